@@ -1,0 +1,1 @@
+"""The `patchword` command and its window."""

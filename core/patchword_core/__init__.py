@@ -1,0 +1,1 @@
+"""Learns words from captioned photos."""

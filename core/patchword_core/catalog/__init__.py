@@ -1,0 +1,1 @@
+"""SQLite stores: photos, predictions, decisions and the cache."""

@@ -1,0 +1,16 @@
+"""Failures that the user can understand and act on."""
+
+
+class PatchwordError(Exception):
+    """The message is one or two sentences that name the cause and the remedy."""
+
+
+class UnreadableFile(PatchwordError):
+    """One file of a batch is bad. The message gives the reason without the file's name."""
+
+
+class Cancelled(PatchwordError):
+    """The user stopped the job."""
+
+    def __init__(self, message: str = "Cancelled.") -> None:
+        super().__init__(message)

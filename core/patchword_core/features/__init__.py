@@ -1,0 +1,1 @@
+"""Numbers that describe a photo and its segments."""

@@ -1,0 +1,1 @@
+"""Reading and writing images, captions, keywords, exports and models."""

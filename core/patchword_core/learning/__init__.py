@@ -1,0 +1,1 @@
+"""MLBoost, the tree CRF and their measures. Arrays in, arrays out."""

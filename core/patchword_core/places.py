@@ -1,0 +1,27 @@
+"""Where the catalog, the cache and the settings live."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def data_folder() -> Path:
+    """The user's own work: the catalog with its decisions, and saved models."""
+    return _place("data", platformdirs.user_data_path("patchword", appauthor=False))
+
+
+def cache_folder() -> Path:
+    """What can be computed or downloaded again."""
+    return _place("cache", platformdirs.user_cache_path("patchword", appauthor=False))
+
+
+def settings_folder() -> Path:
+    return _place("settings", platformdirs.user_config_path("patchword", appauthor=False))
+
+
+def _place(name: str, per_user: Path) -> Path:
+    home = os.environ.get("PATCHWORD_HOME")
+    folder = Path(home).expanduser().absolute() / name if home else per_user
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

@@ -1,0 +1,103 @@
+"""A model's output in the compact form that the catalog stores."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.records import Annotation, Segment, WordScore
+
+UNLABELLED = -1
+LABELS_PER_SEGMENT = 5
+# Either end of the fewer-to-more control changes every threshold's odds by this factor.
+_GENEROSITY_ODDS = 5.0
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    """What all of one model's predictions share, so that they can be used without the model.
+
+    `counts` is each word's number of training photos. Each row of `edges` joins two words in the
+    label tree, with its weight in `strengths`. A "suggested" lexicon has no edges or segments.
+    """
+
+    id: str
+    kind: Literal["trained", "suggested"]
+    words: tuple[str, ...]
+    counts: Ints
+    thresholds: Floats
+    edges: Ints
+    strengths: Floats
+
+    def thresholds_at(self, generosity: float) -> Floats:
+        """Thresholds from -1 (fewer, surer words) to 1 (more words); 0 is the model's own."""
+        eased = self.thresholds * _GENEROSITY_ODDS**-generosity
+        return np.asarray(eased / (eased + 1 - self.thresholds))
+
+    def choose(self, scores: Floats, generosity: float = 0.0) -> Bools:
+        return scores >= self.thresholds_at(generosity)
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """One photo under one lexicon, with L words, E edges and S segments.
+
+    `node_potentials` (L) and `edge_potentials` (E) are the CRF's log-odds, kept so that fixing a
+    word can update the others. `segment_map` is at a reduced size, and empty when S is 0.
+    `segment_words` (S) indexes the vocabulary, or is UNLABELLED.
+    """
+
+    width: int
+    height: int
+    scores: Floats
+    node_potentials: Floats
+    edge_potentials: Floats
+    segment_map: Ints
+    distributions: Floats
+    segment_words: Ints
+
+
+def to_annotation(prediction: Prediction, lexicon: Lexicon, generosity: float = 0.0) -> Annotation:
+    scores = prediction.scores
+    chosen = np.flatnonzero(lexicon.choose(scores, generosity))
+    return Annotation(
+        width=prediction.width,
+        height=prediction.height,
+        words=_best_first(lexicon, scores, chosen),
+        segments=tuple(
+            _segment(prediction, lexicon, index) for index in range(len(prediction.distributions))
+        ),
+        scores=dict(zip(lexicon.words, scores.tolist(), strict=True)),
+        segment_map=prediction.segment_map,
+        distributions=prediction.distributions,
+    )
+
+
+def _best_first(
+    lexicon: Lexicon, scores: Floats, among: Ints, most: int | None = None
+) -> tuple[WordScore, ...]:
+    ranked = among[np.argsort(-scores[among], kind="stable")][:most]
+    return tuple(WordScore(lexicon.words[word], float(scores[word])) for word in ranked)
+
+
+def _segment(prediction: Prediction, lexicon: Lexicon, index: int) -> Segment:
+    inside = prediction.segment_map == index
+    left, right = _extent(inside.any(axis=0), prediction.width)
+    top, bottom = _extent(inside.any(axis=1), prediction.height)
+    distribution = prediction.distributions[index]
+    word = int(prediction.segment_words[index])
+    return Segment(
+        id=index,
+        area=float(inside.mean()),
+        box=(left, top, right - left, bottom - top),
+        labels=_best_first(lexicon, distribution, np.arange(len(distribution)), LABELS_PER_SEGMENT),
+        word=None if word == UNLABELLED else lexicon.words[word],
+    )
+
+
+def _extent(occupied: Bools, full_size: int) -> tuple[int, int]:
+    """The span of the occupied cells in full-size pixels, rounded outwards."""
+    cells = np.flatnonzero(occupied)
+    first, end = int(cells[0]), int(cells[-1]) + 1
+    return first * full_size // len(occupied), -(-end * full_size // len(occupied))

@@ -1,0 +1,92 @@
+"""Results, as programs and `--json` see them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from patchword_core.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class WordScore:
+    word: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Segment:
+    """One region of a photo.
+
+    `area` is its share of the photo, and `box` is (x, y, width, height) in upright, full-size
+    pixels. `labels` holds its five best words. `word` is its name, or None when it resembles
+    nothing learned.
+    """
+
+    id: int
+    area: float
+    box: tuple[int, int, int, int]
+    labels: tuple[WordScore, ...]
+    word: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Annotation:
+    """What a model sees in one photo.
+
+    `words` is the chosen set, best first, and `scores` covers the whole vocabulary.
+    `segment_map` holds each pixel's segment id at a reduced size. Row `id` of `distributions`
+    is that segment's distribution over the vocabulary, in the order of `scores`.
+    """
+
+    width: int
+    height: int
+    words: tuple[WordScore, ...]
+    segments: tuple[Segment, ...]
+    scores: Mapping[str, float] = field(repr=False)
+    segment_map: Ints = field(repr=False)
+    distributions: Floats = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A file that could not be used, relative to its folder, and why."""
+
+    file: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class WordQuality:
+    """One word's figures on photos that training held out. `examples` counts its captions."""
+
+    word: str
+    examples: int
+    precision: float
+    recall: float
+    average_precision: float
+    baseline_precision: float
+    baseline_recall: float
+
+
+@dataclass(frozen=True)
+class Scores:
+    """`f1` is the field's: the harmonic mean of mean per-word precision and recall."""
+
+    precision: float
+    recall: float
+    f1: float
+    n_plus: int
+    mean_average_precision: float
+    macro_f1: float
+    micro_f1: float
+    hamming_loss: float
+
+
+@dataclass(frozen=True)
+class Quality:
+    """A model's figures beside those of always guessing the commonest words."""
+
+    photos: int
+    model: Scores
+    baseline: Scores
+    words: tuple[WordQuality, ...]
+    model_labelled: bool = False

@@ -1,0 +1,1 @@
+"""Superpixels, their affinities and normalized cuts. Arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""Icons and word lists that ship with Patchword."""
