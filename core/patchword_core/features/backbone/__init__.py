@@ -1,0 +1,1 @@
+"""Pretrained transformers, run by ONNX Runtime from their publishers' weights."""
