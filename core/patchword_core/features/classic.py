@@ -1,0 +1,86 @@
+"""Colour, texture and shape of segments, and a photo's vector built on them."""
+
+import numpy as np
+from PIL import Image
+from scipy.spatial import ConvexHull
+
+from patchword_core.arrays import Bools, Floats, Ints, Pixels
+from patchword_core.features.gabor import gabor_magnitudes
+from patchword_core.features.gist import gist
+from patchword_core.segmentation.affinity import shared_borders
+from patchword_core.segmentation.superpixels import region_means, to_lab
+
+# Texture is measured at one size, so that a thumbnail and its original agree.
+_TEXTURE_SIDE = 192
+_COLOUR_BINS = 5
+
+
+def classic_features(pixels: Pixels, segment_map: Ints) -> tuple[Floats, Floats]:
+    """Return each segment's blob, and the photo's vector."""
+    channels = np.concatenate([_colour(pixels), _texture(pixels)], axis=2)
+    blobs = np.hstack([_moments(segment_map, channels), shape_features(segment_map)])
+
+    height, width = segment_map.shape
+    thirds = np.broadcast_to((np.arange(height) * 3 // height)[:, None], (height, width))
+    vector = np.concatenate(
+        [np.sqrt(gist(pixels)), _moments(thirds, channels).ravel(), _colour_histogram(pixels)]
+    )
+    return blobs.astype(np.float32), vector.astype(np.float32)
+
+
+def shape_features(segment_map: Ints) -> Floats:
+    """Area, position, perimeter ratio, convexity and moment of inertia of each segment."""
+    height, width = segment_map.shape
+    area = np.bincount(segment_map.ravel())
+    places = np.moveaxis(np.indices((height, width), np.float32) + 0.5, 0, -1)
+    centre = region_means(segment_map, places)
+    inertia = (region_means(segment_map, places**2) - centre**2).sum(axis=1) / area
+    framed = np.pad(segment_map, 1, constant_values=len(area))
+    perimeter = shared_borders(framed).sum(axis=1)[:-1]
+    hull = [_hull_area(segment_map == index) for index in range(len(area))]
+    return np.column_stack(
+        [
+            np.sqrt(area / segment_map.size),
+            centre / (height, width),
+            4 * np.sqrt(area) / perimeter,
+            area / hull,
+            np.sqrt(np.maximum(inertia, 0)),
+        ]
+    )
+
+
+def _hull_area(inside: Bools) -> float:
+    rows = np.flatnonzero(inside.any(axis=1))
+    left = inside[rows].argmax(axis=1)
+    right = inside.shape[1] - inside[rows, ::-1].argmax(axis=1)
+    corners = [np.column_stack([rows + down, side]) for down in (0, 1) for side in (left, right)]
+    return float(ConvexHull(np.vstack(corners)).volume)
+
+
+def _colour(pixels: Pixels) -> Floats:
+    rgb = pixels.astype(np.float32) / 255
+    brightness = rgb[..., :1] + rgb[..., 1:2] + rgb[..., 2:]
+    chromaticity = (rgb[..., :2] + 0.01) / (brightness + 0.03)
+    return np.concatenate([rgb, to_lab(pixels) / 100, chromaticity], axis=2)
+
+
+def _texture(pixels: Pixels) -> Floats:
+    height, width = pixels.shape[:2]
+    zoom = _TEXTURE_SIDE / max(height, width)
+    size = (max(1, round(width * zoom)), max(1, round(height * zoom)))
+    grey = Image.fromarray(pixels).convert("L").resize(size, Image.Resampling.BILINEAR)
+    magnitudes = np.sqrt(gabor_magnitudes(np.asarray(grey) / 255, orientations=4))
+    rows, columns = np.arange(height) * size[1] // height, np.arange(width) * size[0] // width
+    return np.moveaxis(magnitudes, 0, -1)[rows[:, None], columns]
+
+
+def _moments(regions: Ints, channels: Floats) -> Floats:
+    mean = region_means(regions, channels)
+    variance = region_means(regions, channels**2) - mean**2
+    return np.hstack([mean, np.sqrt(np.maximum(variance, 0))])
+
+
+def _colour_histogram(pixels: Pixels) -> Floats:
+    levels = pixels.reshape(-1, 3).astype(np.intp) * _COLOUR_BINS // 256
+    cells = levels @ (_COLOUR_BINS**2, _COLOUR_BINS, 1)
+    return np.sqrt(np.bincount(cells, minlength=_COLOUR_BINS**3) / len(cells))

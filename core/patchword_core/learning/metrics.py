@@ -1,0 +1,85 @@
+"""The field's measures for words and for pixels. Truth is 1, 0, or UNKNOWN and then left out."""
+
+import numpy as np
+
+from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.records import Scores
+
+UNKNOWN = -1
+
+
+def precision_and_recall(truth: Ints, chosen: Bools) -> tuple[Floats, Floats]:
+    """For each word. A word that is never chosen has precision 0."""
+    hits = (chosen & (truth == 1)).sum(axis=0)
+    guesses = (chosen & (truth != UNKNOWN)).sum(axis=0)
+    return hits / np.maximum(guesses, 1), hits / np.maximum((truth == 1).sum(axis=0), 1)
+
+
+def harmonic_mean(first: Floats, second: Floats) -> Floats:
+    return np.asarray(2 * first * second / np.maximum(first + second, 1e-12))
+
+
+def average_precisions(truth: Ints, scores: Floats) -> Floats:
+    """For each word, the mean precision at its true photos. Tied photos share one rank."""
+    result = np.zeros(truth.shape[1])
+    for word, (column, score) in enumerate(zip(truth.T, scores.T, strict=True)):
+        everyone, true = np.sort(score[column != UNKNOWN]), np.sort(score[column == 1])
+        if true.size:
+            hits = true.size - np.searchsorted(true, true)
+            result[word] = np.mean(hits / (everyone.size - np.searchsorted(everyone, true)))
+    return result
+
+
+def word_scores(truth: Ints, chosen: Bools, scores: Floats) -> Scores:
+    """Per-word means cover the words that some photo truly has."""
+    occurs = (truth == 1).any(axis=0)
+    known = truth != UNKNOWN
+    precision, recall = (values[occurs] for values in precision_and_recall(truth, chosen))
+    hits, mistakes = (chosen & (truth == 1)).sum(), ((chosen != (truth == 1)) & known).sum()
+    return Scores(
+        precision=float(precision.mean()),
+        recall=float(recall.mean()),
+        f1=float(harmonic_mean(precision.mean(), recall.mean())),
+        n_plus=int((recall > 0).sum()),
+        mean_average_precision=float(average_precisions(truth, scores)[occurs].mean()),
+        macro_f1=float(harmonic_mean(precision, recall).mean()),
+        micro_f1=float(2 * hits / max(2 * hits + mistakes, 1)),
+        hamming_loss=float(mistakes / known.sum()),
+    )
+
+
+def top_n(scores: Floats, counts: Ints) -> Bools:
+    """Each photo's `counts[photo]` best words."""
+    order = np.argsort(-scores, axis=1, kind="stable")
+    chosen = np.empty(scores.shape, bool)
+    np.put_along_axis(chosen, order, np.arange(scores.shape[1]) < counts[:, None], axis=1)
+    return chosen
+
+
+def top_n_scores(present: Bools, scores: Floats) -> Floats:
+    """MLBoost's score for each photo with n > 0 words: the share of them among its best n."""
+    counts = present.sum(axis=1)
+    hits = (top_n(scores, counts) & present).sum(axis=1)
+    return np.asarray(hits[counts > 0] / counts[counts > 0])
+
+
+def calibration_error(right: Bools, probabilities: Floats, lowest: float = 0.1) -> float:
+    """Expected calibration error over bins a tenth wide, for scores of `lowest` and above."""
+    shown = probabilities >= lowest
+    bins = np.minimum((probabilities[shown] * 10).astype(int), 9)
+    gaps = np.bincount(bins, probabilities[shown] - right[shown])
+    return float(np.abs(gaps).sum() / max(shown.sum(), 1))
+
+
+def pixel_scores(confusion: Ints) -> tuple[float, float, float]:
+    """Pixel accuracy, mean class accuracy and mean IoU.
+
+    Rows are true classes. Columns are the same classes, then any other prediction.
+    """
+    right, true = np.diag(confusion), confusion.sum(axis=1)
+    predicted, occurs = confusion.sum(axis=0)[: len(true)], true > 0
+    return (
+        float(right.sum() / true.sum()),
+        float(np.mean(right[occurs] / true[occurs])),
+        float(np.mean(right[occurs] / (true + predicted - right)[occurs])),
+    )
