@@ -1,0 +1,80 @@
+"""The light and dark looks, and the few tones that carry meaning."""
+
+from typing import Literal
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+from patchword.gui.theme.icons import app_icon
+from patchword.gui.theme.settings import settings
+
+APPEARANCE_KEY = "appearance"
+Tone = Literal["good", "bad", "warning", "muted", "faint", "accent"]
+_Role = QPalette.ColorRole
+
+# Each pair is (light, dark).
+_TONES = {
+    "good": ("#1a7a3e", "#62c988"),
+    "bad": ("#bb2d25", "#ff8a80"),
+    "warning": ("#8f5b00", "#edb458"),
+    "muted": ("#5e646d", "#a4aab3"),
+    "faint": ("#d8dbe0", "#45494f"),
+    "accent": ("#2569c8", "#6aa6f8"),
+}
+_SURFACES = {
+    (_Role.Window,): ("#f4f5f7", "#2b2d31"),
+    (_Role.Base, _Role.ToolTipBase): ("#ffffff", "#1e1f22"),
+    (_Role.AlternateBase,): ("#f6f7f9", "#25272a"),
+    (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText): ("#1d2025", "#e6e8eb"),
+    (_Role.PlaceholderText,): ("#7b818a", "#8b9099"),
+    (_Role.Highlight, _Role.Accent): ("#2569c8", "#3574d0"),
+    (_Role.HighlightedText,): ("#ffffff", "#ffffff"),
+    (_Role.Link,): _TONES["accent"],
+}
+_BUTTON = ("#f4f5f7", "#3b3e44")
+_DISABLED_TEXT = ("#9aa0a8", "#71767e")
+_SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+
+
+def apply_theme(app: QApplication) -> None:
+    """Fusion is the one style that honours a dark palette on every system."""
+    app.setStyle("Fusion")
+    app.setWindowIcon(app_icon())
+    set_appearance(str(settings().value(APPEARANCE_KEY, "system")))
+
+
+def set_appearance(appearance: str) -> None:
+    """Anything but "light" or "dark" follows the system."""
+    QApplication.styleHints().setColorScheme(_SCHEMES.get(appearance, Qt.ColorScheme.Unknown))
+    QApplication.setPalette(
+        _palette(appearance == "dark") if appearance in _SCHEMES else QPalette()
+    )
+
+
+def is_dark() -> bool:
+    return QApplication.palette().window().color().lightnessF() < 0.5
+
+
+def tone(name: Tone) -> QColor:
+    return QColor(_TONES[name][is_dark()])
+
+
+def text_on(colour: QColor) -> QColor:
+    """Black or white, whichever has more contrast with `colour`."""
+    luminance = (
+        0.2126 * colour.redF() ** 2.2
+        + 0.7152 * colour.greenF() ** 2.2
+        + 0.0722 * colour.blueF() ** 2.2
+    )
+    return QColor("black" if luminance > 0.18 else "white")
+
+
+def _palette(dark: bool) -> QPalette:
+    palette = QPalette(QColor(_BUTTON[dark]), QColor(_SURFACES[_Role.Window,][dark]))
+    for roles, colours in _SURFACES.items():
+        for role in roles:
+            palette.setColor(role, QColor(colours[dark]))
+    for role in (_Role.WindowText, _Role.Text, _Role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(_DISABLED_TEXT[dark]))
+    return palette

@@ -1,0 +1,68 @@
+"""One colour for each word, the same on every screen and in light and dark."""
+
+import zlib
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtGui import QColor
+
+from patchword_core.arrays import Floats
+from patchword_core.predictions import Lexicon
+from patchword_core.words import word_key
+
+# A word keeps its own favourite colour while that is at least this far, as a share of the best
+# distance still to be had, from the colours of the commoner words just before it.
+_FAR_ENOUGH = 0.8
+_RIVALS = 30
+
+# Oklab, in which distance follows perceived difference: https://bottosson.github.io/posts/oklab/
+_TO_CONES = np.array(
+    [[1, 0.396338, 0.215804], [1, -0.105561, -0.063854], [1, -0.089484, -1.291486]]
+)
+_TO_LINEAR_RGB = np.array(
+    [
+        [4.076742, -3.307712, 0.230970],
+        [-1.268438, 2.609757, -0.341319],
+        [-0.004196, -0.703419, 1.707615],
+    ]
+)
+
+
+def _candidates() -> tuple[Floats, list[int]]:
+    """Displayable colours that are neither grey, nor lost on white, nor lost on black."""
+    lightness, chroma, hue = np.meshgrid(
+        [0.56, 0.64, 0.72, 0.80], [0.09, 0.13, 0.17], np.radians(np.arange(0, 360, 12))
+    )
+    lab = np.stack([lightness, chroma * np.cos(hue), chroma * np.sin(hue)], axis=-1).reshape(-1, 3)
+    linear = (lab @ _TO_CONES.T) ** 3 @ _TO_LINEAR_RGB.T
+    displayable = ((linear >= 0) & (linear <= 1)).all(axis=1)
+    channels = np.round(255 * linear[displayable] ** (1 / 2.2)).astype(int)
+    return lab[displayable], (channels @ [1 << 16, 1 << 8, 1]).tolist()
+
+
+_LAB, _RGB = _candidates()
+_DISTANCES = np.linalg.norm(_LAB[:, None] - _LAB[None], axis=-1)
+
+
+def word_colour(word: str, lexicon: Lexicon | None = None) -> QColor:
+    """The commonest words of `lexicon` get the colours that are easiest to tell apart."""
+    key = word_key(word)
+    assigned = _assign(lexicon) if lexicon is not None else {}
+    return QColor(_RGB[assigned.get(key, _favourite(key))])
+
+
+def _favourite(key: str) -> int:
+    return zlib.crc32(key.encode(errors="replace")) % len(_RGB)
+
+
+@lru_cache(maxsize=8)
+def _assign(lexicon: Lexicon) -> dict[str, int]:
+    assigned: dict[str, int] = {}
+    taken: list[int] = []
+    for index in np.argsort(-lexicon.counts.astype(float), kind="stable"):
+        key = word_key(lexicon.words[index])
+        room = _DISTANCES[taken[-_RIVALS:]].min(axis=0, initial=1.0)
+        free = np.flatnonzero(room >= _FAR_ENOUGH * room.max())
+        assigned[key] = int(free[_DISTANCES[_favourite(key), free].argmin()])
+        taken.append(assigned[key])
+    return assigned
