@@ -1,0 +1,1 @@
+"""Captions as people keep them, turned into words."""

@@ -1,0 +1,144 @@
+"""Finding the photos in a folder, among its clutter and links."""
+
+import os
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from patchword_core.errors import PatchwordError
+from patchword_core.files.images.formats import (
+    HEIC_SUFFIXES,
+    JPEG_SUFFIXES,
+    PHOTO_SUFFIXES,
+    is_raw,
+    suffix_of,
+    without_suffix,
+)
+from patchword_core.records import Problem
+
+# Bins, and the thumbnails that file servers and photo programs keep beside the photos.
+_CLUTTER_FOLDERS = frozenset({
+    "$recycle.bin", "#recycle", "#snapshot", "@eadir", "@recycle", "@__thumb", "__macosx",
+    "lost+found", "recycler", "system volume information",
+})  # fmt: skip
+_CLUTTER_FOLDER_ENDINGS = (".lrdata", ".lrcat-data")
+# Hidden files, and Office's lock files.
+_CLUTTER_BEGINNINGS = (".", "~$")
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Sorted names relative to the folder, with "/"."""
+
+    photos: list[str] = field(default_factory=list)
+    others: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def find_photos(folder: Path) -> list[str]:
+    return list_folder(folder).photos
+
+
+def list_folder(folder: Path) -> Listing:
+    """Every file below `folder`. A linked folder is entered once, and never one above."""
+    listing = Listing()
+    root = Path(os.path.realpath(folder))
+    seen = set(root.parents)
+    # Links wait at the far end, so that a folder is listed under its real name.
+    waiting = deque([("", root)])
+    while waiting:
+        prefix, path = waiting.popleft()
+        if path in seen:
+            continue
+        seen.add(path)
+        try:
+            subfolders = _list_files(path, prefix, listing)
+        except OSError as error:
+            if not prefix:
+                raise PatchwordError(_why_not(folder, error)) from error
+            listing.problems.append(
+                Problem(prefix[:-1], f"The folder cannot be opened: {error.strerror}.")
+            )
+            continue
+        for name in sorted(subfolders):
+            real = Path(os.path.realpath(path / name))
+            add = waiting.appendleft if real == path / name else waiting.append
+            add((f"{prefix}{name}/", real))
+    listing.others.sort()
+    listing.photos[:] = sorted(_without_exported_masks(listing))
+    return listing
+
+
+def raw_twins(photos: Iterable[str]) -> dict[str, str]:
+    """For each RAW+JPEG pair, the RAW file and the JPEG (or HEIC) that the camera made of it."""
+    twins = {}
+    for group in by_stem(photos).values():
+        if len(group) > 1:
+            raws = [photo for photo in group if is_raw(photo)]
+            made = [photo for photo in group if suffix_of(photo) in JPEG_SUFFIXES]
+            made += [photo for photo in group if suffix_of(photo) in HEIC_SUFFIXES]
+            if len(raws) == 1 and made:
+                twins[raws[0]] = made[0]
+    return twins
+
+
+def by_stem(files: Iterable[str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for file in files:
+        groups[without_suffix(file)].append(file)
+    return dict(groups)
+
+
+def _list_files(path: Path, prefix: str, listing: Listing) -> list[str]:
+    """Add one folder's files to `listing`, and return the names of its subfolders."""
+    subfolders = []
+    with os.scandir(path) as entries:
+        for entry in entries:
+            name = entry.name
+            if name.startswith(_CLUTTER_BEGINNINGS):
+                continue
+            try:
+                is_file, is_folder = entry.is_file(), entry.is_dir()
+            except OSError:  # a link that leads to itself
+                continue
+            is_photo = is_file and suffix_of(name) in PHOTO_SUFFIXES
+            if not name.isascii() and (shown := name.encode(errors="replace").decode()) != name:
+                if is_photo or is_folder:
+                    reason = "The name is not valid Unicode. Rename it."
+                    listing.problems.append(Problem(prefix + shown, reason))
+            elif is_file:
+                (listing.photos if is_photo else listing.others).append(prefix + name)
+            elif is_folder and not _is_clutter_folder(name.lower()):
+                subfolders.append(name)
+    return subfolders
+
+
+def _is_clutter_folder(name: str) -> bool:
+    return name in _CLUTTER_FOLDERS or name.endswith(_CLUTTER_FOLDER_ENDINGS)
+
+
+def _without_exported_masks(listing: Listing) -> list[str]:
+    """Masks exported into the photo folder are `b.jpg.png`, below a `labels.txt`."""
+    exports = tuple(
+        file.removesuffix("labels.txt")
+        for file in listing.others
+        if f"/{file}".endswith("/labels.txt")
+    )
+    return [
+        photo
+        for photo in listing.photos
+        if not (
+            photo.startswith(exports)
+            and photo.endswith(".png")
+            and suffix_of(without_suffix(photo)) in PHOTO_SUFFIXES
+        )
+    ]
+
+
+def _why_not(folder: Path, error: OSError) -> str:
+    if isinstance(error, FileNotFoundError):
+        return f"The folder {folder} does not exist. Check the name, and that its drive is in."
+    if isinstance(error, NotADirectoryError):
+        return f"{folder} is a file. Give the folder that holds the photos."
+    return f"The folder {folder} cannot be opened: {error.strerror}."

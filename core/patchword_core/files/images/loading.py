@@ -1,0 +1,138 @@
+"""Decoding, shrinking, converting and turning, in the order that costs least."""
+
+import threading
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from patchword_core.arrays import Pixels
+from patchword_core.errors import UnreadableFile
+from patchword_core.files.images.colour import resizable, stretch, to_srgb
+from patchword_core.files.images.formats import is_raw
+from patchword_core.files.images.opening import (
+    check_size,
+    identify,
+    open_photo_file,
+    plain_failures,
+)
+from patchword_core.files.images.orientation import Turn, pending_turn, turned_size
+from patchword_core.files.images.raw import open_raw
+
+_LARGE_PIXELS = 40_000_000
+_BAND_PIXELS = 4_000_000
+_one_large_image = threading.Lock()
+
+Box = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class LoadedImage:
+    """`pixels` may be reduced; `width` and `height` are the upright full size."""
+
+    pixels: Pixels
+    width: int
+    height: int
+
+
+def load_image(path: Path, max_side: int) -> LoadedImage:
+    """The photo with its longer side at most `max_side`. Raises `UnreadableFile`."""
+    with open_photo_file(path) as stream:
+        if is_raw(path.name):
+            with open_raw(stream) as raw:
+                return _decode(raw.picture(max_side), raw.size, raw.turn, max_side)
+        image = identify(stream, path.name)
+        return _decode(image, image.size, pending_turn(image), max_side)
+
+
+def upright_size(path: Path) -> tuple[int, int]:
+    """Width and height, from the header alone."""
+    with open_photo_file(path) as stream:
+        if is_raw(path.name):
+            with open_raw(stream) as raw:
+                return turned_size(raw.size, raw.turn)
+        image = identify(stream, path.name)
+        return turned_size(image.size, pending_turn(image))
+
+
+def from_memory(image: Image.Image | NDArray[Any], max_side: int) -> LoadedImage:
+    """Like `load_image`, leaving `image` as it is.
+
+    An array is (height, width), or has 1 to 4 channels last. Floats run from 0 to 1.
+    """
+    with plain_failures():
+        if not isinstance(image, Image.Image):
+            image = _from_array(np.asarray(image))
+        image.load()
+        if 0 in image.size:
+            raise UnreadableFile("The image has no pixels.")
+        whole = (0, 0, *image.size)
+        return _finish(image, whole, image.size, pending_turn(image), max_side)
+
+
+def _from_array(array: NDArray[Any]) -> Image.Image:
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[..., 0]
+    is_picture = array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)
+    if not is_picture or not array.size or array.dtype.kind not in "buif":
+        raise UnreadableFile(
+            "An image array holds numbers and has the shape (height, width) or (height, width, "
+            f"1 to 4 channels). This one holds {array.dtype} and has the shape {array.shape}."
+        )
+    if array.dtype != np.uint8:
+        white = 1 if array.dtype.kind in "bf" and array.max() <= 1 else 255
+        if array.min() >= 0 and array.max() <= white:
+            array = (array * (255 / white)).round().astype(np.uint8)
+        else:
+            array = stretch(array.astype(np.float32))
+    return Image.fromarray(array)
+
+
+def _decode(image: Image.Image, size: tuple[int, int], turn: Turn, max_side: int) -> LoadedImage:
+    draft = image.draft(None, _fit(size, max_side))
+    check_size(image.size)
+    with _one_large_image if image.width * image.height > _LARGE_PIXELS else nullcontext():
+        try:
+            image.load()
+            return _finish(image, draft[1] if draft else (0, 0, *image.size), size, turn, max_side)
+        finally:
+            image.close()
+
+
+def _finish(
+    image: Image.Image, box: Box, size: tuple[int, int], turn: Turn, max_side: int
+) -> LoadedImage:
+    small = to_srgb(_shrink(image, box, _fit(size, max_side)), image.info.get("icc_profile"))
+    upright = small if turn is None else small.transpose(turn)
+    return LoadedImage(np.array(upright), *turned_size(size, turn))
+
+
+def _fit(size: tuple[int, int], max_side: int) -> tuple[int, int]:
+    scale = min(1, max_side / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def _shrink(image: Image.Image, box: Box, target: tuple[int, int]) -> Image.Image:
+    """`box` is the part of `image` that is picture: a draft's last row and column are not."""
+    factor = max(1, max(image.size) // (2 * max(target)))
+    image = _reduce(image, factor) if factor > 1 else resizable(image)
+    if image.size == target:
+        return image
+    return image.resize(target, Image.Resampling.BICUBIC, (0, 0, box[2] / factor, box[3] / factor))
+
+
+def _reduce(image: Image.Image, factor: int) -> Image.Image:
+    """Average squares of pixels band by band, so that no second full-size copy is made."""
+    rows = max(1, _BAND_PIXELS // (image.width * factor)) * factor
+    bands = [
+        resizable(image.crop((0, top, image.width, min(top + rows, image.height)))).reduce(factor)
+        for top in range(0, image.height, rows)
+    ]
+    reduced = Image.new(bands[0].mode, (bands[0].width, sum(band.height for band in bands)))
+    for number, band in enumerate(bands):
+        reduced.paste(band, (0, number * rows // factor))
+    return reduced

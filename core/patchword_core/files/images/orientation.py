@@ -1,0 +1,36 @@
+"""Turning a photo upright, exactly once."""
+
+from PIL import ExifTags, Image
+
+Turn = Image.Transpose | None
+
+_EXIF_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_SIDEWAYS = {_EXIF_TURNS[orientation] for orientation in (5, 6, 7, 8)}
+
+
+def read_exif(image: Image.Image) -> Image.Exif:
+    """Empty where the block is damaged, which is no reason to give up the pixels."""
+    try:
+        # PNG's own method would decode the whole image first.
+        return Image.Image.getexif(image)
+    except Exception:
+        return Image.Exif()
+
+
+def pending_turn(image: Image.Image) -> Turn:
+    """The turn that the decoder leaves to us."""
+    if image.format == "TIFF":
+        return None
+    return _EXIF_TURNS.get(read_exif(image).get(ExifTags.Base.Orientation, 1))
+
+
+def turned_size(size: tuple[int, int], turn: Turn) -> tuple[int, int]:
+    return (size[1], size[0]) if turn in _SIDEWAYS else size

@@ -1,0 +1,26 @@
+"""How large a caption file may be, and reading one no further than that."""
+
+from pathlib import Path
+
+from patchword_core.errors import UnreadableFile
+
+_MB = 1_000_000
+MAX_XML_BYTES = 20 * _MB
+MAX_TEXT_BYTES = 1 * _MB
+MAX_TABLE_BYTES = 100 * _MB
+MAX_JSON_BYTES = 500 * _MB
+
+
+def check_bytes(size: int, limit: int, what: str = "The file") -> None:
+    if size > limit:
+        raise UnreadableFile(
+            f"{what} is too large: {size / _MB:,.1f} MB is over the limit of {limit // _MB} MB."
+        )
+
+
+def read_limited(path: Path, limit: int) -> bytes:
+    try:
+        check_bytes(path.stat().st_size, limit)
+        return path.read_bytes()
+    except OSError as error:
+        raise UnreadableFile(f"The file cannot be opened: {error.strerror}.") from error
