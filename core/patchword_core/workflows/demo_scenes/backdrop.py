@@ -87,7 +87,7 @@ def lavender(canvas: Canvas, top: float, swell: float) -> None:
     vanishing = np.array([canvas.rng.uniform(0.25, 0.75) * canvas.width, top - 75])
     with canvas.shape("lavender", [outline], "#a98be0", "#7a52bf") as brush:
         for x in vanishing[0] + np.arange(-12, 13) * 84.0:
-            brush.polygon([vanishing, (x - 9, HEIGHT), (x + 9, HEIGHT)], "#45307f88")
+            brush.polygon(np.array([vanishing, (x - 9, HEIGHT), (x + 9, HEIGHT)]), "#45307f88")
         spikes, nearness = _strewn(canvas, int(7 * (HEIGHT - top)), top - swell)
         brush.dabs(spikes, nearness * (1.5, 3.4), ("#c7aef2", "#6a44b0", "#a582e3"))
 

@@ -74,7 +74,7 @@ class Brush:
             yield mark, inks[index % len(inks)]
 
     def _place(self, points: ArrayLike) -> Floats:
-        return np.asarray(points, dtype=float) * self.scale - self.origin
+        return np.asarray(np.multiply(points, self.scale) - self.origin)
 
 
 class Canvas:

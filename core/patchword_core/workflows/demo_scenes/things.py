@@ -113,4 +113,4 @@ def boat(canvas: Canvas, x: float, y: float, size: float) -> None:
 
 
 def _at(x: float, y: float, size: float, points: ArrayLike) -> Floats:
-    return np.asarray(points, dtype=float) * size + (x, y)
+    return np.asarray(np.multiply(points, size) + np.array([x, y]))
