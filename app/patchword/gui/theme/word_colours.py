@@ -13,7 +13,13 @@ from patchword_core.words import word_key
 # A word keeps its own favourite colour while that is at least this far, as a share of the best
 # distance still to be had, from the colours of the commoner words just before it.
 _FAR_ENOUGH = 0.8
+_DISTINCT = 0.13
 _RIVALS = 30
+# Green water and pink grass are slow to read, so these words favour their own hue, in degrees.
+_NATURAL_HUES = {
+    "sky": 235, "water": 262, "sea": 255, "lake": 215, "cloud": 290, "clouds": 290, "snow": 200,
+    "grass": 130, "tree": 160, "trees": 160, "forest": 155, "sun": 85, "sand": 75, "fire": 35,
+}  # fmt: skip
 
 # Oklab, in which distance follows perceived difference: https://bottosson.github.io/posts/oklab/
 _TO_CONES = np.array(
@@ -52,6 +58,10 @@ def word_colour(word: str, lexicon: Lexicon | None = None) -> QColor:
 
 
 def _favourite(key: str) -> int:
+    if key in _NATURAL_HUES:
+        hue = np.radians(_NATURAL_HUES[key])
+        natural = np.array([0.7, 0.16 * np.cos(hue), 0.16 * np.sin(hue)])
+        return int(np.linalg.norm(_LAB - natural, axis=1).argmin())
     return zlib.crc32(key.encode(errors="replace")) % len(_RGB)
 
 
@@ -62,7 +72,7 @@ def _assign(lexicon: Lexicon) -> dict[str, int]:
     for index in np.argsort(-lexicon.counts.astype(float), kind="stable"):
         key = word_key(lexicon.words[index])
         room = _DISTANCES[taken[-_RIVALS:]].min(axis=0, initial=1.0)
-        free = np.flatnonzero(room >= _FAR_ENOUGH * room.max())
+        free = np.flatnonzero(room >= min(_FAR_ENOUGH * room.max(), _DISTINCT))
         assigned[key] = int(free[_DISTANCES[_favourite(key), free].argmin()])
         taken.append(assigned[key])
     return assigned

@@ -1,0 +1,1 @@
+"""The label tree: which words occur together."""

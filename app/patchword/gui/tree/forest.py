@@ -1,0 +1,54 @@
+"""The skeleton of a word graph: its strongest spanning forest."""
+
+import numpy as np
+
+from patchword_core.arrays import Bools, Floats, Ints
+
+NO_PARENT = -1
+
+
+def strongest_forest(words: int, edges: Ints, strengths: Floats) -> Bools:
+    """Which edges belong to a maximum spanning forest (Kruskal)."""
+    leader = list(range(words))
+
+    def find(word: int) -> int:
+        while leader[word] != word:
+            leader[word] = leader[leader[word]]
+            word = leader[word]
+        return word
+
+    kept = np.zeros(len(edges), dtype=bool)
+    missing = words - 1
+    for edge in np.argsort(-strengths.astype(float), kind="stable"):
+        first, second = find(int(edges[edge, 0])), find(int(edges[edge, 1]))
+        if first != second:
+            leader[first] = second
+            kept[edge] = True
+            missing -= 1
+            if not missing:
+                break
+    return kept
+
+
+def rooted(edges: Ints, counts: Ints) -> tuple[Ints, list[int]]:
+    """Hang each tree from its commonest word.
+
+    Returns each word's parent, and the words with every parent before its children.
+    """
+    neighbours: list[list[int]] = [[] for _ in counts]
+    for first, second in edges.tolist():
+        neighbours[first].append(second)
+        neighbours[second].append(first)
+    parents = np.full(len(counts), NO_PARENT)
+    seen = np.zeros(len(counts), dtype=bool)
+    order: list[int] = []
+    for root in np.argsort(-counts.astype(float), kind="stable").tolist():
+        waiting = [] if seen[root] else [root]
+        while waiting:
+            word = waiting.pop()
+            seen[word] = True
+            order.append(word)
+            children = [other for other in neighbours[word] if not seen[other]]
+            parents[children] = word
+            waiting += children
+    return parents, order
