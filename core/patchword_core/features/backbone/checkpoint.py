@@ -1,5 +1,6 @@
 """Reads layers from a safetensors file, one tensor at a time."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,12 @@ class Checkpoint:
             raise PatchwordError(
                 f"Could not read {self._path} ({error}). Delete it and fetch it again."
             ) from error
+
+    def rows(self, name: str, indices: Sequence[int]) -> Floats:
+        """Rows of a table that is too large to read for a few of them."""
+        with safe_open(self._path, "numpy") as file:
+            table = file.get_slice(name)
+            return np.concatenate([table[i : i + 1] for i in indices], dtype=np.float32)
 
     def layers(self, prefix: str) -> list[str]:
         """The names `prefix.0`, `prefix.1` and so on that the file has."""

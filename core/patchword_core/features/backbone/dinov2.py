@@ -10,7 +10,7 @@ import numpy as np
 from patchword_core.arrays import Floats, Pixels
 from patchword_core.features.backbone import runtime
 from patchword_core.features.backbone.checkpoint import Checkpoint
-from patchword_core.features.backbone.graph import Block, Graph
+from patchword_core.features.backbone.graph import Block, Graph, Mlp
 from patchword_core.features.backbone.weights import (
     TENSORS,
     Published,
@@ -50,11 +50,7 @@ class Dinov2:
         """Fetch the weights and build the graph, unless that is done. int8 suits the CPU."""
         progress = progress or Progress()
         weights = fetch(DINOV2, progress)
-        quantized = not runtime.gpu_providers() if int8 is None else int8
-        name = runtime.graph_name("dinov2", weights, quantized)
-        return cls(
-            weights, runtime.cached_graph(name, lambda: _build(weights, quantized), progress)
-        )
+        return cls(weights, runtime.cached_graph("dinov2", weights, _build, int8, progress))
 
     @property
     def identity(self) -> str:
@@ -110,23 +106,23 @@ def _build(weights: Weights, int8: bool) -> bytes:
     class_token = file.tensor("embeddings.cls_token") + file.tensor(_POSITIONS)[:, :1]
     x = graph.node("Add", graph.linear("patches", embedding, exact=True), "positions")
     x = graph.node("Concat", graph.constant(class_token), x, axis=1)
-    x = graph.encoder(x, [_block(file, layer) for layer in file.layers("encoder.layer")], "Gelu")
+    x = graph.encoder(x, [_block(file, layer) for layer in file.layers("encoder.layer")])
     inputs = {"patches": len(embedding.weight), "positions": len(embedding.bias)}
     return graph.serialize(inputs, graph.norm(x, file.norm("layernorm")))
 
 
 def _block(file: Checkpoint, layer: str) -> Block:
+    attention_gain, mlp_gain = (file.tensor(f"{layer}.layer_scale{n}.lambda1") for n in (1, 2))
     return Block(
-        attention_norm=file.norm(f"{layer}.norm1"),
+        norm=file.norm(f"{layer}.norm1"),
         query=file.linear(f"{layer}.attention.attention.query"),
         key=file.linear(f"{layer}.attention.attention.key"),
         value=file.linear(f"{layer}.attention.attention.value"),
-        attention_out=file.linear(f"{layer}.attention.output.dense").scaled(
-            file.tensor(f"{layer}.layer_scale1.lambda1")
-        ),
-        mlp_norm=file.norm(f"{layer}.norm2"),
-        expand=file.linear(f"{layer}.mlp.fc1"),
-        contract=file.linear(f"{layer}.mlp.fc2").scaled(
-            file.tensor(f"{layer}.layer_scale2.lambda1")
+        out=file.linear(f"{layer}.attention.output.dense").scaled(attention_gain),
+        mlp=Mlp(
+            norm=file.norm(f"{layer}.norm2"),
+            expand=file.linear(f"{layer}.mlp.fc1"),
+            activation="Gelu",
+            contract=file.linear(f"{layer}.mlp.fc2").scaled(mlp_gain),
         ),
     )

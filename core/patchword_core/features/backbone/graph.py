@@ -1,6 +1,6 @@
 """Builds the ONNX graph of a pre-norm transformer encoder, in float32 or with int8 products."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -15,8 +15,6 @@ _EPSILON = 1e-6
 # Seven bits: without VNNI, x86 adds pairs of 8-bit products in 16 bits, which would saturate.
 _WEIGHT_LEVELS = 63
 _FUSED = "com.microsoft"
-
-Activation = Literal["Gelu", "FastGelu"]
 
 
 @dataclass(frozen=True)
@@ -41,15 +39,23 @@ class Linear:
 
 
 @dataclass(frozen=True)
+class Mlp:
+    """FastGelu is GELU's tanh approximation."""
+
+    norm: Norm
+    expand: Linear
+    activation: Literal["Gelu", "FastGelu"]
+    contract: Linear
+
+
+@dataclass(frozen=True)
 class Block:
-    attention_norm: Norm
+    norm: Norm
     query: Linear
     key: Linear
     value: Linear
-    attention_out: Linear
-    mlp_norm: Norm
-    expand: Linear
-    contract: Linear
+    out: Linear
+    mlp: Mlp
 
 
 class Graph:
@@ -90,18 +96,35 @@ class Graph:
         heads = width // HEAD_WIDTH
         return self.node("MultiHeadAttention", query, key, value, num_heads=heads, domain=_FUSED)
 
-    def mlp(self, x: str, norm: Norm, expand: Linear, contract: Linear, gelu: Activation) -> str:
-        hidden = self.node(gelu, self.linear(self.norm(x, norm), expand), domain=_FUSED)
-        return self.node("Add", x, self.linear(hidden, contract))
+    def mlp(self, x: str, mlp: Mlp, spiky: bool = False) -> str:
+        (expanded,) = self._normed_linears(x, mlp.norm, mlp.expand)
+        hidden = self.node(mlp.activation, expanded, domain=_FUSED)
+        contract = self._linear_by_token if spiky and self._int8 else self.linear
+        return self.node("Add", x, contract(hidden, mlp.contract))
 
-    def encoder(self, x: str, blocks: Sequence[Block], gelu: Activation) -> str:
-        for block in blocks:
-            normed = self.norm(x, block.attention_norm)
-            parts = [self.linear(normed, part) for part in (block.query, block.key, block.value)]
-            mixed = self.attend(*parts, width=len(block.query.bias))
-            x = self.node("Add", x, self.linear(mixed, block.attention_out))
-            x = self.mlp(x, block.mlp_norm, block.expand, block.contract, gelu)
+    def encoder(self, x: str, blocks: Sequence[Block], spiky: Collection[int] = ()) -> str:
+        """`spiky` lists the blocks where a few tokens' activations dwarf all the others'."""
+        for index, block in enumerate(blocks):
+            query, key, value = self._normed_linears(
+                x, block.norm, block.query, block.key, block.value
+            )
+            mixed = self.attend(query, key, value, len(block.query.bias))
+            x = self.node("Add", x, self.linear(mixed, block.out))
+            x = self.mlp(x, block.mlp, index in spiky)
         return x
+
+    def _normed_linears(self, x: str, norm: Norm, *linears: Linear) -> list[str]:
+        """Moving the root of the norm's scale into the weights evens out what int8 must span."""
+        root = np.sqrt(np.maximum(np.abs(norm.scale), 1e-3))
+        normed = self.norm(x, Norm(norm.scale / root, np.zeros_like(root)))
+        return [self.linear(normed, linear.after(Norm(root, norm.shift))) for linear in linears]
+
+    def _linear_by_token(self, x: str, linear: Linear) -> str:
+        """Gives each token its own int8 scale. `x` comes from a GELU, so it exceeds -0.2."""
+        span = self.node("Add", self.node("ReduceMax", x, axes=[-1]), self.constant(np.array(0.2)))
+        unbiased = Linear(linear.weight, np.zeros_like(linear.bias))
+        product = self.node("Mul", self.linear(self.node("Div", x, span), unbiased), span)
+        return self.node("Add", product, self.constant(linear.bias))
 
     def serialize(self, inputs: dict[str, int], output: str) -> bytes:
         """`inputs` gives the width of each float input."""

@@ -15,7 +15,7 @@ from patchword_core.places import cache_folder
 from patchword_core.progress import Progress
 
 # Part of every cache key: raise it when a change to the graphs changes their results.
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 _GPU_PROVIDERS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
 
 
@@ -25,15 +25,23 @@ def gpu_providers() -> list[str]:
     return [name for name in _GPU_PROVIDERS if name in onnxruntime.get_available_providers()]
 
 
-def graph_name(kind: str, weights: Weights, int8: bool) -> str:
-    return f"{kind}-{weights.sha256[:16]}-{'int8' if int8 else 'float'}-v{GRAPH_VERSION}"
+def cached_graph(
+    kind: str,
+    weights: Weights,
+    build: Callable[[Weights, bool], bytes],
+    int8: bool | None,
+    progress: Progress,
+) -> Path:
+    """The graph's file, whose name tells apart all that changes its results.
 
-
-def cached_graph(name: str, build: Callable[[], bytes], progress: Progress) -> Path:
+    With `int8` None, a CPU gets int8 and a GPU gets float32.
+    """
+    int8 = not gpu_providers() if int8 is None else int8
+    name = f"{kind}-{weights.sha256[:16]}-{'int8' if int8 else 'float'}-v{GRAPH_VERSION}"
     path = cache_folder() / "graphs" / f"{name}.onnx"
     if not path.is_file():
         progress.stage("Preparing the pretrained model")
-        graph = build()
+        graph = build(weights, int8)
         with replacing(path) as stream:
             stream.write(graph)
     return path

@@ -1,0 +1,107 @@
+"""SigLIP (Zhai et al., 2023): photos and English phrases as vectors in one space."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from patchword_core.arrays import Floats, Pixels
+from patchword_core.features.backbone import runtime
+from patchword_core.features.backbone.checkpoint import Checkpoint
+from patchword_core.features.backbone.graph import Block, Graph, Linear, Mlp
+from patchword_core.features.backbone.weights import (
+    TENSORS,
+    Published,
+    PublishedFile,
+    Weights,
+    fetch,
+)
+from patchword_core.progress import Progress
+
+TOKENIZER = "tokenizer.json"
+SIGLIP = Published(
+    title="SigLIP",
+    repository="google/siglip-base-patch16-224",
+    revision="7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+    files=(
+        PublishedFile(
+            TOKENIZER, 2_399_357, "c6e405cb7c670d56636a9402c81023a55bc6c3c53d89cf02b92f5c5005bfe920"
+        ),
+        PublishedFile(
+            TENSORS, 812_672_320, "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8"
+        ),
+    ),
+    telltale="vision_model.head.probe",
+)
+_PATCH = 16
+_GRID = 14
+_SPIKY_BLOCKS = (0, 5, 6, 9)
+_HALF = np.full(3, 0.5)
+
+
+@dataclass(frozen=True)
+class Siglip:
+    """The image tower. Small enough to send to workers, which open the graph on first use."""
+
+    weights: Weights
+    graph: Path
+
+    @classmethod
+    def load(cls, progress: Progress | None = None, int8: bool | None = None) -> "Siglip":
+        """Fetch the weights and build the graph, unless that is done. int8 suits the CPU."""
+        progress = progress or Progress()
+        weights = fetch(SIGLIP, progress)
+        return cls(weights, runtime.cached_graph("siglip-image", weights, _build, int8, progress))
+
+    @property
+    def key(self) -> str:
+        """Changes whenever the vectors would, even slightly."""
+        return self.graph.stem
+
+    def image_vector(self, pixels: Pixels) -> Floats:
+        """A unit vector for the whole photo, squeezed square as in the model's training."""
+        patches = runtime.cut_into_patches(pixels, _GRID, _GRID, _PATCH)
+        vector = runtime.run(self.graph, patches=patches)[0]
+        return np.asarray(vector / np.linalg.norm(vector))
+
+
+def encoder_blocks(file: Checkpoint, tower: str) -> list[Block]:
+    return [
+        Block(
+            norm=file.norm(f"{layer}.layer_norm1"),
+            query=file.linear(f"{layer}.self_attn.q_proj"),
+            key=file.linear(f"{layer}.self_attn.k_proj"),
+            value=file.linear(f"{layer}.self_attn.v_proj"),
+            out=file.linear(f"{layer}.self_attn.out_proj"),
+            mlp=_mlp(file, f"{layer}.layer_norm2", f"{layer}.mlp"),
+        )
+        for layer in file.layers(f"{tower}.encoder.layers")
+    ]
+
+
+def _mlp(file: Checkpoint, norm: str, mlp: str) -> Mlp:
+    return Mlp(file.norm(norm), file.linear(f"{mlp}.fc1"), "FastGelu", file.linear(f"{mlp}.fc2"))
+
+
+def _build(weights: Weights, int8: bool) -> bytes:
+    file, graph = Checkpoint(weights.tensors), Graph(int8)
+    embedding = file.patch_embedding("vision_model.embeddings.patch_embedding", _HALF, _HALF)
+    positions = graph.constant(file.tensor("vision_model.embeddings.position_embedding.weight"))
+    x = graph.node("Add", graph.linear("patches", embedding, exact=True), positions)
+    x = graph.encoder(x, encoder_blocks(file, "vision_model"), _SPIKY_BLOCKS)
+    x = graph.norm(x, file.norm("vision_model.post_layernorm"))
+    return graph.serialize({"patches": len(embedding.weight)}, _pool(graph, file, x))
+
+
+def _pool(graph: Graph, file: Checkpoint, x: str) -> str:
+    """One learned query attends to the patches."""
+    head = "vision_model.head"
+    query, key, value = map(
+        Linear,
+        np.split(file.tensor(f"{head}.attention.in_proj_weight").T, 3, axis=1),
+        np.split(file.tensor(f"{head}.attention.in_proj_bias"), 3),
+    )
+    probe = graph.constant(file.tensor(f"{head}.probe") @ query.weight + query.bias)
+    pooled = graph.attend(probe, graph.linear(x, key), graph.linear(x, value), len(key.bias))
+    pooled = graph.linear(pooled, file.linear(f"{head}.attention.out_proj"))
+    return graph.mlp(pooled, _mlp(file, f"{head}.layernorm", f"{head}.mlp"))
