@@ -11,27 +11,10 @@ from patchword_core.arrays import Floats, Pixels
 from patchword_core.features.backbone import runtime
 from patchword_core.features.backbone.checkpoint import Checkpoint
 from patchword_core.features.backbone.graph import Block, Graph, Mlp
-from patchword_core.features.backbone.weights import (
-    TENSORS,
-    Published,
-    PublishedFile,
-    Weights,
-    fetch,
-)
+from patchword_core.features.backbone.published import DINOV2
+from patchword_core.features.backbone.weights import Weights, fetch
 from patchword_core.progress import Progress
 
-DINOV2 = Published(
-    title="DINOv2",
-    repository="facebook/dinov2-small",
-    revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
-    files=(
-        PublishedFile(
-            TENSORS, 88_249_960, "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
-        ),
-    ),
-    telltale="encoder.layer.0.layer_scale1.lambda1",
-    alternative="Training with --features classic needs no download, but is less accurate.",
-)
 PATCH = 14
 _MEAN = np.array([0.485, 0.456, 0.406])
 _DEVIATION = np.array([0.229, 0.224, 0.225])

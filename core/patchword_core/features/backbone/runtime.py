@@ -25,6 +25,18 @@ def gpu_providers() -> list[str]:
     return [name for name in _GPU_PROVIDERS if name in onnxruntime.get_available_providers()]
 
 
+def graph_name(kind: str, weights: Weights, int8: bool | None) -> str:
+    """Tells apart all that changes a graph's results."""
+    return (
+        f"{kind}-{weights.sha256[:16]}-{'int8' if _quantized(int8) else 'float'}-v{GRAPH_VERSION}"
+    )
+
+
+def _quantized(int8: bool | None) -> bool:
+    """Unless the caller chooses, a CPU gets int8 and a GPU gets float32."""
+    return not gpu_providers() if int8 is None else int8
+
+
 def cached_graph(
     kind: str,
     weights: Weights,
@@ -32,27 +44,21 @@ def cached_graph(
     int8: bool | None,
     progress: Progress,
 ) -> Path:
-    """The graph's file, whose name tells apart all that changes its results.
-
-    With `int8` None, a CPU gets int8 and a GPU gets float32.
-    """
-    int8 = not gpu_providers() if int8 is None else int8
-    name = f"{kind}-{weights.sha256[:16]}-{'int8' if int8 else 'float'}-v{GRAPH_VERSION}"
-    path = cache_folder() / "graphs" / f"{name}.onnx"
+    path = cache_folder() / "graphs" / f"{graph_name(kind, weights, int8)}.onnx"
     if not path.is_file():
         progress.stage("Preparing the pretrained model")
-        graph = build(weights, int8)
+        graph = build(weights, _quantized(int8))
         with replacing(path) as stream:
             stream.write(graph)
     return path
 
 
-def open_session(graph: Path, threads: int = 1) -> Any:
+def open_session(graph: Path) -> Any:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = 1
     options.inter_op_num_threads = 1
     options.log_severity_level = 3
     # A plan is kept for each input shape, and photos come in many shapes.

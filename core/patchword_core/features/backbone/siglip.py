@@ -9,30 +9,10 @@ from patchword_core.arrays import Floats, Pixels
 from patchword_core.features.backbone import runtime
 from patchword_core.features.backbone.checkpoint import Checkpoint
 from patchword_core.features.backbone.graph import Block, Graph, Linear, Mlp
-from patchword_core.features.backbone.weights import (
-    TENSORS,
-    Published,
-    PublishedFile,
-    Weights,
-    fetch,
-)
+from patchword_core.features.backbone.published import SIGLIP
+from patchword_core.features.backbone.weights import Weights, fetch
 from patchword_core.progress import Progress
 
-TOKENIZER = "tokenizer.json"
-SIGLIP = Published(
-    title="SigLIP",
-    repository="google/siglip-base-patch16-224",
-    revision="7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
-    files=(
-        PublishedFile(
-            TOKENIZER, 2_399_357, "c6e405cb7c670d56636a9402c81023a55bc6c3c53d89cf02b92f5c5005bfe920"
-        ),
-        PublishedFile(
-            TENSORS, 812_672_320, "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8"
-        ),
-    ),
-    telltale="vision_model.head.probe",
-)
 _PATCH = 16
 _GRID = 14
 _SPIKY_BLOCKS = (0, 5, 6, 9)

@@ -11,38 +11,11 @@ from safetensors import SafetensorError, safe_open
 from patchword_core.atomic import replacing
 from patchword_core.errors import PatchwordError
 from patchword_core.features.backbone.download import DownloadFailed, download, sha256_of
+from patchword_core.features.backbone.published import TENSORS, Published, PublishedFile
 from patchword_core.places import cache_folder, settings_folder
 from patchword_core.progress import Progress
 
 FOLDER_VARIABLE = "PATCHWORD_WEIGHTS"
-TENSORS = "model.safetensors"
-
-
-@dataclass(frozen=True)
-class PublishedFile:
-    name: str
-    size: int
-    sha256: str
-
-
-@dataclass(frozen=True)
-class Published:
-    """One revision of a model on Hugging Face. `telltale` names a tensor that only it has."""
-
-    title: str
-    repository: str
-    revision: str
-    files: tuple[PublishedFile, ...]
-    telltale: str
-    alternative: str = ""
-
-    @property
-    def name(self) -> str:
-        return self.repository.partition("/")[2]
-
-    def snapshot(self, hub_cache: Path) -> Path:
-        repository = "models--" + self.repository.replace("/", "--")
-        return hub_cache / repository / "snapshots" / self.revision
 
 
 @dataclass(frozen=True)

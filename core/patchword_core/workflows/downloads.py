@@ -1,0 +1,64 @@
+"""What a job would download first, and the folder that takes the network's place."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from patchword_core.errors import PatchwordError
+from patchword_core.features.backbone import weights
+from patchword_core.features.backbone.published import DINOV2, SIGLIP, TENSORS, Published
+from patchword_core.progress import Progress
+from patchword_core.workflows.options import FeatureKind
+
+WEIGHTS_VARIABLE = weights.FOLDER_VARIABLE
+
+
+@dataclass(frozen=True)
+class Download:
+    """A pretrained model that is not on this machine yet. `size` is in bytes."""
+
+    size: int
+    _model: Published = field(repr=False)
+
+    @property
+    def title(self) -> str:
+        return self._model.title
+
+    @property
+    def repository(self) -> str:
+        return self._model.repository
+
+    @property
+    def size_text(self) -> str:
+        return weights.megabytes(self.size)
+
+    def fetch(self, progress: Progress) -> None:
+        """If this is stopped, the next call carries on from the same byte."""
+        weights.fetch(self._model, progress)
+
+
+def needed_for_training(features: FeatureKind) -> Download | None:
+    return None if features == "classic" else _needed(DINOV2)
+
+
+def needed_for_suggestions() -> Download | None:
+    return _needed(SIGLIP)
+
+
+def weights_folder() -> Path | None:
+    """The folder in use: the one in WEIGHTS_VARIABLE, or else the remembered one."""
+    return weights.local_folder()
+
+
+def set_weights_folder(folder: Path | None) -> None:
+    """Remember where to look for pretrained models before the network; None forgets it."""
+    if folder is not None and not any(weights.find_in(folder, model) for model in (DINOV2, SIGLIP)):
+        raise PatchwordError(
+            f"{folder} holds no pretrained model. It needs {TENSORS}, in the folder itself "
+            f"or in a subfolder named {DINOV2.name} or {SIGLIP.name}."
+        )
+    weights.remember_local_folder(folder)
+
+
+def _needed(model: Published) -> Download | None:
+    size = weights.bytes_to_download(model)
+    return Download(size, model) if size else None
