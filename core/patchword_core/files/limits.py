@@ -9,6 +9,9 @@ MAX_XML_BYTES = 20 * _MB
 MAX_TEXT_BYTES = 1 * _MB
 MAX_TABLE_BYTES = 100 * _MB
 MAX_JSON_BYTES = 500 * _MB
+MAX_WORKBOOK_BYTES = 200 * _MB
+MAX_TABLE_ROWS = 2_000_000
+MAX_TABLE_CELLS = 50_000_000
 
 
 def check_bytes(size: int, limit: int, what: str = "The file") -> None:

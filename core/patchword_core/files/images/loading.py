@@ -4,7 +4,7 @@ import threading
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,13 +14,14 @@ from patchword_core.arrays import Pixels
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.images.colour import resizable, stretch, to_srgb
 from patchword_core.files.images.formats import is_raw
+from patchword_core.files.images.metadata import read_late_png_chunks
 from patchword_core.files.images.opening import (
     check_size,
     identify,
     open_photo_file,
     plain_failures,
 )
-from patchword_core.files.images.orientation import Turn, pending_turn, turned_size
+from patchword_core.files.images.orientation import Turn, heif_turn, pending_turn, turned_size
 from patchword_core.files.images.raw import open_raw
 
 _LARGE_PIXELS = 40_000_000
@@ -45,8 +46,8 @@ def load_image(path: Path, max_side: int) -> LoadedImage:
         if is_raw(path.name):
             with open_raw(stream) as raw:
                 return _decode(raw.picture(max_side), raw.size, raw.turn, max_side)
-        image = identify(stream, path.name)
-        return _decode(image, image.size, pending_turn(image), max_side)
+        image, turn = open_header(stream, path.name)
+        return _decode(image, image.size, turn, max_side)
 
 
 def upright_size(path: Path) -> tuple[int, int]:
@@ -55,8 +56,18 @@ def upright_size(path: Path) -> tuple[int, int]:
         if is_raw(path.name):
             with open_raw(stream) as raw:
                 return turned_size(raw.size, raw.turn)
-        image = identify(stream, path.name)
-        return turned_size(image.size, pending_turn(image))
+        image, turn = open_header(stream, path.name)
+        return turned_size(image.size, turn)
+
+
+def open_header(stream: BinaryIO, name: str) -> tuple[Image.Image, Turn]:
+    """The image, not yet decoded, and the turn that will make it upright."""
+    image = identify(stream, name)
+    if image.format == "PNG":
+        read_late_png_chunks(image, stream)
+    if image.format == "HEIF":
+        return image, heif_turn(image, stream)
+    return image, pending_turn(image)
 
 
 def from_memory(image: Image.Image | NDArray[Any], max_side: int) -> LoadedImage:

@@ -1,5 +1,8 @@
 """Turning a photo upright, exactly once."""
 
+import re
+from typing import BinaryIO
+
 from PIL import ExifTags, Image
 
 Turn = Image.Transpose | None
@@ -14,6 +17,8 @@ _EXIF_TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 _SIDEWAYS = {_EXIF_TURNS[orientation] for orientation in (5, 6, 7, 8)}
+_HEIF_TURN_BOX = re.compile(rb"\0\0\0\x09(?:irot|imir)")
+_HEIF_HEADER_BYTES = 256_000
 
 
 def read_exif(image: Image.Image) -> Image.Exif:
@@ -30,6 +35,14 @@ def pending_turn(image: Image.Image) -> Turn:
     if image.format == "TIFF":
         return None
     return _EXIF_TURNS.get(read_exif(image).get(ExifTags.Base.Orientation, 1))
+
+
+def heif_turn(image: Image.Image, stream: BinaryIO) -> Turn:
+    """libheif applies the container's turn and ignores EXIF, which is all that some files have."""
+    stream.seek(0)
+    if _HEIF_TURN_BOX.search(stream.read(_HEIF_HEADER_BYTES)):
+        return None
+    return _EXIF_TURNS.get(image.info.get("original_orientation") or 1)
 
 
 def turned_size(size: tuple[int, int], turn: Turn) -> tuple[int, int]:

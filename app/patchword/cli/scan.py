@@ -1,0 +1,48 @@
+"""patchword scan"""
+
+from patchword.cli import terminal
+from patchword.cli.caption_options import with_caption_options
+from patchword.cli.options import AsJson, Folder
+from patchword.cli.terminal import plural
+from patchword_core.workflows.caption_options import CaptionOptions
+
+_COMMONEST = 20
+
+
+@with_caption_options
+def command(folder: Folder, as_json: AsJson = False, *, captions: CaptionOptions) -> None:
+    """Show what training would read: the photos, their words, and any problems."""
+    from patchword_core.workflows.scan import NO_CAPTIONS_ADVICE, scan_folder
+
+    with terminal.progress_bar() as progress:
+        scan = scan_folder(folder, captions, progress)
+
+    for photo in scan.photos:
+        # Words that could not be read must not pass for no words.
+        problem = photo.problem or (None if photo.words else photo.caption_problem)
+        if as_json:
+            size = {"width": photo.width, "height": photo.height}
+            terminal.print_json(
+                {"file": photo.file, **size, "words": photo.words, "problem": problem}
+            )
+        else:
+            words = f"(problem: {problem})" if problem else "; ".join(photo.words)
+            terminal.say(f"{photo.file}: {words or '(no caption)'}")
+
+    counts = scan.word_counts()
+    summary = [
+        f"{plural(len(scan.photos), 'photo')}, {len(scan.captioned):,} with captions, "
+        f"{plural(len(counts), 'word')}.",
+        *(f"From {source}." for source in scan.sources),
+    ]
+    if pairs := sum(photo.twin_of is not None for photo in scan.photos):
+        summary.append(f"{plural(pairs, 'RAW+JPEG pair')}: each counts once in training.")
+    if counts:
+        commonest = (f"{word} ({photos:,})" for word, photos in counts.most_common(_COMMONEST))
+        summary.append(f"Commonest words: {', '.join(commonest)}.")
+    else:
+        summary.append(f"No captions were found. {NO_CAPTIONS_ADVICE}")
+    (terminal.tell if as_json else terminal.say)("\n".join(summary))
+    for note in scan.notes:
+        terminal.tell(note)
+    terminal.finish(scan.problems)

@@ -1,0 +1,51 @@
+"""What the readers of captions hand back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from patchword_core.files.captions.options import SourceKind
+from patchword_core.records import Problem
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where words came from, and for how many photos."""
+
+    kind: SourceKind
+    name: str
+    photos: int
+
+    def __str__(self) -> str:
+        return f"{self.name}: {count(self.photos, 'photo')}"
+
+
+@dataclass
+class Findings:
+    """`spoiled` says, for a photo, why the captions meant for it could not be used."""
+
+    words: dict[str, list[str]] = field(default_factory=dict)
+    sources: list[Source] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    spoiled: dict[str, str] = field(default_factory=dict)
+
+    def add(self, kind: SourceKind, name: str, words: dict[str, list[str]]) -> None:
+        captioned = [photo for photo in words if words[photo]]
+        for photo in captioned:
+            self.words.setdefault(photo, []).extend(words[photo])
+        if captioned:
+            self.sources.append(Source(kind, name, len(captioned)))
+
+    def fail(self, file: str, reason: str, photos: Sequence[str] = ()) -> None:
+        problem = Problem(file, reason)
+        self.problems.append(problem)
+        self.spoiled |= dict.fromkeys(photos, f"{file}: {reason}")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Sequence[str], most: int = 3) -> str:
+    shown = ", ".join(name if len(name) <= 80 else f"{name[:79]}…" for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

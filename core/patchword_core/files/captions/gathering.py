@@ -1,0 +1,151 @@
+"""Every source of captions in a folder, pooled."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files.captions.beside import (
+    labelme_labels,
+    read_labelme_files,
+    read_sidecar,
+    read_sidecars,
+    read_text_files,
+    read_voc_files,
+)
+from patchword_core.files.captions.embedded import description_of
+from patchword_core.files.captions.findings import Findings, Source
+from patchword_core.files.captions.languages import language_code
+from patchword_core.files.captions.names import PhotoNames
+from patchword_core.files.captions.options import CaptionOptions, SourceKind
+from patchword_core.files.captions.reading import Reading
+from patchword_core.files.captions.table_files import read_found_tables, read_named_table
+from patchword_core.files.captions.wording import to_words
+from patchword_core.files.companions import Companions, match_companions
+from patchword_core.files.folders import Listing, list_folder
+from patchword_core.files.images.formats import suffix_of, without_suffix
+from patchword_core.files.xmp.reading import Keywords
+from patchword_core.files.xmp.sidecars import match_sidecars
+from patchword_core.progress import Progress
+
+# Folders that divide a data set or a memory card say nothing about the photos.
+_PLAIN_FOLDERS = frozenset({
+    "train", "training", "test", "testing", "val", "valid", "validation", "images", "photos",
+    "jpegimages", "dcim",
+})  # fmt: skip
+
+
+class Gathering:
+    """The caption files come first, so that a fault in one shows before the photos are opened."""
+
+    def __init__(
+        self, folder: Path, listing: Listing, options: CaptionOptions, progress: Progress
+    ) -> None:
+        names = PhotoNames(folder, listing.photos)
+        self.findings = Findings()
+        self._reading = Reading(folder, listing, names, _checked(options), self.findings, progress)
+        self._sidecars: dict[str, Keywords] = {}
+
+    def read_files(self) -> None:
+        reading = self._reading
+        options, listing = reading.options, reading.listing
+        texts, jsons = match_companions(listing, ".txt"), match_companions(listing, ".json")
+        if options.file is not None:
+            self._read_named(options.file)
+        elif options.reads("tables"):
+            read_found_tables(reading, {*texts.owners(), *jsons.owners(), *jsons.clashes})
+        if options.reads("text"):
+            read_text_files(reading, texts)
+        if options.reads("shapes"):
+            read_voc_files(reading, listing.others, reading.folder)
+            read_labelme_files(reading, jsons)
+        if options.reads("sidecars") or options.reads("descriptions"):
+            self._sidecars |= read_sidecars(reading, match_sidecars(listing))
+
+    def add_embedded(self, embedded: Mapping[str, Keywords]) -> None:
+        """Add what the photos hold, and then the sources that depend on all the others."""
+        options = self._reading.options
+        is_named_sidecar = suffix_of(options.file or "") == ".xmp"
+        sidecars = self._sidecars if options.reads("sidecars") or is_named_sidecar else {}
+        inside = embedded if options.reads("embedded") else {}
+        # A photo's flat keywords may be the levels of a hierarchy in its sidecar.
+        for photo in {**sidecars, **inside}:
+            both = sidecars.get(photo, Keywords()) + inside.get(photo, Keywords())
+            if words := both.words():
+                self.findings.words.setdefault(photo, []).extend(words)
+        self._credit("sidecars", "XMP sidecars", sidecars)
+        self._credit("embedded", "keywords in the photos", inside)
+        if options.reads("descriptions"):
+            self._add_descriptions(embedded)
+        if options.reads("folders"):
+            photo_folders = {photo: photo.split("/")[:-1] for photo in self._reading.listing.photos}
+            names = {
+                photo: [name for name in folders if name.lower() not in _PLAIN_FOLDERS]
+                for photo, folders in photo_folders.items()
+            }
+            self.findings.add("folders", "folder names", names)
+
+    def _credit(self, kind: SourceKind, name: str, found: Mapping[str, Keywords]) -> None:
+        if photos := sum(bool(keywords.words()) for keywords in found.values()):
+            self.findings.sources.append(Source(kind, name, photos))
+
+    def _add_descriptions(self, embedded: Mapping[str, Keywords]) -> None:
+        """Only for photos with no other words: keywords were chosen, and prose would blur them."""
+        captions = []
+        for photo in {**self._sidecars, **embedded}:
+            if photo not in self.findings.words:
+                both = self._sidecars.get(photo, Keywords()) + embedded.get(photo, Keywords())
+                if description := description_of(both):
+                    captions.append((photo, description))
+        words, style = to_words(captions, "description", self._reading.options)
+        self.findings.add(
+            "descriptions", f"descriptions in photos and sidecars (as {style})", words
+        )
+
+    def _read_named(self, typed: str) -> None:
+        reading = self._reading
+        places = (Path(typed).expanduser(), reading.folder / typed)
+        path = next((place for place in places if place.exists()), None)
+        if path is None:
+            raise PatchwordError(f"The caption file {typed} does not exist. Check its name.")
+        suffix = suffix_of(path.name)
+        photos = reading.names.candidates(without_suffix(path.name))
+        try:
+            if path.is_dir():
+                self._read_caption_folder(path)
+            elif suffix == ".xml":
+                read_voc_files(reading, [path.name], path.parent)
+            elif suffix == ".xmp":
+                if len(photos) != 1:
+                    raise UnreadableFile("It is not named after exactly one photo in the folder.")
+                self._sidecars[photos[0]] = read_sidecar(path)
+            elif suffix == ".txt" and len(photos) == 1:
+                read_text_files(reading, Companions({photos[0]: [str(path.absolute())]}))
+            elif suffix == ".json" and len(photos) == 1 and (labels := labelme_labels(path)):
+                self.findings.add("shapes", f"{path.name} (labelme)", {photos[0]: labels})
+            else:
+                read_named_table(path, reading)
+        except UnreadableFile as error:
+            raise PatchwordError(f"{path.name}: {error}") from error
+
+    def _read_caption_folder(self, folder: Path) -> None:
+        """A file for each photo, laid out like the photos but kept apart from them."""
+        listing = Listing(self._reading.listing.photos, list_folder(folder).others)
+        reading = replace(self._reading, folder=folder, listing=listing)
+        read_text_files(reading, match_companions(listing, ".txt"))
+        read_voc_files(reading, listing.others, folder)
+        read_labelme_files(reading, match_companions(listing, ".json"))
+        sidecars = read_sidecars(reading, match_sidecars(listing))
+        words = {photo: keywords.words() for photo, keywords in sidecars.items()}
+        self.findings.add("sidecars", "XMP sidecars", words)
+
+
+def _checked(options: CaptionOptions) -> CaptionOptions:
+    if options.encoding:
+        try:
+            b"text".decode(options.encoding, "ignore")
+        except LookupError as error:
+            raise PatchwordError(
+                f"“{options.encoding}” is not an encoding. Try utf-8, utf-16, cp1252 or cp1250."
+            ) from error
+    return replace(options, language=language_code(options.language))

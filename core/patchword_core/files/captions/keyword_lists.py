@@ -1,0 +1,64 @@
+"""Cutting a cell or a file into keywords, and never inside one."""
+
+import ast
+import csv
+import json
+import re
+from collections.abc import Sequence
+
+_SEMICOLONS = ";；\n\t"
+_COMMAS = ",，、"
+_QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\d+)"""
+_LIST = re.compile(rf"\[\s*(?:{_QUOTED}\s*(?:,\s*)?)*+\]")
+
+
+def choose_separators(texts: Sequence[str]) -> str:
+    """The characters between keywords, judged from a whole column or set of files.
+
+    Where semicolons or lines do the separating, a comma is part of its keyword.
+    """
+    with_semicolons = with_commas = 0
+    for text in texts:
+        commas = sum(map(text.count, _COMMAS))
+        semicolons = sum(map(text.count, _SEMICOLONS))
+        if semicolons and commas <= 2 * semicolons:
+            with_semicolons += 1
+        elif commas:
+            with_commas += 1
+    if with_commas > with_semicolons:
+        return _SEMICOLONS + _COMMAS
+    return _SEMICOLONS if with_semicolons or not _bars_separate(texts) else _SEMICOLONS + "|"
+
+
+def split_keywords(text: str, separators: str) -> list[str]:
+    pieces = list_items(text)
+    if pieces is None:
+        pieces = _cut(text, separators)
+    return [word for piece in pieces if (word := piece.strip())]
+
+
+def list_items(text: str) -> list[str] | None:
+    """The items of a list as JSON or pandas writes it into a cell."""
+    if not _LIST.fullmatch(text):
+        return None
+    try:
+        items = json.loads(text) if "'" not in text[:3] else ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        return None
+    return [str(item) for item in items]
+
+
+def _cut(text: str, separators: str) -> list[str]:
+    if '"' not in text:
+        return re.split(f"[{re.escape(separators)}]", text)
+    # Quotes around a whole keyword protect the separators in it.
+    cut = re.escape(separators)
+    pieces = re.findall(rf' *("(?:[^"]|"")*+") *(?=[{cut}]|$)|([^{cut}]+)', text)
+    return [next(csv.reader([quoted]))[0] if quoted else bare for quoted, bare in pieces]
+
+
+def _bars_separate(texts: Sequence[str]) -> bool:
+    """In a hierarchy, `Birds|Tern`, what comes first never also comes later."""
+    lists = [[part.strip() for part in text.split("|")] for text in texts if "|" in text]
+    firsts = {parts[0] for parts in lists}
+    return any(part in firsts for parts in lists for part in parts[1:])

@@ -1,0 +1,151 @@
+"""Finding a table's header and the column that names the photos."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from patchword_core.errors import UnreadableFile
+from patchword_core.files.captions.findings import some
+from patchword_core.files.captions.grids import Grid
+from patchword_core.files.captions.headings import Role, plain, role_of
+from patchword_core.files.captions.names import looks_like_photo
+
+FindPhotos = Callable[[str], list[str]]
+_SAMPLE_ROWS = 300
+_MOST_TITLE_ROWS = 50
+_GUARDED = re.compile(r"'+[=+\-@\t\r]")
+
+
+class NamesNoPhotos(UnreadableFile):
+    """The table is about something else, or about another folder."""
+
+
+def none_in_folder(named: list[str]) -> str:
+    if not named:
+        return "No column of it holds the names of the folder's photos."
+    return f"None of the photos that it names is in the folder: {some(named)}."
+
+
+@dataclass(frozen=True)
+class Table:
+    """`header` is empty when there is none."""
+
+    header: list[str]
+    rows: list[list[str]]
+    lines: list[int]
+    file_column: int
+    delimiter: str | None
+
+    @cached_property
+    def width(self) -> int:
+        return max(map(len, [self.header, *self.rows]))
+
+    def heading(self, column: int) -> str:
+        return cell(self.header, column)
+
+    def role(self, column: int) -> Role | None:
+        return role_of(self.heading(column))
+
+    def title(self, column: int) -> str:
+        return f"“{self.heading(column)}”" if self.heading(column) else f"column {column + 1}"
+
+    def cells(self, column: int) -> list[str]:
+        return [cell(row, column) for row in self.rows]
+
+    def names(self, find: FindPhotos) -> list[str]:
+        """Each row's photo. A folder in a column of its own is put in front."""
+        names = self.cells(self.file_column)
+        folder = next((c for c in range(self.width) if self.role(c) == "folder"), None)
+        if folder is None:
+            return names
+        return [
+            f"{where}/{name}" if name and where and find(f"{where}/{name}") else name
+            for where, name in zip(self.cells(folder), names, strict=True)
+        ]
+
+
+def cell(row: list[str], column: int) -> str:
+    """Without the apostrophe that keeps a spreadsheet from taking the text for a formula."""
+    text = row[column] if column < len(row) else ""
+    return text[1:] if text[:1] == "'" and _GUARDED.match(text) else text
+
+
+def find_table(grid: Grid, find: FindPhotos, file_column: str | None) -> Table:
+    column = _chosen_column(grid, file_column) if file_column else _best_column(grid, find)
+    top = _header_row(grid, column, find)
+    header = [] if top is None else grid.rows[top]
+    first = 0 if top is None else top + 1
+    # Tables pasted together repeat their header.
+    body = [n for n in range(first, len(grid.rows)) if grid.rows[n] != header]
+    rows, lines = [grid.rows[n] for n in body], [grid.lines[n] for n in body]
+    return Table(header, rows, lines, column, grid.delimiter)
+
+
+def column_called(header: list[str], wanted: str, width: int) -> int | None:
+    """By heading, or by number counted from 1."""
+    headings = [plain(heading) for heading in header]
+    if plain(wanted) in headings:
+        return headings.index(plain(wanted))
+    return int(wanted) - 1 if wanted.isdecimal() and 1 <= int(wanted) <= width else None
+
+
+def _chosen_column(grid: Grid, wanted: str) -> int:
+    for row in grid.rows[:_MOST_TITLE_ROWS]:
+        if len(row) > 1 and (column := column_called(row, wanted, len(row))) is not None:
+            return column
+    raise UnreadableFile(f"It has no column “{wanted}”, which --file-column asks for.")
+
+
+def _best_column(grid: Grid, find: FindPhotos) -> int:
+    spread = grid.rows[:: max(1, len(grid.rows) // _SAMPLE_ROWS)]
+    found = _photos_by_column(spread, find) or _photos_by_column(grid.rows, find)
+    if not found:
+        named = [text for row in grid.rows for text in row if looks_like_photo(text)]
+        raise NamesNoPhotos(none_in_folder(list(dict.fromkeys(named))))
+    top = grid.rows[:_MOST_TITLE_ROWS]
+
+    def merit(column: int) -> tuple[bool, bool, int]:
+        # Row numbers can match photos called 1.jpg, 2.jpg and so on.
+        return (
+            any(looks_like_photo(cell(row, column)) for row in spread),
+            any(role_of(cell(row, column)) == "file" for row in top if len(row) > 1),
+            len(set(found[column].values())),
+        )
+
+    best, *rest = sorted(found, key=merit, reverse=True)
+    for other in rest:
+        shared = found[best].keys() & found[other].keys()
+        differ = any(set(found[best][row]).isdisjoint(found[other][row]) for row in shared)
+        if differ and merit(other) == merit(best):
+            raise UnreadableFile(
+                f"Columns {best + 1} and {other + 1} both name photos. Say which one the words "
+                "describe with --file-column."
+            )
+    return best
+
+
+def _photos_by_column(
+    rows: list[list[str]], find: FindPhotos
+) -> dict[int, dict[int, tuple[str, ...]]]:
+    """For each column that names photos, the photos that each row could mean."""
+    found: dict[int, dict[int, tuple[str, ...]]] = {}
+    for number, row in enumerate(rows):
+        for column in range(len(row)):
+            if photos := find(cell(row, column)):
+                found.setdefault(column, {})[number] = tuple(photos)
+    return found
+
+
+def _header_row(grid: Grid, column: int, find: FindPhotos) -> int | None:
+    """Of the rows above the first photo, the one most like a header; else the last."""
+    likeness = {}
+    for number, row in enumerate(grid.rows[:_MOST_TITLE_ROWS]):
+        name = cell(row, column)
+        if looks_like_photo(name) or (find(name) and role_of(name) != "file"):
+            break
+        if len(row) > 1:
+            roles = [role_of(text) for text in row]
+            known = sum(role not in (None, "bookkeeping") for role in roles)
+            likeness[number] = (min(known, 2), role_of(name) == "file", len(row), number)
+    return max(likeness, key=likeness.__getitem__, default=None)

@@ -1,0 +1,131 @@
+"""Matching the names in a caption file to the photos in the folder."""
+
+import posixpath
+import re
+import unicodedata
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import unquote
+
+from patchword_core.files.captions.findings import Findings, count, some
+from patchword_core.files.folders import raw_twins
+from patchword_core.files.images.formats import PHOTO_SUFFIXES, suffix_of, without_suffix
+
+
+@dataclass
+class Matches:
+    photos: dict[str, str] = field(default_factory=dict)
+    missing: list[str] = field(default_factory=list)
+    ambiguous: list[str] = field(default_factory=list)
+
+    def report(self, file: str, findings: Findings) -> None:
+        if self.missing:
+            findings.fail(
+                file,
+                f"It has captions for {count(len(self.missing), 'photo')} missing from the "
+                f"folder: {some(self.missing)}.",
+            )
+        if self.ambiguous:
+            findings.fail(
+                file,
+                f"It is not clear which photo is meant by {some(self.ambiguous)}. Give each its "
+                "subfolder and its extension.",
+            )
+
+
+def looks_like_photo(name: str) -> bool:
+    return suffix_of(_tidy(name)) in PHOTO_SUFFIXES
+
+
+class PhotoNames:
+    """A name may use either slash and any case, and may lack its folders or its extension."""
+
+    def __init__(self, folder: Path, photos: Sequence[str]) -> None:
+        self._folder = _fold(folder.resolve().as_posix())
+        self._photos = photos
+        self._exact = frozenset(photos)
+
+    def candidates(self, name: str, base: str = "") -> list[str]:
+        """The photos that `name` could mean, in a caption file in the subfolder `base`."""
+        if (beside := f"{base}/{name}" if base else name) in self._exact:
+            return [beside]
+        tidy = _tidy(name)
+        paths = [posixpath.normpath(posixpath.join(base, tidy)), tidy]
+        if (exact := next((path for path in paths if path in self._exact), None)) and (
+            exact == paths[0] or "/" in tidy or not self._holds_photos(base)
+        ):
+            return [exact]
+        wanted = _fold(tidy)
+        scope = f"{base}/" if self._holds_photos(base) and ".." not in tidy else ""
+        fits = {
+            photo: fit
+            for photo, path in self._by_last_part.get(wanted.rpartition("/")[2], ())
+            if photo.startswith(scope) and (fit := _fit(wanted, path[len(_fold(scope)) :]))
+        }
+        best = [photo for photo in fits if fits[photo] == max(fits.values())]
+        twins = raw_twins(best)
+        return [photo for photo in best if photo not in twins]
+
+    def match(self, names: Iterable[str], base: str = "") -> Matches:
+        matches = Matches()
+        claims = defaultdict(list)
+        for name in dict.fromkeys(names):
+            found = self.candidates(name, base)
+            if len(found) == 1:
+                claims[found[0]].append(name)
+            else:
+                (matches.ambiguous if found else matches.missing).append(name)
+        for photo, claimants in claims.items():
+            self._settle(photo, claimants, matches)
+        return matches
+
+    def _settle(self, photo: str, claimants: list[str], matches: Matches) -> None:
+        """`train/1.jpg` and `test/1.jpg` both end like `1.jpg`, but only one can be it."""
+        if len(claimants) > 1:
+            home = posixpath.dirname(f"{self._folder}/{_fold(photo)}")
+            folders = {name: posixpath.dirname(_fold(_tidy(name))) for name in claimants}
+            if len(set(folders.values())) > 1:
+                inside = [
+                    name
+                    for name, folder in folders.items()
+                    if not folder or f"/{home}".endswith("/" + folder.lstrip("./"))
+                ]
+                others = [name for name in claimants if name not in inside]
+                (matches.missing if inside else matches.ambiguous).extend(others)
+                claimants = inside
+        matches.photos |= dict.fromkeys(claimants, photo)
+
+    def _holds_photos(self, base: str) -> bool:
+        first = bisect_left(self._photos, f"{base}/")
+        return first < len(self._photos) and self._photos[first].startswith(f"{base}/")
+
+    @cached_property
+    def _by_last_part(self) -> dict[str, list[tuple[str, str]]]:
+        index = defaultdict(list)
+        for photo in self._photos:
+            for path in (folded := _fold(photo), without_suffix(folded)):
+                index[path.rpartition("/")[2]].append((photo, path))
+        return index
+
+
+def _fit(wanted: str, path: str) -> int:
+    """Higher is better, and 0 is no match: one must be the tail of the other."""
+    if f"/{wanted}".endswith(f"/{path}"):
+        return 2 + path.count("/")
+    return int(path.endswith("/" + wanted.lstrip("./")))
+
+
+def _tidy(name: str) -> str:
+    if "://" in name:
+        name = unquote(name.partition("?")[0])
+    # Flickr8k numbers a photo's captions: "a.jpg#0".
+    name = re.sub(r"(?<=\.\w{3})#\d+$", "", name.strip())
+    return posixpath.normpath(name.replace("\\", "/"))
+
+
+def _fold(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold()

@@ -1,0 +1,30 @@
+"""What every reader of captions is given."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from patchword_core.files.captions.findings import Findings
+from patchword_core.files.captions.names import PhotoNames
+from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.files.folders import Listing
+from patchword_core.progress import Progress
+
+
+@dataclass(frozen=True)
+class Reading:
+    folder: Path
+    listing: Listing
+    names: PhotoNames
+    options: CaptionOptions
+    findings: Findings
+    progress: Progress
+
+
+@dataclass(frozen=True)
+class CaptionFile:
+    """`base` is its subfolder. It `is_meant` when the user named it, or its name says captions."""
+
+    path: Path
+    name: str
+    base: str
+    is_meant: bool

@@ -1,0 +1,147 @@
+"""Words from a table: one row a photo, one row a caption, or a 0/1 column for each word."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import cache, partial
+
+from patchword_core.errors import UnreadableFile
+from patchword_core.files.captions.columns import BLANKS, YES, WordColumns, choose_columns
+from patchword_core.files.captions.findings import count, some
+from patchword_core.files.captions.grids import Grid
+from patchword_core.files.captions.headings import plain
+from patchword_core.files.captions.layout import FindPhotos, Table, cell, find_table
+from patchword_core.files.captions.names import looks_like_photo
+from patchword_core.files.captions.reading import CaptionFile, Reading
+from patchword_core.files.captions.wording import Hint, to_words
+
+HOLDS_SUGGESTIONS = (
+    "It is an export that holds unreviewed suggestions. To learn from it all the same, name it "
+    "with --captions."
+)
+_SINGULAR_HEADINGS = frozenset({"keyword", "tag", "label", "class", "category", "species", "term"})
+
+
+def photo_finder(file: CaptionFile, reading: Reading) -> FindPhotos:
+    return cache(partial(reading.names.candidates, base=file.base))
+
+
+def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
+    find = photo_finder(file, reading)
+    table = find_table(grid, find, reading.options.file_column)
+    if not file.is_meant and _holds_suggestions(table):
+        raise UnreadableFile(HOLDS_SUGGESTIONS)
+    columns = choose_columns(table, reading.options.word_columns)
+    table = _with_overflow_joined(table, columns)
+    names = _row_names(table, find)
+    matches = reading.names.match(filter(None, names), file.base)
+    photos = [matches.photos.get(name) for name in names]
+
+    label = file.name if grid.sheet is None else f"{file.name}, sheet “{grid.sheet}”"
+    words, ways = _words(table, columns, photos, reading)
+    reading.findings.add("tables", f"{label} ({'; '.join(ways)})", words)
+    # A title or a total is no missing photo.
+    if sum(map(looks_like_photo, matches.photos)) == len(matches.photos):
+        matches.missing = [name for name in matches.missing if "." in name[-6:-1]]
+    matches.report(file.name, reading.findings)
+    if columns.unread:
+        titles = some([table.title(column) for column in columns.unread], 6)
+        reading.findings.notes.append(
+            f"{label}: No words were taken from {titles}. --word-column chooses the columns."
+        )
+    unnamed = [
+        str(line)
+        for line, name, row in zip(table.lines, names, table.rows, strict=True)
+        if not name and any(cell(row, column) for column in columns.texts)
+    ]
+    if unnamed:
+        reading.findings.fail(
+            file.name,
+            f"It has words but no photo's name in {count(len(unnamed), 'row')}: "
+            f"line {some(unnamed)}.",
+        )
+
+
+def _words(
+    table: Table, columns: WordColumns, photos: list[str | None], reading: Reading
+) -> tuple[dict[str, list[str]], list[str]]:
+    """Each photo's words, and a phrase for each way in which they were read."""
+    words: defaultdict[str, list[str]] = defaultdict(list)
+    ways: defaultdict[str, list[str]] = defaultdict(list)
+
+    def read(column: int, wanted: list[str | None]) -> None:
+        hint = _hint(table, column, photos, len(columns.texts))
+        captions = [
+            (photo, text)
+            for photo, text in zip(wanted, table.cells(column), strict=True)
+            if photo and text and (hint == "word" or text not in BLANKS)
+        ]
+        if captions:
+            found, style = to_words(captions, hint, reading.options)
+            ways[style].append(table.title(column))
+            for photo, more in found.items():
+                words[photo] += more
+
+    for column in columns.texts:
+        read(column, photos)
+    for column in columns.flags:
+        for photo, mark in zip(photos, table.cells(column), strict=True):
+            if photo and mark.lower() in YES:
+                words[photo].append(table.heading(column))
+    wordless = [None if photo and words[photo] else photo for photo in photos]
+    for column in columns.fallbacks:
+        read(column, wordless)
+    phrases = [f"{some(titles)} as {style}" for style, titles in ways.items()]
+    if columns.flags:
+        phrases.insert(0, f"{count(len(columns.flags), 'column')} of 0 and 1")
+    return words, phrases
+
+
+def _hint(table: Table, column: int, photos: list[str | None], text_columns: int) -> Hint:
+    role = table.role(column)
+    if role == "keywords" and plain(table.heading(column)) in _SINGULAR_HEADINGS:
+        # With a row for each keyword, a comma is part of the keyword.
+        named = [photo for photo in photos if photo]
+        has_lists = any(";" in text or text[:1] == "[" for text in table.cells(column))
+        if len(set(named)) < 0.8 * len(named) and not has_lists:
+            return "word"
+    if role in ("word", "keywords", "sentences"):
+        return role
+    return "keywords" if text_columns > 1 and not table.header else "unknown"
+
+
+def _row_names(table: Table, find: FindPhotos) -> list[str]:
+    names = table.names(find)
+    for line, name, row in zip(table.lines, names, table.rows, strict=True):
+        if len(row) == 1 and not find(name):
+            for mark in ",;\t":
+                if mark in name and find(name.partition(mark)[0]):
+                    raise UnreadableFile(
+                        f"Line {line:,} is not divided into columns as the other lines are. "
+                        "Use one separator throughout, with no quotes around a whole line."
+                    )
+    return names
+
+
+def _with_overflow_joined(table: Table, columns: WordColumns) -> Table:
+    """Typed without quotes, `a.jpg,sky,sea` runs past the header's last column."""
+    last = len(table.header) - 1
+    if not table.header or table.width <= last + 1 or max(columns.texts, default=0) > last:
+        return table
+    if last not in columns.texts + columns.fallbacks:
+        number = next(n for n, row in enumerate(table.rows) if len(row) > last + 1)
+        raise UnreadableFile(
+            f"Line {table.lines[number]:,} has more cells than the header. Put quotes around a "
+            "cell that holds the separator, or give every column a heading."
+        )
+    joint = table.delimiter if table.delimiter in (",", ";") else ";"
+    is_prose = table.role(last) == "sentences"
+    rows = [
+        [*row[:last], (f"{joint} " if is_prose else "; ").join(row[last:])] for row in table.rows
+    ]
+    return replace(table, rows=rows)
+
+
+def _holds_suggestions(table: Table) -> bool:
+    return "state" in table.header and any(
+        "suggested" in state for state in table.cells(table.header.index("state"))
+    )

@@ -1,0 +1,177 @@
+"""What training would read from a folder: its photos, their words, and the problems."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import chain
+from pathlib import Path
+
+from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files.captions.embedded import with_older_fields, xmp_keywords
+from patchword_core.files.captions.findings import Findings, Source, count
+from patchword_core.files.captions.gathering import Gathering
+from patchword_core.files.captions.languages import LANGUAGES
+from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.files.captions.wording import common_spellings
+from patchword_core.files.folders import list_folder, raw_twins
+from patchword_core.files.images import inspection
+from patchword_core.files.images.formats import install_advice, missing_extra
+from patchword_core.files.xmp.reading import Keywords
+from patchword_core.progress import Progress
+from patchword_core.records import Problem
+
+__all__ = [
+    "LANGUAGES",
+    "NO_CAPTIONS_ADVICE",
+    "CaptionOptions",
+    "Scan",
+    "ScannedPhoto",
+    "Source",
+    "scan_folder",
+]
+
+NO_CAPTIONS_ADVICE = (
+    "Add a captions.csv with the columns file_name and keywords, put a .txt beside each photo, "
+    "or save your photo program's keywords to the files (in Lightroom: Save Metadata to File)."
+)
+_THREADS = 4
+_BATCH = 16
+
+
+@dataclass(frozen=True, slots=True)
+class ScannedPhoto:
+    """No words means unknown. `problem` is about the pixels, `caption_problem` about the words.
+
+    `twin_of` is set on the RAW file of a RAW+JPEG pair, and names the JPEG.
+    """
+
+    file: str
+    width: int | None
+    height: int | None
+    words: tuple[str, ...] = ()
+    problem: str | None = None
+    twin_of: str | None = None
+    caption_problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Scan:
+    photos: tuple[ScannedPhoto, ...]
+    sources: tuple[Source, ...]
+    notes: tuple[str, ...]
+    problems: tuple[Problem, ...]
+
+    @cached_property
+    def captioned(self) -> tuple[ScannedPhoto, ...]:
+        """The photos to learn from: readable, with words, and a RAW+JPEG pair as one."""
+        readable = {photo.file: photo for photo in self.photos if not photo.problem}
+        for raw in [photo for photo in readable.values() if photo.twin_of]:
+            if jpeg := readable.get(raw.twin_of or ""):
+                pooled = tuple(dict.fromkeys(jpeg.words + readable.pop(raw.file).words))
+                readable[jpeg.file] = replace(jpeg, words=pooled)
+        return tuple(photo for photo in readable.values() if photo.words)
+
+    def word_counts(self) -> Counter[str]:
+        return Counter(word for photo in self.captioned for word in photo.words)
+
+
+def scan_folder(
+    folder: Path,
+    options: CaptionOptions | None = None,
+    progress: Progress | None = None,
+    *,
+    check_pixels: bool = True,
+) -> Scan:
+    """Without `check_pixels`, a photo whose header is sound passes even if it is cut short."""
+    progress = progress or Progress()
+    progress.stage("Looking for photos")
+    listing = list_folder(folder)
+    if not listing.photos:
+        raise PatchwordError(
+            f"There are no photos in {folder}. Patchword reads JPEG, PNG, TIFF, WebP, AVIF, BMP, "
+            "GIF, HEIC and camera RAW files."
+        )
+    gathering = Gathering(folder, listing, options or CaptionOptions(), progress)
+    gathering.read_files()
+
+    photos, embedded = [], {}
+    progress.stage("Reading photos", len(listing.photos), "photos")
+    for photo, keywords in _open_all(folder, listing.photos, check_pixels, progress):
+        photos.append(photo)
+        if keywords:
+            embedded[photo.file] = keywords
+    gathering.add_embedded(embedded)
+
+    findings = gathering.findings
+    faults = [
+        Problem(photo.file, reason)
+        for photo in photos
+        if (reason := photo.problem or photo.caption_problem)
+    ]
+    return Scan(
+        photos=_with_words(photos, findings),
+        sources=tuple(findings.sources),
+        notes=(*findings.notes, *_notes_on_extras(photos)),
+        problems=(*listing.problems, *faults, *findings.problems),
+    )
+
+
+def _open_all(
+    folder: Path, files: Sequence[str], check_pixels: bool, progress: Progress
+) -> Iterator[tuple[ScannedPhoto, Keywords | None]]:
+    """On threads, which overlap the waits for a disk and the decoding."""
+
+    def open_batch(start: int) -> list[tuple[ScannedPhoto, Keywords | None]]:
+        progress.checkpoint()
+        return list(map(partial(_open, folder, check_pixels), files[start : start + _BATCH]))
+
+    pool = ThreadPoolExecutor(_THREADS)
+    try:
+        for batch in pool.map(open_batch, range(0, len(files), _BATCH)):
+            yield from batch
+            progress.advance(len(batch))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _open(folder: Path, check_pixels: bool, file: str) -> tuple[ScannedPhoto, Keywords | None]:
+    path = folder / file
+    try:
+        seen = inspection.inspect_photo(path)
+        if check_pixels and seen.needs_decoding:
+            inspection.check_pixels(path)
+    except UnreadableFile as error:
+        return ScannedPhoto(file, None, None, problem=str(error)), None
+    photo = ScannedPhoto(file, seen.width, seen.height)
+    try:
+        xmp = xmp_keywords(seen.metadata)
+    except UnreadableFile as error:
+        xmp = Keywords()
+        photo = replace(photo, caption_problem=f"Its XMP keywords cannot be read. {error}")
+    keywords = with_older_fields(xmp, seen.metadata)
+    return photo, None if keywords == Keywords() else keywords
+
+
+def _with_words(photos: Sequence[ScannedPhoto], findings: Findings) -> tuple[ScannedPhoto, ...]:
+    shown = common_spellings(chain.from_iterable(findings.words.values()))
+    twins = raw_twins(photo.file for photo in photos)
+    return tuple(
+        replace(
+            photo,
+            words=tuple(dict.fromkeys(shown[word] for word in findings.words.get(photo.file, ()))),
+            twin_of=twins.get(photo.file),
+            caption_problem=photo.caption_problem or findings.spoiled.get(photo.file),
+        )
+        for photo in photos
+    )
+
+
+def _notes_on_extras(photos: Sequence[ScannedPhoto]) -> list[str]:
+    lacking = Counter(missing_extra(photo.file) for photo in photos if photo.problem)
+    return [
+        f"Could not read {count(number, f'{extra.upper()} file')}. {install_advice(extra)}"
+        for extra, number in lacking.items()
+        if extra
+    ]
