@@ -14,6 +14,7 @@ from patchword_core.errors import Cancelled, PatchwordError
 from patchword_core.progress import Progress
 
 _CHUNK = 1 << 18
+_WRONG_FILE = "what arrived is not the published file"
 
 
 class DownloadFailed(Exception):
@@ -37,7 +38,7 @@ def download(url: str, path: Path, size: int, sha256: str, progress: Progress) -
         _complete(url, partial, size, progress)
         if sha256_of(partial) != sha256:
             partial.unlink()
-            raise DownloadFailed("what arrived is not the published file")
+            raise DownloadFailed(_WRONG_FILE)
         partial.replace(path)
     except OSError as error:
         raise PatchwordError(
@@ -75,6 +76,9 @@ def _complete(url: str, partial: Path, size: int, progress: Progress) -> None:
                 if not response.is_success:
                     raise DownloadFailed(f"the server answered {response.status_code}")
                 if response.status_code != HTTPStatus.PARTIAL_CONTENT:
+                    # A hotel's sign-in page must not replace what has arrived so far.
+                    if response.headers.get("Content-Length", str(size)) != str(size):
+                        raise DownloadFailed(_WRONG_FILE)
                     stream.truncate(0)
                     progress.advance(-start)
                 for chunk in response.iter_bytes(_CHUNK):
