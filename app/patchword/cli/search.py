@@ -1,0 +1,44 @@
+"""`patchword search`."""
+
+from difflib import get_close_matches
+from typing import Annotated
+
+import typer
+
+from patchword.cli import terminal
+from patchword.cli.options import Folder
+from patchword_core.errors import PatchwordError
+
+# `-water` is part of the query, so this command must never gain a one-letter option.
+CONTEXT = {"ignore_unknown_options": True}
+
+
+def command(
+    folder: Folder,
+    query: Annotated[
+        list[str],
+        typer.Argument(metavar="QUERY", help="Words to have, and -words to lack: tiger -water"),
+    ],
+) -> None:
+    """Print the photos that match, best first, with your decisions applied."""
+    if mistyped := [part for part in query if part.startswith("--")]:
+        raise typer.BadParameter(f"there is no option {mistyped[0]}.")
+    from patchword_core.workflows.library import open_library
+
+    with terminal.progress_bar() as progress:
+        library = open_library(folder, progress)
+        vocabulary = library.vocabulary()
+        if not vocabulary:
+            raise PatchwordError(
+                f"No photo in {folder} has any words yet. Run `patchword annotate` or "
+                "`patchword suggest` on it first."
+            )
+        found = library.search(" ".join(query))
+    for term in found.unknown:
+        close = get_close_matches(term, vocabulary, n=1)
+        hint = f" Did you mean “{close[0]}”?" if close else ""
+        terminal.tell(f"“{term}” is not a word in this folder.{hint}")
+    for file in found.files:
+        terminal.say(file)
+    if not found.files and not found.unknown:
+        terminal.tell("No photo matches.")

@@ -1,0 +1,149 @@
+"""A SQLite file that many threads and processes share, and what its failures mean to the user."""
+
+import sqlite3
+import time
+import weakref
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import ClassVar, TypeVar
+
+from patchword_core.errors import PatchwordError
+
+Connection = sqlite3.Connection
+_Item = TypeVar("_Item")
+_PATIENCE_SECONDS = 30.0
+
+
+class UnusableDatabase(PatchwordError):
+    """The file is damaged, or is not one that this release can read."""
+
+
+class Database:
+    """Each step of `migrations` takes the schema one version further, and never changes."""
+
+    title: ClassVar[str]
+    application_id: ClassVar[int]
+    migrations: ClassVar[Sequence[Sequence[str]]]
+    remedy: ClassVar[str]
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._idle: deque[Connection] = deque()
+        weakref.finalize(self, _close, self._idle)
+        try:
+            self._migrate()
+        except PatchwordError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        _close(self._idle)
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """A consistent view, which no writer holds up."""
+        with self._connection() as db, db:
+            db.execute("BEGIN")
+            yield db
+
+    @contextmanager
+    def writing(self, *, durable: bool = False) -> Iterator[Connection]:
+        """All or nothing. Every commit survives a crash, and a durable one a power cut too."""
+        with self._connection() as db, db:
+            db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        try:
+            try:
+                db = self._idle.pop()
+            except IndexError:
+                db = sqlite3.connect(
+                    self.path, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+                )
+                db.execute("PRAGMA fullfsync = ON")
+            try:
+                yield db
+            finally:
+                self._idle.append(db)
+        except sqlite3.DatabaseError as error:
+            if type(error) not in (sqlite3.DatabaseError, sqlite3.OperationalError):
+                raise
+            raise self._explain(error) from error
+
+    def _migrate(self) -> None:
+        with self.reading() as db:
+            if self._version(db) == len(self.migrations):
+                return
+        self._start_write_ahead_log()
+        with self.writing(durable=True) as db:
+            for step in self.migrations[self._version(db) :]:
+                for statement in step:
+                    db.execute(statement)
+            db.execute(f"PRAGMA application_id = {self.application_id}")
+            db.execute(f"PRAGMA user_version = {len(self.migrations)}")
+
+    def _version(self, db: Connection) -> int:
+        version: int = db.execute("PRAGMA user_version").fetchone()[0]
+        ours = db.execute("PRAGMA application_id").fetchone()[0] == self.application_id
+        if not ours and (version or db.execute("SELECT 1 FROM sqlite_master").fetchone()):
+            raise UnusableDatabase(f"{self.path} is not a Patchword {self.title}. {self.remedy}")
+        if version > len(self.migrations):
+            raise UnusableDatabase(
+                f"The {self.title} {self.path} was written by a newer Patchword. "
+                "Upgrade Patchword to open it."
+            )
+        return version
+
+    def _start_write_ahead_log(self) -> None:
+        # SQLite does not wait its turn for this one statement.
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        with self._connection() as db:
+            while True:
+                try:
+                    db.execute("PRAGMA journal_mode = WAL")
+                    return
+                except sqlite3.OperationalError as error:
+                    if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                        raise
+                    time.sleep(0.01)
+
+    def _explain(self, error: sqlite3.Error) -> PatchwordError:
+        subject = f"{self.title} {self.path}"
+        match _code(error):
+            case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+                return UnusableDatabase(f"The {subject} is damaged. {self.remedy}")
+            case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+                return PatchwordError(
+                    f"The disk that holds the {subject} is full or failing. "
+                    "Free some space and try again; what was saved before is safe."
+                )
+            case sqlite3.SQLITE_BUSY:
+                return PatchwordError(f"Another program is holding the {subject}. Try again.")
+        return PatchwordError(
+            f"Could not use the {subject}: {error}. "
+            "Check its permissions, or set PATCHWORD_HOME to another folder."
+        )
+
+
+def chunks(items: Sequence[_Item], size: int = 500) -> Iterator[Sequence[_Item]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def select_among(db: Connection, query: str, keys: Sequence[object]) -> Iterator[sqlite3.Row]:
+    """Run a query that has `IN ({})` in it, for any number of keys."""
+    for some in chunks(keys):
+        yield from db.execute(query.format(",".join("?" * len(some))), some)
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+
+
+def _close(connections: deque[Connection]) -> None:
+    while connections:
+        connections.pop().close()

@@ -1,0 +1,32 @@
+"""Named arrays as bytes, in the safetensors format: never pickle."""
+
+import zlib
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from patchword_core.errors import PatchwordError
+
+Arrays: TypeAlias = dict[str, NDArray[Any]]
+
+
+class DamagedRecord(PatchwordError):
+    def __init__(self) -> None:
+        super().__init__("A record in the catalog is damaged. Restore the catalog from a backup.")
+
+
+def pack(arrays: Mapping[str, NDArray[Any]], *, compress: bool = True) -> bytes:
+    """Uncompressed arrays still get zlib's checksum."""
+    plain = save({name: np.asarray(array, order="C") for name, array in arrays.items()})
+    return zlib.compress(plain, level=int(compress))
+
+
+def unpack(packed: bytes) -> Arrays:
+    try:
+        return load(zlib.decompress(packed))
+    except (zlib.error, SafetensorError) as error:
+        raise DamagedRecord from error

@@ -1,0 +1,103 @@
+"""Which picture lies at which path."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from patchword_core.catalog.database import Connection, select_among
+
+
+class Stamp(NamedTuple):
+    size: int
+    mtime: int
+    inode: int
+
+
+class Look(NamedTuple):
+    """A picture's upright size, and what tells its pixels apart when decoded at `side`."""
+
+    width: int
+    height: int
+    side: int
+    checksum: bytes
+    miniature: bytes
+
+
+class FileRecord(NamedTuple):
+    """`photo` is the last picture read at the path, even when it now has a problem."""
+
+    path: bytes
+    size: int
+    mtime: int
+    inode: int
+    photo: int | None
+    problem: str | None
+
+    def stands(self, stamp: Stamp) -> bool:
+        return self.size == stamp.size and self.mtime == stamp.mtime
+
+    @property
+    def readable_photo(self) -> int | None:
+        return None if self.problem else self.photo
+
+
+_FILE = "SELECT path, size, mtime, inode, photo, problem FROM files"
+
+
+def files_at(db: Connection, paths: Sequence[bytes]) -> dict[bytes, FileRecord]:
+    rows = select_among(db, _FILE + " WHERE path IN ({})", paths)
+    return {row[0]: FileRecord._make(row) for row in rows}
+
+
+def files_stamped(db: Connection, stamp: Stamp) -> list[FileRecord]:
+    rows = db.execute(_FILE + " WHERE size = ? AND mtime = ? AND inode = ?", stamp)
+    return [FileRecord._make(row) for row in rows]
+
+
+def files_under(db: Connection, prefix: bytes, after: int) -> Iterator[FileRecord]:
+    """The records below a folder's prefix that are newer than the serial `after`."""
+    # The unary plus keeps SQLite off the path index when only a few rows can be new.
+    path = "+path" if after else "path"
+    end = prefix[:-1] + bytes([prefix[-1] + 1])
+    query = f"{_FILE} WHERE {path} > ? AND {path} < ? AND serial > ?"
+    return map(FileRecord._make, db.execute(query, (prefix, end, after)))
+
+
+def reviewed_files(db: Connection) -> Iterator[tuple[str, int]]:
+    rows = db.execute("SELECT path, photo FROM reviews CROSS JOIN files USING (photo)")
+    return ((os.fsdecode(path), photo) for path, photo in rows)
+
+
+def record_files(db: Connection, records: Iterable[FileRecord]) -> None:
+    db.executemany(
+        "REPLACE INTO files (path, size, mtime, inode, photo, problem) VALUES (?, ?, ?, ?, ?, ?)",
+        records,
+    )
+
+
+def has_size(db: Connection, size: int) -> bool:
+    return db.execute("SELECT 1 FROM contents WHERE size = ?", (size,)).fetchone() is not None
+
+
+def photo_with(db: Connection, digest: str) -> int | None:
+    row = db.execute("SELECT photo FROM contents WHERE digest = ?", (digest,)).fetchone()
+    return row[0] if row else None
+
+
+def add_content(db: Connection, digest: str, size: int, photo: int) -> None:
+    db.execute("INSERT OR IGNORE INTO contents VALUES (?, ?, ?)", (digest, size, photo))
+
+
+def add_photo(db: Connection, digest: str, look: Look) -> int:
+    query = "INSERT INTO photos VALUES (NULL, ?, ?, ?, ?, ?, ?)"
+    return db.execute(query, (digest, *look)).lastrowid or 0
+
+
+def digest_of(db: Connection, photo: int) -> str:
+    """The digest of the first file that held the picture. The cache is keyed by it."""
+    return str(db.execute("SELECT digest FROM photos WHERE id = ?", (photo,)).fetchone()[0])
+
+
+def look_of(db: Connection, photo: int) -> Look:
+    query = "SELECT width, height, side, checksum, miniature FROM photos WHERE id = ?"
+    return Look._make(db.execute(query, (photo,)).fetchone())

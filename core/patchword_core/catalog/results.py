@@ -1,0 +1,128 @@
+"""What the latest run predicted for each photo."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from patchword_core.arrays import Floats
+from patchword_core.catalog.database import Connection, select_among
+from patchword_core.catalog.packing import Arrays, pack, unpack
+from patchword_core.predictions import Lexicon, Prediction
+
+ENTRY = np.dtype([("word", "<u4"), ("score", "<f4")])
+
+
+class Shortlist(NamedTuple):
+    """`entries` holds the words that the most generous setting would choose, as ENTRY bytes."""
+
+    serial: int
+    photo: int
+    lexicon: int
+    doubt: float
+    entries: bytes
+
+
+def shortlist(scores: Floats, lexicon: Lexicon) -> tuple[float, bytes]:
+    """The photo's doubt, which is the summed entropy of its words in nats, and its entries."""
+    words = np.flatnonzero(lexicon.choose(scores, generosity=1.0))
+    entries: NDArray[Any] = np.empty(len(words), ENTRY)
+    entries["word"], entries["score"] = words, scores[words]
+    open_scores = scores[(scores > 0) & (scores < 1)]
+    entropy = -open_scores * np.log(open_scores) - (1 - open_scores) * np.log1p(-open_scores)
+    return float(entropy.sum()), entries.tobytes()
+
+
+def add_lexicon(db: Connection, lexicon: Lexicon) -> int:
+    names = ("counts", "thresholds", "edges", "strengths")
+    db.execute(
+        "INSERT OR IGNORE INTO lexicons VALUES (NULL, ?, ?, ?, ?)",
+        (
+            lexicon.id,
+            lexicon.kind,
+            json.dumps(lexicon.words),
+            pack({name: getattr(lexicon, name) for name in names}),
+        ),
+    )
+    return int(db.execute("SELECT id FROM lexicons WHERE name = ?", (lexicon.id,)).fetchone()[0])
+
+
+def load_lexicon(db: Connection, number: int) -> Lexicon:
+    query = "SELECT name, kind, words, arrays FROM lexicons WHERE id = ?"
+    name, kind, words, arrays = db.execute(query, (number,)).fetchone()
+    return Lexicon(name, kind, tuple(json.loads(words)), **unpack(arrays))
+
+
+class PackedPrediction(NamedTuple):
+    word_arrays: bytes
+    distributions: bytes
+    segment_arrays: bytes
+
+    @classmethod
+    def of(cls, prediction: Prediction) -> "PackedPrediction":
+        words = {
+            name: getattr(prediction, name).astype(np.float32)
+            for name in ("scores", "node_potentials", "edge_potentials")
+        }
+        # The largest part by far, and three significant digits are all that anyone reads.
+        distributions = {"distributions": prediction.distributions.astype(np.float16)}
+        id_type = np.min_scalar_type(len(prediction.distributions))
+        segments = {
+            "size": np.array([prediction.width, prediction.height], np.int64),
+            "segment_map": prediction.segment_map.astype(id_type),
+            "segment_words": prediction.segment_words.astype(np.int32),
+        }
+        return cls(pack(words, compress=False), pack(distributions, compress=False), pack(segments))
+
+    def unpack(self) -> Prediction:
+        segments = unpack(self.segment_arrays)
+        width, height = segments["size"].tolist()
+        return Prediction(
+            width=width,
+            height=height,
+            segment_map=segments["segment_map"].astype(np.int32),
+            segment_words=segments["segment_words"],
+            distributions=unpack(self.distributions)["distributions"].astype(np.float32),
+            **unpack(self.word_arrays),
+        )
+
+
+def store(
+    db: Connection, photo: int, lexicon: int, packed: PackedPrediction, short: tuple[float, bytes]
+) -> None:
+    db.execute("REPLACE INTO predictions VALUES (?, ?, ?, ?)", (photo, *packed))
+    db.execute("REPLACE INTO shortlists VALUES (NULL, ?, ?, ?, ?)", (photo, lexicon, *short))
+
+
+def load(db: Connection, photo: int) -> tuple[int, PackedPrediction] | None:
+    """The number of the prediction's lexicon, and the prediction."""
+    row = db.execute(
+        "SELECT lexicon, word_arrays, distributions, segment_arrays "
+        "FROM predictions JOIN shortlists USING (photo) WHERE photo = ?",
+        (photo,),
+    ).fetchone()
+    return (row[0], PackedPrediction._make(row[1:])) if row else None
+
+
+def word_arrays(db: Connection, photos: Sequence[int]) -> dict[int, Arrays]:
+    """Scores and potentials alone, by the names that they have in a Prediction."""
+    query = "SELECT photo, word_arrays FROM predictions WHERE photo IN ({})"
+    return {photo: unpack(packed) for photo, packed in select_among(db, query, photos)}
+
+
+def shortlists(db: Connection, photos: Sequence[int]) -> Iterator[Shortlist]:
+    query = "SELECT serial, photo, lexicon, doubt, entries FROM shortlists WHERE photo IN ({})"
+    return map(Shortlist._make, select_among(db, query, photos))
+
+
+def predicted_with(db: Connection, lexicon: int, photos: Sequence[int]) -> set[int]:
+    query = f"SELECT photo FROM shortlists WHERE lexicon = {lexicon:d} AND photo IN ({{}})"
+    return {photo for (photo,) in select_among(db, query, photos)}
+
+
+def predicted_since(db: Connection, serial: int) -> list[tuple[int, int]]:
+    """The serials and photos of later predictions, oldest first."""
+    query = "SELECT serial, photo FROM shortlists WHERE serial > ? ORDER BY serial"
+    return db.execute(query, (serial,)).fetchall()

@@ -1,0 +1,135 @@
+"""Running a model over a folder, and keeping its predictions in the catalog."""
+
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from patchword_core.catalog import results
+from patchword_core.catalog.database import chunks
+from patchword_core.catalog.packing import Arrays
+from patchword_core.catalog.results import PackedPrediction
+from patchword_core.catalog.schema import Catalog
+from patchword_core.errors import PatchwordError
+from patchword_core.files.folders import find_photos
+from patchword_core.predictions import Lexicon, Prediction
+from patchword_core.progress import Progress
+from patchword_core.workflows.extract import Describes, Extracted, extract
+from patchword_core.workflows.identity import Recogniser
+
+# Counted and not timed, so that the arithmetic is the same on every run.
+_BATCH = 16
+
+
+class Predicts(Protocol):
+    @property
+    def lexicon(self) -> Lexicon: ...
+    @property
+    def describer(self) -> Describes: ...
+    def predict(self, features: Sequence[Arrays], /) -> list[Prediction]: ...
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Annotated:
+    """`fresh` is False where an earlier run had stored the prediction already."""
+
+    file: str
+    problem: str | None
+    fresh: bool
+    _load: Callable[[], Prediction] | None = field(default=None, repr=False)
+
+    def prediction(self) -> Prediction:
+        if self._load is None:
+            raise PatchwordError(f"{self.file}: {self.problem}")
+        return self._load()
+
+
+def annotate_folder(
+    folder: Path, model: Predicts, *, jobs: int | None = None, progress: Progress | None = None
+) -> Generator[Annotated, None, None]:
+    """Every photo in name order, each stored before it is yielded."""
+    progress = progress or Progress()
+    progress.stage("Looking for photos")
+    files = find_photos(folder)
+    if not files:
+        raise PatchwordError(f"There are no photos in {folder} or its subfolders.")
+    yield from _Run(folder, model, jobs, progress).annotate(files)
+
+
+def annotate_photo(folder: Path, file: str, model: Predicts) -> Annotated:
+    """One photo in the calling thread, without waiting for a batch that is running or paused."""
+    (annotated,) = _Run(folder, model, 1, Progress()).annotate([file])
+    return annotated
+
+
+class _Run:
+    def __init__(self, folder: Path, model: Predicts, jobs: int | None, progress: Progress) -> None:
+        self._folder, self._model, self._jobs, self._progress = folder, model, jobs, progress
+        self._catalog = Catalog()
+        with self._catalog.writing() as db:
+            self._lexicon = results.add_lexicon(db, model.lexicon)
+
+    def annotate(self, files: Sequence[str]) -> Iterator[Annotated]:
+        stored = self._stored_photos(files)
+        wanted = [file for file, photo in zip(files, stored, strict=True) if photo is None]
+        with closing(self._predict(wanted)) as fresh:
+            for file, photo in zip(files, stored, strict=True):
+                if photo is None:
+                    yield next(fresh)
+                else:
+                    self._progress.checkpoint()
+                    yield Annotated(file, None, False, partial(self._reload, file, photo))
+
+    def _stored_photos(self, files: Sequence[str]) -> list[int | None]:
+        """Each file's photo, where this model's prediction for it is in the catalog."""
+        self._progress.stage("Checking for earlier results", len(files), "photos")
+        recogniser = Recogniser(self._catalog, self._folder)
+        stored: list[int | None] = []
+        for some in chunks(files):
+            known = recogniser.known(some, self._progress)
+            with self._catalog.reading() as db:
+                done = results.predicted_with(db, self._lexicon, list(filter(None, known)))
+            stored += [photo if photo in done else None for photo in known]
+            self._progress.advance(len(some))
+        return stored
+
+    def _predict(self, files: Sequence[str]) -> Generator[Annotated, None, None]:
+        stream = extract(
+            self._folder,
+            files,
+            self._model.describer,
+            jobs=self._jobs,
+            progress=self._progress,
+            stage="Annotating",
+        )
+        with closing(stream):
+            while batch := list(islice(stream, _BATCH)):
+                yield from self._store(batch)
+
+    def _store(self, batch: list[Extracted]) -> Iterator[Annotated]:
+        features = {item.photo: item.features for item in batch if item.photo and item.features}
+        predictions = self._model.predict(list(features.values())) if features else []
+        packed = dict(zip(features, map(PackedPrediction.of, predictions), strict=True))
+        shortlists = [
+            results.shortlist(prediction.scores.astype(np.float32), self._model.lexicon)
+            for prediction in predictions
+        ]
+        with self._catalog.writing() as db:
+            for photo, shortlist in zip(packed, shortlists, strict=True):
+                results.store(db, photo, self._lexicon, packed[photo], shortlist)
+        for item in batch:
+            load = packed[item.photo].unpack if item.photo else None
+            yield Annotated(item.file, item.problem, True, load)
+
+    def _reload(self, file: str, photo: int) -> Prediction:
+        with self._catalog.reading() as db:
+            stored = results.load(db, photo)
+        if stored is not None and stored[0] == self._lexicon:
+            return stored[1].unpack()
+        # A run with another model has been here in the meantime.
+        return annotate_photo(self._folder, file, self._model).prediction()

@@ -1,0 +1,44 @@
+"""The cache's size limit, what it holds, and clearing it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from patchword_core.catalog.cache import Cache, cache_file
+from patchword_core.workflows import preferences
+
+DEFAULT_LIMIT = 10 * 10**9
+
+
+@dataclass(frozen=True)
+class CacheUsage:
+    """`kinds` gives the number of entries and the bytes of features, thumbnails and captions."""
+
+    path: Path
+    limit: int
+    kinds: dict[str, tuple[int, int]]
+
+    @property
+    def size(self) -> int:
+        return sum(size for _, size in self.kinds.values())
+
+
+def open_cache() -> Cache:
+    return Cache(_limit())
+
+
+def cache_usage() -> CacheUsage:
+    return CacheUsage(cache_file(), _limit(), open_cache().usage())
+
+
+def set_cache_limit(limit: int) -> None:
+    preferences.remember("cache-limit", limit)
+    open_cache().trim()
+
+
+def clear_cache() -> None:
+    open_cache().clear()
+
+
+def _limit() -> int:
+    limit = preferences.recall("cache-limit")
+    return DEFAULT_LIMIT if limit is None else int(limit)

@@ -1,0 +1,25 @@
+"""One folder's photos, with their predictions and the user's decisions."""
+
+from patchword_core.workflows.library.folder import Library, Summary, open_library
+from patchword_core.workflows.library.query import quote
+from patchword_core.workflows.library.reviewing import Change
+from patchword_core.workflows.library.search import Found, Phrases, Show
+from patchword_core.workflows.library.table import WordCount
+from patchword_core.workflows.library.view import Evidence, PhotoView, SegmentDecision
+from patchword_core.workflows.library.words import ReviewedWord
+
+__all__ = [
+    "Change",
+    "Evidence",
+    "Found",
+    "Library",
+    "PhotoView",
+    "Phrases",
+    "ReviewedWord",
+    "SegmentDecision",
+    "Show",
+    "Summary",
+    "WordCount",
+    "open_library",
+    "quote",
+]

@@ -1,0 +1,63 @@
+"""The words that photos carry already. A scan is kept for as long as no file changes."""
+
+import hashlib
+import json
+import os
+import zlib
+from contextlib import suppress
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from patchword_core.catalog.database import chunks
+from patchword_core.errors import PatchwordError
+from patchword_core.files.folders import list_folder
+from patchword_core.progress import Progress
+from patchword_core.workflows.cache import open_cache
+from patchword_core.workflows.caption_options import CaptionOptions
+
+
+class Carried(NamedTuple):
+    words: tuple[str, ...] = ()
+    size: tuple[int, int] | None = None
+    problem: str | None = None
+
+
+def read_carried(
+    folder: Path, options: CaptionOptions | None, progress: Progress
+) -> dict[str, Carried]:
+    progress.stage("Looking for captions")
+    key = _state_of(folder, options, progress)
+    rows = None
+    with suppress(PatchwordError, zlib.error):
+        if cached := open_cache().get("captions", key):
+            rows = json.loads(zlib.decompress(cached))
+    if rows is None:
+        from patchword_core.workflows.scan import scan_folder
+
+        scan = scan_folder(folder, options, progress, check_pixels=False)
+        rows = [(p.file, p.words, p.width, p.height, p.problem) for p in scan.photos]
+        with suppress(PatchwordError):
+            open_cache().put("captions", key, zlib.compress(json.dumps(rows).encode(), level=1))
+    return {
+        file: Carried(tuple(words), (width, height) if width and height else None, problem)
+        for file, words, width, height, problem in rows
+    }
+
+
+def _state_of(folder: Path, options: CaptionOptions | None, progress: Progress) -> str:
+    """A digest of all that a scan's result depends on."""
+    extras = [find_spec(name) is not None for name in ("pillow_heif", "rawpy")]
+    state = hashlib.sha256(ascii((version("patchword"), extras, options)).encode())
+    listing = list_folder(folder)
+    named = [os.fspath(Path(options.file).absolute())] if options and options.file else []
+    root = os.fspath(folder)
+    for files in chunks(listing.photos + listing.others + named):
+        progress.checkpoint()
+        for file in files:
+            with suppress(OSError):
+                status = os.stat(os.path.join(root, file))  # noqa: PTH116, PTH118 - for speed
+                stamp = (file, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+                state.update(ascii(stamp).encode())
+    return state.hexdigest()

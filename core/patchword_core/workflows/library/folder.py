@@ -1,0 +1,238 @@
+"""The state of one folder, which the window, the commands and training all share."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from patchword_core.catalog import decisions, photos, results
+from patchword_core.catalog.database import chunks
+from patchword_core.errors import Cancelled, PatchwordError
+from patchword_core.predictions import Lexicon
+from patchword_core.progress import Progress
+from patchword_core.records import Problem
+from patchword_core.words import word_key
+from patchword_core.workflows import preferences
+from patchword_core.workflows.caption_options import CaptionOptions
+from patchword_core.workflows.library import reviewing
+from patchword_core.workflows.library.carried import read_carried
+from patchword_core.workflows.library.index import WordIndex
+from patchword_core.workflows.library.query import in_quotes
+from patchword_core.workflows.library.reviewing import Change
+from patchword_core.workflows.library.roll import Roll
+from patchword_core.workflows.library.search import Found, Phrases, Show, search
+from patchword_core.workflows.library.table import Table, WordCount
+from patchword_core.workflows.library.view import (
+    Evidence,
+    PhotoView,
+    SegmentDecision,
+    build_view,
+    rejected_words,
+    standing,
+)
+from patchword_core.workflows.library.words import ReviewedWord, settle
+
+
+@dataclass(frozen=True)
+class Summary:
+    photos: int
+    annotated: int
+    unreviewed: int
+    problems: int
+
+
+class Library:
+    """Any thread may call any method, and sees what other threads and processes have saved.
+
+    Opening only lists the folder. The methods that take a `progress` read files, and the first
+    question about the whole folder builds an index; the rest are quick enough for a GUI thread.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._roll = Roll(folder)
+        self._index = WordIndex(self._roll)
+        self._reported_tick = 0
+        self.folder = self._roll.recogniser.folder
+        self.files = self._roll.files
+        self._generosity = preferences.generosity(self.folder)
+
+    @property
+    def generosity(self) -> float:
+        return self._generosity
+
+    @generosity.setter
+    def generosity(self, value: float) -> None:
+        preferences.remember_generosity(self.folder, value)
+        self._generosity = value
+
+    def path(self, file: str) -> Path:
+        return self.folder / file
+
+    def find(self, typed: str) -> str:
+        """The file that the user means, typed with either slash, in any case, or in full."""
+        if typed in self._roll:
+            return typed
+        path = Path(typed.replace("\\", "/"))
+        names = [path.as_posix()]
+        if (full := path.parent.resolve() / path.name).is_relative_to(self.folder):
+            names.append(full.relative_to(self.folder).as_posix())
+        for name in names:
+            key = word_key(name)
+            alike = [name] if name in self._roll else [f for f in self.files if word_key(f) == key]
+            if len(alike) == 1:
+                return alike[0]
+        raise PatchwordError(
+            f"There is no photo {typed} in {self.folder}. Give its path within that folder."
+        )
+
+    def recognise(self, progress: Progress | None = None) -> None:
+        """Find the results and decisions of files that were moved, copied or rewritten."""
+        progress = progress or Progress()
+        progress.stage("Checking for earlier results", len(self.files), "photos")
+        for files in chunks(self.files):
+            self._roll.recogniser.known(files, progress)
+            progress.advance(len(files))
+
+    def read_captions(
+        self, options: CaptionOptions | None = None, progress: Progress | None = None
+    ) -> None:
+        """From now on, the words that a photo carries count as accepted."""
+        if not self.files:
+            return
+        progress = progress or Progress()
+        chosen = options or preferences.caption_options(self.folder)
+        try:
+            self._roll.set_carried(read_carried(self.folder, chosen, progress))
+        except PatchwordError as error:
+            if options is not None or isinstance(error, Cancelled):
+                raise
+            progress.note(f"The folder's captions are left out. {error}")
+
+    def changes(self) -> list[str]:
+        """The files whose view has changed since the last call."""
+        self._reported_tick, rows = self._roll.changed_since(self._reported_tick)
+        return [self.files[row] for row in rows.tolist()]
+
+    def photo(self, file: str) -> PhotoView:
+        self._roll.row(file)
+        key, carried = self._roll.recogniser.key(file), self._roll.carried(file)
+        size, problem, predicted, vocabulary = carried.size, carried.problem, None, None
+        with self._roll.catalog.reading() as db:
+            record = photos.files_at(db, [key]).get(key)
+            photo = (record.readable_photo if record else None) or 0
+            problem = record.problem if record else problem
+            if stored := results.load(db, photo):
+                prediction, vocabulary = stored[1].unpack(), self._roll.vocabulary(db, stored[0])
+                predicted, size = (prediction, vocabulary), (prediction.width, prediction.height)
+            elif photo:
+                size = photos.look_of(db, photo)[:2]
+            given = settle(carried.words, decisions.verdicts_of(db, [photo])[photo], vocabulary)
+            regions = decisions.regions_of(db, [photo])[photo]
+        return build_view(file, size, problem, predicted, given, regions, self._generosity)
+
+    def views(
+        self, files: Sequence[str] | None = None, progress: Progress | None = None
+    ) -> Iterator[PhotoView]:
+        """Advances the caller's current stage by one for each photo."""
+        for file in self.files if files is None else files:
+            yield self.photo(file)
+            if progress is not None:
+                progress.advance()
+
+    def evidence(self) -> dict[str, Evidence]:
+        found = {}
+        for files in chunks(self.files):
+            summaries = self.summaries(files)
+            numbers = self._roll.photos[[self._roll.row(file) for file in files]].tolist()
+            with self._roll.catalog.reading() as db:
+                verdicts = decisions.verdicts_of(db, numbers)
+                regions = decisions.regions_of(db, numbers)
+            for file, photo, words in zip(files, numbers, summaries, strict=True):
+                given = settle((), verdicts[photo], None)
+                named = standing(regions[photo], given)
+                if words or given or named:
+                    found[file] = Evidence(
+                        accepted=tuple(word.word for word in words if word.state == "accepted"),
+                        rejected=rejected_words(given),
+                        segments=tuple(SegmentDecision(part.mask, part.word) for part in named),
+                        suggested=tuple(word.word for word in words if word.state == "suggested"),
+                    )
+        return found
+
+    def lexicon(self) -> Lexicon | None:
+        """That of the latest run on this folder."""
+        return self._table().lexicon
+
+    def vocabulary(self) -> list[str]:
+        return sorted(self._table().spellings.values(), key=word_key)
+
+    def word_counts(self) -> list[WordCount]:
+        return self._table().counts()
+
+    def summary(self) -> Summary:
+        table, problems = self._table(), list(self._roll.problems())
+        unreviewed = int(table.unreviewed.sum() - table.unreviewed[problems].sum())
+        return Summary(len(self.files), int(table.annotated.sum()), unreviewed, len(problems))
+
+    def summaries(self, files: Sequence[str]) -> list[tuple[ReviewedWord, ...]]:
+        return self._index.words([self._roll.row(file) for file in files], self._generosity)
+
+    def search(self, query: str, show: Show = "all", phrases: Phrases | None = None) -> Found:
+        return search(self._roll, self._table(), query, show, phrases)
+
+    def suggested(self, word: str) -> list[tuple[str, float]]:
+        """The photos where the word awaits a decision, best first."""
+        table = self._table()
+        rows, scores = table.suggestions(table.numbers.get(word_key(word), -1))
+        order = np.argsort(-scores, kind="stable")
+        files = [self.files[row] for row in rows[order].tolist()]
+        return list(zip(files, scores[order].tolist(), strict=True))
+
+    def with_both(self, word: str, other: str) -> list[str]:
+        return self.search(f"{in_quotes(word)} {in_quotes(other)}").files
+
+    def problems(self) -> list[Problem]:
+        self._table()
+        return [Problem(self.files[row], why) for row, why in sorted(self._roll.problems().items())]
+
+    def decide(
+        self,
+        files: Sequence[str],
+        accept: Sequence[str] = (),
+        reject: Sequence[str] = (),
+        clear: Sequence[str] = (),
+    ) -> Change:
+        return reviewing.decide(self._roll, files, accept, reject, clear)
+
+    def accept(self, files: Sequence[str], word: str) -> Change:
+        return self.decide(files, accept=[word])
+
+    def reject(self, files: Sequence[str], word: str) -> Change:
+        return self.decide(files, reject=[word])
+
+    def clear(self, files: Sequence[str], word: str) -> Change:
+        return self.decide(files, clear=[word])
+
+    def rename_segment(self, view: PhotoView, segment_id: int, word: str | None) -> Change:
+        """Name a segment of the view that the user saw, and accept the word. None unnames it."""
+        return reviewing.rename_segment(self._roll, view, segment_id, word)
+
+    def undo(self, change: Change) -> None:
+        reviewing.replay(self._roll, change.edits.reversed())
+
+    def redo(self, change: Change) -> None:
+        reviewing.replay(self._roll, change.edits)
+
+    def _table(self) -> Table:
+        return self._index.table(self._generosity)
+
+
+def open_library(
+    folder: Path, progress: Progress | None = None, captions: CaptionOptions | None = None
+) -> Library:
+    """A library that has recognised its files and read their captions."""
+    library = Library(folder)
+    library.recognise(progress)
+    library.read_captions(captions, progress)
+    return library

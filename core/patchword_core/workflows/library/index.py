@@ -1,0 +1,67 @@
+"""Every photo's few words in memory, so that questions about a whole folder take milliseconds."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Sequence
+
+from patchword_core.catalog import decisions, results
+from patchword_core.catalog.database import Connection, chunks
+from patchword_core.workflows.library.roll import Roll
+from patchword_core.workflows.library.rows import Rows
+from patchword_core.workflows.library.table import Table
+from patchword_core.workflows.library.words import ReviewedWord, Vocabulary, settle
+
+
+class WordIndex:
+    """Reads only the rows that have changed, each time that it is asked something."""
+
+    def __init__(self, roll: Roll) -> None:
+        self._roll = roll
+        self._lock = threading.Lock()
+        self._tick = -1
+        self._rows = Rows(len(roll.files))
+        self._table: tuple[float, Table] | None = None
+
+    def table(self, generosity: float) -> Table:
+        with self._lock:
+            self._catch_up()
+            if self._table is None or self._table[0] != generosity:
+                self._table = generosity, self._rows.tabulate(generosity)
+            return self._table[1]
+
+    def words(self, rows: Sequence[int], generosity: float) -> list[tuple[ReviewedWord, ...]]:
+        with self._lock:
+            self._catch_up()
+            return self._rows.words(rows, generosity)
+
+    def _catch_up(self) -> None:
+        tick, changed = self._roll.changed_since(self._tick)
+        for rows in chunks(changed.tolist()):
+            self._table = None
+            with self._roll.catalog.reading() as db:
+                self._read(db, rows)
+        self._tick = tick
+
+    def _read(self, db: Connection, rows: Sequence[int]) -> None:
+        photos = self._roll.photos[list(rows)].tolist()
+        shortlists = {short.photo: short for short in results.shortlists(db, photos)}
+        verdicts = decisions.verdicts_of(db, photos)
+        region_words = decisions.region_words(db, photos)
+        to_update: dict[Vocabulary, list[tuple[int, int, dict[int, bool]]]] = defaultdict(list)
+        for row, photo in zip(rows, photos, strict=True):
+            short = shortlists.get(photo)
+            vocabulary = self._roll.vocabulary(db, short.lexicon) if short else None
+            carried = self._roll.carried(self._roll.files[row]).words
+            given = settle(carried, verdicts.get(photo, {}), vocabulary)
+            self._rows.set(row, short, vocabulary, given, region_words.get(photo, ()))
+            if vocabulary and (fixed := vocabulary.fixed(given)):
+                to_update[vocabulary].append((row, photo, fixed))
+        for vocabulary, waiting in to_update.items():
+            arrays = results.word_arrays(db, [photo for _, photo, _ in waiting])
+            updated = vocabulary.scores_given(
+                [arrays[photo] for _, photo, _ in waiting], [fixed for _, _, fixed in waiting]
+            )
+            for (row, _, fixed), scores in zip(waiting, updated, strict=True):
+                # Settled words are no longer suggestions.
+                scores[list(fixed)] = -1
+                self._rows.set_shortlist(row, *results.shortlist(scores, vocabulary.lexicon))

@@ -1,0 +1,167 @@
+"""Per-photo work on every core, in processes that never outlive their job.
+
+joblib's executor is used without `Parallel`, which would race ahead of a paused or slow reader.
+"""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent import futures
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from multiprocessing.connection import Connection
+from typing import Any, Generic, TypeVar
+
+from joblib.externals import loky
+from threadpoolctl import ThreadpoolController, threadpool_limits
+
+from patchword_core.errors import PatchwordError
+
+_Result = TypeVar("_Result")
+# Starting workers takes about as long as describing this many photos.
+HANDFUL = 6
+_TASKS_PER_WORKER = 4
+_MOST_WORKERS_ON_WINDOWS = 60
+_THREAD_VARIABLES = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+
+
+class Workers(Generic[_Result]):
+    """Runs numbered tasks. The first handful wait, and run in this process if no more come."""
+
+    def __init__(self, jobs: int | None) -> None:
+        self._jobs = jobs or loky.cpu_count()
+        if sys.platform == "win32":
+            self._jobs = min(self._jobs, _MOST_WORKERS_ON_WINDOWS)
+        self._submitted = 0
+        self._held: dict[int, Callable[[], _Result]] = {}
+        self._running: dict[futures.Future[_Result], int] = {}
+        self._pool: futures.Executor | None = None
+
+    @property
+    def full(self) -> bool:
+        room = 1 if self._jobs == 1 else max(HANDFUL + 1, _TASKS_PER_WORKER * self._jobs)
+        return len(self._held) + len(self._running) >= room
+
+    def submit(self, number: int, task: Callable[[], _Result]) -> None:
+        self._held[number] = task
+        self._submitted += 1
+        if self._jobs > 1 and self._submitted > HANDFUL:
+            with _deaf_to_interrupts(), _explaining_a_dead_worker():
+                self._pool = self._pool or self._start()
+                for waiting, held in self._held.items():
+                    self._running[self._pool.submit(_run_in_worker, held)] = waiting
+                self._held.clear()
+
+    def collect(self, patience: float) -> Iterator[tuple[int, _Result]]:
+        """Do one held task, or wait up to `patience` seconds for workers to finish some."""
+        if self._held:
+            number = next(iter(self._held))
+            with self._thread_pools.limit(limits=1):
+                result = self._held.pop(number)()
+            yield number, result
+            return
+        done, _ = futures.wait(self._running, patience, futures.FIRST_COMPLETED)
+        yield from self.finished()
+        with _explaining_a_dead_worker():
+            for future in done:
+                future.result()
+
+    def finished(self) -> Iterator[tuple[int, _Result]]:
+        for future in list(self._running):
+            if future.done() and future.exception() is None:
+                yield self._running.pop(future), future.result()
+
+    def stop(self) -> None:
+        if self._pool is not None:
+            if self._running:
+                self._lifeline.close()
+            self._pool.shutdown()
+            self._lifeline.close()
+            self._far_end.close()
+
+    @cached_property
+    def _thread_pools(self) -> Any:
+        return ThreadpoolController()
+
+    def _start(self) -> futures.Executor:
+        self._far_end, self._lifeline = multiprocessing.Pipe(duplex=False)
+        if getattr(sys, "frozen", False):
+            # loky starts a worker with `python -m`, which a bundle does not have.
+            context = multiprocessing.get_context("spawn")
+            return futures.ProcessPoolExecutor(self._jobs, context, _set_up, (self._far_end,))
+        pool: futures.Executor = loky.ProcessPoolExecutor(
+            self._jobs,
+            initializer=_set_up,
+            initargs=(self._far_end,),
+            env=dict.fromkeys(_THREAD_VARIABLES, "1"),
+        )
+        return pool
+
+
+@contextmanager
+def _explaining_a_dead_worker() -> Iterator[None]:
+    try:
+        yield
+    except futures.BrokenExecutor as error:
+        raise PatchwordError(
+            "A worker process stopped unexpectedly, most often for lack of memory. Finished "
+            "photos are kept: try again, with fewer jobs if it happens twice."
+        ) from error
+
+
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """Ctrl+C reaches every process of a terminal. Workers started in here never hear it."""
+    if sys.platform == "win32":
+        yield
+        return
+    # The resource trackers unblock the signal as they start, so they go first.
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()
+    if not getattr(sys, "frozen", False):
+        loky.backend.resource_tracker.ensure_running()
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+_computing = threading.Event()
+_abandoned = threading.Event()
+
+
+def _set_up(lifeline: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
+    threadpool_limits(1)
+    threading.Thread(target=_leave_when_cut, args=(lifeline,), daemon=True).start()
+
+
+def _leave_when_cut(lifeline: Connection) -> None:
+    """The pipe closes when the parent gives the job up, and when it is killed."""
+    with suppress(EOFError, OSError):
+        lifeline.recv()
+    _abandoned.set()
+    # Leaving halfway through sending a result would leave the parent waiting for the rest.
+    _computing.wait(timeout=1.0)
+    os._exit(0)
+
+
+def _run_in_worker(task: Callable[[], _Result]) -> _Result:
+    _computing.set()
+    try:
+        return task()
+    finally:
+        _computing.clear()
+        if _abandoned.is_set():
+            os._exit(0)
