@@ -10,6 +10,7 @@ from typing import Any, Literal
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from patchword.gui.job_status import Pace, Status
+from patchword.gui.widgets.text import in_window_terms
 from patchword_core.errors import Cancelled, PatchwordError
 from patchword_core.progress import BoostingRound, Note, Progress, Report, Step
 
@@ -121,7 +122,7 @@ class Job(QObject):
         while self._reports:
             report = self._reports.popleft()
             if isinstance(report, Note):
-                self.noted.emit(report.text)
+                self.noted.emit(in_window_terms(report.text))
             else:
                 self.boosted.emit(report)
         if self._items:
@@ -167,7 +168,7 @@ def stop_all_jobs(seconds: float = 10.0) -> bool:
 
 def _explain(error: BaseException) -> str:
     if isinstance(error, PatchwordError):
-        return str(error)
+        return in_window_terms(str(error))
     if isinstance(error, MemoryError):
         return "The computer ran out of memory. Choose fewer workers in Preferences and try again."
     if isinstance(error, OSError) and error.strerror:

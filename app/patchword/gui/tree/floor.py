@@ -52,7 +52,7 @@ class Floor:
         sums[1:, 1:] = window.cumsum(axis=0, dtype=np.int32).cumsum(axis=1)
         best, least = None, reach
         for side, span in enumerate(spans):
-            left, top, right, bottom = span + np.tile(margin + (half[0] * (1 - side), 0), 2)
+            left, top, right, bottom = span + np.tile(np.add(margin, (half[0] * (1 - side), 0)), 2)
             width, height = half[0] + 1, 2 * half[1] + 1
             strips = sums[right : right + width] - sums[left : left + width]
             free = strips[:, bottom : bottom + height] == strips[:, top : top + height]

@@ -3,6 +3,16 @@
 import html
 
 _LONG_TOOLTIP = 70
+_FIELDS = {
+    "--word-column": "“Word columns” in Caption options",
+    "--file-column": "“File column” in Caption options",
+    "--captions": "“Caption file” in Caption options",
+    "--encoding": "encoding in Caption options",
+    "--separator": "“Separator” in Caption options",
+    "--language": "“Language” in Caption options",
+    "--features classic": "“Colour and texture only”",
+    "Run `patchword cache --clear`": "Clear the cache in Preferences",
+}
 
 
 def tooltip(text: str) -> str:
@@ -24,3 +34,10 @@ def size_text(size: int) -> str:
     if size >= 10**9:
         return f"{size / 10**9:.1f} GB"
     return f"{size / 10**6:.0f} MB" if size >= 10**6 else f"{size / 10**3:.0f} kB"
+
+
+def in_window_terms(message: str) -> str:
+    """The core names a remedy by its command-line option; the window has a field for it."""
+    for option, field in _FIELDS.items():
+        message = message.replace(option, field)
+    return message

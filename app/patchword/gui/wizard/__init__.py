@@ -1,0 +1,1 @@
+"""Train from a folder, in five steps."""

@@ -1,0 +1,72 @@
+"""What every dialog has: a heading, a body, a job with its bar, a notice and buttons."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QVBoxLayout, QWidget
+
+from patchword.gui.jobs import Job
+from patchword.gui.widgets import JobPanel, Label
+from patchword.gui.widgets.cards import Notice
+from patchword.gui.widgets.fields import button
+from patchword.gui.widgets.job_slot import JobSlot
+from patchword_core.progress import Progress
+
+
+class Dialog(QDialog):
+    def __init__(self, title: str, introduction: str, parent: QWidget | None) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(title)
+        self.slot = JobSlot(self)
+        self.introduction = Label(introduction, role="muted", wrap=True)
+        self.body = QVBoxLayout()
+        self.notice = Notice()
+        self.job_panel = JobPanel()
+        self.buttons = QDialogButtonBox()
+        self.close_button = button("Close", self.reject)
+        self.buttons.addButton(self.close_button, QDialogButtonBox.ButtonRole.RejectRole)
+        self._column = column = QVBoxLayout(self)
+        column.setContentsMargins(20, 16, 20, 16)
+        column.setSpacing(10)
+        column.addWidget(Label(title, role="title"))
+        column.addWidget(self.introduction)
+        self.introduction.setVisible(bool(introduction))
+        column.addLayout(self.body, 1)
+        for part in (self.notice, self.job_panel, self.buttons):
+            column.addWidget(part)
+
+    def add_main_button(self, text: str, act: Callable[[], object]) -> QPushButton:
+        main = button(text, act)
+        self.buttons.addButton(main, QDialogButtonBox.ButtonRole.AcceptRole)
+        main.setDefault(True)
+        return main
+
+    def add_side(self, side: QPushButton) -> None:
+        self.buttons.addButton(side, QDialogButtonBox.ButtonRole.ResetRole)
+
+    def run(
+        self, stage: str, work: Callable[[Progress], object], then: Callable[[Any], object]
+    ) -> Job:
+        """Replaces any earlier job. A failure is shown in the notice."""
+        job = self.slot.run(Job(work), then, self.notice.complain)
+        self.job_panel.follow(job, stage)
+        job.ended.connect(self.update_controls)
+        self.update_controls()
+        return job
+
+    def update_controls(self) -> None:
+        """Called whenever a job starts or ends."""
+
+    def event(self, event: QEvent) -> bool:
+        # Qt does not make a window taller when its wrapped text needs more lines.
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):
+            needed = self._column.totalMinimumHeightForWidth(self.width())
+            if needed > self.height():
+                self.resize(self.width(), needed)
+        return super().event(event)
+
+    def done(self, result: int) -> None:
+        self.slot.abandon()
+        super().done(result)

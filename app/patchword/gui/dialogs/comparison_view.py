@@ -1,0 +1,88 @@
+"""Two models' figures on the same photos."""
+
+from dataclasses import dataclass
+
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from patchword.gui.dialogs.quality_view import HEADLINES, caveat
+from patchword.gui.theme import swatch, tone, word_colour
+from patchword.gui.widgets.cards import Figure, Figures, Notice
+from patchword.gui.widgets.table import Column, RecordModel, RecordTable
+from patchword_core.predictions import Lexicon
+from patchword_core.records import Quality, WordQuality
+from patchword_core.words import word_key
+
+
+@dataclass(frozen=True)
+class Change:
+    """`before` is None for a word that only the new model knows."""
+
+    before: WordQuality | None
+    after: WordQuality
+
+    def points(self, figure: str) -> int:
+        return _points(getattr(self.before, figure, 0.0), getattr(self.after, figure))
+
+    def text(self, figure: str) -> str:
+        before = "new" if self.before is None else f"{getattr(self.before, figure):.0%}"
+        return f"{before} → {getattr(self.after, figure):.0%}"
+
+    def colour(self, figure: str) -> QColor | None:
+        points = self.points(figure)
+        return tone("good" if points > 0 else "bad") if points else None
+
+
+def _points(before: float, after: float) -> int:
+    return round(100 * after) - round(100 * before)
+
+
+def _column(title: str, figure: str) -> Column[Change]:
+    return Column(
+        title,
+        lambda change: change.text(figure),
+        lambda change: change.points(figure),
+        ems=8.5,
+        colour=lambda change: change.colour(figure),
+        meaning="Before → after. Sorts by the change.",
+    )
+
+
+def _headline(title: str, before: float, after: float) -> Figure:
+    points = _points(before, after)
+    if not points:
+        return Figure(f"{after:.0%}", title, "as before")
+    if points > 0:
+        return Figure(f"{after:.0%}", title, f"▲ up from {before:.0%}", "good")
+    return Figure(f"{after:.0%}", title, f"▼ down from {before:.0%}", "bad")
+
+
+class ComparisonView(QWidget):
+    def __init__(self, before: Quality, after: Quality, lexicon: Lexicon) -> None:
+        super().__init__()
+        columns: list[Column[Change]] = [
+            Column(
+                "Word",
+                lambda change: change.after.word,
+                icon=lambda change: swatch(word_colour(change.after.word, lexicon)),
+            ),
+            Column("Photos", lambda c: f"{c.after.examples:,}", lambda c: c.after.examples, 5),
+            _column("Precision", "precision"),
+            _column("Recall", "recall"),
+            _column("Search", "average_precision"),
+        ]
+        self.table = RecordTable(RecordModel(columns), largest_first=1)
+        earlier = {word_key(word.word): word for word in before.words}
+        self.table.records.set_rows(
+            Change(earlier.get(word_key(word.word)), word) for word in after.words
+        )
+        headlines = [
+            _headline(title, getattr(before.model, name), getattr(after.model, name))
+            for name, (title, _) in HEADLINES.items()
+        ]
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(8)
+        column.addWidget(Notice(caveat(after), "warning"))
+        column.addWidget(Figures(headlines))
+        column.addWidget(self.table, 1)

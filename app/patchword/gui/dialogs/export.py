@@ -1,0 +1,127 @@
+"""Exports a folder's words and regions."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from patchword.gui.dialogs.base import Dialog
+from patchword.gui.dialogs.problems import ProblemsButton
+from patchword.gui.dialogs.scope import ScopeBox
+from patchword.gui.widgets import Label, confirm, counted, settings
+from patchword.gui.widgets.choosers import choose_destination, choose_folder
+from patchword.gui.widgets.fields import Options, PathField, button, row
+from patchword_core.workflows.export import FORMATS, Exported, ExportPlan, plan_export, run_export
+
+_FORMAT_KEY = "export/format"
+_CONFLICTS_LISTED = 5
+
+
+class ExportDialog(Dialog):
+    def __init__(
+        self, folder: Path, parent: QWidget | None = None, shown: Sequence[str] | None = None
+    ) -> None:
+        super().__init__("Export", "Words and regions, with your decisions applied.", parent)
+        self._folder = folder
+        self._proposed: Path | None = None
+        last = settings().value(_FORMAT_KEY)
+        self.format = Options(
+            {name: (info.title, info.description) for name, info in FORMATS.items()},
+            next((name for name in FORMATS if name == last), "csv"),
+        )
+        self.accepted_only = QCheckBox("Leave out suggestions that I have not accepted")
+        self.scope = ScopeBox(shown)
+        self.destination_kind = Label()
+        self.destination = PathField(self._browse)
+        for part in (self.format, self.accepted_only, self.scope):
+            self.body.addWidget(part)
+        self.body.addLayout(row(self.destination_kind, self.destination))
+        self.body.addStretch()
+        self.reveal = button("Open the folder", self._reveal)
+        self.notice.line.addWidget(self.reveal)
+        self.problems = ProblemsButton()
+        self.add_side(self.problems)
+        self.main = self.add_main_button("Export", self._plan)
+        self.format.changed.connect(self._propose)
+        self.destination.edit.textChanged.connect(self.update_controls)
+        self._propose()
+        self.resize(680, 0)
+
+    def update_controls(self) -> None:
+        idle = not self.slot.busy
+        for control in (self.format, self.accepted_only, self.scope, self.destination):
+            control.setEnabled(idle)
+        self.main.setEnabled(idle and self.destination.path() is not None)
+        self.close_button.setText("Close" if idle else "Cancel")
+
+    def _propose(self) -> None:
+        """A name to suit the format: beside the photo folder, or wherever the user has chosen."""
+        kind, current = self.format.value(), self.destination.path()
+        suffix = FORMATS[kind].suffix
+        if current is None or current == self._proposed:
+            name = f"{self._folder.name}-words{suffix}" if suffix else f"{self._folder.name}-{kind}"
+            current = self._proposed = self._folder.parent / name
+        elif current.name and not current.is_dir():
+            current = current.with_suffix(suffix or "")
+        self.destination.set_path(current)
+        self.destination_kind.setText("To the file" if suffix else "To the folder")
+        self.notice.say("")
+
+    def _browse(self) -> None:
+        info, start = FORMATS[self.format.value()], self.destination.path() or self._folder
+        chosen = self.destination.set_path
+        if info.suffix is None:
+            choose_folder(self, "Export to", chosen, start.parent)
+        else:
+            kinds = {info.title: info.suffix}
+            choose_destination(self, "Export to", kinds, chosen, start, ask_to_replace=False)
+
+    def _plan(self) -> None:
+        destination, kind = self.destination.path(), self.format.value()
+        if destination is None:
+            return
+        folder, files, accepted = self._folder, self.scope.files(), self.accepted_only.isChecked()
+        settings().setValue(_FORMAT_KEY, kind)
+        self.notice.say("")
+        self.reveal.hide()
+        self.problems.set_problems(())
+        self.run(
+            "Preparing",
+            lambda progress: plan_export(
+                folder, kind, destination, files=files, accepted_only=accepted, progress=progress
+            ),
+            self._check,
+        )
+
+    def _check(self, plan: ExportPlan) -> None:
+        if not plan.conflicts:
+            self._write(plan)
+            return
+        names = [path.name for path in plan.conflicts[:_CONFLICTS_LISTED]]
+        if more := len(plan.conflicts) - len(names):
+            names.append(f"and {more:,} more")
+        warning = (
+            f"This would replace {counted(len(plan.conflicts), 'file')} that you made or changed, "
+            "and cannot be undone:\n\n" + "\n".join(names)
+        )
+        confirm(self, "Replace your files?", warning, "Replace", lambda: self._write(plan))
+
+    def _write(self, plan: ExportPlan) -> None:
+        self.run(
+            "Exporting",
+            lambda progress: run_export(plan, overwrite=bool(plan.conflicts), progress=progress),
+            self._report,
+        )
+
+    def _report(self, exported: Exported) -> None:
+        self._written = exported.destination
+        photos = counted(exported.photos, "photo")
+        self.notice.say(f"Exported {photos} to “{exported.destination.name}”.", "good")
+        self.reveal.show()
+        self.problems.set_problems(exported.problems)
+
+    def _reveal(self) -> None:
+        folder = self._written if self._written.is_dir() else self._written.parent
+        QDesktopServices.openUrl(QUrl.fromLocalFile(folder))

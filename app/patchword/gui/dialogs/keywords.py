@@ -1,0 +1,195 @@
+"""Writes words as XMP keywords after a preview of every change, and takes them back."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Literal
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from patchword.gui.dialogs.base import Dialog
+from patchword.gui.dialogs.problems import ProblemsButton
+from patchword.gui.dialogs.scope import ScopeBox
+from patchword.gui.widgets import Label, confirm, counted, settings
+from patchword.gui.widgets.fields import Choice, button, row
+from patchword.gui.widgets.table import Column, RecordModel, RecordTable
+from patchword_core.progress import Progress
+from patchword_core.records import Problem
+from patchword_core.workflows.write_keywords import (
+    KeywordChange,
+    KeywordOptions,
+    KeywordReport,
+    can_embed,
+    plan_keywords,
+    plan_undo,
+    undo_keywords,
+    write_keywords,
+)
+
+_STYLE_KEY = "keywords/style"
+_STYLES: dict[Literal["darktable", "lightroom"], str] = {
+    "darktable": "darktable and digiKam (photo.jpg.xmp)",
+    "lightroom": "Lightroom and Bridge (photo.xmp)",
+}
+_INTRODUCTION = (
+    "Adds your words to XMP sidecar files, which photo managers read, and keeps everything else "
+    "in them. Nothing is written until you say so."
+)
+_COLUMNS: list[Column[KeywordChange]] = [
+    Column("Photo", lambda change: change.file, ems=11),
+    Column("Words to add", lambda change: "; ".join(change.words)),
+    Column("Written to", lambda change: change.target + " (new)" * change.creates, ems=15),
+]
+
+
+def _amount(report: KeywordReport) -> str:
+    return counted(sum(len(change.words) for change in report.changes), "keyword")
+
+
+def _photos(report: KeywordReport) -> str:
+    return counted(len({change.file for change in report.changes}), "photo")
+
+
+class KeywordsDialog(Dialog):
+    written = Signal()
+
+    def __init__(
+        self, folder: Path, parent: QWidget | None = None, shown: Sequence[str] | None = None
+    ) -> None:
+        super().__init__("Write keywords", _INTRODUCTION, parent)
+        self._folder = folder
+        self._plan: KeywordReport | None = None
+        self._last_write: KeywordReport | None = None
+        self._writing = False
+        self._failures: tuple[Problem, ...] = ()
+        last = settings().value(_STYLE_KEY)
+        self.sidecars = Choice(_STYLES, "lightroom" if last == "lightroom" else "darktable")
+        self.suggested = QCheckBox("Also write suggestions that I have not reviewed")
+        self.embed = QCheckBox(
+            "Write into the photo files themselves (Lightroom needs this for JPEG)"
+            if can_embed()
+            else "Write into the photo files themselves (install ExifTool for this)"
+        )
+        self.scope = ScopeBox(shown)
+        self.summary = Label(role="heading", wrap=True)
+        self.table = RecordTable(RecordModel(_COLUMNS))
+        self.notes = Label(role="warning", wrap=True)
+        self.body.setSpacing(6)
+        self.body.addLayout(row(Label("Name sidecars for"), self.sidecars, None))
+        for box in (self.suggested, self.embed, self.scope):
+            self.body.addWidget(box)
+            box.toggled.connect(self._choose_again)
+        self.sidecars.currentIndexChanged.connect(self._choose_again)
+        self.body.addSpacing(8)
+        self.body.addWidget(self.summary)
+        self.body.addWidget(self.table, 1)
+        self.body.addWidget(self.notes)
+        self.undo = button("Undo the last write…", self._ask_to_undo, "undo")
+        self.problems = ProblemsButton()
+        self.add_side(self.undo)
+        self.add_side(self.problems)
+        self.main = self.add_main_button("Write keywords", self._write)
+        self.resize(800, 580)
+        self._preview()
+
+    def update_controls(self) -> None:
+        idle = not self.slot.busy
+        for control in (self.sidecars, self.suggested, self.scope):
+            control.setEnabled(not self._writing)
+        self.embed.setEnabled(not self._writing and can_embed())
+        self.main.setEnabled(idle and bool(self._plan and self._plan.changes))
+        self.undo.setEnabled(idle and bool(self._last_write and self._last_write.changes))
+        self.close_button.setText("Stop" if self._writing else "Close")
+
+    def reject(self) -> None:
+        # Stay open, so that the user sees how far the write came and can undo it.
+        if self._writing:
+            self.slot.cancel()
+        else:
+            super().reject()
+
+    def _options(self) -> KeywordOptions:
+        return KeywordOptions(
+            style=self.sidecars.value(),
+            suggested=self.suggested.isChecked(),
+            embed=self.embed.isChecked(),
+        )
+
+    def _choose_again(self) -> None:
+        self.notice.say("")
+        self._failures = ()
+        self._preview()
+
+    def _preview(self) -> None:
+        folder, options, files = self._folder, self._options(), self.scope.files()
+        self._plan = None
+        self.table.records.set_rows(())
+        self.summary.setText("Preview")
+        self.notes.say("")
+
+        def look(progress: Progress) -> tuple[KeywordReport, KeywordReport]:
+            plan = plan_keywords(folder, options, files=files, progress=progress)
+            return plan, plan_undo(folder)
+
+        self.run("Comparing with the keywords already there", look, self._show_preview)
+
+    def _show_preview(self, reports: tuple[KeywordReport, KeywordReport]) -> None:
+        self._plan, self._last_write = plan, _ = reports
+        self.table.records.set_rows(plan.changes)
+        self.problems.set_problems(list(dict.fromkeys((*self._failures, *plan.problems))))
+        self.notes.say("\n".join(plan.notes))
+        if plan.changes:
+            self.summary.setText(f"Preview: {_amount(plan)} to add to {_photos(plan)}")
+        elif plan.unchanged:
+            self.summary.setText("Nothing to write: the photos have their words already.")
+        else:
+            self.summary.setText("Nothing to write: accept some words, or include suggestions.")
+
+    def _write(self) -> None:
+        folder, options, files = self._folder, self._options(), self.scope.files()
+        settings().setValue(_STYLE_KEY, options.style)
+        self._change_files(
+            "Writing keywords",
+            lambda progress: write_keywords(folder, options, files=files, progress=progress),
+            "Added {} to {}.",
+        )
+
+    def _ask_to_undo(self) -> None:
+        if (last := self._last_write) is not None:
+            question = (
+                f"Take back the {_amount(last)} that the last write added to {_photos(last)}? "
+                "All other keywords stay."
+            )
+            confirm(self, "Undo the last write", question, "Undo", self._undo)
+
+    def _undo(self) -> None:
+        folder = self._folder
+        self._change_files(
+            "Taking keywords back",
+            lambda progress: undo_keywords(folder, progress),
+            "Took {} back from {}.",
+        )
+
+    def _change_files(
+        self, stage: str, work: Callable[[Progress], KeywordReport], outcome: str
+    ) -> None:
+        def report(done: KeywordReport) -> None:
+            self._failures = done.problems
+            text = outcome.format(_amount(done), _photos(done))
+            if done.problems:
+                text += f" {counted(len(done.problems), 'file')} had problems."
+            self.notice.say(text, "warning" if done.problems else "good")
+
+        self._writing = True
+        self.notice.say("")
+        job = self.run(stage, work, report)
+        job.cancelled.connect(self._report_stop)
+        job.ended.connect(self._after_change)
+
+    def _report_stop(self) -> None:
+        self.notice.say("Stopped part of the way. The preview shows what is left.", "warning")
+
+    def _after_change(self) -> None:
+        self._writing = False
+        self.written.emit()
+        self._preview()

@@ -1,0 +1,125 @@
+"""Appearance, workers, the cache, and the folder of pretrained weights."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QFormLayout, QLayout, QSpinBox, QVBoxLayout, QWidget
+
+from patchword.gui.dialogs.base import Dialog
+from patchword.gui.dialogs.workers import choose_workers, chosen_workers
+from patchword.gui.jobs import Job
+from patchword.gui.theme import set_appearance
+from patchword.gui.theme.palettes import APPEARANCE_KEY
+from patchword.gui.widgets import ElidedLabel, Label, settings, size_text
+from patchword.gui.widgets.choosers import choose_folder
+from patchword.gui.widgets.fields import AutomaticNumber, Choice, button, row
+from patchword_core.errors import PatchwordError
+from patchword_core.progress import Progress
+from patchword_core.workflows.cache import CacheUsage, cache_usage, clear_cache, set_cache_limit
+from patchword_core.workflows.downloads import WEIGHTS_VARIABLE, set_weights_folder, weights_folder
+
+_APPEARANCES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
+_GIGABYTE = 10**9
+
+
+class PreferencesDialog(Dialog):
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__("Preferences", "Changes take effect at once.", parent)
+        self.appearance = Choice(_APPEARANCES, str(settings().value(APPEARANCE_KEY, "system")))
+        self.workers = AutomaticNumber(1, os.cpu_count() or 1)
+        self.limit = QSpinBox(suffix=" GB", minimum=1, maximum=10_000, keyboardTracking=False)
+        self.usage = Label()
+        self.clear = button("Clear", lambda: self._tend_cache("Clearing the cache", clear_cache))
+        self.weights = ElidedLabel()
+        self.choose = button("Choose…", self._choose_weights)
+        self.forget = button("Forget", lambda: self._use_weights(None))
+
+        self._form = QFormLayout(horizontalSpacing=18, verticalSpacing=16)
+        self.body.addSpacing(4)
+        self.body.addLayout(self._form)
+        self.body.addStretch()
+        self._add("Appearance", row(self.appearance, None), "")
+        self._add(
+            "Workers",
+            row(self.workers, None),
+            "Photos worked on at once. Fewer leave memory and processor for other programs.",
+        )
+        self._add(
+            "Cache",
+            row(Label("At most"), self.limit, self.usage, None, self.clear),
+            "Thumbnails, and what has been computed from each photo. Clearing it costs only "
+            "time: models, decisions and downloads are kept.",
+        )
+        weights = row(self.weights, self.choose, self.forget)
+        weights.setStretch(0, 1)
+        self._add(
+            "Weights folder",
+            weights,
+            "For a computer with no network: a folder with copies of the pretrained models, "
+            "which is used in place of a download.",
+        )
+        self._try(self._show_remembered)
+        self.appearance.currentIndexChanged.connect(self._change_appearance)
+        self.workers.valueChanged.connect(lambda: self._try(choose_workers, self.workers.number()))
+        self.limit.valueChanged.connect(self._change_limit)
+        self.resize(640, 0)
+        self._tend_cache("Measuring the cache", lambda: None)
+
+    def update_controls(self) -> None:
+        self.clear.setEnabled(not self.slot.busy)
+
+    def _add(self, title: str, controls: QLayout, explanation: str) -> None:
+        field = QVBoxLayout()
+        field.setSpacing(4)
+        field.addLayout(controls)
+        if explanation:
+            field.addWidget(Label(explanation, role="muted", wrap=True))
+        self._form.addRow(Label(title, role="heading"), field)
+
+    def _try(self, change: Callable[..., object], *values: object) -> None:
+        try:
+            change(*values)
+        except PatchwordError as error:
+            self.notice.complain(str(error))
+
+    def _show_remembered(self) -> None:
+        self.workers.setValue(chosen_workers() or 0)
+        folder, fixed = weights_folder(), bool(os.environ.get(WEIGHTS_VARIABLE))
+        self.weights.setText(f"{folder or 'None'}" + f" (set by {WEIGHTS_VARIABLE})" * fixed)
+        self.choose.setEnabled(not fixed)
+        self.forget.setEnabled(folder is not None and not fixed)
+
+    def _change_appearance(self) -> None:
+        settings().setValue(APPEARANCE_KEY, self.appearance.value())
+        set_appearance(self.appearance.value())
+
+    def _change_limit(self, gigabytes: int) -> None:
+        self._tend_cache("Trimming the cache", partial(set_cache_limit, gigabytes * _GIGABYTE))
+
+    def _tend_cache(self, stage: str, change: Callable[[], None]) -> None:
+        def work(progress: Progress) -> CacheUsage:
+            change()
+            return cache_usage()
+
+        self.usage.setText(f"{stage}…")
+        self.slot.run(Job(work), self._show_usage, self.notice.complain).ended.connect(
+            self.update_controls
+        )
+        self.update_controls()
+
+    def _show_usage(self, usage: CacheUsage) -> None:
+        used = sum(size for _, size in usage.kinds.values())
+        self.usage.setText(f"{size_text(used)} in use" if used else "Empty")
+        with QSignalBlocker(self.limit):
+            self.limit.setValue(round(usage.limit / _GIGABYTE))
+
+    def _choose_weights(self) -> None:
+        choose_folder(self, "Choose the folder that holds the weights", self._use_weights)
+
+    def _use_weights(self, folder: Path | None) -> None:
+        self.notice.say("")
+        self._try(set_weights_folder, folder)
+        self._try(self._show_remembered)

@@ -1,0 +1,22 @@
+"""How good a saved model is."""
+
+from pathlib import Path
+
+from patchword_core.workflows.model import Model, load_model
+from PySide6.QtWidgets import QWidget
+
+from patchword.gui.dialogs.base import Dialog
+from patchword.gui.dialogs.quality_view import QualityView
+
+
+class QualityDialog(Dialog):
+    def __init__(self, model: Path, parent: QWidget | None = None) -> None:
+        super().__init__(f"Quality of “{model.stem}”", "", parent)
+        self.view: QualityView | None = None
+        self.body.addStretch()
+        self.resize(860, 600)
+        self.run("Reading the model", lambda progress: load_model(model), self._show)
+
+    def _show(self, model: Model) -> None:
+        self.view = QualityView(model.quality, model.lexicon)
+        self.body.addWidget(self.view, 1)

@@ -1,0 +1,71 @@
+"""Asks which words to suggest, and for leave to download the model that does it."""
+
+from pathlib import Path
+
+from patchword_core.workflows.suggest import parse_words, starter_vocabulary
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from patchword.gui.dialogs.base import Dialog
+from patchword.gui.dialogs.download_notice import DownloadNotice
+from patchword.gui.widgets.fields import Options
+from patchword_core.errors import PatchwordError
+from patchword_core.workflows.downloads import needed_for_suggestions
+from patchword_core.workflows.preferences import recall, remember
+
+_OWN_WORDS = "own-words"
+_INTRODUCTION = (
+    "With no captions and no training, a general model picks words for each photo from a list. "
+    "You then review them, and can train a model of your own from the result."
+)
+
+
+class SuggestDialog(Dialog):
+    requested = Signal(object)
+
+    def __init__(self, folder: Path, parent: QWidget | None = None) -> None:
+        super().__init__("Suggest words", _INTRODUCTION, parent)
+        self._folder = folder
+        self._starter = starter_vocabulary()
+        typed = str(recall(_OWN_WORDS, about=folder) or "")
+        sources = {
+            "starter": ("Starter vocabulary", f"{len(self._starter)} everyday things and scenes."),
+            "own": (
+                "My own words",
+                "Words or phrases, with commas or new lines between. English works best.",
+            ),
+        }
+        self.source = Options(sources, "own" if typed else "starter")
+        self.starter = QPlainTextEdit(", ".join(self._starter), readOnly=True)
+        self.own = QPlainTextEdit(typed, placeholderText="heron, fishing boat, low tide")
+        self.download = DownloadNotice(needed_for_suggestions)
+        self.body.addWidget(self.source)
+        for words in (self.starter, self.own):
+            words.setTabChangesFocus(True)
+            self.body.addWidget(words, 1)
+        self.body.addWidget(self.download)
+        self.main = self.add_main_button("Suggest", self._request)
+        self.close_button.setText("Cancel")
+        self.source.changed.connect(self.update_controls)
+        self.source.buttons["own"].clicked.connect(lambda: self.own.setFocus())
+        self.download.changed.connect(self.update_controls)
+        self.download.refresh()
+        self.resize(680, 500)
+
+    def update_controls(self) -> None:
+        self.starter.setVisible(self.source.value() == "starter")
+        self.own.setVisible(self.source.value() == "own")
+        self.main.setText(self.download.button_text("Suggest"))
+        self.notice.say("")
+
+    def _request(self) -> None:
+        own, typed = self.source.value() == "own", self.own.toPlainText()
+        try:
+            words = parse_words(typed) if own else self._starter
+            if own:
+                remember(_OWN_WORDS, typed, about=self._folder)
+        except PatchwordError as error:
+            self.notice.complain(str(error))
+            return
+        self.accept()
+        self.requested.emit(words)

@@ -1,0 +1,73 @@
+"""Learns from the user's decisions, and compares the new model with the earlier one."""
+
+from functools import partial
+from pathlib import Path
+
+from patchword_core.workflows.train_again import Retraining, train_again
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from patchword.gui.dialogs.base import Dialog
+from patchword.gui.dialogs.comparison_view import ComparisonView
+from patchword.gui.dialogs.problems import ProblemsButton
+from patchword.gui.dialogs.training_view import NOTHING_LOST, TrainingView
+from patchword.gui.dialogs.workers import chosen_workers
+from patchword.gui.jobs import Job
+from patchword.gui.widgets import counted
+from patchword_core.progress import Progress
+
+
+def _work(model: Path, folder: Path, progress: Progress) -> Retraining:
+    return train_again(model, folder, jobs=chosen_workers(), progress=progress)
+
+
+class TrainAgainDialog(Dialog):
+    model_chosen = Signal(Path)
+
+    def __init__(self, model: Path, folder: Path, parent: QWidget | None = None) -> None:
+        introduction = (
+            "Learning from the words that you accepted and rejected, and the regions that you "
+            f"renamed. You can cancel at any time. {NOTHING_LOST}"
+        )
+        super().__init__("Train again", introduction, parent)
+        self._earlier = model
+        self.retraining: Retraining | None = None
+        self.training = TrainingView()
+        self.body.addWidget(self.training, 1)
+        self.body.addStretch()
+        self.problems = ProblemsButton()
+        self.add_side(self.problems)
+        self.use = self.add_main_button("Use the new model", self._use)
+        self.use.setEnabled(False)
+        self.close_button.setText("Cancel")
+        self.resize(820, 600)
+        job = Job(partial(_work, model, folder))
+        self.training.follow(self.slot.run(job, self._compare, self._fail))
+
+    def _fail(self, message: str) -> None:
+        self.training.hide()
+        self.use.hide()
+        self.introduction.say("The earlier model is unchanged.")
+        self.notice.complain(message)
+        self.close_button.setText("Close")
+        self.resize(self.width(), 0)
+
+    def _compare(self, retraining: Retraining) -> None:
+        self.retraining = retraining
+        self.training.hide()
+        self.introduction.say(
+            f"Both models were tested on the same {counted(retraining.after.photos, 'photo')}, "
+            f"held out from learning. The new one is saved as “{retraining.path.name}”, and "
+            f"“{self._earlier.name}” is kept."
+        )
+        lexicon = retraining.training.model.lexicon
+        self.comparison = ComparisonView(retraining.before, retraining.after, lexicon)
+        self.body.insertWidget(0, self.comparison, 1)
+        self.problems.set_problems(retraining.training.problems)
+        self.close_button.setText("Keep the earlier model")
+        self.use.setEnabled(True)
+
+    def _use(self) -> None:
+        if self.retraining is not None:
+            self.accept()
+            self.model_chosen.emit(self.retraining.path)

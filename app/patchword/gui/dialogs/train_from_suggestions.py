@@ -1,0 +1,93 @@
+"""Trains a model on suggested words: the one place where guesses serve as captions."""
+
+from functools import partial
+from pathlib import Path
+
+from patchword_core.workflows.train import Training, save_training, train_model
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtWidgets import QWidget
+
+from patchword.gui.dialogs.base import Dialog
+from patchword.gui.dialogs.problems import ProblemsButton
+from patchword.gui.dialogs.quality_view import QualityView
+from patchword.gui.dialogs.training_view import FeatureChoice, TrainingView, unused_model_path
+from patchword.gui.dialogs.workers import chosen_workers
+from patchword.gui.jobs import Job
+from patchword.gui.widgets.cards import Notice
+from patchword_core.progress import Progress
+from patchword_core.workflows.options import TrainOptions
+
+_INTRODUCTION = (
+    "Makes a model of your own from this folder's suggested words. It names the regions of each "
+    "photo, draws the label tree, and keeps learning from your review."
+)
+_WARNING = (
+    "Suggestions that you have not reviewed will serve as captions, mistakes included, so the "
+    "model and its quality figures rest on model-labelled captions. Wherever you have accepted or "
+    "rejected a word, your decision wins."
+)
+
+
+def _work(folder: Path, options: TrainOptions, progress: Progress) -> tuple[Training, Path]:
+    training = train_model(
+        [folder], options, captions=None, choices=None, jobs=chosen_workers(), progress=progress
+    )
+    path = unused_model_path(folder)
+    save_training(training, path)
+    return training, path
+
+
+class TrainFromSuggestionsDialog(Dialog):
+    model_chosen = Signal(Path)
+
+    def __init__(self, folder: Path, parent: QWidget | None = None) -> None:
+        super().__init__("Train from these", _INTRODUCTION, parent)
+        self._folder = folder
+        self.saved: Path | None = None
+        self.warning = Notice(_WARNING, "warning")
+        self.features = FeatureChoice()
+        self.training = TrainingView()
+        self.body.addWidget(self.warning)
+        self.body.addWidget(self.features)
+        self.body.addWidget(self.training, 1)
+        self.body.addStretch()
+        self.problems = ProblemsButton()
+        self.add_side(self.problems)
+        self.main = self.add_main_button("Train", self._go_on)
+        self.close_button.setText("Cancel")
+        self.features.changed.connect(self.update_controls)
+        self.update_controls()
+        self.resize(760, 400)
+
+    def update_controls(self) -> None:
+        choosing = not self.slot.busy and self.saved is None
+        self.warning.setVisible(choosing)
+        self.features.setVisible(choosing)
+        self.training.setVisible(self.slot.busy)
+        self.main.setEnabled(not self.slot.busy)
+        train = self.features.notice.button_text("Train")
+        self.main.setText("Use it and annotate" if self.saved else train)
+
+    def _go_on(self) -> None:
+        if self.saved is not None:
+            self.accept()
+            self.model_chosen.emit(self.saved)
+            return
+        options = TrainOptions(features=self.features.kinds.value(), from_suggestions=True)
+        job = Job(partial(_work, self._folder, options))
+        job.ended.connect(self.update_controls)
+        self.training.follow(self.slot.run(job, self._show_result, self.notice.complain))
+        self.notice.say("")
+        self.update_controls()
+
+    def _show_result(self, result: tuple[Training, Path]) -> None:
+        training, self.saved = result
+        self.introduction.say(f"The model is saved as “{self.saved.name}”.")
+        self.quality = QualityView(training.model.quality, training.model.lexicon)
+        self.body.insertWidget(0, self.quality, 1)
+        self.problems.set_problems(training.problems)
+        self.close_button.setText("Close")
+        grown = self.geometry()
+        grown.setSize(self.size().expandedTo(QSize(860, 620)))
+        grown.moveCenter(self.geometry().center())
+        self.setGeometry(grown)

@@ -1,0 +1,130 @@
+"""Inputs for forms."""
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QFocusEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QRadioButton,
+    QSpinBox,
+    QStyle,
+    QVBoxLayout,
+    QWidget,
+)
+
+from patchword.gui.theme import icon
+from patchword.gui.widgets.labels import Label
+from patchword.gui.widgets.text import menu_text
+
+Value = TypeVar("Value")
+
+
+def button(text: str, act: Callable[[], object], icon_name: str | None = None) -> QPushButton:
+    result = QPushButton(text, autoDefault=False)
+    if icon_name:
+        result.setIcon(icon(icon_name))
+    result.clicked.connect(lambda: act())
+    return result
+
+
+def row(*parts: QWidget | None) -> QHBoxLayout:
+    """Side by side; None is a gap that takes the spare room."""
+    layout = QHBoxLayout()
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        else:
+            layout.addWidget(part)
+    return layout
+
+
+class Choice(QComboBox, Generic[Value]):
+    def __init__(self, titles: Mapping[Value, str], current: Value) -> None:
+        super().__init__()
+        self._values = list(titles)
+        self.addItems(list(titles.values()))
+        if current not in titles:
+            self._values.append(current)
+            self.addItem(str(current))
+        self.choose(current)
+
+    def value(self) -> Value:
+        return self._values[self.currentIndex()]
+
+    def choose(self, value: Value) -> None:
+        self.setCurrentIndex(self._values.index(value))
+
+
+class Options(QWidget, Generic[Value]):
+    """Radio buttons, each with a title and a line of explanation."""
+
+    changed = Signal()
+
+    def __init__(self, options: Mapping[Value, tuple[str, str]], current: Value) -> None:
+        super().__init__()
+        self.buttons: dict[Value, QRadioButton] = {}
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        indent = self.style().pixelMetric(QStyle.PixelMetric.PM_ExclusiveIndicatorWidth) + 6
+        for value, (title, explanation) in options.items():
+            self.buttons[value] = radio = QRadioButton(menu_text(title))
+            radio.setChecked(value == current)
+            radio.setAccessibleDescription(explanation)
+            radio.toggled.connect(self._announce)
+            note = Label(explanation, role="muted", wrap=True)
+            note.setContentsMargins(indent, 0, 0, 7)
+            column.addWidget(radio)
+            column.addWidget(note)
+
+    def value(self) -> Value:
+        return next(value for value, radio in self.buttons.items() if radio.isChecked())
+
+    def _announce(self, checked: bool) -> None:
+        if checked:
+            self.changed.emit()
+
+
+class AutomaticNumber(QSpinBox):
+    """The step below its range reads "Automatic"."""
+
+    def __init__(self, least: int, most: int, current: int | None = None) -> None:
+        super().__init__(specialValueText="Automatic", minimum=least - 1, maximum=most)
+        self.setValue(current or self.minimum())
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("Automatic") + 40)
+
+    def number(self) -> int | None:
+        return None if self.value() == self.minimum() else self.value()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        # Typing a number should replace the word, also after a click.
+        QTimer.singleShot(0, self, self.selectAll)
+
+
+class PathField(QWidget):
+    """A path to type, with a button that calls `browse`."""
+
+    def __init__(self, browse: Callable[[], object], placeholder: str = "") -> None:
+        super().__init__()
+        self.edit = QLineEdit(placeholderText=placeholder)
+        self.browse = button("Choose…", browse)
+        layout = row(self.edit, self.browse)
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)
+        self.setFocusProxy(self.edit)
+
+    def path(self) -> Path | None:
+        """A window has no current folder that users know of, so a bare name is taken from home."""
+        typed = self.edit.text().strip().strip('"')
+        return Path.home() / os.path.expanduser(typed) if typed else None  # noqa: PTH111
+
+    def set_path(self, path: Path | None) -> None:
+        self.edit.setText(str(path or ""))

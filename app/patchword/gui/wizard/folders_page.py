@@ -1,0 +1,209 @@
+"""Step 1: which folders to learn from, and what they hold."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+
+from patchword.gui.dialogs.problems import ProblemsButton
+from patchword.gui.jobs import Job
+from patchword.gui.theme import icon, tone
+from patchword.gui.widgets import JobPanel, Label, counted, show_info
+from patchword.gui.widgets.cards import Notice
+from patchword.gui.widgets.choosers import choose_folder
+from patchword.gui.widgets.fields import button, row
+from patchword.gui.widgets.job_slot import JobSlot
+from patchword.gui.widgets.table import Column, RecordModel, RecordTable
+from patchword.gui.widgets.text import in_window_terms
+from patchword.gui.wizard.caption_dialog import CaptionDialog
+from patchword.gui.wizard.page import Page
+from patchword.gui.wizard.samples import Samples
+from patchword.gui.wizard.survey import Example, Survey, survey_folder
+from patchword_core.workflows.caption_options import CaptionOptions
+from patchword_core.workflows.preferences import caption_options
+
+_ACCEPTED_FORMS = """Patchword learns from any of these:
+  •  keywords or descriptions saved to the files by Lightroom, digiKam, darktable and the like
+  •  a CSV or Excel table with a column of file names and a column of words
+  •  a .txt file beside each photo, or COCO, Pascal VOC or Hugging Face files
+  •  the names of subfolders, if you ask for that under Caption options
+  •  words that you have accepted in Patchword. With no captions, start with Suggest words."""
+_MOST_NOTES = 3
+_MOST_ROWS = 4
+
+
+@dataclass(eq=False)
+class Folder:
+    """Still to be read while it has neither a survey nor an error."""
+
+    path: Path
+    options: CaptionOptions | None = None
+    survey: Survey | None = None
+    error: str = ""
+
+    @property
+    def usable(self) -> bool:
+        return bool(self.survey and self.survey.examples)
+
+
+def _count(title: str, count: Callable[[Survey], int]) -> Column[Folder]:
+    return Column(
+        title,
+        lambda folder: (
+            f"{count(folder.survey):,}" if folder.survey else "–" if folder.error else "…"
+        ),
+        lambda folder: count(folder.survey) if folder.survey else 0,
+        ems=7.5,
+    )
+
+
+def _troubled(folder: Folder) -> bool:
+    return bool(folder.error or (folder.survey and not folder.usable))
+
+
+_COLUMNS: list[Column[Folder]] = [
+    Column(
+        "Folder",
+        lambda folder: folder.path.name or str(folder.path),
+        icon=lambda folder: icon("warning" if _troubled(folder) else "open"),
+        colour=lambda folder: tone("bad") if folder.error else None,
+    ),
+    _count("Captioned", lambda survey: len(survey.examples)),
+    _count("Uncaptioned", lambda survey: survey.uncaptioned),
+    _count("Unreadable", lambda survey: survey.unreadable),
+]
+
+
+class FoldersPage(Page):
+    def __init__(self) -> None:
+        super().__init__(
+            "Folders",
+            "Choose photos that have captions",
+            "Patchword learns your words from their keywords or captions, subfolders included. "
+            "Nothing needs to be drawn or outlined, and the photos are not changed.",
+        )
+        self.folders: list[Folder] = []
+        self._reading = JobSlot(self)
+        self.table = RecordTable(RecordModel(_COLUMNS))
+        self.table.setSortingEnabled(False)
+        self.add = button("Add a folder…", self._choose, "add")
+        self.remove = button("Remove", self._remove, "remove")
+        self.options = button("Caption options…", self._ask_options, "settings")
+        self.problems = ProblemsButton()
+        self.job_panel = JobPanel()
+        self.notice = Notice()
+        self.sources = Label(wrap=True)
+        self.samples = Samples(columns=5, most=15)
+        self.column.addWidget(self.table)
+        self.column.addLayout(row(self.add, self.remove, None, self.problems, self.options))
+        for part in (self.job_panel, self.notice, self.sources):
+            self.column.addWidget(part)
+        self.column.addWidget(self.samples, 1)
+        self.table.picked.connect(self._describe)
+        self.setAcceptDrops(True)
+        self._refresh(None)
+
+    def examples(self) -> list[Example]:
+        return [each for folder in self.folders if folder.survey for each in folder.survey.examples]
+
+    def paths(self) -> list[Path]:
+        """The folders that have something to learn from."""
+        return [folder.path for folder in self.folders if folder.usable]
+
+    def isComplete(self) -> bool:
+        return bool(self.paths()) and all(folder.survey for folder in self.folders)
+
+    def add_folder(self, path: Path) -> None:
+        path = path.resolve()
+        for other in (folder.path for folder in self.folders):
+            if path.is_relative_to(other) or other.is_relative_to(path):
+                overlap = (
+                    f"“{path.name}” has photos in common with “{other.name}”, which is listed."
+                )
+                show_info(self, "Already listed", f"{overlap} Subfolders are always included.")
+                return
+        self.folders.append(Folder(path))
+        self._refresh(self.folders[-1])
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        for url in event.mimeData().urls():
+            if url.isLocalFile():
+                self.add_folder(Path(url.toLocalFile()))
+
+    def _current(self) -> Folder | None:
+        return next(iter(self.table.selected()), None)
+
+    def _choose(self) -> None:
+        start = self.folders[-1].path.parent if self.folders else None
+        choose_folder(self, "Choose a folder of captioned photos", self.add_folder, start)
+
+    def _remove(self) -> None:
+        self.folders = [folder for folder in self.folders if folder is not self._current()]
+        self._reading.abandon()
+        self._refresh(None)
+
+    def _ask_options(self) -> None:
+        if (folder := self._current()) is not None:
+            options = folder.options or caption_options(folder.path) or CaptionOptions()
+            dialog = CaptionDialog(folder.path, options, self)
+            dialog.chosen.connect(partial(self._read_again, folder))
+            dialog.open()
+
+    def _read_again(self, folder: Folder, options: CaptionOptions) -> None:
+        folder.options, folder.survey, folder.error = options, None, ""
+        self._reading.abandon()
+        self._refresh(folder)
+
+    def _record(self, folder: Folder, outcome: Survey | str) -> None:
+        if isinstance(outcome, Survey):
+            folder.survey = outcome
+        else:
+            folder.error = outcome
+        self._refresh(folder if _troubled(folder) else self._current())
+
+    def _refresh(self, current: Folder | None) -> None:
+        unread = [folder for folder in self.folders if not (folder.survey or folder.error)]
+        if not unread:
+            self.job_panel.hide()
+        elif not self._reading.busy:
+            job = Job(partial(survey_folder, unread[0].path, unread[0].options))
+            record = partial(self._record, unread[0])
+            self.job_panel.follow(self._reading.run(job, record, record), "Looking for photos")
+        self.table.records.set_rows(self.folders)
+        self.table.select(lambda folder: current in (folder, None))
+        self.table.setVisible(bool(self.folders))
+        self.table.fit_rows(min(len(self.folders), _MOST_ROWS))
+        self._describe()
+        self.completeChanged.emit()
+
+    def _describe(self) -> None:
+        folder = self._current()
+        survey = folder.survey if folder else None
+        self.remove.setEnabled(folder is not None)
+        self.options.setEnabled(folder is not None)
+        self.problems.set_problems(survey.scan.problems if survey else ())
+        self.samples.show_some(survey.examples if survey else ())
+        self.sources.say(_sources(survey) if survey else "")
+        if not self.folders:
+            self.notice.say(f"Add a folder, or drop one here.\n\n{_ACCEPTED_FORMS}")
+        elif survey and not survey.examples:
+            self.notice.say(f"No captions were found here.\n\n{_ACCEPTED_FORMS}", "warning")
+        else:
+            self.notice.complain(folder.error if folder else "")
+
+
+def _sources(survey: Survey) -> str:
+    sources = [str(source) for source in survey.scan.sources]
+    if survey.reviewed:
+        sources.append(f"your review of {counted(survey.reviewed, 'photo')}")
+    lines = [f"Words come from {'; '.join(sources)}."] if sources else []
+    notes = survey.scan.notes
+    lines += map(in_window_terms, notes[:_MOST_NOTES])
+    if len(notes) > _MOST_NOTES:
+        lines.append(f"`patchword scan` lists {counted(len(notes) - _MOST_NOTES, 'more note')}.")
+    return "\n".join(lines)

@@ -1,0 +1,114 @@
+"""Step 3: plain choices, with the papers' settings under Advanced."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QSpinBox, QToolButton, QWidget, QWizard
+
+from patchword.gui.dialogs.training_view import FeatureChoice
+from patchword.gui.theme import icon
+from patchword.gui.widgets import Label
+from patchword.gui.widgets.cards import Card
+from patchword.gui.widgets.fields import AutomaticNumber, Choice, row
+from patchword.gui.wizard.page import Page
+from patchword_core.workflows.options import (
+    EdgeMeasure,
+    Form,
+    Graph,
+    Segmenter,
+    TrainOptions,
+    Vote,
+)
+
+_USUAL = TrainOptions()
+_FORMS: dict[Form, str] = {"default": "Improved", "paper": "As in the paper"}
+_SEGMENTERS: dict[Segmenter, str] = {"ncut": "Spectral", "skimage": "scikit-image's"}
+_VOTES: dict[Vote | None, str] = {None: "Automatic", "sum": "Sum of probabilities", "rank": "Rank"}
+_MEASURES: dict[EdgeMeasure, str] = {
+    "cooccurrence": "Co-occurrence",
+    "mutual-information": "Mutual information",
+}
+_GRAPHS: dict[Graph, str] = {"tree": "Spanning tree", "dense": "Dense"}
+
+
+def _form(heading: str, fields: dict[str, QWidget]) -> QFormLayout:
+    form = QFormLayout(horizontalSpacing=12)
+    form.addRow(Label(heading, role="heading"))
+    for title, field in fields.items():
+        form.addRow(title, field)
+    return form
+
+
+class OptionsPage(Page):
+    def __init__(self) -> None:
+        super().__init__("Options", "Choose how to learn", "The defaults suit most collections.")
+        self.features = FeatureChoice()
+        self.segments = AutomaticNumber(2, 64)
+        self.boosting = Choice(_FORMS, _USUAL.boosting)
+        self.concepts = AutomaticNumber(2, 5000)
+        self.rounds = AutomaticNumber(1, 200)
+        self.vote = Choice(_VOTES, _USUAL.vote)
+        self.crf = Choice(_FORMS, _USUAL.crf)
+        self.edge_measure = Choice(_MEASURES, _USUAL.edge_measure)
+        self.graph = Choice(_GRAPHS, _USUAL.graph)
+        self.segmenter = Choice(_SEGMENTERS, _USUAL.segmenter)
+        self.seed = QSpinBox(maximum=2**31 - 1, value=_USUAL.seed)
+
+        self.advanced = Card()
+        forms = QHBoxLayout(self.advanced)
+        forms.setContentsMargins(12, 10, 12, 10)
+        forms.setSpacing(28)
+        regions: dict[str, QWidget] = {
+            "Normalized cut": self.segmenter,
+            "Boosting": self.boosting,
+            "Concepts": self.concepts,
+            "Rounds": self.rounds,
+            "Blobs' vote": self.vote,
+        }
+        words: dict[str, QWidget] = {
+            "Potentials": self.crf,
+            "Edge weight": self.edge_measure,
+            "Graph": self.graph,
+            "Random seed": self.seed,
+        }
+        forms.addLayout(_form("MLBoost names the regions", regions), 1)
+        forms.addLayout(_form("The tree CRF chooses the words", words), 1)
+        self.disclosure = QToolButton(text="Advanced", checkable=True, autoRaise=True)
+        self.disclosure.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.disclosure.toggled.connect(self._disclose)
+
+        hint = Label("More regions find smaller things.", role="muted")
+        self.column.addWidget(self.features)
+        self.column.addSpacing(4)
+        self.column.addLayout(
+            row(Label("Regions in a photo", role="heading"), self.segments, hint, None)
+        )
+        self.column.addLayout(row(self.disclosure, None))
+        self.column.addWidget(self.advanced)
+        self.column.addStretch()
+        self.features.changed.connect(self._name_button)
+        self._name_button()
+        self._disclose(False)
+
+    def options(self, min_count: int | None) -> TrainOptions:
+        return TrainOptions(
+            features=self.features.kinds.value(),
+            min_count=min_count,
+            seed=self.seed.value(),
+            segments=self.segments.number(),
+            segmenter=self.segmenter.value(),
+            boosting=self.boosting.value(),
+            concepts=self.concepts.number(),
+            rounds=self.rounds.number(),
+            vote=self.vote.value(),
+            crf=self.crf.value(),
+            edge_measure=self.edge_measure.value(),
+            graph=self.graph.value(),
+        )
+
+    def _disclose(self, shown: bool) -> None:
+        self.advanced.setVisible(shown)
+        self.disclosure.setIcon(icon("expanded" if shown else "next"))
+
+    def _name_button(self) -> None:
+        self.setButtonText(
+            QWizard.WizardButton.NextButton, self.features.notice.button_text("Train")
+        )

@@ -1,0 +1,48 @@
+"""Step 4: training."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Signal
+
+from patchword.gui.dialogs.training_view import NOTHING_LOST, TrainingView
+from patchword.gui.jobs import Job
+from patchword.gui.widgets.cards import Notice
+from patchword.gui.widgets.fields import button
+from patchword.gui.widgets.job_slot import JobSlot
+from patchword.gui.wizard.page import Page
+
+
+class ProgressPage(Page):
+    trained = Signal(object)
+
+    def __init__(self, make_job: Callable[[], Job]) -> None:
+        super().__init__(
+            "Training",
+            "Learning your words",
+            "Each photo is cut into regions, and Patchword works out which word goes with which.",
+        )
+        self._make_job = make_job
+        self.slot = JobSlot(self)
+        self.view = TrainingView()
+        self.notice = Notice()
+        self.again = button("Start again", self.initializePage)
+        self.notice.line.addWidget(self.again)
+        self.column.addSpacing(4)
+        self.column.addWidget(self.notice)
+        self.column.addWidget(self.view, 1)
+
+    def initializePage(self) -> None:
+        self.notice.say("")
+        job = self.slot.run(self._make_job(), self.trained.emit, self.notice.complain)
+        job.cancelled.connect(self._report_stop)
+        self.view.follow(job)
+
+    def cleanupPage(self) -> None:
+        self.slot.abandon()
+
+    def isComplete(self) -> bool:
+        """The wizard moves on by itself once there is a model."""
+        return False
+
+    def _report_stop(self) -> None:
+        self.notice.say(f"Training was cancelled. {NOTHING_LOST}")

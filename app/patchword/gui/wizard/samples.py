@@ -1,0 +1,93 @@
+"""A few photos, each with its words."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QHelpEvent, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from patchword.gui.jobs import Job
+from patchword.gui.theme import tone
+from patchword.gui.widgets import tooltip
+from patchword.gui.widgets.job_slot import JobSlot
+from patchword.gui.wizard.survey import Example
+from patchword_core.errors import UnreadableFile
+from patchword_core.progress import Progress
+from patchword_core.workflows.thumbnails import Thumbnails
+
+_GAP = 8
+_SHAPE = 4 / 3
+
+
+def _load(examples: Sequence[Example], progress: Progress) -> Iterator[tuple[Example, QImage]]:
+    folders = {folder: Thumbnails(folder) for folder in {example.folder for example in examples}}
+    for example in examples:
+        try:
+            pixels = folders[example.folder].get(example.file)
+        except UnreadableFile:
+            continue
+        height, width, _ = pixels.shape
+        image = QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888)
+        yield example, image.copy()
+
+
+class Samples(QWidget):
+    """A grid of as many as fit, spread evenly over the examples."""
+
+    def __init__(self, columns: int, most: int) -> None:
+        super().__init__()
+        self._columns, self._most = columns, most
+        self.examples: list[Example] = []
+        self.images: dict[Example, QImage] = {}
+        self._loading = JobSlot(self)
+        self.setMinimumHeight(90)
+
+    def show_some(self, examples: Sequence[Example]) -> None:
+        count = min(self._most, len(examples))
+        chosen = [examples[index * len(examples) // count] for index in range(count)]
+        if chosen != self.examples:
+            self.examples, self.images = chosen, {}
+            job = self._loading.run(Job.streaming(partial(_load, chosen)))
+            job.produced.connect(self._add)
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        metrics = self.fontMetrics()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            for example, frame in self._frames():
+                if (image := self.images.get(example)) is None:
+                    painter.fillRect(frame, tone("faint"))
+                else:
+                    size = frame.size().scaled(image.size(), Qt.AspectRatioMode.KeepAspectRatio)
+                    crop = QRectF(0, 0, size.width(), size.height())
+                    crop.moveCenter(QRectF(image.rect()).center())
+                    painter.drawImage(frame, image, crop)
+                words = ", ".join(example.words)
+                words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, int(frame.width()))
+                painter.drawText(frame.bottomLeft() + QPointF(0, metrics.ascent() + 3), words)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            text = "".join(
+                f"{example.file}\n{', '.join(example.words)}"
+                for example, frame in self._frames()
+                if frame.contains(event.pos())
+            )
+            QToolTip.showText(event.globalPos(), tooltip(text), self)
+            return True
+        return super().event(event)
+
+    def _add(self, loaded: list[tuple[Example, QImage]]) -> None:
+        self.images.update(loaded)
+        self.update()
+
+    def _frames(self) -> Iterator[tuple[Example, QRectF]]:
+        width = (self.width() + _GAP) // self._columns - _GAP
+        caption = self.fontMetrics().height() + 3 + _GAP
+        rows = max(1, round(self.height() / (width / _SHAPE + caption)))
+        height = min((self.height() + _GAP) // rows - caption, round(width / _SHAPE))
+        for index, example in enumerate(self.examples[: rows * self._columns]):
+            row, column = divmod(index, self._columns)
+            yield example, QRectF(column * (width + _GAP), row * (height + caption), width, height)

@@ -1,0 +1,163 @@
+"""The wizard itself: the order of its pages, and seeing that no trained model is lost."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from patchword_core.workflows.train import Training, save_training, train_model
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget, QWizard
+
+from patchword.gui.dialogs.training_view import NOTHING_LOST
+from patchword.gui.dialogs.workers import chosen_workers
+from patchword.gui.jobs import Job
+from patchword.gui.widgets import confirm, show_error
+from patchword.gui.widgets.job_slot import JobSlot
+from patchword.gui.widgets.messages import message_box
+from patchword.gui.wizard.folders_page import FoldersPage
+from patchword.gui.wizard.options_page import OptionsPage
+from patchword.gui.wizard.page import Steps
+from patchword.gui.wizard.progress_page import ProgressPage
+from patchword.gui.wizard.result_page import ResultPage
+from patchword.gui.wizard.words_page import WordsPage
+
+_Button = QWizard.WizardButton
+
+
+class TrainWizard(QWizard):
+    model_saved = Signal(Path)
+    annotate_requested = Signal(Path, Path)
+
+    def __init__(self, parent: QWidget | None = None, folder: Path | None = None) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Train from a folder")
+        self.setWizardStyle(QWizard.WizardStyle.ClassicStyle)
+        # Enter belongs to the search box and to renaming; it must not turn the page.
+        self.setOptions(QWizard.WizardOption.NoDefaultButton)
+        self.setButtonText(_Button.BackButton, "&Back")
+        self.setButtonText(_Button.NextButton, "&Next")
+        self.unsaved: Training | None = None
+        self._saving = JobSlot(self)
+
+        self.folders = FoldersPage()
+        self.words = WordsPage(self.folders)
+        self.choices = OptionsPage()
+        self.progress = ProgressPage(self._training_job)
+        self.outcome = ResultPage()
+        pages = (self.folders, self.words, self.choices, self.progress, self.outcome)
+        for page in pages:
+            self.addPage(page)
+        self._steps = Steps([page.step for page in pages])
+        self.setSideWidget(self._steps)
+        self.currentIdChanged.connect(self._steps.set_current)
+        self.progress.trained.connect(self._show_result)
+        for role, act in (
+            (_Button.BackButton, self._go_back),
+            (_Button.CancelButton, self._cancel),
+        ):
+            self.button(role).clicked.disconnect()
+            self.button(role).clicked.connect(act)
+        self.resize(QSize(1000, 650).boundedTo(self.screen().availableSize() * 0.92))
+        if folder is not None:
+            self.folders.add_folder(folder)
+
+    def accept(self) -> None:
+        self._save(self.outcome.folder_to_annotate())
+
+    def reject(self) -> None:
+        if self._saving.busy:
+            return
+        if self.unsaved is not None:
+            self._offer_to_save()
+        else:
+            self._unless_training(self._close)
+
+    def _close(self) -> None:
+        self.unsaved = None
+        self.progress.slot.abandon()
+        self.done(QWizard.DialogCode.Rejected)
+
+    def _cancel(self) -> None:
+        if self.progress.slot.busy:
+            self.progress.slot.cancel()
+        else:
+            self.reject()
+
+    def _go_back(self) -> None:
+        if self.currentPage() is self.outcome:
+            question = "Going back discards this model, which is not saved."
+            confirm(self, "Discard the model?", question, "Discard and go back", self._start_over)
+        else:
+            self._unless_training(self.back)
+
+    def _start_over(self) -> None:
+        self.unsaved = None
+        while self.currentPage() is not self.choices:
+            self.back()
+
+    def _unless_training(self, then: Callable[[], None]) -> None:
+        if not self.progress.slot.busy:
+            then()
+            return
+        question = confirm(self, "Stop training?", f"Stop training? {NOTHING_LOST}", "Stop", then)
+        # Should training finish first, a late “Stop” must not throw the model away.
+        self.progress.trained.connect(question.reject)
+
+    def _training_job(self) -> Job:
+        folders, choices = self.folders.paths(), self.words.vocabulary.choices()
+        options = self.choices.options(self.words.min_count())
+        return Job(
+            lambda progress: train_model(
+                folders,
+                options,
+                captions=None,
+                choices=choices,
+                jobs=chosen_workers(),
+                progress=progress,
+            )
+        )
+
+    def _show_result(self, training: Training) -> None:
+        self.unsaved = training
+        self.outcome.show_training(training, self.folders.paths()[0])
+        self.next()
+
+    def _offer_to_save(self) -> None:
+        box = message_box(self, "Save the model?", "The model that you trained is not saved yet.")
+        buttons = QMessageBox.StandardButton
+        box.setStandardButtons(buttons.Save | buttons.Discard | buttons.Cancel)
+        box.setDefaultButton(buttons.Save)
+        box.button(buttons.Save).clicked.connect(lambda: self._save(None))
+        box.button(buttons.Discard).clicked.connect(self._close)
+        box.open()
+
+    def _save(self, annotate: Path | None) -> None:
+        path = self.outcome.model_path()
+        if self.unsaved is None or self._saving.busy:
+            return
+        if path is None:
+            show_error(self, "Could not save the model", "Give the model's file a name first.")
+        elif annotate is not None and not os.path.isdir(annotate):  # noqa: PTH112
+            show_error(self, "Could not annotate", f"There is no folder {annotate}.")
+        elif os.path.exists(path):  # noqa: PTH110
+            write = partial(self._write, self.unsaved, path, annotate)
+            confirm(self, "Replace the model?", f"“{path.name}” exists already.", "Replace", write)
+        else:
+            self._write(self.unsaved, path, annotate)
+
+    def _write(self, training: Training, path: Path, annotate: Path | None) -> None:
+        def saved(_: None) -> None:
+            self.unsaved = None
+            self.done(QWizard.DialogCode.Accepted)
+            self.model_saved.emit(path)
+            if annotate is not None:
+                self.annotate_requested.emit(annotate, path)
+
+        def failed(message: str) -> None:
+            self.setEnabled(True)
+            show_error(self, "Could not save the model", f"{message} Choose another place.")
+
+        self.setEnabled(False)
+        self._saving.run(Job(lambda progress: save_training(training, path)), saved, failed)
