@@ -16,8 +16,8 @@ from patchword_core.files.captions.languages import LANGUAGES
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.captions.wording import common_spellings
 from patchword_core.files.folders import list_folder, raw_twins
-from patchword_core.files.images import inspection
 from patchword_core.files.images.formats import install_advice, missing_extra
+from patchword_core.files.images.inspection import inspect_photo
 from patchword_core.files.xmp.reading import Keywords
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
@@ -137,11 +137,8 @@ def _open_all(
 
 
 def _open(folder: Path, check_pixels: bool, file: str) -> tuple[ScannedPhoto, Keywords | None]:
-    path = folder / file
     try:
-        seen = inspection.inspect_photo(path)
-        if check_pixels and seen.needs_decoding:
-            inspection.check_pixels(path)
+        seen = inspect_photo(folder / file, check_pixels)
     except UnreadableFile as error:
         return ScannedPhoto(file, None, None, problem=str(error)), None
     photo = ScannedPhoto(file, seen.width, seen.height)

@@ -72,7 +72,7 @@ def labelme_labels(path: Path) -> list[str]:
 
 
 def read_labelme_files(reading: Reading, files: Companions) -> None:
-    words = defaultdict(list)
+    words: defaultdict[str, list[str]] = defaultdict(list)
     # Another program's JSON is no clash.
     unshared = Companions(files.of)
     for _, photos, labels in _read_each(reading, unshared, "labelme files", labelme_labels):
@@ -83,7 +83,7 @@ def read_labelme_files(reading: Reading, files: Companions) -> None:
 
 def read_voc_files(reading: Reading, files: list[str], folder: Path) -> None:
     """VOC keeps its XML in a folder of its own, named like the photos."""
-    words = defaultdict(list)
+    words: defaultdict[str, list[str]] = defaultdict(list)
     missing = []
     for file in _stepping(reading, [f for f in files if suffix_of(f) == ".xml"], "VOC files"):
         base, stem = posixpath.split(without_suffix(file))

@@ -30,8 +30,9 @@ class CaptionOptions:
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         """The reverse of `dataclasses.asdict` and a trip through JSON."""
         known = {field.name: stored[field.name] for field in fields(cls) if field.name in stored}
-        lists = {name: tuple(value) for name, value in known.items() if isinstance(value, list)}
-        return cls(**known | lists)
+        for name in known.keys() & {"sources", "word_columns"}:
+            known[name] = tuple(known[name])
+        return cls(**known)
 
     def reads(self, kind: SourceKind) -> bool:
         if kind == "folders":

@@ -23,6 +23,15 @@ _ENGLISH_STOP_WORDS = """
     together still
     photo photograph picture image
 """
+# Too common in text to be indexed, but just what a photo shows.
+_PICTURED = frozenset({"personne", "été", "gente", "persone", "человек", "люди", "weg"})
+# The English dictionary gives some verbs an old or rare "e": "playing" as "playe".
+_STRAY_E = re.compile(r"(?<=\w[aeou]y|\w[io]x|\wss|\wrd|ing|nch)e$")
+_ENGLISH_LEMMAS = {
+    "sitting": "sit", "skies": "sky", "leaves": "leaf", "poles": "pole", "lenses": "lens",
+    "travelling": "travel",
+    **{word: word for word in ("glasses", "sunglasses", "shorts", "painting", "railing", "bare")},
+}  # fmt: skip
 _CLITICS = {
     "en": re.compile(r"'(?:s|re|ve|ll|d|m)$|^.*n't$", re.IGNORECASE),
     **dict.fromkeys(
@@ -38,7 +47,7 @@ def stop_words(language: str) -> frozenset[str]:
         return frozenset(_ENGLISH_STOP_WORDS.split())
     from stop_words import get_stop_words
 
-    return frozenset(map(word_key, get_stop_words(language)))
+    return frozenset(map(word_key, get_stop_words(language))) - _PICTURED
 
 
 def sentence_words(text: str, language: str) -> list[str]:
@@ -69,9 +78,20 @@ def _word(token: str, language: str, opens_sentence: bool) -> str | None:
     if not is_known(lookup, language):
         return token if is_plain or not token.islower() else lemmatize(token, language)
     lemma = lemmatize(lookup, language)
+    if language == "en":
+        lemma = _corrected(token.lower(), lemma)
     if word_key(lemma) in stop:
         return None
     return token if word_key(lemma) == word_key(token) and not is_plain else lemma
+
+
+def _corrected(token: str, lemma: str) -> str:
+    if token in _ENGLISH_LEMMAS:
+        return _ENGLISH_LEMMAS[token]
+    if token.endswith(("ing", "ed", "sses")) and not token.endswith("inged"):
+        lemma = _STRAY_E.sub("", lemma)
+    # It also spells out abbreviations, and respells American words.
+    return token if len(lemma) > len(token) and not token.endswith("ice") else lemma
 
 
 def _could_be_word(token: str) -> bool:

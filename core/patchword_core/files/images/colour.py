@@ -38,12 +38,24 @@ def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
 
 def stretch(values: Floats) -> Pixels:
     """Spread the values in use over 0–255: deep files seldom fill their type's range."""
-    known = np.isfinite(values)
+    # Maps mark "no data" with NaN or an enormous number.
+    known = np.abs(values) < 1e30
     low, high = (float(values[known].min()), float(values[known].max())) if known.any() else (0, 0)
     if low == high:
         low, high = 0, 1 if high <= 1 else 255 if high <= 255 else max(high, 65535)
     scaled = (np.where(known, values, low).astype(np.float64) - low) * (255 / (high - low))
     return np.asarray(scaled.round().clip(0, 255), dtype=np.uint8)
+
+
+def has_deep_colour(image: Image.Image) -> bool:
+    """Whether the file, not yet decoded, has 16-bit RGB, of which Pillow keeps the top 8 bits."""
+    return any("RGB;16" in str(tile.args) for tile in getattr(image, "tile", ())[:1])
+
+
+def fill_range(pixels: Pixels) -> Pixels:
+    """Brighten what a 10- to 14-bit sensor wrote into 16-bit channels, which looks black."""
+    bits = int(pixels.max()).bit_length()
+    return pixels * np.uint8(255 // (2**bits - 1)) if 1 <= bits <= 6 else pixels
 
 
 @lru_cache(maxsize=16)

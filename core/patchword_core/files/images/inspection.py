@@ -9,7 +9,7 @@ from typing import BinaryIO
 from PIL import Image, TiffImagePlugin
 
 from patchword_core.files.images.formats import is_raw
-from patchword_core.files.images.loading import load_image, open_header
+from patchword_core.files.images.loading import decoded, open_header
 from patchword_core.files.images.metadata import Metadata, image_metadata, raw_metadata
 from patchword_core.files.images.opening import JPEG_FORMATS, open_photo_file
 from patchword_core.files.images.orientation import turned_size
@@ -21,30 +21,31 @@ _SMALL_FILE_BYTES = 32_000
 
 @dataclass(frozen=True)
 class Inspection:
-    """`needs_decoding` is False for a large file that ends as a whole one does."""
-
     width: int
     height: int
     metadata: Metadata
-    needs_decoding: bool
 
 
-def inspect_photo(path: Path) -> Inspection:
+def inspect_photo(path: Path, check_pixels: bool = False) -> Inspection:
+    """`check_pixels` decodes the photo, unless it is a large file that ends as a whole one does."""
     with open_photo_file(path) as stream:
         if is_raw(path.name):
             with open_raw(stream) as raw:
-                width, height = turned_size(raw.size, raw.turn)
-            return Inspection(width, height, raw_metadata(stream), needs_decoding=True)
+                if check_pixels:
+                    _try_decoding(raw.picture(max_side=1))
+                return Inspection(*turned_size(raw.size, raw.turn), raw_metadata(stream))
         image, turn = open_header(stream, path.name)
-        metadata = image_metadata(image, stream)
+        seen = Inspection(*turned_size(image.size, turn), image_metadata(image, stream))
         size = stream.seek(0, io.SEEK_END)
-        doubtful = size < _SMALL_FILE_BYTES or not _ends_whole(image, stream, size)
-        return Inspection(*turned_size(image.size, turn), metadata, doubtful)
+        if check_pixels and (size < _SMALL_FILE_BYTES or not _ends_whole(image, stream, size)):
+            _try_decoding(image)
+        return seen
 
 
-def check_pixels(path: Path) -> None:
-    """Raise `UnreadableFile` as `load_image` would, at the least cost."""
-    load_image(path, max_side=1)
+def _try_decoding(image: Image.Image) -> None:
+    # A HEIC file's draft is its thumbnail, which can outlive the picture.
+    with decoded(image, image.size if image.format == "HEIF" else (1, 1)):
+        pass
 
 
 def _ends_whole(image: Image.Image, stream: BinaryIO, size: int) -> bool:

@@ -1,8 +1,9 @@
 """Decoding, shrinking, converting and turning, in the order that costs least."""
 
 import threading
-from contextlib import nullcontext
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,7 +13,13 @@ from PIL import Image
 
 from patchword_core.arrays import Pixels
 from patchword_core.errors import UnreadableFile
-from patchword_core.files.images.colour import resizable, stretch, to_srgb
+from patchword_core.files.images.colour import (
+    fill_range,
+    has_deep_colour,
+    resizable,
+    stretch,
+    to_srgb,
+)
 from patchword_core.files.images.formats import is_raw
 from patchword_core.files.images.metadata import read_late_png_chunks
 from patchword_core.files.images.opening import (
@@ -103,15 +110,27 @@ def _from_array(array: NDArray[Any]) -> Image.Image:
     return Image.fromarray(array)
 
 
-def _decode(image: Image.Image, size: tuple[int, int], turn: Turn, max_side: int) -> LoadedImage:
-    draft = image.draft(None, _fit(size, max_side))
+@contextmanager
+def decoded(image: Image.Image, target: tuple[int, int]) -> Iterator[Box]:
+    """Decode no more than `target` needs, and free the pixels afterwards.
+
+    Yields the part of `image` that is picture: a draft's last row and column may not be.
+    """
+    draft = image.draft(None, target)
     check_size(image.size)
     with _one_large_image if image.width * image.height > _LARGE_PIXELS else nullcontext():
         try:
             image.load()
-            return _finish(image, draft[1] if draft else (0, 0, *image.size), size, turn, max_side)
+            yield draft[1] if draft else (0, 0, *image.size)
         finally:
             image.close()
+
+
+def _decode(image: Image.Image, size: tuple[int, int], turn: Turn, max_side: int) -> LoadedImage:
+    is_deep = has_deep_colour(image)
+    with decoded(image, _fit(size, max_side)) as box:
+        loaded = _finish(image, box, size, turn, max_side)
+    return replace(loaded, pixels=fill_range(loaded.pixels)) if is_deep else loaded
 
 
 def _finish(
@@ -128,7 +147,6 @@ def _fit(size: tuple[int, int], max_side: int) -> tuple[int, int]:
 
 
 def _shrink(image: Image.Image, box: Box, target: tuple[int, int]) -> Image.Image:
-    """`box` is the part of `image` that is picture: a draft's last row and column are not."""
     factor = max(1, max(image.size) // (2 * max(target)))
     image = _reduce(image, factor) if factor > 1 else resizable(image)
     if image.size == target:

@@ -7,10 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, PngImagePlugin, UnidentifiedImageError
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.images.formats import has_extra, install_advice, missing_extra
+from patchword_core.files.limits import MAX_XML_BYTES
 
 # A baseline JPEG is decoded at an eighth of its size; everything else is held whole.
 MAX_JPEG_PIXELS = 1_000_000_000
@@ -20,6 +21,7 @@ MAX_PIXELS = 250_000_000
 # about its size in a later frame or tile.
 if Image.MAX_IMAGE_PIXELS is not None:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_JPEG_PIXELS)
+PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, MAX_XML_BYTES)
 # Remarks on odd metadata would land in the middle of a progress bar.
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
@@ -91,5 +93,5 @@ def _formats() -> tuple[str, ...]:
         return formats
     import pillow_heif
 
-    pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+    pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
     return (*formats, "HEIF")

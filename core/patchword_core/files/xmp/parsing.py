@@ -40,7 +40,7 @@ def parse_xml(data: bytes) -> etree._ElementTree:
                 f"The XML is nested deeper than the limit of {MAX_XML_DEPTH} levels."
             ) from error
         raise UnreadableFile(f"The XML is not well-formed ({error.msg}).") from error
-    declarations = tree.docinfo.internalDTD  # type: ignore[attr-defined]
-    if declarations is not None and declarations.entities():
+    declarations = tree.docinfo.internalDTD
+    if declarations is not None and declarations.entities():  # type: ignore[union-attr]
         raise UnreadableFile(_NO_ENTITIES)
     return tree
