@@ -1,0 +1,1 @@
+"""Results in the formats that spreadsheets, labelling tools and training scripts read."""

@@ -1,0 +1,102 @@
+"""COCO instances: one run-length mask for each word that names part of a photo."""
+
+import itertools
+import shutil
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from patchword_core.arrays import Bools, Ints
+from patchword_core.files.exports.masks import Labels
+from patchword_core.files.exports.photo import ExportedPhoto, json_bytes, rounded
+from patchword_core.files.exports.tables import word_records
+
+_INFO = {"description": "Model-labelled by Patchword, with its user's decisions applied"}
+
+
+@dataclass(frozen=True)
+class CocoImage:
+    """A photo's records, still without their ids."""
+
+    image: dict[str, object]
+    annotations: list[dict[str, object]]
+
+
+def coco_image(photo: ExportedPhoto, labels: Labels) -> CocoImage:
+    image: dict[str, object] = {
+        "file_name": photo.file,
+        "width": photo.width,
+        "height": photo.height,
+    }
+    annotations: list[dict[str, object]] = []
+    # COCO's runs go down the columns.
+    columns = np.ascontiguousarray(photo.regions(photo.width, photo.height).T)
+    for number, word in enumerate(photo.region_words, 1):
+        inside = columns == number
+        if not inside.any():
+            continue
+        runs = _runs(inside.ravel())
+        across, down = np.flatnonzero(inside.any(axis=1)), np.flatnonzero(inside.any(axis=0))
+        left, top = int(across[0]), int(down[0])
+        annotations.append(
+            {
+                "category_id": labels.number(word),
+                "segmentation": {"size": [photo.height, photo.width], "counts": _packed(runs)},
+                "area": int(runs[1::2].sum()),
+                "bbox": [left, top, int(across[-1]) + 1 - left, int(down[-1]) + 1 - top],
+                "iscrowd": 0,
+                "score": rounded(photo.region_score(word)),
+            }
+        )
+    return CocoImage({**image, "words": word_records(photo)}, annotations)
+
+
+def write_coco(
+    stream: BinaryIO, images: Iterable[CocoImage], labels: Labels, scratch: Path
+) -> None:
+    """The annotations wait in a file in `scratch` until the list of images is complete."""
+    categories = [{"id": labels.number(word), "name": word} for word in labels.words]
+    stream.write(b'{"info": %b,\n"licenses": [],\n' % json_bytes(_INFO))
+    stream.write(b'"categories": %b,\n"images": [' % json_bytes(categories))
+    annotation_ids = itertools.count(1)
+    with tempfile.TemporaryFile(dir=scratch) as waiting:
+        for image_id, each in enumerate(images, 1):
+            stream.write(_list_item(image_id, each.image))
+            for annotation in each.annotations:
+                waiting.write(_list_item(next(annotation_ids), {"image_id": image_id} | annotation))
+        stream.write(b'\n],\n"annotations": [')
+        waiting.seek(0)
+        shutil.copyfileobj(waiting, stream)
+    stream.write(b"\n]}\n")
+
+
+def _list_item(number: int, record: dict[str, object]) -> bytes:
+    return (b"\n" if number == 1 else b",\n") + json_bytes({"id": number} | record)
+
+
+def _runs(inside: Bools) -> Ints:
+    """Lengths of alternating runs, the first of which is outside and may be empty."""
+    changes = np.flatnonzero(inside[1:] != inside[:-1]) + 1
+    starts = [0, 0] if inside[0] else [0]
+    return np.diff(np.concatenate([starts, changes, [len(inside)]]))
+
+
+def _packed(runs: Ints) -> str:
+    """COCO's text for run lengths: signed five-bit groups, lowest first, as characters from "0".
+
+    From the fourth on, a run is given as its difference from the run two before.
+    """
+    differences = runs.copy()
+    differences[3:] -= runs[1:-2]
+    text = bytearray()
+    for rest in differences.tolist():
+        more = True
+        while more:
+            rest, group = divmod(rest, 32)
+            more = rest != (-1 if group >= 16 else 0)
+            text.append(ord("0") + group + 32 * more)
+    return text.decode()

@@ -1,0 +1,76 @@
+"""The formats that hold words as text: CSV, JSON lines and a `.txt` for each photo."""
+
+import codecs
+import csv
+import re
+from collections.abc import Iterable
+from typing import BinaryIO
+
+from patchword_core.files.exports.photo import ExportedPhoto, json_bytes, rounded
+from patchword_core.records import Problem, Segment
+
+# What a spreadsheet would run. Apostrophes before it count too, so that reading can undo the guard.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+def write_csv(stream: BinaryIO, photos: Iterable[ExportedPhoto]) -> None:
+    # Excel takes a file without the byte order mark for the local code page.
+    rows = csv.writer(codecs.getwriter("utf-8-sig")(stream))
+    rows.writerow(["file", "word", "score", "state", "share"])
+    for photo in photos:
+        file = _as_text(photo.file)
+        if not photo.words:
+            rows.writerow([file, "", "", "", ""])
+        for each in photo.words:
+            share = "" if each.share is None else f"{each.share:.4f}"
+            score = f"{each.score:.4f}"
+            rows.writerow([file, _as_text(each.word), score, each.state, share])
+
+
+def write_jsonl(stream: BinaryIO, photos: Iterable[ExportedPhoto | Problem]) -> None:
+    for photo in photos:
+        seen = photo if isinstance(photo, ExportedPhoto) else None
+        record = {
+            "file": photo.file,
+            "width": seen and seen.width,
+            "height": seen and seen.height,
+            "words": word_records(seen) if seen else [],
+            "segments": [_segment_record(segment) for segment in seen.segments] if seen else [],
+            "problem": photo.reason if isinstance(photo, Problem) else None,
+        }
+        stream.write(json_bytes(record) + b"\n")
+
+
+def word_records(photo: ExportedPhoto) -> list[dict[str, object]]:
+    return [
+        {"word": each.word, "score": rounded(each.score), "state": each.state}
+        for each in photo.words
+    ]
+
+
+def caption_text(photo: ExportedPhoto) -> bytes:
+    """One word a line, marked where it would otherwise be read back as several."""
+    lines = [_quoted(each.word) for each in photo.words]
+    if len(lines) == 1 and re.search(r"[,;\s]", lines[0]):
+        lines[0] += ";"
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _segment_record(segment: Segment) -> dict[str, object]:
+    return {
+        "id": segment.id,
+        "area": rounded(segment.area),
+        "box": segment.box,
+        "labels": [{"word": each.word, "score": rounded(each.score)} for each in segment.labels],
+        "word": segment.word,
+    }
+
+
+def _as_text(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def _quoted(word: str) -> str:
+    if ";" in word or word.startswith('"'):
+        return '"' + word.replace('"', '""') + '"'
+    return word

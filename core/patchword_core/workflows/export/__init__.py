@@ -1,0 +1,15 @@
+"""A folder's results, with the user's decisions applied, in other programs' formats."""
+
+from patchword_core.workflows.export.planning import ExportPlan, plan_export
+from patchword_core.workflows.export.running import Exported, run_export
+from patchword_core.workflows.output_options import FORMATS, ExportFormat, FormatInfo
+
+__all__ = [
+    "FORMATS",
+    "ExportFormat",
+    "ExportPlan",
+    "Exported",
+    "FormatInfo",
+    "plan_export",
+    "run_export",
+]

@@ -1,0 +1,55 @@
+"""Precautions that writing and undoing share."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.places import data_folder
+from patchword_core.progress import Progress
+from patchword_core.records import Problem
+
+
+@contextmanager
+def taking_turns(progress: Progress) -> Iterator[None]:
+    """One write or undo at a time, among all windows and commands."""
+    lock = FileLock(data_folder() / "keywords.lock")
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=0.2)
+        except Timeout:
+            progress.stage("Waiting for another write of keywords")
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def listing_failure(target: str, problems: list[Problem]) -> Iterator[None]:
+    """One file's failure does not stop the others."""
+    try:
+        yield
+    except (UnreadableFile, OSError) as error:
+        reason = f"{error.strerror}." if isinstance(error, OSError) else str(error)
+        problems.append(Problem(target, f"{reason} It was left as it is."))
+    except PatchwordError as error:
+        if not isinstance(error.__cause__, OSError):
+            raise
+        problems.append(Problem(target, f"It cannot be written: {error.__cause__.strerror}."))
+
+
+def real_path(folder: Path, target: str) -> Path:
+    """Renaming a new file into place would otherwise replace a link, and not what it leads to."""
+    return Path(os.path.realpath(folder / target))
+
+
+def check_writable(path: Path) -> None:
+    """A rename pays no heed to the mark with which people protect a file."""
+    with suppress(FileNotFoundError):
+        if not path.stat().st_mode & stat.S_IWUSR:
+            raise UnreadableFile("It is marked read-only.")
