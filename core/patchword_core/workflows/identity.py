@@ -58,7 +58,8 @@ class Recogniser:
             photo = None
             with suppress(UnreadableFile):
                 record, stamp = records.get(self.key(file)), self.stamp(file)
-                if record and record.stands(stamp):
+                # A picture that was once readable here is worth another try.
+                if record and record.stands(stamp) and not (record.problem and record.photo):
                     photo = record.readable_photo
                 else:
                     progress.checkpoint()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container
+from itertools import groupby
 from typing import NamedTuple
 
 from patchword_core.words import word_key
@@ -42,6 +43,17 @@ def parse(query: str, known: Container[str]) -> list[Term]:
         else:
             terms.append(term)
     return terms
+
+
+def as_phrases(terms: list[Term], known: Container[str]) -> list[Term]:
+    """A run of bare terms that are not all words becomes one phrase: `red car on a beach`."""
+    joined: list[Term] = []
+    for bare, group in groupby(terms, lambda term: not (term.quoted or term.excluded)):
+        run = list(group)
+        if bare and any(word_key(term.text) not in known for term in run):
+            run = [run[0]._replace(text=" ".join(term.text for term in run))]
+        joined += run
+    return joined
 
 
 def _longest_word(tokens: list[Term], known: Container[str]) -> tuple[Term, int]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from patchword_core.arrays import Floats
 from patchword_core.words import word_key
-from patchword_core.workflows.library.query import parse
+from patchword_core.workflows.library.query import as_phrases, parse
 from patchword_core.workflows.library.roll import Roll
 from patchword_core.workflows.library.table import ABSENT, Table
 
@@ -30,7 +30,8 @@ def search(roll: Roll, table: Table, query: str, show: Show, phrases: Phrases | 
     matching = np.ones(len(roll.files), bool)
     rank = np.ones(len(roll.files))
     unknown = []
-    for term in parse(query, table.terms):
+    terms = parse(query, table.terms)
+    for term in terms if phrases is None else as_phrases(terms, table.terms):
         if words := table.terms.get(word_key(term.text)):
             scores = table.scores(words)
         elif phrases is not None:
