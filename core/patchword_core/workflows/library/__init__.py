@@ -2,10 +2,11 @@
 
 from patchword_core.workflows.library.folder import Library, Summary, open_library
 from patchword_core.workflows.library.query import quote
+from patchword_core.workflows.library.reading import Evidence, SegmentDecision
 from patchword_core.workflows.library.reviewing import Change
 from patchword_core.workflows.library.search import Found, Phrases, Show
 from patchword_core.workflows.library.table import WordCount
-from patchword_core.workflows.library.view import Evidence, PhotoView, SegmentDecision
+from patchword_core.workflows.library.view import PhotoView
 from patchword_core.workflows.library.words import ReviewedWord
 
 __all__ = [

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import sys
 import zlib
 from contextlib import suppress
 from importlib.metadata import version
@@ -11,11 +12,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patchword_core.catalog.database import chunks
+from patchword_core.catalog.keyword_journal import KeywordJournal
 from patchword_core.errors import PatchwordError
 from patchword_core.files.folders import list_folder
 from patchword_core.progress import Progress
 from patchword_core.workflows.cache import open_cache
 from patchword_core.workflows.caption_options import CaptionOptions
+from patchword_core.workflows.library.words import key_of
 
 
 class Carried(NamedTuple):
@@ -40,10 +43,14 @@ def read_carried(
         rows = [(p.file, p.words, p.width, p.height, p.problem) for p in scan.photos]
         with suppress(PatchwordError):
             open_cache().put("captions", key, zlib.compress(json.dumps(rows).encode(), level=1))
-    return {
-        file: Carried(tuple(words), (width, height) if width and height else None, problem)
-        for file, words, width, height, problem in rows
-    }
+    # Suggestions that were written out as keywords are still nobody's word.
+    guesses = KeywordJournal().guesses(folder)
+    carried = {}
+    for file, words, width, height, problem in rows:
+        guessed = set(map(key_of, guesses.get(file, ())))
+        own = tuple(sys.intern(word) for word in words if key_of(word) not in guessed)
+        carried[file] = Carried(own, (width, height) if width and height else None, problem)
+    return carried
 
 
 def _state_of(folder: Path, options: CaptionOptions | None, progress: Progress) -> str:
@@ -51,7 +58,7 @@ def _state_of(folder: Path, options: CaptionOptions | None, progress: Progress) 
     extras = [find_spec(name) is not None for name in ("pillow_heif", "rawpy")]
     state = hashlib.sha256(ascii((version("patchword"), extras, options)).encode())
     listing = list_folder(folder)
-    named = [os.fspath(Path(options.file).absolute())] if options and options.file else []
+    named = _named_files(folder, options.file) if options and options.file else []
     root = os.fspath(folder)
     for files in chunks(listing.photos + listing.others + named):
         progress.checkpoint()
@@ -61,3 +68,9 @@ def _state_of(folder: Path, options: CaptionOptions | None, progress: Progress) 
                 stamp = (file, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
                 state.update(ascii(stamp).encode())
     return state.hexdigest()
+
+
+def _named_files(folder: Path, typed: str) -> list[str]:
+    """The caption file, or the folder of them, that the user pointed to."""
+    places = (Path(typed).expanduser().absolute(), folder / typed)
+    return [os.fspath(path) for place in places for path in (place, *sorted(place.rglob("*")))]

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from patchword_core.catalog import decisions, photos, results
 from patchword_core.catalog.database import chunks
 from patchword_core.errors import Cancelled, PatchwordError
 from patchword_core.predictions import Lexicon
@@ -19,19 +18,15 @@ from patchword_core.workflows.library import reviewing
 from patchword_core.workflows.library.carried import read_carried
 from patchword_core.workflows.library.index import WordIndex
 from patchword_core.workflows.library.query import in_quotes
+from patchword_core.workflows.library.reading import Evidence, read_evidence, read_views
 from patchword_core.workflows.library.reviewing import Change
 from patchword_core.workflows.library.roll import Roll
 from patchword_core.workflows.library.search import Found, Phrases, Show, search
 from patchword_core.workflows.library.table import Table, WordCount
-from patchword_core.workflows.library.view import (
-    Evidence,
-    PhotoView,
-    SegmentDecision,
-    build_view,
-    rejected_words,
-    standing,
-)
-from patchword_core.workflows.library.words import ReviewedWord, settle
+from patchword_core.workflows.library.view import PhotoView
+from patchword_core.workflows.library.words import ReviewedWord
+
+_VIEWS_AT_ONCE = 50
 
 
 @dataclass(frozen=True)
@@ -115,49 +110,23 @@ class Library:
         return [self.files[row] for row in rows.tolist()]
 
     def photo(self, file: str) -> PhotoView:
-        self._roll.row(file)
-        key, carried = self._roll.recogniser.key(file), self._roll.carried(file)
-        size, problem, predicted, vocabulary = carried.size, carried.problem, None, None
-        with self._roll.catalog.reading() as db:
-            record = photos.files_at(db, [key]).get(key)
-            photo = (record.readable_photo if record else None) or 0
-            problem = record.problem if record else problem
-            if stored := results.load(db, photo):
-                prediction, vocabulary = stored[1].unpack(), self._roll.vocabulary(db, stored[0])
-                predicted, size = (prediction, vocabulary), (prediction.width, prediction.height)
-            elif photo:
-                size = photos.look_of(db, photo)[:2]
-            given = settle(carried.words, decisions.verdicts_of(db, [photo])[photo], vocabulary)
-            regions = decisions.regions_of(db, [photo])[photo]
-        return build_view(file, size, problem, predicted, given, regions, self._generosity)
+        return next(self.views([file]))
 
     def views(
         self, files: Sequence[str] | None = None, progress: Progress | None = None
     ) -> Iterator[PhotoView]:
         """Advances the caller's current stage by one for each photo."""
-        for file in self.files if files is None else files:
-            yield self.photo(file)
-            if progress is not None:
-                progress.advance()
+        for some in chunks(self.files if files is None else files, _VIEWS_AT_ONCE):
+            for view in read_views(self._roll, some, self._generosity):
+                yield view
+                if progress is not None:
+                    progress.advance()
 
     def evidence(self) -> dict[str, Evidence]:
-        found = {}
+        """What training can use, for each photo that has anything."""
+        found: dict[str, Evidence] = {}
         for files in chunks(self.files):
-            summaries = self.summaries(files)
-            numbers = self._roll.photos[[self._roll.row(file) for file in files]].tolist()
-            with self._roll.catalog.reading() as db:
-                verdicts = decisions.verdicts_of(db, numbers)
-                regions = decisions.regions_of(db, numbers)
-            for file, photo, words in zip(files, numbers, summaries, strict=True):
-                given = settle((), verdicts[photo], None)
-                named = standing(regions[photo], given)
-                if words or given or named:
-                    found[file] = Evidence(
-                        accepted=tuple(word.word for word in words if word.state == "accepted"),
-                        rejected=rejected_words(given),
-                        segments=tuple(SegmentDecision(part.mask, part.word) for part in named),
-                        suggested=tuple(word.word for word in words if word.state == "suggested"),
-                    )
+            found.update(read_evidence(self._roll, files, self.summaries(files)))
         return found
 
     def lexicon(self) -> Lexicon | None:
@@ -176,7 +145,7 @@ class Library:
         return Summary(len(self.files), int(table.annotated.sum()), unreviewed, len(problems))
 
     def summaries(self, files: Sequence[str]) -> list[tuple[ReviewedWord, ...]]:
-        return self._index.words([self._roll.row(file) for file in files], self._generosity)
+        return self._index.words(self._roll.rows(files), self._generosity)
 
     def search(self, query: str, show: Show = "all", phrases: Phrases | None = None) -> Found:
         return search(self._roll, self._table(), query, show, phrases)

@@ -1,7 +1,6 @@
 """Every photo's few words in memory, so that questions about a whole folder take milliseconds."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Sequence
 
 from patchword_core.catalog import decisions, results
@@ -9,7 +8,7 @@ from patchword_core.catalog.database import Connection, chunks
 from patchword_core.workflows.library.roll import Roll
 from patchword_core.workflows.library.rows import Rows
 from patchword_core.workflows.library.table import Table
-from patchword_core.workflows.library.words import ReviewedWord, Vocabulary, settle
+from patchword_core.workflows.library.words import ReviewedWord, rescored, settle
 
 
 class WordIndex:
@@ -47,7 +46,7 @@ class WordIndex:
         shortlists = {short.photo: short for short in results.shortlists(db, photos)}
         verdicts = decisions.verdicts_of(db, photos)
         region_words = decisions.region_words(db, photos)
-        to_update: dict[Vocabulary, list[tuple[int, int, dict[int, bool]]]] = defaultdict(list)
+        unsettled = []
         for row, photo in zip(rows, photos, strict=True):
             short = shortlists.get(photo)
             vocabulary = self._roll.vocabulary(db, short.lexicon) if short else None
@@ -55,13 +54,12 @@ class WordIndex:
             given = settle(carried, verdicts.get(photo, {}), vocabulary)
             self._rows.set(row, short, vocabulary, given, region_words.get(photo, ()))
             if vocabulary and (fixed := vocabulary.fixed(given)):
-                to_update[vocabulary].append((row, photo, fixed))
-        for vocabulary, waiting in to_update.items():
-            arrays = results.word_arrays(db, [photo for _, photo, _ in waiting])
-            updated = vocabulary.scores_given(
-                [arrays[photo] for _, photo, _ in waiting], [fixed for _, _, fixed in waiting]
-            )
-            for (row, _, fixed), scores in zip(waiting, updated, strict=True):
-                # Settled words are no longer suggestions.
-                scores[list(fixed)] = -1
-                self._rows.set_shortlist(row, *results.shortlist(scores, vocabulary.lexicon))
+                unsettled.append((row, photo, vocabulary, fixed))
+        arrays = results.word_arrays(db, [photo for _, photo, _, _ in unsettled])
+        for (row, lexicon, settled), scores in rescored(
+            ((row, vocabulary.lexicon, list(fixed)), vocabulary, arrays[photo], fixed)
+            for row, photo, vocabulary, fixed in unsettled
+        ):
+            # Settled words are no longer suggestions.
+            scores[settled] = -1
+            self._rows.set_shortlist(row, *results.shortlist(scores, lexicon))

@@ -91,8 +91,7 @@ def _checked(typed: str) -> str:
 
 
 def _photos(roll: Roll, files: Sequence[str]) -> list[int]:
-    for file in files:
-        roll.row(file)
+    roll.rows(files)
     photos = []
     for file, known in zip(files, roll.recogniser.known(files, Progress()), strict=True):
         try:

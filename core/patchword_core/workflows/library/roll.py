@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -45,10 +45,12 @@ class Roll:
     def __contains__(self, file: str) -> bool:
         return file in self._rows
 
-    def row(self, file: str) -> int:
-        if file not in self._rows:
-            raise PatchwordError(f"There is no photo {file} in {self.recogniser.folder}.")
-        return self._rows[file]
+    def rows(self, files: Iterable[str]) -> list[int]:
+        try:
+            return [self._rows[file] for file in files]
+        except KeyError as error:
+            folder = self.recogniser.folder
+            raise PatchwordError(f"There is no photo {error.args[0]} in {folder}.") from None
 
     def carried(self, file: str) -> Carried:
         return self._carried.get(file) or Carried()

@@ -55,7 +55,6 @@ def search(roll: Roll, table: Table, query: str, show: Show, phrases: Phrases | 
 
 def _by_row(roll: Roll, matches: Mapping[str, float]) -> Floats:
     scores = np.full(len(roll.files), ABSENT)
-    for file, score in matches.items():
-        if file in roll:
-            scores[roll.row(file)] = score
+    here = [file for file in matches if file in roll]
+    scores[roll.rows(here)] = [matches[file] for file in here]
     return scores

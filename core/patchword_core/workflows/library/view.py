@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.arrays import Floats, Ints
 from patchword_core.catalog.decisions import Region
 from patchword_core.predictions import LABELS_PER_SEGMENT, Lexicon, Prediction, to_annotation
 from patchword_core.records import Segment, WordScore
@@ -77,20 +77,17 @@ class PhotoView:
         return segment.word is not None and key_of(segment.word) == key
 
 
-@dataclass(frozen=True, eq=False)
-class SegmentDecision:
-    mask: Bools
-    word: str
+@dataclass(eq=False)
+class Stored:
+    """What is known of one file. The prediction's scores are to reflect the `given` words."""
 
-
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    """What one photo can teach a model. Nobody has confirmed the `suggested` words."""
-
-    accepted: tuple[str, ...]
-    rejected: tuple[str, ...]
-    segments: tuple[SegmentDecision, ...]
-    suggested: tuple[str, ...]
+    file: str
+    size: tuple[int, int] | None
+    problem: str | None
+    prediction: Prediction | None
+    vocabulary: Vocabulary | None
+    given: Mapping[str, Given]
+    regions: Sequence[Region]
 
 
 _NOTHING = np.zeros(0, np.float32)
@@ -99,34 +96,25 @@ _NO_VOCABULARY = Vocabulary(
 )
 
 
-def build_view(
-    file: str,
-    size: tuple[int, int] | None,
-    problem: str | None,
-    predicted: tuple[Prediction, Vocabulary] | None,
-    given: Mapping[str, Given],
-    regions: Sequence[Region],
-    generosity: float,
-) -> PhotoView:
-    prediction, vocabulary = predicted or (_blank(size or (0, 0)), _NO_VOCABULARY)
-    if fixed := vocabulary.fixed(given):
-        scores = vocabulary.scores_given([vars(prediction)], [fixed])[0]
-        prediction = replace(prediction, scores=scores)
-    prediction, named = with_regions(prediction, standing(regions, given))
+def build_view(stored: Stored, generosity: float) -> PhotoView:
+    size, given, vocabulary = stored.size, stored.given, stored.vocabulary or _NO_VOCABULARY
+    prediction, named = with_regions(
+        stored.prediction or _blank(size or (0, 0)), standing(stored.regions, given)
+    )
     offered = prediction.distributions.copy()
     if len(offered):
-        offered[:, [word for word, accepted in fixed.items() if not accepted]] = -1
+        offered[:, [word for word, kept in vocabulary.fixed(given).items() if not kept]] = -1
     annotation = to_annotation(
         replace(prediction, distributions=offered), vocabulary.lexicon, generosity
     )
     words = reviewed_words(given, ((word.word, word.score) for word in annotation.words))
     rejected = rejected_words(given)
     return PhotoView(
-        file=file,
+        file=stored.file,
         width=size[0] if size else None,
         height=size[1] if size else None,
-        problem=problem,
-        kind=vocabulary.lexicon.kind if predicted else None,
+        problem=stored.problem,
+        kind=vocabulary.lexicon.kind if stored.prediction else None,
         words=words,
         rejected=rejected,
         segments=tuple(

@@ -1,9 +1,10 @@
 """A photo's words, once what it carries and what the user decided are laid over a prediction."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from patchword_core.learning.inference import FREE, marginals
 from patchword_core.predictions import Lexicon
 from patchword_core.words import MAX_VOCABULARY, word_key
 
+_Tag = TypeVar("_Tag")
 key_of = lru_cache(maxsize=4 * MAX_VOCABULARY)(word_key)
 
 
@@ -66,6 +68,18 @@ class Vocabulary:
         else:
             scores = np.stack([photo["scores"] for photo in photos])
         return np.where(held == FREE, scores, held).astype(np.float32)
+
+
+def rescored(
+    photos: Iterable[tuple[_Tag, Vocabulary, Arrays, Mapping[int, bool]]],
+) -> Iterator[tuple[_Tag, Floats]]:
+    """Each photo's tag with its updated scores, in one batch for each vocabulary."""
+    batches = defaultdict(list)
+    for tag, vocabulary, arrays, fixed in photos:
+        batches[vocabulary].append((tag, arrays, fixed))
+    for vocabulary, batch in batches.items():
+        tags, all_arrays, all_fixed = zip(*batch, strict=True)
+        yield from zip(tags, vocabulary.scores_given(all_arrays, all_fixed), strict=True)
 
 
 def settle(

@@ -1,0 +1,177 @@
+"""Scan, annotate, open, search and export at two sizes of folder.
+
+    python tests/benchmarks/library_scale.py [--photos 100000]
+
+The photos are 32×24 noise and the model is made up, with 1,000 words, so that what is measured is
+all that grows with the folder: listing, identity, the cache, the catalog and the index. One photo
+in twenty has a caption. Each stage runs in a process of its own, whose peak memory is shown.
+"""
+
+import argparse
+import multiprocessing
+import os
+import resource
+import sys
+import tempfile
+import time
+import zlib
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from patchword_core.places import cache_folder, data_folder
+from patchword_core.predictions import Lexicon, Prediction
+from patchword_core.workflows.annotate import annotate_folder
+from patchword_core.workflows.export import plan_export, run_export
+from patchword_core.workflows.library import Library, open_library
+from patchword_core.workflows.scan import scan_folder
+
+WORDS, SEGMENTS = 1000, 4
+QUERIES = ("word0", "word0 word1 -word2", "word500", "-word0")
+
+
+class MadeUpModel:
+    """Chooses about five words a photo, the first words most often. It is its own describer."""
+
+    key, max_side = "made-up", 32
+    lexicon = Lexicon(
+        id="made-up",
+        kind="trained",
+        words=tuple(f"word{number}" for number in range(WORDS)),
+        counts=np.full(WORDS, 10),
+        thresholds=np.full(WORDS, 0.3),
+        edges=np.array([(word // 4, word) for word in range(1, WORDS)]),
+        strengths=np.ones(WORDS - 1),
+    )
+
+    @property
+    def describer(self):
+        return self
+
+    def prepare(self, progress):
+        pass
+
+    def describe(self, image):
+        return {"seed": np.array(zlib.crc32(image.pixels.tobytes()))}
+
+    def predict(self, features):
+        return [self._one(np.random.default_rng(int(photo["seed"]))) for photo in features]
+
+    def _one(self, rng):
+        node = rng.normal(-1.2 * np.log(np.arange(1, WORDS + 1)), 2)
+        distributions = rng.random((SEGMENTS, WORDS)) * 2 / WORDS
+        segment_map = np.tile(np.arange(32) * SEGMENTS // 32, (24, 1))
+        scores, edge = 1 / (1 + np.exp(-node)), np.full(WORDS - 1, 0.1)
+        return Prediction(32, 24, scores, node, edge, segment_map, distributions, np.arange(4))
+
+
+def draw(folder, numbers):
+    for number in numbers:
+        path = folder / f"roll{number % 100:02}" / f"{number:06}.jpg"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(np.random.default_rng(number).integers(0, 256, (24, 32, 3), "u1")).save(
+            path
+        )
+        yield path.relative_to(folder).as_posix()
+
+
+def timed(work):
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
+
+
+def scan(folder):
+    return {"scan, s": timed(lambda: scan_folder(folder))[0]}
+
+
+def annotating(folder):
+    return timed(lambda: sum(done.fresh for done in annotate_folder(folder, MadeUpModel(), jobs=1)))
+
+
+def annotate(folder):
+    first, photos = annotating(folder)
+    second, again = annotating(folder)
+    assert again == 0
+    return {
+        "annotate, s": first,
+        "second pass, s": second,
+        "second pass, % of first": 100 * second / first,
+        "catalog, bytes a photo": size_of(data_folder()) / photos,
+        "cache, bytes a photo": size_of(cache_folder()) / photos,
+    }
+
+
+def browse(folder):
+    figures = {}
+    figures["open, s"], library = timed(lambda: Library(folder))
+    figures["recognise files, s"], _ = timed(library.recognise)
+    figures["read captions, first time, s"], _ = timed(library.read_captions)
+    figures["build the index, s"], _ = timed(library.word_counts)
+    middle = library.files[len(library.files) // 2]
+    quick = {
+        "slowest search": max(timed(lambda q=query: library.search(q))[0] for query in QUERIES),
+        "view one photo": timed(lambda: library.photo(middle))[0],
+        "accept one word": timed(lambda: library.accept([middle], "word7"))[0],
+        "search after a decision": timed(lambda: library.search(QUERIES[1]))[0],
+        "word counts": timed(library.word_counts)[0],
+        "reject in 1,000 photos": timed(lambda: library.reject(library.files[:1000], "word0"))[0],
+    }
+    return figures | {f"{name}, ms": 1000 * seconds for name, seconds in quick.items()}
+
+
+def search(folder):
+    return {"open afresh and search, s": timed(lambda: open_library(folder).search(QUERIES[1]))[0]}
+
+
+def export(folder):
+    target = folder.with_name("words.csv")
+    return {"export csv, s": timed(lambda: run_export(plan_export(folder, "csv", target)))[0]}
+
+
+def grow(folder):
+    list(draw(folder, range(10**6, 10**6 + 100)))
+    seconds, computed = annotating(folder)
+    return {"add 100 photos, s": seconds, "add 100 photos, computed": computed}
+
+
+def size_of(folder):
+    return sum(path.stat().st_size for path in folder.rglob("*.sqlite"))
+
+
+def with_memory(stage, folder):
+    figures = stage(folder)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return figures | {
+        f"{stage.__name__}, peak MB": peak / (1e6 if sys.platform == "darwin" else 1e3)
+    }
+
+
+def measure(photos):
+    figures = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["PATCHWORD_HOME"] = scratch
+        folder = Path(scratch, "photos")
+        captioned = list(draw(folder, range(photos)))[::20]
+        rows = [f"{file},word{n % 9}; word{9 + n % 900}\n" for n, file in enumerate(captioned)]
+        (folder / "captions.csv").write_text("file_name,keywords\n" + "".join(rows))
+        for stage in (scan, annotate, browse, search, export, grow):
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+                figures |= process.submit(with_memory, stage, folder).result()
+    return figures
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--photos", type=int, default=100_000, help="the larger size")
+    photos = parser.parse_args().photos
+    small, large = measure(photos // 10), measure(photos)
+    print(f"| | {photos // 10:,} photos | {photos:,} photos | ratio |\n|---|--:|--:|--:|")
+    for name, value in large.items():
+        print(f"| {name} | {small[name]:,.2f} | {value:,.2f} | {value / small[name]:.1f} |")
+
+
+if __name__ == "__main__":
+    main()
