@@ -13,7 +13,14 @@ from patchword.gui.dialogs.scope import ScopeBox
 from patchword.gui.widgets import Label, confirm, counted, settings
 from patchword.gui.widgets.choosers import choose_destination, choose_folder
 from patchword.gui.widgets.fields import Options, PathField, button, row
-from patchword_core.workflows.export import FORMATS, Exported, ExportPlan, plan_export, run_export
+from patchword_core.workflows.export import (
+    FORMATS,
+    Exported,
+    ExportFormat,
+    ExportPlan,
+    plan_export,
+    run_export,
+)
 
 _FORMAT_KEY = "export/format"
 _CONFLICTS_LISTED = 5
@@ -27,7 +34,7 @@ class ExportDialog(Dialog):
         self._folder = folder
         self._proposed: Path | None = None
         last = settings().value(_FORMAT_KEY)
-        self.format = Options(
+        self.format: Options[ExportFormat] = Options(
             {name: (info.title, info.description) for name, info in FORMATS.items()},
             next((name for name in FORMATS if name == last), "csv"),
         )

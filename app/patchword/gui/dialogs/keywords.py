@@ -27,7 +27,8 @@ from patchword_core.workflows.write_keywords import (
 )
 
 _STYLE_KEY = "keywords/style"
-_STYLES: dict[Literal["darktable", "lightroom"], str] = {
+_Style = Literal["darktable", "lightroom"]
+_STYLES: dict[_Style, str] = {
     "darktable": "darktable and digiKam (photo.jpg.xmp)",
     "lightroom": "Lightroom and Bridge (photo.xmp)",
 }
@@ -63,7 +64,8 @@ class KeywordsDialog(Dialog):
         self._writing = False
         self._failures: tuple[Problem, ...] = ()
         last = settings().value(_STYLE_KEY)
-        self.sidecars = Choice(_STYLES, "lightroom" if last == "lightroom" else "darktable")
+        style: _Style = "lightroom" if last == "lightroom" else "darktable"
+        self.sidecars = Choice(_STYLES, style)
         self.suggested = QCheckBox("Also write suggestions that I have not reviewed")
         self.embed = QCheckBox(
             "Write into the photo files themselves (Lightroom needs this for JPEG)"

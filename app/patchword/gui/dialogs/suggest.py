@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from patchword_core.workflows.suggest import parse_words, starter_vocabulary
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
@@ -12,6 +11,7 @@ from patchword.gui.widgets.fields import Options
 from patchword_core.errors import PatchwordError
 from patchword_core.workflows.downloads import needed_for_suggestions
 from patchword_core.workflows.preferences import recall, remember
+from patchword_core.workflows.suggest import parse_words, starter_vocabulary
 
 _OWN_WORDS = "own-words"
 _INTRODUCTION = (

@@ -18,34 +18,47 @@ def share_out(
 
     `names` (words, side, 4) and `dots` (words, 4) are boxes: left, top, right, bottom.
     """
-    fits = np.ones(names.shape[:2], dtype=bool)
-    if within is not None:
-        fits = (names[..., :2] >= within.topLeft().toTuple()).all(axis=2)
-        fits &= (names[..., 2:] <= within.bottomRight().toTuple()).all(axis=2)
     boxes = np.concatenate([names, dots[:, None]], axis=1)
     boxes = (boxes - np.tile(boxes[..., :2].min(axis=(0, 1)), 2)) / _CELL
     cells = np.concatenate([np.floor(boxes[..., :2]), np.ceil(boxes[..., 2:])], axis=2).astype(int)
-    named = np.zeros(cells[..., 2:].max(axis=(0, 1)), dtype=bool)
-    dotted = named.copy()
-    for left, top, right, bottom in cells[:, -1].tolist():
-        dotted[left + 1 : right - 1, top + 1 : bottom - 1] = True
+    places, cores = cells[:, :-1], cells[:, -1] + np.array([1, 1, -1, -1])
+    taken = np.zeros(cells[..., 2:].max(axis=(0, 1)), dtype=bool)
+
+    cost = _dots_under(places, cores, taken.shape).astype(float)
+    privileged = important.copy()
+    privileged[order[:_PRIVILEGED]] = True
+    cost[(cost > 0) & ~privileged[:, None]] = np.inf
+    cost[np.arange(len(liked)), liked] -= 0.5
+    if within is not None:
+        cost[(names[..., :2] < (within.left(), within.top())).any(axis=2)] = np.inf
+        cost[(names[..., 2:] > (within.right(), within.bottom())).any(axis=2)] = np.inf
+    best_first, possible = cost.argsort(axis=1).tolist(), np.isfinite(cost).sum(axis=1)
 
     sides = np.full(len(order), HIDDEN)
-    for rank, word in enumerate(order.tolist()):
-        *places, dot = (np.s_[x0:x1, y0:y1] for x0, y0, x1, y1 in cells[word].tolist())
+    for word in order[possible[order] > 0].tolist():
+        core = _view(taken, cores[word])
         # A name beside a covered dot would seem to belong to another word.
-        if not important[word] and named[dot].mean() > 0.5:
+        if not important[word] and 2 * np.count_nonzero(core) > core.size:
             continue
-        free = [
-            side
-            for side in (liked[word], *range(len(places)))
-            if fits[word, side] and not named[places[side]].any()
-        ]
-        if not free:
-            continue
-        side = min(free, key=lambda side: np.count_nonzero(dotted[places[side]]))
-        if important[word] or rank < _PRIVILEGED or not dotted[places[side]].any():
-            named[places[side]] = True
-            named[dot][1:-1, 1:-1] = True
-            sides[word] = side
+        for side in best_first[word][: possible[word]]:
+            place = _view(taken, places[word, side])
+            if not np.count_nonzero(place):
+                place[:] = core[:] = True
+                sides[word] = side
+                break
     return sides
+
+
+def _view(grid: Bools, box: Ints) -> Bools:
+    left, top, right, bottom = box.tolist()
+    return grid[left:right, top:bottom]
+
+
+def _dots_under(places: Ints, dots: Ints, shape: tuple[int, ...]) -> Ints:
+    """How many of each place's cells hold a dot, from a summed-area table."""
+    dotted = np.zeros(np.add(shape, 1), dtype=bool)
+    for dot in dots + 1:
+        _view(dotted, dot)[:] = True
+    sums = dotted.cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32)
+    left, top, right, bottom = np.moveaxis(places, -1, 0)
+    return np.asarray(sums[right, bottom] - sums[left, bottom] - sums[right, top] + sums[left, top])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QLineF, QMarginsF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QImageWriter, QPainter, QPalette, QPen
+from PySide6.QtGui import QColor, QImage, QImageWriter, QPaintEngine, QPainter, QPalette, QPen
 from PySide6.QtSvg import QSvgGenerator
 
 from patchword.gui.theme import text_on
@@ -14,6 +14,8 @@ from patchword_core.arrays import Bools
 from patchword_core.atomic import replacing
 
 _DIMMED = 0.3
+_THIN_LINE = 1.8
+_MANY_LINKS = 300
 _PNG_SCALE = 2.0
 _LONGEST_PNG_SIDE = 8000
 
@@ -105,17 +107,21 @@ def _paint_links(
     scale = min(marks.text_scale, marks.zoom**0.5)
     usual = 0.15 if emphasis.in_focus.any() else 0.55
     shown = np.flatnonzero(_touching(visible, ends.min(axis=1), ends.max(axis=1)))
+    crowded = len(shown) > _MANY_LINKS and painter.paintEngine().type() == QPaintEngine.Type.Raster
     for link in shown[np.argsort(emphasis.links[shown], kind="stable")].tolist():
-        width = max(0.8, drawing.widths[link] * scale)
+        width = drawing.widths[link] * scale
         if emphasis.links[link]:
-            painter.setOpacity(0.8)
-            painter.setPen(QPen(palette.text().color(), max(1.4, width)))
+            colour, opacity, width = palette.text().color(), 0.8, max(2.0, width)
         elif drawing.in_forest[link]:
-            painter.setOpacity(usual)
-            painter.setPen(QPen(drawing.colours[commoner[link]], width))
+            colour, opacity = drawing.colours[commoner[link]], usual
         else:
-            painter.setOpacity(usual / 3)
-            painter.setPen(QPen(palette.text().color(), width))
+            colour, opacity = palette.text().color(), usual / 3
+        if width < _THIN_LINE and crowded:
+            # A hairline of the same weight of ink looks alike, and is many times quicker.
+            ink = width * painter.deviceTransform().m11()
+            opacity, width = min(1.0, opacity * ink), 0
+        painter.setOpacity(opacity)
+        painter.setPen(QPen(colour, width))
         painter.drawLine(QLineF(*ends[link].ravel().tolist()))
 
 
@@ -128,9 +134,13 @@ def _paint_name(
     painter.save()
     painter.translate(*marks.corners[word].tolist())
     painter.scale(marks.text_scale, marks.text_scale)
-    painter.setPen(QPen(palette.text().color(), 1) if lit else QPen(Qt.PenStyle.NoPen))
-    painter.setBrush(plate)
-    painter.drawRoundedRect(rect.adjusted(-1, -1, 1, 1) if lit else rect, 4, 4)
+    if lit:
+        painter.setPen(QPen(palette.text().color(), 1))
+        painter.setBrush(plate)
+        painter.drawRoundedRect(rect.adjusted(-1, -1, 1, 1), 4, 4)
+    else:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.fillRect(rect.adjusted(1, 1, -1, -1), plate)
     painter.setPen(text_on(plate) if lit else palette.text().color())
     painter.setFont(drawing.fonts[word])
     flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip

@@ -91,7 +91,7 @@ class TreePanel(QWidget):
         self._explain()
 
     def _tool(
-        self, row: QHBoxLayout, name: str, purpose: str, act: Callable[[TreeCanvas], None]
+        self, row: QHBoxLayout, name: str, purpose: str, act: Callable[[TreeCanvas], object]
     ) -> QToolButton:
         button = QToolButton(autoRaise=True)
         button.setIcon(icon(name))

@@ -96,7 +96,8 @@ class AutomaticNumber(QSpinBox):
     """The step below its range reads "Automatic"."""
 
     def __init__(self, least: int, most: int, current: int | None = None) -> None:
-        super().__init__(specialValueText="Automatic", minimum=least - 1, maximum=most)
+        super().__init__(minimum=least - 1, maximum=most)
+        self.setSpecialValueText("Automatic")
         self.setValue(current or self.minimum())
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("Automatic") + 40)
 

@@ -71,7 +71,9 @@ class OptionsPage(Page):
         }
         forms.addLayout(_form("MLBoost names the regions", regions), 1)
         forms.addLayout(_form("The tree CRF chooses the words", words), 1)
-        self.disclosure = QToolButton(text="Advanced", checkable=True, autoRaise=True)
+        self.disclosure = QToolButton(autoRaise=True)
+        self.disclosure.setText("Advanced")
+        self.disclosure.setCheckable(True)
         self.disclosure.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.disclosure.toggled.connect(self._disclose)
 

@@ -1,0 +1,218 @@
+import shutil
+
+import pytest
+from patchword_core.workflows.model import load_model
+from patchword_core.workflows.train import save_training, train_model
+from PySide6.QtCore import Qt
+
+from patchword.gui import theme
+from patchword.gui.dialogs.export import ExportDialog
+from patchword.gui.dialogs.keywords import KeywordsDialog
+from patchword.gui.dialogs.preferences import PreferencesDialog
+from patchword.gui.dialogs.quality import QualityDialog
+from patchword.gui.dialogs.suggest import SuggestDialog
+from patchword.gui.dialogs.train_again import TrainAgainDialog
+from patchword.gui.dialogs.train_from_suggestions import TrainFromSuggestionsDialog
+from patchword.gui.dialogs.workers import choose_workers, chosen_workers
+from patchword_core.workflows.annotate import annotate_folder
+from patchword_core.workflows.cache import cache_usage
+from patchword_core.workflows.demo_scenes import write_scenes
+from patchword_core.workflows.downloads import WEIGHTS_VARIABLE
+from patchword_core.workflows.library import Library
+from patchword_core.workflows.options import TrainOptions
+from patchword_core.workflows.scan import scan_folder
+from patchword_core.workflows.suggest import starter_vocabulary
+from patchword_core.workflows.thumbnails import Thumbnails
+from support.dialogs import (
+    answer_file_dialog,
+    cells,
+    click,
+    opened,
+    press,
+    retype,
+    settle,
+    showing,
+    visible_text,
+)
+
+MARKUP = "<b>x</b> R&D"
+SMALL = (128, 96)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Four scenes, of which the user has given the first two a word."""
+    choose_workers(1)
+    files = write_scenes(tmp_path / "photos", range(100, 104), captions=False, size=SMALL)
+    Library(tmp_path / "photos").accept(files[:2], MARKUP)
+    return tmp_path / "photos"
+
+
+@pytest.fixture
+def no_weights(monkeypatch, tmp_path):
+    monkeypatch.delenv(WEIGHTS_VARIABLE, raising=False)
+
+
+def test_export_writes_the_decisions_and_asks_before_replacing_a_users_file(
+    qtbot, folder, tmp_path
+):
+    mine = tmp_path / "mine.csv"
+    mine.write_text("my own captions")
+    dialog = opened(ExportDialog(folder))
+    retype(dialog.destination.edit, mine)
+    for answer in ("Cancel", "Replace"):
+        assert mine.read_text() == "my own captions"
+        press(dialog, "Export")
+        settle(qtbot)
+        assert "mine.csv" in showing(dialog).text()
+        press(showing(dialog), answer)
+        settle(qtbot)
+    assert mine.read_text(encoding="utf-8").count(MARKUP) == 2
+    assert "Exported" in dialog.notice.text()
+    press(dialog, "Close")
+
+
+def test_export_of_the_shown_photos_to_a_proposed_folder(qtbot, folder):
+    dialog = opened(ExportDialog(folder, shown=["scene-0100.jpg"]))
+    click(dialog.format.buttons["txt"])
+    click(dialog.scope)
+    press(dialog, "Export")
+    settle(qtbot)
+    assert [path.name for path in (folder.parent / "photos-txt").glob("*.txt")] == [
+        "scene-0100.txt"
+    ]
+    shutil.rmtree(folder)
+    press(dialog, "Export")
+    settle(qtbot)
+    assert dialog.notice.tint == "bad"
+    press(dialog, "Close")
+
+
+def test_keywords_are_previewed_then_written_then_undone(qtbot, folder):
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    dialog = opened(KeywordsDialog(folder))
+    settle(qtbot)
+    assert cells(dialog.table, 1) == [MARKUP, MARKUP]
+    assert cells(dialog.table, 2)[0] == "scene-0100.jpg.xmp (new)"
+    qtbot.keyClick(dialog.sidecars, Qt.Key_Down)
+    settle(qtbot)
+    assert cells(dialog.table, 2)[0] == "scene-0100.xmp (new)"
+    assert set(folder.iterdir()) == set(before)
+    assert not dialog.undo.isEnabled()
+
+    with qtbot.waitSignal(dialog.written, timeout=60_000):
+        press(dialog, "Write keywords")
+    settle(qtbot)
+    assert [photo.words for photo in scan_folder(folder).captioned] == [(MARKUP,)] * 2
+    assert "Added 2 keywords to 2 photos" in visible_text(dialog)
+    assert not dialog.main.isEnabled()
+
+    click(dialog.undo)
+    press(showing(dialog), "Undo")
+    settle(qtbot)
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+    assert len(cells(dialog.table, 0)) == 2
+    press(dialog, "Close")
+
+
+def test_suggest_sizes_the_download_checks_the_words_and_remembers_them(qtbot, folder, no_weights):
+    dialog = opened(SuggestDialog(folder))
+    assert dialog.main.text() == f"Download {dialog.download.download.size_text} and suggest"
+    press(dialog, "Use a folder…")
+    answer_file_dialog(dialog, folder)
+    assert "holds no pretrained model" in showing(dialog).text()
+    press(showing(dialog), "OK")
+    press(dialog, "My own words")
+    with qtbot.assertNotEmitted(dialog.requested):
+        click(dialog.main)
+    assert dialog.notice.isVisible()
+    retype(dialog.own, f"polar bear, {MARKUP}")
+    with qtbot.waitSignal(dialog.requested) as request:
+        click(dialog.main)
+    assert request.args == [("polar bear", MARKUP)]
+
+    dialog = opened(SuggestDialog(folder))
+    assert "polar bear" in dialog.own.toPlainText()
+    press(dialog, "Starter vocabulary")
+    with qtbot.waitSignal(dialog.requested) as request:
+        click(dialog.main)
+    assert request.args == [starter_vocabulary()]
+
+
+def test_train_again_compares_and_keeps_the_earlier_model(qtbot, folder, tmp_path):
+    write_scenes(tmp_path / "captioned", range(24), captions=True, size=SMALL)
+    options, earlier = TrainOptions(features="classic"), tmp_path / "first.patchword"
+    save_training(train_model([tmp_path / "captioned"], options, jobs=1), earlier)
+    unchanged = earlier.read_bytes()
+    Library(folder).accept(Library(folder).files, MARKUP)
+    dialog = opened(TrainAgainDialog(earlier, folder))
+    assert not dialog.use.isEnabled()
+    settle(qtbot)
+    assert "tested on the same" in visible_text(dialog)
+    assert all("→" in cell for cell in cells(dialog.comparison.table, 2))
+    assert dialog.close_button.text() == "Keep the earlier model"
+    with qtbot.waitSignal(dialog.model_chosen) as chosen:
+        press(dialog, "Use the new model")
+    assert MARKUP in load_model(chosen.args[0]).lexicon.words
+    assert earlier.read_bytes() == unchanged
+
+
+def test_train_from_these_says_that_its_captions_are_model_labelled(qtbot, trained, folder):
+    write_scenes(folder, range(104, 120), captions=False, size=SMALL)
+    list(annotate_folder(folder, load_model(trained.model_path), jobs=1))
+    dialog = opened(TrainFromSuggestionsDialog(folder))
+    assert "model-labelled captions" in dialog.warning.text()
+    press(dialog, "Colour and texture only")
+    press(dialog, "Train")
+    settle(qtbot)
+    assert "model-labelled captions" in dialog.quality.caveat.text()
+    with qtbot.waitSignal(dialog.model_chosen) as chosen:
+        press(dialog, "Use it and annotate")
+    assert load_model(chosen.args[0]).quality.model_labelled
+
+
+def test_quality_shows_the_models_own_figures_and_the_chart_picks_a_row(qtbot, trained):
+    quality = load_model(trained.model_path).quality
+    dialog = opened(QualityDialog(trained.model_path))
+    settle(qtbot)
+    table, chart = dialog.view.table, dialog.view.chart
+    assert dict(zip(cells(table, 0), cells(table, 3), strict=True)) == {
+        word.word: f"{word.recall:.0%}" for word in quality.words
+    }
+    assert f"guessing: {quality.baseline.f1:.0%}" in visible_text(dialog)
+    qtbot.mouseClick(chart, Qt.LeftButton, pos=chart.dot(quality.words[-1]).toPoint())
+    assert chart.dot(table.selected()[0]) == chart.dot(quality.words[-1])
+    press(dialog, "Close")
+
+
+@pytest.mark.parametrize("kind", [QualityDialog, lambda path: TrainAgainDialog(path, path.parent)])
+def test_a_bad_model_file_gets_a_message(qtbot, tmp_path, kind):
+    (tmp_path / "bad.patchword").write_text("no model")
+    dialog = opened(kind(tmp_path / "bad.patchword"))
+    settle(qtbot)
+    assert "bad.patchword" in dialog.notice.text()
+    press(dialog, "Close")
+
+
+def test_preferences_take_effect_at_once(qtbot, folder, no_weights):
+    Thumbnails(folder).get("scene-0100.jpg")
+    dialog = opened(PreferencesDialog())
+    settle(qtbot)
+    assert "in use" in dialog.usage.text()
+    press(dialog, "Clear")
+    settle(qtbot)
+    assert dialog.usage.text() == "Empty"
+    assert Library(folder).evidence()
+
+    qtbot.keyClick(dialog.limit, Qt.Key_Down)
+    settle(qtbot)
+    assert cache_usage().limit == 9 * 10**9
+    qtbot.keyClick(dialog.workers, Qt.Key_Down)
+    assert chosen_workers() is None
+    qtbot.keyClick(dialog.appearance, Qt.Key_End)
+    assert theme.is_dark()
+    qtbot.keyClick(dialog.appearance, Qt.Key_Home)
+    press(dialog, "Choose…")
+    answer_file_dialog(dialog, folder)
+    assert "holds no pretrained model" in dialog.notice.text()
+    press(dialog, "Close")

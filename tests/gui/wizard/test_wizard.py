@@ -1,0 +1,283 @@
+import shutil
+import threading
+
+import pytest
+from patchword_core.workflows.describe import Describer
+from patchword_core.workflows.model import load_model
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit
+
+from patchword.gui.dialogs.problems import ProblemsDialog
+from patchword.gui.dialogs.workers import choose_workers
+from patchword.gui.wizard.caption_dialog import CaptionDialog
+from patchword.gui.wizard.wizard import TrainWizard
+from patchword_core.workflows.cache import cache_usage
+from patchword_core.workflows.demo_scenes import write_scenes
+from patchword_core.workflows.library import Library
+from patchword_core.workflows.preferences import word_choices
+from support.dialogs import (
+    PATIENCE_MS,
+    answer_file_dialog,
+    cells,
+    click,
+    click_cell,
+    click_heading,
+    opened,
+    press,
+    retype,
+    settle,
+    showing,
+    visible_text,
+)
+
+PHOTOS = 24
+MARKUP = "<b>x</b> R&D"
+
+
+@pytest.fixture(scope="module")
+def drawn(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("drawn")
+    write_scenes(folder, range(PHOTOS), captions=True, size=(128, 96))
+    return folder
+
+
+@pytest.fixture
+def folder(drawn, tmp_path):
+    choose_workers(1)
+    return shutil.copytree(drawn, tmp_path / "R&D scenes")
+
+
+@pytest.fixture
+def start(qtbot):
+    def start(folder=None):
+        wizard = opened(TrainWizard(folder=folder))
+        settle(qtbot)
+        return wizard
+
+    return start
+
+
+def photos_in(folder):
+    return sorted(path.name for path in folder.glob("*.jpg"))
+
+
+def caption(folder, header, cells_of_rows):
+    rows = (f"{file},{row}" for file, row in zip(photos_in(folder), cells_of_rows, strict=False))
+    (folder / "captions.csv").write_text("\n".join([header, *rows]), encoding="utf-8")
+
+
+def counts(wizard):
+    return [cells(wizard.folders.table, column) for column in (1, 2, 3)]
+
+
+def select(wizard, *words):
+    table = wizard.words.table
+    for position, word in enumerate(words):
+        modifier = Qt.ControlModifier if position else Qt.NoModifier
+        click_cell(table, cells(table, 0).index(word), 1, modifier)
+
+
+def rename(qtbot, wizard, word, name):
+    select(wizard, word)
+    press(wizard, "Rename")
+    editor = showing(wizard.words.table, QLineEdit)
+    retype(editor, name)
+    qtbot.keyClick(editor, Qt.Key_Return)
+    qtbot.waitUntil(lambda: word not in cells(wizard.words.table, 0))
+
+
+def begin_training(wizard):
+    while wizard.currentPage() is not wizard.choices:
+        press(wizard, "Next")
+    press(wizard, "Colour and texture only")
+    press(wizard, "Train")
+
+
+def test_from_a_captioned_folder_to_a_saved_model(qtbot, start, folder, tmp_path):
+    (folder / "broken.jpg").write_bytes(b"no picture")
+    write_scenes(folder / "new", [90, 91], captions=False, size=(128, 96))
+    wizard = start()
+    assert not wizard.button(wizard.WizardButton.NextButton).isEnabled()
+    press(wizard, "Add a folder…")
+    answer_file_dialog(wizard, folder)
+    settle(qtbot)
+    assert counts(wizard) == [[str(PHOTOS)], ["2"], ["1"]]
+    assert "captions.csv" in visible_text(wizard)
+    assert wizard.folders.samples.images
+    click(wizard.folders.problems)
+    problems = showing(wizard, ProblemsDialog)
+    assert cells(problems.table, 0) == ["broken.jpg"]
+    press(problems, "Close")
+
+    press(wizard, "Next")
+    first, second = cells(wizard.words.table, 0)[:2]
+    rename(qtbot, wizard, first, MARKUP)
+    select(wizard, second)
+    press(wizard, "Leave out")
+    press(wizard, "Next")
+    press(wizard, "Advanced")
+    retype(wizard.choices.rounds, 3)
+    begin_training(wizard)
+    settle(qtbot)
+    assert wizard.currentPage() is wizard.outcome
+    assert [point.number for point in wizard.progress.view.curve.rounds] == [1, 2, 3]
+
+    table = wizard.outcome.quality.table
+    click_heading(table, 0)
+    assert cells(table, 0) == sorted(cells(table, 0), key=str.casefold)
+    click_cell(table, cells(table, 0).index(MARKUP))
+    assert wizard.outcome.quality.chart.marked.word == MARKUP
+
+    retype(wizard.outcome.destination.edit, tmp_path / "mine")
+    with qtbot.waitSignals(
+        [wizard.model_saved, wizard.annotate_requested], timeout=PATIENCE_MS
+    ) as got:
+        press(wizard, "Save and annotate")
+    path = tmp_path / "mine.patchword"
+    assert [signal.args for signal in got.all_signals_and_args] == [(path,), (folder, path)]
+    model = load_model(path)
+    assert MARKUP in model.lexicon.words
+    assert not {first, second} & set(model.lexicon.words)
+    assert (model.options.features, model.options.rounds) == ("classic", 3)
+
+
+def test_cancel_loses_no_features_and_an_unsaved_model_is_guarded(
+    qtbot, start, folder, tmp_path, monkeypatch
+):
+    described, describe = [], Describer.describe
+    halfway, cancelled = threading.Event(), threading.Event()
+
+    def counting(self, image):
+        described.append(image)
+        if len(described) == PHOTOS // 2:
+            halfway.set()
+            cancelled.wait(PATIENCE_MS / 1000)
+        return describe(self, image)
+
+    monkeypatch.setattr(Describer, "describe", counting)
+    wizard = start(folder)
+    begin_training(wizard)
+    qtbot.waitUntil(halfway.is_set, timeout=PATIENCE_MS)
+    assert not wizard.close()
+    press(showing(wizard), "Cancel")
+    press(wizard, "Cancel")
+    cancelled.set()
+    settle(qtbot)
+    assert "cancelled" in visible_text(wizard)
+    assert cache_usage().kinds["features"][0] == len(described) < PHOTOS
+    press(wizard, "Start again")
+    settle(qtbot)
+    assert len(described) == PHOTOS
+
+    for leave in (lambda: qtbot.keyClick(wizard, Qt.Key_Escape), lambda: press(wizard, "Back")):
+        leave()
+        press(showing(wizard), "Cancel")
+        assert wizard.isVisible() and wizard.currentPage() is wizard.outcome
+
+    (tmp_path / "taken.patchword").write_text("mine")
+    retype(wizard.outcome.destination.edit, tmp_path / "taken.patchword")
+    press(wizard, "Save and annotate")
+    press(showing(wizard), "Cancel")
+    retype(wizard.outcome.destination.edit, tmp_path / "taken.patchword" / "model")
+    press(wizard, "Save and annotate")
+    settle(qtbot)
+    assert "Choose another place" in showing(wizard).text()
+    press(showing(wizard), "OK")
+    assert (tmp_path / "taken.patchword").read_text() == "mine"
+
+    retype(wizard.outcome.destination.edit, tmp_path / "kept.patchword")
+    assert not wizard.close()
+    with qtbot.waitSignal(wizard.model_saved, timeout=PATIENCE_MS):
+        press(showing(wizard), "Save")
+    assert load_model(tmp_path / "kept.patchword").lexicon.words
+
+
+def test_word_choices_are_kept_for_the_next_training(qtbot, start, folder):
+    caption(folder, "file_name,keywords", ["cat; 1999"] * 5 + ["cats; dog"] * 3 + ["dog; yak"])
+    wizard = start(folder)
+    press(wizard, "Next")
+    select(wizard, "cats", "cat")
+    press(wizard, "Merge")
+    select(wizard, "1999")
+    qtbot.keyClick(wizard.words.table, Qt.Key_Space)
+    wizard.close()
+    assert word_choices(folder).by_key() == {"cats": "cat", "1999": None}
+
+    wizard = start(folder)
+    press(wizard, "Next")
+    table = wizard.words.table
+    assert list(zip(*(cells(table, column) for column in range(3)), strict=True)) == [
+        ("cat", "8", "few examples; was cat + cats"),
+        ("1999", "5", "left out"),
+        ("dog", "4", "few examples"),
+        ("yak", "1", "too rare to learn"),
+    ]
+    select(wizard, "cat")
+    press(wizard, "Restore")
+    retype(wizard.words.search, "CAT")
+    assert cells(table, 0) == ["cat", "cats"]
+    retype(wizard.words.least, 50)
+    assert "No word is left" in visible_text(wizard)
+    assert not wizard.button(wizard.WizardButton.NextButton).isEnabled()
+    wizard.close()
+
+
+def test_caption_options_settle_an_ambiguous_table_and_are_remembered(qtbot, start, folder):
+    caption(folder, "file_name,alpha,beta", ["cat,Rome", "dog,Oslo"] * 4)
+    wizard = start(folder)
+    assert "“Word columns” in Caption options" in visible_text(wizard)
+    press(wizard, "Caption options…")
+    dialog = showing(wizard, CaptionDialog)
+    retype(dialog.word_columns, "beta")
+    press(dialog, "Read again")
+    settle(qtbot)
+    wizard.close()
+    wizard = start(folder)
+    press(wizard, "Next")
+    assert sorted(cells(wizard.words.table, 0)) == ["Oslo", "Rome"]
+    wizard.close()
+
+
+def test_no_captions_explains_the_forms_and_folder_names_can_serve(qtbot, start, folder, tmp_path):
+    for name in ("heron", "reed"):
+        write_scenes(tmp_path / "sorted" / name, [1, 2], captions=False, size=(128, 96))
+    wizard = start(tmp_path / "sorted")
+    assert "No captions were found" in visible_text(wizard)
+    assert "Lightroom" in visible_text(wizard)
+    press(wizard, "Caption options…")
+    dialog = showing(wizard, CaptionDialog)
+    click(dialog.folder_names)
+    press(dialog, "Read again")
+    for added in (folder, tmp_path / "sorted" / "reed"):
+        press(wizard, "Add a folder…")
+        answer_file_dialog(wizard, added)
+    press(showing(wizard), "OK")
+    settle(qtbot)
+    assert counts(wizard)[0] == ["4", str(PHOTOS)]
+    press(wizard, "Next")
+    assert {"heron", "reed", "sky"} <= set(cells(wizard.words.table, 0))
+    wizard.close()
+
+
+def test_a_folder_with_only_reviewed_photos_can_be_trained_from(qtbot, start, folder):
+    (folder / "captions.csv").unlink()
+    library, photos = Library(folder), photos_in(folder)
+    library.accept(photos[:6], "near")
+    library.accept(photos[6:12], "far")
+    wizard = start(folder)
+    assert "your review of 12 photos" in visible_text(wizard)
+    begin_training(wizard)
+    settle(qtbot)
+    assert sorted(wizard.unsaved.model.lexicon.words) == ["far", "near"]
+    press(wizard, "Back")
+    press(showing(wizard), "Discard and go back")
+    assert wizard.currentPage() is wizard.choices
+    assert wizard.close()
+
+
+def test_a_missing_folder_gets_a_message_and_can_be_removed(start, tmp_path):
+    wizard = start(tmp_path / "unplugged")
+    assert "unplugged" in wizard.folders.notice.text()
+    press(wizard, "Remove")
+    assert "Add a folder" in visible_text(wizard)
+    wizard.close()
