@@ -154,10 +154,14 @@ def _open(folder: Path, check_pixels: bool, file: str) -> tuple[ScannedPhoto, Ke
 def _with_words(photos: Sequence[ScannedPhoto], findings: Findings) -> tuple[ScannedPhoto, ...]:
     shown = common_spellings(chain.from_iterable(findings.words.values()))
     twins = raw_twins(photo.file for photo in photos)
+
+    def spelled(words: list[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(shown[word] for word in words if word in shown))
+
     return tuple(
         replace(
             photo,
-            words=tuple(dict.fromkeys(shown[word] for word in findings.words.get(photo.file, ()))),
+            words=spelled(findings.words.get(photo.file, [])),
             twin_of=twins.get(photo.file),
             caption_problem=photo.caption_problem or findings.spoiled.get(photo.file),
         )

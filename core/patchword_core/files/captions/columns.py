@@ -2,23 +2,21 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.captions.findings import some
 from patchword_core.files.captions.layout import Table, column_called
 from patchword_core.files.captions.names import looks_like_photo
 
-YES = frozenset(
-    {"1", "1.0", "1,0", "1.00", "true", "yes", "y", "x", "✓", "✔", "wahr", "vrai", "ja"}
-)
-_NO = frozenset({
-    "", "0", "0.0", "0,0", "0.00", "-1", "false", "no", "n", "-", "falsch", "faux", "nein",
-})  # fmt: skip
-_FLAGS = YES | _NO
+_MARKS = {
+    **dict.fromkeys(("true", "yes", "y", "x", "✓", "✔", "wahr", "ja", "vrai", "oui"), True),
+    **dict.fromkeys(("false", "no", "n", "falsch", "nein", "faux", "non"), False),
+}
 # What R, pandas, databases and Excel write for nothing.
 BLANKS = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "NULL", "null", "\\N", "-", "–", "—"})
 _NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d\s.,:/TZ+%-]*")
-_FLAGS_THAT_OUTWEIGH_SENTENCES = 3
+_MANY_FLAGS = 3
 
 
 @dataclass(frozen=True)
@@ -26,53 +24,73 @@ class WordColumns:
     """`texts` hold keywords or sentences, and each of `flags` says whether its heading applies.
 
     `fallbacks` are read for photos that got no word from those. `unread` might have held words.
+    `is_guess` is set when no heading vouches for the choice.
     """
 
     texts: list[int] = field(default_factory=list)
     flags: list[int] = field(default_factory=list)
     fallbacks: list[int] = field(default_factory=list)
     unread: list[int] = field(default_factory=list)
+    is_guess: bool = False
 
 
 def choose_columns(table: Table, wanted: tuple[str, ...]) -> WordColumns:
-    values = {
-        column: held
-        for column in range(table.width)
-        if column != table.file_column and (held := set(table.cells(column)) - BLANKS - {""})
-    }
+    values = {}
+    for column in range(table.width):
+        blanks = {""} if table.role(column) == "word" else BLANKS | {""}
+        if column != table.file_column and (held := set(table.cells(column)) - blanks):
+            values[column] = held
     flags = [c for c in values if table.heading(c) and _are_flags(values[c])]
     if wanted:
         chosen = [column for name in wanted for column in _columns_called(table, name)]
-        return WordColumns([c for c in chosen if c not in flags], [c for c in chosen if c in flags])
+        flags = [c for c in chosen if c in flags and table.role(c) != "word"]
+        return WordColumns([c for c in chosen if c not in flags], flags)
+    # Among many 0/1 columns, "text" or "state" is one more word.
+    if sum(table.role(c) is None for c in flags) < _MANY_FLAGS:
+        flags = [c for c in flags if table.role(c) is None]
+    return _by_heading(table, values, flags)
 
-    numbers = {c for c in values if all(map(_NUMBER_OR_DATE.fullmatch, values[c]))}
-    flags = [c for c in flags if table.role(c) != "bookkeeping"]
-    others = [c for c in values if c not in flags and not all(map(looks_like_photo, values[c]))]
+
+def _by_heading(table: Table, values: dict[int, set[str]], flags: list[int]) -> WordColumns:
+    others = sorted(values.keys() - set(flags))
+    numbers = {c for c in others if all(map(_NUMBER_OR_DATE.fullmatch, values[c]))}
     keywords = [c for c in others if table.role(c) in ("word", "keywords")]
     sentences = [c for c in others if table.role(c) == "sentences"]
     unknown = [
-        c for c in others if table.role(c) is None and (table.heading(c) or not table.header)
+        c
+        for c in others
+        if table.role(c) is None
+        and (table.heading(c) or not table.header)
+        and not all(map(looks_like_photo, values[c]))
     ]
-    unknown_texts = [c for c in unknown if c not in numbers]
+    texts = [c for c in unknown if c not in numbers]
     if keywords:
         # A class number beside the class name is not a word.
         named = [c for c in keywords if c not in numbers] or keywords
-        return WordColumns(named, fallbacks=sentences, unread=flags + unknown_texts)
-    if len(flags) >= (_FLAGS_THAT_OUTWEIGH_SENTENCES if sentences else 1):
+        return WordColumns(named, fallbacks=sentences, unread=flags + texts)
+    if len(flags) >= (_MANY_FLAGS if sentences else 1):
         _refuse_stray_values(table, unknown)
-        if len(flags) > 1 or not unknown_texts:
-            return WordColumns(flags=flags, fallbacks=sentences, unread=unknown)
-    if sentences:
-        return WordColumns(sentences, unread=flags + unknown_texts)
-    if unknown_texts and not flags and (len(unknown_texts) == 1 or not table.header):
-        return WordColumns(unknown_texts)
-    if not values:
-        return WordColumns()
+        if len(flags) > 1 or not texts:
+            return WordColumns([], flags, sentences, unread=unknown, is_guess=len(flags) == 1)
+    is_headed = any(table.role(c) in ("word", "keywords", "sentences") for c in range(table.width))
+    if is_headed or not values:
+        return WordColumns(sentences, unread=flags + texts)
+    if texts and not flags and (len(texts) == 1 or not table.header):
+        return WordColumns(texts, is_guess=bool(table.header))
     raise UnreadableFile(_why_unclear(table, list(values)))
 
 
+@lru_cache(maxsize=1024)
+def flag_value(text: str) -> bool | None:
+    """What a cell of a 0/1 column says; None if it is no such mark. Some tables use -1 for no."""
+    try:
+        return {1.0: True, 0.0: False, -1.0: False}.get(float(text.replace(",", ".")))
+    except ValueError:
+        return _MARKS.get(text.lower())
+
+
 def _are_flags(values: set[str]) -> bool:
-    return all(value.lower() in _FLAGS for value in values)
+    return all(flag_value(value) is not None for value in values)
 
 
 def _refuse_stray_values(table: Table, columns: list[int]) -> None:
@@ -80,7 +98,7 @@ def _refuse_stray_values(table: Table, columns: list[int]) -> None:
     for column in columns:
         cells = table.cells(column)
         marks = [text for text in cells if text and text not in BLANKS]
-        strays = [text for text in marks if text.lower() not in _FLAGS]
+        strays = [text for text in marks if flag_value(text) is None]
         if 2 * len(strays) < len(marks):
             raise UnreadableFile(
                 f"Line {table.lines[cells.index(strays[0])]:,} has “{strays[0]}” under "

@@ -9,10 +9,11 @@ import chardet
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.limits import read_limited
 
-# Unicode, and the code pages in which Excel and Notepad save.
+# Unicode, and the code pages in which Excel and Notepad save. A few words cannot tell cp1250
+# from the far commoner cp1252, so it has to be named.
 _ENCODINGS = (
     "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
-    "cp1252", "cp1250", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030",
+    "cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030",
 )  # fmt: skip
 
 
@@ -47,5 +48,5 @@ def decode(data: bytes, encoding: str | None) -> Text:
     return Text(
         content,
         f"It is not UTF-8, and was read as {used}. If “{example}” looks wrong, save it as UTF-8 "
-        "or name its --encoding, such as cp1252 or cp1250.",
+        "or name its --encoding, such as cp1250 for Central European text.",
     )

@@ -1,5 +1,6 @@
 """Captions in JSON: Hugging Face's metadata.jsonl, COCO, and plain lists of records."""
 
+import io
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -46,8 +47,10 @@ def read_json(file: CaptionFile, reading: Reading) -> None:
 
 def lines_grid(text: str) -> Grid:
     check_table_size(text.count("\n"))
-    lines = enumerate(text.split("\n"), 1)
-    return _records_grid((n, parse_json(line, n)) for n, line in lines if line.strip())
+    if text.lstrip().startswith("["):
+        return _records_grid(enumerate(parse_json(text), 1))
+    lines = enumerate(io.StringIO(text, newline=None), 1)
+    return _records_grid((n, parse_json(line.rstrip(), n)) for n, line in lines if line.strip())
 
 
 def _without_bulk(record: dict[str, Any]) -> dict[str, Any]:

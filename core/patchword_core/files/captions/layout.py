@@ -82,6 +82,15 @@ def find_table(grid: Grid, find: FindPhotos, file_column: str | None) -> Table:
     return Table(header, rows, lines, column, grid.delimiter)
 
 
+def refuse_undivided(line: int, text: str, find: FindPhotos) -> None:
+    """For a cell that names no photo, in case it is really a whole row."""
+    if any(find(text.partition(mark)[0]) for mark in ",;\t" if mark in text):
+        raise UnreadableFile(
+            f"Line {line:,} is not divided into columns. Use one separator throughout, with no "
+            "quotes around a whole line."
+        )
+
+
 def column_called(header: list[str], wanted: str, width: int) -> int | None:
     """By heading, or by number counted from 1."""
     headings = [plain(heading) for heading in header]
@@ -99,9 +108,16 @@ def _chosen_column(grid: Grid, wanted: str) -> int:
 
 def _best_column(grid: Grid, find: FindPhotos) -> int:
     spread = grid.rows[:: max(1, len(grid.rows) // _SAMPLE_ROWS)]
-    found = _photos_by_column(spread, find) or _photos_by_column(grid.rows, find)
+    found = _photos_by_column(spread, find)
     if not found:
-        named = [text for row in grid.rows for text in row if looks_like_photo(text)]
+        # The folder may hold only a few of the table's photos.
+        likely = {c for row in spread for c, text in enumerate(row) if looks_like_photo(text)}
+        width = max(likely, default=0) + 1
+        found = _photos_by_column([row[:width] for row in grid.rows], find)
+    if not found:
+        for line, row in zip(grid.lines, grid.rows[:_SAMPLE_ROWS], strict=False):
+            refuse_undivided(line, row[0], find)
+        named = [text for row in grid.rows for text in row[:width] if looks_like_photo(text)]
         raise NamesNoPhotos(none_in_folder(list(dict.fromkeys(named))))
     top = grid.rows[:_MOST_TITLE_ROWS]
 

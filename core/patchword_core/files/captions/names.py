@@ -54,21 +54,22 @@ class PhotoNames:
         if (beside := f"{base}/{name}" if base else name) in self._exact:
             return [beside]
         tidy = _tidy(name)
-        paths = [posixpath.normpath(posixpath.join(base, tidy)), tidy]
-        if (exact := next((path for path in paths if path in self._exact), None)) and (
-            exact == paths[0] or "/" in tidy or not self._holds_photos(base)
-        ):
+        # A caption file among photos speaks of those, unless it spells out the way to others.
+        scope = f"{base}/" if self._holds_photos(base) else ""
+        paths = [posixpath.normpath(posixpath.join(base, tidy))]
+        if "/" in tidy or not scope:
+            paths.append(tidy)
+        if exact := next((path for path in paths if path in self._exact), None):
             return [exact]
-        wanted = _fold(tidy)
-        scope = f"{base}/" if self._holds_photos(base) and ".." not in tidy else ""
-        fits = {
-            photo: fit
-            for photo, path in self._by_last_part.get(wanted.rpartition("/")[2], ())
-            if photo.startswith(scope) and (fit := _fit(wanted, path[len(_fold(scope)) :]))
-        }
-        best = [photo for photo in fits if fits[photo] == max(fits.values())]
-        twins = raw_twins(best)
-        return [photo for photo in best if photo not in twins]
+        parts = _fold(tidy).split("/")
+        paths += [scope + "/".join(parts[start:]) for start in range(len(parts))]
+        whole, tails = self._index
+        found = next(filter(None, (whole.get(_fold(path)) for path in paths)), None)
+        if found is None:
+            deeper = tails.get("/".join(part for part in parts if part != ".."), ())
+            found = [photo for photo in deeper if photo.startswith(scope)]
+        twins = raw_twins(found)
+        return [photo for photo in found if photo not in twins]
 
     def match(self, names: Iterable[str], base: str = "") -> Matches:
         matches = Matches()
@@ -104,28 +105,24 @@ class PhotoNames:
         return first < len(self._photos) and self._photos[first].startswith(f"{base}/")
 
     @cached_property
-    def _by_last_part(self) -> dict[str, list[tuple[str, str]]]:
-        index = defaultdict(list)
+    def _index(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        """Photos by whole path, and by each shorter tail of it, with and without the extension."""
+        whole, tails = defaultdict(list), defaultdict(list)
         for photo in self._photos:
             for path in (folded := _fold(photo), without_suffix(folded)):
-                index[path.rpartition("/")[2]].append((photo, path))
-        return index
-
-
-def _fit(wanted: str, path: str) -> int:
-    """Higher is better, and 0 is no match: one must be the tail of the other."""
-    if f"/{wanted}".endswith(f"/{path}"):
-        return 2 + path.count("/")
-    return int(path.endswith("/" + wanted.lstrip("./")))
+                whole[path].append(photo)
+                while path := path.partition("/")[2]:
+                    tails[path].append(photo)
+        return whole, tails
 
 
 def _tidy(name: str) -> str:
     if "://" in name:
         name = unquote(name.partition("?")[0])
     # Flickr8k numbers a photo's captions: "a.jpg#0".
-    name = re.sub(r"(?<=\.\w{3})#\d+$", "", name.strip())
+    name = re.sub(r"(?<=\.\w{3})#\d+$", "", name.strip().strip("\0\u200b\ufeff"))
     return posixpath.normpath(name.replace("\\", "/"))
 
 
 def _fold(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold()
+    return unicodedata.normalize("NFKC", path).casefold()

@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import cache, partial
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.files.captions.columns import BLANKS, YES, WordColumns, choose_columns
+from patchword_core.files.captions.columns import BLANKS, WordColumns, choose_columns, flag_value
 from patchword_core.files.captions.findings import count, some
 from patchword_core.files.captions.grids import Grid
 from patchword_core.files.captions.headings import plain
-from patchword_core.files.captions.layout import FindPhotos, Table, cell, find_table
+from patchword_core.files.captions.layout import FindPhotos, Table, find_table, refuse_undivided
 from patchword_core.files.captions.names import looks_like_photo
 from patchword_core.files.captions.reading import CaptionFile, Reading
 from patchword_core.files.captions.wording import Hint, to_words
@@ -26,38 +26,34 @@ def photo_finder(file: CaptionFile, reading: Reading) -> FindPhotos:
 
 
 def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
+    findings = reading.findings
     find = photo_finder(file, reading)
-    table = find_table(grid, find, reading.options.file_column)
-    if not file.is_meant and _holds_suggestions(table):
+    whole = find_table(grid, find, reading.options.file_column)
+    if not file.is_meant and _holds_suggestions(whole):
         raise UnreadableFile(HOLDS_SUGGESTIONS)
+    table, strays = _split_off_strays(whole, find)
     columns = choose_columns(table, reading.options.word_columns)
+    if columns.is_guess and not file.is_meant:
+        raise UnreadableFile(
+            "No heading says that it holds captions. To read it, name it with --captions."
+        )
     table = _with_overflow_joined(table, columns)
-    names = _row_names(table, find)
-    matches = reading.names.match(filter(None, names), file.base)
-    photos = [matches.photos.get(name) for name in names]
+    names = table.names(find)
+    matches = reading.names.match(names, file.base)
 
     label = file.name if grid.sheet is None else f"{file.name}, sheet “{grid.sheet}”"
-    words, ways = _words(table, columns, photos, reading)
-    reading.findings.add("tables", f"{label} ({'; '.join(ways)})", words)
-    # A title or a total is no missing photo.
-    if sum(map(looks_like_photo, matches.photos)) == len(matches.photos):
-        matches.missing = [name for name in matches.missing if "." in name[-6:-1]]
-    matches.report(file.name, reading.findings)
+    words, ways = _words(table, columns, [matches.photos.get(name) for name in names], reading)
+    findings.add("tables", f"{label} ({'; '.join(ways)})", words)
+    matches.report(file.name, findings)
     if columns.unread:
         titles = some([table.title(column) for column in columns.unread], 6)
-        reading.findings.notes.append(
+        findings.notes.append(
             f"{label}: No words were taken from {titles}. --word-column chooses the columns."
         )
-    unnamed = [
-        str(line)
-        for line, name, row in zip(table.lines, names, table.rows, strict=True)
-        if not name and any(cell(row, column) for column in columns.texts)
-    ]
-    if unnamed:
-        reading.findings.fail(
-            file.name,
-            f"It has words but no photo's name in {count(len(unnamed), 'row')}: "
-            f"line {some(unnamed)}.",
+    if strays:
+        findings.notes.append(
+            f"{label}: Passed over {count(len(strays), 'row')} with no photo's name: "
+            f"{some(strays)}."
         )
 
 
@@ -85,7 +81,7 @@ def _words(
         read(column, photos)
     for column in columns.flags:
         for photo, mark in zip(photos, table.cells(column), strict=True):
-            if photo and mark.lower() in YES:
+            if photo and flag_value(mark):
                 words[photo].append(table.heading(column))
     wordless = [None if photo and words[photo] else photo for photo in photos]
     for column in columns.fallbacks:
@@ -98,28 +94,34 @@ def _words(
 
 def _hint(table: Table, column: int, photos: list[str | None], text_columns: int) -> Hint:
     role = table.role(column)
-    if role == "keywords" and plain(table.heading(column)) in _SINGULAR_HEADINGS:
-        # With a row for each keyword, a comma is part of the keyword.
+    heading = plain(table.heading(column))
+    if role == "keywords" and heading.rstrip("0123456789") in _SINGULAR_HEADINGS:
+        # With a column or a row for each keyword, a comma is part of the keyword.
         named = [photo for photo in photos if photo]
-        has_lists = any(";" in text or text[:1] == "[" for text in table.cells(column))
-        if len(set(named)) < 0.8 * len(named) and not has_lists:
+        is_one_each = heading[-1].isdigit() or len(set(named)) < 0.8 * len(named)
+        if is_one_each and not any(";" in text or text[:1] == "[" for text in table.cells(column)):
             return "word"
     if role in ("word", "keywords", "sentences"):
         return role
     return "keywords" if text_columns > 1 and not table.header else "unknown"
 
 
-def _row_names(table: Table, find: FindPhotos) -> list[str]:
+def _split_off_strays(table: Table, find: FindPhotos) -> tuple[Table, list[str]]:
+    """The rows about photos, and a phrase for each other row, such as a total or a footnote."""
     names = table.names(find)
+    has_extensions = any(map(looks_like_photo, names))
+    rows, lines, strays = [], [], []
     for line, name, row in zip(table.lines, names, table.rows, strict=True):
-        if len(row) == 1 and not find(name):
-            for mark in ",;\t":
-                if mark in name and find(name.partition(mark)[0]):
-                    raise UnreadableFile(
-                        f"Line {line:,} is not divided into columns as the other lines are. "
-                        "Use one separator throughout, with no quotes around a whole line."
-                    )
-    return names
+        is_found = bool(name and find(name))
+        if not is_found:
+            refuse_undivided(line, name, find)
+        is_total = name.lower().startswith(("total", "sum"))
+        if is_found or looks_like_photo(name) or (name and not has_extensions and not is_total):
+            rows.append(row)
+            lines.append(line)
+        else:
+            strays.append(f"line {line:,} (“{name or next(filter(None, row))}”)")
+    return replace(table, rows=rows, lines=lines), strays
 
 
 def _with_overflow_joined(table: Table, columns: WordColumns) -> Table:
@@ -133,11 +135,8 @@ def _with_overflow_joined(table: Table, columns: WordColumns) -> Table:
             f"Line {table.lines[number]:,} has more cells than the header. Put quotes around a "
             "cell that holds the separator, or give every column a heading."
         )
-    joint = table.delimiter if table.delimiter in (",", ";") else ";"
-    is_prose = table.role(last) == "sentences"
-    rows = [
-        [*row[:last], (f"{joint} " if is_prose else "; ").join(row[last:])] for row in table.rows
-    ]
+    joint = ", " if table.delimiter == "," else "; "
+    rows = [[*row[:last], joint.join(row[last:])] for row in table.rows]
     return replace(table, rows=rows)
 
 

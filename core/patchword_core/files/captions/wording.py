@@ -19,6 +19,8 @@ from patchword_core.words import word_key
 Hint = Literal["word", "keywords", "sentences", "description", "unknown"]
 Caption = tuple[str, str]
 _NEARLY_ALL = 0.9
+# Control codes and halves of characters, which no sidecar or catalog could hold.
+_UNWRITABLE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def to_words(
@@ -48,9 +50,11 @@ def to_words(
 def common_spellings(words: Iterable[str]) -> dict[str, str]:
     """For each spelling, the one that is shown: the user's commonest, or else their first."""
     shown: dict[str, str] = {}
-    return {
-        word: shown.setdefault(word_key(word), word) for word, _ in Counter(words).most_common()
-    }
+    spellings = {}
+    for word, _ in Counter(words).most_common():
+        if clean := _UNWRITABLE.sub("", word).strip():
+            spellings[word] = shown.setdefault(word_key(clean), clean)
+    return spellings
 
 
 def _sentences_among(texts: Sequence[str], hint: Hint, options: CaptionOptions) -> set[str]:
