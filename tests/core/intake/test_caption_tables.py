@@ -79,7 +79,6 @@ def test_a_table_as_people_save_it_gives_the_clean_tables_words(folder, way):
         ("cp1252", "café; Zürich; forêt"),
         ("cp1252", "Ærø; Straße; “it’s”"),
         ("cp1252", "niño"),
-        ("cp1251", "собака; море"),
         ("cp932", "桜; 東京の夜"),
     ],
 )
@@ -93,6 +92,7 @@ def test_a_named_encoding_settles_it(folder):
     write(folder / "captions.csv", "file,keywords\na.jpg,Łódź\n", "cp1250")
     assert "cp1250" in scan(folder).notes[0]
     assert words(folder, encoding="cp1250") == {"a.jpg": ["Łódź"]}
+    assert words(folder, language="Polish") == {"a.jpg": ["Łódź"]}
     for encoding, cause in (("utf-8", "not utf-8 text"), ("klingon", "not an encoding")):
         with pytest.raises(PatchwordError, match=cause):
             scan(folder, encoding=encoding)

@@ -27,7 +27,7 @@ def read_text_files(reading: Reading, texts: Companions) -> None:
     options, findings = reading.options, reading.findings
     captions, doubts, boxes = [], [], 0
     for file, photos, text in _read_each(
-        reading, texts, "captions", lambda path: read_text(path, MAX_TEXT_BYTES, options.encoding)
+        reading, texts, "captions", lambda path: read_text(path, MAX_TEXT_BYTES, options)
     ):
         content = "\n".join(text.content.strip().splitlines())
         if _YOLO_LINE.match(content):

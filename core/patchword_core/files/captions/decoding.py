@@ -7,13 +7,14 @@ from pathlib import Path
 import chardet
 
 from patchword_core.errors import UnreadableFile
+from patchword_core.files.captions.languages import windows_code_page
+from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.limits import read_limited
 
-# Unicode, and the code pages in which Excel and Notepad save. A few words cannot tell cp1250
-# from the far commoner cp1252, so it has to be named.
-_ENCODINGS = (
+# These show in the bytes. The one-byte code pages do not in a few words, so the language picks one.
+_EVIDENT_ENCODINGS = (
     "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
-    "cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030",
+    "cp932", "cp949", "gb18030",
 )  # fmt: skip
 
 
@@ -25,14 +26,13 @@ class Text:
     doubt: str | None
 
 
-def read_text(path: Path, limit: int, encoding: str | None) -> Text:
-    return decode(read_limited(path, limit), encoding)
-
-
-def decode(data: bytes, encoding: str | None) -> Text:
+def read_text(path: Path, limit: int, options: CaptionOptions) -> Text:
+    data = read_limited(path, limit)
+    encoding = options.encoding
+    candidates = (*_EVIDENT_ENCODINGS, windows_code_page(options.language))
     used = (
         encoding
-        or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+        or chardet.detect(data, include_encodings=candidates, max_bytes=len(data) + 1)["encoding"]
     )
     if used is None:
         raise UnreadableFile("It does not hold text. If it should, name its --encoding.")
@@ -44,9 +44,15 @@ def decode(data: bytes, encoding: str | None) -> Text:
         ) from error
     if encoding or used.lower().startswith("utf") or content.isascii():
         return Text(content, None)
-    example = re.findall(r"\w{0,20}[^\x00-\x7f]\w{0,20}", content)[0]
+    example = _first_accented_word(content)
     return Text(
         content,
         f"It is not UTF-8, and was read as {used}. If “{example}” looks wrong, save it as UTF-8 "
-        "or name its --encoding, such as cp1250 for Central European text.",
+        "or name its --encoding, such as cp1250 (Central European) or cp1251 (Cyrillic).",
     )
+
+
+def _first_accented_word(text: str) -> str:
+    at = next(re.finditer(r"[^\x00-\x7f]", text)).start()
+    before = re.split(r"\W", text[max(0, at - 20) : at])[-1]
+    return before + re.split(r"[\s,;\"]", text[at : at + 20])[0]

@@ -11,6 +11,16 @@ LANGUAGES = {
     "sv": "Swedish", "tr": "Turkish", "uk": "Ukrainian",
 }  # fmt: skip
 _CODES = {name.lower(): code for code, name in LANGUAGES.items()} | {"no": "nb"}
+_CODE_PAGES = {
+    **dict.fromkeys(("cs", "hu", "pl", "ro", "sk"), "cp1250"),
+    **dict.fromkeys(("bg", "ru", "uk"), "cp1251"),
+    "el": "cp1253", "tr": "cp1254", "he": "cp1255", "ar": "cp1256", "fa": "cp1256",
+}  # fmt: skip
+
+
+def windows_code_page(language: str) -> str:
+    """What Excel saves a plain CSV in, on a computer set to this language."""
+    return _CODE_PAGES.get(language, "cp1252")
 
 
 def language_code(typed: str) -> str:

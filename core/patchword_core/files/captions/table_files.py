@@ -76,7 +76,7 @@ def _read_table(file: CaptionFile, reading: Reading) -> None:
 
 
 def _read_text_table(file: CaptionFile, reading: Reading) -> None:
-    text = read_text(file.path, MAX_TABLE_BYTES, reading.options.encoding)
+    text = read_text(file.path, MAX_TABLE_BYTES, reading.options)
     if not text.content.strip():
         raise NamesNoPhotos("The file is empty.")
     if suffix_of(file.path.name) in (".jsonl", ".ndjson"):
