@@ -3,7 +3,6 @@
 The Hub's own client starts again from nothing after an interruption.
 """
 
-import hashlib
 from http import HTTPStatus
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from filelock import FileLock, Timeout
 from huggingface_hub import constants, get_session
 
 from patchword_core.errors import Cancelled, PatchwordError
+from patchword_core.features.backbone.published import sha256_of
 from patchword_core.progress import Progress
 
 _CHUNK = 1 << 18
@@ -47,11 +47,6 @@ def download(url: str, path: Path, size: int, sha256: str, progress: Progress) -
         ) from error
     finally:
         lock.release()
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _wait_for(lock: FileLock, progress: Progress) -> None:

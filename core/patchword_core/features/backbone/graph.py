@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
 
 from patchword_core.arrays import Floats
 
@@ -62,20 +61,25 @@ class Graph:
     """Each method adds nodes and returns the name of their result, shaped (1, tokens, width)."""
 
     def __init__(self, int8: bool) -> None:
-        self._int8 = int8
+        # Slow to import, and workers, which only run graphs, import this module too.
+        import onnx
+
+        self.int8 = int8
+        self._onnx = onnx
         self._nodes: list[Any] = []
-        self._constants: list[TensorProto] = []
+        self._constants: list[Any] = []
 
     def constant(self, values: NDArray[Any]) -> str:
         name = f"c{len(self._constants)}"
         if values.dtype.kind == "f":
             values = values.astype(np.float32, copy=False)
-        self._constants.append(numpy_helper.from_array(values, name))
+        self._constants.append(self._onnx.numpy_helper.from_array(values, name))
         return name
 
     def node(self, operator: str, *inputs: str, domain: str = "", **attributes: Any) -> str:
         name = f"n{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operator, inputs, [name], domain=domain, **attributes))
+        node = self._onnx.helper.make_node(operator, inputs, [name], domain=domain, **attributes)
+        self._nodes.append(node)
         return name
 
     def norm(self, x: str, norm: Norm) -> str:
@@ -84,7 +88,7 @@ class Graph:
 
     def linear(self, x: str, linear: Linear, exact: bool = False) -> str:
         bias = self.constant(linear.bias)
-        if exact or not self._int8:
+        if exact or not self.int8:
             return self.node("Add", self.node("MatMul", x, self.constant(linear.weight)), bias)
         steps = np.maximum(np.abs(linear.weight).max(axis=0), 1e-12) / _WEIGHT_LEVELS
         levels = self.constant(np.rint(linear.weight / steps).astype(np.int8))
@@ -92,14 +96,17 @@ class Graph:
             "DynamicQuantizeMatMul", x, levels, self.constant(steps), "", bias, domain=_FUSED
         )
 
-    def attend(self, query: str, key: str, value: str, width: int) -> str:
-        heads = width // HEAD_WIDTH
-        return self.node("MultiHeadAttention", query, key, value, num_heads=heads, domain=_FUSED)
+    def attend(self, query: str, key: str, value: str, width: int, bias: str = "") -> str:
+        """`bias` is added to the attention scores."""
+        inputs = (query, key, value, "", "", bias) if bias else (query, key, value)
+        return self.node(
+            "MultiHeadAttention", *inputs, num_heads=width // HEAD_WIDTH, domain=_FUSED
+        )
 
     def mlp(self, x: str, mlp: Mlp, spiky: bool = False) -> str:
         (expanded,) = self._normed_linears(x, mlp.norm, mlp.expand)
         hidden = self.node(mlp.activation, expanded, domain=_FUSED)
-        contract = self._linear_by_token if spiky and self._int8 else self.linear
+        contract = self._linear_by_token if spiky and self.int8 else self.linear
         return self.node("Add", x, contract(hidden, mlp.contract))
 
     def encoder(self, x: str, blocks: Sequence[Block], spiky: Collection[int] = ()) -> str:
@@ -128,14 +135,15 @@ class Graph:
 
     def serialize(self, inputs: dict[str, int], output: str) -> bytes:
         """`inputs` gives the width of each float input."""
+        helper, floats = self._onnx.helper, self._onnx.TensorProto.FLOAT
         graph = helper.make_graph(
             self._nodes,
             "encoder",
             [
-                helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, f"{name}_count", width])
+                helper.make_tensor_value_info(name, floats, [1, f"{name}_count", width])
                 for name, width in inputs.items()
             ],
-            [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
+            [helper.make_tensor_value_info(output, floats, None)],
             self._constants,
         )
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]

@@ -25,11 +25,11 @@ def gpu_providers() -> list[str]:
     return [name for name in _GPU_PROVIDERS if name in onnxruntime.get_available_providers()]
 
 
-def graph_name(kind: str, weights: Weights, int8: bool | None) -> str:
-    """Tells apart all that changes a graph's results."""
-    return (
-        f"{kind}-{weights.sha256[:16]}-{'int8' if _quantized(int8) else 'float'}-v{GRAPH_VERSION}"
-    )
+def graph_path(kind: str, weights: Weights, int8: bool | None) -> Path:
+    """The file's name tells apart all that changes a graph's results."""
+    precision = "int8" if _quantized(int8) else "float"
+    name = f"{kind}-{weights.sha256[:16]}-{precision}-v{GRAPH_VERSION}"
+    return cache_folder() / "graphs" / f"{name}.onnx"
 
 
 def _quantized(int8: bool | None) -> bool:
@@ -44,7 +44,7 @@ def cached_graph(
     int8: bool | None,
     progress: Progress,
 ) -> Path:
-    path = cache_folder() / "graphs" / f"{graph_name(kind, weights, int8)}.onnx"
+    path = graph_path(kind, weights, int8)
     if not path.is_file():
         progress.stage("Preparing the pretrained model")
         graph = build(weights, _quantized(int8))

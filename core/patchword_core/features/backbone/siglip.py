@@ -5,14 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from patchword_core.arrays import Floats, Pixels
+from patchword_core.arrays import Bools, Floats, Pixels
 from patchword_core.features.backbone import runtime
 from patchword_core.features.backbone.checkpoint import Checkpoint
 from patchword_core.features.backbone.graph import Block, Graph, Linear, Mlp
 from patchword_core.features.backbone.published import SIGLIP
-from patchword_core.features.backbone.weights import Weights, fetch
+from patchword_core.features.backbone.weights import Weights, bytes_to_download, fetch
 from patchword_core.progress import Progress
 
+_KIND = "siglip-views"
 _PATCH = 16
 _GRID = 14
 _SPIKY_BLOCKS = (0, 5, 6, 9)
@@ -31,18 +32,31 @@ class Siglip:
         """Fetch the weights and build the graph, unless that is done. int8 suits the CPU."""
         progress = progress or Progress()
         weights = fetch(SIGLIP, progress)
-        return cls(weights, runtime.cached_graph("siglip-image", weights, _build, int8, progress))
+        return cls(weights, runtime.cached_graph(_KIND, weights, _build, int8, progress))
+
+    @classmethod
+    def if_used_before(cls) -> "Siglip | None":
+        """The model, where loading it takes neither a download nor the building of a graph."""
+        if bytes_to_download(SIGLIP):
+            return None
+        weights = fetch(SIGLIP, Progress())
+        graph = runtime.graph_path(_KIND, weights, None)
+        return cls(weights, graph) if graph.is_file() else None
 
     @property
     def key(self) -> str:
         """Changes whenever the vectors would, even slightly."""
         return self.graph.stem
 
-    def image_vector(self, pixels: Pixels) -> Floats:
-        """A unit vector for the whole photo, squeezed square as in the model's training."""
+    def views(self, pixels: Pixels) -> Floats:
+        """Unit vectors of the whole photo, and then of each ninth of it, all from one pass."""
+        # Squeezed square, as in the model's training.
         patches = runtime.cut_into_patches(pixels, _GRID, _GRID, _PATCH)
-        vector = runtime.run(self.graph, patches=patches)[0]
-        return np.asarray(vector / np.linalg.norm(vector))
+        vectors = runtime.run(self.graph, patches=patches)
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+    def image_vector(self, pixels: Pixels) -> Floats:
+        return np.asarray(self.views(pixels)[0])
 
 
 def encoder_blocks(file: Checkpoint, tower: str) -> list[Block]:
@@ -74,14 +88,29 @@ def _build(weights: Weights, int8: bool) -> bytes:
 
 
 def _pool(graph: Graph, file: Checkpoint, x: str) -> str:
-    """One learned query attends to the patches."""
+    """One learned query attends to the patches of each view."""
     head = "vision_model.head"
     query, key, value = map(
         Linear,
         np.split(file.tensor(f"{head}.attention.in_proj_weight").T, 3, axis=1),
         np.split(file.tensor(f"{head}.attention.in_proj_bias"), 3),
     )
-    probe = graph.constant(file.tensor(f"{head}.probe") @ query.weight + query.bias)
-    pooled = graph.attend(probe, graph.linear(x, key), graph.linear(x, value), len(key.bias))
+    hidden = np.where(_view_masks(), 0.0, -1e4)
+    probes = (file.tensor(f"{head}.probe") @ query.weight + query.bias).repeat(len(hidden), axis=1)
+    pooled = graph.attend(
+        graph.constant(probes),
+        graph.linear(x, key),
+        graph.linear(x, value),
+        len(key.bias),
+        bias=graph.constant(hidden[None, None]),
+    )
+    # Ten rows cost little, and their rounding would go straight into the result.
+    graph.int8 = False
     pooled = graph.linear(pooled, file.linear(f"{head}.attention.out_proj"))
     return graph.mlp(pooled, _mlp(file, f"{head}.layernorm", f"{head}.mlp"))
+
+
+def _view_masks() -> Bools:
+    third = np.arange(_GRID) * 3 // _GRID
+    ninth = (3 * third[:, None] + third).ravel()
+    return np.vstack([np.ones(len(ninth), bool), ninth == np.arange(9)[:, None]])

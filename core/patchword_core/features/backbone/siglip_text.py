@@ -27,10 +27,10 @@ class TextTower:
         self._weights, self._int8 = weights, int8
         self._session: Any = None
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Changes whenever the vectors would, even slightly."""
-        return runtime.graph_name("siglip-text", self._weights, self._int8)
+        return runtime.graph_path("siglip-text", self._weights, self._int8).stem
 
     def open(self, progress: Progress) -> None:
         if self._session is None:

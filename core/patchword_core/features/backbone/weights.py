@@ -5,13 +5,12 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from huggingface_hub import constants, hf_hub_url
+from huggingface_hub import constants
 from safetensors import SafetensorError, safe_open
 
 from patchword_core.atomic import replacing
 from patchword_core.errors import PatchwordError
-from patchword_core.features.backbone.download import DownloadFailed, download, sha256_of
-from patchword_core.features.backbone.published import TENSORS, Published, PublishedFile
+from patchword_core.features.backbone.published import TENSORS, Published, PublishedFile, sha256_of
 from patchword_core.places import cache_folder, settings_folder
 from patchword_core.progress import Progress
 
@@ -108,6 +107,10 @@ def _absent(model: Published) -> list[PublishedFile]:
 
 
 def _download(model: Published, files: list[PublishedFile], progress: Progress) -> None:
+    from huggingface_hub import hf_hub_url
+
+    from patchword_core.features.backbone.download import DownloadFailed, download
+
     size = sum(file.size for file in files)
     progress.note(
         f"Downloading {model.title} ({model.repository}, {megabytes(size)}) from Hugging Face. "

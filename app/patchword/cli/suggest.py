@@ -1,0 +1,74 @@
+"""`patchword suggest`."""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from patchword.cli import terminal
+from patchword.cli.annotate import report_annotations
+from patchword.cli.options import AllScores, AsJson, Folder, Generosity, Jobs
+from patchword_core.errors import PatchwordError
+
+Words = Annotated[
+    str | None,
+    typer.Option(
+        "--words",
+        metavar='"A,B,C"',
+        help="Words or phrases to look for, best in English. Default: about 300 everyday ones.",
+    ),
+]
+Download = Annotated[
+    bool,
+    typer.Option("--download", help="Download the pretrained model, if needed, without asking."),
+]
+
+
+def command(
+    folder: Folder,
+    words: Words = None,
+    as_json: AsJson = False,
+    all_scores: AllScores = False,
+    generosity: Generosity = None,
+    download: Download = False,
+    jobs: Jobs = None,
+) -> None:
+    """Suggest words for photos that have no captions and no trained model."""
+    from patchword_core.workflows import preferences
+    from patchword_core.workflows.annotate import annotate_folder
+    from patchword_core.workflows.suggest import parse_words, prepare_suggester
+
+    wanted = None if words is None else parse_words(words)
+    if not download:
+        _ask_before_downloading(folder)
+    with terminal.progress_bar() as progress:
+        suggester = prepare_suggester(folder, wanted, jobs=jobs, progress=progress)
+        if generosity is not None:
+            preferences.remember_generosity(folder, generosity)
+        with closing(annotate_folder(folder, suggester, jobs=jobs, progress=progress)) as results:
+            problems = report_annotations(
+                results,
+                suggester.lexicon,
+                preferences.generosity(folder),
+                as_json=as_json,
+                all_scores=all_scores,
+            )
+    terminal.finish(problems)
+
+
+def _ask_before_downloading(folder: Path) -> None:
+    from patchword_core.workflows.downloads import WEIGHTS_VARIABLE, needed_for_suggestions
+    from patchword_core.workflows.suggest import require_photos
+
+    if (needed := needed_for_suggestions()) is None:
+        return
+    require_photos(folder)  # A mistyped folder is not worth a download.
+    need = f"Suggestions need {needed.title} ({needed.repository}), a {needed.size_text} download."
+    someone_can_answer = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+    if not (someone_can_answer and typer.confirm(f"{need} Fetch it now?", err=True)):
+        raise PatchwordError(
+            f"{need} Add --download to fetch it, or name a folder that holds its files in "
+            f"{WEIGHTS_VARIABLE}."
+        )

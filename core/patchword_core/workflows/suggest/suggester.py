@@ -1,0 +1,90 @@
+"""A word list as a model that `annotate_folder` can run."""
+
+import hashlib
+import json
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from patchword_core.catalog.packing import Arrays
+from patchword_core.errors import PatchwordError
+from patchword_core.features.backbone.siglip import Siglip
+from patchword_core.files.folders import find_photos
+from patchword_core.learning.zero_shot import RULE_VERSION, THRESHOLD, ZeroShot, probability
+from patchword_core.predictions import Lexicon, Prediction
+from patchword_core.progress import Progress
+from patchword_core.workflows.annotate import Annotated, annotate_folder
+from patchword_core.workflows.suggest.vectors import PhotoVectors, WordVectors
+from patchword_core.workflows.suggest.word_lists import checked, starter_vocabulary
+
+
+@dataclass(frozen=True, eq=False)
+class Suggester:
+    lexicon: Lexicon
+    describer: PhotoVectors
+    rule: ZeroShot
+
+    def predict(self, features: Sequence[Arrays]) -> list[Prediction]:
+        log_odds = self.rule.log_odds(np.array([photo["views"] for photo in features]))
+        return [
+            Prediction(
+                width=int(photo["size"][0]),
+                height=int(photo["size"][1]),
+                scores=probability(odds),
+                node_potentials=odds,
+                edge_potentials=np.empty(0),
+                segment_map=np.empty((0, 0), np.int32),
+                distributions=np.empty((0, len(odds))),
+                segment_words=np.empty(0, np.int32),
+            )
+            for photo, odds in zip(features, log_odds, strict=True)
+        ]
+
+
+def suggest_words(
+    folder: Path,
+    words: Sequence[str] | None = None,
+    *,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Generator[Annotated, None, None]:
+    """Every photo in name order, each stored before it is yielded. Downloads without asking."""
+    suggester = prepare_suggester(folder, words, jobs=jobs, progress=progress)
+    yield from annotate_folder(folder, suggester, jobs=jobs, progress=progress)
+
+
+def prepare_suggester(
+    folder: Path,
+    words: Sequence[str] | None = None,
+    *,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Suggester:
+    """With no `words`, the starter vocabulary. Bad input fails before anything is downloaded."""
+    progress = progress or Progress()
+    wanted = starter_vocabulary() if words is None else checked(words)
+    require_photos(folder)
+    describer = PhotoVectors(Siglip.load(progress))
+    rule = WordVectors(describer.siglip.weights, jobs).rule_for(wanted, progress)
+    recipe = json.dumps([RULE_VERSION, describer.key, wanted, starter_vocabulary()])
+    lexicon = suggested_lexicon(hashlib.sha256(recipe.encode()).hexdigest(), wanted)
+    return Suggester(lexicon, describer, rule)
+
+
+def suggested_lexicon(identity: str, words: tuple[str, ...]) -> Lexicon:
+    return Lexicon(
+        id=identity,
+        kind="suggested",
+        words=words,
+        counts=np.zeros(len(words), np.int64),
+        thresholds=np.full(len(words), THRESHOLD),
+        edges=np.empty((0, 2), np.int64),
+        strengths=np.empty(0),
+    )
+
+
+def require_photos(folder: Path) -> None:
+    if not find_photos(folder):
+        raise PatchwordError(f"There are no photos in {folder} or its subfolders.")

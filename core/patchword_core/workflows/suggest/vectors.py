@@ -1,0 +1,95 @@
+"""SigLIP's vectors for photos and for words, each computed once and then cached."""
+
+import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+
+import joblib
+import numpy as np
+
+from patchword_core.arrays import Floats
+from patchword_core.catalog.cache import Cache
+from patchword_core.catalog.packing import Arrays, DamagedRecord, pack, unpack
+from patchword_core.errors import PatchwordError
+from patchword_core.features.backbone.siglip import Siglip
+from patchword_core.features.backbone.siglip_text import LENGTH, TextTower
+from patchword_core.features.backbone.weights import Weights
+from patchword_core.files.images import LoadedImage
+from patchword_core.learning.zero_shot import BACKDROP_WORDS, ZeroShot
+from patchword_core.progress import Progress
+from patchword_core.workflows.cache import open_cache
+from patchword_core.workflows.suggest.word_lists import starter_vocabulary
+
+
+@dataclass(frozen=True)
+class PhotoVectors:
+    """The describer that `extract` runs."""
+
+    siglip: Siglip
+    max_side: int = 512
+
+    @property
+    def key(self) -> str:
+        return f"{self.siglip.key}-{self.max_side}"
+
+    def prepare(self, progress: Progress) -> None:
+        Siglip.load(progress)
+
+    def describe(self, image: LoadedImage) -> Arrays:
+        views = self.siglip.views(image.pixels).astype(np.float16)
+        return {"views": views, "size": np.array([image.width, image.height], np.int64)}
+
+
+class WordVectors:
+    """Opens the text tower only for a word that it has never met."""
+
+    def __init__(self, weights: Weights, jobs: int | None = None) -> None:
+        self._tower = TextTower(weights)
+        self._threads = jobs or joblib.cpu_count()
+        self._known: dict[str, Floats] = {}
+
+    def rule_for(self, words: Sequence[str], progress: Progress) -> ZeroShot:
+        lists = (words, starter_vocabulary(), BACKDROP_WORDS)
+        prompts = [[_prompt(word) for word in each] for each in lists]
+        self._learn({_prompt(word): word for each in lists for word in each}, progress)
+        return ZeroShot.of(*(np.array([self._known[text] for text in each]) for each in prompts))
+
+    def _learn(self, words: dict[str, str], progress: Progress) -> None:
+        cache = open_cache()
+        for prompt in words.keys() - self._known.keys():
+            if arrays := cached_arrays(cache, f"{self._tower.key}:{prompt}"):
+                self._known[prompt] = arrays["vector"]
+        if not (new := [prompt for prompt in words if prompt not in self._known]):
+            return
+        for prompt in new:
+            if len(self._tower.token_ids(prompt)) > LENGTH:
+                raise PatchwordError(
+                    f"“{words[prompt]}” is too long for the model, which reads English best. "
+                    "Shorten it."
+                )
+        self._tower.open(progress)
+        progress.stage("Reading the words", len(new))
+        with ThreadPoolExecutor(self._threads) as pool:
+            # A few at a time, so that pausing or cancelling does not wait for the whole list.
+            for start in range(0, len(new), 4 * self._threads):
+                some = new[start : start + 4 * self._threads]
+                for prompt, vector in zip(some, pool.map(self._tower.vector, some), strict=True):
+                    cache.put("features", f"{self._tower.key}:{prompt}", pack({"vector": vector}))
+                    self._known[prompt] = vector
+                    progress.advance()
+
+
+def cached_arrays(cache: Cache, key: str) -> Arrays | None:
+    with suppress(DamagedRecord):
+        if packed := cache.get("features", key):
+            return unpack(packed)
+    return None
+
+
+def _prompt(word: str) -> str:
+    """A hierarchical keyword such as Birds|Tern is looked for by its last part."""
+    leaf = next(part for part in reversed(word.split("|")) if any(map(str.isalnum, part)))
+    # The tokenizer deletes punctuation, which would turn polar_bear into one word.
+    return f"a photo of {' '.join(re.sub(r'[_/]', ' ', leaf).lower().split())}."
