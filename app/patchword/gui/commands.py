@@ -1,0 +1,114 @@
+"""Everything that the user can ask of the window, as records."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Command:
+    """`needs` names the facts that must hold for it, and `short` is its text on a button.
+
+    Only a command that `repeats` runs again while its key is held: a decision never does.
+    """
+
+    text: str
+    needs: str = ""
+    keys: tuple[str, ...] = ()
+    icon: str = ""
+    short: str = ""
+    hint: str = ""
+    checkable: bool = False
+    repeats: bool = False
+
+    @property
+    def title(self) -> str:
+        return self.text.replace("&", "").rstrip("…")
+
+
+RANKS = range(1, 6)
+
+# fmt: off
+COMMANDS = {
+    "open": Command("&Open a folder…", "", ("Ctrl+O",), "open"),
+    "refresh": Command("&Look for new photos", "folder", ("F5",)),
+    "close": Command("&Close the folder", "folder", ("Ctrl+W",)),
+    "reveal": Command("Show in the &file manager", "photo"),
+    "export": Command("&Export…", "words", ("Ctrl+E",), "export",
+                      hint="Save words and regions as a table, masks or a data set"),
+    "keywords": Command("Write &keywords…", "words", ("Ctrl+K",), "keywords",
+                        hint="Write accepted words as XMP, for Lightroom, darktable or digiKam"),
+    "preferences": Command("&Preferences…", "", ("Ctrl+,",), "settings"),
+    "quit": Command("&Quit", "", ("Ctrl+Q",)),
+
+    "undo": Command("&Undo", "undo", ("Ctrl+Z",), "undo"),
+    "redo": Command("&Redo", "redo", ("Ctrl+Shift+Z", "Ctrl+Y"), "redo"),
+    "find": Command("&Search", "folder", ("Ctrl+F",), "search"),
+    "show_all": Command("Show all &photos", "folder", (), "grid"),
+    "select_all": Command("Select &all", "thumbnails photo", ("Ctrl+A",)),
+
+    "view_grid": Command("&Library", "folder", ("G",), "grid", checkable=True),
+    "view_photo": Command("&Photo", "photo", ("P",), "photo", checkable=True),
+    "view_word": Command("&Word by word", "annotated", ("W",), "review", checkable=True,
+                         hint="Accept or reject one word for many photos at once"),
+    "view_tree": Command("Label &tree", "folder", ("L",), "tree", checkable=True),
+    "open_photo": Command("Open the photo", "grid photo", ("Return",)),
+    "back": Command("&Back", "folder", ("Esc",), "back"),
+    "previous": Command("Pre&vious photo", "photo", ("Left", "A"), "previous", repeats=True),
+    "next": Command("&Next photo", "photo", ("Right", "D"), "next", repeats=True),
+    "zoom_in": Command("Zoom &in", "zoomable", ("Ctrl++", "Ctrl+="), "zoom-in", repeats=True),
+    "zoom_out": Command("Zoom &out", "zoomable", ("Ctrl+-",), "zoom-out", repeats=True),
+    "fit": Command("&Reset the zoom", "zoomable", ("Ctrl+0",), "fit"),
+    "overlay": Command("&Hide the regions", "viewer", ("H",), "overlay", checkable=True),
+    "heat": Command("Heat &map of the word", "viewer regions", ("M",), "heat", checkable=True),
+
+    "accept": Command("&Accept the word or region", "viewer", ("Return",), "accept"),
+    "reject": Command("&Reject the word", "viewer", ("Del", "Backspace"), "reject"),
+    "clear": Command("Take the decision &back", "viewer", ("U",)),
+    "accept_all": Command("Accept all and &go on", "viewer", ("Space",)),
+    "add_word": Command("A&dd a word", "inspector photo", ("T",), "add"),
+    "word_up": Command("Mark the word above", "viewer", ("Up",), repeats=True),
+    "word_down": Command("Mark the word below", "viewer", ("Down",), repeats=True),
+    "next_region": Command("&Next region", "viewer regions", ("Tab",)),
+    "previous_region": Command("&Previous region", "viewer regions", ("Shift+Tab",)),
+    "rename": Command("Rena&me the region", "viewer regions", ("R", "F2"), "rename"),
+    **{
+        f"rank_{rank}": Command(f"Name the region with word {rank}", "viewer region", (str(rank),))
+        for rank in RANKS
+    },
+    "accept_photos": Command("Accept for the selected photos", "by-word photo", ("Return",),
+                             "accept", short="Accept"),
+    "reject_photos": Command("Reject for the selected photos", "by-word photo",
+                             ("Del", "Backspace"), "reject", short="Reject"),
+    "next_word": Command("Next &word", "by-word", ("N",), "next"),
+
+    "train": Command("&Train…", "", ("Ctrl+T",), "train",
+                     hint="Train a model from a folder of captioned photos"),
+    "choose_model": Command("&Choose a model…", "", (), "model"),
+    "annotate": Command("&Annotate", "photos model idle", ("Ctrl+R",), "annotate",
+                        hint="Find words and regions in this folder with the model"),
+    "suggest": Command("&Suggest words…", "photos idle", (), "suggest",
+                       hint="Words for photos with no captions and no model"),
+    "train_from_suggestions": Command("Train &from these…", "suggested idle", (), "train",
+                                      hint="Train a model of your own from the suggested words"),
+    "train_again": Command("Train a&gain…", "words model idle", (), "retrain",
+                           hint="Teach the model what you have accepted, rejected and renamed"),
+    "quality": Command("&Quality of the model…", "model", (), "quality"),
+
+    "keys": Command("&Keys", "", ("F1",), "help"),
+    "demo": Command("Try the &demo", "idle", (), "demo"),
+    "about": Command("&About Patchword", "", (), "info"),
+}
+
+# "" is a separator.
+MENUS = {
+    "&File": ("open", "refresh", "close", "", "export", "keywords", "reveal", "", "preferences",
+              "", "quit"),
+    "&Edit": ("undo", "redo", "", "find", "show_all", "select_all"),
+    "&View": ("view_grid", "view_photo", "view_word", "view_tree", "back", "", "previous", "next",
+              "", "zoom_in", "zoom_out", "fit", "", "overlay", "heat"),
+    "&Review": ("accept", "reject", "clear", "accept_all", "add_word", "", "next_region",
+                "previous_region", "rename", "", "accept_photos", "reject_photos", "next_word"),
+    "&Model": ("train", "choose_model", "quality", "", "annotate", "train_again", "", "suggest",
+               "train_from_suggestions"),
+    "&Help": ("keys", "demo", "", "about"),
+}
+# fmt: on

@@ -1,0 +1,60 @@
+"""Starting the application."""
+
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from patchword.gui.main_window import MainWindow
+from patchword.gui.state.recents import forget_last_folder, last_folder
+from patchword.gui.theme import apply_theme
+
+# Painting takes Python's lock many times a frame. At the usual 5 ms for each turn of a busy
+# thread, one frame of the grid would wait for a fifth of a second.
+_THREAD_TURN_SECONDS = 0.0002
+_INTERRUPTED = 130
+
+
+def open_window(folder: Path | None, model: Path | None = None) -> int:
+    app = start_application()
+    window = show_main_window(folder, model)
+
+    def interrupt(*_: object) -> None:
+        if window.close():
+            app.exit(_INTERRUPTED)
+
+    signal.signal(signal.SIGINT, interrupt)
+    # Python notices Ctrl+C only while it runs, so wake it now and then.
+    heartbeat = QTimer(window, interval=250)
+    heartbeat.timeout.connect(lambda: None)
+    heartbeat.start()
+    return app.exec()
+
+
+def start_application() -> QApplication:
+    running = QApplication.instance()
+    app = running if isinstance(running, QApplication) else QApplication(sys.argv[:1])
+    app.setApplicationName("Patchword")
+    app.setDesktopFileName("patchword")
+    apply_theme(app)
+    sys.setswitchinterval(_THREAD_TURN_SECONDS)
+    return app
+
+
+def show_main_window(folder: Path | None, model: Path | None = None) -> MainWindow:
+    """With no folder given, it takes up the folder and model of the last time."""
+    window = MainWindow()
+    window.show()
+    if folder is None:
+        folder = last_folder()
+        # If that folder has gone, it is missed once and not at every start.
+        forget_last_folder()
+    if folder is not None:
+        window.session.open(folder, model)
+    elif model is not None:
+        window.session.choose_model(model)
+    else:
+        window.session.model.recall(None)
+    return window

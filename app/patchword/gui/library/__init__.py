@@ -1,0 +1,1 @@
+"""The folder as a grid, with its words and filters."""

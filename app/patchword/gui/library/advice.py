@@ -1,0 +1,91 @@
+"""What to do next, in a sentence and a few buttons."""
+
+from dataclasses import dataclass
+
+from patchword.gui.state.session import Session
+from patchword.gui.widgets import counted
+
+_DECISIONS_WORTH_TRAINING = 20
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`commands` are the names of the commands to offer, the likeliest first."""
+
+    text: str
+    commands: tuple[str, ...] = ()
+
+
+def next_step(session: Session) -> Advice | None:
+    """For the banner above the photos."""
+    folder, model = session.folder, session.model
+    if not folder.surveyed or session.batch.job or model.loading.busy:
+        return None
+    summary, lexicon = folder.overview.summary, folder.overview.lexicon
+    if lexicon is not None and lexicon.kind == "suggested":
+        return Advice(
+            "Fix what is wrong in these suggestions. Then train a model of your own, "
+            "which also names the regions of each photo.",
+            ("train_from_suggestions",),
+        )
+    if model.model is None or model.path is None:
+        return None if summary.annotated or folder.reading.busy else _first_step(session)
+    if lexicon is not None and lexicon.id != model.model.lexicon.id:
+        return Advice(
+            f"These words come from another model than “{model.path.stem}”. "
+            "Annotating again keeps all your decisions.",
+            ("annotate",),
+        )
+    if (waiting := summary.photos - summary.annotated - summary.problems) > 0:
+        photos = counted(waiting, "photo")
+        return Advice(f"“{model.path.stem}” has yet to look at {photos} here.", ("annotate",))
+    if session.decisions.count >= _DECISIONS_WORTH_TRAINING:
+        return Advice("The model can learn from what you have reviewed.", ("train_again",))
+    return None
+
+
+def _first_step(session: Session) -> Advice:
+    if session.folder.overview.counts:
+        return Advice(
+            "Some of these photos have words already. Train a model on them to annotate the rest.",
+            ("train", "suggest"),
+        )
+    return Advice(
+        "These photos have no words yet. Start with suggestions, or use a trained model.",
+        ("suggest", "choose_model"),
+    )
+
+
+def why_empty(session: Session) -> Advice:
+    """For a listing with no photos."""
+    shown, summary = session.listing.shown, session.folder.overview.summary
+    wanted, everything = shown.filter, ("show_all",)
+    if not summary.photos:
+        return Advice("There are no photos in this folder or its subfolders.", ("open",))
+    if wanted.word is not None:
+        done = f"No suggestions of “{wanted.word}” are left to review."
+        if any(count.suggested for count in session.folder.overview.counts):
+            return Advice(done, ("next_word",))
+        return Advice(done, (*_ways_to_learn(session), *everything))
+    if shown.unknown:
+        terms = " or ".join(f"“{term}”" for term in shown.unknown)
+        return Advice(
+            f"No photo here has the word {terms}. "
+            "After “Suggest words”, you can search this folder by any phrase.",
+            (*everything, "suggest"),
+        )
+    if wanted.query:
+        return Advice(f"No photo matches “{wanted.query}”.", everything)
+    if wanted.show == "problems":
+        return Advice("Every photo that Patchword has looked at could be read.", everything)
+    if not summary.annotated:
+        start = "annotate" if session.model.model else "suggest"
+        return Advice("There is nothing to review until photos have suggested words.", (start,))
+    return Advice("Every photo has been reviewed.", (*_ways_to_learn(session), "keywords"))
+
+
+def _ways_to_learn(session: Session) -> tuple[str, ...]:
+    lexicon = session.folder.overview.lexicon
+    if lexicon is not None and lexicon.kind == "suggested":
+        return ("train_from_suggestions",)
+    return ("train_again",) if session.model.model else ("train",)

@@ -1,0 +1,127 @@
+"""How one photo looks in the grid and in the film strip."""
+
+from PySide6.QtCore import QModelIndex, QObject, QPersistentModelIndex, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen, QPixmap, QPixmapCache
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from patchword.gui.library.captions import CaptionStore
+from patchword.gui.library.thumbnails import ThumbnailStore
+from patchword.gui.painting import faded, paint_dot, paint_line
+from patchword.gui.pictures import paint_problem
+from patchword.gui.state.session import Session
+from patchword.gui.theme import tone
+
+_GAP, _PADDING = 2, 5
+_Index = QModelIndex | QPersistentModelIndex
+
+
+class PictureCell(QStyledItemDelegate):
+    """The picture alone."""
+
+    def __init__(self, thumbnails: ThumbnailStore, parent: QObject) -> None:
+        super().__init__(parent)
+        self.size = QSize(104, 82)
+        self._thumbnails = thumbnails
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+        return self.size
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        card = option.rect.adjusted(_GAP, _GAP, -_GAP, -_GAP)
+        accent = option.palette.highlight().color()
+        selected = option.state & QStyle.StateFlag.State_Selected
+        if selected or option.state & QStyle.StateFlag.State_MouseOver:
+            painter.setPen(QPen(accent, 2) if selected else Qt.PenStyle.NoPen)
+            painter.setBrush(faded(accent, 0.18 if selected else 0.08))
+            painter.drawRoundedRect(QRectF(card).adjusted(1, 1, -1, -1), 6, 6)
+        inside = card.adjusted(_PADDING, _PADDING, -_PADDING, -_PADDING)
+        self._paint_inside(painter, option, inside, index.data())
+        painter.restore()
+
+    def _paint_inside(
+        self, painter: QPainter, option: QStyleOptionViewItem, area: QRect, file: str
+    ) -> None:
+        self._paint_picture(painter, area, file, explain=False)
+
+    def _paint_picture(self, painter: QPainter, area: QRect, file: str, *, explain: bool) -> None:
+        image = self._thumbnails.image(file)
+        if image.isNull():
+            painter.fillRect(area, faded(tone("faint"), 0.4))
+            if problem := self._thumbnails.problem(file):
+                paint_problem(painter, area, problem if explain else "", 22)
+            return
+        target = QRect(area)
+        target.setSize(image.size().scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
+        target.moveCenter(area.center())
+        pixels = target.size() * painter.device().devicePixelRatioF()
+        painter.drawPixmap(target, _scaled(image, pixels))
+
+
+class CaptionedCell(PictureCell):
+    """The picture above its words and its file's name."""
+
+    def __init__(
+        self, session: Session, thumbnails: ThumbnailStore, captions: CaptionStore, parent: QObject
+    ) -> None:
+        super().__init__(thumbnails, parent)
+        self._session, self._captions = session, captions
+
+    def set_width(self, width: int, font: QFont) -> None:
+        margins = 2 * (_GAP + _PADDING)
+        text = QFontMetrics(font).height() + QFontMetrics(_smaller(font)).height() + _PADDING
+        self.size = QSize(width, (width - margins) * 3 // 4 + text + margins)
+
+    def _paint_inside(
+        self, painter: QPainter, option: QStyleOptionViewItem, area: QRect, file: str
+    ) -> None:
+        picture = QRect(area.left(), area.top(), area.width(), area.width() * 3 // 4)
+        words = QRect(
+            area.left(), picture.bottom() + _PADDING, area.width(), option.fontMetrics.height()
+        )
+        name = QRect(words.bottomLeft(), area.bottomRight())
+        self._paint_words(painter, words, file, option.palette.text().color())
+        painter.setFont(_smaller(option.font))
+        self._paint_picture(painter, picture, file, explain=True)
+        paint_line(painter, name, file.rpartition("/")[2], tone("muted"))
+
+    def _paint_words(self, painter: QPainter, line: QRect, file: str, ink: QColor) -> None:
+        shown = self._session.listing.shown
+        if shown.filter.word is not None and file in shown.scores:
+            paint_line(painter, line, f"{shown.scores[file]:.0%} sure", ink)
+            return
+        words, metrics = self._captions.words(file), painter.fontMetrics()
+        dot, rest = metrics.height() * 3 // 4, QRect(line)
+        for position, word in enumerate(words):
+            after = len(words) - position - 1
+            spare = metrics.horizontalAdvance(f" +{after}") if after else 0
+            width = dot + metrics.horizontalAdvance(word.word) + 1
+            if position and width + spare > rest.width():
+                paint_line(painter, rest.adjusted(-3, 0, 5, 0), f"+{after + 1}", tone("muted"))
+                return
+            width = min(width, rest.width() - spare - 4 * bool(after))
+            paint_dot(
+                painter,
+                QRect(rest.left(), rest.top(), dot - 3, rest.height()),
+                self._session.folder.colour(word.word),
+                filled=word.state == "accepted",
+            )
+            text = QRect(rest.left() + dot, rest.top(), width - dot, rest.height())
+            paint_line(painter, text, word.word, ink)
+            rest.setLeft(rest.left() + width + 6)
+
+
+def _smaller(font: QFont) -> QFont:
+    small = QFont(font)
+    small.setPointSizeF(font.pointSizeF() * 0.88)
+    return small
+
+
+def _scaled(image: QImage, size: QSize) -> QPixmap:
+    key, pixmap = f"{image.cacheKey()}:{size.width()}", QPixmap()
+    if not QPixmapCache.find(key, pixmap):
+        smooth = image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+        pixmap = QPixmap.fromImage(smooth)
+        QPixmapCache.insert(key, pixmap)
+    return pixmap

@@ -1,0 +1,189 @@
+"""The listed photos as a grid, and as a film strip."""
+
+from bisect import bisect_left
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import (
+    QHelpEvent,
+    QHideEvent,
+    QPaintEvent,
+    QResizeEvent,
+    QShowEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QFrame, QListView, QToolTip
+
+from patchword.gui.library.captions import CaptionStore
+from patchword.gui.library.cells import CaptionedCell, PictureCell
+from patchword.gui.library.thumbnails import ThumbnailStore
+from patchword.gui.state.session import Session
+from patchword.gui.widgets import settings, tooltip
+
+_CELL_WIDTHS = (116, 142, 176, 230, 320)
+_USUAL_SIZE = 2
+
+
+class _PhotoList(QListView):
+    def __init__(self, session: Session, thumbnails: ThumbnailStore) -> None:
+        super().__init__()
+        self._listing, self._thumbnails = session.listing, thumbnails
+        self._in_view: dict[str, int] = {}
+        self.setModel(session.listing.model)
+        self.setSelectionModel(session.listing.selection)
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setUniformItemSizes(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
+        thumbnails.arrived.connect(self._repaint_photo)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        files, rows = self._listing.files, self._visible_rows()
+        self._in_view = {files[row]: row for row in rows}
+        ahead = files[rows.stop : rows.stop + len(rows)]
+        self._want([*self._in_view, *ahead])
+        super().paintEvent(event)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.scrollTo(self.currentIndex())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            file = self.indexAt(event.pos()).data()
+            QToolTip.showText(event.globalPos(), tooltip(self.hint(file) if file else ""), self)
+            return True
+        return super().viewportEvent(event)
+
+    def hint(self, file: str) -> str:
+        return "\n".join(filter(None, (file, self._thumbnails.problem(file))))
+
+    def keyboardSearch(self, search: str) -> None:
+        """Letters are shortcuts here, not the start of a file's name."""
+
+    def _want(self, files: list[str]) -> None:
+        self._thumbnails.want(files)
+
+    def _visible_rows(self) -> range:
+        model, rows, view = self.model(), range(len(self._listing.files)), self.viewport().rect()
+
+        def side(row: int) -> int:
+            cell = self.visualRect(model.index(row, 0))
+            if cell.intersects(view):
+                return 0
+            return -1 if cell.bottom() < 0 or cell.right() < 0 else 1
+
+        return range(bisect_left(rows, 0, key=side), bisect_left(rows, 1, key=side))
+
+    def _repaint_photo(self, file: str) -> None:
+        if file in self._in_view:
+            self.update(self.model().index(self._in_view[file], 0))
+
+
+class PhotoGrid(_PhotoList):
+    """Cells stretch to fill each row."""
+
+    opened = Signal()
+
+    def __init__(self, session: Session, thumbnails: ThumbnailStore) -> None:
+        super().__init__(session, thumbnails)
+        self.captions = CaptionStore(session.folder, self)
+        self._cell = CaptionedCell(session, thumbnails, self.captions, self)
+        self._size = _USUAL_SIZE
+        self._scrolled = (session.listing.filter, 0)
+        self.setItemDelegate(self._cell)
+        self.setAccessibleName("Photos")
+        self.setWrapping(True)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        self.setSelectionRectVisible(True)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.doubleClicked.connect(self.opened)
+        self.captions.arrived.connect(self.viewport().update)
+        session.folder.switched.connect(self._forget_captions)
+        session.listing.about_to_relist.connect(self._note_place)
+        session.listing.relisted.connect(self._return_to_place)
+        stored = settings().value("layout/thumbnails", _USUAL_SIZE, int)
+        self._set_size(stored if isinstance(stored, int) else _USUAL_SIZE)
+
+    def zoom(self, step: int) -> None:
+        """A step of 0 returns to the usual size."""
+        self._set_size(self._size + step if step else _USUAL_SIZE)
+        settings().setValue("layout/thumbnails", self._size)
+        self.scrollTo(self.currentIndex())
+
+    def hint(self, file: str) -> str:
+        lines = [super().hint(file)]
+        for state in ("accepted", "suggested"):
+            if words := [word.word for word in self.captions.words(file) if word.state == state]:
+                lines.append(f"{state.capitalize()}: {', '.join(words)}")
+        return "\n".join(lines)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._set_size(self._size)
+        super().resizeEvent(event)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._forget_captions()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier and event.angleDelta().y():
+            self.zoom(1 if event.angleDelta().y() > 0 else -1)
+        else:
+            super().wheelEvent(event)
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        self.verticalScrollBar().setSingleStep(self.gridSize().height() // 4)
+
+    def _want(self, files: list[str]) -> None:
+        super()._want(files)
+        self.captions.want(files)
+
+    def _forget_captions(self) -> None:
+        self.captions.want([])
+
+    def _set_size(self, size: int) -> None:
+        self._size = min(max(size, 0), len(_CELL_WIDTHS) - 1)
+        room = max(self.viewport().width() - 2, _CELL_WIDTHS[0])
+        columns = max(1, round(room / _CELL_WIDTHS[self._size]))
+        self._cell.set_width(room // columns, self.font())
+        if self.gridSize() != self._cell.size:
+            self.setGridSize(self._cell.size)
+
+    def _note_place(self) -> None:
+        self._scrolled = (self._listing.shown.filter, self.verticalScrollBar().value())
+
+    def _return_to_place(self) -> None:
+        """Results that arrive during a run must not move what the user is looking at."""
+        earlier, place = self._scrolled
+        if earlier == self._listing.shown.filter and self.isVisible():
+            self.executeDelayedItemsLayout()
+            self.verticalScrollBar().setValue(place)
+
+
+class FilmStrip(_PhotoList):
+    def __init__(self, session: Session, thumbnails: ThumbnailStore) -> None:
+        super().__init__(session, thumbnails)
+        cell = PictureCell(thumbnails, self)
+        self.setItemDelegate(cell)
+        self.setAccessibleName("Film strip")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFixedHeight(cell.size.height())
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        session.listing.current_changed.connect(self._centre)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._centre()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        bar, turn = self.horizontalScrollBar(), event.angleDelta()
+        bar.setValue(bar.value() - turn.x() - turn.y())
+
+    def _centre(self) -> None:
+        if self.isVisible():
+            self.scrollTo(self.currentIndex(), QListView.ScrollHint.PositionAtCenter)

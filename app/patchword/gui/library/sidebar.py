@@ -1,0 +1,189 @@
+"""The filters, the folder's words with their counts, and the fewer-to-more control."""
+
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QPainter
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QSlider, QVBoxLayout, QWidget
+
+from patchword.gui.painting import paint_dot, paint_line
+from patchword.gui.rows import RowList
+from patchword.gui.state.session import Session
+from patchword.gui.theme import icon, tone
+from patchword.gui.widgets import Label, counted
+from patchword_core.words import word_key
+from patchword_core.workflows.library import Show, WordCount, quote
+
+_GENEROSITY_STEPS = 5
+_COUNT_WIDTH = "000,000"
+
+
+@dataclass(frozen=True)
+class _Choice:
+    show: Show
+    title: str
+    icon: str
+    count: int | None
+
+
+def _paint_counted(painter: QPainter, area: QRect, view: QWidget, text: str, count: str) -> None:
+    taken = painter.fontMetrics().horizontalAdvance(count) + 6
+    paint_line(painter, area.adjusted(22, 0, -taken, 0), text, view.palette().text().color())
+    paint_line(painter, area, count, tone("muted"), right=True)
+
+
+class ShowList(RowList[_Choice]):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Show")
+        self._listing = session.listing
+        self.setFixedHeight(4 * self.row_height)
+
+    def describe(self, row: _Choice) -> str:
+        return row.title if row.count is None else f"{row.title}: {row.count:,}"
+
+    def is_marked(self, row: _Choice) -> bool:
+        return self._listing.filter.word is None and row.show == self._listing.filter.show
+
+    def paint_row(self, painter: QPainter, area: QRect, row: _Choice) -> None:
+        icon(row.icon).paint(painter, QRect(area.left() - 1, area.top(), 16, area.height()))
+        count = "" if row.count is None else f"{row.count:,}"
+        _paint_counted(painter, area, self, row.title, count)
+
+
+class WordList(RowList[WordCount]):
+    """While reviewing word by word, the counts are the suggestions that still wait."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("Words")
+        self._session = session
+
+    def describe(self, row: WordCount) -> str:
+        return (
+            f"{row.word}: {counted(row.photos, 'photo')}, "
+            f"{row.accepted:,} accepted and {row.suggested:,} suggested"
+        )
+
+    def is_marked(self, row: WordCount) -> bool:
+        wanted = self._session.listing.filter
+        if wanted.word is not None:
+            return row.word == wanted.word
+        return f" {word_key(quote(row.word))} " in f" {word_key(wanted.query)} "
+
+    def paint_row(self, painter: QPainter, area: QRect, row: WordCount) -> None:
+        dot = QRect(area.left() + 2, area.top(), 10, area.height())
+        paint_dot(painter, dot, self._session.folder.colour(row.word))
+        reviewing = self._session.listing.filter.word is not None
+        waiting = f"{row.suggested:,}" if row.suggested else "✓"
+        _paint_counted(painter, area, self, row.word, waiting if reviewing else f"{row.photos:,}")
+
+
+class Sidebar(QWidget):
+    """`filtered` carries the filter that a click asks for."""
+
+    filtered = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.shows, self.words = ShowList(session), WordList(session)
+        self.finder = QLineEdit(placeholderText="Find a word", clearButtonEnabled=True)
+        self.nothing = Label(role="muted", wrap=True)
+        self.nothing.setContentsMargins(8, 4, 8, 0)
+        self.generosity = QSlider(Qt.Orientation.Horizontal)
+        self.generosity.setTracking(False)
+        self.generosity.setPageStep(1)
+        self.generosity.setRange(-_GENEROSITY_STEPS, _GENEROSITY_STEPS)
+        self.generosity.setTickPosition(QSlider.TickPosition.TicksBelow)
+        self.generosity.setTickInterval(_GENEROSITY_STEPS)
+        self.generosity.setAccessibleName("Fewer or more words")
+        self.generosity.setToolTip("Fewer words are more often right. More words miss less.")
+        self._amount = self._amount_box()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(8, 10, 4, 8)
+        layout.addWidget(_heading("Show"))
+        layout.addWidget(self.shows)
+        layout.addSpacing(6)
+        layout.addWidget(_heading("Words"))
+        layout.addWidget(self.finder)
+        layout.addWidget(self.nothing)
+        layout.addWidget(self.words, 1)
+        layout.addWidget(self._amount)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"Unreviewed{_COUNT_WIDTH}") + 56)
+        self.shows.chosen.connect(self._choose_show)
+        self.words.chosen.connect(self._choose_word)
+        self.finder.textChanged.connect(self._list_words)
+        self.finder.returnPressed.connect(self._choose_first_word)
+        self.generosity.valueChanged.connect(self._set_generosity)
+        session.folder.switched.connect(self._start_over)
+        session.folder.updated.connect(self._update)
+        session.listing.filter_changed.connect(self._update)
+
+    def _amount_box(self) -> QWidget:
+        box = QWidget()
+        grid = QGridLayout(box)
+        grid.setContentsMargins(8, 6, 8, 0)
+        grid.setVerticalSpacing(3)
+        grid.addWidget(Label("Suggestions", role="heading"), 0, 0, 1, 2)
+        grid.addWidget(self.generosity, 1, 0, 1, 2)
+        grid.addWidget(Label("Fewer", role="muted"), 2, 0)
+        grid.addWidget(Label("More", role="muted"), 2, 1, Qt.AlignmentFlag.AlignRight)
+        return box
+
+    def _start_over(self) -> None:
+        self.finder.clear()
+        if (library := self._session.folder.library) is not None:
+            with QSignalBlocker(self.generosity):
+                self.generosity.setValue(round(library.generosity * _GENEROSITY_STEPS))
+
+    def _set_generosity(self, value: int) -> None:
+        self._session.set_generosity(value / _GENEROSITY_STEPS)
+
+    def _update(self) -> None:
+        summary = self._session.folder.overview.summary
+        self.shows.set_rows(
+            (
+                _Choice("all", "All photos", "grid", summary.photos),
+                _Choice("unreviewed", "Unreviewed", "review", summary.unreviewed),
+                _Choice("least-sure", "Least sure first", "help", None),
+                _Choice("problems", "Problems", "warning", summary.problems),
+            )
+        )
+        self._amount.setVisible(summary.annotated > 0)
+        self._list_words()
+
+    def _list_words(self) -> None:
+        counts, typed = self._session.folder.overview.counts, word_key(self.finder.text())
+        found = [row for row in counts if typed in word_key(row.word)] if typed else counts
+        self.words.set_rows(found)
+        self.finder.setVisible(bool(counts))
+        missing = "No word matches." if counts else "Words appear here once photos have them."
+        self.nothing.say("" if found else missing)
+
+    def _choose_show(self, choice: _Choice) -> None:
+        now = self._session.listing.filter
+        query = "" if choice.show in ("all", "problems") else now.query
+        self.filtered.emit(replace(now, show=choice.show, query=query, word=None))
+
+    def _choose_first_word(self) -> None:
+        if self.words.rows:
+            self._choose_word(self.words.rows[0])
+
+    def _choose_word(self, row: WordCount) -> None:
+        now, term = self._session.listing.filter, quote(row.word)
+        held = QGuiApplication.keyboardModifiers()
+        if now.word is not None:
+            self.filtered.emit(replace(now, word=row.word))
+            return
+        if held & Qt.KeyboardModifier.ControlModifier:
+            query = f"{now.query} {term}"
+        elif held & Qt.KeyboardModifier.ShiftModifier:
+            query = f"{now.query} -{term}"
+        else:
+            query = "" if now.query == term else term
+        self.filtered.emit(replace(now, query=query.strip()))
+
+
+def _heading(text: str) -> Label:
+    label = Label(text, role="heading")
+    label.setContentsMargins(8, 0, 0, 0)
+    return label

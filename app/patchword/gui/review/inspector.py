@@ -1,0 +1,136 @@
+"""The panel beside the photos: this photo's words, and the selected region."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+
+from patchword.gui.review.fields import WordField
+from patchword.gui.review.photo_words import PhotoWords, WordRow
+from patchword.gui.review.region_panel import RegionPanel
+from patchword.gui.state.decisions import Verdict
+from patchword.gui.state.session import Session
+from patchword.gui.widgets import ElidedLabel, Label, counted
+
+_IN_GRID = "Press Enter to open the photo and review it."
+_IN_VIEWER = "Enter accepts the marked word, and Delete rejects it. Space accepts all and moves on."
+_WITH_REGIONS = "Click a region to see what it may be, or a word to see where it is."
+
+
+class Inspector(QWidget):
+    """Decisions concern the selected region if there is one, and otherwise the marked word."""
+
+    word_chosen = Signal()
+    finished = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._in_viewer = False
+        self.name = ElidedLabel(role="heading")
+        self.size_label = Label(role="muted")
+        self.notice = Label(role="muted", wrap=True)
+        self.words = PhotoWords(session)
+        self.words.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.field = WordField(session.folder)
+        self.region = RegionPanel(session)
+        self.hint = Label(role="muted", wrap=True)
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignBottom)
+        for label in (self.notice, self.hint):
+            label.setContentsMargins(8, 2, 8, 2)
+        heading = QHBoxLayout()
+        heading.setContentsMargins(8, 0, 8, 0)
+        heading.addWidget(self.name, 1)
+        heading.addWidget(self.size_label)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(4, 10, 8, 8)
+        layout.addLayout(heading)
+        for widget in (self.notice, self.words, self.field):
+            layout.addWidget(widget)
+        layout.addWidget(self.region, 1)
+        layout.addWidget(self.hint, 1)
+        self.words.chosen.connect(self._choose)
+        self.field.entered.connect(self._add)
+        self.field.finished.connect(self.finished)
+        self.region.field.finished.connect(self.finished)
+        session.photo.changed.connect(self._update)
+        session.photo.focus_changed.connect(self._follow_focus)
+        session.listing.selection.selectionChanged.connect(self._count_selection)
+
+    def set_in_viewer(self, in_viewer: bool) -> None:
+        self._in_viewer = in_viewer
+        self._update()
+
+    def step_word(self, step: int) -> None:
+        self.words.move_cursor(step)
+        photo = self._session.photo
+        if (row := self.words.cursor_row) and (photo.heat_word or photo.region is not None):
+            photo.look_at(row.word if photo.heat_word else None)
+
+    def toggle_heat(self) -> None:
+        photo, row = self._session.photo, self.words.cursor_row
+        photo.show_heat(row.word if row and photo.heat_word is None else None)
+
+    def decide(self, verdict: Verdict) -> None:
+        photo, decisions, row = self._session.photo, self._session.decisions, self.words.cursor_row
+        if (view := photo.view) is None:
+            return
+        if photo.region is not None:
+            name = view.segments[photo.region].word
+            if verdict != "reject":
+                self.region.name_region(name if verdict == "accept" else None)
+            elif name is not None:
+                decisions.decide("reject", [view.file], [name])
+        elif row is not None:
+            decisions.decide(verdict, [view.file], [row.word])
+            if verdict != "clear":
+                self.words.point_at_next_suggestion()
+                self.step_word(0)
+
+    def accept_all(self) -> None:
+        if (view := self._session.photo.view) is not None:
+            words = [word.word for word in view.words if word.state == "suggested"]
+            self._session.decisions.decide("accept", [view.file], words)
+
+    def _add(self, word: str) -> None:
+        if word:
+            self._session.decisions.decide("accept", self._session.listing.selected(), [word])
+
+    def _choose(self, row: WordRow) -> None:
+        photo = self._session.photo
+        again = photo.heat_word == row.word
+        self.word_chosen.emit()
+        photo.look_at(None if again else row.word)
+
+    def _follow_focus(self) -> None:
+        photo = self._session.photo
+        if photo.view is not None and photo.region is not None:
+            self.words.point_at(photo.view.segments[photo.region].word)
+        elif self.words.cursor_row is None:
+            self.words.point_at_next_suggestion()
+        self.hint.setVisible(photo.region is None)
+
+    def _count_selection(self) -> None:
+        selected = self._session.listing.selected_count()
+        to = f" to {counted(selected, 'photo')}" if selected > 1 else ""
+        self.field.setPlaceholderText(f"Add a word{to} (T)")
+        self.field.setEnabled(selected > 0)
+
+    def _update(self) -> None:
+        view = self._session.photo.view
+        self._follow_focus()
+        self.field.setVisible(view is not None and not view.problem)
+        if view is None:
+            self.name.setText("No photo")
+            for label in (self.size_label, self.notice, self.hint):
+                label.clear()
+            return
+        self.name.setText(view.file.rpartition("/")[2])
+        self.size_label.setText(f"{view.width} × {view.height}" if view.width else "")
+        if view.problem:
+            self.notice.say(view.problem, "bad")
+        elif view.words or view.rejected:
+            self.notice.say("")
+        else:
+            nothing = "No word fits well enough." if view.kind else "Not annotated yet."
+            self.notice.say(nothing, "muted")
+        hints = [_IN_VIEWER] * bool(view.words) + [_WITH_REGIONS] * bool(view.segments)
+        self.hint.setText("\n\n".join(hints) if self._in_viewer else _IN_GRID)

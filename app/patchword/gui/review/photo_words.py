@@ -1,0 +1,156 @@
+"""The current photo's words, each with its buttons to accept and reject."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from heapq import nlargest
+from typing import Literal
+
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QMouseEvent, QPainter
+
+from patchword.gui.painting import paint_dot, paint_line
+from patchword.gui.review.scores import paint_score, percent, split_row
+from patchword.gui.rows import RowList
+from patchword.gui.state.decisions import Verdict
+from patchword.gui.state.session import Session
+from patchword.gui.theme import icon, tone
+from patchword_core.workflows.library import PhotoView
+
+Standing = Literal["accepted", "carried", "suggested", "possible", "rejected"]
+_NEAR_MISSES, _NEAR_ENOUGH = 3, 0.08
+_BUTTON = 24
+# Dark enough for a white sign, in the light look and the dark one.
+_PRESSED = {"accept": QColor("#23874a"), "reject": QColor("#c7392f")}
+_MOST_ROWS_AT_ONCE = 9
+_NOTES = {"accepted": "accepted", "carried": "in caption", "rejected": "rejected"}
+_HINTS = {"accept": "Accept (Enter)", "reject": "Reject (Delete)", "clear": "Take back (U)"}
+
+
+@dataclass(frozen=True)
+class WordRow:
+    word: str
+    standing: Standing
+    score: float = 0.0
+
+    def verdict_of(self, button: Verdict) -> Verdict:
+        """A second press of a button takes its decision back."""
+        pressed = {"accept": "accepted", "reject": "rejected"}[button]
+        return "clear" if self.standing == pressed else button
+
+
+def word_rows(view: PhotoView, earlier: Sequence[WordRow]) -> list[WordRow]:
+    """Words keep their earlier places, so that nothing jumps from under the pointer."""
+    rows = [
+        WordRow(w.word, "accepted" if w.decided else "carried" if w.carried else w.state, w.score)
+        for w in view.words
+    ]
+    rows += [WordRow(word, "rejected") for word in view.rejected]
+    listed = {row.word for row in rows}
+    places = {row.word: place for place, row in enumerate(earlier)}
+    others = [word for word in view.scores if word not in listed]
+    kept = [word for word in others if word in places]
+    near = [word for word in others if view.scores[word] >= _NEAR_ENOUGH and word not in places]
+    near = nlargest(_NEAR_MISSES - len(kept), near, key=view.scores.__getitem__)
+    rows += [WordRow(word, "possible", view.scores[word]) for word in (*kept, *near)]
+    return sorted(rows, key=lambda row: places.get(row.word, len(places)))
+
+
+class PhotoWords(RowList[WordRow]):
+    def __init__(self, session: Session) -> None:
+        super().__init__("This photo's words")
+        self._session = session
+        self._file: str | None = None
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        session.photo.changed.connect(self._follow_photo)
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.row_height * min(len(self.rows), _MOST_ROWS_AT_ONCE))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.row_height * min(len(self.rows), 3))
+
+    def describe(self, row: WordRow) -> str:
+        if row.standing in _NOTES:
+            return f"{row.word}: {_NOTES[row.standing]}"
+        return f"{row.word}: {row.standing}, {percent(row.score)}"
+
+    def point_at(self, word: str | None) -> None:
+        words = [row.word for row in self.rows]
+        self.put_cursor(words.index(word) if word in words else -1)
+
+    def point_at_next_suggestion(self) -> None:
+        """The cursor stays where it is when no suggestion is left."""
+        start = self.currentIndex().row() + 1
+        for position in (*range(start, len(self.rows)), *range(start)):
+            if self.rows[position].standing == "suggested":
+                self.put_cursor(position)
+                return
+
+    def button_area(self, position: int, button: Verdict) -> QRect:
+        return _button_areas(self.row_area(position))[button]
+
+    def hint_at(self, point: QPoint) -> str:
+        pressed = self._button_at(point)
+        return _HINTS[pressed[1]] if pressed else super().hint_at(point)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        pressed = self._button_at(event.position().toPoint())
+        if pressed and self._file and event.button() == Qt.MouseButton.LeftButton:
+            word, verdict = pressed
+            self._session.decisions.decide(verdict, [self._file], [word])
+        else:
+            super().mouseReleaseEvent(event)
+
+    def paint_row(self, painter: QPainter, area: QRect, row: WordRow) -> None:
+        colour = self._session.folder.colour(row.word)
+        accepted = row.standing in ("accepted", "carried")
+        doubtful = row.standing in ("possible", "rejected")
+        buttons = _button_areas(area)
+        self._paint_button(painter, buttons["accept"], "accept", accepted)
+        self._paint_button(painter, buttons["reject"], "reject", row.standing == "rejected")
+        if not doubtful:
+            dot = QRect(area.left(), area.top(), 10, area.height())
+            paint_dot(painter, dot, colour, filled=accepted)
+        name, score = split_row(area.adjusted(17, 0, -2 * _BUTTON - 2, 0))
+        if note := _NOTES.get(row.standing):
+            paint_line(painter, score, note, tone("muted"), right=True)
+            name.setRight(score.right() - painter.fontMetrics().horizontalAdvance(note) - 6)
+        else:
+            paint_score(painter, score, row.score, tone("muted") if doubtful else colour)
+        font = painter.font()
+        font.setStrikeOut(row.standing == "rejected")
+        painter.setFont(font)
+        ink = tone("muted") if doubtful else self.palette().text().color()
+        paint_line(painter, name, row.word, ink)
+
+    def _paint_button(self, painter: QPainter, area: QRect, name: str, pressed: bool) -> None:
+        face = QRect(0, 0, 20, 20)
+        face.moveCenter(area.center())
+        painter.setPen(Qt.PenStyle.NoPen if pressed else tone("faint"))
+        painter.setBrush(_PRESSED[name] if pressed else self.palette().button())
+        painter.drawRoundedRect(face, 5, 5)
+        mode = QIcon.Mode.Selected if pressed else QIcon.Mode.Normal
+        icon(name).paint(painter, face.adjusted(3, 3, -3, -3), mode=mode)
+
+    def _button_at(self, point: QPoint) -> tuple[str, Verdict] | None:
+        if (position := self.indexAt(point).row()) >= 0:
+            row = self.rows[position]
+            for button, area in _button_areas(self.row_area(position)).items():
+                if area.contains(point):
+                    return row.word, row.verdict_of(button)
+        return None
+
+    def _follow_photo(self) -> None:
+        view, cursor = self._session.photo.view, self.cursor_row
+        same_photo = view is not None and view.file == self._file
+        self._file = view.file if view else None
+        self.set_rows(word_rows(view, self.rows if same_photo else ()) if view else ())
+        self.updateGeometry()
+        self.point_at(cursor.word if same_photo and cursor else self._session.photo.heat_word)
+        if self.cursor_row is None and self._session.photo.region is None:
+            self.point_at_next_suggestion()
+
+
+def _button_areas(area: QRect) -> dict[Verdict, QRect]:
+    reject = QRect(area.right() - _BUTTON + 6, area.top(), _BUTTON, area.height())
+    return {"accept": reject.translated(-_BUTTON, 0), "reject": reject}

@@ -1,0 +1,137 @@
+"""The selected region's distribution over the whole vocabulary, and its name."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QModelIndex, QRect, Qt
+from PySide6.QtGui import QFont, QPainter
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from patchword.gui.painting import paint_line
+from patchword.gui.review.fields import Field
+from patchword.gui.review.scores import paint_score, percent, split_row
+from patchword.gui.rows import RowList
+from patchword.gui.state.session import Session
+from patchword.gui.theme import tone
+from patchword.gui.widgets import ElidedLabel, Label
+from patchword_core.words import word_key
+from patchword_core.workflows.library import PhotoView
+
+
+@dataclass(frozen=True)
+class LabelRow:
+    """`score` is None for a typed word that the model does not know."""
+
+    word: str
+    score: float | None
+    rank: int | None = None
+    is_name: bool = False
+
+
+class Distribution(RowList[LabelRow]):
+    def __init__(self, session: Session) -> None:
+        super().__init__("This region's words")
+        self._folder = session.folder
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def describe(self, row: LabelRow) -> str:
+        return row.word if row.score is None else f"{row.word}: {percent(row.score)}"
+
+    def paint_row(self, painter: QPainter, area: QRect, row: LabelRow) -> None:
+        if row.rank is not None:
+            paint_line(painter, area, str(row.rank), tone("muted"))
+        name, score = split_row(area.adjusted(17, 0, 0, 0))
+        if row.score is None:
+            paint_line(painter, score, "new word", tone("muted"), right=True)
+        else:
+            paint_score(painter, score, row.score, self._folder.colour(row.word))
+        font = painter.font()
+        font.setWeight(QFont.Weight.Bold if row.is_name else QFont.Weight.Normal)
+        painter.setFont(font)
+        paint_line(painter, name, row.word, self.palette().text().color())
+
+
+class RegionPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._shown: tuple[PhotoView | None, int | None] = (None, None)
+        self.title = ElidedLabel(role="heading")
+        self.share = Label(role="muted")
+        self.bars = Distribution(session)
+        self.field = Field("Find a word, or rename (R)", "rename")
+        heading = QHBoxLayout()
+        heading.setContentsMargins(8, 0, 8, 0)
+        heading.addWidget(self.title, 1)
+        heading.addWidget(self.share)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 10, 0, 0)
+        layout.addLayout(heading)
+        layout.addWidget(self.bars, 1)
+        layout.addWidget(self.field)
+        self.field.textChanged.connect(self._list_words)
+        self.field.stepped.connect(self.bars.move_cursor)
+        self.field.entered.connect(self._name_from_field)
+        self.bars.chosen.connect(self._show_where)
+        self.bars.doubleClicked.connect(self._name_from_bar)
+        session.photo.changed.connect(self._follow_region)
+        session.photo.focus_changed.connect(self._follow_region)
+        self.hide()
+
+    def name_region(self, word: str | None) -> None:
+        view, region = self._shown
+        if view is not None and region is not None:
+            self._session.decisions.rename(view, region, word)
+            self._session.photo.show_heat(None)
+
+    def name_by_rank(self, rank: int) -> None:
+        for row in self.bars.rows:
+            if row.rank == rank:
+                self.name_region(row.word)
+                return
+
+    def _follow_region(self) -> None:
+        (earlier, was), photo = self._shown, self._session.photo
+        view, region = self._shown = photo.view, photo.region
+        self.setVisible(region is not None)
+        if view is None or region is None or (view is earlier and region == was):
+            return
+        segment = view.segments[region]
+        name = f"✓ {segment.word}" if region in view.renamed else segment.word or "no name"
+        self.title.setText(f"Region {region + 1}: {name}")
+        self.share.setText(f"{percent(segment.area)} of the photo")
+        if region != was:
+            self.field.clear()
+            self.bars.scrollToTop()
+        self._list_words()
+
+    def _list_words(self) -> None:
+        view, region = self._shown
+        if view is None or region is None:
+            return
+        segment, typed = view.segments[region], " ".join(self.field.text().split())
+        ranks = {label.word: rank for rank, label in enumerate(segment.labels, 1)}
+        rows = [
+            LabelRow(label.word, label.score, ranks.get(label.word), label.word == segment.word)
+            for label in view.distribution(region)
+        ]
+        if key := word_key(typed):
+            rows = [row for row in rows if key in word_key(row.word)]
+            rows.sort(key=lambda row: word_key(row.word) != key)
+            if not rows or word_key(rows[0].word) != key:
+                rows.append(LabelRow(typed, None))
+        if rows != self.bars.rows:
+            self.bars.set_rows(rows)
+            self.bars.put_cursor(0 if key else -1)
+
+    def _name_from_field(self) -> None:
+        row = self.bars.cursor_row
+        self.field.clear()
+        if row is not None:
+            self.name_region(row.word)
+
+    def _name_from_bar(self, index: QModelIndex) -> None:
+        self.name_region(self.bars.rows[index.row()].word)
+
+    def _show_where(self, row: LabelRow) -> None:
+        photo = self._session.photo
+        photo.show_heat(None if photo.heat_word == row.word else row.word)

@@ -1,0 +1,25 @@
+"""A word beside its score, as a bar and a percentage."""
+
+from PySide6.QtCore import QRect
+from PySide6.QtGui import QColor, QPainter
+
+from patchword.gui.painting import paint_bar, paint_line
+from patchword.gui.theme import tone
+
+_NAME_SHARE = 0.48
+
+
+def percent(score: float) -> str:
+    return "<1%" if score < 0.005 else f"{score:.0%}"
+
+
+def split_row(area: QRect) -> tuple[QRect, QRect]:
+    """Room for the word, and room for its score."""
+    name = round(area.width() * _NAME_SHARE)
+    return area.adjusted(0, 0, name - area.width() - 6, 0), area.adjusted(name, 0, 0, 0)
+
+
+def paint_score(painter: QPainter, area: QRect, score: float, colour: QColor) -> None:
+    figure = painter.fontMetrics().horizontalAdvance("100%") + 4
+    paint_bar(painter, area.adjusted(0, 0, -figure, 0), score, colour)
+    paint_line(painter, area, percent(score), tone("muted"), right=True)

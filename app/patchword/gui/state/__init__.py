@@ -1,0 +1,1 @@
+"""What the window knows, in small objects that hold no widgets."""

@@ -1,0 +1,149 @@
+"""The user's decisions: saved at once, in the order made, each one step of undo."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import Literal
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from patchword.gui.state.folder import OpenFolder
+from patchword.gui.widgets import counted
+from patchword_core.errors import PatchwordError
+from patchword_core.workflows.library import Change, Library, PhotoView
+
+Verdict = Literal["accept", "reject", "clear"]
+_VERBS = {"accept": "Accept", "reject": "Reject", "clear": "Take back"}
+# Most saves end within this, and then the next key press already sees their effect.
+_PATIENCE_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class _Step:
+    label: str
+    change: Change
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`revisited` is true for undo and redo, which may concern a photo that is out of sight."""
+
+    message: str
+    files: tuple[str, ...]
+    revisited: bool
+
+
+class _History:
+    """A step moves between the two lists only after the catalog has taken it."""
+
+    def __init__(self) -> None:
+        self.done: list[_Step] = []
+        self.undone: list[_Step] = []
+
+    def record(self, label: str, change: Change) -> Outcome | None:
+        if not change:
+            return None
+        self.done.append(_Step(label, change))
+        self.undone.clear()
+        return Outcome(f"Saved: {label}", change.files, revisited=False)
+
+    def undo(self, library: Library) -> Outcome | None:
+        return _move(self.done, self.undone, library.undo, "Undone")
+
+    def redo(self, library: Library) -> Outcome | None:
+        return _move(self.undone, self.done, library.redo, "Redone")
+
+
+def _move(
+    source: list[_Step], target: list[_Step], apply: Callable[[Change], None], verb: str
+) -> Outcome | None:
+    if not source:
+        return None
+    step = source[-1]
+    apply(step.change)
+    target.append(source.pop())
+    return Outcome(f"{verb}: {step.label}", step.change.files, revisited=True)
+
+
+class Decisions(QObject):
+    saved = Signal(object)
+    failed = Signal(str, str)
+    _written = Signal()
+
+    def __init__(self, folder: OpenFolder) -> None:
+        super().__init__(folder)
+        self._folder = folder
+        self._history = _History()
+        self._writer = ThreadPoolExecutor(max_workers=1, thread_name_prefix="decisions")
+        self._writing: deque[Future[Outcome | None]] = deque()
+        self._written.connect(self._announce, Qt.ConnectionType.QueuedConnection)
+        folder.switched.connect(self._start_over)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._writing)
+
+    @property
+    def count(self) -> int:
+        return len(self._history.done)
+
+    @property
+    def undo_label(self) -> str:
+        return "".join(step.label for step in self._history.done[-1:])
+
+    @property
+    def redo_label(self) -> str:
+        return "".join(step.label for step in self._history.undone[-1:])
+
+    def decide(self, verdict: Verdict, files: Sequence[str], words: Sequence[str]) -> None:
+        if not files or not words:
+            return
+        what = f"“{words[0]}”" if len(words) == 1 else counted(len(words), "word")
+        where = "" if len(files) == 1 else f" for {counted(len(files), 'photo')}"
+        label = f"{_VERBS[verdict]} {what}{where}"
+        self._write(
+            lambda history, library: history.record(
+                label, library.decide(files, **{verdict: words})
+            )
+        )
+
+    def rename(self, view: PhotoView, region: int, word: str | None) -> None:
+        label = f"Name a region “{word}”" if word else "Take back a region's name"
+        self._write(
+            lambda history, library: history.record(
+                label, library.rename_segment(view, region, word)
+            )
+        )
+
+    def undo(self) -> None:
+        self._write(_History.undo)
+
+    def redo(self) -> None:
+        self._write(_History.redo)
+
+    def finish(self) -> None:
+        """Wait until every decision is on disk."""
+        self._writer.shutdown()
+
+    def _write(self, work: Callable[[_History, Library], Outcome | None]) -> None:
+        if self._folder.library is None:
+            return
+        future = self._writer.submit(work, self._history, self._folder.library)
+        self._writing.append(future)
+        wait([future], _PATIENCE_SECONDS)
+        future.add_done_callback(lambda _: self._written.emit())
+        self._announce()
+
+    def _announce(self) -> None:
+        while self._writing and self._writing[0].done():
+            try:
+                outcome = self._writing.popleft().result()
+            except PatchwordError as error:
+                self.failed.emit("The decision was not saved", str(error))
+            else:
+                if outcome is not None:
+                    self.saved.emit(outcome)
+
+    def _start_over(self) -> None:
+        self._history = _History()

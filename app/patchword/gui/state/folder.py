@@ -1,0 +1,127 @@
+"""The open folder, and what is known about it as a whole."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QColor
+
+from patchword.gui.state.latest import Latest
+from patchword.gui.state.recents import forget_last_folder, remember_folder
+from patchword.gui.theme import word_colour
+from patchword_core.predictions import Lexicon
+from patchword_core.progress import Progress
+from patchword_core.workflows.library import Library, Summary, WordCount
+
+
+@dataclass(frozen=True)
+class Overview:
+    summary: Summary
+    counts: tuple[WordCount, ...] = ()
+    vocabulary: tuple[str, ...] = ()
+    lexicon: Lexicon | None = None
+
+    @classmethod
+    def unread(cls, photos: int) -> "Overview":
+        return cls(Summary(photos=photos, annotated=0, unreviewed=0, problems=0))
+
+
+class OpenFolder(QObject):
+    """The photos appear as soon as they are listed; their words and captions follow.
+
+    A folder that fails to open leaves the earlier one in place.
+    """
+
+    switched = Signal()
+    updated = Signal()
+    activity_changed = Signal()
+    failed = Signal(str, str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.library: Library | None = None
+        self.overview = Overview.unread(0)
+        self.surveyed = False
+        self.opening, self.reading, self._survey = Latest(self), Latest(self), Latest(self)
+        self._stale = False
+        self.opening.failed.connect(self._report_opening)
+        for work in (self.reading, self._survey):
+            work.failed.connect(self._report_reading)
+        for work in (self.opening, self.reading):
+            work.settled.connect(self.activity_changed)
+        self._survey.settled.connect(self._survey_if_stale)
+
+    def open(self, path: Path) -> None:
+        self.opening.run(lambda _: Library(path), self._switch)
+        self.activity_changed.emit()
+
+    def close(self) -> None:
+        self.opening.drop()
+        forget_last_folder()
+        self._switch(None)
+
+    def stop(self) -> None:
+        self._stale = False
+        for work in (self.opening, self.reading, self._survey):
+            work.drop()
+
+    def colour(self, word: str) -> QColor:
+        return word_colour(word, self.overview.lexicon)
+
+    def refresh(self) -> None:
+        """Count again, and then emit `updated`. Calls that come meanwhile share one more count."""
+        self._stale = True
+        if not self._survey.busy:
+            self._survey_if_stale()
+
+    def read_captions(self) -> None:
+        if (library := self.library) is None:
+            return
+
+        def read(progress: Progress) -> None:
+            library.recognise(progress)
+            library.read_captions(progress=progress)
+
+        self.reading.run(read, lambda _: self.refresh())
+        self.activity_changed.emit()
+
+    def _switch(self, library: Library | None) -> None:
+        self.reading.drop()
+        self._survey.drop()
+        self.library = library
+        self.overview = Overview.unread(len(library.files) if library else 0)
+        self.surveyed = False
+        if library is not None:
+            remember_folder(library.folder)
+            self.refresh()
+            self.read_captions()
+        self.switched.emit()
+        self.updated.emit()
+
+    def _survey_if_stale(self) -> None:
+        if self._stale and (library := self.library) is not None:
+            self._stale = False
+            self._survey.run(lambda _: _survey(library), self._take)
+
+    def _take(self, overview: Overview) -> None:
+        known = self.overview.lexicon
+        # Colours and the tree's layout are cached for each lexicon object.
+        if known and overview.lexicon and known.id == overview.lexicon.id:
+            overview = replace(overview, lexicon=known)
+        self.overview, self.surveyed = overview, True
+        self.updated.emit()
+
+    def _report_opening(self, message: str) -> None:
+        self.failed.emit("Could not open the folder", message)
+
+    def _report_reading(self, message: str) -> None:
+        self.failed.emit("Could not read the folder's words", message)
+
+
+def _survey(library: Library) -> Overview:
+    return Overview(
+        library.summary(),
+        tuple(library.word_counts()),
+        tuple(library.vocabulary()),
+        library.lexicon(),
+    )

@@ -1,0 +1,68 @@
+"""The model that annotates."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from patchword.gui.state.latest import Latest
+from patchword_core.errors import PatchwordError
+from patchword_core.progress import Progress
+from patchword_core.workflows.preferences import folder_model, recent_models, remember_model
+
+if TYPE_CHECKING:
+    from patchword_core.workflows.model import Model
+
+
+class ActiveModel(QObject):
+    """A file that fails to load leaves the earlier model in place."""
+
+    changed = Signal()
+    failed = Signal(str, str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.path: Path | None = None
+        self.model: Model | None = None
+        self.loading = Latest(self)
+        self.loading.failed.connect(self._report)
+        self.loading.settled.connect(self.changed)
+
+    def choose(
+        self, path: Path, folder: Path | None, then: Callable[[], object] | None = None
+    ) -> None:
+        """Load the model, and remember it as the one for `folder`."""
+
+        def take(model: "Model") -> None:
+            self.path, self.model = path, model
+            if then is not None:
+                then()
+
+        self.loading.run(lambda progress: _load(path, folder, progress), take)
+        self.changed.emit()
+
+    def recall(self, folder: Path | None) -> None:
+        """Take up the model last used on `folder`, or with no folder the one last used at all."""
+        try:
+            path = folder_model(folder) if folder else next(iter(recent_models()), None)
+        except PatchwordError as error:
+            self._report(str(error))
+        else:
+            if path is not None and path != self.path:
+                self.choose(path, None)
+
+    def _report(self, message: str) -> None:
+        self.failed.emit("Could not open the model", message)
+
+
+def _load(path: Path, folder: Path | None, progress: Progress) -> "Model":
+    # The numerical libraries take a second to load, which the window's start does not wait for.
+    from patchword_core.workflows.model import load_model
+
+    model = load_model(path)
+    try:
+        remember_model(path, folder)
+    except PatchwordError as error:
+        progress.note(f"The choice of model will not be remembered. {error}")
+    return model

@@ -1,0 +1,79 @@
+"""The current photo, and what in it the user is looking at."""
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from patchword.gui.state.folder import OpenFolder
+from patchword.gui.state.latest import Latest
+from patchword.gui.state.listing import Listing
+from patchword_core.errors import PatchwordError
+from patchword_core.workflows.library import PhotoView
+
+
+class CurrentPhoto(QObject):
+    """`region` is the selected segment, and `heat_word` the word shown as a heat map."""
+
+    changed = Signal()
+    focus_changed = Signal()
+    failed = Signal(str, str)
+
+    def __init__(self, folder: OpenFolder, listing: Listing) -> None:
+        super().__init__(folder)
+        self.view: PhotoView | None = None
+        self.region: int | None = None
+        self.heat_word: str | None = None
+        self._folder, self._listing = folder, listing
+        self._reading = Latest(self)
+        self._reading.failed.connect(self._report)
+        listing.current_changed.connect(self.read_now)
+        folder.updated.connect(self._read_behind)
+
+    def select_region(self, region: int | None) -> None:
+        self.region, self.heat_word = region, None
+        self.focus_changed.emit()
+
+    def step_region(self, step: int) -> None:
+        """Regions take turns from the largest to the smallest."""
+        if self.view is None or not self.view.segments:
+            return
+        order = [segment.id for segment in sorted(self.view.segments, key=lambda s: -s.area)]
+        at = order.index(self.region) if self.region is not None else -1 if step > 0 else 0
+        self.select_region(order[(at + step) % len(order)])
+
+    def show_heat(self, word: str | None) -> None:
+        self.heat_word = word
+        self.focus_changed.emit()
+
+    def look_at(self, word: str | None) -> None:
+        """Turn from the selected region to a word of the whole photo."""
+        self.region = None
+        self.show_heat(word)
+
+    def read_now(self) -> None:
+        """After a move or a decision, so that the next key press acts on what is true."""
+        self._reading.drop()
+        library, file = self._folder.library, self._listing.current
+        try:
+            self._take(library.photo(file) if library and file else None)
+        except PatchwordError as error:
+            self._take(None)
+            self._report(str(error))
+
+    def stop(self) -> None:
+        self._reading.drop()
+
+    def _read_behind(self) -> None:
+        library, file = self._folder.library, self._listing.current
+        if library is not None and file is not None:
+            self._reading.run(lambda _: library.photo(file), self._take)
+
+    def _take(self, view: PhotoView | None) -> None:
+        earlier, self.view = self.view, view
+        if view is None or earlier is None or view.file != earlier.file:
+            self.region, self.heat_word = None, self._listing.filter.word
+        elif not np.array_equal(view.segment_map, earlier.segment_map):
+            self.region = None
+        self.changed.emit()
+
+    def _report(self, message: str) -> None:
+        self.failed.emit("Could not read the photo's words", message)

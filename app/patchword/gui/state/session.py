@@ -1,0 +1,177 @@
+"""The window's state objects, and the work that involves several of them."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from patchword.gui.dialogs.workers import chosen_workers
+from patchword.gui.jobs import stop_all_jobs
+from patchword.gui.state.batch import Batch
+from patchword.gui.state.decisions import Decisions, Outcome
+from patchword.gui.state.folder import OpenFolder
+from patchword.gui.state.latest import Latest
+from patchword.gui.state.listing import Listing
+from patchword.gui.state.model import ActiveModel
+from patchword.gui.state.photo import CurrentPhoto
+from patchword.gui.widgets import counted
+from patchword_core.errors import PatchwordError
+from patchword_core.progress import Progress
+from patchword_core.workflows.preferences import remember_model
+
+if TYPE_CHECKING:
+    from patchword_core.workflows.demo import Demo
+
+
+class Session(QObject):
+    """Workflows are imported inside their jobs, where loading them cannot stall the window."""
+
+    said = Signal(str)
+    failed = Signal(str, str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.folder = OpenFolder(self)
+        self.listing = Listing(self.folder)
+        self.photo = CurrentPhoto(self.folder, self.listing)
+        self.decisions = Decisions(self.folder)
+        self.model = ActiveModel(self)
+        self.batch = Batch(self)
+        self._ahead_of_batch = Latest(self)
+        self._model_to_open: Path | None = None
+        self._after_opening: Callable[[], object] | None = None
+        self._annotating = False
+        for part in (self.folder, self.photo, self.decisions, self.model, self.batch):
+            part.failed.connect(self.failed)
+        self.listing.failed.connect(self.said)
+        self.folder.reading.noted.connect(self.said)
+        self.batch.ended.connect(self.listing.forget_phrases)
+        self.batch.said.connect(self.said)
+        self.batch.advanced.connect(self.folder.refresh)
+        self.folder.switched.connect(self._settle_in)
+        self.model.loading.noted.connect(self.said)
+        self.decisions.saved.connect(self._show_decision)
+        self.decisions.failed.connect(self.folder.refresh)
+
+    @property
+    def path(self) -> Path | None:
+        return self.folder.library.folder if self.folder.library else None
+
+    def open(
+        self, folder: Path, model: Path | None = None, then: Callable[[], object] | None = None
+    ) -> None:
+        self._model_to_open, self._after_opening = model, then
+        self.folder.open(folder)
+
+    def reopen(self) -> None:
+        """List the folder again, for photos that were added, changed or removed."""
+        if (path := self.path) is not None:
+            self.open(path, then=partial(self.listing.reveal, self.listing.current or ""))
+
+    def choose_model(self, path: Path) -> None:
+        self.model.choose(path, self.path)
+
+    def annotate_with(self, model: Path) -> None:
+        self.model.choose(model, self.path, self.annotate)
+
+    def open_and_annotate(self, folder: Path, model: Path) -> None:
+        self.open(folder, then=partial(self.annotate_with, model))
+
+    def annotate(self) -> None:
+        folder, model, path = self.path, self.model.model, self.model.path
+        if folder is None or model is None or path is None:
+            return
+
+        def work(progress: Progress) -> list[bool]:
+            from patchword_core.workflows.annotate import annotate_folder
+
+            remember_model(path, folder)
+            photos = annotate_folder(folder, model, jobs=chosen_workers(), progress=progress)
+            return [not photo.problem for photo in photos]
+
+        self.batch.start("Annotating", work, self._report_annotated)
+        self._annotating = True
+
+    def annotate_current_first(self) -> None:
+        """A photo that the user opens during a run does not wait for its turn."""
+        folder, model, view = self.path, self.model.model, self.photo.view
+        waiting = view is not None and view.kind != "trained" and not view.problem
+        if not (self._annotating and self.batch.job and folder and model and view and waiting):
+            return
+
+        def work(_: Progress) -> None:
+            from patchword_core.workflows.annotate import annotate_photo
+
+            annotate_photo(folder, view.file, model)
+
+        self._ahead_of_batch.run(work, lambda _: self.folder.refresh())
+
+    def suggest(self, words: Sequence[str]) -> None:
+        if (folder := self.path) is None:
+            return
+
+        def work(progress: Progress) -> list[bool]:
+            from patchword_core.workflows.suggest import suggest_words
+
+            photos = suggest_words(folder, words, jobs=chosen_workers(), progress=progress)
+            return [not photo.problem for photo in photos]
+
+        self._annotating = False
+        self.batch.start("Suggesting words", work, self._report_annotated)
+
+    def run_demo(self) -> None:
+        def work(progress: Progress) -> "Demo":
+            from patchword_core.workflows.demo import run_demo
+
+            return run_demo(progress, chosen_workers())
+
+        self._annotating = False
+        self.batch.start("The demo", work, lambda demo: self.open(demo.folder, demo.model_path))
+
+    def set_generosity(self, generosity: float) -> None:
+        if (library := self.folder.library) is None:
+            return
+        try:
+            library.generosity = generosity
+        except PatchwordError as error:
+            self.failed.emit("The setting was not saved", str(error))
+        self.folder.refresh()
+
+    def shut_down(self) -> None:
+        self.batch.abandon()
+        self.decisions.finish()
+        self.decisions.blockSignals(True)
+        self._ahead_of_batch.drop()
+        self.model.loading.drop()
+        for part in (self.folder, self.listing, self.photo):
+            part.stop()
+        stop_all_jobs()
+
+    def _settle_in(self) -> None:
+        self.batch.abandon()
+        self._ahead_of_batch.drop()
+        model, then = self._model_to_open, self._after_opening
+        self._model_to_open = self._after_opening = None
+        if (path := self.path) is None:
+            return
+        if model is None:
+            self.model.recall(path)
+        else:
+            self.choose_model(model)
+        if then is not None:
+            then()
+
+    def _report_annotated(self, readable: list[bool]) -> None:
+        message = f"Annotated {counted(sum(readable), 'photo')}."
+        if not all(readable):
+            message += f" {readable.count(False):,} could not be read: see Problems."
+        self.said.emit(message)
+
+    def _show_decision(self, outcome: Outcome) -> None:
+        if outcome.revisited and len(outcome.files) == 1:
+            self.listing.reveal(outcome.files[0])
+        self.photo.read_now()
+        self.folder.refresh()
+        self.said.emit(outcome.message)

@@ -1,0 +1,191 @@
+"""The widget that shows one photo and answers the mouse."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import (
+    QFontMetricsF,
+    QImage,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QWidget
+
+from patchword.gui.pictures import paint_problem
+from patchword.gui.viewer.camera import Camera
+from patchword.gui.viewer.overlay import Overlay
+
+ZOOM_STEP = 1.25
+_WHEEL_NOTCH = 120
+
+
+class Canvas(QWidget):
+    """The photo and its tints are kept as one backdrop, so hover and clicks repaint little."""
+
+    region_clicked = Signal(object)
+    zoomed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.camera = Camera()
+        self.image = QImage()
+        self.problem = ""
+        self.overlay: Overlay | None = None
+        self.selected: int | None = None
+        self.hovered: int | None = None
+        self._backdrop: QPixmap | None = None
+        self._pressed_at: QPointF | None = None
+        self._dragging = False
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setAccessibleName("Photo")
+        self.setMinimumSize(200, 150)
+
+    def show_image(self, image: QImage, full_size: QSize) -> None:
+        self.image, self.problem = image, ""
+        self.camera.photo = QSizeF(full_size.expandedTo(QSize(1, 1)))
+        self._redraw()
+
+    def show_problem(self, reason: str) -> None:
+        self.image, self.problem = QImage(), reason
+        self._redraw()
+
+    def show_overlay(self, overlay: Overlay | None, selected: int | None) -> None:
+        self.selected = selected
+        if overlay != self.overlay:
+            if overlay is None or self.overlay is None or overlay.regions != self.overlay.regions:
+                self.hovered = None
+            self.overlay, self._backdrop = overlay, None
+        self.update()
+
+    def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
+        self.camera.zoom_by(factor, QRectF(self.rect()).center() if about is None else about)
+        self._redraw()
+        self.zoomed.emit()
+
+    def fit(self) -> None:
+        self.camera.fit()
+        self._redraw()
+        self.zoomed.emit()
+
+    def bring_into_view(self, point: QPointF) -> None:
+        if not QRectF(self.rect()).contains(self.camera.transform.map(point)):
+            self.camera.centre = point
+            self._redraw()
+
+    def name_boxes(self) -> dict[int, QRectF]:
+        if self.overlay is None:
+            return {}
+        metrics, view = QFontMetricsF(self.font()), QRectF(self.rect())
+        return self.overlay.place_names(metrics, self.camera.frame, view, self.selected)
+
+    def region_at(self, position: QPointF) -> int | None:
+        if self.overlay is None:
+            return None
+        return self.overlay.regions.at(self.camera.to_photo(position))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._backdrop is None:
+            self._backdrop = self._paint_backdrop()
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._backdrop)
+            if self.problem:
+                paint_problem(painter, self.rect(), self.problem, 48)
+            if self.overlay is None or self.image.isNull():
+                return
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setClipRect(self.camera.frame)
+            for region, selected in ((self.hovered, False), (self.selected, True)):
+                if region is not None:
+                    self.overlay.paint_emphasis(
+                        painter, self.camera.transform, region, selected=selected
+                    )
+            painter.setClipping(False)
+            self.overlay.paint_names(painter, self.name_boxes())
+            self.overlay.paint_legend(painter, QRectF(self.rect()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.camera.view = QSizeF(self.size())
+        self._redraw()
+        self.zoomed.emit()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.DevicePixelRatioChange):
+            self._redraw()
+        elif event.type() == QEvent.Type.Leave:
+            self._hover(None)
+        elif (
+            isinstance(event, QNativeGestureEvent)
+            and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture
+        ):
+            self.zoom_by(1 + event.value(), event.position())
+            return True
+        return super().event(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom_by(ZOOM_STEP ** (event.angleDelta().y() / _WHEEL_NOTCH), event.position())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at, self._dragging = event.position(), False
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._pressed_at is None or not event.buttons():
+            self._hover(self.region_at(event.position()))
+            return
+        shift = event.position() - self._pressed_at
+        far_enough = shift.manhattanLength() >= QApplication.startDragDistance()
+        if self.camera.zoom > 1 and (self._dragging or far_enough):
+            self._pressed_at, self._dragging = event.position(), True
+            self.setCursor(Qt.CursorShape.ClosedHandCursor)
+            self.camera.pan_by(shift)
+            self._redraw()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        clicked = self._pressed_at is not None and not self._dragging
+        self._pressed_at, self._dragging = None, False
+        self.unsetCursor()
+        if clicked and event.button() == Qt.MouseButton.LeftButton:
+            self.region_clicked.emit(self.region_at(event.position()))
+
+    def _hover(self, region: int | None) -> None:
+        if region != self.hovered:
+            self.hovered = region
+            self.update()
+
+    def _redraw(self) -> None:
+        self._backdrop = None
+        self.update()
+
+    def _paint_backdrop(self) -> QPixmap:
+        backdrop = QPixmap(self.size() * self.devicePixelRatioF())
+        backdrop.setDevicePixelRatio(self.devicePixelRatioF())
+        backdrop.fill(self.palette().base().color())
+        if self.image.isNull():
+            return backdrop
+        with QPainter(backdrop) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(self.camera.frame, self._image_to_draw())
+            if self.overlay is not None:
+                if self.overlay.heat_word:
+                    _drain_colour(painter, backdrop, self.camera.frame)
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setClipRect(self.camera.frame)
+                self.overlay.paint_regions(painter, self.camera.transform)
+        return backdrop
+
+    def _image_to_draw(self) -> QImage:
+        """The painter samples only four pixels, which makes a much reduced photo shimmer."""
+        width = round(self.camera.frame.width() * self.devicePixelRatioF())
+        if self.image.width() < 2 * width:
+            return self.image
+        return self.image.scaledToWidth(max(width, 1), Qt.TransformationMode.SmoothTransformation)
+
+
+def _drain_colour(painter: QPainter, backdrop: QPixmap, frame: QRectF) -> None:
+    """Over a grey photo, the heat map's colours are those of its legend."""
+    painter.setClipRect(frame)
+    painter.drawImage(0, 0, backdrop.toImage().convertToFormat(QImage.Format.Format_Grayscale8))

@@ -1,0 +1,149 @@
+"""The current photo above a film strip."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QPointF, QSize
+from PySide6.QtGui import QHideEvent, QImage, QShowEvent
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from patchword.gui.library.grid import FilmStrip
+from patchword.gui.library.thumbnails import ThumbnailStore
+from patchword.gui.pictures import to_image
+from patchword.gui.state.latest import Latest
+from patchword.gui.state.session import Session
+from patchword.gui.viewer.canvas import Canvas
+from patchword.gui.viewer.overlay import Mark, Overlay, heat_mark, named_mark
+from patchword.gui.viewer.regions import Regions, trace_regions
+from patchword_core.workflows.library import PhotoView
+from patchword_core.workflows.thumbnails import display_image
+
+_SCREEN_SIDE = 2560
+_DETAIL_SIDE = 6400
+
+
+@dataclass(frozen=True)
+class _Picture:
+    image: QImage
+    full_size: QSize
+
+
+def _decode(path: Path, side: int) -> _Picture:
+    loaded = display_image(path, side)
+    return _Picture(to_image(loaded.pixels), QSize(loaded.width, loaded.height))
+
+
+class ViewerPage(QWidget):
+    """Shows the thumbnail at once, then the photo, and its full detail once zoomed that far."""
+
+    def __init__(self, session: Session, thumbnails: ThumbnailStore) -> None:
+        super().__init__()
+        self.canvas = Canvas()
+        self.strip = FilmStrip(session, thumbnails)
+        self._session, self._thumbnails = session, thumbnails
+        self._decoding, self._tracing = Latest(self), Latest(self)
+        self._path: Path | None = None
+        self._side = 0
+        self._traced: tuple[tuple[int, ...], bytes] | None = None
+        self._regions: Regions | None = None
+        self._overlay_shown = True
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(4)
+        layout.addWidget(self.canvas, 1)
+        layout.addWidget(self.strip)
+        self.setFocusProxy(self.canvas)
+        self._decoding.failed.connect(self.canvas.show_problem)
+        self._decoding.settled.connect(self._sharpen)
+        self.canvas.zoomed.connect(self._sharpen)
+        self.canvas.region_clicked.connect(session.photo.select_region)
+        session.photo.changed.connect(self._follow_photo)
+        session.photo.focus_changed.connect(self._paint_overlay)
+
+    def set_overlay_shown(self, shown: bool) -> None:
+        self._overlay_shown = shown
+        self._paint_overlay()
+
+    def step_region(self, step: int) -> None:
+        photo = self._session.photo
+        photo.step_region(step)
+        if self._regions is not None and photo.region is not None:
+            x, y = self._regions.shapes[photo.region].anchors[0].tolist()
+            self.canvas.bring_into_view(QPointF(x, y))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_photo()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self._decoding.drop()
+            self._path = None
+
+    def _follow_photo(self) -> None:
+        library, view = self._session.folder.library, self._session.photo.view
+        if not self.isVisible() or library is None or view is None:
+            return
+        if library.path(view.file) != self._path:
+            self._open(library.path(view.file), view)
+        segment_map = view.segment_map
+        if (traced := (segment_map.shape, segment_map.tobytes())) != self._traced:
+            self._traced, self._regions = traced, None
+            self._tracing.run(lambda _: trace_regions(segment_map), self._take_regions)
+        self._paint_overlay()
+
+    def _open(self, path: Path, view: PhotoView) -> None:
+        self._path = path
+        preview = self._thumbnails.image(view.file)
+        known = QSize(view.width, view.height) if view.width and view.height else preview.size()
+        self.canvas.show_image(preview, known)
+        self._decode(path, _SCREEN_SIDE)
+        self.canvas.fit()
+        self._session.annotate_current_first()
+
+    def _decode(self, path: Path, side: int) -> None:
+        self._side = side
+        self._decoding.run(
+            lambda _: _decode(path, side),
+            lambda picture: self.canvas.show_image(picture.image, picture.full_size),
+        )
+
+    def _sharpen(self) -> None:
+        if self._path is None or self._side == _DETAIL_SIDE or self._decoding.busy:
+            return
+        camera, held = self.canvas.camera, self.canvas.image.width()
+        if 0 < held < min(camera.frame.width() * self.devicePixelRatioF(), camera.photo.width()):
+            self._decode(self._path, _DETAIL_SIDE)
+
+    def _take_regions(self, regions: Regions) -> None:
+        self._regions = regions
+        self._paint_overlay()
+
+    def _paint_overlay(self) -> None:
+        photo, regions = self._session.photo, self._regions
+        view = photo.view
+        if not self.isVisible():
+            return
+        if view is None or regions is None or not regions.shapes or not self._overlay_shown:
+            self.canvas.show_overlay(None, None)
+            return
+        marks = self._heat_marks(view, photo.heat_word)
+        if marks:
+            overlay = Overlay(regions, marks, photo.heat_word)
+        else:
+            overlay = Overlay(regions, self._named_marks(view))
+        self.canvas.show_overlay(overlay, photo.region)
+
+    def _heat_marks(self, view: PhotoView, word: str | None) -> tuple[Mark, ...]:
+        if word is None:
+            return ()
+        heat = view.heat_map(word)
+        return tuple(heat_mark(float(heat[view.segment_map == s.id].max())) for s in view.segments)
+
+    def _named_marks(self, view: PhotoView) -> tuple[Mark, ...]:
+        return tuple(
+            named_mark(
+                f"✓ {segment.word}" if segment.id in view.renamed else segment.word,
+                self._session.folder.colour(segment.word) if segment.word else None,
+            )
+            for segment in view.segments
+        )

@@ -1,0 +1,121 @@
+"""A segment map as smooth shapes, in coordinates from 0 to 1 across the photo."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPainterPath, QPolygonF
+
+from patchword_core.arrays import Bools, Floats, Ints
+
+_SMOOTHING_CELLS = 1.8
+_TOLERANCE_CELLS = 0.15
+_ANCHORS_ACROSS = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """`anchors` are points where a name could stand, the deepest inside the region first."""
+
+    outline: QPainterPath
+    area: float
+    anchors: Floats
+    neighbours: frozenset[int]
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    segment_map: Ints
+    shapes: tuple[Region, ...]
+
+    def at(self, point: QPointF) -> int | None:
+        """The region drawn under a point."""
+        if not self.shapes or not (0 <= point.x() < 1 and 0 <= point.y() < 1):
+            return None
+        rows, columns = self.segment_map.shape
+        in_map = int(self.segment_map[int(point.y() * rows), int(point.x() * columns)])
+        # Close to a border, the smooth outline that the user sees outranks the coarse map.
+        candidates = (in_map, *self.shapes[in_map].neighbours)
+        return next((i for i in candidates if self.shapes[i].outline.contains(point)), in_map)
+
+    def same_name_groups(self, names: tuple[str | None, ...]) -> list[list[int]]:
+        """Touching regions that share a name, the largest region and group first."""
+        by_size = sorted(range(len(self.shapes)), key=lambda i: -self.shapes[i].area)
+        groups: list[list[int]] = []
+        seen: set[int] = set()
+        for first in by_size:
+            if first in seen:
+                continue
+            group = [first]
+            seen.add(first)
+            for member in group:
+                joining = [
+                    other
+                    for other in self.shapes[member].neighbours - seen
+                    if names[other] == names[first]
+                ]
+                seen.update(joining)
+                group.extend(joining)
+            groups.append(group)
+        return groups
+
+
+def trace_regions(segment_map: Ints) -> Regions:
+    """Slow enough, with its imports, to belong off the window's thread."""
+    from scipy.ndimage import gaussian_filter
+
+    if segment_map.size == 0:
+        return Regions(segment_map, ())
+    masks = [segment_map == index for index in range(int(segment_map.max()) + 1)]
+    blurred = np.stack(
+        [gaussian_filter(mask.astype(np.float32), _SMOOTHING_CELLS) for mask in masks]
+    )
+    winner, best = blurred.argmax(axis=0), blurred.max(axis=0)
+    runner_up = np.where(np.arange(len(masks))[:, None, None] == winner, 0, blurred).max(axis=0)
+    shapes = []
+    for index, mask in enumerate(masks):
+        # The lead over the best rival is zero on one line for both sides, so outlines meet exactly.
+        lead = blurred[index] - np.where(winner == index, runner_up, best)
+        survives_smoothing = lead.max() > 0
+        outline = _outline(lead if survives_smoothing else mask - 0.5)
+        shapes.append(
+            Region(outline, float(mask.mean()), _anchors(mask), _neighbours(segment_map, mask))
+        )
+    return Regions(segment_map, tuple(shapes))
+
+
+def _outline(field: Floats) -> QPainterPath:
+    from skimage.measure import approximate_polygon, find_contours
+
+    # Repeating the edge carries outlines beyond the photo, where the outer ring closes them.
+    margin = 3
+    padded = np.pad(np.pad(field, margin - 1, mode="edge"), 1, constant_values=-1)
+    path = QPainterPath()
+    for contour in find_contours(padded, 0):
+        points = (approximate_polygon(contour, _TOLERANCE_CELLS) - margin + 0.5) / field.shape
+        path.addPolygon(QPolygonF([QPointF(x, y) for y, x in points.tolist()]))
+        path.closeSubpath()
+    return path
+
+
+def _anchors(mask: Bools) -> Floats:
+    from scipy.ndimage import distance_transform_edt
+
+    depth = distance_transform_edt(np.pad(mask, 1))[1:-1, 1:-1]
+    step = max(1, max(mask.shape) // _ANCHORS_ACROSS)
+    on_grid = np.zeros_like(mask)
+    on_grid[::step, ::step] = True
+    cells = np.argwhere(mask & (on_grid | (depth == depth.max())))
+    # A long band is equally deep all along; its name belongs in the middle.
+    off_centre = np.hypot(*(cells - cells.mean(axis=0)).T)
+    order = np.argsort(0.1 * off_centre - depth[cells[:, 0], cells[:, 1]])
+    return np.asarray(((cells[order] + 0.5) / mask.shape)[:, ::-1])
+
+
+def _neighbours(segment_map: Ints, mask: Bools) -> frozenset[int]:
+    beside = np.zeros_like(mask)
+    beside[1:] |= mask[:-1]
+    beside[:-1] |= mask[1:]
+    beside[:, 1:] |= mask[:, :-1]
+    beside[:, :-1] |= mask[:, 1:]
+    return frozenset(np.unique(segment_map[beside & ~mask]).tolist())
