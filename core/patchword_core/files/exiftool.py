@@ -107,11 +107,11 @@ class PhotoCopy:
         shutil.copyfile(photo, copy)
 
     def lists(self) -> KeywordLists:
-        answer = self._tool.run("-json", "-G1", "-q", "-q", *(f"-{tag}" for tag in _TAGS.values()))
-        if not answer.startswith("["):
+        answer = self._tool.run("-json", "-G1", *(f"-{tag}" for tag in _TAGS.values()))
+        if (start := answer.find("[{")) < 0:
             raise UnreadableFile(_complaint(answer))
         # ExifTool leaves out the quotes around what looks like a number or a truth value.
-        found = json.JSONDecoder(parse_int=str, parse_float=str).raw_decode(answer)[0][0]
+        found = json.JSONDecoder(parse_int=str, parse_float=str).raw_decode(answer, start)[0][0]
         values = {name: found[tag] for name, tag in _TAGS.items() if tag in found}
         return {
             name: [str(item) for item in (value if isinstance(value, list) else [value])]

@@ -7,16 +7,15 @@ from pathlib import Path
 
 from patchword_core.catalog.keyword_journal import Entry, KeywordJournal
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files.captions.embedded import with_older_fields, xmp_keywords
+from patchword_core.files.captions.embedded import embedded_keywords
 from patchword_core.files.exiftool import (
     INSTALL_ADVICE,
     ExifTool,
     find_exiftool,
     holds_keywords,
 )
-from patchword_core.files.images.inspection import inspect_photo
 from patchword_core.files.xmp.keyword_lists import items_to_add, missing_words
-from patchword_core.files.xmp.reading import Keywords, read_keywords
+from patchword_core.files.xmp.reading import read_keywords
 from patchword_core.files.xmp.sidecar_file import SidecarFile
 from patchword_core.progress import Progress
 from patchword_core.workflows.library import open_library
@@ -101,11 +100,7 @@ def _addition(folder: Path, target: Target) -> _Addition | None:
     photo, path = target.photos[0], guards.real_path(folder, target.name)
     sidecar = None if target.embedded else SidecarFile(path)
     creates = sidecar is not None and sidecar.before is None
-    if sidecar is None or creates:
-        # A new sidecar repeats the photo's own keywords, because programs read it in their place.
-        present = _embedded_words(folder / photo)
-    else:
-        present = read_keywords(sidecar.tree).words()
+    present = _present_words(folder / photo, sidecar)
     words = missing_words(target.words, present)
     carried = missing_words(present, target.rejected)
     if not words or not items_to_add(sidecar.lists() if sidecar else {}, words, carried):
@@ -121,12 +116,14 @@ def _addition(folder: Path, target: Target) -> _Addition | None:
     )
 
 
-def _embedded_words(photo: Path) -> list[str]:
-    metadata = inspect_photo(photo).metadata
-    xmp = Keywords()
-    with suppress(UnreadableFile):
-        xmp = xmp_keywords(metadata)
-    return with_older_fields(xmp, metadata).words()
+def _present_words(photo: Path, sidecar: SidecarFile | None) -> list[str]:
+    if sidecar is None:
+        return embedded_keywords(photo).words()
+    if sidecar.before is None:
+        # A new sidecar repeats the photo's own keywords, because programs read it in their place.
+        with suppress(UnreadableFile):
+            return embedded_keywords(photo).words()
+    return read_keywords(sidecar.tree).words()
 
 
 class _Writer:

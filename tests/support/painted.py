@@ -1,0 +1,88 @@
+"""Photos painted in flat colours, and a stand-in model that gives each colour its word."""
+
+import json
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from patchword_core.predictions import UNLABELLED, Prediction
+from patchword_core.workflows.annotate import annotate_folder
+from patchword_core.workflows.library import Library
+from support.lexicons import lexicon_of
+
+RED, GREEN, BLUE, BLACK = COLOURS = (255, 0, 0), (0, 255, 0), (0, 0, 255), (0, 0, 0)
+WORDS = ("fox", "grass", "boat")
+
+
+@dataclass(frozen=True)
+class ColourDescriber:
+    max_side: int = 40
+    key: str = "painted"
+
+    def prepare(self, progress):
+        pass
+
+    def describe(self, image):
+        distances = np.abs(image.pixels[:, :, None].astype(int) - COLOURS).sum(axis=-1)
+        return {"colours": distances.argmin(axis=-1), "size": np.array([image.width, image.height])}
+
+
+class ColourModel:
+    """Red, green and blue are the words at `positions`; black resembles nothing."""
+
+    describer = ColourDescriber()
+
+    def __init__(self, words=WORDS, positions=(0, 1, 2), edges=()):
+        self.lexicon = lexicon_of(words, [5] * len(words), edges, [1.0] * len(edges))
+        self._positions = np.array([*positions, UNLABELLED])
+
+    def predict(self, features):
+        return [self._predict(each["colours"], *each["size"].tolist()) for each in features]
+
+    def _predict(self, colours, width, height):
+        present, segment_map = np.unique(colours, return_inverse=True)
+        names, count = self._positions[present], len(self.lexicon.words)
+        scores = np.where(np.isin(np.arange(count), names), 0.9, 0.1)
+        distributions = 0.2 / count + 0.8 * np.eye(count)[names]
+        potentials = np.log(scores / (1 - scores)), np.full(len(self.lexicon.edges), 2.3)
+        return Prediction(width, height, scores, *potentials, segment_map, distributions, names)
+
+
+def paint(path, background, patch=None, box=(0, 0, 30, 20), size=(120, 80)):
+    picture = Image.new("RGB", size, background)
+    if patch:
+        picture.paste(patch, box)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    picture.save(path, {".jpg": "JPEG"}.get(path.suffix.lower()), quality=95)
+    return path
+
+
+def annotate(folder, model=None):
+    list(annotate_folder(folder, model or ColourModel(), jobs=1))
+    return Library(folder)
+
+
+def snapshot(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
+
+
+needs_exiftool = pytest.mark.skipif(
+    shutil.which("exiftool") is None and not os.environ.get("CI"),
+    reason="ExifTool is not installed",
+)
+
+
+def exiftool_tags(*paths):
+    """Each file's own tags as ExifTool reads them, without those about the file on disk."""
+    command = ["exiftool", "-json", "-a", "-G1", "-struct", "-b", "-n", "--System:all", *paths]
+    found = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
+    return [{tag: value for tag, value in tags.items() if tag != "SourceFile"} for tags in found]
