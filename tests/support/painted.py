@@ -20,7 +20,7 @@ WORDS = ("fox", "grass", "boat")
 
 
 @dataclass(frozen=True)
-class ColourDescriber:
+class PatchDescriber:
     max_side: int = 40
     key: str = "painted"
 
@@ -32,10 +32,10 @@ class ColourDescriber:
         return {"colours": distances.argmin(axis=-1), "size": np.array([image.width, image.height])}
 
 
-class ColourModel:
+class PatchModel:
     """Red, green and blue are the words at `positions`; black resembles nothing."""
 
-    describer = ColourDescriber()
+    describer = PatchDescriber()
 
     def __init__(self, words=WORDS, positions=(0, 1, 2), edges=()):
         self.lexicon = lexicon_of(words, [5] * len(words), edges, [1.0] * len(edges))
@@ -63,7 +63,7 @@ def paint(path, background, patch=None, box=(0, 0, 30, 20), size=(120, 80)):
 
 
 def annotate(folder, model=None):
-    list(annotate_folder(folder, model or ColourModel(), jobs=1))
+    list(annotate_folder(folder, model or PatchModel(), jobs=1))
     return Library(folder)
 
 

@@ -20,7 +20,7 @@ from patchword_core.progress import Progress
 from patchword_core.records import Segment
 from patchword_core.workflows.export import FORMATS, plan_export, run_export
 from support.cli import run
-from support.painted import BLACK, BLUE, GREEN, RED, ColourModel, annotate, paint, snapshot
+from support.painted import BLACK, BLUE, GREEN, RED, PatchModel, annotate, paint, snapshot
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")
 
@@ -118,7 +118,7 @@ def test_word_299_of_300_has_one_number_in_every_mask(tmp_path):
     paint(tmp_path / "photos/both.png", RED, BLUE)
     paint(tmp_path / "photos/one.png", BLUE)
     words = [f"word {number:03}" for number in range(1, 301)]
-    annotate(tmp_path / "photos", ColourModel(words, positions=(2, 0, 298)))
+    annotate(tmp_path / "photos", PatchModel(words, positions=(2, 0, 298)))
     masks = export(tmp_path / "photos", "masks")
     for file, numbers in (("both.png", [3, 299]), ("one.png", [299])):
         with Image.open(masks / f"{file}.png") as mask:

@@ -15,7 +15,7 @@ from support.painted import (
     BLUE,
     GREEN,
     RED,
-    ColourModel,
+    PatchModel,
     annotate,
     exiftool_tags,
     needs_exiftool,
@@ -102,7 +102,7 @@ def test_suggestions_are_written_when_asked_but_never_rejected_words(folder):
 def test_written_suggestions_stay_suggestions_and_lead_to_no_more(tmp_path):
     paint(tmp_path / "a.png", RED)
     # Were the fox certain, its edge would lift the boat over the threshold.
-    annotate(tmp_path, ColourModel(edges=[(0, 2)]))
+    annotate(tmp_path, PatchModel(edges=[(0, 2)]))
     write(tmp_path, "--suggested")
     before = snapshot(tmp_path)
     write(tmp_path, "--suggested")
