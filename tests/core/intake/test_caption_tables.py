@@ -143,6 +143,29 @@ def test_keywords_are_cut_apart_but_never_split_or_stemmed(folder, cells, option
     assert words(folder, **options)["a.jpg"] == expected
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "option"),
+    [
+        ("Portland, Maine", "sea", '--separator ";"'),
+        ("dog, cat", "sea; sky", '--separator ",;"'),
+        ("dog|cat", "sea|sky", '--separator "|"'),
+        ("A dog runs on the grass.", "The cat sleeps.", "--caption-style sentences"),
+        ("dog, cat", "sea, sky", None),
+        ("Portland, Maine; Birds|Tern", "sea", None),
+    ],
+)
+def test_a_close_call_gets_a_note_that_names_the_option(folder, first, second, option):
+    write(folder / "captions.csv", f'file,keywords\na.jpg,"{first}"\nc.jpg,"{second}"')
+    assert [option in note for note in scan(folder).notes] == ([True] if option else [])
+
+
+def test_rows_typed_with_no_header_and_no_quotes(folder):
+    found = read(folder, "a.jpg,A dog runs, and jumps.\nc.jpg,The cat sleeps.")
+    assert found == {"a.jpg": ["dog", "run", "jump"], "c.jpg": ["cat", "sleep"]}
+    found = read(folder, "a.jpg,polar bear,ice,2019\nc.jpg,dogs")
+    assert found == {"a.jpg": ["polar bear", "ice", "2019"], "c.jpg": ["dogs"]}
+
+
 def test_a_description_serves_only_where_keywords_are_lacking(folder):
     text = "file,description,keywords,owner\na.jpg,Cats sleep.,pets,Ann\nc.jpg,Two dogs run.,,Bo"
     assert read(folder, text) == {"a.jpg": ["pets"], "c.jpg": ["dog", "run"]}

@@ -36,7 +36,7 @@ def read_text_files(reading: Reading, texts: Companions) -> None:
             captions += [(photo, content) for photo in photos]
         if text.doubt:
             doubts.append(f"{file}: {text.doubt}")
-    words, style = to_words(captions, "unknown", options)
+    words, style = to_words(captions, "unknown", reading, "The .txt files")
     findings.add("text", f".txt files beside the photos (as {style})", words)
     if doubts:
         more = f" The same goes for {count(len(doubts) - 1, 'more file')}." if doubts[1:] else ""

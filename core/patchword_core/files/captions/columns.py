@@ -75,8 +75,11 @@ def _by_heading(table: Table, values: dict[int, set[str]], flags: list[int]) -> 
     is_headed = any(table.role(c) in ("word", "keywords", "sentences") for c in range(table.width))
     if is_headed or not values:
         return WordColumns(sentences, unread=flags + texts)
-    if texts and not flags and (len(texts) == 1 or not table.header):
-        return WordColumns(texts, is_guess=bool(table.header))
+    if texts and not table.header:
+        # A number is a keyword, such as a year, unless every row has one there.
+        return WordColumns([c for c in unknown if c in texts or not all(table.cells(c))])
+    if len(texts) == 1 and not flags:
+        return WordColumns(texts, is_guess=True)
     raise UnreadableFile(_why_unclear(table, list(values)))
 
 

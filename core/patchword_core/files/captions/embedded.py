@@ -16,14 +16,16 @@ _IPTC_KEYWORD, _IPTC_CAPTION = (2, 25), (2, 120)
 _IPTC_KEYWORD_BYTES = 64
 _HAS_WORDS = re.compile(rb"[sS]ubject|TagsList|:description")
 # What cameras and programs write when nobody wrote a description.
-_BOILERPLATE = re.compile(
-    r"""(?:samsung|olympus|sony|minolta|konica|kodak|sanyo|nikon|canon|fujifilm|pentax|panasonic
-          |ricoh|casio|leica|gopro|dji|huawei|vivitar|dsc|csc|digital|still|camera|picture|image
-          |default|untitled|screenshot|exif_?jpeg\w*|raw|hdr|dav|cof|sdr|mde|rhdr|oznor|ptr|[\W\d])+
-       |.*digital\ (?:still\ )?camera\W*
-       |(?:created|made|processed|edited|generated)\ (?:with|by|using)\ (?:gimp|vsco|the\ gimp).*
-       |creator:.*|dcim[\\/].*|imagej=.*|[<{].*""",
-    re.IGNORECASE | re.VERBOSE | re.DOTALL,
+_CAMERA_WORDS = frozenset({
+    "samsung", "olympus", "sony", "minolta", "konica", "kodak", "sanyo", "nikon", "canon",
+    "fujifilm", "pentax", "panasonic", "ricoh", "casio", "leica", "gopro", "dji", "huawei",
+    "vivitar", "dsc", "csc", "digital", "still", "camera", "picture", "image", "default",
+    "untitled", "screenshot", "exif", "jpeg", "raw", "hdr", "dav", "cof", "sdr", "mde", "oznor",
+})  # fmt: skip
+_PROGRAM_TEXT = re.compile(
+    r"(?:created|processed) with (?:the gimp|gimp|vsco)|creator:|dcim[\\/]|imagej=|[<{]"
+    r"|.{0,40}digital (?:still )?camera$",
+    re.IGNORECASE,
 )
 
 
@@ -71,7 +73,8 @@ def description_of(keywords: Keywords) -> str | None:
 
 
 def _is_boilerplate(text: str) -> bool:
-    return _BOILERPLATE.fullmatch(text[:300]) is not None
+    words = re.findall(r"[^\W\d_]+", text.lower())
+    return _CAMERA_WORDS.issuperset(words) or _PROGRAM_TEXT.match(text) is not None
 
 
 def _iptc_records(data: bytes) -> Iterator[tuple[tuple[int, int], bytes]]:

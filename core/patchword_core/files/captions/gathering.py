@@ -97,7 +97,7 @@ class Gathering:
                 both = self._sidecars.get(photo, Keywords()) + embedded.get(photo, Keywords())
                 if description := description_of(both):
                     captions.append((photo, description))
-        words, style = to_words(captions, "description", self._reading.options)
+        words, style = to_words(captions, "description", self._reading, "The descriptions")
         self.findings.add(
             "descriptions", f"descriptions in photos and sidecars (as {style})", words
         )

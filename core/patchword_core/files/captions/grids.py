@@ -25,6 +25,8 @@ from patchword_core.files.limits import (
 _DELIMITERS = ",\t;|"
 _SAMPLE_CHARACTERS = 100_000
 _SAMPLE_ROWS = 200
+# The apostrophe that keeps a spreadsheet from taking text for a formula.
+_GUARDED = re.compile(r"'+[=+\-@\t\r]")
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ def make_grid(
         cells += len(raw)
         check_table_size(line, cells)
         row = [cell.strip() for cell in raw]
+        if "'" in "".join(row):
+            row = [cell[1:] if _GUARDED.match(cell) else cell for cell in row]
         while row and not row[-1]:
             row.pop()
         if row:
@@ -101,7 +105,7 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 def _checked_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """A quote left open would swallow the rows after it without a word."""
     for line, row in _rows(text, delimiter):
-        for cell in row:
+        for cell in row if "\n" in "".join(row) else ():
             if "\n" in cell and delimiter in cell:
                 swallowed = re.split(f"[\n{delimiter}]", cell.partition("\n")[2])
                 if any(map(looks_like_photo, swallowed)):

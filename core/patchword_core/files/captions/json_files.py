@@ -126,7 +126,7 @@ def _read_coco(document: dict[str, Any], file: CaptionFile, reading: Reading) ->
     if matches.missing and not matches.photos:
         raise NamesNoPhotos(none_in_folder(matches.missing))
     captions = [(matches.photos[name], text) for name, text in sentences if name in matches.photos]
-    words, style = to_words(captions, "sentences", reading.options)
+    words, style = to_words(captions, "sentences", reading, file.name)
     reading.findings.add("tables", f"{file.name} (COCO captions as {style})", words)
     present = defaultdict(list)
     for name, word in objects:

@@ -6,9 +6,11 @@ import json
 import re
 from collections.abc import Sequence
 
+from patchword_core.files.captions.findings import some
+
 _SEMICOLONS = ";；\n\t"
 _COMMAS = ",，、"
-_QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\d+)"""
+_QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\d++)"""
 _LIST = re.compile(rf"\[\s*(?:{_QUOTED}\s*(?:,\s*)?)*+\]")
 
 
@@ -28,6 +30,23 @@ def choose_separators(texts: Sequence[str]) -> str:
     if with_commas > with_semicolons:
         return _SEMICOLONS + _COMMAS
     return _SEMICOLONS if with_semicolons or not _bars_separate(texts) else _SEMICOLONS + "|"
+
+
+def separator_doubt(texts: Sequence[str], separators: str) -> str | None:
+    """A sentence for the user, where the texts could well have been cut another way."""
+    bare = [text for text in texts if not set(text) & set(_SEMICOLONS) and not list_items(text)]
+    with_commas = [text for text in bare if "," in text]
+    if with_commas and "," not in separators:
+        return f'“{some(with_commas[:1])}” is one keyword. To cut it, use --separator ",;".'
+    if with_commas and 2 * len(with_commas) <= len(texts):
+        return (
+            f"“{some(with_commas[:1])}” was cut at its commas. To keep it whole, use "
+            '--separator ";".'
+        )
+    with_bars = [text for text in bare if "|" in text]
+    if with_bars and separators == _SEMICOLONS and len(bare) == len(texts):
+        return f'“{some(with_bars[:1])}” is one hierarchy. To cut it, use --separator "|".'
+    return None
 
 
 def split_keywords(text: str, separators: str) -> list[str]:
@@ -53,7 +72,7 @@ def _cut(text: str, separators: str) -> list[str]:
         return re.split(f"[{re.escape(separators)}]", text)
     # Quotes around a whole keyword protect the separators in it.
     cut = re.escape(separators)
-    pieces = re.findall(rf' *("(?:[^"]|"")*+") *(?=[{cut}]|$)|([^{cut}]+)', text)
+    pieces = re.findall(rf' *+("(?:[^"]|"")*+") *(?=[{cut}]|$)|([^{cut}]+)', text)
     return [next(csv.reader([quoted]))[0] if quoted else bare for quoted, bare in pieces]
 
 

@@ -1,6 +1,5 @@
 """Finding a table's header and the column that names the photos."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +13,6 @@ from patchword_core.files.captions.names import looks_like_photo
 FindPhotos = Callable[[str], list[str]]
 _SAMPLE_ROWS = 300
 _MOST_TITLE_ROWS = 50
-_GUARDED = re.compile(r"'+[=+\-@\t\r]")
 
 
 class NamesNoPhotos(UnreadableFile):
@@ -51,7 +49,7 @@ class Table:
         return f"“{self.heading(column)}”" if self.heading(column) else f"column {column + 1}"
 
     def cells(self, column: int) -> list[str]:
-        return [cell(row, column) for row in self.rows]
+        return [row[column] if column < len(row) else "" for row in self.rows]
 
     def names(self, find: FindPhotos) -> list[str]:
         """Each row's photo. A folder in a column of its own is put in front."""
@@ -66,9 +64,7 @@ class Table:
 
 
 def cell(row: list[str], column: int) -> str:
-    """Without the apostrophe that keeps a spreadsheet from taking the text for a formula."""
-    text = row[column] if column < len(row) else ""
-    return text[1:] if text[:1] == "'" and _GUARDED.match(text) else text
+    return row[column] if column < len(row) else ""
 
 
 def find_table(grid: Grid, find: FindPhotos, file_column: str | None) -> Table:

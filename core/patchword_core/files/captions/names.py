@@ -48,12 +48,21 @@ class PhotoNames:
         self._folder = _fold(folder.resolve().as_posix())
         self._photos = photos
         self._exact = frozenset(photos)
+        self._searched: dict[tuple[str, str], list[str]] = {}
 
     def candidates(self, name: str, base: str = "") -> list[str]:
         """The photos that `name` could mean, in a caption file in the subfolder `base`."""
         if (beside := f"{base}/{name}" if base else name) in self._exact:
             return [beside]
-        tidy = _tidy(name)
+        if (name, base) not in self._searched:
+            self._searched[name, base] = self._search(_tidy(name), base)
+        return self._searched[name, base]
+
+    def _search(self, tidy: str, base: str) -> list[str]:
+        whole, tails = self._index
+        parts = _fold(tidy).split("/")
+        if parts[-1] not in whole and parts[-1] not in tails:
+            return []
         # A caption file among photos speaks of those, unless it spells out the way to others.
         scope = f"{base}/" if self._holds_photos(base) else ""
         paths = [posixpath.normpath(posixpath.join(base, tidy))]
@@ -61,14 +70,12 @@ class PhotoNames:
             paths.append(tidy)
         if exact := next((path for path in paths if path in self._exact), None):
             return [exact]
-        parts = _fold(tidy).split("/")
         paths += [scope + "/".join(parts[start:]) for start in range(len(parts))]
-        whole, tails = self._index
         found = next(filter(None, (whole.get(_fold(path)) for path in paths)), None)
         if found is None:
             deeper = tails.get("/".join(part for part in parts if part != ".."), ())
             found = [photo for photo in deeper if photo.startswith(scope)]
-        twins = raw_twins(found)
+        twins = raw_twins(found) if len(found) > 1 else {}
         return [photo for photo in found if photo not in twins]
 
     def match(self, names: Iterable[str], base: str = "") -> Matches:
@@ -119,8 +126,10 @@ class PhotoNames:
 def _tidy(name: str) -> str:
     if "://" in name:
         name = unquote(name.partition("?")[0])
-    # Flickr8k numbers a photo's captions: "a.jpg#0".
-    name = re.sub(r"(?<=\.\w{3})#\d+$", "", name.strip().strip("\0\u200b\ufeff"))
+    name = name.strip().strip("\0\u200b\ufeff")
+    if "#" in name:
+        # Flickr8k numbers a photo's captions: "a.jpg#0".
+        name = re.sub(r"(?<=\.\w{3})#\d+$", "", name)
     return posixpath.normpath(name.replace("\\", "/"))
 
 

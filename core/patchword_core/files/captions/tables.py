@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
+from itertools import compress
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.captions.columns import BLANKS, WordColumns, choose_columns, flag_value
@@ -22,7 +23,7 @@ _SINGULAR_HEADINGS = frozenset({"keyword", "tag", "label", "class", "category", 
 
 
 def photo_finder(file: CaptionFile, reading: Reading) -> FindPhotos:
-    return cache(partial(reading.names.candidates, base=file.base))
+    return partial(reading.names.candidates, base=file.base)
 
 
 def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
@@ -37,12 +38,16 @@ def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
         raise UnreadableFile(
             "No heading says that it holds captions. To read it, name it with --captions."
         )
-    table = _with_overflow_joined(table, columns)
+    if table.header:
+        table = _with_overflow_joined(table, columns)
+    elif len(columns.texts) > 1:
+        table, columns = _as_one_column(table, columns)
     names = table.names(find)
     matches = reading.names.match(names, file.base)
+    photos = [matches.photos.get(name) for name in names]
 
     label = file.name if grid.sheet is None else f"{file.name}, sheet “{grid.sheet}”"
-    words, ways = _words(table, columns, [matches.photos.get(name) for name in names], reading)
+    words, ways = _words(table, columns, photos, reading, label)
     findings.add("tables", f"{label} ({'; '.join(ways)})", words)
     matches.report(file.name, findings)
     if columns.unread:
@@ -58,21 +63,21 @@ def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
 
 
 def _words(
-    table: Table, columns: WordColumns, photos: list[str | None], reading: Reading
+    table: Table, columns: WordColumns, photos: list[str | None], reading: Reading, label: str
 ) -> tuple[dict[str, list[str]], list[str]]:
     """Each photo's words, and a phrase for each way in which they were read."""
     words: defaultdict[str, list[str]] = defaultdict(list)
     ways: defaultdict[str, list[str]] = defaultdict(list)
 
     def read(column: int, wanted: list[str | None]) -> None:
-        hint = _hint(table, column, photos, len(columns.texts))
+        hint = _hint(table, column, photos)
         captions = [
             (photo, text)
             for photo, text in zip(wanted, table.cells(column), strict=True)
             if photo and text and (hint == "word" or text not in BLANKS)
         ]
         if captions:
-            found, style = to_words(captions, hint, reading.options)
+            found, style = to_words(captions, hint, reading, label)
             ways[style].append(table.title(column))
             for photo, more in found.items():
                 words[photo] += more
@@ -80,8 +85,10 @@ def _words(
     for column in columns.texts:
         read(column, photos)
     for column in columns.flags:
-        for photo, mark in zip(photos, table.cells(column), strict=True):
-            if photo and flag_value(mark):
+        marks = table.cells(column)
+        yes = set(filter(flag_value, set(marks)))
+        for photo in compress(photos, map(yes.__contains__, marks)):
+            if photo:
                 words[photo].append(table.heading(column))
     wordless = [None if photo and words[photo] else photo for photo in photos]
     for column in columns.fallbacks:
@@ -92,7 +99,7 @@ def _words(
     return words, phrases
 
 
-def _hint(table: Table, column: int, photos: list[str | None], text_columns: int) -> Hint:
+def _hint(table: Table, column: int, photos: list[str | None]) -> Hint:
     role = table.role(column)
     heading = plain(table.heading(column))
     if role == "keywords" and heading.rstrip("0123456789") in _SINGULAR_HEADINGS:
@@ -103,7 +110,7 @@ def _hint(table: Table, column: int, photos: list[str | None], text_columns: int
             return "word"
     if role in ("word", "keywords", "sentences"):
         return role
-    return "keywords" if text_columns > 1 and not table.header else "unknown"
+    return "unknown"
 
 
 def _split_off_strays(table: Table, find: FindPhotos) -> tuple[Table, list[str]]:
@@ -127,7 +134,7 @@ def _split_off_strays(table: Table, find: FindPhotos) -> tuple[Table, list[str]]
 def _with_overflow_joined(table: Table, columns: WordColumns) -> Table:
     """Typed without quotes, `a.jpg,sky,sea` runs past the header's last column."""
     last = len(table.header) - 1
-    if not table.header or table.width <= last + 1 or max(columns.texts, default=0) > last:
+    if table.width <= last + 1 or max(columns.texts, default=0) > last:
         return table
     if last not in columns.texts + columns.fallbacks:
         number = next(n for n, row in enumerate(table.rows) if len(row) > last + 1)
@@ -138,6 +145,16 @@ def _with_overflow_joined(table: Table, columns: WordColumns) -> Table:
     joint = ", " if table.delimiter == "," else "; "
     rows = [[*row[:last], joint.join(row[last:])] for row in table.rows]
     return replace(table, rows=rows)
+
+
+def _as_one_column(table: Table, columns: WordColumns) -> tuple[Table, WordColumns]:
+    """With no header, the cells after a name are one list, or one sentence with commas in it."""
+    rows = []
+    for row in table.rows:
+        cells = [text for column in columns.texts if (text := cell(row, column))]
+        is_typed = table.delimiter == "," and not any("," in text for text in cells)
+        rows.append([row[table.file_column], (", " if is_typed else "; ").join(cells)])
+    return replace(table, rows=rows, file_column=0), WordColumns([1])
 
 
 def _holds_suggestions(table: Table) -> bool:

@@ -5,12 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from patchword_core.files.captions.findings import some
 from patchword_core.files.captions.keyword_lists import (
     choose_separators,
     list_items,
+    separator_doubt,
     split_keywords,
 )
 from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.files.captions.reading import Reading
 from patchword_core.files.captions.sentences import sentence_words, stop_words
 from patchword_core.words import word_key
 
@@ -19,19 +22,27 @@ from patchword_core.words import word_key
 Hint = Literal["word", "keywords", "sentences", "description", "unknown"]
 Caption = tuple[str, str]
 _NEARLY_ALL = 0.9
+_SAMPLE = 100
 # Control codes and halves of characters, which no sidecar or catalog could hold.
 _UNWRITABLE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def to_words(
-    captions: Sequence[Caption], hint: Hint, options: CaptionOptions
+    captions: Sequence[Caption], hint: Hint, reading: Reading, source: str
 ) -> tuple[dict[str, list[str]], str]:
     """Each photo's words, from one source's (photo, text) pairs, and how they were read."""
+    options = reading.options
     texts = list(dict.fromkeys(text for _, text in captions))
     prose = _sentences_among(texts, hint, options)
     separators = options.separator and options.separator + "\n"
     if not separators and hint != "word":
-        separators = choose_separators([text for _, text in captions if text not in prose])
+        lists = [text for _, text in captions if text not in prose]
+        separators = choose_separators(lists)
+        doubt = separator_doubt(lists, separators)
+        if options.style == "auto":
+            doubt = _style_doubt(lists, options) or doubt
+        if doubt:
+            reading.findings.notes.append(f"{source}: {doubt}")
 
     def read(text: str) -> list[str]:
         if text in prose:
@@ -74,6 +85,18 @@ def _sentences_among(texts: Sequence[str], hint: Hint, options: CaptionOptions) 
     if share >= _NEARLY_ALL:
         return set(texts)
     return {text for text, verdict in verdicts.items() if verdict}
+
+
+def _style_doubt(lists: Sequence[str], options: CaptionOptions) -> str | None:
+    stop = stop_words(options.language)
+    sample = lists[:_SAMPLE]
+    prose = [text for text in sample if _is_sentence(text, stop, "unknown")]
+    if 2 * len(prose) <= len(sample):
+        return None
+    return (
+        f"“{some(prose[:1])}” was read as keywords. To cut it into words, use "
+        "--caption-style sentences."
+    )
 
 
 def _is_sentence(text: str, stop: frozenset[str], hint: Hint) -> bool | None:
