@@ -129,8 +129,9 @@ def test_descriptions_serve_photos_without_keywords(tmp_path):
 
 @pytest.mark.parametrize(
     "text",
-    ["SAMSUNG", "OLYMPUS DIGITAL CAMERA  ", "SONY DSC", "Acme", "DC0003M", "default", "Exif_JPEG_420",
-     "DCIM\\100GOPRO\\GOPR0001.JPG", "Created with GIMP", '{"shape": [8, 12]}'],
+    ["SAMSUNG", "OLYMPUS DIGITAL CAMERA  ", "SONY DSC", "Acme", "DC0003M", "default",
+     "DCIM\\100GOPRO\\GOPR0001.JPG", "Created with GIMP",
+     "Exif_JPEG_420", '{"shape": [8, 12]}'],
 )  # fmt: skip
 def test_what_cameras_write_is_no_caption(tmp_path, text):
     tagged_jpeg(tmp_path / "a.jpg", exif={Tag.ImageDescription: text, Tag.Make: "Acme"})

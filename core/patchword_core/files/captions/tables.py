@@ -10,7 +10,13 @@ from patchword_core.files.captions.columns import BLANKS, WordColumns, choose_co
 from patchword_core.files.captions.findings import count, some
 from patchword_core.files.captions.grids import Grid
 from patchword_core.files.captions.headings import plain
-from patchword_core.files.captions.layout import FindPhotos, Table, find_table, refuse_undivided
+from patchword_core.files.captions.layout import (
+    FindPhotos,
+    Table,
+    cell,
+    find_table,
+    refuse_undivided,
+)
 from patchword_core.files.captions.names import looks_like_photo
 from patchword_core.files.captions.reading import CaptionFile, Reading
 from patchword_core.files.captions.wording import Hint, to_words
