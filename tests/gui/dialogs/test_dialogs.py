@@ -17,7 +17,6 @@ from patchword.gui.dialogs.workers import choose_workers, chosen_workers
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.cache import cache_usage
 from patchword_core.workflows.demo_scenes import write_scenes
-from patchword_core.workflows.downloads import WEIGHTS_VARIABLE
 from patchword_core.workflows.library import Library
 from patchword_core.workflows.options import TrainOptions
 from patchword_core.workflows.scan import scan_folder
@@ -34,6 +33,7 @@ from support.dialogs import (
     showing,
     visible_text,
 )
+from support.hub import local_hub
 
 MARKUP = "<b>x</b> R&D"
 SMALL = (128, 96)
@@ -50,7 +50,9 @@ def folder(tmp_path):
 
 @pytest.fixture
 def no_weights(monkeypatch, tmp_path):
-    monkeypatch.delenv(WEIGHTS_VARIABLE, raising=False)
+    with local_hub(tmp_path / "hub", monkeypatch) as hub:
+        yield
+    assert not hub.ranges, "a dialog began a download by itself"
 
 
 def test_export_writes_the_decisions_and_asks_before_replacing_a_users_file(

@@ -29,6 +29,7 @@ from support.dialogs import (
     showing,
     visible_text,
 )
+from support.hub import local_hub
 
 PHOTOS = 24
 MARKUP = "<b>x</b> R&D"
@@ -273,6 +274,20 @@ def test_a_folder_with_only_reviewed_photos_can_be_trained_from(qtbot, start, fo
     press(showing(wizard), "Discard and go back")
     assert wizard.currentPage() is wizard.choices
     assert wizard.close()
+
+
+def test_the_download_is_sized_before_training_starts(start, folder, tmp_path, monkeypatch):
+    with local_hub(tmp_path / "hub", monkeypatch):
+        wizard = start(folder)
+        press(wizard, "Next")
+        press(wizard, "Next")
+        go = wizard.button(wizard.WizardButton.NextButton)
+        assert go.text() == "Download 88 MB and train"
+        assert "With no network" in visible_text(wizard)
+        press(wizard, "Colour and texture only")
+        assert go.text() == "Train"
+        assert "With no network" not in visible_text(wizard)
+    wizard.close()
 
 
 def test_a_missing_folder_gets_a_message_and_can_be_removed(start, tmp_path):

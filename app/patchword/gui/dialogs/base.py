@@ -50,7 +50,10 @@ class Dialog(QDialog):
         self, stage: str, work: Callable[[Progress], object], then: Callable[[Any], object]
     ) -> Job:
         """Replaces any earlier job. A failure is shown in the notice."""
-        job = self.slot.run(Job(work), then, self.notice.complain)
+        job = Job(work)
+        # The bar makes way first, so that the dialog does not grow to hold both it and the notice.
+        job.done.connect(self.job_panel.hide)
+        self.slot.run(job, then, self.notice.complain)
         self.job_panel.follow(job, stage)
         job.ended.connect(self.update_controls)
         self.update_controls()

@@ -46,11 +46,11 @@ class PreferencesDialog(Dialog):
         self._add(
             "Workers",
             row(self.workers, None),
-            "Photos worked on at once. Fewer leave memory and processor for other programs.",
+            "Photos worked on at once. Fewer leave more for other programs.",
         )
         self._add(
             "Cache",
-            row(Label("At most"), self.limit, self.usage, None, self.clear),
+            row(Label("At most"), self.limit, None, self.usage, self.clear),
             "Thumbnails, and what has been computed from each photo. Clearing it costs only "
             "time: models, decisions and downloads are kept.",
         )

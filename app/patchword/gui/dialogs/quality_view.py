@@ -8,7 +8,6 @@ from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QStyle,
-    QStyledItemDelegate,
     QStyleOptionViewItem,
     QVBoxLayout,
     QWidget,
@@ -18,7 +17,7 @@ from patchword.gui.theme import swatch, tone, word_colour
 from patchword.gui.widgets import Label, counted
 from patchword.gui.widgets.cards import Figure, Figures, Notice
 from patchword.gui.widgets.charts import PrecisionRecallChart
-from patchword.gui.widgets.table import Column, Index, RecordModel, RecordTable
+from patchword.gui.widgets.table import Column, Index, NumberDelegate, RecordModel, RecordTable
 from patchword_core.predictions import Lexicon
 from patchword_core.records import Quality, WordQuality
 
@@ -44,7 +43,7 @@ def caveat(quality: Quality) -> str:
     return ""
 
 
-class _BarDelegate(QStyledItemDelegate):
+class _BarDelegate(NumberDelegate):
     """A bar left of the percentage, with a tick where guessing stands."""
 
     def __init__(self, table: RecordTable[WordQuality], figure: str) -> None:
@@ -56,8 +55,8 @@ class _BarDelegate(QStyledItemDelegate):
         super().paint(painter, option, index)
         value, baseline = self._figures(self._records.rows[index.row()])
         cell = QRectF(option.rect)
-        width = cell.width() - option.fontMetrics.horizontalAdvance("100%") - 22
-        track = QRectF(cell.left() + 12, cell.center().y() - 3, width, 6)
+        width = cell.width() - option.fontMetrics.horizontalAdvance("100%") - 30
+        track = QRectF(cell.left() + 4, cell.center().y() - 3, width, 6)
         selected = bool(option.state & QStyle.StateFlag.State_Selected)
         palette = option.palette
         painter.save()
@@ -75,7 +74,7 @@ class _BarDelegate(QStyledItemDelegate):
 def _share(figure: str, meaning: str) -> Column[WordQuality]:
     value: Callable[[WordQuality], float] = attrgetter(figure)
     meaning += " The tick marks what guessing the commonest words gets."
-    return Column(figure.title(), lambda word: f"{value(word):.0%}", value, 8, meaning=meaning)
+    return Column(figure.title(), lambda word: f"{value(word):.0%}", value, 8.5, meaning=meaning)
 
 
 class QualityView(QWidget):
@@ -90,7 +89,7 @@ class QualityView(QWidget):
             return
         columns: list[Column[WordQuality]] = [
             Column("Word", attrgetter("word"), icon=lambda w: swatch(word_colour(w.word, lexicon))),
-            Column("Photos", lambda word: f"{word.examples:,}", attrgetter("examples"), 5),
+            Column("Photos", lambda word: f"{word.examples:,}", attrgetter("examples"), 5.5),
             _share("precision", "Of the photos that the model gave this word, how many have it."),
             _share("recall", "Of the photos that have this word, how many the model found."),
         ]

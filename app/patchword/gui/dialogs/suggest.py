@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
 
 from patchword.gui.dialogs.base import Dialog
 from patchword.gui.dialogs.download_notice import DownloadNotice
@@ -36,12 +36,19 @@ class SuggestDialog(Dialog):
             ),
         }
         self.source = Options(sources, "own" if typed else "starter")
-        self.starter = QPlainTextEdit(", ".join(self._starter), readOnly=True)
+        self.starter = QListWidget()
+        self.starter.setFlow(QListWidget.Flow.LeftToRight)
+        self.starter.setWrapping(True)
+        self.starter.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.starter.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        em = self.fontMetrics().height()
+        self.starter.setGridSize(QSize(round(8.5 * em), em + 6))
+        self.starter.addItems(self._starter)
         self.own = QPlainTextEdit(typed, placeholderText="heron, fishing boat, low tide")
+        self.own.setTabChangesFocus(True)
         self.download = DownloadNotice(needed_for_suggestions)
         self.body.addWidget(self.source)
         for words in (self.starter, self.own):
-            words.setTabChangesFocus(True)
             self.body.addWidget(words, 1)
         self.body.addWidget(self.download)
         self.main = self.add_main_button("Suggest", self._request)

@@ -19,21 +19,22 @@ _TONES = {
     "bad": ("#bb2d25", "#ff8a80"),
     "warning": ("#8f5b00", "#edb458"),
     "muted": ("#5e646d", "#a4aab3"),
-    "faint": ("#d8dbe0", "#45494f"),
+    "faint": ("#d8dbe0", "#4b5057"),
     "accent": ("#2569c8", "#6aa6f8"),
 }
+# Fusion outlines boxes in a darker Window colour, which shows in the dark only on a lighter Base.
 _SURFACES = {
-    (_Role.Window,): ("#f4f5f7", "#2b2d31"),
-    (_Role.Base, _Role.ToolTipBase): ("#ffffff", "#1e1f22"),
-    (_Role.AlternateBase,): ("#f6f7f9", "#25272a"),
+    (_Role.Window,): ("#f4f5f7", "#212327"),
+    (_Role.Base, _Role.ToolTipBase): ("#ffffff", "#303339"),
+    (_Role.AlternateBase,): ("#f6f7f9", "#34383e"),
     (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText): ("#1d2025", "#e6e8eb"),
     (_Role.PlaceholderText,): ("#7b818a", "#8b9099"),
     (_Role.Highlight, _Role.Accent): ("#2569c8", "#3574d0"),
     (_Role.HighlightedText,): ("#ffffff", "#ffffff"),
     (_Role.Link,): _TONES["accent"],
 }
-_BUTTON = ("#f4f5f7", "#3b3e44")
-_DISABLED_TEXT = ("#9aa0a8", "#71767e")
+_BUTTON = ("#f4f5f7", "#383b41")
+_DISABLED_TEXT = ("#9aa0a8", "#7d828b")
 _SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
 
 

@@ -4,9 +4,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QLocale,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QIcon
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
 
 from patchword.gui.widgets.text import tooltip
 
@@ -14,6 +21,8 @@ Row = TypeVar("Row")
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
+# Keeps right-aligned text clear of the sort arrow and of the next column.
+_INSET = "\N{NO-BREAK SPACE}" * 4
 
 
 @dataclass(frozen=True)
@@ -67,7 +76,7 @@ class RecordModel(QAbstractTableModel, Generic[Row]):
             return None
         column = self.columns[section]
         answers: dict[int, object] = {
-            _Role.DisplayRole: column.title,
+            _Role.DisplayRole: column.title + _INSET * bool(column.number),
             _Role.ToolTipRole: tooltip(column.meaning),
             _Role.TextAlignmentRole: _alignment(column),
         }
@@ -96,6 +105,11 @@ class RecordModel(QAbstractTableModel, Generic[Row]):
         return sorted(range(len(keys)), key=keys.__getitem__, reverse=descending)
 
 
+class NumberDelegate(QStyledItemDelegate):
+    def displayText(self, value: Any, locale: QLocale | QLocale.Language) -> str:
+        return f"{value}{_INSET}"
+
+
 class RecordTable(QTableView, Generic[Row]):
     picked = Signal()
 
@@ -117,6 +131,8 @@ class RecordTable(QTableView, Generic[Row]):
         header.setSortIndicator(largest_first, Qt.SortOrder.DescendingOrder)
         self.setSortingEnabled(True)
         for section, column in enumerate(records.columns):
+            if column.number:
+                self.setItemDelegateForColumn(section, NumberDelegate(self))
             if column.ems is None:
                 header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
             else:

@@ -33,7 +33,7 @@ def counted(count: int, noun: str) -> str:
 def size_text(size: int) -> str:
     if size >= 10**9:
         return f"{size / 10**9:.1f} GB"
-    return f"{size / 10**6:.0f} MB" if size >= 10**6 else f"{size / 10**3:.0f} kB"
+    return f"{size / 10**6:.0f} MB" if size >= 10**6 else f"{-(-size // 10**3)} kB"
 
 
 def in_window_terms(message: str) -> str:

@@ -18,18 +18,13 @@ from patchword.gui.widgets.job_slot import JobSlot
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
 from patchword.gui.widgets.text import in_window_terms
 from patchword.gui.wizard.caption_dialog import CaptionDialog
+from patchword.gui.wizard.invitation import Invitation
 from patchword.gui.wizard.page import Page
 from patchword.gui.wizard.samples import Samples
 from patchword.gui.wizard.survey import Example, Survey, survey_folder
 from patchword_core.workflows.caption_options import CaptionOptions
 from patchword_core.workflows.preferences import caption_options
 
-_ACCEPTED_FORMS = """Patchword learns from any of these:
-  •  keywords or descriptions saved to the files by Lightroom, digiKam, darktable and the like
-  •  a CSV or Excel table with a column of file names and a column of words
-  •  a .txt file beside each photo, or COCO, Pascal VOC or Hugging Face files
-  •  the names of subfolders, if you ask for that under Caption options
-  •  words that you have accepted in Patchword. With no captions, start with Suggest words."""
 _MOST_NOTES = 3
 _MOST_ROWS = 4
 
@@ -55,7 +50,7 @@ def _count(title: str, count: Callable[[Survey], int]) -> Column[Folder]:
             f"{count(folder.survey):,}" if folder.survey else "–" if folder.error else "…"
         ),
         lambda folder: count(folder.survey) if folder.survey else 0,
-        ems=7.5,
+        ems=8.5,
     )
 
 
@@ -95,15 +90,20 @@ class FoldersPage(Page):
         self.job_panel = JobPanel()
         self.notice = Notice()
         self.sources = Label(wrap=True)
+        self.invitation = Invitation()
         self.samples = Samples(columns=5, most=15)
         self.column.addWidget(self.table)
         self.column.addLayout(row(self.add, self.remove, None, self.problems, self.options))
         for part in (self.job_panel, self.notice, self.sources):
             self.column.addWidget(part)
         self.column.addWidget(self.samples, 1)
+        self.column.addWidget(self.invitation, 1)
         self.table.picked.connect(self._describe)
         self.setAcceptDrops(True)
         self._refresh(None)
+
+    def initializePage(self) -> None:
+        self.add.setFocus()
 
     def examples(self) -> list[Example]:
         return [each for folder in self.folders if folder.survey for each in folder.survey.examples]
@@ -189,12 +189,13 @@ class FoldersPage(Page):
         self.problems.set_problems(survey.scan.problems if survey else ())
         self.samples.show_some(survey.examples if survey else ())
         self.sources.say(_sources(survey) if survey else "")
-        if not self.folders:
-            self.notice.say(f"Add a folder, or drop one here.\n\n{_ACCEPTED_FORMS}")
-        elif survey and not survey.examples:
-            self.notice.say(f"No captions were found here.\n\n{_ACCEPTED_FORMS}", "warning")
-        else:
-            self.notice.complain(folder.error if folder else "")
+        self.notice.complain(folder.error if folder else "")
+        uncaptioned = survey is not None and not survey.examples
+        self.invitation.setVisible(uncaptioned or not self.folders)
+        self.samples.setVisible(bool(self.folders) and not uncaptioned)
+        self.invitation.headline.setText(
+            "No captions were found here" if uncaptioned else "Add a folder, or drop one here"
+        )
 
 
 def _sources(survey: Survey) -> str:

@@ -9,6 +9,7 @@ from patchword.gui.widgets import Label
 from patchword.gui.widgets.cards import Card
 from patchword.gui.widgets.fields import AutomaticNumber, Choice, row
 from patchword.gui.wizard.page import Page
+from patchword.gui.wizard.words_page import WordsPage
 from patchword_core.workflows.options import (
     EdgeMeasure,
     Form,
@@ -38,10 +39,11 @@ def _form(heading: str, fields: dict[str, QWidget]) -> QFormLayout:
 
 
 class OptionsPage(Page):
-    def __init__(self) -> None:
-        super().__init__("Options", "Choose how to learn", "The defaults suit most collections.")
+    def __init__(self, words: WordsPage) -> None:
+        super().__init__("Options", "Choose how to learn", "")
+        self._words = words
         self.features = FeatureChoice()
-        self.segments = AutomaticNumber(2, 64)
+        self.segments = AutomaticNumber(1, 64)
         self.boosting = Choice(_FORMS, _USUAL.boosting)
         self.concepts = AutomaticNumber(2, 5000)
         self.rounds = AutomaticNumber(1, 200)
@@ -79,21 +81,27 @@ class OptionsPage(Page):
 
         hint = Label("More regions find smaller things.", role="muted")
         self.column.addWidget(self.features)
-        self.column.addSpacing(4)
+        self.column.addSpacing(10)
         self.column.addLayout(
             row(Label("Regions in a photo", role="heading"), self.segments, hint, None)
         )
+        self.column.addSpacing(6)
         self.column.addLayout(row(self.disclosure, None))
         self.column.addWidget(self.advanced)
-        self.column.addStretch()
+        self.column.addStretch(1)
         self.features.changed.connect(self._name_button)
         self._name_button()
         self._disclose(False)
 
-    def options(self, min_count: int | None) -> TrainOptions:
+    def initializePage(self) -> None:
+        self.introduction.say(
+            f"Ready to learn {self._words.extent()}. The defaults suit most collections."
+        )
+
+    def options(self) -> TrainOptions:
         return TrainOptions(
             features=self.features.kinds.value(),
-            min_count=min_count,
+            min_count=self._words.min_count(),
             seed=self.seed.value(),
             segments=self.segments.number(),
             segmenter=self.segmenter.value(),

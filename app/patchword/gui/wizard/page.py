@@ -19,11 +19,13 @@ class Page(QWizardPage):
         self.step = step
         self.setAccessibleName(heading)
         self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(8, 4, 4, 0)
+        self.column.setContentsMargins(8, 8, 4, 4)
         self.column.setSpacing(8)
         self.column.addWidget(Label(heading, role="title"))
-        if introduction:
-            self.column.addWidget(Label(introduction, role="muted", wrap=True))
+        self.introduction = Label(introduction, role="muted", wrap=True)
+        self.introduction.setContentsMargins(0, 0, 0, 6)
+        self.column.addWidget(self.introduction)
+        self.introduction.setVisible(bool(introduction))
 
 
 class Steps(Card):

@@ -27,7 +27,6 @@ class ProgressPage(Page):
         self.notice = Notice()
         self.again = button("Start again", self.initializePage)
         self.notice.line.addWidget(self.again)
-        self.column.addSpacing(4)
         self.column.addWidget(self.notice)
         self.column.addWidget(self.view, 1)
 

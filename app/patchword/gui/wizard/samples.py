@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import accumulate
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QHelpEvent, QImage, QPainter, QPaintEvent
@@ -64,9 +65,9 @@ class Samples(QWidget):
                     crop = QRectF(0, 0, size.width(), size.height())
                     crop.moveCenter(QRectF(image.rect()).center())
                     painter.drawImage(frame, image, crop)
-                words = ", ".join(example.words)
-                words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, int(frame.width()))
-                painter.drawText(frame.bottomLeft() + QPointF(0, metrics.ascent() + 3), words)
+                for number, line in enumerate(self._caption(example, int(frame.width()))):
+                    baseline = 3 + metrics.ascent() + number * metrics.height()
+                    painter.drawText(frame.bottomLeft() + QPointF(0, baseline), line)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
@@ -83,9 +84,19 @@ class Samples(QWidget):
         self.images.update(loaded)
         self.update()
 
+    def _caption(self, example: Example, width: int) -> list[str]:
+        """Two lines, broken between words."""
+        metrics, parts = self.fontMetrics(), [f"{word}, " for word in example.words]
+        ends = accumulate(map(metrics.horizontalAdvance, parts))
+        first = max(1, sum(end <= width for end in ends))
+        text = "".join(parts).removesuffix(", ")
+        split = len("".join(parts[:first]))
+        lines = (text[:split].strip(), text[split:])
+        return [metrics.elidedText(line, Qt.TextElideMode.ElideRight, width) for line in lines]
+
     def _frames(self) -> Iterator[tuple[Example, QRectF]]:
         width = (self.width() + _GAP) // self._columns - _GAP
-        caption = self.fontMetrics().height() + 3 + _GAP
+        caption = 2 * self.fontMetrics().height() + 3 + _GAP
         rows = max(1, round(self.height() / (width / _SHAPE + caption)))
         height = min((self.height() + _GAP) // rows - caption, round(width / _SHAPE))
         for index, example in enumerate(self.examples[: rows * self._columns]):

@@ -34,8 +34,7 @@ class TrainWizard(QWizard):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Train from a folder")
         self.setWizardStyle(QWizard.WizardStyle.ClassicStyle)
-        # Enter belongs to the search box and to renaming; it must not turn the page.
-        self.setOptions(QWizard.WizardOption.NoDefaultButton)
+        self.setOptions(QWizard.WizardOption(0))
         self.setButtonText(_Button.BackButton, "&Back")
         self.setButtonText(_Button.NextButton, "&Next")
         self.unsaved: Training | None = None
@@ -43,7 +42,7 @@ class TrainWizard(QWizard):
 
         self.folders = FoldersPage()
         self.words = WordsPage(self.folders)
-        self.choices = OptionsPage()
+        self.choices = OptionsPage(self.words)
         self.progress = ProgressPage(self._training_job)
         self.outcome = ResultPage()
         pages = (self.folders, self.words, self.choices, self.progress, self.outcome)
@@ -107,7 +106,7 @@ class TrainWizard(QWizard):
 
     def _training_job(self) -> Job:
         folders, choices = self.folders.paths(), self.words.vocabulary.choices()
-        options = self.choices.options(self.words.min_count())
+        options = self.choices.options()
         return Job(
             lambda progress: train_model(
                 folders,

@@ -1,6 +1,7 @@
 """Step 2: which words to learn."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSpinBox, QTableView
 
 from patchword.gui.widgets import ElidedLabel, Label, counted, show_error
@@ -74,6 +75,12 @@ class WordsPage(Page):
         """None unless the user has changed it."""
         return None if self.least.value() == self._usual_least else self.least.value()
 
+    def extent(self) -> str:
+        """Such as "12 words from 80 photos"."""
+        learned = list(filter(self.words.is_learned, self.vocabulary.entries))
+        photos = set().union(*(entry.photos for entry in learned))
+        return f"{counted(len(learned), 'word')} from {counted(len(photos), 'photo')}"
+
     def initializePage(self) -> None:
         examples, chosen = self._folders.examples(), self.min_count()
         self.vocabulary = Vocabulary(examples, word_choices(self._folders.paths()[0]))
@@ -84,6 +91,11 @@ class WordsPage(Page):
 
     def isComplete(self) -> bool:
         return 0 < sum(map(self.words.is_learned, self.vocabulary.entries)) <= MAX_VOCABULARY
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Here Enter ends a search or a rename; it must not also turn the page.
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
 
     def _list(self, current: str | None = None) -> None:
         wanted = word_key(self.search.text())
