@@ -1,3 +1,5 @@
+from collections import defaultdict
+
 import numpy as np
 import pytest
 
@@ -15,18 +17,19 @@ class Space:
 
     def __init__(self):
         self.random = np.random.default_rng(0)
-        self.text_centre, self.photo_centre, *self.meanings = np.eye(WIDTH)
+        self.text_centre, self.photo_centre, *unused = np.eye(WIDTH)
+        self.meanings = defaultdict(unused.pop)
 
-    def texts(self, numbers):
-        return unit(np.array([self.text_centre + 0.48 * self.meanings[n] for n in numbers]))
+    def texts(self, words):
+        return unit(np.array([self.text_centre + 0.48 * self.meanings[word] for word in words]))
 
-    def photo(self, *numbers, corner=()):
-        views = np.tile(self.photo_centre + sum(0.25 * self.meanings[n] for n in numbers), (10, 1))
-        views[9] += sum(0.25 * self.meanings[n] for n in corner)
+    def photo(self, *words, corner=()):
+        views = np.tile(self.photo_centre + sum(0.25 * self.meanings[w] for w in words), (10, 1))
+        views[9] += sum(0.25 * self.meanings[word] for word in corner)
         return unit(views + self.random.normal(0, 0.005, views.shape))
 
     def scores(self, words, photos):
-        rule = ZeroShot.of(self.texts(words), self.texts(range(100, 400)), self.texts([100, 101]))
+        rule = ZeroShot.of(words, range(100, 400), self.texts)
         return probability(rule.log_odds(np.array(photos)))
 
 
@@ -56,16 +59,18 @@ def test_something_in_one_corner_counts(space):
     assert with_corner > 10 * plain
 
 
-def test_a_backdrop_word_needs_less_evidence(space):
-    backdrop, other = space.scores([100, 102], [space.photo(corner=[100, 102])])[0]
-    assert backdrop > THRESHOLD > other
+def test_a_backdrop_word_needs_less_evidence_but_only_outdoors(space):
+    settings = [("outdoors", "a landscape"), ("indoors", "a room", "a meal")]
+    photos = [space.photo(*setting, corner=["grass", "fox"]) for setting in settings]
+    chosen = space.scores(["grass", "fox"], photos) >= THRESHOLD
+    assert chosen.tolist() == [[True, False], [False, False]]
 
 
 def test_a_long_list_lowers_the_scores_but_a_short_one_does_not_raise_them(space):
     photos = [space.photo(0)]
-    one, twenty, ninety = (space.scores(range(count), photos)[0, 0] for count in (1, 20, 90))
-    assert one == pytest.approx(twenty)
-    assert ninety < twenty
+    one, forty, ninety = (space.scores(range(count), photos)[0, 0] for count in (1, 40, 90))
+    assert one == pytest.approx(forty)
+    assert ninety < forty
 
 
 def test_extreme_log_odds_do_not_overflow():

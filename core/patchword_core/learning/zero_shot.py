@@ -7,6 +7,7 @@ captions of Corel-5k and MSRC.
 """
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,18 +15,27 @@ import numpy as np
 from patchword_core.arrays import Floats
 
 # Stored suggestions are reused while this stays the same: raise it with any change to the scores.
-RULE_VERSION = 1
+RULE_VERSION = 2
 THRESHOLD = 0.2
-# Web captions, from which such a model learns, seldom mention what is merely behind the subject.
-BACKDROP_WORDS = ("sky", "clouds", "water", "grass", "tree", "road", "building", "wall", "people")
 
-_INTERCEPT = -3.55
-_PER_COSINE = 76.0
-_PER_BACKDROP = 3.2
+# Web captions, from which such a model learns, seldom mention what is merely behind the subject.
+# So these words, and those near them, need less evidence: but only in an outdoor photo.
+_BACKDROPS = ("sky", "clouds", "water", "grass", "tree", "road", "building", "people")
+_OUTDOORS = ("outdoors", "a landscape", "the countryside", "a street", "wildlife", "a garden")
+_NOT_OUTDOORS = (
+    *("indoors", "a room", "an object", "a meal", "a studio portrait"),
+    *("a texture", "a blank image", "a document", "a diagram", "a microscope slide"),
+)
+LANDMARKS = _BACKDROPS + _OUTDOORS + _NOT_OUTDOORS
+
+_INTERCEPT = -3.4
+_PER_COSINE = 75.0
+_PER_BACKDROP = 3.6
+_OUTDOORS_PER_COSINE = 100.0
 # Each word of a long list is less likely than each of a few that were picked for these photos.
-_PER_LOG_LENGTH = -0.74
+_PER_LOG_LENGTH = -0.75
 # Shorter lists gain no more, or they could never answer "none of these".
-_SHORTEST_LIST = 20
+_SHORTEST_LIST = 40
 # Directions in which everyday words vary by more than this share of their variance are damped.
 _RIDGE = 0.01
 _BACKDROP_FROM_COSINE = 0.5
@@ -33,22 +43,31 @@ _BACKDROP_FROM_COSINE = 0.5
 
 @dataclass(frozen=True, eq=False)
 class ZeroShot:
-    """One direction (words, width) and one bias for each word."""
+    """`directions` is (words, width). `outdoor_bonuses` is what each word gains outdoors."""
 
     directions: Floats
-    biases: Floats
+    bias: float
+    outdoors: Floats
+    outdoor_bonuses: Floats
 
     @classmethod
-    def of(cls, words: Floats, everyday: Floats, backdrops: Floats) -> "ZeroShot":
-        """From unit text vectors: the wanted words, a broad vocabulary and BACKDROP_WORDS."""
-        centre = everyday.mean(axis=0, dtype=np.float64)
-        own = words - centre
-        nearness = (_unit(own) @ _unit(backdrops - centre).T).max(axis=1)
+    def of(
+        cls,
+        words: Sequence[str],
+        everyday: Sequence[str],
+        vectors: Callable[[Sequence[str]], Floats],
+    ) -> "ZeroShot":
+        """`vectors` gives unit text vectors for `words`, a broad vocabulary and LANDMARKS."""
+        centre = vectors(everyday).mean(axis=0, dtype=np.float64)
+        own = vectors(words) - centre
+        nearness = (_unit(own) @ _unit(vectors(_BACKDROPS) - centre).T).max(axis=1)
         backdrop = ((nearness - _BACKDROP_FROM_COSINE) / (1 - _BACKDROP_FROM_COSINE)).clip(0, 1)
-        length = math.log(max(len(words), _SHORTEST_LIST))
+        outdoors = vectors(_OUTDOORS).mean(axis=0) - vectors(_NOT_OUTDOORS).mean(axis=0)
         return cls(
-            directions=_PER_COSINE * (own + _distinctive(own, everyday - centre)) / 2,
-            biases=_INTERCEPT + _PER_LOG_LENGTH * length + _PER_BACKDROP * backdrop,
+            directions=_PER_COSINE * (own + _distinctive(own, vectors(everyday) - centre)) / 2,
+            bias=_INTERCEPT + _PER_LOG_LENGTH * math.log(max(len(words), _SHORTEST_LIST)),
+            outdoors=_OUTDOORS_PER_COSINE * outdoors,
+            outdoor_bonuses=_PER_BACKDROP * backdrop,
         )
 
     def log_odds(self, views: Floats) -> Floats:
@@ -58,11 +77,15 @@ class ZeroShot:
         """
         flat = views.reshape(-1, views.shape[2]) @ self.directions.T
         evidence = flat.reshape(*views.shape[:2], -1)
-        return np.asarray((evidence[:, 0] + evidence[:, 1:].max(axis=1)) / 2 + self.biases)
+        both = (evidence[:, 0] + evidence[:, 1:].max(axis=1)) / 2
+        return np.asarray(both + self._prior(views[:, 0]))
 
     def log_odds_of_whole(self, vectors: Floats) -> Floats:
         """(photos, words) from whole-photo vectors alone."""
-        return np.asarray(vectors @ self.directions.T + self.biases)
+        return np.asarray(vectors @ self.directions.T + self._prior(vectors))
+
+    def _prior(self, wholes: Floats) -> Floats:
+        return self.bias + np.outer(probability(wholes @ self.outdoors), self.outdoor_bonuses)
 
 
 def probability(log_odds: Floats) -> Floats:

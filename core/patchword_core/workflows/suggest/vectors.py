@@ -17,7 +17,7 @@ from patchword_core.features.backbone.siglip import Siglip
 from patchword_core.features.backbone.siglip_text import LENGTH, TextTower
 from patchword_core.features.backbone.weights import Weights
 from patchword_core.files.images import LoadedImage
-from patchword_core.learning.zero_shot import BACKDROP_WORDS, ZeroShot
+from patchword_core.learning.zero_shot import LANDMARKS, ZeroShot
 from patchword_core.progress import Progress
 from patchword_core.workflows.cache import open_cache
 from patchword_core.workflows.suggest.word_lists import starter_vocabulary
@@ -51,10 +51,12 @@ class WordVectors:
         self._known: dict[str, Floats] = {}
 
     def rule_for(self, words: Sequence[str], progress: Progress) -> ZeroShot:
-        lists = (words, starter_vocabulary(), BACKDROP_WORDS)
-        prompts = [[_prompt(word) for word in each] for each in lists]
-        self._learn({_prompt(word): word for each in lists for word in each}, progress)
-        return ZeroShot.of(*(np.array([self._known[text] for text in each]) for each in prompts))
+        everyday = starter_vocabulary()
+        self._learn({_prompt(word): word for word in (*words, *everyday, *LANDMARKS)}, progress)
+        return ZeroShot.of(words, everyday, self._vectors)
+
+    def _vectors(self, words: Sequence[str]) -> Floats:
+        return np.array([self._known[_prompt(word)] for word in words])
 
     def _learn(self, words: dict[str, str], progress: Progress) -> None:
         cache = open_cache()
