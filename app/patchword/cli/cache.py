@@ -27,6 +27,9 @@ def command(
     size = None if limit is None else _bytes(limit)
     if clear:
         clear_cache()
+        terminal.say("The cache is empty.")
+        if size is None:
+            return
     if size is not None:
         set_cache_limit(size)
     usage = cache_usage()

@@ -34,6 +34,10 @@ def command(
                 "`patchword suggest` on it first."
             )
         found = library.search(" ".join(query))
+        if found.unknown:
+            from patchword_core.workflows.phrases import phrase_search
+
+            found = library.search(" ".join(query), phrases=phrase_search(library, progress))
     for term in found.unknown:
         close = get_close_matches(term, vocabulary, n=1)
         hint = f" Did you mean “{close[0]}”?" if close else ""

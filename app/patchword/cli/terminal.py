@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from patchword.cli.progress_display import ProgressDisplay
     from patchword_core.records import Problem
 
-DONE, FAILED, SOME_UNREADABLE, INTERRUPTED = 0, 1, 3, 130
+DONE, FAILED, SOME_UNREADABLE = 0, 1, 3
 
 # A caption or a file name must not be able to steer the terminal.
 _VISIBLE = {

@@ -90,7 +90,7 @@ class Cache:
         """Emptied in place, since a window may have the file open."""
         with self._healing():
             with self._file.writing() as db:
-                # Wiping the freed pages would need room on a disk that may be full.
+                # Wiping the freed pages would write as much again as the cache holds.
                 db.execute("PRAGMA secure_delete = OFF")
                 db.execute("DELETE FROM entries")
                 db.execute("DELETE FROM blobs")
@@ -112,15 +112,20 @@ class Cache:
             self._start_again()
 
     def _start_again(self) -> None:
-        path = cache_file()
-        try:
-            for suffix in ("", "-wal", "-shm"):
-                path.with_name(path.name + suffix).unlink(missing_ok=True)
-        except OSError as error:
-            raise PatchwordError(
-                f"The cache {path} is damaged. Close Patchword and delete that file."
-            ) from error
-        self._file = _CacheFile(path)
+        delete_cache_file()
+        self._file = _CacheFile(cache_file())
+
+
+def delete_cache_file() -> None:
+    path = cache_file()
+    try:
+        for suffix in ("", "-wal", "-shm"):
+            path.with_name(path.name + suffix).unlink(missing_ok=True)
+    except OSError as error:
+        raise PatchwordError(
+            f"The cache {path} must be deleted, but cannot be: {error.strerror}. "
+            "Close Patchword and delete it."
+        ) from error
 
 
 def cache_file() -> Path:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from patchword_core.catalog.cache import Cache, cache_file
+from patchword_core.catalog.cache import Cache, cache_file, delete_cache_file
+from patchword_core.errors import PatchwordError
 from patchword_core.workflows import preferences
 
 DEFAULT_LIMIT = 10 * 10**9
@@ -36,7 +37,11 @@ def set_cache_limit(limit: int) -> None:
 
 
 def clear_cache() -> None:
-    open_cache().clear()
+    try:
+        open_cache().clear()
+    except PatchwordError:
+        # On a full disk there is no room even to note a deletion.
+        delete_cache_file()
 
 
 def _limit() -> int:

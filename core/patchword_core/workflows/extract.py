@@ -16,7 +16,7 @@ from patchword_core.progress import Progress
 from patchword_core.workflows.cache import open_cache
 from patchword_core.workflows.identity import Recogniser, Sighting
 from patchword_core.workflows.likeness import look_at
-from patchword_core.workflows.workers import Workers
+from patchword_core.workflows.workers import WorkerDied, Workers
 
 # How many results may wait behind a slow photo.
 _LOOKAHEAD = 256
@@ -60,6 +60,12 @@ def extract(
         for result in extraction.run(files, stage):
             progress.advance()
             yield result
+    except WorkerDied as death:
+        suspects = " or ".join(files[number] for number in death.numbers) or "a photo"
+        raise PatchwordError(
+            f"A worker process stopped while on {suspects}, most likely for lack of memory. "
+            "Finished photos are kept. Try again with fewer jobs, or without that file."
+        ) from death
     finally:
         extraction.stop()
 

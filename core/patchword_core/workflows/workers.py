@@ -31,6 +31,16 @@ _THREAD_VARIABLES = (
     "MKL_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
+# The limit on BLAS threads is the whole process's, and two jobs would restore it out of turn.
+_one_at_a_time = threading.Lock()
+
+
+class WorkerDied(PatchwordError):
+    """`numbers` are the tasks that were under way."""
+
+    def __init__(self, numbers: list[int]) -> None:
+        super().__init__("A worker process stopped unexpectedly.")
+        self.numbers = numbers
 
 
 class Workers(Generic[_Result]):
@@ -54,7 +64,7 @@ class Workers(Generic[_Result]):
         self._held[number] = task
         self._submitted += 1
         if self._jobs > 1 and self._submitted > HANDFUL:
-            with _deaf_to_interrupts(), _explaining_a_dead_worker():
+            with _deaf_to_interrupts(), self._noticing_a_death():
                 self._pool = self._pool or self._start()
                 for waiting, held in self._held.items():
                     self._running[self._pool.submit(_run_in_worker, held)] = waiting
@@ -64,13 +74,13 @@ class Workers(Generic[_Result]):
         """Do one held task, or wait up to `patience` seconds for workers to finish some."""
         if self._held:
             number = next(iter(self._held))
-            with self._thread_pools.limit(limits=1):
+            with _one_at_a_time, self._thread_pools.limit(limits=1):
                 result = self._held.pop(number)()
             yield number, result
             return
         done, _ = futures.wait(self._running, patience, futures.FIRST_COMPLETED)
         yield from self.finished()
-        with _explaining_a_dead_worker():
+        with self._noticing_a_death():
             for future in done:
                 future.result()
 
@@ -86,6 +96,14 @@ class Workers(Generic[_Result]):
             self._pool.shutdown()
             self._lifeline.close()
             self._far_end.close()
+
+    @contextmanager
+    def _noticing_a_death(self) -> Iterator[None]:
+        try:
+            yield
+        except futures.BrokenExecutor as error:
+            lost = [n for task, n in self._running.items() if not task.done() or task.exception()]
+            raise WorkerDied(lost[: self._jobs]) from error
 
     @cached_property
     def _thread_pools(self) -> Any:
@@ -104,17 +122,6 @@ class Workers(Generic[_Result]):
             env=dict.fromkeys(_THREAD_VARIABLES, "1"),
         )
         return pool
-
-
-@contextmanager
-def _explaining_a_dead_worker() -> Iterator[None]:
-    try:
-        yield
-    except futures.BrokenExecutor as error:
-        raise PatchwordError(
-            "A worker process stopped unexpectedly, most often for lack of memory. Finished "
-            "photos are kept: try again, with fewer jobs if it happens twice."
-        ) from error
 
 
 @contextmanager

@@ -121,7 +121,7 @@ def test_a_cancel_does_not_wait_for_slow_photos(many, tmp_path):
 
 
 def test_a_dead_worker_is_explained(many):
-    with pytest.raises(PatchwordError, match="worker process stopped"):
+    with pytest.raises(PatchwordError, match=r"worker process stopped while on 00\.jpg or 01\.jpg"):
         list(extract(many, FILES, describer_that(lambda: os._exit(1)), jobs=2))
 
 

@@ -1,0 +1,122 @@
+"""Picks the command, and turns every failure into a sentence and an exit code."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from patchword.cli import terminal
+from patchword_core.errors import Cancelled, PatchwordError
+
+COMMANDS = (
+    "demo",
+    "scan",
+    "train",
+    "annotate",
+    "evaluate",
+    "review",
+    "search",
+    "export",
+    "write-keywords",
+    "suggest",
+    "cache",
+)
+_HELP = """Learns your own words from captioned photos, then annotates and segments the rest.
+
+With no command, `patchword [FOLDER]` opens the window."""
+
+
+def run(arguments: list[str]) -> NoReturn:
+    _prepare_streams()
+    try:
+        try:
+            _dispatch(arguments)
+        finally:
+            terminal.flush()
+    except Cancelled:
+        raise KeyboardInterrupt from None
+    except terminal.OutputClosed:
+        sys.exit(terminal.DONE)
+    except PatchwordError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
+    except MemoryError:
+        _fail("There is not enough memory. Close other programs, or lower --jobs.")
+    sys.exit(terminal.DONE)
+
+
+def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
+    app = _new_app()
+    app.callback(help=_HELP)(_top_level)
+    for name in commands:
+        module = import_module(f"patchword.cli.{name.replace('-', '_')}")
+        app.command(name, context_settings=getattr(module, "CONTEXT", None))(module.command)
+    return app
+
+
+def _dispatch(arguments: list[str]) -> None:
+    first = arguments[0] if arguments else None
+    if first in COMMANDS:
+        app = build_app([first])
+    elif first is None or _names_a_folder(first):
+        app = _new_app()
+        app.command()(_window)
+    else:
+        app = build_app()
+    typer.main.get_command(app).main(arguments, prog_name="patchword")
+
+
+def _names_a_folder(argument: str) -> bool:
+    """A bare word that names nothing on disk is more likely a mistyped command."""
+    path = Path(argument)
+    return not argument.startswith("-") and (path.name != argument or path.exists())
+
+
+def _new_app() -> typer.Typer:
+    return typer.Typer(add_completion=False, rich_markup_mode=None)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        terminal.say(f"patchword {version('patchword')}")
+        raise typer.Exit
+
+
+def _top_level(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
+def _window(folder: Annotated[Path | None, typer.Argument(metavar="[FOLDER]")] = None) -> None:
+    """Open the window, on FOLDER if one is given."""
+    from patchword.cli.display import show_window
+
+    if folder is not None and not folder.is_dir():
+        raise PatchwordError(f"{folder} is not a folder. Check the path.")
+    raise typer.Exit(show_window(folder))
+
+
+def _prepare_streams() -> None:
+    """UTF-8 whatever the locale. A bundle with no console has no streams at all."""
+    for name, errors in (("stdout", "surrogateescape"), ("stderr", "backslashreplace")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
+        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=errors)
+
+
+def _fail(message: str) -> NoReturn:
+    terminal.tell(f"Error: {message}")
+    sys.exit(terminal.FAILED)

@@ -1,0 +1,103 @@
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from patchword_core.workflows.annotate import annotate_folder
+from patchword_core.workflows.library import Library
+from support.cli import PATCHWORD
+from support.killing import COMMANDS, kill_at_random
+from support.made_up import ColourModel, StripeDescriber, paint, words_of
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals and limits")
+
+ANNOTATE_SLOWLY = """
+import pathlib, sys, types
+from support.made_up import ColourModel, StripeDescriber
+model = ColourModel(StripeDescriber(log=pathlib.Path(sys.argv.pop(1)), seconds=0.1))
+sys.modules["patchword_core.workflows.model"] = types.SimpleNamespace(load_model=lambda _: model)
+"""
+
+
+def start_annotating(folder, log, prelude=""):
+    script = ANNOTATE_SLOWLY + prelude + PATCHWORD[-1]
+    return subprocess.Popen(
+        [sys.executable, "-c", script, log, "annotate", folder, "-m", "any", "--jobs", "2"],
+        env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+    )
+
+
+@pytest.fixture
+def crowded(annotated):
+    for number in range(60):
+        paint(annotated / f"new/{number}.png", "seal")
+    return annotated
+
+
+@pytest.mark.parametrize("how", ["Ctrl+C", "kill"])
+def test_a_stopped_run_leaves_no_workers_and_resumes(crowded, model_with_log, how):
+    describer = model_with_log.describer
+    process = start_annotating(crowded, describer.log)
+    while len(describer.calls()) < 20:
+        assert process.poll() is None
+        time.sleep(0.02)
+    if how == "kill":
+        process.kill()
+    else:
+        os.killpg(process.pid, signal.SIGINT)
+    # Workers share these pipes, so an orphan would hold them open.
+    _, errors = process.communicate(timeout=60)
+    if how == "Ctrl+C":
+        assert process.returncode == 130
+        assert all(line.startswith(b"Annotating") for line in errors.splitlines())
+    before = len(describer.calls())
+    list(annotate_folder(crowded, model_with_log, jobs=1))
+    assert len(describer.calls()) - before <= 60 - 10
+
+
+@pytest.fixture
+def model_with_log(tmp_path):
+    return ColourModel(StripeDescriber(log=tmp_path / "calls.log"))
+
+
+def test_the_window_and_two_commands_work_at_once(crowded, model_with_log):
+    window = Library(crowded)
+    annotating = start_annotating(crowded, model_with_log.describer.log)
+    reviewing = subprocess.Popen([*PATCHWORD, "review", crowded, "new/7.png", "--accept", "kelp"])
+    decided = set()
+    while annotating.poll() is None:
+        decided.add(f"word {len(decided)}")
+        window.accept(["new/7.png"], f"word {len(decided) - 1}")
+        window.word_counts()
+        time.sleep(0.05)
+    annotating.communicate()
+    assert (annotating.returncode, reviewing.wait()) == (0, 0)
+    assert set(words_of(window.photo("new/7.png"), "accepted")) == decided | {"kelp"}
+    assert window.summary().annotated == 63
+
+
+@pytest.mark.parametrize("room", [0, 40_000, 150_000])
+def test_a_full_disk_is_a_sentence_and_damages_nothing(crowded, model_with_log, room):
+    Library(crowded).accept(["white.png"], "kelp")
+    # No file may grow past `room` bytes, which a process meets as it would a full disk.
+    limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))\n"
+    process = start_annotating(crowded, os.devnull, limit)
+    errors = process.communicate(timeout=60)[1].decode()
+    assert process.returncode == 1
+    assert errors.startswith("Error: ")
+    assert "Traceback" not in errors
+    assert all(done.problem is None for done in annotate_folder(crowded, model_with_log, jobs=1))
+    assert Library(crowded).search("kelp").files == ["white.png"]
+
+
+def test_a_few_seeded_kills(tmp_path):
+    kills = kill_at_random(tmp_path, len(COMMANDS), random.Random(0), jobs=1)
+    assert [command for command, _ in kills] == list(COMMANDS)
