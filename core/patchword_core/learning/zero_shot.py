@@ -2,8 +2,8 @@
 
 A score depends on one photo, one word and the length of the word list, and on nothing else in the
 folder. So a lone photo, a folder of one subject and a mixed one are treated alike, and a photo
-can have no word at all. The weights below come from one logistic regression on the training
-captions of Corel-5k and MSRC.
+can have no word at all. The weights below were chosen, mostly by logistic regression, on the
+training captions of Corel-5k and MSRC.
 """
 
 import math
@@ -15,22 +15,25 @@ import numpy as np
 from patchword_core.arrays import Floats
 
 # Stored suggestions are reused while this stays the same: raise it with any change to the scores.
-RULE_VERSION = 2
+RULE_VERSION = 3
 THRESHOLD = 0.2
 
 # Web captions, from which such a model learns, seldom mention what is merely behind the subject.
 # So these words, and those near them, need less evidence: but only in an outdoor photo.
-_BACKDROPS = ("sky", "clouds", "water", "grass", "tree", "road", "building", "people")
+_BACKDROPS = ("sky", "clouds", "water", "grass", "tree", "road", "building")
 _OUTDOORS = ("outdoors", "a landscape", "the countryside", "a street", "wildlife", "a garden")
 _NOT_OUTDOORS = (
     *("indoors", "a room", "an object", "a meal", "a studio portrait"),
     *("a texture", "a blank image", "a document", "a diagram", "a microscope slide"),
 )
-LANDMARKS = _BACKDROPS + _OUTDOORS + _NOT_OUTDOORS
+# Those captions also call people by name, and not "a person", wherever the photo was taken.
+_PEOPLE = ("people", "a person", "portrait")
+LANDMARKS = _BACKDROPS + _OUTDOORS + _NOT_OUTDOORS + _PEOPLE
 
 _INTERCEPT = -3.4
 _PER_COSINE = 75.0
 _PER_BACKDROP = 3.6
+_PER_PERSON_WORD = 3.2
 _OUTDOORS_PER_COSINE = 100.0
 # Each word of a long list is less likely than each of a few that were picked for these photos.
 _PER_LOG_LENGTH = -0.75
@@ -38,7 +41,7 @@ _PER_LOG_LENGTH = -0.75
 _SHORTEST_LIST = 40
 # Directions in which everyday words vary by more than this share of their variance are damped.
 _RIDGE = 0.01
-_BACKDROP_FROM_COSINE = 0.5
+_NEAR_FROM_COSINE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +49,7 @@ class ZeroShot:
     """`directions` is (words, width). `outdoor_bonuses` is what each word gains outdoors."""
 
     directions: Floats
-    bias: float
+    biases: Floats
     outdoors: Floats
     outdoor_bonuses: Floats
 
@@ -60,14 +63,13 @@ class ZeroShot:
         """`vectors` gives unit text vectors for `words`, a broad vocabulary and LANDMARKS."""
         centre = vectors(everyday).mean(axis=0, dtype=np.float64)
         own = vectors(words) - centre
-        nearness = (_unit(own) @ _unit(vectors(_BACKDROPS) - centre).T).max(axis=1)
-        backdrop = ((nearness - _BACKDROP_FROM_COSINE) / (1 - _BACKDROP_FROM_COSINE)).clip(0, 1)
+        bias = _INTERCEPT + _PER_LOG_LENGTH * math.log(max(len(words), _SHORTEST_LIST))
         outdoors = vectors(_OUTDOORS).mean(axis=0) - vectors(_NOT_OUTDOORS).mean(axis=0)
         return cls(
             directions=_PER_COSINE * (own + _distinctive(own, vectors(everyday) - centre)) / 2,
-            bias=_INTERCEPT + _PER_LOG_LENGTH * math.log(max(len(words), _SHORTEST_LIST)),
+            biases=bias + _PER_PERSON_WORD * _nearness(own, vectors(_PEOPLE) - centre),
             outdoors=_OUTDOORS_PER_COSINE * outdoors,
-            outdoor_bonuses=_PER_BACKDROP * backdrop,
+            outdoor_bonuses=_PER_BACKDROP * _nearness(own, vectors(_BACKDROPS) - centre),
         )
 
     def log_odds(self, views: Floats) -> Floats:
@@ -85,7 +87,7 @@ class ZeroShot:
         return np.asarray(vectors @ self.directions.T + self._prior(vectors))
 
     def _prior(self, wholes: Floats) -> Floats:
-        return self.bias + np.outer(probability(wholes @ self.outdoors), self.outdoor_bonuses)
+        return self.biases + np.outer(probability(wholes @ self.outdoors), self.outdoor_bonuses)
 
 
 def probability(log_odds: Floats) -> Floats:
@@ -98,6 +100,12 @@ def _distinctive(own: Floats, everyday: Floats) -> Floats:
     variance = np.trace(covariance)
     damped = np.linalg.solve(covariance + _RIDGE * variance * np.eye(len(covariance)), own.T).T
     return np.asarray(damped * np.sqrt(variance) / (damped * _unit(own)).sum(axis=1, keepdims=True))
+
+
+def _nearness(own: Floats, landmarks: Floats) -> Floats:
+    """1 for a landmark itself, less for "buildings" or "lawn", and 0 for unrelated words."""
+    cosines = (_unit(own) @ _unit(landmarks).T).max(axis=1)
+    return np.asarray(((cosines - _NEAR_FROM_COSINE) / (1 - _NEAR_FROM_COSINE)).clip(0, 1))
 
 
 def _unit(vectors: Floats) -> Floats:
