@@ -11,6 +11,7 @@ from patchword_core.files.xmp.keyword_lists import FLAT, PATHS, TAGS, items_to_a
 from patchword_core.files.xmp.writing import Packet
 from patchword_core.workflows.library import Library
 from support.cli import run
+from support.intake import dng
 from support.painted import (
     BLUE,
     GREEN,
@@ -322,3 +323,25 @@ def test_embedding_without_exiftool_names_it(folder, monkeypatch):
     before = snapshot(folder)
     assert "ExifTool" in write(folder, "--embed", code=1).err
     assert snapshot(folder) == before
+
+
+@pytest.mark.parametrize("style", ["darktable", "lightroom"])
+def test_unrelated_raw_files_of_one_name_never_get_each_others_words(tmp_path, style):
+    pytest.importorskip("rawpy")
+    for file, orientation, word in (("pier.NEF", 1, "gull"), ("pier.CR2", 6, "boat")):
+        dng(tmp_path / file, orientation)
+        Library(tmp_path).accept([file], word)
+    if style == "lightroom":
+        assert write(tmp_path, "--style", style, code=3).err.count("pier.xmp") == 2
+        assert set(snapshot(tmp_path)) == {"pier.NEF", "pier.CR2"}
+    else:
+        write(tmp_path)
+        assert scanned(tmp_path) == {"pier.NEF": {"gull"}, "pier.CR2": {"boat"}}
+
+
+def test_a_raw_and_its_jpeg_share_a_sidecar_and_a_rejection(folder):
+    pytest.importorskip("rawpy")
+    dng(folder / "pier.NEF")
+    Library(folder).decide(["pier.NEF"], accept=["dusk"], reject=["fox"])
+    assert "1 file" in write(folder, "--suggested", "--style", "lightroom").out
+    assert set(lists(folder / "pier.xmp")[FLAT]) == {"dusk", "gull", "grass"}

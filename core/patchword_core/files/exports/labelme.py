@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from skimage import measure
+from skimage.measure import approximate_polygon, find_contours, label, regionprops
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.files.exports.photo import ExportedPhoto, json_bytes
@@ -44,7 +44,7 @@ def labelme_json(photo: ExportedPhoto, image_path: str) -> bytes:
 
 
 def _outlines(regions: Ints) -> Iterator[tuple[int, Floats]]:
-    for part in measure.regionprops(measure.label(regions, connectivity=1)):
+    for part in regionprops(label(regions, connectivity=1)):
         top, left = part.bbox[:2]
         outline, *holes = _rings(part.image)
         for hole in holes:
@@ -55,8 +55,8 @@ def _outlines(regions: Ints) -> Iterator[tuple[int, Floats]]:
 def _rings(inside: Bools) -> list[Floats]:
     """Open rings of (x, y) along the pixels' edges, the outer one first."""
     rings = []
-    for contour in measure.find_contours(np.pad(inside, 1), 0.5):
-        simple = measure.approximate_polygon(contour, _TOLERANCE)
+    for contour in find_contours(np.pad(inside, 1), 0.5):
+        simple = approximate_polygon(contour, _TOLERANCE)
         rings.append((simple if len(simple) > 3 else contour)[:-1, ::-1] - 0.5)
     return sorted(rings, key=_area, reverse=True)
 

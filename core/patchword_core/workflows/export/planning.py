@@ -116,10 +116,10 @@ def _is_users(path: Path, ledger: ExportLedger) -> bool:
 
 
 def _refuse_photos(conflicts: Sequence[Path], library: Library) -> None:
-    photos = set(library.files)
+    photos = {file.lower() for file in library.files}
     for path in conflicts:
         inside = path.is_relative_to(library.folder)
-        if inside and path.relative_to(library.folder).as_posix() in photos:
+        if inside and path.relative_to(library.folder).as_posix().lower() in photos:
             raise PatchwordError(f"The export would replace the photo {path}. Export elsewhere.")
 
 

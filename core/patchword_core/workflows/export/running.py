@@ -17,7 +17,6 @@ from patchword_core.errors import PatchwordError
 from patchword_core.files.digests import file_digest
 from patchword_core.files.exports import tables
 from patchword_core.files.exports.coco import coco_image, write_coco
-from patchword_core.files.exports.labelme import labelme_json
 from patchword_core.files.exports.masks import LABELS_FILE, Labels, mask_png
 from patchword_core.files.exports.photo import ExportedPhoto, ExportedWord
 from patchword_core.progress import Progress
@@ -121,7 +120,7 @@ def _fill_folder(plan: ExportPlan, photos: Iterable[ExportedPhoto], ledger: Expo
         _save({plan.destination / LABELS_FILE: labels.text()}, ledger)
         render = partial(mask_png, labels=labels)
     else:
-        render = tables.caption_text if plan.format == "txt" else partial(_labelme, plan)
+        render = tables.caption_text if plan.format == "txt" else _labelme_renderer(plan)
     for batch in _in_threads(lambda photo: (plan.path_for(photo.file), render(photo)), photos):
         _save(dict(batch), ledger)
 
@@ -134,11 +133,17 @@ def _mask_labels(plan: ExportPlan) -> Labels:
     return Labels([*earlier, *plan.library.vocabulary()])
 
 
-def _labelme(plan: ExportPlan, photo: ExportedPhoto) -> bytes:
-    image, folder = plan.library.path(photo.file), plan.path_for(photo.file).parent
-    # Windows has no relative path from one drive to another.
-    route = Path(os.path.relpath(image, folder)) if image.drive == folder.drive else image
-    return labelme_json(photo, route.as_posix())
+def _labelme_renderer(plan: ExportPlan) -> Callable[[ExportedPhoto], bytes]:
+    # scikit-image is slow to load, and no other format needs it.
+    from patchword_core.files.exports.labelme import labelme_json
+
+    def render(photo: ExportedPhoto) -> bytes:
+        image, folder = plan.library.path(photo.file), plan.path_for(photo.file).parent
+        # Windows has no relative path from one drive to another.
+        route = Path(os.path.relpath(image, folder)) if image.drive == folder.drive else image
+        return labelme_json(photo, route.as_posix())
+
+    return render
 
 
 def _save(contents: dict[Path, bytes], ledger: ExportLedger) -> None:

@@ -98,6 +98,8 @@ def _go_through(
 
 def _addition(folder: Path, target: Target) -> _Addition | None:
     photo, path = target.photos[0], guards.real_path(folder, target.name)
+    if not (folder / photo).exists():
+        raise UnreadableFile("Its photo is no longer there.")
     sidecar = None if target.embedded else SidecarFile(path)
     creates = sidecar is not None and sidecar.before is None
     present = _present_words(folder / photo, sidecar)

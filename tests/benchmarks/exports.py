@@ -1,0 +1,94 @@
+"""Each export and the writing of keywords, at two sizes of folder, and masks at full size.
+
+    python tests/benchmarks/exports.py [--photos 10000]
+
+The photos and the model are the made-up ones of library_scale.py. Each job runs in a process of
+its own, whose peak memory is shown. The large mask is a synthetic scene's, enlarged to 24 MP.
+"""
+
+import argparse
+import io
+import multiprocessing
+import os
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from library_scale import MadeUpModel, draw, with_memory
+from PIL import Image
+
+from patchword_core.files.exports.upsampling import upsample_labels
+from patchword_core.workflows.annotate import annotate_folder
+from patchword_core.workflows.demo_scenes import draw_scene
+from patchword_core.workflows.export import FORMATS, plan_export, run_export
+from patchword_core.workflows.write_keywords import KeywordOptions, undo_keywords, write_keywords
+
+
+def in_own_process(job, folder):
+    def seconds(folder):
+        start = time.perf_counter()
+        job(folder)
+        return {"seconds": time.perf_counter() - start}
+
+    return list(with_memory(seconds, folder).values())
+
+
+def prepare(photos, folder):
+    list(draw(folder, range(photos)))
+    list(annotate_folder(folder, MadeUpModel(), jobs=1))
+
+
+def export(format, folder):
+    run_export(plan_export(folder, format, folder.with_name(format)))
+
+
+JOBS = {
+    **{f"export {format}": partial(export, format) for format in FORMATS},
+    "write-keywords": partial(write_keywords, options=KeywordOptions(suggested=True)),
+    "write-keywords --undo": undo_keywords,
+}
+
+
+def measure(photos):
+    figures = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["PATCHWORD_HOME"] = scratch
+        folder = Path(scratch, "photos")
+        for name, job in {"prepare": partial(prepare, photos), **JOBS}.items():
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+                figures[name] = process.submit(in_own_process, job, folder).result()
+    return figures
+
+
+def compare_enlargements():
+    truth = draw_scene(18, (3000, 2000)).mask
+    small = Image.fromarray(truth).resize((300, 200), Image.Resampling.NEAREST)
+    ways = {
+        "nearest cell": lambda size: np.array(small.resize(size, Image.Resampling.NEAREST)),
+        "smooth": lambda size: upsample_labels(np.array(small), *size),
+    }
+    print("\n| Mask | 24 MP with its PNG, s | Wrong pixels at ten times the size |\n|---|--:|--:|")
+    for name, enlarge in ways.items():
+        start = time.perf_counter()
+        Image.fromarray(enlarge((6000, 4000))).save(io.BytesIO(), "PNG")
+        seconds = time.perf_counter() - start
+        print(f"| {name} | {seconds:.2f} | {(enlarge((3000, 2000)) != truth).mean():.2%} |")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--photos", type=int, default=10_000, help="the larger size")
+    photos = parser.parse_args().photos
+    small, large = measure(photos // 10), measure(photos)
+    print(f"| | {photos // 10:,} photos | {photos:,} photos | time ratio |\n|---|--:|--:|--:|")
+    for name in JOBS:
+        cells = [f"{seconds:.2f} s, {peak:.0f} MB" for seconds, peak in (small[name], large[name])]
+        print(f"| {name} | {' | '.join(cells)} | {large[name][0] / small[name][0]:.1f} |")
+    compare_enlargements()
+
+
+if __name__ == "__main__":
+    main()
