@@ -226,8 +226,10 @@ def test_phrases_use_stored_vectors_and_say_what_they_pass_over(tiny, folder, mo
     assert search("?!") == {}
 
 
-def test_the_real_model_names_what_it_sees_and_nothing_else(tmp_path):
+def test_the_real_model_names_what_it_sees_and_nothing_else(tmp_path, monkeypatch):
     require_real(SIGLIP)
+    # Reading all the everyday words would take most of the test's time.
+    monkeypatch.setattr(vectors, "starter_vocabulary", lambda: starter_vocabulary()[::4])
     for name in ("chelsea", "coffee", "rocket", "page"):
         Image.fromarray(getattr(data, name)()).save(tmp_path / f"{name}.png")
     result = run("suggest", tmp_path, "--words", "cat, cup, rocket, tractor, penguin", "--json")
