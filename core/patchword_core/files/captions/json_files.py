@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from patchword_core.errors import UnreadableFile
+from patchword_core.files.captions.decoding import read_text
 from patchword_core.files.captions.grids import Grid, cell_text, check_table_size, make_grid
 from patchword_core.files.captions.layout import NamesNoPhotos, none_in_folder
 from patchword_core.files.captions.reading import CaptionFile, Reading
 from patchword_core.files.captions.tables import HOLDS_SUGGESTIONS, read_grid
 from patchword_core.files.captions.wording import to_words
-from patchword_core.files.limits import MAX_JSON_BYTES, read_limited
+from patchword_core.files.limits import MAX_JSON_BYTES
 
 # Outlines and embedded pictures are most of such a file, and say nothing about words.
 _BULK = ("segmentation", "bbox", "keypoints", "points", "imageData", "segments", "scores")
@@ -32,7 +33,8 @@ def parse_json(data: str | bytes, first_line: int = 1) -> Any:
 
 
 def read_json(file: CaptionFile, reading: Reading) -> None:
-    document = parse_json(read_limited(file.path, MAX_JSON_BYTES))
+    text = read_text(file.path, MAX_JSON_BYTES, reading.options)
+    document = parse_json(text.content)
     if isinstance(document, dict) and "images" in document and "annotations" in document:
         _read_coco(document, file, reading)
     elif not file.is_meant:
@@ -43,6 +45,8 @@ def read_json(file: CaptionFile, reading: Reading) -> None:
     else:
         records_or_none = document if isinstance(document, list) else []
         read_grid(_records_grid(enumerate(records_or_none, 1)), file, reading)
+    if text.doubt:
+        reading.findings.notes.append(f"{file.name}: {text.doubt}")
 
 
 def lines_grid(text: str) -> Grid:
