@@ -1,6 +1,6 @@
 """Scan, annotate, open, search and export at two sizes of folder.
 
-    python tests/benchmarks/library_scale.py [--photos 100000]
+    python tests/benchmarks/library_scale.py [--photos 100000] [--cpu-time]
 
 The photos are 32×24 noise and the model is made up, with 1,000 words, so that what is measured is
 all that grows with the folder: listing, identity, the cache, the catalog and the index. One photo
@@ -78,9 +78,10 @@ def draw(folder, numbers):
 
 
 def timed(work):
-    start = time.perf_counter()
+    clock = time.process_time if "--cpu-time" in sys.argv else time.perf_counter
+    start = clock()
     result = work()
-    return time.perf_counter() - start, result
+    return clock() - start, result
 
 
 def scan(folder):
@@ -166,6 +167,7 @@ def measure(photos):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--photos", type=int, default=100_000, help="the larger size")
+    parser.add_argument("--cpu-time", action="store_true", help="for a machine that is busy")
     photos = parser.parse_args().photos
     small, large = measure(photos // 10), measure(photos)
     print(f"| | {photos // 10:,} photos | {photos:,} photos | ratio |\n|---|--:|--:|--:|")

@@ -154,7 +154,7 @@ class Library:
         """The photos where the word awaits a decision, best first."""
         table = self._table()
         rows, scores = table.suggestions(table.numbers.get(word_key(word), -1))
-        order = np.argsort(-scores, kind="stable")
+        order = np.lexsort((rows, -scores))
         files = [self.files[row] for row in rows[order].tolist()]
         return list(zip(files, scores[order].tolist(), strict=True))
 

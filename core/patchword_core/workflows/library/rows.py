@@ -2,12 +2,12 @@
 
 from array import array
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from patchword_core.arrays import Ints
+from patchword_core.arrays import Floats, Ints
 from patchword_core.catalog.results import ENTRY, Shortlist
 from patchword_core.workflows.library.table import Table
 from patchword_core.workflows.library.words import (
@@ -19,6 +19,13 @@ from patchword_core.workflows.library.words import (
 )
 
 _NOT_ANNOTATED = -1
+
+
+class _Suggestions(NamedTuple):
+    generosity: float
+    rows: Ints
+    words: Ints
+    scores: Floats
 
 
 class Rows:
@@ -38,6 +45,9 @@ class Rows:
         self._accepted = [b""] * count
         self._given: dict[int, Mapping[str, Given]] = {}
         self._region_words: dict[int, list[int]] = {}
+        self._stale = np.ones(count, bool)
+        none = np.zeros(0, np.int32)
+        self._suggested = _Suggestions(0.0, none, none, np.zeros(0, np.float32))
 
     def set(
         self,
@@ -64,7 +74,7 @@ class Rows:
             self._region_words[row] = [self._number(word) for word in region_words]
 
     def set_shortlist(self, row: int, doubt: float, entries: bytes) -> None:
-        self._doubt[row], self._entries[row] = doubt, entries
+        self._doubt[row], self._entries[row], self._stale[row] = doubt, entries, True
 
     def words(self, rows: Sequence[int], generosity: float) -> list[tuple[ReviewedWord, ...]]:
         lexicons = {offset: known.lexicon for offset, known in self._vocabularies.items()}
@@ -81,11 +91,7 @@ class Rows:
         return found
 
     def tabulate(self, generosity: float) -> Table:
-        lexicon_words = np.array(self._lexicon_words, np.int32)
-        thresholds = [known.lexicon.thresholds_at(generosity) for known in self._offsets]
-        rows, entries = _flattened(self._entries, ENTRY)
-        slots = self._offset[rows] + entries["word"]
-        chosen = np.flatnonzero(entries["score"] >= np.concatenate([[], *thresholds])[slots])
+        suggested = self._suggestions(generosity)
         accepted_rows, accepted = _flattened(self._accepted, np.dtype(np.intc))
         live = set(np.flatnonzero(np.bincount(accepted)).tolist()).union(
             *self._region_words.values()
@@ -98,9 +104,9 @@ class Rows:
         latest = int(self._offset[self._serial.argmax()]) if self._serial.any() else None
         return Table(
             spellings={number: self._spellings[number] for number in live},
-            suggested_rows=rows[chosen],
-            suggested_words=lexicon_words[slots[chosen]],
-            suggested_scores=entries["score"][chosen],
+            suggested_rows=suggested.rows,
+            suggested_words=suggested.words,
+            suggested_scores=suggested.scores,
             accepted_rows=accepted_rows,
             accepted_words=accepted,
             annotated=self._offset != _NOT_ANNOTATED,
@@ -108,6 +114,28 @@ class Rows:
             doubt=self._doubt.copy(),
             lexicon=None if latest is None else self._vocabularies[latest].lexicon,
         )
+
+    def _suggestions(self, generosity: float) -> _Suggestions:
+        """Only the rows that changed are chosen from afresh, unless the generosity did too."""
+        kept = self._suggested
+        if kept.generosity != generosity:
+            self._stale[:] = True
+        stale = np.flatnonzero(self._stale).astype(np.int32)
+        positions, entries = _flattened([self._entries[row] for row in stale.tolist()], ENTRY)
+        rows = stale[positions]
+        slots = self._offset[rows] + entries["word"]
+        thresholds = [known.lexicon.thresholds_at(generosity) for known in self._offsets]
+        chosen = np.flatnonzero(entries["score"] >= np.concatenate([[], *thresholds])[slots])
+        words = np.array(self._lexicon_words, np.int32)[slots[chosen]]
+        current = ~self._stale[kept.rows]
+        self._suggested = _Suggestions(
+            generosity,
+            np.concatenate([kept.rows[current], rows[chosen]]),
+            np.concatenate([kept.words[current], words]),
+            np.concatenate([kept.scores[current], entries["score"][chosen]]),
+        )
+        self._stale[:] = False
+        return self._suggested
 
     def _number(self, word: str) -> int:
         number = self._numbers.setdefault(key_of(word), len(self._numbers))

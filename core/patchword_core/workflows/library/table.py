@@ -63,7 +63,7 @@ class Table:
     def scores(self, words: list[int]) -> Floats:
         """Each row's best score among the words: 1 where one is accepted, else perhaps ABSENT."""
         best = np.full(len(self.annotated), ABSENT)
-        hits = np.isin(self.suggested_words, words)
+        hits = np.flatnonzero(np.isin(self.suggested_words, words, kind="sort"))
         np.maximum.at(best, self.suggested_rows[hits], self.suggested_scores[hits].astype(float))
         best[self.accepted_rows[np.isin(self.accepted_words, words)]] = 1.0
         return best

@@ -2,13 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from patchword_core.arrays import Floats, Ints
+from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.catalog.decisions import Region
-from patchword_core.predictions import LABELS_PER_SEGMENT, Lexicon, Prediction, to_annotation
+from patchword_core.predictions import (
+    LABELS_PER_SEGMENT,
+    UNLABELLED,
+    Lexicon,
+    Prediction,
+    to_annotation,
+)
 from patchword_core.records import Segment, WordScore
 from patchword_core.workflows.library.regions import with_regions
 from patchword_core.workflows.library.words import (
@@ -36,11 +43,36 @@ class PhotoView:
     kind: Literal["trained", "suggested"] | None
     words: tuple[ReviewedWord, ...]
     rejected: tuple[str, ...]
-    segments: tuple[Segment, ...]
-    scores: Mapping[str, float] = field(repr=False)
-    segment_map: Ints = field(repr=False)
-    distributions: Floats = field(repr=False)
     regions: Mapping[int, Region] = field(repr=False)
+    _names: tuple[str | None, ...]
+    _prediction: Prediction = field(repr=False)
+    _lexicon: Lexicon = field(repr=False)
+
+    @property
+    def segment_map(self) -> Ints:
+        return self._prediction.segment_map
+
+    @property
+    def distributions(self) -> Floats:
+        return self._prediction.distributions
+
+    @cached_property
+    def scores(self) -> Mapping[str, float]:
+        return dict(zip(self._lexicon.words, self._prediction.scores.tolist(), strict=True))
+
+    @cached_property
+    def segments(self) -> tuple[Segment, ...]:
+        """Worked out when first asked for: most exports never look."""
+        offered = _offered(self._prediction, self._lexicon, self.rejected)
+        seen = to_annotation(replace(self._prediction, distributions=offered), self._lexicon)
+        segments = []
+        for segment, name in zip(seen.segments, self._names, strict=True):
+            labels = [label for label in segment.labels if label.word not in self.rejected]
+            if name and segment.id in self.regions:
+                others = [label for label in labels if label.word != name and label.score > 0]
+                labels = [WordScore(name, 1.0), *others][:LABELS_PER_SEGMENT]
+            segments.append(replace(segment, word=name, labels=tuple(labels)))
+        return tuple(segments)
 
     @property
     def reviewed(self) -> bool:
@@ -60,21 +92,19 @@ class PhotoView:
     def heat_map(self, word: str) -> Floats:
         """How likely each pixel's segment is to be the word. A renamed segment is certain."""
         key, keys = key_of(word), list(map(key_of, self.scores))
-        heat = np.zeros(len(self.segments), np.float32)
-        if key in keys and self.segments:
+        heat = np.zeros(len(self._names), np.float32)
+        if key in keys and self._names:
             heat[:] = self.distributions[:, keys.index(key)]
-        for segment in self.regions:
-            heat[segment] = self._is_named(self.segments[segment], key)
+        heat[list(self.regions)] = self._named(word)[list(self.regions)]
         return heat[self.segment_map]
 
     def share(self, word: str) -> float:
         """The part of the photo that is named with the word."""
-        key = key_of(word)
-        return sum((part.area for part in self.segments if self._is_named(part, key)), 0.0)
+        named = self._named(word)
+        return float(named[self.segment_map].mean()) if named.any() else 0.0
 
-    @staticmethod
-    def _is_named(segment: Segment, key: str) -> bool:
-        return segment.word is not None and key_of(segment.word) == key
+    def _named(self, word: str) -> Bools:
+        return np.array([key_of(name or "") == key_of(word) for name in self._names], bool)
 
 
 @dataclass(eq=False)
@@ -101,32 +131,29 @@ def build_view(stored: Stored, generosity: float) -> PhotoView:
     prediction, named = with_regions(
         stored.prediction or _blank(size or (0, 0)), standing(stored.regions, given)
     )
-    offered = prediction.distributions.copy()
-    if len(offered):
-        offered[:, [word for word, kept in vocabulary.fixed(given).items() if not kept]] = -1
-    annotation = to_annotation(
-        replace(prediction, distributions=offered), vocabulary.lexicon, generosity
-    )
-    words = reviewed_words(given, ((word.word, word.score) for word in annotation.words))
-    rejected = rejected_words(given)
+    lexicon, rejected = vocabulary.lexicon, rejected_words(given)
+    chosen = np.flatnonzero(lexicon.choose(prediction.scores, generosity)).tolist()
+    words = reviewed_words(given, ((lexicon.words[n], float(prediction.scores[n])) for n in chosen))
+    names = [None if n == UNLABELLED else lexicon.words[n] for n in prediction.segment_words]
+    for segment, name in enumerate(names):
+        if segment in named:
+            names[segment] = _spelling(named[segment].word, given, vocabulary)
+        elif name in rejected:
+            # The segment takes its next best word, if the photo has that word.
+            next_best = lexicon.words[_offered(prediction, lexicon, rejected)[segment].argmax()]
+            names[segment] = next_best if any(word.word == next_best for word in words) else None
     return PhotoView(
         file=stored.file,
         width=size[0] if size else None,
         height=size[1] if size else None,
         problem=stored.problem,
-        kind=vocabulary.lexicon.kind if stored.prediction else None,
+        kind=lexicon.kind if stored.prediction else None,
         words=words,
         rejected=rejected,
-        segments=tuple(
-            _renamed(segment, _spelling(named[segment.id].word, given, vocabulary))
-            if segment.id in named
-            else _without(rejected, segment, words)
-            for segment in annotation.segments
-        ),
-        scores=annotation.scores,
-        segment_map=prediction.segment_map,
-        distributions=prediction.distributions,
         regions=named,
+        _names=tuple(names),
+        _prediction=prediction,
+        _lexicon=lexicon,
     )
 
 
@@ -147,21 +174,12 @@ def _spelling(word: str, given: Mapping[str, Given], vocabulary: Vocabulary) -> 
     return given[key_of(word)].word if key_of(word) in given else vocabulary.spelling(word)
 
 
-def _renamed(segment: Segment, word: str) -> Segment:
-    others = [label for label in segment.labels if label.word != word and label.score > 0]
-    labels = (WordScore(word, 1.0), *others)[:LABELS_PER_SEGMENT]
-    return replace(segment, word=word, labels=labels)
-
-
-def _without(rejected: Sequence[str], segment: Segment, words: Sequence[ReviewedWord]) -> Segment:
-    """A segment that loses its name takes its next best word, if the photo has that word."""
-    if not rejected:
-        return segment
-    labels = tuple(label for label in segment.labels if label.word not in rejected)
-    name = segment.word
-    if name in rejected:
-        name = next((word.word for word in words if labels and word.word == labels[0].word), None)
-    return replace(segment, word=name, labels=labels)
+def _offered(prediction: Prediction, lexicon: Lexicon, rejected: Sequence[str]) -> Floats:
+    """The segments' distributions with the rejected words ranked last."""
+    offered = prediction.distributions.copy()
+    if len(offered):
+        offered[:, [lexicon.words.index(word) for word in rejected if word in lexicon.words]] = -1
+    return offered
 
 
 def _blank(size: tuple[int, int]) -> Prediction:
