@@ -1,8 +1,6 @@
 import shutil
 
 import pytest
-from patchword_core.workflows.model import load_model
-from patchword_core.workflows.train import save_training, train_model
 from PySide6.QtCore import Qt
 
 from patchword.gui import theme
@@ -14,14 +12,17 @@ from patchword.gui.dialogs.suggest import SuggestDialog
 from patchword.gui.dialogs.train_again import TrainAgainDialog
 from patchword.gui.dialogs.train_from_suggestions import TrainFromSuggestionsDialog
 from patchword.gui.dialogs.workers import choose_workers, chosen_workers
+from patchword.gui.widgets.text import percent
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.cache import cache_usage
 from patchword_core.workflows.demo_scenes import write_scenes
 from patchword_core.workflows.library import Library
+from patchword_core.workflows.model import load_model
 from patchword_core.workflows.options import TrainOptions
 from patchword_core.workflows.scan import scan_folder
 from patchword_core.workflows.suggest import starter_vocabulary
 from patchword_core.workflows.thumbnails import Thumbnails
+from patchword_core.workflows.train import save_training, train_model
 from support.dialogs import (
     answer_file_dialog,
     cells,
@@ -179,7 +180,7 @@ def test_quality_shows_the_models_own_figures_and_the_chart_picks_a_row(qtbot, t
     settle(qtbot)
     table, chart = dialog.view.table, dialog.view.chart
     assert dict(zip(cells(table, 0), cells(table, 3), strict=True)) == {
-        word.word: f"{word.recall:.0%}" for word in quality.words
+        word.word: percent(word.recall) for word in quality.words
     }
     assert f"guessing: {quality.baseline.f1:.0%}" in visible_text(dialog)
     qtbot.mouseClick(chart, Qt.LeftButton, pos=chart.dot(quality.words[-1]).toPoint())

@@ -4,9 +4,9 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from patchword.gui.wizard.survey import Example
 from patchword.gui.wizard.vocabulary import Vocabulary
 from patchword_core.words import word_key
+from patchword_core.workflows.examples import Example
 from patchword_core.workflows.options import WordChoices
 
 CAPTIONS = [("cat", "cats"), ("Cat", "dog"), ("cats",), ("kitten", "dog"), ("dog",)]

@@ -2,8 +2,6 @@ import shutil
 import threading
 
 import pytest
-from patchword_core.workflows.describe import Describer
-from patchword_core.workflows.model import load_model
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
@@ -13,7 +11,9 @@ from patchword.gui.wizard.caption_dialog import CaptionDialog
 from patchword.gui.wizard.wizard import TrainWizard
 from patchword_core.workflows.cache import cache_usage
 from patchword_core.workflows.demo_scenes import write_scenes
+from patchword_core.workflows.describe import Describer
 from patchword_core.workflows.library import Library
+from patchword_core.workflows.model import load_model
 from patchword_core.workflows.preferences import word_choices
 from support.dialogs import (
     PATIENCE_MS,
@@ -130,16 +130,17 @@ def test_from_a_captioned_folder_to_a_saved_model(qtbot, start, folder, tmp_path
     assert wizard.outcome.quality.chart.marked.word == MARKUP
 
     retype(wizard.outcome.destination.edit, tmp_path / "mine")
-    with qtbot.waitSignals(
-        [wizard.model_saved, wizard.annotate_requested], timeout=PATIENCE_MS
-    ) as got:
-        press(wizard, "Save and annotate")
+    heard = []
+    wizard.model_saved.connect(heard.append)
+    wizard.annotate_requested.connect(lambda *paths: heard.append(paths))
+    press(wizard, "Save and annotate")
+    settle(qtbot)
     path = tmp_path / "mine.patchword"
-    assert [signal.args for signal in got.all_signals_and_args] == [(path,), (folder, path)]
+    assert heard == [path, (folder, path)]
     model = load_model(path)
     assert MARKUP in model.lexicon.words
     assert not {first, second} & set(model.lexicon.words)
-    assert (model.options.features, model.options.rounds) == ("classic", 3)
+    assert (model.learned.options.features, model.learned.options.rounds) == ("classic", 3)
 
 
 def test_cancel_loses_no_features_and_an_unsaved_model_is_guarded(
@@ -176,14 +177,14 @@ def test_cancel_loses_no_features_and_an_unsaved_model_is_guarded(
         assert wizard.isVisible() and wizard.currentPage() is wizard.outcome
 
     (tmp_path / "taken.patchword").write_text("mine")
-    retype(wizard.outcome.destination.edit, tmp_path / "taken.patchword")
-    press(wizard, "Save and annotate")
-    press(showing(wizard), "Cancel")
-    retype(wizard.outcome.destination.edit, tmp_path / "taken.patchword" / "model")
-    press(wizard, "Save and annotate")
-    settle(qtbot)
-    assert "Choose another place" in showing(wizard).text()
-    press(showing(wizard), "OK")
+    for name, said, answer in (
+        ("taken", "exists already", "Cancel"),
+        ("taken.patchword/x", "Could not write", "OK"),
+    ):
+        retype(wizard.outcome.destination.edit, tmp_path / name)
+        press(wizard, "Save and annotate")
+        assert said in showing(wizard).text()
+        press(showing(wizard), answer)
     assert (tmp_path / "taken.patchword").read_text() == "mine"
 
     retype(wizard.outcome.destination.edit, tmp_path / "kept.patchword")

@@ -9,6 +9,7 @@ from patchword.gui.dialogs.quality_view import HEADLINES, caveat
 from patchword.gui.theme import swatch, tone, word_colour
 from patchword.gui.widgets.cards import Figure, Figures, Notice
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
+from patchword.gui.widgets.text import percent
 from patchword_core.predictions import Lexicon
 from patchword_core.records import Quality, WordQuality
 from patchword_core.words import word_key
@@ -25,8 +26,8 @@ class Change:
         return _points(getattr(self.before, figure, 0.0), getattr(self.after, figure))
 
     def text(self, figure: str) -> str:
-        before = "new" if self.before is None else f"{getattr(self.before, figure):.0%}"
-        return f"{before} → {getattr(self.after, figure):.0%}"
+        before = "new" if self.before is None else percent(getattr(self.before, figure))
+        return f"{before} → {percent(getattr(self.after, figure))}"
 
     def colour(self, figure: str) -> QColor | None:
         points = self.points(figure)
@@ -34,7 +35,8 @@ class Change:
 
 
 def _points(before: float, after: float) -> int:
-    return round(100 * after) - round(100 * before)
+    """The change between the figures as they are shown."""
+    return int(percent(after)[:-1]) - int(percent(before)[:-1])
 
 
 def _column(title: str, figure: str) -> Column[Change]:
@@ -42,7 +44,7 @@ def _column(title: str, figure: str) -> Column[Change]:
         title,
         lambda change: change.text(figure),
         lambda change: change.points(figure),
-        ems=8.5,
+        ems=9.5,
         colour=lambda change: change.colour(figure),
         meaning="Before → after. Sorts by the change.",
     )
@@ -51,10 +53,10 @@ def _column(title: str, figure: str) -> Column[Change]:
 def _headline(title: str, before: float, after: float) -> Figure:
     points = _points(before, after)
     if not points:
-        return Figure(f"{after:.0%}", title, "as before")
+        return Figure(percent(after), title, "as before")
     if points > 0:
-        return Figure(f"{after:.0%}", title, f"▲ up from {before:.0%}", "good")
-    return Figure(f"{after:.0%}", title, f"▼ down from {before:.0%}", "bad")
+        return Figure(percent(after), title, f"▲ up from {percent(before)}", "good")
+    return Figure(percent(after), title, f"▼ down from {percent(before)}", "bad")
 
 
 class ComparisonView(QWidget):
@@ -66,7 +68,7 @@ class ComparisonView(QWidget):
                 lambda change: change.after.word,
                 icon=lambda change: swatch(word_colour(change.after.word, lexicon)),
             ),
-            Column("Photos", lambda c: f"{c.after.examples:,}", lambda c: c.after.examples, 5),
+            Column("Photos", lambda c: f"{c.after.examples:,}", lambda c: c.after.examples, 5.5),
             _column("Precision", "precision"),
             _column("Recall", "recall"),
             _column("Search", "average_precision"),

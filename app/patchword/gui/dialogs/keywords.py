@@ -12,6 +12,7 @@ from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.dialogs.scope import ScopeBox
 from patchword.gui.widgets import Label, confirm, counted, settings
 from patchword.gui.widgets.fields import Choice, button, row
+from patchword.gui.widgets.labels import Passage
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
@@ -75,7 +76,7 @@ class KeywordsDialog(Dialog):
         self.scope = ScopeBox(shown)
         self.summary = Label(role="heading", wrap=True)
         self.table = RecordTable(RecordModel(_COLUMNS))
-        self.notes = Label(role="warning", wrap=True)
+        self.notes = Passage(4, "warning")
         self.body.setSpacing(6)
         self.body.addLayout(row(Label("Name sidecars for"), self.sidecars, None))
         for box in (self.suggested, self.embed, self.scope):

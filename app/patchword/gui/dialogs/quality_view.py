@@ -18,6 +18,7 @@ from patchword.gui.widgets import Label, counted
 from patchword.gui.widgets.cards import Figure, Figures, Notice
 from patchword.gui.widgets.charts import PrecisionRecallChart
 from patchword.gui.widgets.table import Column, Index, NumberDelegate, RecordModel, RecordTable
+from patchword.gui.widgets.text import percent
 from patchword_core.predictions import Lexicon
 from patchword_core.records import Quality, WordQuality
 
@@ -25,7 +26,6 @@ MODEL_LABELLED = (
     "This model rests on model-labelled captions. Its figures show how well it agrees with those "
     "suggestions, not how often it is right."
 )
-NOT_MEASURED = "There were too few photos to hold any out, so the quality is not measured."
 HEADLINES = {
     "precision": ("Precision", "its words that are right"),
     "recall": ("Recall", "true words that it finds"),
@@ -65,8 +65,8 @@ class _BarDelegate(NumberDelegate):
         )
         filled = track.adjusted(0, 0, (value - 1) * width, 0)
         painter.fillRect(filled, palette.highlightedText().color() if selected else tone("accent"))
-        tick = track.left() + baseline * width
-        painter.setPen(QPen(palette.text().color(), 1.5))
+        tick = round(track.left() + baseline * width)
+        painter.setPen(QPen(palette.text().color(), 1))
         painter.drawLine(QLineF(tick, track.top() - 3, tick, track.bottom() + 3))
         painter.restore()
 
@@ -74,19 +74,15 @@ class _BarDelegate(NumberDelegate):
 def _share(figure: str, meaning: str) -> Column[WordQuality]:
     value: Callable[[WordQuality], float] = attrgetter(figure)
     meaning += " The tick marks what guessing the commonest words gets."
-    return Column(figure.title(), lambda word: f"{value(word):.0%}", value, 8.5, meaning=meaning)
+    return Column(figure.title(), lambda word: percent(value(word)), value, 8.5, meaning=meaning)
 
 
 class QualityView(QWidget):
-    def __init__(self, quality: Quality | None, lexicon: Lexicon) -> None:
+    def __init__(self, quality: Quality, lexicon: Lexicon) -> None:
         super().__init__()
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(8)
-        if quality is None:
-            column.addWidget(Notice(NOT_MEASURED, "warning"))
-            column.addStretch()
-            return
         columns: list[Column[WordQuality]] = [
             Column("Word", attrgetter("word"), icon=lambda w: swatch(word_colour(w.word, lexicon))),
             Column("Photos", lambda word: f"{word.examples:,}", attrgetter("examples"), 5.5),
@@ -103,14 +99,14 @@ class QualityView(QWidget):
         self.caveat = Notice(caveat(quality), "warning")
 
         tested = (
-            f"Tested on {counted(quality.photos, 'photo')} held out from learning. "
-            "“Guessing” gives every photo the commonest words."
+            f"Tested on {counted(quality.photos, 'photo')}, each held out from the learning that scored it. "
+            "Guessing picks the commonest words."
         )
         figures = [
             Figure(
-                f"{getattr(quality.model, name):.0%}",
+                percent(getattr(quality.model, name)),
                 title,
-                f"{meaning}\nguessing: {getattr(quality.baseline, name):.0%}",
+                f"{meaning}\nguessing: {percent(getattr(quality.baseline, name))}",
             )
             for name, (title, meaning) in HEADLINES.items()
         ]

@@ -3,7 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-from patchword_core.workflows.train_again import Retraining, train_again
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -15,6 +14,7 @@ from patchword.gui.dialogs.workers import chosen_workers
 from patchword.gui.jobs import Job
 from patchword.gui.widgets import counted
 from patchword_core.progress import Progress
+from patchword_core.workflows.train_again import Retraining, train_again
 
 
 def _work(model: Path, folder: Path, progress: Progress) -> Retraining:
@@ -57,7 +57,7 @@ class TrainAgainDialog(Dialog):
         self.training.hide()
         self.introduction.say(
             f"Both models were tested on the same {counted(retraining.after.photos, 'photo')}, "
-            f"held out from learning. The new one is saved as “{retraining.path.name}”, and "
+            f"each held out from the learning that scored it. The new one is saved as “{retraining.path.name}”, and "
             f"“{self._earlier.name}” is kept."
         )
         lexicon = retraining.training.model.lexicon

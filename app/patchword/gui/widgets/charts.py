@@ -7,7 +7,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 
 from patchword.gui.theme import text_on, tone, word_colour
 from patchword.gui.widgets.cards import Card
-from patchword.gui.widgets.text import tooltip
+from patchword.gui.widgets.text import percent, tooltip
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import BoostingRound
 from patchword_core.records import WordQuality
@@ -95,7 +95,10 @@ class BoostingCurve(Chart):
         for point in points if len(points) <= 40 else points[-1:]:
             painter.drawEllipse(point, 3.2, 3.2)
         painter.setPen(self.palette().text().color())
-        painter.drawText(points[-1] + QPointF(-14, -10), f"{self.rounds[-1].score:.0%}")
+        painter.drawText(
+            points[-1] + QPointF(-14, 22 if self.rounds[-1].score > 0.9 else -10),
+            percent(self.rounds[-1].score),
+        )
 
 
 class PrecisionRecallChart(Chart):
@@ -132,7 +135,7 @@ class PrecisionRecallChart(Chart):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         lines = [
-            f"{word.word}: precision {word.precision:.0%}, recall {word.recall:.0%}"
+            f"{word.word}: precision {percent(word.precision)}, recall {percent(word.recall)}"
             for word in self._near(event.position())
         ]
         if len(lines) > 8:

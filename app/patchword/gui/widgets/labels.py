@@ -3,8 +3,8 @@
 from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPalette, QResizeEvent
+from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QWidget
 
 from patchword.gui.theme import tone
 from patchword.gui.widgets.text import tooltip
@@ -75,3 +75,29 @@ class ElidedLabel(Label):
         with QPainter(self) as painter:
             painter.setPen(self.palette().color(self.foregroundRole()))
             painter.drawText(room, self.alignment() | Qt.TextFlag.TextSingleLine, shown)
+
+
+class Passage(QScrollArea):
+    """Wrapped text that takes the room it needs up to `most_lines`, and then scrolls."""
+
+    def __init__(self, most_lines: int, role: Role = "body") -> None:
+        super().__init__(widgetResizable=True)
+        self._most_lines = most_lines
+        self._label = Label(role=role, wrap=True)
+        self.setWidget(self._label)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def say(self, text: str) -> None:
+        self._label.setText(text)
+        self.setVisible(bool(text))
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        most = self._most_lines * self.fontMetrics().lineSpacing()
+        self.setFixedHeight(min(most, max(0, self._label.heightForWidth(self.width()))))

@@ -8,8 +8,11 @@ _FIELDS = {
     "--file-column": "“File column” in Caption options",
     "--captions": "“Caption file” in Caption options",
     "--encoding": "encoding in Caption options",
-    "--separator": "“Separator” in Caption options",
-    "--language": "“Language” in Caption options",
+    "--separator": "Caption options with the separator",
+    "--caption-style sentences": "“Sentences” in Caption options",
+    "`patchword suggest`": "Suggest words",
+    "`patchword train`": "training",
+    "--min-count": "“Learn words with at least”",
     "--features classic": "“Colour and texture only”",
     "Run `patchword cache --clear`": "Clear the cache in Preferences",
 }
@@ -28,6 +31,11 @@ def menu_text(text: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def percent(share: float) -> str:
+    """Only what is perfect reads 100%."""
+    return f"{share if share > 1 - 1e-6 else min(share, 0.99):.0%}"
 
 
 def size_text(size: int) -> str:

@@ -10,22 +10,24 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.jobs import Job
 from patchword.gui.theme import icon, tone
-from patchword.gui.widgets import JobPanel, Label, counted, show_info
+from patchword.gui.widgets import JobPanel, counted, show_info
 from patchword.gui.widgets.cards import Notice
 from patchword.gui.widgets.choosers import choose_folder
 from patchword.gui.widgets.fields import button, row
 from patchword.gui.widgets.job_slot import JobSlot
+from patchword.gui.widgets.labels import Passage
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
 from patchword.gui.widgets.text import in_window_terms
 from patchword.gui.wizard.caption_dialog import CaptionDialog
 from patchword.gui.wizard.invitation import Invitation
 from patchword.gui.wizard.page import Page
 from patchword.gui.wizard.samples import Samples
-from patchword.gui.wizard.survey import Example, Survey, survey_folder
+from patchword.gui.wizard.survey import Survey, survey_folder
 from patchword_core.workflows.caption_options import CaptionOptions
+from patchword_core.workflows.examples import Example
 from patchword_core.workflows.preferences import caption_options
 
-_MOST_NOTES = 3
+_MOST_NOTE_LINES = 5
 _MOST_ROWS = 4
 
 
@@ -89,7 +91,7 @@ class FoldersPage(Page):
         self.problems = ProblemsButton()
         self.job_panel = JobPanel()
         self.notice = Notice()
-        self.sources = Label(wrap=True)
+        self.sources = Passage(_MOST_NOTE_LINES)
         self.invitation = Invitation()
         self.samples = Samples(columns=5, most=15)
         self.column.addWidget(self.table)
@@ -203,8 +205,4 @@ def _sources(survey: Survey) -> str:
     if survey.reviewed:
         sources.append(f"your review of {counted(survey.reviewed, 'photo')}")
     lines = [f"Words come from {'; '.join(sources)}."] if sources else []
-    notes = survey.scan.notes
-    lines += map(in_window_terms, notes[:_MOST_NOTES])
-    if len(notes) > _MOST_NOTES:
-        lines.append(f"`patchword scan` lists {counted(len(notes) - _MOST_NOTES, 'more note')}.")
-    return "\n".join(lines)
+    return "\n".join([*lines, *map(in_window_terms, survey.scan.notes)])

@@ -1,7 +1,15 @@
 """Step 3: plain choices, with the papers' settings under Advanced."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QSpinBox, QToolButton, QWidget, QWizard
+from PySide6.QtWidgets import (
+    QFormLayout,
+    QHBoxLayout,
+    QSizePolicy,
+    QSpinBox,
+    QToolButton,
+    QWidget,
+    QWizard,
+)
 
 from patchword.gui.dialogs.training_view import FeatureChoice
 from patchword.gui.theme import icon
@@ -55,6 +63,7 @@ class OptionsPage(Page):
         self.seed = QSpinBox(maximum=2**31 - 1, value=_USUAL.seed)
 
         self.advanced = Card()
+        self.advanced.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         forms = QHBoxLayout(self.advanced)
         forms.setContentsMargins(12, 10, 12, 10)
         forms.setSpacing(28)

@@ -12,16 +12,20 @@ from patchword.gui.jobs import Job
 from patchword.gui.theme import tone
 from patchword.gui.widgets import tooltip
 from patchword.gui.widgets.job_slot import JobSlot
-from patchword.gui.wizard.survey import Example
 from patchword_core.errors import UnreadableFile
 from patchword_core.progress import Progress
+from patchword_core.workflows.examples import Example
 from patchword_core.workflows.thumbnails import Thumbnails
 
 _GAP = 8
 _SHAPE = 4 / 3
 
 
-def _load(examples: Sequence[Example], progress: Progress) -> Iterator[tuple[Example, QImage]]:
+def _key(example: Example) -> str:
+    return str(example.folder / example.file)
+
+
+def _load(examples: Sequence[Example], progress: Progress) -> Iterator[tuple[str, QImage]]:
     folders = {folder: Thumbnails(folder) for folder in {example.folder for example in examples}}
     for example in examples:
         try:
@@ -30,7 +34,7 @@ def _load(examples: Sequence[Example], progress: Progress) -> Iterator[tuple[Exa
             continue
         height, width, _ = pixels.shape
         image = QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888)
-        yield example, image.copy()
+        yield _key(example), image.copy()
 
 
 class Samples(QWidget):
@@ -40,25 +44,27 @@ class Samples(QWidget):
         super().__init__()
         self._columns, self._most = columns, most
         self.examples: list[Example] = []
-        self.images: dict[Example, QImage] = {}
+        self.images: dict[str, QImage] = {}
         self._loading = JobSlot(self)
         self.setMinimumHeight(90)
 
     def show_some(self, examples: Sequence[Example]) -> None:
         count = min(self._most, len(examples))
         chosen = [examples[index * len(examples) // count] for index in range(count)]
-        if chosen != self.examples:
-            self.examples, self.images = chosen, {}
+        same = list(map(_key, chosen)) == list(map(_key, self.examples))
+        self.examples = chosen
+        if not same:
+            self.images = {}
             job = self._loading.run(Job.streaming(partial(_load, chosen)))
             job.produced.connect(self._add)
-            self.update()
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         metrics = self.fontMetrics()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             for example, frame in self._frames():
-                if (image := self.images.get(example)) is None:
+                if (image := self.images.get(_key(example))) is None:
                     painter.fillRect(frame, tone("faint"))
                 else:
                     size = frame.size().scaled(image.size(), Qt.AspectRatioMode.KeepAspectRatio)
@@ -80,7 +86,7 @@ class Samples(QWidget):
             return True
         return super().event(event)
 
-    def _add(self, loaded: list[tuple[Example, QImage]]) -> None:
+    def _add(self, loaded: list[tuple[str, QImage]]) -> None:
         self.images.update(loaded)
         self.update()
 

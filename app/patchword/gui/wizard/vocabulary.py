@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from patchword.gui.wizard.survey import Example
 from patchword_core.words import word_key
+from patchword_core.workflows.examples import Example
 from patchword_core.workflows.options import WordChoices
 
 

@@ -1,11 +1,9 @@
 """The wizard itself: the order of its pages, and seeing that no trained model is lost."""
 
-import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from patchword_core.workflows.train import Training, save_training, train_model
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget, QWizard
 
@@ -21,8 +19,20 @@ from patchword.gui.wizard.page import Steps
 from patchword.gui.wizard.progress_page import ProgressPage
 from patchword.gui.wizard.result_page import ResultPage
 from patchword.gui.wizard.words_page import WordsPage
+from patchword_core.errors import PatchwordError
+from patchword_core.workflows.train import Training, check_destination, save_training, train_model
 
 _Button = QWizard.WizardButton
+
+
+def _objection(path: Path, annotate: Path | None) -> str | None:
+    try:
+        check_destination(path)
+        if annotate is not None and not annotate.is_dir():
+            return f"There is no folder {annotate} to annotate."
+    except (PatchwordError, OSError) as error:
+        return str(error)
+    return None
 
 
 class TrainWizard(QWizard):
@@ -138,9 +148,9 @@ class TrainWizard(QWizard):
             return
         if path is None:
             show_error(self, "Could not save the model", "Give the model's file a name first.")
-        elif annotate is not None and not os.path.isdir(annotate):  # noqa: PTH112
-            show_error(self, "Could not annotate", f"There is no folder {annotate}.")
-        elif os.path.exists(path):  # noqa: PTH110
+        elif objection := _objection(path, annotate):
+            show_error(self, "Could not save the model", objection)
+        elif path.exists():
             write = partial(self._write, self.unsaved, path, annotate)
             confirm(self, "Replace the model?", f"“{path.name}” exists already.", "Replace", write)
         else:

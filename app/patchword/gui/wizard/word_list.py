@@ -24,7 +24,7 @@ class WordList(RecordModel[Entry]):
                     "Photos",
                     lambda entry: f"{len(entry.photos):,}",
                     lambda entry: len(entry.photos),
-                    ems=5,
+                    ems=5.5,
                     colour=self._ink,
                 ),
                 Column("Note", self.note, colour=self._note_ink),

@@ -1,6 +1,6 @@
 """Step 2: which words to learn."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSpinBox, QTableView
 
@@ -66,6 +66,7 @@ class WordsPage(Page):
 
         self.search.textChanged.connect(lambda: self._list())
         self.table.picked.connect(self._show_selection)
+        self.table.selectionModel().currentChanged.connect(self._keep_to_the_word)
         self.least.valueChanged.connect(self._recount)
         self.words.ticked.connect(self._tick)
         # Queued, because the rows must not be replaced while the editor is still closing.
@@ -96,6 +97,12 @@ class WordsPage(Page):
         # Here Enter ends a search or a rename; it must not also turn the page.
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             super().keyPressEvent(event)
+
+    def _keep_to_the_word(self, current: QModelIndex) -> None:
+        """Space and F2 act on the current cell, wherever in the row the click was."""
+        if current.column() > 0:
+            stay = QItemSelectionModel.SelectionFlag.NoUpdate
+            self.table.selectionModel().setCurrentIndex(current.siblingAtColumn(0), stay)
 
     def _list(self, current: str | None = None) -> None:
         wanted = word_key(self.search.text())
