@@ -56,7 +56,9 @@ def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
     app.callback(help=_HELP)(_top_level)
     for name in commands:
         module = import_module(f"patchword.cli.{name.replace('-', '_')}")
-        app.command(name, context_settings=getattr(module, "CONTEXT", None))(module.command)
+        summary = module.command.__doc__.partition(". ")[0].splitlines()[0].rstrip(".") + "."
+        context = getattr(module, "CONTEXT", None)
+        app.command(name, short_help=summary, context_settings=context)(module.command)
     return app
 
 

@@ -1,8 +1,10 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 
@@ -27,6 +29,16 @@ def test_help_lists_every_command_without_loading_heavy_libraries():
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert all(f"  {name} " in result.stdout for name in COMMANDS)
     assert not {"PySide6", "sklearn", "onnxruntime", "scipy"} & set(result.stderr.split())
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_manual_names_every_option(command):
+    manual = (Path(__file__).parents[3] / "docs/commands.md").read_text(encoding="utf-8")
+    section = manual.split(f"\n## {command}\n")[1].split("\n## ")[0]
+    if "[caption options]" in section:
+        section += manual.split("### Caption options")[1].split("\n## ")[0]
+    options = re.findall(r"^  (?:-\w, )?(--[\w-]+)", run(command, "--help").out, re.MULTILINE)
+    assert [option for option in options if option not in section] == ["--help"]
 
 
 def test_a_folder_opens_the_window(folder, monkeypatch):

@@ -62,7 +62,7 @@ class PhotoView:
 
     @cached_property
     def segments(self) -> tuple[Segment, ...]:
-        """Worked out when first asked for: most exports never look."""
+        """Worked out when first asked for, being most of what a view costs."""
         offered = _offered(self._prediction, self._lexicon, self.rejected)
         seen = to_annotation(replace(self._prediction, distributions=offered), self._lexicon)
         segments = []
