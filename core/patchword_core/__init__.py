@@ -1,1 +1,46 @@
-"""Learns words from captioned photos."""
+"""Learns your own words from captioned photos. Public is what `__all__` lists, and no more."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from patchword_core.errors import PatchwordError
+from patchword_core.records import Annotation, Segment, WordScore
+
+if TYPE_CHECKING:
+    from patchword_core.learning.mlboost import MLBoost
+    from patchword_core.learning.tree_crf import TreeCRF
+    from patchword_core.workflows.api import segment, train
+    from patchword_core.workflows.model import Model, load_model
+
+__all__ = [
+    "Annotation",
+    "MLBoost",
+    "Model",
+    "PatchwordError",
+    "Segment",
+    "TreeCRF",
+    "WordScore",
+    "load_model",
+    "segment",
+    "train",
+]
+
+# Imported on first use, so that commands and workers start without scikit-learn.
+_HOMES = {
+    "MLBoost": "learning.mlboost",
+    "TreeCRF": "learning.tree_crf",
+    "Model": "workflows.model",
+    "load_model": "workflows.model",
+    "segment": "workflows.api",
+    "train": "workflows.api",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

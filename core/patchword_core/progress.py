@@ -67,6 +67,10 @@ class Progress:
         if self._listener is not None:
             self._listener(report)
 
+    def silent(self) -> "Progress":
+        """For a side task: it reports nothing, yet pauses and is cancelled with this job."""
+        return Progress(lambda report: self.checkpoint())
+
     def checkpoint(self) -> None:
         """Wait while paused; raise `Cancelled` once cancelled."""
         with self._changed:

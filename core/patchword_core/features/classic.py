@@ -13,6 +13,8 @@ from patchword_core.segmentation.superpixels import region_means, to_lab
 # Texture is measured at one size, so that a thumbnail and its original agree.
 _TEXTURE_SIDE = 192
 _COLOUR_BINS = 5
+# GIST; colour and texture in the top, middle and bottom thirds; the colour histogram.
+VECTOR_BLOCKS = (512, 144, _COLOUR_BINS**3)
 
 
 def classic_features(pixels: Pixels, segment_map: Ints) -> tuple[Floats, Floats]:

@@ -57,6 +57,10 @@ def expectations(edges: Ints, node: Floats, edge: Floats) -> tuple[Floats, Float
     return _softplus(below).sum(axis=0), single.T, both.T
 
 
+def is_forest(edges: Ints, words: int) -> bool:
+    return _schedule(edges, words) is not None
+
+
 def _by_word(values: Floats, fixed: Ints | None = None) -> Floats:
     if fixed is not None:
         values = np.where(fixed == FREE, values, np.where(fixed == 1, _CERTAIN, -_CERTAIN))

@@ -4,18 +4,16 @@ import numpy as np
 from skimage import graph
 
 from patchword_core.arrays import Floats, Ints, Pixels
-from patchword_core.errors import PatchwordError
 from patchword_core.segmentation.affinity import affinities, shared_borders
 from patchword_core.segmentation.normalized_cut import normalized_cut
 from patchword_core.segmentation.superpixels import grid_means, region_means, superpixels, to_lab
 
-MAX_SEGMENTS = 64
 # Shading changes lightness within one surface, so it counts for less than hue.
 _LAB_WEIGHTS = np.array([0.6, 1, 1], np.float32)
 
 
 def superpixel_count(segments: int) -> int:
-    return 110 + 4 * segments
+    return 70 + 8 * segments
 
 
 def cut_segments(pixels: Pixels, count: int, tokens: Floats | None = None) -> Ints:
@@ -23,8 +21,6 @@ def cut_segments(pixels: Pixels, count: int, tokens: Floats | None = None) -> In
 
     `tokens` is a backbone's grid of patch vectors. With it, cuts follow things more than colours.
     """
-    if not 1 <= count <= MAX_SEGMENTS:
-        raise PatchwordError(f"The segment count must be from 1 to {MAX_SEGMENTS}, not {count}.")
     lab = to_lab(pixels)
     labels = superpixels(lab, superpixel_count(count))
     colours = region_means(labels, lab) * _LAB_WEIGHTS
@@ -32,7 +28,7 @@ def cut_segments(pixels: Pixels, count: int, tokens: Floats | None = None) -> In
         cues = [(colours, 3.0)]
     else:
         meanings = grid_means(labels, tokens)
-        cues = [(colours, 1.0), (meanings / np.linalg.norm(meanings, axis=1, keepdims=True), 4.0)]
+        cues = [(colours, 1.0), (meanings / np.linalg.norm(meanings, axis=1, keepdims=True), 2.5)]
     groups = normalized_cut(affinities(shared_borders(labels), cues), count)
     return _largest_first(groups[labels])
 

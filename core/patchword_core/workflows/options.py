@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
+from patchword_core.errors import PatchwordError
 from patchword_core.words import word_key
 
 FeatureKind = Literal["deep", "classic"]
@@ -12,6 +13,10 @@ Form = Literal["default", "paper"]
 Vote = Literal["sum", "rank"]
 EdgeMeasure = Literal["cooccurrence", "mutual-information"]
 Graph = Literal["tree", "dense"]
+
+MAX_SEGMENTS = 64
+MAX_CONCEPTS = 2000
+MAX_ROUNDS = 100
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,15 @@ class TrainOptions:
     edge_measure: EdgeMeasure = "cooccurrence"
     graph: Graph = "tree"
     from_suggestions: bool = False
+
+    def __post_init__(self) -> None:
+        for name, kind in (("features", FeatureKind), ("segmenter", Segmenter)):
+            if (value := getattr(self, name)) not in get_args(kind):
+                raise PatchwordError(f"Choose {' or '.join(get_args(kind))}, not {value!r}.")
+        if self.segments is not None and not 1 <= self.segments <= MAX_SEGMENTS:
+            raise PatchwordError(f"The segment count must be from 1 to {MAX_SEGMENTS}.")
+        if self.seed < 0 or (self.min_count is not None and self.min_count < 1):
+            raise PatchwordError("The seed must be 0 or more, and the minimum count 1 or more.")
 
 
 @dataclass(frozen=True)

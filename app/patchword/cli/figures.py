@@ -1,0 +1,60 @@
+"""Quality figures as tables, for train, evaluate and demo."""
+
+from typing import TYPE_CHECKING
+
+from patchword.cli import terminal
+from patchword_core.records import Quality
+
+if TYPE_CHECKING:
+    from patchword_core.workflows.evaluate import Evaluation
+
+_MEASURES = {
+    "precision": "Mean precision",
+    "recall": "Mean recall",
+    "f1": "F1 of those two",
+    "n_plus": "Words ever found (N+)",
+    "mean_average_precision": "Mean average precision",
+    "macro_f1": "Macro-F1",
+    "micro_f1": "Micro-F1",
+    "hamming_loss": "Hamming loss",
+}
+
+
+def print_quality(
+    quality: Quality, more: list[tuple[str, float, float | None]] | None = None
+) -> None:
+    terminal.print_table(
+        ["Word", "Photos", "Precision", "Recall", "Average precision"],
+        [
+            [w.word, w.examples, *map(_figure, (w.precision, w.recall, w.average_precision))]
+            for w in quality.words
+            if w.examples
+        ],
+    )
+    rows = [
+        (label, getattr(quality.model, name), getattr(quality.baseline, name))
+        for name, label in _MEASURES.items()
+    ]
+    terminal.say("")
+    terminal.print_table(
+        ["Measure", "Model", "Word frequency"],
+        [[label, _figure(own), _figure(baseline)] for label, own, baseline in rows + (more or [])],
+    )
+
+
+def print_evaluation(evaluation: "Evaluation") -> None:
+    more: list[tuple[str, float, float | None]] = [
+        ("MLBoost's top-n score", evaluation.top_n, evaluation.baseline_top_n),
+        ("Calibration error", evaluation.calibration_error, None),
+    ]
+    if pixels := evaluation.pixels:
+        more += [
+            ("Pixel accuracy", pixels.pixel_accuracy, None),
+            ("Class accuracy", pixels.class_accuracy, None),
+            ("Mean IoU", pixels.mean_iou, None),
+        ]
+    print_quality(evaluation.quality, more)
+
+
+def _figure(value: float | None) -> str:
+    return "" if value is None else str(value) if isinstance(value, int) else f"{value:.3f}"

@@ -1,0 +1,111 @@
+"""patchword train"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from patchword.cli import terminal
+from patchword.cli.caption_options import with_caption_options
+from patchword.cli.figures import print_quality
+from patchword.cli.options import Jobs
+from patchword.cli.terminal import plural
+from patchword_core.workflows import preferences
+from patchword_core.workflows.caption_options import CaptionOptions
+from patchword_core.workflows.options import (
+    MAX_CONCEPTS,
+    MAX_ROUNDS,
+    MAX_SEGMENTS,
+    EdgeMeasure,
+    FeatureKind,
+    Form,
+    Graph,
+    Segmenter,
+    TrainOptions,
+    Vote,
+    WordChoices,
+)
+
+
+def _advanced(explanation: str, most: int | None = None) -> Any:
+    limits: dict[str, Any] = {"min": 1, "max": most, "metavar": "N"} if most else {}
+    return typer.Option(help=explanation, rich_help_panel="Advanced", **limits)
+
+
+@with_caption_options
+def command(
+    folders: Annotated[
+        list[Path],
+        typer.Argument(metavar="FOLDER...", help="Folders of captioned or reviewed photos."),
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")
+    ],
+    features: Annotated[
+        FeatureKind,
+        typer.Option(help="deep downloads 88 MB once; classic needs no download."),
+    ] = "deep",
+    min_count: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Learn words that at least N photos have."),
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="One seed gives one model.")] = 0,
+    jobs: Jobs = None,
+    all_words: Annotated[
+        bool, typer.Option("--all-words", help="Ignore the word choices made in the wizard.")
+    ] = False,
+    from_suggestions: Annotated[
+        bool, typer.Option("--from-suggestions", help="Take unreviewed suggestions as captions.")
+    ] = False,
+    segments: Annotated[int | None, _advanced("Segments a photo.", MAX_SEGMENTS)] = None,
+    segmenter: Annotated[Segmenter, _advanced("Whose normalized cut to use.")] = "ncut",
+    boosting: Annotated[Form, _advanced("MLBoost's form.")] = "default",
+    concepts: Annotated[int | None, _advanced("MLBoost's concepts a round.", MAX_CONCEPTS)] = None,
+    rounds: Annotated[int | None, _advanced("MLBoost's rounds.", MAX_ROUNDS)] = None,
+    vote: Annotated[Vote | None, _advanced("How segments vote in MLBoost.")] = None,
+    crf: Annotated[Form, _advanced("The CRF's form.")] = "default",
+    edge_measure: Annotated[EdgeMeasure, _advanced("What weighs a word pair.")] = "cooccurrence",
+    graph: Annotated[Graph, _advanced("Which word pairs the CRF joins.")] = "tree",
+    *,
+    captions: CaptionOptions,
+) -> None:
+    """Learn words from captions and decisions, write a model, and print its held-out quality."""
+    from patchword_core.workflows.origin import Source
+    from patchword_core.workflows.train import check_destination, save_training, train_from
+
+    options = TrainOptions(
+        features=features,
+        min_count=min_count,
+        seed=seed,
+        segments=segments,
+        segmenter=segmenter,
+        boosting=boosting,
+        concepts=concepts,
+        rounds=rounds,
+        vote=vote,
+        crf=crf,
+        edge_measure=edge_measure,
+        graph=graph,
+        from_suggestions=from_suggestions,
+    )
+    check_destination(output)
+    choices = WordChoices() if all_words else preferences.word_choices(folders[0])
+    if changed := len(choices.by_key()):
+        terminal.tell(
+            f"Using the wizard's choices for {plural(changed, 'word')} (see --all-words)."
+        )
+    with terminal.progress_bar() as progress:
+        sources = [Source(folder, captions) for folder in folders]
+        training = train_from(sources, options, choices, jobs, progress)
+    save_training(training, output)
+
+    quality = training.model.quality
+    terminal.say("Held-out quality: each photo is scored by classifiers that did not see it.\n")
+    print_quality(quality)
+    learned = f"{plural(len(quality.words), 'word')} from {plural(quality.photos, 'photo')}"
+    terminal.say(f"\nLearned {learned}, and wrote {output}.")
+    if quality.model_labelled:
+        terminal.say("This model and its figures rest on model-labelled captions.")
+    if rare := training.rare_words:
+        terminal.tell(f"Left out {plural(len(rare), 'rare word')}; --min-count 1 keeps every word.")
+    terminal.finish(training.problems)

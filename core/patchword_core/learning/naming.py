@@ -1,0 +1,110 @@
+"""From MLBoost's distributions to segment names that agree with the photo's words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from sklearn.base import clone
+
+from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.learning.familiarity import Familiarity
+from patchword_core.learning.metrics import UNKNOWN
+from patchword_core.learning.mlboost import MLBoost
+from patchword_core.predictions import UNLABELLED
+from patchword_core.progress import Progress
+
+_LEAST_NAMED_SCORE = 0.2
+_LEAST_SUPPORT = 0.1
+_SHARPEST = 3.0
+_HELD_OUT_PHOTOS = 300
+# With this many photos the held-out ones are not missed, and MLBoost need not be fitted twice.
+_PLENTY = 2000
+_COMMON_WORD = 6
+# A segment that the user named counts as this many photos of that segment alone.
+_NAMED_SEGMENT_WEIGHT = 3
+
+
+def support(scores: Floats, thresholds: Floats) -> Floats:
+    """1 for a photo's chosen words, and less the further a word is below its threshold."""
+    return np.asarray(np.clip(scores / thresholds, 1e-6, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Namer:
+    """A segment's distribution is (MLBoost's × the photo's support) ^ sharpness, normalised."""
+
+    booster: MLBoost
+    sharpness: float
+    familiarity: Familiarity
+
+    def name(self, photos: Sequence[Floats], supports: Floats) -> list[tuple[Floats, Ints]]:
+        """For each photo, its segments' distributions and their words or UNLABELLED."""
+        named = []
+        labellings = self.booster.predict_segments(photos)
+        for blobs, labelling, backing in zip(photos, labellings, supports, strict=True):
+            distributions = _sharpened(labelling * backing, self.sharpness).astype(np.float32)
+            best = distributions.argmax(axis=1)
+            sure = distributions.max(axis=1) >= _LEAST_NAMED_SCORE
+            sure &= (backing[best] >= _LEAST_SUPPORT) & self.familiarity(blobs)
+            named.append((distributions, np.where(sure, best, UNLABELLED)))
+        return named
+
+
+def fit_namer(
+    booster: MLBoost,
+    photos: Sequence[Floats],
+    truth: Ints,
+    supports: Floats,
+    named_segments: Sequence[tuple[Floats, int]],
+    progress: Progress,
+) -> Namer:
+    """`supports` are out of fold. `named_segments` are (blob, word) pairs from the user."""
+    rng = np.random.default_rng(booster.random_state)
+    present = truth == 1
+    examples = present.sum(axis=0)
+    spare = (truth != UNKNOWN).all(axis=1) & present.any(axis=1)
+    spare &= ~present[:, examples < _COMMON_WORD].any(axis=1)
+    held = rng.permutation(np.flatnonzero(spare))[: min(_HELD_OUT_PHOTOS, spare.sum() // 4)]
+
+    lone = list(named_segments) * _NAMED_SEGMENT_WEIGHT
+    lone_truth = np.zeros((len(lone), truth.shape[1]), np.int8)
+    lone_truth[np.arange(len(lone)), [word for _, word in lone]] = 1
+
+    def fit(model: MLBoost, rows: Ints, listener: Progress) -> MLBoost:
+        bags = [*(photos[row] for row in rows), *(blob[None] for blob, _ in lone)]
+        return model.fit(bags, np.vstack([truth[rows], lone_truth]), progress=listener)
+
+    everyone = np.arange(len(photos))
+    rest = np.setdiff1d(everyone, held)
+    if len(photos) >= _PLENTY or not len(held):
+        rehearsal = fit(booster, rest, progress)
+    else:
+        fit(booster, everyone, progress)
+        progress.stage("Checking regions on held-out photos")
+        rehearsal = clone(booster).set_params(n_rounds=min(8, len(booster.rounds_)))
+        fit(rehearsal, rest, progress.silent())
+
+    sharpness = 1.0
+    if len(held):
+        labellings = rehearsal.predict_segments([photos[row] for row in held])
+        owners = np.repeat(held, [len(labelling) for labelling in labellings])
+        sharpness = _fit_sharpness(np.vstack(labellings) * supports[owners], present[owners])
+    rarity = present.astype(np.float32) @ np.maximum(examples, 1).astype(np.float32) ** -0.5
+    return Namer(booster, sharpness, Familiarity.fit(photos, rarity + 1e-3, rng))
+
+
+def _fit_sharpness(labellings: Floats, captions: Bools) -> float:
+    """No segment's true word is known, but it is most likely one of its photo's words."""
+
+    def loss(sharpness: float) -> float:
+        return float(
+            -np.log((_sharpened(labellings, sharpness) * captions).sum(axis=1) + 1e-4).sum()
+        )
+
+    return float(minimize_scalar(loss, bounds=(0.5, _SHARPEST), options={"xatol": 0.02}).x)
+
+
+def _sharpened(weights: Floats, sharpness: float) -> Floats:
+    raised = (weights / weights.max(axis=1, keepdims=True)).astype(np.float64) ** sharpness
+    return np.asarray(raised / raised.sum(axis=1, keepdims=True))

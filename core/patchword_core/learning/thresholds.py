@@ -1,0 +1,36 @@
+"""When a word is likely enough to be chosen."""
+
+import numpy as np
+from scipy.special import expit
+
+from patchword_core.arrays import Floats, Ints
+from patchword_core.learning.metrics import UNKNOWN, harmonic_mean
+
+_LEVELS = np.arange(-2.5, 0.51, 0.125)
+_SLOPES = np.arange(0, 0.61, 0.1)
+
+
+def choose_thresholds(probabilities: Floats, truth: Ints) -> Floats:
+    """Thresholds whose odds are proportional to a power of each word's frequency.
+
+    Two numbers serve all words, as a rare word has too few examples to tune its own. They
+    maximise the sum of the field's F1, which counts all words alike, and micro-F1.
+    """
+    examples = (truth == 1).sum(axis=0)
+    occurs = examples > 0
+    frequency = np.log(np.maximum(examples, 1))
+    relative = frequency - np.average(frequency, weights=examples)
+    candidates = expit(_LEVELS[:, None, None] + _SLOPES[:, None] * relative).reshape(
+        -1, len(occurs)
+    )
+    hits, guesses = np.zeros((2, *candidates.shape))
+    for word, (scores, states) in enumerate(zip(probabilities.T, truth.T, strict=True)):
+        for counts, among in ((hits, states == 1), (guesses, states != UNKNOWN)):
+            counts[:, word] = among.sum() - np.sort(scores[among]).searchsorted(candidates[:, word])
+    precision = (hits / np.maximum(guesses, 1))[:, occurs].mean(axis=1)
+    recall = (hits[:, occurs] / examples[occurs]).mean(axis=1)
+    micro = 2 * hits.sum(axis=1) / (guesses.sum(axis=1) + examples.sum())
+    merit = harmonic_mean(precision, recall) + micro
+    # Of equally good candidates, as on easy data, the middle one has the most room to spare.
+    best = np.flatnonzero(merit >= merit.max() - 1e-9)
+    return np.asarray(candidates[best[len(best) // 2]])

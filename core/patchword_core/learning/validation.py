@@ -1,0 +1,30 @@
+"""Checks that both estimators make of their arguments."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_array
+
+from patchword_core.arrays import Ints
+from patchword_core.learning.metrics import UNKNOWN
+
+
+def require_choice(name: str, value: object, allowed: tuple[object, ...]) -> None:
+    if value not in allowed:
+        raise ValueError(f"{name} must be one of {allowed}, not {value!r}.")
+
+
+def as_states(values: ArrayLike, name: str) -> Ints:
+    states = check_array(values, accept_sparse=True, input_name=name)
+    states = states.toarray() if hasattr(states, "toarray") else states
+    if not ((states == 0) | (states == 1) | (states == UNKNOWN)).all():
+        raise ValueError(f"{name} must have a column for each label, holding 1, 0 or -1 (unknown).")
+    return np.asarray(states, np.int8)
+
+
+def as_truth(labels: ArrayLike, samples: int) -> Ints:
+    truth = as_states(labels, "Y")
+    if len(truth) != samples:
+        raise ValueError(f"X has {samples} samples, but Y has {len(truth)}.")
+    if not (truth == 1).any():
+        raise ValueError("Y gives no sample any label.")
+    return truth

@@ -1,0 +1,54 @@
+"""The public functions: the workflows with the few arguments that programs need."""
+
+import os
+import warnings
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from patchword_core.arrays import Ints
+from patchword_core.files.exports.upsampling import upsample_labels
+from patchword_core.progress import Progress
+from patchword_core.workflows.caption_options import CaptionOptions
+from patchword_core.workflows.describe import Describer
+from patchword_core.workflows.model import ImageLike, Model, read_image
+from patchword_core.workflows.options import FeatureKind, TrainOptions
+from patchword_core.workflows.origin import remember_origin
+from patchword_core.workflows.train import train_model
+
+
+def train(
+    folder: str | os.PathLike[str],
+    *,
+    captions: str | os.PathLike[str] | None = None,
+    features: FeatureKind = "deep",
+    min_count: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Model:
+    """Train on a captioned folder, as `patchword train` does. Unusable files give warnings."""
+    training = train_model(
+        [Path(folder)],
+        TrainOptions(features=features, min_count=min_count, seed=seed),
+        captions=CaptionOptions(file=None if captions is None else str(Path(captions).absolute())),
+        jobs=jobs,
+    )
+    remember_origin(training.model.lexicon.id, training.sources)
+    for problem in training.problems:
+        warnings.warn(f"{problem.file}: {problem.reason}", stacklevel=2)
+    return training.model
+
+
+def segment(
+    image: ImageLike, n_segments: int = 10, *, method: Literal["ncut", "skimage"] = "ncut"
+) -> Ints:
+    """Each pixel's segment, numbered from 0 without gaps, at the upright image's full size.
+
+    The cut follows colour. "skimage" is scikit-image's, which chooses its own segment count.
+    """
+    options = TrainOptions(features="classic", segments=n_segments, segmenter=method)
+    describer = Describer.for_training(options, Progress())
+    loaded = read_image(image, describer.max_side)
+    labels = upsample_labels(describer.describe(loaded)["segment_map"], loaded.width, loaded.height)
+    return np.asarray((np.cumsum(np.bincount(labels.ravel()) > 0) - 1).astype(np.int32)[labels])

@@ -1,0 +1,52 @@
+"""The demo: draw synthetic scenes, train on some, then score and annotate the others."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from patchword_core.places import data_folder
+from patchword_core.progress import Progress
+from patchword_core.records import Quality
+from patchword_core.workflows import preferences
+from patchword_core.workflows.annotate import annotate_folder
+from patchword_core.workflows.caption_options import CaptionOptions
+from patchword_core.workflows.demo_scenes import write_scenes
+from patchword_core.workflows.evaluate import Evaluation, evaluate_model
+from patchword_core.workflows.options import TrainOptions, WordChoices
+from patchword_core.workflows.origin import Source
+from patchword_core.workflows.train import save_training, train_from
+
+TRAINING_SEEDS = range(150)
+UNSEEN_SEEDS = range(1000, 1036)
+
+
+@dataclass(frozen=True)
+class Demo:
+    folder: Path
+    training_folder: Path
+    model_path: Path
+    evaluation: Evaluation
+
+    @property
+    def quality(self) -> Quality:
+        return self.evaluation.quality
+
+
+def run_demo(progress: Progress, jobs: int | None = None) -> Demo:
+    root = data_folder() / "demo"
+    captioned, unseen = root / "Synthetic scenes, captioned", root / "Synthetic scenes"
+    answers, model_path = root / "answers", root / "demo.patchword"
+    write_scenes(captioned, TRAINING_SEEDS, captions=True, progress=progress)
+    write_scenes(unseen, UNSEEN_SEEDS, captions=True, masks=answers, progress=progress)
+    # In the folder, the true words would show in the window as already accepted.
+    true_words = CaptionOptions(file=str((unseen / "captions.csv").replace(answers / "words.csv")))
+
+    sources = [Source(captioned, CaptionOptions())]
+    training = train_from(sources, TrainOptions(features="classic"), WordChoices(), jobs, progress)
+    save_training(training, model_path)
+    for _ in annotate_folder(unseen, training.model, jobs=jobs, progress=progress):
+        pass
+    preferences.remember_model(model_path, unseen)
+    evaluation = evaluate_model(
+        unseen, training.model, masks=answers, captions=true_words, jobs=jobs, progress=progress
+    )
+    return Demo(unseen, captioned, model_path, evaluation)

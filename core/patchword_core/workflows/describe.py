@@ -1,0 +1,107 @@
+"""From one photo's pixels to its segments and features. This is what the workers run."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from patchword_core.arrays import Floats, Ints, Pixels
+from patchword_core.catalog.packing import Arrays
+from patchword_core.errors import PatchwordError
+from patchword_core.features.classic import VECTOR_BLOCKS, classic_features
+from patchword_core.features.deep import deep_features
+from patchword_core.files.images import LoadedImage
+from patchword_core.progress import Progress
+from patchword_core.segmentation.pipeline import cut_segments, skimage_segments
+from patchword_core.workflows.options import FeatureKind, Segmenter, TrainOptions
+
+if TYPE_CHECKING:
+    from patchword_core.features.backbone.dinov2 import Dinov2
+
+WORKING_SIDE = 256
+_SMALLEST_SIDE = 16
+_PATCHES = 256
+_TOKEN_SIZE = 384
+# Models record this. A change to what features mean needs a new number and keeps the old code.
+RECIPE = 1
+
+
+@dataclass(frozen=True)
+class Describer:
+    """`weights` is the SHA-256 of the backbone's weights; classic features have none."""
+
+    features: FeatureKind
+    segments: int
+    segmenter: Segmenter
+    weights: str | None = None
+    max_side = WORKING_SIDE
+
+    @classmethod
+    def for_training(cls, options: TrainOptions, progress: Progress) -> "Describer":
+        if options.features == "classic":
+            return cls("classic", options.segments or 10, options.segmenter)
+        weights = _load_backbone(progress).identity
+        return cls(options.features, options.segments or 16, options.segmenter, weights)
+
+    @property
+    def key(self) -> str:
+        return f"{RECIPE}:{self.features}:{self.segments}:{self.segmenter}:{self.weights}"
+
+    @property
+    def vector_blocks(self) -> tuple[int, ...]:
+        return VECTOR_BLOCKS if self.features == "classic" else (_TOKEN_SIZE, _TOKEN_SIZE)
+
+    def prepare(self, progress: Progress) -> None:
+        if self.features != "classic" and _load_backbone(progress).identity != self.weights:
+            raise PatchwordError(
+                "This model was trained with other DINOv2 weights than those on this machine; "
+                "set PATCHWORD_WEIGHTS to the folder of those weights, or train it again."
+            )
+
+    def describe(self, image: LoadedImage) -> Arrays:
+        pixels = _not_too_small(image.pixels)
+        if self.features == "classic":
+            segment_map = self._segment(pixels, None)
+            blobs, vector = classic_features(pixels, segment_map)
+        else:
+            class_token, grid = self._backbone.tokens(pixels, _PATCHES)
+            segment_map = self._segment(pixels, grid)
+            blobs, vector = deep_features(class_token, grid, segment_map)
+        segment_map, kept = _within(segment_map, image)
+        return {
+            "size": np.array([image.width, image.height]),
+            "segment_map": segment_map,
+            "blobs": blobs[kept],
+            "vector": vector,
+        }
+
+    @cached_property
+    def _backbone(self) -> "Dinov2":
+        return _load_backbone(Progress())
+
+    def _segment(self, pixels: Pixels, tokens: Floats | None) -> Ints:
+        if self.segmenter == "skimage":
+            return skimage_segments(pixels, self.segments)
+        return cut_segments(pixels, self.segments, tokens)
+
+
+def _load_backbone(progress: Progress) -> "Dinov2":
+    # Classic features should not pay for loading ONNX Runtime.
+    from patchword_core.features.backbone.dinov2 import Dinov2
+
+    return Dinov2.load(progress)
+
+
+def _not_too_small(pixels: Pixels) -> Pixels:
+    for axis in (0, 1):
+        pixels = pixels.repeat(-(-_SMALLEST_SIDE // pixels.shape[axis]), axis)
+    return pixels
+
+
+def _within(segment_map: Ints, image: LoadedImage) -> tuple[Ints, Ints]:
+    """Undo `_not_too_small`: the map at the image's own size, and the segments left in it."""
+    rows, columns = np.array(segment_map.shape) // image.pixels.shape[:2]
+    shrunk = segment_map[::rows, ::columns]
+    occurs = np.bincount(shrunk.ravel()) > 0
+    return (np.cumsum(occurs) - 1).astype(segment_map.dtype)[shrunk], np.flatnonzero(occurs)

@@ -1,0 +1,35 @@
+"""Where a model's examples came from. This stays on the machine, out of the model's file."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from patchword_core.workflows import preferences
+from patchword_core.workflows.caption_options import CaptionOptions
+from patchword_core.workflows.examples import Guesses
+
+
+@dataclass(frozen=True)
+class Source:
+    """`guesses` are fixed at the first training, so that a model never learns from its own."""
+
+    folder: Path
+    captions: CaptionOptions
+    guesses: Guesses | None = None
+
+    @classmethod
+    def remembered(cls, folder: Path, captions: CaptionOptions | None = None) -> "Source":
+        return cls(folder, captions or preferences.caption_options(folder) or CaptionOptions())
+
+
+def remember_origin(model_id: str, sources: Sequence[Source]) -> None:
+    stored = [{**asdict(source), "folder": str(source.folder.resolve())} for source in sources]
+    preferences.remember("origin", stored, about=model_id)
+
+
+def recall_origin(model_id: str) -> list[Source]:
+    """Empty for a model that was trained elsewhere."""
+    return [
+        Source(Path(item["folder"]), CaptionOptions.from_json(item["captions"]), item["guesses"])
+        for item in preferences.recall("origin", about=model_id) or ()
+    ]

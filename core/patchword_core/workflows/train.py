@@ -1,0 +1,170 @@
+"""Training a model from folders: their captions, and the user's decisions on their photos."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from patchword_core.errors import PatchwordError
+from patchword_core.files.model_file import may_replace
+from patchword_core.progress import Progress
+from patchword_core.records import Problem
+from patchword_core.workflows import preferences
+from patchword_core.workflows.caption_options import CaptionOptions
+from patchword_core.workflows.describe import Describer
+from patchword_core.workflows.examples import Example, examples_of, read_evidence
+from patchword_core.workflows.extract import extract
+from patchword_core.workflows.fitting import Described, fit_model
+from patchword_core.workflows.model import Model
+from patchword_core.workflows.options import TrainOptions, WordChoices, default_min_count
+from patchword_core.workflows.origin import Source, remember_origin
+from patchword_core.workflows.scan import NO_CAPTIONS_ADVICE, scan_folder
+from patchword_core.workflows.vocabulary import FEWEST_PHOTOS, Wording, choose_vocabulary
+
+
+@dataclass(frozen=True)
+class Training:
+    """`examples` are by fingerprint, and `rare_words` had too few of them to be learned."""
+
+    model: Model
+    problems: tuple[Problem, ...]
+    rare_words: Mapping[str, int]
+    sources: tuple[Source, ...] = field(repr=False)
+    examples: Mapping[int, Example] = field(repr=False)
+
+
+def train_model(
+    folders: Sequence[Path],
+    options: TrainOptions,
+    *,
+    captions: CaptionOptions | None = None,
+    choices: WordChoices | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Training:
+    """`captions` and `choices` default to those remembered. Given choices are remembered."""
+    if choices is None:
+        choices = preferences.word_choices(folders[0])
+    else:
+        preferences.remember_word_choices(folders[0], choices)
+    sources = [Source.remembered(folder, captions) for folder in folders]
+    return train_from(sources, options, choices, jobs, progress or Progress())
+
+
+def train_from(
+    sources: Sequence[Source],
+    options: TrainOptions,
+    choices: WordChoices,
+    jobs: int | None,
+    progress: Progress,
+) -> Training:
+    reading = _Reading(len(sources) > 1, progress)
+    sources = tuple(reading.add(source, options.from_suggestions) for source in sources)
+    examples = _with_enough_captions(reading.examples)
+    if not examples:
+        raise PatchwordError(reading.why_nothing(sources, options.from_suggestions))
+    min_count = options.min_count or default_min_count(len(examples))
+    # Refuse before the long part, where the captions alone show that training cannot work.
+    choose_vocabulary(examples, Wording(choices), min_count)
+
+    describer = Describer.for_training(options, progress)
+    photos = reading.describe(examples, describer, jobs)
+    kept = {photo.fingerprint: photo.example for photo in photos}
+    words, rare = choose_vocabulary(list(kept.values()), Wording(choices), min_count)
+    model = fit_model(photos, words, describer, options, choices, progress)
+    return Training(model, tuple(reading.problems), rare, sources, kept)
+
+
+def check_destination(path: Path) -> None:
+    """Refuse now, not after an hour, a place that cannot or must not take the model."""
+    try:
+        if path.exists() and (path.is_dir() or not may_replace(path)):
+            raise PatchwordError(
+                f"{path} exists and is not a Patchword model; choose another name."
+            )
+        nearest = next(folder for folder in path.absolute().parents if folder.exists())
+        TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise PatchwordError(f"Could not write {path}: {error.strerror}.") from error
+
+
+def save_training(training: Training, path: Path) -> None:
+    training.model.save(path)
+    remember_origin(training.model.lexicon.id, training.sources)
+    preferences.remember_model(path)
+
+
+class _Reading:
+    """Collects examples and problems from one folder after another."""
+
+    def __init__(self, several: bool, progress: Progress) -> None:
+        self._several, self._progress = several, progress
+        self.examples: list[Example] = []
+        self.problems: list[Problem] = []
+
+    def add(self, source: Source, from_suggestions: bool) -> Source:
+        """Returns the source with the guesses that were taken as its captions."""
+        scan = scan_folder(source.folder, source.captions, self._progress, check_pixels=False)
+        for note in (*(f"From {found}." for found in scan.sources), *scan.notes):
+            self._progress.note(note)
+        for problem in scan.problems:
+            self._complain(source.folder, problem.file, problem.reason)
+        evidence = read_evidence(source.folder, self._progress)
+        if from_suggestions and source.guesses is None:
+            guesses = {file: seen.suggested for file, seen in evidence.items() if seen.suggested}
+            source = replace(source, guesses=guesses)
+        self.examples += examples_of(source.folder, scan, evidence, source.guesses or {})
+        return source
+
+    def describe(
+        self, examples: Sequence[Example], describer: Describer, jobs: int | None
+    ) -> list[Described]:
+        """Copies of one picture become one example, or held-out figures would flatter."""
+        photos: dict[str, Described] = {}
+        for folder, group in groupby(examples, lambda example: example.folder):
+            by_file = {example.file: example for example in group}
+            stream = extract(folder, list(by_file), describer, jobs=jobs, progress=self._progress)
+            with closing(stream):
+                for item in stream:
+                    if item.features is None or item.digest is None:
+                        self._complain(folder, item.file, str(item.problem))
+                        continue
+                    example = by_file[item.file]
+                    if copy := photos.get(item.digest):
+                        example = _merged(copy.example, example)
+                    photos[item.digest] = Described.of(example, item.digest, item.features)
+        return list(photos.values())
+
+    def why_nothing(self, sources: Sequence[Source], from_suggestions: bool) -> str:
+        where = ", ".join(str(source.folder) for source in sources)
+        if from_suggestions:
+            return f"No words have been suggested for {where}; run `patchword suggest` on it first."
+        if self.problems:
+            first = self.problems[0]
+            return f"No readable photo in {where} has a caption. {first.file}: {first.reason}"
+        return f"No captions were found in {where}. {NO_CAPTIONS_ADVICE}"
+
+    def _complain(self, folder: Path, file: str, reason: str) -> None:
+        self.problems.append(Problem(f"{folder.name}/{file}" if self._several else file, reason))
+
+
+def _with_enough_captions(examples: list[Example]) -> list[Example]:
+    """With hardly any captions to supply negatives, accepted words have to serve as captions."""
+    if sum(example.complete for example in examples) >= FEWEST_PHOTOS:
+        return examples
+    return [replace(example, complete=True) if example.words else example for example in examples]
+
+
+def _merged(first: Example, second: Example) -> Example:
+    if first.model_labelled != second.model_labelled:
+        captioned = second if first.model_labelled else first
+        if captioned.complete:
+            return captioned
+    return replace(
+        first,
+        words=tuple(dict.fromkeys(first.words + second.words)),
+        complete=first.complete or second.complete,
+        model_labelled=first.model_labelled or second.model_labelled,
+    )

@@ -1,0 +1,88 @@
+"""Training a model's successor on its own folders and on a reviewed one."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from patchword_core.arrays import Ints
+from patchword_core.errors import PatchwordError
+from patchword_core.learning.quality import measure
+from patchword_core.progress import Progress
+from patchword_core.records import Quality
+from patchword_core.workflows.model import Model, load_model
+from patchword_core.workflows.origin import Source, recall_origin
+from patchword_core.workflows.train import Training, save_training, train_from
+from patchword_core.workflows.vocabulary import FEWEST_PHOTOS, Wording, truth_matrix
+
+
+@dataclass(frozen=True)
+class Retraining:
+    """`before` and `after` score the same photos, each held out from both models' classifiers."""
+
+    training: Training
+    before: Quality
+    after: Quality
+    path: Path
+
+
+def train_again(
+    model_path: Path,
+    reviewed_folder: Path,
+    *,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Retraining:
+    """The new model is saved beside the earlier one, which stays as it is."""
+    earlier = load_model(model_path)
+    sources = recall_origin(earlier.lexicon.id)
+    if not sources:
+        raise PatchwordError(
+            "This model was not trained here, so its training folders are not known. Train from "
+            "a folder instead, and add both those folders and the reviewed one."
+        )
+    if all(source.folder != reviewed_folder.resolve() for source in sources):
+        sources.append(replace(Source.remembered(reviewed_folder), guesses={}))
+    learned = earlier.learned
+    training = train_from(sources, learned.options, learned.choices, jobs, progress or Progress())
+
+    path = _successor_path(model_path)
+    save_training(training, path)
+    shared = np.intersect1d(_scored(earlier), _scored(training.model))
+    if len(shared) < FEWEST_PHOTOS:
+        raise PatchwordError(
+            f"The new model is saved as {path}, but it cannot be compared with the earlier one: "
+            "too few of the earlier training photos are left unchanged."
+        )
+    before, after = (_quality(model, training, shared) for model in (earlier, training.model))
+    return Retraining(training, before, after, path)
+
+
+def _scored(model: Model) -> Ints:
+    seen = model.learned.seen
+    return seen.fingerprints[: len(seen.scores)]
+
+
+def _quality(model: Model, training: Training, photos: Ints) -> Quality:
+    """Against today's truth, over today's words; a model scores 0 for a word that it lacks."""
+    today, seen = training.model, model.learned.seen
+    wording = Wording(today.learned.choices, today.words)
+    truth = truth_matrix([training.examples[int(photo)] for photo in photos], wording, today.words)
+    held_out = seen.scores[np.searchsorted(seen.fingerprints, photos)]
+    scores, thresholds = np.zeros(truth.shape, np.float32), np.full(len(today.words), 0.5)
+    for own, word in enumerate(model.words):
+        if word in today.words:
+            column = today.words.index(word)
+            scores[:, column], thresholds[column] = held_out[:, own], model.lexicon.thresholds[own]
+    lexicon = replace(today.lexicon, thresholds=thresholds)
+    return measure(
+        lexicon, truth, scores, today.learned.words_a_photo, today.quality.model_labelled
+    )
+
+
+def _successor_path(path: Path) -> Path:
+    stem = re.sub(r" \(\d+\)$", "", path.stem)
+    candidates = (path.with_name(f"{stem} ({number}){path.suffix}") for number in count(2))
+    return next(candidate for candidate in candidates if not candidate.exists())
