@@ -29,7 +29,7 @@ RANKS = range(1, 6)
 # fmt: off
 COMMANDS = {
     "open": Command("&Open a folder…", "", ("Ctrl+O",), "open"),
-    "refresh": Command("&Look for new photos", "folder", ("F5",)),
+    "refresh": Command("&Look for new photos", "folder idle", ("F5",)),
     "close": Command("&Close the folder", "folder", ("Ctrl+W",)),
     "reveal": Command("Show in the &file manager", "photo"),
     "export": Command("&Export…", "words", ("Ctrl+E",), "export",

@@ -1,6 +1,5 @@
 """Opens each dialog, and connects what it produces to the window."""
 
-
 from PySide6.QtWidgets import QDialog, QWidget
 
 from patchword.gui.dialogs.export import ExportDialog

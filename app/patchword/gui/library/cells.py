@@ -18,10 +18,10 @@ _Index = QModelIndex | QPersistentModelIndex
 class PictureCell(QStyledItemDelegate):
     """The picture alone."""
 
-    def __init__(self, thumbnails: ThumbnailStore, parent: QObject) -> None:
+    def __init__(self, session: Session, thumbnails: ThumbnailStore, parent: QObject) -> None:
         super().__init__(parent)
         self.size = QSize(104, 82)
-        self._thumbnails = thumbnails
+        self._session, self._thumbnails = session, thumbnails
 
     def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
         return self.size
@@ -37,7 +37,7 @@ class PictureCell(QStyledItemDelegate):
             painter.setBrush(faded(accent, 0.18 if selected else 0.08))
             painter.drawRoundedRect(QRectF(card).adjusted(1, 1, -1, -1), 6, 6)
         inside = card.adjusted(_PADDING, _PADDING, -_PADDING, -_PADDING)
-        self._paint_inside(painter, option, inside, index.data())
+        self._paint_inside(painter, option, inside, self._session.listing.files[index.row()])
         painter.restore()
 
     def _paint_inside(
@@ -65,8 +65,8 @@ class CaptionedCell(PictureCell):
     def __init__(
         self, session: Session, thumbnails: ThumbnailStore, captions: CaptionStore, parent: QObject
     ) -> None:
-        super().__init__(thumbnails, parent)
-        self._session, self._captions = session, captions
+        super().__init__(session, thumbnails, parent)
+        self._captions = captions
 
     def set_width(self, width: int, font: QFont) -> None:
         margins = 2 * (_GAP + _PADDING)

@@ -51,8 +51,9 @@ class _PhotoList(QListView):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
-            file = self.indexAt(event.pos()).data()
-            QToolTip.showText(event.globalPos(), tooltip(self.hint(file) if file else ""), self)
+            row = self.indexAt(event.pos()).row()
+            hint = self.hint(self._listing.files[row]) if row >= 0 else ""
+            QToolTip.showText(event.globalPos(), tooltip(hint), self)
             return True
         return super().viewportEvent(event)
 
@@ -168,7 +169,7 @@ class PhotoGrid(_PhotoList):
 class FilmStrip(_PhotoList):
     def __init__(self, session: Session, thumbnails: ThumbnailStore) -> None:
         super().__init__(session, thumbnails)
-        cell = PictureCell(thumbnails, self)
+        cell = PictureCell(session, thumbnails, self)
         self.setItemDelegate(cell)
         self.setAccessibleName("Film strip")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -21,8 +21,8 @@ _KEPT = 700
 class ThumbnailStore(QObject):
     """Each paint says what it lacks, so photos that were scrolled past are never decoded."""
 
-    arrived = Signal(str)
-    _fetched = Signal(object, str, object)
+    arrived = Signal(object)
+    _fetched = Signal(object, object, object)
 
     def __init__(self, folder: OpenFolder) -> None:
         super().__init__(folder)

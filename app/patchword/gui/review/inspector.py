@@ -112,12 +112,14 @@ class Inspector(QWidget):
         selected = self._session.listing.selected_count()
         to = f" to {counted(selected, 'photo')}" if selected > 1 else ""
         self.field.setPlaceholderText(f"Add a word{to} (T)")
+        view = self._session.photo.view
+        self.field.setVisible(view is not None and (selected > 1 or not view.problem))
         self.field.setEnabled(selected > 0)
 
     def _update(self) -> None:
         view = self._session.photo.view
         self._follow_focus()
-        self.field.setVisible(view is not None and not view.problem)
+        self._count_selection()
         if view is None:
             self.name.setText("No photo")
             for label in (self.size_label, self.notice, self.hint):

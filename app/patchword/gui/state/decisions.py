@@ -100,13 +100,17 @@ class Decisions(QObject):
         if not files or not words:
             return
         what = f"“{words[0]}”" if len(words) == 1 else counted(len(words), "word")
-        where = "" if len(files) == 1 else f" for {counted(len(files), 'photo')}"
-        label = f"{_VERBS[verdict]} {what}{where}"
-        self._write(
-            lambda history, library: history.record(
-                label, library.decide(files, **{verdict: words})
-            )
-        )
+
+        def work(history: _History, library: Library) -> Outcome | None:
+            chosen, label = files, f"{_VERBS[verdict]} {what}"
+            if len(files) > 1:
+                # One damaged file in a selection should not hold up the rest.
+                damaged = {problem.file for problem in library.problems()}
+                chosen = [file for file in files if file not in damaged]
+                label += f" for {counted(len(chosen), 'photo')}"
+            return history.record(label, library.decide(chosen, **{verdict: words}))
+
+        self._write(work)
 
     def rename(self, view: PhotoView, region: int, word: str | None) -> None:
         label = f"Name a region “{word}”" if word else "Take back a region's name"

@@ -22,6 +22,7 @@ from patchword_core.progress import Progress
 from patchword_core.workflows.preferences import remember_model
 
 if TYPE_CHECKING:
+    from patchword_core.workflows.annotate import Predicts
     from patchword_core.workflows.demo import Demo
 
 
@@ -42,7 +43,8 @@ class Session(QObject):
         self._ahead_of_batch = Latest(self)
         self._model_to_open: Path | None = None
         self._after_opening: Callable[[], object] | None = None
-        self._annotating = False
+        # The current run's model, which its own thread puts here once it is ready.
+        self._running: list[Predicts] = []
         for part in (self.folder, self.photo, self.decisions, self.model, self.batch):
             part.failed.connect(self.failed)
         self.listing.failed.connect(self.said)
@@ -84,22 +86,29 @@ class Session(QObject):
         if folder is None or model is None or path is None:
             return
 
-        def work(progress: Progress) -> list[bool]:
-            from patchword_core.workflows.annotate import annotate_folder
-
+        def prepare(_: Progress) -> "Predicts":
             remember_model(path, folder)
-            photos = annotate_folder(folder, model, jobs=chosen_workers(), progress=progress)
-            return [not photo.problem for photo in photos]
+            return model
 
-        self.batch.start("Annotating", work, self._report_annotated)
-        self._annotating = True
+        self._run_over(folder, "Annotating", prepare)
+
+    def suggest(self, words: Sequence[str]) -> None:
+        if (folder := self.path) is None:
+            return
+
+        def prepare(progress: Progress) -> "Predicts":
+            from patchword_core.workflows.suggest import prepare_suggester
+
+            return prepare_suggester(folder, words, jobs=chosen_workers(), progress=progress)
+
+        self._run_over(folder, "Suggesting words", prepare)
 
     def annotate_current_first(self) -> None:
         """A photo that the user opens during a run does not wait for its turn."""
-        folder, model, view = self.path, self.model.model, self.photo.view
-        waiting = view is not None and view.kind != "trained" and not view.problem
-        if not (self._annotating and self.batch.job and folder and model and view and waiting):
+        folder, view = self.path, self.photo.view
+        if not (self.batch.job and self._running and folder and view) or view.problem:
             return
+        (model,) = self._running
 
         def work(_: Progress) -> None:
             from patchword_core.workflows.annotate import annotate_photo
@@ -108,26 +117,13 @@ class Session(QObject):
 
         self._ahead_of_batch.run(work, lambda _: self.folder.refresh())
 
-    def suggest(self, words: Sequence[str]) -> None:
-        if (folder := self.path) is None:
-            return
-
-        def work(progress: Progress) -> list[bool]:
-            from patchword_core.workflows.suggest import suggest_words
-
-            photos = suggest_words(folder, words, jobs=chosen_workers(), progress=progress)
-            return [not photo.problem for photo in photos]
-
-        self._annotating = False
-        self.batch.start("Suggesting words", work, self._report_annotated)
-
     def run_demo(self) -> None:
         def work(progress: Progress) -> "Demo":
             from patchword_core.workflows.demo import run_demo
 
             return run_demo(progress, chosen_workers())
 
-        self._annotating = False
+        self._running = []
         self.batch.start("The demo", work, lambda demo: self.open(demo.folder, demo.model_path))
 
     def set_generosity(self, generosity: float) -> None:
@@ -148,6 +144,20 @@ class Session(QObject):
         for part in (self.folder, self.listing, self.photo):
             part.stop()
         stop_all_jobs()
+
+    def _run_over(
+        self, folder: Path, title: str, prepare: Callable[[Progress], "Predicts"]
+    ) -> None:
+        running = self._running = []
+
+        def work(progress: Progress) -> list[bool]:
+            from patchword_core.workflows.annotate import annotate_folder
+
+            running.append(model := prepare(progress))
+            photos = annotate_folder(folder, model, jobs=chosen_workers(), progress=progress)
+            return [not photo.problem for photo in photos]
+
+        self.batch.start(title, work, self._report_annotated)
 
     def _settle_in(self) -> None:
         self.batch.abandon()

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainterPath, QPolygonF
 from patchword_core.arrays import Bools, Floats, Ints
 
 _SMOOTHING_CELLS = 1.8
-_TOLERANCE_CELLS = 0.15
+_BEND_RADIANS, _LONGEST_RUN = 0.15, 8
 _ANCHORS_ACROSS = 32
 
 
@@ -85,17 +85,25 @@ def trace_regions(segment_map: Ints) -> Regions:
 
 
 def _outline(field: Floats) -> QPainterPath:
-    from skimage.measure import approximate_polygon, find_contours
+    from skimage.measure import find_contours
 
     # Repeating the edge carries outlines beyond the photo, where the outer ring closes them.
     margin = 3
     padded = np.pad(np.pad(field, margin - 1, mode="edge"), 1, constant_values=-1)
     path = QPainterPath()
     for contour in find_contours(padded, 0):
-        points = (approximate_polygon(contour, _TOLERANCE_CELLS) - margin + 0.5) / field.shape
+        points = (_thinned(contour) - margin + 0.5) / field.shape
         path.addPolygon(QPolygonF([QPointF(x, y) for y, x in points.tolist()]))
         path.closeSubpath()
     return path
+
+
+def _thinned(contour: Floats) -> Floats:
+    """Keeps a point wherever the line has bent enough. Fewer points are quicker to stroke."""
+    steps = np.diff(contour, axis=0)
+    bends = np.abs(np.diff(np.unwrap(np.arctan2(steps[:, 0], steps[:, 1]))))
+    stretch = np.cumsum(bends / _BEND_RADIANS + 1 / _LONGEST_RUN).astype(int)
+    return np.vstack([contour[:1], contour[1:-1][np.diff(stretch, prepend=0) > 0]])
 
 
 def _anchors(mask: Bools) -> Floats:

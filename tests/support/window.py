@@ -1,0 +1,143 @@
+"""Works the main window with the mouse and the keyboard."""
+
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QPushButton
+
+from patchword.gui.dialogs.workers import choose_workers
+from patchword.gui.jobs import running_jobs
+from patchword.gui.launch import show_main_window, start_application
+
+LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+PATIENCE_MS = 60_000
+
+
+class User:
+    def __init__(self, qtbot):
+        self._qtbot = qtbot
+        start_application()
+        choose_workers(1)
+        self.start()
+
+    def start(self, folder=None, model=None):
+        self.window = show_main_window(folder, model)
+        self.session, self.workspace = self.window.session, self.window.workspace
+        self.grid, self.canvas = self.workspace.library.grid, self.workspace.viewer.canvas
+        self.inspector = self.workspace.inspector
+        self.window.resize(1280, 720)
+        self.activate()
+        self.settle()
+
+    def activate(self):
+        self.window.activateWindow()
+        self.wait(lambda: self.window.isActiveWindow() or QApplication.activeModalWidget())
+
+    def quit(self):
+        assert self.window.close()
+        self.window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def restart(self):
+        self.quit()
+        self.start()
+
+    def wait(self, condition):
+        self._qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+
+    def settle(self):
+        """Wait for everything but a long batch."""
+
+        def idle():
+            QApplication.processEvents()
+            others = [job for job in running_jobs() if job is not self.session.batch.job]
+            return not (others or self.session.decisions.busy or self.workspace.thumbnails.busy)
+
+        self.wait(lambda: idle() and idle())
+
+    def finish_batch(self):
+        self.wait(lambda: self.session.batch.job is None)
+        self.settle()
+
+    def drop(self, path):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path))])
+        for kind in (QDragEnterEvent, QDropEvent):
+            event = kind(QPointF(300, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+            QApplication.sendEvent(self.window, event)
+        self.settle()
+
+    def annotate(self, folder, model):
+        self.drop(folder)
+        self.drop(model)
+        self.press("Ctrl+R")
+        self.finish_batch()
+
+    def press(self, *keys):
+        for key in keys:
+            # With no window manager, nothing takes the keyboard back from a closed pop-up.
+            if not QApplication.activePopupWidget():
+                self.activate()
+            combination = QKeySequence(key)[0]
+            QTest.keyClick(
+                self.window.windowHandle(), combination.key(), combination.keyboardModifiers()
+            )
+            self.settle()
+
+    def type(self, text):
+        for letter in text:
+            QTest.keyClicks(QApplication.activePopupWidget() or self.window.focusWidget(), letter)
+
+    def search(self, query):
+        self.press("Ctrl+F")
+        self.type(query)
+        self.press("Return")
+
+    def click(self, widget, point=None, held=PLAIN):
+        QTest.mouseClick(widget, LEFT, held, widget.rect().center() if point is None else point)
+        self.settle()
+
+    def click_button(self, text):
+        buttons = self.window.findChildren(QPushButton)
+        (button,) = [button for button in buttons if button.isVisible() and button.text() == text]
+        self.click(button)
+
+    def click_row(self, view, position, held=PLAIN):
+        index = view.model().index(position, 0)
+        view.scrollTo(index)
+        self.click(view.viewport(), view.visualRect(index).topLeft() + QPoint(40, 12), held)
+
+    def click_word(self, view, word, held=PLAIN):
+        self.click_row(view, [row.word for row in view.rows].index(word), held)
+
+    def click_region(self, region):
+        x, y = self.canvas.overlay.regions.shapes[region].anchors[0]
+        self.click(self.canvas, self.canvas.camera.transform.map(QPointF(x, y)).toPoint())
+
+    def turn_wheel(self, widget, point, notches):
+        where, turn = QPointF(point), QPoint(0, 120 * notches)
+        none, phase = Qt.MouseButton.NoButton, Qt.ScrollPhase.NoScrollPhase
+        QApplication.sendEvent(
+            widget, QWheelEvent(where, where, QPoint(), turn, none, PLAIN, phase, False)
+        )
+        self.settle()
+
+    def dialog(self, kind=QDialog):
+        def showing():
+            return [found for found in self.window.findChildren(kind) if found.isVisible()]
+
+        self.wait(showing)
+        (dialog,) = showing()
+        return dialog
+
+    def dismiss(self):
+        """The text of the one message box, which is then closed."""
+        box = self.dialog(QMessageBox)
+        text = box.text()
+        self.click(box.button(QMessageBox.StandardButton.Ok))
+        self.activate()
+        return text
+
+    @property
+    def standings(self):
+        return {row.word: row.standing for row in self.inspector.words.rows}
