@@ -87,6 +87,7 @@ class User:
     def type(self, text):
         for letter in text:
             QTest.keyClicks(QApplication.activePopupWidget() or self.window.focusWidget(), letter)
+            QApplication.processEvents()
 
     def search(self, query):
         self.press("Ctrl+F")
