@@ -1,0 +1,93 @@
+"""The licences of everything that went into a bundle, as one text file."""
+
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from importlib.metadata import Distribution, distributions
+from pathlib import Path
+
+_TEXTS = Path(__file__).parent / "licences"
+_LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
+# Wheels that come without the text of their licence. The LGPL is an addition to the GPL's text.
+_QT = ("LGPL-3.0.txt", "GPL-3.0.txt")
+_SUPPLIED = {
+    "pyside6-essentials": _QT,
+    "shiboken6": _QT,
+    "tokenizers": ("Apache-2.0.txt",),
+    "flatbuffers": ("Apache-2.0.txt",),
+}
+_NEVER_BUNDLED = {"pillow-heif"}
+_INTRODUCTION = """Patchword is under the MIT licence: see LICENSE.
+This bundle also holds the software below, each part under its own licence.
+
+Qt and PySide6 are used under the LGPL, version 3. They are separate, unmodified shared libraries
+in the bundle's PySide6 folder, and you may replace them. Their source is at https://code.qt.io.
+"""
+
+
+def write_notices(path: Path, sources: Iterable[str | None]) -> None:
+    """`sources` are the paths of the files that were collected."""
+    unclaimed = {os.path.normpath(source) for source in sources if source}
+    sections = {f"Python {platform.python_version()}": _python_licence()}
+    for package in sorted(distributions(), key=_name):
+        files = {os.path.normpath(str(file.locate())) for file in package.files or ()}
+        if files & unclaimed and _name(package) != "patchword":
+            if _name(package) in _NEVER_BUNDLED:
+                raise SystemExit(f"{package.name} is GPL and must not be bundled.")
+            sections[f"{package.name} {package.version}"] = _package_licence(package)
+        unclaimed -= files
+    sections.update(_system_licences(unclaimed))
+    rule = "=" * 100
+    contents = "".join(f"  {title}\n" for title in sections)
+    texts = [f"{rule}\n{title}\n{rule}\n\n{text}\n" for title, text in sections.items()]
+    path.write_text("\n".join([_INTRODUCTION, contents, *texts]), encoding="utf-8")
+
+
+def _name(package: Distribution) -> str:
+    return package.name.lower().replace("_", "-")
+
+
+def _read(path: Path) -> str:
+    return path.read_text(encoding="utf-8", errors="replace")
+
+
+def _python_licence() -> str:
+    folder = sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib")
+    return _read(Path(folder, "LICENSE.txt"))
+
+
+def _package_licence(package: Distribution) -> str:
+    own = [
+        Path(str(file.locate()))
+        for file in package.files or ()
+        if _LICENCE_FILE.search(file.as_posix()) and file.suffix not in (".py", ".pyc", ".pyi")
+    ]
+    paths = own or [_TEXTS / name for name in _SUPPLIED.get(_name(package), ())]
+    if not paths:
+        raise SystemExit(f"{package.name} has no licence file. Supply one in {__file__}.")
+    return "\n\n".join(dict.fromkeys(map(_read, paths)))
+
+
+def _system_licences(files: set[str]) -> Iterator[tuple[str, str]]:
+    """The copyright files of the Debian packages whose libraries were copied."""
+    libraries = [Path(file).resolve() for file in files if file.startswith(("/lib", "/usr/lib"))]
+    if not libraries:
+        return
+    if shutil.which("dpkg-query") is None:
+        raise SystemExit(
+            "Build on Debian or Ubuntu, where system libraries' licences can be found."
+        )
+    patterns = [f"*/{library.parent.name}/{library.name}" for library in libraries]
+    owners = subprocess.run(["dpkg-query", "-S", *patterns], capture_output=True, text=True).stdout
+    cited = set()
+    for package in sorted({line.partition(":")[0] for line in owners.splitlines()}):
+        text = _read(Path("/usr/share/doc", package, "copyright"))
+        cited |= set(re.findall(r"/usr/share/common-licenses/[\w.-]*\w", text))
+        yield f"{package} (system library)", text
+    for licence in filter(Path.exists, map(Path, sorted(cited))):
+        yield f"{licence.name} (cited by a system library)", _read(licence)
