@@ -150,9 +150,13 @@ def test_train_again_compares_and_keeps_the_earlier_model(qtbot, folder, tmp_pat
     Library(folder).accept(Library(folder).files, MARKUP)
     dialog = opened(TrainAgainDialog(earlier, folder))
     assert not dialog.use.isEnabled()
+    assert not dialog.problems.isVisible()
     settle(qtbot)
     assert "tested on the same" in visible_text(dialog)
-    assert all("→" in cell for cell in cells(dialog.comparison.table, 2))
+    table = dialog.comparison.table
+    precision = dict(zip(cells(table, 0), cells(table, 2), strict=True))
+    assert "→" in precision["sky"]
+    assert precision[MARKUP] == "not tested"
     assert dialog.close_button.text() == "Keep the earlier model"
     with qtbot.waitSignal(dialog.model_chosen) as chosen:
         press(dialog, "Use the new model")

@@ -28,9 +28,9 @@ def test_the_commonest_words_have_clearly_different_colours():
     assert min(deltaE_ciede2000(first, second) for first, second in pairs) > 8
 
 
-def test_a_colour_survives_new_rare_words_letter_case_and_the_dark():
+def test_a_colour_survives_new_counts_letter_case_and_the_dark():
     small = lexicon_of(["heron", "reed"], [50, 20], [], [])
-    large = lexicon_of(["eel", "heron", "reed"], [3, 60, 25], [], [])
+    large = lexicon_of(["zander", "heron", "reed"], [3, 25, 60], [], [])
     colour = theme.word_colour("reed", small)
     theme.set_appearance("dark")
     assert theme.word_colour("Reed", large) == colour
@@ -52,6 +52,24 @@ def test_every_icon_is_drawn_in_the_colour_of_the_text(appearance):
 def test_a_label_makes_room_for_every_typed_character(kind):
     label = kind(MARKUP)
     assert label.sizeHint().width() >= label.fontMetrics().horizontalAdvance(MARKUP) - 2
+
+
+@pytest.mark.parametrize("role", ["body", "muted"])
+def test_an_idle_label_stops_painting(qtbot, qapp, role):
+    class Counting(Label):
+        paints = 0
+
+        def paintEvent(self, event):
+            self.paints += 1
+            super().paintEvent(event)
+
+    label = Counting("word", role=role)
+    qtbot.addWidget(label)
+    with qtbot.waitExposed(label):
+        label.show()
+    for _ in range(50):
+        qapp.processEvents()
+    assert 1 <= label.paints < 10
 
 
 def test_tooltips_and_menus_keep_markup_as_typed():

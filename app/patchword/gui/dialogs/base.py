@@ -4,7 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QHBoxLayout,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from patchword.gui.jobs import Job
 from patchword.gui.widgets import JobPanel, Label
@@ -34,8 +41,11 @@ class Dialog(QDialog):
         column.addWidget(self.introduction)
         self.introduction.setVisible(bool(introduction))
         column.addLayout(self.body, 1)
-        for part in (self.notice, self.job_panel, self.buttons):
-            column.addWidget(part)
+        column.addWidget(self.notice)
+        column.addWidget(self.job_panel)
+        self._footer = QHBoxLayout()
+        self._footer.addWidget(self.buttons, 1)
+        column.addLayout(self._footer)
 
     def add_main_button(self, text: str, act: Callable[[], object]) -> QPushButton:
         main = button(text, act)
@@ -44,7 +54,7 @@ class Dialog(QDialog):
         return main
 
     def add_side(self, side: QPushButton) -> None:
-        self.buttons.addButton(side, QDialogButtonBox.ButtonRole.ResetRole)
+        self._footer.insertWidget(self._footer.count() - 1, side)
 
     def run(
         self, stage: str, work: Callable[[Progress], object], then: Callable[[Any], object]

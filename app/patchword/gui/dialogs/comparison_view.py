@@ -26,6 +26,8 @@ class Change:
         return _points(getattr(self.before, figure, 0.0), getattr(self.after, figure))
 
     def text(self, figure: str) -> str:
+        if not self.after.examples:
+            return "not tested"
         before = "new" if self.before is None else percent(getattr(self.before, figure))
         return f"{before} → {percent(getattr(self.after, figure))}"
 
@@ -68,7 +70,7 @@ class ComparisonView(QWidget):
                 lambda change: change.after.word,
                 icon=lambda change: swatch(word_colour(change.after.word, lexicon)),
             ),
-            Column("Photos", lambda c: f"{c.after.examples:,}", lambda c: c.after.examples, 5.5),
+            Column("Tested on", lambda c: f"{c.after.examples:,}", lambda c: c.after.examples, 7),
             _column("Precision", "precision"),
             _column("Recall", "recall"),
             _column("Search", "average_precision"),

@@ -57,7 +57,8 @@ class TrainAgainDialog(Dialog):
         self.training.hide()
         self.introduction.say(
             f"Both models were tested on the same {counted(retraining.after.photos, 'photo')}, "
-            f"each held out from the learning that scored it. The new one is saved as “{retraining.path.name}”, and "
+            "each held out from the learning that scored it.\n"
+            f"The new one is saved as “{retraining.path.name}”, and "
             f"“{self._earlier.name}” is kept."
         )
         lexicon = retraining.training.model.lexicon

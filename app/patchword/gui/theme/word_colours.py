@@ -13,12 +13,14 @@ from patchword_core.words import word_key
 # A word keeps its own favourite colour while that is at least this far, as a share of the best
 # distance still to be had, from the colours of the commoner words just before it.
 _FAR_ENOUGH = 0.8
-_DISTINCT = 0.13
+_DISTINCT = 0.12
 _RIVALS = 30
-# Green water and pink grass are slow to read, so these words favour their own hue, in degrees.
-_NATURAL_HUES = {
-    "sky": 235, "water": 262, "sea": 255, "lake": 215, "cloud": 290, "clouds": 290, "snow": 200,
-    "grass": 130, "tree": 160, "trees": 160, "forest": 155, "sun": 85, "sand": 75, "fire": 35,
+_LEADERS = 20
+# Green water and pink grass are slow to read, so these words favour their own lightness and hue.
+_NATURAL = {
+    "sky": (0.8, 220), "water": (0.56, 258), "sea": (0.58, 210), "cloud": (0.72, 305),
+    "clouds": (0.72, 305), "grass": (0.75, 138), "tree": (0.56, 150), "trees": (0.56, 150),
+    "sun": (0.82, 88), "sand": (0.64, 65), "sunset": (0.66, 15),
 }  # fmt: skip
 
 # Oklab, in which distance follows perceived difference: https://bottosson.github.io/posts/oklab/
@@ -58,9 +60,9 @@ def word_colour(word: str, lexicon: Lexicon | None = None) -> QColor:
 
 
 def _favourite(key: str) -> int:
-    if key in _NATURAL_HUES:
-        hue = np.radians(_NATURAL_HUES[key])
-        natural = np.array([0.7, 0.16 * np.cos(hue), 0.16 * np.sin(hue)])
+    if key in _NATURAL:
+        lightness, hue = _NATURAL[key][0], np.radians(_NATURAL[key][1])
+        natural = np.array([lightness, 0.16 * np.cos(hue), 0.16 * np.sin(hue)])
         return int(np.linalg.norm(_LAB - natural, axis=1).argmin())
     return zlib.crc32(key.encode(errors="replace")) % len(_RGB)
 
@@ -69,8 +71,11 @@ def _favourite(key: str) -> int:
 def _assign(lexicon: Lexicon) -> dict[str, int]:
     assigned: dict[str, int] = {}
     taken: list[int] = []
-    for index in np.argsort(-lexicon.counts.astype(float), kind="stable"):
-        key = word_key(lexicon.words[index])
+    commonest = np.argsort(-lexicon.counts.astype(float), kind="stable")
+    keys = [word_key(lexicon.words[index]) for index in commonest]
+    # The leaders choose in a fixed order, so that a change in their counts moves no colour.
+    keys[:_LEADERS] = sorted(keys[:_LEADERS], key=lambda key: (key not in _NATURAL, key))
+    for key in keys:
         room = _DISTANCES[taken[-_RIVALS:]].min(axis=0, initial=1.0)
         free = np.flatnonzero(room >= min(_FAR_ENOUGH * room.max(), _DISTINCT))
         assigned[key] = int(free[_DISTANCES[_favourite(key), free].argmin()])

@@ -46,15 +46,16 @@ class Label(QLabel):
 
     def _take_tone(self) -> None:
         # Looked up at each paint, so that the colour follows a switch between light and dark.
-        role = self._role
-        if role == "body" or role == "title" or role == "heading":
-            self.setForegroundRole(QPalette.ColorRole.WindowText)
-            return
-        self.setForegroundRole(QPalette.ColorRole.BrightText)
-        if self.palette().brightText().color() != tone(role):
-            palette = QPalette()
-            palette.setColor(QPalette.ColorRole.BrightText, tone(role))
-            self.setPalette(palette)
+        # Either setter asks for another paint, so neither may be called without need.
+        role, ink = self._role, QPalette.ColorRole.WindowText
+        if role != "body" and role != "title" and role != "heading":
+            ink = QPalette.ColorRole.BrightText
+            if self.palette().color(ink) != tone(role):
+                palette = QPalette()
+                palette.setColor(ink, tone(role))
+                self.setPalette(palette)
+        if self.foregroundRole() != ink:
+            self.setForegroundRole(ink)
 
 
 class ElidedLabel(Label):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from patchword.gui.widgets.text import menu_text
@@ -12,7 +13,6 @@ def message_box(parent: QWidget | None, title: str, text: str) -> QMessageBox:
     box = QMessageBox(parent)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setStyleSheet("QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0 }")
     box.setWindowTitle(title)
     box.setText(text)
     box.setIcon(QMessageBox.Icon.Question)
@@ -35,6 +35,13 @@ def confirm(
     agree = box.addButton(menu_text(action), QMessageBox.ButtonRole.AcceptRole)
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     agree.clicked.connect(lambda: then())
+    return present(box)
+
+
+def present(box: QMessageBox) -> QMessageBox:
+    # The style's stock button icons clash with the project's own.
+    for button in box.buttons():
+        button.setIcon(QIcon())
     box.open()
     return box
 
@@ -42,5 +49,4 @@ def confirm(
 def _tell(box: QMessageBox, icon: QMessageBox.Icon) -> QMessageBox:
     box.setIcon(icon)
     box.addButton(QMessageBox.StandardButton.Ok)
-    box.open()
-    return box
+    return present(box)

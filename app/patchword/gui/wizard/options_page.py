@@ -39,7 +39,7 @@ _GRAPHS: dict[Graph, str] = {"tree": "Spanning tree", "dense": "Dense"}
 
 
 def _form(heading: str, fields: dict[str, QWidget]) -> QFormLayout:
-    form = QFormLayout(horizontalSpacing=12)
+    form = QFormLayout(horizontalSpacing=12, verticalSpacing=8)
     form.addRow(Label(heading, role="heading"))
     for title, field in fields.items():
         form.addRow(title, field)

@@ -12,7 +12,7 @@ from patchword.gui.dialogs.workers import chosen_workers
 from patchword.gui.jobs import Job
 from patchword.gui.widgets import confirm, show_error
 from patchword.gui.widgets.job_slot import JobSlot
-from patchword.gui.widgets.messages import message_box
+from patchword.gui.widgets.messages import message_box, present
 from patchword.gui.wizard.folders_page import FoldersPage
 from patchword.gui.wizard.options_page import OptionsPage
 from patchword.gui.wizard.page import Steps
@@ -76,7 +76,8 @@ class TrainWizard(QWizard):
         self._save(self.outcome.folder_to_annotate())
 
     def reject(self) -> None:
-        if self._saving.busy:
+        asking = any(box.isVisible() for box in self.findChildren(QMessageBox))
+        if asking or self._saving.busy:
             return
         if self.unsaved is not None:
             self._offer_to_save()
@@ -140,7 +141,7 @@ class TrainWizard(QWizard):
         box.setDefaultButton(buttons.Save)
         box.button(buttons.Save).clicked.connect(lambda: self._save(None))
         box.button(buttons.Discard).clicked.connect(self._close)
-        box.open()
+        present(box)
 
     def _save(self, annotate: Path | None) -> None:
         path = self.outcome.model_path()

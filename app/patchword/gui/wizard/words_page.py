@@ -17,7 +17,7 @@ from patchword_core.words import MAX_VOCABULARY, word_key
 from patchword_core.workflows.options import WordChoices, default_min_count
 from patchword_core.workflows.preferences import remember_word_choices, word_choices
 
-_ADVICE = f"A word is learned well from about {ENOUGH_EXAMPLES} photos, and better from 50."
+_ADVICE = f"Aim for {ENOUGH_EXAMPLES} or more photos of each word that matters to you."
 
 
 class WordsPage(Page):
