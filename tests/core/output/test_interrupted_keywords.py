@@ -53,7 +53,6 @@ def visible(folder):
 
 def die(moment, *arguments):
     command = [sys.executable, "-c", DYING, moment, "write-keywords", *arguments]
-    # Reading to the end of the output also waits for any process that was left behind.
     assert subprocess.run(command, capture_output=True, timeout=120, check=False).returncode == 9
 
 

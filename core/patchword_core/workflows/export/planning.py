@@ -41,7 +41,7 @@ class ExportPlan:
         if view.problem is not None:
             return False
         if FORMATS[self.format].needs_regions:
-            return bool(view.segments)
+            return view.segment_map.size > 0
         if self.accepted_only:
             return view.reviewed or any(word.state == "accepted" for word in view.words)
         return bool(view.kind or view.words)

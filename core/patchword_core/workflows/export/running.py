@@ -78,23 +78,25 @@ class _Results:
                 yield self.problems[-1]
             elif plan.covers(view):
                 self.count += 1
-                yield _exported(view, plan.accepted_only)
+                yield _exported(view, plan)
 
     def photos(self) -> Iterator[ExportedPhoto]:
         return (result for result in self if isinstance(result, ExportedPhoto))
 
 
-def _exported(view: PhotoView, accepted_only: bool) -> ExportedPhoto:
+def _exported(view: PhotoView, plan: ExportPlan) -> ExportedPhoto:
     assert view.width is not None and view.height is not None
+    is_segmented = view.segment_map.size > 0
     words = tuple(
         ExportedWord(
-            each.word, each.score, each.state, view.share(each.word) if view.segments else None
+            each.word, each.score, each.state, view.share(each.word) if is_segmented else None
         )
         for each in view.words
-        if each.state == "accepted" or not accepted_only
+        if each.state == "accepted" or not plan.accepted_only
     )
-    segments = view.segments
-    if accepted_only:
+    # Working the segments out would be most of the cost of the formats that do not show them.
+    segments = () if plan.format in ("csv", "txt") else view.segments
+    if plan.accepted_only:
         accepted = {each.word for each in words}
         segments = tuple(s if s.word in accepted else replace(s, word=None) for s in segments)
     return ExportedPhoto(view.file, view.width, view.height, words, segments, view.segment_map)

@@ -61,7 +61,9 @@ def _words_to_write(view: PhotoView, options: KeywordOptions) -> tuple[list[str]
     """A caption's words are not chosen as keywords; but they stand in for the same suggestions."""
     if not options.suggested:
         return [each.word for each in view.words if each.decided], []
-    words = [each for each in view.words if each.decided or each.word in view.scores]
+    words = [
+        each for each in view.words if each.decided or not each.carried or each.word in view.scores
+    ]
     return (
         [each.word for each in words if each.state == "accepted"],
         [each.word for each in words if each.state == "suggested"],
