@@ -37,6 +37,7 @@ def button(text: str, act: Callable[[], object], icon_name: str | None = None) -
 def row(*parts: QWidget | None) -> QHBoxLayout:
     """Side by side; None is a gap that takes the spare room."""
     layout = QHBoxLayout()
+    layout.setSpacing(6)
     for part in parts:
         if part is None:
             layout.addStretch(1)

@@ -19,6 +19,9 @@ from patchword.gui.widgets.fields import AutomaticNumber, Choice, row
 from patchword.gui.wizard.page import Page
 from patchword.gui.wizard.words_page import WordsPage
 from patchword_core.workflows.options import (
+    MAX_CONCEPTS,
+    MAX_ROUNDS,
+    MAX_SEGMENTS,
     EdgeMeasure,
     Form,
     Graph,
@@ -51,10 +54,10 @@ class OptionsPage(Page):
         super().__init__("Options", "Choose how to learn", "")
         self._words = words
         self.features = FeatureChoice()
-        self.segments = AutomaticNumber(1, 64)
+        self.segments = AutomaticNumber(1, MAX_SEGMENTS)
         self.boosting = Choice(_FORMS, _USUAL.boosting)
-        self.concepts = AutomaticNumber(2, 5000)
-        self.rounds = AutomaticNumber(1, 200)
+        self.concepts = AutomaticNumber(2, MAX_CONCEPTS)
+        self.rounds = AutomaticNumber(1, MAX_ROUNDS)
         self.vote = Choice(_VOTES, _USUAL.vote)
         self.crf = Choice(_FORMS, _USUAL.crf)
         self.edge_measure = Choice(_MEASURES, _USUAL.edge_measure)
@@ -74,14 +77,14 @@ class OptionsPage(Page):
             "Rounds": self.rounds,
             "Blobs' vote": self.vote,
         }
-        words: dict[str, QWidget] = {
+        tree: dict[str, QWidget] = {
             "Potentials": self.crf,
             "Edge weight": self.edge_measure,
             "Graph": self.graph,
             "Random seed": self.seed,
         }
         forms.addLayout(_form("MLBoost names the regions", regions), 1)
-        forms.addLayout(_form("The tree CRF chooses the words", words), 1)
+        forms.addLayout(_form("The tree CRF chooses the words", tree), 1)
         self.disclosure = QToolButton(autoRaise=True)
         self.disclosure.setText("Advanced")
         self.disclosure.setCheckable(True)
