@@ -9,24 +9,15 @@ NO_PARENT = -1
 
 def strongest_forest(words: int, edges: Ints, strengths: Floats) -> Bools:
     """Which edges belong to a maximum spanning forest (Kruskal)."""
-    leader = list(range(words))
+    # Imported here, off the window's thread, to keep it out of the start-up.
+    from scipy.cluster.hierarchy import DisjointSet
 
-    def find(word: int) -> int:
-        while leader[word] != word:
-            leader[word] = leader[leader[word]]
-            word = leader[word]
-        return word
-
+    trees = DisjointSet(range(words))
     kept = np.zeros(len(edges), dtype=bool)
-    missing = words - 1
     for edge in np.argsort(-strengths.astype(float), kind="stable"):
-        first, second = find(int(edges[edge, 0])), find(int(edges[edge, 1]))
-        if first != second:
-            leader[first] = second
-            kept[edge] = True
-            missing -= 1
-            if not missing:
-                break
+        kept[edge] = trees.merge(*edges[edge].tolist())
+        if trees.n_subsets == 1:
+            break
     return kept
 
 
