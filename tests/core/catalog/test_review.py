@@ -105,6 +105,13 @@ def test_a_rejected_word_names_no_segment(library):
     assert library.evidence()["both.png"].segments == ()
 
 
+@pytest.mark.parametrize(("stripes", "expected"), [(2, [None, "water"]), (1, ["water"])])
+def test_only_a_likely_runner_up_takes_over_a_segment(library, folder, stripes, expected):
+    annotate(folder, stripes)
+    library.decide(["swim.jpg"], accept=["water"], reject=["otter"])
+    assert names(library.photo("swim.jpg")) == expected
+
+
 def test_renaming_a_segment_again_and_taking_it_back(library):
     stale = library.photo("both.png")
     first = library.rename_segment(stale, 0, "kelp")

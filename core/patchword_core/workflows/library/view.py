@@ -120,6 +120,8 @@ class Stored:
     regions: Sequence[Region]
 
 
+# A segment whose word is rejected takes another of the photo's words only if it is this likely.
+_RUNNER_UP = 0.1
 _NOTHING = np.zeros(0, np.float32)
 _NO_VOCABULARY = Vocabulary(
     Lexicon("", "trained", (), np.zeros(0, int), _NOTHING, np.zeros((0, 2), int), _NOTHING)
@@ -139,9 +141,10 @@ def build_view(stored: Stored, generosity: float) -> PhotoView:
         if segment in named:
             names[segment] = _spelling(named[segment].word, given, vocabulary)
         elif name in rejected:
-            # The segment takes its next best word, if the photo has that word.
-            next_best = lexicon.words[_offered(prediction, lexicon, rejected)[segment].argmax()]
-            names[segment] = next_best if any(word.word == next_best for word in words) else None
+            offered = _offered(prediction, lexicon, rejected)[segment]
+            next_best = lexicon.words[offered.argmax()]
+            likely = offered.max() >= _RUNNER_UP and any(w.word == next_best for w in words)
+            names[segment] = next_best if likely else None
     return PhotoView(
         file=stored.file,
         width=size[0] if size else None,
