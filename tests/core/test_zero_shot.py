@@ -66,6 +66,12 @@ def test_a_backdrop_word_needs_less_evidence_but_only_outdoors(space):
     assert chosen.tolist() == [[True, False], [False, False]]
 
 
+def test_a_word_for_people_needs_less_evidence_but_only_where_someone_is(space):
+    photos = [space.photo(subject, corner=["face", "fox"]) for subject in ("a person", "a meal")]
+    chosen = space.scores(["face", "fox"], photos) >= THRESHOLD
+    assert chosen.tolist() == [[True, False], [False, False]]
+
+
 def test_a_long_list_lowers_the_scores_but_a_short_one_does_not_raise_them(space):
     photos = [space.photo(0)]
     one, forty, ninety = (space.scores(range(count), photos)[0, 0] for count in (1, 40, 90))

@@ -15,43 +15,73 @@ import numpy as np
 from patchword_core.arrays import Floats
 
 # Stored suggestions are reused while this stays the same: raise it with any change to the scores.
-RULE_VERSION = 3
+RULE_VERSION = 5
 THRESHOLD = 0.2
 
-# Web captions, from which such a model learns, seldom mention what is merely behind the subject.
-# So these words, and those near them, need less evidence: but only in an outdoor photo.
-_BACKDROPS = ("sky", "clouds", "water", "grass", "tree", "road", "building")
+
+@dataclass(frozen=True)
+class _Understated:
+    """Words that the web captions behind such a model seldom use, although they would be true.
+
+    They, and words near them, gain `bonus` as far as a photo is more `like` than `unlike`.
+    """
+
+    words: tuple[str, ...]
+    bonus: float
+    like: tuple[str, ...]
+    unlike: tuple[str, ...]
+    per_cosine: float
+    offset: float
+
+
 _OUTDOORS = ("outdoors", "a landscape", "the countryside", "a street", "wildlife", "a garden")
 _NOT_OUTDOORS = (
     *("indoors", "a room", "an object", "a meal", "a studio portrait"),
     *("a texture", "a blank image", "a document", "a diagram", "a microscope slide"),
 )
-# Those captions also call people by name, and not "a person", wherever the photo was taken.
 _PEOPLE = ("people", "a person", "portrait")
-LANDMARKS = _BACKDROPS + _OUTDOORS + _NOT_OUTDOORS + _PEOPLE
+_UNDERSTATED = (
+    # Captions leave out what is merely behind the subject.
+    _Understated(
+        words=("sky", "clouds", "water", "grass", "tree", "road", "building"),
+        bonus=3.6,
+        like=_OUTDOORS,
+        unlike=_NOT_OUTDOORS,
+        per_cosine=100.0,
+        offset=0.0,
+    ),
+    # Captions call people by name.
+    _Understated(
+        words=(*_PEOPLE, "face", "body"),
+        bonus=5.0,
+        like=_PEOPLE,
+        unlike=_OUTDOORS + _NOT_OUTDOORS,
+        per_cosine=200.0,
+        offset=-1.0,
+    ),
+)
+LANDMARKS = tuple(word for kind in _UNDERSTATED for word in kind.words + kind.like + kind.unlike)
 
 _INTERCEPT = -3.4
 _PER_COSINE = 75.0
-_PER_BACKDROP = 3.6
-_PER_PERSON_WORD = 3.2
-_OUTDOORS_PER_COSINE = 100.0
 # Each word of a long list is less likely than each of a few that were picked for these photos.
 _PER_LOG_LENGTH = -0.75
 # Shorter lists gain no more, or they could never answer "none of these".
 _SHORTEST_LIST = 40
 # Directions in which everyday words vary by more than this share of their variance are damped.
 _RIDGE = 0.01
-_NEAR_FROM_COSINE = 0.5
+# A word starts to share an understated word's bonus at this cosine with it.
+_NEAR = 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class ZeroShot:
-    """`directions` is (words, width). `outdoor_bonuses` is what each word gains outdoors."""
+    """`directions` has a row for each word; `gates` and `bonuses` for each understated kind."""
 
     directions: Floats
-    biases: Floats
-    outdoors: Floats
-    outdoor_bonuses: Floats
+    bias: float
+    gates: Floats
+    bonuses: Floats
 
     @classmethod
     def of(
@@ -63,13 +93,16 @@ class ZeroShot:
         """`vectors` gives unit text vectors for `words`, a broad vocabulary and LANDMARKS."""
         centre = vectors(everyday).mean(axis=0, dtype=np.float64)
         own = vectors(words) - centre
-        bias = _INTERCEPT + _PER_LOG_LENGTH * math.log(max(len(words), _SHORTEST_LIST))
-        outdoors = vectors(_OUTDOORS).mean(axis=0) - vectors(_NOT_OUTDOORS).mean(axis=0)
+        gates, bonuses = [], []
+        for kind in _UNDERSTATED:
+            contrast = vectors(kind.like).mean(axis=0) - vectors(kind.unlike).mean(axis=0)
+            gates.append(kind.per_cosine * contrast)
+            bonuses.append(kind.bonus * _nearness(own, vectors(kind.words) - centre))
         return cls(
             directions=_PER_COSINE * (own + _distinctive(own, vectors(everyday) - centre)) / 2,
-            biases=bias + _PER_PERSON_WORD * _nearness(own, vectors(_PEOPLE) - centre),
-            outdoors=_OUTDOORS_PER_COSINE * outdoors,
-            outdoor_bonuses=_PER_BACKDROP * _nearness(own, vectors(_BACKDROPS) - centre),
+            bias=_INTERCEPT + _PER_LOG_LENGTH * math.log(max(len(words), _SHORTEST_LIST)),
+            gates=np.array(gates),
+            bonuses=np.array(bonuses),
         )
 
     def log_odds(self, views: Floats) -> Floats:
@@ -87,7 +120,8 @@ class ZeroShot:
         return np.asarray(vectors @ self.directions.T + self._prior(vectors))
 
     def _prior(self, wholes: Floats) -> Floats:
-        return self.biases + np.outer(probability(wholes @ self.outdoors), self.outdoor_bonuses)
+        opened = probability(wholes @ self.gates.T + [kind.offset for kind in _UNDERSTATED])
+        return np.asarray(self.bias + opened @ self.bonuses)
 
 
 def probability(log_odds: Floats) -> Floats:
@@ -102,10 +136,10 @@ def _distinctive(own: Floats, everyday: Floats) -> Floats:
     return np.asarray(damped * np.sqrt(variance) / (damped * _unit(own)).sum(axis=1, keepdims=True))
 
 
-def _nearness(own: Floats, landmarks: Floats) -> Floats:
-    """1 for a landmark itself, less for "buildings" or "lawn", and 0 for unrelated words."""
-    cosines = (_unit(own) @ _unit(landmarks).T).max(axis=1)
-    return np.asarray(((cosines - _NEAR_FROM_COSINE) / (1 - _NEAR_FROM_COSINE)).clip(0, 1))
+def _nearness(own: Floats, words: Floats) -> Floats:
+    """1 for one of these words, less for "buildings" or "lawn", and 0 for unrelated words."""
+    cosines = (_unit(own) @ _unit(words).T).max(axis=1)
+    return np.asarray(((cosines - _NEAR) / (1 - _NEAR)).clip(0, 1))
 
 
 def _unit(vectors: Floats) -> Floats:
