@@ -1,4 +1,5 @@
 import os
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,15 @@ from hypothesis import settings
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+try:
+    import_module("PySide6.QtWidgets")
+except ImportError:
+    # test_qt.py then skips, and says why.
+    collect_ignore = ["gui"]
+else:
+    os.environ["PYTEST_QT_API"] = "pyside6"
+    pytest_plugins = ["pytestqt.plugin"]
 
 
 @pytest.fixture(autouse=True)

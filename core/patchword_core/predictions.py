@@ -86,12 +86,14 @@ def _segment(prediction: Prediction, lexicon: Lexicon, index: int) -> Segment:
     left, right = _extent(inside.any(axis=0), prediction.width)
     top, bottom = _extent(inside.any(axis=1), prediction.height)
     distribution = prediction.distributions[index]
+    split = np.partition(distribution, -min(LABELS_PER_SEGMENT, len(distribution)))
+    contenders = np.flatnonzero(distribution >= split[-LABELS_PER_SEGMENT:][0])
     word = int(prediction.segment_words[index])
     return Segment(
         id=index,
         area=float(inside.mean()),
         box=(left, top, right - left, bottom - top),
-        labels=_best_first(lexicon, distribution, np.arange(len(distribution)), LABELS_PER_SEGMENT),
+        labels=_best_first(lexicon, distribution, contenders, LABELS_PER_SEGMENT),
         word=None if word == UNLABELLED else lexicon.words[word],
     )
 

@@ -98,6 +98,10 @@ def command(
         sources = [Source(folder, captions) for folder in folders]
         training = train_from(sources, options, choices, jobs, progress)
     save_training(training, output)
+    if captions != CaptionOptions():
+        # The window, search and export then see the same captions.
+        for folder in folders:
+            preferences.remember_caption_options(folder, captions)
 
     quality = training.model.quality
     terminal.say("Held-out quality: each photo is scored by classifiers that did not see it.\n")

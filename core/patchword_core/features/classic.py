@@ -13,8 +13,9 @@ from patchword_core.segmentation.superpixels import region_means, to_lab
 # Texture is measured at one size, so that a thumbnail and its original agree.
 _TEXTURE_SIDE = 192
 _COLOUR_BINS = 5
-# GIST; colour and texture in the top, middle and bottom thirds; the colour histogram.
-VECTOR_BLOCKS = (512, 144, _COLOUR_BINS**3)
+HISTOGRAM_SIZE = _COLOUR_BINS**3
+# The vector's parts, as (size, weight): GIST; colour and texture by thirds; the colour histogram.
+CLASSIC_BLOCKS = ((512, 1.0), (144, 1.0), (HISTOGRAM_SIZE, 1.0))
 
 
 def classic_features(pixels: Pixels, segment_map: Ints) -> tuple[Floats, Floats]:
@@ -25,7 +26,7 @@ def classic_features(pixels: Pixels, segment_map: Ints) -> tuple[Floats, Floats]
     height, width = segment_map.shape
     thirds = np.broadcast_to((np.arange(height) * 3 // height)[:, None], (height, width))
     vector = np.concatenate(
-        [np.sqrt(gist(pixels)), _moments(thirds, channels).ravel(), _colour_histogram(pixels)]
+        [np.sqrt(gist(pixels)), _moments(thirds, channels).ravel(), colour_histogram(pixels)]
     )
     return blobs.astype(np.float32), vector.astype(np.float32)
 
@@ -82,7 +83,7 @@ def _moments(regions: Ints, channels: Floats) -> Floats:
     return np.hstack([mean, np.sqrt(np.maximum(variance, 0))])
 
 
-def _colour_histogram(pixels: Pixels) -> Floats:
+def colour_histogram(pixels: Pixels) -> Floats:
     levels = pixels.reshape(-1, 3).astype(np.intp) * _COLOUR_BINS // 256
     cells = levels @ (_COLOUR_BINS**2, _COLOUR_BINS, 1)
-    return np.sqrt(np.bincount(cells, minlength=_COLOUR_BINS**3) / len(cells))
+    return np.sqrt(np.bincount(cells, minlength=HISTOGRAM_SIZE) / len(cells))

@@ -2,13 +2,20 @@
 
 import numpy as np
 
-from patchword_core.arrays import Floats, Ints
+from patchword_core.arrays import Floats, Ints, Pixels
+from patchword_core.features.classic import HISTOGRAM_SIZE, colour_histogram
 from patchword_core.segmentation.superpixels import grid_means
 
+# The vector's parts, as (size, weight): the class token, the mean patch token, and the colour
+# histogram, because the backbone was trained to overlook colour.
+DEEP_BLOCKS = ((384, 1.0), (384, 1.0), (HISTOGRAM_SIZE, 0.5))
 
-def deep_features(class_token: Floats, grid: Floats, segment_map: Ints) -> tuple[Floats, Floats]:
-    """Each segment's mean token at unit length; the class token joined to the mean of all."""
+
+def deep_features(
+    pixels: Pixels, class_token: Floats, grid: Floats, segment_map: Ints
+) -> tuple[Floats, Floats]:
+    """Return each segment's mean token at unit length, and the photo's vector."""
     blobs = grid_means(segment_map, grid)
     blobs /= np.linalg.norm(blobs, axis=1, keepdims=True)
-    vector = np.concatenate([class_token, grid.mean(axis=(0, 1))])
+    vector = np.concatenate([class_token, grid.mean(axis=(0, 1)), colour_histogram(pixels)])
     return blobs.astype(np.float16), vector.astype(np.float16)

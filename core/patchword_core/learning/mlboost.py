@@ -23,7 +23,7 @@ from patchword_core.learning.concepts import (
 )
 from patchword_core.learning.metrics import top_n_scores
 from patchword_core.learning.projection import Projection
-from patchword_core.learning.validation import as_truth, require_choice
+from patchword_core.learning.validation import as_blobs, as_truth, require_choice
 from patchword_core.progress import BoostingRound, Progress
 
 _PAPER_EM_STEPS = 10
@@ -68,9 +68,12 @@ class MLBoost(BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Sequence[Floats], Y: ArrayLike, *, progress: Progress | None = None) -> Self:
         require_choice("form", self.form, ("default", "paper"))
         require_choice("vote", self.vote, (None, "sum", "rank"))
+        for name in ("n_concepts", "n_rounds", "speed"):
+            if (value := getattr(self, name)) is not None and value < 1:
+                raise ValueError(f"{name} must be at least 1, not {value}.")
         truth = as_truth(Y, len(X))
         captioned = np.flatnonzero((truth == 1).any(axis=1))
-        photos, truth = [X[index] for index in captioned], truth[captioned]
+        photos, truth = [as_blobs(X[index]) for index in captioned], truth[captioned]
         sample = np.vstack(photos[:: max(1, len(photos) // 2000)])
         if self.form == "paper":
             self.projection_ = Projection(0 * sample[0], np.eye(sample.shape[1], dtype=np.float32))
@@ -111,7 +114,7 @@ class MLBoost(BaseEstimator):  # type: ignore[misc]
         return float(top_n_scores(as_truth(Y, len(X)) == 1, self.predict_proba(X)).mean())
 
     def _project(self, photos: Sequence[Floats]) -> Bags:
-        return Bags.pack([self.projection_(np.asarray(blobs)) for blobs in photos])
+        return Bags.pack([self.projection_(as_blobs(blobs)) for blobs in photos])
 
     def _boost(self, bags: Bags, truth: Ints, progress: Progress) -> None:
         paper = self.form == "paper"

@@ -4,13 +4,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
-from patchword_core.arrays import Ints
+from patchword_core.arrays import Floats, Ints
 from patchword_core.learning.metrics import UNKNOWN
 
 
 def require_choice(name: str, value: object, allowed: tuple[object, ...]) -> None:
     if value not in allowed:
         raise ValueError(f"{name} must be one of {allowed}, not {value!r}.")
+
+
+def as_blobs(photo: ArrayLike) -> Floats:
+    blobs = np.asarray(photo)
+    if blobs.ndim != 2 or not blobs.size or not np.isfinite(blobs).all():
+        raise ValueError(
+            "Each photo must be a 2-D array of finite values with at least one segment."
+        )
+    return blobs
 
 
 def as_states(values: ArrayLike, name: str) -> Ints:

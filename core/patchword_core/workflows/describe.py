@@ -9,8 +9,8 @@ import numpy as np
 from patchword_core.arrays import Floats, Ints, Pixels
 from patchword_core.catalog.packing import Arrays
 from patchword_core.errors import PatchwordError
-from patchword_core.features.classic import VECTOR_BLOCKS, classic_features
-from patchword_core.features.deep import deep_features
+from patchword_core.features.classic import CLASSIC_BLOCKS, classic_features
+from patchword_core.features.deep import DEEP_BLOCKS, deep_features
 from patchword_core.files.images import LoadedImage
 from patchword_core.progress import Progress
 from patchword_core.segmentation.pipeline import cut_segments, skimage_segments
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 WORKING_SIDE = 256
 _SMALLEST_SIDE = 16
 _PATCHES = 256
-_TOKEN_SIZE = 384
 # Models record this. A change to what features mean needs a new number and keeps the old code.
 RECIPE = 1
 
@@ -49,8 +48,8 @@ class Describer:
         return f"{RECIPE}:{self.features}:{self.segments}:{self.segmenter}:{self.weights}"
 
     @property
-    def vector_blocks(self) -> tuple[int, ...]:
-        return VECTOR_BLOCKS if self.features == "classic" else (_TOKEN_SIZE, _TOKEN_SIZE)
+    def vector_blocks(self) -> tuple[tuple[int, float], ...]:
+        return CLASSIC_BLOCKS if self.features == "classic" else DEEP_BLOCKS
 
     def prepare(self, progress: Progress) -> None:
         if self.features != "classic" and _load_backbone(progress).identity != self.weights:
@@ -67,7 +66,7 @@ class Describer:
         else:
             class_token, grid = self._backbone.tokens(pixels, _PATCHES)
             segment_map = self._segment(pixels, grid)
-            blobs, vector = deep_features(class_token, grid, segment_map)
+            blobs, vector = deep_features(pixels, class_token, grid, segment_map)
         segment_map, kept = _within(segment_map, image)
         return {
             "size": np.array([image.width, image.height]),

@@ -113,7 +113,7 @@ def _rehearse(model: Model) -> None:
         "size": np.ones(2, int),
         "segment_map": np.zeros((1, 1), np.uint8),
         "blobs": model.learned.blob_scaling.centre[None],
-        "vector": np.zeros(sum(model.describer.vector_blocks)),
+        "vector": np.zeros(sum(size for size, _ in model.describer.vector_blocks)),
     }
     with np.errstate(divide="raise", invalid="raise"):
         to_annotation(model.predict([photo])[0], model.lexicon)

@@ -1,0 +1,56 @@
+"""The public data sets, as the learning benchmarks need them. Features go through the cache."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from patchword_core.progress import Progress
+from patchword_core.workflows.describe import Describer
+from patchword_core.workflows.examples import examples_of
+from patchword_core.workflows.extract import extract
+from patchword_core.workflows.fitting import Described
+from patchword_core.workflows.options import TrainOptions, WordChoices
+from patchword_core.workflows.scan import scan_folder
+from patchword_core.workflows.vocabulary import Wording, choose_vocabulary, truth_matrix
+
+DATA = Path(__file__).parents[3] / "shared" / "data"
+PLOTS = Path(__file__).parents[2] / "docs" / "images"
+
+# Benchmarks share one cache, and keep out of the user's own catalog.
+os.environ.setdefault("PATCHWORD_HOME", str(Path(tempfile.gettempdir()) / "patchword-benchmarks"))
+
+
+def describer_for(features):
+    return Describer.for_training(TrainOptions(features=features), Progress())
+
+
+def described(part, features):
+    """The captioned photos of a folder such as "corel5k/train"."""
+    folder = DATA / part
+    examples = examples_of(folder, scan_folder(folder, check_pixels=False), {}, {})
+    results = extract(folder, [example.file for example in examples], describer_for(features))
+    return [
+        Described.of(example, result.digest, result.features)
+        for example, result in zip(examples, results, strict=True)
+    ]
+
+
+def vocabulary(photos):
+    """Every word, commonest first."""
+    return choose_vocabulary([photo.example for photo in photos], Wording(WordChoices()), 1)[0]
+
+
+def truth_of(photos, words):
+    return truth_matrix([photo.example for photo in photos], Wording(WordChoices(), words), words)
+
+
+def vectors_of(photos):
+    return np.array([photo.vector for photo in photos], np.float32)
+
+
+def save_plot(figure, name):
+    figure.tight_layout()
+    figure.savefig(PLOTS / name, dpi=100)
+    print(f"Wrote docs/images/{name}")

@@ -1,0 +1,76 @@
+"""Where the time goes: CPU milliseconds for one 12 MP JPEG, and seconds in training on Corel-5k.
+
+python tests/benchmarks/stages.py
+"""
+
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from data_sets import DATA
+from PIL import Image
+from threadpoolctl import threadpool_limits
+
+from patchword_core.features.backbone.dinov2 import Dinov2
+from patchword_core.features.classic import classic_features
+from patchword_core.features.deep import deep_features
+from patchword_core.files.images import load_image
+from patchword_core.progress import Progress, Step
+from patchword_core.segmentation.pipeline import cut_segments
+from patchword_core.workflows.options import TrainOptions
+from patchword_core.workflows.train import train_model
+
+PHOTOS = 16
+
+
+def training_stages():
+    seconds, current = Counter(), ["Starting", time.perf_counter()]
+
+    def listen(report):
+        if isinstance(report, Step):
+            seconds[current[0]] += time.perf_counter() - current[1]
+            current[:] = report.stage, time.perf_counter()
+
+    progress = Progress(listen)
+    model = train_model([DATA / "corel5k" / "train"], TrainOptions(), progress=progress).model
+    progress.stage("Done")
+    for stage, spent in seconds.items():
+        print(f"{stage}: {spent:.1f} s")
+    return model
+
+
+def photo_stages(model, path):
+    backbone, spent = Dinov2.load(), Counter()
+
+    def timed(stage, function, *arguments):
+        start = time.process_time()
+        result = function(*arguments)
+        spent[stage] += time.process_time() - start
+        return result
+
+    features = model.describer.describe(load_image(path, model.describer.max_side))
+    for _ in range(PHOTOS):
+        pixels = timed("Decoding", load_image, path, model.describer.max_side).pixels
+        class_token, grid = timed("Backbone", backbone.tokens, pixels)
+        segments = timed("Segmentation", cut_segments, pixels, model.describer.segments, grid)
+        timed("Deep blobs", deep_features, pixels, class_token, grid, segments)
+        segments = timed("(Classic segmentation)", cut_segments, pixels, 10)
+        timed("(Classic features)", classic_features, pixels, segments)
+    timed("CRF and MLBoost", model.predict, [features] * PHOTOS)
+    for stage, seconds in spent.items():
+        print(f"{stage}: {1000 * seconds / PHOTOS:.0f} ms")
+
+
+def main():
+    model = training_stages()
+    with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
+        path = Path(folder) / "large.jpg"
+        Image.open(DATA / "msrc" / "train" / "10_10_s.jpg").resize((4000, 3000)).save(
+            path, quality=92
+        )
+        photo_stages(model, path)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+"""Learning's time and memory at two sizes, with 1,000 words.
+
+    python tests/benchmarks/training_scale.py [--photos 50000]
+
+The features are made up, in the deep ones' shapes: only their size matters here. Describing the
+photos, which takes the same time for each, is left out. Each size runs in a process of its own.
+"""
+
+import argparse
+import resource
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from patchword_core.progress import Progress
+from patchword_core.workflows.describe import Describer
+from patchword_core.workflows.examples import Example
+from patchword_core.workflows.fitting import Described, fit_model
+from patchword_core.workflows.options import TrainOptions, WordChoices
+
+WORDS = tuple(f"word {number}" for number in range(1000))
+DESCRIBER = Describer("deep", 16, "ncut", "made up")
+
+
+def made_up(count):
+    rng = np.random.default_rng(0)
+    looks = rng.standard_normal((len(WORDS), 384), np.float32)
+    frequency = 1 / (np.arange(len(WORDS)) + 10)
+    for number, shown in enumerate(
+        rng.choice(len(WORDS), (count, 4), p=frequency / frequency.sum())
+    ):
+        blobs = (looks[shown.repeat(4)] + 2 * rng.standard_normal((16, 384), np.float32)) / 44
+        vector = np.r_[blobs[::2].mean(axis=0), blobs[1::2].mean(axis=0), rng.random(125)]
+        example = Example(Path(), str(number), tuple(WORDS[word] for word in set(shown)))
+        yield Described(example, number, vector.astype(np.float16), blobs.astype(np.float16))
+
+
+def learn(count):
+    photos, start = list(made_up(count)), time.perf_counter()
+    model = fit_model(photos, WORDS, DESCRIBER, TrainOptions(), WordChoices(), Progress())
+    seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    micro_f1 = model.quality.model.micro_f1
+    print(f"{count:,} photos: {seconds:.0f} s, {peak * 1024 / 1e9:.2f} GB, micro-F1 {micro_f1:.2f}")
+    return seconds
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--photos", type=int, default=50_000)
+    photos = parser.parse_args().photos
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        small, large = pool.map(learn, (photos // 10, photos))
+    print(f"Ten times the photos took {large / small:.1f} times as long")
+
+
+if __name__ == "__main__":
+    main()

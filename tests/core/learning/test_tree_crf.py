@@ -1,0 +1,152 @@
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+from sklearn import metrics as reference
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_validate
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from patchword_core import TreeCRF
+from patchword_core.learning import calibration, kernel_ridge, metrics
+from patchword_core.learning.logistic import fit_logistic
+from patchword_core.learning.thresholds import choose_thresholds
+from patchword_core.progress import Progress
+
+
+def labelled(count, seed):
+    """Four labels that the features show, and a pair that mostly shares a hidden cause."""
+    rng = np.random.default_rng(seed)
+    X, hidden = rng.normal(size=(count, 6)), rng.normal(size=(count, 1))
+    visible = X[:, :4] + 0.4 * rng.normal(size=(count, 4)) > [0, 0.5, 1, 1.5]
+    pair = hidden + 0.3 * X[:, 4:5] + 0.3 * rng.normal(size=(count, 2)) > 0.7
+    return X, np.hstack([visible, pair]).astype(int)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"form": "paper"},
+        {"classifier": "logistic"},
+        {"graph": "dense", "edge_measure": "mutual-information"},
+        {"graph": "none"},
+    ],
+)
+def test_it_is_a_scikit_learn_estimator(settings):
+    X, Y = labelled(240, 0)
+    pipeline = make_pipeline(StandardScaler(), clone(TreeCRF(**settings)))
+    found = cross_validate(pipeline, X, Y[:, :4], cv=2, scoring=["f1_micro", "average_precision"])
+    assert found["test_f1_micro"].min() > 0.6
+    assert found["test_average_precision"].min() > 0.7
+
+
+def test_probabilities_are_calibrated_and_a_fixed_word_moves_its_neighbour():
+    model, (X, Y) = TreeCRF().fit(*labelled(500, 1)), labelled(2000, 2)
+    assert [4, 5] in model.edges_.tolist()
+    assert metrics.calibration_error(Y == 1, model.predict_proba(X)) < 0.04
+    fixed = np.full(Y.shape, -1)
+    fixed[:, 4] = Y[:, 4]
+    informed = model.predict_proba(X, fixed)
+    assert (informed[:, 4].round() == Y[:, 4]).all()
+    before, after = (
+        reference.log_loss(Y[:, 5], p[:, 5]) for p in (model.predict_proba(X), informed)
+    )
+    assert after < 0.75 * before
+
+
+def test_labels_that_never_or_always_occur_and_features_that_never_vary():
+    X, Y = labelled(40, 3)
+    Y[:, 0], Y[:, 1] = 0, 1
+    for features in (X, np.ones_like(X)):
+        for form in ("default", "paper"):
+            found = TreeCRF(form=form).fit(features, Y).predict_proba(features).mean(axis=0)
+            assert found[0] < 0.2 and found[1] > 0.8
+
+
+def test_left_out_scores_equal_refitting_without_the_row(monkeypatch):
+    monkeypatch.setattr(kernel_ridge, "_tune", lambda *_: (0.2, 0.5))
+    monkeypatch.setattr(kernel_ridge, "_JITTER", 1e-4)
+    X, Y = labelled(30, 4)
+    Y[20:, 1], Y[25:, 2] = -1, -1
+    fitted, left_out = kernel_ridge.fit_kernel_ridge(X, Y, np.random.default_rng(0), Progress())
+    kernel = np.exp(-0.2 * ((X[:, None] - X) ** 2).sum(axis=2))
+
+    def ridge(rows, column):
+        dual = np.linalg.solve(
+            kernel[np.ix_(rows, rows)] + 0.5 * np.eye(len(rows)), Y[rows, column]
+        )
+        return kernel[:, rows] @ dual
+
+    for column, row in ((1, 3), (2, 22), (0, 27)):
+        known = np.flatnonzero(Y[:, column] >= 0)
+        assert fitted(X)[:, column] == pytest.approx(ridge(known, column), abs=2e-3)
+        without = ridge(known[known != row], column)[row]
+        assert left_out[row, column] == pytest.approx(without, abs=2e-3)
+
+
+def test_the_joint_logistic_regressions_equal_scikit_learns():
+    X, Y = labelled(200, 5)
+    Y[:50, 0] = -1
+    odds = fit_logistic(X, Y, 2.0, Progress())(X)
+    for column, rows in ((0, slice(50, None)), (3, slice(None))):
+        expected = LogisticRegression(C=0.5, tol=1e-8).fit(X[rows], Y[rows, column])
+        assert odds[:, column] == pytest.approx(expected.decision_function(X), abs=0.1)
+
+
+@pytest.mark.parametrize("edges", [[[0, 1], [1, 2]], [[0, 1], [1, 2], [0, 2]]])
+def test_the_couplings_gradient_is_that_of_its_loss(edges, monkeypatch):
+    rng, seen = np.random.default_rng(0), []
+    real = calibration.minimize
+    monkeypatch.setattr(
+        calibration, "minimize", lambda f, x, **k: seen.append(f) or real(f, x, **k)
+    )
+    scores, truth = rng.normal(size=(20, 3 + len(edges))), rng.integers(0, 2, (20, 3))
+    calibration.fit_coupling(np.array(edges), lambda odds: odds, scores, truth, rng, Progress())
+    point = rng.normal(size=5 + len(edges))
+    assert seen[0](point)[1] == pytest.approx(
+        approx_fprime(point, lambda x: seen[0](x)[0]), abs=1e-3
+    )
+
+
+def test_rare_words_get_lower_thresholds():
+    rng = np.random.default_rng(0)
+    chances = rng.beta([2] * 3 + [0.05] * 20, 3, (3000, 23))
+    thresholds = choose_thresholds(chances, (rng.random(chances.shape) < chances).astype(int))
+    assert thresholds[3:].max() < thresholds[:3].min()
+
+
+def test_the_measures_equal_scikit_learns():
+    rng = np.random.default_rng(0)
+    truth, scores = rng.integers(0, 2, (50, 7)), rng.random((50, 7)).round(1)
+    chosen = scores > 0.6
+    found = metrics.word_scores(truth, chosen, scores)
+    precision = reference.precision_score(truth, chosen, average="macro")
+    recall = reference.recall_score(truth, chosen, average="macro")
+    assert vars(found) == pytest.approx(
+        {
+            "precision": precision,
+            "recall": recall,
+            "f1": 2 * precision * recall / (precision + recall),
+            "n_plus": 7,
+            "mean_average_precision": reference.average_precision_score(truth, scores),
+            "macro_f1": reference.f1_score(truth, chosen, average="macro"),
+            "micro_f1": reference.f1_score(truth, chosen, average="micro"),
+            "hamming_loss": reference.hamming_loss(truth, chosen),
+        }
+    )
+
+
+def test_pixel_scores_and_top_n_by_hand():
+    # The last column is "unlabelled".
+    assert metrics.pixel_scores(np.array([[6, 2, 0], [0, 1, 1]])) == pytest.approx(
+        (0.7, 0.625, 0.5)
+    )
+    present = np.array([[1, 1, 0], [0, 0, 0], [0, 0, 1]]) == 1
+    assert metrics.top_n_scores(present, np.tile([0.5, 0.1, 0.4], (3, 1))).tolist() == [0.5, 0]
+
+
+def test_labels_that_are_no_indicator_matrix_are_refused():
+    with pytest.raises(ValueError, match="column for each label"):
+        TreeCRF().fit(np.eye(4), np.eye(4) * 2)

@@ -1,0 +1,183 @@
+import shutil
+
+import pytest
+
+from patchword_core import PatchwordError, load_model
+from patchword_core.workflows import demo, fitting, vocabulary
+from patchword_core.workflows.annotate import annotate_folder
+from patchword_core.workflows.demo_scenes import write_scenes
+from patchword_core.workflows.describe import Describer
+from patchword_core.workflows.library import open_library
+from patchword_core.workflows.options import TrainOptions, WordChoices
+from patchword_core.workflows.train import save_training, train_model
+from patchword_core.workflows.train_again import train_again
+from support.cli import run
+
+QUICK = TrainOptions("classic", rounds=2)
+FLAGS = ("--features", "classic", "--rounds", 2, "--jobs", 1)
+
+
+def counts(model):
+    return dict(zip(model.words, model.lexicon.counts.tolist(), strict=True))
+
+
+def keep_captions(folder, rows):
+    lines = (folder / "captions.csv").read_text().splitlines()
+    (folder / "captions.csv").write_text("\n".join([lines[0], *rows(lines[1:])]))
+
+
+def test_train_then_evaluate_beats_word_frequency(studio, scenes, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Describer, "describe", lambda *_: pytest.fail("computed again"))
+        trained = run("train", scenes, "-o", scenes / "m.patchword", *FLAGS)
+    assert trained.code == 0
+    assert "Held-out" in trained.out and "from 50 photos" in trained.out
+    arguments = ("evaluate", studio / "test", "-m", scenes / "m.patchword", "--jobs", 1)
+    (record,) = run(*arguments, "--masks", studio / "masks", "--json").records
+    assert record["photos"] == record["masks"] == 12
+    assert record["f1"] > record["baseline"]["f1"] + 0.3
+    assert record["top_n"] > record["baseline"]["top_n"]
+    assert record["pixel_accuracy"] > 0.7
+    assert f"{record['micro_f1']:.3f}" in run(*arguments).out
+
+
+def test_exported_masks_score_perfectly_against_their_model(studio, model_path, tmp_path):
+    folder = studio / "test"
+    run("annotate", folder, "-m", model_path, "--jobs", 1)
+    run("export", folder, "--format", "masks", "-o", tmp_path / "masks")
+    arguments = ("evaluate", folder, "-m", model_path, "--masks")
+    assert run(*arguments, tmp_path / "masks", "--json").records[0]["pixel_accuracy"] > 0.99
+    assert "labels.txt" in run(*arguments, tmp_path / "nowhere").err
+
+
+def test_bad_files_are_listed_and_the_model_is_still_written(scenes, tmp_path):
+    whole = (scenes / "scene-0001.jpg").read_bytes()
+    (scenes / "scene-0001.jpg").write_bytes(whole[: len(whole) // 2])
+    (scenes / "scene-0002.jpg").write_bytes(b"")
+    (scenes / "scene-0003.jpg").unlink()
+    result = run("train", scenes, "-o", tmp_path / "m", *FLAGS)
+    assert result.code == 3
+    assert all(f"scene-000{number}.jpg" in result.err for number in (1, 2, 3))
+    assert load_model(tmp_path / "m").quality.photos == 47
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda folder: [path.unlink() for path in folder.iterdir()], "no photos"),
+        (lambda folder: (folder / "captions.csv").unlink(), "No captions"),
+        (lambda folder: keep_captions(folder, lambda rows: rows[:3]), "Too few examples"),
+        (lambda f: keep_captions(f, lambda rows: [r[:15] + "sky" for r in rows]), "same words"),
+        (
+            lambda f: keep_captions(f, lambda rows: [f"{r[:15]}w{r[8:10]}" for r in rows]),
+            "min-count",
+        ),
+    ],
+)
+def test_hopeless_folders_get_a_sentence_and_keep_the_old_model(scenes, model_path, spoil, message):
+    spoil(scenes)
+    before = model_path.read_bytes()
+    result = run("train", scenes, "-o", model_path, *FLAGS)
+    assert result.code == 1
+    assert message in result.err and "Traceback" not in result.err
+    assert model_path.read_bytes() == before
+
+
+def test_a_vocabulary_past_the_limit_is_refused(scenes, monkeypatch):
+    monkeypatch.setattr(vocabulary, "MAX_VOCABULARY", 5)
+    with pytest.raises(PatchwordError, match=r"limit of 5; use --min-count \d+"):
+        train_model([scenes], QUICK)
+
+
+def test_train_will_not_write_over_a_photo(scenes):
+    result = run("train", scenes, "-o", scenes / "scene-0001.jpg", *FLAGS)
+    assert result.code == 1 and "not a Patchword model" in result.err
+
+
+def test_uncaptioned_photos_and_copies_change_nothing(scenes):
+    before = train_model([scenes], QUICK, jobs=1).model
+    write_scenes(scenes / "more", range(500, 505), captions=False, size=(64, 48))
+    shutil.copy(scenes / "scene-0000.jpg", scenes / "copy.jpg")
+    keep_captions(scenes, lambda rows: [*rows, rows[0].replace("scene-0000", "copy")])
+    assert train_model([scenes], QUICK, jobs=1).model.lexicon.id == before.lexicon.id
+
+
+def test_word_choices_are_applied_and_reach_the_command(scenes, model_path):
+    plain = counts(load_model(model_path))
+    choices = WordChoices(left_out=("CLOUD",), renamed={"sky": "Heaven", "sunset": "heaven"})
+    chosen = counts(train_model([scenes], QUICK, choices=choices, jobs=1).model)
+    assert chosen["heaven"] == plain["sky"] + plain["sunset"]
+    assert not {"sky", "sunset", "cloud", "Heaven"} & set(chosen)
+    for flags, expected in (((), chosen), (("--all-words",), plain)):
+        run("train", scenes, "-o", model_path, *FLAGS, *flags)
+        assert counts(load_model(model_path)) == expected
+
+
+def test_training_again_learns_from_decisions_alone(studio, scenes, tmp_path, monkeypatch):
+    first, path = train_model([scenes], QUICK, jobs=1), tmp_path / "coast.patchword"
+    save_training(first, path)
+    pool = shutil.copytree(
+        studio / "test", tmp_path / "pool", ignore=shutil.ignore_patterns("*.csv")
+    )
+    list(annotate_folder(pool, first.model, jobs=1))
+    library = open_library(pool)
+    library.accept(library.files[:2], "kelp")
+    library.reject(library.files[2:3], "grass")
+    library.rename_segment(library.photo(library.files[3]), 0, "otter")
+    library.accept(library.files[4:5], "otter")
+
+    given = {}
+    real = fitting.fit_namer
+
+    def spy(booster, bags, truth, supports, named, progress):
+        given.update(truth=truth, named=named)
+        return real(booster, bags, truth, supports, named, progress)
+
+    monkeypatch.setattr(fitting, "fit_namer", spy)
+    again = train_again(path, pool, jobs=1)
+    model = again.training.model
+    assert counts(model) == {**counts(first.model), "kelp": 2, "otter": 2}
+    reviewed = given["truth"][(given["truth"] == -1).any(axis=1)]
+    assert ((reviewed == 1).sum(), (reviewed == 0).sum()) == (4, 1)
+    assert [model.words[word] for _, word in given["named"]] == ["otter"]
+    assert again.before.photos == again.after.photos == 50
+    assert again.before.model.micro_f1 == pytest.approx(
+        first.model.quality.model.micro_f1, abs=0.01
+    )
+    assert again.path.name == "coast (2).patchword"
+    assert load_model(path).lexicon.id == first.model.lexicon.id
+
+    list(annotate_folder(pool, model, jobs=1))
+    library = open_library(pool)
+    assert ("kelp", "accepted") in [
+        (w.word, w.state) for w in library.photo(library.files[0]).words
+    ]
+    assert library.photo(library.files[2]).rejected == ("grass",)
+
+
+def test_a_model_from_elsewhere_cannot_be_trained_again(scenes, model_path):
+    with pytest.raises(PatchwordError, match="not trained here"):
+        train_again(model_path, scenes)
+
+
+def test_suggestions_are_captions_only_when_asked_and_decisions_win(scenes, model_path, tmp_path):
+    (scenes / "captions.csv").unlink()
+    list(annotate_folder(scenes, load_model(model_path), jobs=1))
+    assert "No captions" in run("train", scenes, "-o", tmp_path / "m", *FLAGS).err
+    library = open_library(scenes)
+    library.reject(library.files, "sky")
+    result = run("train", scenes, "-o", tmp_path / "m", *FLAGS, "--from-suggestions")
+    assert "model-labelled" in result.out
+    model = load_model(tmp_path / "m")
+    assert model.quality.model_labelled
+    assert "sky" not in model.words and "water" in model.words
+
+
+def test_the_demo_trains_and_scores_without_a_display(monkeypatch):
+    monkeypatch.setattr(demo, "TRAINING_SEEDS", range(12))
+    monkeypatch.setattr(demo, "UNSEEN_SEEDS", range(1000, 1003))
+    monkeypatch.setattr("patchword.cli.demo.why_no_window", lambda: "There is no display.")
+    result = run("demo")
+    assert result.code == 0
+    assert "12 synthetic scenes" in result.out and "Pixel accuracy" in result.out
+    assert "no display" in result.err
