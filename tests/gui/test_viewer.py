@@ -149,7 +149,6 @@ def test_outlines_follow_holes_slivers_and_the_photo_edge():
         assert regions.shapes[expected].outline.contains(point)
     assert not regions.shapes[0].outline.contains(QPointF(20 / 60, 20 / 40))
     assert regions.at(QPointF(1.01, 0.5)) is None
-    assert regions.same_name_groups(("sky", "sun", "sky")) == [[0, 2], [1]]
 
 
 @given(st.lists(st.tuples(st.floats(0, 300), st.floats(0, 200), st.floats(20, 150)), max_size=25))

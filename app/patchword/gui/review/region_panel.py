@@ -25,6 +25,7 @@ class LabelRow:
     score: float | None
     rank: int | None = None
     is_name: bool = False
+    rejected: bool = False
 
 
 class Distribution(RowList[LabelRow]):
@@ -46,6 +47,7 @@ class Distribution(RowList[LabelRow]):
             paint_score(painter, score, row.score, self._folder.colour(row.word))
         font = painter.font()
         font.setWeight(QFont.Weight.Bold if row.is_name else QFont.Weight.Normal)
+        font.setStrikeOut(row.rejected)
         painter.setFont(font)
         paint_line(painter, name, row.word, self.palette().text().color())
 
@@ -111,7 +113,13 @@ class RegionPanel(QWidget):
         segment, typed = view.segments[region], " ".join(self.field.text().split())
         ranks = {label.word: rank for rank, label in enumerate(segment.labels, 1)}
         rows = [
-            LabelRow(label.word, label.score, ranks.get(label.word), label.word == segment.word)
+            LabelRow(
+                label.word,
+                label.score,
+                ranks.get(label.word),
+                label.word == segment.word,
+                label.word in view.rejected,
+            )
             for label in view.distribution(region)
         ]
         if key := word_key(typed):

@@ -20,6 +20,6 @@ def split_row(area: QRect) -> tuple[QRect, QRect]:
 
 
 def paint_score(painter: QPainter, area: QRect, score: float, colour: QColor) -> None:
-    figure = painter.fontMetrics().horizontalAdvance("100%") + 4
+    figure = painter.fontMetrics().horizontalAdvance("100%") + 7
     paint_bar(painter, area.adjusted(0, 0, -figure, 0), score, colour)
     paint_line(painter, area, percent(score), tone("muted"), right=True)

@@ -85,24 +85,21 @@ class Overlay:
     def place_names(
         self, metrics: QFontMetricsF, frame: QRectF, view: QRectF, first: int | None
     ) -> dict[int, QRectF]:
-        """One name for each run of touching regions that share it. `first` gets its own."""
-        groups = self.regions.same_name_groups(tuple(mark.caption for mark in self.marks))
-        if first is not None:
-            groups = [[first], *(group for group in groups if first not in group)]
+        """Where room is short, `first` comes first, and then the larger regions."""
+        shapes = self.regions.shapes
+        order = sorted(range(len(shapes)), key=lambda i: (i != first, -shapes[i].area))
         reserved = [self._legend_box(metrics, view)] if self.heat_word else []
         room = frame.intersected(view).adjusted(3, 3, -3, -3)
         origin, extent = (frame.left(), frame.top()), (frame.width(), frame.height())
         boxes: dict[int, QRectF] = {}
-        for group in groups:
-            if (caption := self.marks[group[0]].caption) is None:
+        for region in order:
+            if (caption := self.marks[region].caption) is None:
                 continue
             width = metrics.horizontalAdvance(_shortened(metrics, caption))
             size = QSizeF(width + metrics.height(), metrics.height() + 6)
-            for region in group:
-                anchors = self.regions.shapes[region].anchors * extent + origin
-                if box := place_name(size, anchors, room, [*reserved, *boxes.values()]):
-                    boxes[region] = box
-                    break
+            anchors = shapes[region].anchors * extent + origin
+            if box := place_name(size, anchors, room, [*reserved, *boxes.values()]):
+                boxes[region] = box
         return boxes
 
     def paint_names(self, painter: QPainter, boxes: dict[int, QRectF]) -> None:

@@ -38,27 +38,6 @@ class Regions:
         candidates = (in_map, *self.shapes[in_map].neighbours)
         return next((i for i in candidates if self.shapes[i].outline.contains(point)), in_map)
 
-    def same_name_groups(self, names: tuple[str | None, ...]) -> list[list[int]]:
-        """Touching regions that share a name, the largest region and group first."""
-        by_size = sorted(range(len(self.shapes)), key=lambda i: -self.shapes[i].area)
-        groups: list[list[int]] = []
-        seen: set[int] = set()
-        for first in by_size:
-            if first in seen:
-                continue
-            group = [first]
-            seen.add(first)
-            for member in group:
-                joining = [
-                    other
-                    for other in self.shapes[member].neighbours - seen
-                    if names[other] == names[first]
-                ]
-                seen.update(joining)
-                group.extend(joining)
-            groups.append(group)
-        return groups
-
 
 def trace_regions(segment_map: Ints) -> Regions:
     """Slow enough, with its imports, to belong off the window's thread."""
