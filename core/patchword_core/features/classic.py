@@ -74,7 +74,7 @@ def _texture(pixels: Pixels) -> Floats:
     grey = Image.fromarray(pixels).convert("L").resize(size, Image.Resampling.BILINEAR)
     magnitudes = np.sqrt(gabor_magnitudes(np.asarray(grey) / 255, orientations=4))
     rows, columns = np.arange(height) * size[1] // height, np.arange(width) * size[0] // width
-    return np.moveaxis(magnitudes, 0, -1)[rows[:, None], columns]
+    return np.asarray(np.moveaxis(magnitudes, 0, -1)[rows[:, None], columns])
 
 
 def _moments(regions: Ints, channels: Floats) -> Floats:

@@ -9,13 +9,17 @@ from patchword_core.segmentation.superpixels import grid_means
 # The vector's parts, as (size, weight): the class token, the mean patch token, and the colour
 # histogram, because the backbone was trained to overlook colour.
 DEEP_BLOCKS = ((384, 1.0), (384, 1.0), (HISTOGRAM_SIZE, 0.5))
+# Attention mixes the whole scene into every token, so the grass beside a cow is a little like a
+# cow. Each blob loses this much of its photo's mean blob.
+_CONTEXT = 0.3
 
 
 def deep_features(
     pixels: Pixels, class_token: Floats, grid: Floats, segment_map: Ints
 ) -> tuple[Floats, Floats]:
-    """Return each segment's mean token at unit length, and the photo's vector."""
+    """Return each segment's blob, which comes from its mean token, and the photo's vector."""
     blobs = grid_means(segment_map, grid)
     blobs /= np.linalg.norm(blobs, axis=1, keepdims=True)
+    blobs -= _CONTEXT * blobs.mean(axis=0)
     vector = np.concatenate([class_token, grid.mean(axis=(0, 1)), colour_histogram(pixels)])
     return blobs.astype(np.float16), vector.astype(np.float16)

@@ -27,7 +27,8 @@ class Familiarity:
         owners = np.repeat(np.arange(len(photos)), sizes)
         drawn = np.argsort(rng.exponential(size=len(owners)) / weights[owners])[:_EXEMPLARS]
         owners, rows = owners[drawn], drawn - (np.cumsum(sizes) - sizes)[owners[drawn]]
-        exemplars = np.array([photos[i][row] for i, row in zip(owners, rows, strict=True)], "f4")
+        places = zip(owners.tolist(), rows.tolist(), strict=True)
+        exemplars = np.array([photos[owner][row] for owner, row in places], np.float32)
         distances = _squared_distances(exemplars, exemplars)
         distances[owners[:, None] == owners] = distances.max()
         return cls(exemplars, float(np.quantile(distances.min(axis=1), _FAMILIAR_SHARE)) + 1e-3)

@@ -73,7 +73,7 @@ class MLBoost(BaseEstimator):  # type: ignore[misc]
                 raise ValueError(f"{name} must be at least 1, not {value}.")
         truth = as_truth(Y, len(X))
         captioned = np.flatnonzero((truth == 1).any(axis=1))
-        photos, truth = [as_blobs(X[index]) for index in captioned], truth[captioned]
+        photos, truth = [as_blobs(X[index]) for index in captioned.tolist()], truth[captioned]
         sample = np.vstack(photos[:: max(1, len(photos) // 2000)])
         if self.form == "paper":
             self.projection_ = Projection(0 * sample[0], np.eye(sample.shape[1], dtype=np.float32))

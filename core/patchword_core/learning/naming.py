@@ -17,6 +17,8 @@ from patchword_core.progress import Progress
 _LEAST_NAMED_SCORE = 0.2
 _LEAST_SUPPORT = 0.1
 _SHARPEST = 3.0
+# Allows for segments that show something their caption leaves out.
+_UNCAPTIONED = 0.1
 _HELD_OUT_PHOTOS = 300
 # With this many photos the held-out ones are not missed, and MLBoost need not be fitted twice.
 _PLENTY = 2000
@@ -98,9 +100,8 @@ def _fit_sharpness(labellings: Floats, captions: Bools) -> float:
     """No segment's true word is known, but it is most likely one of its photo's words."""
 
     def loss(sharpness: float) -> float:
-        return float(
-            -np.log((_sharpened(labellings, sharpness) * captions).sum(axis=1) + 1e-4).sum()
-        )
+        within_caption = (_sharpened(labellings, sharpness) * captions).sum(axis=1)
+        return float(-np.log(within_caption + _UNCAPTIONED).sum())
 
     return float(minimize_scalar(loss, bounds=(0.5, _SHARPEST), options={"xatol": 0.02}).x)
 

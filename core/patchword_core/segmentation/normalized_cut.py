@@ -13,7 +13,7 @@ def normalized_cut(weights: Floats, count: int) -> Ints:
     parts' cuts can be compared.
     """
     sizes = weights.sum(axis=1)
-    parts = [np.arange(len(weights))]
+    parts: list[Ints] = [np.arange(len(weights))]
     cuts = [_best_cut(weights, sizes, parts[0])]
     while len(parts) < min(count, len(weights)):
         cheapest = min(range(len(cuts)), key=lambda index: cuts[index][0])

@@ -45,7 +45,8 @@ class Describer:
 
     @property
     def key(self) -> str:
-        return f"{RECIPE}:{self.features}:{self.segments}:{self.segmenter}:{self.weights}"
+        weights = self.weights and self.weights[:16]
+        return f"{RECIPE}:{self.features}:{self.segments}:{self.segmenter}:{weights}"
 
     @property
     def vector_blocks(self) -> tuple[tuple[int, float], ...]:

@@ -52,7 +52,8 @@ class MaskScorer:
         segments = upsample_labels(prediction.segment_map, prediction.width, prediction.height)
         predicted = self._class_of_word[prediction.segment_words][segments]
         cells = (true * len(self._confusion) + predicted).ravel()
-        self._confusion.flat += np.bincount(cells, minlength=self._confusion.size)
+        counts = np.bincount(cells, minlength=self._confusion.size)
+        self._confusion += counts.reshape(self._confusion.shape)
         self._masks += 1
 
     def scores(self) -> PixelScores:
