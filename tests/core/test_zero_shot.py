@@ -67,8 +67,8 @@ def test_a_backdrop_word_needs_less_evidence_but_only_outdoors(space):
 
 
 def test_a_word_for_people_needs_less_evidence_but_only_where_someone_is(space):
-    photos = [space.photo(subject, corner=["face", "fox"]) for subject in ("a person", "a meal")]
-    chosen = space.scores(["face", "fox"], photos) >= THRESHOLD
+    photos = [space.photo(subject, corner=["body", "fox"]) for subject in ("a person", "a meal")]
+    chosen = space.scores(["body", "fox"], photos) >= THRESHOLD
     assert chosen.tolist() == [[True, False], [False, False]]
 
 
