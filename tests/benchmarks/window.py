@@ -110,6 +110,7 @@ def measure_opening(window, started):
 def measure_use(window, seconds):
     from PySide6.QtCore import QPointF, Qt
     from PySide6.QtTest import QTest
+    from PySide6.QtWidgets import QApplication
 
     session, workspace = window.session, window.workspace
     bar, turns = workspace.library.grid.verticalScrollBar(), itertools.count()
@@ -125,11 +126,12 @@ def measure_use(window, seconds):
             session.listing.go_to(row)
             workspace.show_photo()
             wait_for(lambda: canvas.overlay is not None and canvas.image.width() > 320)
+            run_loop(0.1)
             for shape in canvas.overlay.regions.shapes:
                 point = canvas.camera.transform.map(QPointF(*shape.anchors[0])).toPoint()
                 start = time.perf_counter()
                 QTest.mouseClick(canvas, Qt.MouseButton.LeftButton, pos=point)
-                window.repaint()
+                QApplication.processEvents()
                 times.append(time.perf_counter() - start)
                 assert workspace.inspector.region.bars.isVisible()
                 run_loop(0.02)

@@ -165,6 +165,7 @@ class StatusBar(QStatusBar):
         self._fading.timeout.connect(self.message.clear)
         self.pause.clicked.connect(session.batch.toggle_pause)
         self.stop.clicked.connect(session.batch.stop)
+        session.folder.switched.connect(self.message.clear)
         session.said.connect(self._say)
         session.batch.changed.connect(self._show_activity)
         session.folder.activity_changed.connect(self._show_activity)

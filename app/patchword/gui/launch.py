@@ -1,5 +1,6 @@
 """Starting the application."""
 
+import gc
 import signal
 import sys
 from pathlib import Path
@@ -47,6 +48,8 @@ def show_main_window(folder: Path | None, model: Path | None = None) -> MainWind
     """With no folder given, it takes up the folder and model of the last time."""
     window = MainWindow()
     window.show()
+    # A model brings libraries whose objects would take a tenth of a second in every collection.
+    window.session.model.loading.settled.connect(gc.freeze)
     if folder is None:
         folder = last_folder()
         # If that folder has gone, it is missed once and not at every start.

@@ -6,6 +6,9 @@ from PySide6.QtWidgets import QStyle, QStyleOptionViewItem
 
 from patchword.gui.theme import tone
 
+_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+_RIGHT = _LEFT | Qt.AlignmentFlag.AlignRight
+
 
 def faded(colour: QColor, opacity: float) -> QColor:
     result = QColor(colour)
@@ -20,9 +23,8 @@ def paint_line(
     metrics = painter.fontMetrics()
     if metrics.horizontalAdvance(text) > area.width():
         text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
-    side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
     painter.setPen(colour)
-    painter.drawText(area, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+    painter.drawText(area, _RIGHT if right else _LEFT, text)
 
 
 def paint_dot(painter: QPainter, area: QRect, colour: QColor, *, filled: bool = True) -> None:

@@ -59,6 +59,7 @@ class Workspace(QSplitter):
             tree.pair_clicked.connect(self._search_words)
         session.folder.switched.connect(self._start_over)
         session.folder.updated.connect(self._follow_folder)
+        session.model.changed.connect(self._show_tree)
         session.photo.changed.connect(self._follow_photo)
         session.listing.filter_changed.connect(self._show_position)
         session.listing.listed.connect(self._follow_listing)
@@ -159,11 +160,16 @@ class Workspace(QSplitter):
 
     def _follow_folder(self) -> None:
         listing = self._session.listing
-        for tree in (self.tree, self.small_tree):
-            tree.set_lexicon(self._session.folder.overview.lexicon)
+        self._show_tree()
         # In the viewer the list holds still, so that a photo does not vanish once it is reviewed.
         if self.page in ("grid", "word") and listing.filter != Filter():
             listing.refresh_when_free()
+
+    def _show_tree(self) -> None:
+        """That of the words on show, or before any annotating that of the chosen model."""
+        lexicon, model = self._session.folder.overview.lexicon, self._session.model.model
+        for tree in (self.tree, self.small_tree):
+            tree.set_lexicon(lexicon or (model.lexicon if model else None))
 
     def _follow_listing(self) -> None:
         if self.page == "photo" and self._session.listing.current is None:

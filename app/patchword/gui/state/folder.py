@@ -1,6 +1,7 @@
 """The open folder, and what is known about it as a whole."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -12,6 +13,9 @@ from patchword.gui.theme import word_colour
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
 from patchword_core.workflows.library import Library, Summary, WordCount
+
+# Asked for many times in every frame.
+_colour = lru_cache(maxsize=1024)(word_colour)
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,7 @@ class OpenFolder(QObject):
             work.drop()
 
     def colour(self, word: str) -> QColor:
-        return word_colour(word, self.overview.lexicon)
+        return _colour(word, self.overview.lexicon)
 
     def refresh(self) -> None:
         """Count again, and then emit `updated`. Calls that come meanwhile share one more count."""

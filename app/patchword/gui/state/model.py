@@ -25,6 +25,7 @@ class ActiveModel(QObject):
         super().__init__(parent)
         self.path: Path | None = None
         self.model: Model | None = None
+        self._postponed: Callable[[], object] | None = None
         self.loading = Latest(self)
         self.loading.failed.connect(self._report)
         self.loading.settled.connect(self.changed)
@@ -39,6 +40,7 @@ class ActiveModel(QObject):
             if then is not None:
                 then()
 
+        self._postponed = None
         self.loading.run(lambda progress: _load(path, folder, progress), take)
         self.changed.emit()
 
@@ -51,6 +53,15 @@ class ActiveModel(QObject):
         else:
             if path is not None and path != self.path:
                 self.choose(path, None)
+
+    def postpone(self, choice: Callable[[], object]) -> None:
+        """Keep a choice for `catch_up`, unless the user makes another before then."""
+        self._postponed = choice
+
+    def catch_up(self) -> None:
+        choice, self._postponed = self._postponed, None
+        if choice is not None:
+            choice()
 
     def _report(self, message: str) -> None:
         self.failed.emit("Could not open the model", message)

@@ -53,6 +53,7 @@ class Session(QObject):
         self.batch.said.connect(self.said)
         self.batch.advanced.connect(self.folder.refresh)
         self.folder.switched.connect(self._settle_in)
+        self.folder.updated.connect(self._load_postponed_model)
         self.model.loading.noted.connect(self.said)
         self.decisions.saved.connect(self._show_decision)
         self.decisions.failed.connect(self.folder.refresh)
@@ -166,12 +167,16 @@ class Session(QObject):
         self._model_to_open = self._after_opening = None
         if (path := self.path) is None:
             return
-        if model is None:
-            self.model.recall(path)
-        else:
-            self.choose_model(model)
+        # Loading a model competes with the first thumbnails and words, so it waits for them.
+        self.model.postpone(
+            partial(self.choose_model, model) if model else partial(self.model.recall, path)
+        )
         if then is not None:
             then()
+
+    def _load_postponed_model(self) -> None:
+        if self.folder.surveyed:
+            self.model.catch_up()
 
     def _report_annotated(self, readable: list[bool]) -> None:
         message = f"Annotated {counted(sum(readable), 'photo')}."

@@ -37,6 +37,7 @@ class Canvas(QWidget):
         self.selected: int | None = None
         self.hovered: int | None = None
         self._backdrop: QPixmap | None = None
+        self._names: dict[int, QRectF] = {}
         self._pressed_at: QPointF | None = None
         self._dragging = False
         self.setMouseTracking(True)
@@ -55,7 +56,7 @@ class Canvas(QWidget):
         self._redraw()
 
     def show_overlay(self, overlay: Overlay | None, selected: int | None) -> None:
-        self.selected = selected
+        self.selected, self._names = selected, {}
         if overlay != self.overlay:
             if overlay is None or self.overlay is None or overlay.regions != self.overlay.regions:
                 self.hovered = None
@@ -105,7 +106,8 @@ class Canvas(QWidget):
                         painter, self.camera.transform, region, selected=selected
                     )
             painter.setClipping(False)
-            self.overlay.paint_names(painter, self.name_boxes())
+            self._names = self._names or self.name_boxes()
+            self.overlay.paint_names(painter, self._names)
             self.overlay.paint_legend(painter, QRectF(self.rect()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -157,7 +159,7 @@ class Canvas(QWidget):
             self.update()
 
     def _redraw(self) -> None:
-        self._backdrop = None
+        self._backdrop, self._names = None, {}
         self.update()
 
     def _paint_backdrop(self) -> QPixmap:

@@ -77,7 +77,7 @@ class Overlay:
             # An outline alone does not say which of its sides is meant, so the rest is dimmed.
             rest = QPainterPath(outline)
             rest.addRect(transform.mapRect(QRectF(-1, -1, 3, 3)))
-            painter.fillPath(rest, QColor(0, 0, 0, 0 if self.heat_word else 85))
+            painter.fillPath(rest, QColor(0, 0, 0, 0 if self.heat_word else 60))
         else:
             painter.fillPath(outline, QColor(255, 255, 255, 45))
         painter.strokePath(outline, QPen(QColor("white"), 3.0 if selected else 1.8))
@@ -142,7 +142,7 @@ class Overlay:
         line = metrics.height()
         width = metrics.horizontalAdvance(f"{self._legend_text(metrics)}  100%") + 6.2 * line
         box = QRectF(0, 0, width, 1.8 * line)
-        box.moveBottomLeft(view.bottomLeft() + QPointF(20, -20))
+        box.moveCenter(QPointF(view.center().x(), view.bottom() - 2.4 * line))
         return box
 
 
