@@ -21,7 +21,7 @@ from patchword_core.workflows.fitting import Described, fit_model
 from patchword_core.workflows.options import TrainOptions, WordChoices
 
 WORDS = tuple(f"word {number}" for number in range(1000))
-DESCRIBER = Describer("deep", 16, "ncut", "made up")
+DESCRIBER = Describer("deep", 16, "ncut", ("made up",))
 
 
 def made_up(count):

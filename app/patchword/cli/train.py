@@ -43,7 +43,10 @@ def command(
     ],
     features: Annotated[
         FeatureKind,
-        typer.Option(help="deep downloads 88 MB once; classic needs no download."),
+        typer.Option(
+            help="deep downloads 88 MB once, and classic nothing. best adds SigLIP: 815 MB more "
+            "and three times slower, but better at rare English words."
+        ),
     ] = "deep",
     min_count: Annotated[
         int | None,

@@ -9,6 +9,8 @@ from patchword_core.segmentation.superpixels import grid_means
 # The vector's parts, as (size, weight): the class token, the mean patch token, and the colour
 # histogram, because the backbone was trained to overlook colour.
 DEEP_BLOCKS = ((384, 1.0), (384, 1.0), (HISTOGRAM_SIZE, 0.5))
+# With SigLIP's vector for the photo after those.
+BEST_BLOCKS = (*DEEP_BLOCKS, (768, 1.4))
 # Attention mixes the whole scene into every token, so the grass beside a cow is a little like a
 # cow. Each blob loses this much of its photo's mean blob.
 _CONTEXT = 0.3

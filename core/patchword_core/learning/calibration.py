@@ -4,6 +4,7 @@ A pair's log-odds is nearly always negative, so used as the paper uses it, an ed
 co-occurrence. Here an edge says how much likelier the pair is than its two words apart.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,13 +25,18 @@ _EDGE_PRECISION = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Link:
-    """One logistic regression, shared by all columns, from score and rarity to log-odds."""
+    """One logistic regression, shared by all columns, from score and rarity to log-odds.
+
+    `hints`, shaped like the scores, are further evidence that needed no training.
+    """
 
     rarity: Floats
     weights: Floats
 
     @classmethod
-    def fit(cls, scores: Floats, targets: Ints, rng: np.random.Generator) -> "Link":
+    def fit(
+        cls, scores: Floats, hints: Floats | None, targets: Ints, rng: np.random.Generator
+    ) -> "Link":
         known, positive = targets != UNKNOWN, targets == 1
         rarity = np.log((known.sum(axis=0) + 1) / (positive.sum(axis=0) + 0.5)).astype(np.float32)
         # Plain negatives are the great majority, so they are sampled and weighted up.
@@ -40,20 +46,20 @@ class Link:
             cells.append(rng.choice(group, min(len(group), _LINK_SAMPLE), replace=False))
             counts.append(np.full(len(cells[-1]), len(group) / max(len(cells[-1]), 1)))
         rows, columns = np.unravel_index(np.concatenate(cells), scores.shape)
-        terms = np.column_stack(
-            np.broadcast_arrays(*_terms(scores[rows, columns], rarity[columns]))
-        )
+        hinted = None if hints is None else hints[rows, columns]
+        terms = np.column_stack(_terms(scores[rows, columns], hinted, rarity[columns]))
         return cls(rarity, _rising_logistic(terms, positive[rows, columns], np.concatenate(counts)))
 
-    def __call__(self, scores: Floats) -> Floats:
-        terms = zip(self.weights, _terms(scores, self.rarity), strict=True)
+    def __call__(self, scores: Floats, hints: Floats | None) -> Floats:
+        terms = zip(self.weights, _terms(scores, hints, self.rarity), strict=True)
         return np.asarray(sum(weight * term for weight, term in terms))
 
 
-def _terms(scores: Floats, rarity: Floats) -> list[Floats]:
+def _terms(scores: Floats, hints: Floats | None, rarity: Floats) -> list[Floats]:
     """Two offsets, then curves that rise with the score: straight, steep at 0, and steep at 1."""
     near_zero, near_one = np.arcsinh(20 * scores), np.arcsinh(10 * (scores - 1))
-    return [np.ones_like(rarity), rarity, scores, rarity * scores, near_zero, near_one]
+    terms = [np.ones_like(rarity), rarity, scores, rarity * scores, near_zero, near_one]
+    return terms if hints is None else [*terms, hints, rarity * hints]
 
 
 def _rising_logistic(terms: Floats, outcomes: Bools, counts: Floats) -> Floats:
@@ -119,18 +125,20 @@ class _Evidence:
 
 def fit_coupling(
     edges: Ints,
-    link: Link,
-    scores: Floats,
+    odds_of: Callable[[Ints], Floats],
     truth: Ints,
     rng: np.random.Generator,
     progress: Progress,
 ) -> Coupling:
-    """By exact likelihood on a forest, and by pseudo-likelihood on a graph with loops."""
+    """By exact likelihood on a forest, and by pseudo-likelihood on a graph with loops.
+
+    `odds_of` gives some rows' out-of-fold log-odds.
+    """
     words = truth.shape[1]
     complete = (truth != UNKNOWN).all(axis=1)
     usable = np.flatnonzero(complete) if complete.sum() >= 10 else np.arange(len(truth))
     rows = rng.permutation(usable)[: max(1500, _LIKELIHOOD_CELLS // words)]
-    evidence, truth = _Evidence(edges, link(scores[rows])), truth[rows]
+    evidence, truth = _Evidence(edges, odds_of(rows)), truth[rows]
     exact = is_forest(edges, words) and bool(complete[rows].all())
     objective = _likelihood if exact else _pseudolikelihood
 

@@ -48,7 +48,7 @@ class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, Y: ArrayLike, *, progress: Progress | None = None) -> Self:
-        self._fit(X, Y, progress or Progress(), held_out=False)
+        self._fit(X, Y, None, progress or Progress(), held_out=False)
         return self
 
     def predict_proba(self, X: ArrayLike, fixed: ArrayLike | None = None) -> Floats:
@@ -69,7 +69,9 @@ class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.target_tags.single_output = False
         return tags
 
-    def _fit(self, X: ArrayLike, Y: ArrayLike, progress: Progress, held_out: bool) -> Floats:
+    def _fit(
+        self, X: ArrayLike, Y: ArrayLike, hints: Floats | None, progress: Progress, held_out: bool
+    ) -> Floats:
         """Returns out-of-fold probabilities, which the paper's form computes only if asked."""
         require_choice("form", self.form, ("default", "paper"))
         require_choice("classifier", self.classifier, ("kernel", "logistic"))
@@ -81,6 +83,7 @@ class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_ = np.arange(truth.shape[1])
         self.edges_, self.strengths_ = self._graph(truth)
         targets = np.hstack([truth, _pair_targets(truth, self.edges_)])
+        hints = self._with_pairs(hints)
         self.scorer_: KernelRidge | logistic.Logistic
         self.calibration_: tuple[Link, Coupling] | None = None
         rng = np.random.default_rng(self.random_state)
@@ -92,18 +95,20 @@ class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             if not held_out:
                 return np.empty((0, truth.shape[1]))
             scores = logistic.out_of_fold(features, targets, logistic.PAPER_PENALTY, progress)
-            return self._probabilities(scores, progress)
+            return self._probabilities(scores, hints, progress)
 
         if self.classifier == "kernel":
             self.scorer_, scores = fit_kernel_ridge(features, targets, rng, progress)
         else:
             self.scorer_, scores = logistic.fit_tuned_logistic(features, targets, progress)
         progress.advance()
-        link = Link.fit(scores, targets, rng)
-        coupling = fit_coupling(self.edges_, link, scores, truth, rng, progress)
+        link = Link.fit(scores, hints, targets, rng)
+        coupling = fit_coupling(
+            self.edges_, lambda rows: link(scores[rows], _rows(hints, rows)), truth, rng, progress
+        )
         self.calibration_ = link, coupling
         progress.advance()
-        probabilities = self._probabilities(scores, progress)
+        probabilities = self._probabilities(scores, hints, progress)
         self.thresholds_ = choose_thresholds(probabilities, truth)
         progress.advance()
         return probabilities
@@ -121,35 +126,45 @@ class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             edges = label_tree.dense_graph(pairs) if self.graph == "dense" else pairs[:0]
         return edges, weights[edges[:, 0], edges[:, 1]]
 
-    def _potentials(self, X: ArrayLike) -> tuple[Floats, Floats]:
-        check_is_fitted(self)
-        return self._from_scores(
-            self.scorer_(validate_data(self, X, dtype=np.float32, reset=False))
-        )
+    def _with_pairs(self, hints: Floats | None) -> Floats | None:
+        return None if hints is None else np.hstack([hints, hints[:, self.edges_].min(axis=2)])
 
-    def _from_scores(self, scores: Floats) -> tuple[Floats, Floats]:
+    def _potentials(self, X: ArrayLike, hints: Floats | None = None) -> tuple[Floats, Floats]:
+        check_is_fitted(self)
+        features = validate_data(self, X, dtype=np.float32, reset=False)
+        return self._from_scores(self.scorer_(features), self._with_pairs(hints))
+
+    def _from_scores(self, scores: Floats, hints: Floats | None) -> tuple[Floats, Floats]:
         if self.calibration_ is None:
             return scores[:, : len(self.classes_)], scores[:, len(self.classes_) :]
         link, coupling = self.calibration_
-        return coupling.potentials(self.edges_, link(scores))
+        return coupling.potentials(self.edges_, link(scores, hints))
 
-    def _probabilities(self, scores: Floats, progress: Progress) -> Floats:
+    def _probabilities(self, scores: Floats, hints: Floats | None, progress: Progress) -> Floats:
         result = np.empty((len(scores), len(self.classes_)), np.float32)
         for first in range(0, len(scores), _ROWS):
             progress.checkpoint()
             rows = slice(first, first + _ROWS)
-            result[rows] = marginals(self.edges_, *self._from_scores(scores[rows]))
+            result[rows] = marginals(
+                self.edges_, *self._from_scores(scores[rows], _rows(hints, rows))
+            )
         return result
 
 
-def fit_held_out(crf: TreeCRF, X: Floats, Y: Ints, progress: Progress) -> Floats:
+def fit_held_out(
+    crf: TreeCRF, X: Floats, Y: Ints, hints: Floats | None, progress: Progress
+) -> Floats:
     """Fit `crf`, and return each row's probabilities from classifiers that did not see it."""
-    return crf._fit(X, Y, progress, held_out=True)
+    return crf._fit(X, Y, hints, progress, held_out=True)
 
 
-def potentials(crf: TreeCRF, X: Floats) -> tuple[Floats, Floats]:
+def potentials(crf: TreeCRF, X: Floats, hints: Floats | None) -> tuple[Floats, Floats]:
     """Node and edge log-odds, from which inference can be run again without the classifiers."""
-    return crf._potentials(X)
+    return crf._potentials(X, hints)
+
+
+def _rows(hints: Floats | None, rows: Ints | slice) -> Floats | None:
+    return None if hints is None else hints[rows]
 
 
 def _pair_targets(truth: Ints, edges: Ints) -> Ints:

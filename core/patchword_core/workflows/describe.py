@@ -10,7 +10,7 @@ from patchword_core.arrays import Floats, Ints, Pixels
 from patchword_core.catalog.packing import Arrays
 from patchword_core.errors import PatchwordError
 from patchword_core.features.classic import CLASSIC_BLOCKS, classic_features
-from patchword_core.features.deep import DEEP_BLOCKS, deep_features
+from patchword_core.features.deep import BEST_BLOCKS, DEEP_BLOCKS, deep_features
 from patchword_core.files.images import LoadedImage
 from patchword_core.progress import Progress
 from patchword_core.segmentation.pipeline import cut_segments, skimage_segments
@@ -18,6 +18,7 @@ from patchword_core.workflows.options import FeatureKind, Segmenter, TrainOption
 
 if TYPE_CHECKING:
     from patchword_core.features.backbone.dinov2 import Dinov2
+    from patchword_core.features.backbone.siglip import Siglip
 
 WORKING_SIDE = 256
 _SMALLEST_SIDE = 16
@@ -28,34 +29,33 @@ RECIPE = 1
 
 @dataclass(frozen=True)
 class Describer:
-    """`weights` is the SHA-256 of the backbone's weights; classic features have none."""
+    """`weights` holds the SHA-256 of each pretrained model that the features need."""
 
     features: FeatureKind
     segments: int
     segmenter: Segmenter
-    weights: str | None = None
+    weights: tuple[str, ...] = ()
     max_side = WORKING_SIDE
 
     @classmethod
     def for_training(cls, options: TrainOptions, progress: Progress) -> "Describer":
-        if options.features == "classic":
-            return cls("classic", options.segments or 10, options.segmenter)
-        weights = _load_backbone(progress).identity
-        return cls(options.features, options.segments or 16, options.segmenter, weights)
+        segments = options.segments or (10 if options.features == "classic" else 16)
+        weights = _fetch_weights(options.features, progress)
+        return cls(options.features, segments, options.segmenter, weights)
 
     @property
     def key(self) -> str:
-        weights = self.weights and self.weights[:16]
+        weights = "+".join(digest[:16] for digest in self.weights) or None
         return f"{RECIPE}:{self.features}:{self.segments}:{self.segmenter}:{weights}"
 
     @property
     def vector_blocks(self) -> tuple[tuple[int, float], ...]:
-        return CLASSIC_BLOCKS if self.features == "classic" else DEEP_BLOCKS
+        return {"classic": CLASSIC_BLOCKS, "deep": DEEP_BLOCKS, "best": BEST_BLOCKS}[self.features]
 
     def prepare(self, progress: Progress) -> None:
-        if self.features != "classic" and _load_backbone(progress).identity != self.weights:
+        if _fetch_weights(self.features, progress) != self.weights:
             raise PatchwordError(
-                "This model was trained with other DINOv2 weights than those on this machine; "
+                "This model was trained with other pretrained weights than those on this machine; "
                 "set PATCHWORD_WEIGHTS to the folder of those weights, or train it again."
             )
 
@@ -69,21 +69,49 @@ class Describer:
             segment_map = self._segment(pixels, grid)
             blobs, vector = deep_features(pixels, class_token, grid, segment_map)
         segment_map, kept = _within(segment_map, image)
-        return {
+        features: Arrays = {
             "size": np.array([image.width, image.height]),
             "segment_map": segment_map,
             "blobs": blobs[kept],
             "vector": vector,
         }
+        return (
+            with_views(features, self._siglip.views(pixels))
+            if self.features == "best"
+            else features
+        )
 
     @cached_property
     def _backbone(self) -> "Dinov2":
         return _load_backbone(Progress())
 
+    @cached_property
+    def _siglip(self) -> "Siglip":
+        return _load_siglip(Progress())
+
     def _segment(self, pixels: Pixels, tokens: Floats | None) -> Ints:
         if self.segmenter == "skimage":
             return skimage_segments(pixels, self.segments)
         return cut_segments(pixels, self.segments, tokens)
+
+
+def with_views(features: Arrays, views: Floats) -> Arrays:
+    """Deep features, and SigLIP's vectors for the whole photo and its parts."""
+    views = views.astype(np.float16)
+    return {**features, "vector": np.concatenate([features["vector"], views[0]]), "views": views}
+
+
+def _fetch_weights(features: FeatureKind, progress: Progress) -> tuple[str, ...]:
+    if features == "classic":
+        return ()
+    backbone = _load_backbone(progress).identity
+    return (backbone, _load_siglip(progress).weights.sha256) if features == "best" else (backbone,)
+
+
+def _load_siglip(progress: Progress) -> "Siglip":
+    from patchword_core.features.backbone.siglip import Siglip
+
+    return Siglip.load(progress)
 
 
 def _load_backbone(progress: Progress) -> "Dinov2":

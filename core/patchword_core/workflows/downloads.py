@@ -37,7 +37,10 @@ class Download:
 
 
 def needed_for_training(features: FeatureKind) -> Download | None:
-    return None if features == "classic" else _needed(DINOV2)
+    """The largest that is missing."""
+    if features == "classic":
+        return None
+    return (_needed(SIGLIP) if features == "best" else None) or _needed(DINOV2)
 
 
 def needed_for_suggestions() -> Download | None:

@@ -8,6 +8,7 @@ from PIL import Image
 
 from patchword_core.arrays import Floats
 from patchword_core.catalog.packing import Arrays
+from patchword_core.learning.hints import Hints
 from patchword_core.learning.mlboost import MLBoost
 from patchword_core.learning.naming import fit_namer, support
 from patchword_core.learning.quality import measure
@@ -34,11 +35,13 @@ class Described:
     vector: Floats
     blobs: Floats
     named: tuple[tuple[Floats, str], ...] = ()
+    views: Floats | None = None
 
     @classmethod
     def of(cls, example: Example, digest: str, features: Arrays) -> "Described":
         named = tuple(_named_blobs(example, features))
-        return cls(example, fingerprint(digest), features["vector"], features["blobs"], named)
+        vector, blobs, views = features["vector"], features["blobs"], features.get("views")
+        return cls(example, fingerprint(digest), vector, blobs, named, views)
 
 
 def fit_model(
@@ -63,7 +66,10 @@ def fit_model(
         graph=options.graph,
         random_state=options.seed,
     )
-    scores = fit_held_out(crf, vector_scaling(vectors), truth, progress)
+    views = [photo.views for photo in photos if photo.views is not None]
+    hints = Hints.fit(_word_directions(words, progress), views) if views else None
+    hinted = hints(views) if hints else None
+    scores = fit_held_out(crf, vector_scaling(vectors), truth, hinted, progress)
 
     sample = np.vstack([photo.blobs for photo in photos[:2000]])
     blob_scaling = Scaling.fit(sample, classic)
@@ -97,12 +103,23 @@ def fit_model(
         blob_scaling=blob_scaling,
         crf=crf,
         namer=namer,
+        hints=hints,
         seen=Seen(
             np.array([photo.fingerprint for photo in photos], np.int64),
             scores[:_REMEMBERED_SCORES].astype(np.float16),
         ),
     )
     return Model(replace(learned, lexicon=replace(lexicon, id=identity(learned))))
+
+
+def _word_directions(words: Sequence[str], progress: Progress) -> Floats:
+    """SigLIP's text tower runs here only: the model keeps its vectors."""
+    from patchword_core.features.backbone.siglip import Siglip
+    from patchword_core.workflows.suggest.vectors import WordVectors
+
+    # The tower reads only short texts with a letter or digit in them.
+    readable = [word[-60:] if any(map(str.isalnum, word[-60:])) else "something" for word in words]
+    return WordVectors(Siglip.load(progress).weights).rule_for(readable, progress).directions
 
 
 def _named_blobs(example: Example, features: Arrays) -> Iterator[tuple[Floats, str]]:

@@ -68,7 +68,8 @@ class Model:
     def predict(self, features: Sequence[Arrays]) -> list[Prediction]:
         learned = self.learned
         vectors = learned.vector_scaling(np.array([photo["vector"] for photo in features]))
-        node, edge = (part.astype(np.float32) for part in potentials(learned.crf, vectors))
+        hints = learned.hints([photo["views"] for photo in features]) if learned.hints else None
+        node, edge = (part.astype(np.float32) for part in potentials(learned.crf, vectors, hints))
         scores = marginals(self.lexicon.edges, node, edge).astype(np.float32)
         named = learned.namer.name(
             [learned.blob_scaling(photo["blobs"]) for photo in features],
@@ -109,11 +110,13 @@ def read_image(image: ImageLike, max_side: int) -> LoadedImage:
 
 def _rehearse(model: Model) -> None:
     """Parts that do not fit together fail here, and not halfway through a folder."""
-    photo = {
+    photo: Arrays = {
         "size": np.ones(2, int),
         "segment_map": np.zeros((1, 1), np.uint8),
         "blobs": model.learned.blob_scaling.centre[None],
         "vector": np.zeros(sum(size for size, _ in model.describer.vector_blocks)),
     }
+    if model.learned.hints:
+        photo["views"] = model.learned.hints.directions[[0, 0]]
     with np.errstate(divide="raise", invalid="raise"):
         to_annotation(model.predict([photo])[0], model.lexicon)

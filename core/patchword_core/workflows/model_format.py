@@ -17,6 +17,7 @@ from patchword_core.files.model_file import Arrays, Header
 from patchword_core.learning.calibration import Coupling, Link
 from patchword_core.learning.concepts import Concepts
 from patchword_core.learning.familiarity import Familiarity
+from patchword_core.learning.hints import Hints
 from patchword_core.learning.kernel_ridge import KernelRidge
 from patchword_core.learning.logistic import Logistic
 from patchword_core.learning.mlboost import MLBoost
@@ -52,6 +53,7 @@ class Learned:
     crf: TreeCRF
     namer: Namer
     seen: Seen
+    hints: Hints | None
 
     @property
     def words_a_photo(self) -> float:
@@ -93,6 +95,7 @@ def to_stored(learned: Learned) -> tuple[Header, Arrays]:
         **{f"round{number}": concepts for number, concepts in enumerate(booster.rounds_)},
         "familiarity": namer.familiarity,
         "seen": learned.seen,
+        **({"hints": learned.hints} if learned.hints else {}),
     }
     arrays = {
         "counts": learned.lexicon.counts,
@@ -123,7 +126,7 @@ def from_stored(header: Header, arrays: Arrays) -> Learned:
         _part(Concepts, f"round{number}", arrays) for number in range(len(booster.round_weights_))
     ]
     return Learned(
-        describer=Describer(**features),
+        describer=Describer(**{**features, "weights": tuple(features["weights"])}),
         options=TrainOptions(**header["options"]),
         choices=WordChoices(tuple(header["choices"]["left_out"]), header["choices"]["renamed"]),
         lexicon=lexicon_of(str(header["id"]), words, arrays["counts"], crf),
@@ -133,6 +136,7 @@ def from_stored(header: Header, arrays: Arrays) -> Learned:
         crf=crf,
         namer=Namer(booster, header["sharpness"], _part(Familiarity, "familiarity", arrays)),
         seen=_part(Seen, "seen", arrays),
+        hints=_part(Hints, "hints", arrays) if features["features"] == "best" else None,
     )
 
 

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from patchword_core.errors import PatchwordError
 from patchword_core.words import word_key
 
-FeatureKind = Literal["deep", "classic"]
+FeatureKind = Literal["deep", "classic", "best"]
 Segmenter = Literal["ncut", "skimage"]
 Form = Literal["default", "paper"]
 Vote = Literal["sum", "rank"]

@@ -103,7 +103,7 @@ def test_the_couplings_gradient_is_that_of_its_loss(edges, monkeypatch):
         calibration, "minimize", lambda f, x, **k: seen.append(f) or real(f, x, **k)
     )
     scores, truth = rng.normal(size=(20, 3 + len(edges))), rng.integers(0, 2, (20, 3))
-    calibration.fit_coupling(np.array(edges), lambda odds: odds, scores, truth, rng, Progress())
+    calibration.fit_coupling(np.array(edges), scores.__getitem__, truth, rng, Progress())
     point = rng.normal(size=5 + len(edges))
     assert seen[0](point)[1] == pytest.approx(
         approx_fprime(point, lambda x: seen[0](x)[0]), abs=1e-3

@@ -9,7 +9,7 @@ from PIL import Image
 from skimage import data
 
 from patchword_core import PatchwordError, load_model, train
-from patchword_core.features.backbone.published import DINOV2
+from patchword_core.features.backbone.published import DINOV2, SIGLIP
 from patchword_core.files import model_file
 from patchword_core.progress import Progress
 from patchword_core.workflows.demo_scenes import draw_scene
@@ -18,6 +18,7 @@ from patchword_core.workflows.options import TrainOptions
 from patchword_core.workflows.train import train_model
 from support.pretrained import require_real
 
+FEW = ("dog", "car", "sea", "tree", "cake")
 PAPERS = {"crf": "paper", "boosting": "paper", "graph": "dense"}
 
 
@@ -68,14 +69,24 @@ def test_generosity_gives_fewer_or_more_words(model_path):
 def test_the_real_backbone_learns_and_other_weights_are_refused(studio, tmp_path):
     require_real(DINOV2)
     model = train(studio / "test", jobs=1)
-    assert model.describer.weights == DINOV2.files[0].sha256
+    assert model.describer.weights == (DINOV2.files[0].sha256,)
     model.save(tmp_path / "deep")
     found = evaluate_model(studio / "test", load_model(tmp_path / "deep"), masks=studio / "masks")
     assert found.trained_on == 12
     assert found.quality.model.mean_average_precision > 0.9
     assert found.pixels.pixel_accuracy > 0.4
-    with pytest.raises(PatchwordError, match="other DINOv2 weights"):
-        replace(model.describer, weights="0" * 64).prepare(Progress())
+    with pytest.raises(PatchwordError, match="other pretrained weights"):
+        replace(model.describer, weights=("0" * 64,)).prepare(Progress())
+
+
+def test_the_best_features_annotate_without_the_text_tower(studio, tmp_path, monkeypatch):
+    require_real(SIGLIP)
+    monkeypatch.setattr("patchword_core.workflows.suggest.vectors.starter_vocabulary", lambda: FEW)
+    train(studio / "test", features="best", jobs=1).save(tmp_path / "best")
+    monkeypatch.delattr("patchword_core.workflows.suggest.vectors.TextTower")
+    model, scene = load_model(tmp_path / "best"), draw_scene(900, (128, 96))
+    assert model.annotate(scene.pixels).words[0].word in scene.words
+    assert model.learned.crf.calibration_[0].weights[-2:].sum() > 0
 
 
 def rewrite(path, name, change):

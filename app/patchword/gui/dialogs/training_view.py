@@ -22,6 +22,10 @@ _FEATURES: dict[FeatureKind, tuple[str, str]] = {
         "Accurate (recommended)",
         "Sees shapes and objects through a pretrained network, which runs on this computer.",
     ),
+    "best": (
+        "Most accurate, three times slower",
+        "Adds a large network that knows English words, which helps those with few examples.",
+    ),
     "classic": (
         "Colour and texture only",
         "Needs no download. On everyday photos it gets about half as many words right.",
