@@ -20,7 +20,7 @@ from data_sets import DATA
 def train(home):
     command = [sys.executable, "-c", "from patchword.cli.main import main; main()", "train"]
     command += [DATA / "corel5k" / "train", "-o", f"{home}/corel.patchword", "--jobs", "2"]
-    start, peak = time.perf_counter(), 0
+    start, peak, cpu = time.perf_counter(), 0, {}
     process = psutil.Popen(
         command, env={**os.environ, "PATCHWORD_HOME": home}, stdout=subprocess.DEVNULL
     )
@@ -28,10 +28,11 @@ def train(home):
         with suppress(psutil.NoSuchProcess):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(member.memory_info().rss for member in family))
+            cpu |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
         time.sleep(0.2)
     if process.returncode:
         sys.exit(process.returncode)
-    return time.perf_counter() - start, peak
+    return time.perf_counter() - start, sum(cpu.values()), peak
 
 
 def main():
@@ -39,9 +40,12 @@ def main():
     parser.add_argument("--home", help="keep the cache here, for other benchmarks")
     with tempfile.TemporaryDirectory() as scratch:
         home = parser.parse_args().home or scratch
-        (first, first_peak), (again, again_peak) = train(home), train(home)
-    print(f"first: {first:.0f} s, {first_peak / 1e9:.2f} GB")
-    print(f"again: {again:.0f} s, {again_peak / 1e9:.2f} GB, {again / first:.3f} of the first")
+        first, again = train(home), train(home)
+    for name, (seconds, cpu, peak) in (("first", first), ("again", again)):
+        print(f"{name}: {seconds:.0f} s, {cpu:.0f} s of CPU, {peak / 1e9:.2f} GB")
+    print(
+        f"again / first: {again[0] / first[0]:.3f} by the clock, {again[1] / first[1]:.3f} by CPU"
+    )
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Photos as bags of blobs, packed into flat arrays."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -31,9 +31,6 @@ class Bags:
     @cached_property
     def owners(self) -> Ints:
         return np.repeat(np.arange(len(self)), self.sizes)
-
-    def with_blobs(self, blobs: Floats) -> "Bags":
-        return replace(self, blobs=blobs)
 
     def take(self, photos: Ints) -> "Bags":
         sizes = self.sizes[photos]

@@ -8,7 +8,6 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.special import logsumexp
 
 from patchword_core.arrays import Floats, Ints
 from patchword_core.learning.bags import Bags
@@ -43,9 +42,6 @@ class Concepts:
         joint = np.hstack([blobs, blobs**2]) @ weights
         joint += offset
         return np.asarray(joint)
-
-    def log_likelihood(self, blobs: Floats) -> float:
-        return float(logsumexp(self.log_joint(blobs).astype(np.float64), axis=1).sum())
 
     def posterior(self, blobs: Floats) -> Floats:
         """P(c|b)."""

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from patchword_core.places import data_folder
 from patchword_core.progress import Progress
-from patchword_core.records import Quality
 from patchword_core.workflows import preferences
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.caption_options import CaptionOptions
@@ -22,13 +21,8 @@ UNSEEN_SEEDS = range(1000, 1036)
 @dataclass(frozen=True)
 class Demo:
     folder: Path
-    training_folder: Path
     model_path: Path
     evaluation: Evaluation
-
-    @property
-    def quality(self) -> Quality:
-        return self.evaluation.quality
 
 
 def run_demo(progress: Progress, jobs: int | None = None) -> Demo:
@@ -49,4 +43,4 @@ def run_demo(progress: Progress, jobs: int | None = None) -> Demo:
     evaluation = evaluate_model(
         unseen, training.model, masks=answers, captions=true_words, jobs=jobs, progress=progress
     )
-    return Demo(unseen, captioned, model_path, evaluation)
+    return Demo(unseen, model_path, evaluation)

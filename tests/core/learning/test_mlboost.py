@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.special import logsumexp
 from sklearn.base import clone
 
 from patchword_core import MLBoost
@@ -26,7 +27,7 @@ def test_plain_em_never_lowers_the_blob_likelihood(seed):
     bags, plain = Bags.pack(X), Emphasis(np.ones(80), sparse.csr_array(Y.astype(np.float32)))
     concepts, likelihoods = seed_concepts(bags.blobs, np.arange(5) * 9, WORDS), []
     for _ in range(15):
-        likelihoods.append(concepts.log_likelihood(bags.blobs))
+        likelihoods.append(logsumexp(concepts.log_joint(bags.blobs).astype(float), axis=1).sum())
         concepts = em_step(concepts, bags, plain)
     assert np.diff(likelihoods).min() > -1e-2
     assert likelihoods[-1] > likelihoods[0] + 100
