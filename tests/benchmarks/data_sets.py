@@ -29,7 +29,7 @@ def describer_for(features):
 def described(part, features):
     """The captioned photos of a folder such as "corel5k/train"."""
     folder = DATA / part
-    examples = examples_of(folder, scan_folder(folder, check_pixels=False), {}, {})
+    examples = examples_of(folder, scan_folder(folder, check_pixels=False), {}, {}, Progress())
     results = extract(folder, [example.file for example in examples], describer_for(features))
     return [
         Described.of(example, result.digest, result.features)

@@ -123,7 +123,7 @@ def test_the_label_tree_filters_the_library(reviewer):
     tree.pair_clicked.emit("sky", "water")
     reviewer.settle()
     library = reviewer.session.folder.library
-    assert reviewer.session.listing.files == library.with_both("sky", "water")
+    assert reviewer.session.listing.files == library.search("sky water").files
 
 
 def test_only_thumbnails_near_the_view_are_loaded(user, tmp_path):

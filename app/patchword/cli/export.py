@@ -42,4 +42,10 @@ def command(
         lack = "accepted words" if accepted_only else "results"
         lack = "regions" if FORMATS[format].needs_regions else lack
         terminal.tell(f"Left out {terminal.plural(exported.passed_over, 'photo')} with no {lack}.")
+    among_photos = plan.destination.is_relative_to(plan.library.folder)
+    if among_photos and format in ("txt", "labelme") and not accepted_only:
+        terminal.tell(
+            "These files lie among the photos, so they can be read as captions from now on, "
+            "suggestions included. Move them before you train on this folder."
+        )
     terminal.finish(exported.problems)

@@ -1,5 +1,6 @@
 """patchword train"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -92,19 +93,19 @@ def command(
         from_suggestions=from_suggestions,
     )
     check_destination(output)
+    others = replace(captions, file=None)
+    sources = [Source(folders[0], captions), *(Source(folder, others) for folder in folders[1:])]
     choices = WordChoices() if all_words else preferences.word_choices(folders[0])
     if changed := len(choices.by_key()):
         terminal.tell(
             f"Using the wizard's choices for {plural(changed, 'word')} (see --all-words)."
         )
     with terminal.progress_bar() as progress:
-        sources = [Source(folder, captions) for folder in folders]
         training = train_from(sources, options, choices, jobs, progress)
     save_training(training, output)
-    if captions != CaptionOptions():
-        # The window, search and export then see the same captions.
-        for folder in folders:
-            preferences.remember_caption_options(folder, captions)
+    # The window, search and export then see the captions that training saw.
+    for source in sources:
+        preferences.remember_caption_options(source.folder, source.captions)
 
     quality = training.model.quality
     terminal.say("Held-out quality: each photo is scored by classifiers that did not see it.\n")
@@ -113,6 +114,8 @@ def command(
     terminal.say(f"\nLearned {learned}, and wrote {output}.")
     if quality.model_labelled:
         terminal.say("This model and its figures rest on model-labelled captions.")
+    if quality.model.mean_average_precision < 1.25 * quality.baseline.mean_average_precision:
+        terminal.tell("The model is little better than guessing. More captioned photos may help.")
     if rare := training.rare_words:
         terminal.tell(f"Left out {plural(len(rare), 'rare word')}; --min-count 1 keeps every word.")
     terminal.finish(training.problems)

@@ -3,7 +3,6 @@
 import json
 import os
 import zlib
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +15,7 @@ _VERSION_1 = (
     "CREATE TABLE writes (id INTEGER PRIMARY KEY AUTOINCREMENT, folder BLOB NOT NULL)",
     """CREATE TABLE entries (
         write INTEGER NOT NULL REFERENCES writes, target TEXT NOT NULL, file TEXT NOT NULL,
-        words TEXT NOT NULL, items TEXT NOT NULL, guesses TEXT NOT NULL,
+        words TEXT NOT NULL, items TEXT NOT NULL, guesses TEXT NOT NULL, photos TEXT NOT NULL,
         before BLOB, digest TEXT NOT NULL, PRIMARY KEY (write, target))""",
 )
 _PAGE = 200
@@ -26,7 +25,8 @@ _PAGE = 200
 class Entry:
     """`words` of the photo `file` went into `target` as `items`, by the name of each XMP list.
 
-    `guesses` are those of the words that were only suggested, for each photo that has the target.
+    `guesses` are those of the words that were only suggested. `photos` names the picture in
+    each file that shares the target, or holds "" for one that the catalog does not know.
     `before` is the earlier sidecar, if there was one. `digest` is the SHA-256 of the new target.
     """
 
@@ -34,7 +34,8 @@ class Entry:
     file: str
     words: tuple[str, ...]
     items: Mapping[str, Sequence[str]]
-    guesses: Mapping[str, Sequence[str]]
+    guesses: Sequence[str]
+    photos: Mapping[str, str]
     before: bytes | None
     digest: str
 
@@ -55,10 +56,10 @@ class KeywordJournal(Database):
 
     def note(self, write: int, entry: Entry) -> None:
         before = None if entry.before is None else zlib.compress(entry.before)
-        lists = map(json.dumps, (entry.words, entry.items, entry.guesses))
+        lists = map(json.dumps, (entry.words, entry.items, entry.guesses, entry.photos))
         with self.writing(durable=True) as db:
             db.execute(
-                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 [write, entry.target, entry.file, *lists, before, entry.digest],
             )
 
@@ -89,29 +90,26 @@ class KeywordJournal(Database):
         target = ""
         while rows := self._page(write, after=target):
             for target, file, *lists, packed, digest in rows:
-                words, items, guesses = map(json.loads, lists)
+                words, items, guesses, photos = map(json.loads, lists)
                 before = None if packed is None else zlib.decompress(packed)
-                yield Entry(target, file, tuple(words), items, guesses, before, digest)
+                yield Entry(target, file, tuple(words), items, guesses, photos, before, digest)
 
-    def guesses(self, folder: Path) -> dict[str, set[str]]:
-        """For each photo of the folder, the keywords that it has only because a model said so."""
-        root = f"{folder.as_posix().rstrip('/')}/"
-        found = defaultdict(set)
+    def written(self) -> Iterator[tuple[str, str, list[str], list[str]]]:
+        """For each photo of each write: its full path with "/", picture, words and guesses."""
         for write, place in self.writes():
-            if not (place.is_relative_to(folder) or folder.is_relative_to(place)):
-                continue
             base = f"{place.as_posix().rstrip('/')}/"
             with self.reading() as db:
-                for (text,) in db.execute("SELECT guesses FROM entries WHERE write = ?", [write]):
-                    for photo, words in json.loads(text).items():
-                        if (base + photo).startswith(root):
-                            found[(base + photo).removeprefix(root)].update(words)
-        return dict(found)
+                query = "SELECT words, guesses, photos FROM entries WHERE write = ?"
+                rows = db.execute(query, [write]).fetchall()
+            for row in rows:
+                words, guesses, photos = map(json.loads, row)
+                for file, picture in photos.items():
+                    yield base + file, picture, words, guesses
 
     def _page(self, write: int, after: str) -> list[Any]:
         with self.reading() as db:
             return db.execute(
-                """SELECT target, file, words, items, guesses, before, digest FROM entries
+                """SELECT target, file, words, items, guesses, photos, before, digest FROM entries
                 WHERE write = ? AND target > ? ORDER BY target LIMIT ?""",
                 [write, after, _PAGE],
             ).fetchall()

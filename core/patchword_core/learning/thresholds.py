@@ -23,6 +23,9 @@ def choose_thresholds(probabilities: Floats, truth: Ints) -> Floats:
     candidates = expit(_LEVELS[:, None, None] + _SLOPES[:, None] * relative).reshape(
         -1, len(occurs)
     )
+    # Else a model that has learned nothing would do best by choosing every word.
+    base_rate = examples / np.maximum((truth != UNKNOWN).sum(axis=0), 1)
+    candidates = np.maximum(candidates, np.minimum(1.25 * base_rate, 0.6))
     hits, guesses = np.zeros((2, *candidates.shape))
     for word, (scores, states) in enumerate(zip(probabilities.T, truth.T, strict=True)):
         for counts, among in ((hits, states == 1), (guesses, states != UNKNOWN)):

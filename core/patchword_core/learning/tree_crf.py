@@ -14,7 +14,7 @@ from patchword_core.learning.inference import marginals, most_likely
 from patchword_core.learning.kernel_ridge import KernelRidge, fit_kernel_ridge
 from patchword_core.learning.metrics import UNKNOWN
 from patchword_core.learning.thresholds import choose_thresholds
-from patchword_core.learning.validation import as_states, as_truth, require_choice
+from patchword_core.learning.validation import as_states, as_truth, densified, require_choice
 from patchword_core.progress import Progress
 
 _ROWS = 1024
@@ -64,6 +64,7 @@ class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
         tags.classifier_tags.multi_label = True
         tags.target_tags.multi_output = True
         tags.target_tags.single_output = False
@@ -77,10 +78,10 @@ class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         require_choice("classifier", self.classifier, ("kernel", "logistic"))
         require_choice("edge_measure", self.edge_measure, ("cooccurrence", "mutual-information"))
         require_choice("graph", self.graph, ("tree", "dense", "none"))
-        features = validate_data(self, X, dtype=np.float32, ensure_min_samples=_FEWEST_SAMPLES)
+        features = self._features(X, ensure_min_samples=_FEWEST_SAMPLES)
         truth = as_truth(Y, len(features))
         progress.stage("Learning words", 3)
-        self.classes_ = np.arange(truth.shape[1])
+        self.classes_ = [np.array([0, 1])] * truth.shape[1]
         self.edges_, self.strengths_ = self._graph(truth)
         targets = np.hstack([truth, _pair_targets(truth, self.edges_)])
         hints = self._with_pairs(hints)
@@ -113,6 +114,9 @@ class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         progress.advance()
         return probabilities
 
+    def _features(self, X: ArrayLike, **checks: object) -> Floats:
+        return densified(validate_data(self, X, dtype=np.float32, accept_sparse=True, **checks))
+
     def _graph(self, truth: Ints) -> tuple[Ints, Floats]:
         counts = label_tree.cooccurrence_counts(truth == 1)
         if self.edge_measure == "cooccurrence":
@@ -131,7 +135,7 @@ class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _potentials(self, X: ArrayLike, hints: Floats | None = None) -> tuple[Floats, Floats]:
         check_is_fitted(self)
-        features = validate_data(self, X, dtype=np.float32, reset=False)
+        features = self._features(X, reset=False)
         return self._from_scores(self.scorer_(features), self._with_pairs(hints))
 
     def _from_scores(self, scores: Floats, hints: Floats | None) -> tuple[Floats, Floats]:

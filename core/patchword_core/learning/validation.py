@@ -1,7 +1,10 @@
 """Checks that both estimators make of their arguments."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 from sklearn.utils import check_array
 
 from patchword_core.arrays import Floats, Ints
@@ -11,6 +14,10 @@ from patchword_core.learning.metrics import UNKNOWN
 def require_choice(name: str, value: object, allowed: tuple[object, ...]) -> None:
     if value not in allowed:
         raise ValueError(f"{name} must be one of {allowed}, not {value!r}.")
+
+
+def densified(matrix: Any) -> Floats:
+    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix)
 
 
 def as_blobs(photo: ArrayLike) -> Floats:
@@ -23,8 +30,7 @@ def as_blobs(photo: ArrayLike) -> Floats:
 
 
 def as_states(values: ArrayLike, name: str) -> Ints:
-    states = check_array(values, accept_sparse=True, input_name=name)
-    states = states.toarray() if hasattr(states, "toarray") else states
+    states = densified(check_array(values, accept_sparse=True, input_name=name))
     if not ((states == 0) | (states == 1) | (states == UNKNOWN)).all():
         raise ValueError(f"{name} must have a column for each label, holding 1, 0 or -1 (unknown).")
     return np.asarray(states, np.int8)

@@ -55,7 +55,7 @@ def evaluate_model(
     wording = Wording(model.learned.choices, model.words)
     scorer = None if masks is None else MaskScorer(masks, model.words, wording)
     scan = scan_folder(folder, captions, progress, check_pixels=False)
-    given = captions_of(folder, scan)
+    given = captions_of(folder, scan, progress)
     if not given:
         raise PatchwordError(f"No captions were found in {folder}. {NO_CAPTIONS_ADVICE}")
     used = {word for words in given.values() for word in wording(words)}

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from patchword_core.catalog.keyword_journal import KeywordJournal
 from patchword_core.progress import Progress
 from patchword_core.words import word_key
 from patchword_core.workflows.library import Evidence, Library, SegmentDecision
 from patchword_core.workflows.scan import Scan
+from patchword_core.workflows.written import Written, read_written
 
 # For each file, words that a model guessed and that the user asked to have taken as captions.
 Guesses = Mapping[str, Sequence[str]]
@@ -27,11 +27,11 @@ class Example:
     model_labelled: bool = False
 
 
-def captions_of(folder: Path, scan: Scan) -> dict[str, tuple[str, ...]]:
+def captions_of(folder: Path, scan: Scan, progress: Progress) -> dict[str, tuple[str, ...]]:
     """The scan's captions, less the unreviewed keywords that Patchword itself wrote."""
-    written = KeywordJournal().guesses(folder.resolve())
+    written = _written(folder, scan, progress)
     captions = {
-        photo.file: _without(photo.words, written.get(photo.file, ())) for photo in scan.captioned
+        photo.file: _without(photo.words, written[photo.file].guesses) for photo in scan.captioned
     }
     return {file: words for file, words in captions.items() if words}
 
@@ -43,29 +43,54 @@ def read_evidence(folder: Path, progress: Progress) -> dict[str, Evidence]:
 
 
 def examples_of(
-    folder: Path, scan: Scan, evidence: Mapping[str, Evidence], guesses: Guesses
+    folder: Path, scan: Scan, evidence: Mapping[str, Evidence], guesses: Guesses, progress: Progress
 ) -> list[Example]:
-    """Decisions win over a caption, and a caption over guesses."""
-    captions, examples = captions_of(folder, scan), []
-    undecided = Evidence((), (), (), ())
-    for photo in scan.photos:
-        decided = evidence.get(photo.file, undecided)
-        caption = captions.get(photo.file, ())
-        guessed = () if caption or photo.twin_of else tuple(guesses.get(photo.file, ()))
-        words = _without((*caption, *guessed, *decided.accepted), decided.rejected)
-        if not photo.problem and (words or decided.rejected):
+    """Decisions win over a caption, and a caption over guesses. A RAW+JPEG pair is one example."""
+    written = _written(folder, scan, progress)
+    captions = {photo.file: photo.words for photo in scan.captioned}
+    examples = []
+    for file, files in _shots(scan).items():
+        decided = [evidence[one] for one in files if one in evidence]
+        accepted = tuple(word for one in decided for word in one.accepted)
+        rejected = tuple(word for one in decided for word in one.rejected)
+        caption = _without(captions.get(file, ()), written[file].guesses)
+        # A word that was accepted and then written out says nothing of the words left open.
+        caption = _without(caption, written[file].words.intersection(map(word_key, accepted)))
+        guessed = () if caption else tuple(guesses.get(file, ()))
+        words = _without((*caption, *guessed, *accepted), rejected)
+        if words or rejected:
             examples.append(
                 Example(
                     folder,
-                    photo.file,
+                    file,
                     words,
-                    decided.rejected,
-                    decided.segments,
+                    rejected,
+                    tuple(segment for one in decided for segment in one.segments),
                     complete=bool(caption or guessed),
-                    model_labelled=bool(_without(guessed, decided.accepted + decided.rejected)),
+                    model_labelled=bool(_without(guessed, accepted + rejected)),
                 )
             )
     return examples
+
+
+def _written(folder: Path, scan: Scan, progress: Progress) -> dict[str, Written]:
+    """For each readable photo, with its RAW twin's."""
+    found = read_written(folder, [photo.file for photo in scan.photos if photo.words], progress)
+    pooled = {file: Written() for file in _shots(scan)}
+    for file, files in _shots(scan).items():
+        for one in filter(None, map(found.get, files)):
+            pooled[file].words.update(one.words)
+            pooled[file].guesses.update(one.guesses)
+    return pooled
+
+
+def _shots(scan: Scan) -> dict[str, list[str]]:
+    """The readable files, with a RAW file under its JPEG."""
+    shots = {photo.file: [photo.file] for photo in scan.photos if not photo.problem}
+    for photo in scan.photos:
+        if photo.file in shots and photo.twin_of in shots:
+            shots[photo.twin_of] += shots.pop(photo.file)
+    return shots
 
 
 def _without(words: Sequence[str], unwanted: Iterable[str]) -> tuple[str, ...]:

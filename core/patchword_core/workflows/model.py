@@ -63,7 +63,7 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file. An earlier file there stays whole until the new one is complete."""
-        write_model_file(Path(path), *to_stored(self.learned))
+        write_model_file(Path(path).resolve(), *to_stored(self.learned))
 
     def predict(self, features: Sequence[Arrays]) -> list[Prediction]:
         learned = self.learned

@@ -1,9 +1,13 @@
 """Where a model's examples came from. This stays on the machine, out of the model's file."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from patchword_core.atomic import replacing
+from patchword_core.places import data_folder
 from patchword_core.workflows import preferences
 from patchword_core.workflows.caption_options import CaptionOptions
 from patchword_core.workflows.examples import Guesses
@@ -24,12 +28,20 @@ class Source:
 
 def remember_origin(model_id: str, sources: Sequence[Source]) -> None:
     stored = [{**asdict(source), "folder": str(source.folder.resolve())} for source in sources]
-    preferences.remember("origin", stored, about=model_id)
+    with replacing(_file(model_id)) as stream:
+        stream.write(json.dumps(stored).encode())
 
 
 def recall_origin(model_id: str) -> list[Source]:
     """Empty for a model that was trained elsewhere."""
+    path = _file(model_id)
     return [
         Source(Path(item["folder"]), CaptionOptions.from_json(item["captions"]), item["guesses"])
-        for item in preferences.recall("origin", about=model_id) or ()
+        for item in (json.loads(path.read_bytes()) if path.exists() else ())
     ]
+
+
+def _file(model_id: str) -> Path:
+    # The id comes from a model file, which may be anyone's.
+    name = hashlib.sha256(ascii(model_id).encode()).hexdigest()[:32]
+    return data_folder() / "origins" / f"{name}.json"

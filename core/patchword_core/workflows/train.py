@@ -101,6 +101,7 @@ class _Reading:
 
     def __init__(self, several: bool, progress: Progress) -> None:
         self._several, self._progress = several, progress
+        self._any_keywords = False
         self.examples: list[Example] = []
         self.problems: list[Problem] = []
 
@@ -111,11 +112,14 @@ class _Reading:
             self._progress.note(note)
         for problem in scan.problems:
             self._complain(source.folder, problem.file, problem.reason)
+        self._any_keywords |= bool(scan.captioned)
         evidence = read_evidence(source.folder, self._progress)
         if from_suggestions and source.guesses is None:
             guesses = {file: seen.suggested for file, seen in evidence.items() if seen.suggested}
             source = replace(source, guesses=guesses)
-        self.examples += examples_of(source.folder, scan, evidence, source.guesses or {})
+        self.examples += examples_of(
+            source.folder, scan, evidence, source.guesses or {}, self._progress
+        )
         return source
 
     def describe(
@@ -141,6 +145,11 @@ class _Reading:
         where = ", ".join(str(source.folder) for source in sources)
         if from_suggestions:
             return f"No words have been suggested for {where}; run `patchword suggest` on it first."
+        if self._any_keywords:
+            return (
+                f"The only keywords in {where} are unreviewed suggestions that Patchword wrote; "
+                "review them, or add --from-suggestions."
+            )
         if self.problems:
             first = self.problems[0]
             return f"No readable photo in {where} has a caption. {first.file}: {first.reason}"

@@ -27,6 +27,13 @@ class Wording:
     def __call__(self, words: Iterable[str]) -> list[str]:
         return [word for word in dict.fromkeys(map(self.one, words)) if word]
 
+    def present(self, example: Example) -> list[str]:
+        """The user reviews words under their new names, so rejections come after renaming."""
+        rejected = set(map(word_key, example.rejected))
+        return [
+            word for word in self(example.words) if not rejected or word_key(word) not in rejected
+        ]
+
     def _one(self, word: str) -> str | None:
         changed = self._changes.get(word_key(word), word)
         return self._spellings.setdefault(word_key(changed), changed) if changed else None
@@ -36,7 +43,7 @@ def choose_vocabulary(
     examples: Sequence[Example], wording: Wording, min_count: int
 ) -> tuple[tuple[str, ...], dict[str, int]]:
     """The words to learn, commonest first, and the counts of those too rare."""
-    given = [wording(example.words) for example in examples]
+    given = [wording.present(example) for example in examples]
     if (photos := sum(map(bool, given))) < FEWEST_PHOTOS:
         raise PatchwordError(
             f"Too few examples to learn from: training needs at least {FEWEST_PHOTOS} different "
@@ -69,6 +76,6 @@ def truth_matrix(examples: Sequence[Example], wording: Wording, words: Sequence[
     for row, example in zip(truth, examples, strict=True):
         if not example.complete:
             row[:] = UNKNOWN
-        for state, given in ((0, example.rejected), (1, example.words)):
-            row[[columns[word] for word in wording(given) if word in columns]] = state
+        for state, given in ((0, wording(example.rejected)), (1, wording.present(example))):
+            row[[columns[word] for word in given if word in columns]] = state
     return truth

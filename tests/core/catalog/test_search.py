@@ -36,7 +36,7 @@ def test_decisions_rank_first_and_rejections_drop_out(library):
     found = library.search("otter").files
     assert (found[0], sorted(found[1:])) == ("white.png", ["both.png", "swim.jpg"])
     assert sorted(file for file, _ in library.suggested("otter")) == ["both.png", "swim.jpg"]
-    assert library.with_both("otter", "seal") == ["both.png"]
+    assert library.search('"otter" "seal"').files == ["both.png"]
 
 
 def test_unknown_terms_are_named_or_become_a_phrase(library):

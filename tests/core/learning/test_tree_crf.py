@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.optimize import approx_fprime
 from sklearn import metrics as reference
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_validate
+from sklearn.model_selection import cross_val_predict, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -40,6 +41,18 @@ def test_it_is_a_scikit_learn_estimator(settings):
     found = cross_validate(pipeline, X, Y[:, :4], cv=2, scoring=["f1_micro", "average_precision"])
     assert found["test_f1_micro"].min() > 0.6
     assert found["test_average_precision"].min() > 0.7
+
+
+def test_two_labels_and_sparse_features():
+    X, Y = labelled(120, 0)
+    found = cross_validate(TreeCRF(), sparse.csr_array(X), Y[:, :2], cv=2, scoring="roc_auc")
+    assert found["test_score"].min() > 0.8
+    assert cross_val_predict(TreeCRF(), X, Y, cv=2, method="predict_proba").shape == Y.shape
+
+
+def test_a_model_that_learned_nothing_chooses_next_to_nothing():
+    X = np.random.default_rng(0).normal(size=(80, 20))
+    assert TreeCRF().fit(X[:30], np.eye(5)[np.arange(30) % 5]).predict(X[30:]).mean() < 0.2
 
 
 def test_probabilities_are_calibrated_and_a_fixed_word_moves_its_neighbour():

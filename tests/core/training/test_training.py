@@ -3,12 +3,15 @@ import shutil
 import pytest
 
 from patchword_core import PatchwordError, load_model
+from patchword_core.progress import Progress
 from patchword_core.workflows import demo, fitting, vocabulary
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.demo_scenes import write_scenes
 from patchword_core.workflows.describe import Describer
-from patchword_core.workflows.library import open_library
+from patchword_core.workflows.examples import examples_of, read_evidence
+from patchword_core.workflows.library import Evidence, open_library
 from patchword_core.workflows.options import TrainOptions, WordChoices
+from patchword_core.workflows.scan import Scan, ScannedPhoto, scan_folder
 from patchword_core.workflows.train import save_training, train_model
 from patchword_core.workflows.train_again import train_again
 from support.cli import run
@@ -171,6 +174,39 @@ def test_suggestions_are_captions_only_when_asked_and_decisions_win(scenes, mode
     model = load_model(tmp_path / "m")
     assert model.quality.model_labelled
     assert "sky" not in model.words and "water" in model.words
+
+
+@pytest.mark.parametrize("renamed", [False, True])
+def test_keywords_that_patchword_wrote_are_no_captions(scenes, model_path, renamed):
+    (scenes / "captions.csv").unlink()
+    run("annotate", scenes, "-m", model_path, "--jobs", 1)
+    run("review", scenes, "scene-0001.jpg", "--accept", "holiday")
+    assert run("write-keywords", scenes, "--suggested").code == 0
+    folder = scenes.rename(scenes.with_name("elsewhere")) if renamed else scenes
+    evidence = read_evidence(folder, Progress())
+    (example,) = examples_of(folder, scan_folder(folder), evidence, {}, Progress())
+    assert (example.words, example.complete) == (("holiday",), False)
+    assert {word.state for word in open_library(folder).photo("scene-0002.jpg").words} == {
+        "suggested"
+    }
+
+
+def test_a_rejection_of_a_renamed_word_wins_over_the_caption(scenes):
+    library = open_library(scenes)
+    with_sky = library.search("sky").files
+    library.reject(with_sky[:3], "heaven")
+    model = train_model([scenes], QUICK, choices=WordChoices(renamed={"sky": "heaven"})).model
+    assert counts(model)["heaven"] == len(with_sky) - 3
+
+
+def test_a_raw_and_jpeg_pair_is_one_example_with_the_decisions_on_both(tmp_path):
+    pair = (
+        ScannedPhoto("a.jpg", 9, 9, ("cat", "sofa")),
+        ScannedPhoto("a.dng", 9, 9, twin_of="a.jpg"),
+    )
+    evidence = {"a.dng": Evidence(("bird",), ("cat",), (), ())}
+    (example,) = examples_of(tmp_path, Scan(pair, (), (), ()), evidence, {}, Progress())
+    assert (example.file, example.words) == ("a.jpg", ("sofa", "bird"))
 
 
 def test_the_demo_trains_and_scores_without_a_display(monkeypatch):

@@ -99,8 +99,8 @@ class QualityView(QWidget):
         self.caveat = Notice(caveat(quality), "warning")
 
         tested = (
-            f"Tested on {counted(quality.photos, 'photo')}, each held out from the learning that scored it. "
-            "Guessing picks the commonest words."
+            f"Tested on {counted(quality.photos, 'photo')}, each held out from the learning that "
+            "scored it. Guessing picks the commonest words."
         )
         figures = [
             Figure(

@@ -19,10 +19,6 @@ def remember_folder(folder: Path) -> None:
     settings().setValue("folders/open", str(folder))
 
 
-def forget_folders() -> None:
-    settings().remove("folders")
-
-
 def last_folder() -> Path | None:
     """The folder that was open when the window closed."""
     stored = settings().value("folders/open")

@@ -12,6 +12,7 @@ _FIELDS = {
     "--caption-style sentences": "“Sentences” in Caption options",
     "`patchword suggest`": "Suggest words",
     "`patchword train`": "training",
+    "add --from-suggestions": "choose Train from these",
     "--min-count": "“Learn words with at least”",
     "--features classic": "“Colour and texture only”",
     "Run `patchword cache --clear`": "Clear the cache in Preferences",

@@ -41,5 +41,5 @@ def survey_folder(folder: Path, options: CaptionOptions | None, progress: Progre
     scan = scan_folder(folder, options or caption_options(folder), progress)
     if options is not None:
         remember_caption_options(folder, options)
-    known = examples_of(folder, scan, read_evidence(folder, progress), guesses={})
+    known = examples_of(folder, scan, read_evidence(folder, progress), {}, progress)
     return Survey(scan, tuple(example for example in known if example.words))

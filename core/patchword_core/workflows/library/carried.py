@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patchword_core.catalog.database import chunks
-from patchword_core.catalog.keyword_journal import KeywordJournal
 from patchword_core.errors import PatchwordError
 from patchword_core.files.folders import list_folder
 from patchword_core.progress import Progress
 from patchword_core.workflows.cache import open_cache
 from patchword_core.workflows.caption_options import CaptionOptions
 from patchword_core.workflows.library.words import key_of
+from patchword_core.workflows.written import read_written
 
 
 class Carried(NamedTuple):
@@ -44,10 +44,10 @@ def read_carried(
         with suppress(PatchwordError):
             open_cache().put("captions", key, zlib.compress(json.dumps(rows).encode(), level=1))
     # Suggestions that were written out as keywords are still nobody's word.
-    guesses = KeywordJournal().guesses(folder)
+    written = read_written(folder, [file for file, words, *_ in rows if words], progress)
     carried = {}
     for file, words, width, height, problem in rows:
-        guessed = set(map(key_of, guesses.get(file, ())))
+        guessed = written[file].guesses if file in written else ()
         own = tuple(sys.intern(word) for word in words if key_of(word) not in guessed)
         carried[file] = Carried(own, (width, height) if width and height else None, problem)
     return carried

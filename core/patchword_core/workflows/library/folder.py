@@ -17,7 +17,6 @@ from patchword_core.workflows.caption_options import CaptionOptions
 from patchword_core.workflows.library import reviewing
 from patchword_core.workflows.library.carried import read_carried
 from patchword_core.workflows.library.index import WordIndex
-from patchword_core.workflows.library.query import in_quotes
 from patchword_core.workflows.library.reading import Evidence, read_evidence, read_views
 from patchword_core.workflows.library.reviewing import Change
 from patchword_core.workflows.library.roll import Roll
@@ -157,9 +156,6 @@ class Library:
         order = np.lexsort((rows, -scores))
         files = [self.files[row] for row in rows[order].tolist()]
         return list(zip(files, scores[order].tolist(), strict=True))
-
-    def with_both(self, word: str, other: str) -> list[str]:
-        return self.search(f"{in_quotes(word)} {in_quotes(other)}").files
 
     def problems(self) -> list[Problem]:
         self._table()

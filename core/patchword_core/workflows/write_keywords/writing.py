@@ -26,6 +26,7 @@ from patchword_core.workflows.write_keywords.records import (
     KeywordReport,
 )
 from patchword_core.workflows.write_keywords.targets import Target, find_targets
+from patchword_core.workflows.written import pictures_of
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ class _Addition:
     change: KeywordChange
     path: Path
     carried: list[str]
-    guesses: dict[str, list[str]]
+    guesses: list[str]
+    photos: Sequence[str]
     sidecar: SidecarFile | None
 
 
@@ -108,12 +110,12 @@ def _addition(folder: Path, target: Target) -> _Addition | None:
     if not words or not items_to_add(sidecar.lists() if sidecar else {}, words, carried):
         return None
     guards.check_writable(path)
-    guesses = missing_words(words, target.accepted)
     return _Addition(
         KeywordChange(photo, target.name, tuple(words), creates),
         path,
         carried,
-        dict.fromkeys(target.photos, guesses) if guesses else {},
+        missing_words(words, target.accepted),
+        target.photos,
         sidecar,
     )
 
@@ -132,7 +134,7 @@ class _Writer:
     """Notes each change in the journal and then makes it, so that a kill leaves none unnoted."""
 
     def __init__(self, folder: Path) -> None:
-        self._journal = KeywordJournal()
+        self._folder, self._journal = folder, KeywordJournal()
         self._write = self._journal.begin(folder)
         self._tool = ExifTool()
 
@@ -144,12 +146,14 @@ class _Writer:
             return
         opened.add(items)
         before = sidecar.before if sidecar else None
+        pictures = pictures_of(self._folder, addition.photos, Progress())
         entry = Entry(
             change.target,
             change.file,
             change.words,
             items,
             addition.guesses,
+            {file: pictures.get(file, "") for file in addition.photos},
             before,
             opened.digest(),
         )
