@@ -81,7 +81,7 @@ class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         features = self._features(X, ensure_min_samples=_FEWEST_SAMPLES)
         truth = as_truth(Y, len(features))
         progress.stage("Learning words", 3)
-        self.classes_ = [np.array([0, 1])] * truth.shape[1]
+        self.classes_ = np.tile([0, 1], (truth.shape[1], 1))
         self.edges_, self.strengths_ = self._graph(truth)
         targets = np.hstack([truth, _pair_targets(truth, self.edges_)])
         hints = self._with_pairs(hints)

@@ -148,7 +148,7 @@ def lexicon_of(identifier: str, words: tuple[str, ...], counts: Ints, crf: TreeC
 
 def _crf(header: Header, arrays: Arrays) -> TreeCRF:
     crf = TreeCRF(**header["crf"])
-    crf.classes_ = [np.array([0, 1])] * len(header["words"])
+    crf.classes_ = np.tile([0, 1], (len(header["words"]), 1))
     crf.n_features_in_ = len(arrays["vector_scaling/centre"])
     crf.edges_, crf.strengths_ = arrays["edges"], arrays["strengths"]
     crf.thresholds_ = arrays["thresholds"]
