@@ -15,7 +15,10 @@ from patchword_core.predictions import UNLABELLED
 from patchword_core.progress import Progress
 
 _LEAST_NAMED_SCORE = 0.2
-_LEAST_SUPPORT = 0.1
+# To be named with a word that its photo was not given, a segment must be surer, and the word must
+# have come within a third of its threshold.
+_LEAST_DISSENTING_SCORE = 0.6
+_LEAST_SUPPORT = 1 / 9
 _SHARPEST = 3.0
 # Allows for segments that show something their caption leaves out.
 _UNCAPTIONED = 0.1
@@ -29,7 +32,7 @@ _NAMED_SEGMENT_WEIGHT = 3
 
 def support(scores: Floats, thresholds: Floats) -> Floats:
     """1 for a photo's chosen words, and less the further a word is below its threshold."""
-    return np.asarray(np.clip(scores / thresholds, 1e-6, 1))
+    return np.asarray(np.clip(scores / thresholds, 1e-4, 1) ** 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +50,9 @@ class Namer:
         for blobs, labelling, backing in zip(photos, labellings, supports, strict=True):
             distributions = _sharpened(labelling * backing, self.sharpness).astype(np.float32)
             best = distributions.argmax(axis=1)
-            sure = distributions.max(axis=1) >= _LEAST_NAMED_SCORE
-            sure &= (backing[best] >= _LEAST_SUPPORT) & self.familiarity(blobs)
+            least = np.where(backing[best] < 1, _LEAST_DISSENTING_SCORE, _LEAST_NAMED_SCORE)
+            sure = (distributions.max(axis=1) >= least) & (backing[best] >= _LEAST_SUPPORT)
+            sure &= self.familiarity(blobs)
             named.append((distributions, np.where(sure, best, UNLABELLED)))
         return named
 

@@ -25,7 +25,9 @@ sys.modules["patchword_core.workflows.model"] = types.SimpleNamespace(load_model
 
 
 def start_annotating(folder, log, prelude=""):
-    script = ANNOTATE_SLOWLY + prelude + PATCHWORD[-1]
+    # A test run in the background would hand on its deafness to Ctrl+C.
+    listening = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+    script = listening + ANNOTATE_SLOWLY + prelude + PATCHWORD[-1]
     return subprocess.Popen(
         [sys.executable, "-c", script, log, "annotate", folder, "-m", "any", "--jobs", "2"],
         env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])},
