@@ -3,7 +3,8 @@
     python tests/benchmarks/training_scale.py [--photos 50000]
 
 The features are made up, in the deep ones' shapes: only their size matters here. Describing the
-photos, which takes the same time for each, is left out. Each size runs in a process of its own.
+photos, which takes the same time for each, is left out. Each size runs in a process of its own,
+on one thread.
 """
 
 import argparse
@@ -13,6 +14,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from patchword_core.progress import Progress
 from patchword_core.workflows.describe import Describer
@@ -38,11 +40,14 @@ def made_up(count):
 
 
 def learn(count):
-    photos, start = list(made_up(count)), time.perf_counter()
+    threadpool_limits(1)
+    photos, start = list(made_up(count)), time.process_time()
     model = fit_model(photos, WORDS, DESCRIBER, TrainOptions(), WordChoices(), Progress())
-    seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     micro_f1 = model.quality.model.micro_f1
-    print(f"{count:,} photos: {seconds:.0f} s, {peak * 1024 / 1e9:.2f} GB, micro-F1 {micro_f1:.2f}")
+    print(
+        f"{count:,} photos: {seconds:.0f} s of CPU, {peak * 1024 / 1e9:.2f} GB, micro-F1 {micro_f1:.2f}"
+    )
     return seconds
 
 

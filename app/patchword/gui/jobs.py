@@ -10,6 +10,7 @@ from typing import Any, Literal
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from patchword.gui.job_status import Pace, Status
+from patchword.gui.right_of_way import give_way
 from patchword.gui.widgets.text import in_window_terms
 from patchword_core.errors import Cancelled, PatchwordError
 from patchword_core.progress import BoostingRound, Note, Progress, Report, Step
@@ -20,6 +21,12 @@ _REFRESH_MS = 100
 _Ending = Literal["done", "failed", "cancelled"]
 _log = logging.getLogger(__name__)
 _running: list["Job"] = []
+
+
+class _PoliteProgress(Progress):
+    def checkpoint(self) -> None:
+        give_way()
+        super().checkpoint()
 
 
 class Job(QObject):
@@ -42,7 +49,7 @@ class Job(QObject):
         super().__init__()
         self.status: Status | None = None
         self.paused = False
-        self._progress = Progress(self._receive)
+        self._progress = _PoliteProgress(self._receive)
         self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
         self._step: Step | None = None
         self._reports: deque[Note | BoostingRound] = deque()

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -124,8 +124,11 @@ def _open_all(
     """On threads, which overlap the waits for a disk and the decoding."""
 
     def open_batch(start: int) -> list[tuple[ScannedPhoto, Keywords | None]]:
-        progress.checkpoint()
-        return list(map(partial(_open, folder, check_pixels), files[start : start + _BATCH]))
+        opened = []
+        for file in files[start : start + _BATCH]:
+            progress.checkpoint()
+            opened.append(_open(folder, check_pixels, file))
+        return opened
 
     pool = ThreadPoolExecutor(_THREADS)
     try:

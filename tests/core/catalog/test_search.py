@@ -75,7 +75,9 @@ def test_the_index_agrees_with_the_views_through_random_review(library):
         assert library.summaries(library.files) == [view.words for view in views]
         counts = Counter(word for view in views for word in words_of(view))
         assert {count.word: count.photos for count in library.word_counts()} == counts
-        assert library.search("", "unreviewed").files == [v.file for v in views if not v.reviewed]
+        assert set(library.search("", "unreviewed").files) == {
+            v.file for v in views if not v.reviewed
+        }
 
 
 @given(st.text(min_size=1).filter(word_key))

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QFrame, QListView, QToolTip
 from patchword.gui.library.captions import CaptionStore
 from patchword.gui.library.cells import CaptionedCell, PictureCell
 from patchword.gui.library.thumbnails import ThumbnailStore
+from patchword.gui.right_of_way import right_of_way
 from patchword.gui.state.session import Session
 from patchword.gui.widgets import settings, tooltip
 
@@ -44,7 +45,8 @@ class _PhotoList(QListView):
         self._in_view = {files[row]: row for row in rows}
         ahead = files[rows.stop : rows.stop + len(rows)]
         self._want([*self._in_view, *ahead])
-        super().paintEvent(event)
+        with right_of_way():
+            super().paintEvent(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.scrollTo(self.currentIndex())

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QImage
 
 from patchword.gui.pictures import to_image
+from patchword.gui.right_of_way import give_way
 from patchword.gui.state.folder import OpenFolder
 from patchword_core.errors import PatchwordError
 from patchword_core.workflows.thumbnails import Thumbnails
@@ -77,6 +78,7 @@ class ThumbnailStore(QObject):
 
     def _fetch(self, source: Callable[[], Thumbnails], file: str) -> None:
         result: QImage | str = "The photo could not be shown."
+        give_way()
         try:
             result = to_image(source().get(file))
         except PatchwordError as error:

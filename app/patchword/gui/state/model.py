@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from patchword.gui.right_of_way import giving_way
 from patchword.gui.state.latest import Latest
 from patchword_core.errors import PatchwordError
 from patchword_core.progress import Progress
@@ -69,7 +70,8 @@ class ActiveModel(QObject):
 
 def _load(path: Path, folder: Path | None, progress: Progress) -> "Model":
     # The numerical libraries take a second to load, which the window's start does not wait for.
-    from patchword_core.workflows.model import load_model
+    with giving_way():
+        from patchword_core.workflows.model import load_model
 
     model = load_model(path)
     try:

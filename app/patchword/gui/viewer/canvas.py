@@ -15,6 +15,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QWidget
 
 from patchword.gui.pictures import paint_problem
+from patchword.gui.right_of_way import right_of_way_until_painted
 from patchword.gui.viewer.camera import Camera
 from patchword.gui.viewer.overlay import Overlay
 
@@ -132,6 +133,7 @@ class Canvas(QWidget):
         self.zoom_by(ZOOM_STEP ** (event.angleDelta().y() / _WHEEL_NOTCH), event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        right_of_way_until_painted()
         self._pressed_at, self._dragging = event.position(), False
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -147,6 +149,7 @@ class Canvas(QWidget):
             self._redraw()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        right_of_way_until_painted()
         clicked = self._pressed_at is not None and not self._dragging
         self._pressed_at, self._dragging = None, False
         self.unsetCursor()

@@ -49,6 +49,9 @@ def search(roll: Roll, table: Table, query: str, show: Show, phrases: Phrases | 
     if show == "least-sure":
         matching &= table.annotated
     rows = np.flatnonzero(matching)
+    if show == "unreviewed":
+        # Reviewing a spread of photos teaches a model more than neighbours or the least sure do.
+        rows = rows[np.argsort(np.random.default_rng(0).random(len(matching))[rows])]
     order = np.argsort(-(table.doubt if show == "least-sure" else rank)[rows], kind="stable")
     return Found([roll.files[row] for row in rows[order].tolist()], tuple(unknown))
 

@@ -1,0 +1,53 @@
+"""Lets the window's thread have Python's lock to itself for a moment.
+
+A frame takes and drops the lock hundreds of times. Beside a few busy threads, it would wait for
+the lock each time.
+"""
+
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PySide6.QtCore import QTimer
+
+_LONGEST_WAIT_SECONDS = 0.1
+_ANSWER_MS = 40
+_clear = threading.Event()
+_clear.set()
+
+
+def give_way() -> None:
+    """For other threads, between two pieces of work."""
+    _clear.wait(_LONGEST_WAIT_SECONDS)
+
+
+@contextmanager
+def giving_way() -> Iterator[None]:
+    """For work that has no checkpoints, such as an import: give way at each function call."""
+
+    def on_call(*_: object) -> None:
+        if not _clear.is_set():
+            give_way()
+
+    earlier = sys.gettrace()
+    sys.settrace(on_call)
+    try:
+        yield
+    finally:
+        sys.settrace(earlier)
+
+
+@contextmanager
+def right_of_way() -> Iterator[None]:
+    _clear.clear()
+    try:
+        yield
+    finally:
+        _clear.set()
+
+
+def right_of_way_until_painted() -> None:
+    """For the answer to a click, which is painted after its handler has returned."""
+    _clear.clear()
+    QTimer.singleShot(_ANSWER_MS, _clear.set)
