@@ -45,9 +45,8 @@ def learn(count):
     model = fit_model(photos, WORDS, DESCRIBER, TrainOptions(), WordChoices(), Progress())
     seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     micro_f1 = model.quality.model.micro_f1
-    print(
-        f"{count:,} photos: {seconds:.0f} s of CPU, {peak * 1024 / 1e9:.2f} GB, micro-F1 {micro_f1:.2f}"
-    )
+    print(f"{count:,} photos: {seconds:.0f} s of CPU, {peak * 1024 / 1e9:.2f} GB", end=", ")
+    print(f"micro-F1 {micro_f1:.2f}")
     return seconds
 
 
