@@ -15,6 +15,7 @@ from patchword.gui.theme import apply_theme
 # Painting takes Python's lock many times a frame. At the usual 5 ms for each turn of a busy
 # thread, one frame of the grid would wait for a fifth of a second.
 _THREAD_TURN_SECONDS = 0.0002
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _INTERRUPTED = 130
 
 
@@ -48,7 +49,10 @@ def show_main_window(folder: Path | None, model: Path | None = None) -> MainWind
     """With no folder given, it takes up the folder and model of the last time."""
     window = MainWindow()
     window.show()
-    # A model brings libraries whose objects would take a tenth of a second in every collection.
+    # The libraries' objects, and those that a model brings, would take a tenth of a second in
+    # every full collection.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     window.session.model.loading.settled.connect(gc.freeze)
     if folder is None:
         folder = last_folder()

@@ -151,6 +151,9 @@ def _set_up(lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
     threadpool_limits(1)
+    if sys.platform != "win32":
+        # With every core busy, the window and the user's other programs still come first.
+        os.nice(5)
     threading.Thread(target=_leave_when_cut, args=(lifeline,), daemon=True).start()
 
 
