@@ -16,9 +16,9 @@ from patchword_core.progress import Progress
 
 _LEAST_NAMED_SCORE = 0.2
 # To be named with a word that its photo was not given, a segment must be surer, and the word must
-# have come within a third of its threshold.
-_LEAST_DISSENTING_SCORE = 0.6
-_LEAST_SUPPORT = 1 / 9
+# have come within a quarter of its threshold.
+_LEAST_DISSENTING_SCORE = 0.5
+_LEAST_SUPPORT = 0.25
 _SHARPEST = 3.0
 # Allows for segments that show something their caption leaves out.
 _UNCAPTIONED = 0.1
@@ -32,7 +32,7 @@ _NAMED_SEGMENT_WEIGHT = 3
 
 def support(scores: Floats, thresholds: Floats) -> Floats:
     """1 for a photo's chosen words, and less the further a word is below its threshold."""
-    return np.asarray(np.clip(scores / thresholds, 1e-4, 1) ** 2)
+    return np.asarray(np.clip(scores / thresholds, 1e-6, 1))
 
 
 @dataclass(frozen=True, eq=False)
