@@ -22,10 +22,9 @@ def command(
     jobs: Jobs = None,
 ) -> None:
     """Predict words and region names from pixels alone, and keep them in the catalog."""
-    from patchword_core.workflows.model import load_model
-
     from patchword_core.workflows import preferences
     from patchword_core.workflows.annotate import annotate_folder
+    from patchword_core.workflows.model import load_model
 
     loaded = load_model(model)
     if folder.is_dir():

@@ -3,7 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-from patchword_core.workflows.train import Training, save_training, train_model
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QWidget
 
@@ -16,6 +15,7 @@ from patchword.gui.jobs import Job
 from patchword.gui.widgets.cards import Notice
 from patchword_core.progress import Progress
 from patchword_core.workflows.options import TrainOptions
+from patchword_core.workflows.train import Training, save_training, train_model
 
 _INTRODUCTION = (
     "Makes a model of your own from this folder's suggested words. It names the regions of each "

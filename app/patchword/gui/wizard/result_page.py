@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from patchword_core.workflows.train import Training
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QVBoxLayout, QWizard
 
 from patchword.gui.dialogs.problems import ProblemsButton
@@ -12,6 +11,7 @@ from patchword.gui.widgets import Label
 from patchword.gui.widgets.choosers import choose_destination, choose_folder
 from patchword.gui.widgets.fields import PathField
 from patchword.gui.wizard.page import Page
+from patchword_core.workflows.train import Training
 
 
 class ResultPage(Page):
