@@ -10,3 +10,4 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 # Upright sRGB, shaped (height, width, 3).
 Pixels: TypeAlias = NDArray[np.uint8]
+Arrays: TypeAlias = dict[str, NDArray[Any]]

@@ -1,9 +1,12 @@
-"""Where the catalog, the cache and the settings live."""
+"""Where the catalog, the models, the cache and the settings live."""
 
 import os
+from itertools import count
 from pathlib import Path
 
 import platformdirs
+
+MODEL_SUFFIX = ".patchword"
 
 
 def data_folder() -> Path:
@@ -18,6 +21,14 @@ def cache_folder() -> Path:
 
 def settings_folder() -> Path:
     return _place("settings", platformdirs.user_config_path("patchword", appauthor=False))
+
+
+def unused_model_path(photos: Path) -> Path:
+    """A place among the user's models, named after the folder of photos."""
+    name = photos.name or "model"
+    stems = (name if number == 1 else f"{name}-{number}" for number in count(1))
+    paths = (data_folder() / "models" / f"{stem}{MODEL_SUFFIX}" for stem in stems)
+    return next(path for path in paths if not path.exists())
 
 
 def _place(name: str, per_user: Path) -> Path:

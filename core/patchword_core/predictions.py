@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.errors import PatchwordError
 from patchword_core.records import Annotation, Segment, WordScore
 
 UNLABELLED = -1
@@ -56,6 +57,11 @@ class Prediction:
     segment_map: Ints
     distributions: Floats
     segment_words: Ints
+
+
+def check_generosity(generosity: float) -> None:
+    if not -1 <= generosity <= 1:
+        raise PatchwordError("Generosity runs from -1 (fewer words) to 1 (more words).")
 
 
 def to_annotation(prediction: Prediction, lexicon: Lexicon, generosity: float = 0.0) -> Annotation:

@@ -90,3 +90,8 @@ class Quality:
     baseline: Scores
     words: tuple[WordQuality, ...]
     model_labelled: bool = False
+
+
+def rounded(value: float) -> float:
+    """As JSON gives a score or an area."""
+    return float(f"{value:.6g}")

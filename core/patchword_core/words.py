@@ -1,8 +1,11 @@
-"""When two spellings are one word."""
+"""What a word can hold, and when two spellings are one word."""
 
+import re
 import unicodedata
 
 MAX_VOCABULARY = 5000
+# Control codes and halves of characters, which no sidecar or catalog could hold.
+UNWRITABLE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def word_key(word: str) -> str:

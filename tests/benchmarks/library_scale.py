@@ -115,10 +115,12 @@ def browse(folder):
     quick = {
         "slowest search": max(timed(lambda q=query: library.search(q))[0] for query in QUERIES),
         "view one photo": timed(lambda: library.photo(middle))[0],
-        "accept one word": timed(lambda: library.accept([middle], "word7"))[0],
+        "accept one word": timed(lambda: library.decide([middle], accept=["word7"]))[0],
         "search after a decision": timed(lambda: library.search(QUERIES[1]))[0],
         "word counts": timed(library.word_counts)[0],
-        "reject in 1,000 photos": timed(lambda: library.reject(library.files[:1000], "word0"))[0],
+        "reject in 1,000 photos": timed(
+            lambda: library.decide(library.files[:1000], reject=["word0"])
+        )[0],
     }
     return figures | {f"{name}, ms": 1000 * seconds for name, seconds in quick.items()}
 

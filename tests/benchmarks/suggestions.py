@@ -107,7 +107,7 @@ def agreement(scratch, options):
         siglip = Siglip.load(int8=int8)
         tower = TextTower(siglip.weights, int8)
         tower.open(Progress())
-        seen = [siglip.image_vector(np.asarray(Image.open(path))) for path in paths]
+        seen = [siglip.views(np.asarray(Image.open(path)))[0] for path in paths]
         read = [tower.vector(text) for text in texts]
         print(
             f"Least cosine with transformers, {'int8' if int8 else 'float'}: "

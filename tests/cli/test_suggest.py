@@ -14,12 +14,13 @@ from patchword_core.features.backbone.siglip import Siglip
 from patchword_core.features.backbone.siglip_text import TextTower
 from patchword_core.progress import Note, Progress, Step
 from patchword_core.workflows import downloads
+from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.library import Library
 from patchword_core.workflows.phrases import phrase_search
 from patchword_core.workflows.suggest import (
     parse_words,
+    prepare_suggester,
     starter_vocabulary,
-    suggest_words,
     suggester,
     vectors,
 )
@@ -120,6 +121,11 @@ def test_decisions_outlive_new_suggestions(tiny, folder):
     assert view.rejected == ("heron",)
 
 
+def suggest_foxes(folder, progress):
+    suggester = prepare_suggester(folder, ["fox"], progress=progress)
+    return list(annotate_folder(folder, suggester, progress=progress))
+
+
 def test_cancelling_keeps_the_words_read_so_far(tiny, folder):
     totals = []
 
@@ -131,8 +137,8 @@ def test_cancelling_keeps_the_words_read_so_far(tiny, folder):
 
     progress = Progress(cancel_after_five)
     with pytest.raises(Cancelled):
-        list(suggest_words(folder, ["fox"], progress=progress))
-    assert len(list(suggest_words(folder, ["fox"], progress=Progress(cancel_after_five)))) == 3
+        suggest_foxes(folder, progress)
+    assert len(suggest_foxes(folder, Progress(cancel_after_five))) == 3
     assert totals[-1] <= totals[0] - 5
 
 

@@ -11,9 +11,9 @@ from PySide6.QtTest import QTest
 
 from patchword.gui.dialogs.suggest import SuggestDialog
 from patchword.gui.dialogs.train_from_suggestions import TrainFromSuggestionsDialog
-from patchword.gui.dialogs.workers import choose_workers
 from patchword.gui.jobs import running_jobs
 from patchword_core.workflows.library import Library
+from patchword_core.workflows.preferences import choose_workers
 from support.pretrained import use_tiny_models
 
 

@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from patchword.gui.review.photo_words import _button_areas
 from patchword_core.workflows.library import Library
 
 
@@ -64,7 +65,7 @@ def test_the_buttons_in_a_row_decide_and_take_back(reviewer):
         ("accept", "accepted"),
         ("accept", "suggested"),
     ]:
-        reviewer.click(words.viewport(), words.button_area(0, button).center())
+        reviewer.click(words.viewport(), _button_areas(words.row_area(0))[button].center())
         assert reviewer.standings[word] == standing
     reviewer.press("Return", "Up", "U")
     assert stored(reviewer) == (set(), set())

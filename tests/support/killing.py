@@ -105,7 +105,7 @@ class Archive:
         if command == "review":
             both = ("--accept", f"left{self.turn}", "--accept", f"right{self.turn}")
             return self.photos, self.files[0], *both
-        Library(self.photos).accept(self.files, word)
+        Library(self.photos).decide(self.files, accept=[word])
         for file in self.files:
             self.confirmed[file].add(word)
         return (self.photos,)

@@ -10,7 +10,7 @@ from patchword.cli import terminal
 from patchword.cli.caption_options import with_caption_options
 from patchword.cli.figures import print_evaluation
 from patchword.cli.options import AsJson, Folder, Jobs, ModelFile
-from patchword.cli.terminal import plural
+from patchword_core.phrasing import counted
 from patchword_core.workflows.caption_options import CaptionOptions
 
 if TYPE_CHECKING:
@@ -42,14 +42,14 @@ def command(
     if as_json:
         terminal.print_json(_record(evaluation))
     else:
-        terminal.say(f"Scores on {plural(evaluation.quality.photos, 'photo')}:\n")
+        terminal.say(f"Scores on {counted(evaluation.quality.photos, 'photo')}:\n")
         print_evaluation(evaluation)
     if unknown := len(evaluation.unknown_words):
-        terminal.tell(f"Not scored: {plural(unknown, 'word')} that the model does not know.")
+        terminal.tell(f"Not scored: {counted(unknown, 'word')} that the model does not know.")
     if seen := evaluation.trained_on:
         terminal.tell(f"The model was trained on {seen:,} of these photos, which flatters it.")
     if evaluation.pixels and (lacking := evaluation.quality.photos - evaluation.pixels.masks):
-        terminal.tell(f"Left out of the pixel scores: {plural(lacking, 'photo')} with no mask.")
+        terminal.tell(f"Left out of the pixel scores: {counted(lacking, 'photo')} with no mask.")
     terminal.finish(evaluation.problems)
 
 

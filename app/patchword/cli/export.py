@@ -7,7 +7,8 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.options import Folder
-from patchword_core.workflows.output_options import FORMATS, ExportFormat
+from patchword_core.phrasing import counted
+from patchword_core.workflows.output_options import ExportFormat
 
 
 def command(
@@ -37,15 +38,7 @@ def command(
     with terminal.progress_bar() as progress:
         plan = plan_export(folder, format, output, accepted_only=accepted_only, progress=progress)
         exported = run_export(plan, overwrite=overwrite, progress=progress)
-    terminal.say(f"Exported {terminal.plural(exported.photos, 'photo')} to {output}.")
-    if exported.passed_over:
-        lack = "accepted words" if accepted_only else "results"
-        lack = "regions" if FORMATS[format].needs_regions else lack
-        terminal.tell(f"Left out {terminal.plural(exported.passed_over, 'photo')} with no {lack}.")
-    among_photos = plan.destination.is_relative_to(plan.library.folder)
-    if among_photos and format in ("txt", "labelme") and not accepted_only:
-        terminal.tell(
-            "These files lie among the photos, so they can be read as captions from now on, "
-            "suggestions included. Move them before you train on this folder."
-        )
+    terminal.say(f"Exported {counted(exported.photos, 'photo')} to {output}.")
+    if exported.left_out:
+        terminal.tell(exported.left_out)
     terminal.finish(exported.problems)

@@ -3,7 +3,7 @@
 from patchword.cli import terminal
 from patchword.cli.caption_options import with_caption_options
 from patchword.cli.options import AsJson, Folder
-from patchword.cli.terminal import plural
+from patchword_core.phrasing import counted
 from patchword_core.workflows.caption_options import CaptionOptions
 
 _COMMONEST = 20
@@ -31,12 +31,12 @@ def command(folder: Folder, as_json: AsJson = False, *, captions: CaptionOptions
 
     counts = scan.word_counts()
     summary = [
-        f"{plural(len(scan.photos), 'photo')}, {len(scan.captioned):,} with captions, "
-        f"{plural(len(counts), 'word')}.",
+        f"{counted(len(scan.photos), 'photo')}, {len(scan.captioned):,} with captions, "
+        f"{counted(len(counts), 'word')}.",
         *(f"From {source}." for source in scan.sources),
     ]
     if pairs := sum(photo.twin_of is not None for photo in scan.photos):
-        summary.append(f"{plural(pairs, 'RAW+JPEG pair')}: each counts once in training.")
+        summary.append(f"{counted(pairs, 'RAW+JPEG pair')}: each counts once in training.")
     if counts:
         commonest = (f"{word} ({photos:,})" for word, photos in counts.most_common(_COMMONEST))
         summary.append(f"Commonest words: {', '.join(commonest)}.")

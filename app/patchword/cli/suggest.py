@@ -1,14 +1,13 @@
 """`patchword suggest`."""
 
 import sys
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from patchword.cli import terminal
-from patchword.cli.annotate import report_annotations
+from patchword.cli.annotations import annotate_and_print
 from patchword.cli.options import AllScores, AsJson, Folder, Generosity, Jobs
 from patchword_core.errors import PatchwordError
 
@@ -36,8 +35,6 @@ def command(
     jobs: Jobs = None,
 ) -> None:
     """Suggest words for photos that have no captions and no trained model."""
-    from patchword_core.workflows import preferences
-    from patchword_core.workflows.annotate import annotate_folder
     from patchword_core.workflows.suggest import parse_words, prepare_suggester
 
     wanted = None if words is None else parse_words(words)
@@ -45,22 +42,15 @@ def command(
         _ask_before_downloading(folder)
     with terminal.progress_bar() as progress:
         suggester = prepare_suggester(folder, wanted, jobs=jobs, progress=progress)
-        if generosity is not None:
-            preferences.remember_generosity(folder, generosity)
-        with closing(annotate_folder(folder, suggester, jobs=jobs, progress=progress)) as results:
-            problems = report_annotations(
-                results,
-                suggester.lexicon,
-                preferences.generosity(folder),
-                as_json=as_json,
-                all_scores=all_scores,
-            )
+        problems = annotate_and_print(
+            folder, suggester, generosity, jobs, progress, as_json=as_json, all_scores=all_scores
+        )
     terminal.finish(problems)
 
 
 def _ask_before_downloading(folder: Path) -> None:
+    from patchword_core.workflows.annotate import require_photos
     from patchword_core.workflows.downloads import WEIGHTS_VARIABLE, needed_for_suggestions
-    from patchword_core.workflows.suggest import require_photos
 
     if (needed := needed_for_suggestions()) is None:
         return

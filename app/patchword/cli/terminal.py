@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TextIO
 import typer
 
 from patchword_core.errors import PatchwordError
+from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 
 if TYPE_CHECKING:
@@ -50,9 +51,7 @@ def flush() -> None:
         sys.stdout.flush()
 
 
-def print_table(
-    headers: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None
-) -> None:
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich.cells import cell_len
 
     body = [[str(cell).translate(_VISIBLE) for cell in row] for row in rows]
@@ -62,21 +61,15 @@ def print_table(
         numeric = all(not cell.strip("0123456789.,%+-– ") for cell in cells)
         padded = [(cell, " " * (width - cell_len(cell))) for cell in (header, *cells)]
         columns.append([gap + cell if numeric else cell + gap for cell, gap in padded])
-    if title:
-        say(title)
     for line in zip(*columns, strict=True):
         say("  ".join(line).rstrip())
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def finish(problems: Sequence["Problem"]) -> None:
     """List the files that could not be used, and exit with 3 if there are any."""
     if problems:
         flush()
-        tell(f"{plural(len(problems), 'file')} could not be used:")
+        tell(f"{counted(len(problems), 'file')} could not be used:")
         for problem in problems:
             tell(f"  {problem.file}: {problem.reason}")
         raise typer.Exit(SOME_UNREADABLE)

@@ -10,7 +10,7 @@ from patchword.cli import terminal
 from patchword.cli.caption_options import with_caption_options
 from patchword.cli.figures import print_quality
 from patchword.cli.options import Jobs
-from patchword.cli.terminal import plural
+from patchword_core.phrasing import counted
 from patchword_core.workflows import preferences
 from patchword_core.workflows.caption_options import CaptionOptions
 from patchword_core.workflows.options import (
@@ -98,7 +98,7 @@ def command(
     choices = WordChoices() if all_words else preferences.word_choices(folders[0])
     if changed := len(choices.by_key()):
         terminal.tell(
-            f"Using the wizard's choices for {plural(changed, 'word')} (see --all-words)."
+            f"Using the wizard's choices for {counted(changed, 'word')} (see --all-words)."
         )
     with terminal.progress_bar() as progress:
         training = train_from(sources, options, choices, jobs, progress)
@@ -110,12 +110,14 @@ def command(
     quality = training.model.quality
     terminal.say("Held-out quality: each photo is scored by classifiers that did not see it.\n")
     print_quality(quality)
-    learned = f"{plural(len(quality.words), 'word')} from {plural(quality.photos, 'photo')}"
+    learned = f"{counted(len(quality.words), 'word')} from {counted(quality.photos, 'photo')}"
     terminal.say(f"\nLearned {learned}, and wrote {output}.")
     if quality.model_labelled:
         terminal.say("This model and its figures rest on model-labelled captions.")
     if quality.model.mean_average_precision < 1.25 * quality.baseline.mean_average_precision:
         terminal.tell("The model is little better than guessing. More captioned photos may help.")
     if rare := training.rare_words:
-        terminal.tell(f"Left out {plural(len(rare), 'rare word')}; --min-count 1 keeps every word.")
+        terminal.tell(
+            f"Left out {counted(len(rare), 'rare word')}; --min-count 1 keeps every word."
+        )
     terminal.finish(training.problems)

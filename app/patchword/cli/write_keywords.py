@@ -6,6 +6,7 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.options import Folder
+from patchword_core.phrasing import counted
 from patchword_core.workflows.output_options import KeywordOptions, SidecarStyle
 
 if TYPE_CHECKING:
@@ -59,12 +60,12 @@ def command(
 
 
 def _summary(report: "KeywordReport", *, dry_run: bool, undo: bool) -> str:
-    words = terminal.plural(sum(len(change.words) for change in report.changes), "keyword")
-    files = terminal.plural(len(report.changes), "file")
+    words = counted(sum(len(change.words) for change in report.changes), "keyword")
+    files = counted(len(report.changes), "file")
     if undo:
         summary = f"{'Would remove' if dry_run else 'Removed'} {words} from {files}."
     else:
         summary = f"{'Would add' if dry_run else 'Added'} {words} to {files}."
     if report.unchanged:
-        summary += f" {terminal.plural(report.unchanged, 'photo')} needed no change."
+        summary += f" {counted(report.unchanged, 'photo')} needed no change."
     return summary

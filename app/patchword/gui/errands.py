@@ -9,13 +9,14 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QWidget
 
 from patchword.gui.help import KeysDialog, show_about
+from patchword.gui.right_of_way import giving_way
 from patchword.gui.state.latest import Latest
 from patchword.gui.state.session import Session
 from patchword.gui.widgets.choosers import choose_file, choose_folder
 from patchword_core.errors import PatchwordError
+from patchword_core.places import MODEL_SUFFIX
 from patchword_core.progress import Progress
 
-_MODEL_SUFFIX = ".patchword"
 _DIALOGS = (
     "train",
     "preferences",
@@ -52,7 +53,7 @@ class Errands(QObject):
     def open_path(self, path: Path) -> None:
         """A folder, a model, or a photo, which opens with its folder."""
         session = self._session
-        if path.suffix.lower() == _MODEL_SUFFIX:
+        if path.suffix.lower() == MODEL_SUFFIX:
             session.choose_model(path)
         elif path.is_file():
             session.open(path.parent, then=partial(session.listing.reveal, path.name))
@@ -78,7 +79,7 @@ class Errands(QObject):
 
     def _choose_model(self) -> None:
         now = self._session.model.path
-        kinds = f"Patchword models (*{_MODEL_SUFFIX})"
+        kinds = f"Patchword models (*{MODEL_SUFFIX})"
         start = now.parent if now else self._session.path
         choose_file(self._window, "Choose a model", kinds, self._session.choose_model, start)
 
@@ -90,6 +91,7 @@ class Errands(QObject):
 
 def _load_dialogs(_: Progress) -> _MakeDialog:
     """The dialogs bring the training code, which is too slow to load on the window's thread."""
-    from patchword.gui.openers import make_dialog
+    with giving_way():
+        from patchword.gui.openers import make_dialog
 
     return make_dialog

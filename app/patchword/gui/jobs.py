@@ -15,8 +15,6 @@ from patchword.gui.widgets.text import in_window_terms
 from patchword_core.errors import Cancelled, PatchwordError
 from patchword_core.progress import BoostingRound, Note, Progress, Report, Step
 
-__all__ = ["Job", "Status", "running_jobs", "stop_all_jobs"]
-
 _REFRESH_MS = 100
 _Ending = Literal["done", "failed", "cancelled"]
 _log = logging.getLogger(__name__)

@@ -7,12 +7,15 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QMessageBox, QStackedWidget
 
 from patchword.gui.actions import Actions, belongs_to_widget
-from patchword.gui.bars import StatusBar, ToolBar, fill_menus
+from patchword.gui.bars.menus import fill_menus
+from patchword.gui.bars.status import StatusBar
+from patchword.gui.bars.tools import ToolBar
 from patchword.gui.errands import Errands
 from patchword.gui.navigation import Navigation
+from patchword.gui.settings import settings
 from patchword.gui.state.session import Session
 from patchword.gui.welcome import Welcome
-from patchword.gui.widgets import menu_text, settings, show_error
+from patchword.gui.widgets import menu_text, show_error
 from patchword.gui.workspace import Workspace
 
 _FIRST_SIZE = QSize(1360, 840)

@@ -6,7 +6,6 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import (
     QEvent,
     QModelIndex,
-    QPersistentModelIndex,
     QPoint,
     QRect,
     QSize,
@@ -26,9 +25,9 @@ from PySide6.QtWidgets import (
 
 from patchword.gui.painting import paint_row_background
 from patchword.gui.widgets import tooltip
+from patchword.gui.widgets.table import Index
 
 Row = TypeVar("Row")
-_Index = QModelIndex | QPersistentModelIndex
 _INDENT = 8
 
 
@@ -116,10 +115,10 @@ class _RowDelegate(QStyledItemDelegate, Generic[Row]):
         super().__init__(view)
         self._view = view
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(0, self._view.row_height)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row = self._view.rows[index.row()]
         if option.state & QStyle.StateFlag.State_HasFocus:
             option.state |= QStyle.StateFlag.State_MouseOver

@@ -21,7 +21,7 @@ _WAYS_IN = (
 _RECENT_SHOWN = 5
 
 
-class Card(QAbstractButton):
+class _WayIn(QAbstractButton):
     def __init__(self, action: QAction, title: str, explanation: str) -> None:
         super().__init__()
         self.setText(title)
@@ -74,7 +74,7 @@ class RecentList(RowList[Path]):
 class Welcome(QWidget):
     def __init__(self, actions: Actions) -> None:
         super().__init__()
-        self.cards = {name: Card(actions[name], title, text) for name, title, text in _WAYS_IN}
+        self.cards = {name: _WayIn(actions[name], title, text) for name, title, text in _WAYS_IN}
         self.recent = RecentList("Recent folders")
         self._recent_title = Label("Recent folders", role="heading")
         self._recent_title.setContentsMargins(8, 0, 0, 0)

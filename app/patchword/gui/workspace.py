@@ -23,7 +23,8 @@ from patchword.gui.state.listing import Filter
 from patchword.gui.state.session import Session
 from patchword.gui.tree.panel import TreePanel
 from patchword.gui.viewer.page import ViewerPage
-from patchword.gui.widgets import Label, counted
+from patchword.gui.widgets import Label
+from patchword_core.phrasing import counted
 from patchword_core.workflows.library import quote
 
 Page = Literal["grid", "photo", "word", "tree"]

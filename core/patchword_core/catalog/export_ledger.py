@@ -1,22 +1,38 @@
 """The files that exports wrote, to tell them from the user's own."""
 
+import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
-from patchword_core.catalog.database import Database
+from patchword_core.catalog.database import Database, select_among
 from patchword_core.places import data_folder
 
 _VERSION_1 = (
     "CREATE TABLE exported (path BLOB, digest TEXT, PRIMARY KEY (path, digest)) WITHOUT ROWID",
 )
+_VERSION_2 = (
+    """CREATE TABLE companions (
+        picture TEXT, digest TEXT, words TEXT NOT NULL, guesses TEXT NOT NULL,
+        PRIMARY KEY (picture, digest)) WITHOUT ROWID""",
+)
+
+
+class Companion(NamedTuple):
+    """A file exported beside its photo. `guesses` are those of its words that nobody accepted."""
+
+    picture: str
+    digest: str
+    words: list[str]
+    guesses: list[str]
 
 
 class ExportLedger(Database):
     title = "list of exports"
     application_id = int.from_bytes(b"PWex")
-    migrations = (_VERSION_1,)
-    remedy = "Delete it; exports will then ask before they replace earlier ones."
+    migrations = (_VERSION_1, _VERSION_2)
+    remedy = "Move it aside to start a new one; earlier exports then count as your own files."
 
     def __init__(self) -> None:
         super().__init__(data_folder() / "exports.sqlite")
@@ -31,3 +47,23 @@ class ExportLedger(Database):
         with self.reading() as db:
             query = "SELECT 1 FROM exported WHERE path = ? AND digest = ?"
             return db.execute(query, [os.fsencode(path), digest]).fetchone() is not None
+
+    def record_companions(self, companions: Iterable[Companion]) -> None:
+        rows = [
+            (*each[:2], json.dumps(each.words), json.dumps(each.guesses)) for each in companions
+        ]
+        with self.writing() as db:
+            db.executemany("REPLACE INTO companions VALUES (?, ?, ?, ?)", rows)
+
+    def has_companions(self) -> bool:
+        with self.reading() as db:
+            return db.execute("SELECT 1 FROM companions").fetchone() is not None
+
+    def companions(self, pictures: Iterable[str]) -> dict[str, list[Companion]]:
+        found: dict[str, list[Companion]] = {}
+        query = "SELECT picture, digest, words, guesses FROM companions WHERE picture IN ({})"
+        with self.reading() as db:
+            for picture, digest, *lists in select_among(db, query, list(set(pictures))):
+                companion = Companion(picture, digest, *map(json.loads, lists))
+                found.setdefault(picture, []).append(companion)
+        return found

@@ -2,16 +2,15 @@
 
 import zlib
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from patchword_core.arrays import Arrays
 from patchword_core.errors import PatchwordError
-
-Arrays: TypeAlias = dict[str, NDArray[Any]]
 
 
 class DamagedRecord(PatchwordError):

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from patchword_core.arrays import Floats
+from patchword_core.arrays import Arrays, Floats
 from patchword_core.catalog.database import Connection, select_among
-from patchword_core.catalog.packing import Arrays, pack, unpack
+from patchword_core.catalog.packing import pack, unpack
 from patchword_core.predictions import Lexicon, Prediction
 
 ENTRY = np.dtype([("word", "<u4"), ("score", "<f4")])

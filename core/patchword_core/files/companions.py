@@ -47,6 +47,10 @@ def match_companions(listing: Listing, suffix: str) -> Companions:
     return companions
 
 
+def match_sidecars(listing: Listing) -> Companions:
+    return match_companions(listing, ".xmp")
+
+
 def clash_reason(file: str, photos: list[str]) -> str:
     names = [photo.rpartition("/")[2] for photo in photos]
     return (

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.atomic import replacing
+from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files.digests import file_digest
 from patchword_core.files.images import load_image
 from patchword_core.files.images.formats import PHOTO_SUFFIXES, RAW_SUFFIXES, suffix_of
 from patchword_core.files.xmp.keyword_lists import FLAT, PATHS, TAGS, KeywordLists

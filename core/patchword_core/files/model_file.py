@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from patchword_core.arrays import Arrays
 from patchword_core.atomic import replacing
 from patchword_core.errors import PatchwordError
+from patchword_core.places import MODEL_SUFFIX
 
 FORMAT = "patchword-model"
 VERSION = 1
@@ -20,7 +22,6 @@ _MAX_HEADER_BYTES = 20_000_000
 _HEADER = "model.json"
 
 Header = dict[str, Any]
-Arrays = dict[str, NDArray[Any]]
 
 
 def write_model_file(path: Path, header: Header, arrays: Mapping[str, NDArray[Any]]) -> None:
@@ -55,7 +56,7 @@ def may_replace(path: Path) -> bool:
     """Whether the file is empty, or is named or begins like a model, even a damaged one."""
     with path.open("rb") as stream:
         start = stream.read(30 + len(_HEADER))
-    return not start or path.suffix == ".patchword" or start.endswith(_HEADER.encode())
+    return not start or path.suffix == MODEL_SUFFIX or start.endswith(_HEADER.encode())
 
 
 @contextmanager

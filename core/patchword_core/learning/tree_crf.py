@@ -155,6 +155,7 @@ class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return result
 
 
+# Functions and not methods, to keep them out of the estimator's public interface.
 def fit_held_out(
     crf: TreeCRF, X: Floats, Y: Ints, hints: Floats | None, progress: Progress
 ) -> Floats:

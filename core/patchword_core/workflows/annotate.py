@@ -10,9 +10,9 @@ from typing import Protocol
 
 import numpy as np
 
+from patchword_core.arrays import Arrays
 from patchword_core.catalog import results
 from patchword_core.catalog.database import chunks
-from patchword_core.catalog.packing import Arrays
 from patchword_core.catalog.results import PackedPrediction
 from patchword_core.catalog.schema import Catalog
 from patchword_core.errors import PatchwordError
@@ -55,10 +55,14 @@ def annotate_folder(
     """Every photo in name order, each stored before it is yielded."""
     progress = progress or Progress()
     progress.stage("Looking for photos")
-    files = find_photos(folder)
-    if not files:
-        raise PatchwordError(f"There are no photos in {folder} or its subfolders.")
+    files = require_photos(folder)
     yield from _Run(folder, model, jobs, progress).annotate(files)
+
+
+def require_photos(folder: Path) -> list[str]:
+    if not (files := find_photos(folder)):
+        raise PatchwordError(f"There are no photos in {folder} or its subfolders.")
+    return files
 
 
 def annotate_photo(folder: Path, file: str, model: Predicts) -> Annotated:

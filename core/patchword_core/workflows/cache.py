@@ -1,9 +1,12 @@
 """The cache's size limit, what it holds, and clearing it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from patchword_core.arrays import Arrays
 from patchword_core.catalog.cache import Cache, cache_file, delete_cache_file
+from patchword_core.catalog.packing import DamagedRecord, unpack
 from patchword_core.errors import PatchwordError
 from patchword_core.workflows import preferences
 
@@ -25,6 +28,14 @@ class CacheUsage:
 
 def open_cache() -> Cache:
     return Cache(_limit())
+
+
+def cached_arrays(cache: Cache, key: str) -> Arrays | None:
+    """None also for a damaged entry, which is then computed again."""
+    with suppress(DamagedRecord):
+        if packed := cache.get("features", key):
+            return unpack(packed)
+    return None
 
 
 def cache_usage() -> CacheUsage:

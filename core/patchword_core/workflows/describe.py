@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from patchword_core.arrays import Floats, Ints, Pixels
-from patchword_core.catalog.packing import Arrays
+from patchword_core.arrays import Arrays, Floats, Ints, Pixels
 from patchword_core.errors import PatchwordError
 from patchword_core.features.classic import CLASSIC_BLOCKS, classic_features
 from patchword_core.features.deep import BEST_BLOCKS, DEEP_BLOCKS, deep_features

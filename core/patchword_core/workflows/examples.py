@@ -28,7 +28,7 @@ class Example:
 
 
 def captions_of(folder: Path, scan: Scan, progress: Progress) -> dict[str, tuple[str, ...]]:
-    """The scan's captions, less the unreviewed keywords that Patchword itself wrote."""
+    """The scan's captions, less the unreviewed suggestions that Patchword itself wrote."""
     written = _written(folder, scan, progress)
     captions = {
         photo.file: _without(photo.words, written[photo.file].guesses) for photo in scan.captioned
@@ -49,8 +49,8 @@ def examples_of(
     written = _written(folder, scan, progress)
     captions = {photo.file: photo.words for photo in scan.captioned}
     examples = []
-    for file, files in _shots(scan).items():
-        decided = [evidence[one] for one in files if one in evidence]
+    for file, photos in scan.shots.items():
+        decided = [evidence[one.file] for one in photos if one.file in evidence]
         accepted = tuple(word for one in decided for word in one.accepted)
         rejected = tuple(word for one in decided for word in one.rejected)
         caption = _without(captions.get(file, ()), written[file].guesses)
@@ -76,21 +76,12 @@ def examples_of(
 def _written(folder: Path, scan: Scan, progress: Progress) -> dict[str, Written]:
     """For each readable photo, with its RAW twin's."""
     found = read_written(folder, [photo.file for photo in scan.photos if photo.words], progress)
-    pooled = {file: Written() for file in _shots(scan)}
-    for file, files in _shots(scan).items():
-        for one in filter(None, map(found.get, files)):
-            pooled[file].words.update(one.words)
-            pooled[file].guesses.update(one.guesses)
+    pooled = {file: Written() for file in scan.shots}
+    for file, photos in scan.shots.items():
+        for photo in photos:
+            if one := found.get(photo.file):
+                pooled[file].add(one.words, one.guesses)
     return pooled
-
-
-def _shots(scan: Scan) -> dict[str, list[str]]:
-    """The readable files, with a RAW file under its JPEG."""
-    shots = {photo.file: [photo.file] for photo in scan.photos if not photo.problem}
-    for photo in scan.photos:
-        if photo.file in shots and photo.twin_of in shots:
-            shots[photo.twin_of] += shots.pop(photo.file)
-    return shots
 
 
 def _without(words: Sequence[str], unwanted: Iterable[str]) -> tuple[str, ...]:

@@ -7,13 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from patchword_core.catalog.packing import Arrays, DamagedRecord, pack, unpack
+from patchword_core.arrays import Arrays
+from patchword_core.catalog.packing import pack, unpack
 from patchword_core.catalog.photos import Look
 from patchword_core.catalog.schema import Catalog
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.images import LoadedImage, load_image
 from patchword_core.progress import Progress
-from patchword_core.workflows.cache import open_cache
+from patchword_core.workflows.cache import cached_arrays, open_cache
 from patchword_core.workflows.identity import Recogniser, Sighting
 from patchword_core.workflows.likeness import look_at
 from patchword_core.workflows.workers import WorkerDied, Workers
@@ -70,6 +71,10 @@ def extract(
         extraction.stop()
 
 
+def features_key(digest: str, describer: Describes) -> str:
+    return f"{digest}:{describer.key}"
+
+
 _Outcome = tuple[Look, bytes] | UnreadableFile
 
 
@@ -124,12 +129,8 @@ class _Extraction:
         """Settle the file from the cache, or return it to be described."""
         try:
             sighting = self._recogniser.sight(file)
-            packed = self._cache.get("features", self._key(sighting))
-            if packed is None:
-                return sighting
-            try:
-                features = unpack(packed)
-            except DamagedRecord:
+            features = cached_arrays(self._cache, features_key(sighting.digest, self._describer))
+            if features is None:
                 return sighting
             photo = sighting.photo or self._recogniser.identify(file)
             self._ready[number] = Extracted(file, sighting.digest, features, None, photo)
@@ -151,8 +152,5 @@ class _Extraction:
             raise outcome
         look, packed = outcome
         sighting = self._recogniser.enrol(sighting, look)
-        self._cache.put("features", self._key(sighting), packed)
+        self._cache.put("features", features_key(sighting.digest, self._describer), packed)
         return Extracted(sighting.file, sighting.digest, unpack(packed), None, sighting.photo)
-
-    def _key(self, sighting: Sighting) -> str:
-        return f"{sighting.digest}:{self._describer.key}"

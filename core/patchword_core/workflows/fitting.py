@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PIL import Image
 
-from patchword_core.arrays import Floats
-from patchword_core.catalog.packing import Arrays
+from patchword_core.arrays import Arrays, Floats
 from patchword_core.learning.hints import Hints
 from patchword_core.learning.mlboost import MLBoost
 from patchword_core.learning.naming import fit_namer, support

@@ -5,7 +5,6 @@ the same bytes; the same pixels as the file that lay at this path, or as a revie
 name that has gone.
 """
 
-import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,9 +14,10 @@ from functools import cached_property
 from pathlib import Path
 
 from patchword_core.catalog import decisions, photos
-from patchword_core.catalog.database import Connection
+from patchword_core.catalog.database import Connection, chunks
 from patchword_core.catalog.photos import FileRecord, Look, Stamp
 from patchword_core.catalog.schema import Catalog
+from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.images import load_image
 from patchword_core.progress import Progress
@@ -69,6 +69,17 @@ class Recogniser:
             with self.catalog.writing() as db:
                 photos.record_files(db, moved)
         return found
+
+    def pictures(self, files: Sequence[str], progress: Progress) -> dict[str, str]:
+        """For the files that the catalog knows, a name that outlives renames and metadata edits."""
+        pictures = {}
+        for some in chunks(files):
+            known = self.known(some, progress)
+            with self.catalog.reading() as db:
+                for file, photo in zip(some, known, strict=True):
+                    if photo:
+                        pictures[file] = photos.digest_of(db, photo)
+        return pictures
 
     def sight(self, file: str) -> Sighting:
         key, stamp = self.key(file), self.stamp(file)
@@ -190,8 +201,8 @@ class Recogniser:
         return look_at(load_image(self.folder / file, side), side)
 
     def _hash(self, file: str) -> str:
-        with self._reading(), (self.folder / file).open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
+        with self._reading():
+            return file_digest(self.folder / file)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

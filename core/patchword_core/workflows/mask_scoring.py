@@ -9,6 +9,7 @@ from PIL import Image
 
 from patchword_core.arrays import Ints
 from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files.exports.masks import LABELS_FILE
 from patchword_core.files.exports.upsampling import upsample_labels
 from patchword_core.learning.metrics import pixel_scores
 from patchword_core.predictions import Prediction
@@ -28,10 +29,10 @@ class PixelScores:
 class MaskScorer:
     def __init__(self, folder: Path, words: Sequence[str], wording: Wording) -> None:
         try:
-            lines = (folder / "labels.txt").read_text(encoding="utf-8-sig").split("\n")
+            lines = (folder / LABELS_FILE).read_text(encoding="utf-8-sig").split("\n")
         except (OSError, UnicodeError) as error:
             raise PatchwordError(
-                f"Could not read {folder / 'labels.txt'}, which names the masks' values in "
+                f"Could not read {folder / LABELS_FILE}, which names the masks' values in "
                 "UTF-8, one word a line."
             ) from error
         names = [None, *(wording.one(line.strip()) for line in lines)]

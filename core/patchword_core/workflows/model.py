@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from patchword_core.catalog.packing import Arrays
-from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.arrays import Arrays
+from patchword_core.errors import UnreadableFile
 from patchword_core.files.images import LoadedImage, from_memory, load_image
 from patchword_core.files.model_file import read_model_file, reporting_damage, write_model_file
 from patchword_core.learning.inference import marginals
 from patchword_core.learning.naming import support
 from patchword_core.learning.tree_crf import potentials
-from patchword_core.predictions import Lexicon, Prediction, to_annotation
+from patchword_core.predictions import Lexicon, Prediction, check_generosity, to_annotation
 from patchword_core.progress import Progress
 from patchword_core.records import Annotation, Quality
 from patchword_core.workflows.describe import Describer
@@ -54,8 +54,7 @@ class Model:
 
         `generosity` runs from -1 (fewer, surer words) to 1 (more words).
         """
-        if not -1 <= generosity <= 1:
-            raise PatchwordError("Generosity runs from -1 (fewer words) to 1 (more words).")
+        check_generosity(generosity)
         loaded = read_image(image, self.describer.max_side)
         self.describer.prepare(Progress())
         (prediction,) = self.predict([self.describer.describe(loaded)])

@@ -11,9 +11,9 @@ from typing import Any, TypeVar, get_args
 
 import numpy as np
 
-from patchword_core.arrays import Floats, Ints
+from patchword_core.arrays import Arrays, Floats, Ints
 from patchword_core.errors import PatchwordError
-from patchword_core.files.model_file import Arrays, Header
+from patchword_core.files.model_file import Header
 from patchword_core.learning.calibration import Coupling, Link
 from patchword_core.learning.concepts import Concepts
 from patchword_core.learning.familiarity import Familiarity

@@ -6,17 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from patchword_core.arrays import Floats
-from patchword_core.catalog import photos
 from patchword_core.catalog.database import chunks
-from patchword_core.catalog.schema import Catalog
 from patchword_core.features.backbone.siglip import Siglip
 from patchword_core.learning.zero_shot import probability
 from patchword_core.progress import Progress
-from patchword_core.workflows.cache import open_cache
-from patchword_core.workflows.identity import Recogniser
+from patchword_core.workflows.cache import cached_arrays, open_cache
+from patchword_core.workflows.extract import features_key
 from patchword_core.workflows.library import Library
 from patchword_core.workflows.suggest.suggester import suggested_lexicon
-from patchword_core.workflows.suggest.vectors import PhotoVectors, WordVectors, cached_arrays
+from patchword_core.workflows.suggest.vectors import PhotoVectors, WordVectors
 from patchword_core.workflows.suggest.word_lists import is_phrase
 
 # This many photos tell whether a folder has been through `suggest`, in full or its first part.
@@ -60,12 +58,9 @@ class PhraseSearch:
 
     def stored_vectors(self, files: Sequence[str]) -> Iterator[tuple[str, Floats]]:
         """Only the whole-photo view: all ten would not fit in memory for a large archive."""
-        catalog, cache = Catalog(), open_cache()
-        known = Recogniser(catalog, self._library.folder).known(files, self._progress)
-        with catalog.reading() as db:
-            digests = [photo and photos.digest_of(db, photo) for photo in known]
-        for file, digest in zip(files, digests, strict=True):
-            if digest and (arrays := cached_arrays(cache, f"{digest}:{self._describer.key}")):
+        cache = open_cache()
+        for file, picture in self._library.pictures(files).items():
+            if arrays := cached_arrays(cache, features_key(picture, self._describer)):
                 yield file, arrays["views"][0].copy()
 
     def _read_all(self) -> list[dict[str, Floats]]:

@@ -10,6 +10,7 @@ from typing import Any
 from patchword_core.atomic import replacing
 from patchword_core.errors import PatchwordError
 from patchword_core.places import settings_folder
+from patchword_core.predictions import check_generosity
 from patchword_core.workflows.caption_options import CaptionOptions
 from patchword_core.workflows.options import WordChoices
 
@@ -76,9 +77,18 @@ def generosity(folder: Path) -> float:
 
 
 def remember_generosity(folder: Path, value: float) -> None:
-    if not -1 <= value <= 1:
-        raise PatchwordError("Generosity runs from -1 (fewer words) to 1 (more words).")
+    check_generosity(value)
     remember("generosity", value, folder)
+
+
+def chosen_workers() -> int | None:
+    """The window's setting. None leaves the number to the workflow."""
+    count = recall("jobs")
+    return count if isinstance(count, int) else None
+
+
+def choose_workers(count: int | None) -> None:
+    remember("jobs", count)
 
 
 def _inherited(name: str, folder: Path) -> Any:

@@ -10,27 +10,17 @@ from pathlib import Path
 
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.captions.embedded import with_older_fields, xmp_keywords
-from patchword_core.files.captions.findings import Findings, Source, count
+from patchword_core.files.captions.findings import Findings, Source
 from patchword_core.files.captions.gathering import Gathering
-from patchword_core.files.captions.languages import LANGUAGES
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.captions.wording import common_spellings
 from patchword_core.files.folders import list_folder, raw_twins
 from patchword_core.files.images.formats import install_advice, missing_extra
 from patchword_core.files.images.inspection import inspect_photo
 from patchword_core.files.xmp.reading import Keywords
+from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
-
-__all__ = [
-    "LANGUAGES",
-    "NO_CAPTIONS_ADVICE",
-    "CaptionOptions",
-    "Scan",
-    "ScannedPhoto",
-    "Source",
-    "scan_folder",
-]
 
 NO_CAPTIONS_ADVICE = (
     "Add a captions.csv with the columns file_name and keywords, put a .txt beside each photo, "
@@ -64,14 +54,22 @@ class Scan:
     problems: tuple[Problem, ...]
 
     @cached_property
+    def shots(self) -> dict[str, list[ScannedPhoto]]:
+        """The readable photos by file, with a RAW file under its JPEG."""
+        shots = {photo.file: [photo] for photo in self.photos if not photo.problem}
+        for photo in self.photos:
+            if photo.file in shots and photo.twin_of in shots:
+                shots[photo.twin_of] += shots.pop(photo.file)
+        return shots
+
+    @cached_property
     def captioned(self) -> tuple[ScannedPhoto, ...]:
         """The photos to learn from: readable, with words, and a RAW+JPEG pair as one."""
-        readable = {photo.file: photo for photo in self.photos if not photo.problem}
-        for raw in [photo for photo in readable.values() if photo.twin_of]:
-            if jpeg := readable.get(raw.twin_of or ""):
-                pooled = tuple(dict.fromkeys(jpeg.words + readable.pop(raw.file).words))
-                readable[jpeg.file] = replace(jpeg, words=pooled)
-        return tuple(photo for photo in readable.values() if photo.words)
+        pooled = (
+            replace(first, words=tuple(dict.fromkeys(first.words + raw[0].words))) if raw else first
+            for first, *raw in self.shots.values()
+        )
+        return tuple(photo for photo in pooled if photo.words)
 
     def word_counts(self) -> Counter[str]:
         return Counter(word for photo in self.captioned for word in photo.words)
@@ -175,7 +173,7 @@ def _with_words(photos: Sequence[ScannedPhoto], findings: Findings) -> tuple[Sca
 def _notes_on_extras(photos: Sequence[ScannedPhoto]) -> list[str]:
     lacking = Counter(missing_extra(photo.file) for photo in photos if photo.problem)
     return [
-        f"Could not read {count(number, f'{extra.upper()} file')}. {install_advice(extra)}"
+        f"Could not read {counted(number, f'{extra.upper()} file')}. {install_advice(extra)}"
         for extra, number in lacking.items()
         if extra
     ]

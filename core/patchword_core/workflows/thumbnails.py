@@ -49,5 +49,5 @@ class Thumbnails:
         return image.pixels
 
 
-def display_image(path: Path, max_side: int = 2560) -> LoadedImage:
+def display_image(path: Path, max_side: int) -> LoadedImage:
     return load_image(path, max_side)

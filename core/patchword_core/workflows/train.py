@@ -101,7 +101,7 @@ class _Reading:
 
     def __init__(self, several: bool, progress: Progress) -> None:
         self._several, self._progress = several, progress
-        self._any_keywords = False
+        self._any_words = False
         self.examples: list[Example] = []
         self.problems: list[Problem] = []
 
@@ -112,7 +112,7 @@ class _Reading:
             self._progress.note(note)
         for problem in scan.problems:
             self._complain(source.folder, problem.file, problem.reason)
-        self._any_keywords |= bool(scan.captioned)
+        self._any_words |= bool(scan.captioned)
         evidence = read_evidence(source.folder, self._progress)
         if from_suggestions and source.guesses is None:
             guesses = {file: seen.suggested for file, seen in evidence.items() if seen.suggested}
@@ -145,9 +145,9 @@ class _Reading:
         where = ", ".join(str(source.folder) for source in sources)
         if from_suggestions:
             return f"No words have been suggested for {where}; run `patchword suggest` on it first."
-        if self._any_keywords:
+        if self._any_words:
             return (
-                f"The only keywords in {where} are unreviewed suggestions that Patchword wrote; "
+                f"The only words in {where} are unreviewed suggestions that Patchword wrote; "
                 "review them, or add --from-suggestions."
             )
         if self.problems:

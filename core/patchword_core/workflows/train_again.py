@@ -20,7 +20,10 @@ from patchword_core.workflows.vocabulary import FEWEST_PHOTOS, Wording, truth_ma
 
 @dataclass(frozen=True)
 class Retraining:
-    """`before` and `after` score the same photos, each held out from both models' classifiers."""
+    """`before` and `after` score the same photos, each held out from both models' classifiers.
+
+    `before` lists only the words that the earlier model knew.
+    """
 
     training: Training
     before: Quality
@@ -57,7 +60,8 @@ def train_again(
             "too few of the earlier training photos are left unchanged."
         )
     before, after = (_quality(model, training, shared) for model in (earlier, training.model))
-    return Retraining(training, before, after, path)
+    known = tuple(word for word in before.words if word.word in earlier.words)
+    return Retraining(training, replace(before, words=known), after, path)
 
 
 def _scored(model: Model) -> Ints:

@@ -77,7 +77,7 @@ def test_the_window_and_two_commands_work_at_once(crowded, model_with_log):
     decided = set()
     while annotating.poll() is None:
         decided.add(f"word {len(decided)}")
-        window.accept(["new/7.png"], f"word {len(decided) - 1}")
+        window.decide(["new/7.png"], accept=[f"word {len(decided) - 1}"])
         window.word_counts()
         time.sleep(0.05)
     annotating.communicate()
@@ -88,7 +88,7 @@ def test_the_window_and_two_commands_work_at_once(crowded, model_with_log):
 
 @pytest.mark.parametrize("room", [0, 150_000])
 def test_a_full_disk_is_a_sentence_and_damages_nothing(crowded, model_with_log, room):
-    Library(crowded).accept(["white.png"], "kelp")
+    Library(crowded).decide(["white.png"], accept=["kelp"])
     # No file may grow past `room` bytes, which a process meets as it would a full disk.
     limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))\n"
     process = start_annotating(crowded, os.devnull, limit)

@@ -37,7 +37,7 @@ def agreement_of_siglip(name, text, int8):
     model = Siglip.load(int8=int8)
     tower = TextTower(model.weights, int8)
     tower.open(Progress())
-    yield cosine(model.image_vector(picture(224, 224)), REFERENCE[f"{name}-image"])
+    yield cosine(model.views(picture(224, 224))[0], REFERENCE[f"{name}-image"])
     yield cosine(tower.vector(text), REFERENCE[f"{name}-text"])
 
 

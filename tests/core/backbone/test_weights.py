@@ -151,7 +151,7 @@ def test_the_identity_follows_the_file_and_is_hashed_once(tmp_path, monkeypatch)
     downloads.set_weights_folder(tmp_path / "local")
     first = Dinov2.load()
     with monkeypatch.context() as patch:
-        patch.setattr(weights, "sha256_of", lambda path: pytest.fail("hashed again"))
+        patch.setattr(weights, "file_digest", lambda path: pytest.fail("hashed again"))
         assert Dinov2.load().identity == first.identity
     write_tiny_dinov2(tmp_path / "other", seed=1)
     shutil.copyfile(tmp_path / "other" / TENSORS, tmp_path / "local" / TENSORS)

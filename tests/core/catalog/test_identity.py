@@ -25,7 +25,7 @@ def accepted(folder, file):
 
 
 def test_equal_names_in_two_folders_stay_apart(library, folder):
-    library.accept(["north/0001.png"], "kelp")
+    library.decide(["north/0001.png"], accept=["kelp"])
     assert words_of(library.photo("north/0001.png")) == ["kelp", "otter"]
     assert words_of(library.photo("south/0001.png")) == ["seal", "water"]
     north, south = (Thumbnails(folder).get(f"{side}/0001.png") for side in ("north", "south"))
@@ -40,7 +40,7 @@ def test_equal_names_sizes_and_times_are_not_one_photo(tmp_path, model):
 
 
 def test_a_renamed_folder_is_neither_read_nor_computed_again(library, folder, model, hashed):
-    library.accept(["both.png"], "kelp")
+    library.decide(["both.png"], accept=["kelp"])
     shutil.rmtree(cache_folder())
     moved = folder.rename(folder.with_name("elsewhere"))
     assert accepted(moved, "both.png") == ["kelp"]
@@ -50,7 +50,7 @@ def test_a_renamed_folder_is_neither_read_nor_computed_again(library, folder, mo
 
 
 def test_decisions_follow_renamed_files_on_another_drive(library, folder, model, tmp_path):
-    library.accept(["both.png"], "kelp")
+    library.decide(["both.png"], accept=["kelp"])
     copy = shutil.copytree(folder, tmp_path / "drive", copy_function=shutil.copyfile)
     (copy / "both.png").rename(copy / "pair.png")
     shutil.rmtree(folder)
@@ -59,9 +59,9 @@ def test_decisions_follow_renamed_files_on_another_drive(library, folder, model,
 
 
 def test_an_unplugged_drive_is_named_and_loses_nothing(library, folder):
-    library.accept(["both.png"], "kelp")
+    library.decide(["both.png"], accept=["kelp"])
     away = folder.rename(folder.with_name("unplugged"))
-    for attempt in (library.recognise, lambda: library.reject(["swim.jpg"], "otter")):
+    for attempt in (library.recognise, lambda: library.decide(["swim.jpg"], reject=["otter"])):
         with pytest.raises(PatchwordError, match="no longer there"):
             attempt()
     away.rename(folder)
@@ -70,7 +70,7 @@ def test_an_unplugged_drive_is_named_and_loses_nothing(library, folder):
 
 
 def test_parent_and_subfolder_show_the_same(library, folder):
-    Library(folder / "north").accept(["0001.png"], "kelp")
+    Library(folder / "north").decide(["0001.png"], accept=["kelp"])
     expected = library.photo("north/0001.png").words
     assert [word.word for word in expected] == ["kelp", "otter"]
     assert Library(folder / "north").photo("0001.png").words == expected
@@ -98,7 +98,7 @@ def test_metadata_written_into_a_file_changes_nothing(library, folder, model, mo
 @pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
 def test_decisions_survive_exiftool_in_any_format(tmp_path):
     files = [paint(tmp_path / f"a.{kind}", "otter").name for kind in ("jpg", "png", "tif", "webp")]
-    Library(tmp_path).reject(files, "seal")
+    Library(tmp_path).decide(files, reject=["seal"])
     command = ["exiftool", "-overwrite_original", "-XMP:Subject=dusk", *files]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     views = list(open_library(tmp_path).views())
@@ -118,7 +118,7 @@ def test_a_named_region_turns_with_the_photo(library, folder, orientation):
 
 
 def test_another_picture_at_the_same_path_inherits_nothing(library, folder):
-    library.accept(["swim.jpg"], "kelp")
+    library.decide(["swim.jpg"], accept=["kelp"])
     original = (folder / "swim.jpg").read_bytes()
     paint(folder / "swim.jpg", "seal")
     view = open_library(folder).photo("swim.jpg")
@@ -128,7 +128,7 @@ def test_another_picture_at_the_same_path_inherits_nothing(library, folder):
 
 
 def test_a_file_caught_half_written_keeps_its_decisions(library, folder):
-    library.accept(["swim.jpg"], "kelp")
+    library.decide(["swim.jpg"], accept=["kelp"])
     path = folder / "swim.jpg"
     whole = path.read_bytes()
     path.write_bytes(whole[:200])

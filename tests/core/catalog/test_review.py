@@ -27,14 +27,14 @@ def test_decisions_stand_under_a_new_model(library, folder, kind):
 def test_fixing_a_word_moves_its_neighbours_everywhere(library):
     file = "south/0001.png"
     assert words_of(library.photo(file)) == ["seal", "water"]
-    library.reject([file], "seal")
+    library.decide([file], reject=["seal"])
     view = library.photo(file)
     assert view.scores["water"] == pytest.approx(1 / (1 + np.e))
     assert view.words == ()
     assert view.reviewed
     assert library.summaries([file]) == [()]
     assert file not in library.search("water").files
-    library.accept(["white.png"], "seal")
+    library.decide(["white.png"], accept=["seal"])
     assert dict(library.suggested("water"))["white.png"] == pytest.approx(1 / (1 + np.exp(-0.5)))
 
 
@@ -45,7 +45,7 @@ def test_carried_words_count_as_accepted_until_rejected(library, folder):
     assert [(word.word, word.carried) for word in view.words[:2]] == [("dusk", 1), ("seal", 1)]
     assert "water" in words_of(view, "suggested")
     assert library.changes() != []
-    library.reject(["white.png"], "Dusk")
+    library.decide(["white.png"], reject=["Dusk"])
     assert library.search("dusk").files == []
 
 
@@ -60,22 +60,22 @@ def test_a_scan_is_reused_until_a_file_changes(library, folder, monkeypatch):
 
 
 def test_a_bulk_decision_is_one_step_to_undo_and_redo(library):
-    library.reject(["both.png"], "otter")
-    library.accept(["swim.jpg"], "otter")
+    library.decide(["both.png"], reject=["otter"])
+    library.decide(["swim.jpg"], accept=["otter"])
     before = library.summaries(library.files)
-    change = library.accept(library.files, "otter")
+    change = library.decide(library.files, accept=["otter"])
     after = library.summaries(library.files)
     assert set(change.files) == set(library.files) - {"swim.jpg"}
     library.undo(change)
     assert library.summaries(library.files) == before != after
     library.redo(change)
     assert library.summaries(library.files) == after
-    assert not library.accept(library.files, "otter")
+    assert not library.decide(library.files, accept=["otter"])
 
 
 def test_undo_spares_a_later_decision_from_elsewhere(library, folder):
-    change = library.accept(["both.png", "swim.jpg"], "kelp")
-    Library(folder).reject(["swim.jpg"], "kelp")
+    change = library.decide(["both.png", "swim.jpg"], accept=["kelp"])
+    Library(folder).decide(["swim.jpg"], reject=["kelp"])
     library.undo(change)
     assert library.photo("swim.jpg").rejected == ("kelp",)
     assert "kelp" not in library.vocabulary()
@@ -85,14 +85,14 @@ def test_a_bulk_decision_with_a_bad_file_records_nothing(folder):
     (folder / "zero.jpg").touch()
     library = Library(folder)
     with pytest.raises(PatchwordError, match=r"zero\.jpg cannot be reviewed"):
-        library.accept(library.files, "kelp")
+        library.decide(library.files, accept=["kelp"])
     assert library.word_counts() == []
 
 
 @pytest.mark.parametrize("word", ["", "  ", "a\x00b", "\udcff", "x" * 501])
 def test_what_cannot_be_a_keyword_is_refused(library, word):
     with pytest.raises(PatchwordError, match="word"):
-        library.accept(["both.png"], word)
+        library.decide(["both.png"], accept=[word])
 
 
 def test_a_rejected_word_names_no_segment(library):
@@ -165,7 +165,7 @@ def test_an_open_library_follows_other_runs(folder):
     assert (library.summary(), library.lexicon()) == (Summary(6, 0, 6, 0), None)
     annotate(folder)
     assert library.changes() == list(library.files)
-    Library(folder).accept(["north/0001.png"], "otter")
+    Library(folder).decide(["north/0001.png"], accept=["otter"])
     assert library.changes() == ["north/0001.png"]
     assert library.changes() == []
     assert library.summary() == Summary(photos=6, annotated=5, unreviewed=4, problems=1)

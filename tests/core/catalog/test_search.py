@@ -31,8 +31,8 @@ def test_queries(library, query, files):
 
 
 def test_decisions_rank_first_and_rejections_drop_out(library):
-    library.accept(["white.png"], "otter")
-    library.reject(["north/0001.png"], "otter")
+    library.decide(["white.png"], accept=["otter"])
+    library.decide(["north/0001.png"], reject=["otter"])
     found = library.search("otter").files
     assert (found[0], sorted(found[1:])) == ("white.png", ["both.png", "swim.jpg"])
     assert sorted(file for file, _ in library.suggested("otter")) == ["both.png", "swim.jpg"]
@@ -50,7 +50,7 @@ def test_unknown_terms_are_named_or_become_a_phrase(library):
 def test_least_sure_puts_the_doubtful_first_and_drops_the_reviewed(library):
     order = library.search("", "least-sure").files
     assert order.index("white.png") < order.index("north/0001.png")
-    library.accept(["north/0001.png"], "otter")
+    library.decide(["north/0001.png"], accept=["otter"])
     for show in ("unreviewed", "least-sure"):
         assert set(library.search("", show).files) == set(order) - {"north/0001.png"}
 
@@ -66,8 +66,12 @@ def test_generosity_is_remembered_and_reaches_subfolders(library, folder):
 def test_the_index_agrees_with_the_views_through_random_review(library):
     rng, changes = random.Random(0), []
     for _ in range(60):
-        decide = rng.choice([library.accept, library.reject, library.clear])
-        changes.append(decide(rng.sample(library.files, 2), rng.choice([*COLOURS, "kelp"])))
+        verdict = rng.choice(["accept", "reject", "clear"])
+        changes.append(
+            library.decide(
+                rng.sample(library.files, 2), **{verdict: [rng.choice([*COLOURS, "kelp"])]}
+            )
+        )
         if rng.random() < 0.3:
             library.undo(changes.pop())
         library.generosity = rng.choice([-1.0, 0.0, 1.0])

@@ -51,7 +51,7 @@ def test_an_unusable_catalog_is_explained_and_left_alone(folder, spoil, cause):
 
 
 def test_a_migration_is_all_or_nothing_and_keeps_decisions(library, folder, monkeypatch):
-    library.accept(["both.png"], "kelp")
+    library.decide(["both.png"], accept=["kelp"])
     released, step = Catalog.migrations, "ALTER TABLE photos ADD COLUMN rating"
     monkeypatch.setattr(Catalog, "migrations", (*released, (step, "not SQL")))
     with pytest.raises(PatchwordError):
@@ -66,7 +66,7 @@ def test_threads_create_annotate_and_review_at_once(folder, model):
     def work(number):
         library = Library(folder)
         list(annotate_folder(folder, model, jobs=1))
-        library.accept(library.files, f"word {number}")
+        library.decide(library.files, accept=[f"word {number}"])
 
     with ThreadPoolExecutor(6) as threads:
         list(threads.map(work, range(6)))
@@ -86,7 +86,7 @@ def test_the_cache_keeps_to_its_limit_and_drops_the_oldest():
 
 
 def test_clearing_the_cache_spares_results_and_decisions(library, folder):
-    library.accept(["both.png"], "kelp")
+    library.decide(["both.png"], accept=["kelp"])
     before = library.photo("both.png").words
     assert cache_usage().kinds["features"][0] == 5
     clear_cache()

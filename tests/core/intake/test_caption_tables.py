@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from patchword_core.errors import PatchwordError
-from patchword_core.workflows.scan import CaptionOptions
+from patchword_core.workflows.caption_options import CaptionOptions
 from support.intake import photos, scan, words, write
 
 CLEAN = 'file_name,keywords\na.jpg,polar bear; café\nnorth/b.jpg,"Portland, Maine; 2019"\n'

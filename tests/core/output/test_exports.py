@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -18,7 +19,10 @@ from patchword_core.files.exports.photo import ExportedPhoto
 from patchword_core.files.exports.upsampling import upsample_labels
 from patchword_core.progress import Progress
 from patchword_core.records import Segment
+from patchword_core.workflows.examples import examples_of, read_evidence
 from patchword_core.workflows.export import FORMATS, plan_export, run_export
+from patchword_core.workflows.library import open_library
+from patchword_core.workflows.scan import scan_folder
 from support.cli import run
 from support.painted import BLACK, BLUE, GREEN, RED, PatchModel, annotate, paint, snapshot
 
@@ -129,7 +133,7 @@ def test_word_299_of_300_has_one_number_in_every_mask(tmp_path):
 def test_masks_follow_renames_and_rejections(folder):
     library = annotate(folder)
     library.rename_segment(library.photo("north/0001.jpg"), 0, "otter")
-    library.reject(["south/0001.jpg"], "boat")
+    library.decide(["south/0001.jpg"], reject=["boat"])
     masks = export(folder, "masks")
     assert set(named_mask(masks, "north/0001.jpg").ravel()) == {"otter", "grass"}
     assert set(named_mask(masks, "south/0001.jpg").ravel()) == {""}
@@ -231,6 +235,29 @@ def test_captions_beside_the_photos_stop_the_whole_export(folder):
     assert snapshot(folder) == before
 
 
+@pytest.mark.parametrize("format", ["txt", "labelme"])
+def test_suggestions_exported_beside_the_photos_stay_suggestions_until_edited(folder, format):
+    def states(folder, file):
+        return {each.word: each.state for each in open_library(folder).photo(file).words}
+
+    def examples(folder):
+        evidence = read_evidence(folder, Progress())
+        found = examples_of(folder, scan_folder(folder), evidence, {}, Progress())
+        return {example.file: (example.words, example.complete) for example in found}
+
+    run("review", folder, "north/0001.jpg", "--accept", "fox")
+    assert run("export", folder, "--format", format, "-o", folder).code == 0
+    copy = shutil.copytree(folder, folder.with_name("copy"))
+    for place in (folder, copy):
+        assert states(place, "north/0001.jpg") == {"fox": "accepted", "grass": "suggested"}
+        assert examples(place) == {"north/0001.jpg": (("fox",), False)}
+
+    with next(copy.glob("south/0001.[tj][xs]*")).open("a") as edited:
+        edited.write("\n")
+    assert states(copy, "south/0001.jpg") == {"boat": "accepted"}
+    assert examples(copy)["south/0001.jpg"] == (("boat",), True)
+
+
 def test_no_option_lets_an_export_replace_a_photo(folder):
     before = snapshot(folder)
     result = run(
@@ -252,7 +279,7 @@ def test_a_cancelled_export_leaves_the_earlier_file_whole(folder):
 def test_a_photo_that_was_never_annotated_is_not_exported_as_empty(folder):
     paint(folder / "new.png", RED)
     exported = run_export(plan_export(folder, "txt", folder.parent / "out"))
-    assert (exported.photos, exported.passed_over) == (2, 1)
+    assert (exported.photos, exported.left_out) == (2, "Left out 1 photo with no words.")
     assert not (exported.destination / "new.txt").exists()
 
 

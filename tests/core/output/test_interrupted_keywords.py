@@ -43,7 +43,7 @@ def folder(tmp_path):
         if number:
             (folder / f"{number}.xmp").write_bytes(packet.to_bytes())
     library = Library(folder)
-    library.accept(library.files, "gull")
+    library.decide(library.files, accept=["gull"])
     return folder
 
 

@@ -58,7 +58,7 @@ def folder(tmp_path):
     """A fox in the grass is suggested for pier.jpg, and the user has added a gull."""
     folder = tmp_path / "photos"
     paint(folder / "pier.jpg", GREEN, RED)
-    annotate(folder).accept(["pier.jpg"], "gull")
+    annotate(folder).decide(["pier.jpg"], accept=["gull"])
     return folder
 
 
@@ -95,7 +95,7 @@ def test_only_accepted_words_are_written_and_the_photo_is_untouched(folder):
 
 
 def test_suggestions_are_written_when_asked_but_never_rejected_words(folder):
-    Library(folder).reject(["pier.jpg"], "fox")
+    Library(folder).decide(["pier.jpg"], reject=["fox"])
     write(folder, "--suggested", "--style", "lightroom")
     assert lists(folder / "pier.xmp")[FLAT] == ["gull", "grass"]
 
@@ -180,7 +180,7 @@ def test_a_hierarchy_goes_into_each_list_in_its_own_form():
 
 def test_a_new_sidecar_does_not_hide_the_keywords_inside_the_photo(tmp_path):
     Image.new("RGB", (40, 30), RED).save(tmp_path / "pier.jpg", xmp=HARBOUR)
-    Library(tmp_path).accept(["pier.jpg"], "gull")
+    Library(tmp_path).decide(["pier.jpg"], accept=["gull"])
     write(tmp_path)
     assert lists(tmp_path / "pier.jpg.xmp")[FLAT] == ["harbour", "gull"]
 
@@ -330,7 +330,7 @@ def test_unrelated_raw_files_of_one_name_never_get_each_others_words(tmp_path, s
     pytest.importorskip("rawpy")
     for file, orientation, word in (("pier.NEF", 1, "gull"), ("pier.CR2", 6, "boat")):
         dng(tmp_path / file, orientation)
-        Library(tmp_path).accept([file], word)
+        Library(tmp_path).decide([file], accept=[word])
     if style == "lightroom":
         assert write(tmp_path, "--style", style, code=3).err.count("pier.xmp") == 2
         assert set(snapshot(tmp_path)) == {"pier.NEF", "pier.CR2"}

@@ -124,10 +124,10 @@ def test_training_again_learns_from_decisions_alone(studio, scenes, tmp_path, mo
     )
     list(annotate_folder(pool, first.model, jobs=1))
     library = open_library(pool)
-    library.accept(library.files[:2], "kelp")
-    library.reject(library.files[2:3], "grass")
+    library.decide(library.files[:2], accept=["kelp"])
+    library.decide(library.files[2:3], reject=["grass"])
     library.rename_segment(library.photo(library.files[3]), 0, "otter")
-    library.accept(library.files[4:5], "otter")
+    library.decide(library.files[4:5], accept=["otter"])
 
     given = {}
     real = fitting.fit_namer
@@ -168,7 +168,7 @@ def test_suggestions_are_captions_only_when_asked_and_decisions_win(scenes, mode
     list(annotate_folder(scenes, load_model(model_path), jobs=1))
     assert "No captions" in run("train", scenes, "-o", tmp_path / "m", *FLAGS).err
     library = open_library(scenes)
-    library.reject(library.files, "sky")
+    library.decide(library.files, reject=["sky"])
     result = run("train", scenes, "-o", tmp_path / "m", *FLAGS, "--from-suggestions")
     assert "model-labelled" in result.out
     model = load_model(tmp_path / "m")
@@ -194,7 +194,7 @@ def test_keywords_that_patchword_wrote_are_no_captions(scenes, model_path, renam
 def test_a_rejection_of_a_renamed_word_wins_over_the_caption(scenes):
     library = open_library(scenes)
     with_sky = library.search("sky").files
-    library.reject(with_sky[:3], "heaven")
+    library.decide(with_sky[:3], reject=["heaven"])
     model = train_model([scenes], QUICK, choices=WordChoices(renamed={"sky": "heaven"})).model
     assert counts(model)["heaven"] == len(with_sky) - 3
 

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from patchword.gui import theme
+from patchword.gui.dialogs.comparison_view import Change
 from patchword.gui.dialogs.export import ExportDialog
 from patchword.gui.dialogs.keywords import KeywordsDialog
 from patchword.gui.dialogs.preferences import PreferencesDialog
@@ -11,14 +12,16 @@ from patchword.gui.dialogs.quality import QualityDialog
 from patchword.gui.dialogs.suggest import SuggestDialog
 from patchword.gui.dialogs.train_again import TrainAgainDialog
 from patchword.gui.dialogs.train_from_suggestions import TrainFromSuggestionsDialog
-from patchword.gui.dialogs.workers import choose_workers, chosen_workers
+from patchword.gui.theme import tone
 from patchword.gui.widgets.text import percent
+from patchword_core.records import WordQuality
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.cache import cache_usage
 from patchword_core.workflows.demo_scenes import write_scenes
 from patchword_core.workflows.library import Library
 from patchword_core.workflows.model import load_model
 from patchword_core.workflows.options import TrainOptions
+from patchword_core.workflows.preferences import choose_workers, chosen_workers
 from patchword_core.workflows.scan import scan_folder
 from patchword_core.workflows.suggest import starter_vocabulary
 from patchword_core.workflows.thumbnails import Thumbnails
@@ -45,7 +48,7 @@ def folder(tmp_path):
     """Four scenes, of which the user has given the first two a word."""
     choose_workers(1)
     files = write_scenes(tmp_path / "photos", range(100, 104), captions=False, size=SMALL)
-    Library(tmp_path / "photos").accept(files[:2], MARKUP)
+    Library(tmp_path / "photos").decide(files[:2], accept=[MARKUP])
     return tmp_path / "photos"
 
 
@@ -147,7 +150,7 @@ def test_train_again_compares_and_keeps_the_earlier_model(qtbot, folder, tmp_pat
     options, earlier = TrainOptions(features="classic"), tmp_path / "first.patchword"
     save_training(train_model([tmp_path / "captioned"], options, jobs=1), earlier)
     unchanged = earlier.read_bytes()
-    Library(folder).accept(Library(folder).files, MARKUP)
+    Library(folder).decide(Library(folder).files, accept=[MARKUP])
     dialog = opened(TrainAgainDialog(earlier, folder))
     assert not dialog.use.isEnabled()
     assert not dialog.problems.isVisible()
@@ -156,12 +159,23 @@ def test_train_again_compares_and_keeps_the_earlier_model(qtbot, folder, tmp_pat
     table = dialog.comparison.table
     precision = dict(zip(cells(table, 0), cells(table, 2), strict=True))
     assert "→" in precision["sky"]
-    assert precision[MARKUP] == "not tested"
+    assert precision[MARKUP] == "new, not tested"
     assert dialog.close_button.text() == "Keep the earlier model"
     with qtbot.waitSignal(dialog.model_chosen) as chosen:
         press(dialog, "Use the new model")
     assert MARKUP in load_model(chosen.args[0]).lexicon.words
     assert earlier.read_bytes() == unchanged
+
+
+def test_only_a_change_that_chance_cannot_explain_is_coloured():
+    def colour(examples, before, after):
+        qualities = (WordQuality("sky", examples, 0, recall, 0, 0, 0) for recall in (before, after))
+        return Change(*qualities).colour("recall")
+
+    assert colour(400, 0.70, 0.69) is None
+    assert colour(4, 0.25, 0.5) is None
+    assert colour(400, 0.70, 0.60) == tone("bad")
+    assert colour(400, 0.60, 0.70) == tone("good")
 
 
 def test_train_from_these_says_that_its_captions_are_model_labelled(qtbot, trained, folder):

@@ -28,6 +28,13 @@ def test_the_commonest_words_have_clearly_different_colours():
     assert min(deltaE_ciede2000(first, second) for first, second in pairs) > 8
 
 
+def test_a_rare_word_differs_in_colour_from_the_word_that_it_goes_with():
+    lexicon = shaped_lexicon("hubs", 260)
+    colours = np.array([theme.word_colour(word, lexicon).getRgbF()[:3] for word in lexicon.words])
+    first, second = rgb2lab(colours)[lexicon.edges.T]
+    assert deltaE_ciede2000(first, second).min() > 6
+
+
 def test_a_colour_survives_new_counts_letter_case_and_the_dark():
     small = lexicon_of(["heron", "reed"], [50, 20], [], [])
     large = lexicon_of(["zander", "heron", "reed"], [3, 25, 60], [], [])

@@ -16,6 +16,11 @@ WORDS = ["sky", "water", "<b>x</b>", "R&D", "tiger"]
 SMALL = lexicon_of(WORDS, [90, 60, 9, 5, 20], [(0, 1), (0, 2), (1, 3), (1, 4)], [9, 2, 1, 4])
 
 
+def position_of(canvas, word):
+    dot = canvas.marks.centres[canvas.drawing.lexicon.words.index(word)]
+    return canvas._origin + QPointF(*dot)
+
+
 @pytest.fixture
 def show(qtbot):
     def show(lexicon, size=(900, 600)):
@@ -72,31 +77,31 @@ def test_a_dense_graph_is_thinned_and_says_so(show):
 
 def test_clicks_pick_words_and_links_after_zooming_and_dragging(qtbot, show, qapp):
     panel = show(SMALL)
-    canvas, before = panel.canvas, panel.canvas.position_of("water")
+    canvas, before = panel.canvas, position_of(panel.canvas, "water")
     zoom = canvas.marks.zoom
     turn = (QPoint(), QPoint(0, 120), Qt.NoButton, Qt.NoModifier, Qt.NoScrollPhase, False)
     qapp.sendEvent(canvas, QWheelEvent(before, before, *turn))
     assert canvas.marks.zoom > zoom
-    assert (canvas.position_of("water") - before).manhattanLength() < 0.01
+    assert (position_of(canvas, "water") - before).manhattanLength() < 0.01
 
     with qtbot.assertNotEmitted(panel.word_clicked):
         qtbot.mousePress(canvas, Qt.LeftButton, pos=before.toPoint())
         qtbot.mouseMove(canvas, before.toPoint() + QPoint(40, 30))
         qtbot.mouseRelease(canvas, Qt.LeftButton, pos=before.toPoint() + QPoint(40, 30))
         qtbot.mouseClick(canvas, Qt.LeftButton, pos=QPoint(2, 2))
-    assert (canvas.position_of("water") - before - QPointF(40, 30)).manhattanLength() < 0.01
+    assert (position_of(canvas, "water") - before - QPointF(40, 30)).manhattanLength() < 0.01
 
     for word in WORDS:
         with qtbot.waitSignal(panel.word_clicked) as clicked:
-            qtbot.mouseClick(canvas, Qt.LeftButton, pos=canvas.position_of(word).toPoint())
+            qtbot.mouseClick(canvas, Qt.LeftButton, pos=position_of(canvas, word).toPoint())
         assert clicked.args == [word]
-    middle = (canvas.position_of("sky") + canvas.position_of("water")) / 2
+    middle = (position_of(canvas, "sky") + position_of(canvas, "water")) / 2
     with qtbot.waitSignal(panel.pair_clicked) as clicked:
         qtbot.mouseClick(canvas, Qt.LeftButton, pos=middle.toPoint())
     assert clicked.args == ["sky", "water"]
 
     qtbot.keyClick(canvas, Qt.Key_0)
-    assert canvas.position_of("water") == before
+    assert position_of(canvas, "water") == before
 
 
 def test_search_brings_a_hidden_word_into_a_narrow_panel_and_enter_picks_it(qtbot, show):
@@ -105,7 +110,7 @@ def test_search_brings_a_hidden_word_into_a_narrow_panel_and_enter_picks_it(qtbo
     hidden = np.flatnonzero(~panel.canvas.marks.named)[-1]
     retype(panel.search, lexicon.words[hidden].upper())
     assert panel.canvas.marks.named[hidden]
-    assert panel.canvas.rect().contains(panel.canvas.position_of(lexicon.words[hidden]).toPoint())
+    assert panel.canvas.rect().contains(position_of(panel.canvas, lexicon.words[hidden]).toPoint())
     with qtbot.waitSignal(panel.word_clicked) as clicked:
         qtbot.keyClick(panel.search, Qt.Key_Return)
     assert clicked.args == [lexicon.words[hidden]]
@@ -120,7 +125,7 @@ def test_the_photos_words_light_up_even_where_rare_names_give_way(show):
     word, canvas = lexicon.words[hidden], panel.canvas
     panel.set_lit([word, "not in the model"])
     name = canvas.marks.name_rect(hidden)
-    name.translate(canvas.position_of(word) - QPointF(*canvas.marks.centres[hidden]))
+    name.translate(position_of(canvas, word) - QPointF(*canvas.marks.centres[hidden]))
     plate = np.array(Image.fromqpixmap(canvas.grab(name.toRect())).convert("RGB"))
     assert (plate == word_colour(word, lexicon).getRgb()[:3]).all(axis=2).mean() > 0.3
 

@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
 from patchword.gui.dialogs.problems import ProblemsDialog
-from patchword.gui.dialogs.workers import choose_workers
 from patchword.gui.wizard.caption_dialog import CaptionDialog
 from patchword.gui.wizard.wizard import TrainWizard
 from patchword_core.workflows.cache import cache_usage
@@ -14,7 +13,7 @@ from patchword_core.workflows.demo_scenes import write_scenes
 from patchword_core.workflows.describe import Describer
 from patchword_core.workflows.library import Library
 from patchword_core.workflows.model import load_model
-from patchword_core.workflows.preferences import word_choices
+from patchword_core.workflows.preferences import choose_workers, word_choices
 from support.dialogs import (
     PATIENCE_MS,
     answer_file_dialog,
@@ -264,8 +263,8 @@ def test_no_captions_explains_the_forms_and_folder_names_can_serve(qtbot, start,
 def test_a_folder_with_only_reviewed_photos_can_be_trained_from(qtbot, start, folder):
     (folder / "captions.csv").unlink()
     library, photos = Library(folder), photos_in(folder)
-    library.accept(photos[:6], "near")
-    library.accept(photos[6:12], "far")
+    library.decide(photos[:6], accept=["near"])
+    library.decide(photos[6:12], accept=["far"])
     wizard = start(folder)
     assert "your review of 12 photos" in visible_text(wizard)
     begin_training(wizard)

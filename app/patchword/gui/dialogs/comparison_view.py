@@ -22,41 +22,42 @@ class Change:
     before: WordQuality | None
     after: WordQuality
 
-    def points(self, figure: str) -> int:
-        return _points(getattr(self.before, figure, 0.0), getattr(self.after, figure))
+    def gain(self, figure: str) -> float:
+        return float(getattr(self.after, figure) - getattr(self.before, figure, 0.0))
 
     def text(self, figure: str) -> str:
         if not self.after.examples:
-            return "not tested"
+            return "not tested" if self.before else "new, not tested"
         before = "new" if self.before is None else percent(getattr(self.before, figure))
         return f"{before} → {percent(getattr(self.after, figure))}"
 
     def colour(self, figure: str) -> QColor | None:
-        points = self.points(figure)
-        return tone("good" if points > 0 else "bad") if points else None
+        gain = self.gain(figure)
+        if not _is_clear(gain, self.after.examples):
+            return None
+        return tone("good" if gain > 0 else "bad")
 
 
-def _points(before: float, after: float) -> int:
-    """The change between the figures as they are shown."""
-    return int(percent(after)[:-1]) - int(percent(before)[:-1])
+def _is_clear(gain: float, photos: int) -> bool:
+    """Whether chance cannot explain it: a share of n photos has a standard error of up to ½/√n."""
+    return gain**2 * photos > 1
 
 
 def _column(title: str, figure: str) -> Column[Change]:
     return Column(
         title,
         lambda change: change.text(figure),
-        lambda change: change.points(figure),
+        lambda change: change.gain(figure),
         ems=9.5,
         colour=lambda change: change.colour(figure),
-        meaning="Before → after. Sorts by the change.",
+        meaning="Before → after, in colour where chance cannot explain it. Sorts by the change.",
     )
 
 
-def _headline(title: str, before: float, after: float) -> Figure:
-    points = _points(before, after)
-    if not points:
-        return Figure(percent(after), title, "as before")
-    if points > 0:
+def _headline(title: str, before: float, after: float, photos: int) -> Figure:
+    if not _is_clear(after - before, photos):
+        return Figure(percent(after), title, f"about as before ({percent(before)})")
+    if after > before:
         return Figure(percent(after), title, f"▲ up from {percent(before)}", "good")
     return Figure(percent(after), title, f"▼ down from {percent(before)}", "bad")
 
@@ -81,7 +82,7 @@ class ComparisonView(QWidget):
             Change(earlier.get(word_key(word.word)), word) for word in after.words
         )
         headlines = [
-            _headline(title, getattr(before.model, name), getattr(after.model, name))
+            _headline(title, getattr(before.model, name), getattr(after.model, name), after.photos)
             for name, (title, _) in HEADLINES.items()
         ]
         column = QVBoxLayout(self)

@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from patchword.gui.dialogs.base import Dialog
 from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.dialogs.scope import ScopeBox
-from patchword.gui.widgets import Label, confirm, counted, settings
+from patchword.gui.settings import settings
+from patchword.gui.widgets import Label, confirm
 from patchword.gui.widgets.choosers import choose_destination, choose_folder
 from patchword.gui.widgets.fields import Options, PathField, button, row
+from patchword_core.phrasing import counted
 from patchword_core.workflows.export import (
     FORMATS,
     Exported,
@@ -125,7 +127,8 @@ class ExportDialog(Dialog):
     def _report(self, exported: Exported) -> None:
         self._written = exported.destination
         photos = counted(exported.photos, "photo")
-        self.notice.say(f"Exported {photos} to “{exported.destination.name}”.", "good")
+        done = f"Exported {photos} to “{exported.destination.name}”."
+        self.notice.say(f"{done} {exported.left_out}".rstrip(), "good")
         self.reveal.show()
         self.problems.set_problems(exported.problems)
 

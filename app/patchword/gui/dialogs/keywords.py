@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -10,16 +9,19 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from patchword.gui.dialogs.base import Dialog
 from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.dialogs.scope import ScopeBox
-from patchword.gui.widgets import Label, confirm, counted, settings
+from patchword.gui.settings import settings
+from patchword.gui.widgets import Label, confirm
 from patchword.gui.widgets.fields import Choice, button, row
 from patchword.gui.widgets.labels import Passage
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
+from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.workflows.write_keywords import (
     KeywordChange,
     KeywordOptions,
     KeywordReport,
+    SidecarStyle,
     can_embed,
     plan_keywords,
     plan_undo,
@@ -28,8 +30,7 @@ from patchword_core.workflows.write_keywords import (
 )
 
 _STYLE_KEY = "keywords/style"
-_Style = Literal["darktable", "lightroom"]
-_STYLES: dict[_Style, str] = {
+_STYLES: dict[SidecarStyle, str] = {
     "darktable": "darktable and digiKam (photo.jpg.xmp)",
     "lightroom": "Lightroom and Bridge (photo.xmp)",
 }
@@ -65,7 +66,7 @@ class KeywordsDialog(Dialog):
         self._writing = False
         self._failures: tuple[Problem, ...] = ()
         last = settings().value(_STYLE_KEY)
-        style: _Style = "lightroom" if last == "lightroom" else "darktable"
+        style: SidecarStyle = "lightroom" if last == "lightroom" else "darktable"
         self.sidecars = Choice(_STYLES, style)
         self.suggested = QCheckBox("Also write suggestions that I have not reviewed")
         self.embed = QCheckBox(

@@ -9,17 +9,18 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFormLayout, QLayout, QSpinBox, QVBoxLayout, QWidget
 
 from patchword.gui.dialogs.base import Dialog
-from patchword.gui.dialogs.workers import choose_workers, chosen_workers
 from patchword.gui.jobs import Job
+from patchword.gui.settings import settings
 from patchword.gui.theme import set_appearance
 from patchword.gui.theme.palettes import APPEARANCE_KEY
-from patchword.gui.widgets import ElidedLabel, Label, settings, size_text
+from patchword.gui.widgets import ElidedLabel, Label, size_text
 from patchword.gui.widgets.choosers import choose_folder
 from patchword.gui.widgets.fields import AutomaticNumber, Choice, button, row
 from patchword_core.errors import PatchwordError
 from patchword_core.progress import Progress
 from patchword_core.workflows.cache import CacheUsage, cache_usage, clear_cache, set_cache_limit
 from patchword_core.workflows.downloads import WEIGHTS_VARIABLE, set_weights_folder, weights_folder
+from patchword_core.workflows.preferences import choose_workers, chosen_workers
 
 _APPEARANCES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 _GIGABYTE = 10**9
@@ -112,8 +113,7 @@ class PreferencesDialog(Dialog):
         self.update_controls()
 
     def _show_usage(self, usage: CacheUsage) -> None:
-        used = sum(size for _, size in usage.kinds.values())
-        self.usage.setText(f"{size_text(used)} in use" if used else "Empty")
+        self.usage.setText(f"{size_text(usage.size)} in use" if usage.size else "Empty")
         with QSignalBlocker(self.limit):
             self.limit.setValue(round(usage.limit / _GIGABYTE))
 

@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from patchword.gui.dialogs.base import Dialog
 from patchword.gui.theme import icon
-from patchword.gui.widgets import Label, counted
+from patchword.gui.widgets import Label
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
 from patchword.gui.widgets.text import in_window_terms
+from patchword_core.phrasing import counted
 from patchword_core.records import Problem
 
 

@@ -14,11 +14,12 @@ from PySide6.QtWidgets import (
 )
 
 from patchword.gui.theme import swatch, tone, word_colour
-from patchword.gui.widgets import Label, counted
+from patchword.gui.widgets import Label
 from patchword.gui.widgets.cards import Figure, Figures, Notice
 from patchword.gui.widgets.charts import PrecisionRecallChart
 from patchword.gui.widgets.table import Column, Index, NumberDelegate, RecordModel, RecordTable
 from patchword.gui.widgets.text import percent
+from patchword_core.phrasing import counted
 from patchword_core.predictions import Lexicon
 from patchword_core.records import Quality, WordQuality
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QCheckBox
 
-from patchword.gui.widgets import counted
+from patchword_core.phrasing import counted
 
 
 class ScopeBox(QCheckBox):

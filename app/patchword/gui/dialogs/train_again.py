@@ -10,10 +10,10 @@ from patchword.gui.dialogs.base import Dialog
 from patchword.gui.dialogs.comparison_view import ComparisonView
 from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.dialogs.training_view import NOTHING_LOST, TrainingView
-from patchword.gui.dialogs.workers import chosen_workers
 from patchword.gui.jobs import Job
-from patchword.gui.widgets import counted
+from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
+from patchword_core.workflows.preferences import chosen_workers
 from patchword_core.workflows.train_again import Retraining, train_again
 
 

@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QWidget
 from patchword.gui.dialogs.base import Dialog
 from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.dialogs.quality_view import QualityView
-from patchword.gui.dialogs.training_view import FeatureChoice, TrainingView, unused_model_path
-from patchword.gui.dialogs.workers import chosen_workers
+from patchword.gui.dialogs.training_view import FeatureChoice, TrainingView
 from patchword.gui.jobs import Job
 from patchword.gui.widgets.cards import Notice
+from patchword_core.places import unused_model_path
 from patchword_core.progress import Progress
 from patchword_core.workflows.options import TrainOptions
+from patchword_core.workflows.preferences import chosen_workers
 from patchword_core.workflows.train import Training, save_training, train_model
 
 _INTRODUCTION = (
@@ -29,9 +30,7 @@ _WARNING = (
 
 
 def _work(folder: Path, options: TrainOptions, progress: Progress) -> tuple[Training, Path]:
-    training = train_model(
-        [folder], options, captions=None, choices=None, jobs=chosen_workers(), progress=progress
-    )
+    training = train_model([folder], options, jobs=chosen_workers(), progress=progress)
     path = unused_model_path(folder)
     save_training(training, path)
     return training, path

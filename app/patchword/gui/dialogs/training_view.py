@@ -1,8 +1,5 @@
 """What the three ways to train have in common."""
 
-from itertools import count
-from pathlib import Path
-
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
@@ -11,11 +8,9 @@ from patchword.gui.jobs import Job
 from patchword.gui.widgets import JobPanel, Label
 from patchword.gui.widgets.charts import BoostingCurve
 from patchword.gui.widgets.fields import Options
-from patchword_core.places import data_folder
 from patchword_core.workflows.downloads import needed_for_training
 from patchword_core.workflows.options import FeatureKind
 
-MODEL_SUFFIX = ".patchword"
 NOTHING_LOST = "Photos that have been looked at are remembered, so starting again is quicker."
 _FEATURES: dict[FeatureKind, tuple[str, str]] = {
     "deep": (
@@ -33,16 +28,8 @@ _FEATURES: dict[FeatureKind, tuple[str, str]] = {
 }
 
 
-def unused_model_path(photos: Path) -> Path:
-    """A place among the user's models, named after the folder of photos."""
-    name = photos.name or "model"
-    stems = (name if number == 1 else f"{name}-{number}" for number in count(1))
-    paths = (data_folder() / "models" / f"{stem}{MODEL_SUFFIX}" for stem in stems)
-    return next(path for path in paths if not path.exists())
-
-
 class FeatureChoice(QWidget):
-    """Deep or classic features, with the download that the choice needs."""
+    """The kind of features, with the download that the choice needs."""
 
     changed = Signal()
 

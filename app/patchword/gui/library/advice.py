@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from patchword.gui.state.session import Session
-from patchword.gui.widgets import counted
+from patchword_core.phrasing import counted
 
 _DECISIONS_WORTH_TRAINING = 20
 

@@ -1,6 +1,6 @@
 """How one photo looks in the grid and in the film strip."""
 
-from PySide6.QtCore import QModelIndex, QObject, QPersistentModelIndex, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen, QPixmap, QPixmapCache
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -10,9 +10,10 @@ from patchword.gui.painting import faded, paint_dot, paint_line
 from patchword.gui.pictures import paint_problem
 from patchword.gui.state.session import Session
 from patchword.gui.theme import tone
+from patchword.gui.widgets.table import Index
+from patchword.gui.widgets.text import percent
 
 _GAP, _PADDING = 2, 5
-_Index = QModelIndex | QPersistentModelIndex
 
 
 class PictureCell(QStyledItemDelegate):
@@ -23,10 +24,10 @@ class PictureCell(QStyledItemDelegate):
         self.size = QSize(104, 82)
         self._session, self._thumbnails = session, thumbnails
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return self.size
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         card = option.rect.adjusted(_GAP, _GAP, -_GAP, -_GAP)
@@ -89,18 +90,18 @@ class CaptionedCell(PictureCell):
     def _paint_words(self, painter: QPainter, line: QRect, file: str, ink: QColor) -> None:
         shown = self._session.listing.shown
         if shown.filter.word is not None and file in shown.scores:
-            paint_line(painter, line, f"{shown.scores[file]:.0%} sure", ink)
+            paint_line(painter, line, f"{percent(shown.scores[file])} sure", ink)
             return
         words, metrics = self._captions.words(file), painter.fontMetrics()
         dot, rest = metrics.height() * 3 // 4, QRect(line)
         for position, word in enumerate(words):
             after = len(words) - position - 1
-            spare = metrics.horizontalAdvance(f" +{after}") if after else 0
+            spare = metrics.horizontalAdvance(f" +{after}") + 4 if after else 0
             width = dot + metrics.horizontalAdvance(word.word) + 1
             if position and width + spare > rest.width():
                 paint_line(painter, rest.adjusted(-3, 0, 5, 0), f"+{after + 1}", tone("muted"))
                 return
-            width = min(width, rest.width() - spare - 4 * bool(after))
+            width = min(width, rest.width() - spare)
             paint_dot(
                 painter,
                 QRect(rest.left(), rest.top(), dot - 3, rest.height()),

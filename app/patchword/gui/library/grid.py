@@ -17,8 +17,9 @@ from patchword.gui.library.captions import CaptionStore
 from patchword.gui.library.cells import CaptionedCell, PictureCell
 from patchword.gui.library.thumbnails import ThumbnailStore
 from patchword.gui.right_of_way import right_of_way
+from patchword.gui.settings import settings
 from patchword.gui.state.session import Session
-from patchword.gui.widgets import settings, tooltip
+from patchword.gui.widgets import tooltip
 
 _CELL_WIDTHS = (116, 142, 176, 230, 320)
 _USUAL_SIZE = 2

@@ -10,7 +10,8 @@ from patchword.gui.painting import paint_dot, paint_line
 from patchword.gui.rows import RowList
 from patchword.gui.state.session import Session
 from patchword.gui.theme import icon, tone
-from patchword.gui.widgets import Label, counted
+from patchword.gui.widgets import Label
+from patchword_core.phrasing import counted
 from patchword_core.words import word_key
 from patchword_core.workflows.library import Show, WordCount, quote
 

@@ -8,7 +8,8 @@ from patchword.gui.review.photo_words import PhotoWords, WordRow
 from patchword.gui.review.region_panel import RegionPanel
 from patchword.gui.state.decisions import Verdict
 from patchword.gui.state.session import Session
-from patchword.gui.widgets import ElidedLabel, Label, counted
+from patchword.gui.widgets import ElidedLabel, Label
+from patchword_core.phrasing import counted
 
 _IN_GRID = "Press Enter to open the photo and review it."
 _IN_VIEWER = "Enter accepts the marked word, and Delete rejects it. Space accepts all and moves on."

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QMouseEvent, QPainter
 
 from patchword.gui.painting import paint_dot, paint_line
-from patchword.gui.review.scores import paint_score, percent, split_row
+from patchword.gui.review.scores import paint_score, score_text, split_row
 from patchword.gui.rows import RowList
 from patchword.gui.state.decisions import Verdict
 from patchword.gui.state.session import Session
@@ -72,7 +72,7 @@ class PhotoWords(RowList[WordRow]):
     def describe(self, row: WordRow) -> str:
         if row.standing in _NOTES:
             return f"{row.word}: {_NOTES[row.standing]}"
-        return f"{row.word}: {row.standing}, {percent(row.score)}"
+        return f"{row.word}: {row.standing}, {score_text(row.score)}"
 
     def point_at(self, word: str | None) -> None:
         words = [row.word for row in self.rows]
@@ -85,9 +85,6 @@ class PhotoWords(RowList[WordRow]):
             if self.rows[position].standing == "suggested":
                 self.put_cursor(position)
                 return
-
-    def button_area(self, position: int, button: Verdict) -> QRect:
-        return _button_areas(self.row_area(position))[button]
 
     def hint_at(self, point: QPoint) -> str:
         pressed = self._button_at(point)

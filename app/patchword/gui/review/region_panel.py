@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from patchword.gui.painting import paint_line
 from patchword.gui.review.fields import Field
-from patchword.gui.review.scores import paint_score, percent, split_row
+from patchword.gui.review.scores import paint_score, score_text, split_row
 from patchword.gui.rows import RowList
 from patchword.gui.state.session import Session
 from patchword.gui.theme import tone
@@ -35,7 +35,7 @@ class Distribution(RowList[LabelRow]):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def describe(self, row: LabelRow) -> str:
-        return row.word if row.score is None else f"{row.word}: {percent(row.score)}"
+        return row.word if row.score is None else f"{row.word}: {score_text(row.score)}"
 
     def paint_row(self, painter: QPainter, area: QRect, row: LabelRow) -> None:
         if row.rank is not None:
@@ -100,7 +100,7 @@ class RegionPanel(QWidget):
         segment = view.segments[region]
         name = f"✓ {segment.word}" if region in view.renamed else segment.word or "no name"
         self.title.setText(f"Region {region + 1}: {name}")
-        self.share.setText(f"{percent(segment.area)} of the photo")
+        self.share.setText(f"{score_text(segment.area)} of the photo")
         if region != was:
             self.field.clear()
             self.bars.scrollToTop()

@@ -5,12 +5,13 @@ from PySide6.QtGui import QColor, QPainter
 
 from patchword.gui.painting import paint_bar, paint_line
 from patchword.gui.theme import tone
+from patchword.gui.widgets.text import percent
 
 _NAME_SHARE = 0.48
 
 
-def percent(score: float) -> str:
-    return "<1%" if score < 0.005 else f"{score:.0%}"
+def score_text(score: float) -> str:
+    return "<1%" if score < 0.005 else percent(score)
 
 
 def split_row(area: QRect) -> tuple[QRect, QRect]:
@@ -22,4 +23,4 @@ def split_row(area: QRect) -> tuple[QRect, QRect]:
 def paint_score(painter: QPainter, area: QRect, score: float, colour: QColor) -> None:
     figure = painter.fontMetrics().horizontalAdvance("100%") + 7
     paint_bar(painter, area.adjusted(0, 0, -figure, 0), score, colour)
-    paint_line(painter, area, percent(score), tone("muted"), right=True)
+    paint_line(painter, area, score_text(score), tone("muted"), right=True)

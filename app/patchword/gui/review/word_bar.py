@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 from patchword.gui.actions import Actions
 from patchword.gui.state.session import Session
 from patchword.gui.theme import swatch
-from patchword.gui.widgets import ElidedLabel, counted
+from patchword.gui.widgets import ElidedLabel
+from patchword_core.phrasing import counted
 
 
 class WordBar(QWidget):

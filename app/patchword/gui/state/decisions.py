@@ -9,8 +9,8 @@ from typing import Literal
 from PySide6.QtCore import QObject, Qt, Signal
 
 from patchword.gui.state.folder import OpenFolder
-from patchword.gui.widgets import counted
 from patchword_core.errors import PatchwordError
+from patchword_core.phrasing import counted
 from patchword_core.workflows.library import Change, Library, PhotoView
 
 Verdict = Literal["accept", "reject", "clear"]

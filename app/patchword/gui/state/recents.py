@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from patchword.gui.widgets import settings
+from patchword.gui.settings import settings
 
 _MOST = 8
 

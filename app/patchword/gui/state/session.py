@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from patchword.gui.dialogs.workers import chosen_workers
 from patchword.gui.jobs import stop_all_jobs
 from patchword.gui.state.batch import Batch
 from patchword.gui.state.decisions import Decisions, Outcome
@@ -16,10 +15,10 @@ from patchword.gui.state.latest import Latest
 from patchword.gui.state.listing import Listing
 from patchword.gui.state.model import ActiveModel
 from patchword.gui.state.photo import CurrentPhoto
-from patchword.gui.widgets import counted
 from patchword_core.errors import PatchwordError
+from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
-from patchword_core.workflows.preferences import remember_model
+from patchword_core.workflows.preferences import chosen_workers, remember_model
 
 if TYPE_CHECKING:
     from patchword_core.workflows.annotate import Predicts

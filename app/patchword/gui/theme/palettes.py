@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
+from patchword.gui.settings import settings
 from patchword.gui.theme.icons import app_icon
-from patchword.gui.theme.settings import settings
 
 APPEARANCE_KEY = "appearance"
 Tone = Literal["good", "bad", "warning", "muted", "faint", "accent"]

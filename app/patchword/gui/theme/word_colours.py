@@ -1,21 +1,24 @@
 """One colour for each word, the same on every screen and in light and dark."""
 
 import zlib
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
 from PySide6.QtGui import QColor
 
-from patchword_core.arrays import Floats
+from patchword_core.arrays import Floats, Ints
 from patchword_core.predictions import Lexicon
 from patchword_core.words import word_key
 
 # A word keeps its own favourite colour while that is at least this far, as a share of the best
-# distance still to be had, from the colours of the commoner words just before it.
+# distance still to be had, from the colours of its rivals.
 _FAR_ENOUGH = 0.8
 _DISTINCT = 0.12
-_RIVALS = 30
 _LEADERS = 20
+# Up to this many words are all rivals. Beyond that there are too few colours to go round.
+_ALL_APART = 30
+_FEW = 4
 # Green water and pink grass are slow to read, so these words favour their own lightness and hue.
 _NATURAL = {
     "sky": (0.8, 220), "water": (0.56, 258), "sea": (0.58, 210), "cloud": (0.72, 305),
@@ -69,15 +72,33 @@ def _favourite(key: str) -> int:
 
 @lru_cache(maxsize=8)
 def _assign(lexicon: Lexicon) -> dict[str, int]:
-    assigned: dict[str, int] = {}
-    taken: list[int] = []
-    commonest = np.argsort(-lexicon.counts.astype(float), kind="stable")
-    keys = [word_key(lexicon.words[index]) for index in commonest]
+    keys = list(map(word_key, lexicon.words))
+    by_count = np.argsort(-lexicon.counts.astype(float), kind="stable").tolist()
     # The leaders choose in a fixed order, so that a change in their counts moves no colour.
-    keys[:_LEADERS] = sorted(keys[:_LEADERS], key=lambda key: (key not in _NATURAL, key))
-    for key in keys:
-        room = _DISTANCES[taken[-_RIVALS:]].min(axis=0, initial=1.0)
+    leaders = sorted(by_count[:_LEADERS], key=lambda word: (keys[word] not in _NATURAL, keys[word]))
+    order = leaders + by_count[_LEADERS:]
+    linked: list[list[int]] = [[] for _ in keys]
+    colours: dict[int, int] = {}
+    for turn, (word, partners) in enumerate(_with_earlier_partners(order, lexicon.edges)):
+        rivals = order[:turn]
+        if turn >= _ALL_APART:
+            # The words likeliest to share a photo with it, and its neighbours in a list by count.
+            cousins = [cousin for partner in partners for cousin in linked[partner][:_FEW]]
+            rivals = [*by_count[:_FEW], *partners, *cousins[:_FEW], *order[turn - _FEW : turn]]
+        room = _DISTANCES[[colours[rival] for rival in rivals]].min(axis=0, initial=1.0)
         free = np.flatnonzero(room >= min(_FAR_ENOUGH * room.max(), _DISTINCT))
-        assigned[key] = int(free[_DISTANCES[_favourite(key), free].argmin()])
-        taken.append(assigned[key])
-    return assigned
+        colours[word] = int(free[_DISTANCES[_favourite(keys[word]), free].argmin()])
+        for partner in partners:
+            linked[partner].append(word)
+            linked[word].append(partner)
+    return {keys[word]: colour for word, colour in colours.items()}
+
+
+def _with_earlier_partners(order: list[int], edges: Ints) -> Iterator[tuple[int, list[int]]]:
+    """Each word in turn, with the first few words that the label tree joins it to."""
+    turns = np.argsort(order)
+    partners: list[list[int]] = [[] for _ in order]
+    for earlier, later in np.sort(turns[edges], axis=1).tolist():
+        if len(partners[later]) < _FEW:
+            partners[later].append(order[earlier])
+    return zip(order, partners, strict=True)

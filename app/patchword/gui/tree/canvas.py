@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 from patchword.gui.tree.drawing import Drawing, Marks
 from patchword.gui.tree.painting import Emphasis, paint
 from patchword.gui.tree.picking import Hit, pick
-from patchword.gui.widgets import counted, tooltip
+from patchword.gui.widgets import tooltip
 from patchword_core.arrays import Bools
+from patchword_core.phrasing import counted
 from patchword_core.words import word_key
 
 ZOOM_STEP = 1.3
@@ -103,9 +104,6 @@ class TreeCanvas(QWidget):
         self._moved = True
         self._show(min(before * factor, _MOST_ZOOM))
         self._origin = about - (about - self._origin) * (self.marks.zoom / before)
-
-    def position_of(self, word: str) -> QPointF:
-        return self._origin + QPointF(*self.marks.centres[self._keys.index(word_key(word))])
 
     def emphasis(self) -> Emphasis:
         links = self.drawing.links

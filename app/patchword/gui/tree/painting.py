@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QLineF, QMarginsF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QImageWriter, QPaintEngine, QPainter, QPalette, QPen
+from PySide6.QtGui import QImage, QImageWriter, QPaintEngine, QPainter, QPalette, QPen
 from PySide6.QtSvg import QSvgGenerator
 
+from patchword.gui.painting import faded
 from patchword.gui.theme import text_on
 from patchword.gui.tree.drawing import Drawing, Marks
 from patchword_core.arrays import Bools
@@ -128,8 +129,7 @@ def _paint_links(
 def _paint_name(
     painter: QPainter, drawing: Drawing, marks: Marks, word: int, lit: bool, palette: QPalette
 ) -> None:
-    plate = QColor(drawing.colours[word] if lit else palette.base().color())
-    plate.setAlphaF(1.0 if lit else 0.8)
+    plate = drawing.colours[word] if lit else faded(palette.base().color(), 0.8)
     rect = QRectF(0, 0, *drawing.sizes[word].tolist())
     painter.save()
     painter.translate(*marks.corners[word].tolist())

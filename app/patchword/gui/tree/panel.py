@@ -13,10 +13,11 @@ from patchword.gui.theme import icon
 from patchword.gui.tree.canvas import ZOOM_STEP, TreeCanvas
 from patchword.gui.tree.drawing import Drawing, draw_up
 from patchword.gui.tree.painting import save_picture
-from patchword.gui.widgets import ElidedLabel, Label, counted, show_error
+from patchword.gui.widgets import ElidedLabel, Label, show_error
 from patchword.gui.widgets.choosers import choose_destination
 from patchword.gui.widgets.job_slot import JobSlot
 from patchword_core.errors import PatchwordError
+from patchword_core.phrasing import counted
 from patchword_core.predictions import Lexicon
 
 _NO_MODEL = "The label tree shows which words go together. Train a model, or open one, to see it."

@@ -14,11 +14,12 @@ from PySide6.QtGui import (
     QTransform,
 )
 
+from patchword.gui.painting import faded
 from patchword.gui.theme import text_on
 from patchword.gui.viewer.placement import place_name
 from patchword.gui.viewer.regions import Regions
 
-_TINT_ALPHA = 46
+_TINT = 0.18
 _LONGEST_NAME = 180.0
 _SCRIM = QColor(20, 20, 24, 215)
 # Lightness rises steadily from cold to hot, so the map reads without colour vision.
@@ -40,9 +41,7 @@ class Mark:
 def named_mark(caption: str | None, colour: QColor | None) -> Mark:
     if colour is None:
         return Mark(caption, QColor("#c8c8c8"), QColor(0, 0, 0, 0))
-    fill = QColor(colour)
-    fill.setAlpha(_TINT_ALPHA)
-    return Mark(caption, colour, fill)
+    return Mark(caption, colour, faded(colour, _TINT))
 
 
 def heat_mark(score: float) -> Mark:

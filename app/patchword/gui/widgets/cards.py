@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
+from patchword.gui.painting import faded
 from patchword.gui.theme import tone
 from patchword.gui.theme.palettes import Tone
 from patchword.gui.widgets.labels import Label, Role
@@ -20,9 +21,7 @@ class Card(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         edge, fill = tone(self.tint or "faint"), self.palette().base().color()
         if self.tint:
-            fill = tone(self.tint)
-            fill.setAlphaF(0.09)
-            edge.setAlphaF(0.5)
+            edge, fill = faded(edge, 0.5), faded(edge, 0.09)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(edge)

@@ -7,9 +7,21 @@ from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
 from patchword.gui.widgets.labels import ElidedLabel, Label
 
 if TYPE_CHECKING:
-    from patchword.gui.jobs import Job, Status
+    from patchword.gui.job_status import Status
+    from patchword.gui.jobs import Job
 
 _BAR_STEPS = 1000
+
+
+class FractionBar(QProgressBar):
+    def __init__(self) -> None:
+        super().__init__(textVisible=False)
+        self.setFixedHeight(10)
+
+    def show_fraction(self, fraction: float | None) -> None:
+        """None shows that work goes on, but not how far it is."""
+        self.setRange(0, 0 if fraction is None else _BAR_STEPS)
+        self.setValue(round((fraction or 0) * _BAR_STEPS))
 
 
 class JobPanel(QWidget):
@@ -19,8 +31,7 @@ class JobPanel(QWidget):
         super().__init__(parent)
         self.stage = ElidedLabel()
         self.detail = Label(role="muted")
-        self.bar = QProgressBar(textVisible=False)
-        self.bar.setFixedHeight(10)
+        self.bar = FractionBar()
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.stage, 0, 0)
@@ -33,7 +44,7 @@ class JobPanel(QWidget):
         self._job = job
         self.stage.setText(stage)
         self.detail.clear()
-        self.bar.setRange(0, 0)
+        self.bar.show_fraction(None)
         job.progressed.connect(self._show_status)
         job.ended.connect(self._hide_if_idle)
         self.show()
@@ -41,8 +52,7 @@ class JobPanel(QWidget):
     def _show_status(self, status: "Status") -> None:
         self.stage.setText(status.stage)
         self.detail.setText(status.detail)
-        self.bar.setRange(0, 0 if status.fraction is None else _BAR_STEPS)
-        self.bar.setValue(round((status.fraction or 0) * _BAR_STEPS))
+        self.bar.show_fraction(status.fraction)
 
     def _hide_if_idle(self) -> None:
         # A job's result may already have started the next job.

@@ -30,10 +30,6 @@ def menu_text(text: str) -> str:
     return text.replace("&", "&&").replace("\t", " ")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def percent(share: float) -> str:
     """Only what is perfect reads 100%."""
     return f"{share if share > 1 - 1e-6 else min(share, 0.99):.0%}"

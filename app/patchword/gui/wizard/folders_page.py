@@ -10,7 +10,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.jobs import Job
 from patchword.gui.theme import icon, tone
-from patchword.gui.widgets import JobPanel, counted, show_info
+from patchword.gui.widgets import JobPanel, show_info
 from patchword.gui.widgets.cards import Notice
 from patchword.gui.widgets.choosers import choose_folder
 from patchword.gui.widgets.fields import button, row
@@ -23,6 +23,7 @@ from patchword.gui.wizard.invitation import Invitation
 from patchword.gui.wizard.page import Page
 from patchword.gui.wizard.samples import Samples
 from patchword.gui.wizard.survey import Survey, survey_folder
+from patchword_core.phrasing import counted
 from patchword_core.workflows.caption_options import CaptionOptions
 from patchword_core.workflows.examples import Example
 from patchword_core.workflows.preferences import caption_options

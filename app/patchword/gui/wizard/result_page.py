@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QVBoxLayout, QWizard
 
 from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.dialogs.quality_view import QualityView
-from patchword.gui.dialogs.training_view import MODEL_SUFFIX, unused_model_path
 from patchword.gui.widgets import Label
 from patchword.gui.widgets.choosers import choose_destination, choose_folder
 from patchword.gui.widgets.fields import PathField
 from patchword.gui.wizard.page import Page
+from patchword_core.places import MODEL_SUFFIX, unused_model_path
 from patchword_core.workflows.train import Training
 
 

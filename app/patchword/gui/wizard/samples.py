@@ -9,6 +9,7 @@ from PySide6.QtGui import QHelpEvent, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from patchword.gui.jobs import Job
+from patchword.gui.pictures import to_image
 from patchword.gui.theme import tone
 from patchword.gui.widgets import tooltip
 from patchword.gui.widgets.job_slot import JobSlot
@@ -32,9 +33,7 @@ def _load(examples: Sequence[Example], progress: Progress) -> Iterator[tuple[str
             pixels = folders[example.folder].get(example.file)
         except UnreadableFile:
             continue
-        height, width, _ = pixels.shape
-        image = QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888)
-        yield _key(example), image.copy()
+        yield _key(example), to_image(pixels)
 
 
 class Samples(QWidget):

@@ -8,7 +8,6 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget, QWizard
 
 from patchword.gui.dialogs.training_view import NOTHING_LOST
-from patchword.gui.dialogs.workers import chosen_workers
 from patchword.gui.jobs import Job
 from patchword.gui.widgets import confirm, show_error
 from patchword.gui.widgets.job_slot import JobSlot
@@ -20,6 +19,7 @@ from patchword.gui.wizard.progress_page import ProgressPage
 from patchword.gui.wizard.result_page import ResultPage
 from patchword.gui.wizard.words_page import WordsPage
 from patchword_core.errors import PatchwordError
+from patchword_core.workflows.preferences import chosen_workers
 from patchword_core.workflows.train import Training, check_destination, save_training, train_model
 
 _Button = QWizard.WizardButton
@@ -122,7 +122,6 @@ class TrainWizard(QWizard):
             lambda progress: train_model(
                 folders,
                 options,
-                captions=None,
                 choices=choices,
                 jobs=chosen_workers(),
                 progress=progress,

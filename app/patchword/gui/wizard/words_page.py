@@ -4,7 +4,7 @@ from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSpinBox, QTableView
 
-from patchword.gui.widgets import ElidedLabel, Label, counted, show_error
+from patchword.gui.widgets import ElidedLabel, Label, show_error
 from patchword.gui.widgets.fields import button, row
 from patchword.gui.widgets.table import RecordTable
 from patchword.gui.wizard.folders_page import FoldersPage
@@ -13,6 +13,7 @@ from patchword.gui.wizard.samples import Samples
 from patchword.gui.wizard.vocabulary import Entry, Vocabulary
 from patchword.gui.wizard.word_list import ENOUGH_EXAMPLES, WordList
 from patchword_core.errors import PatchwordError
+from patchword_core.phrasing import counted
 from patchword_core.words import MAX_VOCABULARY, word_key
 from patchword_core.workflows.options import WordChoices, default_min_count
 from patchword_core.workflows.preferences import remember_word_choices, word_choices

@@ -9,8 +9,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from huggingface_hub import constants, get_session
 
+from patchword_core.digests import file_digest
 from patchword_core.errors import Cancelled, PatchwordError
-from patchword_core.features.backbone.published import sha256_of
 from patchword_core.progress import Progress
 
 _CHUNK = 1 << 18
@@ -36,7 +36,7 @@ def download(url: str, path: Path, size: int, sha256: str, progress: Progress) -
             progress.advance(size)
             return
         _complete(url, partial, size, progress)
-        if sha256_of(partial) != sha256:
+        if file_digest(partial) != sha256:
             partial.unlink()
             raise DownloadFailed(_WRONG_FILE)
         partial.replace(path)

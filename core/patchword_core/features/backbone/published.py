@@ -1,6 +1,5 @@
 """The exact files of the pretrained models, as their publishers released them."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,11 +32,6 @@ class Published:
     def snapshot(self, hub_cache: Path) -> Path:
         repository = "models--" + self.repository.replace("/", "--")
         return hub_cache / repository / "snapshots" / self.revision
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 DINOV2 = Published(

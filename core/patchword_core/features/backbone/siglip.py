@@ -55,9 +55,6 @@ class Siglip:
         vectors = runtime.run(self.graph, patches=patches)
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
-    def image_vector(self, pixels: Pixels) -> Floats:
-        return np.asarray(self.views(pixels)[0])
-
 
 def encoder_blocks(file: Checkpoint, tower: str) -> list[Block]:
     return [

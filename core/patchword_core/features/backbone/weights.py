@@ -9,8 +9,9 @@ from huggingface_hub import constants
 from safetensors import SafetensorError, safe_open
 
 from patchword_core.atomic import replacing
+from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError
-from patchword_core.features.backbone.published import TENSORS, Published, PublishedFile, sha256_of
+from patchword_core.features.backbone.published import TENSORS, Published, PublishedFile
 from patchword_core.places import cache_folder, settings_folder
 from patchword_core.progress import Progress
 
@@ -143,5 +144,5 @@ def _remembered_sha256(path: Path) -> str:
     note = cache_folder() / "graphs" / f"{hashlib.sha256(state).hexdigest()[:24]}.sha256"
     if not note.is_file():
         with replacing(note) as stream:
-            stream.write(sha256_of(path).encode())
+            stream.write(file_digest(path).encode())
     return note.read_text(encoding="ascii")

@@ -9,7 +9,6 @@ from typing import TypeVar
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.captions.decoding import read_text
-from patchword_core.files.captions.findings import count
 from patchword_core.files.captions.json_files import parse_json
 from patchword_core.files.captions.reading import Reading
 from patchword_core.files.captions.wording import to_words
@@ -18,6 +17,7 @@ from patchword_core.files.images.formats import suffix_of, without_suffix
 from patchword_core.files.limits import MAX_TABLE_BYTES, MAX_TEXT_BYTES, read_limited
 from patchword_core.files.xmp.parsing import parse_xml, read_xml_bytes
 from patchword_core.files.xmp.reading import Keywords, read_keywords
+from patchword_core.phrasing import counted
 
 T = TypeVar("T")
 _YOLO_LINE = re.compile(r"\d+(?:[ \t]+[-\d.e]+){4,}[ \t]*(?:\n|$)")
@@ -39,10 +39,12 @@ def read_text_files(reading: Reading, texts: Companions) -> None:
     words, style = to_words(captions, "unknown", reading, "The .txt files")
     findings.add("text", f".txt files beside the photos (as {style})", words)
     if doubts:
-        more = f" The same goes for {count(len(doubts) - 1, 'more file')}." if doubts[1:] else ""
+        more = f" The same goes for {counted(len(doubts) - 1, 'more file')}." if doubts[1:] else ""
         findings.notes.append(doubts[0] + more)
     if boxes:
-        findings.notes.append(f"Passed over {count(boxes, '.txt file')} of YOLO boxes, not words.")
+        findings.notes.append(
+            f"Passed over {counted(boxes, '.txt file')} of YOLO boxes, not words."
+        )
 
 
 def read_sidecar(path: Path) -> Keywords:
@@ -108,7 +110,7 @@ def read_voc_files(reading: Reading, files: list[str], folder: Path) -> None:
             missing.append(file)
     reading.findings.add("shapes", "Pascal VOC files", words)
     if missing:
-        more = f", as are those of {count(len(missing) - 1, 'more file')}" if missing[1:] else ""
+        more = f", as are those of {counted(len(missing) - 1, 'more file')}" if missing[1:] else ""
         reading.findings.fail(missing[0], f"Its photo is missing from the folder{more}.")
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.files.captions.findings import some
 from patchword_core.files.captions.layout import Table, column_called
 from patchword_core.files.captions.names import looks_like_photo
+from patchword_core.phrasing import some
 
 _MARKS = {
     **dict.fromkeys(("true", "yes", "y", "x", "✓", "✔", "wahr", "ja", "vrai", "oui"), True),

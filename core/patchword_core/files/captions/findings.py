@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from patchword_core.files.captions.options import SourceKind
+from patchword_core.phrasing import counted
 from patchword_core.records import Problem
 
 
@@ -16,7 +17,7 @@ class Source:
     photos: int
 
     def __str__(self) -> str:
-        return f"{self.name}: {count(self.photos, 'photo')}"
+        return f"{self.name}: {counted(self.photos, 'photo')}"
 
 
 @dataclass
@@ -40,12 +41,3 @@ class Findings:
         problem = Problem(file, reason)
         self.problems.append(problem)
         self.spoiled |= dict.fromkeys(photos, f"{file}: {reason}")
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def some(names: Sequence[str], most: int = 3) -> str:
-    shown = ", ".join(name if len(name) <= 80 else f"{name[:79]}…" for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

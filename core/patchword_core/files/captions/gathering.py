@@ -21,11 +21,10 @@ from patchword_core.files.captions.options import CaptionOptions, SourceKind
 from patchword_core.files.captions.reading import Reading
 from patchword_core.files.captions.table_files import read_found_tables, read_named_table
 from patchword_core.files.captions.wording import to_words
-from patchword_core.files.companions import Companions, match_companions
+from patchword_core.files.companions import Companions, match_companions, match_sidecars
 from patchword_core.files.folders import Listing, list_folder
 from patchword_core.files.images.formats import suffix_of, without_suffix
 from patchword_core.files.xmp.reading import Keywords
-from patchword_core.files.xmp.sidecars import match_sidecars
 from patchword_core.progress import Progress
 
 # Folders that divide a data set or a memory card say nothing about the photos.

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Sequence
 
-from patchword_core.files.captions.findings import some
+from patchword_core.phrasing import some
 
 _SEMICOLONS = ";；\n\t"
 _COMMAS = ",，、"

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.files.captions.findings import some
 from patchword_core.files.captions.grids import Grid
 from patchword_core.files.captions.headings import Role, plain, role_of
 from patchword_core.files.captions.names import looks_like_photo
+from patchword_core.phrasing import some
 
 FindPhotos = Callable[[str], list[str]]
 _SAMPLE_ROWS = 300

@@ -11,9 +11,10 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from patchword_core.files.captions.findings import Findings, count, some
+from patchword_core.files.captions.findings import Findings
 from patchword_core.files.folders import raw_twins
 from patchword_core.files.images.formats import PHOTO_SUFFIXES, suffix_of, without_suffix
+from patchword_core.phrasing import counted, some
 
 
 @dataclass
@@ -26,7 +27,7 @@ class Matches:
         if self.missing:
             findings.fail(
                 file,
-                f"It has captions for {count(len(self.missing), 'photo')} missing from the "
+                f"It has captions for {counted(len(self.missing), 'photo')} missing from the "
                 f"folder: {some(self.missing)}.",
             )
         if self.ambiguous:

@@ -7,7 +7,6 @@ from itertools import compress
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.captions.columns import BLANKS, WordColumns, choose_columns, flag_value
-from patchword_core.files.captions.findings import count, some
 from patchword_core.files.captions.grids import Grid
 from patchword_core.files.captions.headings import plain
 from patchword_core.files.captions.layout import (
@@ -20,6 +19,7 @@ from patchword_core.files.captions.layout import (
 from patchword_core.files.captions.names import looks_like_photo
 from patchword_core.files.captions.reading import CaptionFile, Reading
 from patchword_core.files.captions.wording import Hint, to_words
+from patchword_core.phrasing import counted, some
 
 HOLDS_SUGGESTIONS = (
     "It is an export that holds unreviewed suggestions. To learn from it all the same, name it "
@@ -63,7 +63,7 @@ def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
         )
     if strays:
         findings.notes.append(
-            f"{label}: Passed over {count(len(strays), 'row')} with no photo's name: "
+            f"{label}: Passed over {counted(len(strays), 'row')} with no photo's name: "
             f"{some(strays)}."
         )
 
@@ -101,7 +101,7 @@ def _words(
         read(column, wordless)
     phrases = [f"{some(titles)} as {style}" for style, titles in ways.items()]
     if columns.flags:
-        phrases.insert(0, f"{count(len(columns.flags), 'column')} of 0 and 1")
+        phrases.insert(0, f"{counted(len(columns.flags), 'column')} of 0 and 1")
     return words, phrases
 
 

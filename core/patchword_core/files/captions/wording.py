@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from patchword_core.files.captions.findings import some
 from patchword_core.files.captions.keyword_lists import (
     choose_separators,
     list_items,
@@ -15,7 +14,8 @@ from patchword_core.files.captions.keyword_lists import (
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.captions.reading import Reading
 from patchword_core.files.captions.sentences import sentence_words, stop_words
-from patchword_core.words import word_key
+from patchword_core.phrasing import some
+from patchword_core.words import UNWRITABLE, word_key
 
 # What a column's heading promises. A "word" is one whole keyword, and a "description" is prose
 # however short.
@@ -23,8 +23,6 @@ Hint = Literal["word", "keywords", "sentences", "description", "unknown"]
 Caption = tuple[str, str]
 _NEARLY_ALL = 0.9
 _SAMPLE = 100
-# Control codes and halves of characters, which no sidecar or catalog could hold.
-_UNWRITABLE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def to_words(
@@ -63,7 +61,7 @@ def common_spellings(words: Iterable[str]) -> dict[str, str]:
     shown: dict[str, str] = {}
     spellings = {}
     for word, _ in Counter(words).most_common():
-        if clean := _UNWRITABLE.sub("", word).strip():
+        if clean := UNWRITABLE.sub("", word).strip():
             spellings[word] = shown.setdefault(word_key(clean), clean)
     return spellings
 

@@ -12,8 +12,9 @@ import numpy as np
 
 from patchword_core.arrays import Bools, Ints
 from patchword_core.files.exports.masks import Labels
-from patchword_core.files.exports.photo import ExportedPhoto, json_bytes, rounded
+from patchword_core.files.exports.photo import ExportedPhoto, json_bytes
 from patchword_core.files.exports.tables import word_records
+from patchword_core.records import rounded
 
 _INFO = {"description": "Model-labelled by Patchword, with its user's decisions applied"}
 

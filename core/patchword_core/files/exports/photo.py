@@ -47,9 +47,5 @@ class ExportedPhoto:
         return float(np.average(scores, weights=[segment.area for segment in named]))
 
 
-def rounded(value: float) -> float:
-    return float(f"{value:.6g}")
-
-
 def json_bytes(record: object) -> bytes:
     return json.dumps(record, ensure_ascii=False).encode()

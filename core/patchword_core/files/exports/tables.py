@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import BinaryIO
 
-from patchword_core.files.exports.photo import ExportedPhoto, json_bytes, rounded
-from patchword_core.records import Problem, Segment
+from patchword_core.files.exports.photo import ExportedPhoto, json_bytes
+from patchword_core.records import Problem, Segment, rounded
 
 # What a spreadsheet would run. Apostrophes before it count too, so that reading can undo the guard.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")

@@ -1,11 +1,10 @@
 """Which items a word becomes in XMP's three keyword lists."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.words import word_key
+from patchword_core.words import UNWRITABLE, word_key
 
 FLAT = "dc:subject"
 PATHS = "lr:hierarchicalSubject"
@@ -14,8 +13,6 @@ LIST_NAMES = (FLAT, PATHS, TAGS)
 
 # Items by list name. A list that the file does not have is absent.
 KeywordLists: TypeAlias = Mapping[str, Sequence[str]]
-
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def missing_words(words: Iterable[str], present: Iterable[str]) -> list[str]:
@@ -34,9 +31,9 @@ def items_to_add(
 ) -> dict[str, list[str]]:
     """Programs read one list and ignore the rest, so a list begun here repeats `carried` first."""
     for word in words:
-        if _NOT_IN_XML.search(word):
+        if UNWRITABLE.search(word):
             raise UnreadableFile(f"The word {word!r} holds a character that XMP cannot store.")
-    carried = [word for word in carried if not _NOT_IN_XML.search(word)]
+    carried = [word for word in carried if not UNWRITABLE.search(word)]
     additions = {}
     for name, to_item in _ITEMS.items():
         if name == TAGS and name not in lists:

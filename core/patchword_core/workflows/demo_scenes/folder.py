@@ -8,6 +8,7 @@ from pathlib import Path
 from PIL import Image
 
 from patchword_core.atomic import replacing
+from patchword_core.files.exports.masks import LABELS_FILE, Labels
 from patchword_core.progress import Progress
 from patchword_core.workflows.demo_scenes.canvas import WORDS
 from patchword_core.workflows.demo_scenes.landscape import draw_scene
@@ -42,6 +43,6 @@ def write_scenes(
         with replacing(folder / "captions.csv") as stream:
             stream.write(table.getvalue().encode())
     if masks is not None:
-        with replacing(masks / "labels.txt") as stream:
-            stream.write("".join(f"{word}\n" for word in WORDS).encode())
+        with replacing(masks / LABELS_FILE) as stream:
+            stream.write(Labels(WORDS).text())
     return list(names)

@@ -9,8 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from patchword_core.catalog.export_ledger import ExportLedger
+from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError
-from patchword_core.files.digests import file_digest
 from patchword_core.files.exports.masks import LABELS_FILE
 from patchword_core.files.images.formats import without_suffix
 from patchword_core.progress import Progress
@@ -35,6 +35,13 @@ class ExportPlan:
     def photos(self) -> int:
         """How many will be looked at. Those without results are then passed over."""
         return len(self.files)
+
+    @property
+    def needs(self) -> str:
+        """What a photo must have to be exported."""
+        if FORMATS[self.format].needs_regions:
+            return "regions"
+        return "accepted words" if self.accepted_only else "words"
 
     def covers(self, view: PhotoView) -> bool:
         """A photo that nobody has looked at is unknown, so it is not given as having no words."""
@@ -124,10 +131,9 @@ def _refuse_photos(conflicts: Sequence[Path], library: Library) -> None:
 
 
 def _why_nothing(plan: ExportPlan) -> str:
-    if FORMATS[plan.format].needs_regions:
-        lack, remedy = "regions", "Annotate them with a trained model first."
-    elif plan.accepted_only:
-        lack, remedy = "accepted words", "Review some first, or export suggestions too."
-    else:
-        lack, remedy = "words", "Annotate them first."
-    return f"The photos in {plan.library.folder} have no {lack} to export. {remedy}"
+    remedy = {
+        "regions": "Annotate them with a trained model first.",
+        "accepted words": "Review some first, or export suggestions too.",
+        "words": "Annotate them first.",
+    }[plan.needs]
+    return f"The photos in {plan.library.folder} have no {plan.needs} to export. {remedy}"

@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from patchword_core.atomic import replacing
-from patchword_core.catalog.export_ledger import ExportLedger
+from patchword_core.catalog.export_ledger import Companion, ExportLedger
+from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError
-from patchword_core.files.digests import file_digest
 from patchword_core.files.exports import tables
 from patchword_core.files.exports.coco import coco_image, write_coco
 from patchword_core.files.exports.masks import LABELS_FILE, Labels, mask_png
 from patchword_core.files.exports.photo import ExportedPhoto, ExportedWord
+from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.workflows.export.planning import ExportPlan
@@ -33,10 +34,10 @@ _BATCH = 4 * _THREADS
 
 @dataclass(frozen=True)
 class Exported:
-    """`passed_over` counts the photos that have no results for the format."""
+    """`left_out` is a sentence about the photos with no results for the format, if any."""
 
     photos: int
-    passed_over: int
+    left_out: str
     destination: Path
     problems: tuple[Problem, ...]
 
@@ -58,7 +59,10 @@ def run_export(
             _write_file(plan, results)
             ledger.record({plan.destination: file_digest(plan.destination)})
     passed_over = plan.photos - results.count - len(results.problems)
-    return Exported(results.count, passed_over, plan.destination, tuple(results.problems))
+    left_out = (
+        f"Left out {counted(passed_over, 'photo')} with no {plan.needs}." if passed_over else ""
+    )
+    return Exported(results.count, left_out, plan.destination, tuple(results.problems))
 
 
 class _Results:
@@ -123,8 +127,22 @@ def _fill_folder(plan: ExportPlan, photos: Iterable[ExportedPhoto], ledger: Expo
         render = partial(mask_png, labels=labels)
     else:
         render = tables.caption_text if plan.format == "txt" else _labelme_renderer(plan)
-    for batch in _in_threads(lambda photo: (plan.path_for(photo.file), render(photo)), photos):
-        _save(dict(batch), ledger)
+    is_beside_photos = plan.format != "masks" and plan.destination == plan.library.folder
+    for batch in _in_threads(lambda photo: (photo, render(photo)), photos):
+        if is_beside_photos:
+            ledger.record_companions(_companions(plan, batch))
+        _save({plan.path_for(photo.file): data for photo, data in batch}, ledger)
+
+
+def _companions(plan: ExportPlan, batch: list[tuple[ExportedPhoto, bytes]]) -> Iterator[Companion]:
+    """Beside its photo a file is read as a caption, in which a guess must stay a guess."""
+    pictures = plan.library.pictures([photo.file for photo, _ in batch])
+    for photo, data in batch:
+        if picture := pictures.get(photo.file):
+            words = list(dict.fromkeys([*(each.word for each in photo.words), *photo.region_words]))
+            accepted = {each.word for each in photo.words if each.state == "accepted"}
+            guesses = [word for word in words if word not in accepted]
+            yield Companion(picture, hashlib.sha256(data).hexdigest(), words, guesses)
 
 
 def _mask_labels(plan: ExportPlan) -> Labels:

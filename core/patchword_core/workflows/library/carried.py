@@ -43,7 +43,7 @@ def read_carried(
         rows = [(p.file, p.words, p.width, p.height, p.problem) for p in scan.photos]
         with suppress(PatchwordError):
             open_cache().put("captions", key, zlib.compress(json.dumps(rows).encode(), level=1))
-    # Suggestions that were written out as keywords are still nobody's word.
+    # Suggestions that were written out, as keywords or in an export, are still nobody's word.
     written = read_written(folder, [file for file, words, *_ in rows if words], progress)
     carried = {}
     for file, words, width, height, problem in rows:

@@ -63,6 +63,9 @@ class Library:
     def path(self, file: str) -> Path:
         return self.folder / file
 
+    def pictures(self, files: Sequence[str]) -> dict[str, str]:
+        return self._roll.recogniser.pictures(files, Progress())
+
     def find(self, typed: str) -> str:
         """The file that the user means, typed with either slash, in any case, or in full."""
         if typed in self._roll:
@@ -169,15 +172,6 @@ class Library:
         clear: Sequence[str] = (),
     ) -> Change:
         return reviewing.decide(self._roll, files, accept, reject, clear)
-
-    def accept(self, files: Sequence[str], word: str) -> Change:
-        return self.decide(files, accept=[word])
-
-    def reject(self, files: Sequence[str], word: str) -> Change:
-        return self.decide(files, reject=[word])
-
-    def clear(self, files: Sequence[str], word: str) -> Change:
-        return self.decide(files, clear=[word])
 
     def rename_segment(self, view: PhotoView, segment_id: int, word: str | None) -> Change:
         """Name a segment of the view that the user saw, and accept the word. None unnames it."""

@@ -8,9 +8,8 @@ from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from patchword_core.arrays import Floats
+from patchword_core.arrays import Arrays, Floats
 from patchword_core.catalog.decisions import Verdict
-from patchword_core.catalog.packing import Arrays
 from patchword_core.learning.inference import FREE, marginals
 from patchword_core.predictions import Lexicon
 from patchword_core.words import MAX_VOCABULARY, word_key

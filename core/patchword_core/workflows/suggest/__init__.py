@@ -3,8 +3,6 @@
 from patchword_core.workflows.suggest.suggester import (
     Suggester,
     prepare_suggester,
-    require_photos,
-    suggest_words,
 )
 from patchword_core.workflows.suggest.word_lists import parse_words, starter_vocabulary
 
@@ -12,7 +10,5 @@ __all__ = [
     "Suggester",
     "parse_words",
     "prepare_suggester",
-    "require_photos",
     "starter_vocabulary",
-    "suggest_words",
 ]

@@ -2,20 +2,18 @@
 
 import hashlib
 import json
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from patchword_core.catalog.packing import Arrays
-from patchword_core.errors import PatchwordError
+from patchword_core.arrays import Arrays
 from patchword_core.features.backbone.siglip import Siglip
-from patchword_core.files.folders import find_photos
 from patchword_core.learning.zero_shot import RULE_VERSION, THRESHOLD, ZeroShot, probability
 from patchword_core.predictions import Lexicon, Prediction
 from patchword_core.progress import Progress
-from patchword_core.workflows.annotate import Annotated, annotate_folder
+from patchword_core.workflows.annotate import require_photos
 from patchword_core.workflows.suggest.vectors import PhotoVectors, WordVectors
 from patchword_core.workflows.suggest.word_lists import checked, starter_vocabulary
 
@@ -41,18 +39,6 @@ class Suggester:
             )
             for photo, odds in zip(features, log_odds, strict=True)
         ]
-
-
-def suggest_words(
-    folder: Path,
-    words: Sequence[str] | None = None,
-    *,
-    jobs: int | None = None,
-    progress: Progress | None = None,
-) -> Generator[Annotated, None, None]:
-    """Every photo in name order, each stored before it is yielded. Downloads without asking."""
-    suggester = prepare_suggester(folder, words, jobs=jobs, progress=progress)
-    yield from annotate_folder(folder, suggester, jobs=jobs, progress=progress)
 
 
 def prepare_suggester(
@@ -83,8 +69,3 @@ def suggested_lexicon(identity: str, words: tuple[str, ...]) -> Lexicon:
         edges=np.empty((0, 2), np.int64),
         strengths=np.empty(0),
     )
-
-
-def require_photos(folder: Path) -> None:
-    if not find_photos(folder):
-        raise PatchwordError(f"There are no photos in {folder} or its subfolders.")

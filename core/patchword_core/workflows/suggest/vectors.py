@@ -3,15 +3,13 @@
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 
 import joblib
 import numpy as np
 
-from patchword_core.arrays import Floats
-from patchword_core.catalog.cache import Cache
-from patchword_core.catalog.packing import Arrays, DamagedRecord, pack, unpack
+from patchword_core.arrays import Arrays, Floats
+from patchword_core.catalog.packing import pack
 from patchword_core.errors import PatchwordError
 from patchword_core.features.backbone.siglip import Siglip
 from patchword_core.features.backbone.siglip_text import LENGTH, TextTower
@@ -19,7 +17,7 @@ from patchword_core.features.backbone.weights import Weights
 from patchword_core.files.images import LoadedImage
 from patchword_core.learning.zero_shot import LANDMARKS, ZeroShot
 from patchword_core.progress import Progress
-from patchword_core.workflows.cache import open_cache
+from patchword_core.workflows.cache import cached_arrays, open_cache
 from patchword_core.workflows.suggest.word_lists import starter_vocabulary
 
 
@@ -81,13 +79,6 @@ class WordVectors:
                     cache.put("features", f"{self._tower.key}:{prompt}", pack({"vector": vector}))
                     self._known[prompt] = vector
                     progress.advance()
-
-
-def cached_arrays(cache: Cache, key: str) -> Arrays | None:
-    with suppress(DamagedRecord):
-        if packed := cache.get("features", key):
-            return unpack(packed)
-    return None
 
 
 def _prompt(word: str) -> str:

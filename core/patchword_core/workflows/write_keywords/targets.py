@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from patchword_core.files.companions import match_sidecars
 from patchword_core.files.exiftool import holds_keywords
 from patchword_core.files.folders import Listing, list_folder
 from patchword_core.files.images.formats import without_suffix
 from patchword_core.files.xmp.keyword_lists import missing_words
-from patchword_core.files.xmp.sidecars import match_sidecars
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.workflows.library import Library, PhotoView

@@ -5,8 +5,8 @@ from itertools import islice
 from pathlib import Path
 
 from patchword_core.catalog.keyword_journal import Entry, KeywordJournal
+from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError
-from patchword_core.files.digests import file_digest
 from patchword_core.files.exiftool import ExifTool
 from patchword_core.files.xmp.keyword_lists import items_to_remove
 from patchword_core.files.xmp.sidecar_file import SidecarFile

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from patchword_core.catalog.keyword_journal import Entry, KeywordJournal
+from patchword_core.catalog.schema import Catalog
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.captions.embedded import embedded_keywords
 from patchword_core.files.exiftool import (
@@ -18,6 +19,7 @@ from patchword_core.files.xmp.keyword_lists import items_to_add, missing_words
 from patchword_core.files.xmp.reading import read_keywords
 from patchword_core.files.xmp.sidecar_file import SidecarFile
 from patchword_core.progress import Progress
+from patchword_core.workflows.identity import Recogniser
 from patchword_core.workflows.library import open_library
 from patchword_core.workflows.output_options import KeywordOptions
 from patchword_core.workflows.write_keywords import guards
@@ -26,7 +28,6 @@ from patchword_core.workflows.write_keywords.records import (
     KeywordReport,
 )
 from patchword_core.workflows.write_keywords.targets import Target, find_targets
-from patchword_core.workflows.written import pictures_of
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,7 @@ class _Writer:
     """Notes each change in the journal and then makes it, so that a kill leaves none unnoted."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._journal = folder, KeywordJournal()
+        self._recogniser, self._journal = Recogniser(Catalog(), folder), KeywordJournal()
         self._write = self._journal.begin(folder)
         self._tool = ExifTool()
 
@@ -146,7 +147,7 @@ class _Writer:
             return
         opened.add(items)
         before = sidecar.before if sidecar else None
-        pictures = pictures_of(self._folder, addition.photos, Progress())
+        pictures = self._recogniser.pictures(addition.photos, Progress())
         entry = Entry(
             change.target,
             change.file,

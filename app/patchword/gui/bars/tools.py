@@ -1,59 +1,27 @@
-"""The menu bar, the tool bar and the status bar."""
+"""The tool bar, with the choice of model and the search field."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QMenu,
-    QMenuBar,
-    QProgressBar,
     QSizePolicy,
-    QStatusBar,
     QToolBar,
     QToolButton,
     QWidget,
 )
 
 from patchword.gui.actions import Actions
-from patchword.gui.commands import MENUS
-from patchword.gui.jobs import Status
 from patchword.gui.review.fields import Field
-from patchword.gui.state.recents import recent_folders
 from patchword.gui.state.session import Session
 from patchword.gui.theme import icon, tone
-from patchword.gui.widgets import ElidedLabel, Label, menu_text, tooltip
+from patchword.gui.widgets import menu_text, tooltip
 from patchword_core.errors import PatchwordError
 from patchword_core.workflows.preferences import recent_models
 
 _TYPING_PAUSE_MS = 350
-_MESSAGE_MS = 12_000
-_BAR_STEPS = 1000
 _LONGEST_MODEL_NAME = 150
-
-
-def fill_menus(bar: QMenuBar, actions: Actions, open_folder: Callable[[Path], object]) -> None:
-    for title, names in MENUS.items():
-        menu = bar.addMenu(title)
-        for name in names:
-            if name:
-                menu.addAction(actions[name])
-            else:
-                menu.addSeparator()
-            if name == "open":
-                recent = menu.addMenu("Open &recent")
-                recent.aboutToShow.connect(lambda m=recent: _list_folders(m, open_folder))
-
-
-def _list_folders(menu: QMenu, open_folder: Callable[[Path], object]) -> None:
-    menu.clear()
-    for folder in recent_folders():
-        entry = menu.addAction(menu_text(str(folder)))
-        entry.triggered.connect(lambda _=False, folder=folder: open_folder(folder))
-    if menu.isEmpty():
-        menu.addAction("No folders yet").setEnabled(False)
 
 
 class ToolBar(QToolBar):
@@ -142,69 +110,3 @@ class ToolBar(QToolBar):
         self.models.addSeparator()
         self.models.addActions(self._actions.named("choose_model", "quality"))
         self.models.popup(self.model.mapToGlobal(self.model.rect().bottomLeft()))
-
-
-class StatusBar(QStatusBar):
-    """The latest message on the left, and the work under way on the right."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(sizeGripEnabled=False)
-        self._session = session
-        self._reading = ""
-        self.message = ElidedLabel(role="muted")
-        self.activity = Label()
-        self.bar = QProgressBar(textVisible=False)
-        self.bar.setFixedSize(160, 10)
-        self.pause, self.stop = _tool("pause", "Pause"), _tool("stop", "Stop")
-        self._fading = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
-        self.setContentsMargins(10, 0, 6, 0)
-        self.setFixedHeight(self.pause.sizeHint().height() + 6)
-        self.addWidget(self.message, 1)
-        for part in (self.activity, self.bar, self.pause, self.stop):
-            self.addPermanentWidget(part)
-        self._fading.timeout.connect(self.message.clear)
-        self.pause.clicked.connect(session.batch.toggle_pause)
-        self.stop.clicked.connect(session.batch.stop)
-        session.folder.switched.connect(self.message.clear)
-        session.said.connect(self._say)
-        session.batch.changed.connect(self._show_activity)
-        session.folder.activity_changed.connect(self._show_activity)
-        session.folder.reading.progressed.connect(self._show_reading)
-        self._show_activity()
-
-    def _say(self, text: str) -> None:
-        self.message.setText(text)
-        self._fading.start()
-
-    def _show_reading(self, status: Status) -> None:
-        self._reading = status.text
-        self._show_activity()
-
-    def _show_activity(self) -> None:
-        folder, batch = self._session.folder, self._session.batch
-        job = batch.job
-        if not folder.reading.busy:
-            self._reading = ""
-        for part in (self.bar, self.pause, self.stop):
-            part.setVisible(job is not None)
-        if job is None:
-            self.activity.setText("Opening the folder…" if folder.opening.busy else self._reading)
-            return
-        status = job.status
-        if job.paused:
-            self.activity.setText(f"{batch.title} · paused")
-        else:
-            self.activity.setText(status.text if status else f"{batch.title}…")
-        fraction = status.fraction if status else None
-        self.bar.setRange(0, 0 if fraction is None and not job.paused else _BAR_STEPS)
-        self.bar.setValue(round((fraction or 0) * _BAR_STEPS))
-        self.pause.setText("Resume" if job.paused else "Pause")
-        self.pause.setIcon(icon("resume" if job.paused else "pause"))
-
-
-def _tool(sign: str, text: str) -> QToolButton:
-    tool = QToolButton(autoRaise=True)
-    tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    tool.setIcon(icon(sign))
-    tool.setText(text)
-    return tool

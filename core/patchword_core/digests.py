@@ -1,4 +1,4 @@
-"""Telling whether a file is still as it was written."""
+"""Telling files apart by their bytes."""
 
 import hashlib
 from pathlib import Path

@@ -1,0 +1,83 @@
+"""Running over a folder and printing what was found, for annotate and suggest."""
+
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from patchword.cli import terminal
+from patchword_core.phrasing import counted
+from patchword_core.predictions import to_annotation
+from patchword_core.progress import Progress
+from patchword_core.records import Annotation, Problem, WordScore, rounded
+from patchword_core.workflows import preferences
+
+if TYPE_CHECKING:
+    from patchword_core.workflows.annotate import Annotated, Predicts
+
+
+def annotate_and_print(
+    folder: Path,
+    model: "Predicts",
+    generosity: float | None,
+    jobs: int | None,
+    progress: Progress,
+    *,
+    as_json: bool,
+    all_scores: bool,
+) -> list[Problem]:
+    """Print a record for each photo, or else one sentence for them all."""
+    from patchword_core.workflows.annotate import annotate_folder
+
+    if generosity is None:
+        generosity = preferences.generosity(folder)
+    elif folder.is_dir():
+        preferences.remember_generosity(folder, generosity)
+    problems, done, earlier, lexicon = [], 0, 0, model.lexicon
+    with closing(annotate_folder(folder, model, jobs=jobs, progress=progress)) as results:
+        for result in results:
+            if result.problem is not None:
+                problems.append(Problem(result.file, result.problem))
+            else:
+                done += 1
+                earlier += not result.fresh
+            if as_json or all_scores:
+                seen = (
+                    None
+                    if result.problem
+                    else to_annotation(result.prediction(), lexicon, generosity)
+                )
+                terminal.print_json(_record(result, seen, all_scores))
+    if not (as_json or all_scores):
+        reused = f" ({earlier:,} from an earlier run)" if earlier else ""
+        terminal.say(f"Annotated {counted(done, 'photo')}{reused}.")
+        if done:
+            terminal.tell("See them with `patchword FOLDER`, `patchword search` or --json.")
+    return problems
+
+
+def _record(result: "Annotated", seen: Annotation | None, all_scores: bool) -> dict[str, object]:
+    record: dict[str, object] = {
+        "file": result.file,
+        "width": seen.width if seen else None,
+        "height": seen.height if seen else None,
+        "words": _scored(seen.words if seen else ()),
+        "segments": [
+            {
+                "id": segment.id,
+                "area": rounded(segment.area),
+                "box": segment.box,
+                "labels": _scored(segment.labels),
+            }
+            for segment in (seen.segments if seen else ())
+        ],
+        "problem": result.problem,
+    }
+    if all_scores:
+        scores = seen.scores if seen else {}
+        record["scores"] = {word: rounded(score) for word, score in scores.items()}
+    return record
+
+
+def _scored(words: Iterable[WordScore]) -> list[dict[str, object]]:
+    return [{"word": word.word, "score": rounded(word.score)} for word in words]

@@ -1,0 +1,1 @@
+"""The menu bar, the tool bar and the status bar."""
