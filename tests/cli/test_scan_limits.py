@@ -6,12 +6,12 @@ import struct
 import subprocess
 import sys
 import zipfile
-import zlib
 
 import pytest
 from PIL import Image
 
-from support.intake import photos, write, xmp
+from support.cli import PATCHWORD
+from support.intake import photos, png_chunk, write, xmp
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is Linux's")
 CAP = "import resource; resource.setrlimit(resource.RLIMIT_AS, (2_000_000_000,) * 2)\n"
@@ -25,7 +25,7 @@ def capped(code, *arguments):
 
 
 def capped_scan(*arguments):
-    return capped("from patchword.cli.main import main; main()", "scan", *arguments)
+    return capped(PATCHWORD[-1], "scan", *arguments)
 
 
 def sparse(path, size):
@@ -42,8 +42,8 @@ def jpeg_claiming(path, side, **options):
 def png_claiming(path, side):
     Image.new("RGB", (16, 16)).save(path)
     data = path.read_bytes()
-    header = b"IHDR" + struct.pack(">II", side, side) + data[24:29]
-    path.write_bytes(data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:])
+    header = png_chunk(b"IHDR", struct.pack(">II", side, side) + data[24:29])
+    path.write_bytes(data[:8] + header + data[33:])
 
 
 def test_each_file_past_a_limit_is_a_named_problem(tmp_path):

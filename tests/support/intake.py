@@ -1,6 +1,7 @@
 """Photos and caption files, made on the spot."""
 
 import struct
+import zlib
 from xml.sax.saxutils import escape
 
 import numpy as np
@@ -70,6 +71,10 @@ def photoshop_resource(records):
     return (
         b"8BIM\x04\x04\0\0" + struct.pack(">I", len(records)) + records + b"\0" * (len(records) % 2)
     )
+
+
+def png_chunk(kind, data):
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
 
 def tagged_jpeg(path, packet=None, records=None, exif=None):

@@ -11,7 +11,7 @@ from PIL import Image
 from patchword_core.learning.inference import marginals
 from patchword_core.predictions import Lexicon, Prediction
 
-COLOURS = {
+WORD_COLOURS = {
     "otter": (200, 40, 40),
     "seal": (40, 200, 40),
     "water": (40, 40, 200),
@@ -20,10 +20,10 @@ COLOURS = {
 }
 
 
-def paint(path, *words, seed=0, **save):
+def paint_stripes(path, *words, **save):
     """A photo of equal upright stripes in the words' colours, with a little noise."""
-    stripes = np.array([COLOURS[word] for word in words])[np.arange(60) * len(words) // 60]
-    noise = np.random.default_rng([seed, *path.name.encode()]).integers(-9, 10, (40, 60, 3))
+    stripes = np.array([WORD_COLOURS[word] for word in words])[np.arange(60) * len(words) // 60]
+    noise = np.random.default_rng(list(path.name.encode())).integers(-9, 10, (40, 60, 3))
     path.parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray((stripes + noise).astype(np.uint8)).save(path, **save)
     return path
@@ -73,17 +73,17 @@ class ColourModel:
     @property
     def lexicon(self):
         edges = np.array([[1, 2]] if self.kind == "trained" else [], int).reshape(-1, 2)
-        counts, thresholds = np.full(len(COLOURS), 10), np.full(len(COLOURS), 0.5)
+        counts, thresholds = np.full(len(WORD_COLOURS), 10), np.full(len(WORD_COLOURS), 0.5)
         name = f"{self.kind}-{self.describer.key}"
         return Lexicon(
-            name, self.kind, tuple(COLOURS), counts, thresholds, edges, edges[:, 0] * 1.0
+            name, self.kind, tuple(WORD_COLOURS), counts, thresholds, edges, edges[:, 0] * 1.0
         )
 
     def predict(self, features):
         return [self._one(photo) for photo in features]
 
     def _one(self, photo):
-        distances = np.linalg.norm(photo["colours"][:, None] - list(COLOURS.values()), axis=2)
+        distances = np.linalg.norm(photo["colours"][:, None] - list(WORD_COLOURS.values()), axis=2)
         likeness = np.exp(-distances / 40)
         distributions = likeness / likeness.sum(axis=1, keepdims=True)
         seen = distributions.mean(axis=0)

@@ -1,13 +1,8 @@
 """Photos painted in flat colours, and a stand-in model that gives each colour its word."""
 
-import json
-import os
-import shutil
-import subprocess
 from dataclasses import dataclass
 
 import numpy as np
-import pytest
 from PIL import Image
 
 from patchword_core.predictions import UNLABELLED, Prediction
@@ -65,24 +60,3 @@ def paint(path, background, patch=None, box=(0, 0, 30, 20), size=(120, 80)):
 def annotate(folder, model=None):
     list(annotate_folder(folder, model or PatchModel(), jobs=1))
     return Library(folder)
-
-
-def snapshot(folder):
-    return {
-        path.relative_to(folder).as_posix(): path.read_bytes()
-        for path in folder.rglob("*")
-        if path.is_file()
-    }
-
-
-needs_exiftool = pytest.mark.skipif(
-    shutil.which("exiftool") is None and not os.environ.get("CI"),
-    reason="ExifTool is not installed",
-)
-
-
-def exiftool_tags(*paths):
-    """Each file's own tags as ExifTool reads them, without those about the file on disk."""
-    command = ["exiftool", "-json", "-a", "-G1", "-struct", "-b", "-n", "--System:all", *paths]
-    found = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
-    return [{tag: value for tag, value in tags.items() if tag != "SourceFile"} for tags in found]

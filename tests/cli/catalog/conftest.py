@@ -1,15 +1,15 @@
 import pytest
 
 from patchword_core.workflows.annotate import annotate_folder
-from support.made_up import ColourModel, paint
+from support.made_up import ColourModel, paint_stripes
 
 
 @pytest.fixture
 def folder(tmp_path):
     folder = tmp_path / "Récif 珊瑚"
-    paint(folder / "[b]Łódź.png", "otter")
-    paint(folder / "north/swim.png", "otter", "water")
-    paint(folder / "white.png", "polar bear")
+    paint_stripes(folder / "[b]Łódź.png", "otter")
+    paint_stripes(folder / "north/swim.png", "otter", "water")
+    paint_stripes(folder / "white.png", "polar bear")
     return folder
 
 

@@ -12,7 +12,7 @@ from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.library import Library
 from support.cli import PATCHWORD
 from support.killing import COMMANDS, kill_at_random
-from support.made_up import ColourModel, StripeDescriber, paint, words_of
+from support.made_up import ColourModel, StripeDescriber, paint_stripes, words_of
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals and limits")
 
@@ -40,7 +40,7 @@ def start_annotating(folder, log, prelude=""):
 @pytest.fixture
 def crowded(annotated):
     for number in range(60):
-        paint(annotated / f"new/{number}.png", "seal")
+        paint_stripes(annotated / f"new/{number}.png", "seal")
     return annotated
 
 

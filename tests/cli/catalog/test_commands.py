@@ -2,7 +2,7 @@ import pytest
 
 from patchword_core.workflows.cache import cache_usage
 from support.cli import run
-from support.made_up import ColourModel, paint
+from support.made_up import ColourModel, paint_stripes
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def test_annotate_ignores_captions_and_decisions(annotate, folder):
 
 
 def test_unreadable_files_are_named_and_the_rest_annotated(annotate, folder):
-    whole = paint(folder / "half.jpg", "otter", "seal", quality=100).read_bytes()
+    whole = paint_stripes(folder / "half.jpg", "otter", "seal", quality=100).read_bytes()
     (folder / "half.jpg").write_bytes(whole[: len(whole) // 2])
     (folder / "zero.jpg").touch()
     for _ in range(2):
@@ -57,7 +57,7 @@ def test_search_explains_an_empty_answer(annotated, tmp_path):
     result = run("search", annotated, "oter")
     assert (result.code, result.out) == (0, "")
     assert "Did you mean “otter”?" in result.err
-    paint(tmp_path / "new/a.png", "seal")
+    paint_stripes(tmp_path / "new/a.png", "seal")
     assert "patchword annotate" in run("search", tmp_path / "new", "seal").err
     assert run("search", annotated, "otter", "--json").code == 2
 

@@ -4,7 +4,7 @@ import pytest
 
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.library import open_library
-from support.made_up import ColourModel, StripeDescriber, paint
+from support.made_up import ColourModel, StripeDescriber, paint_stripes
 
 
 @pytest.fixture
@@ -15,11 +15,11 @@ def model(tmp_path):
 @pytest.fixture
 def folder(tmp_path):
     folder = tmp_path / "Récif 珊瑚"
-    paint(folder / "both.png", "otter", "seal")
-    paint(folder / "north/0001.png", "otter")
-    paint(folder / "south/0001.png", "seal")
-    paint(folder / "swim.jpg", "otter", "water", quality=95)
-    paint(folder / "white.png", "polar bear", "Birds|Tern")
+    paint_stripes(folder / "both.png", "otter", "seal")
+    paint_stripes(folder / "north/0001.png", "otter")
+    paint_stripes(folder / "south/0001.png", "seal")
+    paint_stripes(folder / "swim.jpg", "otter", "water", quality=95)
+    paint_stripes(folder / "white.png", "polar bear", "Birds|Tern")
     return folder
 
 

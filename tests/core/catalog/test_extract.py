@@ -13,7 +13,7 @@ from patchword_core.progress import Progress
 from patchword_core.workflows.annotate import annotate_folder, annotate_photo
 from patchword_core.workflows.cache import cache_usage, clear_cache
 from patchword_core.workflows.extract import extract
-from support.made_up import StripeDescriber, paint
+from support.made_up import StripeDescriber, paint_stripes
 
 FILES = [f"{number:02}.jpg" for number in range(40)]
 
@@ -21,7 +21,7 @@ FILES = [f"{number:02}.jpg" for number in range(40)]
 @pytest.fixture
 def many(tmp_path):
     for file in FILES:
-        paint(tmp_path / "many" / file, "otter", "water")
+        paint_stripes(tmp_path / "many" / file, "otter", "water")
     return tmp_path / "many"
 
 
@@ -67,7 +67,7 @@ def test_workers_have_no_qt_and_one_thread(many):
 def test_only_new_photos_are_computed_and_a_handful_needs_no_pool(many, model, hashed):
     list(annotate_folder(many, model, jobs=1))
     for number in range(3):
-        paint(many / f"{number}5 new.png", "seal")
+        paint_stripes(many / f"{number}5 new.png", "seal")
     hashed.clear()
     results = list(annotate_folder(many, model, jobs=2))
     assert [result.file for result in results] == sorted(path.name for path in many.iterdir())

@@ -11,7 +11,8 @@ from patchword_core.places import cache_folder, data_folder
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.library import Library, open_library
 from patchword_core.workflows.thumbnails import Thumbnails
-from support.made_up import paint, words_of
+from support.exiftool import needs_exiftool
+from support.made_up import paint_stripes, words_of
 
 
 def add_metadata(path, marker=b"\xff\xfe", payload=b"saved by another program"):
@@ -34,7 +35,7 @@ def test_equal_names_in_two_folders_stay_apart(library, folder):
 
 def test_equal_names_sizes_and_times_are_not_one_photo(tmp_path, model):
     for side, word in (("north", "otter"), ("south", "polar bear")):
-        os.utime(paint(tmp_path / side / "0001.bmp", word), (1e9, 1e9))
+        os.utime(paint_stripes(tmp_path / side / "0001.bmp", word), (1e9, 1e9))
         list(annotate_folder(tmp_path / side, model))
         assert words_of(Library(tmp_path / side).photo("0001.bmp")) == [word]
 
@@ -95,9 +96,12 @@ def test_metadata_written_into_a_file_changes_nothing(library, folder, model, mo
     assert not any(result.fresh for result in annotate_folder(folder, model))
 
 
-@pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
+@needs_exiftool
 def test_decisions_survive_exiftool_in_any_format(tmp_path):
-    files = [paint(tmp_path / f"a.{kind}", "otter").name for kind in ("jpg", "png", "tif", "webp")]
+    files = [
+        paint_stripes(tmp_path / f"a.{kind}", "otter").name
+        for kind in ("jpg", "png", "tif", "webp")
+    ]
     Library(tmp_path).decide(files, reject=["seal"])
     command = ["exiftool", "-overwrite_original", "-XMP:Subject=dusk", *files]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
@@ -120,7 +124,7 @@ def test_a_named_region_turns_with_the_photo(library, folder, orientation):
 def test_another_picture_at_the_same_path_inherits_nothing(library, folder):
     library.decide(["swim.jpg"], accept=["kelp"])
     original = (folder / "swim.jpg").read_bytes()
-    paint(folder / "swim.jpg", "seal")
+    paint_stripes(folder / "swim.jpg", "seal")
     view = open_library(folder).photo("swim.jpg")
     assert (view.words, view.kind) == ((), None)
     (folder / "swim.jpg").write_bytes(original)

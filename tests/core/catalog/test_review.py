@@ -4,7 +4,7 @@ import pytest
 from patchword_core.errors import PatchwordError
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.library import Library, Summary, open_library
-from support.made_up import ColourModel, StripeDescriber, paint, words_of
+from support.made_up import ColourModel, StripeDescriber, paint_stripes, words_of
 
 
 def names(view):
@@ -180,6 +180,6 @@ def test_an_empty_folder_is_an_empty_library(tmp_path):
 def test_a_file_is_found_as_people_type_it(library, folder):
     for typed in ("north\\0001.png", "./North/0001.PNG", str(folder / "north" / "0001.png")):
         assert library.find(typed) == "north/0001.png"
-    paint(folder.parent / "outside.png", "otter")
+    paint_stripes(folder.parent / "outside.png", "otter")
     with pytest.raises(PatchwordError, match="There is no photo"):
         library.find("../outside.png")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from patchword_core.words import word_key
 from patchword_core.workflows.library import Library, quote
 from patchword_core.workflows.library.query import parse
-from support.made_up import COLOURS, words_of
+from support.made_up import WORD_COLOURS, words_of
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_the_index_agrees_with_the_views_through_random_review(library):
         verdict = rng.choice(["accept", "reject", "clear"])
         changes.append(
             library.decide(
-                rng.sample(library.files, 2), **{verdict: [rng.choice([*COLOURS, "kelp"])]}
+                rng.sample(library.files, 2), **{verdict: [rng.choice([*WORD_COLOURS, "kelp"])]}
             )
         )
         if rng.random() < 0.3:

@@ -2,7 +2,6 @@
 
 import io
 import struct
-import zlib
 
 import pytest
 from hypothesis import given
@@ -16,6 +15,7 @@ from support.intake import (
     iptc,
     photos,
     photoshop_resource,
+    png_chunk,
     scan,
     tagged_jpeg,
     words,
@@ -81,12 +81,9 @@ def test_xmp_in_each_format(tmp_path, suffix):
 
 
 def test_png_text_after_the_pixels(tmp_path):
-    def chunk(body):
-        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
-
     records = photoshop_resource(iptc("forêt".encode("latin-1")))
-    late = chunk(b"iTXtXML:com.adobe.xmp\0\0\0\0\0" + xmp(["桜"]).encode())
-    late += chunk(b"tEXtRaw profile type iptc\0\niptc\n  9\n" + records.hex().encode())
+    late = png_chunk(b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0" + xmp(["桜"]).encode())
+    late += png_chunk(b"tEXt", b"Raw profile type iptc\0\niptc\n  9\n" + records.hex().encode())
     Image.new("RGB", (8, 8)).save(stream := io.BytesIO(), "PNG")
     (tmp_path / "a.png").write_bytes(stream.getvalue()[:-12] + late + stream.getvalue()[-12:])
     assert words(tmp_path) == {"a.png": ["桜", "forêt"]}

@@ -1,6 +1,4 @@
 import io
-import struct
-import zlib
 
 import numpy as np
 import pytest
@@ -9,7 +7,7 @@ from PIL import Image, ImageCms, ImageOps
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.images import formats, from_memory, load_image, opening, upright_size
 from patchword_core.files.images.inspection import inspect_photo
-from support.intake import dng, noise, photos, scan
+from support.intake import dng, noise, photos, png_chunk, scan
 
 STORED_AS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -193,8 +191,7 @@ def test_damaged_exif_does_not_cost_the_pixels(tmp_path):
 def test_an_orientation_after_a_pngs_pixels_counts(tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6
-    chunk = b"eXIf" + exif.tobytes()[6:]
-    late = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    late = png_chunk(b"eXIf", exif.tobytes()[6:])
     noise(20, 10).save(stream := io.BytesIO(), "PNG")
     (tmp_path / "a.png").write_bytes(stream.getvalue()[:-12] + late + stream.getvalue()[-12:])
     assert load_image(tmp_path / "a.png", 20).pixels.shape == (20, 10, 3)

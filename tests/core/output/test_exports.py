@@ -24,7 +24,8 @@ from patchword_core.workflows.export import FORMATS, plan_export, run_export
 from patchword_core.workflows.library import open_library
 from patchword_core.workflows.scan import scan_folder
 from support.cli import run
-from support.painted import BLACK, BLUE, GREEN, RED, PatchModel, annotate, paint, snapshot
+from support.folders import snapshot
+from support.painted import BLACK, BLUE, GREEN, RED, PatchModel, annotate, paint
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")
 

@@ -13,7 +13,9 @@ from patchword_core.files.xmp.writing import EMPTY_PACKET, Packet
 from patchword_core.workflows.library import Library
 from patchword_core.workflows.write_keywords import KeywordOptions, undo_keywords, write_keywords
 from support.cli import run
-from support.painted import RED, needs_exiftool, paint, snapshot
+from support.exiftool import needs_exiftool
+from support.folders import snapshot
+from support.painted import RED, paint
 
 # Dies with no cleaning up, just before or just after the second file is renamed into place.
 DYING = """

@@ -11,18 +11,10 @@ from patchword_core.files.xmp.keyword_lists import FLAT, PATHS, TAGS, items_to_a
 from patchword_core.files.xmp.writing import Packet
 from patchword_core.workflows.library import Library
 from support.cli import run
+from support.exiftool import exiftool_tags, needs_exiftool
+from support.folders import snapshot
 from support.intake import dng
-from support.painted import (
-    BLUE,
-    GREEN,
-    RED,
-    PatchModel,
-    annotate,
-    exiftool_tags,
-    needs_exiftool,
-    paint,
-    snapshot,
-)
+from support.painted import BLUE, GREEN, RED, PatchModel, annotate, paint
 
 KEYWORD_TAGS = ("XMP-dc:Subject", "XMP-lr:HierarchicalSubject", "XMP-digiKam:TagsList")
 

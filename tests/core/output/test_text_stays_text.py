@@ -16,7 +16,9 @@ from patchword_core.words import word_key
 from patchword_core.workflows.caption_options import CaptionOptions
 from patchword_core.workflows.scan import scan_folder
 from support.cli import run
-from support.painted import BLACK, RED, annotate, exiftool_tags, needs_exiftool, paint, snapshot
+from support.exiftool import exiftool_tags, needs_exiftool
+from support.folders import snapshot
+from support.painted import BLACK, RED, annotate, paint
 
 AWKWARD = [
     "Places|Portland, Maine|Docks",

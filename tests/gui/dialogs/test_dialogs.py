@@ -37,6 +37,7 @@ from support.dialogs import (
     showing,
     visible_text,
 )
+from support.folders import snapshot
 from support.hub import local_hub
 
 MARKUP = "<b>x</b> R&D"
@@ -95,7 +96,7 @@ def test_export_of_the_shown_photos_to_a_proposed_folder(qtbot, folder):
 
 
 def test_keywords_are_previewed_then_written_then_undone(qtbot, folder):
-    before = {path: path.read_bytes() for path in folder.iterdir()}
+    before = snapshot(folder)
     dialog = opened(KeywordsDialog(folder))
     settle(qtbot)
     assert cells(dialog.table, 1) == [MARKUP, MARKUP]
@@ -103,7 +104,7 @@ def test_keywords_are_previewed_then_written_then_undone(qtbot, folder):
     qtbot.keyClick(dialog.sidecars, Qt.Key_Down)
     settle(qtbot)
     assert cells(dialog.table, 2)[0] == "scene-0100.xmp (new)"
-    assert set(folder.iterdir()) == set(before)
+    assert snapshot(folder) == before
     assert not dialog.undo.isEnabled()
 
     with qtbot.waitSignal(dialog.written, timeout=60_000):
@@ -116,7 +117,7 @@ def test_keywords_are_previewed_then_written_then_undone(qtbot, folder):
     click(dialog.undo)
     press(showing(dialog), "Undo")
     settle(qtbot)
-    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+    assert snapshot(folder) == before
     assert len(cells(dialog.table, 0)) == 2
     press(dialog, "Close")
 
