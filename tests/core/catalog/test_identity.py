@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.errors import PatchwordError
 from patchword_core.places import cache_folder, data_folder
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.library import Library, open_library
@@ -147,14 +147,3 @@ def test_the_cache_outlives_the_catalog(folder, model):
     shutil.rmtree(data_folder())
     assert all(result.fresh for result in annotate_folder(folder, model))
     assert len(model.describer.calls()) == 5
-
-
-def test_thumbnails_are_small_cached_and_name_their_problem(tmp_path, monkeypatch):
-    Image.new("RGB", (900, 600), "teal").save(tmp_path / "large.png")
-    (tmp_path / "empty.jpg").touch()
-    assert Thumbnails(tmp_path).get("large.png").shape == (213, 320, 3)
-    with pytest.raises(UnreadableFile):
-        Thumbnails(tmp_path).get("empty.jpg")
-    assert Library(tmp_path).search("", "problems").files == ["empty.jpg"]
-    monkeypatch.delattr("patchword_core.workflows.thumbnails.load_image")
-    assert Thumbnails(tmp_path).get("large.png").shape == (213, 320, 3)

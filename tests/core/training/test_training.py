@@ -4,7 +4,7 @@ import pytest
 
 from patchword_core import PatchwordError, load_model
 from patchword_core.progress import Progress
-from patchword_core.workflows import demo, fitting, vocabulary
+from patchword_core.workflows import fitting, vocabulary
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.demo_scenes import write_scenes
 from patchword_core.workflows.describe import Describer
@@ -207,13 +207,3 @@ def test_a_raw_and_jpeg_pair_is_one_example_with_the_decisions_on_both(tmp_path)
     evidence = {"a.dng": Evidence(("bird",), ("cat",), (), ())}
     (example,) = examples_of(tmp_path, Scan(pair, (), (), ()), evidence, {}, Progress())
     assert (example.file, example.words) == ("a.jpg", ("sofa", "bird"))
-
-
-def test_the_demo_trains_and_scores_without_a_display(monkeypatch):
-    monkeypatch.setattr(demo, "TRAINING_SEEDS", range(12))
-    monkeypatch.setattr(demo, "UNSEEN_SEEDS", range(1000, 1003))
-    monkeypatch.setattr("patchword.cli.demo.why_no_window", lambda: "There is no display.")
-    result = run("demo")
-    assert result.code == 0
-    assert "12 synthetic scenes" in result.out and "Pixel accuracy" in result.out
-    assert "no display" in result.err

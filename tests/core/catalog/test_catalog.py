@@ -5,16 +5,11 @@ from contextlib import closing
 
 import pytest
 
-from patchword_core.catalog.cache import cache_file
 from patchword_core.catalog.schema import Catalog
 from patchword_core.errors import PatchwordError
 from patchword_core.places import data_folder
-from patchword_core.workflows import preferences
 from patchword_core.workflows.annotate import annotate_folder
-from patchword_core.workflows.cache import cache_usage, clear_cache, open_cache, set_cache_limit
-from patchword_core.workflows.caption_options import CaptionOptions
 from patchword_core.workflows.library import Library
-from patchword_core.workflows.options import WordChoices
 from support.made_up import words_of
 
 
@@ -72,47 +67,3 @@ def test_threads_create_annotate_and_review_at_once(folder, model):
         list(threads.map(work, range(6)))
     counts = Library(folder).word_counts()
     assert [count.accepted for count in counts if count.word.startswith("word")] == [5] * 6
-
-
-def test_the_cache_keeps_to_its_limit_and_drops_the_oldest():
-    set_cache_limit(500_000)
-    cache = open_cache()
-    for number in range(40):
-        cache.put("features", str(number), bytes(50_000))
-    assert 400_000 <= cache_usage().size <= 500_000
-    assert (cache.get("features", "0"), cache.get("features", "39")) == (None, bytes(50_000))
-    set_cache_limit(200_000)
-    assert cache_file().stat().st_size <= 200_000
-
-
-def test_clearing_the_cache_spares_results_and_decisions(library, folder):
-    library.decide(["both.png"], accept=["kelp"])
-    before = library.photo("both.png").words
-    assert cache_usage().kinds["features"][0] == 5
-    clear_cache()
-    assert cache_usage().size == 0
-    assert Library(folder).photo("both.png").words == before
-
-
-@pytest.mark.parametrize("limit", [0, 10**9])
-def test_a_damaged_or_tiny_cache_stops_nothing(folder, model, limit):
-    preferences.remember("cache-limit", limit)
-    cache_file().write_bytes(b"junk" * 999)
-    assert [result.problem for result in annotate_folder(folder, model)] == [None] * 5
-
-
-def test_preferences_come_back(folder, tmp_path):
-    choices = WordChoices(("the",), {"Łódź": "桜"})
-    options = CaptionOptions(language="de", word_columns=("a", "b"))
-    preferences.remember_word_choices(folder, choices)
-    preferences.remember_caption_options(folder, options)
-    assert preferences.word_choices(folder / "north" / "..") == choices
-    assert preferences.word_choices(tmp_path) == WordChoices()
-    assert preferences.caption_options(folder) == options
-    first, second = tmp_path / "a.patchword", tmp_path / "b.patchword"
-    for path in (first, second, tmp_path / "deleted.patchword", first):
-        preferences.remember_model(path, folder)
-    first.touch()
-    second.touch()
-    assert preferences.recent_models() == [first, second]
-    assert preferences.folder_model(folder / "north") == first

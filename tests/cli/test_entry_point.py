@@ -11,8 +11,14 @@ import pytest
 from patchword.cli import display, terminal
 from patchword.cli.dispatch import COMMANDS
 from support.cli import PATCHWORD, run
+from support.intake import photos
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="about Linux's display and devices")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return photos(tmp_path / "Récif 珊瑚", "[b]Łódź.png")
 
 
 def test_version_and_wrong_usage():
@@ -33,7 +39,7 @@ def test_help_lists_every_command_without_loading_heavy_libraries():
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_manual_names_every_option(command):
-    manual = (Path(__file__).parents[3] / "docs/commands.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/commands.md").read_text(encoding="utf-8")
     section = manual.split(f"\n## {command}\n")[1].split("\n## ")[0]
     if "[caption options]" in section:
         section += manual.split("### Caption options")[1].split("\n## ")[0]
@@ -66,9 +72,9 @@ def test_missing_qt_libraries_are_named_with_their_packages(monkeypatch):
     assert "(libEGL.so.1).\n  Debian, Ubuntu: sudo apt install libegl1" in run().err
 
 
-def test_output_is_utf8_in_any_locale(annotated):
+def test_output_is_utf8_in_any_locale(folder):
     environment = os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"}
-    command = [*PATCHWORD, "scan", annotated, "--json"]
+    command = [*PATCHWORD, "scan", folder, "--json"]
     out = subprocess.run(command, capture_output=True, env=environment, check=True).stdout
     assert json.loads(out.splitlines()[0])["file"] == "[b]Łódź.png"
     assert "Łódź".encode() in out
