@@ -15,7 +15,7 @@ import numpy as np
 from patchword_core.arrays import Floats
 
 # Stored suggestions are reused while this stays the same: raise it with any change to the scores.
-RULE_VERSION = 6
+RULE_VERSION = 7
 THRESHOLD = 0.2
 
 
@@ -52,7 +52,7 @@ _UNDERSTATED = (
     ),
     # Captions call people by name.
     _Understated(
-        words=(*_PEOPLE, "body"),
+        words=(*_PEOPLE, "body", "face"),
         bonus=5.0,
         like=_PEOPLE,
         unlike=_OUTDOORS + _NOT_OUTDOORS,
