@@ -2,8 +2,7 @@ import multiprocessing
 import os
 import shutil
 import subprocess
-import sys
-import time
+import threading
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -12,9 +11,40 @@ from PySide6.QtTest import QTest
 from patchword.gui.dialogs.suggest import SuggestDialog
 from patchword.gui.dialogs.train_from_suggestions import TrainFromSuggestionsDialog
 from patchword.gui.jobs import running_jobs
+from patchword_core.workflows.describe import Describer
 from patchword_core.workflows.library import Library
 from patchword_core.workflows.preferences import choose_workers
+from support.cli import PATCHWORD
 from support.pretrained import use_tiny_models
+from support.window import PATIENCE_MS
+
+
+class Gate:
+    def __init__(self):
+        self.reached, self.opened = threading.Event(), threading.Event()
+
+    def wait(self):
+        self.reached.set()
+        self.opened.wait(PATIENCE_MS / 1000)
+
+
+@pytest.fixture
+def gates(user, monkeypatch):
+    """A run waits at its first photo, and again once its first results are stored."""
+    at_photo = {1: Gate(), 20: Gate()}
+    threads, describe = [], Describer.describe
+
+    def gated(self, image):
+        threads.append(threading.current_thread())
+        # The open photo is described on another thread, which must pass.
+        if threads[-1] is threads[0] and (gate := at_photo.get(threads.count(threads[0]))):
+            gate.wait()
+        return describe(self, image)
+
+    monkeypatch.setattr(Describer, "describe", gated)
+    yield at_photo.values()
+    for gate in at_photo.values():
+        gate.opened.set()
 
 
 @pytest.fixture
@@ -35,10 +65,13 @@ def annotated(user):
     return user.session.folder.overview.summary.annotated
 
 
-def test_a_run_pauses_serves_the_open_photo_shows_results_and_stops(annotating):
+def test_a_run_pauses_serves_the_open_photo_shows_results_and_stops(annotating, gates):
+    start, midway = gates
     user = annotating()
     status = user.window.status
+    user.wait(start.reached.is_set)
     user.click(status.pause)
+    start.opened.set()
     assert (status.pause.text(), annotated(user) < 32) == ("Resume", True)
     user.press("End", "Return")
     assert user.session.batch.job.paused
@@ -46,9 +79,11 @@ def test_a_run_pauses_serves_the_open_photo_shows_results_and_stops(annotating):
 
     before = annotated(user)
     user.click(status.pause)
+    user.wait(midway.reached.is_set)
     user.wait(lambda: annotated(user) > before)
     assert user.session.batch.job is not None, "results appear before the end"
     user.click(status.stop)
+    midway.opened.set()
     user.finish_batch()
     assert before < annotated(user) < 48
     assert status.message.text().startswith("Stopped")
@@ -111,19 +146,22 @@ def test_the_command_opens_a_real_window_that_takes_real_keys(reviewer, scenes, 
     with subprocess.Popen(xvfb, stdout=subprocess.PIPE, text=True) as server:
         display = {"DISPLAY": f":{server.stdout.readline().strip()}", "QT_QPA_PLATFORM": "xcb"}
         environment = os.environ | display
-        start = [sys.executable, "-c", "from patchword.cli.main import main; main()", scenes]
+        start = [*PATCHWORD, scenes]
         window = subprocess.Popen(start, env=environment, stderr=subprocess.PIPE, text=True)
 
         def xdotool(*arguments):
             subprocess.run(["xdotool", *arguments], env=environment, check=True, timeout=60)
 
+        def keys_reject_a_word():
+            # Keys are lost until the window is ready, so each try starts again from the grid.
+            xdotool("key", "--delay", "150", "Escape", "Home", "Return", "Delete")
+            return bool(Library(scenes).photo(file).rejected)
+
         try:
             xdotool(
                 "search", "--sync", "--onlyvisible", "--name", "^scenes", "windowfocus", "--sync"
             )
-            time.sleep(0.5)
-            xdotool("key", "--delay", "150", "Return", "Delete")
-            qtbot.waitUntil(lambda: bool(Library(scenes).photo(file).rejected), timeout=30_000)
+            qtbot.waitUntil(keys_reject_a_word, timeout=PATIENCE_MS)
             xdotool("keydown", "ctrl", "keydown", "q")
             assert "Traceback" not in window.communicate(timeout=30)[1]
             assert window.returncode == 0

@@ -15,6 +15,7 @@ from patchword.gui.dialogs.suggest import SuggestDialog
 from patchword.gui.dialogs.train_again import TrainAgainDialog
 from patchword.gui.help import KeysDialog
 from patchword.gui.wizard.wizard import TrainWizard
+from patchword_core.workflows import demo
 from patchword_core.workflows.library import Library
 
 CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
@@ -44,6 +45,19 @@ def test_the_welcome_screen_opens_a_folder_and_lists_it_as_recent(user, scenes):
 def test_the_welcome_screen_starts_the_wizard(user):
     user.click(user.window.welcome.cards["train"])
     assert user.dialog(TrainWizard).isVisible()
+
+
+def test_the_welcome_screen_runs_the_demo_and_opens_its_scenes(user, monkeypatch):
+    monkeypatch.setattr(demo, "TRAINING_SEEDS", range(8))
+    monkeypatch.setattr(demo, "UNSEEN_SEEDS", range(1000, 1003))
+    user.click(user.window.welcome.cards["demo"])
+    user.finish_batch()
+    assert user.session.path.name == "Synthetic scenes"
+    user.wait(lambda: user.session.model.model)
+    assert user.session.model.path.name == "demo.patchword"
+    assert user.session.folder.overview.summary.annotated == 3
+    assert "suggested" in user.standings.values()
+    assert "accepted" not in user.standings.values(), "the true words must stay out of the folder"
 
 
 def test_the_layout_is_remembered(user, scenes):
@@ -104,8 +118,10 @@ def test_a_reviewed_photo_leaves_the_unreviewed_list_only_after_the_viewer(revie
     reviewer.click_row(reviewer.workspace.sidebar.shows, 1)
     first = listing.current
     reviewer.press("Return")
-    while "suggested" in reviewer.standings.values():
-        reviewer.press("Return")
+    for _ in reviewer.session.model.model.words:
+        if "suggested" in reviewer.standings.values():
+            reviewer.press("Return")
+    assert "suggested" not in reviewer.standings.values()
     assert listing.current == first
     reviewer.press("Esc")
     assert (len(listing.files), first in listing.files) == (15, False)

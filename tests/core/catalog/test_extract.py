@@ -2,10 +2,12 @@ import os
 import sys
 import threading
 import time
+from concurrent import futures
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
+from joblib.externals import loky
 from threadpoolctl import threadpool_info
 
 from patchword_core.errors import Cancelled, PatchwordError
@@ -88,16 +90,25 @@ def test_other_settings_are_cached_apart(folder, model):
     assert len(model.describer.calls()) == 2
 
 
-def test_a_pause_holds_the_workers_and_a_cancel_keeps_their_work(many, model):
+def test_a_pause_holds_the_workers_and_a_cancel_keeps_their_work(many, model, monkeypatch):
+    tasks, submit = [], loky.ProcessPoolExecutor.submit
+
+    def noting(pool, *task):
+        tasks.append(submit(pool, *task))
+        return tasks[-1]
+
+    monkeypatch.setattr(loky.ProcessPoolExecutor, "submit", noting)
     progress = Progress()
     stream = extract(many, FILES, model.describer, jobs=2, progress=progress)
     next(stream)
     progress.pause()
-    threading.Timer(1.0, progress.cancel).start()
+    assert not futures.wait(tasks, timeout=60).not_done
+    # The delay only gives a pause that does not hold the time to show it.
+    threading.Timer(0.5, progress.cancel).start()
     with pytest.raises(Cancelled):
         list(stream)
     finished = len(model.describer.calls())
-    assert 8 <= finished < len(FILES)
+    assert 8 <= finished == len(tasks) < len(FILES)
     assert cache_usage().kinds["features"][0] == finished
     list(extract(many, FILES, model.describer, jobs=1))
     assert len(model.describer.calls()) == len(FILES)

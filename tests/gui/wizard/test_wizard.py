@@ -87,8 +87,10 @@ def rename(qtbot, wizard, word, name):
 
 
 def begin_training(wizard):
-    while wizard.currentPage() is not wizard.choices:
-        press(wizard, "Next")
+    for _ in wizard.pageIds():
+        if wizard.currentPage() is not wizard.choices:
+            press(wizard, "Next")
+    assert wizard.currentPage() is wizard.choices
     press(wizard, "Colour and texture only")
     press(wizard, "Train")
 
