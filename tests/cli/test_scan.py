@@ -51,10 +51,13 @@ def test_an_empty_folder_no_captions_and_a_missing_photo_each_get_a_sentence(tmp
 
 def test_the_options_reach_the_scan(tmp_path):
     photos(tmp_path, "pets/a.jpg")
-    write(tmp_path / "captions.csv", "x,y,z\na.jpg,Zwei Hunde,Ann", "cp1252")
+    # Without the option, German would be read as cp1252.
+    write(tmp_path / "captions.csv", "x,y,z\na.jpg,In Łódź zwei Hunde,Ann", "cp1250")
     options = "--word-column y --file-column x --caption-style sentences --language de"
-    options += " --encoding cp1252 --source tables --folder-names --json"
-    assert run("scan", tmp_path, *options.split()).records[0]["words"][-2:] == ["Hund", "pets"]
+    options += " --encoding cp1250 --source tables --folder-names --json"
+    words = run("scan", tmp_path, *options.split()).records[0]["words"]
+    assert words[-2:] == ["Hund", "pets"]
+    assert "Łódź" in words
     assert run("scan", tmp_path, "--source", "guess").code == 2
 
 

@@ -100,7 +100,9 @@ def test_written_suggestions_stay_suggestions_and_lead_to_no_more(tmp_path):
     before = snapshot(tmp_path)
     write(tmp_path, "--suggested")
     assert snapshot(tmp_path) == before
-    assert "accepted" not in run("review", tmp_path, "a.png").out
+    listed = run("review", tmp_path, "a.png").out
+    assert "suggested" in listed
+    assert "accepted" not in listed
 
 
 def test_photos_of_one_name_get_their_own_sidecars(tmp_path):
