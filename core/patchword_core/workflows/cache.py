@@ -1,11 +1,16 @@
 """The cache's size limit, what it holds, and clearing it."""
 
+import json
+import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from patchword_core.arrays import Arrays
 from patchword_core.catalog.cache import Cache, cache_file, delete_cache_file
+from patchword_core.catalog.database import chunks
 from patchword_core.catalog.packing import DamagedRecord, unpack
 from patchword_core.errors import PatchwordError
 from patchword_core.workflows import preferences
@@ -36,6 +41,23 @@ def cached_arrays(cache: Cache, key: str) -> Arrays | None:
         if packed := cache.get("features", key):
             return unpack(packed)
     return None
+
+
+def cached_rows(key: str) -> list[Any] | None:
+    """What `cache_rows` kept. Reading captions needs no cache, so a failing one is a miss."""
+    with suppress(PatchwordError, zlib.error):
+        if packed := open_cache().get("captions", key):
+            return [
+                row for line in zlib.decompress(packed).splitlines() for row in json.loads(line)
+            ]
+    return None
+
+
+def cache_rows(key: str, rows: Sequence[object]) -> None:
+    # In pieces, because one call for a large folder would hold up the window's thread.
+    lines = b"\n".join(json.dumps(some).encode() for some in chunks(rows))
+    with suppress(PatchwordError):
+        open_cache().put("captions", key, zlib.compress(lines, level=1))
 
 
 def cache_usage() -> CacheUsage:

@@ -1,14 +1,16 @@
 """What training would read from a folder: its photos, their words, and the problems."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files.captions.beside import read_sidecar
 from patchword_core.files.captions.embedded import with_older_fields, xmp_keywords
 from patchword_core.files.captions.findings import Findings, Source
 from patchword_core.files.captions.gathering import Gathering
@@ -21,6 +23,7 @@ from patchword_core.files.xmp.reading import Keywords
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
+from patchword_core.workflows.read_before import ReadBefore
 
 NO_CAPTIONS_ADVICE = (
     "Add a captions.csv with the columns file_name and keywords, put a .txt beside each photo, "
@@ -75,14 +78,21 @@ class Scan:
         return Counter(word for photo in self.captioned for word in photo.words)
 
 
+_Opened = tuple[ScannedPhoto, Keywords]
+
+
 def scan_folder(
     folder: Path,
     options: CaptionOptions | None = None,
     progress: Progress | None = None,
     *,
     check_pixels: bool = True,
+    only_changed: bool = False,
 ) -> Scan:
-    """Without `check_pixels`, a photo whose header is sound passes even if it is cut short."""
+    """Without `check_pixels`, a photo whose header is sound passes even if it is cut short.
+
+    With `only_changed`, a photo or sidecar whose stamp stands is taken as an earlier scan read it.
+    """
     progress = progress or Progress()
     progress.stage("Looking for photos")
     listing = list_folder(folder)
@@ -92,14 +102,16 @@ def scan_folder(
             "GIF, HEIC and camera RAW files."
         )
     gathering = Gathering(folder, listing, options or CaptionOptions(), progress)
-    gathering.read_files()
-
     photos, embedded = [], {}
-    progress.stage("Reading photos", len(listing.photos), "photos")
-    for photo, keywords in _open_all(folder, listing.photos, check_pixels, progress):
-        photos.append(photo)
-        if keywords:
-            embedded[photo.file] = keywords
+    with ReadBefore(folder, trusted=only_changed) as before:
+        gathering.read_files(partial(_open_sidecar, before))
+        progress.stage("Reading photos", len(listing.photos), "photos")
+        for photo, keywords in _open_all(
+            partial(_open, folder, before, check_pixels), listing.photos, progress
+        ):
+            photos.append(photo)
+            if keywords != Keywords():
+                embedded[photo.file] = keywords
     gathering.add_embedded(embedded)
 
     findings = gathering.findings
@@ -117,15 +129,15 @@ def scan_folder(
 
 
 def _open_all(
-    folder: Path, files: Sequence[str], check_pixels: bool, progress: Progress
-) -> Iterator[tuple[ScannedPhoto, Keywords | None]]:
+    open_one: Callable[[str], _Opened], files: Sequence[str], progress: Progress
+) -> Iterator[_Opened]:
     """On threads, which overlap the waits for a disk and the decoding."""
 
-    def open_batch(start: int) -> list[tuple[ScannedPhoto, Keywords | None]]:
+    def open_batch(start: int) -> list[_Opened]:
         opened = []
         for file in files[start : start + _BATCH]:
             progress.checkpoint()
-            opened.append(_open(folder, check_pixels, file))
+            opened.append(open_one(file))
         return opened
 
     pool = ThreadPoolExecutor(_THREADS)
@@ -137,19 +149,36 @@ def _open_all(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _open(folder: Path, check_pixels: bool, file: str) -> tuple[ScannedPhoto, Keywords | None]:
+def _open(folder: Path, before: ReadBefore, check_pixels: bool, file: str) -> _Opened:
+    path = folder / file
     try:
-        seen = inspect_photo(folder / file, check_pixels)
+        width, height, caption_problem, *lists = before.recall(
+            path, partial(_inspect, path, check_pixels)
+        )
     except UnreadableFile as error:
-        return ScannedPhoto(file, None, None, problem=str(error)), None
-    photo = ScannedPhoto(file, seen.width, seen.height)
+        return ScannedPhoto(file, None, None, problem=str(error)), Keywords()
+    return ScannedPhoto(file, width, height, caption_problem=caption_problem), _keywords(lists)
+
+
+def _open_sidecar(before: ReadBefore, path: Path) -> Keywords:
+    return _keywords(before.recall(path, lambda: _lists(read_sidecar(path))))
+
+
+def _inspect(path: Path, check_pixels: bool) -> list[Any]:
+    seen, problem = inspect_photo(path, check_pixels), None
     try:
         xmp = xmp_keywords(seen.metadata)
     except UnreadableFile as error:
-        xmp = Keywords()
-        photo = replace(photo, caption_problem=f"Its XMP keywords cannot be read. {error}")
-    keywords = with_older_fields(xmp, seen.metadata)
-    return photo, None if keywords == Keywords() else keywords
+        xmp, problem = Keywords(), f"Its XMP keywords cannot be read. {error}"
+    return [seen.width, seen.height, problem, *_lists(with_older_fields(xmp, seen.metadata))]
+
+
+def _lists(keywords: Keywords) -> list[Any]:
+    return [keywords.flat, keywords.paths, keywords.descriptions]
+
+
+def _keywords(lists: list[Any]) -> Keywords:
+    return Keywords(*map(tuple, lists))
 
 
 def _with_words(photos: Sequence[ScannedPhoto], findings: Findings) -> tuple[ScannedPhoto, ...]:

@@ -52,9 +52,11 @@ def read_sidecar(path: Path) -> Keywords:
     return read_keywords(parse_xml(data)) if data.strip() else Keywords()
 
 
-def read_sidecars(reading: Reading, sidecars: Companions) -> dict[str, Keywords]:
+def read_sidecars(
+    reading: Reading, sidecars: Companions, read: Callable[[Path], Keywords]
+) -> dict[str, Keywords]:
     found: defaultdict[str, Keywords] = defaultdict(Keywords)
-    for _, photos, keywords in _read_each(reading, sidecars, "sidecars", read_sidecar):
+    for _, photos, keywords in _read_each(reading, sidecars, "sidecars", read):
         for photo in photos:
             found[photo] += keywords
     return dict(found)

@@ -1,6 +1,6 @@
 """Every source of captions in a folder, pooled."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -45,7 +45,7 @@ class Gathering:
         self._reading = Reading(folder, listing, names, _checked(options), self.findings, progress)
         self._sidecars: dict[str, Keywords] = {}
 
-    def read_files(self) -> None:
+    def read_files(self, open_sidecar: Callable[[Path], Keywords]) -> None:
         reading = self._reading
         options, listing = reading.options, reading.listing
         texts, jsons = match_companions(listing, ".txt"), match_companions(listing, ".json")
@@ -59,7 +59,7 @@ class Gathering:
             read_voc_files(reading, listing.others, reading.folder)
             read_labelme_files(reading, jsons)
         if options.reads("sidecars") or options.reads("descriptions"):
-            self._sidecars |= read_sidecars(reading, match_sidecars(listing))
+            self._sidecars |= read_sidecars(reading, match_sidecars(listing), open_sidecar)
 
     def add_embedded(self, embedded: Mapping[str, Keywords]) -> None:
         """Add what the photos hold, and then the sources that depend on all the others."""
@@ -134,7 +134,7 @@ class Gathering:
         read_text_files(reading, match_companions(listing, ".txt"))
         read_voc_files(reading, listing.others, folder)
         read_labelme_files(reading, match_companions(listing, ".json"))
-        sidecars = read_sidecars(reading, match_sidecars(listing))
+        sidecars = read_sidecars(reading, match_sidecars(listing), read_sidecar)
         words = {photo: keywords.words() for photo, keywords in sidecars.items()}
         self.findings.add("sidecars", "XMP sidecars", words)
 

@@ -1,0 +1,54 @@
+"""What a folder's photos and sidecars held when last read, so that a scan opens only new ones."""
+
+import os
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Self
+
+from patchword_core.files.images.formats import has_extra
+from patchword_core.workflows.cache import cache_rows, cached_rows
+
+
+def reader_version() -> str:
+    """Changes whenever the same file could be read differently."""
+    return f"{version('patchword')}:{has_extra('heic')}:{has_extra('raw')}"
+
+
+def file_stamp(path: str) -> str | None:
+    """With the change time, since photo programs can keep the modification time as they write."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 - a Path costs more than the call
+    except OSError:
+        return None
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+class ReadBefore:
+    """Several threads may share it. A scan that is stopped keeps what it has read so far.
+
+    Unless it is `trusted`, every file is read again and only noted here.
+    """
+
+    def __init__(self, folder: Path, *, trusted: bool) -> None:
+        self._prefix, self._trusted = f"{folder}{os.sep}", trusted
+        self._key = f"files:{reader_version()}:{folder.resolve()}"
+        self._earlier = {row[0]: row for row in cached_rows(self._key) or ()}
+        self._now: dict[str, list[Any]] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        kept = (self._earlier if failure else {}) | self._now
+        if kept != self._earlier:
+            cache_rows(self._key, list(kept.values()))
+
+    def recall(self, path: Path, read: Callable[[], list[Any]]) -> list[Any]:
+        """`read` gives plain JSON values. A file that makes it raise is tried again next time."""
+        name, stamp = str(path).removeprefix(self._prefix), file_stamp(str(path))
+        row = self._earlier.get(name) if self._trusted else None
+        if row is None or row[1] != stamp:
+            row = [name, stamp, *read()]
+        self._now[name] = row
+        return row[2:]
