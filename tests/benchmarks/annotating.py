@@ -15,6 +15,7 @@ from pathlib import Path
 
 import joblib
 import numpy as np
+from data_sets import DATA
 from PIL import Image
 from transformers_peer import add_peer_option, ask_peer
 
@@ -24,7 +25,7 @@ from patchword_core.workflows.model import load_model
 from patchword_core.workflows.options import TrainOptions
 from patchword_core.workflows.train import train_model
 
-MSRC = Path(__file__).parents[3] / "shared" / "data" / "msrc"
+MSRC = DATA / "msrc"
 
 
 def enlarge(paths, folder):

@@ -22,6 +22,10 @@ PLOTS = Path(__file__).parents[2] / "docs" / "images"
 os.environ.setdefault("PATCHWORD_HOME", str(Path(tempfile.gettempdir()) / "patchword-benchmarks"))
 
 
+def captions_in(folder):
+    return {photo.file: photo.words for photo in scan_folder(folder, check_pixels=False).photos}
+
+
 def describer_for(features):
     return Describer.for_training(TrainOptions(features=features), Progress())
 

@@ -8,16 +8,15 @@ its own, whose peak memory is shown. The large mask is a synthetic scene's, enla
 
 import argparse
 import io
-import multiprocessing
 import os
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from library_scale import MadeUpModel, draw, with_memory
+from library_scale import MadeUpModel, draw
+from measuring import in_own_process, peak_megabytes
 from PIL import Image
 
 from patchword_core.files.exports.upsampling import upsample_labels
@@ -27,13 +26,10 @@ from patchword_core.workflows.export import FORMATS, plan_export, run_export
 from patchword_core.workflows.write_keywords import KeywordOptions, undo_keywords, write_keywords
 
 
-def in_own_process(job, folder):
-    def seconds(folder):
-        start = time.perf_counter()
-        job(folder)
-        return {"seconds": time.perf_counter() - start}
-
-    return list(with_memory(seconds, folder).values())
+def seconds_and_megabytes(job, folder):
+    start = time.perf_counter()
+    job(folder)
+    return time.perf_counter() - start, peak_megabytes()
 
 
 def prepare(photos, folder):
@@ -58,8 +54,7 @@ def measure(photos):
         os.environ["PATCHWORD_HOME"] = scratch
         folder = Path(scratch, "photos")
         for name, job in {"prepare": partial(prepare, photos), **JOBS}.items():
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                figures[name] = process.submit(in_own_process, job, folder).result()
+            figures[name] = in_own_process(seconds_and_megabytes, job, folder)
     return figures
 
 

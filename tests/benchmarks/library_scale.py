@@ -8,17 +8,15 @@ in twenty has a caption. Each stage runs in a process of its own, whose peak mem
 """
 
 import argparse
-import multiprocessing
 import os
-import resource
 import sys
 import tempfile
 import time
 import zlib
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from measuring import in_own_process, peak_megabytes
 from PIL import Image
 
 from patchword_core.places import cache_folder, data_folder
@@ -137,7 +135,11 @@ def export(folder):
 def grow(folder):
     list(draw(folder, range(10**6, 10**6 + 100)))
     seconds, computed = annotating(folder)
-    return {"add 100 photos, s": seconds, "add 100 photos, computed": computed}
+    return {
+        "add 100 photos, s": seconds,
+        "add 100 photos, computed": computed,
+        "add 100 photos, read captions, s": timed(Library(folder).read_captions)[0],
+    }
 
 
 def size_of(folder):
@@ -145,11 +147,7 @@ def size_of(folder):
 
 
 def with_memory(stage, folder):
-    figures = stage(folder)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return figures | {
-        f"{stage.__name__}, peak MB": peak / (1e6 if sys.platform == "darwin" else 1e3)
-    }
+    return stage(folder) | {f"{stage.__name__}, peak MB": peak_megabytes()}
 
 
 def measure(photos):
@@ -161,8 +159,7 @@ def measure(photos):
         rows = [f"{file},word{n % 9}; word{9 + n % 900}\n" for n, file in enumerate(captioned)]
         (folder / "captions.csv").write_text("file_name,keywords\n" + "".join(rows))
         for stage in (scan, annotate, browse, search, export, grow):
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                figures |= process.submit(with_memory, stage, folder).result()
+            figures |= in_own_process(with_memory, stage, folder)
     return figures
 
 

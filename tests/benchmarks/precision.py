@@ -13,10 +13,10 @@ import tempfile
 import time
 
 import numpy as np
+from data_sets import DATA, captions_in
 from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import cross_val_predict
 from sklearn.preprocessing import MultiLabelBinarizer, normalize
-from suggestions import DATA, captions_in
 
 from patchword_core.features.backbone.dinov2 import Dinov2
 from patchword_core.files.images import load_image

@@ -63,8 +63,8 @@ def photo_stages(model, path):
 
 
 def main():
-    model = training_stages()
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
+        model = training_stages()
         path = Path(folder) / "large.jpg"
         Image.open(DATA / "msrc" / "train" / "10_10_s.jpg").resize((4000, 3000)).save(
             path, quality=92

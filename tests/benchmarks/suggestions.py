@@ -16,6 +16,7 @@ from pathlib import Path
 
 import joblib
 import numpy as np
+from data_sets import DATA, captions_in
 from PIL import Image
 from transformers_peer import add_peer_option, ask_peer
 
@@ -26,15 +27,8 @@ from patchword_core.progress import Progress
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.evaluate import evaluate_model
 from patchword_core.workflows.options import TrainOptions
-from patchword_core.workflows.scan import scan_folder
 from patchword_core.workflows.suggest import prepare_suggester
 from patchword_core.workflows.train import train_model
-
-DATA = Path(__file__).parents[3] / "shared" / "data"
-
-
-def captions_in(folder):
-    return {photo.file: photo.words for photo in scan_folder(folder, check_pixels=False).photos}
 
 
 def uncaptioned_copy(source, scratch, most):

@@ -8,12 +8,11 @@ on one thread.
 """
 
 import argparse
-import resource
 import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from measuring import in_own_process, peak_megabytes
 from threadpoolctl import threadpool_limits
 
 from patchword_core.progress import Progress
@@ -43,9 +42,9 @@ def learn(count):
     threadpool_limits(1)
     photos, start = list(made_up(count)), time.process_time()
     model = fit_model(photos, WORDS, DESCRIBER, TrainOptions(), WordChoices(), Progress())
-    seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    seconds, peak = time.process_time() - start, peak_megabytes()
     micro_f1 = model.quality.model.micro_f1
-    print(f"{count:,} photos: {seconds:.0f} s of CPU, {peak * 1024 / 1e9:.2f} GB", end=", ")
+    print(f"{count:,} photos: {seconds:.0f} s of CPU, {peak / 1000:.2f} GB", end=", ")
     print(f"micro-F1 {micro_f1:.2f}")
     return seconds
 
@@ -54,8 +53,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--photos", type=int, default=50_000)
     photos = parser.parse_args().photos
-    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        small, large = pool.map(learn, (photos // 10, photos))
+    small, large = (in_own_process(learn, count) for count in (photos // 10, photos))
     print(f"Ten times the photos took {large / small:.1f} times as long")
 
 

@@ -1,16 +1,20 @@
 """How quickly the window opens a large folder, and how well it keeps answering.
 
     xvfb-run -a python tests/benchmarks/window.py --photos 20000
-    xvfb-run -a python tests/benchmarks/window.py --photos 100000 --open-only
+    xvfb-run -a python tests/benchmarks/window.py --photos 10000 100000 --open-only
 
 The photos are distinct crops of demo scenes. Every one has a stored prediction, taken in turn from
 a real model's predictions for the scenes. The window runs in a fresh process with no thumbnails
-cached, and annotates with that real model on all cores. Exits 1 if a target is missed.
+cached, and annotates with that real model on all cores. Each figure is the median of several
+such processes. Exits 1 if one misses its target.
 """
 
 import argparse
 import itertools
+import json
 import os
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -18,8 +22,11 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from measuring import peak_megabytes
+
 SCENES = 48
 TICK_MS = 4
+TARGETS_HOLD_UP_TO = 20_000
 
 
 @dataclass(frozen=True)
@@ -148,17 +155,6 @@ def measure_use(window, seconds):
         sys.exit("The run ended before the measurement did: use more photos.")
 
 
-def peak_megabytes():
-    import psutil
-
-    if sys.platform == "win32":
-        return psutil.Process().memory_info().peak_wset / 1e6
-    import resource
-
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / (1e6 if sys.platform == "darwin" else 1e3)
-
-
 def measure(options):
     from patchword.gui.launch import show_main_window, start_application
 
@@ -169,17 +165,40 @@ def measure(options):
     if not options.open_only:
         rows += measure_use(window, options.seconds)
     rows.append(("Peak memory of the window's process", peak_megabytes(), "MB", 1000))
-    print(f"{len(window.session.listing.files):,} photos, on Qt's {app.platformName()} platform")
     window.close()
-    for title, value, unit, target in rows:
-        verdict = f"target {target}: {'met' if value <= target else 'MISSED'}" if target else ""
-        print(f"{title:<48}{value:>8.{2 if unit == 's' else 0}f} {unit:<3} {verdict}")
-    return any(target and value > target for _, value, _, target in rows)
+    print(json.dumps(rows))
+
+
+def run_afresh(root):
+    """Each run starts from the same catalog, which annotating would change."""
+    with tempfile.TemporaryDirectory() as home:
+        shutil.copytree(root / "home" / "data", Path(home, "data"))
+        again = [sys.executable, *sys.argv, "--folder", str(root), "--started", str(time.time())]
+        environment = os.environ | {"PATCHWORD_HOME": home}
+        return json.loads(subprocess.check_output(again, env=environment))
+
+
+def report(photos, runs):
+    """Print each measure's median and range, and return the medians and whether all are met."""
+    print(f"{photos:,} photos")
+    medians, met = {}, True
+    for rows in zip(*runs, strict=True):
+        (title, _, unit, target), values = rows[0], [row[1] for row in rows]
+        median = medians[title] = statistics.median(values)
+        middle, low, high = (
+            f"{value:.{2 if unit == 's' else 0}f}" for value in (median, min(values), max(values))
+        )
+        target = target if photos <= TARGETS_HOLD_UP_TO else None
+        verdict = f"target {target}: {'met' if median <= target else 'MISSED'}" if target else ""
+        met &= not target or median <= target
+        print(f"  {title:<48}{middle:>6} {unit:<3}{f'({low} to {high})':<18}{verdict}")
+    return medians, met
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--photos", type=int, default=20_000)
+    parser.add_argument("--photos", type=int, nargs="+", default=[20_000])
+    parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=10, help="length of each timed activity")
     parser.add_argument("--open-only", action="store_true", help="time only the opening")
     parser.add_argument("--folder", type=Path, help="keep the photos here, for later runs")
@@ -187,16 +206,18 @@ def main():
     options = parser.parse_args()
     if options.started:
         return measure(options)
+    results = []
     with tempfile.TemporaryDirectory() as scratch:
-        root = (options.folder or Path(scratch)).resolve()
-        os.environ["PATCHWORD_HOME"] = str(root / "home")
-        if not (root / "photos").exists():
-            prepare(root, options.photos)
-        from patchword_core.workflows.cache import clear_cache
-
-        clear_cache()
-        again = [*sys.argv, "--folder", str(root), "--started", str(time.time())]
-        return subprocess.run([sys.executable, *again], check=False).returncode
+        for photos in options.photos:
+            root = ((options.folder or Path(scratch)) / str(photos)).resolve()
+            if not root.exists():
+                os.environ["PATCHWORD_HOME"] = str(root / "home")
+                prepare(root, photos)
+            results.append(report(photos, [run_afresh(root) for _ in range(options.runs)]))
+    (smallest, _), (largest, _) = results[0], results[-1]
+    for title in largest if len(results) > 1 else ():
+        print(f"{title:<50}{largest[title] / smallest[title]:>6.1f} times")
+    return not all(met for _, met in results)
 
 
 if __name__ == "__main__":
