@@ -63,8 +63,10 @@ def test_the_welcome_screen_runs_the_demo_and_opens_its_scenes(user, monkeypatch
 def test_the_layout_is_remembered(user, scenes):
     user.drop(scenes)
     user.workspace.setSizes([300, 600, 372])
-    user.press("Ctrl++")
+    usual = user.grid.gridSize()
+    user.press("Ctrl++", "Ctrl++")
     sizes, cell = user.workspace.sizes(), user.grid.gridSize()
+    assert cell != usual
     user.restart()
     assert (user.workspace.sizes(), user.grid.gridSize()) == (sizes, cell)
 
