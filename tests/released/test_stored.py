@@ -2,18 +2,20 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 
 from patchword_core import load_model
 from patchword_core.features.backbone.published import DINOV2
+from patchword_core.workflows.caption_options import CaptionOptions
 from patchword_core.workflows.demo_scenes import write_scenes
 from patchword_core.workflows.library import open_library
+from patchword_core.workflows.origin import Source, recall_origin
 from support.cli import run
+from support.made_up import words_of
 from support.pretrained import require_real
+from support.released import COAST, V1
 
-V1 = Path(__file__).parent / "v1"
 EXPECTED = json.loads((V1 / "expected.json").read_text(encoding="utf-8"))
 
 
@@ -30,11 +32,40 @@ def test_a_version_1_model_opens_and_sees_what_it_saw(name):
     assert expected["largest_segment"] in {segment.word for segment in found.segments}
 
 
-@pytest.fixture
-def photos(home, tmp_path):
-    (home / "data").mkdir()
-    shutil.copy(V1 / "catalog.sqlite", home / "data")
-    return shutil.copytree(V1 / "photos", tmp_path / "moved")
+def recorded(name):
+    return json.loads((V1 / f"{name}.json").read_text(encoding="utf-8"))
+
+
+def assert_has_fields(record, expected):
+    assert {name: getattr(record, name) for name in expected} == expected
+
+
+@pytest.mark.parametrize("name", ["paper-model", "best-model"])
+def test_the_other_kinds_of_model_keep_their_words_and_quality(name):
+    model, expected = load_model(V1 / f"{name}.patchword"), recorded(name)
+    assert list(model.words) == expected["words"]
+    quality = expected["quality"]
+    for part in ("model", "baseline"):
+        assert_has_fields(getattr(model.quality, part), quality.pop(part))
+    for word, figures in zip(model.quality.words, quality.pop("words"), strict=True):
+        assert_has_fields(word, figures)
+    assert_has_fields(model.quality, quality)
+
+
+def test_a_model_with_the_papers_crf_sees_what_it_saw():
+    found = load_model(V1 / "paper-model.patchword").annotate(V1 / "photos" / "scene-1000.jpg")
+    assert found.scores == pytest.approx(recorded("paper-model")["scores"], abs=0.08)
+
+
+def test_a_model_still_knows_where_its_examples_came_from(home):
+    shutil.copytree(V1 / "origins", home / "data" / "origins")
+    captions = CaptionOptions(sources=("tables",), word_columns=("keywords",))
+    second = "gravel path,grass,sunset,cloud,balloon,mountain,brick house,tree"
+    guesses = {"scene-1000.jpg": ["sand", "sky"], "scene-1001.jpg": second.split(",")}
+    assert recall_origin(load_model(V1 / "paper-model.patchword").lexicon.id) == [
+        Source(COAST.with_name("captioned"), captions, {}),
+        Source(COAST, captions, guesses),
+    ]
 
 
 def assert_decisions_stand(folder):
@@ -59,3 +90,13 @@ def test_those_decisions_outlive_a_new_model(photos, tmp_path):
     assert run("train", tmp_path / "train", "-o", model, *flags).code == 0
     assert run("annotate", photos, "-m", model, "--jobs", 1).code == 0
     assert_decisions_stand(photos)
+
+
+def test_a_version_1_catalog_of_suggestions_opens_and_searches(photos, home):
+    shutil.copy(V1 / "suggested-catalog.sqlite", home / "data" / "catalog.sqlite")
+    view = open_library(photos).photo("scene-1000.jpg")
+    assert (view.kind, len(view.scores), view.segments) == ("suggested", 8, ())
+    assert words_of(view, "suggested") == ["desert", "sand", "grass", "illustration"]
+    assert view.scores["desert"] == pytest.approx(0.8505, abs=1e-3)
+    assert run("search", photos, "grass").out == "scene-1001.jpg\nscene-1000.jpg\n"
+    assert run("search", photos, "grass -sand").out == "scene-1001.jpg\n"

@@ -1,0 +1,55 @@
+"""Release 0.1.0's settings must be found under the same names, and mean the same."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from patchword_core.workflows import preferences
+from patchword_core.workflows.cache import cache_usage
+from patchword_core.workflows.caption_options import CaptionOptions
+from patchword_core.workflows.downloads import WEIGHTS_VARIABLE, weights_folder
+from patchword_core.workflows.options import WordChoices
+from support.released import COAST, V1, needs_posix_paths
+
+
+@pytest.fixture(autouse=True)
+def released_settings(home):
+    shutil.copytree(V1 / "settings", home / "settings")
+
+
+def test_the_cache_limit_and_the_workers():
+    assert (cache_usage().limit, preferences.chosen_workers()) == (2 * 10**9, 3)
+
+
+@needs_posix_paths
+def test_a_folders_word_choices_caption_options_and_generosity():
+    assert preferences.word_choices(COAST) == WordChoices(("cloud",), {"water": "Łódź kelp"})
+    assert preferences.caption_options(COAST) == CaptionOptions(
+        file="/photos/words.csv",
+        sources=("tables", "text"),
+        folder_names=True,
+        style="sentences",
+        language="de",
+        file_column="photo",
+        word_columns=("3-20", "tags"),
+        separator="/",
+        encoding="cp1250",
+    )
+    assert preferences.generosity(COAST) == preferences.generosity(COAST / "north") == 0.25
+
+
+@needs_posix_paths
+def test_a_folders_model_and_the_recent_ones(monkeypatch):
+    models = [Path("/photos/coast.patchword"), Path("/photos/earlier.patchword")]
+    # A model that has gone is not offered.
+    is_file = Path.is_file
+    monkeypatch.setattr(Path, "is_file", lambda path: path in models or is_file(path))
+    assert preferences.folder_model(COAST) == models[0]
+    assert preferences.recent_models() == models
+
+
+@needs_posix_paths
+def test_the_weights_folder(monkeypatch):
+    monkeypatch.delenv(WEIGHTS_VARIABLE, raising=False)
+    assert weights_folder() == Path("/photos/weights")

@@ -1,0 +1,65 @@
+"""The window must come back as release 0.1.0 left it."""
+
+import shutil
+
+import pytest
+
+pytest.importorskip("PySide6.QtWidgets", exc_type=ImportError)
+
+from patchword.gui import theme
+from patchword.gui.dialogs.export import ExportDialog
+from patchword.gui.dialogs.keywords import KeywordsDialog
+from patchword.gui.dialogs.suggest import SuggestDialog
+from patchword.gui.state.recents import forget_last_folder, last_folder, recent_folders
+from support.dialogs import opened, settle
+from support.released import COAST, V1, needs_posix_paths
+from support.window import User
+
+
+@pytest.fixture(autouse=True)
+def released_settings(home, qapp):
+    shutil.copytree(V1 / "settings", home / "settings")
+    yield
+    theme.set_appearance("system")
+
+
+def test_the_open_folder_and_the_recent_ones():
+    assert last_folder() == COAST
+    assert recent_folders() == [COAST, COAST.with_name("Récif, 珊瑚")]
+
+
+def test_the_appearance_the_panels_and_the_size_of_thumbnails(qtbot, photos):
+    # The window would complain that this folder is missing.
+    forget_last_folder()
+    user = User(qtbot)
+    try:
+        user.drop(photos)
+        assert theme.is_dark()
+        assert user.workspace.sizes()[0] == 300
+        # In a narrow grid, neighbouring sizes give the same columns.
+        user.window.resize(2000, 720)
+        user.settle()
+        restored = user.grid.gridSize()
+        user.grid.zoom(0)
+        assert user.grid.gridSize() != restored
+        user.grid.zoom(1)
+        assert user.grid.gridSize() == restored
+    finally:
+        user.quit()
+
+
+def test_the_export_format_and_the_keyword_style(qtbot, photos):
+    export, keywords = opened(ExportDialog(photos)), opened(KeywordsDialog(photos))
+    settle(qtbot)
+    chosen = export.format.value(), keywords.sidecars.value()
+    export.close()
+    keywords.close()
+    assert chosen == ("jsonl", "lightroom")
+
+
+@needs_posix_paths
+def test_a_folders_own_words_to_suggest(qtbot):
+    dialog = SuggestDialog(COAST)
+    qtbot.addWidget(dialog)
+    assert dialog.source.value() == "own"
+    assert dialog.own.toPlainText() == "polar bear, low tide\nŁódź"
