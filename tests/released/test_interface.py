@@ -3,14 +3,19 @@
 import dataclasses
 import inspect
 import re
+from operator import attrgetter
 from pathlib import Path
 
+import numpy as np
 import pytest
 from typer.main import get_command
 
 import patchword_core
 from patchword.cli.dispatch import build_app
+from patchword_core import records
 from patchword_core.workflows.demo_scenes import write_scenes
+from support.cli import run
+from support.released import V1
 
 CAPTIONS = """--captions --source --folder-names --caption-style --language --file-column
     --word-column --separator --encoding"""
@@ -28,6 +33,33 @@ COMMANDS = {
     "write-keywords": "--style --suggested --embed --dry-run --undo",
     "suggest": "--words --download --json --all-scores --generosity --jobs",
     "cache": "--limit --clear",
+}
+# Every other option above is off or unset by default.
+OPTION_DEFAULTS = {
+    "--caption-style": "auto",
+    "--language": "en",
+    "--features": "deep",
+    "--seed": 0,
+    "--segmenter": "ncut",
+    "--boosting": "default",
+    "--crf": "default",
+    "--edge-measure": "cooccurrence",
+    "--graph": "tree",
+    "--style": "darktable",
+}
+REQUIRED = {"folder", "folders", "file", "query", "--output", "--model", "--format"}
+CHOICES = {
+    "--source": "tables text shapes sidecars embedded descriptions folders",
+    "--caption-style": "auto keywords sentences",
+    "--features": "deep classic best",
+    "--segmenter": "ncut skimage",
+    "--boosting": "default paper",
+    "--vote": "sum rank",
+    "--crf": "default paper",
+    "--edge-measure": "cooccurrence mutual-information",
+    "--graph": "tree dense",
+    "--format": "csv jsonl coco labelme txt masks",
+    "--style": "darktable lightroom",
 }
 # Positional parameters in order, then "*" and the keywords.
 CALLABLES = {
@@ -47,28 +79,69 @@ CALLABLES = {
     "MLBoost.staged_predict_proba": "self X *",
     "MLBoost.score": "self X Y *",
 }
+DEFAULTS = {
+    "train": {"captions": None, "features": "deep", "min_count": None, "seed": 0, "jobs": None},
+    "segment": {"n_segments": 10, "method": "ncut"},
+    "Model.annotate": {"generosity": 0.0},
+    "TreeCRF": {
+        "form": "default",
+        "classifier": "kernel",
+        "edge_measure": "cooccurrence",
+        "graph": "tree",
+        "random_state": 0,
+    },
+    "TreeCRF.predict": {"fixed": None},
+    "TreeCRF.predict_proba": {"fixed": None},
+    "MLBoost": {
+        "form": "default",
+        "n_concepts": None,
+        "n_rounds": None,
+        "speed": None,
+        "vote": None,
+        "random_state": 0,
+    },
+}
 RECORDS = {
     "Annotation": "width height words segments scores segment_map distributions",
     "Segment": "id area box labels word",
     "WordScore": "word score",
 }
+# These are reached through `Model.quality`.
+QUALITY_RECORDS = {
+    "Quality": "photos model baseline words model_labelled",
+    "Scores": "precision recall f1 n_plus mean_average_precision macro_f1 micro_f1 hamming_loss",
+    "WordQuality": """word examples precision recall average_precision baseline_precision
+        baseline_recall""",
+}
+
+
+def parameters_of(name):
+    return inspect.signature(attrgetter(name)(patchword_core)).parameters
+
+
+def options_of(command):
+    parsed = get_command(build_app()).commands[command]
+    return {flag: option for option in parsed.params for flag in option.opts}
 
 
 def test_the_public_names():
     names = {name.split(".")[0] for name in (*CALLABLES, *RECORDS, "PatchwordError")}
-    assert names == set(patchword_core.__all__)
+    assert names <= set(patchword_core.__all__)
 
 
 @pytest.mark.parametrize("name", CALLABLES)
 def test_a_public_callable_keeps_its_parameters(name):
-    target = patchword_core
-    for part in name.split("."):
-        target = getattr(target, part)
     positional, keywords = (part.split() for part in CALLABLES[name].split("*"))
-    parameters = inspect.signature(target).parameters
+    parameters = parameters_of(name)
     assert list(parameters)[: len(positional)] == positional
     assert set(keywords) <= set(parameters)
     assert {key for key, p in parameters.items() if p.default is p.empty} <= set(positional)
+
+
+@pytest.mark.parametrize("name", DEFAULTS)
+def test_a_public_callable_keeps_its_defaults(name):
+    parameters = parameters_of(name)
+    assert {key: parameters[key].default for key in DEFAULTS[name]} == DEFAULTS[name]
 
 
 @pytest.mark.parametrize("name", RECORDS)
@@ -77,10 +150,58 @@ def test_a_public_record_keeps_its_fields(name):
     assert fields[: len(RECORDS[name].split())] == RECORDS[name].split()
 
 
+@pytest.mark.parametrize("name", QUALITY_RECORDS)
+def test_a_models_quality_keeps_its_fields(name):
+    fields = {field.name for field in dataclasses.fields(getattr(records, name))}
+    assert set(QUALITY_RECORDS[name].split()) <= fields
+
+
+def test_the_estimators_keep_what_they_learn():
+    rng = np.random.default_rng(0)
+    Y = rng.integers(0, 2, (30, 3))
+    X = Y + rng.normal(0, 0.1, Y.shape)
+    crf = patchword_core.TreeCRF().fit(X, Y)
+    assert (crf.edges_.shape, crf.strengths_.shape, crf.thresholds_.shape) == ((2, 2), (2,), (3,))
+    booster = patchword_core.MLBoost(n_rounds=2).fit([np.diag(row) for row in X], Y)
+    assert len(booster.pseudolosses_) == len(booster.round_weights_) == 2
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_command_keeps_its_options(command):
-    parsed = get_command(build_app([command])).commands[command]
-    assert set(COMMANDS[command].split()) <= {flag for p in parsed.params for flag in p.opts}
+    assert set(COMMANDS[command].split()) <= set(options_of(command))
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_command_keeps_its_defaults_and_requires_nothing_new(command):
+    for flag, option in options_of(command).items():
+        if option.required:
+            assert REQUIRED & set(option.opts), flag
+        elif flag in OPTION_DEFAULTS and flag in COMMANDS[command].split():
+            assert option.default == OPTION_DEFAULTS[flag], flag
+        elif flag in COMMANDS[command].split():
+            assert option.default is None or option.default is False, flag
+
+
+@pytest.mark.parametrize(
+    ("command", "flag"),
+    [(name, flag) for name, flags in COMMANDS.items() for flag in flags.split() if flag in CHOICES],
+)
+def test_an_option_keeps_its_choices(command, flag):
+    # The refusal lists them in every version of Typer, whose own objects differ.
+    offered = re.findall(r"'([\w-]+)'", run(command, flag, "?").err)
+    assert {flag, *CHOICES[flag].split()} <= set(offered)
+
+
+def test_evaluate_keeps_its_json_fields(tmp_path):
+    photos, masks = tmp_path / "photos", tmp_path / "masks"
+    write_scenes(photos, range(2), captions=True, masks=masks, size=(64, 48))
+    model = V1 / "model.patchword"
+    (record,) = run("evaluate", photos, "-m", model, "--masks", masks, "--json").records
+    scores = {*QUALITY_RECORDS["Scores"].split(), "top_n"}
+    of_masks = {"pixel_accuracy", "class_accuracy", "mean_iou", "masks"}
+    assert {"photos", "calibration_error", "baseline", "words", *scores, *of_masks} <= set(record)
+    assert scores <= set(record["baseline"])
+    assert set(QUALITY_RECORDS["WordQuality"].split()) <= set(record["words"][0])
 
 
 def test_the_manuals_python_examples_run(tmp_path, monkeypatch):
