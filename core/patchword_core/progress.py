@@ -73,6 +73,8 @@ class Progress:
 
     def checkpoint(self) -> None:
         """Wait while paused; raise `Cancelled` once cancelled."""
+        if not (self._paused or self._cancelled):
+            return
         with self._changed:
             self._changed.wait_for(lambda: self._cancelled or not self._paused)
             if self._cancelled:

@@ -71,6 +71,14 @@ def test_the_layout_is_remembered(user, scenes):
     assert (user.workspace.sizes(), user.grid.gridSize()) == (sizes, cell)
 
 
+def test_each_zoom_step_changes_the_thumbnails_in_a_narrow_grid(user, scenes):
+    user.drop(scenes)
+    user.workspace.setSizes([300, 600, 372])
+    usual = user.grid.gridSize().width()
+    user.press("Ctrl++")
+    assert user.grid.gridSize().width() > usual
+
+
 def test_every_empty_state_says_what_to_do_next(user, scenes, trained, tmp_path):
     empty = user.workspace.library.empty
     (tmp_path / "nothing").mkdir()

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QPixmapCache
 from PySide6.QtWidgets import QApplication
 
 from patchword.gui.main_window import MainWindow
@@ -16,6 +17,8 @@ from patchword.gui.theme import apply_theme
 # thread, one frame of the grid would wait for a fifth of a second.
 _THREAD_TURN_SECONDS = 0.0002
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
+# Every cell in view on a 4K screen must fit, or each frame would scale them all again.
+_PIXMAP_KILOBYTES = 64_000
 _INTERRUPTED = 130
 
 
@@ -41,6 +44,7 @@ def start_application() -> QApplication:
     app.setApplicationName("Patchword")
     app.setDesktopFileName("patchword")
     apply_theme(app)
+    QPixmapCache.setCacheLimit(_PIXMAP_KILOBYTES)
     sys.setswitchinterval(_THREAD_TURN_SECONDS)
     return app
 

@@ -12,6 +12,7 @@ from patchword.gui.bars.status import StatusBar
 from patchword.gui.bars.tools import ToolBar
 from patchword.gui.errands import Errands
 from patchword.gui.navigation import Navigation
+from patchword.gui.right_of_way import right_of_way
 from patchword.gui.settings import settings
 from patchword.gui.state.session import Session
 from patchword.gui.welcome import Welcome
@@ -59,6 +60,9 @@ class MainWindow(QMainWindow):
         ):
             event.accept()
             return True
+        if event.type() == QEvent.Type.UpdateRequest:
+            with right_of_way():
+                return super().event(event)
         return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -19,19 +19,15 @@ _clear.set()
 
 def give_way() -> None:
     """For other threads, between two pieces of work."""
-    _clear.wait(_LONGEST_WAIT_SECONDS)
+    if not _clear.is_set():
+        _clear.wait(_LONGEST_WAIT_SECONDS)
 
 
 @contextmanager
 def giving_way() -> Iterator[None]:
     """For work that has no checkpoints, such as an import: give way at each function call."""
-
-    def on_call(*_: object) -> None:
-        if not _clear.is_set():
-            give_way()
-
     earlier = sys.gettrace()
-    sys.settrace(on_call)
+    sys.settrace(lambda *_: give_way())
     try:
         yield
     finally:

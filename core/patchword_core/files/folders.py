@@ -15,6 +15,7 @@ from patchword_core.files.images.formats import (
     suffix_of,
     without_suffix,
 )
+from patchword_core.progress import Progress
 from patchword_core.records import Problem
 
 # Bins, and the thumbnails that file servers and photo programs keep beside the photos.
@@ -40,7 +41,7 @@ def find_photos(folder: Path) -> list[str]:
     return list_folder(folder).photos
 
 
-def list_folder(folder: Path) -> Listing:
+def list_folder(folder: Path, progress: Progress | None = None) -> Listing:
     """Every file below `folder`. A linked folder is entered once, and never one above."""
     listing = Listing()
     root = Path(os.path.realpath(folder))
@@ -53,7 +54,7 @@ def list_folder(folder: Path) -> Listing:
             continue
         seen.add(path)
         try:
-            subfolders = _list_files(path, prefix, listing)
+            subfolders = _list_files(path, prefix, listing, progress)
         except OSError as error:
             if not prefix:
                 raise PatchwordError(_why_not(folder, error)) from error
@@ -90,11 +91,13 @@ def by_stem(files: Iterable[str]) -> dict[str, list[str]]:
     return dict(groups)
 
 
-def _list_files(path: Path, prefix: str, listing: Listing) -> list[str]:
+def _list_files(path: Path, prefix: str, listing: Listing, progress: Progress | None) -> list[str]:
     """Add one folder's files to `listing`, and return the names of its subfolders."""
     subfolders = []
     with os.scandir(path) as entries:
         for entry in entries:
+            if progress:
+                progress.checkpoint()
             name = entry.name
             if name.startswith(_CLUTTER_BEGINNINGS):
                 continue

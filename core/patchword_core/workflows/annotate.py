@@ -21,6 +21,7 @@ from patchword_core.predictions import Lexicon, Prediction
 from patchword_core.progress import Progress
 from patchword_core.workflows.extract import Describes, Extracted, extract
 from patchword_core.workflows.identity import Recogniser
+from patchword_core.workflows.workers import OneThread
 
 # Counted and not timed, so that the arithmetic is the same on every run.
 _BATCH = 16
@@ -74,7 +75,7 @@ def annotate_photo(folder: Path, file: str, model: Predicts) -> Annotated:
 class _Run:
     def __init__(self, folder: Path, model: Predicts, jobs: int | None, progress: Progress) -> None:
         self._folder, self._model, self._jobs, self._progress = folder, model, jobs, progress
-        self._catalog = Catalog()
+        self._catalog, self._one_thread = Catalog(), OneThread()
         with self._catalog.writing() as db:
             self._lexicon = results.add_lexicon(db, model.lexicon)
 
@@ -117,7 +118,8 @@ class _Run:
 
     def _store(self, batch: list[Extracted]) -> Iterator[Annotated]:
         features = {item.photo: item.features for item in batch if item.photo and item.features}
-        predictions = self._model.predict(list(features.values())) if features else []
+        with self._one_thread.held():
+            predictions = self._model.predict(list(features.values())) if features else []
         packed = dict(zip(features, map(PackedPrediction.of, predictions), strict=True))
         shortlists = [
             results.shortlist(prediction.scores.astype(np.float32), self._model.lexicon)

@@ -55,6 +55,7 @@ class Recogniser:
         found: list[int | None] = []
         moved: list[FileRecord] = []
         for file in files:
+            progress.checkpoint()
             photo = None
             with suppress(UnreadableFile):
                 record, stamp = records.get(self.key(file)), self.stamp(file)
@@ -62,7 +63,6 @@ class Recogniser:
                 if record and record.stands(stamp) and not (record.problem and record.photo):
                     photo = record.readable_photo
                 else:
-                    progress.checkpoint()
                     photo = self._rediscover(file, stamp, record is not None, moved)
             found.append(photo)
         if moved:

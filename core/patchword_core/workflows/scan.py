@@ -29,7 +29,7 @@ NO_CAPTIONS_ADVICE = (
     "Add a captions.csv with the columns file_name and keywords, put a .txt beside each photo, "
     "or save your photo program's keywords to the files (in Lightroom: Save Metadata to File)."
 )
-_THREADS = 4
+_DECODING_THREADS = 4
 _BATCH = 16
 
 
@@ -95,7 +95,7 @@ def scan_folder(
     """
     progress = progress or Progress()
     progress.stage("Looking for photos")
-    listing = list_folder(folder)
+    listing = list_folder(folder, progress)
     if not listing.photos:
         raise PatchwordError(
             f"There are no photos in {folder}. Patchword reads JPEG, PNG, TIFF, WebP, AVIF, BMP, "
@@ -106,9 +106,10 @@ def scan_folder(
     with ReadBefore(folder, trusted=only_changed) as before:
         gathering.read_files(partial(_open_sidecar, before))
         progress.stage("Reading photos", len(listing.photos), "photos")
-        for photo, keywords in _open_all(
-            partial(_open, folder, before, check_pixels), listing.photos, progress
-        ):
+        # Headers are parsed in Python, where more threads only get in each other's way.
+        threads = _DECODING_THREADS if check_pixels else 1
+        open_one = partial(_open, folder, before, check_pixels)
+        for photo, keywords in _open_all(open_one, listing.photos, threads, progress):
             photos.append(photo)
             if keywords != Keywords():
                 embedded[photo.file] = keywords
@@ -129,10 +130,8 @@ def scan_folder(
 
 
 def _open_all(
-    open_one: Callable[[str], _Opened], files: Sequence[str], progress: Progress
+    open_one: Callable[[str], _Opened], files: Sequence[str], threads: int, progress: Progress
 ) -> Iterator[_Opened]:
-    """On threads, which overlap the waits for a disk and the decoding."""
-
     def open_batch(start: int) -> list[_Opened]:
         opened = []
         for file in files[start : start + _BATCH]:
@@ -140,7 +139,7 @@ def _open_all(
             opened.append(open_one(file))
         return opened
 
-    pool = ThreadPoolExecutor(_THREADS)
+    pool = ThreadPoolExecutor(threads)
     try:
         for batch in pool.map(open_batch, range(0, len(files), _BATCH)):
             yield from batch

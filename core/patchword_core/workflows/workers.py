@@ -43,6 +43,19 @@ class WorkerDied(PatchwordError):
         self.numbers = numbers
 
 
+class OneThread:
+    """Holds numerical libraries to one thread, whose idle helpers would spin on a worker's core."""
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        with _one_at_a_time, self._thread_pools.limit(limits=1):
+            yield
+
+    @cached_property
+    def _thread_pools(self) -> Any:
+        return ThreadpoolController()
+
+
 class Workers(Generic[_Result]):
     """Runs numbered tasks. The first handful wait, and run in this process if no more come."""
 
@@ -51,6 +64,7 @@ class Workers(Generic[_Result]):
         if sys.platform == "win32":
             self._jobs = min(self._jobs, _MOST_WORKERS_ON_WINDOWS)
         self._submitted = 0
+        self._one_thread = OneThread()
         self._held: dict[int, Callable[[], _Result]] = {}
         self._running: dict[futures.Future[_Result], int] = {}
         self._pool: futures.Executor | None = None
@@ -74,7 +88,7 @@ class Workers(Generic[_Result]):
         """Do one held task, or wait up to `patience` seconds for workers to finish some."""
         if self._held:
             number = next(iter(self._held))
-            with _one_at_a_time, self._thread_pools.limit(limits=1):
+            with self._one_thread.held():
                 result = self._held.pop(number)()
             yield number, result
             return
@@ -104,10 +118,6 @@ class Workers(Generic[_Result]):
         except futures.BrokenExecutor as error:
             lost = [n for task, n in self._running.items() if not task.done() or task.exception()]
             raise WorkerDied(lost[: self._jobs]) from error
-
-    @cached_property
-    def _thread_pools(self) -> Any:
-        return ThreadpoolController()
 
     def _start(self) -> futures.Executor:
         self._far_end, self._lifeline = multiprocessing.Pipe(duplex=False)
@@ -153,7 +163,7 @@ def _set_up(lifeline: Connection) -> None:
     threadpool_limits(1)
     if sys.platform != "win32":
         # With every core busy, the window and the user's other programs still come first.
-        os.nice(5)
+        os.nice(10)
     threading.Thread(target=_leave_when_cut, args=(lifeline,), daemon=True).start()
 
 

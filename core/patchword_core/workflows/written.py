@@ -87,7 +87,7 @@ class _Search:
 
     @cached_property
     def _listing(self) -> Listing:
-        return list_folder(self._folder)
+        return list_folder(self._folder, self._progress)
 
 
 def _has_keywords(photo: Path) -> bool:

@@ -1,5 +1,7 @@
 """How one photo looks in the grid and in the film strip."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen, QPixmap, QPixmapCache
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
@@ -12,8 +14,11 @@ from patchword.gui.state.session import Session
 from patchword.gui.theme import tone
 from patchword.gui.widgets.table import Index
 from patchword.gui.widgets.text import percent
+from patchword_core.workflows.library import ReviewedWord
 
 _GAP, _PADDING = 2, 5
+# The count of further words may reach this far into the padding.
+_OVERHANG = 5
 
 
 class PictureCell(QStyledItemDelegate):
@@ -51,6 +56,7 @@ class PictureCell(QStyledItemDelegate):
         if image.isNull():
             painter.fillRect(area, faded(tone("faint"), 0.4))
             if problem := self._thumbnails.problem(file):
+                painter.setFont(_smaller(painter.font()))
                 paint_problem(painter, area, problem if explain else "", 22)
             return
         target = QRect(area)
@@ -78,28 +84,50 @@ class CaptionedCell(PictureCell):
         self, painter: QPainter, option: QStyleOptionViewItem, area: QRect, file: str
     ) -> None:
         picture = QRect(area.left(), area.top(), area.width(), area.width() * 3 // 4)
-        words = QRect(
-            area.left(), picture.bottom() + _PADDING, area.width(), option.fontMetrics.height()
-        )
-        name = QRect(words.bottomLeft(), area.bottomRight())
-        self._paint_words(painter, words, file, option.palette.text().color())
-        painter.setFont(_smaller(option.font))
+        text = area.adjusted(0, picture.height() + _PADDING - 1, _OVERHANG, 0)
+        painter.drawPixmap(text.topLeft(), self._caption(file, text.size(), option, painter))
         self._paint_picture(painter, picture, file, explain=True)
-        paint_line(painter, name, file.rpartition("/")[2], tone("muted"))
 
-    def _paint_words(self, painter: QPainter, line: QRect, file: str, ink: QColor) -> None:
-        shown = self._session.listing.shown
-        if shown.filter.word is not None and file in shown.scores:
-            paint_line(painter, line, f"{percent(shown.scores[file])} sure", ink)
-            return
-        words, metrics = self._captions.words(file), painter.fontMetrics()
+    def _caption(
+        self, file: str, size: QSize, option: QStyleOptionViewItem, onto: QPainter
+    ) -> QPixmap:
+        """Kept as a picture: drawing the words afresh would be most of the cost of a frame."""
+        listing, scale = self._session.listing.shown, onto.device().devicePixelRatioF()
+        score, words = listing.scores.get(file), self._captions.words(file)
+        lexicon, ink = self._session.folder.overview.lexicon, option.palette.text().color()
+        look = (size.width(), size.height(), scale, ink.rgb(), lexicon and lexicon.id)
+        key, pixmap = f"caption:{hash((file, score, words, look))}", QPixmap()
+        if not QPixmapCache.find(key, pixmap):
+            pixmap = QPixmap(size * scale)
+            pixmap.setDevicePixelRatio(scale)
+            pixmap.fill(Qt.GlobalColor.transparent)
+            line = QRect(0, 0, size.width() - _OVERHANG, option.fontMetrics.height())
+            with QPainter(pixmap) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setFont(option.font)
+                if score is None:
+                    self._paint_words(painter, line, words, ink)
+                else:
+                    paint_line(painter, line, f"{percent(score)} sure", ink)
+                painter.setFont(_smaller(option.font))
+                name = QRect(0, line.bottom(), line.width(), size.height() - line.bottom())
+                paint_line(painter, name, file.rpartition("/")[2], tone("muted"))
+            QPixmapCache.insert(key, pixmap)
+        return pixmap
+
+    def _paint_words(
+        self, painter: QPainter, line: QRect, words: Sequence[ReviewedWord], ink: QColor
+    ) -> None:
+        metrics = painter.fontMetrics()
         dot, rest = metrics.height() * 3 // 4, QRect(line)
         for position, word in enumerate(words):
             after = len(words) - position - 1
             spare = metrics.horizontalAdvance(f" +{after}") + 4 if after else 0
             width = dot + metrics.horizontalAdvance(word.word) + 1
             if position and width + spare > rest.width():
-                paint_line(painter, rest.adjusted(-3, 0, 5, 0), f"+{after + 1}", tone("muted"))
+                paint_line(
+                    painter, rest.adjusted(-3, 0, _OVERHANG, 0), f"+{after + 1}", tone("muted")
+                )
                 return
             width = min(width, rest.width() - spare)
             paint_dot(

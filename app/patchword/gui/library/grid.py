@@ -16,7 +16,6 @@ from PySide6.QtWidgets import QFrame, QListView, QToolTip
 from patchword.gui.library.captions import CaptionStore
 from patchword.gui.library.cells import CaptionedCell, PictureCell
 from patchword.gui.library.thumbnails import ThumbnailStore
-from patchword.gui.right_of_way import right_of_way
 from patchword.gui.settings import settings
 from patchword.gui.state.session import Session
 from patchword.gui.widgets import tooltip
@@ -46,8 +45,7 @@ class _PhotoList(QListView):
         self._in_view = {files[row]: row for row in rows}
         ahead = files[rows.stop : rows.stop + len(rows)]
         self._want([*self._in_view, *ahead])
-        with right_of_way():
-            super().paintEvent(event)
+        super().paintEvent(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.scrollTo(self.currentIndex())
@@ -115,7 +113,11 @@ class PhotoGrid(_PhotoList):
 
     def zoom(self, step: int) -> None:
         """A step of 0 returns to the usual size."""
+        before = self.gridSize()
         self._set_size(self._size + step if step else _USUAL_SIZE)
+        # In a narrow grid, neighbouring sizes give the same number of columns.
+        while step and self.gridSize() == before and 0 < self._size < len(_CELL_WIDTHS) - 1:
+            self._set_size(self._size + step)
         settings().setValue("layout/thumbnails", self._size)
         self.scrollTo(self.currentIndex())
 

@@ -98,7 +98,6 @@ class OpenFolder(QObject):
         if library is not None:
             remember_folder(library.folder)
             self.refresh()
-            self.read_captions()
         self.switched.emit()
         self.updated.emit()
 
@@ -112,6 +111,9 @@ class OpenFolder(QObject):
         # Colours and the tree's layout are cached for each lexicon object.
         if known and overview.lexicon and known.id == overview.lexicon.id:
             overview = replace(overview, lexicon=known)
+        if not self.surveyed:
+            # Begun any sooner, this would slow the first thumbnails and words.
+            self.read_captions()
         self.overview, self.surveyed = overview, True
         self.updated.emit()
 

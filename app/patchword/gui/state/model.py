@@ -73,7 +73,7 @@ def _load(path: Path, folder: Path | None, progress: Progress) -> "Model":
     with giving_way():
         from patchword_core.workflows.model import load_model
 
-    model = load_model(path)
+        model = load_model(path)
     try:
         remember_model(path, folder)
     except PatchwordError as error:

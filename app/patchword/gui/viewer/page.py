@@ -10,11 +10,13 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from patchword.gui.library.grid import FilmStrip
 from patchword.gui.library.thumbnails import ThumbnailStore
 from patchword.gui.pictures import to_image
+from patchword.gui.right_of_way import giving_way
 from patchword.gui.state.latest import Latest
 from patchword.gui.state.session import Session
 from patchword.gui.viewer.canvas import Canvas
 from patchword.gui.viewer.overlay import Mark, Overlay, heat_mark, named_mark
 from patchword.gui.viewer.regions import Regions, trace_regions
+from patchword_core.arrays import Ints
 from patchword_core.workflows.library import PhotoView
 from patchword_core.workflows.thumbnails import display_image
 
@@ -31,6 +33,11 @@ class _Picture:
 def _decode(path: Path, side: int) -> _Picture:
     loaded = display_image(path, side)
     return _Picture(to_image(loaded.pixels), QSize(loaded.width, loaded.height))
+
+
+def _trace(segment_map: Ints) -> Regions:
+    with giving_way():
+        return trace_regions(segment_map)
 
 
 class ViewerPage(QWidget):
@@ -88,7 +95,7 @@ class ViewerPage(QWidget):
         segment_map = view.segment_map
         if (traced := (segment_map.shape, segment_map.tobytes())) != self._traced:
             self._traced, self._regions = traced, None
-            self._tracing.run(lambda _: trace_regions(segment_map), self._take_regions)
+            self._tracing.run(lambda _: _trace(segment_map), self._take_regions)
         self._paint_overlay()
 
     def _open(self, path: Path, view: PhotoView) -> None:

@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from patchword_core.catalog.database import chunks
 from patchword_core.files.folders import list_folder
 from patchword_core.progress import Progress
 from patchword_core.workflows.cache import cache_rows, cached_rows
@@ -47,14 +46,13 @@ def read_carried(
 def _state_of(folder: Path, options: CaptionOptions | None, progress: Progress) -> str:
     """A digest of all that a scan's result depends on."""
     state = hashlib.sha256(ascii((reader_version(), options)).encode())
-    listing = list_folder(folder)
+    listing = list_folder(folder, progress)
     named = _named_files(folder, options.file) if options and options.file else []
     root = os.fspath(folder)
-    for files in chunks(listing.photos + listing.others + named):
+    for file in listing.photos + listing.others + named:
         progress.checkpoint()
-        for file in files:
-            stamp = file_stamp(os.path.join(root, file))  # noqa: PTH118 - a Path costs more
-            state.update(ascii((file, stamp)).encode())
+        stamp = file_stamp(os.path.join(root, file))  # noqa: PTH118 - a Path costs more
+        state.update(ascii((file, stamp)).encode())
     return state.hexdigest()
 
 
