@@ -44,7 +44,7 @@ def test_carried_words_count_as_accepted_until_rejected(library, folder):
     view = library.photo("white.png")
     assert [(word.word, word.carried) for word in view.words[:2]] == [("dusk", 1), ("seal", 1)]
     assert "water" in words_of(view, "suggested")
-    assert library.changes() != []
+    assert library.search("dusk").files == ["white.png"]
     library.decide(["white.png"], reject=["Dusk"])
     assert library.search("dusk").files == []
 
@@ -164,10 +164,8 @@ def test_an_open_library_follows_other_runs(folder):
     library = Library(folder)
     assert (library.summary(), library.lexicon()) == (Summary(6, 0, 6, 0), None)
     annotate(folder)
-    assert library.changes() == list(library.files)
+    assert library.summary() == Summary(photos=6, annotated=5, unreviewed=5, problems=1)
     Library(folder).decide(["north/0001.png"], accept=["otter"])
-    assert library.changes() == ["north/0001.png"]
-    assert library.changes() == []
     assert library.summary() == Summary(photos=6, annotated=5, unreviewed=4, problems=1)
 
 

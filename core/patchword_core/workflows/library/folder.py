@@ -46,7 +46,6 @@ class Library:
     def __init__(self, folder: Path) -> None:
         self._roll = Roll(folder)
         self._index = WordIndex(self._roll)
-        self._reported_tick = 0
         self.folder = self._roll.recogniser.folder
         self.files = self._roll.files
         self._generosity = preferences.generosity(self.folder)
@@ -105,11 +104,6 @@ class Library:
             if options is not None or isinstance(error, Cancelled):
                 raise
             progress.note(f"The folder's captions are left out. {error}")
-
-    def changes(self) -> list[str]:
-        """The files whose view has changed since the last call."""
-        self._reported_tick, rows = self._roll.changed_since(self._reported_tick)
-        return [self.files[row] for row in rows.tolist()]
 
     def photo(self, file: str) -> PhotoView:
         return next(self.views([file]))

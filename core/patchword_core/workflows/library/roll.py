@@ -21,7 +21,10 @@ NOT_KNOWN = 0
 
 
 class Roll:
-    """A file's row is its position in `files`. Each change to a row is marked with a new tick."""
+    """A file's row is its position in `files`. Each change to a row is marked with a new tick.
+
+    `photos` and `problems` are as of the last call of `changed_since`.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.files = tuple(find_photos(folder))
@@ -40,7 +43,6 @@ class Roll:
         with self.catalog.reading() as db:
             self._prediction_serial = last_serial(db, "shortlists")
             self._review_serial = last_serial(db, "reviews")
-            self._follow_files(db)
 
     def __contains__(self, file: str) -> bool:
         return file in self._rows
