@@ -15,6 +15,7 @@ from patchword_core.workflows.describe import Describer
 from patchword_core.workflows.library import Library
 from patchword_core.workflows.preferences import choose_workers
 from support.cli import PATCHWORD
+from support.dialogs import visible_text
 from support.pretrained import use_tiny_models
 from support.window import PATIENCE_MS
 
@@ -114,6 +115,11 @@ def test_a_dead_worker_is_reported_and_the_window_lives_on(annotating):
     assert user.window.commands["annotate"].isEnabled()
 
 
+def test_suggesting_says_that_it_replaces_a_trained_models_words(reviewer):
+    reviewer.window.commands["suggest"].trigger()
+    assert "take the place of" in visible_text(reviewer.dialog(SuggestDialog))
+
+
 def test_suggested_words_are_reviewed_searched_by_phrase_and_trained_from(
     user, scenes, tmp_path, monkeypatch
 ):
@@ -121,6 +127,7 @@ def test_suggested_words_are_reviewed_searched_by_phrase_and_trained_from(
     user.drop(scenes)
     user.click_button("Suggest words…")
     dialog = user.dialog(SuggestDialog)
+    assert "take the place of" not in visible_text(dialog)
     user.click(dialog.source.buttons["own"], QPoint(8, 8))
     QTest.keyClicks(dialog.own, "sky, boat, tree")
     user.click(dialog.main)

@@ -35,7 +35,9 @@ def make_dialog(command: str, session: Session, window: QWidget) -> QDialog | No
             keywords.written.connect(session.folder.read_captions)
             return keywords
         case "suggest" if folder:
-            suggest = SuggestDialog(folder, window)
+            lexicon = session.folder.overview.lexicon
+            annotated = lexicon is not None and lexicon.kind == "trained"
+            suggest = SuggestDialog(folder, window, annotated=annotated)
             suggest.requested.connect(session.suggest)
             return suggest
         case "train_again" if folder and model:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
 
 from patchword.gui.dialogs.base import Dialog
 from patchword.gui.dialogs.download_notice import DownloadNotice
+from patchword.gui.widgets.cards import Notice
 from patchword.gui.widgets.fields import Options
 from patchword_core.errors import PatchwordError
 from patchword_core.workflows.downloads import needed_for_suggestions
@@ -18,12 +19,18 @@ _INTRODUCTION = (
     "With no captions and no training, a general model picks words for each photo from a list. "
     "You then review them, and can train a model of your own from the result."
 )
+_REPLACES = (
+    "Suggestions take the place of the words and regions that a trained model found here. Your "
+    "decisions are kept, and Annotate brings the rest back."
+)
 
 
 class SuggestDialog(Dialog):
     requested = Signal(object)
 
-    def __init__(self, folder: Path, parent: QWidget | None = None) -> None:
+    def __init__(
+        self, folder: Path, parent: QWidget | None = None, *, annotated: bool = False
+    ) -> None:
         super().__init__("Suggest words", _INTRODUCTION, parent)
         self._folder = folder
         self._starter = starter_vocabulary()
@@ -50,6 +57,7 @@ class SuggestDialog(Dialog):
         self.body.addWidget(self.source)
         for words in (self.starter, self.own):
             self.body.addWidget(words, 1)
+        self.body.addWidget(Notice(_REPLACES if annotated else "", "warning"))
         self.body.addWidget(self.download)
         self.main = self.add_main_button("Suggest", self._request)
         self.close_button.setText("Cancel")

@@ -7,9 +7,10 @@ from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QWidget
 
 from patchword.gui.dialogs.base import Dialog
+from patchword.gui.dialogs.feature_choice import FeatureChoice
 from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.dialogs.quality_view import QualityView
-from patchword.gui.dialogs.training_view import FeatureChoice, TrainingView
+from patchword.gui.dialogs.training_view import TrainingView
 from patchword.gui.jobs import Job
 from patchword.gui.widgets.cards import Notice
 from patchword_core.places import unused_model_path

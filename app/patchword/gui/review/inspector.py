@@ -136,4 +136,5 @@ class Inspector(QWidget):
             nothing = "No word fits well enough." if view.kind else "Not annotated yet."
             self.notice.say(nothing, "muted")
         hints = [_IN_VIEWER] * bool(view.words) + [_WITH_REGIONS] * bool(view.segments)
-        self.hint.setText("\n\n".join(hints) if self._in_viewer else _IN_GRID)
+        in_grid = "" if view.problem else _IN_GRID
+        self.hint.setText("\n\n".join(hints) if self._in_viewer else in_grid)

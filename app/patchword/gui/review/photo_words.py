@@ -60,6 +60,7 @@ class PhotoWords(RowList[WordRow]):
         super().__init__("This photo's words")
         self._session = session
         self._file: str | None = None
+        self._vocabulary: list[str] = []
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         session.photo.changed.connect(self._follow_photo)
 
@@ -139,8 +140,9 @@ class PhotoWords(RowList[WordRow]):
 
     def _follow_photo(self) -> None:
         view, cursor = self._session.photo.view, self.cursor_row
-        same_photo = view is not None and view.file == self._file
-        self._file = view.file if view else None
+        vocabulary = list(view.scores) if view else []
+        same_photo = view is not None and (view.file, vocabulary) == (self._file, self._vocabulary)
+        self._file, self._vocabulary = view.file if view else None, vocabulary
         self.set_rows(word_rows(view, self.rows if same_photo else ()) if view else ())
         self.updateGeometry()
         self.point_at(cursor.word if same_photo and cursor else self._session.photo.heat_word)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
     QWizard,
 )
 
-from patchword.gui.dialogs.training_view import FeatureChoice
+from patchword.gui.dialogs.feature_choice import FeatureChoice
 from patchword.gui.theme import icon
 from patchword.gui.widgets import Label
 from patchword.gui.widgets.cards import Card

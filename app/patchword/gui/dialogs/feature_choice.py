@@ -1,0 +1,42 @@
+"""The kind of features to train with, and the download that it needs."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from patchword.gui.dialogs.download_notice import DownloadNotice
+from patchword.gui.widgets import Label
+from patchword.gui.widgets.fields import Options
+from patchword_core.workflows.downloads import needed_for_training
+from patchword_core.workflows.options import FeatureKind
+
+_FEATURES: dict[FeatureKind, tuple[str, str]] = {
+    "deep": (
+        "Accurate (recommended)",
+        "Sees shapes and objects through a pretrained network, which runs on this computer.",
+    ),
+    "best": (
+        "Most accurate, three times slower",
+        "Adds a large network that knows English words, which helps those with few examples.",
+    ),
+    "classic": (
+        "Colour and texture only",
+        "Needs no download. On everyday photos it gets about half as many words right.",
+    ),
+}
+
+
+class FeatureChoice(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.kinds: Options[FeatureKind] = Options(_FEATURES, "deep")
+        self.notice = DownloadNotice(lambda: needed_for_training(self.kinds.value()))
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(Label("How it looks at photos", role="heading"))
+        column.addWidget(self.kinds)
+        column.addWidget(self.notice)
+        self.kinds.changed.connect(self.notice.refresh)
+        self.notice.changed.connect(self.changed)
+        self.notice.refresh()
