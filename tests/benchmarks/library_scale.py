@@ -5,6 +5,7 @@
 The photos are 32×24 noise and the model is made up, with 1,000 words, so that what is measured is
 all that grows with the folder: listing, identity, the cache, the catalog and the index. One photo
 in twenty has a caption. Each stage runs in a process of its own, whose peak memory is shown.
+The second pass is short, so it is the quickest of three.
 """
 
 import argparse
@@ -92,7 +93,7 @@ def annotating(folder):
 
 def annotate(folder):
     first, photos = annotating(folder)
-    second, again = annotating(folder)
+    second, again = min(annotating(folder) for _ in range(3))
     assert again == 0
     return {
         "annotate, s": first,
@@ -107,7 +108,7 @@ def browse(folder):
     figures = {}
     figures["open, s"], library = timed(lambda: Library(folder))
     figures["recognise files, s"], _ = timed(library.recognise)
-    figures["read captions, first time, s"], _ = timed(library.read_captions)
+    figures["read captions after that scan, s"], _ = timed(library.read_captions)
     figures["build the index, s"], _ = timed(library.word_counts)
     middle = library.files[len(library.files) // 2]
     quick = {

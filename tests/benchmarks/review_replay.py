@@ -79,7 +79,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--photos", type=int, default=150, help="reviewed in each round")
     arguments = parser.parse_args()
-    photos = list(scan_folder(COREL / "train", check_pixels=False).captioned)
+    photos = [p for p in scan_folder(COREL / "train", check_pixels=False).photos if p.words]
     random.Random(0).shuffle(photos)
     cache = Path(os.environ["PATCHWORD_HOME"]) / "cache"
     cache.mkdir(parents=True, exist_ok=True)

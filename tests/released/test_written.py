@@ -77,4 +77,4 @@ def test_a_ledger_of_the_first_schema_is_upgraded_and_keeps_its_exports():
     with closing(ExportLedger()) as ledger:
         assert ledger.knows(path, "digest")
         ledger.record_companions([companion])
-        assert ledger.companions(["picture"]) == {"picture": [companion]}
+        assert ledger.companion("picture", path, "digest") == companion

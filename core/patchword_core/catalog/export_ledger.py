@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from patchword_core.catalog.database import Database, select_among
+from patchword_core.catalog.database import Database
 from patchword_core.places import data_folder
 
 _VERSION_1 = (
@@ -17,6 +17,7 @@ _VERSION_2 = (
         picture TEXT, digest TEXT, words TEXT NOT NULL, guesses TEXT NOT NULL,
         PRIMARY KEY (picture, digest)) WITHOUT ROWID""",
 )
+_VERSION_3 = ("CREATE INDEX companions_by_digest ON companions (digest)",)
 
 
 class Companion(NamedTuple):
@@ -31,7 +32,7 @@ class Companion(NamedTuple):
 class ExportLedger(Database):
     title = "list of exports"
     application_id = int.from_bytes(b"PWex")
-    migrations = (_VERSION_1, _VERSION_2)
+    migrations = (_VERSION_1, _VERSION_2, _VERSION_3)
     remedy = "Move it aside to start a new one; earlier exports then count as your own files."
 
     def __init__(self) -> None:
@@ -59,11 +60,11 @@ class ExportLedger(Database):
         with self.reading() as db:
             return db.execute("SELECT 1 FROM companions").fetchone() is not None
 
-    def companions(self, pictures: Iterable[str]) -> dict[str, list[Companion]]:
-        found: dict[str, list[Companion]] = {}
-        query = "SELECT picture, digest, words, guesses FROM companions WHERE picture IN ({})"
+    def companion(self, picture: str, path: Path, digest: str) -> Companion | None:
+        """By its photo's picture; or, as that changes when a photo is turned, by its own path."""
+        query = "SELECT * FROM companions WHERE digest = ?"
         with self.reading() as db:
-            for picture, digest, *lists in select_among(db, query, list(set(pictures))):
-                companion = Companion(picture, digest, *map(json.loads, lists))
-                found.setdefault(picture, []).append(companion)
-        return found
+            row = db.execute(f"{query} AND picture = ?", (digest, picture)).fetchone()
+            if row is None and self.knows(path, digest):
+                row = db.execute(f"{query} ORDER BY length(guesses) DESC", (digest,)).fetchone()
+        return Companion(row[0], row[1], *map(json.loads, row[2:])) if row else None

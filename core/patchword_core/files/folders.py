@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -71,10 +71,10 @@ def list_folder(folder: Path, progress: Progress | None = None) -> Listing:
     return listing
 
 
-def raw_twins(photos: Iterable[str]) -> dict[str, str]:
+def raw_twins(photos: Collection[str]) -> dict[str, str]:
     """For each RAW+JPEG pair, the RAW file and the JPEG (or HEIC) that the camera made of it."""
     twins = {}
-    for group in by_stem(photos).values():
+    for group in by_stem(photos).values() if any(map(is_raw, photos)) else ():
         if len(group) > 1:
             raws = [photo for photo in group if is_raw(photo)]
             made = [photo for photo in group if suffix_of(photo) in JPEG_SUFFIXES]

@@ -1,7 +1,8 @@
 """What a folder's photos are known to show: captions, with the user's decisions applied."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from patchword_core.progress import Progress
@@ -29,11 +30,7 @@ class Example:
 
 def captions_of(folder: Path, scan: Scan, progress: Progress) -> dict[str, tuple[str, ...]]:
     """The scan's captions, less the unreviewed suggestions that Patchword itself wrote."""
-    written = _written(folder, scan, progress)
-    captions = {
-        photo.file: _without(photo.words, written[photo.file].guesses) for photo in scan.captioned
-    }
-    return {file: words for file, words in captions.items() if words}
+    return {file: words for file, (words, _) in _captions(folder, scan, progress).items() if words}
 
 
 def read_evidence(folder: Path, progress: Progress) -> dict[str, Evidence]:
@@ -46,16 +43,15 @@ def examples_of(
     folder: Path, scan: Scan, evidence: Mapping[str, Evidence], guesses: Guesses, progress: Progress
 ) -> list[Example]:
     """Decisions win over a caption, and a caption over guesses. A RAW+JPEG pair is one example."""
-    written = _written(folder, scan, progress)
-    captions = {photo.file: photo.words for photo in scan.captioned}
+    captions = _captions(folder, scan, progress)
     examples = []
     for file, photos in scan.shots.items():
         decided = [evidence[one.file] for one in photos if one.file in evidence]
         accepted = tuple(word for one in decided for word in one.accepted)
         rejected = tuple(word for one in decided for word in one.rejected)
-        caption = _without(captions.get(file, ()), written[file].guesses)
+        caption, written = captions.get(file, ((), set()))
         # A word that was accepted and then written out says nothing of the words left open.
-        caption = _without(caption, written[file].words.intersection(map(word_key, accepted)))
+        caption = _without(caption, written.intersection(map(word_key, accepted)))
         guessed = () if caption else tuple(guesses.get(file, ()))
         words = _without((*caption, *guessed, *accepted), rejected)
         if words or rejected:
@@ -73,15 +69,24 @@ def examples_of(
     return examples
 
 
-def _written(folder: Path, scan: Scan, progress: Progress) -> dict[str, Written]:
-    """For each readable photo, with its RAW twin's."""
-    found = read_written(folder, [photo.file for photo in scan.photos if photo.words], progress)
-    pooled = {file: Written() for file in scan.shots}
-    for file, photos in scan.shots.items():
-        for photo in photos:
-            if one := found.get(photo.file):
-                pooled[file].add(one.words, one.guesses)
-    return pooled
+def _captions(
+    folder: Path, scan: Scan, progress: Progress
+) -> dict[str, tuple[tuple[str, ...], set[str]]]:
+    """Each captioned photo's own words, and the keys of those that Patchword wrote out."""
+    by_file = {photo.file: photo.by_source for photo in scan.photos if photo.by_source}
+    found, captions = read_written(folder, by_file, progress), {}
+    for file in scan.captioned:
+        files = [photo.file for photo in scan.shots[file] if photo.by_source]
+        # A RAW+JPEG pair may share its sidecar.
+        shared = Written()
+        for one in files:
+            shared.add(found[one].words, found[one].guesses)
+        words = (
+            replace(shared, exports=found[one].exports).without_guesses(by_file[one])
+            for one in files
+        )
+        captions[file] = tuple(dict.fromkeys(chain(*words))), shared.words
+    return captions
 
 
 def _without(words: Sequence[str], unwanted: Iterable[str]) -> tuple[str, ...]:

@@ -9,10 +9,13 @@ from typing import Any, Self
 from patchword_core.files.images.formats import has_extra
 from patchword_core.workflows.cache import cache_rows, cached_rows
 
+# Raise this when the rows that are cached for captions change their layout.
+_LAYOUT = 2
+
 
 def reader_version() -> str:
     """Changes whenever the same file could be read differently."""
-    return f"{version('patchword')}:{has_extra('heic')}:{has_extra('raw')}"
+    return f"{_LAYOUT}:{version('patchword')}:{has_extra('heic')}:{has_extra('raw')}"
 
 
 def file_stamp(path: str) -> str | None:

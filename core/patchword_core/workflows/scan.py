@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
@@ -14,7 +14,7 @@ from patchword_core.files.captions.beside import read_sidecar
 from patchword_core.files.captions.embedded import with_older_fields, xmp_keywords
 from patchword_core.files.captions.findings import Findings, Source
 from patchword_core.files.captions.gathering import Gathering
-from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.files.captions.options import BySource, CaptionOptions
 from patchword_core.files.captions.wording import common_spellings
 from patchword_core.files.folders import list_folder, raw_twins
 from patchword_core.files.images.formats import install_advice, missing_extra
@@ -43,10 +43,14 @@ class ScannedPhoto:
     file: str
     width: int | None
     height: int | None
-    words: tuple[str, ...] = ()
+    by_source: BySource = field(default_factory=dict)
     problem: str | None = None
     twin_of: str | None = None
     caption_problem: str | None = None
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(chain(*self.by_source.values())))
 
 
 @dataclass(frozen=True)
@@ -66,16 +70,16 @@ class Scan:
         return shots
 
     @cached_property
-    def captioned(self) -> tuple[ScannedPhoto, ...]:
-        """The photos to learn from: readable, with words, and a RAW+JPEG pair as one."""
-        pooled = (
-            replace(first, words=tuple(dict.fromkeys(first.words + raw[0].words))) if raw else first
-            for first, *raw in self.shots.values()
-        )
-        return tuple(photo for photo in pooled if photo.words)
+    def captioned(self) -> dict[str, tuple[str, ...]]:
+        """The words of the photos to learn from: readable, and a RAW+JPEG pair as one."""
+        pooled = {
+            file: tuple(dict.fromkeys(word for photo in photos for word in photo.words))
+            for file, photos in self.shots.items()
+        }
+        return {file: words for file, words in pooled.items() if words}
 
     def word_counts(self) -> Counter[str]:
-        return Counter(word for photo in self.captioned for word in photo.words)
+        return Counter(chain(*self.captioned.values()))
 
 
 _Opened = tuple[ScannedPhoto, Keywords]
@@ -173,7 +177,7 @@ def _inspect(path: Path, check_pixels: bool) -> list[Any]:
 
 
 def _lists(keywords: Keywords) -> list[Any]:
-    return [keywords.flat, keywords.paths, keywords.descriptions]
+    return [list(keywords.flat), list(keywords.paths), list(keywords.descriptions)]
 
 
 def _keywords(lists: list[Any]) -> Keywords:
@@ -181,19 +185,27 @@ def _keywords(lists: list[Any]) -> Keywords:
 
 
 def _with_words(photos: Sequence[ScannedPhoto], findings: Findings) -> tuple[ScannedPhoto, ...]:
-    shown = common_spellings(chain.from_iterable(findings.words.values()))
-    twins = raw_twins(photo.file for photo in photos)
+    shown = common_spellings(
+        word for found in findings.words.values() for words in found.values() for word in words
+    )
+    twins = raw_twins([photo.file for photo in photos])
+    described = {*findings.words, *twins, *findings.spoiled}
 
-    def spelled(words: list[str]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(shown[word] for word in words if word in shown))
+    def spelled(by_source: BySource) -> BySource:
+        return {
+            kind: tuple(dict.fromkeys(shown[word] for word in words if word in shown))
+            for kind, words in by_source.items()
+        }
 
     return tuple(
         replace(
             photo,
-            words=spelled(findings.words.get(photo.file, [])),
+            by_source=spelled(findings.words.get(photo.file, {})),
             twin_of=twins.get(photo.file),
             caption_problem=photo.caption_problem or findings.spoiled.get(photo.file),
         )
+        if photo.file in described
+        else photo
         for photo in photos
     )
 

@@ -165,11 +165,9 @@ def test_a_raw_and_jpeg_pair_is_one_photo_in_training(tmp_path):
     write(tmp_path / "pier.xmp", xmp(["gull"]))
     found = scan(tmp_path)
     assert [photo.twin_of for photo in found.photos] == [None, "pier.JPG"]
-    assert [(photo.file, photo.words) for photo in found.captioned] == [
-        ("pier.JPG", ("gull", "raw"))
-    ]
+    assert list(found.captioned.items()) == [("pier.JPG", ("gull", "raw"))]
     (tmp_path / "pier.JPG").write_bytes(b"")
-    assert [photo.file for photo in scan(tmp_path).captioned] == ["pier.dng"]
+    assert list(scan(tmp_path).captioned) == ["pier.dng"]
 
 
 def test_malformed_xmp_is_reported_and_the_photo_keeps_its_other_words(tmp_path):

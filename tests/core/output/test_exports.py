@@ -19,7 +19,8 @@ from patchword_core.files.exports.photo import ExportedPhoto
 from patchword_core.files.exports.upsampling import upsample_labels
 from patchword_core.progress import Progress
 from patchword_core.records import Segment
-from patchword_core.workflows.examples import examples_of, read_evidence
+from patchword_core.workflows.caption_options import CaptionOptions
+from patchword_core.workflows.examples import captions_of, examples_of, read_evidence
 from patchword_core.workflows.export import FORMATS, plan_export, run_export
 from patchword_core.workflows.library import open_library
 from patchword_core.workflows.scan import scan_folder
@@ -257,6 +258,21 @@ def test_suggestions_exported_beside_the_photos_stay_suggestions_until_edited(fo
         edited.write("\n")
     assert states(copy, "south/0001.jpg") == {"boat": "accepted"}
     assert examples(copy)["south/0001.jpg"] == (("boat",), True)
+
+
+def test_an_export_beside_the_photos_hides_no_real_caption_and_outlives_a_turn(folder):
+    def captions(**options):
+        return captions_of(folder, scan_folder(folder, CaptionOptions(**options)), Progress())
+
+    run("export", folder, "--format", "txt", "-o", folder)
+    with Image.open(folder / "south/0001.jpg") as photo:
+        turned = photo.transpose(Image.Transpose.ROTATE_90)
+    turned.save(folder / "south/0001.jpg")
+    assert captions() == captions(style="sentences") == {}
+
+    (folder / "captions.csv").write_text("file,keywords\nnorth/0001.jpg,fox\n")
+    assert captions() == captions(file="captions.csv") == {"north/0001.jpg": ("fox",)}
+    assert captions(file=str(folder))["south/0001.jpg"] == ("boat",), "named, they are captions"
 
 
 def test_no_option_lets_an_export_replace_a_photo(folder):

@@ -9,7 +9,10 @@ from PIL import Image
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.xmp.keyword_lists import FLAT, PATHS, TAGS, items_to_add
 from patchword_core.files.xmp.writing import Packet
+from patchword_core.progress import Progress
+from patchword_core.workflows.examples import captions_of
 from patchword_core.workflows.library import Library
+from patchword_core.workflows.scan import scan_folder
 from support.cli import run
 from support.exiftool import exiftool_tags, needs_exiftool
 from support.folders import snapshot
@@ -90,6 +93,14 @@ def test_suggestions_are_written_when_asked_but_never_rejected_words(folder):
     Library(folder).decide(["pier.jpg"], reject=["fox"])
     write(folder, "--suggested", "--style", "lightroom")
     assert lists(folder / "pier.xmp")[FLAT] == ["gull", "grass"]
+
+
+def test_a_written_suggestion_hides_no_real_caption(tmp_path):
+    paint(tmp_path / "a.png", GREEN, RED)
+    annotate(tmp_path)
+    write(tmp_path, "--suggested")
+    (tmp_path / "captions.csv").write_text("file,keywords\na.png,fox\n")
+    assert captions_of(tmp_path, scan_folder(tmp_path), Progress()) == {"a.png": ("fox",)}
 
 
 def test_written_suggestions_stay_suggestions_and_lead_to_no_more(tmp_path):

@@ -201,7 +201,7 @@ def test_a_rejection_of_a_renamed_word_wins_over_the_caption(scenes):
 
 def test_a_raw_and_jpeg_pair_is_one_example_with_the_decisions_on_both(tmp_path):
     pair = (
-        ScannedPhoto("a.jpg", 9, 9, ("cat", "sofa")),
+        ScannedPhoto("a.jpg", 9, 9, {"tables": ("cat", "sofa")}),
         ScannedPhoto("a.dng", 9, 9, twin_of="a.jpg"),
     )
     evidence = {"a.dng": Evidence(("bird",), ("cat",), (), ())}

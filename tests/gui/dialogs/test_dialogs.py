@@ -110,7 +110,7 @@ def test_keywords_are_previewed_then_written_then_undone(qtbot, folder):
     with qtbot.waitSignal(dialog.written, timeout=60_000):
         press(dialog, "Write keywords")
     settle(qtbot)
-    assert [photo.words for photo in scan_folder(folder).captioned] == [(MARKUP,)] * 2
+    assert list(scan_folder(folder).captioned.values()) == [(MARKUP,)] * 2
     assert "Added 2 keywords to 2 photos" in visible_text(dialog)
     assert not dialog.main.isEnabled()
 
@@ -177,6 +177,8 @@ def test_only_a_change_that_chance_cannot_explain_is_coloured():
     assert colour(4, 0.25, 0.5) is None
     assert colour(400, 0.70, 0.60) == tone("bad")
     assert colour(400, 0.60, 0.70) == tone("good")
+    once, twice = (WordQuality("sky", 100, precision, 0.01, 0, 0, 0) for precision in (1, 0.5))
+    assert Change(once, twice).colour("precision") is None
 
 
 def test_train_from_these_says_that_its_captions_are_model_labelled(qtbot, trained, folder):

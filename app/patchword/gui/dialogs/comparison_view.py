@@ -32,13 +32,19 @@ class Change:
         return f"{before} → {percent(getattr(self.after, figure))}"
 
     def colour(self, figure: str) -> QColor | None:
-        gain = self.gain(figure)
-        if not _is_clear(gain, self.after.examples):
+        gain, photos = self.gain(figure), float(self.after.examples)
+        if figure == "precision":
+            photos = min(_times_given(word) for word in (self.before, self.after) if word)
+        if not _is_clear(gain, photos):
             return None
         return tone("good" if gain > 0 else "bad")
 
 
-def _is_clear(gain: float, photos: int) -> bool:
+def _times_given(word: WordQuality) -> float:
+    return word.examples * word.recall / word.precision if word.precision else 0
+
+
+def _is_clear(gain: float, photos: float) -> bool:
     """Whether chance cannot explain it: a share of n photos has a standard error of up to ½/√n."""
     return gain**2 * photos > 1
 

@@ -22,9 +22,9 @@ class Source:
 
 @dataclass
 class Findings:
-    """`spoiled` says, for a photo, why the captions meant for it could not be used."""
+    """`words` go by photo and source. `spoiled` says why a photo's captions could not be used."""
 
-    words: dict[str, list[str]] = field(default_factory=dict)
+    words: dict[str, dict[SourceKind, list[str]]] = field(default_factory=dict)
     sources: list[Source] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
@@ -33,9 +33,12 @@ class Findings:
     def add(self, kind: SourceKind, name: str, words: dict[str, list[str]]) -> None:
         captioned = [photo for photo in words if words[photo]]
         for photo in captioned:
-            self.words.setdefault(photo, []).extend(words[photo])
+            self.give(photo, kind, words[photo])
         if captioned:
             self.sources.append(Source(kind, name, len(captioned)))
+
+    def give(self, photo: str, kind: SourceKind, words: list[str]) -> None:
+        self.words.setdefault(photo, {}).setdefault(kind, []).extend(words)
 
     def fail(self, file: str, reason: str, photos: Sequence[str] = ()) -> None:
         problem = Problem(file, reason)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from patchword_core.errors import PatchwordError, UnreadableFile
@@ -51,6 +52,9 @@ class Gathering:
         texts, jsons = match_companions(listing, ".txt"), match_companions(listing, ".json")
         if options.file is not None:
             self._read_named(options.file)
+            # Whatever its format, the named file is not one of those that lie beside the photos.
+            for photo, by_source in self.findings.words.items():
+                self.findings.words[photo] = {"tables": list(chain(*by_source.values()))}
         elif options.reads("tables"):
             read_found_tables(reading, {*texts.owners(), *jsons.owners(), *jsons.clashes})
         if options.reads("text"):
@@ -71,7 +75,7 @@ class Gathering:
         for photo in {**sidecars, **inside}:
             both = sidecars.get(photo, Keywords()) + inside.get(photo, Keywords())
             if words := both.words():
-                self.findings.words.setdefault(photo, []).extend(words)
+                self.findings.give(photo, "sidecars" if photo in sidecars else "embedded", words)
         self._credit("sidecars", "XMP sidecars", sidecars)
         self._credit("embedded", "keywords in the photos", inside)
         if options.reads("descriptions"):

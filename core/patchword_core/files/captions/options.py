@@ -1,10 +1,11 @@
 """What the user can say about their captions. Light enough for a command's start-up."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal, Self
 
 SourceKind = Literal["tables", "text", "shapes", "sidecars", "embedded", "descriptions", "folders"]
+BySource = Mapping[SourceKind, Sequence[str]]
 Style = Literal["auto", "keywords", "sentences"]
 
 

@@ -10,9 +10,8 @@ from patchword_core.files.folders import list_folder
 from patchword_core.progress import Progress
 from patchword_core.workflows.cache import cache_rows, cached_rows
 from patchword_core.workflows.caption_options import CaptionOptions
-from patchword_core.workflows.library.words import key_of
 from patchword_core.workflows.read_before import file_stamp, reader_version
-from patchword_core.workflows.written import read_written
+from patchword_core.workflows.written import Written, read_written
 
 
 class Carried(NamedTuple):
@@ -31,14 +30,13 @@ def read_carried(
         from patchword_core.workflows.scan import scan_folder
 
         scan = scan_folder(folder, options, progress, check_pixels=False, only_changed=True)
-        rows = [(p.file, p.words, p.width, p.height, p.problem) for p in scan.photos]
+        rows = [(p.file, p.by_source, p.width, p.height, p.problem) for p in scan.photos]
         cache_rows(key, rows)
     # Suggestions that were written out, as keywords or in an export, are still nobody's word.
-    written = read_written(folder, [file for file, words, *_ in rows if words], progress)
-    carried = {}
-    for file, words, width, height, problem in rows:
-        guessed = written[file].guesses if file in written else ()
-        own = tuple(sys.intern(word) for word in words if key_of(word) not in guessed)
+    written = read_written(folder, {file: found for file, found, *_ in rows if found}, progress)
+    carried, unwritten = {}, Written()
+    for file, found, width, height, problem in rows:
+        own = tuple(map(sys.intern, written.get(file, unwritten).without_guesses(found)))
         carried[file] = Carried(own, (width, height) if width and height else None, problem)
     return carried
 
