@@ -130,8 +130,7 @@ class MLBoost(BaseEstimator):  # type: ignore[misc]
             captions = sparse.csr_array((truth == 1) * (np.float32(1) if paper else weights))
             emphasis = Emphasis(photos * len(bags), captions, confusions)
             learn = self._paper_learner if paper else self._learner
-            concepts, in_photos = learn(bags, emphasis, rng, progress)
-            hypothesis = self._hypothesis(concepts, bags, in_photos)
+            concepts, hypothesis = learn(bags, emphasis, rng, progress)
             # A hypothesis that sums to 1 starts at ε ≈ 0.47, and soon passes ½.
             judged = hypothesis if paper else hypothesis / hypothesis.max(axis=1, keepdims=True)
             losses.append(boosting.pseudoloss(judged, truth, photos, confusions))
@@ -155,22 +154,19 @@ class MLBoost(BaseEstimator):  # type: ignore[misc]
 
     def _paper_learner(
         self, bags: Bags, emphasis: Emphasis, rng: np.random.Generator, progress: Progress
-    ) -> tuple[Concepts, None]:
+    ) -> tuple[Concepts, Floats]:
         words = emphasis.captions.shape[1]
         seeds = rng.choice(len(bags.blobs), self._concept_count(bags, words), replace=False)
         concepts = seed_concepts(bags.blobs, seeds, words)
         for _ in range(_PAPER_EM_STEPS):
             progress.checkpoint()
             concepts = em_step(concepts, bags, emphasis)
-        return concepts, None
+        return concepts, self._hypothesis(concepts, bags)
 
     def _learner(
         self, bags: Bags, emphasis: Emphasis, rng: np.random.Generator, progress: Progress
     ) -> tuple[Concepts, Floats]:
-        """Place the Gaussians on a sample that favours rare and missed words; name them on all.
-
-        Also returns each photo's P(c|B), which is most of the cost of the round's hypothesis.
-        """
+        """Place the Gaussians on a sample that favours rare and missed words; name them on all."""
         words = emphasis.captions.shape[1]
         count = self._concept_count(bags, words)
         examples = np.bincount(emphasis.captions.indices, minlength=words)
@@ -190,7 +186,8 @@ class MLBoost(BaseEstimator):  # type: ignore[misc]
         emphasis = replace(emphasis, captions=sparse.csr_array(lifted))
         in_photos = concepts.in_photos(bags)
         table = word_table(np.ones_like(concepts.words), in_photos, emphasis, _WORD_STEPS)
-        return replace(concepts, words=table), in_photos
+        concepts = replace(concepts, words=table)
+        return concepts, self._hypothesis(concepts, bags, in_photos)
 
     def _hypothesis(
         self, concepts: Concepts, bags: Bags, in_photos: Floats | None = None
