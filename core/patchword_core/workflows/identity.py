@@ -8,7 +8,7 @@ name that has gone.
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -50,20 +50,22 @@ class Recogniser:
 
     def known(self, files: Sequence[str], progress: Progress) -> list[int | None]:
         """The photos that the catalog has met before. A file that is plainly new is not read."""
+        keys = list(map(self.key, files))
         with self.catalog.reading() as db:
-            records = photos.files_at(db, [self.key(file) for file in files])
+            records = photos.files_at(db, keys)
         found: list[int | None] = []
         moved: list[FileRecord] = []
-        for file in files:
+        for file, key in zip(files, keys, strict=True):
             progress.checkpoint()
-            photo = None
-            with suppress(UnreadableFile):
-                record, stamp = records.get(self.key(file)), self.stamp(file)
+            try:
+                record, stamp = records.get(key), self._stamp(key)
                 # A picture that was once readable here is worth another try.
                 if record and record.stands(stamp) and not (record.problem and record.photo):
                     photo = record.readable_photo
                 else:
                     photo = self._rediscover(file, stamp, record is not None, moved)
+            except UnreadableFile:
+                photo = None
             found.append(photo)
         if moved:
             with self.catalog.writing() as db:
@@ -82,7 +84,8 @@ class Recogniser:
         return pictures
 
     def sight(self, file: str) -> Sighting:
-        key, stamp = self.key(file), self.stamp(file)
+        key = self.key(file)
+        stamp = self._stamp(key)
         with self.catalog.reading() as db:
             record = photos.files_at(db, [key]).get(key)
             if record and record.stands(stamp) and (photo := record.readable_photo):
@@ -112,7 +115,7 @@ class Recogniser:
 
     def enrol(self, sighting: Sighting, look: Look) -> Sighting:
         """Add a file that has just been decoded."""
-        if self.stamp(sighting.file)[:2] != sighting.stamp[:2]:
+        if self._stamp(self.key(sighting.file))[:2] != sighting.stamp[:2]:
             raise UnreadableFile("It changed while it was being read. Try again.")
         if sighting.photo is not None:
             return sighting
@@ -125,7 +128,8 @@ class Recogniser:
         try:
             yield
         except UnreadableFile as error:
-            key, stamp = self.key(file), self.stamp(file)
+            key = self.key(file)
+            stamp = self._stamp(key)
             reason = str(error).encode(errors="replace").decode()
             with self.catalog.writing() as db:
                 record = photos.files_at(db, [key]).get(key)
@@ -134,9 +138,11 @@ class Recogniser:
                     photos.record_files(db, [noted])
             raise
 
-    def stamp(self, file: str) -> Stamp:
-        with self._reading():
-            status = os.stat(self.key(file))  # noqa: PTH116 - a Path costs more than the call
+    def _stamp(self, key: bytes) -> Stamp:
+        try:
+            status = os.stat(key)  # noqa: PTH116 - a Path costs more than the call
+        except OSError as error:
+            raise self._explain(error) from error
         mtime, inode = status.st_mtime_ns % _INTEGER_RANGE, status.st_ino % _INTEGER_RANGE
         return Stamp(status.st_size, mtime, inode)
 
@@ -201,20 +207,18 @@ class Recogniser:
         return look_at(load_image(self.folder / file, side), side)
 
     def _hash(self, file: str) -> str:
-        with self._reading():
-            return file_digest(self.folder / file)
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
         try:
-            yield
+            return file_digest(self.folder / file)
         except OSError as error:
-            if not _exists(self.folder):
-                raise PatchwordError(
-                    f"The folder {self.folder} is no longer there. If it is on a drive, plug "
-                    "that in again; nothing is lost."
-                ) from error
-            raise UnreadableFile(f"It cannot be opened: {error.strerror}.") from error
+            raise self._explain(error) from error
+
+    def _explain(self, error: OSError) -> PatchwordError:
+        if _exists(self.folder):
+            return UnreadableFile(f"It cannot be opened: {error.strerror}.")
+        return PatchwordError(
+            f"The folder {self.folder} is no longer there. If it is on a drive, plug "
+            "that in again; nothing is lost."
+        )
 
 
 def _moved_photo(db: Connection, file: str, stamp: Stamp) -> int | None:
