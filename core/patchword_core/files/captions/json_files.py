@@ -108,11 +108,12 @@ def _cell(value: Any) -> str:
 def _read_coco(document: dict[str, Any], file: CaptionFile, reading: Reading) -> None:
     try:
         names = {image["id"]: str(image["file_name"]) for image in document["images"]}
-        categories = {kind["id"]: str(kind["name"]) for kind in document.get("categories") or ()}
+        kinds = document.get("categories") or ()
+        categories = {kind["id"]: cell_text(kind["name"]) for kind in kinds}
         sentences = []
         # Patchword's own export also lists the words that have no outline.
         listed = [(image, word) for image in document["images"] for word in image.get("words", ())]
-        objects = [(names[image["id"]], str(word["word"])) for image, word in listed]
+        objects = [(names[image["id"]], cell_text(word["word"])) for image, word in listed]
         for annotation in document["annotations"]:
             name = names[annotation["image_id"]]
             if "caption" in annotation:
