@@ -146,7 +146,7 @@ def test_coco_captions_and_instances(tmp_path):
     assert words(tmp_path) == {"val/a.jpg": ["dog", "bus"], "val/b.jpg": ["traffic light"]}
     assert words(tmp_path / "val", file=str(path)) == {"b.jpg": ["traffic light"]}
     write(path, json.dumps(instances | {"categories": [{"id": 1, "name": None}]}))
-    assert words(tmp_path)["val/b.jpg"] == []
+    assert words(tmp_path) == {"val/a.jpg": ["dog", "bus"]}
     write(path, json.dumps(instances | {"categories": []}))
     with pytest.raises(PatchwordError, match="not a whole COCO file"):
         scan(tmp_path, file=str(path))
