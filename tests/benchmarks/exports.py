@@ -3,7 +3,9 @@
     python tests/benchmarks/exports.py [--photos 10000]
 
 The photos and the model are the made-up ones of library_scale.py. Each job runs in a process of
-its own, whose peak memory is shown. The large mask is a synthetic scene's, enlarged to 24 MP.
+its own, whose peak memory is shown. A machine's speed drifts, so the small size is the mean of one
+run just before the large one and one just after. The large mask is a synthetic scene's, enlarged
+to 24 MP.
 """
 
 import argparse
@@ -27,6 +29,7 @@ from patchword_core.workflows.write_keywords import KeywordOptions, undo_keyword
 
 
 def seconds_and_megabytes(job, folder):
+    os.environ["PATCHWORD_HOME"] = str(folder.parent)
     start = time.perf_counter()
     job(folder)
     return time.perf_counter() - start, peak_megabytes()
@@ -48,14 +51,17 @@ JOBS = {
 }
 
 
-def measure(photos):
-    figures = {}
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["PATCHWORD_HOME"] = scratch
-        folder = Path(scratch, "photos")
-        for name, job in {"prepare": partial(prepare, photos), **JOBS}.items():
-            figures[name] = in_own_process(seconds_and_megabytes, job, folder)
-    return figures
+def compare_sizes(photos, scratch):
+    sizes = {"before": photos // 10, "large": photos, "after": photos // 10}
+    folders = [Path(scratch, name, "photos") for name in sizes]
+    for folder, size in zip(folders, sizes.values(), strict=True):
+        in_own_process(seconds_and_megabytes, partial(prepare, size), folder)
+    print(f"| | {photos // 10:,} photos | {photos:,} photos | time ratio |\n|---|--:|--:|--:|")
+    for name, job in JOBS.items():
+        before, large, after = (in_own_process(seconds_and_megabytes, job, f) for f in folders)
+        small = np.mean([before, after], axis=0)
+        cells = [f"{seconds:.2f} s, {peak:.0f} MB" for seconds, peak in (small, large)]
+        print(f"| {name} | {' | '.join(cells)} | {large[0] / small[0]:.1f} |", flush=True)
 
 
 def compare_enlargements():
@@ -77,11 +83,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--photos", type=int, default=10_000, help="the larger size")
     photos = parser.parse_args().photos
-    small, large = measure(photos // 10), measure(photos)
-    print(f"| | {photos // 10:,} photos | {photos:,} photos | time ratio |\n|---|--:|--:|--:|")
-    for name in JOBS:
-        cells = [f"{seconds:.2f} s, {peak:.0f} MB" for seconds, peak in (small[name], large[name])]
-        print(f"| {name} | {' | '.join(cells)} | {large[name][0] / small[name][0]:.1f} |")
+    with tempfile.TemporaryDirectory() as scratch:
+        compare_sizes(photos, scratch)
     compare_enlargements()
 
 
