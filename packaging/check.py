@@ -15,7 +15,7 @@ from pathlib import Path
 import openpyxl
 import psutil
 
-from patchword_core.workflows.demo_scenes import draw_scene, write_scenes
+from patchword_core.demo import draw_scene, write_scenes
 from patchword_core.workflows.export import FORMATS
 
 PROGRAM = {"darwin": "Patchword.app/Contents/MacOS/patchword", "win32": "patchword.exe"}

@@ -9,8 +9,8 @@ from patchword_core.records import Annotation, Segment, WordScore
 if TYPE_CHECKING:
     from patchword_core.learning.mlboost import MLBoost
     from patchword_core.learning.tree_crf import TreeCRF
+    from patchword_core.model.model import Model, load_model
     from patchword_core.workflows.api import segment, train
-    from patchword_core.workflows.model import Model, load_model
 
 __all__ = [
     "Annotation",
@@ -29,8 +29,8 @@ __all__ = [
 _HOMES = {
     "MLBoost": "learning.mlboost",
     "TreeCRF": "learning.tree_crf",
-    "Model": "workflows.model",
-    "load_model": "workflows.model",
+    "Model": "model.model",
+    "load_model": "model.model",
     "segment": "workflows.api",
     "train": "workflows.api",
 }

@@ -13,10 +13,10 @@ from PIL import Image
 
 from patchword_core.files.exports.upsampling import upsample_labels
 from patchword_core.files.folders import find_photos
+from patchword_core.model.options import TrainOptions
+from patchword_core.photos.extraction import extract
 from patchword_core.predictions import UNLABELLED
 from patchword_core.workflows.evaluate import evaluate_model
-from patchword_core.workflows.extract import extract
-from patchword_core.workflows.options import TrainOptions
 from patchword_core.workflows.train import train_model
 
 

@@ -19,10 +19,10 @@ from data_sets import DATA
 from PIL import Image
 from transformers_peer import add_peer_option, ask_peer
 
+from patchword_core.model.model import load_model
+from patchword_core.model.options import TrainOptions
 from patchword_core.progress import Progress
 from patchword_core.workflows.annotate import annotate_folder
-from patchword_core.workflows.model import load_model
-from patchword_core.workflows.options import TrainOptions
 from patchword_core.workflows.train import train_model
 
 MSRC = DATA / "msrc"
@@ -56,7 +56,7 @@ def main():
 
         start = time.perf_counter()
         done = sum(
-            not photo.problem for photo in annotate_folder(folder, model, jobs=options.cores)
+            not photo.problem for photo in annotate_folder(folder, model, workers=options.cores)
         )
         ours = done / (time.perf_counter() - start)
         words = len(model.lexicon.words)

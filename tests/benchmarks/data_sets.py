@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from patchword_core.model.describer import Describer
+from patchword_core.model.options import TrainOptions, WordChoices
+from patchword_core.photos.extraction import extract
 from patchword_core.progress import Progress
-from patchword_core.workflows.describe import Describer
-from patchword_core.workflows.examples import examples_of
-from patchword_core.workflows.extract import extract
-from patchword_core.workflows.fitting import Described
-from patchword_core.workflows.options import TrainOptions, WordChoices
-from patchword_core.workflows.scan import scan_folder
-from patchword_core.workflows.vocabulary import Wording, choose_vocabulary, truth_matrix
+from patchword_core.scanning.scan import scan_folder
+from patchword_core.training.examples import examples_of
+from patchword_core.training.fitting import Described
+from patchword_core.training.targets import Wording, choose_vocabulary, truth_matrix
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 PLOTS = Path(__file__).parents[2] / "docs" / "images"

@@ -21,11 +21,11 @@ from library_scale import MadeUpModel, draw
 from measuring import in_own_process, peak_megabytes
 from PIL import Image
 
+from patchword_core.demo import draw_scene
 from patchword_core.files.exports.upsampling import upsample_labels
 from patchword_core.workflows.annotate import annotate_folder
-from patchword_core.workflows.demo_scenes import draw_scene
 from patchword_core.workflows.export import FORMATS, plan_export, run_export
-from patchword_core.workflows.write_keywords import KeywordOptions, undo_keywords, write_keywords
+from patchword_core.workflows.keywords import KeywordOptions, undo_keywords, write_keywords
 
 
 def seconds_and_megabytes(job, folder):
@@ -37,7 +37,7 @@ def seconds_and_megabytes(job, folder):
 
 def prepare(photos, folder):
     list(draw(folder, range(photos)))
-    list(annotate_folder(folder, MadeUpModel(), jobs=1))
+    list(annotate_folder(folder, MadeUpModel(), workers=1))
 
 
 def export(format, folder):

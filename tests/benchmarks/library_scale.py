@@ -20,12 +20,12 @@ import numpy as np
 from measuring import in_own_process, peak_megabytes
 from PIL import Image
 
+from patchword_core.library import Library, open_library
 from patchword_core.places import cache_folder, data_folder
 from patchword_core.predictions import Lexicon, Prediction
+from patchword_core.scanning.scan import scan_folder
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.export import plan_export, run_export
-from patchword_core.workflows.library import Library, open_library
-from patchword_core.workflows.scan import scan_folder
 
 WORDS, SEGMENTS = 1000, 4
 QUERIES = ("word0", "word0 word1 -word2", "word500", "-word0")
@@ -88,7 +88,9 @@ def scan(folder):
 
 
 def annotating(folder):
-    return timed(lambda: sum(done.fresh for done in annotate_folder(folder, MadeUpModel(), jobs=1)))
+    return timed(
+        lambda: sum(done.fresh for done in annotate_folder(folder, MadeUpModel(), workers=1))
+    )
 
 
 def annotate(folder):

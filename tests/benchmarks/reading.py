@@ -18,7 +18,7 @@ from skimage import data
 
 from patchword_core.files.folders import find_photos
 from patchword_core.files.images import load_image
-from patchword_core.workflows.scan import scan_folder
+from patchword_core.scanning.scan import scan_folder
 
 SIDE = 320
 PHOTOS_A_FOLDER = 500
@@ -86,7 +86,7 @@ def main():
             "find_photos": lambda: find_photos(folder),
             "os.walk": lambda: list(os.walk(folder)),
         }
-        compare(f"Listing {files:,} files", 5, listing)
+        compare(f"FolderContents {files:,} files", 5, listing)
         scanning = {
             "scan_folder": lambda: scan_folder(folder),
             "scan_folder, check_pixels=False": lambda: scan_folder(folder, check_pixels=False),

@@ -15,11 +15,11 @@ from pathlib import Path
 
 from data_sets import DATA
 
+from patchword_core.library import open_library
+from patchword_core.model.options import TrainOptions
+from patchword_core.scanning.scan import scan_folder
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.evaluate import evaluate_model
-from patchword_core.workflows.library import open_library
-from patchword_core.workflows.options import TrainOptions
-from patchword_core.workflows.scan import scan_folder
 from patchword_core.workflows.train import save_training, train_model
 from patchword_core.workflows.train_again import train_again
 

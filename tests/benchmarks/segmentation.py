@@ -17,8 +17,8 @@ from patchword_core.files.exports.upsampling import upsample_labels
 from patchword_core.files.folders import find_photos
 from patchword_core.files.images import load_image
 from patchword_core.learning.metrics import pixel_scores
+from patchword_core.model.describer import WORKING_SIDE
 from patchword_core.segmentation.pipeline import cut_segments, skimage_segments
-from patchword_core.workflows.describe import WORKING_SIDE
 
 CLASSES = 22
 

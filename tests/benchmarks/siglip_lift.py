@@ -13,14 +13,14 @@ from dataclasses import replace
 import numpy as np
 from data_sets import DATA, described, describer_for, truth_of, vocabulary
 
-from patchword_core.features.backbone.siglip import Siglip
 from patchword_core.files.folders import find_photos
 from patchword_core.learning.metrics import word_scores
+from patchword_core.model.describer import with_views
+from patchword_core.model.options import TrainOptions, WordChoices
+from patchword_core.photos.extraction import extract
+from patchword_core.pretrained.siglip import Siglip
 from patchword_core.progress import Progress
-from patchword_core.workflows.describe import with_views
-from patchword_core.workflows.extract import extract
-from patchword_core.workflows.fitting import fit_model
-from patchword_core.workflows.options import TrainOptions, WordChoices
+from patchword_core.training.fitting import fit_model
 from patchword_core.workflows.suggest.vectors import PhotoVectors
 
 RARE = 10

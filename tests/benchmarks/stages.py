@@ -12,13 +12,13 @@ from data_sets import DATA
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
-from patchword_core.features.backbone.dinov2 import Dinov2
 from patchword_core.features.classic import classic_features
 from patchword_core.features.deep import deep_features
 from patchword_core.files.images import load_image
+from patchword_core.model.options import TrainOptions
+from patchword_core.pretrained.dinov2 import Dinov2
 from patchword_core.progress import Progress, Step
 from patchword_core.segmentation.pipeline import cut_segments
-from patchword_core.workflows.options import TrainOptions
 from patchword_core.workflows.train import train_model
 
 PHOTOS = 16

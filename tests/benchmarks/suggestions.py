@@ -20,13 +20,13 @@ from data_sets import DATA, captions_in
 from PIL import Image
 from transformers_peer import add_peer_option, ask_peer
 
-from patchword_core.features.backbone.siglip import Siglip
-from patchword_core.features.backbone.siglip_text import TextTower
 from patchword_core.learning import metrics
+from patchword_core.model.options import TrainOptions
+from patchword_core.pretrained.siglip import Siglip
+from patchword_core.pretrained.siglip_text import TextTower
 from patchword_core.progress import Progress
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.evaluate import evaluate_model
-from patchword_core.workflows.options import TrainOptions
 from patchword_core.workflows.suggest import prepare_suggester
 from patchword_core.workflows.train import train_model
 
@@ -44,8 +44,8 @@ def suggest_on(data_set, part, scratch, options):
     """The copy and its scores, given only the data set's words."""
     words = sorted(set().union(*captions_in(DATA / data_set / "train").values()))
     folder = uncaptioned_copy(DATA / data_set / part, scratch, options.photos)
-    suggester = prepare_suggester(folder, words, jobs=options.cores)
-    results = list(annotate_folder(folder, suggester, jobs=options.cores))
+    suggester = prepare_suggester(folder, words, workers=options.cores)
+    results = list(annotate_folder(folder, suggester, workers=options.cores))
     captions = captions_in(DATA / data_set / part)
     truth = np.array([[word in captions[photo.file] for word in words] for photo in results])
     scores = np.array([photo.prediction().scores for photo in results])
@@ -66,9 +66,11 @@ def corel(scratch, options):
 
 def msrc(scratch, options):
     folder = suggest_on("msrc", "train", scratch, options)
-    model = train_model([folder], TrainOptions(from_suggestions=True), jobs=options.cores).model
+    model = train_model([folder], TrainOptions(from_suggestions=True), workers=options.cores).model
     masks = DATA / "msrc" / "test-masks"
-    pixels = evaluate_model(DATA / "msrc" / "test", model, masks=masks, jobs=options.cores).pixels
+    pixels = evaluate_model(
+        DATA / "msrc" / "test", model, masks=masks, workers=options.cores
+    ).pixels
     print(
         f"msrc/test, trained from those suggestions: pixel accuracy {pixels.pixel_accuracy:.3f}, "
         f"class accuracy {pixels.class_accuracy:.3f}"
@@ -80,10 +82,10 @@ def speed(scratch, options):
     os.environ["PATCHWORD_HOME"] = tempfile.mkdtemp(dir=scratch)
     folder = uncaptioned_copy(DATA / "msrc" / "test", scratch, options.photos)
     start = time.perf_counter()
-    suggester = prepare_suggester(folder, jobs=options.cores)
+    suggester = prepare_suggester(folder, workers=options.cores)
     ready = time.perf_counter()
     done = sum(
-        not photo.problem for photo in annotate_folder(folder, suggester, jobs=options.cores)
+        not photo.problem for photo in annotate_folder(folder, suggester, workers=options.cores)
     )
     ours = done / (time.perf_counter() - ready)
     theirs = ask_peer(options.peer, "suggest", folder=folder, cores=options.cores)

@@ -15,11 +15,11 @@ import numpy as np
 from measuring import in_own_process, peak_megabytes
 from threadpoolctl import threadpool_limits
 
+from patchword_core.model.describer import Describer
+from patchword_core.model.options import TrainOptions, WordChoices
 from patchword_core.progress import Progress
-from patchword_core.workflows.describe import Describer
-from patchword_core.workflows.examples import Example
-from patchword_core.workflows.fitting import Described, fit_model
-from patchword_core.workflows.options import TrainOptions, WordChoices
+from patchword_core.training.examples import Example
+from patchword_core.training.fitting import Described, fit_model
 
 WORDS = tuple(f"word {number}" for number in range(1000))
 DESCRIBER = Describer("deep", 16, "ncut", ("made up",))

@@ -55,9 +55,9 @@ class Replay:
 def prepare(root, photos):
     from PIL import Image
 
+    from patchword_core.demo import write_scenes
+    from patchword_core.model.options import TrainOptions
     from patchword_core.workflows.annotate import annotate_folder
-    from patchword_core.workflows.demo_scenes import write_scenes
-    from patchword_core.workflows.options import TrainOptions
     from patchword_core.workflows.train import save_training, train_model
 
     names = write_scenes(root / "train", range(SCENES), captions=True, size=(560, 420))

@@ -6,7 +6,7 @@ import pytest
 
 from patchword_core.errors import Cancelled
 from patchword_core.progress import Progress, Step
-from patchword_core.workflows.scan import scan_folder
+from patchword_core.scanning.scan import scan_folder
 from support.cli import PATCHWORD, run
 from support.intake import noise, photos, write
 

@@ -8,15 +8,14 @@ from skimage import data
 
 from patchword.cli.suggest import _ask_before_downloading
 from patchword_core.errors import Cancelled, PatchwordError
-from patchword_core.features.backbone import siglip
-from patchword_core.features.backbone.published import SIGLIP
-from patchword_core.features.backbone.siglip import Siglip
-from patchword_core.features.backbone.siglip_text import TextTower
+from patchword_core.library import Library
+from patchword_core.pretrained import siglip
+from patchword_core.pretrained.published import SIGLIP
+from patchword_core.pretrained.siglip import Siglip
+from patchword_core.pretrained.siglip_text import TextTower
 from patchword_core.progress import Note, Progress, Step
 from patchword_core.workflows import downloads
 from patchword_core.workflows.annotate import annotate_folder
-from patchword_core.workflows.library import Library
-from patchword_core.workflows.phrases import phrase_search
 from patchword_core.workflows.suggest import (
     parse_words,
     prepare_suggester,
@@ -24,6 +23,7 @@ from patchword_core.workflows.suggest import (
     suggester,
     vectors,
 )
+from patchword_core.workflows.suggest.phrases import phrase_search
 from support.cli import run
 from support.hub import local_hub
 from support.pretrained import picture, require_real, use_tiny_models, write_tiny_siglip

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from patchword.gui.jobs import stop_all_jobs
+from patchword.gui.jobs.job import stop_all_jobs
+from patchword_core.demo import write_scenes
+from patchword_core.model.options import TrainOptions
 from patchword_core.workflows.annotate import annotate_folder
-from patchword_core.workflows.demo_scenes import write_scenes
-from patchword_core.workflows.options import TrainOptions
 from support.window import User
 
 SCENE_SIZE = (240, 180)
@@ -44,9 +44,11 @@ def trained(tmp_path_factory):
     write_scenes(result.folder, range(1000, 1016), captions=False, size=SCENE_SIZE)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATCHWORD_HOME", str(root))
-        training = train_model([result.training_folder], TrainOptions(features="classic"), jobs=1)
+        training = train_model(
+            [result.training_folder], TrainOptions(features="classic"), workers=1
+        )
         save_training(training, result.model_path)
-        list(annotate_folder(result.folder, training.model, jobs=1))
+        list(annotate_folder(result.folder, training.model, workers=1))
     return result
 
 

@@ -13,7 +13,7 @@ from typer.main import get_command
 import patchword_core
 from patchword.cli.dispatch import build_app
 from patchword_core import records
-from patchword_core.workflows.demo_scenes import write_scenes
+from patchword_core.demo import write_scenes
 from support.cli import run
 from support.released import V1
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from patchword_core.workflows import preferences
+from patchword_core.catalog import settings as preferences
+from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.model.options import WordChoices
 from patchword_core.workflows.cache import cache_usage
-from patchword_core.workflows.caption_options import CaptionOptions
 from patchword_core.workflows.downloads import WEIGHTS_VARIABLE, weights_folder
-from patchword_core.workflows.options import WordChoices
 from support.released import COAST, V1, needs_posix_paths
 
 

@@ -6,11 +6,11 @@ import shutil
 import pytest
 
 from patchword_core import load_model
-from patchword_core.features.backbone.published import DINOV2
-from patchword_core.workflows.caption_options import CaptionOptions
-from patchword_core.workflows.demo_scenes import write_scenes
-from patchword_core.workflows.library import open_library
-from patchword_core.workflows.origin import Source, recall_origin
+from patchword_core.catalog.training_folders import TrainingFolder, recall_origin
+from patchword_core.demo import write_scenes
+from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.library import open_library
+from patchword_core.pretrained.published import DINOV2
 from support.cli import run
 from support.made_up import words_of
 from support.pretrained import require_real
@@ -63,8 +63,8 @@ def test_a_model_still_knows_where_its_examples_came_from(home):
     second = "gravel path,grass,sunset,cloud,balloon,mountain,brick house,tree"
     guesses = {"scene-1000.jpg": ["sand", "sky"], "scene-1001.jpg": second.split(",")}
     assert recall_origin(load_model(V1 / "paper-model.patchword").lexicon.id) == [
-        Source(COAST.with_name("captioned"), captions, {}),
-        Source(COAST, captions, guesses),
+        TrainingFolder(COAST.with_name("captioned"), captions, {}),
+        TrainingFolder(COAST, captions, guesses),
     ]
 
 

@@ -9,8 +9,8 @@ import pytest
 
 from patchword_core.catalog.export_ledger import _VERSION_1, Companion, ExportLedger
 from patchword_core.digests import file_digest
+from patchword_core.library import open_library
 from patchword_core.places import data_folder
-from patchword_core.workflows.library import open_library
 from support.cli import run
 from support.folders import snapshot
 from support.made_up import words_of

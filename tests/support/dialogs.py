@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
     QMessageBox,
 )
 
-from patchword.gui.jobs import running_jobs
+from patchword.gui.jobs.job import running_jobs
 
 PATIENCE_MS = 240_000
 

@@ -7,8 +7,8 @@ from xml.sax.saxutils import escape
 import numpy as np
 from PIL import Image
 
-from patchword_core.workflows.caption_options import CaptionOptions
-from patchword_core.workflows.scan import scan_folder
+from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.scanning.scan import scan_folder
 
 
 def photos(folder, *names):

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from lxml import etree
 
+from patchword_core.demo import write_scenes
+from patchword_core.library import Library
+from patchword_core.model.model import load_model
 from patchword_core.workflows.cache import clear_cache
-from patchword_core.workflows.demo_scenes import write_scenes
-from patchword_core.workflows.library import Library
-from patchword_core.workflows.model import load_model
 from support.cli import run
 
 COMMANDS = ("train", "annotate", "review", "write-keywords")
@@ -25,11 +25,13 @@ _SIDECAR = """<x:xmpmeta xmlns:x="adobe:ns:meta/">
 _LAUNCHER = """
 import importlib, sys
 from patchword.cli.main import main
-importlib.import_module("patchword_core.workflows." + sys.argv.pop(1))
+importlib.import_module("patchword_core." + sys.argv.pop(1))
 print("ready", flush=True)
 main()
 """
-_WORKFLOWS = dict(zip(COMMANDS, ("train", "model", "library", "write_keywords"), strict=True))
+_WORKFLOWS = dict(
+    zip(COMMANDS, ("workflows.train", "model.model", "library", "workflows.keywords"), strict=True)
+)
 
 
 class Archive:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from patchword_core.library import Library
 from patchword_core.predictions import UNLABELLED, Prediction
 from patchword_core.workflows.annotate import annotate_folder
-from patchword_core.workflows.library import Library
 from support.lexicons import lexicon_of
 
 RED, GREEN, BLUE, BLACK = COLOURS = (255, 0, 0), (0, 255, 0), (0, 0, 255), (0, 0, 0)
@@ -58,5 +58,5 @@ def paint(path, background, patch=None, box=(0, 0, 30, 20), size=(120, 80)):
 
 
 def annotate(folder, model=None):
-    list(annotate_folder(folder, model or PatchModel(), jobs=1))
+    list(annotate_folder(folder, model or PatchModel(), workers=1))
     return Library(folder)

@@ -5,9 +5,9 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QPushButton
 
-from patchword.gui.jobs import running_jobs
+from patchword.gui.jobs.job import running_jobs
 from patchword.gui.launch import show_main_window, start_application
-from patchword_core.workflows.preferences import choose_workers
+from patchword_core.catalog.settings import choose_workers
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 PATIENCE_MS = 60_000

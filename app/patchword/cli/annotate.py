@@ -3,7 +3,7 @@
 from patchword.cli import terminal
 from patchword.cli.annotations import annotate_and_print
 from patchword.cli.options import AllScores, AsJson, Folder, Generosity, Jobs, ModelFile
-from patchword_core.workflows import preferences
+from patchword_core.catalog import settings as preferences
 
 
 def command(
@@ -15,7 +15,7 @@ def command(
     jobs: Jobs = None,
 ) -> None:
     """Predict words and region names from pixels alone, and keep them in the catalog."""
-    from patchword_core.workflows.model import load_model
+    from patchword_core.model.model import load_model
 
     loaded = load_model(model)
     if folder.is_dir():

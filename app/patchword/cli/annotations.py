@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from patchword.cli import terminal
+from patchword_core.catalog import settings as preferences
 from patchword_core.phrasing import counted
 from patchword_core.predictions import to_annotation
 from patchword_core.progress import Progress
 from patchword_core.records import Annotation, Problem, WordScore, rounded
-from patchword_core.workflows import preferences
 
 if TYPE_CHECKING:
     from patchword_core.workflows.annotate import Annotated, Predicts
@@ -34,7 +34,7 @@ def annotate_and_print(
     elif folder.is_dir():
         preferences.remember_generosity(folder, generosity)
     problems, done, earlier, lexicon = [], 0, 0, model.lexicon
-    with closing(annotate_folder(folder, model, jobs=jobs, progress=progress)) as results:
+    with closing(annotate_folder(folder, model, workers=jobs, progress=progress)) as results:
         for result in results:
             if result.problem is not None:
                 problems.append(Problem(result.file, result.problem))

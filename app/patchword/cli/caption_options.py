@@ -9,7 +9,7 @@ from typing import Annotated, Any, cast, get_args
 
 import typer
 
-from patchword_core.workflows.caption_options import CaptionOptions, SourceKind, Style
+from patchword_core.files.captions.options import CaptionOptions, SourceKind, Style
 
 _PANEL = "Captions (found without being told)"
 # typer takes no list of literals.

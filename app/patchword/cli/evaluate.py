@@ -10,8 +10,8 @@ from patchword.cli import terminal
 from patchword.cli.caption_options import with_caption_options
 from patchword.cli.figures import print_evaluation
 from patchword.cli.options import AsJson, Folder, Jobs, ModelFile
+from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.phrasing import counted
-from patchword_core.workflows.caption_options import CaptionOptions
 
 if TYPE_CHECKING:
     from patchword_core.workflows.evaluate import Evaluation
@@ -31,13 +31,13 @@ def command(
     captions: CaptionOptions,
 ) -> None:
     """Score a model on a captioned folder, beside the word-frequency baseline."""
+    from patchword_core.model.model import load_model
     from patchword_core.workflows.evaluate import evaluate_model
-    from patchword_core.workflows.model import load_model
 
     loaded = load_model(model)
     with terminal.progress_bar() as progress:
         evaluation = evaluate_model(
-            folder, loaded, masks=masks, captions=captions, jobs=jobs, progress=progress
+            folder, loaded, masks=masks, captions=captions, workers=jobs, progress=progress
         )
     if as_json:
         terminal.print_json(_record(evaluation))

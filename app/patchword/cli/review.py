@@ -24,7 +24,7 @@ def command(
     ] = None,
 ) -> None:
     """Record decisions on a photo's words, and show its words. Each option may be repeated."""
-    from patchword_core.workflows.library import Library
+    from patchword_core.library import Library
 
     with terminal.progress_bar() as progress:
         library = Library(folder)

@@ -3,8 +3,8 @@
 from patchword.cli import terminal
 from patchword.cli.caption_options import with_caption_options
 from patchword.cli.options import AsJson, Folder
+from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.phrasing import counted
-from patchword_core.workflows.caption_options import CaptionOptions
 
 _COMMONEST = 20
 
@@ -12,7 +12,7 @@ _COMMONEST = 20
 @with_caption_options
 def command(folder: Folder, as_json: AsJson = False, *, captions: CaptionOptions) -> None:
     """Show what training would read: the photos, their words, and any problems."""
-    from patchword_core.workflows.scan import NO_CAPTIONS_ADVICE, scan_folder
+    from patchword_core.scanning.scan import NO_CAPTIONS_ADVICE, scan_folder
 
     with terminal.progress_bar() as progress:
         scan = scan_folder(folder, captions, progress)

@@ -23,7 +23,7 @@ def command(
     """Print the photos that match, best first, with your decisions applied."""
     if mistyped := [part for part in query if part.startswith("--")]:
         raise typer.BadParameter(f"there is no option {mistyped[0]}.")
-    from patchword_core.workflows.library import open_library
+    from patchword_core.library import open_library
 
     with terminal.progress_bar() as progress:
         library = open_library(folder, progress)
@@ -35,7 +35,7 @@ def command(
             )
         found = library.search(" ".join(query))
         if found.unknown:
-            from patchword_core.workflows.phrases import phrase_search
+            from patchword_core.workflows.suggest.phrases import phrase_search
 
             found = library.search(" ".join(query), phrases=phrase_search(library, progress))
     for term in found.unknown:

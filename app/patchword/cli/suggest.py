@@ -41,7 +41,7 @@ def command(
     if not download:
         _ask_before_downloading(folder)
     with terminal.progress_bar() as progress:
-        suggester = prepare_suggester(folder, wanted, jobs=jobs, progress=progress)
+        suggester = prepare_suggester(folder, wanted, workers=jobs, progress=progress)
         problems = annotate_and_print(
             folder, suggester, generosity, jobs, progress, as_json=as_json, all_scores=all_scores
         )

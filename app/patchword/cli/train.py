@@ -10,10 +10,9 @@ from patchword.cli import terminal
 from patchword.cli.caption_options import with_caption_options
 from patchword.cli.figures import print_quality
 from patchword.cli.options import Jobs
-from patchword_core.phrasing import counted
-from patchword_core.workflows import preferences
-from patchword_core.workflows.caption_options import CaptionOptions
-from patchword_core.workflows.options import (
+from patchword_core.catalog import settings as preferences
+from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.model.options import (
     MAX_CONCEPTS,
     MAX_ROUNDS,
     MAX_SEGMENTS,
@@ -26,6 +25,7 @@ from patchword_core.workflows.options import (
     Vote,
     WordChoices,
 )
+from patchword_core.phrasing import counted
 
 
 def _advanced(explanation: str, most: int | None = None) -> Any:
@@ -74,7 +74,7 @@ def command(
     captions: CaptionOptions,
 ) -> None:
     """Learn words from captions and decisions, write a model, and print its held-out quality."""
-    from patchword_core.workflows.origin import Source
+    from patchword_core.catalog.training_folders import TrainingFolder
     from patchword_core.workflows.train import check_destination, save_training, train_from
 
     options = TrainOptions(
@@ -94,7 +94,10 @@ def command(
     )
     check_destination(output)
     others = replace(captions, file=None)
-    sources = [Source(folders[0], captions), *(Source(folder, others) for folder in folders[1:])]
+    sources = [
+        TrainingFolder(folders[0], captions),
+        *(TrainingFolder(folder, others) for folder in folders[1:]),
+    ]
     choices = WordChoices() if all_words else preferences.word_choices(folders[0])
     if changed := len(choices.by_key()):
         terminal.tell(

@@ -10,7 +10,7 @@ from patchword_core.phrasing import counted
 from patchword_core.workflows.output_options import KeywordOptions, SidecarStyle
 
 if TYPE_CHECKING:
-    from patchword_core.workflows.write_keywords import KeywordReport
+    from patchword_core.workflows.keywords import KeywordReport
 
 
 def command(
@@ -38,7 +38,7 @@ def command(
     ] = False,
 ) -> None:
     """Add accepted words to the photos' XMP sidecars, keeping all else in them."""
-    from patchword_core.workflows import write_keywords as keywords
+    from patchword_core.workflows import keywords
 
     with terminal.progress_bar() as progress:
         if undo and dry_run:

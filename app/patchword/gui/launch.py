@@ -9,9 +9,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QPixmapCache
 from PySide6.QtWidgets import QApplication
 
-from patchword.gui.main_window import MainWindow
 from patchword.gui.state.recents import forget_last_folder, last_folder
 from patchword.gui.theme import apply_theme
+from patchword.gui.window.main_window import MainWindow
 
 # Painting takes Python's lock many times a frame. At the usual 5 ms for each turn of a busy
 # thread, one frame of the grid would wait for a fifth of a second.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from patchword_core.arrays import Bools
 from patchword_core.catalog.database import Connection, select_among
 from patchword_core.catalog.packing import pack, unpack
-from patchword_core.words import word_key
+from patchword_core.vocabulary.spelling import word_key
 
 
 class Verdict(NamedTuple):

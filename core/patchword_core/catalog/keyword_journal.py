@@ -22,7 +22,7 @@ _PAGE = 200
 
 
 @dataclass(frozen=True)
-class Entry:
+class JournalEntry:
     """`words` of the photo `file` went into `target` as `items`, by the name of each XMP list.
 
     `guesses` are those of the words that were only suggested. `photos` names the picture in
@@ -54,7 +54,7 @@ class KeywordJournal(Database):
             query = "INSERT INTO writes (folder) VALUES (?) RETURNING id"
             return int(db.execute(query, [os.fsencode(folder)]).fetchall()[0][0])
 
-    def note(self, write: int, entry: Entry) -> None:
+    def note(self, write: int, entry: JournalEntry) -> None:
         before = None if entry.before is None else zlib.compress(entry.before)
         lists = map(json.dumps, (entry.words, entry.items, entry.guesses, entry.photos))
         with self.writing(durable=True) as db:
@@ -85,14 +85,16 @@ class KeywordJournal(Database):
             query = "SELECT count(*) FROM entries WHERE write = ?"
             return int(db.execute(query, [write]).fetchone()[0])
 
-    def entries(self, write: int) -> Iterator[Entry]:
+    def entries(self, write: int) -> Iterator[JournalEntry]:
         """A page at a time, so that the caller may forget entries as it goes."""
         target = ""
         while rows := self._page(write, after=target):
             for target, file, *lists, packed, digest in rows:
                 words, items, guesses, photos = map(json.loads, lists)
                 before = None if packed is None else zlib.decompress(packed)
-                yield Entry(target, file, tuple(words), items, guesses, photos, before, digest)
+                yield JournalEntry(
+                    target, file, tuple(words), items, guesses, photos, before, digest
+                )
 
     def written(self) -> Iterator[tuple[str, str, list[str], list[str]]]:
         """For each photo of each write: its full path with "/", picture, words and guesses."""

@@ -4,7 +4,7 @@ import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from patchword_core.files.folders import Listing, raw_twins
+from patchword_core.files.folders import FolderContents, raw_twins
 from patchword_core.files.images.formats import suffix_of, without_suffix
 
 
@@ -24,7 +24,7 @@ class Companions:
         return dict(owners)
 
 
-def match_companions(listing: Listing, suffix: str) -> Companions:
+def match_companions(listing: FolderContents, suffix: str) -> Companions:
     """Letter case and Unicode form count only where they tell two photos apart."""
     companions = Companions()
     files = [file for file in listing.others if suffix_of(file) == suffix]
@@ -47,7 +47,7 @@ def match_companions(listing: Listing, suffix: str) -> Companions:
     return companions
 
 
-def match_sidecars(listing: Listing) -> Companions:
+def match_sidecars(listing: FolderContents) -> Companions:
     return match_companions(listing, ".xmp")
 
 

@@ -29,7 +29,7 @@ _CLUTTER_BEGINNINGS = (".", "~$")
 
 
 @dataclass(frozen=True)
-class Listing:
+class FolderContents:
     """Sorted names relative to the folder, with "/"."""
 
     photos: list[str] = field(default_factory=list)
@@ -41,9 +41,9 @@ def find_photos(folder: Path) -> list[str]:
     return list_folder(folder).photos
 
 
-def list_folder(folder: Path, progress: Progress | None = None) -> Listing:
+def list_folder(folder: Path, progress: Progress | None = None) -> FolderContents:
     """Every file below `folder`. A linked folder is entered once, and never one above."""
-    listing = Listing()
+    listing = FolderContents()
     root = Path(os.path.realpath(folder))
     seen = set(root.parents)
     # Links wait at the far end, so that a folder is listed under its real name.
@@ -91,7 +91,9 @@ def by_stem(files: Iterable[str]) -> dict[str, list[str]]:
     return dict(groups)
 
 
-def _list_files(path: Path, prefix: str, listing: Listing, progress: Progress | None) -> list[str]:
+def _list_files(
+    path: Path, prefix: str, listing: FolderContents, progress: Progress | None
+) -> list[str]:
     """Add one folder's files to `listing`, and return the names of its subfolders."""
     subfolders = []
     with os.scandir(path) as entries:
@@ -121,7 +123,7 @@ def _is_clutter_folder(name: str) -> bool:
     return name in _CLUTTER_FOLDERS or name.endswith(_CLUTTER_FOLDER_ENDINGS)
 
 
-def _without_exported_masks(listing: Listing) -> list[str]:
+def _without_exported_masks(listing: FolderContents) -> list[str]:
     """Masks exported into the photo folder are `b.jpg.png`, below a `labels.txt`."""
     exports = tuple(
         file.removesuffix("labels.txt")

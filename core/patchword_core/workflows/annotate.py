@@ -17,11 +17,11 @@ from patchword_core.catalog.results import PackedPrediction
 from patchword_core.catalog.schema import Catalog
 from patchword_core.errors import PatchwordError
 from patchword_core.files.folders import find_photos
+from patchword_core.photos.extraction import Describes, Extracted, extract
+from patchword_core.photos.recogniser import Recogniser
+from patchword_core.photos.workers import OneThread
 from patchword_core.predictions import Lexicon, Prediction
 from patchword_core.progress import Progress
-from patchword_core.workflows.extract import Describes, Extracted, extract
-from patchword_core.workflows.identity import Recogniser
-from patchword_core.workflows.workers import OneThread
 
 # Counted and not timed, so that the arithmetic is the same on every run.
 _BATCH = 16
@@ -51,13 +51,13 @@ class Annotated:
 
 
 def annotate_folder(
-    folder: Path, model: Predicts, *, jobs: int | None = None, progress: Progress | None = None
+    folder: Path, model: Predicts, *, workers: int | None = None, progress: Progress | None = None
 ) -> Generator[Annotated, None, None]:
     """Every photo in name order, each stored before it is yielded."""
     progress = progress or Progress()
     progress.stage("Looking for photos")
     files = require_photos(folder)
-    yield from _Run(folder, model, jobs, progress).annotate(files)
+    yield from _Run(folder, model, workers, progress).annotate(files)
 
 
 def require_photos(folder: Path) -> list[str]:
@@ -73,8 +73,10 @@ def annotate_photo(folder: Path, file: str, model: Predicts) -> Annotated:
 
 
 class _Run:
-    def __init__(self, folder: Path, model: Predicts, jobs: int | None, progress: Progress) -> None:
-        self._folder, self._model, self._jobs, self._progress = folder, model, jobs, progress
+    def __init__(
+        self, folder: Path, model: Predicts, workers: int | None, progress: Progress
+    ) -> None:
+        self._folder, self._model, self._workers, self._progress = folder, model, workers, progress
         self._catalog, self._one_thread = Catalog(), OneThread()
         with self._catalog.writing() as db:
             self._lexicon = results.add_lexicon(db, model.lexicon)
@@ -108,7 +110,7 @@ class _Run:
             self._folder,
             files,
             self._model.describer,
-            jobs=self._jobs,
+            workers=self._workers,
             progress=self._progress,
             stage="Annotating",
         )

@@ -8,13 +8,13 @@ from typing import Literal
 import numpy as np
 
 from patchword_core.arrays import Ints
+from patchword_core.catalog.training_folders import remember_origin
+from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.exports.upsampling import upsample_labels
+from patchword_core.model.describer import Describer
+from patchword_core.model.model import ImageLike, Model, read_image
+from patchword_core.model.options import FeatureKind, TrainOptions
 from patchword_core.progress import Progress
-from patchword_core.workflows.caption_options import CaptionOptions
-from patchword_core.workflows.describe import Describer
-from patchword_core.workflows.model import ImageLike, Model, read_image
-from patchword_core.workflows.options import FeatureKind, TrainOptions
-from patchword_core.workflows.origin import remember_origin
 from patchword_core.workflows.train import train_model
 
 
@@ -32,7 +32,7 @@ def train(
         [Path(folder)],
         TrainOptions(features=features, min_count=min_count, seed=seed),
         captions=CaptionOptions(file=None if captions is None else str(Path(captions).absolute())),
-        jobs=jobs,
+        workers=jobs,
     )
     remember_origin(training.model.lexicon.id, training.sources)
     for problem in training.problems:

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from patchword_core.arrays import Arrays
+from patchword_core.catalog import settings as preferences
 from patchword_core.catalog.cache import Cache, cache_file, delete_cache_file
 from patchword_core.catalog.database import chunks
 from patchword_core.catalog.packing import DamagedRecord, unpack
 from patchword_core.errors import PatchwordError
-from patchword_core.workflows import preferences
 
 DEFAULT_LIMIT = 10 * 10**9
 

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from patchword_core.catalog import settings as preferences
+from patchword_core.catalog.training_folders import TrainingFolder
+from patchword_core.demo import write_scenes
+from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.model.options import TrainOptions, WordChoices
 from patchword_core.places import data_folder
 from patchword_core.progress import Progress
-from patchword_core.workflows import preferences
 from patchword_core.workflows.annotate import annotate_folder
-from patchword_core.workflows.caption_options import CaptionOptions
-from patchword_core.workflows.demo_scenes import write_scenes
 from patchword_core.workflows.evaluate import Evaluation, evaluate_model
-from patchword_core.workflows.options import TrainOptions, WordChoices
-from patchword_core.workflows.origin import Source
 from patchword_core.workflows.train import save_training, train_from
 
 TRAINING_SEEDS = range(150)
@@ -25,7 +25,7 @@ class Demo:
     evaluation: Evaluation
 
 
-def run_demo(progress: Progress, jobs: int | None = None) -> Demo:
+def run_demo(progress: Progress, workers: int | None = None) -> Demo:
     root = data_folder() / "demo"
     captioned, unseen = root / "Synthetic scenes, captioned", root / "Synthetic scenes"
     answers, model_path = root / "answers", root / "demo.patchword"
@@ -34,13 +34,20 @@ def run_demo(progress: Progress, jobs: int | None = None) -> Demo:
     # In the folder, the true words would show in the window as already accepted.
     true_words = CaptionOptions(file=str((unseen / "captions.csv").replace(answers / "words.csv")))
 
-    sources = [Source(captioned, CaptionOptions())]
-    training = train_from(sources, TrainOptions(features="classic"), WordChoices(), jobs, progress)
+    sources = [TrainingFolder(captioned, CaptionOptions())]
+    training = train_from(
+        sources, TrainOptions(features="classic"), WordChoices(), workers, progress
+    )
     save_training(training, model_path)
-    for _ in annotate_folder(unseen, training.model, jobs=jobs, progress=progress):
+    for _ in annotate_folder(unseen, training.model, workers=workers, progress=progress):
         pass
     preferences.remember_model(model_path, unseen)
     evaluation = evaluate_model(
-        unseen, training.model, masks=answers, captions=true_words, jobs=jobs, progress=progress
+        unseen,
+        training.model,
+        masks=answers,
+        captions=true_words,
+        workers=workers,
+        progress=progress,
     )
     return Demo(unseen, model_path, evaluation)

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from patchword_core.errors import PatchwordError
-from patchword_core.features.backbone import weights
-from patchword_core.features.backbone.published import DINOV2, SIGLIP, TENSORS, Published
+from patchword_core.model.options import FeatureKind
+from patchword_core.pretrained import weights
+from patchword_core.pretrained.published import DINOV2, SIGLIP, TENSORS, Published
 from patchword_core.progress import Progress
-from patchword_core.workflows.options import FeatureKind
 
 WEIGHTS_VARIABLE = weights.FOLDER_VARIABLE
 

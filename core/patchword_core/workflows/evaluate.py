@@ -10,19 +10,19 @@ import numpy as np
 
 from patchword_core.arrays import Floats
 from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.learning import metrics
 from patchword_core.learning.quality import measure
+from patchword_core.model.format import fingerprint
+from patchword_core.model.model import Model
+from patchword_core.photos.extraction import extract
 from patchword_core.predictions import Prediction
 from patchword_core.progress import Progress
 from patchword_core.records import Problem, Quality
-from patchword_core.workflows.caption_options import CaptionOptions
-from patchword_core.workflows.examples import Example, captions_of
-from patchword_core.workflows.extract import extract
-from patchword_core.workflows.mask_scoring import MaskScorer, PixelScores
-from patchword_core.workflows.model import Model
-from patchword_core.workflows.model_format import fingerprint
-from patchword_core.workflows.scan import NO_CAPTIONS_ADVICE, scan_folder
-from patchword_core.workflows.vocabulary import Wording, truth_matrix
+from patchword_core.scanning.scan import NO_CAPTIONS_ADVICE, scan_folder
+from patchword_core.training.examples import Example, captions_of
+from patchword_core.training.mask_scoring import MaskScorer, PixelScores
+from patchword_core.training.targets import Wording, truth_matrix
 
 _BATCH = 32
 
@@ -47,7 +47,7 @@ def evaluate_model(
     *,
     masks: Path | None = None,
     captions: CaptionOptions | None = None,
-    jobs: int | None = None,
+    workers: int | None = None,
     progress: Progress | None = None,
 ) -> Evaluation:
     """Neither stores predictions nor reads decisions."""
@@ -64,7 +64,7 @@ def evaluate_model(
 
     problems, examples, fingerprints, score_rows, vote_rows = list(scan.problems), [], [], [], []
     for file, digest, prediction, votes in _run(
-        folder, list(given), model, jobs, progress, problems
+        folder, list(given), model, workers, progress, problems
     ):
         examples.append(Example(folder, file, given[file]))
         fingerprints.append(fingerprint(digest))
@@ -97,13 +97,15 @@ def _run(
     folder: Path,
     files: Sequence[str],
     model: Model,
-    jobs: int | None,
+    workers: int | None,
     progress: Progress,
     problems: list[Problem],
 ) -> Iterator[tuple[str, str, Prediction, Floats]]:
     """Each readable photo's file, digest and prediction, and MLBoost's own scores for it."""
     learned = model.learned
-    with closing(extract(folder, files, model.describer, jobs=jobs, progress=progress)) as stream:
+    with closing(
+        extract(folder, files, model.describer, workers=workers, progress=progress)
+    ) as stream:
         while batch := list(islice(stream, _BATCH)):
             problems += [Problem(item.file, item.problem) for item in batch if item.problem]
             read = [item for item in batch if item.features]

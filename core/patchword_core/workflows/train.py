@@ -7,21 +7,21 @@ from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from patchword_core.catalog import settings as preferences
+from patchword_core.catalog.training_folders import TrainingFolder, remember_origin
 from patchword_core.errors import PatchwordError
+from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.model_file import may_replace
+from patchword_core.model.describer import Describer
+from patchword_core.model.model import Model
+from patchword_core.model.options import TrainOptions, WordChoices, default_min_count
+from patchword_core.photos.extraction import extract
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
-from patchword_core.workflows import preferences
-from patchword_core.workflows.caption_options import CaptionOptions
-from patchword_core.workflows.describe import Describer
-from patchword_core.workflows.examples import Example, examples_of, read_evidence
-from patchword_core.workflows.extract import extract
-from patchword_core.workflows.fitting import Described, fit_model
-from patchword_core.workflows.model import Model
-from patchword_core.workflows.options import TrainOptions, WordChoices, default_min_count
-from patchword_core.workflows.origin import Source, remember_origin
-from patchword_core.workflows.scan import NO_CAPTIONS_ADVICE, scan_folder
-from patchword_core.workflows.vocabulary import FEWEST_PHOTOS, Wording, choose_vocabulary
+from patchword_core.scanning.scan import NO_CAPTIONS_ADVICE, scan_folder
+from patchword_core.training.examples import Example, examples_of, read_evidence
+from patchword_core.training.fitting import Described, fit_model
+from patchword_core.training.targets import FEWEST_PHOTOS, Wording, choose_vocabulary
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Training:
     model: Model
     problems: tuple[Problem, ...]
     rare_words: Mapping[str, int]
-    sources: tuple[Source, ...] = field(repr=False)
+    sources: tuple[TrainingFolder, ...] = field(repr=False)
     examples: Mapping[int, Example] = field(repr=False)
 
 
@@ -41,7 +41,7 @@ def train_model(
     *,
     captions: CaptionOptions | None = None,
     choices: WordChoices | None = None,
-    jobs: int | None = None,
+    workers: int | None = None,
     progress: Progress | None = None,
 ) -> Training:
     """`captions` and `choices` default to those remembered. Given choices are remembered."""
@@ -49,15 +49,15 @@ def train_model(
         choices = preferences.word_choices(folders[0])
     else:
         preferences.remember_word_choices(folders[0], choices)
-    sources = [Source.remembered(folder, captions) for folder in folders]
-    return train_from(sources, options, choices, jobs, progress or Progress())
+    sources = [TrainingFolder.remembered(folder, captions) for folder in folders]
+    return train_from(sources, options, choices, workers, progress or Progress())
 
 
 def train_from(
-    sources: Sequence[Source],
+    sources: Sequence[TrainingFolder],
     options: TrainOptions,
     choices: WordChoices,
-    jobs: int | None,
+    workers: int | None,
     progress: Progress,
 ) -> Training:
     reading = _Reading(len(sources) > 1, progress)
@@ -70,7 +70,7 @@ def train_from(
     choose_vocabulary(examples, Wording(choices), min_count)
 
     describer = Describer.for_training(options, progress)
-    photos = reading.describe(examples, describer, jobs)
+    photos = reading.describe(examples, describer, workers)
     kept = {photo.fingerprint: photo.example for photo in photos}
     words, rare = choose_vocabulary(list(kept.values()), Wording(choices), min_count)
     model = fit_model(photos, words, describer, options, choices, progress)
@@ -105,7 +105,7 @@ class _Reading:
         self.examples: list[Example] = []
         self.problems: list[Problem] = []
 
-    def add(self, source: Source, from_suggestions: bool) -> Source:
+    def add(self, source: TrainingFolder, from_suggestions: bool) -> TrainingFolder:
         """Returns the source with the guesses that were taken as its captions."""
         scan = scan_folder(source.folder, source.captions, self._progress, check_pixels=False)
         for note in (*(f"From {found}." for found in scan.sources), *scan.notes):
@@ -123,13 +123,15 @@ class _Reading:
         return source
 
     def describe(
-        self, examples: Sequence[Example], describer: Describer, jobs: int | None
+        self, examples: Sequence[Example], describer: Describer, workers: int | None
     ) -> list[Described]:
         """Copies of one picture become one example, or held-out figures would flatter."""
         photos: dict[str, Described] = {}
         for folder, group in groupby(examples, lambda example: example.folder):
             by_file = {example.file: example for example in group}
-            stream = extract(folder, list(by_file), describer, jobs=jobs, progress=self._progress)
+            stream = extract(
+                folder, list(by_file), describer, workers=workers, progress=self._progress
+            )
             with closing(stream):
                 for item in stream:
                     if item.features is None or item.digest is None:
@@ -141,7 +143,7 @@ class _Reading:
                     photos[item.digest] = Described.of(example, item.digest, item.features)
         return list(photos.values())
 
-    def why_nothing(self, sources: Sequence[Source], from_suggestions: bool) -> str:
+    def why_nothing(self, sources: Sequence[TrainingFolder], from_suggestions: bool) -> str:
         where = ", ".join(str(source.folder) for source in sources)
         if from_suggestions:
             return f"No words have been suggested for {where}; run `patchword suggest` on it first."

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.arrays import Ints
+from patchword_core.catalog.training_folders import TrainingFolder, recall_origin
 from patchword_core.errors import PatchwordError
 from patchword_core.learning.quality import measure
+from patchword_core.model.model import Model, load_model
 from patchword_core.progress import Progress
 from patchword_core.records import Quality
-from patchword_core.workflows.model import Model, load_model
-from patchword_core.workflows.origin import Source, recall_origin
+from patchword_core.training.targets import FEWEST_PHOTOS, Wording, truth_matrix
 from patchword_core.workflows.train import Training, save_training, train_from
-from patchword_core.workflows.vocabulary import FEWEST_PHOTOS, Wording, truth_matrix
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def train_again(
     model_path: Path,
     reviewed_folder: Path,
     *,
-    jobs: int | None = None,
+    workers: int | None = None,
     progress: Progress | None = None,
 ) -> Retraining:
     """The new model is saved beside the earlier one, which stays as it is."""
@@ -47,9 +47,11 @@ def train_again(
             "a folder instead, and add both those folders and the reviewed one."
         )
     if all(source.folder != reviewed_folder.resolve() for source in sources):
-        sources.append(replace(Source.remembered(reviewed_folder), guesses={}))
+        sources.append(replace(TrainingFolder.remembered(reviewed_folder), guesses={}))
     learned = earlier.learned
-    training = train_from(sources, learned.options, learned.choices, jobs, progress or Progress())
+    training = train_from(
+        sources, learned.options, learned.choices, workers, progress or Progress()
+    )
 
     path = _successor_path(model_path)
     save_training(training, path)

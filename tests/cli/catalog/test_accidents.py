@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from patchword_core.library import Library
 from patchword_core.workflows.annotate import annotate_folder
-from patchword_core.workflows.library import Library
 from support.cli import PATCHWORD
 from support.killing import COMMANDS, kill_at_random
 from support.made_up import ColourModel, StripeDescriber, paint_stripes, words_of
@@ -20,7 +20,7 @@ ANNOTATE_SLOWLY = """
 import pathlib, sys, types
 from support.made_up import ColourModel, StripeDescriber
 model = ColourModel(StripeDescriber(log=pathlib.Path(sys.argv.pop(1)), seconds=0.1))
-sys.modules["patchword_core.workflows.model"] = types.SimpleNamespace(load_model=lambda _: model)
+sys.modules["patchword_core.model.model"] = types.SimpleNamespace(load_model=lambda _: model)
 """
 
 
@@ -61,7 +61,7 @@ def test_a_stopped_run_leaves_no_workers_and_resumes(crowded, model_with_log, ho
         assert process.returncode == 130
         assert all(line.startswith(b"Annotating") for line in errors.splitlines())
     before = len(describer.calls())
-    list(annotate_folder(crowded, model_with_log, jobs=1))
+    list(annotate_folder(crowded, model_with_log, workers=1))
     assert len(describer.calls()) - before <= 60 - 10
 
 
@@ -96,7 +96,7 @@ def test_a_full_disk_is_a_sentence_and_damages_nothing(crowded, model_with_log, 
     assert process.returncode == 1
     assert errors.splitlines()[-1].startswith("Error: ")
     assert "Traceback" not in errors
-    assert all(done.problem is None for done in annotate_folder(crowded, model_with_log, jobs=1))
+    assert all(done.problem is None for done in annotate_folder(crowded, model_with_log, workers=1))
     assert Library(crowded).search("kelp").files == ["white.png"]
 
 

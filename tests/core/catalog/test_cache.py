@@ -1,10 +1,10 @@
 import pytest
 
+from patchword_core.catalog import settings as preferences
 from patchword_core.catalog.cache import cache_file
-from patchword_core.workflows import preferences
+from patchword_core.library import Library
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.cache import cache_usage, clear_cache, open_cache, set_cache_limit
-from patchword_core.workflows.library import Library
 
 
 def test_the_cache_keeps_to_its_limit_and_drops_the_oldest():

@@ -7,9 +7,9 @@ import pytest
 
 from patchword_core.catalog.schema import Catalog
 from patchword_core.errors import PatchwordError
+from patchword_core.library import Library
 from patchword_core.places import data_folder
 from patchword_core.workflows.annotate import annotate_folder
-from patchword_core.workflows.library import Library
 from support.made_up import words_of
 
 
@@ -60,7 +60,7 @@ def test_a_migration_is_all_or_nothing_and_keeps_decisions(library, folder, monk
 def test_threads_create_annotate_and_review_at_once(folder, model):
     def work(number):
         library = Library(folder)
-        list(annotate_folder(folder, model, jobs=1))
+        list(annotate_folder(folder, model, workers=1))
         library.decide(library.files, accept=[f"word {number}"])
 
     with ThreadPoolExecutor(6) as threads:

@@ -3,15 +3,16 @@ import shutil
 import pytest
 
 from patchword_core import PatchwordError, load_model
+from patchword_core.demo import write_scenes
+from patchword_core.library import Evidence, open_library
+from patchword_core.model.describer import Describer
+from patchword_core.model.options import TrainOptions, WordChoices
 from patchword_core.progress import Progress
-from patchword_core.workflows import fitting, vocabulary
+from patchword_core.scanning.scan import Scan, ScannedPhoto, scan_folder
+from patchword_core.training import fitting
+from patchword_core.training import targets as vocabulary
+from patchword_core.training.examples import examples_of, read_evidence
 from patchword_core.workflows.annotate import annotate_folder
-from patchword_core.workflows.demo_scenes import write_scenes
-from patchword_core.workflows.describe import Describer
-from patchword_core.workflows.examples import examples_of, read_evidence
-from patchword_core.workflows.library import Evidence, open_library
-from patchword_core.workflows.options import TrainOptions, WordChoices
-from patchword_core.workflows.scan import Scan, ScannedPhoto, scan_folder
 from patchword_core.workflows.train import save_training, train_model
 from patchword_core.workflows.train_again import train_again
 from support.cli import run
@@ -98,17 +99,17 @@ def test_train_will_not_write_over_a_photo(scenes):
 
 
 def test_uncaptioned_photos_and_copies_change_nothing(scenes):
-    before = train_model([scenes], QUICK, jobs=1).model
+    before = train_model([scenes], QUICK, workers=1).model
     write_scenes(scenes / "more", range(500, 505), captions=False, size=(64, 48))
     shutil.copy(scenes / "scene-0000.jpg", scenes / "copy.jpg")
     keep_captions(scenes, lambda rows: [*rows, rows[0].replace("scene-0000", "copy")])
-    assert train_model([scenes], QUICK, jobs=1).model.lexicon.id == before.lexicon.id
+    assert train_model([scenes], QUICK, workers=1).model.lexicon.id == before.lexicon.id
 
 
 def test_word_choices_are_applied_and_reach_the_command(scenes, model_path):
     plain = counts(load_model(model_path))
     choices = WordChoices(left_out=("CLOUD",), renamed={"sky": "Heaven", "sunset": "heaven"})
-    chosen = counts(train_model([scenes], QUICK, choices=choices, jobs=1).model)
+    chosen = counts(train_model([scenes], QUICK, choices=choices, workers=1).model)
     assert chosen["heaven"] == plain["sky"] + plain["sunset"]
     assert not {"sky", "sunset", "cloud", "Heaven"} & set(chosen)
     for flags, expected in (((), chosen), (("--all-words",), plain)):
@@ -117,12 +118,12 @@ def test_word_choices_are_applied_and_reach_the_command(scenes, model_path):
 
 
 def test_training_again_learns_from_decisions_alone(studio, scenes, tmp_path, monkeypatch):
-    first, path = train_model([scenes], QUICK, jobs=1), tmp_path / "coast.patchword"
+    first, path = train_model([scenes], QUICK, workers=1), tmp_path / "coast.patchword"
     save_training(first, path)
     pool = shutil.copytree(
         studio / "test", tmp_path / "pool", ignore=shutil.ignore_patterns("*.csv")
     )
-    list(annotate_folder(pool, first.model, jobs=1))
+    list(annotate_folder(pool, first.model, workers=1))
     library = open_library(pool)
     library.decide(library.files[:2], accept=["kelp"])
     library.decide(library.files[2:3], reject=["grass"])
@@ -137,7 +138,7 @@ def test_training_again_learns_from_decisions_alone(studio, scenes, tmp_path, mo
         return real(booster, bags, truth, supports, named, progress)
 
     monkeypatch.setattr(fitting, "fit_namer", spy)
-    again = train_again(path, pool, jobs=1)
+    again = train_again(path, pool, workers=1)
     model = again.training.model
     assert counts(model) == {**counts(first.model), "kelp": 2, "otter": 2}
     reviewed = given["truth"][(given["truth"] == -1).any(axis=1)]
@@ -150,7 +151,7 @@ def test_training_again_learns_from_decisions_alone(studio, scenes, tmp_path, mo
     assert again.path.name == "coast (2).patchword"
     assert load_model(path).lexicon.id == first.model.lexicon.id
 
-    list(annotate_folder(pool, model, jobs=1))
+    list(annotate_folder(pool, model, workers=1))
     library = open_library(pool)
     assert ("kelp", "accepted") in [
         (w.word, w.state) for w in library.photo(library.files[0]).words
@@ -165,7 +166,7 @@ def test_a_model_from_elsewhere_cannot_be_trained_again(scenes, model_path):
 
 def test_suggestions_are_captions_only_when_asked_and_decisions_win(scenes, model_path, tmp_path):
     (scenes / "captions.csv").unlink()
-    list(annotate_folder(scenes, load_model(model_path), jobs=1))
+    list(annotate_folder(scenes, load_model(model_path), workers=1))
     assert "No captions" in run("train", scenes, "-o", tmp_path / "m", *FLAGS).err
     library = open_library(scenes)
     library.decide(library.files, reject=["sky"])

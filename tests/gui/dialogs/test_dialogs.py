@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from patchword.gui import theme
-from patchword.gui.dialogs.comparison_view import Change
+from patchword.gui.dialogs.comparison_view import WordComparison
 from patchword.gui.dialogs.export import ExportDialog
 from patchword.gui.dialogs.keywords import KeywordsDialog
 from patchword.gui.dialogs.preferences import PreferencesDialog
@@ -14,17 +14,17 @@ from patchword.gui.dialogs.train_again import TrainAgainDialog
 from patchword.gui.dialogs.train_from_suggestions import TrainFromSuggestionsDialog
 from patchword.gui.theme import tone
 from patchword.gui.widgets.text import percent
+from patchword_core.catalog.settings import choose_workers, chosen_workers
+from patchword_core.demo import write_scenes
+from patchword_core.library import Library
+from patchword_core.model.model import load_model
+from patchword_core.model.options import TrainOptions
+from patchword_core.photos.thumbnails import Thumbnails
 from patchword_core.records import WordQuality
+from patchword_core.scanning.scan import scan_folder
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.cache import cache_usage
-from patchword_core.workflows.demo_scenes import write_scenes
-from patchword_core.workflows.library import Library
-from patchword_core.workflows.model import load_model
-from patchword_core.workflows.options import TrainOptions
-from patchword_core.workflows.preferences import choose_workers, chosen_workers
-from patchword_core.workflows.scan import scan_folder
 from patchword_core.workflows.suggest import starter_vocabulary
-from patchword_core.workflows.thumbnails import Thumbnails
 from patchword_core.workflows.train import save_training, train_model
 from support.dialogs import (
     answer_file_dialog,
@@ -149,7 +149,7 @@ def test_suggest_sizes_the_download_checks_the_words_and_remembers_them(qtbot, f
 def test_train_again_compares_and_keeps_the_earlier_model(qtbot, folder, tmp_path):
     write_scenes(tmp_path / "captioned", range(24), captions=True, size=SMALL)
     options, earlier = TrainOptions(features="classic"), tmp_path / "first.patchword"
-    save_training(train_model([tmp_path / "captioned"], options, jobs=1), earlier)
+    save_training(train_model([tmp_path / "captioned"], options, workers=1), earlier)
     unchanged = earlier.read_bytes()
     Library(folder).decide(Library(folder).files, accept=[MARKUP])
     dialog = opened(TrainAgainDialog(earlier, folder))
@@ -171,19 +171,19 @@ def test_train_again_compares_and_keeps_the_earlier_model(qtbot, folder, tmp_pat
 def test_only_a_change_that_chance_cannot_explain_is_coloured():
     def colour(examples, before, after):
         qualities = (WordQuality("sky", examples, 0, recall, 0, 0, 0) for recall in (before, after))
-        return Change(*qualities).colour("recall")
+        return WordComparison(*qualities).colour("recall")
 
     assert colour(400, 0.70, 0.69) is None
     assert colour(4, 0.25, 0.5) is None
     assert colour(400, 0.70, 0.60) == tone("bad")
     assert colour(400, 0.60, 0.70) == tone("good")
     once, twice = (WordQuality("sky", 100, precision, 0.01, 0, 0, 0) for precision in (1, 0.5))
-    assert Change(once, twice).colour("precision") is None
+    assert WordComparison(once, twice).colour("precision") is None
 
 
 def test_train_from_these_says_that_its_captions_are_model_labelled(qtbot, trained, folder):
     write_scenes(folder, range(104, 120), captions=False, size=SMALL)
-    list(annotate_folder(folder, load_model(trained.model_path), jobs=1))
+    list(annotate_folder(folder, load_model(trained.model_path), workers=1))
     dialog = opened(TrainFromSuggestionsDialog(folder))
     assert "model-labelled captions" in dialog.warning.text()
     press(dialog, "Colour and texture only")

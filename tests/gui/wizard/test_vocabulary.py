@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from patchword.gui.wizard.vocabulary import Vocabulary
-from patchword_core.words import word_key
-from patchword_core.workflows.examples import Example
-from patchword_core.workflows.options import WordChoices
+from patchword_core.model.options import WordChoices
+from patchword_core.training.examples import Example
+from patchword_core.vocabulary.spelling import word_key
 
 CAPTIONS = [("cat", "cats"), ("Cat", "dog"), ("cats",), ("kitten", "dog"), ("dog",)]
 EXAMPLES = [Example(Path(), f"{number}.jpg", words) for number, words in enumerate(CAPTIONS)]

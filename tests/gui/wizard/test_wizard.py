@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QLineEdit
 from patchword.gui.dialogs.problems import ProblemsDialog
 from patchword.gui.wizard.caption_dialog import CaptionDialog
 from patchword.gui.wizard.wizard import TrainWizard
+from patchword_core.catalog.settings import choose_workers, word_choices
+from patchword_core.demo import write_scenes
+from patchword_core.library import Library
+from patchword_core.model.describer import Describer
+from patchword_core.model.model import load_model
 from patchword_core.workflows.cache import cache_usage
-from patchword_core.workflows.demo_scenes import write_scenes
-from patchword_core.workflows.describe import Describer
-from patchword_core.workflows.library import Library
-from patchword_core.workflows.model import load_model
-from patchword_core.workflows.preferences import choose_workers, word_choices
 from support.dialogs import (
     PATIENCE_MS,
     answer_file_dialog,

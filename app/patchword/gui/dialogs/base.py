@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from patchword.gui.jobs import Job
+from patchword.gui.jobs.job import Job
 from patchword.gui.widgets import JobPanel, Label
 from patchword.gui.widgets.cards import Notice
 from patchword.gui.widgets.fields import button

@@ -12,11 +12,11 @@ from patchword.gui.widgets.table import Column, RecordModel, RecordTable
 from patchword.gui.widgets.text import percent
 from patchword_core.predictions import Lexicon
 from patchword_core.records import Quality, WordQuality
-from patchword_core.words import word_key
+from patchword_core.vocabulary.spelling import word_key
 
 
 @dataclass(frozen=True)
-class Change:
+class WordComparison:
     """`before` is None for a word that only the new model knows."""
 
     before: WordQuality | None
@@ -49,7 +49,7 @@ def _is_clear(gain: float, photos: float) -> bool:
     return gain**2 * photos > 1
 
 
-def _column(title: str, figure: str) -> Column[Change]:
+def _column(title: str, figure: str) -> Column[WordComparison]:
     return Column(
         title,
         lambda change: change.text(figure),
@@ -71,7 +71,7 @@ def _headline(title: str, before: float, after: float, photos: int) -> Figure:
 class ComparisonView(QWidget):
     def __init__(self, before: Quality, after: Quality, lexicon: Lexicon) -> None:
         super().__init__()
-        columns: list[Column[Change]] = [
+        columns: list[Column[WordComparison]] = [
             Column(
                 "Word",
                 lambda change: change.after.word,
@@ -85,7 +85,7 @@ class ComparisonView(QWidget):
         self.table = RecordTable(RecordModel(columns), largest_first=1)
         earlier = {word_key(word.word): word for word in before.words}
         self.table.records.set_rows(
-            Change(earlier.get(word_key(word.word)), word) for word in after.words
+            WordComparison(earlier.get(word_key(word.word)), word) for word in after.words
         )
         headlines = [
             _headline(title, getattr(before.model, name), getattr(after.model, name), after.photos)

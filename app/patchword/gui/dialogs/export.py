@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from patchword.gui.dialogs.base import Dialog
 from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.dialogs.scope import ScopeBox
-from patchword.gui.settings import settings
+from patchword.gui.state.settings import settings
 from patchword.gui.widgets import Label, confirm
 from patchword.gui.widgets.choosers import choose_destination, choose_folder
 from patchword.gui.widgets.fields import Options, PathField, button, row

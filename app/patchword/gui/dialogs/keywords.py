@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from patchword.gui.dialogs.base import Dialog
 from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.dialogs.scope import ScopeBox
-from patchword.gui.settings import settings
+from patchword.gui.state.settings import settings
 from patchword.gui.widgets import Label, confirm
 from patchword.gui.widgets.fields import Choice, button, row
 from patchword.gui.widgets.labels import Passage
@@ -17,7 +17,7 @@ from patchword.gui.widgets.table import Column, RecordModel, RecordTable
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
-from patchword_core.workflows.write_keywords import (
+from patchword_core.workflows.keywords import (
     KeywordChange,
     KeywordOptions,
     KeywordReport,

@@ -9,18 +9,18 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFormLayout, QLayout, QSpinBox, QVBoxLayout, QWidget
 
 from patchword.gui.dialogs.base import Dialog
-from patchword.gui.jobs import Job
-from patchword.gui.settings import settings
+from patchword.gui.jobs.job import Job
+from patchword.gui.state.settings import settings
 from patchword.gui.theme import set_appearance
 from patchword.gui.theme.palettes import APPEARANCE_KEY
 from patchword.gui.widgets import ElidedLabel, Label, size_text
 from patchword.gui.widgets.choosers import choose_folder
 from patchword.gui.widgets.fields import AutomaticNumber, Choice, button, row
+from patchword_core.catalog.settings import choose_workers, chosen_workers
 from patchword_core.errors import PatchwordError
 from patchword_core.progress import Progress
 from patchword_core.workflows.cache import CacheUsage, cache_usage, clear_cache, set_cache_limit
 from patchword_core.workflows.downloads import WEIGHTS_VARIABLE, set_weights_folder, weights_folder
-from patchword_core.workflows.preferences import choose_workers, chosen_workers
 
 _APPEARANCES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 _GIGABYTE = 10**9

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from patchword.gui.dialogs.base import Dialog
 from patchword.gui.dialogs.quality_view import QualityView
-from patchword_core.workflows.model import Model, load_model
+from patchword_core.model.model import Model, load_model
 
 
 class QualityDialog(Dialog):

@@ -9,9 +9,9 @@ from patchword.gui.dialogs.base import Dialog
 from patchword.gui.dialogs.download_notice import DownloadNotice
 from patchword.gui.widgets.cards import Notice
 from patchword.gui.widgets.fields import Options
+from patchword_core.catalog.settings import recall, remember
 from patchword_core.errors import PatchwordError
 from patchword_core.workflows.downloads import needed_for_suggestions
-from patchword_core.workflows.preferences import recall, remember
 from patchword_core.workflows.suggest import parse_words, starter_vocabulary
 
 _OWN_WORDS = "own-words"

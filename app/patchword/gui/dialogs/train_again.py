@@ -10,15 +10,15 @@ from patchword.gui.dialogs.base import Dialog
 from patchword.gui.dialogs.comparison_view import ComparisonView
 from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.dialogs.training_view import NOTHING_LOST, TrainingView
-from patchword.gui.jobs import Job
+from patchword.gui.jobs.job import Job
+from patchword_core.catalog.settings import chosen_workers
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
-from patchword_core.workflows.preferences import chosen_workers
 from patchword_core.workflows.train_again import Retraining, train_again
 
 
 def _work(model: Path, folder: Path, progress: Progress) -> Retraining:
-    return train_again(model, folder, jobs=chosen_workers(), progress=progress)
+    return train_again(model, folder, workers=chosen_workers(), progress=progress)
 
 
 class TrainAgainDialog(Dialog):

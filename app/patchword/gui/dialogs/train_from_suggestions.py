@@ -11,12 +11,12 @@ from patchword.gui.dialogs.feature_choice import FeatureChoice
 from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.dialogs.quality_view import QualityView
 from patchword.gui.dialogs.training_view import TrainingView
-from patchword.gui.jobs import Job
+from patchword.gui.jobs.job import Job
 from patchword.gui.widgets.cards import Notice
+from patchword_core.catalog.settings import chosen_workers
+from patchword_core.model.options import TrainOptions
 from patchword_core.places import unused_model_path
 from patchword_core.progress import Progress
-from patchword_core.workflows.options import TrainOptions
-from patchword_core.workflows.preferences import chosen_workers
 from patchword_core.workflows.train import Training, save_training, train_model
 
 _INTRODUCTION = (
@@ -31,7 +31,7 @@ _WARNING = (
 
 
 def _work(folder: Path, options: TrainOptions, progress: Progress) -> tuple[Training, Path]:
-    training = train_model([folder], options, jobs=chosen_workers(), progress=progress)
+    training = train_model([folder], options, workers=chosen_workers(), progress=progress)
     path = unused_model_path(folder)
     save_training(training, path)
     return training, path

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from patchword.gui.jobs import Job
+from patchword.gui.jobs.job import Job
 from patchword.gui.widgets import JobPanel, Label
 from patchword.gui.widgets.charts import BoostingCurve
 

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from patchword.gui.jobs.latest import Latest
 from patchword.gui.state.folder import OpenFolder
-from patchword.gui.state.latest import Latest
-from patchword_core.workflows.library import ReviewedWord
+from patchword_core.library import ReviewedWord
 
 _Words = tuple[ReviewedWord, ...]
 

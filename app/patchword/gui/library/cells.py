@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from patchword.gui.library.captions import CaptionStore
 from patchword.gui.library.thumbnails import ThumbnailStore
-from patchword.gui.painting import faded, paint_dot, paint_line
-from patchword.gui.pictures import paint_problem
 from patchword.gui.state.session import Session
 from patchword.gui.theme import tone
+from patchword.gui.widgets.images import paint_problem
+from patchword.gui.widgets.painting import faded, paint_dot, paint_line
 from patchword.gui.widgets.table import Index
 from patchword.gui.widgets.text import percent
-from patchword_core.workflows.library import ReviewedWord
+from patchword_core.library import ReviewedWord
 
 _GAP, _PADDING = 2, 5
 # The count of further words may reach this far into the padding.

@@ -16,8 +16,8 @@ from PySide6.QtWidgets import QFrame, QListView, QToolTip
 from patchword.gui.library.captions import CaptionStore
 from patchword.gui.library.cells import CaptionedCell, PictureCell
 from patchword.gui.library.thumbnails import ThumbnailStore
-from patchword.gui.settings import settings
 from patchword.gui.state.session import Session
+from patchword.gui.state.settings import settings
 from patchword.gui.widgets import tooltip
 
 _CELL_WIDTHS = (116, 142, 176, 230, 320)

@@ -4,14 +4,14 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout, QWidget
 
-from patchword.gui.actions import Actions
+from patchword.gui.commands.actions import Actions
 from patchword.gui.library.advice import Advice, next_step, why_empty
 from patchword.gui.library.grid import PhotoGrid
 from patchword.gui.library.thumbnails import ThumbnailStore
-from patchword.gui.painting import faded
 from patchword.gui.review.word_bar import WordBar
 from patchword.gui.state.session import Session
 from patchword.gui.widgets import Label
+from patchword.gui.widgets.painting import faded
 
 
 class AdviceBox(QWidget):

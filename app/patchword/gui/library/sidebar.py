@@ -6,14 +6,14 @@ from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QPainter
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSlider, QVBoxLayout, QWidget
 
-from patchword.gui.painting import paint_dot, paint_line
-from patchword.gui.rows import RowList
 from patchword.gui.state.session import Session
 from patchword.gui.theme import icon, tone
 from patchword.gui.widgets import Label
+from patchword.gui.widgets.painting import paint_dot, paint_line
+from patchword.gui.widgets.rows import RowList
+from patchword_core.library import Show, WordCount, quote
 from patchword_core.phrasing import counted
-from patchword_core.words import word_key
-from patchword_core.workflows.library import Show, WordCount, quote
+from patchword_core.vocabulary.spelling import word_key
 
 _GENEROSITY_STEPS = 5
 _COUNT_WIDTH = "000,000"

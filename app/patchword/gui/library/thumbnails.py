@@ -8,11 +8,11 @@ from functools import cache, partial
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QImage
 
-from patchword.gui.pictures import to_image
-from patchword.gui.right_of_way import give_way
+from patchword.gui.jobs.right_of_way import give_way
 from patchword.gui.state.folder import OpenFolder
+from patchword.gui.widgets.images import to_image
 from patchword_core.errors import PatchwordError
-from patchword_core.workflows.thumbnails import Thumbnails
+from patchword_core.photos.thumbnails import Thumbnails
 
 _THREADS = 2
 # At 300 kB each; more than the smallest cells on the largest screen.

@@ -8,13 +8,13 @@ from typing import Literal
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QMouseEvent, QPainter
 
-from patchword.gui.painting import paint_dot, paint_line
 from patchword.gui.review.scores import paint_score, score_text, split_row
-from patchword.gui.rows import RowList
 from patchword.gui.state.decisions import Verdict
 from patchword.gui.state.session import Session
 from patchword.gui.theme import icon, tone
-from patchword_core.workflows.library import PhotoView
+from patchword.gui.widgets.painting import paint_dot, paint_line
+from patchword.gui.widgets.rows import RowList
+from patchword_core.library import PhotoView
 
 Standing = Literal["accepted", "carried", "suggested", "possible", "rejected"]
 _NEAR_MISSES, _NEAR_ENOUGH = 3, 0.08

@@ -6,15 +6,15 @@ from PySide6.QtCore import QModelIndex, QRect, Qt
 from PySide6.QtGui import QFont, QPainter
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from patchword.gui.painting import paint_line
 from patchword.gui.review.fields import Field
 from patchword.gui.review.scores import paint_score, score_text, split_row
-from patchword.gui.rows import RowList
 from patchword.gui.state.session import Session
 from patchword.gui.theme import tone
 from patchword.gui.widgets import ElidedLabel, Label
-from patchword_core.words import word_key
-from patchword_core.workflows.library import PhotoView
+from patchword.gui.widgets.painting import paint_line
+from patchword.gui.widgets.rows import RowList
+from patchword_core.library import PhotoView
+from patchword_core.vocabulary.spelling import word_key
 
 
 @dataclass(frozen=True)

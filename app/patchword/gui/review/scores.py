@@ -3,8 +3,8 @@
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QColor, QPainter
 
-from patchword.gui.painting import paint_bar, paint_line
 from patchword.gui.theme import tone
+from patchword.gui.widgets.painting import paint_bar, paint_line
 from patchword.gui.widgets.text import percent
 
 _NAME_SHARE = 0.48

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from patchword.gui.actions import Actions
+from patchword.gui.commands.actions import Actions
 from patchword.gui.state.session import Session
 from patchword.gui.theme import swatch
 from patchword.gui.widgets import ElidedLabel

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from patchword.gui.jobs import Job
+from patchword.gui.jobs.job import Job
 from patchword_core.progress import Progress
 
 T = TypeVar("T")

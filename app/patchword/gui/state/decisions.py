@@ -10,8 +10,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from patchword.gui.state.folder import OpenFolder
 from patchword_core.errors import PatchwordError
+from patchword_core.library import Change, Library, PhotoView
 from patchword_core.phrasing import counted
-from patchword_core.workflows.library import Change, Library, PhotoView
 
 Verdict = Literal["accept", "reject", "clear"]
 _VERBS = {"accept": "Accept", "reject": "Reject", "clear": "Take back"}

@@ -7,12 +7,12 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor
 
-from patchword.gui.state.latest import Latest
+from patchword.gui.jobs.latest import Latest
 from patchword.gui.state.recents import forget_last_folder, remember_folder
 from patchword.gui.theme import word_colour
+from patchword_core.library import Library, Summary, WordCount
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
-from patchword_core.workflows.library import Library, Summary, WordCount
 
 # Asked for many times in every frame.
 _colour = lru_cache(maxsize=1024)(word_colour)

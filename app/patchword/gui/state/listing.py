@@ -12,9 +12,9 @@ from PySide6.QtCore import (
     Signal,
 )
 
+from patchword.gui.jobs.latest import Latest
 from patchword.gui.state.folder import OpenFolder
-from patchword.gui.state.latest import Latest
-from patchword_core.workflows.library import Library, Phrases, Show
+from patchword_core.library import Library, Phrases, Show
 
 _Select = QItemSelectionModel.SelectionFlag
 
@@ -184,7 +184,7 @@ class Listing(QObject):
 
 def _phrase_search(library: Library) -> Phrases | None:
     # Loaded by the first phrase and in its job, because it brings a neural network's runtime.
-    from patchword_core.workflows.phrases import phrase_search
+    from patchword_core.workflows.suggest.phrases import phrase_search
 
     return phrase_search(library)
 

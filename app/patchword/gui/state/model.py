@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from patchword.gui.right_of_way import giving_way
-from patchword.gui.state.latest import Latest
+from patchword.gui.jobs.latest import Latest
+from patchword.gui.jobs.right_of_way import giving_way
+from patchword_core.catalog.settings import folder_model, recent_models, remember_model
 from patchword_core.errors import PatchwordError
 from patchword_core.progress import Progress
-from patchword_core.workflows.preferences import folder_model, recent_models, remember_model
 
 if TYPE_CHECKING:
-    from patchword_core.workflows.model import Model
+    from patchword_core.model.model import Model
 
 
 class ActiveModel(QObject):
@@ -71,7 +71,7 @@ class ActiveModel(QObject):
 def _load(path: Path, folder: Path | None, progress: Progress) -> "Model":
     # The numerical libraries take a second to load, which the window's start does not wait for.
     with giving_way():
-        from patchword_core.workflows.model import load_model
+        from patchword_core.model.model import load_model
 
         model = load_model(path)
     try:

@@ -3,11 +3,11 @@
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from patchword.gui.jobs.latest import Latest
 from patchword.gui.state.folder import OpenFolder
-from patchword.gui.state.latest import Latest
 from patchword.gui.state.listing import Listing
 from patchword_core.errors import PatchwordError
-from patchword_core.workflows.library import PhotoView
+from patchword_core.library import PhotoView
 
 
 class CurrentPhoto(QObject):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from patchword.gui.settings import settings
+from patchword.gui.state.settings import settings
 
 _MOST = 8
 

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from patchword.gui.jobs import stop_all_jobs
+from patchword.gui.jobs.job import stop_all_jobs
+from patchword.gui.jobs.latest import Latest
 from patchword.gui.state.batch import Batch
 from patchword.gui.state.decisions import Decisions, Outcome
 from patchword.gui.state.folder import OpenFolder
-from patchword.gui.state.latest import Latest
 from patchword.gui.state.listing import Listing
 from patchword.gui.state.model import ActiveModel
 from patchword.gui.state.photo import CurrentPhoto
+from patchword_core.catalog.settings import chosen_workers, remember_model
 from patchword_core.errors import PatchwordError
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
-from patchword_core.workflows.preferences import chosen_workers, remember_model
 
 if TYPE_CHECKING:
     from patchword_core.workflows.annotate import Predicts
@@ -99,7 +99,7 @@ class Session(QObject):
         def prepare(progress: Progress) -> "Predicts":
             from patchword_core.workflows.suggest import prepare_suggester
 
-            return prepare_suggester(folder, words, jobs=chosen_workers(), progress=progress)
+            return prepare_suggester(folder, words, workers=chosen_workers(), progress=progress)
 
         self._run_over(folder, "Suggesting words", prepare)
 
@@ -154,7 +154,7 @@ class Session(QObject):
             from patchword_core.workflows.annotate import annotate_folder
 
             running.append(model := prepare(progress))
-            photos = annotate_folder(folder, model, jobs=chosen_workers(), progress=progress)
+            photos = annotate_folder(folder, model, workers=chosen_workers(), progress=progress)
             return [not photo.problem for photo in photos]
 
         self.batch.start(title, work, self._report_annotated)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
-from patchword.gui.settings import settings
+from patchword.gui.state.settings import settings
 from patchword.gui.theme.icons import app_icon
 
 APPEARANCE_KEY = "appearance"

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor
 
 from patchword_core.arrays import Floats, Ints
 from patchword_core.predictions import Lexicon
-from patchword_core.words import word_key
+from patchword_core.vocabulary.spelling import word_key
 
 # A word keeps its own favourite colour while that is at least this far, as a share of the best
 # distance still to be had, from the colours of its rivals.

@@ -8,12 +8,12 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResize
 from PySide6.QtWidgets import QApplication, QWidget
 
 from patchword.gui.tree.drawing import Drawing, Marks
-from patchword.gui.tree.painting import Emphasis, paint
+from patchword.gui.tree.painting import Highlight, paint
 from patchword.gui.tree.picking import Hit, pick
 from patchword.gui.widgets import tooltip
 from patchword_core.arrays import Bools
 from patchword_core.phrasing import counted
-from patchword_core.words import word_key
+from patchword_core.vocabulary.spelling import word_key
 
 ZOOM_STEP = 1.3
 _MOST_ZOOM = 4.0
@@ -105,7 +105,7 @@ class TreeCanvas(QWidget):
         self._show(min(before * factor, _MOST_ZOOM))
         self._origin = about - (about - self._origin) * (self.marks.zoom / before)
 
-    def emphasis(self) -> Emphasis:
+    def emphasis(self) -> Highlight:
         links = self.drawing.links
         focus: Bools = self._found.copy()
         strong = np.asarray(self._lit[links].all(axis=1))
@@ -113,7 +113,7 @@ class TreeCanvas(QWidget):
             touching = np.isin(links, hit).sum(axis=1) == len(hit)
             focus[links[touching]] = focus[list(hit)] = True
             strong = touching if len(hit) == 2 else strong
-        return Emphasis(self._lit | self._found, focus, strong)
+        return Highlight(self._lit | self._found, focus, strong)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -8,9 +8,9 @@ from PySide6.QtCore import QBuffer, QLineF, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QImageWriter, QPaintEngine, QPainter, QPalette, QPen
 from PySide6.QtSvg import QSvgGenerator
 
-from patchword.gui.painting import faded
 from patchword.gui.theme import text_on
 from patchword.gui.tree.drawing import Drawing, Marks
+from patchword.gui.widgets.painting import faded
 from patchword_core.arrays import Bools
 from patchword_core.atomic import replacing
 
@@ -22,7 +22,7 @@ _LONGEST_PNG_SIDE = 8000
 
 
 @dataclass(frozen=True, eq=False)
-class Emphasis:
+class Highlight:
     """`lit` words get a filled name. While any word is `in_focus`, the others are dimmed."""
 
     lit: Bools
@@ -34,7 +34,7 @@ def paint(
     painter: QPainter,
     drawing: Drawing,
     marks: Marks,
-    emphasis: Emphasis,
+    emphasis: Highlight,
     palette: QPalette,
     visible: QRectF,
 ) -> None:
@@ -55,7 +55,7 @@ def paint(
     painter.setOpacity(1)
 
 
-def save_picture(path: Path, drawing: Drawing, emphasis: Emphasis, palette: QPalette) -> None:
+def save_picture(path: Path, drawing: Drawing, emphasis: Highlight, palette: QPalette) -> None:
     """The whole tree with every name, as SVG if `path` ends in .svg and otherwise as PNG."""
     marks = drawing.marks(1.0)
     page = marks.bounds().marginsAdded(QMarginsF(24, 24, 24, 24))
@@ -98,7 +98,7 @@ def _paint_links(
     painter: QPainter,
     drawing: Drawing,
     marks: Marks,
-    emphasis: Emphasis,
+    emphasis: Highlight,
     palette: QPalette,
     visible: QRectF,
 ) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QToolButton, QVBoxLayout, QWidget
 
-from patchword.gui.jobs import Job
+from patchword.gui.jobs.job import Job
 from patchword.gui.theme import icon
 from patchword.gui.tree.canvas import ZOOM_STEP, TreeCanvas
 from patchword.gui.tree.drawing import Drawing, draw_up

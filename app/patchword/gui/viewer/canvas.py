@@ -14,10 +14,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QWidget
 
-from patchword.gui.pictures import paint_problem
-from patchword.gui.right_of_way import right_of_way_until_painted
+from patchword.gui.jobs.right_of_way import right_of_way_until_painted
 from patchword.gui.viewer.camera import Camera
 from patchword.gui.viewer.overlay import Overlay
+from patchword.gui.widgets.images import paint_problem
 
 ZOOM_STEP = 1.25
 _WHEEL_NOTCH = 120

@@ -14,10 +14,10 @@ from PySide6.QtGui import (
     QTransform,
 )
 
-from patchword.gui.painting import faded
 from patchword.gui.theme import text_on
 from patchword.gui.viewer.placement import place_name
 from patchword.gui.viewer.regions import Regions
+from patchword.gui.widgets.painting import faded
 
 _TINT = 0.18
 _LONGEST_NAME = 180.0

@@ -7,18 +7,18 @@ from PySide6.QtCore import QPointF, QSize
 from PySide6.QtGui import QHideEvent, QImage, QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from patchword.gui.jobs.latest import Latest
+from patchword.gui.jobs.right_of_way import giving_way
 from patchword.gui.library.grid import FilmStrip
 from patchword.gui.library.thumbnails import ThumbnailStore
-from patchword.gui.pictures import to_image
-from patchword.gui.right_of_way import giving_way
-from patchword.gui.state.latest import Latest
 from patchword.gui.state.session import Session
 from patchword.gui.viewer.canvas import Canvas
 from patchword.gui.viewer.overlay import Mark, Overlay, heat_mark, named_mark
 from patchword.gui.viewer.regions import Regions, trace_regions
+from patchword.gui.widgets.images import to_image
 from patchword_core.arrays import Ints
-from patchword_core.workflows.library import PhotoView
-from patchword_core.workflows.thumbnails import display_image
+from patchword_core.library import PhotoView
+from patchword_core.photos.thumbnails import display_image
 
 _SCREEN_SIDE = 2560
 _DETAIL_SIDE = 6400

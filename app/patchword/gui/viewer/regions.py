@@ -14,7 +14,7 @@ _ANCHORS_ACROSS = 32
 
 
 @dataclass(frozen=True, eq=False)
-class Region:
+class RegionShape:
     """`anchors` are points where a name could stand, the deepest inside the region first."""
 
     outline: QPainterPath
@@ -26,7 +26,7 @@ class Region:
 @dataclass(frozen=True, eq=False)
 class Regions:
     segment_map: Ints
-    shapes: tuple[Region, ...]
+    shapes: tuple[RegionShape, ...]
 
     def at(self, point: QPointF) -> int | None:
         """The region drawn under a point."""
@@ -58,7 +58,7 @@ def trace_regions(segment_map: Ints) -> Regions:
         survives_smoothing = lead.max() > 0
         outline = _outline(lead if survives_smoothing else mask - 0.5)
         shapes.append(
-            Region(outline, float(mask.mean()), _anchors(mask), _neighbours(segment_map, mask))
+            RegionShape(outline, float(mask.mean()), _anchors(mask), _neighbours(segment_map, mask))
         )
     return Regions(segment_map, tuple(shapes))
 

@@ -7,10 +7,10 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from patchword.gui.painting import faded
 from patchword.gui.theme import tone
 from patchword.gui.theme.palettes import Tone
 from patchword.gui.widgets.labels import Label, Role
+from patchword.gui.widgets.painting import faded
 
 
 class Card(QWidget):

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
 from patchword.gui.widgets.labels import ElidedLabel, Label
 
 if TYPE_CHECKING:
-    from patchword.gui.job_status import Status
-    from patchword.gui.jobs import Job
+    from patchword.gui.jobs.job import Job
+    from patchword.gui.jobs.status import Status
 
 _BAR_STEPS = 1000
 

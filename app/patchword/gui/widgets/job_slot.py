@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject
 
-from patchword.gui.jobs import Job
+from patchword.gui.jobs.job import Job
 
 
 class JobSlot:

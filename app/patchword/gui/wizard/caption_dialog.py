@@ -10,7 +10,8 @@ from patchword.gui.dialogs.base import Dialog
 from patchword.gui.widgets import Label
 from patchword.gui.widgets.choosers import choose_file
 from patchword.gui.widgets.fields import Choice, PathField
-from patchword_core.workflows.caption_options import LANGUAGES, CaptionOptions, SourceKind, Style
+from patchword_core.files.captions.languages import LANGUAGES
+from patchword_core.files.captions.options import CaptionOptions, SourceKind, Style
 
 _SOURCES: dict[SourceKind, str] = {
     "tables": "Tables (CSV, xlsx, JSONL)",

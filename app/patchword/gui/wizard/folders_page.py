@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 
 from patchword.gui.dialogs.problems import ProblemsButton
-from patchword.gui.jobs import Job
+from patchword.gui.jobs.job import Job
 from patchword.gui.theme import icon, tone
 from patchword.gui.widgets import JobPanel, show_info
 from patchword.gui.widgets.cards import Notice
@@ -23,10 +23,10 @@ from patchword.gui.wizard.invitation import Invitation
 from patchword.gui.wizard.page import Page
 from patchword.gui.wizard.samples import Samples
 from patchword.gui.wizard.survey import Survey, survey_folder
+from patchword_core.catalog.settings import caption_options
+from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.phrasing import counted
-from patchword_core.workflows.caption_options import CaptionOptions
-from patchword_core.workflows.examples import Example
-from patchword_core.workflows.preferences import caption_options
+from patchword_core.training.examples import Example
 
 _MOST_NOTE_LINES = 5
 _MOST_ROWS = 4

@@ -18,7 +18,7 @@ from patchword.gui.widgets.cards import Card
 from patchword.gui.widgets.fields import AutomaticNumber, Choice, row
 from patchword.gui.wizard.page import Page
 from patchword.gui.wizard.words_page import WordsPage
-from patchword_core.workflows.options import (
+from patchword_core.model.options import (
     MAX_CONCEPTS,
     MAX_ROUNDS,
     MAX_SEGMENTS,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Signal
 
 from patchword.gui.dialogs.training_view import NOTHING_LOST, TrainingView
-from patchword.gui.jobs import Job
+from patchword.gui.jobs.job import Job
 from patchword.gui.widgets.cards import Notice
 from patchword.gui.widgets.fields import button
 from patchword.gui.widgets.job_slot import JobSlot

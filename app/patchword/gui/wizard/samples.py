@@ -8,15 +8,15 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QHelpEvent, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from patchword.gui.jobs import Job
-from patchword.gui.pictures import to_image
+from patchword.gui.jobs.job import Job
 from patchword.gui.theme import tone
 from patchword.gui.widgets import tooltip
+from patchword.gui.widgets.images import to_image
 from patchword.gui.widgets.job_slot import JobSlot
 from patchword_core.errors import UnreadableFile
+from patchword_core.photos.thumbnails import Thumbnails
 from patchword_core.progress import Progress
-from patchword_core.workflows.examples import Example
-from patchword_core.workflows.thumbnails import Thumbnails
+from patchword_core.training.examples import Example
 
 _GAP = 8
 _SHAPE = 4 / 3

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from patchword_core.catalog.settings import caption_options, remember_caption_options
+from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.progress import Progress
-from patchword_core.workflows.caption_options import CaptionOptions
-from patchword_core.workflows.examples import Example, examples_of, read_evidence
-from patchword_core.workflows.preferences import caption_options, remember_caption_options
-from patchword_core.workflows.scan import Scan, scan_folder
+from patchword_core.scanning.scan import Scan, scan_folder
+from patchword_core.training.examples import Example, examples_of, read_evidence
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from patchword_core.words import word_key
-from patchword_core.workflows.examples import Example
-from patchword_core.workflows.options import WordChoices
+from patchword_core.model.options import WordChoices
+from patchword_core.training.examples import Example
+from patchword_core.vocabulary.spelling import word_key
 
 
 @dataclass(eq=False)

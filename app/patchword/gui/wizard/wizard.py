@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget, QWizard
 
 from patchword.gui.dialogs.training_view import NOTHING_LOST
-from patchword.gui.jobs import Job
+from patchword.gui.jobs.job import Job
 from patchword.gui.widgets import confirm, show_error
 from patchword.gui.widgets.job_slot import JobSlot
 from patchword.gui.widgets.messages import message_box, present
@@ -18,8 +18,8 @@ from patchword.gui.wizard.page import Steps
 from patchword.gui.wizard.progress_page import ProgressPage
 from patchword.gui.wizard.result_page import ResultPage
 from patchword.gui.wizard.words_page import WordsPage
+from patchword_core.catalog.settings import chosen_workers
 from patchword_core.errors import PatchwordError
-from patchword_core.workflows.preferences import chosen_workers
 from patchword_core.workflows.train import Training, check_destination, save_training, train_model
 
 _Button = QWizard.WizardButton
@@ -123,7 +123,7 @@ class TrainWizard(QWizard):
                 folders,
                 options,
                 choices=choices,
-                jobs=chosen_workers(),
+                workers=chosen_workers(),
                 progress=progress,
             )
         )

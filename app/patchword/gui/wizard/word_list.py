@@ -12,7 +12,7 @@ from patchword.gui.wizard.vocabulary import Entry
 ENOUGH_EXAMPLES = 20
 
 
-class WordList(RecordModel[Entry]):
+class WordChoiceList(RecordModel[Entry]):
     ticked = Signal(object, bool)
     renamed = Signal(object, str)
 

@@ -11,12 +11,12 @@ from patchword.gui.wizard.folders_page import FoldersPage
 from patchword.gui.wizard.page import Page
 from patchword.gui.wizard.samples import Samples
 from patchword.gui.wizard.vocabulary import Entry, Vocabulary
-from patchword.gui.wizard.word_list import ENOUGH_EXAMPLES, WordList
+from patchword.gui.wizard.word_list import ENOUGH_EXAMPLES, WordChoiceList
+from patchword_core.catalog.settings import remember_word_choices, word_choices
 from patchword_core.errors import PatchwordError
+from patchword_core.model.options import WordChoices, default_min_count
 from patchword_core.phrasing import counted
-from patchword_core.words import MAX_VOCABULARY, word_key
-from patchword_core.workflows.options import WordChoices, default_min_count
-from patchword_core.workflows.preferences import remember_word_choices, word_choices
+from patchword_core.vocabulary.spelling import MAX_VOCABULARY, word_key
 
 _ADVICE = f"Aim for {ENOUGH_EXAMPLES} or more photos of each word that matters to you."
 
@@ -31,7 +31,7 @@ class WordsPage(Page):
         )
         self._folders = folders
         self.vocabulary = Vocabulary((), WordChoices())
-        self.words = WordList()
+        self.words = WordChoiceList()
         self.table = RecordTable(self.words, largest_first=1)
         self.table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         triggers = QTableView.EditTrigger

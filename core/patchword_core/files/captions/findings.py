@@ -9,7 +9,7 @@ from patchword_core.records import Problem
 
 
 @dataclass(frozen=True)
-class Source:
+class CaptionSource:
     """Where words came from, and for how many photos."""
 
     kind: SourceKind
@@ -25,7 +25,7 @@ class Findings:
     """`words` go by photo and source. `spoiled` says why a photo's captions could not be used."""
 
     words: dict[str, dict[SourceKind, list[str]]] = field(default_factory=dict)
-    sources: list[Source] = field(default_factory=list)
+    sources: list[CaptionSource] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     spoiled: dict[str, str] = field(default_factory=dict)
@@ -35,7 +35,7 @@ class Findings:
         for photo in captioned:
             self.give(photo, kind, words[photo])
         if captioned:
-            self.sources.append(Source(kind, name, len(captioned)))
+            self.sources.append(CaptionSource(kind, name, len(captioned)))
 
     def give(self, photo: str, kind: SourceKind, words: list[str]) -> None:
         self.words.setdefault(photo, {}).setdefault(kind, []).extend(words)

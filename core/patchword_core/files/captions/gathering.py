@@ -15,7 +15,7 @@ from patchword_core.files.captions.beside import (
     read_voc_files,
 )
 from patchword_core.files.captions.embedded import description_of
-from patchword_core.files.captions.findings import Findings, Source
+from patchword_core.files.captions.findings import CaptionSource, Findings
 from patchword_core.files.captions.languages import language_code
 from patchword_core.files.captions.names import PhotoNames
 from patchword_core.files.captions.options import CaptionOptions, SourceKind
@@ -23,7 +23,7 @@ from patchword_core.files.captions.reading import Reading
 from patchword_core.files.captions.table_files import read_found_tables, read_named_table
 from patchword_core.files.captions.wording import to_words
 from patchword_core.files.companions import Companions, match_companions, match_sidecars
-from patchword_core.files.folders import Listing, list_folder
+from patchword_core.files.folders import FolderContents, list_folder
 from patchword_core.files.images.formats import suffix_of, without_suffix
 from patchword_core.files.xmp.reading import Keywords
 from patchword_core.progress import Progress
@@ -39,7 +39,7 @@ class Gathering:
     """The caption files come first, so that a fault in one shows before the photos are opened."""
 
     def __init__(
-        self, folder: Path, listing: Listing, options: CaptionOptions, progress: Progress
+        self, folder: Path, listing: FolderContents, options: CaptionOptions, progress: Progress
     ) -> None:
         names = PhotoNames(folder, listing.photos)
         self.findings = Findings()
@@ -90,7 +90,7 @@ class Gathering:
 
     def _credit(self, kind: SourceKind, name: str, found: Mapping[str, Keywords]) -> None:
         if photos := sum(bool(keywords.words()) for keywords in found.values()):
-            self.findings.sources.append(Source(kind, name, photos))
+            self.findings.sources.append(CaptionSource(kind, name, photos))
 
     def _add_descriptions(self, embedded: Mapping[str, Keywords]) -> None:
         """Only for photos with no other words: keywords were chosen, and prose would blur them."""
@@ -133,7 +133,7 @@ class Gathering:
 
     def _read_caption_folder(self, folder: Path) -> None:
         """A file for each photo, laid out like the photos but kept apart from them."""
-        listing = Listing(self._reading.listing.photos, list_folder(folder).others)
+        listing = FolderContents(self._reading.listing.photos, list_folder(folder).others)
         reading = replace(self._reading, folder=folder, listing=listing)
         read_text_files(reading, match_companions(listing, ".txt"))
         read_voc_files(reading, listing.others, folder)

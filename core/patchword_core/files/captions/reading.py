@@ -6,14 +6,14 @@ from pathlib import Path
 from patchword_core.files.captions.findings import Findings
 from patchword_core.files.captions.names import PhotoNames
 from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.files.folders import Listing
+from patchword_core.files.folders import FolderContents
 from patchword_core.progress import Progress
 
 
 @dataclass(frozen=True)
 class Reading:
     folder: Path
-    listing: Listing
+    listing: FolderContents
     names: PhotoNames
     options: CaptionOptions
     findings: Findings

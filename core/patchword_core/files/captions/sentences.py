@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-from patchword_core.words import word_key
+from patchword_core.vocabulary.spelling import word_key
 
 # The library's English list is made for web search, and holds "man", "fire" and "home".
 _ENGLISH_STOP_WORDS = """

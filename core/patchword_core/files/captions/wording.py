@@ -15,7 +15,7 @@ from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.captions.reading import Reading
 from patchword_core.files.captions.sentences import sentence_words, stop_words
 from patchword_core.phrasing import some
-from patchword_core.words import UNWRITABLE, word_key
+from patchword_core.vocabulary.spelling import UNWRITABLE, word_key
 
 # What a column's heading promises. A "word" is one whole keyword, and a "description" is prose
 # however short.

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from patchword_core.files.exports.photo import ExportedPhoto
-from patchword_core.words import word_key
+from patchword_core.vocabulary.spelling import word_key
 
 LABELS_FILE = "labels.txt"
 

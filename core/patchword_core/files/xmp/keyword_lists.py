@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.words import UNWRITABLE, word_key
+from patchword_core.vocabulary.spelling import UNWRITABLE, word_key
 
 FLAT = "dc:subject"
 PATHS = "lr:hierarchicalSubject"

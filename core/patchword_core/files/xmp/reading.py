@@ -7,7 +7,7 @@ from lxml import etree
 
 from patchword_core.files.images.formats import PHOTO_SUFFIXES
 from patchword_core.files.xmp.parsing import NAMESPACES
-from patchword_core.words import word_key
+from patchword_core.vocabulary.spelling import word_key
 
 _RDF = f"{{{NAMESPACES['rdf']}}}"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"

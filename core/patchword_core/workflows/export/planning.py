@@ -13,9 +13,9 @@ from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError
 from patchword_core.files.exports.masks import LABELS_FILE
 from patchword_core.files.images.formats import without_suffix
+from patchword_core.library import Library, PhotoView, open_library
 from patchword_core.progress import Progress
-from patchword_core.words import word_key
-from patchword_core.workflows.library import Library, PhotoView, open_library
+from patchword_core.vocabulary.spelling import word_key
 from patchword_core.workflows.output_options import FORMATS, ExportFormat
 
 

@@ -19,11 +19,11 @@ from patchword_core.files.exports import tables
 from patchword_core.files.exports.coco import coco_image, write_coco
 from patchword_core.files.exports.masks import LABELS_FILE, Labels, mask_png
 from patchword_core.files.exports.photo import ExportedPhoto, ExportedWord
+from patchword_core.library import PhotoView
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.workflows.export.planning import ExportPlan
-from patchword_core.workflows.library import PhotoView
 from patchword_core.workflows.output_options import FORMATS
 
 _Result = TypeVar("_Result")

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.arrays import Arrays
-from patchword_core.features.backbone.siglip import Siglip
 from patchword_core.learning.zero_shot import RULE_VERSION, THRESHOLD, ZeroShot, probability
 from patchword_core.predictions import Lexicon, Prediction
+from patchword_core.pretrained.siglip import Siglip
 from patchword_core.progress import Progress
 from patchword_core.workflows.annotate import require_photos
 from patchword_core.workflows.suggest.vectors import PhotoVectors, WordVectors
@@ -45,7 +45,7 @@ def prepare_suggester(
     folder: Path,
     words: Sequence[str] | None = None,
     *,
-    jobs: int | None = None,
+    workers: int | None = None,
     progress: Progress | None = None,
 ) -> Suggester:
     """With no `words`, the starter vocabulary. Bad input fails before anything is downloaded."""
@@ -53,7 +53,7 @@ def prepare_suggester(
     wanted = starter_vocabulary() if words is None else checked(words)
     require_photos(folder)
     describer = PhotoVectors(Siglip.load(progress))
-    rule = WordVectors(describer.siglip.weights, jobs).rule_for(wanted, progress)
+    rule = WordVectors(describer.siglip.weights, workers).rule_for(wanted, progress)
     recipe = json.dumps([RULE_VERSION, describer.key, wanted, starter_vocabulary()])
     lexicon = suggested_lexicon(hashlib.sha256(recipe.encode()).hexdigest(), wanted)
     return Suggester(lexicon, describer, rule)

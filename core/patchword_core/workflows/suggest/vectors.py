@@ -11,11 +11,11 @@ import numpy as np
 from patchword_core.arrays import Arrays, Floats
 from patchword_core.catalog.packing import pack
 from patchword_core.errors import PatchwordError
-from patchword_core.features.backbone.siglip import Siglip
-from patchword_core.features.backbone.siglip_text import LENGTH, TextTower
-from patchword_core.features.backbone.weights import Weights
 from patchword_core.files.images import LoadedImage
 from patchword_core.learning.zero_shot import LANDMARKS, ZeroShot
+from patchword_core.pretrained.siglip import Siglip
+from patchword_core.pretrained.siglip_text import LENGTH, TextTower
+from patchword_core.pretrained.weights import Weights
 from patchword_core.progress import Progress
 from patchword_core.workflows.cache import cached_arrays, open_cache
 from patchword_core.workflows.suggest.word_lists import starter_vocabulary
@@ -43,9 +43,9 @@ class PhotoVectors:
 class WordVectors:
     """Opens the text tower only for a word that it has never met."""
 
-    def __init__(self, weights: Weights, jobs: int | None = None) -> None:
+    def __init__(self, weights: Weights, workers: int | None = None) -> None:
         self._tower = TextTower(weights)
-        self._threads = jobs or joblib.cpu_count()
+        self._threads = workers or joblib.cpu_count()
         self._known: dict[str, Floats] = {}
 
     def rule_for(self, words: Sequence[str], progress: Progress) -> ZeroShot:

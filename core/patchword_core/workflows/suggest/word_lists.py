@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 
 from patchword_core.errors import PatchwordError
-from patchword_core.words import MAX_VOCABULARY, word_key
+from patchword_core.vocabulary.spelling import MAX_VOCABULARY, word_key
 
 MAX_WORD_LENGTH = 100
 _SEPARATORS = ",;，；、"

@@ -1,1 +1,0 @@
-"""The menu bar, the tool bar and the status bar."""

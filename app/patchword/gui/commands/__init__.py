@@ -1,0 +1,1 @@
+"""What the user can ask of the window, and what each command does."""

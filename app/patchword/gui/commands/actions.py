@@ -1,0 +1,99 @@
+"""Turns command records into the actions that menus, buttons and keys share."""
+
+from collections.abc import Callable, Mapping, Set
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QLineEdit,
+    QPushButton,
+    QTabBar,
+    QToolButton,
+    QWidget,
+)
+
+from patchword.gui.commands.definitions import COMMANDS, Command
+from patchword.gui.theme import icon
+from patchword.gui.widgets.rows import RowList
+
+_MENU_ROLES = {
+    "preferences": QAction.MenuRole.PreferencesRole,
+    "quit": QAction.MenuRole.QuitRole,
+    "about": QAction.MenuRole.AboutRole,
+}
+_CHORDS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+
+
+class Actions(QObject):
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._actions = {name: _action(name, command, self) for name, command in COMMANDS.items()}
+        window.addActions(list(self._actions.values()))
+
+    def __getitem__(self, name: str) -> QAction:
+        return self._actions[name]
+
+    def named(self, *names: str) -> list[QAction]:
+        return [self[name] for name in names]
+
+    def bind(self, handlers: Mapping[str, Callable[[], object]]) -> None:
+        for name, handler in handlers.items():
+            self[name].triggered.connect(lambda _=False, handler=handler: handler())
+
+    def enable_for(self, facts: Set[str]) -> None:
+        for name, command in COMMANDS.items():
+            self[name].setEnabled(facts >= set(command.needs.split()))
+
+    def button(self, name: str) -> QPushButton:
+        return _ActionButton(self[name])
+
+    def tool(self, name: str) -> QToolButton:
+        tool = QToolButton(autoRaise=True)
+        tool.setDefaultAction(self[name])
+        return tool
+
+
+class _ActionButton(QPushButton):
+    """A click leaves the keyboard with the photos."""
+
+    def __init__(self, action: QAction) -> None:
+        super().__init__(action.icon(), action.iconText())
+        self._action = action
+        self.setToolTip(action.toolTip())
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setEnabled(action.isEnabled())
+        self.clicked.connect(action.trigger)
+        action.enabledChanged.connect(self.setEnabled)
+
+
+def key_names(command: Command) -> list[str]:
+    """As this system writes them."""
+    native = QKeySequence.SequenceFormat.NativeText
+    return [QKeySequence(key).toString(native) for key in command.keys]
+
+
+def belongs_to_widget(widget: QWidget | None, event: QKeyEvent) -> bool:
+    """Plain keys are shortcuts for the photos, except in a control that has a use for them."""
+    controls = (QLineEdit, QAbstractButton, QAbstractSlider, QTabBar, RowList)
+    function_key = Qt.Key.Key_F1 <= event.key() <= Qt.Key.Key_F12
+    if event.key() == Qt.Key.Key_Escape:
+        return isinstance(widget, QLineEdit)
+    return isinstance(widget, controls) and not function_key and not event.modifiers() & _CHORDS
+
+
+def _action(name: str, command: Command, parent: QObject) -> QAction:
+    action = QAction(command.text, parent)
+    if command.icon:
+        action.setIcon(icon(command.icon))
+    action.setIconText(command.short or command.text.replace("&", ""))
+    # The number pad's Enter is another key to Qt.
+    keys = [*command.keys, *["Enter"] * ("Return" in command.keys)]
+    action.setShortcuts([QKeySequence(key) for key in keys])
+    action.setCheckable(command.checkable)
+    action.setAutoRepeat(command.repeats)
+    action.setMenuRole(_MENU_ROLES.get(name, QAction.MenuRole.NoRole))
+    hint = command.hint or command.title
+    action.setToolTip(f"{hint} ({key_names(command)[0]})" if command.keys else hint)
+    return action

@@ -1,0 +1,97 @@
+"""The commands that ask the user something first, in a dialog."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QDialog, QWidget
+
+from patchword.gui.dialogs.help import KeysDialog, show_about
+from patchword.gui.jobs.latest import Latest
+from patchword.gui.jobs.right_of_way import giving_way
+from patchword.gui.state.session import Session
+from patchword.gui.widgets.choosers import choose_file, choose_folder
+from patchword_core.errors import PatchwordError
+from patchword_core.places import MODEL_SUFFIX
+from patchword_core.progress import Progress
+
+_DIALOGS = (
+    "train",
+    "preferences",
+    "quality",
+    "export",
+    "keywords",
+    "suggest",
+    "train_again",
+    "train_from_suggestions",
+)
+_MakeDialog = Callable[[str, Session, QWidget], QDialog | None]
+
+
+class DialogCommands(QObject):
+    def __init__(self, session: Session, window: QWidget) -> None:
+        super().__init__(window)
+        self._session, self._window = session, window
+        self._loading = Latest(self)
+        self._loading.failed.connect(self._report)
+
+    def handlers(self) -> dict[str, Callable[[], object]]:
+        return {
+            **{
+                name: partial(self._loading.run, _load_dialogs, partial(self._open, name))
+                for name in _DIALOGS
+            },
+            "open": self._choose_folder,
+            "choose_model": self._choose_model,
+            "reveal": self._reveal,
+            "keys": lambda: KeysDialog(self._window).open(),
+            "about": partial(show_about, self._window),
+        }
+
+    def open_path(self, path: Path) -> None:
+        """A folder, a model, or a photo, which opens with its folder."""
+        session = self._session
+        if path.suffix.lower() == MODEL_SUFFIX:
+            session.choose_model(path)
+        elif path.is_file():
+            session.open(path.parent, then=partial(session.listing.reveal, path.name))
+        else:
+            session.open(path)
+
+    def _open(self, command: str, make_dialog: _MakeDialog) -> None:
+        try:
+            if self._window.isVisible() and (
+                dialog := make_dialog(command, self._session, self._window)
+            ):
+                dialog.open()
+        except PatchwordError as error:
+            self._report(str(error))
+
+    def _report(self, message: str) -> None:
+        self._session.failed.emit("Patchword", message)
+
+    def _choose_folder(self) -> None:
+        now = self._session.path
+        start = now.parent if now else Path.home()
+        choose_folder(self._window, "Open a folder of photos", self._session.open, start)
+
+    def _choose_model(self) -> None:
+        now = self._session.model.path
+        kinds = f"Patchword models (*{MODEL_SUFFIX})"
+        start = now.parent if now else self._session.path
+        choose_file(self._window, "Choose a model", kinds, self._session.choose_model, start)
+
+    def _reveal(self) -> None:
+        folder, file = self._session.path, self._session.listing.current
+        if folder and file:
+            QDesktopServices.openUrl(QUrl.fromLocalFile((folder / file).parent))
+
+
+def _load_dialogs(_: Progress) -> _MakeDialog:
+    """The dialogs bring the training code, which is too slow to load on the window's thread."""
+    with giving_way():
+        from patchword.gui.commands.openers import make_dialog
+
+    return make_dialog

@@ -1,0 +1,139 @@
+"""What the keys for looking and reviewing do, and when each applies."""
+
+from collections.abc import Callable
+from functools import partial
+
+from patchword.gui.commands.actions import Actions
+from patchword.gui.commands.definitions import RANKS
+from patchword.gui.state.decisions import Verdict
+from patchword.gui.state.listing import Filter
+from patchword.gui.state.session import Session
+from patchword.gui.viewer.canvas import ZOOM_STEP
+from patchword.gui.window.workspace import PAGES, Workspace
+
+
+class Navigation:
+    def __init__(self, session: Session, workspace: Workspace, actions: Actions) -> None:
+        self._session, self._workspace, self._actions = session, workspace, actions
+
+    def handlers(self) -> dict[str, Callable[[], object]]:
+        workspace, decisions = self._workspace, self._session.decisions
+        inspector, viewer = workspace.inspector, workspace.viewer
+        return {
+            **{f"view_{page}": partial(workspace.turn_to, page) for page in PAGES},
+            **{f"rank_{rank}": partial(inspector.region.name_by_rank, rank) for rank in RANKS},
+            "open_photo": workspace.show_photo,
+            "back": self._back,
+            "show_all": partial(workspace.narrow, Filter()),
+            "select_all": workspace.library.grid.selectAll,
+            "previous": partial(self._step, -1),
+            "next": partial(self._step, 1),
+            "zoom_in": partial(self._zoom, 1),
+            "zoom_out": partial(self._zoom, -1),
+            "fit": partial(self._zoom, 0),
+            "overlay": self._toggle_overlay,
+            "heat": inspector.toggle_heat,
+            "undo": decisions.undo,
+            "redo": decisions.redo,
+            "accept": partial(self._decide, "accept"),
+            "reject": partial(self._decide, "reject"),
+            "clear": partial(self._decide, "clear"),
+            "accept_all": self._accept_all,
+            "add_word": self._add_word,
+            "word_up": partial(inspector.step_word, -1),
+            "word_down": partial(inspector.step_word, 1),
+            "next_region": partial(viewer.step_region, 1),
+            "previous_region": partial(viewer.step_region, -1),
+            "rename": self._rename,
+            "accept_photos": partial(self._decide_for_selected, "accept"),
+            "reject_photos": partial(self._decide_for_selected, "reject"),
+            "next_word": workspace.next_word,
+        }
+
+    def facts(self) -> set[str]:
+        """What holds now, in the terms of the commands' `needs`."""
+        session, overview = self._session, self._session.folder.overview
+        page = self._workspace.page if session.path else None
+        view = session.photo.view
+        facts = {
+            "folder": session.path,
+            "photos": overview.summary.photos,
+            "words": overview.counts or overview.summary.annotated,
+            "annotated": overview.counts and overview.summary.annotated,
+            "suggested": overview.lexicon and overview.lexicon.kind == "suggested",
+            "model": session.model.model,
+            "idle": session.batch.job is None,
+            "undo": session.decisions.undo_label,
+            "redo": session.decisions.redo_label,
+            "photo": session.listing.current,
+            "regions": view and view.segments,
+            "region": session.photo.region is not None,
+            "grid": page == "grid",
+            "viewer": page == "photo",
+            "by-word": page == "word",
+            "thumbnails": page in ("grid", "word"),
+            "inspector": page in ("grid", "photo"),
+            "zoomable": page is not None,
+        }
+        return {fact for fact, holds in facts.items() if holds}
+
+    def _back(self) -> None:
+        photo, workspace = self._session.photo, self._workspace
+        if workspace.page == "photo" and (photo.region is not None or photo.heat_word):
+            by_word = photo.region is None and self._session.listing.filter.word is not None
+            photo.look_at(None)
+            if not by_word:
+                return
+        if workspace.page == "grid":
+            workspace.narrow(Filter())
+        elif workspace.page == "word":
+            workspace.turn_to("grid")
+        else:
+            workspace.show_thumbnails()
+        workspace.focus_page()
+
+    def _step(self, step: int) -> None:
+        self._session.listing.go_to(self._session.listing.row + step)
+
+    def _zoom(self, step: int) -> None:
+        workspace = self._workspace
+        if workspace.page in ("grid", "word"):
+            workspace.library.grid.zoom(step)
+        elif (
+            canvas := workspace.tree.canvas if workspace.page == "tree" else workspace.viewer.canvas
+        ):
+            if step:
+                canvas.zoom_by(ZOOM_STEP**step)
+            else:
+                canvas.fit()
+
+    def _toggle_overlay(self) -> None:
+        self._workspace.viewer.set_overlay_shown(not self._actions["overlay"].isChecked())
+
+    def _decide(self, verdict: Verdict) -> None:
+        self._show_inspector()
+        self._workspace.inspector.decide(verdict)
+
+    def _accept_all(self) -> None:
+        self._workspace.inspector.accept_all()
+        self._step(1)
+
+    def _add_word(self) -> None:
+        self._show_inspector()
+        self._workspace.inspector.field.setFocus()
+
+    def _rename(self) -> None:
+        self._show_inspector()
+        if self._session.photo.region is None:
+            self._workspace.viewer.step_region(1)
+        self._workspace.inspector.region.field.setFocus()
+
+    def _show_inspector(self) -> None:
+        self._workspace.side.setCurrentWidget(self._workspace.inspector)
+
+    def _decide_for_selected(self, verdict: Verdict) -> None:
+        listing = self._session.listing
+        files, word = listing.selected(), listing.shown.filter.word
+        if files and word is not None:
+            listing.remove(files)
+            self._session.decisions.decide(verdict, files, [word])

@@ -1,0 +1,1 @@
+"""Work that runs behind the window."""

@@ -1,0 +1,128 @@
+"""The flat list that the side panels use for words."""
+
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import (
+    QEvent,
+    QModelIndex,
+    QPoint,
+    QRect,
+    QSize,
+    QStringListModel,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QPainter
+from PySide6.QtWidgets import (
+    QFrame,
+    QListView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QToolTip,
+)
+
+from patchword.gui.widgets import tooltip
+from patchword.gui.widgets.painting import paint_row_background
+from patchword.gui.widgets.table import Index
+
+Row = TypeVar("Row")
+_INDENT = 8
+
+
+class RowList(QListView, Generic[Row]):
+    """Subclasses paint and describe a row. `chosen` follows a click, Enter or the space bar."""
+
+    chosen = Signal(object)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.rows: Sequence[Row] = ()
+        self._descriptions = QStringListModel(self)
+        self.setModel(self._descriptions)
+        self.setItemDelegate(_RowDelegate(self))
+        self.setAccessibleName(name)
+        self.setUniformItemSizes(True)
+        self.setMouseTracking(True)
+        # A click leaves the keyboard with the photos.
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.viewport().setAutoFillBackground(False)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.clicked.connect(self._choose)
+
+    @property
+    def row_height(self) -> int:
+        return self.fontMetrics().height() + 12
+
+    @property
+    def cursor_row(self) -> Row | None:
+        position = self.currentIndex().row()
+        return self.rows[position] if position >= 0 else None
+
+    def describe(self, row: Row) -> str:
+        """For screen readers and the tooltip."""
+        raise NotImplementedError
+
+    def paint_row(self, painter: QPainter, area: QRect, row: Row) -> None:
+        raise NotImplementedError
+
+    def is_marked(self, row: Row) -> bool:
+        return row is self.cursor_row
+
+    def set_rows(self, rows: Sequence[Row]) -> None:
+        """The scroll position stays."""
+        self.rows = rows
+        descriptions = [self.describe(row) for row in rows]
+        if descriptions != self._descriptions.stringList():
+            self._descriptions.setStringList(descriptions)
+        self.viewport().update()
+
+    def put_cursor(self, position: int) -> None:
+        self.setCurrentIndex(self._descriptions.index(position))
+
+    def move_cursor(self, step: int) -> None:
+        self.put_cursor(min(max(self.currentIndex().row() + step, 0), len(self.rows) - 1))
+
+    def row_area(self, position: int) -> QRect:
+        return self.visualRect(self._descriptions.index(position)).adjusted(_INDENT, 0, -_INDENT, 0)
+
+    def hint_at(self, point: QPoint) -> str:
+        return self.indexAt(point).data() or ""
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), tooltip(self.hint_at(event.pos())), self)
+            return True
+        return super().viewportEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._choose(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def _choose(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.chosen.emit(self.rows[index.row()])
+
+
+class _RowDelegate(QStyledItemDelegate, Generic[Row]):
+    def __init__(self, view: RowList[Row]) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(0, self._view.row_height)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        row = self._view.rows[index.row()]
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            option.state |= QStyle.StateFlag.State_MouseOver
+        painter.save()
+        paint_row_background(painter, option, self._view.is_marked(row))
+        self._view.paint_row(painter, option.rect.adjusted(_INDENT, 0, -_INDENT, 0), row)
+        painter.restore()

@@ -1,0 +1,1 @@
+"""The main window and its frame: menus, toolbar, status bar and the two central pages."""

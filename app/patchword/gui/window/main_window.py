@@ -1,0 +1,146 @@
+"""The window: its parts put together, and what it remembers."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QEvent, QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QDialog, QMainWindow, QMessageBox, QStackedWidget
+
+from patchword.gui.commands.actions import Actions, belongs_to_widget
+from patchword.gui.commands.dialog_commands import DialogCommands
+from patchword.gui.commands.navigation import Navigation
+from patchword.gui.jobs.right_of_way import right_of_way
+from patchword.gui.state.session import Session
+from patchword.gui.state.settings import settings
+from patchword.gui.widgets import menu_text, show_error
+from patchword.gui.window.menus import fill_menus
+from patchword.gui.window.status_bar import StatusBar
+from patchword.gui.window.toolbar import ToolBar
+from patchword.gui.window.welcome import Welcome
+from patchword.gui.window.workspace import Workspace
+
+_FIRST_SIZE = QSize(1360, 840)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.session = session = Session(self)
+        self.commands = Actions(self)
+        self.welcome = Welcome(self.commands)
+        self.workspace = Workspace(session, self.commands)
+        self.tools = ToolBar(session, self.commands)
+        self.status = StatusBar(session)
+        self.dialog_commands = DialogCommands(session, self)
+        self._navigation = Navigation(session, self.workspace, self.commands)
+        self._screens = QStackedWidget()
+        self._screens.addWidget(self.welcome)
+        self._screens.addWidget(self.workspace)
+        self.setCentralWidget(self._screens)
+        self.addToolBar(self.tools)
+        self.setStatusBar(self.status)
+        self.setAcceptDrops(True)
+        fill_menus(self.menuBar(), self.commands, session.open)
+        self._connect()
+        self._restore_layout()
+        self._show_folder()
+
+    def complain(self, title: str, text: str) -> None:
+        """One cause, such as an unplugged drive, can fail many things at once. Say it once."""
+        if not any(box.isVisible() for box in self.findChildren(QMessageBox)):
+            show_error(self, title, text)
+        else:
+            self.session.said.emit(text)
+
+    def event(self, event: QEvent) -> bool:
+        if (
+            event.type() == QEvent.Type.ShortcutOverride
+            and isinstance(event, QKeyEvent)
+            and belongs_to_widget(self.focusWidget(), event)
+        ):
+            event.accept()
+            return True
+        if event.type() == QEvent.Type.UpdateRequest:
+            with right_of_way():
+                return super().event(event)
+        return super().event(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if paths:
+            self.dialog_commands.open_path(paths[0])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        # The wizard stays open, and asks, if it holds a model that is not saved.
+        if not all(dialog.close() for dialog in self.findChildren(QDialog) if dialog.isVisible()):
+            event.ignore()
+            return
+        settings().setValue("layout/window", self.saveGeometry())
+        settings().setValue("layout/panels", self.workspace.saveState())
+        self.hide()
+        self.workspace.thumbnails.shut_down()
+        self.session.shut_down()
+
+    def _connect(self) -> None:
+        session = self.session
+        self.commands.bind(self._navigation.handlers() | self.dialog_commands.handlers())
+        self.commands.bind(
+            {
+                "refresh": session.reopen,
+                "close": session.folder.close,
+                "quit": self.close,
+                "find": self._start_search,
+                "annotate": session.annotate,
+                "demo": session.run_demo,
+            }
+        )
+        self.welcome.recent.chosen.connect(session.open)
+        self.tools.filtered.connect(self.workspace.narrow)
+        self.tools.search.finished.connect(self.workspace.focus_page)
+        session.failed.connect(self.complain)
+        session.folder.switched.connect(self._show_folder)
+        for signal in (
+            session.folder.updated,
+            session.photo.changed,
+            session.photo.focus_changed,
+            session.model.changed,
+            session.batch.changed,
+            session.decisions.saved,
+            self.workspace.page_changed,
+        ):
+            signal.connect(self._update_commands)
+
+    def _restore_layout(self) -> None:
+        window, panels = (settings().value(f"layout/{part}") for part in ("window", "panels"))
+        if not (isinstance(window, QByteArray) and self.restoreGeometry(window)):
+            self.resize(self.screen().availableSize().boundedTo(_FIRST_SIZE))
+        if isinstance(panels, QByteArray):
+            self.workspace.restoreState(panels)
+
+    def _show_folder(self) -> None:
+        folder = self.session.path
+        self._screens.setCurrentWidget(self.workspace if folder else self.welcome)
+        self.tools.setVisible(folder is not None)
+        # Qt would take "[*]" for the place of its "modified" mark.
+        name = (folder.name or str(folder)).replace("[*]", "[*][*]") if folder else ""
+        self.setWindowTitle(f"{name} – Patchword" if folder else "Patchword")
+        if folder is None:
+            self.welcome.setFocus()
+        else:
+            self.workspace.focus_page()
+        self._update_commands()
+
+    def _start_search(self) -> None:
+        self.tools.search.setFocus()
+        self.tools.search.selectAll()
+
+    def _update_commands(self) -> None:
+        commands, decisions = self.commands, self.session.decisions
+        commands.enable_for(self._navigation.facts())
+        commands["heat"].setChecked(self.session.photo.heat_word is not None)
+        for name, step in (("undo", decisions.undo_label), ("redo", decisions.redo_label)):
+            commands[name].setText(f"&{name.capitalize()}: {menu_text(step)}".removesuffix(": "))

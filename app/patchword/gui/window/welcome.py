@@ -1,0 +1,125 @@
+"""What the window shows while no folder is open."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QAction, QFont, QPainter, QPaintEvent, QPen, QShowEvent
+from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QLabel, QVBoxLayout, QWidget
+
+from patchword.gui.commands.actions import Actions
+from patchword.gui.state.recents import recent_folders
+from patchword.gui.theme import app_icon, icon, tone
+from patchword.gui.widgets import Label
+from patchword.gui.widgets.painting import paint_line
+from patchword.gui.widgets.rows import RowList
+
+_WAYS_IN = (
+    ("open", "Open a folder", "Browse your photos and get words for them. No captions needed."),
+    ("train", "Train from a folder", "Learn your own words from photos with captions or keywords."),
+    ("demo", "Try the demo", "Train on drawn scenes in half a minute, with no download."),
+)
+_RECENT_SHOWN = 5
+
+
+class _WayIn(QAbstractButton):
+    def __init__(self, action: QAction, title: str, explanation: str) -> None:
+        super().__init__()
+        self.setText(title)
+        self.setIcon(action.icon())
+        self.setAccessibleDescription(explanation)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        line = self.fontMetrics().height()
+        self.setFixedSize(15 * line, 10 * line)
+        self.clicked.connect(action.trigger)
+        action.enabledChanged.connect(self.setEnabled)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        line = self.fontMetrics().height()
+        lit = self.isEnabled() and (self.underMouse() or self.hasFocus())
+        inside = self.rect().adjusted(line, line + 2, -line, -line // 2)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setOpacity(1 if self.isEnabled() else 0.5)
+            painter.setPen(QPen(tone("accent"), 2) if lit else QPen(tone("faint"), 1))
+            painter.setBrush(self.palette().window() if self.isDown() else self.palette().base())
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1.5, 1.5, -1.5, -1.5), 10, 10)
+            self.icon().paint(painter, QRect(inside.topLeft(), QSize(2 * line, 2 * line)))
+            painter.setPen(tone("muted"))
+            text = inside.adjusted(0, round(4.4 * line), 0, 0)
+            painter.drawText(text, Qt.TextFlag.TextWordWrap, self.accessibleDescription())
+            font = self.font()
+            font.setWeight(QFont.Weight.DemiBold)
+            font.setPointSizeF(font.pointSizeF() * 1.12)
+            painter.setFont(font)
+            title = QRect(inside.left(), inside.top() + round(2.6 * line), inside.width(), line + 8)
+            paint_line(painter, title, self.text(), self.palette().text().color())
+
+
+class RecentList(RowList[Path]):
+    def describe(self, row: Path) -> str:
+        return str(row)
+
+    def is_marked(self, row: Path) -> bool:
+        return False
+
+    def paint_row(self, painter: QPainter, area: QRect, row: Path) -> None:
+        icon("open").paint(painter, QRect(area.left(), area.top(), 16, area.height()))
+        name = QRect(area.left() + 24, area.top(), area.width() * 2 // 5, area.height())
+        paint_line(painter, name, row.name or str(row), self.palette().text().color())
+        place = QRect(name.topRight(), area.bottomRight()).adjusted(12, 0, 0, 0)
+        paint_line(painter, place, str(row.parent), tone("muted"), right=True)
+
+
+class Welcome(QWidget):
+    def __init__(self, actions: Actions) -> None:
+        super().__init__()
+        self.cards = {name: _WayIn(actions[name], title, text) for name, title, text in _WAYS_IN}
+        self.recent = RecentList("Recent folders")
+        self._recent_title = Label("Recent folders", role="heading")
+        self._recent_title.setContentsMargins(8, 0, 0, 0)
+        cards = QHBoxLayout()
+        cards.setSpacing(14)
+        for card in self.cards.values():
+            cards.addWidget(card)
+        drop = Label("You can also drop a folder anywhere on this window.", role="muted")
+        column = QVBoxLayout()
+        column.addStretch(3)
+        column.addLayout(self._masthead())
+        column.addSpacing(22)
+        column.addLayout(cards)
+        column.addSpacing(6)
+        column.addWidget(drop, alignment=Qt.AlignmentFlag.AlignHCenter)
+        column.addSpacing(16)
+        column.addWidget(self._recent_title)
+        column.addWidget(self.recent)
+        column.addStretch(4)
+        layout = QHBoxLayout(self)
+        layout.addStretch(1)
+        layout.addLayout(column)
+        layout.addStretch(1)
+
+    def list_recent(self) -> None:
+        folders = recent_folders()[:_RECENT_SHOWN]
+        self.recent.set_rows(folders)
+        self.recent.setFixedHeight(self.recent.row_height * len(folders))
+        for part in (self.recent, self._recent_title):
+            part.setVisible(bool(folders))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.list_recent()
+
+    def _masthead(self) -> QVBoxLayout:
+        sign = QLabel()
+        sign.setPixmap(app_icon().pixmap(QSize(64, 64), self.devicePixelRatioF()))
+        name = Label("Patchword", role="title")
+        font = name.font()
+        font.setPointSizeF(font.pointSizeF() * 1.4)
+        name.setFont(font)
+        motto = Label(
+            "Learns your words, finds them in your photos, and shows where.", role="muted"
+        )
+        masthead = QVBoxLayout()
+        for part in (sign, name, motto):
+            masthead.addWidget(part, alignment=Qt.AlignmentFlag.AlignHCenter)
+        return masthead

@@ -1,0 +1,201 @@
+"""An open folder: the sidebar, the page in the middle and the inspector."""
+
+from dataclasses import replace
+from typing import Literal
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QSplitter,
+    QStackedWidget,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from patchword.gui.commands.actions import Actions
+from patchword.gui.library.page import LibraryPage
+from patchword.gui.library.sidebar import Sidebar
+from patchword.gui.library.thumbnails import ThumbnailStore
+from patchword.gui.review.inspector import Inspector
+from patchword.gui.state.listing import Filter
+from patchword.gui.state.session import Session
+from patchword.gui.tree.panel import TreePanel
+from patchword.gui.viewer.page import ViewerPage
+from patchword.gui.widgets import Label
+from patchword.gui.widgets.page_tab import PageTab
+from patchword_core.library import quote
+from patchword_core.phrasing import counted
+
+Page = Literal["grid", "photo", "word", "tree"]
+PAGES: tuple[Page, ...] = ("grid", "photo", "word", "tree")
+
+
+class Workspace(QSplitter):
+    page_changed = Signal()
+
+    def __init__(self, session: Session, actions: Actions) -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=4)
+        self._session, self._actions = session, actions
+        self.page: Page = "grid"
+        self.thumbnails = ThumbnailStore(session.folder)
+        self.sidebar = Sidebar(session)
+        self.library = LibraryPage(session, self.thumbnails, actions)
+        self.viewer = ViewerPage(session, self.thumbnails)
+        self.tree, self.small_tree = TreePanel(), TreePanel()
+        self.inspector = Inspector(session)
+        self.position = Label(role="muted")
+        self.side = QTabWidget(documentMode=True, tabPosition=QTabWidget.TabPosition.South)
+        self._viewer_tools = [
+            actions.tool(name) for name in ("previous", "next", "fit", "heat", "overlay")
+        ]
+        self._pages = QStackedWidget()
+        self._lay_out()
+        self.sidebar.filtered.connect(self.narrow)
+        self.library.grid.opened.connect(self.show_photo)
+        self.inspector.word_chosen.connect(self.show_photo)
+        self.inspector.finished.connect(self.focus_page)
+        for tree in (self.tree, self.small_tree):
+            tree.word_clicked.connect(self._search_words)
+            tree.pair_clicked.connect(self._search_words)
+        session.folder.switched.connect(self._start_over)
+        session.folder.updated.connect(self._follow_folder)
+        session.model.changed.connect(self._show_tree)
+        session.photo.changed.connect(self._follow_photo)
+        session.listing.filter_changed.connect(self._show_position)
+        session.listing.listed.connect(self._follow_listing)
+        session.listing.selection.selectionChanged.connect(self._show_position)
+
+    def turn_to(self, page: Page) -> None:
+        listing = self._session.listing
+        if page == "word":
+            listing.narrow(replace(listing.filter, word=listing.filter.word or self._first_word()))
+            page = "word" if listing.filter.word is not None else "grid"
+        elif page == "grid":
+            listing.narrow(replace(listing.filter, word=None))
+        elif page == "photo":
+            listing.go_to(listing.row)
+        if self.page in ("photo", "tree") and page in ("grid", "word"):
+            self._session.photo.look_at(listing.filter.word)
+            listing.refresh()
+        self.page = page
+        self._pages.setCurrentWidget(self._page_widget())
+        self.side.setVisible(page in ("grid", "photo"))
+        self.inspector.set_in_viewer(page == "photo")
+        for tool in self._viewer_tools:
+            tool.setVisible(page == "photo")
+        for other in PAGES:
+            self._actions[f"view_{other}"].setChecked(other == page)
+        self._show_position()
+        self.focus_page()
+        self.page_changed.emit()
+
+    def show_photo(self) -> None:
+        if self._session.listing.current is not None:
+            self.turn_to("photo")
+
+    def show_thumbnails(self) -> None:
+        self.turn_to("grid" if self._session.listing.filter.word is None else "word")
+
+    def narrow(self, wanted: Filter) -> None:
+        self._session.listing.narrow(wanted)
+        if self.page != ("grid" if wanted.word is None else "word"):
+            typing = self.window().focusWidget()
+            self.show_thumbnails()
+            if typing is not None and not self.isAncestorOf(typing):
+                typing.setFocus()
+
+    def next_word(self) -> None:
+        """The next word down the list that still has suggestions, starting over at the end."""
+        now, counts = self._session.listing.filter, self._session.folder.overview.counts
+        after = next((at + 1 for at, count in enumerate(counts) if count.word == now.word), 0)
+        for count in counts[after:] + counts[:after]:
+            if count.suggested:
+                self.narrow(replace(now, word=count.word))
+                return
+
+    def focus_page(self) -> None:
+        self._page_widget().setFocus()
+
+    def _page_widget(self) -> QWidget:
+        return {"photo": self.viewer, "tree": self.tree}.get(self.page, self.library)
+
+    def _lay_out(self) -> None:
+        header = QHBoxLayout()
+        header.setContentsMargins(0, 0, 2, 0)
+        header.setSpacing(2)
+        for page in PAGES:
+            header.addWidget(PageTab(self._actions[f"view_{page}"]))
+        header.addStretch()
+        self.position.setContentsMargins(8, 0, 6, 0)
+        for part in (self.position, *self._viewer_tools):
+            header.addWidget(part)
+        for widget in (self.library, self.viewer, self.tree):
+            self._pages.addWidget(widget)
+        middle = QWidget()
+        column = QVBoxLayout(middle)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(header)
+        column.addWidget(self._pages, 1)
+        self.side.addTab(self.inspector, "Words")
+        self.side.addTab(self.small_tree, "Label tree")
+        self.side.tabBar().setDrawBase(False)
+        self.side.setMinimumWidth(17 * self.fontMetrics().height())
+        for part in (self.sidebar, middle, self.side):
+            self.addWidget(part)
+        self.setStretchFactor(1, 1)
+        self.setSizes([210, 740, 320])
+
+    def _first_word(self) -> str | None:
+        """The word that was searched for, or else the one with the most suggestions."""
+        counts, query = self._session.folder.overview.counts, self._session.listing.filter.query
+        best = max(counts, key=lambda c: (quote(c.word) == query, c.suggested), default=None)
+        return best.word if best else None
+
+    def _search_words(self, *words: str) -> None:
+        self.narrow(Filter(" ".join(map(quote, words))))
+
+    def _start_over(self) -> None:
+        self.turn_to("grid")
+
+    def _follow_folder(self) -> None:
+        listing = self._session.listing
+        self._show_tree()
+        # In the viewer the list holds still, so that a photo does not vanish once it is reviewed.
+        if self.page in ("grid", "word") and listing.filter != Filter():
+            listing.refresh_when_free()
+
+    def _show_tree(self) -> None:
+        """That of the words on show, or before any annotating that of the chosen model."""
+        lexicon, model = self._session.folder.overview.lexicon, self._session.model.model
+        for tree in (self.tree, self.small_tree):
+            tree.set_lexicon(lexicon or (model.lexicon if model else None))
+
+    def _follow_listing(self) -> None:
+        if self.page == "photo" and self._session.listing.current is None:
+            self.show_thumbnails()
+        self._show_position()
+
+    def _follow_photo(self) -> None:
+        view = self._session.photo.view
+        for tree in (self.tree, self.small_tree):
+            tree.set_lit([word.word for word in view.words] if view else ())
+        self._show_position()
+
+    def _show_position(self) -> None:
+        listing, view = self._session.listing, self._session.photo.view
+        total, selected = len(listing.files), listing.selected_count()
+        if self.page == "tree":
+            name = view.file.rpartition("/")[2] if view and view.words else ""
+            name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 200)
+            text = name and f"The words of {name} are lit"
+        elif listing.filter != listing.shown.filter:
+            text = "Searching…"
+        elif self.page == "photo":
+            text = f"{listing.row + 1:,} of {total:,}"
+        else:
+            text = (
+                f"{selected:,} of {total:,} selected" if selected > 1 else counted(total, "photo")
+            )
+        self.position.setText(text)

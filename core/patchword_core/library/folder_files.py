@@ -1,0 +1,112 @@
+"""A folder's files, the photo that each holds, and which of them have changed lately."""
+
+import os
+import threading
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from patchword_core.arrays import Ints
+from patchword_core.catalog import decisions, photos, results
+from patchword_core.catalog.database import Connection
+from patchword_core.catalog.schema import Catalog, last_serial
+from patchword_core.errors import PatchwordError
+from patchword_core.files.folders import find_photos
+from patchword_core.library.words import Vocabulary
+from patchword_core.photos.recogniser import Recogniser
+from patchword_core.scanning.captions import Carried
+
+NOT_KNOWN = 0
+
+
+class FolderFiles:
+    """A file's row is its position in `files`. Each change to a row is marked with a new tick.
+
+    `photos` and `problems` are as of the last call of `changed_since`.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.files = tuple(find_photos(folder))
+        self.catalog = Catalog()
+        self.recogniser = Recogniser(self.catalog, folder)
+        self.photos = np.full(len(self.files), NOT_KNOWN, np.int64)
+        self._rows = {file: row for row, file in enumerate(self.files)}
+        self._unreadable: dict[int, str] = {}
+        self._carried: Mapping[str, Carried] = {}
+        self._scan_problems: dict[int, str] = {}
+        self._vocabularies: dict[int, Vocabulary] = {}
+        self._lock = threading.Lock()
+        self._ticks = np.zeros(len(self.files), np.int64)
+        self._tick = 0
+        self._file_serial = 0
+        with self.catalog.reading() as db:
+            self._prediction_serial = last_serial(db, "shortlists")
+            self._review_serial = last_serial(db, "reviews")
+
+    def __contains__(self, file: str) -> bool:
+        return file in self._rows
+
+    def rows(self, files: Iterable[str]) -> list[int]:
+        try:
+            return [self._rows[file] for file in files]
+        except KeyError as error:
+            folder = self.recogniser.folder
+            raise PatchwordError(f"There is no photo {error.args[0]} in {folder}.") from None
+
+    def carried(self, file: str) -> Carried:
+        return self._carried.get(file) or Carried()
+
+    def problems(self) -> dict[int, str]:
+        """The rows that cannot be read. A photo that has been decoded outweighs the scan."""
+        with self._lock:
+            scanned = self._scan_problems.items()
+            return {row: why for row, why in scanned if not self.photos[row]} | self._unreadable
+
+    def vocabulary(self, db: Connection, number: int) -> Vocabulary:
+        if number not in self._vocabularies:
+            self._vocabularies[number] = Vocabulary(results.load_lexicon(db, number))
+        return self._vocabularies[number]
+
+    def set_carried(self, carried: Mapping[str, Carried]) -> None:
+        changed, problems = [], {}
+        for row, file in enumerate(self.files):
+            old, new = self.carried(file), carried.get(file) or Carried()
+            if (old.words, old.problem) != (new.words, new.problem):
+                changed.append(row)
+            if new.problem:
+                problems[row] = new.problem
+        with self._lock:
+            self._carried, self._scan_problems = carried, problems
+            self._mark(changed)
+
+    def changed_since(self, tick: int) -> tuple[int, Ints]:
+        """Catch up with the catalog; return the tick now, and the rows changed after `tick`."""
+        with self._lock:
+            with self.catalog.reading() as db:
+                self._mark(self._follow_files(db))
+                predicted = results.predicted_since(db, self._prediction_serial)
+                reviewed = decisions.reviewed_since(db, self._review_serial)
+            self._prediction_serial = predicted[-1][0] if predicted else self._prediction_serial
+            self._review_serial = reviewed[-1][0] if reviewed else self._review_serial
+            if touched := [photo for _, photo in predicted + reviewed]:
+                self._mark(np.flatnonzero(np.isin(self.photos, touched)).tolist())
+            return self._tick, np.flatnonzero(self._ticks > tick)
+
+    def _follow_files(self, db: Connection) -> list[int]:
+        prefix, changed = self.recogniser.prefix, []
+        for record in photos.files_under(db, prefix, self._file_serial):
+            row = self._rows.get(os.fsdecode(record.path[len(prefix) :]))
+            if row is not None:
+                self.photos[row] = record.readable_photo or NOT_KNOWN
+                self._unreadable.pop(row, None)
+                if record.problem:
+                    self._unreadable[row] = record.problem
+                changed.append(row)
+        self._file_serial = last_serial(db, "files")
+        return changed
+
+    def _mark(self, rows: list[int]) -> None:
+        if rows:
+            self._tick += 1
+            self._ticks[rows] = self._tick

@@ -1,0 +1,77 @@
+"""Reading a search such as `tiger grass -water "polar bear"`."""
+
+import re
+from collections.abc import Container
+from itertools import groupby
+from typing import NamedTuple
+
+from patchword_core.vocabulary.spelling import word_key
+
+_TOKEN = re.compile(r'(-?)(?:"((?:[^"]|"")*)"?|[“„]([^”“]*)[”“]?|(\S+))')
+_MOST_TOKENS_IN_A_WORD = 12
+
+
+class Term(NamedTuple):
+    text: str
+    excluded: bool
+    quoted: bool
+
+
+def quote(word: str) -> str:
+    """The word as one search term."""
+    return word if re.fullmatch(r"\w[\w|'-]*", word) else in_quotes(word)
+
+
+def in_quotes(word: str) -> str:
+    """A term that never joins its neighbours."""
+    return '"' + word.replace('"', '""') + '"'
+
+
+def parse(query: str, known: Container[str]) -> list[Term]:
+    """Bare tokens join into the longest word whose key is `known`, or into one unknown phrase."""
+    tokens = [
+        Term(bare or curly or straight.replace('""', '"'), bool(minus), not bare)
+        for minus, straight, curly, bare in _TOKEN.findall(query)
+    ]
+    tokens = [token for token in tokens if token.text.strip(" " if token.quoted else "-,")]
+    terms: list[Term] = []
+    while tokens:
+        term, used = _longest_word(tokens, known)
+        del tokens[:used]
+        if terms and _continues_phrase(terms[-1], term, known):
+            terms[-1] = terms[-1]._replace(text=f"{terms[-1].text} {term.text}")
+        else:
+            terms.append(term)
+    return terms
+
+
+def as_phrases(terms: list[Term], known: Container[str]) -> list[Term]:
+    """A run of bare terms that are not all words becomes one phrase: `red car on a beach`."""
+    joined: list[Term] = []
+    for bare, group in groupby(terms, lambda term: not (term.quoted or term.excluded)):
+        run = list(group)
+        if bare and any(word_key(term.text) not in known for term in run):
+            run = [run[0]._replace(text=" ".join(term.text for term in run))]
+        joined += run
+    return joined
+
+
+def _longest_word(tokens: list[Term], known: Container[str]) -> tuple[Term, int]:
+    first = tokens[0]
+    if first.quoted:
+        return first, 1
+    best, text = (first._replace(text=first.text.rstrip(",")), 1), ""
+    for used, token in enumerate(tokens[:_MOST_TOKENS_IN_A_WORD], start=1):
+        if used > 1 and (token.quoted or token.excluded):
+            break
+        text = f"{text} {token.text}".lstrip()
+        for spelling in (text.rstrip(","), text):
+            if word_key(spelling) in known:
+                best = first._replace(text=spelling), used
+    return best
+
+
+def _continues_phrase(last: Term, term: Term, known: Container[str]) -> bool:
+    if last.quoted or term.quoted or term.excluded:
+        return False
+    return word_key(last.text) not in known and word_key(term.text) not in known

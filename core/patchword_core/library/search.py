@@ -1,0 +1,65 @@
+"""Finding a folder's photos by their words, best first."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from patchword_core.arrays import Floats
+from patchword_core.library.folder_files import FolderFiles
+from patchword_core.library.query import as_phrases, parse
+from patchword_core.library.word_table import ABSENT, WordTable
+from patchword_core.vocabulary.spelling import word_key
+
+Show: TypeAlias = Literal["all", "unreviewed", "least-sure", "problems"]
+# The files that match a phrase which is no word of the folder, with scores from 0 to 1.
+Phrases: TypeAlias = Callable[[str], Mapping[str, float]]
+
+
+@dataclass(frozen=True)
+class Found:
+    """`unknown` holds the terms that are no word of this folder."""
+
+    files: list[str]
+    unknown: tuple[str, ...]
+
+
+def search(
+    roll: FolderFiles, table: WordTable, query: str, show: Show, phrases: Phrases | None
+) -> Found:
+    """A photo needs every term and no excluded one. It ranks by the product of their scores."""
+    matching = np.ones(len(roll.files), bool)
+    rank = np.ones(len(roll.files))
+    unknown = []
+    terms = parse(query, table.terms)
+    for term in terms if phrases is None else as_phrases(terms, table.terms):
+        if words := table.terms.get(word_key(term.text)):
+            scores = table.scores(words)
+        elif phrases is not None:
+            scores = _by_row(roll, phrases(term.text))
+        else:
+            scores = _by_row(roll, {})
+            unknown.append(term.text)
+        matching &= (scores == ABSENT) == term.excluded
+        if not term.excluded:
+            rank *= scores
+    if show != "all":
+        problems = np.zeros(len(roll.files), bool)
+        problems[list(roll.problems())] = True
+        matching &= problems if show == "problems" else table.unreviewed & ~problems
+    if show == "least-sure":
+        matching &= table.annotated
+    rows = np.flatnonzero(matching)
+    if show == "unreviewed":
+        # Reviewing a spread of photos teaches a model more than neighbours or the least sure do.
+        rows = rows[np.argsort(np.random.default_rng(0).random(len(matching))[rows])]
+    order = np.argsort(-(table.doubt if show == "least-sure" else rank)[rows], kind="stable")
+    return Found([roll.files[row] for row in rows[order].tolist()], tuple(unknown))
+
+
+def _by_row(roll: FolderFiles, matches: Mapping[str, float]) -> Floats:
+    scores = np.full(len(roll.files), ABSENT)
+    here = [file for file in matches if file in roll]
+    scores[roll.rows(here)] = [matches[file] for file in here]
+    return scores

@@ -1,0 +1,80 @@
+"""Which photos have which words at one moment, as flat arrays."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.library.words import key_of
+from patchword_core.predictions import Lexicon
+
+ABSENT = -1.0
+
+
+@dataclass(frozen=True)
+class WordCount:
+    word: str
+    photos: int
+    accepted: int
+    suggested: int
+
+
+@dataclass(frozen=True, eq=False)
+class WordTable:
+    """`spellings` names the word numbers. `annotated`, `settled` and `doubt` go by row."""
+
+    spellings: Mapping[int, str]
+    suggested_rows: Ints
+    suggested_words: Ints
+    suggested_scores: Floats
+    accepted_rows: Ints
+    accepted_words: Ints
+    annotated: Bools
+    settled: Bools
+    doubt: Floats
+    lexicon: Lexicon | None
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {key_of(word): number for number, word in self.spellings.items()}
+
+    @cached_property
+    def terms(self) -> dict[str, list[int]]:
+        """The words that each search term finds: `Birds|Tern` also answers to its two parts."""
+        terms = defaultdict(list)
+        for key, number in self.numbers.items():
+            for term in {key, *map(str.strip, key.split("|"))}:
+                terms[term].append(number)
+        return dict(terms)
+
+    @cached_property
+    def unreviewed(self) -> Bools:
+        waiting = ~self.settled
+        waiting[self.suggested_rows] = True
+        return waiting
+
+    def suggestions(self, word: int) -> tuple[Ints, Floats]:
+        hits = self.suggested_words == word
+        return self.suggested_rows[hits], self.suggested_scores[hits]
+
+    def scores(self, words: list[int]) -> Floats:
+        """Each row's best score among the words: 1 where one is accepted, else perhaps ABSENT."""
+        best = np.full(len(self.annotated), ABSENT)
+        hits = np.flatnonzero(np.isin(self.suggested_words, words, kind="sort"))
+        np.maximum.at(best, self.suggested_rows[hits], self.suggested_scores[hits].astype(float))
+        best[self.accepted_rows[np.isin(self.accepted_words, words)]] = 1.0
+        return best
+
+    def counts(self) -> list[WordCount]:
+        size = max(self.spellings, default=-1) + 1
+        accepted = np.bincount(self.accepted_words, minlength=size).tolist()
+        suggested = np.bincount(self.suggested_words, minlength=size).tolist()
+        counts = [
+            WordCount(word, accepted[n] + suggested[n], accepted[n], suggested[n])
+            for n, word in self.spellings.items()
+            if accepted[n] or suggested[n]
+        ]
+        return sorted(counts, key=lambda count: (-count.photos, key_of(count.word)))

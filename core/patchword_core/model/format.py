@@ -1,0 +1,175 @@
+"""What a model consists of, and how that is laid out in its file.
+
+The names here are the stored format: the array "link/weights" is the field `weights` of `Link`.
+Renaming a field needs a new version in `files.model_file`, and a migration.
+"""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, fields
+from typing import Any, TypeVar, get_args
+
+import numpy as np
+
+from patchword_core.arrays import Arrays, Floats, Ints
+from patchword_core.errors import PatchwordError
+from patchword_core.files.model_file import Header
+from patchword_core.learning.calibration import Coupling, Link
+from patchword_core.learning.concepts import Concepts
+from patchword_core.learning.familiarity import Familiarity
+from patchword_core.learning.hints import Hints
+from patchword_core.learning.kernel_ridge import KernelRidge
+from patchword_core.learning.logistic import Logistic
+from patchword_core.learning.mlboost import MLBoost
+from patchword_core.learning.naming import Namer
+from patchword_core.learning.projection import Projection
+from patchword_core.learning.scaling import Scaling
+from patchword_core.learning.tree_crf import TreeCRF
+from patchword_core.model.describer import RECIPE, Describer
+from patchword_core.model.options import FeatureKind, TrainOptions, WordChoices
+from patchword_core.predictions import Lexicon
+from patchword_core.records import Quality, Scores, WordQuality
+
+Part = TypeVar("Part")
+
+
+@dataclass(frozen=True, eq=False)
+class Seen:
+    """The training photos' fingerprints in order, and the first ones' held-out scores."""
+
+    fingerprints: Ints
+    scores: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    describer: Describer
+    options: TrainOptions
+    choices: WordChoices
+    lexicon: Lexicon
+    quality: Quality
+    vector_scaling: Scaling
+    blob_scaling: Scaling
+    crf: TreeCRF
+    namer: Namer
+    seen: Seen
+    hints: Hints | None
+
+    @property
+    def words_a_photo(self) -> float:
+        return float(self.lexicon.counts.sum() / self.quality.photos)
+
+
+def fingerprint(digest: str) -> int:
+    return int.from_bytes(hashlib.sha256(digest.encode()).digest()[:7])
+
+
+def identity(learned: Learned) -> str:
+    """Changes whenever the model's predictions could."""
+    header, arrays = to_stored(learned)
+    digest = hashlib.sha256(json.dumps({**header, "id": None}, sort_keys=True).encode())
+    for name in sorted(arrays):
+        digest.update(np.ascontiguousarray(arrays[name]).tobytes())
+    return digest.hexdigest()[:32]
+
+
+def to_stored(learned: Learned) -> tuple[Header, Arrays]:
+    crf, namer, booster = learned.crf, learned.namer, learned.namer.booster
+    header = {
+        "id": learned.lexicon.id,
+        "words": learned.lexicon.words,
+        "features": {"recipe": RECIPE, **asdict(learned.describer)},
+        "options": asdict(learned.options),
+        "choices": {"left_out": learned.choices.left_out, "renamed": dict(learned.choices.renamed)},
+        "quality": asdict(learned.quality),
+        "crf": crf.get_params(),
+        "mlboost": booster.get_params(),
+        "sharpness": namer.sharpness,
+    }
+    parts: dict[str, Any] = {
+        "vector_scaling": learned.vector_scaling,
+        "blob_scaling": learned.blob_scaling,
+        "scorer": crf.scorer_,
+        **dict(zip(("link", "coupling"), crf.calibration_ or (), strict=False)),
+        "projection": booster.projection_,
+        **{f"round{number}": concepts for number, concepts in enumerate(booster.rounds_)},
+        "familiarity": namer.familiarity,
+        "seen": learned.seen,
+        **({"hints": learned.hints} if learned.hints else {}),
+    }
+    arrays = {
+        "counts": learned.lexicon.counts,
+        "thresholds": crf.thresholds_,
+        "edges": crf.edges_,
+        "strengths": crf.strengths_,
+        "round_weights": booster.round_weights_,
+        "pseudolosses": booster.pseudolosses_,
+    }
+    for name, part in parts.items():
+        arrays |= {f"{name}/{f.name}": np.asarray(getattr(part, f.name)) for f in fields(part)}
+    return header, arrays
+
+
+def from_stored(header: Header, arrays: Arrays) -> Learned:
+    if not all(np.isfinite(array).all() for array in arrays.values()):
+        raise ValueError("an array holds a value that is not a number")
+    words, features = tuple(header["words"]), dict(header["features"])
+    if features.pop("recipe") != RECIPE or features["features"] not in get_args(FeatureKind):
+        raise PatchwordError("This model's features need a newer Patchword; upgrade to use it.")
+    if not all(isinstance(word, str) for word in words) or len(arrays["counts"]) != len(words):
+        raise ValueError("the vocabulary does not match the arrays")
+    crf = _crf(header, arrays)
+    booster = MLBoost(**header["mlboost"])
+    booster.projection_ = _part(Projection, "projection", arrays)
+    booster.round_weights_, booster.pseudolosses_ = arrays["round_weights"], arrays["pseudolosses"]
+    booster.rounds_ = [
+        _part(Concepts, f"round{number}", arrays) for number in range(len(booster.round_weights_))
+    ]
+    return Learned(
+        describer=Describer(**{**features, "weights": tuple(features["weights"])}),
+        options=TrainOptions(**header["options"]),
+        choices=WordChoices(tuple(header["choices"]["left_out"]), header["choices"]["renamed"]),
+        lexicon=lexicon_of(str(header["id"]), words, arrays["counts"], crf),
+        quality=_quality(header["quality"]),
+        vector_scaling=_part(Scaling, "vector_scaling", arrays),
+        blob_scaling=_part(Scaling, "blob_scaling", arrays),
+        crf=crf,
+        namer=Namer(booster, header["sharpness"], _part(Familiarity, "familiarity", arrays)),
+        seen=_part(Seen, "seen", arrays),
+        hints=_part(Hints, "hints", arrays) if features["features"] == "best" else None,
+    )
+
+
+def lexicon_of(identifier: str, words: tuple[str, ...], counts: Ints, crf: TreeCRF) -> Lexicon:
+    return Lexicon(
+        identifier, "trained", words, counts, crf.thresholds_, crf.edges_, crf.strengths_
+    )
+
+
+def _crf(header: Header, arrays: Arrays) -> TreeCRF:
+    crf = TreeCRF(**header["crf"])
+    crf.classes_ = np.tile([0, 1], (len(header["words"]), 1))
+    crf.n_features_in_ = len(arrays["vector_scaling/centre"])
+    crf.edges_, crf.strengths_ = arrays["edges"], arrays["strengths"]
+    crf.thresholds_ = arrays["thresholds"]
+    if crf.form == "paper":
+        crf.scorer_, crf.calibration_ = _part(Logistic, "scorer", arrays), None
+    else:
+        crf.scorer_ = _part(KernelRidge, "scorer", arrays)
+        crf.calibration_ = _part(Link, "link", arrays), _part(Coupling, "coupling", arrays)
+    return crf
+
+
+def _quality(stored: Header) -> Quality:
+    return Quality(
+        photos=stored["photos"],
+        model=Scores(**stored["model"]),
+        baseline=Scores(**stored["baseline"]),
+        words=tuple(WordQuality(**word) for word in stored["words"]),
+        model_labelled=stored["model_labelled"],
+    )
+
+
+def _part(kind: type[Part], name: str, arrays: Arrays) -> Part:
+    values = {field.name: arrays[f"{name}/{field.name}"] for field in fields(kind)}  # type: ignore[arg-type]
+    return kind(**{key: array if array.ndim else array.item() for key, array in values.items()})

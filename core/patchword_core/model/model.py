@@ -1,0 +1,121 @@
+"""A trained model: the CRF chooses a photo's words, and MLBoost names its segments."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from patchword_core.arrays import Arrays
+from patchword_core.errors import UnreadableFile
+from patchword_core.files.images import LoadedImage, from_memory, load_image
+from patchword_core.files.model_file import read_model_file, reporting_damage, write_model_file
+from patchword_core.learning.inference import marginals
+from patchword_core.learning.naming import support
+from patchword_core.learning.tree_crf import potentials
+from patchword_core.model.describer import Describer
+from patchword_core.model.format import Learned, from_stored, to_stored
+from patchword_core.predictions import Lexicon, Prediction, check_generosity, to_annotation
+from patchword_core.progress import Progress
+from patchword_core.records import Annotation, Quality
+
+ImageLike = str | os.PathLike[str] | Image.Image | NDArray[Any]
+
+
+class Model:
+    """Made by `train` and `load_model`. Public: `words`, `quality`, `annotate` and `save`."""
+
+    def __init__(self, learned: Learned) -> None:
+        self.learned = learned
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """The vocabulary, commonest first."""
+        return self.lexicon.words
+
+    @property
+    def quality(self) -> Quality:
+        """Figures on the training photos, each scored by classifiers that had not seen it."""
+        return self.learned.quality
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return self.learned.lexicon
+
+    @property
+    def describer(self) -> Describer:
+        return self.learned.describer
+
+    def annotate(self, image: ImageLike, *, generosity: float = 0.0) -> Annotation:
+        """Annotate a file, a Pillow image or an array.
+
+        `generosity` runs from -1 (fewer, surer words) to 1 (more words).
+        """
+        check_generosity(generosity)
+        loaded = read_image(image, self.describer.max_side)
+        self.describer.prepare(Progress())
+        (prediction,) = self.predict([self.describer.describe(loaded)])
+        return to_annotation(prediction, self.lexicon, generosity)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file. An earlier file there stays whole until the new one is complete."""
+        write_model_file(Path(path).resolve(), *to_stored(self.learned))
+
+    def predict(self, features: Sequence[Arrays]) -> list[Prediction]:
+        learned = self.learned
+        vectors = learned.vector_scaling(np.array([photo["vector"] for photo in features]))
+        hints = learned.hints([photo["views"] for photo in features]) if learned.hints else None
+        node, edge = (part.astype(np.float32) for part in potentials(learned.crf, vectors, hints))
+        scores = marginals(self.lexicon.edges, node, edge).astype(np.float32)
+        named = learned.namer.name(
+            [learned.blob_scaling(photo["blobs"]) for photo in features],
+            support(scores, self.lexicon.thresholds),
+        )
+        return [
+            Prediction(
+                width=int(photo["size"][0]),
+                height=int(photo["size"][1]),
+                scores=scores[row],
+                node_potentials=node[row],
+                edge_potentials=edge[row],
+                segment_map=photo["segment_map"],
+                distributions=named[row][0],
+                segment_words=named[row][1],
+            )
+            for row, photo in enumerate(features)
+        ]
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """Open a model file. A damaged, foreign or newer one raises `PatchwordError`."""
+    header, arrays = read_model_file(Path(path))
+    with reporting_damage(Path(path)):
+        model = Model(from_stored(header, arrays))
+        _rehearse(model)
+    return model
+
+
+def read_image(image: ImageLike, max_side: int) -> LoadedImage:
+    if not isinstance(image, str | os.PathLike):
+        return from_memory(image, max_side)
+    try:
+        return load_image(Path(image), max_side)
+    except UnreadableFile as error:
+        raise UnreadableFile(f"{image}: {error}") from error
+
+
+def _rehearse(model: Model) -> None:
+    """Parts that do not fit together fail here, and not halfway through a folder."""
+    photo: Arrays = {
+        "size": np.ones(2, int),
+        "segment_map": np.zeros((1, 1), np.uint8),
+        "blobs": model.learned.blob_scaling.centre[None],
+        "vector": np.zeros(sum(size for size, _ in model.describer.vector_blocks)),
+    }
+    if model.learned.hints:
+        photo["views"] = model.learned.hints.directions[[0, 0]]
+    with np.errstate(divide="raise", invalid="raise"):
+        to_annotation(model.predict([photo])[0], model.lexicon)

@@ -1,0 +1,65 @@
+"""What the user can choose about training. Light enough for a command's start-up."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from patchword_core.errors import PatchwordError
+from patchword_core.vocabulary.spelling import word_key
+
+FeatureKind = Literal["deep", "classic", "best"]
+Segmenter = Literal["ncut", "skimage"]
+Form = Literal["default", "paper"]
+Vote = Literal["sum", "rank"]
+EdgeMeasure = Literal["cooccurrence", "mutual-information"]
+Graph = Literal["tree", "dense"]
+
+MAX_SEGMENTS = 64
+MAX_CONCEPTS = 2000
+MAX_ROUNDS = 100
+
+
+@dataclass(frozen=True)
+class TrainOptions:
+    """None means "follow the data". `from_suggestions` lets unreviewed guesses be captions."""
+
+    features: FeatureKind = "deep"
+    min_count: int | None = None
+    seed: int = 0
+    segments: int | None = None
+    segmenter: Segmenter = "ncut"
+    boosting: Form = "default"
+    concepts: int | None = None
+    rounds: int | None = None
+    vote: Vote | None = None
+    crf: Form = "default"
+    edge_measure: EdgeMeasure = "cooccurrence"
+    graph: Graph = "tree"
+    from_suggestions: bool = False
+
+    def __post_init__(self) -> None:
+        for name, kind in (("features", FeatureKind), ("segmenter", Segmenter)):
+            if (value := getattr(self, name)) not in get_args(kind):
+                raise PatchwordError(f"Choose {' or '.join(get_args(kind))}, not {value!r}.")
+        if self.segments is not None and not 1 <= self.segments <= MAX_SEGMENTS:
+            raise PatchwordError(f"The segment count must be from 1 to {MAX_SEGMENTS}.")
+        if self.seed < 0 or (self.min_count is not None and self.min_count < 1):
+            raise PatchwordError("The seed must be 0 or more, and the minimum count 1 or more.")
+
+
+@dataclass(frozen=True)
+class WordChoices:
+    """Words to leave out and to rename. Renaming one word to another merges them."""
+
+    left_out: tuple[str, ...] = ()
+    renamed: Mapping[str, str] = field(default_factory=dict)
+
+    def by_key(self) -> dict[str, str | None]:
+        """What each affected word's key becomes; None where it is left out."""
+        outcome: dict[str, str | None] = {word_key(old): new for old, new in self.renamed.items()}
+        return outcome | dict.fromkeys(map(word_key, self.left_out))
+
+
+def default_min_count(photos: int) -> int:
+    """The fewest examples from which a word is learned unless the user says otherwise."""
+    return 2 if photos < 100 else 3 if photos < 20_000 else 5

@@ -1,0 +1,156 @@
+"""Features for a folder's photos: from the cache where they are, from workers where not."""
+
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Protocol
+
+from patchword_core.arrays import Arrays
+from patchword_core.catalog.packing import pack, unpack
+from patchword_core.catalog.photos import Look
+from patchword_core.catalog.schema import Catalog
+from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files.images import LoadedImage, load_image
+from patchword_core.photos.looks import look_at
+from patchword_core.photos.recogniser import Recogniser, Sighting
+from patchword_core.photos.workers import WorkerDied, Workers
+from patchword_core.progress import Progress
+from patchword_core.workflows.cache import cached_arrays, open_cache
+
+# How many results may wait behind a slow photo.
+_LOOKAHEAD = 256
+_SECONDS_BETWEEN_CHECKPOINTS = 0.05
+
+
+class Describes(Protocol):
+    @property
+    def key(self) -> str: ...
+    @property
+    def max_side(self) -> int: ...
+    def prepare(self, progress: Progress, /) -> object: ...
+    def describe(self, image: LoadedImage, /) -> Arrays: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Extracted:
+    """Files with one `digest` hold one picture, which is number `photo` in the catalog."""
+
+    file: str
+    digest: str | None
+    features: Arrays | None
+    problem: str | None
+    photo: int | None = field(default=None, repr=False)
+
+
+def extract(
+    folder: Path,
+    files: Sequence[str],
+    describer: Describes,
+    *,
+    workers: int | None = None,
+    progress: Progress | None = None,
+    stage: str = "Describing photos",
+) -> Generator[Extracted, None, None]:
+    """One result for each file, in order. Whatever is finished stays cached if this is stopped."""
+    progress = progress or Progress()
+    progress.stage(stage, len(files), "photos")
+    extraction = _Extraction(Recogniser(Catalog(), folder), describer, workers, progress)
+    try:
+        for result in extraction.run(files, stage):
+            progress.advance()
+            yield result
+    except WorkerDied as death:
+        suspects = " or ".join(files[number] for number in death.numbers) or "a photo"
+        raise PatchwordError(
+            f"A worker process stopped while on {suspects}, most likely for lack of memory. "
+            "Finished photos are kept. Try again with fewer workers, or without that file."
+        ) from death
+    finally:
+        extraction.stop()
+
+
+def features_key(digest: str, describer: Describes) -> str:
+    return f"{digest}:{describer.key}"
+
+
+_Outcome = tuple[Look, bytes] | UnreadableFile
+
+
+def _describe(path: Path, describer: Describes) -> _Outcome:
+    try:
+        image = load_image(path, describer.max_side)
+        return look_at(image, describer.max_side), pack(describer.describe(image))
+    except UnreadableFile as error:
+        return error
+
+
+class _Extraction:
+    def __init__(
+        self, recogniser: Recogniser, describer: Describes, workers: int | None, progress: Progress
+    ) -> None:
+        self._recogniser = recogniser
+        self._describer = describer
+        self._progress = progress
+        self._cache = open_cache()
+        self._workers: Workers[_Outcome] = Workers(workers)
+        self._in_hand: dict[int, Sighting] = {}
+        self._ready: dict[int, Extracted] = {}
+
+    def run(self, files: Sequence[str], stage: str) -> Iterator[Extracted]:
+        begun, prepared = 0, False
+        for turn in range(len(files)):
+            while turn not in self._ready:
+                self._progress.checkpoint()
+                if begun == len(files) or begun - turn >= _LOOKAHEAD or self._workers.full:
+                    self._keep(self._workers.collect(_SECONDS_BETWEEN_CHECKPOINTS))
+                    continue
+                if sighting := self._look_up(begun, files[begun]):
+                    if not prepared:
+                        # A download shows a stage of its own.
+                        self._describer.prepare(self._progress)
+                        self._progress.stage(stage, len(files), "photos")
+                        self._progress.advance(turn)
+                        prepared = True
+                    self._in_hand[begun] = sighting
+                    path = self._recogniser.folder / sighting.file
+                    self._workers.submit(begun, partial(_describe, path, self._describer))
+                begun += 1
+            yield self._ready.pop(turn)
+
+    def stop(self) -> None:
+        self._workers.stop()
+        # The failure that ended the run is the one to report.
+        with suppress(PatchwordError):
+            self._keep(self._workers.finished())
+
+    def _look_up(self, number: int, file: str) -> Sighting | None:
+        """Settle the file from the cache, or return it to be described."""
+        try:
+            sighting = self._recogniser.sight(file)
+            features = cached_arrays(self._cache, features_key(sighting.digest, self._describer))
+            if features is None:
+                return sighting
+            photo = sighting.photo or self._recogniser.identify(file)
+            self._ready[number] = Extracted(file, sighting.digest, features, None, photo)
+        except UnreadableFile as error:
+            self._ready[number] = Extracted(file, None, None, str(error))
+        return None
+
+    def _keep(self, outcomes: Iterable[tuple[int, _Outcome]]) -> None:
+        for number, outcome in outcomes:
+            sighting = self._in_hand.pop(number)
+            try:
+                with self._recogniser.noting_problem(sighting.file):
+                    self._ready[number] = self._store(sighting, outcome)
+            except UnreadableFile as error:
+                self._ready[number] = Extracted(sighting.file, None, None, str(error))
+
+    def _store(self, sighting: Sighting, outcome: _Outcome) -> Extracted:
+        if isinstance(outcome, UnreadableFile):
+            raise outcome
+        look, packed = outcome
+        sighting = self._recogniser.enrol(sighting, look)
+        self._cache.put("features", features_key(sighting.digest, self._describer), packed)
+        return Extracted(sighting.file, sighting.digest, unpack(packed), None, sighting.photo)

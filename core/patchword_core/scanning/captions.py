@@ -1,0 +1,60 @@
+"""The words that photos carry already. A scan is kept for as long as no file changes."""
+
+import hashlib
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.files.folders import list_folder
+from patchword_core.progress import Progress
+from patchword_core.scanning.file_cache import file_stamp, reader_version
+from patchword_core.scanning.written_words import Written, read_written
+from patchword_core.workflows.cache import cache_rows, cached_rows
+
+
+class Carried(NamedTuple):
+    words: tuple[str, ...] = ()
+    size: tuple[int, int] | None = None
+    problem: str | None = None
+
+
+def read_carried(
+    folder: Path, options: CaptionOptions | None, progress: Progress
+) -> dict[str, Carried]:
+    progress.stage("Looking for captions")
+    key = _state_of(folder, options, progress)
+    rows = cached_rows(key)
+    if rows is None:
+        from patchword_core.scanning.scan import scan_folder
+
+        scan = scan_folder(folder, options, progress, check_pixels=False, only_changed=True)
+        rows = [(p.file, p.by_source, p.width, p.height, p.problem) for p in scan.photos]
+        cache_rows(key, rows)
+    # Suggestions that were written out, as keywords or in an export, are still nobody's word.
+    written = read_written(folder, {file: found for file, found, *_ in rows if found}, progress)
+    carried, unwritten = {}, Written()
+    for file, found, width, height, problem in rows:
+        own = tuple(map(sys.intern, written.get(file, unwritten).without_guesses(found)))
+        carried[file] = Carried(own, (width, height) if width and height else None, problem)
+    return carried
+
+
+def _state_of(folder: Path, options: CaptionOptions | None, progress: Progress) -> str:
+    """A digest of all that a scan's result depends on."""
+    state = hashlib.sha256(ascii((reader_version(), options)).encode())
+    listing = list_folder(folder, progress)
+    named = _named_files(folder, options.file) if options and options.file else []
+    root = os.fspath(folder)
+    for file in listing.photos + listing.others + named:
+        progress.checkpoint()
+        stamp = file_stamp(os.path.join(root, file))  # noqa: PTH118 - a Path costs more
+        state.update(ascii((file, stamp)).encode())
+    return state.hexdigest()
+
+
+def _named_files(folder: Path, typed: str) -> list[str]:
+    """The caption file, or the folder of them, that the user pointed to."""
+    places = (Path(typed).expanduser().absolute(), folder / typed)
+    return [os.fspath(path) for place in places for path in (place, *sorted(place.rglob("*")))]

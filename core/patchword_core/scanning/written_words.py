@@ -1,0 +1,113 @@
+"""Which of a photo's words Patchword itself wrote, as keywords or in an export beside it.
+
+Those are not a caption.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from patchword_core.catalog.export_ledger import Companion, ExportLedger
+from patchword_core.catalog.keyword_journal import KeywordJournal
+from patchword_core.catalog.schema import Catalog
+from patchword_core.digests import file_digest
+from patchword_core.files.captions.options import BySource, SourceKind
+from patchword_core.files.companions import match_companions
+from patchword_core.files.folders import FolderContents, list_folder
+from patchword_core.photos.recogniser import Recogniser
+from patchword_core.progress import Progress
+from patchword_core.vocabulary.spelling import word_key
+
+_KEYWORDS = ("sidecars", "embedded")
+_EXPORTS: dict[SourceKind, str] = {"text": ".txt", "shapes": ".json"}
+
+
+@dataclass(frozen=True)
+class Written:
+    """Keys of all the words written, and of the keywords that were only suggestions at the time.
+
+    `exports` holds the accepted words of each source that is an unedited export.
+    """
+
+    words: set[str] = field(default_factory=set)
+    guesses: set[str] = field(default_factory=set)
+    exports: dict[SourceKind, list[str]] = field(default_factory=dict)
+
+    def add(self, words: Iterable[str], guesses: Iterable[str] = ()) -> None:
+        self.words.update(map(word_key, words))
+        self.guesses.update(map(word_key, guesses))
+
+    def without_guesses(self, by_source: BySource) -> tuple[str, ...]:
+        """Source by source, since a guess may well be in a real caption too."""
+        own: list[str] = []
+        for kind, words in by_source.items():
+            if kind in _KEYWORDS and self.guesses:
+                own += (word for word in words if word_key(word) not in self.guesses)
+            else:
+                own += self.exports.get(kind, words)
+        return tuple(dict.fromkeys(own))
+
+
+def read_written(
+    folder: Path, captions: Mapping[str, BySource], progress: Progress
+) -> defaultdict[str, Written]:
+    search = _Search(folder, captions, progress)
+    search.add_keywords()
+    search.add_exports()
+    return search.found
+
+
+class _Search:
+    def __init__(self, folder: Path, captions: Mapping[str, BySource], progress: Progress) -> None:
+        self._folder, self._captions, self._progress = folder.resolve(), captions, progress
+        self.found: defaultdict[str, Written] = defaultdict(Written)
+
+    def add_keywords(self) -> None:
+        """By path, or by picture where the file that was written to is no longer at its path."""
+        root = f"{self._folder.as_posix().rstrip('/')}/"
+        moved: defaultdict[str, Written] = defaultdict(Written)
+        with closing(KeywordJournal()) as journal:
+            for path, picture, words, guesses in journal.written():
+                if path.startswith(root) and path.removeprefix(root) in self._captions:
+                    self.found[path.removeprefix(root)].add(words, guesses)
+                elif picture and not os.path.lexists(path):
+                    moved[picture].add(words, guesses)
+        if not moved:
+            return
+        for file, picture in self._pictures.items():
+            # A copy that was made before the write has the picture, but none of the keywords.
+            if picture in moved and any(kind in self._captions[file] for kind in _KEYWORDS):
+                self.found[file].add(moved[picture].words, moved[picture].guesses)
+
+    def add_exports(self) -> None:
+        """An exported file that someone has changed since is theirs, and all its words count."""
+        with closing(ExportLedger()) as ledger:
+            for kind, suffix in _EXPORTS.items() if ledger.has_companions() else ():
+                files = [file for file, by_source in self._captions.items() if kind in by_source]
+                beside = match_companions(self._listing, suffix).of if files else {}
+                for file in files:
+                    if export := self._export(ledger, file, beside.get(file, [])):
+                        accepted = [word for word in export.words if word not in export.guesses]
+                        self.found[file].exports[kind] = accepted
+                        self.found[file].add(accepted)
+
+    def _export(self, ledger: ExportLedger, file: str, beside: list[str]) -> Companion | None:
+        self._progress.checkpoint()
+        with suppress(OSError):
+            paths, picture = [self._folder / name for name in beside], self._pictures.get(file, "")
+            exports = [ledger.companion(picture, path, file_digest(path)) for path in paths]
+            if exports and all(exports):
+                return exports[0]
+        return None
+
+    @cached_property
+    def _pictures(self) -> dict[str, str]:
+        return Recogniser(Catalog(), self._folder).pictures(list(self._captions), self._progress)
+
+    @cached_property
+    def _listing(self) -> FolderContents:
+        return list_folder(self._folder, self._progress)

@@ -1,0 +1,1 @@
+"""From captions and decisions to a fitted model, and scoring one."""

@@ -1,0 +1,133 @@
+"""From described examples to a model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PIL import Image
+
+from patchword_core.arrays import Arrays, Floats
+from patchword_core.learning.hints import Hints
+from patchword_core.learning.mlboost import MLBoost
+from patchword_core.learning.naming import fit_namer, support
+from patchword_core.learning.quality import measure
+from patchword_core.learning.scaling import Scaling
+from patchword_core.learning.tree_crf import TreeCRF, fit_held_out
+from patchword_core.model.describer import Describer
+from patchword_core.model.format import Learned, Seen, fingerprint, identity, lexicon_of
+from patchword_core.model.model import Model
+from patchword_core.model.options import TrainOptions, WordChoices
+from patchword_core.progress import Progress
+from patchword_core.training.examples import Example
+from patchword_core.training.targets import Wording, truth_matrix
+
+# A model keeps this many photos' held-out scores, for comparing it with its successor.
+_REMEMBERED_SCORES = 2000
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Described:
+    """What learning needs of one photo. `named` holds the blobs of segments that the user named."""
+
+    example: Example
+    fingerprint: int
+    vector: Floats
+    blobs: Floats
+    named: tuple[tuple[Floats, str], ...] = ()
+    views: Floats | None = None
+
+    @classmethod
+    def of(cls, example: Example, digest: str, features: Arrays) -> "Described":
+        named = tuple(_named_blobs(example, features))
+        vector, blobs, views = features["vector"], features["blobs"], features.get("views")
+        return cls(example, fingerprint(digest), vector, blobs, named, views)
+
+
+def fit_model(
+    photos: Sequence[Described],
+    words: tuple[str, ...],
+    describer: Describer,
+    options: TrainOptions,
+    choices: WordChoices,
+    progress: Progress,
+) -> Model:
+    # In this order, neither file names nor the order of folders affects the result.
+    photos = sorted(photos, key=lambda photo: photo.fingerprint)
+    wording = Wording(choices, words)
+    truth = truth_matrix([photo.example for photo in photos], wording, words)
+    classic = describer.features == "classic"
+
+    vectors = np.array([photo.vector for photo in photos])
+    vector_scaling = Scaling.fit(vectors, classic, describer.vector_blocks)
+    crf = TreeCRF(
+        form=options.crf,
+        edge_measure=options.edge_measure,
+        graph=options.graph,
+        random_state=options.seed,
+    )
+    views = [photo.views for photo in photos if photo.views is not None]
+    hints = Hints.fit(_word_directions(words, progress), views) if views else None
+    hinted = hints(views) if hints else None
+    scores = fit_held_out(crf, vector_scaling(vectors), truth, hinted, progress)
+
+    sample = np.vstack([photo.blobs for photo in photos[:2000]])
+    blob_scaling = Scaling.fit(sample, classic)
+    booster = MLBoost(
+        form=options.boosting,
+        n_concepts=options.concepts,
+        n_rounds=options.rounds,
+        vote=options.vote,
+        random_state=options.seed,
+    )
+    named = [
+        (blob_scaling(blob), words.index(chosen))
+        for photo in photos
+        for blob, word in photo.named
+        if (chosen := wording.one(word)) in words
+    ]
+    bags = [blob_scaling(photo.blobs).astype(photo.blobs.dtype) for photo in photos]
+    namer = fit_namer(booster, bags, truth, support(scores, crf.thresholds_), named, progress)
+
+    progress.stage("Measuring quality")
+    counts = (truth == 1).sum(axis=0)
+    lexicon = lexicon_of("", words, counts, crf)
+    guessed = any(photo.example.model_labelled for photo in photos)
+    learned = Learned(
+        describer=describer,
+        options=options,
+        choices=choices,
+        lexicon=lexicon,
+        quality=measure(lexicon, truth, scores, counts.sum() / len(photos), guessed),
+        vector_scaling=vector_scaling,
+        blob_scaling=blob_scaling,
+        crf=crf,
+        namer=namer,
+        hints=hints,
+        seen=Seen(
+            np.array([photo.fingerprint for photo in photos], np.int64),
+            scores[:_REMEMBERED_SCORES].astype(np.float16),
+        ),
+    )
+    return Model(replace(learned, lexicon=replace(lexicon, id=identity(learned))))
+
+
+def _word_directions(words: Sequence[str], progress: Progress) -> Floats:
+    """SigLIP's text tower runs here only: the model keeps its vectors."""
+    from patchword_core.pretrained.siglip import Siglip
+    from patchword_core.workflows.suggest.vectors import WordVectors
+
+    # The tower reads only short texts with a letter or digit in them.
+    readable = [word[-60:] if any(map(str.isalnum, word[-60:])) else "something" for word in words]
+    return WordVectors(Siglip.load(progress).weights).rule_for(readable, progress).directions
+
+
+def _named_blobs(example: Example, features: Arrays) -> Iterator[tuple[Floats, str]]:
+    """A decision's mask may come from another segmentation, so it is matched by overlap."""
+    segment_map = features["segment_map"]
+    for decision in example.segments:
+        mask = Image.fromarray(decision.mask).resize(segment_map.shape[::-1])
+        covered = np.bincount(segment_map.ravel(), np.asarray(mask).ravel())
+        inside = covered > np.bincount(segment_map.ravel()) / 2
+        inside[covered.argmax()] = covered.any()
+        for blob in features["blobs"][inside]:
+            yield blob, decision.word

@@ -1,0 +1,1 @@
+"""The user's words: their spelling, their hierarchy and their renames."""

@@ -1,0 +1,21 @@
+"""Writing a folder's words as XMP keywords, and taking a write back."""
+
+from patchword_core.workflows.keywords.records import (
+    KeywordChange,
+    KeywordReport,
+)
+from patchword_core.workflows.keywords.undoing import plan_undo, undo_keywords
+from patchword_core.workflows.keywords.writing import can_embed, plan_keywords, write_keywords
+from patchword_core.workflows.output_options import KeywordOptions, SidecarStyle
+
+__all__ = [
+    "KeywordChange",
+    "KeywordOptions",
+    "KeywordReport",
+    "SidecarStyle",
+    "can_embed",
+    "plan_keywords",
+    "plan_undo",
+    "undo_keywords",
+    "write_keywords",
+]

@@ -1,0 +1,98 @@
+"""Which words go into which files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from patchword_core.files.companions import match_sidecars
+from patchword_core.files.exiftool import holds_keywords
+from patchword_core.files.folders import FolderContents, list_folder
+from patchword_core.files.images.formats import without_suffix
+from patchword_core.files.xmp.keyword_lists import missing_words
+from patchword_core.library import Library, PhotoView
+from patchword_core.progress import Progress
+from patchword_core.records import Problem
+from patchword_core.workflows.output_options import KeywordOptions
+
+
+@dataclass
+class Target:
+    """A sidecar, or a photo itself. It has two `photos` when a RAW+JPEG pair shares it."""
+
+    name: str
+    photos: list[str] = field(default_factory=list)
+    accepted: list[str] = field(default_factory=list)
+    suggested: list[str] = field(default_factory=list)
+    rejected: list[str] = field(default_factory=list)
+
+    @property
+    def embedded(self) -> bool:
+        return self.name == self.photos[0]
+
+    @property
+    def words(self) -> list[str]:
+        return self.accepted + missing_words(self.suggested, self.rejected)
+
+
+def find_targets(
+    library: Library, options: KeywordOptions, files: Sequence[str] | None, progress: Progress
+) -> tuple[list[Target], list[Problem]]:
+    places = _Places(list_folder(library.folder), options)
+    targets: dict[str, Target] = {}
+    problems = []
+    progress.stage("Collecting words", len(library.files if files is None else files), "photos")
+    for view in library.views(files, progress):
+        accepted, suggested = _words_to_write(view, options)
+        if view.problem is not None:
+            problems.append(Problem(view.file, view.problem))
+        elif accepted or suggested or view.rejected:
+            names = places.of(view.file)
+            if not names and (accepted or suggested):
+                problems.append(Problem(view.file, places.clash(view.file)))
+            for name in names:
+                target = targets.setdefault(name, Target(name))
+                target.photos.append(view.file)
+                target.accepted += accepted
+                target.suggested += suggested
+                target.rejected += view.rejected
+    return [target for target in targets.values() if target.words], problems
+
+
+def _words_to_write(view: PhotoView, options: KeywordOptions) -> tuple[list[str], list[str]]:
+    """A caption's words are not chosen as keywords; but they stand in for the same suggestions."""
+    if not options.suggested:
+        return [each.word for each in view.words if each.decided], []
+    words = [
+        each for each in view.words if each.decided or not each.carried or each.word in view.scores
+    ]
+    return (
+        [each.word for each in words if each.state == "accepted"],
+        [each.word for each in words if each.state == "suggested"],
+    )
+
+
+class _Places:
+    def __init__(self, listing: FolderContents, options: KeywordOptions) -> None:
+        self._options = options
+        self._existing = match_sidecars(listing).of
+        # A new sidecar must be one that a later scan gives to this photo and no other.
+        # Most drives take names that differ in letter case for one file.
+        folded = [photo.lower() for photo in listing.photos]
+        new = sorted({self._new_name(photo) for photo in folded})
+        self._clashes = match_sidecars(FolderContents(folded, new)).clashes
+
+    def of(self, photo: str) -> list[str]:
+        if self._options.embed and holds_keywords(photo):
+            return [photo]
+        new = self._new_name(photo)
+        return list(self._existing.get(photo) or ([] if new.lower() in self._clashes else [new]))
+
+    def clash(self, photo: str) -> str:
+        name = self._new_name(photo)
+        return f"Its sidecar {name} would belong to another photo of the same name too. " + (
+            "Rename one of them, or use the darktable style."
+            if self._options.style == "lightroom"
+            else "Rename one of them."
+        )
+
+    def _new_name(self, photo: str) -> str:
+        return f"{without_suffix(photo) if self._options.style == 'lightroom' else photo}.xmp"

@@ -1,0 +1,177 @@
+import multiprocessing
+import os
+import shutil
+import subprocess
+import threading
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+
+from patchword.gui.dialogs.suggest import SuggestDialog
+from patchword.gui.dialogs.train_from_suggestions import TrainFromSuggestionsDialog
+from patchword.gui.jobs.job import running_jobs
+from patchword_core.catalog.settings import choose_workers
+from patchword_core.library import Library
+from patchword_core.model.describer import Describer
+from support.cli import PATCHWORD
+from support.dialogs import visible_text
+from support.pretrained import use_tiny_models
+from support.window import PATIENCE_MS
+
+
+class Gate:
+    def __init__(self):
+        self.reached, self.opened = threading.Event(), threading.Event()
+
+    def wait(self):
+        self.reached.set()
+        self.opened.wait(PATIENCE_MS / 1000)
+
+
+@pytest.fixture
+def gates(user, monkeypatch):
+    """A run waits at its first photo, and again once its first results are stored."""
+    at_photo = {1: Gate(), 20: Gate()}
+    threads, describe = [], Describer.describe
+
+    def gated(self, image):
+        threads.append(threading.current_thread())
+        # The open photo is described on another thread, which must pass.
+        if threads[-1] is threads[0] and (gate := at_photo.get(threads.count(threads[0]))):
+            gate.wait()
+        return describe(self, image)
+
+    monkeypatch.setattr(Describer, "describe", gated)
+    yield at_photo.values()
+    for gate in at_photo.values():
+        gate.opened.set()
+
+
+@pytest.fixture
+def annotating(user, trained):
+    """A run under way on photos whose features are not in the cache."""
+
+    def start(workers=1):
+        choose_workers(workers)
+        user.drop(trained.training_folder)
+        user.drop(trained.model_path)
+        user.press("Ctrl+R")
+        return user
+
+    return start
+
+
+def annotated(user):
+    return user.session.folder.overview.summary.annotated
+
+
+def test_a_run_pauses_serves_the_open_photo_shows_results_and_stops(annotating, gates):
+    start, midway = gates
+    user = annotating()
+    status = user.window.status
+    user.wait(start.reached.is_set)
+    user.click(status.pause)
+    start.opened.set()
+    assert (status.pause.text(), annotated(user) < 32) == ("Resume", True)
+    user.press("End", "Return")
+    assert user.session.batch.job.paused
+    assert user.canvas.overlay is not None, "the last photo did not wait for its turn"
+
+    before = annotated(user)
+    user.click(status.pause)
+    user.wait(midway.reached.is_set)
+    user.wait(lambda: annotated(user) > before)
+    assert user.session.batch.job is not None, "results appear before the end"
+    user.click(status.stop)
+    midway.opened.set()
+    user.finish_batch()
+    assert before < annotated(user) < 48
+    assert status.message.text().startswith("Stopped")
+    assert user.window.commands["annotate"].isEnabled()
+
+
+def test_closing_during_a_run_stops_its_workers_and_loses_no_decision(annotating, trained):
+    others = set(multiprocessing.active_children())
+    user = annotating(workers=2)
+    user.wait(lambda: set(multiprocessing.active_children()) - others)
+    user.press("Ctrl+A", "T")
+    user.type("last minute")
+    QTest.keyClick(user.inspector.field, Qt.Key.Key_Return)
+    assert user.session.batch.job is not None
+    assert user.window.close()
+    assert (running_jobs(), set(multiprocessing.active_children()) - others) == ([], set())
+    assert len(Library(trained.training_folder).search("last minute").files) == 48
+
+
+def test_a_dead_worker_is_reported_and_the_window_lives_on(annotating):
+    others = set(multiprocessing.active_children())
+    user = annotating(workers=2)
+    user.wait(lambda: len(set(multiprocessing.active_children()) - others) == 2)
+    worker, _ = set(multiprocessing.active_children()) - others
+    worker.terminate()
+    user.finish_batch()
+    assert "worker process stopped" in user.dismiss()
+    assert user.window.commands["annotate"].isEnabled()
+
+
+def test_suggesting_says_that_it_replaces_a_trained_models_words(reviewer):
+    reviewer.window.commands["suggest"].trigger()
+    assert "take the place of" in visible_text(reviewer.dialog(SuggestDialog))
+
+
+def test_suggested_words_are_reviewed_searched_by_phrase_and_trained_from(
+    user, scenes, tmp_path, monkeypatch
+):
+    use_tiny_models(tmp_path / "weights", monkeypatch)
+    user.drop(scenes)
+    user.click_button("Suggest words…")
+    dialog = user.dialog(SuggestDialog)
+    assert "take the place of" not in visible_text(dialog)
+    user.click(dialog.source.buttons["own"], QPoint(8, 8))
+    QTest.keyClicks(dialog.own, "sky, boat, tree")
+    user.click(dialog.main)
+    user.activate()
+    user.finish_batch()
+    assert (annotated(user), set(user.session.photo.view.scores)) == (16, {"sky", "boat", "tree"})
+
+    user.search("a calm evening")
+    assert user.session.listing.shown.filter.query == "a calm evening"
+    assert user.session.listing.shown.unknown == ()
+    user.press("Esc")
+    user.click_button("Train from these…")
+    assert user.dialog(TrainFromSuggestionsDialog).isVisible()
+
+
+@pytest.mark.skipif(
+    not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
+)
+def test_the_command_opens_a_real_window_that_takes_real_keys(reviewer, scenes, qtbot):
+    file = reviewer.session.listing.current
+    reviewer.window.close()
+    xvfb = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"]
+    with subprocess.Popen(xvfb, stdout=subprocess.PIPE, text=True) as server:
+        display = {"DISPLAY": f":{server.stdout.readline().strip()}", "QT_QPA_PLATFORM": "xcb"}
+        environment = os.environ | display
+        start = [*PATCHWORD, scenes]
+        window = subprocess.Popen(start, env=environment, stderr=subprocess.PIPE, text=True)
+
+        def xdotool(*arguments):
+            subprocess.run(["xdotool", *arguments], env=environment, check=True, timeout=60)
+
+        def keys_reject_a_word():
+            # Keys are lost until the window is ready, so each try starts again from the grid.
+            xdotool("key", "--delay", "150", "Escape", "Home", "Return", "Delete")
+            return bool(Library(scenes).photo(file).rejected)
+
+        try:
+            xdotool(
+                "search", "--sync", "--onlyvisible", "--name", "^scenes", "windowfocus", "--sync"
+            )
+            qtbot.waitUntil(keys_reject_a_word, timeout=PATIENCE_MS)
+            xdotool("keydown", "ctrl", "keydown", "q")
+            assert "Traceback" not in window.communicate(timeout=30)[1]
+            assert window.returncode == 0
+        finally:
+            window.kill()
+            server.terminate()

@@ -1,0 +1,203 @@
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QLabel
+
+from patchword.gui.commands.definitions import COMMANDS
+from patchword.gui.dialogs.export import ExportDialog
+from patchword.gui.dialogs.help import KeysDialog
+from patchword.gui.dialogs.keywords import KeywordsDialog
+from patchword.gui.dialogs.quality import QualityDialog
+from patchword.gui.dialogs.suggest import SuggestDialog
+from patchword.gui.dialogs.train_again import TrainAgainDialog
+from patchword.gui.wizard.wizard import TrainWizard
+from patchword_core.library import Library
+from patchword_core.workflows import demo
+
+CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
+
+
+def offered(user):
+    return user.workspace.library.banner.advice.commands
+
+
+def test_the_welcome_screen_opens_a_folder_and_lists_it_as_recent(user, scenes):
+    welcome = user.window.welcome
+    user.click(welcome.cards["open"])
+    chooser = user.dialog(QFileDialog)
+    chooser.setDirectory(str(scenes))
+    chooser.accept()
+    user.activate()
+    user.settle()
+    assert len(user.session.listing.files) == 16
+    user.press("Ctrl+W")
+    assert (welcome.isVisible(), welcome.recent.rows) == (True, [scenes])
+    user.restart()
+    assert user.session.path is None
+    user.click_row(user.window.welcome.recent, 0)
+    assert user.session.path == scenes
+
+
+def test_the_welcome_screen_starts_the_wizard(user):
+    user.click(user.window.welcome.cards["train"])
+    assert user.dialog(TrainWizard).isVisible()
+
+
+def test_the_welcome_screen_runs_the_demo_and_opens_its_scenes(user, monkeypatch):
+    monkeypatch.setattr(demo, "TRAINING_SEEDS", range(8))
+    monkeypatch.setattr(demo, "UNSEEN_SEEDS", range(1000, 1003))
+    user.click(user.window.welcome.cards["demo"])
+    user.finish_batch()
+    assert user.session.path.name == "Synthetic scenes"
+    user.wait(lambda: user.session.model.model)
+    assert user.session.model.path.name == "demo.patchword"
+    assert user.session.folder.overview.summary.annotated == 3
+    assert "suggested" in user.standings.values()
+    assert "accepted" not in user.standings.values(), "the true words must stay out of the folder"
+
+
+def test_the_layout_is_remembered(user, scenes):
+    user.drop(scenes)
+    user.workspace.setSizes([300, 600, 372])
+    usual = user.grid.gridSize()
+    user.press("Ctrl++", "Ctrl++")
+    sizes, cell = user.workspace.sizes(), user.grid.gridSize()
+    assert cell != usual
+    user.restart()
+    assert (user.workspace.sizes(), user.grid.gridSize()) == (sizes, cell)
+
+
+def test_each_zoom_step_changes_the_thumbnails_in_a_narrow_grid(user, scenes):
+    user.drop(scenes)
+    user.workspace.setSizes([300, 600, 372])
+    usual = user.grid.gridSize().width()
+    user.press("Ctrl++")
+    assert user.grid.gridSize().width() > usual
+
+
+def test_every_empty_state_says_what_to_do_next(user, scenes, trained, tmp_path):
+    empty = user.workspace.library.empty
+    (tmp_path / "nothing").mkdir()
+    user.drop(tmp_path / "nothing")
+    assert empty.advice.commands == ("open",)
+    user.drop(trained.training_folder)
+    assert offered(user) == ("train", "suggest")
+    user.drop(scenes)
+    assert offered(user) == ("suggest", "choose_model")
+    user.click_button("Suggest words…")
+    user.dialog(SuggestDialog).close()
+    user.activate()
+    user.drop(trained.model_path)
+    user.press("L")
+    assert user.workspace.tree.canvas is not None, "the model's tree needs no annotating"
+    user.press("G")
+    user.click_button("Annotate")
+    user.finish_batch()
+    assert not user.workspace.library.banner.isVisible()
+    user.search("unicorn")
+    assert "“unicorn”" in empty.text.text()
+    user.click_button("Show all photos")
+    assert (len(user.session.listing.files), user.window.tools.search.text()) == (16, "")
+
+
+def test_search_needs_every_word_leaves_out_minus_words_and_ranks(reviewer):
+    library, listing = reviewer.session.folder.library, reviewer.session.listing
+    scores = {f: {w.word: w.score for w in library.photo(f).words} for f in library.files}
+    reviewer.search("grass -water")
+    expected = [f for f, words in scores.items() if "grass" in words and "water" not in words]
+    assert 0 < len(expected) < 16
+    assert sorted(listing.files) == expected
+    ranked = [scores[file]["grass"] for file in listing.files]
+    assert ranked == pytest.approx(sorted(ranked, reverse=True), abs=1e-3)
+    found = listing.files
+
+    reviewer.press("Esc")
+    words = reviewer.workspace.sidebar.words
+    reviewer.click_word(words, "grass")
+    assert len(listing.files) == next(row.photos for row in words.rows if row.word == "grass")
+    reviewer.click_word(words, "water", SHIFT)
+    assert (reviewer.window.tools.search.text(), listing.files) == ("grass -water", found)
+
+
+def test_a_reviewed_photo_leaves_the_unreviewed_list_only_after_the_viewer(reviewer):
+    listing = reviewer.session.listing
+    reviewer.click_row(reviewer.workspace.sidebar.shows, 1)
+    first = listing.current
+    reviewer.press("Return")
+    for _ in reviewer.session.model.model.words:
+        if "suggested" in reviewer.standings.values():
+            reviewer.press("Return")
+    assert "suggested" not in reviewer.standings.values()
+    assert listing.current == first
+    reviewer.press("Esc")
+    assert (len(listing.files), first in listing.files) == (15, False)
+    reviewer.click_row(reviewer.workspace.sidebar.shows, 2)
+    assert listing.files == Library(reviewer.session.path).search("", "least-sure").files
+
+
+def test_the_label_tree_filters_the_library(reviewer):
+    reviewer.press("L")
+    tree = reviewer.workspace.tree
+    reviewer.click(tree.search)
+    reviewer.type("water")
+    reviewer.press("Return")
+    assert (reviewer.workspace.page, reviewer.session.listing.filter.query) == ("grid", "water")
+    tree.pair_clicked.emit("sky", "water")
+    reviewer.settle()
+    library = reviewer.session.folder.library
+    assert reviewer.session.listing.files == library.search("sky water").files
+
+
+def test_only_thumbnails_near_the_view_are_loaded(user, tmp_path):
+    for number in range(400):
+        Image.new("RGB", (16, 12), (number % 256, number // 256, 0)).save(
+            tmp_path / f"{number:03}.png"
+        )
+    user.drop(tmp_path)
+
+    def loaded():
+        files = user.session.listing.files
+        return [
+            row for row, f in enumerate(files) if not user.workspace.thumbnails.image(f).isNull()
+        ]
+
+    assert 12 <= len(loaded()) < 60
+    user.press("End")
+    assert 399 in loaded()
+    assert 200 not in loaded()
+
+
+def test_f5_finds_new_photos_and_keeps_the_place(reviewer, scenes):
+    reviewer.press("Right", "Right")
+    current = reviewer.session.listing.current
+    shutil.copy(scenes / current, scenes / "a copy.jpg")
+    reviewer.press("F5")
+    assert (len(reviewer.session.listing.files), reviewer.session.listing.current) == (17, current)
+
+
+@pytest.mark.parametrize(
+    ("command", "kind"),
+    [
+        ("export", ExportDialog),
+        ("keywords", KeywordsDialog),
+        ("quality", QualityDialog),
+        ("train_again", TrainAgainDialog),
+    ],
+)
+def test_the_commands_open_their_dialogs(reviewer, command, kind):
+    reviewer.window.commands[command].trigger()
+    assert reviewer.dialog(kind).isVisible()
+
+
+def test_the_guide_and_the_help_give_the_keys(user):
+    guide = (Path(__file__).parents[3] / "docs" / "guide.md").read_text(encoding="utf-8")
+    documented = set(re.findall(r"<kbd>(.+?)</kbd>", guide))
+    names = {"Return": "Enter", "Del": "Delete", "Left": "←", "Right": "→", "Up": "↑", "Down": "↓"}
+    first_keys = {command.keys[0] for command in COMMANDS.values() if command.keys}
+    assert {names.get(key, key) for key in first_keys} - documented <= {"2", "3", "4"}
+    user.press("F1")
+    assert "Next region" in [label.text() for label in user.dialog(KeysDialog).findChildren(QLabel)]
