@@ -1,5 +1,6 @@
 """A model's output in the compact form that the catalog stores."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,6 +22,7 @@ class Lexicon:
 
     `counts` is each word's number of training photos. Each row of `edges` joins two words in the
     label tree, with its weight in `strengths`. A "suggested" lexicon has no edges or segments.
+    `renamed` holds the renames that the model was trained with, where they are known.
     """
 
     id: str
@@ -30,6 +32,7 @@ class Lexicon:
     thresholds: Floats
     edges: Ints
     strengths: Floats
+    renamed: Mapping[str, str] | None = None
 
     def thresholds_at(self, generosity: float) -> Floats:
         """Thresholds from -1 (fewer, surer words) to 1 (more words); 0 is the model's own."""
@@ -46,7 +49,7 @@ class Prediction:
 
     `node_potentials` (L) and `edge_potentials` (E) are the CRF's log-odds, kept so that fixing a
     word can update the others. `segment_map` is at a reduced size, and empty when S is 0.
-    `segment_words` (S) indexes the vocabulary, or is UNLABELLED.
+    `segment_words` (S) indexes the lexicon's words, or is UNLABELLED.
     """
 
     width: int

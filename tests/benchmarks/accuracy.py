@@ -11,6 +11,7 @@ import numpy as np
 from data_sets import DATA
 from PIL import Image
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.files.exports.upsampling import upsample_labels
 from patchword_core.files.folders import find_photos
 from patchword_core.model.options import TrainOptions
@@ -22,7 +23,9 @@ from patchword_core.workflows.train import train_model
 
 def predictions(model, folder, most=None):
     files = find_photos(folder)
-    for item in extract(folder, files[:: len(files) // (most or len(files))], model.describer):
+    for item in extract(
+        Stores(), folder, files[:: len(files) // (most or len(files))], model.describer
+    ):
         yield item.file, model.predict([item.features])[0]
 
 
@@ -59,9 +62,9 @@ def main():
     root = DATA / arguments.data
     min_count = 1 if arguments.data == "corel5k" else None
     options = TrainOptions(features=arguments.features, min_count=min_count)
-    model = train_model([root / "train"], options).model
+    model = train_model(Stores(), [root / "train"], options).model
     masks = root / "test-masks" if arguments.data == "msrc" else None
-    evaluation = evaluate_model(root / "test", model, masks=masks)
+    evaluation = evaluate_model(Stores(), root / "test", model, masks=masks)
 
     print(f"{len(model.words)} words; commonest: {', '.join(model.words[:10])}")
     for name, scores in (

@@ -19,8 +19,10 @@ from data_sets import DATA
 from PIL import Image
 from transformers_peer import add_peer_option, ask_peer
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.model.model import load_model
 from patchword_core.model.options import TrainOptions
+from patchword_core.places import Places
 from patchword_core.progress import Progress
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.train import train_model
@@ -51,12 +53,13 @@ def main():
         if options.model:
             model = load_model(options.model)
         else:
-            model = train_model([MSRC / "train"], TrainOptions()).model
-        model.describer.prepare(Progress())
+            model = train_model(Stores(), [MSRC / "train"], TrainOptions()).model
+        model.describer.prepare(Places.of_user(), Progress())
 
         start = time.perf_counter()
         done = sum(
-            not photo.problem for photo in annotate_folder(folder, model, workers=options.cores)
+            not photo.problem
+            for photo in annotate_folder(Stores(), folder, model, workers=options.cores)
         )
         ours = done / (time.perf_counter() - start)
         words = len(model.lexicon.words)

@@ -6,14 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.model.describer import Describer
-from patchword_core.model.options import TrainOptions, WordChoices
+from patchword_core.model.options import TrainOptions
 from patchword_core.photos.extraction import extract
+from patchword_core.places import Places
 from patchword_core.progress import Progress
 from patchword_core.scanning.scan import scan_folder
-from patchword_core.training.examples import examples_of
+from patchword_core.training.examples import read_examples
 from patchword_core.training.fitting import Described
-from patchword_core.training.targets import Wording, choose_vocabulary, truth_matrix
+from patchword_core.training.targets import Wording, choose_words, truth_matrix
+from patchword_core.vocabulary.renames import WordChoices
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 PLOTS = Path(__file__).parents[2] / "docs" / "images"
@@ -23,18 +26,25 @@ os.environ.setdefault("PATCHWORD_HOME", str(Path(tempfile.gettempdir()) / "patch
 
 
 def captions_in(folder):
-    return {photo.file: photo.words for photo in scan_folder(folder, check_pixels=False).photos}
+    return {
+        photo.file: photo.words
+        for photo in scan_folder(Stores(), folder, check_pixels=False).photos
+    }
 
 
 def describer_for(features):
-    return Describer.for_training(TrainOptions(features=features), Progress())
+    return Describer.for_training(Places.of_user(), TrainOptions(features=features), Progress())
 
 
 def described(part, features):
     """The captioned photos of a folder such as "corel5k/train"."""
     folder = DATA / part
-    examples = examples_of(folder, scan_folder(folder, check_pixels=False), {}, {}, Progress())
-    results = extract(folder, [example.file for example in examples], describer_for(features))
+    examples = read_examples(
+        Stores(), folder, scan_folder(Stores(), folder, check_pixels=False), {}, Progress()
+    )
+    results = extract(
+        Stores(), folder, [example.file for example in examples], describer_for(features)
+    )
     return [
         Described.of(example, result.digest, result.features)
         for example, result in zip(examples, results, strict=True)
@@ -43,7 +53,7 @@ def described(part, features):
 
 def vocabulary(photos):
     """Every word, commonest first."""
-    return choose_vocabulary([photo.example for photo in photos], Wording(WordChoices()), 1)[0]
+    return choose_words([photo.example for photo in photos], Wording(WordChoices()), 1)[0]
 
 
 def truth_of(photos, words):

@@ -21,6 +21,7 @@ from library_scale import MadeUpModel, draw
 from measuring import in_own_process, peak_megabytes
 from PIL import Image
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.demo import draw_scene
 from patchword_core.files.exports.upsampling import upsample_labels
 from patchword_core.workflows.annotate import annotate_folder
@@ -37,16 +38,16 @@ def seconds_and_megabytes(job, folder):
 
 def prepare(photos, folder):
     list(draw(folder, range(photos)))
-    list(annotate_folder(folder, MadeUpModel(), workers=1))
+    list(annotate_folder(Stores(), folder, MadeUpModel(), workers=1))
 
 
 def export(format, folder):
-    run_export(plan_export(folder, format, folder.with_name(format)))
+    run_export(plan_export(Stores(), folder, format, folder.with_name(format)))
 
 
 JOBS = {
     **{f"export {format}": partial(export, format) for format in FORMATS},
-    "write-keywords": partial(write_keywords, options=KeywordOptions(suggested=True)),
+    "write-keywords": partial(write_keywords, Stores(), options=KeywordOptions(suggested=True)),
     "write-keywords --undo": undo_keywords,
 }
 

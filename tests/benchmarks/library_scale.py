@@ -20,18 +20,20 @@ import numpy as np
 from measuring import in_own_process, peak_megabytes
 from PIL import Image
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library, open_library
-from patchword_core.places import cache_folder, data_folder
+from patchword_core.places import Places
 from patchword_core.predictions import Lexicon, Prediction
 from patchword_core.scanning.scan import scan_folder
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.export import plan_export, run_export
+from support.made_up import MadeUpDescriber
 
 WORDS, SEGMENTS = 1000, 4
 QUERIES = ("word0", "word0 word1 -word2", "word500", "-word0")
 
 
-class MadeUpModel:
+class MadeUpModel(MadeUpDescriber):
     """Chooses about five words a photo, the first words most often. It is its own describer."""
 
     key, max_side = "made-up", 32
@@ -48,9 +50,6 @@ class MadeUpModel:
     @property
     def describer(self):
         return self
-
-    def prepare(self, progress):
-        pass
 
     def describe(self, image):
         return {"seed": np.array(zlib.crc32(image.pixels.tobytes()))}
@@ -84,12 +83,14 @@ def timed(work):
 
 
 def scan(folder):
-    return {"scan, s": timed(lambda: scan_folder(folder))[0]}
+    return {"scan, s": timed(lambda: scan_folder(Stores(), folder))[0]}
 
 
 def annotating(folder):
     return timed(
-        lambda: sum(done.fresh for done in annotate_folder(folder, MadeUpModel(), workers=1))
+        lambda: sum(
+            done.fresh for done in annotate_folder(Stores(), folder, MadeUpModel(), workers=1)
+        )
     )
 
 
@@ -101,14 +102,14 @@ def annotate(folder):
         "annotate, s": first,
         "second pass, s": second,
         "second pass, % of first": 100 * second / first,
-        "catalog, bytes a photo": size_of(data_folder()) / photos,
-        "cache, bytes a photo": size_of(cache_folder()) / photos,
+        "catalog, bytes a photo": size_of(Places.of_user().data) / photos,
+        "cache, bytes a photo": size_of(Places.of_user().cache) / photos,
     }
 
 
 def browse(folder):
     figures = {}
-    figures["open, s"], library = timed(lambda: Library(folder))
+    figures["open, s"], library = timed(lambda: Library(Stores(), folder))
     figures["recognise files, s"], _ = timed(library.recognise)
     figures["read captions after that scan, s"], _ = timed(library.read_captions)
     figures["build the index, s"], _ = timed(library.word_counts)
@@ -127,12 +128,18 @@ def browse(folder):
 
 
 def search(folder):
-    return {"open afresh and search, s": timed(lambda: open_library(folder).search(QUERIES[1]))[0]}
+    return {
+        "open afresh and search, s": timed(
+            lambda: open_library(Stores(), folder).search(QUERIES[1])
+        )[0]
+    }
 
 
 def export(folder):
     target = folder.with_name("words.csv")
-    return {"export csv, s": timed(lambda: run_export(plan_export(folder, "csv", target)))[0]}
+    return {
+        "export csv, s": timed(lambda: run_export(plan_export(Stores(), folder, "csv", target)))[0]
+    }
 
 
 def grow(folder):
@@ -141,7 +148,7 @@ def grow(folder):
     return {
         "add 100 photos, s": seconds,
         "add 100 photos, computed": computed,
-        "add 100 photos, read captions, s": timed(Library(folder).read_captions)[0],
+        "add 100 photos, read captions, s": timed(Library(Stores(), folder).read_captions)[0],
     }
 
 

@@ -3,6 +3,10 @@
 import multiprocessing
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+# The made-up models in `support` serve the benchmarks too.
+sys.path.insert(0, str(Path(__file__).parents[1]))
 
 
 def in_own_process(work, *arguments):

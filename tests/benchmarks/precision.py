@@ -20,6 +20,7 @@ from sklearn.preprocessing import MultiLabelBinarizer, normalize
 
 from patchword_core.files.images import load_image
 from patchword_core.learning.metrics import average_precisions
+from patchword_core.places import Places
 from patchword_core.pretrained.dinov2 import Dinov2
 
 
@@ -44,7 +45,8 @@ def main():
         truth = MultiLabelBinarizer().fit_transform([captions[file] for file in files])
         photos = [load_image(folder / file, 256).pixels for file in files]
         runs = {
-            name: describe(Dinov2.load(int8=name == "int8"), photos) for name in ("float", "int8")
+            name: describe(Dinov2.load(Places.of_user(), int8=name == "int8"), photos)
+            for name in ("float", "int8")
         }
     for name, (vectors, seconds) in runs.items():
         scores = cross_val_predict(RidgeCV(), vectors, truth, cv=5)

@@ -16,6 +16,7 @@ import numpy as np
 from PIL import Image, ImageOps
 from skimage import data
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.files.folders import find_photos
 from patchword_core.files.images import load_image
 from patchword_core.scanning.scan import scan_folder
@@ -88,8 +89,10 @@ def main():
         }
         compare(f"FolderContents {files:,} files", 5, listing)
         scanning = {
-            "scan_folder": lambda: scan_folder(folder),
-            "scan_folder, check_pixels=False": lambda: scan_folder(folder, check_pixels=False),
+            "scan_folder": lambda: scan_folder(Stores(), folder),
+            "scan_folder, check_pixels=False": lambda: scan_folder(
+                Stores(), folder, check_pixels=False
+            ),
         }
         compare(f"Scanning {files:,} such photos and their captions.csv", 1, scanning)
 

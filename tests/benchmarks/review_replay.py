@@ -15,6 +15,7 @@ from pathlib import Path
 
 from data_sets import DATA
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.library import open_library
 from patchword_core.model.options import TrainOptions
 from patchword_core.scanning.scan import scan_folder
@@ -41,7 +42,8 @@ def lay_out(folder, photos, captioned):
 def held_out_map(model, words):
     """Over a fixed list of words; one that the model lacks scores 0."""
     learned = {
-        w.word: w.average_precision for w in evaluate_model(COREL / "test", model).quality.words
+        w.word: w.average_precision
+        for w in evaluate_model(Stores(), COREL / "test", model).quality.words
     }
     return sum(learned.get(word, 0) for word in words) / len(words)
 
@@ -50,9 +52,15 @@ def replay(order, root, photos, arguments):
     answers = {photo.file: photo.words for photo in photos}
     start = lay_out(root / "start", photos[:CAPTIONED], captioned=True)
     pool = lay_out(root / "pool", photos[CAPTIONED : CAPTIONED + POOL], captioned=False)
-    training, path = train_model([start], TrainOptions(rounds=1)), root / "model.patchword"
-    save_training(training, path)
-    first_words, all_words = training.model.words, list(scan_folder(COREL / "test").word_counts())
+    training, path = (
+        train_model(Stores(), [start], TrainOptions(rounds=1)),
+        root / "model.patchword",
+    )
+    save_training(Stores(), training, path)
+    first_words, all_words = (
+        training.model.words,
+        list(scan_folder(Stores(), COREL / "test").word_counts()),
+    )
     reviewed = set()
     for number in range(arguments.rounds + 1):
         scores = [held_out_map(training.model, words) for words in (first_words, all_words)]
@@ -60,8 +68,8 @@ def replay(order, root, photos, arguments):
         print(f"{len(first_words)} words, {scores[1]:.3f} on all", flush=True)
         if number == arguments.rounds:
             return
-        list(annotate_folder(pool, training.model))
-        library = open_library(pool)
+        list(annotate_folder(Stores(), pool, training.model))
+        library = open_library(Stores(), pool)
         queue = library.search("", show="least-sure").files
         if order == "random":
             queue = random.Random(number).sample(library.files, len(library.files))
@@ -70,7 +78,7 @@ def replay(order, root, photos, arguments):
             wrong = [word for word in shown if word not in answers[file]]
             library.decide([file], accept=answers[file], reject=wrong)
             reviewed.add(file)
-        retraining = train_again(path, pool)
+        retraining = train_again(Stores(), path, pool)
         training, path = retraining.training, retraining.path
 
 
@@ -79,7 +87,9 @@ def main():
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--photos", type=int, default=150, help="reviewed in each round")
     arguments = parser.parse_args()
-    photos = [p for p in scan_folder(COREL / "train", check_pixels=False).photos if p.words]
+    photos = [
+        p for p in scan_folder(Stores(), COREL / "train", check_pixels=False).photos if p.words
+    ]
     random.Random(0).shuffle(photos)
     cache = Path(os.environ["PATCHWORD_HOME"]) / "cache"
     cache.mkdir(parents=True, exist_ok=True)

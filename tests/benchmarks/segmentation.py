@@ -17,7 +17,7 @@ from patchword_core.files.exports.upsampling import upsample_labels
 from patchword_core.files.folders import find_photos
 from patchword_core.files.images import load_image
 from patchword_core.learning.metrics import pixel_scores
-from patchword_core.model.describer import WORKING_SIDE
+from patchword_core.model.recipes import RECIPES
 from patchword_core.segmentation.pipeline import cut_segments, skimage_segments
 
 CLASSES = 22
@@ -36,7 +36,7 @@ def main():
     methods = {"Patchword": cut_segments, "scikit-image": skimage_segments}
     results = {name: [] for name in methods}
     for file in files:
-        image = load_image(DATA / "msrc" / "test" / file, WORKING_SIDE)
+        image = load_image(DATA / "msrc" / "test" / file, RECIPES[1].max_side)
         mask = np.asarray(Image.open(DATA / "msrc" / "test-masks" / f"{file}.png"))
         for name, method in methods.items():
             start = time.process_time()

@@ -13,22 +13,25 @@ from dataclasses import replace
 import numpy as np
 from data_sets import DATA, described, describer_for, truth_of, vocabulary
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.files.folders import find_photos
 from patchword_core.learning.metrics import word_scores
-from patchword_core.model.describer import with_views
-from patchword_core.model.options import TrainOptions, WordChoices
+from patchword_core.model.options import TrainOptions
+from patchword_core.model.recipes import with_views
+from patchword_core.model.siglip_vectors import PhotoVectors
 from patchword_core.photos.extraction import extract
+from patchword_core.places import Places
 from patchword_core.pretrained.siglip import Siglip
 from patchword_core.progress import Progress
 from patchword_core.training.fitting import fit_model
-from patchword_core.workflows.suggest.vectors import PhotoVectors
+from patchword_core.vocabulary.renames import WordChoices
 
 RARE = 10
 
 
 def with_siglip(part, photos):
     files = [photo.example.file for photo in photos]
-    results = extract(DATA / part, files, PhotoVectors(Siglip.load()))
+    results = extract(Stores(), DATA / part, files, PhotoVectors(Siglip.load(Places.of_user())))
     return [
         replace(photo, **with_views({"vector": photo.vector}, result.features["views"]))
         for photo, result in zip(photos, results, strict=True)
@@ -37,7 +40,9 @@ def with_siglip(part, photos):
 
 def report(features, train, test):
     words, options = vocabulary(train), TrainOptions(features, rounds=1)
-    model = fit_model(train, words, describer_for(features), options, WordChoices(), Progress())
+    model = fit_model(
+        Stores(), train, words, describer_for(features), options, WordChoices(), Progress()
+    )
     blank = {"size": (1, 1), "segment_map": None}
     arrays = [{**blank, "vector": p.vector, "blobs": p.blobs, "views": p.views} for p in test]
     scores = np.array([prediction.scores for prediction in model.predict(arrays)])

@@ -12,10 +12,12 @@ from data_sets import DATA
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.features.classic import classic_features
 from patchword_core.features.deep import deep_features
 from patchword_core.files.images import load_image
 from patchword_core.model.options import TrainOptions
+from patchword_core.places import Places
 from patchword_core.pretrained.dinov2 import Dinov2
 from patchword_core.progress import Progress, Step
 from patchword_core.segmentation.pipeline import cut_segments
@@ -33,7 +35,9 @@ def training_stages():
             current[:] = report.stage, time.perf_counter()
 
     progress = Progress(listen)
-    model = train_model([DATA / "corel5k" / "train"], TrainOptions(), progress=progress).model
+    model = train_model(
+        Stores(), [DATA / "corel5k" / "train"], TrainOptions(), progress=progress
+    ).model
     progress.stage("Done")
     for stage, spent in seconds.items():
         print(f"{stage}: {spent:.1f} s")
@@ -41,7 +45,7 @@ def training_stages():
 
 
 def photo_stages(model, path):
-    backbone, spent = Dinov2.load(), Counter()
+    backbone, spent = Dinov2.load(Places.of_user()), Counter()
 
     def timed(stage, function, *arguments):
         start = time.process_time()
@@ -49,7 +53,9 @@ def photo_stages(model, path):
         spent[stage] += time.process_time() - start
         return result
 
-    features = model.describer.describe(load_image(path, model.describer.max_side))
+    features = model.describer.prepare(Places.of_user(), Progress())(
+        load_image(path, model.describer.max_side)
+    )
     for _ in range(PHOTOS):
         pixels = timed("Decoding", load_image, path, model.describer.max_side).pixels
         class_token, grid = timed("Backbone", backbone.tokens, pixels)

@@ -20,8 +20,10 @@ from data_sets import DATA, captions_in
 from PIL import Image
 from transformers_peer import add_peer_option, ask_peer
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.learning import metrics
 from patchword_core.model.options import TrainOptions
+from patchword_core.places import Places
 from patchword_core.pretrained.siglip import Siglip
 from patchword_core.pretrained.siglip_text import TextTower
 from patchword_core.progress import Progress
@@ -44,8 +46,8 @@ def suggest_on(data_set, part, scratch, options):
     """The copy and its scores, given only the data set's words."""
     words = sorted(set().union(*captions_in(DATA / data_set / "train").values()))
     folder = uncaptioned_copy(DATA / data_set / part, scratch, options.photos)
-    suggester = prepare_suggester(folder, words, workers=options.cores)
-    results = list(annotate_folder(folder, suggester, workers=options.cores))
+    suggester = prepare_suggester(Stores(), folder, words, workers=options.cores)
+    results = list(annotate_folder(Stores(), folder, suggester, workers=options.cores))
     captions = captions_in(DATA / data_set / part)
     truth = np.array([[word in captions[photo.file] for word in words] for photo in results])
     scores = np.array([photo.prediction().scores for photo in results])
@@ -66,10 +68,12 @@ def corel(scratch, options):
 
 def msrc(scratch, options):
     folder = suggest_on("msrc", "train", scratch, options)
-    model = train_model([folder], TrainOptions(from_suggestions=True), workers=options.cores).model
+    model = train_model(
+        Stores(), [folder], TrainOptions(from_suggestions=True), workers=options.cores
+    ).model
     masks = DATA / "msrc" / "test-masks"
     pixels = evaluate_model(
-        DATA / "msrc" / "test", model, masks=masks, workers=options.cores
+        Stores(), DATA / "msrc" / "test", model, masks=masks, workers=options.cores
     ).pixels
     print(
         f"msrc/test, trained from those suggestions: pixel accuracy {pixels.pixel_accuracy:.3f}, "
@@ -82,10 +86,11 @@ def speed(scratch, options):
     os.environ["PATCHWORD_HOME"] = tempfile.mkdtemp(dir=scratch)
     folder = uncaptioned_copy(DATA / "msrc" / "test", scratch, options.photos)
     start = time.perf_counter()
-    suggester = prepare_suggester(folder, workers=options.cores)
+    suggester = prepare_suggester(Stores(), folder, workers=options.cores)
     ready = time.perf_counter()
     done = sum(
-        not photo.problem for photo in annotate_folder(folder, suggester, workers=options.cores)
+        not photo.problem
+        for photo in annotate_folder(Stores(), folder, suggester, workers=options.cores)
     )
     ours = done / (time.perf_counter() - ready)
     theirs = ask_peer(options.peer, "suggest", folder=folder, cores=options.cores)
@@ -100,8 +105,8 @@ def agreement(scratch, options):
     texts = ["a photo of sky.", "A heron at low tide, Zürich", "two children on a red sledge"]
     images, phrases = map(np.array, ask_peer(options.peer, "vectors", paths=paths, texts=texts))
     for int8 in (False, True):
-        siglip = Siglip.load(int8=int8)
-        tower = TextTower(siglip.weights, int8)
+        siglip = Siglip.load(Places.of_user(), int8=int8)
+        tower = TextTower(Places.of_user(), siglip.weights, int8)
         tower.open(Progress())
         seen = [siglip.views(np.asarray(Image.open(path)))[0] for path in paths]
         read = [tower.vector(text) for text in texts]

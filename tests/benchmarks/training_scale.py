@@ -15,14 +15,16 @@ import numpy as np
 from measuring import in_own_process, peak_megabytes
 from threadpoolctl import threadpool_limits
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.model.describer import Describer
-from patchword_core.model.options import TrainOptions, WordChoices
+from patchword_core.model.options import TrainOptions
 from patchword_core.progress import Progress
 from patchword_core.training.examples import Example
 from patchword_core.training.fitting import Described, fit_model
+from patchword_core.vocabulary.renames import WordChoices
 
 WORDS = tuple(f"word {number}" for number in range(1000))
-DESCRIBER = Describer("deep", 16, "ncut", ("made up",))
+DESCRIBER = Describer(1, "deep", 16, "ncut", ("made up",))
 
 
 def made_up(count):
@@ -41,7 +43,7 @@ def made_up(count):
 def learn(count):
     threadpool_limits(1)
     photos, start = list(made_up(count)), time.process_time()
-    model = fit_model(photos, WORDS, DESCRIBER, TrainOptions(), WordChoices(), Progress())
+    model = fit_model(Stores(), photos, WORDS, DESCRIBER, TrainOptions(), WordChoices(), Progress())
     seconds, peak = time.process_time() - start, peak_megabytes()
     micro_f1 = model.quality.model.micro_f1
     print(f"{count:,} photos: {seconds:.0f} s of CPU, {peak / 1000:.2f} GB", end=", ")

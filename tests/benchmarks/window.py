@@ -24,18 +24,18 @@ from pathlib import Path
 
 from measuring import peak_megabytes
 
+from patchword_core.catalog.stores import Stores
+from support.made_up import MadeUpDescriber
+
 SCENES = 48
 TICK_MS = 4
 TARGETS_HOLD_UP_TO = 20_000
 
 
 @dataclass(frozen=True)
-class Glance:
+class Glance(MadeUpDescriber):
     key = "glance"
     max_side = 32
-
-    def prepare(self, progress):
-        pass
 
     def describe(self, image):
         return {"pixel": image.pixels[0, 0]}
@@ -61,16 +61,18 @@ def prepare(root, photos):
     from patchword_core.workflows.train import save_training, train_model
 
     names = write_scenes(root / "train", range(SCENES), captions=True, size=(560, 420))
-    training = train_model([root / "train"], TrainOptions(features="classic"))
-    save_training(training, root / "model.patchword")
+    training = train_model(Stores(), [root / "train"], TrainOptions(features="classic"))
+    save_training(Stores(), training, root / "model.patchword")
     scenes = [Image.open(root / "train" / name).convert("RGB") for name in names]
     for number in range(photos):
         top, left = divmod(number // SCENES, 80)
         path = root / "photos" / f"{number // 1000:03}" / f"{number:06}.jpg"
         path.parent.mkdir(parents=True, exist_ok=True)
         scenes[number % SCENES].crop((left, top, left + 480, top + 360)).save(path, quality=70)
-    real = [photo.prediction() for photo in annotate_folder(root / "train", training.model)]
-    for _ in annotate_folder(root / "photos", Replay(training.model.lexicon, real)):
+    real = [
+        photo.prediction() for photo in annotate_folder(Stores(), root / "train", training.model)
+    ]
+    for _ in annotate_folder(Stores(), root / "photos", Replay(training.model.lexicon, real)):
         pass
 
 

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import Cancelled
 from patchword_core.progress import Progress, Step
 from patchword_core.scanning.scan import scan_folder
@@ -35,7 +36,7 @@ def test_eight_good_photos_one_cut_in_half_and_one_empty(tmp_path):
     assert [record["problem"] for record in result.records][:8] == [None] * 8
     assert "half.jpg: The image is truncated" in result.err
     assert "zero.jpg: The file is empty" in result.err
-    quick = scan_folder(tmp_path, check_pixels=False)
+    quick = scan_folder(Stores(), tmp_path, check_pixels=False)
     assert [problem.file for problem in quick.problems] == ["zero.jpg"]
 
 
@@ -83,4 +84,4 @@ def test_a_scan_can_be_cancelled(tmp_path):
 
     progress = Progress(cancel_once_started)
     with pytest.raises(Cancelled):
-        scan_folder(tmp_path, progress=progress)
+        scan_folder(Stores(), tmp_path, progress=progress)

@@ -7,8 +7,10 @@ from PIL import Image
 from skimage import data
 
 from patchword.cli.suggest import _ask_before_downloading
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import Cancelled, PatchwordError
 from patchword_core.library import Library
+from patchword_core.model import siglip_vectors
 from patchword_core.pretrained import siglip
 from patchword_core.pretrained.published import SIGLIP
 from patchword_core.pretrained.siglip import Siglip
@@ -21,7 +23,6 @@ from patchword_core.workflows.suggest import (
     prepare_suggester,
     starter_vocabulary,
     suggester,
-    vectors,
 )
 from patchword_core.workflows.suggest.phrases import phrase_search
 from support.cli import run
@@ -39,7 +40,7 @@ def folder(tmp_path):
 
 @pytest.fixture
 def few_everyday_words(monkeypatch):
-    monkeypatch.setattr(vectors, "starter_vocabulary", lambda: starter_vocabulary()[::30])
+    monkeypatch.setattr(siglip_vectors, "starter_vocabulary", lambda: starter_vocabulary()[::30])
 
 
 @pytest.fixture
@@ -76,7 +77,7 @@ def test_records_are_annotate_records_without_segments(tiny, folder):
     assert (first["segments"], first["problem"], last["file"]) == ([], None, "deep/c.jpg")
     assert list(first["scores"]) == ["Red fox", "Birds|Tern"]
     assert broken["problem"]
-    assert Library(folder).lexicon().kind == "suggested"
+    assert Library(Stores(), folder).lexicon().kind == "suggested"
 
 
 def test_without_words_the_starter_vocabulary_is_used(tiny, folder):
@@ -116,14 +117,14 @@ def test_decisions_outlive_new_suggestions(tiny, folder):
     scores_of(folder, "fox, heron")
     run("review", folder, "a.jpg", "--accept", "fox", "--reject", "heron")
     scores_of(folder, "heron, boat")
-    view = Library(folder).photo("a.jpg")
+    view = Library(Stores(), folder).photo("a.jpg")
     assert [word.word for word in view.words if word.state == "accepted"] == ["fox"]
     assert view.rejected == ("heron",)
 
 
 def suggest_foxes(folder, progress):
-    suggester = prepare_suggester(folder, ["fox"], progress=progress)
-    return list(annotate_folder(folder, suggester, progress=progress))
+    suggester = prepare_suggester(Stores(), folder, ["fox"], progress=progress)
+    return list(annotate_folder(Stores(), folder, suggester, progress=progress))
 
 
 def test_cancelling_keeps_the_words_read_so_far(tiny, folder):
@@ -187,8 +188,8 @@ def test_a_terminal_is_asked(hub, folder, monkeypatch):
         monkeypatch.setattr(stream, "isatty", lambda: True)
     monkeypatch.setattr(typer, "confirm", lambda text, err: questions.append(text) or answers.pop())
     with pytest.raises(PatchwordError, match="--download"):
-        _ask_before_downloading(folder)
-    _ask_before_downloading(folder)
+        _ask_before_downloading(Stores(), folder)
+    _ask_before_downloading(Stores(), folder)
     assert [" MB download" in question for question in questions] == [True, True]
 
 
@@ -208,13 +209,13 @@ def test_a_folder_without_photos_downloads_nothing(hub, tmp_path):
 
 
 def test_phrases_need_stored_vectors_and_never_a_download(hub, folder, tmp_path):
-    assert phrase_search(Library(folder)) is None
+    assert phrase_search(Library(Stores(), folder)) is None
     assert hub.ranges == []
     run("suggest", folder / "deep", "--words", "fox", "--download")
     (tmp_path / "other").mkdir()
     shutil.copy(folder / "a.jpg", tmp_path / "other")
-    assert phrase_search(Library(tmp_path / "other")) is None
-    assert phrase_search(Library(folder / "deep")) is not None
+    assert phrase_search(Library(Stores(), tmp_path / "other")) is None
+    assert phrase_search(Library(Stores(), folder / "deep")) is not None
 
 
 def test_phrases_use_stored_vectors_and_say_what_they_pass_over(tiny, folder, monkeypatch):
@@ -224,7 +225,7 @@ def test_phrases_use_stored_vectors_and_say_what_they_pass_over(tiny, folder, mo
     # Random weights know no phrase, so let every photo match.
     monkeypatch.setattr(suggester, "THRESHOLD", 0.0)
     reports = []
-    search = phrase_search(Library(folder), Progress(reports.append))
+    search = phrase_search(Library(Stores(), folder), Progress(reports.append))
     assert list(search("a red boat")) == ["a.jpg", "b.png", "deep/c.jpg"]
     assert search("a red boat") != search("low tide")
     (note,) = (report for report in reports if isinstance(report, Note))
@@ -235,7 +236,7 @@ def test_phrases_use_stored_vectors_and_say_what_they_pass_over(tiny, folder, mo
 def test_the_real_model_names_what_it_sees_and_nothing_else(tmp_path, monkeypatch):
     require_real(SIGLIP)
     # Reading all the everyday words would take most of the test's time.
-    monkeypatch.setattr(vectors, "starter_vocabulary", lambda: starter_vocabulary()[::4])
+    monkeypatch.setattr(siglip_vectors, "starter_vocabulary", lambda: starter_vocabulary()[::4])
     for name in ("chelsea", "coffee", "rocket", "page"):
         Image.fromarray(getattr(data, name)()).save(tmp_path / f"{name}.png")
     result = run("suggest", tmp_path, "--words", "cat, cup, rocket, tractor, penguin", "--json")

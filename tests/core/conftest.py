@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from patchword_core import train
+from patchword_core.catalog.stores import Stores
 from patchword_core.demo import write_scenes
 from patchword_core.library import open_library
 from patchword_core.workflows.annotate import annotate_folder
@@ -30,8 +31,8 @@ def folder(tmp_path):
 
 @pytest.fixture
 def library(folder, model):
-    list(annotate_folder(folder, model))
-    return open_library(folder)
+    list(annotate_folder(Stores(), folder, model))
+    return open_library(Stores(), folder)
 
 
 @pytest.fixture

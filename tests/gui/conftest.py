@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from patchword.gui.jobs.job import stop_all_jobs
+from patchword_core.catalog.stores import Stores
 from patchword_core.demo import write_scenes
 from patchword_core.model.options import TrainOptions
 from patchword_core.workflows.annotate import annotate_folder
@@ -45,10 +46,10 @@ def trained(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATCHWORD_HOME", str(root))
         training = train_model(
-            [result.training_folder], TrainOptions(features="classic"), workers=1
+            Stores(), [result.training_folder], TrainOptions(features="classic"), workers=1
         )
-        save_training(training, result.model_path)
-        list(annotate_folder(result.folder, training.model, workers=1))
+        save_training(Stores(), training, result.model_path)
+        list(annotate_folder(Stores(), result.folder, training.model, workers=1))
     return result
 
 

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from patchword_core.catalog import settings as preferences
+from patchword_core.catalog.stores import Stores
 from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.model.options import WordChoices
+from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.cache import cache_usage
 from patchword_core.workflows.downloads import WEIGHTS_VARIABLE, weights_folder
+from patchword_core.workflows.word_choices import word_choices
 from support.released import COAST, V1, needs_posix_paths
 
 
@@ -19,13 +20,13 @@ def released_settings(home):
 
 
 def test_the_cache_limit_and_the_workers():
-    assert (cache_usage().limit, preferences.chosen_workers()) == (2 * 10**9, 3)
+    assert (cache_usage(Stores()).limit, Stores().settings.workers()) == (2 * 10**9, 3)
 
 
 @needs_posix_paths
 def test_a_folders_word_choices_caption_options_and_generosity():
-    assert preferences.word_choices(COAST) == WordChoices(("cloud",), {"water": "Łódź kelp"})
-    assert preferences.caption_options(COAST) == CaptionOptions(
+    assert word_choices(Stores(), COAST) == WordChoices(("cloud",), {"water": "Łódź kelp"})
+    assert Stores().settings.caption_options(COAST) == CaptionOptions(
         file="/photos/words.csv",
         sources=("tables", "text"),
         folder_names=True,
@@ -36,7 +37,9 @@ def test_a_folders_word_choices_caption_options_and_generosity():
         separator="/",
         encoding="cp1250",
     )
-    assert preferences.generosity(COAST) == preferences.generosity(COAST / "north") == 0.25
+    assert (
+        Stores().settings.generosity(COAST) == Stores().settings.generosity(COAST / "north") == 0.25
+    )
 
 
 @needs_posix_paths
@@ -45,11 +48,11 @@ def test_a_folders_model_and_the_recent_ones(monkeypatch):
     # A model that has gone is not offered.
     is_file = Path.is_file
     monkeypatch.setattr(Path, "is_file", lambda path: path in models or is_file(path))
-    assert preferences.folder_model(COAST) == models[0]
-    assert preferences.recent_models() == models
+    assert Stores().settings.folder_model(COAST) == models[0]
+    assert Stores().settings.recent_models() == models
 
 
 @needs_posix_paths
 def test_the_weights_folder(monkeypatch):
     monkeypatch.delenv(WEIGHTS_VARIABLE, raising=False)
-    assert weights_folder() == Path("/photos/weights")
+    assert weights_folder(Stores()) == Path("/photos/weights")

@@ -6,7 +6,8 @@ import shutil
 import pytest
 
 from patchword_core import load_model
-from patchword_core.catalog.training_folders import TrainingFolder, recall_origin
+from patchword_core.catalog.stores import Stores
+from patchword_core.catalog.training_folders import model_key, training_folders
 from patchword_core.demo import write_scenes
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.library import open_library
@@ -62,14 +63,15 @@ def test_a_model_still_knows_where_its_examples_came_from(home):
     captions = CaptionOptions(sources=("tables",), word_columns=("keywords",))
     second = "gravel path,grass,sunset,cloud,balloon,mountain,brick house,tree"
     guesses = {"scene-1000.jpg": ["sand", "sky"], "scene-1001.jpg": second.split(",")}
-    assert recall_origin(load_model(V1 / "paper-model.patchword").lexicon.id) == [
-        TrainingFolder(COAST.with_name("captioned"), captions, {}),
-        TrainingFolder(COAST, captions, guesses),
-    ]
+    stores, model = Stores(), load_model(V1 / "paper-model.patchword")
+    with stores.catalog.reading() as db:
+        folders = training_folders(db, model_key(model.lexicon.id))
+    assert list(folders.items()) == [(COAST.with_name("captioned"), {}), (COAST, guesses)]
+    assert [stores.settings.caption_options(folder) for folder in folders] == [captions] * 2
 
 
 def assert_decisions_stand(folder):
-    library = open_library(folder)
+    library = open_library(Stores(), folder)
     first, second = (library.photo(file) for file in library.files)
     assert {word.word for word in first.words if word.decided} == {"water", "Łódź kelp"}
     assert first.rejected == ("sun",)
@@ -94,7 +96,7 @@ def test_those_decisions_outlive_a_new_model(photos, tmp_path):
 
 def test_a_version_1_catalog_of_suggestions_opens_and_searches(photos, home):
     shutil.copy(V1 / "suggested-catalog.sqlite", home / "data" / "catalog.sqlite")
-    view = open_library(photos).photo("scene-1000.jpg")
+    view = open_library(Stores(), photos).photo("scene-1000.jpg")
     assert (view.kind, len(view.scores), view.segments) == ("suggested", 8, ())
     assert words_of(view, "suggested") == ["desert", "sand", "grass", "illustration"]
     assert view.scores["desert"] == pytest.approx(0.8505, abs=1e-3)

@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+from patchword_core.catalog.stores import Stores
+
 pytest.importorskip("PySide6.QtWidgets", exc_type=ImportError)
 
 from patchword.gui import theme
@@ -49,7 +51,10 @@ def test_the_appearance_the_panels_and_the_size_of_thumbnails(qtbot, photos):
 
 
 def test_the_export_format_and_the_keyword_style(qtbot, photos):
-    export, keywords = opened(ExportDialog(photos)), opened(KeywordsDialog(photos))
+    export, keywords = (
+        opened(ExportDialog(Stores(), photos)),
+        opened(KeywordsDialog(Stores(), photos)),
+    )
     settle(qtbot)
     chosen = export.format.value(), keywords.sidecars.value()
     export.close()
@@ -59,7 +64,7 @@ def test_the_export_format_and_the_keyword_style(qtbot, photos):
 
 @needs_posix_paths
 def test_a_folders_own_words_to_suggest(qtbot):
-    dialog = SuggestDialog(COAST)
+    dialog = SuggestDialog(Stores(), COAST)
     qtbot.addWidget(dialog)
     assert dialog.source.value() == "own"
     assert dialog.own.toPlainText() == "polar bear, low tide\nŁódź"

@@ -7,6 +7,7 @@ from xml.sax.saxutils import escape
 import numpy as np
 from PIL import Image
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.scanning.scan import scan_folder
 
@@ -30,7 +31,7 @@ def noise(width, height):
 
 
 def scan(folder, **options):
-    return scan_folder(folder, CaptionOptions(**options))
+    return scan_folder(Stores(), folder, CaptionOptions(**options))
 
 
 def words(folder, **options):

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from lxml import etree
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.demo import write_scenes
 from patchword_core.library import Library
 from patchword_core.model.model import load_model
-from patchword_core.workflows.cache import clear_cache
 from support.cli import run
 
 COMMANDS = ("train", "annotate", "review", "write-keywords")
@@ -76,7 +76,7 @@ class Archive:
             with closing(sqlite3.connect(path)) as db:
                 assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)], path
         assert load_model(self.model).lexicon.words
-        for view in Library(self.photos).views(self.files):
+        for view in Library(Stores(), self.photos).views(self.files):
             decided = {word.word for word in view.words if word.decided}
             assert self.confirmed[view.file] <= decided, f"{view.file} lost a decision"
             assert (f"left{self.turn}" in decided) == (f"right{self.turn}" in decided)
@@ -98,7 +98,7 @@ class Archive:
         word, jobs = f"word{self.turn}", ("--jobs", self.jobs)
         if command == "train":
             if self.turn % 2:
-                clear_cache()
+                Stores().cache.clear()
             return self.training, "-o", self.model, "--features", "classic", *jobs
         if command == "annotate":
             seeds = range(100 * self.turn, 100 * self.turn + 8)
@@ -107,7 +107,7 @@ class Archive:
         if command == "review":
             both = ("--accept", f"left{self.turn}", "--accept", f"right{self.turn}")
             return self.photos, self.files[0], *both
-        Library(self.photos).decide(self.files, accept=[word])
+        Library(Stores(), self.photos).decide(self.files, accept=[word])
         for file in self.files:
             self.confirmed[file].add(word)
         return (self.photos,)

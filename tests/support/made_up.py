@@ -29,8 +29,22 @@ def paint_stripes(path, *words, **save):
     return path
 
 
+class MadeUpDescriber:
+    """All of a describer but its `key`, `max_side` and `describe`."""
+
+    @property
+    def vector_key(self):
+        return self.key
+
+    def prepare(self, places, progress):
+        return self.describe
+
+    def unit_vector(self, features):
+        return np.ones(1, np.float32)
+
+
 @dataclass(frozen=True)
-class StripeDescriber:
+class StripeDescriber(MadeUpDescriber):
     """Notes the process of every call in the file `log`, where there is one."""
 
     stripes: int = 2
@@ -41,9 +55,6 @@ class StripeDescriber:
     @property
     def key(self):
         return f"stripes-{self.stripes}"
-
-    def prepare(self, progress):
-        pass
 
     def describe(self, image):
         time.sleep(self.seconds)
@@ -58,6 +69,9 @@ class StripeDescriber:
             "map": np.tile(columns, (height, 1)).astype(np.uint8),
             "colours": np.array(colours, np.float32),
         }
+
+    def unit_vector(self, features):
+        return features["colours"].ravel() / np.linalg.norm(features["colours"])
 
     def calls(self):
         return [int(pid) for pid in self.log.read_text().split()] if self.log.exists() else []

@@ -5,22 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library
 from patchword_core.predictions import UNLABELLED, Prediction
 from patchword_core.workflows.annotate import annotate_folder
 from support.lexicons import lexicon_of
+from support.made_up import MadeUpDescriber
 
 RED, GREEN, BLUE, BLACK = COLOURS = (255, 0, 0), (0, 255, 0), (0, 0, 255), (0, 0, 0)
 WORDS = ("fox", "grass", "boat")
 
 
 @dataclass(frozen=True)
-class PatchDescriber:
+class PatchDescriber(MadeUpDescriber):
     max_side: int = 40
     key: str = "painted"
-
-    def prepare(self, progress):
-        pass
 
     def describe(self, image):
         distances = np.abs(image.pixels[:, :, None].astype(int) - COLOURS).sum(axis=-1)
@@ -58,5 +57,5 @@ def paint(path, background, patch=None, box=(0, 0, 30, 20), size=(120, 80)):
 
 
 def annotate(folder, model=None):
-    list(annotate_folder(folder, model or PatchModel(), workers=1))
-    return Library(folder)
+    list(annotate_folder(Stores(), folder, model or PatchModel(), workers=1))
+    return Library(Stores(), folder)

@@ -10,6 +10,7 @@ from PIL import Image
 from safetensors.numpy import save_file
 
 from patchword_core.errors import PatchwordError
+from patchword_core.places import Places
 from patchword_core.pretrained import weights
 from patchword_core.pretrained.published import DINOV2, SIGLIP
 from patchword_core.progress import Progress
@@ -21,10 +22,10 @@ PIECES = ["<pad>", "</s>", "<unk>", "▁", "▁a", "▁photo", "▁of", *string.
 def require_real(model):
     """The real weights. Outside CI, a test skips where it cannot or should not download them."""
     in_ci = os.environ.get("CI") == "true"
-    if not in_ci and model is SIGLIP and weights.bytes_to_download(model):
+    if not in_ci and model is SIGLIP and weights.bytes_to_download(Places.of_user(), model):
         pytest.skip("SigLIP is a large download: run `patchword suggest` once to include this test")
     try:
-        return weights.fetch(model, Progress())
+        return weights.fetch(Places.of_user(), model, Progress())
     except PatchwordError as error:
         if in_ci:
             raise

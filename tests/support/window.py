@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QPushButton
 
 from patchword.gui.jobs.job import running_jobs
 from patchword.gui.launch import show_main_window, start_application
-from patchword_core.catalog.settings import choose_workers
+from patchword_core.catalog.stores import Stores
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 PATIENCE_MS = 60_000
@@ -17,7 +17,7 @@ class User:
     def __init__(self, qtbot):
         self._qtbot = qtbot
         start_application()
-        choose_workers(1)
+        Stores().settings.remember_workers(1)
         self.start()
 
     def start(self, folder=None, model=None):

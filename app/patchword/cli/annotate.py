@@ -3,7 +3,7 @@
 from patchword.cli import terminal
 from patchword.cli.annotations import annotate_and_print
 from patchword.cli.options import AllScores, AsJson, Folder, Generosity, Jobs, ModelFile
-from patchword_core.catalog import settings as preferences
+from patchword_core.catalog.stores import Stores
 
 
 def command(
@@ -17,11 +17,18 @@ def command(
     """Predict words and region names from pixels alone, and keep them in the catalog."""
     from patchword_core.model.model import load_model
 
-    loaded = load_model(model)
+    stores, loaded = Stores(), load_model(model)
     if folder.is_dir():
-        preferences.remember_model(model, folder)
+        stores.settings.remember_model(model, folder)
     with terminal.progress_bar() as progress:
         problems = annotate_and_print(
-            folder, loaded, generosity, jobs, progress, as_json=as_json, all_scores=all_scores
+            stores,
+            folder,
+            loaded,
+            generosity,
+            jobs,
+            progress,
+            as_json=as_json,
+            all_scores=all_scores,
         )
     terminal.finish(problems)

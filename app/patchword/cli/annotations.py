@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from patchword.cli import terminal
-from patchword_core.catalog import settings as preferences
+from patchword_core.catalog.stores import Stores
 from patchword_core.phrasing import counted
 from patchword_core.predictions import to_annotation
 from patchword_core.progress import Progress
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 
 def annotate_and_print(
+    stores: Stores,
     folder: Path,
     model: "Predicts",
     generosity: float | None,
@@ -30,11 +31,13 @@ def annotate_and_print(
     from patchword_core.workflows.annotate import annotate_folder
 
     if generosity is None:
-        generosity = preferences.generosity(folder)
+        generosity = stores.settings.generosity(folder)
     elif folder.is_dir():
-        preferences.remember_generosity(folder, generosity)
+        stores.settings.remember_generosity(folder, generosity)
     problems, done, earlier, lexicon = [], 0, 0, model.lexicon
-    with closing(annotate_folder(folder, model, workers=jobs, progress=progress)) as results:
+    with closing(
+        annotate_folder(stores, folder, model, workers=jobs, progress=progress)
+    ) as results:
         for result in results:
             if result.problem is not None:
                 problems.append(Problem(result.file, result.problem))

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from patchword.cli import terminal
+from patchword_core.catalog.stores import Stores
 
 _POWERS = {"": 0, "k": 1, "m": 2, "g": 3, "t": 4}
 
@@ -22,17 +23,18 @@ def command(
     """Show, limit or clear the cache of features and thumbnails. Decisions are never in it."""
     from rich.filesize import decimal
 
-    from patchword_core.workflows.cache import cache_usage, clear_cache, set_cache_limit
+    from patchword_core.workflows.cache import cache_usage, set_cache_limit
 
+    stores = Stores()
     size = None if limit is None else _bytes(limit)
     if clear:
-        clear_cache()
+        stores.cache.clear()
         terminal.say("The cache is empty.")
         if size is None:
             return
     if size is not None:
-        set_cache_limit(size)
-    usage = cache_usage()
+        set_cache_limit(stores, size)
+    usage = cache_usage(stores)
     terminal.say(f"{usage.path}: {decimal(usage.size)} of at most {decimal(usage.limit)}")
     if usage.kinds:
         rows = [

@@ -7,6 +7,7 @@ import typer
 from patchword.cli import terminal
 from patchword.cli.display import show_window, why_no_window
 from patchword.cli.figures import print_evaluation
+from patchword_core.catalog.stores import Stores
 
 
 def command(
@@ -16,7 +17,7 @@ def command(
     from patchword_core.workflows.demo import TRAINING_SEEDS, run_demo
 
     with terminal.progress_bar() as progress:
-        demo = run_demo(progress)
+        demo = run_demo(Stores(), progress)
     terminal.say(
         f"Trained on the captions of {len(TRAINING_SEEDS)} synthetic scenes, drawn by code. "
         f"Scores on {demo.evaluation.quality.photos} that it had not seen:\n"

@@ -10,6 +10,7 @@ from patchword.cli import terminal
 from patchword.cli.caption_options import with_caption_options
 from patchword.cli.figures import print_evaluation
 from patchword.cli.options import AsJson, Folder, Jobs, ModelFile
+from patchword_core.catalog.stores import Stores
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.phrasing import counted
 
@@ -37,7 +38,13 @@ def command(
     loaded = load_model(model)
     with terminal.progress_bar() as progress:
         evaluation = evaluate_model(
-            folder, loaded, masks=masks, captions=captions, workers=jobs, progress=progress
+            Stores(),
+            folder,
+            loaded,
+            masks=masks,
+            captions=captions,
+            workers=jobs,
+            progress=progress,
         )
     if as_json:
         terminal.print_json(_record(evaluation))

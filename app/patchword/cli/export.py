@@ -7,6 +7,7 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.options import Folder
+from patchword_core.catalog.stores import Stores
 from patchword_core.phrasing import counted
 from patchword_core.workflows.output_options import ExportFormat
 
@@ -36,7 +37,9 @@ def command(
     from patchword_core.workflows.export import plan_export, run_export
 
     with terminal.progress_bar() as progress:
-        plan = plan_export(folder, format, output, accepted_only=accepted_only, progress=progress)
+        plan = plan_export(
+            Stores(), folder, format, output, accepted_only=accepted_only, progress=progress
+        )
         exported = run_export(plan, overwrite=overwrite, progress=progress)
     terminal.say(f"Exported {counted(exported.photos, 'photo')} to {output}.")
     if exported.left_out:

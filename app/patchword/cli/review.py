@@ -6,6 +6,7 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.options import Folder
+from patchword_core.catalog.stores import Stores
 
 Words = list[str] | None
 
@@ -27,7 +28,7 @@ def command(
     from patchword_core.library import Library
 
     with terminal.progress_bar() as progress:
-        library = Library(folder)
+        library = Library(Stores(), folder)
         file = library.find(file)
         library.decide([file], accept or (), reject or (), clear or ())
         library.read_captions(progress=progress)

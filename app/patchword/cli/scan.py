@@ -3,6 +3,7 @@
 from patchword.cli import terminal
 from patchword.cli.caption_options import with_caption_options
 from patchword.cli.options import AsJson, Folder
+from patchword_core.catalog.stores import Stores
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.phrasing import counted
 
@@ -15,7 +16,7 @@ def command(folder: Folder, as_json: AsJson = False, *, captions: CaptionOptions
     from patchword_core.scanning.scan import NO_CAPTIONS_ADVICE, scan_folder
 
     with terminal.progress_bar() as progress:
-        scan = scan_folder(folder, captions, progress)
+        scan = scan_folder(Stores(), folder, captions, progress)
 
     for photo in scan.photos:
         # Words that could not be read must not pass for no words.

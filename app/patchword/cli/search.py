@@ -7,6 +7,7 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.options import Folder
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 
 # `-water` is part of the query, so this command must never gain a one-letter option.
@@ -26,7 +27,7 @@ def command(
     from patchword_core.library import open_library
 
     with terminal.progress_bar() as progress:
-        library = open_library(folder, progress)
+        library = open_library(Stores(), folder, progress)
         vocabulary = library.vocabulary()
         if not vocabulary:
             raise PatchwordError(

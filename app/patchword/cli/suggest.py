@@ -9,6 +9,7 @@ import typer
 from patchword.cli import terminal
 from patchword.cli.annotations import annotate_and_print
 from patchword.cli.options import AllScores, AsJson, Folder, Generosity, Jobs
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 
 Words = Annotated[
@@ -37,22 +38,30 @@ def command(
     """Suggest words for photos that have no captions and no trained model."""
     from patchword_core.workflows.suggest import parse_words, prepare_suggester
 
+    stores = Stores()
     wanted = None if words is None else parse_words(words)
     if not download:
-        _ask_before_downloading(folder)
+        _ask_before_downloading(stores, folder)
     with terminal.progress_bar() as progress:
-        suggester = prepare_suggester(folder, wanted, workers=jobs, progress=progress)
+        suggester = prepare_suggester(stores, folder, wanted, workers=jobs, progress=progress)
         problems = annotate_and_print(
-            folder, suggester, generosity, jobs, progress, as_json=as_json, all_scores=all_scores
+            stores,
+            folder,
+            suggester,
+            generosity,
+            jobs,
+            progress,
+            as_json=as_json,
+            all_scores=all_scores,
         )
     terminal.finish(problems)
 
 
-def _ask_before_downloading(folder: Path) -> None:
+def _ask_before_downloading(stores: Stores, folder: Path) -> None:
     from patchword_core.workflows.annotate import require_photos
     from patchword_core.workflows.downloads import WEIGHTS_VARIABLE, needed_for_suggestions
 
-    if (needed := needed_for_suggestions()) is None:
+    if (needed := needed_for_suggestions(stores)) is None:
         return
     require_photos(folder)  # A mistyped folder is not worth a download.
     need = f"Suggestions need {needed.title} ({needed.repository}), a {needed.size_text} download."

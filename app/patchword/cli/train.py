@@ -10,7 +10,7 @@ from patchword.cli import terminal
 from patchword.cli.caption_options import with_caption_options
 from patchword.cli.figures import print_quality
 from patchword.cli.options import Jobs
-from patchword_core.catalog import settings as preferences
+from patchword_core.catalog.stores import Stores
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.model.options import (
     MAX_CONCEPTS,
@@ -23,9 +23,9 @@ from patchword_core.model.options import (
     Segmenter,
     TrainOptions,
     Vote,
-    WordChoices,
 )
 from patchword_core.phrasing import counted
+from patchword_core.vocabulary.renames import WordChoices
 
 
 def _advanced(explanation: str, most: int | None = None) -> Any:
@@ -74,8 +74,13 @@ def command(
     captions: CaptionOptions,
 ) -> None:
     """Learn words from captions and decisions, write a model, and print its held-out quality."""
-    from patchword_core.catalog.training_folders import TrainingFolder
-    from patchword_core.workflows.train import check_destination, save_training, train_from
+    from patchword_core.workflows.train import (
+        TrainingFolder,
+        check_destination,
+        save_training,
+        train_from,
+    )
+    from patchword_core.workflows.word_choices import word_choices
 
     options = TrainOptions(
         features=features,
@@ -93,22 +98,20 @@ def command(
         from_suggestions=from_suggestions,
     )
     check_destination(output)
+    stores = Stores()
     others = replace(captions, file=None)
     sources = [
         TrainingFolder(folders[0], captions),
         *(TrainingFolder(folder, others) for folder in folders[1:]),
     ]
-    choices = WordChoices() if all_words else preferences.word_choices(folders[0])
-    if changed := len(choices.by_key()):
+    choices = WordChoices() if all_words else word_choices(stores, folders[0])
+    if changed := len(choices):
         terminal.tell(
             f"Using the wizard's choices for {counted(changed, 'word')} (see --all-words)."
         )
     with terminal.progress_bar() as progress:
-        training = train_from(sources, options, choices, jobs, progress)
-    save_training(training, output)
-    # The window, search and export then see the captions that training saw.
-    for source in sources:
-        preferences.remember_caption_options(source.folder, source.captions)
+        training = train_from(stores, sources, options, choices, jobs, progress)
+    save_training(stores, training, output)
 
     quality = training.model.quality
     terminal.say("Held-out quality: each photo is scored by classifiers that did not see it.\n")

@@ -6,6 +6,7 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.options import Folder
+from patchword_core.catalog.stores import Stores
 from patchword_core.phrasing import counted
 from patchword_core.workflows.output_options import KeywordOptions, SidecarStyle
 
@@ -40,14 +41,15 @@ def command(
     """Add accepted words to the photos' XMP sidecars, keeping all else in them."""
     from patchword_core.workflows import keywords
 
+    stores = Stores()
     with terminal.progress_bar() as progress:
         if undo and dry_run:
-            report = keywords.plan_undo(folder)
+            report = keywords.plan_undo(stores, folder)
         elif undo:
-            report = keywords.undo_keywords(folder, progress)
+            report = keywords.undo_keywords(stores, folder, progress)
         else:
             act = keywords.plan_keywords if dry_run else keywords.write_keywords
-            report = act(folder, KeywordOptions(style, suggested, embed), progress=progress)
+            report = act(stores, folder, KeywordOptions(style, suggested, embed), progress=progress)
     if dry_run:
         for change in report.changes:
             terminal.say(f"{change.target}: {'-' if undo else '+'} {'; '.join(change.words)}")

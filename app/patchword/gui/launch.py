@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 from patchword.gui.state.recents import forget_last_folder, last_folder
 from patchword.gui.theme import apply_theme
 from patchword.gui.window.main_window import MainWindow
+from patchword_core.catalog.stores import Stores
 
 # Painting takes Python's lock many times a frame. At the usual 5 ms for each turn of a busy
 # thread, one frame of the grid would wait for a fifth of a second.
@@ -51,7 +52,7 @@ def start_application() -> QApplication:
 
 def show_main_window(folder: Path | None, model: Path | None = None) -> MainWindow:
     """With no folder given, it takes up the folder and model of the last time."""
-    window = MainWindow()
+    window = MainWindow(Stores())
     window.show()
     # The libraries' objects, and those that a model brings, would take a tenth of a second in
     # every full collection.

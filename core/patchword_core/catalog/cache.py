@@ -1,15 +1,21 @@
 """What can be computed again. The entries that have gone unused for longest make way."""
 
 import hashlib
+import json
+import threading
 import time
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from patchword_core.catalog.database import Connection, Database, UnusableDatabase
+from patchword_core.arrays import Arrays
+from patchword_core.catalog.database import Connection, Database, UnusableDatabase, chunks
+from patchword_core.catalog.packing import DamagedRecord, unpack
+from patchword_core.catalog.settings import Settings
 from patchword_core.errors import PatchwordError
-from patchword_core.places import cache_folder
+from patchword_core.places import Places
 
 Kind = Literal["features", "thumbnails", "captions"]
 # Noting every use would turn each read into a write.
@@ -26,9 +32,14 @@ _VERSION_1 = (
 
 class _CacheFile(Database):
     title = "cache"
+    file_name = "cache.sqlite"
     application_id = int.from_bytes(b"PWca")
     migrations = (_VERSION_1,)
     remedy = "Run `patchword cache --clear`."
+
+    @classmethod
+    def path_in(cls, places: Places) -> Path:
+        return places.cache / cls.file_name
 
     def shrink(self) -> None:
         with self._connection() as db:
@@ -37,14 +48,34 @@ class _CacheFile(Database):
 
 
 class Cache:
-    """A damaged cache is thrown away and begun again."""
+    """Features, thumbnails and scans, by key. A damaged file is thrown away and begun again."""
 
-    def __init__(self, limit: int) -> None:
-        self._limit = limit
-        try:
-            self._file = _CacheFile(cache_file())
-        except UnusableDatabase:
-            self._start_again()
+    def __init__(self, places: Places, settings: Settings) -> None:
+        self.path = _CacheFile.path_in(places)
+        self._places, self._settings = places, settings
+        self._opened: _CacheFile | None = None
+        self._lock = threading.Lock()
+
+    def arrays(self, key: str) -> Arrays | None:
+        """None also for a damaged entry, which is then computed again."""
+        with suppress(DamagedRecord):
+            if packed := self.get("features", key):
+                return unpack(packed)
+        return None
+
+    def rows(self, key: str) -> list[Any] | None:
+        """What `put_rows` kept. Reading captions needs no cache, so a failing one is a miss."""
+        with suppress(PatchwordError, zlib.error):
+            if packed := self.get("captions", key):
+                lines = zlib.decompress(packed).splitlines()
+                return [row for line in lines for row in json.loads(line)]
+        return None
+
+    def put_rows(self, key: str, rows: Sequence[object]) -> None:
+        # In pieces, because one call for a large folder would hold up the window's thread.
+        lines = b"\n".join(json.dumps(some).encode() for some in chunks(rows))
+        with suppress(PatchwordError):
+            self.put("captions", key, zlib.compress(lines, level=1))
 
     def get(self, kind: Kind, key: str) -> bytes | None:
         row = None
@@ -83,21 +114,35 @@ class Cache:
         with self._healing():
             with self._file.writing() as db:
                 self._evict(db)
-            if cache_file().stat().st_size > self._limit:
+            if self.path.stat().st_size > self._settings.cache_limit():
                 self._file.shrink()
 
     def clear(self) -> None:
         """Emptied in place, since a window may have the file open."""
-        with self._healing():
+        try:
             with self._file.writing() as db:
                 # Wiping the freed pages would write as much again as the cache holds.
                 db.execute("PRAGMA secure_delete = OFF")
                 db.execute("DELETE FROM entries")
                 db.execute("DELETE FROM blobs")
             self._file.shrink()
+        except PatchwordError:
+            # On a full disk there is no room even to note a deletion.
+            self._delete_file()
+
+    @property
+    def _file(self) -> _CacheFile:
+        with self._lock:
+            try:
+                self._opened = self._opened or _CacheFile(self._places)
+            except UnusableDatabase:
+                self._delete_file()
+                self._opened = _CacheFile(self._places)
+            return self._opened
 
     def _evict(self, db: Connection) -> None:
-        while _bytes_in_use(db) > self._limit:
+        limit = self._settings.cache_limit()
+        while _bytes_in_use(db) > limit:
             oldest = db.execute("SELECT id FROM entries ORDER BY used, id LIMIT 1").fetchone()
             if oldest is None:
                 return
@@ -108,28 +153,20 @@ class Cache:
         try:
             yield
         except UnusableDatabase:
-            self._file.close()
-            self._start_again()
+            self._delete_file()
 
-    def _start_again(self) -> None:
-        delete_cache_file()
-        self._file = _CacheFile(cache_file())
-
-
-def delete_cache_file() -> None:
-    path = cache_file()
-    try:
-        for suffix in ("", "-wal", "-shm"):
-            path.with_name(path.name + suffix).unlink(missing_ok=True)
-    except OSError as error:
-        raise PatchwordError(
-            f"The cache {path} must be deleted, but cannot be: {error.strerror}. "
-            "Close Patchword and delete it."
-        ) from error
-
-
-def cache_file() -> Path:
-    return cache_folder() / "cache.sqlite"
+    def _delete_file(self) -> None:
+        opened, self._opened = self._opened, None
+        if opened is not None:
+            opened.close()
+        try:
+            for suffix in ("", "-wal", "-shm"):
+                self.path.with_name(self.path.name + suffix).unlink(missing_ok=True)
+        except OSError as error:
+            raise PatchwordError(
+                f"The cache {self.path} must be deleted, but cannot be: {error.strerror}. "
+                "Close Patchword and delete it."
+            ) from error
 
 
 def _hashed(kind: Kind, key: str) -> bytes:

@@ -4,14 +4,17 @@ import sqlite3
 import time
 import weakref
 from collections import deque
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import ClassVar, TypeVar
 
 from patchword_core.errors import PatchwordError
+from patchword_core.places import Places
 
 Connection = sqlite3.Connection
+# SQL, or code for what SQL cannot do.
+Statement = str | Callable[[Connection, Places], None]
 _Item = TypeVar("_Item")
 _PATIENCE_SECONDS = 30.0
 
@@ -21,22 +24,28 @@ class UnusableDatabase(PatchwordError):
 
 
 class Database:
-    """Each step of `migrations` takes the schema one version further, and never changes."""
+    """A versioned file. Each step of `migrations` takes it one version on, and never changes."""
 
     title: ClassVar[str]
+    file_name: ClassVar[str]
     application_id: ClassVar[int]
-    migrations: ClassVar[Sequence[Sequence[str]]]
+    migrations: ClassVar[Sequence[Sequence[Statement]]]
     remedy: ClassVar[str]
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, places: Places) -> None:
+        self.path = self.path_in(places)
+        self.path.parent.mkdir(parents=True, exist_ok=True)
         self._idle: deque[Connection] = deque()
         weakref.finalize(self, _close, self._idle)
         try:
-            self._migrate()
+            self._migrate(places)
         except PatchwordError:
             self.close()
             raise
+
+    @classmethod
+    def path_in(cls, places: Places) -> Path:
+        return places.data / cls.file_name
 
     def close(self) -> None:
         _close(self._idle)
@@ -55,6 +64,16 @@ class Database:
             db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             db.execute("BEGIN IMMEDIATE")
             yield db
+
+    def copy_to(self, path: Path) -> None:
+        """What has been committed, as one file that is either whole or not there."""
+        path.parent.mkdir(parents=True, exist_ok=True)
+        unfinished = path.with_suffix(".partial")
+        unfinished.unlink(missing_ok=True)
+        with self._connection() as db, closing(sqlite3.connect(unfinished)) as copy:
+            copy.execute("PRAGMA journal_mode = OFF")
+            db.backup(copy)
+        unfinished.replace(path)
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
@@ -75,15 +94,20 @@ class Database:
                 raise
             raise self._explain(error) from error
 
-    def _migrate(self) -> None:
+    def _migrate(self, places: Places) -> None:
         with self.reading() as db:
             if self._version(db) == len(self.migrations):
                 return
         self._start_write_ahead_log()
         with self.writing(durable=True) as db:
-            for step in self.migrations[self._version(db) :]:
+            if 0 < (version := self._version(db)) < len(self.migrations):
+                self.copy_to(self.path.parent / "before-upgrade" / f"{version}-{self.file_name}")
+            for step in self.migrations[version:]:
                 for statement in step:
-                    db.execute(statement)
+                    if isinstance(statement, str):
+                        db.execute(statement)
+                    else:
+                        statement(db, places)
             db.execute(f"PRAGMA application_id = {self.application_id}")
             db.execute(f"PRAGMA user_version = {len(self.migrations)}")
 

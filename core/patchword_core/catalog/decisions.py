@@ -3,17 +3,28 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from patchword_core.arrays import Bools
 from patchword_core.catalog.database import Connection, select_among
 from patchword_core.catalog.packing import pack, unpack
+from patchword_core.catalog.words import word_id
 from patchword_core.vocabulary.spelling import word_key
 
+# For one photo; for a selection of photos; or by accepting all of a photo's suggestions at once.
+How = Literal["single", "bulk", "all"]
 
-class Verdict(NamedTuple):
+
+class Decision(NamedTuple):
+    """That a photo has a word, or lacks it.
+
+    `made` is in seconds since 1970. Release 0.1.0 recorded neither it nor `how`: 0 and None.
+    """
+
     word: str
     accepted: bool
+    made: float = 0.0
+    how: How | None = None
 
 
 class Region(NamedTuple):
@@ -22,6 +33,7 @@ class Region(NamedTuple):
     id: int
     word: str
     packed_mask: bytes
+    made: float
 
     @property
     def mask(self) -> Bools:
@@ -31,8 +43,8 @@ class Region(NamedTuple):
 class WordEdit(NamedTuple):
     photo: int
     key: str
-    before: Verdict | None
-    after: Verdict | None
+    before: Decision | None
+    after: Decision | None
 
 
 class RegionEdit(NamedTuple):
@@ -56,79 +68,65 @@ class Edits:
         return {edit.photo for edit in self.words} | {edit.photo for edit in self.regions}
 
 
-def verdicts_of(db: Connection, photos: Sequence[int]) -> defaultdict[int, dict[str, Verdict]]:
-    """Each photo's verdicts by word key."""
-    found: defaultdict[int, dict[str, Verdict]] = defaultdict(dict)
-    query = "SELECT photo, key, word, accepted FROM word_decisions WHERE photo IN ({})"
-    for photo, key, word, accepted in select_among(db, query, photos):
-        found[photo][key] = Verdict(word, bool(accepted))
+def decisions_of(db: Connection, photos: Sequence[int]) -> defaultdict[int, dict[str, Decision]]:
+    """Each photo's decisions by word key."""
+    found: defaultdict[int, dict[str, Decision]] = defaultdict(dict)
+    query = (
+        "SELECT photo, key, spelling, accepted, made, how "
+        "FROM decisions JOIN words ON words.id = word WHERE photo IN ({})"
+    )
+    for photo, key, word, accepted, made, how in select_among(db, query, photos):
+        found[photo][key] = Decision(word, bool(accepted), made, how)
     return found
 
 
 def regions_of(db: Connection, photos: Sequence[int]) -> defaultdict[int, list[Region]]:
     found: defaultdict[int, list[Region]] = defaultdict(list)
-    query = "SELECT photo, id, word, mask FROM segment_decisions WHERE photo IN ({}) ORDER BY id"
+    query = (
+        "SELECT photo, regions.id, spelling, mask, made "
+        "FROM regions JOIN words ON words.id = word WHERE photo IN ({}) ORDER BY regions.id"
+    )
     for photo, *region in select_among(db, query, photos):
         found[photo].append(Region._make(region))
     return found
 
 
-def region_words(db: Connection, photos: Sequence[int]) -> dict[int, list[str]]:
-    found = defaultdict(list)
-    query = "SELECT photo, word FROM segment_decisions WHERE photo IN ({})"
-    for photo, word in select_among(db, query, photos):
-        found[photo].append(word)
-    return found
-
-
-def add_region(db: Connection, photo: int, word: str, mask: Bools) -> Region:
-    packed = pack({"mask": mask})
-    query = "INSERT INTO segment_decisions VALUES (NULL, ?, ?, ?)"
-    return Region(db.execute(query, (photo, word, packed)).lastrowid or 0, word, packed)
-
-
-def edit_words(
-    db: Connection, photos: Sequence[int], wanted: dict[str, Verdict | None]
-) -> list[WordEdit]:
-    """The edits that would give every photo the wanted verdicts, by word key."""
-    current = verdicts_of(db, photos)
-    return [
-        WordEdit(photo, key, current[photo].get(key), verdict)
-        for photo in dict.fromkeys(photos)
-        for key, verdict in wanted.items()
-        if current[photo].get(key) != verdict
-    ]
+def add_region(db: Connection, photo: int, word: str, mask: Bools, made: float) -> Region:
+    row = photo, word_id(db, word), pack({"mask": mask}), made
+    number = db.execute("INSERT INTO regions VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+    return Region(number or 0, word, row[2], made)
 
 
 def apply(db: Connection, edits: Edits) -> None:
     """An edit whose `before` no longer holds is passed over: a later decision stands."""
-    current = verdicts_of(db, [edit.photo for edit in edits.words])
+    current = decisions_of(db, [edit.photo for edit in edits.words])
     for photo, key, before, after in edits.words:
-        if current[photo].get(key) != before:
+        if _substance(current[photo].get(key)) != _substance(before):
             continue
-        if after is None:
-            db.execute("DELETE FROM word_decisions WHERE photo = ? AND key = ?", (photo, key))
-        else:
-            db.execute("REPLACE INTO word_decisions VALUES (?, ?, ?, ?)", (photo, key, *after))
+        if after is not None:
+            _put(db, photo, after)
+        elif before is not None:
+            row = photo, word_id(db, before.word)
+            db.execute("DELETE FROM decisions WHERE photo = ? AND word = ?", row)
     for photo, old, new in edits.regions:
-        if old and not db.execute("DELETE FROM segment_decisions WHERE id = ?", (old.id,)).rowcount:
+        if old and not db.execute("DELETE FROM regions WHERE id = ?", (old.id,)).rowcount:
             continue
         if new:
             db.execute(
-                "REPLACE INTO segment_decisions VALUES (?, ?, ?, ?)",
-                (new.id, photo, new.word, new.packed_mask),
+                "REPLACE INTO regions VALUES (?, ?, ?, ?, ?)",
+                (new.id, photo, word_id(db, new.word), new.packed_mask, new.made),
             )
     _touch(db, edits.photos())
 
 
 def copy(db: Connection, source: int, target: int, turn: Callable[[Bools], Bools]) -> None:
-    verdicts, regions = verdicts_of(db, [source])[source], regions_of(db, [source])[source]
+    decided, regions = decisions_of(db, [source, target]), regions_of(db, [source])[source]
     for region in regions:
-        add_region(db, target, region.word, turn(region.mask))
-    for verdict in verdicts.values():
-        row = (target, word_key(verdict.word), *verdict)
-        db.execute("INSERT OR IGNORE INTO word_decisions VALUES (?, ?, ?, ?)", row)
-    if verdicts or regions:
+        add_region(db, target, region.word, turn(region.mask), region.made)
+    for decision in decided[source].values():
+        if word_key(decision.word) not in decided[target]:
+            _put(db, target, decision)
+    if decided[source] or regions:
         _touch(db, [target])
 
 
@@ -136,6 +134,16 @@ def reviewed_since(db: Connection, serial: int) -> list[tuple[int, int]]:
     """The serials and photos of later changes, oldest first."""
     query = "SELECT serial, photo FROM reviews WHERE serial > ? ORDER BY serial"
     return db.execute(query, (serial,)).fetchall()
+
+
+def _put(db: Connection, photo: int, decision: Decision) -> None:
+    row = photo, word_id(db, decision.word), *decision[1:]
+    db.execute("REPLACE INTO decisions VALUES (?, ?, ?, ?, ?)", row)
+
+
+def _substance(decision: Decision | None) -> tuple[bool, float] | None:
+    """All but the spelling, which belongs to the word and may have changed since."""
+    return (decision.accepted, decision.made) if decision else None
 
 
 def _touch(db: Connection, photos: Iterable[int]) -> None:

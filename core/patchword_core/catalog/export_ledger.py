@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patchword_core.catalog.database import Database
-from patchword_core.places import data_folder
 
 _VERSION_1 = (
     "CREATE TABLE exported (path BLOB, digest TEXT, PRIMARY KEY (path, digest)) WITHOUT ROWID",
@@ -31,12 +30,10 @@ class Companion(NamedTuple):
 
 class ExportLedger(Database):
     title = "list of exports"
+    file_name = "exports.sqlite"
     application_id = int.from_bytes(b"PWex")
     migrations = (_VERSION_1, _VERSION_2, _VERSION_3)
     remedy = "Move it aside to start a new one; earlier exports then count as your own files."
-
-    def __init__(self) -> None:
-        super().__init__(data_folder() / "exports.sqlite")
 
     def record(self, digests: Mapping[Path, str]) -> None:
         """A path keeps every digest it has had, as a kill may leave either the old or the new."""

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from patchword_core.catalog.database import Database
-from patchword_core.places import data_folder
 
 _VERSION_1 = (
     "CREATE TABLE writes (id INTEGER PRIMARY KEY AUTOINCREMENT, folder BLOB NOT NULL)",
@@ -42,12 +41,10 @@ class JournalEntry:
 
 class KeywordJournal(Database):
     title = "keyword journal"
+    file_name = "keyword-journal.sqlite"
     application_id = int.from_bytes(b"PWkj")
     migrations = (_VERSION_1,)
     remedy = "Move it aside to start a new one; earlier writes can then no longer be undone."
-
-    def __init__(self) -> None:
-        super().__init__(data_folder() / "keyword-journal.sqlite")
 
     def begin(self, folder: Path) -> int:
         with self.writing() as db:

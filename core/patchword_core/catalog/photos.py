@@ -1,7 +1,7 @@
 """Which picture lies at which path."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from patchword_core.catalog.database import Connection, select_among
@@ -101,3 +101,13 @@ def digest_of(db: Connection, photo: int) -> str:
 def look_of(db: Connection, photo: int) -> Look:
     query = "SELECT width, height, side, checksum, miniature FROM photos WHERE id = ?"
     return Look._make(db.execute(query, (photo,)).fetchone())
+
+
+def capture_times(db: Connection, photos: Sequence[int]) -> dict[int, float]:
+    """Seconds since 1970 by the camera's clock, for the photos that have a time."""
+    query = "SELECT photo, captured FROM capture_times WHERE photo IN ({})"
+    return {row[0]: row[1] for row in select_among(db, query, photos)}
+
+
+def set_capture_times(db: Connection, times: Mapping[int, float]) -> None:
+    db.executemany("REPLACE INTO capture_times VALUES (?, ?)", times.items())

@@ -1,7 +1,7 @@
 """What the latest run predicted for each photo."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,43 +16,51 @@ ENTRY = np.dtype([("word", "<u4"), ("score", "<f4")])
 
 
 class Shortlist(NamedTuple):
-    """`entries` holds the words that the most generous setting would choose, as ENTRY bytes."""
+    """The words of one prediction that the most generous setting would choose, as ENTRY bytes.
+
+    `doubt` is the summed entropy of the photo's words, in nats. A later `serial` is a later run.
+    """
 
     serial: int
-    photo: int
-    lexicon: int
     doubt: float
     entries: bytes
 
 
-def shortlist(scores: Floats, lexicon: Lexicon) -> tuple[float, bytes]:
-    """The photo's doubt, which is the summed entropy of its words in nats, and its entries."""
+def shortlist(scores: Floats, lexicon: Lexicon, serial: int = 0) -> Shortlist:
     words = np.flatnonzero(lexicon.choose(scores, generosity=1.0))
     entries: NDArray[Any] = np.empty(len(words), ENTRY)
     entries["word"], entries["score"] = words, scores[words]
     open_scores = scores[(scores > 0) & (scores < 1)]
     entropy = -open_scores * np.log(open_scores) - (1 - open_scores) * np.log1p(-open_scores)
-    return float(entropy.sum()), entries.tobytes()
+    return Shortlist(serial, float(entropy.sum()), entries.tobytes())
 
 
 def add_lexicon(db: Connection, lexicon: Lexicon) -> int:
     names = ("counts", "thresholds", "edges", "strengths")
     db.execute(
-        "INSERT OR IGNORE INTO lexicons VALUES (NULL, ?, ?, ?, ?)",
+        "INSERT INTO lexicons VALUES (NULL, ?, ?, ?, ?, ?) "
+        "ON CONFLICT (name) DO UPDATE SET renamed = excluded.renamed",
         (
             lexicon.id,
             lexicon.kind,
             json.dumps(lexicon.words),
             pack({name: getattr(lexicon, name) for name in names}),
+            json.dumps(dict(lexicon.renamed or {})),
         ),
     )
     return int(db.execute("SELECT id FROM lexicons WHERE name = ?", (lexicon.id,)).fetchone()[0])
 
 
 def load_lexicon(db: Connection, number: int) -> Lexicon:
-    query = "SELECT name, kind, words, arrays FROM lexicons WHERE id = ?"
-    name, kind, words, arrays = db.execute(query, (number,)).fetchone()
-    return Lexicon(name, kind, tuple(json.loads(words)), **unpack(arrays))
+    query = "SELECT name, kind, words, arrays, renamed FROM lexicons WHERE id = ?"
+    name, kind, words, arrays, renamed = db.execute(query, (number,)).fetchone()
+    return Lexicon(
+        name,
+        kind,
+        tuple(json.loads(words)),
+        renamed=json.loads(renamed or "null"),
+        **unpack(arrays),
+    )
 
 
 class PackedPrediction(NamedTuple):
@@ -90,10 +98,10 @@ class PackedPrediction(NamedTuple):
 
 
 def store(
-    db: Connection, photo: int, lexicon: int, packed: PackedPrediction, short: tuple[float, bytes]
+    db: Connection, photo: int, lexicon: int, packed: PackedPrediction, short: Shortlist
 ) -> None:
     db.execute("REPLACE INTO predictions VALUES (?, ?, ?, ?)", (photo, *packed))
-    db.execute("REPLACE INTO shortlists VALUES (NULL, ?, ?, ?, ?)", (photo, lexicon, *short))
+    db.execute("REPLACE INTO shortlists VALUES (NULL, ?, ?, ?, ?)", (photo, lexicon, *short[1:]))
 
 
 def load(db: Connection, photo: int) -> tuple[int, PackedPrediction] | None:
@@ -112,9 +120,10 @@ def word_arrays(db: Connection, photos: Sequence[int]) -> dict[int, Arrays]:
     return {photo: unpack(packed) for photo, packed in select_among(db, query, photos)}
 
 
-def shortlists(db: Connection, photos: Sequence[int]) -> Iterator[Shortlist]:
-    query = "SELECT serial, photo, lexicon, doubt, entries FROM shortlists WHERE photo IN ({})"
-    return map(Shortlist._make, select_among(db, query, photos))
+def shortlists(db: Connection, photos: Sequence[int]) -> dict[int, tuple[int, Shortlist]]:
+    """By photo, each with the number of its lexicon."""
+    query = "SELECT photo, lexicon, serial, doubt, entries FROM shortlists WHERE photo IN ({})"
+    return {row[0]: (row[1], Shortlist(*row[2:])) for row in select_among(db, query, photos)}
 
 
 def predicted_with(db: Connection, lexicon: int, photos: Sequence[int]) -> set[int]:

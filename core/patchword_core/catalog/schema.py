@@ -3,15 +3,15 @@
 from typing import Literal
 
 from patchword_core.catalog.database import Connection, Database
-from patchword_core.places import data_folder
+from patchword_core.catalog.version_1 import take_over
 
 _VERSION_1 = (
-    # A picture, wherever it lies and whatever metadata surrounds it.
+    # A photo, wherever it lies and whatever metadata surrounds it.
     """CREATE TABLE photos (
         id INTEGER PRIMARY KEY, digest TEXT NOT NULL,
         width INTEGER NOT NULL, height INTEGER NOT NULL,
         side INTEGER NOT NULL, checksum BLOB NOT NULL, miniature BLOB NOT NULL)""",
-    # Each sequence of bytes that has been seen to hold a picture.
+    # Each sequence of bytes that has been seen to hold a photo.
     """CREATE TABLE contents (
         digest TEXT PRIMARY KEY, size INTEGER NOT NULL,
         photo INTEGER NOT NULL REFERENCES photos) WITHOUT ROWID""",
@@ -47,18 +47,55 @@ _VERSION_1 = (
         photo INTEGER NOT NULL UNIQUE REFERENCES photos)""",
 )
 
+_VERSION_2 = (
+    # `key` is equal for spellings that differ only in case. The parent of Birds|Tern is Birds.
+    """CREATE TABLE words (
+        id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, spelling TEXT NOT NULL,
+        parent INTEGER REFERENCES words)""",
+    # What a folder calls a word, and whether its training leaves the word out.
+    """CREATE TABLE word_choices (
+        folder TEXT NOT NULL, word INTEGER NOT NULL REFERENCES words, name TEXT,
+        left_out INTEGER NOT NULL, PRIMARY KEY (folder, word)) WITHOUT ROWID""",
+    """CREATE TABLE decisions (
+        photo INTEGER NOT NULL REFERENCES photos, word INTEGER NOT NULL REFERENCES words,
+        accepted INTEGER NOT NULL, made REAL NOT NULL, how TEXT,
+        PRIMARY KEY (photo, word)) WITHOUT ROWID""",
+    "CREATE INDEX decisions_by_word ON decisions (word, accepted)",
+    """CREATE TABLE regions (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, photo INTEGER NOT NULL REFERENCES photos,
+        word INTEGER NOT NULL REFERENCES words, mask BLOB NOT NULL, made REAL NOT NULL)""",
+    "CREATE INDEX regions_by_photo ON regions (photo)",
+    """CREATE TABLE training_folders (
+        id INTEGER PRIMARY KEY, model TEXT NOT NULL, path BLOB NOT NULL)""",
+    # Suggestions that a model took as captions, fixed so that no successor learns from its own.
+    """CREATE TABLE guesses (
+        folder INTEGER NOT NULL REFERENCES training_folders, file BLOB NOT NULL,
+        word INTEGER NOT NULL REFERENCES words)""",
+    "CREATE INDEX guesses_by_folder ON guesses (folder)",
+    """CREATE TABLE matrices (
+        id INTEGER PRIMARY KEY, kind TEXT NOT NULL UNIQUE, width INTEGER NOT NULL)""",
+    """CREATE TABLE vectors (
+        matrix INTEGER NOT NULL REFERENCES matrices, row INTEGER NOT NULL,
+        photo INTEGER NOT NULL REFERENCES photos,
+        PRIMARY KEY (matrix, row), UNIQUE (matrix, photo)) WITHOUT ROWID""",
+    """CREATE TABLE capture_times (
+        photo INTEGER PRIMARY KEY REFERENCES photos, captured REAL NOT NULL)""",
+    "ALTER TABLE lexicons ADD COLUMN renamed TEXT",
+    take_over,
+    "DROP TABLE word_decisions",
+    "DROP TABLE segment_decisions",
+)
+
 
 class Catalog(Database):
     title = "catalog"
+    file_name = "catalog.sqlite"
     application_id = int.from_bytes(b"PWct")
-    migrations = (_VERSION_1,)
+    migrations = (_VERSION_1, _VERSION_2)
     remedy = (
         "Restore it from a backup, or move it aside to start a new one; "
         "your photos and models are not affected."
     )
-
-    def __init__(self) -> None:
-        super().__init__(data_folder() / "catalog.sqlite")
 
 
 def last_serial(db: Connection, table: Literal["files", "shortlists", "reviews"]) -> int:

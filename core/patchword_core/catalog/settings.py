@@ -10,96 +10,95 @@ from typing import Any
 from patchword_core.atomic import replacing
 from patchword_core.errors import PatchwordError
 from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.model.options import WordChoices
-from patchword_core.places import settings_folder
 from patchword_core.predictions import check_generosity
 
+DEFAULT_CACHE_LIMIT = 10 * 10**9
 _RECENT_MODELS = 10
 
 
-def recall(name: str, about: Path | str | None = None) -> Any:
-    """The value last remembered under this name, or None."""
-    path = _file(name, about)
-    try:
-        return json.loads(path.read_bytes())
-    except FileNotFoundError:
-        return None
-    except (OSError, ValueError) as error:
-        raise PatchwordError(f"The setting in {path} cannot be read. Delete that file.") from error
+def folder_key(folder: Path) -> str:
+    """What a folder's settings and word choices are filed under."""
+    path = os.path.normcase(folder.resolve())
+    return hashlib.sha256(path.encode(errors="surrogatepass")).hexdigest()[:24]
 
 
-def remember(name: str, value: object, about: Path | str | None = None) -> None:
-    with replacing(_file(name, about)) as stream:
-        stream.write(json.dumps(value, indent=1).encode())
+class Settings:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder / "remembered"
 
+    def recent_models(self) -> list[Path]:
+        return [path for path in map(Path, self._recall("recent-models") or ()) if path.is_file()]
 
-def recent_models() -> list[Path]:
-    return [path for path in map(Path, recall("recent-models") or ()) if path.is_file()]
+    def folder_model(self, folder: Path) -> Path | None:
+        path = self._inherited("model", folder)
+        return Path(path) if path and Path(path).is_file() else None
 
+    def remember_model(self, path: Path, folder: Path | None = None) -> None:
+        latest = str(path.resolve())
+        earlier = [other for other in self._recall("recent-models") or () if other != latest]
+        self._remember("recent-models", [latest, *earlier][:_RECENT_MODELS])
+        if folder is not None:
+            self._remember("model", latest, folder)
 
-def folder_model(folder: Path) -> Path | None:
-    path = _inherited("model", folder)
-    return Path(path) if path and Path(path).is_file() else None
+    def caption_options(self, folder: Path) -> CaptionOptions | None:
+        stored = self._recall("caption-options", folder)
+        return CaptionOptions.from_json(stored) if stored else None
 
+    def remember_caption_options(self, folder: Path, options: CaptionOptions) -> None:
+        stored = asdict(options)
+        if options.file is not None and Path(options.file).exists():
+            stored["file"] = str(Path(options.file).resolve())
+        self._remember("caption-options", stored, folder)
 
-def remember_model(path: Path, folder: Path | None = None) -> None:
-    latest = str(path.resolve())
-    earlier = [other for other in recall("recent-models") or () if other != latest]
-    remember("recent-models", [latest, *earlier][:_RECENT_MODELS])
-    if folder is not None:
-        remember("model", latest, folder)
+    def generosity(self, folder: Path) -> float:
+        return float(self._inherited("generosity", folder) or 0)
 
+    def remember_generosity(self, folder: Path, value: float) -> None:
+        check_generosity(value)
+        self._remember("generosity", value, folder)
 
-def word_choices(folder: Path) -> WordChoices:
-    stored = recall("word-choices", folder)
-    return WordChoices(tuple(stored["left_out"]), stored["renamed"]) if stored else WordChoices()
+    def own_words(self, folder: Path) -> str:
+        """What the user last typed as the words to suggest."""
+        return str(self._recall("own-words", folder) or "")
 
+    def remember_own_words(self, folder: Path, typed: str) -> None:
+        self._remember("own-words", typed, folder)
 
-def remember_word_choices(folder: Path, choices: WordChoices) -> None:
-    stored = {"left_out": choices.left_out, "renamed": dict(choices.renamed)}
-    remember("word-choices", stored, folder)
+    def workers(self) -> int | None:
+        """The window's setting. None leaves the number to the workflow."""
+        count = self._recall("jobs")
+        return count if isinstance(count, int) else None
 
+    def remember_workers(self, count: int | None) -> None:
+        self._remember("jobs", count)
 
-def caption_options(folder: Path) -> CaptionOptions | None:
-    stored = recall("caption-options", folder)
-    return CaptionOptions.from_json(stored) if stored else None
+    def cache_limit(self) -> int:
+        limit = self._recall("cache-limit")
+        return DEFAULT_CACHE_LIMIT if limit is None else int(limit)
 
+    def remember_cache_limit(self, limit: int) -> None:
+        self._remember("cache-limit", limit)
 
-def remember_caption_options(folder: Path, options: CaptionOptions) -> None:
-    stored = asdict(options)
-    if options.file is not None and Path(options.file).exists():
-        stored["file"] = str(Path(options.file).resolve())
-    remember("caption-options", stored, folder)
+    def _recall(self, name: str, about: Path | None = None) -> Any:
+        path = self._file(name, about)
+        try:
+            return json.loads(path.read_bytes())
+        except FileNotFoundError:
+            return None
+        except (OSError, ValueError) as error:
+            raise PatchwordError(
+                f"The setting in {path} cannot be read. Delete that file."
+            ) from error
 
+    def _remember(self, name: str, value: object, about: Path | None = None) -> None:
+        with replacing(self._file(name, about)) as stream:
+            stream.write(json.dumps(value, indent=1).encode())
 
-def generosity(folder: Path) -> float:
-    return float(_inherited("generosity", folder) or 0)
+    def _inherited(self, name: str, folder: Path) -> Any:
+        """A subfolder follows the nearest folder above it that has a value."""
+        folder = folder.resolve()
+        values = (self._recall(name, place) for place in (folder, *folder.parents))
+        return next((value for value in values if value is not None), None)
 
-
-def remember_generosity(folder: Path, value: float) -> None:
-    check_generosity(value)
-    remember("generosity", value, folder)
-
-
-def chosen_workers() -> int | None:
-    """The window's setting. None leaves the number to the workflow."""
-    count = recall("jobs")
-    return count if isinstance(count, int) else None
-
-
-def choose_workers(count: int | None) -> None:
-    remember("jobs", count)
-
-
-def _inherited(name: str, folder: Path) -> Any:
-    """A subfolder follows the nearest folder above it that has a value."""
-    folder = folder.resolve()
-    values = (recall(name, place) for place in (folder, *folder.parents))
-    return next((value for value in values if value is not None), None)
-
-
-def _file(name: str, about: Path | str | None) -> Path:
-    if about is not None:
-        subject = os.path.normcase(about.resolve()) if isinstance(about, Path) else about
-        name += "-" + hashlib.sha256(subject.encode(errors="surrogatepass")).hexdigest()[:24]
-    return settings_folder() / "remembered" / f"{name}.json"
+    def _file(self, name: str, about: Path | None) -> Path:
+        return self.folder / (f"{name}-{folder_key(about)}.json" if about else f"{name}.json")

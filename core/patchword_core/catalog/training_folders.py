@@ -1,49 +1,47 @@
-"""Where a model's examples came from. This stays on the machine, out of the model's file."""
+"""The folders that each model was trained on. This stays on the machine, out of the model."""
 
 import hashlib
-import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from patchword_core.atomic import replacing
-from patchword_core.catalog import settings as preferences
-from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.places import data_folder
-from patchword_core.training.examples import Guesses
+from patchword_core.catalog.database import Connection
+from patchword_core.catalog.words import word_id
+
+# For each file, words that a model guessed and that the user asked to have taken as captions.
+Guesses = Mapping[str, Sequence[str]]
 
 
-@dataclass(frozen=True)
-class TrainingFolder:
-    """`guesses` are fixed at the first training, so that a model never learns from its own."""
-
-    folder: Path
-    captions: CaptionOptions
-    guesses: Guesses | None = None
-
-    @classmethod
-    def remembered(cls, folder: Path, captions: CaptionOptions | None = None) -> "TrainingFolder":
-        return cls(folder, captions or preferences.caption_options(folder) or CaptionOptions())
-
-
-def remember_origin(model_id: str, sources: Sequence[TrainingFolder]) -> None:
-    stored = [{**asdict(source), "folder": str(source.folder.resolve())} for source in sources]
-    with replacing(_file(model_id)) as stream:
-        stream.write(json.dumps(stored).encode())
-
-
-def recall_origin(model_id: str) -> list[TrainingFolder]:
-    """Empty for a model that was trained elsewhere."""
-    path = _file(model_id)
-    return [
-        TrainingFolder(
-            Path(item["folder"]), CaptionOptions.from_json(item["captions"]), item["guesses"]
-        )
-        for item in (json.loads(path.read_bytes()) if path.exists() else ())
-    ]
-
-
-def _file(model_id: str) -> Path:
+def model_key(model_id: str) -> str:
     # The id comes from a model file, which may be anyone's.
-    name = hashlib.sha256(ascii(model_id).encode()).hexdigest()[:32]
-    return data_folder() / "origins" / f"{name}.json"
+    return hashlib.sha256(ascii(model_id).encode()).hexdigest()[:32]
+
+
+def training_folders(db: Connection, model_key: str) -> dict[Path, Guesses]:
+    """In the order of training. Empty for a model that was trained elsewhere."""
+    found: dict[Path, Guesses] = {}
+    query = "SELECT id, path FROM training_folders WHERE model = ? ORDER BY id"
+    for number, path in db.execute(query, (model_key,)).fetchall():
+        guesses: dict[str, list[str]] = {}
+        for file, word in db.execute(
+            "SELECT file, spelling FROM guesses JOIN words ON words.id = word "
+            "WHERE folder = ? ORDER BY guesses.rowid",
+            (number,),
+        ):
+            guesses.setdefault(os.fsdecode(file), []).append(word)
+        found[Path(os.fsdecode(path))] = guesses
+    return found
+
+
+def set_training_folders(db: Connection, model_key: str, folders: Mapping[Path, Guesses]) -> None:
+    db.execute(
+        "DELETE FROM guesses WHERE folder IN (SELECT id FROM training_folders WHERE model = ?)",
+        (model_key,),
+    )
+    db.execute("DELETE FROM training_folders WHERE model = ?", (model_key,))
+    for path, guesses in folders.items():
+        query = "INSERT INTO training_folders VALUES (NULL, ?, ?)"
+        number = db.execute(query, (model_key, os.fsencode(path))).lastrowid
+        for file, words in guesses.items():
+            rows = [(number, os.fsencode(file), word_id(db, word)) for word in words]
+            db.executemany("INSERT INTO guesses VALUES (?, ?, ?)", rows)

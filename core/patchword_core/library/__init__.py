@@ -2,7 +2,6 @@
 
 from patchword_core.library.library import Library, Summary, open_library
 from patchword_core.library.query import quote
-from patchword_core.library.reading import Evidence, SegmentDecision
 from patchword_core.library.reviewing import Change
 from patchword_core.library.search import Found, Phrases, Show
 from patchword_core.library.view import PhotoView
@@ -11,13 +10,11 @@ from patchword_core.library.words import ReviewedWord
 
 __all__ = [
     "Change",
-    "Evidence",
     "Found",
     "Library",
     "PhotoView",
     "Phrases",
     "ReviewedWord",
-    "SegmentDecision",
     "Show",
     "Summary",
     "WordCount",

@@ -2,40 +2,44 @@
 
 import os
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 
-from patchword_core.arrays import Ints
+from patchword_core.arrays import Floats, Ints
 from patchword_core.catalog import decisions, photos, results
 from patchword_core.catalog.database import Connection
-from patchword_core.catalog.schema import Catalog, last_serial
+from patchword_core.catalog.schema import last_serial
+from patchword_core.catalog.settings import folder_key
+from patchword_core.catalog.stores import Stores
+from patchword_core.catalog.words import word_choices
 from patchword_core.errors import PatchwordError
 from patchword_core.files.folders import find_photos
-from patchword_core.library.words import Vocabulary
+from patchword_core.library.naming import Naming
 from patchword_core.photos.recogniser import Recogniser
-from patchword_core.scanning.captions import Carried
+from patchword_core.scanning.headers import Header
 
 NOT_KNOWN = 0
 
 
 class FolderFiles:
-    """A file's row is its position in `files`. Each change to a row is marked with a new tick.
+    """A folder's files as rows, which follow the catalog. Each change to a row gets a new tick.
 
-    `photos` and `problems` are as of the last call of `changed_since`.
+    A file's row is its position in `files`. `photos` and `problems` are as of the last
+    call of `changed_since`.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, stores: Stores, folder: Path) -> None:
         self.files = tuple(find_photos(folder))
-        self.catalog = Catalog()
+        self.catalog = stores.catalog
         self.recogniser = Recogniser(self.catalog, folder)
         self.photos = np.full(len(self.files), NOT_KNOWN, np.int64)
         self._rows = {file: row for row, file in enumerate(self.files)}
         self._unreadable: dict[int, str] = {}
-        self._carried: Mapping[str, Carried] = {}
+        self._headers: Mapping[str, Header] = {}
         self._scan_problems: dict[int, str] = {}
-        self._vocabularies: dict[int, Vocabulary] = {}
+        self._key, self._naming = folder_key(folder), Naming({})
         self._lock = threading.Lock()
         self._ticks = np.zeros(len(self.files), np.int64)
         self._tick = 0
@@ -54,8 +58,8 @@ class FolderFiles:
             folder = self.recogniser.folder
             raise PatchwordError(f"There is no photo {error.args[0]} in {folder}.") from None
 
-    def carried(self, file: str) -> Carried:
-        return self._carried.get(file) or Carried()
+    def header(self, file: str) -> Header:
+        return self._headers.get(file) or Header()
 
     def problems(self) -> dict[int, str]:
         """The rows that cannot be read. A photo that has been decoded outweighs the scan."""
@@ -63,22 +67,34 @@ class FolderFiles:
             scanned = self._scan_problems.items()
             return {row: why for row, why in scanned if not self.photos[row]} | self._unreadable
 
-    def vocabulary(self, db: Connection, number: int) -> Vocabulary:
-        if number not in self._vocabularies:
-            self._vocabularies[number] = Vocabulary(results.load_lexicon(db, number))
-        return self._vocabularies[number]
+    def naming(self, db: Connection) -> Naming:
+        """The same object for as long as the folder's renames stay the same."""
+        if (renamed := word_choices(db, self._key).renamed) != self._naming.renamed:
+            self._naming = Naming(renamed)
+        return self._naming
 
-    def set_carried(self, carried: Mapping[str, Carried]) -> None:
+    def set_headers(self, headers: Mapping[str, Header]) -> None:
         changed, problems = [], {}
         for row, file in enumerate(self.files):
-            old, new = self.carried(file), carried.get(file) or Carried()
-            if (old.words, old.problem) != (new.words, new.problem):
+            old, new = self.header(file), headers.get(file) or Header()
+            if (old.caption, old.problem) != (new.caption, new.problem):
                 changed.append(row)
             if new.problem:
                 problems[row] = new.problem
         with self._lock:
-            self._carried, self._scan_problems = carried, problems
+            self._headers, self._scan_problems = headers, problems
             self._mark(changed)
+
+    def capture_times(self) -> Floats:
+        """By row, in seconds by the camera's clock, or NaN."""
+        return np.array([read or stored or np.nan for _, read, stored in self._times()], float)
+
+    def store_capture_times(self) -> None:
+        """Those that the headers give afresh: corrected ones, and those of older catalogs."""
+        new = {photo: read for photo, read, old in self._times() if photo and read and read != old}
+        if new:
+            with self.catalog.writing() as db:
+                photos.set_capture_times(db, new)
 
     def changed_since(self, tick: int) -> tuple[int, Ints]:
         """Catch up with the catalog; return the tick now, and the rows changed after `tick`."""
@@ -92,6 +108,15 @@ class FolderFiles:
             if touched := [photo for _, photo in predicted + reviewed]:
                 self._mark(np.flatnonzero(np.isin(self.photos, touched)).tolist())
             return self._tick, np.flatnonzero(self._ticks > tick)
+
+    def _times(self) -> Iterator[tuple[int, float | None, float | None]]:
+        """Each row's photo, the capture time in its header, and the stored one."""
+        self.changed_since(self._tick)
+        numbers = self.photos.tolist()
+        with self.catalog.reading() as db:
+            stored = photos.capture_times(db, numbers)
+        for file, photo in zip(self.files, numbers, strict=True):
+            yield photo, self.header(file).captured, stored.get(photo)
 
     def _follow_files(self, db: Connection) -> list[int]:
         prefix, changed = self.recogniser.prefix, []

@@ -9,14 +9,10 @@ from numpy.typing import NDArray
 
 from patchword_core.arrays import Floats, Ints
 from patchword_core.catalog.results import ENTRY, Shortlist
+from patchword_core.library.naming import NamedLexicon
 from patchword_core.library.word_table import WordTable
-from patchword_core.library.words import (
-    Given,
-    ReviewedWord,
-    Vocabulary,
-    key_of,
-    reviewed_words,
-)
+from patchword_core.library.words import PhotoWords, Settled
+from patchword_core.vocabulary.spelling import word_key
 
 _NOT_ANNOTATED = -1
 
@@ -29,78 +25,49 @@ class _Suggestions(NamedTuple):
 
 
 class IndexRows:
-    """Words are numbered by key across all the lexicons, captions and decisions of a folder."""
+    """Each row's words, numbered by key across a folder's lexicons, captions and decisions."""
 
     def __init__(self, count: int) -> None:
         self._numbers: dict[str, int] = {}
         self._spellings: list[str] = []
         # The lexicons' words, laid end to end, and where each lexicon starts.
         self._lexicon_words: list[int] = []
-        self._vocabularies: dict[int, Vocabulary] = {}
-        self._offsets: dict[Vocabulary, int] = {}
+        self._lexicons: dict[int, NamedLexicon] = {}
+        self._offsets: dict[NamedLexicon, int] = {}
         self._offset = np.full(count, _NOT_ANNOTATED, np.int32)
         self._serial = np.zeros(count, np.int64)
         self._doubt = np.zeros(count, np.float32)
         self._entries = [b""] * count
         self._accepted = [b""] * count
-        self._given: dict[int, Mapping[str, Given]] = {}
-        self._region_words: dict[int, list[int]] = {}
+        self._settled: dict[int, Mapping[str, Settled]] = {}
         self._stale = np.ones(count, bool)
         none = np.zeros(0, np.int32)
         self._suggested = _Suggestions(0.0, none, none, np.zeros(0, np.float32))
 
-    def set(
-        self,
-        row: int,
-        short: Shortlist | None,
-        vocabulary: Vocabulary | None,
-        given: Mapping[str, Given],
-        region_words: Sequence[str],
-    ) -> None:
-        if short and vocabulary:
-            self._offset[row], self._serial[row] = self._offset_of(vocabulary), short.serial
-            self.set_shortlist(row, short.doubt, short.entries)
-        else:
-            self._offset[row], self._serial[row] = _NOT_ANNOTATED, 0
-            self.set_shortlist(row, 0.0, b"")
-        self._given.pop(row, None)
-        self._region_words.pop(row, None)
-        self._accepted[row] = b""
-        if given:
-            self._given[row] = given
-            accepted = [self._number(word.word) for word in given.values() if word.accepted]
-            self._accepted[row] = array("i", accepted).tobytes()
-        if region_words:
-            self._region_words[row] = [self._number(word) for word in region_words]
+    def set(self, row: int, words: PhotoWords) -> None:
+        self._offset[row] = self._offset_of(words.lexicon) if words.lexicon else _NOT_ANNOTATED
+        self._serial[row], self._doubt[row], self._entries[row] = words.shortlist
+        self._stale[row] = True
+        accepted = [self._number(one.word) for one in words.settled.values() if one.accepted]
+        self._accepted[row] = array("i", accepted).tobytes()
+        self._settled.pop(row, None)
+        if words.settled:
+            self._settled[row] = words.settled
 
-    def set_shortlist(self, row: int, doubt: float, entries: bytes) -> None:
-        self._doubt[row], self._entries[row], self._stale[row] = doubt, entries, True
-
-    def words(self, rows: Sequence[int], generosity: float) -> list[tuple[ReviewedWord, ...]]:
-        lexicons = {offset: known.lexicon for offset, known in self._vocabularies.items()}
-        bars = {offset: lexicon.thresholds_at(generosity) for offset, lexicon in lexicons.items()}
-        found = []
-        for row in rows:
-            offset = int(self._offset[row])
-            suggestions = [
-                (lexicons[offset].words[word], score)
-                for word, score in np.frombuffer(self._entries[row], ENTRY).tolist()
-                if score >= bars[offset][word]
-            ]
-            found.append(reviewed_words(self._given.get(row, {}), suggestions))
-        return found
+    def get(self, row: int) -> PhotoWords:
+        shortlist = Shortlist(int(self._serial[row]), float(self._doubt[row]), self._entries[row])
+        lexicon = self._lexicons.get(int(self._offset[row]))
+        return PhotoWords(self._settled.get(row, {}), lexicon, shortlist)
 
     def tabulate(self, generosity: float) -> WordTable:
         suggested = self._suggestions(generosity)
         accepted_rows, accepted = _flattened(self._accepted, np.dtype(np.intc))
-        live = set(np.flatnonzero(np.bincount(accepted)).tolist()).union(
-            *self._region_words.values()
-        )
+        live = set(np.flatnonzero(np.bincount(accepted)).tolist())
         for offset in np.unique(self._offset[self._offset != _NOT_ANNOTATED]).tolist():
-            size = len(self._vocabularies[offset].lexicon.words)
+            size = len(self._lexicons[offset].named.words)
             live.update(self._lexicon_words[offset : offset + size])
         settled = np.zeros(len(self._entries), bool)
-        settled[list(self._given)] = True
+        settled[list(self._settled)] = True
         latest = int(self._offset[self._serial.argmax()]) if self._serial.any() else None
         return WordTable(
             spellings={number: self._spellings[number] for number in live},
@@ -112,7 +79,7 @@ class IndexRows:
             annotated=self._offset != _NOT_ANNOTATED,
             settled=settled,
             doubt=self._doubt.copy(),
-            lexicon=None if latest is None else self._vocabularies[latest].lexicon,
+            lexicon=None if latest is None else self._lexicons[latest].named,
         )
 
     def _suggestions(self, generosity: float) -> _Suggestions:
@@ -124,7 +91,7 @@ class IndexRows:
         positions, entries = _flattened([self._entries[row] for row in stale.tolist()], ENTRY)
         rows = stale[positions]
         slots = self._offset[rows] + entries["word"]
-        thresholds = [known.lexicon.thresholds_at(generosity) for known in self._offsets]
+        thresholds = [known.thresholds_at(generosity) for known in self._offsets]
         chosen = np.flatnonzero(entries["score"] >= np.concatenate([[], *thresholds])[slots])
         words = np.array(self._lexicon_words, np.int32)[slots[chosen]]
         current = ~self._stale[kept.rows]
@@ -138,19 +105,19 @@ class IndexRows:
         return self._suggested
 
     def _number(self, word: str) -> int:
-        number = self._numbers.setdefault(key_of(word), len(self._numbers))
+        number = self._numbers.setdefault(word_key(word), len(self._numbers))
         if number == len(self._spellings):
             self._spellings.append(word)
         return number
 
-    def _offset_of(self, vocabulary: Vocabulary) -> int:
-        if vocabulary not in self._offsets:
-            offset = self._offsets[vocabulary] = len(self._lexicon_words)
-            self._vocabularies[offset] = vocabulary
-            for word in vocabulary.lexicon.words:
+    def _offset_of(self, lexicon: NamedLexicon) -> int:
+        if lexicon not in self._offsets:
+            offset = self._offsets[lexicon] = len(self._lexicon_words)
+            self._lexicons[offset] = lexicon
+            for word in lexicon.named.words:
                 self._lexicon_words.append(self._number(word))
                 self._spellings[self._lexicon_words[-1]] = word
-        return self._offsets[vocabulary]
+        return self._offsets[lexicon]
 
 
 def _flattened(packed: Sequence[bytes], dtype: np.dtype[Any]) -> tuple[Ints, NDArray[Any]]:

@@ -1,15 +1,20 @@
 """Recording decisions: each step is one durable transaction that can be undone."""
 
+import time
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from patchword_core.catalog import decisions
-from patchword_core.catalog.decisions import Edits, RegionEdit, Verdict
+from patchword_core.catalog.database import Connection
+from patchword_core.catalog.decisions import Decision, Edits, How, RegionEdit, WordEdit
+from patchword_core.catalog.words import respell_if_unused
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.view import PhotoView
+from patchword_core.library.words import subject
 from patchword_core.progress import Progress
+from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
 
 MAX_WORD_LENGTH = 500
@@ -27,56 +32,86 @@ class Change:
 
 
 def decide(
-    roll: FolderFiles,
+    folder: FolderFiles,
     files: Sequence[str],
     accept: Sequence[str],
     reject: Sequence[str],
     clear: Sequence[str],
+    how: How,
 ) -> Change:
-    wanted: dict[str, Verdict | None] = {}
-    outcomes: dict[str, bool | None] = {}
+    wanted: dict[str, tuple[str, bool | None]] = {}
     for words, accepted in ((accept, True), (reject, False), (clear, None)):
         for word in map(_checked, words):
-            key = word_key(word)
-            if outcomes.setdefault(key, accepted) != accepted:
+            if wanted.setdefault(word_key(word), (word, accepted))[1] != accepted:
                 raise PatchwordError(f"“{word}” is given two different decisions. Choose one.")
-            wanted[key] = None if accepted is None else Verdict(word, accepted)
-    photos = _photos(roll, files)
-    with roll.catalog.writing(durable=True) as db:
-        edits = Edits(decisions.edit_words(db, photos, wanted))
+    photos = _photos(folder, files)
+    with folder.catalog.writing(durable=True) as db:
+        renames = folder.naming(db).renames_for(db, photos)
+        edits = Edits(list(_word_edits(db, renames, dict(wanted.values()), how)))
         decisions.apply(db, edits)
     return _change(files, photos, edits)
 
 
-def rename_segment(roll: FolderFiles, view: PhotoView, segment_id: int, word: str | None) -> Change:
+def rename_segment(
+    folder: FolderFiles, view: PhotoView, segment_id: int, word: str | None
+) -> Change:
     if not 0 <= segment_id < len(view.segments):
         raise PatchwordError(f"{view.file} has no region {segment_id}.")
     name = None if word is None else _checked(word)
-    (photo,) = _photos(roll, [view.file])
+    (photo,) = _photos(folder, [view.file])
     shown = view.regions.get(segment_id)
     mask = shown.mask if shown else view.segment_map == segment_id
     edits = Edits()
-    with roll.catalog.writing(durable=True) as db:
+    with folder.catalog.writing(durable=True) as db:
         # The view may be older than the catalog, so earlier names are found by their masks.
         earlier = [
             region
             for region in decisions.regions_of(db, [photo])[photo]
             if region.mask.shape == mask.shape and (region.mask == mask).all()
         ]
-        if [region.word for region in earlier] != [name]:
-            edits.regions += [RegionEdit(photo, region, None) for region in earlier]
-            if name is not None:
-                added = decisions.add_region(db, photo, name, mask)
-                edits.regions.append(RegionEdit(photo, None, added))
+        renames = folder.naming(db).renames_for(db, [photo])
+        stored = None if name is None else renames[photo].words(name)[0]
         if name is not None:
-            edits.words = decisions.edit_words(db, [photo], {word_key(name): Verdict(name, True)})
+            edits.words += _word_edits(db, renames, {name: True}, "single")
+        if [word_key(region.word) for region in earlier] != [stored and word_key(stored)]:
+            edits.regions += [RegionEdit(photo, region, None) for region in earlier]
+            if stored is not None:
+                added = decisions.add_region(db, photo, stored, mask, time.time())
+                edits.regions.append(RegionEdit(photo, None, added))
         decisions.apply(db, edits)
     return _change([view.file], [photo], edits)
 
 
-def replay(roll: FolderFiles, edits: Edits) -> None:
-    with roll.catalog.writing(durable=True) as db:
+def replay(folder: FolderFiles, edits: Edits) -> None:
+    with folder.catalog.writing(durable=True) as db:
         decisions.apply(db, edits)
+
+
+def _word_edits(
+    db: Connection, renames: Mapping[int, Renames], wanted: Mapping[str, bool | None], how: How
+) -> Iterator[WordEdit]:
+    """From decisions on names to decisions on words, for each photo of `renames`.
+
+    Accepting a name accepts one of its words. Rejecting it rejects them all.
+    """
+    for name in (name for name, accepted in wanted.items() if accepted):
+        respell_if_unused(db, name)
+    current, now = decisions.decisions_of(db, list(renames)), time.time()
+    for photo, its in renames.items():
+        for name, accepted in wanted.items():
+            words = {word_key(word): word for word in its.words(name)}
+            before = {
+                k: one for k, one in current[photo].items() if word_key(subject(one, its)) in words
+            }
+            chosen = [] if accepted is None else list(words)[: 1 if accepted else None]
+            after = {key: Decision(words[key], bool(accepted), now, how) for key in chosen}
+            if _outcomes(before) != _outcomes(after):
+                for key in before | after:
+                    yield WordEdit(photo, key, current[photo].get(key), after.get(key))
+
+
+def _outcomes(decided: Mapping[str, Decision]) -> dict[str, bool]:
+    return {key: decision.accepted for key, decision in decided.items()}
 
 
 def _checked(typed: str) -> str:
@@ -90,12 +125,12 @@ def _checked(typed: str) -> str:
     return word
 
 
-def _photos(roll: FolderFiles, files: Sequence[str]) -> list[int]:
-    roll.rows(files)
+def _photos(folder: FolderFiles, files: Sequence[str]) -> list[int]:
+    folder.rows(files)
     photos = []
-    for file, known in zip(files, roll.recogniser.known(files, Progress()), strict=True):
+    for file, known in zip(files, folder.recogniser.known(files, Progress()), strict=True):
         try:
-            photos.append(known or roll.recogniser.identify(file))
+            photos.append(known or folder.recogniser.identify(file))
         except UnreadableFile as error:
             raise PatchwordError(f"{file} cannot be reviewed. {error}") from error
     return photos

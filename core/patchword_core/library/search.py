@@ -26,27 +26,27 @@ class Found:
 
 
 def search(
-    roll: FolderFiles, table: WordTable, query: str, show: Show, phrases: Phrases | None
+    folder: FolderFiles, table: WordTable, query: str, show: Show, phrases: Phrases | None
 ) -> Found:
     """A photo needs every term and no excluded one. It ranks by the product of their scores."""
-    matching = np.ones(len(roll.files), bool)
-    rank = np.ones(len(roll.files))
+    matching = np.ones(len(folder.files), bool)
+    rank = np.ones(len(folder.files))
     unknown = []
     terms = parse(query, table.terms)
     for term in terms if phrases is None else as_phrases(terms, table.terms):
         if words := table.terms.get(word_key(term.text)):
             scores = table.scores(words)
         elif phrases is not None:
-            scores = _by_row(roll, phrases(term.text))
+            scores = _by_row(folder, phrases(term.text))
         else:
-            scores = _by_row(roll, {})
+            scores = _by_row(folder, {})
             unknown.append(term.text)
         matching &= (scores == ABSENT) == term.excluded
         if not term.excluded:
             rank *= scores
     if show != "all":
-        problems = np.zeros(len(roll.files), bool)
-        problems[list(roll.problems())] = True
+        problems = np.zeros(len(folder.files), bool)
+        problems[list(folder.problems())] = True
         matching &= problems if show == "problems" else table.unreviewed & ~problems
     if show == "least-sure":
         matching &= table.annotated
@@ -55,11 +55,11 @@ def search(
         # Reviewing a spread of photos teaches a model more than neighbours or the least sure do.
         rows = rows[np.argsort(np.random.default_rng(0).random(len(matching))[rows])]
     order = np.argsort(-(table.doubt if show == "least-sure" else rank)[rows], kind="stable")
-    return Found([roll.files[row] for row in rows[order].tolist()], tuple(unknown))
+    return Found([folder.files[row] for row in rows[order].tolist()], tuple(unknown))
 
 
-def _by_row(roll: FolderFiles, matches: Mapping[str, float]) -> Floats:
-    scores = np.full(len(roll.files), ABSENT)
-    here = [file for file in matches if file in roll]
-    scores[roll.rows(here)] = [matches[file] for file in here]
+def _by_row(folder: FolderFiles, matches: Mapping[str, float]) -> Floats:
+    scores = np.full(len(folder.files), ABSENT)
+    here = [file for file in matches if file in folder]
+    scores[folder.rows(here)] = [matches[file] for file in here]
     return scores

@@ -1,5 +1,6 @@
 """One photo as the user sees it: the latest prediction with every decision applied."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,15 +9,11 @@ from typing import Literal
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.catalog import decisions, photos, results
 from patchword_core.catalog.decisions import Region
+from patchword_core.library.folder_files import NOT_KNOWN, FolderFiles
 from patchword_core.library.regions import with_regions
-from patchword_core.library.words import (
-    Given,
-    ReviewedWord,
-    Vocabulary,
-    key_of,
-    reviewed_words,
-)
+from patchword_core.library.words import PhotoWords, ReviewedWord, read_words, standing
 from patchword_core.predictions import (
     LABELS_PER_SEGMENT,
     UNLABELLED,
@@ -25,15 +22,15 @@ from patchword_core.predictions import (
     to_annotation,
 )
 from patchword_core.records import Segment, WordScore
+from patchword_core.vocabulary.spelling import word_key
 
 
 @dataclass(frozen=True, eq=False)
 class PhotoView:
-    """`kind` is None until the photo is annotated.
+    """One photo's words and segments. `kind` is None until it is annotated.
 
-    `words` leaves out the rejected ones. `scores` covers the model's whole vocabulary, and orders
-    the columns of `distributions`. A segment's id is its position in `segments` and its value in
-    `segment_map`, which is upright and at a reduced size.
+    `words` leaves out the rejected ones, and `scores` covers all the model's words. A segment's id
+    is its position in `segments` and its value in `segment_map`, which is upright and reduced.
     """
 
     file: str
@@ -52,13 +49,12 @@ class PhotoView:
     def segment_map(self) -> Ints:
         return self._prediction.segment_map
 
-    @property
-    def distributions(self) -> Floats:
-        return self._prediction.distributions
-
     @cached_property
     def scores(self) -> Mapping[str, float]:
-        return dict(zip(self._lexicon.words, self._prediction.scores.tolist(), strict=True))
+        scores: dict[str, float] = {}
+        for word, score in zip(self._lexicon.words, self._prediction.scores.tolist(), strict=True):
+            scores[word] = max(score, scores.get(word, 0.0))
+        return scores
 
     @cached_property
     def segments(self) -> tuple[Segment, ...]:
@@ -85,16 +81,19 @@ class PhotoView:
         return frozenset(self.regions)
 
     def distribution(self, segment_id: int) -> tuple[WordScore, ...]:
-        """What the model makes of a segment: the whole vocabulary, best first."""
-        pairs = zip(self.scores, self.distributions[segment_id].tolist(), strict=True)
-        return tuple(WordScore(*pair) for pair in sorted(pairs, key=lambda pair: -pair[1]))
+        """What the model makes of a segment: all its words, best first."""
+        merged: defaultdict[str, float] = defaultdict(float)
+        shares = self._prediction.distributions[segment_id].tolist()
+        for word, share in zip(self._lexicon.words, shares, strict=True):
+            merged[word] += share
+        return tuple(WordScore(*pair) for pair in sorted(merged.items(), key=lambda pair: -pair[1]))
 
     def heat_map(self, word: str) -> Floats:
         """How likely each pixel's segment is to be the word. A renamed segment is certain."""
-        key, keys = key_of(word), list(map(key_of, self.scores))
+        columns = [word_key(each) == word_key(word) for each in self._lexicon.words]
         heat = np.zeros(len(self._names), np.float32)
-        if key in keys and self._names:
-            heat[:] = self.distributions[:, keys.index(key)]
+        if any(columns) and self._names:
+            heat[:] = self._prediction.distributions[:, columns].sum(axis=1)
         heat[list(self.regions)] = self._named(word)[list(self.regions)]
         return heat[self.segment_map]
 
@@ -104,54 +103,69 @@ class PhotoView:
         return float(named[self.segment_map].mean()) if named.any() else 0.0
 
     def _named(self, word: str) -> Bools:
-        return np.array([key_of(name or "") == key_of(word) for name in self._names], bool)
-
-
-@dataclass(eq=False)
-class Stored:
-    """What is known of one file. The prediction's scores are to reflect the `given` words."""
-
-    file: str
-    size: tuple[int, int] | None
-    problem: str | None
-    prediction: Prediction | None
-    vocabulary: Vocabulary | None
-    given: Mapping[str, Given]
-    regions: Sequence[Region]
+        return np.array([word_key(name or "") == word_key(word) for name in self._names], bool)
 
 
 # A segment whose word is rejected takes another of the photo's words only if it is this likely.
 _RUNNER_UP = 0.1
 _NOTHING = np.zeros(0, np.float32)
-_NO_VOCABULARY = Vocabulary(
-    Lexicon("", "trained", (), np.zeros(0, int), _NOTHING, np.zeros((0, 2), int), _NOTHING)
+_NO_LEXICON = Lexicon(
+    "", "trained", (), np.zeros(0, int), _NOTHING, np.zeros((0, 2), int), _NOTHING
 )
 
 
-def build_view(stored: Stored, generosity: float) -> PhotoView:
-    size, given, vocabulary = stored.size, stored.given, stored.vocabulary or _NO_VOCABULARY
-    prediction, named = with_regions(
-        stored.prediction or _blank(size or (0, 0)), standing(stored.regions, given)
-    )
-    lexicon, rejected = vocabulary.lexicon, rejected_words(given)
-    chosen = np.flatnonzero(lexicon.choose(prediction.scores, generosity)).tolist()
-    words = reviewed_words(given, ((lexicon.words[n], float(prediction.scores[n])) for n in chosen))
+def read_views(folder: FolderFiles, files: Sequence[str], generosity: float) -> list[PhotoView]:
+    folder.rows(files)
+    keys, headers = list(map(folder.recogniser.key, files)), list(map(folder.header, files))
+    views = []
+    with folder.catalog.reading() as db:
+        records = list(map(photos.files_at(db, keys).get, keys))
+        numbers = [(record and record.readable_photo) or NOT_KNOWN for record in records]
+        naming, regions = folder.naming(db), decisions.regions_of(db, numbers)
+        found = read_words(db, numbers, [header.caption for header in headers], naming)
+        for file, header, record, photo, words in zip(
+            files, headers, records, numbers, found, strict=True
+        ):
+            if stored := results.load(db, photo):
+                prediction = stored[1].unpack()
+            else:
+                prediction = _blank(photos.look_of(db, photo)[:2] if photo else header.size)
+            renames = words.lexicon.renames if words.lexicon else naming.renames
+            named = standing(regions[photo], words.settled, renames)
+            problem = record.problem if record else header.problem
+            views.append(_view(file, problem, prediction, words, named, generosity))
+    return views
+
+
+def _view(
+    file: str,
+    problem: str | None,
+    prediction: Prediction,
+    words: PhotoWords,
+    regions: Sequence[Region],
+    generosity: float,
+) -> PhotoView:
+    if words.scores is not None:
+        prediction = replace(prediction, scores=words.scores)
+    prediction, named = with_regions(prediction, regions)
+    lexicon = words.lexicon.named if words.lexicon else _NO_LEXICON
+    shown, rejected = words.shown(generosity), words.rejected
     names = [None if n == UNLABELLED else lexicon.words[n] for n in prediction.segment_words]
     for segment, name in enumerate(names):
         if segment in named:
-            names[segment] = _spelling(named[segment].word, given, vocabulary)
+            names[segment] = named[segment].word
         elif name in rejected:
             offered = _offered(prediction, lexicon, rejected)[segment]
             next_best = lexicon.words[offered.argmax()]
-            likely = offered.max() >= _RUNNER_UP and any(w.word == next_best for w in words)
+            likely = offered.max() >= _RUNNER_UP and any(one.word == next_best for one in shown)
             names[segment] = next_best if likely else None
     return PhotoView(
-        file=stored.file,
-        width=size[0] if size else None,
-        height=size[1] if size else None,
-        problem=stored.problem,
-        kind=lexicon.kind if stored.prediction else None,
-        words=words,
+        file=file,
+        width=prediction.width or None,
+        height=prediction.height or None,
+        problem=problem,
+        kind=lexicon.kind if words.lexicon else None,
+        words=shown,
         rejected=rejected,
         regions=named,
         _names=tuple(names),
@@ -160,31 +174,15 @@ def build_view(stored: Stored, generosity: float) -> PhotoView:
     )
 
 
-def rejected_words(given: Mapping[str, Given]) -> tuple[str, ...]:
-    return tuple(given[key].word for key in sorted(given) if not given[key].accepted)
-
-
-def standing(regions: Sequence[Region], given: Mapping[str, Given]) -> list[Region]:
-    """The regions whose words have not been rejected since."""
-    return [
-        region
-        for region in regions
-        if (settled := given.get(key_of(region.word))) is None or settled.accepted
-    ]
-
-
-def _spelling(word: str, given: Mapping[str, Given], vocabulary: Vocabulary) -> str:
-    return given[key_of(word)].word if key_of(word) in given else vocabulary.spelling(word)
-
-
 def _offered(prediction: Prediction, lexicon: Lexicon, rejected: Sequence[str]) -> Floats:
     """The segments' distributions with the rejected words ranked last."""
     offered = prediction.distributions.copy()
-    if len(offered):
-        offered[:, [lexicon.words.index(word) for word in rejected if word in lexicon.words]] = -1
+    if len(offered) and rejected:
+        offered[:, [word in rejected for word in lexicon.words]] = -1
     return offered
 
 
-def _blank(size: tuple[int, int]) -> Prediction:
+def _blank(size: tuple[int, int] | None) -> Prediction:
+    size = size or (0, 0)
     no_map, no_words = np.zeros((0, 0), np.int32), np.zeros(0, np.int32)
     return Prediction(*size, _NOTHING, _NOTHING, _NOTHING, no_map, _NOTHING.reshape(0, 0), no_words)

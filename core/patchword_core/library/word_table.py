@@ -8,8 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
-from patchword_core.library.words import key_of
 from patchword_core.predictions import Lexicon
+from patchword_core.vocabulary.hierarchy import branches
+from patchword_core.vocabulary.spelling import word_key
 
 ABSENT = -1.0
 
@@ -24,7 +25,7 @@ class WordCount:
 
 @dataclass(frozen=True, eq=False)
 class WordTable:
-    """`spellings` names the word numbers. `annotated`, `settled` and `doubt` go by row."""
+    """Pairs of a row and a word's number. `annotated`, `settled` and `doubt` go by row."""
 
     spellings: Mapping[int, str]
     suggested_rows: Ints
@@ -39,14 +40,14 @@ class WordTable:
 
     @cached_property
     def numbers(self) -> dict[str, int]:
-        return {key_of(word): number for number, word in self.spellings.items()}
+        return {word_key(word): number for number, word in self.spellings.items()}
 
     @cached_property
     def terms(self) -> dict[str, list[int]]:
-        """The words that each search term finds: `Birds|Tern` also answers to its two parts."""
+        """The words that each search term finds: a nested word answers to each of its branches."""
         terms = defaultdict(list)
         for key, number in self.numbers.items():
-            for term in {key, *map(str.strip, key.split("|"))}:
+            for term in {key, *branches(key)}:
                 terms[term].append(number)
         return dict(terms)
 
@@ -77,4 +78,4 @@ class WordTable:
             for n, word in self.spellings.items()
             if accepted[n] or suggested[n]
         ]
-        return sorted(counts, key=lambda count: (-count.photos, key_of(count.word)))
+        return sorted(counts, key=lambda count: (-count.photos, word_key(count.word)))

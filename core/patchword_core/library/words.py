@@ -1,110 +1,141 @@
-"""A photo's words, once what it carries and what the user decided are laid over a prediction."""
+"""The one way from captions, renames, decisions and predictions to a photo's words."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from patchword_core.arrays import Arrays, Floats
-from patchword_core.catalog.decisions import Verdict
-from patchword_core.learning.inference import FREE, marginals
-from patchword_core.predictions import Lexicon
-from patchword_core.vocabulary.spelling import MAX_VOCABULARY, word_key
-
-_Tag = TypeVar("_Tag")
-key_of = lru_cache(maxsize=4 * MAX_VOCABULARY)(word_key)
+from patchword_core.arrays import Floats
+from patchword_core.catalog import results
+from patchword_core.catalog.database import Connection
+from patchword_core.catalog.decisions import Decision, Region, decisions_of
+from patchword_core.library.naming import NamedLexicon, Naming
+from patchword_core.vocabulary.renames import Renames
+from patchword_core.vocabulary.spelling import word_key
 
 
 @dataclass(frozen=True, slots=True)
 class ReviewedWord:
-    """`carried` words are in the photo's own captions; `decided` ones were accepted here."""
+    """One of a photo's words as the user sees it. `decided` ones were accepted in Patchword."""
 
     word: str
     score: float
     state: Literal["accepted", "suggested"]
-    carried: bool = False
+    in_caption: bool = False
     decided: bool = False
 
 
-class Given(NamedTuple):
-    """A word that is settled for a photo, one way or the other."""
+class Settled(NamedTuple):
+    """A word, by its name, that a caption or a decision has settled for a photo."""
 
     word: str
     accepted: bool
-    carried: bool
+    in_caption: bool
     decided: bool
 
 
-@dataclass(frozen=True, eq=False)
-class Vocabulary:
-    """A lexicon whose words can be looked up by key."""
+class PhotoWords(NamedTuple):
+    """What is settled for one photo, by key, and what its prediction could still suggest.
 
-    lexicon: Lexicon
+    `scores` is the whole lexicon's, where settled words have changed the predicted ones.
+    """
 
-    @cached_property
-    def position(self) -> dict[str, int]:
-        return {word_key(word): index for index, word in enumerate(self.lexicon.words)}
+    settled: Mapping[str, Settled]
+    lexicon: NamedLexicon | None = None
+    shortlist: results.Shortlist = results.Shortlist(0, 0.0, b"")
+    scores: Floats | None = None
 
-    def spelling(self, word: str) -> str:
-        index = self.position.get(key_of(word))
-        return word if index is None else self.lexicon.words[index]
+    def shown(self, generosity: float) -> tuple[ReviewedWord, ...]:
+        """Accepted words by name, then the suggestions, best first."""
+        words = [
+            ReviewedWord(word, 1.0, "accepted", in_caption, decided)
+            for _, (word, accepted, in_caption, decided) in sorted(self.settled.items())
+            if accepted
+        ]
+        if self.lexicon:
+            names, bars = self.lexicon.named.words, self.lexicon.thresholds_at(generosity)
+            entries = np.frombuffer(self.shortlist.entries, results.ENTRY).tolist()
+            words += [
+                ReviewedWord(names[word], score, "suggested")
+                for word, score in sorted(entries, key=lambda entry: -entry[1])
+                if score >= bars[word]
+            ]
+        return tuple(words)
 
-    def fixed(self, given: Mapping[str, Given]) -> dict[int, bool]:
-        return {self.position[key]: given[key].accepted for key in given if key in self.position}
-
-    def scores_given(self, photos: Sequence[Arrays], fixed: Sequence[Mapping[int, bool]]) -> Floats:
-        """Each photo's scores through the CRF, with its settled words held at 1 or 0."""
-        held = np.full((len(photos), len(self.lexicon.words)), FREE, np.int8)
-        for row, words in zip(held, fixed, strict=True):
-            row[list(words)] = list(words.values())
-        if len(self.lexicon.edges):
-            node = np.stack([photo["node_potentials"] for photo in photos])
-            edge = np.stack([photo["edge_potentials"] for photo in photos])
-            scores = marginals(self.lexicon.edges, node, edge, held)
-        else:
-            scores = np.stack([photo["scores"] for photo in photos])
-        return np.where(held == FREE, scores, held).astype(np.float32)
+    @property
+    def rejected(self) -> tuple[str, ...]:
+        return tuple(one.word for _, one in sorted(self.settled.items()) if not one.accepted)
 
 
-def rescored(
-    photos: Iterable[tuple[_Tag, Vocabulary, Arrays, Mapping[int, bool]]],
-) -> Iterator[tuple[_Tag, Floats]]:
-    """Each photo's tag with its updated scores, in one batch for each vocabulary."""
-    batches = defaultdict(list)
-    for tag, vocabulary, arrays, fixed in photos:
-        batches[vocabulary].append((tag, arrays, fixed))
-    for vocabulary, batch in batches.items():
-        tags, all_arrays, all_fixed = zip(*batch, strict=True)
-        yield from zip(tags, vocabulary.scores_given(all_arrays, all_fixed), strict=True)
+def read_words(
+    db: Connection, photos: Sequence[int], captions: Sequence[Sequence[str]], naming: Naming
+) -> list[PhotoWords]:
+    """Many at once, because the CRF takes hardly longer for many photos than for one."""
+    shortlists, decisions = results.shortlists(db, photos), decisions_of(db, photos)
+    found, to_rescore = [], defaultdict(list)
+    for photo, caption in zip(photos, captions, strict=True):
+        decided = decisions.get(photo, {}).values()
+        if photo not in shortlists:
+            found.append(PhotoWords(settle(caption, decided, naming.renames)))
+            continue
+        lexicon = naming.lexicon(db, shortlists[photo][0])
+        settled = settle(caption, decided, lexicon.renames)
+        if known := [key for key in settled if key in lexicon.positions]:
+            to_rescore[lexicon].append(len(found))
+        for key in known:
+            settled[key] = settled[key]._replace(word=lexicon.spelling(key))
+        found.append(PhotoWords(settled, lexicon, lexicon.once_each(shortlists[photo][1])))
+    for lexicon, numbers in to_rescore.items():
+        arrays = results.word_arrays(db, [photos[number] for number in numbers])
+        held = [
+            lexicon.held({key: one.accepted for key, one in found[number].settled.items()})
+            for number in numbers
+        ]
+        rescored = lexicon.scores_given([arrays[photos[number]] for number in numbers], held)
+        for number, scores, fixed in zip(numbers, rescored, held, strict=True):
+            unsettled = scores.copy()
+            unsettled[list(fixed)] = -1
+            shortlist = results.shortlist(unsettled, lexicon.named, found[number].shortlist.serial)
+            found[number] = found[number]._replace(
+                shortlist=lexicon.once_each(shortlist), scores=scores
+            )
+    return found
 
 
 def settle(
-    carried: Iterable[str], verdicts: Mapping[str, Verdict], vocabulary: Vocabulary | None
-) -> dict[str, Given]:
-    """The settled words by key. A decision outweighs a caption."""
-    spelling = vocabulary.spelling if vocabulary else str
-    given = {key_of(word): Given(spelling(word), True, True, False) for word in carried}
-    for key, verdict in verdicts.items():
-        word = given[key].word if key in given else spelling(verdict.word)
-        given[key] = Given(word, verdict.accepted, key in given, True)
-    return given
+    caption: Iterable[str], decisions: Iterable[Decision], renames: Renames
+) -> dict[str, Settled]:
+    """The settled words by the keys of their names. A decision outweighs a caption.
+
+    Where words are merged, rejecting one of them takes only that one away: a photo that is no
+    "cow" may still be captioned "cattle". Rejecting the name that they share takes all.
+    """
+    in_order = sorted(decisions, key=lambda decision: (decision.made, not decision.accepted))
+    decided = [(subject(decision, renames), decision.accepted) for decision in in_order]
+    rejected = {word_key(word) for word, accepted in decided if not accepted}
+    settled: dict[str, Settled] = {}
+    for word in caption:
+        name = renames.name(word)
+        if word_key(name) not in settled or word_key(word) not in rejected:
+            settled[word_key(name)] = Settled(name, word_key(word) not in rejected, True, False)
+    for word, accepted in decided:
+        name = renames.name(word)
+        before = settled.get(word_key(name), Settled(name, False, False, False))
+        if accepted or not before.accepted or word_key(word) == word_key(name):
+            settled[word_key(name)] = before._replace(accepted=accepted, decided=True)
+    return settled
 
 
-def reviewed_words(
-    given: Mapping[str, Given], suggestions: Iterable[tuple[str, float]]
-) -> tuple[ReviewedWord, ...]:
-    """Accepted words by name, then the undecided suggestions, best first."""
-    accepted = [
-        ReviewedWord(word, 1.0, "accepted", carried, decided)
-        for _, (word, is_accepted, carried, decided) in sorted(given.items())
-        if is_accepted
-    ]
-    suggested = [
-        ReviewedWord(word, score, "suggested")
-        for word, score in sorted(suggestions, key=lambda pair: -pair[1])
-        if key_of(word) not in given
-    ]
-    return (*accepted, *suggested)
+def standing(
+    regions: Iterable[Region], settled: Mapping[str, Settled], renames: Renames
+) -> list[Region]:
+    """The regions whose word the photo has, under its name. The rest wait until it is accepted."""
+    named = ((one, settled.get(word_key(renames.name(subject(one, renames))))) for one in regions)
+    return [region._replace(word=its.word) for region, its in named if its and its.accepted]
+
+
+def subject(decision: Decision | Region, renames: Renames) -> str:
+    """The word decided on. Release 0.1.0, which recorded no time, stored the name shown."""
+    return decision.word if decision.made else renames.word(decision.word)

@@ -7,7 +7,7 @@ Renaming a field needs a new version in `files.model_file`, and a migration.
 import hashlib
 import json
 from dataclasses import asdict, dataclass, fields
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -25,10 +25,12 @@ from patchword_core.learning.naming import Namer
 from patchword_core.learning.projection import Projection
 from patchword_core.learning.scaling import Scaling
 from patchword_core.learning.tree_crf import TreeCRF
-from patchword_core.model.describer import RECIPE, Describer
-from patchword_core.model.options import FeatureKind, TrainOptions, WordChoices
+from patchword_core.model.describer import Describer
+from patchword_core.model.options import TrainOptions
+from patchword_core.model.recipes import RECIPES
 from patchword_core.predictions import Lexicon
 from patchword_core.records import Quality, Scores, WordQuality
+from patchword_core.vocabulary.renames import WordChoices
 
 Part = TypeVar("Part")
 
@@ -78,7 +80,7 @@ def to_stored(learned: Learned) -> tuple[Header, Arrays]:
     header = {
         "id": learned.lexicon.id,
         "words": learned.lexicon.words,
-        "features": {"recipe": RECIPE, **asdict(learned.describer)},
+        "features": asdict(learned.describer),
         "options": asdict(learned.options),
         "choices": {"left_out": learned.choices.left_out, "renamed": dict(learned.choices.renamed)},
         "quality": asdict(learned.quality),
@@ -114,11 +116,15 @@ def from_stored(header: Header, arrays: Arrays) -> Learned:
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise ValueError("an array holds a value that is not a number")
     words, features = tuple(header["words"]), dict(header["features"])
-    if features.pop("recipe") != RECIPE or features["features"] not in get_args(FeatureKind):
+    if (
+        features["recipe"] not in RECIPES
+        or features["features"] not in RECIPES[features["recipe"]].blocks
+    ):
         raise PatchwordError("This model's features need a newer Patchword; upgrade to use it.")
     if not all(isinstance(word, str) for word in words) or len(arrays["counts"]) != len(words):
-        raise ValueError("the vocabulary does not match the arrays")
+        raise ValueError("the words do not match the arrays")
     crf = _crf(header, arrays)
+    choices = WordChoices(tuple(header["choices"]["left_out"]), header["choices"]["renamed"])
     booster = MLBoost(**header["mlboost"])
     booster.projection_ = _part(Projection, "projection", arrays)
     booster.round_weights_, booster.pseudolosses_ = arrays["round_weights"], arrays["pseudolosses"]
@@ -128,8 +134,8 @@ def from_stored(header: Header, arrays: Arrays) -> Learned:
     return Learned(
         describer=Describer(**{**features, "weights": tuple(features["weights"])}),
         options=TrainOptions(**header["options"]),
-        choices=WordChoices(tuple(header["choices"]["left_out"]), header["choices"]["renamed"]),
-        lexicon=lexicon_of(str(header["id"]), words, arrays["counts"], crf),
+        choices=choices,
+        lexicon=lexicon_of(str(header["id"]), words, arrays["counts"], crf, choices),
         quality=_quality(header["quality"]),
         vector_scaling=_part(Scaling, "vector_scaling", arrays),
         blob_scaling=_part(Scaling, "blob_scaling", arrays),
@@ -140,9 +146,18 @@ def from_stored(header: Header, arrays: Arrays) -> Learned:
     )
 
 
-def lexicon_of(identifier: str, words: tuple[str, ...], counts: Ints, crf: TreeCRF) -> Lexicon:
+def lexicon_of(
+    identifier: str, words: tuple[str, ...], counts: Ints, crf: TreeCRF, choices: WordChoices
+) -> Lexicon:
     return Lexicon(
-        identifier, "trained", words, counts, crf.thresholds_, crf.edges_, crf.strengths_
+        identifier,
+        "trained",
+        words,
+        counts,
+        crf.thresholds_,
+        crf.edges_,
+        crf.strengths_,
+        choices.renamed,
     )
 
 

@@ -18,6 +18,7 @@ from patchword_core.learning.naming import support
 from patchword_core.learning.tree_crf import potentials
 from patchword_core.model.describer import Describer
 from patchword_core.model.format import Learned, from_stored, to_stored
+from patchword_core.places import Places
 from patchword_core.predictions import Lexicon, Prediction, check_generosity, to_annotation
 from patchword_core.progress import Progress
 from patchword_core.records import Annotation, Quality
@@ -56,8 +57,8 @@ class Model:
         """
         check_generosity(generosity)
         loaded = read_image(image, self.describer.max_side)
-        self.describer.prepare(Progress())
-        (prediction,) = self.predict([self.describer.describe(loaded)])
+        describe = self.describer.prepare(Places.of_user(), Progress())
+        (prediction,) = self.predict([describe(loaded)])
         return to_annotation(prediction, self.lexicon, generosity)
 
     def save(self, path: str | os.PathLike[str]) -> None:

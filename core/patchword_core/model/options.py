@@ -1,11 +1,9 @@
 """What the user can choose about training. Light enough for a command's start-up."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 from patchword_core.errors import PatchwordError
-from patchword_core.vocabulary.spelling import word_key
 
 FeatureKind = Literal["deep", "classic", "best"]
 Segmenter = Literal["ncut", "skimage"]
@@ -45,19 +43,6 @@ class TrainOptions:
             raise PatchwordError(f"The segment count must be from 1 to {MAX_SEGMENTS}.")
         if self.seed < 0 or (self.min_count is not None and self.min_count < 1):
             raise PatchwordError("The seed must be 0 or more, and the minimum count 1 or more.")
-
-
-@dataclass(frozen=True)
-class WordChoices:
-    """Words to leave out and to rename. Renaming one word to another merges them."""
-
-    left_out: tuple[str, ...] = ()
-    renamed: Mapping[str, str] = field(default_factory=dict)
-
-    def by_key(self) -> dict[str, str | None]:
-        """What each affected word's key becomes; None where it is left out."""
-        outcome: dict[str, str | None] = {word_key(old): new for old, new in self.renamed.items()}
-        return outcome | dict.fromkeys(map(word_key, self.left_out))
 
 
 def default_min_count(photos: int) -> int:

@@ -1,41 +1,48 @@
 """Features for a folder's photos: from the cache where they are, from workers where not."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from patchword_core.arrays import Arrays
+from patchword_core.arrays import Arrays, Floats
 from patchword_core.catalog.packing import pack, unpack
 from patchword_core.catalog.photos import Look
-from patchword_core.catalog.schema import Catalog
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.images import LoadedImage, load_image
 from patchword_core.photos.looks import look_at
 from patchword_core.photos.recogniser import Recogniser, Sighting
 from patchword_core.photos.workers import WorkerDied, Workers
+from patchword_core.places import Places
 from patchword_core.progress import Progress
-from patchword_core.workflows.cache import cached_arrays, open_cache
 
 # How many results may wait behind a slow photo.
 _LOOKAHEAD = 256
 _SECONDS_BETWEEN_CHECKPOINTS = 0.05
+_VECTORS_AT_ONCE = 64
+
+Describe = Callable[[LoadedImage], Arrays]
 
 
 class Describes(Protocol):
+    """A describer. `key` names its features in the cache, and `vector_key` its matrix."""
+
     @property
     def key(self) -> str: ...
     @property
+    def vector_key(self) -> str: ...
+    @property
     def max_side(self) -> int: ...
-    def prepare(self, progress: Progress, /) -> object: ...
-    def describe(self, image: LoadedImage, /) -> Arrays: ...
+    def prepare(self, places: Places, progress: Progress, /) -> Describe: ...
+    def unit_vector(self, features: Arrays, /) -> Floats: ...
 
 
 @dataclass(frozen=True, eq=False)
 class Extracted:
-    """Files with one `digest` hold one picture, which is number `photo` in the catalog."""
+    """Files with one `digest` hold one photo, whose number is `photo` in the catalog."""
 
     file: str
     digest: str | None
@@ -45,6 +52,7 @@ class Extracted:
 
 
 def extract(
+    stores: Stores,
     folder: Path,
     files: Sequence[str],
     describer: Describes,
@@ -56,7 +64,7 @@ def extract(
     """One result for each file, in order. Whatever is finished stays cached if this is stopped."""
     progress = progress or Progress()
     progress.stage(stage, len(files), "photos")
-    extraction = _Extraction(Recogniser(Catalog(), folder), describer, workers, progress)
+    extraction = _Extraction(stores, folder, describer, workers, progress)
     try:
         for result in extraction.run(files, stage):
             progress.advance()
@@ -75,31 +83,37 @@ def features_key(digest: str, describer: Describes) -> str:
     return f"{digest}:{describer.key}"
 
 
-_Outcome = tuple[Look, bytes] | UnreadableFile
+_Outcome = tuple[Look, float | None, bytes] | UnreadableFile
 
 
-def _describe(path: Path, describer: Describes) -> _Outcome:
+def _describe(path: Path, side: int, describe: Describe) -> _Outcome:
     try:
-        image = load_image(path, describer.max_side)
-        return look_at(image, describer.max_side), pack(describer.describe(image))
+        image = load_image(path, side)
+        return look_at(image, side), image.captured, pack(describe(image))
     except UnreadableFile as error:
         return error
 
 
 class _Extraction:
     def __init__(
-        self, recogniser: Recogniser, describer: Describes, workers: int | None, progress: Progress
+        self,
+        stores: Stores,
+        folder: Path,
+        describer: Describes,
+        workers: int | None,
+        progress: Progress,
     ) -> None:
-        self._recogniser = recogniser
+        self._stores = stores
+        self._recogniser = Recogniser(stores.catalog, folder)
         self._describer = describer
         self._progress = progress
-        self._cache = open_cache()
+        self._vectors: dict[int, Floats] = {}
         self._workers: Workers[_Outcome] = Workers(workers)
         self._in_hand: dict[int, Sighting] = {}
         self._ready: dict[int, Extracted] = {}
 
     def run(self, files: Sequence[str], stage: str) -> Iterator[Extracted]:
-        begun, prepared = 0, False
+        begun, describe = 0, None
         for turn in range(len(files)):
             while turn not in self._ready:
                 self._progress.checkpoint()
@@ -107,29 +121,41 @@ class _Extraction:
                     self._keep(self._workers.collect(_SECONDS_BETWEEN_CHECKPOINTS))
                     continue
                 if sighting := self._look_up(begun, files[begun]):
-                    if not prepared:
+                    if describe is None:
                         # A download shows a stage of its own.
-                        self._describer.prepare(self._progress)
+                        describe = self._describer.prepare(self._stores.places, self._progress)
                         self._progress.stage(stage, len(files), "photos")
                         self._progress.advance(turn)
-                        prepared = True
                     self._in_hand[begun] = sighting
                     path = self._recogniser.folder / sighting.file
-                    self._workers.submit(begun, partial(_describe, path, self._describer))
+                    self._workers.submit(
+                        begun, partial(_describe, path, self._describer.max_side, describe)
+                    )
                 begun += 1
-            yield self._ready.pop(turn)
+            result = self._ready.pop(turn)
+            if result.photo and result.features:
+                self._vectors[result.photo] = self._describer.unit_vector(result.features)
+            if len(self._vectors) == _VECTORS_AT_ONCE or turn == len(files) - 1:
+                self._save_vectors()
+            yield result
 
     def stop(self) -> None:
         self._workers.stop()
         # The failure that ended the run is the one to report.
         with suppress(PatchwordError):
             self._keep(self._workers.finished())
+            self._save_vectors()
+
+    def _save_vectors(self) -> None:
+        if self._vectors:
+            self._stores.vectors(self._describer.vector_key).add(self._vectors)
+            self._vectors.clear()
 
     def _look_up(self, number: int, file: str) -> Sighting | None:
         """Settle the file from the cache, or return it to be described."""
         try:
             sighting = self._recogniser.sight(file)
-            features = cached_arrays(self._cache, features_key(sighting.digest, self._describer))
+            features = self._stores.cache.arrays(features_key(sighting.digest, self._describer))
             if features is None:
                 return sighting
             photo = sighting.photo or self._recogniser.identify(file)
@@ -150,7 +176,7 @@ class _Extraction:
     def _store(self, sighting: Sighting, outcome: _Outcome) -> Extracted:
         if isinstance(outcome, UnreadableFile):
             raise outcome
-        look, packed = outcome
-        sighting = self._recogniser.enrol(sighting, look)
-        self._cache.put("features", features_key(sighting.digest, self._describer), packed)
+        look, captured, packed = outcome
+        sighting = self._recogniser.enrol(sighting, look, captured)
+        self._stores.cache.put("features", features_key(sighting.digest, self._describer), packed)
         return Extracted(sighting.file, sighting.digest, unpack(packed), None, sighting.photo)

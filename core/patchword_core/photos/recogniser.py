@@ -6,6 +6,7 @@ name that has gone.
 """
 
 import os
+import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -39,11 +40,14 @@ class Sighting:
 
 
 class Recogniser:
+    """Tells the photos of one folder's files. Several threads may share it."""
+
     def __init__(self, catalog: Catalog, folder: Path) -> None:
         self.catalog = catalog
         self.folder = folder.resolve()
         self.prefix = os.fsencode(self.folder.as_posix().rstrip("/") + "/")
         self._lost_by_name: dict[str, list[int]] = {}
+        self._lock = threading.Lock()
 
     def key(self, file: str) -> bytes:
         return self.prefix + os.fsencode(file)
@@ -72,16 +76,25 @@ class Recogniser:
                 photos.record_files(db, moved)
         return found
 
-    def pictures(self, files: Sequence[str], progress: Progress) -> dict[str, str]:
+    def recognise(self, files: Sequence[str], progress: Progress) -> list[int | None]:
+        """`known` for any number of files, as a stage of its own."""
+        progress.stage("Checking for earlier results", len(files), "photos")
+        found: list[int | None] = []
+        for some in chunks(files):
+            found += self.known(some, progress)
+            progress.advance(len(some))
+        return found
+
+    def digests(self, files: Sequence[str], progress: Progress) -> dict[str, str]:
         """For the files that the catalog knows, a name that outlives renames and metadata edits."""
-        pictures = {}
+        digests = {}
         for some in chunks(files):
             known = self.known(some, progress)
             with self.catalog.reading() as db:
                 for file, photo in zip(some, known, strict=True):
                     if photo:
-                        pictures[file] = photos.digest_of(db, photo)
-        return pictures
+                        digests[file] = photos.digest_of(db, photo)
+        return digests
 
     def sight(self, file: str) -> Sighting:
         key = self.key(file)
@@ -109,18 +122,22 @@ class Recogniser:
         sighting = self.sight(file)
         if sighting.photo is None:
             with self.noting_problem(file):
-                sighting = self.enrol(sighting, self._look(file, _SIDE_FOR_A_LOOK))
+                image = load_image(self.folder / file, _SIDE_FOR_A_LOOK)
+                sighting = self.enrol(sighting, look_at(image, _SIDE_FOR_A_LOOK), image.captured)
         assert sighting.photo is not None
         return sighting.photo
 
-    def enrol(self, sighting: Sighting, look: Look) -> Sighting:
+    def enrol(self, sighting: Sighting, look: Look, captured: float | None) -> Sighting:
         """Add a file that has just been decoded."""
         if self._stamp(self.key(sighting.file))[:2] != sighting.stamp[:2]:
             raise UnreadableFile("It changed while it was being read. Try again.")
         if sighting.photo is not None:
             return sighting
         with self.catalog.writing() as db:
-            return self._attach(db, sighting, _photo_for(db, sighting.digest, look))
+            photo = _photo_for(db, sighting.digest, look)
+            if captured is not None:
+                photos.set_capture_times(db, {photo: captured})
+            return self._attach(db, sighting, photo)
 
     @contextmanager
     def noting_problem(self, file: str) -> Iterator[None]:
@@ -191,9 +208,11 @@ class Recogniser:
 
     def _lost_namesakes(self, file: str) -> list[int]:
         name = _name(file)
-        if (paths := self._reviewed_by_name.pop(name, None)) is not None:
-            self._lost_by_name[name] = [photo for path, photo in paths if not _exists(path)]
-        return self._lost_by_name.get(name, [])
+        with self._lock:
+            if name not in self._lost_by_name and name in self._reviewed_by_name:
+                reviewed = self._reviewed_by_name[name]
+                self._lost_by_name[name] = [photo for path, photo in reviewed if not _exists(path)]
+            return self._lost_by_name.get(name, [])
 
     @cached_property
     def _reviewed_by_name(self) -> dict[str, list[tuple[str, int]]]:

@@ -8,12 +8,11 @@ import numpy as np
 from PIL import Image
 
 from patchword_core.arrays import Pixels
-from patchword_core.catalog.schema import Catalog
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.images import LoadedImage, load_image
 from patchword_core.photos.looks import look_at
 from patchword_core.photos.recogniser import Recogniser
-from patchword_core.workflows.cache import open_cache
 
 THUMBNAIL_SIDE = 320
 _JPEG_QUALITY = 85
@@ -22,9 +21,9 @@ _JPEG_QUALITY = 85
 class Thumbnails:
     """One folder's thumbnails. Several threads may share it."""
 
-    def __init__(self, folder: Path) -> None:
-        self._recogniser = Recogniser(Catalog(), folder)
-        self._cache = open_cache()
+    def __init__(self, stores: Stores, folder: Path) -> None:
+        self._recogniser = Recogniser(stores.catalog, folder)
+        self._cache = stores.cache
 
     def get(self, file: str) -> Pixels:
         try:
@@ -42,7 +41,7 @@ class Thumbnails:
                 return np.asarray(Image.open(io.BytesIO(cached), formats=["JPEG"]))
         with self._recogniser.noting_problem(file):
             image = load_image(self._recogniser.folder / file, THUMBNAIL_SIDE)
-        sighting = self._recogniser.enrol(sighting, look_at(image, THUMBNAIL_SIDE))
+        sighting = self._recogniser.enrol(sighting, look_at(image, THUMBNAIL_SIDE), image.captured)
         encoded = io.BytesIO()
         Image.fromarray(image.pixels).save(encoded, "JPEG", quality=_JPEG_QUALITY)
         self._cache.put("thumbnails", f"{sighting.digest}:{THUMBNAIL_SIDE}", encoded.getvalue())

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.arrays import Floats, Pixels
+from patchword_core.places import Places
 from patchword_core.pretrained import runtime
 from patchword_core.pretrained.checkpoint import Checkpoint
 from patchword_core.pretrained.graph import Block, Graph, Mlp
@@ -29,21 +30,13 @@ class Dinov2:
     graph: Path
 
     @classmethod
-    def load(cls, progress: Progress | None = None, int8: bool | None = None) -> "Dinov2":
+    def load(
+        cls, places: Places, progress: Progress | None = None, int8: bool | None = None
+    ) -> "Dinov2":
         """Fetch the weights and build the graph, unless that is done. int8 suits the CPU."""
         progress = progress or Progress()
-        weights = fetch(DINOV2, progress)
-        return cls(weights, runtime.cached_graph("dinov2", weights, _build, int8, progress))
-
-    @property
-    def identity(self) -> str:
-        """The weights' SHA-256, the same on every machine."""
-        return self.weights.sha256
-
-    @property
-    def key(self) -> str:
-        """Changes whenever the tokens would, even slightly."""
-        return self.graph.stem
+        weights = fetch(places, DINOV2, progress)
+        return cls(weights, runtime.cached_graph(places, "dinov2", weights, _build, int8, progress))
 
     def tokens(self, pixels: Pixels, patches: int = 256) -> tuple[Floats, Floats]:
         """The class token, and a grid of about `patches` tokens that covers the whole photo."""

@@ -10,7 +10,7 @@ import numpy as np
 from patchword_core.arrays import Floats, Pixels
 from patchword_core.atomic import replacing
 from patchword_core.errors import PatchwordError
-from patchword_core.places import cache_folder
+from patchword_core.places import Places
 from patchword_core.pretrained.weights import Weights
 from patchword_core.progress import Progress
 
@@ -25,11 +25,13 @@ def gpu_providers() -> list[str]:
     return [name for name in _GPU_PROVIDERS if name in onnxruntime.get_available_providers()]
 
 
-def graph_path(kind: str, weights: Weights, int8: bool | None) -> Path:
-    """The file's name tells apart all that changes a graph's results."""
-    precision = "int8" if _quantized(int8) else "float"
-    name = f"{kind}-{weights.sha256[:16]}-{precision}-v{GRAPH_VERSION}"
-    return cache_folder() / "graphs" / f"{name}.onnx"
+def graph_variant(int8: bool | None = None) -> str:
+    """All but the weights that changes a graph's results."""
+    return f"{'int8' if _quantized(int8) else 'float'}-v{GRAPH_VERSION}"
+
+
+def graph_path(places: Places, kind: str, weights: Weights, int8: bool | None) -> Path:
+    return places.cache / "graphs" / f"{kind}-{weights.sha256[:16]}-{graph_variant(int8)}.onnx"
 
 
 def _quantized(int8: bool | None) -> bool:
@@ -38,13 +40,14 @@ def _quantized(int8: bool | None) -> bool:
 
 
 def cached_graph(
+    places: Places,
     kind: str,
     weights: Weights,
     build: Callable[[Weights, bool], bytes],
     int8: bool | None,
     progress: Progress,
 ) -> Path:
-    path = graph_path(kind, weights, int8)
+    path = graph_path(places, kind, weights, int8)
     if not path.is_file():
         progress.stage("Preparing the pretrained model")
         graph = build(weights, _quantized(int8))

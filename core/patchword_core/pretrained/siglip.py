@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Pixels
+from patchword_core.places import Places
 from patchword_core.pretrained import runtime
 from patchword_core.pretrained.checkpoint import Checkpoint
 from patchword_core.pretrained.graph import Block, Graph, Linear, Mlp
@@ -28,19 +29,21 @@ class Siglip:
     graph: Path
 
     @classmethod
-    def load(cls, progress: Progress | None = None, int8: bool | None = None) -> "Siglip":
+    def load(
+        cls, places: Places, progress: Progress | None = None, int8: bool | None = None
+    ) -> "Siglip":
         """Fetch the weights and build the graph, unless that is done. int8 suits the CPU."""
         progress = progress or Progress()
-        weights = fetch(SIGLIP, progress)
-        return cls(weights, runtime.cached_graph(_KIND, weights, _build, int8, progress))
+        weights = fetch(places, SIGLIP, progress)
+        return cls(weights, runtime.cached_graph(places, _KIND, weights, _build, int8, progress))
 
     @classmethod
-    def if_used_before(cls) -> "Siglip | None":
+    def if_used_before(cls, places: Places) -> "Siglip | None":
         """The model, where loading it takes neither a download nor the building of a graph."""
-        if bytes_to_download(SIGLIP):
+        if bytes_to_download(places, SIGLIP):
             return None
-        weights = fetch(SIGLIP, Progress())
-        graph = runtime.graph_path(_KIND, weights, None)
+        weights = fetch(places, SIGLIP, Progress())
+        graph = runtime.graph_path(places, _KIND, weights, None)
         return cls(weights, graph) if graph.is_file() else None
 
     @property

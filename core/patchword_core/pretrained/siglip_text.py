@@ -7,6 +7,7 @@ import numpy as np
 
 from patchword_core.arrays import Floats
 from patchword_core.errors import PatchwordError
+from patchword_core.places import Places
 from patchword_core.pretrained import runtime
 from patchword_core.pretrained.checkpoint import Checkpoint
 from patchword_core.pretrained.graph import Graph
@@ -23,18 +24,20 @@ _END = 1
 class TextTower:
     """Call `open` before `vector`, which several threads may then call at once."""
 
-    def __init__(self, weights: Weights, int8: bool | None = None) -> None:
-        self._weights, self._int8 = weights, int8
+    def __init__(self, places: Places, weights: Weights, int8: bool | None = None) -> None:
+        self._places, self._weights, self._int8 = places, weights, int8
         self._session: Any = None
 
     @cached_property
     def key(self) -> str:
         """Changes whenever the vectors would, even slightly."""
-        return runtime.graph_path("siglip-text", self._weights, self._int8).stem
+        return runtime.graph_path(self._places, "siglip-text", self._weights, self._int8).stem
 
     def open(self, progress: Progress) -> None:
         if self._session is None:
-            graph = runtime.cached_graph("siglip-text", self._weights, _build, self._int8, progress)
+            graph = runtime.cached_graph(
+                self._places, "siglip-text", self._weights, _build, self._int8, progress
+            )
             self._session = runtime.open_session(graph)
 
     def token_ids(self, text: str) -> list[int]:

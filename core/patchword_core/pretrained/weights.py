@@ -11,7 +11,7 @@ from safetensors import SafetensorError, safe_open
 from patchword_core.atomic import replacing
 from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError
-from patchword_core.places import cache_folder, settings_folder
+from patchword_core.places import Places
 from patchword_core.pretrained.published import TENSORS, Published, PublishedFile
 from patchword_core.progress import Progress
 
@@ -30,23 +30,23 @@ class Weights:
         return self.folder / TENSORS
 
 
-def local_folder() -> Path | None:
+def local_folder(places: Places) -> Path | None:
     """The folder that the user named for machines with no network."""
     named = os.environ.get(FOLDER_VARIABLE)
-    if not named and _setting().is_file():
-        named = os.fsdecode(_setting().read_bytes())
+    if not named and _setting(places).is_file():
+        named = os.fsdecode(_setting(places).read_bytes())
     return Path(named).expanduser().absolute() if named else None
 
 
-def remember_local_folder(folder: Path | None) -> None:
-    with replacing(_setting()) as stream:
+def remember_local_folder(places: Places, folder: Path | None) -> None:
+    with replacing(_setting(places)) as stream:
         stream.write(os.fsencode(folder.absolute()) if folder else b"")
 
 
 def find_in(folder: Path, model: Published) -> Path | None:
     """The model's files: in a subfolder named after it, in a copied Hub cache, or right there."""
-    places = (folder / model.name, folder / model.repository, model.snapshot(folder), folder)
-    for place in places:
+    candidates = (folder / model.name, folder / model.repository, model.snapshot(folder), folder)
+    for place in candidates:
         if (place / TENSORS).is_file() and _holds(place / TENSORS, model):
             for file in model.files:
                 if not (place / file.name).is_file():
@@ -57,16 +57,16 @@ def find_in(folder: Path, model: Published) -> Path | None:
     return None
 
 
-def bytes_to_download(model: Published) -> int:
+def bytes_to_download(places: Places, model: Published) -> int:
     """How much `fetch` would add to the disk; 0 when it needs no network."""
-    return 0 if _find_local(model) else sum(file.size for file in _absent(model))
+    return 0 if _find_local(places, model) else sum(file.size for file in _absent(model))
 
 
-def fetch(model: Published, progress: Progress) -> Weights:
-    if local := _find_local(model):
-        return Weights(local, _remembered_sha256(local / TENSORS))
+def fetch(places: Places, model: Published, progress: Progress) -> Weights:
+    if local := _find_local(places, model):
+        return Weights(local, _remembered_sha256(places, local / TENSORS))
     if absent := _absent(model):
-        _download(model, absent, progress)
+        _download(places, model, absent, progress)
     sha256 = next(file.sha256 for file in model.files if file.name == TENSORS)
     return Weights(_snapshot(model), sha256)
 
@@ -75,8 +75,8 @@ def megabytes(size: int) -> str:
     return f"{max(1, round(size / 1e6)):,} MB"
 
 
-def _setting() -> Path:
-    return settings_folder() / "weights-folder"
+def _setting(places: Places) -> Path:
+    return places.settings / "weights-folder"
 
 
 def _snapshot(model: Published) -> Path:
@@ -87,8 +87,8 @@ def _page(model: Published) -> str:
     return f"{constants.ENDPOINT}/{model.repository}"
 
 
-def _find_local(model: Published) -> Path | None:
-    folder = local_folder()
+def _find_local(places: Places, model: Published) -> Path | None:
+    folder = local_folder(places)
     return find_in(folder, model) if folder else None
 
 
@@ -107,7 +107,9 @@ def _absent(model: Published) -> list[PublishedFile]:
     return [f for f, path in paths.items() if not path.is_file() or path.stat().st_size != f.size]
 
 
-def _download(model: Published, files: list[PublishedFile], progress: Progress) -> None:
+def _download(
+    places: Places, model: Published, files: list[PublishedFile], progress: Progress
+) -> None:
     from huggingface_hub import hf_hub_url
 
     from patchword_core.pretrained.download import DownloadFailed, download
@@ -123,11 +125,11 @@ def _download(model: Published, files: list[PublishedFile], progress: Progress) 
             url = hf_hub_url(model.repository, file.name, revision=model.revision)
             download(url, _snapshot(model) / file.name, file.size, file.sha256, progress)
     except DownloadFailed as error:
-        raise PatchwordError(_remedies(model, str(error))) from error
+        raise PatchwordError(_remedies(places, model, str(error))) from error
 
 
-def _remedies(model: Published, cause: str) -> str:
-    folder = local_folder()
+def _remedies(places: Places, model: Published, cause: str) -> str:
+    folder = local_folder(places)
     looked = f", and it is not in {folder}" if folder else ""
     names = " and ".join(file.name for file in model.files)
     return (
@@ -137,11 +139,11 @@ def _remedies(model: Published, cause: str) -> str:
     ).rstrip()
 
 
-def _remembered_sha256(path: Path) -> str:
+def _remembered_sha256(places: Places, path: Path) -> str:
     """Hashing takes seconds, so it is done again only when the file changes."""
     status = path.stat()
     state = os.fsencode(f"{path.resolve()} {status.st_size} {status.st_mtime_ns}")
-    note = cache_folder() / "graphs" / f"{hashlib.sha256(state).hexdigest()[:24]}.sha256"
+    note = places.cache / "graphs" / f"{hashlib.sha256(state).hexdigest()[:24]}.sha256"
     if not note.is_file():
         with replacing(note) as stream:
             stream.write(file_digest(path).encode())

@@ -6,11 +6,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
+from patchword_core.catalog.cache import Cache
 from patchword_core.files.images.formats import has_extra
-from patchword_core.workflows.cache import cache_rows, cached_rows
 
 # Raise this when the rows that are cached for captions change their layout.
-_LAYOUT = 2
+_LAYOUT = 3
 
 
 def reader_version() -> str:
@@ -27,16 +27,16 @@ def file_stamp(path: str) -> str | None:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
-class ReadBefore:
-    """Several threads may share it. A scan that is stopped keeps what it has read so far.
+class FileCache:
+    """What each file held, by its stamp. Threads may share it, and a stopped scan keeps its part.
 
     Unless it is `trusted`, every file is read again and only noted here.
     """
 
-    def __init__(self, folder: Path, *, trusted: bool) -> None:
-        self._prefix, self._trusted = f"{folder}{os.sep}", trusted
+    def __init__(self, cache: Cache, folder: Path, *, trusted: bool) -> None:
+        self._cache, self._prefix, self._trusted = cache, f"{folder}{os.sep}", trusted
         self._key = f"files:{reader_version()}:{folder.resolve()}"
-        self._earlier = {row[0]: row for row in cached_rows(self._key) or ()}
+        self._earlier = {row[0]: row for row in cache.rows(self._key) or ()}
         self._now: dict[str, list[Any]] = {}
 
     def __enter__(self) -> Self:
@@ -45,7 +45,7 @@ class ReadBefore:
     def __exit__(self, failure: object, *_: object) -> None:
         kept = (self._earlier if failure else {}) | self._now
         if kept != self._earlier:
-            cache_rows(self._key, list(kept.values()))
+            self._cache.put_rows(self._key, list(kept.values()))
 
     def recall(self, path: Path, read: Callable[[], list[Any]]) -> list[Any]:
         """`read` gives plain JSON values. A file that makes it raise is tried again next time."""

@@ -9,6 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.captions.beside import read_sidecar
 from patchword_core.files.captions.embedded import with_older_fields, xmp_keywords
@@ -23,7 +24,7 @@ from patchword_core.files.xmp.reading import Keywords
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
-from patchword_core.scanning.file_cache import ReadBefore
+from patchword_core.scanning.file_cache import FileCache
 
 NO_CAPTIONS_ADVICE = (
     "Add a captions.csv with the columns file_name and keywords, put a .txt beside each photo, "
@@ -35,8 +36,9 @@ _BATCH = 16
 
 @dataclass(frozen=True, slots=True)
 class ScannedPhoto:
-    """No words means unknown. `problem` is about the pixels, `caption_problem` about the words.
+    """One file of a scan. No words means unknown.
 
+    `problem` is about the pixels, and `caption_problem` about the words. `captured` is in seconds.
     `twin_of` is set on the RAW file of a RAW+JPEG pair, and names the JPEG.
     """
 
@@ -47,6 +49,7 @@ class ScannedPhoto:
     problem: str | None = None
     twin_of: str | None = None
     caption_problem: str | None = None
+    captured: float | None = None
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -86,6 +89,7 @@ _Opened = tuple[ScannedPhoto, Keywords]
 
 
 def scan_folder(
+    stores: Stores,
     folder: Path,
     options: CaptionOptions | None = None,
     progress: Progress | None = None,
@@ -107,7 +111,7 @@ def scan_folder(
         )
     gathering = Gathering(folder, listing, options or CaptionOptions(), progress)
     photos, embedded = [], {}
-    with ReadBefore(folder, trusted=only_changed) as before:
+    with FileCache(stores.cache, folder, trusted=only_changed) as before:
         gathering.read_files(partial(_open_sidecar, before))
         progress.stage("Reading photos", len(listing.photos), "photos")
         # Headers are parsed in Python, where more threads only get in each other's way.
@@ -152,18 +156,19 @@ def _open_all(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _open(folder: Path, before: ReadBefore, check_pixels: bool, file: str) -> _Opened:
+def _open(folder: Path, before: FileCache, check_pixels: bool, file: str) -> _Opened:
     path = folder / file
     try:
-        width, height, caption_problem, *lists = before.recall(
+        width, height, captured, caption_problem, *lists = before.recall(
             path, partial(_inspect, path, check_pixels)
         )
     except UnreadableFile as error:
         return ScannedPhoto(file, None, None, problem=str(error)), Keywords()
-    return ScannedPhoto(file, width, height, caption_problem=caption_problem), _keywords(lists)
+    photo = ScannedPhoto(file, width, height, caption_problem=caption_problem, captured=captured)
+    return photo, _keywords(lists)
 
 
-def _open_sidecar(before: ReadBefore, path: Path) -> Keywords:
+def _open_sidecar(before: FileCache, path: Path) -> Keywords:
     return _keywords(before.recall(path, lambda: _lists(read_sidecar(path))))
 
 
@@ -173,7 +178,8 @@ def _inspect(path: Path, check_pixels: bool) -> list[Any]:
         xmp = xmp_keywords(seen.metadata)
     except UnreadableFile as error:
         xmp, problem = Keywords(), f"Its XMP keywords cannot be read. {error}"
-    return [seen.width, seen.height, problem, *_lists(with_older_fields(xmp, seen.metadata))]
+    lists = _lists(with_older_fields(xmp, seen.metadata))
+    return [seen.width, seen.height, seen.metadata.captured, problem, *lists]
 
 
 def _lists(keywords: Keywords) -> list[Any]:

@@ -6,14 +6,13 @@ Those are not a caption.
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from patchword_core.catalog.export_ledger import Companion, ExportLedger
-from patchword_core.catalog.keyword_journal import KeywordJournal
-from patchword_core.catalog.schema import Catalog
+from patchword_core.catalog.stores import Stores
 from patchword_core.digests import file_digest
 from patchword_core.files.captions.options import BySource, SourceKind
 from patchword_core.files.companions import match_companions
@@ -27,7 +26,7 @@ _EXPORTS: dict[SourceKind, str] = {"text": ".txt", "shapes": ".json"}
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenWords:
     """Keys of all the words written, and of the keywords that were only suggestions at the time.
 
     `exports` holds the accepted words of each source that is an unedited export.
@@ -52,30 +51,32 @@ class Written:
         return tuple(dict.fromkeys(own))
 
 
-def read_written(
-    folder: Path, captions: Mapping[str, BySource], progress: Progress
-) -> defaultdict[str, Written]:
-    search = _Search(folder, captions, progress)
+def read_written_words(
+    stores: Stores, folder: Path, captions: Mapping[str, BySource], progress: Progress
+) -> defaultdict[str, WrittenWords]:
+    search = _Search(stores, folder, captions, progress)
     search.add_keywords()
     search.add_exports()
     return search.found
 
 
 class _Search:
-    def __init__(self, folder: Path, captions: Mapping[str, BySource], progress: Progress) -> None:
+    def __init__(
+        self, stores: Stores, folder: Path, captions: Mapping[str, BySource], progress: Progress
+    ) -> None:
         self._folder, self._captions, self._progress = folder.resolve(), captions, progress
-        self.found: defaultdict[str, Written] = defaultdict(Written)
+        self._stores = stores
+        self.found: defaultdict[str, WrittenWords] = defaultdict(WrittenWords)
 
     def add_keywords(self) -> None:
         """By path, or by picture where the file that was written to is no longer at its path."""
         root = f"{self._folder.as_posix().rstrip('/')}/"
-        moved: defaultdict[str, Written] = defaultdict(Written)
-        with closing(KeywordJournal()) as journal:
-            for path, picture, words, guesses in journal.written():
-                if path.startswith(root) and path.removeprefix(root) in self._captions:
-                    self.found[path.removeprefix(root)].add(words, guesses)
-                elif picture and not os.path.lexists(path):
-                    moved[picture].add(words, guesses)
+        moved: defaultdict[str, WrittenWords] = defaultdict(WrittenWords)
+        for path, picture, words, guesses in self._stores.journal.written():
+            if path.startswith(root) and path.removeprefix(root) in self._captions:
+                self.found[path.removeprefix(root)].add(words, guesses)
+            elif picture and not os.path.lexists(path):
+                moved[picture].add(words, guesses)
         if not moved:
             return
         for file, picture in self._pictures.items():
@@ -85,15 +86,15 @@ class _Search:
 
     def add_exports(self) -> None:
         """An exported file that someone has changed since is theirs, and all its words count."""
-        with closing(ExportLedger()) as ledger:
-            for kind, suffix in _EXPORTS.items() if ledger.has_companions() else ():
-                files = [file for file, by_source in self._captions.items() if kind in by_source]
-                beside = match_companions(self._listing, suffix).of if files else {}
-                for file in files:
-                    if export := self._export(ledger, file, beside.get(file, [])):
-                        accepted = [word for word in export.words if word not in export.guesses]
-                        self.found[file].exports[kind] = accepted
-                        self.found[file].add(accepted)
+        ledger = self._stores.ledger
+        for kind, suffix in _EXPORTS.items() if ledger.has_companions() else ():
+            files = [file for file, by_source in self._captions.items() if kind in by_source]
+            beside = match_companions(self._listing, suffix).of if files else {}
+            for file in files:
+                if export := self._export(ledger, file, beside.get(file, [])):
+                    accepted = [word for word in export.words if word not in export.guesses]
+                    self.found[file].exports[kind] = accepted
+                    self.found[file].add(accepted)
 
     def _export(self, ledger: ExportLedger, file: str, beside: list[str]) -> Companion | None:
         self._progress.checkpoint()
@@ -106,7 +107,9 @@ class _Search:
 
     @cached_property
     def _pictures(self) -> dict[str, str]:
-        return Recogniser(Catalog(), self._folder).pictures(list(self._captions), self._progress)
+        return Recogniser(self._stores.catalog, self._folder).digests(
+            list(self._captions), self._progress
+        )
 
     @cached_property
     def _listing(self) -> FolderContents:

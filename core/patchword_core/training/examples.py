@@ -1,84 +1,116 @@
-"""What a folder's photos are known to show: captions, with the user's decisions applied."""
+"""What a folder's photos are known to show: their captions, and the user's decisions."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from patchword_core.library import Evidence, Library, SegmentDecision
+from patchword_core.catalog.database import chunks
+from patchword_core.catalog.decisions import Decision, Region, decisions_of, regions_of
+from patchword_core.catalog.stores import Stores
+from patchword_core.catalog.training_folders import Guesses
+from patchword_core.library.naming import Naming
+from patchword_core.library.words import read_words, settle
+from patchword_core.photos.recogniser import Recogniser
 from patchword_core.progress import Progress
 from patchword_core.scanning.scan import Scan
-from patchword_core.scanning.written_words import Written, read_written
+from patchword_core.scanning.written_words import WrittenWords, read_written_words
+from patchword_core.vocabulary.renames import NO_RENAMES
 from patchword_core.vocabulary.spelling import word_key
-
-# For each file, words that a model guessed and that the user asked to have taken as captions.
-Guesses = Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """A `complete` example lacks every word that it does not list; any other leaves them open."""
+    """One photo to learn from, before any renames.
+
+    A `complete` example lacks every word that it does not list; any other leaves them open.
+    """
 
     folder: Path
     file: str
-    words: tuple[str, ...]
-    rejected: tuple[str, ...] = ()
-    segments: tuple[SegmentDecision, ...] = ()
+    caption: tuple[str, ...]
+    decisions: tuple[Decision, ...] = ()
+    regions: tuple[Region, ...] = ()
     complete: bool = True
     model_labelled: bool = False
 
-
-def captions_of(folder: Path, scan: Scan, progress: Progress) -> dict[str, tuple[str, ...]]:
-    """The scan's captions, less the unreviewed suggestions that Patchword itself wrote."""
-    return {file: words for file, (words, _) in _captions(folder, scan, progress).items() if words}
-
-
-def read_evidence(folder: Path, progress: Progress) -> dict[str, Evidence]:
-    library = Library(folder)
-    library.recognise(progress)
-    return library.evidence()
+    @property
+    def words(self) -> tuple[str, ...]:
+        settled = settle(self.caption, self.decisions, NO_RENAMES).values()
+        return tuple(one.word for one in settled if one.accepted)
 
 
-def examples_of(
-    folder: Path, scan: Scan, evidence: Mapping[str, Evidence], guesses: Guesses, progress: Progress
+def read_examples(
+    stores: Stores, folder: Path, scan: Scan, guesses: Guesses, progress: Progress
 ) -> list[Example]:
-    """Decisions win over a caption, and a caption over guesses. A RAW+JPEG pair is one example."""
-    captions = _captions(folder, scan, progress)
+    """A caption wins over guesses. A RAW+JPEG pair is one example."""
+    captions = _captions(stores, folder, scan, progress)
+    photos = _known_photos(stores, folder, scan, progress)
+    with stores.catalog.reading() as db:
+        numbers = list(set(photos.values()))
+        decisions, regions = decisions_of(db, numbers), regions_of(db, numbers)
     examples = []
-    for file, photos in scan.shots.items():
-        decided = [evidence[one.file] for one in photos if one.file in evidence]
-        accepted = tuple(word for one in decided for word in one.accepted)
-        rejected = tuple(word for one in decided for word in one.rejected)
+    for file, shot in scan.shots.items():
+        numbers = [photos[one.file] for one in shot if one.file in photos]
+        decided = tuple(one for photo in numbers for one in decisions.get(photo, {}).values())
         caption, written = captions.get(file, ((), set()))
         # A word that was accepted and then written out says nothing of the words left open.
-        caption = _without(caption, written.intersection(map(word_key, accepted)))
+        accepted = {word_key(decision.word) for decision in decided if decision.accepted}
+        caption = _without(caption, written & accepted)
         guessed = () if caption else tuple(guesses.get(file, ()))
-        words = _without((*caption, *guessed, *accepted), rejected)
-        if words or rejected:
+        if caption or guessed or decided:
             examples.append(
                 Example(
                     folder,
                     file,
-                    words,
-                    rejected,
-                    tuple(segment for one in decided for segment in one.segments),
+                    caption or guessed,
+                    decided,
+                    tuple(region for photo in numbers for region in regions.get(photo, ())),
                     complete=bool(caption or guessed),
-                    model_labelled=bool(_without(guessed, accepted + rejected)),
+                    model_labelled=bool(_without(guessed, (one.word for one in decided))),
                 )
             )
     return examples
 
 
+def read_guesses(stores: Stores, folder: Path, scan: Scan, progress: Progress) -> Guesses:
+    """The suggestions that await review, as words and not as names."""
+    generosity, naming, guesses = stores.settings.generosity(folder), Naming({}), {}
+    for some in chunks(list(_known_photos(stores, folder, scan, progress).items())):
+        progress.checkpoint()
+        with stores.catalog.reading() as db:
+            found = read_words(db, [photo for _, photo in some], [()] * len(some), naming)
+        for (file, _), words in zip(some, found, strict=True):
+            suggested = [one.word for one in words.shown(generosity) if one.state == "suggested"]
+            if suggested and words.lexicon:
+                guesses[file] = list(map(words.lexicon.renames.word, suggested))
+    return guesses
+
+
+def read_captions(
+    stores: Stores, folder: Path, scan: Scan, progress: Progress
+) -> dict[str, tuple[str, ...]]:
+    """The scan's captions, less the unreviewed suggestions that Patchword itself wrote."""
+    captions = _captions(stores, folder, scan, progress).items()
+    return {file: words for file, (words, _) in captions if words}
+
+
+def _known_photos(stores: Stores, folder: Path, scan: Scan, progress: Progress) -> dict[str, int]:
+    files = [photo.file for photo in scan.photos]
+    known = Recogniser(stores.catalog, folder).recognise(files, progress)
+    return {file: photo for file, photo in zip(files, known, strict=True) if photo}
+
+
 def _captions(
-    folder: Path, scan: Scan, progress: Progress
+    stores: Stores, folder: Path, scan: Scan, progress: Progress
 ) -> dict[str, tuple[tuple[str, ...], set[str]]]:
     """Each captioned photo's own words, and the keys of those that Patchword wrote out."""
     by_file = {photo.file: photo.by_source for photo in scan.photos if photo.by_source}
-    found, captions = read_written(folder, by_file, progress), {}
+    found, captions = read_written_words(stores, folder, by_file, progress), {}
     for file in scan.captioned:
         files = [photo.file for photo in scan.shots[file] if photo.by_source]
         # A RAW+JPEG pair may share its sidecar.
-        shared = Written()
+        shared = WrittenWords()
         for one in files:
             shared.add(found[one].words, found[one].guesses)
         words = (
@@ -91,4 +123,4 @@ def _captions(
 
 def _without(words: Sequence[str], unwanted: Iterable[str]) -> tuple[str, ...]:
     keys = set(map(word_key, unwanted))
-    return tuple(word for word in dict.fromkeys(words) if not keys or word_key(word) not in keys)
+    return tuple(word for word in words if word_key(word) not in keys)

@@ -7,19 +7,23 @@ import numpy as np
 from PIL import Image
 
 from patchword_core.arrays import Arrays, Floats
+from patchword_core.catalog.decisions import Region
+from patchword_core.catalog.stores import Stores
 from patchword_core.learning.hints import Hints
 from patchword_core.learning.mlboost import MLBoost
 from patchword_core.learning.naming import fit_namer, support
 from patchword_core.learning.quality import measure
 from patchword_core.learning.scaling import Scaling
 from patchword_core.learning.tree_crf import TreeCRF, fit_held_out
+from patchword_core.library.words import subject
 from patchword_core.model.describer import Describer
 from patchword_core.model.format import Learned, Seen, fingerprint, identity, lexicon_of
 from patchword_core.model.model import Model
-from patchword_core.model.options import TrainOptions, WordChoices
+from patchword_core.model.options import TrainOptions
 from patchword_core.progress import Progress
 from patchword_core.training.examples import Example
 from patchword_core.training.targets import Wording, truth_matrix
+from patchword_core.vocabulary.renames import WordChoices
 
 # A model keeps this many photos' held-out scores, for comparing it with its successor.
 _REMEMBERED_SCORES = 2000
@@ -33,7 +37,7 @@ class Described:
     fingerprint: int
     vector: Floats
     blobs: Floats
-    named: tuple[tuple[Floats, str], ...] = ()
+    named: tuple[tuple[Floats, Region], ...] = ()
     views: Floats | None = None
 
     @classmethod
@@ -44,6 +48,7 @@ class Described:
 
 
 def fit_model(
+    stores: Stores,
     photos: Sequence[Described],
     words: tuple[str, ...],
     describer: Describer,
@@ -66,7 +71,7 @@ def fit_model(
         random_state=options.seed,
     )
     views = [photo.views for photo in photos if photo.views is not None]
-    hints = Hints.fit(_word_directions(words, progress), views) if views else None
+    hints = Hints.fit(_word_directions(stores, words, progress), views) if views else None
     hinted = hints(views) if hints else None
     scores = fit_held_out(crf, vector_scaling(vectors), truth, hinted, progress)
 
@@ -82,15 +87,16 @@ def fit_model(
     named = [
         (blob_scaling(blob), words.index(chosen))
         for photo in photos
-        for blob, word in photo.named
-        if (chosen := wording.one(word)) in words
+        for blob, region in photo.named
+        if (chosen := wording.one(subject(region, wording.renames))) in words
+        and chosen in wording.present(photo.example)
     ]
     bags = [blob_scaling(photo.blobs).astype(photo.blobs.dtype) for photo in photos]
     namer = fit_namer(booster, bags, truth, support(scores, crf.thresholds_), named, progress)
 
     progress.stage("Measuring quality")
     counts = (truth == 1).sum(axis=0)
-    lexicon = lexicon_of("", words, counts, crf)
+    lexicon = lexicon_of("", words, counts, crf, choices)
     guessed = any(photo.example.model_labelled for photo in photos)
     learned = Learned(
         describer=describer,
@@ -111,23 +117,27 @@ def fit_model(
     return Model(replace(learned, lexicon=replace(lexicon, id=identity(learned))))
 
 
-def _word_directions(words: Sequence[str], progress: Progress) -> Floats:
+def _word_directions(stores: Stores, words: Sequence[str], progress: Progress) -> Floats:
     """SigLIP's text tower runs here only: the model keeps its vectors."""
+    from patchword_core.model.siglip_vectors import WordVectors
     from patchword_core.pretrained.siglip import Siglip
-    from patchword_core.workflows.suggest.vectors import WordVectors
 
     # The tower reads only short texts with a letter or digit in them.
     readable = [word[-60:] if any(map(str.isalnum, word[-60:])) else "something" for word in words]
-    return WordVectors(Siglip.load(progress).weights).rule_for(readable, progress).directions
+    return (
+        WordVectors(stores, Siglip.load(stores.places, progress).weights)
+        .rule_for(readable, progress)
+        .directions
+    )
 
 
-def _named_blobs(example: Example, features: Arrays) -> Iterator[tuple[Floats, str]]:
-    """A decision's mask may come from another segmentation, so it is matched by overlap."""
+def _named_blobs(example: Example, features: Arrays) -> Iterator[tuple[Floats, Region]]:
+    """A region's mask may come from another segmentation, so it is matched by overlap."""
     segment_map = features["segment_map"]
-    for decision in example.segments:
-        mask = Image.fromarray(decision.mask).resize(segment_map.shape[::-1])
+    for region in example.regions:
+        mask = Image.fromarray(region.mask).resize(segment_map.shape[::-1])
         covered = np.bincount(segment_map.ravel(), np.asarray(mask).ravel())
         inside = covered > np.bincount(segment_map.ravel()) / 2
         inside[covered.argmax()] = covered.any()
         for blob in features["blobs"][inside]:
-            yield blob, decision.word
+            yield blob, region

@@ -2,54 +2,62 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
 
 import numpy as np
 
 from patchword_core.arrays import Ints
 from patchword_core.errors import PatchwordError
 from patchword_core.learning.metrics import UNKNOWN
-from patchword_core.model.options import WordChoices
+from patchword_core.library.words import settle, subject
 from patchword_core.training.examples import Example
+from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.vocabulary.spelling import MAX_VOCABULARY, word_key
 
 FEWEST_PHOTOS = 5
 
 
 class Wording:
-    """Applies the user's renames and omissions, and gives each word one spelling."""
+    """The user's choices as training applies them, with one spelling for each name."""
 
     def __init__(self, choices: WordChoices, known: Iterable[str] = ()) -> None:
-        self._changes = choices.by_key()
-        self._spellings = {word_key(word): word for word in (*choices.renamed.values(), *known)}
-        self.one = cache(self._one)
+        self.renames = Renames(choices.renamed)
+        self._left_out = set(map(word_key, choices.left_out))
+        self._spellings = {word_key(word): word for word in known}
 
-    def __call__(self, words: Iterable[str]) -> list[str]:
-        return [word for word in dict.fromkeys(map(self.one, words)) if word]
+    def one(self, word: str) -> str | None:
+        """The word's name, or None if it is left out."""
+        return self._spelled(self.renames.name(word)) if self._keeps(word) else None
+
+    def settled(self, example: Example) -> dict[str, bool]:
+        """Whether the photo has each name of which anything is known."""
+        settled = settle(
+            filter(self._keeps, example.caption),
+            (one for one in example.decisions if self._keeps(subject(one, self.renames))),
+            self.renames,
+        )
+        return {self._spelled(one.word): one.accepted for one in settled.values()}
 
     def present(self, example: Example) -> list[str]:
-        """The user reviews words under their new names, so rejections come after renaming."""
-        rejected = set(map(word_key, example.rejected))
-        return [
-            word for word in self(example.words) if not rejected or word_key(word) not in rejected
-        ]
+        return [word for word, accepted in self.settled(example).items() if accepted]
 
-    def _one(self, word: str) -> str | None:
-        changed = self._changes.get(word_key(word), word)
-        return self._spellings.setdefault(word_key(changed), changed) if changed else None
+    def _keeps(self, word: str) -> bool:
+        return word_key(word) not in self._left_out
+
+    def _spelled(self, name: str) -> str:
+        return self._spellings.setdefault(word_key(name), name)
 
 
-def choose_vocabulary(
+def choose_words(
     examples: Sequence[Example], wording: Wording, min_count: int
 ) -> tuple[tuple[str, ...], dict[str, int]]:
     """The words to learn, commonest first, and the counts of those too rare."""
-    given = [wording.present(example) for example in examples]
-    if (photos := sum(map(bool, given))) < FEWEST_PHOTOS:
+    present = [wording.present(example) for example in examples]
+    if (photos := sum(map(bool, present))) < FEWEST_PHOTOS:
         raise PatchwordError(
             f"Too few examples to learn from: training needs at least {FEWEST_PHOTOS} different "
             f"readable photos with words, and found {photos}."
         )
-    counts = Counter(word for words in given for word in words)
+    counts = Counter(word for words in present for word in words)
     ranked = sorted(counts, key=lambda word: (-counts[word], word_key(word)))
     words = tuple(word for word in ranked if counts[word] >= min_count)
     if not words:
@@ -76,6 +84,7 @@ def truth_matrix(examples: Sequence[Example], wording: Wording, words: Sequence[
     for row, example in zip(truth, examples, strict=True):
         if not example.complete:
             row[:] = UNKNOWN
-        for state, given in ((0, wording(example.rejected)), (1, wording.present(example))):
-            row[[columns[word] for word in given if word in columns]] = state
+        for word, accepted in wording.settled(example).items():
+            if word in columns:
+                row[columns[word]] = accepted
     return truth

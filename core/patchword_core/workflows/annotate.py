@@ -12,9 +12,8 @@ import numpy as np
 
 from patchword_core.arrays import Arrays
 from patchword_core.catalog import results
-from patchword_core.catalog.database import chunks
 from patchword_core.catalog.results import PackedPrediction
-from patchword_core.catalog.schema import Catalog
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.files.folders import find_photos
 from patchword_core.photos.extraction import Describes, Extracted, extract
@@ -51,13 +50,18 @@ class Annotated:
 
 
 def annotate_folder(
-    folder: Path, model: Predicts, *, workers: int | None = None, progress: Progress | None = None
+    stores: Stores,
+    folder: Path,
+    model: Predicts,
+    *,
+    workers: int | None = None,
+    progress: Progress | None = None,
 ) -> Generator[Annotated, None, None]:
     """Every photo in name order, each stored before it is yielded."""
     progress = progress or Progress()
     progress.stage("Looking for photos")
     files = require_photos(folder)
-    yield from _Run(folder, model, workers, progress).annotate(files)
+    yield from _Run(stores, folder, model, workers, progress).annotate(files)
 
 
 def require_photos(folder: Path) -> list[str]:
@@ -66,18 +70,18 @@ def require_photos(folder: Path) -> list[str]:
     return files
 
 
-def annotate_photo(folder: Path, file: str, model: Predicts) -> Annotated:
+def annotate_photo(stores: Stores, folder: Path, file: str, model: Predicts) -> Annotated:
     """One photo in the calling thread, without waiting for a batch that is running or paused."""
-    (annotated,) = _Run(folder, model, 1, Progress()).annotate([file])
+    (annotated,) = _Run(stores, folder, model, 1, Progress()).annotate([file])
     return annotated
 
 
 class _Run:
     def __init__(
-        self, folder: Path, model: Predicts, workers: int | None, progress: Progress
+        self, stores: Stores, folder: Path, model: Predicts, workers: int | None, progress: Progress
     ) -> None:
         self._folder, self._model, self._workers, self._progress = folder, model, workers, progress
-        self._catalog, self._one_thread = Catalog(), OneThread()
+        self._stores, self._catalog, self._one_thread = stores, stores.catalog, OneThread()
         with self._catalog.writing() as db:
             self._lexicon = results.add_lexicon(db, model.lexicon)
 
@@ -94,19 +98,14 @@ class _Run:
 
     def _stored_photos(self, files: Sequence[str]) -> list[int | None]:
         """Each file's photo, where this model's prediction for it is in the catalog."""
-        self._progress.stage("Checking for earlier results", len(files), "photos")
-        recogniser = Recogniser(self._catalog, self._folder)
-        stored: list[int | None] = []
-        for some in chunks(files):
-            known = recogniser.known(some, self._progress)
-            with self._catalog.reading() as db:
-                done = results.predicted_with(db, self._lexicon, list(filter(None, known)))
-            stored += [photo if photo in done else None for photo in known]
-            self._progress.advance(len(some))
-        return stored
+        known = Recogniser(self._catalog, self._folder).recognise(files, self._progress)
+        with self._catalog.reading() as db:
+            done = results.predicted_with(db, self._lexicon, list(filter(None, known)))
+        return [photo if photo in done else None for photo in known]
 
     def _predict(self, files: Sequence[str]) -> Generator[Annotated, None, None]:
         stream = extract(
+            self._stores,
             self._folder,
             files,
             self._model.describer,
@@ -140,4 +139,4 @@ class _Run:
         if stored is not None and stored[0] == self._lexicon:
             return stored[1].unpack()
         # A run with another model has been here in the meantime.
-        return annotate_photo(self._folder, file, self._model).prediction()
+        return annotate_photo(self._stores, self._folder, file, self._model).prediction()

@@ -8,14 +8,15 @@ from typing import Literal
 import numpy as np
 
 from patchword_core.arrays import Ints
-from patchword_core.catalog.training_folders import remember_origin
+from patchword_core.catalog.stores import Stores
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.exports.upsampling import upsample_labels
 from patchword_core.model.describer import Describer
 from patchword_core.model.model import ImageLike, Model, read_image
 from patchword_core.model.options import FeatureKind, TrainOptions
+from patchword_core.places import Places
 from patchword_core.progress import Progress
-from patchword_core.workflows.train import train_model
+from patchword_core.workflows.train import remember_folders, train_model
 
 
 def train(
@@ -28,13 +29,15 @@ def train(
     jobs: int | None = None,
 ) -> Model:
     """Train on a captioned folder, as `patchword train` does. Unusable files give warnings."""
+    stores = Stores()
     training = train_model(
+        stores,
         [Path(folder)],
         TrainOptions(features=features, min_count=min_count, seed=seed),
         captions=CaptionOptions(file=None if captions is None else str(Path(captions).absolute())),
         workers=jobs,
     )
-    remember_origin(training.model.lexicon.id, training.sources)
+    remember_folders(stores, training)
     for problem in training.problems:
         warnings.warn(f"{problem.file}: {problem.reason}", stacklevel=2)
     return training.model
@@ -48,7 +51,9 @@ def segment(
     The cut follows colour. "skimage" is scikit-image's, which chooses its own segment count.
     """
     options = TrainOptions(features="classic", segments=n_segments, segmenter=method)
-    describer = Describer.for_training(options, Progress())
+    places = Places.of_user()
+    describer = Describer.for_training(places, options, Progress())
     loaded = read_image(image, describer.max_side)
-    labels = upsample_labels(describer.describe(loaded)["segment_map"], loaded.width, loaded.height)
+    features = describer.prepare(places, Progress())(loaded)
+    labels = upsample_labels(features["segment_map"], loaded.width, loaded.height)
     return np.asarray((np.cumsum(np.bincount(labels.ravel()) > 0) - 1).astype(np.int32)[labels])

@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from patchword_core.catalog import settings as preferences
-from patchword_core.catalog.training_folders import TrainingFolder
+from patchword_core.catalog.stores import Stores
 from patchword_core.demo import write_scenes
 from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.model.options import TrainOptions, WordChoices
-from patchword_core.places import data_folder
+from patchword_core.model.options import TrainOptions
 from patchword_core.progress import Progress
+from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.evaluate import Evaluation, evaluate_model
-from patchword_core.workflows.train import save_training, train_from
+from patchword_core.workflows.train import TrainingFolder, save_training, train_from
 
 TRAINING_SEEDS = range(150)
 UNSEEN_SEEDS = range(1000, 1036)
@@ -25,8 +24,8 @@ class Demo:
     evaluation: Evaluation
 
 
-def run_demo(progress: Progress, workers: int | None = None) -> Demo:
-    root = data_folder() / "demo"
+def run_demo(stores: Stores, progress: Progress, workers: int | None = None) -> Demo:
+    root = stores.places.data / "demo"
     captioned, unseen = root / "Synthetic scenes, captioned", root / "Synthetic scenes"
     answers, model_path = root / "answers", root / "demo.patchword"
     write_scenes(captioned, TRAINING_SEEDS, captions=True, progress=progress)
@@ -36,13 +35,14 @@ def run_demo(progress: Progress, workers: int | None = None) -> Demo:
 
     sources = [TrainingFolder(captioned, CaptionOptions())]
     training = train_from(
-        sources, TrainOptions(features="classic"), WordChoices(), workers, progress
+        stores, sources, TrainOptions(features="classic"), WordChoices(), workers, progress
     )
-    save_training(training, model_path)
-    for _ in annotate_folder(unseen, training.model, workers=workers, progress=progress):
+    save_training(stores, training, model_path)
+    for _ in annotate_folder(stores, unseen, training.model, workers=workers, progress=progress):
         pass
-    preferences.remember_model(model_path, unseen)
+    stores.settings.remember_model(model_path, unseen)
     evaluation = evaluate_model(
+        stores,
         unseen,
         training.model,
         masks=answers,

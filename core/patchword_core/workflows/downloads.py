@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.model.options import FeatureKind
 from patchword_core.pretrained import weights
@@ -31,37 +32,37 @@ class Download:
     def size_text(self) -> str:
         return weights.megabytes(self.size)
 
-    def fetch(self, progress: Progress) -> None:
+    def fetch(self, stores: Stores, progress: Progress) -> None:
         """If this is stopped, the next call carries on from the same byte."""
-        weights.fetch(self._model, progress)
+        weights.fetch(stores.places, self._model, progress)
 
 
-def needed_for_training(features: FeatureKind) -> Download | None:
+def needed_for_training(stores: Stores, features: FeatureKind) -> Download | None:
     """The largest that is missing."""
     if features == "classic":
         return None
-    return (_needed(SIGLIP) if features == "best" else None) or _needed(DINOV2)
+    return (_needed(stores, SIGLIP) if features == "best" else None) or _needed(stores, DINOV2)
 
 
-def needed_for_suggestions() -> Download | None:
-    return _needed(SIGLIP)
+def needed_for_suggestions(stores: Stores) -> Download | None:
+    return _needed(stores, SIGLIP)
 
 
-def weights_folder() -> Path | None:
+def weights_folder(stores: Stores) -> Path | None:
     """The folder in use: the one in WEIGHTS_VARIABLE, or else the remembered one."""
-    return weights.local_folder()
+    return weights.local_folder(stores.places)
 
 
-def set_weights_folder(folder: Path | None) -> None:
+def set_weights_folder(stores: Stores, folder: Path | None) -> None:
     """Remember where to look for pretrained models before the network; None forgets it."""
     if folder is not None and not any(weights.find_in(folder, model) for model in (DINOV2, SIGLIP)):
         raise PatchwordError(
             f"{folder} holds no pretrained model. It needs {TENSORS}, in the folder itself "
             f"or in a subfolder named {DINOV2.name} or {SIGLIP.name}."
         )
-    weights.remember_local_folder(folder)
+    weights.remember_local_folder(stores.places, folder)
 
 
-def _needed(model: Published) -> Download | None:
-    size = weights.bytes_to_download(model)
+def _needed(stores: Stores, model: Published) -> Download | None:
+    size = weights.bytes_to_download(stores.places, model)
     return Download(size, model) if size else None

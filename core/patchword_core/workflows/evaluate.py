@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.arrays import Floats
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.learning import metrics
@@ -20,7 +21,7 @@ from patchword_core.predictions import Prediction
 from patchword_core.progress import Progress
 from patchword_core.records import Problem, Quality
 from patchword_core.scanning.scan import NO_CAPTIONS_ADVICE, scan_folder
-from patchword_core.training.examples import Example, captions_of
+from patchword_core.training.examples import Example, read_captions
 from patchword_core.training.mask_scoring import MaskScorer, PixelScores
 from patchword_core.training.targets import Wording, truth_matrix
 
@@ -42,6 +43,7 @@ class Evaluation:
 
 
 def evaluate_model(
+    stores: Stores,
     folder: Path,
     model: Model,
     *,
@@ -54,19 +56,19 @@ def evaluate_model(
     progress = progress or Progress()
     wording = Wording(model.learned.choices, model.words)
     scorer = None if masks is None else MaskScorer(masks, model.words, wording)
-    scan = scan_folder(folder, captions, progress, check_pixels=False)
-    given = captions_of(folder, scan, progress)
-    if not given:
+    scan = scan_folder(stores, folder, captions, progress, check_pixels=False)
+    captioned = read_captions(stores, folder, scan, progress)
+    if not captioned:
         raise PatchwordError(f"No captions were found in {folder}. {NO_CAPTIONS_ADVICE}")
-    used = {word for words in given.values() for word in wording(words)}
+    used = {name for words in captioned.values() for word in words if (name := wording.one(word))}
     if used.isdisjoint(model.words):
         raise PatchwordError(f"No caption in {folder} has a word that this model knows.")
 
     problems, examples, fingerprints, score_rows, vote_rows = list(scan.problems), [], [], [], []
     for file, digest, prediction, votes in _run(
-        folder, list(given), model, workers, progress, problems
+        stores, folder, list(captioned), model, workers, progress, problems
     ):
-        examples.append(Example(folder, file, given[file]))
+        examples.append(Example(folder, file, captioned[file]))
         fingerprints.append(fingerprint(digest))
         score_rows.append(prediction.scores)
         vote_rows.append(votes)
@@ -94,6 +96,7 @@ def evaluate_model(
 
 
 def _run(
+    stores: Stores,
     folder: Path,
     files: Sequence[str],
     model: Model,
@@ -104,7 +107,7 @@ def _run(
     """Each readable photo's file, digest and prediction, and MLBoost's own scores for it."""
     learned = model.learned
     with closing(
-        extract(folder, files, model.describer, workers=workers, progress=progress)
+        extract(stores, folder, files, model.describer, workers=workers, progress=progress)
     ) as stream:
         while batch := list(islice(stream, _BATCH)):
             problems += [Problem(item.file, item.problem) for item in batch if item.problem]

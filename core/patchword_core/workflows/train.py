@@ -7,26 +7,41 @@ from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from patchword_core.catalog import settings as preferences
-from patchword_core.catalog.training_folders import TrainingFolder, remember_origin
+from patchword_core.catalog.stores import Stores
+from patchword_core.catalog.training_folders import Guesses, model_key, set_training_folders
 from patchword_core.errors import PatchwordError
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.model_file import may_replace
 from patchword_core.model.describer import Describer
 from patchword_core.model.model import Model
-from patchword_core.model.options import TrainOptions, WordChoices, default_min_count
+from patchword_core.model.options import TrainOptions, default_min_count
 from patchword_core.photos.extraction import extract
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.scanning.scan import NO_CAPTIONS_ADVICE, scan_folder
-from patchword_core.training.examples import Example, examples_of, read_evidence
+from patchword_core.training.examples import Example, read_examples, read_guesses
 from patchword_core.training.fitting import Described, fit_model
-from patchword_core.training.targets import FEWEST_PHOTOS, Wording, choose_vocabulary
+from patchword_core.training.targets import FEWEST_PHOTOS, Wording, choose_words
+from patchword_core.vocabulary.renames import WordChoices
+from patchword_core.workflows.word_choices import remember_word_choices, word_choices
+
+
+@dataclass(frozen=True)
+class TrainingFolder:
+    """A folder to learn from. `guesses` is None until its suggestions have been read."""
+
+    folder: Path
+    captions: CaptionOptions
+    guesses: Guesses | None = None
+
+    @classmethod
+    def remembered(cls, stores: Stores, folder: Path) -> "TrainingFolder":
+        return cls(folder, stores.settings.caption_options(folder) or CaptionOptions())
 
 
 @dataclass(frozen=True)
 class Training:
-    """`examples` are by fingerprint, and `rare_words` had too few of them to be learned."""
+    """A new model. `examples` are by fingerprint; `rare_words` had too few to be learned."""
 
     model: Model
     problems: tuple[Problem, ...]
@@ -36,6 +51,7 @@ class Training:
 
 
 def train_model(
+    stores: Stores,
     folders: Sequence[Path],
     options: TrainOptions,
     *,
@@ -46,34 +62,38 @@ def train_model(
 ) -> Training:
     """`captions` and `choices` default to those remembered. Given choices are remembered."""
     if choices is None:
-        choices = preferences.word_choices(folders[0])
+        choices = word_choices(stores, folders[0])
     else:
-        preferences.remember_word_choices(folders[0], choices)
-    sources = [TrainingFolder.remembered(folder, captions) for folder in folders]
-    return train_from(sources, options, choices, workers, progress or Progress())
+        remember_word_choices(stores, folders[0], choices)
+    sources = [
+        TrainingFolder(folder, captions) if captions else TrainingFolder.remembered(stores, folder)
+        for folder in folders
+    ]
+    return train_from(stores, sources, options, choices, workers, progress or Progress())
 
 
 def train_from(
+    stores: Stores,
     sources: Sequence[TrainingFolder],
     options: TrainOptions,
     choices: WordChoices,
     workers: int | None,
     progress: Progress,
 ) -> Training:
-    reading = _Reading(len(sources) > 1, progress)
+    reading = _Reading(stores, len(sources) > 1, progress)
     sources = tuple(reading.add(source, options.from_suggestions) for source in sources)
     examples = _with_enough_captions(reading.examples)
     if not examples:
         raise PatchwordError(reading.why_nothing(sources, options.from_suggestions))
     min_count = options.min_count or default_min_count(len(examples))
     # Refuse before the long part, where the captions alone show that training cannot work.
-    choose_vocabulary(examples, Wording(choices), min_count)
+    choose_words(examples, Wording(choices), min_count)
 
-    describer = Describer.for_training(options, progress)
+    describer = Describer.for_training(stores.places, options, progress)
     photos = reading.describe(examples, describer, workers)
     kept = {photo.fingerprint: photo.example for photo in photos}
-    words, rare = choose_vocabulary(list(kept.values()), Wording(choices), min_count)
-    model = fit_model(photos, words, describer, options, choices, progress)
+    words, rare = choose_words(list(kept.values()), Wording(choices), min_count)
+    model = fit_model(stores, photos, words, describer, options, choices, progress)
     return Training(model, tuple(reading.problems), rare, sources, kept)
 
 
@@ -90,47 +110,62 @@ def check_destination(path: Path) -> None:
         raise PatchwordError(f"Could not write {path}: {error.strerror}.") from error
 
 
-def save_training(training: Training, path: Path) -> None:
+def save_training(stores: Stores, training: Training, path: Path) -> None:
     training.model.save(path)
-    remember_origin(training.model.lexicon.id, training.sources)
-    preferences.remember_model(path)
+    remember_folders(stores, training)
+    stores.settings.remember_model(path)
+
+
+def remember_folders(stores: Stores, training: Training) -> None:
+    """So that Train again, the window, search and export see the captions that training saw."""
+    for source in training.sources:
+        stores.settings.remember_caption_options(source.folder, source.captions)
+    folders = {source.folder.resolve(): source.guesses or {} for source in training.sources}
+    with stores.catalog.writing() as db:
+        set_training_folders(db, model_key(training.model.lexicon.id), folders)
 
 
 class _Reading:
     """Collects examples and problems from one folder after another."""
 
-    def __init__(self, several: bool, progress: Progress) -> None:
-        self._several, self._progress = several, progress
+    def __init__(self, stores: Stores, several: bool, progress: Progress) -> None:
+        self._stores, self._several, self._progress = stores, several, progress
         self._any_words = False
         self.examples: list[Example] = []
         self.problems: list[Problem] = []
 
     def add(self, source: TrainingFolder, from_suggestions: bool) -> TrainingFolder:
         """Returns the source with the guesses that were taken as its captions."""
-        scan = scan_folder(source.folder, source.captions, self._progress, check_pixels=False)
+        scan = scan_folder(
+            self._stores, source.folder, source.captions, self._progress, check_pixels=False
+        )
         for note in (*(f"From {found}." for found in scan.sources), *scan.notes):
             self._progress.note(note)
         for problem in scan.problems:
             self._complain(source.folder, problem.file, problem.reason)
         self._any_words |= bool(scan.captioned)
-        evidence = read_evidence(source.folder, self._progress)
         if from_suggestions and source.guesses is None:
-            guesses = {file: seen.suggested for file, seen in evidence.items() if seen.suggested}
+            guesses = read_guesses(self._stores, source.folder, scan, self._progress)
             source = replace(source, guesses=guesses)
-        self.examples += examples_of(
-            source.folder, scan, evidence, source.guesses or {}, self._progress
+        self.examples += read_examples(
+            self._stores, source.folder, scan, source.guesses or {}, self._progress
         )
         return source
 
     def describe(
         self, examples: Sequence[Example], describer: Describer, workers: int | None
     ) -> list[Described]:
-        """Copies of one picture become one example, or held-out figures would flatter."""
+        """Copies of one photo become one example, or held-out figures would flatter."""
         photos: dict[str, Described] = {}
         for folder, group in groupby(examples, lambda example: example.folder):
             by_file = {example.file: example for example in group}
             stream = extract(
-                folder, list(by_file), describer, workers=workers, progress=self._progress
+                self._stores,
+                folder,
+                list(by_file),
+                describer,
+                workers=workers,
+                progress=self._progress,
             )
             with closing(stream):
                 for item in stream:
@@ -175,7 +210,7 @@ def _merged(first: Example, second: Example) -> Example:
             return captioned
     return replace(
         first,
-        words=tuple(dict.fromkeys(first.words + second.words)),
+        caption=tuple(dict.fromkeys(first.caption + second.caption)),
         complete=first.complete or second.complete,
         model_labelled=first.model_labelled or second.model_labelled,
     )

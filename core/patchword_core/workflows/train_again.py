@@ -8,14 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.arrays import Ints
-from patchword_core.catalog.training_folders import TrainingFolder, recall_origin
+from patchword_core.catalog.stores import Stores
+from patchword_core.catalog.training_folders import model_key, training_folders
 from patchword_core.errors import PatchwordError
 from patchword_core.learning.quality import measure
 from patchword_core.model.model import Model, load_model
 from patchword_core.progress import Progress
 from patchword_core.records import Quality
 from patchword_core.training.targets import FEWEST_PHOTOS, Wording, truth_matrix
-from patchword_core.workflows.train import Training, save_training, train_from
+from patchword_core.workflows.train import Training, TrainingFolder, save_training, train_from
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Retraining:
 
 
 def train_again(
+    stores: Stores,
     model_path: Path,
     reviewed_folder: Path,
     *,
@@ -40,21 +42,25 @@ def train_again(
 ) -> Retraining:
     """The new model is saved beside the earlier one, which stays as it is."""
     earlier = load_model(model_path)
-    sources = recall_origin(earlier.lexicon.id)
-    if not sources:
+    with stores.catalog.reading() as db:
+        folders = training_folders(db, model_key(earlier.lexicon.id))
+    if not folders:
         raise PatchwordError(
             "This model was not trained here, so its training folders are not known. Train from "
             "a folder instead, and add both those folders and the reviewed one."
         )
-    if all(source.folder != reviewed_folder.resolve() for source in sources):
-        sources.append(replace(TrainingFolder.remembered(reviewed_folder), guesses={}))
+    folders.setdefault(reviewed_folder.resolve(), {})
+    sources = [
+        replace(TrainingFolder.remembered(stores, folder), guesses=guesses)
+        for folder, guesses in folders.items()
+    ]
     learned = earlier.learned
     training = train_from(
-        sources, learned.options, learned.choices, workers, progress or Progress()
+        stores, sources, learned.options, learned.choices, workers, progress or Progress()
     )
 
     path = _successor_path(model_path)
-    save_training(training, path)
+    save_training(stores, training, path)
     shared = np.intersect1d(_scored(earlier), _scored(training.model))
     if len(shared) < FEWEST_PHOTOS:
         raise PatchwordError(

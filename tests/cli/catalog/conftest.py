@@ -1,5 +1,6 @@
 import pytest
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
 from support.made_up import ColourModel, paint_stripes
 
@@ -15,5 +16,5 @@ def folder(tmp_path):
 
 @pytest.fixture
 def annotated(folder):
-    list(annotate_folder(folder, ColourModel()))
+    list(annotate_folder(Stores(), folder, ColourModel()))
     return folder

@@ -4,10 +4,10 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library
 from patchword_core.workflows.annotate import annotate_folder
 from support.cli import PATCHWORD
@@ -30,7 +30,7 @@ def start_annotating(folder, log, prelude=""):
     script = listening + ANNOTATE_SLOWLY + prelude + PATCHWORD[-1]
     return subprocess.Popen(
         [sys.executable, "-c", script, log, "annotate", folder, "-m", "any", "--jobs", "2"],
-        env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         start_new_session=True,
@@ -61,7 +61,7 @@ def test_a_stopped_run_leaves_no_workers_and_resumes(crowded, model_with_log, ho
         assert process.returncode == 130
         assert all(line.startswith(b"Annotating") for line in errors.splitlines())
     before = len(describer.calls())
-    list(annotate_folder(crowded, model_with_log, workers=1))
+    list(annotate_folder(Stores(), crowded, model_with_log, workers=1))
     assert len(describer.calls()) - before <= 60 - 10
 
 
@@ -71,7 +71,7 @@ def model_with_log(tmp_path):
 
 
 def test_the_window_and_two_commands_work_at_once(crowded, model_with_log):
-    window = Library(crowded)
+    window = Library(Stores(), crowded)
     annotating = start_annotating(crowded, model_with_log.describer.log)
     reviewing = subprocess.Popen([*PATCHWORD, "review", crowded, "new/7.png", "--accept", "kelp"])
     decided = set()
@@ -88,7 +88,7 @@ def test_the_window_and_two_commands_work_at_once(crowded, model_with_log):
 
 @pytest.mark.parametrize("room", [0, 150_000])
 def test_a_full_disk_is_a_sentence_and_damages_nothing(crowded, model_with_log, room):
-    Library(crowded).decide(["white.png"], accept=["kelp"])
+    Library(Stores(), crowded).decide(["white.png"], accept=["kelp"])
     # No file may grow past `room` bytes, which a process meets as it would a full disk.
     limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))\n"
     process = start_annotating(crowded, os.devnull, limit)
@@ -96,8 +96,11 @@ def test_a_full_disk_is_a_sentence_and_damages_nothing(crowded, model_with_log, 
     assert process.returncode == 1
     assert errors.splitlines()[-1].startswith("Error: ")
     assert "Traceback" not in errors
-    assert all(done.problem is None for done in annotate_folder(crowded, model_with_log, workers=1))
-    assert Library(crowded).search("kelp").files == ["white.png"]
+    assert all(
+        done.problem is None
+        for done in annotate_folder(Stores(), crowded, model_with_log, workers=1)
+    )
+    assert Library(Stores(), crowded).search("kelp").files == ["white.png"]
 
 
 def test_a_few_seeded_kills(tmp_path):

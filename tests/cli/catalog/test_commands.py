@@ -1,5 +1,6 @@
 import pytest
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.workflows.cache import cache_usage
 from support.cli import run
 from support.made_up import ColourModel, paint_stripes
@@ -93,4 +94,4 @@ def test_cache_is_shown_limited_and_cleared(annotated):
     assert "1.5 GB" in run("cache", "--limit", "1.5 gb").out
     assert [run("cache", "--limit", size).code for size in ("20", "-1GB", "lots")] == [2, 2, 2]
     assert run("cache", "--clear").code == 0
-    assert (cache_usage().size, cache_usage().limit) == (0, 1_500_000_000)
+    assert (cache_usage(Stores()).size, cache_usage(Stores()).limit) == (0, 1_500_000_000)

@@ -1,34 +1,33 @@
 import pytest
 
-from patchword_core.catalog import settings as preferences
-from patchword_core.catalog.cache import cache_file
+from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library
 from patchword_core.workflows.annotate import annotate_folder
-from patchword_core.workflows.cache import cache_usage, clear_cache, open_cache, set_cache_limit
+from patchword_core.workflows.cache import cache_usage, set_cache_limit
 
 
 def test_the_cache_keeps_to_its_limit_and_drops_the_oldest():
-    set_cache_limit(500_000)
-    cache = open_cache()
+    set_cache_limit(Stores(), 500_000)
+    cache = Stores().cache
     for number in range(40):
         cache.put("features", str(number), bytes(50_000))
-    assert 400_000 <= cache_usage().size <= 500_000
+    assert 400_000 <= cache_usage(Stores()).size <= 500_000
     assert (cache.get("features", "0"), cache.get("features", "39")) == (None, bytes(50_000))
-    set_cache_limit(200_000)
-    assert cache_file().stat().st_size <= 200_000
+    set_cache_limit(Stores(), 200_000)
+    assert Stores().cache.path.stat().st_size <= 200_000
 
 
 def test_clearing_the_cache_spares_results_and_decisions(library, folder):
     library.decide(["both.png"], accept=["kelp"])
     before = library.photo("both.png").words
-    assert cache_usage().kinds["features"][0] == 5
-    clear_cache()
-    assert cache_usage().size == 0
-    assert Library(folder).photo("both.png").words == before
+    assert cache_usage(Stores()).kinds["features"][0] == 5
+    Stores().cache.clear()
+    assert cache_usage(Stores()).size == 0
+    assert Library(Stores(), folder).photo("both.png").words == before
 
 
 @pytest.mark.parametrize("limit", [0, 10**9])
 def test_a_damaged_or_tiny_cache_stops_nothing(folder, model, limit):
-    preferences.remember("cache-limit", limit)
-    cache_file().write_bytes(b"junk" * 999)
-    assert [result.problem for result in annotate_folder(folder, model)] == [None] * 5
+    set_cache_limit(Stores(), limit)
+    Stores().cache.path.write_bytes(b"junk" * 999)
+    assert [result.problem for result in annotate_folder(Stores(), folder, model)] == [None] * 5

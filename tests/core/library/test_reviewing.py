@@ -1,9 +1,14 @@
 import numpy as np
 import pytest
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.library import Library, Summary, open_library
+from patchword_core.progress import Progress
+from patchword_core.scanning.scan import scan_folder
+from patchword_core.training.examples import read_guesses
 from patchword_core.workflows.annotate import annotate_folder
+from support.examples import examples_in
 from support.made_up import ColourModel, StripeDescriber, paint_stripes, words_of
 
 
@@ -12,14 +17,14 @@ def names(view):
 
 
 def annotate(folder, stripes=2, kind="trained"):
-    return list(annotate_folder(folder, ColourModel(StripeDescriber(stripes), kind)))
+    return list(annotate_folder(Stores(), folder, ColourModel(StripeDescriber(stripes), kind)))
 
 
 @pytest.mark.parametrize("kind", ["trained", "suggested"])
 def test_decisions_stand_under_a_new_model(library, folder, kind):
     library.decide(["both.png"], accept=["otter", "kelp"], reject=["seal"])
     annotate(folder, 4, kind)
-    view = Library(folder).photo("both.png")
+    view = Library(Stores(), folder).photo("both.png")
     assert (words_of(view), view.rejected, view.kind) == (["kelp", "otter"], ("seal",), kind)
     assert library.lexicon().id == f"{kind}-stripes-4"
 
@@ -38,11 +43,11 @@ def test_fixing_a_word_moves_its_neighbours_everywhere(library):
     assert dict(library.suggested("water"))["white.png"] == pytest.approx(1 / (1 + np.exp(-0.5)))
 
 
-def test_carried_words_count_as_accepted_until_rejected(library, folder):
+def test_a_captions_words_count_as_accepted_until_rejected(library, folder):
     (folder / "white.txt").write_text("SEAL, dusk")
     library.read_captions()
     view = library.photo("white.png")
-    assert [(word.word, word.carried) for word in view.words[:2]] == [("dusk", 1), ("seal", 1)]
+    assert [(word.word, word.in_caption) for word in view.words[:2]] == [("dusk", 1), ("seal", 1)]
     assert "water" in words_of(view, "suggested")
     assert library.search("dusk").files == ["white.png"]
     library.decide(["white.png"], reject=["Dusk"])
@@ -51,12 +56,12 @@ def test_carried_words_count_as_accepted_until_rejected(library, folder):
 
 def test_a_scan_is_reused_until_a_file_changes(library, folder, monkeypatch):
     (folder / "white.txt").write_text("dusk, ice")
-    assert open_library(folder).search("dusk").files == ["white.png"]
+    assert open_library(Stores(), folder).search("dusk").files == ["white.png"]
     with monkeypatch.context() as patch:
         patch.delattr("patchword_core.scanning.scan.scan_folder")
-        assert open_library(folder).search("dusk").files == ["white.png"]
+        assert open_library(Stores(), folder).search("dusk").files == ["white.png"]
     (folder / "white.txt").write_text("dawn, snow")
-    assert open_library(folder).search("dawn").files == ["white.png"]
+    assert open_library(Stores(), folder).search("dawn").files == ["white.png"]
 
 
 def test_a_bulk_decision_is_one_step_to_undo_and_redo(library):
@@ -75,7 +80,7 @@ def test_a_bulk_decision_is_one_step_to_undo_and_redo(library):
 
 def test_undo_spares_a_later_decision_from_elsewhere(library, folder):
     change = library.decide(["both.png", "swim.jpg"], accept=["kelp"])
-    Library(folder).decide(["swim.jpg"], reject=["kelp"])
+    Library(Stores(), folder).decide(["swim.jpg"], reject=["kelp"])
     library.undo(change)
     assert library.photo("swim.jpg").rejected == ("kelp",)
     assert "kelp" not in library.vocabulary()
@@ -83,7 +88,7 @@ def test_undo_spares_a_later_decision_from_elsewhere(library, folder):
 
 def test_a_bulk_decision_with_a_bad_file_records_nothing(folder):
     (folder / "zero.jpg").touch()
-    library = Library(folder)
+    library = Library(Stores(), folder)
     with pytest.raises(PatchwordError, match=r"zero\.jpg cannot be reviewed"):
         library.decide(library.files, accept=["kelp"])
     assert library.word_counts() == []
@@ -102,7 +107,7 @@ def test_a_rejected_word_names_no_segment(library):
     assert names(view)[0] == "otter"
     offered = {label.word for segment in view.segments for label in segment.labels}
     assert not {"kelp", "seal"} & {*names(view), *offered}
-    assert library.evidence()["both.png"].segments == ()
+    assert not view.renamed
 
 
 @pytest.mark.parametrize(("stripes", "expected"), [(2, [None, "water"]), (1, ["water"])])
@@ -118,7 +123,7 @@ def test_renaming_a_segment_again_and_taking_it_back(library):
     second = library.rename_segment(stale, 0, "WATER")
     view = library.photo("both.png")
     assert (names(view), view.renamed, view.share("water")) == (["water", "seal"], {0}, 0.5)
-    assert len(library.evidence()["both.png"].segments) == 1
+    assert len(examples_in(library.folder)["both.png"].regions) == 1
     assert not library.rename_segment(view, 0, "WATER")
     taken_back = library.rename_segment(view, 0, None)
     for change, name in ((taken_back, "water"), (second, "kelp"), (first, "otter")):
@@ -140,7 +145,7 @@ def test_a_named_region_outlives_its_segmentation(library, folder, stripes, kind
     assert (view.segments[region].word, view.segments[region].box) == ("kelp", (0, 0, 30, 40))
     assert sum(segment.area for segment in view.segments) == pytest.approx(1)
     library.rename_segment(view, region, "weed")
-    assert [part.word for part in library.evidence()["both.png"].segments] == ["weed"]
+    assert [part.word for part in examples_in(library.folder)["both.png"].regions] == ["weed"]
 
 
 def test_heat_map_and_distribution(library):
@@ -152,26 +157,28 @@ def test_heat_map_and_distribution(library):
     assert sum(word.score for word in view.distribution(0)) == pytest.approx(1, abs=1e-3)
 
 
-def test_evidence_keeps_suggestions_apart(library):
+def test_training_keeps_suggestions_apart(library, folder):
     library.decide(["swim.jpg"], accept=["kelp"], reject=["water"])
-    taught = library.evidence()["swim.jpg"]
-    assert (taught.accepted, taught.rejected) == (("kelp",), ("water",))
-    assert taught.suggested == ("otter",)
+    decided = {one.word: one.accepted for one in examples_in(folder)["swim.jpg"].decisions}
+    assert decided == {"kelp": True, "water": False}
+    assert read_guesses(Stores(), folder, scan_folder(Stores(), folder), Progress())[
+        "swim.jpg"
+    ] == ["otter"]
 
 
 def test_an_open_library_follows_other_runs(folder):
     (folder / "zero.jpg").touch()
-    library = Library(folder)
+    library = Library(Stores(), folder)
     assert (library.summary(), library.lexicon()) == (Summary(6, 0, 6, 0), None)
     annotate(folder)
     assert library.summary() == Summary(photos=6, annotated=5, unreviewed=5, problems=1)
-    Library(folder).decide(["north/0001.png"], accept=["otter"])
+    Library(Stores(), folder).decide(["north/0001.png"], accept=["otter"])
     assert library.summary() == Summary(photos=6, annotated=5, unreviewed=4, problems=1)
 
 
 def test_an_empty_folder_is_an_empty_library(tmp_path):
-    library = open_library(tmp_path)
-    assert (library.search("otter").files, library.evidence()) == ([], {})
+    library = open_library(Stores(), tmp_path)
+    assert library.search("otter").files == []
     assert library.summary() == Summary(0, 0, 0, 0)
 
 

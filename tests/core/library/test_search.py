@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library, quote
 from patchword_core.library.query import parse
 from patchword_core.vocabulary.spelling import word_key
@@ -57,7 +58,7 @@ def test_least_sure_puts_the_doubtful_first_and_drops_the_reviewed(library):
 
 def test_generosity_is_remembered_and_reaches_subfolders(library, folder):
     library.generosity = 1.0
-    assert words_of(Library(folder / "north").photo("0001.png")) == ["otter", "water"]
+    assert words_of(Library(Stores(), folder / "north").photo("0001.png")) == ["otter", "water"]
     assert len(library.search("water").files) == 5
     library.generosity = -1.0
     assert library.search("water").files == ["swim.jpg"]

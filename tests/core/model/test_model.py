@@ -9,9 +9,11 @@ from PIL import Image
 from skimage import data
 
 from patchword_core import PatchwordError, load_model, train
+from patchword_core.catalog.stores import Stores
 from patchword_core.demo import draw_scene
 from patchword_core.files import model_file
 from patchword_core.model.options import TrainOptions
+from patchword_core.places import Places
 from patchword_core.pretrained.published import DINOV2, SIGLIP
 from patchword_core.progress import Progress
 from patchword_core.workflows.evaluate import evaluate_model
@@ -24,7 +26,9 @@ PAPERS = {"crf": "paper", "boosting": "paper", "graph": "dense"}
 
 @pytest.mark.parametrize("settings", [{}, PAPERS])
 def test_a_saved_model_predicts_the_same_after_loading(scenes, tmp_path, settings):
-    model = train_model([scenes], TrainOptions("classic", rounds=2, **settings), workers=1).model
+    model = train_model(
+        Stores(), [scenes], TrainOptions("classic", rounds=2, **settings), workers=1
+    ).model
     model.save(tmp_path / "saved")
     loaded, pixels = load_model(tmp_path / "saved"), draw_scene(77, (128, 96)).pixels
     before, after = model.annotate(pixels), loaded.annotate(Image.fromarray(pixels))
@@ -71,19 +75,21 @@ def test_the_real_backbone_learns_and_other_weights_are_refused(studio, tmp_path
     model = train(studio / "test", jobs=1)
     assert model.describer.weights == (DINOV2.files[0].sha256,)
     model.save(tmp_path / "deep")
-    found = evaluate_model(studio / "test", load_model(tmp_path / "deep"), masks=studio / "masks")
+    found = evaluate_model(
+        Stores(), studio / "test", load_model(tmp_path / "deep"), masks=studio / "masks"
+    )
     assert found.trained_on == 12
     assert found.quality.model.mean_average_precision > 0.9
     assert found.pixels.pixel_accuracy > 0.4
     with pytest.raises(PatchwordError, match="other pretrained weights"):
-        replace(model.describer, weights=("0" * 64,)).prepare(Progress())
+        replace(model.describer, weights=("0" * 64,)).prepare(Places.of_user(), Progress())
 
 
 def test_the_best_features_annotate_without_the_text_tower(studio, tmp_path, monkeypatch):
     require_real(SIGLIP)
-    monkeypatch.setattr("patchword_core.workflows.suggest.vectors.starter_vocabulary", lambda: FEW)
+    monkeypatch.setattr("patchword_core.model.siglip_vectors.starter_vocabulary", lambda: FEW)
     train(studio / "test", features="best", jobs=1).save(tmp_path / "best")
-    monkeypatch.delattr("patchword_core.workflows.suggest.vectors.TextTower")
+    monkeypatch.delattr("patchword_core.model.siglip_vectors.TextTower")
     model, scene = load_model(tmp_path / "best"), draw_scene(900, (128, 96))
     assert model.annotate(scene.pixels).words[0].word in scene.words
     assert model.learned.crf.calibration_[0].weights[-2:].sum() > 0

@@ -10,11 +10,12 @@ import pytest
 from joblib.externals import loky
 from threadpoolctl import threadpool_info
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import Cancelled, PatchwordError
 from patchword_core.photos.extraction import extract
 from patchword_core.progress import Progress
 from patchword_core.workflows.annotate import annotate_folder, annotate_photo
-from patchword_core.workflows.cache import cache_usage, clear_cache
+from patchword_core.workflows.cache import cache_usage
 from support.made_up import StripeDescriber, paint_stripes
 
 FILES = [f"{number:02}.jpg" for number in range(40)]
@@ -42,10 +43,10 @@ def test_any_number_of_jobs_gives_one_result(many, model):
     (many / FILES[9]).write_bytes((many / FILES[9]).read_bytes()[:700])
 
     def outcome(jobs):
-        clear_cache()
+        Stores().cache.clear()
         return [
             (item.file, item.problem, item.features and item.features["colours"].tobytes())
-            for item in extract(many, FILES, model.describer, workers=jobs)
+            for item in extract(Stores(), many, FILES, model.describer, workers=jobs)
         ]
 
     in_workers = outcome(2)
@@ -62,30 +63,32 @@ def test_workers_have_no_qt_and_one_thread(many):
         threads = max(pool["num_threads"] for pool in threadpool_info())
         return {"facts": np.array(["PySide6" in sys.modules, threads])}
 
-    results = extract(many, FILES[:10], describer_that(facts), workers=2)
+    results = extract(Stores(), many, FILES[:10], describer_that(facts), workers=2)
     assert {tuple(item.features["facts"]) for item in results} == {(0, 1)}
 
 
 def test_only_new_photos_are_computed_and_a_handful_needs_no_pool(many, model, hashed):
-    list(annotate_folder(many, model, workers=1))
+    list(annotate_folder(Stores(), many, model, workers=1))
     for number in range(3):
         paint_stripes(many / f"{number}5 new.png", "seal")
     hashed.clear()
-    results = list(annotate_folder(many, model, workers=2))
+    results = list(annotate_folder(Stores(), many, model, workers=2))
     assert [result.file for result in results] == sorted(path.name for path in many.iterdir())
     assert sum(result.fresh for result in results) == len(set(hashed)) == 3
     assert model.describer.calls() == [os.getpid()] * 43
 
 
 def test_a_stored_prediction_equals_a_fresh_one(folder, model):
-    first, second = ([r.prediction() for r in annotate_folder(folder, model)] for _ in range(2))
+    first, second = (
+        [r.prediction() for r in annotate_folder(Stores(), folder, model)] for _ in range(2)
+    )
     for fresh, stored in zip(first, second, strict=True):
         assert all(np.array_equal(value, vars(stored)[name]) for name, value in vars(fresh).items())
 
 
 def test_other_settings_are_cached_apart(folder, model):
     for stripes in (2, 3, 2):
-        (item,) = extract(folder, ["both.png"], replace(model.describer, stripes=stripes))
+        (item,) = extract(Stores(), folder, ["both.png"], replace(model.describer, stripes=stripes))
         assert len(item.features["colours"]) == stripes
     assert len(model.describer.calls()) == 2
 
@@ -99,7 +102,7 @@ def test_a_pause_holds_the_workers_and_a_cancel_keeps_their_work(many, model, mo
 
     monkeypatch.setattr(loky.ProcessPoolExecutor, "submit", noting)
     progress = Progress()
-    stream = extract(many, FILES, model.describer, workers=2, progress=progress)
+    stream = extract(Stores(), many, FILES, model.describer, workers=2, progress=progress)
     next(stream)
     progress.pause()
     assert not futures.wait(tasks, timeout=60).not_done
@@ -109,8 +112,8 @@ def test_a_pause_holds_the_workers_and_a_cancel_keeps_their_work(many, model, mo
         list(stream)
     finished = len(model.describer.calls())
     assert 8 <= finished == len(tasks) < len(FILES)
-    assert cache_usage().kinds["features"][0] == finished
-    list(extract(many, FILES, model.describer, workers=1))
+    assert cache_usage(Stores()).kinds["features"][0] == finished
+    list(extract(Stores(), many, FILES, model.describer, workers=1))
     assert len(model.describer.calls()) == len(FILES)
 
 
@@ -128,22 +131,24 @@ def test_a_cancel_does_not_wait_for_slow_photos(many, tmp_path):
 
     threading.Thread(target=cancel_once_begun, daemon=True).start()
     with pytest.raises(Cancelled):
-        list(extract(many, FILES, describer_that(never_ends), workers=2, progress=progress))
+        list(
+            extract(Stores(), many, FILES, describer_that(never_ends), workers=2, progress=progress)
+        )
 
 
 def test_a_dead_worker_is_explained(many):
     with pytest.raises(PatchwordError, match=r"worker process stopped while on 00\.jpg or 01\.jpg"):
-        list(extract(many, FILES, describer_that(lambda: os._exit(1)), workers=2))
+        list(extract(Stores(), many, FILES, describer_that(lambda: os._exit(1)), workers=2))
 
 
 def test_the_open_photo_does_not_wait_for_the_batch(many, model):
-    batch = annotate_folder(many, model, workers=1)
+    batch = annotate_folder(Stores(), many, model, workers=1)
     next(batch)
-    assert annotate_photo(many, FILES[-1], model).prediction().width == 60
+    assert annotate_photo(Stores(), many, FILES[-1], model).prediction().width == 60
     list(batch)
     assert len(model.describer.calls()) == len(FILES)
 
 
 def test_a_folder_without_photos_is_an_error(tmp_path, model):
     with pytest.raises(PatchwordError, match="no photos"):
-        list(annotate_folder(tmp_path, model))
+        list(annotate_folder(Stores(), tmp_path, model))

@@ -1,6 +1,7 @@
 import pytest
 from PIL import Image
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import UnreadableFile
 from patchword_core.library import Library
 from patchword_core.photos.thumbnails import Thumbnails
@@ -9,9 +10,9 @@ from patchword_core.photos.thumbnails import Thumbnails
 def test_thumbnails_are_small_cached_and_name_their_problem(tmp_path, monkeypatch):
     Image.new("RGB", (900, 600), "teal").save(tmp_path / "large.png")
     (tmp_path / "empty.jpg").touch()
-    assert Thumbnails(tmp_path).get("large.png").shape == (213, 320, 3)
+    assert Thumbnails(Stores(), tmp_path).get("large.png").shape == (213, 320, 3)
     with pytest.raises(UnreadableFile):
-        Thumbnails(tmp_path).get("empty.jpg")
-    assert Library(tmp_path).search("", "problems").files == ["empty.jpg"]
+        Thumbnails(Stores(), tmp_path).get("empty.jpg")
+    assert Library(Stores(), tmp_path).search("", "problems").files == ["empty.jpg"]
     monkeypatch.delattr("patchword_core.photos.thumbnails.load_image")
-    assert Thumbnails(tmp_path).get("large.png").shape == (213, 320, 3)
+    assert Thumbnails(Stores(), tmp_path).get("large.png").shape == (213, 320, 3)

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from patchword_core.errors import PatchwordError
+from patchword_core.places import Places
 from patchword_core.pretrained.dinov2 import Dinov2, patch_grid
 from patchword_core.pretrained.published import DINOV2, SIGLIP
 from patchword_core.pretrained.siglip import Siglip
@@ -25,7 +26,7 @@ def tiny(tmp_path, monkeypatch):
 
 
 def agreement_of_dinov2(name, int8):
-    model = Dinov2.load(int8=int8)
+    model = Dinov2.load(Places.of_user(), int8=int8)
     for shape, size in {"square": (224, 224), "oblong": (182, 280)}.items():
         class_token, grid = model.tokens(picture(*size))
         assert grid.shape[:2] == (size[0] // 14, size[1] // 14)
@@ -34,8 +35,8 @@ def agreement_of_dinov2(name, int8):
 
 
 def agreement_of_siglip(name, text, int8):
-    model = Siglip.load(int8=int8)
-    tower = TextTower(model.weights, int8)
+    model = Siglip.load(Places.of_user(), int8=int8)
+    tower = TextTower(Places.of_user(), model.weights, int8)
     tower.open(Progress())
     yield cosine(model.views(picture(224, 224))[0], REFERENCE[f"{name}-image"])
     yield cosine(tower.vector(text), REFERENCE[f"{name}-text"])
@@ -59,7 +60,7 @@ def test_real_siglip_matches_transformers():
 
 
 def test_tokens_depend_on_nothing_but_the_photo(tiny):
-    model = Dinov2.load()
+    model = Dinov2.load(Places.of_user())
     photos = [picture(90 + 40 * n, 200, seed=n) for n in range(6)]
     in_turn = [model.tokens(photo)[1] for photo in photos]
     with ThreadPoolExecutor(3) as pool:
@@ -70,7 +71,9 @@ def test_tokens_depend_on_nothing_but_the_photo(tiny):
 
 @pytest.mark.parametrize("size", [(1, 1), (1, 4000), (3000, 2)])
 def test_extreme_shapes_give_finite_tokens(tiny, size):
-    class_token, grid = Dinov2.load().tokens(np.zeros((*size, 3), np.uint8), patches=64)
+    class_token, grid = Dinov2.load(Places.of_user()).tokens(
+        np.zeros((*size, 3), np.uint8), patches=64
+    )
     assert class_token.shape == (WIDTH,)
     assert np.isfinite(grid).all()
 
@@ -85,24 +88,27 @@ def test_the_grid_keeps_the_budget_and_the_proportions(height, width, patches):
 
 
 def test_the_graph_is_built_once(tiny):
-    first, reports = Dinov2.load(), []
-    assert Dinov2.load(Progress(reports.append)) == first
+    first, reports = Dinov2.load(Places.of_user()), []
+    assert Dinov2.load(Places.of_user(), Progress(reports.append)) == first
     assert reports == []
 
 
 def test_a_damaged_graph_is_built_again(tiny):
-    model = Dinov2.load()
+    model = Dinov2.load(Places.of_user())
     model.graph.write_bytes(b"not a graph")
     with pytest.raises(PatchwordError, match="Try again"):
         model.tokens(picture(50, 50))
-    assert Dinov2.load().tokens(picture(50, 50))[0].shape == (WIDTH,)
+    assert Dinov2.load(Places.of_user()).tokens(picture(50, 50))[0].shape == (WIDTH,)
 
 
 def test_a_gpu_gets_the_float_graph_of_the_same_weights(tiny, monkeypatch):
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CPUExecutionProvider"])
-    on_cpu = Dinov2.load()
+    on_cpu = Dinov2.load(Places.of_user())
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider"])
-    on_gpu = Dinov2.load()
-    assert (on_cpu, on_gpu) == (Dinov2.load(int8=True), Dinov2.load(int8=False))
-    assert on_cpu.identity == on_gpu.identity
-    assert on_cpu.key != on_gpu.key
+    on_gpu = Dinov2.load(Places.of_user())
+    assert (on_cpu, on_gpu) == (
+        Dinov2.load(Places.of_user(), int8=True),
+        Dinov2.load(Places.of_user(), int8=False),
+    )
+    assert on_cpu.weights == on_gpu.weights
+    assert on_cpu.graph != on_gpu.graph

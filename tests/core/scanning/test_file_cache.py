@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import Cancelled
 from patchword_core.progress import Progress, Step
 from patchword_core.scanning import scan
@@ -25,7 +26,9 @@ def opened(monkeypatch):
 
 
 def quick_scan(folder, progress=None):
-    return scan.scan_folder(folder, progress=progress, check_pixels=False, only_changed=True)
+    return scan.scan_folder(
+        Stores(), folder, progress=progress, check_pixels=False, only_changed=True
+    )
 
 
 def test_a_second_scan_opens_only_what_is_new_changed_or_was_unreadable(tmp_path, opened):
@@ -42,7 +45,7 @@ def test_a_second_scan_opens_only_what_is_new_changed_or_was_unreadable(tmp_path
     assert sorted(opened) == ["b.xmp", "c.jpg", "empty.jpg"]
     assert [photo.words for photo in again.photos] == [("heron",), ("otter",), (), ()]
     opened.clear()
-    assert again == scan.scan_folder(tmp_path)
+    assert again == scan.scan_folder(Stores(), tmp_path)
     assert len(opened) == 6, "an ordinary scan trusts nothing"
 
 

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.images import load_image
 from patchword_core.scanning.scan import scan_folder
@@ -77,7 +78,7 @@ def test_every_sidecar_gives_its_keywords_or_fails_cleanly(shared_data, tmp_path
 
 
 def test_flickr8ks_commonest_words_are_about_its_photos(shared_data):
-    found = scan_folder(shared_data / "flickr8k/train", check_pixels=False)
+    found = scan_folder(Stores(), shared_data / "flickr8k/train", check_pixels=False)
     counts = found.word_counts()
     assert len(found.captioned) == 1000
     assert {"dog", "man", "water"} <= {word for word, _ in counts.most_common(25)}

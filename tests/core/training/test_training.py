@@ -3,19 +3,22 @@ import shutil
 import pytest
 
 from patchword_core import PatchwordError, load_model
+from patchword_core.catalog.stores import Stores
 from patchword_core.demo import write_scenes
-from patchword_core.library import Evidence, open_library
+from patchword_core.library import Library, open_library
 from patchword_core.model.describer import Describer
-from patchword_core.model.options import TrainOptions, WordChoices
+from patchword_core.model.options import TrainOptions
 from patchword_core.progress import Progress
 from patchword_core.scanning.scan import Scan, ScannedPhoto, scan_folder
 from patchword_core.training import fitting
 from patchword_core.training import targets as vocabulary
-from patchword_core.training.examples import examples_of, read_evidence
+from patchword_core.training.examples import read_examples
+from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.train import save_training, train_model
 from patchword_core.workflows.train_again import train_again
 from support.cli import run
+from support.made_up import paint_stripes
 
 QUICK = TrainOptions("classic", rounds=2)
 FLAGS = ("--features", "classic", "--rounds", 2, "--jobs", 1)
@@ -32,7 +35,7 @@ def keep_captions(folder, rows):
 
 def test_train_then_evaluate_beats_word_frequency(studio, scenes, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(Describer, "describe", lambda *_: pytest.fail("computed again"))
+        patch.setattr(Describer, "prepare", lambda *_: pytest.fail("computed again"))
         trained = run("train", scenes, "-o", scenes / "m.patchword", *FLAGS)
     assert trained.code == 0
     assert "Held-out" in trained.out and "from 50 photos" in trained.out
@@ -90,7 +93,7 @@ def test_hopeless_folders_get_a_sentence_and_keep_the_old_model(scenes, model_pa
 def test_a_vocabulary_past_the_limit_is_refused(scenes, monkeypatch):
     monkeypatch.setattr(vocabulary, "MAX_VOCABULARY", 5)
     with pytest.raises(PatchwordError, match=r"limit of 5; use --min-count \d+"):
-        train_model([scenes], QUICK)
+        train_model(Stores(), [scenes], QUICK)
 
 
 def test_train_will_not_write_over_a_photo(scenes):
@@ -99,17 +102,17 @@ def test_train_will_not_write_over_a_photo(scenes):
 
 
 def test_uncaptioned_photos_and_copies_change_nothing(scenes):
-    before = train_model([scenes], QUICK, workers=1).model
+    before = train_model(Stores(), [scenes], QUICK, workers=1).model
     write_scenes(scenes / "more", range(500, 505), captions=False, size=(64, 48))
     shutil.copy(scenes / "scene-0000.jpg", scenes / "copy.jpg")
     keep_captions(scenes, lambda rows: [*rows, rows[0].replace("scene-0000", "copy")])
-    assert train_model([scenes], QUICK, workers=1).model.lexicon.id == before.lexicon.id
+    assert train_model(Stores(), [scenes], QUICK, workers=1).model.lexicon.id == before.lexicon.id
 
 
 def test_word_choices_are_applied_and_reach_the_command(scenes, model_path):
     plain = counts(load_model(model_path))
     choices = WordChoices(left_out=("CLOUD",), renamed={"sky": "Heaven", "sunset": "heaven"})
-    chosen = counts(train_model([scenes], QUICK, choices=choices, workers=1).model)
+    chosen = counts(train_model(Stores(), [scenes], QUICK, choices=choices, workers=1).model)
     assert chosen["heaven"] == plain["sky"] + plain["sunset"]
     assert not {"sky", "sunset", "cloud", "Heaven"} & set(chosen)
     for flags, expected in (((), chosen), (("--all-words",), plain)):
@@ -118,13 +121,13 @@ def test_word_choices_are_applied_and_reach_the_command(scenes, model_path):
 
 
 def test_training_again_learns_from_decisions_alone(studio, scenes, tmp_path, monkeypatch):
-    first, path = train_model([scenes], QUICK, workers=1), tmp_path / "coast.patchword"
-    save_training(first, path)
+    first, path = train_model(Stores(), [scenes], QUICK, workers=1), tmp_path / "coast.patchword"
+    save_training(Stores(), first, path)
     pool = shutil.copytree(
         studio / "test", tmp_path / "pool", ignore=shutil.ignore_patterns("*.csv")
     )
-    list(annotate_folder(pool, first.model, workers=1))
-    library = open_library(pool)
+    list(annotate_folder(Stores(), pool, first.model, workers=1))
+    library = open_library(Stores(), pool)
     library.decide(library.files[:2], accept=["kelp"])
     library.decide(library.files[2:3], reject=["grass"])
     library.rename_segment(library.photo(library.files[3]), 0, "otter")
@@ -138,7 +141,7 @@ def test_training_again_learns_from_decisions_alone(studio, scenes, tmp_path, mo
         return real(booster, bags, truth, supports, named, progress)
 
     monkeypatch.setattr(fitting, "fit_namer", spy)
-    again = train_again(path, pool, workers=1)
+    again = train_again(Stores(), path, pool, workers=1)
     model = again.training.model
     assert counts(model) == {**counts(first.model), "kelp": 2, "otter": 2}
     reviewed = given["truth"][(given["truth"] == -1).any(axis=1)]
@@ -151,8 +154,8 @@ def test_training_again_learns_from_decisions_alone(studio, scenes, tmp_path, mo
     assert again.path.name == "coast (2).patchword"
     assert load_model(path).lexicon.id == first.model.lexicon.id
 
-    list(annotate_folder(pool, model, workers=1))
-    library = open_library(pool)
+    list(annotate_folder(Stores(), pool, model, workers=1))
+    library = open_library(Stores(), pool)
     assert ("kelp", "accepted") in [
         (w.word, w.state) for w in library.photo(library.files[0]).words
     ]
@@ -161,14 +164,14 @@ def test_training_again_learns_from_decisions_alone(studio, scenes, tmp_path, mo
 
 def test_a_model_from_elsewhere_cannot_be_trained_again(scenes, model_path):
     with pytest.raises(PatchwordError, match="not trained here"):
-        train_again(model_path, scenes)
+        train_again(Stores(), model_path, scenes)
 
 
 def test_suggestions_are_captions_only_when_asked_and_decisions_win(scenes, model_path, tmp_path):
     (scenes / "captions.csv").unlink()
-    list(annotate_folder(scenes, load_model(model_path), workers=1))
+    list(annotate_folder(Stores(), scenes, load_model(model_path), workers=1))
     assert "No captions" in run("train", scenes, "-o", tmp_path / "m", *FLAGS).err
-    library = open_library(scenes)
+    library = open_library(Stores(), scenes)
     library.decide(library.files, reject=["sky"])
     result = run("train", scenes, "-o", tmp_path / "m", *FLAGS, "--from-suggestions")
     assert "model-labelled" in result.out
@@ -184,27 +187,29 @@ def test_keywords_that_patchword_wrote_are_no_captions(scenes, model_path, renam
     run("review", scenes, "scene-0001.jpg", "--accept", "holiday")
     assert run("write-keywords", scenes, "--suggested").code == 0
     folder = scenes.rename(scenes.with_name("elsewhere")) if renamed else scenes
-    evidence = read_evidence(folder, Progress())
-    (example,) = examples_of(folder, scan_folder(folder), evidence, {}, Progress())
+    (example,) = read_examples(Stores(), folder, scan_folder(Stores(), folder), {}, Progress())
     assert (example.words, example.complete) == (("holiday",), False)
-    assert {word.state for word in open_library(folder).photo("scene-0002.jpg").words} == {
-        "suggested"
-    }
+    assert {
+        word.state for word in open_library(Stores(), folder).photo("scene-0002.jpg").words
+    } == {"suggested"}
 
 
 def test_a_rejection_of_a_renamed_word_wins_over_the_caption(scenes):
-    library = open_library(scenes)
+    library = open_library(Stores(), scenes)
     with_sky = library.search("sky").files
     library.decide(with_sky[:3], reject=["heaven"])
-    model = train_model([scenes], QUICK, choices=WordChoices(renamed={"sky": "heaven"})).model
+    model = train_model(
+        Stores(), [scenes], QUICK, choices=WordChoices(renamed={"sky": "heaven"})
+    ).model
     assert counts(model)["heaven"] == len(with_sky) - 3
 
 
 def test_a_raw_and_jpeg_pair_is_one_example_with_the_decisions_on_both(tmp_path):
     pair = (
         ScannedPhoto("a.jpg", 9, 9, {"tables": ("cat", "sofa")}),
-        ScannedPhoto("a.dng", 9, 9, twin_of="a.jpg"),
+        ScannedPhoto("a.tif", 9, 9, twin_of="a.jpg"),
     )
-    evidence = {"a.dng": Evidence(("bird",), ("cat",), (), ())}
-    (example,) = examples_of(tmp_path, Scan(pair, (), (), ()), evidence, {}, Progress())
+    paint_stripes(tmp_path / "a.tif", "otter")
+    Library(Stores(), tmp_path).decide(["a.tif"], accept=["bird"], reject=["cat"])
+    (example,) = read_examples(Stores(), tmp_path, Scan(pair, (), (), ()), {}, Progress())
     assert (example.file, example.words) == ("a.jpg", ("sofa", "bird"))

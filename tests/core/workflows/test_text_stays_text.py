@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.exports.photo import ExportedPhoto, ExportedWord
 from patchword_core.files.exports.tables import write_csv
@@ -52,7 +53,7 @@ KEYWORDS = (
 def words_of(folder, **options):
     return {
         photo.file: set(photo.words)
-        for photo in scan_folder(folder, CaptionOptions(**options)).photos
+        for photo in scan_folder(Stores(), folder, CaptionOptions(**options)).photos
     }
 
 

@@ -14,7 +14,7 @@ from patchword.gui.dialogs.train_again import TrainAgainDialog
 from patchword.gui.dialogs.train_from_suggestions import TrainFromSuggestionsDialog
 from patchword.gui.theme import tone
 from patchword.gui.widgets.text import percent
-from patchword_core.catalog.settings import choose_workers, chosen_workers
+from patchword_core.catalog.stores import Stores
 from patchword_core.demo import write_scenes
 from patchword_core.library import Library
 from patchword_core.model.model import load_model
@@ -47,9 +47,9 @@ SMALL = (128, 96)
 @pytest.fixture
 def folder(tmp_path):
     """Four scenes, of which the user has given the first two a word."""
-    choose_workers(1)
+    Stores().settings.remember_workers(1)
     files = write_scenes(tmp_path / "photos", range(100, 104), captions=False, size=SMALL)
-    Library(tmp_path / "photos").decide(files[:2], accept=[MARKUP])
+    Library(Stores(), tmp_path / "photos").decide(files[:2], accept=[MARKUP])
     return tmp_path / "photos"
 
 
@@ -65,7 +65,7 @@ def test_export_writes_the_decisions_and_asks_before_replacing_a_users_file(
 ):
     mine = tmp_path / "mine.csv"
     mine.write_text("my own captions")
-    dialog = opened(ExportDialog(folder))
+    dialog = opened(ExportDialog(Stores(), folder))
     retype(dialog.destination.edit, mine)
     for answer in ("Cancel", "Replace"):
         assert mine.read_text() == "my own captions"
@@ -80,7 +80,7 @@ def test_export_writes_the_decisions_and_asks_before_replacing_a_users_file(
 
 
 def test_export_of_the_shown_photos_to_a_proposed_folder(qtbot, folder):
-    dialog = opened(ExportDialog(folder, shown=["scene-0100.jpg"]))
+    dialog = opened(ExportDialog(Stores(), folder, shown=["scene-0100.jpg"]))
     click(dialog.format.buttons["txt"])
     click(dialog.scope)
     press(dialog, "Export")
@@ -97,7 +97,7 @@ def test_export_of_the_shown_photos_to_a_proposed_folder(qtbot, folder):
 
 def test_keywords_are_previewed_then_written_then_undone(qtbot, folder):
     before = snapshot(folder)
-    dialog = opened(KeywordsDialog(folder))
+    dialog = opened(KeywordsDialog(Stores(), folder))
     settle(qtbot)
     assert cells(dialog.table, 1) == [MARKUP, MARKUP]
     assert cells(dialog.table, 2)[0] == "scene-0100.jpg.xmp (new)"
@@ -110,7 +110,7 @@ def test_keywords_are_previewed_then_written_then_undone(qtbot, folder):
     with qtbot.waitSignal(dialog.written, timeout=60_000):
         press(dialog, "Write keywords")
     settle(qtbot)
-    assert list(scan_folder(folder).captioned.values()) == [(MARKUP,)] * 2
+    assert list(scan_folder(Stores(), folder).captioned.values()) == [(MARKUP,)] * 2
     assert "Added 2 keywords to 2 photos" in visible_text(dialog)
     assert not dialog.main.isEnabled()
 
@@ -123,7 +123,7 @@ def test_keywords_are_previewed_then_written_then_undone(qtbot, folder):
 
 
 def test_suggest_sizes_the_download_checks_the_words_and_remembers_them(qtbot, folder, no_weights):
-    dialog = opened(SuggestDialog(folder))
+    dialog = opened(SuggestDialog(Stores(), folder))
     assert dialog.main.text() == f"Download {dialog.download.download.size_text} and suggest"
     press(dialog, "Use a folder…")
     answer_file_dialog(dialog, folder)
@@ -138,7 +138,7 @@ def test_suggest_sizes_the_download_checks_the_words_and_remembers_them(qtbot, f
         click(dialog.main)
     assert request.args == [("polar bear", MARKUP)]
 
-    dialog = opened(SuggestDialog(folder))
+    dialog = opened(SuggestDialog(Stores(), folder))
     assert "polar bear" in dialog.own.toPlainText()
     press(dialog, "Starter vocabulary")
     with qtbot.waitSignal(dialog.requested) as request:
@@ -149,10 +149,12 @@ def test_suggest_sizes_the_download_checks_the_words_and_remembers_them(qtbot, f
 def test_train_again_compares_and_keeps_the_earlier_model(qtbot, folder, tmp_path):
     write_scenes(tmp_path / "captioned", range(24), captions=True, size=SMALL)
     options, earlier = TrainOptions(features="classic"), tmp_path / "first.patchword"
-    save_training(train_model([tmp_path / "captioned"], options, workers=1), earlier)
+    save_training(
+        Stores(), train_model(Stores(), [tmp_path / "captioned"], options, workers=1), earlier
+    )
     unchanged = earlier.read_bytes()
-    Library(folder).decide(Library(folder).files, accept=[MARKUP])
-    dialog = opened(TrainAgainDialog(earlier, folder))
+    Library(Stores(), folder).decide(Library(Stores(), folder).files, accept=[MARKUP])
+    dialog = opened(TrainAgainDialog(Stores(), earlier, folder))
     assert not dialog.use.isEnabled()
     assert not dialog.problems.isVisible()
     settle(qtbot)
@@ -183,8 +185,8 @@ def test_only_a_change_that_chance_cannot_explain_is_coloured():
 
 def test_train_from_these_says_that_its_captions_are_model_labelled(qtbot, trained, folder):
     write_scenes(folder, range(104, 120), captions=False, size=SMALL)
-    list(annotate_folder(folder, load_model(trained.model_path), workers=1))
-    dialog = opened(TrainFromSuggestionsDialog(folder))
+    list(annotate_folder(Stores(), folder, load_model(trained.model_path), workers=1))
+    dialog = opened(TrainFromSuggestionsDialog(Stores(), folder))
     assert "model-labelled captions" in dialog.warning.text()
     press(dialog, "Colour and texture only")
     press(dialog, "Train")
@@ -209,7 +211,9 @@ def test_quality_shows_the_models_own_figures_and_the_chart_picks_a_row(qtbot, t
     press(dialog, "Close")
 
 
-@pytest.mark.parametrize("kind", [QualityDialog, lambda path: TrainAgainDialog(path, path.parent)])
+@pytest.mark.parametrize(
+    "kind", [QualityDialog, lambda path: TrainAgainDialog(Stores(), path, path.parent)]
+)
 def test_a_bad_model_file_gets_a_message(qtbot, tmp_path, kind):
     (tmp_path / "bad.patchword").write_text("no model")
     dialog = opened(kind(tmp_path / "bad.patchword"))
@@ -219,20 +223,20 @@ def test_a_bad_model_file_gets_a_message(qtbot, tmp_path, kind):
 
 
 def test_preferences_take_effect_at_once(qtbot, folder, no_weights):
-    Thumbnails(folder).get("scene-0100.jpg")
-    dialog = opened(PreferencesDialog())
+    Thumbnails(Stores(), folder).get("scene-0100.jpg")
+    dialog = opened(PreferencesDialog(Stores()))
     settle(qtbot)
     assert "in use" in dialog.usage.text()
     press(dialog, "Clear")
     settle(qtbot)
     assert dialog.usage.text() == "Empty"
-    assert Library(folder).evidence()
+    assert Library(Stores(), folder).word_counts()
 
     qtbot.keyClick(dialog.limit, Qt.Key_Down)
     settle(qtbot)
-    assert cache_usage().limit == 9 * 10**9
+    assert cache_usage(Stores()).limit == 9 * 10**9
     qtbot.keyClick(dialog.workers, Qt.Key_Down)
-    assert chosen_workers() is None
+    assert Stores().settings.workers() is None
     qtbot.keyClick(dialog.appearance, Qt.Key_End)
     assert theme.is_dark()
     qtbot.keyClick(dialog.appearance, Qt.Key_Home)

@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import threading
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -11,9 +12,9 @@ from PySide6.QtTest import QTest
 from patchword.gui.dialogs.suggest import SuggestDialog
 from patchword.gui.dialogs.train_from_suggestions import TrainFromSuggestionsDialog
 from patchword.gui.jobs.job import running_jobs
-from patchword_core.catalog.settings import choose_workers
+from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library
-from patchword_core.model.describer import Describer
+from patchword_core.model.recipes import RECIPES
 from support.cli import PATCHWORD
 from support.dialogs import visible_text
 from support.pretrained import use_tiny_models
@@ -33,16 +34,16 @@ class Gate:
 def gates(user, monkeypatch):
     """A run waits at its first photo, and again once its first results are stored."""
     at_photo = {1: Gate(), 20: Gate()}
-    threads, describe = [], Describer.describe
+    threads, describe = [], RECIPES[1].describe
 
-    def gated(self, image):
+    def gated(tools, image):
         threads.append(threading.current_thread())
         # The open photo is described on another thread, which must pass.
         if threads[-1] is threads[0] and (gate := at_photo.get(threads.count(threads[0]))):
             gate.wait()
-        return describe(self, image)
+        return describe(tools, image)
 
-    monkeypatch.setattr(Describer, "describe", gated)
+    monkeypatch.setitem(RECIPES, 1, replace(RECIPES[1], describe=gated))
     yield at_photo.values()
     for gate in at_photo.values():
         gate.opened.set()
@@ -53,7 +54,7 @@ def annotating(user, trained):
     """A run under way on photos whose features are not in the cache."""
 
     def start(workers=1):
-        choose_workers(workers)
+        Stores().settings.remember_workers(workers)
         user.drop(trained.training_folder)
         user.drop(trained.model_path)
         user.press("Ctrl+R")
@@ -101,7 +102,7 @@ def test_closing_during_a_run_stops_its_workers_and_loses_no_decision(annotating
     assert user.session.batch.job is not None
     assert user.window.close()
     assert (running_jobs(), set(multiprocessing.active_children()) - others) == ([], set())
-    assert len(Library(trained.training_folder).search("last minute").files) == 48
+    assert len(Library(Stores(), trained.training_folder).search("last minute").files) == 48
 
 
 def test_a_dead_worker_is_reported_and_the_window_lives_on(annotating):
@@ -162,7 +163,7 @@ def test_the_command_opens_a_real_window_that_takes_real_keys(reviewer, scenes, 
         def keys_reject_a_word():
             # Keys are lost until the window is ready, so each try starts again from the grid.
             xdotool("key", "--delay", "150", "Escape", "Home", "Return", "Delete")
-            return bool(Library(scenes).photo(file).rejected)
+            return bool(Library(Stores(), scenes).photo(file).rejected)
 
         try:
             xdotool(

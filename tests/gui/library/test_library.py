@@ -15,6 +15,7 @@ from patchword.gui.dialogs.quality import QualityDialog
 from patchword.gui.dialogs.suggest import SuggestDialog
 from patchword.gui.dialogs.train_again import TrainAgainDialog
 from patchword.gui.wizard.wizard import TrainWizard
+from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library
 from patchword_core.workflows import demo
 
@@ -136,7 +137,7 @@ def test_a_reviewed_photo_leaves_the_unreviewed_list_only_after_the_viewer(revie
     reviewer.press("Esc")
     assert (len(listing.files), first in listing.files) == (15, False)
     reviewer.click_row(reviewer.workspace.sidebar.shows, 2)
-    assert listing.files == Library(reviewer.session.path).search("", "least-sure").files
+    assert listing.files == Library(Stores(), reviewer.session.path).search("", "least-sure").files
 
 
 def test_the_label_tree_filters_the_library(reviewer):

@@ -3,12 +3,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from patchword.gui.review.photo_words import _button_areas
+from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library
+from support.examples import examples_in
 
 
 def stored(user, file=None):
     """What another process would find in the catalog."""
-    view = Library(user.session.path).photo(file or user.session.listing.current)
+    view = Library(Stores(), user.session.path).photo(file or user.session.listing.current)
     return {word.word for word in view.words if word.decided}, set(view.rejected)
 
 
@@ -104,7 +106,7 @@ def test_a_region_is_renamed_by_rank_or_by_typing(reviewer):
     reviewer.press("R")
     reviewer.type("mist")
     reviewer.press("Return")
-    (decision,) = Library(reviewer.session.path).evidence()[photo.view.file].segments
+    (decision,) = examples_in(reviewer.session.path)[photo.view.file].regions
     assert decision.word == "mist"
     assert (decision.mask == (photo.view.segment_map == region)).all()
     reviewer.press("Ctrl+Z", "Ctrl+Z")
@@ -156,7 +158,7 @@ def test_the_words_a_photo_carries_count_as_accepted(user, scenes, trained):
     file = min(path.name for path in scenes.iterdir())
     (scenes / "captions.csv").write_text(f"file,keywords\n{file},lighthouse\n")
     user.annotate(scenes, trained.model_path)
-    assert user.standings["lighthouse"] == "carried"
+    assert user.standings["lighthouse"] == "in_caption"
 
 
 def test_the_slider_gives_fewer_or_more_words_and_is_remembered(reviewer):

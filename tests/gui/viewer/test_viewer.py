@@ -61,7 +61,7 @@ def test_a_click_shows_the_distribution_over_the_whole_vocabulary(reviewer):
     panel = reviewer.inspector.region
     assert panel.isVisible()
     assert {row.word for row in panel.bars.rows} == set(view.scores)
-    assert [row.score for row in panel.bars.rows] == sorted(view.distributions[1], reverse=True)
+    assert [row.score for row in panel.bars.rows] == [label.score for label in view.distribution(1)]
     reviewer.click(reviewer.canvas, QPoint(2, 2))
     assert not panel.isVisible()
 
@@ -97,7 +97,7 @@ def test_choosing_a_word_shows_where_it_is(reviewer):
     reviewer.click_word(reviewer.inspector.words, word)
     overlay = reviewer.canvas.overlay
     assert (reviewer.workspace.page, overlay.heat_word) == ("photo", word)
-    scores = view.distributions[:, list(view.scores).index(word)]
+    scores = np.array([view.heat_map(word)[view.segment_map == s.id][0] for s in view.segments])
     brightness = [mark.fill.red() + mark.fill.green() for mark in overlay.marks]
     assert brightness[scores.argmax()] == max(brightness) > brightness[scores.argmin()]
     reviewer.press("M")

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QHelpEvent, QTextDocument
 from PySide6.QtWidgets import QApplication, QLabel, QToolTip
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library
 
 MARKUP = "<b>R&D</b>"
@@ -89,7 +90,7 @@ def test_on_a_full_disk_a_decision_is_refused_aloud_and_works_later(reviewer, pa
     assert "rejected" not in reviewer.standings.values()
     reviewer.click_row(reviewer.grid, reviewer.session.listing.files.index(file))
     reviewer.press("Del")
-    assert Library(reviewer.session.path).photo(file).rejected
+    assert Library(Stores(), reviewer.session.path).photo(file).rejected
 
 
 def test_a_damaged_setting_is_named_and_the_folder_still_opens(reviewer, scenes, home):

@@ -1,5 +1,6 @@
 import shutil
 import threading
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
@@ -8,12 +9,14 @@ from PySide6.QtWidgets import QLineEdit
 from patchword.gui.dialogs.problems import ProblemsDialog
 from patchword.gui.wizard.caption_dialog import CaptionDialog
 from patchword.gui.wizard.wizard import TrainWizard
-from patchword_core.catalog.settings import choose_workers, word_choices
+from patchword_core.catalog.stores import Stores
 from patchword_core.demo import write_scenes
 from patchword_core.library import Library
-from patchword_core.model.describer import Describer
 from patchword_core.model.model import load_model
+from patchword_core.model.recipes import RECIPES
+from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.cache import cache_usage
+from patchword_core.workflows.word_choices import word_choices
 from support.dialogs import (
     PATIENCE_MS,
     answer_file_dialog,
@@ -43,14 +46,14 @@ def drawn(tmp_path_factory):
 
 @pytest.fixture
 def folder(drawn, tmp_path):
-    choose_workers(1)
+    Stores().settings.remember_workers(1)
     return shutil.copytree(drawn, tmp_path / "R&D scenes")
 
 
 @pytest.fixture
 def start(qtbot):
     def start(folder=None):
-        wizard = opened(TrainWizard(folder=folder))
+        wizard = opened(TrainWizard(Stores(), folder=folder))
         settle(qtbot)
         return wizard
 
@@ -147,17 +150,17 @@ def test_from_a_captioned_folder_to_a_saved_model(qtbot, start, folder, tmp_path
 def test_cancel_loses_no_features_and_an_unsaved_model_is_guarded(
     qtbot, start, folder, tmp_path, monkeypatch
 ):
-    described, describe = [], Describer.describe
+    described, describe = [], RECIPES[1].describe
     halfway, cancelled = threading.Event(), threading.Event()
 
-    def counting(self, image):
+    def counting(tools, image):
         described.append(image)
         if len(described) == PHOTOS // 2:
             halfway.set()
             cancelled.wait(PATIENCE_MS / 1000)
-        return describe(self, image)
+        return describe(tools, image)
 
-    monkeypatch.setattr(Describer, "describe", counting)
+    monkeypatch.setitem(RECIPES, 1, replace(RECIPES[1], describe=counting))
     wizard = start(folder)
     begin_training(wizard)
     qtbot.waitUntil(halfway.is_set, timeout=PATIENCE_MS)
@@ -167,7 +170,7 @@ def test_cancel_loses_no_features_and_an_unsaved_model_is_guarded(
     cancelled.set()
     settle(qtbot)
     assert "cancelled" in visible_text(wizard)
-    assert cache_usage().kinds["features"][0] == len(described) < PHOTOS
+    assert cache_usage(Stores()).kinds["features"][0] == len(described) < PHOTOS
     press(wizard, "Start again")
     settle(qtbot)
     assert len(described) == PHOTOS
@@ -204,7 +207,7 @@ def test_word_choices_are_kept_for_the_next_training(qtbot, start, folder):
     select(wizard, "1999")
     qtbot.keyClick(wizard.words.table, Qt.Key_Space)
     wizard.close()
-    assert word_choices(folder).by_key() == {"cats": "cat", "1999": None}
+    assert word_choices(Stores(), folder) == WordChoices(("1999",), {"cats": "cat"})
 
     wizard = start(folder)
     press(wizard, "Next")
@@ -264,7 +267,7 @@ def test_no_captions_explains_the_forms_and_folder_names_can_serve(qtbot, start,
 
 def test_a_folder_with_only_reviewed_photos_can_be_trained_from(qtbot, start, folder):
     (folder / "captions.csv").unlink()
-    library, photos = Library(folder), photos_in(folder)
+    library, photos = Library(Stores(), folder), photos_in(folder)
     library.decide(photos[:6], accept=["near"])
     library.decide(photos[6:12], accept=["far"])
     wizard = start(folder)

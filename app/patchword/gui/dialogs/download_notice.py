@@ -9,6 +9,7 @@ from patchword.gui.widgets import show_error
 from patchword.gui.widgets.cards import Notice
 from patchword.gui.widgets.choosers import choose_folder
 from patchword.gui.widgets.fields import button
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.workflows.downloads import Download, set_weights_folder
 
@@ -18,8 +19,9 @@ class DownloadNotice(Notice):
 
     changed = Signal()
 
-    def __init__(self, needed: Callable[[], Download | None]) -> None:
+    def __init__(self, stores: Stores, needed: Callable[[Stores], Download | None]) -> None:
         super().__init__()
+        self._stores = stores
         self._needed = needed
         self.download: Download | None = None
         self.offline = button("Use a folder…", self._choose)
@@ -28,7 +30,7 @@ class DownloadNotice(Notice):
     def refresh(self) -> None:
         self.download = None
         try:
-            self.download = download = self._needed()
+            self.download = download = self._needed(self._stores)
         except PatchwordError as error:
             self.complain(str(error))
         else:
@@ -46,7 +48,7 @@ class DownloadNotice(Notice):
 
     def _use(self, folder: Path) -> None:
         try:
-            set_weights_folder(folder)
+            set_weights_folder(self._stores, folder)
         except PatchwordError as error:
             show_error(self, "This folder cannot be used", str(error))
         self.refresh()

@@ -14,6 +14,7 @@ from patchword.gui.state.settings import settings
 from patchword.gui.widgets import Label, confirm
 from patchword.gui.widgets.choosers import choose_destination, choose_folder
 from patchword.gui.widgets.fields import Options, PathField, button, row
+from patchword_core.catalog.stores import Stores
 from patchword_core.phrasing import counted
 from patchword_core.workflows.export import (
     FORMATS,
@@ -30,9 +31,14 @@ _CONFLICTS_LISTED = 5
 
 class ExportDialog(Dialog):
     def __init__(
-        self, folder: Path, parent: QWidget | None = None, shown: Sequence[str] | None = None
+        self,
+        stores: Stores,
+        folder: Path,
+        parent: QWidget | None = None,
+        shown: Sequence[str] | None = None,
     ) -> None:
         super().__init__("Export", "Words and regions, with your decisions applied.", parent)
+        self._stores = stores
         self._folder = folder
         self._proposed: Path | None = None
         last = settings().value(_FORMAT_KEY)
@@ -99,7 +105,13 @@ class ExportDialog(Dialog):
         self.run(
             "Preparing",
             lambda progress: plan_export(
-                folder, kind, destination, files=files, accepted_only=accepted, progress=progress
+                self._stores,
+                folder,
+                kind,
+                destination,
+                files=files,
+                accepted_only=accepted,
+                progress=progress,
             ),
             self._check,
         )

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from patchword.gui.dialogs.download_notice import DownloadNotice
 from patchword.gui.widgets import Label
 from patchword.gui.widgets.fields import Options
+from patchword_core.catalog.stores import Stores
 from patchword_core.model.options import FeatureKind
 from patchword_core.workflows.downloads import needed_for_training
 
@@ -28,10 +29,12 @@ _FEATURES: dict[FeatureKind, tuple[str, str]] = {
 class FeatureChoice(QWidget):
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, stores: Stores) -> None:
         super().__init__()
         self.kinds: Options[FeatureKind] = Options(_FEATURES, "deep")
-        self.notice = DownloadNotice(lambda: needed_for_training(self.kinds.value()))
+        self.notice = DownloadNotice(
+            stores, lambda stores: needed_for_training(stores, self.kinds.value())
+        )
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(Label("How it looks at photos", role="heading"))

@@ -14,6 +14,7 @@ from patchword.gui.widgets import Label, confirm
 from patchword.gui.widgets.fields import Choice, button, row
 from patchword.gui.widgets.labels import Passage
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
+from patchword_core.catalog.stores import Stores
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
@@ -57,9 +58,14 @@ class KeywordsDialog(Dialog):
     written = Signal()
 
     def __init__(
-        self, folder: Path, parent: QWidget | None = None, shown: Sequence[str] | None = None
+        self,
+        stores: Stores,
+        folder: Path,
+        parent: QWidget | None = None,
+        shown: Sequence[str] | None = None,
     ) -> None:
         super().__init__("Write keywords", _INTRODUCTION, parent)
+        self._stores = stores
         self._folder = folder
         self._plan: KeywordReport | None = None
         self._last_write: KeywordReport | None = None
@@ -132,8 +138,8 @@ class KeywordsDialog(Dialog):
         self.notes.say("")
 
         def look(progress: Progress) -> tuple[KeywordReport, KeywordReport]:
-            plan = plan_keywords(folder, options, files=files, progress=progress)
-            return plan, plan_undo(folder)
+            plan = plan_keywords(self._stores, folder, options, files=files, progress=progress)
+            return plan, plan_undo(self._stores, folder)
 
         self.run("Comparing with the keywords already there", look, self._show_preview)
 
@@ -154,7 +160,9 @@ class KeywordsDialog(Dialog):
         settings().setValue(_STYLE_KEY, options.style)
         self._change_files(
             "Writing keywords",
-            lambda progress: write_keywords(folder, options, files=files, progress=progress),
+            lambda progress: write_keywords(
+                self._stores, folder, options, files=files, progress=progress
+            ),
             "Added {} to {}.",
         )
 
@@ -170,7 +178,7 @@ class KeywordsDialog(Dialog):
         folder = self._folder
         self._change_files(
             "Taking keywords back",
-            lambda progress: undo_keywords(folder, progress),
+            lambda progress: undo_keywords(self._stores, folder, progress),
             "Took {} back from {}.",
         )
 

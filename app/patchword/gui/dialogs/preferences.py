@@ -16,10 +16,10 @@ from patchword.gui.theme.palettes import APPEARANCE_KEY
 from patchword.gui.widgets import ElidedLabel, Label, size_text
 from patchword.gui.widgets.choosers import choose_folder
 from patchword.gui.widgets.fields import AutomaticNumber, Choice, button, row
-from patchword_core.catalog.settings import choose_workers, chosen_workers
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.progress import Progress
-from patchword_core.workflows.cache import CacheUsage, cache_usage, clear_cache, set_cache_limit
+from patchword_core.workflows.cache import CacheUsage, cache_usage, set_cache_limit
 from patchword_core.workflows.downloads import WEIGHTS_VARIABLE, set_weights_folder, weights_folder
 
 _APPEARANCES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
@@ -27,14 +27,17 @@ _GIGABYTE = 10**9
 
 
 class PreferencesDialog(Dialog):
-    def __init__(self, parent: QWidget | None = None) -> None:
+    def __init__(self, stores: Stores, parent: QWidget | None = None) -> None:
         super().__init__("Preferences", "Changes take effect at once.", parent)
+        self._stores = stores
         self.appearance = Choice(_APPEARANCES, str(settings().value(APPEARANCE_KEY, "system")))
         self.workers = AutomaticNumber(1, os.cpu_count() or 1)
         self.limit = QSpinBox(suffix=" GB", minimum=1, maximum=10_000)
         self.limit.setKeyboardTracking(False)
         self.usage = Label()
-        self.clear = button("Clear", lambda: self._tend_cache("Clearing the cache", clear_cache))
+        self.clear = button(
+            "Clear", lambda: self._tend_cache("Clearing the cache", stores.cache.clear)
+        )
         self.weights = ElidedLabel()
         self.choose = button("Choose…", self._choose_weights)
         self.forget = button("Forget", lambda: self._use_weights(None))
@@ -65,7 +68,9 @@ class PreferencesDialog(Dialog):
         )
         self._try(self._show_remembered)
         self.appearance.currentIndexChanged.connect(self._change_appearance)
-        self.workers.valueChanged.connect(lambda: self._try(choose_workers, self.workers.number()))
+        self.workers.valueChanged.connect(
+            lambda: self._try(stores.settings.remember_workers, self.workers.number())
+        )
         self.limit.valueChanged.connect(self._change_limit)
         self.resize(640, 0)
         self._tend_cache("Measuring the cache", lambda: None)
@@ -88,8 +93,8 @@ class PreferencesDialog(Dialog):
             self.notice.complain(str(error))
 
     def _show_remembered(self) -> None:
-        self.workers.setValue(chosen_workers() or 0)
-        folder, fixed = weights_folder(), bool(os.environ.get(WEIGHTS_VARIABLE))
+        self.workers.setValue(self._stores.settings.workers() or 0)
+        folder, fixed = weights_folder(self._stores), bool(os.environ.get(WEIGHTS_VARIABLE))
         self.weights.setText(f"{folder or 'None'}" + f" (set by {WEIGHTS_VARIABLE})" * fixed)
         self.choose.setEnabled(not fixed)
         self.forget.setEnabled(folder is not None and not fixed)
@@ -99,12 +104,14 @@ class PreferencesDialog(Dialog):
         set_appearance(self.appearance.value())
 
     def _change_limit(self, gigabytes: int) -> None:
-        self._tend_cache("Trimming the cache", partial(set_cache_limit, gigabytes * _GIGABYTE))
+        self._tend_cache(
+            "Trimming the cache", partial(set_cache_limit, self._stores, gigabytes * _GIGABYTE)
+        )
 
     def _tend_cache(self, stage: str, change: Callable[[], None]) -> None:
         def work(progress: Progress) -> CacheUsage:
             change()
-            return cache_usage()
+            return cache_usage(self._stores)
 
         self.usage.setText(f"{stage}…")
         self.slot.run(Job(work), self._show_usage, self.notice.complain).ended.connect(
@@ -122,5 +129,5 @@ class PreferencesDialog(Dialog):
 
     def _use_weights(self, folder: Path | None) -> None:
         self.notice.say("")
-        self._try(set_weights_folder, folder)
+        self._try(partial(set_weights_folder, self._stores), folder)
         self._try(self._show_remembered)

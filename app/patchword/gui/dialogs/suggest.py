@@ -9,12 +9,11 @@ from patchword.gui.dialogs.base import Dialog
 from patchword.gui.dialogs.download_notice import DownloadNotice
 from patchword.gui.widgets.cards import Notice
 from patchword.gui.widgets.fields import Options
-from patchword_core.catalog.settings import recall, remember
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.workflows.downloads import needed_for_suggestions
 from patchword_core.workflows.suggest import parse_words, starter_vocabulary
 
-_OWN_WORDS = "own-words"
 _INTRODUCTION = (
     "With no captions and no training, a general model picks words for each photo from a list. "
     "You then review them, and can train a model of your own from the result."
@@ -29,12 +28,18 @@ class SuggestDialog(Dialog):
     requested = Signal(object)
 
     def __init__(
-        self, folder: Path, parent: QWidget | None = None, *, annotated: bool = False
+        self,
+        stores: Stores,
+        folder: Path,
+        parent: QWidget | None = None,
+        *,
+        annotated: bool = False,
     ) -> None:
         super().__init__("Suggest words", _INTRODUCTION, parent)
+        self._stores = stores
         self._folder = folder
         self._starter = starter_vocabulary()
-        typed = str(recall(_OWN_WORDS, about=folder) or "")
+        typed = stores.settings.own_words(folder)
         sources = {
             "starter": ("Starter vocabulary", f"{len(self._starter)} everyday things and scenes."),
             "own": (
@@ -53,7 +58,7 @@ class SuggestDialog(Dialog):
         self.starter.addItems(self._starter)
         self.own = QPlainTextEdit(typed, placeholderText="heron, fishing boat, low tide")
         self.own.setTabChangesFocus(True)
-        self.download = DownloadNotice(needed_for_suggestions)
+        self.download = DownloadNotice(stores, needed_for_suggestions)
         self.body.addWidget(self.source)
         for words in (self.starter, self.own):
             self.body.addWidget(words, 1)
@@ -78,7 +83,7 @@ class SuggestDialog(Dialog):
         try:
             words = parse_words(typed) if own else self._starter
             if own:
-                remember(_OWN_WORDS, typed, about=self._folder)
+                self._stores.settings.remember_own_words(self._folder, typed)
         except PatchwordError as error:
             self.notice.complain(str(error))
             return

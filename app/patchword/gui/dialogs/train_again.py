@@ -11,20 +11,22 @@ from patchword.gui.dialogs.comparison_view import ComparisonView
 from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.dialogs.training_view import NOTHING_LOST, TrainingView
 from patchword.gui.jobs.job import Job
-from patchword_core.catalog.settings import chosen_workers
+from patchword_core.catalog.stores import Stores
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.workflows.train_again import Retraining, train_again
 
 
-def _work(model: Path, folder: Path, progress: Progress) -> Retraining:
-    return train_again(model, folder, workers=chosen_workers(), progress=progress)
+def _work(stores: Stores, model: Path, folder: Path, progress: Progress) -> Retraining:
+    return train_again(stores, model, folder, workers=stores.settings.workers(), progress=progress)
 
 
 class TrainAgainDialog(Dialog):
     model_chosen = Signal(Path)
 
-    def __init__(self, model: Path, folder: Path, parent: QWidget | None = None) -> None:
+    def __init__(
+        self, stores: Stores, model: Path, folder: Path, parent: QWidget | None = None
+    ) -> None:
         introduction = (
             "Learning from the words that you accepted and rejected, and the regions that you "
             f"renamed. You can cancel at any time. {NOTHING_LOST}"
@@ -41,7 +43,7 @@ class TrainAgainDialog(Dialog):
         self.use.setEnabled(False)
         self.close_button.setText("Cancel")
         self.resize(820, 600)
-        job = Job(partial(_work, model, folder))
+        job = Job(partial(_work, stores, model, folder))
         self.training.follow(self.slot.run(job, self._compare, self._fail))
 
     def _fail(self, message: str) -> None:

@@ -13,9 +13,8 @@ from patchword.gui.dialogs.quality_view import QualityView
 from patchword.gui.dialogs.training_view import TrainingView
 from patchword.gui.jobs.job import Job
 from patchword.gui.widgets.cards import Notice
-from patchword_core.catalog.settings import chosen_workers
+from patchword_core.catalog.stores import Stores
 from patchword_core.model.options import TrainOptions
-from patchword_core.places import unused_model_path
 from patchword_core.progress import Progress
 from patchword_core.workflows.train import Training, save_training, train_model
 
@@ -30,22 +29,27 @@ _WARNING = (
 )
 
 
-def _work(folder: Path, options: TrainOptions, progress: Progress) -> tuple[Training, Path]:
-    training = train_model([folder], options, workers=chosen_workers(), progress=progress)
-    path = unused_model_path(folder)
-    save_training(training, path)
+def _work(
+    stores: Stores, folder: Path, options: TrainOptions, progress: Progress
+) -> tuple[Training, Path]:
+    training = train_model(
+        stores, [folder], options, workers=stores.settings.workers(), progress=progress
+    )
+    path = stores.places.unused_model_path(folder)
+    save_training(stores, training, path)
     return training, path
 
 
 class TrainFromSuggestionsDialog(Dialog):
     model_chosen = Signal(Path)
 
-    def __init__(self, folder: Path, parent: QWidget | None = None) -> None:
+    def __init__(self, stores: Stores, folder: Path, parent: QWidget | None = None) -> None:
         super().__init__("Train from these", _INTRODUCTION, parent)
+        self._stores = stores
         self._folder = folder
         self.saved: Path | None = None
         self.warning = Notice(_WARNING, "warning")
-        self.features = FeatureChoice()
+        self.features = FeatureChoice(stores)
         self.training = TrainingView()
         self.body.addWidget(self.warning)
         self.body.addWidget(self.features)
@@ -74,7 +78,7 @@ class TrainFromSuggestionsDialog(Dialog):
             self.model_chosen.emit(self.saved)
             return
         options = TrainOptions(features=self.features.kinds.value(), from_suggestions=True)
-        job = Job(partial(_work, self._folder, options))
+        job = Job(partial(_work, self._stores, self._folder, options))
         job.ended.connect(self.update_controls)
         self.training.follow(self.slot.run(job, self._show_result, self.notice.complain))
         self.notice.say("")

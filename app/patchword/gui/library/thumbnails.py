@@ -64,7 +64,9 @@ class ThumbnailStore(QObject):
     def _start_over(self) -> None:
         library = self._folder.library
         # Made on first use, because it opens the catalog.
-        self._source = cache(partial(Thumbnails, library.folder)) if library else None
+        self._source = (
+            cache(partial(Thumbnails, library.stores, library.folder)) if library else None
+        )
         self._kept.clear()
         self._wanted.clear()
         self._fetching.clear()

@@ -89,7 +89,7 @@ class Inspector(QWidget):
     def accept_all(self) -> None:
         if (view := self._session.photo.view) is not None:
             words = [word.word for word in view.words if word.state == "suggested"]
-            self._session.decisions.decide("accept", [view.file], words)
+            self._session.decisions.decide("accept", [view.file], words, "all")
 
     def _add(self, word: str) -> None:
         if word:

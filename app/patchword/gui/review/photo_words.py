@@ -16,13 +16,13 @@ from patchword.gui.widgets.painting import paint_dot, paint_line
 from patchword.gui.widgets.rows import RowList
 from patchword_core.library import PhotoView
 
-Standing = Literal["accepted", "carried", "suggested", "possible", "rejected"]
+Standing = Literal["accepted", "in_caption", "suggested", "possible", "rejected"]
 _NEAR_MISSES, _NEAR_ENOUGH = 3, 0.08
 _BUTTON = 24
 # Dark enough for a white sign, in the light look and the dark one.
 _PRESSED = {"accept": QColor("#23874a"), "reject": QColor("#c7392f")}
 _MOST_ROWS_AT_ONCE = 9
-_NOTES = {"accepted": "accepted", "carried": "in caption", "rejected": "rejected"}
+_NOTES = {"accepted": "accepted", "in_caption": "in caption", "rejected": "rejected"}
 _HINTS = {"accept": "Accept (Enter)", "reject": "Reject (Delete)", "clear": "Take back (U)"}
 
 
@@ -41,7 +41,9 @@ class WordRow:
 def word_rows(view: PhotoView, earlier: Sequence[WordRow]) -> list[WordRow]:
     """Words keep their earlier places, so that nothing jumps from under the pointer."""
     rows = [
-        WordRow(w.word, "accepted" if w.decided else "carried" if w.carried else w.state, w.score)
+        WordRow(
+            w.word, "accepted" if w.decided else "in_caption" if w.in_caption else w.state, w.score
+        )
         for w in view.words
     ]
     rows += [WordRow(word, "rejected") for word in view.rejected]
@@ -101,7 +103,7 @@ class PhotoWords(RowList[WordRow]):
 
     def paint_row(self, painter: QPainter, area: QRect, row: WordRow) -> None:
         colour = self._session.folder.colour(row.word)
-        accepted = row.standing in ("accepted", "carried")
+        accepted = row.standing in ("accepted", "in_caption")
         doubtful = row.standing in ("possible", "rejected")
         buttons = _button_areas(area)
         self._paint_button(painter, buttons["accept"], "accept", accepted)

@@ -9,6 +9,7 @@ from typing import Literal
 from PySide6.QtCore import QObject, Qt, Signal
 
 from patchword.gui.state.folder import OpenFolder
+from patchword_core.catalog.decisions import How
 from patchword_core.errors import PatchwordError
 from patchword_core.library import Change, Library, PhotoView
 from patchword_core.phrasing import counted
@@ -96,7 +97,9 @@ class Decisions(QObject):
     def redo_label(self) -> str:
         return "".join(step.label for step in self._history.undone[-1:])
 
-    def decide(self, verdict: Verdict, files: Sequence[str], words: Sequence[str]) -> None:
+    def decide(
+        self, verdict: Verdict, files: Sequence[str], words: Sequence[str], how: How | None = None
+    ) -> None:
         if not files or not words:
             return
         what = f"“{words[0]}”" if len(words) == 1 else counted(len(words), "word")
@@ -108,7 +111,7 @@ class Decisions(QObject):
                 damaged = {problem.file for problem in library.problems()}
                 chosen = [file for file in files if file not in damaged]
                 label += f" for {counted(len(chosen), 'photo')}"
-            return history.record(label, library.decide(chosen, **{verdict: words}))
+            return history.record(label, library.decide(chosen, how=how, **{verdict: words}))
 
         self._write(work)
 

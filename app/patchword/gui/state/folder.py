@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor
 from patchword.gui.jobs.latest import Latest
 from patchword.gui.state.recents import forget_last_folder, remember_folder
 from patchword.gui.theme import word_colour
+from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library, Summary, WordCount
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
@@ -41,8 +42,9 @@ class OpenFolder(QObject):
     activity_changed = Signal()
     failed = Signal(str, str)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, stores: Stores, parent: QObject) -> None:
         super().__init__(parent)
+        self._stores = stores
         self.library: Library | None = None
         self.overview = Overview.unread(0)
         self.surveyed = False
@@ -56,7 +58,7 @@ class OpenFolder(QObject):
         self._survey.settled.connect(self._survey_if_stale)
 
     def open(self, path: Path) -> None:
-        self.opening.run(lambda _: Library(path), self._switch)
+        self.opening.run(lambda _: Library(self._stores, path), self._switch)
         self.activity_changed.emit()
 
     def close(self) -> None:
@@ -109,7 +111,7 @@ class OpenFolder(QObject):
     def _take(self, overview: Overview) -> None:
         known = self.overview.lexicon
         # Colours and the tree's layout are cached for each lexicon object.
-        if known and overview.lexicon and known.id == overview.lexicon.id:
+        if known and (new := overview.lexicon) and (known.id, known.words) == (new.id, new.words):
             overview = replace(overview, lexicon=known)
         if not self.surveyed:
             # Begun any sooner, this would slow the first thumbnails and words.

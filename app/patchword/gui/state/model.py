@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from patchword.gui.jobs.latest import Latest
 from patchword.gui.jobs.right_of_way import giving_way
-from patchword_core.catalog.settings import folder_model, recent_models, remember_model
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.progress import Progress
 
@@ -22,8 +22,9 @@ class ActiveModel(QObject):
     changed = Signal()
     failed = Signal(str, str)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, stores: Stores, parent: QObject) -> None:
         super().__init__(parent)
+        self._stores = stores
         self.path: Path | None = None
         self.model: Model | None = None
         self._postponed: Callable[[], object] | None = None
@@ -42,13 +43,17 @@ class ActiveModel(QObject):
                 then()
 
         self._postponed = None
-        self.loading.run(lambda progress: _load(path, folder, progress), take)
+        self.loading.run(lambda progress: _load(self._stores, path, folder, progress), take)
         self.changed.emit()
 
     def recall(self, folder: Path | None) -> None:
         """Take up the model last used on `folder`, or with no folder the one last used at all."""
         try:
-            path = folder_model(folder) if folder else next(iter(recent_models()), None)
+            path = (
+                self._stores.settings.folder_model(folder)
+                if folder
+                else next(iter(self._stores.settings.recent_models()), None)
+            )
         except PatchwordError as error:
             self._report(str(error))
         else:
@@ -68,14 +73,14 @@ class ActiveModel(QObject):
         self.failed.emit("Could not open the model", message)
 
 
-def _load(path: Path, folder: Path | None, progress: Progress) -> "Model":
+def _load(stores: Stores, path: Path, folder: Path | None, progress: Progress) -> "Model":
     # The numerical libraries take a second to load, which the window's start does not wait for.
     with giving_way():
         from patchword_core.model.model import load_model
 
         model = load_model(path)
     try:
-        remember_model(path, folder)
+        stores.settings.remember_model(path, folder)
     except PatchwordError as error:
         progress.note(f"The choice of model will not be remembered. {error}")
     return model

@@ -15,7 +15,7 @@ from patchword.gui.state.folder import OpenFolder
 from patchword.gui.state.listing import Listing
 from patchword.gui.state.model import ActiveModel
 from patchword.gui.state.photo import CurrentPhoto
-from patchword_core.catalog.settings import chosen_workers, remember_model
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
@@ -31,13 +31,14 @@ class Session(QObject):
     said = Signal(str)
     failed = Signal(str, str)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, stores: Stores, parent: QObject) -> None:
         super().__init__(parent)
-        self.folder = OpenFolder(self)
+        self.stores = stores
+        self.folder = OpenFolder(stores, self)
         self.listing = Listing(self.folder)
         self.photo = CurrentPhoto(self.folder, self.listing)
         self.decisions = Decisions(self.folder)
-        self.model = ActiveModel(self)
+        self.model = ActiveModel(stores, self)
         self.batch = Batch(self)
         self._ahead_of_batch = Latest(self)
         self._model_to_open: Path | None = None
@@ -87,7 +88,7 @@ class Session(QObject):
             return
 
         def prepare(_: Progress) -> "Predicts":
-            remember_model(path, folder)
+            self.stores.settings.remember_model(path, folder)
             return model
 
         self._run_over(folder, "Annotating", prepare)
@@ -99,7 +100,13 @@ class Session(QObject):
         def prepare(progress: Progress) -> "Predicts":
             from patchword_core.workflows.suggest import prepare_suggester
 
-            return prepare_suggester(folder, words, workers=chosen_workers(), progress=progress)
+            return prepare_suggester(
+                self.stores,
+                folder,
+                words,
+                workers=self.stores.settings.workers(),
+                progress=progress,
+            )
 
         self._run_over(folder, "Suggesting words", prepare)
 
@@ -113,7 +120,7 @@ class Session(QObject):
         def work(_: Progress) -> None:
             from patchword_core.workflows.annotate import annotate_photo
 
-            annotate_photo(folder, view.file, model)
+            annotate_photo(self.stores, folder, view.file, model)
 
         self._ahead_of_batch.run(work, lambda _: self.folder.refresh())
 
@@ -121,7 +128,7 @@ class Session(QObject):
         def work(progress: Progress) -> "Demo":
             from patchword_core.workflows.demo import run_demo
 
-            return run_demo(progress, chosen_workers())
+            return run_demo(self.stores, progress, self.stores.settings.workers())
 
         self._running = []
         self.batch.start("The demo", work, lambda demo: self.open(demo.folder, demo.model_path))
@@ -154,7 +161,13 @@ class Session(QObject):
             from patchword_core.workflows.annotate import annotate_folder
 
             running.append(model := prepare(progress))
-            photos = annotate_folder(folder, model, workers=chosen_workers(), progress=progress)
+            photos = annotate_folder(
+                self.stores,
+                folder,
+                model,
+                workers=self.stores.settings.workers(),
+                progress=progress,
+            )
             return [not photo.problem for photo in photos]
 
         self.batch.start(title, work, self._report_annotated)

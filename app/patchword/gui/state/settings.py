@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import QSettings
 
-from patchword_core.places import settings_folder
+from patchword_core.places import Places
 
 
 def settings() -> QSettings:
-    return QSettings(str(settings_folder() / "window.ini"), QSettings.Format.IniFormat)
+    return QSettings(str(Places.of_user().settings / "window.ini"), QSettings.Format.IniFormat)

@@ -18,14 +18,15 @@ from patchword.gui.window.status_bar import StatusBar
 from patchword.gui.window.toolbar import ToolBar
 from patchword.gui.window.welcome import Welcome
 from patchword.gui.window.workspace import Workspace
+from patchword_core.catalog.stores import Stores
 
 _FIRST_SIZE = QSize(1360, 840)
 
 
 class MainWindow(QMainWindow):
-    def __init__(self) -> None:
+    def __init__(self, stores: Stores) -> None:
         super().__init__()
-        self.session = session = Session(self)
+        self.session = session = Session(stores, self)
         self.commands = Actions(self)
         self.welcome = Welcome(self.commands)
         self.workspace = Workspace(session, self.commands)

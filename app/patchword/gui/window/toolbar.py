@@ -17,7 +17,6 @@ from patchword.gui.review.fields import Field
 from patchword.gui.state.session import Session
 from patchword.gui.theme import icon, tone
 from patchword.gui.widgets import menu_text, tooltip
-from patchword_core.catalog.settings import recent_models
 from patchword_core.errors import PatchwordError
 
 _TYPING_PAUSE_MS = 350
@@ -97,7 +96,7 @@ class ToolBar(QToolBar):
     def _offer_models(self) -> None:
         self.models.clear()
         try:
-            recent = recent_models()
+            recent = self._session.stores.settings.recent_models()
         except PatchwordError as error:
             recent = []
             self._session.said.emit(str(error))

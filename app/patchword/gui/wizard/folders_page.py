@@ -22,11 +22,11 @@ from patchword.gui.wizard.caption_dialog import CaptionDialog
 from patchword.gui.wizard.invitation import Invitation
 from patchword.gui.wizard.page import Page
 from patchword.gui.wizard.samples import Samples
-from patchword.gui.wizard.survey import Survey, survey_folder
-from patchword_core.catalog.settings import caption_options
+from patchword_core.catalog.stores import Stores
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.phrasing import counted
 from patchword_core.training.examples import Example
+from patchword_core.workflows.survey import Survey, survey_folder
 
 _MOST_NOTE_LINES = 5
 _MOST_ROWS = 4
@@ -75,13 +75,14 @@ _COLUMNS: list[Column[Folder]] = [
 
 
 class FoldersPage(Page):
-    def __init__(self) -> None:
+    def __init__(self, stores: Stores) -> None:
         super().__init__(
             "Folders",
             "Choose photos that have captions",
             "Patchword learns your words from their keywords or captions, subfolders included. "
             "Nothing needs to be drawn or outlined, and the photos are not changed.",
         )
+        self._stores = stores
         self.folders: list[Folder] = []
         self._reading = JobSlot(self)
         self.table = RecordTable(RecordModel(_COLUMNS))
@@ -94,7 +95,7 @@ class FoldersPage(Page):
         self.notice = Notice()
         self.sources = Passage(_MOST_NOTE_LINES)
         self.invitation = Invitation()
-        self.samples = Samples(columns=5, most=15)
+        self.samples = Samples(stores, columns=5, most=15)
         self.column.addWidget(self.table)
         self.column.addLayout(row(self.add, self.remove, None, self.problems, self.options))
         for part in (self.job_panel, self.notice, self.sources):
@@ -152,7 +153,11 @@ class FoldersPage(Page):
 
     def _ask_options(self) -> None:
         if (folder := self._current()) is not None:
-            options = folder.options or caption_options(folder.path) or CaptionOptions()
+            options = (
+                folder.options
+                or self._stores.settings.caption_options(folder.path)
+                or CaptionOptions()
+            )
             dialog = CaptionDialog(folder.path, options, self)
             dialog.chosen.connect(partial(self._read_again, folder))
             dialog.open()
@@ -174,7 +179,7 @@ class FoldersPage(Page):
         if not unread:
             self.job_panel.hide()
         elif not self._reading.busy:
-            job = Job(partial(survey_folder, unread[0].path, unread[0].options))
+            job = Job(partial(survey_folder, self._stores, unread[0].path, unread[0].options))
             record = partial(self._record, unread[0])
             self.job_panel.follow(self._reading.run(job, record, record), "Looking for photos")
         self.table.records.set_rows(self.folders)

@@ -18,6 +18,7 @@ from patchword.gui.widgets.cards import Card
 from patchword.gui.widgets.fields import AutomaticNumber, Choice, row
 from patchword.gui.wizard.page import Page
 from patchword.gui.wizard.words_page import WordsPage
+from patchword_core.catalog.stores import Stores
 from patchword_core.model.options import (
     MAX_CONCEPTS,
     MAX_ROUNDS,
@@ -50,10 +51,10 @@ def _form(heading: str, fields: dict[str, QWidget]) -> QFormLayout:
 
 
 class OptionsPage(Page):
-    def __init__(self, words: WordsPage) -> None:
+    def __init__(self, stores: Stores, words: WordsPage) -> None:
         super().__init__("Options", "Choose how to learn", "")
         self._words = words
-        self.features = FeatureChoice()
+        self.features = FeatureChoice(stores)
         self.segments = AutomaticNumber(1, MAX_SEGMENTS)
         self.boosting = Choice(_FORMS, _USUAL.boosting)
         self.concepts = AutomaticNumber(2, MAX_CONCEPTS)

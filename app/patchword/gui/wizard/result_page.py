@@ -10,13 +10,15 @@ from patchword.gui.widgets import Label
 from patchword.gui.widgets.choosers import choose_destination, choose_folder
 from patchword.gui.widgets.fields import PathField
 from patchword.gui.wizard.page import Page
-from patchword_core.places import MODEL_SUFFIX, unused_model_path
+from patchword_core.catalog.stores import Stores
+from patchword_core.places import MODEL_SUFFIX
 from patchword_core.workflows.train import Training
 
 
 class ResultPage(Page):
-    def __init__(self) -> None:
+    def __init__(self, stores: Stores) -> None:
         super().__init__("Result", "Your model is ready", "")
+        self._stores = stores
         self.quality: QualityView | None = None
         self._holder = QVBoxLayout()
         self.problems = ProblemsButton()
@@ -42,7 +44,7 @@ class ResultPage(Page):
         self.quality = QualityView(training.model.quality, training.model.lexicon)
         self._holder.addWidget(self.quality)
         self.problems.set_problems(training.problems)
-        self.destination.set_path(unused_model_path(photos))
+        self.destination.set_path(self._stores.places.unused_model_path(photos))
         self.folder.set_path(photos)
         self.annotate.setChecked(True)
 

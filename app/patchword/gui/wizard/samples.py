@@ -13,6 +13,7 @@ from patchword.gui.theme import tone
 from patchword.gui.widgets import tooltip
 from patchword.gui.widgets.images import to_image
 from patchword.gui.widgets.job_slot import JobSlot
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import UnreadableFile
 from patchword_core.photos.thumbnails import Thumbnails
 from patchword_core.progress import Progress
@@ -26,8 +27,12 @@ def _key(example: Example) -> str:
     return str(example.folder / example.file)
 
 
-def _load(examples: Sequence[Example], progress: Progress) -> Iterator[tuple[str, QImage]]:
-    folders = {folder: Thumbnails(folder) for folder in {example.folder for example in examples}}
+def _load(
+    stores: Stores, examples: Sequence[Example], progress: Progress
+) -> Iterator[tuple[str, QImage]]:
+    folders = {
+        folder: Thumbnails(stores, folder) for folder in {example.folder for example in examples}
+    }
     for example in examples:
         try:
             pixels = folders[example.folder].get(example.file)
@@ -39,8 +44,9 @@ def _load(examples: Sequence[Example], progress: Progress) -> Iterator[tuple[str
 class Samples(QWidget):
     """A grid of as many as fit, spread evenly over the examples."""
 
-    def __init__(self, columns: int, most: int) -> None:
+    def __init__(self, stores: Stores, columns: int, most: int) -> None:
         super().__init__()
+        self._stores = stores
         self._columns, self._most = columns, most
         self.examples: list[Example] = []
         self.images: dict[str, QImage] = {}
@@ -54,7 +60,7 @@ class Samples(QWidget):
         self.examples = chosen
         if not same:
             self.images = {}
-            job = self._loading.run(Job.streaming(partial(_load, chosen)))
+            job = self._loading.run(Job.streaming(partial(_load, self._stores, chosen)))
             job.produced.connect(self._add)
         self.update()
 

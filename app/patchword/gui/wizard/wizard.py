@@ -18,7 +18,7 @@ from patchword.gui.wizard.page import Steps
 from patchword.gui.wizard.progress_page import ProgressPage
 from patchword.gui.wizard.result_page import ResultPage
 from patchword.gui.wizard.words_page import WordsPage
-from patchword_core.catalog.settings import chosen_workers
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.workflows.train import Training, check_destination, save_training, train_model
 
@@ -39,8 +39,11 @@ class TrainWizard(QWizard):
     model_saved = Signal(Path)
     annotate_requested = Signal(Path, Path)
 
-    def __init__(self, parent: QWidget | None = None, folder: Path | None = None) -> None:
+    def __init__(
+        self, stores: Stores, parent: QWidget | None = None, folder: Path | None = None
+    ) -> None:
         super().__init__(parent)
+        self._stores = stores
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Train from a folder")
         self.setWizardStyle(QWizard.WizardStyle.ClassicStyle)
@@ -50,11 +53,11 @@ class TrainWizard(QWizard):
         self.unsaved: Training | None = None
         self._saving = JobSlot(self)
 
-        self.folders = FoldersPage()
-        self.words = WordsPage(self.folders)
-        self.choices = OptionsPage(self.words)
+        self.folders = FoldersPage(stores)
+        self.words = WordsPage(stores, self.folders)
+        self.choices = OptionsPage(stores, self.words)
         self.progress = ProgressPage(self._training_job)
-        self.outcome = ResultPage()
+        self.outcome = ResultPage(stores)
         pages = (self.folders, self.words, self.choices, self.progress, self.outcome)
         for page in pages:
             self.addPage(page)
@@ -116,14 +119,15 @@ class TrainWizard(QWizard):
         self.progress.trained.connect(question.reject)
 
     def _training_job(self) -> Job:
-        folders, choices = self.folders.paths(), self.words.vocabulary.choices()
+        folders, choices = self.folders.paths(), self.words.editor.choices()
         options = self.choices.options()
         return Job(
             lambda progress: train_model(
+                self._stores,
                 folders,
                 options,
                 choices=choices,
-                workers=chosen_workers(),
+                workers=self._stores.settings.workers(),
                 progress=progress,
             )
         )
@@ -169,4 +173,6 @@ class TrainWizard(QWizard):
             show_error(self, "Could not save the model", f"{message} Choose another place.")
 
         self.setEnabled(False)
-        self._saving.run(Job(lambda progress: save_training(training, path)), saved, failed)
+        self._saving.run(
+            Job(lambda progress: save_training(self._stores, training, path)), saved, failed
+        )

@@ -7,12 +7,12 @@ from PySide6.QtGui import QColor
 
 from patchword.gui.theme import tone
 from patchword.gui.widgets.table import Column, Index, RecordModel
-from patchword.gui.wizard.vocabulary import Entry
+from patchword_core.vocabulary.editor import WordEntry
 
 ENOUGH_EXAMPLES = 20
 
 
-class WordChoiceList(RecordModel[Entry]):
+class WordChoiceList(RecordModel[WordEntry]):
     ticked = Signal(object, bool)
     renamed = Signal(object, str)
 
@@ -32,13 +32,13 @@ class WordChoiceList(RecordModel[Entry]):
         )
         self.min_count = 1
 
-    def is_rare(self, entry: Entry) -> bool:
+    def is_rare(self, entry: WordEntry) -> bool:
         return entry.included and len(entry.photos) < self.min_count
 
-    def is_learned(self, entry: Entry) -> bool:
+    def is_learned(self, entry: WordEntry) -> bool:
         return entry.included and not self.is_rare(entry)
 
-    def note(self, entry: Entry) -> str:
+    def note(self, entry: WordEntry) -> str:
         notes = []
         if not entry.included:
             notes.append("left out")
@@ -72,8 +72,8 @@ class WordChoiceList(RecordModel[Entry]):
             self.renamed.emit(entry, name)
         return True
 
-    def _ink(self, entry: Entry) -> QColor | None:
+    def _ink(self, entry: WordEntry) -> QColor | None:
         return None if self.is_learned(entry) else tone("muted")
 
-    def _note_ink(self, entry: Entry) -> QColor:
+    def _note_ink(self, entry: WordEntry) -> QColor:
         return tone("warning" if self.is_rare(entry) else "muted")

@@ -10,27 +10,32 @@ from patchword.gui.widgets.table import RecordTable
 from patchword.gui.wizard.folders_page import FoldersPage
 from patchword.gui.wizard.page import Page
 from patchword.gui.wizard.samples import Samples
-from patchword.gui.wizard.vocabulary import Entry, Vocabulary
 from patchword.gui.wizard.word_list import ENOUGH_EXAMPLES, WordChoiceList
-from patchword_core.catalog.settings import remember_word_choices, word_choices
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
-from patchword_core.model.options import WordChoices, default_min_count
+from patchword_core.model.options import default_min_count
 from patchword_core.phrasing import counted
+from patchword_core.training.examples import Example
+from patchword_core.vocabulary.editor import WordEditor, WordEntry
+from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.vocabulary.spelling import MAX_VOCABULARY, word_key
+from patchword_core.workflows.word_choices import remember_word_choices, word_choices
 
 _ADVICE = f"Aim for {ENOUGH_EXAMPLES} or more photos of each word that matters to you."
 
 
 class WordsPage(Page):
-    def __init__(self, folders: FoldersPage) -> None:
+    def __init__(self, stores: Stores, folders: FoldersPage) -> None:
         super().__init__(
             "Words",
             "Choose the words to learn",
             "Untick words that cannot be seen in a photo, such as a year or a photographer, and "
             "merge those that mean the same. These choices are kept for the next training.",
         )
+        self._stores = stores
         self._folders = folders
-        self.vocabulary = Vocabulary((), WordChoices())
+        self._examples: list[Example] = []
+        self.editor = WordEditor((), WordChoices())
         self.words = WordChoiceList()
         self.table = RecordTable(self.words, largest_first=1)
         self.table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
@@ -48,7 +53,7 @@ class WordsPage(Page):
         self.least = QSpinBox(minimum=1, maximum=100_000)
         self._usual_least = self.least.value()
         self.shown_word = ElidedLabel(role="heading")
-        self.samples = Samples(columns=2, most=8)
+        self.samples = Samples(stores, columns=2, most=8)
         self.summary = Label()
 
         grid = QGridLayout()
@@ -79,20 +84,23 @@ class WordsPage(Page):
 
     def extent(self) -> str:
         """Such as "12 words from 80 photos"."""
-        learned = list(filter(self.words.is_learned, self.vocabulary.entries))
+        learned = list(filter(self.words.is_learned, self.editor.entries))
         photos = set().union(*(entry.photos for entry in learned))
         return f"{counted(len(learned), 'word')} from {counted(len(photos), 'photo')}"
 
     def initializePage(self) -> None:
-        examples, chosen = self._folders.examples(), self.min_count()
-        self.vocabulary = Vocabulary(examples, word_choices(self._folders.paths()[0]))
-        self._usual_least = default_min_count(len(examples))
+        self._examples, chosen = self._folders.examples(), self.min_count()
+        self.editor = WordEditor(
+            (example.words for example in self._examples),
+            word_choices(self._stores, self._folders.paths()[0]),
+        )
+        self._usual_least = default_min_count(len(self._examples))
         self.least.setValue(chosen or self._usual_least)
         self._list()
         self._recount()
 
     def isComplete(self) -> bool:
-        return 0 < sum(map(self.words.is_learned, self.vocabulary.entries)) <= MAX_VOCABULARY
+        return 0 < sum(map(self.words.is_learned, self.editor.entries)) <= MAX_VOCABULARY
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Here Enter ends a search or a rename; it must not also turn the page.
@@ -109,7 +117,7 @@ class WordsPage(Page):
         wanted = word_key(self.search.text())
         self.words.set_rows(
             entry
-            for entry in self.vocabulary.entries
+            for entry in self.editor.entries
             if not wanted or any(wanted in word_key(w) for w in (entry.word, *entry.originals))
         )
         self.table.select(lambda entry: current in (None, entry.word, *entry.originals))
@@ -125,12 +133,12 @@ class WordsPage(Page):
         self.restore.setEnabled(any(entry.originals != [entry.word] for entry in selected))
         photos = sorted(selected[0].photos) if selected else []
         self.shown_word.setText(f"Photos with “{selected[0].word}”" if selected else "")
-        self.samples.show_some([self.vocabulary.examples[photo] for photo in photos])
+        self.samples.show_some([self._examples[photo] for photo in photos])
 
     def _recount(self) -> None:
         self.words.min_count = self.least.value()
         self.words.repaint()
-        entries = self.vocabulary.entries
+        entries = self.editor.entries
         learned = sum(map(self.words.is_learned, entries))
         if not learned:
             self.summary.say("No word is left to learn.", "bad")
@@ -149,36 +157,36 @@ class WordsPage(Page):
         self._recount()
         self._show_selection()
         try:
-            remember_word_choices(self._folders.paths()[0], self.vocabulary.choices())
+            remember_word_choices(self._stores, self._folders.paths()[0], self.editor.choices())
         except PatchwordError as error:
             show_error(self, "Could not keep your choices", str(error))
 
-    def _tick(self, entry: Entry, included: bool) -> None:
-        self.vocabulary.include([entry], included)
+    def _tick(self, entry: WordEntry, included: bool) -> None:
+        self.editor.include([entry], included)
         self._changed()
 
     def _toggle(self) -> None:
         selected = self.table.selected()
-        self.vocabulary.include(selected, not any(entry.included for entry in selected))
+        self.editor.include(selected, not any(entry.included for entry in selected))
         self._changed()
 
     def _edit(self) -> None:
         self.table.edit(self.table.selectionModel().selectedRows()[0])
 
-    def _rename_one(self, entry: Entry, name: str) -> None:
+    def _rename_one(self, entry: WordEntry, name: str) -> None:
         self._name([entry], name)
 
     def _merge(self) -> None:
         selected = self.table.selected()
         self._name(selected, max(selected, key=lambda entry: len(entry.photos)).word)
 
-    def _name(self, entries: list[Entry], name: str) -> None:
-        self.vocabulary.rename(entries, name)
+    def _name(self, entries: list[WordEntry], name: str) -> None:
+        self.editor.rename(entries, name)
         self._list(name)
         self._changed()
 
     def _restore(self) -> None:
         selected = self.table.selected()
-        self.vocabulary.restore(selected)
+        self.editor.restore(selected)
         self._list(selected[0].originals[0])
         self._changed()

@@ -13,6 +13,7 @@ from PIL import Image
 
 from patchword_core.arrays import Pixels
 from patchword_core.errors import UnreadableFile
+from patchword_core.files.images.capture_time import capture_time
 from patchword_core.files.images.colour import (
     fill_range,
     has_deep_colour,
@@ -28,7 +29,13 @@ from patchword_core.files.images.opening import (
     open_photo_file,
     plain_failures,
 )
-from patchword_core.files.images.orientation import Turn, heif_turn, pending_turn, turned_size
+from patchword_core.files.images.orientation import (
+    Turn,
+    heif_turn,
+    pending_turn,
+    read_exif,
+    turned_size,
+)
 from patchword_core.files.images.raw import open_raw
 
 _LARGE_PIXELS = 40_000_000
@@ -40,11 +47,12 @@ Box = tuple[float, float, float, float]
 
 @dataclass(frozen=True, eq=False)
 class LoadedImage:
-    """`pixels` may be reduced; `width` and `height` are the upright full size."""
+    """A decoded photo. `pixels` may be reduced; `width` and `height` are the upright full size."""
 
     pixels: Pixels
     width: int
     height: int
+    captured: float | None = None
 
 
 def load_image(path: Path, max_side: int) -> LoadedImage:
@@ -54,7 +62,8 @@ def load_image(path: Path, max_side: int) -> LoadedImage:
             with open_raw(stream) as raw:
                 return _decode(raw.picture(max_side), raw.size, raw.turn, max_side)
         image, turn = open_header(stream, path.name)
-        return _decode(image, image.size, turn, max_side)
+        captured = capture_time(read_exif(image))
+        return replace(_decode(image, image.size, turn, max_side), captured=captured)
 
 
 def upright_size(path: Path) -> tuple[int, int]:

@@ -3,11 +3,12 @@
 import io
 import re
 import struct
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import BinaryIO
 
 from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 
+from patchword_core.files.images.capture_time import capture_time
 from patchword_core.files.images.orientation import read_exif
 
 _EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
@@ -31,11 +32,12 @@ class Metadata:
     xmp: list[bytes] = field(default_factory=list)
     iptc: bytes = b""
     exif: dict[int, bytes] = field(default_factory=dict)
+    captured: float | None = None
 
 
 def image_metadata(image: Image.Image, stream: BinaryIO) -> Metadata:
     if isinstance(image, TiffImagePlugin.TiffImageFile):
-        return _tiff_metadata(image.tag_v2)
+        return replace(_tiff_metadata(image.tag_v2), captured=capture_time(read_exif(image)))
     info = image.info
     packets = [info.get("xmp")]
     iptc = b""
@@ -52,7 +54,9 @@ def image_metadata(image: Image.Image, stream: BinaryIO) -> Metadata:
         iptc = b"".join(block["data"] for block in blocks if block["type"] == "iptc")
     exif = read_exif(image)
     tags = {int(tag): _as_bytes(exif.get(tag)) for tag in _TAGS if tag in exif}
-    return Metadata([packet for packet in packets if packet], _unwrapped(iptc), tags)
+    return Metadata(
+        [packet for packet in packets if packet], _unwrapped(iptc), tags, capture_time(exif)
+    )
 
 
 def raw_metadata(stream: BinaryIO) -> Metadata:
@@ -64,7 +68,10 @@ def raw_metadata(stream: BinaryIO) -> Metadata:
     directory = TiffImagePlugin.ImageFileDirectory_v2(header)
     stream.seek(directory.next)
     directory.load(stream)
-    return _tiff_metadata(directory)
+    exif = Image.Exif()
+    stream.seek(0)
+    exif.load_from_fp(stream)
+    return replace(_tiff_metadata(directory), captured=capture_time(exif))
 
 
 def read_late_png_chunks(image: Image.Image, stream: BinaryIO) -> None:

@@ -3,12 +3,12 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from patchword_core.catalog.export_ledger import ExportLedger
+from patchword_core.catalog.stores import Stores
 from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError
 from patchword_core.files.exports.masks import LABELS_FILE
@@ -68,6 +68,7 @@ class ExportPlan:
 
 
 def plan_export(
+    stores: Stores,
     folder: Path,
     format: ExportFormat,
     destination: Path,
@@ -80,14 +81,15 @@ def plan_export(
     progress = progress or Progress()
     destination = Path(os.path.realpath(destination))
     _check_kind(destination, format)
-    library = open_library(folder, progress)
+    library = open_library(stores, folder, progress)
     chosen = library.files if files is None else list(dict.fromkeys(files))
     plan = ExportPlan(library, format, destination, chosen, files is not None, accepted_only)
     progress.stage("Looking for results", len(chosen), "photos")
     if not any(map(plan.covers, library.views(chosen, progress))):
         raise PatchwordError(_why_nothing(plan))
-    with closing(ExportLedger()) as ledger:
-        conflicts = tuple(path for path in _in_the_way(plan, progress) if _is_users(path, ledger))
+    conflicts = tuple(
+        path for path in _in_the_way(plan, progress) if _is_users(path, stores.ledger)
+    )
     _refuse_photos(conflicts, library)
     return replace(plan, conflicts=conflicts)
 

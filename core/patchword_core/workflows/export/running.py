@@ -4,7 +4,6 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -52,12 +51,12 @@ def run_export(
             "your own work. Export elsewhere, or allow it with --overwrite."
         )
     results = _Results(plan, progress or Progress())
-    with closing(ExportLedger()) as ledger:
-        if FORMATS[plan.format].suffix is None:
-            _fill_folder(plan, results.photos(), ledger)
-        else:
-            _write_file(plan, results)
-            ledger.record({plan.destination: file_digest(plan.destination)})
+    ledger = plan.library.stores.ledger
+    if FORMATS[plan.format].suffix is None:
+        _fill_folder(plan, results.photos(), ledger)
+    else:
+        _write_file(plan, results)
+        ledger.record({plan.destination: file_digest(plan.destination)})
     passed_over = plan.photos - results.count - len(results.problems)
     left_out = (
         f"Left out {counted(passed_over, 'photo')} with no {plan.needs}." if passed_over else ""
@@ -136,7 +135,7 @@ def _fill_folder(plan: ExportPlan, photos: Iterable[ExportedPhoto], ledger: Expo
 
 def _companions(plan: ExportPlan, batch: list[tuple[ExportedPhoto, bytes]]) -> Iterator[Companion]:
     """Beside its photo a file is read as a caption, in which a guess must stay a guess."""
-    pictures = plan.library.pictures([photo.file for photo, _ in batch])
+    pictures = plan.library.digests([photo.file for photo, _ in batch])
     for photo, data in batch:
         if picture := pictures.get(photo.file):
             words = list(dict.fromkeys([*(each.word for each in photo.words), *photo.region_words]))

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.places import data_folder
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 
 
 @contextmanager
-def taking_turns(progress: Progress) -> Iterator[None]:
+def taking_turns(stores: Stores, progress: Progress) -> Iterator[None]:
     """One write or undo at a time, among all windows and commands."""
-    lock = FileLock(data_folder() / "keywords.lock")
+    lock = FileLock(stores.places.data / "keywords.lock")
     while not lock.is_locked:
         try:
             lock.acquire(timeout=0.2)

@@ -62,7 +62,9 @@ def _words_to_write(view: PhotoView, options: KeywordOptions) -> tuple[list[str]
     if not options.suggested:
         return [each.word for each in view.words if each.decided], []
     words = [
-        each for each in view.words if each.decided or not each.carried or each.word in view.scores
+        each
+        for each in view.words
+        if each.decided or not each.in_caption or each.word in view.scores
     ]
     return (
         [each.word for each in words if each.state == "accepted"],

@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from patchword_core.catalog.keyword_journal import JournalEntry, KeywordJournal
+from patchword_core.catalog.stores import Stores
 from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError
 from patchword_core.files.exiftool import ExifTool
@@ -20,26 +21,23 @@ _NOTHING = KeywordReport(notes=("There is no write of keywords to undo in this f
 _FILES_COMPARED = 20
 
 
-def plan_undo(folder: Path) -> KeywordReport:
+def plan_undo(stores: Stores, folder: Path) -> KeywordReport:
     """What the last write added. The files themselves are read only by `undo_keywords`."""
-    with closing(KeywordJournal()) as journal:
-        write = _last_write(journal, folder.resolve())
-        if write is None:
-            return _NOTHING
-        return KeywordReport(tuple(map(_change, journal.entries(write))))
+    journal = stores.journal
+    write = _last_write(journal, folder.resolve())
+    if write is None:
+        return _NOTHING
+    return KeywordReport(tuple(map(_change, journal.entries(write))))
 
 
-def undo_keywords(folder: Path, progress: Progress | None = None) -> KeywordReport:
+def undo_keywords(stores: Stores, folder: Path, progress: Progress | None = None) -> KeywordReport:
     """A file that fails stays in the journal, for the next undo to try again."""
     progress = progress or Progress()
     folder = folder.resolve()
     changes = []
     problems: list[Problem] = []
-    with (
-        guards.taking_turns(progress),
-        closing(KeywordJournal()) as journal,
-        closing(ExifTool()) as tool,
-    ):
+    journal = stores.journal
+    with guards.taking_turns(stores, progress), closing(ExifTool()) as tool:
         write = _last_write(journal, folder)
         if write is None:
             return _NOTHING

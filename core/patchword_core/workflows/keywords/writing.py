@@ -5,8 +5,8 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from patchword_core.catalog.keyword_journal import JournalEntry, KeywordJournal
-from patchword_core.catalog.schema import Catalog
+from patchword_core.catalog.keyword_journal import JournalEntry
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.captions.embedded import embedded_keywords
 from patchword_core.files.exiftool import (
@@ -47,6 +47,7 @@ def can_embed() -> bool:
 
 
 def plan_keywords(
+    stores: Stores,
     folder: Path,
     options: KeywordOptions,
     *,
@@ -55,10 +56,11 @@ def plan_keywords(
 ) -> KeywordReport:
     """What `write_keywords` would change now."""
     progress = progress or Progress()
-    return _go_through(folder, options, files, progress, "Reading keywords", lambda _: None)
+    return _go_through(stores, folder, options, files, progress, "Reading keywords", lambda _: None)
 
 
 def write_keywords(
+    stores: Stores,
     folder: Path,
     options: KeywordOptions,
     *,
@@ -67,11 +69,17 @@ def write_keywords(
 ) -> KeywordReport:
     """Every file is read afresh, so that another program's latest edit is kept."""
     progress = progress or Progress()
-    with guards.taking_turns(progress), closing(_Writer(folder.resolve())) as writer:
-        return _go_through(folder, options, files, progress, "Writing keywords", writer.write)
+    with (
+        guards.taking_turns(stores, progress),
+        closing(_Writer(stores, folder.resolve())) as writer,
+    ):
+        return _go_through(
+            stores, folder, options, files, progress, "Writing keywords", writer.write
+        )
 
 
 def _go_through(
+    stores: Stores,
     folder: Path,
     options: KeywordOptions,
     files: Sequence[str] | None,
@@ -81,7 +89,7 @@ def _go_through(
 ) -> KeywordReport:
     if options.embed and not can_embed():
         raise PatchwordError(INSTALL_ADVICE)
-    library = open_library(folder, progress)
+    library = open_library(stores, folder, progress)
     targets, problems = find_targets(library, options, files, progress)
     changes = []
     unchanged: set[str] = set()
@@ -134,8 +142,8 @@ def _present_words(photo: Path, sidecar: SidecarFile | None) -> list[str]:
 class _Writer:
     """Notes each change in the journal and then makes it, so that a kill leaves none unnoted."""
 
-    def __init__(self, folder: Path) -> None:
-        self._recogniser, self._journal = Recogniser(Catalog(), folder), KeywordJournal()
+    def __init__(self, stores: Stores, folder: Path) -> None:
+        self._recogniser, self._journal = Recogniser(stores.catalog, folder), stores.journal
         self._write = self._journal.begin(folder)
         self._tool = ExifTool()
 
@@ -147,7 +155,7 @@ class _Writer:
             return
         opened.add(items)
         before = sidecar.before if sidecar else None
-        pictures = self._recogniser.pictures(addition.photos, Progress())
+        pictures = self._recogniser.digests(addition.photos, Progress())
         entry = JournalEntry(
             change.target,
             change.file,
@@ -167,7 +175,6 @@ class _Writer:
 
     def close(self) -> None:
         self._tool.close()
-        self._journal.close()
 
 
 def _notes(

@@ -9,13 +9,12 @@ from patchword_core.arrays import Floats
 from patchword_core.catalog.database import chunks
 from patchword_core.learning.zero_shot import probability
 from patchword_core.library import Library
+from patchword_core.model.siglip_vectors import PhotoVectors, WordVectors
 from patchword_core.photos.extraction import features_key
 from patchword_core.pretrained.siglip import Siglip
 from patchword_core.progress import Progress
-from patchword_core.workflows.cache import cached_arrays, open_cache
+from patchword_core.vocabulary.word_lists import is_phrase
 from patchword_core.workflows.suggest.suggester import suggested_lexicon
-from patchword_core.workflows.suggest.vectors import PhotoVectors, WordVectors
-from patchword_core.workflows.suggest.word_lists import is_phrase
 
 # This many photos tell whether a folder has been through `suggest`, in full or its first part.
 _PROBES = 32
@@ -23,7 +22,7 @@ _PROBES = 32
 
 def phrase_search(library: Library, progress: Progress | None = None) -> "PhraseSearch | None":
     """The `phrases` of `Library.search`; None where no vectors are stored. Never downloads."""
-    if (siglip := Siglip.if_used_before()) is None:
+    if (siglip := Siglip.if_used_before(library.stores.places)) is None:
         return None
     search = PhraseSearch(library, PhotoVectors(siglip), progress or Progress())
     probes = library.files[:_PROBES] + library.files[:: max(1, len(library.files) // _PROBES)]
@@ -35,7 +34,7 @@ class PhraseSearch:
 
     def __init__(self, library: Library, describer: PhotoVectors, progress: Progress) -> None:
         self._library, self._describer, self._progress = library, describer, progress
-        self._words = WordVectors(describer.siglip.weights)
+        self._words = WordVectors(library.stores, describer.siglip.weights)
         self._stored: list[dict[str, Floats]] | None = None
         self._one_at_a_time = threading.Lock()
 
@@ -58,9 +57,9 @@ class PhraseSearch:
 
     def stored_vectors(self, files: Sequence[str]) -> Iterator[tuple[str, Floats]]:
         """Only the whole-photo view: all ten would not fit in memory for a large archive."""
-        cache = open_cache()
-        for file, picture in self._library.pictures(files).items():
-            if arrays := cached_arrays(cache, features_key(picture, self._describer)):
+        cache = self._library.stores.cache
+        for file, digest in self._library.digests(files).items():
+            if arrays := cache.arrays(features_key(digest, self._describer)):
                 yield file, arrays["views"][0].copy()
 
     def _read_all(self) -> list[dict[str, Floats]]:

@@ -9,13 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.arrays import Arrays
+from patchword_core.catalog.stores import Stores
 from patchword_core.learning.zero_shot import RULE_VERSION, THRESHOLD, ZeroShot, probability
+from patchword_core.model.siglip_vectors import PhotoVectors, WordVectors
 from patchword_core.predictions import Lexicon, Prediction
 from patchword_core.pretrained.siglip import Siglip
 from patchword_core.progress import Progress
+from patchword_core.vocabulary.word_lists import checked, starter_vocabulary
 from patchword_core.workflows.annotate import require_photos
-from patchword_core.workflows.suggest.vectors import PhotoVectors, WordVectors
-from patchword_core.workflows.suggest.word_lists import checked, starter_vocabulary
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,7 @@ class Suggester:
 
 
 def prepare_suggester(
+    stores: Stores,
     folder: Path,
     words: Sequence[str] | None = None,
     *,
@@ -52,8 +54,8 @@ def prepare_suggester(
     progress = progress or Progress()
     wanted = starter_vocabulary() if words is None else checked(words)
     require_photos(folder)
-    describer = PhotoVectors(Siglip.load(progress))
-    rule = WordVectors(describer.siglip.weights, workers).rule_for(wanted, progress)
+    describer = PhotoVectors(Siglip.load(stores.places, progress))
+    rule = WordVectors(stores, describer.siglip.weights, workers).rule_for(wanted, progress)
     recipe = json.dumps([RULE_VERSION, describer.key, wanted, starter_vocabulary()])
     lexicon = suggested_lexicon(hashlib.sha256(recipe.encode()).hexdigest(), wanted)
     return Suggester(lexicon, describer, rule)

@@ -12,6 +12,7 @@ from pycocotools import mask as coco_masks
 from pycocotools.coco import COCO
 from scipy import ndimage
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import Cancelled, PatchwordError
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.exports.coco import coco_image
@@ -22,7 +23,7 @@ from patchword_core.library import open_library
 from patchword_core.progress import Progress
 from patchword_core.records import Segment
 from patchword_core.scanning.scan import scan_folder
-from patchword_core.training.examples import captions_of, examples_of, read_evidence
+from patchword_core.training.examples import read_captions, read_examples
 from patchword_core.workflows.export import FORMATS, plan_export, run_export
 from support.cli import run
 from support.folders import snapshot
@@ -146,7 +147,7 @@ def test_masks_follow_renames_and_rejections(folder):
 def test_exporting_a_selection_keeps_the_meaning_of_earlier_masks(folder):
     masks = export(folder, "masks")
     run("review", folder, "south/0001.jpg", "--accept", "anchor")
-    run_export(plan_export(folder, "masks", masks, files=["south/0001.jpg"]))
+    run_export(plan_export(Stores(), folder, "masks", masks, files=["south/0001.jpg"]))
     assert set(named_mask(masks, "north/0001.jpg").ravel()) == {"fox", "grass"}
     assert set(named_mask(masks, "south/0001.jpg").ravel()) == {"boat", ""}
 
@@ -240,11 +241,10 @@ def test_captions_beside_the_photos_stop_the_whole_export(folder):
 @pytest.mark.parametrize("format", ["txt", "labelme"])
 def test_suggestions_exported_beside_the_photos_stay_suggestions_until_edited(folder, format):
     def states(folder, file):
-        return {each.word: each.state for each in open_library(folder).photo(file).words}
+        return {each.word: each.state for each in open_library(Stores(), folder).photo(file).words}
 
     def examples(folder):
-        evidence = read_evidence(folder, Progress())
-        found = examples_of(folder, scan_folder(folder), evidence, {}, Progress())
+        found = read_examples(Stores(), folder, scan_folder(Stores(), folder), {}, Progress())
         return {example.file: (example.words, example.complete) for example in found}
 
     run("review", folder, "north/0001.jpg", "--accept", "fox")
@@ -262,7 +262,9 @@ def test_suggestions_exported_beside_the_photos_stay_suggestions_until_edited(fo
 
 def test_an_export_beside_the_photos_hides_no_real_caption_and_outlives_a_turn(folder):
     def captions(**options):
-        return captions_of(folder, scan_folder(folder, CaptionOptions(**options)), Progress())
+        return read_captions(
+            Stores(), folder, scan_folder(Stores(), folder, CaptionOptions(**options)), Progress()
+        )
 
     run("export", folder, "--format", "txt", "-o", folder)
     with Image.open(folder / "south/0001.jpg") as photo:
@@ -289,13 +291,13 @@ def test_a_cancelled_export_leaves_the_earlier_file_whole(folder):
     before = snapshot(folder.parent)
     progress = Progress(lambda step: progress.cancel() if step.done else None)
     with pytest.raises(Cancelled):
-        run_export(plan_export(folder, "coco", destination), progress=progress)
+        run_export(plan_export(Stores(), folder, "coco", destination), progress=progress)
     assert snapshot(folder.parent) == before
 
 
 def test_a_photo_that_was_never_annotated_is_not_exported_as_empty(folder):
     paint(folder / "new.png", RED)
-    exported = run_export(plan_export(folder, "txt", folder.parent / "out"))
+    exported = run_export(plan_export(Stores(), folder, "txt", folder.parent / "out"))
     assert (exported.photos, exported.left_out) == (2, "Left out 1 photo with no words.")
     assert not (exported.destination / "new.txt").exists()
 
@@ -311,4 +313,4 @@ def test_a_photo_that_was_never_annotated_is_not_exported_as_empty(folder):
 def test_a_mistake_is_named(tmp_path, format, destination, cause):
     paint(tmp_path / "photos/a.png", RED)
     with pytest.raises(PatchwordError, match=cause):
-        plan_export(tmp_path / "photos", format, tmp_path / destination)
+        plan_export(Stores(), tmp_path / "photos", format, tmp_path / destination)

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.files.xmp.keyword_lists import FLAT
 from patchword_core.files.xmp.writing import EMPTY_PACKET, Packet
 from patchword_core.library import Library
@@ -44,7 +45,7 @@ def folder(tmp_path):
         paint(folder / f"{number}.jpg", RED, size=(20 + number, 20))
         if number:
             (folder / f"{number}.xmp").write_bytes(packet.to_bytes())
-    library = Library(folder)
+    library = Library(Stores(), folder)
     library.decide(library.files, accept=["gull"])
     return folder
 
@@ -63,23 +64,23 @@ def test_a_killed_write_can_be_undone(folder, moment):
     before = visible(folder)
     die(moment, folder)
     assert visible(folder) != before
-    assert len(undo_keywords(folder).changes) == (1 if moment == "before" else 2)
+    assert len(undo_keywords(Stores(), folder).changes) == (1 if moment == "before" else 2)
     assert visible(folder) == before
 
 
 @pytest.mark.parametrize("moment", ["before", "after"])
 def test_a_killed_undo_can_be_finished(folder, moment):
     before = visible(folder)
-    write_keywords(folder, KeywordOptions())
+    write_keywords(Stores(), folder, KeywordOptions())
     die(moment, folder, "--undo")
-    undo_keywords(folder)
+    undo_keywords(Stores(), folder)
     assert visible(folder) == before
 
 
 @needs_exiftool
 def test_a_killed_embedding_can_be_undone(folder):
     die("after", folder, "--embed")
-    assert len(undo_keywords(folder).changes) == 2
+    assert len(undo_keywords(Stores(), folder).changes) == 2
     assert not any(b"gull" in data for data in visible(folder).values())
 
 
@@ -98,7 +99,9 @@ def test_a_full_disk_changes_nothing_and_leaves_nothing_to_undo(folder, monkeypa
 def test_two_writes_at_once_add_each_word_once(folder):
     before = snapshot(folder)
     with ThreadPoolExecutor(2) as pool:
-        reports = list(pool.map(write_keywords, [folder] * 2, [KeywordOptions()] * 2))
+        reports = list(
+            pool.map(write_keywords, [Stores(), Stores()], [folder] * 2, [KeywordOptions()] * 2)
+        )
     assert sorted(len(report.changes) for report in reports) == [0, 4]
-    undo_keywords(folder)
+    undo_keywords(Stores(), folder)
     assert snapshot(folder) == before

@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.xmp.keyword_lists import FLAT, PATHS, TAGS, items_to_add
 from patchword_core.files.xmp.writing import Packet
 from patchword_core.library import Library
 from patchword_core.progress import Progress
 from patchword_core.scanning.scan import scan_folder
-from patchword_core.training.examples import captions_of
+from patchword_core.training.examples import read_captions
 from support.cli import run
 from support.exiftool import exiftool_tags, needs_exiftool
 from support.folders import snapshot
@@ -90,7 +91,7 @@ def test_only_accepted_words_are_written_and_the_photo_is_untouched(folder):
 
 
 def test_suggestions_are_written_when_asked_but_never_rejected_words(folder):
-    Library(folder).decide(["pier.jpg"], reject=["fox"])
+    Library(Stores(), folder).decide(["pier.jpg"], reject=["fox"])
     write(folder, "--suggested", "--style", "lightroom")
     assert lists(folder / "pier.xmp")[FLAT] == ["gull", "grass"]
 
@@ -100,7 +101,9 @@ def test_a_written_suggestion_hides_no_real_caption(tmp_path):
     annotate(tmp_path)
     write(tmp_path, "--suggested")
     (tmp_path / "captions.csv").write_text("file,keywords\na.png,fox\n")
-    assert captions_of(tmp_path, scan_folder(tmp_path), Progress()) == {"a.png": ("fox",)}
+    assert read_captions(Stores(), tmp_path, scan_folder(Stores(), tmp_path), Progress()) == {
+        "a.png": ("fox",)
+    }
 
 
 def test_written_suggestions_stay_suggestions_and_lead_to_no_more(tmp_path):
@@ -185,7 +188,7 @@ def test_a_hierarchy_goes_into_each_list_in_its_own_form():
 
 def test_a_new_sidecar_does_not_hide_the_keywords_inside_the_photo(tmp_path):
     Image.new("RGB", (40, 30), RED).save(tmp_path / "pier.jpg", xmp=HARBOUR)
-    Library(tmp_path).decide(["pier.jpg"], accept=["gull"])
+    Library(Stores(), tmp_path).decide(["pier.jpg"], accept=["gull"])
     write(tmp_path)
     assert lists(tmp_path / "pier.jpg.xmp")[FLAT] == ["harbour", "gull"]
 
@@ -283,7 +286,7 @@ def test_exiftool_reads_new_words_and_all_else_unchanged_in_real_sidecars(tmp_pa
         if source.name != "odd_rdf_2.xmp":
             paint(tmp_path / f"{number}.png", RED, size=(8 + number, 8))
             paths.append(shutil.copyfile(source, tmp_path / f"{number}.xmp"))
-    library = Library(tmp_path)
+    library = Library(Stores(), tmp_path)
     library.decide(library.files, accept=["gull", "Birds|Łyska"])
     originals, before = snapshot(tmp_path), exiftool_tags(*paths)
     write(tmp_path)
@@ -335,7 +338,7 @@ def test_unrelated_raw_files_of_one_name_never_get_each_others_words(tmp_path, s
     pytest.importorskip("rawpy")
     for file, orientation, word in (("pier.NEF", 1, "gull"), ("pier.CR2", 6, "boat")):
         dng(tmp_path / file, orientation)
-        Library(tmp_path).decide([file], accept=[word])
+        Library(Stores(), tmp_path).decide([file], accept=[word])
     if style == "lightroom":
         assert write(tmp_path, "--style", style, code=3).err.count("pier.xmp") == 2
         assert set(snapshot(tmp_path)) == {"pier.NEF", "pier.CR2"}
@@ -347,6 +350,6 @@ def test_unrelated_raw_files_of_one_name_never_get_each_others_words(tmp_path, s
 def test_a_raw_and_its_jpeg_share_a_sidecar_and_a_rejection(folder):
     pytest.importorskip("rawpy")
     dng(folder / "pier.NEF")
-    Library(folder).decide(["pier.NEF"], accept=["dusk"], reject=["fox"])
+    Library(Stores(), folder).decide(["pier.NEF"], accept=["dusk"], reject=["fox"])
     assert "1 file" in write(folder, "--suggested", "--style", "lightroom").out
     assert set(lists(folder / "pier.xmp")[FLAT]) == {"dusk", "gull", "grass"}

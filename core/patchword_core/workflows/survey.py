@@ -1,14 +1,14 @@
-"""What one folder offers to training. No Qt."""
+"""What one folder offers to training."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from patchword_core.catalog.settings import caption_options, remember_caption_options
+from patchword_core.catalog.stores import Stores
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.progress import Progress
 from patchword_core.scanning.scan import Scan, scan_folder
-from patchword_core.training.examples import Example, examples_of, read_evidence
+from patchword_core.training.examples import Example, read_examples
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,12 @@ class Survey:
         )
 
 
-def survey_folder(folder: Path, options: CaptionOptions | None, progress: Progress) -> Survey:
+def survey_folder(
+    stores: Stores, folder: Path, options: CaptionOptions | None, progress: Progress
+) -> Survey:
     """Options that work are remembered for the folder, which is where training finds them."""
-    scan = scan_folder(folder, options or caption_options(folder), progress)
+    scan = scan_folder(stores, folder, options or stores.settings.caption_options(folder), progress)
     if options is not None:
-        remember_caption_options(folder, options)
-    known = examples_of(folder, scan, read_evidence(folder, progress), {}, progress)
+        stores.settings.remember_caption_options(folder, options)
+    known = read_examples(stores, folder, scan, {}, progress)
     return Survey(scan, tuple(example for example in known if example.words))

@@ -1,16 +1,15 @@
-"""The words that training would learn, as the user leaves out, renames and merges. No Qt."""
+"""Leaving out, renaming and merging the words of some photos."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from patchword_core.model.options import WordChoices
-from patchword_core.training.examples import Example
+from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.vocabulary.spelling import word_key
 
 
 @dataclass(eq=False)
-class Entry:
-    """One word, made of the captions' `originals`. `photos` indexes the examples."""
+class WordEntry:
+    """One word, made of the captions' `originals`. `photos` holds their numbers."""
 
     word: str
     originals: list[str]
@@ -18,16 +17,15 @@ class Entry:
     included: bool
 
 
-class Vocabulary:
-    """Choices about words that these photos lack are carried along untouched."""
+class WordEditor:
+    """Word choices as the user makes them. Those about words that these photos lack are kept."""
 
-    def __init__(self, examples: Sequence[Example], choices: WordChoices) -> None:
-        self.examples = examples
+    def __init__(self, photos_words: Iterable[Iterable[str]], choices: WordChoices) -> None:
         self._left_out = {word_key(word): word for word in choices.left_out}
         self._renamed = {word_key(old): (old, new) for old, new in choices.renamed.items()}
         by_spelling: dict[str, set[int]] = {}
-        for number, example in enumerate(examples):
-            for word in example.words:
+        for number, words in enumerate(photos_words):
+            for word in words:
                 by_spelling.setdefault(word, set()).add(number)
         self._found: dict[str, tuple[str, set[int]]] = {}
         for word, photos in sorted(by_spelling.items(), key=lambda item: -len(item[1])):
@@ -37,7 +35,7 @@ class Vocabulary:
     def choices(self) -> WordChoices:
         return WordChoices(tuple(self._left_out.values()), dict(self._renamed.values()))
 
-    def include(self, entries: Iterable[Entry], included: bool) -> None:
+    def include(self, entries: Iterable[WordEntry], included: bool) -> None:
         for entry in entries:
             for original in entry.originals:
                 if included:
@@ -46,7 +44,7 @@ class Vocabulary:
                     self._left_out[word_key(original)] = original
             entry.included = included
 
-    def rename(self, entries: Sequence[Entry], name: str) -> None:
+    def rename(self, entries: Sequence[WordEntry], name: str) -> None:
         """Any word that already has this name is merged in, and takes this spelling."""
         key = word_key(name)
         merged = [*entries, *(entry for entry in self.entries if word_key(entry.word) == key)]
@@ -58,19 +56,21 @@ class Vocabulary:
                 self._renamed[word_key(original)] = (original, name)
         self.entries = self._gather()
 
-    def restore(self, entries: Iterable[Entry]) -> None:
+    def restore(self, entries: Iterable[WordEntry]) -> None:
         """Take back renames and merges."""
         for entry in entries:
             for original in entry.originals:
                 self._renamed.pop(word_key(original), None)
         self.entries = self._gather()
 
-    def _gather(self) -> list[Entry]:
-        entries: dict[tuple[str, bool], Entry] = {}
+    def _gather(self) -> list[WordEntry]:
+        entries: dict[tuple[str, bool], WordEntry] = {}
         for key, (original, photos) in self._found.items():
             _, word = self._renamed.get(key, (original, original))
             included = key not in self._left_out
-            entry = entries.setdefault((word_key(word), included), Entry(word, [], set(), included))
+            entry = entries.setdefault(
+                (word_key(word), included), WordEntry(word, [], set(), included)
+            )
             entry.originals.append(original)
             entry.photos |= photos
         return list(entries.values())

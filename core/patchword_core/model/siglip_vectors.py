@@ -1,7 +1,7 @@
 """SigLIP's vectors for photos and for words, each computed once and then cached."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -10,15 +10,17 @@ import numpy as np
 
 from patchword_core.arrays import Arrays, Floats
 from patchword_core.catalog.packing import pack
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.files.images import LoadedImage
 from patchword_core.learning.zero_shot import LANDMARKS, ZeroShot
+from patchword_core.places import Places
 from patchword_core.pretrained.siglip import Siglip
 from patchword_core.pretrained.siglip_text import LENGTH, TextTower
 from patchword_core.pretrained.weights import Weights
 from patchword_core.progress import Progress
-from patchword_core.workflows.cache import cached_arrays, open_cache
-from patchword_core.workflows.suggest.word_lists import starter_vocabulary
+from patchword_core.vocabulary.hierarchy import levels
+from patchword_core.vocabulary.word_lists import starter_vocabulary
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,16 @@ class PhotoVectors:
     def key(self) -> str:
         return f"{self.siglip.key}-{self.max_side}"
 
-    def prepare(self, progress: Progress) -> None:
-        Siglip.load(progress)
+    @property
+    def vector_key(self) -> str:
+        return self.key
+
+    def prepare(self, places: Places, progress: Progress) -> Callable[[LoadedImage], Arrays]:
+        Siglip.load(places, progress)
+        return self.describe
+
+    def unit_vector(self, features: Arrays) -> Floats:
+        return np.asarray(features["views"][0], np.float32)
 
     def describe(self, image: LoadedImage) -> Arrays:
         views = self.siglip.views(image.pixels).astype(np.float16)
@@ -43,8 +53,8 @@ class PhotoVectors:
 class WordVectors:
     """Opens the text tower only for a word that it has never met."""
 
-    def __init__(self, weights: Weights, workers: int | None = None) -> None:
-        self._tower = TextTower(weights)
+    def __init__(self, stores: Stores, weights: Weights, workers: int | None = None) -> None:
+        self._cache, self._tower = stores.cache, TextTower(stores.places, weights)
         self._threads = workers or joblib.cpu_count()
         self._known: dict[str, Floats] = {}
 
@@ -57,9 +67,8 @@ class WordVectors:
         return np.array([self._known[_prompt(word)] for word in words])
 
     def _learn(self, words: dict[str, str], progress: Progress) -> None:
-        cache = open_cache()
         for prompt in words.keys() - self._known.keys():
-            if arrays := cached_arrays(cache, f"{self._tower.key}:{prompt}"):
+            if arrays := self._cache.arrays(f"{self._tower.key}:{prompt}"):
                 self._known[prompt] = arrays["vector"]
         if not (new := [prompt for prompt in words if prompt not in self._known]):
             return
@@ -76,13 +85,15 @@ class WordVectors:
             for start in range(0, len(new), 4 * self._threads):
                 some = new[start : start + 4 * self._threads]
                 for prompt, vector in zip(some, pool.map(self._tower.vector, some), strict=True):
-                    cache.put("features", f"{self._tower.key}:{prompt}", pack({"vector": vector}))
+                    self._cache.put(
+                        "features", f"{self._tower.key}:{prompt}", pack({"vector": vector})
+                    )
                     self._known[prompt] = vector
                     progress.advance()
 
 
 def _prompt(word: str) -> str:
     """A hierarchical keyword such as Birds|Tern is looked for by its last part."""
-    leaf = next(part for part in reversed(word.split("|")) if any(map(str.isalnum, part)))
+    leaf = next(part for part in reversed(levels(word)) if any(map(str.isalnum, part)))
     # The tokenizer deletes punctuation, which would turn polar_bear into one word.
     return f"a photo of {' '.join(re.sub(r'[_/]', ' ', leaf).lower().split())}."

@@ -1,4 +1,4 @@
-"""The words that photos carry already. A scan is kept for as long as no file changes."""
+"""Each photo's caption, size and capture time. A scan is kept for as long as no file changes."""
 
 import hashlib
 import os
@@ -6,39 +6,48 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.folders import list_folder
 from patchword_core.progress import Progress
 from patchword_core.scanning.file_cache import file_stamp, reader_version
-from patchword_core.scanning.written_words import Written, read_written
-from patchword_core.workflows.cache import cache_rows, cached_rows
+from patchword_core.scanning.written_words import WrittenWords, read_written_words
 
 
-class Carried(NamedTuple):
-    words: tuple[str, ...] = ()
+class Header(NamedTuple):
+    """What is known of a photo without decoding it."""
+
+    caption: tuple[str, ...] = ()
     size: tuple[int, int] | None = None
     problem: str | None = None
+    captured: float | None = None
 
 
-def read_carried(
-    folder: Path, options: CaptionOptions | None, progress: Progress
-) -> dict[str, Carried]:
+def read_headers(
+    stores: Stores, folder: Path, options: CaptionOptions | None, progress: Progress
+) -> dict[str, Header]:
     progress.stage("Looking for captions")
     key = _state_of(folder, options, progress)
-    rows = cached_rows(key)
+    rows = stores.cache.rows(key)
     if rows is None:
         from patchword_core.scanning.scan import scan_folder
 
-        scan = scan_folder(folder, options, progress, check_pixels=False, only_changed=True)
-        rows = [(p.file, p.by_source, p.width, p.height, p.problem) for p in scan.photos]
-        cache_rows(key, rows)
+        scan = scan_folder(stores, folder, options, progress, check_pixels=False, only_changed=True)
+        rows = [
+            (p.file, p.by_source, p.width, p.height, p.problem, p.captured) for p in scan.photos
+        ]
+        stores.cache.put_rows(key, rows)
     # Suggestions that were written out, as keywords or in an export, are still nobody's word.
-    written = read_written(folder, {file: found for file, found, *_ in rows if found}, progress)
-    carried, unwritten = {}, Written()
-    for file, found, width, height, problem in rows:
+    written = read_written_words(
+        stores, folder, {file: found for file, found, *_ in rows if found}, progress
+    )
+    headers, unwritten = {}, WrittenWords()
+    for file, found, width, height, problem, captured in rows:
         own = tuple(map(sys.intern, written.get(file, unwritten).without_guesses(found)))
-        carried[file] = Carried(own, (width, height) if width and height else None, problem)
-    return carried
+        headers[file] = Header(
+            own, (width, height) if width and height else None, problem, captured
+        )
+    return headers
 
 
 def _state_of(folder: Path, options: CaptionOptions | None, progress: Progress) -> str:

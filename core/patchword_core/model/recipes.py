@@ -1,0 +1,98 @@
+"""What a model's features mean. Each model records the number of its recipe.
+
+A recipe never changes once released. Other features are a new entry in RECIPES, beside the old.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from patchword_core.arrays import Arrays, Floats, Ints, Pixels
+from patchword_core.features.classic import CLASSIC_BLOCKS, classic_features
+from patchword_core.features.deep import BEST_BLOCKS, DEEP_BLOCKS, deep_features
+from patchword_core.files.images import LoadedImage
+from patchword_core.model.options import FeatureKind, Segmenter
+from patchword_core.segmentation.pipeline import cut_segments, skimage_segments
+
+if TYPE_CHECKING:
+    from patchword_core.pretrained.dinov2 import Dinov2
+    from patchword_core.pretrained.siglip import Siglip
+
+_SMALLEST_SIDE = 16
+_PATCHES = 256
+
+
+@dataclass(frozen=True)
+class Tools:
+    """What a recipe works with, small enough to send to workers. Classic features have no model."""
+
+    segments: int
+    segmenter: Segmenter
+    backbone: "Dinov2 | None"
+    siglip: "Siglip | None"
+
+    def segment(self, pixels: Pixels, tokens: Floats | None) -> Ints:
+        if self.segmenter == "skimage":
+            return skimage_segments(pixels, self.segments)
+        return cut_segments(pixels, self.segments, tokens)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """One way to describe a photo that is decoded at `max_side`.
+
+    `blocks` gives the parts of the photo's vector, as (size, weight), for each kind of features.
+    """
+
+    max_side: int
+    blocks: Mapping[FeatureKind, tuple[tuple[int, float], ...]]
+    describe: Callable[[Tools, LoadedImage], Arrays]
+
+
+def _describe_1(tools: Tools, image: LoadedImage) -> Arrays:
+    pixels = _not_too_small(image.pixels)
+    if tools.backbone is None:
+        segment_map = tools.segment(pixels, None)
+        blobs, vector = classic_features(pixels, segment_map)
+    else:
+        class_token, grid = tools.backbone.tokens(pixels, _PATCHES)
+        segment_map = tools.segment(pixels, grid)
+        blobs, vector = deep_features(pixels, class_token, grid, segment_map)
+    segment_map, kept = _within(segment_map, image)
+    features: Arrays = {
+        "size": np.array([image.width, image.height]),
+        "segment_map": segment_map,
+        "blobs": blobs[kept],
+        "vector": vector,
+    }
+    return with_views(features, tools.siglip.views(pixels)) if tools.siglip else features
+
+
+# New models take the highest number.
+RECIPES = {
+    1: Recipe(
+        256, {"classic": CLASSIC_BLOCKS, "deep": DEEP_BLOCKS, "best": BEST_BLOCKS}, _describe_1
+    )
+}
+
+
+def with_views(features: Arrays, views: Floats) -> Arrays:
+    """Deep features, and SigLIP's vectors for the whole photo and its parts."""
+    views = views.astype(np.float16)
+    return {**features, "vector": np.concatenate([features["vector"], views[0]]), "views": views}
+
+
+def _not_too_small(pixels: Pixels) -> Pixels:
+    for axis in (0, 1):
+        pixels = pixels.repeat(-(-_SMALLEST_SIDE // pixels.shape[axis]), axis)
+    return pixels
+
+
+def _within(segment_map: Ints, image: LoadedImage) -> tuple[Ints, Ints]:
+    """Undo `_not_too_small`: the map at the image's own size, and the segments left in it."""
+    rows, columns = np.array(segment_map.shape) // image.pixels.shape[:2]
+    shrunk = segment_map[::rows, ::columns]
+    occurs = np.bincount(shrunk.ravel()) > 0
+    return (np.cumsum(occurs) - 1).astype(segment_map.dtype)[shrunk], np.flatnonzero(occurs)

@@ -1,0 +1,44 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from patchword_core import PatchwordError, load_model, train
+from patchword_core.model.describer import Describer
+from patchword_core.model.recipes import RECIPES
+from patchword_core.pretrained import runtime
+from support.released import V1
+
+
+def test_a_second_recipe_lives_beside_the_first(scenes, studio, tmp_path, monkeypatch):
+    def in_negative(tools, image):
+        return RECIPES[1].describe(tools, replace(image, pixels=255 - image.pixels))
+
+    photo, path = V1 / "photos" / "scene-1000.jpg", tmp_path / "second.patchword"
+    before = load_model(V1 / "model.patchword").annotate(photo).scores
+    with monkeypatch.context() as patch:
+        patch.setitem(RECIPES, 2, replace(RECIPES[1], max_side=64, describe=in_negative))
+        train(scenes, features="classic", jobs=1).save(path)
+        first, second = load_model(studio / "model.patchword"), load_model(path)
+        assert (first.describer.recipe, second.describer.recipe) == (1, 2)
+        # The same photos, whose features under the first recipe were in the cache.
+        assert second.quality != first.quality
+        assert second.annotate(photo).segment_map.shape[1] == 64
+        assert load_model(V1 / "model.patchword").annotate(photo).scores == before
+    expected = json.loads((V1 / "expected.json").read_bytes())["model"]["scores"]
+    assert before == pytest.approx(expected, abs=0.08)
+    with pytest.raises(PatchwordError, match="newer Patchword"):
+        load_model(path)
+
+
+def test_the_cache_key_holds_the_graphs_version_and_precision(monkeypatch):
+    deep, classic = (
+        Describer(1, "deep", 16, "ncut", ("0" * 64,)),
+        Describer(1, "classic", 9, "ncut"),
+    )
+    keys = {deep.key, classic.key}
+    monkeypatch.setattr(runtime, "GRAPH_VERSION", 99)
+    keys |= {deep.key, classic.key}
+    monkeypatch.setattr(runtime, "gpu_providers", lambda: ["CUDAExecutionProvider"])
+    assert len(keys | {deep.key, classic.key}) == 4
+    assert replace(deep, segments=8).vector_key == deep.vector_key
