@@ -37,37 +37,58 @@ def command(
     undo: Annotated[
         bool, typer.Option("--undo", help="Take back what the folder's last write added.")
     ] = False,
+    skip_missing: Annotated[
+        bool,
+        typer.Option("--skip-missing", help="With --undo: give up on files that are gone."),
+    ] = False,
+    complete: Annotated[
+        bool,
+        typer.Option(
+            "--complete-sidecars",
+            help="Also copy the photos' stars, titles and rights into sidecars that 0.1.0 made.",
+        ),
+    ] = False,
 ) -> None:
     """Add accepted words to the photos' XMP sidecars, keeping all else in them."""
     from patchword_core.workflows import keywords
 
+    if skip_missing and not undo:
+        raise typer.BadParameter("It goes with --undo.", param_hint="--skip-missing")
     stores = Stores()
     with terminal.progress_bar() as progress:
         if undo and dry_run:
             report = keywords.plan_undo(stores, folder)
         elif undo:
-            report = keywords.undo_keywords(stores, folder, progress)
+            report = keywords.undo_keywords(stores, folder, progress, skip_missing=skip_missing)
         else:
             act = keywords.plan_keywords if dry_run else keywords.write_keywords
-            report = act(stores, folder, KeywordOptions(style, suggested, embed), progress=progress)
+            options = KeywordOptions(style, suggested, embed, complete)
+            report = act(stores, folder, options, progress=progress)
     if dry_run:
         for change in report.changes:
-            terminal.say(f"{change.target}: {'-' if undo else '+'} {'; '.join(change.words)}")
+            terminal.say(f"{change.target}: {'-' if undo else '+'} {'; '.join(change.contents)}")
     terminal.say(_summary(report, dry_run=dry_run, undo=undo))
     for note in report.notes:
         terminal.tell(note)
+    if report.incomplete:
+        terminal.tell("To complete those sidecars from the photos, add --complete-sidecars.")
+    if report.missing:
+        terminal.tell("If the missing files are gone for good, add --skip-missing.")
     if report.changes and not (dry_run or undo):
         terminal.tell("To take this back, add --undo.")
     terminal.finish(report.problems)
 
 
 def _summary(report: "KeywordReport", *, dry_run: bool, undo: bool) -> str:
-    words = counted(sum(len(change.words) for change in report.changes), "keyword")
-    files = counted(len(report.changes), "file")
+    words = counted(report.keywords, "keyword")
+    files = counted(sum(undo or bool(change.words) for change in report.changes), "file")
     if undo:
         summary = f"{'Would remove' if dry_run else 'Removed'} {words} from {files}."
     else:
         summary = f"{'Would add' if dry_run else 'Added'} {words} to {files}."
+    if report.completed:
+        sidecars = counted(report.completed, "sidecar")
+        summary += f" {'Would complete' if dry_run else 'Completed'} {sidecars}."
     if report.unchanged:
         summary += f" {counted(report.unchanged, 'photo')} needed no change."
     return summary

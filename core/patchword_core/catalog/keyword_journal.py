@@ -3,7 +3,7 @@
 import json
 import os
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,15 +17,22 @@ _VERSION_1 = (
         words TEXT NOT NULL, items TEXT NOT NULL, guesses TEXT NOT NULL, photos TEXT NOT NULL,
         before BLOB, digest TEXT NOT NULL, PRIMARY KEY (write, target))""",
 )
+_VERSION_2 = (
+    # Null in the entries of release 0.1.0, where every word was new to its file.
+    "ALTER TABLE entries ADD COLUMN new_words TEXT",
+    # An entry that can no longer be undone still tells which keywords were guesses.
+    "ALTER TABLE entries ADD COLUMN undoable INTEGER NOT NULL DEFAULT 1",
+)
+_NEW_WORDS = "coalesce(new_words, words)"
 _PAGE = 200
 
 
 @dataclass(frozen=True)
 class JournalEntry:
-    """`words` of the photo `file` went into `target` as `items`, by the name of each XMP list.
+    """`words` of the photo `file` went into `target` as `items`, by the name of each list.
 
-    `guesses` are those of the words that were only suggested. `photos` names the picture in
-    each file that shares the target, or holds "" for one that the catalog does not know.
+    `new_words` were in none of its lists before, and `guesses` are those that were only
+    suggested. `photos` has the catalog's digest for each photo that gave the words, or "".
     `before` is the earlier sidecar, if there was one. `digest` is the SHA-256 of the new target.
     """
 
@@ -33,17 +40,26 @@ class JournalEntry:
     file: str
     words: tuple[str, ...]
     items: Mapping[str, Sequence[str]]
+    new_words: Sequence[str]
     guesses: Sequence[str]
     photos: Mapping[str, str]
     before: bytes | None
     digest: str
+
+    @property
+    def embedded(self) -> bool:
+        return self.target == self.file
+
+    @property
+    def created(self) -> bool:
+        return self.before is None and not self.embedded
 
 
 class KeywordJournal(Database):
     title = "keyword journal"
     file_name = "keyword-journal.sqlite"
     application_id = int.from_bytes(b"PWkj")
-    migrations = (_VERSION_1,)
+    migrations = (_VERSION_1, _VERSION_2)
     remedy = "Move it aside to start a new one; earlier writes can then no longer be undone."
 
     def begin(self, folder: Path) -> int:
@@ -54,22 +70,36 @@ class KeywordJournal(Database):
     def note(self, write: int, entry: JournalEntry) -> None:
         before = None if entry.before is None else zlib.compress(entry.before)
         lists = map(json.dumps, (entry.words, entry.items, entry.guesses, entry.photos))
+        new_words = json.dumps(entry.new_words)
         with self.writing(durable=True) as db:
             db.execute(
-                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                [write, entry.target, entry.file, *lists, before, entry.digest],
+                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)",
+                [write, entry.target, entry.file, *lists, before, entry.digest, new_words],
             )
 
     def forget(self, write: int, target: str) -> None:
         with self.writing() as db:
             db.execute("DELETE FROM entries WHERE write = ? AND target = ?", [write, target])
 
+    def retire(self, write: int, targets: Iterable[str]) -> None:
+        """Keep these entries only for what they say about guesses."""
+        with self.writing() as db:
+            db.executemany(
+                "UPDATE entries SET undoable = 0, before = NULL WHERE write = ? AND target = ?",
+                [(write, target) for target in targets],
+            )
+
     def move(self, write: int, folder: Path) -> None:
+        """Note the new name of a write's folder, for all the writes that were made there."""
         with self.writing(durable=True) as db:
-            db.execute("UPDATE writes SET folder = ? WHERE id = ?", [os.fsencode(folder), write])
+            db.execute(
+                """UPDATE writes SET folder = ?
+                WHERE folder = (SELECT folder FROM writes WHERE id = ?)""",
+                [os.fsencode(folder), write],
+            )
 
     def writes(self) -> list[tuple[int, Path]]:
-        """Those with something left to undo, newest first, each with its folder."""
+        """Those with entries, newest first, each with its folder."""
         with self.reading() as db:
             rows = db.execute(
                 """SELECT id, folder FROM writes
@@ -78,37 +108,47 @@ class KeywordJournal(Database):
             return [(write, Path(os.fsdecode(folder))) for write, folder in rows]
 
     def size(self, write: int) -> int:
+        """How many entries are left to undo."""
         with self.reading() as db:
-            query = "SELECT count(*) FROM entries WHERE write = ?"
+            query = "SELECT count(*) FROM entries WHERE write = ? AND undoable"
             return int(db.execute(query, [write]).fetchone()[0])
 
     def entries(self, write: int) -> Iterator[JournalEntry]:
-        """A page at a time, so that the caller may forget entries as it goes."""
+        """Those left to undo, a page at a time, so that the caller may forget them as it goes."""
         target = ""
         while rows := self._page(write, after=target):
             for target, file, *lists, packed, digest in rows:
-                words, items, guesses, photos = map(json.loads, lists)
+                words, items, new_words, guesses, photos = map(json.loads, lists)
                 before = None if packed is None else zlib.decompress(packed)
                 yield JournalEntry(
-                    target, file, tuple(words), items, guesses, photos, before, digest
+                    target, file, tuple(words), items, new_words, guesses, photos, before, digest
                 )
 
+    def unseeded_sidecars(self, write: int, limit: int) -> list[tuple[str, str]]:
+        """Sidecars that release 0.1.0 made in this write, each with its photo."""
+        with self.reading() as db:
+            return db.execute(
+                """SELECT target, file FROM entries WHERE write = ? AND new_words IS NULL
+                AND before IS NULL AND target != file LIMIT ?""",
+                [write, limit],
+            ).fetchall()
+
     def written(self) -> Iterator[tuple[str, str, list[str], list[str]]]:
-        """For each photo of each write: its full path with "/", picture, words and guesses."""
+        """For each photo of each write: its full path with "/", digest, new words and guesses."""
         for write, place in self.writes():
             base = f"{place.as_posix().rstrip('/')}/"
             with self.reading() as db:
-                query = "SELECT words, guesses, photos FROM entries WHERE write = ?"
+                query = f"SELECT {_NEW_WORDS}, guesses, photos FROM entries WHERE write = ?"
                 rows = db.execute(query, [write]).fetchall()
             for row in rows:
                 words, guesses, photos = map(json.loads, row)
-                for file, picture in photos.items():
-                    yield base + file, picture, words, guesses
+                for file, photo_digest in photos.items():
+                    yield base + file, photo_digest, words, guesses
 
     def _page(self, write: int, after: str) -> list[Any]:
         with self.reading() as db:
             return db.execute(
-                """SELECT target, file, words, items, guesses, photos, before, digest FROM entries
-                WHERE write = ? AND target > ? ORDER BY target LIMIT ?""",
+                f"""SELECT target, file, words, items, {_NEW_WORDS}, guesses, photos, before, digest
+                FROM entries WHERE write = ? AND target > ? AND undoable ORDER BY target LIMIT ?""",
                 [write, after, _PAGE],
             ).fetchall()

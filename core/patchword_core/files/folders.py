@@ -24,28 +24,52 @@ _CLUTTER_FOLDERS = frozenset({
     "lost+found", "recycler", "system volume information",
 })  # fmt: skip
 _CLUTTER_FOLDER_ENDINGS = (".lrdata", ".lrcat-data")
+# Programs that keep photos in a folder of their own expect nobody else to touch it.
+_LIBRARY_ENDINGS = (
+    ".photoslibrary", ".photolibrary", ".migratedphotolibrary", ".aplibrary", ".migratedaplibrary",
+    ".apvault", ".lrlibrary", ".cocatalog", ".fcpbundle", ".imovielibrary", ".tvlibrary",
+    ".musiclibrary", "iphoto library", "photo booth library",
+)  # fmt: skip
 # Hidden files, and Office's lock files.
 _CLUTTER_BEGINNINGS = (".", "~$")
 
 
 @dataclass(frozen=True)
 class FolderContents:
-    """Sorted names relative to the folder, with "/"."""
+    """A folder's files, as sorted names relative to it, with "/".
+
+    `problems` are what could not be listed. `libraries` are other programs', and were not entered.
+    """
 
     photos: list[str] = field(default_factory=list)
     others: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    libraries: list[str] = field(default_factory=list)
+
+    @property
+    def notes(self) -> list[str]:
+        return [
+            f"{name} is another program's library, and was passed over. To use its photos, "
+            "export them from that program."
+            for name in sorted(self.libraries)
+        ]
 
 
 def find_photos(folder: Path) -> list[str]:
     return list_folder(folder).photos
 
 
+def library_around(path: Path) -> Path | None:
+    """The other program's library that a path is, or lies in, if any."""
+    names = enumerate(path.parts, 1)
+    return next((Path(*path.parts[:depth]) for depth, name in names if _is_library(name)), None)
+
+
 def list_folder(folder: Path, progress: Progress | None = None) -> FolderContents:
     """Every file below `folder`. A linked folder is entered once, and never one above."""
     listing = FolderContents()
     root = Path(os.path.realpath(folder))
-    seen = set(root.parents)
+    seen, asked_for = set(root.parents), library_around(root)
     # Links wait at the far end, so that a folder is listed under its real name.
     waiting = deque([("", root)])
     while waiting:
@@ -64,6 +88,10 @@ def list_folder(folder: Path, progress: Progress | None = None) -> FolderContent
             continue
         for name in sorted(subfolders):
             real = Path(os.path.realpath(path / name))
+            # A link may lead into a library, unless that is where the user has sent us.
+            if _is_library(name) or library_around(real) not in (None, asked_for):
+                listing.libraries.append(prefix + name)
+                continue
             add = waiting.appendleft if real == path / name else waiting.append
             add((f"{prefix}{name}/", real))
     listing.others.sort()
@@ -117,6 +145,10 @@ def _list_files(
             elif is_folder and not _is_clutter_folder(name.lower()):
                 subfolders.append(name)
     return subfolders
+
+
+def _is_library(name: str) -> bool:
+    return name.lower().endswith(_LIBRARY_ENDINGS)
 
 
 def _is_clutter_folder(name: str) -> bool:

@@ -127,6 +127,12 @@ class Recogniser:
         assert sighting.photo is not None
         return sighting.photo
 
+    def expect(self, file: str, digest: str, size: int) -> None:
+        """Note that bytes which are about to replace the file hold the same photo."""
+        photo = self.identify(file)
+        with self.catalog.writing(durable=True) as db:
+            photos.add_content(db, digest, size, photo)
+
     def enrol(self, sighting: Sighting, look: Look, captured: float | None) -> Sighting:
         """Add a file that has just been decoded."""
         if self._stamp(self.key(sighting.file))[:2] != sighting.stamp[:2]:

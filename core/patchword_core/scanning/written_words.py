@@ -69,20 +69,19 @@ class _Search:
         self.found: defaultdict[str, WrittenWords] = defaultdict(WrittenWords)
 
     def add_keywords(self) -> None:
-        """By path, or by picture where the file that was written to is no longer at its path."""
+        """By path, or by photo where the one that was written to is no longer at its path."""
         root = f"{self._folder.as_posix().rstrip('/')}/"
         moved: defaultdict[str, WrittenWords] = defaultdict(WrittenWords)
-        for path, picture, words, guesses in self._stores.journal.written():
-            if path.startswith(root) and path.removeprefix(root) in self._captions:
-                self.found[path.removeprefix(root)].add(words, guesses)
-            elif picture and not os.path.lexists(path):
-                moved[picture].add(words, guesses)
-        if not moved:
-            return
-        for file, picture in self._pictures.items():
-            # A copy that was made before the write has the picture, but none of the keywords.
-            if picture in moved and any(kind in self._captions[file] for kind in _KEYWORDS):
-                self.found[file].add(moved[picture].words, moved[picture].guesses)
+        for path, digest, words, guesses in self._stores.journal.written():
+            file = path.removeprefix(root)
+            if file in self._captions and not (guesses and self._is_elsewhere(digest, file)):
+                self.found[file].add(words, guesses)
+            elif digest and (path.startswith(root) or not os.path.lexists(path)):
+                moved[digest].add(words, guesses)
+        for file, digest in self._digests.items() if moved else ():
+            # A copy that was made before the write is the same photo, but has none of the keywords.
+            if digest in moved and any(kind in self._captions[file] for kind in _KEYWORDS):
+                self.found[file].add(moved[digest].words, moved[digest].guesses)
 
     def add_exports(self) -> None:
         """An exported file that someone has changed since is theirs, and all its words count."""
@@ -99,14 +98,22 @@ class _Search:
     def _export(self, ledger: ExportLedger, file: str, beside: list[str]) -> Companion | None:
         self._progress.checkpoint()
         with suppress(OSError):
-            paths, picture = [self._folder / name for name in beside], self._pictures.get(file, "")
-            exports = [ledger.companion(picture, path, file_digest(path)) for path in paths]
+            paths, photo = [self._folder / name for name in beside], self._digests.get(file, "")
+            exports = [ledger.companion(photo, path, file_digest(path)) for path in paths]
             if exports and all(exports):
                 return exports[0]
         return None
 
+    def _is_elsewhere(self, digest: str, file: str) -> bool:
+        """Renumbering gives a photo's name to another."""
+        return self._digests.get(file) != digest and digest in self._present
+
     @cached_property
-    def _pictures(self) -> dict[str, str]:
+    def _present(self) -> set[str]:
+        return set(self._digests.values())
+
+    @cached_property
+    def _digests(self) -> dict[str, str]:
         return Recogniser(self._stores.catalog, self._folder).digests(
             list(self._captions), self._progress
         )

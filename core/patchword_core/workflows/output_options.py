@@ -47,8 +47,12 @@ FORMATS: dict[ExportFormat, FormatInfo] = {
 
 @dataclass(frozen=True)
 class KeywordOptions:
-    """`style` names new sidecars: `photo.jpg.xmp` for darktable, `photo.xmp` for Lightroom."""
+    """`style` names new sidecars: `photo.jpg.xmp` for darktable, `photo.xmp` for Lightroom.
+
+    `complete` also adds the photos' metadata to sidecars that release 0.1.0 made without it.
+    """
 
     style: SidecarStyle = "darktable"
     suggested: bool = False
     embed: bool = False
+    complete: bool = False

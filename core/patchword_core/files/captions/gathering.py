@@ -19,6 +19,7 @@ from patchword_core.files.captions.findings import CaptionSource, Findings
 from patchword_core.files.captions.languages import language_code
 from patchword_core.files.captions.names import PhotoNames
 from patchword_core.files.captions.options import CaptionOptions, SourceKind
+from patchword_core.files.captions.precedence import pool_keywords
 from patchword_core.files.captions.reading import Reading
 from patchword_core.files.captions.table_files import read_found_tables, read_named_table
 from patchword_core.files.captions.wording import to_words
@@ -42,7 +43,7 @@ class Gathering:
         self, folder: Path, listing: FolderContents, options: CaptionOptions, progress: Progress
     ) -> None:
         names = PhotoNames(folder, listing.photos)
-        self.findings = Findings()
+        self.findings = Findings(notes=listing.notes)
         self._reading = Reading(folder, listing, names, _checked(options), self.findings, progress)
         self._sidecars: dict[str, Keywords] = {}
 
@@ -71,11 +72,10 @@ class Gathering:
         is_named_sidecar = suffix_of(options.file or "") == ".xmp"
         sidecars = self._sidecars if options.reads("sidecars") or is_named_sidecar else {}
         inside = embedded if options.reads("embedded") else {}
-        # A photo's flat keywords may be the levels of a hierarchy in its sidecar.
-        for photo in {**sidecars, **inside}:
-            both = sidecars.get(photo, Keywords()) + inside.get(photo, Keywords())
-            if words := both.words():
-                self.findings.give(photo, "sidecars" if photo in sidecars else "embedded", words)
+        pooled, notes = pool_keywords(sidecars, inside)
+        for photo, words in pooled.items():
+            self.findings.give(photo, "sidecars" if photo in sidecars else "embedded", words)
+        self.findings.notes += notes
         self._credit("sidecars", "XMP sidecars", sidecars)
         self._credit("embedded", "keywords in the photos", inside)
         if options.reads("descriptions"):

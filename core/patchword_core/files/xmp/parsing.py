@@ -6,7 +6,7 @@ from pathlib import Path
 from lxml import etree
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.files.limits import MAX_XML_BYTES, read_limited
+from patchword_core.files.limits import MAX_XML_BYTES, check_bytes, read_limited
 
 NAMESPACES = {
     "x": "adobe:ns:meta/",
@@ -15,10 +15,33 @@ NAMESPACES = {
     "lr": "http://ns.adobe.com/lightroom/1.0/",
     "digiKam": "http://www.digikam.org/ns/1.0/",
     "photoshop": "http://ns.adobe.com/photoshop/1.0/",
+    "xmp": "http://ns.adobe.com/xap/1.0/",
+    "tiff": "http://ns.adobe.com/tiff/1.0/",
+    "exif": "http://ns.adobe.com/exif/1.0/",
+    "pdf": "http://ns.adobe.com/pdf/1.3/",
+    "crs": "http://ns.adobe.com/camera-raw-settings/1.0/",
+    "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
+    "darktable": "http://darktable.sf.net/",
+    "MicrosoftPhoto": "http://ns.microsoft.com/photo/1.0/",
+    "mediapro": "http://ns.iview-multimedia.com/mediapro/1.0/",
+    "acdsee": "http://ns.acdsee.com/iptc/1.0/",
 }
+LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 # libxml2's own limit.
 MAX_XML_DEPTH = 256
 _NO_ENTITIES = "The XML declares entities, which Patchword does not read."
+
+
+def qualified(name: str) -> str:
+    """lxml's form of a name such as `dc:subject`."""
+    prefix, local = name.split(":")
+    return f"{{{NAMESPACES[prefix]}}}{local}"
+
+
+def trimmed(packet: bytes) -> bytes:
+    """A photo's packet, without the padding and stray bytes that writers leave around it."""
+    check_bytes(len(packet), MAX_XML_BYTES, "The XMP")
+    return packet[packet.find(b"<") : packet.rfind(b">") + 1]
 
 
 def read_xml_bytes(path: Path) -> bytes:

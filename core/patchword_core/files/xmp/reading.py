@@ -1,45 +1,58 @@
 """Keywords and descriptions out of an XMP packet."""
 
 from dataclasses import dataclass
+from operator import add
 from typing import Self
 
 from lxml import etree
 
 from patchword_core.files.images.formats import PHOTO_SUFFIXES
-from patchword_core.files.xmp.parsing import NAMESPACES
+from patchword_core.files.xmp.parsing import LANGUAGE, qualified
+from patchword_core.vocabulary.hierarchy import is_nested, levels
 from patchword_core.vocabulary.spelling import word_key
 
-_RDF = f"{{{NAMESPACES['rdf']}}}"
-_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_RDF = qualified("rdf:")
 _BOOKKEEPING_ROOTS = ("darktable|", "_Digikam_Internal_Tags_")
 _DARKTABLE_LEVELS = frozenset(
     {"darktable", "changed", "exported", "format", "printed", "local-copy"}
     | {suffix[1:] for suffix in PHOTO_SUFFIXES}
 )
+# What each manager writes into the sidecars that it keeps.
+_MANAGERS_MARKS = {
+    "darktable": (qualified("darktable:xmp_version"),),
+    "digiKam": (qualified("digiKam:"),),
+    "Adobe": (qualified("photoshop:SidecarForExtension"), qualified("crs:RawFileName")),
+}
 
 
 @dataclass(frozen=True)
 class Keywords:
-    """`paths` are hierarchies, with `|` between the levels."""
+    """The keywords and descriptions in a photo or a sidecar.
+
+    `paths` are hierarchies, with `|` between the levels. `windows` are those of `flat` that only
+    Explorer's list in EXIF has. `managers` names the photo managers that keep the file.
+    """
 
     flat: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
     descriptions: tuple[str, ...] = ()
+    windows: tuple[str, ...] = ()
+    managers: tuple[str, ...] = ()
 
     def __add__(self, other: Self) -> "Keywords":
-        return Keywords(
-            self.flat + other.flat, self.paths + other.paths, self.descriptions + other.descriptions
-        )
+        return Keywords(*map(add, vars(self).values(), vars(other).values()))
 
     def words(self) -> list[str]:
         """Each keyword once. Programs repeat a hierarchy's levels as flat keywords."""
-        paths = [*self.paths, *(word for word in self.flat if "|" in word)]
-        levels = {word_key(level) for path in paths for level in path.split("|")}
+        paths = [*self.paths, *filter(is_nested, self.flat)]
+        repeats = {word_key(level) for path in paths for level in levels(path)}
         # darktable can export its bookkeeping flat, with no hierarchy to give it away.
         if {"darktable", "format"} <= set(self.flat):
-            levels |= _DARKTABLE_LEVELS
+            repeats |= _DARKTABLE_LEVELS
         kept = [path for path in paths if not path.startswith(_BOOKKEEPING_ROOTS)]
-        kept += [word for word in self.flat if "|" not in word and word_key(word) not in levels]
+        kept += [
+            word for word in self.flat if not is_nested(word) and word_key(word) not in repeats
+        ]
         first_spellings: dict[str, str] = {}
         for word in kept:
             first_spellings.setdefault(word_key(word), word)
@@ -54,24 +67,36 @@ def read_keywords(tree: etree._ElementTree) -> Keywords:
     # In digiKam's list a slash may also be part of a keyword, which the other lists show.
     known = {*flat, *(path.replace("|", "/") for path in paths)}
     for tag in _values(subjects, "digiKam", "TagsList"):
-        if tag not in known or "/" not in tag:
+        plain = tag.replace("\\", "/")
+        if plain not in known or "/" not in plain:
             paths.append(tag.removeprefix("_Digikam_root_tag_/").replace("/", "|"))
-    return Keywords(tuple(flat), tuple(paths), tuple(_values(subjects, "dc", "description")[:1]))
+    description = tuple(_values(subjects, "dc", "description")[:1])
+    return Keywords(tuple(flat), tuple(paths), description, managers=_managers(tree, subjects))
+
+
+def _managers(tree: etree._ElementTree, subjects: list[etree._Element]) -> tuple[str, ...]:
+    # A sidecar that Patchword made repeats the marks inside its photo.
+    if tree.getroot().get(qualified("x:xmptk"), "").startswith("Patchword"):
+        return ()
+    tags = [str(tag) for one in subjects for tag in (*one.attrib, *(child.tag for child in one))]
+    return tuple(
+        name for name, marks in _MANAGERS_MARKS.items() if any(t.startswith(marks) for t in tags)
+    )
 
 
 def _values(subjects: list[etree._Element], prefix: str, name: str) -> list[str]:
     """A property's items, in any of RDF's spellings. The default language comes first."""
-    tag = f"{{{NAMESPACES[prefix]}}}{name}"
+    tag = qualified(f"{prefix}:{name}")
     values = []
     for subject in subjects:
         values.append(subject.get(tag, ""))
         for node in subject.iterchildren(tag):
             items = list(node.iter(f"{_RDF}li")) or [node]
-            items.sort(key=lambda item: item.get(_LANGUAGE, "x-default") != "x-default")
+            items.sort(key=lambda item: item.get(LANGUAGE, "x-default") != "x-default")
             values += map(_text, items)
     return [text for value in values if (text := value.strip())]
 
 
 def _text(item: etree._Element) -> str:
-    qualified = next(item.iter(f"{_RDF}value"), item)
-    return (qualified.text or "") + "".join(child.tail or "" for child in qualified)
+    value = next(item.iter(f"{_RDF}value"), item)
+    return (value.text or "") + "".join(child.tail or "" for child in value)

@@ -1,27 +1,62 @@
 """A sidecar on disk, opened for changing its keywords."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 
-from patchword_core.atomic import replacing
 from patchword_core.errors import UnreadableFile
+from patchword_core.files.rewriting import rewriting
+from patchword_core.files.xmp.keyword_lists import KeywordLists
 from patchword_core.files.xmp.parsing import read_xml_bytes
+from patchword_core.files.xmp.reading import read_keywords
+from patchword_core.files.xmp.seeding import add_words, is_keywords_only, seeded_packet
 from patchword_core.files.xmp.writing import EMPTY_PACKET, Packet
 
 
-class SidecarFile(Packet):
-    """`before` is what the file held when it was opened; None if there was no file."""
+class SidecarFile:
+    """`before` is what the file held when it was opened; None if there was no file.
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    A sidecar that is missing or empty starts with all that `photos` hold.
+    """
+
+    def __init__(self, path: Path, photos: Sequence[Path] = ()) -> None:
+        self._path, self._photos = path, photos
         self.before = self._read()
-        super().__init__(self.before if self.before and self.before.strip() else EMPTY_PACKET)
+        if self.before and self.before.strip():
+            self._packet = Packet(self.before)
+        else:
+            self._packet = seeded_packet(photos) if photos else Packet(EMPTY_PACKET)
+
+    def lists(self) -> KeywordLists:
+        return self._packet.lists()
+
+    def words(self) -> list[str]:
+        return read_keywords(self._packet.tree).words()
+
+    def storable(self, items: KeywordLists) -> KeywordLists:
+        return items
+
+    def complete(self) -> bool:
+        """Add the photos' metadata to a sidecar of keywords only. False if it hides nothing."""
+        if not is_keywords_only(self.before or b""):
+            return False
+        packet = seeded_packet(self._photos)
+        add_words(packet, self.words())
+        same_words = set(read_keywords(packet.tree).words()) == set(self.words())
+        if same_words and packet.properties() <= self._packet.properties():
+            return False
+        self._packet = packet
+        return True
+
+    def edit(self, added: KeywordLists, removed: KeywordLists) -> None:
+        self._packet.remove(removed)
+        self._packet.add(added)
 
     def digest(self) -> str:
-        return hashlib.sha256(self.to_bytes()).hexdigest()
+        return hashlib.sha256(self._packet.to_bytes()).hexdigest()
 
     def save(self) -> None:
-        self.replace_with(self.to_bytes())
+        self.replace_with(self._packet.to_bytes())
 
     def replace_with(self, data: bytes | None) -> None:
         """None deletes the file."""
@@ -29,7 +64,8 @@ class SidecarFile(Packet):
             self._check_unchanged()
             self._path.unlink()
             return
-        with replacing(self._path) as stream:
+        # darktable knows a changed sidecar by its date.
+        with rewriting(self._path, keep_dates=False) as stream:
             stream.write(data)
             self._check_unchanged()
 

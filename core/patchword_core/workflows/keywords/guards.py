@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files.folders import library_around
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 
@@ -48,8 +49,24 @@ def real_path(folder: Path, target: str) -> Path:
     return Path(os.path.realpath(folder / target))
 
 
-def check_writable(path: Path) -> None:
-    """A rename pays no heed to the mark with which people protect a file."""
+def check_not_in_library(folder: Path) -> None:
+    if library := library_around(folder.resolve()):
+        raise PatchwordError(
+            f"{library} is another program's library, which a change from outside can damage. "
+            "Export the photos from that program, and write keywords to those."
+        )
+
+
+def check_writable(path: Path, *, is_photo: bool) -> None:
+    """A rename pays no heed to the mark with which people protect a file, nor to its links."""
+    if library := library_around(path):
+        raise UnreadableFile(f"It leads into {library.name}, which is another program's library.")
     with suppress(FileNotFoundError):
-        if not path.stat().st_mode & stat.S_IWUSR:
+        status = path.stat()
+        if not status.st_mode & stat.S_IWUSR:
             raise UnreadableFile("It is marked read-only.")
+        if is_photo and status.st_nlink > 1:
+            raise UnreadableFile(
+                "It has another name (a hard link), and embedding would part the two. "
+                "Write a sidecar for it instead."
+            )

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from patchword_core.files.companions import match_sidecars
-from patchword_core.files.exiftool import holds_keywords
-from patchword_core.files.folders import FolderContents, list_folder
+from patchword_core.files.folders import FolderContents, raw_twins
 from patchword_core.files.images.formats import without_suffix
+from patchword_core.files.photo_file import holds_keywords
 from patchword_core.files.xmp.keyword_lists import missing_words
 from patchword_core.library import Library, PhotoView
 from patchword_core.progress import Progress
@@ -16,17 +16,22 @@ from patchword_core.workflows.output_options import KeywordOptions
 
 @dataclass
 class Target:
-    """A sidecar, or a photo itself. It has two `photos` when a RAW+JPEG pair shares it."""
+    """A sidecar, or a photo itself, with the words that are meant for it.
+
+    `owners` are two when a RAW+JPEG pair shares it. `photos` are those that gave it words.
+    """
 
     name: str
+    owners: list[str]
     photos: list[str] = field(default_factory=list)
     accepted: list[str] = field(default_factory=list)
     suggested: list[str] = field(default_factory=list)
     rejected: list[str] = field(default_factory=list)
+    completes: bool = False
 
     @property
     def embedded(self) -> bool:
-        return self.name == self.photos[0]
+        return self.name == self.owners[0]
 
     @property
     def words(self) -> list[str]:
@@ -34,9 +39,12 @@ class Target:
 
 
 def find_targets(
-    library: Library, options: KeywordOptions, files: Sequence[str] | None, progress: Progress
-) -> tuple[list[Target], list[Problem]]:
-    places = _Places(list_folder(library.folder), options)
+    library: Library,
+    destinations: "Destinations",
+    options: KeywordOptions,
+    files: Sequence[str] | None,
+    progress: Progress,
+) -> tuple[dict[str, Target], list[Problem]]:
     targets: dict[str, Target] = {}
     problems = []
     progress.stage("Collecting words", len(library.files if files is None else files), "photos")
@@ -45,16 +53,18 @@ def find_targets(
         if view.problem is not None:
             problems.append(Problem(view.file, view.problem))
         elif accepted or suggested or view.rejected:
-            names = places.of(view.file)
+            names = destinations.of(view.file)
             if not names and (accepted or suggested):
-                problems.append(Problem(view.file, places.clash(view.file)))
+                problems.append(Problem(view.file, destinations.clash(view.file)))
             for name in names:
-                target = targets.setdefault(name, Target(name))
+                target = targets.setdefault(
+                    name, Target(name, destinations.owners(name, view.file))
+                )
                 target.photos.append(view.file)
                 target.accepted += accepted
                 target.suggested += suggested
                 target.rejected += view.rejected
-    return [target for target in targets.values() if target.words], problems
+    return {name: target for name, target in targets.items() if target.words}, problems
 
 
 def _words_to_write(view: PhotoView, options: KeywordOptions) -> tuple[list[str], list[str]]:
@@ -72,10 +82,15 @@ def _words_to_write(view: PhotoView, options: KeywordOptions) -> tuple[list[str]
     )
 
 
-class _Places:
+class Destinations:
+    """The files that take each photo's words. `sidecars` has the existing ones' photos."""
+
     def __init__(self, listing: FolderContents, options: KeywordOptions) -> None:
         self._options = options
-        self._existing = match_sidecars(listing).of
+        existing = match_sidecars(listing)
+        self._existing, self.sidecars = existing.of, existing.owners()
+        twins = raw_twins(listing.photos)
+        self._twins = twins | {jpeg: raw for raw, jpeg in twins.items()}
         # A new sidecar must be one that a later scan gives to this photo and no other.
         # Most drives take names that differ in letter case for one file.
         folded = [photo.lower() for photo in listing.photos]
@@ -83,10 +98,18 @@ class _Places:
         self._clashes = match_sidecars(FolderContents(folded, new)).clashes
 
     def of(self, photo: str) -> list[str]:
+        """Programs read a sidecar in place of its photo, so it gets embedded words too."""
+        existing = self._existing.get(photo, [])
         if self._options.embed and holds_keywords(photo):
-            return [photo]
+            return [photo, *existing]
         new = self._new_name(photo)
-        return list(self._existing.get(photo) or ([] if new.lower() in self._clashes else [new]))
+        return list(existing or ([] if new.lower() in self._clashes else [new]))
+
+    def owners(self, name: str, photo: str) -> list[str]:
+        """The photos that a file of `photo`'s belongs to."""
+        twin = self._twins.get(photo)
+        is_shared = twin is not None and name == self._new_name(twin)
+        return self.sidecars.get(name) or ([photo, twin] if twin and is_shared else [photo])
 
     def clash(self, photo: str) -> str:
         name = self._new_name(photo)

@@ -1,92 +1,138 @@
 """Taking back what a folder's last write added, and nothing else."""
 
-from contextlib import closing
-from itertools import islice
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
-from patchword_core.catalog.keyword_journal import JournalEntry, KeywordJournal
+from patchword_core.catalog.keyword_journal import JournalEntry
 from patchword_core.catalog.stores import Stores
-from patchword_core.digests import file_digest
-from patchword_core.errors import PatchwordError
+from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.exiftool import ExifTool
-from patchword_core.files.xmp.keyword_lists import items_to_remove
+from patchword_core.files.photo_file import PhotoFile
+from patchword_core.files.xmp.keyword_lists import items_to_remove, missing_words
 from patchword_core.files.xmp.sidecar_file import SidecarFile
+from patchword_core.photos.recogniser import Recogniser
+from patchword_core.phrasing import counted, some
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.workflows.keywords import guards
 from patchword_core.workflows.keywords.records import KeywordChange, KeywordReport
+from patchword_core.workflows.keywords.whereabouts import Whereabouts, is_as_written, last_write
 
 _NOTHING = KeywordReport(notes=("There is no write of keywords to undo in this folder.",))
-# A write that was killed never reached its last file, so a moved folder is known by its first few.
-_FILES_COMPARED = 20
+_MISSING = (
+    "It cannot be found, so it still has its keywords. Put it back, or plug its drive in, and "
+    "undo again."
+)
 
 
 def plan_undo(stores: Stores, folder: Path) -> KeywordReport:
     """What the last write added. The files themselves are read only by `undo_keywords`."""
-    journal = stores.journal
-    write = _last_write(journal, folder.resolve())
+    _check_present(folder)
+    write = last_write(stores.journal, folder.resolve())
     if write is None:
         return _NOTHING
-    return KeywordReport(tuple(map(_change, journal.entries(write))))
+    return KeywordReport(tuple(map(_change, stores.journal.entries(write))))
 
 
-def undo_keywords(stores: Stores, folder: Path, progress: Progress | None = None) -> KeywordReport:
-    """A file that fails stays in the journal, for the next undo to try again."""
+def undo_keywords(
+    stores: Stores, folder: Path, progress: Progress | None = None, *, skip_missing: bool = False
+) -> KeywordReport:
+    """A file that fails stays in the journal, for the next undo to try again.
+
+    So does one that cannot be found, unless `skip_missing` gives it up. Its suggestions stay
+    suggestions even then.
+    """
     progress = progress or Progress()
-    folder = folder.resolve()
-    changes = []
-    problems: list[Problem] = []
-    journal = stores.journal
+    folder, journal = folder.resolve(), stores.journal
+    _check_present(folder)
     with guards.taking_turns(stores, progress), closing(ExifTool()) as tool:
-        write = _last_write(journal, folder)
+        write = last_write(journal, folder)
         if write is None:
             return _NOTHING
         journal.move(write, folder)
+        undo = _Undo(stores, folder, write, tool, progress)
         size = journal.size(write)
         progress.stage("Taking keywords back", size, "photos")
         for entry in journal.entries(write):
             _check_present(folder)
-            with guards.listing_failure(entry.target, problems):
-                if _take_back(entry, guards.real_path(folder, entry.target), tool):
-                    changes.append(_change(entry))
-                journal.forget(write, entry.target)
+            undo.take_back(entry)
             progress.advance()
-    return KeywordReport(tuple(changes), size - len(changes) - len(problems), tuple(problems))
+        notes = undo.forget_guesses()
+        if skip_missing and undo.missing:
+            journal.retire(write, undo.missing)
+            notes.append(f"Gave up on {counted(len(undo.missing), 'missing file')}.")
+    unchanged = size - len(undo.changes) - len(undo.problems) - len(undo.missing)
+    missing = [] if skip_missing else [Problem(target, _MISSING) for target in undo.missing]
+    problems = (*undo.problems, *missing)
+    return KeywordReport(
+        tuple(undo.changes), unchanged, problems, tuple(notes), missing=len(missing)
+    )
 
 
-def _take_back(entry: JournalEntry, path: Path, tool: ExifTool) -> bool:
+class _Undo:
+    def __init__(
+        self, stores: Stores, folder: Path, write: int, tool: ExifTool, progress: Progress
+    ) -> None:
+        self._journal, self._write, self._tool = stores.journal, write, tool
+        self._recogniser = Recogniser(stores.catalog, folder)
+        self._whereabouts = Whereabouts(self._journal, write, self._recogniser, progress)
+        self._guessed: dict[str, tuple[str, Sequence[str]]] = {}
+        self.changes: list[KeywordChange] = []
+        self.problems: list[Problem] = []
+        self.missing: list[str] = []
+
+    def take_back(self, entry: JournalEntry) -> None:
+        with guards.listing_failure(entry.target, self.problems):
+            names = self._whereabouts.of(entry)
+            now = replace(entry, file=names[0], target=names[1]) if names else None
+            if now and _take_back(now, self._recogniser, self._tool):
+                self.changes.append(_change(now))
+            # A copy from before the write has none of its words, and proves nothing.
+            elif not now or now.file != entry.file:
+                self.missing.append(entry.target)
+                return
+            if entry.guesses:
+                self._journal.retire(self._write, [entry.target])
+                self._guessed[entry.target] = now.file, entry.guesses
+            else:
+                self._journal.forget(self._write, entry.target)
+
+    def forget_guesses(self) -> list[str]:
+        """But for those that a manager has copied between photo and sidecar. Notes say which."""
+        left = []
+        for target, (photo, guesses) in self._guessed.items():
+            with suppress(UnreadableFile):
+                if missing_words(guesses, self._whereabouts.keywords_of(photo)) == list(guesses):
+                    self._journal.forget(self._write, target)
+                else:
+                    left.append(photo)
+        note = (
+            "Some suggested keywords are also in files that this write did not change, and stay "
+            f"there: see {some(list(dict.fromkeys(left)))}. They still count as suggestions."
+        )
+        return [note] if left else []
+
+
+def _take_back(entry: JournalEntry, recogniser: Recogniser, tool: ExifTool) -> bool:
+    path = guards.real_path(recogniser.folder, entry.target)
     if not path.exists():
         return False
-    opened = tool.copy_of(path) if entry.target == entry.file else SidecarFile(path)
-    items = items_to_remove(opened.lists(), entry.items)
+    file = PhotoFile(path, tool) if entry.embedded else SidecarFile(path)
+    if isinstance(file, SidecarFile) and is_as_written(entry, path):
+        guards.check_writable(path, is_photo=False)
+        file.replace_with(entry.before)
+        return True
+    items = items_to_remove(file.lists(), entry.items, entry.words, began_file=entry.created)
     if not items:
         return False
-    guards.check_writable(path)
-    if isinstance(opened, SidecarFile) and _is_as_written(entry, path):
-        opened.replace_with(entry.before)
-    else:
-        opened.remove(items)
-        opened.save()
+    guards.check_writable(path, is_photo=entry.embedded)
+    file.edit(added={}, removed=items)
+    if isinstance(file, PhotoFile):
+        recogniser.expect(entry.file, file.digest(), file.size())
+    file.save()
     return True
-
-
-def _last_write(journal: KeywordJournal, folder: Path) -> int | None:
-    """This folder's, even if it was made when the folder had another name."""
-    _check_present(folder)
-    for write, place in journal.writes():
-        if place.is_dir():
-            if place.samefile(folder):
-                return write
-        elif any(
-            _is_as_written(entry, folder / entry.target)
-            for entry in islice(journal.entries(write), _FILES_COMPARED)
-        ):
-            return write
-    return None
-
-
-def _is_as_written(entry: JournalEntry, path: Path) -> bool:
-    return path.is_file() and file_digest(path) == entry.digest
 
 
 def _check_present(folder: Path) -> None:
@@ -95,5 +141,4 @@ def _check_present(folder: Path) -> None:
 
 
 def _change(entry: JournalEntry) -> KeywordChange:
-    created = entry.before is None and entry.target != entry.file
-    return KeywordChange(entry.file, entry.target, entry.words, created)
+    return KeywordChange(entry.file, entry.target, entry.words, entry.created)

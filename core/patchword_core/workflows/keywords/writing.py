@@ -1,45 +1,46 @@
 """Adding words to sidecars and photos. The preview takes the same steps, but for the last."""
 
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from patchword_core.catalog.keyword_journal import JournalEntry
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files.captions.embedded import embedded_keywords
-from patchword_core.files.exiftool import (
-    INSTALL_ADVICE,
-    ExifTool,
-    find_exiftool,
-    holds_keywords,
+from patchword_core.files.exiftool import INSTALL_ADVICE, ExifTool, find_exiftool
+from patchword_core.files.folders import list_folder
+from patchword_core.files.photo_file import PhotoFile
+from patchword_core.files.xmp.keyword_lists import (
+    IPTC,
+    KeywordLists,
+    items_to_add,
+    missing_words,
+    words_among,
 )
-from patchword_core.files.xmp.keyword_lists import items_to_add, missing_words
-from patchword_core.files.xmp.reading import read_keywords
 from patchword_core.files.xmp.sidecar_file import SidecarFile
 from patchword_core.library import open_library
 from patchword_core.photos.recogniser import Recogniser
 from patchword_core.progress import Progress
-from patchword_core.workflows.keywords import guards
-from patchword_core.workflows.keywords.records import (
-    KeywordChange,
-    KeywordReport,
+from patchword_core.workflows.keywords import guards, notes
+from patchword_core.workflows.keywords.incomplete import (
+    incomplete_sidecars,
+    other_folders_to_complete,
 )
-from patchword_core.workflows.keywords.targets import Target, find_targets
+from patchword_core.workflows.keywords.records import KeywordChange, KeywordReport
+from patchword_core.workflows.keywords.targets import Destinations, Target, find_targets
 from patchword_core.workflows.output_options import KeywordOptions
 
 
 @dataclass(frozen=True)
-class _Addition:
-    """`carried` is what the photo is known by so far. `sidecar` is None for the photo itself."""
+class _Edit:
+    """A change that is ready to be made. `new_words` were in none of the file's lists."""
 
     change: KeywordChange
-    path: Path
-    carried: list[str]
-    guesses: list[str]
-    photos: Sequence[str]
-    sidecar: SidecarFile | None
+    target: Target
+    file: SidecarFile | PhotoFile
+    items: KeywordLists
+    new_words: list[str]
 
 
 def can_embed() -> bool:
@@ -69,13 +70,9 @@ def write_keywords(
 ) -> KeywordReport:
     """Every file is read afresh, so that another program's latest edit is kept."""
     progress = progress or Progress()
-    with (
-        guards.taking_turns(stores, progress),
-        closing(_Writer(stores, folder.resolve())) as writer,
-    ):
-        return _go_through(
-            stores, folder, options, files, progress, "Writing keywords", writer.write
-        )
+    with guards.taking_turns(stores, progress):
+        write = _Writer(stores, folder.resolve()).write
+        return _go_through(stores, folder, options, files, progress, "Writing keywords", write)
 
 
 def _go_through(
@@ -85,58 +82,67 @@ def _go_through(
     files: Sequence[str] | None,
     progress: Progress,
     stage: str,
-    apply: Callable[[_Addition], None],
+    apply: Callable[[_Edit], None],
 ) -> KeywordReport:
     if options.embed and not can_embed():
         raise PatchwordError(INSTALL_ADVICE)
+    guards.check_not_in_library(folder)
     library = open_library(stores, folder, progress)
-    targets, problems = find_targets(library, options, files, progress)
-    changes = []
+    folder, listing = library.folder, list_folder(library.folder, progress)
+    destinations = Destinations(listing, options)
+    targets, problems = find_targets(library, destinations, options, files, progress)
+    incomplete = set(incomplete_sidecars(folder, destinations.sidecars, progress))
+    for name in sorted(incomplete) if options.complete else ():
+        targets.setdefault(name, Target(name, destinations.sidecars[name])).completes = True
+
+    changes, warnings = [], notes.WordWarnings()
     unchanged: set[str] = set()
     progress.stage(stage, len(targets), "photos")
-    for target in targets:
-        with guards.listing_failure(target.name, problems):
-            if addition := _addition(library.folder, target):
-                apply(addition)
-                changes.append(addition.change)
-            else:
-                unchanged.update(target.photos)
-        progress.advance()
+    with closing(ExifTool()) as tool:
+        for target in targets.values():
+            with guards.listing_failure(target.name, problems):
+                if edit := _plan(folder, target, tool, warnings):
+                    apply(edit)
+                    changes.append(edit.change)
+                else:
+                    unchanged.update(target.photos)
+            progress.advance()
     unchanged -= {change.file for change in changes}
-    notes = _notes(options, changes, any_words=bool(targets or problems))
-    return KeywordReport(tuple(changes), len(unchanged), tuple(problems), notes)
+    incomplete -= {change.target for change in changes if change.completes}
+    said = (
+        *notes.notes_on_incomplete(
+            len(incomplete), other_folders_to_complete(stores.journal, folder.resolve())
+        ),
+        *([] if targets or problems else [notes.NO_WORDS]),
+        *warnings.notes(),
+        *notes.notes_on_places(options, changes),
+        *listing.notes,
+    )
+    problems = [*listing.problems, *problems]
+    return KeywordReport(tuple(changes), len(unchanged), tuple(problems), said, len(incomplete))
 
 
-def _addition(folder: Path, target: Target) -> _Addition | None:
-    photo, path = target.photos[0], guards.real_path(folder, target.name)
+def _plan(
+    folder: Path, target: Target, tool: ExifTool, warnings: notes.WordWarnings
+) -> _Edit | None:
+    photo, path = (target.photos or target.owners)[0], guards.real_path(folder, target.name)
     if not (folder / photo).exists():
         raise UnreadableFile("Its photo is no longer there.")
-    sidecar = None if target.embedded else SidecarFile(path)
-    creates = sidecar is not None and sidecar.before is None
-    present = _present_words(folder / photo, sidecar)
-    words = missing_words(target.words, present)
-    carried = missing_words(present, target.rejected)
-    if not words or not items_to_add(sidecar.lists() if sidecar else {}, words, carried):
+    owners = [folder / owner for owner in target.owners]
+    file = PhotoFile(path, tool) if target.embedded else SidecarFile(path, owners)
+    creates = isinstance(file, SidecarFile) and file.before is None
+    completes = target.completes and isinstance(file, SidecarFile) and file.complete()
+    lists, present = file.lists(), file.words()
+    wanted = items_to_add(lists, target.words, present)
+    items = file.storable(wanted)
+    words = missing_words(words_among(target.words, items), ())
+    left_out = missing_words(wanted.get(IPTC, ()), items.get(IPTC, ()))
+    warnings.check(words_among(target.words, wanted), lists, left_out)
+    if not words and not completes:
         return None
-    guards.check_writable(path)
-    return _Addition(
-        KeywordChange(photo, target.name, tuple(words), creates),
-        path,
-        carried,
-        missing_words(words, target.accepted),
-        target.photos,
-        sidecar,
-    )
-
-
-def _present_words(photo: Path, sidecar: SidecarFile | None) -> list[str]:
-    if sidecar is None:
-        return embedded_keywords(photo).words()
-    if sidecar.before is None:
-        # A new sidecar repeats the photo's own keywords, because programs read it in their place.
-        with suppress(UnreadableFile):
-            return embedded_keywords(photo).words()
-    return read_keywords(sidecar.tree).words()
+    guards.check_writable(path, is_photo=target.embedded)
+    change = KeywordChange(photo, target.name, tuple(words), creates, completes)
+    return _Edit(change, target, file, items, missing_words(words, present))
 
 
 class _Writer:
@@ -145,53 +151,28 @@ class _Writer:
     def __init__(self, stores: Stores, folder: Path) -> None:
         self._recogniser, self._journal = Recogniser(stores.catalog, folder), stores.journal
         self._write = self._journal.begin(folder)
-        self._tool = ExifTool()
 
-    def write(self, addition: _Addition) -> None:
-        change, sidecar = addition.change, addition.sidecar
-        opened = sidecar or self._tool.copy_of(addition.path)
-        items = items_to_add(opened.lists(), change.words, addition.carried)
-        if not items:
-            return
-        opened.add(items)
-        before = sidecar.before if sidecar else None
-        pictures = self._recogniser.digests(addition.photos, Progress())
+    def write(self, edit: _Edit) -> None:
+        change, file, photos = edit.change, edit.file, edit.target.photos or edit.target.owners
+        file.edit(added=edit.items, removed={})
+        digest = file.digest()
+        if isinstance(file, PhotoFile):
+            self._recogniser.expect(change.file, digest, file.size())
+        known = self._recogniser.digests(photos, Progress())
         entry = JournalEntry(
             change.target,
             change.file,
             change.words,
-            items,
-            addition.guesses,
-            {file: pictures.get(file, "") for file in addition.photos},
-            before,
-            opened.digest(),
+            edit.items,
+            edit.new_words,
+            missing_words(edit.new_words, edit.target.accepted),
+            {photo: known.get(photo, "") for photo in photos},
+            file.before if isinstance(file, SidecarFile) else None,
+            digest,
         )
         self._journal.note(self._write, entry)
         try:
-            opened.save()
+            file.save()
         except PatchwordError:
             self._journal.forget(self._write, change.target)
             raise
-
-    def close(self) -> None:
-        self._tool.close()
-
-
-def _notes(
-    options: KeywordOptions, changes: Sequence[KeywordChange], *, any_words: bool
-) -> tuple[str, ...]:
-    sidecars = [change for change in changes if change.target != change.file]
-    for_lightroom = sidecars if options.style == "lightroom" else []
-    notes = {
-        "No photo here has a word to write. Annotate the folder, and accept some words or "
-        "include the suggested ones.": not any_words,
-        "Lightroom reads sidecars only for RAW files. For JPEG, TIFF, PNG and DNG, embed the "
-        "keywords in the photos.": any(holds_keywords(change.file) for change in for_lightroom),
-        "Some words went to sidecars that were there already, named like photo.raw.xmp. "
-        "Lightroom does not read those.": any(
-            change.target.lower() == f"{change.file}.xmp".lower() for change in for_lightroom
-        ),
-        "RAW and BMP files are never changed: their words go to sidecars.": options.embed
-        and sidecars,
-    }
-    return tuple(note for note, applies in notes.items() if applies)

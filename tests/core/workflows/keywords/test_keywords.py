@@ -8,7 +8,7 @@ from PIL import Image
 
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import UnreadableFile
-from patchword_core.files.xmp.keyword_lists import FLAT, PATHS, TAGS, items_to_add
+from patchword_core.files.xmp.keyword_lists import FLAT, LISTS, PATHS, TAGS, items_to_add
 from patchword_core.files.xmp.writing import Packet
 from patchword_core.library import Library
 from patchword_core.progress import Progress
@@ -20,7 +20,7 @@ from support.folders import snapshot
 from support.intake import dng
 from support.painted import BLUE, GREEN, RED, PatchModel, annotate, paint
 
-KEYWORD_TAGS = ("XMP-dc:Subject", "XMP-lr:HierarchicalSubject", "XMP-digiKam:TagsList")
+KEYWORD_TAGS = {kind.tag for kind in LISTS.values()}
 
 
 def sidecar(properties="", attributes=""):
@@ -180,7 +180,7 @@ def test_a_hierarchy_goes_into_each_list_in_its_own_form():
     assert items_to_add(present, ["Birds|Tern", "AC/DC", "DUSK"], ["dusk"]) == {
         FLAT: ["Tern", "AC/DC"],
         PATHS: ["Birds|Tern", "AC/DC"],
-        TAGS: ["Birds/Tern"],
+        TAGS: ["Birds/Tern", "AC\\DC"],
     }
     with pytest.raises(UnreadableFile, match="cannot store"):
         items_to_add({}, ["bell\x07"], [])
@@ -295,7 +295,7 @@ def test_exiftool_reads_new_words_and_all_else_unchanged_in_real_sidecars(tmp_pa
         assert others(new) == others(old)
         assert {"gull", "Łyska"} <= set(new["XMP-dc:Subject"])
         assert {"gull", "Birds|Łyska"} <= set(new["XMP-lr:HierarchicalSubject"])
-        for tag in set(KEYWORD_TAGS) & set(old):
+        for tag in KEYWORD_TAGS & set(old) - {"XMP-acdsee:Categories", "XMP-pdf:Keywords"}:
             assert set(np.ravel(old[tag]).tolist()) - {""} <= set(new[tag])
     write(tmp_path, "--undo")
     assert snapshot(tmp_path) == originals

@@ -1,0 +1,46 @@
+"""Finding the sidecars of release 0.1.0, which hold only keywords and so hide all else."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from patchword_core.catalog.keyword_journal import KeywordJournal
+from patchword_core.errors import UnreadableFile
+from patchword_core.files.xmp.parsing import read_xml_bytes
+from patchword_core.files.xmp.seeding import is_keywords_only
+from patchword_core.files.xmp.sidecar_file import SidecarFile
+from patchword_core.progress import Progress
+
+_SIDECARS_TRIED = 20
+
+
+def incomplete_sidecars(
+    folder: Path, sidecars: Mapping[str, Sequence[str]], progress: Progress
+) -> list[str]:
+    """Among `sidecars`, each with its photos. Told by content, so that moved ones are found too."""
+    found = []
+    for sidecar, photos in sidecars.items():
+        progress.checkpoint()
+        if _is_incomplete(folder / sidecar, [folder / photo for photo in photos]):
+            found.append(sidecar)
+    return found
+
+
+def other_folders_to_complete(journal: KeywordJournal, folder: Path) -> list[Path]:
+    """The folders outside this one where the journal knows of such sidecars."""
+    found = (
+        place
+        for write, place in journal.writes()
+        if not place.is_relative_to(folder)
+        and any(
+            _is_incomplete(place / sidecar, [place / photo])
+            for sidecar, photo in journal.unseeded_sidecars(write, _SIDECARS_TRIED)
+        )
+    )
+    return list(dict.fromkeys(found))
+
+
+def _is_incomplete(sidecar: Path, photos: Sequence[Path]) -> bool:
+    with suppress(UnreadableFile):
+        return is_keywords_only(read_xml_bytes(sidecar)) and SidecarFile(sidecar, photos).complete()
+    return False

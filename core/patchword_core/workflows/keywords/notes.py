@@ -1,0 +1,74 @@
+"""What a person should know about a write of keywords before making it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from patchword_core.files import iptc
+from patchword_core.files.photo_file import holds_keywords
+from patchword_core.files.xmp.keyword_lists import EXIF, IPTC, KeywordLists
+from patchword_core.phrasing import counted, some
+from patchword_core.vocabulary.hierarchy import leaf
+from patchword_core.workflows.keywords.records import KeywordChange
+from patchword_core.workflows.output_options import KeywordOptions
+
+NO_WORDS = (
+    "No photo here has a word to write. Annotate the folder, and accept some words or include the "
+    "suggested ones."
+)
+
+
+class WordWarnings:
+    """Collects the words that another program will cut, change or not see."""
+
+    def __init__(self) -> None:
+        self._words: dict[str, dict[str, None]] = {}
+
+    def check(self, words: Iterable[str], lists: KeywordLists, left_out: Sequence[str]) -> None:
+        """`lists` are the file's own. `left_out` are the items that its IPTC cannot store."""
+        for word in words:
+            name, cut = leaf(word), iptc.cut_keyword(leaf(word))
+            warnings = {
+                "darktable cuts a keyword at its comma": "," in word,
+                "digiKam changes a slash to a backslash": "/" in word,
+                "Windows shows no keyword with a semicolon": ";" in name and EXIF in lists,
+                f"Programs that read IPTC see only a keyword's first {iptc.KEYWORD_BYTES} bytes": (
+                    cut != name and IPTC in lists
+                ),
+                "Some photos' IPTC holds only Western letters, so programs that read it miss": (
+                    cut in left_out
+                ),
+            }
+            for warning in filter(warnings.get, warnings):
+                self._words.setdefault(warning, {})[f"“{word}”"] = None
+
+    def notes(self) -> list[str]:
+        return [f"{warning}: {some(list(words))}." for warning, words in self._words.items()]
+
+
+def notes_on_places(options: KeywordOptions, changes: Sequence[KeywordChange]) -> list[str]:
+    sidecars = [change for change in changes if change.target != change.file and change.words]
+    if options.embed:
+        sidecars = [change for change in sidecars if not holds_keywords(change.file)]
+    for_lightroom = sidecars if options.style == "lightroom" else []
+    notes = {
+        "Lightroom reads sidecars only for RAW files. For JPEG, TIFF, PNG and DNG, embed the "
+        "keywords in the photos.": any(holds_keywords(change.file) for change in for_lightroom),
+        "Some words went to sidecars that were there already, named like photo.raw.xmp. "
+        "Lightroom does not read those.": any(
+            change.target.lower() == f"{change.file}.xmp".lower() for change in for_lightroom
+        ),
+        "RAW and BMP files are never changed: their words go to sidecars.": options.embed
+        and sidecars,
+    }
+    return [note for note, applies in notes.items() if applies]
+
+
+def notes_on_incomplete(here: int, elsewhere: Sequence[Path]) -> Iterator[str]:
+    if here:
+        yield (
+            f"Patchword 0.1.0 made {counted(here, 'sidecar')} here with nothing but keywords. Such "
+            "a sidecar hides its photo's stars, title and rights, and digiKam may then erase them."
+        )
+    if elsewhere:
+        folders = some([*map(str, elsewhere)])
+        yield f"Sidecars that Patchword 0.1.0 made in {folders} need to be completed."
