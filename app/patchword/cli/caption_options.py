@@ -63,6 +63,12 @@ def caption_options(
         str | None,
         _option("--encoding", "NAME", "The encoding of caption files, such as cp1250."),
     ] = None,
+    blank_is_empty: Annotated[
+        bool,
+        _option(
+            "--blank-is-empty", None, "A photo that is listed with no words shows none of them."
+        ),
+    ] = False,
 ) -> CaptionOptions:
     # The options are remembered, and used again from another working folder.
     if caption_file is not None and caption_file.exists():
@@ -77,6 +83,7 @@ def caption_options(
         word_columns=tuple(word_columns or ()),
         separator=separator,
         encoding=encoding,
+        blank_is_empty=blank_is_empty,
     )
 
 

@@ -18,17 +18,20 @@ def command(folder: Folder, as_json: AsJson = False, *, captions: CaptionOptions
     with terminal.progress_bar() as progress:
         scan = scan_folder(Stores(), folder, captions, progress)
 
+    empty = set(scan.empty)
     for photo in scan.photos:
         # Words that could not be read must not pass for no words.
         problem = photo.problem or (None if photo.words else photo.caption_problem)
         if as_json:
             size = {"width": photo.width, "height": photo.height}
+            record = {"file": photo.file, **size, "words": photo.words, "problem": problem}
             terminal.print_json(
-                {"file": photo.file, **size, "words": photo.words, "problem": problem}
+                record | ({"empty": photo.file in empty} if scan.blank_is_empty else {})
             )
         else:
             words = f"(problem: {problem})" if problem else "; ".join(photo.words)
-            terminal.say(f"{photo.file}: {words or '(no caption)'}")
+            nothing = "(empty)" if photo.file in empty else "(no caption)"
+            terminal.say(f"{photo.file}: {words or nothing}")
 
     counts = scan.word_counts()
     summary = [
@@ -36,6 +39,8 @@ def command(folder: Folder, as_json: AsJson = False, *, captions: CaptionOptions
         f"{counted(len(counts), 'word')}.",
         *(f"From {source}." for source in scan.sources),
     ]
+    if empty:
+        summary.append(f"Taken as empty: {counted(len(empty), 'photo')} listed with no words.")
     if pairs := sum(photo.twin_of is not None for photo in scan.photos):
         summary.append(f"{counted(pairs, 'RAW+JPEG pair')}: each counts once in training.")
     if counts:
@@ -44,6 +49,6 @@ def command(folder: Folder, as_json: AsJson = False, *, captions: CaptionOptions
     else:
         summary.append(f"No captions were found. {NO_CAPTIONS_ADVICE}")
     (terminal.tell if as_json else terminal.say)("\n".join(summary))
-    for note in scan.notes:
+    for note in (*scan.notes, *scan.blank_advice):
         terminal.tell(note)
     terminal.finish(scan.problems)

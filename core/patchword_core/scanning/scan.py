@@ -39,7 +39,8 @@ class ScannedPhoto:
     """One file of a scan. No words means unknown.
 
     `problem` is about the pixels, and `caption_problem` about the words. `captured` is in seconds.
-    `twin_of` is set on the RAW file of a RAW+JPEG pair, and names the JPEG.
+    `twin_of` is set on the RAW file of a RAW+JPEG pair, and names the JPEG. A `blank` photo is
+    named in a caption file, and has no words there or anywhere else.
     """
 
     file: str
@@ -50,6 +51,7 @@ class ScannedPhoto:
     twin_of: str | None = None
     caption_problem: str | None = None
     captured: float | None = None
+    blank: bool = False
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -62,6 +64,7 @@ class Scan:
     sources: tuple[CaptionSource, ...]
     notes: tuple[str, ...]
     problems: tuple[Problem, ...]
+    blank_is_empty: bool = False
 
     @cached_property
     def shots(self) -> dict[str, list[ScannedPhoto]]:
@@ -80,6 +83,30 @@ class Scan:
             for file, photos in self.shots.items()
         }
         return {file: words for file, words in pooled.items() if words}
+
+    @cached_property
+    def blank(self) -> list[str]:
+        """The readable photos that are listed with no words, a RAW+JPEG pair as one."""
+        return [
+            file
+            for file, photos in self.shots.items()
+            if any(photo.blank for photo in photos)
+            and not any(photo.words or photo.caption_problem for photo in photos)
+        ]
+
+    @property
+    def empty(self) -> list[str]:
+        """The photos that are taken to show nothing."""
+        return self.blank if self.blank_is_empty else []
+
+    @property
+    def blank_advice(self) -> tuple[str, ...]:
+        if self.blank_is_empty or not self.blank or not self.captioned:
+            return ()
+        return (
+            f"Left out as unknown: {counted(len(self.blank), 'photo')} listed with no words. If "
+            "a blank means that nothing is there, add --blank-is-empty.",
+        )
 
     def word_counts(self) -> Counter[str]:
         return Counter(chain(*self.captioned.values()))
@@ -134,6 +161,7 @@ def scan_folder(
         sources=tuple(findings.sources),
         notes=(*findings.notes, *_notes_on_extras(photos)),
         problems=(*listing.problems, *faults, *findings.problems),
+        blank_is_empty=bool(options and options.blank_is_empty),
     )
 
 
@@ -183,7 +211,7 @@ def _inspect(path: Path, check_pixels: bool) -> list[Any]:
 
 
 def _lists(keywords: Keywords) -> list[Any]:
-    return [list(keywords.flat), list(keywords.paths), list(keywords.descriptions)]
+    return [list(values) for values in vars(keywords).values()]
 
 
 def _keywords(lists: list[Any]) -> Keywords:
@@ -195,7 +223,7 @@ def _with_words(photos: Sequence[ScannedPhoto], findings: Findings) -> tuple[Sca
         word for found in findings.words.values() for words in found.values() for word in words
     )
     twins = raw_twins([photo.file for photo in photos])
-    described = {*findings.words, *twins, *findings.spoiled}
+    described = {*findings.words, *twins, *findings.spoiled, *findings.listed}
 
     def spelled(by_source: BySource) -> BySource:
         return {
@@ -209,6 +237,7 @@ def _with_words(photos: Sequence[ScannedPhoto], findings: Findings) -> tuple[Sca
             by_source=spelled(findings.words.get(photo.file, {})),
             twin_of=twins.get(photo.file),
             caption_problem=photo.caption_problem or findings.spoiled.get(photo.file),
+            blank=photo.file in findings.listed and photo.file not in findings.words,
         )
         if photo.file in described
         else photo

@@ -34,6 +34,8 @@ def read_text_files(reading: Reading, texts: Companions) -> None:
             boxes += 1
         elif content:
             captions += [(photo, content) for photo in photos]
+        else:
+            findings.listed.update(photos)
         if text.doubt:
             doubts.append(f"{file}: {text.doubt}")
     words, style = to_words(captions, "unknown", reading, "The .txt files")
@@ -62,12 +64,12 @@ def read_sidecars(
     return dict(found)
 
 
-def labelme_labels(path: Path) -> list[str]:
-    """Empty for the JSON that other programs put beside a photo."""
+def labelme_labels(path: Path) -> list[str] | None:
+    """None for the JSON that other programs put beside a photo."""
     data = read_limited(path, MAX_TABLE_BYTES)
     document = parse_json(data) if b'"shapes"' in data else None
     if not isinstance(document, dict) or not isinstance(document.get("shapes"), list):
-        return []
+        return None
     labels = [shape.get("label") for shape in document["shapes"] if isinstance(shape, dict)]
     if isinstance(flags := document.get("flags"), dict):
         labels += [flag for flag, is_set in flags.items() if is_set is True]
@@ -80,8 +82,9 @@ def read_labelme_files(reading: Reading, files: Companions) -> None:
     # Another program's JSON is no clash.
     unshared = Companions(files.of)
     for _, photos, labels in _read_each(reading, unshared, "labelme files", labelme_labels):
-        for photo in photos:
-            words[photo] += labels
+        for photo in photos if labels is not None else ():
+            words[photo] += labels or ()
+    reading.findings.listed.update(words)
     reading.findings.add("shapes", "labelme files", words)
 
 
@@ -110,6 +113,7 @@ def read_voc_files(reading: Reading, files: list[str], folder: Path) -> None:
             reading.findings.fail(file, clash_reason(file, photos), photos)
         else:
             missing.append(file)
+    reading.findings.listed.update(words)
     reading.findings.add("shapes", "Pascal VOC files", words)
     if missing:
         more = f", as are those of {counted(len(missing) - 1, 'more file')}" if missing[1:] else ""

@@ -22,13 +22,17 @@ class CaptionSource:
 
 @dataclass
 class Findings:
-    """`words` go by photo and source. `spoiled` says why a photo's captions could not be used."""
+    """`words` go by photo and source. `spoiled` says why a photo's captions could not be used.
+
+    `listed` holds the photos that a caption file names, with words or without.
+    """
 
     words: dict[str, dict[SourceKind, list[str]]] = field(default_factory=dict)
     sources: list[CaptionSource] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     spoiled: dict[str, str] = field(default_factory=dict)
+    listed: set[str] = field(default_factory=set)
 
     def add(self, kind: SourceKind, name: str, words: dict[str, list[str]]) -> None:
         captioned = [photo for photo in words if words[photo]]

@@ -138,4 +138,9 @@ def _read_coco(document: dict[str, Any], file: CaptionFile, reading: Reading) ->
         if word and name in matches.photos:
             present[matches.photos[name]].append(word)
     reading.findings.add("tables", f"{file.name} (COCO instances)", present)
+    # In Patchword's own export, an image with no words is one that nobody has decided on.
+    if not any("words" in image for image in document["images"]):
+        reading.findings.listed.update(
+            reading.names.match(names.values(), file.base).photos.values()
+        )
     matches.report(file.name, reading.findings)

@@ -14,7 +14,8 @@ class CaptionOptions:
     """The defaults find everything without being told.
 
     `file` names the only caption file to read. `sources` narrows what is looked for.
-    `separator` is what stands between the keywords in one cell or line.
+    `separator` is what stands between the keywords in one cell or line. With
+    `blank_is_empty`, a photo that is listed with no words shows none; otherwise it is unknown.
     """
 
     file: str | None = None
@@ -26,6 +27,7 @@ class CaptionOptions:
     word_columns: tuple[str, ...] = ()
     separator: str | None = None
     encoding: str | None = None
+    blank_is_empty: bool = False
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:

@@ -55,6 +55,9 @@ def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
     label = file.name if grid.sheet is None else f"{file.name}, sheet “{grid.sheet}”"
     words, ways = _words(table, columns, photos, reading, label)
     findings.add("tables", f"{label} ({'; '.join(ways)})", words)
+    # In Patchword's own export, a blank is a photo that nobody has decided on.
+    if "state" not in table.header:
+        findings.listed.update(filter(None, photos))
     matches.report(file.name, findings)
     if columns.unread:
         titles = some([table.title(column) for column in columns.unread], 6)
