@@ -2,8 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from patchword_core.arrays import Floats, Ints
+
+# The lowest and highest that a figure is likely to be.
+Range = tuple[float, float]
+# With fewer independent scenes than this, figures are not shown.
+FEWEST_SCENES = 5
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,11 @@ class Problem:
 
 @dataclass(frozen=True)
 class WordQuality:
-    """One word's figures on photos that training held out. `examples` counts its captions."""
+    """One word's figures on photos that training held out. `examples` counts its captions.
+
+    `scenes` counts the groups that those are from. A model from release 0.1 has neither that nor
+    the ranges.
+    """
 
     word: str
     examples: int
@@ -65,6 +75,10 @@ class WordQuality:
     average_precision: float
     baseline_precision: float
     baseline_recall: float
+    scenes: int | None = None
+    measurable: bool = True
+    precision_range: Range | None = None
+    recall_range: Range | None = None
 
 
 @dataclass(frozen=True)
@@ -82,14 +96,47 @@ class Scores:
 
 
 @dataclass(frozen=True)
+class EmptyQuality:
+    """Figures on the `photos` that show nothing.
+
+    `found` is the share of them that are called probably empty, and `mistaken` the share of the
+    other photos that are.
+    """
+
+    photos: int
+    given_a_word: float
+    found: float
+    mistaken: float
+
+
+@dataclass(frozen=True)
+class SiteQuality:
+    """Figures with each of `count` folders or days held out, over the `words` that two share."""
+
+    kind: Literal["folder", "day"]
+    count: int
+    words: int
+    scores: Scores
+
+
+@dataclass(frozen=True)
 class Quality:
-    """A model's figures beside those of always guessing the commonest words."""
+    """A model's figures beside those of always guessing the commonest words.
+
+    Where no word is in two scenes, nothing can be held out: `measured` is False, and the model's
+    figures are those of choosing no word.
+    """
 
     photos: int
     model: Scores
     baseline: Scores
     words: tuple[WordQuality, ...]
     model_labelled: bool = False
+    scenes: int | None = None
+    measured: bool = True
+    f1_range: Range | None = None
+    new_site: SiteQuality | None = None
+    empty: EmptyQuality | None = None
 
 
 def rounded(value: float) -> float:

@@ -46,7 +46,7 @@ def described(part, features):
         Stores(), folder, [example.file for example in examples], describer_for(features)
     )
     return [
-        Described.of(example, result.digest, result.features)
+        Described.of(example, result.digest, result.photo, result.features)
         for example, result in zip(examples, results, strict=True)
     ]
 

@@ -40,7 +40,7 @@ def with_siglip(part, photos):
 
 def report(features, train, test):
     words, options = vocabulary(train), TrainOptions(features, rounds=1)
-    model = fit_model(
+    model, *_ = fit_model(
         Stores(), train, words, describer_for(features), options, WordChoices(), Progress()
     )
     blank = {"size": (1, 1), "segment_map": None}

@@ -49,7 +49,9 @@ class Chains:
             ClassifierChain(base, order="random", random_state=seed).fit(X[~held], Y[~held])
             for seed in range(self.count)
         ]
-        self.thresholds = choose_thresholds(self.predict_proba(X[held]), Y[held])
+        self.thresholds = choose_thresholds(
+            self.predict_proba(X[held]), Y[held], np.ones(len(Y[held]))
+        )
         return self
 
     def predict_proba(self, X):

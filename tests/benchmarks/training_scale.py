@@ -37,13 +37,16 @@ def made_up(count):
         blobs = (looks[shown.repeat(4)] + 2 * rng.standard_normal((16, 384), np.float32)) / 44
         vector = np.r_[blobs[::2].mean(axis=0), blobs[1::2].mean(axis=0), rng.random(125)]
         example = Example(Path(), str(number), tuple(WORDS[word] for word in set(shown)))
-        yield Described(example, number, vector.astype(np.float16), blobs.astype(np.float16))
+        yield Described(
+            example, number, number, vector.astype(np.float16), blobs.astype(np.float16)
+        )
 
 
 def learn(count):
     threadpool_limits(1)
     photos, start = list(made_up(count)), time.process_time()
-    model = fit_model(Stores(), photos, WORDS, DESCRIBER, TrainOptions(), WordChoices(), Progress())
+    options = TrainOptions(group_by="none")
+    model = fit_model(Stores(), photos, WORDS, DESCRIBER, options, WordChoices(), Progress()).model
     seconds, peak = time.process_time() - start, peak_megabytes()
     micro_f1 = model.quality.model.micro_f1
     print(f"{count:,} photos: {seconds:.0f} s of CPU, {peak / 1000:.2f} GB", end=", ")

@@ -64,7 +64,10 @@ def _record(evaluation: "Evaluation") -> dict[str, object]:
     quality = evaluation.quality
     return {
         "photos": quality.photos,
+        "scenes": quality.scenes,
         **asdict(quality.model),
+        "f1_range": quality.f1_range,
+        **({"empty": asdict(quality.empty)} if quality.empty else {}),
         "top_n": evaluation.top_n,
         "calibration_error": evaluation.calibration_error,
         **(asdict(evaluation.pixels) if evaluation.pixels else {}),

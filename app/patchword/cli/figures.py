@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from patchword.cli import terminal
-from patchword_core.records import Quality
+from patchword_core.figures import NOT_MEASURABLE, findings
+from patchword_core.records import Quality, Range, WordQuality
 
 if TYPE_CHECKING:
     from patchword_core.workflows.evaluate import Evaluation
@@ -24,12 +25,8 @@ def print_quality(
     quality: Quality, more: list[tuple[str, float, float | None]] | None = None
 ) -> None:
     terminal.print_table(
-        ["Word", "Photos", "Precision", "Recall", "Average precision"],
-        [
-            [w.word, w.examples, *map(_figure, (w.precision, w.recall, w.average_precision))]
-            for w in quality.words
-            if w.examples
-        ],
+        ["Word", "Photos", "Scenes", "Precision", "Recall", "Average precision"],
+        [_word_row(word) for word in quality.words if word.examples],
     )
     rows = [
         (label, getattr(quality.model, name), getattr(quality.baseline, name))
@@ -40,6 +37,12 @@ def print_quality(
         ["Measure", "Model", "Word frequency"],
         [[label, _figure(own), _figure(baseline)] for label, own, baseline in rows + (more or [])],
     )
+    if quality.f1_range:
+        terminal.say(
+            f"\nF1 is likely to lie from {quality.f1_range[0]:.2f} to {quality.f1_range[1]:.2f}."
+        )
+    for finding in findings(quality):
+        terminal.say(finding)
 
 
 def print_evaluation(evaluation: "Evaluation") -> None:
@@ -54,6 +57,21 @@ def print_evaluation(evaluation: "Evaluation") -> None:
             ("Mean IoU", pixels.mean_iou, None),
         ]
     print_quality(evaluation.quality, more)
+
+
+def _word_row(word: WordQuality) -> list[object]:
+    figures = [NOT_MEASURABLE, "", ""]
+    if word.measurable:
+        figures = [
+            _ranged(word.precision, word.precision_range),
+            _ranged(word.recall, word.recall_range),
+            _figure(word.average_precision),
+        ]
+    return [word.word, word.examples, _figure(word.scenes), *figures]
+
+
+def _ranged(value: float, likely: Range | None) -> str:
+    return _figure(value) + (f" ({likely[0]:.2f}-{likely[1]:.2f})" if likely else "")
 
 
 def _figure(value: float | None) -> str:

@@ -11,6 +11,7 @@ from patchword.cli.caption_options import with_caption_options
 from patchword.cli.figures import print_quality
 from patchword.cli.options import Jobs
 from patchword_core.catalog.stores import Stores
+from patchword_core.figures import basis, cautions
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.model.options import (
     MAX_CONCEPTS,
@@ -20,6 +21,7 @@ from patchword_core.model.options import (
     FeatureKind,
     Form,
     Graph,
+    GroupBy,
     Segmenter,
     TrainOptions,
     Vote,
@@ -61,6 +63,12 @@ def command(
     from_suggestions: Annotated[
         bool, typer.Option("--from-suggestions", help="Take unreviewed suggestions as captions.")
     ] = False,
+    group_by: Annotated[
+        GroupBy,
+        typer.Option(
+            help="What is held out together. auto finds copies, bursts, shoots and camera spots."
+        ),
+    ] = "auto",
     segments: Annotated[int | None, _advanced("Segments a photo.", MAX_SEGMENTS)] = None,
     segmenter: Annotated[Segmenter, _advanced("Whose normalized cut to use.")] = "ncut",
     boosting: Annotated[Form, _advanced("MLBoost's form.")] = "default",
@@ -96,6 +104,7 @@ def command(
         edge_measure=edge_measure,
         graph=graph,
         from_suggestions=from_suggestions,
+        group_by=group_by,
     )
     check_destination(output)
     stores = Stores()
@@ -114,14 +123,18 @@ def command(
     save_training(stores, training, output)
 
     quality = training.model.quality
-    terminal.say("Held-out quality: each photo is scored by classifiers that did not see it.\n")
-    print_quality(quality)
-    learned = f"{counted(len(quality.words), 'word')} from {counted(quality.photos, 'photo')}"
-    terminal.say(f"\nLearned {learned}, and wrote {output}.")
+    if quality.measured:
+        terminal.say(f"Held-out quality. {basis(quality)}\n")
+        print_quality(quality)
+        terminal.say("")
+    photos = counted(len(training.model.learned.seen.fingerprints), "photo")
+    terminal.say(
+        f"Learned {counted(len(quality.words), 'word')} from {photos}, and wrote {output}."
+    )
     if quality.model_labelled:
         terminal.say("This model and its figures rest on model-labelled captions.")
-    if quality.model.mean_average_precision < 1.25 * quality.baseline.mean_average_precision:
-        terminal.tell("The model is little better than guessing. More captioned photos may help.")
+    for caution in cautions(replace(quality, model_labelled=False)):
+        terminal.tell(caution)
     if rare := training.rare_words:
         terminal.tell(
             f"Left out {counted(len(rare), 'rare word')}; --min-count 1 keeps every word."

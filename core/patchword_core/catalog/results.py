@@ -74,6 +74,8 @@ class PackedPrediction(NamedTuple):
             name: getattr(prediction, name).astype(np.float32)
             for name in ("scores", "node_potentials", "edge_potentials")
         }
+        if prediction.presence < 1:
+            words["presence"] = np.array(prediction.presence)
         # The largest part by far, and three significant digits are all that anyone reads.
         distributions = {"distributions": prediction.distributions.astype(np.float16)}
         id_type = np.min_scalar_type(len(prediction.distributions))
@@ -85,7 +87,7 @@ class PackedPrediction(NamedTuple):
         return cls(pack(words, compress=False), pack(distributions, compress=False), pack(segments))
 
     def unpack(self) -> Prediction:
-        segments = unpack(self.segment_arrays)
+        segments, words = unpack(self.segment_arrays), unpack(self.word_arrays)
         width, height = segments["size"].tolist()
         return Prediction(
             width=width,
@@ -93,7 +95,10 @@ class PackedPrediction(NamedTuple):
             segment_map=segments["segment_map"].astype(np.int32),
             segment_words=segments["segment_words"],
             distributions=unpack(self.distributions)["distributions"].astype(np.float32),
-            **unpack(self.word_arrays),
+            scores=words["scores"],
+            node_potentials=words["node_potentials"],
+            edge_potentials=words["edge_potentials"],
+            presence=float(words.get("presence", 1)),
         )
 
 
@@ -115,7 +120,7 @@ def load(db: Connection, photo: int) -> tuple[int, PackedPrediction] | None:
 
 
 def word_arrays(db: Connection, photos: Sequence[int]) -> dict[int, Arrays]:
-    """Scores and potentials alone, by the names that they have in a Prediction."""
+    """Scores, potentials and any presence, by the names that they have in a Prediction."""
     query = "SELECT photo, word_arrays FROM predictions WHERE photo IN ({})"
     return {photo: unpack(packed) for photo, packed in select_among(db, query, photos)}
 

@@ -16,7 +16,7 @@ from patchword_core.errors import PatchwordError
 from patchword_core.places import MODEL_SUFFIX
 
 FORMAT = "patchword-model"
-VERSION = 1
+VERSION = 2
 MAX_UNPACKED_BYTES = 1_000_000_000
 _MAX_HEADER_BYTES = 20_000_000
 _HEADER = "model.json"

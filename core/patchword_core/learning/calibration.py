@@ -13,6 +13,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
 from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.learning.holdout import Holdout
 from patchword_core.learning.inference import expectations, is_forest
 from patchword_core.learning.metrics import UNKNOWN
 from patchword_core.progress import Progress
@@ -35,10 +36,16 @@ class Link:
 
     @classmethod
     def fit(
-        cls, scores: Floats, hints: Floats | None, targets: Ints, rng: np.random.Generator
+        cls,
+        scores: Floats,
+        hints: Floats | None,
+        targets: Ints,
+        weights: Floats,
+        rng: np.random.Generator,
     ) -> "Link":
-        known, positive = targets != UNKNOWN, targets == 1
-        rarity = np.log((known.sum(axis=0) + 1) / (positive.sum(axis=0) + 0.5)).astype(np.float32)
+        known = (targets != UNKNOWN) & (weights[:, None] > 0)
+        positive = known & (targets == 1)
+        rarity = np.log((weights @ known + 1) / (weights @ positive + 0.5)).astype(np.float32)
         # Plain negatives are the great majority, so they are sampled and weighted up.
         telling = positive | known & (scores > np.quantile(scores[:: 1 + len(scores) // 500], 0.97))
         cells, counts = [], []
@@ -48,7 +55,8 @@ class Link:
         rows, columns = np.unravel_index(np.concatenate(cells), scores.shape)
         hinted = None if hints is None else hints[rows, columns]
         terms = np.column_stack(_terms(scores[rows, columns], hinted, rarity[columns]))
-        return cls(rarity, _rising_logistic(terms, positive[rows, columns], np.concatenate(counts)))
+        counted = np.concatenate(counts) * weights[rows]
+        return cls(rarity, rising_logistic(terms, positive[rows, columns], counted, offsets=2))
 
     def __call__(self, scores: Floats, hints: Floats | None) -> Floats:
         terms = zip(self.weights, _terms(scores, hints, self.rarity), strict=True)
@@ -62,10 +70,10 @@ def _terms(scores: Floats, hints: Floats | None, rarity: Floats) -> list[Floats]
     return terms if hints is None else [*terms, hints, rarity * hints]
 
 
-def _rising_logistic(terms: Floats, outcomes: Bools, counts: Floats) -> Floats:
-    """No weight but the offsets' may be negative, so a higher score is never less likely."""
+def rising_logistic(terms: Floats, outcomes: Bools, counts: Floats, offsets: int) -> Floats:
+    """Only the first `offsets` weights may be negative, so a higher score is never less likely."""
     terms = terms.astype(np.float64)
-    step = (outcomes @ terms**2 / 4 + 1) ** -0.5
+    step = (outcomes * np.minimum(counts, 1) @ terms**2 / 4 + 1) ** -0.5
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         weights = flat * step
@@ -73,7 +81,7 @@ def _rising_logistic(terms: Floats, outcomes: Bools, counts: Floats) -> Floats:
         value = -counts @ log_expit(np.where(outcomes, odds, -odds)) + 0.05 * weights @ weights
         return float(value), (counts * (expit(odds) - outcomes) @ terms + 0.1 * weights) * step
 
-    bounds = [(None, None)] * 2 + [(0, None)] * (len(step) - 2)
+    bounds = [(None, None)] * offsets + [(0, None)] * (len(step) - offsets)
     found = minimize(loss, np.zeros(len(step)), jac=True, bounds=bounds, options={"ftol": 1e-7})
     return np.asarray(found.x * step, np.float32)
 
@@ -127,6 +135,7 @@ def fit_coupling(
     edges: Ints,
     odds_of: Callable[[Ints], Floats],
     truth: Ints,
+    holdout: Holdout,
     rng: np.random.Generator,
     progress: Progress,
 ) -> Coupling:
@@ -136,8 +145,10 @@ def fit_coupling(
     """
     words = truth.shape[1]
     complete = (truth != UNKNOWN).all(axis=1)
-    usable = np.flatnonzero(complete) if complete.sum() >= 10 else np.arange(len(truth))
-    rows = rng.permutation(usable)[: max(1500, _LIKELIHOOD_CELLS // words)]
+    rows = holdout.thinned(1)
+    if complete[rows].sum() >= 10:
+        rows = rows[complete[rows]]
+    rows = rng.permutation(rows)[: max(1500, _LIKELIHOOD_CELLS // words)]
     evidence, truth = _Evidence(edges, odds_of(rows)), truth[rows]
     exact = is_forest(edges, words) and bool(complete[rows].all())
     objective = _likelihood if exact else _pseudolikelihood

@@ -1,37 +1,43 @@
-"""Whether a segment resembles anything seen in training."""
+"""Whether a segment, or a photo, resembles anything seen in training."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from patchword_core.arrays import Bools, Floats
-
-_EXEMPLARS = 3000
-_FAMILIAR_SHARE = 0.99
+from patchword_core.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
 class Familiarity:
-    """Familiar is within `reach` of an exemplar, as 99% of them are of one from another photo."""
+    """Familiar is within `reach` of an exemplar, as most of them are of one from another group."""
 
     exemplars: Floats
     reach: float
 
     @classmethod
     def fit(
-        cls, photos: Sequence[Floats], weights: Floats, rng: np.random.Generator
+        cls,
+        photos: Sequence[Floats],
+        weights: Floats,
+        groups: Ints,
+        rng: np.random.Generator,
+        most: int = 3000,
+        share: float = 0.99,
     ) -> "Familiarity":
-        """Photos are sampled by `weights`, so that rare subjects have exemplars too."""
+        """Photos are sampled by `weights`, so that rare subjects have exemplars too.
+
+        `share` of the exemplars are within reach of another.
+        """
         sizes = np.array([len(blobs) for blobs in photos])
         owners = np.repeat(np.arange(len(photos)), sizes)
-        drawn = np.argsort(rng.exponential(size=len(owners)) / weights[owners])[:_EXEMPLARS]
+        drawn = np.argsort(rng.exponential(size=len(owners)) / weights[owners])[:most]
         owners, rows = owners[drawn], drawn - (np.cumsum(sizes) - sizes)[owners[drawn]]
         places = zip(owners.tolist(), rows.tolist(), strict=True)
         exemplars = np.array([photos[owner][row] for owner, row in places], np.float32)
         distances = _squared_distances(exemplars, exemplars)
-        distances[owners[:, None] == owners] = distances.max()
-        return cls(exemplars, float(np.quantile(distances.min(axis=1), _FAMILIAR_SHARE)) + 1e-3)
+        distances[groups[owners, None] == groups[owners]] = distances.max()
+        return cls(exemplars, float(np.quantile(distances.min(axis=1), share)) + 1e-3)
 
     def __call__(self, blobs: Floats) -> Bools:
         return np.asarray(_squared_distances(blobs, self.exemplars).min(axis=1) <= self.reach)

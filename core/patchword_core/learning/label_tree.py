@@ -8,9 +8,9 @@ from patchword_core.arrays import Bools, Floats, Ints
 DENSE_SHARE = 0.3
 
 
-def cooccurrence_counts(present: Bools) -> Floats:
+def cooccurrence_counts(present: Bools, weights: Floats) -> Floats:
     """How many photos have both of two words; the diagonal counts each word."""
-    indicator = present.astype(np.float32)
+    indicator = present * np.sqrt(weights, dtype=np.float32)[:, None]
     return np.asarray(indicator.T @ indicator, np.float64)
 
 
@@ -20,7 +20,7 @@ def normalized_cooccurrence(counts: Floats) -> Floats:
     return np.asarray(counts / np.minimum.outer(single, single))
 
 
-def mutual_information(counts: Floats, photos: int) -> Floats:
+def mutual_information(counts: Floats, photos: float) -> Floats:
     both, single = counts / photos, np.diag(counts) / photos
     first, second = single[:, None], single[None, :]
     cells = (

@@ -7,6 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from patchword_core.arrays import Floats, Ints
+from patchword_core.learning.holdout import Holdout
 from patchword_core.learning.metrics import UNKNOWN
 from patchword_core.progress import Progress
 
@@ -26,15 +27,19 @@ class Logistic:
         return np.asarray(X @ self.coefficients + self.intercepts)
 
 
-def fit_logistic(X: Floats, targets: Ints, penalty: float, progress: Progress) -> Logistic:
-    """Minimise Σ log(1 + exp(-y wᵀx)) + penalty/2 wᵀw for every column, over its known rows."""
+def fit_logistic(
+    X: Floats, targets: Ints, counts: Floats, penalty: float, progress: Progress
+) -> Logistic:
+    """Minimise Σ count log(1 + exp(-y wᵀx)) + penalty/2 wᵀw over each column's known rows."""
     centre = X.mean(axis=0)
     # L-BFGS needs few steps along axes on which the curvature is about level.
-    variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(X.T, bias=True)) * len(X))
-    known, positive = targets != UNKNOWN, targets == 1
-    prior = (positive.sum(axis=0) + 0.5) / (known.sum(axis=0) + 1)
+    variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(X.T, bias=True)) * counts.sum())
+    known, positive = (targets != UNKNOWN) * counts[:, None], targets == 1
+    prior = (counts @ positive + 0.5) / (known.sum(axis=0) + 1)
     curvature = prior * (1 - prior)
-    step = (np.append(np.maximum(variances, 0), len(X))[:, None] * curvature + penalty) ** -0.5
+    step = (
+        np.append(np.maximum(variances, 0), counts.sum() + 1e-3)[:, None] * curvature + penalty
+    ) ** -0.5
     design = np.column_stack([(X - centre) @ axes, np.ones(len(X))]).astype(np.float32)
     start = np.zeros_like(step)
     start[-1] = np.log(prior / (1 - prior))
@@ -57,22 +62,25 @@ def fit_logistic(X: Floats, targets: Ints, penalty: float, progress: Progress) -
     return Logistic(coefficients.astype(np.float32), weights[-1] - centre @ coefficients)
 
 
-def out_of_fold(X: Floats, targets: Ints, penalty: float, progress: Progress) -> Floats:
-    fold = np.random.default_rng(0).permutation(len(X)) % _FOLDS
+def out_of_fold(
+    X: Floats, targets: Ints, counts: Floats, groups: Ints, penalty: float, progress: Progress
+) -> Floats:
+    fold = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % _FOLDS
     scores = np.empty(targets.shape, np.float32)
-    for held in (fold == number for number in range(_FOLDS)):
-        scores[held] = fit_logistic(X[~held], targets[~held], penalty, progress)(X[held])
+    for held in (fold == number for number in np.unique(fold)):
+        fitted = fit_logistic(X[~held], targets[~held], counts[~held], penalty, progress)
+        scores[held] = fitted(X[held])
     return scores
 
 
-def fit_tuned_logistic(X: Floats, targets: Ints, progress: Progress) -> tuple[Logistic, Floats]:
-    """With the penalty of least out-of-fold log loss; also returns the out-of-fold log-odds."""
+def tune_penalty(X: Floats, targets: Ints, holdout: Holdout, progress: Progress) -> float:
+    """The penalty of least out-of-fold log loss."""
     sample = targets[:, :: max(1, targets.shape[1] // 12)]
 
     def log_loss(penalty: float) -> float:
-        odds = out_of_fold(X, sample, penalty, progress)
-        return float(np.logaddexp(0, np.where(sample == 1, -odds, odds))[sample != UNKNOWN].sum())
+        odds = out_of_fold(X, sample, holdout.weights, holdout.groups, penalty, progress)
+        losses = np.logaddexp(0, np.where(sample == 1, -odds, odds)) * (sample != UNKNOWN)
+        return float(holdout.weights @ losses.sum(axis=1))
 
     spread = float(X.var(axis=0).sum()) + 1e-12
-    penalty = min((share * spread for share in _PENALTIES), key=log_loss)
-    return fit_logistic(X, targets, penalty, progress), out_of_fold(X, targets, penalty, progress)
+    return min((share * spread for share in _PENALTIES), key=log_loss)

@@ -8,44 +8,69 @@ from patchword_core.records import Scores
 UNKNOWN = -1
 
 
-def precision_and_recall(truth: Ints, chosen: Bools) -> tuple[Floats, Floats]:
+def tallies(truth: Ints, chosen: Bools) -> tuple[Bools, Bools, Bools]:
+    """Which cells are hits, guesses and examples."""
+    return chosen & (truth == 1), chosen & (truth != UNKNOWN), truth == 1
+
+
+def precision_and_recall(truth: Ints, chosen: Bools, weights: Floats) -> tuple[Floats, Floats]:
     """For each word. A word that is never chosen has precision 0."""
-    hits = (chosen & (truth == 1)).sum(axis=0)
-    guesses = (chosen & (truth != UNKNOWN)).sum(axis=0)
-    return hits / np.maximum(guesses, 1), hits / np.maximum((truth == 1).sum(axis=0), 1)
+    hits, guesses, examples = (_total(cells, weights) for cells in tallies(truth, chosen))
+    return share(hits, guesses), share(hits, examples)
+
+
+def share(part: Floats, whole: Floats) -> Floats:
+    """0 where the whole is."""
+    return np.asarray(part / np.maximum(whole, 1e-9))
 
 
 def harmonic_mean(first: Floats, second: Floats) -> Floats:
     return np.asarray(2 * first * second / np.maximum(first + second, 1e-12))
 
 
-def average_precisions(truth: Ints, scores: Floats) -> Floats:
+def weight_from(scores: Floats, weights: Floats, bars: Floats) -> Floats:
+    """The weight of the scores that reach each bar."""
+    order = np.argsort(scores)
+    above = np.r_[np.cumsum(weights[order][::-1], dtype=np.float64)[::-1], 0]
+    return np.asarray(above[scores[order].searchsorted(bars)])
+
+
+def average_precisions(truth: Ints, scores: Floats, weights: Floats) -> Floats:
     """For each word, the mean precision at its true photos. Tied photos share one rank."""
     result = np.zeros(truth.shape[1])
     for word, (column, score) in enumerate(zip(truth.T, scores.T, strict=True)):
-        everyone, true = np.sort(score[column != UNKNOWN]), np.sort(score[column == 1])
-        if true.size:
-            hits = true.size - np.searchsorted(true, true)
-            result[word] = np.mean(hits / (everyone.size - np.searchsorted(everyone, true)))
+        if (true := column == 1).any():
+            hits, guesses = (
+                weight_from(score[among], weights[among], score[true])
+                for among in (true, column != UNKNOWN)
+            )
+            result[word] = np.average(hits / guesses, weights=weights[true])
     return result
 
 
-def word_scores(truth: Ints, chosen: Bools, scores: Floats) -> Scores:
-    """Per-word means cover the words that some photo truly has."""
-    occurs = (truth == 1).any(axis=0)
-    known = truth != UNKNOWN
-    precision, recall = (values[occurs] for values in precision_and_recall(truth, chosen))
-    hits, mistakes = (chosen & (truth == 1)).sum(), ((chosen != (truth == 1)) & known).sum()
+def word_scores(
+    truth: Ints, chosen: Bools, scores: Floats, weights: Floats | None = None
+) -> Scores:
+    """Per-word means cover the words that some photo truly has. `weights` are the photos'."""
+    weights = np.ones(len(truth)) if weights is None else weights
+    occurs, known = (truth == 1).any(axis=0), truth != UNKNOWN
+    precision, recall = (each[occurs] for each in precision_and_recall(truth, chosen, weights))
+    hits = _total(chosen & (truth == 1), weights).sum()
+    mistakes = _total((chosen != (truth == 1)) & known, weights).sum()
     return Scores(
         precision=float(precision.mean()),
         recall=float(recall.mean()),
         f1=float(harmonic_mean(precision.mean(), recall.mean())),
         n_plus=int((recall > 0).sum()),
-        mean_average_precision=float(average_precisions(truth, scores)[occurs].mean()),
+        mean_average_precision=float(average_precisions(truth, scores, weights)[occurs].mean()),
         macro_f1=float(harmonic_mean(precision, recall).mean()),
-        micro_f1=float(2 * hits / max(2 * hits + mistakes, 1)),
-        hamming_loss=float(mistakes / known.sum()),
+        micro_f1=float(share(2 * hits, 2 * hits + mistakes)),
+        hamming_loss=float(mistakes / _total(known, weights).sum()),
     )
+
+
+def _total(cells: Bools, weights: Floats) -> Floats:
+    return np.asarray(np.einsum("i,ij->j", weights, cells, dtype=np.float64))
 
 
 def top_n(scores: Floats, counts: Ints) -> Bools:

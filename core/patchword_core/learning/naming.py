@@ -9,6 +9,7 @@ from sklearn.base import clone
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.familiarity import Familiarity
+from patchword_core.learning.holdout import Holdout
 from patchword_core.learning.metrics import UNKNOWN
 from patchword_core.learning.mlboost import MLBoost
 from patchword_core.predictions import UNLABELLED
@@ -26,6 +27,8 @@ _HELD_OUT_PHOTOS = 300
 # With this many photos the held-out ones are not missed, and MLBoost need not be fitted twice.
 _PLENTY = 2000
 _COMMON_WORD = 6
+# MLBoost has its own use for weights, so a burst is thinned instead.
+_FRAMES_A_BURST = 2
 # A segment that the user named counts as this many photos of that segment alone.
 _NAMED_SEGMENT_WEIGHT = 3
 
@@ -61,6 +64,7 @@ def fit_namer(
     booster: MLBoost,
     photos: Sequence[Floats],
     truth: Ints,
+    holdout: Holdout,
     supports: Floats,
     named_segments: Sequence[tuple[Floats, int]],
     progress: Progress,
@@ -71,7 +75,9 @@ def fit_namer(
     examples = present.sum(axis=0)
     spare = (truth != UNKNOWN).all(axis=1) & present.any(axis=1)
     spare &= ~present[:, examples < _COMMON_WORD].any(axis=1)
-    held = rng.permutation(np.flatnonzero(spare))[: min(_HELD_OUT_PHOTOS, spare.sum() // 4)]
+    everyone = holdout.thinned(_FRAMES_A_BURST)
+    set_aside = holdout.set_aside(spare | ~present.any(axis=1), _HELD_OUT_PHOTOS, rng)
+    held = np.intersect1d(np.flatnonzero(set_aside & spare), everyone)
 
     lone = list(named_segments) * _NAMED_SEGMENT_WEIGHT
     lone_truth = np.zeros((len(lone), truth.shape[1]), np.int8)
@@ -81,9 +87,10 @@ def fit_namer(
         bags = [*(photos[row] for row in rows), *(blob[None] for blob, _ in lone)]
         return model.fit(bags, np.vstack([truth[rows], lone_truth]), progress=listener)
 
-    everyone = np.arange(len(photos))
-    rest = np.setdiff1d(everyone, held)
-    if len(photos) >= _PLENTY or not len(held):
+    rest = everyone[~set_aside[everyone]]
+    if not len(held) or not present[rest].any():
+        held, rehearsal = held[:0], fit(booster, everyone, progress)
+    elif len(everyone) >= _PLENTY:
         rehearsal = fit(booster, rest, progress)
     else:
         fit(booster, everyone, progress)
@@ -97,7 +104,8 @@ def fit_namer(
         owners = np.repeat(held, [len(labelling) for labelling in labellings])
         sharpness = _fit_sharpness(np.vstack(labellings) * supports[owners], present[owners])
     rarity = present.astype(np.float32) @ np.maximum(examples, 1).astype(np.float32) ** -0.5
-    return Namer(booster, sharpness, Familiarity.fit(photos, rarity + 1e-3, rng))
+    familiarity = Familiarity.fit(photos, (rarity + 1e-3) * holdout.weights, holdout.groups, rng)
+    return Namer(booster, sharpness, familiarity)
 
 
 def _fit_sharpness(labellings: Floats, captions: Bools) -> float:

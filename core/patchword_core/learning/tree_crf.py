@@ -1,5 +1,6 @@
 """A conditional random field over labels, on the tree of their strongest co-occurrences."""
 
+from collections.abc import Iterator
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -10,12 +11,22 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from patchword_core.arrays import Floats, Ints
 from patchword_core.learning import label_tree, logistic
 from patchword_core.learning.calibration import Coupling, Link, fit_coupling
+from patchword_core.learning.holdout import Holdout
 from patchword_core.learning.inference import marginals, most_likely
 from patchword_core.learning.kernel_ridge import KernelRidge, fit_kernel_ridge
 from patchword_core.learning.metrics import UNKNOWN
 from patchword_core.learning.thresholds import choose_thresholds
-from patchword_core.learning.validation import as_states, as_truth, densified, require_choice
+from patchword_core.learning.validation import (
+    as_groups,
+    as_states,
+    as_truth,
+    densified,
+    require_choice,
+)
 from patchword_core.progress import Progress
+
+# Node and edge log-odds, shaped (samples, labels) and (samples, edges).
+Potentials = tuple[Floats, Floats]
 
 _ROWS = 1024
 _FEWEST_SAMPLES = 3
@@ -47,8 +58,21 @@ class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.graph = graph
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, Y: ArrayLike, *, progress: Progress | None = None) -> Self:
-        self._fit(X, Y, None, progress or Progress(), held_out=False)
+    def fit(
+        self,
+        X: ArrayLike,
+        Y: ArrayLike,
+        groups: ArrayLike | None = None,
+        *,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Samples with one value in `groups` are held out together in tuning and calibration.
+
+        Those that also have the same labels share the weight of one sample.
+        """
+        features, truth = self._checked(X, Y)
+        holdout = Holdout.of(truth, None if groups is None else as_groups(groups, len(truth)))
+        self._fit(features, truth, None, holdout, progress or Progress(), held_out=False)
         return self
 
     def predict_proba(self, X: ArrayLike, fixed: ArrayLike | None = None) -> Floats:
@@ -66,63 +90,81 @@ class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         tags.classifier_tags.multi_label = True
+        tags.classifier_tags.multi_class = False
         tags.target_tags.multi_output = True
         tags.target_tags.single_output = False
         return tags
 
-    def _fit(
-        self, X: ArrayLike, Y: ArrayLike, hints: Floats | None, progress: Progress, held_out: bool
-    ) -> Floats:
-        """Returns out-of-fold probabilities, which the paper's form computes only if asked."""
+    def _checked(self, X: ArrayLike, Y: ArrayLike) -> tuple[Floats, Ints]:
         require_choice("form", self.form, ("default", "paper"))
         require_choice("classifier", self.classifier, ("kernel", "logistic"))
         require_choice("edge_measure", self.edge_measure, ("cooccurrence", "mutual-information"))
         require_choice("graph", self.graph, ("tree", "dense", "none"))
         features = self._features(X, ensure_min_samples=_FEWEST_SAMPLES)
-        truth = as_truth(Y, len(features))
+        return features, as_truth(Y, len(features))
+
+    def _fit(
+        self,
+        features: Floats,
+        truth: Ints,
+        hints: Floats | None,
+        holdout: Holdout,
+        progress: Progress,
+        held_out: bool,
+    ) -> list[Potentials]:
+        """Returns held-out potentials, which the paper's form computes only if asked."""
         progress.stage("Learning words", 3)
         self.classes_ = np.tile([0, 1], (truth.shape[1], 1))
-        self.edges_, self.strengths_ = self._graph(truth)
+        self.edges_, self.strengths_ = self._graph(truth, holdout.weights)
         targets = np.hstack([truth, _pair_targets(truth, self.edges_)])
         hints = self._with_pairs(hints)
         self.scorer_: KernelRidge | logistic.Logistic
         self.calibration_: tuple[Link, Coupling] | None = None
         rng = np.random.default_rng(self.random_state)
-        if self.form == "paper":
-            self.scorer_ = logistic.fit_logistic(
-                features, targets, logistic.PAPER_PENALTY, progress
-            )
-            self.thresholds_ = np.full(truth.shape[1], 0.5)
-            if not held_out:
-                return np.empty((0, truth.shape[1]))
-            scores = logistic.out_of_fold(features, targets, logistic.PAPER_PENALTY, progress)
-            return self._probabilities(scores, hints, progress)
-
-        if self.classifier == "kernel":
-            self.scorer_, scores = fit_kernel_ridge(features, targets, rng, progress)
+        if self.form == "default" and self.classifier == "kernel":
+            self.scorer_, scores = fit_kernel_ridge(features, targets, holdout, rng, progress)
         else:
-            self.scorer_, scores = logistic.fit_tuned_logistic(features, targets, progress)
+            penalty = logistic.PAPER_PENALTY
+            if self.form == "default":
+                penalty = logistic.tune_penalty(features, targets, holdout, progress)
+            examples = features, targets, holdout.weights
+            self.scorer_ = logistic.fit_logistic(*examples, penalty, progress)
+            scores = [
+                logistic.out_of_fold(*examples, groups, penalty, progress)
+                for groups in (holdout.partitions if held_out or self.form == "default" else ())
+            ]
         progress.advance()
-        link = Link.fit(scores, hints, targets, rng)
+        if self.form == "paper":
+            self.thresholds_ = np.full(truth.shape[1], 0.5)
+            return [self._from_scores(each, hints) for each in scores]
+
+        fair = targets[:, : truth.shape[1]] = holdout.fair(truth)
+        link = Link.fit(scores[0], hints, targets, holdout.weights, rng)
         coupling = fit_coupling(
-            self.edges_, lambda rows: link(scores[rows], _rows(hints, rows)), truth, rng, progress
+            self.edges_,
+            lambda rows: link(scores[0][rows], _rows(hints, rows)),
+            fair,
+            holdout,
+            rng,
+            progress,
         )
         self.calibration_ = link, coupling
         progress.advance()
-        probabilities = self._probabilities(scores, hints, progress)
-        self.thresholds_ = choose_thresholds(probabilities, truth)
+        found = [self._in_place(each, hints, progress) for each in scores]
+        chances = probabilities(self.edges_, found[0], progress)
+        self.thresholds_ = choose_thresholds(chances, fair, holdout.weights)
         progress.advance()
-        return probabilities
+        return found
 
     def _features(self, X: ArrayLike, **checks: object) -> Floats:
         return densified(validate_data(self, X, dtype=np.float32, accept_sparse=True, **checks))
 
-    def _graph(self, truth: Ints) -> tuple[Ints, Floats]:
-        counts = label_tree.cooccurrence_counts(truth == 1)
+    def _graph(self, truth: Ints, row_weights: Floats) -> tuple[Ints, Floats]:
+        counts = label_tree.cooccurrence_counts(truth == 1, row_weights)
         if self.edge_measure == "cooccurrence":
             weights = label_tree.normalized_cooccurrence(counts)
         else:
-            weights = label_tree.mutual_information(counts, len(truth))
+            weights = label_tree.mutual_information(counts, float(row_weights.sum()))
         pairs = label_tree.ranked_pairs(weights, counts)
         if self.graph == "tree":
             edges = label_tree.spanning_forest(pairs, len(counts))
@@ -133,39 +175,51 @@ class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _with_pairs(self, hints: Floats | None) -> Floats | None:
         return None if hints is None else np.hstack([hints, hints[:, self.edges_].min(axis=2)])
 
-    def _potentials(self, X: ArrayLike, hints: Floats | None = None) -> tuple[Floats, Floats]:
+    def _potentials(self, X: ArrayLike, hints: Floats | None = None) -> Potentials:
         check_is_fitted(self)
         features = self._features(X, reset=False)
         return self._from_scores(self.scorer_(features), self._with_pairs(hints))
 
-    def _from_scores(self, scores: Floats, hints: Floats | None) -> tuple[Floats, Floats]:
+    def _from_scores(self, scores: Floats, hints: Floats | None) -> Potentials:
         if self.calibration_ is None:
             return scores[:, : len(self.classes_)], scores[:, len(self.classes_) :]
         link, coupling = self.calibration_
         return coupling.potentials(self.edges_, link(scores, hints))
 
-    def _probabilities(self, scores: Floats, hints: Floats | None, progress: Progress) -> Floats:
-        result = np.empty((len(scores), len(self.classes_)), np.float32)
-        for first in range(0, len(scores), _ROWS):
-            progress.checkpoint()
-            rows = slice(first, first + _ROWS)
-            result[rows] = marginals(
-                self.edges_, *self._from_scores(scores[rows], _rows(hints, rows))
-            )
-        return result
+    def _in_place(self, scores: Floats, hints: Floats | None, progress: Progress) -> Potentials:
+        """`_from_scores` in the scores' own memory."""
+        node, edge = np.hsplit(scores, [len(self.classes_)])
+        for rows in _slices(len(scores), progress):
+            node[rows], edge[rows] = self._from_scores(scores[rows], _rows(hints, rows))
+        return node, edge
 
 
 # Functions and not methods, to keep them out of the estimator's public interface.
 def fit_held_out(
-    crf: TreeCRF, X: Floats, Y: Ints, hints: Floats | None, progress: Progress
-) -> Floats:
-    """Fit `crf`, and return each row's probabilities from classifiers that did not see it."""
-    return crf._fit(X, Y, hints, progress, held_out=True)
+    crf: TreeCRF, X: Floats, Y: Ints, hints: Floats | None, holdout: Holdout, progress: Progress
+) -> list[Potentials]:
+    """Fit `crf`. For each partition, the rows' potentials from classifiers without their part."""
+    return crf._fit(*crf._checked(X, Y), hints, holdout, progress, held_out=True)
 
 
-def potentials(crf: TreeCRF, X: Floats, hints: Floats | None) -> tuple[Floats, Floats]:
+def probabilities(edges: Ints, potentials: Potentials, progress: Progress) -> Floats:
+    """The marginals of very many rows."""
+    node, edge = potentials
+    result = np.empty(node.shape, np.float32)
+    for rows in _slices(len(node), progress):
+        result[rows] = marginals(edges, node[rows], edge[rows])
+    return result
+
+
+def potentials(crf: TreeCRF, X: Floats, hints: Floats | None) -> Potentials:
     """Node and edge log-odds, from which inference can be run again without the classifiers."""
     return crf._potentials(X, hints)
+
+
+def _slices(count: int, progress: Progress) -> Iterator[slice]:
+    for first in range(0, count, _ROWS):
+        progress.checkpoint()
+        yield slice(first, first + _ROWS)
 
 
 def _rows(hints: Floats | None, rows: Ints | slice) -> Floats | None:

@@ -43,3 +43,11 @@ def as_truth(labels: ArrayLike, samples: int) -> Ints:
     if not (truth == 1).any():
         raise ValueError("Y gives no sample any label.")
     return truth
+
+
+def as_groups(groups: ArrayLike, samples: int) -> Ints:
+    """Any labels, such as names or dates, as numbers from 0."""
+    labels = np.asarray(groups)
+    if labels.shape != (samples,):
+        raise ValueError(f"groups must have one value for each of the {samples} samples.")
+    return np.unique(labels, return_inverse=True)[1]

@@ -10,7 +10,7 @@ from patchword_core.arrays import Arrays, Floats
 from patchword_core.catalog import results
 from patchword_core.catalog.database import Connection
 from patchword_core.learning.inference import FREE, marginals
-from patchword_core.predictions import Lexicon
+from patchword_core.predictions import Lexicon, given_presence
 from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
 
@@ -46,10 +46,13 @@ class NamedLexicon:
         states = np.full((len(photos), len(self.named.words)), FREE, np.int8)
         for row, words in zip(states, held, strict=True):
             row[list(words)] = list(words.values())
-        if len(self.named.edges):
+        if len(self.named.edges) or any("presence" in photo for photo in photos):
             node = np.stack([photo["node_potentials"] for photo in photos])
             edge = np.stack([photo["edge_potentials"] for photo in photos])
-            scores = marginals(self.named.edges, node, edge, states)
+            # A photo that has a word is not empty.
+            presence = np.array([photo.get("presence", 1.0) for photo in photos])
+            presence[(states == 1).any(axis=1)] = 1
+            scores = given_presence(marginals(self.named.edges, node, edge, states), presence)
         else:
             scores = np.stack([photo["scores"] for photo in photos])
         return np.where(states == FREE, scores, states).astype(np.float32)

@@ -1,7 +1,8 @@
 """What a model consists of, and how that is laid out in its file.
 
 The names here are the stored format: the array "link/weights" is the field `weights` of `Link`.
-Renaming a field needs a new version in `files.model_file`, and a migration.
+Renaming a field needs a new version in `files.model_file`, and a migration. Version 2 only
+added parts and figures, all of them optional.
 """
 
 import hashlib
@@ -16,12 +17,14 @@ from patchword_core.errors import PatchwordError
 from patchword_core.files.model_file import Header
 from patchword_core.learning.calibration import Coupling, Link
 from patchword_core.learning.concepts import Concepts
+from patchword_core.learning.emptiness import Presence
 from patchword_core.learning.familiarity import Familiarity
 from patchword_core.learning.hints import Hints
 from patchword_core.learning.kernel_ridge import KernelRidge
 from patchword_core.learning.logistic import Logistic
 from patchword_core.learning.mlboost import MLBoost
 from patchword_core.learning.naming import Namer
+from patchword_core.learning.pooling import Pooling
 from patchword_core.learning.projection import Projection
 from patchword_core.learning.scaling import Scaling
 from patchword_core.learning.tree_crf import TreeCRF
@@ -29,7 +32,14 @@ from patchword_core.model.describer import Describer
 from patchword_core.model.options import TrainOptions
 from patchword_core.model.recipes import RECIPES
 from patchword_core.predictions import Lexicon
-from patchword_core.records import Quality, Scores, WordQuality
+from patchword_core.records import (
+    FEWEST_SCENES,
+    EmptyQuality,
+    Quality,
+    Scores,
+    SiteQuality,
+    WordQuality,
+)
 from patchword_core.vocabulary.renames import WordChoices
 
 Part = TypeVar("Part")
@@ -56,10 +66,13 @@ class Learned:
     namer: Namer
     seen: Seen
     hints: Hints | None
+    presence: Presence | None
+    pooling: Pooling | None
+    photo_familiarity: Familiarity | None
 
     @property
     def words_a_photo(self) -> float:
-        return float(self.lexicon.counts.sum() / self.quality.photos)
+        return float(self.lexicon.counts.sum() / len(self.seen.fingerprints))
 
 
 def fingerprint(digest: str) -> int:
@@ -77,7 +90,7 @@ def identity(learned: Learned) -> str:
 
 def to_stored(learned: Learned) -> tuple[Header, Arrays]:
     crf, namer, booster = learned.crf, learned.namer, learned.namer.booster
-    header = {
+    header: Header = {
         "id": learned.lexicon.id,
         "words": learned.lexicon.words,
         "features": asdict(learned.describer),
@@ -97,8 +110,13 @@ def to_stored(learned: Learned) -> tuple[Header, Arrays]:
         **{f"round{number}": concepts for number, concepts in enumerate(booster.rounds_)},
         "familiarity": namer.familiarity,
         "seen": learned.seen,
-        **({"hints": learned.hints} if learned.hints else {}),
+        "hints": learned.hints,
+        "pooling": learned.pooling,
+        "photo_familiarity": learned.photo_familiarity,
     }
+    if presence := learned.presence:
+        parts["presence"] = presence.scorer
+        header["presence"] = presence.offset, presence.slope
     arrays = {
         "counts": learned.lexicon.counts,
         "thresholds": crf.thresholds_,
@@ -108,7 +126,8 @@ def to_stored(learned: Learned) -> tuple[Header, Arrays]:
         "pseudolosses": booster.pseudolosses_,
     }
     for name, part in parts.items():
-        arrays |= {f"{name}/{f.name}": np.asarray(getattr(part, f.name)) for f in fields(part)}
+        for field in fields(part) if part else ():
+            arrays[f"{name}/{field.name}"] = np.asarray(getattr(part, field.name))
     return header, arrays
 
 
@@ -131,6 +150,7 @@ def from_stored(header: Header, arrays: Arrays) -> Learned:
     booster.rounds_ = [
         _part(Concepts, f"round{number}", arrays) for number in range(len(booster.round_weights_))
     ]
+    scorer = _optional_part(KernelRidge, "presence", arrays)
     return Learned(
         describer=Describer(**{**features, "weights": tuple(features["weights"])}),
         options=TrainOptions(**header["options"]),
@@ -143,6 +163,9 @@ def from_stored(header: Header, arrays: Arrays) -> Learned:
         namer=Namer(booster, header["sharpness"], _part(Familiarity, "familiarity", arrays)),
         seen=_part(Seen, "seen", arrays),
         hints=_part(Hints, "hints", arrays) if features["features"] == "best" else None,
+        presence=Presence(scorer, *map(float, header["presence"])) if scorer else None,
+        pooling=_optional_part(Pooling, "pooling", arrays),
+        photo_familiarity=_optional_part(Familiarity, "photo_familiarity", arrays),
     )
 
 
@@ -176,13 +199,26 @@ def _crf(header: Header, arrays: Arrays) -> TreeCRF:
 
 
 def _quality(stored: Header) -> Quality:
-    return Quality(
-        photos=stored["photos"],
-        model=Scores(**stored["model"]),
-        baseline=Scores(**stored["baseline"]),
-        words=tuple(WordQuality(**word) for word in stored["words"]),
-        model_labelled=stored["model_labelled"],
-    )
+    site, empty = stored.get("new_site"), stored.get("empty")
+    records: Header = {
+        "model": Scores(**stored["model"]),
+        "baseline": Scores(**stored["baseline"]),
+        "words": tuple(
+            WordQuality(**{"measurable": word["examples"] >= FEWEST_SCENES} | _with_tuples(word))
+            for word in stored["words"]
+        ),
+        "new_site": site and SiteQuality(**site | {"scores": Scores(**site["scores"])}),
+        "empty": empty and EmptyQuality(**empty),
+    }
+    return Quality(**_with_tuples(stored) | records)
+
+
+def _with_tuples(stored: Header) -> Header:
+    return {key: tuple(each) if isinstance(each, list) else each for key, each in stored.items()}
+
+
+def _optional_part(kind: type[Part], name: str, arrays: Arrays) -> Part | None:
+    return _part(kind, name, arrays) if any(key.startswith(f"{name}/") for key in arrays) else None
 
 
 def _part(kind: type[Part], name: str, arrays: Arrays) -> Part:

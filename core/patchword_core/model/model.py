@@ -15,11 +15,18 @@ from patchword_core.files.images import LoadedImage, from_memory, load_image
 from patchword_core.files.model_file import read_model_file, reporting_damage, write_model_file
 from patchword_core.learning.inference import marginals
 from patchword_core.learning.naming import support
+from patchword_core.learning.pooling import Frames
 from patchword_core.learning.tree_crf import potentials
 from patchword_core.model.describer import Describer
 from patchword_core.model.format import Learned, from_stored, to_stored
 from patchword_core.places import Places
-from patchword_core.predictions import Lexicon, Prediction, check_generosity, to_annotation
+from patchword_core.predictions import (
+    Lexicon,
+    Prediction,
+    check_generosity,
+    given_presence,
+    to_annotation,
+)
 from patchword_core.progress import Progress
 from patchword_core.records import Annotation, Quality
 
@@ -39,7 +46,7 @@ class Model:
 
     @property
     def quality(self) -> Quality:
-        """Figures on the training photos, each scored by classifiers that had not seen it."""
+        """Figures on the training photos, each scored by classifiers that saw none of its scene."""
         return self.learned.quality
 
     @property
@@ -65,12 +72,29 @@ class Model:
         """Write one file. An earlier file there stays whole until the new one is complete."""
         write_model_file(Path(path).resolve(), *to_stored(self.learned))
 
-    def predict(self, features: Sequence[Arrays]) -> list[Prediction]:
+    @property
+    def pools(self) -> bool:
+        """Whether the frames of a burst inform each other."""
+        return self.learned.pooling is not None
+
+    def predict(
+        self, features: Sequence[Arrays], runs: Sequence[int] | None = None
+    ) -> list[Prediction]:
+        """Photos with one number in `runs` are successive frames of a burst."""
         learned = self.learned
         vectors = learned.vector_scaling(np.array([photo["vector"] for photo in features]))
         hints = learned.hints([photo["views"] for photo in features]) if learned.hints else None
         node, edge = (part.astype(np.float32) for part in potentials(learned.crf, vectors, hints))
-        scores = marginals(self.lexicon.edges, node, edge).astype(np.float32)
+        everyone = np.ones(len(vectors), np.float32)
+        presence = learned.presence(vectors) if learned.presence else everyone
+        if learned.pooling and runs is not None:
+            looks = np.array([self.describer.unit_vector(photo) for photo in features])
+            frames = Frames.of(looks, np.array(runs))
+            (node, edge), presence = learned.pooling((node, edge), presence, frames)
+        scores = given_presence(marginals(self.lexicon.edges, node, edge), presence).astype(
+            np.float32
+        )
+        familiar = learned.photo_familiarity(vectors) if learned.photo_familiarity else everyone
         named = learned.namer.name(
             [learned.blob_scaling(photo["blobs"]) for photo in features],
             support(scores, self.lexicon.thresholds),
@@ -85,6 +109,8 @@ class Model:
                 segment_map=photo["segment_map"],
                 distributions=named[row][0],
                 segment_words=named[row][1],
+                presence=float(presence[row]),
+                familiar=bool(familiar[row]),
             )
             for row, photo in enumerate(features)
         ]
@@ -119,4 +145,4 @@ def _rehearse(model: Model) -> None:
     if model.learned.hints:
         photo["views"] = model.learned.hints.directions[[0, 0]]
     with np.errstate(divide="raise", invalid="raise"):
-        to_annotation(model.predict([photo])[0], model.lexicon)
+        to_annotation(model.predict([photo], [0])[0], model.lexicon)

@@ -10,6 +10,7 @@ Segmenter = Literal["ncut", "skimage"]
 Form = Literal["default", "paper"]
 Vote = Literal["sum", "rank"]
 EdgeMeasure = Literal["cooccurrence", "mutual-information"]
+GroupBy = Literal["auto", "none", "folder", "day"]
 Graph = Literal["tree", "dense"]
 
 MAX_SEGMENTS = 64
@@ -34,9 +35,14 @@ class TrainOptions:
     edge_measure: EdgeMeasure = "cooccurrence"
     graph: Graph = "tree"
     from_suggestions: bool = False
+    group_by: GroupBy = "auto"
 
     def __post_init__(self) -> None:
-        for name, kind in (("features", FeatureKind), ("segmenter", Segmenter)):
+        for name, kind in (
+            ("features", FeatureKind),
+            ("segmenter", Segmenter),
+            ("group_by", GroupBy),
+        ):
             if (value := getattr(self, name)) not in get_args(kind):
                 raise PatchwordError(f"Choose {' or '.join(get_args(kind))}, not {value!r}.")
         if self.segments is not None and not 1 <= self.segments <= MAX_SEGMENTS:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from patchword_core.arrays import Pixels
 from patchword_core.catalog.photos import Look
 from patchword_core.files.images import LoadedImage
 
@@ -26,7 +27,7 @@ def look_at(image: LoadedImage, side: int) -> Look:
 
 def turn_between(old: Look, new: Look) -> Turn | None:
     """The rotation or flip, if any, that takes the old picture to the new one."""
-    before, after = _cells(old), _cells(new)
+    before, after = miniature_of(old).astype(np.int16), miniature_of(new)
     fitting = [
         partial(_turned, quarters, mirrored)
         for mirrored in (False, True)
@@ -36,8 +37,8 @@ def turn_between(old: Look, new: Look) -> Turn | None:
     return next((turn for turn in fitting if abs(turn(before) - after).max() <= _TOLERANCE), None)
 
 
-def _cells(look: Look) -> NDArray[np.int16]:
-    return np.frombuffer(look.miniature, np.uint8).reshape(_CELLS, _CELLS, 3).astype(np.int16)
+def miniature_of(look: Look) -> Pixels:
+    return np.frombuffer(look.miniature, np.uint8).reshape(_CELLS, _CELLS, 3)
 
 
 def _turned(quarters: int, mirrored: bool, array: NDArray[Any]) -> NDArray[Any]:

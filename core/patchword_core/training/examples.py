@@ -23,7 +23,8 @@ from patchword_core.vocabulary.spelling import word_key
 class Example:
     """One photo to learn from, before any renames.
 
-    A `complete` example lacks every word that it does not list; any other leaves them open.
+    A `complete` example lacks every word that it does not list; any other leaves them open. A
+    `blank` one has a caption that says it shows nothing.
     """
 
     folder: Path
@@ -33,11 +34,21 @@ class Example:
     regions: tuple[Region, ...] = ()
     complete: bool = True
     model_labelled: bool = False
+    blank: bool = False
 
     @property
     def words(self) -> tuple[str, ...]:
         settled = settle(self.caption, self.decisions, NO_RENAMES).values()
         return tuple(one.word for one in settled if one.accepted)
+
+    @property
+    def is_empty(self) -> bool:
+        return self.blank and not self.words
+
+    def as_checked(self) -> "Example":
+        """Without the words that were accepted many at a time, and so perhaps unseen."""
+        checked = (one for one in self.decisions if not one.accepted or one.how == "single")
+        return replace(self, decisions=tuple(checked))
 
 
 def read_examples(
@@ -49,7 +60,7 @@ def read_examples(
     with stores.catalog.reading() as db:
         numbers = list(set(photos.values()))
         decisions, regions = decisions_of(db, numbers), regions_of(db, numbers)
-    examples = []
+    examples, empty = [], set(scan.empty)
     for file, shot in scan.shots.items():
         numbers = [photos[one.file] for one in shot if one.file in photos]
         decided = tuple(one for photo in numbers for one in decisions.get(photo, {}).values())
@@ -57,8 +68,9 @@ def read_examples(
         # A word that was accepted and then written out says nothing of the words left open.
         accepted = {word_key(decision.word) for decision in decided if decision.accepted}
         caption = _without(caption, written & accepted)
-        guessed = () if caption else tuple(guesses.get(file, ()))
-        if caption or guessed or decided:
+        guessed = () if caption or file in empty else tuple(guesses.get(file, ()))
+        complete = bool(caption or guessed or file in empty)
+        if complete or decided:
             examples.append(
                 Example(
                     folder,
@@ -66,7 +78,8 @@ def read_examples(
                     caption or guessed,
                     decided,
                     tuple(region for photo in numbers for region in regions.get(photo, ())),
-                    complete=bool(caption or guessed),
+                    complete=complete,
+                    blank=file in empty,
                     model_labelled=bool(_without(guessed, (one.word for one in decided))),
                 )
             )

@@ -2,49 +2,66 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from patchword_core.arrays import Arrays, Floats
+from patchword_core.arrays import Arrays, Floats, Ints
 from patchword_core.catalog.decisions import Region
 from patchword_core.catalog.stores import Stores
 from patchword_core.learning.hints import Hints
+from patchword_core.learning.holdout import Holdout
 from patchword_core.learning.mlboost import MLBoost
 from patchword_core.learning.naming import fit_namer, support
-from patchword_core.learning.quality import measure
+from patchword_core.learning.quality import Answers
 from patchword_core.learning.scaling import Scaling
-from patchword_core.learning.tree_crf import TreeCRF, fit_held_out
+from patchword_core.learning.tree_crf import TreeCRF
+from patchword_core.learning.word_fitting import Lessons, fit_words
 from patchword_core.library.words import subject
 from patchword_core.model.describer import Describer
 from patchword_core.model.format import Learned, Seen, fingerprint, identity, lexicon_of
 from patchword_core.model.model import Model
 from patchword_core.model.options import TrainOptions
 from patchword_core.progress import Progress
+from patchword_core.training.exam import Exam
 from patchword_core.training.examples import Example
+from patchword_core.training.groups import group_examples
 from patchword_core.training.targets import Wording, truth_matrix
 from patchword_core.vocabulary.renames import WordChoices
 
-# A model keeps this many photos' held-out scores, for comparing it with its successor.
-_REMEMBERED_SCORES = 2000
+# A model keeps this many held-out scores, for comparing it with its successor.
+_REMEMBERED_SCORES = 2_000_000
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Described:
-    """What learning needs of one photo. `named` holds the blobs of segments that the user named."""
+    """What learning needs of one photo, whose `number` is the catalog's.
+
+    `named` holds the blobs of segments that the user named.
+    """
 
     example: Example
     fingerprint: int
+    number: int
     vector: Floats
     blobs: Floats
     named: tuple[tuple[Floats, Region], ...] = ()
     views: Floats | None = None
 
     @classmethod
-    def of(cls, example: Example, digest: str, features: Arrays) -> "Described":
+    def of(cls, example: Example, digest: str, number: int, features: Arrays) -> "Described":
         named = tuple(_named_blobs(example, features))
         vector, blobs, views = features["vector"], features["blobs"], features.get("views")
-        return cls(example, fingerprint(digest), vector, blobs, named, views)
+        return cls(example, fingerprint(digest), number, vector, blobs, named, views)
+
+
+class Fitted(NamedTuple):
+    """A model, and the fingerprints and answers of the photos that its quality rests on."""
+
+    model: Model
+    scored: Ints
+    answers: Answers
 
 
 def fit_model(
@@ -55,11 +72,24 @@ def fit_model(
     options: TrainOptions,
     choices: WordChoices,
     progress: Progress,
-) -> Model:
-    # In this order, neither file names nor the order of folders affects the result.
+) -> Fitted:
+    # In this order, renaming files or reordering folders matters only through the groups.
     photos = sorted(photos, key=lambda photo: photo.fingerprint)
     wording = Wording(choices, words)
-    truth = truth_matrix([photo.example for photo in photos], wording, words)
+    examples = [photo.example for photo in photos]
+    truth = truth_matrix(examples, wording, words)
+    grouped = group_examples(
+        stores.catalog,
+        examples,
+        [photo.number for photo in photos],
+        np.array([describer.unit_vector({"vector": photo.vector}) for photo in photos]),
+        truth == 1,
+        words,
+        options.group_by,
+        progress,
+    )
+    exam = Exam.of(examples, wording, words, grouped)
+    holdout = replace(Holdout.of(truth, grouped.groups, grouped.bursts), sites=exam.site_labels)
     classic = describer.features == "classic"
 
     vectors = np.array([photo.vector for photo in photos])
@@ -73,7 +103,10 @@ def fit_model(
     views = [photo.views for photo in photos if photo.views is not None]
     hints = Hints.fit(_word_directions(stores, words, progress), views) if views else None
     hinted = hints(views) if hints else None
-    scores = fit_held_out(crf, vector_scaling(vectors), truth, hinted, progress)
+    empty = np.array([example.is_empty for example in examples])
+    lessons = Lessons(vectors, hinted, truth, empty, grouped.frames, holdout)
+    fitted = fit_words(crf, vector_scaling, lessons, progress)
+    scores = fitted.held_out[0].scores
 
     sample = np.vstack([photo.blobs for photo in photos[:2000]])
     blob_scaling = Scaling.fit(sample, classic)
@@ -92,29 +125,33 @@ def fit_model(
         and chosen in wording.present(photo.example)
     ]
     bags = [blob_scaling(photo.blobs).astype(photo.blobs.dtype) for photo in photos]
-    namer = fit_namer(booster, bags, truth, support(scores, crf.thresholds_), named, progress)
+    namer = fit_namer(
+        booster, bags, truth, holdout, support(scores, crf.thresholds_), named, progress
+    )
 
     progress.stage("Measuring quality")
     counts = (truth == 1).sum(axis=0)
     lexicon = lexicon_of("", words, counts, crf, choices)
-    guessed = any(photo.example.model_labelled for photo in photos)
+    fingerprints = np.array([photo.fingerprint for photo in photos], np.int64)
+    quality = exam.quality(lexicon, fitted.held_out, counts.sum() / len(photos))
     learned = Learned(
         describer=describer,
         options=options,
         choices=choices,
         lexicon=lexicon,
-        quality=measure(lexicon, truth, scores, counts.sum() / len(photos), guessed),
-        vector_scaling=vector_scaling,
+        quality=replace(quality, model_labelled=any(one.model_labelled for one in examples)),
+        vector_scaling=fitted.scaling,
         blob_scaling=blob_scaling,
         crf=crf,
         namer=namer,
         hints=hints,
-        seen=Seen(
-            np.array([photo.fingerprint for photo in photos], np.int64),
-            scores[:_REMEMBERED_SCORES].astype(np.float16),
-        ),
+        seen=Seen(fingerprints, scores[: _REMEMBERED_SCORES // len(words)].astype(np.float16)),
+        presence=fitted.presence,
+        pooling=fitted.pooling,
+        photo_familiarity=fitted.familiarity,
     )
-    return Model(replace(learned, lexicon=replace(lexicon, id=identity(learned))))
+    model = Model(replace(learned, lexicon=replace(lexicon, id=identity(learned))))
+    return Fitted(model, fingerprints[exam.rows], exam.answers)
 
 
 def _word_directions(stores: Stores, words: Sequence[str], progress: Progress) -> Floats:

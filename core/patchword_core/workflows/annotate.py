@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from patchword_core.catalog.results import PackedPrediction
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.files.folders import find_photos
+from patchword_core.photos.clues import whole_runs
 from patchword_core.photos.extraction import Describes, Extracted, extract
 from patchword_core.photos.recogniser import Recogniser
 from patchword_core.photos.workers import OneThread
@@ -32,6 +33,15 @@ class Predicts(Protocol):
     @property
     def describer(self) -> Describes: ...
     def predict(self, features: Sequence[Arrays], /) -> list[Prediction]: ...
+
+
+@runtime_checkable
+class Pools(Protocol):
+    """A model that may let the frames of a burst inform each other."""
+
+    @property
+    def pools(self) -> bool: ...
+    def predict(self, features: Sequence[Arrays], runs: Sequence[int], /) -> list[Prediction]: ...
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -82,6 +92,7 @@ class _Run:
     ) -> None:
         self._folder, self._model, self._workers, self._progress = folder, model, workers, progress
         self._stores, self._catalog, self._one_thread = stores, stores.catalog, OneThread()
+        self._pooling = model if isinstance(model, Pools) and model.pools else None
         with self._catalog.writing() as db:
             self._lexicon = results.add_lexicon(db, model.lexicon)
 
@@ -101,7 +112,13 @@ class _Run:
         known = Recogniser(self._catalog, self._folder).recognise(files, self._progress)
         with self._catalog.reading() as db:
             done = results.predicted_with(db, self._lexicon, list(filter(None, known)))
-        return [photo if photo in done else None for photo in known]
+        stored = [photo if photo in done else None for photo in known]
+        if self._pooling:
+            # A photo that was opened ahead of the batch was annotated without its burst.
+            for row in range(1, len(stored) - 1):
+                if known[row - 1] not in done and known[row + 1] not in done:
+                    stored[row] = None
+        return stored
 
     def _predict(self, files: Sequence[str]) -> Generator[Annotated, None, None]:
         stream = extract(
@@ -114,20 +131,30 @@ class _Run:
             stage="Annotating",
         )
         with closing(stream):
-            while batch := list(islice(stream, _BATCH)):
-                yield from self._store(batch)
+            if self._pooling:
+                for batch, runs in whole_runs(self._catalog, stream, self._model.describer, _BATCH):
+                    yield from self._store(batch, runs)
+            else:
+                while batch := list(islice(stream, _BATCH)):
+                    yield from self._store(batch, ())
 
-    def _store(self, batch: list[Extracted]) -> Iterator[Annotated]:
-        features = {item.photo: item.features for item in batch if item.photo and item.features}
+    def _store(self, batch: list[Extracted], runs: Sequence[int]) -> Iterator[Annotated]:
+        features = [item.features for item in batch if item.features]
         with self._one_thread.held():
-            predictions = self._model.predict(list(features.values())) if features else []
-        packed = dict(zip(features, map(PackedPrediction.of, predictions), strict=True))
-        shortlists = [
-            results.shortlist(prediction.scores.astype(np.float32), self._model.lexicon)
-            for prediction in predictions
-        ]
+            if not features:
+                found = []
+            elif self._pooling:
+                found = self._pooling.predict(features, runs)
+            else:
+                found = self._model.predict(features)
+        predictions = dict(zip((item.photo for item in batch if item.photo), found, strict=True))
+        packed = {photo: PackedPrediction.of(each) for photo, each in predictions.items()}
+        shortlists = {
+            photo: results.shortlist(each.scores.astype(np.float32), self._model.lexicon)
+            for photo, each in predictions.items()
+        }
         with self._catalog.writing() as db:
-            for photo, shortlist in zip(packed, shortlists, strict=True):
+            for photo, shortlist in shortlists.items():
                 results.store(db, photo, self._lexicon, packed[photo], shortlist)
         for item in batch:
             load = packed[item.photo].unpack if item.photo else None

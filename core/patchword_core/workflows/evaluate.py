@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -13,15 +12,17 @@ from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.learning import metrics
-from patchword_core.learning.quality import measure
+from patchword_core.learning.quality import Answers, measure
 from patchword_core.model.format import fingerprint
 from patchword_core.model.model import Model
-from patchword_core.photos.extraction import extract
+from patchword_core.photos.clues import whole_runs
+from patchword_core.photos.extraction import Extracted, extract
 from patchword_core.predictions import Prediction
 from patchword_core.progress import Progress
 from patchword_core.records import Problem, Quality
 from patchword_core.scanning.scan import NO_CAPTIONS_ADVICE, scan_folder
 from patchword_core.training.examples import Example, read_captions
+from patchword_core.training.groups import group_examples
 from patchword_core.training.mask_scoring import MaskScorer, PixelScores
 from patchword_core.training.targets import Wording, truth_matrix
 
@@ -64,28 +65,37 @@ def evaluate_model(
     if used.isdisjoint(model.words):
         raise PatchwordError(f"No caption in {folder} has a word that this model knows.")
 
-    problems, examples, fingerprints, score_rows, vote_rows = list(scan.problems), [], [], [], []
-    for file, digest, prediction, votes in _run(
-        stores, folder, list(captioned), model, workers, progress, problems
-    ):
-        examples.append(Example(folder, file, captioned[file]))
-        fingerprints.append(fingerprint(digest))
-        score_rows.append(prediction.scores)
-        vote_rows.append(votes)
+    for advice in scan.blank_advice:
+        progress.note(advice)
+    listed = {**captioned, **dict.fromkeys(scan.empty, ())}
+    files = [file for file in scan.shots if file in listed]
+    problems, rows = list(scan.problems), []
+    for item, prediction, votes in _run(stores, folder, files, model, workers, progress, problems):
+        vector = model.describer.unit_vector(item.features or {})
+        found = prediction.scores, votes, prediction.presence
+        rows.append((item.file, item.photo, fingerprint(str(item.digest)), vector, *found))
         try:
             if scorer:
-                scorer.add(file, prediction)
+                scorer.add(item.file, prediction)
         except UnreadableFile as error:
-            problems.append(Problem(file, str(error)))
+            problems.append(Problem(item.file, str(error)))
 
-    truth, scores = truth_matrix(examples, wording, model.words), np.array(score_rows)
+    examples = [Example(folder, row[0], listed[row[0]], blank=not listed[row[0]]) for row in rows]
+    truth = truth_matrix(examples, wording, model.words)
     present = truth == 1
     if not present.any():
         raise PatchwordError(f"No photo in {folder} with one of this model's words can be read.")
+    _, numbers, *columns = zip(*rows, strict=True)
+    fingerprints, vectors, scores, votes, presence = map(np.array, columns)
+    groups = group_examples(
+        stores.catalog, examples, numbers, vectors, present, model.words, "auto", progress
+    ).groups
+    empty = np.array([example.is_empty for example in examples])
+    answers = Answers(truth, empty, groups, np.ones(len(truth)))
     frequency = np.broadcast_to(model.lexicon.counts * 1.0, truth.shape)
     return Evaluation(
-        quality=measure(model.lexicon, truth, scores, model.learned.words_a_photo, False),
-        top_n=float(metrics.top_n_scores(present, np.array(vote_rows)).mean()),
+        quality=measure(model.lexicon, answers, scores, presence, model.learned.words_a_photo),
+        top_n=float(metrics.top_n_scores(present, votes).mean()),
         baseline_top_n=float(metrics.top_n_scores(present, frequency).mean()),
         calibration_error=metrics.calibration_error(present, scores),
         pixels=scorer.scores() if scorer else None,
@@ -103,19 +113,16 @@ def _run(
     workers: int | None,
     progress: Progress,
     problems: list[Problem],
-) -> Iterator[tuple[str, str, Prediction, Floats]]:
-    """Each readable photo's file, digest and prediction, and MLBoost's own scores for it."""
+) -> Iterator[tuple[Extracted, Prediction, Floats]]:
+    """Each readable photo with its prediction, and MLBoost's own scores for it."""
     learned = model.learned
     with closing(
         extract(stores, folder, files, model.describer, workers=workers, progress=progress)
     ) as stream:
-        while batch := list(islice(stream, _BATCH)):
+        for batch, runs in whole_runs(stores.catalog, stream, model.describer, _BATCH):
             problems += [Problem(item.file, item.problem) for item in batch if item.problem]
             read = [item for item in batch if item.features]
             if features := [item.features for item in read if item.features]:
                 bags = [learned.blob_scaling(photo["blobs"]) for photo in features]
                 votes = learned.namer.booster.predict_proba(bags)
-                for item, prediction, vote in zip(
-                    read, model.predict(features), votes, strict=True
-                ):
-                    yield item.file, str(item.digest), prediction, vote
+                yield from zip(read, model.predict(features, runs), votes, strict=True)

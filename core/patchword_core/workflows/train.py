@@ -3,15 +3,18 @@
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from patchword_core.arrays import Ints
 from patchword_core.catalog.stores import Stores
 from patchword_core.catalog.training_folders import Guesses, model_key, set_training_folders
 from patchword_core.errors import PatchwordError
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.model_file import may_replace
+from patchword_core.learning.quality import Answers
 from patchword_core.model.describer import Describer
 from patchword_core.model.model import Model
 from patchword_core.model.options import TrainOptions, default_min_count
@@ -41,13 +44,17 @@ class TrainingFolder:
 
 @dataclass(frozen=True)
 class Training:
-    """A new model. `examples` are by fingerprint; `rare_words` had too few to be learned."""
+    """A new model. `rare_words` had too few examples to be learned.
+
+    Its quality rests on the photos with the fingerprints in `scored`, and on their `answers`.
+    """
 
     model: Model
     problems: tuple[Problem, ...]
     rare_words: Mapping[str, int]
     sources: tuple[TrainingFolder, ...] = field(repr=False)
-    examples: Mapping[int, Example] = field(repr=False)
+    scored: Ints = field(repr=False)
+    answers: Answers = field(repr=False)
 
 
 def train_model(
@@ -85,16 +92,15 @@ def train_from(
     examples = _with_enough_captions(reading.examples)
     if not examples:
         raise PatchwordError(reading.why_nothing(sources, options.from_suggestions))
-    min_count = options.min_count or default_min_count(len(examples))
+    min_count = options.min_count or default_min_count(sum(not one.is_empty for one in examples))
     # Refuse before the long part, where the captions alone show that training cannot work.
     choose_words(examples, Wording(choices), min_count)
 
     describer = Describer.for_training(stores.places, options, progress)
     photos = reading.describe(examples, describer, workers)
-    kept = {photo.fingerprint: photo.example for photo in photos}
-    words, rare = choose_words(list(kept.values()), Wording(choices), min_count)
-    model = fit_model(stores, photos, words, describer, options, choices, progress)
-    return Training(model, tuple(reading.problems), rare, sources, kept)
+    words, rare = choose_words([photo.example for photo in photos], Wording(choices), min_count)
+    model, scored, answers = fit_model(stores, photos, words, describer, options, choices, progress)
+    return Training(model, tuple(reading.problems), rare, sources, scored, answers)
 
 
 def check_destination(path: Path) -> None:
@@ -139,7 +145,11 @@ class _Reading:
         scan = scan_folder(
             self._stores, source.folder, source.captions, self._progress, check_pixels=False
         )
-        for note in (*(f"From {found}." for found in scan.sources), *scan.notes):
+        for note in (
+            *(f"From {found}." for found in scan.sources),
+            *scan.notes,
+            *scan.blank_advice,
+        ):
             self._progress.note(note)
         for problem in scan.problems:
             self._complain(source.folder, problem.file, problem.reason)
@@ -155,8 +165,8 @@ class _Reading:
     def describe(
         self, examples: Sequence[Example], describer: Describer, workers: int | None
     ) -> list[Described]:
-        """Copies of one photo become one example, or held-out figures would flatter."""
-        photos: dict[str, Described] = {}
+        """Files with the same pixels become one example, whatever their metadata."""
+        photos: dict[bytes, Described] = {}
         for folder, group in groupby(examples, lambda example: example.folder):
             by_file = {example.file: example for example in group}
             stream = extract(
@@ -169,13 +179,17 @@ class _Reading:
             )
             with closing(stream):
                 for item in stream:
-                    if item.features is None or item.digest is None:
+                    if item.features is None or item.digest is None or item.photo is None:
                         self._complain(folder, item.file, str(item.problem))
                         continue
-                    example = by_file[item.file]
-                    if copy := photos.get(item.digest):
+                    example, features = by_file[item.file], item.features
+                    pixels = sha256(features["vector"].tobytes() + features["blobs"].tobytes())
+                    if copy := photos.get(pixels.digest()):
                         example = _merged(copy.example, example)
-                    photos[item.digest] = Described.of(example, item.digest, item.features)
+                    photo = Described.of(example, item.digest, item.photo, features)
+                    if copy and copy.fingerprint < photo.fingerprint:
+                        photo = replace(photo, fingerprint=copy.fingerprint, number=copy.number)
+                    photos[pixels.digest()] = photo
         return list(photos.values())
 
     def why_nothing(self, sources: Sequence[TrainingFolder], from_suggestions: bool) -> str:
@@ -198,7 +212,7 @@ class _Reading:
 
 def _with_enough_captions(examples: list[Example]) -> list[Example]:
     """With hardly any captions to supply negatives, accepted words have to serve as captions."""
-    if sum(example.complete for example in examples) >= FEWEST_PHOTOS:
+    if sum(example.complete and not example.is_empty for example in examples) >= FEWEST_PHOTOS:
         return examples
     return [replace(example, complete=True) if example.words else example for example in examples]
 
@@ -211,6 +225,9 @@ def _merged(first: Example, second: Example) -> Example:
     return replace(
         first,
         caption=tuple(dict.fromkeys(first.caption + second.caption)),
+        decisions=tuple(dict.fromkeys(first.decisions + second.decisions)),
+        regions=tuple(dict.fromkeys(first.regions + second.regions)),
+        blank=first.blank or second.blank,
         complete=first.complete or second.complete,
         model_labelled=first.model_labelled or second.model_labelled,
     )

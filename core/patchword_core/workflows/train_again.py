@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from patchword_core.arrays import Ints
+from patchword_core.arrays import Bools, Ints
 from patchword_core.catalog.stores import Stores
 from patchword_core.catalog.training_folders import model_key, training_folders
 from patchword_core.errors import PatchwordError
@@ -15,21 +15,27 @@ from patchword_core.learning.quality import measure
 from patchword_core.model.model import Model, load_model
 from patchword_core.progress import Progress
 from patchword_core.records import Quality
-from patchword_core.training.targets import FEWEST_PHOTOS, Wording, truth_matrix
+from patchword_core.training.targets import FEWEST_PHOTOS
 from patchword_core.workflows.train import Training, TrainingFolder, save_training, train_from
+
+# With this many scenes for each photo, holding out single photos flattered a model very little.
+_MOSTLY_SINGLE = 0.8
 
 
 @dataclass(frozen=True)
 class Retraining:
-    """`before` and `after` score the same photos, each held out from both models' classifiers.
+    """`before` and `after` score the same photos, each scene held out from both models.
 
-    `before` lists only the words that the earlier model knew.
+    `after` is the new model's own quality, unless the earlier one was not scored on all of its
+    photos. `before` lists only the words that the earlier model knew. They are not
+    `comparable` if either model could not hold out whole scenes, or did not.
     """
 
     training: Training
     before: Quality
     after: Quality
     path: Path
+    comparable: bool
 
 
 def train_again(
@@ -61,15 +67,20 @@ def train_again(
 
     path = _successor_path(model_path)
     save_training(stores, training, path)
-    shared = np.intersect1d(_scored(earlier), _scored(training.model))
-    if len(shared) < FEWEST_PHOTOS:
+    quality = training.model.quality
+    shared = np.isin(training.scored, np.intersect1d(_scored(earlier), _scored(training.model)))
+    if (training.answers.truth[shared] == 1).any(axis=1).sum() < FEWEST_PHOTOS:
         raise PatchwordError(
             f"The new model is saved as {path}, but it cannot be compared with the earlier one: "
             "too few of the earlier training photos are left unchanged."
         )
-    before, after = (_quality(model, training, shared) for model in (earlier, training.model))
+    before = _quality(earlier, training, shared)
+    after = quality if shared.all() else _quality(training.model, training, shared)
     known = tuple(word for word in before.words if word.word in earlier.words)
-    return Retraining(training, replace(before, words=known), after, path)
+    in_bursts = (quality.scenes or 0) < _MOSTLY_SINGLE * quality.photos
+    flattered = not earlier.quality.measured or (earlier.quality.scenes is None and in_bursts)
+    comparable = quality.measured and not flattered
+    return Retraining(training, replace(before, words=known), after, path, comparable)
 
 
 def _scored(model: Model) -> Ints:
@@ -77,21 +88,19 @@ def _scored(model: Model) -> Ints:
     return seen.fingerprints[: len(seen.scores)]
 
 
-def _quality(model: Model, training: Training, photos: Ints) -> Quality:
+def _quality(model: Model, training: Training, shared: Bools) -> Quality:
     """Against today's truth, over today's words; a model scores 0 for a word that it lacks."""
     today, seen = training.model, model.learned.seen
-    wording = Wording(today.learned.choices, today.words)
-    truth = truth_matrix([training.examples[int(photo)] for photo in photos], wording, today.words)
-    held_out = seen.scores[np.searchsorted(seen.fingerprints, photos)]
-    scores, thresholds = np.zeros(truth.shape, np.float32), np.full(len(today.words), 0.5)
+    answers = training.answers.take(shared)
+    held_out = seen.scores[np.searchsorted(seen.fingerprints, training.scored[shared])]
+    scores, thresholds = np.zeros(answers.truth.shape, np.float32), np.full(len(today.words), 0.5)
     for own, word in enumerate(model.words):
         if word in today.words:
             column = today.words.index(word)
             scores[:, column], thresholds[column] = held_out[:, own], model.lexicon.thresholds[own]
     lexicon = replace(today.lexicon, thresholds=thresholds)
-    return measure(
-        lexicon, truth, scores, today.learned.words_a_photo, today.quality.model_labelled
-    )
+    quality = measure(lexicon, answers, scores, np.ones(len(scores)), today.learned.words_a_photo)
+    return replace(quality, model_labelled=today.quality.model_labelled, empty=None)
 
 
 def _successor_path(path: Path) -> Path:

@@ -64,7 +64,9 @@ def test_loopy_inference_is_close_on_a_graph_with_loops():
 
 @given(seeds, st.integers(2, 12))
 def test_the_spanning_tree_weighs_as_much_as_scipys(seed, words):
-    counts = label_tree.cooccurrence_counts(np.random.default_rng(seed).random((15, words)) < 0.2)
+    counts = label_tree.cooccurrence_counts(
+        np.random.default_rng(seed).random((15, words)) < 0.2, np.ones(15)
+    )
     weights = label_tree.normalized_cooccurrence(counts)
     edges = label_tree.spanning_forest(label_tree.ranked_pairs(weights, counts), words)
     assert is_forest(edges, words)
@@ -82,5 +84,5 @@ def test_cooccurrence_favours_the_rarer_word_as_in_the_papers_example():
 def test_mutual_information_equals_scikit_learns():
     present = np.random.default_rng(1).random((40, 5)) < [0, 0.2, 0.5, 0.7, 1]
     expected = [[mutual_info_score(a, b) for a in present.T] for b in present.T]
-    found = label_tree.mutual_information(label_tree.cooccurrence_counts(present), 40)
+    found = label_tree.mutual_information(label_tree.cooccurrence_counts(present, np.ones(40)), 40)
     assert found == pytest.approx(np.array(expected), abs=1e-9)

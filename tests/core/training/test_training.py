@@ -136,9 +136,9 @@ def test_training_again_learns_from_decisions_alone(studio, scenes, tmp_path, mo
     given = {}
     real = fitting.fit_namer
 
-    def spy(booster, bags, truth, supports, named, progress):
+    def spy(booster, bags, truth, holdout, supports, named, progress):
         given.update(truth=truth, named=named)
-        return real(booster, bags, truth, supports, named, progress)
+        return real(booster, bags, truth, holdout, supports, named, progress)
 
     monkeypatch.setattr(fitting, "fit_namer", spy)
     again = train_again(Stores(), path, pool, workers=1)

@@ -1,0 +1,91 @@
+"""What a model's figures mean, in the sentences that the commands and the window both show."""
+
+from patchword_core.phrasing import counted
+from patchword_core.records import FEWEST_SCENES, Quality, Range
+
+NOT_MEASURABLE = "not yet measurable"
+# At training, a twentieth of the photos are unfamiliar by definition.
+_UNLIKE_SHARE = 0.35
+_FEWEST_TO_COMPARE = 10
+_FEW_SCENES = 30
+# A model is better than guessing if its mAP is this many times guessing's.
+_BETTER = 1.25
+
+
+def span(figures: Range) -> str:
+    return f"{100 * figures[0]:.0f}–{figures[1]:.0%}"
+
+
+def basis(quality: Quality) -> str:
+    """What a model's own figures rest on."""
+    photos = counted(quality.photos, "photo")
+    if quality.scenes is None:
+        return f"Tested on {photos}, each held out from the learning that scored it."
+    return (
+        f"Tested on {photos} in {counted(quality.scenes, 'independent scene')}. A scene's copies, "
+        "bursts and shots from the same spot are held out together."
+    )
+
+
+def findings(quality: Quality) -> list[str]:
+    """The figures that do not fit the table of words."""
+    lines = []
+    if site := quality.new_site:
+        where = "In a new folder, such as another site" if site.kind == "folder" else "On a new day"
+        lines.append(
+            f"{where}, expect F1 {site.scores.f1:.0%}: that is with each of "
+            f"{counted(site.count, site.kind)} held out in turn, for the "
+            f"{counted(site.words, 'word')} found in more than one."
+        )
+    if empty := quality.empty:
+        lines.append(
+            f"Of {counted(empty.photos, 'empty photo')}, {empty.given_a_word:.0%} got a word and "
+            f"{empty.found:.0%} were called probably empty. So were {empty.mistaken:.0%} of the "
+            "photos that show something."
+        )
+    return lines
+
+
+def cautions(quality: Quality) -> list[str]:
+    """Reasons to distrust a model or its own figures, gravest first."""
+    if not quality.measured:
+        why = "all its photos are one scene" if quality.scenes == 1 else "no word is in two scenes"
+        return [
+            f"This model cannot measure itself: {why}. Add photos from other places or days, or "
+            "annotate a folder and spot-check it."
+        ]
+    lines = []
+    if quality.model_labelled:
+        lines.append(
+            "This model rests on model-labelled captions. Its figures show how well it agrees "
+            "with those suggestions, not how often it is right."
+        )
+    scenes = quality.scenes or quality.photos
+    guessing = quality.baseline.mean_average_precision
+    # With few scenes, luck alone lifts mAP by about this much.
+    luck = 2 * (guessing * (1 - guessing) / scenes) ** 0.5
+    if quality.model.mean_average_precision < max(_BETTER * guessing, guessing + luck):
+        lines.append("The model is little better than guessing. More captioned photos may help.")
+    if quality.scenes is None:
+        lines.append(
+            "An earlier Patchword made these figures, and bursts or copies flatter them. Train "
+            "it again for figures that allow for those."
+        )
+    elif scenes < _FEW_SCENES:
+        lines.append(f"With only {counted(scenes, 'scene')} to test on, these figures are rough.")
+    if few := sum(not word.measurable for word in quality.words):
+        lines.append(
+            f"{counted(few, 'word')} of {len(quality.words):,} cannot be measured alone yet: that "
+            f"takes captions in {FEWEST_SCENES} independent scenes."
+        )
+    return lines
+
+
+def unlike_warning(unfamiliar: int, photos: int) -> str | None:
+    """For a folder with so many `unfamiliar` photos that the model's figures do not hold there."""
+    if photos < _FEWEST_TO_COMPARE or unfamiliar < _UNLIKE_SHARE * photos:
+        return None
+    return (
+        f"{unfamiliar / photos:.0%} of these photos are unlike the ones that the model learned "
+        "from, so its quality figures may not hold here."
+    )

@@ -1,0 +1,99 @@
+"""Which rows are held out together, and how much each one counts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.learning.grouping import membership, renumbered
+from patchword_core.learning.metrics import UNKNOWN
+
+_ROWS = 2048
+
+
+@dataclass(frozen=True, eq=False)
+class Holdout:
+    """Each row's group, and its weight from 0 to 1. A row of weight 0 is only scored.
+
+    `sites` are coarser groups. They tune nothing, and give a second set of held-out scores.
+    """
+
+    groups: Ints
+    weights: Floats
+    sites: Ints | None = None
+
+    @classmethod
+    def of(cls, truth: Ints, groups: Ints | None = None, bursts: Ints | None = None) -> "Holdout":
+        """Groups default to single rows, and bursts to the groups.
+
+        A group can be scored only on words that another group has too. If there is no such word,
+        bursts or single rows are held out instead, since a classifier has to be calibrated.
+        """
+        singles = np.arange(len(truth))
+        groups = singles if groups is None else groups
+        bursts = groups if bursts is None else bursts
+        usable = (labels for labels in (groups, bursts) if shared_words(truth, labels).any())
+        return cls(renumbered(next(usable, singles)), repeat_weights(truth, bursts))
+
+    @property
+    def partitions(self) -> list[Ints]:
+        return [self.groups] if self.sites is None else [self.groups, self.sites]
+
+    def fair(self, truth: Ints) -> Ints:
+        """`truth`, less the examples of words that were lost from training with their group."""
+        shared = shared_words(truth, self.groups)
+        return np.where((truth == 1) & ~shared, np.int8(UNKNOWN), truth) if shared.any() else truth
+
+    def sample(self, among: Bools, size: int, rng: np.random.Generator) -> tuple[Ints, "Holdout"]:
+        """Up to `size` rows, weighed to stand for all, by priority sampling."""
+        rows = np.flatnonzero(among & (self.weights > 0))
+        priority = self.weights[rows] / (1 - rng.random(len(rows)))
+        order = np.argsort(-priority)
+        bar = priority[order[size]] if len(rows) > size else 0.0
+        rows = rows[order[:size]]
+        weights = np.maximum(self.weights[rows], bar) / max(bar, 1)
+        return rows, Holdout(self.groups[rows], weights.astype(np.float32))
+
+    def thinned(self, most: int) -> Ints:
+        """Rows spread evenly over each group, about `most` for each unit of weight."""
+        order = np.lexsort((self.weights, self.groups))
+        quota = np.cumsum(np.minimum(most * self.weights[order], 1), dtype=np.float64)
+        return np.sort(order[np.diff(np.floor(quota + 0.5), prepend=0) > 0])
+
+    def set_aside(self, spare: Bools, most: int, rng: np.random.Generator) -> Bools:
+        """Whole groups of `spare` rows, with a quarter of the weight of those and up to `most`."""
+        whole = rng.permutation(np.flatnonzero(np.bincount(self.groups, ~spare) == 0))
+        weights = np.bincount(self.groups, self.weights)[whole]
+        return np.isin(self.groups, whole[np.cumsum(weights) <= min(most, weights.sum() / 4)])
+
+
+def repeat_weights(truth: Ints, bursts: Ints) -> Floats:
+    """The rows of one burst that have the same words share a weight of 1.
+
+    So the one frame that shows the animal is not outweighed by the nine that do not.
+    """
+    numbers: dict[tuple[int, bytes], int] = {}
+    keys = zip(bursts.tolist(), map(np.ndarray.tobytes, truth), strict=True)
+    repeats = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+    return np.asarray(1 / np.bincount(repeats)[repeats], np.float32)
+
+
+def group_counts(present: Bools, groups: Ints) -> Ints:
+    """How many groups have each word."""
+    return np.asarray(((membership(groups) @ present) > 0).sum(axis=0))
+
+
+def shared_words(truth: Ints, groups: Ints) -> Bools:
+    return group_counts(truth == 1, groups) > 1
+
+
+def by_size(groups: Ints) -> Iterator[Ints]:
+    """Arrays shaped (groups, size) that hold the rows of equally large groups, a few at a time."""
+    order = np.argsort(groups, kind="stable")
+    sizes = np.bincount(groups)[groups[order]]
+    for size in np.unique(sizes).tolist():
+        rows = order[sizes == size].reshape(-1, size)
+        step = max(1, _ROWS // size)
+        for first in range(0, len(rows), step):
+            yield rows[first : first + step]

@@ -1,0 +1,124 @@
+"""Which training photos are held out together, and which are from one site or day."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.catalog.database import Database
+from patchword_core.errors import PatchwordError
+from patchword_core.learning.grouping import find_groups, find_runs, membership, renumbered
+from patchword_core.learning.pooling import Frames
+from patchword_core.model.options import GroupBy
+from patchword_core.photos.clues import read_clues
+from patchword_core.progress import Progress
+from patchword_core.training.examples import Example
+from patchword_core.vocabulary.spelling import word_key
+
+_DAY_SECONDS = 86_400
+# A folder is a label if this share of its photos have one word, and it holds this share of those.
+_LABEL_SHARE = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Sites:
+    kind: Literal["folder", "day"]
+    labels: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingGroups:
+    """A number for each photo. Runs and bursts lie within groups, and groups within sites."""
+
+    frames: Frames
+    bursts: Ints
+    groups: Ints
+    sites: Sites | None
+
+
+def group_examples(
+    catalog: Database,
+    examples: Sequence[Example],
+    photos: Sequence[int],
+    vectors: Floats,
+    present: Bools,
+    words: Sequence[str],
+    group_by: GroupBy,
+    progress: Progress,
+) -> TrainingGroups:
+    """`photos` are the catalog's numbers, and `present` says which of `words` each has."""
+    if group_by == "none":
+        singles = np.arange(len(examples))
+        return TrainingGroups(Frames.of(vectors, singles), singles, singles, None)
+    progress.stage("Finding photos that belong together")
+    roots = {folder: folder.resolve() for folder in {example.folder for example in examples}}
+    paths = [roots[example.folder] / example.file for example in examples]
+    clues = read_clues(catalog, [path.as_posix() for path in paths], photos, vectors)
+    levels = _folder_levels(paths, present, words)
+    found = find_groups(clues, progress, levels[-1] if levels else None)
+    dated, groups = ~np.isnan(clues.times), found.groups
+    days = np.where(dated, np.nan_to_num(clues.times) // _DAY_SECONDS, -1).astype(np.int64)
+    if group_by == "folder":
+        groups = _numbered([path.parent for path in paths])
+    elif group_by == "day":
+        if not dated.any():
+            raise PatchwordError(
+                "No photo says when it was taken, so they cannot be grouped by day. Use "
+                "--group-by auto or --group-by folder."
+            )
+        groups = _both(days, np.where(dated, -1, groups))
+
+    sites = None
+    if levels:
+        sites = Sites("folder", _by_group(levels[0], groups))
+    elif dated.mean() > 0.5:
+        sites = Sites("day", _by_group(days, groups))
+    runs = np.empty_like(groups)
+    order = np.array(sorted(range(len(paths)), key=lambda row: paths[row].parts))
+    runs[order] = find_runs(clues.take(order))
+    frames = Frames.of(vectors, _both(runs, groups))
+    return TrainingGroups(frames, _both(found.bursts, groups), groups, sites)
+
+
+def _folder_levels(paths: Sequence[Path], present: Bools, words: Sequence[str]) -> list[Ints]:
+    """The photos' folders at each depth that divides them, outermost first, leaving out labels."""
+    keys, worded = set(map(word_key, words)), present.any(axis=1)
+    folders = {
+        folder: [name for name in folder.parts if word_key(name) not in keys]
+        for folder in {path.parent for path in paths}
+    }
+    names = [folders[path.parent] for path in paths]
+    levels: list[Ints] = []
+    above: Ints = np.zeros(len(paths), np.intp)
+    for depth in range(max(map(len, folders.values()))):
+        here = _numbered([tuple(each[depth : depth + 1]) for each in names])
+        level = _both(above, here)
+        divides = len(np.unique(level[worded])) > len(np.unique(above[worded]))
+        if divides and not _are_labels(renumbered(here[worded]), present[worded]):
+            levels.append(above := level)
+    return levels
+
+
+def _are_labels(folders: Ints, present: Bools) -> bool:
+    """Whether most photos lie in a folder that stands for one word."""
+    counts, sizes = membership(folders) @ present, np.bincount(folders)
+    own = (counts >= _LABEL_SHARE * sizes[:, None]) & (counts >= _LABEL_SHARE * counts.sum(axis=0))
+    return bool(own.any(axis=1)[folders].mean() > 0.5)
+
+
+def _by_group(labels: Ints, groups: Ints) -> Ints:
+    """Each group goes whole to the label of most of its photos."""
+    counts = membership(groups) @ membership(renumbered(labels)).T
+    return renumbered(counts.argmax(axis=1)[groups])
+
+
+def _numbered(names: Sequence[object]) -> Ints:
+    known: dict[object, int] = {}
+    return np.array([known.setdefault(name, len(known)) for name in names])
+
+
+def _both(first: Ints, second: Ints) -> Ints:
+    return renumbered(np.column_stack([first, second]))
