@@ -153,7 +153,7 @@ def measure_use(window, seconds):
     window.commands["annotate"].trigger()
     yield "Longest stall while annotating", run_loop(seconds), "ms", 100
     yield "Longest stall while scrolling and annotating", run_loop(seconds, scroll), "ms", 100
-    if session.batch.job is None:
+    if not session.batch.busy:
         sys.exit("The run ended before the measurement did: use more photos.")
 
 

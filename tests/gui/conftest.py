@@ -1,5 +1,4 @@
 import shutil
-import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,8 +12,6 @@ from patchword_core.workflows.annotate import annotate_folder
 from support.window import User
 
 SCENE_SIZE = (240, 180)
-# Python names a thread after its target, and a pool's threads after the pool.
-WINDOW_THREADS = ("(_run)", "thumbnails_", "decisions_")
 
 
 @dataclass(frozen=True)
@@ -26,12 +23,9 @@ class Trained:
 
 
 @pytest.fixture(autouse=True)
-def no_leaked_threads(qapp):
-    before = set(threading.enumerate())
+def no_leaked_work(qapp):
     yield
     assert stop_all_jobs(), "a job ignored its cancel"
-    started = [thread.name for thread in set(threading.enumerate()) - before]
-    assert not [name for name in started if any(mark in name for mark in WINDOW_THREADS)]
 
 
 @pytest.fixture(scope="session")
@@ -61,7 +55,7 @@ def scenes(trained, home, tmp_path):
 
 
 @pytest.fixture
-def user(qtbot, no_leaked_threads):
+def user(qtbot, no_leaked_work):
     """Someone at the main window, which shows the welcome screen."""
     user = User(qtbot)
     yield user

@@ -50,13 +50,12 @@ class User:
 
         def idle():
             QApplication.processEvents()
-            others = [job for job in running_jobs() if job is not self.session.batch.job]
-            return not (others or self.session.decisions.busy or self.workspace.thumbnails.busy)
+            return all(job is self.session.batch for job in running_jobs())
 
         self.wait(lambda: idle() and idle())
 
     def finish_batch(self):
-        self.wait(lambda: self.session.batch.job is None)
+        self.wait(lambda: not self.session.batch.busy)
         self.settle()
 
     def drop(self, path):

@@ -58,7 +58,7 @@ def show_main_window(folder: Path | None, model: Path | None = None) -> MainWind
     # every full collection.
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    window.session.model.loading.settled.connect(gc.freeze)
+    window.session.model.loading.ended.connect(gc.freeze)
     if folder is None:
         folder = last_folder()
         # If that folder has gone, it is missed once and not at every start.

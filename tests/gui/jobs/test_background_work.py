@@ -76,14 +76,14 @@ def test_a_run_pauses_serves_the_open_photo_shows_results_and_stops(annotating, 
     start.opened.set()
     assert (status.pause.text(), annotated(user) < 32) == ("Resume", True)
     user.press("End", "Return")
-    assert user.session.batch.job.paused
+    assert user.session.batch.paused
     assert user.canvas.overlay is not None, "the last photo did not wait for its turn"
 
     before = annotated(user)
     user.click(status.pause)
     user.wait(midway.reached.is_set)
     user.wait(lambda: annotated(user) > before)
-    assert user.session.batch.job is not None, "results appear before the end"
+    assert user.session.batch.busy, "results appear before the end"
     user.click(status.stop)
     midway.opened.set()
     user.finish_batch()
@@ -99,7 +99,7 @@ def test_closing_during_a_run_stops_its_workers_and_loses_no_decision(annotating
     user.press("Ctrl+A", "T")
     user.type("last minute")
     QTest.keyClick(user.inspector.field, Qt.Key.Key_Return)
-    assert user.session.batch.job is not None
+    assert user.session.batch.busy
     assert user.window.close()
     assert (running_jobs(), set(multiprocessing.active_children()) - others) == ([], set())
     assert len(Library(Stores(), trained.training_folder).search("last minute").files) == 48

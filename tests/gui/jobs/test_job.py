@@ -1,5 +1,4 @@
 import errno
-import itertools
 import threading
 import time
 
@@ -9,15 +8,18 @@ from shiboken6 import delete
 
 from patchword.gui.jobs.job import Job, running_jobs, stop_all_jobs
 from patchword.gui.jobs.status import Pace
-from patchword.gui.widgets.job_slot import JobSlot
 from patchword_core.errors import PatchwordError
 from patchword_core.progress import BoostingRound, Step
 from support.dialogs import settle
 
 
+@pytest.fixture
+def owner(qapp):
+    return QObject()
+
+
 def endings(job):
     heard = []
-    job.done.connect(lambda result: heard.append(("done", result)))
     job.failed.connect(lambda message: heard.append(("failed", message)))
     job.cancelled.connect(lambda: heard.append("cancelled"))
     job.ended.connect(lambda: heard.append("ended"))
@@ -26,16 +28,17 @@ def endings(job):
 
 def endless(progress):
     progress.stage("Counting")
-    for number in itertools.count():
+    while True:
         progress.advance()
         time.sleep(0.001)
-        yield number
 
 
-def test_work_runs_elsewhere_and_its_result_arrives_on_the_windows_thread(qtbot):
-    job, threads = Job(lambda progress: threading.current_thread()), []
-    job.done.connect(lambda worker: threads.extend([worker, threading.current_thread()]))
-    job.start()
+def test_work_runs_elsewhere_and_its_result_arrives_on_the_windows_thread(qtbot, owner):
+    threads = []
+    Job(owner).run(
+        lambda _: threading.current_thread(),
+        lambda other: threads.extend([other, threading.current_thread()]),
+    )
     settle(qtbot)
     assert [thread is threading.main_thread() for thread in threads] == [False, True]
 
@@ -49,74 +52,88 @@ def test_work_runs_elsewhere_and_its_result_arrives_on_the_windows_thread(qtbot)
         (KeyError("x"), "unexpected error"),
     ],
 )
-def test_a_failure_ends_the_job_once_with_a_message(qtbot, error, said):
+def test_a_failure_ends_the_job_once_with_a_message(qtbot, owner, error, said):
     def work(progress):
         raise error
 
-    job = Job(work)
+    job = Job(owner)
     heard = endings(job)
-    job.start()
+    job.run(work)
     settle(qtbot)
     (ending, message), last = heard
     assert (ending, last) == ("failed", "ended")
     assert said in message
 
 
-def test_steps_are_thinned_out_but_no_item_note_or_round_is_lost(qtbot):
+def test_steps_are_thinned_out_but_no_note_or_round_is_lost(qtbot, owner):
     def work(progress):
         progress.stage("Counting", 20_000)
         progress.note("Half a league")
         progress.report(BoostingRound(1, 1, 0.5, 0.1))
-        for number in range(20_000):
+        for _ in range(20_000):
             progress.advance()
-            yield number
 
-    job, statuses, items, others = Job.streaming(work), [], [], []
-    job.progressed.connect(statuses.append)
-    job.produced.connect(lambda batch: items.extend(batch))
+    job, texts, others = Job(owner), [], []
+    job.changed.connect(lambda: texts.append(job.status.text))
     job.noted.connect(others.append)
     job.boosted.connect(others.append)
-    job.start()
+    job.run(work)
     settle(qtbot)
-    assert items == list(range(20_000))
     assert others == ["Half a league", BoostingRound(1, 1, 0.5, 0.1)]
-    assert len(statuses) < 1000
-    assert statuses[-1].text == "Counting · 20,000 of 20,000"
+    assert len(texts) < 1000
+    assert "Counting · 20,000 of 20,000" in texts
 
 
-def test_pause_holds_the_work_and_a_paused_job_can_be_cancelled(qtbot):
-    job, items = Job.streaming(endless), []
+def test_pause_holds_the_work_and_a_paused_job_can_be_cancelled(qtbot, owner):
+    job, steps = Job(owner), []
     heard = endings(job)
-    job.produced.connect(lambda batch: items.extend(batch))
-    job.pause()
-    job.start()
-    qtbot.wait(250)
-    assert not items
-    job.resume()
-    qtbot.waitUntil(lambda: bool(items))
-    job.pause()
+
+    def work(progress):
+        while True:
+            progress.checkpoint()
+            steps.append(time.sleep(0.001))
+
+    job.run(work)
+    job.toggle_pause()
+    before = len(steps)
+    qtbot.wait(150)
+    assert len(steps) <= before + 1
+    job.toggle_pause()
+    qtbot.waitUntil(lambda: len(steps) > before + 1)
+    job.toggle_pause()
     job.cancel()
     settle(qtbot)
     assert heard == ["cancelled", "ended"]
 
 
-def test_closing_stops_every_job_and_each_ends_once(qtbot):
-    before = threading.active_count()
-    heard = [endings(Job.streaming(endless).start()) for _ in range(3)]
+@pytest.mark.parametrize(
+    ("way", "kept"), [("run", [3]), ("run_next", [0, 3]), ("add", [0, 1, 2, 3])]
+)
+def test_which_of_several_requests_are_answered(qtbot, owner, way, kept):
+    job, results = Job(owner), []
+    for number in range(4):
+        getattr(job, way)(lambda _, number=number: number, results.append)
+    settle(qtbot)
+    assert results == kept
+
+
+def test_closing_stops_all_work_but_finishes_every_save(owner):
+    job, saved = Job(owner), []
+    job.run(endless)
+    for number in range(3):
+        job.save(lambda _, number=number: saved.append(number))
     assert stop_all_jobs()
-    qtbot.wait(20)
-    assert heard == [["cancelled", "ended"]] * 3
-    assert not running_jobs()
-    assert threading.active_count() <= before
+    assert (saved, running_jobs()) == ([0, 1, 2], [])
 
 
-def test_a_replaced_job_and_one_whose_owner_is_gone_say_nothing(qtbot):
-    owner = QObject()
-    slot = JobSlot(owner)
-    heard = [endings(slot.run(Job(lambda progress: 1))), endings(slot.run(Job.streaming(endless)))]
+def test_a_job_whose_owner_is_gone_stops_and_says_nothing(qtbot, owner):
+    job, saved = Job(owner), []
+    heard = endings(job)
+    job.run(endless)
+    job.save(lambda _: saved.append(True), heard.append)
     delete(owner)
     settle(qtbot)
-    assert heard == [[], []]
+    assert (heard, saved) == ([], [True])
 
 
 def test_time_left_follows_the_recent_pace_not_the_cached_start():

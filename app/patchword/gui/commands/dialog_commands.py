@@ -9,7 +9,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QWidget
 
 from patchword.gui.dialogs.help import KeysDialog, show_about
-from patchword.gui.jobs.latest import Latest
+from patchword.gui.jobs.job import Job
 from patchword.gui.jobs.right_of_way import giving_way
 from patchword.gui.state.session import Session
 from patchword.gui.widgets.choosers import choose_file, choose_folder
@@ -34,7 +34,7 @@ class DialogCommands(QObject):
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(window)
         self._session, self._window = session, window
-        self._loading = Latest(self)
+        self._loading = Job(self)
         self._loading.failed.connect(self._report)
 
     def handlers(self) -> dict[str, Callable[[], object]]:

@@ -62,7 +62,7 @@ class Navigation:
             "annotated": overview.counts and overview.summary.annotated,
             "suggested": overview.lexicon and overview.lexicon.kind == "suggested",
             "model": session.model.model,
-            "idle": session.batch.job is None,
+            "idle": not session.batch.busy,
             "undo": session.decisions.undo_label,
             "redo": session.decisions.redo_label,
             "photo": session.listing.current,

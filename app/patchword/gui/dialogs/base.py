@@ -1,7 +1,6 @@
 """What every dialog has: a heading, a body, a job with its bar, a notice and buttons."""
 
 from collections.abc import Callable
-from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import (
@@ -17,8 +16,6 @@ from patchword.gui.jobs.job import Job
 from patchword.gui.widgets import JobPanel, Label
 from patchword.gui.widgets.cards import Notice
 from patchword.gui.widgets.fields import button
-from patchword.gui.widgets.job_slot import JobSlot
-from patchword_core.progress import Progress
 
 
 class Dialog(QDialog):
@@ -26,11 +23,11 @@ class Dialog(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
-        self.slot = JobSlot(self)
+        self.job = Job(self)
         self.introduction = Label(introduction, role="muted", wrap=True)
         self.body = QVBoxLayout()
         self.notice = Notice()
-        self.job_panel = JobPanel()
+        self.job_panel = JobPanel(self.job)
         self.buttons = QDialogButtonBox()
         self.close_button = button("Close", self.reject)
         self.buttons.addButton(self.close_button, QDialogButtonBox.ButtonRole.RejectRole)
@@ -46,6 +43,8 @@ class Dialog(QDialog):
         self._footer = QHBoxLayout()
         self._footer.addWidget(self.buttons, 1)
         column.addLayout(self._footer)
+        self.job.failed.connect(self.notice.complain)
+        self.job.changed.connect(self.update_controls)
 
     def add_main_button(self, text: str, act: Callable[[], object]) -> QPushButton:
         main = button(text, act)
@@ -56,21 +55,8 @@ class Dialog(QDialog):
     def add_side(self, side: QPushButton) -> None:
         self._footer.insertWidget(self._footer.count() - 1, side)
 
-    def run(
-        self, stage: str, work: Callable[[Progress], object], then: Callable[[Any], object]
-    ) -> Job:
-        """Replaces any earlier job. A failure is shown in the notice."""
-        job = Job(work)
-        # The bar makes way first, so that the dialog does not grow to hold both it and the notice.
-        job.done.connect(self.job_panel.hide)
-        self.slot.run(job, then, self.notice.complain)
-        self.job_panel.follow(job, stage)
-        job.ended.connect(self.update_controls)
-        self.update_controls()
-        return job
-
     def update_controls(self) -> None:
-        """Called whenever a job starts or ends."""
+        """Called whenever the job starts, advances or ends."""
 
     def event(self, event: QEvent) -> bool:
         # Qt does not make a window taller when its wrapped text needs more lines.
@@ -81,5 +67,5 @@ class Dialog(QDialog):
         return super().event(event)
 
     def done(self, result: int) -> None:
-        self.slot.abandon()
+        self.job.drop()
         super().done(result)

@@ -65,7 +65,7 @@ class ExportDialog(Dialog):
         self.resize(680, 0)
 
     def update_controls(self) -> None:
-        idle = not self.slot.busy
+        idle = not self.job.busy
         for control in (self.format, self.accepted_only, self.scope, self.destination):
             control.setEnabled(idle)
         self.main.setEnabled(idle and self.destination.path() is not None)
@@ -102,8 +102,7 @@ class ExportDialog(Dialog):
         self.notice.say("")
         self.reveal.hide()
         self.problems.set_problems(())
-        self.run(
-            "Preparing",
+        self.job.run(
             lambda progress: plan_export(
                 self._stores,
                 folder,
@@ -114,6 +113,7 @@ class ExportDialog(Dialog):
                 progress=progress,
             ),
             self._check,
+            "Preparing",
         )
 
     def _check(self, plan: ExportPlan) -> None:
@@ -130,10 +130,10 @@ class ExportDialog(Dialog):
         confirm(self, "Replace your files?", warning, "Replace", lambda: self._write(plan))
 
     def _write(self, plan: ExportPlan) -> None:
-        self.run(
-            "Exporting",
+        self.job.run(
             lambda progress: run_export(plan, overwrite=bool(plan.conflicts), progress=progress),
             self._report,
+            "Exporting",
         )
 
     def _report(self, exported: Exported) -> None:

@@ -99,11 +99,13 @@ class KeywordsDialog(Dialog):
         self.add_side(self.undo)
         self.add_side(self.problems)
         self.main = self.add_main_button("Write keywords", self._write)
+        self.job.cancelled.connect(self._report_stop)
+        self.job.ended.connect(self._after_change)
         self.resize(800, 580)
         self._preview()
 
     def update_controls(self) -> None:
-        idle = not self.slot.busy
+        idle = not self.job.busy
         for control in (self.sidecars, self.suggested, self.scope):
             control.setEnabled(not self._writing)
         self.embed.setEnabled(not self._writing and can_embed())
@@ -114,7 +116,7 @@ class KeywordsDialog(Dialog):
     def reject(self) -> None:
         # Stay open, so that the user sees how far the write came and can undo it.
         if self._writing:
-            self.slot.cancel()
+            self.job.cancel()
         else:
             super().reject()
 
@@ -141,7 +143,7 @@ class KeywordsDialog(Dialog):
             plan = plan_keywords(self._stores, folder, options, files=files, progress=progress)
             return plan, plan_undo(self._stores, folder)
 
-        self.run("Comparing with the keywords already there", look, self._show_preview)
+        self.job.run(look, self._show_preview, "Comparing with the keywords already there")
 
     def _show_preview(self, reports: tuple[KeywordReport, KeywordReport]) -> None:
         self._plan, self._last_write = plan, _ = reports
@@ -194,14 +196,13 @@ class KeywordsDialog(Dialog):
 
         self._writing = True
         self.notice.say("")
-        job = self.run(stage, work, report)
-        job.cancelled.connect(self._report_stop)
-        job.ended.connect(self._after_change)
+        self.job.run(work, report, stage)
 
     def _report_stop(self) -> None:
         self.notice.say("Stopped part of the way. The preview shows what is left.", "warning")
 
     def _after_change(self) -> None:
-        self._writing = False
-        self.written.emit()
-        self._preview()
+        if self._writing:
+            self._writing = False
+            self.written.emit()
+            self._preview()

@@ -72,11 +72,15 @@ class PreferencesDialog(Dialog):
             lambda: self._try(stores.settings.remember_workers, self.workers.number())
         )
         self.limit.valueChanged.connect(self._change_limit)
+        # Its stage shows beside the limit, where the dialog's own bar would shift the controls.
+        self._cache = Job(self)
+        self._cache.failed.connect(self.notice.complain)
+        self._cache.changed.connect(self.update_controls)
         self.resize(640, 0)
         self._tend_cache("Measuring the cache", lambda: None)
 
     def update_controls(self) -> None:
-        self.clear.setEnabled(not self.slot.busy)
+        self.clear.setEnabled(not self._cache.busy)
 
     def _add(self, title: str, controls: QLayout, explanation: str) -> None:
         field = QVBoxLayout()
@@ -114,10 +118,7 @@ class PreferencesDialog(Dialog):
             return cache_usage(self._stores)
 
         self.usage.setText(f"{stage}…")
-        self.slot.run(Job(work), self._show_usage, self.notice.complain).ended.connect(
-            self.update_controls
-        )
-        self.update_controls()
+        self._cache.run(work, self._show_usage)
 
     def _show_usage(self, usage: CacheUsage) -> None:
         self.usage.setText(f"{size_text(usage.size)} in use" if usage.size else "Empty")

@@ -15,7 +15,7 @@ class QualityDialog(Dialog):
         self.view: QualityView | None = None
         self.body.addStretch()
         self.resize(860, 600)
-        self.run("Reading the model", lambda progress: load_model(model), self._show)
+        self.job.run(lambda progress: load_model(model), self._show, "Reading the model")
 
     def _show(self, model: Model) -> None:
         self.view = QualityView(model.quality, model.lexicon)

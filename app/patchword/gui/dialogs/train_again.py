@@ -10,7 +10,6 @@ from patchword.gui.dialogs.base import Dialog
 from patchword.gui.dialogs.comparison_view import ComparisonView
 from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.dialogs.training_view import NOTHING_LOST, TrainingView
-from patchword.gui.jobs.job import Job
 from patchword_core.catalog.stores import Stores
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
@@ -34,7 +33,7 @@ class TrainAgainDialog(Dialog):
         super().__init__("Train again", introduction, parent)
         self._earlier = model
         self.retraining: Retraining | None = None
-        self.training = TrainingView()
+        self.training = TrainingView(self.job, self.job_panel)
         self.body.addWidget(self.training, 1)
         self.body.addStretch()
         self.problems = ProblemsButton()
@@ -43,14 +42,13 @@ class TrainAgainDialog(Dialog):
         self.use.setEnabled(False)
         self.close_button.setText("Cancel")
         self.resize(820, 600)
-        job = Job(partial(_work, stores, model, folder))
-        self.training.follow(self.slot.run(job, self._compare, self._fail))
+        self.job.failed.connect(self._fail)
+        self.job.run(partial(_work, stores, model, folder), self._compare)
 
-    def _fail(self, message: str) -> None:
+    def _fail(self) -> None:
         self.training.hide()
         self.use.hide()
         self.introduction.say("The earlier model is unchanged.")
-        self.notice.complain(message)
         self.close_button.setText("Close")
         self.resize(self.width(), 0)
 

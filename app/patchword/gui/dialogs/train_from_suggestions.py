@@ -11,7 +11,6 @@ from patchword.gui.dialogs.feature_choice import FeatureChoice
 from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.dialogs.quality_view import QualityView
 from patchword.gui.dialogs.training_view import TrainingView
-from patchword.gui.jobs.job import Job
 from patchword.gui.widgets.cards import Notice
 from patchword_core.catalog.stores import Stores
 from patchword_core.model.options import TrainOptions
@@ -50,7 +49,7 @@ class TrainFromSuggestionsDialog(Dialog):
         self.saved: Path | None = None
         self.warning = Notice(_WARNING, "warning")
         self.features = FeatureChoice(stores)
-        self.training = TrainingView()
+        self.training = TrainingView(self.job, self.job_panel)
         self.body.addWidget(self.warning)
         self.body.addWidget(self.features)
         self.body.addWidget(self.training, 1)
@@ -64,11 +63,11 @@ class TrainFromSuggestionsDialog(Dialog):
         self.resize(760, 400)
 
     def update_controls(self) -> None:
-        choosing = not self.slot.busy and self.saved is None
+        choosing = not self.job.busy and self.saved is None
         self.warning.setVisible(choosing)
         self.features.setVisible(choosing)
-        self.training.setVisible(self.slot.busy)
-        self.main.setEnabled(not self.slot.busy)
+        self.training.setVisible(self.job.busy)
+        self.main.setEnabled(not self.job.busy)
         train = self.features.notice.button_text("Train")
         self.main.setText("Use it and annotate" if self.saved else train)
 
@@ -78,11 +77,9 @@ class TrainFromSuggestionsDialog(Dialog):
             self.model_chosen.emit(self.saved)
             return
         options = TrainOptions(features=self.features.kinds.value(), from_suggestions=True)
-        job = Job(partial(_work, self._stores, self._folder, options))
-        job.ended.connect(self.update_controls)
-        self.training.follow(self.slot.run(job, self._show_result, self.notice.complain))
         self.notice.say("")
-        self.update_controls()
+        self.training.clear()
+        self.job.run(partial(_work, self._stores, self._folder, options), self._show_result)
 
     def _show_result(self, result: tuple[Training, Path]) -> None:
         training, self.saved = result

@@ -12,9 +12,9 @@ NOTHING_LOST = "Photos that have been looked at are remembered, so starting agai
 class TrainingView(QWidget):
     """The stage, the time left and the boosting curve as it grows."""
 
-    def __init__(self) -> None:
+    def __init__(self, job: Job, panel: JobPanel) -> None:
         super().__init__()
-        self.panel = JobPanel()
+        self.panel = panel
         self.curve = BoostingCurve()
         self.note = Label(role="muted", wrap=True)
         column = QVBoxLayout(self)
@@ -23,10 +23,9 @@ class TrainingView(QWidget):
         column.addWidget(self.panel)
         column.addWidget(self.curve, 1)
         column.addWidget(self.note)
-
-    def follow(self, job: Job) -> None:
-        self.curve.clear()
-        self.note.say("")
-        self.panel.follow(job)
         job.boosted.connect(self.curve.add)
         job.noted.connect(self.note.say)
+
+    def clear(self) -> None:
+        self.curve.clear()
+        self.note.say("")

@@ -1,11 +1,12 @@
-"""Runs a workflow off the window's thread, and turns its `Progress` into signals."""
+"""The one way to work off the window's thread."""
 
 import logging
-import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
-from typing import Any, Literal
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cache
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -13,165 +14,201 @@ from patchword.gui.jobs.right_of_way import give_way
 from patchword.gui.jobs.status import Pace, Status
 from patchword.gui.widgets.text import in_window_terms
 from patchword_core.errors import Cancelled, PatchwordError
-from patchword_core.progress import BoostingRound, Note, Progress, Report, Step
+from patchword_core.progress import Note, Progress, Report, Step
 
+T = TypeVar("T")
+Work = Callable[[Progress], T]
 _REFRESH_MS = 100
-_Ending = Literal["done", "failed", "cancelled"]
 _log = logging.getLogger(__name__)
-_running: list["Job"] = []
 
 
-class _PoliteProgress(Progress):
+class _Run(Progress):
+    """One piece of work's progress, with the reports that the window has yet to take."""
+
+    future: Future[Any]
+
+    def __init__(self, job: "Job", then: Callable[[Any], object] | None, *, saves: bool) -> None:
+        super().__init__(self._receive)
+        self.job, self.then, self.saves = job, then, saves
+        self.step: Step | None = None
+        self.reports: deque[Report] = deque()
+
     def checkpoint(self) -> None:
         give_way()
         super().checkpoint()
 
-
-class Job(QObject):
-    """One run of `work`. It ends exactly once: `done`, `failed` or `cancelled`, then `ended`.
-
-    Work that completes in spite of a late cancel is `done`, because its effects are real.
-    """
-
-    progressed = Signal(object)
-    noted = Signal(str)
-    boosted = Signal(object)
-    produced = Signal(object)
-    done = Signal(object)
-    failed = Signal(str)
-    cancelled = Signal()
-    ended = Signal()
-    _returned = Signal()
-
-    def __init__(self, work: Callable[[Progress], object]) -> None:
-        super().__init__()
-        self.status: Status | None = None
-        self.paused = False
-        self._progress = _PoliteProgress(self._receive)
-        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
-        self._step: Step | None = None
-        self._reports: deque[Note | BoostingRound] = deque()
-        self._items: deque[object] = deque()
-        self._outcome: tuple[_Ending, object] | None = None
-        self._pace = Pace()
-        self._timer = QTimer(self, interval=_REFRESH_MS)
-        self._timer.timeout.connect(self._deliver)
-        self._returned.connect(self._finish, Qt.ConnectionType.QueuedConnection)
-
-    @classmethod
-    def streaming(cls, work: Callable[[Progress], Iterable[Any]]) -> "Job":
-        """A job whose yielded items arrive in batches through `produced`."""
-
-        def drain(progress: Progress) -> None:
-            for item in work(progress):
-                job._items.append(item)
-                progress.checkpoint()
-
-        job = cls(drain)
-        return job
-
-    @property
-    def running(self) -> bool:
-        return self in _running
-
-    def start(self) -> "Job":
-        _running.append(self)
-        self._timer.start()
-        self._thread.start()
-        return self
-
-    def pause(self) -> None:
-        self.paused = True
-        self._progress.pause()
-
-    def resume(self) -> None:
-        self.paused = False
-        self._pace = Pace()
-        self._progress.resume()
-
     def cancel(self) -> None:
-        self._progress.cancel()
+        if not self.saves:
+            super().cancel()
 
-    def abandon(self) -> None:
-        """Cancel, and say nothing more: nobody wants the result any longer."""
-        self.blockSignals(True)
-        self.cancel()
-
-    def _run(self, work: Callable[[Progress], object]) -> None:
-        try:
-            self._outcome = ("done", work(self._progress))
-        except Cancelled:
-            self._outcome = ("cancelled", None)
-        except BaseException as error:
-            self._outcome = ("failed", _explain(error))
-        self._returned.emit()
+    def perform(self, work: Work[T]) -> T:
+        self.checkpoint()
+        return work(self)
 
     def _receive(self, report: Report) -> None:
         if isinstance(report, Step):
-            self._step = report
+            self.step = report
         else:
-            self._reports.append(report)
+            self.reports.append(report)
 
-    def _deliver(self) -> None:
-        if self._outcome is not None and self.signalsBlocked():
-            self._finish()
-        else:
-            self._flush()
 
-    def _flush(self) -> None:
-        if (step := self._step) is not None and not self.paused:
-            status = self._pace.status(step, time.monotonic())
-            if status != self.status:
-                self.status = status
-                self.progressed.emit(status)
-        while self._reports:
-            report = self._reports.popleft()
+class Job(QObject):
+    """Background work for one purpose, such as searching, which lives as long as its owner.
+
+    Each run that is not dropped ends once, on the window's thread: in its `then`, `failed` or
+    `cancelled`, and then in `ended`. Work that completes in spite of a late cancel goes to `then`,
+    because its effects are real. `changed` follows `busy`, `paused` and `status`.
+    """
+
+    changed = Signal()
+    noted = Signal(str)
+    boosted = Signal(object)
+    failed = Signal(str)
+    cancelled = Signal()
+    ended = Signal()
+
+    def __init__(self, owner: QObject, threads: int = 1) -> None:
+        super().__init__(owner)
+        self.status = Status("")
+        self.paused = False
+        self._threads = ThreadPoolExecutor(threads, "job")
+        self._runs: list[_Run] = []
+        self._pace = Pace()
+        self._timer = QTimer(self, interval=_REFRESH_MS)
+        self._timer.timeout.connect(self._report)
+        self.destroyed.connect(lambda: self._forget(0))
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._runs)
+
+    def run(
+        self, work: Work[T], then: Callable[[T], object] | None = None, stage: str = ""
+    ) -> None:
+        """Drop earlier work and go next, so that a held key never piles work up."""
+        self._forget(0)
+        self.status, self.paused, self._pace = Status(stage), False, Pace()
+        self.add(work, then)
+
+    def run_next(self, work: Work[T], then: Callable[[T], object]) -> None:
+        """Let the work under way finish, and drop only what waits behind it."""
+        self._forget(1)
+        self.add(work, then)
+
+    def add(self, work: Work[T], then: Callable[[T], object] | None = None) -> None:
+        """Go after all earlier work."""
+        self._submit(work, _Run(self, then, saves=False))
+
+    def save(self, work: Work[T], then: Callable[[T], object] | None = None) -> None:
+        """As `add`, for what must not be lost: it is done even if the window closes first."""
+        self._submit(work, _Run(self, then, saves=True))
+
+    def toggle_pause(self) -> None:
+        self.paused, self._pace = self.busy and not self.paused, Pace()
+        for run in self._runs:
+            if self.paused:
+                run.pause()
+            else:
+                run.resume()
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        for run in self._runs:
+            run.cancel()
+
+    def drop(self) -> None:
+        """Cancel, and say nothing of the outcome: nobody wants it any longer."""
+        if self.busy:
+            self._forget(0)
+            self._announce()
+
+    def _forget(self, kept: int) -> None:
+        while len(self._runs) > kept:
+            self._runs.pop().cancel()
+
+    def _submit(self, work: Work[object], run: _Run) -> None:
+        courier = _courier()
+        self._runs.append(run)
+        _unfinished.append(run)
+        run.future = self._threads.submit(run.perform, work)
+        run.future.add_done_callback(lambda _: courier.returned.emit(run))
+        self._announce()
+
+    def _announce(self) -> None:
+        if not self.busy:
+            self.status, self.paused = Status(""), False
+        elif not self._timer.isActive():
+            self._timer.start()
+        self.changed.emit()
+
+    def _report(self) -> None:
+        if not self.busy:
+            self._timer.stop()
+            return
+        run = self._runs[0]
+        if run.step is not None and not self.paused:
+            earlier, self.status = self.status, self._pace.status(run.step, time.monotonic())
+            if self.status != earlier:
+                self.changed.emit()
+        while run.reports:
+            report = run.reports.popleft()
             if isinstance(report, Note):
                 self.noted.emit(in_window_terms(report.text))
             else:
                 self.boosted.emit(report)
-        if self._items:
-            self.produced.emit([self._items.popleft() for _ in range(len(self._items))])
 
-    def _finish(self) -> None:
-        if not self.running or self._outcome is None:
-            return
-        ending, value = self._outcome
-        self._outcome = None
-        # The thread must let go of this object first, or Qt could see it destroyed there.
-        self._thread.join()
-        self._timer.stop()
-        self._flush()
-        _running.remove(self)
-        if ending == "done":
-            self.done.emit(value)
-        elif ending == "failed":
-            self.failed.emit(value)
-        else:
+    def _end(self, run: _Run) -> None:
+        self._report()
+        self._runs.remove(run)
+        # Said first too, so that a bar makes way before the outcome needs the room.
+        self._announce()
+        if isinstance(error := run.future.exception(), Cancelled):
             self.cancelled.emit()
+        elif error is not None:
+            self.failed.emit(explain(error))
+        elif run.then is not None:
+            run.then(run.future.result())
         self.ended.emit()
+        self.changed.emit()
+
+
+class _Courier(QObject):
+    """Brings finished runs to the window's thread. Unlike a job, it outlives every one of them."""
+
+    returned = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.returned.connect(self.deliver, Qt.ConnectionType.QueuedConnection)
+
+    def deliver(self, run: _Run) -> None:
+        if run in _unfinished:
+            _unfinished.remove(run)
+            if run in run.job._runs:
+                run.job._end(run)
+
+
+_courier = cache(_Courier)
+_unfinished: list[_Run] = []
 
 
 def running_jobs() -> list[Job]:
-    return list(_running)
+    """Those with work on a thread, be it only dropped work that has yet to stop."""
+    return [run.job for run in _unfinished]
 
 
 def stop_all_jobs(seconds: float = 10.0) -> bool:
-    """Cancel every job and wait for it to end. False if one outlasts `seconds`."""
-    deadline = time.monotonic() + seconds
-    # A job's last signal may start another job, so look again after each.
-    while _running:
-        for job in _running:
-            job.cancel()
-        oldest = _running[0]
-        oldest._thread.join(max(0.0, deadline - time.monotonic()))
-        if oldest._thread.is_alive():
-            return False
-        oldest._finish()
-    return True
+    """Drop all work, and wait for it to stop and for every save. False if work outlasts that."""
+    for job in running_jobs():
+        job._forget(0)
+    wait([run.future for run in _unfinished if run.saves])
+    late = wait([run.future for run in _unfinished], seconds).not_done
+    _unfinished[:] = [run for run in _unfinished if run.future in late]
+    return not late
 
 
-def _explain(error: BaseException) -> str:
+def explain(error: BaseException) -> str:
+    """What the window says of a failure."""
     if isinstance(error, PatchwordError):
         return in_window_terms(str(error))
     if isinstance(error, MemoryError):

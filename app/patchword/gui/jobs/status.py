@@ -14,10 +14,10 @@ _SETTLING_SECONDS = 1.5
 @dataclass(frozen=True)
 class Status:
     stage: str
-    done: int
-    total: int | None
-    unit: Unit
-    seconds_left: int | None
+    done: int = 0
+    total: int | None = None
+    unit: Unit = "steps"
+    seconds_left: int | None = None
 
     @property
     def fraction(self) -> float | None:

@@ -19,7 +19,7 @@ class Advice:
 def next_step(session: Session) -> Advice | None:
     """For the banner above the photos."""
     folder, model = session.folder, session.model
-    if not folder.surveyed or session.batch.job or model.loading.busy:
+    if not folder.surveyed or session.batch.busy or model.loading.busy:
         return None
     summary, lexicon = folder.overview.summary, folder.overview.lexicon
     if lexicon is not None and lexicon.kind == "suggested":

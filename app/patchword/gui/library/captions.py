@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from patchword.gui.jobs.latest import Latest
+from patchword.gui.jobs.job import Job
 from patchword.gui.state.folder import OpenFolder
 from patchword_core.library import ReviewedWord
 
@@ -19,7 +19,7 @@ class CaptionStore(QObject):
         self._folder = folder
         self._words: dict[str, _Words] = {}
         self._wanted: list[str] = []
-        self._reading = Latest(self)
+        self._reading = Job(self)
         folder.updated.connect(self._read)
 
     def words(self, file: str) -> _Words:

@@ -2,17 +2,16 @@
 
 from collections import OrderedDict, deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
-from patchword.gui.jobs.right_of_way import give_way
+from patchword.gui.jobs.job import Job, explain
 from patchword.gui.state.folder import OpenFolder
 from patchword.gui.widgets.images import to_image
-from patchword_core.errors import PatchwordError
 from patchword_core.photos.thumbnails import Thumbnails
+from patchword_core.progress import Progress
 
 _THREADS = 2
 # At 300 kB each; more than the smallest cells on the largest screen.
@@ -23,7 +22,6 @@ class ThumbnailStore(QObject):
     """Each paint says what it lacks, so photos that were scrolled past are never decoded."""
 
     arrived = Signal(object)
-    _fetched = Signal(object, object, object)
 
     def __init__(self, folder: OpenFolder) -> None:
         super().__init__(folder)
@@ -32,13 +30,8 @@ class ThumbnailStore(QObject):
         self._kept: OrderedDict[str, QImage | str] = OrderedDict()
         self._wanted: deque[str] = deque()
         self._fetching: set[str] = set()
-        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="thumbnails")
-        self._fetched.connect(self._keep, Qt.ConnectionType.QueuedConnection)
+        self._job = Job(self, _THREADS)
         folder.switched.connect(self._start_over)
-
-    @property
-    def busy(self) -> bool:
-        return bool(self._fetching)
 
     def image(self, file: str) -> QImage:
         """Null until it has arrived, and for an unreadable photo."""
@@ -57,10 +50,6 @@ class ThumbnailStore(QObject):
         self._wanted = deque(file for file in files if file not in self._kept)
         self._fetch_more()
 
-    def shut_down(self) -> None:
-        self._source = None
-        self._threads.shutdown()
-
     def _start_over(self) -> None:
         library = self._folder.library
         # Made on first use, because it opens the catalog.
@@ -70,27 +59,16 @@ class ThumbnailStore(QObject):
         self._kept.clear()
         self._wanted.clear()
         self._fetching.clear()
+        self._job.drop()
 
     def _fetch_more(self) -> None:
         while self._source and self._wanted and len(self._fetching) < 2 * _THREADS:
             file = self._wanted.popleft()
             if file not in self._fetching and file not in self._kept:
                 self._fetching.add(file)
-                self._threads.submit(self._fetch, self._source, file)
+                self._job.add(partial(_fetch, self._source, file), partial(self._keep, file))
 
-    def _fetch(self, source: Callable[[], Thumbnails], file: str) -> None:
-        result: QImage | str = "The photo could not be shown."
-        give_way()
-        try:
-            result = to_image(source().get(file))
-        except PatchwordError as error:
-            result = str(error)
-        finally:
-            self._fetched.emit(source, file, result)
-
-    def _keep(self, source: object, file: str, result: QImage | str) -> None:
-        if source is not self._source:
-            return
+    def _keep(self, file: str, result: QImage | str) -> None:
         self._fetching.discard(file)
         self._kept[file] = result
         if len(self._kept) > _KEPT:
@@ -99,3 +77,11 @@ class ThumbnailStore(QObject):
             self._folder.refresh()
         self.arrived.emit(file)
         self._fetch_more()
+
+
+def _fetch(source: Callable[[], Thumbnails], file: str, _: Progress) -> QImage | str:
+    """The thumbnail, or why there is none."""
+    try:
+        return to_image(source().get(file))
+    except Exception as error:
+        return explain(error)

@@ -1,23 +1,20 @@
 """The user's decisions: saved at once, in the order made, each one step of undo."""
 
-from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 
+from patchword.gui.jobs.job import Job
 from patchword.gui.state.folder import OpenFolder
 from patchword_core.catalog.decisions import How
-from patchword_core.errors import PatchwordError
 from patchword_core.library import Change, Library, PhotoView
 from patchword_core.phrasing import counted
 
 Verdict = Literal["accept", "reject", "clear"]
 _VERBS = {"accept": "Accept", "reject": "Reject", "clear": "Take back"}
-# Most saves end within this, and then the next key press already sees their effect.
-_PATIENCE_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -70,20 +67,14 @@ def _move(
 class Decisions(QObject):
     saved = Signal(object)
     failed = Signal(str, str)
-    _written = Signal()
 
     def __init__(self, folder: OpenFolder) -> None:
         super().__init__(folder)
         self._folder = folder
         self._history = _History()
-        self._writer = ThreadPoolExecutor(max_workers=1, thread_name_prefix="decisions")
-        self._writing: deque[Future[Outcome | None]] = deque()
-        self._written.connect(self._announce, Qt.ConnectionType.QueuedConnection)
+        self.saving = Job(self)
+        self.saving.failed.connect(partial(self.failed.emit, "The decision was not saved"))
         folder.switched.connect(self._start_over)
-
-    @property
-    def busy(self) -> bool:
-        return bool(self._writing)
 
     @property
     def count(self) -> int:
@@ -129,28 +120,14 @@ class Decisions(QObject):
     def redo(self) -> None:
         self._write(_History.redo)
 
-    def finish(self) -> None:
-        """Wait until every decision is on disk."""
-        self._writer.shutdown()
-
     def _write(self, work: Callable[[_History, Library], Outcome | None]) -> None:
-        if self._folder.library is None:
-            return
-        future = self._writer.submit(work, self._history, self._folder.library)
-        self._writing.append(future)
-        wait([future], _PATIENCE_SECONDS)
-        future.add_done_callback(lambda _: self._written.emit())
-        self._announce()
+        history, library = self._history, self._folder.library
+        if library is not None:
+            self.saving.save(lambda _: work(history, library), self._announce)
 
-    def _announce(self) -> None:
-        while self._writing and self._writing[0].done():
-            try:
-                outcome = self._writing.popleft().result()
-            except PatchwordError as error:
-                self.failed.emit("The decision was not saved", str(error))
-            else:
-                if outcome is not None:
-                    self.saved.emit(outcome)
+    def _announce(self, outcome: Outcome | None) -> None:
+        if outcome is not None:
+            self.saved.emit(outcome)
 
     def _start_over(self) -> None:
         self._history = _History()

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor
 
-from patchword.gui.jobs.latest import Latest
+from patchword.gui.jobs.job import Job
 from patchword.gui.state.recents import forget_last_folder, remember_folder
 from patchword.gui.theme import word_colour
 from patchword_core.catalog.stores import Stores
@@ -48,37 +48,28 @@ class OpenFolder(QObject):
         self.library: Library | None = None
         self.overview = Overview.unread(0)
         self.surveyed = False
-        self.opening, self.reading, self._survey = Latest(self), Latest(self), Latest(self)
-        self._stale = False
+        self.opening, self.reading, self._survey = Job(self), Job(self), Job(self)
         self.opening.failed.connect(self._report_opening)
-        for work in (self.reading, self._survey):
-            work.failed.connect(self._report_reading)
-        for work in (self.opening, self.reading):
-            work.settled.connect(self.activity_changed)
-        self._survey.settled.connect(self._survey_if_stale)
+        for job in (self.reading, self._survey):
+            job.failed.connect(self._report_reading)
+        for job in (self.opening, self.reading):
+            job.changed.connect(self.activity_changed)
 
     def open(self, path: Path) -> None:
-        self.opening.run(lambda _: Library(self._stores, path), self._switch)
-        self.activity_changed.emit()
+        self.opening.run(lambda _: Library(self._stores, path), self._switch, "Opening the folder…")
 
     def close(self) -> None:
         self.opening.drop()
         forget_last_folder()
         self._switch(None)
 
-    def stop(self) -> None:
-        self._stale = False
-        for work in (self.opening, self.reading, self._survey):
-            work.drop()
-
     def colour(self, word: str) -> QColor:
         return _colour(word, self.overview.lexicon)
 
     def refresh(self) -> None:
         """Count again, and then emit `updated`. Calls that come meanwhile share one more count."""
-        self._stale = True
-        if not self._survey.busy:
-            self._survey_if_stale()
+        if (library := self.library) is not None:
+            self._survey.run_next(lambda _: _survey(library), self._take)
 
     def read_captions(self) -> None:
         if (library := self.library) is None:
@@ -89,7 +80,6 @@ class OpenFolder(QObject):
             library.read_captions(progress=progress)
 
         self.reading.run(read, lambda _: self.refresh())
-        self.activity_changed.emit()
 
     def _switch(self, library: Library | None) -> None:
         self.reading.drop()
@@ -102,11 +92,6 @@ class OpenFolder(QObject):
             self.refresh()
         self.switched.emit()
         self.updated.emit()
-
-    def _survey_if_stale(self) -> None:
-        if self._stale and (library := self.library) is not None:
-            self._stale = False
-            self._survey.run(lambda _: _survey(library), self._take)
 
     def _take(self, overview: Overview) -> None:
         known = self.overview.lexicon

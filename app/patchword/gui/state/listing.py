@@ -12,7 +12,7 @@ from PySide6.QtCore import (
     Signal,
 )
 
-from patchword.gui.jobs.latest import Latest
+from patchword.gui.jobs.job import Job
 from patchword.gui.state.folder import OpenFolder
 from patchword_core.library import Library, Phrases, Show
 
@@ -57,10 +57,8 @@ class Listing(QObject):
         self.current: str | None = None
         self.shown = _Result(self.filter, [])
         self._folder = folder
-        self._search = Latest(self)
+        self._search = Job(self)
         self._search.failed.connect(self.failed)
-        self._search.settled.connect(self._refresh_if_stale)
-        self._stale = False
         self._phrases: Callable[[Library], Phrases | None] = cache(_phrase_search)
         self._wanted: str | None = None
         self.selection.currentChanged.connect(self._follow_selection)
@@ -87,24 +85,18 @@ class Listing(QObject):
             self.refresh()
 
     def refresh(self) -> None:
-        self._stale = False
-        if (library := self._folder.library) is not None:
-            wanted, phrases = self.filter, self._phrases
-            self._search.run(lambda _: _look_up(library, wanted, phrases), self._show)
+        self._search.drop()
+        self.refresh_when_free()
 
     def refresh_when_free(self) -> None:
         """Lets a slow search finish, however often new results ask for another."""
-        self._stale = True
-        if not self._search.busy:
-            self.refresh()
+        if (library := self._folder.library) is not None:
+            wanted, phrases = self.filter, self._phrases
+            self._search.run_next(lambda _: _look_up(library, wanted, phrases), self._show)
 
     def forget_phrases(self) -> None:
         """Phrase search holds the photos' vectors, so it must start again after a new run."""
         self._phrases = cache(_phrase_search)
-
-    def stop(self) -> None:
-        self._stale = False
-        self._search.drop()
 
     def go_to(self, row: int) -> None:
         if self.files:
@@ -120,7 +112,7 @@ class Listing(QObject):
 
     def remove(self, files: Collection[str]) -> None:
         """Take decided photos away at once, so that the next key press means the next photo."""
-        self.stop()
+        self._search.drop()
         gone = set(files)
         self.go_to(min((rows.start for rows in self._selected_rows()), default=0))
         self._show(replace(self.shown, files=[file for file in self.files if file not in gone]))
@@ -130,12 +122,8 @@ class Listing(QObject):
         spans = (selection.at(index) for index in range(selection.count()))
         return [range(span.top(), span.bottom() + 1) for span in spans]
 
-    def _refresh_if_stale(self) -> None:
-        if self._stale:
-            self.refresh()
-
     def _start_over(self) -> None:
-        self.stop()
+        self._search.drop()
         self.forget_phrases()
         library = self._folder.library
         self.filter = Filter()

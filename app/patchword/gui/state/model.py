@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from patchword.gui.jobs.latest import Latest
+from patchword.gui.jobs.job import Job
 from patchword.gui.jobs.right_of_way import giving_way
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
@@ -28,9 +28,9 @@ class ActiveModel(QObject):
         self.path: Path | None = None
         self.model: Model | None = None
         self._postponed: Callable[[], object] | None = None
-        self.loading = Latest(self)
+        self.loading = Job(self)
         self.loading.failed.connect(self._report)
-        self.loading.settled.connect(self.changed)
+        self.loading.changed.connect(self.changed)
 
     def choose(
         self, path: Path, folder: Path | None, then: Callable[[], object] | None = None
@@ -44,7 +44,6 @@ class ActiveModel(QObject):
 
         self._postponed = None
         self.loading.run(lambda progress: _load(self._stores, path, folder, progress), take)
-        self.changed.emit()
 
     def recall(self, folder: Path | None) -> None:
         """Take up the model last used on `folder`, or with no folder the one last used at all."""

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from patchword.gui.jobs.latest import Latest
+from patchword.gui.jobs.job import Job
 from patchword.gui.state.folder import OpenFolder
 from patchword.gui.state.listing import Listing
 from patchword_core.errors import PatchwordError
@@ -23,7 +23,7 @@ class CurrentPhoto(QObject):
         self.region: int | None = None
         self.heat_word: str | None = None
         self._folder, self._listing = folder, listing
-        self._reading = Latest(self)
+        self._reading = Job(self)
         self._reading.failed.connect(self._report)
         listing.current_changed.connect(self.read_now)
         folder.updated.connect(self._read_behind)
@@ -58,9 +58,6 @@ class CurrentPhoto(QObject):
         except PatchwordError as error:
             self._take(None)
             self._report(str(error))
-
-    def stop(self) -> None:
-        self._reading.drop()
 
     def _read_behind(self) -> None:
         library, file = self._folder.library, self._listing.current

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
-from patchword.gui.jobs.job import stop_all_jobs
-from patchword.gui.jobs.latest import Latest
-from patchword.gui.state.batch import Batch
+from patchword.gui.jobs.job import Job, Work, stop_all_jobs
 from patchword.gui.state.decisions import Decisions, Outcome
 from patchword.gui.state.folder import OpenFolder
 from patchword.gui.state.listing import Listing
@@ -23,6 +21,10 @@ from patchword_core.progress import Progress
 if TYPE_CHECKING:
     from patchword_core.workflows.annotate import Predicts
     from patchword_core.workflows.demo import Demo
+
+T = TypeVar("T")
+_RESULTS_EVERY_MS = 700
+_STOPPED = "Stopped. The work so far is kept, and the next run goes on from there."
 
 
 class Session(QObject):
@@ -39,19 +41,23 @@ class Session(QObject):
         self.photo = CurrentPhoto(self.folder, self.listing)
         self.decisions = Decisions(self.folder)
         self.model = ActiveModel(stores, self)
-        self.batch = Batch(self)
-        self._ahead_of_batch = Latest(self)
+        # The one long job behind the window: annotating, suggesting or the demo.
+        self.batch, self.batch_title = Job(self), ""
+        self._results = QTimer(self, interval=_RESULTS_EVERY_MS)
+        self._ahead_of_batch = Job(self)
         self._model_to_open: Path | None = None
         self._after_opening: Callable[[], object] | None = None
         # The current run's model, which its own thread puts here once it is ready.
         self._running: list[Predicts] = []
-        for part in (self.folder, self.photo, self.decisions, self.model, self.batch):
+        for part in (self.folder, self.photo, self.decisions, self.model):
             part.failed.connect(self.failed)
         self.listing.failed.connect(self.said)
         self.folder.reading.noted.connect(self.said)
-        self.batch.ended.connect(self.listing.forget_phrases)
-        self.batch.said.connect(self.said)
-        self.batch.advanced.connect(self.folder.refresh)
+        self.batch.noted.connect(self.said)
+        self.batch.cancelled.connect(partial(self.said.emit, _STOPPED))
+        self.batch.failed.connect(self._report_batch)
+        self.batch.ended.connect(self._end_batch)
+        self._results.timeout.connect(self.folder.refresh)
         self.folder.switched.connect(self._settle_in)
         self.folder.updated.connect(self._load_postponed_model)
         self.model.loading.noted.connect(self.said)
@@ -113,7 +119,7 @@ class Session(QObject):
     def annotate_current_first(self) -> None:
         """A photo that the user opens during a run does not wait for its turn."""
         folder, view = self.path, self.photo.view
-        if not (self.batch.job and self._running and folder and view) or view.problem:
+        if not (self.batch.busy and self._running and folder and view) or view.problem:
             return
         (model,) = self._running
 
@@ -131,7 +137,7 @@ class Session(QObject):
             return run_demo(self.stores, progress, self.stores.settings.workers())
 
         self._running = []
-        self.batch.start("The demo", work, lambda demo: self.open(demo.folder, demo.model_path))
+        self._start_batch("The demo", work, lambda demo: self.open(demo.folder, demo.model_path))
 
     def set_generosity(self, generosity: float) -> None:
         if (library := self.folder.library) is None:
@@ -143,14 +149,21 @@ class Session(QObject):
         self.folder.refresh()
 
     def shut_down(self) -> None:
-        self.batch.abandon()
-        self.decisions.finish()
-        self.decisions.blockSignals(True)
-        self._ahead_of_batch.drop()
-        self.model.loading.drop()
-        for part in (self.folder, self.listing, self.photo):
-            part.stop()
+        self._results.stop()
         stop_all_jobs()
+
+    def _start_batch(self, title: str, work: Work[T], then: Callable[[T], object]) -> None:
+        self.batch_title = title
+        self.batch.run(work, then, f"{title}…")
+        self._results.start()
+
+    def _end_batch(self) -> None:
+        self._results.stop()
+        self.listing.forget_phrases()
+        self.folder.refresh()
+
+    def _report_batch(self, message: str) -> None:
+        self.failed.emit(f"{self.batch_title} stopped", message)
 
     def _run_over(
         self, folder: Path, title: str, prepare: Callable[[Progress], "Predicts"]
@@ -170,10 +183,11 @@ class Session(QObject):
             )
             return [not photo.problem for photo in photos]
 
-        self.batch.start(title, work, self._report_annotated)
+        self._start_batch(title, work, self._report_annotated)
 
     def _settle_in(self) -> None:
-        self.batch.abandon()
+        self.batch.drop()
+        self._results.stop()
         self._ahead_of_batch.drop()
         model, then = self._model_to_open, self._after_opening
         self._model_to_open = self._after_opening = None

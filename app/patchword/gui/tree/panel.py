@@ -15,7 +15,6 @@ from patchword.gui.tree.drawing import Drawing, draw_up
 from patchword.gui.tree.painting import save_picture
 from patchword.gui.widgets import ElidedLabel, Label, show_error
 from patchword.gui.widgets.choosers import choose_destination
-from patchword.gui.widgets.job_slot import JobSlot
 from patchword_core.errors import PatchwordError
 from patchword_core.phrasing import counted
 from patchword_core.predictions import Lexicon
@@ -39,7 +38,8 @@ class TreePanel(QWidget):
         self._lit: tuple[str, ...] = ()
         self._found: list[str] = []
         self._stretch: float | None = None
-        self._arranging = JobSlot(self)
+        self._arranging = Job(self)
+        self._arranging.failed.connect(self._show_message)
 
         self.search = QLineEdit(placeholderText="Find a word", clearButtonEnabled=True)
         self.search.textChanged.connect(self._find)
@@ -70,7 +70,7 @@ class TreePanel(QWidget):
     def set_lexicon(self, lexicon: Lexicon | None) -> None:
         if lexicon and self._lexicon and lexicon.id == self._lexicon.id:
             return
-        self._arranging.abandon()
+        self._arranging.drop()
         self._lexicon, self._stretch = lexicon, None
         if lexicon is None or lexicon.kind == "suggested":
             self._lexicon = None
@@ -107,8 +107,8 @@ class TreePanel(QWidget):
         stretch = min(_STRETCHES, key=lambda stretch: abs(stretch - shape))
         if self._lexicon is not None and self.isVisible() and stretch != self._stretch:
             self._stretch = stretch
-            job = Job(partial(draw_up, self._lexicon, self.font(), stretch))
-            self._arranging.run(job, self._show_drawing, self._show_message)
+            work = partial(draw_up, self._lexicon, self.font(), stretch)
+            self._arranging.run(work, self._show_drawing)
 
     def _show_message(self, text: str) -> None:
         if self.canvas is not None:

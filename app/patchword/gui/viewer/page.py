@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QSize
 from PySide6.QtGui import QHideEvent, QImage, QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from patchword.gui.jobs.latest import Latest
+from patchword.gui.jobs.job import Job
 from patchword.gui.jobs.right_of_way import giving_way
 from patchword.gui.library.grid import FilmStrip
 from patchword.gui.library.thumbnails import ThumbnailStore
@@ -48,7 +48,7 @@ class ViewerPage(QWidget):
         self.canvas = Canvas()
         self.strip = FilmStrip(session, thumbnails)
         self._session, self._thumbnails = session, thumbnails
-        self._decoding, self._tracing = Latest(self), Latest(self)
+        self._decoding, self._tracing = Job(self), Job(self)
         self._path: Path | None = None
         self._side = 0
         self._traced: tuple[tuple[int, ...], bytes] | None = None
@@ -61,7 +61,7 @@ class ViewerPage(QWidget):
         layout.addWidget(self.strip)
         self.setFocusProxy(self.canvas)
         self._decoding.failed.connect(self.canvas.show_problem)
-        self._decoding.settled.connect(self._sharpen)
+        self._decoding.ended.connect(self._sharpen)
         self.canvas.zoomed.connect(self._sharpen)
         self.canvas.region_clicked.connect(session.photo.select_region)
         session.photo.changed.connect(self._follow_photo)

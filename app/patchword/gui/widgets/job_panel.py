@@ -8,7 +8,6 @@ from patchword.gui.widgets.labels import ElidedLabel, Label
 
 if TYPE_CHECKING:
     from patchword.gui.jobs.job import Job
-    from patchword.gui.jobs.status import Status
 
 _BAR_STEPS = 1000
 
@@ -25,10 +24,11 @@ class FractionBar(QProgressBar):
 
 
 class JobPanel(QWidget):
-    """Visible while the job that it follows runs."""
+    """A job's stage, bar and time left, which are visible while it runs."""
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, job: "Job") -> None:
+        super().__init__()
+        self._job = job
         self.stage = ElidedLabel()
         self.detail = Label(role="muted")
         self.bar = FractionBar()
@@ -38,22 +38,12 @@ class JobPanel(QWidget):
         layout.addWidget(self.detail, 0, 1)
         layout.addWidget(self.bar, 1, 0, 1, 2)
         layout.setColumnStretch(0, 1)
+        job.changed.connect(self._show_status)
         self.hide()
 
-    def follow(self, job: "Job", stage: str = "Starting") -> None:
-        self._job = job
-        self.stage.setText(stage)
-        self.detail.clear()
-        self.bar.show_fraction(None)
-        job.progressed.connect(self._show_status)
-        job.ended.connect(self._hide_if_idle)
-        self.show()
-
-    def _show_status(self, status: "Status") -> None:
-        self.stage.setText(status.stage)
+    def _show_status(self) -> None:
+        status = self._job.status
+        self.stage.setText(status.stage or "Starting")
         self.detail.setText(status.detail)
         self.bar.show_fraction(status.fraction)
-
-    def _hide_if_idle(self) -> None:
-        # A job's result may already have started the next job.
-        self.setVisible(self._job.running)
+        self.setVisible(self._job.busy)

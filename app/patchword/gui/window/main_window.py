@@ -83,7 +83,6 @@ class MainWindow(QMainWindow):
         settings().setValue("layout/window", self.saveGeometry())
         settings().setValue("layout/panels", self.workspace.saveState())
         self.hide()
-        self.workspace.thumbnails.shut_down()
         self.session.shut_down()
 
     def _connect(self) -> None:

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
-from patchword.gui.jobs.status import Status
 from patchword.gui.state.session import Session
 from patchword.gui.theme import icon
 from patchword.gui.widgets import ElidedLabel, Label
@@ -21,7 +20,6 @@ class StatusBar(QStatusBar):
     def __init__(self, session: Session) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session = session
-        self._reading = ""
         self.message = ElidedLabel(role="muted")
         self.activity = Label()
         self.bar = FractionBar()
@@ -35,41 +33,28 @@ class StatusBar(QStatusBar):
             self.addPermanentWidget(part)
         self._fading.timeout.connect(self.message.clear)
         self.pause.clicked.connect(session.batch.toggle_pause)
-        self.stop.clicked.connect(session.batch.stop)
+        self.stop.clicked.connect(session.batch.cancel)
         session.folder.switched.connect(self.message.clear)
         session.said.connect(self._say)
         session.batch.changed.connect(self._show_activity)
         session.folder.activity_changed.connect(self._show_activity)
-        session.folder.reading.progressed.connect(self._show_reading)
         self._show_activity()
 
     def _say(self, text: str) -> None:
         self.message.setText(text)
         self._fading.start()
 
-    def _show_reading(self, status: Status) -> None:
-        self._reading = status.text
-        self._show_activity()
-
     def _show_activity(self) -> None:
         folder, batch = self._session.folder, self._session.batch
-        job = batch.job
-        if not folder.reading.busy:
-            self._reading = ""
+        job = batch if batch.busy else folder.opening if folder.opening.busy else folder.reading
         for part in (self.bar, self.pause, self.stop):
-            part.setVisible(job is not None)
-        if job is None:
-            self.activity.setText("Opening the folder…" if folder.opening.busy else self._reading)
-            return
-        status = job.status
-        if job.paused:
-            self.activity.setText(f"{batch.title} · paused")
-        else:
-            self.activity.setText(status.text if status else f"{batch.title}…")
-        fraction = status.fraction if status else None
-        self.bar.show_fraction((fraction or 0.0) if job.paused else fraction)
-        self.pause.setText("Resume" if job.paused else "Pause")
-        self.pause.setIcon(icon("resume" if job.paused else "pause"))
+            part.setVisible(batch.busy)
+        paused = f"{self._session.batch_title} · paused"
+        self.activity.setText(paused if batch.paused else job.status.text)
+        fraction = batch.status.fraction
+        self.bar.show_fraction((fraction or 0.0) if batch.paused else fraction)
+        self.pause.setText("Resume" if batch.paused else "Pause")
+        self.pause.setIcon(icon("resume" if batch.paused else "pause"))
 
 
 def _tool(sign: str, text: str) -> QToolButton:

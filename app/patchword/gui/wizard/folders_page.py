@@ -14,7 +14,6 @@ from patchword.gui.widgets import JobPanel, show_info
 from patchword.gui.widgets.cards import Notice
 from patchword.gui.widgets.choosers import choose_folder
 from patchword.gui.widgets.fields import button, row
-from patchword.gui.widgets.job_slot import JobSlot
 from patchword.gui.widgets.labels import Passage
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
 from patchword.gui.widgets.text import in_window_terms
@@ -84,14 +83,14 @@ class FoldersPage(Page):
         )
         self._stores = stores
         self.folders: list[Folder] = []
-        self._reading = JobSlot(self)
+        self._reading = Job(self)
         self.table = RecordTable(RecordModel(_COLUMNS))
         self.table.setSortingEnabled(False)
         self.add = button("Add a folder…", self._choose, "add")
         self.remove = button("Remove", self._remove, "remove")
         self.options = button("Caption options…", self._ask_options, "settings")
         self.problems = ProblemsButton()
-        self.job_panel = JobPanel()
+        self.job_panel = JobPanel(self._reading)
         self.notice = Notice()
         self.sources = Passage(_MOST_NOTE_LINES)
         self.invitation = Invitation()
@@ -102,6 +101,7 @@ class FoldersPage(Page):
             self.column.addWidget(part)
         self.column.addWidget(self.samples, 1)
         self.column.addWidget(self.invitation, 1)
+        self._reading.failed.connect(self._record)
         self.table.picked.connect(self._describe)
         self.setAcceptDrops(True)
         self._refresh(None)
@@ -148,7 +148,7 @@ class FoldersPage(Page):
 
     def _remove(self) -> None:
         self.folders = [folder for folder in self.folders if folder is not self._current()]
-        self._reading.abandon()
+        self._reading.drop()
         self._refresh(None)
 
     def _ask_options(self) -> None:
@@ -164,10 +164,14 @@ class FoldersPage(Page):
 
     def _read_again(self, folder: Folder, options: CaptionOptions) -> None:
         folder.options, folder.survey, folder.error = options, None, ""
-        self._reading.abandon()
+        self._reading.drop()
         self._refresh(folder)
 
-    def _record(self, folder: Folder, outcome: Survey | str) -> None:
+    def _unread(self) -> list[Folder]:
+        return [folder for folder in self.folders if not (folder.survey or folder.error)]
+
+    def _record(self, outcome: Survey | str) -> None:
+        folder = self._unread()[0]
         if isinstance(outcome, Survey):
             folder.survey = outcome
         else:
@@ -175,13 +179,9 @@ class FoldersPage(Page):
         self._refresh(folder if _troubled(folder) else self._current())
 
     def _refresh(self, current: Folder | None) -> None:
-        unread = [folder for folder in self.folders if not (folder.survey or folder.error)]
-        if not unread:
-            self.job_panel.hide()
-        elif not self._reading.busy:
-            job = Job(partial(survey_folder, self._stores, unread[0].path, unread[0].options))
-            record = partial(self._record, unread[0])
-            self.job_panel.follow(self._reading.run(job, record, record), "Looking for photos")
+        if (unread := self._unread()) and not self._reading.busy:
+            work = partial(survey_folder, self._stores, unread[0].path, unread[0].options)
+            self._reading.run(work, self._record, "Looking for photos")
         self.table.records.set_rows(self.folders)
         self.table.select(lambda folder: current in (folder, None))
         self.table.setVisible(bool(self.folders))

@@ -1,8 +1,9 @@
 """A few photos, each with its words."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from itertools import accumulate
+from pathlib import Path
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QHelpEvent, QImage, QPainter, QPaintEvent
@@ -12,9 +13,7 @@ from patchword.gui.jobs.job import Job
 from patchword.gui.theme import tone
 from patchword.gui.widgets import tooltip
 from patchword.gui.widgets.images import to_image
-from patchword.gui.widgets.job_slot import JobSlot
 from patchword_core.catalog.stores import Stores
-from patchword_core.errors import UnreadableFile
 from patchword_core.photos.thumbnails import Thumbnails
 from patchword_core.progress import Progress
 from patchword_core.training.examples import Example
@@ -27,18 +26,8 @@ def _key(example: Example) -> str:
     return str(example.folder / example.file)
 
 
-def _load(
-    stores: Stores, examples: Sequence[Example], progress: Progress
-) -> Iterator[tuple[str, QImage]]:
-    folders = {
-        folder: Thumbnails(stores, folder) for folder in {example.folder for example in examples}
-    }
-    for example in examples:
-        try:
-            pixels = folders[example.folder].get(example.file)
-        except UnreadableFile:
-            continue
-        yield _key(example), to_image(pixels)
+def _load(thumbnails: Callable[[Path], Thumbnails], example: Example, _: Progress) -> QImage:
+    return to_image(thumbnails(example.folder).get(example.file))
 
 
 class Samples(QWidget):
@@ -46,11 +35,11 @@ class Samples(QWidget):
 
     def __init__(self, stores: Stores, columns: int, most: int) -> None:
         super().__init__()
-        self._stores = stores
+        self._thumbnails = cache(partial(Thumbnails, stores))
         self._columns, self._most = columns, most
         self.examples: list[Example] = []
         self.images: dict[str, QImage] = {}
-        self._loading = JobSlot(self)
+        self._loading = Job(self)
         self.setMinimumHeight(90)
 
     def show_some(self, examples: Sequence[Example]) -> None:
@@ -60,8 +49,10 @@ class Samples(QWidget):
         self.examples = chosen
         if not same:
             self.images = {}
-            job = self._loading.run(Job.streaming(partial(_load, self._stores, chosen)))
-            job.produced.connect(self._add)
+            self._loading.drop()
+            for example in chosen:
+                work = partial(_load, self._thumbnails, example)
+                self._loading.add(work, partial(self._add, example))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -91,8 +82,8 @@ class Samples(QWidget):
             return True
         return super().event(event)
 
-    def _add(self, loaded: list[tuple[str, QImage]]) -> None:
-        self.images.update(loaded)
+    def _add(self, example: Example, image: QImage) -> None:
+        self.images[_key(example)] = image
         self.update()
 
     def _caption(self, example: Example, width: int) -> list[str]:

@@ -8,9 +8,8 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget, QWizard
 
 from patchword.gui.dialogs.training_view import NOTHING_LOST
-from patchword.gui.jobs.job import Job
+from patchword.gui.jobs.job import Job, Work
 from patchword.gui.widgets import confirm, show_error
-from patchword.gui.widgets.job_slot import JobSlot
 from patchword.gui.widgets.messages import message_box, present
 from patchword.gui.wizard.folders_page import FoldersPage
 from patchword.gui.wizard.options_page import OptionsPage
@@ -51,12 +50,13 @@ class TrainWizard(QWizard):
         self.setButtonText(_Button.BackButton, "&Back")
         self.setButtonText(_Button.NextButton, "&Next")
         self.unsaved: Training | None = None
-        self._saving = JobSlot(self)
+        self._saving = Job(self)
+        self._saving.failed.connect(self._report_unsaved)
 
         self.folders = FoldersPage(stores)
         self.words = WordsPage(stores, self.folders)
         self.choices = OptionsPage(stores, self.words)
-        self.progress = ProgressPage(self._training_job)
+        self.progress = ProgressPage(self._training_work)
         self.outcome = ResultPage(stores)
         pages = (self.folders, self.words, self.choices, self.progress, self.outcome)
         for page in pages:
@@ -89,12 +89,12 @@ class TrainWizard(QWizard):
 
     def _close(self) -> None:
         self.unsaved = None
-        self.progress.slot.abandon()
+        self.progress.job.drop()
         self.done(QWizard.DialogCode.Rejected)
 
     def _cancel(self) -> None:
-        if self.progress.slot.busy:
-            self.progress.slot.cancel()
+        if self.progress.job.busy:
+            self.progress.job.cancel()
         else:
             self.reject()
 
@@ -111,25 +111,23 @@ class TrainWizard(QWizard):
             self.back()
 
     def _unless_training(self, then: Callable[[], None]) -> None:
-        if not self.progress.slot.busy:
+        if not self.progress.job.busy:
             then()
             return
         question = confirm(self, "Stop training?", f"Stop training? {NOTHING_LOST}", "Stop", then)
         # Should training finish first, a late “Stop” must not throw the model away.
         self.progress.trained.connect(question.reject)
 
-    def _training_job(self) -> Job:
+    def _training_work(self) -> Work[Training]:
         folders, choices = self.folders.paths(), self.words.editor.choices()
         options = self.choices.options()
-        return Job(
-            lambda progress: train_model(
-                self._stores,
-                folders,
-                options,
-                choices=choices,
-                workers=self._stores.settings.workers(),
-                progress=progress,
-            )
+        return lambda progress: train_model(
+            self._stores,
+            folders,
+            options,
+            choices=choices,
+            workers=self._stores.settings.workers(),
+            progress=progress,
         )
 
     def _show_result(self, training: Training) -> None:
@@ -168,11 +166,9 @@ class TrainWizard(QWizard):
             if annotate is not None:
                 self.annotate_requested.emit(annotate, path)
 
-        def failed(message: str) -> None:
-            self.setEnabled(True)
-            show_error(self, "Could not save the model", f"{message} Choose another place.")
-
         self.setEnabled(False)
-        self._saving.run(
-            Job(lambda progress: save_training(self._stores, training, path)), saved, failed
-        )
+        self._saving.save(lambda _: save_training(self._stores, training, path), saved)
+
+    def _report_unsaved(self, message: str) -> None:
+        self.setEnabled(True)
+        show_error(self, "Could not save the model", f"{message} Choose another place.")
