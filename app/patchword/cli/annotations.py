@@ -28,13 +28,19 @@ def annotate_and_print(
     all_scores: bool,
 ) -> list[Problem]:
     """Print a record for each photo, or else one sentence for them all."""
+    from patchword_core.library import Library
     from patchword_core.workflows.annotate import annotate_folder
 
     if generosity is None:
         generosity = stores.settings.generosity(folder)
     elif folder.is_dir():
         stores.settings.remember_generosity(folder, generosity)
-    problems, done, earlier, lexicon = [], 0, 0, model.lexicon
+    contents = Library(stores, folder).contents
+    for note in contents.notes:
+        terminal.tell(note)
+    if contents.problems and not contents.photos:
+        return contents.problems
+    problems, done, earlier, lexicon = list(contents.problems), 0, 0, model.lexicon
     with closing(
         annotate_folder(stores, folder, model, workers=jobs, progress=progress)
     ) as results:

@@ -39,6 +39,8 @@ def command(
             from patchword_core.workflows.suggest.phrases import phrase_search
 
             found = library.search(" ".join(query), phrases=phrase_search(library, progress))
+    for problem in library.contents.problems:
+        terminal.tell(f"{problem.file} was not searched. {problem.reason}")
     for term in found.unknown:
         close = get_close_matches(term, vocabulary, n=1)
         hint = f" Did you mean “{close[0]}”?" if close else ""

@@ -144,6 +144,9 @@ def _list_files(
                 (listing.photos if is_photo else listing.others).append(prefix + name)
             elif is_folder and not _is_clutter_folder(name.lower()):
                 subfolders.append(name)
+            elif entry.is_symlink() and not is_folder and suffix_of(name) in {"", *PHOTO_SUFFIXES}:
+                reason = "The link leads nowhere. Check that its drive is in."
+                listing.problems.append(Problem(prefix + name, reason))
     return subfolders
 
 

@@ -15,7 +15,7 @@ from patchword_core.catalog.settings import folder_key
 from patchword_core.catalog.stores import Stores
 from patchword_core.catalog.words import word_choices
 from patchword_core.errors import PatchwordError
-from patchword_core.files.folders import find_photos
+from patchword_core.files.folders import list_folder
 from patchword_core.library.naming import Naming
 from patchword_core.photos.recogniser import Recogniser
 from patchword_core.scanning.headers import Header
@@ -31,7 +31,8 @@ class FolderFiles:
     """
 
     def __init__(self, stores: Stores, folder: Path) -> None:
-        self.files = tuple(find_photos(folder))
+        self.contents = list_folder(folder)
+        self.files = tuple(self.contents.photos)
         self.catalog = stores.catalog
         self.recogniser = Recogniser(self.catalog, folder)
         self.photos = np.full(len(self.files), NOT_KNOWN, np.int64)

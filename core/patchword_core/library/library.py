@@ -31,6 +31,8 @@ _VIEWS_AT_ONCE = 50
 
 @dataclass(frozen=True)
 class Summary:
+    """Counts of a folder's photos. `problems` are the photos that cannot be read."""
+
     photos: int
     annotated: int
     unreviewed: int
@@ -41,7 +43,8 @@ class Library:
     """An open folder. Any thread may use it, and sees what other threads and processes have saved.
 
     Opening only lists the folder. The methods that take a `progress` read files, and the first
-    question about the whole folder builds an index.
+    question about the whole folder builds an index. `contents` also tells what the listing had to
+    pass over.
     """
 
     def __init__(self, stores: Stores, folder: Path) -> None:
@@ -49,7 +52,7 @@ class Library:
         self._files = FolderFiles(stores, folder)
         self._index = WordIndex(self._files)
         self.folder = self._files.recogniser.folder
-        self.files = self._files.files
+        self.files, self.contents = self._files.files, self._files.contents
         self._generosity = self.stores.settings.generosity(self.folder)
 
     @property

@@ -33,7 +33,7 @@ _BATCH = 4 * _THREADS
 
 @dataclass(frozen=True)
 class Exported:
-    """`left_out` is a sentence about the photos with no results for the format, if any."""
+    """What an export wrote. `left_out` tells of what was passed over with good reason, if any."""
 
     photos: int
     left_out: str
@@ -58,10 +58,12 @@ def run_export(
         _write_file(plan, results)
         ledger.record({plan.destination: file_digest(plan.destination)})
     passed_over = plan.photos - results.count - len(results.problems)
-    left_out = (
-        f"Left out {counted(passed_over, 'photo')} with no {plan.needs}." if passed_over else ""
-    )
-    return Exported(results.count, left_out, plan.destination, tuple(results.problems))
+    notes = [f"Left out {counted(passed_over, 'photo')} with no {plan.needs}."] * bool(passed_over)
+    problems = results.problems
+    if not plan.is_selection:
+        contents = plan.library.contents
+        notes, problems = notes + contents.notes, contents.problems + problems
+    return Exported(results.count, " ".join(notes), plan.destination, tuple(problems))
 
 
 class _Results:

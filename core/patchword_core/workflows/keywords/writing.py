@@ -9,7 +9,6 @@ from patchword_core.catalog.keyword_journal import JournalEntry
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.exiftool import INSTALL_ADVICE, ExifTool, find_exiftool
-from patchword_core.files.folders import list_folder
 from patchword_core.files.photo_file import PhotoFile
 from patchword_core.files.xmp.keyword_lists import (
     IPTC,
@@ -88,7 +87,7 @@ def _go_through(
         raise PatchwordError(INSTALL_ADVICE)
     guards.check_not_in_library(folder)
     library = open_library(stores, folder, progress)
-    folder, listing = library.folder, list_folder(library.folder, progress)
+    folder, listing = library.folder, library.contents
     destinations = Destinations(listing, options)
     targets, problems = find_targets(library, destinations, options, files, progress)
     incomplete = set(incomplete_sidecars(folder, destinations.sidecars, progress))
