@@ -51,13 +51,13 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
 
-      - name: Install Qt's libraries, a display and ExifTool
+      - name: Install Qt's libraries, a display, ExifTool and darktable
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update
           sudo apt-get install -y libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 \
             libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 \
-            fonts-dejavu-core xvfb xdotool libimage-exiftool-perl
+            fonts-dejavu-core xvfb xdotool libimage-exiftool-perl darktable
       - name: Install ExifTool
         if: runner.os == 'macOS'
         run: brew install exiftool

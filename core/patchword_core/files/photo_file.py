@@ -11,6 +11,7 @@ from patchword_core.errors import UnreadableFile
 from patchword_core.files import iptc
 from patchword_core.files.exiftool import ExifTool
 from patchword_core.files.images import load_image
+from patchword_core.files.images.exif_tags import read_exif_tags
 from patchword_core.files.images.formats import PHOTO_SUFFIXES, RAW_SUFFIXES, suffix_of
 from patchword_core.files.photo_metadata import PhotoMetadata
 from patchword_core.files.rewriting import rewriting
@@ -60,6 +61,10 @@ class PhotoFile:
         changes = [*_assignments(added, removed, wanted)]
         if IPTC in wanted:
             changes += self._iptc_options(wanted)
+        if not self._metadata.packets:
+            # Once a photo has any XMP, darktable no longer takes its stars from EXIF.
+            stars = read_exif_tags(self._path).stars
+            changes += [] if stars is None else [f"-XMP-xmp:Rating={stars}"]
         self._tool.write(changes)
         self._tool.file.replace(self._copy)
         self._check(wanted)

@@ -26,6 +26,10 @@ class ExifDirectories:
     main: Mapping[int, Any] = field(default_factory=dict)
     gps: Mapping[int, Any] = field(default_factory=dict)
 
+    @property
+    def stars(self) -> int | None:
+        return stars if isinstance(stars := self.main.get(ExifTags.Base.Rating), int) else None
+
 
 def read_exif_tags(path: Path) -> ExifDirectories:
     with open_photo_file(path) as stream:

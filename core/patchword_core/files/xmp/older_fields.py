@@ -70,13 +70,12 @@ _EXIF_DATES = {
     "xmp:CreateDate": (Base.DateTimeDigitized, Base.SubsecTimeDigitized, Base.OffsetTimeDigitized),
     "xmp:ModifyDate": (Base.DateTime, Base.SubsecTime, Base.OffsetTime),
 }
-_RATING = 0x4746
 _EXIF_DATE = re.compile(r"([1-9]\d{3})\D(\d\d)\D(\d\d)\D(\d\d:\d\d:\d\d)")
 
 
 def older_properties(records: iptc.Records, exif: ExifDirectories) -> Iterator[Property]:
     """Where a property comes twice, the first is the one that photo managers show."""
-    found = (*_from_iptc(records), *_from_exif(exif.main), *_place(exif.gps), *_dates(records))
+    found = (*_from_iptc(records), *_from_exif(exif), *_place(exif.gps), *_dates(records))
     for name, values, shape in found:
         if texts := [text for value in values if (text := UNWRITABLE.sub("", value).strip())]:
             yield Property(name, texts, shape)
@@ -99,7 +98,8 @@ def _dates(records: iptc.Records) -> Iterator[Property]:
             yield Property(name, [date])
 
 
-def _from_exif(tags: Mapping[int, Any]) -> Iterator[Property]:
+def _from_exif(exif: ExifDirectories) -> Iterator[Property]:
+    tags = exif.main
     for fields, decode in ((_EXIF, older_text), (_WINDOWS, windows_text)):
         for tag, (name, shape) in fields.items():
             text = decode(_stored(tags.get(tag)))
@@ -109,8 +109,8 @@ def _from_exif(tags: Mapping[int, Any]) -> Iterator[Property]:
         if found := _EXIF_DATE.match(moment):
             date = found.expand(r"\1-\2-\3T\4") + f".{fraction}" * fraction.isdigit()
             yield Property(name, [date + zone * bool(re.fullmatch(r"[+-]\d\d:\d\d", zone))])
-    if isinstance(stars := tags.get(_RATING), int):
-        yield Property("xmp:Rating", [str(stars)])
+    if exif.stars is not None:
+        yield Property("xmp:Rating", [str(exif.stars)])
 
 
 def _place(gps: Mapping[int, Any]) -> list[Property]:

@@ -44,14 +44,15 @@ def seeded_packet(photos: Sequence[Path]) -> Packet:
     # darktable's exports hold the edits that made them, which it would apply a second time.
     if packet.text("darktable:history_end"):
         packet.assign("darktable:history_end", ["0"])
-    add_words(packet, [word for word in words if not UNWRITABLE.search(word)])
+    add_words(packet, words)
     return packet
 
 
 def add_words(packet: Packet, words: Sequence[str]) -> None:
     """Add the words that none of the packet's lists has."""
     present = read_keywords(packet.tree).words()
-    packet.add(items_to_add(packet.lists(), missing_words(words, present), present))
+    new = [word for word in missing_words(words, present) if not UNWRITABLE.search(word)]
+    packet.add(items_to_add(packet.lists(), new, present))
 
 
 def is_keywords_only(data: bytes) -> bool:

@@ -2,9 +2,11 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
+from patchword_core.files.photo_metadata import PhotoMetadata
 from patchword_core.files.rewriting import rewriting
 from patchword_core.files.xmp.keyword_lists import KeywordLists
 from patchword_core.files.xmp.parsing import read_xml_bytes
@@ -24,6 +26,7 @@ class SidecarFile:
         self.before = self._read()
         if self.before and self.before.strip():
             self._packet = Packet(self.before)
+            self._repeat_embedded_keywords()
         else:
             self._packet = seeded_packet(photos) if photos else Packet(EMPTY_PACKET)
 
@@ -68,6 +71,13 @@ class SidecarFile:
         with rewriting(self._path, keep_dates=False) as stream:
             stream.write(data)
             self._check_unchanged()
+
+    def _repeat_embedded_keywords(self) -> None:
+        """A first list would hide them. In a manager's sidecar, no list means that they went."""
+        keywords = read_keywords(self._packet.tree)
+        for photo in () if keywords.words() or keywords.managers else self._photos:
+            with suppress(UnreadableFile):
+                add_words(self._packet, PhotoMetadata(photo).words())
 
     def _check_unchanged(self) -> None:
         if self._read() != self.before:
