@@ -136,13 +136,13 @@ def measure_use(window, seconds):
             workspace.show_photo()
             wait_for(lambda: canvas.overlay is not None and canvas.image.width() > 320)
             run_loop(0.1)
-            for shape in canvas.overlay.regions.shapes:
+            for shape in canvas.overlay.segments.shapes:
                 point = canvas.camera.transform.map(QPointF(*shape.anchors[0])).toPoint()
                 start = time.perf_counter()
                 QTest.mouseClick(canvas, Qt.MouseButton.LeftButton, pos=point)
                 QApplication.processEvents()
                 times.append(time.perf_counter() - start)
-                assert workspace.inspector.region.bars.isVisible()
+                assert workspace.inspector.segment.bars.isVisible()
                 run_loop(0.02)
         workspace.show_thumbnails()
         return 1000 * max(times)

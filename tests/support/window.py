@@ -110,8 +110,8 @@ class User:
     def click_word(self, view, word, held=PLAIN):
         self.click_row(view, [row.word for row in view.rows].index(word), held)
 
-    def click_region(self, region):
-        x, y = self.canvas.overlay.regions.shapes[region].anchors[0]
+    def click_segment(self, segment):
+        x, y = self.canvas.overlay.segments.shapes[segment].anchors[0]
         self.click(self.canvas, self.canvas.camera.transform.map(QPointF(x, y)).toPoint())
 
     def turn_wheel(self, widget, point, notches):

@@ -98,19 +98,19 @@ def test_adding_a_word_completes_and_typing_triggers_no_shortcut(reviewer):
 def test_a_region_is_renamed_by_rank_or_by_typing(reviewer):
     reviewer.press("Return", "Tab")
     photo = reviewer.session.photo
-    region = photo.region
-    original, runner_up = photo.view.segments[region].word, photo.view.segments[region].labels[1]
+    segment = photo.segment
+    original, runner_up = photo.view.segments[segment].word, photo.view.segments[segment].labels[1]
     reviewer.press("2")
-    assert photo.view.segments[region].word == runner_up.word
-    assert reviewer.canvas.overlay.marks[region].caption == f"✓ {runner_up.word}"
+    assert photo.view.segments[segment].word == runner_up.word
+    assert reviewer.canvas.overlay.marks[segment].label == f"✓ {runner_up.word}"
     reviewer.press("R")
     reviewer.type("mist")
     reviewer.press("Return")
     (decision,) = examples_in(reviewer.session.path)[photo.view.file].regions
     assert decision.word == "mist"
-    assert (decision.mask == (photo.view.segment_map == region)).all()
+    assert (decision.mask == (photo.view.segment_map == segment)).all()
     reviewer.press("Ctrl+Z", "Ctrl+Z")
-    assert (photo.view.segments[region].word, photo.view.renamed) == (original, frozenset())
+    assert (photo.view.segments[segment].word, photo.view.renamed) == (original, frozenset())
 
 
 def test_one_word_at_a_time_in_bulk_with_one_step_of_undo(reviewer):

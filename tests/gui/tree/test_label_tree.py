@@ -137,8 +137,8 @@ def test_it_saves_as_svg_with_real_text_and_as_png(show, tmp_path):
         answer_file_dialog(panel, tmp_path / name)
     texts = etree.parse(tmp_path / "tree.svg").iter("{http://www.w3.org/2000/svg}text")
     assert sorted(text.text for text in texts) == sorted(WORDS)
-    with Image.open(tmp_path / "tree.png") as picture:
-        colours = {colour for _, colour in picture.convert("RGB").getcolors(10**6)}
+    with Image.open(tmp_path / "tree.png") as photo:
+        colours = {colour for _, colour in photo.convert("RGB").getcolors(10**6)}
     assert {word_colour(word, SMALL).getRgb()[:3] for word in WORDS} <= colours
 
 

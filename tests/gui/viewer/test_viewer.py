@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 
 from patchword.gui.viewer.camera import Camera
 from patchword.gui.viewer.placement import place_name
-from patchword.gui.viewer.regions import trace_regions
+from patchword.gui.viewer.segments import trace_segments
 from patchword_core.demo import draw_scene
 from support.window import LEFT, PLAIN
 
@@ -30,7 +30,7 @@ def test_a_click_on_a_zoomed_rotated_photo_picks_the_segment_under_it(user, trai
     QTest.mouseMove(canvas, QPoint(340, 280))
     QTest.mouseRelease(canvas, LEFT, PLAIN, QPoint(340, 280))
     assert canvas.camera.zoom > 1.9
-    assert user.session.photo.region is None, "a drag is not a click"
+    assert user.session.photo.segment is None, "a drag is not a click"
 
     user.press("H")
     screen, frame = canvas.grab().toImage(), canvas.camera.frame
@@ -48,8 +48,8 @@ def test_a_click_on_a_zoomed_rotated_photo_picks_the_segment_under_it(user, trai
             around = view.segment_map[max(row - 2, 0) : row + 3, max(column - 2, 0) : column + 3]
             if around.min() == around.max():
                 user.click(canvas, QPoint(x, y))
-                assert user.session.photo.region == around.min()
-                picked.add(user.session.photo.region)
+                assert user.session.photo.segment == around.min()
+                picked.add(user.session.photo.segment)
     assert np.median(colour_errors) < 10, "the screen shows the upright photo where the frame says"
     assert len(picked) >= 3
 
@@ -57,8 +57,8 @@ def test_a_click_on_a_zoomed_rotated_photo_picks_the_segment_under_it(user, trai
 def test_a_click_shows_the_distribution_over_the_whole_vocabulary(reviewer):
     reviewer.press("Return")
     view = reviewer.session.photo.view
-    reviewer.click_region(1)
-    panel = reviewer.inspector.region
+    reviewer.click_segment(1)
+    panel = reviewer.inspector.segment
     assert panel.isVisible()
     assert {row.word for row in panel.bars.rows} == set(view.scores)
     assert [row.score for row in panel.bars.rows] == [label.score for label in view.distribution(1)]
@@ -70,7 +70,7 @@ def test_hover_lights_a_region(reviewer):
     reviewer.press("Return")
     canvas = reviewer.canvas
     before = canvas.grab().toImage()
-    x, y = canvas.overlay.regions.shapes[0].anchors[0]
+    x, y = canvas.overlay.segments.shapes[0].anchors[0]
     QTest.mouseMove(canvas, canvas.camera.transform.map(QPointF(x, y)).toPoint())
     reviewer.wait(lambda: canvas.hovered == 0)
     assert canvas.grab().toImage() != before
@@ -81,12 +81,12 @@ def test_tab_visits_every_region_and_escape_leaves_step_by_step(reviewer):
     photo, visited = reviewer.session.photo, []
     for _ in photo.view.segments:
         reviewer.press("Tab")
-        visited.append(photo.region)
+        visited.append(photo.segment)
     assert sorted(visited) == [segment.id for segment in photo.view.segments]
     reviewer.press("Shift+Tab")
-    assert photo.region == visited[-2]
+    assert photo.segment == visited[-2]
     reviewer.press("Esc")
-    assert (photo.region, reviewer.workspace.page) == (None, "photo")
+    assert (photo.segment, reviewer.workspace.page) == (None, "photo")
     reviewer.press("Esc")
     assert reviewer.workspace.page == "grid"
 
@@ -142,13 +142,13 @@ def test_outlines_follow_holes_slivers_and_the_photo_edge():
     segment_map = np.zeros((40, 60), int)
     segment_map[10:30, 10:30] = 1
     segment_map[:, 50] = 2
-    regions = trace_regions(segment_map)
+    segments = trace_segments(segment_map)
     for x, y, expected in [(0.1, 0.1, 0), (20, 20, 1), (59.9, 39.9, 0), (50.5, 20, 2)]:
         point = QPointF(x / 60, y / 40)
-        assert regions.at(point) == expected
-        assert regions.shapes[expected].outline.contains(point)
-    assert not regions.shapes[0].outline.contains(QPointF(20 / 60, 20 / 40))
-    assert regions.at(QPointF(1.01, 0.5)) is None
+        assert segments.at(point) == expected
+        assert segments.shapes[expected].outline.contains(point)
+    assert not segments.shapes[0].outline.contains(QPointF(20 / 60, 20 / 40))
+    assert segments.at(QPointF(1.01, 0.5)) is None
 
 
 @given(st.lists(st.tuples(st.floats(0, 300), st.floats(0, 200), st.floats(20, 150)), max_size=25))

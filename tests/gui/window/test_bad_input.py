@@ -111,7 +111,7 @@ def test_words_and_names_that_look_like_markup_appear_as_typed(user, scenes, tra
     user.press("Return", "R")
     user.type(MARKUP)
     user.press("Return")
-    assert user.canvas.overlay.marks[user.session.photo.region].caption == f"✓ {MARKUP}"
+    assert user.canvas.overlay.marks[user.session.photo.segment].label == f"✓ {MARKUP}"
     assert MARKUP.replace("&", "&&") in window.commands["undo"].text()
     assert window.windowTitle().startswith(name)
     assert window.tools.model.text() == "<i>R&&D ▾"

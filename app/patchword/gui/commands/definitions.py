@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Command:
-    """`needs` names the facts that must hold for it, and `short` is its text on a button.
+    """One thing that the user can ask of the window.
+
+        `needs` names the facts that must hold for it, and `short` is its text on a button.
 
     Only a command that `repeats` runs again while its key is held: a decision never does.
     """

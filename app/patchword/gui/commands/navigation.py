@@ -21,7 +21,7 @@ class Navigation:
         inspector, viewer = workspace.inspector, workspace.viewer
         return {
             **{f"view_{page}": partial(workspace.turn_to, page) for page in PAGES},
-            **{f"rank_{rank}": partial(inspector.region.name_by_rank, rank) for rank in RANKS},
+            **{f"rank_{rank}": partial(inspector.segment.name_by_rank, rank) for rank in RANKS},
             "open_photo": workspace.show_photo,
             "back": self._back,
             "show_all": partial(workspace.narrow, Filter()),
@@ -42,8 +42,8 @@ class Navigation:
             "add_word": self._add_word,
             "word_up": partial(inspector.step_word, -1),
             "word_down": partial(inspector.step_word, 1),
-            "next_region": partial(viewer.step_region, 1),
-            "previous_region": partial(viewer.step_region, -1),
+            "next_region": partial(viewer.step_segment, 1),
+            "previous_region": partial(viewer.step_segment, -1),
             "rename": self._rename,
             "accept_photos": partial(self._decide_for_selected, "accept"),
             "reject_photos": partial(self._decide_for_selected, "reject"),
@@ -67,7 +67,7 @@ class Navigation:
             "redo": session.decisions.redo_label,
             "photo": session.listing.current,
             "regions": view and view.segments,
-            "region": session.photo.region is not None,
+            "region": session.photo.segment is not None,
             "grid": page == "grid",
             "viewer": page == "photo",
             "by-word": page == "word",
@@ -79,8 +79,8 @@ class Navigation:
 
     def _back(self) -> None:
         photo, workspace = self._session.photo, self._workspace
-        if workspace.page == "photo" and (photo.region is not None or photo.heat_word):
-            by_word = photo.region is None and self._session.listing.filter.word is not None
+        if workspace.page == "photo" and (photo.segment is not None or photo.heat_word):
+            by_word = photo.segment is None and self._session.listing.filter.word is not None
             photo.look_at(None)
             if not by_word:
                 return
@@ -124,9 +124,9 @@ class Navigation:
 
     def _rename(self) -> None:
         self._show_inspector()
-        if self._session.photo.region is None:
-            self._workspace.viewer.step_region(1)
-        self._workspace.inspector.region.field.setFocus()
+        if self._session.photo.segment is None:
+            self._workspace.viewer.step_segment(1)
+        self._workspace.inspector.segment.field.setFocus()
 
     def _show_inspector(self) -> None:
         self._workspace.side.setCurrentWidget(self._workspace.inspector)

@@ -17,7 +17,10 @@ from patchword_core.vocabulary.spelling import word_key
 
 @dataclass(frozen=True)
 class WordComparison:
-    """`before` is None for a word that only the new model knows."""
+    """One word's figures under two models.
+
+    `before` is None for a word that only the new model knows.
+    """
 
     before: WordQuality | None
     after: WordQuality

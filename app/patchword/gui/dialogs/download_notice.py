@@ -15,7 +15,10 @@ from patchword_core.workflows.downloads import Download, set_weights_folder
 
 
 class DownloadNotice(Notice):
-    """Hidden while `needed` finds nothing to download."""
+    """A notice of the download that an action needs.
+
+    Hidden while `needed` finds nothing to download.
+    """
 
     changed = Signal()
 

@@ -38,7 +38,7 @@ class ProblemsDialog(Dialog):
 
 
 class ProblemsButton(QPushButton):
-    """Visible only while there are problems."""
+    """A button that lists the problems, and is visible only while there are some."""
 
     def __init__(self) -> None:
         super().__init__(autoDefault=False)

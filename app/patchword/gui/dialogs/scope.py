@@ -8,7 +8,7 @@ from patchword_core.phrasing import counted
 
 
 class ScopeBox(QCheckBox):
-    """Hidden unless a search or filter has narrowed the folder to `shown`."""
+    """A tick box that limits a dialog to `shown`, the photos that a search or filter left."""
 
     def __init__(self, shown: Sequence[str] | None) -> None:
         super().__init__(f"Only the {counted(len(shown or ()), 'photo')} now shown")

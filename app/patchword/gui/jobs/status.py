@@ -42,7 +42,7 @@ class Status:
 
 
 class Pace:
-    """Estimates the time left in the current stage."""
+    """An estimate of the time left in the current stage."""
 
     def __init__(self) -> None:
         self._seen: deque[tuple[float, Step]] = deque()

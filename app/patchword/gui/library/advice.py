@@ -10,7 +10,7 @@ _DECISIONS_WORTH_TRAINING = 20
 
 @dataclass(frozen=True)
 class Advice:
-    """`commands` are the names of the commands to offer, the likeliest first."""
+    """A sentence, and the names of the commands to offer with it, the likeliest first."""
 
     text: str
     commands: tuple[str, ...] = ()

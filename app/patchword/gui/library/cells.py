@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen, QPixmap, QPixmapCache
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from patchword.gui.library.captions import CaptionStore
+from patchword.gui.library.cell_words import CellWords
 from patchword.gui.library.thumbnails import ThumbnailStore
 from patchword.gui.state.session import Session
 from patchword.gui.theme import tone
@@ -21,8 +21,8 @@ _GAP, _PADDING = 2, 5
 _OVERHANG = 5
 
 
-class PictureCell(QStyledItemDelegate):
-    """The picture alone."""
+class PhotoCell(QStyledItemDelegate):
+    """The photo alone."""
 
     def __init__(self, session: Session, thumbnails: ThumbnailStore, parent: QObject) -> None:
         super().__init__(parent)
@@ -49,9 +49,9 @@ class PictureCell(QStyledItemDelegate):
     def _paint_inside(
         self, painter: QPainter, option: QStyleOptionViewItem, area: QRect, file: str
     ) -> None:
-        self._paint_picture(painter, area, file, explain=False)
+        self._paint_photo(painter, area, file, explain=False)
 
-    def _paint_picture(self, painter: QPainter, area: QRect, file: str, *, explain: bool) -> None:
+    def _paint_photo(self, painter: QPainter, area: QRect, file: str, *, explain: bool) -> None:
         image = self._thumbnails.image(file)
         if image.isNull():
             painter.fillRect(area, faded(tone("faint"), 0.4))
@@ -66,14 +66,14 @@ class PictureCell(QStyledItemDelegate):
         painter.drawPixmap(target, _scaled(image, pixels))
 
 
-class CaptionedCell(PictureCell):
-    """The picture above its words and its file's name."""
+class WordsCell(PhotoCell):
+    """The photo above its words and its file's name."""
 
     def __init__(
-        self, session: Session, thumbnails: ThumbnailStore, captions: CaptionStore, parent: QObject
+        self, session: Session, thumbnails: ThumbnailStore, words: CellWords, parent: QObject
     ) -> None:
         super().__init__(session, thumbnails, parent)
-        self._captions = captions
+        self._words = words
 
     def set_width(self, width: int, font: QFont) -> None:
         margins = 2 * (_GAP + _PADDING)
@@ -83,20 +83,20 @@ class CaptionedCell(PictureCell):
     def _paint_inside(
         self, painter: QPainter, option: QStyleOptionViewItem, area: QRect, file: str
     ) -> None:
-        picture = QRect(area.left(), area.top(), area.width(), area.width() * 3 // 4)
-        text = area.adjusted(0, picture.height() + _PADDING - 1, _OVERHANG, 0)
-        painter.drawPixmap(text.topLeft(), self._caption(file, text.size(), option, painter))
-        self._paint_picture(painter, picture, file, explain=True)
+        photo = QRect(area.left(), area.top(), area.width(), area.width() * 3 // 4)
+        text = area.adjusted(0, photo.height() + _PADDING - 1, _OVERHANG, 0)
+        painter.drawPixmap(text.topLeft(), self._words_pixmap(file, text.size(), option, painter))
+        self._paint_photo(painter, photo, file, explain=True)
 
-    def _caption(
+    def _words_pixmap(
         self, file: str, size: QSize, option: QStyleOptionViewItem, onto: QPainter
     ) -> QPixmap:
-        """Kept as a picture: drawing the words afresh would be most of the cost of a frame."""
+        """Kept as a pixmap: drawing the words afresh would be most of the cost of a frame."""
         listing, scale = self._session.listing.shown, onto.device().devicePixelRatioF()
-        score, words = listing.scores.get(file), self._captions.words(file)
+        score, words = listing.scores.get(file), self._words.words(file)
         lexicon, ink = self._session.folder.overview.lexicon, option.palette.text().color()
         look = (size.width(), size.height(), scale, ink.rgb(), lexicon and lexicon.id)
-        key, pixmap = f"caption:{hash((file, score, words, look))}", QPixmap()
+        key, pixmap = f"words:{hash((file, score, words, look))}", QPixmap()
         if not QPixmapCache.find(key, pixmap):
             pixmap = QPixmap(size * scale)
             pixmap.setDevicePixelRatio(scale)

@@ -13,8 +13,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QListView, QToolTip
 
-from patchword.gui.library.captions import CaptionStore
-from patchword.gui.library.cells import CaptionedCell, PictureCell
+from patchword.gui.library.cell_words import CellWords
+from patchword.gui.library.cells import PhotoCell, WordsCell
 from patchword.gui.library.thumbnails import ThumbnailStore
 from patchword.gui.state.session import Session
 from patchword.gui.state.settings import settings
@@ -84,14 +84,14 @@ class _PhotoList(QListView):
 
 
 class PhotoGrid(_PhotoList):
-    """Cells stretch to fill each row."""
+    """The listed photos as cells that stretch to fill each row."""
 
     opened = Signal()
 
     def __init__(self, session: Session, thumbnails: ThumbnailStore) -> None:
         super().__init__(session, thumbnails)
-        self.captions = CaptionStore(session.folder, self)
-        self._cell = CaptionedCell(session, thumbnails, self.captions, self)
+        self.words = CellWords(session.folder, self)
+        self._cell = WordsCell(session, thumbnails, self.words, self)
         self._size = _USUAL_SIZE
         self._scrolled = (session.listing.filter, 0)
         self.setItemDelegate(self._cell)
@@ -104,8 +104,8 @@ class PhotoGrid(_PhotoList):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.doubleClicked.connect(self.opened)
-        self.captions.arrived.connect(self.viewport().update)
-        session.folder.switched.connect(self._forget_captions)
+        self.words.arrived.connect(self.viewport().update)
+        session.folder.switched.connect(self._forget_words)
         session.listing.about_to_relist.connect(self._note_place)
         session.listing.relisted.connect(self._return_to_place)
         stored = settings().value("layout/thumbnails", _USUAL_SIZE, int)
@@ -124,7 +124,7 @@ class PhotoGrid(_PhotoList):
     def hint(self, file: str) -> str:
         lines = [super().hint(file)]
         for state in ("accepted", "suggested"):
-            if words := [word.word for word in self.captions.words(file) if word.state == state]:
+            if words := [word.word for word in self.words.words(file) if word.state == state]:
                 lines.append(f"{state.capitalize()}: {', '.join(words)}")
         return "\n".join(lines)
 
@@ -133,7 +133,7 @@ class PhotoGrid(_PhotoList):
         super().resizeEvent(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._forget_captions()
+        self._forget_words()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier and event.angleDelta().y():
@@ -147,10 +147,10 @@ class PhotoGrid(_PhotoList):
 
     def _want(self, files: list[str]) -> None:
         super()._want(files)
-        self.captions.want(files)
+        self.words.want(files)
 
-    def _forget_captions(self) -> None:
-        self.captions.want([])
+    def _forget_words(self) -> None:
+        self.words.want([])
 
     def _set_size(self, size: int) -> None:
         self._size = min(max(size, 0), len(_CELL_WIDTHS) - 1)
@@ -174,7 +174,7 @@ class PhotoGrid(_PhotoList):
 class FilmStrip(_PhotoList):
     def __init__(self, session: Session, thumbnails: ThumbnailStore) -> None:
         super().__init__(session, thumbnails)
-        cell = PictureCell(session, thumbnails, self)
+        cell = PhotoCell(session, thumbnails, self)
         self.setItemDelegate(cell)
         self.setAccessibleName("Film strip")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

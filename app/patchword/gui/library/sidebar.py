@@ -52,7 +52,10 @@ class ShowList(RowList[_Choice]):
 
 
 class WordList(RowList[WordCount]):
-    """While reviewing word by word, the counts are the suggestions that still wait."""
+    """The folder's words with their counts.
+
+    While reviewing word by word, the counts are the suggestions that still wait.
+    """
 
     def __init__(self, session: Session) -> None:
         super().__init__("Words")
@@ -79,7 +82,7 @@ class WordList(RowList[WordCount]):
 
 
 class Sidebar(QWidget):
-    """`filtered` carries the filter that a click asks for."""
+    """The panel of filters. `filtered` carries the one that a click asks for."""
 
     filtered = Signal(object)
 

@@ -19,7 +19,10 @@ _KEPT = 700
 
 
 class ThumbnailStore(QObject):
-    """Each paint says what it lacks, so photos that were scrolled past are never decoded."""
+    """The open folder's thumbnails.
+
+    Each paint says what it lacks, so photos that were scrolled past are never decoded.
+    """
 
     arrived = Signal(object)
 

@@ -9,7 +9,7 @@ from patchword.gui.theme import icon
 
 
 class Field(QLineEdit):
-    """`finished` asks for the keyboard to go back to the photos."""
+    """A line to type in. `finished` asks for the keyboard to go back to the photos."""
 
     entered = Signal(str)
     stepped = Signal(int)
@@ -37,7 +37,10 @@ class Field(QLineEdit):
 
 
 class WordField(Field):
-    """Completes from the folder's words. Enter takes the highlighted one, or else what is typed."""
+    """A field that completes from the folder's words.
+
+    Enter takes the highlighted one, or else what is typed.
+    """
 
     def __init__(self, folder: OpenFolder) -> None:
         super().__init__("Add a word (T)", "add")

@@ -1,11 +1,11 @@
-"""The panel beside the photos: this photo's words, and the selected region."""
+"""The panel beside the photos: this photo's words, and the selected segment."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from patchword.gui.review.fields import WordField
-from patchword.gui.review.photo_words import PhotoWords, WordRow
-from patchword.gui.review.region_panel import RegionPanel
+from patchword.gui.review.photo_words import PhotoWordList, WordRow
+from patchword.gui.review.segment_panel import SegmentPanel
 from patchword.gui.state.decisions import Verdict
 from patchword.gui.state.session import Session
 from patchword.gui.widgets import ElidedLabel, Label
@@ -13,11 +13,14 @@ from patchword_core.phrasing import counted
 
 _IN_GRID = "Press Enter to open the photo and review it."
 _IN_VIEWER = "Enter accepts the marked word, and Delete rejects it. Space accepts all and moves on."
-_WITH_REGIONS = "Click a region to see what it may be, or a word to see where it is."
+_WITH_SEGMENTS = "Click a region to see what it may be, or a word to see where it is."
 
 
 class Inspector(QWidget):
-    """Decisions concern the selected region if there is one, and otherwise the marked word."""
+    """The current photo's words and its selected segment.
+
+    Decisions concern the selected segment if there is one, and otherwise the marked word.
+    """
 
     word_chosen = Signal()
     finished = Signal()
@@ -29,10 +32,10 @@ class Inspector(QWidget):
         self.name = ElidedLabel(role="heading")
         self.size_label = Label(role="muted")
         self.notice = Label(role="muted", wrap=True)
-        self.words = PhotoWords(session)
+        self.words = PhotoWordList(session)
         self.words.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.field = WordField(session.folder)
-        self.region = RegionPanel(session)
+        self.segment = SegmentPanel(session)
         self.hint = Label(role="muted", wrap=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignBottom)
         for label in (self.notice, self.hint):
@@ -46,12 +49,12 @@ class Inspector(QWidget):
         layout.addLayout(heading)
         for widget in (self.notice, self.words, self.field):
             layout.addWidget(widget)
-        layout.addWidget(self.region, 1)
+        layout.addWidget(self.segment, 1)
         layout.addWidget(self.hint, 1)
         self.words.chosen.connect(self._choose)
         self.field.entered.connect(self._add)
         self.field.finished.connect(self.finished)
-        self.region.field.finished.connect(self.finished)
+        self.segment.field.finished.connect(self.finished)
         session.photo.changed.connect(self._update)
         session.photo.focus_changed.connect(self._follow_focus)
         session.listing.selection.selectionChanged.connect(self._count_selection)
@@ -63,7 +66,7 @@ class Inspector(QWidget):
     def step_word(self, step: int) -> None:
         self.words.move_cursor(step)
         photo = self._session.photo
-        if (row := self.words.cursor_row) and (photo.heat_word or photo.region is not None):
+        if (row := self.words.cursor_row) and (photo.heat_word or photo.segment is not None):
             photo.look_at(row.word if photo.heat_word else None)
 
     def toggle_heat(self) -> None:
@@ -74,10 +77,10 @@ class Inspector(QWidget):
         photo, decisions, row = self._session.photo, self._session.decisions, self.words.cursor_row
         if (view := photo.view) is None:
             return
-        if photo.region is not None:
-            name = view.segments[photo.region].word
+        if photo.segment is not None:
+            name = view.segments[photo.segment].word
             if verdict != "reject":
-                self.region.name_region(name if verdict == "accept" else None)
+                self.segment.name_segment(name if verdict == "accept" else None)
             elif name is not None:
                 decisions.decide("reject", [view.file], [name])
         elif row is not None:
@@ -103,11 +106,11 @@ class Inspector(QWidget):
 
     def _follow_focus(self) -> None:
         photo = self._session.photo
-        if photo.view is not None and photo.region is not None:
-            self.words.point_at(photo.view.segments[photo.region].word)
+        if photo.view is not None and photo.segment is not None:
+            self.words.point_at(photo.view.segments[photo.segment].word)
         elif self.words.cursor_row is None:
             self.words.point_at_next_suggestion()
-        self.hint.setVisible(photo.region is None)
+        self.hint.setVisible(photo.segment is None)
 
     def _count_selection(self) -> None:
         selected = self._session.listing.selected_count()
@@ -135,6 +138,6 @@ class Inspector(QWidget):
         else:
             nothing = "No word fits well enough." if view.kind else "Not annotated yet."
             self.notice.say(nothing, "muted")
-        hints = [_IN_VIEWER] * bool(view.words) + [_WITH_REGIONS] * bool(view.segments)
+        hints = [_IN_VIEWER] * bool(view.words) + [_WITH_SEGMENTS] * bool(view.segments)
         in_grid = "" if view.problem else _IN_GRID
         self.hint.setText("\n\n".join(hints) if self._in_viewer else in_grid)

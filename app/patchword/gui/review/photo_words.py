@@ -57,7 +57,7 @@ def word_rows(view: PhotoView, earlier: Sequence[WordRow]) -> list[WordRow]:
     return sorted(rows, key=lambda row: places.get(row.word, len(places)))
 
 
-class PhotoWords(RowList[WordRow]):
+class PhotoWordList(RowList[WordRow]):
     def __init__(self, session: Session) -> None:
         super().__init__("This photo's words")
         self._session = session
@@ -148,7 +148,7 @@ class PhotoWords(RowList[WordRow]):
         self.set_rows(word_rows(view, self.rows if same_photo else ()) if view else ())
         self.updateGeometry()
         self.point_at(cursor.word if same_photo and cursor else self._session.photo.heat_word)
-        if self.cursor_row is None and self._session.photo.region is None:
+        if self.cursor_row is None and self._session.photo.segment is None:
             self.point_at_next_suggestion()
 
 

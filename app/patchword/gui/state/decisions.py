@@ -25,7 +25,10 @@ class _Step:
 
 @dataclass(frozen=True)
 class Outcome:
-    """`revisited` is true for undo and redo, which may concern a photo that is out of sight."""
+    """What a saved decision, undo or redo did.
+
+    `revisited` is true for undo and redo, which may concern a photo that is out of sight.
+    """
 
     message: str
     files: tuple[str, ...]
@@ -33,7 +36,7 @@ class Outcome:
 
 
 class _History:
-    """A step moves between the two lists only after the catalog has taken it."""
+    """The steps of undo and redo. One changes lists only after the catalog has taken it."""
 
     def __init__(self) -> None:
         self.done: list[_Step] = []
@@ -106,11 +109,11 @@ class Decisions(QObject):
 
         self._write(work)
 
-    def rename(self, view: PhotoView, region: int, word: str | None) -> None:
+    def rename(self, view: PhotoView, segment: int, word: str | None) -> None:
         label = f"Name a region “{word}”" if word else "Take back a region's name"
         self._write(
             lambda history, library: history.record(
-                label, library.rename_segment(view, region, word)
+                label, library.rename_segment(view, segment, word)
             )
         )
 

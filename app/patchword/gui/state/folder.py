@@ -32,7 +32,7 @@ class Overview:
 
 
 class OpenFolder(QObject):
-    """The photos appear as soon as they are listed; their words and captions follow.
+    """The open folder. Its photos appear as soon as they are listed, and their words follow.
 
     A folder that fails to open leaves the earlier one in place.
     """

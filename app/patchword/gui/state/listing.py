@@ -21,7 +21,10 @@ _Select = QItemSelectionModel.SelectionFlag
 
 @dataclass(frozen=True)
 class Filter:
-    """With `word` set, the listing is that word's undecided suggestions, best first."""
+    """Which photos to list.
+
+    With `word` set, the listing is that word's undecided suggestions, best first.
+    """
 
     query: str = ""
     show: Show = "all"
@@ -37,7 +40,7 @@ class _Result:
 
 
 class Listing(QObject):
-    """The grid and the film strip share `model` and `selection`.
+    """The listed photos, whose `model` and `selection` the grid and the film strip share.
 
     The model is Qt's own, so that laying out 100,000 rows never calls into Python.
     """

@@ -11,7 +11,7 @@ from patchword_core.library import PhotoView
 
 
 class CurrentPhoto(QObject):
-    """`region` is the selected segment, and `heat_word` the word shown as a heat map."""
+    """`segment` is the selected segment, and `heat_word` the word shown as a heat map."""
 
     changed = Signal()
     focus_changed = Signal()
@@ -20,7 +20,7 @@ class CurrentPhoto(QObject):
     def __init__(self, folder: OpenFolder, listing: Listing) -> None:
         super().__init__(folder)
         self.view: PhotoView | None = None
-        self.region: int | None = None
+        self.segment: int | None = None
         self.heat_word: str | None = None
         self._folder, self._listing = folder, listing
         self._reading = Job(self)
@@ -28,25 +28,25 @@ class CurrentPhoto(QObject):
         listing.current_changed.connect(self.read_now)
         folder.updated.connect(self._read_behind)
 
-    def select_region(self, region: int | None) -> None:
-        self.region, self.heat_word = region, None
+    def select_segment(self, segment: int | None) -> None:
+        self.segment, self.heat_word = segment, None
         self.focus_changed.emit()
 
-    def step_region(self, step: int) -> None:
-        """Regions take turns from the largest to the smallest."""
+    def step_segment(self, step: int) -> None:
+        """Segments take turns from the largest to the smallest."""
         if self.view is None or not self.view.segments:
             return
-        order = [segment.id for segment in sorted(self.view.segments, key=lambda s: -s.area)]
-        at = order.index(self.region) if self.region is not None else -1 if step > 0 else 0
-        self.select_region(order[(at + step) % len(order)])
+        order = [each.id for each in sorted(self.view.segments, key=lambda s: -s.area)]
+        at = order.index(self.segment) if self.segment is not None else -1 if step > 0 else 0
+        self.select_segment(order[(at + step) % len(order)])
 
     def show_heat(self, word: str | None) -> None:
         self.heat_word = word
         self.focus_changed.emit()
 
     def look_at(self, word: str | None) -> None:
-        """Turn from the selected region to a word of the whole photo."""
-        self.region = None
+        """Turn from the selected segment to a word of the whole photo."""
+        self.segment = None
         self.show_heat(word)
 
     def read_now(self) -> None:
@@ -67,9 +67,9 @@ class CurrentPhoto(QObject):
     def _take(self, view: PhotoView | None) -> None:
         earlier, self.view = self.view, view
         if view is None or earlier is None or view.file != earlier.file:
-            self.region, self.heat_word = None, self._listing.filter.word
+            self.segment, self.heat_word = None, self._listing.filter.word
         elif not np.array_equal(view.segment_map, earlier.segment_map):
-            self.region = None
+            self.segment = None
         self.changed.emit()
 
     def _report(self, message: str) -> None:

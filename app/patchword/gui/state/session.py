@@ -28,7 +28,10 @@ _STOPPED = "Stopped. The work so far is kept, and the next run goes on from ther
 
 
 class Session(QObject):
-    """Workflows are imported inside their jobs, where loading them cannot stall the window."""
+    """All that one window knows.
+
+    Workflows are imported inside their jobs, where loading them cannot stall the window.
+    """
 
     said = Signal(str)
     failed = Signal(str, str)

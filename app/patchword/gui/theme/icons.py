@@ -12,7 +12,7 @@ _SWATCH = '<svg viewBox="0 0 16 16"><circle cx="8" cy="8" r="5.5" fill="{}"/></s
 
 
 class _PaletteEngine(QIconEngine):
-    """Reads the palette at each paint, so icons follow a switch between light and dark."""
+    """An icon that reads the palette at each paint, so it follows a switch to light or dark."""
 
     def __init__(self, drawing: str) -> None:
         super().__init__()

@@ -33,7 +33,7 @@ _ZOOM_KEYS: dict[int, float] = {
 
 
 class TreeCanvas(QWidget):
-    """Shows the whole tree, and keeps doing so as it is resized, until the user moves it."""
+    """A view of the tree, which shows all of it at any size until the user moves it."""
 
     word_clicked = Signal(str)
     pair_clicked = Signal(str, str)

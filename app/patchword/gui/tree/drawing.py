@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF
 from patchword.gui.theme import word_colour
 from patchword.gui.tree.forest import strongest_forest
 from patchword.gui.tree.layout import Layout, arrange, name_offsets
-from patchword.gui.tree.naming import HIDDEN, share_out
+from patchword.gui.tree.name_placement import HIDDEN, share_out
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
@@ -46,7 +46,10 @@ class Marks:
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
-    """`links` are the edges that are drawn; those not `in_forest` are a dense graph's extras."""
+    """A laid-out label tree.
+
+    `links` are the edges that are drawn; those not `in_forest` are a dense graph's extras.
+    """
 
     lexicon: Lexicon
     names: list[str]

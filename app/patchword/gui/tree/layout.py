@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from patchword.gui.tree.discs import pack_discs
-from patchword.gui.tree.floor import Floor
 from patchword.gui.tree.forest import NO_PARENT, rooted
+from patchword.gui.tree.occupancy import Occupancy
 from patchword_core.arrays import Floats, Ints
 from patchword_core.progress import Progress
 
@@ -65,19 +65,19 @@ def arrange(
         np.sqrt(cluster_areas / (np.pi * stretch * _FILL)),
     ) * (stretch, 1)
 
-    floor = Floor(stretch)
+    taken = Occupancy(stretch)
     centres, sides = np.zeros((len(counts), 2)), np.full(len(counts), BELOW)
     for hub, target in zip(hubs, targets, strict=True):
         progress.checkpoint()
-        centres[hub], _ = floor.take(target, boxes[hub, [BELOW, BELOW]])
+        centres[hub], _ = taken.take(target, boxes[hub, [BELOW, BELOW]])
     for hub in hubs[parents[hubs] != NO_PARENT]:
-        floor.keep_clear(centres[hub], centres[parents[hub]])
+        taken.keep_clear(centres[hub], centres[parents[hub]])
     reaches = np.zeros(len(counts))
     for leaf in _leaves_in_turn(np.flatnonzero(~is_hub), parents, counts):
         progress.checkpoint()
         hub = parents[leaf]
-        centres[leaf], sides[leaf] = floor.take(centres[hub], boxes[leaf, :2], reaches[hub])
-        reaches[hub] = floor.distance(centres[leaf], centres[hub])
+        centres[leaf], sides[leaf] = taken.take(centres[hub], boxes[leaf, :2], reaches[hub])
+        reaches[hub] = taken.distance(centres[leaf], centres[hub])
     return Layout(centres, sides)
 
 

@@ -23,7 +23,10 @@ _LONGEST_PNG_SIDE = 8000
 
 @dataclass(frozen=True, eq=False)
 class Highlight:
-    """`lit` words get a filled name. While any word is `in_focus`, the others are dimmed."""
+    """The words that stand out.
+
+    `lit` words get a filled name. While any word is `in_focus`, the others are dimmed.
+    """
 
     lit: Bools
     in_focus: Bools
@@ -55,7 +58,7 @@ def paint(
     painter.setOpacity(1)
 
 
-def save_picture(path: Path, drawing: Drawing, emphasis: Highlight, palette: QPalette) -> None:
+def save_drawing(path: Path, drawing: Drawing, emphasis: Highlight, palette: QPalette) -> None:
     """The whole tree with every name, as SVG if `path` ends in .svg and otherwise as PNG."""
     marks = drawing.marks(1.0)
     page = marks.bounds().marginsAdded(QMarginsF(24, 24, 24, 24))

@@ -12,7 +12,7 @@ from patchword.gui.jobs.job import Job
 from patchword.gui.theme import icon
 from patchword.gui.tree.canvas import ZOOM_STEP, TreeCanvas
 from patchword.gui.tree.drawing import Drawing, draw_up
-from patchword.gui.tree.painting import save_picture
+from patchword.gui.tree.painting import save_drawing
 from patchword.gui.widgets import ElidedLabel, Label, show_error
 from patchword.gui.widgets.choosers import choose_destination
 from patchword_core.errors import PatchwordError
@@ -166,6 +166,6 @@ class TreePanel(QWidget):
         if self.canvas is None:
             return
         try:
-            save_picture(path, self.canvas.drawing, self.canvas.emphasis(), self.palette())
+            save_drawing(path, self.canvas.drawing, self.canvas.emphasis(), self.palette())
         except PatchwordError as error:
             show_error(self, "Could not save the label tree", str(error))

@@ -1,1 +1,1 @@
-"""One photo, with its outlined and named regions."""
+"""One photo, with its outlined and named segments."""

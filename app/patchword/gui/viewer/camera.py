@@ -8,7 +8,10 @@ _MOST_MAGNIFIED = 16.0
 
 
 class Camera:
-    """`zoom` is 1 when the whole photo just fits. `centre` runs from 0 to 1 across the photo."""
+    """The part of a photo that is in view.
+
+    `zoom` is 1 when the whole photo just fits. `centre` runs from 0 to 1 across the photo.
+    """
 
     def __init__(self) -> None:
         self.view = QSizeF(1, 1)

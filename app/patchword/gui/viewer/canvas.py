@@ -24,9 +24,12 @@ _WHEEL_NOTCH = 120
 
 
 class Canvas(QWidget):
-    """The photo and its tints are kept as one backdrop, so hover and clicks repaint little."""
+    """One photo with its overlay.
 
-    region_clicked = Signal(object)
+    The photo and its tints are kept as one backdrop, so hover and clicks repaint little.
+    """
+
+    segment_clicked = Signal(object)
     zoomed = Signal()
 
     def __init__(self) -> None:
@@ -59,7 +62,7 @@ class Canvas(QWidget):
     def show_overlay(self, overlay: Overlay | None, selected: int | None) -> None:
         self.selected, self._names = selected, {}
         if overlay != self.overlay:
-            if overlay is None or self.overlay is None or overlay.regions != self.overlay.regions:
+            if overlay is None or self.overlay is None or overlay.segments != self.overlay.segments:
                 self.hovered = None
             self.overlay, self._backdrop = overlay, None
         self.update()
@@ -85,10 +88,10 @@ class Canvas(QWidget):
         metrics, view = QFontMetricsF(self.font()), QRectF(self.rect())
         return self.overlay.place_names(metrics, self.camera.frame, view, self.selected)
 
-    def region_at(self, position: QPointF) -> int | None:
+    def segment_at(self, position: QPointF) -> int | None:
         if self.overlay is None:
             return None
-        return self.overlay.regions.at(self.camera.to_photo(position))
+        return self.overlay.segments.at(self.camera.to_photo(position))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._backdrop is None:
@@ -101,10 +104,10 @@ class Canvas(QWidget):
                 return
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setClipRect(self.camera.frame)
-            for region, selected in ((self.hovered, False), (self.selected, True)):
-                if region is not None:
+            for segment, selected in ((self.hovered, False), (self.selected, True)):
+                if segment is not None:
                     self.overlay.paint_emphasis(
-                        painter, self.camera.transform, region, selected=selected
+                        painter, self.camera.transform, segment, selected=selected
                     )
             painter.setClipping(False)
             self._names = self._names or self.name_boxes()
@@ -138,7 +141,7 @@ class Canvas(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pressed_at is None or not event.buttons():
-            self._hover(self.region_at(event.position()))
+            self._hover(self.segment_at(event.position()))
             return
         shift = event.position() - self._pressed_at
         far_enough = shift.manhattanLength() >= QApplication.startDragDistance()
@@ -154,11 +157,11 @@ class Canvas(QWidget):
         self._pressed_at, self._dragging = None, False
         self.unsetCursor()
         if clicked and event.button() == Qt.MouseButton.LeftButton:
-            self.region_clicked.emit(self.region_at(event.position()))
+            self.segment_clicked.emit(self.segment_at(event.position()))
 
-    def _hover(self, region: int | None) -> None:
-        if region != self.hovered:
-            self.hovered = region
+    def _hover(self, segment: int | None) -> None:
+        if segment != self.hovered:
+            self.hovered = segment
             self.update()
 
     def _redraw(self) -> None:
@@ -179,7 +182,7 @@ class Canvas(QWidget):
                     _drain_colour(painter, backdrop, self.camera.frame)
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setClipRect(self.camera.frame)
-                self.overlay.paint_regions(painter, self.camera.transform)
+                self.overlay.paint_segments(painter, self.camera.transform)
         return backdrop
 
     def _image_to_draw(self) -> QImage:

@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 
 from patchword.gui.theme import text_on
 from patchword.gui.viewer.placement import place_name
-from patchword.gui.viewer.regions import Regions
+from patchword.gui.viewer.segments import SegmentShapes
 from patchword.gui.widgets.painting import faded
 
 _TINT = 0.18
@@ -31,17 +31,17 @@ _HEAT_RGBA = np.array(
 
 @dataclass(frozen=True)
 class Mark:
-    """How one region looks. `caption` is None when it has nothing to say."""
+    """How one segment looks. `label` is None when it has nothing to say."""
 
-    caption: str | None
+    label: str | None
     colour: QColor
     fill: QColor
 
 
-def named_mark(caption: str | None, colour: QColor | None) -> Mark:
+def named_mark(label: str | None, colour: QColor | None) -> Mark:
     if colour is None:
-        return Mark(caption, QColor("#c8c8c8"), QColor(0, 0, 0, 0))
-    return Mark(caption, colour, faded(colour, _TINT))
+        return Mark(label, QColor("#c8c8c8"), QColor(0, 0, 0, 0))
+    return Mark(label, colour, faded(colour, _TINT))
 
 
 def heat_mark(score: float) -> Mark:
@@ -55,12 +55,12 @@ def _heat_colour(score: float) -> QColor:
 
 @dataclass(frozen=True)
 class Overlay:
-    regions: Regions
+    segments: SegmentShapes
     marks: tuple[Mark, ...]
     heat_word: str | None = None
 
-    def paint_regions(self, painter: QPainter, transform: QTransform) -> None:
-        outlines = [transform.map(shape.outline) for shape in self.regions.shapes]
+    def paint_segments(self, painter: QPainter, transform: QTransform) -> None:
+        outlines = [transform.map(shape.outline) for shape in self.segments.shapes]
         for outline, mark in zip(outlines, self.marks, strict=True):
             painter.fillPath(outline, mark.fill)
         # Light on dark shows on any photo. Each border is drawn from both of its sides.
@@ -69,9 +69,9 @@ class Overlay:
                 painter.strokePath(outline, QPen(colour, width))
 
     def paint_emphasis(
-        self, painter: QPainter, transform: QTransform, region: int, *, selected: bool
+        self, painter: QPainter, transform: QTransform, segment: int, *, selected: bool
     ) -> None:
-        outline = transform.map(self.regions.shapes[region].outline)
+        outline = transform.map(self.segments.shapes[segment].outline)
         if selected:
             # An outline alone does not say which of its sides is meant, so the rest is dimmed.
             rest = QPainterPath(outline)
@@ -84,33 +84,33 @@ class Overlay:
     def place_names(
         self, metrics: QFontMetricsF, frame: QRectF, view: QRectF, first: int | None
     ) -> dict[int, QRectF]:
-        """Where room is short, `first` comes first, and then the larger regions."""
-        shapes = self.regions.shapes
+        """Where room is short, `first` comes first, and then the larger segments."""
+        shapes = self.segments.shapes
         order = sorted(range(len(shapes)), key=lambda i: (i != first, -shapes[i].area))
         reserved = [self._legend_box(metrics, view)] if self.heat_word else []
         room = frame.intersected(view).adjusted(3, 3, -3, -3)
         origin, extent = (frame.left(), frame.top()), (frame.width(), frame.height())
         boxes: dict[int, QRectF] = {}
-        for region in order:
-            if (caption := self.marks[region].caption) is None:
+        for segment in order:
+            if (label := self.marks[segment].label) is None:
                 continue
-            width = metrics.horizontalAdvance(_shortened(metrics, caption))
+            width = metrics.horizontalAdvance(_shortened(metrics, label))
             size = QSizeF(width + metrics.height(), metrics.height() + 6)
-            anchors = shapes[region].anchors * extent + origin
+            anchors = shapes[segment].anchors * extent + origin
             if box := place_name(size, anchors, room, [*reserved, *boxes.values()]):
-                boxes[region] = box
+                boxes[segment] = box
         return boxes
 
     def paint_names(self, painter: QPainter, boxes: dict[int, QRectF]) -> None:
         metrics = QFontMetricsF(painter.font())
-        for region, box in boxes.items():
-            mark = self.marks[region]
+        for segment, box in boxes.items():
+            mark = self.marks[segment]
             painter.setPen(QPen(QColor(255, 255, 255, 200), 1))
             painter.setBrush(mark.colour)
             painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
             painter.setPen(text_on(mark.colour))
-            caption = _shortened(metrics, mark.caption or "")
-            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, caption)
+            label = _shortened(metrics, mark.label or "")
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, label)
 
     def paint_legend(self, painter: QPainter, view: QRectF) -> None:
         if self.heat_word is None:

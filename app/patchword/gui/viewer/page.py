@@ -14,7 +14,7 @@ from patchword.gui.library.thumbnails import ThumbnailStore
 from patchword.gui.state.session import Session
 from patchword.gui.viewer.canvas import Canvas
 from patchword.gui.viewer.overlay import Mark, Overlay, heat_mark, named_mark
-from patchword.gui.viewer.regions import Regions, trace_regions
+from patchword.gui.viewer.segments import SegmentShapes, trace_segments
 from patchword.gui.widgets.images import to_image
 from patchword_core.arrays import Ints
 from patchword_core.library import PhotoView
@@ -25,23 +25,23 @@ _DETAIL_SIDE = 6400
 
 
 @dataclass(frozen=True)
-class _Picture:
+class _Decoded:
     image: QImage
     full_size: QSize
 
 
-def _decode(path: Path, side: int) -> _Picture:
+def _decode(path: Path, side: int) -> _Decoded:
     loaded = display_image(path, side)
-    return _Picture(to_image(loaded.pixels), QSize(loaded.width, loaded.height))
+    return _Decoded(to_image(loaded.pixels), QSize(loaded.width, loaded.height))
 
 
-def _trace(segment_map: Ints) -> Regions:
+def _trace(segment_map: Ints) -> SegmentShapes:
     with giving_way():
-        return trace_regions(segment_map)
+        return trace_segments(segment_map)
 
 
 class ViewerPage(QWidget):
-    """Shows the thumbnail at once, then the photo, and its full detail once zoomed that far."""
+    """The page for one photo: its thumbnail at once, then the photo, and detail when zoomed."""
 
     def __init__(self, session: Session, thumbnails: ThumbnailStore) -> None:
         super().__init__()
@@ -52,7 +52,7 @@ class ViewerPage(QWidget):
         self._path: Path | None = None
         self._side = 0
         self._traced: tuple[tuple[int, ...], bytes] | None = None
-        self._regions: Regions | None = None
+        self._segments: SegmentShapes | None = None
         self._overlay_shown = True
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -63,7 +63,7 @@ class ViewerPage(QWidget):
         self._decoding.failed.connect(self.canvas.show_problem)
         self._decoding.ended.connect(self._sharpen)
         self.canvas.zoomed.connect(self._sharpen)
-        self.canvas.region_clicked.connect(session.photo.select_region)
+        self.canvas.segment_clicked.connect(session.photo.select_segment)
         session.photo.changed.connect(self._follow_photo)
         session.photo.focus_changed.connect(self._paint_overlay)
 
@@ -71,11 +71,11 @@ class ViewerPage(QWidget):
         self._overlay_shown = shown
         self._paint_overlay()
 
-    def step_region(self, step: int) -> None:
+    def step_segment(self, step: int) -> None:
         photo = self._session.photo
-        photo.step_region(step)
-        if self._regions is not None and photo.region is not None:
-            x, y = self._regions.shapes[photo.region].anchors[0].tolist()
+        photo.step_segment(step)
+        if self._segments is not None and photo.segment is not None:
+            x, y = self._segments.shapes[photo.segment].anchors[0].tolist()
             self.canvas.bring_into_view(QPointF(x, y))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -94,8 +94,8 @@ class ViewerPage(QWidget):
             self._open(library.path(view.file), view)
         segment_map = view.segment_map
         if (traced := (segment_map.shape, segment_map.tobytes())) != self._traced:
-            self._traced, self._regions = traced, None
-            self._tracing.run(lambda _: _trace(segment_map), self._take_regions)
+            self._traced, self._segments = traced, None
+            self._tracing.run(lambda _: _trace(segment_map), self._take_segments)
         self._paint_overlay()
 
     def _open(self, path: Path, view: PhotoView) -> None:
@@ -111,7 +111,7 @@ class ViewerPage(QWidget):
         self._side = side
         self._decoding.run(
             lambda _: _decode(path, side),
-            lambda picture: self.canvas.show_image(picture.image, picture.full_size),
+            lambda decoded: self.canvas.show_image(decoded.image, decoded.full_size),
         )
 
     def _sharpen(self) -> None:
@@ -121,24 +121,24 @@ class ViewerPage(QWidget):
         if 0 < held < min(camera.frame.width() * self.devicePixelRatioF(), camera.photo.width()):
             self._decode(self._path, _DETAIL_SIDE)
 
-    def _take_regions(self, regions: Regions) -> None:
-        self._regions = regions
+    def _take_segments(self, segments: SegmentShapes) -> None:
+        self._segments = segments
         self._paint_overlay()
 
     def _paint_overlay(self) -> None:
-        photo, regions = self._session.photo, self._regions
+        photo, segments = self._session.photo, self._segments
         view = photo.view
         if not self.isVisible():
             return
-        if view is None or regions is None or not regions.shapes or not self._overlay_shown:
+        if view is None or segments is None or not segments.shapes or not self._overlay_shown:
             self.canvas.show_overlay(None, None)
             return
         marks = self._heat_marks(view, photo.heat_word)
         if marks:
-            overlay = Overlay(regions, marks, photo.heat_word)
+            overlay = Overlay(segments, marks, photo.heat_word)
         else:
-            overlay = Overlay(regions, self._named_marks(view))
-        self.canvas.show_overlay(overlay, photo.region)
+            overlay = Overlay(segments, self._named_marks(view))
+        self.canvas.show_overlay(overlay, photo.segment)
 
     def _heat_marks(self, view: PhotoView, word: str | None) -> tuple[Mark, ...]:
         if word is None:

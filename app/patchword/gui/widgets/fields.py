@@ -94,7 +94,7 @@ class Options(QWidget, Generic[Value]):
 
 
 class AutomaticNumber(QSpinBox):
-    """The step below its range reads "Automatic"."""
+    """A number field whose step below its range reads "Automatic"."""
 
     def __init__(self, least: int, most: int, current: int | None = None) -> None:
         super().__init__(minimum=least - 1, maximum=most)

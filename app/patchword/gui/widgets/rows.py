@@ -32,7 +32,10 @@ _INDENT = 8
 
 
 class RowList(QListView, Generic[Row]):
-    """Subclasses paint and describe a row. `chosen` follows a click, Enter or the space bar."""
+    """A list whose rows a subclass paints and describes.
+
+    `chosen` follows a click, Enter or the space bar.
+    """
 
     chosen = Signal(object)
 

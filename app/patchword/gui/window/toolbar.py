@@ -24,7 +24,7 @@ _LONGEST_MODEL_NAME = 150
 
 
 class ToolBar(QToolBar):
-    """`filtered` carries the filter that the search field asks for."""
+    """The main tool bar. `filtered` carries the filter that the search field asks for."""
 
     filtered = Signal(object)
 

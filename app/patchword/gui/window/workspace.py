@@ -27,8 +27,8 @@ from patchword.gui.widgets.page_tab import PageTab
 from patchword_core.library import quote
 from patchword_core.phrasing import counted
 
-Page = Literal["grid", "photo", "word", "tree"]
-PAGES: tuple[Page, ...] = ("grid", "photo", "word", "tree")
+PageName = Literal["grid", "photo", "word", "tree"]
+PAGES: tuple[PageName, ...] = ("grid", "photo", "word", "tree")
 
 
 class Workspace(QSplitter):
@@ -37,7 +37,7 @@ class Workspace(QSplitter):
     def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=4)
         self._session, self._actions = session, actions
-        self.page: Page = "grid"
+        self.page: PageName = "grid"
         self.thumbnails = ThumbnailStore(session.folder)
         self.sidebar = Sidebar(session)
         self.library = LibraryPage(session, self.thumbnails, actions)
@@ -66,7 +66,7 @@ class Workspace(QSplitter):
         session.listing.listed.connect(self._follow_listing)
         session.listing.selection.selectionChanged.connect(self._show_position)
 
-    def turn_to(self, page: Page) -> None:
+    def turn_to(self, page: PageName) -> None:
         listing = self._session.listing
         if page == "word":
             listing.narrow(replace(listing.filter, word=listing.filter.word or self._first_word()))

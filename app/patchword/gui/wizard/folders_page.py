@@ -33,7 +33,7 @@ _MOST_ROWS = 4
 
 @dataclass(eq=False)
 class Folder:
-    """Still to be read while it has neither a survey nor an error."""
+    """A training folder, which is still to be read while it has neither a survey nor an error."""
 
     path: Path
     options: CaptionOptions | None = None

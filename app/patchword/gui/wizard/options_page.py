@@ -71,7 +71,7 @@ class OptionsPage(Page):
         forms = QHBoxLayout(self.advanced)
         forms.setContentsMargins(12, 10, 12, 10)
         forms.setSpacing(28)
-        regions: dict[str, QWidget] = {
+        segments: dict[str, QWidget] = {
             "Normalized cut": self.segmenter,
             "Boosting": self.boosting,
             "Concepts": self.concepts,
@@ -84,7 +84,7 @@ class OptionsPage(Page):
             "Graph": self.graph,
             "Random seed": self.seed,
         }
-        forms.addLayout(_form("MLBoost names the regions", regions), 1)
+        forms.addLayout(_form("MLBoost names the regions", segments), 1)
         forms.addLayout(_form("The tree CRF chooses the words", tree), 1)
         self.disclosure = QToolButton(autoRaise=True)
         self.disclosure.setText("Advanced")

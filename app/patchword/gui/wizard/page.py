@@ -12,7 +12,7 @@ from patchword.gui.widgets.cards import Card
 
 
 class Page(QWizardPage):
-    """QWizard's own titles differ by system and read markup, so each page draws its own."""
+    """A wizard page that draws its own title, since QWizard's differ by system and read markup."""
 
     def __init__(self, step: str, heading: str, introduction: str) -> None:
         super().__init__()

@@ -67,7 +67,7 @@ class Samples(QWidget):
                     crop = QRectF(0, 0, size.width(), size.height())
                     crop.moveCenter(QRectF(image.rect()).center())
                     painter.drawImage(frame, image, crop)
-                for number, line in enumerate(self._caption(example, int(frame.width()))):
+                for number, line in enumerate(self._word_lines(example, int(frame.width()))):
                     baseline = 3 + metrics.ascent() + number * metrics.height()
                     painter.drawText(frame.bottomLeft() + QPointF(0, baseline), line)
 
@@ -86,7 +86,7 @@ class Samples(QWidget):
         self.images[_key(example)] = image
         self.update()
 
-    def _caption(self, example: Example, width: int) -> list[str]:
+    def _word_lines(self, example: Example, width: int) -> list[str]:
         """Two lines, broken between words."""
         metrics, parts = self.fontMetrics(), [f"{word}, " for word in example.words]
         ends = accumulate(map(metrics.horizontalAdvance, parts))
@@ -98,9 +98,9 @@ class Samples(QWidget):
 
     def _frames(self) -> Iterator[tuple[Example, QRectF]]:
         width = (self.width() + _GAP) // self._columns - _GAP
-        caption = 2 * self.fontMetrics().height() + 3 + _GAP
-        rows = max(1, round(self.height() / (width / _SHAPE + caption)))
-        height = min((self.height() + _GAP) // rows - caption, round(width / _SHAPE))
+        text = 2 * self.fontMetrics().height() + 3 + _GAP
+        rows = max(1, round(self.height() / (width / _SHAPE + text)))
+        height = min((self.height() + _GAP) // rows - text, round(width / _SHAPE))
         for index, example in enumerate(self.examples[: rows * self._columns]):
             row, column = divmod(index, self._columns)
-            yield example, QRectF(column * (width + _GAP), row * (height + caption), width, height)
+            yield example, QRectF(column * (width + _GAP), row * (height + text), width, height)

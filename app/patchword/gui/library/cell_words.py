@@ -9,8 +9,8 @@ from patchword_core.library import ReviewedWord
 _Words = tuple[ReviewedWord, ...]
 
 
-class CaptionStore(QObject):
-    """Reads in the background, so that painting never waits for the catalog."""
+class CellWords(QObject):
+    """The words of the cells in view, read in the background so that painting never waits."""
 
     arrived = Signal()
 

@@ -8,8 +8,11 @@ _CELL = np.array([8.0, 6.0])
 _FIRST_REACH = 40.0
 
 
-class Floor:
-    """Boxes are (left, top, right, bottom) about an anchor. The grid grows as it is needed."""
+class Occupancy:
+    """The cells that are taken, on a grid that grows as it is needed.
+
+    Boxes are (left, top, right, bottom) about an anchor.
+    """
 
     def __init__(self, stretch: float) -> None:
         self._stretch = stretch

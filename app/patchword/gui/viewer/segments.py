@@ -14,8 +14,11 @@ _ANCHORS_ACROSS = 32
 
 
 @dataclass(frozen=True, eq=False)
-class RegionShape:
-    """`anchors` are points where a name could stand, the deepest inside the region first."""
+class SegmentShape:
+    """One segment's smooth outline.
+
+    `anchors` are points where a name could stand, the deepest inside the segment first.
+    """
 
     outline: QPainterPath
     area: float
@@ -24,12 +27,12 @@ class RegionShape:
 
 
 @dataclass(frozen=True, eq=False)
-class Regions:
+class SegmentShapes:
     segment_map: Ints
-    shapes: tuple[RegionShape, ...]
+    shapes: tuple[SegmentShape, ...]
 
     def at(self, point: QPointF) -> int | None:
-        """The region drawn under a point."""
+        """The segment drawn under a point."""
         if not self.shapes or not (0 <= point.x() < 1 and 0 <= point.y() < 1):
             return None
         rows, columns = self.segment_map.shape
@@ -39,12 +42,12 @@ class Regions:
         return next((i for i in candidates if self.shapes[i].outline.contains(point)), in_map)
 
 
-def trace_regions(segment_map: Ints) -> Regions:
+def trace_segments(segment_map: Ints) -> SegmentShapes:
     """Slow enough, with its imports, to belong off the window's thread."""
     from scipy.ndimage import gaussian_filter
 
     if segment_map.size == 0:
-        return Regions(segment_map, ())
+        return SegmentShapes(segment_map, ())
     masks = [segment_map == index for index in range(int(segment_map.max()) + 1)]
     blurred = np.stack(
         [gaussian_filter(mask.astype(np.float32), _SMOOTHING_CELLS) for mask in masks]
@@ -58,9 +61,11 @@ def trace_regions(segment_map: Ints) -> Regions:
         survives_smoothing = lead.max() > 0
         outline = _outline(lead if survives_smoothing else mask - 0.5)
         shapes.append(
-            RegionShape(outline, float(mask.mean()), _anchors(mask), _neighbours(segment_map, mask))
+            SegmentShape(
+                outline, float(mask.mean()), _anchors(mask), _neighbours(segment_map, mask)
+            )
         )
-    return Regions(segment_map, tuple(shapes))
+    return SegmentShapes(segment_map, tuple(shapes))
 
 
 def _outline(field: Floats) -> QPainterPath:

@@ -1,4 +1,4 @@
-"""The selected region's distribution over the whole vocabulary, and its name."""
+"""The selected segment's distribution over the whole vocabulary, and its name."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ from patchword_core.vocabulary.spelling import word_key
 
 @dataclass(frozen=True)
 class LabelRow:
-    """`score` is None for a typed word that the model does not know."""
+    """A word for a segment. `score` is None for a typed word that the model does not know."""
 
     word: str
     score: float | None
@@ -52,7 +52,7 @@ class Distribution(RowList[LabelRow]):
         paint_line(painter, name, row.word, self.palette().text().color())
 
 
-class RegionPanel(QWidget):
+class SegmentPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -75,52 +75,52 @@ class RegionPanel(QWidget):
         self.field.entered.connect(self._name_from_field)
         self.bars.chosen.connect(self._show_where)
         self.bars.doubleClicked.connect(self._name_from_bar)
-        session.photo.changed.connect(self._follow_region)
-        session.photo.focus_changed.connect(self._follow_region)
+        session.photo.changed.connect(self._follow_segment)
+        session.photo.focus_changed.connect(self._follow_segment)
         self.hide()
 
-    def name_region(self, word: str | None) -> None:
-        view, region = self._shown
-        if view is not None and region is not None:
-            self._session.decisions.rename(view, region, word)
+    def name_segment(self, word: str | None) -> None:
+        view, segment = self._shown
+        if view is not None and segment is not None:
+            self._session.decisions.rename(view, segment, word)
             self._session.photo.show_heat(None)
 
     def name_by_rank(self, rank: int) -> None:
         for row in self.bars.rows:
             if row.rank == rank:
-                self.name_region(row.word)
+                self.name_segment(row.word)
                 return
 
-    def _follow_region(self) -> None:
+    def _follow_segment(self) -> None:
         (earlier, was), photo = self._shown, self._session.photo
-        view, region = self._shown = photo.view, photo.region
-        self.setVisible(region is not None)
-        if view is None or region is None or (view is earlier and region == was):
+        view, segment = self._shown = photo.view, photo.segment
+        self.setVisible(segment is not None)
+        if view is None or segment is None or (view is earlier and segment == was):
             return
-        segment = view.segments[region]
-        name = f"✓ {segment.word}" if region in view.renamed else segment.word or "no name"
-        self.title.setText(f"Region {region + 1}: {name}")
-        self.share.setText(f"{score_text(segment.area)} of the photo")
-        if region != was:
+        shown = view.segments[segment]
+        name = f"✓ {shown.word}" if segment in view.renamed else shown.word or "no name"
+        self.title.setText(f"Region {segment + 1}: {name}")
+        self.share.setText(f"{score_text(shown.area)} of the photo")
+        if segment != was:
             self.field.clear()
             self.bars.scrollToTop()
         self._list_words()
 
     def _list_words(self) -> None:
-        view, region = self._shown
-        if view is None or region is None:
+        view, segment = self._shown
+        if view is None or segment is None:
             return
-        segment, typed = view.segments[region], " ".join(self.field.text().split())
-        ranks = {label.word: rank for rank, label in enumerate(segment.labels, 1)}
+        shown, typed = view.segments[segment], " ".join(self.field.text().split())
+        ranks = {label.word: rank for rank, label in enumerate(shown.labels, 1)}
         rows = [
             LabelRow(
                 label.word,
                 label.score,
                 ranks.get(label.word),
-                label.word == segment.word,
+                label.word == shown.word,
                 label.word in view.rejected,
             )
-            for label in view.distribution(region)
+            for label in view.distribution(segment)
         ]
         if key := word_key(typed):
             rows = [row for row in rows if key in word_key(row.word)]
@@ -135,10 +135,10 @@ class RegionPanel(QWidget):
         row = self.bars.cursor_row
         self.field.clear()
         if row is not None:
-            self.name_region(row.word)
+            self.name_segment(row.word)
 
     def _name_from_bar(self, index: QModelIndex) -> None:
-        self.name_region(self.bars.rows[index.row()].word)
+        self.name_segment(self.bars.rows[index.row()].word)
 
     def _show_where(self, row: LabelRow) -> None:
         photo = self._session.photo
