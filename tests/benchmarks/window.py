@@ -149,7 +149,7 @@ def measure_use(window, seconds):
 
     yield "Longest stall while scrolling", run_loop(seconds, scroll), "ms", 100
     yield "Slowest segment click, until painted", slowest_click(), "ms", 50
-    wait_for(lambda: session.model.model and not session.folder.reading.busy)
+    wait_for(lambda: session.model.path and not session.folder.reading.busy)
     window.commands["annotate"].trigger()
     yield "Longest stall while annotating", run_loop(seconds), "ms", 100
     yield "Longest stall while scrolling and annotating", run_loop(seconds, scroll), "ms", 100

@@ -1,12 +1,18 @@
 import shutil
+import sys
+import threading
+import traceback
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
 from patchword.gui.jobs.job import stop_all_jobs
+from patchword_core.catalog.database import Database
 from patchword_core.catalog.stores import Stores
 from patchword_core.demo import write_scenes
+from patchword_core.library import PhotoView
+from patchword_core.model.model import Model
 from patchword_core.model.options import TrainOptions
 from patchword_core.workflows.annotate import annotate_folder
 from support.window import User
@@ -26,6 +32,30 @@ class Trained:
 def no_leaked_work(qapp):
     yield
     assert stop_all_jobs(), "a job ignored its cancel"
+
+
+@pytest.fixture(autouse=True)
+def slow_calls(monkeypatch):
+    """Fails a test in which the window's code uses SQLite or inference on the window's thread."""
+    calls = []
+
+    def watched(function):
+        def call(*arguments, **options):
+            if threading.current_thread() is threading.main_thread():
+                calls.extend(
+                    f"{frame.f_code.co_qualname} reaches {function.__qualname__}"
+                    for frame, _ in traceback.walk_stack(sys._getframe())
+                    if frame.f_globals.get("__name__", "").startswith("patchword.gui")
+                )
+            return function(*arguments, **options)
+
+        return call
+
+    slow = [(Database, "_connection"), (Model, "predict"), (PhotoView.segments, "func")]
+    for owner, name in slow:
+        monkeypatch.setattr(owner, name, watched(getattr(owner, name)))
+    yield calls
+    assert not calls
 
 
 @pytest.fixture(scope="session")

@@ -50,7 +50,8 @@ class User:
 
         def idle():
             QApplication.processEvents()
-            return all(job is self.session.batch for job in running_jobs())
+            others = [job for job in running_jobs() if job is not self.session.batch]
+            return not (others or self.window.type_ahead.held)
 
         self.wait(lambda: idle() and idle())
 
@@ -72,15 +73,20 @@ class User:
         self.press("Ctrl+R")
         self.finish_batch()
 
+    def rattle(self, *keys):
+        """Press keys with no pause at all between them."""
+        for key in keys:
+            combination = QKeySequence(key)[0]
+            QTest.keyClick(
+                self.window.windowHandle(), combination.key(), combination.keyboardModifiers()
+            )
+
     def press(self, *keys):
         for key in keys:
             # With no window manager, nothing takes the keyboard back from a closed pop-up.
             if not QApplication.activePopupWidget():
                 self.activate()
-            combination = QKeySequence(key)[0]
-            QTest.keyClick(
-                self.window.windowHandle(), combination.key(), combination.keyboardModifiers()
-            )
+            self.rattle(key)
             self.settle()
 
     def type(self, text):

@@ -54,11 +54,9 @@ def show_main_window(folder: Path | None, model: Path | None = None) -> MainWind
     """With no folder given, it takes up the folder and model of the last time."""
     window = MainWindow(Stores())
     window.show()
-    # The libraries' objects, and those that a model brings, would take a tenth of a second in
-    # every full collection.
+    # The libraries' objects would take a tenth of a second in every full collection.
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    window.session.model.loading.ended.connect(gc.freeze)
     if folder is None:
         folder = last_folder()
         # If that folder has gone, it is missed once and not at every start.

@@ -31,6 +31,7 @@ from patchword_core.learning.tree_crf import TreeCRF
 from patchword_core.model.describer import Describer
 from patchword_core.model.options import TrainOptions
 from patchword_core.model.recipes import RECIPES
+from patchword_core.model.stored_lexicon import stored_lexicon
 from patchword_core.predictions import Lexicon
 from patchword_core.records import (
     FEWEST_SCENES,
@@ -134,14 +135,12 @@ def to_stored(learned: Learned) -> tuple[Header, Arrays]:
 def from_stored(header: Header, arrays: Arrays) -> Learned:
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise ValueError("an array holds a value that is not a number")
-    words, features = tuple(header["words"]), dict(header["features"])
+    features = dict(header["features"])
     if (
         features["recipe"] not in RECIPES
         or features["features"] not in RECIPES[features["recipe"]].blocks
     ):
         raise PatchwordError("This model's features need a newer Patchword; upgrade to use it.")
-    if not all(isinstance(word, str) for word in words) or len(arrays["counts"]) != len(words):
-        raise ValueError("the words do not match the arrays")
     crf = _crf(header, arrays)
     choices = WordChoices(tuple(header["choices"]["left_out"]), header["choices"]["renamed"])
     booster = MLBoost(**header["mlboost"])
@@ -155,7 +154,7 @@ def from_stored(header: Header, arrays: Arrays) -> Learned:
         describer=Describer(**{**features, "weights": tuple(features["weights"])}),
         options=TrainOptions(**header["options"]),
         choices=choices,
-        lexicon=lexicon_of(str(header["id"]), words, arrays["counts"], crf, choices),
+        lexicon=stored_lexicon(header, arrays),
         quality=_quality(header["quality"]),
         vector_scaling=_part(Scaling, "vector_scaling", arrays),
         blob_scaling=_part(Scaling, "blob_scaling", arrays),

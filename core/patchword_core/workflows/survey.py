@@ -9,6 +9,8 @@ from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.progress import Progress
 from patchword_core.scanning.scan import Scan, scan_folder
 from patchword_core.training.examples import Example, read_examples
+from patchword_core.vocabulary.renames import WordChoices
+from patchword_core.workflows.word_choices import word_choices
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class Survey:
 
     scan: Scan
     examples: tuple[Example, ...]
+    choices: WordChoices
 
     @cached_property
     def reviewed(self) -> int:
@@ -44,4 +47,5 @@ def survey_folder(
     if options is not None:
         stores.settings.remember_caption_options(folder, options)
     known = read_examples(stores, folder, scan, {}, progress)
-    return Survey(scan, tuple(example for example in known if example.words))
+    examples = tuple(example for example in known if example.words)
+    return Survey(scan, examples, word_choices(stores, folder))

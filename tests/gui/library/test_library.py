@@ -54,7 +54,7 @@ def test_the_welcome_screen_runs_the_demo_and_opens_its_scenes(user, monkeypatch
     user.click(user.window.welcome.cards["demo"])
     user.finish_batch()
     assert user.session.path.name == "Synthetic scenes"
-    user.wait(lambda: user.session.model.model)
+    user.wait(lambda: user.session.model.lexicon)
     assert user.session.model.path.name == "demo.patchword"
     assert user.session.folder.overview.summary.annotated == 3
     assert "suggested" in user.standings.values()
@@ -129,7 +129,7 @@ def test_a_reviewed_photo_leaves_the_unreviewed_list_only_after_the_viewer(revie
     reviewer.click_row(reviewer.workspace.sidebar.shows, 1)
     first = listing.current
     reviewer.press("Return")
-    for _ in reviewer.session.model.model.words:
+    for _ in reviewer.session.model.lexicon.words:
         if "suggested" in reviewer.standings.values():
             reviewer.press("Return")
     assert "suggested" not in reviewer.standings.values()

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from patchword.gui.dialogs.help import KeysDialog, show_about
 from patchword.gui.jobs.job import Job
-from patchword.gui.jobs.right_of_way import giving_way
 from patchword.gui.state.session import Session
 from patchword.gui.widgets.choosers import choose_file, choose_folder
 from patchword_core.errors import PatchwordError
@@ -91,7 +90,6 @@ class DialogCommands(QObject):
 
 def _load_dialogs(_: Progress) -> _MakeDialog:
     """The dialogs bring the training code, which is too slow to load on the window's thread."""
-    with giving_way():
-        from patchword.gui.commands.openers import make_dialog
+    from patchword.gui.commands.openers import make_dialog
 
     return make_dialog

@@ -61,7 +61,7 @@ class Navigation:
             "words": overview.counts or overview.summary.annotated,
             "annotated": overview.counts and overview.summary.annotated,
             "suggested": overview.lexicon and overview.lexicon.kind == "suggested",
-            "model": session.model.model,
+            "model": session.model.path,
             "idle": not session.batch.busy,
             "undo": session.decisions.undo_label,
             "redo": session.decisions.redo_label,

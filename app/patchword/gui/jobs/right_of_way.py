@@ -4,7 +4,6 @@ A frame takes and drops the lock hundreds of times. Beside a few busy threads, i
 the lock each time.
 """
 
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,17 +20,6 @@ def give_way() -> None:
     """For other threads, between two pieces of work."""
     if not _clear.is_set():
         _clear.wait(_LONGEST_WAIT_SECONDS)
-
-
-@contextmanager
-def giving_way() -> Iterator[None]:
-    """For work that has no checkpoints, such as an import: give way at each function call."""
-    earlier = sys.gettrace()
-    sys.settrace(lambda *_: give_way())
-    try:
-        yield
-    finally:
-        sys.settrace(earlier)
 
 
 @contextmanager

@@ -28,9 +28,9 @@ def next_step(session: Session) -> Advice | None:
             "which also names the regions of each photo.",
             ("train_from_suggestions",),
         )
-    if model.model is None or model.path is None:
+    if model.lexicon is None or model.path is None:
         return None if summary.annotated or folder.reading.busy else _first_step(session)
-    if lexicon is not None and lexicon.id != model.model.lexicon.id:
+    if lexicon is not None and lexicon.id != model.lexicon.id:
         return Advice(
             f"These words come from another model than “{model.path.stem}”. "
             "Annotating again keeps all your decisions.",
@@ -79,7 +79,7 @@ def why_empty(session: Session) -> Advice:
     if wanted.show == "problems":
         return Advice("Every photo that Patchword has looked at could be read.", everything)
     if not summary.annotated:
-        start = "annotate" if session.model.model else "suggest"
+        start = "annotate" if session.model.path else "suggest"
         return Advice("There is nothing to review until photos have suggested words.", (start,))
     return Advice("Every photo has been reviewed.", (*_ways_to_learn(session), "keywords"))
 
@@ -88,4 +88,4 @@ def _ways_to_learn(session: Session) -> tuple[str, ...]:
     lexicon = session.folder.overview.lexicon
     if lexicon is not None and lexicon.kind == "suggested":
         return ("train_from_suggestions",)
-    return ("train_again",) if session.model.model else ("train",)
+    return ("train_again",) if session.model.path else ("train",)

@@ -6,12 +6,14 @@ from PySide6.QtCore import QObject, Signal
 from patchword.gui.jobs.job import Job
 from patchword.gui.state.folder import OpenFolder
 from patchword.gui.state.listing import Listing
-from patchword_core.errors import PatchwordError
-from patchword_core.library import PhotoView
+from patchword_core.library import Library, PhotoView
 
 
 class CurrentPhoto(QObject):
-    """`segment` is the selected segment, and `heat_word` the word shown as a heat map."""
+    """The current photo's view, its selected `segment`, and the word shown as a heat map.
+
+    `stale` is true from a move or a decision until the view that follows it has been read.
+    """
 
     changed = Signal()
     focus_changed = Signal()
@@ -22,11 +24,12 @@ class CurrentPhoto(QObject):
         self.view: PhotoView | None = None
         self.segment: int | None = None
         self.heat_word: str | None = None
+        self.stale = False
         self._folder, self._listing = folder, listing
         self._reading = Job(self)
         self._reading.failed.connect(self._report)
-        listing.current_changed.connect(self.read_now)
-        folder.updated.connect(self._read_behind)
+        listing.current_changed.connect(self.read_afresh)
+        folder.updated.connect(self._read)
 
     def select_segment(self, segment: int | None) -> None:
         self.segment, self.heat_word = segment, None
@@ -49,22 +52,20 @@ class CurrentPhoto(QObject):
         self.segment = None
         self.show_heat(word)
 
-    def read_now(self) -> None:
-        """After a move or a decision, so that the next key press acts on what is true."""
+    def read_afresh(self) -> None:
         self._reading.drop()
-        library, file = self._folder.library, self._listing.current
-        try:
-            self._take(library.photo(file) if library and file else None)
-        except PatchwordError as error:
-            self._take(None)
-            self._report(str(error))
+        self.stale = True
+        self._read()
 
-    def _read_behind(self) -> None:
+    def _read(self) -> None:
         library, file = self._folder.library, self._listing.current
-        if library is not None and file is not None:
-            self._reading.run(lambda _: library.photo(file), self._take)
+        if library is None or file is None:
+            self._take(None)
+        else:
+            self._reading.run_next(lambda _: _view(library, file), self._take)
 
     def _take(self, view: PhotoView | None) -> None:
+        self.stale = False
         earlier, self.view = self.view, view
         if view is None or earlier is None or view.file != earlier.file:
             self.segment, self.heat_word = None, self._listing.filter.word
@@ -73,4 +74,13 @@ class CurrentPhoto(QObject):
         self.changed.emit()
 
     def _report(self, message: str) -> None:
+        if self.stale:
+            self._take(None)
         self.failed.emit("Could not read the photo's words", message)
+
+
+def _view(library: Library, file: str) -> PhotoView:
+    view = library.photo(file)
+    # Its segments are worked out on first use, which must not be on the window's thread.
+    _ = view.segments
+    return view

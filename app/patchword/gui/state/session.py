@@ -1,5 +1,6 @@
 """The window's state objects, and the work that involves several of them."""
 
+import gc
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -62,7 +63,6 @@ class Session(QObject):
         self.batch.ended.connect(self._end_batch)
         self._results.timeout.connect(self.folder.refresh)
         self.folder.switched.connect(self._settle_in)
-        self.folder.updated.connect(self._load_postponed_model)
         self.model.loading.noted.connect(self.said)
         self.decisions.saved.connect(self._show_decision)
         self.decisions.failed.connect(self.folder.refresh)
@@ -86,21 +86,14 @@ class Session(QObject):
         self.model.choose(path, self.path)
 
     def annotate_with(self, model: Path) -> None:
-        self.model.choose(model, self.path, self.annotate)
+        self.model.choose(model, self.path, partial(self._annotate, model))
 
     def open_and_annotate(self, folder: Path, model: Path) -> None:
         self.open(folder, then=partial(self.annotate_with, model))
 
     def annotate(self) -> None:
-        folder, model, path = self.path, self.model.model, self.model.path
-        if folder is None or model is None or path is None:
-            return
-
-        def prepare(_: Progress) -> "Predicts":
-            self.stores.settings.remember_model(path, folder)
-            return model
-
-        self._run_over(folder, "Annotating", prepare)
+        if self.model.path is not None:
+            self.annotate_with(self.model.path)
 
     def suggest(self, words: Sequence[str]) -> None:
         if (folder := self.path) is None:
@@ -155,6 +148,17 @@ class Session(QObject):
         self._results.stop()
         stop_all_jobs()
 
+    def _annotate(self, path: Path) -> None:
+        def prepare(_: Progress) -> "Predicts":
+            from patchword_core.model.model import load_model
+
+            # The libraries' objects would take a tenth of a second in every full collection.
+            gc.freeze()
+            return load_model(path)
+
+        if (folder := self.path) is not None:
+            self._run_over(folder, "Annotating", prepare)
+
     def _start_batch(self, title: str, work: Work[T], then: Callable[[T], object]) -> None:
         self.batch_title = title
         self.batch.run(work, then, f"{title}…")
@@ -196,16 +200,12 @@ class Session(QObject):
         self._model_to_open = self._after_opening = None
         if (path := self.path) is None:
             return
-        # Loading a model competes with the first thumbnails and words, so it waits for them.
-        self.model.postpone(
-            partial(self.choose_model, model) if model else partial(self.model.recall, path)
-        )
+        if model is not None:
+            self.choose_model(model)
+        else:
+            self.model.recall(path)
         if then is not None:
             then()
-
-    def _load_postponed_model(self) -> None:
-        if self.folder.surveyed:
-            self.model.catch_up()
 
     def _report_annotated(self, readable: list[bool]) -> None:
         message = f"Annotated {counted(sum(readable), 'photo')}."
@@ -216,6 +216,6 @@ class Session(QObject):
     def _show_decision(self, outcome: Outcome) -> None:
         if outcome.revisited and len(outcome.files) == 1:
             self.listing.reveal(outcome.files[0])
-        self.photo.read_now()
+        self.photo.read_afresh()
         self.folder.refresh()
         self.said.emit(outcome.message)

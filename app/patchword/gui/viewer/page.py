@@ -8,7 +8,6 @@ from PySide6.QtGui import QHideEvent, QImage, QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from patchword.gui.jobs.job import Job
-from patchword.gui.jobs.right_of_way import giving_way
 from patchword.gui.library.grid import FilmStrip
 from patchword.gui.library.thumbnails import ThumbnailStore
 from patchword.gui.state.session import Session
@@ -16,7 +15,6 @@ from patchword.gui.viewer.canvas import Canvas
 from patchword.gui.viewer.overlay import Mark, Overlay, heat_mark, named_mark
 from patchword.gui.viewer.segments import SegmentShapes, trace_segments
 from patchword.gui.widgets.images import to_image
-from patchword_core.arrays import Ints
 from patchword_core.library import PhotoView
 from patchword_core.photos.thumbnails import display_image
 
@@ -33,11 +31,6 @@ class _Decoded:
 def _decode(path: Path, side: int) -> _Decoded:
     loaded = display_image(path, side)
     return _Decoded(to_image(loaded.pixels), QSize(loaded.width, loaded.height))
-
-
-def _trace(segment_map: Ints) -> SegmentShapes:
-    with giving_way():
-        return trace_segments(segment_map)
 
 
 class ViewerPage(QWidget):
@@ -95,7 +88,7 @@ class ViewerPage(QWidget):
         segment_map = view.segment_map
         if (traced := (segment_map.shape, segment_map.tobytes())) != self._traced:
             self._traced, self._segments = traced, None
-            self._tracing.run(lambda _: _trace(segment_map), self._take_segments)
+            self._tracing.run(lambda _: trace_segments(segment_map), self._take_segments)
         self._paint_overlay()
 
     def _open(self, path: Path, view: PhotoView) -> None:

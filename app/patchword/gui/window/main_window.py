@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QSize
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QMessageBox, QStackedWidget
 
 from patchword.gui.commands.actions import Actions, belongs_to_widget
 from patchword.gui.commands.dialog_commands import DialogCommands
 from patchword.gui.commands.navigation import Navigation
+from patchword.gui.commands.type_ahead import TypeAhead
 from patchword.gui.jobs.right_of_way import right_of_way
 from patchword.gui.state.session import Session
 from patchword.gui.state.settings import settings
@@ -34,6 +35,7 @@ class MainWindow(QMainWindow):
         self.status = StatusBar(session)
         self.dialog_commands = DialogCommands(session, self)
         self._navigation = Navigation(session, self.workspace, self.commands)
+        self.type_ahead = TypeAhead(session, self)
         self._screens = QStackedWidget()
         self._screens.addWidget(self.welcome)
         self._screens.addWidget(self.workspace)
@@ -65,6 +67,9 @@ class MainWindow(QMainWindow):
             with right_of_way():
                 return super().event(event)
         return super().event(event)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.windowHandle().installEventFilter(self.type_ahead)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

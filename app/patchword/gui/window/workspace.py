@@ -163,14 +163,15 @@ class Workspace(QSplitter):
         listing = self._session.listing
         self._show_tree()
         # In the viewer the list holds still, so that a photo does not vanish once it is reviewed.
-        if self.page in ("grid", "word") and listing.filter != Filter():
+        # Nor may a search overtake a decision, and bring back a photo that it took away.
+        holds_still = self.page not in ("grid", "word") or self._session.decisions.saving.busy
+        if listing.filter != Filter() and not holds_still:
             listing.refresh_when_free()
 
     def _show_tree(self) -> None:
         """That of the words on show, or before any annotating that of the chosen model."""
-        lexicon, model = self._session.folder.overview.lexicon, self._session.model.model
         for tree in (self.tree, self.small_tree):
-            tree.set_lexicon(lexicon or (model.lexicon if model else None))
+            tree.set_lexicon(self._session.folder.overview.lexicon or self._session.model.lexicon)
 
     def _follow_listing(self) -> None:
         if self.page == "photo" and self._session.listing.current is None:

@@ -25,6 +25,7 @@ from patchword_core.catalog.stores import Stores
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.phrasing import counted
 from patchword_core.training.examples import Example
+from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.survey import Survey, survey_folder
 
 _MOST_NOTE_LINES = 5
@@ -111,6 +112,10 @@ class FoldersPage(Page):
 
     def examples(self) -> list[Example]:
         return [each for folder in self.folders if folder.survey for each in folder.survey.examples]
+
+    def remembered_choices(self) -> WordChoices:
+        """The first folder's, as they were when it was read."""
+        return next(each.survey.choices for each in self.folders if each.survey and each.usable)
 
     def paths(self) -> list[Path]:
         """The folders that have something to learn from."""

@@ -1,9 +1,13 @@
 """Step 2: which words to learn."""
 
+from functools import partial
+from pathlib import Path
+
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSpinBox, QTableView
 
+from patchword.gui.jobs.job import Job
 from patchword.gui.widgets import ElidedLabel, Label, show_error
 from patchword.gui.widgets.fields import button, row
 from patchword.gui.widgets.table import RecordTable
@@ -12,14 +16,13 @@ from patchword.gui.wizard.page import Page
 from patchword.gui.wizard.samples import Samples
 from patchword.gui.wizard.word_list import ENOUGH_EXAMPLES, WordChoiceList
 from patchword_core.catalog.stores import Stores
-from patchword_core.errors import PatchwordError
 from patchword_core.model.options import default_min_count
 from patchword_core.phrasing import counted
 from patchword_core.training.examples import Example
 from patchword_core.vocabulary.editor import WordEditor, WordEntry
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.vocabulary.spelling import MAX_VOCABULARY, word_key
-from patchword_core.workflows.word_choices import remember_word_choices, word_choices
+from patchword_core.workflows.word_choices import remember_word_choices
 
 _ADVICE = f"Aim for {ENOUGH_EXAMPLES} or more photos of each word that matters to you."
 
@@ -35,6 +38,9 @@ class WordsPage(Page):
         self._stores = stores
         self._folders = folders
         self._examples: list[Example] = []
+        self._chosen: dict[Path, WordChoices] = {}
+        self._saving = Job(self)
+        self._saving.failed.connect(partial(show_error, self, "Could not keep your choices"))
         self.editor = WordEditor((), WordChoices())
         self.words = WordChoiceList()
         self.table = RecordTable(self.words, largest_first=1)
@@ -92,7 +98,7 @@ class WordsPage(Page):
         self._examples, chosen = self._folders.examples(), self.min_count()
         self.editor = WordEditor(
             (example.words for example in self._examples),
-            word_choices(self._stores, self._folders.paths()[0]),
+            self._chosen.get(self._folders.paths()[0], self._folders.remembered_choices()),
         )
         self._usual_least = default_min_count(len(self._examples))
         self.least.setValue(chosen or self._usual_least)
@@ -156,10 +162,9 @@ class WordsPage(Page):
     def _changed(self) -> None:
         self._recount()
         self._show_selection()
-        try:
-            remember_word_choices(self._stores, self._folders.paths()[0], self.editor.choices())
-        except PatchwordError as error:
-            show_error(self, "Could not keep your choices", str(error))
+        stores, folder = self._stores, self._folders.paths()[0]
+        choices = self._chosen[folder] = self.editor.choices()
+        self._saving.save(lambda _: remember_word_choices(stores, folder, choices))
 
     def _tick(self, entry: WordEntry, included: bool) -> None:
         self.editor.include([entry], included)
