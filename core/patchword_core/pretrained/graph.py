@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from patchword_core.arrays import Floats
+from patchword_core.arrays import Floats, Ints
 
 HEAD_WIDTH = 64
 _EPSILON = 1e-6
@@ -31,6 +31,10 @@ class Linear:
 
     def scaled(self, factor: Floats) -> "Linear":
         return Linear(self.weight * factor, self.bias * factor)
+
+    def then(self, other: "Linear") -> "Linear":
+        """This map followed by another, as one."""
+        return Linear(self.weight @ other.weight, self.bias @ other.weight + other.bias)
 
     def after(self, norm: Norm) -> "Linear":
         """The same map with an elementwise scale and shift of its input folded in."""
@@ -82,9 +86,19 @@ class Graph:
         self._nodes.append(node)
         return name
 
-    def norm(self, x: str, norm: Norm) -> str:
+    def norm(self, x: str, norm: Norm, epsilon: float = _EPSILON) -> str:
         scale, shift = self.constant(norm.scale), self.constant(norm.shift)
-        return self.node("LayerNormalization", x, scale, shift, epsilon=_EPSILON)
+        return self.node("LayerNormalization", x, scale, shift, epsilon=epsilon)
+
+    def reshape(self, x: str, *shape: int) -> str:
+        return self.node("Reshape", x, self.constant(np.array(shape, np.int64)))
+
+    def take(self, x: str, tokens: Ints) -> str:
+        """The tokens with these numbers, in the shape of `tokens`."""
+        return self.node("Gather", x, self.constant(tokens.astype(np.int32)), axis=1)
+
+    def gelu(self, x: str) -> str:
+        return self.node("Gelu", x, domain=_FUSED)
 
     def linear(self, x: str, linear: Linear, exact: bool = False) -> str:
         bias = self.constant(linear.bias)
@@ -96,15 +110,23 @@ class Graph:
             "DynamicQuantizeMatMul", x, levels, self.constant(steps), "", bias, domain=_FUSED
         )
 
-    def attend(self, query: str, key: str, value: str, width: int, bias: str = "") -> str:
+    def attend(
+        self,
+        query: str,
+        key: str,
+        value: str,
+        width: int,
+        bias: str = "",
+        head_width: int = HEAD_WIDTH,
+    ) -> str:
         """`bias` is added to the attention scores."""
         inputs = (query, key, value, "", "", bias) if bias else (query, key, value)
         return self.node(
-            "MultiHeadAttention", *inputs, num_heads=width // HEAD_WIDTH, domain=_FUSED
+            "MultiHeadAttention", *inputs, num_heads=width // head_width, domain=_FUSED
         )
 
     def mlp(self, x: str, mlp: Mlp, spiky: bool = False) -> str:
-        (expanded,) = self._normed_linears(x, mlp.norm, mlp.expand)
+        (expanded,) = self.normed_linears(x, mlp.norm, mlp.expand)
         hidden = self.node(mlp.activation, expanded, domain=_FUSED)
         contract = self._linear_by_token if spiky and self.int8 else self.linear
         return self.node("Add", x, contract(hidden, mlp.contract))
@@ -112,7 +134,7 @@ class Graph:
     def encoder(self, x: str, blocks: Sequence[Block], spiky: Collection[int] = ()) -> str:
         """`spiky` lists the blocks where a few tokens' activations dwarf all the others'."""
         for index, block in enumerate(blocks):
-            query, key, value = self._normed_linears(
+            query, key, value = self.normed_linears(
                 x, block.norm, block.query, block.key, block.value
             )
             mixed = self.attend(query, key, value, len(block.query.bias))
@@ -120,7 +142,7 @@ class Graph:
             x = self.mlp(x, block.mlp, index in spiky)
         return x
 
-    def _normed_linears(self, x: str, norm: Norm, *linears: Linear) -> list[str]:
+    def normed_linears(self, x: str, norm: Norm, *linears: Linear) -> list[str]:
         """Moving the root of the norm's scale into the weights evens out what int8 must span."""
         root = np.sqrt(np.maximum(np.abs(norm.scale), 1e-3))
         normed = self.norm(x, Norm(norm.scale / root, np.zeros_like(root)))
@@ -133,7 +155,7 @@ class Graph:
         product = self.node("Mul", self.linear(self.node("Div", x, span), unbiased), span)
         return self.node("Add", product, self.constant(linear.bias))
 
-    def serialize(self, inputs: dict[str, int], output: str) -> bytes:
+    def serialize(self, inputs: dict[str, int], *outputs: str) -> bytes:
         """`inputs` gives the width of each float input."""
         helper, floats = self._onnx.helper, self._onnx.TensorProto.FLOAT
         graph = helper.make_graph(
@@ -143,7 +165,7 @@ class Graph:
                 helper.make_tensor_value_info(name, floats, [1, f"{name}_count", width])
                 for name, width in inputs.items()
             ],
-            [helper.make_tensor_value_info(output, floats, None)],
+            [helper.make_tensor_value_info(output, floats, None) for output in outputs],
             self._constants,
         )
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]

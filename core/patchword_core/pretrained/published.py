@@ -60,3 +60,14 @@ SIGLIP = Published(
     ),
     telltale="vision_model.head.probe",
 )
+SAM = Published(
+    title="SAM 2.1",
+    repository="facebook/sam2.1-hiera-tiny",
+    revision="de431c4043854a71d8101e17995dfe596bf101a5",
+    files=(
+        PublishedFile(
+            TENSORS, 155_908_064, "48c14467e5cf9e51870511feb72c89688e82dd74523142c0538b663e193ac2a7"
+        ),
+    ),
+    telltale="vision_encoder.backbone.pos_embed_window",
+)

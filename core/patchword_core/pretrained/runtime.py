@@ -1,6 +1,8 @@
 """Caches built graphs on disk, and runs them with one session a process."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,7 @@ from patchword_core.progress import Progress
 # Part of every cache key: raise it when a change to the graphs changes their results.
 GRAPH_VERSION = 2
 _GPU_PROVIDERS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
+_one_directml_run = threading.Lock()
 
 
 def gpu_providers() -> list[str]:
@@ -56,12 +59,13 @@ def cached_graph(
     return path
 
 
-def open_session(graph: Path) -> Any:
+def open_session(graph: Path, threads: int = 1) -> Any:
     import onnxruntime
 
-    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads = threads
+    # Idle threads sleep, so that they take nothing from the window.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.inter_op_num_threads = 1
     options.log_severity_level = 3
     # A plan is kept for each input shape, and photos come in many shapes.
@@ -79,10 +83,16 @@ def open_session(graph: Path) -> Any:
 _shared_session = lru_cache(maxsize=2)(open_session)
 
 
+def infer(session: Any, feed: Mapping[str, Floats]) -> list[Floats]:
+    """A session's outputs. DirectML, unlike the other providers, allows one run at a time."""
+    with _one_directml_run if "DmlExecutionProvider" in session.get_providers() else nullcontext():
+        return list(session.run(None, feed))
+
+
 def run(graph: Path, **inputs: Floats) -> Floats:
     """One item at a time, so that int8 scales never depend on what else is in a batch."""
     feed = {name: values[None] for name, values in inputs.items()}
-    return np.asarray(_shared_session(graph).run(None, feed)[0][0])
+    return np.asarray(infer(_shared_session(graph), feed)[0][0])
 
 
 def cut_into_patches(pixels: Pixels, rows: int, columns: int, side: int) -> Floats:

@@ -50,7 +50,7 @@ class TextTower:
         ids += [_END] * (LENGTH - len(ids))
         file = Checkpoint(self._weights.tensors)
         tokens = file.rows("text_model.embeddings.token_embedding.weight", ids)
-        vector = self._session.run(None, {"tokens": tokens[None]})[0][0, 0]
+        vector = runtime.infer(self._session, {"tokens": tokens[None]})[0][0, 0]
         return np.asarray(vector / np.linalg.norm(vector))
 
     @cached_property
