@@ -1,8 +1,13 @@
 """Failures that the user can understand and act on."""
 
+from patchword_core.remedies import Message, Remedy
+
 
 class PatchwordError(Exception):
     """The message is one or two sentences that name the cause and the remedy."""
+
+    def __init__(self, *pieces: str | Remedy | Exception) -> None:
+        super().__init__(Message(*pieces))
 
 
 class UnreadableFile(PatchwordError):

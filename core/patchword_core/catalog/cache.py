@@ -16,6 +16,7 @@ from patchword_core.catalog.packing import DamagedRecord, unpack
 from patchword_core.catalog.settings import Settings
 from patchword_core.errors import PatchwordError
 from patchword_core.places import Places
+from patchword_core.remedies import Message, Remedy
 
 Kind = Literal["features", "thumbnails", "captions"]
 # Noting every use would turn each read into a write.
@@ -35,7 +36,7 @@ class _CacheFile(Database):
     file_name = "cache.sqlite"
     application_id = int.from_bytes(b"PWca")
     migrations = (_VERSION_1,)
-    remedy = "Run `patchword cache --clear`."
+    remedy = Message(Remedy.CLEAR_CACHE, ".")
 
     @classmethod
     def path_in(cls, places: Places) -> Path:

@@ -115,7 +115,7 @@ class Database:
         version: int = db.execute("PRAGMA user_version").fetchone()[0]
         ours = db.execute("PRAGMA application_id").fetchone()[0] == self.application_id
         if not ours and (version or db.execute("SELECT 1 FROM sqlite_master").fetchone()):
-            raise UnusableDatabase(f"{self.path} is not a Patchword {self.title}. {self.remedy}")
+            raise UnusableDatabase(f"{self.path} is not a Patchword {self.title}. ", self.remedy)
         if version > len(self.migrations):
             raise UnusableDatabase(
                 f"The {self.title} {self.path} was written by a newer Patchword. "
@@ -140,7 +140,7 @@ class Database:
         subject = f"{self.title} {self.path}"
         match _code(error):
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-                return UnusableDatabase(f"The {subject} is damaged. {self.remedy}")
+                return UnusableDatabase(f"The {subject} is damaged. ", self.remedy)
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
                 return PatchwordError(
                     f"The disk that holds the {subject} is full or failing. "

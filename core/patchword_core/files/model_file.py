@@ -14,6 +14,7 @@ from patchword_core.arrays import Arrays
 from patchword_core.atomic import replacing
 from patchword_core.errors import PatchwordError
 from patchword_core.places import MODEL_SUFFIX
+from patchword_core.remedies import Remedy
 
 FORMAT = "patchword-model"
 VERSION = 2
@@ -92,4 +93,4 @@ def _read_header(path: Path, archive: zipfile.ZipFile) -> Header:
 
 
 def _foreign(path: Path) -> PatchwordError:
-    return PatchwordError(f"{path} is not a Patchword model; `patchword train` makes one.")
+    return PatchwordError(f"{path} is not a Patchword model; ", Remedy.TRAIN, " makes one.")

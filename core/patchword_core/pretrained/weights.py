@@ -14,6 +14,7 @@ from patchword_core.errors import PatchwordError
 from patchword_core.places import Places
 from patchword_core.pretrained.published import TENSORS, Published, PublishedFile
 from patchword_core.progress import Progress
+from patchword_core.remedies import Message
 
 FOLDER_VARIABLE = "PATCHWORD_WEIGHTS"
 
@@ -132,11 +133,13 @@ def _remedies(places: Places, model: Published, cause: str) -> str:
     folder = local_folder(places)
     looked = f", and it is not in {folder}" if folder else ""
     names = " and ".join(file.name for file in model.files)
-    return (
-        f"Could not download {model.title} ({cause}){looked}. Connect to the internet and try "
-        f"again, or copy {names} from {_page(model)} into a folder and name that folder in "
-        f"{FOLDER_VARIABLE}. {model.alternative}"
-    ).rstrip()
+    return Message(
+        f"Could not download {model.title} ({cause}){looked}. Connect to the "
+        f"internet and try again, or copy {names} from {_page(model)} into a folder "
+        f"and name that folder in {FOLDER_VARIABLE}.",
+        " " * bool(model.alternative),
+        model.alternative,
+    )
 
 
 def _remembered_sha256(places: Places, path: Path) -> str:

@@ -24,6 +24,7 @@ from patchword_core.files.xmp.reading import Keywords
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
+from patchword_core.remedies import Message, Remedy
 from patchword_core.scanning.file_cache import FileCache
 
 NO_CAPTIONS_ADVICE = (
@@ -104,8 +105,12 @@ class Scan:
         if self.blank_is_empty or not self.blank or not self.captioned:
             return ()
         return (
-            f"Left out as unknown: {counted(len(self.blank), 'photo')} listed with no words. If "
-            "a blank means that nothing is there, add --blank-is-empty.",
+            Message(
+                f"Left out as unknown: {counted(len(self.blank), 'photo')} listed with no "
+                "words. If a blank means that nothing is there, ",
+                Remedy.BLANK_IS_EMPTY,
+                ".",
+            ),
         )
 
     def word_counts(self) -> Counter[str]:

@@ -9,6 +9,7 @@ from patchword_core.arrays import Ints
 from patchword_core.errors import PatchwordError
 from patchword_core.learning.metrics import UNKNOWN
 from patchword_core.library.words import settle, subject
+from patchword_core.remedies import Remedy
 from patchword_core.training.examples import Example
 from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.vocabulary.spelling import MAX_VOCABULARY, word_key
@@ -62,8 +63,10 @@ def choose_words(
     words = tuple(word for word in ranked if counts[word] >= min_count)
     if not words:
         raise PatchwordError(
-            f"Too few examples to learn from: no word is on {min_count} photos, so caption more "
-            "photos or lower --min-count."
+            f"Too few examples to learn from: no word is on {min_count} photos, so "
+            "caption more photos or lower ",
+            Remedy.MIN_COUNT,
+            ".",
         )
     if counts[words[-1]] == len(examples):
         raise PatchwordError(
@@ -72,8 +75,9 @@ def choose_words(
         )
     if len(words) > MAX_VOCABULARY:
         raise PatchwordError(
-            f"There are {len(words):,} words, past the limit of {MAX_VOCABULARY:,}; use "
-            f"--min-count {counts[words[MAX_VOCABULARY]] + 1}, or leave some out."
+            f"There are {len(words):,} words, past the limit of {MAX_VOCABULARY:,}; use ",
+            Remedy.MIN_COUNT,
+            f" {counts[words[MAX_VOCABULARY]] + 1}, or leave some out.",
         )
     return words, {word: counts[word] for word in ranked[len(words) :]}
 

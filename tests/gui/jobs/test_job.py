@@ -10,6 +10,7 @@ from patchword.gui.jobs.job import Job, running_jobs, stop_all_jobs
 from patchword.gui.jobs.status import Pace
 from patchword_core.errors import PatchwordError
 from patchword_core.progress import BoostingRound, Step
+from patchword_core.remedies import Remedy
 from support.dialogs import settle
 
 
@@ -46,7 +47,7 @@ def test_work_runs_elsewhere_and_its_result_arrives_on_the_windows_thread(qtbot,
 @pytest.mark.parametrize(
     ("error", "said"),
     [
-        (PatchwordError("Choose with --word-column."), "“Word columns” in Caption options"),
+        (PatchwordError("Use ", Remedy.WORD_COLUMN), "“Word columns” in Caption options"),
         (OSError(errno.ENOSPC, "No space left on device"), "No space left on device"),
         (MemoryError(), "out of memory"),
         (KeyError("x"), "unexpected error"),

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from patchword.gui.dialogs.base import Dialog
 from patchword.gui.theme import icon
 from patchword.gui.widgets import Label
+from patchword.gui.widgets.remedies import worded
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
-from patchword.gui.widgets.text import in_window_terms
 from patchword_core.phrasing import counted
 from patchword_core.records import Problem
 
@@ -18,7 +18,7 @@ class ProblemsDialog(Dialog):
         super().__init__("Problems", "These files were passed over. The rest are fine.", parent)
         columns: list[Column[Problem]] = [
             Column("File", lambda problem: problem.file, ems=15),
-            Column("Reason", lambda problem: in_window_terms(problem.reason)),
+            Column("Reason", lambda problem: worded(problem.reason)),
         ]
         self.table = RecordTable(RecordModel(columns))
         self.table.records.set_rows(problems)
@@ -31,9 +31,7 @@ class ProblemsDialog(Dialog):
 
     def _spell_out(self) -> None:
         self.reason.say(
-            "".join(
-                f"{each.file}: {in_window_terms(each.reason)}" for each in self.table.selected()
-            )
+            "".join(f"{each.file}: {worded(each.reason)}" for each in self.table.selected())
         )
 
 

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from patchword.gui.jobs.right_of_way import give_way
 from patchword.gui.jobs.status import Pace, Status
-from patchword.gui.widgets.text import in_window_terms
+from patchword.gui.widgets.remedies import worded
 from patchword_core.errors import Cancelled, PatchwordError
 from patchword_core.progress import Note, Progress, Report, Step
 
@@ -153,7 +153,7 @@ class Job(QObject):
         while run.reports:
             report = run.reports.popleft()
             if isinstance(report, Note):
-                self.noted.emit(in_window_terms(report.text))
+                self.noted.emit(worded(report.text))
             else:
                 self.boosted.emit(report)
 
@@ -210,7 +210,7 @@ def stop_all_jobs(seconds: float = 10.0) -> bool:
 def explain(error: BaseException) -> str:
     """What the window says of a failure."""
     if isinstance(error, PatchwordError):
-        return in_window_terms(str(error))
+        return worded(error)
     if isinstance(error, MemoryError):
         return "The computer ran out of memory. Choose fewer workers in Preferences and try again."
     if isinstance(error, OSError) and error.strerror:

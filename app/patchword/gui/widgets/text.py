@@ -3,20 +3,6 @@
 import html
 
 _LONG_TOOLTIP = 70
-_FIELDS = {
-    "--word-column": "“Word columns” in Caption options",
-    "--file-column": "“File column” in Caption options",
-    "--captions": "“Caption file” in Caption options",
-    "--encoding": "encoding in Caption options",
-    "--separator": "Caption options with the separator",
-    "--caption-style sentences": "“Sentences” in Caption options",
-    "`patchword suggest`": "Suggest words",
-    "`patchword train`": "training",
-    "add --from-suggestions": "choose Train from these",
-    "--min-count": "“Learn words with at least”",
-    "--features classic": "“Colour and texture only”",
-    "Run `patchword cache --clear`": "Clear the cache in Preferences",
-}
 
 
 def tooltip(text: str) -> str:
@@ -39,10 +25,3 @@ def size_text(size: int) -> str:
     if size >= 10**9:
         return f"{size / 10**9:.1f} GB"
     return f"{size / 10**6:.0f} MB" if size >= 10**6 else f"{-(-size // 10**3)} kB"
-
-
-def in_window_terms(message: str) -> str:
-    """The core names a remedy by its command-line option; the window has a field for it."""
-    for option, field in _FIELDS.items():
-        message = message.replace(option, field)
-    return message

@@ -15,8 +15,8 @@ from patchword.gui.widgets.cards import Notice
 from patchword.gui.widgets.choosers import choose_folder
 from patchword.gui.widgets.fields import button, row
 from patchword.gui.widgets.labels import Passage
+from patchword.gui.widgets.remedies import worded
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
-from patchword.gui.widgets.text import in_window_terms
 from patchword.gui.wizard.caption_dialog import CaptionDialog
 from patchword.gui.wizard.invitation import Invitation
 from patchword.gui.wizard.page import Page
@@ -216,4 +216,4 @@ def _sources(survey: Survey) -> str:
     if survey.reviewed:
         sources.append(f"your review of {counted(survey.reviewed, 'photo')}")
     lines = [f"Words come from {'; '.join(sources)}."] if sources else []
-    return "\n".join([*lines, *map(in_window_terms, survey.scan.notes)])
+    return "\n".join([*lines, *map(worded, survey.scan.notes)])

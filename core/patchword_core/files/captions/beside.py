@@ -18,6 +18,7 @@ from patchword_core.files.limits import MAX_TABLE_BYTES, MAX_TEXT_BYTES, read_li
 from patchword_core.files.xmp.parsing import parse_xml, read_xml_bytes
 from patchword_core.files.xmp.reading import Keywords, read_keywords
 from patchword_core.phrasing import counted
+from patchword_core.remedies import Message
 
 T = TypeVar("T")
 _YOLO_LINE = re.compile(r"\d+(?:[ \t]+[-\d.e]+){4,}[ \t]*(?:\n|$)")
@@ -37,12 +38,12 @@ def read_text_files(reading: Reading, texts: Companions) -> None:
         else:
             findings.listed.update(photos)
         if text.doubt:
-            doubts.append(f"{file}: {text.doubt}")
+            doubts.append(Message(f"{file}: ", text.doubt))
     words, style = to_words(captions, "unknown", reading, "The .txt files")
     findings.add("text", f".txt files beside the photos (as {style})", words)
     if doubts:
         more = f" The same goes for {counted(len(doubts) - 1, 'more file')}." if doubts[1:] else ""
-        findings.notes.append(doubts[0] + more)
+        findings.notes.append(Message(doubts[0], more))
     if boxes:
         findings.notes.append(
             f"Passed over {counted(boxes, '.txt file')} of YOLO boxes, not words."

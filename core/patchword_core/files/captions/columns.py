@@ -8,6 +8,7 @@ from patchword_core.errors import UnreadableFile
 from patchword_core.files.captions.layout import Table, column_called
 from patchword_core.files.captions.names import looks_like_photo
 from patchword_core.phrasing import some
+from patchword_core.remedies import Message, Remedy
 
 _MARKS = {
     **dict.fromkeys(("true", "yes", "y", "x", "✓", "✔", "wahr", "ja", "vrai", "oui"), True),
@@ -105,8 +106,10 @@ def _refuse_stray_values(table: Table, columns: list[int]) -> None:
         if 2 * len(strays) < len(marks):
             raise UnreadableFile(
                 f"Line {table.lines[cells.index(strays[0])]:,} has “{strays[0]}” under "
-                f"{table.title(column)}, which otherwise holds 0 or 1. Correct it, or choose the "
-                "columns with --word-column."
+                f"{table.title(column)}, which otherwise holds 0 or 1. Correct it, or "
+                "choose the columns with ",
+                Remedy.WORD_COLUMN,
+                ".",
             )
 
 
@@ -119,17 +122,23 @@ def _columns_called(table: Table, name: str) -> list[int]:
             return columns
     titles = [table.title(column) for column in range(table.width)]
     raise UnreadableFile(
-        f"It has no column “{name}”, which --word-column asks for. It has {some(titles, 12)}."
+        f"It has no column “{name}”, which ",
+        Remedy.WORD_COLUMN,
+        f" asks for. It has {some(titles, 12)}.",
     )
 
 
 def _why_unclear(table: Table, columns: list[int]) -> str:
     if not table.header:
-        return (
-            "It has no header row, and only numbers beside the photos' names. Add a header, or "
-            "give the number of the column that holds the words with --word-column."
+        return Message(
+            "It has no header row, and only numbers beside the photos' names. Add a "
+            "header, or give the number of the column that holds the words with ",
+            Remedy.WORD_COLUMN,
+            ".",
         )
-    return (
-        f"It is not clear which column holds the words: {some(list(map(table.title, columns)), 8)}."
-        " Choose with --word-column, or head that column “keywords”."
+    return Message(
+        "It is not clear which column holds the words: "
+        f"{some(list(map(table.title, columns)), 8)}. Choose with ",
+        Remedy.WORD_COLUMN,
+        ", or head that column “keywords”.",
     )

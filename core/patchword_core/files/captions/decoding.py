@@ -10,6 +10,7 @@ from patchword_core.errors import UnreadableFile
 from patchword_core.files.captions.languages import windows_code_page
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.limits import read_limited
+from patchword_core.remedies import Message, Remedy
 
 # These show in the bytes. The one-byte code pages do not in a few words, so the language picks one.
 _EVIDENT_ENCODINGS = (
@@ -35,20 +36,24 @@ def read_text(path: Path, limit: int, options: CaptionOptions) -> Text:
         or chardet.detect(data, include_encodings=candidates, max_bytes=len(data) + 1)["encoding"]
     )
     if used is None:
-        raise UnreadableFile("It does not hold text. If it should, name its --encoding.")
+        raise UnreadableFile("It does not hold text. If it should, name its ", Remedy.ENCODING, ".")
     try:
         content = data.decode(used).lstrip("\ufeff")
     except UnicodeError as error:
         raise UnreadableFile(
-            f"It is not {used} text. Save it as UTF-8, or name its --encoding."
+            f"It is not {used} text. Save it as UTF-8, or name its ", Remedy.ENCODING, "."
         ) from error
     if encoding or used.lower().startswith("utf") or content.isascii():
         return Text(content, None)
     example = _first_accented_word(content)
     return Text(
         content,
-        f"It is not UTF-8, and was read as {used}. If “{example}” looks wrong, save it as UTF-8 "
-        "or name its --encoding, such as cp1250 (Central European) or cp1251 (Cyrillic).",
+        Message(
+            f"It is not UTF-8, and was read as {used}. If “{example}” looks wrong, save "
+            "it as UTF-8 or name its ",
+            Remedy.ENCODING,
+            ", such as cp1250 (Central European) or cp1251 (Cyrillic).",
+        ),
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from patchword_core.files.captions.options import SourceKind
 from patchword_core.phrasing import counted
 from patchword_core.records import Problem
+from patchword_core.remedies import Message
 
 
 @dataclass(frozen=True)
@@ -47,4 +48,4 @@ class Findings:
     def fail(self, file: str, reason: str, photos: Sequence[str] = ()) -> None:
         problem = Problem(file, reason)
         self.problems.append(problem)
-        self.spoiled |= dict.fromkeys(photos, f"{file}: {reason}")
+        self.spoiled |= dict.fromkeys(photos, Message(f"{file}: ", reason))

@@ -129,7 +129,7 @@ class Gathering:
             else:
                 read_named_table(path, reading)
         except UnreadableFile as error:
-            raise PatchwordError(f"{path.name}: {error}") from error
+            raise PatchwordError(f"{path.name}: ", error) from error
 
     def _read_caption_folder(self, folder: Path) -> None:
         """A file for each photo, laid out like the photos but kept apart from them."""

@@ -14,6 +14,7 @@ from patchword_core.files.captions.reading import CaptionFile, Reading
 from patchword_core.files.captions.tables import HOLDS_SUGGESTIONS, read_grid
 from patchword_core.files.captions.wording import to_words
 from patchword_core.files.limits import MAX_JSON_BYTES
+from patchword_core.remedies import Message
 
 # Outlines and embedded pictures are most of such a file, and say nothing about words.
 _BULK = ("segmentation", "bbox", "keypoints", "points", "imageData", "segments", "scores")
@@ -46,7 +47,7 @@ def read_json(file: CaptionFile, reading: Reading) -> None:
         records_or_none = document if isinstance(document, list) else []
         read_grid(_records_grid(enumerate(records_or_none, 1)), file, reading)
     if text.doubt:
-        reading.findings.notes.append(f"{file.name}: {text.doubt}")
+        reading.findings.notes.append(Message(f"{file.name}: ", text.doubt))
 
 
 def lines_grid(text: str) -> Grid:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 
 from patchword_core.phrasing import some
+from patchword_core.remedies import Message, Remedy
 
 _SEMICOLONS = ";；\n\t"
 _COMMAS = ",，、"
@@ -37,15 +38,20 @@ def separator_doubt(texts: Sequence[str], separators: str) -> str | None:
     bare = [text for text in texts if not set(text) & set(_SEMICOLONS) and not list_items(text)]
     with_commas = [text for text in bare if "," in text]
     if with_commas and "," not in separators:
-        return f'“{some(with_commas[:1])}” is one keyword. To cut it, use --separator ",;".'
+        return Message(
+            f"“{some(with_commas[:1])}” is one keyword. To cut it, use ", Remedy.SEPARATOR, ' ",;".'
+        )
     if with_commas and 2 * len(with_commas) <= len(texts):
-        return (
-            f"“{some(with_commas[:1])}” was cut at its commas. To keep it whole, use "
-            '--separator ";".'
+        return Message(
+            f"“{some(with_commas[:1])}” was cut at its commas. To keep it whole, use ",
+            Remedy.SEPARATOR,
+            ' ";".',
         )
     with_bars = [text for text in bare if "|" in text]
     if with_bars and separators == _SEMICOLONS and len(bare) == len(texts):
-        return f'“{some(with_bars[:1])}” is one hierarchy. To cut it, use --separator "|".'
+        return Message(
+            f"“{some(with_bars[:1])}” is one hierarchy. To cut it, use ", Remedy.SEPARATOR, ' "|".'
+        )
     return None
 
 

@@ -9,6 +9,7 @@ from patchword_core.files.captions.grids import Grid
 from patchword_core.files.captions.headings import Role, plain, role_of
 from patchword_core.files.captions.names import looks_like_photo
 from patchword_core.phrasing import some
+from patchword_core.remedies import Remedy
 
 FindPhotos = Callable[[str], list[str]]
 _SAMPLE_ROWS = 300
@@ -99,7 +100,7 @@ def _chosen_column(grid: Grid, wanted: str) -> int:
     for row in grid.rows[:_MOST_TITLE_ROWS]:
         if len(row) > 1 and (column := column_called(row, wanted, len(row))) is not None:
             return column
-    raise UnreadableFile(f"It has no column “{wanted}”, which --file-column asks for.")
+    raise UnreadableFile(f"It has no column “{wanted}”, which ", Remedy.FILE_COLUMN, " asks for.")
 
 
 def _best_column(grid: Grid, find: FindPhotos) -> int:
@@ -131,8 +132,10 @@ def _best_column(grid: Grid, find: FindPhotos) -> int:
         differ = any(set(found[best][row]).isdisjoint(found[other][row]) for row in shared)
         if differ and merit(other) == merit(best):
             raise UnreadableFile(
-                f"Columns {best + 1} and {other + 1} both name photos. Say which one the words "
-                "describe with --file-column."
+                f"Columns {best + 1} and {other + 1} both name photos. Say which one the "
+                "words describe with ",
+                Remedy.FILE_COLUMN,
+                ".",
             )
     return best
 

@@ -14,6 +14,7 @@ from patchword_core.files.captions.reading import CaptionFile, Reading
 from patchword_core.files.captions.tables import photo_finder, read_grid
 from patchword_core.files.images.formats import suffix_of, without_suffix
 from patchword_core.files.limits import MAX_TABLE_BYTES
+from patchword_core.remedies import Message
 
 _TABLE_SUFFIXES = frozenset(
     {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json"}
@@ -44,11 +45,11 @@ def read_found_tables(reading: Reading, companions: Collection[str]) -> None:
             if is_surely_captions:
                 reading.findings.fail(name, str(error))
             elif suffix != ".json" or says_captions:
-                reading.findings.notes.append(f"{name} was passed over. {error}")
+                reading.findings.notes.append(Message(f"{name} was passed over. ", error))
         except UnreadableFile as error:
             if is_surely_captions and suffix not in _OTHER_SPREADSHEETS:
-                raise PatchwordError(f"{name}: {error}") from error
-            reading.findings.notes.append(f"{name} was passed over. {error}")
+                raise PatchwordError(f"{name}: ", error) from error
+            reading.findings.notes.append(Message(f"{name} was passed over. ", error))
 
 
 def read_named_table(path: Path, reading: Reading) -> None:
@@ -86,7 +87,7 @@ def _read_text_table(file: CaptionFile, reading: Reading) -> None:
         grid = delimited_grid(text.content, lambda name: bool(find(name)))
     read_grid(grid, file, reading)
     if text.doubt:
-        reading.findings.notes.append(f"{file.name}: {text.doubt}")
+        reading.findings.notes.append(Message(f"{file.name}: ", text.doubt))
 
 
 def _read_workbook(file: CaptionFile, reading: Reading) -> None:
@@ -102,4 +103,6 @@ def _read_workbook(file: CaptionFile, reading: Reading) -> None:
     if failures and len(failures) == len(grids):
         raise next(iter((unclear or failures).values()))
     for sheet, reason in unclear.items():
-        reading.findings.notes.append(f"{file.name}, sheet “{sheet}” was passed over. {reason}")
+        reading.findings.notes.append(
+            Message(f"{file.name}, sheet “{sheet}” was passed over. ", reason)
+        )

@@ -20,10 +20,13 @@ from patchword_core.files.captions.names import looks_like_photo
 from patchword_core.files.captions.reading import CaptionFile, Reading
 from patchword_core.files.captions.wording import Hint, to_words
 from patchword_core.phrasing import counted, some
+from patchword_core.remedies import Message, Remedy
 
-HOLDS_SUGGESTIONS = (
-    "It is an export that holds unreviewed suggestions. To learn from it all the same, name it "
-    "with --captions."
+HOLDS_SUGGESTIONS = Message(
+    "It is an export that holds unreviewed suggestions. To learn from it all "
+    "the same, name it with ",
+    Remedy.CAPTIONS,
+    ".",
 )
 _SINGULAR_HEADINGS = frozenset({"keyword", "tag", "label", "class", "category", "species", "term"})
 
@@ -42,7 +45,9 @@ def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
     columns = choose_columns(table, reading.options.word_columns)
     if columns.is_guess and not file.is_meant:
         raise UnreadableFile(
-            "No heading says that it holds captions. To read it, name it with --captions."
+            "No heading says that it holds captions. To read it, name it with ",
+            Remedy.CAPTIONS,
+            ".",
         )
     if table.header:
         table = _with_overflow_joined(table, columns)
@@ -62,7 +67,11 @@ def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
     if columns.unread:
         titles = some([table.title(column) for column in columns.unread], 6)
         findings.notes.append(
-            f"{label}: No words were taken from {titles}. --word-column chooses the columns."
+            Message(
+                f"{label}: No words were taken from {titles}. ",
+                Remedy.WORD_COLUMN,
+                " chooses the columns.",
+            )
         )
     if strays:
         findings.notes.append(

@@ -15,6 +15,7 @@ from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.captions.reading import Reading
 from patchword_core.files.captions.sentences import sentence_words, stop_words
 from patchword_core.phrasing import some
+from patchword_core.remedies import Message, Remedy
 from patchword_core.vocabulary.spelling import UNWRITABLE, word_key
 
 # What a column's heading promises. A "word" is one whole keyword, and a "description" is prose
@@ -40,7 +41,7 @@ def to_words(
         if options.style == "auto":
             doubt = _style_doubt(lists, options) or doubt
         if doubt:
-            reading.findings.notes.append(f"{source}: {doubt}")
+            reading.findings.notes.append(Message(f"{source}: ", doubt))
 
     def read(text: str) -> list[str]:
         if text in prose:
@@ -91,9 +92,10 @@ def _style_doubt(lists: Sequence[str], options: CaptionOptions) -> str | None:
     prose = [text for text in sample if _is_sentence(text, stop, "unknown")]
     if 2 * len(prose) <= len(sample):
         return None
-    return (
-        f"“{some(prose[:1])}” was read as keywords. To cut it into words, use "
-        "--caption-style sentences."
+    return Message(
+        f"“{some(prose[:1])}” was read as keywords. To cut it into words, use ",
+        Remedy.SENTENCES,
+        ".",
     )
 
 

@@ -13,6 +13,7 @@ from patchword_core.model.siglip_vectors import PhotoVectors, WordVectors
 from patchword_core.photos.extraction import features_key
 from patchword_core.pretrained.siglip import Siglip
 from patchword_core.progress import Progress
+from patchword_core.remedies import Message, Remedy
 from patchword_core.vocabulary.word_lists import is_phrase
 from patchword_core.workflows.suggest.suggester import suggested_lexicon
 
@@ -72,7 +73,10 @@ class PhraseSearch:
         unreadable = len(self._library.problems())
         if (missing := len(files) - unreadable - sum(map(len, stored))) > 0:
             self._progress.note(
-                f"Phrases pass over {missing:,} of the {len(files):,} photos. Run "
-                "`patchword suggest` on the folder to include them."
+                Message(
+                    f"Phrases pass over {missing:,} of the {len(files):,} photos. Run ",
+                    Remedy.SUGGEST,
+                    " on the folder to include them.",
+                )
             )
         return stored

@@ -1,0 +1,22 @@
+"""Where the window offers each remedy that a message may point to."""
+
+from patchword_core.remedies import Message, Remedy
+
+_TERMS = {
+    Remedy.CAPTIONS: "“Caption file” in Caption options",
+    Remedy.ENCODING: "encoding in Caption options",
+    Remedy.FILE_COLUMN: "“File column” in Caption options",
+    Remedy.WORD_COLUMN: "“Word columns” in Caption options",
+    Remedy.SEPARATOR: "Caption options with the separator",
+    Remedy.SENTENCES: "“Sentences” in Caption options",
+    Remedy.MIN_COUNT: "“Learn words with at least”",
+    Remedy.CLASSIC: "“Colour and texture only”",
+    Remedy.FROM_SUGGESTIONS: "choose Train from these",
+    Remedy.SUGGEST: "Suggest words",
+    Remedy.TRAIN: "training",
+    Remedy.CLEAR_CACHE: "Clear the cache in Preferences",
+}
+
+
+def worded(message: str | Exception) -> str:
+    return Message(message).worded(_TERMS)
