@@ -1,7 +1,7 @@
 """A model's output in the compact form that the catalog stores."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -9,8 +9,13 @@ import numpy as np
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.errors import PatchwordError
 from patchword_core.records import Annotation, Segment, WordScore
+from patchword_core.region_quality import RegionQuality
 
 UNLABELLED = -1
+# None of the words.
+BACKGROUND = -2
+# The longer side of a map that a patch classifier paints, unless it has tiles.
+MAP_SIDE = 1024
 LABELS_PER_SEGMENT = 5
 # Either end of the fewer-to-more control changes every threshold's odds by this factor.
 _GENEROSITY_ODDS = 5.0
@@ -22,7 +27,8 @@ class Lexicon:
 
     `counts` is each word's number of training photos. Each row of `edges` joins two words in the
     label tree, with its weight in `strengths`. A "suggested" lexicon has no edges or segments.
-    `renamed` holds the renames that the model was trained with, where they are known.
+    `renamed` holds the renames that the model was trained with, where they are known, and
+    `regions` says how far its regions can be trusted.
     """
 
     id: str
@@ -33,6 +39,7 @@ class Lexicon:
     edges: Ints
     strengths: Floats
     renamed: Mapping[str, str] | None = None
+    regions: RegionQuality = field(default_factory=RegionQuality)
 
     def thresholds_at(self, generosity: float) -> Floats:
         """Thresholds from -1 (fewer, surer words) to 1 (more words); 0 is the model's own."""
@@ -49,7 +56,9 @@ class Prediction:
 
     `node_potentials` (L) and `edge_potentials` (E) are the CRF's log-odds, kept so that fixing a
     word can update the others. `segment_map` is at a reduced size, and empty when S is 0.
-    `segment_words` (S) indexes the lexicon's words, or is UNLABELLED.
+    `segment_words` (S) indexes the lexicon's words, or is UNLABELLED or BACKGROUND. Where a patch
+    classifier made the segments, `background` (S) is each one's chance of showing none of the
+    words, and `distributions` (S, L) take it that it shows one.
 
     `presence` is the chance that the photo is not empty. The scores allow for it, and the
     potentials do not. A `familiar` photo is like some of the training photos.
@@ -65,6 +74,7 @@ class Prediction:
     segment_words: Ints
     presence: float = 1.0
     familiar: bool = True
+    background: Floats | None = None
 
 
 def given_presence(scores: Floats, presence: Floats) -> Floats:
@@ -92,9 +102,7 @@ def to_annotation(prediction: Prediction, lexicon: Lexicon, generosity: float = 
         width=prediction.width,
         height=prediction.height,
         words=_best_first(lexicon, scores, chosen),
-        segments=tuple(
-            _segment(prediction, lexicon, index) for index in range(len(prediction.distributions))
-        ),
+        segments=tuple(_segments(prediction, lexicon)),
         scores=dict(zip(lexicon.words, scores.tolist(), strict=True)),
         segment_map=prediction.segment_map,
         distributions=prediction.distributions,
@@ -108,21 +116,27 @@ def _best_first(
     return tuple(WordScore(lexicon.words[word], float(scores[word])) for word in ranked)
 
 
-def _segment(prediction: Prediction, lexicon: Lexicon, index: int) -> Segment:
-    inside = prediction.segment_map == index
-    left, right = _extent(inside.any(axis=0), prediction.width)
-    top, bottom = _extent(inside.any(axis=1), prediction.height)
-    distribution = prediction.distributions[index]
-    split = np.partition(distribution, -min(LABELS_PER_SEGMENT, len(distribution)))
-    contenders = np.flatnonzero(distribution >= split[-LABELS_PER_SEGMENT:][0])
-    word = int(prediction.segment_words[index])
-    return Segment(
-        id=index,
-        area=float(inside.mean()),
-        box=(left, top, right - left, bottom - top),
-        labels=_best_first(lexicon, distribution, contenders, LABELS_PER_SEGMENT),
-        word=None if word == UNLABELLED else lexicon.words[word],
+def _segments(prediction: Prediction, lexicon: Lexicon) -> Iterator[Segment]:
+    segment_map, count = prediction.segment_map, len(prediction.distributions)
+    rows, columns = segment_map.shape
+    # Each segment's cells in every row and in every column.
+    by_row, by_column = (
+        np.bincount((segment_map + count * lines).ravel(), minlength=count * lines.size)
+        for lines in (np.arange(rows)[:, None], np.arange(columns))
     )
+    for index, distribution in enumerate(prediction.distributions):
+        left, right = _extent(by_column[index::count] > 0, prediction.width)
+        top, bottom = _extent(by_row[index::count] > 0, prediction.height)
+        split = np.partition(distribution, -min(LABELS_PER_SEGMENT, len(distribution)))
+        contenders = np.flatnonzero(distribution >= split[-LABELS_PER_SEGMENT:][0])
+        word = int(prediction.segment_words[index])
+        yield Segment(
+            id=index,
+            area=float(by_row[index::count].sum() / segment_map.size),
+            box=(left, top, right - left, bottom - top),
+            labels=_best_first(lexicon, distribution, contenders, LABELS_PER_SEGMENT),
+            word=lexicon.words[word] if word >= 0 else None,
+        )
 
 
 def _extent(occupied: Bools, full_size: int) -> tuple[int, int]:

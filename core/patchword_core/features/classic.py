@@ -13,6 +13,7 @@ from patchword_core.segmentation.superpixels import region_means, to_lab
 # Texture is measured at one size, so that a thumbnail and its original agree.
 _TEXTURE_SIDE = 192
 _COLOUR_BINS = 5
+_PATCH_SIDE = 8
 HISTOGRAM_SIZE = _COLOUR_BINS**3
 # The vector's parts, as (size, weight): GIST; colour and texture by thirds; the colour histogram.
 CLASSIC_BLOCKS = ((512, 1.0), (144, 1.0), (HISTOGRAM_SIZE, 1.0))
@@ -29,6 +30,18 @@ def classic_features(pixels: Pixels, segment_map: Ints) -> tuple[Floats, Floats]
         [np.sqrt(gist(pixels)), _moments(thirds, channels).ravel(), colour_histogram(pixels)]
     )
     return blobs.astype(np.float32), vector.astype(np.float32)
+
+
+def classic_tokens(pixels: Pixels, rows: int, columns: int) -> Floats:
+    """(rows, columns, features): each patch's colour and texture, in place of a token."""
+    image = Image.fromarray(pixels).resize((columns * _PATCH_SIDE, rows * _PATCH_SIDE))
+    magnitudes = gabor_magnitudes(np.asarray(image.convert("L")) / 255, orientations=4)
+    channels = np.dstack([_colour(np.asarray(image)), *np.sqrt(magnitudes)])
+    patches = np.arange(rows * columns).reshape(rows, columns)
+    moments = _moments(patches.repeat(_PATCH_SIDE, 0).repeat(_PATCH_SIDE, 1), channels)
+    # Only a token's direction is used, and beside a constant that still tells dark from light.
+    tokens = np.pad(moments, ((0, 0), (0, 1)), constant_values=1)
+    return tokens.reshape(rows, columns, -1).astype(np.float32)
 
 
 def shape_features(segment_map: Ints) -> Floats:

@@ -1,0 +1,52 @@
+"""Patch tokens as learning uses them: of length 1, read between patches, and stored in a byte."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from patchword_core.arrays import Floats, Ints
+from patchword_core.learning.projection import Projection
+
+_DIMENSIONS = 96
+_WHITENING = 0.5
+
+
+def unit(tokens: Floats | Ints) -> Floats:
+    rows = tokens.astype(np.float32)
+    rows /= np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-9
+    return rows
+
+
+def quantised(tokens: Floats) -> NDArray[np.int8]:
+    """Only a token's direction matters, so each is stretched to fill a byte's range."""
+    rows = tokens.astype(np.float32)
+    return np.asarray(np.rint(127 * rows / (abs(rows).max(axis=-1, keepdims=True) + 1e-9)), np.int8)
+
+
+def comparable(tokens: Floats | Ints) -> tuple[Floats, Projection]:
+    """Short unit vectors whose products say how alike two tokens are, and the way to make more."""
+    rows = unit(tokens)
+    projection = Projection.fit(rows[:: max(1, len(rows) // 4000)], _DIMENSIONS, _WHITENING)
+    return unit(projection(rows)), projection
+
+
+def tokens_at(grid: Floats, places: Floats) -> Floats:
+    """Tokens interpolated at `places`, rows of (y, x) from 0 to 1 across the photo."""
+    last = np.array(grid.shape[:2]) - 1
+    position = (places * grid.shape[:2] - 0.5).clip(0, last)
+    before = position.astype(np.intp)
+    (top, left), (bottom, right) = before.T, np.minimum(before + 1, last).T
+    down, across = (position - before).astype(np.float32).T[..., None]
+    upper = unit(grid[top, left]) * (1 - across) + unit(grid[top, right]) * across
+    lower = unit(grid[bottom, left]) * (1 - across) + unit(grid[bottom, right]) * across
+    return unit(upper * (1 - down) + lower * down)
+
+
+def enlarged(grid: Floats, factor: int) -> Floats:
+    """A grid (rows, columns, channels), stretched bilinearly."""
+    by_row = _stretch(grid.shape[0], factor) @ grid.reshape(len(grid), -1)
+    return np.asarray(_stretch(grid.shape[1], factor) @ by_row.reshape(-1, *grid.shape[1:]))
+
+
+def _stretch(length: int, factor: int) -> Floats:
+    position = ((np.arange(length * factor) + 0.5) / factor - 0.5).clip(0, length - 1)
+    return np.asarray(np.maximum(1 - abs(position[:, None] - np.arange(length)), 0), np.float32)

@@ -1,0 +1,163 @@
+"""Parts of a photo, and what the user or a file says that they show."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from patchword_core.arrays import Bools, Floats, Ints
+
+# segment: a model's segment or region, named as it stood. drawn: exact. box: the thing is
+# somewhere inside. answer: one patch of a question. rest: whatever no other outline covers.
+OutlineKind = Literal["segment", "drawn", "box", "answer", "rest"]
+# In masks and shapes, this label means "none of the words".
+BACKGROUND_LABEL = "background"
+NO_OUTLINE = -1
+
+Window = tuple[slice, slice]
+
+
+@dataclass(frozen=True)
+class Area:
+    """Some cells of a grid that covers the upright photo, at the photo's full size or any other.
+
+    `shape` is the grid's (rows, columns). Only `box`, (top, left, rows, columns), is stored, as
+    compressed bits, so that a small thing in a large photo costs little.
+    """
+
+    shape: tuple[int, int]
+    box: tuple[int, int, int, int]
+    bits: bytes
+
+    @classmethod
+    def of(
+        cls, mask: Bools, shape: tuple[int, int] | None = None, corner: tuple[int, int] = (0, 0)
+    ) -> "Area":
+        """`mask` is the whole grid, or the part of a grid of `shape` from (top, left) `corner`."""
+        rows, columns = (np.flatnonzero(mask.any(axis=axis)).tolist() for axis in (1, 0))
+        top, left = (rows[0], columns[0]) if rows else (0, 0)
+        inside = mask[top : rows[-1] + 1, left : columns[-1] + 1] if rows else mask[:0, :0]
+        return cls(
+            shape or (mask.shape[0], mask.shape[1]),
+            (corner[0] + top, corner[1] + left, inside.shape[0], inside.shape[1]),
+            zlib.compress(np.packbits(inside).tobytes(), 1),
+        )
+
+    def __bool__(self) -> bool:
+        return self.box[2] > 0
+
+    @property
+    def centre(self) -> Floats:
+        """The middle of the box, as (y, x) from 0 to 1 across the photo."""
+        top, left, rows, columns = self.box
+        return np.divide([top + rows / 2, left + columns / 2], self.shape, dtype=float)
+
+    def mask(self, shape: tuple[int, int] | None = None) -> Bools:
+        """The whole grid, at its own size or at `shape`."""
+        mask = np.zeros(shape or self.shape, bool)
+        window, inside = self.window(shape or self.shape)
+        mask[window] = inside
+        return mask
+
+    def window(self, shape: tuple[int, int]) -> tuple[Window, Bools]:
+        """Where the box lies on a grid of `shape`, and which cells there have their centres in."""
+        top, left, rows, columns = self.box
+        bits = np.frombuffer(zlib.decompress(self.bits), np.uint8)
+        inside = np.unpackbits(bits, count=rows * columns).reshape(rows, columns).view(bool)
+        if shape == self.shape:
+            return np.s_[top : top + rows, left : left + columns], inside
+        down, from_rows = _span(top, rows, self.shape[0], shape[0])
+        across, from_columns = _span(left, columns, self.shape[1], shape[1])
+        return (down, across), inside[from_rows][:, from_columns]
+
+
+@dataclass(frozen=True)
+class Outline:
+    """One object or stretch of a photo, and its word. It says nothing of the photo's other pixels.
+
+    A `word` of None is the background. `denied` turns it round: the area does not show the word.
+    `id` is the catalog's, and 0 for an outline that is not stored there. `made` is in
+    seconds since 1970, or 0 where that is not known.
+    """
+
+    word: str | None
+    area: Area
+    kind: OutlineKind = "drawn"
+    denied: bool = False
+    id: int = 0
+    made: float = 0.0
+
+
+@dataclass(frozen=True)
+class ShapeSource:
+    """One photo's shapes in a file, which are drawn only when they are wanted.
+
+    `outlines` takes the upright photo's width and height, and may raise `UnreadableFile`.
+    """
+
+    path: Path
+    outlines: Callable[[int, int], list[Outline]]
+
+
+def word_or_background(label: str) -> str | None:
+    """The word that a label in a mask or a shape stands for. labelme writes _background_."""
+    return None if label.casefold().strip("_") == BACKGROUND_LABEL else label
+
+
+def filled_polygon(ring: Floats, shape: tuple[int, int]) -> Bools:
+    """The cells whose centres are inside a ring of (y, x) points, by the even-odd rule.
+
+    Pillow would add the cells that the ring touches, and scikit-image tests every cell in turn.
+    """
+    start, end = ring, np.roll(ring, -1, axis=0)
+    first, last = np.ceil(np.sort([start[:, 0], end[:, 0]], axis=0) - 0.5).clip(0, shape[0])
+    heights = (last - first).astype(np.intp)
+    edges = np.repeat(np.arange(len(ring)), heights)
+    rows = first[edges] + np.arange(len(edges)) - (np.cumsum(heights) - heights)[edges]
+    (y, x), (down, across) = start[edges].T, (end - start)[edges].T
+    columns = np.ceil(x + (rows + 0.5 - y) * across / down - 0.5).clip(0, shape[1])
+    crossings = np.zeros((shape[0], shape[1] + 1), bool)
+    np.logical_xor.at(crossings, (rows.astype(np.intp), columns.astype(np.intp)), True)
+    return np.logical_xor.accumulate(crossings, axis=1)[:, :-1]
+
+
+def stacked(outlines: Sequence[Outline]) -> list[int]:
+    """The outlines' positions from bottom to top. A later one lies on an earlier one."""
+    return sorted(range(len(outlines)), key=lambda number: outlines[number].kind != "rest")
+
+
+def outline_map(outlines: Sequence[Outline], shape: tuple[int, int]) -> Ints:
+    """The position of the topmost outline at each cell of a grid, or NO_OUTLINE."""
+    numbers = np.full(shape, NO_OUTLINE, np.min_scalar_type(-len(outlines) - 1))
+    for number in stacked(outlines):
+        window, inside = outlines[number].area.window(shape)
+        numbers[window][inside] = number
+    return numbers
+
+
+def nearest_cells(old: int, new: int) -> Ints:
+    """For each of `new` cells along a side, the one of `old` cells that holds its centre."""
+    return (2 * np.arange(new) + 1) * old // (2 * new)
+
+
+def resized(labels: Ints, shape: tuple[int, int]) -> Ints:
+    """A map of labels at another size, by nearest neighbour."""
+    if labels.shape == shape:
+        return labels
+    rows, columns = map(nearest_cells, labels.shape, shape)
+    return np.asarray(labels[rows][:, columns])
+
+
+def fitted(shape: tuple[int, int], side: int) -> tuple[int, int]:
+    """The shape, shrunk if need be until its longer side is at most `side`."""
+    scale = min(1, side / max(shape))
+    return max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
+
+
+def _span(start: int, length: int, old: int, new: int) -> tuple[slice, Ints]:
+    cells = nearest_cells(old, new)
+    first, end = np.searchsorted(cells, [start, start + length]).tolist()
+    return slice(first, end), cells[first:end] - start

@@ -1,0 +1,72 @@
+"""How far a model's regions can be trusted."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from patchword_core.phrasing import counted, some
+
+
+@dataclass(frozen=True)
+class WordRegions:
+    """One word's regions against the outlines on `photos` photos that the model had not seen.
+
+    `confused_with` takes the largest part, `confusion`, of the pixels that the word gets wrong
+    either way. `cover_error` is the mean gap between a photo's true and found share, and
+    `cover_bias` the mean of found less true; both need photos that are outlined all over.
+    """
+
+    word: str
+    photos: int
+    iou: float
+    confused_with: str | None
+    confusion: float
+    cover_error: float | None
+    cover_bias: float | None
+
+
+@dataclass(frozen=True)
+class RegionQuality:
+    """What the regions were learned from, and their figures where outlines allow any.
+
+    `background` says that captions were taken to leave much out. Of the `outlined` photos,
+    `complete` are outlined all over. `unplaced` words are in nearly every caption and have no
+    outline, so no region gets them. `words` may include "background".
+    """
+
+    background: bool = False
+    outlined: int = 0
+    complete: int = 0
+    answers: int = 0
+    unplaced: tuple[str, ...] = ()
+    words: tuple[WordRegions, ...] = ()
+    mean_iou: float | None = None
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "RegionQuality":
+        words = tuple(WordRegions(**word) for word in stored["words"])
+        return cls(**{**stored, "unplaced": tuple(stored["unplaced"]), "words": words})
+
+    @property
+    def verdict(self) -> str:
+        """A sentence or two for the user."""
+        if self.mean_iou is None:
+            taught = " Your answers have taught them, but cannot measure them." * bool(self.answers)
+            return (
+                f"The regions are unchecked, and may be far off.{taught} To measure a word, "
+                "outline it on two photos or more and learn from the outlines."
+            )
+        partial = " Few are outlined all over, so what spills past an outline is not counted."
+        return (
+            f"The regions have a mean IoU of {self.mean_iou:.2f} on "
+            f"{counted(self.outlined, 'outlined photo')}, each held out."
+            f"{partial * (2 * self.complete < self.outlined)}"
+        )
+
+    @property
+    def unplaced_note(self) -> str:
+        if not self.unplaced:
+            return ""
+        return (
+            f"Captions cannot show where a word is if nearly all of them have it, so no region "
+            f"is named {some(self.unplaced)}. A few outlines will place them."
+        )
