@@ -87,6 +87,8 @@ class DigiKam:
         environment = {name: os.environ[name] for name in ("PATH", "DISPLAY")}
         authority = shutil.copy(os.environ["XAUTHORITY"], self._home)
         environment |= {"HOME": str(self._home), "XAUTHORITY": str(authority), "LANG": "C.UTF-8"}
+        # No photo here was taken in this zone, so a date that is converted shows.
+        environment["TZ"] = "PST8"
         self.hand_over()
         with (self._home / "log").open("ab") as log:
             process = subprocess.Popen(

@@ -44,9 +44,10 @@ OWNERS_WORK = {
         *_PLACE, *_CAMERA,
     ],
     "exif": [
-        "-EXIF:Rating=4", "-EXIF:ImageDescription=Low tide", "-EXIF:Copyright=© Ada Ström",
-        "-EXIF:Artist=Ada Ström", "-EXIF:XPTitle=The pier", "-EXIF:XPKeywords=harbour",
+        "-EXIF:Rating=4", "-EXIF:Copyright=© Ada Ström",
+        "-EXIF:Artist=Ada Ström; Bo", "-EXIF:XPTitle=The pier", "-EXIF:XPKeywords=harbour",
         "-EXIF:ModifyDate=2020:01:02 03:04:05", "-EXIF:Orientation#=6", "-EXIF:Make=Acme",
+        "-EXIF:UserComment=Low tide", "-OffsetTimeOriginal=+09:00",
         "-GPSAltitude=12.5", "-GPSAltitudeRef#=0", *_PLACE, *_CAMERA,
     ],
 }  # fmt: skip

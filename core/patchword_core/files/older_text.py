@@ -13,3 +13,12 @@ def older_text(data: bytes) -> str:
 def windows_text(data: bytes) -> str:
     """One of the EXIF fields that Windows Explorer writes."""
     return data.decode("utf-16-le", "ignore").partition("\0")[0].strip()
+
+
+def stored_text(value: object) -> bytes:
+    """The bytes of an EXIF text field, which Pillow has read as Latin-1 or as numbers."""
+    if isinstance(value, str):
+        return value.encode("latin-1", "replace")
+    if isinstance(value, tuple) and all(isinstance(n, int) and 0 <= n < 256 for n in value):
+        return bytes(value)
+    return value if isinstance(value, bytes) else b""

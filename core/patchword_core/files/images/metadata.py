@@ -10,6 +10,7 @@ from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin, TiffImagePlugi
 
 from patchword_core.files.images.capture_time import capture_time
 from patchword_core.files.images.orientation import read_exif
+from patchword_core.files.older_text import stored_text
 
 _EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 _PACKET = re.compile(rb"<(x:x[am][mp]meta)\b.*?</\1>", re.DOTALL)
@@ -53,7 +54,7 @@ def image_metadata(image: Image.Image, stream: BinaryIO) -> Metadata:
         blocks = info.get("metadata", ())
         iptc = b"".join(block["data"] for block in blocks if block["type"] == "iptc")
     exif = read_exif(image)
-    tags = {int(tag): _as_bytes(exif.get(tag)) for tag in _TAGS if tag in exif}
+    tags = {int(tag): stored_text(exif.get(tag)) for tag in _TAGS if tag in exif}
     return Metadata(
         [packet for packet in packets if packet], _unwrapped(iptc), tags, capture_time(exif)
     )
@@ -135,12 +136,3 @@ def _unwrapped(iptc: bytes) -> bytes:
     resource = iptc.partition(_IPTC_RESOURCE)[2]
     padded_name = (resource[0] + 2) & ~1 if resource else 0
     return resource[padded_name + 4 :]
-
-
-def _as_bytes(value: object) -> bytes:
-    if isinstance(value, str):
-        # Pillow read the bytes as Latin-1.
-        return value.encode("latin-1", "replace")
-    if isinstance(value, tuple) and all(isinstance(n, int) and 0 <= n < 256 for n in value):
-        return bytes(value)
-    return value if isinstance(value, bytes) else b""

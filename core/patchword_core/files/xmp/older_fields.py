@@ -4,9 +4,7 @@ These are the fields that people edit. Programs take a camera's settings from th
 """
 
 import math
-import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -14,7 +12,7 @@ from PIL.ExifTags import GPS, Base
 
 from patchword_core.files import iptc
 from patchword_core.files.images.exif_tags import ExifDirectories
-from patchword_core.files.older_text import older_text, windows_text
+from patchword_core.files.older_text import older_text, stored_text, windows_text
 from patchword_core.files.xmp.writing import Shape
 from patchword_core.vocabulary.spelling import UNWRITABLE
 
@@ -49,12 +47,10 @@ _IPTC: dict[int, tuple[str, Shape]] = {
     120: ("dc:description", "Alt"),
     122: ("photoshop:CaptionWriter", "text"),
 }
-_IPTC_DATES = {"photoshop:DateCreated": (55, 60), "xmp:CreateDate": (62, 63)}
 _EXIF: dict[int, tuple[str, Shape]] = {
     Base.ImageDescription: ("dc:description", "Alt"),
     Base.Copyright: ("dc:rights", "Alt"),
     Base.Artist: ("dc:creator", "Seq"),
-    Base.Software: ("tiff:Software", "text"),
     Base.Make: ("tiff:Make", "text"),
     Base.Model: ("tiff:Model", "text"),
 }
@@ -63,19 +59,11 @@ _WINDOWS: dict[int, tuple[str, Shape]] = {
     Base.XPAuthor: ("dc:creator", "Seq"),
     Base.XPComment: ("exif:UserComment", "Alt"),
 }
-_TAKEN = (Base.DateTimeOriginal, Base.SubsecTimeOriginal, Base.OffsetTimeOriginal)
-_EXIF_DATES = {
-    "exif:DateTimeOriginal": _TAKEN,
-    "photoshop:DateCreated": _TAKEN,
-    "xmp:CreateDate": (Base.DateTimeDigitized, Base.SubsecTimeDigitized, Base.OffsetTimeDigitized),
-    "xmp:ModifyDate": (Base.DateTime, Base.SubsecTime, Base.OffsetTime),
-}
-_EXIF_DATE = re.compile(r"([1-9]\d{3})\D(\d\d)\D(\d\d)\D(\d\d:\d\d:\d\d)")
 
 
 def older_properties(records: iptc.Records, exif: ExifDirectories) -> Iterator[Property]:
     """Where a property comes twice, the first is the one that photo managers show."""
-    found = (*_from_iptc(records), *_from_exif(exif), *_place(exif.gps), *_dates(records))
+    found = (*_from_iptc(records), *_from_exif(exif), *_place(exif.gps))
     for name, values, shape in found:
         if texts := [text for value in values if (text := UNWRITABLE.sub("", value).strip())]:
             yield Property(name, texts, shape)
@@ -86,29 +74,16 @@ def _from_iptc(records: iptc.Records) -> Iterator[Property]:
         yield Property(name, [*map(older_text, records.get((2, number), ()))], shape)
 
 
-def _dates(records: iptc.Records) -> Iterator[Property]:
-    for name, numbers in _IPTC_DATES.items():
-        day, time = (older_text(records.get((2, number), [b""])[0]) for number in numbers)
-        if found := re.fullmatch(r"([1-9]\d{3})(\d\d)(\d\d)", day):
-            # An unknown month or day is written as 00.
-            date = "-".join(found.groups()).partition("-00")[0]
-            clock = re.fullmatch(r"(\d\d)(\d\d)(\d\d)(?:([+-]\d\d)(\d\d))?", time)
-            if clock and "00" not in found.groups():
-                date += clock.expand(r"T\1:\2:\3\4:\5").removesuffix(":")
-            yield Property(name, [date])
-
-
 def _from_exif(exif: ExifDirectories) -> Iterator[Property]:
     tags = exif.main
+    comment = _comment(stored_text(tags.get(Base.UserComment)))
+    yield Property("exif:UserComment", [comment], "Alt")
     for fields, decode in ((_EXIF, older_text), (_WINDOWS, windows_text)):
         for tag, (name, shape) in fields.items():
-            text = decode(_stored(tags.get(tag)))
-            yield Property(name, text.split("; ") if shape == "Seq" else [text], shape)
-    for name, numbers in _EXIF_DATES.items():
-        moment, fraction, zone = (older_text(_stored(tags.get(number))) for number in numbers)
-        if found := _EXIF_DATE.match(moment):
-            date = found.expand(r"\1-\2-\3T\4") + f".{fraction}" * fraction.isdigit()
-            yield Property(name, [date + zone * bool(re.fullmatch(r"[+-]\d\d:\d\d", zone))])
+            yield Property(name, [decode(stored_text(tags.get(tag)))], shape)
+    # darktable shows the comment as the caption. Cameras also keep binary data in it.
+    if "".join(comment.split()).isprintable():
+        yield Property("dc:description", [comment], "Alt")
     if exif.stars is not None:
         yield Property("xmp:Rating", [str(exif.stars)])
 
@@ -134,11 +109,10 @@ def _angle(parts: Any, side: str, sides: str) -> str:
     return f"{int(whole)},{minutes:.8f}{sides[sides.index(side[:1] or '?')]}"
 
 
-def _stored(value: object) -> bytes:
-    """The bytes of a text field, which Pillow has read as Latin-1 or as numbers."""
-    with suppress(TypeError, ValueError):
-        if isinstance(value, str):
-            return value.encode("latin-1", "replace")
-        if isinstance(value, bytes | tuple):
-            return bytes(value)
-    return b""
+def _comment(data: bytes) -> str:
+    """Eight bytes name the encoding. Writers differ in byte order, which Latin letters betray."""
+    encoding, text = data[:8], data[8:]
+    if encoding != b"UNICODE\0":
+        return older_text(text)
+    is_big_endian = text[:2] == b"\xfe\xff" or text[::2].count(0) > text[1::2].count(0)
+    return text.decode("utf-16-be" if is_big_endian else "utf-16-le", "ignore").strip("\ufeff\0")

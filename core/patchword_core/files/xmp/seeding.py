@@ -12,6 +12,7 @@ from PIL import ExifTags
 from patchword_core.files.images.exif_tags import read_exif_tags
 from patchword_core.files.images.formats import is_raw
 from patchword_core.files.photo_metadata import PhotoMetadata
+from patchword_core.files.xmp.dates import add_dates
 from patchword_core.files.xmp.keyword_lists import FLAT, PATHS, items_to_add, missing_words
 from patchword_core.files.xmp.older_fields import older_properties
 from patchword_core.files.xmp.parsing import qualified
@@ -36,6 +37,7 @@ def seeded_packet(photos: Sequence[Path]) -> Packet:
         for name, values, shape in older_properties(photo.iptc, exif):
             if not packet.text(name):
                 packet.assign(name, values, shape)
+        add_dates(packet, photo.iptc, exif.main)
         # In a sidecar, a stale copy of the orientation would turn the photo.
         turn = exif.main.get(ExifTags.Base.Orientation)
         if number == 0 and turn in range(1, 9) and packet.text("tiff:Orientation"):

@@ -55,6 +55,7 @@ def test_a_new_sidecar_gets_the_photos_metadata_without_exiftool(tmp_path, monke
     monkeypatch.setenv("PATH", "")
     exif = {Tag.Artist: "Ada; Bo", Tag.Copyright: "Ström\x07".encode(), Tag.DateTime: "0000:00:00"}
     exif[Tag.GPSInfo] = {1: "S", 2: (33.0, 59.0, 60.0), 3: "E", 4: (18.0, 30.0, 0.0)}
+    exif[Tag.ExifOffset] = {Tag.UserComment: b"UNICODE\0" + "Łódź ferry".encode("utf-16-be")}
     own = with_property("<x2:Rating>4</x2:Rating>", "harbour")
     tagged_jpeg(tmp_path / "a.jpg", own, iptc(b"jetty", caption="Café".encode("latin-1")), exif)
     Library(Stores(), tmp_path).decide(["a.jpg"], accept=["gull"], reject=["jetty"])
@@ -62,6 +63,8 @@ def test_a_new_sidecar_gets_the_photos_metadata_without_exiftool(tmp_path, monke
     sidecar = packet(tmp_path / "a.jpg.xmp")
     expected = {
         "xmp:Rating": "4",
+        "exif:UserComment": "Łódź ferry",
+        "dc:creator": "Ada; Bo",
         "dc:description": "Café",
         "dc:rights": "Ström",
         "exif:GPSLatitude": "34,0.00000000S",
@@ -69,9 +72,32 @@ def test_a_new_sidecar_gets_the_photos_metadata_without_exiftool(tmp_path, monke
         "xmp:ModifyDate": "",
     }
     assert {name: sidecar.text(name) for name in expected} == expected
-    assert sidecar.text("dc:creator").split() == ["Ada", "Bo"]
     # Left out, even a rejected keyword would be erased from the photo by digiKam.
     assert sidecar.lists()[FLAT] == sidecar.lists()[PATHS] == ["harbour", "jetty", "gull"]
+
+
+@pytest.mark.parametrize(
+    ("own", "day_in_iptc", "expected", "zone"),
+    [
+        ("", b"", "2019-07-04T18:30:05", "+09:00"),
+        ("", b"19500000", "", "+09:00"),
+        ("2019-07-04", b"", "2019-07-04T18:30:05", "+09:00"),
+        ("2019-07-04T18:30:05.25-04:00", b"", "2019-07-04T18:30:05.25", "-04:00"),
+        ("1950-06", b"", "1950-06", None),
+    ],
+)
+def test_no_date_in_a_new_sidecar_makes_digikam_move_the_capture_time(
+    tmp_path, own, day_in_iptc, expected, zone
+):
+    exif = {Tag.DateTimeOriginal: "2019:07:04 18:30:05", Tag.OffsetTimeOriginal: "+09:00"}
+    date = f'<p:DateCreated xmlns:p="http://ns.adobe.com/photoshop/1.0/">{own}</p:DateCreated>'
+    records = b"\x1c\x02\x37\0\x08" + day_in_iptc if day_in_iptc else None
+    tagged_jpeg(tmp_path / "a.jpg", with_property(date), records, {Tag.ExifOffset: exif})
+    accept(tmp_path, "gull")
+    write(tmp_path)
+    sidecar = packet(tmp_path / "a.jpg.xmp")
+    assert sidecar.text("photoshop:DateCreated") == expected
+    assert sidecar.text("exif:DateTimeOriginal") == (f"2019-07-04T18:30:05{zone}" if zone else "")
 
 
 def test_a_pairs_sidecar_hides_nothing_of_either_photo(tmp_path):
