@@ -17,6 +17,23 @@ _VERSION_2 = (
         PRIMARY KEY (picture, digest)) WITHOUT ROWID""",
 )
 _VERSION_3 = ("CREATE INDEX companions_by_digest ON companions (digest)",)
+_VERSION_4 = (
+    # The export that last wrote to a path.
+    """CREATE TABLE writers (
+        path BLOB PRIMARY KEY, folder BLOB NOT NULL, format TEXT NOT NULL,
+        destination BLOB NOT NULL) WITHOUT ROWID""",
+)
+
+
+class Export(NamedTuple):
+    """A folder of photos, exported in one format to one place."""
+
+    folder: Path
+    format: str
+    destination: Path
+
+    def row(self) -> tuple[bytes, str, bytes]:
+        return os.fsencode(self.folder), self.format, os.fsencode(self.destination)
 
 
 class Companion(NamedTuple):
@@ -32,14 +49,22 @@ class ExportLedger(Database):
     title = "list of exports"
     file_name = "exports.sqlite"
     application_id = int.from_bytes(b"PWex")
-    migrations = (_VERSION_1, _VERSION_2, _VERSION_3)
+    migrations = (_VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4)
     remedy = "Move it aside to start a new one; earlier exports then count as your own files."
 
-    def record(self, digests: Mapping[Path, str]) -> None:
+    def record(self, digests: Mapping[Path, str], export: Export | None = None) -> None:
         """A path keeps every digest it has had, as a kill may leave either the old or the new."""
         rows = [(os.fsencode(path), digest) for path, digest in digests.items()]
         with self.writing() as db:
             db.executemany("INSERT OR IGNORE INTO exported VALUES (?, ?)", rows)
+            if export:
+                writers = [(path, *export.row()) for path, _ in rows]
+                db.executemany("REPLACE INTO writers VALUES (?, ?, ?, ?)", writers)
+
+    def written_by(self, export: Export) -> list[Path]:
+        query = "SELECT path FROM writers WHERE folder = ? AND format = ? AND destination = ?"
+        with self.reading() as db:
+            return [Path(os.fsdecode(path)) for (path,) in db.execute(query, export.row())]
 
     def knows(self, path: Path, digest: str) -> bool:
         with self.reading() as db:

@@ -1,6 +1,7 @@
 """COCO instances: one run-length mask for each word that names part of a photo."""
 
 import itertools
+import json
 import shutil
 import tempfile
 from collections.abc import Iterable
@@ -14,6 +15,7 @@ from patchword_core.arrays import Bools, Ints
 from patchword_core.files.exports.masks import Labels
 from patchword_core.files.exports.photo import ExportedPhoto, json_bytes
 from patchword_core.files.exports.tables import word_records
+from patchword_core.files.limits import MAX_TABLE_BYTES
 from patchword_core.records import rounded
 
 _INFO = {"description": "Model-labelled by Patchword, with its user's decisions applied"}
@@ -73,6 +75,17 @@ def write_coco(
         waiting.seek(0)
         shutil.copyfileobj(waiting, stream)
     stream.write(b"\n]}\n")
+
+
+def read_categories(path: Path) -> list[str]:
+    """The words of a file that `write_coco` wrote, by id. Any other file has none."""
+    with path.open("rb") as stream:
+        *_, third_line = (stream.readline(MAX_TABLE_BYTES) for _ in range(3))
+    try:
+        categories = json.loads(b"{%b}" % third_line.rstrip().rstrip(b","))["categories"]
+        return [str(category["name"]) for category in categories]
+    except (ValueError, LookupError, TypeError):
+        return []
 
 
 def _list_item(number: int, record: dict[str, object]) -> bytes:

@@ -14,8 +14,8 @@ _TRACED_SIDE = 1024
 _TOLERANCE = 0.9
 
 
-def labelme_json(photo: ExportedPhoto, image_path: str) -> bytes:
-    """`image_path` leads from the JSON file's folder to the photo."""
+def labelme_json(photo: ExportedPhoto, image_path: str, image_data: str | None) -> bytes:
+    """`image_path` leads from the JSON file's folder to the photo. `image_data` is a copy of it."""
     full = np.array([photo.width, photo.height])
     traced = np.ceil(full * min(1.0, _TRACED_SIDE / full.max())).astype(int)
     words = photo.region_words
@@ -36,7 +36,7 @@ def labelme_json(photo: ExportedPhoto, image_path: str) -> bytes:
         "flags": {each.word: True for each in photo.words},
         "shapes": shapes,
         "imagePath": image_path,
-        "imageData": None,
+        "imageData": image_data,
         "imageHeight": photo.height,
         "imageWidth": photo.width,
     }

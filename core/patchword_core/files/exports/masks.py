@@ -13,11 +13,13 @@ LABELS_FILE = "labels.txt"
 
 
 class Labels:
-    """Words numbered from 1, in the order given."""
+    """Words numbered from 1: each of `fixed` by its position, and then the other `words`."""
 
-    def __init__(self, words: Iterable[str]) -> None:
-        self.words: list[str] = []
+    def __init__(self, words: Iterable[str], fixed: Iterable[str] = ()) -> None:
+        self.words = list(fixed)
         self._numbers: dict[str, int] = {}
+        for number, word in enumerate(self.words, 1):
+            self._numbers.setdefault(word_key(word), number)
         for word in words:
             if self._numbers.setdefault(word_key(word), len(self.words) + 1) > len(self.words):
                 self.words.append(word)

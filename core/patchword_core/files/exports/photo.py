@@ -48,4 +48,5 @@ class ExportedPhoto:
 
 
 def json_bytes(record: object) -> bytes:
-    return json.dumps(record, ensure_ascii=False).encode()
+    """In ASCII, since pycocotools and others open JSON in the locale's encoding."""
+    return json.dumps(record).encode()

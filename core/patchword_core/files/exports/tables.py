@@ -2,11 +2,12 @@
 
 import codecs
 import csv
+import json
 import re
 from collections.abc import Iterable
 from typing import BinaryIO
 
-from patchword_core.files.exports.photo import ExportedPhoto, json_bytes
+from patchword_core.files.exports.photo import ExportedPhoto
 from patchword_core.records import Problem, Segment, rounded
 
 # What a spreadsheet would run. Apostrophes before it count too, so that reading can undo the guard.
@@ -38,7 +39,7 @@ def write_jsonl(stream: BinaryIO, photos: Iterable[ExportedPhoto | Problem]) -> 
             "segments": [_segment_record(segment) for segment in seen.segments] if seen else [],
             "problem": photo.reason if isinstance(photo, Problem) else None,
         }
-        stream.write(json_bytes(record) + b"\n")
+        stream.write(json.dumps(record, ensure_ascii=False).encode() + b"\n")
 
 
 def word_records(photo: ExportedPhoto) -> list[dict[str, object]]:

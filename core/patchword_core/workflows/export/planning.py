@@ -115,7 +115,8 @@ def _in_the_way(plan: ExportPlan, progress: Progress) -> Iterator[Path]:
         yield plan.destination / LABELS_FILE
     progress.stage("Checking the destination", plan.photos, "photos")
     for file in plan.files if plan.destination.exists() else ():
-        if (path := plan.path_for(file)).exists() and plan.covers(plan.library.photo(file)):
+        path = plan.path_for(file)
+        if os.path.lexists(path) and plan.covers(plan.library.photo(file)):
             yield path
         progress.advance()
 

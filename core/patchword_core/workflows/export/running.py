@@ -11,17 +11,20 @@ from pathlib import Path
 from typing import TypeVar
 
 from patchword_core.atomic import replacing
-from patchword_core.catalog.export_ledger import Companion, ExportLedger
+from patchword_core.catalog.export_ledger import Companion
 from patchword_core.digests import file_digest
-from patchword_core.errors import PatchwordError
+from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.exports import tables
 from patchword_core.files.exports.coco import coco_image, write_coco
-from patchword_core.files.exports.masks import LABELS_FILE, Labels, mask_png
+from patchword_core.files.exports.labelme_image import image_data
+from patchword_core.files.exports.masks import LABELS_FILE, mask_png
 from patchword_core.files.exports.photo import ExportedPhoto, ExportedWord
 from patchword_core.library import PhotoView
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
+from patchword_core.workflows.export.destination import Destination
+from patchword_core.workflows.export.numbering import labels_for
 from patchword_core.workflows.export.planning import ExportPlan
 from patchword_core.workflows.output_options import FORMATS
 
@@ -33,7 +36,7 @@ _BATCH = 4 * _THREADS
 
 @dataclass(frozen=True)
 class Exported:
-    """What an export wrote. `left_out` tells of what was passed over with good reason, if any."""
+    """What an export wrote. `left_out` tells of what was passed over or removed, if any."""
 
     photos: int
     left_out: str
@@ -51,14 +54,16 @@ def run_export(
             "your own work. Export elsewhere, or allow it with --overwrite."
         )
     results = _Results(plan, progress or Progress())
-    ledger = plan.library.stores.ledger
+    removed = 0
     if FORMATS[plan.format].suffix is None:
-        _fill_folder(plan, results.photos(), ledger)
+        removed = _fill_folder(plan, results)
     else:
         _write_file(plan, results)
-        ledger.record({plan.destination: file_digest(plan.destination)})
+        plan.library.stores.ledger.record({plan.destination: file_digest(plan.destination)})
     passed_over = plan.photos - results.count - len(results.problems)
     notes = [f"Left out {counted(passed_over, 'photo')} with no {plan.needs}."] * bool(passed_over)
+    if removed:
+        notes.append(f"Removed {counted(removed, 'file')} left over from an earlier export.")
     problems = results.problems
     if not plan.is_selection:
         contents = plan.library.contents
@@ -88,6 +93,11 @@ class _Results:
     def photos(self) -> Iterator[ExportedPhoto]:
         return (result for result in self if isinstance(result, ExportedPhoto))
 
+    def fail(self, problem: Problem) -> None:
+        """Take back a photo that was counted, but could not be written."""
+        self.count -= 1
+        self.problems.append(problem)
+
 
 def _exported(view: PhotoView, plan: ExportPlan) -> ExportedPhoto:
     assert view.width is not None and view.height is not None
@@ -114,25 +124,35 @@ def _write_file(plan: ExportPlan, results: _Results) -> None:
         elif plan.format == "jsonl":
             tables.write_jsonl(stream, results)
         else:
-            labels = Labels(plan.library.vocabulary())
+            labels = labels_for(plan)
             batches = _in_threads(partial(coco_image, labels=labels), results.photos())
             images = (image for batch in batches for image in batch)
             write_coco(stream, images, labels, plan.destination.parent)
 
 
-def _fill_folder(plan: ExportPlan, photos: Iterable[ExportedPhoto], ledger: ExportLedger) -> None:
-    render: Callable[[ExportedPhoto], bytes]
+def _fill_folder(plan: ExportPlan, results: _Results) -> int:
+    """Returns how many files of earlier exports were removed."""
+    destination = Destination(plan)
+    render: Callable[[ExportedPhoto], bytes | Problem]
     if plan.format == "masks":
-        labels = _mask_labels(plan)
-        _save({plan.destination / LABELS_FILE: labels.text()}, ledger)
+        labels = labels_for(plan)
+        for reason in destination.save({plan.destination / LABELS_FILE: labels.text()}).values():
+            raise PatchwordError(f"Could not export to {plan.destination}. {reason}")
         render = partial(mask_png, labels=labels)
     else:
         render = tables.caption_text if plan.format == "txt" else _labelme_renderer(plan)
     is_beside_photos = plan.format != "masks" and plan.destination == plan.library.folder
-    for batch in _in_threads(lambda photo: (photo, render(photo)), photos):
+    for batch in _in_threads(lambda photo: (photo, render(photo)), results.photos()):
+        rendered = [(photo, data) for photo, data in batch if isinstance(data, bytes)]
         if is_beside_photos:
-            ledger.record_companions(_companions(plan, batch))
-        _save({plan.path_for(photo.file): data for photo, data in batch}, ledger)
+            plan.library.stores.ledger.record_companions(_companions(plan, rendered))
+        refused = destination.save({plan.path_for(photo.file): data for photo, data in rendered})
+        for photo, data in batch:
+            if isinstance(data, Problem):
+                results.fail(data)
+            elif why := refused.get(plan.path_for(photo.file)):
+                results.fail(Problem(photo.file, why))
+    return destination.remove_stale()
 
 
 def _companions(plan: ExportPlan, batch: list[tuple[ExportedPhoto, bytes]]) -> Iterator[Companion]:
@@ -146,32 +166,21 @@ def _companions(plan: ExportPlan, batch: list[tuple[ExportedPhoto, bytes]]) -> I
             yield Companion(picture, hashlib.sha256(data).hexdigest(), words, guesses)
 
 
-def _mask_labels(plan: ExportPlan) -> Labels:
-    """Exporting a selection must not change the meaning of the masks that are there already."""
-    path = plan.destination / LABELS_FILE
-    is_extended = plan.is_selection and path.is_file() and path not in plan.conflicts
-    earlier = path.read_text(encoding="utf-8").splitlines() if is_extended else []
-    return Labels([*earlier, *plan.library.vocabulary()])
-
-
-def _labelme_renderer(plan: ExportPlan) -> Callable[[ExportedPhoto], bytes]:
+def _labelme_renderer(plan: ExportPlan) -> Callable[[ExportedPhoto], bytes | Problem]:
     # scikit-image is slow to load, and no other format needs it.
     from patchword_core.files.exports.labelme import labelme_json
 
-    def render(photo: ExportedPhoto) -> bytes:
+    def render(photo: ExportedPhoto) -> bytes | Problem:
         image, folder = plan.library.path(photo.file), plan.path_for(photo.file).parent
         # Windows has no relative path from one drive to another.
         route = Path(os.path.relpath(image, folder)) if image.drive == folder.drive else image
-        return labelme_json(photo, route.as_posix())
+        try:
+            copy = image_data(image, max(photo.width, photo.height))
+        except UnreadableFile as error:
+            return Problem(photo.file, str(error))
+        return labelme_json(photo, route.as_posix(), copy)
 
     return render
-
-
-def _save(contents: dict[Path, bytes], ledger: ExportLedger) -> None:
-    ledger.record({path: hashlib.sha256(data).hexdigest() for path, data in contents.items()})
-    for path, data in contents.items():
-        with replacing(path) as stream:
-            stream.write(data)
 
 
 def _in_threads(

@@ -1,0 +1,97 @@
+"""A second export to the same place."""
+
+import json
+import shutil
+
+import pytest
+
+from patchword_core.catalog.stores import Stores
+from patchword_core.workflows.export import plan_export, run_export
+from support.cli import run
+from support.folders import snapshot
+from support.painted import BLACK, BLUE, GREEN, RED, annotate, paint
+
+
+@pytest.fixture
+def folder(tmp_path):
+    paint(tmp_path / "photos/fox.jpg", GREEN, RED)
+    paint(tmp_path / "photos/sea/boat.jpg", BLACK, BLUE)
+    annotate(tmp_path / "photos")
+    return tmp_path / "photos"
+
+
+def export(folder, format, *options, to="out"):
+    result = run("export", folder, "--format", format, "-o", folder.parent / to, *options)
+    assert result.code == 0, result.err
+    return snapshot(folder.parent / to) if format != "coco" else (folder.parent / to).read_bytes()
+
+
+def test_a_new_word_goes_at_the_end_of_the_labels(folder):
+    first = export(folder, "masks")
+    run("review", folder, "fox.jpg", "--accept", "aardvark")
+    assert export(folder, "masks") == first | {"labels.txt": first["labels.txt"] + b"aardvark\n"}
+
+
+def test_numbers_stay_in_a_moved_export_whose_labels_were_saved_by_notepad(folder):
+    first = export(folder, "masks")
+    labels = (folder.parent / "out").rename(folder.parent / "moved") / "labels.txt"
+    labels.write_text(labels.read_text() + "\n", encoding="utf-8-sig", newline="\r\n")
+    run("review", folder, "fox.jpg", "--accept", "aardvark")
+    again = export(folder, "masks", "--overwrite", to="moved")
+    assert again == first | {"labels.txt": first["labels.txt"] + b"aardvark\n"}
+
+
+def test_coco_keeps_its_category_ids_and_is_ascii(folder):
+    first = json.loads(export(folder, "coco"))["categories"]
+    run("review", folder, "fox.jpg", "--accept", "aigle doré")
+    second = json.loads(export(folder, "coco").decode("ascii"))["categories"]
+    assert second == [*first, {"id": len(first) + 1, "name": "aigle doré"}]
+
+
+def test_accepted_only_leaves_no_earlier_suggestions(folder):
+    export(folder, "txt")
+    run("review", folder, "fox.jpg", "--accept", "fox")
+    assert export(folder, "txt", "--accepted-only") == {"fox.txt": b"fox\n"}
+
+
+@pytest.mark.parametrize("format", ["masks", "txt", "labelme"])
+def test_files_of_renamed_and_deleted_photos_go(folder, format):
+    export(folder, format)
+    (folder / "fox.jpg").rename(folder / "vixen.jpg")
+    (folder / "sea/boat.jpg").unlink()
+    assert {name.split(".")[0] for name in export(folder, format)} - {"labels"} == {"vixen"}
+
+
+def test_edited_files_and_those_of_other_exports_stay(folder):
+    other = folder.with_name("other")
+    paint(other / "otter.jpg", RED)
+    annotate(other)
+    export(other, "txt")
+    export(folder, "masks")
+    export(folder, "txt", to="out/inner")
+    export(folder, "txt")
+    (folder.parent / "out/fox.txt").write_text("mine")
+    before = snapshot(folder.parent / "out")
+    (folder / "fox.jpg").unlink()
+    assert export(folder, "txt") == before
+
+
+def test_a_selection_removes_only_its_own_leftovers(folder):
+    paint(folder / "other.jpg", RED)
+    annotate(folder)
+    export(folder, "txt")
+    run("review", folder, "fox.jpg", "--accept", "fox")
+    out, files = folder.parent / "out", ["fox.jpg", "sea/boat.jpg"]
+    done = run_export(plan_export(Stores(), folder, "txt", out, files=files, accepted_only=True))
+    assert set(snapshot(out)) == {"fox.txt", "other.txt"}
+    assert "Removed 1 file" in done.left_out
+
+
+@pytest.mark.parametrize("format", ["masks", "labelme"])
+def test_too_long_a_name_costs_only_its_own_photo(folder, format):
+    name = "a" * 251 + ".jpg"
+    shutil.copy(folder / "fox.jpg", folder / name)
+    for _ in range(2):
+        result = run("export", folder, "--format", format, "-o", folder.parent / "out")
+        assert (result.code, "Exported 2 photos" in result.out) == (3, True)
+        assert name in result.err and "too long" in result.err
