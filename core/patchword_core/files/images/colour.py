@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageCms
 
 from patchword_core.arrays import Floats, Pixels
+from patchword_core.files.images.coding import Coding, srgb_filter
 
 DEEP_MODES = frozenset({"I", "F", "I;16", "I;16L", "I;16B", "I;16N"})
 _BACKGROUND = (255, 255, 255)
@@ -23,7 +24,7 @@ def resizable(image: Image.Image) -> Image.Image:
     return image if image.mode in ("L", "RGB", "CMYK", "LAB") else image.convert("RGB")
 
 
-def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+def to_srgb(image: Image.Image, profile: bytes | Coding | None) -> Image.Image:
     """Takes what `resizable` gives. Transparent parts are shown on white."""
     if image.mode == "F":
         return Image.fromarray(stretch(np.asarray(image))).convert("RGB")
@@ -31,6 +32,8 @@ def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
         canvas = Image.new("RGB", image.size, _BACKGROUND)
         canvas.paste(to_srgb(image.convert(image.mode[:-1]), profile), mask=image.getchannel("A"))
         return canvas
+    if isinstance(profile, Coding):
+        return image.convert("RGB").filter(srgb_filter(profile))
     if profile and (transform := _transform(profile, image.mode)):
         return transform.apply(image)
     return image if image.mode == "RGB" else image.convert("RGB")

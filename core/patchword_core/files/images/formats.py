@@ -46,4 +46,5 @@ def missing_extra(name: str) -> str | None:
 
 
 def install_advice(extra: str) -> str:
-    return f'To read {extra.upper()} files, run: pip install "patchword[{extra}]"'
+    package = _EXTRA_MODULES[extra].replace("_", "-")
+    return f"To read {extra.upper()} files, run: pip install {package}"

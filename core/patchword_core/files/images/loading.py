@@ -14,6 +14,7 @@ from PIL import Image
 from patchword_core.arrays import Pixels
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.images.capture_time import capture_time
+from patchword_core.files.images.coding import read_coding
 from patchword_core.files.images.colour import (
     fill_range,
     has_deep_colour,
@@ -63,6 +64,8 @@ def load_image(path: Path, max_side: int) -> LoadedImage:
                 return _decode(raw.picture(max_side), raw.size, raw.turn, max_side)
         image, turn = open_header(stream, path.name)
         captured = capture_time(read_exif(image))
+        if image.format in ("AVIF", "HEIF"):
+            image.info["coding"] = read_coding(stream)
         return replace(_decode(image, image.size, turn, max_side), captured=captured)
 
 
@@ -145,7 +148,8 @@ def _decode(image: Image.Image, size: tuple[int, int], turn: Turn, max_side: int
 def _finish(
     image: Image.Image, box: Box, size: tuple[int, int], turn: Turn, max_side: int
 ) -> LoadedImage:
-    small = to_srgb(_shrink(image, box, _fit(size, max_side)), image.info.get("icc_profile"))
+    profile = image.info.get("icc_profile") or image.info.get("coding")
+    small = to_srgb(_shrink(image, box, _fit(size, max_side)), profile)
     upright = small if turn is None else small.transpose(turn)
     return LoadedImage(np.array(upright), *turned_size(size, turn))
 

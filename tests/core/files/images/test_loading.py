@@ -224,7 +224,7 @@ def test_a_raw_file_gives_its_sensor_upright_not_its_thumbnail(
 
 
 def test_without_an_extra_its_files_are_counted_and_the_command_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(formats, "_EXTRA_MODULES", {"heic": "not_there", "raw": "not_there"})
+    monkeypatch.setattr(formats, "find_spec", lambda _: None)
     photos(tmp_path, "a.jpg")
     for name in ("b.heic", "c.HEIC", "d.NEF"):
         (tmp_path / name).write_bytes(b"\0\0\0\x18ftypheic")
@@ -236,6 +236,6 @@ def test_without_an_extra_its_files_are_counted_and_the_command_is_named(tmp_pat
         formats.has_extra.cache_clear()
         opening._formats.cache_clear()
     assert notes == (
-        'Could not read 2 HEIC files. To read HEIC files, run: pip install "patchword[heic]"',
-        'Could not read 1 RAW file. To read RAW files, run: pip install "patchword[raw]"',
+        "Could not read 2 HEIC files. To read HEIC files, run: pip install pillow-heif",
+        "Could not read 1 RAW file. To read RAW files, run: pip install rawpy",
     )
