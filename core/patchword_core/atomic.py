@@ -3,12 +3,22 @@
 import os
 import secrets
 import shutil
+import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
 from patchword_core.errors import PatchwordError
+
+if sys.platform != "win32":
+    import fcntl
+
+_TEMPORARY = f".patchword-{'[0-9a-f]' * 12}.tmp"
+# A writer holds no lock in the moments after it makes its file and before it renames it.
+_GRACE_SECONDS = 10
 
 
 @contextmanager
@@ -17,8 +27,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     temporary = path.with_name(f".patchword-{secrets.token_hex(6)}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        _remove_abandoned(path.parent)
         try:
             with temporary.open("xb") as stream:
+                _lock(stream)
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
@@ -29,3 +41,24 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise PatchwordError(f"Could not write {path}: {error.strerror or error}.") from error
+
+
+@cache
+def _remove_abandoned(folder: Path) -> None:
+    """Delete what a killed process was writing. Each folder is looked through once."""
+    for path in folder.glob(_TEMPORARY):
+        with suppress(OSError):
+            with path.open("r+b") as stream:
+                is_free = _lock(stream)
+            if is_free and time.time() - path.stat().st_ctime > _GRACE_SECONDS:
+                path.unlink()
+
+
+def _lock(stream: BinaryIO) -> bool:
+    """Whether nobody else held the file. Windows itself refuses to delete one that is open."""
+    if sys.platform != "win32":
+        try:
+            fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            return False
+    return True

@@ -1,0 +1,16 @@
+import time
+
+from patchword_core import atomic
+
+
+def test_a_killed_writers_file_is_removed_and_a_living_ones_is_not(tmp_path, monkeypatch):
+    with atomic.replacing(tmp_path / "slow") as slow:
+        slow.write(b"whole")
+        for name in (".patchword-0123456789ab.tmp", ".patchword-notes.tmp"):
+            (tmp_path / name).write_bytes(b"half")
+        tomorrow = time.time() + 86_400
+        monkeypatch.setattr(time, "time", lambda: tomorrow)
+        atomic._remove_abandoned.cache_clear()
+        with atomic.replacing(tmp_path / "quick"):
+            pass
+    assert {path.name for path in tmp_path.iterdir()} == {"slow", "quick", ".patchword-notes.tmp"}
