@@ -1,7 +1,7 @@
 """Reading a search such as `tiger grass -water "polar bear"`."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -17,6 +17,14 @@ class Term(NamedTuple):
     quoted: bool
 
 
+class _Token(NamedTuple):
+    """A term by itself, and where it stands in the query, with its minus and quotes."""
+
+    term: Term
+    start: int
+    end: int
+
+
 def quote(word: str) -> str:
     """The word as one search term."""
     return word if re.fullmatch(r"\w[\w|'-]*", word) else in_quotes(word)
@@ -29,14 +37,10 @@ def in_quotes(word: str) -> str:
 
 def parse(query: str, known: Container[str]) -> list[Term]:
     """Bare tokens join into the longest word whose key is `known`, or into one unknown phrase."""
-    tokens = [
-        Term(bare or curly or straight.replace('""', '"'), bool(minus), not bare)
-        for minus, straight, curly, bare in _TOKEN.findall(query)
-    ]
-    tokens = [token for token in tokens if token.text.strip(" " if token.quoted else "-,")]
+    tokens = list(_tokens(query))
     terms: list[Term] = []
     while tokens:
-        term, used = _longest_word(tokens, known)
+        term, used = _longest_word(query, tokens, known)
         del tokens[:used]
         if terms and _continues_phrase(terms[-1], term, known):
             terms[-1] = terms[-1]._replace(text=f"{terms[-1].text} {term.text}")
@@ -56,16 +60,21 @@ def as_phrases(terms: list[Term], known: Container[str]) -> list[Term]:
     return joined
 
 
-def _longest_word(tokens: list[Term], known: Container[str]) -> tuple[Term, int]:
-    first = tokens[0]
-    if first.quoted:
-        return first, 1
-    best, text = (first._replace(text=first.text.rstrip(",")), 1), ""
+def _tokens(query: str) -> Iterator[_Token]:
+    for match in _TOKEN.finditer(query):
+        minus, straight, curly, bare = match.groups("")
+        text = bare or curly or straight.replace('""', '"')
+        if text.strip("-," if bare else " "):
+            yield _Token(Term(text, bool(minus), not bare), *match.span())
+
+
+def _longest_word(query: str, tokens: list[_Token], known: Container[str]) -> tuple[Term, int]:
+    """As typed, since a word may hold quotes or a dash of its own: `say "hi"`, `Rome - Forum`."""
+    first, start, _ = tokens[0]
+    best = first if first.quoted else first._replace(text=first.text.rstrip(",")), 1
     for used, token in enumerate(tokens[:_MOST_TOKENS_IN_A_WORD], start=1):
-        if used > 1 and (token.quoted or token.excluded):
-            break
-        text = f"{text} {token.text}".lstrip()
-        for spelling in (text.rstrip(","), text):
+        text = " ".join(query[start + first.excluded : token.end].split())
+        for spelling in (text.rstrip(","), text) if used > 1 or not first.quoted else ():
             if word_key(spelling) in known:
                 best = first._replace(text=spelling), used
     return best
