@@ -3,17 +3,20 @@
 The Hub's own client starts again from nothing after an interruption.
 """
 
+import os
 from http import HTTPStatus
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 from huggingface_hub import constants, get_session
 
 from patchword_core.digests import file_digest
-from patchword_core.errors import Cancelled, PatchwordError
+from patchword_core.errors import PatchwordError
 from patchword_core.progress import Progress
 
 _CHUNK = 1 << 18
+_CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
 _WRONG_FILE = "what arrived is not the published file"
 
 
@@ -49,6 +52,17 @@ def download(url: str, path: Path, size: int, sha256: str, progress: Progress) -
         lock.release()
 
 
+def _session() -> Any:
+    try:
+        return get_session()
+    except OSError as error:
+        named = [f"{name}={os.environ[name]}" for name in _CERTIFICATES if name in os.environ]
+        raise PatchwordError(
+            f"The certificates for a secure download cannot be read: {error.strerror or error}. "
+            f"Correct or unset {' and '.join(named or _CERTIFICATES)}."
+        ) from error
+
+
 def _wait_for(lock: FileLock, progress: Progress) -> None:
     while not lock.is_locked:
         try:
@@ -65,7 +79,7 @@ def _complete(url: str, partial: Path, size: int, progress: Progress) -> None:
             return
         headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
         try:
-            with get_session().stream(
+            with _session().stream(
                 "GET", url, headers=headers, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT
             ) as response:
                 if not response.is_success:
@@ -79,7 +93,7 @@ def _complete(url: str, partial: Path, size: int, progress: Progress) -> None:
                 for chunk in response.iter_bytes(_CHUNK):
                     stream.write(chunk)
                     progress.advance(len(chunk))
-        except (Cancelled, DownloadFailed, OSError):
+        except (PatchwordError, DownloadFailed, OSError):
             raise
         except Exception as error:  # The Hub's releases use different HTTP libraries.
             raise DownloadFailed(str(error) or type(error).__name__) from error
