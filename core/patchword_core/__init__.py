@@ -1,5 +1,6 @@
 """Learns your own words from captioned photos. Public is what `__all__` lists, and no more."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,9 @@ __all__ = [
     "segment",
     "train",
 ]
+
+# ONNX Runtime reads this as it loads. Its own switch comes after it has stored a device id.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 # Imported on first use, so that commands and workers start without scikit-learn.
 _HOMES = {
