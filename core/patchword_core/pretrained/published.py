@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from patchword_core.remedies import Message, Remedy
+
 TENSORS = "model.safetensors"
 TOKENIZER = "tokenizer.json"
 
@@ -44,7 +46,9 @@ DINOV2 = Published(
         ),
     ),
     telltale="encoder.layer.0.layer_scale1.lambda1",
-    alternative="Training with --features classic needs no download, but is less accurate.",
+    alternative=Message(
+        "Training with ", Remedy.CLASSIC, " needs no download, but is less accurate."
+    ),
 )
 SIGLIP = Published(
     title="SigLIP",

@@ -14,18 +14,9 @@ from patchword.gui.state.session import Session
 from patchword.gui.widgets.choosers import choose_file, choose_folder
 from patchword_core.errors import PatchwordError
 from patchword_core.places import MODEL_SUFFIX
-from patchword_core.progress import Progress
 
-_DIALOGS = (
-    "train",
-    "preferences",
-    "quality",
-    "export",
-    "keywords",
-    "suggest",
-    "train_again",
-    "train_from_suggestions",
-)
+_DIALOGS = ("preferences", "export", "keywords", "suggest")
+_TRAINING_DIALOGS = ("train", "quality", "train_again", "train_from_suggestions")
 _MakeDialog = Callable[[str, Session, QWidget], QDialog | None]
 
 
@@ -38,10 +29,7 @@ class DialogCommands(QObject):
 
     def handlers(self) -> dict[str, Callable[[], object]]:
         return {
-            **{
-                name: partial(self._loading.run, _load_dialogs, partial(self._open, name))
-                for name in _DIALOGS
-            },
+            **{name: partial(self._load, name) for name in _DIALOGS + _TRAINING_DIALOGS},
             "open": self._choose_folder,
             "choose_model": self._choose_model,
             "reveal": self._reveal,
@@ -58,6 +46,9 @@ class DialogCommands(QObject):
             session.open(path.parent, then=partial(session.listing.reveal, path.name))
         else:
             session.open(path)
+
+    def _load(self, command: str) -> None:
+        self._loading.run(lambda _: _opener(command), partial(self._open, command))
 
     def _open(self, command: str, make_dialog: _MakeDialog) -> None:
         try:
@@ -88,8 +79,10 @@ class DialogCommands(QObject):
             QDesktopServices.openUrl(QUrl.fromLocalFile((folder / file).parent))
 
 
-def _load_dialogs(_: Progress) -> _MakeDialog:
-    """The dialogs bring the training code, which is too slow to load on the window's thread."""
-    from patchword.gui.commands.openers import make_dialog
-
+def _opener(command: str) -> _MakeDialog:
+    """Imported in a job: the dialogs bring code that is too slow to load on the window's thread."""
+    if command in _TRAINING_DIALOGS:
+        from patchword.gui.commands.training_openers import make_dialog
+    else:
+        from patchword.gui.commands.openers import make_dialog
     return make_dialog

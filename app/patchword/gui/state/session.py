@@ -1,6 +1,7 @@
 """The window's state objects, and the work that involves several of them."""
 
 import gc
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -31,7 +32,7 @@ _STOPPED = "Stopped. The work so far is kept, and the next run goes on from ther
 class Session(QObject):
     """All that one window knows.
 
-    Workflows are imported inside their jobs, where loading them cannot stall the window.
+    Workflows are imported inside their jobs, so that the window's start does not wait for them.
     """
 
     said = Signal(str)
@@ -115,14 +116,17 @@ class Session(QObject):
     def annotate_current_first(self) -> None:
         """A photo that the user opens during a run does not wait for its turn."""
         folder, view = self.path, self.photo.view
-        if not (self.batch.busy and self._running and folder and view) or view.problem:
+        if not (self.batch.busy and folder and view) or view.problem:
             return
-        (model,) = self._running
+        running = self._running
 
-        def work(_: Progress) -> None:
+        def work(progress: Progress) -> None:
             from patchword_core.workflows.annotate import annotate_photo
 
-            annotate_photo(self.stores, folder, view.file, model)
+            while not running:
+                progress.checkpoint()
+                time.sleep(0.05)
+            annotate_photo(self.stores, folder, view.file, running[0])
 
         self._ahead_of_batch.run(work, lambda _: self.folder.refresh())
 
@@ -160,12 +164,14 @@ class Session(QObject):
             self._run_over(folder, "Annotating", prepare)
 
     def _start_batch(self, title: str, work: Work[T], then: Callable[[T], object]) -> None:
+        self._ahead_of_batch.drop()
         self.batch_title = title
         self.batch.run(work, then, f"{title}…")
         self._results.start()
 
     def _end_batch(self) -> None:
         self._results.stop()
+        self._ahead_of_batch.drop()
         self.listing.forget_phrases()
         self.folder.refresh()
 

@@ -1,0 +1,30 @@
+"""Opens the dialogs that bring the learners, which take seconds to import."""
+
+from PySide6.QtWidgets import QDialog, QWidget
+
+from patchword.gui.dialogs.quality import QualityDialog
+from patchword.gui.dialogs.train_again import TrainAgainDialog
+from patchword.gui.dialogs.train_from_suggestions import TrainFromSuggestionsDialog
+from patchword.gui.state.session import Session
+from patchword.gui.wizard.wizard import TrainWizard
+
+
+def make_dialog(command: str, session: Session, window: QWidget) -> QDialog | None:
+    stores, folder, model = session.stores, session.path, session.model.path
+    match command:
+        case "train":
+            wizard = TrainWizard(stores, window, folder)
+            wizard.model_saved.connect(session.choose_model)
+            wizard.annotate_requested.connect(session.open_and_annotate)
+            return wizard
+        case "quality" if model:
+            return QualityDialog(model, window)
+        case "train_again" if folder and model:
+            again = TrainAgainDialog(stores, model, folder, window)
+            again.model_chosen.connect(session.annotate_with)
+            return again
+        case "train_from_suggestions" if folder:
+            training = TrainFromSuggestionsDialog(stores, folder, window)
+            training.model_chosen.connect(session.annotate_with)
+            return training
+    return None
