@@ -75,12 +75,17 @@ def read_keywords(tree: etree._ElementTree) -> Keywords:
 
 
 def _managers(tree: etree._ElementTree, subjects: list[etree._Element]) -> tuple[str, ...]:
+    toolkit = tree.getroot().get(qualified("x:xmptk"), "")
     # A sidecar that Patchword made repeats the marks inside its photo.
-    if tree.getroot().get(qualified("x:xmptk"), "").startswith("Patchword"):
+    if toolkit.startswith("Patchword"):
         return ()
     tags = [str(tag) for one in subjects for tag in (*one.attrib, *(child.tag for child in one))]
     return tuple(
-        name for name, marks in _MANAGERS_MARKS.items() if any(t.startswith(marks) for t in tags)
+        name
+        for name, marks in _MANAGERS_MARKS.items()
+        if any(tag.startswith(marks) for tag in tags)
+        # Many tools write digiKam's list. digiKam itself does so through Exiv2.
+        and (name != "digiKam" or "Exiv2" in toolkit)
     )
 
 

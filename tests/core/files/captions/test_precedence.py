@@ -30,7 +30,8 @@ def test_a_managers_sidecar_wins_and_any_other_is_pooled(tmp_path, manager, phot
     else:
         tagged_jpeg(tmp_path / photo, inside)
     sidecar = xmp(["gull"]).replace("<rdf:Description>", f"<rdf:Description {MARKS[manager]}>", 1)
-    write(tmp_path / "a.xmp", sidecar.replace("digiKam:TagsList", "dc:type"))
+    toolkit = "XMP Core 4.4.0-Exiv2" if manager == "digiKam" else "another"
+    write(tmp_path / "a.xmp", sidecar.replace("<x:xmpmeta ", f'<x:xmpmeta x:xmptk="{toolkit}" '))
     found = scan(tmp_path)
     assert found.captioned == {photo: ("gull",) if wins else ("gull", "wrong")}
     (note,) = found.notes

@@ -126,6 +126,8 @@ def test_a_new_sidecar_shows_an_mwg_reader_what_the_photo_does(originals, tmp_pa
     sidecars = mwg_tags(*(f"{photo}.xmp" for photo in photos))
     for photo, sidecar in zip(mwg_tags(*photos), sidecars, strict=True):
         assert sidecar.pop("Keywords") == ["harbour", "Łyska", "gull"]
+        if isinstance(photo["Creator"], list):
+            photo["Creator"] = "; ".join(photo["Creator"])
         # Only the photo can say which way up its pixels are.
         for tag in photo.keys() - {"Keywords", "Orientation", "DateTimeOriginal"}:
             assert sidecar.get(tag) == photo[tag], tag
