@@ -1,6 +1,7 @@
 """Writes words as XMP keywords after a preview of every change, and takes them back."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -41,17 +42,21 @@ _INTRODUCTION = (
 )
 _COLUMNS: list[Column[KeywordChange]] = [
     Column("Photo", lambda change: change.file, ems=11),
-    Column("Words to add", lambda change: "; ".join(change.words)),
+    Column("Words to add", lambda change: "; ".join(change.contents)),
     Column("Written to", lambda change: change.target + " (new)" * change.creates, ems=15),
 ]
 
 
 def _amount(report: KeywordReport) -> str:
-    return counted(sum(len(change.words) for change in report.changes), "keyword")
+    return counted(report.keywords, "keyword")
 
 
 def _photos(report: KeywordReport) -> str:
-    return counted(len({change.file for change in report.changes}), "photo")
+    return counted(len({change.file for change in report.changes if change.words}), "photo")
+
+
+def _sidecars(report: KeywordReport) -> str:
+    return counted(report.completed, "sidecar")
 
 
 class KeywordsDialog(Dialog):
@@ -80,13 +85,15 @@ class KeywordsDialog(Dialog):
             if can_embed()
             else "Write into the photo files themselves (install ExifTool for this)"
         )
+        self.complete = QCheckBox("Complete the sidecars that hide their photos' metadata")
+        self.complete.hide()
         self.scope = ScopeBox(shown)
         self.summary = Label(role="heading", wrap=True)
         self.table = RecordTable(RecordModel(_COLUMNS))
-        self.notes = Passage(4, "warning")
+        self.notes = Passage(6, "warning")
         self.body.setSpacing(6)
         self.body.addLayout(row(Label("Name sidecars for"), self.sidecars, None))
-        for box in (self.suggested, self.embed, self.scope):
+        for box in (self.suggested, self.embed, self.scope, self.complete):
             self.body.addWidget(box)
             box.toggled.connect(self._choose_again)
         self.sidecars.currentIndexChanged.connect(self._choose_again)
@@ -95,8 +102,11 @@ class KeywordsDialog(Dialog):
         self.body.addWidget(self.table, 1)
         self.body.addWidget(self.notes)
         self.undo = button("Undo the last write…", self._ask_to_undo, "undo")
+        self.give_up = button("Give up on missing files…", self._ask_to_give_up)
         self.problems = ProblemsButton()
         self.add_side(self.undo)
+        self.add_side(self.give_up)
+        self.give_up.hide()
         self.add_side(self.problems)
         self.main = self.add_main_button("Write keywords", self._write)
         self.job.cancelled.connect(self._report_stop)
@@ -106,11 +116,12 @@ class KeywordsDialog(Dialog):
 
     def update_controls(self) -> None:
         idle = not self.job.busy
-        for control in (self.sidecars, self.suggested, self.scope):
+        for control in (self.sidecars, self.suggested, self.scope, self.complete):
             control.setEnabled(not self._writing)
         self.embed.setEnabled(not self._writing and can_embed())
         self.main.setEnabled(idle and bool(self._plan and self._plan.changes))
         self.undo.setEnabled(idle and bool(self._last_write and self._last_write.changes))
+        self.give_up.setEnabled(idle)
         self.close_button.setText("Stop" if self._writing else "Close")
 
     def reject(self) -> None:
@@ -125,6 +136,7 @@ class KeywordsDialog(Dialog):
             style=self.sidecars.value(),
             suggested=self.suggested.isChecked(),
             embed=self.embed.isChecked(),
+            complete=self.complete.isChecked(),
         )
 
     def _choose_again(self) -> None:
@@ -150,8 +162,11 @@ class KeywordsDialog(Dialog):
         self.table.records.set_rows(plan.changes)
         self.problems.set_problems(list(dict.fromkeys((*self._failures, *plan.problems))))
         self.notes.say("\n".join(plan.notes))
+        self.complete.setVisible(bool(plan.incomplete or self.complete.isChecked()))
         if plan.changes:
-            self.summary.setText(f"Preview: {_amount(plan)} to add to {_photos(plan)}")
+            parts = [f"{_amount(plan)} to add to {_photos(plan)}"] * bool(plan.keywords)
+            parts += [f"{_sidecars(plan)} to complete"] * bool(plan.completed)
+            self.summary.setText(f"Preview: {', and '.join(parts)}")
         elif plan.unchanged:
             self.summary.setText("Nothing to write: the photos have their words already.")
         else:
@@ -173,14 +188,26 @@ class KeywordsDialog(Dialog):
             question = (
                 f"Take back the {_amount(last)} that the last write added to {_photos(last)}? "
                 "All other keywords stay."
+                if last.keywords
+                else "Put the sidecars that were completed back as they were?"
             )
             confirm(self, "Undo the last write", question, "Undo", self._undo)
 
-    def _undo(self) -> None:
+    def _ask_to_give_up(self) -> None:
+        question = (
+            "The files that cannot be found keep the last write's keywords for good. "
+            "Earlier writes can then be undone."
+        )
+        give_up = partial(self._undo, skip_missing=True)
+        confirm(self, "Give up on missing files", question, "Give up", give_up)
+
+    def _undo(self, skip_missing: bool = False) -> None:
         folder = self._folder
         self._change_files(
             "Taking keywords back",
-            lambda progress: undo_keywords(self._stores, folder, progress),
+            lambda progress: undo_keywords(
+                self._stores, folder, progress, skip_missing=skip_missing
+            ),
             "Took {} back from {}.",
         )
 
@@ -189,9 +216,15 @@ class KeywordsDialog(Dialog):
     ) -> None:
         def report(done: KeywordReport) -> None:
             self._failures = done.problems
+            self.give_up.setVisible(bool(done.missing))
             text = outcome.format(_amount(done), _photos(done))
+            if done.completed:
+                text = f"{text * bool(done.keywords)} Completed {_sidecars(done)}.".strip()
             if done.problems:
                 text += f" {counted(len(done.problems), 'file')} had problems."
+            # A write's notes were in its preview.
+            said = self._plan.notes if self._plan else ()
+            text = " ".join([text, *(note for note in done.notes if note not in said)])
             self.notice.say(text, "warning" if done.problems else "good")
 
         self._writing = True

@@ -6,6 +6,7 @@ from patchword.gui.state.session import Session
 from patchword_core.phrasing import counted
 
 _DECISIONS_WORTH_TRAINING = 20
+_MOST_LINES = 6
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Advice:
 def next_step(session: Session) -> Advice | None:
     """For the banner above the photos."""
     folder, model = session.folder, session.model
+    if session.listing.shown.filter.show == "problems" and (text := _passed_over_text(session)):
+        return Advice(text)
     if not folder.surveyed or session.batch.busy or model.loading.busy:
         return None
     summary, lexicon = folder.overview.summary, folder.overview.lexicon
@@ -61,7 +64,10 @@ def why_empty(session: Session) -> Advice:
     shown, summary = session.listing.shown, session.folder.overview.summary
     wanted, everything = shown.filter, ("show_all",)
     if not summary.photos:
-        return Advice("There are no photos in this folder or its subfolders.", ("open",))
+        text = (
+            f"There are no photos in this folder or its subfolders.\n{_passed_over_text(session)}"
+        )
+        return Advice(text.strip(), ("open",))
     if wanted.word is not None:
         done = f"No suggestions of “{wanted.word}” are left to review."
         if any(count.suggested for count in session.folder.overview.counts):
@@ -77,11 +83,27 @@ def why_empty(session: Session) -> Advice:
     if wanted.query:
         return Advice(f"No photo matches “{wanted.query}”.", everything)
     if wanted.show == "problems":
-        return Advice("Every photo that Patchword has looked at could be read.", everything)
+        fine = "Every photo that Patchword has looked at could be read."
+        return Advice(_passed_over_text(session) or fine, everything)
     if not summary.annotated:
         start = "annotate" if session.model.path else "suggest"
         return Advice("There is nothing to review until photos have suggested words.", (start,))
     return Advice("Every photo has been reviewed.", (*_ways_to_learn(session), "keywords"))
+
+
+def what_was_passed_over(session: Session) -> list[str]:
+    """A sentence for each part of the open folder whose photos are not listed."""
+    if (library := session.folder.library) is None:
+        return []
+    contents = library.contents
+    return [f"{each.file}: {each.reason}" for each in contents.problems] + contents.notes
+
+
+def _passed_over_text(session: Session) -> str:
+    lines = what_was_passed_over(session)
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES - 1 :] = [f"And {len(lines) - _MOST_LINES + 1:,} more."]
+    return "\n".join(lines)
 
 
 def _ways_to_learn(session: Session) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QPainter
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSlider, QVBoxLayout, QWidget
 
+from patchword.gui.library.advice import what_was_passed_over
 from patchword.gui.state.session import Session
 from patchword.gui.theme import icon, tone
 from patchword.gui.widgets import Label
@@ -144,12 +145,13 @@ class Sidebar(QWidget):
 
     def _update(self) -> None:
         summary = self._session.folder.overview.summary
+        passed_over = len(what_was_passed_over(self._session))
         self.shows.set_rows(
             (
                 _Choice("all", "All photos", "grid", summary.photos),
                 _Choice("unreviewed", "Unreviewed", "review", summary.unreviewed),
                 _Choice("least-sure", "Least sure first", "help", None),
-                _Choice("problems", "Problems", "warning", summary.problems),
+                _Choice("problems", "Problems", "warning", summary.problems + passed_over),
             )
         )
         self._amount.setVisible(summary.annotated > 0)
