@@ -1,8 +1,8 @@
-"""Reading a search such as `tiger grass -water "polar bear"`."""
+"""Reading a search such as `tiger OR lion grass -water "polar bear"`."""
 
 import re
-from collections.abc import Container, Iterator
-from itertools import groupby
+from collections.abc import Callable, Container, Iterator
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from patchword_core.vocabulary.spelling import word_key
@@ -12,9 +12,15 @@ _MOST_TOKENS_IN_A_WORD = 12
 
 
 class Term(NamedTuple):
+    """An `alternative` follows OR: it can stand in for the term before it."""
+
     text: str
     excluded: bool
     quoted: bool
+    alternative: bool = False
+
+
+_OR = Term("OR", excluded=False, quoted=False)
 
 
 class _Token(NamedTuple):
@@ -42,6 +48,11 @@ def parse(query: str, known: Container[str]) -> list[Term]:
     while tokens:
         term, used = _longest_word(query, tokens, known)
         del tokens[:used]
+        # Where "or" is one of the folder's words, as in French, it stays one.
+        if term == _OR and terms and tokens and "or" not in known:
+            term, used = _longest_word(query, tokens, known)
+            del tokens[:used]
+            term = term._replace(alternative=True)
         if terms and _continues_phrase(terms[-1], term, known):
             terms[-1] = terms[-1]._replace(text=f"{terms[-1].text} {term.text}")
         else:
@@ -49,10 +60,26 @@ def parse(query: str, known: Container[str]) -> list[Term]:
     return terms
 
 
+def as_names(term: Term, is_name: Callable[[str], bool]) -> list[Term]:
+    """An unknown phrase as the longest names that it consists of: `2021 Farm`. Else no terms."""
+    parts = [term.text] if term.quoted else term.text.split()
+    names: list[Term] = []
+    while parts:
+        lengths = range(min(len(parts), _MOST_TOKENS_IN_A_WORD), 0, -1)
+        texts = ((used, " ".join(parts[:used]).rstrip(",")) for used in lengths)
+        used, text = next((pair for pair in texts if is_name(pair[1])), (0, ""))
+        if not used:
+            return []
+        del parts[:used]
+        names.append(Term(text, False, True) if names else term._replace(text=text, quoted=True))
+    return names
+
+
 def as_phrases(terms: list[Term], known: Container[str]) -> list[Term]:
     """A run of bare terms that are not all words becomes one phrase: `red car on a beach`."""
     joined: list[Term] = []
-    for bare, group in groupby(terms, lambda term: not (term.quoted or term.excluded)):
+    sides = accumulate(term.alternative for term in terms)
+    for (bare, _), group in groupby(terms, lambda t: (not (t.quoted or t.excluded), next(sides))):
         run = list(group)
         if bare and any(word_key(term.text) not in known for term in run):
             run = [run[0]._replace(text=" ".join(term.text for term in run))]
@@ -81,6 +108,6 @@ def _longest_word(query: str, tokens: list[_Token], known: Container[str]) -> tu
 
 
 def _continues_phrase(last: Term, term: Term, known: Container[str]) -> bool:
-    if last.quoted or term.quoted or term.excluded:
+    if last.quoted or term.quoted or term.excluded or term.alternative:
         return False
     return word_key(last.text) not in known and word_key(term.text) not in known
