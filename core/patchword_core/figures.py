@@ -1,9 +1,10 @@
 """What a model's figures mean, in the sentences that the commands and the window both show."""
 
 from patchword_core.phrasing import counted
-from patchword_core.records import FEWEST_SCENES, Quality, Range
+from patchword_core.records import FEWEST_SCENES, Quality, Range, SpotCheck
 
 NOT_MEASURABLE = "not yet measurable"
+SPOT_CHECK_SIZE = 40
 # At training, a twentieth of the photos are unfamiliar by definition.
 _UNLIKE_SHARE = 0.35
 _FEWEST_TO_COMPARE = 10
@@ -89,3 +90,18 @@ def unlike_warning(unfamiliar: int, photos: int) -> str | None:
         f"{unfamiliar / photos:.0%} of these photos are unlike the ones that the model learned "
         "from, so its quality figures may not hold here."
     )
+
+
+def spot_check_result(check: SpotCheck) -> str:
+    sentences = [f"Spot check: {check.checked:,} of {counted(check.photos, 'photo')} reviewed."]
+    for estimate, meaning in (
+        (check.precision, "of the suggestions here are right"),
+        (check.recall, "of the true words are found"),
+    ):
+        if estimate:
+            sentences.append(f"{estimate.value:.0%} {meaning} (likely {span(estimate.range)}).")
+    if check.checked < check.photos:
+        sentences.append(
+            "Decide on each suggestion and add any missing word, or mark nothing here."
+        )
+    return " ".join(sentences)

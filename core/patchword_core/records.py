@@ -139,6 +139,25 @@ class Quality:
     empty: EmptyQuality | None = None
 
 
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    range: Range
+
+
+@dataclass(frozen=True)
+class SpotCheck:
+    """Figures from the `checked` ones among a folder's random sample of `photos`.
+
+    Each is None until there is a suggestion, or a true word, to count.
+    """
+
+    photos: int
+    checked: int
+    precision: Estimate | None
+    recall: Estimate | None
+
+
 def rounded(value: float) -> float:
     """As JSON gives a score or an area."""
     return float(f"{value:.6g}")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from patchword.cli import terminal
 from patchword_core.catalog.stores import Stores
+from patchword_core.figures import unlike_warning
 from patchword_core.phrasing import counted
 from patchword_core.predictions import to_annotation
 from patchword_core.progress import Progress
@@ -40,7 +41,7 @@ def annotate_and_print(
         terminal.tell(note)
     if contents.problems and not contents.photos:
         return contents.problems
-    problems, done, earlier, lexicon = list(contents.problems), 0, 0, model.lexicon
+    problems, done, earlier, unfamiliar, lexicon = list(contents.problems), 0, 0, 0, model.lexicon
     with closing(
         annotate_folder(stores, folder, model, workers=jobs, progress=progress)
     ) as results:
@@ -50,6 +51,7 @@ def annotate_and_print(
             else:
                 done += 1
                 earlier += not result.fresh
+                unfamiliar += result.unfamiliar
             if as_json or all_scores:
                 seen = (
                     None
@@ -62,6 +64,8 @@ def annotate_and_print(
         terminal.say(f"Annotated {counted(done, 'photo')}{reused}.")
         if done:
             terminal.tell("See them with `patchword FOLDER`, `patchword search` or --json.")
+    if warning := unlike_warning(unfamiliar, done - earlier):
+        terminal.tell(f"{warning} `patchword spot-check FOLDER` measures it.")
     return problems
 
 

@@ -20,6 +20,7 @@ COMMANDS = (
     "annotate",
     "evaluate",
     "review",
+    "spot-check",
     "search",
     "export",
     "write-keywords",

@@ -23,8 +23,14 @@ def command(
     clear: Annotated[
         Words, typer.Option("--clear", metavar="WORD", help="Take a decision back.")
     ] = None,
+    empty: Annotated[
+        bool | None,
+        typer.Option("--empty/--not-empty", help="Say that nothing is there, or take that back."),
+    ] = None,
 ) -> None:
     """Record decisions on a photo's words, and show its words. Each option may be repeated."""
+    if empty and accept:
+        raise typer.BadParameter("a photo cannot be --empty and --accept a word.")
     from patchword_core.library import Library
 
     with terminal.progress_bar() as progress:
@@ -32,6 +38,8 @@ def command(
         file = library.find(file)
         library.decide([file], accept or (), reject or (), clear or ())
         library.read_captions(progress=progress)
+        if empty is not None:
+            library.mark_empty([file], empty)
     view = library.photo(file)
     rows: list[tuple[str, ...]] = [
         (word.word, word.state, f"{word.score:.2f}") for word in view.words
@@ -39,5 +47,7 @@ def command(
     rows += [(word, "rejected", "") for word in view.rejected]
     if rows:
         terminal.print_table(("Word", "State", "Score"), rows)
-    else:
+    if view.empty:
+        terminal.say(f"{file} shows nothing.")
+    elif not rows:
         terminal.tell(f"{file} has no words yet.")

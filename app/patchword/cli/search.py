@@ -1,7 +1,7 @@
 """`patchword search`."""
 
 from difflib import get_close_matches
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +10,9 @@ from patchword.cli.options import Folder
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 
+if TYPE_CHECKING:
+    from patchword_core.library import Show
+
 # `-water` is part of the query, so this command must never gain a one-letter option.
 CONTEXT = {"ignore_unknown_options": True}
 
@@ -17,11 +20,18 @@ CONTEXT = {"ignore_unknown_options": True}
 def command(
     folder: Folder,
     query: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(metavar="QUERY", help="Words to have, and -words to lack: tiger -water"),
-    ],
+    ] = None,
+    probably_empty: Annotated[
+        bool, typer.Option("--probably-empty", help="List the photos that seem to show nothing.")
+    ] = False,
 ) -> None:
     """Print the photos that match, best first, with your decisions applied."""
+    query = query or []
+    show: Show = "probably-empty" if probably_empty else "all"
+    if not query and not probably_empty:
+        raise typer.BadParameter("give a QUERY, or --probably-empty.")
     if mistyped := [part for part in query if part.startswith("--")]:
         raise typer.BadParameter(f"there is no option {mistyped[0]}.")
     from patchword_core.library import open_library
@@ -34,11 +44,11 @@ def command(
                 f"No photo in {folder} has any words yet. Run `patchword annotate` or "
                 "`patchword suggest` on it first."
             )
-        found = library.search(" ".join(query))
+        found = library.search(" ".join(query), show)
         if found.unknown:
             from patchword_core.workflows.suggest.phrases import phrase_search
 
-            found = library.search(" ".join(query), phrases=phrase_search(library, progress))
+            found = library.search(" ".join(query), show, phrase_search(library, progress))
     for problem in library.contents.problems:
         terminal.tell(f"{problem.file} was not searched. {problem.reason}")
     for term in found.unknown:

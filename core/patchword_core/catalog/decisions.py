@@ -53,19 +53,29 @@ class RegionEdit(NamedTuple):
     after: Region | None
 
 
+class EmptyEdit(NamedTuple):
+    """When the photo was marked as empty, or None."""
+
+    photo: int
+    before: float | None
+    after: float | None
+
+
 @dataclass
 class Edits:
     words: list[WordEdit] = field(default_factory=list)
     regions: list[RegionEdit] = field(default_factory=list)
+    empties: list[EmptyEdit] = field(default_factory=list)
 
     def reversed(self) -> "Edits":
         return Edits(
             [edit._replace(before=edit.after, after=edit.before) for edit in self.words],
             [edit._replace(before=edit.after, after=edit.before) for edit in self.regions],
+            [edit._replace(before=edit.after, after=edit.before) for edit in self.empties],
         )
 
     def photos(self) -> set[int]:
-        return {edit.photo for edit in self.words} | {edit.photo for edit in self.regions}
+        return {edit[0] for edits in (self.words, self.regions, self.empties) for edit in edits}
 
 
 def decisions_of(db: Connection, photos: Sequence[int]) -> defaultdict[int, dict[str, Decision]]:
@@ -89,6 +99,12 @@ def regions_of(db: Connection, photos: Sequence[int]) -> defaultdict[int, list[R
     for photo, *region in select_among(db, query, photos):
         found[photo].append(Region._make(region))
     return found
+
+
+def marked_empty(db: Connection, photos: Sequence[int]) -> dict[int, float]:
+    """When the user found nothing in each of the photos that are so marked."""
+    query = "SELECT photo, made FROM empty_photos WHERE photo IN ({})"
+    return {row[0]: row[1] for row in select_among(db, query, photos)}
 
 
 def add_region(db: Connection, photo: int, word: str, mask: Bools, made: float) -> Region:
@@ -116,7 +132,13 @@ def apply(db: Connection, edits: Edits) -> None:
                 "REPLACE INTO regions VALUES (?, ?, ?, ?, ?)",
                 (new.id, photo, word_id(db, new.word), new.packed_mask, new.made),
             )
-    _touch(db, edits.photos())
+    marked = marked_empty(db, [edit.photo for edit in edits.empties])
+    for photo, was, made in edits.empties:
+        if marked.get(photo) == was:
+            db.execute("DELETE FROM empty_photos WHERE photo = ?", (photo,))
+            if made is not None:
+                db.execute("INSERT INTO empty_photos VALUES (?, ?)", (photo, made))
+    touch(db, edits.photos())
 
 
 def copy(db: Connection, source: int, target: int, turn: Callable[[Bools], Bools]) -> None:
@@ -126,8 +148,9 @@ def copy(db: Connection, source: int, target: int, turn: Callable[[Bools], Bools
     for decision in decided[source].values():
         if word_key(decision.word) not in decided[target]:
             _put(db, target, decision)
-    if decided[source] or regions:
-        _touch(db, [target])
+    query = "INSERT OR IGNORE INTO empty_photos SELECT ?, made FROM empty_photos WHERE photo = ?"
+    if db.execute(query, (target, source)).rowcount or decided[source] or regions:
+        touch(db, [target])
 
 
 def reviewed_since(db: Connection, serial: int) -> list[tuple[int, int]]:
@@ -146,5 +169,6 @@ def _substance(decision: Decision | None) -> tuple[bool, float] | None:
     return (decision.accepted, decision.made) if decision else None
 
 
-def _touch(db: Connection, photos: Iterable[int]) -> None:
+def touch(db: Connection, photos: Iterable[int]) -> None:
+    """Have open libraries read these photos again."""
     db.executemany("REPLACE INTO reviews (photo) VALUES (?)", ((photo,) for photo in photos))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from patchword_core.arrays import Arrays, Floats
 from patchword_core.catalog.database import Connection, select_among
+from patchword_core.catalog.decisions import touch
 from patchword_core.catalog.packing import pack, unpack
 from patchword_core.predictions import Lexicon, Prediction
 
@@ -19,20 +20,28 @@ class Shortlist(NamedTuple):
     """The words of one prediction that the most generous setting would choose, as ENTRY bytes.
 
     `doubt` is the summed entropy of the photo's words, in nats. A later `serial` is a later run.
+    `presence` and `familiar` are the prediction's. A `sampled` photo was drawn for a spot check.
     """
 
     serial: int
     doubt: float
     entries: bytes
+    presence: float = 1.0
+    familiar: bool = True
+    sampled: bool = False
 
 
-def shortlist(scores: Floats, lexicon: Lexicon, serial: int = 0) -> Shortlist:
+NO_SHORTLIST = Shortlist(0, 0.0, b"")
+
+
+def shortlist(scores: Floats, lexicon: Lexicon, rest: Shortlist = NO_SHORTLIST) -> Shortlist:
+    """`rest` has the fields that do not follow from the scores."""
     words = np.flatnonzero(lexicon.choose(scores, generosity=1.0))
     entries: NDArray[Any] = np.empty(len(words), ENTRY)
     entries["word"], entries["score"] = words, scores[words]
     open_scores = scores[(scores > 0) & (scores < 1)]
     entropy = -open_scores * np.log(open_scores) - (1 - open_scores) * np.log1p(-open_scores)
-    return Shortlist(serial, float(entropy.sum()), entries.tobytes())
+    return rest._replace(doubt=float(entropy.sum()), entries=entries.tobytes())
 
 
 def add_lexicon(db: Connection, lexicon: Lexicon) -> int:
@@ -54,12 +63,9 @@ def add_lexicon(db: Connection, lexicon: Lexicon) -> int:
 def load_lexicon(db: Connection, number: int) -> Lexicon:
     query = "SELECT name, kind, words, arrays, renamed FROM lexicons WHERE id = ?"
     name, kind, words, arrays, renamed = db.execute(query, (number,)).fetchone()
+    parts: dict[str, Any] = unpack(arrays)
     return Lexicon(
-        name,
-        kind,
-        tuple(json.loads(words)),
-        renamed=json.loads(renamed or "null"),
-        **unpack(arrays),
+        name, kind, tuple(json.loads(words)), renamed=json.loads(renamed or "null"), **parts
     )
 
 
@@ -106,7 +112,13 @@ def store(
     db: Connection, photo: int, lexicon: int, packed: PackedPrediction, short: Shortlist
 ) -> None:
     db.execute("REPLACE INTO predictions VALUES (?, ?, ?, ?)", (photo, *packed))
-    db.execute("REPLACE INTO shortlists VALUES (NULL, ?, ?, ?, ?)", (photo, lexicon, *short[1:]))
+    row = photo, lexicon, *short[1:]
+    db.execute("REPLACE INTO shortlists VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def set_sampled(db: Connection, photos: Sequence[int]) -> None:
+    db.executemany("UPDATE shortlists SET sampled = 1 WHERE photo = ?", zip(photos))
+    touch(db, photos)
 
 
 def load(db: Connection, photo: int) -> tuple[int, PackedPrediction] | None:
@@ -127,7 +139,10 @@ def word_arrays(db: Connection, photos: Sequence[int]) -> dict[int, Arrays]:
 
 def shortlists(db: Connection, photos: Sequence[int]) -> dict[int, tuple[int, Shortlist]]:
     """By photo, each with the number of its lexicon."""
-    query = "SELECT photo, lexicon, serial, doubt, entries FROM shortlists WHERE photo IN ({})"
+    query = (
+        "SELECT photo, lexicon, serial, doubt, entries, presence, familiar, sampled "
+        "FROM shortlists WHERE photo IN ({})"
+    )
     return {row[0]: (row[1], Shortlist(*row[2:])) for row in select_among(db, query, photos)}
 
 

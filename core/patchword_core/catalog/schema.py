@@ -80,6 +80,12 @@ _VERSION_2 = (
         PRIMARY KEY (matrix, row), UNIQUE (matrix, photo)) WITHOUT ROWID""",
     """CREATE TABLE capture_times (
         photo INTEGER PRIMARY KEY REFERENCES photos, captured REAL NOT NULL)""",
+    # Photos in which the user found nothing.
+    """CREATE TABLE empty_photos (
+        photo INTEGER PRIMARY KEY REFERENCES photos, made REAL NOT NULL)""",
+    "ALTER TABLE shortlists ADD COLUMN presence REAL NOT NULL DEFAULT 1",
+    "ALTER TABLE shortlists ADD COLUMN familiar INTEGER NOT NULL DEFAULT 1",
+    "ALTER TABLE shortlists ADD COLUMN sampled INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE lexicons ADD COLUMN renamed TEXT",
     take_over,
     "DROP TABLE word_decisions",

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.learning.holdout import Holdout
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,16 @@ class Familiarity:
         distances = _squared_distances(exemplars, exemplars)
         distances[groups[owners, None] == groups[owners]] = distances.max()
         return cls(exemplars, float(np.quantile(distances.min(axis=1), share)) + 1e-3)
+
+    @classmethod
+    def of_photos(
+        cls, vectors: Floats, holdout: Holdout, rng: np.random.Generator
+    ) -> "Familiarity":
+        """For whole photos, by their unit vectors."""
+        photos = list(vectors[:, None])
+        fitted = cls.fit(photos, holdout.weights, holdout.groups, rng, most=1000, share=0.95)
+        # With few scenes, the quantile is rough.
+        return cls(fitted.exemplars, 1.1 * fitted.reach)
 
     def __call__(self, blobs: Floats) -> Bools:
         return np.asarray(_squared_distances(blobs, self.exemplars).min(axis=1) <= self.reach)

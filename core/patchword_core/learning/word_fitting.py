@@ -7,7 +7,6 @@ import numpy as np
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.block_weights import reweighed
 from patchword_core.learning.emptiness import Presence, fit_presence
-from patchword_core.learning.familiarity import Familiarity
 from patchword_core.learning.holdout import Holdout
 from patchword_core.learning.metrics import UNKNOWN, average_precisions
 from patchword_core.learning.pooling import NO_MOTION, Frames, Pooling, fit_motion
@@ -23,8 +22,6 @@ _POOLED_SHARES = (0.5, 0.8)
 # Pooling is tried where this share of the photos are in runs, and kept if mAP gains this much.
 _FEWEST_IN_RUNS = 0.2
 _LEAST_GAIN = 0.005
-_EXEMPLARS = 1000
-_FAMILIAR_SHARE = 0.95
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +51,6 @@ class FittedWords:
     scaling: Scaling
     presence: Presence | None
     pooling: Pooling | None
-    familiarity: Familiarity
     held_out: list[HeldOut]
 
 
@@ -98,7 +94,4 @@ def fit_words(crf: TreeCRF, scaling: Scaling, lessons: Lessons, progress: Progre
     if is_tuned and (pooling or empty.any()):
         fair = holdout.fair(truth)
         crf.thresholds_ = choose_thresholds(held_out[0].scores, fair, holdout.weights, empty)
-    familiarity = Familiarity.fit(
-        list(X[:, None]), holdout.weights, holdout.groups, rng, _EXEMPLARS, _FAMILIAR_SHARE
-    )
-    return FittedWords(scaling, presence, pooling, familiarity, held_out)
+    return FittedWords(scaling, presence, pooling, held_out)

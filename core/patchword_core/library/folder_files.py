@@ -78,7 +78,7 @@ class FolderFiles:
         changed, problems = [], {}
         for row, file in enumerate(self.files):
             old, new = self.header(file), headers.get(file) or Header()
-            if (old.caption, old.problem) != (new.caption, new.problem):
+            if (old.caption, old.problem, old.empty) != (new.caption, new.problem, new.empty):
                 changed.append(row)
             if new.problem:
                 problems[row] = new.problem

@@ -43,9 +43,9 @@ class WordIndex:
         tick, changed = folder.changed_since(self._tick)
         for rows in chunks(changed.tolist()):
             self._table = None
-            captions = [folder.header(folder.files[row]).caption for row in rows]
+            headers = [folder.header(folder.files[row]) for row in rows]
             with folder.catalog.reading() as db:
-                found = read_words(db, folder.photos[list(rows)].tolist(), captions, naming)
+                found = read_words(db, folder.photos[list(rows)].tolist(), headers, naming)
             for row, words in zip(rows, found, strict=True):
                 self._rows.set(row, words)
         self._tick = tick

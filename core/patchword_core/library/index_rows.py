@@ -37,6 +37,9 @@ class IndexRows:
         self._offset = np.full(count, _NOT_ANNOTATED, np.int32)
         self._serial = np.zeros(count, np.int64)
         self._doubt = np.zeros(count, np.float32)
+        self._presence = np.ones(count, np.float32)
+        self._familiar = np.ones(count, bool)
+        self._sampled, self._empty = np.zeros((2, count), bool)
         self._entries = [b""] * count
         self._accepted = [b""] * count
         self._settled: dict[int, Mapping[str, Settled]] = {}
@@ -46,7 +49,9 @@ class IndexRows:
 
     def set(self, row: int, words: PhotoWords) -> None:
         self._offset[row] = self._offset_of(words.lexicon) if words.lexicon else _NOT_ANNOTATED
-        self._serial[row], self._doubt[row], self._entries[row] = words.shortlist
+        self._serial[row], self._doubt[row], self._entries[row] = words.shortlist[:3]
+        self._presence[row], self._familiar[row], self._sampled[row] = words.shortlist[3:]
+        self._empty[row] = words.empty
         self._stale[row] = True
         accepted = [self._number(one.word) for one in words.settled.values() if one.accepted]
         self._accepted[row] = array("i", accepted).tobytes()
@@ -66,7 +71,7 @@ class IndexRows:
         for offset in np.unique(self._offset[self._offset != _NOT_ANNOTATED]).tolist():
             size = len(self._lexicons[offset].named.words)
             live.update(self._lexicon_words[offset : offset + size])
-        settled = np.zeros(len(self._entries), bool)
+        settled = self._empty.copy()
         settled[list(self._settled)] = True
         latest = int(self._offset[self._serial.argmax()]) if self._serial.any() else None
         return WordTable(
@@ -79,6 +84,10 @@ class IndexRows:
             annotated=self._offset != _NOT_ANNOTATED,
             settled=settled,
             doubt=self._doubt.copy(),
+            empty=self._empty.copy(),
+            presence=self._presence.copy(),
+            familiar=self._familiar.copy(),
+            sampled=self._sampled.copy(),
             lexicon=None if latest is None else self._lexicons[latest].named,
         )
 

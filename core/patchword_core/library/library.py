@@ -17,12 +17,13 @@ from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.index import WordIndex
 from patchword_core.library.reviewing import Change
 from patchword_core.library.search import Found, Phrases, Show, search
+from patchword_core.library.spot_check import draw_sample, read_spot_check
 from patchword_core.library.view import PhotoView, read_views
 from patchword_core.library.word_table import WordCount, WordTable
 from patchword_core.library.words import ReviewedWord
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
-from patchword_core.records import Problem
+from patchword_core.records import Problem, SpotCheck
 from patchword_core.scanning.headers import read_headers
 from patchword_core.vocabulary.spelling import word_key
 
@@ -31,12 +32,18 @@ _VIEWS_AT_ONCE = 50
 
 @dataclass(frozen=True)
 class Summary:
+    """Counts of photos. `unfamiliar` ones are unlike their model's training photos."""
+
     """Counts of a folder's photos. `problems` are the photos that cannot be read."""
 
     photos: int
     annotated: int
     unreviewed: int
     problems: int
+    empty: int = 0
+    probably_empty: int = 0
+    unfamiliar: int = 0
+    spot_check: SpotCheck | None = None
 
 
 class Library:
@@ -142,7 +149,16 @@ class Library:
     def summary(self) -> Summary:
         table, problems = self._table(), list(self._files.problems())
         unreviewed = int(table.unreviewed.sum() - table.unreviewed[problems].sum())
-        return Summary(len(self.files), int(table.annotated.sum()), unreviewed, len(problems))
+        return Summary(
+            photos=len(self.files),
+            annotated=int(table.annotated.sum()),
+            unreviewed=unreviewed,
+            problems=len(problems),
+            empty=int(table.empty.sum()),
+            probably_empty=int(table.probably_empty.sum()),
+            unfamiliar=int((~table.familiar).sum()),
+            spot_check=read_spot_check(self._files, table, self._generosity),
+        )
 
     def summaries(self, files: Sequence[str]) -> list[tuple[ReviewedWord, ...]]:
         return self._index.words(self._files.rows(files), self._generosity)
@@ -174,6 +190,15 @@ class Library:
     ) -> Change:
         how = how or ("single" if len(files) == 1 else "bulk")
         return reviewing.decide(self._files, files, accept, reject, clear, how)
+
+    def mark_empty(self, files: Sequence[str], empty: bool = True) -> Change:
+        """Say that nothing is there, or take that back."""
+        how: How = "single" if len(files) == 1 else "bulk"
+        return reviewing.mark_empty(self._files, files, empty, how)
+
+    def draw_sample(self, size: int) -> None:
+        """Start a spot check, or add photos to it. `summary` has its figures."""
+        draw_sample(self._files, self._table(), size)
 
     def rename_segment(self, view: PhotoView, segment_id: int, word: str | None) -> Change:
         """Name a segment of the view that the user saw, and accept the word. None unnames it."""

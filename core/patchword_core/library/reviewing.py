@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 from patchword_core.catalog import decisions
 from patchword_core.catalog.database import Connection
-from patchword_core.catalog.decisions import Decision, Edits, How, RegionEdit, WordEdit
+from patchword_core.catalog.decisions import Decision, Edits, EmptyEdit, How, RegionEdit, WordEdit
 from patchword_core.catalog.words import respell_if_unused
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.view import PhotoView
-from patchword_core.library.words import subject
+from patchword_core.library.words import read_words, subject
 from patchword_core.progress import Progress
 from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
@@ -48,6 +48,24 @@ def decide(
     with folder.catalog.writing(durable=True) as db:
         renames = folder.naming(db).renames_for(db, photos)
         edits = Edits(list(_word_edits(db, renames, dict(wanted.values()), how)))
+        decisions.apply(db, edits)
+    return _change(files, photos, edits)
+
+
+def mark_empty(folder: FolderFiles, files: Sequence[str], empty: bool, how: How) -> Change:
+    """Marking a photo as empty also rejects the words that it has."""
+    photos, now, edits = _photos(folder, files), time.time(), Edits()
+    headers = dict(zip(photos, map(folder.header, files), strict=True))
+    with folder.catalog.writing(durable=True) as db:
+        naming, marked = folder.naming(db), decisions.marked_empty(db, photos)
+        renames = naming.renames_for(db, photos)
+        found = read_words(db, list(headers), list(headers.values()), naming)
+        for photo, words in zip(headers, found, strict=True):
+            if empty and (had := [one.word for one in words.settled.values() if one.accepted]):
+                wanted = dict.fromkeys(had, False)
+                edits.words += _word_edits(db, {photo: renames[photo]}, wanted, how)
+            if empty != (photo in marked):
+                edits.empties.append(EmptyEdit(photo, marked.get(photo), now if empty else None))
         decisions.apply(db, edits)
     return _change(files, photos, edits)
 

@@ -6,13 +6,15 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from patchword_core.arrays import Floats
+from patchword_core.arrays import Bools, Floats
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.query import as_phrases, parse
 from patchword_core.library.word_table import ABSENT, WordTable
 from patchword_core.vocabulary.spelling import word_key
 
-Show: TypeAlias = Literal["all", "unreviewed", "least-sure", "problems"]
+Show: TypeAlias = Literal[
+    "all", "unreviewed", "least-sure", "problems", "probably-empty", "empty", "spot-check"
+]
 # The files that match a phrase which is no word of the folder, with scores from 0 to 1.
 Phrases: TypeAlias = Callable[[str], Mapping[str, float]]
 
@@ -30,7 +32,7 @@ def search(
 ) -> Found:
     """A photo needs every term and no excluded one. It ranks by the product of their scores."""
     matching = np.ones(len(folder.files), bool)
-    rank = np.ones(len(folder.files))
+    rank: Floats = np.ones(len(folder.files))
     unknown = []
     terms = parse(query, table.terms)
     for term in terms if phrases is None else as_phrases(terms, table.terms):
@@ -45,17 +47,28 @@ def search(
         if not term.excluded:
             rank *= scores
     if show != "all":
-        problems = np.zeros(len(folder.files), bool)
-        problems[list(folder.problems())] = True
-        matching &= problems if show == "problems" else table.unreviewed & ~problems
-    if show == "least-sure":
-        matching &= table.annotated
+        matching &= _listed(folder, table, show)
     rows = np.flatnonzero(matching)
-    if show == "unreviewed":
+    if show in ("unreviewed", "spot-check"):
         # Reviewing a spread of photos teaches a model more than neighbours or the least sure do.
         rows = rows[np.argsort(np.random.default_rng(0).random(len(matching))[rows])]
-    order = np.argsort(-(table.doubt if show == "least-sure" else rank)[rows], kind="stable")
+    rank = {"least-sure": table.doubt, "probably-empty": -table.presence}.get(show, rank)
+    order = np.argsort(-rank[rows], kind="stable")
     return Found([folder.files[row] for row in rows[order].tolist()], tuple(unknown))
+
+
+def _listed(folder: FolderFiles, table: WordTable, show: Show) -> Bools:
+    problems = np.zeros(len(folder.files), bool)
+    problems[list(folder.problems())] = True
+    waiting = table.unreviewed & ~problems
+    return {
+        "problems": problems,
+        "unreviewed": waiting,
+        "least-sure": waiting & table.annotated,
+        "probably-empty": table.probably_empty,
+        "empty": table.empty,
+        "spot-check": waiting & table.sampled,
+    }[show]
 
 
 def _by_row(folder: FolderFiles, matches: Mapping[str, float]) -> Floats:

@@ -19,6 +19,7 @@ from patchword_core.predictions import (
     UNLABELLED,
     Lexicon,
     Prediction,
+    probably_empty,
     to_annotation,
 )
 from patchword_core.records import Segment, WordScore
@@ -31,6 +32,7 @@ class PhotoView:
 
     `words` leaves out the rejected ones, and `scores` covers all the model's words. A segment's id
     is its position in `segments` and its value in `segment_map`, which is upright and reduced.
+    A caption or the user says that it is `empty`, and a model that it is `probably_empty`.
     """
 
     file: str
@@ -40,6 +42,8 @@ class PhotoView:
     kind: Literal["trained", "suggested"] | None
     words: tuple[ReviewedWord, ...]
     rejected: tuple[str, ...]
+    empty: bool
+    probably_empty: bool
     regions: Mapping[int, Region] = field(repr=False)
     _names: tuple[str | None, ...]
     _prediction: Prediction = field(repr=False)
@@ -73,7 +77,7 @@ class PhotoView:
     @property
     def reviewed(self) -> bool:
         """Something is settled, and no suggestion is waiting."""
-        settled = bool(self.words or self.rejected)
+        settled = bool(self.words or self.rejected or self.empty)
         return settled and all(word.state == "accepted" for word in self.words)
 
     @property
@@ -122,7 +126,7 @@ def read_views(folder: FolderFiles, files: Sequence[str], generosity: float) -> 
         records = list(map(photos.files_at(db, keys).get, keys))
         numbers = [(record and record.readable_photo) or NOT_KNOWN for record in records]
         naming, regions = folder.naming(db), decisions.regions_of(db, numbers)
-        found = read_words(db, numbers, [header.caption for header in headers], naming)
+        found = read_words(db, numbers, headers, naming)
         for file, header, record, photo, words in zip(
             files, headers, records, numbers, found, strict=True
         ):
@@ -154,6 +158,8 @@ def _view(
     for segment, name in enumerate(names):
         if segment in named:
             names[segment] = named[segment].word
+        elif words.empty:
+            names[segment] = None
         elif name in rejected:
             offered = _offered(prediction, lexicon, rejected)[segment]
             next_best = lexicon.words[offered.argmax()]
@@ -167,6 +173,10 @@ def _view(
         kind=lexicon.kind if words.lexicon else None,
         words=shown,
         rejected=rejected,
+        empty=words.empty,
+        probably_empty=bool(
+            probably_empty(np.array(words.shortlist.presence)) and not (shown or words.empty)
+        ),
         regions=named,
         _names=tuple(names),
         _prediction=prediction,

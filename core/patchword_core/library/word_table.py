@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
-from patchword_core.predictions import Lexicon
+from patchword_core.predictions import Lexicon, probably_empty
 from patchword_core.vocabulary.hierarchy import branches
 from patchword_core.vocabulary.spelling import word_key
 
@@ -25,7 +25,7 @@ class WordCount:
 
 @dataclass(frozen=True, eq=False)
 class WordTable:
-    """Pairs of a row and a word's number. `annotated`, `settled` and `doubt` go by row."""
+    """Pairs of a row and a word's number. The arrays from `annotated` on go by row."""
 
     spellings: Mapping[int, str]
     suggested_rows: Ints
@@ -36,6 +36,10 @@ class WordTable:
     annotated: Bools
     settled: Bools
     doubt: Floats
+    empty: Bools
+    presence: Floats
+    familiar: Bools
+    sampled: Bools
     lexicon: Lexicon | None
 
     @cached_property
@@ -56,6 +60,13 @@ class WordTable:
         waiting = ~self.settled
         waiting[self.suggested_rows] = True
         return waiting
+
+    @cached_property
+    def probably_empty(self) -> Bools:
+        """The rows that look empty to the model, and that have no word and no such mark yet."""
+        rows = probably_empty(self.presence) & ~self.empty
+        rows[self.suggested_rows] = rows[self.accepted_rows] = False
+        return rows
 
     def suggestions(self, word: int) -> tuple[Ints, Floats]:
         hits = self.suggested_words == word

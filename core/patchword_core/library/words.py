@@ -10,8 +10,9 @@ import numpy as np
 from patchword_core.arrays import Floats
 from patchword_core.catalog import results
 from patchword_core.catalog.database import Connection
-from patchword_core.catalog.decisions import Decision, Region, decisions_of
+from patchword_core.catalog.decisions import Decision, Region, decisions_of, marked_empty
 from patchword_core.library.naming import NamedLexicon, Naming
+from patchword_core.scanning.headers import Header
 from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
 
@@ -39,13 +40,15 @@ class Settled(NamedTuple):
 class PhotoWords(NamedTuple):
     """What is settled for one photo, by key, and what its prediction could still suggest.
 
-    `scores` is the whole lexicon's, where settled words have changed the predicted ones.
+    `scores` is the whole lexicon's, where settled words have changed the predicted ones. An
+    `empty` photo is known to show nothing, until it is given a word.
     """
 
     settled: Mapping[str, Settled]
     lexicon: NamedLexicon | None = None
-    shortlist: results.Shortlist = results.Shortlist(0, 0.0, b"")
+    shortlist: results.Shortlist = results.NO_SHORTLIST
     scores: Floats | None = None
+    empty: bool = False
 
     def shown(self, generosity: float) -> tuple[ReviewedWord, ...]:
         """Accepted words by name, then the suggestions, best first."""
@@ -70,13 +73,13 @@ class PhotoWords(NamedTuple):
 
 
 def read_words(
-    db: Connection, photos: Sequence[int], captions: Sequence[Sequence[str]], naming: Naming
+    db: Connection, photos: Sequence[int], headers: Sequence[Header], naming: Naming
 ) -> list[PhotoWords]:
     """Many at once, because the CRF takes hardly longer for many photos than for one."""
     shortlists, decisions = results.shortlists(db, photos), decisions_of(db, photos)
     found, to_rescore = [], defaultdict(list)
-    for photo, caption in zip(photos, captions, strict=True):
-        decided = decisions.get(photo, {}).values()
+    for photo, header in zip(photos, headers, strict=True):
+        caption, decided = header.caption, decisions.get(photo, {}).values()
         if photo not in shortlists:
             found.append(PhotoWords(settle(caption, decided, naming.renames)))
             continue
@@ -97,11 +100,23 @@ def read_words(
         for number, scores, fixed in zip(numbers, rescored, held, strict=True):
             unsettled = scores.copy()
             unsettled[list(fixed)] = -1
-            shortlist = results.shortlist(unsettled, lexicon.named, found[number].shortlist.serial)
+            shortlist = results.shortlist(unsettled, lexicon.named, found[number].shortlist)
             found[number] = found[number]._replace(
                 shortlist=lexicon.once_each(shortlist), scores=scores
             )
-    return found
+    marked = marked_empty(db, photos)
+    return [
+        _emptied(words) if header.empty or photo in marked else words
+        for photo, header, words in zip(photos, headers, found, strict=True)
+    ]
+
+
+def _emptied(words: PhotoWords) -> PhotoWords:
+    if any(one.accepted for one in words.settled.values()):
+        return words
+    scores = np.zeros(len(words.lexicon.named.words), np.float32) if words.lexicon else None
+    shortlist = words.shortlist._replace(doubt=0.0, entries=b"")
+    return words._replace(shortlist=shortlist, scores=scores, empty=True)
 
 
 def settle(

@@ -85,16 +85,16 @@ class Model:
         vectors = learned.vector_scaling(np.array([photo["vector"] for photo in features]))
         hints = learned.hints([photo["views"] for photo in features]) if learned.hints else None
         node, edge = (part.astype(np.float32) for part in potentials(learned.crf, vectors, hints))
+        looks = np.array([self.describer.unit_vector(photo) for photo in features])
         everyone = np.ones(len(vectors), np.float32)
         presence = learned.presence(vectors) if learned.presence else everyone
         if learned.pooling and runs is not None:
-            looks = np.array([self.describer.unit_vector(photo) for photo in features])
             frames = Frames.of(looks, np.array(runs))
             (node, edge), presence = learned.pooling((node, edge), presence, frames)
         scores = given_presence(marginals(self.lexicon.edges, node, edge), presence).astype(
             np.float32
         )
-        familiar = learned.photo_familiarity(vectors) if learned.photo_familiarity else everyone
+        familiar = learned.photo_familiarity(looks) if learned.photo_familiarity else everyone
         named = learned.namer.name(
             [learned.blob_scaling(photo["blobs"]) for photo in features],
             support(scores, self.lexicon.thresholds),

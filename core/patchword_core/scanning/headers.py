@@ -21,6 +21,8 @@ class Header(NamedTuple):
     size: tuple[int, int] | None = None
     problem: str | None = None
     captured: float | None = None
+    # Its caption says that it shows nothing.
+    empty: bool = False
 
 
 def read_headers(
@@ -33,8 +35,10 @@ def read_headers(
         from patchword_core.scanning.scan import scan_folder
 
         scan = scan_folder(stores, folder, options, progress, check_pixels=False, only_changed=True)
+        empty = set(scan.empty)
         rows = [
-            (p.file, p.by_source, p.width, p.height, p.problem, p.captured) for p in scan.photos
+            (p.file, p.by_source, p.width, p.height, p.problem, p.captured, p.file in empty)
+            for p in scan.photos
         ]
         stores.cache.put_rows(key, rows)
     # Suggestions that were written out, as keywords or in an export, are still nobody's word.
@@ -42,11 +46,9 @@ def read_headers(
         stores, folder, {file: found for file, found, *_ in rows if found}, progress
     )
     headers, unwritten = {}, WrittenWords()
-    for file, found, width, height, problem, captured in rows:
+    for file, found, width, height, problem, *more in rows:
         own = tuple(map(sys.intern, written.get(file, unwritten).without_guesses(found)))
-        headers[file] = Header(
-            own, (width, height) if width and height else None, problem, captured
-        )
+        headers[file] = Header(own, (width, height) if width and height else None, problem, *more)
     return headers
 
 

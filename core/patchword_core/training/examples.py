@@ -6,13 +6,20 @@ from itertools import chain
 from pathlib import Path
 
 from patchword_core.catalog.database import chunks
-from patchword_core.catalog.decisions import Decision, Region, decisions_of, regions_of
+from patchword_core.catalog.decisions import (
+    Decision,
+    Region,
+    decisions_of,
+    marked_empty,
+    regions_of,
+)
 from patchword_core.catalog.stores import Stores
 from patchword_core.catalog.training_folders import Guesses
 from patchword_core.library.naming import Naming
 from patchword_core.library.words import read_words, settle
 from patchword_core.photos.recogniser import Recogniser
 from patchword_core.progress import Progress
+from patchword_core.scanning.headers import Header
 from patchword_core.scanning.scan import Scan
 from patchword_core.scanning.written_words import WrittenWords, read_written_words
 from patchword_core.vocabulary.renames import NO_RENAMES
@@ -24,7 +31,7 @@ class Example:
     """One photo to learn from, before any renames.
 
     A `complete` example lacks every word that it does not list; any other leaves them open. A
-    `blank` one has a caption that says it shows nothing.
+    `blank` one has a caption that says it shows nothing, and the user said so of a `marked` one.
     """
 
     folder: Path
@@ -35,6 +42,8 @@ class Example:
     complete: bool = True
     model_labelled: bool = False
     blank: bool = False
+    marked: bool = False
+    captured: float | None = None
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -43,7 +52,7 @@ class Example:
 
     @property
     def is_empty(self) -> bool:
-        return self.blank and not self.words
+        return (self.blank or self.marked) and not self.words
 
     def as_checked(self) -> "Example":
         """Without the words that were accepted many at a time, and so perhaps unseen."""
@@ -60,6 +69,7 @@ def read_examples(
     with stores.catalog.reading() as db:
         numbers = list(set(photos.values()))
         decisions, regions = decisions_of(db, numbers), regions_of(db, numbers)
+        marks = marked_empty(db, numbers)
     examples, empty = [], set(scan.empty)
     for file, shot in scan.shots.items():
         numbers = [photos[one.file] for one in shot if one.file in photos]
@@ -68,8 +78,9 @@ def read_examples(
         # A word that was accepted and then written out says nothing of the words left open.
         accepted = {word_key(decision.word) for decision in decided if decision.accepted}
         caption = _without(caption, written & accepted)
-        guessed = () if caption or file in empty else tuple(guesses.get(file, ()))
-        complete = bool(caption or guessed or file in empty)
+        marked = not accepted and any(photo in marks for photo in numbers)
+        guessed = () if caption or marked or file in empty else tuple(guesses.get(file, ()))
+        complete = bool(caption or guessed or marked or file in empty)
         if complete or decided:
             examples.append(
                 Example(
@@ -80,6 +91,8 @@ def read_examples(
                     tuple(region for photo in numbers for region in regions.get(photo, ())),
                     complete=complete,
                     blank=file in empty,
+                    marked=marked,
+                    captured=shot[0].captured,
                     model_labelled=bool(_without(guessed, (one.word for one in decided))),
                 )
             )
@@ -92,7 +105,7 @@ def read_guesses(stores: Stores, folder: Path, scan: Scan, progress: Progress) -
     for some in chunks(list(_known_photos(stores, folder, scan, progress).items())):
         progress.checkpoint()
         with stores.catalog.reading() as db:
-            found = read_words(db, [photo for _, photo in some], [()] * len(some), naming)
+            found = read_words(db, [photo for _, photo in some], [Header()] * len(some), naming)
         for (file, _), words in zip(some, found, strict=True):
             suggested = [one.word for one in words.shown(generosity) if one.state == "suggested"]
             if suggested and words.lexicon:

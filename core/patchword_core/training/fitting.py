@@ -10,6 +10,7 @@ from PIL import Image
 from patchword_core.arrays import Arrays, Floats, Ints
 from patchword_core.catalog.decisions import Region
 from patchword_core.catalog.stores import Stores
+from patchword_core.learning.familiarity import Familiarity
 from patchword_core.learning.hints import Hints
 from patchword_core.learning.holdout import Holdout
 from patchword_core.learning.mlboost import MLBoost
@@ -78,11 +79,12 @@ def fit_model(
     wording = Wording(choices, words)
     examples = [photo.example for photo in photos]
     truth = truth_matrix(examples, wording, words)
+    looks = np.array([describer.unit_vector({"vector": photo.vector}) for photo in photos])
     grouped = group_examples(
         stores.catalog,
         examples,
         [photo.number for photo in photos],
-        np.array([describer.unit_vector({"vector": photo.vector}) for photo in photos]),
+        looks,
         truth == 1,
         words,
         options.group_by,
@@ -148,7 +150,9 @@ def fit_model(
         seen=Seen(fingerprints, scores[: _REMEMBERED_SCORES // len(words)].astype(np.float16)),
         presence=fitted.presence,
         pooling=fitted.pooling,
-        photo_familiarity=fitted.familiarity,
+        photo_familiarity=Familiarity.of_photos(
+            looks, holdout, np.random.default_rng(options.seed)
+        ),
     )
     model = Model(replace(learned, lexicon=replace(lexicon, id=identity(learned))))
     return Fitted(model, fingerprints[exam.rows], exam.answers)

@@ -1,7 +1,7 @@
 """Which training photos are held out together, and which are from one site or day."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -57,6 +57,9 @@ def group_examples(
     roots = {folder: folder.resolve() for folder in {example.folder for example in examples}}
     paths = [roots[example.folder] / example.file for example in examples]
     clues = read_clues(catalog, [path.as_posix() for path in paths], photos, vectors)
+    # The catalog learns a time only when it decodes a photo, so the scan's may be newer.
+    scanned = np.array([example.captured for example in examples], float)
+    clues = replace(clues, times=np.where(np.isnan(scanned), clues.times, scanned))
     levels = _folder_levels(paths, present, words)
     found = find_groups(clues, progress, levels[-1] if levels else None)
     dated, groups = ~np.isnan(clues.times), found.groups

@@ -46,12 +46,16 @@ class Pools(Protocol):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Annotated:
-    """`fresh` is False where an earlier run had stored the prediction already."""
+    """`fresh` is False where an earlier run had stored the prediction already.
+
+    `unfamiliar` is set on a fresh photo that is unlike the model's training photos.
+    """
 
     file: str
     problem: str | None
     fresh: bool
     _load: Callable[[], Prediction] | None = field(default=None, repr=False)
+    unfamiliar: bool = False
 
     def prediction(self) -> Prediction:
         if self._load is None:
@@ -150,7 +154,9 @@ class _Run:
         predictions = dict(zip((item.photo for item in batch if item.photo), found, strict=True))
         packed = {photo: PackedPrediction.of(each) for photo, each in predictions.items()}
         shortlists = {
-            photo: results.shortlist(each.scores.astype(np.float32), self._model.lexicon)
+            photo: results.shortlist(each.scores.astype(np.float32), self._model.lexicon)._replace(
+                presence=each.presence, familiar=each.familiar
+            )
             for photo, each in predictions.items()
         }
         with self._catalog.writing() as db:
@@ -158,7 +164,8 @@ class _Run:
                 results.store(db, photo, self._lexicon, packed[photo], shortlist)
         for item in batch:
             load = packed[item.photo].unpack if item.photo else None
-            yield Annotated(item.file, item.problem, True, load)
+            unfamiliar = bool(item.photo and not predictions[item.photo].familiar)
+            yield Annotated(item.file, item.problem, True, load, unfamiliar)
 
     def _reload(self, file: str, photo: int) -> Prediction:
         with self._catalog.reading() as db:

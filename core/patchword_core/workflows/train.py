@@ -228,6 +228,7 @@ def _merged(first: Example, second: Example) -> Example:
         decisions=tuple(dict.fromkeys(first.decisions + second.decisions)),
         regions=tuple(dict.fromkeys(first.regions + second.regions)),
         blank=first.blank or second.blank,
+        marked=first.marked or second.marked,
         complete=first.complete or second.complete,
         model_labelled=first.model_labelled or second.model_labelled,
     )

@@ -52,7 +52,7 @@ def test_fixing_a_word_updates_the_others_at_once_and_keeps_their_places(reviewe
     before, order = reviewer.session.photo.view.scores, list(reviewer.standings)
     reviewer.press("Del")
     after = reviewer.session.photo.view.scores
-    assert any(abs(after[word] - before[word]) > 1e-4 for word in before if word != order[0])
+    assert any(after[w] != pytest.approx(before[w], rel=1e-4) for w in before if w != order[0])
     assert list(reviewer.standings)[: len(order)] == order
     for row in reviewer.inspector.words.rows:
         if row.standing in ("suggested", "possible"):

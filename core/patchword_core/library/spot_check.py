@@ -1,0 +1,54 @@
+"""A random sample to review, which tells how well a model does in this very folder."""
+
+import numpy as np
+
+from patchword_core.catalog import results
+from patchword_core.errors import PatchwordError
+from patchword_core.learning.ranges import ratio_range
+from patchword_core.library.folder_files import FolderFiles
+from patchword_core.library.word_table import WordTable
+from patchword_core.library.words import PhotoWords, read_words
+from patchword_core.records import Estimate, SpotCheck
+from patchword_core.vocabulary.spelling import word_key
+
+
+def draw_sample(folder: FolderFiles, table: WordTable, size: int) -> None:
+    """Add photos that nobody has decided on. Another model's predictions end the check."""
+    rows = np.flatnonzero(table.annotated & ~table.settled & ~table.sampled)
+    if not len(rows):
+        raise PatchwordError(
+            "No photo is left to draw. A spot check needs photos that are annotated, and that "
+            "have neither a caption nor a decision."
+        )
+    drawn = np.random.default_rng().permutation(np.unique(folder.photos[rows]))[:size]
+    with folder.catalog.writing(durable=True) as db:
+        results.set_sampled(db, drawn.tolist())
+
+
+def read_spot_check(folder: FolderFiles, table: WordTable, generosity: float) -> SpotCheck | None:
+    """Compares what was first suggested with the words that each checked photo ended up with."""
+    if not table.sampled.any():
+        return None
+    rows = np.flatnonzero(table.sampled)
+    # Copies of one photo are checked together.
+    rows = rows[np.unique(folder.photos[rows], return_index=True)[1]]
+    checked = rows[~table.unreviewed[rows]]
+    photos = folder.photos[checked].tolist()
+    with folder.catalog.reading() as db:
+        first = results.shortlists(db, photos)
+        headers = [folder.header(folder.files[row]) for row in checked]
+        now = read_words(db, photos, headers, folder.naming(db))
+    counts = np.zeros((3, len(photos)))
+    for column, (photo, words) in enumerate(zip(photos, now, strict=True)):
+        known = words.lexicon.positions if words.lexicon else {}
+        unreviewed = PhotoWords({}, words.lexicon, first[photo][1])
+        suggested = {word_key(one.word) for one in unreviewed.shown(generosity)}
+        true = {key for key, one in words.settled.items() if one.accepted and key in known}
+        counts[:, column] = len(suggested & true), len(suggested), len(true)
+    precision, recall = (
+        Estimate(float(counts[0].sum() / wholes.sum()), ratio_range(counts[0], wholes))
+        if wholes.any()
+        else None
+        for wholes in counts[1:]
+    )
+    return SpotCheck(len(rows), len(checked), precision, recall)
