@@ -24,6 +24,7 @@ from patchword_core.library.words import ReviewedWord
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
 from patchword_core.records import Problem, SpotCheck
+from patchword_core.remedies import Message
 from patchword_core.scanning.headers import read_headers
 from patchword_core.vocabulary.spelling import word_key
 
@@ -112,7 +113,7 @@ class Library:
         except PatchwordError as error:
             if options is not None or isinstance(error, Cancelled):
                 raise
-            progress.note(f"The folder's captions are left out. {error}")
+            progress.note(Message("The folder's captions are left out. ", error))
 
     def photo(self, file: str) -> PhotoView:
         return next(self.views([file]))

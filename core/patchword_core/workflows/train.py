@@ -21,6 +21,7 @@ from patchword_core.model.options import TrainOptions, default_min_count
 from patchword_core.photos.extraction import extract
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
+from patchword_core.remedies import Message, Remedy
 from patchword_core.scanning.scan import NO_CAPTIONS_ADVICE, scan_folder
 from patchword_core.training.examples import Example, read_examples, read_guesses
 from patchword_core.training.fitting import Described, fit_model
@@ -195,15 +196,21 @@ class _Reading:
     def why_nothing(self, sources: Sequence[TrainingFolder], from_suggestions: bool) -> str:
         where = ", ".join(str(source.folder) for source in sources)
         if from_suggestions:
-            return f"No words have been suggested for {where}; run `patchword suggest` on it first."
+            return Message(
+                f"No words have been suggested for {where}; run ", Remedy.SUGGEST, " on it first."
+            )
         if self._any_words:
-            return (
-                f"The only words in {where} are unreviewed suggestions that Patchword wrote; "
-                "review them, or add --from-suggestions."
+            return Message(
+                f"The only words in {where} are unreviewed suggestions that Patchword "
+                "wrote; review them, or ",
+                Remedy.FROM_SUGGESTIONS,
+                ".",
             )
         if self.problems:
             first = self.problems[0]
-            return f"No readable photo in {where} has a caption. {first.file}: {first.reason}"
+            return Message(
+                f"No readable photo in {where} has a caption. {first.file}: ", first.reason
+            )
         return f"No captions were found in {where}. {NO_CAPTIONS_ADVICE}"
 
     def _complain(self, folder: Path, file: str, reason: str) -> None:
