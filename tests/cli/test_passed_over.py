@@ -72,3 +72,11 @@ def test_a_library_that_is_asked_for_is_read_but_never_written_to(folder):
     result = run("write-keywords", library / "Masters", "--suggested")
     assert result.code == 1 and "another program's library" in result.err
     assert snapshot(library) == before
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_folder_with_nothing_else_in_it_names_the_cause(folder, command):
+    (empty := folder.parent / "empty").mkdir()
+    (empty / "archive").symlink_to(folder.parent / "unplugged")
+    result = run(command, empty, *COMMANDS[command])
+    assert result.code != 0 and "archive: The link leads nowhere" in result.err

@@ -54,6 +54,11 @@ class FolderContents:
             for name in sorted(self.libraries)
         ]
 
+    @property
+    def passed_over(self) -> list[str]:
+        """A sentence for each part of the folder whose photos are not listed."""
+        return [f"{problem.file}: {problem.reason}" for problem in self.problems] + self.notes
+
 
 def find_photos(folder: Path) -> list[str]:
     return list_folder(folder).photos

@@ -137,10 +137,9 @@ def scan_folder(
     progress.stage("Looking for photos")
     listing = list_folder(folder, progress)
     if not listing.photos:
-        raise PatchwordError(
-            f"There are no photos in {folder}. Patchword reads JPEG, PNG, TIFF, WebP, AVIF, BMP, "
-            "GIF, HEIC and camera RAW files."
-        )
+        hint = "Patchword reads JPEG, PNG, TIFF, WebP, AVIF, BMP, GIF, HEIC and camera RAW files."
+        cause = next(iter(listing.passed_over), hint)
+        raise PatchwordError(f"There are no photos in {folder}. {cause}")
     gathering = Gathering(folder, listing, options or CaptionOptions(), progress)
     photos, embedded = [], {}
     with FileCache(stores.cache, folder, trusted=only_changed) as before:

@@ -139,4 +139,6 @@ def _why_nothing(plan: ExportPlan) -> str:
         "accepted words": "Review some first, or export suggestions too.",
         "words": "Annotate them first.",
     }[plan.needs]
+    if not plan.library.files:
+        remedy = next(iter(plan.library.contents.passed_over), remedy)
     return f"The photos in {plan.library.folder} have no {plan.needs} to export. {remedy}"
