@@ -136,6 +136,7 @@ def _segments(prediction: Prediction, lexicon: Lexicon) -> Iterator[Segment]:
             box=(left, top, right - left, bottom - top),
             labels=_best_first(lexicon, distribution, contenders, LABELS_PER_SEGMENT),
             word=lexicon.words[word] if word >= 0 else None,
+            background=word == BACKGROUND,
         )
 
 

@@ -24,7 +24,7 @@ class Segment:
 
     `area` is its share of the photo, and `box` is (x, y, width, height) in upright, full-size
     pixels. `labels` holds its five best words. `word` is its name, or None when it resembles
-    nothing learned.
+    nothing learned or is `background`, which means that it shows none of the words.
     """
 
     id: int
@@ -32,6 +32,7 @@ class Segment:
     box: tuple[int, int, int, int]
     labels: tuple[WordScore, ...]
     word: str | None
+    background: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,8 +43,9 @@ class RegionQuality:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "RegionQuality":
-        words = tuple(WordRegions(**word) for word in stored["words"])
-        return cls(**{**stored, "unplaced": tuple(stored["unplaced"]), "words": words})
+        """The reverse of `dataclasses.asdict`. Release 0.1.0 stored nothing, which is {}."""
+        words = tuple(WordRegions(**word) for word in stored.get("words", ()))
+        return cls(**{**stored, "unplaced": tuple(stored.get("unplaced", ())), "words": words})
 
     @property
     def verdict(self) -> str:

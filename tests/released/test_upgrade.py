@@ -53,7 +53,7 @@ def test_the_old_files_are_kept(home, data, released):
 
 
 @pytest.mark.parametrize(
-    "moment", ["journal_mode = OFF", "INTO regions", "INTO guesses", "user_version = "]
+    "moment", ["journal_mode = OFF", "INTO outlines", "INTO guesses", "user_version = "]
 )
 def test_a_killed_upgrade_leaves_the_old_catalog_and_is_done_again(photos, data, released, moment):
     assert subprocess.run([sys.executable, "-c", _DYING, moment]).returncode == 9
@@ -61,7 +61,7 @@ def test_a_killed_upgrade_leaves_the_old_catalog_and_is_done_again(photos, data,
     library = open_library(Stores(), photos)
     first, second = library.views()
     assert (words_of(first, "accepted"), first.rejected) == (["water", "Łódź kelp"], ("sun",))
-    assert [region.word for region in second.regions.values()] == ["otter"]
+    assert [region.word for region in second.outlines.values()] == ["otter"]
     assert contents(data / "before-upgrade" / "1-catalog.sqlite") == released
 
 

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from patchword_core.arrays import Bools
 from patchword_core.catalog.database import Connection, select_among
-from patchword_core.catalog.packing import pack, unpack
+from patchword_core.catalog.outlines import outlines_of, put_outline, remove_outline
 from patchword_core.catalog.words import word_id
+from patchword_core.outlines import Area, Outline
 from patchword_core.vocabulary.spelling import word_key
 
 # For one photo; for a selection of photos; or by accepting all of a photo's suggestions at once.
@@ -27,19 +28,6 @@ class Decision(NamedTuple):
     how: How | None = None
 
 
-class Region(NamedTuple):
-    """A part of a photo that the user named. A later id lies on top of an earlier one."""
-
-    id: int
-    word: str
-    packed_mask: bytes
-    made: float
-
-    @property
-    def mask(self) -> Bools:
-        return unpack(self.packed_mask)["mask"]
-
-
 class WordEdit(NamedTuple):
     photo: int
     key: str
@@ -47,10 +35,10 @@ class WordEdit(NamedTuple):
     after: Decision | None
 
 
-class RegionEdit(NamedTuple):
+class OutlineEdit(NamedTuple):
     photo: int
-    before: Region | None
-    after: Region | None
+    before: Outline | None
+    after: Outline | None
 
 
 class EmptyEdit(NamedTuple):
@@ -64,18 +52,18 @@ class EmptyEdit(NamedTuple):
 @dataclass
 class Edits:
     words: list[WordEdit] = field(default_factory=list)
-    regions: list[RegionEdit] = field(default_factory=list)
+    outlines: list[OutlineEdit] = field(default_factory=list)
     empties: list[EmptyEdit] = field(default_factory=list)
 
     def reversed(self) -> "Edits":
         return Edits(
             [edit._replace(before=edit.after, after=edit.before) for edit in self.words],
-            [edit._replace(before=edit.after, after=edit.before) for edit in self.regions],
+            [edit._replace(before=edit.after, after=edit.before) for edit in self.outlines],
             [edit._replace(before=edit.after, after=edit.before) for edit in self.empties],
         )
 
     def photos(self) -> set[int]:
-        return {edit[0] for edits in (self.words, self.regions, self.empties) for edit in edits}
+        return {edit[0] for edits in (self.words, self.outlines, self.empties) for edit in edits}
 
 
 def decisions_of(db: Connection, photos: Sequence[int]) -> defaultdict[int, dict[str, Decision]]:
@@ -90,27 +78,10 @@ def decisions_of(db: Connection, photos: Sequence[int]) -> defaultdict[int, dict
     return found
 
 
-def regions_of(db: Connection, photos: Sequence[int]) -> defaultdict[int, list[Region]]:
-    found: defaultdict[int, list[Region]] = defaultdict(list)
-    query = (
-        "SELECT photo, regions.id, spelling, mask, made "
-        "FROM regions JOIN words ON words.id = word WHERE photo IN ({}) ORDER BY regions.id"
-    )
-    for photo, *region in select_among(db, query, photos):
-        found[photo].append(Region._make(region))
-    return found
-
-
 def marked_empty(db: Connection, photos: Sequence[int]) -> dict[int, float]:
     """When the user found nothing in each of the photos that are so marked."""
     query = "SELECT photo, made FROM empty_photos WHERE photo IN ({})"
     return {row[0]: row[1] for row in select_among(db, query, photos)}
-
-
-def add_region(db: Connection, photo: int, word: str, mask: Bools, made: float) -> Region:
-    row = photo, word_id(db, word), pack({"mask": mask}), made
-    number = db.execute("INSERT INTO regions VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
-    return Region(number or 0, word, row[2], made)
 
 
 def apply(db: Connection, edits: Edits) -> None:
@@ -124,14 +95,9 @@ def apply(db: Connection, edits: Edits) -> None:
         elif before is not None:
             row = photo, word_id(db, before.word)
             db.execute("DELETE FROM decisions WHERE photo = ? AND word = ?", row)
-    for photo, old, new in edits.regions:
-        if old and not db.execute("DELETE FROM regions WHERE id = ?", (old.id,)).rowcount:
-            continue
-        if new:
-            db.execute(
-                "REPLACE INTO regions VALUES (?, ?, ?, ?, ?)",
-                (new.id, photo, word_id(db, new.word), new.packed_mask, new.made),
-            )
+    for photo, old, new in edits.outlines:
+        if (old is None or remove_outline(db, old)) and new is not None:
+            put_outline(db, photo, new)
     marked = marked_empty(db, [edit.photo for edit in edits.empties])
     for photo, was, made in edits.empties:
         if marked.get(photo) == was:
@@ -142,14 +108,14 @@ def apply(db: Connection, edits: Edits) -> None:
 
 
 def copy(db: Connection, source: int, target: int, turn: Callable[[Bools], Bools]) -> None:
-    decided, regions = decisions_of(db, [source, target]), regions_of(db, [source])[source]
-    for region in regions:
-        add_region(db, target, region.word, turn(region.mask), region.made)
+    decided, outlines = decisions_of(db, [source, target]), outlines_of(db, [source])[source]
+    for outline in outlines:
+        put_outline(db, target, replace(outline, area=Area.of(turn(outline.area.mask())), id=0))
     for decision in decided[source].values():
         if word_key(decision.word) not in decided[target]:
             _put(db, target, decision)
     query = "INSERT OR IGNORE INTO empty_photos SELECT ?, made FROM empty_photos WHERE photo = ?"
-    if db.execute(query, (target, source)).rowcount or decided[source] or regions:
+    if db.execute(query, (target, source)).rowcount or decided[source] or outlines:
         touch(db, [target])
 
 

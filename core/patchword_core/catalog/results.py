@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from patchword_core.catalog.database import Connection, select_among
 from patchword_core.catalog.decisions import touch
 from patchword_core.catalog.packing import pack, unpack
 from patchword_core.predictions import Lexicon, Prediction
+from patchword_core.region_quality import RegionQuality
 
 ENTRY = np.dtype([("word", "<u4"), ("score", "<f4")])
 
@@ -47,7 +49,7 @@ def shortlist(scores: Floats, lexicon: Lexicon, rest: Shortlist = NO_SHORTLIST) 
 def add_lexicon(db: Connection, lexicon: Lexicon) -> int:
     names = ("counts", "thresholds", "edges", "strengths")
     db.execute(
-        "INSERT INTO lexicons VALUES (NULL, ?, ?, ?, ?, ?) "
+        "INSERT INTO lexicons VALUES (NULL, ?, ?, ?, ?, ?, ?) "
         "ON CONFLICT (name) DO UPDATE SET renamed = excluded.renamed",
         (
             lexicon.id,
@@ -55,17 +57,23 @@ def add_lexicon(db: Connection, lexicon: Lexicon) -> int:
             json.dumps(lexicon.words),
             pack({name: getattr(lexicon, name) for name in names}),
             json.dumps(dict(lexicon.renamed or {})),
+            json.dumps(asdict(lexicon.regions)),
         ),
     )
     return int(db.execute("SELECT id FROM lexicons WHERE name = ?", (lexicon.id,)).fetchone()[0])
 
 
 def load_lexicon(db: Connection, number: int) -> Lexicon:
-    query = "SELECT name, kind, words, arrays, renamed FROM lexicons WHERE id = ?"
-    name, kind, words, arrays, renamed = db.execute(query, (number,)).fetchone()
+    query = "SELECT name, kind, words, arrays, renamed, regions FROM lexicons WHERE id = ?"
+    name, kind, words, arrays, renamed, regions = db.execute(query, (number,)).fetchone()
     parts: dict[str, Any] = unpack(arrays)
     return Lexicon(
-        name, kind, tuple(json.loads(words)), renamed=json.loads(renamed or "null"), **parts
+        name,
+        kind,
+        tuple(json.loads(words)),
+        renamed=json.loads(renamed or "null"),
+        regions=RegionQuality.from_json(json.loads(regions or "{}")),
+        **parts,
     )
 
 
@@ -90,6 +98,8 @@ class PackedPrediction(NamedTuple):
             "segment_map": prediction.segment_map.astype(id_type),
             "segment_words": prediction.segment_words.astype(np.int32),
         }
+        if prediction.background is not None:
+            segments["background"] = prediction.background.astype(np.float32)
         return cls(pack(words, compress=False), pack(distributions, compress=False), pack(segments))
 
     def unpack(self) -> Prediction:
@@ -100,6 +110,7 @@ class PackedPrediction(NamedTuple):
             height=height,
             segment_map=segments["segment_map"].astype(np.int32),
             segment_words=segments["segment_words"],
+            background=segments.get("background"),
             distributions=unpack(self.distributions)["distributions"].astype(np.float32),
             scores=words["scores"],
             node_potentials=words["node_potentials"],

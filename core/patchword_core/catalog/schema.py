@@ -61,10 +61,12 @@ _VERSION_2 = (
         accepted INTEGER NOT NULL, made REAL NOT NULL, how TEXT,
         PRIMARY KEY (photo, word)) WITHOUT ROWID""",
     "CREATE INDEX decisions_by_word ON decisions (word, accepted)",
-    """CREATE TABLE regions (
+    # An outline with no word is of the background. A later id lies on top of an earlier one.
+    """CREATE TABLE outlines (
         id INTEGER PRIMARY KEY AUTOINCREMENT, photo INTEGER NOT NULL REFERENCES photos,
-        word INTEGER NOT NULL REFERENCES words, mask BLOB NOT NULL, made REAL NOT NULL)""",
-    "CREATE INDEX regions_by_photo ON regions (photo)",
+        word INTEGER REFERENCES words, area BLOB NOT NULL, kind TEXT NOT NULL,
+        denied INTEGER NOT NULL, made REAL NOT NULL)""",
+    "CREATE INDEX outlines_by_photo ON outlines (photo)",
     """CREATE TABLE training_folders (
         id INTEGER PRIMARY KEY, model TEXT NOT NULL, path BLOB NOT NULL)""",
     # Suggestions that a model took as captions, fixed so that no successor learns from its own.
@@ -87,6 +89,7 @@ _VERSION_2 = (
     "ALTER TABLE shortlists ADD COLUMN familiar INTEGER NOT NULL DEFAULT 1",
     "ALTER TABLE shortlists ADD COLUMN sampled INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE lexicons ADD COLUMN renamed TEXT",
+    "ALTER TABLE lexicons ADD COLUMN regions TEXT",
     take_over,
     "DROP TABLE word_decisions",
     "DROP TABLE segment_decisions",

@@ -46,7 +46,8 @@ def _take_decisions(db: Connection) -> None:
         "REPLACE INTO decisions SELECT photo, word_id(word), accepted, 0, NULL FROM word_decisions"
     )
     db.execute(
-        "INSERT INTO regions SELECT id, photo, word_id(word), mask, 0 FROM segment_decisions"
+        "INSERT INTO outlines (id, photo, word, area, kind, denied, made) "
+        "SELECT id, photo, word_id(word), mask, 'segment', 0, 0 FROM segment_decisions"
     )
 
 

@@ -1,7 +1,7 @@
 """The state of one folder, which the window and the commands share."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,15 +12,17 @@ from patchword_core.catalog.decisions import How
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import Cancelled, PatchwordError
 from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.library import reviewing
+from patchword_core.library import outlining, reviewing
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.index import WordIndex
+from patchword_core.library.naming import NamedLexicon
 from patchword_core.library.reviewing import Change
 from patchword_core.library.search import Found, Phrases, Show, search
 from patchword_core.library.spot_check import draw_sample, read_spot_check
 from patchword_core.library.view import PhotoView, read_views
 from patchword_core.library.word_table import WordCount, WordTable
 from patchword_core.library.words import ReviewedWord
+from patchword_core.outlines import Outline
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
 from patchword_core.records import Problem, SpotCheck
@@ -203,7 +205,39 @@ class Library:
 
     def rename_segment(self, view: PhotoView, segment_id: int, word: str | None) -> Change:
         """Name a segment of the view that the user saw, and accept the word. None unnames it."""
-        return reviewing.rename_segment(self._files, view, segment_id, word)
+        outline = outlining.segment_outline(view, segment_id)
+        if word is None:
+            return self.change_outlines(remove={view.file: [outline]})
+        return self.change_outlines({view.file: [replace(outline, word=word)]})
+
+    def mark_background(self, view: PhotoView, segment_id: int) -> Change:
+        """Say that a segment shows none of the words."""
+        return self.change_outlines({view.file: [outlining.segment_outline(view, segment_id)]})
+
+    def reject_segment(self, view: PhotoView, segment_id: int) -> Change:
+        """Say that a segment is not the word that it has. The photo keeps the word."""
+        outline = outlining.segment_outline(view, segment_id)
+        word = view.segments[segment_id].word
+        denials = [replace(outline, word=word, denied=True)] if word else []
+        return self.change_outlines({view.file: denials})
+
+    def change_outlines(
+        self,
+        add: Mapping[str, Sequence[Outline]] | None = None,
+        remove: Mapping[str, Sequence[Outline]] | None = None,
+    ) -> Change:
+        """By file, as one step. Outlining a thing also accepts its word."""
+        return outlining.change_outlines(self._files, add or {}, remove or {})
+
+    def outlines(self) -> dict[str, list[Outline]]:
+        """Every file's outlines and answers, oldest first. Files with none are left out."""
+        self._table()
+        return outlining.read_outlines(self._files)
+
+    def names_of(self, lexicon: Lexicon) -> tuple[str, ...]:
+        """What this folder calls each of a model's words."""
+        with self.stores.catalog.reading() as db:
+            return NamedLexicon(lexicon, self._files.naming(db).renamed).named.words
 
     def undo(self, change: Change) -> None:
         reviewing.replay(self._files, change.edits.reversed())

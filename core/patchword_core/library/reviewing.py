@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 
 from patchword_core.catalog import decisions
 from patchword_core.catalog.database import Connection
-from patchword_core.catalog.decisions import Decision, Edits, EmptyEdit, How, RegionEdit, WordEdit
+from patchword_core.catalog.decisions import Decision, Edits, EmptyEdit, How, WordEdit
 from patchword_core.catalog.words import respell_if_unused
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.library.folder_files import FolderFiles
-from patchword_core.library.view import PhotoView
 from patchword_core.library.words import read_words, subject
 from patchword_core.progress import Progress
 from patchword_core.vocabulary.renames import Renames
@@ -41,20 +40,20 @@ def decide(
 ) -> Change:
     wanted: dict[str, tuple[str, bool | None]] = {}
     for words, accepted in ((accept, True), (reject, False), (clear, None)):
-        for word in map(_checked, words):
+        for word in map(checked, words):
             if wanted.setdefault(word_key(word), (word, accepted))[1] != accepted:
                 raise PatchwordError(f"“{word}” is given two different decisions. Choose one.")
-    photos = _photos(folder, files)
+    photos = photos_of(folder, files)
     with folder.catalog.writing(durable=True) as db:
         renames = folder.naming(db).renames_for(db, photos)
-        edits = Edits(list(_word_edits(db, renames, dict(wanted.values()), how)))
+        edits = Edits(list(word_edits(db, renames, dict(wanted.values()), how)))
         decisions.apply(db, edits)
-    return _change(files, photos, edits)
+    return change_of(files, photos, edits)
 
 
 def mark_empty(folder: FolderFiles, files: Sequence[str], empty: bool, how: How) -> Change:
     """Marking a photo as empty also rejects the words that it has."""
-    photos, now, edits = _photos(folder, files), time.time(), Edits()
+    photos, now, edits = photos_of(folder, files), time.time(), Edits()
     headers = dict(zip(photos, map(folder.header, files), strict=True))
     with folder.catalog.writing(durable=True) as db:
         naming, marked = folder.naming(db), decisions.marked_empty(db, photos)
@@ -63,41 +62,11 @@ def mark_empty(folder: FolderFiles, files: Sequence[str], empty: bool, how: How)
         for photo, words in zip(headers, found, strict=True):
             if empty and (had := [one.word for one in words.settled.values() if one.accepted]):
                 wanted = dict.fromkeys(had, False)
-                edits.words += _word_edits(db, {photo: renames[photo]}, wanted, how)
+                edits.words += word_edits(db, {photo: renames[photo]}, wanted, how)
             if empty != (photo in marked):
                 edits.empties.append(EmptyEdit(photo, marked.get(photo), now if empty else None))
         decisions.apply(db, edits)
-    return _change(files, photos, edits)
-
-
-def rename_segment(
-    folder: FolderFiles, view: PhotoView, segment_id: int, word: str | None
-) -> Change:
-    if not 0 <= segment_id < len(view.segments):
-        raise PatchwordError(f"{view.file} has no region {segment_id}.")
-    name = None if word is None else _checked(word)
-    (photo,) = _photos(folder, [view.file])
-    shown = view.regions.get(segment_id)
-    mask = shown.mask if shown else view.segment_map == segment_id
-    edits = Edits()
-    with folder.catalog.writing(durable=True) as db:
-        # The view may be older than the catalog, so earlier names are found by their masks.
-        earlier = [
-            region
-            for region in decisions.regions_of(db, [photo])[photo]
-            if region.mask.shape == mask.shape and (region.mask == mask).all()
-        ]
-        renames = folder.naming(db).renames_for(db, [photo])
-        stored = None if name is None else renames[photo].words(name)[0]
-        if name is not None:
-            edits.words += _word_edits(db, renames, {name: True}, "single")
-        if [word_key(region.word) for region in earlier] != [stored and word_key(stored)]:
-            edits.regions += [RegionEdit(photo, region, None) for region in earlier]
-            if stored is not None:
-                added = decisions.add_region(db, photo, stored, mask, time.time())
-                edits.regions.append(RegionEdit(photo, None, added))
-        decisions.apply(db, edits)
-    return _change([view.file], [photo], edits)
+    return change_of(files, photos, edits)
 
 
 def replay(folder: FolderFiles, edits: Edits) -> None:
@@ -105,7 +74,7 @@ def replay(folder: FolderFiles, edits: Edits) -> None:
         decisions.apply(db, edits)
 
 
-def _word_edits(
+def word_edits(
     db: Connection, renames: Mapping[int, Renames], wanted: Mapping[str, bool | None], how: How
 ) -> Iterator[WordEdit]:
     """From decisions on names to decisions on words, for each photo of `renames`.
@@ -132,7 +101,7 @@ def _outcomes(decided: Mapping[str, Decision]) -> dict[str, bool]:
     return {key: decision.accepted for key, decision in decided.items()}
 
 
-def _checked(typed: str) -> str:
+def checked(typed: str) -> str:
     word = " ".join(typed.split())
     if not word:
         raise PatchwordError("A word cannot be empty.")
@@ -143,7 +112,7 @@ def _checked(typed: str) -> str:
     return word
 
 
-def _photos(folder: FolderFiles, files: Sequence[str]) -> list[int]:
+def photos_of(folder: FolderFiles, files: Sequence[str]) -> list[int]:
     folder.rows(files)
     photos = []
     for file, known in zip(files, folder.recogniser.known(files, Progress()), strict=True):
@@ -154,7 +123,7 @@ def _photos(folder: FolderFiles, files: Sequence[str]) -> list[int]:
     return photos
 
 
-def _change(files: Sequence[str], photos: Sequence[int], edits: Edits) -> Change:
+def change_of(files: Sequence[str], photos: Sequence[int], edits: Edits) -> Change:
     edited = edits.photos()
     return Change(
         tuple(f for f, photo in zip(files, photos, strict=True) if photo in edited), edits

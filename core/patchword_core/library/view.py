@@ -8,13 +8,15 @@ from typing import Literal
 
 import numpy as np
 
-from patchword_core.arrays import Bools, Floats, Ints
-from patchword_core.catalog import decisions, photos, results
-from patchword_core.catalog.decisions import Region
+from patchword_core.arrays import Floats, Ints, Pixels
+from patchword_core.catalog import photos, results
+from patchword_core.catalog.outlines import outlines_of
+from patchword_core.library.carving import Carved, carve
 from patchword_core.library.folder_files import NOT_KNOWN, FolderFiles
-from patchword_core.library.regions import with_regions
 from patchword_core.library.words import PhotoWords, ReviewedWord, read_words, standing
+from patchword_core.outlines import Outline
 from patchword_core.predictions import (
+    BACKGROUND,
     LABELS_PER_SEGMENT,
     UNLABELLED,
     Lexicon,
@@ -23,6 +25,7 @@ from patchword_core.predictions import (
     to_annotation,
 )
 from patchword_core.records import Segment, WordScore
+from patchword_core.region_quality import RegionQuality
 from patchword_core.vocabulary.spelling import word_key
 
 
@@ -44,10 +47,27 @@ class PhotoView:
     rejected: tuple[str, ...]
     empty: bool
     probably_empty: bool
-    regions: Mapping[int, Region] = field(repr=False)
     _names: tuple[str | None, ...]
-    _prediction: Prediction = field(repr=False)
+    _carved: Carved = field(repr=False)
     _lexicon: Lexicon = field(repr=False)
+
+    @property
+    def _prediction(self) -> Prediction:
+        return self._carved.prediction
+
+    @property
+    def outlines(self) -> Mapping[int, Outline]:
+        """The user's outlines that show, by the id of the segment that each one is."""
+        return self._carved.outlines
+
+    @property
+    def region_quality(self) -> RegionQuality:
+        return self._lexicon.regions
+
+    @property
+    def follows_edges(self) -> bool:
+        """Whether its borders at full size depend on the photo's pixels."""
+        return self._prediction.background is not None
 
     @property
     def segment_map(self) -> Ints:
@@ -68,7 +88,7 @@ class PhotoView:
         segments = []
         for segment, name in zip(seen.segments, self._names, strict=True):
             labels = [label for label in segment.labels if label.word not in self.rejected]
-            if name and segment.id in self.regions:
+            if name and segment.id in self.renamed:
                 others = [label for label in labels if label.word != name and label.score > 0]
                 labels = [WordScore(name, 1.0), *others][:LABELS_PER_SEGMENT]
             segments.append(replace(segment, word=name, labels=tuple(labels)))
@@ -82,12 +102,44 @@ class PhotoView:
 
     @property
     def renamed(self) -> frozenset[int]:
-        return frozenset(self.regions)
+        """The segments whose word, or whose being background, the user has settled."""
+        return frozenset(segment for segment, own in self.outlines.items() if not own.denied)
+
+    @cached_property
+    def joined(self) -> "PhotoView":
+        """With its regions as its segments: neighbours that the model gave one name are one."""
+        from patchword_core.segmentation.pieces import joined
+
+        if not self._names:
+            return self
+        numbers: dict[object, int] = {}
+        codes = self._prediction.segment_words.tolist()
+        kinds = [
+            segment if segment in self.outlines or code == UNLABELLED else name
+            for segment, (name, code) in enumerate(zip(self._names, codes, strict=True))
+        ]
+        regions = joined(
+            self.segment_map, np.array([numbers.setdefault(k, len(numbers)) for k in kinds])
+        )
+        names = tuple(self._names[first] for first in np.unique(regions, return_index=True)[1])
+        return replace(self, _names=names, _carved=self._carved.joined(regions))
+
+    def map_at(self, shape: tuple[int, int], values: Ints, pixels: Pixels | None = None) -> Ints:
+        """Each segment's value on a grid of (rows, columns), with drawn outlines exactly as drawn.
+
+        Given the photo's `pixels` at that size, the other borders follow their edges.
+        """
+        return self._carved.map_at(shape, values, pixels)
+
+    def background_chance(self, segment_id: int) -> float | None:
+        """The chance that a segment shows none of the words, if the model has a background."""
+        chances = self._prediction.background
+        return None if chances is None or chances.max() < _NEVER else float(chances[segment_id])
 
     def distribution(self, segment_id: int) -> tuple[WordScore, ...]:
         """What the model makes of a segment: all its words, best first."""
         merged: defaultdict[str, float] = defaultdict(float)
-        shares = self._prediction.distributions[segment_id].tolist()
+        shares = self._chances[segment_id].tolist()
         for word, share in zip(self._lexicon.words, shares, strict=True):
             merged[word] += share
         return tuple(WordScore(*pair) for pair in sorted(merged.items(), key=lambda pair: -pair[1]))
@@ -97,21 +149,45 @@ class PhotoView:
         columns = [word_key(each) == word_key(word) for each in self._lexicon.words]
         heat = np.zeros(len(self._names), np.float32)
         if any(columns) and self._names:
-            heat[:] = self._prediction.distributions[:, columns].sum(axis=1)
-        heat[list(self.regions)] = self._named(word)[list(self.regions)]
+            heat[:] = self._chances[:, columns].sum(axis=1)
+        for segment, own in self.outlines.items():
+            is_word = word_key(own.word or "") == word_key(word)
+            if is_word or not own.denied:
+                heat[segment] = is_word and not own.denied
         return heat[self.segment_map]
 
     def share(self, word: str) -> float:
         """The part of the photo that is named with the word."""
-        named = self._named(word)
-        return float(named[self.segment_map].mean()) if named.any() else 0.0
+        return sum(share for name, share in self.shares.items() if word_key(name) == word_key(word))
 
-    def _named(self, word: str) -> Bools:
-        return np.array([word_key(name or "") == word_key(word) for name in self._names], bool)
+    @cached_property
+    def shares(self) -> Mapping[str, float]:
+        """The part of the photo under each name that any segment has."""
+        shares: defaultdict[str, float] = defaultdict(float)
+        for name, area in zip(self._names, self._areas.tolist(), strict=True):
+            if name is not None:
+                shares[name] += area
+        return dict(shares)
+
+    @property
+    def background_share(self) -> float:
+        return float(self._areas[self._prediction.segment_words == BACKGROUND].sum())
+
+    @cached_property
+    def _areas(self) -> Floats:
+        cells = np.bincount(self.segment_map.ravel(), minlength=len(self._names))
+        return cells / max(self.segment_map.size, 1)
+
+    @cached_property
+    def _chances(self) -> Floats:
+        """The distributions, less each segment's chance of being background."""
+        distributions, background = self._prediction.distributions, self._prediction.background
+        return distributions if background is None else distributions * (1 - background)[:, None]
 
 
 # A segment whose word is rejected takes another of the photo's words only if it is this likely.
 _RUNNER_UP = 0.1
+_NEVER = 0.01
 _NOTHING = np.zeros(0, np.float32)
 _NO_LEXICON = Lexicon(
     "", "trained", (), np.zeros(0, int), _NOTHING, np.zeros((0, 2), int), _NOTHING
@@ -125,7 +201,7 @@ def read_views(folder: FolderFiles, files: Sequence[str], generosity: float) -> 
     with folder.catalog.reading() as db:
         records = list(map(photos.files_at(db, keys).get, keys))
         numbers = [(record and record.readable_photo) or NOT_KNOWN for record in records]
-        naming, regions = folder.naming(db), decisions.regions_of(db, numbers)
+        naming, outlines = folder.naming(db), outlines_of(db, numbers)
         found = read_words(db, numbers, headers, naming)
         for file, header, record, photo, words in zip(
             files, headers, records, numbers, found, strict=True
@@ -135,7 +211,8 @@ def read_views(folder: FolderFiles, files: Sequence[str], generosity: float) -> 
             else:
                 prediction = _blank(photos.look_of(db, photo)[:2] if photo else header.size)
             renames = words.lexicon.renames if words.lexicon else naming.renames
-            named = standing(regions[photo], words.settled, renames)
+            drawn = [each for each in outlines[photo] if each.kind != "answer"]
+            named = standing(drawn, words.settled, renames)
             problem = record.problem if record else header.problem
             views.append(_view(file, problem, prediction, words, named, generosity))
     return views
@@ -146,25 +223,15 @@ def _view(
     problem: str | None,
     prediction: Prediction,
     words: PhotoWords,
-    regions: Sequence[Region],
+    outlines: Sequence[Outline],
     generosity: float,
 ) -> PhotoView:
     if words.scores is not None:
         prediction = replace(prediction, scores=words.scores)
-    prediction, named = with_regions(prediction, regions)
+    carved = carve(prediction, outlines)
     lexicon = words.lexicon.named if words.lexicon else _NO_LEXICON
     shown, rejected = words.shown(generosity), words.rejected
-    names = [None if n == UNLABELLED else lexicon.words[n] for n in prediction.segment_words]
-    for segment, name in enumerate(names):
-        if segment in named:
-            names[segment] = named[segment].word
-        elif words.empty:
-            names[segment] = None
-        elif name in rejected:
-            offered = _offered(prediction, lexicon, rejected)[segment]
-            next_best = lexicon.words[offered.argmax()]
-            likely = offered.max() >= _RUNNER_UP and any(one.word == next_best for one in shown)
-            names[segment] = next_best if likely else None
+    names, codes = _names(carved, lexicon, words, [one.word for one in shown])
     return PhotoView(
         file=file,
         width=prediction.width or None,
@@ -177,11 +244,47 @@ def _view(
         probably_empty=bool(
             probably_empty(np.array(words.shortlist.presence)) and not (shown or words.empty)
         ),
-        regions=named,
         _names=tuple(names),
-        _prediction=prediction,
+        _carved=replace(carved, prediction=replace(carved.prediction, segment_words=codes)),
         _lexicon=lexicon,
     )
+
+
+def _names(
+    carved: Carved, lexicon: Lexicon, words: PhotoWords, shown: Sequence[str]
+) -> tuple[list[str | None], Ints]:
+    """Each segment's name, and for those without one UNLABELLED or BACKGROUND."""
+    prediction, rejected = carved.prediction, words.rejected
+    codes = prediction.segment_words.copy()
+    names = [lexicon.words[code] if code >= 0 else None for code in codes.tolist()]
+    for segment, name in enumerate(names):
+        own = carved.outlines.get(segment)
+        if own and not own.denied:
+            names[segment], codes[segment] = own.word, 0 if own.word else BACKGROUND
+        elif words.empty:
+            names[segment], codes[segment] = None, BACKGROUND
+        elif own or name in rejected:
+            barred = (*rejected, own.word if own else None)
+            names[segment], codes[segment] = _next_best(prediction, segment, lexicon, barred, shown)
+    return names, codes
+
+
+def _next_best(
+    prediction: Prediction,
+    segment: int,
+    lexicon: Lexicon,
+    barred: Sequence[str | None],
+    shown: Sequence[str],
+) -> tuple[str | None, int]:
+    background = 0.0 if prediction.background is None else prediction.background[segment]
+    allowed = np.array([word not in barred for word in lexicon.words], bool)
+    chances = prediction.distributions[segment] * allowed * (1 - background)
+    best = chances.max(initial=0)
+    if background > max(best, _NEVER):
+        return None, BACKGROUND
+    if best >= _RUNNER_UP and (word := lexicon.words[chances.argmax()]) in shown:
+        return word, int(chances.argmax())
+    return None, UNLABELLED
 
 
 def _offered(prediction: Prediction, lexicon: Lexicon, rejected: Sequence[str]) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,8 +10,9 @@ import numpy as np
 from patchword_core.arrays import Floats
 from patchword_core.catalog import results
 from patchword_core.catalog.database import Connection
-from patchword_core.catalog.decisions import Decision, Region, decisions_of, marked_empty
+from patchword_core.catalog.decisions import Decision, decisions_of, marked_empty
 from patchword_core.library.naming import NamedLexicon, Naming
+from patchword_core.outlines import Outline
 from patchword_core.scanning.headers import Header
 from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
@@ -144,13 +145,25 @@ def settle(
 
 
 def standing(
-    regions: Iterable[Region], settled: Mapping[str, Settled], renames: Renames
-) -> list[Region]:
-    """The regions whose word the photo has, under its name. The rest wait until it is accepted."""
-    named = ((one, settled.get(word_key(renames.name(subject(one, renames))))) for one in regions)
-    return [region._replace(word=its.word) for region, its in named if its and its.accepted]
+    outlines: Iterable[Outline], settled: Mapping[str, Settled], renames: Renames
+) -> list[Outline]:
+    """The outlines that hold, by name. One of a word that the photo lacks waits until it has it.
+
+    An answer waits only if its word is rejected, and a denial always holds.
+    """
+    held = []
+    for outline in outlines:
+        if outline.word is None:
+            held.append(outline)
+            continue
+        name = renames.name(subject(outline, renames))
+        its = settled.get(word_key(name), Settled(name, outline.kind == "answer", False, False))
+        if its.accepted or outline.denied:
+            held.append(replace(outline, word=its.word))
+    return held
 
 
-def subject(decision: Decision | Region, renames: Renames) -> str:
+def subject(decision: Decision | Outline, renames: Renames) -> str:
     """The word decided on. Release 0.1.0, which recorded no time, stored the name shown."""
-    return decision.word if decision.made else renames.word(decision.word)
+    word = decision.word or ""
+    return word if decision.made else renames.word(word)

@@ -8,15 +8,15 @@ from pathlib import Path
 from patchword_core.catalog.database import chunks
 from patchword_core.catalog.decisions import (
     Decision,
-    Region,
     decisions_of,
     marked_empty,
-    regions_of,
 )
+from patchword_core.catalog.outlines import outlines_of
 from patchword_core.catalog.stores import Stores
 from patchword_core.catalog.training_folders import Guesses
 from patchword_core.library.naming import Naming
 from patchword_core.library.words import read_words, settle
+from patchword_core.outlines import Outline
 from patchword_core.photos.recogniser import Recogniser
 from patchword_core.progress import Progress
 from patchword_core.scanning.headers import Header
@@ -38,7 +38,7 @@ class Example:
     file: str
     caption: tuple[str, ...]
     decisions: tuple[Decision, ...] = ()
-    regions: tuple[Region, ...] = ()
+    outlines: tuple[Outline, ...] = ()
     complete: bool = True
     model_labelled: bool = False
     blank: bool = False
@@ -68,7 +68,7 @@ def read_examples(
     photos = _known_photos(stores, folder, scan, progress)
     with stores.catalog.reading() as db:
         numbers = list(set(photos.values()))
-        decisions, regions = decisions_of(db, numbers), regions_of(db, numbers)
+        decisions, outlines = decisions_of(db, numbers), outlines_of(db, numbers)
         marks = marked_empty(db, numbers)
     examples, empty = [], set(scan.empty)
     for file, shot in scan.shots.items():
@@ -88,7 +88,7 @@ def read_examples(
                     file,
                     caption or guessed,
                     decided,
-                    tuple(region for photo in numbers for region in regions.get(photo, ())),
+                    tuple(each for photo in numbers for each in outlines.get(photo, ())),
                     complete=complete,
                     blank=file in empty,
                     marked=marked,

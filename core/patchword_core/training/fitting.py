@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from patchword_core.arrays import Arrays, Floats, Ints
-from patchword_core.catalog.decisions import Region
 from patchword_core.catalog.stores import Stores
 from patchword_core.learning.familiarity import Familiarity
 from patchword_core.learning.hints import Hints
@@ -24,6 +22,7 @@ from patchword_core.model.describer import Describer
 from patchword_core.model.format import Learned, Seen, fingerprint, identity, lexicon_of
 from patchword_core.model.model import Model
 from patchword_core.model.options import TrainOptions
+from patchword_core.outlines import Outline
 from patchword_core.progress import Progress
 from patchword_core.training.exam import Exam
 from patchword_core.training.examples import Example
@@ -47,7 +46,7 @@ class Described:
     number: int
     vector: Floats
     blobs: Floats
-    named: tuple[tuple[Floats, Region], ...] = ()
+    named: tuple[tuple[Floats, Outline], ...] = ()
     views: Floats | None = None
 
     @classmethod
@@ -122,8 +121,8 @@ def fit_model(
     named = [
         (blob_scaling(blob), words.index(chosen))
         for photo in photos
-        for blob, region in photo.named
-        if (chosen := wording.one(subject(region, wording.renames))) in words
+        for blob, outline in photo.named
+        if (chosen := wording.one(subject(outline, wording.renames))) in words
         and chosen in wording.present(photo.example)
     ]
     bags = [blob_scaling(photo.blobs).astype(photo.blobs.dtype) for photo in photos]
@@ -172,13 +171,13 @@ def _word_directions(stores: Stores, words: Sequence[str], progress: Progress) -
     )
 
 
-def _named_blobs(example: Example, features: Arrays) -> Iterator[tuple[Floats, Region]]:
-    """A region's mask may come from another segmentation, so it is matched by overlap."""
+def _named_blobs(example: Example, features: Arrays) -> Iterator[tuple[Floats, Outline]]:
+    """The blobs of the segments that lie mostly within one of the user's outlines of a word."""
     segment_map = features["segment_map"]
-    for region in example.regions:
-        mask = Image.fromarray(region.mask).resize(segment_map.shape[::-1])
-        covered = np.bincount(segment_map.ravel(), np.asarray(mask).ravel())
-        inside = covered > np.bincount(segment_map.ravel()) / 2
-        inside[covered.argmax()] = covered.any()
-        for blob in features["blobs"][inside]:
-            yield blob, region
+    areas = np.bincount(segment_map.ravel())
+    for outline in example.outlines:
+        if outline.word and not outline.denied and outline.kind in ("segment", "drawn"):
+            window, inside = outline.area.window(segment_map.shape)
+            covered = np.bincount(segment_map[window][inside], minlength=len(areas))
+            for blob in features["blobs"][covered > areas / 2]:
+                yield blob, outline

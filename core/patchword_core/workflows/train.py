@@ -233,7 +233,7 @@ def _merged(first: Example, second: Example) -> Example:
         first,
         caption=tuple(dict.fromkeys(first.caption + second.caption)),
         decisions=tuple(dict.fromkeys(first.decisions + second.decisions)),
-        regions=tuple(dict.fromkeys(first.regions + second.regions)),
+        outlines=tuple(dict.fromkeys(first.outlines + second.outlines)),
         blank=first.blank or second.blank,
         marked=first.marked or second.marked,
         complete=first.complete or second.complete,

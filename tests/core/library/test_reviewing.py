@@ -123,7 +123,7 @@ def test_renaming_a_segment_again_and_taking_it_back(library):
     second = library.rename_segment(stale, 0, "WATER")
     view = library.photo("both.png")
     assert (names(view), view.renamed, view.share("water")) == (["water", "seal"], {0}, 0.5)
-    assert len(examples_in(library.folder)["both.png"].regions) == 1
+    assert len(examples_in(library.folder)["both.png"].outlines) == 1
     assert not library.rename_segment(view, 0, "WATER")
     taken_back = library.rename_segment(view, 0, None)
     for change, name in ((taken_back, "water"), (second, "kelp"), (first, "otter")):
@@ -145,7 +145,7 @@ def test_a_named_region_outlives_its_segmentation(library, folder, stripes, kind
     assert (view.segments[region].word, view.segments[region].box) == ("kelp", (0, 0, 30, 40))
     assert sum(segment.area for segment in view.segments) == pytest.approx(1)
     library.rename_segment(view, region, "weed")
-    assert [part.word for part in examples_in(library.folder)["both.png"].regions] == ["weed"]
+    assert [part.word for part in examples_in(library.folder)["both.png"].outlines] == ["weed"]
 
 
 def test_heat_map_and_distribution(library):

@@ -1,0 +1,143 @@
+"""Laying the user's outlines over whichever segments a photo has now, and joining those."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from patchword_core.arrays import Bools, Floats, Ints, Pixels
+from patchword_core.files.exports.upsampling import upsample_labels
+from patchword_core.outlines import Outline, Window, fitted, stacked
+from patchword_core.predictions import MAP_SIDE, UNLABELLED, Prediction
+
+# A named segment takes the whole of one that it covers this much of, so as to leave no slivers.
+_SWALLOWED = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Carved:
+    """A prediction in which each outline that shows is one segment; `outlines` are by segment id.
+
+    The map is too coarse for drawn outlines, so it is kept apart from them too: it is `beneath`
+    with the segments of `on_top` painted over it, in that order.
+    """
+
+    prediction: Prediction
+    outlines: Mapping[int, Outline] = field(default_factory=dict)
+    beneath: Ints | None = None
+    on_top: tuple[int, ...] = ()
+
+    def map_at(self, shape: tuple[int, int], values: Ints, pixels: Pixels | None = None) -> Ints:
+        """Each segment's value at (rows, columns), with borders on the edges of any `pixels`."""
+        segments = self.prediction.segment_map if self.beneath is None else self.beneath
+        labels = values.astype(np.min_scalar_type(int(values.max())))[segments]
+        if pixels is not None and pixels.shape[:2] == shape:
+            from patchword_core.segmentation.edges import along_edges
+
+            labels = along_edges(labels, pixels)
+        else:
+            labels = upsample_labels(labels, shape[1], shape[0])
+        labels = labels.astype(np.min_scalar_type(int(values.max())), copy=False)
+        for segment in self.on_top:
+            window, inside = self.outlines[segment].area.window(shape)
+            labels[window][inside] = values[segment]
+        return labels
+
+    def joined(self, regions: Ints) -> "Carved":
+        """With each segment replaced by its number in `regions`. No outline is joined to more."""
+        prediction = self.prediction
+        areas = np.bincount(prediction.segment_map.ravel(), minlength=len(regions))
+        shares = areas / np.bincount(regions, areas)[regions]
+        distributions = np.zeros((regions.max() + 1, prediction.distributions.shape[1]), np.float32)
+        np.add.at(distributions, regions, shares[:, None] * prediction.distributions)
+        background = prediction.background
+        merged = replace(
+            prediction,
+            segment_map=regions.astype(np.int32)[prediction.segment_map],
+            distributions=distributions,
+            segment_words=prediction.segment_words[np.unique(regions, return_index=True)[1]],
+            background=None
+            if background is None
+            else np.bincount(regions, shares * background).astype(np.float32),
+        )
+        return Carved(
+            merged,
+            {int(regions[segment]): outline for segment, outline in self.outlines.items()},
+            None if self.beneath is None else regions[self.beneath],
+            tuple(int(regions[segment]) for segment in self.on_top),
+        )
+
+
+def carve(prediction: Prediction, outlines: Sequence[Outline]) -> Carved:
+    if not outlines:
+        return Carved(prediction)
+    prediction = _with_room(prediction, outlines)
+    original, count = prediction.segment_map, len(prediction.distributions)
+    areas = np.bincount(original.ravel(), minlength=count)
+    painted, beneath, on_top = original.astype(np.int32), None, []
+    # Each segment's mixture of the original ones.
+    mixtures: dict[int, Floats] = {}
+    named: dict[int, Outline] = {}
+    for number in stacked(outlines):
+        outline, target = outlines[number], count + number
+        window, inside = _cells(outline, original.shape)
+        covered = np.bincount(original[window][inside], minlength=count)
+        if outline.kind != "segment" and beneath is None:
+            beneath = painted.copy()
+        elif beneath is None:
+            nearly_all = np.flatnonzero(covered >= _SWALLOWED * areas.clip(1)).tolist()
+            swallowed = [segment for segment in nearly_all if segment not in named]
+            # Taking a swallowed segment's id keeps the ids steady while the segmentation stands.
+            target = next(iter(swallowed), target)
+            painted[np.isin(painted, swallowed)] = target
+        painted[window][inside] = target
+        mixtures[target], named[target] = covered / covered.sum(), outline
+        on_top += [target] * (beneath is not None)
+    kept = np.flatnonzero(np.bincount(painted.ravel()))
+    ids = np.full(count + len(outlines), -1, np.int32)
+    ids[kept] = np.arange(len(kept))
+
+    def mixed(values: Floats) -> Floats:
+        rows = [mixtures[old] @ values if old in mixtures else values[old] for old in kept.tolist()]
+        return np.array(rows, np.float32)
+
+    carved = replace(
+        prediction,
+        segment_map=ids[painted],
+        distributions=mixed(prediction.distributions),
+        segment_words=np.append(prediction.segment_words, [UNLABELLED] * len(outlines))[kept],
+        background=None if prediction.background is None else mixed(prediction.background),
+    )
+    return Carved(
+        carved,
+        {int(ids[old]): outline for old, outline in named.items() if ids[old] >= 0},
+        # What lies wholly under an outline has no id left, and takes the outline's.
+        None if beneath is None else np.where(ids[beneath] < 0, ids[painted], ids[beneath]),
+        tuple(int(ids[old]) for old in on_top if ids[old] >= 0),
+    )
+
+
+def _with_room(prediction: Prediction, outlines: Sequence[Outline]) -> Prediction:
+    """With a map that is fine enough to show the outlines, though the photo have no segments."""
+    shape = fitted(max(outline.area.shape for outline in outlines), MAP_SIDE)
+    if not len(prediction.distributions):
+        whole = fitted((prediction.height, prediction.width), MAP_SIDE)
+        return replace(
+            prediction,
+            segment_map=np.zeros(whole if outlines[0].kind != "segment" else shape, np.int32),
+            distributions=np.zeros((1, len(prediction.scores)), np.float32),
+            segment_words=np.array([UNLABELLED]),
+        )
+    if shape[0] <= prediction.segment_map.shape[0]:
+        return prediction
+    larger = upsample_labels(prediction.segment_map, shape[1], shape[0])
+    return replace(prediction, segment_map=larger)
+
+
+def _cells(outline: Outline, shape: tuple[int, int]) -> tuple[Window, Bools]:
+    """An outline that falls between the cells' centres still gets one cell."""
+    window, inside = outline.area.window(shape)
+    if inside.any():
+        return window, inside
+    row, column = (outline.area.centre * shape).astype(int).tolist()
+    return np.s_[row : row + 1, column : column + 1], np.ones((1, 1), bool)

@@ -1,0 +1,89 @@
+"""Recording outlines. Like other decisions, each step is durable and can be undone."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from patchword_core.catalog import decisions
+from patchword_core.catalog.decisions import Edits, OutlineEdit
+from patchword_core.catalog.outlines import outlined_photos, outlines_of, put_outline
+from patchword_core.errors import PatchwordError
+from patchword_core.library.folder_files import FolderFiles
+from patchword_core.library.reviewing import Change, change_of, checked, photos_of, word_edits
+from patchword_core.library.view import PhotoView
+from patchword_core.library.words import read_words, standing
+from patchword_core.outlines import Area, Outline
+from patchword_core.vocabulary.spelling import word_key
+
+
+def change_outlines(
+    folder: FolderFiles,
+    add: Mapping[str, Sequence[Outline]],
+    remove: Mapping[str, Sequence[Outline]],
+) -> Change:
+    """Words are given by name. An outline replaces any of its kind that has the very same area.
+
+    The view may be older than the catalog, so what is to be removed is found by its area too.
+    """
+    files = list({**add, **remove})
+    photos, edits, now = photos_of(folder, files), Edits(), time.time()
+    with folder.catalog.writing(durable=True) as db:
+        renames, stored = folder.naming(db).renames_for(db, photos), outlines_of(db, photos)
+        for photo, file in dict(zip(photos, files, strict=True)).items():
+            given = [each for each in add.get(file, ()) if each.area]
+            names = {each.word: checked(each.word) for each in given if each.word is not None}
+            shown = {names[each.word]: True for each in given if each.word and _shows_word(each)}
+            edits.words += word_edits(db, {photo: renames[photo]}, shown, "single")
+            words = {typed: renames[photo].words(name)[0] for typed, name in names.items()}
+            wanted = [
+                replace(each, word=each.word and words[each.word], made=now) for each in given
+            ]
+            places = {_place(each) for each in (*wanted, *remove.get(file, ()))}
+            earlier = [each for each in stored[photo] if _place(each) in places]
+            if list(map(_substance, earlier)) != list(map(_substance, wanted)):
+                edits.outlines += [OutlineEdit(photo, each, None) for each in earlier]
+                for each in wanted:
+                    edits.outlines.append(OutlineEdit(photo, None, put_outline(db, photo, each)))
+        decisions.apply(db, edits)
+    return change_of(files, photos, edits)
+
+
+def read_outlines(folder: FolderFiles) -> dict[str, list[Outline]]:
+    """The outlines and answers that stand, by name, for each file that has any."""
+    with folder.catalog.reading() as db:
+        rows = np.flatnonzero(np.isin(folder.photos, outlined_photos(db))).tolist()
+        files, photos = [folder.files[row] for row in rows], folder.photos[rows].tolist()
+        naming, stored = folder.naming(db), outlines_of(db, list(set(photos)))
+        found = read_words(db, photos, list(map(folder.header, files)), naming)
+        renames = naming.renames_for(db, photos)
+    return {
+        file: outlines
+        for file, photo, words in zip(files, photos, found, strict=True)
+        if (outlines := standing(stored[photo], words.settled, renames[photo]))
+    }
+
+
+def segment_outline(view: PhotoView, segment_id: int) -> Outline:
+    """The segment as an outline: the user's own, or else one of the background."""
+    if not 0 <= segment_id < len(view.segments):
+        raise PatchwordError(f"{view.file} has no region {segment_id}.")
+    if own := view.outlines.get(segment_id):
+        return replace(own, word=None, denied=False)
+    return Outline(None, Area.of(view.segment_map == segment_id), "segment")
+
+
+def _shows_word(outline: Outline) -> bool:
+    """Outlining a thing accepts its word. An answer was given at a glance, and does not."""
+    return outline.kind != "answer" and not outline.denied
+
+
+def _place(outline: Outline) -> tuple[Area, str, str]:
+    """One patch may have an answer for each of several words."""
+    asked = word_key(outline.word or "") if outline.kind == "answer" else ""
+    return outline.area, outline.kind, asked
+
+
+def _substance(outline: Outline) -> tuple[object, ...]:
+    return *_place(outline), word_key(outline.word or ""), outline.denied
