@@ -69,9 +69,24 @@ class Area:
         inside = np.unpackbits(bits, count=rows * columns).reshape(rows, columns).view(bool)
         if shape == self.shape:
             return np.s_[top : top + rows, left : left + columns], inside
-        down, from_rows = _span(top, rows, self.shape[0], shape[0])
-        across, from_columns = _span(left, columns, self.shape[1], shape[1])
+        down, from_rows = _span(top, rows, nearest_cells(self.shape[0], shape[0]))
+        across, from_columns = _span(left, columns, nearest_cells(self.shape[1], shape[1]))
         return (down, across), inside[from_rows][:, from_columns]
+
+    def cells(self, shape: tuple[int, int]) -> tuple[Window, Bools]:
+        """As `window`, but an area that falls between the cells' centres still gets one cell."""
+        window, inside = self.window(shape)
+        if inside.any():
+            return window, inside
+        row, column = (self.centre * shape).astype(int).tolist()
+        return np.s_[row : row + 1, column : column + 1], np.ones((1, 1), bool)
+
+    def sampled(self, down: Floats, across: Floats) -> tuple[Window, Bools]:
+        """As `window`, for the points where some rows and columns cross. Both rise from 0 to 1."""
+        top, left, rows, columns = self.box
+        ys, from_rows = _span(top, rows, (down * self.shape[0]).astype(int))
+        xs, from_columns = _span(left, columns, (across * self.shape[1]).astype(int))
+        return (ys, xs), self.window(self.shape)[1][from_rows][:, from_columns]
 
 
 @dataclass(frozen=True)
@@ -125,8 +140,12 @@ def filled_polygon(ring: Floats, shape: tuple[int, int]) -> Bools:
 
 
 def stacked(outlines: Sequence[Outline]) -> list[int]:
-    """The outlines' positions from bottom to top. A later one lies on an earlier one."""
-    return sorted(range(len(outlines)), key=lambda number: outlines[number].kind != "rest")
+    """The outlines' positions from bottom to top. A later one lies on an earlier one.
+
+    A named segment is coarse, and so never lies on the exact edge of what was drawn.
+    """
+    depths = {"rest": 0, "segment": 1}
+    return sorted(range(len(outlines)), key=lambda number: depths.get(outlines[number].kind, 2))
 
 
 def outline_map(outlines: Sequence[Outline], shape: tuple[int, int]) -> Ints:
@@ -157,7 +176,6 @@ def fitted(shape: tuple[int, int], side: int) -> tuple[int, int]:
     return max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
 
 
-def _span(start: int, length: int, old: int, new: int) -> tuple[slice, Ints]:
-    cells = nearest_cells(old, new)
+def _span(start: int, length: int, cells: Ints) -> tuple[slice, Ints]:
     first, end = np.searchsorted(cells, [start, start + length]).tolist()
     return slice(first, end), cells[first:end] - start

@@ -5,13 +5,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from patchword_core.arrays import Bools, Floats, Ints, Pixels
+from patchword_core.arrays import Floats, Ints, Pixels
 from patchword_core.files.exports.upsampling import upsample_labels
-from patchword_core.outlines import Outline, Window, fitted, stacked
+from patchword_core.outlines import Outline, fitted, stacked
 from patchword_core.predictions import MAP_SIDE, UNLABELLED, Prediction
 
 # A named segment takes the whole of one that it covers this much of, so as to leave no slivers.
 _SWALLOWED = 0.9
+# Enlarged this much, a map's steps no longer show on a screen.
+_SMOOTHER = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +44,20 @@ class Carved:
             window, inside = self.outlines[segment].area.window(shape)
             labels[window][inside] = values[segment]
         return labels
+
+    def ids_at(self, down: Floats, across: Floats) -> Ints:
+        """The segments where some rows and columns cross, which rise within 0 to 1."""
+        segments = self.prediction.segment_map if self.beneath is None else self.beneath
+        if not any(self.outlines[segment].kind == "rest" for segment in self.on_top):
+            segments = upsample_labels(
+                segments, *(_SMOOTHER * side for side in segments.shape[::-1])
+            )
+        rows, columns = (down * len(segments)).astype(int), (across * segments.shape[1]).astype(int)
+        ids = segments[rows][:, columns].astype(np.int32)
+        for segment in self.on_top:
+            window, inside = self.outlines[segment].area.sampled(down, across)
+            ids[window][inside] = segment
+        return ids
 
     def joined(self, regions: Ints) -> "Carved":
         """With each segment replaced by its number in `regions`. No outline is joined to more."""
@@ -80,7 +96,7 @@ def carve(prediction: Prediction, outlines: Sequence[Outline]) -> Carved:
     named: dict[int, Outline] = {}
     for number in stacked(outlines):
         outline, target = outlines[number], count + number
-        window, inside = _cells(outline, original.shape)
+        window, inside = outline.area.cells(original.shape)
         covered = np.bincount(original[window][inside], minlength=count)
         if outline.kind != "segment" and beneath is None:
             beneath = painted.copy()
@@ -93,6 +109,8 @@ def carve(prediction: Prediction, outlines: Sequence[Outline]) -> Carved:
         painted[window][inside] = target
         mixtures[target], named[target] = covered / covered.sum(), outline
         on_top += [target] * (beneath is not None)
+    if beneath is not None:
+        painted, beneath = _without_slivers(painted, beneath)
     kept = np.flatnonzero(np.bincount(painted.ravel()))
     ids = np.full(count + len(outlines), -1, np.int32)
     ids[kept] = np.arange(len(kept))
@@ -111,8 +129,7 @@ def carve(prediction: Prediction, outlines: Sequence[Outline]) -> Carved:
     return Carved(
         carved,
         {int(ids[old]): outline for old, outline in named.items() if ids[old] >= 0},
-        # What lies wholly under an outline has no id left, and takes the outline's.
-        None if beneath is None else np.where(ids[beneath] < 0, ids[painted], ids[beneath]),
+        None if beneath is None else ids[beneath],
         tuple(int(ids[old]) for old in on_top if ids[old] >= 0),
     )
 
@@ -134,10 +151,22 @@ def _with_room(prediction: Prediction, outlines: Sequence[Outline]) -> Predictio
     return replace(prediction, segment_map=larger)
 
 
-def _cells(outline: Outline, shape: tuple[int, int]) -> tuple[Window, Bools]:
-    """An outline that falls between the cells' centres still gets one cell."""
-    window, inside = outline.area.window(shape)
-    if inside.any():
-        return window, inside
-    row, column = (outline.area.centre * shape).astype(int).tolist()
-    return np.s_[row : row + 1, column : column + 1], np.ones((1, 1), bool)
+def _without_slivers(painted: Ints, beneath: Ints) -> tuple[Ints, Ints]:
+    """A segment of which outlines leave nothing, or only a thin edge, yields to its neighbours.
+
+    What lay wholly under an outline would otherwise show past that outline's exact edge.
+    """
+    from scipy.ndimage import binary_erosion, distance_transform_edt
+
+    showing = painted == beneath
+    whole = np.bincount(beneath.ravel())
+    left = np.bincount(beneath[showing], minlength=len(whole))
+    gone = left == 0
+    for segment in np.flatnonzero(~gone & (2 * left < whole)).tolist():
+        gone[segment] = not binary_erosion(painted == segment, np.ones((3, 3))).any()
+    if gone.all():
+        return painted, np.where(left[beneath] > 0, beneath, painted)
+    if gone[whole > 0].any():
+        nearest = distance_transform_edt(gone[beneath], return_distances=False, return_indices=True)
+        beneath = beneath[tuple(nearest)]
+    return np.where(showing, beneath, painted), beneath

@@ -36,6 +36,7 @@ class PhotoView:
     `words` leaves out the rejected ones, and `scores` covers all the model's words. A segment's id
     is its position in `segments` and its value in `segment_map`, which is upright and reduced.
     A caption or the user says that it is `empty`, and a model that it is `probably_empty`.
+    `drawn` holds all the user's outlines, oldest first, even those that others hide.
     """
 
     file: str
@@ -47,6 +48,7 @@ class PhotoView:
     rejected: tuple[str, ...]
     empty: bool
     probably_empty: bool
+    drawn: tuple[Outline, ...] = field(repr=False)
     _names: tuple[str | None, ...]
     _carved: Carved = field(repr=False)
     _lexicon: Lexicon = field(repr=False)
@@ -59,6 +61,11 @@ class PhotoView:
     def outlines(self) -> Mapping[int, Outline]:
         """The user's outlines that show, by the id of the segment that each one is."""
         return self._carved.outlines
+
+    @property
+    def finished(self) -> bool:
+        """The user has said that whatever has no outline is background."""
+        return any(outline.kind == "rest" for outline in self.drawn)
 
     @property
     def region_quality(self) -> RegionQuality:
@@ -130,6 +137,10 @@ class PhotoView:
         Given the photo's `pixels` at that size, the other borders follow their edges.
         """
         return self._carved.map_at(shape, values, pixels)
+
+    def segments_at(self, down: Floats, across: Floats) -> Ints:
+        """The ids where some rows and columns cross. These rise within 0 to 1 across the photo."""
+        return self._carved.ids_at(down, across)
 
     def background_chance(self, segment_id: int) -> float | None:
         """The chance that a segment shows none of the words, if the model has a background."""
@@ -244,6 +255,7 @@ def _view(
         probably_empty=bool(
             probably_empty(np.array(words.shortlist.presence)) and not (shown or words.empty)
         ),
+        drawn=tuple(outlines),
         _names=tuple(names),
         _carved=replace(carved, prediction=replace(carved.prediction, segment_words=codes)),
         _lexicon=lexicon,
