@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     from patchword_core.learning.tree_crf import TreeCRF
     from patchword_core.model.model import Model, load_model
     from patchword_core.workflows.api import segment, train
+    from patchword_core.workflows.outlining.outliner import Outliner
 
 __all__ = [
     "Annotation",
     "MLBoost",
     "Model",
+    "Outliner",
     "PatchwordError",
     "Segment",
     "TreeCRF",
@@ -35,6 +37,7 @@ _HOMES = {
     "TreeCRF": "learning.tree_crf",
     "Model": "model.model",
     "load_model": "model.model",
+    "Outliner": "workflows.outlining.outliner",
     "segment": "workflows.api",
     "train": "workflows.api",
 }

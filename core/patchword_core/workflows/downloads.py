@@ -7,7 +7,7 @@ from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.model.options import FeatureKind
 from patchword_core.pretrained import weights
-from patchword_core.pretrained.published import DINOV2, SIGLIP, TENSORS, Published
+from patchword_core.pretrained.published import DINOV2, SAM, SIGLIP, TENSORS, Published
 from patchword_core.progress import Progress
 
 WEIGHTS_VARIABLE = weights.FOLDER_VARIABLE
@@ -48,6 +48,10 @@ def needed_for_suggestions(stores: Stores) -> Download | None:
     return _needed(stores, SIGLIP)
 
 
+def needed_for_clicks(stores: Stores) -> Download | None:
+    return _needed(stores, SAM)
+
+
 def weights_folder(stores: Stores) -> Path | None:
     """The folder in use: the one in WEIGHTS_VARIABLE, or else the remembered one."""
     return weights.local_folder(stores.places)
@@ -55,10 +59,12 @@ def weights_folder(stores: Stores) -> Path | None:
 
 def set_weights_folder(stores: Stores, folder: Path | None) -> None:
     """Remember where to look for pretrained models before the network; None forgets it."""
-    if folder is not None and not any(weights.find_in(folder, model) for model in (DINOV2, SIGLIP)):
+    if folder is not None and not any(
+        weights.find_in(folder, model) for model in (DINOV2, SIGLIP, SAM)
+    ):
         raise PatchwordError(
             f"{folder} holds no pretrained model. It needs {TENSORS}, in the folder itself "
-            f"or in a subfolder named {DINOV2.name} or {SIGLIP.name}."
+            f"or in a subfolder named {DINOV2.name}, {SIGLIP.name} or {SAM.name}."
         )
     weights.remember_local_folder(stores.places, folder)
 

@@ -32,8 +32,8 @@ class Role(IntEnum):
     BOTTOM_RIGHT = 3
 
 
-class Prompt(NamedTuple):
-    """A point. `x` and `y` run from 0 to 1 across what was encoded."""
+class Point(NamedTuple):
+    """A click or a corner. `x` and `y` run from 0 to 1 across what was encoded."""
 
     x: float
     y: float
@@ -77,23 +77,24 @@ class Sam:
             threads,
         )
 
-    def encode(self, pixels: Pixels) -> Encoding:
-        """The photo is squeezed into a square, as in SAM's training."""
-        square = Image.fromarray(pixels).resize((PHOTO_SIDE, PHOTO_SIDE), Image.Resampling.BILINEAR)
+    def encode(self, pixels: Pixels, box: tuple[float, ...] | None = None) -> Encoding:
+        """The photo, or (left, top, right, bottom) of it, is squeezed square as in training."""
+        size = PHOTO_SIDE, PHOTO_SIDE
+        square = Image.fromarray(pixels).resize(size, Image.Resampling.BILINEAR, box)
         planes = np.asarray(square).transpose(2, 0, 1).astype(np.float32, order="C")
         return Encoding(*runtime.infer(self._encoder, {"planes": planes.reshape(1, 3, -1)}))
 
     def decode(
-        self, encoding: Encoding, prompts: Sequence[Prompt], earlier: Floats | None = None
+        self, encoding: Encoding, points: Sequence[Point], earlier: Floats | None = None
     ) -> tuple[Floats, Floats]:
         """Four masks as logits, (4, 256, 256), and the IoU expected of each.
 
         The first is meant for several prompts. The others are the readings of a single point,
         from a part to the whole. `earlier` is the logits of a mask to improve on.
         """
-        places = np.array([(prompt.x, prompt.y) for prompt in prompts])
+        places = np.array([(point.x, point.y) for point in points])
         codes = decoder.position_codes(places, self._frequencies)
-        codes += self._roles[[prompt.role for prompt in prompts]]
+        codes += self._roles[[point.role for point in points]]
         before = np.zeros(MASK_SIDE**2) if earlier is None else earlier.ravel()
         feed = {
             "prompts": np.concatenate([codes, self._padding])[None],

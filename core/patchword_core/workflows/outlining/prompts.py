@@ -1,0 +1,39 @@
+"""What the user says about an object, in pixels of the upright photo at its full size."""
+
+from typing import NamedTuple
+
+
+class Click(NamedTuple):
+    """A point on the object or off it. The middle of the top left pixel is (0.5, 0.5)."""
+
+    x: float
+    y: float
+    inside: bool = True
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    def holds(self, other: "Prompt") -> bool:
+        left, top, right, bottom = other if isinstance(other, Box) else other[:2] * 2
+        return (
+            self.left <= left and self.top <= top and right <= self.right and bottom <= self.bottom
+        )
+
+    def within(self, other: "Box") -> "Box":
+        """The part that lies in `other`. Its width or height is not positive if there is none."""
+        return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+
+
+Prompt = Click | Box
