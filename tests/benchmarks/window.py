@@ -133,6 +133,7 @@ def measure_use(window, seconds):
         canvas, times = workspace.viewer.canvas, []
         for row in range(5):
             session.listing.go_to(row)
+            wait_for(lambda: not session.photo.stale)
             workspace.show_photo()
             wait_for(lambda: canvas.overlay is not None and canvas.image.width() > 320)
             run_loop(0.1)
