@@ -16,6 +16,7 @@ from patchword.gui.theme import tone
 from patchword.gui.widgets.text import percent
 from patchword_core.catalog.stores import Stores
 from patchword_core.demo import write_scenes
+from patchword_core.figures import span
 from patchword_core.library import Library
 from patchword_core.model.model import load_model
 from patchword_core.model.options import TrainOptions
@@ -159,6 +160,7 @@ def test_train_again_compares_and_keeps_the_earlier_model(qtbot, folder, tmp_pat
     assert not dialog.problems.isVisible()
     settle(qtbot)
     assert "tested on the same" in visible_text(dialog)
+    assert percent(load_model(dialog.retraining.path).quality.model.f1) in visible_text(dialog)
     table = dialog.comparison.table
     precision = dict(zip(cells(table, 0), cells(table, 2), strict=True))
     assert "→" in precision["sky"]
@@ -202,12 +204,15 @@ def test_quality_shows_the_models_own_figures_and_the_chart_picks_a_row(qtbot, t
     dialog = opened(QualityDialog(trained.model_path))
     settle(qtbot)
     table, chart = dialog.view.table, dialog.view.chart
-    assert dict(zip(cells(table, 0), cells(table, 3), strict=True)) == {
-        word.word: percent(word.recall) for word in quality.words
+    assert dict(zip(cells(table, 0), cells(table, 4), strict=True)) == {
+        word.word: f"{percent(word.recall)} ({span(word.recall_range)})"
+        if word.measurable
+        else "not yet measurable"
+        for word in quality.words
     }
     assert f"guessing: {quality.baseline.f1:.0%}" in visible_text(dialog)
-    qtbot.mouseClick(chart, Qt.LeftButton, pos=chart.dot(quality.words[-1]).toPoint())
-    assert chart.dot(table.selected()[0]) == chart.dot(quality.words[-1])
+    qtbot.mouseClick(chart, Qt.LeftButton, pos=chart.dot(quality.words[2]).toPoint())
+    assert chart.dot(table.selected()[0]) == chart.dot(quality.words[2])
     press(dialog, "Close")
 
 

@@ -39,6 +39,8 @@ class Navigation:
             "reject": partial(self._decide, "reject"),
             "clear": partial(self._decide, "clear"),
             "accept_all": self._accept_all,
+            "nothing_here": self._nothing_here,
+            "spot_check": partial(decisions.draw_sample, self._show_spot_check),
             "add_word": self._add_word,
             "word_up": partial(inspector.step_word, -1),
             "word_down": partial(inspector.step_word, 1),
@@ -117,6 +119,18 @@ class Navigation:
     def _accept_all(self) -> None:
         self._workspace.inspector.accept_all()
         self._step(1)
+
+    def _nothing_here(self) -> None:
+        """On one photo that is marked already, it takes the mark back."""
+        files, view = self._session.listing.selected(), self._session.photo.view
+        empty = not (view and view.empty and files == [view.file])
+        self._session.decisions.mark_empty(files, empty)
+        if empty and self._workspace.page == "photo":
+            self._step(1)
+
+    def _show_spot_check(self) -> None:
+        self._session.folder.refresh()
+        self._workspace.narrow(Filter(show="spot-check"))
 
     def _add_word(self) -> None:
         self._show_inspector()

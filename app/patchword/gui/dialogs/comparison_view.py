@@ -10,6 +10,8 @@ from patchword.gui.theme import swatch, tone, word_colour
 from patchword.gui.widgets.cards import Figure, Figures, Notice
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
 from patchword.gui.widgets.text import percent
+from patchword_core.figures import NOT_MEASURABLE
+from patchword_core.phrasing import counted
 from patchword_core.predictions import Lexicon
 from patchword_core.records import Quality, WordQuality
 from patchword_core.vocabulary.spelling import word_key
@@ -31,16 +33,25 @@ class WordComparison:
     def text(self, figure: str) -> str:
         if not self.after.examples:
             return "not tested" if self.before else "new, not tested"
+        if not self.after.measurable:
+            return NOT_MEASURABLE
         before = "new" if self.before is None else percent(getattr(self.before, figure))
         return f"{before} → {percent(getattr(self.after, figure))}"
 
     def colour(self, figure: str) -> QColor | None:
-        gain, photos = self.gain(figure), float(self.after.examples)
+        gain, photos = self.gain(figure), _trials(self.after, self.after.examples)
         if figure == "precision":
-            photos = min(_times_given(word) for word in (self.before, self.after) if word)
-        if not _is_clear(gain, photos):
+            photos = _trials(
+                self.after, min(_times_given(w) for w in (self.before, self.after) if w)
+            )
+        if not (self.after.measurable and _is_clear(gain, photos)):
             return None
         return tone("good" if gain > 0 else "bad")
+
+
+def _trials(word: WordQuality, photos: float) -> float:
+    """So many photos, as independent scenes."""
+    return photos * word.scenes / word.examples if word.scenes else photos
 
 
 def _times_given(word: WordQuality) -> float:
@@ -63,16 +74,21 @@ def _column(title: str, figure: str) -> Column[WordComparison]:
     )
 
 
-def _headline(title: str, before: float, after: float, photos: int) -> Figure:
-    if not _is_clear(after - before, photos):
-        return Figure(percent(after), title, f"about as before ({percent(before)})")
-    if after > before:
-        return Figure(percent(after), title, f"▲ up from {percent(before)}", "good")
-    return Figure(percent(after), title, f"▼ down from {percent(before)}", "bad")
+def _headline(name: str, before: Quality, after: Quality, own: Quality) -> Figure:
+    score, title = percent(getattr(own.model, name)), HEADLINES[name][0]
+    gain = getattr(after.model, name) - getattr(before.model, name)
+    points = counted(round(100 * abs(gain)), "point")
+    if not _is_clear(gain, after.scenes or after.photos):
+        return Figure(score, title, "about as before")
+    if gain > 0:
+        return Figure(score, title, f"▲ up {points}", "good")
+    return Figure(score, title, f"▼ down {points}", "bad")
 
 
 class ComparisonView(QWidget):
-    def __init__(self, before: Quality, after: Quality, lexicon: Lexicon) -> None:
+    """`own` is the new model's quality. `before` and `after` may cover fewer of its photos."""
+
+    def __init__(self, before: Quality, after: Quality, own: Quality, lexicon: Lexicon) -> None:
         super().__init__()
         columns: list[Column[WordComparison]] = [
             Column(
@@ -90,13 +106,10 @@ class ComparisonView(QWidget):
         self.table.records.set_rows(
             WordComparison(earlier.get(word_key(word.word)), word) for word in after.words
         )
-        headlines = [
-            _headline(title, getattr(before.model, name), getattr(after.model, name), after.photos)
-            for name, (title, _) in HEADLINES.items()
-        ]
+        headlines = [_headline(name, before, after, own) for name in HEADLINES]
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(8)
-        column.addWidget(Notice(caveat(after), "warning"))
+        column.addWidget(Notice(caveat(own), "warning"))
         column.addWidget(Figures(headlines))
         column.addWidget(self.table, 1)

@@ -14,7 +14,7 @@ class QualityDialog(Dialog):
         super().__init__(f"Quality of “{model.stem}”", "", parent)
         self.view: QualityView | None = None
         self.body.addStretch()
-        self.resize(860, 600)
+        self.resize(960, 640)
         self.job.run(lambda progress: load_model(model), self._show, "Reading the model")
 
     def _show(self, model: Model) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from patchword.gui.dialogs.base import Dialog
 from patchword.gui.dialogs.comparison_view import ComparisonView
 from patchword.gui.dialogs.problems import ProblemsButton
+from patchword.gui.dialogs.quality_view import QualityView
 from patchword.gui.dialogs.training_view import NOTHING_LOST, TrainingView
 from patchword_core.catalog.stores import Stores
 from patchword_core.phrasing import counted
@@ -55,14 +56,22 @@ class TrainAgainDialog(Dialog):
     def _compare(self, retraining: Retraining) -> None:
         self.retraining = retraining
         self.training.hide()
+        model = retraining.training.model
+        self.comparison: ComparisonView | QualityView
+        if retraining.comparable:
+            tested = (
+                f"Both models were tested on the same {counted(retraining.after.photos, 'photo')}"
+                ", with whole scenes held out. Your review teaches, and is not part of the test."
+            )
+            qualities = retraining.before, retraining.after, model.quality
+            self.comparison = ComparisonView(*qualities, model.lexicon)
+        else:
+            tested = "The two models cannot be compared: one was not tested on unseen scenes."
+            self.comparison = QualityView(model.quality, model.lexicon)
         self.introduction.say(
-            f"Both models were tested on the same {counted(retraining.after.photos, 'photo')}, "
-            "each held out from the learning that scored it.\n"
-            f"The new one is saved as “{retraining.path.name}”, and "
+            f"{tested}\nThe new one is saved as “{retraining.path.name}”, and "
             f"“{self._earlier.name}” is kept."
         )
-        lexicon = retraining.training.model.lexicon
-        self.comparison = ComparisonView(retraining.before, retraining.after, lexicon)
         self.body.insertWidget(0, self.comparison, 1)
         self.problems.set_problems(retraining.training.problems)
         self.close_button.setText("Keep the earlier model")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from patchword.gui.state.session import Session
+from patchword_core.figures import spot_check_result, unlike_warning
 from patchword_core.phrasing import counted
 
 _DECISIONS_WORTH_TRAINING = 20
@@ -25,6 +26,13 @@ def next_step(session: Session) -> Advice | None:
     if not folder.surveyed or session.batch.busy or model.loading.busy:
         return None
     summary, lexicon = folder.overview.summary, folder.overview.lexicon
+    if session.listing.shown.filter.show == "spot-check" and summary.spot_check:
+        return Advice(spot_check_result(summary.spot_check))
+    if session.listing.shown.filter.show == "probably-empty":
+        return Advice(
+            "These look empty to the model, surest first. Some may still show something.",
+            ("select_all", "nothing_here"),
+        )
     if lexicon is not None and lexicon.kind == "suggested":
         return Advice(
             "Fix what is wrong in these suggestions. Then train a model of your own, "
@@ -42,6 +50,8 @@ def next_step(session: Session) -> Advice | None:
     if (waiting := summary.photos - summary.annotated - summary.problems) > 0:
         photos = counted(waiting, "photo")
         return Advice(f"“{model.path.stem}” has yet to look at {photos} here.", ("annotate",))
+    if not summary.spot_check and (unlike := unlike_warning(summary.unfamiliar, summary.annotated)):
+        return Advice(f"{unlike} A spot check measures it.", ("spot_check",))
     if session.decisions.count >= _DECISIONS_WORTH_TRAINING:
         return Advice("The model can learn from what you have reviewed.", ("train_again",))
     return None
@@ -85,6 +95,14 @@ def why_empty(session: Session) -> Advice:
     if wanted.show == "problems":
         fine = "Every photo that Patchword has looked at could be read."
         return Advice(_passed_over_text(session) or fine, everything)
+    if wanted.show == "spot-check":
+        check = summary.spot_check
+        text = spot_check_result(check) if check else "This model has had no spot check here."
+        return Advice(f"{text}\nMore photos narrow the ranges.", ("spot_check", *everything))
+    if wanted.show == "probably-empty":
+        return Advice("No undecided photo looks empty.", everything)
+    if wanted.show == "empty":
+        return Advice("No photo is marked as showing nothing.", everything)
     if not summary.annotated:
         start = "annotate" if session.model.path else "suggest"
         return Advice("There is nothing to review until photos have suggested words.", (start,))

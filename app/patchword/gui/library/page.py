@@ -81,7 +81,9 @@ class LibraryPage(QWidget):
         cover.setContentsMargins(0, 0, 0, 0)
         cover.addWidget(self.empty)
         self.setFocusProxy(self.grid)
-        self.grid.addActions(actions.named("view_photo", "add_word", "select_all", "reveal"))
+        self.grid.addActions(
+            actions.named("view_photo", "add_word", "nothing_here", "select_all", "reveal")
+        )
         for signal in (
             session.listing.listed,
             session.folder.updated,

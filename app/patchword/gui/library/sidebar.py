@@ -38,7 +38,6 @@ class ShowList(RowList[_Choice]):
     def __init__(self, session: Session) -> None:
         super().__init__("Show")
         self._listing = session.listing
-        self.setFixedHeight(4 * self.row_height)
 
     def describe(self, row: _Choice) -> str:
         return row.title if row.count is None else f"{row.title}: {row.count:,}"
@@ -90,6 +89,7 @@ class Sidebar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self._offered: set[Show] = set()
         self.shows, self.words = ShowList(session), WordList(session)
         self.finder = QLineEdit(placeholderText="Find a word", clearButtonEnabled=True)
         self.nothing = Label(role="muted", wrap=True)
@@ -136,6 +136,7 @@ class Sidebar(QWidget):
 
     def _start_over(self) -> None:
         self.finder.clear()
+        self._offered.clear()
         if (library := self._session.folder.library) is not None:
             with QSignalBlocker(self.generosity):
                 self.generosity.setValue(round(library.generosity * _GENEROSITY_STEPS))
@@ -146,14 +147,26 @@ class Sidebar(QWidget):
     def _update(self) -> None:
         summary = self._session.folder.overview.summary
         passed_over = len(what_was_passed_over(self._session))
+        check = summary.spot_check
+        waiting = check.photos - check.checked if check else 0
+        occasional = (
+            _Choice("probably-empty", "Probably empty", "empty", summary.probably_empty),
+            _Choice("empty", "Nothing here", "empty", summary.empty),
+            _Choice("spot-check", "Spot check", "quality", waiting),
+        )
+        # Once offered, a list stays, so that the rows below do not jump back.
+        self._offered |= {row.show for row in occasional if row.count}
+        self._offered |= {"spot-check"} if check else set()
         self.shows.set_rows(
             (
                 _Choice("all", "All photos", "grid", summary.photos),
                 _Choice("unreviewed", "Unreviewed", "review", summary.unreviewed),
                 _Choice("least-sure", "Least sure first", "help", None),
                 _Choice("problems", "Problems", "warning", summary.problems + passed_over),
+                *(row for row in occasional if row.show in self._offered),
             )
         )
+        self.shows.setFixedHeight(len(self.shows.rows) * self.shows.row_height)
         self._amount.setVisible(summary.annotated > 0)
         self._list_words()
 
@@ -167,7 +180,7 @@ class Sidebar(QWidget):
 
     def _choose_show(self, choice: _Choice) -> None:
         now = self._session.listing.filter
-        query = "" if choice.show in ("all", "problems") else now.query
+        query = "" if choice.show in ("all", "problems", "spot-check") else now.query
         self.filtered.emit(replace(now, show=choice.show, query=query, word=None))
 
     def _choose_first_word(self) -> None:

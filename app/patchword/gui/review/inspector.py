@@ -133,10 +133,18 @@ class Inspector(QWidget):
         self.size_label.setText(f"{view.width} × {view.height}" if view.width else "")
         if view.problem:
             self.notice.say(view.problem, "bad")
+        elif view.empty:
+            self.notice.say("Nothing here. X takes that back.", "muted")
+        elif view.probably_empty:
+            self.notice.say("Probably empty. Press X if nothing is here.", "muted")
         elif view.words or view.rejected:
             self.notice.say("")
         else:
-            nothing = "No word fits well enough." if view.kind else "Not annotated yet."
+            nothing = (
+                "No word fits well enough. Press X if nothing is here."
+                if view.kind
+                else "Not annotated yet."
+            )
             self.notice.say(nothing, "muted")
         hints = [_IN_VIEWER] * bool(view.words) + [_WITH_SEGMENTS] * bool(view.segments)
         in_grid = "" if view.problem else _IN_GRID

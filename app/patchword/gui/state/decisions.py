@@ -10,8 +10,10 @@ from PySide6.QtCore import QObject, Signal
 from patchword.gui.jobs.job import Job
 from patchword.gui.state.folder import OpenFolder
 from patchword_core.catalog.decisions import How
+from patchword_core.figures import SPOT_CHECK_SIZE
 from patchword_core.library import Change, Library, PhotoView
 from patchword_core.phrasing import counted
+from patchword_core.progress import Progress
 
 Verdict = Literal["accept", "reject", "clear"]
 _VERBS = {"accept": "Accept", "reject": "Reject", "clear": "Take back"}
@@ -67,6 +69,15 @@ def _move(
     return Outcome(f"{verb}: {step.label}", step.change.files, revisited=True)
 
 
+def _readable(library: Library, files: Sequence[str], action: str) -> tuple[Sequence[str], str]:
+    """The files to decide on, and the step's label. A damaged one must not hold up the rest."""
+    if len(files) == 1:
+        return files, action
+    damaged = {problem.file for problem in library.problems()}
+    chosen = [file for file in files if file not in damaged]
+    return chosen, f"{action} for {counted(len(chosen), 'photo')}"
+
+
 class Decisions(QObject):
     saved = Signal(object)
     failed = Signal(str, str)
@@ -77,6 +88,9 @@ class Decisions(QObject):
         self._history = _History()
         self.saving = Job(self)
         self.saving.failed.connect(partial(self.failed.emit, "The decision was not saved"))
+        self._drawing = Job(self)
+        self._drawing.failed.connect(partial(self.failed.emit, "No spot check was started"))
+        folder.switched.connect(self._drawing.drop)
         folder.switched.connect(self._start_over)
 
     @property
@@ -99,15 +113,30 @@ class Decisions(QObject):
         what = f"“{words[0]}”" if len(words) == 1 else counted(len(words), "word")
 
         def work(history: _History, library: Library) -> Outcome | None:
-            chosen, label = files, f"{_VERBS[verdict]} {what}"
-            if len(files) > 1:
-                # One damaged file in a selection should not hold up the rest.
-                damaged = {problem.file for problem in library.problems()}
-                chosen = [file for file in files if file not in damaged]
-                label += f" for {counted(len(chosen), 'photo')}"
+            chosen, label = _readable(library, files, f"{_VERBS[verdict]} {what}")
             return history.record(label, library.decide(chosen, how=how, **{verdict: words}))
 
         self._write(work)
+
+    def mark_empty(self, files: Sequence[str], empty: bool) -> None:
+        def work(history: _History, library: Library) -> Outcome | None:
+            action = "Nothing here" if empty else "Take back “nothing here”"
+            chosen, label = _readable(library, files, action)
+            return history.record(label, library.mark_empty(chosen, empty))
+
+        self._write(work)
+
+    def draw_sample(self, then: Callable[[], object]) -> None:
+        """Draw photos for a spot check, unless some still wait."""
+        if (library := self._folder.library) is None:
+            return
+
+        def work(_: Progress) -> None:
+            check = library.summary().spot_check
+            if check is None or check.checked == check.photos:
+                library.draw_sample(SPOT_CHECK_SIZE)
+
+        self._drawing.run(work, lambda _: then())
 
     def rename(self, view: PhotoView, segment: int, word: str | None) -> None:
         label = f"Name a region “{word}”" if word else "Take back a region's name"

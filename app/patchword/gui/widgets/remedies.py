@@ -9,6 +9,7 @@ _TERMS = {
     Remedy.WORD_COLUMN: "“Word columns” in Caption options",
     Remedy.SEPARATOR: "Caption options with the separator",
     Remedy.SENTENCES: "“Sentences” in Caption options",
+    Remedy.BLANK_IS_EMPTY: "choose “Nothing is there” in the first step of Train",
     Remedy.MIN_COUNT: "“Learn words with at least”",
     Remedy.CLASSIC: "“Colour and texture only”",
     Remedy.FROM_SUGGESTIONS: "choose Train from these",

@@ -42,7 +42,7 @@ class CaptionDialog(Dialog):
             f"“{folder.name}” are missed or misread."
         )
         super().__init__("Caption options", introduction, parent)
-        self._folder = folder
+        self._folder, self._blank_is_empty = folder, options.blank_is_empty
         self.sources = {kind: QCheckBox(title) for kind, title in _SOURCES.items()}
         boxes = QGridLayout()
         for position, (kind, box) in enumerate(self.sources.items()):
@@ -106,6 +106,7 @@ class CaptionDialog(Dialog):
             word_columns=tuple(filter(None, map(str.strip, headings))),
             separator=self.separator.text() or None,
             encoding=self.encoding.text().strip() or None,
+            blank_is_empty=self._blank_is_empty,
         )
         self.accept()
         self.chosen.emit(options)

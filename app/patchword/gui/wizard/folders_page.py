@@ -1,7 +1,7 @@
 """Step 1: which folders to learn from, and what they hold."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from patchword.gui.widgets.fields import button, row
 from patchword.gui.widgets.labels import Passage
 from patchword.gui.widgets.remedies import worded
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
+from patchword.gui.wizard.blank_question import BlankQuestion
 from patchword.gui.wizard.caption_dialog import CaptionDialog
 from patchword.gui.wizard.invitation import Invitation
 from patchword.gui.wizard.page import Page
@@ -93,16 +94,18 @@ class FoldersPage(Page):
         self.problems = ProblemsButton()
         self.job_panel = JobPanel(self._reading)
         self.notice = Notice()
+        self.blanks = BlankQuestion()
         self.sources = Passage(_MOST_NOTE_LINES)
         self.invitation = Invitation()
         self.samples = Samples(stores, columns=5, most=15)
         self.column.addWidget(self.table)
         self.column.addLayout(row(self.add, self.remove, None, self.problems, self.options))
-        for part in (self.job_panel, self.notice, self.sources):
+        for part in (self.job_panel, self.notice, self.blanks, self.sources):
             self.column.addWidget(part)
         self.column.addWidget(self.samples, 1)
         self.column.addWidget(self.invitation, 1)
         self._reading.failed.connect(self._record)
+        self.blanks.answered.connect(self._answer_blanks)
         self.table.picked.connect(self._describe)
         self.setAcceptDrops(True)
         self._refresh(None)
@@ -158,14 +161,19 @@ class FoldersPage(Page):
 
     def _ask_options(self) -> None:
         if (folder := self._current()) is not None:
-            options = (
-                folder.options
-                or self._stores.settings.caption_options(folder.path)
-                or CaptionOptions()
-            )
-            dialog = CaptionDialog(folder.path, options, self)
+            dialog = CaptionDialog(folder.path, self._options_of(folder), self)
             dialog.chosen.connect(partial(self._read_again, folder))
             dialog.open()
+
+    def _options_of(self, folder: Folder) -> CaptionOptions:
+        remembered = self._stores.settings.caption_options
+        return folder.options or remembered(folder.path) or CaptionOptions()
+
+    def _answer_blanks(self, empty: bool) -> None:
+        """The photos with words are the same either way, so nothing is read again."""
+        if (folder := self._current()) is not None:
+            folder.options = replace(self._options_of(folder), blank_is_empty=empty)
+            self._stores.settings.remember_caption_options(folder.path, folder.options)
 
     def _read_again(self, folder: Folder, options: CaptionOptions) -> None:
         folder.options, folder.survey, folder.error = options, None, ""
@@ -203,6 +211,8 @@ class FoldersPage(Page):
         self.samples.show_some(survey.examples if survey else ())
         self.sources.say(_sources(survey) if survey else "")
         self.notice.complain(folder.error if folder else "")
+        blanks = len(survey.scan.blank) if survey and survey.examples else 0
+        self.blanks.ask(blanks, folder is not None and self._options_of(folder).blank_is_empty)
         uncaptioned = survey is not None and not survey.examples
         self.invitation.setVisible(uncaptioned or not self.folders)
         self.samples.setVisible(bool(self.folders) and not uncaptioned)

@@ -26,6 +26,7 @@ from patchword_core.model.options import (
     EdgeMeasure,
     Form,
     Graph,
+    GroupBy,
     Segmenter,
     TrainOptions,
     Vote,
@@ -40,6 +41,12 @@ _MEASURES: dict[EdgeMeasure, str] = {
     "mutual-information": "Mutual information",
 }
 _GRAPHS: dict[Graph, str] = {"tree": "Spanning tree", "dense": "Dense"}
+_GROUPS: dict[GroupBy, str] = {
+    "auto": "Scenes, found by looks",
+    "folder": "Each folder",
+    "day": "Each day",
+    "none": "Each photo alone",
+}
 
 
 def _form(heading: str, fields: dict[str, QWidget]) -> QFormLayout:
@@ -64,6 +71,7 @@ class OptionsPage(Page):
         self.edge_measure = Choice(_MEASURES, _USUAL.edge_measure)
         self.graph = Choice(_GRAPHS, _USUAL.graph)
         self.segmenter = Choice(_SEGMENTERS, _USUAL.segmenter)
+        self.group_by = Choice(_GROUPS, _USUAL.group_by)
         self.seed = QSpinBox(maximum=2**31 - 1, value=_USUAL.seed)
 
         self.advanced = Card()
@@ -82,6 +90,7 @@ class OptionsPage(Page):
             "Potentials": self.crf,
             "Edge weight": self.edge_measure,
             "Graph": self.graph,
+            "Held out together": self.group_by,
             "Random seed": self.seed,
         }
         forms.addLayout(_form("MLBoost names the regions", segments), 1)
@@ -125,6 +134,7 @@ class OptionsPage(Page):
             crf=self.crf.value(),
             edge_measure=self.edge_measure.value(),
             graph=self.graph.value(),
+            group_by=self.group_by.value(),
         )
 
     def _disclose(self, shown: bool) -> None:

@@ -1,0 +1,30 @@
+"""What the blank rows of a caption file mean."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QRadioButton
+
+from patchword.gui.widgets.cards import Notice
+from patchword_core.phrasing import counted
+
+
+class BlankQuestion(Notice):
+    """`answered` carries whether a blank means that nothing is there."""
+
+    answered = Signal(bool)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._unknown = QRadioButton("Not looked at yet")
+        self._empty = QRadioButton("Nothing is there")
+        self._unknown.setToolTip("They are left out of training.")
+        self._empty.setToolTip("The model learns from them what empty looks like.")
+        for choice in (self._unknown, self._empty):
+            self.line.addWidget(choice)
+            choice.clicked.connect(lambda: self.answered.emit(self._empty.isChecked()))
+
+    def ask(self, blanks: int, blank_is_empty: bool) -> None:
+        question = (
+            f"The captions list {counted(blanks, 'photo')} with no words. What does that mean?"
+        )
+        self.say(question if blanks else "")
+        (self._empty if blank_is_empty else self._unknown).setChecked(True)

@@ -1,0 +1,46 @@
+"""Saying that nothing is there, and checking a folder."""
+
+from patchword.gui.wizard.wizard import TrainWizard
+from patchword_core.catalog.stores import Stores
+from support.dialogs import opened, press, settle, visible_text
+from support.traps import write_survey
+
+
+def test_one_key_says_that_nothing_is_there_and_moves_on(reviewer):
+    listing = reviewer.session.listing
+    reviewer.click_row(reviewer.grid, 0)
+    reviewer.press("Return", "X")
+    assert listing.row == 1
+    reviewer.press("Left")
+    assert reviewer.session.photo.view.empty and "Nothing here" in reviewer.inspector.notice.text()
+    assert reviewer.workspace.sidebar.shows.rows[-1].count == 1
+    reviewer.press("X")
+    assert listing.row == 0 and reviewer.session.photo.view.words
+    reviewer.press("G", "Ctrl+A", "X")
+    assert reviewer.session.folder.overview.summary.empty == len(listing.files)
+    reviewer.press("Ctrl+Z")
+    assert reviewer.session.folder.overview.summary.empty == 0
+
+
+def test_an_unlike_folder_offers_a_spot_check_which_gives_its_figures(user, trained, tmp_path):
+    folder = write_survey(tmp_path / "traps", range(2))
+    (folder / "captions.csv").unlink()
+    user.annotate(folder, trained.model_path)
+    page = user.workspace.library
+    assert "unlike" in page.banner.advice.text
+    user.click_button("Spot check")
+    assert "0 of 10 photos reviewed" in page.banner.advice.text
+    user.click_row(user.grid, 0)
+    user.press("Ctrl+A", "X")
+    assert "10 of 10" in page.empty.advice.text
+    assert "0% of the suggestions here are right" in page.empty.advice.text
+
+
+def test_the_wizard_asks_what_blank_rows_mean(qtbot, tmp_path):
+    folder = write_survey(tmp_path / "traps", range(2))
+    wizard = opened(TrainWizard(Stores(), folder=folder))
+    settle(qtbot)
+    assert "4 photos with no words" in visible_text(wizard)
+    press(wizard, "Nothing is there")
+    assert Stores().settings.caption_options(folder).blank_is_empty
+    wizard.reject()
