@@ -1,19 +1,20 @@
 """The user's own work. Nothing that a model does writes to these tables."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from patchword_core.arrays import Bools
 from patchword_core.catalog.database import Connection, select_among
 from patchword_core.catalog.outlines import outlines_of, put_outline, remove_outline
+from patchword_core.catalog.versions import Turn, all_versions, other_versions, record_versions
 from patchword_core.catalog.words import word_id
 from patchword_core.outlines import Area, Outline
-from patchword_core.vocabulary.spelling import word_key
 
 # For one photo; for a selection of photos; or by accepting all of a photo's suggestions at once.
 How = Literal["single", "bulk", "all"]
+# All that `copy` carries from one photo to another.
+_TABLES = ("decisions", "outlines", "empty_photos")
 
 
 class Decision(NamedTuple):
@@ -105,24 +106,57 @@ def apply(db: Connection, edits: Edits) -> None:
             if made is not None:
                 db.execute("INSERT INTO empty_photos VALUES (?, ?)", (photo, made))
     touch(db, edits.photos())
+    _spread(db, edits.photos())
 
 
-def copy(db: Connection, source: int, target: int, turn: Callable[[Bools], Bools]) -> None:
-    decided, outlines = decisions_of(db, [source, target]), outlines_of(db, [source])[source]
-    for outline in outlines:
-        put_outline(db, target, replace(outline, area=Area.of(turn(outline.area.mask())), id=0))
-    for decision in decided[source].values():
-        if word_key(decision.word) not in decided[target]:
+def share(db: Connection, earlier: int, photo: int, turn: Turn) -> None:
+    """Make `photo` a version of `earlier`, from which `turn` leads to it. Their decisions merge."""
+    turns = {version: turn.then(onward) for version, onward in all_versions(db, photo).items()}
+    record_versions(db, earlier, turns | all_versions(db, earlier))
+    if is_reviewed(db, earlier) or is_reviewed(db, photo):
+        copy(db, photo, earlier, turn.back)
+        touch(db, [earlier])
+        _spread(db, {earlier})
+
+
+def copy(db: Connection, source: int, target: int, turn: Turn) -> None:
+    """Add the source's decisions to the target's. Of two on one word, the later stands."""
+    decided, outlines = decisions_of(db, [source, target]), outlines_of(db, [source, target])
+    there = {replace(outline, id=0) for outline in outlines[target]}
+    for outline in outlines[source]:
+        if (turned := replace(outline, area=Area.of(turn(outline.area.mask())), id=0)) not in there:
+            put_outline(db, target, turned)
+    for key, decision in decided[source].items():
+        if key not in decided[target] or decided[target][key].made < decision.made:
             _put(db, target, decision)
     query = "INSERT OR IGNORE INTO empty_photos SELECT ?, made FROM empty_photos WHERE photo = ?"
-    if db.execute(query, (target, source)).rowcount or decided[source] or outlines:
-        touch(db, [target])
+    db.execute(query, (target, source))
+
+
+def is_reviewed(db: Connection, photo: int) -> bool:
+    return db.execute("SELECT 1 FROM reviews WHERE photo = ?", (photo,)).fetchone() is not None
 
 
 def reviewed_since(db: Connection, serial: int) -> list[tuple[int, int]]:
     """The serials and photos of later changes, oldest first."""
     query = "SELECT serial, photo FROM reviews WHERE serial > ? ORDER BY serial"
     return db.execute(query, (serial,)).fetchall()
+
+
+def _spread(db: Connection, edited: set[int]) -> None:
+    """Give the other versions of the edited photos the same decisions."""
+    done: set[int] = set()
+    for photo, others in other_versions(db, sorted(edited)).items():
+        if photo in done:
+            continue
+        for other in edited & others.keys():
+            copy(db, other, photo, others[other].back)
+        for other, turn in others.items():
+            for table in _TABLES:
+                db.execute(f"DELETE FROM {table} WHERE photo = ?", (other,))
+            copy(db, photo, other, turn)
+        touch(db, others)
+        done.update(others)
 
 
 def _put(db: Connection, photo: int, decision: Decision) -> None:

@@ -1,6 +1,5 @@
-"""Which picture lies at which path."""
+"""Which photo lies at which path."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,40 +7,45 @@ from patchword_core.catalog.database import Connection, select_among
 
 
 class Stamp(NamedTuple):
+    """What the file system says of a file. No program can set `ctime`, the time of any change."""
+
     size: int
     mtime: int
     inode: int
+    ctime: int
 
 
 class Look(NamedTuple):
-    """A picture's upright size, and what tells its pixels apart when decoded at `side`."""
+    """A photo's upright size, and what tells its pixels apart when decoded at `side`."""
 
     width: int
     height: int
     side: int
     checksum: bytes
     miniature: bytes
+    detail: bytes | None
 
 
 class FileRecord(NamedTuple):
-    """`photo` is the last picture read at the path, even when it now has a problem."""
+    """What lay at a path. With a problem, `photo` is the last one that could be read there.
+
+    Release 0.1.0 kept no `ctime`.
+    """
 
     path: bytes
     size: int
     mtime: int
     inode: int
+    ctime: int | None
     photo: int | None
     problem: str | None
-
-    def stands(self, stamp: Stamp) -> bool:
-        return self.size == stamp.size and self.mtime == stamp.mtime
 
     @property
     def readable_photo(self) -> int | None:
         return None if self.problem else self.photo
 
 
-_FILE = "SELECT path, size, mtime, inode, photo, problem FROM files"
+_FILE = "SELECT path, size, mtime, inode, ctime, photo, problem FROM files"
 
 
 def files_at(db: Connection, paths: Sequence[bytes]) -> dict[bytes, FileRecord]:
@@ -50,8 +54,21 @@ def files_at(db: Connection, paths: Sequence[bytes]) -> dict[bytes, FileRecord]:
 
 
 def files_stamped(db: Connection, stamp: Stamp) -> list[FileRecord]:
-    rows = db.execute(_FILE + " WHERE size = ? AND mtime = ? AND inode = ?", stamp)
+    query = " WHERE size = ? AND mtime = ? AND inode = ? AND coalesce(ctime = ?, 1)"
+    return [FileRecord._make(row) for row in db.execute(_FILE + query, stamp)]
+
+
+def files_of(db: Connection, photos: Sequence[int]) -> list[FileRecord]:
+    rows = select_among(db, _FILE + " WHERE problem IS NULL AND photo IN ({})", photos)
     return [FileRecord._make(row) for row in rows]
+
+
+def has_twin(db: Connection, record: FileRecord) -> bool:
+    """Whether a file of the same size and date has lain beside this one, or held another photo."""
+    query = "SELECT path, photo FROM files WHERE size = ? AND mtime = ? AND path != ?"
+    twins = db.execute(query, (record.size, record.mtime, record.path))
+    folder = record.path.rpartition(b"/")[0]
+    return any(photo != record.photo or path.rpartition(b"/")[0] == folder for path, photo in twins)
 
 
 def files_under(db: Connection, prefix: bytes, after: int) -> Iterator[FileRecord]:
@@ -63,14 +80,14 @@ def files_under(db: Connection, prefix: bytes, after: int) -> Iterator[FileRecor
     return map(FileRecord._make, db.execute(query, (prefix, end, after)))
 
 
-def reviewed_files(db: Connection) -> Iterator[tuple[str, int]]:
-    rows = db.execute("SELECT path, photo FROM reviews CROSS JOIN files USING (photo)")
-    return ((os.fsdecode(path), photo) for path, photo in rows)
+def reviewed_files(db: Connection) -> Iterator[tuple[bytes, int]]:
+    return db.execute("SELECT path, photo FROM reviews CROSS JOIN files USING (photo)")
 
 
 def record_files(db: Connection, records: Iterable[FileRecord]) -> None:
     db.executemany(
-        "REPLACE INTO files (path, size, mtime, inode, photo, problem) VALUES (?, ?, ?, ?, ?, ?)",
+        "REPLACE INTO files (path, size, mtime, inode, ctime, photo, problem) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?)",
         records,
     )
 
@@ -90,16 +107,27 @@ def add_content(db: Connection, digest: str, size: int, photo: int) -> None:
 
 def add_photo(db: Connection, digest: str, look: Look) -> int:
     query = "INSERT INTO photos VALUES (NULL, ?, ?, ?, ?, ?, ?)"
-    return db.execute(query, (digest, *look)).lastrowid or 0
+    photo = db.execute(query, (digest, *look[:-1])).lastrowid or 0
+    db.execute("REPLACE INTO details VALUES (?, ?)", (photo, look.detail))
+    return photo
+
+
+def renew_look(db: Connection, photo: int, look: Look) -> None:
+    query = "UPDATE photos SET side = ?, checksum = ?, miniature = ? WHERE id = ?"
+    db.execute(query, (look.side, look.checksum, look.miniature, photo))
+    db.execute("REPLACE INTO details VALUES (?, ?)", (photo, look.detail))
 
 
 def digest_of(db: Connection, photo: int) -> str:
-    """The digest of the first file that held the picture. The cache is keyed by it."""
+    """The digest of the first file that held the photo. The cache is keyed by it."""
     return str(db.execute("SELECT digest FROM photos WHERE id = ?", (photo,)).fetchone()[0])
 
 
 def look_of(db: Connection, photo: int) -> Look:
-    query = "SELECT width, height, side, checksum, miniature FROM photos WHERE id = ?"
+    query = (
+        "SELECT width, height, side, checksum, miniature, detail "
+        "FROM photos LEFT JOIN details ON photo = id WHERE id = ?"
+    )
     return Look._make(db.execute(query, (photo,)).fetchone())
 
 

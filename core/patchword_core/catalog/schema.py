@@ -88,6 +88,15 @@ _VERSION_2 = (
     "ALTER TABLE shortlists ADD COLUMN presence REAL NOT NULL DEFAULT 1",
     "ALTER TABLE shortlists ADD COLUMN familiar INTEGER NOT NULL DEFAULT 1",
     "ALTER TABLE shortlists ADD COLUMN sampled INTEGER NOT NULL DEFAULT 0",
+    "CREATE TABLE details (photo INTEGER PRIMARY KEY REFERENCES photos, detail BLOB NOT NULL)",
+    # Photos with one `original` are that photo, turned or saved again.
+    """CREATE TABLE versions (
+        photo INTEGER PRIMARY KEY REFERENCES photos, original INTEGER NOT NULL REFERENCES photos,
+        turn INTEGER NOT NULL)""",
+    "CREATE INDEX versions_by_original ON versions (original)",
+    "ALTER TABLE files ADD COLUMN ctime INTEGER",
+    "DROP INDEX files_by_inode",
+    "CREATE INDEX files_by_stamp ON files (size, mtime, inode)",
     "ALTER TABLE lexicons ADD COLUMN renamed TEXT",
     "ALTER TABLE lexicons ADD COLUMN regions TEXT",
     take_over,

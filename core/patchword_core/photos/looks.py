@@ -1,45 +1,80 @@
-"""Telling from its pixels that a rewritten file still holds the same picture."""
+"""Telling from its pixels that a rewritten file still holds the same photo."""
 
 import hashlib
-from collections.abc import Callable
-from functools import partial
-from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
-from patchword_core.arrays import Pixels
+from patchword_core.arrays import Ints, Pixels
 from patchword_core.catalog.photos import Look
+from patchword_core.catalog.versions import TURNS, Turn
 from patchword_core.files.images import LoadedImage
 
-Turn: TypeAlias = Callable[[NDArray[Any]], NDArray[Any]]
 _CELLS = 12
-# Saving a JPEG again moves a cell's mean by a level or two; an edit moves it by more.
-_TOLERANCE = 3
+_FINE_CELLS = 32
+_TILES = 16
+# The darkest and lightest spot of a tile are found at this scale, where JPEG's noise averages out.
+_PIXELS_A_SPOT = 6
+_MOST_SPOTS_A_TILE = 10
+# How many levels saving a JPEG again can move a cell's colour, a fine cell's mean, and a spot.
+_COLOUR_TOLERANCE, _FINE_TOLERANCE, _SPOT_TOLERANCE = 8, 4, 5
+# For the looks of release 0.1.0, in which the colours are all that can show an edit.
+_TOLERANCE_WITHOUT_DETAIL = 3
+# A turned file is sampled a little differently, which shows in proportion to a tile's contrast.
+_SHARE_OF_CONTRAST = 0.12
+_BARELY = 1e-6
 
 
 def look_at(image: LoadedImage, side: int) -> Look:
-    miniature = Image.fromarray(image.pixels).resize((_CELLS, _CELLS), Image.Resampling.BOX)
+    pixels = Image.fromarray(image.pixels)
+    miniature = pixels.resize((_CELLS, _CELLS), Image.Resampling.BOX)
     checksum = hashlib.sha256(image.pixels.tobytes()).digest()[:16]
-    return Look(image.width, image.height, side, checksum, miniature.tobytes())
+    detail = _detail(pixels.convert("L"), min(image.width, image.height))
+    return Look(image.width, image.height, side, checksum, miniature.tobytes(), detail)
 
 
-def turn_between(old: Look, new: Look) -> Turn | None:
-    """The rotation or flip, if any, that takes the old picture to the new one."""
-    before, after = miniature_of(old).astype(np.int16), miniature_of(new)
-    fitting = [
-        partial(_turned, quarters, mirrored)
-        for mirrored in (False, True)
-        for quarters in range(4)
-        if (old.width, old.height)[:: -1 if quarters % 2 else 1] == (new.width, new.height)
-    ]
-    return next((turn for turn in fitting if abs(turn(before) - after).max() <= _TOLERANCE), None)
+def looks_turned_back(image: LoadedImage, earlier: Look) -> dict[Turn, Look]:
+    """For each turn that could have led from `earlier` to `image`, the look before that turn.
+
+    The pixels are turned and not the look, whose cells do not divide a photo symmetrically.
+    """
+    size = earlier.width, earlier.height
+    return {
+        turn: look_at(LoadedImage(turn.back(image.pixels), *size), earlier.side)
+        for turn in TURNS
+        if size[:: -1 if turn % 2 else 1] == (image.width, image.height)
+    }
+
+
+def difference(earlier: Look, now: Look) -> float:
+    """0 for the same pixels, and at most 1 where saving the photo again could explain it."""
+    if earlier.checksum == now.checksum:
+        return 0.0
+    colour = abs(_levels(earlier.miniature) - _levels(now.miniature)).max()
+    if not (earlier.detail and now.detail):
+        return float(max(colour / _TOLERANCE_WITHOUT_DETAIL, _BARELY))
+    before = _levels(earlier.detail)
+    darkest, lightest = before[_FINE_CELLS**2 :].reshape(2, -1)
+    allowed = _SPOT_TOLERANCE + _SHARE_OF_CONTRAST * (lightest - darkest)
+    tolerances = np.concatenate([np.full(_FINE_CELLS**2, _FINE_TOLERANCE), allowed, allowed])
+    detail = (abs(before - _levels(now.detail)) / tolerances).max()
+    return float(max(colour / _COLOUR_TOLERANCE, detail, _BARELY))
 
 
 def miniature_of(look: Look) -> Pixels:
     return np.frombuffer(look.miniature, np.uint8).reshape(_CELLS, _CELLS, 3)
 
 
-def _turned(quarters: int, mirrored: bool, array: NDArray[Any]) -> NDArray[Any]:
-    return np.rot90(array[:, ::-1] if mirrored else array, quarters)
+def _detail(grey: Image.Image, shorter_side: int) -> bytes:
+    """Fine means, then each tile's darkest and lightest spot, which show even a bird in the sky."""
+    spots = min(max(shorter_side // (_TILES * _PIXELS_A_SPOT), 1), _MOST_SPOTS_A_TILE)
+    fine, spotted = (
+        np.asarray(grey.resize((count, count), Image.Resampling.BILINEAR))
+        for count in (_FINE_CELLS, _TILES * spots)
+    )
+    tiles = spotted.reshape(_TILES, spots, _TILES, spots)
+    return b"".join(part.tobytes() for part in (fine, tiles.min((1, 3)), tiles.max((1, 3))))
+
+
+def _levels(data: bytes) -> Ints:
+    return np.frombuffer(data, np.uint8).astype(np.int16)

@@ -1,42 +1,46 @@
 """Which of the catalog's photos a file holds, found with as little reading as will do.
 
-In order of cost: the same path with the same size and time; the same file under another folder;
-the same bytes; the same pixels as the file that lay at this path, or as a reviewed file of this
-name that has gone.
+In order of cost: the same file at the same path; the same file under another folder; the same
+bytes; the same pixels, perhaps turned, as the file that lay at this path or as a reviewed photo.
 """
 
 import os
-import threading
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
 from patchword_core.catalog import decisions, photos
 from patchword_core.catalog.database import Connection, chunks
 from patchword_core.catalog.photos import FileRecord, Look, Stamp
-from patchword_core.catalog.schema import Catalog
+from patchword_core.catalog.schema import Catalog, last_serial
+from patchword_core.catalog.versions import NO_TURN, all_versions
 from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.images import load_image
-from patchword_core.photos.looks import look_at, turn_between
+from patchword_core.files.images.inspection import inspect_photo
+from patchword_core.photos.looks import look_at
+from patchword_core.photos.matching import Matcher
+from patchword_core.photos.stamps import stamp_of, stands
 from patchword_core.progress import Progress
 
 _SIDE_FOR_A_LOOK = 256
-# SQLite's integers are signed, and a Windows file number can have 128 bits.
-_INTEGER_RANGE = 2**63
+# So few unknown files may well be reviewed photos that someone has worked on. More are an import.
+_HANDFUL = 20
 
 
 @dataclass(frozen=True)
 class Sighting:
-    """A file as it is now. `photo` is None until the picture has been decoded once."""
+    """A file as it is now. `photo` is None until it has been decoded once.
+
+    `previous` is the photo that was last seen at its path.
+    """
 
     file: str
     stamp: Stamp
     digest: str
     photo: int | None
+    previous: int | None = None
 
 
 class Recogniser:
@@ -46,8 +50,7 @@ class Recogniser:
         self.catalog = catalog
         self.folder = folder.resolve()
         self.prefix = os.fsencode(self.folder.as_posix().rstrip("/") + "/")
-        self._lost_by_name: dict[str, list[int]] = {}
-        self._lock = threading.Lock()
+        self._matcher = Matcher(catalog)
 
     def key(self, file: str) -> bytes:
         return self.prefix + os.fsencode(file)
@@ -55,35 +58,46 @@ class Recogniser:
     def known(self, files: Sequence[str], progress: Progress) -> list[int | None]:
         """The photos that the catalog has met before. A file that is plainly new is not read."""
         keys = list(map(self.key, files))
+        stamps: dict[bytes, Stamp] = {}
+        for key in keys:
+            progress.checkpoint()
+            with suppress(UnreadableFile):
+                stamps[key] = self._stamp(key)
         with self.catalog.reading() as db:
             records = photos.files_at(db, keys)
+            standing = {k for k in stamps.keys() & records if stands(db, records[k], stamps[k])}
         found: list[int | None] = []
-        moved: list[FileRecord] = []
+        restamped: list[FileRecord] = []
         for file, key in zip(files, keys, strict=True):
             progress.checkpoint()
-            try:
-                record, stamp = records.get(key), self._stamp(key)
-                # A picture that was once readable here is worth another try.
-                if record and record.stands(stamp) and not (record.problem and record.photo):
-                    photo = record.readable_photo
-                else:
-                    photo = self._rediscover(file, stamp, record is not None, moved)
-            except UnreadableFile:
-                photo = None
+            record, photo = records.get(key), None
+            # A photo that was once readable here is worth another try.
+            if record and key in standing and not (record.problem and record.photo):
+                photo = record.readable_photo
+                if record.ctime is None:
+                    restamped.append(record._replace(ctime=stamps[key].ctime))
+            elif key in stamps:
+                with suppress(UnreadableFile):
+                    photo = self._rediscover(file, stamps[key], record is not None, restamped)
             found.append(photo)
-        if moved:
+        if restamped:
             with self.catalog.writing() as db:
-                photos.record_files(db, moved)
+                photos.record_files(db, restamped)
         return found
 
     def recognise(self, files: Sequence[str], progress: Progress) -> list[int | None]:
-        """`known` for any number of files, as a stage of its own."""
+        """`known` for any number of files, and reviewed photos under new names and new bytes."""
         progress.stage("Checking for earlier results", len(files), "photos")
-        found: list[int | None] = []
+        found: dict[str, int | None] = {}
         for some in chunks(files):
-            found += self.known(some, progress)
+            found.update(zip(some, self.known(some, progress), strict=True))
             progress.advance(len(some))
-        return found
+        for file in self._suspects(found):
+            progress.checkpoint()
+            with suppress(UnreadableFile):
+                if self._could_be_reviewed(file):
+                    found[file] = self.identify(file)
+        return [found[file] for file in files]
 
     def digests(self, files: Sequence[str], progress: Progress) -> dict[str, str]:
         """For the files that the catalog knows, a name that outlives renames and metadata edits."""
@@ -101,7 +115,7 @@ class Recogniser:
         stamp = self._stamp(key)
         with self.catalog.reading() as db:
             record = photos.files_at(db, [key]).get(key)
-            if record and record.stands(stamp) and (photo := record.readable_photo):
+            if record and stands(db, record, stamp) and (photo := record.readable_photo):
                 return Sighting(file, stamp, photos.digest_of(db, photo), photo)
             photo = _moved_photo(db, file, stamp)
             digest = photos.digest_of(db, photo) if photo else None
@@ -110,20 +124,24 @@ class Recogniser:
                 with self.catalog.writing() as db:
                     photos.record_files(db, [FileRecord(key, *stamp, photo, None)])
                 return Sighting(file, stamp, digest, photo)
-            unknown = Sighting(file, stamp, self._hash(file), None)
+            unknown = Sighting(
+                file, stamp, self._hash(file), None, record.photo if record else None
+            )
             with self.catalog.reading() as db:
                 photo = photos.photo_with(db, unknown.digest)
-            if photo is not None:
-                return self._link(unknown, photo)
-            return self._by_pixels(unknown, record.photo if record else None)
+            if photo is None:
+                return self._decode(unknown) if unknown.previous else unknown
+            if unknown.previous and unknown.previous != photo:
+                self._notice_turning_back(file, unknown.previous, photo)
+            with self.catalog.writing() as db:
+                return self._attach(db, unknown, photo)
 
     def identify(self, file: str) -> int:
         """The file's photo, which is added to the catalog if it is new."""
         sighting = self.sight(file)
         if sighting.photo is None:
             with self.noting_problem(file):
-                image = load_image(self.folder / file, _SIDE_FOR_A_LOOK)
-                sighting = self.enrol(sighting, look_at(image, _SIDE_FOR_A_LOOK), image.captured)
+                sighting = self._decode(sighting)
         assert sighting.photo is not None
         return sighting.photo
 
@@ -138,9 +156,18 @@ class Recogniser:
         if self._stamp(self.key(sighting.file))[:2] != sighting.stamp[:2]:
             raise UnreadableFile("It changed while it was being read. Try again.")
         if sighting.photo is not None:
+            self._add_missing_detail(sighting.photo, look)
             return sighting
+        match = self._matcher.find(self.folder / sighting.file, look, captured, sighting.previous)
         with self.catalog.writing() as db:
-            photo = _photo_for(db, sighting.digest, look)
+            photo = photos.photo_with(db, sighting.digest)
+            if photo is None and match and match[:2] == (0, NO_TURN):
+                photo = match.photo
+            elif photo is None:
+                photo = photos.add_photo(db, sighting.digest, look)
+                # Turned or saved again: the user's decisions hold, but a model must look afresh.
+                if match:
+                    decisions.share(db, match.photo, photo, match.turn)
             if captured is not None:
                 photos.set_capture_times(db, {photo: captured})
             return self._attach(db, sighting, photo)
@@ -163,11 +190,9 @@ class Recogniser:
 
     def _stamp(self, key: bytes) -> Stamp:
         try:
-            status = os.stat(key)  # noqa: PTH116 - a Path costs more than the call
+            return stamp_of(key)
         except OSError as error:
             raise self._explain(error) from error
-        mtime, inode = status.st_mtime_ns % _INTEGER_RANGE, status.st_ino % _INTEGER_RANGE
-        return Stamp(status.st_size, mtime, inode)
 
     def _rediscover(
         self, file: str, stamp: Stamp, changed: bool, moved: list[FileRecord]
@@ -179,57 +204,71 @@ class Recogniser:
             familiar_size = photos.has_size(db, stamp.size)
         if changed:
             return self.identify(file)
-        return self.sight(file).photo if familiar_size or self._lost_namesakes(file) else None
+        return self.sight(file).photo if familiar_size else None
 
-    def _by_pixels(self, sighting: Sighting, previous: int | None) -> Sighting:
-        candidates = [*([previous] if previous else []), *self._lost_namesakes(sighting.file)]
-        if not candidates:
-            return sighting
+    def _suspects(self, found: dict[str, int | None]) -> list[str]:
+        """The unknown files that are worth a look now. The rest get it when they are decoded."""
+        unknown = [file for file, photo in found.items() if photo is None]
         with self.catalog.reading() as db:
-            earlier = {photo: photos.look_of(db, photo) for photo in candidates}
-        sides = {look.side for look in earlier.values()}
-        now = {side: self._look(sighting.file, side) for side in sides}
-        for photo, look in earlier.items():
-            if look == now[look.side]:
-                return self._link(sighting, photo)
-        if previous is None:
-            return sighting
-        look = now[earlier[previous].side]
-        with self.catalog.writing() as db:
-            is_new = photos.photo_with(db, sighting.digest) is None
-            photo = _photo_for(db, sighting.digest, look)
-            # Turned or saved again: the user's decisions hold, but a model must look afresh.
-            if is_new and (turn := turn_between(earlier[previous], look)):
-                decisions.copy(db, previous, photo, turn)
-            return self._attach(db, sighting, photo)
+            if not last_serial(db, "reviews"):
+                return []
+        if len(unknown) <= _HANDFUL:
+            return unknown
+        present, names, prefix = set(found.values()), set(map(_name, unknown)), self.prefix
+        with self.catalog.reading() as db:
+            missed = [
+                (path, photo)
+                for path, photo in photos.reviewed_files(db)
+                if photo not in present and (path.startswith(prefix) or _name(path) in names)
+            ]
+        lost = [path for path, photo in missed if self._matcher.is_lost(photo)]
+        lost_names, lost_here = set(map(_name, lost)), sum(path.startswith(prefix) for path in lost)
+        suspects = [file for file in unknown if _name(file) in lost_names]
+        if lost_here:
+            suspects += sorted(unknown, key=self._changed_at)[-(_HANDFUL + lost_here) :]
+        return list(dict.fromkeys(suspects))
 
-    def _link(self, sighting: Sighting, photo: int) -> Sighting:
+    def _changed_at(self, file: str) -> int:
+        with suppress(UnreadableFile):
+            return self._stamp(self.key(file)).ctime
+        return 0
+
+    def _could_be_reviewed(self, file: str) -> bool:
+        """By its header: whether a reviewed photo has its size, and no other capture time."""
+        seen = inspect_photo(self.folder / file)
+        reviewed = self._matcher.reviewed_of_size(seen.width, seen.height)
+        if (captured := seen.metadata.captured) is None:
+            return bool(reviewed)
+        with self.catalog.reading() as db:
+            times = photos.capture_times(db, reviewed)
+        return any(times.get(photo, captured) == captured for photo in reviewed)
+
+    def _decode(self, sighting: Sighting) -> Sighting:
+        image = load_image(self.folder / sighting.file, _SIDE_FOR_A_LOOK)
+        return self.enrol(sighting, look_at(image, _SIDE_FOR_A_LOOK), image.captured)
+
+    def _notice_turning_back(self, file: str, previous: int, photo: int) -> None:
+        """Join two known photos where one proves to be the other, turned. 0.1.0 kept them apart."""
+        with self.catalog.reading() as db:
+            if photo in all_versions(db, previous) or not decisions.is_reviewed(db, previous):
+                return
+            look = photos.look_of(db, photo)
+        for match in self._matcher.compare(self.folder / file, look, [previous]):
+            if match.difference == 0:
+                with self.catalog.writing() as db:
+                    decisions.share(db, previous, photo, match.turn)
+
+    def _add_missing_detail(self, photo: int, look: Look) -> None:
+        with self.catalog.reading() as db:
+            if photos.look_of(db, photo).detail:
+                return
         with self.catalog.writing() as db:
-            return self._attach(db, sighting, photo)
+            photos.renew_look(db, photo, look)
 
     def _attach(self, db: Connection, sighting: Sighting, photo: int) -> Sighting:
         photos.add_content(db, sighting.digest, sighting.stamp.size, photo)
         photos.record_files(db, [FileRecord(self.key(sighting.file), *sighting.stamp, photo, None)])
         return replace(sighting, digest=photos.digest_of(db, photo), photo=photo)
-
-    def _lost_namesakes(self, file: str) -> list[int]:
-        name = _name(file)
-        with self._lock:
-            if name not in self._lost_by_name and name in self._reviewed_by_name:
-                reviewed = self._reviewed_by_name[name]
-                self._lost_by_name[name] = [photo for path, photo in reviewed if not _exists(path)]
-            return self._lost_by_name.get(name, [])
-
-    @cached_property
-    def _reviewed_by_name(self) -> dict[str, list[tuple[str, int]]]:
-        by_name = defaultdict(list)
-        with self.catalog.reading() as db:
-            for path, photo in photos.reviewed_files(db):
-                by_name[_name(path)].append((path, photo))
-        return by_name
-
-    def _look(self, file: str, side: int) -> Look:
-        return look_at(load_image(self.folder / file, side), side)
 
     def _hash(self, file: str) -> str:
         try:
@@ -238,7 +277,7 @@ class Recogniser:
             raise self._explain(error) from error
 
     def _explain(self, error: OSError) -> PatchwordError:
-        if _exists(self.folder):
+        if os.access(self.folder, os.F_OK):
             return UnreadableFile(f"It cannot be opened: {error.strerror}.")
         return PatchwordError(
             f"The folder {self.folder} is no longer there. If it is on a drive, plug "
@@ -248,18 +287,10 @@ class Recogniser:
 
 def _moved_photo(db: Connection, file: str, stamp: Stamp) -> int | None:
     for record in photos.files_stamped(db, stamp) if stamp.inode else ():
-        if record.readable_photo and _name(os.fsdecode(record.path)) == _name(file):
+        if record.readable_photo and _name(record.path) == _name(file):
             return record.photo
     return None
 
 
-def _photo_for(db: Connection, digest: str, look: Look) -> int:
-    return photos.photo_with(db, digest) or photos.add_photo(db, digest, look)
-
-
-def _name(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
-def _exists(path: str | Path) -> bool:
-    return os.access(path, os.F_OK)
+def _name(path: str | bytes) -> str:
+    return os.fsdecode(path).rpartition("/")[2]
