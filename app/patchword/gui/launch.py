@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 from patchword.gui.state.recents import forget_last_folder, last_folder
 from patchword.gui.theme import apply_theme
 from patchword.gui.window.main_window import MainWindow
+from patchword.termination import on_termination
 from patchword_core.catalog.stores import Stores
 
 # Painting takes Python's lock many times a frame. At the usual 5 ms for each turn of a busy
@@ -31,7 +32,12 @@ def open_window(folder: Path | None, model: Path | None = None) -> int:
         if window.close():
             app.exit(_INTERRUPTED)
 
+    def terminate(number: int, _: object) -> None:
+        window.session.shut_down()
+        app.exit(128 + number)
+
     signal.signal(signal.SIGINT, interrupt)
+    on_termination(terminate)
     # Python notices Ctrl+C only while it runs, so wake it now and then.
     heartbeat = QTimer(window, interval=250)
     heartbeat.timeout.connect(lambda: None)
