@@ -21,6 +21,7 @@ class Remedy(Enum):
     SUGGEST = "`patchword suggest`"
     TRAIN = "`patchword train`"
     CLEAR_CACHE = "Run `patchword cache --clear`"
+    RESTORE = "Run `patchword catalog --restore`"
 
 
 class Message(str):

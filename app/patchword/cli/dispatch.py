@@ -26,6 +26,7 @@ COMMANDS = (
     "write-keywords",
     "suggest",
     "cache",
+    "catalog",
 )
 _HELP = """Learns your own words from captioned photos, then annotates and segments the rest.
 
@@ -72,7 +73,28 @@ def _dispatch(arguments: list[str]) -> None:
         app.command()(_window)
     else:
         app = build_app()
-    typer.main.get_command(app).main(arguments, prog_name="patchword")
+    try:
+        typer.main.get_command(app).main(arguments, prog_name="patchword")
+    except SystemExit as end:
+        if end.code in (terminal.DONE, terminal.SOME_UNREADABLE) and not _only_asks(arguments):
+            _back_up()
+        raise
+
+
+def _back_up() -> None:
+    """After the command's own work, which a failure here does not undo."""
+    from patchword_core.places import Places
+    from patchword_core.workflows.catalog import back_up_if_due
+
+    terminal.flush()
+    try:
+        back_up_if_due(Places.of_user())
+    except (PatchwordError, OSError) as error:
+        terminal.tell(f"Warning: the catalog was not backed up. {error}")
+
+
+def _only_asks(arguments: list[str]) -> bool:
+    return "--help" in arguments or "--version" in arguments
 
 
 def _names_a_folder(argument: str) -> bool:

@@ -23,6 +23,10 @@ class UnusableDatabase(PatchwordError):
     """The file is damaged, or is not one that this release can read."""
 
 
+class DamagedDatabase(UnusableDatabase):
+    """The file is not as Patchword left it."""
+
+
 class Database:
     """A versioned file. Each step of `migrations` takes it one version on, and never changes."""
 
@@ -38,6 +42,12 @@ class Database:
         self._idle: deque[Connection] = deque()
         weakref.finalize(self, _close, self._idle)
         try:
+            if not self.path.exists():
+                self._create()
+            # Before SQLite sees it, which would take it for a new one.
+            if not self.path.stat().st_size:
+                raise self.found_damaged()
+            self._check()
             self._migrate(places)
         except PatchwordError:
             self.close()
@@ -74,6 +84,20 @@ class Database:
             copy.execute("PRAGMA journal_mode = OFF")
             db.backup(copy)
         unfinished.replace(path)
+
+    def found_damaged(self) -> DamagedDatabase:
+        return DamagedDatabase(f"The {self.title} {self.path} is damaged. ", self.remedy)
+
+    def _check(self) -> None:
+        """Raise `found_damaged` for what can be found without holding up the opening."""
+
+    def _create(self) -> None:
+        """The file appears with its header, so that an empty one is always a damaged one."""
+        try:
+            with making(self.path, unless_there=True):
+                pass
+        except sqlite3.DatabaseError as error:
+            raise self._explain(error) from error
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
@@ -115,7 +139,7 @@ class Database:
         version: int = db.execute("PRAGMA user_version").fetchone()[0]
         ours = db.execute("PRAGMA application_id").fetchone()[0] == self.application_id
         if not ours and (version or db.execute("SELECT 1 FROM sqlite_master").fetchone()):
-            raise UnusableDatabase(f"{self.path} is not a Patchword {self.title}. ", self.remedy)
+            raise DamagedDatabase(f"{self.path} is not a Patchword {self.title}. ", self.remedy)
         if version > len(self.migrations):
             raise UnusableDatabase(
                 f"The {self.title} {self.path} was written by a newer Patchword. "
@@ -140,7 +164,7 @@ class Database:
         subject = f"{self.title} {self.path}"
         match _code(error):
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-                return UnusableDatabase(f"The {subject} is damaged. ", self.remedy)
+                return self.found_damaged()
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
                 return PatchwordError(
                     f"The disk that holds the {subject} is full or failing. "
@@ -162,6 +186,45 @@ def select_among(db: Connection, query: str, keys: Sequence[object]) -> Iterator
     """Run a query that has `IN ({})` in it, for any number of keys."""
     for some in chunks(keys):
         yield from db.execute(query.format(",".join("?" * len(some))), some)
+
+
+@contextmanager
+def making(path: Path, *, unless_there: bool = False) -> Iterator[Connection]:
+    """A new database, which becomes `path` once the block ends without an error."""
+    from filelock import FileLock
+
+    unfinished = path.with_name("unfinished.tmp")
+    path.parent.mkdir(exist_ok=True)
+    with FileLock(path.with_name("unfinished.lock")):
+        try:
+            delete_database(unfinished)
+            with closing(sqlite3.connect(unfinished)) as db:
+                db.execute("PRAGMA journal_mode = OFF")
+                yield db
+                db.commit()
+                db.execute("PRAGMA journal_mode = WAL")
+            if not (unless_there and path.exists()):
+                # SQLite would play an earlier file's log into this one.
+                for log in log_files(path):
+                    log.unlink(missing_ok=True)
+                unfinished.replace(path)
+        finally:
+            delete_database(unfinished)
+
+
+def delete_database(path: Path) -> None:
+    for file in (path, *log_files(path)):
+        file.unlink(missing_ok=True)
+
+
+def log_files(path: Path) -> list[Path]:
+    """What SQLite keeps beside a database that is open, or whose process was killed."""
+    return [path.with_name(path.name + suffix) for suffix in ("-wal", "-shm")]
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    """For a query that is known to work on a sound file."""
+    return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 def _code(error: sqlite3.Error) -> int:

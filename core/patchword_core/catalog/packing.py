@@ -11,11 +11,12 @@ from safetensors.numpy import load, save
 
 from patchword_core.arrays import Arrays
 from patchword_core.errors import PatchwordError
+from patchword_core.remedies import Remedy
 
 
 class DamagedRecord(PatchwordError):
     def __init__(self) -> None:
-        super().__init__("A record in the catalog is damaged. Restore the catalog from a backup.")
+        super().__init__("A record in the catalog is damaged. ", Remedy.RESTORE, ".")
 
 
 def pack(arrays: Mapping[str, NDArray[Any]], *, compress: bool = True) -> bytes:

@@ -1,9 +1,16 @@
 """The catalog's tables. A change is a new step at the end of `migrations`, never an edit."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Literal
 
-from patchword_core.catalog.database import Connection, Database
+from patchword_core.catalog.checking import SCHEMA, damaged_tables, small_tables, table_names
+from patchword_core.catalog.database import Connection, DamagedDatabase, Database
 from patchword_core.catalog.version_1 import take_over
+from patchword_core.remedies import Message, Remedy
+
+# Up to this size, checking or copying a whole catalog takes no time that anyone would notice.
+SMALL_CATALOG_BYTES = 16_000_000
 
 _VERSION_1 = (
     # A photo, wherever it lies and whatever metadata surrounds it.
@@ -110,10 +117,35 @@ class Catalog(Database):
     file_name = "catalog.sqlite"
     application_id = int.from_bytes(b"PWct")
     migrations = (_VERSION_1, _VERSION_2)
-    remedy = (
-        "Restore it from a backup, or move it aside to start a new one; "
-        "your photos and models are not affected."
-    )
+    remedy = Message(Remedy.RESTORE, ", which uses its last good copy and keeps the damaged file.")
+
+    def check_thoroughly(self) -> None:
+        with self.reading() as db:
+            if damaged_tables(db, [*table_names(db), SCHEMA]):
+                raise self.found_damaged()
+        self._suspicion.unlink(missing_ok=True)
+
+    def found_damaged(self) -> DamagedDatabase:
+        with suppress(OSError):
+            self._suspicion.touch()
+        return super().found_damaged()
+
+    @property
+    def _suspicion(self) -> Path:
+        """While this file is there, even a large catalog is checked whole as it opens."""
+        return self.path.with_suffix(".suspect")
+
+    def _check(self) -> None:
+        try:
+            with self.reading() as db:
+                self._version(db)
+                is_large = self.path.stat().st_size > SMALL_CATALOG_BYTES
+                if is_large and damaged_tables(db, small_tables(db)):
+                    raise self.found_damaged()
+            if not is_large or self._suspicion.exists():
+                self.check_thoroughly()
+        except UnicodeDecodeError as error:
+            raise self.found_damaged() from error
 
 
 def last_serial(db: Connection, table: Literal["files", "shortlists", "reviews"]) -> int:

@@ -43,6 +43,12 @@ class Stores:
     def vectors(self, kind: str) -> Vectors:
         return Vectors(self.catalog, self.places.data / "vectors", kind)
 
+    def close_catalog(self) -> None:
+        """Let go of its file. The next use opens and checks it again."""
+        with self._lock:
+            if catalog := self._opened.pop(Catalog, None):
+                catalog.close()
+
     def _open(self, store: Callable[[Places], _Store]) -> _Store:
         with self._lock:
             if store not in self._opened:

@@ -102,6 +102,7 @@ COMMANDS = {
 
     "keys": Command("&Keys", "", ("F1",), "help"),
     "demo": Command("Try the &demo", "idle", (), "demo"),
+    "check_catalog": Command("&Check the catalog", "idle"),
     "about": Command("&About Patchword", "", (), "info"),
 }
 
@@ -117,6 +118,6 @@ MENUS = {
                 "next_word", "", "spot_check"),
     "&Model": ("train", "choose_model", "quality", "", "annotate", "train_again", "", "suggest",
                "train_from_suggestions"),
-    "&Help": ("keys", "demo", "", "about"),
+    "&Help": ("keys", "demo", "check_catalog", "", "about"),
 }
 # fmt: on

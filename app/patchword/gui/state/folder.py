@@ -1,5 +1,6 @@
 """The open folder, and what is known about it as a whole."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -10,6 +11,7 @@ from PySide6.QtGui import QColor
 from patchword.gui.jobs.job import Job
 from patchword.gui.state.recents import forget_last_folder, remember_folder
 from patchword.gui.theme import word_colour
+from patchword_core.catalog.database import DamagedDatabase
 from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library, Summary, WordCount
 from patchword_core.predictions import Lexicon
@@ -41,6 +43,8 @@ class OpenFolder(QObject):
     updated = Signal()
     activity_changed = Signal()
     failed = Signal(str, str)
+    # The folder that a damaged catalog kept from opening.
+    damaged = Signal(Path)
 
     def __init__(self, stores: Stores, parent: QObject) -> None:
         super().__init__(parent)
@@ -56,7 +60,18 @@ class OpenFolder(QObject):
             job.changed.connect(self.activity_changed)
 
     def open(self, path: Path) -> None:
-        self.opening.run(lambda _: Library(self._stores, path), self._switch, "Opening the folder…")
+        def work(_: Progress) -> Library | None:
+            with suppress(DamagedDatabase):
+                return Library(self._stores, path)
+            return None
+
+        def arrive(library: Library | None) -> None:
+            if library is None:
+                self.damaged.emit(path)
+            else:
+                self._switch(library)
+
+        self.opening.run(work, arrive, "Opening the folder…")
 
     def close(self) -> None:
         self.opening.drop()

@@ -16,6 +16,7 @@ _TERMS = {
     Remedy.SUGGEST: "Suggest words",
     Remedy.TRAIN: "training",
     Remedy.CLEAR_CACHE: "Clear the cache in Preferences",
+    Remedy.RESTORE: "Restore it with Help › Check the catalog",
 }
 
 

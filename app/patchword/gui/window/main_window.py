@@ -14,6 +14,7 @@ from patchword.gui.jobs.right_of_way import right_of_way
 from patchword.gui.state.session import Session
 from patchword.gui.state.settings import settings
 from patchword.gui.widgets import menu_text, show_error
+from patchword.gui.window.catalog_care import CatalogCare
 from patchword.gui.window.menus import fill_menus
 from patchword.gui.window.status_bar import StatusBar
 from patchword.gui.window.toolbar import ToolBar
@@ -36,6 +37,7 @@ class MainWindow(QMainWindow):
         self.dialog_commands = DialogCommands(session, self)
         self._navigation = Navigation(session, self.workspace, self.commands)
         self.type_ahead = TypeAhead(session, self)
+        self.catalog_care = CatalogCare(session, self)
         self._screens = QStackedWidget()
         self._screens.addWidget(self.welcome)
         self._screens.addWidget(self.workspace)
@@ -101,6 +103,7 @@ class MainWindow(QMainWindow):
                 "find": self._start_search,
                 "annotate": session.annotate,
                 "demo": session.run_demo,
+                "check_catalog": self.catalog_care.check,
             }
         )
         self.welcome.recent.chosen.connect(session.open)

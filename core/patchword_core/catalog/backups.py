@@ -1,0 +1,95 @@
+"""Dated copies of the catalog. Each is a catalog itself, without what can be computed again."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import date, datetime
+from pathlib import Path
+
+from patchword_core.catalog.checking import damaged_tables, table_names
+from patchword_core.catalog.database import Connection, making
+from patchword_core.catalog.schema import SMALL_CATALOG_BYTES, Catalog, last_serial
+from patchword_core.errors import PatchwordError
+from patchword_core.places import Places
+
+# Nine tenths of a catalog's bytes. They depend on each other, and go or stay together.
+COMPUTED = frozenset({"predictions", "shortlists", "lexicons", "matrices", "vectors"})
+KEPT_COPIES = 5
+_HOUR = 3600
+
+
+def copies(places: Places) -> list[Path]:
+    """Newest first."""
+    return sorted(_folder(places).glob("catalog-????-??-??.sqlite"), reverse=True)
+
+
+def made_at(copy: Path) -> str:
+    return f"{datetime.fromtimestamp(copy.stat().st_mtime):%Y-%m-%d %H:%M}"
+
+
+def back_up_if_due(places: Places) -> None:
+    """Make today's copy if there are new decisions: at once, or hourly for a large catalog.
+
+    What is copied is checked first, and a damaged catalog displaces no copy.
+    """
+    path = Catalog.path_in(places)
+    if not path.is_file():
+        return
+    newest = next(iter(copies(places)), None)
+    is_large = path.stat().st_size > SMALL_CATALOG_BYTES
+    if newest and is_large and 0 <= time.time() - newest.stat().st_mtime < _HOUR:
+        return
+    with closing(Catalog(places)) as catalog, catalog.reading() as db:
+        serial, copied = last_serial(db, "reviews"), _serial_of(newest)
+        if not serial or serial == copied:
+            return
+        tables = set(table_names(db)) - COMPUTED
+        if damaged_tables(db, tables):
+            raise catalog.found_damaged()
+        if serial < copied:
+            # These are of another catalog, which was deleted or moved aside.
+            for copy in copies(places):
+                copy.replace(copy.with_name(f"earlier-{copy.name}"))
+        with building(_folder(places) / f"catalog-{date.today()}.sqlite", db) as new:
+            for table in tables:
+                copy_table(db, new, table)
+    for old in copies(places)[KEPT_COPIES:]:
+        old.unlink(missing_ok=True)
+
+
+@contextmanager
+def building(path: Path, like: Connection) -> Iterator[Connection]:
+    """An empty database with the tables of `like`, which becomes `path` when the block ends."""
+    try:
+        with making(path) as db:
+            query = "SELECT sql FROM sqlite_master WHERE sql NOT NULL AND name NOT LIKE 'sqlite_%'"
+            for (statement,) in like.execute(query):
+                db.execute(statement)
+            for name in ("application_id", "user_version"):
+                db.execute(f"PRAGMA {name} = {like.execute(f'PRAGMA {name}').fetchone()[0]}")
+            yield db
+    except sqlite3.OperationalError as error:
+        raise PatchwordError(f"Could not write {path}: {error}.") from error
+
+
+def copy_table(source: Connection, target: Connection, table: str) -> None:
+    rows = source.execute(f"SELECT * FROM {table}")
+    target.executemany(
+        f"INSERT INTO {table} VALUES ({','.join('?' * len(rows.description))})", rows
+    )
+
+
+def open_copy(copy: Path) -> closing[Connection]:
+    return closing(sqlite3.connect(f"{copy.as_uri()}?immutable=1", uri=True))
+
+
+def _serial_of(copy: Path | None) -> int:
+    if copy is not None:
+        with suppress(sqlite3.DatabaseError), open_copy(copy) as db:
+            return last_serial(db, "reviews")
+    return 0
+
+
+def _folder(places: Places) -> Path:
+    return places.data / "backups"
