@@ -20,11 +20,11 @@ Pairs = tuple[Ints, Ints]
 _NEIGHBOURS = 8
 # One view, whatever else is in the folder: the product of the distances in content and in layout.
 _SAME_VIEW = 0.008
-_SAME_POSITION = 0.03
-_SAME_POSITION_LAYOUT = 0.2
+_SAME_POSITION = 0.05
+_SAME_POSITION_LAYOUT = 0.3
 # Each is (the furthest apart, the share of the distance to the last of the neighbours).
 _COPY = 0.12, 0.25
-_SAME_PLACE = 0.25, 0.38
+_SAME_PLACE = 0.25, 0.4
 # Each is (the furthest apart, the share of the distance within a typical pair).
 _NEXT_NUMBER = 0.15, 0.25
 _NEXT_MOMENT = 0.4, 0.7

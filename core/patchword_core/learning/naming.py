@@ -27,7 +27,9 @@ _HELD_OUT_PHOTOS = 300
 # With this many photos the held-out ones are not missed, and MLBoost need not be fitted twice.
 _PLENTY = 2000
 _COMMON_WORD = 6
-# MLBoost has its own use for weights, so a burst is thinned instead.
+# MLBoost has its own use for weights, so a long burst is thinned instead. A short one is often a
+# few distinct photos, which a rare word cannot spare.
+_LONG_BURST = 10
 _FRAMES_A_BURST = 2
 # A segment that the user named counts as this many photos of that segment alone.
 _NAMED_SEGMENT_WEIGHT = 3
@@ -75,7 +77,8 @@ def fit_namer(
     examples = present.sum(axis=0)
     spare = (truth != UNKNOWN).all(axis=1) & present.any(axis=1)
     spare &= ~present[:, examples < _COMMON_WORD].any(axis=1)
-    everyone = holdout.thinned(_FRAMES_A_BURST)
+    in_short_bursts = np.flatnonzero(holdout.weights > 1 / _LONG_BURST)
+    everyone = np.union1d(holdout.thinned(_FRAMES_A_BURST), in_short_bursts)
     set_aside = holdout.set_aside(spare | ~present.any(axis=1), _HELD_OUT_PHOTOS, rng)
     held = np.intersect1d(np.flatnonzero(set_aside & spare), everyone)
 

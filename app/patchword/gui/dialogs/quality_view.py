@@ -75,7 +75,7 @@ def _share(figure: str, meaning: str) -> Column[WordQuality]:
         figure.title(),
         text,
         lambda word: getattr(word, figure) if word.measurable else -1,
-        9.6,
+        10.4,
         colour=lambda word: None if word.measurable else tone("muted"),
         meaning=f"{meaning} In brackets is its likely range. The tick marks what guessing gets.",
     )
