@@ -23,6 +23,17 @@ class WordRegions:
     cover_error: float | None
     cover_bias: float | None
 
+    @property
+    def confusion_text(self) -> str:
+        if not self.confusion:
+            return ""
+        return f"{self.confused_with or 'no name'} ({self.confusion:.0%})"
+
+    @property
+    def cover_text(self) -> str:
+        """In points of the photo's area."""
+        return "" if self.cover_error is None else f"±{100 * self.cover_error:.1f} points"
+
 
 @dataclass(frozen=True)
 class RegionQuality:
@@ -62,6 +73,12 @@ class RegionQuality:
             f"{counted(self.outlined, 'outlined photo')}, each held out."
             f"{partial * (2 * self.complete < self.outlined)}"
         )
+
+    @property
+    def notes(self) -> list[str]:
+        """All that the user should know of the regions, beside the table of words."""
+        background = "Captions were taken to leave much out, so the rest of a photo is background."
+        return list(filter(None, [self.verdict, background * self.background, self.unplaced_note]))
 
     @property
     def unplaced_note(self) -> str:

@@ -16,7 +16,6 @@ from patchword_core.files.exports.upsampling import upsample_labels
 from patchword_core.files.folders import find_photos
 from patchword_core.model.options import TrainOptions
 from patchword_core.photos.extraction import extract
-from patchword_core.predictions import UNLABELLED
 from patchword_core.workflows.evaluate import evaluate_model
 from patchword_core.workflows.train import train_model
 
@@ -34,7 +33,7 @@ def segment_areas(model, folder, most=None):
     rows = []
     for _, prediction in predictions(model, folder, most):
         areas = np.bincount(prediction.segment_map.ravel()) / prediction.segment_map.size
-        named = prediction.segment_words != UNLABELLED
+        named = prediction.segment_words >= 0
         chosen = model.lexicon.choose(prediction.scores)[prediction.segment_words]
         rows.append((areas[~named].sum(), areas[named & ~chosen].sum()))
     return np.mean(rows, axis=0)

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from patchword_core.catalog.stores import Stores
 from patchword_core.features.classic import classic_features
-from patchword_core.features.deep import deep_features
+from patchword_core.features.deep import deep_blobs
 from patchword_core.files.images import load_image
 from patchword_core.model.options import TrainOptions
 from patchword_core.places import Places
@@ -58,9 +58,9 @@ def photo_stages(model, path):
     )
     for _ in range(PHOTOS):
         pixels = timed("Decoding", load_image, path, model.describer.max_side).pixels
-        class_token, grid = timed("Backbone", backbone.tokens, pixels)
+        _, grid = timed("Backbone", backbone.tokens, pixels)
         segments = timed("Segmentation", cut_segments, pixels, model.describer.segments, grid)
-        timed("Deep blobs", deep_features, pixels, class_token, grid, segments)
+        timed("Deep blobs", deep_blobs, grid, segments)
         segments = timed("(Classic segmentation)", cut_segments, pixels, 10)
         timed("(Classic features)", classic_features, pixels, segments)
     timed("CRF and MLBoost", model.predict, [features] * PHOTOS)

@@ -8,7 +8,7 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.caption_options import with_caption_options
-from patchword.cli.figures import print_evaluation
+from patchword.cli.figures import print_evaluation, print_pixel_scores
 from patchword.cli.options import AsJson, Folder, Jobs, ModelFile
 from patchword_core.catalog.stores import Stores
 from patchword_core.files.captions.options import CaptionOptions
@@ -31,21 +31,48 @@ def command(
     *,
     captions: CaptionOptions,
 ) -> None:
-    """Score a model on a captioned folder, beside the word-frequency baseline."""
+    """Score a model on a folder's captions or masks, beside the word-frequency baseline."""
     from patchword_core.model.model import load_model
-    from patchword_core.workflows.evaluate import evaluate_model
+    from patchword_core.workflows.evaluate import (
+        Evaluation,
+        MaskEvaluation,
+        NothingCaptioned,
+        evaluate_masks,
+        evaluate_model,
+    )
 
-    loaded = load_model(model)
+    stores, loaded = Stores(), load_model(model)
+    evaluation: Evaluation | MaskEvaluation
     with terminal.progress_bar() as progress:
-        evaluation = evaluate_model(
-            Stores(),
-            folder,
-            loaded,
-            masks=masks,
-            captions=captions,
-            workers=jobs,
-            progress=progress,
-        )
+        try:
+            evaluation = evaluate_model(
+                stores,
+                folder,
+                loaded,
+                masks=masks,
+                captions=captions,
+                workers=jobs,
+                progress=progress,
+            )
+        except NothingCaptioned:
+            if masks is None:
+                raise
+            evaluation = evaluate_masks(
+                stores, folder, loaded, masks, workers=jobs, progress=progress
+            )
+    if isinstance(evaluation, Evaluation):
+        _report(evaluation, as_json)
+    elif as_json:
+        terminal.print_json({"photos": evaluation.pixels.masks, **asdict(evaluation.pixels)})
+    else:
+        terminal.say(f"Scores on {counted(evaluation.pixels.masks, 'mask')}:\n")
+        print_pixel_scores(evaluation.pixels)
+    if seen := evaluation.trained_on:
+        terminal.tell(f"The model was trained on {seen:,} of these photos, which flatters it.")
+    terminal.finish(evaluation.problems)
+
+
+def _report(evaluation: "Evaluation", as_json: bool) -> None:
     if as_json:
         terminal.print_json(_record(evaluation))
     else:
@@ -53,11 +80,8 @@ def command(
         print_evaluation(evaluation)
     if unknown := len(evaluation.unknown_words):
         terminal.tell(f"Not scored: {counted(unknown, 'word')} that the model does not know.")
-    if seen := evaluation.trained_on:
-        terminal.tell(f"The model was trained on {seen:,} of these photos, which flatters it.")
-    if evaluation.pixels and (lacking := evaluation.quality.photos - evaluation.pixels.masks):
+    if evaluation.pixels and (lacking := evaluation.quality.photos - evaluation.pixels.masks) > 0:
         terminal.tell(f"Left out of the pixel scores: {counted(lacking, 'photo')} with no mask.")
-    terminal.finish(evaluation.problems)
 
 
 def _record(evaluation: "Evaluation") -> dict[str, object]:

@@ -1,12 +1,15 @@
 """Quality figures as tables, for train, evaluate and demo."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from patchword.cli import terminal
 from patchword_core.figures import NOT_MEASURABLE, findings
 from patchword_core.records import Quality, Range, WordQuality
+from patchword_core.region_quality import WordRegions
 
 if TYPE_CHECKING:
+    from patchword_core.training.mask_scoring import PixelScores
     from patchword_core.workflows.evaluate import Evaluation
 
 _MEASURES = {
@@ -50,13 +53,35 @@ def print_evaluation(evaluation: "Evaluation") -> None:
         ("MLBoost's top-n score", evaluation.top_n, evaluation.baseline_top_n),
         ("Calibration error", evaluation.calibration_error, None),
     ]
-    if pixels := evaluation.pixels:
-        more += [
-            ("Pixel accuracy", pixels.pixel_accuracy, None),
-            ("Class accuracy", pixels.class_accuracy, None),
-            ("Mean IoU", pixels.mean_iou, None),
-        ]
     print_quality(evaluation.quality, more)
+    if evaluation.pixels:
+        terminal.say("")
+        print_pixel_scores(evaluation.pixels)
+
+
+def print_pixel_scores(pixels: "PixelScores") -> None:
+    print_regions(pixels.regions)
+    rows = {
+        "Pixel accuracy": pixels.pixel_accuracy,
+        "Class accuracy": pixels.class_accuracy,
+        "Mean IoU": pixels.mean_iou,
+        "Background given a word": pixels.background_named,
+    }
+    terminal.print_table(
+        ["Measure", "Regions"],
+        [[label, _figure(value)] for label, value in rows.items() if value is not None],
+    )
+
+
+def print_regions(words: Sequence[WordRegions]) -> None:
+    terminal.print_table(
+        ["Region", "Photos", "IoU", "Most confused with", "Cover error"],
+        [
+            [each.word, each.photos, _figure(each.iou), each.confusion_text, each.cover_text]
+            for each in words
+        ],
+    )
+    terminal.say("")
 
 
 def _word_row(word: WordQuality) -> list[object]:

@@ -8,7 +8,7 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.caption_options import with_caption_options
-from patchword.cli.figures import print_quality
+from patchword.cli.figures import print_quality, print_regions
 from patchword.cli.options import Jobs
 from patchword_core.catalog.stores import Stores
 from patchword_core.figures import basis, cautions
@@ -17,6 +17,8 @@ from patchword_core.model.options import (
     MAX_CONCEPTS,
     MAX_ROUNDS,
     MAX_SEGMENTS,
+    Background,
+    Detail,
     EdgeMeasure,
     FeatureKind,
     Form,
@@ -69,6 +71,24 @@ def command(
             help="What is held out together. auto finds copies, bursts, shoots and camera spots."
         ),
     ] = "auto",
+    background: Annotated[
+        Background, typer.Option(help="Whether photos show much that their captions leave out.")
+    ] = "auto",
+    detail: Annotated[
+        Detail,
+        typer.Option(
+            help="fine finds smaller things, and is six times slower. tiles covers large frames "
+            "at a steady scale, at about a second a megapixel."
+        ),
+    ] = "normal",
+    masks: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="Masks for any of the first folder's photos, laid out as `export --format "
+            "masks` does.",
+        ),
+    ] = None,
     segments: Annotated[int | None, _advanced("Segments a photo.", MAX_SEGMENTS)] = None,
     segmenter: Annotated[Segmenter, _advanced("Whose normalized cut to use.")] = "ncut",
     boosting: Annotated[Form, _advanced("MLBoost's form.")] = "default",
@@ -104,13 +124,17 @@ def command(
         edge_measure=edge_measure,
         graph=graph,
         from_suggestions=from_suggestions,
+        background=background,
+        detail=detail,
         group_by=group_by,
     )
     check_destination(output)
     stores = Stores()
     others = replace(captions, file=None)
     sources = [
-        TrainingFolder(folders[0], captions),
+        TrainingFolder(
+            folders[0], replace(captions, masks=str(masks.absolute()) if masks else None)
+        ),
         *(TrainingFolder(folder, others) for folder in folders[1:]),
     ]
     choices = WordChoices() if all_words else word_choices(stores, folders[0])
@@ -127,6 +151,10 @@ def command(
         terminal.say(f"Held-out quality. {basis(quality)}\n")
         print_quality(quality)
         terminal.say("")
+    regions = training.model.lexicon.regions
+    if regions.words:
+        print_regions(regions.words)
+    terminal.say("\n".join(regions.notes))
     photos = counted(len(training.model.learned.seen.fingerprints), "photo")
     terminal.say(
         f"Learned {counted(len(quality.words), 'word')} from {photos}, and wrote {output}."

@@ -18,7 +18,7 @@ from patchword_core.errors import PatchwordError
 from patchword_core.places import Places
 from patchword_core.remedies import Message, Remedy
 
-Kind = Literal["features", "thumbnails", "captions"]
+Kind = Literal["features", "patches", "thumbnails", "captions"]
 # Noting every use would turn each read into a write.
 _USE_RESOLUTION_SECONDS = 3600
 
@@ -57,10 +57,10 @@ class Cache:
         self._opened: _CacheFile | None = None
         self._lock = threading.Lock()
 
-    def arrays(self, key: str) -> Arrays | None:
+    def arrays(self, key: str, kind: Kind = "features") -> Arrays | None:
         """None also for a damaged entry, which is then computed again."""
         with suppress(DamagedRecord):
-            if packed := self.get("features", key):
+            if packed := self.get(kind, key):
                 return unpack(packed)
         return None
 

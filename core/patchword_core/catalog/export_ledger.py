@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -70,6 +70,12 @@ class ExportLedger(Database):
         with self.reading() as db:
             query = "SELECT 1 FROM exported WHERE path = ? AND digest = ?"
             return db.execute(query, [os.fsencode(path), digest]).fetchone() is not None
+
+    def exported(self, digests: Sequence[str]) -> set[str]:
+        """Those of the digests that an export wrote, wherever the files are now."""
+        with self.reading() as db:
+            written = db.execute("SELECT digest FROM exported")
+            return set(digests).intersection(digest for (digest,) in written)
 
     def record_companions(self, companions: Iterable[Companion]) -> None:
         rows = [

@@ -16,12 +16,14 @@ BEST_BLOCKS = (*DEEP_BLOCKS, (768, 1.4))
 _CONTEXT = 0.3
 
 
-def deep_features(
-    pixels: Pixels, class_token: Floats, grid: Floats, segment_map: Ints
-) -> tuple[Floats, Floats]:
-    """Return each segment's blob, which comes from its mean token, and the photo's vector."""
+def deep_blobs(grid: Floats, segment_map: Ints) -> Floats:
+    """Each segment's blob, which comes from its mean token."""
     blobs = grid_means(segment_map, grid)
     blobs /= np.linalg.norm(blobs, axis=1, keepdims=True)
     blobs -= _CONTEXT * blobs.mean(axis=0)
-    vector = np.concatenate([class_token, grid.mean(axis=(0, 1)), colour_histogram(pixels)])
-    return blobs.astype(np.float16), vector.astype(np.float16)
+    return blobs.astype(np.float16)
+
+
+def deep_vector(pixels: Pixels, class_token: Floats, grid: Floats) -> Floats:
+    parts = class_token, grid.mean(axis=(0, 1), dtype=np.float32), colour_histogram(pixels)
+    return np.concatenate(parts).astype(np.float16)

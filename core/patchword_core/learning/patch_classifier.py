@@ -139,9 +139,11 @@ class Teacher:
         else:
             allowed[:, -2] = self._is_other | (self._has_other & ~allowed.any(axis=1))
             unexplained = ~allowed.any(axis=1)
-            allowed[unexplained, :-2] = self._may_show[unexplained]
+            refuted = (self._priors > 0) & (beliefs <= _UNDECIDED)
+            allowed[unexplained, :-2] = (self._may_show & ~refuted)[unexplained]
             allowed[unexplained, -1] = BACKGROUND in self._lessons.marks.words
-            allowed[~allowed.any(axis=1), -2] = True
+            # What is none of its caption's words is background, though nobody has said so.
+            allowed[~allowed.any(axis=1), -1] = True
         if (believed := (beliefs > 0).any(axis=1)).any():
             allowed[believed] = np.arange(len(self.classes)) == beliefs[believed].argmax(1)[:, None]
         return allowed

@@ -57,7 +57,7 @@ class Carved:
         for segment in self.on_top:
             window, inside = self.outlines[segment].area.sampled(down, across)
             ids[window][inside] = segment
-        return ids
+        return np.asarray(ids)
 
     def joined(self, regions: Ints) -> "Carved":
         """With each segment replaced by its number in `regions`. No outline is joined to more."""
@@ -90,7 +90,9 @@ def carve(prediction: Prediction, outlines: Sequence[Outline]) -> Carved:
     prediction = _with_room(prediction, outlines)
     original, count = prediction.segment_map, len(prediction.distributions)
     areas = np.bincount(original.ravel(), minlength=count)
-    painted, beneath, on_top = original.astype(np.int32), None, []
+    painted: Ints = original.astype(np.int32)
+    beneath: Ints | None = None
+    on_top = []
     # Each segment's mixture of the original ones.
     mixtures: dict[int, Floats] = {}
     named: dict[int, Outline] = {}

@@ -1,17 +1,19 @@
 """A model's way from one photo's pixels to its segments and features."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from patchword_core.arrays import Arrays, Floats
 from patchword_core.errors import PatchwordError
 from patchword_core.files.images import LoadedImage
-from patchword_core.model.options import FeatureKind, Segmenter, TrainOptions
-from patchword_core.model.recipes import RECIPES, Tools
+from patchword_core.learning.painting import CELLS_A_PATCH, paint
+from patchword_core.learning.patch_classifier import PatchClassifier
+from patchword_core.model.options import Detail, FeatureKind, Segmenter, TrainOptions
+from patchword_core.model.recipes import RECIPES, Recipe, Tools
+from patchword_core.model.regions import painted_features
 from patchword_core.places import Places
+from patchword_core.predictions import MAP_SIDE
 from patchword_core.progress import Progress
 
 
@@ -24,12 +26,20 @@ class Describer:
     segments: int
     segmenter: Segmenter
     weights: tuple[str, ...] = ()
+    detail: Detail = "normal"
 
     @classmethod
     def for_training(cls, places: Places, options: TrainOptions, progress: Progress) -> "Describer":
         segments = options.segments or (10 if options.features == "classic" else 16)
         tools = _tools(places, options.features, segments, options.segmenter, progress)
-        return cls(max(RECIPES), options.features, segments, options.segmenter, _weights(tools))
+        return cls(
+            max(RECIPES),
+            options.features,
+            segments,
+            options.segmenter,
+            _weights(tools),
+            options.detail,
+        )
 
     @property
     def max_side(self) -> int:
@@ -47,14 +57,25 @@ class Describer:
             from patchword_core.pretrained.runtime import graph_variant
 
             parts.append(graph_variant())
+        if self.weights and self.detail != "normal":
+            parts.append(self.detail)
         return ":".join(parts)
 
     @property
+    def patches_key(self) -> str:
+        """All that changes a photo's tokens."""
+        return f"{self.vector_key}:{self.detail}"
+
+    @property
     def key(self) -> str:
+        return self.features_key
+
+    @property
+    def features_key(self) -> str:
         """All that changes a photo's features."""
         return f"{self.vector_key}:{self.segments}:{self.segmenter}"
 
-    def prepare(self, places: Places, progress: Progress) -> Callable[[LoadedImage], Arrays]:
+    def prepare(self, places: Places, progress: Progress) -> "Stages":
         """Fetch the pretrained models, and return the function that workers run."""
         tools = _tools(places, self.features, self.segments, self.segmenter, progress)
         if _weights(tools) != self.weights:
@@ -62,7 +83,7 @@ class Describer:
                 "This model was trained with other pretrained weights than those on this machine; "
                 "set PATCHWORD_WEIGHTS to the folder of those weights, or train it again."
             )
-        return partial(RECIPES[self.recipe].describe, tools)
+        return Stages(RECIPES[self.recipe], replace(tools, detail=self.detail))
 
     def unit_vector(self, features: Arrays) -> Floats:
         """The photo's vector with its parts weighed, so that a dot product is a likeness."""
@@ -73,6 +94,44 @@ class Describer:
             weight * _unit(part - part.mean()) for part, weight in zip(parts, weights, strict=True)
         ]
         return _unit(np.concatenate(weighed))
+
+
+@dataclass(frozen=True)
+class PaintingDescriber(Describer):
+    """Also has a patch classifier paint each photo, while its tokens are at hand."""
+
+    classifier: PatchClassifier = field(kw_only=True)
+    model_id: str = field(kw_only=True)
+
+    @property
+    def key(self) -> str:
+        return f"{self.features_key}:{self.model_id}"
+
+    def prepare(self, places: Places, progress: Progress) -> "Stages":
+        return replace(super().prepare(places, progress), classifier=self.classifier)
+
+
+@dataclass(frozen=True)
+class Stages:
+    """A prepared describer. Calling it gives a photo's features."""
+
+    recipe: Recipe
+    tools: Tools
+    classifier: PatchClassifier | None = None
+
+    def patches(self, image: LoadedImage) -> Arrays:
+        return self.recipe.patches(self.tools, image)
+
+    def __call__(self, image: LoadedImage, patches: Arrays | None = None) -> Arrays:
+        if self.classifier is None:
+            return self.recipe.describe(replace(self.tools, patches=patches), image)
+        patches = patches or self.patches(image)
+        features = self.recipe.describe(replace(self.tools, patches=patches), image)
+        grid = patches["tokens"]
+        pixels = image.at(max(MAP_SIDE, CELLS_A_PATCH * max(grid.shape[:2]))).pixels
+        return features | painted_features(
+            paint(self.classifier, grid, features["segment_map"], pixels)
+        )
 
 
 def _unit(vector: Floats) -> Floats:

@@ -7,7 +7,7 @@ added parts and figures, all of them optional.
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,16 +22,21 @@ from patchword_core.learning.familiarity import Familiarity
 from patchword_core.learning.hints import Hints
 from patchword_core.learning.kernel_ridge import KernelRidge
 from patchword_core.learning.logistic import Logistic
+from patchword_core.learning.marks import Marks
 from patchword_core.learning.mlboost import MLBoost
 from patchword_core.learning.naming import Namer
+from patchword_core.learning.network import Network
+from patchword_core.learning.patch_classifier import PatchClassifier, PatchLessons
 from patchword_core.learning.pooling import Pooling
 from patchword_core.learning.projection import Projection
 from patchword_core.learning.scaling import Scaling
+from patchword_core.learning.specimens import Specimens
 from patchword_core.learning.tree_crf import TreeCRF
 from patchword_core.model.describer import Describer
 from patchword_core.model.options import TrainOptions
 from patchword_core.model.recipes import RECIPES
-from patchword_core.model.stored_lexicon import stored_lexicon
+from patchword_core.model.regions import RegionModel
+from patchword_core.model.stored_lexicon import stored_lexicon, stored_regions
 from patchword_core.predictions import Lexicon
 from patchword_core.records import (
     FEWEST_SCENES,
@@ -70,6 +75,7 @@ class Learned:
     presence: Presence | None
     pooling: Pooling | None
     photo_familiarity: Familiarity | None
+    regions: RegionModel = field(default_factory=RegionModel)
 
     @property
     def words_a_photo(self) -> float:
@@ -80,13 +86,13 @@ def fingerprint(digest: str) -> int:
     return int.from_bytes(hashlib.sha256(digest.encode()).digest()[:7])
 
 
-def identity(learned: Learned) -> str:
-    """Changes whenever the model's predictions could."""
+def identified(learned: Learned) -> Learned:
+    """With an id that changes whenever the model's predictions could."""
     header, arrays = to_stored(learned)
     digest = hashlib.sha256(json.dumps({**header, "id": None}, sort_keys=True).encode())
     for name in sorted(arrays):
         digest.update(np.ascontiguousarray(arrays[name]).tobytes())
-    return digest.hexdigest()[:32]
+    return replace(learned, lexicon=replace(learned.lexicon, id=digest.hexdigest()[:32]))
 
 
 def to_stored(learned: Learned) -> tuple[Header, Arrays]:
@@ -101,6 +107,8 @@ def to_stored(learned: Learned) -> tuple[Header, Arrays]:
         "crf": crf.get_params(),
         "mlboost": booster.get_params(),
         "sharpness": namer.sharpness,
+        "added_words": learned.regions.added_words,
+        "region_quality": asdict(learned.regions.quality),
     }
     parts: dict[str, Any] = {
         "vector_scaling": learned.vector_scaling,
@@ -126,9 +134,15 @@ def to_stored(learned: Learned) -> tuple[Header, Arrays]:
         "round_weights": booster.round_weights_,
         "pseudolosses": booster.pseudolosses_,
     }
+    if lessons := learned.regions.lessons:
+        parts |= {"specimens": lessons.specimens, "marks": lessons.marks}
+        arrays |= {"placed": lessons.placed, "ubiquitous": lessons.ubiquitous}
+    if classifier := learned.regions.classifier:
+        parts["network"], arrays["classes"] = classifier.network, classifier.classes
+        header["deference"] = classifier.deference
     for name, part in parts.items():
-        for field in fields(part) if part else ():
-            arrays[f"{name}/{field.name}"] = np.asarray(getattr(part, field.name))
+        for each in () if part is None else fields(part):
+            arrays[f"{name}/{each.name}"] = np.asarray(getattr(part, each.name))
     return header, arrays
 
 
@@ -165,6 +179,7 @@ def from_stored(header: Header, arrays: Arrays) -> Learned:
         presence=Presence(scorer, *map(float, header["presence"])) if scorer else None,
         pooling=_optional_part(Pooling, "pooling", arrays),
         photo_familiarity=_optional_part(Familiarity, "photo_familiarity", arrays),
+        regions=_regions(header, arrays),
     )
 
 
@@ -195,6 +210,21 @@ def _crf(header: Header, arrays: Arrays) -> TreeCRF:
         crf.scorer_ = _part(KernelRidge, "scorer", arrays)
         crf.calibration_ = _part(Link, "link", arrays), _part(Coupling, "coupling", arrays)
     return crf
+
+
+def _regions(header: Header, arrays: Arrays) -> RegionModel:
+    added, quality = stored_regions(header)
+    lessons = classifier = None
+    if specimens := _optional_part(Specimens, "specimens", arrays):
+        marks = _part(Marks, "marks", arrays)
+        lessons = PatchLessons(
+            specimens, marks, arrays["placed"], arrays["ubiquitous"], quality.background
+        )
+    if network := _optional_part(Network, "network", arrays):
+        classifier = PatchClassifier(
+            network, arrays["classes"], float(header["deference"]), quality.background
+        )
+    return RegionModel(quality, added, lessons, classifier)
 
 
 def _quality(stored: Header) -> Quality:

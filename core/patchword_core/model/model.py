@@ -15,13 +15,15 @@ from patchword_core.files.images import LoadedImage, from_memory, load_image
 from patchword_core.files.model_file import read_model_file, reporting_damage, write_model_file
 from patchword_core.learning.inference import marginals
 from patchword_core.learning.naming import support
+from patchword_core.learning.painting import paint
 from patchword_core.learning.pooling import Frames
 from patchword_core.learning.tree_crf import potentials
-from patchword_core.model.describer import Describer
+from patchword_core.model.describer import PaintingDescriber
 from patchword_core.model.format import Learned, from_stored, to_stored
+from patchword_core.model.regions import painted_features
+from patchword_core.model.stored_lexicon import with_regions
 from patchword_core.places import Places
 from patchword_core.predictions import (
-    Lexicon,
     Prediction,
     check_generosity,
     given_presence,
@@ -38,6 +40,14 @@ class Model:
 
     def __init__(self, learned: Learned) -> None:
         self.learned = learned
+        regions = learned.regions
+        self.lexicon = with_regions(learned.lexicon, regions.added_words, regions.quality)
+        self.describer = learned.describer
+        if regions.classifier:
+            self.describer = PaintingDescriber(
+                **vars(learned.describer), classifier=regions.classifier, model_id=self.lexicon.id
+            )
+        self._unplaced = np.flatnonzero(np.isin(self.words, regions.quality.unplaced))
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -48,14 +58,6 @@ class Model:
     def quality(self) -> Quality:
         """Figures on the training photos, each scored by classifiers that saw none of its scene."""
         return self.learned.quality
-
-    @property
-    def lexicon(self) -> Lexicon:
-        return self.learned.lexicon
-
-    @property
-    def describer(self) -> Describer:
-        return self.learned.describer
 
     def annotate(self, image: ImageLike, *, generosity: float = 0.0) -> Annotation:
         """Annotate a file, a Pillow image or an array.
@@ -91,15 +93,15 @@ class Model:
         if learned.pooling and runs is not None:
             frames = Frames.of(looks, np.array(runs))
             (node, edge), presence = learned.pooling((node, edge), presence, frames)
-        scores = given_presence(marginals(self.lexicon.edges, node, edge), presence).astype(
+        scores = given_presence(marginals(learned.lexicon.edges, node, edge), presence).astype(
             np.float32
         )
         familiar = learned.photo_familiarity(looks) if learned.photo_familiarity else everyone
+        supports = support(scores, learned.lexicon.thresholds)
         named = learned.namer.name(
-            [learned.blob_scaling(photo["blobs"]) for photo in features],
-            support(scores, self.lexicon.thresholds),
+            [learned.blob_scaling(photo["blobs"]) for photo in features], supports
         )
-        return [
+        boosted = [
             Prediction(
                 width=int(photo["size"][0]),
                 height=int(photo["size"][1]),
@@ -113,6 +115,13 @@ class Model:
                 familiar=bool(familiar[row]),
             )
             for row, photo in enumerate(features)
+        ]
+        if learned.describer.detail == "tiles":
+            # One vector for a large frame says little of any one small thing in it.
+            supports = np.ones_like(supports)
+        return [
+            learned.regions.applied(*parts, self._unplaced)
+            for parts in zip(boosted, features, supports, strict=True)
         ]
 
 
@@ -144,5 +153,8 @@ def _rehearse(model: Model) -> None:
     }
     if model.learned.hints:
         photo["views"] = model.learned.hints.directions[[0, 0]]
+    if classifier := model.learned.regions.classifier:
+        grid, pixels = np.ones((1, 1, len(classifier.network.first))), np.zeros((4, 4, 3), np.uint8)
+        photo |= painted_features(paint(classifier, grid, photo["segment_map"], pixels))
     with np.errstate(divide="raise", invalid="raise"):
         to_annotation(model.predict([photo], [0])[0], model.lexicon)

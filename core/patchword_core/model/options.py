@@ -11,6 +11,8 @@ Form = Literal["default", "paper"]
 Vote = Literal["sum", "rank"]
 EdgeMeasure = Literal["cooccurrence", "mutual-information"]
 GroupBy = Literal["auto", "none", "folder", "day"]
+Background = Literal["auto", "yes", "no"]
+Detail = Literal["normal", "fine", "tiles"]
 Graph = Literal["tree", "dense"]
 
 MAX_SEGMENTS = 64
@@ -36,12 +38,16 @@ class TrainOptions:
     graph: Graph = "tree"
     from_suggestions: bool = False
     group_by: GroupBy = "auto"
+    background: Background = "auto"
+    detail: Detail = "normal"
 
     def __post_init__(self) -> None:
         for name, kind in (
             ("features", FeatureKind),
             ("segmenter", Segmenter),
             ("group_by", GroupBy),
+            ("background", Background),
+            ("detail", Detail),
         ):
             if (value := getattr(self, name)) not in get_args(kind):
                 raise PatchwordError(f"Choose {' or '.join(get_args(kind))}, not {value!r}.")

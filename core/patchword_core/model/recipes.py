@@ -11,9 +11,11 @@ import numpy as np
 
 from patchword_core.arrays import Arrays, Floats, Ints, Pixels
 from patchword_core.features.classic import CLASSIC_BLOCKS, classic_features
-from patchword_core.features.deep import BEST_BLOCKS, DEEP_BLOCKS, deep_features
+from patchword_core.features.deep import BEST_BLOCKS, DEEP_BLOCKS, deep_blobs, deep_vector
+from patchword_core.features.patches import pooled
 from patchword_core.files.images import LoadedImage
-from patchword_core.model.options import FeatureKind, Segmenter
+from patchword_core.model.options import Detail, FeatureKind, Segmenter
+from patchword_core.model.patches import patch_tokens
 from patchword_core.segmentation.pipeline import cut_segments, skimage_segments
 
 if TYPE_CHECKING:
@@ -21,17 +23,23 @@ if TYPE_CHECKING:
     from patchword_core.pretrained.siglip import Siglip
 
 _SMALLEST_SIDE = 16
-_PATCHES = 256
+# The cut sees a large frame's tokens averaged down to this many either way.
+_MOST_CUT_PATCHES = 96
 
 
 @dataclass(frozen=True)
 class Tools:
-    """What a recipe works with, small enough to send to workers. Classic features have no model."""
+    """What a recipe works with, small enough to send to workers. Classic features have no model.
+
+    `patches` is what the recipe's first stage gave for the photo in hand, if that is known.
+    """
 
     segments: int
     segmenter: Segmenter
     backbone: "Dinov2 | None"
     siglip: "Siglip | None"
+    detail: Detail = "normal"
+    patches: Arrays | None = None
 
     def segment(self, pixels: Pixels, tokens: Floats | None) -> Ints:
         if self.segmenter == "skimage":
@@ -44,11 +52,22 @@ class Recipe:
     """One way to describe a photo that is decoded at `max_side`.
 
     `blocks` gives the parts of the photo's vector, as (size, weight), for each kind of features.
+    `patches` is the first stage: the grid of "tokens", and all else that pretrained models give.
     """
 
     max_side: int
     blocks: Mapping[FeatureKind, tuple[tuple[int, float], ...]]
+    patches: Callable[[Tools, LoadedImage], Arrays]
     describe: Callable[[Tools, LoadedImage], Arrays]
+
+
+def _patches_1(tools: Tools, image: LoadedImage) -> Arrays:
+    pixels = _not_too_small(image.pixels)
+    class_token, grid = patch_tokens(tools.backbone, tools.detail, image, pixels)
+    patches: Arrays = {"tokens": grid.astype(np.float16, copy=False)}
+    if tools.backbone:
+        patches["vector"] = deep_vector(pixels, class_token, grid)
+    return with_views(patches, tools.siglip.views(pixels)) if tools.siglip else patches
 
 
 def _describe_1(tools: Tools, image: LoadedImage) -> Arrays:
@@ -56,24 +75,24 @@ def _describe_1(tools: Tools, image: LoadedImage) -> Arrays:
     if tools.backbone is None:
         segment_map = tools.segment(pixels, None)
         blobs, vector = classic_features(pixels, segment_map)
+        of_whole: Arrays = {"vector": vector}
     else:
-        class_token, grid = tools.backbone.tokens(pixels, _PATCHES)
+        of_whole = dict(tools.patches or _patches_1(tools, image))
+        grid = pooled(of_whole.pop("tokens"), _MOST_CUT_PATCHES)
         segment_map = tools.segment(pixels, grid)
-        blobs, vector = deep_features(pixels, class_token, grid, segment_map)
+        blobs = deep_blobs(grid, segment_map)
     segment_map, kept = _within(segment_map, image)
-    features: Arrays = {
-        "size": np.array([image.width, image.height]),
-        "segment_map": segment_map,
-        "blobs": blobs[kept],
-        "vector": vector,
-    }
-    return with_views(features, tools.siglip.views(pixels)) if tools.siglip else features
+    size = np.array([image.width, image.height])
+    return {"size": size, "segment_map": segment_map, "blobs": blobs[kept], **of_whole}
 
 
 # New models take the highest number.
 RECIPES = {
     1: Recipe(
-        256, {"classic": CLASSIC_BLOCKS, "deep": DEEP_BLOCKS, "best": BEST_BLOCKS}, _describe_1
+        256,
+        {"classic": CLASSIC_BLOCKS, "deep": DEEP_BLOCKS, "best": BEST_BLOCKS},
+        _patches_1,
+        _describe_1,
     )
 }
 

@@ -1,18 +1,20 @@
 """Features for a folder's photos: from the cache where they are, from workers where not."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from patchword_core.arrays import Arrays, Floats
-from patchword_core.catalog.packing import pack, unpack
+from patchword_core.catalog.packing import pack
 from patchword_core.catalog.photos import Look
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.images import LoadedImage, load_image
+from patchword_core.model.describer import Describer, Stages
+from patchword_core.model.regions import without_painting
 from patchword_core.photos.looks import look_at
 from patchword_core.photos.recogniser import Recogniser, Sighting
 from patchword_core.photos.workers import WorkerDied, Workers
@@ -21,6 +23,7 @@ from patchword_core.progress import Progress
 
 # How many results may wait behind a slow photo.
 _LOOKAHEAD = 256
+_LOOKAHEAD_WITH_PATCHES = 16
 _SECONDS_BETWEEN_CHECKPOINTS = 0.05
 _VECTORS_AT_ONCE = 64
 
@@ -42,13 +45,17 @@ class Describes(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Extracted:
-    """Files with one `digest` hold one photo, whose number is `photo` in the catalog."""
+    """Files with one `digest` hold one photo, whose number is `photo` in the catalog.
+
+    `patches` is its grid of tokens, if that was asked for.
+    """
 
     file: str
     digest: str | None
     features: Arrays | None
     problem: str | None
     photo: int | None = field(default=None, repr=False)
+    patches: Floats | None = field(default=None, repr=False)
 
 
 def extract(
@@ -60,11 +67,19 @@ def extract(
     workers: int | None = None,
     progress: Progress | None = None,
     stage: str = "Describing photos",
+    keep_patches: Container[str] = (),
+    with_patches: bool = False,
 ) -> Generator[Extracted, None, None]:
-    """One result for each file, in order. Whatever is finished stays cached if this is stopped."""
+    """One result for each file, in order. Whatever is finished stays cached if this is stopped.
+
+    Patch tokens are large, so they are cached only for the files in `keep_patches`, if they have
+    to be computed anyway. `with_patches` computes, caches and returns them for every file.
+    """
     progress = progress or Progress()
     progress.stage(stage, len(files), "photos")
-    extraction = _Extraction(stores, folder, describer, workers, progress)
+    extraction = _Extraction(
+        stores, folder, describer, workers, progress, keep_patches, with_patches
+    )
     try:
         for result in extraction.run(files, stage):
             progress.advance()
@@ -83,15 +98,31 @@ def features_key(digest: str, describer: Describes) -> str:
     return f"{digest}:{describer.key}"
 
 
-_Outcome = tuple[Look, float | None, bytes] | UnreadableFile
+class _Described(NamedTuple):
+    look: Look
+    captured: float | None
+    features: Arrays
+    patches: Arrays | None
 
 
-def _describe(path: Path, side: int, describe: Describe) -> _Outcome:
+_Outcome = _Described | UnreadableFile
+
+
+def _describe(
+    path: Path, side: int, describe: Describe, patches: Arrays | None, return_patches: bool
+) -> _Outcome:
     try:
         image = load_image(path, side)
-        return look_at(image, side), image.captured, pack(describe(image))
+        if isinstance(describe, Stages):
+            patches = patches or (describe.patches(image) if return_patches else None)
+            features = describe(image, patches)
+        else:
+            features = describe(image)
     except UnreadableFile as error:
         return error
+    return _Described(
+        look_at(image, side), image.captured, features, patches if return_patches else None
+    )
 
 
 class _Extraction:
@@ -102,10 +133,15 @@ class _Extraction:
         describer: Describes,
         workers: int | None,
         progress: Progress,
+        keep_patches: Container[str],
+        with_patches: bool,
     ) -> None:
         self._stores = stores
         self._recogniser = Recogniser(stores.catalog, folder)
         self._describer = describer
+        self._staged = describer if isinstance(describer, Describer) else None
+        self._keep_patches, self._with_patches = keep_patches, with_patches
+        self._lookahead = _LOOKAHEAD_WITH_PATCHES if with_patches else _LOOKAHEAD
         self._progress = progress
         self._vectors: dict[int, Floats] = {}
         self._workers: Workers[_Outcome] = Workers(workers)
@@ -117,7 +153,7 @@ class _Extraction:
         for turn in range(len(files)):
             while turn not in self._ready:
                 self._progress.checkpoint()
-                if begun == len(files) or begun - turn >= _LOOKAHEAD or self._workers.full:
+                if begun == len(files) or begun - turn >= self._lookahead or self._workers.full:
                     self._keep(self._workers.collect(_SECONDS_BETWEEN_CHECKPOINTS))
                     continue
                 if sighting := self._look_up(begun, files[begun]):
@@ -127,10 +163,7 @@ class _Extraction:
                         self._progress.stage(stage, len(files), "photos")
                         self._progress.advance(turn)
                     self._in_hand[begun] = sighting
-                    path = self._recogniser.folder / sighting.file
-                    self._workers.submit(
-                        begun, partial(_describe, path, self._describer.max_side, describe)
-                    )
+                    self._workers.submit(begun, self._task(sighting, describe))
                 begun += 1
             result = self._ready.pop(turn)
             if result.photo and result.features:
@@ -156,13 +189,28 @@ class _Extraction:
         try:
             sighting = self._recogniser.sight(file)
             features = self._stores.cache.arrays(features_key(sighting.digest, self._describer))
-            if features is None:
+            patches = self._patches(sighting) if features and self._with_patches else None
+            if features is None or (self._with_patches and patches is None):
                 return sighting
             photo = sighting.photo or self._recogniser.identify(file)
-            self._ready[number] = Extracted(file, sighting.digest, features, None, photo)
+            self._ready[number] = Extracted(
+                file, sighting.digest, features, None, photo, patches["tokens"] if patches else None
+            )
         except UnreadableFile as error:
             self._ready[number] = Extracted(file, None, None, str(error))
         return None
+
+    def _patches(self, sighting: Sighting) -> Arrays | None:
+        if self._staged is None:
+            return None
+        return self._stores.cache.arrays(f"{sighting.digest}:{self._staged.patches_key}", "patches")
+
+    def _task(self, sighting: Sighting, describe: Describe) -> Callable[[], _Outcome]:
+        path, side = self._recogniser.folder / sighting.file, self._describer.max_side
+        # Classic features are made without tokens.
+        are_free = self._staged is not None and self._staged.features != "classic"
+        is_kept = self._with_patches or (are_free and sighting.file in self._keep_patches)
+        return partial(_describe, path, side, describe, self._patches(sighting), is_kept)
 
     def _keep(self, outcomes: Iterable[tuple[int, _Outcome]]) -> None:
         for number, outcome in outcomes:
@@ -176,7 +224,15 @@ class _Extraction:
     def _store(self, sighting: Sighting, outcome: _Outcome) -> Extracted:
         if isinstance(outcome, UnreadableFile):
             raise outcome
-        look, captured, packed = outcome
+        look, captured, features, patches = outcome
         sighting = self._recogniser.enrol(sighting, look, captured)
-        self._stores.cache.put("features", features_key(sighting.digest, self._describer), packed)
-        return Extracted(sighting.file, sighting.digest, unpack(packed), None, sighting.photo)
+        cache, digest, staged = self._stores.cache, sighting.digest, self._staged
+        cache.put("features", features_key(digest, self._describer), pack(features))
+        if staged and staged.key != staged.features_key:
+            cache.put(
+                "features", f"{digest}:{staged.features_key}", pack(without_painting(features))
+            )
+        if staged and patches:
+            cache.put("patches", f"{digest}:{staged.patches_key}", pack(patches, compress=False))
+        tokens = patches["tokens"] if patches and self._with_patches else None
+        return Extracted(sighting.file, digest, features, None, sighting.photo, tokens)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.arrays import Floats, Pixels
+from patchword_core.patch_grid import PATCH, patch_grid
 from patchword_core.places import Places
 from patchword_core.pretrained import runtime
 from patchword_core.pretrained.checkpoint import Checkpoint
@@ -16,7 +17,6 @@ from patchword_core.pretrained.published import DINOV2
 from patchword_core.pretrained.weights import Weights, fetch
 from patchword_core.progress import Progress
 
-PATCH = 14
 _MEAN = np.array([0.485, 0.456, 0.406])
 _DEVIATION = np.array([0.229, 0.224, 0.225])
 _POSITIONS = "embeddings.position_embeddings"
@@ -40,21 +40,15 @@ class Dinov2:
 
     def tokens(self, pixels: Pixels, patches: int = 256) -> tuple[Floats, Floats]:
         """The class token, and a grid of about `patches` tokens that covers the whole photo."""
-        rows, columns = patch_grid(pixels.shape[0], pixels.shape[1], patches)
+        return self.grid_tokens(pixels, *patch_grid(pixels.shape[0], pixels.shape[1], patches))
+
+    def grid_tokens(self, pixels: Pixels, rows: int, columns: int) -> tuple[Floats, Floats]:
         tokens = runtime.run(
             self.graph,
             patches=runtime.cut_into_patches(pixels, rows, columns, PATCH),
             positions=_positions(self.weights.tensors, rows, columns),
         )
         return tokens[0], tokens[1:].reshape(rows, columns, -1)
-
-
-def patch_grid(height: int, width: int, patches: int) -> tuple[int, int]:
-    """Rows and columns in the photo's proportions."""
-    short, long = sorted((height, width))
-    across = max(1, round(math.sqrt(patches * short / long)))
-    along = max(across, min(round(across * long / short), round(1.1 * patches / across)))
-    return (across, along) if height <= width else (along, across)
 
 
 @lru_cache(maxsize=16)

@@ -1,7 +1,7 @@
 """What training would read from a folder: its photos, their words, and the problems."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -21,6 +21,7 @@ from patchword_core.files.folders import list_folder, raw_twins
 from patchword_core.files.images.formats import install_advice, missing_extra
 from patchword_core.files.images.inspection import inspect_photo
 from patchword_core.files.xmp.reading import Keywords
+from patchword_core.outlines import ShapeSource
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
@@ -66,6 +67,7 @@ class Scan:
     notes: tuple[str, ...]
     problems: tuple[Problem, ...]
     blank_is_empty: bool = False
+    shapes: Mapping[str, Sequence[ShapeSource]] = field(default_factory=dict, compare=False)
 
     @cached_property
     def shots(self) -> dict[str, list[ScannedPhoto]]:
@@ -166,6 +168,7 @@ def scan_folder(
         notes=(*findings.notes, *_notes_on_extras(photos)),
         problems=(*listing.problems, *faults, *findings.problems),
         blank_is_empty=bool(options and options.blank_is_empty),
+        shapes=findings.shapes,
     )
 
 

@@ -1,6 +1,6 @@
 """What a folder's photos are known to show: their captions, and the user's decisions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -32,6 +32,7 @@ class Example:
 
     A `complete` example lacks every word that it does not list; any other leaves them open. A
     `blank` one has a caption that says it shows nothing, and the user said so of a `marked` one.
+    `outlines` are the user's, and each of `outline_files` reads more from a file.
     """
 
     folder: Path
@@ -43,6 +44,7 @@ class Example:
     model_labelled: bool = False
     blank: bool = False
     marked: bool = False
+    outline_files: tuple[Callable[[], list[Outline]], ...] = ()
     captured: float | None = None
 
     @property
@@ -53,6 +55,11 @@ class Example:
     @property
     def is_empty(self) -> bool:
         return (self.blank or self.marked) and not self.words
+
+    @property
+    def has_words_to_teach(self) -> bool:
+        """Otherwise it has only outlines of the background, denials or answers."""
+        return bool(self.complete or self.caption or self.decisions)
 
     def as_checked(self) -> "Example":
         """Without the words that were accepted many at a time, and so perhaps unseen."""
@@ -81,7 +88,7 @@ def read_examples(
         marked = not accepted and any(photo in marks for photo in numbers)
         guessed = () if caption or marked or file in empty else tuple(guesses.get(file, ()))
         complete = bool(caption or guessed or marked or file in empty)
-        if complete or decided:
+        if complete or decided or any(photo in outlines for photo in numbers):
             examples.append(
                 Example(
                     folder,

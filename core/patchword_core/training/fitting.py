@@ -1,7 +1,7 @@
 """From described examples to a model."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from patchword_core.learning.tree_crf import TreeCRF
 from patchword_core.learning.word_fitting import Lessons, fit_words
 from patchword_core.library.words import subject
 from patchword_core.model.describer import Describer
-from patchword_core.model.format import Learned, Seen, fingerprint, identity, lexicon_of
+from patchword_core.model.format import Learned, Seen, fingerprint, identified, lexicon_of
 from patchword_core.model.model import Model
 from patchword_core.model.options import TrainOptions
 from patchword_core.outlines import Outline
@@ -38,7 +38,7 @@ _REMEMBERED_SCORES = 2_000_000
 class Described:
     """What learning needs of one photo, whose `number` is the catalog's.
 
-    `named` holds the blobs of segments that the user named.
+    `named` holds the blobs of segments that the user named, and `areas` each segment's share.
     """
 
     example: Example
@@ -48,20 +48,26 @@ class Described:
     blobs: Floats
     named: tuple[tuple[Floats, Outline], ...] = ()
     views: Floats | None = None
+    areas: Floats = field(default_factory=lambda: np.ones(1))
 
     @classmethod
     def of(cls, example: Example, digest: str, number: int, features: Arrays) -> "Described":
         named = tuple(_named_blobs(example, features))
         vector, blobs, views = features["vector"], features["blobs"], features.get("views")
-        return cls(example, fingerprint(digest), number, vector, blobs, named, views)
+        areas = np.bincount(features["segment_map"].ravel()) / features["segment_map"].size
+        return cls(example, fingerprint(digest), number, vector, blobs, named, views, areas)
 
 
 class Fitted(NamedTuple):
-    """A model, and the fingerprints and answers of the photos that its quality rests on."""
+    """A model, and the fingerprints and answers of the photos that its quality rests on.
+
+    `groups` has the group of each photo that the model has seen, in the order of `Seen`.
+    """
 
     model: Model
     scored: Ints
     answers: Answers
+    groups: Ints
 
 
 def fit_model(
@@ -153,8 +159,8 @@ def fit_model(
             looks, holdout, np.random.default_rng(options.seed)
         ),
     )
-    model = Model(replace(learned, lexicon=replace(lexicon, id=identity(learned))))
-    return Fitted(model, fingerprints[exam.rows], exam.answers)
+    model = Model(identified(learned))
+    return Fitted(model, fingerprints[exam.rows], exam.answers, grouped.groups)
 
 
 def _word_directions(stores: Stores, words: Sequence[str], progress: Progress) -> Floats:

@@ -1,79 +1,82 @@
-"""Segment names against true masks, laid out as `export --format masks` writes them."""
+"""Regions against true masks, at the photo's full size and as an export would write them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
-from patchword_core.arrays import Ints
-from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files.exports.masks import LABELS_FILE
-from patchword_core.files.exports.upsampling import upsample_labels
+from patchword_core.files.images import load_image
+from patchword_core.files.outlines.mask_folder import MaskFolder
 from patchword_core.learning.metrics import pixel_scores
+from patchword_core.learning.region_scores import RegionTally, mean_iou
+from patchword_core.library.carving import Carved
+from patchword_core.outlines import BACKGROUND_LABEL, word_or_background
 from patchword_core.predictions import Prediction
+from patchword_core.region_quality import WordRegions
 from patchword_core.training.targets import Wording
+
+_BAND = 1_000_000
 
 
 @dataclass(frozen=True)
 class PixelScores:
-    """Void pixels are left out. An unlabelled segment counts as wrong."""
+    """Unknown pixels are left out, and `mean_iou` leaves the background out.
+
+    A segment with no name is background where the masks have any, and otherwise wrong.
+    `background_named` is the part of that background which was given a word.
+    """
 
     pixel_accuracy: float
     class_accuracy: float
     mean_iou: float
     masks: int
+    background_named: float | None
+    regions: tuple[WordRegions, ...]
 
 
 class MaskScorer:
-    def __init__(self, folder: Path, words: Sequence[str], wording: Wording) -> None:
-        try:
-            lines = (folder / LABELS_FILE).read_text(encoding="utf-8-sig").split("\n")
-        except (OSError, UnicodeError) as error:
-            raise PatchwordError(
-                f"Could not read {folder / LABELS_FILE}, which names the masks' values in "
-                "UTF-8, one word a line."
-            ) from error
-        names = [None, *(wording.one(line.strip()) for line in lines)]
-        classes = {name: number for number, name in enumerate(dict.fromkeys(filter(None, names)))}
-        other = len(classes)
-        self._folder, self._masks = folder, 0
-        self._class_of_value = np.array([classes.get(name or "", other) for name in names])
-        # UNLABELLED is -1, and so picks the last entry.
-        self._class_of_word = np.array([*(classes.get(word, other) for word in words), other])
-        self._confusion = np.zeros((other + 1, other + 1), np.int64)
+    def __init__(self, masks: MaskFolder, words: Sequence[str], wording: Wording) -> None:
+        names = [
+            label and (wording.one(label) if word_or_background(label) else BACKGROUND_LABEL)
+            for label in masks.labels
+        ]
+        listed = list(dict.fromkeys(filter(None, [*names, *words])))
+        classes = {name: number for number, name in enumerate(listed)}
+        self._masks, self._count, self._tally = masks, 0, RegionTally(listed)
+        self._background = classes.get(BACKGROUND_LABEL)
+        unnamed = classes.get(BACKGROUND_LABEL, len(listed))
+        self._class_of_value = np.array([classes.get(name or "", len(listed)) for name in names])
+        # BACKGROUND and UNLABELLED are negative, and so pick the last two entries.
+        self._class_of_word = np.array([*(classes[word] for word in words), unnamed, unnamed])
 
-    def add(self, file: str, prediction: Prediction) -> None:
-        """A photo without a mask is passed over."""
-        path = self._folder / f"{file}.png"
-        if not path.exists():
-            return
-        true = self._class_of_value[self._read(path, prediction)]
-        segments = upsample_labels(prediction.segment_map, prediction.width, prediction.height)
-        predicted = self._class_of_word[prediction.segment_words][segments]
-        cells = (true * len(self._confusion) + predicted).ravel()
-        counts = np.bincount(cells, minlength=self._confusion.size)
-        self._confusion += counts.reshape(self._confusion.shape)
-        self._masks += 1
+    def add(self, photo: Path, mask: Path, prediction: Prediction) -> None:
+        """Raises `UnreadableFile`."""
+        shape, count = (prediction.height, prediction.width), len(self._tally.confusion)
+        values = self._masks.read(mask, prediction.width, prediction.height)
+        pixels = None if prediction.background is None else load_image(photo, max(shape)).pixels
+        by_segment = self._class_of_word[prediction.segment_words]
+        found, bands = (
+            Carved(prediction).map_at(shape, by_segment, pixels),
+            1 + values.size // _BAND,
+        )
+        confusion = np.zeros((count, count), np.int64)
+        for true, band in zip(
+            *(np.array_split(each, bands) for each in (values, found)), strict=True
+        ):
+            cells = (self._class_of_value[true] * count + band).ravel()
+            confusion += np.bincount(cells, minlength=count**2).reshape(count, count)
+        confusion[-1] = 0
+        self._tally.add(confusion, values.size)
+        self._count += 1
 
     def scores(self) -> PixelScores:
-        labelled = self._confusion[:-1]
-        if not labelled.any():
-            raise PatchwordError(
-                f"{self._folder} has no usable mask for these photos; that of a/b.jpg is "
-                "a/b.jpg.png, at the photo's size."
-            )
-        return PixelScores(*pixel_scores(labelled), self._masks)
-
-    def _read(self, path: Path, prediction: Prediction) -> Ints:
-        try:
-            with Image.open(path) as image:
-                mask = np.asarray(image).astype(np.uint16)
-        except (OSError, Image.DecompressionBombError) as error:
-            raise UnreadableFile(f"Its mask cannot be read: {error}.") from error
-        if mask.shape != (prediction.height, prediction.width):
-            raise UnreadableFile("Its mask must have one channel and the photo's upright size.")
-        if mask.max() >= len(self._class_of_value):
-            raise UnreadableFile(f"Its mask has the value {mask.max()}, which labels.txt lacks.")
-        return mask
+        confusion, named = self._tally.confusion, None
+        if not confusion.any():
+            raise self._masks.nothing_usable()
+        if (row := self._background) is not None and confusion[row].any():
+            named = float(1 - confusion[row, row] / confusion[row].sum())
+        pixel_accuracy, class_accuracy, _ = pixel_scores(confusion[:-1].astype(np.int64))
+        regions = self._tally.words()
+        overlap = mean_iou(regions) or 0.0
+        return PixelScores(pixel_accuracy, class_accuracy, overlap, self._count, named, regions)

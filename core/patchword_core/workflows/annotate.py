@@ -133,6 +133,8 @@ class _Run:
             workers=self._workers,
             progress=self._progress,
             stage="Annotating",
+            # A photo that is annotated on its own is open, and may be painted again soon.
+            keep_patches=files if len(files) == 1 else (),
         )
         with closing(stream):
             if self._pooling:

@@ -13,7 +13,7 @@ from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.exports.upsampling import upsample_labels
 from patchword_core.model.describer import Describer
 from patchword_core.model.model import ImageLike, Model, read_image
-from patchword_core.model.options import FeatureKind, TrainOptions
+from patchword_core.model.options import Background, Detail, FeatureKind, TrainOptions
 from patchword_core.places import Places
 from patchword_core.progress import Progress
 from patchword_core.workflows.train import remember_folders, train_model
@@ -27,14 +27,19 @@ def train(
     min_count: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
+    background: Background = "auto",
+    detail: Detail = "normal",
+    masks: str | os.PathLike[str] | None = None,
 ) -> Model:
     """Train on a captioned folder, as `patchword train` does. Unusable files give warnings."""
     stores = Stores()
     training = train_model(
         stores,
         [Path(folder)],
-        TrainOptions(features=features, min_count=min_count, seed=seed),
-        captions=CaptionOptions(file=None if captions is None else str(Path(captions).absolute())),
+        TrainOptions(
+            features=features, min_count=min_count, seed=seed, background=background, detail=detail
+        ),
+        captions=CaptionOptions(file=_absolute(captions), masks=_absolute(masks)),
         workers=jobs,
     )
     remember_folders(stores, training)
@@ -57,3 +62,7 @@ def segment(
     features = describer.prepare(places, Progress())(loaded)
     labels = upsample_labels(features["segment_map"], loaded.width, loaded.height)
     return np.asarray((np.cumsum(np.bincount(labels.ravel()) > 0) - 1).astype(np.int32)[labels])
+
+
+def _absolute(path: str | os.PathLike[str] | None) -> str | None:
+    return None if path is None else str(Path(path).absolute())

@@ -8,7 +8,7 @@ from patchword_core.catalog.stores import Stores
 
 @dataclass(frozen=True)
 class CacheUsage:
-    """`kinds` gives the number of entries and the bytes of features, thumbnails and captions."""
+    """`kinds` gives the number of entries and the bytes of each kind of thing cached."""
 
     path: Path
     limit: int

@@ -1,4 +1,4 @@
-"""Scoring a model on a captioned folder."""
+"""Scoring a model on a folder's captions and masks."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -11,6 +11,7 @@ from patchword_core.arrays import Floats
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.files.outlines.mask_folder import MaskFolder
 from patchword_core.learning import metrics
 from patchword_core.learning.quality import Answers, measure
 from patchword_core.model.format import fingerprint
@@ -25,8 +26,22 @@ from patchword_core.training.examples import Example, read_captions
 from patchword_core.training.groups import group_examples
 from patchword_core.training.mask_scoring import MaskScorer, PixelScores
 from patchword_core.training.targets import Wording, truth_matrix
+from patchword_core.workflows.annotate import require_photos
 
 _BATCH = 32
+
+
+class NothingCaptioned(PatchwordError):
+    """The folder's words cannot be scored. Its masks still can."""
+
+
+@dataclass(frozen=True)
+class MaskEvaluation:
+    """`trained_on` counts the photos that the model had seen."""
+
+    pixels: PixelScores
+    trained_on: int
+    problems: tuple[Problem, ...]
 
 
 @dataclass(frozen=True)
@@ -56,14 +71,14 @@ def evaluate_model(
     """Neither stores predictions nor reads decisions."""
     progress = progress or Progress()
     wording = Wording(model.learned.choices, model.words)
-    scorer = None if masks is None else MaskScorer(masks, model.words, wording)
+    mask_folder = None if masks is None else MaskFolder(masks)
     scan = scan_folder(stores, folder, captions, progress, check_pixels=False)
     captioned = read_captions(stores, folder, scan, progress)
     if not captioned:
-        raise PatchwordError(f"No captions were found in {folder}. {NO_CAPTIONS_ADVICE}")
+        raise NothingCaptioned(f"No captions were found in {folder}. {NO_CAPTIONS_ADVICE}")
     used = {name for words in captioned.values() for word in words if (name := wording.one(word))}
     if used.isdisjoint(model.words):
-        raise PatchwordError(f"No caption in {folder} has a word that this model knows.")
+        raise NothingCaptioned(f"No caption in {folder} has a word that this model knows.")
 
     for advice in scan.blank_advice:
         progress.note(advice)
@@ -74,11 +89,6 @@ def evaluate_model(
         vector = model.describer.unit_vector(item.features or {})
         found = prediction.scores, votes, prediction.presence
         rows.append((item.file, item.photo, fingerprint(str(item.digest)), vector, *found))
-        try:
-            if scorer:
-                scorer.add(item.file, prediction)
-        except UnreadableFile as error:
-            problems.append(Problem(item.file, str(error)))
 
     examples = [Example(folder, row[0], listed[row[0]], blank=not listed[row[0]]) for row in rows]
     truth = truth_matrix(examples, wording, model.words)
@@ -93,16 +103,58 @@ def evaluate_model(
     empty = np.array([example.is_empty for example in examples])
     answers = Answers(truth, empty, groups, np.ones(len(truth)))
     frequency = np.broadcast_to(model.lexicon.counts * 1.0, truth.shape)
+    on_masks = (
+        _on_masks(stores, folder, model, mask_folder, workers, progress) if mask_folder else None
+    )
+    problems += on_masks.problems if on_masks else ()
     return Evaluation(
         quality=measure(model.lexicon, answers, scores, presence, model.learned.words_a_photo),
         top_n=float(metrics.top_n_scores(present, votes).mean()),
         baseline_top_n=float(metrics.top_n_scores(present, frequency).mean()),
         calibration_error=metrics.calibration_error(present, scores),
-        pixels=scorer.scores() if scorer else None,
+        pixels=on_masks.pixels if on_masks else None,
         unknown_words=tuple(sorted(used.difference(model.words))),
         trained_on=int(np.isin(fingerprints, model.learned.seen.fingerprints).sum()),
-        problems=tuple(problems),
+        problems=tuple(dict.fromkeys(problems)),
     )
+
+
+def evaluate_masks(
+    stores: Stores,
+    folder: Path,
+    model: Model,
+    masks: Path,
+    *,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> MaskEvaluation:
+    """The regions alone, on every photo that has a mask. It needs no captions."""
+    return _on_masks(stores, folder, model, MaskFolder(masks), workers, progress or Progress())
+
+
+def _on_masks(
+    stores: Stores,
+    folder: Path,
+    model: Model,
+    masks: MaskFolder,
+    workers: int | None,
+    progress: Progress,
+) -> MaskEvaluation:
+    scorer = MaskScorer(masks, model.words, Wording(model.learned.choices, model.words))
+    paths, fingerprints = masks.find(require_photos(folder)), []
+    problems: list[Problem] = []
+    for item, prediction, _ in _run(
+        stores, folder, list(paths), model, workers, progress, problems
+    ):
+        fingerprints.append(fingerprint(str(item.digest)))
+        try:
+            scorer.add(folder / item.file, paths[item.file], prediction)
+        except UnreadableFile as error:
+            problems.append(Problem(item.file, str(error)))
+    if len(problems) == len(paths):
+        raise PatchwordError(masks.nothing_usable(), f" {problems[0].file}: ", problems[0].reason)
+    trained_on = int(np.isin(fingerprints, model.learned.seen.fingerprints).sum())
+    return MaskEvaluation(scorer.scores(), trained_on, tuple(problems))
 
 
 def _run(
@@ -125,4 +177,5 @@ def _run(
             if features := [item.features for item in read if item.features]:
                 bags = [learned.blob_scaling(photo["blobs"]) for photo in features]
                 votes = learned.namer.booster.predict_proba(bags)
+                votes = np.pad(votes, ((0, 0), (0, len(learned.regions.added_words))))
                 yield from zip(read, model.predict(features, runs), votes, strict=True)

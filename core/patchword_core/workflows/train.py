@@ -25,6 +25,9 @@ from patchword_core.remedies import Message, Remedy
 from patchword_core.scanning.scan import NO_CAPTIONS_ADVICE, scan_folder
 from patchword_core.training.examples import Example, read_examples, read_guesses
 from patchword_core.training.fitting import Described, fit_model
+from patchword_core.training.outlined import with_file_outlines
+from patchword_core.training.patch_reading import PatchReader, at_most_enough, scenes_by_fingerprint
+from patchword_core.training.regions import captioned_sample, with_regions
 from patchword_core.training.targets import FEWEST_PHOTOS, Wording, choose_words
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.word_choices import remember_word_choices, word_choices
@@ -90,18 +93,28 @@ def train_from(
 ) -> Training:
     reading = _Reading(stores, len(sources) > 1, progress)
     sources = tuple(reading.add(source, options.from_suggestions) for source in sources)
-    examples = _with_enough_captions(reading.examples)
+    examples = _with_enough_captions([one for one in reading.examples if one.has_words_to_teach])
     if not examples:
         raise PatchwordError(reading.why_nothing(sources, options.from_suggestions))
     min_count = options.min_count or default_min_count(sum(not one.is_empty for one in examples))
     # Refuse before the long part, where the captions alone show that training cannot work.
-    choose_words(examples, Wording(choices), min_count)
+    words, _ = choose_words(examples, Wording(choices), min_count)
+    sample = captioned_sample(examples, Wording(choices, words), words, options.detail)
+    outlined = at_most_enough(
+        [one for one in reading.examples if one.outlines or one.outline_files]
+    )
 
     describer = Describer.for_training(stores.places, options, progress)
-    photos = reading.describe(examples, describer, workers)
+    photos = reading.describe(examples, describer, workers, [*sample, *outlined])
     words, rare = choose_words([photo.example for photo in photos], Wording(choices), min_count)
-    model, scored, answers = fit_model(stores, photos, words, describer, options, choices, progress)
-    return Training(model, tuple(reading.problems), rare, sources, scored, answers)
+    fitted = fit_model(stores, photos, words, describer, options, choices, progress)
+    learned = fitted.model.learned
+    scenes = scenes_by_fingerprint(learned.seen.fingerprints.tolist(), fitted.groups.tolist())
+    reader = PatchReader(stores, describer, workers, progress, scenes)
+    model = Model(with_regions(learned, photos, sample, outlined, reader))
+    for folder, problem in reader.problems:
+        reading.complain(folder, problem.file, problem.reason)
+    return Training(model, tuple(reading.problems), rare, sources, fitted.scored, fitted.answers)
 
 
 def check_destination(path: Path) -> None:
@@ -153,18 +166,25 @@ class _Reading:
         ):
             self._progress.note(note)
         for problem in scan.problems:
-            self._complain(source.folder, problem.file, problem.reason)
+            self.complain(source.folder, problem.file, problem.reason)
         self._any_words |= bool(scan.captioned)
         if from_suggestions and source.guesses is None:
             guesses = read_guesses(self._stores, source.folder, scan, self._progress)
             source = replace(source, guesses=guesses)
-        self.examples += read_examples(
+        examples = read_examples(
             self._stores, source.folder, scan, source.guesses or {}, self._progress
+        )
+        self.examples += with_file_outlines(
+            self._stores, source.folder, scan, source.captions, examples, self._progress
         )
         return source
 
     def describe(
-        self, examples: Sequence[Example], describer: Describer, workers: int | None
+        self,
+        examples: Sequence[Example],
+        describer: Describer,
+        workers: int | None,
+        keep_patches: Sequence[Example],
     ) -> list[Described]:
         """Files with the same pixels become one example, whatever their metadata."""
         photos: dict[bytes, Described] = {}
@@ -177,11 +197,12 @@ class _Reading:
                 describer,
                 workers=workers,
                 progress=self._progress,
+                keep_patches={one.file for one in keep_patches if one.folder == folder},
             )
             with closing(stream):
                 for item in stream:
                     if item.features is None or item.digest is None or item.photo is None:
-                        self._complain(folder, item.file, str(item.problem))
+                        self.complain(folder, item.file, str(item.problem))
                         continue
                     example, features = by_file[item.file], item.features
                     pixels = sha256(features["vector"].tobytes() + features["blobs"].tobytes())
@@ -213,7 +234,7 @@ class _Reading:
             )
         return f"No captions were found in {where}. {NO_CAPTIONS_ADVICE}"
 
-    def _complain(self, folder: Path, file: str, reason: str) -> None:
+    def complain(self, folder: Path, file: str, reason: str) -> None:
         self.problems.append(Problem(f"{folder.name}/{file}" if self._several else file, reason))
 
 
@@ -234,6 +255,7 @@ def _merged(first: Example, second: Example) -> Example:
         caption=tuple(dict.fromkeys(first.caption + second.caption)),
         decisions=tuple(dict.fromkeys(first.decisions + second.decisions)),
         outlines=tuple(dict.fromkeys(first.outlines + second.outlines)),
+        outline_files=first.outline_files + second.outline_files,
         blank=first.blank or second.blank,
         marked=first.marked or second.marked,
         complete=first.complete or second.complete,

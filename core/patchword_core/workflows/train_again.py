@@ -90,16 +90,19 @@ def _scored(model: Model) -> Ints:
 
 def _quality(model: Model, training: Training, shared: Bools) -> Quality:
     """Against today's truth, over today's words; a model scores 0 for a word that it lacks."""
-    today, seen = training.model, model.learned.seen
+    today, seen = training.model.learned, model.learned.seen
     answers = training.answers.take(shared)
     held_out = seen.scores[np.searchsorted(seen.fingerprints, training.scored[shared])]
-    scores, thresholds = np.zeros(answers.truth.shape, np.float32), np.full(len(today.words), 0.5)
-    for own, word in enumerate(model.words):
-        if word in today.words:
-            column = today.words.index(word)
+    scores, thresholds = (
+        np.zeros(answers.truth.shape, np.float32),
+        np.full(len(today.lexicon.words), 0.5),
+    )
+    for own, word in enumerate(model.learned.lexicon.words):
+        if word in today.lexicon.words:
+            column = today.lexicon.words.index(word)
             scores[:, column], thresholds[column] = held_out[:, own], model.lexicon.thresholds[own]
     lexicon = replace(today.lexicon, thresholds=thresholds)
-    quality = measure(lexicon, answers, scores, np.ones(len(scores)), today.learned.words_a_photo)
+    quality = measure(lexicon, answers, scores, np.ones(len(scores)), today.words_a_photo)
     return replace(quality, model_labelled=today.quality.model_labelled, empty=None)
 
 

@@ -15,6 +15,7 @@ from patchword_core.files.captions.wording import to_words
 from patchword_core.files.companions import Companions, clash_reason
 from patchword_core.files.images.formats import suffix_of, without_suffix
 from patchword_core.files.limits import MAX_TABLE_BYTES, MAX_TEXT_BYTES, read_limited
+from patchword_core.files.outlines.shapes import labelme_source, voc_source
 from patchword_core.files.xmp.parsing import parse_xml, read_xml_bytes
 from patchword_core.files.xmp.reading import Keywords, read_keywords
 from patchword_core.phrasing import counted
@@ -82,9 +83,10 @@ def read_labelme_files(reading: Reading, files: Companions) -> None:
     words: defaultdict[str, list[str]] = defaultdict(list)
     # Another program's JSON is no clash.
     unshared = Companions(files.of)
-    for _, photos, labels in _read_each(reading, unshared, "labelme files", labelme_labels):
+    for file, photos, labels in _read_each(reading, unshared, "labelme files", labelme_labels):
         for photo in photos if labels is not None else ():
             words[photo] += labels or ()
+            reading.findings.outline(photo, labelme_source(reading.folder / file))
     reading.findings.listed.update(words)
     reading.findings.add("shapes", "labelme files", words)
 
@@ -110,6 +112,7 @@ def read_voc_files(reading: Reading, files: list[str], folder: Path) -> None:
         if len(photos) == 1:
             names = [(name.text or "").strip() for name in root.iterfind("object/name")]
             words[photos[0]] += filter(None, names)
+            reading.findings.outline(photos[0], voc_source(folder / file))
         elif photos:
             reading.findings.fail(file, clash_reason(file, photos), photos)
         else:

@@ -26,6 +26,7 @@ from patchword_core.files.captions.wording import to_words
 from patchword_core.files.companions import Companions, match_companions, match_sidecars
 from patchword_core.files.folders import FolderContents, list_folder
 from patchword_core.files.images.formats import suffix_of, without_suffix
+from patchword_core.files.outlines.shapes import labelme_source
 from patchword_core.files.xmp.reading import Keywords
 from patchword_core.progress import Progress
 
@@ -126,6 +127,7 @@ class Gathering:
                 read_text_files(reading, Companions({photos[0]: [str(path.absolute())]}))
             elif suffix == ".json" and len(photos) == 1 and (labels := labelme_labels(path)):
                 self.findings.add("shapes", f"{path.name} (labelme)", {photos[0]: labels})
+                self.findings.outline(photos[0], labelme_source(path))
             else:
                 read_named_table(path, reading)
         except UnreadableFile as error:

@@ -14,6 +14,7 @@ from patchword_core.files.captions.reading import CaptionFile, Reading
 from patchword_core.files.captions.tables import HOLDS_SUGGESTIONS, read_grid
 from patchword_core.files.captions.wording import to_words
 from patchword_core.files.limits import MAX_JSON_BYTES
+from patchword_core.files.outlines.shapes import CocoFile
 from patchword_core.remedies import Message
 
 # Outlines and embedded pictures are most of such a file, and say nothing about words.
@@ -139,6 +140,10 @@ def _read_coco(document: dict[str, Any], file: CaptionFile, reading: Reading) ->
         if word and name in matches.photos:
             present[matches.photos[name]].append(word)
     reading.findings.add("tables", f"{file.name} (COCO instances)", present)
+    coco = CocoFile(file.path, reading.options)
+    for image_id, name in names.items():
+        if (photo := matches.photos.get(name, "")) in present:
+            reading.findings.outline(photo, coco.source(image_id))
     # In Patchword's own export, an image with no words is one that nobody has decided on.
     if not any("words" in image for image in document["images"]):
         reading.findings.listed.update(

@@ -16,6 +16,7 @@ class CaptionOptions:
     `file` names the only caption file to read. `sources` narrows what is looked for.
     `separator` is what stands between the keywords in one cell or line. With
     `blank_is_empty`, a photo that is listed with no words shows none; otherwise it is unknown.
+    `masks` is a folder of the photos' masks, which only training reads.
     """
 
     file: str | None = None
@@ -28,6 +29,7 @@ class CaptionOptions:
     separator: str | None = None
     encoding: str | None = None
     blank_is_empty: bool = False
+    masks: str | None = None
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:

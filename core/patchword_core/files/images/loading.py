@@ -1,9 +1,10 @@
 """Decoding, shrinking, converting and turning, in the order that costs least."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -54,10 +55,20 @@ class LoadedImage:
     width: int
     height: int
     captured: float | None = None
+    reload: "Callable[[int], LoadedImage] | None" = None
+
+    def at(self, max_side: int) -> "LoadedImage":
+        """The same photo, decoded again if it is wanted larger."""
+        is_enough = max(self.pixels.shape[:2]) >= min(max_side, max(self.width, self.height))
+        return self if is_enough or self.reload is None else self.reload(max_side)
 
 
 def load_image(path: Path, max_side: int) -> LoadedImage:
     """The photo with its longer side at most `max_side`. Raises `UnreadableFile`."""
+    return replace(_load(path, max_side), reload=partial(load_image, path))
+
+
+def _load(path: Path, max_side: int) -> LoadedImage:
     with open_photo_file(path) as stream:
         if is_raw(path.name):
             with open_raw(stream) as raw:
@@ -101,7 +112,8 @@ def from_memory(image: Image.Image | NDArray[Any], max_side: int) -> LoadedImage
         if 0 in image.size:
             raise UnreadableFile("The image has no pixels.")
         whole = (0, 0, *image.size)
-        return _finish(image, whole, image.size, pending_turn(image), max_side)
+        loaded = _finish(image, whole, image.size, pending_turn(image), max_side)
+    return replace(loaded, reload=partial(from_memory, image))
 
 
 def _from_array(array: NDArray[Any]) -> Image.Image:

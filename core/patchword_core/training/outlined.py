@@ -1,0 +1,74 @@
+"""A training folder's outlines from files: masks, and the shapes beside its captions."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from patchword_core.catalog.stores import Stores
+from patchword_core.digests import file_digest
+from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.files.outlines.mask_folder import MaskFolder
+from patchword_core.outlines import Outline, ShapeSource
+from patchword_core.phrasing import counted
+from patchword_core.progress import Progress
+from patchword_core.scanning.scan import Scan
+from patchword_core.training.examples import Example
+
+# A mask that labels this much of its photo is taken to list all of the photo's words.
+_COMPLETE = 0.9
+
+
+def with_file_outlines(
+    stores: Stores,
+    folder: Path,
+    scan: Scan,
+    options: CaptionOptions,
+    examples: Sequence[Example],
+    progress: Progress,
+) -> list[Example]:
+    """The examples with the way to read their outlines, and one more for each uncaptioned mask."""
+    by_file = {example.file: example for example in examples}
+    sizes = {file: (shot[0].width or 0, shot[0].height or 0) for file, shot in scan.shots.items()}
+    own = _not_exported(stores, scan.shapes.values())
+    for file, sources in scan.shapes.items():
+        if file in by_file and (kept := [each for each in sources if each.path in own]):
+            readers = [partial(each.outlines, *sizes[file]) for each in kept]
+            by_file[file] = replace(by_file[file], outline_files=tuple(readers))
+    if options.masks is not None:
+        masks = MaskFolder(Path(options.masks))
+        paths = masks.find(list(scan.shots))
+        progress.stage("Reading masks", len(paths), "photos")
+        for file, path in paths.items():
+            example = by_file.get(file, Example(folder, file, (), complete=False))
+            shares = masks.shares(masks.read(path, *sizes[file]))
+            if shares:
+                read = partial(_mask_outlines, masks, path, *sizes[file])
+                by_file[file] = _with_mask(example, shares, read)
+            progress.advance()
+        progress.note(f"From {masks.folder.name}: {counted(len(paths), 'mask')}.")
+    return [by_file[file] for file in scan.shots if file in by_file]
+
+
+def _not_exported(stores: Stores, sources: Iterable[Sequence[ShapeSource]]) -> set[Path]:
+    """An export that nobody has edited holds a model's guesses, which must not teach the next."""
+    digests = {path: file_digest(path) for path in {f.path for some in sources for f in some}}
+    exported = stores.ledger.exported(list(digests.values())) if digests else set()
+    return {path for path, digest in digests.items() if digest not in exported}
+
+
+def _mask_outlines(masks: MaskFolder, path: Path, width: int, height: int) -> list[Outline]:
+    return masks.outlines(masks.read(path, width, height))
+
+
+def _with_mask(
+    example: Example, shares: dict[str | None, float], read: Callable[[], list[Outline]]
+) -> Example:
+    is_complete = sum(shares.values()) >= _COMPLETE
+    return replace(
+        example,
+        caption=tuple(dict.fromkeys((*example.caption, *filter(None, shares)))),
+        complete=example.complete or is_complete,
+        blank=example.blank or (is_complete and not any(shares)),
+        outline_files=(*example.outline_files, read),
+    )

@@ -1,0 +1,173 @@
+"""Teaching a model where its words are, from captions and from whatever outlines there are."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from patchword_core.arrays import Ints
+from patchword_core.learning.bags import Bags
+from patchword_core.learning.locating import everywhere, leaves_much_out
+from patchword_core.learning.marks import Marks
+from patchword_core.learning.patch_classifier import PatchLessons, Teacher
+from patchword_core.learning.region_scores import held_out, mean_iou
+from patchword_core.learning.specimens import Specimens
+from patchword_core.learning.tokens import comparable
+from patchword_core.library.words import subject
+from patchword_core.model.format import Learned, identified
+from patchword_core.model.options import Detail
+from patchword_core.model.regions import RegionModel
+from patchword_core.outlines import Outline
+from patchword_core.predictions import BACKGROUND
+from patchword_core.progress import Progress
+from patchword_core.region_quality import RegionQuality
+from patchword_core.training.examples import Example
+from patchword_core.training.fitting import Described
+from patchword_core.training.patch_reading import (
+    MOST_PLACED_WORDS,
+    Numbering,
+    PatchReader,
+    sample_of,
+)
+from patchword_core.training.targets import Wording, truth_matrix
+
+_PHOTOS_TO_JUDGE = 400
+# Outlines that call this much of their photos background settle the question.
+_MUCH_BACKGROUND = 0.3
+
+
+def captioned_sample(
+    examples: Sequence[Example], wording: Wording, words: Sequence[str], detail: Detail
+) -> list[Example]:
+    """The photos that specimens are taken from."""
+    captioned = [example for example in examples if example.complete]
+    present = truth_matrix(captioned, wording, words) == 1
+    return [captioned[row] for row in sample_of(captioned, present, detail)]
+
+
+def with_regions(
+    learned: Learned,
+    photos: Sequence[Described],
+    sample: Sequence[Example],
+    outlined: Sequence[Example],
+    reader: PatchReader,
+) -> Learned:
+    """`learned` has its CRF and MLBoost. `photos` are all that those were fitted to."""
+    words, options = learned.lexicon.words, learned.options
+    wording, numbering = Wording(learned.choices, words), Numbering(words)
+    marks = reader.marks(outlined, partial(standing_outlines, wording), numbering)
+    complete = [photo for photo in photos if photo.example.complete]
+    present = truth_matrix([photo.example for photo in complete], wording, words) == 1
+    ubiquitous = np.flatnonzero(everywhere(present))
+    background = options.background == "yes" or (
+        options.background == "auto"
+        and (_is_much_background(marks) or _leaves_much_out(learned, complete, wording, reader))
+    )
+    quality = RegionQuality(background, unplaced=tuple(words[word] for word in ubiquitous))
+    learned = replace(learned, regions=RegionModel(quality))
+    # A backbone's tokens come with the features. Classic ones are made only when needed.
+    is_needed = bool(marks) or background or options.detail == "tiles"
+    if is_needed or learned.describer.features != "classic":
+        sampled = reader.specimens(learned, sample, truth_matrix(sample, wording, words) == 1)
+        if sampled:
+            return taught(learned, sampled.specimens, marks, numbering.words, reader.progress)
+    return identified(learned)
+
+
+def standing_outlines(wording: Wording, example: Example) -> list[Outline]:
+    """The files' outlines and then the user's, by name, less those of unwanted words."""
+    settled, outlines = wording.settled(example), []
+    for outline in (
+        *(each for read in example.outline_files for each in read()),
+        *example.outlines,
+    ):
+        if outline.word is None:
+            outlines.append(outline)
+            continue
+        name = wording.one(subject(outline, wording.renames) if outline.id else outline.word)
+        is_shown = outline.id > 0 and outline.kind != "answer"
+        if name and (outline.denied or settled.get(name, not is_shown)):
+            outlines.append(replace(outline, word=name))
+    return outlines
+
+
+def taught(
+    learned: Learned,
+    specimens: Specimens,
+    marks: Sequence[Marks],
+    words: Sequence[str],
+    progress: Progress,
+) -> Learned:
+    """With a patch classifier fitted afresh, if there is anything for one to do.
+
+    `words` is the CRF's vocabulary and then any other that `marks` refer to.
+    """
+    known, background = len(learned.lexicon.words), learned.regions.quality.background
+    ubiquitous = ubiquitous_words(learned)
+    joined, added = _without_unused(Marks.join(marks, specimens.tokens.shape[1]), known)
+    words = [*words[:known], *(words[word] for word in added)]
+    placeable = np.setdiff1d(np.flatnonzero(specimens.present[:, :known].any(axis=0)), ubiquitous)
+    # The cut's few segments are no use on a frame that needs tiles.
+    places_all = background or learned.describer.detail == "tiles"
+    placed = placeable[: MOST_PLACED_WORDS * places_all]
+    lessons = PatchLessons(specimens, joined, placed, ubiquitous, background)
+    shown = joined.words[~joined.denied]
+    quality = RegionQuality(
+        background,
+        outlined=len(np.unique(joined.photos[joined.exact])),
+        answers=int(joined.answered.sum()),
+        unplaced=tuple(words[word] for word in np.setdiff1d(ubiquitous, shown)),
+    )
+    classifier = None
+    if len(joined) or len(placed):
+        progress.stage("Learning where the words are")
+        teacher = Teacher(lessons, learned.options.seed)
+        classifier = teacher.fit()
+        progress.checkpoint()
+        scored, complete = held_out(teacher, lessons, words)
+        quality = replace(quality, complete=complete, words=scored, mean_iou=mean_iou(scored))
+    regions = RegionModel(quality, tuple(words[known:]), lessons, classifier)
+    return identified(replace(learned, regions=regions))
+
+
+def ubiquitous_words(learned: Learned) -> Ints:
+    """The words that nearly every training caption had."""
+    if learned.regions.lessons:
+        return learned.regions.lessons.ubiquitous
+    return np.flatnonzero(np.isin(learned.lexicon.words, learned.regions.quality.unplaced))
+
+
+def _without_unused(marks: Marks, known: int) -> tuple[Marks, list[int]]:
+    """Marks renumbered to the added words that some outline still shows, and those words."""
+    added = np.unique(marks.words[(marks.words >= known) & ~marks.denied])
+    marks = marks.take((marks.words < known) | np.isin(marks.words, added))
+    numbers = np.where(
+        marks.words < known, marks.words, known + np.searchsorted(added, marks.words)
+    )
+    return replace(marks, words=numbers.astype(np.int32)), added.tolist()
+
+
+def _is_much_background(marks: Sequence[Marks]) -> bool:
+    shares = [each.shares[(each.words == BACKGROUND) & ~each.denied].sum() for each in marks]
+    return bool(marks) and bool(np.mean(shares) >= _MUCH_BACKGROUND)
+
+
+def _leaves_much_out(
+    learned: Learned, photos: Sequence[Described], wording: Wording, reader: PatchReader
+) -> bool:
+    """Judged on the cut's segments, with a few photos from each of many scenes."""
+    seen: Counter[int] = Counter()
+    turns = {}
+    for photo in sorted(photos, key=lambda photo: photo.fingerprint):
+        seen[scene := reader.scenes[photo.fingerprint]] += 1
+        turns[photo] = seen[scene]
+    photos = sorted(turns, key=turns.__getitem__)[:_PHOTOS_TO_JUDGE]
+    blobs = Bags.pack([learned.blob_scaling(photo.blobs) for photo in photos])
+    return leaves_much_out(
+        Bags(comparable(blobs.blobs)[0], blobs.sizes),
+        np.concatenate([photo.areas for photo in photos]),
+        truth_matrix([photo.example for photo in photos], wording, learned.lexicon.words) == 1,
+        np.array([reader.scenes[photo.fingerprint] for photo in photos]),
+    )

@@ -1,0 +1,105 @@
+"""Teaching a trained model the outlines and answers in a folder, without training it again."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from patchword_core.catalog.stores import Stores
+from patchword_core.catalog.training_folders import (
+    model_key,
+    set_training_folders,
+    training_folders,
+)
+from patchword_core.errors import PatchwordError
+from patchword_core.library import Library
+from patchword_core.model.format import fingerprint
+from patchword_core.model.model import Model
+from patchword_core.progress import Progress
+from patchword_core.training.examples import Example
+from patchword_core.training.patch_reading import (
+    Numbering,
+    PatchReader,
+    Sampled,
+    at_most_enough,
+    sample_of,
+)
+from patchword_core.training.regions import taught
+from patchword_core.vocabulary.spelling import word_key
+from patchword_core.workflows.train import check_destination
+
+_SUFFIX = " (outlines)"
+
+
+def learn_regions(
+    library: Library, model: Model, *, workers: int | None = None, progress: Progress | None = None
+) -> Model:
+    """A model like `model`, whose regions follow the folder's outlines as they now stand.
+
+    It chooses the same words for a photo, and still knows what other folders and files taught it.
+    """
+    progress = progress or Progress()
+    learned, lessons = model.learned, model.learned.regions.lessons
+    outlined = [
+        Example(library.folder, file, (), outlines=tuple(outlines))
+        for file, outlines in library.outlines().items()
+    ]
+    kept, scenes = [], {}
+    if lessons:
+        here = list(map(fingerprint, library.digests(library.files).values()))
+        earlier = lessons.marks
+        kept = [earlier.take(~(earlier.decided & np.isin(earlier.photos, here)))]
+        scenes = dict(zip(earlier.photos.tolist(), earlier.scenes.tolist(), strict=True))
+    if not outlined and not (lessons and len(kept[0]) < len(lessons.marks)):
+        raise PatchwordError(
+            "There is nothing to learn from yet. Name or outline some regions, or check them."
+        )
+    reader = PatchReader(library.stores, learned.describer, workers, progress, scenes)
+    numbering = Numbering(library.names_of(model.lexicon))
+    others = len(np.unique(kept[0].photos)) if kept else 0
+    marks = reader.marks(
+        at_most_enough(outlined), lambda photo: list(photo.outlines), numbering, others
+    )
+    specimens = lessons.specimens if lessons else sample_folder(library, model, reader).specimens
+    words = [*model.words, *numbering.words[len(model.words) :]]
+    successor = Model(taught(learned, specimens, [*kept, *marks], words, progress))
+    with library.stores.catalog.writing() as db:
+        if folders := training_folders(db, model_key(model.lexicon.id)):
+            folders.setdefault(library.folder, {})
+            set_training_folders(db, model_key(successor.lexicon.id), folders)
+    return successor
+
+
+def save_beside(stores: Stores, model: Model, earlier: Path) -> Path:
+    """As "birds (outlines).patchword", which each later lesson replaces. "birds" stays as it is."""
+    stem = re.sub(f"{re.escape(_SUFFIX)}$", "", earlier.stem)
+    path = earlier.with_name(f"{stem}{_SUFFIX}{earlier.suffix}")
+    check_destination(path)
+    model.save(path)
+    stores.settings.remember_model(path)
+    return path
+
+
+def sample_folder(library: Library, model: Model, reader: PatchReader) -> Sampled:
+    """Specimens from the folder's photos, by their accepted words or else their suggested ones."""
+    columns = {word_key(name): n for n, name in enumerate(library.names_of(model.learned.lexicon))}
+    summaries = dict(zip(library.files, library.summaries(library.files), strict=True))
+    known = {
+        file: [word for word in words if word_key(word.word) in columns]
+        for file, words in summaries.items()
+    }
+    captioned = [file for file, words in known.items() if any(w.in_caption for w in words)]
+    if 2 * len(captioned) >= sum(map(bool, known.values())):
+        known = {file: [w for w in known[file] if w.state == "accepted"] for file in captioned}
+    files: Sequence[str] = [file for file, words in known.items() if words]
+    present = np.zeros((len(files), len(model.learned.lexicon.words)), bool)
+    for row, file in zip(present, files, strict=True):
+        row[[columns[word_key(word.word)] for word in known[file]]] = True
+    photos = [Example(library.folder, file, ()) for file in files]
+    rows = sample_of(photos, present, model.describer.detail) if files else []
+    if sampled := reader.specimens(model.learned, [photos[row] for row in rows], present[rows]):
+        return sampled
+    raise PatchwordError(
+        f"No photo in {library.folder} has any of this model's words yet. Annotate it first."
+    )
