@@ -1,7 +1,7 @@
 """Leaving out, renaming and merging the words of some photos."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.vocabulary.spelling import word_key
@@ -18,22 +18,29 @@ class WordEntry:
 
 
 class WordEditor:
-    """Word choices as the user makes them. Those about words that these photos lack are kept."""
+    """Word choices as the user makes them. Those about words that these photos lack are kept.
+
+    Words that are removed or never suggested are not learned, and so not listed.
+    """
 
     def __init__(self, photos_words: Iterable[Iterable[str]], choices: WordChoices) -> None:
+        self._given = choices
+        unlisted = set(map(word_key, (*choices.removed, *choices.never_suggested)))
         self._left_out = {word_key(word): word for word in choices.left_out}
         self._renamed = {word_key(old): (old, new) for old, new in choices.renamed.items()}
         by_spelling: dict[str, set[int]] = {}
         for number, words in enumerate(photos_words):
             for word in words:
-                by_spelling.setdefault(word, set()).add(number)
+                if word_key(word) not in unlisted:
+                    by_spelling.setdefault(word, set()).add(number)
         self._found: dict[str, tuple[str, set[int]]] = {}
         for word, photos in sorted(by_spelling.items(), key=lambda item: -len(item[1])):
             self._found.setdefault(word_key(word), (word, set()))[1].update(photos)
         self.entries = self._gather()
 
     def choices(self) -> WordChoices:
-        return WordChoices(tuple(self._left_out.values()), dict(self._renamed.values()))
+        left_out, renamed = tuple(self._left_out.values()), dict(self._renamed.values())
+        return replace(self._given, left_out=left_out, renamed=renamed)
 
     def include(self, entries: Iterable[WordEntry], included: bool) -> None:
         for entry in entries:

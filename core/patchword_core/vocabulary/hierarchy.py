@@ -1,5 +1,10 @@
 """Nested words such as `Animals|Birds|Tern`, whose levels are joined by a bar."""
 
+from collections import Counter
+from collections.abc import Collection
+
+from patchword_core.vocabulary.spelling import word_key
+
 SEPARATOR = "|"
 
 
@@ -24,3 +29,31 @@ def branches(word: str) -> set[str]:
     parts = levels(word)
     ends = range(1, len(parts) + 1)
     return {SEPARATOR.join(parts[start:end]) for end in ends for start in range(end)}
+
+
+def lineage(word: str) -> list[str]:
+    """From the top down: `Animals`, `Animals|Birds`, and the word itself."""
+    parts = levels(word)
+    return [*(SEPARATOR.join(parts[:end]) for end in range(1, len(parts))), word]
+
+
+def is_within(word: str, branch: str) -> bool:
+    """Whether the word is the branch, or lies anywhere below it."""
+    top = levels(word_key(branch))
+    return levels(word_key(word))[: len(top)] == top
+
+
+def moved(word: str, branch: str, new_branch: str) -> str:
+    """What a word within `branch` is called once that has become `new_branch`."""
+    return SEPARATOR.join([*levels(new_branch), *levels(word)[len(levels(branch)) :]])
+
+
+def under(word: str, new_parent: str | None) -> str:
+    """The word's last level below another parent, or at the top."""
+    return SEPARATOR.join([*(levels(new_parent) if new_parent else ()), leaf(word)])
+
+
+def short_names(words: Collection[str]) -> dict[str, str]:
+    """Each word's last level. Words that would look the same are given in full."""
+    uses = Counter(word_key(leaf(word)) for word in words)
+    return {word: leaf(word) if uses[word_key(leaf(word))] == 1 else word for word in words}

@@ -1,31 +1,91 @@
-"""The names that the user gives to words.
+"""The names that the user gives to words, and the other choices about them.
 
 A *word* is what a caption spells or a decision refers to. Its *name* is what is shown, searched,
-exported and learned. Renaming changes no word, so it can always be taken back.
+exported and learned. No choice changes a word, so each can always be taken back.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from patchword_core.vocabulary.spelling import word_key
 
 
+class Choice(NamedTuple):
+    """All that is chosen about one word. `removed` is a time, in seconds since 1970."""
+
+    word: str
+    name: str | None = None
+    left_out: bool = False
+    removed: float | None = None
+    never_suggested: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        return self == Choice(self.word)
+
+
 @dataclass(frozen=True)
 class WordChoices:
-    """Words to leave out of training, and words' names. Words with one name are merged."""
+    """Words to leave out of training, to rename, to remove and never to suggest.
+
+    Words with one name are merged. `removed` has the time of each removal.
+    """
 
     left_out: tuple[str, ...] = ()
     renamed: Mapping[str, str] = field(default_factory=dict)
+    removed: Mapping[str, float] = field(default_factory=dict)
+    never_suggested: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, choices: Iterable[Choice]) -> "WordChoices":
+        """A later choice about a word replaces an earlier one."""
+        latest = {word_key(one.word): one for one in choices}.values()
+        return cls(
+            tuple(one.word for one in latest if one.left_out),
+            {one.word: one.name for one in latest if one.name is not None},
+            {one.word: one.removed for one in latest if one.removed is not None},
+            tuple(one.word for one in latest if one.never_suggested),
+        )
 
     def __len__(self) -> int:
-        return len(set(map(word_key, (*self.left_out, *self.renamed))))
+        return len(self.by_word())
+
+    def by_word(self) -> dict[str, Choice]:
+        """By the word's key."""
+        found: dict[str, Choice] = {}
+        parts: dict[str, Mapping[str, object]] = {
+            "name": self.renamed,
+            "left_out": dict.fromkeys(self.left_out, True),
+            "removed": self.removed,
+            "never_suggested": dict.fromkeys(self.never_suggested, True),
+        }
+        for part, values in parts.items():
+            for word, value in values.items():
+                so_far = found.get(word_key(word), Choice(word))
+                found[word_key(word)] = Choice(**{**so_far._asdict(), part: value})
+        return found
+
+    def changed(self, choices: Iterable[Choice]) -> "WordChoices":
+        return WordChoices.of([*self.by_word().values(), *choices])
+
+    def differences(self, earlier: "WordChoices") -> list[Choice]:
+        """The choices that turn `earlier` into these."""
+        old, new = earlier.by_word(), self.by_word()
+        dropped = [Choice(one.word) for key, one in old.items() if key not in new]
+        return dropped + [
+            one for key, one in new.items() if key not in old or one[1:] != old[key][1:]
+        ]
+
+
+NO_CHOICES = WordChoices()
 
 
 class Renames:
     """From words to names and back. Renames do not chain: ship→boat, boat→dinghy keeps both."""
 
-    def __init__(self, *layers: Mapping[str, str]) -> None:
-        """A later layer outweighs an earlier one."""
+    def __init__(self, *layers: Mapping[str, str], hiding: WordChoices = NO_CHOICES) -> None:
+        """A later layer outweighs an earlier one. `hiding` has the removed and unsuggested."""
         pairs = {word_key(word): (word, name) for layer in layers for word, name in layer.items()}
         spellings = {word_key(name): name for _, name in pairs.values()}
         self._names = spellings | {key: spellings[word_key(new)] for key, (_, new) in pairs.items()}
@@ -33,6 +93,12 @@ class Renames:
         for word, name in pairs.values():
             if word_key(word) != word_key(name):
                 self._words.setdefault(word_key(name), []).append(word)
+        self._removed = {word_key(word): when for word, when in hiding.removed.items()}
+        self._never_suggested = {word_key(self.name(word)) for word in hiding.never_suggested}
+
+    @classmethod
+    def of(cls, choices: WordChoices) -> "Renames":
+        return cls(choices.renamed, hiding=choices)
 
     def name(self, word: str) -> str:
         return self._names.get(word_key(word), word)
@@ -46,6 +112,13 @@ class Renames:
         """All the words that share a name, `word` first. A former name still finds them."""
         name = self.name(self.word(typed))
         return list(dict.fromkeys([self.word(name), *self._words.get(word_key(name), ())]))
+
+    def is_removed(self, word: str, decided: float = 0.0) -> bool:
+        """A word that is given to a photo after its removal, at the time `decided`, is there."""
+        return bool(self._removed) and self._removed.get(word_key(word), -1) >= decided
+
+    def suggests(self, name: str) -> bool:
+        return word_key(name) not in self._never_suggested
 
 
 NO_RENAMES = Renames()
