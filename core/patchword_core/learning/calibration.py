@@ -45,7 +45,9 @@ class Link:
     ) -> "Link":
         known = (targets != UNKNOWN) & (weights[:, None] > 0)
         positive = known & (targets == 1)
-        rarity = np.log((weights @ known + 1) / (weights @ positive + 0.5)).astype(np.float32)
+        # A word whose examples were all withheld from the targets still had one.
+        examples = np.maximum(weights @ positive, 1)
+        rarity = np.log((weights @ known + 1) / (examples + 0.5)).astype(np.float32)
         # Plain negatives are the great majority, so they are sampled and weighted up.
         telling = positive | known & (scores > np.quantile(scores[:: 1 + len(scores) // 500], 0.97))
         cells, counts = [], []

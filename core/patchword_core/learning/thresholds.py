@@ -11,6 +11,8 @@ _SLOPES = np.arange(0, 0.61, 0.1)
 # The share of empty photos that may get a word at no charge.
 _WORDED_EMPTIES = 0.1
 _EMPTY_SAMPLE = 1000
+# About one standard error of the merit, on a few thousand photos.
+_CHANCE = 0.01
 
 
 def choose_thresholds(
@@ -44,6 +46,11 @@ def choose_thresholds(
         sample = probabilities[empty][:: 1 + empty.sum() // _EMPTY_SAMPLE]
         worded = np.array([(sample >= bars).any(axis=1).mean() for bars in candidates])
         merit -= 2 * np.maximum(worded - _WORDED_EMPTIES, 0)
-    # Of equally good candidates, as on easy data, the middle one has the most room to spare.
-    best = np.flatnonzero(merit >= merit.max() - 1e-9)
-    return np.asarray(candidates[best[len(best) // 2]])
+    # A rare word loses much of its evidence when a group is held out, and so does better in use
+    # than it seems to here. Hence the steepest slope that is within chance of the best.
+    slack = min(_CHANCE, 0.1 * float(np.mean(1 / examples[occurs])))
+    by_slope = merit.reshape(len(_LEVELS), len(_SLOPES))
+    slope = np.flatnonzero(by_slope.max(axis=0) >= merit.max() - slack)[-1]
+    # Of equally good levels, as on easy data, the middle one has the most room to spare.
+    best = np.flatnonzero(by_slope[:, slope] >= by_slope[:, slope].max() - 1e-9)
+    return np.asarray(candidates[best[len(best) // 2] * len(_SLOPES) + slope])
