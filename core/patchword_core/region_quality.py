@@ -1,6 +1,8 @@
 """How far a model's regions can be trusted."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from patchword_core.phrasing import counted, some
@@ -57,6 +59,20 @@ class RegionQuality:
         """The reverse of `dataclasses.asdict`. Release 0.1.0 stored nothing, which is {}."""
         words = tuple(WordRegions(**word) for word in stored.get("words", ()))
         return cls(**{**stored, "unplaced": tuple(stored.get("unplaced", ())), "words": words})
+
+    def renamed(self, names: Mapping[str, str]) -> "RegionQuality":
+        """Under other names for the words. Words that now share a name have no figures as one."""
+        uses = Counter(names.values())
+        words = tuple(
+            replace(
+                each,
+                word=names.get(each.word, each.word),
+                confused_with=names.get(each.confused_with or "", each.confused_with),
+            )
+            for each in self.words
+            if uses[names.get(each.word, "")] < 2
+        )
+        return replace(self, unplaced=tuple(names.get(w, w) for w in self.unplaced), words=words)
 
     @property
     def verdict(self) -> str:

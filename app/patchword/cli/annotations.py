@@ -81,6 +81,8 @@ def _record(result: "Annotated", seen: Annotation | None, all_scores: bool) -> d
                 "area": rounded(segment.area),
                 "box": segment.box,
                 "labels": _scored(segment.labels),
+                "word": segment.word,
+                "background": segment.background,
             }
             for segment in (seen.segments if seen else ())
         ],

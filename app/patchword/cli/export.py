@@ -23,7 +23,7 @@ def command(
             "--output",
             "-o",
             metavar="PATH",
-            help="A file for csv, jsonl and coco; a folder for labelme, txt and masks.",
+            help="A file for csv, jsonl, coco and cover; a folder for labelme, txt and masks.",
         ),
     ],
     accepted_only: Annotated[
@@ -42,6 +42,6 @@ def command(
         )
         exported = run_export(plan, overwrite=overwrite, progress=progress)
     terminal.say(f"Exported {counted(exported.photos, 'photo')} to {output}.")
-    if exported.left_out:
-        terminal.tell(exported.left_out)
+    for note in filter(None, (exported.left_out, exported.regions)):
+        terminal.tell(note)
     terminal.finish(exported.problems)

@@ -26,9 +26,9 @@ class NamedLexicon:
         # Release 0.1.0 did not record a model's renames here; the folder's are the likeliest.
         trained_with = renamed if lexicon.renamed is None else lexicon.renamed
         self.renames, original = Renames(trained_with, renamed), Renames(trained_with).word
-        self.named = replace(
-            lexicon, words=tuple(self.renames.name(original(word)) for word in lexicon.words)
-        )
+        names = tuple(self.renames.name(original(word)) for word in lexicon.words)
+        regions = lexicon.regions.renamed(dict(zip(lexicon.words, names, strict=True)))
+        self.named = replace(lexicon, words=names, regions=regions)
         self.positions: dict[str, list[int]] = {}
         for position, name in enumerate(self.named.words):
             self.positions.setdefault(word_key(name), []).append(position)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-ExportFormat = Literal["csv", "jsonl", "coco", "labelme", "txt", "masks"]
+ExportFormat = Literal["csv", "jsonl", "coco", "labelme", "txt", "masks", "cover"]
 SidecarStyle = Literal["darktable", "lightroom"]
 
 
@@ -40,6 +40,12 @@ FORMATS: dict[ExportFormat, FormatInfo] = {
         "Masks (PNG)",
         "A full-size picture for each photo, whose pixels are numbers of words.",
         None,
+        needs_regions=True,
+    ),
+    "cover": FormatInfo(
+        "Cover (CSV)",
+        "Each word's share of every photo and subfolder, with zeros and the background.",
+        ".csv",
         needs_regions=True,
     ),
 }

@@ -76,7 +76,8 @@ class ExportDialog(Dialog):
         kind, current = self.format.value(), self.destination.path()
         suffix = FORMATS[kind].suffix
         if current is None or current == self._proposed:
-            name = f"{self._folder.name}-words{suffix}" if suffix else f"{self._folder.name}-{kind}"
+            stem = "words" if suffix and kind != "cover" else kind
+            name = f"{self._folder.name}-{stem}{suffix or ''}"
             current = self._proposed = self._folder.parent / name
         elif current.name and not current.is_dir():
             current = current.with_suffix(suffix or "")
@@ -140,7 +141,7 @@ class ExportDialog(Dialog):
         self._written = exported.destination
         photos = counted(exported.photos, "photo")
         done = f"Exported {photos} to “{exported.destination.name}”."
-        self.notice.say(f"{done} {exported.left_out}".rstrip(), "good")
+        self.notice.say(" ".join(filter(None, (done, exported.left_out, exported.regions))), "good")
         self.reveal.show()
         self.problems.set_problems(exported.problems)
 

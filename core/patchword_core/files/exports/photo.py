@@ -1,12 +1,12 @@
 """What every export format is given about a photo."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from patchword_core.arrays import Ints
-from patchword_core.files.exports.upsampling import upsample_labels
 from patchword_core.records import Segment
 
 
@@ -22,12 +22,14 @@ class ExportedWord:
 
 @dataclass(frozen=True, eq=False)
 class ExportedPhoto:
+    """`map_at` takes (rows, columns) and a value for each segment, and gives the map of those."""
+
     file: str
     width: int
     height: int
     words: tuple[ExportedWord, ...]
     segments: tuple[Segment, ...]
-    segment_map: Ints
+    map_at: Callable[[tuple[int, int], Ints], Ints]
 
     @property
     def region_words(self) -> list[str]:
@@ -38,7 +40,7 @@ class ExportedPhoto:
         """Each pixel's position in `region_words`, counted from 1; 0 is unlabelled."""
         numbers = {word: number for number, word in enumerate([None, *self.region_words])}
         by_segment = np.array([numbers[segment.word] for segment in self.segments])
-        return upsample_labels(by_segment[self.segment_map], width, height)
+        return self.map_at((height, width), by_segment)
 
     def region_score(self, word: str) -> float:
         """The mean of the word's probability over its region. A name the user gave counts as 1."""

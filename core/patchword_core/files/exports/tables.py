@@ -4,7 +4,7 @@ import codecs
 import csv
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
 from patchword_core.files.exports.photo import ExportedPhoto
@@ -26,6 +26,20 @@ def write_csv(stream: BinaryIO, photos: Iterable[ExportedPhoto]) -> None:
             share = "" if each.share is None else f"{each.share:.4f}"
             score = f"{each.score:.4f}"
             rows.writerow([file, _as_text(each.word), score, each.state, share])
+
+
+def write_table(stream: BinaryIO, table: Iterable[Sequence[str | float | None]]) -> None:
+    """Fractions get six decimals, since a small thing covers very little of a large frame."""
+    rows = csv.writer(codecs.getwriter("utf-8-sig")(stream))
+    for row in table:
+        rows.writerow(
+            _as_text(cell)
+            if isinstance(cell, str)
+            else f"{cell:.6f}"
+            if isinstance(cell, float)
+            else cell
+            for cell in row
+        )
 
 
 def write_jsonl(stream: BinaryIO, photos: Iterable[ExportedPhoto | Problem]) -> None:
@@ -64,6 +78,7 @@ def _segment_record(segment: Segment) -> dict[str, object]:
         "box": segment.box,
         "labels": [{"word": each.word, "score": rounded(each.score)} for each in segment.labels],
         "word": segment.word,
+        "background": segment.background,
     }
 
 

@@ -4,12 +4,14 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
+from patchword_core.arrays import Ints
 from patchword_core.atomic import replacing
 from patchword_core.catalog.export_ledger import Companion
 from patchword_core.digests import file_digest
@@ -19,10 +21,13 @@ from patchword_core.files.exports.coco import coco_image, write_coco
 from patchword_core.files.exports.labelme_image import image_data
 from patchword_core.files.exports.masks import LABELS_FILE, mask_png
 from patchword_core.files.exports.photo import ExportedPhoto, ExportedWord
+from patchword_core.files.images import load_image
 from patchword_core.library import PhotoView
+from patchword_core.library.cover import measure_cover
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
+from patchword_core.workflows.export.cover import cover_rows
 from patchword_core.workflows.export.destination import Destination
 from patchword_core.workflows.export.numbering import labels_for
 from patchword_core.workflows.export.planning import ExportPlan
@@ -36,12 +41,16 @@ _BATCH = 4 * _THREADS
 
 @dataclass(frozen=True)
 class Exported:
-    """What an export wrote. `left_out` tells of what was passed over or removed, if any."""
+    """What an export wrote. `left_out` tells of what was passed over or removed, if any.
+
+    `regions` says how far the regions can be trusted, for a format that shows them.
+    """
 
     photos: int
     left_out: str
     destination: Path
     problems: tuple[Problem, ...]
+    regions: str = ""
 
 
 def run_export(
@@ -68,7 +77,8 @@ def run_export(
     if not plan.is_selection:
         contents = plan.library.contents
         notes, problems = notes + contents.notes, contents.problems + problems
-    return Exported(results.count, " ".join(notes), plan.destination, tuple(problems))
+    regions = "" if plan.format == "txt" else " ".join(results.verdicts)
+    return Exported(results.count, " ".join(notes), plan.destination, tuple(problems), regions)
 
 
 class _Results:
@@ -77,18 +87,26 @@ class _Results:
     def __init__(self, plan: ExportPlan, progress: Progress) -> None:
         self._plan, self._progress = plan, progress
         self.count = 0
+        self.verdicts: dict[str, None] = {}
         self.problems: list[Problem] = []
 
     def __iter__(self) -> Iterator[ExportedPhoto | Problem]:
+        for view in self.views():
+            yield _exported(view, self._plan) if view.problem is None else self.problems[-1]
+
+    def views(self) -> Iterator[PhotoView]:
+        """Those to export, and those with a problem."""
         plan = self._plan
         self._progress.stage("Exporting", plan.photos, "photos")
         for view in plan.library.views(plan.files, self._progress):
             if view.problem is not None:
                 self.problems.append(Problem(view.file, view.problem))
-                yield self.problems[-1]
+                yield view
             elif plan.covers(view):
                 self.count += 1
-                yield _exported(view, plan)
+                if view.kind == "trained" and view.segment_map.size:
+                    self.verdicts[view.region_quality.verdict] = None
+                yield view
 
     def photos(self) -> Iterator[ExportedPhoto]:
         return (result for result in self if isinstance(result, ExportedPhoto))
@@ -109,12 +127,29 @@ def _exported(view: PhotoView, plan: ExportPlan) -> ExportedPhoto:
         for each in view.words
         if each.state == "accepted" or not plan.accepted_only
     )
+    if plan.format == "csv" and not plan.accepted_only:
+        listed = {each.word for each in words}
+        words += tuple(
+            ExportedWord(word, view.scores.get(word, 0.0), "suggested region", share)
+            for word, share in view.shares.items()
+            if word not in listed
+        )
     # Working the segments out would be most of the cost of the formats that do not show them.
     segments = () if plan.format in ("csv", "txt") else view.segments
     if plan.accepted_only:
         accepted = {each.word for each in words}
         segments = tuple(s if s.word in accepted else replace(s, word=None) for s in segments)
-    return ExportedPhoto(view.file, view.width, view.height, words, segments, view.segment_map)
+    map_at = partial(_map_at, view, plan.library.path(view.file))
+    return ExportedPhoto(view.file, view.width, view.height, words, segments, map_at)
+
+
+def _map_at(view: PhotoView, path: Path, shape: tuple[int, int], values: Ints) -> Ints:
+    pixels = None
+    if view.follows_edges and shape[0] > len(view.segment_map):
+        # The regions are known even if the photo cannot be read just now.
+        with suppress(UnreadableFile):
+            pixels = load_image(path, max(shape)).pixels
+    return view.map_at(shape, values, pixels)
 
 
 def _write_file(plan: ExportPlan, results: _Results) -> None:
@@ -123,6 +158,9 @@ def _write_file(plan: ExportPlan, results: _Results) -> None:
             tables.write_csv(stream, results.photos())
         elif plan.format == "jsonl":
             tables.write_jsonl(stream, results)
+        elif plan.format == "cover":
+            cover = measure_cover(plan.library, results.views(), plan.accepted_only)
+            tables.write_table(stream, cover_rows(cover))
         else:
             labels = labels_for(plan)
             batches = _in_threads(partial(coco_image, labels=labels), results.photos())

@@ -193,7 +193,9 @@ def test_coco_loads_in_pycocotools_with_holes_kept(folder):
 def test_run_lengths_areas_and_boxes_equal_those_of_pycocotools(cells, factor):
     inside = cells.repeat(factor, axis=0).repeat(factor, axis=1)
     segments = tuple(Segment(0, 0.5, (0, 0, 0, 0), (), word) for word in (None, "fox"))
-    photo = ExportedPhoto("a.jpg", *inside.shape[::-1], (), segments, inside.astype(int))
+    photo = ExportedPhoto(
+        "a.jpg", *inside.shape[::-1], (), segments, lambda _, values: values[inside.astype(int)]
+    )
     theirs = coco_masks.encode(np.asfortranarray(inside.astype(np.uint8)))
     ours = coco_image(photo, Labels(["fox"])).annotations
     assert len(ours) == inside.any()

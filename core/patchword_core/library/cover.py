@@ -1,0 +1,88 @@
+"""Cover: the share of each photo, and of each subfolder, that each word names."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from patchword_core.library.library import Library
+from patchword_core.library.view import PhotoView
+from patchword_core.outlines import BACKGROUND_LABEL
+from patchword_core.region_quality import RegionQuality, WordRegions
+from patchword_core.vocabulary.spelling import word_key
+
+WHOLE_FOLDER = "."
+
+
+class CoverRow(NamedTuple):
+    """A photo's shares, or the mean of some `photos`'. A word that `shares` lacks has 0.
+
+    It is `settled` if the user has named or outlined all of it.
+    """
+
+    name: str
+    photos: int
+    shares: Mapping[str, float]
+    background: float
+    settled: bool
+
+    def values(self, words: Iterable[str]) -> list[float]:
+        """Each word's share, then the background's, and last that of what has no name."""
+        unnamed = max(0.0, 1 - self.background - sum(self.shares.values()))
+        return [*(self.shares.get(word, 0.0) for word in words), self.background, unnamed]
+
+
+@dataclass(frozen=True)
+class Cover:
+    """`words` are those that can name a region. A folder's row includes its subfolders' photos.
+
+    `measured` has the held-out figures of each word, and last of the background, that has any.
+    """
+
+    words: tuple[str, ...]
+    photos: list[CoverRow]
+    folders: list[CoverRow]
+    measured: list[WordRegions | None]
+    quality: RegionQuality
+
+
+def measure_cover(
+    library: Library, views: Iterable[PhotoView], accepted_only: bool = False
+) -> Cover:
+    """Photos with no regions are left out: their cover is unknown, not 0."""
+    rows, qualities = [], set()
+    for view in views:
+        if view.segment_map.size and view.problem is None:
+            accepted = {word.word for word in view.words if word.state == "accepted"}
+            shares = {w: s for w, s in view.shares.items() if w in accepted or not accepted_only}
+            settled = len(view.renamed) > view.segment_map.max()
+            rows.append(CoverRow(view.file, 1, shares, view.background_share, settled))
+            qualities.add(view.region_quality)
+    lexicon = library.lexicon()
+    # One model's errors say nothing of photos that another annotated.
+    quality = qualities.pop() if len(qualities) == 1 else RegionQuality()
+    placeable = set(lexicon.words if lexicon else ()).difference(quality.unplaced)
+    words = sorted(placeable.union(*(row.shares for row in rows)), key=word_key)
+    figures = {each.word: each for each in quality.words if each.cover_error is not None}
+    measured = [figures.get(word) for word in (*words, BACKGROUND_LABEL)]
+    return Cover(tuple(words), rows, _by_folder(rows), measured, quality)
+
+
+def _by_folder(photos: Iterable[CoverRow]) -> list[CoverRow]:
+    within = defaultdict(list)
+    for photo in photos:
+        for folder in PurePosixPath(photo.name).parents:
+            within[folder].append(photo)
+    return [_mean(str(folder), within[folder]) for folder in sorted(within)]
+
+
+def _mean(name: str, photos: list[CoverRow]) -> CoverRow:
+    shares: defaultdict[str, float] = defaultdict(float)
+    for photo in photos:
+        for word, share in photo.shares.items():
+            shares[word] += share / len(photos)
+    background = sum(photo.background for photo in photos) / len(photos)
+    return CoverRow(
+        name, len(photos), dict(shares), background, all(photo.settled for photo in photos)
+    )
