@@ -1,4 +1,4 @@
-"""What one would write with `transformers`, for annotating.py and suggestions.py to run.
+"""What one would write with `transformers`, for the benchmarks that have it as their peer.
 
 It runs in a process of its own, in any Python that has torch, transformers and scikit-learn, and
 prints one JSON value. Imports, loading the model and a first batch are left out of its times.
@@ -15,6 +15,7 @@ from PIL import Image, ImageOps
 
 BATCH = 16
 DINOV2, SIGLIP = "facebook/dinov2-small", "google/siglip-base-patch16-224"
+SAM = "facebook/sam2.1-hiera-tiny"
 
 
 def add_peer_option(parser):
@@ -88,9 +89,31 @@ def vectors(paths, texts):
     return found.image_embeds.tolist(), found.text_embeds.tolist()
 
 
+def outline(paths, points, logits_file):
+    """Median seconds to encode and to decode. `points` run from 0 to 1."""
+    import torch
+    from transformers import Sam2Model
+
+    torch.set_num_threads(1)
+    model, times, logits = Sam2Model.from_pretrained(SAM), [], []
+    for path, point in zip(paths, points, strict=True):
+        # What its processor does, which would need torchvision.
+        square = np.asarray(_open(path).resize((1024, 1024), Image.Resampling.BILINEAR))
+        scaled = (square / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
+        batch, start = torch.tensor(scaled).float().permute(2, 0, 1)[None], time.perf_counter()
+        embeddings, encoded = model.get_image_embeddings(batch), time.perf_counter()
+        found = model(
+            image_embeddings=embeddings, input_points=torch.tensor([[[point]]]) * 1024 - 0.5
+        )
+        times.append((encoded - start, time.perf_counter() - encoded))
+        logits.append(found.pred_masks[0, 0].numpy())
+    np.save(logits_file, logits)
+    return np.median(times, axis=0).tolist()
+
+
 if __name__ == "__main__":
     import torch
 
-    tasks = {task.__name__: task for task in (annotate, suggest, vectors)}
+    tasks = {task.__name__: task for task in (annotate, suggest, vectors, outline)}
     with torch.inference_mode():
         print(json.dumps(tasks[sys.argv[1]](**json.loads(sys.argv[2]))))

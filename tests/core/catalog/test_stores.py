@@ -30,4 +30,9 @@ def test_only_entry_points_look_up_the_users_folders():
         for path in core.rglob("*.py")
         if re.search(r"\bStores\(|\.of_user\(", path.read_text(encoding="utf-8"))
     }
-    assert looking == {"catalog/stores.py", "workflows/api.py", "model/model.py"}
+    assert looking == {
+        "catalog/stores.py",
+        "workflows/api.py",
+        "model/model.py",
+        "workflows/outlining/outliner.py",
+    }

@@ -77,7 +77,9 @@ class Sam:
             threads,
         )
 
-    def encode(self, pixels: Pixels, box: tuple[float, ...] | None = None) -> Encoding:
+    def encode(
+        self, pixels: Pixels, box: tuple[float, float, float, float] | None = None
+    ) -> Encoding:
         """The photo, or (left, top, right, bottom) of it, is squeezed square as in training."""
         size = PHOTO_SIDE, PHOTO_SIDE
         square = Image.fromarray(pixels).resize(size, Image.Resampling.BILINEAR, box)

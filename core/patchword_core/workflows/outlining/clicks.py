@@ -69,10 +69,10 @@ class EncodedView:
         for left, top, right, bottom in boxes[-1:]:
             points.append(self._point(left, top, Role.TOP_LEFT))
             points.append(self._point(right, bottom, Role.BOTTOM_RIGHT))
-        before = earlier.logits if earlier and isinstance(prompts[-1], Click) else None
+        before = earlier.raw if earlier and isinstance(prompts[-1], Click) else None
         masks, quality = self._sam.decode(self._encoding, points, before)
         logits = masks[best_mask(masks, quality, cells, inside, is_first=len(points) == 1)]
-        return Offer(self, prompts, tidied(logits, cells, inside))
+        return Offer(self, prompts, tidied(logits, cells, inside), logits)
 
     def _point(self, x: float, y: float, role: Role) -> Point:
         box = self.box
@@ -81,11 +81,12 @@ class EncodedView:
 
 @dataclass(frozen=True, eq=False)
 class Offer:
-    """An outline that the user has yet to name: 256 × 256 logits across its view."""
+    """An outline that the user has yet to name: 256 × 256 logits across its view, also `raw`."""
 
     view: EncodedView
     prompts: tuple[Prompt, ...]
     logits: Floats
+    raw: Floats
 
     @cached_property
     def bounds(self) -> Box | None:
