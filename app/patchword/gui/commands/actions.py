@@ -23,6 +23,13 @@ _MENU_ROLES = {
     "quit": QAction.MenuRole.QuitRole,
     "about": QAction.MenuRole.AboutRole,
 }
+_TOOL_KEYS = {key for each in COMMANDS.values() if "outlining" in each.needs for key in each.keys}
+# While a tool is in hand, its keys mean nothing else.
+_YIELD_TO_TOOLS = {
+    name
+    for name, each in COMMANDS.items()
+    if "outlining" not in each.needs and _TOOL_KEYS.intersection(each.keys)
+}
 _CHORDS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 
 
@@ -44,7 +51,8 @@ class Actions(QObject):
 
     def enable_for(self, facts: Set[str]) -> None:
         for name, command in COMMANDS.items():
-            self[name].setEnabled(facts >= set(command.needs.split()))
+            yields = "outlining" in facts and name in _YIELD_TO_TOOLS
+            self[name].setEnabled(facts >= set(command.needs.split()) and not yields)
 
     def button(self, name: str) -> QPushButton:
         return _ActionButton(self[name])
@@ -89,7 +97,7 @@ def _action(name: str, command: Command, parent: QObject) -> QAction:
         action.setIcon(icon(command.icon))
     action.setIconText(command.short or command.text.replace("&", ""))
     # The number pad's Enter is another key to Qt.
-    keys = [*command.keys, *["Enter"] * ("Return" in command.keys)]
+    keys = [*command.keys, *(k.replace("Return", "Enter") for k in command.keys if "Return" in k)]
     action.setShortcuts([QKeySequence(key) for key in keys])
     action.setCheckable(command.checkable)
     action.setAutoRepeat(command.repeats)

@@ -20,6 +20,7 @@ class Navigation:
         workspace, decisions = self._workspace, self._session.decisions
         inspector, viewer = workspace.inspector, workspace.viewer
         return {
+            **workspace.editor.handlers(),
             **{f"view_{page}": partial(workspace.turn_to, page) for page in PAGES},
             **{f"rank_{rank}": partial(inspector.segment.name_by_rank, rank) for rank in RANKS},
             "open_photo": workspace.show_photo,
@@ -33,7 +34,7 @@ class Navigation:
             "fit": partial(self._zoom, 0),
             "overlay": self._toggle_overlay,
             "heat": inspector.toggle_heat,
-            "undo": decisions.undo,
+            "undo": self._undo,
             "redo": decisions.redo,
             "accept": partial(self._decide, "accept"),
             "reject": partial(self._decide, "reject"),
@@ -57,7 +58,9 @@ class Navigation:
         session, overview = self._session, self._session.folder.overview
         page = self._workspace.page if session.path else None
         view = session.photo.view
+        editing = self._workspace.editor.facts()
         facts = {
+            **editing,
             "folder": session.path,
             "photos": overview.summary.photos,
             "words": overview.counts or overview.summary.annotated,
@@ -65,7 +68,7 @@ class Navigation:
             "suggested": overview.lexicon and overview.lexicon.kind == "suggested",
             "model": session.model.path,
             "idle": not session.batch.busy,
-            "undo": session.decisions.undo_label,
+            "undo": session.decisions.undo_label or editing["draft"],
             "redo": session.decisions.redo_label,
             "photo": session.listing.current,
             "regions": view and view.segments,
@@ -81,6 +84,9 @@ class Navigation:
 
     def _back(self) -> None:
         photo, workspace = self._session.photo, self._workspace
+        if workspace.editor.tool is not None:
+            workspace.editor.escape()
+            return
         if workspace.page == "photo" and (photo.segment is not None or photo.heat_word):
             by_word = photo.segment is None and self._session.listing.filter.word is not None
             photo.look_at(None)
@@ -93,6 +99,10 @@ class Navigation:
         else:
             workspace.show_thumbnails()
         workspace.focus_page()
+
+    def _undo(self) -> None:
+        if not self._workspace.editor.step_back():
+            self._session.decisions.undo()
 
     def _step(self, step: int) -> None:
         self._session.listing.go_to(self._session.listing.row + step)

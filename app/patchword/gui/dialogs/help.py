@@ -11,7 +11,7 @@ from patchword.gui.dialogs.base import Dialog
 from patchword.gui.widgets import Label, show_info
 
 # fmt: off
-_COLUMNS = (
+_COLUMNS: tuple[dict[str, tuple[str, ...]], ...] = (
     {
         "Moving around": ("view_grid", "view_photo", "view_word", "view_tree", "open_photo", "back",
                           "previous", "next", "find", "zoom_in", "zoom_out", "fit"),
@@ -22,6 +22,11 @@ _COLUMNS = (
                               "add_word", "next_region", "rank_1", "rename", "heat", "overlay",
                               "undo", "redo"),
         "Word by word": ("select_all", "accept_photos", "reject_photos", "next_word"),
+    },
+    {
+        "Outlining": ("tool_click", "tool_brush", "tool_eraser", "tool_polygon", "tool_fill",
+                      "tool_several", "tool_look", "give", "give_background", "step_back",
+                      "smaller", "larger", "merge", "finish", "finish_as_shown", "instructive"),
     },
 )
 # fmt: on

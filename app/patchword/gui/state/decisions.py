@@ -146,6 +146,10 @@ class Decisions(QObject):
             )
         )
 
+    def record(self, label: str, make: Callable[[Library], Change]) -> None:
+        """Any other change, made off the window's thread."""
+        self._write(lambda history, library: history.record(label, make(library)))
+
     def undo(self) -> None:
         self._write(_History.undo)
 

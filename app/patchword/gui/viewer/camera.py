@@ -46,6 +46,11 @@ class Camera:
         frame = self.frame
         return QTransform(frame.width(), 0, 0, frame.height(), frame.left(), frame.top())
 
+    @property
+    def pixel_transform(self) -> QTransform:
+        """From pixels of the full-size photo to the widget."""
+        return QTransform(self.scale, 0, 0, self.scale, self.frame.left(), self.frame.top())
+
     def to_photo(self, position: QPointF) -> QPointF:
         frame = self.frame
         offset = position - frame.topLeft()

@@ -1,7 +1,10 @@
 """The widget that shows one photo and answers the mouse."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import (
+    QCursor,
     QFontMetricsF,
     QImage,
     QMouseEvent,
@@ -31,6 +34,7 @@ class Canvas(QWidget):
 
     segment_clicked = Signal(object)
     zoomed = Signal()
+    moved = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -40,6 +44,9 @@ class Canvas(QWidget):
         self.overlay: Overlay | None = None
         self.selected: int | None = None
         self.hovered: int | None = None
+        self.layer_has_regions = self._layer_has_names = False
+        self._layer: Callable[[QPainter], None] | None = None
+        self._resting_cursor = QCursor()
         self._backdrop: QPixmap | None = None
         self._names: dict[int, QRectF] = {}
         self._pressed_at: QPointF | None = None
@@ -64,8 +71,23 @@ class Canvas(QWidget):
         if overlay != self.overlay:
             if overlay is None or self.overlay is None or overlay.segments != self.overlay.segments:
                 self.hovered = None
-            self.overlay, self._backdrop = overlay, None
+            self.overlay = overlay
+            if not self.layer_has_regions:
+                self._backdrop = None
         self.update()
+
+    def set_layer(
+        self, paint: Callable[[QPainter], None], *, has_regions: bool, has_names: bool
+    ) -> None:
+        """Paints over the photo in every frame, in place of those parts of the overlay."""
+        if has_regions != self.layer_has_regions:
+            self._backdrop = None
+        self._layer, self.layer_has_regions, self._layer_has_names = paint, has_regions, has_names
+        self.update()
+
+    def set_resting_cursor(self, cursor: QCursor | None) -> None:
+        self._resting_cursor = QCursor() if cursor is None else cursor
+        self.setCursor(self._resting_cursor)
 
     def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
         self.camera.zoom_by(factor, QRectF(self.rect()).center() if about is None else about)
@@ -100,7 +122,13 @@ class Canvas(QWidget):
             painter.drawPixmap(0, 0, self._backdrop)
             if self.problem:
                 paint_problem(painter, self.rect(), self.problem, 48)
+            if self._layer is not None and not self.image.isNull():
+                painter.save()
+                self._layer(painter)
+                painter.restore()
             if self.overlay is None or self.image.isNull():
+                return
+            if self.layer_has_regions and self._layer_has_names:
                 return
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setClipRect(self.camera.frame)
@@ -155,7 +183,7 @@ class Canvas(QWidget):
         right_of_way_until_painted()
         clicked = self._pressed_at is not None and not self._dragging
         self._pressed_at, self._dragging = None, False
-        self.unsetCursor()
+        self.setCursor(self._resting_cursor)
         if clicked and event.button() == Qt.MouseButton.LeftButton:
             self.segment_clicked.emit(self.segment_at(event.position()))
 
@@ -167,6 +195,7 @@ class Canvas(QWidget):
     def _redraw(self) -> None:
         self._backdrop, self._names = None, {}
         self.update()
+        self.moved.emit()
 
     def _paint_backdrop(self) -> QPixmap:
         backdrop = QPixmap(self.size() * self.devicePixelRatioF())
@@ -177,7 +206,7 @@ class Canvas(QWidget):
         with QPainter(backdrop) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(self.camera.frame, self._image_to_draw())
-            if self.overlay is not None:
+            if self.overlay is not None and not self.layer_has_regions:
                 if self.overlay.heat_word:
                     _drain_colour(painter, backdrop, self.camera.frame)
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)

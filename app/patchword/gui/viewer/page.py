@@ -5,8 +5,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QPointF, QSize
 from PySide6.QtGui import QHideEvent, QImage, QShowEvent
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
+from patchword.gui.commands.actions import Actions
+from patchword.gui.editor.editor import Editor
+from patchword.gui.editor.tool_strip import ToolStrip
 from patchword.gui.jobs.job import Job
 from patchword.gui.library.grid import FilmStrip
 from patchword.gui.library.thumbnails import ThumbnailStore
@@ -36,9 +39,10 @@ def _decode(path: Path, side: int) -> _Decoded:
 class ViewerPage(QWidget):
     """The page for one photo: its thumbnail at once, then the photo, and detail when zoomed."""
 
-    def __init__(self, session: Session, thumbnails: ThumbnailStore) -> None:
+    def __init__(self, session: Session, thumbnails: ThumbnailStore, actions: Actions) -> None:
         super().__init__()
         self.canvas = Canvas()
+        self.editor = Editor(session, self.canvas)
         self.strip = FilmStrip(session, thumbnails)
         self._session, self._thumbnails = session, thumbnails
         self._decoding, self._tracing = Job(self), Job(self)
@@ -50,7 +54,10 @@ class ViewerPage(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)
-        layout.addWidget(self.canvas, 1)
+        beside = QHBoxLayout()
+        beside.addWidget(ToolStrip(self.editor, actions))
+        beside.addWidget(self.canvas, 1)
+        layout.addLayout(beside, 1)
         layout.addWidget(self.strip)
         self.setFocusProxy(self.canvas)
         self._decoding.failed.connect(self.canvas.show_problem)
@@ -62,6 +69,7 @@ class ViewerPage(QWidget):
 
     def set_overlay_shown(self, shown: bool) -> None:
         self._overlay_shown = shown
+        self.editor.set_hidden(not shown)
         self._paint_overlay()
 
     def step_segment(self, step: int) -> None:

@@ -119,6 +119,7 @@ class MainWindow(QMainWindow):
             session.batch.changed,
             session.decisions.saved,
             self.workspace.page_changed,
+            self.workspace.editor.changed,
         ):
             signal.connect(self._update_commands)
 

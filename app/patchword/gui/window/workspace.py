@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from patchword.gui.commands.actions import Actions
+from patchword.gui.editor.panel import OutlinePanel
 from patchword.gui.library.page import LibraryPage
 from patchword.gui.library.sidebar import Sidebar
 from patchword.gui.library.thumbnails import ThumbnailStore
@@ -41,7 +42,9 @@ class Workspace(QSplitter):
         self.thumbnails = ThumbnailStore(session.folder)
         self.sidebar = Sidebar(session)
         self.library = LibraryPage(session, self.thumbnails, actions)
-        self.viewer = ViewerPage(session, self.thumbnails)
+        self.viewer = ViewerPage(session, self.thumbnails, actions)
+        self.editor = self.viewer.editor
+        self.outline_panel = OutlinePanel(session, self.editor, actions)
         self.tree, self.small_tree = TreePanel(), TreePanel()
         self.inspector = Inspector(session)
         self.position = Label(role="muted")
@@ -55,6 +58,8 @@ class Workspace(QSplitter):
         self.library.grid.opened.connect(self.show_photo)
         self.inspector.word_chosen.connect(self.show_photo)
         self.inspector.finished.connect(self.focus_page)
+        self.outline_panel.finished.connect(self.focus_page)
+        self.editor.tool_taken.connect(self._follow_tool)
         for tree in (self.tree, self.small_tree):
             tree.word_clicked.connect(self._search_words)
             tree.pair_clicked.connect(self._search_words)
@@ -79,6 +84,9 @@ class Workspace(QSplitter):
             self._session.photo.look_at(listing.filter.word)
             listing.refresh()
         self.page = page
+        if page != "photo":
+            self.editor.take(None)
+        self.side.setTabVisible(self.side.indexOf(self.outline_panel), page == "photo")
         self._pages.setCurrentWidget(self._page_widget())
         self.side.setVisible(page in ("grid", "photo"))
         self.inspector.set_in_viewer(page == "photo")
@@ -139,6 +147,7 @@ class Workspace(QSplitter):
         column.addLayout(header)
         column.addWidget(self._pages, 1)
         self.side.addTab(self.inspector, "Words")
+        self.side.addTab(self.outline_panel, "Outlines")
         self.side.addTab(self.small_tree, "Label tree")
         self.side.tabBar().setDrawBase(False)
         self.side.setMinimumWidth(17 * self.fontMetrics().height())
@@ -158,6 +167,9 @@ class Workspace(QSplitter):
 
     def _start_over(self) -> None:
         self.turn_to("grid")
+
+    def _follow_tool(self) -> None:
+        self.side.setCurrentWidget(self.outline_panel if self.editor.tool else self.inspector)
 
     def _follow_folder(self) -> None:
         listing = self._session.listing

@@ -1,0 +1,211 @@
+"""The editor's state: which tool is in hand, and what its keys and the mouse do."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter
+
+from patchword.gui.commands.definitions import RANKS
+from patchword.gui.editor.loop import Loop
+from patchword.gui.editor.sheet import Sheet
+from patchword.gui.editor.tools.brush import SIZES, Brush, Eraser
+from patchword.gui.editor.tools.click import ClickTool
+from patchword.gui.editor.tools.polygon import Polygon
+from patchword.gui.editor.tools.regions import Fill, Several
+from patchword.gui.editor.tools.tool import Tool
+from patchword.gui.editor.word_choice import WordChoice
+from patchword.gui.jobs.right_of_way import right_of_way_until_painted
+from patchword.gui.state.session import Session
+from patchword.gui.viewer.canvas import Canvas
+from patchword_core.outlines import BACKGROUND_LABEL
+
+_Type = QEvent.Type
+
+
+class Editor(QObject):
+    """With no `tool`, the canvas answers the mouse itself, and only exact outlines come from here.
+
+    The middle button, and a drag with Ctrl, always go to the canvas, which pans.
+    """
+
+    changed = Signal()
+    tool_taken = Signal()
+
+    def __init__(self, session: Session, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self._session, self._canvas = session, canvas
+        self.sheet, self.words = sheet, words = Sheet(session, canvas), WordChoice(session)
+        self.loop = Loop(session, self._is_untouched)
+        self.clicks, self.several = ClickTool(sheet, words), Several(sheet, words)
+        self.tools: dict[str, Tool] = {
+            "click": self.clicks,
+            "brush": Brush(sheet, words),
+            "eraser": Eraser(sheet, words),
+            "polygon": Polygon(sheet, words),
+            "fill": Fill(sheet, words),
+            "several": self.several,
+        }
+        self.tool: Tool | None = None
+        self._pressed = Qt.MouseButton.NoButton
+        self._ranked_for: str | None = None
+        self._hidden = False
+        canvas.installEventFilter(self)
+        for tool in self.tools.values():
+            tool.changed.connect(self._follow_tool)
+        session.listing.current_changed.connect(self._drop_draft)
+        session.photo.changed.connect(self._follow_photo)
+        session.photo.focus_changed.connect(self._lay_sheet)
+
+    def handlers(self) -> dict[str, Callable[[], object]]:
+        return {
+            "tool_look": partial(self.take, None),
+            **{f"tool_{name}": partial(self.take, tool) for name, tool in self.tools.items()},
+            **{f"give_{rank}": partial(self._give_rank, rank) for rank in RANKS},
+            "give": lambda: self.give(self.words.require()),
+            "give_background": partial(self.give, BACKGROUND_LABEL),
+            "give_typed": self.words.wanted.emit,
+            "mark_up": partial(self.words.step, -1),
+            "mark_down": partial(self.words.step, 1),
+            "step_back": self.step_back,
+            "remove": self.several.remove,
+            "merge": self._merge,
+            "smaller": partial(self._resize, -1),
+            "larger": partial(self._resize, 1),
+            "finish": partial(self._finish, keep_suggested=False),
+            "finish_as_shown": partial(self._finish, keep_suggested=True),
+            "reopen": lambda: self.sheet.save("Reopen the photo", lambda e: e.reopen()),
+            "instructive": self.loop.go_to_instructive,
+        }
+
+    def facts(self) -> dict[str, object]:
+        """In the terms of the commands' `needs`."""
+        view, tool = self._session.photo.view, self.tool
+        return {
+            "outlining": tool is not None,
+            "draft": tool is not None and tool.has_draft,
+            "sized": isinstance(tool, Brush),
+            "several": self.several.has_draft,
+            "finished": view and view.finished,
+            "readable": view and not view.problem,
+        }
+
+    def take(self, tool: Tool | None) -> None:
+        if tool is not self.tool:
+            self._drop_draft()
+            self.tool = tool
+            self.clicks.set_in_use(tool is self.clicks)
+            self.loop.set_active(tool is not None)
+            if tool is not None:
+                self._session.photo.look_at(None)
+            self._follow_photo()
+            self.tool_taken.emit()
+        self._follow_tool()
+
+    def set_hidden(self, hidden: bool) -> None:
+        """The regions can be hidden for a look at the photo. A draft still shows."""
+        self._hidden = hidden
+        self._lay_sheet()
+
+    def give(self, label: str | None) -> None:
+        """Names the draft, if there is one, and is the word to paint with from here on."""
+        if label and self.tool is not None:
+            self.words.mark(label)
+            self.tool.name(self.words.label or label)
+
+    def step_back(self) -> bool:
+        """Takes back the draft's last step. False if there is no draft."""
+        if self.tool is None or not self.tool.has_draft:
+            return False
+        self.tool.step_back()
+        return True
+
+    def escape(self) -> None:
+        """Drops the draft, or else puts the tool down."""
+        if self.tool is not None and self.tool.has_draft:
+            self._drop_draft()
+        else:
+            self.take(None)
+
+    def set_size(self, step: int) -> None:
+        """The size of the tool in hand, as a position in `SIZES`."""
+        if isinstance(self.tool, Brush):
+            self.tool.size = SIZES[min(max(step, 0), len(SIZES) - 1)]
+            self._follow_tool()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if self.tool is None or not isinstance(event, QMouseEvent) or self.sheet.view is None:
+            return False
+        point = self.sheet.to_screen.inverted()[0].map(event.position())
+        if event.type() == _Type.MouseMove:
+            self.tool.move(point, event)
+            return bool(self._pressed) or not event.buttons()
+        if event.type() == _Type.MouseButtonRelease and event.button() == self._pressed:
+            right_of_way_until_painted()
+            self._pressed = Qt.MouseButton.NoButton
+            self.tool.release(point, event)
+            return True
+        pans = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        is_press = event.type() in (_Type.MouseButtonPress, _Type.MouseButtonDblClick)
+        if is_press and event.button() & self.tool.buttons and not (pans or self._pressed):
+            self._pressed = event.button()
+            self._canvas.setFocus()
+            self.tool.press(point, event)
+        return bool(self._pressed)
+
+    def paint(self, painter: QPainter) -> None:
+        if self._canvas.layer_has_regions:
+            self.sheet.paint(painter)
+        self.sheet.wet.paint(painter)
+        if self.tool is not None:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self._canvas.layer_has_regions:
+                self.sheet.paint_names(painter)
+            self.tool.paint(painter)
+
+    def _give_rank(self, rank: int) -> None:
+        self.give(next(iter(self.words.labels[:-1][rank - 1 :]), None))
+
+    def _merge(self) -> None:
+        if label := self.words.require():
+            self.several.name(label, merge=True)
+
+    def _resize(self, step: int) -> None:
+        if isinstance(self.tool, Brush):
+            self.set_size(SIZES.index(self.tool.size) + step)
+
+    def _finish(self, keep_suggested: bool) -> None:
+        if self.tool is not None and self.tool.has_draft:
+            self._session.said.emit("Name the outline first, or drop it with Esc.")
+        elif self.sheet.view is not None:
+            self.sheet.save("Finish the photo", lambda editing: editing.finish(keep_suggested))
+            self._session.listing.go_to(self._session.listing.row + 1)
+
+    def _is_untouched(self) -> bool:
+        view, tool = self.sheet.view, self.tool
+        busy = self._pressed or self._session.decisions.saving.busy or (tool and tool.has_draft)
+        return not (busy or (view and view.drawn))
+
+    def _drop_draft(self) -> None:
+        self._pressed = Qt.MouseButton.NoButton
+        if self.tool is not None:
+            self.tool.clear()
+
+    def _follow_photo(self) -> None:
+        view = self._session.photo.view
+        file = view.file if view and self.tool else None
+        if file and (file != self._ranked_for or self.words.label is None):
+            self.words.rank(None)
+        self._ranked_for = file
+        self._lay_sheet()
+
+    def _lay_sheet(self) -> None:
+        photo, tool = self._session.photo, self.tool
+        is_exact = photo.view and any(each.kind != "segment" for each in photo.view.drawn)
+        shown = bool(tool or is_exact) and not (self._hidden or photo.heat_word)
+        self._canvas.set_layer(self.paint, has_regions=shown, has_names=tool is not None)
+        self.sheet.show(shown, by_segment=tool is not None and tool.by_segment)
+
+    def _follow_tool(self) -> None:
+        self._canvas.set_resting_cursor(self.tool.cursor() if self.tool else None)
+        self.changed.emit()

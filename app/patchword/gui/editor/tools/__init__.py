@@ -1,0 +1,1 @@
+"""The editor's modes. Each answers the mouse in its own way."""

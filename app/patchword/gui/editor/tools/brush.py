@@ -1,0 +1,90 @@
+"""The brush and the eraser."""
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QCursor, QMouseEvent, QPainter, QPainterPath, QPixmap
+
+from patchword.gui.editor.sheet import Sheet
+from patchword.gui.editor.tools.tool import Tool, as_array, has_shift, trace
+from patchword.gui.editor.word_choice import WordChoice
+from patchword_core.arrays import Floats
+from patchword_core.outlines import word_or_background
+
+# In pixels of the screen, so that zooming in makes the brush finer. Some systems limit cursors.
+SIZES = (2, 4, 6, 10, 16, 24, 36, 52, 80, 120)
+
+
+class Brush(Tool):
+    hint = (
+        "Paint with the marked word. A stroke joins the object that it starts on or touches; "
+        "with Shift it starts a new one. [ and ] change the size."
+    )
+    has_size = True
+
+    def __init__(self, sheet: Sheet, words: WordChoice) -> None:
+        super().__init__(sheet, words)
+        self.size = 24
+        self._points: list[QPointF] = []
+        self._radius, self._label, self._apart = 0.0, "", False
+
+    def cursor(self) -> QCursor:
+        side, ratio = self.size + 6, self._sheet.canvas.devicePixelRatioF()
+        pixmap = QPixmap(round(side * ratio), round(side * ratio))
+        pixmap.setDevicePixelRatio(ratio)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.translate(side / 2, side / 2)
+            trace(painter, self._tip(self.size / 2))
+        return QCursor(pixmap, side // 2, side // 2)
+
+    def press(self, point: QPointF, event: QMouseEvent) -> None:
+        if (colour := self._load()) is not None:
+            self._points, self._apart = [point], has_shift(event)
+            self._radius = self.size / 2 / self._sheet.canvas.camera.scale
+            self._sheet.wet.start_stroke(point, max(2 * self._radius, 1), colour)
+
+    def move(self, point: QPointF, event: QMouseEvent) -> None:
+        if self._points and point != self._points[-1]:
+            self._points.append(point)
+            self._sheet.wet.extend_stroke(point)
+
+    def release(self, point: QPointF, event: QMouseEvent) -> None:
+        self.move(point, event)
+        points, self._points = self._points, []
+        if points:
+            self._save(as_array(points), self._radius)
+
+    def clear(self) -> None:
+        if self._points:
+            self._points = []
+            self._sheet.wet.clear()
+
+    def _tip(self, radius: float) -> QPainterPath:
+        path = QPainterPath()
+        path.addEllipse(QPointF(), radius, radius)
+        return path
+
+    def _load(self) -> QColor | None:
+        """The colour of the stroke that begins, or None if there can be none."""
+        self._label = self._words.require() or ""
+        return self._sheet.colour(self._label) if self._label else None
+
+    def _save(self, points: Floats, radius: float) -> None:
+        word, apart = word_or_background(self._label), self._apart
+        self._sheet.save(f"Paint “{self._label}”", lambda e: e.paint(word, points, radius, apart))
+
+
+class Eraser(Brush):
+    hint = "Rub out parts of your outlines or of the model's regions. [ and ] change the size."
+
+    def _tip(self, radius: float) -> QPainterPath:
+        path = super()._tip(radius)
+        path.moveTo(-radius / 3, 0)
+        path.lineTo(radius / 3, 0)
+        return path
+
+    def _load(self) -> QColor:
+        return QColor("white")
+
+    def _save(self, points: Floats, radius: float) -> None:
+        self._sheet.save("Erase", lambda editing: editing.erase(points, radius))

@@ -1,0 +1,239 @@
+"""Outlining the object under a click, or in a box."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QCursor, QMouseEvent, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtWidgets import QApplication
+
+from patchword.gui.editor.sheet import Sheet
+from patchword.gui.editor.tools.tool import DRAFT_FILL, Tool, has_shift, trace
+from patchword.gui.editor.word_choice import WordChoice
+from patchword.gui.jobs.job import Job
+from patchword.gui.theme import tone
+from patchword_core.outlines import Area, fitted, word_or_background
+from patchword_core.workflows.outlining.encoded_views import EncodedViews
+from patchword_core.workflows.outlining.prompts import Box, Click, Prompt
+
+if TYPE_CHECKING:
+    from patchword_core.workflows.outlining.clicks import Offer
+
+_AT_REST_MS = 350
+_RANKING_SIDE = 256
+
+
+@dataclass(frozen=True)
+class _Answer:
+    offer: "Offer"
+    path: QPainterPath
+    coarse: Area
+
+
+@dataclass(frozen=True)
+class _Question:
+    """Prompts on the `box` of a photo, or on all of it. Any thread may work out the outline."""
+
+    views: EncodedViews
+    path: Path
+    box: Box | None
+    prompts: tuple[Prompt, ...]
+    earlier: "Offer | None"
+
+    def offer(self) -> "Offer":
+        return self.views.get(self.path, self.box).outline(self.prompts, self.earlier)
+
+    def answer(self, _: object) -> _Answer:
+        offer, path = self.offer(), QPainterPath()
+        for ring in offer.rings():
+            path.addPolygon(QPolygonF([QPointF(x, y) for x, y in ring.tolist()]))
+        return _Answer(offer, path, offer.area(fitted(offer.view.shape, _RANKING_SIDE)))
+
+
+class ClickTool(Tool):
+    """Clicks are kept until they can be answered: SAM may be encoding, or not yet `available`."""
+
+    hint = (
+        "Click an object, or drag a box around it. Further clicks add to it, and right clicks "
+        "take away. Enter or 1 to 5 names it. Zoom in on small things."
+    )
+    buttons = Qt.MouseButton.LeftButton | Qt.MouseButton.RightButton
+
+    def __init__(self, sheet: Sheet, words: WordChoice) -> None:
+        super().__init__(sheet, words)
+        self.available = False
+        self.answer: _Answer | None = None
+        self._views = EncodedViews(sheet.session.stores.places)
+        self._question: _Question | None = None
+        self._drag: QRectF | None = None
+        self._in_use = False
+        self._answering, self._encoding = Job(self), Job(self)
+        self._at_rest = QTimer(self, singleShot=True, interval=_AT_REST_MS)
+        self._at_rest.timeout.connect(self._encode_ahead)
+        self._answering.failed.connect(self._give_up)
+        sheet.canvas.moved.connect(self._at_rest.start)
+        sheet.session.folder.switched.connect(self._forget_views)
+
+    @property
+    def has_draft(self) -> bool:
+        return self._question is not None
+
+    @property
+    def is_waiting(self) -> bool:
+        """A click has no answer yet, and will not have one at once."""
+        asked = self._question
+        return asked is not None and not self._views.is_ready(asked.path, asked.box)
+
+    def set_in_use(self, in_use: bool) -> None:
+        self._in_use = in_use
+        self._encode_ahead()
+
+    def set_available(self, available: bool) -> None:
+        self.available = available
+        self._ask(self._prompts)
+        self._encode_ahead()
+
+    def cursor(self) -> QCursor:
+        return QCursor(Qt.CursorShape.BusyCursor if self.is_waiting else Qt.CursorShape.ArrowCursor)
+
+    def press(self, point: QPointF, event: QMouseEvent) -> None:
+        self._drag = QRectF(point, point)
+
+    def move(self, point: QPointF, event: QMouseEvent) -> None:
+        if self._drag is not None:
+            self._drag.setBottomRight(point)
+            self._sheet.canvas.update()
+
+    def release(self, point: QPointF, event: QMouseEvent) -> None:
+        if self._drag is None:
+            return
+        start, self._drag = self._drag.topLeft(), None
+        dragged = QRectF(start, point).normalized()
+        box = Box(dragged.left(), dragged.top(), dragged.right(), dragged.bottom())
+        box = box.within(self._sheet.whole)
+        least = QApplication.startDragDistance() / self._sheet.canvas.camera.scale
+        inside = event.button() == Qt.MouseButton.LeftButton and not has_shift(event)
+        if inside and min(box.width, box.height) > 0 and box.width + box.height > least:
+            self._ask((box,))
+        elif self._sheet.whole.holds(click := Click(start.x(), start.y(), inside)):
+            self._ask((*self._prompts, click) if inside or self._prompts else ())
+        self._show()
+
+    def paint(self, painter: QPainter) -> None:
+        to_screen = self._sheet.to_screen
+        if self.answer is not None:
+            path = to_screen.map(self.answer.path)
+            painter.fillPath(path, DRAFT_FILL)
+            trace(painter, path)
+        boxes = [] if self._drag is None else [self._drag.normalized()]
+        for prompt in self._prompts:
+            if isinstance(prompt, Box):
+                boxes.append(QRectF(prompt.left, prompt.top, prompt.width, prompt.height))
+            else:
+                _paint_click(painter, to_screen.map(QPointF(prompt.x, prompt.y)), prompt.inside)
+        painter.setPen(QPen(QColor("white"), 1, Qt.PenStyle.DashLine))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for box in boxes:
+            painter.drawRect(to_screen.mapRect(box))
+
+    def name(self, label: str) -> None:
+        if self._question is None or not self.available:
+            return
+        question, word = self._asking(self._prompts), word_or_background(label)
+        if self.answer is not None:
+            self._sheet.wet.fill(self.answer.path, self._sheet.colour(label))
+        self._sheet.save(
+            f"Outline “{label}”", lambda e: e.add_object(word, question.offer().area())
+        )
+        self.clear()
+
+    def step_back(self) -> None:
+        self._ask(self._prompts[:-1])
+
+    def clear(self) -> None:
+        self._answering.drop()
+        self._question = self.answer = self._drag = None
+        self._show()
+
+    @property
+    def _prompts(self) -> tuple[Prompt, ...]:
+        return self._question.prompts if self._question else ()
+
+    def _ask(self, prompts: tuple[Prompt, ...]) -> None:
+        if not prompts or self._sheet.view is None:
+            self.clear()
+            return
+        is_first = self._question is None
+        self._question = self._asking(prompts)
+        if self.available:
+            self._answering.run_next(self._question.answer, self._take)
+        if is_first and self.is_waiting:
+            self._words.rank(self._spot(prompts[0]))
+        self._show()
+
+    def _asking(self, prompts: tuple[Prompt, ...]) -> _Question:
+        """An object stays in the view where it began, unless another holds it better."""
+        sheet, offer = self._sheet, self.answer.offer if self.answer else None
+        path = self._path(0)
+        assert path is not None
+        in_view = self._views.box_for(path, sheet.whole, sheet.visible)
+        if self._question is not None and prompts == self._prompts:
+            in_view = self._question.box
+        needed = [*prompts, *([offer.bounds] if offer and offer.bounds and prompts[1:] else [])]
+        boxes = [in_view, self._question.box if self._question else None]
+        box = next((each for each in boxes if each is None or all(map(each.holds, needed))), None)
+        return _Question(self._views, path, box, prompts, offer)
+
+    def _take(self, answer: _Answer) -> None:
+        self.answer = answer
+        self._words.rank(answer.coarse)
+        self._show()
+
+    def _give_up(self, message: str) -> None:
+        self.clear()
+        self._sheet.session.failed.emit("Could not outline the object", message)
+
+    def _spot(self, prompt: Prompt) -> Area:
+        """The one pixel in the middle of a prompt."""
+        x, y = (
+            (prompt.x, prompt.y)
+            if isinstance(prompt, Click)
+            else np.reshape(prompt, (2, 2)).mean(0)
+        )
+        shape = round(self._sheet.whole.height), round(self._sheet.whole.width)
+        corner = min(int(y), shape[0] - 1), min(int(x), shape[1] - 1)
+        return Area.of(np.ones((1, 1), bool), shape, corner)
+
+    def _path(self, step: int) -> Path | None:
+        """That of the current photo, or of a neighbour in the list."""
+        library, listing = self._sheet.session.folder.library, self._sheet.session.listing
+        files = listing.files[max(listing.row + step, 0) :][:1] if listing.current else []
+        return library.path(files[0]) if library and files else None
+
+    def _encode_ahead(self) -> None:
+        """Failures here are silent. A click meets them again, and reports them."""
+        self._encoding.drop()
+        sheet, path = self._sheet, self._path(0)
+        if self._in_use and self.available and path and sheet.view:
+            box = self._views.box_for(path, sheet.whole, sheet.visible)
+            for photo, part in ((path, box), (self._path(1), None)):
+                if photo and not self._views.is_ready(photo, part):
+                    self._encoding.add(partial(_encode, self._views, photo, part))
+
+    def _forget_views(self) -> None:
+        self._views = EncodedViews(self._sheet.session.stores.places)
+
+
+def _encode(views: EncodedViews, path: Path, box: Box | None, _: object) -> None:
+    views.get(path, box)
+
+
+def _paint_click(painter: QPainter, at: QPointF, inside: bool) -> None:
+    painter.setPen(QPen(QColor("white"), 1.5))
+    painter.setBrush(tone("good" if inside else "bad"))
+    painter.drawEllipse(at, 6, 6)
+    for arm in (QPointF(3, 0), QPointF(0, 3))[: 1 + inside]:
+        painter.drawLine(at - arm, at + arm)

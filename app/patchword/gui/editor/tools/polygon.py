@@ -1,0 +1,84 @@
+"""Outlining an object corner by corner."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPolygonF
+
+from patchword.gui.editor.sheet import Sheet
+from patchword.gui.editor.tools.tool import DRAFT_FILL, Tool, as_array, trace
+from patchword.gui.editor.word_choice import WordChoice
+from patchword_core.outlines import Area, filled_polygon, word_or_background
+
+# In pixels of the screen.
+_GRIP = 6.0
+_RANKING_GRID = 256, 256
+
+
+class Polygon(Tool):
+    hint = (
+        "Click each corner, and drag a corner to move it. Enter or 1 to 5 then names the polygon. "
+        "Backspace takes back a corner."
+    )
+
+    def __init__(self, sheet: Sheet, words: WordChoice) -> None:
+        super().__init__(sheet, words)
+        self._corners: list[QPointF] = []
+        self._held: int | None = None
+
+    @property
+    def has_draft(self) -> bool:
+        return bool(self._corners)
+
+    def press(self, point: QPointF, event: QMouseEvent) -> None:
+        reach = _GRIP / self._sheet.canvas.camera.scale
+        near = (n for n, each in enumerate(self._corners) if QLineF(each, point).length() < reach)
+        self._held = next(near, len(self._corners))
+        if self._held == len(self._corners):
+            self._corners.append(point)
+        self._show()
+
+    def move(self, point: QPointF, event: QMouseEvent) -> None:
+        if self._held is not None:
+            self._corners[self._held] = point
+            self._sheet.canvas.update()
+
+    def release(self, point: QPointF, event: QMouseEvent) -> None:
+        self._held = None
+        if len(self._corners) > 2:
+            whole = self._sheet.whole
+            ring = as_array(self._corners)[:, ::-1] / (whole.height, whole.width)
+            inside = filled_polygon(ring * np.array(_RANKING_GRID), _RANKING_GRID)
+            self._words.rank(Area.of(inside))
+
+    def paint(self, painter: QPainter) -> None:
+        to_screen = self._sheet.to_screen
+        path = to_screen.map(self._path())
+        painter.fillPath(path, DRAFT_FILL)
+        trace(painter, path)
+        painter.setPen(QColor("black"))
+        painter.setBrush(QColor("white"))
+        for corner in self._corners:
+            painter.drawRect(QRectF(-3, -3, 6, 6).translated(to_screen.map(corner)))
+
+    def name(self, label: str) -> None:
+        if len(self._corners) < 3:
+            self._sheet.session.said.emit("A polygon needs three corners.")
+            return
+        word, corners = word_or_background(label), as_array(self._corners)
+        self._sheet.wet.fill(self._path(), self._sheet.colour(label))
+        self._sheet.save(f"Outline “{label}”", lambda editing: editing.add_polygon(word, corners))
+        self.clear()
+
+    def step_back(self) -> None:
+        self._corners, self._held = self._corners[:-1], None
+        self._show()
+
+    def clear(self) -> None:
+        self._corners, self._held = [], None
+        self._show()
+
+    def _path(self) -> QPainterPath:
+        path = QPainterPath()
+        path.addPolygon(QPolygonF(self._corners))
+        path.closeSubpath()
+        return path

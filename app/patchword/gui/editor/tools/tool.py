@@ -1,0 +1,77 @@
+"""What every tool has, and the strokes that they share."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from PySide6.QtCore import QObject, QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QCursor, QMouseEvent, QPainter, QPainterPath, QPen
+
+from patchword.gui.editor.sheet import Sheet
+from patchword.gui.editor.word_choice import WordChoice
+from patchword_core.arrays import Floats
+
+DRAFT_FILL = QColor(40, 140, 255, 90)
+_SHADOW = QColor(0, 0, 0, 170)
+
+
+class Tool(QObject):
+    """A mode of the editor. Points are pixels of the upright photo at its full size.
+
+    Some tools paint with the marked word. The others make a draft, which waits for its word.
+    """
+
+    changed = Signal()
+    hint = ""
+    has_size = False
+    by_segment = False
+    buttons = Qt.MouseButton.LeftButton
+
+    def __init__(self, sheet: Sheet, words: WordChoice) -> None:
+        super().__init__(sheet)
+        self._sheet, self._words = sheet, words
+
+    @property
+    def has_draft(self) -> bool:
+        return False
+
+    def cursor(self) -> QCursor:
+        return QCursor(Qt.CursorShape.CrossCursor)
+
+    def press(self, point: QPointF, event: QMouseEvent) -> None:
+        pass
+
+    def move(self, point: QPointF, event: QMouseEvent) -> None:
+        """With a button down or not."""
+
+    def release(self, point: QPointF, event: QMouseEvent) -> None:
+        pass
+
+    def paint(self, painter: QPainter) -> None:
+        """The draft, in the canvas's coordinates."""
+
+    def name(self, label: str) -> None:
+        """Saves the draft with this word."""
+
+    def step_back(self) -> None:
+        """Takes back the draft's last step."""
+
+    def clear(self) -> None:
+        """Drops the draft."""
+
+    def _show(self) -> None:
+        self._sheet.canvas.update()
+        self.changed.emit()
+
+
+def as_array(points: Iterable[QPointF]) -> Floats:
+    return np.array([(point.x(), point.y()) for point in points])
+
+
+def has_shift(event: QMouseEvent) -> bool:
+    return bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+
+
+def trace(painter: QPainter, path: QPainterPath) -> None:
+    """Light on dark shows on any photo."""
+    painter.strokePath(path, QPen(_SHADOW, 3.5))
+    painter.strokePath(path, QPen(QColor("white"), 1.5))
