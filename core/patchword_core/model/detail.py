@@ -14,3 +14,9 @@ def patch_shape(detail: Detail, height: int, width: int) -> tuple[int, int]:
     if detail == "tiles" and height * width > patches * TILE_PATCH**2:
         return max(1, round(height / TILE_PATCH)), max(1, round(width / TILE_PATCH))
     return patch_grid(height, width, patches)
+
+
+def seconds_a_photo(detail: Detail, height: int, width: int) -> float:
+    """Roughly what one core of a recent laptop takes, with deep features."""
+    rows, columns = patch_shape(detail, height, width)
+    return 0.05 + rows * columns * (0.0002 if detail == "normal" else 0.0005)

@@ -21,6 +21,8 @@ from patchword_core.training.regions import ubiquitous_words
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.workflows.learn_regions import sample_folder
 
+__all__ = ["QUESTIONS_A_WORD", "SHEET", "VIEW_PATCHES", "Question", "RegionCheck"]
+
 QUESTIONS_A_WORD = 10
 # A view shows this many patches each way, with the one in question in the middle.
 VIEW_PATCHES = 5

@@ -32,6 +32,7 @@ from support.dialogs import (
     visible_text,
 )
 from support.hub import local_hub
+from support.specks import LABELS, write_specks
 
 PHOTOS = 24
 MARKUP = "<b>x</b> R&D"
@@ -119,6 +120,7 @@ def test_from_a_captioned_folder_to_a_saved_model(qtbot, start, folder, tmp_path
     rename(qtbot, wizard, first, MARKUP)
     select(wizard, second)
     press(wizard, "Leave out")
+    press(wizard, "Next")
     press(wizard, "Next")
     press(wizard, "Advanced")
     retype(wizard.choices.rounds, 3)
@@ -281,11 +283,32 @@ def test_a_folder_with_only_reviewed_photos_can_be_trained_from(qtbot, start, fo
     assert wizard.close()
 
 
+def test_background_detail_and_masks_are_asked_for_and_explained(qtbot, start, tmp_path):
+    photos = write_specks(tmp_path / "specks", range(6), masks=tmp_path / "masks")
+    wizard = start(photos)
+    press(wizard, "Next")
+    press(wizard, "Next")
+    settle(qtbot)
+    assert "266 patches" in visible_text(wizard)
+    press(wizard, "Fine")
+    assert "1,036 patches" in visible_text(wizard)
+    press(wizard, "Only the subject")
+    wizard.regions.masks.set_path(tmp_path / "masks")
+    begin_training(wizard)
+    settle(qtbot)
+    model, quality = wizard.unsaved.model, wizard.outcome.quality
+    assert (model.describer.detail, model.learned.options.background) == ("fine", "yes")
+    assert quality.tabs.tabText(1).startswith("Regions: IoU 0.")
+    assert sorted(cells(quality.regions.table, 0)) == sorted(LABELS)
+    wizard.unsaved = None
+    wizard.close()
+
+
 def test_the_download_is_sized_before_training_starts(start, folder, tmp_path, monkeypatch):
     with local_hub(tmp_path / "hub", monkeypatch):
         wizard = start(folder)
-        press(wizard, "Next")
-        press(wizard, "Next")
+        for _ in range(3):
+            press(wizard, "Next")
         go = wizard.button(wizard.WizardButton.NextButton)
         assert go.text() == "Download 88 MB and train"
         assert "With no network" in visible_text(wizard)

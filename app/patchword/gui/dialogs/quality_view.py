@@ -8,10 +8,12 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QStyle,
     QStyleOptionViewItem,
+    QTabWidget,
     QVBoxLayout,
     QWidget,
 )
 
+from patchword.gui.dialogs.region_quality_view import RegionQualityView
 from patchword.gui.theme import swatch, tone, word_colour
 from patchword.gui.widgets import Label
 from patchword.gui.widgets.cards import Figure, Figures, Notice
@@ -118,7 +120,13 @@ class QualityView(QWidget):
         self.chart.word_clicked.connect(self._select)
         self.caveat = Notice(caveat(quality), "warning")
 
-        detail = QHBoxLayout()
+        self.regions, self.tabs, words = RegionQualityView(lexicon), QTabWidget(), QWidget()
+        overlap = lexicon.regions.mean_iou
+        self.tabs.addTab(words, "Words")
+        self.tabs.addTab(
+            self.regions, f"Regions: {'unchecked' if overlap is None else f'IoU {overlap:.2f}'}"
+        )
+        detail = QHBoxLayout(words)
         detail.addWidget(self.table, 5)
         detail.addWidget(self.chart, 2)
         if not measurable:
@@ -131,7 +139,7 @@ class QualityView(QWidget):
             column.addWidget(Figures([_headline(quality, name) for name in HEADLINES]))
         for finding in findings(quality):
             column.addWidget(Label(finding, wrap=True))
-        column.addLayout(detail, 1)
+        column.addWidget(self.tabs, 1)
 
     def _mark(self) -> None:
         self.chart.mark(next((word for word in self.table.selected() if word.measurable), None))

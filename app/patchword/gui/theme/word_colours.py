@@ -1,7 +1,7 @@
 """One colour for each word, the same on every screen and in light and dark."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -60,6 +60,20 @@ def word_colour(word: str, lexicon: Lexicon | None = None) -> QColor:
     key = word_key(word)
     assigned = _assign(lexicon) if lexicon is not None else {}
     return QColor(_RGB[assigned.get(key, _favourite(key))])
+
+
+def hatchings(colours: Sequence[QColor]) -> list[int]:
+    """For each word's colour, the least number that no earlier colour much like it has.
+
+    A word keeps its colour in every photo, so two in one photo can be alike.
+    """
+    places = [_RGB.index(colour.rgb() & 0xFFFFFF) for colour in colours]
+    numbers: list[int] = []
+    for place in places:
+        earlier = zip(places, numbers, strict=False)
+        taken = {number for other, number in earlier if _DISTANCES[place, other] < _DISTINCT}
+        numbers.append(min(set(range(len(taken) + 1)) - taken))
+    return numbers
 
 
 def _favourite(key: str) -> int:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
+    QBrush,
     QColor,
     QFontMetricsF,
     QLinearGradient,
@@ -19,7 +20,8 @@ from patchword.gui.viewer.placement import place_name
 from patchword.gui.viewer.segments import SegmentShapes
 from patchword.gui.widgets.painting import faded
 
-_TINT = 0.18
+_TINT = 0.25
+_HATCHES = (Qt.BrushStyle.BDiagPattern, Qt.BrushStyle.FDiagPattern, Qt.BrushStyle.CrossPattern)
 _LONGEST_NAME = 180.0
 _SCRIM = QColor(20, 20, 24, 215)
 # Lightness rises steadily from cold to hot, so the map reads without colour vision.
@@ -31,17 +33,21 @@ _HEAT_RGBA = np.array(
 
 @dataclass(frozen=True)
 class Mark:
-    """How one segment looks. `label` is None when it has nothing to say."""
+    """How one segment looks. `label` is None when it has nothing to say.
+
+    A `hatching` above 0 sets it apart from another word of much the same colour.
+    """
 
     label: str | None
     colour: QColor
     fill: QColor
+    hatching: int = 0
 
 
-def named_mark(label: str | None, colour: QColor | None) -> Mark:
+def named_mark(label: str | None, colour: QColor | None, hatching: int = 0) -> Mark:
     if colour is None:
         return Mark(label, QColor("#c8c8c8"), QColor(0, 0, 0, 0))
-    return Mark(label, colour, faded(colour, _TINT))
+    return Mark(label, colour, faded(colour, _TINT), hatching)
 
 
 def heat_mark(score: float) -> Mark:
@@ -63,6 +69,9 @@ class Overlay:
         outlines = [transform.map(shape.outline) for shape in self.segments.shapes]
         for outline, mark in zip(outlines, self.marks, strict=True):
             painter.fillPath(outline, mark.fill)
+            if mark.hatching:
+                pattern = _HATCHES[(mark.hatching - 1) % len(_HATCHES)]
+                painter.fillPath(outline, QBrush(mark.colour, pattern))
         # Light on dark shows on any photo. Each border is drawn from both of its sides.
         for colour, width in ((QColor(0, 0, 0, 40), 3.0), (QColor(255, 255, 255, 165), 1.2)):
             for outline in outlines:

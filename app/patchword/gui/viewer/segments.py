@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainterPath, QPolygonF
 from patchword_core.arrays import Bools, Floats, Ints
 
 _SMOOTHING_CELLS = 1.8
+_REACH = 8
 _BEND_RADIANS, _LONGEST_RUN = 0.15, 8
 _ANCHORS_ACROSS = 32
 
@@ -44,31 +45,39 @@ class SegmentShapes:
 
 def trace_segments(segment_map: Ints) -> SegmentShapes:
     """Slow enough, with its imports, to belong off the window's thread."""
-    from scipy.ndimage import gaussian_filter
+    from scipy.ndimage import find_objects, gaussian_filter
 
     if segment_map.size == 0:
         return SegmentShapes(segment_map, ())
-    masks = [segment_map == index for index in range(int(segment_map.max()) + 1)]
-    blurred = np.stack(
-        [gaussian_filter(mask.astype(np.float32), _SMOOTHING_CELLS) for mask in masks]
-    )
-    winner, best = blurred.argmax(axis=0), blurred.max(axis=0)
-    runner_up = np.where(np.arange(len(masks))[:, None, None] == winner, 0, blurred).max(axis=0)
+    # Each segment is worked on in a window around it, since a large map has hundreds.
+    windows = [
+        tuple(slice(max(0, span.start - _REACH), span.stop + _REACH) for span in box)
+        for box in find_objects(segment_map + 1)
+    ]
+    masks = [segment_map[window] == index for index, window in enumerate(windows)]
+    blurred = [gaussian_filter(mask.astype(np.float32), _SMOOTHING_CELLS) for mask in masks]
+    best, runner_up = np.zeros((2, *segment_map.shape), np.float32)
+    for window, own in zip(windows, blurred, strict=True):
+        np.maximum(runner_up[window], np.minimum(best[window], own), out=runner_up[window])
+        np.maximum(best[window], own, out=best[window])
     shapes = []
-    for index, mask in enumerate(masks):
+    for window, mask, own in zip(windows, masks, blurred, strict=True):
         # The lead over the best rival is zero on one line for both sides, so outlines meet exactly.
-        lead = blurred[index] - np.where(winner == index, runner_up, best)
+        lead = own - np.where(own == best[window], runner_up[window], best[window])
         survives_smoothing = lead.max() > 0
-        outline = _outline(lead if survives_smoothing else mask - 0.5)
+        corner = np.array([span.start for span in window])
         shapes.append(
             SegmentShape(
-                outline, float(mask.mean()), _anchors(mask), _neighbours(segment_map, mask)
+                _outline(lead if survives_smoothing else mask - 0.5, corner, segment_map.shape),
+                float(mask.sum() / segment_map.size),
+                ((_anchors(mask) + corner + 0.5) / segment_map.shape)[:, ::-1],
+                _neighbours(segment_map[window], mask),
             )
         )
     return SegmentShapes(segment_map, tuple(shapes))
 
 
-def _outline(field: Floats) -> QPainterPath:
+def _outline(field: Floats, corner: Ints, shape: tuple[int, ...]) -> QPainterPath:
     from skimage.measure import find_contours
 
     # Repeating the edge carries outlines beyond the photo, where the outer ring closes them.
@@ -76,7 +85,7 @@ def _outline(field: Floats) -> QPainterPath:
     padded = np.pad(np.pad(field, margin - 1, mode="edge"), 1, constant_values=-1)
     path = QPainterPath()
     for contour in find_contours(padded, 0):
-        points = (_thinned(contour) - margin + 0.5) / field.shape
+        points = (_thinned(contour) + corner - margin + 0.5) / shape
         path.addPolygon(QPolygonF([QPointF(x, y) for y, x in points.tolist()]))
         path.closeSubpath()
     return path
@@ -90,7 +99,7 @@ def _thinned(contour: Floats) -> Floats:
     return np.vstack([contour[:1], contour[1:-1][np.diff(stretch, prepend=0) > 0]])
 
 
-def _anchors(mask: Bools) -> Floats:
+def _anchors(mask: Bools) -> Ints:
     from scipy.ndimage import distance_transform_edt
 
     depth = distance_transform_edt(np.pad(mask, 1))[1:-1, 1:-1]
@@ -101,7 +110,7 @@ def _anchors(mask: Bools) -> Floats:
     # A long band is equally deep all along; its name belongs in the middle.
     off_centre = np.hypot(*(cells - cells.mean(axis=0)).T)
     order = np.argsort(0.1 * off_centre - depth[cells[:, 0], cells[:, 1]])
-    return np.asarray(((cells[order] + 0.5) / mask.shape)[:, ::-1])
+    return cells[order]
 
 
 def _neighbours(segment_map: Ints, mask: Bools) -> frozenset[int]:

@@ -1,4 +1,4 @@
-"""Step 3: plain choices, with the papers' settings under Advanced."""
+"""Step 4: plain choices, with the papers' settings under Advanced."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -101,11 +101,11 @@ class OptionsPage(Page):
         self.disclosure.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.disclosure.toggled.connect(self._disclose)
 
-        hint = Label("More regions find smaller things.", role="muted")
+        hint = Label("The pieces that a photo is cut into before they are named.", role="muted")
         self.column.addWidget(self.features)
         self.column.addSpacing(10)
         self.column.addLayout(
-            row(Label("Regions in a photo", role="heading"), self.segments, hint, None)
+            row(Label("Segments in a photo", role="heading"), self.segments, hint, None)
         )
         self.column.addSpacing(6)
         self.column.addLayout(row(self.disclosure, None))

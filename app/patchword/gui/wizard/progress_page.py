@@ -1,4 +1,4 @@
-"""Step 4: training."""
+"""Step 5: training."""
 
 from collections.abc import Callable
 

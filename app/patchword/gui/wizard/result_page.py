@@ -1,4 +1,4 @@
-"""Step 5: how good the model is, where to save it, and what to annotate with it."""
+"""Step 6: how good the model is, where to save it, and what to annotate with it."""
 
 from pathlib import Path
 

@@ -1,6 +1,7 @@
 """The wizard itself: the order of its pages, and seeing that no trained model is lost."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,11 +16,19 @@ from patchword.gui.wizard.folders_page import FoldersPage
 from patchword.gui.wizard.options_page import OptionsPage
 from patchword.gui.wizard.page import Steps
 from patchword.gui.wizard.progress_page import ProgressPage
+from patchword.gui.wizard.regions_page import RegionsPage
 from patchword.gui.wizard.result_page import ResultPage
 from patchword.gui.wizard.words_page import WordsPage
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
-from patchword_core.workflows.train import Training, check_destination, save_training, train_model
+from patchword_core.progress import Progress
+from patchword_core.workflows.train import (
+    Training,
+    TrainingFolder,
+    check_destination,
+    save_training,
+    train_model,
+)
 
 _Button = QWizard.WizardButton
 
@@ -55,10 +64,11 @@ class TrainWizard(QWizard):
 
         self.folders = FoldersPage(stores)
         self.words = WordsPage(stores, self.folders)
+        self.regions = RegionsPage(stores, self.folders)
         self.choices = OptionsPage(stores, self.words)
         self.progress = ProgressPage(self._training_work)
         self.outcome = ResultPage(stores)
-        pages = (self.folders, self.words, self.choices, self.progress, self.outcome)
+        pages = (self.folders, self.words, self.regions, self.choices, self.progress, self.outcome)
         for page in pages:
             self.addPage(page)
         self._steps = Steps([page.step for page in pages])
@@ -120,15 +130,24 @@ class TrainWizard(QWizard):
 
     def _training_work(self) -> Work[Training]:
         folders, choices = self.folders.paths(), self.words.editor.choices()
-        options = self.choices.options()
-        return lambda progress: train_model(
-            self._stores,
-            folders,
-            options,
-            choices=choices,
-            workers=self._stores.settings.workers(),
-            progress=progress,
+        stores, regions, masks = self._stores, self.regions, self.regions.masks.path()
+        options = replace(
+            self.choices.options(),
+            background=regions.background.value(),
+            detail=regions.detail.value(),
         )
+
+        def work(progress: Progress) -> Training:
+            captions = TrainingFolder.remembered(stores, folders[0]).captions
+            wanted = replace(captions, masks=str(masks) if masks else None)
+            if wanted != captions:
+                stores.settings.remember_caption_options(folders[0], wanted)
+            workers = stores.settings.workers()
+            return train_model(
+                stores, folders, options, choices=choices, workers=workers, progress=progress
+            )
+
+        return work
 
     def _show_result(self, training: Training) -> None:
         self.unsaved = training
