@@ -51,9 +51,8 @@ def srgb_filter(coding: Coding) -> ImageFilter.Color3DLUT:
     gamut = _WIDE_GAMUTS.get(coding.primaries, _SRGB)
     light = (_light(coded, coding.transfer) @ np.linalg.solve(_xyz(_SRGB), _xyz(gamut)).T).clip(0)
     if coding.transfer in (_PQ, _HLG):
-        brightest = light.max(axis=1, keepdims=True).clip(_KNEE)
-        over = (brightest - _KNEE) / (1 - _KNEE)
-        light *= (_KNEE + (1 - _KNEE) * over / (1 + over)) / brightest
+        over = (light - _KNEE).clip(0) / (1 - _KNEE)
+        light = light.clip(max=_KNEE) + (1 - _KNEE) * over / (1 + over)
     srgb = np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
     return ImageFilter.Color3DLUT(_GRID, srgb.clip(0, 1).astype(np.float32).ravel())
 

@@ -9,10 +9,11 @@ from patchword_core.files.images import load_image
 @pytest.mark.parametrize(
     ("primaries", "transfer", "coded", "expected"),
     [
-        # By BT.2408, a grey card is at 38% of either HDR signal. It is 13% of white: 100 in sRGB.
-        (9, 16, (97, 97, 97), (100, 100, 100)),
-        (9, 18, (97, 97, 97), (100, 100, 100)),
-        (9, 16, (255, 255, 255), (255, 255, 255)),
+        # By BT.2408, white is at 58% of a PQ signal and 75% of HLG. It leaves room for highlights.
+        (9, 16, (148, 148, 148), (231, 231, 231)),
+        (9, 18, (191, 191, 191), (231, 231, 231)),
+        # A quarter of a PQ signal is 5.2 nits.
+        (9, 16, (64, 64, 64), (44, 44, 44)),
         (12, 13, (187, 105, 62), (200, 100, 50)),
         (1, 13, (187, 105, 62), (187, 105, 62)),
     ],
