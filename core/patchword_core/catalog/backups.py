@@ -12,6 +12,7 @@ from patchword_core.catalog.database import Connection, making
 from patchword_core.catalog.schema import SMALL_CATALOG_BYTES, Catalog, last_serial
 from patchword_core.errors import PatchwordError
 from patchword_core.places import Places
+from patchword_core.progress import Progress
 
 # Nine tenths of a catalog's bytes. They depend on each other, and go or stay together.
 COMPUTED = frozenset({"predictions", "shortlists", "lexicons", "matrices", "vectors"})
@@ -28,31 +29,38 @@ def made_at(copy: Path) -> str:
     return f"{datetime.fromtimestamp(copy.stat().st_mtime):%Y-%m-%d %H:%M}"
 
 
-def back_up_if_due(places: Places) -> None:
+def back_up_if_due(places: Places, progress: Progress | None = None) -> None:
     """Make today's copy if there are new decisions: at once, or hourly for a large catalog.
 
     What is copied is checked first, and a damaged catalog displaces no copy.
     """
-    path = Catalog.path_in(places)
+    path, progress = Catalog.path_in(places), progress or Progress()
     if not path.is_file():
         return
     newest = next(iter(copies(places)), None)
     is_large = path.stat().st_size > SMALL_CATALOG_BYTES
     if newest and is_large and 0 <= time.time() - newest.stat().st_mtime < _HOUR:
         return
+    # First, since another process may make a later copy than the catalog that is read here.
+    copied = _serial_of(newest)
     with closing(Catalog(places)) as catalog, catalog.reading() as db:
-        serial, copied = last_serial(db, "reviews"), _serial_of(newest)
+        serial = last_serial(db, "reviews")
         if not serial or serial == copied:
             return
+        if is_large:
+            progress.note("Backing up the catalog…")
         tables = set(table_names(db)) - COMPUTED
-        if damaged_tables(db, tables):
-            raise catalog.found_damaged()
+        for table in tables:
+            progress.checkpoint()
+            if damaged_tables(db, [table]):
+                raise catalog.found_damaged()
         if serial < copied:
             # These are of another catalog, which was deleted or moved aside.
             for copy in copies(places):
                 copy.replace(copy.with_name(f"earlier-{copy.name}"))
         with building(_folder(places) / f"catalog-{date.today()}.sqlite", db) as new:
             for table in tables:
+                progress.checkpoint()
                 copy_table(db, new, table)
     for old in copies(places)[KEPT_COPIES:]:
         old.unlink(missing_ok=True)

@@ -11,7 +11,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 from patchword_core.arrays import Arrays
-from patchword_core.catalog.database import Connection, Database, UnusableDatabase, chunks
+from patchword_core.catalog.database import (
+    Connection,
+    Database,
+    UnusableDatabase,
+    chunks,
+    delete_database,
+)
 from patchword_core.catalog.packing import DamagedRecord, unpack
 from patchword_core.catalog.settings import Settings
 from patchword_core.errors import PatchwordError
@@ -161,8 +167,7 @@ class Cache:
         if opened is not None:
             opened.close()
         try:
-            for suffix in ("", "-wal", "-shm"):
-                self.path.with_name(self.path.name + suffix).unlink(missing_ok=True)
+            delete_database(self.path)
         except OSError as error:
             raise PatchwordError(
                 f"The cache {self.path} must be deleted, but cannot be: {error.strerror}. "

@@ -40,6 +40,7 @@ class Database:
         self.path = self.path_in(places)
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self._idle: deque[Connection] = deque()
+        self._is_closed = False
         weakref.finalize(self, _close, self._idle)
         try:
             if not self.path.exists():
@@ -58,6 +59,8 @@ class Database:
         return places.data / cls.file_name
 
     def close(self) -> None:
+        """Work that is under way lets go of the file as it ends."""
+        self._is_closed = True
         _close(self._idle)
 
     @contextmanager
@@ -98,6 +101,8 @@ class Database:
                 pass
         except sqlite3.DatabaseError as error:
             raise self._explain(error) from error
+        except OSError as error:
+            raise PatchwordError(f"Could not create {self.path}: {error.strerror}.") from error
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
@@ -113,6 +118,8 @@ class Database:
                 yield db
             finally:
                 self._idle.append(db)
+                if self._is_closed:
+                    self.close()
         except sqlite3.DatabaseError as error:
             if type(error) not in (sqlite3.DatabaseError, sqlite3.OperationalError):
                 raise

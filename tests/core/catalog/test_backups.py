@@ -31,9 +31,9 @@ def catalog(folder, model):
     return Places.of_user().data / "catalog.sqlite"
 
 
-def export(folder, *options):
+def export(folder):
     out = folder.parent / "out.jsonl"
-    result = run("export", folder, "--format", "jsonl", "-o", out, *options)
+    result = run("export", folder, "--format", "jsonl", "-o", out)
     gc.collect(1)
     return result, out.read_bytes() if result.code == 0 else None
 
@@ -59,7 +59,7 @@ def test_zeroed_bytes_change_nothing_in_silence_and_are_made_good(catalog, folde
     expected, whole = export(folder)[1], catalog.read_bytes()
     used = [n for n in range(0, len(whole), 512) if any(whole[n : n + 512])]
     noticed = 0
-    for start in random.Random(0).sample(used, min(len(used), int(os.environ.get("ZEROS", 16)))):
+    for start in random.Random(0).sample(used, 16):
         gc.collect()
         catalog.write_bytes(whole)
         zero(catalog, start)
@@ -106,9 +106,11 @@ def test_decisions_since_the_copy_are_saved_and_vectors_stay_right(catalog, fold
 def test_a_lost_photos_decisions_do_not_fall_to_the_next_one(catalog, folder):
     paint_stripes(folder / "new.png", "water")
     open_library(Stores(), folder).decide(["new.png"], accept=["late"])
-    zero_table(catalog, "words")
+    gc.collect()
+    # The root of the first table, photos.
     zero(catalog, 4096, 4096)
-    run("catalog", "--restore")
+    assert "may be missing" in run("catalog", "--restore").out
+    (folder / "new.png").unlink()
     paint_stripes(folder / "another.png", "seal")
     run("review", folder, "another.png", "--accept", "other")
     words = open_library(Stores(), folder).photo("another.png").words

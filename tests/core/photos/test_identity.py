@@ -147,7 +147,7 @@ STEPS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("IDENTITY_SEEDS", len(SIZES)))))
+@pytest.mark.parametrize("seed", range(len(SIZES)))
 def test_any_sequence_keeps_each_decision_with_its_photo(tmp_path, seed):
     box = Shoebox(tmp_path, random.Random(seed), SIZES[seed % len(SIZES)])
     for suffix in (".jpg", ".jpg", ".png"):

@@ -21,6 +21,10 @@ def shown_box(user):
     return box
 
 
+def restore(box):
+    next(button for button in box.buttons() if button.text() == "Restore").click()
+
+
 def test_a_damaged_catalog_is_restored_from_the_offered_copy(user, folder):
     run("review", folder, "a.png", "--accept", "kelp")
     gc.collect()
@@ -28,7 +32,7 @@ def test_a_damaged_catalog_is_restored_from_the_offered_copy(user, folder):
     user.session.open(folder)
     box = shown_box(user)
     assert "the copy of 20" in box.text()
-    next(button for button in box.buttons() if button.text() == "Restore").click()
+    restore(box)
     assert "is restored" in shown_box(user).text()
     assert user.session.folder.overview.vocabulary == ("kelp",)
 
@@ -41,4 +45,17 @@ def test_an_open_window_backs_up_and_checks(user, folder):
     user.settle()
     assert len(copies(Places.of_user())) == 1
     user.window.commands["check_catalog"].trigger()
-    assert "is sound, and has 1 backup" in shown_box(user).text()
+    assert "is sound, and has 1 backup" in user.dismiss()
+
+
+def test_damage_under_an_open_folder_is_found_and_mended(user, folder):
+    run("review", folder, "a.png", "--accept", "kelp")
+    gc.collect()
+    user.session.open(folder)
+    user.settle()
+    with user.session.stores.catalog.writing() as db:
+        db.execute("UPDATE photos SET width = 0")
+    user.window.commands["check_catalog"].trigger()
+    restore(shown_box(user))
+    assert "is restored" in shown_box(user).text()
+    assert user.session.folder.library.photo("a.png").width == 60

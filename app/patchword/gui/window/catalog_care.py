@@ -33,7 +33,7 @@ class CatalogCare(QObject):
         self._examine(self._session.path)
 
     def _back_up(self) -> None:
-        self._backing_up.run(lambda _: catalog.back_up_if_due(self._stores.places))
+        self._backing_up.run(partial(catalog.back_up_if_due, self._stores.places))
 
     def _examine(self, folder: Path | None) -> None:
         def work(_: Progress) -> tuple[bool, str]:
