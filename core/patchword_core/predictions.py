@@ -43,8 +43,7 @@ class Lexicon:
 
     def thresholds_at(self, generosity: float) -> Floats:
         """Thresholds from -1 (fewer, surer words) to 1 (more words); 0 is the model's own."""
-        eased = self.thresholds * _GENEROSITY_ODDS**-generosity
-        return np.asarray(eased / (eased + 1 - self.thresholds))
+        return eased(self.thresholds, generosity)
 
     def choose(self, scores: Floats, generosity: float = 0.0) -> Bools:
         return scores >= self.thresholds_at(generosity)
@@ -75,6 +74,11 @@ class Prediction:
     presence: float = 1.0
     familiar: bool = True
     background: Floats | None = None
+
+
+def eased(thresholds: Floats, generosity: float) -> Floats:
+    odds = thresholds * _GENEROSITY_ODDS**-generosity
+    return np.asarray(odds / (odds + 1 - thresholds))
 
 
 def given_presence(scores: Floats, presence: Floats) -> Floats:

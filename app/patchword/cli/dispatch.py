@@ -22,6 +22,8 @@ COMMANDS = (
     "review",
     "spot-check",
     "search",
+    "candidates",
+    "similar",
     "export",
     "write-keywords",
     "suggest",

@@ -1,19 +1,22 @@
 """`patchword review`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from patchword.cli import terminal
-from patchword.cli.options import Folder
+from patchword.cli.options import Files, Folder
 from patchword_core.catalog.stores import Stores
+
+if TYPE_CHECKING:
+    from patchword_core.library import PhotoView
 
 Words = list[str] | None
 
 
 def command(
     folder: Folder,
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A photo, relative to FOLDER.")],
+    file: Files,
     accept: Annotated[
         Words, typer.Option("--accept", metavar="WORD", help="Confirm or add a word.")
     ] = None,
@@ -28,19 +31,28 @@ def command(
         typer.Option("--empty/--not-empty", help="Say that nothing is there, or take that back."),
     ] = None,
 ) -> None:
-    """Record decisions on a photo's words, and show its words. Each option may be repeated."""
+    """Record decisions on photos' words, and show their words. Each option may be repeated.
+
+    Several photos are decided together or not at all.
+    """
     if empty and accept:
         raise typer.BadParameter("a photo cannot be --empty and --accept a word.")
     from patchword_core.library import Library
 
     with terminal.progress_bar() as progress:
         library = Library(Stores(), folder)
-        file = library.find(file)
-        library.decide([file], accept or (), reject or (), clear or ())
+        files = list(dict.fromkeys(map(library.find, file)))
+        library.decide(files, accept or (), reject or (), clear or ())
         library.read_captions(progress=progress)
         if empty is not None:
-            library.mark_empty([file], empty)
-    view = library.photo(file)
+            library.mark_empty(files, empty)
+    for view in library.views(files):
+        if len(files) > 1:
+            terminal.say(view.file if view.file == files[0] else f"\n{view.file}")
+        _print_words(view)
+
+
+def _print_words(view: "PhotoView") -> None:
     rows: list[tuple[str, ...]] = [
         (word.word, word.state, f"{word.score:.2f}") for word in view.words
     ]
@@ -48,6 +60,6 @@ def command(
     if rows:
         terminal.print_table(("Word", "State", "Score"), rows)
     if view.empty:
-        terminal.say(f"{file} shows nothing.")
+        terminal.say(f"{view.file} shows nothing.")
     elif not rows:
-        terminal.tell(f"{file} has no words yet.")
+        terminal.tell(f"{view.file} has no words yet.")

@@ -21,7 +21,10 @@ def command(
     folder: Folder,
     query: Annotated[
         list[str] | None,
-        typer.Argument(metavar="QUERY", help="Words to have, and -words to lack: tiger -water"),
+        typer.Argument(
+            metavar="QUERY",
+            help="Words, names or years to have, and -words to lack: tiger OR lion 2021 -water",
+        ),
     ] = None,
     probably_empty: Annotated[
         bool, typer.Option("--probably-empty", help="List the photos that seem to show nothing.")
@@ -39,13 +42,13 @@ def command(
     with terminal.progress_bar() as progress:
         library = open_library(Stores(), folder, progress)
         vocabulary = library.vocabulary()
-        if not vocabulary:
+        found = library.search(" ".join(query), show)
+        if not vocabulary and (found.unknown or not query):
             raise PatchwordError(
                 f"No photo in {folder} has any words yet. Run `patchword annotate` or "
                 "`patchword suggest` on it first."
             )
-        found = library.search(" ".join(query), show)
-        if found.unknown:
+        if found.phrasable:
             from patchword_core.workflows.suggest.phrases import phrase_search
 
             found = library.search(" ".join(query), show, phrase_search(library, progress))

@@ -14,7 +14,7 @@ from patchword_core.outlines import Area, Outline
 # For one photo; for a selection of photos; or by accepting all of a photo's suggestions at once.
 How = Literal["single", "bulk", "all"]
 # All that `copy` carries from one photo to another.
-_TABLES = ("decisions", "outlines", "empty_photos")
+_TABLES = ("decisions", "outlines", "empty_photos", "done_photos")
 
 
 class Decision(NamedTuple):
@@ -50,21 +50,32 @@ class EmptyEdit(NamedTuple):
     after: float | None
 
 
+class DoneEdit(NamedTuple):
+    """The id of the model whose suggestions the user is done with ("" for none), or None."""
+
+    photo: int
+    before: str | None
+    after: str | None
+
+
 @dataclass
 class Edits:
     words: list[WordEdit] = field(default_factory=list)
     outlines: list[OutlineEdit] = field(default_factory=list)
     empties: list[EmptyEdit] = field(default_factory=list)
+    done: list[DoneEdit] = field(default_factory=list)
 
     def reversed(self) -> "Edits":
         return Edits(
             [edit._replace(before=edit.after, after=edit.before) for edit in self.words],
             [edit._replace(before=edit.after, after=edit.before) for edit in self.outlines],
             [edit._replace(before=edit.after, after=edit.before) for edit in self.empties],
+            [edit._replace(before=edit.after, after=edit.before) for edit in self.done],
         )
 
     def photos(self) -> set[int]:
-        return {edit[0] for edits in (self.words, self.outlines, self.empties) for edit in edits}
+        kinds = self.words, self.outlines, self.empties, self.done
+        return {edit[0] for edits in kinds for edit in edits}
 
 
 def decisions_of(db: Connection, photos: Sequence[int]) -> defaultdict[int, dict[str, Decision]]:
@@ -85,6 +96,12 @@ def marked_empty(db: Connection, photos: Sequence[int]) -> dict[int, float]:
     return {row[0]: row[1] for row in select_among(db, query, photos)}
 
 
+def marked_done(db: Connection, photos: Sequence[int]) -> dict[int, str]:
+    """For each of the photos that are so marked, the id of the model that it had then."""
+    query = "SELECT photo, model FROM done_photos WHERE photo IN ({})"
+    return {row[0]: row[1] for row in select_among(db, query, photos)}
+
+
 def apply(db: Connection, edits: Edits) -> None:
     """An edit whose `before` no longer holds is passed over: a later decision stands."""
     current = decisions_of(db, [edit.photo for edit in edits.words])
@@ -99,12 +116,8 @@ def apply(db: Connection, edits: Edits) -> None:
     for photo, old, new in edits.outlines:
         if (old is None or remove_outline(db, old)) and new is not None:
             put_outline(db, photo, new)
-    marked = marked_empty(db, [edit.photo for edit in edits.empties])
-    for photo, was, made in edits.empties:
-        if marked.get(photo) == was:
-            db.execute("DELETE FROM empty_photos WHERE photo = ?", (photo,))
-            if made is not None:
-                db.execute("INSERT INTO empty_photos VALUES (?, ?)", (photo, made))
+    _mark(db, "empty_photos", edits.empties)
+    _mark(db, "done_photos", edits.done)
     touch(db, edits.photos())
     _spread(db, edits.photos())
 
@@ -129,8 +142,9 @@ def copy(db: Connection, source: int, target: int, turn: Turn) -> None:
     for key, decision in decided[source].items():
         if key not in decided[target] or decided[target][key].made < decision.made:
             _put(db, target, decision)
-    query = "INSERT OR IGNORE INTO empty_photos SELECT ?, made FROM empty_photos WHERE photo = ?"
-    db.execute(query, (target, source))
+    for table, column in (("empty_photos", "made"), ("done_photos", "model")):
+        query = f"INSERT OR IGNORE INTO {table} SELECT ?, {column} FROM {table} WHERE photo = ?"
+        db.execute(query, (target, source))
 
 
 def is_reviewed(db: Connection, photo: int) -> bool:
@@ -157,6 +171,15 @@ def _spread(db: Connection, edited: set[int]) -> None:
             copy(db, photo, other, turn)
         touch(db, others)
         done.update(others)
+
+
+def _mark(db: Connection, table: str, edits: Sequence[EmptyEdit | DoneEdit]) -> None:
+    for photo, before, after in edits:
+        row = db.execute(f"SELECT * FROM {table} WHERE photo = ?", (photo,)).fetchone()
+        if (row and row[1]) == before:
+            db.execute(f"DELETE FROM {table} WHERE photo = ?", (photo,))
+            if after is not None:
+                db.execute(f"INSERT INTO {table} VALUES (?, ?)", (photo, after))
 
 
 def _put(db: Connection, photo: int, decision: Decision) -> None:

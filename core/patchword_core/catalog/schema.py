@@ -92,6 +92,9 @@ _VERSION_2 = (
     # Photos in which the user found nothing.
     """CREATE TABLE empty_photos (
         photo INTEGER PRIMARY KEY REFERENCES photos, made REAL NOT NULL)""",
+    # Photos for which the user wants no more suggestions while they have that `model`'s prediction.
+    """CREATE TABLE done_photos (
+        photo INTEGER PRIMARY KEY REFERENCES photos, model TEXT NOT NULL)""",
     "ALTER TABLE shortlists ADD COLUMN presence REAL NOT NULL DEFAULT 1",
     "ALTER TABLE shortlists ADD COLUMN familiar INTEGER NOT NULL DEFAULT 1",
     "ALTER TABLE shortlists ADD COLUMN sampled INTEGER NOT NULL DEFAULT 0",

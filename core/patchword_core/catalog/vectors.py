@@ -8,11 +8,17 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.arrays import Floats, Ints
-from patchword_core.catalog.database import Database, select_among
+from patchword_core.catalog.database import Connection, Database, select_among
 from patchword_core.errors import PatchwordError
 
 NO_ROW = -1
 _NUMBER = np.dtype("<f4")
+
+
+def matrix_sizes(db: Connection) -> dict[str, int]:
+    """How many vectors there are of each kind."""
+    rows = "SELECT coalesce(max(row) + 1, 0) FROM vectors WHERE matrix = matrices.id"
+    return dict(db.execute(f"SELECT kind, ({rows}) FROM matrices ORDER BY id").fetchall())
 
 
 class Vectors:

@@ -1,6 +1,8 @@
 """One folder's photos, with their predictions and the user's decisions."""
 
+from patchword_core.library.browsing import Scope
 from patchword_core.library.library import Library, Summary, open_library
+from patchword_core.library.likeness import Candidates
 from patchword_core.library.query import quote
 from patchword_core.library.reviewing import Change
 from patchword_core.library.search import Found, Phrases, Show
@@ -9,12 +11,14 @@ from patchword_core.library.word_table import WordCount
 from patchword_core.library.words import ReviewedWord
 
 __all__ = [
+    "Candidates",
     "Change",
     "Found",
     "Library",
     "PhotoView",
     "Phrases",
     "ReviewedWord",
+    "Scope",
     "Show",
     "Summary",
     "WordCount",

@@ -27,7 +27,7 @@ class FolderFiles:
     """A folder's files as rows, which follow the catalog. Each change to a row gets a new tick.
 
     A file's row is its position in `files`. `photos` and `problems` are as of the last
-    call of `changed_since`.
+    call of `changed_since`. `edition` rises when the files' records or headers change.
     """
 
     def __init__(self, stores: Stores, folder: Path) -> None:
@@ -43,7 +43,8 @@ class FolderFiles:
         self._key, self._naming = folder_key(folder), Naming({})
         self._lock = threading.Lock()
         self._ticks = np.zeros(len(self.files), np.int64)
-        self._tick = 0
+        self._tick = self.edition = 0
+        self._capture_times: tuple[int, Floats] | None = None
         self._file_serial = 0
         with self.catalog.reading() as db:
             self._prediction_serial = last_serial(db, "shortlists")
@@ -84,11 +85,17 @@ class FolderFiles:
                 problems[row] = new.problem
         with self._lock:
             self._headers, self._scan_problems = headers, problems
+            self.edition += 1
             self._mark(changed)
 
     def capture_times(self) -> Floats:
         """By row, in seconds by the camera's clock, or NaN."""
-        return np.array([read or stored or np.nan for _, read, stored in self._times()], float)
+        self.changed_since(self._tick)
+        if self._capture_times is None or self._capture_times[0] != self.edition:
+            edition = self.edition
+            times = [read or stored or np.nan for _, read, stored in self._times()]
+            self._capture_times = edition, np.array(times, float)
+        return self._capture_times[1]
 
     def store_capture_times(self) -> None:
         """Those that the headers give afresh: corrected ones, and those of older catalogs."""
@@ -130,6 +137,7 @@ class FolderFiles:
                     self._unreadable[row] = record.problem
                 changed.append(row)
         self._file_serial = last_serial(db, "files")
+        self.edition += bool(changed)
         return changed
 
     def _mark(self, rows: list[int]) -> None:

@@ -3,43 +3,67 @@
 import threading
 from collections.abc import Sequence
 
+from patchword_core.arrays import Floats, Ints
 from patchword_core.catalog.database import chunks
 from patchword_core.library.folder_files import FolderFiles
+from patchword_core.library.folder_vectors import FolderVectors, VectorSource
 from patchword_core.library.index_rows import IndexRows
 from patchword_core.library.naming import Naming
+from patchword_core.library.teaching import Teacher
 from patchword_core.library.word_table import WordTable
-from patchword_core.library.words import ReviewedWord, read_words
+from patchword_core.library.words import PhotoWords, ReviewedWord, read_words
 
 
 class WordIndex:
     """Reads only the rows that have changed, each time that it is asked something."""
 
-    def __init__(self, folder: FolderFiles) -> None:
-        self._folder = folder
+    def __init__(self, folder: FolderFiles, source: VectorSource) -> None:
+        self._folder, self._source = folder, source
         self._lock = threading.Lock()
         self._naming: Naming | None = None
         self._tick = -1
         self._rows = IndexRows(0)
+        self._teacher = Teacher(self._rows, 0)
+        self._vectors: FolderVectors | None = None
         self._table: tuple[float, WordTable] | None = None
 
     def table(self, generosity: float) -> WordTable:
         with self._lock:
             self._catch_up()
             if self._table is None or self._table[0] != generosity:
-                self._table = generosity, self._rows.tabulate(generosity)
+                table = self._teacher.tabulate(self._rows.tabulate(generosity), generosity)
+                self._table = generosity, table
             return self._table[1]
 
     def words(self, rows: Sequence[int], generosity: float) -> list[tuple[ReviewedWord, ...]]:
         with self._lock:
             self._catch_up()
-            return [self._rows.get(row).shown(generosity) for row in rows]
+            found = self._teacher.taught(rows, [self._rows.get(row) for row in rows])
+        return [words.shown(generosity) for words in found]
 
-    def _catch_up(self) -> None:
+    def taught(self, rows: Sequence[int], found: Sequence[PhotoWords]) -> list[PhotoWords]:
+        with self._lock:
+            self._catch_up()
+            return self._teacher.taught(rows, found)
+
+    def ranking(self, word: str) -> tuple[tuple[Ints, Floats, Floats], list[bool]]:
+        """As `Teacher.ranking`, and the word's verdicts."""
+        with self._lock:
+            self._catch_up()
+            number = self._rows.number(word)
+            return self._teacher.ranking(number), self._teacher.verdicts(number)
+
+    def vectors(self) -> FolderVectors:
+        with self._lock:
+            return self._catch_up()
+
+    def _catch_up(self) -> FolderVectors:
         folder = self._folder
         with folder.catalog.reading() as db:
             naming = folder.naming(db)
         if naming is not self._naming:
             self._naming, self._tick, self._rows = naming, -1, IndexRows(len(folder.files))
+            self._teacher, self._vectors = Teacher(self._rows, len(folder.files)), None
         tick, changed = folder.changed_since(self._tick)
         for rows in chunks(changed.tolist()):
             self._table = None
@@ -48,4 +72,9 @@ class WordIndex:
                 found = read_words(db, folder.photos[list(rows)].tolist(), headers, naming)
             for row, words in zip(rows, found, strict=True):
                 self._rows.set(row, words)
+                self._teacher.set(row, words)
         self._tick = tick
+        if (vectors := self._source.current()) is not self._vectors:
+            self._teacher.use(vectors)
+            self._vectors, self._table = vectors, None
+        return vectors

@@ -1,13 +1,14 @@
 """What the index holds for each file, in a form that is cheap both to change and to tabulate."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from patchword_core.arrays import Floats, Ints
+from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.catalog.results import ENTRY, Shortlist
 from patchword_core.library.naming import NamedLexicon
 from patchword_core.library.word_table import WordTable
@@ -15,6 +16,7 @@ from patchword_core.library.words import PhotoWords, Settled
 from patchword_core.vocabulary.spelling import word_key
 
 _NOT_ANNOTATED = -1
+_FEW_WORDS = 20
 
 
 class _Suggestions(NamedTuple):
@@ -39,10 +41,11 @@ class IndexRows:
         self._doubt = np.zeros(count, np.float32)
         self._presence = np.ones(count, np.float32)
         self._familiar = np.ones(count, bool)
-        self._sampled, self._empty = np.zeros((2, count), bool)
+        self._sampled, self.empty, self._done = np.zeros((3, count), bool)
         self._entries = [b""] * count
         self._accepted = [b""] * count
         self._settled: dict[int, Mapping[str, Settled]] = {}
+        self._settled_rows: defaultdict[int, set[int]] = defaultdict(set)
         self._stale = np.ones(count, bool)
         none = np.zeros(0, np.int32)
         self._suggested = _Suggestions(0.0, none, none, np.zeros(0, np.float32))
@@ -51,18 +54,75 @@ class IndexRows:
         self._offset[row] = self._offset_of(words.lexicon) if words.lexicon else _NOT_ANNOTATED
         self._serial[row], self._doubt[row], self._entries[row] = words.shortlist[:3]
         self._presence[row], self._familiar[row], self._sampled[row] = words.shortlist[3:]
-        self._empty[row] = words.empty
+        self.empty[row], self._done[row] = words.empty, words.done
         self._stale[row] = True
-        accepted = [self._number(one.word) for one in words.settled.values() if one.accepted]
+        accepted = [self.number(one.word) for one in words.settled.values() if one.accepted]
         self._accepted[row] = array("i", accepted).tobytes()
-        self._settled.pop(row, None)
+        for one in self._settled.pop(row, {}).values():
+            self._settled_rows[self.number(one.word)].discard(row)
+        for one in words.settled.values():
+            self._settled_rows[self.number(one.word)].add(row)
         if words.settled:
             self._settled[row] = words.settled
 
     def get(self, row: int) -> PhotoWords:
         shortlist = Shortlist(int(self._serial[row]), float(self._doubt[row]), self._entries[row])
         lexicon = self._lexicons.get(int(self._offset[row]))
-        return PhotoWords(self._settled.get(row, {}), lexicon, shortlist)
+        empty, done = bool(self.empty[row]), bool(self._done[row])
+        return PhotoWords(self._settled.get(row, {}), lexicon, shortlist, None, empty, done)
+
+    @property
+    def open(self) -> Bools:
+        """The rows that take suggestions."""
+        return ~(self.empty | self._done)
+
+    @property
+    def word_count(self) -> int:
+        return len(self._spellings)
+
+    def spelling(self, word: int) -> str:
+        return self._spellings[word]
+
+    def settled_rows(self, word: int) -> list[int]:
+        return list(self._settled_rows[word])
+
+    def settled(self, rows: Ints, words: Sequence[int]) -> tuple[Ints, Ints]:
+        """Each settled pair's places in `rows`, which rise, and in `words`."""
+        columns = {word: column for column, word in enumerate(words)}
+        if len(words) <= _FEW_WORDS:
+            pairs = [(row, at) for word, at in columns.items() for row in self._settled_rows[word]]
+        else:
+            pairs = [
+                (row, columns[word])
+                for row in self._settled.keys() & rows.tolist()
+                for one in self._settled[row].values()
+                if (word := self.number(one.word)) in columns
+            ]
+        settled, at = np.array(pairs, int).reshape(-1, 2).T
+        among = np.isin(settled, rows)
+        return rows.searchsorted(settled[among]), at[among]
+
+    def shortlisted(self, rows: Ints, words: Sequence[int]) -> tuple[Ints, Ints, Floats]:
+        """Each predicted pair's places in `rows` and in `words`, and its score."""
+        at, entries = _flattened([self._entries[row] for row in rows.tolist()], ENTRY)
+        columns = self._columns(words)[self._offset[rows][at] + entries["word"]]
+        wanted = np.flatnonzero(columns >= 0)
+        return at[wanted], columns[wanted], entries["score"][wanted]
+
+    def thresholds(self, rows: Ints, words: Sequence[int]) -> Floats:
+        """Shaped (rows, words), and NaN where a row's model lacks the word."""
+        offsets, columns = [_NOT_ANNOTATED, *self._lexicons], self._columns(words)
+        table = np.full((len(offsets), len(words)), np.nan, np.float32)
+        for line, (offset, lexicon) in zip(table[1:], self._lexicons.items(), strict=True):
+            own = columns[offset : offset + len(lexicon.named.words)]
+            np.fmin.at(line, own[own >= 0], lexicon.named.thresholds[own >= 0])
+        return table[np.searchsorted(offsets, self._offset[rows])]
+
+    def trained_on(self, word: int) -> int | None:
+        """The word's training photos in the latest run's model, or None if that lacks it."""
+        lexicon = self._latest_lexicon()
+        positions = lexicon and lexicon.positions.get(word_key(self._spellings[word]))
+        return int(lexicon.named.counts[positions].sum()) if lexicon and positions else None
 
     def tabulate(self, generosity: float) -> WordTable:
         suggested = self._suggestions(generosity)
@@ -71,9 +131,9 @@ class IndexRows:
         for offset in np.unique(self._offset[self._offset != _NOT_ANNOTATED]).tolist():
             size = len(self._lexicons[offset].named.words)
             live.update(self._lexicon_words[offset : offset + size])
-        settled = self._empty.copy()
+        settled = self.empty | self._done
         settled[list(self._settled)] = True
-        latest = int(self._offset[self._serial.argmax()]) if self._serial.any() else None
+        latest = self._latest_lexicon()
         return WordTable(
             spellings={number: self._spellings[number] for number in live},
             suggested_rows=suggested.rows,
@@ -84,11 +144,11 @@ class IndexRows:
             annotated=self._offset != _NOT_ANNOTATED,
             settled=settled,
             doubt=self._doubt.copy(),
-            empty=self._empty.copy(),
+            empty=self.empty.copy(),
             presence=self._presence.copy(),
             familiar=self._familiar.copy(),
             sampled=self._sampled.copy(),
-            lexicon=None if latest is None else self._lexicons[latest].named,
+            lexicon=latest.named if latest else None,
         )
 
     def _suggestions(self, generosity: float) -> _Suggestions:
@@ -113,18 +173,27 @@ class IndexRows:
         self._stale[:] = False
         return self._suggested
 
-    def _number(self, word: str) -> int:
+    def number(self, word: str) -> int:
         number = self._numbers.setdefault(word_key(word), len(self._numbers))
         if number == len(self._spellings):
             self._spellings.append(word)
         return number
+
+    def _latest_lexicon(self) -> NamedLexicon | None:
+        return self._lexicons[self._offset[self._serial.argmax()]] if self._serial.any() else None
+
+    def _columns(self, words: Sequence[int]) -> Ints:
+        """Where each of the lexicons' words stands in `words`, or -1."""
+        columns = np.full(self.word_count, -1, np.int32)
+        columns[list(words)] = np.arange(len(words))
+        return columns[self._lexicon_words]
 
     def _offset_of(self, lexicon: NamedLexicon) -> int:
         if lexicon not in self._offsets:
             offset = self._offsets[lexicon] = len(self._lexicon_words)
             self._lexicons[offset] = lexicon
             for word in lexicon.named.words:
-                self._lexicon_words.append(self._number(word))
+                self._lexicon_words.append(self.number(word))
                 self._spellings[self._lexicon_words[-1]] = word
         return self._offsets[lexicon]
 

@@ -6,19 +6,24 @@ from pathlib import Path
 
 import numpy as np
 
-from patchword_core.arrays import Floats, Ints
+from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.catalog.database import chunks
 from patchword_core.catalog.decisions import How
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import Cancelled, PatchwordError
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.library import outlining, reviewing
+from patchword_core.library.browsing import Scope, Tiles, folded, in_order, in_scope
+from patchword_core.library.file_names import FileNames
 from patchword_core.library.folder_files import FolderFiles
+from patchword_core.library.folder_vectors import FolderVectors, VectorSource
 from patchword_core.library.index import WordIndex
+from patchword_core.library.likeness import Candidates, Ranked, best, most_like
 from patchword_core.library.naming import NamedLexicon
 from patchword_core.library.reviewing import Change
 from patchword_core.library.search import Found, Phrases, Show, search
 from patchword_core.library.spot_check import draw_sample, read_spot_check
+from patchword_core.library.stacks import Stacks
 from patchword_core.library.view import PhotoView, read_views
 from patchword_core.library.word_table import WordCount, WordTable
 from patchword_core.library.words import ReviewedWord
@@ -31,13 +36,15 @@ from patchword_core.scanning.headers import read_headers
 from patchword_core.vocabulary.spelling import word_key
 
 _VIEWS_AT_ONCE = 50
+_EVERYWHERE = Scope()
 
 
 @dataclass(frozen=True)
 class Summary:
-    """Counts of photos. `unfamiliar` ones are unlike their model's training photos."""
+    """Counts of a folder's photos. `problems` are the photos that cannot be read.
 
-    """Counts of a folder's photos. `problems` are the photos that cannot be read."""
+    `unfamiliar` ones are unlike their model's training photos. `undescribed` ones have no vector.
+    """
 
     photos: int
     annotated: int
@@ -47,6 +54,7 @@ class Summary:
     probably_empty: int = 0
     unfamiliar: int = 0
     spot_check: SpotCheck | None = None
+    undescribed: int = 0
 
 
 class Library:
@@ -60,7 +68,8 @@ class Library:
     def __init__(self, stores: Stores, folder: Path) -> None:
         self.stores = stores
         self._files = FolderFiles(stores, folder)
-        self._index = WordIndex(self._files)
+        self._index = WordIndex(self._files, VectorSource(stores, self._files))
+        self._names, self._stacks = FileNames(self._files.files), Stacks(stores.cache, self._files)
         self.folder = self._files.recogniser.folder
         self.files, self.contents = self._files.files, self._files.contents
         self._generosity = self.stores.settings.generosity(self.folder)
@@ -117,15 +126,17 @@ class Library:
                 raise
             progress.note(Message("The folder's captions are left out. ", error))
 
-    def photo(self, file: str) -> PhotoView:
-        return next(self.views([file]))
+    def photo(self, file: str, *, taught: bool = True) -> PhotoView:
+        """A view that is not `taught` leaves the lessons out, and need not wait for the index."""
+        teach = self._index.taught if taught else None
+        return read_views(self._files, [file], self._generosity, teach)[0]
 
     def views(
         self, files: Sequence[str] | None = None, progress: Progress | None = None
     ) -> Iterator[PhotoView]:
         """Advances the caller's current stage by one for each photo."""
         for some in chunks(self.files if files is None else files, _VIEWS_AT_ONCE):
-            for view in read_views(self._files, some, self._generosity):
+            for view in read_views(self._files, some, self._generosity, self._index.taught):
                 yield view
                 if progress is not None:
                     progress.advance()
@@ -138,6 +149,13 @@ class Library:
         """The matrix of a describer's `vector_key`, and each file's row in it or NO_ROW."""
         self._table()
         return self.stores.vectors(kind).load(self._files.photos)
+
+    def photo_vectors(self) -> FolderVectors:
+        return self._index.vectors()
+
+    def undescribed(self) -> list[str]:
+        """The readable files that have no vector, and so take no part in lessons or stacks."""
+        return [self.files[row] for row in np.flatnonzero(self._undescribed()).tolist()]
 
     def lexicon(self) -> Lexicon | None:
         """That of the latest run on this folder."""
@@ -161,13 +179,14 @@ class Library:
             probably_empty=int(table.probably_empty.sum()),
             unfamiliar=int((~table.familiar).sum()),
             spot_check=read_spot_check(self._files, table, self._generosity),
+            undescribed=int(self._undescribed().sum()),
         )
 
     def summaries(self, files: Sequence[str]) -> list[tuple[ReviewedWord, ...]]:
         return self._index.words(self._files.rows(files), self._generosity)
 
     def search(self, query: str, show: Show = "all", phrases: Phrases | None = None) -> Found:
-        return search(self._files, self._table(), query, show, phrases)
+        return search(self._files, self._table(), self._names, query, show, phrases)
 
     def suggested(self, word: str) -> list[tuple[str, float]]:
         """The photos where the word awaits a decision, best first."""
@@ -176,6 +195,43 @@ class Library:
         order = np.lexsort((rows, -scores))
         files = [self.files[row] for row in rows[order].tolist()]
         return list(zip(files, scores[order].tolist(), strict=True))
+
+    def candidates(self, word: str, limit: int, scope: Scope = _EVERYWHERE) -> Candidates:
+        """The undecided photos that are likeliest to show the word, suggested or not."""
+        if word_key(word) not in self._table().numbers:
+            return Candidates([], [])
+        ranking, verdicts = self._index.ranking(word)
+        return Candidates(best(self.files, *ranking, self._within(scope), limit), verdicts)
+
+    def similar(self, files: Sequence[str], limit: int, scope: Scope = _EVERYWHERE) -> Ranked:
+        """The other photos that are most like these."""
+        vectors, rows, among = (
+            self.photo_vectors(),
+            np.array(self._files.rows(files)),
+            self._within(scope),
+        )
+        among[rows] = False
+        if not len(rows := rows[vectors.described[rows]]):
+            why = self._files.problems().get(self._files.rows(files)[0], "")
+            raise PatchwordError(f"Patchword has not looked at {files[0]}. {why}".strip())
+        sample = rows[:: 1 + len(rows) // 1000]
+        return most_like(self.files, vectors, vectors.at(sample), among, limit)
+
+    def similar_to(self, vector: Floats, limit: int, scope: Scope = _EVERYWHERE) -> Ranked:
+        """The photos that are most like a unit vector of the folder's kind."""
+        return most_like(self.files, self.photo_vectors(), vector[None], self._within(scope), limit)
+
+    def tiles(self, files: Sequence[str], scope: Scope, progress: Progress | None = None) -> Tiles:
+        """Those of `files`, which come best first, that are in the scope, as it lays them out."""
+        if scope == _EVERYWHERE:
+            return Tiles(list(files))
+        rows, stacks = np.array(self._files.rows(files), int), None
+        rows = in_order(rows[self._within(scope)[rows]], self.capture_times(), scope.order)
+        if scope.stacked:
+            stacks = self._stacks.labels(
+                self.photo_vectors(), self._table(), progress or Progress()
+            )
+        return folded(self.files, rows, stacks)
 
     def problems(self) -> list[Problem]:
         self._table()
@@ -244,6 +300,14 @@ class Library:
 
     def redo(self, change: Change) -> None:
         reviewing.replay(self._files, change.edits)
+
+    def _within(self, scope: Scope) -> Bools:
+        return in_scope(self.files, self.capture_times(), scope)
+
+    def _undescribed(self) -> Bools:
+        rows = ~self.photo_vectors().described
+        rows[list(self._files.problems())] = False
+        return rows
 
     def _table(self) -> WordTable:
         return self._index.table(self._generosity)

@@ -5,12 +5,13 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from patchword_core.catalog import decisions
+from patchword_core.catalog import decisions, results
 from patchword_core.catalog.database import Connection
-from patchword_core.catalog.decisions import Decision, Edits, EmptyEdit, How, WordEdit
+from patchword_core.catalog.decisions import Decision, DoneEdit, Edits, EmptyEdit, How, WordEdit
 from patchword_core.catalog.words import respell_if_unused
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.library.folder_files import FolderFiles
+from patchword_core.library.naming import Naming
 from patchword_core.library.words import read_words, subject
 from patchword_core.progress import Progress
 from patchword_core.vocabulary.renames import Renames
@@ -38,6 +39,7 @@ def decide(
     clear: Sequence[str],
     how: How,
 ) -> Change:
+    """Accepting "all" also marks the photos as done, so that nothing more is suggested."""
     wanted: dict[str, tuple[str, bool | None]] = {}
     for words, accepted in ((accept, True), (reject, False), (clear, None)):
         for word in map(checked, words):
@@ -47,6 +49,13 @@ def decide(
     with folder.catalog.writing(durable=True) as db:
         renames = folder.naming(db).renames_for(db, photos)
         edits = Edits(list(word_edits(db, renames, dict(wanted.values()), how)))
+        done = decisions.marked_done(db, photos)
+        if how == "all":
+            edits.done += _done_edits(db, folder.naming(db), photos, done)
+        else:
+            # Taking a decision back opens the photo to suggestions again.
+            cleared = {edit.photo for edit in edits.words if clear and edit.after is None}
+            edits.done += [DoneEdit(photo, done[photo], None) for photo in cleared & done.keys()]
         decisions.apply(db, edits)
     return change_of(files, photos, edits)
 
@@ -95,6 +104,16 @@ def word_edits(
             if _outcomes(before) != _outcomes(after):
                 for key in before | after:
                     yield WordEdit(photo, key, current[photo].get(key), after.get(key))
+
+
+def _done_edits(
+    db: Connection, naming: Naming, photos: Sequence[int], done: Mapping[int, str]
+) -> list[DoneEdit]:
+    models = dict.fromkeys(photos, "") | {
+        photo: naming.lexicon(db, lexicon).named.id
+        for photo, (lexicon, _) in results.shortlists(db, photos).items()
+    }
+    return [DoneEdit(p, done.get(p), model) for p, model in models.items() if done.get(p) != model]
 
 
 def _outcomes(decided: Mapping[str, Decision]) -> dict[str, bool]:

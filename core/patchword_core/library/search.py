@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats
+from patchword_core.library.file_names import FileNames
 from patchword_core.library.folder_files import FolderFiles
-from patchword_core.library.query import as_phrases, parse
+from patchword_core.library.query import Term, as_names, as_phrases, parse
 from patchword_core.library.word_table import ABSENT, WordTable
 from patchword_core.vocabulary.spelling import word_key
 
@@ -21,31 +23,55 @@ Phrases: TypeAlias = Callable[[str], Mapping[str, float]]
 
 @dataclass(frozen=True)
 class Found:
-    """`unknown` holds the terms that are no word of this folder."""
+    """`unknown` holds the terms that are no word of this folder, nor a name or a year in it.
+
+    `phrasable` says that phrase search could add to the result.
+    """
 
     files: list[str]
     unknown: tuple[str, ...]
+    phrasable: bool = False
 
 
 def search(
-    folder: FolderFiles, table: WordTable, query: str, show: Show, phrases: Phrases | None
+    folder: FolderFiles,
+    table: WordTable,
+    names: FileNames,
+    query: str,
+    show: Show,
+    phrases: Phrases | None,
 ) -> Found:
-    """A photo needs every term and no excluded one. It ranks by the product of their scores."""
-    matching = np.ones(len(folder.files), bool)
-    rank: Floats = np.ones(len(folder.files))
-    unknown = []
-    terms = parse(query, table.terms)
+    """A photo needs every term or an alternative to it. It ranks by the product of their scores.
+
+    A term that is no word may be a name or a year and, unless it has a digit, a phrase.
+    """
+    named = cache(lambda text: names.matching(text, folder.capture_times()))
+    terms = [
+        part
+        for term in parse(query, table.terms)
+        for part in _resolved(term, table, lambda text: bool(named(text).any()))
+    ]
+    unknown, phrasable = [], False
+    needed: list[Floats] = []
     for term in terms if phrases is None else as_phrases(terms, table.terms):
         if words := table.terms.get(word_key(term.text)):
             scores = table.scores(words)
-        elif phrases is not None:
-            scores = _by_row(folder, phrases(term.text))
         else:
-            scores = _by_row(folder, {})
-            unknown.append(term.text)
-        matching &= (scores == ABSENT) == term.excluded
-        if not term.excluded:
-            rank *= scores
+            by_name = named(term.text)
+            is_phrase = not (by_name.any() and any(map(str.isdigit, term.text)))
+            scores = _by_row(folder, phrases(term.text) if phrases and is_phrase else {})
+            scores[by_name] = 1.0
+            phrasable |= is_phrase
+            if not (phrases or by_name.any()):
+                unknown.append(term.text)
+        if term.excluded:
+            scores = np.where(scores == ABSENT, 1.0, ABSENT)
+        needed.append(np.maximum(needed.pop(), scores) if term.alternative else scores)
+    matching = np.ones(len(folder.files), bool)
+    rank: Floats = np.ones(len(folder.files))
+    for scores in needed:
+        matching &= scores != ABSENT
+        rank *= scores
     if show != "all":
         matching &= _listed(folder, table, show)
     rows = np.flatnonzero(matching)
@@ -54,7 +80,11 @@ def search(
         rows = rows[np.argsort(np.random.default_rng(0).random(len(matching))[rows])]
     rank = {"least-sure": table.doubt, "probably-empty": -table.presence}.get(show, rank)
     order = np.argsort(-rank[rows], kind="stable")
-    return Found([folder.files[row] for row in rows[order].tolist()], tuple(unknown))
+    return Found([folder.files[row] for row in rows[order].tolist()], tuple(unknown), phrasable)
+
+
+def _resolved(term: Term, table: WordTable, is_name: Callable[[str], bool]) -> list[Term]:
+    return [term] if word_key(term.text) in table.terms else as_names(term, is_name) or [term]
 
 
 def _listed(folder: FolderFiles, table: WordTable, show: Show) -> Bools:

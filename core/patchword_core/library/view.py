@@ -1,7 +1,7 @@
 """One photo as the user sees it: the latest prediction with every decision applied."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -10,6 +10,7 @@ import numpy as np
 
 from patchword_core.arrays import Floats, Ints, Pixels
 from patchword_core.catalog import photos, results
+from patchword_core.catalog.database import Connection
 from patchword_core.catalog.outlines import outlines_of
 from patchword_core.library.carving import Carved, carve
 from patchword_core.library.folder_files import NOT_KNOWN, FolderFiles
@@ -26,15 +27,20 @@ from patchword_core.predictions import (
 )
 from patchword_core.records import Segment, WordScore
 from patchword_core.region_quality import RegionQuality
+from patchword_core.scanning.headers import Header
 from patchword_core.vocabulary.spelling import word_key
+
+# Lays the lessons over the words of some rows.
+Teach = Callable[[Sequence[int], Sequence[PhotoWords]], list[PhotoWords]]
 
 
 @dataclass(frozen=True, eq=False)
 class PhotoView:
     """One photo's words and segments. `kind` is None until it is annotated.
 
-    `words` leaves out the rejected ones, and `scores` covers all the model's words. A segment's id
-    is its position in `segments` and its value in `segment_map`, which is upright and reduced.
+    `words` leaves out the rejected ones, and `scores` covers the model's words and the taught
+    ones. A segment's id is its position in `segments` and its value in `segment_map`, which is
+    upright and reduced.
     A caption or the user says that it is `empty`, and a model that it is `probably_empty`.
     `drawn` holds all the user's outlines, oldest first, even those that others hide.
     """
@@ -49,6 +55,8 @@ class PhotoView:
     empty: bool
     probably_empty: bool
     drawn: tuple[Outline, ...] = field(repr=False)
+    _words: PhotoWords = field(repr=False)
+    _generosity: float
     _names: tuple[str | None, ...]
     _carved: Carved = field(repr=False)
     _lexicon: Lexicon = field(repr=False)
@@ -85,7 +93,16 @@ class PhotoView:
         scores: dict[str, float] = {}
         for word, score in zip(self._lexicon.words, self._prediction.scores.tolist(), strict=True):
             scores[word] = max(score, scores.get(word, 0.0))
-        return scores
+        return scores | self._words.taught_scores()
+
+    @property
+    def done(self) -> bool:
+        """The user has accepted all, so that nothing more is suggested."""
+        return self._words.done
+
+    def threshold(self, word: str) -> float | None:
+        """The score from which the word is suggested, or None if it is not at any."""
+        return self._words.threshold(word, self._generosity)
 
     @cached_property
     def segments(self) -> tuple[Segment, ...]:
@@ -104,7 +121,7 @@ class PhotoView:
     @property
     def reviewed(self) -> bool:
         """Something is settled, and no suggestion is waiting."""
-        settled = bool(self.words or self.rejected or self.empty)
+        settled = bool(self.words or self.rejected or self.empty or self.done)
         return settled and all(word.state == "accepted" for word in self.words)
 
     @property
@@ -205,28 +222,31 @@ _NO_LEXICON = Lexicon(
 )
 
 
-def read_views(folder: FolderFiles, files: Sequence[str], generosity: float) -> list[PhotoView]:
-    folder.rows(files)
+def read_views(
+    folder: FolderFiles, files: Sequence[str], generosity: float, teach: Teach | None
+) -> list[PhotoView]:
+    rows = folder.rows(files)
     keys, headers = list(map(folder.recogniser.key, files)), list(map(folder.header, files))
-    views = []
     with folder.catalog.reading() as db:
         records = list(map(photos.files_at(db, keys).get, keys))
         numbers = [(record and record.readable_photo) or NOT_KNOWN for record in records]
         naming, outlines = folder.naming(db), outlines_of(db, numbers)
         found = read_words(db, numbers, headers, naming)
-        for file, header, record, photo, words in zip(
-            files, headers, records, numbers, found, strict=True
-        ):
-            if stored := results.load(db, photo):
-                prediction = stored[1].unpack()
-            else:
-                prediction = _blank(photos.look_of(db, photo)[:2] if photo else header.size)
-            renames = words.lexicon.renames if words.lexicon else naming.renames
-            drawn = [each for each in outlines[photo] if each.kind != "answer"]
-            named = standing(drawn, words.settled, renames)
-            problem = record.problem if record else header.problem
-            views.append(_view(file, problem, prediction, words, named, generosity))
+        predictions = [_prediction(db, *pair) for pair in zip(numbers, headers, strict=True)]
+    views = []
+    for at, words in enumerate(teach(rows, found) if teach else found):
+        renames = words.lexicon.renames if words.lexicon else naming.renames
+        drawn = [each for each in outlines[numbers[at]] if each.kind != "answer"]
+        named = standing(drawn, words.settled, renames)
+        problem = (records[at] or headers[at]).problem
+        views.append(_view(files[at], problem, predictions[at], words, named, generosity))
     return views
+
+
+def _prediction(db: Connection, photo: int, header: Header) -> Prediction:
+    if stored := results.load(db, photo):
+        return stored[1].unpack()
+    return _blank(photos.look_of(db, photo)[:2] if photo else header.size)
 
 
 def _view(
@@ -256,6 +276,8 @@ def _view(
             probably_empty(np.array(words.shortlist.presence)) and not (shown or words.empty)
         ),
         drawn=tuple(outlines),
+        _words=words,
+        _generosity=generosity,
         _names=tuple(names),
         _carved=replace(carved, prediction=replace(carved.prediction, segment_words=codes)),
         _lexicon=lexicon,

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,9 +11,10 @@ import numpy as np
 from patchword_core.arrays import Floats
 from patchword_core.catalog import results
 from patchword_core.catalog.database import Connection
-from patchword_core.catalog.decisions import Decision, decisions_of, marked_empty
+from patchword_core.catalog.decisions import Decision, decisions_of, marked_done, marked_empty
 from patchword_core.library.naming import NamedLexicon, Naming
 from patchword_core.outlines import Outline
+from patchword_core.predictions import eased
 from patchword_core.scanning.headers import Header
 from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
@@ -38,11 +40,35 @@ class Settled(NamedTuple):
     decided: bool
 
 
+class Example(NamedTuple):
+    """A decision as something to learn from. `predicted` is 0 where it was not shortlisted."""
+
+    accepted: bool
+    made: float
+    predicted: float = 0.0
+
+
+class Taught(NamedTuple):
+    """One photo's scores for the words that have lessons. `columns` goes by key.
+
+    A word whose threshold is NaN is not suggested.
+    """
+
+    names: tuple[str, ...]
+    columns: Mapping[str, int]
+    scores: Floats
+    thresholds: Floats
+
+
+_UNTAUGHT = Taught((), {}, np.zeros(0, np.float32), np.zeros(0, np.float32))
+
+
 class PhotoWords(NamedTuple):
     """What is settled for one photo, by key, and what its prediction could still suggest.
 
     `scores` is the whole lexicon's, where settled words have changed the predicted ones. An
-    `empty` photo is known to show nothing, until it is given a word.
+    `empty` photo is known to show nothing, until it is given a word. The user is `done` with one
+    that wants no more suggestions. `examples` go by name, and `taught` overrules the prediction.
     """
 
     settled: Mapping[str, Settled]
@@ -50,6 +76,9 @@ class PhotoWords(NamedTuple):
     shortlist: results.Shortlist = results.NO_SHORTLIST
     scores: Floats | None = None
     empty: bool = False
+    done: bool = False
+    examples: Mapping[str, Example] = MappingProxyType({})
+    taught: Taught = _UNTAUGHT
 
     def shown(self, generosity: float) -> tuple[ReviewedWord, ...]:
         """Accepted words by name, then the suggestions, best first."""
@@ -58,15 +87,40 @@ class PhotoWords(NamedTuple):
             for _, (word, accepted, in_caption, decided) in sorted(self.settled.items())
             if accepted
         ]
+        suggested = []
         if self.lexicon:
             names, bars = self.lexicon.named.words, self.lexicon.thresholds_at(generosity)
-            entries = np.frombuffer(self.shortlist.entries, results.ENTRY).tolist()
-            words += [
-                ReviewedWord(names[word], score, "suggested")
-                for word, score in sorted(entries, key=lambda entry: -entry[1])
-                if score >= bars[word]
+            suggested = [
+                (names[word], score)
+                for word, score in np.frombuffer(self.shortlist.entries, results.ENTRY).tolist()
+                if score >= bars[word] and word_key(names[word]) not in self.taught.columns
             ]
-        return tuple(words)
+        names, _, scores, thresholds = self.taught
+        if names and not (self.empty or self.done):
+            suggested += [
+                (names[column], float(scores[column]))
+                for column in np.flatnonzero(scores >= eased(thresholds, generosity))
+                if word_key(names[column]) not in self.settled
+            ]
+        suggested.sort(key=lambda pair: -pair[1])
+        return (*words, *(ReviewedWord(word, score, "suggested") for word, score in suggested))
+
+    def taught_scores(self) -> dict[str, float]:
+        """Those of the words that are still open."""
+        names, columns, scores, _ = _UNTAUGHT if self.empty else self.taught
+        return {
+            names[at]: float(scores[at]) for key, at in columns.items() if key not in self.settled
+        }
+
+    def threshold(self, word: str, generosity: float) -> float | None:
+        """The score from which the word is suggested, or None if it is not at any."""
+        key = word_key(word)
+        if key in self.taught.columns:
+            bar = eased(self.taught.thresholds, generosity)[self.taught.columns[key]]
+            return None if np.isnan(bar) else float(bar)
+        if self.lexicon and key in self.lexicon.positions:
+            return float(self.lexicon.thresholds_at(generosity)[self.lexicon.positions[key]].min())
+        return None
 
     @property
     def rejected(self) -> tuple[str, ...]:
@@ -105,11 +159,43 @@ def read_words(
             found[number] = found[number]._replace(
                 shortlist=lexicon.once_each(shortlist), scores=scores
             )
-    marked = marked_empty(db, photos)
-    return [
-        _emptied(words) if header.empty or photo in marked else words
-        for photo, header, words in zip(photos, headers, found, strict=True)
-    ]
+    empty, done = marked_empty(db, photos), marked_done(db, photos)
+    for number, (photo, header, words) in enumerate(zip(photos, headers, found, strict=True)):
+        if header.empty or photo in empty:
+            words = _emptied(words)
+        if photo in decisions or photo in empty:
+            entries = shortlists[photo][1].entries if words.lexicon else b""
+            decided = decisions.get(photo, {}).values()
+            examples = _examples(words, entries, decided, naming.renames, empty.get(photo))
+            words = words._replace(examples=examples)
+        if photo in done and done[photo] == (words.lexicon.named.id if words.lexicon else ""):
+            shortlist = words.shortlist._replace(doubt=0.0, entries=b"")
+            words = words._replace(shortlist=shortlist, done=True)
+        found[number] = words
+    return found
+
+
+def _examples(
+    words: PhotoWords,
+    entries: bytes,
+    decisions: Iterable[Decision],
+    renames: Renames,
+    emptied: float | None,
+) -> dict[str, Example]:
+    """`entries` are the prediction's own. Finding nothing there rejects what they suggested."""
+    examples, predicted = {}, {}
+    if lexicon := words.lexicon:
+        renames = lexicon.renames
+        for word, score in np.sort(np.frombuffer(entries, results.ENTRY), order="score").tolist():
+            key = word_key(lexicon.named.words[word])
+            predicted[key] = score
+            if words.empty and emptied and score >= lexicon.named.thresholds[word]:
+                examples[lexicon.spelling(key)] = Example(False, emptied, score)
+    for decision in sorted(decisions, key=lambda decision: decision.made):
+        key = word_key(renames.name(subject(decision, renames)))
+        if (one := words.settled.get(key)) and one.decided:
+            examples[one.word] = Example(one.accepted, decision.made, predicted.get(key, 0.0))
+    return examples
 
 
 def _emptied(words: PhotoWords) -> PhotoWords:

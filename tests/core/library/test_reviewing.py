@@ -169,7 +169,7 @@ def test_training_keeps_suggestions_apart(library, folder):
 def test_an_open_library_follows_other_runs(folder):
     (folder / "zero.jpg").touch()
     library = Library(Stores(), folder)
-    assert (library.summary(), library.lexicon()) == (Summary(6, 0, 6, 0), None)
+    assert (library.summary(), library.lexicon()) == (Summary(6, 0, 6, 0, undescribed=6), None)
     annotate(folder)
     assert library.summary() == Summary(photos=6, annotated=5, unreviewed=5, problems=1)
     Library(Stores(), folder).decide(["north/0001.png"], accept=["otter"])

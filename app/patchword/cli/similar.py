@@ -1,0 +1,29 @@
+"""`patchword similar`."""
+
+from patchword.cli import terminal
+from patchword.cli.options import AsJson, Files, Folder, Jobs
+from patchword.cli.ranked import Features, Limit, print_ranked
+from patchword_core.catalog.stores import Stores
+
+
+def command(
+    folder: Folder,
+    files: Files,
+    limit: Limit = 20,
+    as_json: AsJson = False,
+    features: Features = "deep",
+    jobs: Jobs = None,
+) -> None:
+    """Print the photos that are most like some others. Needs no trained model."""
+    from patchword_core.library import Library
+
+    with terminal.progress_bar() as progress:
+        library = Library(Stores(), folder)
+        files = [library.find(file) for file in files]
+        library.recognise(progress)
+        if library.undescribed():
+            from patchword_core.workflows.describing import describe_photos
+
+            describe_photos(library, features, workers=jobs, progress=progress)
+    print_ranked(library.similar(files, limit), as_json)
+    terminal.finish([*library.contents.problems, *library.problems()])

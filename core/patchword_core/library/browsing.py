@@ -1,0 +1,89 @@
+"""Narrowing a list of photos to a subfolder or some dates, sorting it, and folding its stacks."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from patchword_core.arrays import Bools, Floats, Ints
+
+Order: TypeAlias = Literal["score", "name", "oldest", "newest"]
+# The first and the last day, or the photos that have no date.
+Dates: TypeAlias = tuple[date, date] | Literal["undated"]
+_DAY_SECONDS = 86_400
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which photos to keep, and how to lay them out. A `subfolder` includes its own."""
+
+    subfolder: str = ""
+    dates: Dates | None = None
+    order: Order = "score"
+    stacked: bool = False
+
+
+@dataclass(frozen=True)
+class Tiles:
+    """Photos in order. One that stands for a stack has all its frames in `stacks`, itself first."""
+
+    files: list[str]
+    stacks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+def in_scope(files: Sequence[str], times: Floats, scope: Scope) -> Bools:
+    kept = np.ones(len(files), bool)
+    if scope.subfolder:
+        prefix = f"{scope.subfolder}/"
+        kept = np.fromiter((file.startswith(prefix) for file in files), bool, len(files))
+    if scope.dates == "undated":
+        kept &= np.isnan(times)
+    elif scope.dates:
+        first, last = (np.datetime64(day, "s").astype(float) for day in scope.dates)
+        kept &= (first <= times) & (times < last + _DAY_SECONDS)
+    return kept
+
+
+def in_order(rows: Ints, times: Floats, order: Order) -> Ints:
+    """`rows` come best first. Photos with no date go last."""
+    if order == "score":
+        return rows
+    rows = np.sort(rows)
+    if order == "name":
+        return rows
+    return rows[np.argsort(times[rows] * (1 if order == "oldest" else -1), kind="stable")]
+
+
+def folded(files: Sequence[str], rows: Ints, stacks: Ints | None) -> Tiles:
+    """Each stack takes the place of its first frame, and holds only frames that are in `rows`."""
+    if stacks is None:
+        return Tiles([files[row] for row in rows.tolist()])
+    _, firsts, labels, sizes = np.unique(
+        stacks[rows], return_index=True, return_inverse=True, return_counts=True
+    )
+    frames = [files[row] for row in rows[np.argsort(labels, kind="stable")].tolist()]
+    spans = zip((np.cumsum(sizes) - sizes).tolist(), sizes.tolist(), strict=True)
+    return Tiles(
+        [files[row] for row in rows[np.sort(firsts)].tolist()],
+        {frames[start]: tuple(frames[start : start + size]) for start, size in spans if size > 1},
+    )
+
+
+def subfolder_counts(files: Sequence[str]) -> dict[str, int]:
+    """Each subfolder's photos, with those of the folders below it. Parents come first."""
+    counts: Counter[str] = Counter()
+    for folder, photos in Counter(file.rpartition("/")[0] for file in files).items():
+        parts = folder.split("/") if folder else []
+        for depth in range(1, len(parts) + 1):
+            counts["/".join(parts[:depth])] += photos
+    return dict(counts)
+
+
+def month_counts(times: Floats) -> dict[date, int]:
+    """The photos taken in each month, by its first day, oldest first."""
+    months = times[~np.isnan(times)].astype("datetime64[s]").astype("datetime64[M]")
+    firsts, counts = np.unique(months, return_counts=True)
+    return dict(zip(firsts.tolist(), counts.tolist(), strict=True))

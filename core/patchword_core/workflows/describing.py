@@ -1,0 +1,87 @@
+"""Giving a folder's photos, or a region of one, the vectors that likeness is judged by."""
+
+from typing import get_args
+
+import numpy as np
+
+from patchword_core.arrays import Floats, Ints
+from patchword_core.errors import PatchwordError
+from patchword_core.files.images import from_memory, load_image
+from patchword_core.library import Library, PhotoView
+from patchword_core.model.describer import Describer
+from patchword_core.model.model import load_model
+from patchword_core.model.options import Detail, FeatureKind, TrainOptions
+from patchword_core.photos.extraction import Describes, extract
+from patchword_core.progress import Progress
+
+# A region is cut from the photo at this size, with this share of its own size around it.
+_SIDE, _MARGIN = 1024, 0.05
+
+
+def describe_photos(
+    library: Library,
+    features: FeatureKind = "deep",
+    *,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> None:
+    """Describe the photos that have no vector, like the folder's others or else with `features`."""
+    progress = progress or Progress()
+    if not (files := library.undescribed()):
+        return
+    describer = _describer(library, features, progress)
+    if describer.vector_key != library.photo_vectors().kind:
+        files = list(library.files)
+    stage = "Looking at the photos"
+    for _ in extract(
+        library.stores,
+        library.folder,
+        files,
+        describer,
+        workers=workers,
+        progress=progress,
+        stage=stage,
+    ):
+        pass
+
+
+def region_vector(library: Library, view: PhotoView, segment_id: int, progress: Progress) -> Floats:
+    """The vector of a photo that showed only the region around a segment."""
+    describer = _describer(library, "deep", progress)
+    if describer.vector_key != library.photo_vectors().kind:
+        raise PatchwordError(
+            "This folder's photos were described with other pretrained weights. "
+            "Find photos like the whole photo instead."
+        )
+    pixels = load_image(library.path(view.file), _SIDE).pixels
+    regions = view.joined.segment_map
+    region = regions[view.segment_map == segment_id][0]
+    inside = view.joined.map_at(pixels.shape[:2], np.arange(regions.max() + 1) == region) > 0
+    # What else lies in the region's box is painted out, or a lawn would find the cow on it.
+    alone = np.where(inside[..., None], pixels, pixels[inside].mean(axis=0).astype(np.uint8))
+    box = tuple(_span(np.flatnonzero(inside.any(axis=axis))) for axis in (1, 0))
+    describe = describer.prepare(library.stores.places, progress)
+    return describer.unit_vector(describe(from_memory(alone[box], describer.max_side)))
+
+
+def _span(occupied: Ints) -> slice:
+    margin = round(_MARGIN * len(occupied))
+    return slice(max(occupied[0] - margin, 0), occupied[-1] + 1 + margin)
+
+
+def _describer(library: Library, features: FeatureKind, progress: Progress) -> Describes:
+    """What made the folder's vectors, or else that of the folder's model if it has one."""
+    places, kind = library.stores.places, library.photo_vectors().kind
+    if kind is None:
+        if (model := library.stores.settings.folder_model(library.folder)) and model.exists():
+            return load_model(model).describer
+        return Describer.for_training(places, TrainOptions(features=features), progress)
+    parts = kind.split(":")
+    if named := [one for one in get_args(FeatureKind) if one in parts]:
+        detail: Detail = next((one for one in get_args(Detail) if one in parts), "normal")
+        options = TrainOptions(features=named[0], detail=detail)
+        return Describer.for_training(places, options, progress)
+    from patchword_core.model.siglip_vectors import PhotoVectors
+    from patchword_core.pretrained.siglip import Siglip
+
+    return PhotoVectors(Siglip.load(places, progress))
