@@ -13,7 +13,7 @@ _COMMONEST = 20
 @with_caption_options
 def command(folder: Folder, as_json: AsJson = False, *, captions: CaptionOptions) -> None:
     """Show what training would read: the photos, their words, and any problems."""
-    from patchword_core.scanning.scan import NO_CAPTIONS_ADVICE, scan_folder
+    from patchword_core.scanning.scan import scan_folder
 
     with terminal.progress_bar() as progress:
         scan = scan_folder(Stores(), folder, captions, progress)
@@ -26,7 +26,7 @@ def command(folder: Folder, as_json: AsJson = False, *, captions: CaptionOptions
             size = {"width": photo.width, "height": photo.height}
             record = {"file": photo.file, **size, "words": photo.words, "problem": problem}
             terminal.print_json(
-                record | ({"empty": photo.file in empty} if scan.blank_is_empty else {})
+                record | ({"empty": photo.file in empty} if scan.blank_is_empty or empty else {})
             )
         else:
             words = f"(problem: {problem})" if problem else "; ".join(photo.words)
@@ -46,8 +46,10 @@ def command(folder: Folder, as_json: AsJson = False, *, captions: CaptionOptions
     if counts:
         commonest = (f"{word} ({photos:,})" for word, photos in counts.most_common(_COMMONEST))
         summary.append(f"Commonest words: {', '.join(commonest)}.")
+    elif scan.unread:
+        summary.append("No captions could be read.")
     else:
-        summary.append(f"No captions were found. {NO_CAPTIONS_ADVICE}")
+        summary.append(f"No captions were found. {scan.no_captions_advice}")
     (terminal.tell if as_json else terminal.say)("\n".join(summary))
     for note in (*scan.notes, *scan.blank_advice):
         terminal.tell(note)

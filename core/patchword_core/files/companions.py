@@ -53,10 +53,11 @@ def match_sidecars(listing: FolderContents) -> Companions:
 
 def clash_reason(file: str, photos: list[str]) -> str:
     names = [photo.rpartition("/")[2] for photo in photos]
-    return (
-        f"It could belong to {' or '.join(names)}, so none of them gets its words. "
-        f"Give it its photo's whole name, such as {names[0]}{suffix_of(file)}."
-    )
+    if len({photo.rpartition("/")[0] for photo in photos}) > 1:
+        names, advice = photos, "Move it into its photo's folder."
+    else:
+        advice = f"Give it its photo's whole name, such as {names[0]}{suffix_of(file)}."
+    return f"It could belong to {' or '.join(names)}, so none of them gets its words. {advice}"
 
 
 def _fold(name: str) -> str:

@@ -13,7 +13,7 @@ from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.captions.beside import read_sidecar
 from patchword_core.files.captions.embedded import with_older_fields, xmp_keywords
-from patchword_core.files.captions.findings import CaptionSource, Findings
+from patchword_core.files.captions.findings import CaptionSource, Findings, Origin
 from patchword_core.files.captions.gathering import Gathering
 from patchword_core.files.captions.options import BySource, CaptionOptions
 from patchword_core.files.captions.wording import common_spellings
@@ -28,7 +28,7 @@ from patchword_core.records import Problem
 from patchword_core.remedies import Message, Remedy
 from patchword_core.scanning.file_cache import FileCache
 
-NO_CAPTIONS_ADVICE = (
+_NO_CAPTIONS_ADVICE = (
     "Add a captions.csv with the columns file_name and keywords, put a .txt beside each photo, "
     "or save your photo program's keywords to the files (in Lightroom: Save Metadata to File)."
 )
@@ -42,7 +42,8 @@ class ScannedPhoto:
 
     `problem` is about the pixels, and `caption_problem` about the words. `captured` is in seconds.
     `twin_of` is set on the RAW file of a RAW+JPEG pair, and names the JPEG. A `blank` photo is
-    named in a caption file, and has no words there or anywhere else.
+    named in a caption file, and has no words there or anywhere else. It is `stated_empty` if that
+    file's format means by this that it shows nothing.
     """
 
     file: str
@@ -54,6 +55,8 @@ class ScannedPhoto:
     caption_problem: str | None = None
     captured: float | None = None
     blank: bool = False
+    stated_empty: bool = False
+    origin: Origin | None = None
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -62,12 +65,15 @@ class ScannedPhoto:
 
 @dataclass(frozen=True)
 class Scan:
+    """`unread` repeats the notes and problems about caption files that could not be used."""
+
     photos: tuple[ScannedPhoto, ...]
     sources: tuple[CaptionSource, ...]
     notes: tuple[str, ...]
     problems: tuple[Problem, ...]
     blank_is_empty: bool = False
     shapes: Mapping[str, Sequence[ShapeSource]] = field(default_factory=dict, compare=False)
+    unread: tuple[str, ...] = ()
 
     @cached_property
     def shots(self) -> dict[str, list[ScannedPhoto]]:
@@ -97,23 +103,33 @@ class Scan:
             and not any(photo.words or photo.caption_problem for photo in photos)
         ]
 
-    @property
+    @cached_property
     def empty(self) -> list[str]:
         """The photos that are taken to show nothing."""
-        return self.blank if self.blank_is_empty else []
+        return [
+            file
+            for file in self.blank
+            if self.blank_is_empty or any(photo.stated_empty for photo in self.shots[file])
+        ]
 
     @property
     def blank_advice(self) -> tuple[str, ...]:
-        if self.blank_is_empty or not self.blank or not self.captioned:
+        unknown = len(self.blank) - len(self.empty)
+        if not unknown or not self.captioned:
             return ()
         return (
             Message(
-                f"Left out as unknown: {counted(len(self.blank), 'photo')} listed with no "
+                f"Left out as unknown: {counted(unknown, 'photo')} listed with no "
                 "words. If a blank means that nothing is there, ",
                 Remedy.BLANK_IS_EMPTY,
                 ".",
             ),
         )
+
+    @property
+    def no_captions_advice(self) -> str:
+        """Someone whose labels could not be read is not told to make some."""
+        return self.unread[0] if self.unread else _NO_CAPTIONS_ADVICE
 
     def word_counts(self) -> Counter[str]:
         return Counter(chain(*self.captioned.values()))
@@ -157,6 +173,7 @@ def scan_folder(
     gathering.add_embedded(embedded)
 
     findings = gathering.findings
+    passed_over = findings.passed_over_notes()
     faults = [
         Problem(photo.file, reason)
         for photo in photos
@@ -165,10 +182,11 @@ def scan_folder(
     return Scan(
         photos=_with_words(photos, findings),
         sources=tuple(findings.sources),
-        notes=(*findings.notes, *_notes_on_extras(photos)),
+        notes=(*findings.notes, *passed_over, *_notes_on_extras(photos)),
         problems=(*listing.problems, *faults, *findings.problems),
         blank_is_empty=bool(options and options.blank_is_empty),
         shapes=findings.shapes,
+        unread=(*(Message(f"{p.file}: ", p.reason) for p in findings.problems), *passed_over),
     )
 
 
@@ -230,7 +248,7 @@ def _with_words(photos: Sequence[ScannedPhoto], findings: Findings) -> tuple[Sca
         word for found in findings.words.values() for words in found.values() for word in words
     )
     twins = raw_twins([photo.file for photo in photos])
-    described = {*findings.words, *twins, *findings.spoiled, *findings.listed}
+    described = {*findings.words, *twins, *findings.spoiled, *findings.listed, *findings.origins}
 
     def spelled(by_source: BySource) -> BySource:
         return {
@@ -245,6 +263,8 @@ def _with_words(photos: Sequence[ScannedPhoto], findings: Findings) -> tuple[Sca
             twin_of=twins.get(photo.file),
             caption_problem=photo.caption_problem or findings.spoiled.get(photo.file),
             blank=photo.file in findings.listed and photo.file not in findings.words,
+            stated_empty=photo.file in findings.empty,
+            origin=findings.origins.get(photo.file),
         )
         if photo.file in described
         else photo

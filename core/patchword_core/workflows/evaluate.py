@@ -21,7 +21,7 @@ from patchword_core.photos.extraction import Extracted, extract
 from patchword_core.predictions import Prediction
 from patchword_core.progress import Progress
 from patchword_core.records import Problem, Quality
-from patchword_core.scanning.scan import NO_CAPTIONS_ADVICE, scan_folder
+from patchword_core.scanning.scan import scan_folder
 from patchword_core.training.examples import Example, read_captions
 from patchword_core.training.groups import group_examples
 from patchword_core.training.mask_scoring import MaskScorer, PixelScores
@@ -75,12 +75,12 @@ def evaluate_model(
     scan = scan_folder(stores, folder, captions, progress, check_pixels=False)
     captioned = read_captions(stores, folder, scan, progress)
     if not captioned:
-        raise NothingCaptioned(f"No captions were found in {folder}. {NO_CAPTIONS_ADVICE}")
+        raise NothingCaptioned(f"No captions were found in {folder}. ", scan.no_captions_advice)
     used = {name for words in captioned.values() for word in words if (name := wording.one(word))}
     if used.isdisjoint(model.words):
         raise NothingCaptioned(f"No caption in {folder} has a word that this model knows.")
 
-    for advice in scan.blank_advice:
+    for advice in (*scan.notes, *scan.blank_advice):
         progress.note(advice)
     listed = {**captioned, **dict.fromkeys(scan.empty, ())}
     files = [file for file in scan.shots if file in listed]

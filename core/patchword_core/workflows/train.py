@@ -22,7 +22,7 @@ from patchword_core.photos.extraction import extract
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.remedies import Message, Remedy
-from patchword_core.scanning.scan import NO_CAPTIONS_ADVICE, scan_folder
+from patchword_core.scanning.scan import scan_folder
 from patchword_core.training.examples import Example, read_examples, read_guesses
 from patchword_core.training.fitting import Described, fit_model
 from patchword_core.training.outlined import with_file_outlines
@@ -150,7 +150,7 @@ class _Reading:
 
     def __init__(self, stores: Stores, several: bool, progress: Progress) -> None:
         self._stores, self._several, self._progress = stores, several, progress
-        self._any_words = False
+        self._any_words, self._advice = False, ""
         self.examples: list[Example] = []
         self.problems: list[Problem] = []
 
@@ -168,6 +168,7 @@ class _Reading:
         for problem in scan.problems:
             self.complain(source.folder, problem.file, problem.reason)
         self._any_words |= bool(scan.captioned)
+        self._advice = scan.no_captions_advice
         if from_suggestions and source.guesses is None:
             guesses = read_guesses(self._stores, source.folder, scan, self._progress)
             source = replace(source, guesses=guesses)
@@ -232,7 +233,7 @@ class _Reading:
             return Message(
                 f"No readable photo in {where} has a caption. {first.file}: ", first.reason
             )
-        return f"No captions were found in {where}. {NO_CAPTIONS_ADVICE}"
+        return Message(f"No captions were found in {where}. ", self._advice)
 
     def complain(self, folder: Path, file: str, reason: str) -> None:
         self.problems.append(Problem(f"{folder.name}/{file}" if self._several else file, reason))

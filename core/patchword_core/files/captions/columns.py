@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.files.captions.layout import Table, column_called
+from patchword_core.files.captions.layout import LacksColumn, Table, column_called
 from patchword_core.files.captions.names import looks_like_photo
 from patchword_core.phrasing import some
 from patchword_core.remedies import Message, Remedy
@@ -20,12 +20,16 @@ _NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d\s.,:/TZ+%-]*")
 _MANY_FLAGS = 3
 
 
+class UnclearColumns(UnreadableFile):
+    """Several columns might hold the words."""
+
+
 @dataclass(frozen=True)
 class WordColumns:
     """`texts` hold keywords or sentences, and each of `flags` says whether its heading applies.
 
     `fallbacks` are read for photos that got no word from those. `unread` might have held words.
-    `is_guess` is set when no heading vouches for the choice.
+    `is_guess` is set when no heading vouches for the choice. `lacking` were asked for in vain.
     """
 
     texts: list[int] = field(default_factory=list)
@@ -33,6 +37,7 @@ class WordColumns:
     fallbacks: list[int] = field(default_factory=list)
     unread: list[int] = field(default_factory=list)
     is_guess: bool = False
+    lacking: list[str] = field(default_factory=list)
 
 
 def choose_columns(table: Table, wanted: tuple[str, ...]) -> WordColumns:
@@ -43,9 +48,12 @@ def choose_columns(table: Table, wanted: tuple[str, ...]) -> WordColumns:
             values[column] = held
     flags = [c for c in values if table.heading(c) and _are_flags(values[c])]
     if wanted:
-        chosen = [column for name in wanted for column in _columns_called(table, name)]
+        found = {name: _columns_called(table, name) for name in wanted}
+        lacking = [name for name in wanted if not found[name]]
+        if not (chosen := [column for columns in found.values() for column in columns]):
+            raise LacksColumn(no_such_column(table, lacking[0]))
         flags = [c for c in chosen if c in flags and table.role(c) != "word"]
-        return WordColumns([c for c in chosen if c not in flags], flags)
+        return WordColumns([c for c in chosen if c not in flags], flags, lacking=lacking)
     # Among many 0/1 columns, "text" or "state" is one more word.
     if sum(table.role(c) is None for c in flags) < _MANY_FLAGS:
         flags = [c for c in flags if table.role(c) is None]
@@ -72,7 +80,9 @@ def _by_heading(table: Table, values: dict[int, set[str]], flags: list[int]) -> 
     if len(flags) >= (_MANY_FLAGS if sentences else 1):
         _refuse_stray_values(table, unknown)
         if len(flags) > 1 or not texts:
-            return WordColumns([], flags, sentences, unread=unknown, is_guess=len(flags) == 1)
+            # A few such columns among as many others are rather "public" and "favourite".
+            is_guess = len(flags) == 1 or len(flags) <= len(others)
+            return WordColumns([], flags, sentences, unread=unknown, is_guess=is_guess)
     is_headed = any(table.role(c) in ("word", "keywords", "sentences") for c in range(table.width))
     if is_headed or not values:
         return WordColumns(sentences, unread=flags + texts)
@@ -81,7 +91,7 @@ def _by_heading(table: Table, values: dict[int, set[str]], flags: list[int]) -> 
         return WordColumns([c for c in unknown if c in texts or not all(table.cells(c))])
     if len(texts) == 1 and not flags:
         return WordColumns(texts, is_guess=True)
-    raise UnreadableFile(_why_unclear(table, list(values)))
+    raise UnclearColumns(_why_unclear(table, list(values)))
 
 
 @lru_cache(maxsize=1024)
@@ -118,10 +128,13 @@ def _columns_called(table: Table, name: str) -> list[int]:
         return [column]
     if span := re.fullmatch(r"([1-9]\d*)-(\d*)", name):
         last = min(table.width, int(span[2] or table.width))
-        if columns := [c for c in range(int(span[1]) - 1, last) if c != table.file_column]:
-            return columns
+        return [c for c in range(int(span[1]) - 1, last) if c != table.file_column]
+    return []
+
+
+def no_such_column(table: Table, name: str) -> str:
     titles = [table.title(column) for column in range(table.width)]
-    raise UnreadableFile(
+    return Message(
         f"It has no column “{name}”, which ",
         Remedy.WORD_COLUMN,
         f" asks for. It has {some(titles, 12)}.",

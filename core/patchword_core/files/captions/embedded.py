@@ -1,6 +1,7 @@
 """Keywords and descriptions inside a photo: XMP, IPTC and EXIF."""
 
 import re
+from collections.abc import Iterator, Sequence
 
 from PIL import ExifTags
 
@@ -12,7 +13,9 @@ from patchword_core.files.xmp.parsing import parse_xml, trimmed
 from patchword_core.files.xmp.reading import Keywords, read_keywords
 from patchword_core.files.xmp.text_lists import SEMICOLONS
 
-_HAS_WORDS = re.compile(rb"[sS]ubject|TagsList|:description")
+_HAS_WORDS = re.compile(rb"[sS]ubject|TagsList|:description|ns\.acdsee\.com")
+# No space follows the comma of a list that a program joined. "1,000 islands" is no list.
+_TIGHT_LIST = re.compile(r"(?<!\d),(?=\S)|,(?=[^\s\d])")
 # What cameras and programs write when nobody wrote a description.
 _CAMERA_WORDS = frozenset({
     "samsung", "olympus", "sony", "minolta", "konica", "kodak", "sanyo", "nikon", "canon",
@@ -42,8 +45,9 @@ def with_older_fields(xmp: Keywords, metadata: Metadata) -> Keywords:
         return xmp
     records = iptc.read_records(metadata.iptc)
     copies = {copy for word in xmp.flat for copy in _spoiled_copies(word)}
-    flat = [older_text(data) for data in records.get(iptc.KEYWORD, ()) if data not in copies]
-    windows = tuple(missing_words(windows_keywords(metadata), [*xmp.flat, *flat]))
+    stored = [older_text(data) for data in records.get(iptc.KEYWORD, ()) if data not in copies]
+    flat = list(unjoined(stored, xmp.flat))
+    windows = missing_words(unjoined(windows_keywords(metadata), xmp.flat), [*xmp.flat, *flat])
     descriptions = [*map(older_text, records.get(iptc.CAPTION, ()))]
     descriptions.append(older_text(metadata.exif.get(ExifTags.Base.ImageDescription, b"")))
     descriptions.append(windows_text(metadata.exif.get(ExifTags.Base.XPComment, b"")))
@@ -55,8 +59,26 @@ def with_older_fields(xmp: Keywords, metadata: Metadata) -> Keywords:
         (*xmp.flat, *filter(None, flat), *windows),
         xmp.paths,
         tuple(text for text in (*xmp.descriptions, *descriptions) if text not in camera),
-        windows,
+        (*xmp.unmanaged, *windows),
     )
+
+
+def unjoined(older: Sequence[str], xmp: Sequence[str]) -> Iterator[str]:
+    """IPTC's or EXIF's keywords. Some programs write the whole list as one keyword."""
+    for text in older:
+        pieces = [word for piece in re.split("[,;]", text) if (word := piece.strip())]
+        if len(pieces) < 2 or not missing_words([text], xmp):
+            yield text
+            continue
+        if any(word.startswith(pieces[-1]) for word in xmp) and not missing_words(pieces[:-1], xmp):
+            # A copy of the XMP list, which IPTC's length may have cut short.
+            continue
+        # "Portland, Maine" is one keyword, and "heron, reed" two.
+        is_whole_list = len(older) == 1 and not xmp and (len(pieces) > 2 or pieces[1].islower())
+        if ";" in text:
+            yield from SEMICOLONS.split(text) or ()
+        else:
+            yield from pieces if is_whole_list or _TIGHT_LIST.search(text) else [text]
 
 
 def windows_keywords(metadata: Metadata) -> list[str]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from patchword_core.files.captions.options import SourceKind
 from patchword_core.outlines import ShapeSource
-from patchword_core.phrasing import counted
+from patchword_core.phrasing import counted, some
 from patchword_core.records import Problem
 from patchword_core.remedies import Message
 
@@ -22,12 +23,21 @@ class CaptionSource:
         return f"{self.name}: {counted(self.photos, 'photo')}"
 
 
+class Origin(NamedTuple):
+    """The site and the event that a caption file gives for a photo, or ""."""
+
+    site: str = ""
+    event: str = ""
+
+
 @dataclass
 class Findings:
     """`words` go by photo and source. `spoiled` says why a photo's captions could not be used.
 
     `listed` holds the photos that a caption file names, with words or without. `shapes`
-    says where each photo's outlines can be read.
+    says where each photo's outlines can be read. `empty` photos are said to show nothing.
+    `descriptions` are (photo, text) by source, and wait for all the keywords. `passed_over` has
+    the files for each reason.
     """
 
     words: dict[str, dict[SourceKind, list[str]]] = field(default_factory=dict)
@@ -36,6 +46,10 @@ class Findings:
     problems: list[Problem] = field(default_factory=list)
     spoiled: dict[str, str] = field(default_factory=dict)
     listed: set[str] = field(default_factory=set)
+    empty: set[str] = field(default_factory=set)
+    origins: dict[str, Origin] = field(default_factory=dict)
+    descriptions: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
+    passed_over: dict[str, list[str]] = field(default_factory=dict)
     shapes: dict[str, list[ShapeSource]] = field(default_factory=dict)
 
     def add(self, kind: SourceKind, name: str, words: dict[str, list[str]]) -> None:
@@ -50,6 +64,21 @@ class Findings:
 
     def outline(self, photo: str, source: ShapeSource) -> None:
         self.shapes.setdefault(photo, []).append(source)
+
+    def note(self, notes: Sequence[tuple[str, str]]) -> None:
+        """The first (file, note) stands for all, which are alike."""
+        for file, note in notes[:1]:
+            more = f" The same goes for {counted(len(notes) - 1, 'more file')}." * bool(notes[1:])
+            self.notes.append(Message(f"{file}: ", note, more))
+
+    def pass_over(self, file: str, reason: str) -> None:
+        self.passed_over.setdefault(reason, []).append(file)
+
+    def passed_over_notes(self) -> list[str]:
+        return [
+            Message(f"{some(files)} {'were' if files[1:] else 'was'} passed over. ", reason)
+            for reason, files in self.passed_over.items()
+        ]
 
     def fail(self, file: str, reason: str, photos: Sequence[str] = ()) -> None:
         problem = Problem(file, reason)

@@ -1,5 +1,6 @@
 """Every source of captions in a folder, pooled."""
 
+import posixpath
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import chain
@@ -7,26 +8,27 @@ from pathlib import Path
 
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.captions.beside import (
-    labelme_labels,
-    read_labelme_files,
+    match_apart,
     read_sidecar,
     read_sidecars,
     read_text_files,
-    read_voc_files,
 )
 from patchword_core.files.captions.embedded import description_of
 from patchword_core.files.captions.findings import CaptionSource, Findings
 from patchword_core.files.captions.languages import language_code
+from patchword_core.files.captions.lone_lists import with_lone_lists_cut
 from patchword_core.files.captions.names import PhotoNames
 from patchword_core.files.captions.options import CaptionOptions, SourceKind
 from patchword_core.files.captions.precedence import pool_keywords
+from patchword_core.files.captions.readers.dispatch import read_known_file, read_known_files
 from patchword_core.files.captions.reading import Reading
-from patchword_core.files.captions.table_files import read_found_tables, read_named_table
-from patchword_core.files.captions.wording import to_words
+from patchword_core.files.captions.table_files import FoundTables, read_named_table, subfolder_of
+from patchword_core.files.captions.unread import name_unread_files
+from patchword_core.files.captions.wording import Caption, to_words
 from patchword_core.files.companions import Companions, match_companions, match_sidecars
 from patchword_core.files.folders import FolderContents, list_folder
 from patchword_core.files.images.formats import suffix_of, without_suffix
-from patchword_core.files.outlines.shapes import labelme_source
+from patchword_core.files.xmp.parsing import parse_xml, read_xml_bytes
 from patchword_core.files.xmp.reading import Keywords
 from patchword_core.progress import Progress
 
@@ -35,6 +37,7 @@ _PLAIN_FOLDERS = frozenset({
     "train", "training", "test", "testing", "val", "valid", "validation", "images", "photos",
     "jpegimages", "dcim",
 })  # fmt: skip
+_OWN_DESCRIPTIONS = "descriptions in photos and sidecars"
 
 
 class Gathering:
@@ -49,23 +52,28 @@ class Gathering:
         self._sidecars: dict[str, Keywords] = {}
 
     def read_files(self, open_sidecar: Callable[[Path], Keywords]) -> None:
-        reading = self._reading
-        options, listing = reading.options, reading.listing
-        texts, jsons = match_companions(listing, ".txt"), match_companions(listing, ".json")
+        reading, options = self._reading, self._reading.options
         if options.file is not None:
             self._read_named(options.file)
             # Whatever its format, the named file is not one of those that lie beside the photos.
             for photo, by_source in self.findings.words.items():
                 self.findings.words[photo] = {"tables": list(chain(*by_source.values()))}
-        elif options.reads("tables"):
-            read_found_tables(reading, {*texts.owners(), *jsons.owners(), *jsons.clashes})
+            if not options.sources:
+                return
+        reading = read_known_files(reading)
+        listing, tables = reading.listing, FoundTables(reading)
+        texts, jsons = match_companions(listing, ".txt"), match_companions(listing, ".json")
+        sidecars = match_sidecars(listing)
+        if options.reads("tables") and options.file is None:
+            tables.read_clear({*texts.owners(), *jsons.owners(), *jsons.clashes})
         if options.reads("text"):
             read_text_files(reading, texts)
-        if options.reads("shapes"):
-            read_voc_files(reading, listing.others, reading.folder)
-            read_labelme_files(reading, jsons)
+        tables.read_doubtful()
         if options.reads("sidecars") or options.reads("descriptions"):
-            self._sidecars |= read_sidecars(reading, match_sidecars(listing), open_sidecar)
+            self._sidecars |= read_sidecars(reading, sidecars, open_sidecar)
+        if not options.sources:
+            known = tables.known.union(*(c.owners() | c.clashes for c in (texts, sidecars)))
+            name_unread_files(reading, (name for name in listing.others if name not in known))
 
     def add_embedded(self, embedded: Mapping[str, Keywords]) -> None:
         """Add what the photos hold, and then the sources that depend on all the others."""
@@ -74,13 +82,15 @@ class Gathering:
         sidecars = self._sidecars if options.reads("sidecars") or is_named_sidecar else {}
         inside = embedded if options.reads("embedded") else {}
         pooled, notes = pool_keywords(sidecars, inside)
-        for photo, words in pooled.items():
+        for photo, words in with_lone_lists_cut(pooled, inside, self._reading).items():
             self.findings.give(photo, "sidecars" if photo in sidecars else "embedded", words)
         self.findings.notes += notes
         self._credit("sidecars", "XMP sidecars", sidecars)
         self._credit("embedded", "keywords in the photos", inside)
         if options.reads("descriptions"):
-            self._add_descriptions(embedded)
+            self.findings.descriptions[_OWN_DESCRIPTIONS] = self._descriptions(embedded)
+        if options.reads("descriptions") or options.file is not None:
+            self._add_descriptions()
         if options.reads("folders"):
             photo_folders = {photo: photo.split("/")[:-1] for photo in self._reading.listing.photos}
             names = {
@@ -93,18 +103,26 @@ class Gathering:
         if photos := sum(bool(keywords.words()) for keywords in found.values()):
             self.findings.sources.append(CaptionSource(kind, name, photos))
 
-    def _add_descriptions(self, embedded: Mapping[str, Keywords]) -> None:
-        """Only for photos with no other words: keywords were chosen, and prose would blur them."""
+    def _descriptions(self, embedded: Mapping[str, Keywords]) -> list[Caption]:
         captions = []
         for photo in {**self._sidecars, **embedded}:
             if photo not in self.findings.words:
                 both = self._sidecars.get(photo, Keywords()) + embedded.get(photo, Keywords())
                 if description := description_of(both):
                     captions.append((photo, description))
-        words, style = to_words(captions, "description", self._reading, "The descriptions")
-        self.findings.add(
-            "descriptions", f"descriptions in photos and sidecars (as {style})", words
-        )
+        return captions
+
+    def _add_descriptions(self) -> None:
+        """Only for photos with no other words: keywords were chosen, and prose would blur them."""
+        findings = self.findings
+        for source, captions in findings.descriptions.items():
+            wanted = [
+                (photo, text)
+                for photo, text in captions
+                if photo not in findings.words and photo not in findings.empty
+            ]
+            words, style = to_words(wanted, "description", self._reading, "The descriptions")
+            findings.add("descriptions", f"{source} (as {style})", words)
 
     def _read_named(self, typed: str) -> None:
         reading = self._reading
@@ -114,20 +132,21 @@ class Gathering:
             raise PatchwordError(f"The caption file {typed} does not exist. Check its name.")
         suffix = suffix_of(path.name)
         photos = reading.names.candidates(without_suffix(path.name))
+        name = posixpath.join(subfolder_of(path, reading), path.name)
         try:
             if path.is_dir():
                 self._read_caption_folder(path)
+            elif read_known_file(path, name, reading):
+                return
             elif suffix == ".xml":
-                read_voc_files(reading, [path.name], path.parent)
+                parse_xml(read_xml_bytes(path))
+                raise UnreadableFile("It is neither a Pascal VOC file nor a CVAT one.")
             elif suffix == ".xmp":
                 if len(photos) != 1:
                     raise UnreadableFile("It is not named after exactly one photo in the folder.")
                 self._sidecars[photos[0]] = read_sidecar(path)
             elif suffix == ".txt" and len(photos) == 1:
                 read_text_files(reading, Companions({photos[0]: [str(path.absolute())]}))
-            elif suffix == ".json" and len(photos) == 1 and (labels := labelme_labels(path)):
-                self.findings.add("shapes", f"{path.name} (labelme)", {photos[0]: labels})
-                self.findings.outline(photos[0], labelme_source(path))
             else:
                 read_named_table(path, reading)
         except UnreadableFile as error:
@@ -137,10 +156,9 @@ class Gathering:
         """A file for each photo, laid out like the photos but kept apart from them."""
         listing = FolderContents(self._reading.listing.photos, list_folder(folder).others)
         reading = replace(self._reading, folder=folder, listing=listing)
-        read_text_files(reading, match_companions(listing, ".txt"))
-        read_voc_files(reading, listing.others, folder)
-        read_labelme_files(reading, match_companions(listing, ".json"))
-        sidecars = read_sidecars(reading, match_sidecars(listing), read_sidecar)
+        reading = read_known_files(reading, are_named=True)
+        read_text_files(reading, match_apart(reading, ".txt"))
+        sidecars = read_sidecars(reading, match_apart(reading, ".xmp"), read_sidecar)
         words = {photo: keywords.words() for photo, keywords in sidecars.items()}
         self.findings.add("sidecars", "XMP sidecars", words)
 

@@ -22,7 +22,7 @@ from patchword_core.files.limits import (
     read_limited,
 )
 
-_DELIMITERS = ",\t;|"
+DELIMITERS = ",\t;|"
 _SAMPLE_CHARACTERS = 100_000
 _SAMPLE_ROWS = 200
 # The apostrophe that keeps a spreadsheet from taking text for a formula.
@@ -83,7 +83,10 @@ def delimited_grid(text: str, is_photo: Callable[[str], bool]) -> Grid:
             sum(any(map(looks_like_photo, row)) for row in rows),
         )
 
-    delimiter = max(_DELIMITERS, key=fitness)
+    return grid_divided_at(text, max(DELIMITERS, key=fitness))
+
+
+def grid_divided_at(text: str, delimiter: str) -> Grid:
     check_table_size(text.count("\n"), text.count(delimiter))
     return make_grid(_checked_rows(text, delimiter), delimiter=delimiter)
 

@@ -23,7 +23,8 @@ _HEADINGS: dict[Role, str] = {
         legende descripcion descrizione didascalia beschrijving omschrijving opis descricao""",
     "bookkeeping": """id index no nr number unnamed score confidence state share split set width
         height date time datetime rating author photographer creator copyright licence license url
-        reviewed verified commentnumber problem""",
+        reviewed verified commentnumber problem favorite favourite featured filepublic ispublic
+        deleteflag iscrowd occluded truncated annotator latitude longitude timestamp""",
 }
 _ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split()}
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -20,11 +21,16 @@ from patchword_core.remedies import Message
 # Outlines and embedded pictures are most of such a file, and say nothing about words.
 _BULK = ("segmentation", "bbox", "keypoints", "points", "imageData", "segments", "scores")
 _MOST_FIELDS = 10_000
+_COCO_LISTS = r'"(?:images|annotations)"\s*:'
 
 
-def parse_json(data: str | bytes, first_line: int = 1) -> Any:
+class DamagedCoco(UnreadableFile):
+    """The file is surely meant as labels, whatever its name."""
+
+
+def parse_json(data: str | bytes, first_line: int = 1, *, whole: bool = False) -> Any:
     try:
-        return json.loads(data, object_hook=_without_bulk)
+        return json.loads(data, object_hook=None if whole else _without_bulk)
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
         raise UnreadableFile(f"Line {line:,} is not valid JSON ({error.msg}).") from error
@@ -36,7 +42,11 @@ def parse_json(data: str | bytes, first_line: int = 1) -> Any:
 
 def read_json(file: CaptionFile, reading: Reading) -> None:
     text = read_text(file.path, MAX_JSON_BYTES, reading.options)
-    document = parse_json(text.content)
+    try:
+        document = parse_json(text.content)
+    except UnreadableFile as error:
+        is_coco = '"file_name"' in text.content and re.search(_COCO_LISTS, text.content)
+        raise DamagedCoco(error) if is_coco else error from None
     if isinstance(document, dict) and "images" in document and "annotations" in document:
         _read_coco(document, file, reading)
     elif not file.is_meant:
@@ -125,7 +135,7 @@ def _read_coco(document: dict[str, Any], file: CaptionFile, reading: Reading) ->
                 objects += [(name, categories[part["category_id"]].strip()) for part in parts]
     except (KeyError, TypeError, AttributeError) as error:
         lacking = f": it lacks the field or id {error}" if isinstance(error, KeyError) else ""
-        raise UnreadableFile(f"It is not a whole COCO file{lacking}.") from error
+        raise DamagedCoco(f"It is not a whole COCO file{lacking}.") from error
     if not file.is_meant and any(word.get("state") == "suggested" for _, word in listed):
         raise UnreadableFile(HOLDS_SUGGESTIONS)
 

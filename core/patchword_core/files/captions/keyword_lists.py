@@ -11,6 +11,9 @@ from patchword_core.remedies import Message, Remedy
 
 _SEMICOLONS = ";；\n\t"
 _COMMAS = ",，、"
+# In "fox; owl" the semicolon surely separates. In the tags ";d" and "steins;gate" it does not.
+_SPACED_SEMICOLON = re.compile(r"[^\s,;] *;(?:\s|$)")
+_LEADING_SEMICOLON = re.compile(r"(?:^|,) *[^\w\s,]*;")
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\d++)"""
 _LIST = re.compile(rf"\[\s*(?:{_QUOTED}\s*(?:,\s*)?)*+\]")
 
@@ -24,6 +27,8 @@ def choose_separators(texts: Sequence[str]) -> str:
     for text in texts:
         commas = sum(map(text.count, _COMMAS))
         semicolons = sum(map(text.count, _SEMICOLONS))
+        if semicolons:
+            semicolons -= len(_LEADING_SEMICOLON.findall(text))
         if semicolons and commas <= 2 * semicolons:
             with_semicolons += 1
         elif commas:
@@ -31,6 +36,13 @@ def choose_separators(texts: Sequence[str]) -> str:
     if with_commas > with_semicolons:
         return _SEMICOLONS + _COMMAS
     return _SEMICOLONS if with_semicolons or not _bars_separate(texts) else _SEMICOLONS + "|"
+
+
+def separators_in(text: str, chosen: str) -> str:
+    """In a set of comma lists, a semicolon may be part of a tag."""
+    if ";" not in text or "," not in chosen or _SPACED_SEMICOLON.search(text):
+        return chosen
+    return chosen.replace(";", "") if "," in text or text.startswith(";") else chosen
 
 
 def separator_doubt(texts: Sequence[str], separators: str) -> str | None:

@@ -1,6 +1,6 @@
 """Finding a table's header and the column that names the photos."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,11 +13,21 @@ from patchword_core.remedies import Remedy
 
 FindPhotos = Callable[[str], list[str]]
 _SAMPLE_ROWS = 300
-_MOST_TITLE_ROWS = 50
+MOST_TITLE_ROWS = 50
 
 
 class NamesNoPhotos(UnreadableFile):
     """The table is about something else, or about another folder."""
+
+
+class LacksColumn(UnreadableFile):
+    """The table has no column that an option asks for. The option may be meant for another."""
+
+
+class Doubtful(UnreadableFile):
+    """No heading vouches for the table's words, so it waits to see if its `photos` get others."""
+
+    photos: Collection[str | None] = ()
 
 
 def none_in_folder(named: list[str]) -> str:
@@ -97,10 +107,10 @@ def column_called(header: list[str], wanted: str, width: int) -> int | None:
 
 
 def _chosen_column(grid: Grid, wanted: str) -> int:
-    for row in grid.rows[:_MOST_TITLE_ROWS]:
+    for row in grid.rows[:MOST_TITLE_ROWS]:
         if len(row) > 1 and (column := column_called(row, wanted, len(row))) is not None:
             return column
-    raise UnreadableFile(f"It has no column “{wanted}”, which ", Remedy.FILE_COLUMN, " asks for.")
+    raise LacksColumn(f"It has no column “{wanted}”, which ", Remedy.FILE_COLUMN, " asks for.")
 
 
 def _best_column(grid: Grid, find: FindPhotos) -> int:
@@ -116,7 +126,7 @@ def _best_column(grid: Grid, find: FindPhotos) -> int:
             refuse_undivided(line, row[0], find)
         named = [text for row in grid.rows for text in row[:width] if looks_like_photo(text)]
         raise NamesNoPhotos(none_in_folder(list(dict.fromkeys(named))))
-    top = grid.rows[:_MOST_TITLE_ROWS]
+    top = grid.rows[:MOST_TITLE_ROWS]
 
     def merit(column: int) -> tuple[bool, bool, int]:
         # Row numbers can match photos called 1.jpg, 2.jpg and so on.
@@ -155,7 +165,7 @@ def _photos_by_column(
 def _header_row(grid: Grid, column: int, find: FindPhotos) -> int | None:
     """Of the rows above the first photo, the one most like a header; else the last."""
     likeness = {}
-    for number, row in enumerate(grid.rows[:_MOST_TITLE_ROWS]):
+    for number, row in enumerate(grid.rows[:MOST_TITLE_ROWS]):
         name = cell(row, column)
         if looks_like_photo(name) or (find(name) and role_of(name) != "file"):
             break

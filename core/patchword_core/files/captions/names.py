@@ -16,6 +16,11 @@ from patchword_core.files.folders import raw_twins
 from patchword_core.files.images.formats import PHOTO_SUFFIXES, suffix_of, without_suffix
 from patchword_core.phrasing import counted, some
 
+# After an extension: what Omeka, spreadsheets and people put between a cell's photos.
+_BETWEEN_NAMES = re.compile(r"(?:(?<=\.\w{3})|(?<=\.\w{4}))\s*(?:[,;|\n]|\^\^)\s*")
+# Label Studio puts this before an uploaded file's name. All digits could as well be a date.
+_UPLOAD_PREFIX = re.compile(r"(?:.*/upload/.*?|.*/|)(?<![^/])(?P<code>[0-9a-f]{8})-(?P<name>[^/]+)")
+
 
 @dataclass
 class Matches:
@@ -23,11 +28,11 @@ class Matches:
     missing: list[str] = field(default_factory=list)
     ambiguous: list[str] = field(default_factory=list)
 
-    def report(self, file: str, findings: Findings) -> None:
+    def report(self, file: str, findings: Findings, subject: str = "It has") -> None:
         if self.missing:
             findings.fail(
                 file,
-                f"It has captions for {counted(len(self.missing), 'photo')} missing from the "
+                f"{subject} captions for {counted(len(self.missing), 'photo')} missing from the "
                 f"folder: {some(self.missing)}.",
             )
         if self.ambiguous:
@@ -40,6 +45,11 @@ class Matches:
 
 def looks_like_photo(name: str) -> bool:
     return suffix_of(_tidy(name)) in PHOTO_SUFFIXES
+
+
+def several_names(cell: str) -> list[str]:
+    """The files that one cell lists."""
+    return [name for name in _BETWEEN_NAMES.split(cell) if name]
 
 
 class PhotoNames:
@@ -56,8 +66,31 @@ class PhotoNames:
         if (beside := f"{base}/{name}" if base else name) in self._exact:
             return [beside]
         if (name, base) not in self._searched:
-            self._searched[name, base] = self._search(_tidy(name), base)
+            tidy = _tidy(name)
+            found = self._search(tidy, base) or self._before_upload(tidy)
+            if not found and "://" in name and not several_names(name)[1:]:
+                # A server's folders say nothing of where the photos were downloaded to.
+                found = self._search(posixpath.basename(tidy), base)
+            self._searched[name, base] = found
         return self._searched[name, base]
+
+    def _before_upload(self, tidy: str) -> list[str]:
+        parts = _UPLOAD_PREFIX.fullmatch(tidy)
+        if not parts or (parts["code"].isdecimal() and "/upload/" not in tidy):
+            return []
+        # The photo may have been copied out of the upload folder, with its prefix.
+        names = (f"{parts['code']}-{parts['name']}", parts["name"])
+        return next(filter(None, (self._uploaded.get(_as_uploaded(name)) for name in names)), [])
+
+    @cached_property
+    def _uploaded(self) -> dict[str, list[str]]:
+        photos, twins = defaultdict(list), raw_twins(self._photos)
+        for photo in self._photos:
+            if photo not in twins:
+                name = _as_uploaded(posixpath.basename(photo))
+                photos[name].append(photo)
+                photos[without_suffix(name)].append(photo)
+        return photos
 
     def _search(self, tidy: str, base: str) -> list[str]:
         whole, tails = self._index
@@ -125,13 +158,20 @@ class PhotoNames:
 
 
 def _tidy(name: str) -> str:
-    if "://" in name:
+    if "/local-files/?d=" in name:
+        name = unquote(name.partition("?d=")[2])
+    elif "://" in name or name.startswith("/data/upload/"):
         name = unquote(name.partition("?")[0])
     name = name.strip().strip("\0\u200b\ufeff")
     if "#" in name:
         # Flickr8k numbers a photo's captions: "a.jpg#0".
         name = re.sub(r"(?<=\.\w{3})#\d+$", "", name)
     return posixpath.normpath(name.replace("\\", "/"))
+
+
+def _as_uploaded(name: str) -> str:
+    """What Django, and so Label Studio, leaves of a file's name."""
+    return re.sub(r"[^-\w.]", "", _fold(name).replace(" ", "_"))
 
 
 def _fold(path: str) -> str:

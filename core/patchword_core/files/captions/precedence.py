@@ -22,8 +22,8 @@ def pool_keywords(
         words = (sidecar + inside).words()
         if photo in sidecars and photo in embedded:
             if _is_managed(photo, sidecar):
-                # Managers pass over Explorer's list, so its words were never theirs to remove.
-                kept = (sidecar + Keywords(inside.windows)).words()
+                # Managers pass over some lists, whose words were never theirs to remove.
+                kept = (sidecar + Keywords(inside.unmanaged)).words()
                 overruled[photo], words = missing_words(words, kept), kept
             doubtful[photo] = missing_words(words, sidecar.words())
         if words:

@@ -22,9 +22,13 @@ class Reading:
 
 @dataclass(frozen=True)
 class CaptionFile:
-    """`base` is its subfolder. It `is_meant` when the user named it, or its name says captions."""
+    """`base` is its subfolder. It `is_meant` when the user named it, or its name says captions.
+
+    One that `may_wait` is not yet read if its words are in doubt.
+    """
 
     path: Path
     name: str
     base: str
     is_meant: bool
+    may_wait: bool = False

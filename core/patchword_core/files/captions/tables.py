@@ -1,22 +1,30 @@
 """Words from a table: one row a photo, one row a caption, or a 0/1 column for each word."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
-from functools import partial
 from itertools import compress
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.files.captions.columns import BLANKS, WordColumns, choose_columns, flag_value
+from patchword_core.files.captions.columns import (
+    BLANKS,
+    UnclearColumns,
+    WordColumns,
+    choose_columns,
+    flag_value,
+    no_such_column,
+)
 from patchword_core.files.captions.grids import Grid
 from patchword_core.files.captions.headings import plain
 from patchword_core.files.captions.layout import (
+    Doubtful,
     FindPhotos,
     Table,
     cell,
     find_table,
     refuse_undivided,
 )
-from patchword_core.files.captions.names import looks_like_photo
+from patchword_core.files.captions.names import looks_like_photo, several_names
 from patchword_core.files.captions.reading import CaptionFile, Reading
 from patchword_core.files.captions.wording import Hint, to_words
 from patchword_core.phrasing import counted, some
@@ -28,11 +36,26 @@ HOLDS_SUGGESTIONS = Message(
     Remedy.CAPTIONS,
     ".",
 )
+# These are as often about the shoot, or the file, as about what a photo shows.
+_REMARKS = re.compile(r"comment|desc|beschr|omschrijving")
+_JSON_OBJECT = re.compile(r"""\[? ?\{\s*["'][^"']*["']\s*:""")
 _SINGULAR_HEADINGS = frozenset({"keyword", "tag", "label", "class", "category", "species", "term"})
 
 
 def photo_finder(file: CaptionFile, reading: Reading) -> FindPhotos:
-    return partial(reading.names.candidates, base=file.base)
+    def find(text: str) -> list[str]:
+        if (photos := reading.names.candidates(text, file.base)) or "." not in text:
+            return photos
+        found = (reading.names.candidates(name, file.base) for name in _photos_in(text))
+        return next(filter(None, found), [])
+
+    return find
+
+
+def _photos_in(text: str) -> list[str]:
+    """The names in a cell that lists several photos; else none."""
+    names = several_names(text)
+    return names if names[1:] and all(map(looks_like_photo, names)) else []
 
 
 def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
@@ -41,14 +64,8 @@ def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
     whole = find_table(grid, find, reading.options.file_column)
     if not file.is_meant and _holds_suggestions(whole):
         raise UnreadableFile(HOLDS_SUGGESTIONS)
-    table, strays = _split_off_strays(whole, find)
-    columns = choose_columns(table, reading.options.word_columns)
-    if columns.is_guess and not file.is_meant:
-        raise UnreadableFile(
-            "No heading says that it holds captions. To read it, name it with ",
-            Remedy.CAPTIONS,
-            ".",
-        )
+    table, strays = _split_off_strays(_with_a_row_a_photo(whole), find)
+    columns = _trusted_columns(table, file, reading)
     if table.header:
         table = _with_overflow_joined(table, columns)
     elif len(columns.texts) > 1:
@@ -73,11 +90,78 @@ def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
                 " chooses the columns.",
             )
         )
+    findings.notes += (
+        Message(f"{label}: ", no_such_column(table, name)) for name in columns.lacking
+    )
+    if others := _other_photo_columns(table, find):
+        findings.notes.append(
+            f"{label}: The photos under {some(others)} get no words. To give them their row's, "
+            f"list them under {table.title(table.file_column)}, with semicolons between."
+        )
     if strays:
         findings.notes.append(
             f"{label}: Passed over {counted(len(strays), 'row')} with no photo's name: "
             f"{some(strays)}."
         )
+
+
+def _trusted_columns(table: Table, file: CaptionFile, reading: Reading) -> WordColumns:
+    wanted = reading.options.word_columns
+    try:
+        columns = choose_columns(table, wanted)
+    except UnclearColumns as error:
+        raise _doubt(table, file, reading, error) if file.may_wait else error from None
+    if columns.is_guess and not file.is_meant:
+        raise UnreadableFile(
+            "No heading says that it holds captions. To read it, name it with ",
+            Remedy.CAPTIONS,
+            ".",
+        )
+    are_remarks = all(_REMARKS.search(plain(table.heading(column))) for column in columns.texts)
+    is_doubtful = columns.is_guess or (columns.texts and are_remarks)
+    if file.may_wait and is_doubtful and not wanted:
+        titles = some([table.title(column) for column in columns.texts + columns.flags])
+        advice = Message(f"To add those of {titles}, choose that with ", Remedy.WORD_COLUMN, ".")
+        raise _doubt(table, file, reading, advice)
+    for column in columns.texts:
+        for line, text in zip(table.lines, table.cells(column), strict=True):
+            if "{" in text[:3] and _JSON_OBJECT.match(text):
+                raise UnreadableFile(
+                    f"Line {line:,} has JSON under {table.title(column)}, and not words. Put the "
+                    "words there as a list, or choose another column with ",
+                    Remedy.WORD_COLUMN,
+                    ".",
+                )
+    return columns
+
+
+def _doubt(table: Table, file: CaptionFile, reading: Reading, advice: str | Exception) -> Doubtful:
+    doubt = Doubtful("Its photos have words from a clearer source. ", advice)
+    names = table.names(photo_finder(file, reading))
+    doubt.photos = set(reading.names.match(names, file.base).photos.values())
+    return doubt
+
+
+def _with_a_row_a_photo(table: Table) -> Table:
+    """The words of a row are those of every photo that it lists."""
+    rows, lines, at = [], [], table.file_column
+    for line, row in zip(table.lines, table.rows, strict=True):
+        copies = [[*row[:at], name, *row[at + 1 :]] for name in _photos_in(cell(row, at))] or [row]
+        rows += copies
+        lines += [line] * len(copies)
+    return replace(table, rows=rows, lines=lines)
+
+
+def _other_photo_columns(table: Table, find: FindPhotos) -> list[str]:
+    """Those headed like the photos' own, as "File 2" is like "File 1"."""
+    heading = plain(table.heading(table.file_column)).rstrip("0123456789")
+    return [
+        table.title(column)
+        for column in range(len(table.header))
+        if column != table.file_column
+        and plain(table.heading(column)).rstrip("0123456789") == heading
+        and any(map(find, table.cells(column)))
+    ]
 
 
 def _words(

@@ -9,6 +9,7 @@ from patchword_core.files.captions.keyword_lists import (
     choose_separators,
     list_items,
     separator_doubt,
+    separators_in,
     split_keywords,
 )
 from patchword_core.files.captions.options import CaptionOptions
@@ -46,7 +47,10 @@ def to_words(
     def read(text: str) -> list[str]:
         if text in prose:
             return sentence_words(". ".join(list_items(text) or [text]), options.language)
-        return split_keywords(text, separators) if separators else [text]
+        if not separators:
+            return [text]
+        own = separators if options.separator else separators_in(text, separators)
+        return split_keywords(text, own)
 
     words_in = {text: read(text) for text in texts}
     words: defaultdict[str, list[str]] = defaultdict(list)

@@ -1,5 +1,6 @@
 """Keywords and descriptions out of an XMP packet."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import add
 from typing import Self
@@ -7,7 +8,9 @@ from typing import Self
 from lxml import etree
 
 from patchword_core.files.images.formats import PHOTO_SUFFIXES
+from patchword_core.files.xmp.keyword_lists import missing_words
 from patchword_core.files.xmp.parsing import LANGUAGE, qualified
+from patchword_core.files.xmp.text_lists import CATEGORIES
 from patchword_core.vocabulary.hierarchy import is_nested, levels
 from patchword_core.vocabulary.spelling import word_key
 
@@ -29,14 +32,14 @@ _MANAGERS_MARKS = {
 class Keywords:
     """The keywords and descriptions in a photo or a sidecar.
 
-    `paths` are hierarchies, with `|` between the levels. `windows` are those of `flat` that only
-    Explorer's list in EXIF has. `managers` names the photo managers that keep the file.
+    `paths` are hierarchies, with `|` between the levels. `unmanaged` are the keywords that only
+    Explorer's or ACDSee's list has. `managers` names the photo managers that keep the file.
     """
 
     flat: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
     descriptions: tuple[str, ...] = ()
-    windows: tuple[str, ...] = ()
+    unmanaged: tuple[str, ...] = ()
     managers: tuple[str, ...] = ()
 
     def __add__(self, other: Self) -> "Keywords":
@@ -62,16 +65,35 @@ class Keywords:
 def read_keywords(tree: etree._ElementTree) -> Keywords:
     # Only the top level is about the photo: regions and ingredients nest their own.
     subjects = [node for rdf in tree.iter(f"{_RDF}RDF") for node in rdf.iterchildren("{*}*")]
-    flat = _values(subjects, "dc", "subject")
-    paths = _values(subjects, "lr", "hierarchicalSubject")
+    lists = pooled_lists(
+        _values(subjects, "dc", "subject"),
+        _values(subjects, "lr", "hierarchicalSubject"),
+        _values(subjects, "digiKam", "TagsList"),
+        _values(subjects, "acdsee", "categories"),
+        _values(subjects, "acdsee", "keywords"),
+    )
+    description = tuple(_values(subjects, "dc", "description")[:1])
+    return lists + Keywords(descriptions=description, managers=_managers(tree, subjects))
+
+
+def pooled_lists(
+    flat: Sequence[str],
+    hierarchies: Sequence[str],
+    digikam_tags: Sequence[str],
+    acdsee_trees: Sequence[str],
+    acdsee_keywords: Sequence[str] = (),
+) -> Keywords:
+    paths = list(hierarchies)
     # In digiKam's list a slash may also be part of a keyword, which the other lists show.
     known = {*flat, *(path.replace("|", "/") for path in paths)}
-    for tag in _values(subjects, "digiKam", "TagsList"):
+    for tag in digikam_tags:
         plain = tag.replace("\\", "/")
         if plain not in known or "/" not in plain:
             paths.append(tag.removeprefix("_Digikam_root_tag_/").replace("/", "|"))
-    description = tuple(_values(subjects, "dc", "description")[:1])
-    return Keywords(tuple(flat), tuple(paths), description, managers=_managers(tree, subjects))
+    # digiKam writes ACDSee's lists as copies of its own, and other programs then leave them stale.
+    categories = [path for tree in acdsee_trees for path in CATEGORIES.split(tree) or ()]
+    acdsee = [] if digikam_tags else missing_words([*categories, *acdsee_keywords], [*flat, *paths])
+    return Keywords((*flat, *acdsee), tuple(paths), unmanaged=tuple(acdsee))
 
 
 def _managers(tree: etree._ElementTree, subjects: list[etree._Element]) -> tuple[str, ...]:

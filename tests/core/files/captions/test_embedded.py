@@ -2,6 +2,7 @@
 
 import io
 import struct
+from xml.sax.saxutils import quoteattr
 
 import pytest
 from hypothesis import given
@@ -177,3 +178,32 @@ def test_malformed_xmp_is_reported_and_the_photo_keeps_its_other_words(tmp_path)
     assert words(tmp_path) == {"a.jpg": ["jetty"], "b.jpg": ["pier"]}
     problems = scan(tmp_path).problems
     assert {p.file for p in problems if "not well-formed" in p.reason} == {"a.xmp", "b.jpg"}
+
+
+@pytest.mark.parametrize(
+    ("packet", "stored", "expected"),
+    [
+        (None, [b"barge,lock gate"], ["barge", "lock gate"]),
+        (None, [b"heron, reed"], ["heron", "reed"]),
+        (None, [b"Kahn, Kanal, Reiher"], ["Kahn", "Kanal", "Reiher"]),
+        (None, [b"Portland, Maine; quay"], ["Portland, Maine", "quay"]),
+        (None, [b"Portland, Maine"], ["Portland, Maine"]),
+        (None, [b"1,000 Islands", b"red, dark"], ["1,000 Islands", "red, dark"]),
+        (xmp(["Heron", "Reed bed"]), [b"Heron, Reed b"], ["Heron", "Reed bed"]),
+        (xmp(["a,b"]), [b"a,b"], ["a,b"]),
+    ],
+)
+def test_a_list_joined_into_one_iptc_keyword(tmp_path, packet, stored, expected):
+    tagged_jpeg(tmp_path / "a.jpg", packet, iptc(*stored))
+    assert words(tmp_path) == {"a.jpg": expected}
+
+
+def test_acdsees_categories_count_unless_they_are_digikams_copy(tmp_path):
+    tree = '<Categories><Category Assigned="0">Birds<Category Assigned="1">Tern</Category>'
+    fields = (
+        '<rdf:Description xmlns:acdsee="http://ns.acdsee.com/iptc/1.0/" acdsee:keywords="dusk" '
+        f"acdsee:categories={quoteattr(tree + '</Category></Categories>')}/></rdf:RDF>"
+    )
+    tagged_jpeg(tmp_path / "a.jpg", xmp(["Tern", "quay"]).replace("</rdf:RDF>", fields))
+    tagged_jpeg(tmp_path / "b.jpg", xmp(tags=["quay"]).replace("</rdf:RDF>", fields))
+    assert words(tmp_path) == {"a.jpg": ["Birds|Tern", "quay", "dusk"], "b.jpg": ["quay"]}

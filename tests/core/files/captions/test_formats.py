@@ -194,3 +194,17 @@ def test_sources_are_pooled_named_and_can_be_narrowed(tmp_path):
     assert words(tmp_path, sources=("sidecars",)) == {"a.jpg": ["sidecar"]}
     for file, word in {"captions.csv": "table", "a.txt": "text", "a.xmp": "sidecar"}.items():
         assert words(tmp_path, file=file) == {"a.jpg": [word]}
+
+
+def test_a_semicolon_within_a_tag_of_a_comma_list_separates_nothing(tmp_path):
+    found = from_texts(
+        tmp_path, "smile, ;d", "steins;gate, >;), sky, sun", ";p", "a, b", "sea; sky"
+    )
+    expected = [
+        ["smile", ";d"],
+        ["steins;gate", ">;)", "sky", "sun"],
+        [";p"],
+        ["a", "b"],
+        ["sea", "sky"],
+    ]
+    assert found == expected

@@ -1,0 +1,128 @@
+"""A file that may hold labels: its start, by which it is known, and its contents."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+
+from patchword_core.errors import UnreadableFile
+from patchword_core.files.captions.columns import BLANKS
+from patchword_core.files.captions.decoding import read_text
+from patchword_core.files.captions.grids import DELIMITERS, grid_divided_at
+from patchword_core.files.captions.headings import plain
+from patchword_core.files.captions.json_files import parse_json
+from patchword_core.files.captions.layout import MOST_TITLE_ROWS, cell, column_called
+from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.files.xmp.parsing import parse_xml
+
+TEXT_TABLES = (".csv", ".tsv", ".tab")
+_HEAD_BYTES = 65_536
+_CELLS = re.compile(f"[{DELIMITERS}]")
+
+# Whether a row's cells, each made `plain`, are the header of a format.
+IsHeader = Callable[[set[str]], bool]
+
+
+@dataclass(frozen=True)
+class Records:
+    """A table under its header, with the line on which each row starts."""
+
+    header: list[str]
+    rows: list[list[str]]
+    lines: list[int]
+
+    @cached_property
+    def headings(self) -> list[str]:
+        return [plain(heading) for heading in self.header]
+
+    def __iter__(self) -> Iterator[dict[str, str]]:
+        """Each row by plain heading, without its blank cells."""
+        for line, row in zip(self.lines, self.rows, strict=True):
+            if len(row) > len(self.header):
+                raise UnreadableFile(
+                    f"Line {line:,} has more cells than the header. Put quotes around a cell that "
+                    "holds the separator."
+                )
+            cells = zip(self.headings, row, strict=False)
+            yield {heading: text for heading, text in cells if text and text not in BLANKS}
+
+    def called(self, names: Sequence[str]) -> list[str]:
+        """The plain headings of those of the user's columns that this table has."""
+        columns = (column_called(self.header, name, len(self.header)) for name in names)
+        return [cell(self.headings, column) for column in columns if column is not None]
+
+
+@dataclass
+class LabelFile:
+    """`name` is its path within the folder. It `is_named` if the user pointed to it.
+
+    `limit` is set by the reader that takes it. `doubt` is set when its encoding was a guess.
+    """
+
+    path: Path
+    name: str
+    options: CaptionOptions
+    is_named: bool = False
+    limit: int = 0
+    doubt: str | None = None
+
+    @property
+    def base(self) -> str:
+        return self.name.rpartition("/")[0]
+
+    @cached_property
+    def head(self) -> str:
+        """The start, in lower case. Only its ASCII is right, whatever the encoding."""
+        try:
+            with self.path.open("rb", buffering=0) as stream:
+                data = stream.read(_HEAD_BYTES)
+        except OSError as error:
+            raise UnreadableFile(f"The file cannot be opened: {error.strerror}.") from error
+        return data.replace(b"\0", b"").decode("ascii", "ignore").lower()
+
+    def has_keys(self, *keys: str) -> bool:
+        """Whether the start has all of these JSON keys, given in lower case."""
+        return all(f'"{key}"' in self.head for key in keys)
+
+    def has_header(self, is_header: IsHeader) -> bool:
+        return any(is_header(cells) for _, cells in self._first_lines)
+
+    @cached_property
+    def _first_lines(self) -> list[tuple[str, set[str]]]:
+        lines = [line for line in self.head.splitlines() if line.strip(DELIMITERS + ' "')]
+        return [(line, set(map(plain, _CELLS.split(line)))) for line in lines[:MOST_TITLE_ROWS]]
+
+    def text(self) -> str:
+        text = read_text(self.path, self.limit, self.options)
+        self.doubt = text.doubt
+        return text.content
+
+    def json(self) -> Any:
+        return parse_json(self.text(), whole=True)
+
+    def xml(self) -> etree._Element:
+        # An editor that saves in another encoding leaves the declaration as it was.
+        return parse_xml(re.sub(r"\A\s*<\?xml[^>]*>", "", self.text()).encode()).getroot()
+
+    def records(self, is_header: IsHeader) -> Records:
+        line = next(line for line, cells in self._first_lines if is_header(cells))
+        grid = grid_divided_at(self.text(), max(DELIMITERS, key=line.count))
+        tops = enumerate(grid.rows[:MOST_TITLE_ROWS])
+        top = next((number for number, row in tops if is_header(set(map(plain, row)))), None)
+        if top is None:
+            raise UnreadableFile(
+                "Its header is not divided into columns. Use one separator throughout, with no "
+                "quotes around a whole line."
+            )
+        # Tables pasted together repeat their header.
+        body = [n for n in range(top + 1, len(grid.rows)) if grid.rows[n] != grid.rows[top]]
+        return Records(grid.rows[top], [grid.rows[n] for n in body], [grid.lines[n] for n in body])
+
+
+def listed(value: Any) -> list[Any]:
+    """JSON often has a lone value where there could be several."""
+    return value if isinstance(value, list) else [] if value is None else [value]

@@ -1,0 +1,189 @@
+"""Label Studio: its JSON, and the JSON-MIN, CSV and TSV that it flattens that to."""
+
+import ast
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from patchword_core.errors import UnreadableFile
+from patchword_core.files.captions.headings import plain, role_of
+from patchword_core.files.captions.names import looks_like_photo
+from patchword_core.files.captions.readers.label_file import TEXT_TABLES, LabelFile, listed
+from patchword_core.files.captions.readers.label_studio_shapes import is_region, region_shapes
+from patchword_core.files.captions.readers.reader import Entry, Reader
+from patchword_core.files.images.formats import suffix_of
+from patchword_core.files.outlines.shapes import shape_source
+from patchword_core.phrasing import counted, some
+from patchword_core.remedies import Message, Remedy
+from patchword_core.vocabulary.hierarchy import SEPARATOR
+
+Fields = Mapping[str, Any]
+_JSON_MARKS = (
+    ("from_name", "to_name"), ("completed_by", "result"), ("file_upload", "annotations"),
+    ("annotation_id", "lead_time"), ("annotation_id", "annotator"),
+    ("original_width", "brushlabels"),
+)  # fmt: skip
+_BOOKKEEPING = frozenset(
+    {"id", "annotationid", "annotator", "createdat", "updatedat", "leadtime", "agreement"}
+)
+_UPLOADS = ("/data/upload/", "/data/local-files/")
+
+
+class LabelStudio(Reader):
+    name, suffixes = "Label Studio", (".json", *TEXT_TABLES)
+
+    def recognises(self, file: LabelFile) -> bool:
+        if suffix_of(file.name) == ".json":
+            return any(file.has_keys(*keys) for keys in _JSON_MARKS)
+        return file.has_header(_is_header) or (
+            any(mark in file.head for mark in _UPLOADS) and file.has_header(_is_cut_header)
+        )
+
+    def read(self, file: LabelFile) -> Iterator[Entry]:
+        if suffix_of(file.name) != ".json":
+            rows = file.records(_is_header if file.has_header(_is_header) else _is_cut_header)
+            titles = dict(zip(rows.headings, rows.header, strict=True))
+            flat = [{titles[key]: _parsed(text) for key, text in row.items()} for row in rows]
+            return self._flattened(flat, file)
+        tasks = listed(file.json())
+        # Cloud storage gets a file for each annotation, with its task inside.
+        tasks = [{**one["task"], "annotations": [one]} if "result" in one else one for one in tasks]
+        if all(isinstance(task.get("data"), dict) for task in tasks):
+            return self._tasks(tasks, file)
+        return self._flattened(tasks, file)
+
+    def _tasks(self, tasks: list[Fields], file: LabelFile) -> Iterator[Entry]:
+        predicted = 0
+        for task in tasks:
+            made = task.get("annotations") or task.get("completions") or ()
+            made = [one for one in made if not one.get("was_cancelled")]
+            made = [one for one in made if one.get("ground_truth")] or made
+            predicted += bool(task.get("predictions") and not made)
+            for number, name in enumerate(self._photos(task["data"]) if made else ()):
+                regions: defaultdict[object, dict[str, Any]] = defaultdict(dict)
+                # A region's shape, labels and attributes are separate results with one id.
+                for result in (each for one in made for each in one["result"]):
+                    if "value" in result and result.get("item_index", number) == number:
+                        regions[result.get("id") or id(result)] |= {**result, **result["value"]}
+                yield _entry(file, name, list(regions.values()))
+        if predicted:
+            self.note(file, f"Left out {counted(predicted, 'task')} with only predictions.")
+
+    def _flattened(self, records: Sequence[Fields], file: LabelFile) -> Iterator[Entry]:
+        columns = self._label_columns(records, file)
+        for record in records:
+            values = [
+                value if isinstance(value, dict) else {kind: [value]}
+                for column, kind in columns.items()
+                for value in listed(record.get(column))
+            ]
+            for name in self._photos(record):
+                yield _entry(file, name, values)
+
+    def _label_columns(self, records: Sequence[Fields], file: LabelFile) -> dict[str, str]:
+        """Each column of labels, and what a bare text in it is.
+
+        A lone choice is written as bare text, just as the task's own data are.
+        """
+        values: defaultdict[str, list[Any]] = defaultdict(list)
+        for record in records:
+            for column, value in record.items():
+                if plain(column) not in _BOOKKEEPING:
+                    values[column] += listed(value)
+        wanted = set(map(plain, file.options.word_columns))
+        kinds = {column: _kind_of(column, held) for column, held in values.items()}
+        if chosen := {c: kind or "choices" for c, kind in kinds.items() if plain(c) in wanted}:
+            return chosen
+        sure = {column: kind for column, kind in kinds.items() if kind}
+        unsure = [c for c in kinds if c not in sure and _may_be_choices(c, values[c])]
+        if len(unsure) == 1 and not sure:
+            return {unsure[0]: "choices"}
+        titles = some([f"“{column}”" for column in unsure], 6)
+        advice = Message(" Choose the columns with ", Remedy.WORD_COLUMN, ", or export as JSON.")
+        if unsure and not sure:
+            raise UnreadableFile(f"It is not clear which of {titles} hold the labels.", advice)
+        if unsure:
+            self.note(file, Message(f"No words were taken from {titles}.", advice))
+        return sure
+
+    def _photos(self, data: Fields) -> list[str]:
+        """The photo that a task is about, or the several of a task with pages."""
+        fields = {
+            plain(key): names
+            for key, value in data.items()
+            if (names := [one for one in listed(value) if _is_photo(one)])
+        }
+        for key in (plain(self.reading.options.file_column or ""), "image"):
+            if key in fields:
+                return fields[key]
+        found = {tuple(self.reading.names.candidates(names[0])): names for names in fields.values()}
+        if len(found.keys() - {()}) > 1:
+            raise UnreadableFile(
+                f"Each task names several photos, under {some(list(fields))}. Say which one the "
+                "words describe with ",
+                Remedy.FILE_COLUMN,
+                ".",
+            )
+        return found[max(found, key=len)] if found else []
+
+
+def _is_header(cells: set[str]) -> bool:
+    return len(cells & {"annotationid", "annotator", "leadtime"}) > 1
+
+
+def _is_cut_header(cells: set[str]) -> bool:
+    """What is left once someone has deleted the bookkeeping."""
+    return "image" in cells
+
+
+def _is_photo(value: object) -> bool:
+    return isinstance(value, str) and looks_like_photo(value)
+
+
+def _parsed(text: str) -> Any:
+    """Older versions wrote Python's notation into a cell, and not JSON."""
+    for parse in (json.loads, ast.literal_eval) if text[0] in "[{" else ():
+        with suppress(ValueError, SyntaxError, RecursionError):
+            return parse(text)
+    if text.startswith(("{", "[{")):
+        raise UnreadableFile(f"The cell “{some([text])}” is not valid JSON.")
+    return text
+
+
+def _kind_of(column: str, values: Sequence[Any]) -> str | None:
+    results = [value for value in values if isinstance(value, dict)]
+    if any(map(_words, results)):
+        return "choices"
+    role = role_of(column)
+    if any("text" in result for result in results) or role == "sentences":
+        return "text"
+    return "choices" if role in ("word", "keywords") or plain(column).startswith("choice") else None
+
+
+def _may_be_choices(column: str, values: Sequence[Any]) -> bool:
+    texts = [value for value in values if isinstance(value, str) and not _is_photo(value)]
+    return role_of(column) is None and any(any(map(str.isalpha, text)) for text in texts)
+
+
+def _words(value: Fields) -> list[str]:
+    """A labelled region's choices, such as "occluded", are its attributes."""
+    labels = [label for key in value if key.endswith("labels") for label in listed(value[key])]
+    paths = [SEPARATOR.join(path) for path in value.get("taxonomy") or ()]
+    return [str(word) for word in labels or [*listed(value.get("choices")), *paths]]
+
+
+def _entry(file: LabelFile, name: str, values: Sequence[Fields]) -> Entry:
+    # Text in a region is a transcription.
+    texts = [text for one in values if not is_region(one) for text in listed(one.get("text"))]
+    words = [word for value in values for word in _words(value)]
+    drawn = [(_words(one)[0], one) for one in values if is_region(one) and _words(one)]
+    return Entry(
+        [name],
+        words,
+        description=". ".join(map(str, texts)),
+        blank="listed",
+        shapes=shape_source(file.path, partial(region_shapes, drawn)) if drawn else None,
+    )

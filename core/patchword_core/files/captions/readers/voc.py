@@ -1,0 +1,52 @@
+"""Pascal VOC: an XML file for each photo, beside it or in a folder of its own."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from patchword_core.errors import UnreadableFile
+from patchword_core.files.captions.readers.label_file import LabelFile
+from patchword_core.files.captions.readers.reader import Entry, Reader
+from patchword_core.files.companions import clash_reason
+from patchword_core.files.images.formats import without_suffix
+from patchword_core.files.limits import MAX_XML_BYTES
+from patchword_core.files.outlines.shapes import voc_source
+from patchword_core.files.xmp.parsing import parse_xml, read_xml_bytes
+
+# Masks and labelme's previews are named like the photos.
+_DERIVED = re.compile(r"(?:^|/)(?:Segmentation\w+|\w+Visualization)/")
+_PHOTO_FOLDERS = ("jpegimages", "images")
+
+
+class PascalVoc(Reader):
+    name, kind, suffixes, limit = "Pascal VOC", "shapes", (".xml",), MAX_XML_BYTES
+
+    def recognises(self, file: LabelFile) -> bool:
+        root = re.search(r"<(\w+)", re.sub(r"(?s)<!--.*?-->", "", file.head))
+        return root is not None and root[1] == "annotation"
+
+    def read(self, file: LabelFile) -> Iterator[Entry]:
+        root = parse_xml(read_xml_bytes(file.path)).getroot()
+        inside = (root.findtext("filename") or "").strip()
+        # A renamed photo's XML keeps the old name inside, so that comes second.
+        photos = self.photos_beside(file) or self._photos(inside, file.base)
+        if len(photos) > 1:
+            photos = [photo for photo in photos if photo.endswith(f"/{inside}")] or photos
+        if len(photos) > 1:
+            raise UnreadableFile(clash_reason(file.name, photos))
+        words = [name.text or "" for name in root.iterfind("object/name")]
+        name = posixpath.basename(without_suffix(file.name))
+        yield Entry([inside or name], words, photos, blank="listed", shapes=voc_source(file.path))
+
+    def photos_beside(self, file: LabelFile) -> list[str]:
+        return self._photos(posixpath.basename(without_suffix(file.name)), file.base)
+
+    def _photos(self, name: str, base: str) -> list[str]:
+        found = self.reading.names.candidates(name, base) if name else []
+        photos = [photo for photo in found if not _DERIVED.search(photo)]
+        # Annotations/ describes the JPEGImages/ next to it.
+        homes = tuple(
+            re.sub(r"(^|/)annotations?(?=/)", rf"\1{folder}", f"{base.lower()}/")
+            for folder in _PHOTO_FOLDERS
+        )
+        return [photo for photo in photos if photo.lower().startswith(homes)] or photos

@@ -1,0 +1,175 @@
+"""YOLO: a .txt for each photo, with a class number and a box or polygon on each line."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from patchword_core.arrays import Floats
+from patchword_core.errors import UnreadableFile
+from patchword_core.files.captions.decoding import read_text
+from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.files.captions.readers.label_file import LabelFile
+from patchword_core.files.captions.readers.reader import Entry, PassedOver, Reader
+from patchword_core.files.captions.readers.yolo_classes import (
+    Classes,
+    classes_among,
+    may_name_classes,
+)
+from patchword_core.files.captions.reading import Reading
+from patchword_core.files.images.formats import suffix_of, without_suffix
+from patchword_core.files.limits import MAX_TEXT_BYTES
+from patchword_core.files.outlines.shapes import Shape, Shapes, box_area, polygon_area, shape_source
+from patchword_core.remedies import Remedy
+
+_OBJECT = re.compile(r"[ \t]*+(\d{1,9})(?:\.0+)?((?:[ \t]++-?[\d.][\d.,e+-]*+){4,})[ \t]*", re.I)
+# The last folder called "labels" stands for the one called "images".
+_IN_LABELS = re.compile(r"(.*/|)labels/(.*)", re.IGNORECASE | re.DOTALL)
+_RUNS = re.compile(r"(?:^|/)runs/(?:detect|segment|pose|obb)/")
+# From labels/train, or train/labels, to the folder that holds data.yaml.
+_LEVELS_ABOVE = 2
+# Coordinates are fractions of the photo, and a shape may reach past its edge.
+_LARGEST_FRACTION = 2
+
+
+class Yolo(Reader):
+    name, kind, suffixes, limit = "YOLO", "shapes", (".txt",), MAX_TEXT_BYTES
+
+    def __init__(self, reading: Reading) -> None:
+        super().__init__(reading)
+        self._texts = defaultdict(list)
+        for name in reading.listing.others:
+            if suffix_of(name) == ".txt":
+                self._texts[posixpath.dirname(name)].append(name)
+        self._holds_labels = cache(self._look_for_labels)
+        self._classes_in = cache(self._look_for_classes)
+
+    def recognises(self, file: LabelFile) -> bool:
+        if _has_objects(file):
+            return True
+        # Nothing in an empty or a cut file tells it from a caption.
+        return not re.search("[a-z]", file.head) and self._holds_labels(file.base)
+
+    def read(self, file: LabelFile) -> Iterator[Entry]:
+        objects = list(_objects(file.text()))
+        # A confidence after the box gives a model's output away.
+        is_output = _RUNS.search(file.name) or any(len(rest.split()) == 5 for *_, rest in objects)
+        if is_output and not file.is_named:
+            raise PassedOver(
+                "Such files hold a YOLO model's predictions. To learn from them all the same, "
+                "name their folder with ",
+                Remedy.CAPTIONS,
+                ".",
+            )
+        classes = self._classes(file)
+        for line, number, _ in objects:
+            if number not in classes.names:
+                raise UnreadableFile(
+                    f"Line {line:,} has class {number}, which {classes.path.name} does not name."
+                )
+        words = list(dict.fromkeys(classes.names[number] for _, number, _ in objects))
+        shapes = shape_source(file.path, partial(_shapes, file.path, file.options, classes))
+        if words:
+            yield Entry(_photo_names(file), words, self.owners(file), shapes=shapes)
+        else:
+            yield Entry(_photo_names(file), photos=self.owners(file), blank="empty")
+
+    def _look_for_labels(self, base: str) -> bool:
+        """By the first file in the folder that has anything to say."""
+        for name in self._texts[base]:
+            file = LabelFile(self.reading.folder / name, name, self.reading.options)
+            with suppress(UnreadableFile):
+                if _has_objects(file):
+                    return True
+                if re.search("[a-z]", file.head) and self.photos_beside(file):
+                    return False
+        return bool(_IN_LABELS.fullmatch(f"{base}/"))
+
+    def _classes(self, file: LabelFile) -> Classes:
+        folder = file.path.parent.absolute()
+        for _ in range(1 + file.name.count("/") + _LEVELS_ABOVE):
+            if isinstance(found := self._classes_in(folder), Classes):
+                return found
+            if found:
+                raise PassedOver(found)
+            folder = folder.resolve().parent if folder.name == ".." else folder.parent
+        raise PassedOver(
+            "Such files hold YOLO class numbers, and nothing names the classes. Put the data "
+            "set's data.yaml, or a classes.txt with one name a line, in their folder or above it."
+        )
+
+    def _look_for_classes(self, folder: Path) -> Classes | str | None:
+        """The text is the reason why the folder's list cannot be used."""
+        try:
+            paths = [path for path in folder.iterdir() if may_name_classes(path.name)]
+            paths = sorted(path for path in paths if path.is_file() and path.name[0] != ".")
+            classes = classes_among(paths, self.reading.options)
+        except OSError:
+            return None
+        except UnreadableFile as error:
+            return str(error)
+        if classes and classes.doubt:
+            self.reading.findings.note([(classes.path.name, classes.doubt)])
+        return classes
+
+
+def labels_outside(folder: Path) -> Path | None:
+    """Where the labels are, if the folder is a data set's `images` or lies just below that."""
+    folder = folder.resolve()
+    for images in (folder, folder.parent):
+        labels = images.parent / "labels" / folder.relative_to(images)
+        if images.name.lower() == "images" and any(labels.rglob("*.txt")):
+            return labels
+    return None
+
+
+def _has_objects(file: LabelFile) -> bool:
+    return any(map(_OBJECT.fullmatch, file.head.splitlines()))
+
+
+def _objects(text: str) -> Iterator[tuple[int, int, str]]:
+    """Each object's line, class and coordinates."""
+    for line, content in enumerate(text.splitlines(), 1):
+        if found := _OBJECT.fullmatch(content):
+            yield line, int(found[1]), found[2]
+        elif content.strip() and not content.lstrip().startswith("#"):
+            raise UnreadableFile(
+                f"Line {line:,} is not a YOLO class number followed by a box or a polygon."
+            )
+
+
+def _shapes(path: Path, options: CaptionOptions, classes: Classes, photo: Shape) -> Shapes:
+    found = []
+    for line, number, rest in _objects(read_text(path, MAX_TEXT_BYTES, options).content):
+        values = np.array(rest.replace(",", ".").split(), float)
+        is_box = classes.has_keypoints or len(values) < 6
+        # A last, odd value is a confidence.
+        fractions = values[: 4 if is_box else len(values) // 2 * 2].reshape(-1, 2)
+        if np.abs(fractions).max() > _LARGEST_FRACTION:
+            raise UnreadableFile(f"Line {line:,} has pixels, where YOLO has fractions from 0 to 1.")
+        found.append((classes.names[number], is_box, fractions * photo[::-1]))
+
+    def extent(one: tuple[str, bool, Floats]) -> float:
+        return float((one[2][1] if one[1] else np.ptp(one[2], axis=0)).prod())
+
+    # YOLO has no order, and a small thing is more often in front of a large one than behind it.
+    for word, is_box, points in sorted(found, key=extent, reverse=True):
+        if is_box:
+            (x, y), (across, down) = points[0], points[1] / 2
+            yield word, box_area(x - across, y - down, x + across, y + down, photo), "box"
+        else:
+            yield word, polygon_area([points], photo), "drawn"
+
+
+def _photo_names(file: LabelFile) -> list[str]:
+    """As seen from the file's own folder."""
+    stem = without_suffix(file.name)
+    if not (found := _IN_LABELS.fullmatch(stem)):
+        return [posixpath.basename(stem)]
+    above, below = found.groups()
+    return [f"{above}images/{below}", f"{above}JPEGImages/{below}", above + below, below]
