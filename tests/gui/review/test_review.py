@@ -108,7 +108,7 @@ def test_a_region_is_renamed_by_rank_or_by_typing(reviewer):
     reviewer.press("Return")
     (decision,) = examples_in(reviewer.session.path)[photo.view.file].outlines
     assert decision.word == "mist"
-    assert (decision.mask == (photo.view.segment_map == segment)).all()
+    assert (decision.area.mask() == (photo.view.segment_map == segment)).all()
     reviewer.press("Ctrl+Z", "Ctrl+Z")
     assert (photo.view.segments[segment].word, photo.view.renamed) == (original, frozenset())
 

@@ -60,8 +60,9 @@ def test_a_click_shows_the_distribution_over_the_whole_vocabulary(reviewer):
     reviewer.click_segment(1)
     panel = reviewer.inspector.segment
     assert panel.isVisible()
-    assert {row.word for row in panel.bars.rows} == set(view.scores)
-    assert [row.score for row in panel.bars.rows] == [label.score for label in view.distribution(1)]
+    assert {row.word for row in panel.bars.rows} == {*view.scores, "background"}
+    words = [row for row in panel.bars.rows if row.word != "background"]
+    assert [row.score for row in words] == [label.score for label in view.distribution(1)]
     reviewer.click(reviewer.canvas, QPoint(2, 2))
     assert not panel.isVisible()
 

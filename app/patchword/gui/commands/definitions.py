@@ -61,9 +61,12 @@ COMMANDS = {
     "fit": Command("&Reset the zoom", "zoomable", ("Ctrl+0",), "fit"),
     "overlay": Command("&Hide the regions", "viewer", ("H",), "overlay", checkable=True),
     "heat": Command("Heat &map of the word", "viewer regions", ("M",), "heat", checkable=True),
+    "segments": Command("Show the &segments", "viewer regions", ("S",), checkable=True,
+                        hint="The pieces that the regions are made of, to name one at a time"),
+    "cover": Command("&Cover…", "trained", (), hint="Each word's share, by subfolder and by photo"),
 
     "accept": Command("&Accept the word or region", "viewer", ("Return",), "accept"),
-    "reject": Command("&Reject the word", "viewer", ("Del", "Backspace"), "reject"),
+    "reject": Command("&Reject the word or region", "viewer", ("Del", "Backspace"), "reject"),
     "clear": Command("Take the decision &back", "viewer", ("U",)),
     "accept_all": Command("Accept all and &go on", "viewer", ("Space",)),
     "nothing_here": Command("N&othing here", "inspector photo", ("X",), "empty",
@@ -74,6 +77,8 @@ COMMANDS = {
     "next_region": Command("&Next region", "viewer regions", ("Tab",)),
     "previous_region": Command("&Previous region", "viewer regions", ("Shift+Tab",)),
     "rename": Command("Rena&me the region", "viewer regions", ("R", "F2"), "rename"),
+    "background": Command("The region is ba&ckground", "viewer region", ("0",),
+                          hint="It shows none of your words"),
     **{
         f"rank_{rank}": Command(f"Name the region with word {rank}", "viewer region", (str(rank),))
         for rank in RANKS
@@ -125,6 +130,10 @@ COMMANDS = {
                                       hint="Train a model of your own from the suggested words"),
     "train_again": Command("Train a&gain…", "words model idle", (), "retrain",
                            hint="Teach the model what you have accepted, rejected and renamed"),
+    "check_regions": Command("Check the &regions…", "words model idle", (), "quality",
+                             hint="Two minutes of questions that teach the model where words are"),
+    "learn_regions": Command("&Learn from the outlines", "photos model idle", (), "retrain",
+                             hint="Teach the model the regions that you have named or outlined"),
     "quality": Command("&Quality of the model…", "model", (), "quality"),
 
     "keys": Command("&Keys", "", ("F1",), "help"),
@@ -139,15 +148,15 @@ MENUS = {
               "", "quit"),
     "&Edit": ("undo", "redo", "", "find", "show_all", "select_all"),
     "&View": ("view_grid", "view_photo", "view_word", "view_tree", "back", "", "previous", "next",
-              "", "zoom_in", "zoom_out", "fit", "", "overlay", "heat"),
+              "", "zoom_in", "zoom_out", "fit", "", "overlay", "heat", "segments", "", "cover"),
     "&Review": ("accept", "reject", "clear", "accept_all", "nothing_here", "add_word", "",
-                "next_region", "previous_region", "rename", "", "accept_photos", "reject_photos",
-                "next_word", "", "spot_check"),
+                "next_region", "previous_region", "rename", "background", "", "accept_photos",
+                "reject_photos", "next_word", "", "spot_check"),
     "&Outline": ("tool_look", "tool_click", "tool_brush", "tool_eraser", "tool_polygon",
                  "tool_fill", "tool_several", "", "smaller", "larger", "merge", "remove", "",
                  "finish", "finish_as_shown", "reopen", "", "instructive"),
-    "&Model": ("train", "choose_model", "quality", "", "annotate", "train_again", "", "suggest",
-               "train_from_suggestions"),
+    "&Model": ("train", "choose_model", "quality", "", "annotate", "train_again", "",
+               "check_regions", "learn_regions", "", "suggest", "train_from_suggestions"),
     "&Help": ("keys", "demo", "check_catalog", "", "about"),
 }
 # fmt: on

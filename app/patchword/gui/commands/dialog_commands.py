@@ -15,8 +15,8 @@ from patchword.gui.widgets.choosers import choose_file, choose_folder
 from patchword_core.errors import PatchwordError
 from patchword_core.places import MODEL_SUFFIX
 
-_DIALOGS = ("preferences", "export", "keywords", "suggest")
-_TRAINING_DIALOGS = ("train", "quality", "train_again", "train_from_suggestions")
+_DIALOGS = ("preferences", "export", "keywords", "suggest", "cover")
+_TRAINING_DIALOGS = ("train", "quality", "train_again", "train_from_suggestions", "check_regions")
 _MakeDialog = Callable[[str, Session, QWidget], QDialog | None]
 
 

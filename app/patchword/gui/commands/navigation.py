@@ -34,6 +34,9 @@ class Navigation:
             "fit": partial(self._zoom, 0),
             "overlay": self._toggle_overlay,
             "heat": inspector.toggle_heat,
+            "segments": self._toggle_segments,
+            "background": inspector.segment.mark_background,
+            "learn_regions": self._session.learn_regions,
             "undo": self._undo,
             "redo": decisions.redo,
             "accept": partial(self._decide, "accept"),
@@ -66,6 +69,7 @@ class Navigation:
             "words": overview.counts or overview.summary.annotated,
             "annotated": overview.counts and overview.summary.annotated,
             "suggested": overview.lexicon and overview.lexicon.kind == "suggested",
+            "trained": overview.lexicon and overview.lexicon.kind == "trained",
             "model": session.model.path,
             "idle": not session.batch.busy,
             "undo": session.decisions.undo_label or editing["draft"],
@@ -121,6 +125,9 @@ class Navigation:
 
     def _toggle_overlay(self) -> None:
         self._workspace.viewer.set_overlay_shown(not self._actions["overlay"].isChecked())
+
+    def _toggle_segments(self) -> None:
+        self._session.photo.show_segments(self._actions["segments"].isChecked())
 
     def _decide(self, verdict: Verdict) -> None:
         self._show_inspector()

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QDialog, QWidget
 
+from patchword.gui.dialogs.cover import CoverDialog
 from patchword.gui.dialogs.export import ExportDialog
 from patchword.gui.dialogs.keywords import KeywordsDialog
 from patchword.gui.dialogs.preferences import PreferencesDialog
@@ -19,6 +20,8 @@ def make_dialog(command: str, session: Session, window: QWidget) -> QDialog | No
             return PreferencesDialog(stores, window)
         case "export" if folder:
             return ExportDialog(stores, folder, window, shown)
+        case "cover" if session.folder.library:
+            return CoverDialog(session.folder.library, window, shown)
         case "keywords" if folder:
             keywords = KeywordsDialog(stores, folder, window, shown)
             keywords.written.connect(session.folder.read_captions)

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QDialog, QWidget
 
+from patchword.gui.dialogs.check_regions import CheckRegionsDialog
 from patchword.gui.dialogs.quality import QualityDialog
 from patchword.gui.dialogs.train_again import TrainAgainDialog
 from patchword.gui.dialogs.train_from_suggestions import TrainFromSuggestionsDialog
@@ -23,6 +24,10 @@ def make_dialog(command: str, session: Session, window: QWidget) -> QDialog | No
             again = TrainAgainDialog(stores, model, folder, window)
             again.model_chosen.connect(session.annotate_with)
             return again
+        case "check_regions" if model and session.folder.library:
+            check = CheckRegionsDialog(session.folder.library, model, window)
+            check.teach.connect(session.learn_regions)
+            return check
         case "train_from_suggestions" if folder:
             training = TrainFromSuggestionsDialog(stores, folder, window)
             training.model_chosen.connect(session.annotate_with)

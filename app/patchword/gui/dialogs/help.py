@@ -19,8 +19,8 @@ _COLUMNS: tuple[dict[str, tuple[str, ...]], ...] = (
     },
     {
         "Reviewing a photo": ("accept", "reject", "clear", "accept_all", "word_up", "word_down",
-                              "add_word", "next_region", "rank_1", "rename", "heat", "overlay",
-                              "undo", "redo"),
+                              "add_word", "next_region", "rank_1", "rename", "background",
+                              "heat", "overlay", "segments", "undo", "redo"),
         "Word by word": ("select_all", "accept_photos", "reject_photos", "next_word"),
     },
     {

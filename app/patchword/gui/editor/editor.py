@@ -204,7 +204,7 @@ class Editor(QObject):
         is_exact = photo.view and any(each.kind != "segment" for each in photo.view.drawn)
         shown = bool(tool or is_exact) and not (self._hidden or photo.heat_word)
         self._canvas.set_layer(self.paint, has_regions=shown, has_names=tool is not None)
-        self.sheet.show(shown, by_segment=tool is not None and tool.by_segment)
+        self.sheet.show(shown, by_segment=tool.by_segment if tool else photo.by_segment)
 
     def _follow_tool(self) -> None:
         self._canvas.set_resting_cursor(self.tool.cursor() if self.tool else None)

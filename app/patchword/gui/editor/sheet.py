@@ -47,7 +47,7 @@ class Sheet(QObject):
     @property
     def view(self) -> PhotoView | None:
         """The current photo's, if it can be drawn on."""
-        view = self.session.photo.view
+        view = self.session.photo.cut
         usable = view and view.file == self.session.listing.current and not view.problem
         return view if usable and not self.canvas.image.isNull() else None
 

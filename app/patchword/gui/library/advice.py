@@ -54,6 +54,12 @@ def next_step(session: Session) -> Advice | None:
         return Advice(f"{unlike} A spot check measures it.", ("spot_check",))
     if session.decisions.count >= _DECISIONS_WORTH_TRAINING:
         return Advice("The model can learn from what you have reviewed.", ("train_again",))
+    regions = model.lexicon.regions
+    if summary.annotated and not (regions.answers or regions.outlined):
+        return Advice(
+            "The regions are unchecked, and may be far off. Two minutes of questions teach them.",
+            ("check_regions",),
+        )
     return None
 
 

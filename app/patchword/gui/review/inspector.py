@@ -78,11 +78,7 @@ class Inspector(QWidget):
         if (view := photo.view) is None:
             return
         if photo.segment is not None:
-            name = view.segments[photo.segment].word
-            if verdict != "reject":
-                self.segment.name_segment(name if verdict == "accept" else None)
-            elif name is not None:
-                decisions.decide("reject", [view.file], [name])
+            self.segment.decide(verdict)
         elif row is not None:
             decisions.decide(verdict, [view.file], [row.word])
             if verdict != "clear":

@@ -8,13 +8,18 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from patchword.gui.review.fields import Field
 from patchword.gui.review.scores import paint_score, score_text, split_row
+from patchword.gui.state.decisions import Verdict
 from patchword.gui.state.session import Session
 from patchword.gui.theme import tone
 from patchword.gui.widgets import ElidedLabel, Label
 from patchword.gui.widgets.painting import paint_line
 from patchword.gui.widgets.rows import RowList
 from patchword_core.library import PhotoView
+from patchword_core.outlines import BACKGROUND_LABEL
+from patchword_core.predictions import LABELS_PER_SEGMENT
 from patchword_core.vocabulary.spelling import word_key
+
+_BACKGROUND_RANK = 0
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,13 @@ class Distribution(RowList[LabelRow]):
         if row.score is None:
             paint_line(painter, score, "new word", tone("muted"), right=True)
         else:
-            paint_score(painter, score, row.score, self._folder.colour(row.word))
+            is_word = row.rank != _BACKGROUND_RANK
+            paint_score(
+                painter,
+                score,
+                row.score,
+                self._folder.colour(row.word) if is_word else tone("muted"),
+            )
         font = painter.font()
         font.setWeight(QFont.Weight.Bold if row.is_name else QFont.Weight.Normal)
         font.setStrikeOut(row.rejected)
@@ -85,6 +96,27 @@ class SegmentPanel(QWidget):
             self._session.decisions.rename(view, segment, word)
             self._session.photo.show_heat(None)
 
+    def decide(self, verdict: Verdict) -> None:
+        """On this region alone. The photo keeps its words."""
+        view, segment = self._shown
+        if view is None or segment is None:
+            return
+        shown = view.segments[segment]
+        if verdict == "accept" and shown.background:
+            self.mark_background()
+        elif verdict == "clear" or (verdict == "accept" and shown.word):
+            self.name_segment(shown.word if verdict == "accept" else None)
+        elif shown.word:
+            label = f"This region is not “{shown.word}”"
+            self._session.decisions.record(label, lambda it: it.reject_segment(view, segment))
+
+    def mark_background(self) -> None:
+        view, segment = self._shown
+        if view is not None and segment is not None:
+            label = "Mark a region as background"
+            self._session.decisions.record(label, lambda it: it.mark_background(view, segment))
+            self._session.photo.show_heat(None)
+
     def name_by_rank(self, rank: int) -> None:
         for row in self.bars.rows:
             if row.rank == rank:
@@ -98,8 +130,10 @@ class SegmentPanel(QWidget):
         if view is None or segment is None or (view is earlier and segment == was):
             return
         shown = view.segments[segment]
-        name = f"✓ {shown.word}" if segment in view.renamed else shown.word or "no name"
-        self.title.setText(f"Region {segment + 1}: {name}")
+        name = shown.word or (BACKGROUND_LABEL if shown.background else "no name")
+        if own := view.outlines.get(segment):
+            name = f"{name}, not {own.word}" if own.denied else f"✓ {name}"
+        self.title.setText(f"{'Segment' if photo.by_segment else 'Region'} {segment + 1}: {name}")
         self.share.setText(f"{score_text(shown.area)} of the photo")
         if segment != was:
             self.field.clear()
@@ -122,6 +156,11 @@ class SegmentPanel(QWidget):
             )
             for label in view.distribution(segment)
         ]
+        chance = view.background_chance(segment) or 0.0
+        background = LabelRow(BACKGROUND_LABEL, chance, _BACKGROUND_RANK, shown.background)
+        # It stays in sight, below the ranked words at the lowest.
+        above = sum((row.score or 0) > chance for row in rows[:LABELS_PER_SEGMENT])
+        rows.insert(above, background)
         if key := word_key(typed):
             rows = [row for row in rows if key in word_key(row.word)]
             rows.sort(key=lambda row: word_key(row.word) != key)
@@ -135,11 +174,19 @@ class SegmentPanel(QWidget):
         row = self.bars.cursor_row
         self.field.clear()
         if row is not None:
-            self.name_segment(row.word)
+            self._name_as(row)
 
     def _name_from_bar(self, index: QModelIndex) -> None:
-        self.name_segment(self.bars.rows[index.row()].word)
+        self._name_as(self.bars.rows[index.row()])
+
+    def _name_as(self, row: LabelRow) -> None:
+        if row.rank == _BACKGROUND_RANK:
+            self.mark_background()
+        else:
+            self.name_segment(row.word)
 
     def _show_where(self, row: LabelRow) -> None:
         photo = self._session.photo
-        photo.show_heat(None if photo.heat_word == row.word else row.word)
+        photo.show_heat(
+            None if photo.heat_word == row.word or row.rank == _BACKGROUND_RANK else row.word
+        )

@@ -12,6 +12,7 @@ from patchword_core.library import Library, PhotoView
 class CurrentPhoto(QObject):
     """The current photo's view, its selected `segment`, and the word shown as a heat map.
 
+    The `view` has regions as its segments, unless it is `by_segment`. `cut` always has the cut's.
     `stale` is true from a move or a decision until the view that follows it has been read.
     """
 
@@ -22,6 +23,8 @@ class CurrentPhoto(QObject):
     def __init__(self, folder: OpenFolder, listing: Listing) -> None:
         super().__init__(folder)
         self.view: PhotoView | None = None
+        self.cut: PhotoView | None = None
+        self.by_segment = False
         self.segment: int | None = None
         self.heat_word: str | None = None
         self.stale = False
@@ -42,6 +45,11 @@ class CurrentPhoto(QObject):
         order = [each.id for each in sorted(self.view.segments, key=lambda s: -s.area)]
         at = order.index(self.segment) if self.segment is not None else -1 if step > 0 else 0
         self.select_segment(order[(at + step) % len(order)])
+
+    def show_segments(self, by_segment: bool) -> None:
+        self.by_segment = by_segment
+        if not self.stale:
+            self._take(self.cut)
 
     def show_heat(self, word: str | None) -> None:
         self.heat_word = word
@@ -64,8 +72,9 @@ class CurrentPhoto(QObject):
         else:
             self._reading.run_next(lambda _: _view(library, file), self._take)
 
-    def _take(self, view: PhotoView | None) -> None:
-        self.stale = False
+    def _take(self, cut: PhotoView | None) -> None:
+        self.stale, self.cut = False, cut
+        view = cut if cut is None or self.by_segment else cut.joined
         earlier, self.view = self.view, view
         if view is None or earlier is None or view.file != earlier.file:
             self.segment, self.heat_word = None, self._listing.filter.word
@@ -82,5 +91,5 @@ class CurrentPhoto(QObject):
 def _view(library: Library, file: str) -> PhotoView:
     view = library.photo(file)
     # Its segments are worked out on first use, which must not be on the window's thread.
-    _ = view.segments
+    _ = view.segments, view.joined.segments, view.shares, view.joined.shares
     return view

@@ -96,6 +96,23 @@ class Session(QObject):
         if self.model.path is not None:
             self.annotate_with(self.model.path)
 
+    def learn_regions(self) -> None:
+        """Teach the model this folder's outlines and answers, and annotate with its successor."""
+        library, path = self.folder.library, self.model.path
+        if library is None or path is None:
+            return
+
+        def work(progress: Progress) -> Path:
+            from patchword_core.model.model import load_model
+            from patchword_core.workflows.learn_regions import learn_regions, save_beside
+
+            workers = self.stores.settings.workers()
+            taught = learn_regions(library, load_model(path), workers=workers, progress=progress)
+            return save_beside(self.stores, taught, path)
+
+        self._running = []
+        self._start_batch("Learning the regions", work, self.annotate_with)
+
     def suggest(self, words: Sequence[str]) -> None:
         if (folder := self.path) is None:
             return

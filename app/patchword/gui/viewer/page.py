@@ -15,7 +15,8 @@ from patchword.gui.library.grid import FilmStrip
 from patchword.gui.library.thumbnails import ThumbnailStore
 from patchword.gui.state.session import Session
 from patchword.gui.viewer.canvas import Canvas
-from patchword.gui.viewer.overlay import Mark, Overlay, heat_mark, named_mark
+from patchword.gui.viewer.marks import heat_marks, named_marks
+from patchword.gui.viewer.overlay import Overlay
 from patchword.gui.viewer.segments import SegmentShapes, trace_segments
 from patchword.gui.widgets.images import to_image
 from patchword_core.library import PhotoView
@@ -134,24 +135,8 @@ class ViewerPage(QWidget):
         if view is None or segments is None or not segments.shapes or not self._overlay_shown:
             self.canvas.show_overlay(None, None)
             return
-        marks = self._heat_marks(view, photo.heat_word)
-        if marks:
-            overlay = Overlay(segments, marks, photo.heat_word)
+        if (word := photo.heat_word) is not None:
+            overlay = Overlay(segments, heat_marks(view, word), word)
         else:
-            overlay = Overlay(segments, self._named_marks(view))
+            overlay = Overlay(segments, named_marks(view, self._session.folder.colour))
         self.canvas.show_overlay(overlay, photo.segment)
-
-    def _heat_marks(self, view: PhotoView, word: str | None) -> tuple[Mark, ...]:
-        if word is None:
-            return ()
-        heat = view.heat_map(word)
-        return tuple(heat_mark(float(heat[view.segment_map == s.id].max())) for s in view.segments)
-
-    def _named_marks(self, view: PhotoView) -> tuple[Mark, ...]:
-        return tuple(
-            named_mark(
-                f"✓ {segment.word}" if segment.id in view.renamed else segment.word,
-                self._session.folder.colour(segment.word) if segment.word else None,
-            )
-            for segment in view.segments
-        )

@@ -1,0 +1,195 @@
+"""Asks whether sheets of look-alike patches show a word, and keeps the answers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QKeySequence, QPainter, QPaintEvent, QPen, QShortcut
+from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
+
+from patchword.gui.dialogs.base import Dialog
+from patchword.gui.jobs.job import Job
+from patchword.gui.theme import tone
+from patchword.gui.widgets import ElidedLabel, Label
+from patchword.gui.widgets.fields import button, row
+from patchword.gui.widgets.images import to_image
+from patchword_core.library import Change, Library
+from patchword_core.model.model import load_model
+from patchword_core.phrasing import counted
+from patchword_core.progress import Progress
+from patchword_core.workflows.check_regions import (
+    QUESTIONS_A_WORD,
+    SHEET,
+    VIEW_PATCHES,
+    Question,
+    RegionCheck,
+)
+
+_COLUMNS = 3
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    question: Question
+    images: list[QImage]
+
+
+def _next_sheet(check: RegionCheck) -> _Sheet | None:
+    question = check.next_question()
+    return _Sheet(question, list(map(to_image, check.views(question)))) if question else None
+
+
+class PatchTile(QAbstractButton):
+    """A patch in its surroundings. Checked, it is an exception to the sheet's answer."""
+
+    def __init__(self, number: int) -> None:
+        super().__init__()
+        self.image, self._number = QImage(), number
+        self.setCheckable(True)
+        self.setShortcut(QKeySequence(str(number)))
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setAccessibleName(f"Patch {number} is an exception")
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def show_image(self, image: QImage) -> None:
+        self.image = image
+        self.setChecked(False)
+        self.setEnabled(not image.isNull())
+        self.update()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(120, 120)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.image.isNull():
+            return
+        frame = QRectF(0, 0, *[min(self.width(), self.height())] * 2)
+        frame.moveCenter(QRectF(self.rect()).center())
+        patch = QRectF(0, 0, *[frame.width() / VIEW_PATCHES] * 2)
+        patch.moveCenter(frame.center())
+        caption = f" {self._number}{'  Exception' * self.isChecked()} "
+        tag = QRectF(self.fontMetrics().boundingRect(caption)).adjusted(0, 0, 10, 4)
+        tag.moveTopLeft(frame.topLeft())
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(frame, self.image)
+            if self.isChecked():
+                painter.fillRect(frame, QColor(0, 0, 0, 120))
+            for colour, width in ((QColor("black"), 4), (QColor("yellow"), 2)):
+                painter.setPen(QPen(colour, width))
+                painter.drawRect(patch.adjusted(-2, -2, 2, 2))
+            painter.fillRect(tag, tone("bad") if self.isChecked() else QColor(0, 0, 0, 170))
+            painter.setPen(QColor("white"))
+            painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, caption)
+
+
+class CheckRegionsDialog(Dialog):
+    """Each answer is saved as it is given. `teach` asks for the model to learn from them."""
+
+    teach = Signal()
+
+    def __init__(self, library: Library, model: Path, parent: QWidget | None = None) -> None:
+        super().__init__(
+            "Check the regions",
+            "Answer for what is inside the yellow squares. If some differ from the rest, click "
+            "them first. Stop whenever you like: every answer is kept.",
+            parent,
+        )
+        self._check: RegionCheck | None = None
+        self.sheet: _Sheet | None = None
+        self._answered: list[tuple[Question, Change]] = []
+        # Its steps are too short for a progress bar.
+        self.stepping = Job(self)
+        self.stepping.failed.connect(self.notice.complain)
+        self.stepping.changed.connect(self.update_controls)
+        self.question, self.place = ElidedLabel(role="title"), Label(role="muted")
+        self.tiles = [PatchTile(number + 1) for number in range(SHEET)]
+        grid = QGridLayout()
+        for number, tile in enumerate(self.tiles):
+            grid.addWidget(tile, *divmod(number, _COLUMNS))
+        self.yes = self._button("Yes (Y)", "Y", lambda: self._answer(True))
+        self.no = self._button("No (N)", "N", lambda: self._answer(False))
+        self.unsure = self._button("Cannot tell (Space)", "Space", lambda: self._answer(None))
+        self.back = self._button("Back (Left)", "Left", self._go_back)
+        self.skip = self._button("Next word (Right)", "Right", self._skip_word)
+        heading = row(self.question, self.place)
+        heading.setStretch(0, 1)
+        self.body.addLayout(heading)
+        self.body.addLayout(grid, 1)
+        self.body.addLayout(row(self.yes, self.no, self.unsure, None, self.back, self.skip))
+        self.main = self.add_main_button("Teach the model", self._teach)
+        self.resize(760, 720)
+
+        def prepare(progress: Progress) -> tuple[RegionCheck, _Sheet | None]:
+            workers = library.stores.settings.workers()
+            check = RegionCheck(library, load_model(model), workers=workers, progress=progress)
+            return check, _next_sheet(check)
+
+        self.job.run(prepare, self._begin, "Choosing patches")
+
+    def update_controls(self) -> None:
+        for control in (self.yes, self.no, self.unsure, self.skip):
+            control.setEnabled(self.sheet is not None)
+        self.back.setEnabled(bool(self._answered))
+        self.main.setEnabled(any(change for _, change in self._answered))
+
+    def _button(self, text: str, key: str, act: Callable[[], object]) -> QAbstractButton:
+        made = button(text, act)
+        made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        QShortcut(QKeySequence(key), self, made.click).setAutoRepeat(False)
+        return made
+
+    def _begin(self, prepared: tuple[RegionCheck, _Sheet | None]) -> None:
+        self._check = prepared[0]
+        self._show(prepared[1])
+
+    def _show(self, sheet: _Sheet | None) -> None:
+        assert self._check is not None
+        self.sheet, words = sheet, self._check.words
+        images: Sequence[QImage] = sheet.images if sheet else ()
+        for number, tile in enumerate(self.tiles):
+            tile.show_image(images[number] if number < len(images) else QImage())
+        if sheet is None:
+            self.question.setText("That was the last question.")
+            self.place.setText(f"{counted(len(self._answered), 'sheet')} seen")
+        else:
+            word = sheet.question.word
+            self.question.setText(f"Is this “{word}”?")
+            self.place.setText(
+                f"Word {words.index(word) + 1} of {len(words)}, "
+                f"question {sheet.question.number} of {QUESTIONS_A_WORD}"
+            )
+        self.update_controls()
+
+    def _step(self, act: Callable[[RegionCheck], object]) -> None:
+        """A key that comes before the next sheet is on screen is no answer to that sheet."""
+        if (check := self._check) is None or self.stepping.busy:
+            return
+
+        def work(_: Progress) -> _Sheet | None:
+            act(check)
+            return _next_sheet(check)
+
+        self.stepping.save(work, self._show)
+
+    def _answer(self, is_word: bool | None) -> None:
+        if self.sheet is not None:
+            question, tiles = self.sheet.question, self.tiles[: len(self.sheet.images)]
+            shows = [] if is_word is None else [is_word != tile.isChecked() for tile in tiles]
+            self._step(
+                lambda check: self._answered.append((question, check.answer(question, shows)))
+            )
+
+    def _go_back(self) -> None:
+        self._step(lambda check: check.take_back(*self._answered.pop()))
+
+    def _skip_word(self) -> None:
+        if self.sheet is not None:
+            word = self.sheet.question.word
+            self._step(lambda check: check.skip(word))
+
+    def _teach(self) -> None:
+        if not self.stepping.busy:
+            self.accept()
+            self.teach.emit()
