@@ -13,8 +13,8 @@ from patchword_core.learning.kernel_ridge import tune, tuning_sample
 from patchword_core.learning.scaling import Scaling
 from patchword_core.progress import Progress
 
-_FACTORS = (0.0, 0.5, 2.0)
-# The given weights suit most photos, so a change has to lower the error by this share.
+_FACTORS = (0.0, 0.5, 0.7, 1.4, 2.0)
+# The given weights suit most photos, so leaving them has to lower the error by this share.
 _LEAST_GAIN = 0.003
 
 
@@ -34,11 +34,12 @@ def reweighed(
         progress.checkpoint()
         return tune(candidate(vectors), truth, sample, sharpnesses=(1.0,))[0]
 
-    least, blocks = error(scaling), np.arange(len(scaling.block_lengths))
+    usual, blocks = error(scaling), np.arange(len(scaling.block_lengths))
+    least, best = usual, scaling
     for block in blocks[:0:-1]:
-        lengths = [scaling.block_lengths * np.where(blocks == block, f, 1) for f in _FACTORS]
-        candidates = [replace(scaling, block_lengths=each.astype(np.float32)) for each in lengths]
+        lengths = [best.block_lengths * np.where(blocks == block, f, 1) for f in _FACTORS]
+        candidates = [replace(best, block_lengths=each.astype(np.float32)) for each in lengths]
         errors = list(map(error, candidates))
-        if min(errors) < (1 - _LEAST_GAIN) * least:
-            least, scaling = min(errors), candidates[int(np.argmin(errors))]
-    return scaling
+        if min(errors) < least:
+            least, best = min(errors), candidates[int(np.argmin(errors))]
+    return best if least < (1 - _LEAST_GAIN) * usual else scaling
