@@ -21,14 +21,14 @@ _ACCEPTED_RIDGE, _REJECTED_RIDGE = 1.5, 4.0
 # The undecided photos count as this many examples, or as this share of themselves.
 _ANCHORS, _ANCHOR_SHARE = 200, 0.15
 # Their mean counts as this many more, or in a small folder one example would teach every photo.
-_MEAN_ANCHORS = 10
+_MEAN_ANCHORS = 5
 # However many they are, accepted photos are lifted no further than this on average, or
 # than a little above their prediction.
 _HIGHEST, _LEAST_LIFT = 6.5, 0.5
 # Rejecting a word that the model is sure of may be a slip, so it pulls no further than this.
 _FURTHEST = 5.5
 # Where all photos are much alike, small differences are not magnified to make up for it.
-_LEAST_VARIANCE = 0.5
+_LEAST_VARIANCE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
