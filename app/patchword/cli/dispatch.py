@@ -90,7 +90,8 @@ def _back_up() -> None:
 
     terminal.flush()
     try:
-        back_up_if_due(Places.of_user())
+        with terminal.progress_bar() as progress:
+            back_up_if_due(Places.of_user(), progress)
     except (PatchwordError, OSError) as error:
         terminal.tell(f"Warning: the catalog was not backed up. {error}")
 
