@@ -34,7 +34,7 @@ def findings(quality: Quality) -> list[str]:
     if site := quality.new_site:
         where = "In a new folder, such as another site" if site.kind == "folder" else "On a new day"
         lines.append(
-            f"{where}, expect F1 {site.scores.f1:.0%}: that is with each of "
+            f"{where}, it scored F1 {site.scores.f1:.0%}: that is with each of "
             f"{counted(site.count, site.kind)} held out in turn, for the "
             f"{counted(site.words, 'word')} found in more than one."
         )

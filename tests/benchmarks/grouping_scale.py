@@ -6,10 +6,10 @@ Half of the photos are alone, and half in bursts of ten. No name or time helps, 
 random, so the share of bursts found whole measures the search for neighbours.
 """
 
-import resource
 import time
 
 import numpy as np
+from measuring import peak_megabytes
 
 from patchword_core.learning.grouping import Clues, find_groups
 from patchword_core.learning.neighbours import unit
@@ -49,7 +49,7 @@ def measure(photos):
     seconds = time.process_time() - start
     pairs = np.unique(np.column_stack([scenes, groups]), axis=0)
     split, mixed = ((np.bincount(column) > 1).sum() for column in pairs.T)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    peak = peak_megabytes() / 1000
     print(
         f"{photos:,} photos: {seconds:.1f} CPU s, peak {peak:.2f} GB with the vectors; "
         f"{split} of {photos // 2 // BURST:,} bursts split, {mixed} groups mixed"
