@@ -132,14 +132,15 @@ def _segments(prediction: Prediction, lexicon: Lexicon) -> Iterator[Segment]:
         left, right = _extent(by_column[index::count] > 0, prediction.width)
         top, bottom = _extent(by_row[index::count] > 0, prediction.height)
         split = np.partition(distribution, -min(LABELS_PER_SEGMENT, len(distribution)))
-        contenders = np.flatnonzero(distribution >= split[-LABELS_PER_SEGMENT:][0])
+        contenders = np.flatnonzero(distribution >= split[-LABELS_PER_SEGMENT:].min(initial=1))
         word = int(prediction.segment_words[index])
         yield Segment(
             id=index,
             area=float(by_row[index::count].sum() / segment_map.size),
             box=(left, top, right - left, bottom - top),
             labels=_best_first(lexicon, distribution, contenders, LABELS_PER_SEGMENT),
-            word=lexicon.words[word] if word >= 0 else None,
+            # An outlined photo that no model has seen has segments, and no words.
+            word=lexicon.words[word] if word >= 0 and lexicon.words else None,
             background=word == BACKGROUND,
         )
 

@@ -68,7 +68,8 @@ class Edits:
     def reversed(self) -> "Edits":
         return Edits(
             [edit._replace(before=edit.after, after=edit.before) for edit in self.words],
-            [edit._replace(before=edit.after, after=edit.before) for edit in self.outlines],
+            # Last first: an outline that was changed in place went, and came again with its id.
+            [edit._replace(before=edit.after, after=edit.before) for edit in self.outlines[::-1]],
             [edit._replace(before=edit.after, after=edit.before) for edit in self.empties],
             [edit._replace(before=edit.after, after=edit.before) for edit in self.done],
         )
