@@ -9,7 +9,7 @@ from patchword.cli import terminal
 from patchword.cli.options import Folder
 from patchword_core.catalog.stores import Stores
 from patchword_core.phrasing import counted
-from patchword_core.workflows.output_options import ExportFormat
+from patchword_core.workflows.output_options import DataSetOptions, ExportFormat
 
 
 def command(
@@ -23,12 +23,40 @@ def command(
             "--output",
             "-o",
             metavar="PATH",
-            help="A file for csv, jsonl, coco and cover; a folder for labelme, txt and masks.",
+            help="A file for csv, jsonl, coco and cover; a folder for the other formats.",
         ),
     ],
     accepted_only: Annotated[
         bool, typer.Option("--accepted-only", help="Leave out unreviewed suggestions.")
     ] = False,
+    finished_only: Annotated[
+        bool, typer.Option("--finished-only", help="Only the photos that are marked finished.")
+    ] = False,
+    only: Annotated[
+        list[str] | None,
+        typer.Option("--only", metavar="FILE", help="Only this photo. May be repeated."),
+    ] = None,
+    images: Annotated[
+        bool | None,
+        typer.Option(
+            "--images/--no-images",
+            help="Put upright copies of the photos alongside. The default for yolo only.",
+        ),
+    ] = None,
+    validation: Annotated[
+        float,
+        typer.Option(
+            "--validation",
+            metavar="SHARE",
+            help="Hold out this share, such as 0.2, in whole bursts.",
+        ),
+    ] = 0.0,
+    labels: Annotated[
+        Path | None,
+        typer.Option(
+            "--labels", metavar="FILE", help="One word a line: the classes, and their numbers."
+        ),
+    ] = None,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace files that are not an earlier export.")
     ] = False,
@@ -38,7 +66,14 @@ def command(
 
     with terminal.progress_bar() as progress:
         plan = plan_export(
-            Stores(), folder, format, output, accepted_only=accepted_only, progress=progress
+            Stores(),
+            folder,
+            format,
+            output,
+            files=only,
+            accepted_only=accepted_only,
+            options=DataSetOptions(finished_only, images, validation, labels),
+            progress=progress,
         )
         exported = run_export(plan, overwrite=overwrite, progress=progress)
     terminal.say(f"Exported {counted(exported.photos, 'photo')} to {output}.")

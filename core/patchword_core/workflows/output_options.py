@@ -1,9 +1,12 @@
 """What the user can choose about exports and keywords. Light enough for a command's start-up."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
-ExportFormat = Literal["csv", "jsonl", "coco", "labelme", "txt", "masks", "cover"]
+from patchword_core.errors import PatchwordError
+
+ExportFormat = Literal["csv", "jsonl", "coco", "labelme", "txt", "masks", "yolo", "cover"]
 SidecarStyle = Literal["darktable", "lightroom"]
 
 
@@ -15,6 +18,8 @@ class FormatInfo:
     description: str
     suffix: str | None
     needs_regions: bool = False
+    is_data_set: bool = False
+    numbers_words: bool = False
 
 
 FORMATS: dict[ExportFormat, FormatInfo] = {
@@ -27,13 +32,19 @@ FORMATS: dict[ExportFormat, FormatInfo] = {
         "JSON lines", "A line for each photo, with its words and regions.", ".jsonl"
     ),
     "coco": FormatInfo(
-        "COCO", "One file, with a mask for each word of each photo.", ".json", needs_regions=True
+        "COCO",
+        "One file, with a mask for each object.",
+        ".json",
+        needs_regions=True,
+        is_data_set=True,
+        numbers_words=True,
     ),
     "labelme": FormatInfo(
         "labelme",
         "A file for each photo, with outlines that you can edit.",
         None,
         needs_regions=True,
+        is_data_set=True,
     ),
     "txt": FormatInfo("Text files", "A file for each photo, with one word a line.", None),
     "masks": FormatInfo(
@@ -41,6 +52,16 @@ FORMATS: dict[ExportFormat, FormatInfo] = {
         "A full-size picture for each photo, whose pixels are numbers of words.",
         None,
         needs_regions=True,
+        is_data_set=True,
+        numbers_words=True,
+    ),
+    "yolo": FormatInfo(
+        "YOLO segmentation",
+        "A polygon for each object, with the images and data.yaml, ready to train on.",
+        None,
+        needs_regions=True,
+        is_data_set=True,
+        numbers_words=True,
     ),
     "cover": FormatInfo(
         "Cover (CSV)",
@@ -49,6 +70,36 @@ FORMATS: dict[ExportFormat, FormatInfo] = {
         needs_regions=True,
     ),
 }
+
+
+@dataclass(frozen=True)
+class DataSetOptions:
+    """`images` is None for the format's own default. `validation` is the share to hold out.
+
+    `labels` is a file with one word a line, which fixes the words' numbers.
+    """
+
+    finished_only: bool = False
+    images: bool | None = None
+    validation: float = 0.0
+    labels: Path | None = None
+
+    def check(self, format: ExportFormat) -> None:
+        if not 0 <= self.validation < 1:
+            raise PatchwordError(
+                f"The validation share is {self.validation:g}, and must be from 0 to below 1. "
+                "A fifth is 0.2."
+            )
+        if (self.images or self.validation) and not FORMATS[format].is_data_set:
+            raise PatchwordError(
+                f"A {format} export has no images and no validation photos. Those are for coco, "
+                "labelme, masks and yolo."
+            )
+        if self.labels and not FORMATS[format].numbers_words:
+            raise PatchwordError(
+                f"A {format} export gives words no numbers. A list of labels is for coco, masks "
+                "and yolo."
+            )
 
 
 @dataclass(frozen=True)

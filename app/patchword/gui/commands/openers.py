@@ -19,7 +19,7 @@ def make_dialog(command: str, session: Session, window: QWidget) -> QDialog | No
         case "preferences":
             return PreferencesDialog(stores, window)
         case "export" if folder:
-            return ExportDialog(stores, folder, window, shown)
+            return ExportDialog(stores, folder, window, shown, session.listing.selected())
         case "cover" if session.folder.library:
             return CoverDialog(session.folder.library, window, shown)
         case "keywords" if folder:

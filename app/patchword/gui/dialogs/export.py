@@ -8,6 +8,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from patchword.gui.dialogs.base import Dialog
+from patchword.gui.dialogs.data_set_fields import DataSetFields
 from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.dialogs.scope import ScopeBox
 from patchword.gui.state.settings import settings
@@ -36,6 +37,7 @@ class ExportDialog(Dialog):
         folder: Path,
         parent: QWidget | None = None,
         shown: Sequence[str] | None = None,
+        selected: Sequence[str] = (),
     ) -> None:
         super().__init__("Export", "Words and regions, with your decisions applied.", parent)
         self._stores = stores
@@ -48,10 +50,23 @@ class ExportDialog(Dialog):
         )
         self.accepted_only = QCheckBox("Leave out suggestions that I have not accepted")
         self.scope = ScopeBox(shown)
+        self._selected = selected
+        self.selected_only = QCheckBox(f"Only the {counted(len(selected), 'selected photo')}")
+        self.finished_only = QCheckBox("Only the photos that I have marked finished")
+        self.data_set = DataSetFields()
         self.destination_kind = Label()
         self.destination = PathField(self._browse)
-        for part in (self.format, self.accepted_only, self.scope):
+        self._choices = [
+            self.format,
+            self.accepted_only,
+            self.finished_only,
+            self.scope,
+            self.selected_only,
+            self.data_set,
+        ]
+        for part in self._choices:
             self.body.addWidget(part)
+        self.selected_only.setVisible(len(selected) > 1)
         self.body.addLayout(row(self.destination_kind, self.destination))
         self.body.addStretch()
         self.reveal = button("Open the folder", self._reveal)
@@ -66,7 +81,7 @@ class ExportDialog(Dialog):
 
     def update_controls(self) -> None:
         idle = not self.job.busy
-        for control in (self.format, self.accepted_only, self.scope, self.destination):
+        for control in (*self._choices, self.destination):
             control.setEnabled(idle)
         self.main.setEnabled(idle and self.destination.path() is not None)
         self.close_button.setText("Close" if idle else "Cancel")
@@ -82,6 +97,7 @@ class ExportDialog(Dialog):
         elif current.name and not current.is_dir():
             current = current.with_suffix(suffix or "")
         self.destination.set_path(current)
+        self.data_set.follow(kind)
         self.destination_kind.setText("To the file" if suffix else "To the folder")
         self.notice.say("")
 
@@ -99,6 +115,8 @@ class ExportDialog(Dialog):
         if destination is None:
             return
         folder, files, accepted = self._folder, self.scope.files(), self.accepted_only.isChecked()
+        files = self._selected if self.selected_only.isChecked() else files
+        options = self.data_set.options(self.finished_only.isChecked())
         settings().setValue(_FORMAT_KEY, kind)
         self.notice.say("")
         self.reveal.hide()
@@ -111,6 +129,7 @@ class ExportDialog(Dialog):
                 destination,
                 files=files,
                 accepted_only=accepted,
+                options=options,
                 progress=progress,
             ),
             self._check,

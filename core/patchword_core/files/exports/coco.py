@@ -1,4 +1,4 @@
-"""COCO instances: one run-length mask for each word that names part of a photo."""
+"""COCO instances: one run-length mask for each outlined object, and for each word of a model's."""
 
 import itertools
 import json
@@ -11,9 +11,9 @@ from typing import BinaryIO
 
 import numpy as np
 
-from patchword_core.arrays import Bools, Ints
+from patchword_core.arrays import Ints
 from patchword_core.files.exports.masks import Labels
-from patchword_core.files.exports.photo import ExportedPhoto, json_bytes
+from patchword_core.files.exports.photo import ExportedObject, ExportedPhoto, json_bytes
 from patchword_core.files.exports.tables import word_records
 from patchword_core.files.limits import MAX_TABLE_BYTES
 from patchword_core.records import rounded
@@ -29,30 +29,23 @@ class CocoImage:
     annotations: list[dict[str, object]]
 
 
-def coco_image(photo: ExportedPhoto, labels: Labels) -> CocoImage:
+def coco_image(photo: ExportedPhoto, labels: Labels, file_name: str = "") -> CocoImage:
     image: dict[str, object] = {
-        "file_name": photo.file,
+        "file_name": file_name or photo.file,
         "width": photo.width,
         "height": photo.height,
     }
     annotations: list[dict[str, object]] = []
-    # COCO's runs go down the columns.
-    columns = np.ascontiguousarray(photo.regions(photo.width, photo.height).T)
-    for number, word in enumerate(photo.region_words, 1):
-        inside = columns == number
-        if not inside.any():
-            continue
-        runs = _runs(inside.ravel())
-        across, down = np.flatnonzero(inside.any(axis=1)), np.flatnonzero(inside.any(axis=0))
-        left, top = int(across[0]), int(down[0])
+    for thing in photo.objects(split=False):
+        runs = _runs(thing, photo.height, photo.width)
         annotations.append(
             {
-                "category_id": labels.number(word),
+                "category_id": labels.number(thing.word),
                 "segmentation": {"size": [photo.height, photo.width], "counts": _packed(runs)},
                 "area": int(runs[1::2].sum()),
-                "bbox": [left, top, int(across[-1]) + 1 - left, int(down[-1]) + 1 - top],
+                "bbox": [*thing.corner, *thing.inside.shape[::-1]],
                 "iscrowd": 0,
-                "score": rounded(photo.region_score(word)),
+                "score": rounded(thing.score),
             }
         )
     return CocoImage({**image, "words": word_records(photo)}, annotations)
@@ -92,11 +85,14 @@ def _list_item(number: int, record: dict[str, object]) -> bytes:
     return (b"\n" if number == 1 else b",\n") + json_bytes({"id": number} | record)
 
 
-def _runs(inside: Bools) -> Ints:
-    """Lengths of alternating runs, the first of which is outside and may be empty."""
-    changes = np.flatnonzero(inside[1:] != inside[:-1]) + 1
-    starts = [0, 0] if inside[0] else [0]
-    return np.diff(np.concatenate([starts, changes, [len(inside)]]))
+def _runs(thing: ExportedObject, height: int, width: int) -> Ints:
+    """Lengths of alternating runs down the columns. The first is outside, and may be empty."""
+    across, down = np.nonzero(np.diff(thing.inside.T, axis=1, prepend=False, append=False))
+    places = (across + thing.corner[0]) * height + down + thing.corner[1]
+    # A run that ends at the foot of one column may go on at the head of the next.
+    changes, times = np.unique(places, return_counts=True)
+    changes = changes[(times == 1) & (changes < height * width)]
+    return np.asarray(np.diff(changes, prepend=0, append=height * width))
 
 
 def _packed(runs: Ints) -> str:

@@ -1,11 +1,18 @@
 """A folder's results, with the user's decisions applied, in other programs' formats."""
 
-from patchword_core.workflows.export.planning import ExportPlan, plan_export
+from patchword_core.workflows.export.plan import ExportPlan
+from patchword_core.workflows.export.planning import plan_export
 from patchword_core.workflows.export.running import Exported, run_export
-from patchword_core.workflows.output_options import FORMATS, ExportFormat, FormatInfo
+from patchword_core.workflows.output_options import (
+    FORMATS,
+    DataSetOptions,
+    ExportFormat,
+    FormatInfo,
+)
 
 __all__ = [
     "FORMATS",
+    "DataSetOptions",
     "ExportFormat",
     "ExportPlan",
     "Exported",

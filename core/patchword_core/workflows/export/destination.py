@@ -12,7 +12,7 @@ from patchword_core.catalog.export_ledger import Export
 from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError
 from patchword_core.vocabulary.spelling import word_key
-from patchword_core.workflows.export.planning import ExportPlan
+from patchword_core.workflows.export.plan import PARTS, ExportPlan
 
 # What is wrong with one name, and not with the whole disk.
 _BAD_NAME = {errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ, errno.EISDIR}
@@ -43,11 +43,20 @@ class Destination:
                 refused[path] = f"Its {path.suffix} file cannot be written: {cause.strerror}."
         return refused
 
+    def note(self, path: Path) -> None:
+        """A file that was too large to hand to `save`, and has just been written."""
+        self._ledger.record({path: file_digest(path)}, self._export)
+        self._written[word_key(str(path))].append(path)
+
     def remove_stale(self) -> int:
         """Delete what earlier exports of these photos wrote and this one did not, if unchanged."""
-        earlier = set(map(self._plan.path_for, self._plan.files))
+        plan = self._plan
+        earlier = {path for f in plan.files for part in PARTS for path in plan.paths_of(f, part)}
+        if plan.format == "coco":
+            # It is written whole each time, and may share its images with other COCO files.
+            earlier = set(self._ledger.written_by(self._export))
         # The photos of a subfolder that cannot be read just now are not gone.
-        if not (self._plan.is_selection or self._plan.library.contents.problems):
+        elif not (plan.is_selection or plan.library.contents.problems):
             earlier.update(self._ledger.written_by(self._export))
         stale = list(filter(self._is_stale, earlier))
         for path in stale:

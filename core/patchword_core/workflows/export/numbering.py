@@ -1,24 +1,73 @@
 """The numbers that words have in an export. Once given at a destination, a number stays."""
 
-from patchword_core.errors import PatchwordError
+from pathlib import Path
+
+from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files.captions.decoding import read_text
+from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.exports.coco import read_categories
 from patchword_core.files.exports.masks import LABELS_FILE, Labels
-from patchword_core.workflows.export.planning import ExportPlan
+from patchword_core.files.exports.yolo import DATA_FILE, read_names
+from patchword_core.files.limits import MAX_TEXT_BYTES
+from patchword_core.vocabulary.spelling import word_key
+from patchword_core.vocabulary.word_lists import checked, parse_words
+from patchword_core.workflows.export.plan import ExportPlan
 
 
 def labels_for(plan: ExportPlan) -> Labels:
-    """The destination's earlier words in their places, and then the folder's new ones."""
-    return Labels(plan.library.vocabulary(), fixed=_earlier_words(plan))
+    """The user's list. Or else the destination's earlier words, and then the folder's new ones."""
+    if plan.labels is not None:
+        return Labels((), fixed=plan.labels)
+    return Labels(plan.library.vocabulary(), fixed=earlier_words(plan))
 
 
-def _earlier_words(plan: ExportPlan) -> list[str]:
+def read_label_list(path: Path) -> tuple[str, ...]:
+    """One word a line, or all on one line with commas."""
+    try:
+        lines = read_text(path, MAX_TEXT_BYTES, CaptionOptions()).content.strip().splitlines()
+        # Lines that are all spaced out alike can mean only one thing.
+        if not any(map(str.strip, lines[1::2])) and len(lines) > 3:
+            lines = lines[::2]
+        if blank := next((n for n, line in enumerate(lines, 1) if not line.strip()), 0):
+            raise UnreadableFile(
+                f"Line {blank} is empty, which leaves the later words' numbers in doubt. Remove "
+                "it, or write a word there."
+            )
+        return parse_words(lines[0]) if len(lines) == 1 else checked(lines)
+    except PatchwordError as error:
+        raise PatchwordError(f"The list of labels {path} cannot be used. ", error) from error
+
+
+def check_labels(plan: ExportPlan) -> None:
+    """A fixed list must fit the folder, and must not renumber files that this export leaves."""
+    if plan.labels is None:
+        return
+    keys = list(map(word_key, plan.labels))
+    if not set(keys).intersection(map(word_key, plan.library.vocabulary())):
+        raise PatchwordError(
+            f"The list of labels has none of the folder's words. It begins “{plan.labels[0]}”, "
+            "and must have one word a line."
+        )
+    earlier = list(map(word_key, earlier_words(plan))) if plan.format != "coco" else []
+    if plan.is_selection and earlier != keys[: len(earlier)]:
+        raise PatchwordError(
+            f"The files in {plan.destination} number their words in another way than the list of "
+            "labels. Export all the photos, or export elsewhere."
+        )
+
+
+def earlier_words(plan: ExportPlan) -> list[str]:
     if plan.format == "coco":
         return read_categories(plan.destination) if plan.destination.is_file() else []
-    # Also a list that was edited or moved: the masks beside it still go by its lines.
-    path = plan.destination / LABELS_FILE
+    # Also a list that was edited or moved: the files beside it still go by its lines.
+    path = plan.destination / (DATA_FILE if plan.format == "yolo" else LABELS_FILE)
+    if not path.is_file():
+        return []
     try:
-        return path.read_text(encoding="utf-8-sig").rstrip().splitlines() if path.is_file() else []
-    except UnicodeDecodeError as error:
+        if plan.format == "yolo":
+            return read_names(path)
+        return path.read_text(encoding="utf-8-sig").rstrip().splitlines()
+    except ValueError as error:
         raise PatchwordError(
             f"{path} is not UTF-8 text, so its numbers cannot be kept. "
             "Save it as UTF-8, or export elsewhere."

@@ -1,70 +1,19 @@
-"""Where an export's files will go, and whether any of the user's own are in the way."""
+"""Planning an export, and finding whether any of the user's own files are in its way."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 
 from patchword_core.catalog.export_ledger import ExportLedger
 from patchword_core.catalog.stores import Stores
 from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError
-from patchword_core.files.exports.masks import LABELS_FILE
-from patchword_core.files.images.formats import without_suffix
-from patchword_core.library import Library, PhotoView, open_library
+from patchword_core.library import Library, open_library
 from patchword_core.progress import Progress
-from patchword_core.vocabulary.spelling import word_key
-from patchword_core.workflows.output_options import FORMATS, ExportFormat
-
-
-@dataclass(frozen=True)
-class ExportPlan:
-    """`conflicts` are the files in the way that are not an earlier export's, left untouched."""
-
-    library: Library = field(repr=False)
-    format: ExportFormat
-    destination: Path
-    files: Sequence[str] = field(repr=False)
-    is_selection: bool
-    accepted_only: bool
-    conflicts: tuple[Path, ...] = ()
-
-    @property
-    def photos(self) -> int:
-        """How many will be looked at. Those without results are then passed over."""
-        return len(self.files)
-
-    @property
-    def needs(self) -> str:
-        """What a photo must have to be exported."""
-        if FORMATS[self.format].needs_regions:
-            return "regions"
-        return "accepted words" if self.accepted_only else "words"
-
-    def covers(self, view: PhotoView) -> bool:
-        """A photo that nobody has looked at is unknown, so it is not given as having no words."""
-        if view.problem is not None:
-            return False
-        if FORMATS[self.format].needs_regions:
-            return view.segment_map.size > 0
-        if self.accepted_only:
-            return view.reviewed or any(word.state == "accepted" for word in view.words)
-        return bool(view.kind or view.words)
-
-    def path_for(self, file: str) -> Path:
-        """The file for one photo, in a format that fills a folder."""
-        if self.format == "masks":
-            return self.destination / f"{file}.png"
-        stem = without_suffix(file)
-        name = stem if self._name_counts[word_key(stem)] == 1 else file
-        return self.destination / f"{name}{'.txt' if self.format == 'txt' else '.json'}"
-
-    @cached_property
-    def _name_counts(self) -> Counter[str]:
-        files = self.library.files
-        return Counter(map(word_key, (*files, *map(without_suffix, files))))
+from patchword_core.workflows.export.numbering import check_labels, read_label_list
+from patchword_core.workflows.export.plan import ExportPlan
+from patchword_core.workflows.output_options import FORMATS, DataSetOptions, ExportFormat
 
 
 def plan_export(
@@ -75,18 +24,37 @@ def plan_export(
     *,
     files: Sequence[str] | None = None,
     accepted_only: bool = False,
+    options: DataSetOptions | None = None,
     progress: Progress | None = None,
 ) -> ExportPlan:
     """Writes nothing. `files` limits the export to some of the folder's photos."""
-    progress = progress or Progress()
+    progress, options = progress or Progress(), options or DataSetOptions()
+    options.check(format)
+    labels = read_label_list(options.labels) if options.labels else None
     destination = Path(os.path.realpath(destination))
     _check_kind(destination, format)
     library = open_library(stores, folder, progress)
-    chosen = library.files if files is None else list(dict.fromkeys(files))
-    plan = ExportPlan(library, format, destination, chosen, files is not None, accepted_only)
+    chosen = library.files if files is None else list(dict.fromkeys(map(library.find, files)))
+    is_selection = files is not None
+    plan = ExportPlan(
+        library, format, destination, chosen, is_selection, accepted_only, options, labels
+    )
+    if plan.has_images and plan.image_folder.is_relative_to(library.folder):
+        raise PatchwordError(
+            f"The copies in {plan.image_folder} would count as photos of {library.folder}. "
+            "Export to a place outside that folder."
+        )
     progress.stage("Looking for results", len(chosen), "photos")
-    if not any(map(plan.covers, library.views(chosen, progress))):
+    covered = (view.file for view in library.views(chosen, progress) if plan.covers(view))
+    if (first := next(covered, None)) is None:
         raise PatchwordError(_why_nothing(plan))
+    check_labels(plan)
+    if options.validation:
+        # Slow to import.
+        from patchword_core.workflows.export.splitting import validation_files
+
+        held_out = validation_files(library, [first, *covered], options.validation, progress)
+        plan = replace(plan, validation=held_out)
     conflicts = tuple(
         path for path in _in_the_way(plan, progress) if _is_users(path, stores.ledger)
     )
@@ -108,16 +76,16 @@ def _check_kind(destination: Path, format: ExportFormat) -> None:
 
 
 def _in_the_way(plan: ExportPlan, progress: Progress) -> Iterator[Path]:
-    if FORMATS[plan.format].suffix is not None:
-        yield plan.destination
+    is_file = FORMATS[plan.format].suffix is not None
+    single = [plan.destination if is_file else plan.labels_path, *plan.part_paths.values()]
+    yield from filter(None, dict.fromkeys(single))
+    if is_file and not plan.has_images:
         return
-    if plan.format == "masks":
-        yield plan.destination / LABELS_FILE
     progress.stage("Checking the destination", plan.photos, "photos")
-    for file in plan.files if plan.destination.exists() else ():
-        path = plan.path_for(file)
-        if os.path.lexists(path) and plan.covers(plan.library.photo(file)):
-            yield path
+    for file in plan.files if is_file or plan.destination.exists() else ():
+        paths = list(filter(os.path.lexists, plan.paths_of(file)))
+        if paths and plan.covers(plan.library.photo(file)):
+            yield from paths
         progress.advance()
 
 
@@ -136,6 +104,8 @@ def _refuse_photos(conflicts: Sequence[Path], library: Library) -> None:
 def _why_nothing(plan: ExportPlan) -> str:
     remedy = {
         "regions": "Annotate them with a trained model first.",
+        "finished outlines": "Finish some in the window first, or export the others too.",
+        "accepted regions": "Outline or review some first, or export suggestions too.",
         "accepted words": "Review some first, or export suggestions too.",
         "words": "Annotate them first.",
     }[plan.needs]

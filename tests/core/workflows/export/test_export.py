@@ -223,7 +223,7 @@ def test_an_earlier_export_is_replaced_but_not_once_the_user_has_edited_it(folde
     destination = export(folder, format)
     run("review", folder, "north/0001.jpg", "--reject", "fox")
     export(folder, format)
-    edited = destination if destination.is_file() else next((destination / "north").iterdir())
+    edited = destination if destination.is_file() else next(destination.rglob("north/*"))
     edited.write_bytes(b"mine")
     before = snapshot(folder.parent)
     refusal = run("export", folder, "--format", format, "-o", destination)

@@ -1,0 +1,49 @@
+"""A mask as one polygon, for the formats that know neither holes nor objects in several parts."""
+
+import numpy as np
+from skimage.measure import approximate_polygon, find_contours
+
+from patchword_core.arrays import Bools, Floats
+
+# Corners lie inside the mask's outermost pixels, beyond their centres. A reader then finds the
+# same pixels, whether it tests their centres or, as OpenCV does, fills from corner to corner.
+_LEVEL = 0.7
+# In pixels: enough to drop only the points on straight lines.
+_EXACT = 0.01
+# Simplifying may move about this share of the area.
+_SLACK = 0.005
+
+
+def polygon(inside: Bools, least_tolerance: float = _EXACT) -> Floats:
+    """(x, y) corners, with (0, 0) at the top left pixel's outer corner. `inside` is not empty.
+
+    Holes and further parts are reached along cuts of no width.
+    """
+    contours = find_contours(np.pad(inside, 1), _LEVEL, fully_connected="high")
+    thickness = np.count_nonzero(inside) / sum(map(len, contours))
+    tolerance = max(least_tolerance, _SLACK * thickness)
+    whole, *others = sorted((_ring(each, tolerance) for each in contours), key=area, reverse=True)
+    for ring in others:
+        whole = _cut_to(whole, ring)
+    return whole
+
+
+def area(ring: Floats) -> float:
+    x, y = ring.T
+    return float(abs(x @ np.roll(y, 1) - y @ np.roll(x, 1))) / 2
+
+
+def _ring(contour: Floats, tolerance: float) -> Floats:
+    bends = np.abs(np.diff(contour, 2, axis=0)).sum(axis=1) > _EXACT
+    corners = contour[np.concatenate([[True], bends, [True]])]
+    simple = approximate_polygon(corners, tolerance) if tolerance > 1 - _LEVEL else corners
+    return np.asarray((simple if len(simple) > 3 else corners)[:-1, ::-1] - 0.5)
+
+
+def _cut_to(whole: Floats, ring: Floats) -> Floats:
+    """The polygon goes over to the ring where the two are close, around it and back again."""
+    enter = 0
+    for _ in range(2):
+        leave = np.square(whole - ring[enter]).sum(axis=1).argmin()
+        enter = np.square(ring - whole[leave]).sum(axis=1).argmin()
+    return np.vstack([whole[: leave + 1], ring[enter:], ring[: enter + 1], whole[leave:]])
