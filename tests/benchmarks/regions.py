@@ -9,6 +9,7 @@
 
 A question is answered yes if the word covers a quarter of the square in at least half of its six
 patches. nwpu's masks are those of each word's first ten photos, and camvid's of every tenth frame.
+The models with tiles see those photos alone.
 """
 
 import argparse
@@ -50,9 +51,9 @@ def few_masks(root, scratch):
     return str(scratch / "masks")
 
 
-def trained(root, options, masks=None):
+def trained(folder, options, masks=None):
     captions = CaptionOptions(masks=masks)
-    model = train_model(Stores(), [root / "train"], options, captions=captions).model
+    model = train_model(Stores(), [folder], options, captions=captions).model
     print(*model.lexicon.regions.notes, sep="\n")
     return model
 
@@ -173,7 +174,13 @@ def main():
 
 def run(way, root, options, scratch):
     has_masks = way in ("masks", "mosaics", "large")
-    model = trained(root, options, few_masks(root, scratch) if has_masks else None)
+    folder, few = root / "train", few_masks(root, scratch) if has_masks else None
+    if options.detail == "tiles":
+        folder = scratch / "outlined"
+        folder.mkdir()
+        for mask in Path(few).glob("*.png"):
+            shutil.copyfile(root / "train" / mask.stem, folder / mask.stem)
+    model = trained(folder, options, few)
     masks = MaskFolder(root / "train-masks")
     if way == "questions":
         library = open_library(Stores(), root / "train")

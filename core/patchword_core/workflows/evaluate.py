@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from patchword_core.learning import metrics
 from patchword_core.learning.quality import Answers, measure
 from patchword_core.model.format import fingerprint
 from patchword_core.model.model import Model
+from patchword_core.model.regions import RegionModel
 from patchword_core.photos.clues import whole_runs
 from patchword_core.photos.extraction import Extracted, extract
 from patchword_core.predictions import Prediction
@@ -85,7 +86,12 @@ def evaluate_model(
     listed = {**captioned, **dict.fromkeys(scan.empty, ())}
     files = [file for file in scan.shots if file in listed]
     problems, rows = list(scan.problems), []
-    for item, prediction, votes in _run(stores, folder, files, model, workers, progress, problems):
+    # Painting would run the backbone again, and changes the scores of added words only.
+    regions = model.learned.regions
+    scoring = model if regions.added_words else Model(replace(model.learned, regions=RegionModel()))
+    for item, prediction, votes in _run(
+        stores, folder, files, scoring, workers, progress, problems
+    ):
         vector = model.describer.unit_vector(item.features or {})
         found = prediction.scores, votes, prediction.presence
         rows.append((item.file, item.photo, fingerprint(str(item.digest)), vector, *found))

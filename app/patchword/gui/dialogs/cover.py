@@ -58,7 +58,7 @@ class CoverDialog(Dialog):
             ("no name", (), 1),
         ]
         for (title, words, at), measured in zip(parts, [*cover.measured, None], strict=True):
-            error = f"\n{measured.cover_text}" if measured else ""
+            error = f"    \n{measured.cover_text}" if measured else ""
             ems = max(
                 7.0, self.fontMetrics().horizontalAdvance(title) / self.fontMetrics().height() + 2.5
             )

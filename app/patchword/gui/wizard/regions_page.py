@@ -100,7 +100,8 @@ class RegionsPage(Page):
         self.preview, self.estimate = PatchPreview(), Label(wrap=True)
         self.reading = Job(self)
         self.reading.failed.connect(self.estimate.setText)
-        choices, picture, beside = QVBoxLayout(), QVBoxLayout(), QHBoxLayout()
+        choices, beside = QVBoxLayout(), QHBoxLayout()
+        beside.setSpacing(16)
         for heading, options in (
             ("What do your captions name?", self.background),
             ("How closely should it look?", self.detail),
@@ -108,11 +109,10 @@ class RegionsPage(Page):
             choices.addWidget(Label(heading, role="heading"))
             choices.addWidget(options)
             choices.addSpacing(8)
+        choices.addWidget(self.estimate)
         choices.addStretch(1)
-        picture.addWidget(self.preview, 1)
-        picture.addWidget(self.estimate)
         beside.addLayout(choices, 1)
-        beside.addLayout(picture, 1)
+        beside.addWidget(self.preview, 1)
         self.column.addLayout(beside, 1)
         self.column.addLayout(row(Label("A folder of masks", role="heading"), self.masks))
         self.detail.changed.connect(self._explain)
