@@ -10,3 +10,8 @@ def counted(number: int, noun: str) -> str:
 def some(names: Sequence[str], most: int = 3) -> str:
     shown = ", ".join(name if len(name) <= 80 else f"{name[:79]}…" for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def listed(parts: Sequence[str]) -> str:
+    """Such as `a, b and c`."""
+    return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))

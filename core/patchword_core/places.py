@@ -8,6 +8,7 @@ from pathlib import Path
 import platformdirs
 
 MODEL_SUFFIX = ".patchword"
+WORK_SUFFIX = ".patchwork"
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,8 @@ class Remedy(Enum):
     SUGGEST = "`patchword suggest`"
     TRAIN = "`patchword train`"
     CLEAR_CACHE = "Run `patchword cache --clear`"
+    SYNC = "add --sync"
+    EMBED = "add --embed"
     RESTORE = "Run `patchword catalog --restore`"
 
 

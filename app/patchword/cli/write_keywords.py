@@ -31,11 +31,15 @@ def command(
         bool,
         typer.Option("--embed", help="Write into the photos, as Lightroom needs. Uses ExifTool."),
     ] = False,
+    sync: Annotated[
+        bool,
+        typer.Option("--sync", help="Also take out rejected and removed words, and apply renames."),
+    ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List the changes without making them.")
     ] = False,
     undo: Annotated[
-        bool, typer.Option("--undo", help="Take back what the folder's last write added.")
+        bool, typer.Option("--undo", help="Take back what the folder's last write changed.")
     ] = False,
     skip_missing: Annotated[
         bool,
@@ -62,11 +66,11 @@ def command(
             report = keywords.undo_keywords(stores, folder, progress, skip_missing=skip_missing)
         else:
             act = keywords.plan_keywords if dry_run else keywords.write_keywords
-            options = KeywordOptions(style, suggested, embed, complete)
+            options = KeywordOptions(style, suggested, embed, complete, sync)
             report = act(stores, folder, options, progress=progress)
     if dry_run:
         for change in report.changes:
-            terminal.say(f"{change.target}: {'-' if undo else '+'} {'; '.join(change.contents)}")
+            terminal.say(f"{change.target}: {change.described(undone=undo)}")
     terminal.say(_summary(report, dry_run=dry_run, undo=undo))
     for note in report.notes:
         terminal.tell(note)
@@ -81,11 +85,17 @@ def command(
 
 def _summary(report: "KeywordReport", *, dry_run: bool, undo: bool) -> str:
     words = counted(report.keywords, "keyword")
-    files = counted(sum(undo or bool(change.words) for change in report.changes), "file")
-    if undo:
+    changed = (undo or bool(change.words or change.outdated) for change in report.changes)
+    files = counted(sum(changed), "file")
+    if report.removed or report.renamed:
+        summary = f"{report.summary(planned=dry_run, undone=undo)} in {files}."
+    elif undo:
         summary = f"{'Would remove' if dry_run else 'Removed'} {words} from {files}."
     else:
         summary = f"{'Would add' if dry_run else 'Added'} {words} to {files}."
+    if report.only_marked and not undo:
+        noted = "Would note" if dry_run else "Noted"
+        summary += f" {noted} in {counted(report.only_marked, 'file')} what has been reviewed."
     if report.completed:
         sidecars = counted(report.completed, "sidecar")
         summary += f" {'Would complete' if dry_run else 'Completed'} {sidecars}."

@@ -1,4 +1,4 @@
-"""What each write of keywords added to each file, noted before the file is touched."""
+"""What each write of keywords changed in each file, noted before the file is touched."""
 
 import json
 import os
@@ -23,6 +23,10 @@ _VERSION_2 = (
     # An entry that can no longer be undone still tells which keywords were guesses.
     "ALTER TABLE entries ADD COLUMN undoable INTEGER NOT NULL DEFAULT 1",
 )
+_VERSION_3 = (
+    "ALTER TABLE entries ADD COLUMN removed_items TEXT NOT NULL DEFAULT '{}'",
+    "ALTER TABLE entries ADD COLUMN outdated TEXT NOT NULL DEFAULT '{}'",
+)
 _NEW_WORDS = "coalesce(new_words, words)"
 _PAGE = 200
 
@@ -34,6 +38,7 @@ class JournalEntry:
     `new_words` were in none of its lists before, and `guesses` are those that were only
     suggested. `photos` has the catalog's digest for each photo that gave the words, or "".
     `before` is the earlier sidecar, if there was one. `digest` is the SHA-256 of the new target.
+    The `outdated` keywords, each with its new name or None, went out as `removed_items`.
     """
 
     target: str
@@ -45,6 +50,8 @@ class JournalEntry:
     photos: Mapping[str, str]
     before: bytes | None
     digest: str
+    removed_items: Mapping[str, Sequence[str]]
+    outdated: Mapping[str, str | None]
 
     @property
     def embedded(self) -> bool:
@@ -59,7 +66,7 @@ class KeywordJournal(Database):
     title = "keyword journal"
     file_name = "keyword-journal.sqlite"
     application_id = int.from_bytes(b"PWkj")
-    migrations = (_VERSION_1, _VERSION_2)
+    migrations = (_VERSION_1, _VERSION_2, _VERSION_3)
     remedy = "Move it aside to start a new one; earlier writes can then no longer be undone."
 
     def begin(self, folder: Path) -> int:
@@ -70,11 +77,11 @@ class KeywordJournal(Database):
     def note(self, write: int, entry: JournalEntry) -> None:
         before = None if entry.before is None else zlib.compress(entry.before)
         lists = map(json.dumps, (entry.words, entry.items, entry.guesses, entry.photos))
-        new_words = json.dumps(entry.new_words)
+        later = map(json.dumps, (entry.new_words, entry.removed_items, entry.outdated))
         with self.writing(durable=True) as db:
             db.execute(
-                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)",
-                [write, entry.target, entry.file, *lists, before, entry.digest, new_words],
+                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?)",
+                [write, entry.target, entry.file, *lists, before, entry.digest, *later],
             )
 
     def forget(self, write: int, target: str) -> None:
@@ -118,10 +125,19 @@ class KeywordJournal(Database):
         target = ""
         while rows := self._page(write, after=target):
             for target, file, *lists, packed, digest in rows:
-                words, items, new_words, guesses, photos = map(json.loads, lists)
+                words, items, new_words, guesses, photos, *gone = map(json.loads, lists)
                 before = None if packed is None else zlib.decompress(packed)
                 yield JournalEntry(
-                    target, file, tuple(words), items, new_words, guesses, photos, before, digest
+                    target,
+                    file,
+                    tuple(words),
+                    items,
+                    new_words,
+                    guesses,
+                    photos,
+                    before,
+                    digest,
+                    *gone,
                 )
 
     def unseeded_sidecars(self, write: int, limit: int) -> list[tuple[str, str]]:
@@ -148,7 +164,8 @@ class KeywordJournal(Database):
     def _page(self, write: int, after: str) -> list[Any]:
         with self.reading() as db:
             return db.execute(
-                f"""SELECT target, file, words, items, {_NEW_WORDS}, guesses, photos, before, digest
+                f"""SELECT target, file, words, items, {_NEW_WORDS}, guesses, photos,
+                removed_items, outdated, before, digest
                 FROM entries WHERE write = ? AND target > ? AND undoable ORDER BY target LIMIT ?""",
                 [write, after, _PAGE],
             ).fetchall()

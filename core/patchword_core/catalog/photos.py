@@ -1,5 +1,6 @@
 """Which photo lies at which path."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -75,9 +76,26 @@ def files_under(db: Connection, prefix: bytes, after: int) -> Iterator[FileRecor
     """The records below a folder's prefix that are newer than the serial `after`."""
     # The unary plus keeps SQLite off the path index when only a few rows can be new.
     path = "+path" if after else "path"
-    end = prefix[:-1] + bytes([prefix[-1] + 1])
     query = f"{_FILE} WHERE {path} > ? AND {path} < ? AND serial > ?"
-    return map(FileRecord._make, db.execute(query, (prefix, end, after)))
+    return map(FileRecord._make, db.execute(query, (prefix, _after(prefix), after)))
+
+
+def count_under(db: Connection, prefix: bytes) -> int:
+    query = "SELECT count(*) FROM files WHERE path > ? AND path < ?"
+    return int(db.execute(query, (prefix, _after(prefix))).fetchone()[0])
+
+
+def paths_of_size(db: Connection, size: int) -> list[bytes]:
+    return [path for (path,) in db.execute("SELECT path FROM files WHERE size = ?", (size,))]
+
+
+def contents_of(db: Connection, photos: Sequence[int]) -> defaultdict[int, dict[str, int]]:
+    """For each photo, the sizes of the files that have held it, by their digests."""
+    found: defaultdict[int, dict[str, int]] = defaultdict(dict)
+    query = "SELECT photo, digest, size FROM contents WHERE photo IN ({})"
+    for photo, digest, size in select_among(db, query, photos):
+        found[photo][digest] = size
+    return found
 
 
 def reviewed_files(db: Connection) -> Iterator[tuple[bytes, int]]:
@@ -139,3 +157,8 @@ def capture_times(db: Connection, photos: Sequence[int]) -> dict[int, float]:
 
 def set_capture_times(db: Connection, times: Mapping[int, float]) -> None:
     db.executemany("REPLACE INTO capture_times VALUES (?, ?)", times.items())
+
+
+def _after(prefix: bytes) -> bytes:
+    """What sorts just after every path that has the prefix."""
+    return prefix[:-1] + bytes([prefix[-1] + 1])

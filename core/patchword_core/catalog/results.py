@@ -127,6 +127,11 @@ def store(
     db.execute("REPLACE INTO shortlists VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
+def forget(db: Connection, photos: Sequence[int]) -> None:
+    for table in ("predictions", "shortlists"):
+        db.executemany(f"DELETE FROM {table} WHERE photo = ?", zip(photos))
+
+
 def set_sampled(db: Connection, photos: Sequence[int]) -> None:
     db.executemany("UPDATE shortlists SET sampled = 1 WHERE photo = ?", zip(photos))
     touch(db, photos)

@@ -59,15 +59,18 @@ _VERSION_2 = (
     """CREATE TABLE words (
         id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, spelling TEXT NOT NULL,
         parent INTEGER REFERENCES words)""",
-    # What a folder calls a word, and whether its training leaves the word out.
+    # What a folder calls a word, whether its training leaves the word out, when it was removed,
+    # and whether it is never suggested. A row outweighs those of the folders above.
     """CREATE TABLE word_choices (
         folder TEXT NOT NULL, word INTEGER NOT NULL REFERENCES words, name TEXT,
-        left_out INTEGER NOT NULL, PRIMARY KEY (folder, word)) WITHOUT ROWID""",
+        left_out INTEGER NOT NULL, removed REAL, never_suggested INTEGER NOT NULL,
+        PRIMARY KEY (folder, word)) WITHOUT ROWID""",
     """CREATE TABLE decisions (
         photo INTEGER NOT NULL REFERENCES photos, word INTEGER NOT NULL REFERENCES words,
         accepted INTEGER NOT NULL, made REAL NOT NULL, how TEXT,
         PRIMARY KEY (photo, word)) WITHOUT ROWID""",
     "CREATE INDEX decisions_by_word ON decisions (word, accepted)",
+    "CREATE INDEX decisions_by_name ON decisions (word) WHERE made = 0",
     # An outline with no word is of the background. A later id lies on top of an earlier one.
     """CREATE TABLE outlines (
         id INTEGER PRIMARY KEY AUTOINCREMENT, photo INTEGER NOT NULL REFERENCES photos,
@@ -105,6 +108,7 @@ _VERSION_2 = (
         turn INTEGER NOT NULL)""",
     "CREATE INDEX versions_by_original ON versions (original)",
     "ALTER TABLE files ADD COLUMN ctime INTEGER",
+    "CREATE INDEX contents_by_photo ON contents (photo)",
     "DROP INDEX files_by_inode",
     "CREATE INDEX files_by_stamp ON files (size, mtime, inode)",
     "ALTER TABLE lexicons ADD COLUMN renamed TEXT",

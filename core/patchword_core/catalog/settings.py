@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -14,12 +15,19 @@ from patchword_core.predictions import check_generosity
 
 DEFAULT_CACHE_LIMIT = 10 * 10**9
 _RECENT_MODELS = 10
+_OF_A_FOLDER = ("model", "caption-options", "generosity", "own-words", "distinct-words")
 
 
 def folder_key(folder: Path) -> str:
     """What a folder's settings and word choices are filed under."""
     path = os.path.normcase(folder.resolve())
     return hashlib.sha256(path.encode(errors="surrogatepass")).hexdigest()[:24]
+
+
+def folder_keys(folder: Path) -> list[str]:
+    """Those of the folder and of each one above it, nearest first."""
+    folder = folder.resolve()
+    return [folder_key(place) for place in (folder, *folder.parents)]
 
 
 class Settings:
@@ -63,6 +71,36 @@ class Settings:
 
     def remember_own_words(self, folder: Path, typed: str) -> None:
         self._remember("own-words", typed, folder)
+
+    def distinct_words(self, folder: Path) -> list[list[str]]:
+        """Pairs that look like duplicates, and that the user has said are not."""
+        return list(self._recall("distinct-words", folder) or ())
+
+    def remember_distinct_words(self, folder: Path, pair: Sequence[str]) -> None:
+        self._remember("distinct-words", [*self.distinct_words(folder), list(pair)], folder)
+
+    def came_from(self, folder: Path) -> Path | None:
+        """The folder's earlier place, if its settings have been taken over from there."""
+        path = self._recall("came-from", folder)
+        return Path(path) if path else None
+
+    def remember_came_from(self, folder: Path, earlier: Path) -> None:
+        self._remember("came-from", str(earlier), folder)
+
+    def copy(self, pairs: Iterable[tuple[Path, Path]], old: Path, new: Path) -> None:
+        """Give each pair's second folder what it lacks of the first's. `old` has become `new`."""
+
+        def moved(value: object) -> object:
+            is_inside = isinstance(value, str) and Path(value).is_relative_to(old)
+            return str(new / Path(str(value)).relative_to(old)) if is_inside else value
+
+        for source, target in pairs:
+            for name in _OF_A_FOLDER:
+                value = self._recall(name, source)
+                if isinstance(value, dict):
+                    value = {key: moved(each) for key, each in value.items()}
+                if value is not None and self._recall(name, target) is None:
+                    self._remember(name, moved(value), target)
 
     def workers(self) -> int | None:
         """The window's setting. None leaves the number to the workflow."""

@@ -45,3 +45,9 @@ def set_training_folders(db: Connection, model_key: str, folders: Mapping[Path, 
         for file, words in guesses.items():
             rows = [(number, os.fsencode(file), word_id(db, word)) for word in words]
             db.executemany("INSERT INTO guesses VALUES (?, ?, ?)", rows)
+
+
+def move_training_folder(db: Connection, old: Path, new: Path) -> None:
+    """For every model that was trained on it."""
+    query = "UPDATE training_folders SET path = ? WHERE path = ?"
+    db.execute(query, (os.fsencode(new), os.fsencode(old)))

@@ -21,7 +21,7 @@ def take_over(db: Connection, places: Places) -> None:
     _take_decisions(db)
     settings = Settings(places.settings)
     for key, stored in _readable(settings.folder, "word-choices-"):
-        set_word_choices(db, key, WordChoices(tuple(stored["left_out"]), stored["renamed"]))
+        set_word_choices(db, [key], WordChoices(tuple(stored["left_out"]), stored["renamed"]))
     for key, sources in _readable(places.data / "origins", ""):
         folders = {Path(source["folder"]): source["guesses"] or {} for source in sources}
         set_training_folders(db, key, folders)

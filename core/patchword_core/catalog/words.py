@@ -1,9 +1,20 @@
 """The words that the user has decided on or renamed, and each folder's choices about them."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from patchword_core.catalog.database import Connection
 from patchword_core.vocabulary.hierarchy import parent
-from patchword_core.vocabulary.renames import WordChoices
+from patchword_core.vocabulary.renames import Choice, WordChoices
 from patchword_core.vocabulary.spelling import word_key
+
+
+class DecidedWord(NamedTuple):
+    """A word with a decision anywhere. Release 0.1.0 decided `by_name`, and recorded no time."""
+
+    word: str
+    rejected: bool
+    by_name: bool
 
 
 def word_id(db: Connection, spelling: str) -> int:
@@ -24,23 +35,57 @@ def respell_if_unused(db: Connection, spelling: str) -> None:
     )
 
 
-def word_choices(db: Connection, folder_key: str) -> WordChoices:
-    rows = db.execute(
-        "SELECT spelling, name, left_out FROM word_choices JOIN words ON words.id = word "
-        "WHERE folder = ? ORDER BY word",
-        (folder_key,),
-    ).fetchall()
-    return WordChoices(
-        tuple(word for word, _, left_out in rows if left_out),
-        {word: name for word, name, _ in rows if name is not None},
+def decided_words(db: Connection) -> list[DecidedWord]:
+    decided = "EXISTS (SELECT 1 FROM decisions WHERE word = words.id AND {})".format
+    query = (
+        f"SELECT spelling, {decided('accepted = 0')}, id IN "
+        "(SELECT word FROM decisions INDEXED BY decisions_by_name WHERE made = 0) "
+        f"FROM words WHERE {decided('1')}"
     )
+    return [DecidedWord._make(row) for row in db.execute(query)]
 
 
-def set_word_choices(db: Connection, folder_key: str, choices: WordChoices) -> None:
-    names = {word_id(db, word): name for word, name in choices.renamed.items()}
-    left_out = {word_id(db, word) for word in choices.left_out}
-    db.execute("DELETE FROM word_choices WHERE folder = ?", (folder_key,))
+def pin_decisions(db: Connection, photos: Sequence[int], name: str, word: str) -> None:
+    """Turn what release 0.1.0 decided or outlined by `name` into the same for `word`."""
+    old, new = word_id(db, name), word_id(db, word)
+    for table in ("decisions", "outlines"):
+        db.executemany(
+            f"UPDATE OR IGNORE {table} SET word = ?, made = 1 "
+            "WHERE photo = ? AND word = ? AND made = 0",
+            ((new, photo, old) for photo in photos),
+        )
+
+
+def word_choices(db: Connection, folder_keys: Sequence[str]) -> WordChoices:
+    """Those of a folder, whose key comes first, over those of the folders above it."""
+    query = (
+        "SELECT spelling, name, left_out, removed, never_suggested "
+        "FROM word_choices JOIN words ON words.id = word WHERE folder = ? ORDER BY word"
+    )
+    rows = (row for key in reversed(folder_keys) for row in db.execute(query, (key,)))
+    return WordChoices.of(map(Choice._make, rows))
+
+
+def set_word_choices(db: Connection, folder_keys: Sequence[str], choices: WordChoices) -> None:
+    """Only what differs from the folders above is stored, so that their later changes reach it."""
+    own = choices.differences(word_choices(db, folder_keys[1:]))
+    db.execute("DELETE FROM word_choices WHERE folder = ?", folder_keys[:1])
     db.executemany(
-        "INSERT INTO word_choices VALUES (?, ?, ?, ?)",
-        [(folder_key, word, names.get(word), word in left_out) for word in {*names, *left_out}],
+        "REPLACE INTO word_choices VALUES (?, ?, ?, ?, ?, ?)",
+        [(folder_keys[0], word_id(db, choice.word), *choice[1:]) for choice in own],
     )
+
+
+def copy_word_choices(db: Connection, source_key: str, target_key: str) -> None:
+    """What the target has chosen itself stands."""
+    db.execute(
+        "INSERT OR IGNORE INTO word_choices SELECT ?, word, name, left_out, removed, "
+        "never_suggested FROM word_choices WHERE folder = ?",
+        (target_key, source_key),
+    )
+
+
+def chosen_words(db: Connection) -> set[str]:
+    """The keys of the words about which any folder has chosen something."""
+    query = "SELECT key FROM words WHERE id IN (SELECT word FROM word_choices)"
+    return {key for (key,) in db.execute(query)}

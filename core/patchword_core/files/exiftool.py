@@ -10,6 +10,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files.xmp.parsing import NAMESPACES
 
 INSTALL_ADVICE = (
     "Writing keywords into photos needs ExifTool. Install it from your package manager or "
@@ -20,6 +21,15 @@ _MORE_PLACES = "/usr/local/bin:/opt/homebrew/bin" if sys.platform == "darwin" el
 _NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 # ExifTool sees only a copy under this name, so no file name can be taken for an option.
 _COPY = "photo"
+# ExifTool writes no namespace that it has not been told of.
+_CONFIG = f"""%Image::ExifTool::UserDefined = ('Image::ExifTool::XMP::Main' => {{patchword => {{
+    SubDirectory => {{TagTable => 'Image::ExifTool::UserDefined::patchword'}}}}}});
+%Image::ExifTool::UserDefined::patchword = (
+    GROUPS => {{0 => 'XMP', 1 => 'XMP-patchword'}},
+    NAMESPACE => {{patchword => '{NAMESPACES["patchword"]}'}},
+    WRITABLE => 'string', KeywordMarks => {{List => 'Bag'}});
+1;
+"""
 _STOP = "\n-stay_open\nFalse\n"
 
 
@@ -64,8 +74,9 @@ class ExifTool:
         program = find_exiftool()
         if program is None:
             raise PatchwordError(INSTALL_ADVICE)
+        self.file.with_name("config").write_text(_CONFIG)
         process = subprocess.Popen(
-            [Path(program).absolute(), "-config", "", "-stay_open", "True", "-@", "-"],
+            [Path(program).absolute(), "-config", "./config", "-stay_open", "True", "-@", "-"],
             cwd=self.file.parent,
             env=_system_environment(),
             stdin=subprocess.PIPE,

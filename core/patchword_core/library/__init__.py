@@ -8,9 +8,11 @@ from patchword_core.library.reviewing import Change
 from patchword_core.library.search import Found, Phrases, Show
 from patchword_core.library.view import PhotoView
 from patchword_core.library.word_table import WordCount
+from patchword_core.library.word_tree import Branch
 from patchword_core.library.words import ReviewedWord
 
 __all__ = [
+    "Branch",
     "Candidates",
     "Change",
     "Found",

@@ -11,7 +11,7 @@ from patchword_core.arrays import Floats, Ints
 from patchword_core.catalog import decisions, photos, results
 from patchword_core.catalog.database import Connection
 from patchword_core.catalog.schema import last_serial
-from patchword_core.catalog.settings import folder_key
+from patchword_core.catalog.settings import folder_keys
 from patchword_core.catalog.stores import Stores
 from patchword_core.catalog.words import word_choices
 from patchword_core.errors import PatchwordError
@@ -19,6 +19,7 @@ from patchword_core.files.folders import list_folder
 from patchword_core.library.naming import Naming
 from patchword_core.photos.recogniser import Recogniser
 from patchword_core.scanning.headers import Header
+from patchword_core.vocabulary.renames import NO_CHOICES
 
 NOT_KNOWN = 0
 
@@ -40,7 +41,8 @@ class FolderFiles:
         self._unreadable: dict[int, str] = {}
         self._headers: Mapping[str, Header] = {}
         self._scan_problems: dict[int, str] = {}
-        self._key, self._naming = folder_key(folder), Naming({})
+        self.keys, self._naming = folder_keys(folder), Naming(NO_CHOICES)
+        self._caption_words: set[str] = set()
         self._lock = threading.Lock()
         self._ticks = np.zeros(len(self.files), np.int64)
         self._tick = self.edition = 0
@@ -70,10 +72,14 @@ class FolderFiles:
             return {row: why for row, why in scanned if not self.photos[row]} | self._unreadable
 
     def naming(self, db: Connection) -> Naming:
-        """The same object for as long as the folder's renames stay the same."""
-        if (renamed := word_choices(db, self._key).renamed) != self._naming.renamed:
-            self._naming = Naming(renamed)
+        """The same object for as long as the folder's word choices stay the same."""
+        if (choices := word_choices(db, self.keys)) != self._naming.choices:
+            self._naming = Naming(choices)
         return self._naming
+
+    def caption_words(self) -> set[str]:
+        """All that its captions and its files' keywords spell."""
+        return self._caption_words
 
     def set_headers(self, headers: Mapping[str, Header]) -> None:
         changed, problems = [], {}
@@ -83,8 +89,10 @@ class FolderFiles:
                 changed.append(row)
             if new.problem:
                 problems[row] = new.problem
+        words = {word for header in headers.values() for word in header.caption}
+        words.update(one.word for header in headers.values() for one in header.keywords)
         with self._lock:
-            self._headers, self._scan_problems = headers, problems
+            self._headers, self._scan_problems, self._caption_words = headers, problems, words
             self.edition += 1
             self._mark(changed)
 

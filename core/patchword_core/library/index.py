@@ -4,14 +4,16 @@ import threading
 from collections.abc import Sequence
 
 from patchword_core.arrays import Floats, Ints
-from patchword_core.catalog.database import chunks
+from patchword_core.catalog.database import Connection, chunks
+from patchword_core.catalog.words import decided_words
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.folder_vectors import FolderVectors, VectorSource
 from patchword_core.library.index_rows import IndexRows
-from patchword_core.library.naming import Naming
+from patchword_core.library.naming import NamedLexicon, Naming
 from patchword_core.library.teaching import Teacher
 from patchword_core.library.word_table import WordTable
 from patchword_core.library.words import PhotoWords, ReviewedWord, read_words
+from patchword_core.vocabulary.renames import NO_RENAMES
 
 
 class WordIndex:
@@ -22,7 +24,7 @@ class WordIndex:
         self._lock = threading.Lock()
         self._naming: Naming | None = None
         self._tick = -1
-        self._rows = IndexRows(0)
+        self._rows = IndexRows(0, NO_RENAMES)
         self._teacher = Teacher(self._rows, 0)
         self._vectors: FolderVectors | None = None
         self._table: tuple[float, WordTable] | None = None
@@ -57,12 +59,30 @@ class WordIndex:
         with self._lock:
             return self._catch_up()
 
+    def latest_lexicon(self) -> NamedLexicon | None:
+        with self._lock:
+            self._catch_up()
+            return self._rows.latest_lexicon()
+
+    def _relabel(self, db: Connection, naming: Naming) -> None:
+        """Follow a plain rename without reading a single photo again."""
+        words, decided = self._folder.caption_words(), decided_words(db)
+        if self._naming and (relabelling := self._naming.relabelling(db, naming, words, decided)):
+            self._rows.relabel(relabelling, naming.renames)
+            self._naming, self._table = naming, None
+
     def _catch_up(self) -> FolderVectors:
         folder = self._folder
         with folder.catalog.reading() as db:
             naming = folder.naming(db)
+            if naming is not self._naming:
+                self._relabel(db, naming)
         if naming is not self._naming:
-            self._naming, self._tick, self._rows = naming, -1, IndexRows(len(folder.files))
+            self._naming, self._tick, self._rows = (
+                naming,
+                -1,
+                IndexRows(len(folder.files), naming.renames),
+            )
             self._teacher, self._vectors = Teacher(self._rows, len(folder.files)), None
         tick, changed = folder.changed_since(self._tick)
         for rows in chunks(changed.tolist()):

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.catalog.results import ENTRY, Shortlist
-from patchword_core.library.naming import NamedLexicon
+from patchword_core.library.naming import NamedLexicon, Relabelling
 from patchword_core.library.word_table import WordTable
 from patchword_core.library.words import PhotoWords, Settled
+from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
 
 _NOT_ANNOTATED = -1
@@ -29,7 +30,8 @@ class _Suggestions(NamedTuple):
 class IndexRows:
     """Each row's words, numbered by key across a folder's lexicons, captions and decisions."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, renames: Renames) -> None:
+        self.renames = renames
         self._numbers: dict[str, int] = {}
         self._spellings: list[str] = []
         # The lexicons' words, laid end to end, and where each lexicon starts.
@@ -44,7 +46,8 @@ class IndexRows:
         self._sampled, self.empty, self._done = np.zeros((3, count), bool)
         self._entries = [b""] * count
         self._accepted = [b""] * count
-        self._settled: dict[int, Mapping[str, Settled]] = {}
+        self._settled: dict[int, Mapping[int, Settled]] = {}
+        self._relabelled: set[int] = set()
         self._settled_rows: defaultdict[int, set[int]] = defaultdict(set)
         self._stale = np.ones(count, bool)
         none = np.zeros(0, np.int32)
@@ -56,20 +59,36 @@ class IndexRows:
         self._presence[row], self._familiar[row], self._sampled[row] = words.shortlist[3:]
         self.empty[row], self._done[row] = words.empty, words.done
         self._stale[row] = True
-        accepted = [self.number(one.word) for one in words.settled.values() if one.accepted]
+        settled = {self.number(one.word): one for one in words.settled.values()}
+        accepted = [word for word, one in settled.items() if one.accepted]
         self._accepted[row] = array("i", accepted).tobytes()
-        for one in self._settled.pop(row, {}).values():
-            self._settled_rows[self.number(one.word)].discard(row)
-        for one in words.settled.values():
-            self._settled_rows[self.number(one.word)].add(row)
-        if words.settled:
-            self._settled[row] = words.settled
+        for word in self._settled.pop(row, ()):
+            self._settled_rows[word].discard(row)
+        for word in settled:
+            self._settled_rows[word].add(row)
+        if settled:
+            self._settled[row] = settled
+
+    def relabel(self, relabelling: Relabelling, renames: Renames) -> None:
+        """Words keep their numbers under their new names, so no row has to change."""
+        self.renames, names = renames, relabelling.names
+        moving = {self._numbers.pop(key): names[key] for key in names.keys() & self._numbers}
+        for number, name in moving.items():
+            self._numbers[word_key(name)], self._spellings[number] = number, name
+        self._relabelled.update(moving)
+        self._lexicons = {at: relabelling.lexicons[old] for at, old in self._lexicons.items()}
+        self._offsets = {lexicon: offset for offset, lexicon in self._lexicons.items()}
 
     def get(self, row: int) -> PhotoWords:
         shortlist = Shortlist(int(self._serial[row]), float(self._doubt[row]), self._entries[row])
         lexicon = self._lexicons.get(int(self._offset[row]))
         empty, done = bool(self.empty[row]), bool(self._done[row])
-        return PhotoWords(self._settled.get(row, {}), lexicon, shortlist, None, empty, done)
+        found = (
+            one._replace(word=self._spellings[word]) if word in self._relabelled else one
+            for word, one in self._settled.get(row, {}).items()
+        )
+        settled = {word_key(one.word): one for one in found}
+        return PhotoWords(settled, lexicon, shortlist, None, empty, done)
 
     @property
     def open(self) -> Bools:
@@ -95,8 +114,8 @@ class IndexRows:
             pairs = [
                 (row, columns[word])
                 for row in self._settled.keys() & rows.tolist()
-                for one in self._settled[row].values()
-                if (word := self.number(one.word)) in columns
+                for word in self._settled[row]
+                if word in columns
             ]
         settled, at = np.array(pairs, int).reshape(-1, 2).T
         among = np.isin(settled, rows)
@@ -120,7 +139,7 @@ class IndexRows:
 
     def trained_on(self, word: int) -> int | None:
         """The word's training photos in the latest run's model, or None if that lacks it."""
-        lexicon = self._latest_lexicon()
+        lexicon = self.latest_lexicon()
         positions = lexicon and lexicon.positions.get(word_key(self._spellings[word]))
         return int(lexicon.named.counts[positions].sum()) if lexicon and positions else None
 
@@ -129,11 +148,11 @@ class IndexRows:
         accepted_rows, accepted = _flattened(self._accepted, np.dtype(np.intc))
         live = set(np.flatnonzero(np.bincount(accepted)).tolist())
         for offset in np.unique(self._offset[self._offset != _NOT_ANNOTATED]).tolist():
-            size = len(self._lexicons[offset].named.words)
-            live.update(self._lexicon_words[offset : offset + size])
+            kept = self._lexicons[offset].positions.values()
+            live.update(self._lexicon_words[offset + positions[0]] for positions in kept)
         settled = self.empty | self._done
         settled[list(self._settled)] = True
-        latest = self._latest_lexicon()
+        latest = self.latest_lexicon()
         return WordTable(
             spellings={number: self._spellings[number] for number in live},
             suggested_rows=suggested.rows,
@@ -174,12 +193,12 @@ class IndexRows:
         return self._suggested
 
     def number(self, word: str) -> int:
-        number = self._numbers.setdefault(word_key(word), len(self._numbers))
+        number = self._numbers.setdefault(word_key(word), len(self._spellings))
         if number == len(self._spellings):
             self._spellings.append(word)
         return number
 
-    def _latest_lexicon(self) -> NamedLexicon | None:
+    def latest_lexicon(self) -> NamedLexicon | None:
         return self._lexicons[self._offset[self._serial.argmax()]] if self._serial.any() else None
 
     def _columns(self, words: Sequence[int]) -> Ints:

@@ -1,6 +1,6 @@
 """The state of one folder, which the window and the commands share."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,17 +8,18 @@ import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.catalog.database import chunks
-from patchword_core.catalog.decisions import How
+from patchword_core.catalog.decisions import Edits, How
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import Cancelled, PatchwordError
 from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.library import outlining, reviewing
+from patchword_core.library import outlining, reviewing, rewording
 from patchword_core.library.browsing import Scope, Tiles, folded, in_order, in_scope
 from patchword_core.library.file_names import FileNames
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.folder_vectors import FolderVectors, VectorSource
 from patchword_core.library.index import WordIndex
 from patchword_core.library.likeness import Candidates, Ranked, best, most_like
+from patchword_core.library.moves import follow_move
 from patchword_core.library.naming import NamedLexicon
 from patchword_core.library.reviewing import Change
 from patchword_core.library.search import Found, Phrases, Show, search
@@ -26,6 +27,7 @@ from patchword_core.library.spot_check import draw_sample, read_spot_check
 from patchword_core.library.stacks import Stacks
 from patchword_core.library.view import PhotoView, read_views
 from patchword_core.library.word_table import WordCount, WordTable
+from patchword_core.library.word_tree import Branch, word_tree
 from patchword_core.library.words import ReviewedWord
 from patchword_core.outlines import Outline
 from patchword_core.predictions import Lexicon
@@ -33,6 +35,8 @@ from patchword_core.progress import Progress
 from patchword_core.records import Problem, SpotCheck
 from patchword_core.remedies import Message
 from patchword_core.scanning.headers import read_headers
+from patchword_core.vocabulary.renames import Renames, WordChoices
+from patchword_core.vocabulary.rewording import Rewording
 from patchword_core.vocabulary.spelling import word_key
 
 _VIEWS_AT_ONCE = 50
@@ -68,6 +72,7 @@ class Library:
     def __init__(self, stores: Stores, folder: Path) -> None:
         self.stores = stores
         self._files = FolderFiles(stores, folder)
+        follow_move(stores, folder, self._files.files)
         self._index = WordIndex(self._files, VectorSource(stores, self._files))
         self._names, self._stacks = FileNames(self._files.files), Stacks(stores.cache, self._files)
         self.folder = self._files.recogniser.folder
@@ -106,9 +111,12 @@ class Library:
             f"There is no photo {typed} in {self.folder}. Give its path within that folder."
         )
 
-    def recognise(self, progress: Progress | None = None) -> None:
-        """Find the results and decisions of files that were moved, copied or rewritten."""
-        self._files.recogniser.recognise(self.files, progress or Progress())
+    def recognise(self, progress: Progress | None = None) -> list[int | None]:
+        """Find the results and decisions of files that were moved, copied or rewritten.
+
+        Returns each file's photo, where the catalog knows it.
+        """
+        return self._files.recogniser.recognise(self.files, progress or Progress())
 
     def read_captions(
         self, options: CaptionOptions | None = None, progress: Progress | None = None
@@ -166,6 +174,26 @@ class Library:
 
     def word_counts(self) -> list[WordCount]:
         return self._table().counts()
+
+    def word_tree(self) -> list[Branch]:
+        return word_tree(self._table(), self.renames())
+
+    def renames(self) -> Renames:
+        """Those that hold for the photos of the latest run."""
+        lexicon = self._index.latest_lexicon()
+        return lexicon.renames if lexicon else Renames.of(self.word_choices())
+
+    def word_choices(self) -> WordChoices:
+        with self.stores.catalog.reading() as db:
+            return self._files.naming(db).choices
+
+    def reword(self, change: Callable[[Rewording], object]) -> Change:
+        """Rename, merge, move or remove words throughout the folder, as one step."""
+        return rewording.reword(self._files, self._table(), self._index.latest_lexicon(), change)
+
+    def take_over(self, files: Mapping[int, str], edits: Edits, choices: WordChoices) -> Change:
+        """Save work that was done elsewhere, as one step. `files` has a file for each photo."""
+        return rewording.take_over(self._files, files, edits, choices)
 
     def summary(self) -> Summary:
         table, problems = self._table(), list(self._files.problems())
@@ -292,14 +320,13 @@ class Library:
 
     def names_of(self, lexicon: Lexicon) -> tuple[str, ...]:
         """What this folder calls each of a model's words."""
-        with self.stores.catalog.reading() as db:
-            return NamedLexicon(lexicon, self._files.naming(db).renamed).named.words
+        return NamedLexicon(lexicon, self.word_choices()).named.words
 
     def undo(self, change: Change) -> None:
-        reviewing.replay(self._files, change.edits.reversed())
+        rewording.replay(self._files, change, backwards=True)
 
     def redo(self, change: Change) -> None:
-        reviewing.replay(self._files, change.edits)
+        rewording.replay(self._files, change, backwards=False)
 
     def _within(self, scope: Scope) -> Bools:
         return in_scope(self.files, self.capture_times(), scope)

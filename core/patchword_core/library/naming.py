@@ -1,17 +1,19 @@
 """What a folder's words are called: by the user's renames, and by those of each model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from patchword_core.arrays import Arrays, Floats
 from patchword_core.catalog import results
 from patchword_core.catalog.database import Connection
+from patchword_core.catalog.words import DecidedWord
 from patchword_core.learning.inference import FREE, marginals
 from patchword_core.predictions import Lexicon, given_presence
-from patchword_core.vocabulary.renames import Renames
+from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.vocabulary.spelling import word_key
 
 
@@ -19,20 +21,28 @@ class NamedLexicon:
     """A model's lexicon under a folder's names. Merged words keep a position each.
 
     `renames` applies to the captions and decisions of the photos that this model annotated, so
-    that a model trained with sky→heaven meets "heaven" in any folder.
+    that a model trained with sky→heaven meets "heaven" in any folder. `originals` are the words
+    behind its positions. A removed one has no place in `positions`, and neither it nor one that is
+    never suggested is `offered`. `hidden` are the names that no position offers.
     """
 
-    def __init__(self, lexicon: Lexicon, renamed: Mapping[str, str]) -> None:
+    def __init__(self, lexicon: Lexicon, choices: WordChoices) -> None:
         # Release 0.1.0 did not record a model's renames here; the folder's are the likeliest.
-        trained_with = renamed if lexicon.renamed is None else lexicon.renamed
-        self.renames, original = Renames(trained_with, renamed), Renames(trained_with).word
-        names = tuple(self.renames.name(original(word)) for word in lexicon.words)
+        likeliest = {word: name for word, name in choices.renamed.items() if name in lexicon.words}
+        self.trained_with = likeliest if lexicon.renamed is None else lexicon.renamed
+        self.renames = Renames(self.trained_with, choices.renamed, hiding=choices)
+        self.originals = tuple(map(Renames(self.trained_with).word, lexicon.words))
+        names = tuple(map(self.renames.name, self.originals))
         regions = lexicon.regions.renamed(dict(zip(lexicon.words, names, strict=True)))
         self.named = replace(lexicon, words=names, regions=regions)
         self.positions: dict[str, list[int]] = {}
-        for position, name in enumerate(self.named.words):
-            self.positions.setdefault(word_key(name), []).append(position)
-        self.thresholds_at = lru_cache(maxsize=2)(self.named.thresholds_at)
+        self.offered = np.zeros(len(names), bool)
+        for position, name in enumerate(names):
+            if not self.renames.is_removed(self.originals[position]):
+                self.positions.setdefault(word_key(name), []).append(position)
+                self.offered[position] = self.renames.suggests(name)
+        self.hidden = frozenset(names) - {names[at] for at in np.flatnonzero(self.offered)}
+        self.thresholds_at = lru_cache(maxsize=2)(self._thresholds_at)
 
     def spelling(self, key: str) -> str:
         return self.named.words[self.positions[key][0]]
@@ -59,25 +69,29 @@ class NamedLexicon:
 
     def once_each(self, shortlist: results.Shortlist) -> results.Shortlist:
         """Of merged words, keep the one that a rising generosity would choose first."""
-        if len(self.positions) == len(self.named.words):
+        if len(self.positions) == len(self.named.words) and not self.hidden:
             return shortlist
         entries = np.frombuffer(shortlist.entries, results.ENTRY)
+        entries = entries[self.offered[entries["word"]]]
         scores, bars = entries["score"], self.named.thresholds[entries["word"]]
         ranked = entries[np.argsort((1 - scores) * bars / (scores * (1 - bars)), kind="stable")]
         keys = [word_key(self.named.words[word]) for word in ranked["word"].tolist()]
         return shortlist._replace(entries=ranked[np.unique(keys, return_index=True)[1]].tobytes())
 
+    def _thresholds_at(self, generosity: float) -> Floats:
+        return np.where(self.offered, self.named.thresholds_at(generosity), np.inf)
+
 
 class Naming:
-    """One state of a folder's renames, and the lexicons that have been read under it."""
+    """One state of a folder's word choices, and the lexicons that have been read under it."""
 
-    def __init__(self, renamed: Mapping[str, str]) -> None:
-        self.renamed, self.renames = renamed, Renames(renamed)
+    def __init__(self, choices: WordChoices) -> None:
+        self.choices, self.renames = choices, Renames.of(choices)
         self._lexicons: dict[int, NamedLexicon] = {}
 
     def lexicon(self, db: Connection, number: int) -> NamedLexicon:
         if number not in self._lexicons:
-            named = NamedLexicon(results.load_lexicon(db, number), self.renamed)
+            named = NamedLexicon(results.load_lexicon(db, number), self.choices)
             self._lexicons.setdefault(number, named)
         return self._lexicons[number]
 
@@ -85,3 +99,53 @@ class Naming:
         shortlists = results.shortlists(db, photos).items()
         annotated = {photo: self.lexicon(db, number).renames for photo, (number, _) in shortlists}
         return dict.fromkeys(photos, self.renames) | annotated
+
+    def relabelling(
+        self, db: Connection, later: "Naming", words: Iterable[str], decided: Sequence[DecidedWord]
+    ) -> "Relabelling | None":
+        """How to get from these names to the `later` ones, if each name only becomes another.
+
+        None if any are merged, parted, removed or no longer suggested, which changes photos' words.
+        `words` are those of the folder's captions.
+        """
+        if self.choices.removed != later.choices.removed:
+            return None
+        lexicons = {old: later.lexicon(db, number) for number, old in list(self._lexicons.items())}
+        words = {*words, *(one.word for one in decided)}
+        by_name = [one.word for one in decided if one.by_name]
+        rejected = [one.word for one in decided if one.rejected]
+        pairs = {
+            pair
+            for old, new in lexicons.items()
+            for pair in zip(old.named.words, new.named.words, strict=True)
+        }
+        for old, new in [
+            (self.renames, later.renames),
+            *((old.renames, new.renames) for old, new in lexicons.items()),
+        ]:
+            named = {(old.name(word), new.name(word)) for word in words}
+            named |= {(old.name(old.word(name)), new.name(new.word(name))) for name in by_name}
+            if any(old.suggests(was) != new.suggests(now) for was, now in named) or any(
+                _takes_all(old, word) != _takes_all(new, word)
+                for word in rejected
+                if len({word_key(w) for w in (*old.words(word), word) if w in words}) > 1
+            ):
+                return None
+            pairs |= named
+        keys = {(word_key(was), word_key(now)) for was, now in pairs}
+        is_one_to_one = len(keys) == len(dict(keys)) == len({now for _, now in keys})
+        if not is_one_to_one or any((a.offered != b.offered).any() for a, b in lexicons.items()):
+            return None
+        return Relabelling({word_key(was): now for was, now in pairs if was != now}, lexicons)
+
+
+class Relabelling(NamedTuple):
+    """New names by the keys of the old ones, and each lexicon's successor."""
+
+    names: Mapping[str, str]
+    lexicons: Mapping[NamedLexicon, NamedLexicon]
+
+
+def _takes_all(renames: Renames, word: str) -> bool:
+    """Whether a rejection of the word is one of all the words that share its name."""
+    return word_key(renames.name(word)) == word_key(word)

@@ -11,11 +11,11 @@ from patchword_core.catalog.decisions import Edits, OutlineEdit
 from patchword_core.catalog.outlines import outlined_photos, outlines_of, put_outline
 from patchword_core.errors import PatchwordError
 from patchword_core.library.folder_files import FolderFiles
-from patchword_core.library.reviewing import Change, change_of, checked, photos_of, word_edits
+from patchword_core.library.reviewing import Change, change_of, photos_of, word_edits
 from patchword_core.library.view import PhotoView
 from patchword_core.library.words import read_words, standing
 from patchword_core.outlines import Area, Outline
-from patchword_core.vocabulary.spelling import word_key
+from patchword_core.vocabulary.spelling import checked_word, word_key
 
 
 def change_outlines(
@@ -33,7 +33,7 @@ def change_outlines(
         renames, stored = folder.naming(db).renames_for(db, photos), outlines_of(db, photos)
         for photo, file in dict(zip(photos, files, strict=True)).items():
             given = [each for each in add.get(file, ()) if each.area]
-            names = {each.word: checked(each.word) for each in given if each.word is not None}
+            names = {each.word: checked_word(each.word) for each in given if each.word is not None}
             shown = {names[each.word]: True for each in given if each.word and _shows_word(each)}
             edits.words += word_edits(db, {photo: renames[photo]}, shown, "single")
             words = {typed: renames[photo].words(name)[0] for typed, name in names.items()}

@@ -1,7 +1,6 @@
 """Recording decisions: each step is one durable transaction that can be undone."""
 
 import time
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -14,21 +13,23 @@ from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.naming import Naming
 from patchword_core.library.words import read_words, subject
 from patchword_core.progress import Progress
-from patchword_core.vocabulary.renames import Renames
-from patchword_core.vocabulary.spelling import word_key
-
-MAX_WORD_LENGTH = 500
+from patchword_core.vocabulary.renames import Renames, WordChoices
+from patchword_core.vocabulary.spelling import checked_word, word_key
 
 
 @dataclass(frozen=True, eq=False)
 class Change:
-    """One step of review, already saved. It is false if it changed nothing."""
+    """One step of review, already saved. It is false if it changed nothing.
+
+    `choices` are the folder's word choices before and after, if it changed those.
+    """
 
     files: tuple[str, ...]
     edits: Edits = field(repr=False)
+    choices: tuple[WordChoices, WordChoices] | None = None
 
     def __bool__(self) -> bool:
-        return bool(self.files)
+        return bool(self.files or self.choices)
 
 
 def decide(
@@ -42,7 +43,7 @@ def decide(
     """Accepting "all" also marks the photos as done, so that nothing more is suggested."""
     wanted: dict[str, tuple[str, bool | None]] = {}
     for words, accepted in ((accept, True), (reject, False), (clear, None)):
-        for word in map(checked, words):
+        for word in map(checked_word, words):
             if wanted.setdefault(word_key(word), (word, accepted))[1] != accepted:
                 raise PatchwordError(f"“{word}” is given two different decisions. Choose one.")
     photos = photos_of(folder, files)
@@ -78,11 +79,6 @@ def mark_empty(folder: FolderFiles, files: Sequence[str], empty: bool, how: How)
     return change_of(files, photos, edits)
 
 
-def replay(folder: FolderFiles, edits: Edits) -> None:
-    with folder.catalog.writing(durable=True) as db:
-        decisions.apply(db, edits)
-
-
 def word_edits(
     db: Connection, renames: Mapping[int, Renames], wanted: Mapping[str, bool | None], how: How
 ) -> Iterator[WordEdit]:
@@ -101,7 +97,8 @@ def word_edits(
             }
             chosen = [] if accepted is None else list(words)[: 1 if accepted else None]
             after = {key: Decision(words[key], bool(accepted), now, how) for key in chosen}
-            if _outcomes(before) != _outcomes(after):
+            standing = {k: d for k, d in before.items() if not its.is_removed(d.word, d.made)}
+            if _outcomes(standing) != _outcomes(after):
                 for key in before | after:
                     yield WordEdit(photo, key, current[photo].get(key), after.get(key))
 
@@ -118,17 +115,6 @@ def _done_edits(
 
 def _outcomes(decided: Mapping[str, Decision]) -> dict[str, bool]:
     return {key: decision.accepted for key, decision in decided.items()}
-
-
-def checked(typed: str) -> str:
-    word = " ".join(typed.split())
-    if not word:
-        raise PatchwordError("A word cannot be empty.")
-    if len(word) > MAX_WORD_LENGTH:
-        raise PatchwordError(f"A word can have at most {MAX_WORD_LENGTH} characters.")
-    if any(unicodedata.category(sign) in ("Cc", "Cs") or sign in "\ufffe\uffff" for sign in word):
-        raise PatchwordError(f"The word {word!r} has a character that a keyword cannot hold.")
-    return word
 
 
 def photos_of(folder: FolderFiles, files: Sequence[str]) -> list[int]:

@@ -158,7 +158,8 @@ class Teacher:
     def _fit(self) -> None:
         while self._to_fit:
             word = self._to_fit.pop()
-            lesson = self._lesson(word) if self._decided[word] else None
+            wanted = self._decided[word] and self._rows.renames.suggests(self._rows.spelling(word))
+            lesson = self._lesson(word) if wanted else None
             if self._lessons.pop(word, None) or lesson:
                 self._to_list.add(word)
             if lesson:

@@ -1,7 +1,7 @@
 """One photo as the user sees it: the latest prediction with every decision applied."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -28,6 +28,8 @@ from patchword_core.predictions import (
 from patchword_core.records import Segment, WordScore
 from patchword_core.region_quality import RegionQuality
 from patchword_core.scanning.headers import Header
+from patchword_core.scanning.written_words import FileKeyword
+from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
 
 # Lays the lessons over the words of some rows.
@@ -43,6 +45,7 @@ class PhotoView:
     upright and reduced.
     A caption or the user says that it is `empty`, and a model that it is `probably_empty`.
     `drawn` holds all the user's outlines, oldest first, even those that others hide.
+    `keywords` are those in its file and sidecars, and `renames` give their names.
     """
 
     file: str
@@ -55,6 +58,8 @@ class PhotoView:
     empty: bool
     probably_empty: bool
     drawn: tuple[Outline, ...] = field(repr=False)
+    keywords: tuple[FileKeyword, ...] = field(repr=False)
+    renames: Renames = field(repr=False)
     _words: PhotoWords = field(repr=False)
     _generosity: float
     _names: tuple[str | None, ...]
@@ -93,6 +98,8 @@ class PhotoView:
         scores: dict[str, float] = {}
         for word, score in zip(self._lexicon.words, self._prediction.scores.tolist(), strict=True):
             scores[word] = max(score, scores.get(word, 0.0))
+        for word in self._words.lexicon.hidden if self._words.lexicon else ():
+            del scores[word]
         return scores | self._words.taught_scores()
 
     @property
@@ -107,11 +114,12 @@ class PhotoView:
     @cached_property
     def segments(self) -> tuple[Segment, ...]:
         """Worked out when first asked for, being most of what a view costs."""
-        offered = _offered(self._prediction, self._lexicon, self.rejected)
+        barred = self._words.barred
+        offered = _offered(self._prediction, self._lexicon, barred)
         seen = to_annotation(replace(self._prediction, distributions=offered), self._lexicon)
         segments = []
         for segment, name in zip(seen.segments, self._names, strict=True):
-            labels = [label for label in segment.labels if label.word not in self.rejected]
+            labels = [label for label in segment.labels if label.word not in barred]
             if name and segment.id in self.renamed:
                 others = [label for label in labels if label.word != name and label.score > 0]
                 labels = [WordScore(name, 1.0), *others][:LABELS_PER_SEGMENT]
@@ -169,7 +177,8 @@ class PhotoView:
         merged: defaultdict[str, float] = defaultdict(float)
         shares = self._chances[segment_id].tolist()
         for word, share in zip(self._lexicon.words, shares, strict=True):
-            merged[word] += share
+            if not (self._words.lexicon and word in self._words.lexicon.hidden):
+                merged[word] += share
         return tuple(WordScore(*pair) for pair in sorted(merged.items(), key=lambda pair: -pair[1]))
 
     def heat_map(self, word: str) -> Floats:
@@ -239,7 +248,8 @@ def read_views(
         drawn = [each for each in outlines[numbers[at]] if each.kind != "answer"]
         named = standing(drawn, words.settled, renames)
         problem = (records[at] or headers[at]).problem
-        views.append(_view(files[at], problem, predictions[at], words, named, generosity))
+        parts = predictions[at], words, named, headers[at].keywords, renames
+        views.append(_view(files[at], problem, *parts, generosity))
     return views
 
 
@@ -255,6 +265,8 @@ def _view(
     prediction: Prediction,
     words: PhotoWords,
     outlines: Sequence[Outline],
+    keywords: tuple[FileKeyword, ...],
+    renames: Renames,
     generosity: float,
 ) -> PhotoView:
     if words.scores is not None:
@@ -276,6 +288,8 @@ def _view(
             probably_empty(np.array(words.shortlist.presence)) and not (shown or words.empty)
         ),
         drawn=tuple(outlines),
+        keywords=keywords,
+        renames=renames,
         _words=words,
         _generosity=generosity,
         _names=tuple(names),
@@ -288,7 +302,7 @@ def _names(
     carved: Carved, lexicon: Lexicon, words: PhotoWords, shown: Sequence[str]
 ) -> tuple[list[str | None], Ints]:
     """Each segment's name, and for those without one UNLABELLED or BACKGROUND."""
-    prediction, rejected = carved.prediction, words.rejected
+    prediction, rejected = carved.prediction, words.barred
     codes = prediction.segment_words.copy()
     names = [lexicon.words[code] if code >= 0 else None for code in codes.tolist()]
     for segment, name in enumerate(names):
@@ -321,7 +335,7 @@ def _next_best(
     return None, UNLABELLED
 
 
-def _offered(prediction: Prediction, lexicon: Lexicon, rejected: Sequence[str]) -> Floats:
+def _offered(prediction: Prediction, lexicon: Lexicon, rejected: Collection[str]) -> Floats:
     """The segments' distributions with the rejected words ranked last."""
     offered = prediction.distributions.copy()
     if len(offered) and rejected:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
@@ -118,9 +119,15 @@ class PhotoWords(NamedTuple):
         if key in self.taught.columns:
             bar = eased(self.taught.thresholds, generosity)[self.taught.columns[key]]
             return None if np.isnan(bar) else float(bar)
-        if self.lexicon and key in self.lexicon.positions:
+        if self.lexicon and key in self.lexicon.positions and word not in self.lexicon.hidden:
             return float(self.lexicon.thresholds_at(generosity)[self.lexicon.positions[key]].min())
         return None
+
+    @property
+    def barred(self) -> set[str]:
+        """The names that no segment may have: the rejected, and those that are never offered."""
+        accepted = {one.word for one in self.settled.values() if one.accepted}
+        return {*self.rejected, *(self.lexicon.hidden - accepted if self.lexicon else ())}
 
     @property
     def rejected(self) -> tuple[str, ...]:
@@ -189,7 +196,7 @@ def _examples(
         for word, score in np.sort(np.frombuffer(entries, results.ENTRY), order="score").tolist():
             key = word_key(lexicon.named.words[word])
             predicted[key] = score
-            if words.empty and emptied and score >= lexicon.named.thresholds[word]:
+            if words.empty and emptied and score >= lexicon.thresholds_at(0.0)[word]:
                 examples[lexicon.spelling(key)] = Example(False, emptied, score)
     for decision in sorted(decisions, key=lambda decision: decision.made):
         key = word_key(renames.name(subject(decision, renames)))
@@ -215,10 +222,14 @@ def settle(
     "cow" may still be captioned "cattle". Rejecting the name that they share takes all.
     """
     in_order = sorted(decisions, key=lambda decision: (decision.made, not decision.accepted))
-    decided = [(subject(decision, renames), decision.accepted) for decision in in_order]
+    decided = [
+        (word, decision.accepted)
+        for decision in in_order
+        if not renames.is_removed(word := subject(decision, renames), decision.made)
+    ]
     rejected = {word_key(word) for word, accepted in decided if not accepted}
     settled: dict[str, Settled] = {}
-    for word in caption:
+    for word in filterfalse(renames.is_removed, caption):
         name = renames.name(word)
         if word_key(name) not in settled or word_key(word) not in rejected:
             settled[word_key(name)] = Settled(name, word_key(word) not in rejected, True, False)
@@ -242,7 +253,9 @@ def standing(
         if outline.word is None:
             held.append(outline)
             continue
-        name = renames.name(subject(outline, renames))
+        name = renames.name(word := subject(outline, renames))
+        if renames.is_removed(word, outline.made):
+            continue
         its = settled.get(word_key(name), Settled(name, outline.kind == "answer", False, False))
         if its.accepted or outline.denied:
             held.append(replace(outline, word=its.word))

@@ -11,7 +11,7 @@ from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.folders import list_folder
 from patchword_core.progress import Progress
 from patchword_core.scanning.file_cache import file_stamp, reader_version
-from patchword_core.scanning.written_words import WrittenWords, read_written_words
+from patchword_core.scanning.written_words import FileKeyword, WrittenWords, read_written_words
 
 
 class Header(NamedTuple):
@@ -23,6 +23,7 @@ class Header(NamedTuple):
     captured: float | None = None
     # Its caption says that it shows nothing.
     empty: bool = False
+    keywords: tuple[FileKeyword, ...] = ()
 
 
 def read_headers(
@@ -37,18 +38,32 @@ def read_headers(
         scan = scan_folder(stores, folder, options, progress, check_pixels=False, only_changed=True)
         empty = set(scan.empty)
         rows = [
-            (p.file, p.by_source, p.width, p.height, p.problem, p.captured, p.file in empty)
+            (
+                p.file,
+                p.by_source,
+                scan.marks.get(p.file),
+                p.width,
+                p.height,
+                p.problem,
+                p.captured,
+                p.file in empty,
+            )
             for p in scan.photos
         ]
         stores.cache.put_rows(key, rows)
     # Suggestions that were written out, as keywords or in an export, are still nobody's word.
-    written = read_written_words(
-        stores, folder, {file: found for file, found, *_ in rows if found}, progress
-    )
+    captions = {file: found for file, found, *_ in rows if found}
+    marks = {file: items for file, _, items, *_ in rows if items}
+    written = read_written_words(stores, folder, captions, marks, progress)
     headers, unwritten = {}, WrittenWords()
-    for file, found, width, height, problem, *more in rows:
-        own = tuple(map(sys.intern, written.get(file, unwritten).without_guesses(found)))
-        headers[file] = Header(own, (width, height) if width and height else None, problem, *more)
+    # Thousands of photos share each keyword.
+    shared: dict[FileKeyword, FileKeyword] = {}
+    for file, found, _, width, height, problem, captured, is_empty in rows:
+        its = written.get(file, unwritten)
+        own = tuple(map(sys.intern, its.without_guesses(found)))
+        keywords = tuple(shared.setdefault(one, one) for one in its.keywords(found))
+        size = (width, height) if width and height else None
+        headers[file] = Header(own, size, problem, captured, is_empty, keywords)
     return headers
 
 

@@ -72,6 +72,8 @@ class Scan:
     notes: tuple[str, ...]
     problems: tuple[Problem, ...]
     blank_is_empty: bool = False
+    # What Patchword noted about the keywords in each photo and its sidecars.
+    marks: Mapping[str, Sequence[str]] = field(default_factory=dict)
     shapes: Mapping[str, Sequence[ShapeSource]] = field(default_factory=dict, compare=False)
     unread: tuple[str, ...] = ()
 
@@ -185,6 +187,7 @@ def scan_folder(
         notes=(*findings.notes, *passed_over, *_notes_on_extras(photos)),
         problems=(*listing.problems, *faults, *findings.problems),
         blank_is_empty=bool(options and options.blank_is_empty),
+        marks=gathering.marks(embedded),
         shapes=findings.shapes,
         unread=(*(Message(f"{p.file}: ", p.reason) for p in findings.problems), *passed_over),
     )

@@ -1,61 +1,87 @@
 """Which of a photo's words Patchword itself wrote, as keywords or in an export beside it.
 
-Those are not a caption.
+Those are not a caption. The journal knows of this computer's writes, and a file's marks of any.
 """
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from patchword_core.catalog.export_ledger import Companion, ExportLedger
 from patchword_core.catalog.stores import Stores
+from patchword_core.catalog.words import chosen_words
 from patchword_core.digests import file_digest
 from patchword_core.files.captions.options import BySource, SourceKind
 from patchword_core.files.companions import match_companions
 from patchword_core.files.folders import FolderContents, list_folder
+from patchword_core.files.xmp.marks import Marks
 from patchword_core.photos.recogniser import Recogniser
 from patchword_core.progress import Progress
 from patchword_core.vocabulary.spelling import word_key
 
-_KEYWORDS = ("sidecars", "embedded")
+_KEYWORDS: tuple[SourceKind, ...] = ("sidecars", "embedded")
 _EXPORTS: dict[SourceKind, str] = {"text": ".txt", "shapes": ".json"}
+
+
+class FileKeyword(NamedTuple):
+    """A keyword in a photo or its sidecar: its `text`, the word behind it, and its marks."""
+
+    text: str
+    word: str
+    suggested: bool
+    partial: bool
 
 
 @dataclass(frozen=True)
 class WrittenWords:
     """Keys of all the words written, and of the keywords that were only suggestions at the time.
 
-    `exports` holds the accepted words of each source that is an unedited export.
+    `exports` holds the accepted words of each source that is an unedited export. `partial` and
+    `stands_for` are as in `Marks`, by key.
     """
 
     words: set[str] = field(default_factory=set)
     guesses: set[str] = field(default_factory=set)
     exports: dict[SourceKind, list[str]] = field(default_factory=dict)
+    partial: set[str] = field(default_factory=set)
+    stands_for: dict[str, str] = field(default_factory=dict)
 
     def add(self, words: Iterable[str], guesses: Iterable[str] = ()) -> None:
         self.words.update(map(word_key, words))
         self.guesses.update(map(word_key, guesses))
 
+    def keywords(self, by_source: BySource) -> Iterator[FileKeyword]:
+        for text in (word for kind in _KEYWORDS for word in by_source.get(kind, ())):
+            key = word_key(text)
+            word = self.stands_for.get(key, text)
+            yield FileKeyword(text, word, key in self.guesses, key in self.partial)
+
     def without_guesses(self, by_source: BySource) -> tuple[str, ...]:
         """Source by source, since a guess may well be in a real caption too."""
         own: list[str] = []
         for kind, words in by_source.items():
-            if kind in _KEYWORDS and self.guesses:
-                own += (word for word in words if word_key(word) not in self.guesses)
+            if kind in _KEYWORDS and (self.guesses or self.stands_for):
+                own += (one.word for one in self.keywords({kind: words}) if not one.suggested)
             else:
                 own += self.exports.get(kind, words)
         return tuple(dict.fromkeys(own))
 
 
 def read_written_words(
-    stores: Stores, folder: Path, captions: Mapping[str, BySource], progress: Progress
+    stores: Stores,
+    folder: Path,
+    captions: Mapping[str, BySource],
+    marks: Mapping[str, Sequence[str]],
+    progress: Progress,
 ) -> defaultdict[str, WrittenWords]:
     search = _Search(stores, folder, captions, progress)
     search.add_keywords()
+    search.add_marks(marks)
     search.add_exports()
     return search.found
 
@@ -83,6 +109,17 @@ class _Search:
             if digest in moved and any(kind in self._captions[file] for kind in _KEYWORDS):
                 self.found[file].add(moved[digest].words, moved[digest].guesses)
 
+    def add_marks(self, marks: Mapping[str, Sequence[str]]) -> None:
+        for file, items in marks.items():
+            read, found = Marks.read(items), self.found[file]
+            found.add(read.suggested, read.suggested)
+            found.guesses.difference_update(map(word_key, read.confirmed))
+            found.partial.update(map(word_key, read.partial))
+            for keyword, word in read.stands_for.items():
+                # Where the renames are not known, the keyword means just what it says.
+                if word_key(keyword) in self._chosen:
+                    found.stands_for[word_key(keyword)] = word
+
     def add_exports(self) -> None:
         """An exported file that someone has changed since is theirs, and all its words count."""
         ledger = self._stores.ledger
@@ -107,6 +144,11 @@ class _Search:
     def _is_elsewhere(self, digest: str, file: str) -> bool:
         """Renumbering gives a photo's name to another."""
         return self._digests.get(file) != digest and digest in self._present
+
+    @cached_property
+    def _chosen(self) -> set[str]:
+        with self._stores.catalog.reading() as db:
+            return chosen_words(db)
 
     @cached_property
     def _present(self) -> set[str]:

@@ -22,7 +22,7 @@ from patchword_core.progress import Progress
 from patchword_core.scanning.headers import Header
 from patchword_core.scanning.scan import Scan
 from patchword_core.scanning.written_words import WrittenWords, read_written_words
-from patchword_core.vocabulary.renames import NO_RENAMES
+from patchword_core.vocabulary.renames import NO_CHOICES, NO_RENAMES
 from patchword_core.vocabulary.spelling import word_key
 
 
@@ -81,14 +81,15 @@ def read_examples(
     for file, shot in scan.shots.items():
         numbers = [photos[one.file] for one in shot if one.file in photos]
         decided = tuple(one for photo in numbers for one in decisions.get(photo, {}).values())
-        caption, written = captions.get(file, ((), set()))
+        caption, written = captions.get(file, ((), WrittenWords()))
         # A word that was accepted and then written out says nothing of the words left open.
         accepted = {word_key(decision.word) for decision in decided if decision.accepted}
-        caption = _without(caption, written & accepted)
+        caption = _without(caption, written.words & accepted)
         marked = not accepted and any(photo in marks for photo in numbers)
         guessed = () if caption or marked or file in empty else tuple(guesses.get(file, ()))
-        complete = bool(caption or guessed or marked or file in empty)
-        if complete or decided or any(photo in outlines for photo in numbers):
+        partial = (written.stands_for.get(key, key) for key in written.partial)
+        complete = bool(_without(caption, partial) or guessed or marked or file in empty)
+        if complete or caption or decided or any(photo in outlines for photo in numbers):
             examples.append(
                 Example(
                     folder,
@@ -108,7 +109,7 @@ def read_examples(
 
 def read_guesses(stores: Stores, folder: Path, scan: Scan, progress: Progress) -> Guesses:
     """The suggestions that await review, as words and not as names."""
-    generosity, naming, guesses = stores.settings.generosity(folder), Naming({}), {}
+    generosity, naming, guesses = stores.settings.generosity(folder), Naming(NO_CHOICES), {}
     for some in chunks(list(_known_photos(stores, folder, scan, progress).items())):
         progress.checkpoint()
         with stores.catalog.reading() as db:
@@ -136,21 +137,23 @@ def _known_photos(stores: Stores, folder: Path, scan: Scan, progress: Progress) 
 
 def _captions(
     stores: Stores, folder: Path, scan: Scan, progress: Progress
-) -> dict[str, tuple[tuple[str, ...], set[str]]]:
-    """Each captioned photo's own words, and the keys of those that Patchword wrote out."""
+) -> dict[str, tuple[tuple[str, ...], WrittenWords]]:
+    """Each captioned photo's own words, and what Patchword wrote out."""
     by_file = {photo.file: photo.by_source for photo in scan.photos if photo.by_source}
-    found, captions = read_written_words(stores, folder, by_file, progress), {}
+    found, captions = read_written_words(stores, folder, by_file, scan.marks, progress), {}
     for file in scan.captioned:
         files = [photo.file for photo in scan.shots[file] if photo.by_source]
         # A RAW+JPEG pair may share its sidecar.
         shared = WrittenWords()
         for one in files:
             shared.add(found[one].words, found[one].guesses)
+            shared.partial.update(found[one].partial)
+            shared.stands_for.update(found[one].stands_for)
         words = (
             replace(shared, exports=found[one].exports).without_guesses(by_file[one])
             for one in files
         )
-        captions[file] = tuple(dict.fromkeys(chain(*words))), shared.words
+        captions[file] = tuple(dict.fromkeys(chain(*words))), shared
     return captions
 
 

@@ -86,7 +86,8 @@ def standing_outlines(wording: Wording, example: Example) -> list[Outline]:
         if outline.word is None:
             outlines.append(outline)
             continue
-        name = wording.one(subject(outline, wording.renames) if outline.id else outline.word)
+        word = subject(outline, wording.renames) if outline.id else outline.word
+        name = wording.one(word, outline.made)
         is_shown = outline.id > 0 and outline.kind != "answer"
         if name and (outline.denied or settled.get(name, not is_shown)):
             outlines.append(replace(outline, word=name))

@@ -21,13 +21,14 @@ class Wording:
     """The user's choices as training applies them, with one spelling for each name."""
 
     def __init__(self, choices: WordChoices, known: Iterable[str] = ()) -> None:
-        self.renames = Renames(choices.renamed)
+        self.renames = Renames.of(choices)
         self._left_out = set(map(word_key, choices.left_out))
         self._spellings = {word_key(word): word for word in known}
 
-    def one(self, word: str) -> str | None:
-        """The word's name, or None if it is left out."""
-        return self._spelled(self.renames.name(word)) if self._keeps(word) else None
+    def one(self, word: str, made: float = 0.0) -> str | None:
+        """The name of a word that was given at the time `made`, or None if it is not learned."""
+        is_learned = self._keeps(word) and not self.renames.is_removed(word, made)
+        return self._spelled(self.renames.name(word)) if is_learned else None
 
     def settled(self, example: Example) -> dict[str, bool]:
         """Whether the photo has each name of which anything is known."""
@@ -42,7 +43,9 @@ class Wording:
         return [word for word, accepted in self.settled(example).items() if accepted]
 
     def _keeps(self, word: str) -> bool:
-        return word_key(word) not in self._left_out
+        return word_key(word) not in self._left_out and self.renames.suggests(
+            self.renames.name(word)
+        )
 
     def _spelled(self, name: str) -> str:
         return self._spellings.setdefault(word_key(name), name)

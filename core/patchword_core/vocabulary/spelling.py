@@ -4,7 +4,10 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from patchword_core.errors import PatchwordError
+
 MAX_VOCABULARY = 5000
+MAX_WORD_LENGTH = 500
 # Control codes and halves of characters, which no sidecar or catalog could hold.
 UNWRITABLE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -14,3 +17,15 @@ def word_key(word: str) -> str:
     """Equal for spellings that differ only in letter case, Unicode form or spacing."""
     folded = unicodedata.normalize("NFD", word).casefold()
     return " ".join(unicodedata.normalize("NFC", folded).split())
+
+
+def checked_word(typed: str) -> str:
+    """With its spaces tidied. Raises if it could not be a keyword."""
+    word = " ".join(typed.split())
+    if not word:
+        raise PatchwordError("A word cannot be empty.")
+    if len(word) > MAX_WORD_LENGTH:
+        raise PatchwordError(f"A word can have at most {MAX_WORD_LENGTH} characters.")
+    if any(unicodedata.category(sign) in ("Cc", "Cs") or sign in "\ufffe\uffff" for sign in word):
+        raise PatchwordError(f"The word {word!r} has a character that a keyword cannot hold.")
+    return word

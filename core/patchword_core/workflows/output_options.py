@@ -107,9 +107,11 @@ class KeywordOptions:
     """`style` names new sidecars: `photo.jpg.xmp` for darktable, `photo.xmp` for Lightroom.
 
     `complete` also adds the photos' metadata to sidecars that release 0.1.0 made without it.
+    `sync` also takes out rejected and removed words, and applies renames.
     """
 
     style: SidecarStyle = "darktable"
     suggested: bool = False
     embed: bool = False
     complete: bool = False
+    sync: bool = False

@@ -1,6 +1,7 @@
 """Training a model's successor on its own folders and on a reviewed one."""
 
 import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -9,14 +10,23 @@ import numpy as np
 
 from patchword_core.arrays import Bools, Ints
 from patchword_core.catalog.stores import Stores
-from patchword_core.catalog.training_folders import model_key, training_folders
+from patchword_core.catalog.training_folders import (
+    model_key,
+    move_training_folder,
+    training_folders,
+)
 from patchword_core.errors import PatchwordError
+from patchword_core.files.folders import find_photos
 from patchword_core.learning.quality import measure
+from patchword_core.library.moves import follow_move
+from patchword_core.library.naming import NamedLexicon
 from patchword_core.model.model import Model, load_model
+from patchword_core.model.stored_lexicon import read_lexicon
 from patchword_core.progress import Progress
 from patchword_core.records import Quality
 from patchword_core.training.targets import FEWEST_PHOTOS
 from patchword_core.workflows.train import Training, TrainingFolder, save_training, train_from
+from patchword_core.workflows.word_choices import word_choices
 
 # With this many scenes for each photo, holding out single photos flattered a model very little.
 _MOSTLY_SINGLE = 0.8
@@ -38,6 +48,22 @@ class Retraining:
     comparable: bool
 
 
+def missing_folders(stores: Stores, model_path: Path) -> list[Path]:
+    """The model's training folders that are not where they were, or that only have a name here."""
+    with stores.catalog.reading() as db:
+        folders = training_folders(db, model_key(read_lexicon(model_path).id))
+    return [folder for folder in folders if not (folder.is_absolute() and folder.is_dir())]
+
+
+def relocate(stores: Stores, missing: Path, found: Path) -> None:
+    """Note where a training folder is now. Its caption options and word choices follow it."""
+    if not (files := find_photos(found)):
+        raise PatchwordError(f"There are no photos in {found}. Choose the folder “{missing.name}”.")
+    follow_move(stores, found, files)
+    with stores.catalog.writing(durable=True) as db:
+        move_training_folder(db, missing, found.resolve())
+
+
 def train_again(
     stores: Stores,
     model_path: Path,
@@ -45,8 +71,12 @@ def train_again(
     *,
     workers: int | None = None,
     progress: Progress | None = None,
+    without: Collection[Path] = (),
 ) -> Retraining:
-    """The new model is saved beside the earlier one, which stays as it is."""
+    """The new model is saved beside the earlier one, which stays as it is.
+
+    `without` are training folders to do without, such as ones that are missing.
+    """
     earlier = load_model(model_path)
     with stores.catalog.reading() as db:
         folders = training_folders(db, model_key(earlier.lexicon.id))
@@ -55,14 +85,20 @@ def train_again(
             "This model was not trained here, so its training folders are not known. Train from "
             "a folder instead, and add both those folders and the reviewed one."
         )
+    for folder in missing_folders(stores, model_path):
+        if folder not in without:
+            raise PatchwordError(f"The training folder {folder} cannot be found. Say where it is.")
+    folders = {folder: guesses for folder, guesses in folders.items() if folder not in without}
     folders.setdefault(reviewed_folder.resolve(), {})
     sources = [
         replace(TrainingFolder.remembered(stores, folder), guesses=guesses)
         for folder, guesses in folders.items()
     ]
     learned = earlier.learned
+    since = word_choices(stores, reviewed_folder, *folders).by_word().values()
+    choices = learned.choices.changed(since)
     training = train_from(
-        stores, sources, learned.options, learned.choices, workers, progress or Progress()
+        stores, sources, learned.options, choices, workers, progress or Progress()
     )
 
     path = _successor_path(model_path)
@@ -74,9 +110,14 @@ def train_again(
             f"The new model is saved as {path}, but it cannot be compared with the earlier one: "
             "too few of the earlier training photos are left unchanged."
         )
-    before = _quality(earlier, training, shared)
-    after = quality if shared.all() else _quality(training.model, training, shared)
-    known = tuple(word for word in before.words if word.word in earlier.words)
+    names = NamedLexicon(earlier.lexicon, choices).named.words
+    before = _quality(earlier, names, training, shared)
+    after = (
+        quality
+        if shared.all()
+        else _quality(training.model, training.model.words, training, shared)
+    )
+    known = tuple(word for word in before.words if word.word in names)
     in_bursts = (quality.scenes or 0) < _MOSTLY_SINGLE * quality.photos
     flattered = not earlier.quality.measured or (earlier.quality.scenes is None and in_bursts)
     comparable = quality.measured and not flattered
@@ -88,7 +129,7 @@ def _scored(model: Model) -> Ints:
     return seen.fingerprints[: len(seen.scores)]
 
 
-def _quality(model: Model, training: Training, shared: Bools) -> Quality:
+def _quality(model: Model, names: Sequence[str], training: Training, shared: Bools) -> Quality:
     """Against today's truth, over today's words; a model scores 0 for a word that it lacks."""
     today, seen = training.model.learned, model.learned.seen
     answers = training.answers.take(shared)
@@ -97,7 +138,7 @@ def _quality(model: Model, training: Training, shared: Bools) -> Quality:
         np.zeros(answers.truth.shape, np.float32),
         np.full(len(today.lexicon.words), 0.5),
     )
-    for own, word in enumerate(model.learned.lexicon.words):
+    for own, word in enumerate(names[: len(model.learned.lexicon.words)]):
         if word in today.lexicon.words:
             column = today.lexicon.words.index(word)
             scores[:, column], thresholds[column] = held_out[:, own], model.lexicon.thresholds[own]

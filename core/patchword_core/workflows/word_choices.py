@@ -1,18 +1,20 @@
-"""A folder's renamed and left-out words."""
+"""The choices that folders have made about their words."""
 
 from pathlib import Path
 
 from patchword_core.catalog import words
-from patchword_core.catalog.settings import folder_key
+from patchword_core.catalog.settings import folder_keys
 from patchword_core.catalog.stores import Stores
 from patchword_core.vocabulary.renames import WordChoices
 
 
-def word_choices(stores: Stores, folder: Path) -> WordChoices:
+def word_choices(stores: Stores, *folders: Path) -> WordChoices:
+    """Where folders disagree about a word, the earlier one's choice stands."""
     with stores.catalog.reading() as db:
-        return words.word_choices(db, folder_key(folder))
+        found = [words.word_choices(db, folder_keys(folder)) for folder in reversed(folders)]
+    return WordChoices.of(one for choices in found for one in choices.by_word().values())
 
 
 def remember_word_choices(stores: Stores, folder: Path, choices: WordChoices) -> None:
     with stores.catalog.writing(durable=True) as db:
-        words.set_word_choices(db, folder_key(folder), choices)
+        words.set_word_choices(db, folder_keys(folder), choices)

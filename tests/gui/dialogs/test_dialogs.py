@@ -100,11 +100,11 @@ def test_keywords_are_previewed_then_written_then_undone(qtbot, folder):
     before = snapshot(folder)
     dialog = opened(KeywordsDialog(Stores(), folder))
     settle(qtbot)
-    assert cells(dialog.table, 1) == [MARKUP, MARKUP]
-    assert cells(dialog.table, 2)[0] == "scene-0100.jpg.xmp (new)"
+    assert cells(dialog.table, 1) == [f"+ {MARKUP}"] * 2
+    assert cells(dialog.table, 0)[0] == "scene-0100.jpg.xmp (new)"
     qtbot.keyClick(dialog.sidecars, Qt.Key_Down)
     settle(qtbot)
-    assert cells(dialog.table, 2)[0] == "scene-0100.xmp (new)"
+    assert cells(dialog.table, 0)[0] == "scene-0100.xmp (new)"
     assert snapshot(folder) == before
     assert not dialog.undo.isEnabled()
 

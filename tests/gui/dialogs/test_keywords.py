@@ -17,7 +17,7 @@ def test_sidecars_that_hide_their_photos_metadata_are_offered_for_completing(qtb
     assert dialog.complete.isVisible()
     dialog.complete.click()
     settle(qtbot)
-    assert cells(dialog.table, 1) == ["(the photo's own metadata)"]
+    assert cells(dialog.table, 1) == ["+ (the photo's own metadata)"]
     press(dialog, "Write keywords")
     settle(qtbot)
     assert "Completed 1 sidecar." in visible_text(dialog)

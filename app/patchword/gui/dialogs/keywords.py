@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from heapq import nlargest
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -14,6 +15,7 @@ from patchword.gui.state.settings import settings
 from patchword.gui.widgets import Label, confirm
 from patchword.gui.widgets.fields import Choice, button, row
 from patchword.gui.widgets.labels import Passage
+from patchword.gui.widgets.remedies import worded
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
 from patchword_core.catalog.stores import Stores
 from patchword_core.phrasing import counted
@@ -41,10 +43,14 @@ _INTRODUCTION = (
     "in them. Nothing is written until you say so."
 )
 _COLUMNS: list[Column[KeywordChange]] = [
-    Column("Photo", lambda change: change.file, ems=11),
-    Column("Words to add", lambda change: "; ".join(change.contents)),
-    Column("Written to", lambda change: change.target + " (new)" * change.creates, ems=15),
+    Column(
+        "File", lambda change: change.target.rpartition("/")[2] + " (new)" * change.creates, ems=13
+    ),
+    Column("Keywords", KeywordChange.described),
+    Column("In the folder", lambda change: change.target.rpartition("/")[0], ems=9),
 ]
+# The names of so many files set their column's width.
+_NAMES_MEASURED = 200
 
 
 def _amount(report: KeywordReport) -> str:
@@ -52,7 +58,9 @@ def _amount(report: KeywordReport) -> str:
 
 
 def _photos(report: KeywordReport) -> str:
-    return counted(len({change.file for change in report.changes if change.words}), "photo")
+    return counted(
+        len({change.file for change in report.changes if change.words or change.outdated}), "photo"
+    )
 
 
 def _sidecars(report: KeywordReport) -> str:
@@ -85,6 +93,10 @@ class KeywordsDialog(Dialog):
             if can_embed()
             else "Write into the photo files themselves (install ExifTool for this)"
         )
+        self.sync = QCheckBox("Also remove and rename keywords, as I have done here")
+        self.sync.setToolTip(
+            "Takes out the words that you rejected or removed, and applies renames"
+        )
         self.complete = QCheckBox("Complete the sidecars that hide their photos' metadata")
         self.complete.hide()
         self.scope = ScopeBox(shown)
@@ -93,7 +105,7 @@ class KeywordsDialog(Dialog):
         self.notes = Passage(6, "warning")
         self.body.setSpacing(6)
         self.body.addLayout(row(Label("Name sidecars for"), self.sidecars, None))
-        for box in (self.suggested, self.embed, self.scope, self.complete):
+        for box in (self.suggested, self.sync, self.embed, self.scope, self.complete):
             self.body.addWidget(box)
             box.toggled.connect(self._choose_again)
         self.sidecars.currentIndexChanged.connect(self._choose_again)
@@ -116,7 +128,7 @@ class KeywordsDialog(Dialog):
 
     def update_controls(self) -> None:
         idle = not self.job.busy
-        for control in (self.sidecars, self.suggested, self.scope, self.complete):
+        for control in (self.sidecars, self.suggested, self.sync, self.scope, self.complete):
             control.setEnabled(not self._writing)
         self.embed.setEnabled(not self._writing and can_embed())
         self.main.setEnabled(idle and bool(self._plan and self._plan.changes))
@@ -137,6 +149,7 @@ class KeywordsDialog(Dialog):
             suggested=self.suggested.isChecked(),
             embed=self.embed.isChecked(),
             complete=self.complete.isChecked(),
+            sync=self.sync.isChecked(),
         )
 
     def _choose_again(self) -> None:
@@ -160,17 +173,31 @@ class KeywordsDialog(Dialog):
     def _show_preview(self, reports: tuple[KeywordReport, KeywordReport]) -> None:
         self._plan, self._last_write = plan, _ = reports
         self.table.records.set_rows(plan.changes)
+        self._fit_names(plan.changes)
         self.problems.set_problems(list(dict.fromkeys((*self._failures, *plan.problems))))
-        self.notes.say("\n".join(plan.notes))
+        self.notes.say("\n".join(map(worded, plan.notes)))
         self.complete.setVisible(bool(plan.incomplete or self.complete.isChecked()))
         if plan.changes:
             parts = [f"{_amount(plan)} to add to {_photos(plan)}"] * bool(plan.keywords)
+            if plan.removed or plan.renamed:
+                parts = [f"{plan.summary(planned=True).lower()} in {_photos(plan)}"]
+            marked = counted(plan.only_marked, "file")
+            parts += [f"{marked} to mark with what you have reviewed"] * bool(plan.only_marked)
             parts += [f"{_sidecars(plan)} to complete"] * bool(plan.completed)
             self.summary.setText(f"Preview: {', and '.join(parts)}")
-        elif plan.unchanged:
+        elif plan.left:
+            left = counted(plan.left, "keyword")
+            self.summary.setText(f"Nothing to add, but {left} in the files should go or change.")
+        elif plan.unchanged or self.sync.isChecked():
             self.summary.setText("Nothing to write: the photos have their words already.")
         else:
             self.summary.setText("Nothing to write: accept some words, or include suggestions.")
+
+    def _fit_names(self, changes: Sequence[KeywordChange]) -> None:
+        names = nlargest(_NAMES_MEASURED, map(_COLUMNS[0].text, changes), key=len)
+        widest = max(map(self.table.fontMetrics().horizontalAdvance, [*names, "photo.jpg.xmp"]))
+        self.table.setColumnWidth(0, min(widest + 24, self.width() * 3 // 5))
+        self.table.setColumnHidden(2, not any("/" in change.target for change in changes))
 
     def _write(self) -> None:
         folder, options, files = self._folder, self._options(), self.scope.files()
@@ -180,7 +207,6 @@ class KeywordsDialog(Dialog):
             lambda progress: write_keywords(
                 self._stores, folder, options, files=files, progress=progress
             ),
-            "Added {} to {}.",
         )
 
     def _ask_to_undo(self) -> None:
@@ -191,6 +217,11 @@ class KeywordsDialog(Dialog):
                 if last.keywords
                 else "Put the sidecars that were completed back as they were?"
             )
+            if last.removed or last.renamed:
+                undoing = last.summary(planned=True, undone=True).lower()
+                question = f"Put the keywords of {_photos(last)} back as they were? That {undoing}."
+            elif not (last.keywords or last.completed):
+                question = "Take back the marks of what you have reviewed?"
             confirm(self, "Undo the last write", question, "Undo", self._undo)
 
     def _ask_to_give_up(self) -> None:
@@ -208,23 +239,27 @@ class KeywordsDialog(Dialog):
             lambda progress: undo_keywords(
                 self._stores, folder, progress, skip_missing=skip_missing
             ),
-            "Took {} back from {}.",
+            undone=True,
         )
 
     def _change_files(
-        self, stage: str, work: Callable[[Progress], KeywordReport], outcome: str
+        self, stage: str, work: Callable[[Progress], KeywordReport], *, undone: bool = False
     ) -> None:
         def report(done: KeywordReport) -> None:
             self._failures = done.problems
             self.give_up.setVisible(bool(done.missing))
+            outcome = "Took {} back from {}." if undone else "Added {} to {}."
             text = outcome.format(_amount(done), _photos(done))
+            if done.removed or done.renamed:
+                text = f"{done.summary(planned=False, undone=undone)} in {_photos(done)}."
             if done.completed:
-                text = f"{text * bool(done.keywords)} Completed {_sidecars(done)}.".strip()
+                text *= bool(done.keywords or done.removed or done.renamed)
+                text = f"{text} Completed {_sidecars(done)}.".strip()
             if done.problems:
                 text += f" {counted(len(done.problems), 'file')} had problems."
             # A write's notes were in its preview.
             said = self._plan.notes if self._plan else ()
-            text = " ".join([text, *(note for note in done.notes if note not in said)])
+            text = " ".join([text, *(worded(note) for note in done.notes if note not in said)])
             self.notice.say(text, "warning" if done.problems else "good")
 
         self._writing = True

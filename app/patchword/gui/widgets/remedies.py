@@ -16,6 +16,8 @@ _TERMS = {
     Remedy.SUGGEST: "Suggest words",
     Remedy.TRAIN: "training",
     Remedy.CLEAR_CACHE: "Clear the cache in Preferences",
+    Remedy.SYNC: "tick “Also remove and rename”",
+    Remedy.EMBED: "tick “Write into the photo files themselves”",
     Remedy.RESTORE: "Restore it with Help › Check the catalog",
 }
 

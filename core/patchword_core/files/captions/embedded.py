@@ -44,7 +44,7 @@ def with_older_fields(xmp: Keywords, metadata: Metadata) -> Keywords:
     if not metadata.iptc and not metadata.exif:
         return xmp
     records = iptc.read_records(metadata.iptc)
-    copies = {copy for word in xmp.flat for copy in _spoiled_copies(word)}
+    copies = {copy for word in xmp.flat for copy in spoiled_copies(word)}
     stored = [older_text(data) for data in records.get(iptc.KEYWORD, ()) if data not in copies]
     flat = list(unjoined(stored, xmp.flat))
     windows = missing_words(unjoined(windows_keywords(metadata), xmp.flat), [*xmp.flat, *flat])
@@ -60,6 +60,7 @@ def with_older_fields(xmp: Keywords, metadata: Metadata) -> Keywords:
         xmp.paths,
         tuple(text for text in (*xmp.descriptions, *descriptions) if text not in camera),
         (*xmp.unmanaged, *windows),
+        marks=xmp.marks,
     )
 
 
@@ -95,7 +96,7 @@ def _is_boilerplate(text: str) -> bool:
     return _CAMERA_WORDS.issuperset(words) or _PROGRAM_TEXT.match(text) is not None
 
 
-def _spoiled_copies(word: str) -> set[bytes]:
+def spoiled_copies(word: str) -> set[bytes]:
     """The keyword cut to IPTC's length, encoded twice, or with "?" for what Latin-1 lacks."""
     encoded = word.encode()
     forms = (encoded, encoded.decode("latin-1").encode(), word.encode("cp1252", "replace"))

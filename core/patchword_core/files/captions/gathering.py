@@ -99,6 +99,13 @@ class Gathering:
             }
             self.findings.add("folders", "folder names", names)
 
+    def marks(self, embedded: Mapping[str, Keywords]) -> dict[str, tuple[str, ...]]:
+        found: dict[str, tuple[str, ...]] = {}
+        for photo, keywords in (*self._sidecars.items(), *embedded.items()):
+            if keywords.marks:
+                found[photo] = found.get(photo, ()) + keywords.marks
+        return found
+
     def _credit(self, kind: SourceKind, name: str, found: Mapping[str, Keywords]) -> None:
         if photos := sum(bool(keywords.words()) for keywords in found.values()):
             self.findings.sources.append(CaptionSource(kind, name, photos))

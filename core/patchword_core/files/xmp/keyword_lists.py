@@ -20,6 +20,8 @@ TAGS = "digiKam:TagsList"
 WINDOWS = "MicrosoftPhoto:LastKeywordXMP"
 IPTC = "IPTC:Keywords"
 EXIF = "EXIF:XPKeywords"
+# Holds no keywords, but is edited and undone along with them. See marks.py.
+MARKS = "patchword:KeywordMarks"
 
 # Items by list name. A list that the file does not have is absent.
 KeywordLists: TypeAlias = Mapping[str, Sequence[str]]
@@ -56,6 +58,7 @@ XMP_LISTS = {
     "acdsee:categories": ListKind("XMP-acdsee:Categories", str, CATEGORIES),
     "acdsee:keywords": ListKind("XMP-acdsee:Keywords", leaf),
     "pdf:Keywords": ListKind("XMP-pdf:Keywords", _leaf_between_semicolons, SPACED_SEMICOLONS),
+    MARKS: ListKind("XMP-patchword:KeywordMarks", lambda _: ""),
 }
 LISTS = XMP_LISTS | {
     IPTC: ListKind("IPTC:Keywords", lambda word: iptc.cut_keyword(leaf(word))),
@@ -123,7 +126,7 @@ def items_to_remove(
     for name, items in added.items():
         present, to_item = lists.get(name, ()), LISTS[name].item
         ours = set(items)
-        if began_file or not ours.issuperset(present):
+        if name != MARKS and (began_file or not ours.issuperset(present)):
             ours &= set(map(to_item, words))
         ours -= {to_item(path) for path in theirs if to_item(path) == to_item(leaf(path))}
         if left := [item for item in items if item in ours and item in present]:

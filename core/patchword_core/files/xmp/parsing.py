@@ -25,6 +25,7 @@ NAMESPACES = {
     "MicrosoftPhoto": "http://ns.microsoft.com/photo/1.0/",
     "mediapro": "http://ns.iview-multimedia.com/mediapro/1.0/",
     "acdsee": "http://ns.acdsee.com/iptc/1.0/",
+    "patchword": "urn:patchword:xmp/1.0/",
 }
 LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 # libxml2's own limit.

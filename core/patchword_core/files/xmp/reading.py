@@ -14,6 +14,7 @@ from patchword_core.files.xmp.text_lists import CATEGORIES
 from patchword_core.vocabulary.hierarchy import is_nested, levels
 from patchword_core.vocabulary.spelling import word_key
 
+DIGIKAM_ROOT = "_Digikam_root_tag_/"
 _RDF = qualified("rdf:")
 _BOOKKEEPING_ROOTS = ("darktable|", "_Digikam_Internal_Tags_")
 _DARKTABLE_LEVELS = frozenset(
@@ -34,6 +35,7 @@ class Keywords:
 
     `paths` are hierarchies, with `|` between the levels. `unmanaged` are the keywords that only
     Explorer's or ACDSee's list has. `managers` names the photo managers that keep the file.
+    `marks` are Patchword's own notes on the keywords, as `Marks` reads them.
     """
 
     flat: tuple[str, ...] = ()
@@ -41,6 +43,7 @@ class Keywords:
     descriptions: tuple[str, ...] = ()
     unmanaged: tuple[str, ...] = ()
     managers: tuple[str, ...] = ()
+    marks: tuple[str, ...] = ()
 
     def __add__(self, other: Self) -> "Keywords":
         return Keywords(*map(add, vars(self).values(), vars(other).values()))
@@ -73,7 +76,11 @@ def read_keywords(tree: etree._ElementTree) -> Keywords:
         _values(subjects, "acdsee", "keywords"),
     )
     description = tuple(_values(subjects, "dc", "description")[:1])
-    return lists + Keywords(descriptions=description, managers=_managers(tree, subjects))
+    return lists + Keywords(
+        descriptions=description,
+        managers=_managers(tree, subjects),
+        marks=tuple(_values(subjects, "patchword", "KeywordMarks")),
+    )
 
 
 def pooled_lists(
@@ -89,7 +96,7 @@ def pooled_lists(
     for tag in digikam_tags:
         plain = tag.replace("\\", "/")
         if plain not in known or "/" not in plain:
-            paths.append(tag.removeprefix("_Digikam_root_tag_/").replace("/", "|"))
+            paths.append(tag.removeprefix(DIGIKAM_ROOT).replace("/", "|"))
     # digiKam writes ACDSee's lists as copies of its own, and other programs then leave them stale.
     categories = [path for tree in acdsee_trees for path in CATEGORIES.split(tree) or ()]
     acdsee = [] if digikam_tags else missing_words([*categories, *acdsee_keywords], [*flat, *paths])

@@ -24,8 +24,10 @@ class SidecarFile:
     def __init__(self, path: Path, photos: Sequence[Path] = ()) -> None:
         self._path, self._photos = path, photos
         self.before = self._read()
+        self.has_own_keywords = False
         if self.before and self.before.strip():
             self._packet = Packet(self.before)
+            self.has_own_keywords = bool(self.words())
             self._repeat_embedded_keywords()
         else:
             self._packet = seeded_packet(photos) if photos else Packet(EMPTY_PACKET)
@@ -52,8 +54,9 @@ class SidecarFile:
         return True
 
     def edit(self, added: KeywordLists, removed: KeywordLists) -> None:
-        self._packet.remove(removed)
+        # In this order a list keeps its place and its form while its only item is replaced.
         self._packet.add(added)
+        self._packet.remove(removed)
 
     def digest(self) -> str:
         return hashlib.sha256(self._packet.to_bytes()).hexdigest()

@@ -7,6 +7,7 @@ from patchword_core.files import iptc
 from patchword_core.files.photo_file import holds_keywords
 from patchword_core.files.xmp.keyword_lists import EXIF, IPTC, KeywordLists
 from patchword_core.phrasing import counted, some
+from patchword_core.remedies import Message, Remedy
 from patchword_core.vocabulary.hierarchy import leaf
 from patchword_core.workflows.keywords.records import KeywordChange
 from patchword_core.workflows.output_options import KeywordOptions
@@ -43,6 +44,31 @@ class WordWarnings:
 
     def notes(self) -> list[str]:
         return [f"{warning}: {some(list(words))}." for warning, words in self._words.items()]
+
+
+class Leftovers:
+    """Collects outdated keywords that a write leaves: for want of a sync, or inside the photos."""
+
+    def __init__(self) -> None:
+        self.unsynced: dict[tuple[str, str], None] = {}
+        self.inside: dict[str, None] = {}
+
+    def notes(self) -> Iterator[str]:
+        if self.unsynced:
+            words = some(list(dict.fromkeys(f"“{word}”" for _, word in self.unsynced)))
+            yield Message(
+                f"The files still hold {counted(len(self.unsynced), 'keyword')} that you have "
+                f"rejected, removed or renamed: {words}. To change those too, ",
+                Remedy.SYNC,
+                ".",
+            )
+        if self.inside:
+            yield Message(
+                f"The old keywords are still inside {counted(len(self.inside), 'photo')}: "
+                f"{some(list(self.inside))}. Only sidecars are changed, unless you ",
+                Remedy.EMBED,
+                ".",
+            )
 
 
 def notes_on_places(options: KeywordOptions, changes: Sequence[KeywordChange]) -> list[str]:

@@ -1,6 +1,6 @@
 """Which words go into which files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from patchword_core.files.companions import match_sidecars
@@ -8,9 +8,14 @@ from patchword_core.files.folders import FolderContents, raw_twins
 from patchword_core.files.images.formats import without_suffix
 from patchword_core.files.photo_file import holds_keywords
 from patchword_core.files.xmp.keyword_lists import missing_words
+from patchword_core.files.xmp.marks import respellings
 from patchword_core.library import Library, PhotoView
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
+from patchword_core.scanning.written_words import FileKeyword
+from patchword_core.vocabulary.renames import NO_RENAMES, Renames
+from patchword_core.vocabulary.spelling import word_key
+from patchword_core.workflows.keywords.records import Outdated
 from patchword_core.workflows.output_options import KeywordOptions
 
 
@@ -19,6 +24,8 @@ class Target:
     """A sidecar, or a photo itself, with the words that are meant for it.
 
     `owners` are two when a RAW+JPEG pair shares it. `photos` are those that gave it words.
+    `keywords` are what a scan found in the photos and their sidecars. It is `reviewed` if a model
+    has made suggestions for its photos and none of them is waiting.
     """
 
     name: str
@@ -28,6 +35,10 @@ class Target:
     suggested: list[str] = field(default_factory=list)
     rejected: list[str] = field(default_factory=list)
     completes: bool = False
+    renames: Renames = NO_RENAMES
+    keywords: list[FileKeyword] = field(default_factory=list)
+    reviewed: bool = True
+    empty: bool = False
 
     @property
     def embedded(self) -> bool:
@@ -36,6 +47,49 @@ class Target:
     @property
     def words(self) -> list[str]:
         return self.accepted + missing_words(self.suggested, self.rejected)
+
+    def add(self, view: PhotoView, accepted: Sequence[str], suggested: Sequence[str]) -> None:
+        self.photos.append(view.file)
+        self.accepted += accepted
+        self.suggested += suggested
+        self.rejected += view.rejected
+        self.keywords += view.keywords
+        self.renames = view.renames
+        self.reviewed &= view.kind is not None and view.reviewed
+        self.empty |= view.empty
+
+    def word_behind(self, keyword: str) -> str:
+        key = word_key(keyword)
+        aliases = (one for one in self.keywords if one.word != one.text)
+        return next((one.word for one in aliases if word_key(one.text) == key), keyword)
+
+    def outdated(self, keywords: Iterable[str]) -> Outdated:
+        """Those of a file's keywords that are rejected, removed or renamed."""
+        accepted, rejected = (set(map(word_key, each)) for each in (self.accepted, self.rejected))
+        guesses = {word_key(one.text) for one in self.keywords if one.suggested}
+        respelled = {word_key(form) for word in self.rejected for form in respellings(word)}
+        names: dict[str, str | None] = {}
+        for keyword in keywords:
+            word, key = self.word_behind(keyword), word_key(keyword)
+            name = self.renames.name(word)
+            wrong = word_key(name) in rejected or self.renames.is_removed(word)
+            wrong |= key in guesses and (
+                self.empty or key in respelled or not self.renames.suggests(name)
+            )
+            if wrong and word_key(name) not in accepted:
+                names[keyword] = None
+            elif name != keyword:
+                names[keyword] = name
+        return Outdated(names)
+
+    def may_change(self, *, sync: bool) -> bool:
+        """Judged without opening the file."""
+        return bool(
+            self.words
+            or (sync and self.rejected)
+            or any(one.suggested or one.partial for one in self.keywords)
+            or self.outdated(one.text for one in self.keywords)
+        )
 
 
 def find_targets(
@@ -52,7 +106,7 @@ def find_targets(
         accepted, suggested = _words_to_write(view, options)
         if view.problem is not None:
             problems.append(Problem(view.file, view.problem))
-        elif accepted or suggested or view.rejected:
+        elif accepted or suggested or view.rejected or view.keywords:
             names = destinations.of(view.file)
             if not names and (accepted or suggested):
                 problems.append(Problem(view.file, destinations.clash(view.file)))
@@ -60,11 +114,9 @@ def find_targets(
                 target = targets.setdefault(
                     name, Target(name, destinations.owners(name, view.file))
                 )
-                target.photos.append(view.file)
-                target.accepted += accepted
-                target.suggested += suggested
-                target.rejected += view.rejected
-    return {name: target for name, target in targets.items() if target.words}, problems
+                target.add(view, accepted, suggested)
+    wanted = (target for target in targets.values() if target.may_change(sync=options.sync))
+    return {target.name: target for target in wanted}, problems
 
 
 def _words_to_write(view: PhotoView, options: KeywordOptions) -> tuple[list[str], list[str]]:

@@ -1,4 +1,4 @@
-"""Taking back what a folder's last write added, and nothing else."""
+"""Taking back what a folder's last write changed, and nothing else."""
 
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -17,7 +17,7 @@ from patchword_core.phrasing import counted, some
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.workflows.keywords import guards
-from patchword_core.workflows.keywords.records import KeywordChange, KeywordReport
+from patchword_core.workflows.keywords.records import KeywordChange, KeywordReport, Outdated
 from patchword_core.workflows.keywords.whereabouts import Whereabouts, is_as_written, last_write
 
 _NOTHING = KeywordReport(notes=("There is no write of keywords to undo in this folder.",))
@@ -28,7 +28,7 @@ _MISSING = (
 
 
 def plan_undo(stores: Stores, folder: Path) -> KeywordReport:
-    """What the last write added. The files themselves are read only by `undo_keywords`."""
+    """What the last write changed. The files themselves are read only by `undo_keywords`."""
     _check_present(folder)
     write = last_write(stores.journal, folder.resolve())
     if write is None:
@@ -124,11 +124,17 @@ def _take_back(entry: JournalEntry, recogniser: Recogniser, tool: ExifTool) -> b
         guards.check_writable(path, is_photo=False)
         file.replace_with(entry.before)
         return True
-    items = items_to_remove(file.lists(), entry.items, entry.words, began_file=entry.created)
-    if not items:
+    lists, words = file.lists(), [*entry.words, *filter(None, entry.outdated.values())]
+    items = items_to_remove(lists, entry.items, words, began_file=entry.created)
+    restored = {
+        name: lacking
+        for name, gone in entry.removed_items.items()
+        if (lacking := [item for item in gone if item not in lists.get(name, ())])
+    }
+    if not items and not restored:
         return False
     guards.check_writable(path, is_photo=entry.embedded)
-    file.edit(added={}, removed=items)
+    file.edit(added=restored, removed=items)
     if isinstance(file, PhotoFile):
         recogniser.expect(entry.file, file.digest(), file.size())
     file.save()
@@ -141,4 +147,6 @@ def _check_present(folder: Path) -> None:
 
 
 def _change(entry: JournalEntry) -> KeywordChange:
-    return KeywordChange(entry.file, entry.target, entry.words, entry.created)
+    return KeywordChange(
+        entry.file, entry.target, entry.words, entry.created, outdated=Outdated(entry.outdated)
+    )

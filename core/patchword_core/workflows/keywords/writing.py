@@ -1,7 +1,7 @@
-"""Adding words to sidecars and photos. The preview takes the same steps, but for the last."""
+"""Writing words to sidecars and photos. The preview takes the same steps, but for the last."""
 
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,14 +9,19 @@ from patchword_core.catalog.keyword_journal import JournalEntry
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.exiftool import INSTALL_ADVICE, ExifTool, find_exiftool
-from patchword_core.files.photo_file import PhotoFile
+from patchword_core.files.keyword_removal import items_of_going
+from patchword_core.files.photo_file import PhotoFile, holds_keywords
+from patchword_core.files.photo_metadata import PhotoMetadata
 from patchword_core.files.xmp.keyword_lists import (
     IPTC,
+    MARKS,
     KeywordLists,
+    edited,
     items_to_add,
     missing_words,
     words_among,
 )
+from patchword_core.files.xmp.marks import Marks
 from patchword_core.files.xmp.sidecar_file import SidecarFile
 from patchword_core.library import open_library
 from patchword_core.photos.recogniser import Recogniser
@@ -26,7 +31,8 @@ from patchword_core.workflows.keywords.incomplete import (
     incomplete_sidecars,
     other_folders_to_complete,
 )
-from patchword_core.workflows.keywords.records import KeywordChange, KeywordReport
+from patchword_core.workflows.keywords.marking import mark
+from patchword_core.workflows.keywords.records import KeywordChange, KeywordReport, Outdated
 from patchword_core.workflows.keywords.targets import Destinations, Target, find_targets
 from patchword_core.workflows.output_options import KeywordOptions
 
@@ -39,7 +45,9 @@ class _Edit:
     target: Target
     file: SidecarFile | PhotoFile
     items: KeywordLists
+    removed_items: KeywordLists
     new_words: list[str]
+    guesses: list[str]
 
 
 def can_embed() -> bool:
@@ -94,13 +102,14 @@ def _go_through(
     for name in sorted(incomplete) if options.complete else ():
         targets.setdefault(name, Target(name, destinations.sidecars[name])).completes = True
 
-    changes, warnings = [], notes.WordWarnings()
+    changes = []
     unchanged: set[str] = set()
     progress.stage(stage, len(targets), "photos")
     with closing(ExifTool()) as tool:
+        planner = _Planner(folder, options, tool)
         for target in targets.values():
             with guards.listing_failure(target.name, problems):
-                if edit := _plan(folder, target, tool, warnings):
+                if edit := planner.plan(target):
                     apply(edit)
                     changes.append(edit.change)
                 else:
@@ -112,36 +121,80 @@ def _go_through(
         *notes.notes_on_incomplete(
             len(incomplete), other_folders_to_complete(stores.journal, folder.resolve())
         ),
-        *([] if targets or problems else [notes.NO_WORDS]),
-        *warnings.notes(),
+        *([] if targets or problems or options.sync else [notes.NO_WORDS]),
+        *planner.leftovers.notes(),
+        *planner.warnings.notes(),
         *notes.notes_on_places(options, changes),
         *listing.notes,
     )
     problems = [*listing.problems, *problems]
-    return KeywordReport(tuple(changes), len(unchanged), tuple(problems), said, len(incomplete))
+    left = len(planner.leftovers.unsynced)
+    return KeywordReport(
+        tuple(changes), len(unchanged), tuple(problems), said, len(incomplete), left=left
+    )
 
 
-def _plan(
-    folder: Path, target: Target, tool: ExifTool, warnings: notes.WordWarnings
-) -> _Edit | None:
-    photo, path = (target.photos or target.owners)[0], guards.real_path(folder, target.name)
-    if not (folder / photo).exists():
-        raise UnreadableFile("Its photo is no longer there.")
-    owners = [folder / owner for owner in target.owners]
-    file = PhotoFile(path, tool) if target.embedded else SidecarFile(path, owners)
-    creates = isinstance(file, SidecarFile) and file.before is None
-    completes = target.completes and isinstance(file, SidecarFile) and file.complete()
-    lists, present = file.lists(), file.words()
-    wanted = items_to_add(lists, target.words, present)
-    items = file.storable(wanted)
-    words = missing_words(words_among(target.words, items), ())
-    left_out = missing_words(wanted.get(IPTC, ()), items.get(IPTC, ()))
-    warnings.check(words_among(target.words, wanted), lists, left_out)
-    if not words and not completes:
-        return None
-    guards.check_writable(path, is_photo=target.embedded)
-    change = KeywordChange(photo, target.name, tuple(words), creates, completes)
-    return _Edit(change, target, file, items, missing_words(words, present))
+class _Planner:
+    """Works out one file's change after another, and gathers what the user should know."""
+
+    def __init__(self, folder: Path, options: KeywordOptions, tool: ExifTool) -> None:
+        self._folder, self._options, self._tool = folder, options, tool
+        self.warnings, self.leftovers = notes.WordWarnings(), notes.Leftovers()
+
+    def plan(self, target: Target) -> _Edit | None:
+        photo, path = (
+            (target.photos or target.owners)[0],
+            guards.real_path(self._folder, target.name),
+        )
+        if not (self._folder / photo).exists():
+            raise UnreadableFile("Its photo is no longer there.")
+        owners = [self._folder / owner for owner in target.owners]
+        file = PhotoFile(path, self._tool) if target.embedded else SidecarFile(path, owners)
+        creates = isinstance(file, SidecarFile) and file.before is None
+        completes = target.completes and isinstance(file, SidecarFile) and file.complete()
+        lists, present = file.lists(), file.words()
+        outdated = self._outdated(target, photo, file)
+
+        staying, names = outdated.staying(present), list(outdated.renamed.values())
+        coming = [*names, *target.words]
+        removed = items_of_going(lists, list(outdated.names), staying, coming)
+        remaining = {name: edited(lists[name], removed=removed.get(name, ())) for name in lists}
+        wanted = items_to_add(remaining, coming, staying)
+        items = dict(file.storable(wanted))
+        words = missing_words(words_among(target.words, items), names)
+        left_out = missing_words(wanted.get(IPTC, ()), items.get(IPTC, ()))
+        self.warnings.check(words_among(coming, wanted), lists, left_out)
+
+        old_marks = lists.get(MARKS, ())
+        marking = mark(target, Marks.read(old_marks), present, outdated)
+        new_marks = marking.marks.items()
+        if gained := [item for item in new_marks if item not in old_marks]:
+            items[MARKS] = gained
+        if lost := [item for item in old_marks if item not in new_marks]:
+            removed[MARKS] = lost
+        if not (words or completes or outdated or ((gained or lost) and not creates)):
+            return None
+        guards.check_writable(path, is_photo=target.embedded)
+        change = KeywordChange(photo, target.name, tuple(words), creates, completes, outdated)
+        new_words = missing_words(words, present)
+        return _Edit(change, target, file, items, removed, new_words, marking.new_guesses)
+
+    def _outdated(self, target: Target, photo: str, file: SidecarFile | PhotoFile) -> Outdated:
+        """The keywords that this write takes out of the file. Those that it leaves are noted."""
+        outdated = target.outdated(file.words())
+        if not self._options.sync:
+            self.leftovers.unsynced |= {(photo, word): None for word in outdated.names}
+            return Outdated()
+        if isinstance(file, PhotoFile):
+            return outdated
+        if not self._options.embed and holds_keywords(photo):
+            with suppress(UnreadableFile):
+                if target.outdated(PhotoMetadata(self._folder / photo).words()):
+                    self.leftovers.inside[photo] = None
+        # A sidecar with no keywords only repeats its photo's, and has none to lose.
+        is_bare = file.before is not None and not file.has_own_keywords
+        stays_bare = not (outdated.staying(file.words()) or outdated.renamed or target.words)
+        return Outdated() if is_bare and stays_bare else outdated
 
 
 class _Writer:
@@ -153,7 +206,7 @@ class _Writer:
 
     def write(self, edit: _Edit) -> None:
         change, file, photos = edit.change, edit.file, edit.target.photos or edit.target.owners
-        file.edit(added=edit.items, removed={})
+        file.edit(added=edit.items, removed=edit.removed_items)
         digest = file.digest()
         if isinstance(file, PhotoFile):
             self._recogniser.expect(change.file, digest, file.size())
@@ -164,10 +217,12 @@ class _Writer:
             change.words,
             edit.items,
             edit.new_words,
-            missing_words(edit.new_words, edit.target.accepted),
+            edit.guesses,
             {photo: known.get(photo, "") for photo in photos},
             file.before if isinstance(file, SidecarFile) else None,
             digest,
+            edit.removed_items,
+            change.outdated.names,
         )
         self._journal.note(self._write, entry)
         try:

@@ -24,7 +24,7 @@ import os, pathlib, sys
 from patchword.cli.main import main
 moment, rename, renamed = sys.argv[1], pathlib.Path.replace, []
 def replace(source, target):
-    renamed.extend([target] if source.suffix == ".tmp" else [])
+    renamed.extend([target] if source.suffix == ".tmp" and "photos" in source.parts else [])
     if len(renamed) == 2 and moment == "before":
         os._exit(9)
     result = rename(source, target)

@@ -8,7 +8,7 @@ from PIL import Image
 
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import UnreadableFile
-from patchword_core.files.xmp.keyword_lists import FLAT, LISTS, PATHS, TAGS, items_to_add
+from patchword_core.files.xmp.keyword_lists import FLAT, LISTS, MARKS, PATHS, TAGS, items_to_add
 from patchword_core.files.xmp.writing import Packet
 from patchword_core.library import Library
 from patchword_core.progress import Progress
@@ -83,7 +83,11 @@ def test_only_accepted_words_are_written_and_the_photo_is_untouched(folder):
     assert "pier.jpg.xmp: + gull" in write(folder, "--dry-run").out
     assert snapshot(folder) == before
     write(folder)
-    assert lists(folder / "pier.jpg.xmp") == {FLAT: ["gull"], PATHS: ["gull"]}
+    assert lists(folder / "pier.jpg.xmp") == {
+        FLAT: ["gull"],
+        PATHS: ["gull"],
+        MARKS: ["partial:gull"],
+    }
     assert snapshot(folder)["pier.jpg"] == before["pier.jpg"]
     assert "pier.jpg.xmp: - gull" in write(folder, "--undo", "--dry-run").out
     write(folder, "--undo")

@@ -1,0 +1,82 @@
+"""Noticing that a folder has been renamed or moved, so that what is filed under it follows."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from patchword_core.catalog import photos, words
+from patchword_core.catalog.database import Connection
+from patchword_core.catalog.settings import folder_key
+from patchword_core.catalog.stores import Stores
+from patchword_core.catalog.training_folders import move_training_folder
+from patchword_core.photos.recogniser import Recogniser
+from patchword_core.progress import Progress
+
+_LANDMARKS = 4
+
+
+def landmarks(files: Sequence[str]) -> Sequence[str]:
+    """A few files from all over a folder."""
+    return files[:: 1 + len(files) // _LANDMARKS]
+
+
+def follow_move(stores: Stores, folder: Path, files: Sequence[str]) -> None:
+    """If these photos lay in a folder that has gone, take over its settings and word choices.
+
+    They are copied, since the other folder may only be on a drive that is unplugged.
+    """
+    folder = folder.resolve()
+    with stores.catalog.reading() as db:
+        earlier = _earlier_place(db, folder, files)
+    if earlier is None or stores.settings.came_from(folder) == earlier:
+        return
+    # Equal sizes suggested it, and now the contents must agree.
+    marks = landmarks(files)
+    now = Recogniser(stores.catalog, folder).known(marks, Progress())
+    with stores.catalog.reading() as db:
+        keys = list(map(Recogniser(stores.catalog, earlier).key, marks))
+        then = photos.files_at(db, keys)
+    if not any(key in then and then[key].photo == it for key, it in zip(keys, now, strict=True)):
+        return
+    pairs = list(_moved_folders(earlier, folder, files))
+    old_top, new_top = pairs[-1]
+    # What it had from the folders that it has left becomes its own.
+    left = [(above, new_top) for above in old_top.parents if above not in new_top.parents]
+    with stores.catalog.writing(durable=True) as db:
+        for old, new in pairs:
+            move_training_folder(db, old, new)
+        for old, new in pairs + left:
+            words.copy_word_choices(db, folder_key(old), folder_key(new))
+    stores.settings.copy(pairs + left, old_top, new_top)
+    stores.settings.remember_came_from(folder, earlier)
+
+
+def _earlier_place(db: Connection, folder: Path, files: Sequence[str]) -> Path | None:
+    """The vanished folder in which files of these names and sizes were last seen."""
+    seen: Counter[bytes] = Counter()
+    for file in landmarks(files):
+        with suppress(OSError):
+            name = os.fsencode(file)
+            for path in photos.paths_of_size(db, (folder / file).stat().st_size):
+                if path.endswith(b"/" + name):
+                    seen[path.removesuffix(name)] += 1
+    for prefix, _ in seen.most_common():
+        place = Path(os.fsdecode(prefix))
+        # A copy of a few of its photos is not the folder.
+        if not os.path.lexists(place) and photos.count_under(db, prefix) <= 2 * len(files):
+            return place
+    return None
+
+
+def _moved_folders(old: Path, new: Path, files: Sequence[str]) -> Iterator[tuple[Path, Path]]:
+    """The folder, those within it, and those above it that went with it; the topmost last."""
+    direct = {file.rpartition("/")[0] for file in files}
+    within = {
+        above for name in direct for above in (PurePosixPath(name), *PurePosixPath(name).parents)
+    }
+    yield from ((old / name, new / name) for name in sorted(within, reverse=True))
+    while old.name == new.name and not os.path.lexists(old.parent):
+        old, new = old.parent, new.parent
+        yield old, new

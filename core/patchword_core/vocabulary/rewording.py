@@ -1,0 +1,111 @@
+"""Renaming, merging, moving and removing names, as choices about the words behind them."""
+
+import time
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from patchword_core.errors import PatchwordError
+from patchword_core.phrasing import some
+from patchword_core.vocabulary.hierarchy import SEPARATOR, is_within, levels, lineage, moved, under
+from patchword_core.vocabulary.matching import existing, near_matches
+from patchword_core.vocabulary.renames import Choice, Renames, WordChoices
+from patchword_core.vocabulary.spelling import checked_word, word_key
+
+
+class Rewording:
+    """A folder's `choices`, as one change after another leaves them. Nothing is saved here.
+
+    `words` are all that the folder uses, and `trained` the renames that its model came with.
+    Whatever is done to a name is done to the names below it too.
+    """
+
+    def __init__(
+        self, choices: WordChoices, words: Iterable[str], trained: Mapping[str, str]
+    ) -> None:
+        self._words, self._trained = {word_key(word): word for word in words}, trained
+        self._take(choices)
+
+    def find(self, typed: str) -> str:
+        """The name or the parent that the user means, by its last levels if those tell."""
+        names = {word_key(above): above for name in self._behind for above in lineage(name)}
+        found = existing(typed, names.values())
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise PatchwordError(f"“{typed}” could be {_listed(found)}. Give it in full.")
+        near = near_matches(typed, names.values())
+        advice = f" Did you mean {_listed(near)}?" if near else ""
+        raise PatchwordError(f"This folder has no word “{typed}”.{advice}")
+
+    def rename(self, typed: str, new: str) -> str:
+        """Returns the name that it has now. Where that was in use, the two are merged."""
+        old, new = self.find(typed), SEPARATOR.join(levels(checked_word(new)))
+        names = self._within(old)
+        if word_key(new) != word_key(old) and is_within(new, old) and old in names:
+            names = [old]
+        others = {word_key(name): name for name in self._behind.keys() - set(names)}
+        so_far, choices = self.choices.by_word(), []
+        for name in names:
+            wanted = checked_word(moved(name, old, new))
+            for word in self._behind[name]:
+                choice = so_far.get(word_key(word), Choice(word))
+                choices.append(choice._replace(name=others.get(word_key(wanted), wanted)))
+        self._take(self.choices.changed(choices))
+        return others.get(word_key(new), new)
+
+    def move(self, typed: str, parent: str | None) -> str:
+        """Below a parent, which may be new, or with None to the top."""
+        name = self.find(typed)
+        if parent and is_within(parent, name):
+            raise PatchwordError(f"“{name}” cannot be moved under itself.")
+        return self.rename(name, under(name, parent))
+
+    def remove(self, typed: str) -> None:
+        names = self._within(self.find(typed))
+        self._take(self.choices.changed(self._chosen(names, removed=time.time())))
+
+    def suggest(self, typed: str, suggested: bool) -> None:
+        names = self._within(self.find(typed))
+        self._take(self.choices.changed(self._chosen(names, never_suggested=not suggested)))
+
+    def restore(self, typed: str) -> None:
+        """Bring back a removed name, or else give a renamed word its own spelling again."""
+        chosen = self.choices.by_word().values()
+        removed = [one for one in chosen if one.removed is not None]
+        back = [
+            one._replace(removed=None)
+            for one in removed
+            if is_within(name := self._renames.name(one.word), typed) or existing(typed, [name])
+        ] or [
+            one._replace(name=None)
+            for one in chosen
+            if one.name is not None and word_key(one.word) == word_key(typed)
+        ]
+        if not back:
+            raise PatchwordError(f"“{typed}” has been neither removed nor renamed in this folder.")
+        self._take(self.choices.changed(back))
+
+    def _take(self, choices: WordChoices) -> None:
+        self.choices, self._renames = choices, Renames(self._trained, choices.renamed)
+        spellings: dict[str, str] = {}
+        self._behind: dict[str, list[str]] = {}
+        renamed = {word_key(word): word for word in (*self._trained, *choices.renamed)}
+        for word in self._words.values():
+            name = self._renames.name(word)
+            self._behind.setdefault(spellings.setdefault(word_key(name), name), []).append(word)
+        # A word that no photo has today still follows its name.
+        for key in renamed.keys() - self._words.keys():
+            name = spellings.get(word_key(self._renames.name(renamed[key])), "")
+            self._behind.get(name, []).append(renamed[key])
+
+    def _within(self, branch: str) -> list[str]:
+        return [name for name in self._behind if is_within(name, branch)]
+
+    def _chosen(self, names: Iterable[str], **parts: Any) -> list[Choice]:
+        so_far = self.choices.by_word()
+        words = (word for name in names for word in self._behind[name])
+        return [so_far.get(word_key(word), Choice(word))._replace(**parts) for word in words]
+
+
+def _listed(names: list[str]) -> str:
+    return some([f"“{name}”" for name in names])

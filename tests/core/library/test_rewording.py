@@ -1,0 +1,167 @@
+"""A word is renamed, merged, moved or removed everywhere at once, and comes back with undo."""
+
+import shutil
+from contextlib import suppress
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from patchword_core.catalog import decisions
+from patchword_core.catalog.decisions import Decision, Edits, WordEdit
+from patchword_core.catalog.stores import Stores
+from patchword_core.errors import PatchwordError
+from patchword_core.library import Library, index, open_library
+from patchword_core.training.targets import Wording
+from patchword_core.vocabulary.renames import WordChoices
+from patchword_core.workflows.word_choices import remember_word_choices, word_choices
+from support.cli import run
+from support.examples import examples_in
+from support.made_up import words_of
+
+
+@pytest.fixture
+def library(library, folder):
+    (folder / "swim.txt").write_text("otter, Bycicle, Birds|Gull")
+    library.read_captions()
+    library.decide(["both.png"], accept=["Bicycle"])
+    return library
+
+
+def state(library):
+    summaries = library.summaries(library.files)
+    assert summaries == [view.words for view in library.views()]
+    return summaries, library.word_tree(), library.vocabulary()
+
+
+def trained(folder, file):
+    return Wording(word_choices(Stores(), folder)).settled(examples_in(folder)[file])
+
+
+def exported(folder, tmp_path, format="jsonl"):
+    assert run("export", folder, "--format", format, "-o", tmp_path / "out").code == 0
+    return (tmp_path / "out").read_text(encoding="utf-8")
+
+
+def test_a_rename_reaches_everything_and_reads_no_photo_again(library, folder, tmp_path):
+    before = state(library)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(index, "read_words", None)
+        change = library.reword(lambda words: words.rename("otter", "Mammals|Otter"))
+        assert sorted(library.search("Mammals").files) == ["both.png", "north/0001.png", "swim.jpg"]
+        assert library.suggested("Mammals|Otter")[0][0] == "north/0001.png"
+    assert library.photo("both.png").segments[0].word == "Mammals|Otter"
+    assert trained(folder, "swim.jpg")["Mammals|Otter"]
+    assert '"otter"' not in exported(folder, tmp_path)
+    library.undo(change)
+    assert state(library) == before
+    library.redo(change)
+    assert "Mammals|Otter" in library.vocabulary()
+
+
+def test_renaming_to_a_word_that_exists_merges_in_its_spelling(library):
+    library.reword(lambda words: words.rename("Bycicle", "bicycle"))
+    assert sorted(library.search("Bicycle").files) == ["both.png", "swim.jpg"]
+    assert [word for word in library.vocabulary() if "cicle" in word or "cycle" in word] == [
+        "Bicycle"
+    ]
+
+
+def test_a_parent_counts_each_photo_once_and_takes_its_children_along(library):
+    library.decide(["swim.jpg"], accept=["Birds|Tern"])
+    library.reword(lambda words: words.move("Birds", "Animals"))
+    tree = {branch.word: (branch.depth, branch.photos) for branch in library.word_tree()}
+    assert list(tree.items())[:4] == [
+        ("Animals", (0, 2)),
+        ("Animals|Birds", (1, 2)),
+        ("Animals|Birds|Gull", (2, 1)),
+        ("Animals|Birds|Tern", (2, 2)),
+    ]
+    with pytest.raises(PatchwordError, match="under itself"):
+        library.reword(lambda words: words.move("Animals", "Animals|Birds"))
+
+
+def test_a_removed_word_is_nowhere_until_it_is_given_afresh(library, folder, tmp_path):
+    library.rename_segment(library.photo("white.png"), 0, "otter")
+    before = state(library)
+    change = library.reword(lambda words: words.remove("otter"))
+    assert "otter" not in library.vocabulary()
+    assert "otter" not in trained(folder, "swim.jpg")
+    assert "otter" not in library.photo("both.png").scores
+    for format in ("jsonl", "csv", "coco"):
+        assert "otter" not in exported(folder, tmp_path, format)
+    again = library.decide(["white.png"], accept=["otter"])
+    assert library.search("otter").files == ["white.png"]
+    library.undo(again)
+    library.undo(change)
+    assert state(library) == before
+
+
+def test_a_word_that_is_never_suggested_stays_where_it_was_given(library, folder):
+    library.decide(["both.png", "north/0001.png"], accept=["otter"])
+    library.reword(lambda words: (words.suggest("otter", False), words.suggest("seal", False)))
+    assert not library.suggested("otter") and not library.suggested("seal")
+    assert len(library.search("otter").files) == 3
+    assert library.photo("south/0001.png").segments[0].word != "seal"
+    assert "otter" not in trained(folder, "swim.jpg")
+    library.reword(lambda words: words.suggest("seal", True))
+    assert library.suggested("seal")
+
+
+def test_a_subfolder_follows_the_folder_above_except_where_it_chose(library, folder):
+    library.reword(lambda words: words.rename("otter", "Lutra"))
+    north = open_library(Stores(), folder / "north")
+    assert words_of(north.photo("0001.png")) == ["Lutra"]
+    north.reword(lambda words: words.restore("otter"))
+    library.reword(lambda words: words.rename("seal", "Phoca"))
+    assert words_of(north.photo("0001.png")) == ["otter"]
+    assert "Phoca" in north.vocabulary()
+
+
+def test_a_decision_of_the_first_release_keeps_its_word_when_its_name_is_reused(library):
+    (photo,) = library.recognise()[:1]
+    with library.stores.catalog.writing() as db:
+        decisions.apply(db, Edits([WordEdit(photo, "boat", None, Decision("boat", True))]))
+    library.reword(lambda words: (words.rename("boat", "dinghy"), words.rename("Bycicle", "boat")))
+    assert library.search("dinghy").files == ["both.png"]
+    assert library.search("boat").files == ["swim.jpg"]
+
+
+NAMES = st.sampled_from(["otter", "seal", "Seal", "Bycicle", "Bicycle", "Birds", "A|otter", "new"])
+STEPS = st.tuples(st.sampled_from(["rename", "rename", "move", "remove", "restore"]), NAMES, NAMES)
+
+
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(STEPS, max_size=4))
+def test_an_open_library_always_agrees_with_one_opened_afresh(library, folder, steps):
+    library.decide(["swim.jpg"], reject=["Bicycle"])
+    remember_word_choices(Stores(), folder, WordChoices())
+    before, changes = state(library), []
+    for verb, *names in steps:
+        names = names[: 2 if verb in ("rename", "move") else 1]
+        with suppress(PatchwordError):
+            changes.append(library.reword(lambda words, v=verb, n=names: getattr(words, v)(*n)))
+            assert state(library) == state(open_library(Stores(), folder))
+    for change in reversed(changes):
+        library.undo(change)
+    assert state(library) == before
+
+
+@pytest.mark.parametrize("how", ["renamed", "on another drive", "with its parent"])
+def test_a_folder_that_moved_keeps_its_words_settings_and_model(library, folder, tmp_path, how):
+    library.reword(lambda words: words.rename("otter", "Lutra"))
+    library.generosity = 0.4
+    (folder / "reef.patchword").touch()
+    library.stores.settings.remember_model(folder / "reef.patchword", folder)
+    (new := tmp_path / "elsewhere" / "Reef").parent.mkdir()
+    if how == "on another drive":
+        shutil.copytree(folder, new)
+        assert not Library(Stores(), new).word_choices(), "a mere copy is another folder"
+        shutil.rmtree(folder)
+    else:
+        folder.rename(new)
+    moved = open_library(Stores(), new / "north" if how == "with its parent" else new)
+    assert ("Lutra" in moved.vocabulary(), moved.generosity) == (True, 0.4)
+    assert Stores().settings.folder_model(moved.folder) == new / "reef.patchword"
+    moved.reword(lambda words: words.restore("otter"))
+    assert not Library(Stores(), moved.folder).word_choices()
