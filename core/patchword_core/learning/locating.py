@@ -13,6 +13,8 @@ from patchword_core.learning.bags import Bags
 _EVERYWHERE = 0.9
 _FEWEST_TO_JUDGE = 20
 _FEWEST_EXAMPLES = 5
+# In standard errors. Words dealt out at random reach about 2.
+_BEYOND_CHANCE = 3.0
 # A look counts as described from this particularity. Captions that name everything describe over
 # half of the area, and those of small things under a fifth.
 _DESCRIBED = 0.6
@@ -34,6 +36,11 @@ def particularity(looks: Bags, shares: Floats, present: Bools, groups: Ints) -> 
     is (photos, words), and a photo's looks get 0 for the words that it lacks. Photos of one
     group do not vouch for each other.
     """
+    return _relative(_effects(looks, shares, present, groups)[0], looks, present)
+
+
+def _effects(looks: Bags, shares: Floats, present: Bools, groups: Ints) -> tuple[Floats, Floats]:
+    """How much more each look is found with each word: as a score, and in standard errors."""
     matches = np.empty((len(looks), len(looks.blobs)), np.float32)
     pairs = zip(looks.split(looks.blobs), looks.split(shares.astype(np.float32)), strict=True)
     for row, (own, areas) in zip(matches, pairs, strict=True):
@@ -45,25 +52,40 @@ def particularity(looks: Bags, shares: Floats, present: Bools, groups: Ints) -> 
     matches *= apart
     # A regression on all words at once keeps apart those that often come together.
     words = (present - present.mean(axis=0)).astype(np.float32)
-    effects = np.linalg.solve(words.T @ words + np.eye(words.shape[1]), words.T) @ matches
-    scores = np.maximum(effects / (matches.std(axis=0) + 1e-6) ** 0.5, 0).T * present[looks.owners]
-    best = np.maximum.reduceat(scores, looks.starts[:-1])
-    usual = [
-        np.quantile(column[has], 0.75) if has.any() else 0
-        for column, has in zip(best.T, present.T, strict=True)
-    ]
+    inverse = np.linalg.inv(words.T @ words + np.eye(words.shape[1]))
+    effects = np.maximum(inverse @ words.T @ matches, 0).T * present[looks.owners]
+    spread = matches.std(axis=0)[:, None] + 1e-6
+    return effects / spread**0.5, effects / (spread * np.diag(inverse) ** 0.5)
+
+
+def _relative(scores: Floats, looks: Bags, present: Bools) -> Floats:
+    """Against the mean of the photo's best score and the word's usual best."""
+    best, usual = _best(scores, looks, present)
     return np.asarray(2 * scores / (best[looks.owners] + usual + 1e-9), np.float32)
+
+
+def _best(scores: Floats, looks: Bags, present: Bools) -> tuple[Floats, Floats]:
+    """Each photo's best score for each word, and each word's upper quartile of those."""
+    best = np.maximum.reduceat(scores, looks.starts[:-1])
+    columns = zip(best.T, present.T, strict=True)
+    return best, np.array(
+        [np.quantile(each[has], 0.75) if has.any() else 0 for each, has in columns]
+    )
 
 
 def leaves_much_out(looks: Bags, shares: Floats, present: Bools, groups: Ints) -> bool:
     """Whether photos show much that their captions do not name. Too few to tell is a no."""
-    judged = ~everywhere(present) & (present.sum(axis=0) >= _FEWEST_EXAMPLES)
-    counted = np.asarray(present[:, judged].any(axis=1))
-    if counted.sum() < _FEWEST_TO_JUDGE:
+    present = present[:, ~everywhere(present) & (present.sum(axis=0) >= _FEWEST_EXAMPLES)]
+    if present.any(axis=1).sum() < _FEWEST_TO_JUDGE:
         return False
-    described = particularity(looks, shares, present[:, judged], groups).max(axis=1) > _DESCRIBED
-    share = np.average(described, weights=shares * counted[looks.owners])
-    is_short = present[counted].sum(axis=1).mean() < _SHORT_CAPTION
+    is_short = present.sum() < _SHORT_CAPTION * present.any(axis=1).sum()
+    scores, errors = _effects(looks, shares, present, groups)
+    # A word that has no look of its own still has a best one, and many such would cover a photo.
+    seen = _best(errors, looks, present)[1] > _BEYOND_CHANCE
+    if present[:, seen].any(axis=1).sum() >= _FEWEST_TO_JUDGE:
+        scores, present = scores[:, seen], present[:, seen]
+    described = _relative(scores, looks, present).max(axis=1) > _DESCRIBED
+    share = np.average(described, weights=shares * present[looks.owners].any(axis=1))
     return bool(share < (_LEAST_DESCRIBED_BY_SHORT if is_short else _LEAST_DESCRIBED))
 
 
