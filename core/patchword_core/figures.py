@@ -32,7 +32,11 @@ def findings(quality: Quality) -> list[str]:
     """The figures that do not fit the table of words."""
     lines = []
     if site := quality.new_site:
-        where = "In a new folder, such as another site" if site.kind == "folder" else "On a new day"
+        where = {
+            "folder": "In a new folder, such as another site",
+            "day": "On a new day",
+            "site": "At a new site",
+        }[site.kind]
         lines.append(
             f"{where}, it scored F1 {site.scores.f1:.0%}: that is with each of "
             f"{counted(site.count, site.kind)} held out in turn, for the "

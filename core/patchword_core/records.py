@@ -112,9 +112,9 @@ class EmptyQuality:
 
 @dataclass(frozen=True)
 class SiteQuality:
-    """Figures with each of `count` folders or days held out, over the `words` that two share."""
+    """Figures with each of `count` folders, days or sites held out, over `words` that two share."""
 
-    kind: Literal["folder", "day"]
+    kind: Literal["folder", "day", "site"]
     count: int
     words: int
     scores: Scores

@@ -14,6 +14,7 @@ from patchword_core.catalog.decisions import (
 from patchword_core.catalog.outlines import outlines_of
 from patchword_core.catalog.stores import Stores
 from patchword_core.catalog.training_folders import Guesses
+from patchword_core.files.captions.findings import Origin
 from patchword_core.library.naming import Naming
 from patchword_core.library.words import read_words, settle
 from patchword_core.outlines import Outline
@@ -46,6 +47,7 @@ class Example:
     marked: bool = False
     outline_files: tuple[Callable[[], list[Outline]], ...] = ()
     captured: float | None = None
+    origin: Origin | None = None
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -101,6 +103,7 @@ def read_examples(
                     blank=file in empty,
                     marked=marked,
                     captured=shot[0].captured,
+                    origin=shot[0].origin,
                     model_labelled=bool(_without(guessed, (one.word for one in decided))),
                 )
             )

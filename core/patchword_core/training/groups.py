@@ -10,7 +10,8 @@ import numpy as np
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.catalog.database import Database
 from patchword_core.errors import PatchwordError
-from patchword_core.learning.grouping import find_groups, find_runs, membership, renumbered
+from patchword_core.files.captions.findings import Origin
+from patchword_core.learning.grouping import find_groups, find_runs, join, membership, renumbered
 from patchword_core.learning.pooling import Frames
 from patchword_core.model.options import GroupBy
 from patchword_core.photos.clues import read_clues
@@ -21,11 +22,13 @@ from patchword_core.vocabulary.spelling import word_key
 _DAY_SECONDS = 86_400
 # A folder is a label if this share of its photos have one word, and it holds this share of those.
 _LABEL_SHARE = 0.8
+# With fewer groups than this, too little would be left to learn from while one is held out.
+_FEWEST_SITES = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Sites:
-    kind: Literal["folder", "day"]
+    kind: Literal["folder", "day", "site"]
     labels: Ints
 
 
@@ -62,7 +65,16 @@ def group_examples(
     clues = replace(clues, times=np.where(np.isnan(scanned), clues.times, scanned))
     levels = _folder_levels(paths, present, words)
     found = find_groups(clues, progress, levels[-1] if levels else None)
-    dated, groups = ~np.isnan(clues.times), found.groups
+    origins = [example.origin or Origin() for example in examples]
+    events = [
+        one.event and (each.folder, one.event) for one, each in zip(origins, examples, strict=True)
+    ]
+    places = [one.site for one in origins]
+    place_count = len(set(filter(None, places)))
+    groups = _joined(found.groups, events)
+    if place_count >= _FEWEST_SITES:
+        groups = _joined(groups, places)
+    dated = ~np.isnan(clues.times)
     days = np.where(dated, np.nan_to_num(clues.times) // _DAY_SECONDS, -1).astype(np.int64)
     if group_by == "folder":
         groups = _numbered([path.parent for path in paths])
@@ -75,7 +87,9 @@ def group_examples(
         groups = _both(days, np.where(dated, -1, groups))
 
     sites = None
-    if levels:
+    if 1 < place_count < _FEWEST_SITES:
+        sites = Sites("site", _by_group(_numbered(places), groups))
+    elif levels:
         sites = Sites("folder", _by_group(levels[0], groups))
     elif dated.mean() > 0.5:
         sites = Sites("day", _by_group(days, groups))
@@ -83,7 +97,7 @@ def group_examples(
     order = np.array(sorted(range(len(paths)), key=lambda row: paths[row].parts))
     runs[order] = find_runs(clues.take(order))
     frames = Frames.of(vectors, _both(runs, groups))
-    return TrainingGroups(frames, _both(found.bursts, groups), groups, sites)
+    return TrainingGroups(frames, _both(_joined(found.bursts, events), groups), groups, sites)
 
 
 def _folder_levels(paths: Sequence[Path], present: Bools, words: Sequence[str]) -> list[Ints]:
@@ -116,6 +130,13 @@ def _by_group(labels: Ints, groups: Ints) -> Ints:
     """Each group goes whole to the label of most of its photos."""
     counts = membership(groups) @ membership(renumbered(labels)).T
     return renumbered(counts.argmax(axis=1)[groups])
+
+
+def _joined(labels: Ints, names: Sequence[object]) -> Ints:
+    """`labels` with the rows that share a name made one. An empty name is nobody's."""
+    firsts: dict[object, int] = {}
+    heads = [firsts.setdefault(name, row) if name else row for row, name in enumerate(names)]
+    return join(labels, (np.arange(len(heads)), np.array(heads)))
 
 
 def _numbered(names: Sequence[object]) -> Ints:

@@ -65,6 +65,25 @@ def rearrange(folder, place):
     (folder / "captions.csv").write_text(header)
 
 
+@pytest.mark.parametrize(("deployments", "scenes"), [(5, 5), (3, 12)])
+def test_camtrap_deployments_and_events_are_scenes_and_its_blanks_empty(traps, deployments, scenes):
+    _, *rows = (traps / "captions.csv").read_text().splitlines()
+    (traps / "captions.csv").unlink()
+    media = "mediaID,deploymentID,filePath"
+    observations = "mediaID,deploymentID,eventID,observationType,scientificName"
+    for file, word in (row.split(",") for row in rows):
+        view = int(file[4:6])
+        # With three deployments, the last two views join the events of the first two.
+        place, event = view % deployments, view % 12
+        media += f"\n{file},d{place},{file}"
+        observations += f"\n{file},d{place},e{event},{'animal' if word else 'blank'},{word}"
+    (traps / "media.csv").write_text(media)
+    (traps / "observations.csv").write_text(observations)
+    quality = trained(traps).model.quality
+    assert (quality.scenes, quality.empty.photos) == (scenes, 28)
+    assert (quality.new_site.kind == "site") == (deployments == 3)
+
+
 def test_each_word_has_its_scenes_and_ranges_and_they_are_saved(survey):
     quality = load_model(survey / "traps.patchword").quality
     assert (quality.photos, quality.scenes, quality.empty.photos) == (70, 14, 28)
