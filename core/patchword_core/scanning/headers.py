@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from patchword_core.catalog.stores import Stores
 from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.files.class_lists import class_lists_above
 from patchword_core.files.folders import list_folder
 from patchword_core.progress import Progress
 from patchword_core.scanning.file_cache import file_stamp, reader_version
@@ -72,6 +73,7 @@ def _state_of(folder: Path, options: CaptionOptions | None, progress: Progress) 
     state = hashlib.sha256(ascii((reader_version(), options)).encode())
     listing = list_folder(folder, progress)
     named = _named_files(folder, options.file) if options and options.file else []
+    named += map(os.fspath, class_lists_above(folder))
     root = os.fspath(folder)
     for file in listing.photos + listing.others + named:
         progress.checkpoint()

@@ -106,13 +106,17 @@ class Scan:
         ]
 
     @cached_property
+    def unexplained_blanks(self) -> list[str]:
+        """Those whose caption files leave open what a blank means."""
+        return [
+            file for file in self.blank if not any(one.stated_empty for one in self.shots[file])
+        ]
+
+    @cached_property
     def empty(self) -> list[str]:
         """The photos that are taken to show nothing."""
-        return [
-            file
-            for file in self.blank
-            if self.blank_is_empty or any(photo.stated_empty for photo in self.shots[file])
-        ]
+        unknown = set(() if self.blank_is_empty else self.unexplained_blanks)
+        return [file for file in self.blank if file not in unknown]
 
     @property
     def blank_advice(self) -> tuple[str, ...]:

@@ -99,6 +99,13 @@ def begin_training(wizard):
     press(wizard, "Train")
 
 
+def test_labels_that_could_not_be_read_are_named(start, folder):
+    (folder / "captions.csv").unlink()
+    (folder / photos_in(folder)[0]).with_suffix(".txt").write_text("0 0.5 0.5 0.2 0.2")
+    shown = visible_text(start(folder))
+    assert "No captions could be read here" in shown and "nothing names the classes" in shown
+
+
 def test_from_a_captioned_folder_to_a_saved_model(qtbot, start, folder, tmp_path):
     (folder / "broken.jpg").write_bytes(b"no picture")
     write_scenes(folder / "new", [90, 91], captions=False, size=(128, 96))

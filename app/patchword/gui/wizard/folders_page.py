@@ -211,14 +211,15 @@ class FoldersPage(Page):
         self.samples.show_some(survey.examples if survey else ())
         self.sources.say(_sources(survey) if survey else "")
         self.notice.complain(folder.error if folder else "")
-        blanks = len(survey.scan.blank) if survey and survey.examples else 0
+        blanks = len(survey.scan.unexplained_blanks) if survey and survey.examples else 0
         self.blanks.ask(blanks, folder is not None and self._options_of(folder).blank_is_empty)
         uncaptioned = survey is not None and not survey.examples
         self.invitation.setVisible(uncaptioned or not self.folders)
         self.samples.setVisible(bool(self.folders) and not uncaptioned)
-        self.invitation.headline.setText(
-            "No captions were found here" if uncaptioned else "Add a folder, or drop one here"
-        )
+        headline = "Add a folder, or drop one here"
+        if survey and uncaptioned:
+            headline = f"No captions {'could be read' if survey.scan.unread else 'were found'} here"
+        self.invitation.headline.setText(headline)
 
 
 def _sources(survey: Survey) -> str:

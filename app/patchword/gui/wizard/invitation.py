@@ -9,7 +9,8 @@ _FORMS = {
     "Keywords": "saved to the files by Lightroom, digiKam, darktable and the like",
     "A table": "CSV or Excel, with a column of file names and a column of words",
     "Text files": "a .txt beside each photo, with keywords or a sentence",
-    "A data set": "COCO, Pascal VOC or Hugging Face metadata",
+    "A data set": "COCO, YOLO, Pascal VOC, Camtrap DP or Hugging Face metadata",
+    "An export": "from CVAT, Label Studio, labelme, CoralNet, Google Photos, Tropy or Omeka",
     "Folder names": "if you ask for that under Caption options",
     "Your review": "words that you have accepted in Patchword",
 }

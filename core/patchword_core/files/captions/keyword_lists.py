@@ -13,7 +13,7 @@ _SEMICOLONS = ";；\n\t"
 _COMMAS = ",，、"
 # In "fox; owl" the semicolon surely separates. In the tags ";d" and "steins;gate" it does not.
 _SPACED_SEMICOLON = re.compile(r"[^\s,;] *;(?:\s|$)")
-_LEADING_SEMICOLON = re.compile(r"(?:^|,) *[^\w\s,]*;")
+_LEADING_SEMICOLON = re.compile(r"(?:^|,)[^\S\n]*[^\w\s,]*;")
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\d++)"""
 _LIST = re.compile(rf"\[\s*(?:{_QUOTED}\s*(?:,\s*)?)*+\]")
 

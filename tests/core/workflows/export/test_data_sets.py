@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from pycocotools.coco import COCO
 from patchword_core.catalog.stores import Stores
 from patchword_core.files.exports.polygons import polygon
 from patchword_core.library import open_library
-from patchword_core.outlines import filled_polygon
+from patchword_core.outlines import filled_polygon, outline_map
 from patchword_core.scanning.scan import scan_folder
 from patchword_core.workflows.outlining.edits import Editing
 from support.cli import run
@@ -95,8 +96,21 @@ def test_yolo_reads_back_as_the_masks(folder, fill):
             assert (ours & theirs).sum() / (ours | theirs).sum() >= 0.98
     assert len((out / "labels/train/a/cars.txt").read_text().splitlines()) == 3
     assert (out / "images/train/boat.jpg").read_bytes() == (folder / "boat.jpg").read_bytes()
-    read_back = scan_folder(Stores(), out).captioned
-    assert set(read_back["images/train/a/cars.png"]) == {"car", 'no: "ring" é'}
+
+
+def test_patchword_reads_its_yolo_export_back_to_the_same_words_and_outlines(folder):
+    shutil.copy(folder / "fox.bmp", folder / "boat.png")
+    annotate(folder)
+    masks, scan = export(folder, "masks"), scan_folder(Stores(), export(folder, "yolo"))
+    assert scan.notes == scan.problems == ()
+    assert set(scan.captioned["images/train/a/cars.png"]) == {"car", 'no: "ring" é'}
+    files = ["a/cars.png", "boat.jpg", "boat.png", "fox.bmp"]
+    for file, photo in zip(files, scan.photos, strict=True):
+        truth, (source,) = mask_words(masks, file), scan.shapes[photo.file]
+        outlines = source.outlines(photo.width, photo.height)
+        words = np.array([*(outline.word for outline in outlines), ""])
+        assert set(photo.words) == set(truth.ravel()) - {""}
+        assert np.array_equal(words[outline_map(outlines, truth.shape)], truth)
 
 
 @given(arrays(bool, st.tuples(st.integers(1, 9), st.integers(1, 9))).filter(np.any))

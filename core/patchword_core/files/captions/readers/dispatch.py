@@ -85,6 +85,7 @@ class _Harvest:
         self.reader, self._reading, self._findings = reader, reader.reading, reader.reading.findings
         self.unmatched, self.has_photos = Matches(), False
         self._files: list[str] = []
+        self._silent: list[str] = []
         self._unmatched_files: list[str] = []
         self._doubts: list[tuple[str, str]] = []
         self._words: defaultdict[str, list[str]] = defaultdict(list)
@@ -110,8 +111,7 @@ class _Harvest:
             raise UnreadableFile("The file is too large for the memory that is free.") from error
         for photo, entry in self._matched(entries, file):
             self._take(photo, entry, file)
-        if any(map(_says_something, entries)):
-            self._files.append(file.name)
+        (self._files if any(map(_says_something, entries)) else self._silent).append(file.name)
         if file.doubt:
             self._doubts.append((file.name, file.doubt))
 
@@ -123,7 +123,7 @@ class _Harvest:
         for name, entry in zip(names, named, strict=True):
             if name in matches.photos:
                 yield matches.photos[name], entry
-            elif entry.blank == "empty" or _says_something(entry):
+            elif _says_something(entry):
                 told.add(name)
         self.unmatched.missing += [name for name in matches.missing if name in told]
         self.unmatched.ambiguous += [name for name in matches.ambiguous if name in told]
@@ -141,7 +141,7 @@ class _Harvest:
 
     def _take(self, photo: str, entry: Entry, file: LabelFile) -> None:
         self.has_photos = True
-        self._words[photo] += (word for given in entry.words if (word := given.strip()))
+        self._words[photo] += (word for given in entry.words if (word := " ".join(given.split())))
         for heading, text in (entry.lists or {}).items():
             self._lists[heading].append((photo, text))
         if entry.description:
@@ -175,6 +175,8 @@ class _Harvest:
         elif prose:
             words |= to_words(prose, "description", self._reading, label)[0]
         self._findings.add(reader.kind, label, words)
+        for file in () if self._files else self._silent:
+            self._findings.pass_over(file, f"No {reader.name} file here gives a photo any words.")
         if self._unmatched_files:
             first, *more = self._unmatched_files
             subject = f"It and {counted(len(more), 'more file')} have" if more else "It has"
@@ -183,4 +185,4 @@ class _Harvest:
 
 
 def _says_something(entry: Entry) -> bool:
-    return bool(entry.words or entry.lists or entry.description)
+    return bool(entry.words or entry.lists or entry.description or entry.blank == "empty")

@@ -16,12 +16,9 @@ from patchword_core.files.captions.decoding import read_text
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.captions.readers.label_file import LabelFile
 from patchword_core.files.captions.readers.reader import Entry, PassedOver, Reader
-from patchword_core.files.captions.readers.yolo_classes import (
-    Classes,
-    classes_among,
-    may_name_classes,
-)
+from patchword_core.files.captions.readers.yolo_classes import Classes, classes_in
 from patchword_core.files.captions.reading import Reading
+from patchword_core.files.class_lists import LEVELS_ABOVE
 from patchword_core.files.images.formats import suffix_of, without_suffix
 from patchword_core.files.limits import MAX_TEXT_BYTES
 from patchword_core.files.outlines.shapes import Shape, Shapes, box_area, polygon_area, shape_source
@@ -31,8 +28,6 @@ _OBJECT = re.compile(r"[ \t]*+(\d{1,9})(?:\.0+)?((?:[ \t]++-?[\d.][\d.,e+-]*+){4
 # The last folder called "labels" stands for the one called "images".
 _IN_LABELS = re.compile(r"(.*/|)labels/(.*)", re.IGNORECASE | re.DOTALL)
 _RUNS = re.compile(r"(?:^|/)runs/(?:detect|segment|pose|obb)/")
-# From labels/train, or train/labels, to the folder that holds data.yaml.
-_LEVELS_ABOVE = 2
 # Coordinates are fractions of the photo, and a shape may reach past its edge.
 _LARGEST_FRACTION = 2
 
@@ -48,6 +43,7 @@ class Yolo(Reader):
                 self._texts[posixpath.dirname(name)].append(name)
         self._holds_labels = cache(self._look_for_labels)
         self._classes_in = cache(self._look_for_classes)
+        self._places = cache(_folders_upwards)
 
     def recognises(self, file: LabelFile) -> bool:
         if _has_objects(file):
@@ -91,13 +87,11 @@ class Yolo(Reader):
         return bool(_IN_LABELS.fullmatch(f"{base}/"))
 
     def _classes(self, file: LabelFile) -> Classes:
-        folder = file.path.parent.absolute()
-        for _ in range(1 + file.name.count("/") + _LEVELS_ABOVE):
+        for folder in self._places(file.path.parent, file.name.count("/")):
             if isinstance(found := self._classes_in(folder), Classes):
                 return found
             if found:
                 raise PassedOver(found)
-            folder = folder.resolve().parent if folder.name == ".." else folder.parent
         raise PassedOver(
             "Such files hold YOLO class numbers, and nothing names the classes. Put the data "
             "set's data.yaml, or a classes.txt with one name a line, in their folder or above it."
@@ -106,16 +100,21 @@ class Yolo(Reader):
     def _look_for_classes(self, folder: Path) -> Classes | str | None:
         """The text is the reason why the folder's list cannot be used."""
         try:
-            paths = [path for path in folder.iterdir() if may_name_classes(path.name)]
-            paths = sorted(path for path in paths if path.is_file() and path.name[0] != ".")
-            classes = classes_among(paths, self.reading.options)
-        except OSError:
-            return None
+            classes = classes_in(folder, self.reading.options)
         except UnreadableFile as error:
             return str(error)
         if classes and classes.doubt:
             self.reading.findings.note([(classes.path.name, classes.doubt)])
+        if classes and not folder.is_relative_to(self.reading.folder.resolve()):
+            self.reading.findings.notes.append(f"YOLO's classes are named by {classes.path}.")
         return classes
+
+
+def _folders_upwards(folder: Path, depth: int) -> list[Path]:
+    """From a folder that lies `depth` below the one being read, to a little above that."""
+    inside = [folder, *folder.parents[:depth]]
+    above = inside[-1].resolve().parents[:LEVELS_ABOVE]
+    return [*(one.resolve() for one in inside), *above]
 
 
 def labels_outside(folder: Path) -> Path | None:

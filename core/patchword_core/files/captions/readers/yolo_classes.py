@@ -9,19 +9,9 @@ import yaml
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.captions.decoding import read_text
 from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.files.class_lists import class_lists_in
 from patchword_core.files.limits import MAX_TEXT_BYTES
 
-# The first that fits is taken. Darknet and CVAT write obj.names, and Roboflow _darknet.labels.
-_FILE_NAMES = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        r"data(?:set)?\.ya?ml",
-        r"classes\.txt",
-        r".*\.(?:names|labels)",
-        r".*\.ya?ml",
-        r"(?:labels|labelmap|class_names)\.txt",
-    )
-]
 _NUMBERED = re.compile(r"(\d+)[ \t:,]+(.+)")
 
 
@@ -35,15 +25,10 @@ class Classes:
     doubt: str | None = None
 
 
-def may_name_classes(name: str) -> bool:
-    return any(pattern.fullmatch(name) for pattern in _FILE_NAMES)
-
-
-def classes_among(paths: list[Path], options: CaptionOptions) -> Classes | None:
-    """From the files of one folder. Raises `UnreadableFile`."""
-    for pattern in _FILE_NAMES:
-        fitting = (path for path in paths if pattern.fullmatch(path.name))
-        found = [classes for path in fitting if (classes := _read(path, options))]
+def classes_in(folder: Path, options: CaptionOptions) -> Classes | None:
+    """Raises `UnreadableFile`."""
+    for paths in class_lists_in(folder):
+        found = [classes for path in paths if (classes := _read(path, options))]
         if other := next((one for one in found if one.names != found[0].names), None):
             raise UnreadableFile(
                 f"{found[0].path.name} and {other.path.name} name different classes. Keep one, "

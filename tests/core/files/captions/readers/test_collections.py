@@ -29,7 +29,7 @@ def test_takeout_names(tmp_path, file, title, expected):
     files = {f"Trip/{file}": takeout(title, "A gull"), "Trip/Metadaten.json": json.dumps(album)}
     found = scan(lay_out(tmp_path, files, "Other/a.jpg", *(f"Trip/{name}" for name in names)))
     assert found.captioned == {f"Trip/{name}": ("gull",) for name in expected}
-    assert found.unread == ()
+    assert found.problems == () and bool(found.unread) != bool(expected)
 
 
 def test_a_takeout_description_yields_to_keywords(tmp_path):

@@ -5,7 +5,10 @@ import json
 import numpy as np
 import pytest
 
+from patchword_core.catalog.stores import Stores
 from patchword_core.errors import UnreadableFile
+from patchword_core.progress import Progress
+from patchword_core.scanning.headers import read_headers
 from support.intake import scan, words, write
 from support.label_files import EXPORTS, lay_out, studio_task, table
 
@@ -40,6 +43,11 @@ def test_yolo_splits_keep_their_own_labels_and_find_the_classes_above(tmp_path):
     lay_out(tmp_path, files, "train/images/a.jpg", "val/images/a.jpg", "test/images/a.jpg")
     assert words(tmp_path) == {"train/images/a.jpg": ["goat"], "val/images/a.jpg": ["hen"]}
     assert words(tmp_path / "val") == {"images/a.jpg": ["hen"]}
+    assert str(tmp_path / "data.yaml") in scan(tmp_path / "val").notes[0]
+    for name in ("hen", "rooster"):
+        write(tmp_path / "data.yaml", f"names: [goat, {name}]")
+        headers = read_headers(Stores(), tmp_path / "val", None, Progress())
+        assert headers["images/a.jpg"].caption == (name,)
 
 
 @pytest.mark.parametrize("labels", ["labels", "images"])

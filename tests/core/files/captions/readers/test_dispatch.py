@@ -78,6 +78,11 @@ def test_a_file_that_is_cut_short_never_crashes_or_gives_bookkeeping(tmp_path, p
             assert all(any(word.startswith(one) for word in allowed) for one in some)
 
 
+def test_an_export_with_no_labels_says_so(tmp_path):
+    lay_out(tmp_path, {"pen/b.jpg.json": takeout("b.jpg", "")})
+    assert "No Google Takeout file here gives a photo any words" in scan(tmp_path).unread[0]
+
+
 def test_a_missing_field_is_named(tmp_path):
     lay_out(tmp_path, {"a.xml": "<annotations><image id='1'/></annotations>"})
     assert scan(tmp_path).problems[0].reason == "It is not a whole CVAT file: it lacks 'name'."
