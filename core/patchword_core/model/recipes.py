@@ -16,6 +16,7 @@ from patchword_core.features.patches import pooled
 from patchword_core.files.images import LoadedImage
 from patchword_core.model.options import Detail, FeatureKind, Segmenter
 from patchword_core.model.patches import patch_tokens
+from patchword_core.segmentation.pieces import renumbered
 from patchword_core.segmentation.pipeline import cut_segments, skimage_segments
 
 if TYPE_CHECKING:
@@ -112,6 +113,4 @@ def _not_too_small(pixels: Pixels) -> Pixels:
 def _within(segment_map: Ints, image: LoadedImage) -> tuple[Ints, Ints]:
     """Undo `_not_too_small`: the map at the image's own size, and the segments left in it."""
     rows, columns = np.array(segment_map.shape) // image.pixels.shape[:2]
-    shrunk = segment_map[::rows, ::columns]
-    occurs = np.bincount(shrunk.ravel()) > 0
-    return (np.cumsum(occurs) - 1).astype(segment_map.dtype)[shrunk], np.flatnonzero(occurs)
+    return renumbered(segment_map[::rows, ::columns])

@@ -39,6 +39,7 @@ from patchword_core.files.images.orientation import (
     turned_size,
 )
 from patchword_core.files.images.raw import open_raw
+from patchword_core.outlines import fitted
 
 _LARGE_PIXELS = 40_000_000
 _BAND_PIXELS = 4_000_000
@@ -152,7 +153,7 @@ def decoded(image: Image.Image, target: tuple[int, int]) -> Iterator[Box]:
 
 def _decode(image: Image.Image, size: tuple[int, int], turn: Turn, max_side: int) -> LoadedImage:
     is_deep = has_deep_colour(image)
-    with decoded(image, _fit(size, max_side)) as box:
+    with decoded(image, fitted(size, max_side)) as box:
         loaded = _finish(image, box, size, turn, max_side)
     return replace(loaded, pixels=fill_range(loaded.pixels)) if is_deep else loaded
 
@@ -161,14 +162,9 @@ def _finish(
     image: Image.Image, box: Box, size: tuple[int, int], turn: Turn, max_side: int
 ) -> LoadedImage:
     profile = image.info.get("icc_profile") or image.info.get("coding")
-    small = to_srgb(_shrink(image, box, _fit(size, max_side)), profile)
+    small = to_srgb(_shrink(image, box, fitted(size, max_side)), profile)
     upright = small if turn is None else small.transpose(turn)
     return LoadedImage(np.array(upright), *turned_size(size, turn))
-
-
-def _fit(size: tuple[int, int], max_side: int) -> tuple[int, int]:
-    scale = min(1, max_side / max(size))
-    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
 def _shrink(image: Image.Image, box: Box, target: tuple[int, int]) -> Image.Image:
