@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,28 @@ PLOTS = Path(__file__).parents[2] / "docs" / "images"
 
 # Benchmarks share one cache, and keep out of the user's own catalog.
 os.environ.setdefault("PATCHWORD_HOME", str(Path(tempfile.gettempdir()) / "patchword-benchmarks"))
+
+
+@contextmanager
+def home_of_its_own():
+    """An empty catalog that shares the cached features. Yields a folder for scratch files."""
+    shared = os.environ["PATCHWORD_HOME"]
+    (cache := Path(shared, "cache")).mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as root:
+        Path(root, "cache").symlink_to(cache)
+        os.environ["PATCHWORD_HOME"] = root
+        try:
+            yield Path(root)
+        finally:
+            os.environ["PATCHWORD_HOME"] = shared
+
+
+def linked(source, files, folder):
+    """`folder`, filled with links to some photos and not to their captions."""
+    for file in files:
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        (folder / file).symlink_to(source / file)
+    return folder
 
 
 def captions_in(folder):

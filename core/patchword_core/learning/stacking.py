@@ -11,8 +11,9 @@ from patchword_core.progress import Progress
 MOST_FRAMES = 48
 # Nothing has moved between two frames this close: in content, and in any cell's grey level.
 _STILL_DISTANCE, _STILL_LEVELS = 0.01, 5
-# The camera has not moved if half of the cells are this close.
-_FIXED_LEVELS = 2
+# Something has come or gone before a fixed camera if the content is at least this far apart, and
+# one cell has changed this many times more than three quarters of them.
+_LOCAL_DISTANCE, _LOCAL_RATIO = 0.02, 4
 # A frame is odd if it is this many times further from the rest than they are from each other,
 # and at least this far: with a fixed camera, and with any other.
 _ODD_RATIO, _ODD_FIXED, _ODD_MOVED = 3, 0.05, 0.2
@@ -40,18 +41,19 @@ def _parts(vectors: Floats, grey: Floats) -> Ints:
     """
     frames, apart = np.arange(len(vectors)), 1 - vectors @ vectors.T
     changes = _changes(grey)
-    fixed = np.median(changes, axis=2) < _FIXED_LEVELS
-    still = (changes.max(axis=2) < _STILL_LEVELS) & (apart < _STILL_DISTANCE)
+    most, usual = np.percentile(changes, (100, 75), axis=2)
+    local = (most > np.maximum(_LOCAL_RATIO * usual, _STILL_LEVELS)) & (apart > _LOCAL_DISTANCE)
+    still = (most < _STILL_LEVELS) & (apart < _STILL_DISTANCE)
     parts = np.full(len(frames), -1)
     # Copies beside a crop are still too, but nothing has come or gone.
-    if (fixed & (changes.max(axis=2) >= _STILL_LEVELS)).any():
+    if local.any():
         scenes = connected_components(still, directed=False)[1]
         parts = np.where(np.bincount(scenes)[scenes] > 1, scenes, -1)
     np.fill_diagonal(apart, np.inf)
     nearest = apart.min(axis=1)
-    least = np.where(fixed[frames, apart.argmin(axis=1)], _ODD_FIXED, _ODD_MOVED)
-    usual = np.median(nearest) if len(frames) > 2 else 0
-    odd = nearest > np.maximum(least, _ODD_RATIO * usual)
+    least = np.where(local[frames, apart.argmin(axis=1)], _ODD_FIXED, _ODD_MOVED)
+    typical = np.median(nearest) if len(frames) > 2 else 0
+    odd = nearest > np.maximum(least, _ODD_RATIO * typical)
     # Beside still frames, all that move would be odd.
     odd &= (parts < 0).all() | (least == _ODD_MOVED)
     return np.where(odd, len(frames) + frames, parts)

@@ -1,7 +1,7 @@
 """Narrowing a list of photos to a subfolder or some dates, sorting it, and folding its stacks."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal, TypeAlias
@@ -13,6 +13,8 @@ from patchword_core.arrays import Bools, Floats, Ints
 Order: TypeAlias = Literal["score", "name", "oldest", "newest"]
 # The first and the last day, or the photos that have no date.
 Dates: TypeAlias = tuple[date, date] | Literal["undated"]
+# Each row's capture time, which is read only if it is needed.
+Times: TypeAlias = Callable[[], Floats]
 _DAY_SECONDS = 86_400
 
 
@@ -34,27 +36,27 @@ class Tiles:
     stacks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
-def in_scope(files: Sequence[str], times: Floats, scope: Scope) -> Bools:
+def in_scope(files: Sequence[str], times: Times, scope: Scope) -> Bools:
     kept = np.ones(len(files), bool)
     if scope.subfolder:
         prefix = f"{scope.subfolder}/"
         kept = np.fromiter((file.startswith(prefix) for file in files), bool, len(files))
     if scope.dates == "undated":
-        kept &= np.isnan(times)
+        kept &= np.isnan(times())
     elif scope.dates:
         first, last = (np.datetime64(day, "s").astype(float) for day in scope.dates)
-        kept &= (first <= times) & (times < last + _DAY_SECONDS)
+        kept &= (first <= times()) & (times() < last + _DAY_SECONDS)
     return kept
 
 
-def in_order(rows: Ints, times: Floats, order: Order) -> Ints:
+def in_order(rows: Ints, times: Times, order: Order) -> Ints:
     """`rows` come best first. Photos with no date go last."""
     if order == "score":
         return rows
     rows = np.sort(rows)
     if order == "name":
         return rows
-    return rows[np.argsort(times[rows] * (1 if order == "oldest" else -1), kind="stable")]
+    return rows[np.argsort(times()[rows] * (1 if order == "oldest" else -1), kind="stable")]
 
 
 def folded(files: Sequence[str], rows: Ints, stacks: Ints | None) -> Tiles:

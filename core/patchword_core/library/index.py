@@ -12,7 +12,7 @@ from patchword_core.library.index_rows import IndexRows
 from patchword_core.library.naming import NamedLexicon, Naming
 from patchword_core.library.teaching import Teacher
 from patchword_core.library.word_table import WordTable
-from patchword_core.library.words import PhotoWords, ReviewedWord, read_words
+from patchword_core.library.words import Example, PhotoWords, ReviewedWord, read_words
 from patchword_core.vocabulary.renames import NO_RENAMES
 
 
@@ -48,12 +48,12 @@ class WordIndex:
             self._catch_up()
             return self._teacher.taught(rows, found)
 
-    def ranking(self, word: str) -> tuple[tuple[Ints, Floats, Floats], list[bool]]:
-        """As `Teacher.ranking`, and the word's verdicts."""
+    def ranking(self, word: str) -> tuple[tuple[Ints, Floats, Floats], list[Example]]:
+        """As `Teacher.ranking`, and the word's decisions."""
         with self._lock:
             self._catch_up()
             number = self._rows.number(word)
-            return self._teacher.ranking(number), self._teacher.verdicts(number)
+            return self._teacher.ranking(number), self._teacher.decisions(number)
 
     def vectors(self) -> FolderVectors:
         with self._lock:

@@ -18,7 +18,7 @@ from patchword_core.library.file_names import FileNames
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.folder_vectors import FolderVectors, VectorSource
 from patchword_core.library.index import WordIndex
-from patchword_core.library.likeness import Candidates, Ranked, best, most_like
+from patchword_core.library.likeness import Candidates, Ranked, best, latest_verdicts, most_like
 from patchword_core.library.moves import follow_move
 from patchword_core.library.naming import NamedLexicon
 from patchword_core.library.reviewing import Change
@@ -228,8 +228,10 @@ class Library:
         """The undecided photos that are likeliest to show the word, suggested or not."""
         if word_key(word) not in self._table().numbers:
             return Candidates([], [])
-        ranking, verdicts = self._index.ranking(word)
-        return Candidates(best(self.files, *ranking, self._within(scope), limit), verdicts)
+        ranking, decisions = self._index.ranking(word)
+        return Candidates(
+            best(self.files, *ranking, self._within(scope), limit), latest_verdicts(decisions)
+        )
 
     def similar(self, files: Sequence[str], limit: int, scope: Scope = _EVERYWHERE) -> Ranked:
         """The other photos that are most like these."""
@@ -254,7 +256,7 @@ class Library:
         if scope == _EVERYWHERE:
             return Tiles(list(files))
         rows, stacks = np.array(self._files.rows(files), int), None
-        rows = in_order(rows[self._within(scope)[rows]], self.capture_times(), scope.order)
+        rows = in_order(rows[self._within(scope)[rows]], self.capture_times, scope.order)
         if scope.stacked:
             stacks = self._stacks.labels(
                 self.photo_vectors(), self._table(), progress or Progress()
@@ -277,6 +279,10 @@ class Library:
     ) -> Change:
         how = how or ("single" if len(files) == 1 else "bulk")
         return reviewing.decide(self._files, files, accept, reject, clear, how)
+
+    def decide_page(self, word: str, accepted: Sequence[str], rejected: Sequence[str]) -> Change:
+        """Accept a word for some files and reject it for others, as one step."""
+        return reviewing.decide_page(self._files, word, accepted, rejected)
 
     def mark_empty(self, files: Sequence[str], empty: bool = True) -> Change:
         """Say that nothing is there, or take that back."""
@@ -329,7 +335,7 @@ class Library:
         rewording.replay(self._files, change, backwards=False)
 
     def _within(self, scope: Scope) -> Bools:
-        return in_scope(self.files, self.capture_times(), scope)
+        return in_scope(self.files, self.capture_times, scope)
 
     def _undescribed(self) -> Bools:
         rows = ~self.photo_vectors().described

@@ -2,38 +2,44 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from heapq import nlargest
 
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.library.folder_vectors import FolderVectors
+from patchword_core.library.words import Example
 
-# A search has run dry when this many decisions in a row found no more than so many.
-_SPELL, _DRY_FINDS = 20, 1
+# A search has run dry when at most one in this many of the latest decisions accepts the word.
+_SPELL = 20
 
 Ranked = list[tuple[str, float]]
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """Undecided photos with their chances of showing a word, best first, and its verdicts."""
+    """Undecided photos with their scores for a word, best first, and its `latest` verdicts."""
 
     ranked: Ranked
-    verdicts: Sequence[bool]
+    latest: Sequence[bool]
 
     @property
     def dry(self) -> bool:
-        return len(self.verdicts) > _SPELL and sum(self.verdicts[-_SPELL:]) <= _DRY_FINDS
+        return len(self.latest) >= max(_SPELL * sum(self.latest), _SPELL)
 
     @property
     def outlook(self) -> str:
         """How the search is going, in a sentence."""
-        lately = self.verdicts[-_SPELL:]
-        if self.dry:
-            return f"Running dry: you accepted {sum(lately) or 'none'} of the last {_SPELL}."
-        if all(lately):
+        if all(self.latest):
             return "Each decision improves the next page."
-        return f"You accepted {sum(lately)} of the last {len(lately)}."
+        tally = f"accepted {sum(self.latest) or 'none'} of the last {len(self.latest):,}."
+        return f"Running dry: you {tally}" if self.dry else f"You {tally}"
+
+
+def latest_verdicts(decisions: Sequence[Example]) -> list[bool]:
+    """Enough to tell whether a search is dry. Those made in one step are all in or all out."""
+    since = min(nlargest(_SPELL, (one.made for one in decisions)), default=0)
+    return [one.accepted for one in decisions if one.made >= since]
 
 
 def best(

@@ -61,6 +61,21 @@ def decide(
     return change_of(files, photos, edits)
 
 
+def decide_page(
+    folder: FolderFiles, word: str, accepted: Sequence[str], rejected: Sequence[str]
+) -> Change:
+    """Where copies of one photo are on both sides, it is accepted."""
+    word, files, now = checked_word(word), [*accepted, *rejected], time.time()
+    photos, edits = photos_of(folder, files), Edits()
+    having = set(photos[: len(accepted)])
+    with folder.catalog.writing(durable=True) as db:
+        for verdict, some in ((True, having), (False, set(photos) - having)):
+            renames = folder.naming(db).renames_for(db, sorted(some))
+            edits.words += word_edits(db, renames, {word: verdict}, "bulk", now)
+        decisions.apply(db, edits)
+    return change_of(files, photos, edits)
+
+
 def mark_empty(folder: FolderFiles, files: Sequence[str], empty: bool, how: How) -> Change:
     """Marking a photo as empty also rejects the words that it has."""
     photos, now, edits = photos_of(folder, files), time.time(), Edits()
@@ -80,7 +95,11 @@ def mark_empty(folder: FolderFiles, files: Sequence[str], empty: bool, how: How)
 
 
 def word_edits(
-    db: Connection, renames: Mapping[int, Renames], wanted: Mapping[str, bool | None], how: How
+    db: Connection,
+    renames: Mapping[int, Renames],
+    wanted: Mapping[str, bool | None],
+    how: How,
+    now: float | None = None,
 ) -> Iterator[WordEdit]:
     """From decisions on names to decisions on words, for each photo of `renames`.
 
@@ -88,7 +107,7 @@ def word_edits(
     """
     for name in (name for name, accepted in wanted.items() if accepted):
         respell_if_unused(db, name)
-    current, now = decisions.decisions_of(db, list(renames)), time.time()
+    current, now = decisions.decisions_of(db, list(renames)), now or time.time()
     for photo, its in renames.items():
         for name, accepted in wanted.items():
             words = {word_key(word): word for word in its.words(name)}

@@ -21,7 +21,7 @@ from patchword_core.predictions import eased
 from patchword_core.vocabulary.spelling import word_key
 
 # A word that the model lacks is suggested from this score, once this many photos have it.
-NEW_WORD_THRESHOLD, FEWEST_ACCEPTED = 0.35, 3
+NEW_WORD_THRESHOLD, FEWEST_ACCEPTED = 0.35, 5
 # Of each verdict, the latest.
 _MOST_EXAMPLES = 500
 # The index holds no score too low ever to be suggested. Such a word counts as this far, in
@@ -151,9 +151,8 @@ class Teacher:
         # Many photos share one predicted score, which a lesson may not be allowed to lower.
         return rows, _chances(odds[:, 0]), odds[:, 0] + 1e-5 * products[:, 0].astype(float)
 
-    def verdicts(self, word: int) -> list[bool]:
-        """The word's decisions, oldest first."""
-        return [one.accepted for one in sorted(self._decided[word].values(), key=lambda e: e.made)]
+    def decisions(self, word: int) -> list[Example]:
+        return list(self._decided[word].values())
 
     def _fit(self) -> None:
         while self._to_fit:

@@ -42,7 +42,7 @@ class PhotoView:
 
     `words` leaves out the rejected ones, and `scores` covers the model's words and the taught
     ones. A segment's id is its position in `segments` and its value in `segment_map`, which is
-    upright and reduced.
+    upright and reduced. `captured` is in seconds since 1970 by the camera's clock.
     A caption or the user says that it is `empty`, and a model that it is `probably_empty`.
     `drawn` holds all the user's outlines, oldest first, even those that others hide.
     `keywords` are those in its file and sidecars, and `renames` give their names.
@@ -51,6 +51,7 @@ class PhotoView:
     file: str
     width: int | None
     height: int | None
+    captured: float | None
     problem: str | None
     kind: Literal["trained", "suggested"] | None
     words: tuple[ReviewedWord, ...]
@@ -242,6 +243,7 @@ def read_views(
         naming, outlines = folder.naming(db), outlines_of(db, numbers)
         found = read_words(db, numbers, headers, naming)
         predictions = [_prediction(db, *pair) for pair in zip(numbers, headers, strict=True)]
+        times = photos.capture_times(db, numbers)
     views = []
     for at, words in enumerate(teach(rows, found) if teach else found):
         renames = words.lexicon.renames if words.lexicon else naming.renames
@@ -249,7 +251,8 @@ def read_views(
         named = standing(drawn, words.settled, renames)
         problem = (records[at] or headers[at]).problem
         parts = predictions[at], words, named, headers[at].keywords, renames
-        views.append(_view(files[at], problem, *parts, generosity))
+        captured = headers[at].captured or times.get(numbers[at])
+        views.append(_view(files[at], captured, problem, *parts, generosity))
     return views
 
 
@@ -261,6 +264,7 @@ def _prediction(db: Connection, photo: int, header: Header) -> Prediction:
 
 def _view(
     file: str,
+    captured: float | None,
     problem: str | None,
     prediction: Prediction,
     words: PhotoWords,
@@ -279,6 +283,7 @@ def _view(
         file=file,
         width=prediction.width or None,
         height=prediction.height or None,
+        captured=captured,
         problem=problem,
         kind=lexicon.kind if words.lexicon else None,
         words=shown,

@@ -1,5 +1,6 @@
 """Giving a folder's photos, or a region of one, the vectors that likeness is judged by."""
 
+from collections.abc import Sequence
 from typing import get_args
 
 import numpy as np
@@ -22,6 +23,7 @@ def describe_photos(
     library: Library,
     features: FeatureKind = "deep",
     *,
+    first: Sequence[str] = (),
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> None:
@@ -32,6 +34,8 @@ def describe_photos(
     describer = _describer(library, features, progress)
     if describer.vector_key != library.photo_vectors().kind:
         files = list(library.files)
+    wanted = set(first)
+    files.sort(key=lambda file: file not in wanted)
     stage = "Looking at the photos"
     for _ in extract(
         library.stores,

@@ -88,7 +88,7 @@ def test_every_empty_state_says_what_to_do_next(user, scenes, trained, tmp_path)
     user.drop(trained.training_folder)
     assert offered(user) == ("train", "suggest")
     user.drop(scenes)
-    assert offered(user) == ("suggest", "choose_model")
+    assert offered(user) == ("suggest", "choose_model", "new_word")
     user.click_button("Suggest words…")
     user.dialog(SuggestDialog).close()
     user.activate()
@@ -199,6 +199,10 @@ def test_the_guide_and_the_help_give_the_keys(user):
     documented = set(re.findall(r"<kbd>(.+?)</kbd>", guide))
     names = {"Return": "Enter", "Del": "Delete", "Left": "←", "Right": "→", "Up": "↑", "Down": "↓"}
     first_keys = {command.keys[0] for command in COMMANDS.values() if command.keys}
-    assert {names.get(key, key) for key in first_keys} - documented <= {"2", "3", "4"}
+    assert {names.get(key, key).replace("Return", "Enter") for key in first_keys} - documented <= {
+        "2",
+        "3",
+        "4",
+    }
     user.press("F1")
     assert "Next region" in [label.text() for label in user.dialog(KeysDialog).findChildren(QLabel)]

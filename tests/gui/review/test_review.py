@@ -123,7 +123,8 @@ def test_one_word_at_a_time_in_bulk_with_one_step_of_undo(reviewer):
     reviewer.click_row(reviewer.grid, 3, Qt.KeyboardModifier.ShiftModifier)
     assert reviewer.workspace.library.word_bar.accept.text() == "Accept 4"
     reviewer.press("Return", "Del")
-    assert listing.files == files[5:]
+    assert set(files[5:]) <= set(listing.files)
+    assert not set(files[:5]) & set(listing.files)
     assert [word in stored(reviewer, file)[0] for file in files[:5]] == [True] * 4 + [False]
     assert stored(reviewer, files[4])[1] == {word}
     reviewer.press("Ctrl+Z", "Ctrl+Z")

@@ -6,7 +6,7 @@ from functools import partial
 from patchword.gui.commands.actions import Actions
 from patchword.gui.commands.definitions import RANKS
 from patchword.gui.state.decisions import Verdict
-from patchword.gui.state.listing import Filter
+from patchword.gui.state.filter import Filter
 from patchword.gui.state.session import Session
 from patchword.gui.viewer.canvas import ZOOM_STEP
 from patchword.gui.window.workspace import PAGES, Workspace
@@ -18,7 +18,7 @@ class Navigation:
 
     def handlers(self) -> dict[str, Callable[[], object]]:
         workspace, decisions = self._workspace, self._session.decisions
-        inspector, viewer = workspace.inspector, workspace.viewer
+        inspector, viewer, listing = workspace.inspector, workspace.viewer, self._session.listing
         return {
             **workspace.editor.handlers(),
             **{f"view_{page}": partial(workspace.turn_to, page) for page in PAGES},
@@ -53,6 +53,9 @@ class Navigation:
             "rename": self._rename,
             "accept_photos": partial(self._decide_for_selected, "accept"),
             "reject_photos": partial(self._decide_for_selected, "reject"),
+            "decide_page": self._decide_page,
+            "stacks": lambda: listing.set_stacked(self._actions["stacks"].isChecked()),
+            "open_stack": listing.toggle_stack,
             "next_word": workspace.next_word,
         }
 
@@ -60,7 +63,7 @@ class Navigation:
         """What holds now, in the terms of the commands' `needs`."""
         session, overview = self._session, self._session.folder.overview
         page = self._workspace.page if session.path else None
-        view = session.photo.view
+        view, shown, current = session.photo.view, session.listing.shown, session.listing.current
         editing = self._workspace.editor.facts()
         facts = {
             **editing,
@@ -74,14 +77,17 @@ class Navigation:
             "idle": not session.batch.busy,
             "undo": session.decisions.undo_label or editing["draft"],
             "redo": session.decisions.redo_label,
-            "photo": session.listing.current,
+            "photo": current,
+            "stack": current in shown.stacks or current in shown.opened,
+            "some-word": overview.counts,
+            "paged": page == "word" and shown.filter.paged,
             "regions": view and view.segments,
             "region": session.photo.segment is not None,
             "grid": page == "grid",
             "viewer": page == "photo",
             "by-word": page == "word",
             "thumbnails": page in ("grid", "word"),
-            "inspector": page in ("grid", "photo"),
+            "inspector": page in ("grid", "photo", "word"),
             "zoomable": page is not None,
         }
         return {fact for fact, holds in facts.items() if holds}
@@ -139,8 +145,8 @@ class Navigation:
 
     def _nothing_here(self) -> None:
         """On one photo that is marked already, it takes the mark back."""
-        files, view = self._session.listing.selected(), self._session.photo.view
-        empty = not (view and view.empty and files == [view.file])
+        files, view = self._workspace.inspector.files(), self._session.photo.view
+        empty = not (view and view.empty and files == self._session.listing.frames())
         self._session.decisions.mark_empty(files, empty)
         if empty and self._workspace.page == "photo":
             self._step(1)
@@ -161,6 +167,13 @@ class Navigation:
 
     def _show_inspector(self) -> None:
         self._workspace.side.setCurrentWidget(self._workspace.inspector)
+
+    def _decide_page(self) -> None:
+        listing = self._session.listing
+        photos, picked = listing.photos(), listing.selected()
+        if (word := listing.shown.filter.word) is not None:
+            listing.remove(photos)
+            self._session.decisions.decide_page(word, picked, sorted({*photos} - {*picked}))
 
     def _decide_for_selected(self, verdict: Verdict) -> None:
         listing = self._session.listing

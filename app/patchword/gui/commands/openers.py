@@ -7,14 +7,14 @@ from patchword.gui.dialogs.export import ExportDialog
 from patchword.gui.dialogs.keywords import KeywordsDialog
 from patchword.gui.dialogs.preferences import PreferencesDialog
 from patchword.gui.dialogs.suggest import SuggestDialog
-from patchword.gui.state.listing import Filter
+from patchword.gui.state.filter import Filter
 from patchword.gui.state.session import Session
 
 
 def make_dialog(command: str, session: Session, window: QWidget) -> QDialog | None:
     """None if the folder that the command needs has gone in the meantime."""
     stores, folder = session.stores, session.path
-    shown = None if session.listing.shown.filter == Filter() else session.listing.files
+    shown = None if session.listing.shown.filter == Filter() else session.listing.photos()
     match command:
         case "preferences":
             return PreferencesDialog(stores, window)

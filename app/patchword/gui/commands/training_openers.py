@@ -17,12 +17,14 @@ def make_dialog(command: str, session: Session, window: QWidget) -> QDialog | No
             wizard = TrainWizard(stores, window, folder)
             wizard.model_saved.connect(session.choose_model)
             wizard.annotate_requested.connect(session.open_and_annotate)
+            wizard.model_saved.connect(session.note_training)
             return wizard
         case "quality" if model:
             return QualityDialog(model, window)
         case "train_again" if folder and model:
             again = TrainAgainDialog(stores, model, folder, window)
             again.model_chosen.connect(session.annotate_with)
+            again.job.ended.connect(lambda: session.note_training() if again.retraining else None)
             return again
         case "check_regions" if model and session.folder.library:
             check = CheckRegionsDialog(session.folder.library, model, window)
@@ -31,5 +33,6 @@ def make_dialog(command: str, session: Session, window: QWidget) -> QDialog | No
         case "train_from_suggestions" if folder:
             training = TrainFromSuggestionsDialog(stores, folder, window)
             training.model_chosen.connect(session.annotate_with)
+            training.model_chosen.connect(session.note_training)
             return training
     return None

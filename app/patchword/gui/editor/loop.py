@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from patchword.gui.jobs.job import Job
 from patchword.gui.state.decisions import Outcome
-from patchword.gui.state.listing import Filter
+from patchword.gui.state.filter import Filter
 from patchword.gui.state.session import Session
 from patchword.gui.state.settings import settings
 from patchword_core.library import Library

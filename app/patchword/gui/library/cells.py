@@ -1,15 +1,25 @@
 """How one photo looks in the grid and in the film strip."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen, QPixmap, QPixmapCache
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetrics,
+    QIcon,
+    QImage,
+    QPainter,
+    QPen,
+    QPixmap,
+    QPixmapCache,
+)
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from patchword.gui.library.cell_words import CellWords
 from patchword.gui.library.thumbnails import ThumbnailStore
 from patchword.gui.state.session import Session
-from patchword.gui.theme import tone
+from patchword.gui.theme import icon, tone
 from patchword.gui.widgets.images import paint_problem
 from patchword.gui.widgets.painting import faded, paint_dot, paint_line
 from patchword.gui.widgets.table import Index
@@ -19,15 +29,22 @@ from patchword_core.library import ReviewedWord
 _GAP, _PADDING = 2, 5
 # The count of further words may reach this far into the padding.
 _OVERHANG = 5
+_BADGE, _SHADE = 22, QColor(0, 0, 0, 170)
 
 
 class PhotoCell(QStyledItemDelegate):
-    """The photo alone."""
+    """The photo alone. Its rows are the listing's, unless `files` gives others."""
 
-    def __init__(self, session: Session, thumbnails: ThumbnailStore, parent: QObject) -> None:
+    def __init__(
+        self,
+        session: Session,
+        thumbnails: ThumbnailStore,
+        parent: QObject,
+        files: Callable[[], Sequence[str]] | None = None,
+    ) -> None:
         super().__init__(parent)
         self.size = QSize(104, 82)
-        self._session, self._thumbnails = session, thumbnails
+        self._session, self._thumbnails, self._files = session, thumbnails, files
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return self.size
@@ -42,9 +59,35 @@ class PhotoCell(QStyledItemDelegate):
             painter.setPen(QPen(accent, 2) if selected else Qt.PenStyle.NoPen)
             painter.setBrush(faded(accent, 0.18 if selected else 0.08))
             painter.drawRoundedRect(QRectF(card).adjusted(1, 1, -1, -1), 6, 6)
-        inside = card.adjusted(_PADDING, _PADDING, -_PADDING, -_PADDING)
-        self._paint_inside(painter, option, inside, self._session.listing.files[index.row()])
+        if self._files:
+            self._paint_photo(painter, card, self._files()[index.row()], explain=False)
+        else:
+            shown = self._session.listing.shown
+            file = shown.files[index.row()]
+            if file in shown.opened:
+                painter.fillRect(
+                    option.rect.adjusted(0, _GAP, 0, -_GAP), faded(tone("faint"), 0.35)
+                )
+            inside = card.adjusted(_PADDING, _PADDING, -_PADDING, -_PADDING)
+            self._paint_inside(painter, option, inside, file)
+            if text := self._stack_text(file):
+                _paint_badge(painter, self.stack_badge(option.rect, file), "stack", text, _SHADE)
+            if selected and shown.filter.paged:
+                tick = QRect(inside.right() - _BADGE - 2, inside.top() + 3, _BADGE, _BADGE)
+                _paint_badge(painter, tick, "accept", "", accent)
         painter.restore()
+
+    def stack_badge(self, cell: QRect, file: str) -> QRect:
+        """Empty for a photo that is in no stack."""
+        text, margin = self._stack_text(file), _GAP + _PADDING + 3
+        width = _BADGE + QFontMetrics(QFont()).horizontalAdvance(text) + 6 if text else 0
+        return QRect(cell.left() + margin, cell.top() + margin, width, _BADGE)
+
+    def _stack_text(self, file: str) -> str:
+        shown = self._session.listing.shown
+        if stack := shown.opened.get(file):
+            return f"{stack.index(file) + 1} of {len(stack)}"
+        return f"{len(shown.stacks[file]):,}" if file in shown.stacks else ""
 
     def _paint_inside(
         self, painter: QPainter, option: QStyleOptionViewItem, area: QRect, file: str
@@ -139,6 +182,16 @@ class WordsCell(PhotoCell):
             text = QRect(rest.left() + dot, rest.top(), width - dot, rest.height())
             paint_line(painter, text, word.word, ink)
             rest.setLeft(rest.left() + width + 6)
+
+
+def _paint_badge(painter: QPainter, area: QRect, sign: str, text: str, colour: QColor) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    painter.drawRoundedRect(area, 5, 5)
+    face = QRect(area.left() + 3, area.top() + 3, _BADGE - 6, _BADGE - 6)
+    icon(sign).paint(painter, face, mode=QIcon.Mode.Selected)
+    painter.setFont(QFont())
+    paint_line(painter, area.adjusted(_BADGE, 0, 0, 0), text, QColor("white"))
 
 
 def _smaller(font: QFont) -> QFont:

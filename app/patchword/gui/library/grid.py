@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import (
     QHelpEvent,
     QHideEvent,
+    QMouseEvent,
     QPaintEvent,
     QResizeEvent,
     QShowEvent,
@@ -22,6 +23,7 @@ from patchword.gui.widgets import tooltip
 
 _CELL_WIDTHS = (116, 142, 176, 230, 320)
 _USUAL_SIZE = 2
+_LARGEST_PAGE = 60
 
 
 class _PhotoList(QListView):
@@ -106,6 +108,7 @@ class PhotoGrid(_PhotoList):
         self.doubleClicked.connect(self.opened)
         self.words.arrived.connect(self.viewport().update)
         session.folder.switched.connect(self._forget_words)
+        session.listing.listed.connect(self._follow_listing)
         session.listing.about_to_relist.connect(self._note_place)
         session.listing.relisted.connect(self._return_to_place)
         stored = settings().value("layout/thumbnails", _USUAL_SIZE, int)
@@ -123,6 +126,8 @@ class PhotoGrid(_PhotoList):
 
     def hint(self, file: str) -> str:
         lines = [super().hint(file)]
+        if stack := self._listing.shown.stacks.get(file):
+            lines.append(f"A stack of {len(stack):,}, decided as one. S opens it.")
         for state in ("accepted", "suggested"):
             if words := [word.word for word in self.words.words(file) if word.state == state]:
                 lines.append(f"{state.capitalize()}: {', '.join(words)}")
@@ -131,6 +136,17 @@ class PhotoGrid(_PhotoList):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._set_size(self._size)
         super().resizeEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        index = self.indexAt(point)
+        if index.isValid() and event.button() == Qt.MouseButton.LeftButton:
+            file = self._listing.files[index.row()]
+            if self._cell.stack_badge(self.visualRect(index), file).contains(point):
+                self._listing.go_to(index.row())
+                self._listing.toggle_stack()
+                return
+        super().mousePressEvent(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._forget_words()
@@ -149,6 +165,12 @@ class PhotoGrid(_PhotoList):
         super()._want(files)
         self.words.want(files)
 
+    def _follow_listing(self) -> None:
+        """On a page of candidates, each click picks a photo or puts it back."""
+        modes, picking = QListView.SelectionMode, self._listing.shown.filter.paged
+        self.setSelectionMode(modes.MultiSelection if picking else modes.ExtendedSelection)
+        self.viewport().update()
+
     def _forget_words(self) -> None:
         self.words.want([])
 
@@ -157,6 +179,9 @@ class PhotoGrid(_PhotoList):
         room = max(self.viewport().width() - 2, _CELL_WIDTHS[0])
         columns = max(1, round(room / _CELL_WIDTHS[self._size]))
         self._cell.set_width(room // columns, self.font())
+        # A page of candidates is rejected as a whole, so all of it must be in view.
+        rows = max(1, self.viewport().height() // self._cell.size.height())
+        self._listing.page_size = min(columns * rows, _LARGEST_PAGE)
         if self.gridSize() != self._cell.size:
             self.setGridSize(self._cell.size)
 

@@ -8,6 +8,7 @@ from patchword.gui.commands.actions import Actions
 from patchword.gui.library.advice import Advice, next_step, why_empty
 from patchword.gui.library.grid import PhotoGrid
 from patchword.gui.library.thumbnails import ThumbnailStore
+from patchword.gui.library.view_bar import ViewBar
 from patchword.gui.review.word_bar import WordBar
 from patchword.gui.state.session import Session
 from patchword.gui.widgets import Label
@@ -70,9 +71,11 @@ class LibraryPage(QWidget):
         self.banner = AdviceBox(actions, banner=True)
         self.empty = AdviceBox(actions, banner=False)
         self.word_bar = WordBar(session, actions)
+        self.view_bar = ViewBar(session, actions)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
+        layout.addWidget(self.view_bar)
         layout.addWidget(self.banner)
         layout.addWidget(self.word_bar)
         layout.addWidget(self.grid, 1)
@@ -82,10 +85,20 @@ class LibraryPage(QWidget):
         cover.addWidget(self.empty)
         self.setFocusProxy(self.grid)
         self.grid.addActions(
-            actions.named("view_photo", "add_word", "nothing_here", "select_all", "reveal")
+            actions.named(
+                "view_photo",
+                "open_stack",
+                "similar",
+                "new_word",
+                "add_word",
+                "nothing_here",
+                "select_all",
+                "reveal",
+            )
         )
         for signal in (
             session.listing.listed,
+            session.listing.filter_changed,
             session.folder.updated,
             session.folder.activity_changed,
             session.model.changed,
@@ -95,7 +108,7 @@ class LibraryPage(QWidget):
 
     def _advise(self) -> None:
         session = self._session
-        by_word, has_photos = session.listing.shown.filter.word, bool(session.listing.files)
+        by_word, has_photos = session.listing.filter.word, bool(session.listing.files)
         self.word_bar.setVisible(by_word is not None)
         self.banner.give(next_step(session) if has_photos and by_word is None else None)
         self.empty.give(None if has_photos else why_empty(session))

@@ -7,6 +7,7 @@ from PySide6.QtGui import QGuiApplication, QPainter
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSlider, QVBoxLayout, QWidget
 
 from patchword.gui.library.advice import what_was_passed_over
+from patchword.gui.library.folder_tree import FolderPanel
 from patchword.gui.state.session import Session
 from patchword.gui.theme import icon, tone
 from patchword.gui.widgets import Label
@@ -91,6 +92,8 @@ class Sidebar(QWidget):
         self._session = session
         self._offered: set[Show] = set()
         self.shows, self.words = ShowList(session), WordList(session)
+        self.folders = FolderPanel(session)
+        self.folders.filtered.connect(self.filtered)
         self.finder = QLineEdit(placeholderText="Find a word", clearButtonEnabled=True)
         self.nothing = Label(role="muted", wrap=True)
         self.nothing.setContentsMargins(8, 4, 8, 0)
@@ -108,6 +111,7 @@ class Sidebar(QWidget):
         layout.addWidget(_heading("Show"))
         layout.addWidget(self.shows)
         layout.addSpacing(6)
+        layout.addWidget(self.folders)
         layout.addWidget(_heading("Words"))
         layout.addWidget(self.finder)
         layout.addWidget(self.nothing)
@@ -181,6 +185,8 @@ class Sidebar(QWidget):
     def _choose_show(self, choice: _Choice) -> None:
         now = self._session.listing.filter
         query = "" if choice.show in ("all", "problems", "spot-check") else now.query
+        if choice.show == "all":
+            now = replace(now, like=None, subfolder="", dates=None)
         self.filtered.emit(replace(now, show=choice.show, query=query, word=None))
 
     def _choose_first_word(self) -> None:

@@ -1,7 +1,7 @@
 """Thumbnails, fetched as they come into view and kept within a memory budget."""
 
 from collections import OrderedDict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 
 from PySide6.QtCore import QObject, Signal
@@ -32,6 +32,7 @@ class ThumbnailStore(QObject):
         self._source: Callable[[], Thumbnails] | None = None
         self._kept: OrderedDict[str, QImage | str] = OrderedDict()
         self._wanted: deque[str] = deque()
+        self._first: deque[str] = deque()
         self._fetching: set[str] = set()
         self._job = Job(self, _THREADS)
         folder.switched.connect(self._start_over)
@@ -53,6 +54,11 @@ class ThumbnailStore(QObject):
         self._wanted = deque(file for file in files if file not in self._kept)
         self._fetch_more()
 
+    def want_too(self, files: Sequence[str]) -> None:
+        """Fetch these first, whatever is wanted afterwards."""
+        self._first = deque(file for file in files if file not in self._kept)
+        self._fetch_more()
+
     def _start_over(self) -> None:
         library = self._folder.library
         # Made on first use, because it opens the catalog.
@@ -61,12 +67,13 @@ class ThumbnailStore(QObject):
         )
         self._kept.clear()
         self._wanted.clear()
+        self._first.clear()
         self._fetching.clear()
         self._job.drop()
 
     def _fetch_more(self) -> None:
-        while self._source and self._wanted and len(self._fetching) < 2 * _THREADS:
-            file = self._wanted.popleft()
+        while self._source and (self._first or self._wanted) and len(self._fetching) < 2 * _THREADS:
+            file = (self._first or self._wanted).popleft()
             if file not in self._fetching and file not in self._kept:
                 self._fetching.add(file)
                 self._job.add(partial(_fetch, self._source, file), partial(self._keep, file))

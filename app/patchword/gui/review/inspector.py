@@ -1,19 +1,26 @@
 """The panel beside the photos: this photo's words, and the selected segment."""
 
+from datetime import UTC, datetime, timedelta
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
+from patchword.gui.library.thumbnails import ThumbnailStore
 from patchword.gui.review.fields import WordField
 from patchword.gui.review.photo_words import PhotoWordList, WordRow
 from patchword.gui.review.segment_panel import SegmentPanel
+from patchword.gui.review.stack_frames import StackFrames
 from patchword.gui.state.decisions import Verdict
 from patchword.gui.state.session import Session
 from patchword.gui.widgets import ElidedLabel, Label
+from patchword_core.library import PhotoView
 from patchword_core.phrasing import counted
 
 _IN_GRID = "Press Enter to open the photo and review it."
 _IN_VIEWER = "Enter accepts the marked word, and Delete rejects it. Space accepts all and moves on."
 _WITH_SEGMENTS = "Click a region to see what it may be, or a word to see where it is."
+_THRESHOLDS = "Each word is suggested from its own score, marked on its bar. Grey words fall short."
+_DONE = "You accepted all, so nothing more is suggested for this photo."
 
 
 class Inspector(QWidget):
@@ -25,20 +32,25 @@ class Inspector(QWidget):
     word_chosen = Signal()
     finished = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, thumbnails: ThumbnailStore) -> None:
         super().__init__()
         self._session = session
         self._in_viewer = False
         self.name = ElidedLabel(role="heading")
         self.size_label = Label(role="muted")
+        self.origin = ElidedLabel(role="muted")
+        self.origin.setContentsMargins(8, 0, 8, 0)
+        self.reach = Label(role="heading", wrap=True)
+        self.frames = StackFrames(session, thumbnails)
+        self.frames.chosen.connect(session.listing.toggle_stack)
         self.notice = Label(role="muted", wrap=True)
-        self.words = PhotoWordList(session)
+        self.words = PhotoWordList(session, self.files)
         self.words.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.field = WordField(session.folder)
         self.segment = SegmentPanel(session)
         self.hint = Label(role="muted", wrap=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignBottom)
-        for label in (self.notice, self.hint):
+        for label in (self.notice, self.reach, self.hint):
             label.setContentsMargins(8, 2, 8, 2)
         heading = QHBoxLayout()
         heading.setContentsMargins(8, 0, 8, 0)
@@ -47,9 +59,10 @@ class Inspector(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 10, 8, 8)
         layout.addLayout(heading)
-        for widget in (self.notice, self.words, self.field):
+        for widget in (self.origin, self.notice, self.words, self.field, self.reach):
             layout.addWidget(widget)
         layout.addWidget(self.segment, 1)
+        layout.addWidget(self.frames, 100)
         layout.addWidget(self.hint, 1)
         self.words.chosen.connect(self._choose)
         self.field.entered.connect(self._add)
@@ -58,6 +71,12 @@ class Inspector(QWidget):
         session.photo.changed.connect(self._update)
         session.photo.focus_changed.connect(self._follow_focus)
         session.listing.selection.selectionChanged.connect(self._count_selection)
+        session.listing.listed.connect(self._count_selection)
+
+    def files(self) -> list[str]:
+        """What a decision on a word goes to: the selection, or else the photo and its stack."""
+        listing = self._session.listing
+        return listing.frames() if self._in_viewer else listing.selected() or listing.frames()
 
     def set_in_viewer(self, in_viewer: bool) -> None:
         self._in_viewer = in_viewer
@@ -75,24 +94,24 @@ class Inspector(QWidget):
 
     def decide(self, verdict: Verdict) -> None:
         photo, decisions, row = self._session.photo, self._session.decisions, self.words.cursor_row
-        if (view := photo.view) is None:
+        if photo.view is None:
             return
         if photo.segment is not None:
             self.segment.decide(verdict)
         elif row is not None:
-            decisions.decide(verdict, [view.file], [row.word])
+            decisions.decide(verdict, self.files(), [row.word])
             if verdict != "clear":
                 self.words.point_at_next_suggestion()
                 self.step_word(0)
 
     def accept_all(self) -> None:
-        if (view := self._session.photo.view) is not None:
+        if (view := self._session.photo.view) and (view.kind or view.words) and not view.problem:
             words = [word.word for word in view.words if word.state == "suggested"]
-            self._session.decisions.decide("accept", [view.file], words, "all")
+            self._session.decisions.accept_all(self.files(), words)
 
     def _add(self, word: str) -> None:
         if word:
-            self._session.decisions.decide("accept", self._session.listing.selected(), [word])
+            self._session.decisions.decide("accept", self.files(), [word])
 
     def _choose(self, row: WordRow) -> None:
         photo = self._session.photo
@@ -106,15 +125,26 @@ class Inspector(QWidget):
             self.words.point_at(photo.view.segments[photo.segment].word)
         elif self.words.cursor_row is None:
             self.words.point_at_next_suggestion()
-        self.hint.setVisible(photo.segment is None)
+        self._show_frames()
 
     def _count_selection(self) -> None:
-        selected = self._session.listing.selected_count()
+        listing = self._session.listing
+        frames = len(listing.frames())
+        selected = frames if self._in_viewer else listing.selected_count() or frames
+        kind = "of this stack" if selected == frames else "that are selected"
+        self.reach.say(f"Decisions go to the {selected:,} photos {kind}." * (selected > 1))
+        self._show_frames()
         to = f" to {counted(selected, 'photo')}" if selected > 1 else ""
         self.field.setPlaceholderText(f"Add a word{to} (T)")
         view = self._session.photo.view
         self.field.setVisible(view is not None and (selected > 1 or not view.problem))
         self.field.setEnabled(selected > 0)
+
+    def _show_frames(self) -> None:
+        listing, free = self._session.listing, self._session.photo.segment is None
+        stack = listing.shown.stacks.get(listing.current or "", ())
+        self.frames.show_frames(stack if free else ())
+        self.hint.setVisible(free and not stack)
 
     def _update(self) -> None:
         view = self._session.photo.view
@@ -122,10 +152,12 @@ class Inspector(QWidget):
         self._count_selection()
         if view is None:
             self.name.setText("No photo")
+            self.origin.setText("")
             for label in (self.size_label, self.notice, self.hint):
                 label.clear()
             return
         self.name.setText(view.file.rpartition("/")[2])
+        self.origin.setText(_origin(view))
         self.size_label.setText(f"{view.width} × {view.height}" if view.width else "")
         if view.problem:
             self.notice.say(view.problem, "bad")
@@ -133,7 +165,7 @@ class Inspector(QWidget):
             self.notice.say("Nothing here. X takes that back.", "muted")
         elif view.probably_empty:
             self.notice.say("Probably empty. Press X if nothing is here.", "muted")
-        elif view.words or view.rejected:
+        elif view.words or view.rejected or view.done:
             self.notice.say("")
         else:
             nothing = (
@@ -143,5 +175,17 @@ class Inspector(QWidget):
             )
             self.notice.say(nothing, "muted")
         hints = [_IN_VIEWER] * bool(view.words) + [_WITH_SEGMENTS] * bool(view.segments)
-        in_grid = "" if view.problem else _IN_GRID
-        self.hint.setText("\n\n".join(hints) if self._in_viewer else in_grid)
+        if not self._in_viewer:
+            hints = [] if view.problem else [_IN_GRID] * (self._session.listing.filter.word is None)
+        if any(row.standing == "possible" for row in self.words.rows):
+            hints.insert(0, _DONE if view.done else _THRESHOLDS)
+        self.hint.setText("\n\n".join(hints))
+
+
+def _origin(view: PhotoView) -> str:
+    """When the photo was taken, and its subfolder."""
+    taken = "No date"
+    if view.captured is not None:
+        moment = datetime.fromtimestamp(0, UTC) + timedelta(seconds=view.captured)
+        taken = f"{moment:%Y-%m-%d %H:%M:%S}"
+    return " · ".join(filter(None, (taken, view.file.rpartition("/")[0])))

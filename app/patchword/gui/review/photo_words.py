@@ -1,17 +1,19 @@
 """The current photo's words, each with its buttons to accept and reject."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from heapq import nlargest
 from typing import Literal
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QContextMenuEvent, QIcon, QMouseEvent, QPainter
+from PySide6.QtWidgets import QMenu
 
 from patchword.gui.review.scores import paint_score, score_text, split_row
 from patchword.gui.state.decisions import Verdict
 from patchword.gui.state.session import Session
 from patchword.gui.theme import icon, tone
+from patchword.gui.widgets import menu_text
 from patchword.gui.widgets.painting import paint_dot, paint_line
 from patchword.gui.widgets.rows import RowList
 from patchword_core.library import PhotoView
@@ -21,7 +23,7 @@ _NEAR_MISSES, _NEAR_ENOUGH = 3, 0.08
 _BUTTON = 24
 # Dark enough for a white sign, in the light look and the dark one.
 _PRESSED = {"accept": QColor("#23874a"), "reject": QColor("#c7392f")}
-_MOST_ROWS_AT_ONCE = 9
+_MOST_ROWS_ABOVE_A_REGION = 9
 _NOTES = {"accepted": "accepted", "in_caption": "in caption", "rejected": "rejected"}
 _HINTS = {"accept": "Accept (Enter)", "reject": "Reject (Delete)", "clear": "Take back (U)"}
 
@@ -31,6 +33,7 @@ class WordRow:
     word: str
     standing: Standing
     score: float = 0.0
+    threshold: float | None = None
 
     def verdict_of(self, button: Verdict) -> Verdict:
         """A second press of a button takes its decision back."""
@@ -54,20 +57,25 @@ def word_rows(view: PhotoView, earlier: Sequence[WordRow]) -> list[WordRow]:
     near = [word for word in others if view.scores[word] >= _NEAR_ENOUGH and word not in places]
     near = nlargest(_NEAR_MISSES - len(kept), near, key=view.scores.__getitem__)
     rows += [WordRow(word, "possible", view.scores[word]) for word in (*kept, *near)]
+    rows = [replace(row, threshold=view.threshold(row.word)) for row in rows]
     return sorted(rows, key=lambda row: places.get(row.word, len(places)))
 
 
 class PhotoWordList(RowList[WordRow]):
-    def __init__(self, session: Session) -> None:
+    """A button's decision goes to `files`: the photo, its stack, or the selection."""
+
+    def __init__(self, session: Session, files: Callable[[], Sequence[str]]) -> None:
         super().__init__("This photo's words")
-        self._session = session
+        self._session, self._files = session, files
         self._file: str | None = None
-        self._vocabulary: list[str] = []
+        self._model: str | None = None
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         session.photo.changed.connect(self._follow_photo)
+        session.photo.focus_changed.connect(self.updateGeometry)
 
     def sizeHint(self) -> QSize:
-        return QSize(0, self.row_height * min(len(self.rows), _MOST_ROWS_AT_ONCE))
+        most = None if self._session.photo.segment is None else _MOST_ROWS_ABOVE_A_REGION
+        return QSize(0, self.row_height * len(self.rows[:most]))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, self.row_height * min(len(self.rows), 3))
@@ -75,7 +83,10 @@ class PhotoWordList(RowList[WordRow]):
     def describe(self, row: WordRow) -> str:
         if row.standing in _NOTES:
             return f"{row.word}: {_NOTES[row.standing]}"
-        return f"{row.word}: {row.standing}, {score_text(row.score)}"
+        text = f"{row.word}: {row.standing}, {score_text(row.score)}"
+        if row.threshold is None:
+            return f"{text}. It is suggested once a few more photos have it"
+        return f"{text}. It is suggested from {score_text(row.threshold)}"
 
     def point_at(self, word: str | None) -> None:
         words = [row.word for row in self.rows]
@@ -97,9 +108,17 @@ class PhotoWordList(RowList[WordRow]):
         pressed = self._button_at(event.position().toPoint())
         if pressed and self._file and event.button() == Qt.MouseButton.LeftButton:
             word, verdict = pressed
-            self._session.decisions.decide(verdict, [self._file], [word])
+            self._session.decisions.decide(verdict, self._files(), [word])
         else:
             super().mouseReleaseEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if (position := self.indexAt(event.pos()).row()) >= 0:
+            word, menu = self.rows[position].word, QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            title = f"Find more photos for “{menu_text(word)}”"
+            menu.addAction(title, lambda: self._session.more_wanted.emit(word))
+            menu.popup(event.globalPos())
 
     def paint_row(self, painter: QPainter, area: QRect, row: WordRow) -> None:
         colour = self._session.folder.colour(row.word)
@@ -116,7 +135,9 @@ class PhotoWordList(RowList[WordRow]):
             paint_line(painter, score, note, tone("muted"), right=True)
             name.setRight(score.right() - painter.fontMetrics().horizontalAdvance(note) - 6)
         else:
-            paint_score(painter, score, row.score, tone("muted") if doubtful else colour)
+            paint_score(
+                painter, score, row.score, tone("muted") if doubtful else colour, row.threshold
+            )
         font = painter.font()
         font.setStrikeOut(row.standing == "rejected")
         painter.setFont(font)
@@ -142,9 +163,10 @@ class PhotoWordList(RowList[WordRow]):
 
     def _follow_photo(self) -> None:
         view, cursor = self._session.photo.view, self.cursor_row
-        vocabulary = list(view.scores) if view else []
-        same_photo = view is not None and (view.file, vocabulary) == (self._file, self._vocabulary)
-        self._file, self._vocabulary = view.file if view else None, vocabulary
+        lexicon = self._session.folder.overview.lexicon
+        now = view.file if view else None, lexicon.id if lexicon else None
+        same_photo = view is not None and now == (self._file, self._model)
+        self._file, self._model = now
         self.set_rows(word_rows(view, self.rows if same_photo else ()) if view else ())
         self.updateGeometry()
         self.point_at(cursor.word if same_photo and cursor else self._session.photo.heat_word)

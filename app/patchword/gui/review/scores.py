@@ -20,7 +20,13 @@ def split_row(area: QRect) -> tuple[QRect, QRect]:
     return area.adjusted(0, 0, name - area.width() - 6, 0), area.adjusted(name, 0, 0, 0)
 
 
-def paint_score(painter: QPainter, area: QRect, score: float, colour: QColor) -> None:
+def paint_score(
+    painter: QPainter, area: QRect, score: float, colour: QColor, threshold: float | None = None
+) -> None:
     figure = painter.fontMetrics().horizontalAdvance("100%") + 7
-    paint_bar(painter, area.adjusted(0, 0, -figure, 0), score, colour)
+    bar = area.adjusted(0, 0, -figure, 0)
+    paint_bar(painter, bar, score, colour)
+    if threshold is not None:
+        left = bar.left() + round(threshold * bar.width())
+        painter.fillRect(left, bar.center().y() - 5, 1, 12, tone("muted"))
     paint_line(painter, area, score_text(score), tone("muted"), right=True)

@@ -1,4 +1,4 @@
-"""One word at a time: the bar above that word's suggested photos."""
+"""One word at a time: the bar above that word's suggested photos, or a page of candidates."""
 
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
@@ -19,19 +19,25 @@ class WordBar(QWidget):
         self.hint = ElidedLabel(role="muted")
         self.accept = actions.button("accept_photos")
         self.reject = actions.button("reject_photos")
-        text = QVBoxLayout()
-        text.setSpacing(0)
-        text.addWidget(self.word)
-        text.addWidget(self.hint)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(8, 6, 10, 8)
-        layout.addWidget(self._dot)
-        layout.addLayout(text, 1)
-        layout.addWidget(actions.button("select_all"))
-        layout.addWidget(self.accept)
-        layout.addWidget(self.reject)
-        layout.addSpacing(10)
-        layout.addWidget(actions.button("next_word"))
+        self.finish = actions.button("decide_page")
+        self._for_suggestions = [
+            actions.button("select_all"),
+            self.accept,
+            self.reject,
+            actions.button("find_more"),
+            actions.button("next_word"),
+        ]
+        self._for_candidates = [actions.button("next_page"), self.finish]
+        line = QHBoxLayout()
+        line.addWidget(self._dot)
+        line.addWidget(self.word, 1)
+        for button in (*self._for_suggestions, *self._for_candidates):
+            line.addWidget(button)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(8, 4, 10, 6)
+        layout.setSpacing(2)
+        layout.addLayout(line)
+        layout.addWidget(self.hint)
         session.listing.listed.connect(self._update)
         session.listing.selection.selectionChanged.connect(self._update)
         self.hide()
@@ -43,10 +49,21 @@ class WordBar(QWidget):
         dot = swatch(self._session.folder.colour(word))
         self._dot.setPixmap(dot.pixmap(QSize(24, 24), self.devicePixelRatioF()))
         self.word.setText(word)
-        waiting = counted(len(listing.files), "photo")
-        self.hint.setText(
-            f"{waiting}, best first. Shift-click selects a run." if listing.files else "All done."
-        )
-        selected = listing.selected_count()
+        candidates, selected = listing.shown.candidates, listing.selected_count()
+        photos = len(listing.photos())
+        for button in self._for_suggestions:
+            button.setVisible(candidates is None)
+        for button in self._for_candidates:
+            button.setVisible(candidates is not None)
+        if candidates is not None:
+            self.hint.say(
+                f"{candidates.outlook} Click the photos that show it.",
+                "warning" if candidates.dry else "muted",
+            )
+        else:
+            order = ", best first" if listing.shown.scope.order == "score" else ""
+            waiting = f"{counted(photos, 'photo')}{order}. Shift-click selects a run."
+            self.hint.say(waiting if photos else "All done.", "muted")
+        self.finish.setText(f"Accept {selected:,}, reject {photos - selected:,}")
         self.accept.setText(f"Accept {selected:,}" if selected else "Accept")
         self.reject.setText(f"Reject {selected:,}" if selected else "Reject")

@@ -9,7 +9,6 @@ from PySide6.QtCore import QObject, Signal
 
 from patchword.gui.jobs.job import Job
 from patchword.gui.state.folder import OpenFolder
-from patchword_core.catalog.decisions import How
 from patchword_core.figures import SPOT_CHECK_SIZE
 from patchword_core.library import Change, Library, PhotoView
 from patchword_core.phrasing import counted
@@ -43,6 +42,7 @@ class _History:
     def __init__(self) -> None:
         self.done: list[_Step] = []
         self.undone: list[_Step] = []
+        self.trained = 0
 
     def record(self, label: str, change: Change) -> Outcome | None:
         if not change:
@@ -67,6 +67,10 @@ def _move(
     apply(step.change)
     target.append(source.pop())
     return Outcome(f"{verb}: {step.label}", step.change.files, revisited=True)
+
+
+def _named(words: Sequence[str]) -> str:
+    return f"“{words[0]}”" if len(words) == 1 else counted(len(words), "word")
 
 
 def _readable(library: Library, files: Sequence[str], action: str) -> tuple[Sequence[str], str]:
@@ -94,8 +98,9 @@ class Decisions(QObject):
         folder.switched.connect(self._start_over)
 
     @property
-    def count(self) -> int:
-        return len(self._history.done)
+    def untrained(self) -> int:
+        """The steps made since the last training."""
+        return len(self._history.done) - self._history.trained
 
     @property
     def undo_label(self) -> str:
@@ -105,18 +110,29 @@ class Decisions(QObject):
     def redo_label(self) -> str:
         return "".join(step.label for step in self._history.undone[-1:])
 
-    def decide(
-        self, verdict: Verdict, files: Sequence[str], words: Sequence[str], how: How | None = None
-    ) -> None:
+    def decide(self, verdict: Verdict, files: Sequence[str], words: Sequence[str]) -> None:
         if not files or not words:
             return
-        what = f"“{words[0]}”" if len(words) == 1 else counted(len(words), "word")
 
         def work(history: _History, library: Library) -> Outcome | None:
-            chosen, label = _readable(library, files, f"{_VERBS[verdict]} {what}")
-            return history.record(label, library.decide(chosen, how=how, **{verdict: words}))
+            chosen, label = _readable(library, files, f"{_VERBS[verdict]} {_named(words)}")
+            return history.record(label, library.decide(chosen, how=None, **{verdict: words}))
 
         self._write(work)
+
+    def accept_all(self, files: Sequence[str], words: Sequence[str]) -> None:
+        """And have no more suggested for these photos."""
+        action = f"Accept {_named(words)}" if words else "Done"
+
+        def work(history: _History, library: Library) -> Outcome | None:
+            chosen, label = _readable(library, files, action)
+            return history.record(label, library.decide(chosen, words, how="all"))
+
+        self._write(work)
+
+    def decide_page(self, word: str, accepted: Sequence[str], rejected: Sequence[str]) -> None:
+        label = f"Accept “{word}” for {len(accepted):,} and reject it for {len(rejected):,}"
+        self.record(label, lambda library: library.decide_page(word, accepted, rejected))
 
     def mark_empty(self, files: Sequence[str], empty: bool) -> None:
         def work(history: _History, library: Library) -> Outcome | None:
@@ -149,6 +165,9 @@ class Decisions(QObject):
     def record(self, label: str, make: Callable[[Library], Change]) -> None:
         """Any other change, made off the window's thread."""
         self._write(lambda history, library: history.record(label, make(library)))
+
+    def note_training(self) -> None:
+        self._history.trained = len(self._history.done)
 
     def undo(self) -> None:
         self._write(_History.undo)

@@ -1,8 +1,9 @@
 """Which photos are shown, in what order, and which of them are selected."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field, replace
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
+from typing import get_args
 
 from PySide6.QtCore import (
     QItemSelection,
@@ -13,36 +14,20 @@ from PySide6.QtCore import (
 )
 
 from patchword.gui.jobs.job import Job
+from patchword.gui.state.filter import Filter, Result, look_up
 from patchword.gui.state.folder import OpenFolder
-from patchword_core.library import Library, Phrases, Show
+from patchword.gui.state.settings import settings
+from patchword_core.library import Library, Phrases, Scope
+from patchword_core.library.browsing import Order
 
 _Select = QItemSelectionModel.SelectionFlag
-
-
-@dataclass(frozen=True)
-class Filter:
-    """Which photos to list.
-
-    With `word` set, the listing is that word's undecided suggestions, best first.
-    """
-
-    query: str = ""
-    show: Show = "all"
-    word: str | None = None
-
-
-@dataclass(frozen=True)
-class _Result:
-    filter: Filter
-    files: list[str]
-    unknown: tuple[str, ...] = ()
-    scores: dict[str, float] = field(default_factory=dict)
 
 
 class Listing(QObject):
     """The listed photos, whose `model` and `selection` the grid and the film strip share.
 
-    The model is Qt's own, so that laying out 100,000 rows never calls into Python.
+    The model is Qt's own, so that laying out 100,000 rows never calls into Python. `files` are
+    its tiles, of which one may stand for a stack. `page_size` is how many the grid has room for.
     """
 
     filter_changed = Signal()
@@ -58,8 +43,13 @@ class Listing(QObject):
         self.model = QStringListModel(self)
         self.selection = QItemSelectionModel(self.model, self)
         self.current: str | None = None
-        self.shown = _Result(self.filter, [])
+        self.shown = Result(self.filter, [])
+        self.page_size = 24
         self._folder = folder
+        stored = settings().value("layout/order")
+        self._order: Order = next((one for one in get_args(Order) if one == stored), "score")
+        self._stacked = bool(settings().value("layout/stacks", False, bool))
+        self._opened: set[str] = set()
         self._search = Job(self)
         self._search.failed.connect(self.failed)
         self._phrases: Callable[[Library], Phrases | None] = cache(_phrase_search)
@@ -75,13 +65,67 @@ class Listing(QObject):
     def row(self) -> int:
         return self.selection.currentIndex().row()
 
+    @property
+    def scope(self) -> Scope:
+        order: Order = "score" if self.filter.by_looks else self._order
+        return Scope(self.filter.subfolder, self.filter.dates, order, self._stacked)
+
+    @property
+    def plain(self) -> bool:
+        """Whether all photos are listed by name, which no decision can change."""
+        return self.filter == Filter() and self.scope == Scope()
+
+    def photos(self) -> list[str]:
+        """All that are listed, with every frame of a stack."""
+        return self.shown.photos
+
+    def frames(self) -> list[str]:
+        """The current photo, with the rest of its stack."""
+        return self.shown.frames([self.current] if self.current else [])
+
     def selected(self) -> list[str]:
-        return [self.files[row] for rows in self._selected_rows() for row in rows]
+        """With every frame of a stack."""
+        return self.shown.frames(self._selected_tiles())
 
     def selected_count(self) -> int:
-        return sum(map(len, self._selected_rows()))
+        return len(self.selected()) if self.shown.stacks else sum(map(len, self._selected_rows()))
+
+    def sort(self, order: Order) -> None:
+        self._order = order
+        settings().setValue("layout/order", order)
+        self.filter_changed.emit()
+        self.refresh()
+
+    def set_stacked(self, stacked: bool) -> None:
+        self._stacked = stacked
+        self._opened.clear()
+        settings().setValue("layout/stacks", stacked)
+        self.filter_changed.emit()
+        self.refresh()
+
+    def toggle_stack(self, file: str | None = None) -> None:
+        """Open or fold the current stack. `file`, one of its frames, then becomes current."""
+        if (current := self.current or "") in self.shown.opened:
+            self._opened.difference_update(self.shown.opened[current])
+        else:
+            self._opened.update(self.shown.stacks.get(current, ()))
+        self._wanted = file
+        self._show(self.shown.with_opened(self._opened))
+
+    def next_page(self) -> None:
+        self.selection.clear()
+        self.refresh()
+
+    def refresh_page(self) -> None:
+        """With newly described photos, unless the user has begun to pick from this page."""
+        if self.filter.paged and not self.selection.hasSelection():
+            self.refresh_when_free()
 
     def narrow(self, wanted: Filter) -> None:
+        if wanted.word is None:
+            wanted = replace(wanted, more=False)
+        if wanted.query or wanted.word or wanted.show != "all":
+            wanted = replace(wanted, like=None)
         if wanted != self.filter:
             self.filter = wanted
             self.filter_changed.emit()
@@ -94,8 +138,8 @@ class Listing(QObject):
     def refresh_when_free(self) -> None:
         """Lets a slow search finish, however often new results ask for another."""
         if (library := self._folder.library) is not None:
-            wanted, phrases = self.filter, self._phrases
-            self._search.run_next(lambda _: _look_up(library, wanted, phrases), self._show)
+            work = partial(look_up, library, self.filter, self.scope, self.page_size, self._phrases)
+            self._search.run_next(work, self._take)
 
     def forget_phrases(self) -> None:
         """Phrase search holds the photos' vectors, so it must start again after a new run."""
@@ -104,12 +148,16 @@ class Listing(QObject):
     def go_to(self, row: int) -> None:
         if self.files:
             index = self.model.index(min(max(row, 0), len(self.files) - 1))
-            self.selection.setCurrentIndex(index, _Select.ClearAndSelect)
+            # On a page of candidates, only the user selects.
+            picking = self.shown.filter.paged
+            self.selection.setCurrentIndex(
+                index, _Select.NoUpdate if picking else _Select.ClearAndSelect
+            )
 
     def reveal(self, file: str) -> None:
         """Make `file` current: now, or else if the next listing has it."""
-        if file in self.files:
-            self.go_to(self.files.index(file))
+        if (row := self._row_of(file)) is not None:
+            self.go_to(row)
         else:
             self._wanted = file
 
@@ -120,6 +168,13 @@ class Listing(QObject):
         self.go_to(min((rows.start for rows in self._selected_rows()), default=0))
         self._show(replace(self.shown, files=[file for file in self.files if file not in gone]))
 
+    def _row_of(self, file: str | None) -> int | None:
+        tile = next((tile for tile, stack in self.shown.stacks.items() if file in stack), file)
+        return self.files.index(tile) if tile is not None and tile in self.files else None
+
+    def _selected_tiles(self) -> list[str]:
+        return [self.files[row] for rows in self._selected_rows() for row in rows]
+
     def _selected_rows(self) -> list[range]:
         selection = self.selection.selection()
         spans = (selection.at(index) for index in range(selection.count()))
@@ -128,28 +183,45 @@ class Listing(QObject):
     def _start_over(self) -> None:
         self._search.drop()
         self.forget_phrases()
+        self._opened.clear()
         library = self._folder.library
         self.filter = Filter()
-        self._show(_Result(self.filter, []))
+        self._show(Result(self.filter, []))
         self.filter_changed.emit()
-        self._show(_Result(self.filter, list(library.files) if library else []))
+        self._show(Result(self.filter, list(library.files) if library else []))
 
-    def _show(self, result: _Result) -> None:
+    def _take(self, result: Result) -> None:
+        result = result.with_opened(self._opened)
+        same = (result.filter, result.scope) == (self.shown.filter, self.shown.scope)
+        if same and result.filter.word and not (result.filter.paged or self._wanted):
+            # A lesson reorders only the photos after the user's place.
+            place = max((rows.stop for rows in self._selected_rows()), default=0)
+            if result.scope.order == "score" and (passed := self.files[:place]):
+                still = set(passed).intersection(result.files)
+                rest = [file for file in result.files if file not in still]
+                result = replace(result, files=[f for f in passed if f in still] + rest)
+        self._show(result)
+
+    def _show(self, result: Result) -> None:
         same_filter = result.filter == self.shown.filter
         wanted, self._wanted = self._wanted, None
         if result.files == self.files:
-            self.shown = result
+            earlier, self.shown = self.shown, result
+            if result.filter.paged != earlier.filter.paged:
+                self.selection.clearSelection()
+                self.go_to(self.row)
             self.listed.emit()
             return
         # A new search starts at its best photo; going back to all photos keeps the place.
         keep = wanted or (self.current if same_filter or result.filter == Filter() else None)
-        chosen = set(self.selected()) if same_filter and not wanted else set()
+        chosen = set(self._selected_tiles()) if same_filter and not wanted else set()
         row = max(self.row, 0) if same_filter else 0
         self.about_to_relist.emit()
         self.shown = result
         self.model.setStringList(result.files)
-        self.go_to(self.files.index(keep) if keep in self.files else row)
-        if len(chosen) > 1:
+        kept = self._row_of(keep)
+        self.go_to(row if kept is None else kept)
+        if len(chosen) > (0 if result.filter.paged else 1):
             self._select(chosen)
         self._follow_selection()
         self.relisted.emit()
@@ -178,15 +250,3 @@ def _phrase_search(library: Library) -> Phrases | None:
     from patchword_core.workflows.suggest.phrases import phrase_search
 
     return phrase_search(library)
-
-
-def _look_up(
-    library: Library, wanted: Filter, phrases: Callable[[Library], Phrases | None]
-) -> _Result:
-    if wanted.word is not None:
-        scores = dict(library.suggested(wanted.word))
-        return _Result(wanted, list(scores), scores=scores)
-    found = library.search(wanted.query, wanted.show)
-    if found.unknown and (by_phrase := phrases(library)):
-        found = library.search(wanted.query, wanted.show, by_phrase)
-    return _Result(wanted, list(found.files), found.unknown)

@@ -1,12 +1,14 @@
 """The model that annotates."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from patchword.gui.jobs.job import Job
 from patchword_core.catalog.stores import Stores
+from patchword_core.catalog.training_folders import model_key, training_folders
 from patchword_core.errors import PatchwordError
 from patchword_core.model.stored_lexicon import read_lexicon
 from patchword_core.predictions import Lexicon
@@ -27,6 +29,8 @@ class ActiveModel(QObject):
         self._stores = stores
         self.path: Path | None = None
         self.lexicon: Lexicon | None = None
+        # Whether its training folders are known and present, so that it can be trained again.
+        self.trainable = False
         self.loading = Job(self)
         self.loading.failed.connect(self._report)
         self.loading.changed.connect(self.changed)
@@ -36,8 +40,8 @@ class ActiveModel(QObject):
     ) -> None:
         """Open the model, and remember it as the one for `folder`."""
 
-        def take(lexicon: Lexicon) -> None:
-            self.path, self.lexicon = path, lexicon
+        def take(opened: tuple[Lexicon, bool]) -> None:
+            self.path, (self.lexicon, self.trainable) = path, opened
             if then is not None:
                 then()
 
@@ -61,10 +65,16 @@ class ActiveModel(QObject):
         self.failed.emit("Could not open the model", message)
 
 
-def _open(stores: Stores, path: Path, folder: Path | None, progress: Progress) -> Lexicon:
+def _open(
+    stores: Stores, path: Path, folder: Path | None, progress: Progress
+) -> tuple[Lexicon, bool]:
     lexicon = read_lexicon(path)
     try:
         stores.settings.remember_model(path, folder)
     except PatchwordError as error:
         progress.note(f"The choice of model will not be remembered. {error}")
-    return lexicon
+    folders = {}
+    # A damaged catalog is reported by whatever needs it.
+    with suppress(PatchwordError), stores.catalog.reading() as db:
+        folders = training_folders(db, model_key(lexicon.id))
+    return lexicon, bool(folders) and all(map(Path.is_dir, folders))

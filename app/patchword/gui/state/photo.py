@@ -70,7 +70,9 @@ class CurrentPhoto(QObject):
         if library is None or file is None:
             self._take(None)
         else:
-            self._reading.run_next(lambda _: _view(library, file), self._take)
+            # The first photo's words do not wait for the whole folder's lessons.
+            taught = self._folder.surveyed
+            self._reading.run_next(lambda _: _view(library, file, taught), self._take)
 
     def _take(self, cut: PhotoView | None) -> None:
         self.stale, self.cut = False, cut
@@ -88,8 +90,8 @@ class CurrentPhoto(QObject):
         self.failed.emit("Could not read the photo's words", message)
 
 
-def _view(library: Library, file: str) -> PhotoView:
-    view = library.photo(file)
+def _view(library: Library, file: str, taught: bool) -> PhotoView:
+    view = library.photo(file, taught=taught)
     # Its segments are worked out on first use, which must not be on the window's thread.
     _ = view.segments, view.joined.segments, view.shares, view.joined.shares
     return view

@@ -17,6 +17,7 @@ from patchword.gui.state.model import ActiveModel
 from patchword.gui.state.photo import CurrentPhoto
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
+from patchword_core.model.options import FeatureKind
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 
@@ -37,6 +38,8 @@ class Session(QObject):
 
     said = Signal(str)
     failed = Signal(str, str)
+    # Asks for a page of candidates for a word.
+    more_wanted = Signal(str)
 
     def __init__(self, stores: Stores, parent: QObject) -> None:
         super().__init__(parent)
@@ -112,6 +115,25 @@ class Session(QObject):
 
         self._running = []
         self._start_batch("Learning the regions", work, self.annotate_with)
+
+    def describe(self, features: FeatureKind, first: Sequence[str]) -> None:
+        """Look at the photos that have no vector, unless a run is at it already."""
+        library = self.folder.library
+        if library is None or self.batch.busy or not self.folder.overview.summary.undescribed:
+            return
+
+        def work(progress: Progress) -> None:
+            from patchword_core.workflows.describing import describe_photos
+
+            workers = self.stores.settings.workers()
+            describe_photos(library, features, first=first, workers=workers, progress=progress)
+
+        self._running = []
+        self._start_batch("Looking at the photos", work, lambda _: self.listing.refresh_page())
+
+    def note_training(self) -> None:
+        self.decisions.note_training()
+        self.folder.refresh()
 
     def suggest(self, words: Sequence[str]) -> None:
         if (folder := self.path) is None:
@@ -237,8 +259,14 @@ class Session(QObject):
         self.said.emit(message)
 
     def _show_decision(self, outcome: Outcome) -> None:
-        if outcome.revisited and len(outcome.files) == 1:
+        if (
+            outcome.revisited
+            and outcome.files
+            and (len(outcome.files) == 1 or self.listing.filter.word)
+        ):
             self.listing.reveal(outcome.files[0])
+        if outcome.revisited and self.listing.filter.paged:
+            self.listing.next_page()
         self.photo.read_afresh()
         self.folder.refresh()
         self.said.emit(outcome.message)

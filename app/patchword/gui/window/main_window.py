@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QMessageBox, QStackedWidget
 
 from patchword.gui.commands.actions import Actions, belongs_to_widget
 from patchword.gui.commands.dialog_commands import DialogCommands
+from patchword.gui.commands.finding import Finding
 from patchword.gui.commands.navigation import Navigation
 from patchword.gui.commands.type_ahead import TypeAhead
 from patchword.gui.jobs.right_of_way import right_of_way
@@ -36,6 +37,7 @@ class MainWindow(QMainWindow):
         self.status = StatusBar(session)
         self.dialog_commands = DialogCommands(session, self)
         self._navigation = Navigation(session, self.workspace, self.commands)
+        self._finding = Finding(session, self.workspace)
         self.type_ahead = TypeAhead(session, self)
         self.catalog_care = CatalogCare(session, self)
         self._screens = QStackedWidget()
@@ -95,6 +97,7 @@ class MainWindow(QMainWindow):
     def _connect(self) -> None:
         session = self.session
         self.commands.bind(self._navigation.handlers() | self.dialog_commands.handlers())
+        self.commands.bind(self._finding.handlers())
         self.commands.bind(
             {
                 "refresh": session.reopen,
@@ -113,6 +116,7 @@ class MainWindow(QMainWindow):
         session.folder.switched.connect(self._show_folder)
         for signal in (
             session.folder.updated,
+            session.listing.listed,
             session.photo.changed,
             session.photo.focus_changed,
             session.model.changed,

@@ -43,7 +43,10 @@ class ToolBar(QToolBar):
         self.search.setClearButtonEnabled(True)
         self.search.setMinimumWidth(140)
         self.search.setMaximumWidth(300)
-        self.search.setToolTip("Photos with all of these words. A minus leaves a word out.")
+        self.search.setToolTip(
+            "Photos with all of these words, file or folder names, and years. "
+            "OR takes either of two, and a minus leaves one out."
+        )
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._lay_out()
         self.model.clicked.connect(self._offer_models)

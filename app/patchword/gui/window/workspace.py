@@ -19,7 +19,7 @@ from patchword.gui.library.page import LibraryPage
 from patchword.gui.library.sidebar import Sidebar
 from patchword.gui.library.thumbnails import ThumbnailStore
 from patchword.gui.review.inspector import Inspector
-from patchword.gui.state.listing import Filter
+from patchword.gui.state.filter import Filter
 from patchword.gui.state.session import Session
 from patchword.gui.tree.panel import TreePanel
 from patchword.gui.viewer.page import ViewerPage
@@ -46,7 +46,7 @@ class Workspace(QSplitter):
         self.editor = self.viewer.editor
         self.outline_panel = OutlinePanel(session, self.editor, actions)
         self.tree, self.small_tree = TreePanel(), TreePanel()
-        self.inspector = Inspector(session)
+        self.inspector = Inspector(session, self.thumbnails)
         self.position = Label(role="muted")
         self.side = QTabWidget(documentMode=True, tabPosition=QTabWidget.TabPosition.South)
         self._viewer_tools = [
@@ -55,6 +55,7 @@ class Workspace(QSplitter):
         self._pages = QStackedWidget()
         self._lay_out()
         self.sidebar.filtered.connect(self.narrow)
+        self.library.view_bar.dates.filtered.connect(self.narrow)
         self.library.grid.opened.connect(self.show_photo)
         self.inspector.word_chosen.connect(self.show_photo)
         self.inspector.finished.connect(self.focus_page)
@@ -82,13 +83,14 @@ class Workspace(QSplitter):
             listing.go_to(listing.row)
         if self.page in ("photo", "tree") and page in ("grid", "word"):
             self._session.photo.look_at(listing.filter.word)
-            listing.refresh()
+            if not listing.shown.filter.paged:
+                listing.refresh()
         self.page = page
         if page != "photo":
             self.editor.take(None)
         self.side.setTabVisible(self.side.indexOf(self.outline_panel), page == "photo")
         self._pages.setCurrentWidget(self._page_widget())
-        self.side.setVisible(page in ("grid", "photo"))
+        self.side.setVisible(page != "tree")
         self.inspector.set_in_viewer(page == "photo")
         for tool in self._viewer_tools:
             tool.setVisible(page == "photo")
@@ -177,8 +179,18 @@ class Workspace(QSplitter):
         # In the viewer the list holds still, so that a photo does not vanish once it is reviewed.
         # Nor may a search overtake a decision, and bring back a photo that it took away.
         holds_still = self.page not in ("grid", "word") or self._session.decisions.saving.busy
-        if listing.filter != Filter() and not holds_still:
+        running = self._session.batch.busy
+        # Stacks would be worked out afresh for every few photos of a run.
+        if (
+            holds_still
+            or listing.plain
+            or (running and listing.shown.scope.stacked and listing.files)
+        ):
+            return
+        if not (listing.shown.filter.paged and listing.files):
             listing.refresh_when_free()
+        elif running:
+            listing.refresh_page()
 
     def _show_tree(self) -> None:
         """That of the words on show, or before any annotating that of the chosen model."""
@@ -205,10 +217,15 @@ class Workspace(QSplitter):
             text = name and f"The words of {name} are lit"
         elif listing.filter != listing.shown.filter:
             text = "Searching…"
+        elif listing.scope.stacked and not listing.shown.scope.stacked:
+            text = "Finding stacks…"
         elif self.page == "photo":
             text = f"{listing.row + 1:,} of {total:,}"
         else:
+            photos = len(listing.photos())
             text = (
-                f"{selected:,} of {total:,} selected" if selected > 1 else counted(total, "photo")
+                f"{selected:,} of {photos:,} selected" if selected > 1 else counted(photos, "photo")
             )
+            if listing.shown.stacks and selected <= len(listing.frames()):
+                text = f"{counted(photos, 'photo')} in {counted(total, 'tile')}"
         self.position.setText(text)

@@ -1,0 +1,131 @@
+"""What the user asks to see, and finding it."""
+
+from collections.abc import Callable, Mapping, Set
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from patchword_core.arrays import Floats
+from patchword_core.library import Candidates, Library, PhotoView, Phrases, Scope, Show
+from patchword_core.library.browsing import Dates
+from patchword_core.progress import Progress
+
+_SIMILAR_PHOTOS = 200
+# A page of stacks is filled from this many times as many photos.
+_FRAMES_A_TILE = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Like:
+    """Photos to find similar ones for, or a `region` of one: its view, and a segment's id."""
+
+    files: tuple[str, ...]
+    region: tuple[PhotoView, int] | None = None
+    # The region's vector, once a job has worked it out.
+    vectors: list[Floats] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Which photos to list.
+
+    With `word` set, the listing is that word's undecided suggestions, best first. With `more` too,
+    it is a page of the likeliest photos, suggested or not.
+    """
+
+    query: str = ""
+    show: Show = "all"
+    word: str | None = None
+    more: bool = False
+    like: Like | None = None
+    subfolder: str = ""
+    dates: Dates | None = None
+
+    @property
+    def paged(self) -> bool:
+        return self.more and self.word is not None
+
+    @property
+    def by_looks(self) -> bool:
+        return self.paged or self.like is not None
+
+
+@dataclass(frozen=True)
+class Result:
+    """`files` are the tiles. One that stands for a stack has all its frames in `stacks`.
+
+    `opened` gives each frame of an opened stack all of that stack's frames.
+    """
+
+    filter: Filter
+    files: list[str]
+    unknown: tuple[str, ...] = ()
+    scores: Mapping[str, float] = field(default_factory=dict)
+    stacks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    opened: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    candidates: Candidates | None = None
+    scope: Scope = field(default_factory=Scope)
+
+    @cached_property
+    def photos(self) -> list[str]:
+        return self.frames(self.files)
+
+    def frames(self, tiles: list[str]) -> list[str]:
+        """The photos that the tiles stand for."""
+        stacks = self.stacks
+        return [one for tile in tiles for one in stacks.get(tile, (tile,))] if stacks else tiles
+
+    def with_opened(self, frames: Set[str]) -> "Result":
+        """With the stacks that hold any of `frames` laid out in place, and the others folded."""
+        if not (frames or self.opened):
+            return self
+        every = {**self.stacks, **{stack[0]: stack for stack in self.opened.values()}}
+        wide = {tile: stack for tile, stack in every.items() if not frames.isdisjoint(stack)}
+        tiles = dict.fromkeys(self.opened[f][0] if f in self.opened else f for f in self.files)
+        return replace(
+            self,
+            files=[one for tile in tiles for one in wide.get(tile, (tile,))],
+            stacks={tile: stack for tile, stack in every.items() if tile not in wide},
+            opened={one: stack for stack in wide.values() for one in stack},
+        )
+
+
+def look_up(
+    library: Library,
+    wanted: Filter,
+    scope: Scope,
+    page_size: int,
+    phrases: Callable[[Library], Phrases | None],
+    progress: Progress,
+) -> Result:
+    if wanted.word is not None and wanted.more:
+        limit = page_size * (_FRAMES_A_TILE if scope.stacked else 1)
+        candidates = library.candidates(wanted.word, limit, scope)
+        result = Result(wanted, [file for file, _ in candidates.ranked], candidates=candidates)
+    elif wanted.word is not None:
+        scores = dict(library.suggested(wanted.word))
+        result = Result(wanted, list(scores), scores=scores)
+    elif wanted.like is not None:
+        result = Result(wanted, _similar(library, wanted.like, scope, progress))
+    else:
+        found = library.search(wanted.query, wanted.show)
+        if found.phrasable and (by_phrase := phrases(library)):
+            found = library.search(wanted.query, wanted.show, by_phrase)
+        result = Result(wanted, found.files, found.unknown)
+    tiles = library.tiles(result.files, scope, progress)
+    files = tiles.files[:page_size] if wanted.paged else tiles.files
+    return replace(result, files=files, stacks=tiles.stacks, scope=scope)
+
+
+def _similar(library: Library, like: Like, scope: Scope, progress: Progress) -> list[str]:
+    """Nothing until the photos have been looked at."""
+    if set(like.files).issubset(library.undescribed()):
+        return []
+    if like.region is None:
+        return [file for file, _ in library.similar(like.files, _SIMILAR_PHOTOS, scope)]
+    if not like.vectors:
+        # It brings a neural network's runtime.
+        from patchword_core.workflows.describing import region_vector
+
+        like.vectors.append(region_vector(library, *like.region, progress))
+    ranked = library.similar_to(like.vectors[0], _SIMILAR_PHOTOS, scope)
+    return [file for file, _ in ranked if file not in like.files]
