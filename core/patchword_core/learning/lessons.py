@@ -2,7 +2,9 @@
 
 It is a ridge regression of what the prediction got wrong on the decided photos. The folder's other
 photos weigh in lightly as needing no correction, which keeps a lesson to what is particular about
-its examples. Being linear, it is applied to a whole archive in one product.
+its examples. A second regression, in which they weigh far less, takes the word from photos that
+were rejected and are still likely. Being linear, the sum is applied to a whole archive in one
+product.
 """
 
 from collections.abc import Sequence
@@ -20,6 +22,8 @@ _PULL = 19.0
 _ACCEPTED_RIDGE, _REJECTED_RIDGE = 1.5, 4.0
 # The undecided photos count as this many examples, or as this share of themselves.
 _ANCHORS, _ANCHOR_SHARE = 200, 0.15
+# In the second regression: their number, the ridge, and how far above USUAL a rejection may stay.
+_FEW_ANCHORS, _STUBBORN_RIDGE, _TOLERATED = 10, 2.0, 3.0
 # Their mean counts as this many more, or in a small folder one example would teach every photo.
 _MEAN_ANCHORS = 5
 # However many they are, accepted photos are lifted no further than this on average, or
@@ -33,19 +37,19 @@ _LEAST_VARIANCE = 0.6
 
 @dataclass(frozen=True, eq=False)
 class Background:
-    """What a folder's photos have in common. `metric` (D, D) plays it down in a dot product."""
+    """What a folder's photos have in common, as (D, D) metrics that play it down, more or less."""
 
-    metric: Floats
+    firm: Floats
+    loose: Floats
 
     @classmethod
     def of(cls, sample: Floats, photos: int) -> "Background":
         """From the unit vectors of a sample of the folder's `photos`."""
-        variance = max(float(sample.var(axis=0).sum()), _LEAST_VARIANCE)
-        anchors, mean = min(_ANCHORS, _ANCHOR_SHARE * photos), sample.mean(axis=0)
-        precision = sample.T @ sample * (anchors / len(sample))
-        precision += _MEAN_ANCHORS * np.outer(mean, mean)
-        precision[np.diag_indices_from(precision)] += variance
-        return cls(np.linalg.inv(precision))
+        mean, moments = sample.mean(axis=0), sample.T @ sample / len(sample)
+        rest = _MEAN_ANCHORS * np.outer(mean, mean)
+        rest[np.diag_indices_from(rest)] += max(float(sample.var(axis=0).sum()), _LEAST_VARIANCE)
+        weight = min(1.0, _ANCHOR_SHARE * photos / _ANCHORS)
+        return cls(*(np.linalg.inv(rest + weight * n * moments) for n in (_ANCHORS, _FEW_ANCHORS)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +72,7 @@ def fit_lesson(
     """`predicted` is the examples' log-odds, by a model with `trained_on` photos of the word."""
     shown = int(accepted.sum())
     trust = 1 / (1 + shown / max(shown + trained_on, 1))
-    kept, weighed = trust * (predicted - USUAL), vectors @ background.metric
+    kept, weighed = trust * (predicted - USUAL), vectors @ background.firm
     kernel = (weighed @ vectors.T).astype(float)
     ridges = np.diag(np.where(accepted, _ACCEPTED_RIDGE, _REJECTED_RIDGE))
     excess = np.where(accepted, kept, np.minimum(kept, _FURTHEST))
@@ -81,6 +85,12 @@ def fit_lesson(
         highest = max(_HIGHEST, float(predicted[accepted].mean()) - USUAL + _LEAST_LIFT)
         strength = min(_PULL, max(highest - lifted, 0) / max(lifts, 1e-9))
     direction = (strength * pull + rest).astype(np.float32) @ weighed
+    left = np.clip(kept + vectors @ direction - _TOLERATED, 0, _FURTHEST) * ~accepted
+    if left.any():
+        rows = accepted | (left > 0)
+        weighed = vectors[rows] @ background.loose
+        kernel = weighed @ vectors[rows].T + _STUBBORN_RIDGE * np.eye(len(weighed))
+        direction -= np.linalg.solve(kernel, left[rows]).astype(np.float32) @ weighed
     return Lesson(direction, trust, shown, len(accepted) - shown)
 
 

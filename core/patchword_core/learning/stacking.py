@@ -9,6 +9,8 @@ from patchword_core.progress import Progress
 
 # No more frames than a person takes in at a glance or two.
 MOST_FRAMES = 48
+# A burst errs towards joining. Frames of a stack are linked by their layouts or their times.
+_SAME_LAYOUT, _SAME_MOMENT = 0.35, 10
 # Nothing has moved between two frames this close: in content, and in any cell's grey level.
 _STILL_DISTANCE, _STILL_LEVELS = 0.01, 5
 # Something has come or gone before a fixed camera if the content is at least this far apart, and
@@ -23,15 +25,22 @@ def find_stacks(clues: Clues, progress: Progress) -> Ints:
     """Each photo's stack, numbered from 0. A stack lies within one of training's bursts."""
     bursts = find_groups(clues, progress).bursts
     order = np.lexsort((clues.numbers, clues.series, clues.times, bursts))
-    labels = np.zeros((len(bursts), 3), np.int64)
+    labels = np.zeros((len(bursts), 4), np.int64)
     labels[:, 0] = bursts
     for burst in np.split(order, np.flatnonzero(np.diff(bursts[order])) + 1):
         if len(burst) > 1:
             progress.checkpoint()
             for piece, rows in enumerate(np.array_split(burst, -(-len(burst) // MOST_FRAMES))):
                 grey = clues.miniatures[rows].mean(axis=3, dtype=np.float32).reshape(len(rows), -1)
-                labels[rows, 1], labels[rows, 2] = piece, _parts(clues.vectors[rows], grey)
+                labels[rows, 1], labels[rows, 2] = piece, _linked(clues, rows)
+                labels[rows, 3] = _parts(clues.vectors[rows], grey)
     return renumbered(labels)
+
+
+def _linked(clues: Clues, rows: Ints) -> Ints | int:
+    layouts, times = clues.layouts[rows], clues.times[rows]
+    links = (1 - layouts @ layouts.T < _SAME_LAYOUT) | (abs(times - times[:, None]) <= _SAME_MOMENT)
+    return 0 if links.all() else connected_components(links, directed=False)[1]
 
 
 def _parts(vectors: Floats, grey: Floats) -> Ints:

@@ -16,12 +16,12 @@ def frame(distance, animal_at=None, shift=0):
     return unit(LOOK + np.sqrt(distance) * unit(RNG.normal(size=200))), miniature
 
 
-def stacks_of(frames):
-    """A second apart, and followed by unrelated photos."""
+def stacks_of(frames, seconds=1):
+    """Followed by unrelated photos."""
     others = [(unit(RNG.normal(size=200)), RNG.integers(0, 256, (12, 12, 3))) for _ in range(60)]
     vectors, miniatures = map(np.array, zip(*frames, *others, strict=True))
     rows = np.arange(len(vectors))
-    times = np.where(rows < len(frames), rows, 1e4 * rows)
+    times = np.where(rows < len(frames), seconds * rows, 1e4 * rows)
     clues = Clues(vectors.astype("f4"), miniatures.astype("u1"), times, 0 * rows, rows)
     stacks = find_stacks(clues, Progress()).tolist()
     assert len(set(stacks[len(frames) :]) - set(stacks[: len(frames)])) == len(others)
@@ -40,6 +40,11 @@ def test_one_empty_frame_stands_alone():
 
 def test_copies_and_a_crop_are_one_stack():
     assert stacks_of([frame(0.001), frame(0.001), frame(0.08, shift=1)]) == [0, 0, 0]
+
+
+def test_look_alikes_with_other_layouts_stack_only_if_taken_together():
+    frames = [frame(0.05), frame(0.05, shift=5)]
+    assert (stacks_of(frames, np.nan), stacks_of(frames)) == ([0, 1], [0, 0])
 
 
 def test_a_long_burst_is_cut_in_order():

@@ -96,7 +96,8 @@ def test_a_burst_folds_and_a_frame_with_other_words_leaves_it(tmp_path):
     vectors = {
         f"IMG_{n}.png": np.eye(30)[max(n - 13, 0)] + 0.1 * np.eye(30)[n] for n in range(10, 20)
     }
-    library, stacked = library_of(tmp_path / "burst", vectors), Scope(stacked=True)
+    times = {file: 1e9 + second for second, file in enumerate(vectors)}
+    library, stacked = library_of(tmp_path / "burst", vectors, times=times), Scope(stacked=True)
     burst = library.files[:4]
     tiles = library.tiles(library.files, stacked)
     assert (tiles.files, tiles.stacks) == ([burst[0], *library.files[4:]], {burst[0]: burst})

@@ -40,7 +40,7 @@ def everything(library):
 
 def test_rejections_take_a_word_from_look_alikes_only(coast):
     before = coast.photo("otter/00.png").scores["tern"]
-    coast.decide(of("seal", 0, 6), reject=["otter"])
+    coast.decide(of("seal", 0, 3), reject=["otter"])
     assert suggested(coast, "otter") == of("otter")
     assert coast.search("otter").files[0].startswith("otter/")
     assert coast.photo("otter/00.png").scores["tern"] == before
@@ -124,7 +124,7 @@ def test_one_mistake_among_twenty_does_not_wreck_a_word(coast):
 
 
 def test_nothing_here_teaches_against_what_was_suggested(coast):
-    coast.mark_empty(of("seal", 0, 6))
+    coast.mark_empty(of("seal", 0, 3))
     assert suggested(coast, "otter") == of("otter")
 
 
