@@ -8,6 +8,7 @@ import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.bags import Bags
+from patchword_core.learning.movement import movement
 
 # Captions cannot place a word that this share of them have.
 _EVERYWHERE = 0.9
@@ -34,9 +35,14 @@ def particularity(looks: Bags, shares: Floats, present: Bools, groups: Ints) -> 
 
     `looks` holds unit vectors and `shares` the part of its photo that each stands for. `present`
     is (photos, words), and a photo's looks get 0 for the words that it lacks. Photos of one
-    group do not vouch for each other.
+    group do not vouch for each other. In front of fixed cameras a word is what moves, unless its
+    own look is beyond all doubt.
     """
-    return _relative(_effects(looks, shares, present, groups)[0], looks, present)
+    scores, errors = _effects(looks, shares, present, groups)
+    if (moving := movement(looks, shares, groups)) is not None:
+        doubtful = _best(errors, looks, present)[1] < 2 * _BEYOND_CHANCE
+        scores[:, doubtful] = moving[:, None] * present[looks.owners][:, doubtful]
+    return _relative(scores, looks, present)
 
 
 def _effects(looks: Bags, shares: Floats, present: Bools, groups: Ints) -> tuple[Floats, Floats]:

@@ -31,3 +31,17 @@ def test_captions_are_judged_by_the_words_that_can_be_seen(named_looks, expected
     looks, shares, present, _ = made_up(named_looks)
     idle = np.random.default_rng(1).random((PHOTOS, idle_words)) < 0.3
     assert leaves_much_out(looks, shares, np.hstack([present, idle]), np.arange(PHOTOS)) == expected
+
+
+def test_before_a_fixed_camera_a_word_is_what_moves_and_not_its_place():
+    rng = np.random.default_rng(0)
+    cameras = np.arange(60) // 5
+    species = cameras % 4
+    places = rng.normal(size=(12, LOOKS, 48)) + rng.normal(size=(4, LOOKS, 48))[np.arange(12) % 4]
+    blobs = places[cameras] + rng.normal(0, 0.1, (60, LOOKS, 48))
+    blobs[:, 0] = rng.normal(size=48) + rng.normal(size=(60, 48))
+    looks = Bags(unit(blobs.reshape(-1, 48)), np.full(60, LOOKS))
+    found = particularity(
+        looks, np.full(60 * LOOKS, 1 / LOOKS), np.eye(4, dtype=bool)[species], cameras
+    )
+    assert (found.max(axis=1).reshape(60, LOOKS).argmax(axis=1) == 0).all()
