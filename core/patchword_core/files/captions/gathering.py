@@ -22,7 +22,12 @@ from patchword_core.files.captions.options import CaptionOptions, SourceKind
 from patchword_core.files.captions.precedence import pool_keywords
 from patchword_core.files.captions.readers.dispatch import read_known_file, read_known_files
 from patchword_core.files.captions.reading import Reading
-from patchword_core.files.captions.table_files import FoundTables, read_named_table, subfolder_of
+from patchword_core.files.captions.table_files import (
+    TABLE_SUFFIXES,
+    FoundTables,
+    read_named_table,
+    subfolder_of,
+)
 from patchword_core.files.captions.unread import name_unread_files
 from patchword_core.files.captions.wording import Caption, to_words
 from patchword_core.files.companions import Companions, match_companions, match_sidecars
@@ -31,12 +36,14 @@ from patchword_core.files.images.formats import suffix_of, without_suffix
 from patchword_core.files.xmp.parsing import parse_xml, read_xml_bytes
 from patchword_core.files.xmp.reading import Keywords
 from patchword_core.progress import Progress
+from patchword_core.remedies import Message, Remedy
 
 # Folders that divide a data set or a memory card say nothing about the photos.
 _PLAIN_FOLDERS = frozenset({
     "train", "training", "test", "testing", "val", "valid", "validation", "images", "photos",
     "jpegimages", "dcim",
 })  # fmt: skip
+_NAMED_SINGLY = Message("To read a table, name the file itself with ", Remedy.CAPTIONS, ".")
 _OWN_DESCRIPTIONS = "descriptions in photos and sidecars"
 
 
@@ -164,6 +171,9 @@ class Gathering:
         listing = FolderContents(self._reading.listing.photos, list_folder(folder).others)
         reading = replace(self._reading, folder=folder, listing=listing)
         reading = read_known_files(reading, are_named=True)
+        for name in reading.listing.others:
+            if suffix_of(name) in TABLE_SUFFIXES:
+                self.findings.pass_over(name, _NAMED_SINGLY)
         read_text_files(reading, match_apart(reading, ".txt"))
         sidecars = read_sidecars(reading, match_apart(reading, ".xmp"), read_sidecar)
         words = {photo: keywords.words() for photo, keywords in sidecars.items()}

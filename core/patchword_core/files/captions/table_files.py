@@ -17,11 +17,9 @@ from patchword_core.files.images.formats import suffix_of, without_suffix
 from patchword_core.files.limits import MAX_TABLE_BYTES
 from patchword_core.remedies import Message
 
-_TABLE_SUFFIXES = frozenset(
-    {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json"}
-)
+TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json"})
 _OTHER_SPREADSHEETS = frozenset({".xls", ".ods", ".numbers"})
-_ANY_TABLE = _TABLE_SUFFIXES | _OTHER_SPREADSHEETS
+_ANY_TABLE = TABLE_SUFFIXES | _OTHER_SPREADSHEETS
 _MEANT = re.compile(r"captions?|keywords|tags|labels|metadata", re.IGNORECASE)
 _TEXT_TABLE = re.compile(r"(?:captions?|keywords|tags|.*\.token)\.txt", re.IGNORECASE)
 # Google Photos puts a "photo.jpg.supplemental-metadata.json" beside every photo.

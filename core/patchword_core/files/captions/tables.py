@@ -123,6 +123,20 @@ def _trusted_columns(table: Table, file: CaptionFile, reading: Reading) -> WordC
         titles = some([table.title(column) for column in columns.texts + columns.flags])
         advice = Message(f"To add those of {titles}, choose that with ", Remedy.WORD_COLUMN, ".")
         raise _doubt(table, file, reading, advice)
+    is_found_metadata = reading.options.file is None and file.path.stem.lower() == "metadata"
+    if is_found_metadata and columns.is_guess and columns.flags and columns.unread:
+        titles = some([table.title(column) for column in columns.flags])
+        raise UnreadableFile(
+            f"It is not clear whether the marks under {titles} stand for words. Choose the "
+            "columns with ",
+            Remedy.WORD_COLUMN,
+            ".",
+        )
+    _refuse_json(table, columns)
+    return columns
+
+
+def _refuse_json(table: Table, columns: WordColumns) -> None:
     for column in columns.texts:
         for line, text in zip(table.lines, table.cells(column), strict=True):
             if "{" in text[:3] and _JSON_OBJECT.match(text):
@@ -132,7 +146,6 @@ def _trusted_columns(table: Table, file: CaptionFile, reading: Reading) -> WordC
                     Remedy.WORD_COLUMN,
                     ".",
                 )
-    return columns
 
 
 def _doubt(table: Table, file: CaptionFile, reading: Reading, advice: str | Exception) -> Doubtful:

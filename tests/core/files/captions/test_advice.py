@@ -27,6 +27,9 @@ ADVICE = {
     "a slip among marks": (
         {"tags.csv": "file,hen,goat\na.jpg,1,1\nb.jpg,0,0\nb.jpg,l,1"},
         "otherwise holds 0 or 1", ["--word-column", "goat"], GOAT),
+    "marks among other things": (
+        {"metadata.csv": "file,place,owner,shared,goat\na.jpg,Rome,Al,1,1"},
+        "stand for words", ["--word-column", "goat"], GOAT),
     "JSON in a cell": (
         {"tags.csv": 'file,tags,what\na.jpg,"{""a"": 1}",goat'},
         "has JSON under", ["--word-column", "what"], GOAT),
@@ -99,6 +102,12 @@ def test_advice_about_yolo_labels_outside_the_folder(tmp_path):
     lay_out(tmp_path, {"labels/val/a.txt": BOX, "data.yaml": "names: [goat]"}, "images/val/a.jpg")
     labels = str(tmp_path / "labels/val")
     assert follow(tmp_path / "images/val", labels, ["--captions", labels])["words"] == GOAT
+
+
+def test_advice_about_a_table_in_a_folder_of_captions(tmp_path):
+    lay_out(tmp_path, {"texts/x.csv": "file,tags\na.jpg,goat"}, "a.jpg")
+    assert "name the file itself" in run("scan", tmp_path, "--captions", "texts").err
+    assert run("scan", tmp_path, "--json", "--captions", "texts/x.csv").records[0]["words"] == GOAT
 
 
 def test_advice_about_the_encoding(tmp_path):

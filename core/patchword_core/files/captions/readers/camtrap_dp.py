@@ -45,7 +45,9 @@ class CamtrapDp(Reader):
 
     def recognises(self, file: LabelFile) -> bool:
         if suffix_of(file.name) == ".json":
-            return file.has_keys("resources", "deployments", "observations")
+            return file.has_keys("resources") and all(
+                f'"{kind}"' in file.head for kind in ("deployments", "observations")
+            )
         # One table with both the files and the species needs no join.
         if file.has_header({"filepath", "scientificname"}.issubset):
             return False

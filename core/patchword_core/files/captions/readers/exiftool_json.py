@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from patchword_core.files.captions.embedded import description_of, unjoined
+from patchword_core.files.captions.embedded import description_of, spoiled_copies, unjoined
 from patchword_core.files.captions.grids import cell_text
 from patchword_core.files.captions.names import looks_like_photo
 from patchword_core.files.captions.readers.label_file import LabelFile, listed
@@ -21,7 +21,7 @@ class ExifToolJson(Reader):
     name, kind, suffixes, limit = "ExifTool JSON", "sidecars", (".json",), MAX_JSON_BYTES
 
     def recognises(self, file: LabelFile) -> bool:
-        return any(map(file.has_keys, _MARKS))
+        return file.head.lstrip().startswith("[") and any(map(file.has_keys, _MARKS))
 
     def read(self, file: LabelFile) -> Iterator[Entry]:
         records = listed(file.json())
@@ -51,7 +51,9 @@ def _tags(record: Mapping[str, Any]) -> defaultdict[str, list[str]]:
 
 
 def _keywords(tags: defaultdict[str, list[str]]) -> Keywords:
-    older = [*unjoined(tags["keywords"], tags["subject"])]
+    copies = {copy for word in tags["subject"] for copy in spoiled_copies(word)}
+    stored = [word for word in tags["keywords"] if word.encode() not in copies]
+    older = [*unjoined(stored, tags["subject"])]
     older += [word for text in tags["xpkeywords"] for word in SEMICOLONS.split(text) or ()]
     lists = pooled_lists(
         [*tags["subject"], *older],

@@ -40,15 +40,18 @@ class Records:
         return [plain(heading) for heading in self.header]
 
     def __iter__(self) -> Iterator[dict[str, str]]:
-        """Each row by plain heading, without its blank cells."""
+        """Each row by plain heading, without its blank cells. Columns of one heading are joined."""
         for line, row in zip(self.lines, self.rows, strict=True):
             if len(row) > len(self.header):
                 raise UnreadableFile(
                     f"Line {line:,} has more cells than the header. Put quotes around a cell that "
                     "holds the separator."
                 )
-            cells = zip(self.headings, row, strict=False)
-            yield {heading: text for heading, text in cells if text and text not in BLANKS}
+            cells: dict[str, str] = {}
+            for heading, text in zip(self.headings, row, strict=False):
+                if text and text not in BLANKS and cells.setdefault(heading, text) != text:
+                    cells[heading] += f"; {text}"
+            yield cells
 
     def called(self, names: Sequence[str]) -> list[str]:
         """The plain headings of those of the user's columns that this table has."""
@@ -86,7 +89,7 @@ class LabelFile:
 
     def has_keys(self, *keys: str) -> bool:
         """Whether the start has all of these JSON keys, given in lower case."""
-        return all(f'"{key}"' in self.head for key in keys)
+        return all(re.search(rf'"{key}"\s*:', self.head) for key in keys)
 
     def has_header(self, is_header: IsHeader) -> bool:
         return any(is_header(cells) for _, cells in self._first_lines)

@@ -37,7 +37,8 @@ class LabelStudio(Reader):
 
     def recognises(self, file: LabelFile) -> bool:
         if suffix_of(file.name) == ".json":
-            return any(file.has_keys(*keys) for keys in _JSON_MARKS)
+            is_coco = file.has_keys("images", "file_name")
+            return not is_coco and any(file.has_keys(*keys) for keys in _JSON_MARKS)
         return file.has_header(_is_header) or (
             any(mark in file.head for mark in _UPLOADS) and file.has_header(_is_cut_header)
         )

@@ -13,8 +13,8 @@ from patchword_core.files.captions.readers.reader import Entry, Reader
 
 _OWN_HEADING = re.compile(r"dublincore.+|dcterms.+|omeka(?:id|url)|itemtypemetadata.+")
 _FILE_HEADING = re.compile(r"o?(?:original)?(?:files?|media)(?:names?|links?|urls?|o?source)?\d*")
-_WORD_HEADING = re.compile(r"(?:dublincore|dcterms)?subjects?\d*|(?:dublincore)?tags?\d*")
-_DESCRIPTION = re.compile(r"(?:dublincore|dcterms)?description")
+_WORD_HEADING = re.compile(r"(?:dublincore|dcterms|dc)?(?:subject|tag|keyword)s?\d*")
+_DESCRIPTION = re.compile(r"(?:dublincore|dcterms|dc)?(?:description|caption)")
 # What the export plugins put between a field's values.
 _BETWEEN = re.compile(r"\^\^| \| ")
 # Omeka S stores a file under a hash, and keeps its own name in the medium's record.

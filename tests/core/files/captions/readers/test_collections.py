@@ -46,6 +46,7 @@ def test_a_takeout_description_yields_to_keywords(tmp_path):
          ["Portland, Maine"]),
         ({"Keywords": {"desc": "Keywords", "val": "heron,reed"}}, ["heron", "reed"]),
         ({"XPKeywords": "heron;reed", "Category": "NEW", "Comment": "v2"}, ["heron", "reed"]),
+        ({"Subject": "Výlet", "Keywords": "VÃ½let"}, ["Výlet"]),
         ({"Caption-Abstract": "Boats at dusk"}, ["boat", "dusk"]),
         ({"ImageDescription": "OLYMPUS DIGITAL CAMERA"}, None),
     ],
@@ -89,5 +90,7 @@ def test_omeka_s_finds_photos_by_their_stored_or_their_own_names(tmp_path):
     lay_out(tmp_path, {"export.csv": text}, "fête.jpg", "b.jpg", "c.jpg", "9f3.jpg")
     item = {name: ["Portland, Maine", "Ships"] for name in ("b.jpg", "fête.jpg")}
     assert words(tmp_path) == item | {"9f3.jpg": ["Trams", "Streets"]}
+    write(tmp_path / "export.csv", "dcterms:subject,dcterms:subject,file,file\nA,B,b.jpg,c.jpg")
+    assert words(tmp_path) == {"b.jpg": ["A", "B"], "c.jpg": ["A", "B"]}
     write(tmp_path / "export.csv", "Dublin Core:Title,tags,file\nA,ship,quay,b.jpg")
     assert "Line 2 has more cells" in scan(tmp_path).problems[0].reason
