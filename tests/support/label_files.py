@@ -82,6 +82,10 @@ EXPORTS = {
             {"SourceFile": "D:/old/b.jpg", "IPTC:Keywords": "chèvre", "Description": "A pen."},
         ])
     },
+    "ExifTool CSV": {
+        "all.csv": 'SourceFile,XMP:Subject,Label\n'
+        './pen/a 1.jpg,"goat, hay bale",Red\nb.jpg,chèvre,\n'
+    },
     "osxphotos": {
         "pen/a 1.jpg.json": _json([{"SourceFile": "x.jpg", "XMP:Subject": ["goat", "hay bale"]}]),
         "pen/b.json": _json([{"_CreatedBy": "osxphotos", "XMP:TagsList": ["chèvre"]}]),

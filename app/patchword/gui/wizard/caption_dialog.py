@@ -19,14 +19,14 @@ _SOURCES: dict[SourceKind, str] = {
     "sidecars": "XMP sidecars",
     "embedded": "Keywords inside photos",
     "descriptions": "Descriptions inside photos",
-    "shapes": "COCO, VOC and labelme files",
+    "shapes": "YOLO, CVAT, VOC and labelme files",
 }
 _STYLES: dict[Style, str] = {
     "auto": "Decide from the captions",
     "keywords": "Keywords, kept whole",
     "sentences": "Sentences, split into words",
 }
-_CAPTION_FILES = "Caption files (*.csv *.tsv *.xlsx *.json *.jsonl *.txt)"
+_CAPTION_FILES = "Caption files (*.csv *.tsv *.xlsx *.json *.jsonl *.jsonld *.xml *.txt)"
 
 
 def _automatic(text: str | None, example: str) -> QLineEdit:

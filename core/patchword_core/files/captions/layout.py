@@ -140,7 +140,11 @@ def _best_column(grid: Grid, find: FindPhotos) -> int:
     for other in rest:
         shared = found[best].keys() & found[other].keys()
         differ = any(set(found[best][row]).isdisjoint(found[other][row]) for row in shared)
-        if differ and merit(other) == merit(best):
+        share_heading = any(
+            role_of(cell(row, best)) == "file" and cell(row, best) == cell(row, other)
+            for row in top
+        )
+        if differ and merit(other) == merit(best) and not share_heading:
             raise UnreadableFile(
                 f"Columns {best + 1} and {other + 1} both name photos. Say which one the "
                 "words describe with ",

@@ -158,8 +158,13 @@ def _doubt(table: Table, file: CaptionFile, reading: Reading, advice: str | Exce
 def _with_a_row_a_photo(table: Table) -> Table:
     """The words of a row are those of every photo that it lists."""
     rows, lines, at = [], [], table.file_column
+    twins = [
+        n for n, one in enumerate(table.header) if n != at and one and one == table.heading(at)
+    ]
     for line, row in zip(table.lines, table.rows, strict=True):
-        copies = [[*row[:at], name, *row[at + 1 :]] for name in _photos_in(cell(row, at))] or [row]
+        names = _photos_in(cell(row, at)) or [cell(row, at)]
+        names += filter(looks_like_photo, (cell(row, twin) for twin in twins))
+        copies = [[*row[:at], name, *row[at + 1 :]] for name in names] if names[1:] else [row]
         rows += copies
         lines += [line] * len(copies)
     return replace(table, rows=rows, lines=lines)
@@ -171,7 +176,7 @@ def _other_photo_columns(table: Table, find: FindPhotos) -> list[str]:
     return [
         table.title(column)
         for column in range(len(table.header))
-        if column != table.file_column
+        if table.heading(column) != table.heading(table.file_column)
         and plain(table.heading(column)).rstrip("0123456789") == heading
         and any(map(find, table.cells(column)))
     ]

@@ -72,7 +72,9 @@ def test_a_row_may_list_several_photos(tmp_path, cell):
     assert words(tmp_path) == {"s/a.jpg": ["goat"], "s/b.jpg": ["goat"]}
 
 
-def test_a_second_column_of_photos_is_mentioned(tmp_path):
+def test_a_second_column_of_photos_is_mentioned_or_read_if_headed_alike(tmp_path):
     text = "File 1,File 2,tags\na.jpg,b.jpg,goat\nc.jpg,,hen"
     found = scan(lay_out(tmp_path, {"tags.csv": text}, "a.jpg", "b.jpg", "c.jpg"))
     assert "The photos under “File 2” get no words" in found.notes[0]
+    lay_out(tmp_path, {"tags.csv": "path,tags,path\na.jpg,goat,b.jpg"}, "a.jpg")
+    assert words(tmp_path) == {"a.jpg": ["goat"], "b.jpg": ["goat"]}

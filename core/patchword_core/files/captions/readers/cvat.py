@@ -16,14 +16,14 @@ from patchword_core.files.outlines.shapes import Shape, Shapes, drawn_on, polygo
 from patchword_core.outlines import Area
 
 _Size = tuple[str | None, str | None]
-_MARKS = re.compile(r"<annotations[\s>].*?<(?:version|meta|image|track)[\s>]", re.DOTALL)
+_PARTS = re.compile(r"<(?:version|meta|image|track)[\s>]")
 
 
 class Cvat(Reader):
     name, kind, suffixes = "CVAT", "shapes", (".xml",)
 
     def recognises(self, file: LabelFile) -> bool:
-        return _MARKS.search(file.head) is not None
+        return file.xml_root == "annotations" and _PARTS.search(file.head) is not None
 
     def read(self, file: LabelFile) -> Iterator[Entry]:
         root = file.xml()

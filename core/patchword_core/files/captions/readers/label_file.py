@@ -21,6 +21,7 @@ from patchword_core.files.xmp.parsing import parse_xml
 
 TEXT_TABLES = (".csv", ".tsv", ".tab")
 _HEAD_BYTES = 65_536
+_XML_ROOT = re.compile(r"(?:[^<]++|<!--.*?-->|<\?|<!(?!--))*+<(\w+)", re.DOTALL)
 _CELLS = re.compile(f"[{DELIMITERS}]")
 
 # Whether a row's cells, each made `plain`, are the header of a format.
@@ -90,6 +91,11 @@ class LabelFile:
     def has_keys(self, *keys: str) -> bool:
         """Whether the start has all of these JSON keys, given in lower case."""
         return all(re.search(rf'"{key}"\s*:', self.head) for key in keys)
+
+    @property
+    def xml_root(self) -> str | None:
+        found = _XML_ROOT.match(self.head)
+        return found[1] if found else None
 
     def has_header(self, is_header: IsHeader) -> bool:
         return any(is_header(cells) for _, cells in self._first_lines)

@@ -46,7 +46,7 @@ class Omeka(Reader):
                 if one in row and one not in prose
             }
             # A tag cannot hold a comma, whereas a subject heading often does.
-            tags = split_keywords(lists.pop("tags", ""), file.options.separator or ",;")
+            tags = split_keywords(lists.pop("tags", ""), file.options.separator or ",;|")
             description = ". ".join(row[heading] for heading in prose if heading in row)
             photos = self._photos(row, files, file.base)
             for name in photos:

@@ -22,8 +22,7 @@ class PascalVoc(Reader):
     name, kind, suffixes, limit = "Pascal VOC", "shapes", (".xml",), MAX_XML_BYTES
 
     def recognises(self, file: LabelFile) -> bool:
-        root = re.search(r"<(\w+)", re.sub(r"(?s)<!--.*?-->", "", file.head))
-        return root is not None and root[1] == "annotation"
+        return file.xml_root == "annotation"
 
     def read(self, file: LabelFile) -> Iterator[Entry]:
         root = parse_xml(read_xml_bytes(file.path)).getroot()

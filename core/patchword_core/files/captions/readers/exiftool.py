@@ -1,4 +1,4 @@
-"""What `exiftool -json` prints, for one photo or many. osxphotos writes its sidecars so."""
+"""What `exiftool -json` or `-csv` prints. osxphotos writes such JSON beside each photo."""
 
 import posixpath
 from collections import defaultdict
@@ -7,24 +7,35 @@ from typing import Any
 
 from patchword_core.files.captions.embedded import description_of, spoiled_copies, unjoined
 from patchword_core.files.captions.grids import cell_text
+from patchword_core.files.captions.keyword_lists import (
+    choose_separators,
+    separator_doubt,
+    split_keywords,
+)
 from patchword_core.files.captions.names import looks_like_photo
 from patchword_core.files.captions.readers.label_file import LabelFile, listed
 from patchword_core.files.captions.readers.reader import Entry, Reader
-from patchword_core.files.limits import MAX_JSON_BYTES
+from patchword_core.files.images.formats import suffix_of
+from patchword_core.files.limits import MAX_JSON_BYTES, MAX_TABLE_BYTES
 from patchword_core.files.xmp.reading import Keywords, pooled_lists
 from patchword_core.files.xmp.text_lists import SEMICOLONS
 
+_LISTS = ("subject", "keywords", "hierarchicalsubject", "tagslist")
 _MARKS = ("sourcefile", "exiftool:exiftoolversion", "xmp:subject", "iptc:keywords", "_createdby")
 
 
-class ExifToolJson(Reader):
-    name, kind, suffixes, limit = "ExifTool JSON", "sidecars", (".json",), MAX_JSON_BYTES
+class ExifTool(Reader):
+    name, kind, suffixes, limit = "ExifTool", "sidecars", (".json", ".csv"), MAX_JSON_BYTES
 
     def recognises(self, file: LabelFile) -> bool:
-        return file.head.lstrip().startswith("[") and any(map(file.has_keys, _MARKS))
+        if suffix_of(file.name) == ".json":
+            return file.head.lstrip().startswith("[") and any(map(file.has_keys, _MARKS))
+        options = file.options
+        as_table = options.word_columns or options.file_column or "tables" in options.sources
+        return not as_table and file.has_header(_is_header)
 
     def read(self, file: LabelFile) -> Iterator[Entry]:
-        records = listed(file.json())
+        records = listed(file.json()) if suffix_of(file.name) == ".json" else self._rows(file)
         # A sidecar follows its photo through a renaming, and the name inside does not.
         photos = self.owners(file) if len(records) == 1 else []
         for record in records:
@@ -34,6 +45,31 @@ class ExifToolJson(Reader):
             names += [posixpath.basename(name) for name in names]
             description = description_of(keywords) or ""
             yield Entry(names, keywords.words(), photos, description=description)
+
+    def _rows(self, file: LabelFile) -> list[dict[str, Any]]:
+        """With the lists cut apart. ExifTool joins them with commas unless told otherwise."""
+        file.limit = MAX_TABLE_BYTES
+        table = file.records(_is_header)
+        titles = dict(zip(table.headings, table.header, strict=True))
+        rows = [{titles[heading]: text for heading, text in row.items()} for row in table]
+        lists = {title for title in table.header if _name(title) in _LISTS}
+        texts = [row[title] for row in rows for title in lists & row.keys()]
+        chosen = file.options.separator
+        separators = chosen or choose_separators(texts)
+        if not chosen and (doubt := separator_doubt(texts, separators)):
+            self.note(file, doubt)
+        return [
+            row | {title: split_keywords(row[title], separators) for title in lists & row.keys()}
+            for row in rows
+        ]
+
+
+def _is_header(cells: set[str]) -> bool:
+    return "sourcefile" in cells and any(cell.endswith(_LISTS) for cell in cells)
+
+
+def _name(key: str) -> str:
+    return key.rpartition(":")[2].lower()
 
 
 def _tags(record: Mapping[str, Any]) -> defaultdict[str, list[str]]:
@@ -46,7 +82,7 @@ def _tags(record: Mapping[str, Any]) -> defaultdict[str, list[str]]:
         else:
             values = listed(value["val"] if isinstance(value, dict) else value)
             texts = (cell_text(one).strip() for one in values if not isinstance(one, dict))
-            tags[key.rpartition(":")[2].lower()] += filter(None, texts)
+            tags[_name(key)] += filter(None, texts)
     return tags
 
 
