@@ -47,7 +47,7 @@ def prepare(folder, count):
             for at, (vector, own) in enumerate(zip(vectors, scores, strict=True), start):
                 file = f"roll{start // AT_ONCE:02}/{at:06}.jpg"
                 (folder / file).write_bytes(jpeg.getvalue())
-                look = photos.Look(32, 24, 256, b"", rng.bytes(12 * 12 * 3), None)
+                look = photos.Look(32, 24, 256, b"", rng.bytes(12 * 12 * 3), b"")
                 photo = photos.add_photo(db, str(at), look)
                 record = photos.FileRecord(key(file), *stamp_of(key(file)), photo, None)
                 photos.record_files(db, [record])

@@ -66,7 +66,7 @@ def main():
         folder = linked(TRAPS / "train", captions_in(TRAPS / "train"), root / "train")
         shutil.copy(TRAPS / "train" / "captions.csv", folder)
         Stores().settings.remember_caption_options(folder, CaptionOptions(blank_is_empty=True))
-        model = train_model(Stores(), [folder], TrainOptions(rounds=1)).model
+        model = train_model(Stores(), [folder], TrainOptions(rounds=1, background="no")).model
     print("| Stacks | Live learning | Tiles | Frames unlike their stack | Decisions |")
     print("|---|---|--:|--:|--:|")
     for stacked in (False, True):

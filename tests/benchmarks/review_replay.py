@@ -53,7 +53,7 @@ def begin(root, photos):
     start = lay_out(root / "start", photos[:CAPTIONED], captioned=True)
     pool = lay_out(root / "pool", photos[CAPTIONED : CAPTIONED + POOL], captioned=False)
     training, path = (
-        train_model(Stores(), [start], TrainOptions(rounds=1)),
+        train_model(Stores(), [start], TrainOptions(rounds=1, background="no")),
         root / "model.patchword",
     )
     save_training(Stores(), training, path)

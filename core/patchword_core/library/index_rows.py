@@ -17,7 +17,7 @@ from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
 
 _NOT_ANNOTATED = -1
-_FEW_WORDS = 20
+_FEW_WORDS, _FEW_ROWS = 20, 5000
 
 
 class _Suggestions(NamedTuple):
@@ -50,7 +50,9 @@ class IndexRows:
         self._relabelled: set[int] = set()
         self._settled_rows: defaultdict[int, set[int]] = defaultdict(set)
         self._stale = np.ones(count, bool)
+        self._changed = np.ones(count, bool)
         none = np.zeros(0, np.int32)
+        self._laid_out: tuple[Ints, Ints, Floats] = none, none, np.zeros(0, np.float32)
         self._suggested = _Suggestions(0.0, none, none, np.zeros(0, np.float32))
 
     def set(self, row: int, words: PhotoWords) -> None:
@@ -58,7 +60,7 @@ class IndexRows:
         self._serial[row], self._doubt[row], self._entries[row] = words.shortlist[:3]
         self._presence[row], self._familiar[row], self._sampled[row] = words.shortlist[3:]
         self.empty[row], self._done[row] = words.empty, words.done
-        self._stale[row] = True
+        self._stale[row] = self._changed[row] = True
         settled = {self.number(one.word): one for one in words.settled.values()}
         accepted = [word for word, one in settled.items() if one.accepted]
         self._accepted[row] = array("i", accepted).tobytes()
@@ -123,19 +125,34 @@ class IndexRows:
 
     def shortlisted(self, rows: Ints, words: Sequence[int]) -> tuple[Ints, Ints, Floats]:
         """Each predicted pair's places in `rows` and in `words`, and its score."""
-        at, entries = _flattened([self._entries[row] for row in rows.tolist()], ENTRY)
-        columns = self._columns(words)[self._offset[rows][at] + entries["word"]]
-        wanted = np.flatnonzero(columns >= 0)
-        return at[wanted], columns[wanted], entries["score"][wanted]
+        columns = self._columns(words)
+        if len(rows) <= _FEW_ROWS:
+            at, slots, scores = self._shortlists(rows)
+        else:
+            # Laying all rows' shortlists end to end takes longer than all the rest of a lesson.
+            if self._changed.sum() > _FEW_ROWS:
+                self._laid_out = self._shortlists(np.arange(len(self._entries)))
+                self._changed[:] = False
+            places = np.full(len(self._entries), -1, np.int32)
+            places[rows] = np.arange(len(rows))
+            old_rows, slots, scores = self._laid_out
+            kept = np.flatnonzero((columns >= 0).take(slots))
+            kept = kept[(places >= 0)[old_rows[kept]] & ~self._changed[old_rows[kept]]]
+            fresh = rows[self._changed[rows]]
+            at, new_slots, new_scores = self._shortlists(fresh)
+            at = places[np.concatenate([old_rows[kept], fresh[at]])]
+            slots, scores = np.r_[slots[kept], new_slots], np.r_[scores[kept], new_scores]
+        wanted = np.flatnonzero(columns[slots] >= 0)
+        return at[wanted], columns[slots[wanted]], scores[wanted]
 
-    def thresholds(self, rows: Ints, words: Sequence[int]) -> Floats:
-        """Shaped (rows, words), and NaN where a row's model lacks the word."""
+    def thresholds(self, rows: Ints, words: Sequence[int]) -> tuple[Floats, Ints]:
+        """A table (models, words), NaN where a model lacks the word, and each row's line in it."""
         offsets, columns = [_NOT_ANNOTATED, *self._lexicons], self._columns(words)
         table = np.full((len(offsets), len(words)), np.nan, np.float32)
         for line, (offset, lexicon) in zip(table[1:], self._lexicons.items(), strict=True):
             own = columns[offset : offset + len(lexicon.named.words)]
             np.fmin.at(line, own[own >= 0], lexicon.named.thresholds[own >= 0])
-        return table[np.searchsorted(offsets, self._offset[rows])]
+        return table, np.searchsorted(offsets, self._offset[rows])
 
     def trained_on(self, word: int) -> int | None:
         """The word's training photos in the latest run's model, or None if that lacks it."""
@@ -200,6 +217,12 @@ class IndexRows:
 
     def latest_lexicon(self) -> NamedLexicon | None:
         return self._lexicons[self._offset[self._serial.argmax()]] if self._serial.any() else None
+
+    def _shortlists(self, rows: Ints) -> tuple[Ints, Ints, Floats]:
+        """Each entry's place in `rows`, its place among the lexicons' words, and its score."""
+        at, entries = _flattened([self._entries[row] for row in rows.tolist()], ENTRY)
+        slots = self._offset[rows][at] + entries["word"].astype(np.int32)
+        return at, slots, entries["score"].copy()
 
     def _columns(self, words: Sequence[int]) -> Ints:
         """Where each of the lexicons' words stands in `words`, or -1."""

@@ -21,7 +21,7 @@ from patchword_core.predictions import eased
 from patchword_core.vocabulary.spelling import word_key
 
 # A word that the model lacks is suggested from this score, once this many photos have it.
-NEW_WORD_THRESHOLD, FEWEST_ACCEPTED = 0.35, 5
+_NEW_WORD_THRESHOLD, _FEWEST_ACCEPTED = 0.35, 5
 # Of each verdict, the latest.
 _MOST_EXAMPLES = 500
 # The index holds no score too low ever to be suggested. Such a word counts as this far, in
@@ -31,6 +31,7 @@ _UNLISTED = 3.0
 _UNTRAINED_WORTH = 30
 _BACKGROUND_PHOTOS = 1024
 _SCORES_AT_ONCE = 2_000_000
+_ROUNDING = 1e-4
 _CAPTIONED = Example(accepted=True, made=-1.0)
 
 
@@ -43,7 +44,8 @@ class _Listed(NamedTuple):
     thresholds: Floats
 
     def where(self, kept: Bools) -> "_Listed":
-        return _Listed._make(array[kept] for array in self)
+        places = np.flatnonzero(kept)
+        return _Listed._make(array.take(places) for array in self)
 
 
 class Teacher:
@@ -109,9 +111,11 @@ class Teacher:
         if words and len(at):
             names = tuple(map(self._rows.spelling, words))
             columns = {word_key(name): column for column, name in enumerate(names)}
-            odds, thresholds = self._odds(np.array(rows)[at], words, exact=True)
-            for number, scores, bars in zip(at.tolist(), _chances(odds), thresholds, strict=True):
-                layer = Taught(names, columns, scores, bars)
+            described = np.array(rows)[at]
+            scores = _chances(self._odds(described, words, exact=True))
+            bars, lines = self._thresholds(described, words)
+            for number, own, line in zip(at.tolist(), scores, lines, strict=True):
+                layer = Taught(names, columns, own, bars[line])
                 taught[number] = found[number]._replace(taught=layer)
         return taught
 
@@ -122,7 +126,8 @@ class Teacher:
             return table
         is_taught = np.zeros(self._rows.word_count, bool)
         is_taught[list(self._lessons)] = True
-        kept = ~(is_taught[table.suggested_words] & self._vectors.described[table.suggested_rows])
+        described = self._vectors.described.take(table.suggested_rows)
+        kept = np.flatnonzero(~(is_taught.take(table.suggested_words) & described))
         chosen = self._listed.where(
             self._listed.scores >= eased(self._listed.thresholds, generosity)
         )
@@ -138,7 +143,7 @@ class Teacher:
         self._fit()
         rows = np.flatnonzero(self._vectors.described & ~self._rows.empty)
         rows = rows[~np.isin(rows, self._rows.settled_rows(word))]
-        odds = self._predicted(rows, [word])[0]
+        odds = self._predicted(rows, [word])
         if len(rows) and (lesson := self._lessons.get(word) or self._lesson(word)):
             products = self._vectors.products(rows, lesson.direction[None])
             odds = corrected([lesson], odds, products)
@@ -179,12 +184,12 @@ class Teacher:
             sample = self._sample[:: -(-len(self._sample) // _BACKGROUND_PHOTOS)]
             self._background = Background.of(self._vectors.matrix[sample], len(self._sample))
         scores = np.array([examples[row].predicted for row in chosen.tolist()])
-        unlisted = _unlisted(self._rows.thresholds(chosen, [word])[:, 0])
+        thresholds, lines = self._rows.thresholds(chosen, [word])
         return fit_lesson(
             self._background,
             self._vectors.at(chosen),
             np.arange(len(chosen)) < min(len(yes), _MOST_EXAMPLES),
-            np.where(scores > 0, _log_odds(scores), unlisted),
+            np.where(scores > 0, _log_odds(scores), _unlisted(thresholds)[lines, 0]),
             0 if trained_on is None else trained_on or _UNTRAINED_WORTH,
         )
 
@@ -195,7 +200,7 @@ class Teacher:
         changed[list(self._to_list)] = True
         listed, open_rows = self._listed, self._vectors.described & self._rows.open
         parts = [
-            listed.where(~(changed[listed.words] | self._stale[listed.rows])),
+            listed.where(~(changed.take(listed.words) | self._stale.take(listed.rows))),
             *self._choose(open_rows, sorted(self._lessons.keys() & self._to_list)),
             *self._choose(open_rows & self._stale, sorted(self._lessons.keys() - self._to_list)),
         ]
@@ -208,27 +213,33 @@ class Teacher:
         step = _SCORES_AT_ONCE // max(len(words), 1)
         for start in range(0, len(everyone) if words else 0, step):
             rows = everyone[start : start + step]
-            odds, thresholds = self._odds(rows, words)
+            odds, (bars, lines) = self._odds(rows, words), self._thresholds(rows, words)
             odds[self._rows.settled(rows, words)] = -np.inf
-            scores = _chances(odds)
-            at = np.nonzero(scores >= eased(thresholds, 1.0))
-            yield _Listed(rows[at[0]], np.array(words, np.int32)[at[1]], scores[at], thresholds[at])
+            lowest = _log_odds(eased(bars, 1.0)) - _ROUNDING
+            at, columns = np.divmod(np.flatnonzero(odds >= lowest[lines]), len(words))
+            scores, numbers = _chances(odds[at, columns]), np.array(words, np.int32)
+            yield _Listed(rows[at], numbers[columns], scores, bars[lines[at], columns])
 
-    def _odds(self, rows: Ints, words: list[int], *, exact: bool = False) -> tuple[Floats, Floats]:
-        """Log-odds and thresholds, shaped (rows, words). `exact` ones ignore the batch's size."""
+    def _odds(self, rows: Ints, words: list[int], *, exact: bool = False) -> Floats:
+        """Log-odds, shaped (rows, words). `exact` ones do not vary with the number of rows."""
         lessons = [self._lessons[word] for word in words]
         directions = np.array([one.direction for one in lessons], float if exact else np.float32)
-        predicted, thresholds = self._predicted(rows, words)
-        bars = [NEW_WORD_THRESHOLD if one.shown >= FEWEST_ACCEPTED else np.nan for one in lessons]
-        thresholds = np.where(np.isnan(thresholds), np.array(bars, np.float32), thresholds)
-        return corrected(lessons, predicted, self._vectors.products(rows, directions)), thresholds
+        products = self._vectors.products(rows, directions)
+        return corrected(lessons, self._predicted(rows, words), products)
 
-    def _predicted(self, rows: Ints, words: list[int]) -> tuple[Floats, Floats]:
-        thresholds = self._rows.thresholds(rows, words)
-        odds = _unlisted(thresholds)
+    def _thresholds(self, rows: Ints, words: list[int]) -> tuple[Floats, Ints]:
+        """As the index's, with those of new words filled in."""
+        table, lines = self._rows.thresholds(rows, words)
+        ready = np.array([self._lessons[word].shown >= _FEWEST_ACCEPTED for word in words])
+        table[np.isnan(table) & ready] = _NEW_WORD_THRESHOLD
+        return table, lines
+
+    def _predicted(self, rows: Ints, words: list[int]) -> Floats:
+        thresholds, lines = self._rows.thresholds(rows, words)
+        odds = _unlisted(thresholds)[lines]
         at, columns, scores = self._rows.shortlisted(rows, words)
         odds[at, columns] = _log_odds(scores)
-        return odds, thresholds
+        return odds
 
 
 def _steady_sample(places: Ints) -> Ints:

@@ -6,7 +6,7 @@ import pytest
 
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
-from patchword_core.library import Scope, open_library
+from patchword_core.library import Scope, index_rows, open_library
 from support.made_up import words_of
 from support.vector_library import library_of
 
@@ -142,7 +142,10 @@ def test_a_photo_that_is_done_gets_no_more_suggestions(coast):
     assert words_of(coast.photo("tern/11.png"), "suggested") == ["tern"]
 
 
-def test_the_index_the_views_and_a_restart_agree_through_random_review(coast):
+@pytest.mark.parametrize("few", [0, 10, 5000])
+def test_the_index_the_views_and_a_restart_agree_through_random_review(coast, monkeypatch, few):
+    monkeypatch.setattr(index_rows, "_FEW_ROWS", few)
+    monkeypatch.setattr(index_rows, "_FEW_WORDS", few)
     rng = random.Random(0)
     for _ in range(25):
         files, word = rng.sample(of(rng.choice(KINDS)), 4), rng.choice(["otter", "tern", "new"])
