@@ -185,4 +185,5 @@ class _Harvest:
 
 
 def _says_something(entry: Entry) -> bool:
-    return bool(entry.words or entry.lists or entry.description or entry.blank == "empty")
+    said = entry.words or entry.lists or entry.description or entry.blank == "empty"
+    return bool(said and (entry.names or entry.photos))

@@ -3,10 +3,12 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from patchword_core.files.captions.embedded import description_of, spoiled_copies, unjoined
 from patchword_core.files.captions.grids import cell_text
+from patchword_core.files.captions.headings import plain
 from patchword_core.files.captions.keyword_lists import (
     choose_separators,
     separator_doubt,
@@ -68,8 +70,9 @@ def _is_header(cells: set[str]) -> bool:
     return "sourcefile" in cells and any(cell.endswith(_LISTS) for cell in cells)
 
 
+@lru_cache(maxsize=4096)
 def _name(key: str) -> str:
-    return key.rpartition(":")[2].lower()
+    return plain(key.rpartition(":")[2])
 
 
 def _tags(record: Mapping[str, Any]) -> defaultdict[str, list[str]]:
@@ -97,5 +100,5 @@ def _keywords(tags: defaultdict[str, list[str]]) -> Keywords:
         tags["tagslist"],
         tags["categories"],
     )
-    descriptions = (*tags["description"], *tags["caption-abstract"], *tags["imagedescription"])
+    descriptions = (*tags["description"], *tags["captionabstract"], *tags["imagedescription"])
     return lists + Keywords(descriptions=descriptions)

@@ -37,7 +37,12 @@ class Takeout(Reader):
         if not description or not record.keys() & {"photoTakenTime", "imageViews"}:
             return
         name, title = posixpath.basename(file.name), record.get("title") or ""
-        copies = [_photo_names(name, title, ending) for ending in ("", *_EDITED)]
+        # An album may be spread over several archives, and another album has other photos.
+        album = posixpath.basename(file.base)
+        copies = [
+            [posixpath.join(album, one) for one in _photo_names(name, title, ending)]
+            for ending in ("", *_EDITED)
+        ]
         find = self.reading.names.candidates
         present = [names for names in copies if any(find(one, file.base) for one in names)]
         for names in present or filter(None, copies[:1]):

@@ -71,9 +71,22 @@ class Yolo(Reader):
         words = list(dict.fromkeys(classes.names[number] for _, number, _ in objects))
         shapes = shape_source(file.path, partial(_shapes, file.path, file.options, classes))
         if words:
-            yield Entry(_photo_names(file), words, self.owners(file), shapes=shapes)
+            yield Entry(self._photo_names(file), words, self.owners(file), shapes=shapes)
         else:
-            yield Entry(_photo_names(file), photos=self.owners(file), blank="empty")
+            yield Entry(self._photo_names(file), photos=self.owners(file), blank="empty")
+
+    def _photo_names(self, file: LabelFile) -> list[str]:
+        stem = without_suffix(file.name)
+        if not (found := _IN_LABELS.fullmatch(stem)):
+            return [posixpath.basename(stem)]
+        above, below = found.groups()
+        names = [f"{above}images/{below}", f"{above}JPEGImages/{below}"]
+        if self.reading.names.candidates(names[0], file.base):
+            return names
+        # The photos' folder may have any name, but another split's photo is not this file's.
+        alike = self.reading.names.candidates(below)
+        near = [photo for photo in alike if file.is_named or photo.startswith(above)]
+        return names + near if len(near) == 1 else names
 
     def _look_for_labels(self, base: str) -> bool:
         """By the first file in the folder that has anything to say."""
@@ -163,12 +176,3 @@ def _shapes(path: Path, options: CaptionOptions, classes: Classes, photo: Shape)
             yield word, box_area(x - across, y - down, x + across, y + down, photo), "box"
         else:
             yield word, polygon_area([points], photo), "drawn"
-
-
-def _photo_names(file: LabelFile) -> list[str]:
-    """As seen from the file's own folder."""
-    stem = without_suffix(file.name)
-    if not (found := _IN_LABELS.fullmatch(stem)):
-        return [posixpath.basename(stem)]
-    above, below = found.groups()
-    return [f"{above}images/{below}", f"{above}JPEGImages/{below}", above + below, below]

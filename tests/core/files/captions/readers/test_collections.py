@@ -32,6 +32,12 @@ def test_takeout_names(tmp_path, file, title, expected):
     assert found.problems == () and bool(found.unread) != bool(expected)
 
 
+def test_a_takeout_album_may_be_spread_over_archives(tmp_path):
+    files = {f"1/Trip/{name}.json": takeout(name, "A gull") for name in ("a.jpg", "b.jpg")}
+    lay_out(tmp_path, files, "2/Trip/a.jpg", "2/Home/b.jpg")
+    assert words(tmp_path) == {"2/Trip/a.jpg": ["gull"]}
+
+
 def test_a_takeout_description_yields_to_keywords(tmp_path):
     files = {"a.jpg.json": takeout("a.jpg", "A gull"), "a.xmp": xmp(["tern"])}
     assert words(lay_out(tmp_path, files, "a.jpg")) == {"a.jpg": ["tern"]}

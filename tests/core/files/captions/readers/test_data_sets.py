@@ -50,6 +50,12 @@ def test_yolo_splits_keep_their_own_labels_and_find_the_classes_above(tmp_path):
         assert headers["images/a.jpg"].caption == (name,)
 
 
+def test_yolo_labels_that_lost_their_photo_do_not_go_to_another_split(tmp_path):
+    lay_out(tmp_path, {"train/labels/a.txt": BOX, "classes.txt": "goat"}, "val/images/a.jpg")
+    assert words(tmp_path) == {}
+    assert "missing from the folder: train/images/a" in scan(tmp_path).problems[0].reason
+
+
 @pytest.mark.parametrize("labels", ["labels", "images"])
 def test_an_empty_yolo_file_is_an_empty_photo_and_a_missing_one_unknown(tmp_path, labels):
     files = {f"{labels}/a.txt": "\n", f"{labels}/b.txt": BOX, "classes.txt": "goat"}
