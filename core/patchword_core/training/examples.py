@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from patchword_core.catalog.database import chunks
 from patchword_core.catalog.decisions import (
     Decision,
     decisions_of,
@@ -15,15 +14,14 @@ from patchword_core.catalog.outlines import outlines_of
 from patchword_core.catalog.stores import Stores
 from patchword_core.catalog.training_folders import Guesses
 from patchword_core.files.captions.findings import Origin
-from patchword_core.library.naming import Naming
-from patchword_core.library.words import read_words, settle
+from patchword_core.library import Library
+from patchword_core.library.words import settle
 from patchword_core.outlines import Outline
 from patchword_core.photos.recogniser import Recogniser
 from patchword_core.progress import Progress
-from patchword_core.scanning.headers import Header
 from patchword_core.scanning.scan import Scan
 from patchword_core.scanning.written_words import WrittenWords, read_written_words
-from patchword_core.vocabulary.renames import NO_CHOICES, NO_RENAMES
+from patchword_core.vocabulary.renames import NO_RENAMES
 from patchword_core.vocabulary.spelling import word_key
 
 
@@ -111,16 +109,12 @@ def read_examples(
 
 
 def read_guesses(stores: Stores, folder: Path, scan: Scan, progress: Progress) -> Guesses:
-    """The suggestions that await review, as words and not as names."""
-    generosity, naming, guesses = stores.settings.generosity(folder), Naming(NO_CHOICES), {}
-    for some in chunks(list(_known_photos(stores, folder, scan, progress).items())):
+    """The suggestions that await review, as the user sees them, but as words and not as names."""
+    library, guesses = Library(stores, folder), {}
+    for view in library.views(list(_known_photos(stores, folder, scan, progress))):
         progress.checkpoint()
-        with stores.catalog.reading() as db:
-            found = read_words(db, [photo for _, photo in some], [Header()] * len(some), naming)
-        for (file, _), words in zip(some, found, strict=True):
-            suggested = [one.word for one in words.shown(generosity) if one.state == "suggested"]
-            if suggested and words.lexicon:
-                guesses[file] = list(map(words.lexicon.renames.word, suggested))
+        if suggested := [one.word for one in view.words if one.state == "suggested"]:
+            guesses[view.file] = list(map(view.renames.word, suggested))
     return guesses
 
 

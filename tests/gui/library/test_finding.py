@@ -79,6 +79,11 @@ def test_a_new_word_from_one_photo_with_no_model(user, scenes):
     pick(user, 1)
     user.press("Return")
     assert listing.files == [page[0], *page[2:]]
+    user.press("Ctrl++", "Ctrl++")
+    assert (len(listing.files) < len(page) - 1, user.grid.verticalScrollBar().maximum()) == (
+        True,
+        0,
+    )
 
 
 def test_find_similar_asks_before_a_first_look(user, scenes):

@@ -23,7 +23,6 @@ from patchword.gui.widgets import tooltip
 
 _CELL_WIDTHS = (116, 142, 176, 230, 320)
 _USUAL_SIZE = 2
-_LARGEST_PAGE = 60
 
 
 class _PhotoList(QListView):
@@ -179,9 +178,8 @@ class PhotoGrid(_PhotoList):
         room = max(self.viewport().width() - 2, _CELL_WIDTHS[0])
         columns = max(1, round(room / _CELL_WIDTHS[self._size]))
         self._cell.set_width(room // columns, self.font())
-        # A page of candidates is rejected as a whole, so all of it must be in view.
         rows = max(1, self.viewport().height() // self._cell.size.height())
-        self._listing.page_size = min(columns * rows, _LARGEST_PAGE)
+        self._listing.set_page_size(columns * rows)
         if self.gridSize() != self._cell.size:
             self.setGridSize(self._cell.size)
 

@@ -20,24 +20,24 @@ class WordBar(QWidget):
         self.accept = actions.button("accept_photos")
         self.reject = actions.button("reject_photos")
         self.finish = actions.button("decide_page")
-        self._for_suggestions = [
-            actions.button("select_all"),
-            self.accept,
-            self.reject,
-            actions.button("find_more"),
-            actions.button("next_word"),
-        ]
+        moving = [actions.button(name) for name in ("find_more", "next_word")]
+        deciding = [actions.button("select_all"), self.accept, self.reject]
+        self._for_suggestions = [*moving, *deciding]
         self._for_candidates = [actions.button("next_page"), self.finish]
-        line = QHBoxLayout()
-        line.addWidget(self._dot)
-        line.addWidget(self.word, 1)
-        for button in (*self._for_suggestions, *self._for_candidates):
-            line.addWidget(button)
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(8, 4, 10, 6)
-        layout.setSpacing(2)
-        layout.addLayout(line)
-        layout.addWidget(self.hint)
+        layout.setContentsMargins(8, 2, 10, 6)
+        layout.setSpacing(4)
+        for text, buttons in (
+            (self.word, [*moving, *self._for_candidates]),
+            (self.hint, deciding),
+        ):
+            line = QHBoxLayout()
+            if text is self.word:
+                line.addWidget(self._dot)
+            line.addWidget(text, 1)
+            for button in buttons:
+                line.addWidget(button)
+            layout.addLayout(line)
         session.listing.listed.connect(self._update)
         session.listing.selection.selectionChanged.connect(self._update)
         self.hide()

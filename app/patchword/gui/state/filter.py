@@ -9,7 +9,7 @@ from patchword_core.library import Candidates, Library, PhotoView, Phrases, Scop
 from patchword_core.library.browsing import Dates
 from patchword_core.progress import Progress
 
-_SIMILAR_PHOTOS = 200
+_SIMILAR_PHOTOS, _LARGEST_PAGE = 200, 60
 # A page of stacks is filled from this many times as many photos.
 _FRAMES_A_TILE = 20
 
@@ -93,12 +93,11 @@ def look_up(
     library: Library,
     wanted: Filter,
     scope: Scope,
-    page_size: int,
     phrases: Callable[[Library], Phrases | None],
     progress: Progress,
 ) -> Result:
     if wanted.word is not None and wanted.more:
-        limit = page_size * (_FRAMES_A_TILE if scope.stacked else 1)
+        limit = _LARGEST_PAGE * (_FRAMES_A_TILE if scope.stacked else 1)
         candidates = library.candidates(wanted.word, limit, scope)
         result = Result(wanted, [file for file, _ in candidates.ranked], candidates=candidates)
     elif wanted.word is not None:
@@ -112,7 +111,7 @@ def look_up(
             found = library.search(wanted.query, wanted.show, by_phrase)
         result = Result(wanted, found.files, found.unknown)
     tiles = library.tiles(result.files, scope, progress)
-    files = tiles.files[:page_size] if wanted.paged else tiles.files
+    files = tiles.files[:_LARGEST_PAGE] if wanted.paged else tiles.files
     return replace(result, files=files, stacks=tiles.stacks, scope=scope)
 
 

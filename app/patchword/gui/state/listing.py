@@ -27,7 +27,7 @@ class Listing(QObject):
     """The listed photos, whose `model` and `selection` the grid and the film strip share.
 
     The model is Qt's own, so that laying out 100,000 rows never calls into Python. `files` are
-    its tiles, of which one may stand for a stack. `page_size` is how many the grid has room for.
+    its tiles, of which one may stand for a stack.
     """
 
     filter_changed = Signal()
@@ -44,7 +44,7 @@ class Listing(QObject):
         self.selection = QItemSelectionModel(self.model, self)
         self.current: str | None = None
         self.shown = Result(self.filter, [])
-        self.page_size = 24
+        self._page_size = 24
         self._folder = folder
         stored = settings().value("layout/order")
         self._order: Order = next((one for one in get_args(Order) if one == stored), "score")
@@ -112,6 +112,12 @@ class Listing(QObject):
         self._wanted = file
         self._show(self.shown.with_opened(self._opened))
 
+    def set_page_size(self, tiles: int) -> None:
+        """A page of candidates is rejected as a whole, so it holds no more than are in view."""
+        shrunk, self._page_size = tiles < self._page_size, tiles
+        if shrunk and self.shown.filter.paged:
+            self._show(replace(self.shown, files=self.files[:tiles]))
+
     def next_page(self) -> None:
         self.selection.clear()
         self.refresh()
@@ -138,7 +144,7 @@ class Listing(QObject):
     def refresh_when_free(self) -> None:
         """Lets a slow search finish, however often new results ask for another."""
         if (library := self._folder.library) is not None:
-            work = partial(look_up, library, self.filter, self.scope, self.page_size, self._phrases)
+            work = partial(look_up, library, self.filter, self.scope, self._phrases)
             self._search.run_next(work, self._take)
 
     def forget_phrases(self) -> None:
@@ -191,6 +197,8 @@ class Listing(QObject):
         self._show(Result(self.filter, list(library.files) if library else []))
 
     def _take(self, result: Result) -> None:
+        if result.filter.paged:
+            result = replace(result, files=result.files[: self._page_size])
         result = result.with_opened(self._opened)
         same = (result.filter, result.scope) == (self.shown.filter, self.shown.scope)
         if same and result.filter.word and not (result.filter.paged or self._wanted):
