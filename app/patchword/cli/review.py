@@ -7,6 +7,8 @@ import typer
 from patchword.cli import terminal
 from patchword.cli.options import Files, Folder
 from patchword_core.catalog.stores import Stores
+from patchword_core.vocabulary.matching import meant, near_matches, quoted
+from patchword_core.vocabulary.renames import Renames
 
 if TYPE_CHECKING:
     from patchword_core.library import PhotoView
@@ -30,6 +32,9 @@ def command(
         bool | None,
         typer.Option("--empty/--not-empty", help="Say that nothing is there, or take that back."),
     ] = None,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Take words as typed, even beside a nested one.")
+    ] = False,
 ) -> None:
     """Record decisions on photos' words, and show their words. Each option may be repeated.
 
@@ -42,14 +47,31 @@ def command(
     with terminal.progress_bar() as progress:
         library = Library(Stores(), folder)
         files = list(dict.fromkeys(map(library.find, file)))
-        library.decide(files, accept or (), reject or (), clear or ())
         library.read_captions(progress=progress)
+        rejected = (word for view in library.views(files) for word in view.rejected)
+        known, renames = [*library.vocabulary(), *rejected], library.renames()
+        verdicts = [
+            [typed if exact else _meant(typed, known, renames) for typed in words or ()]
+            for words in (accept, reject, clear)
+        ]
+        library.decide(files, *verdicts)
+        for word in verdicts[0]:
+            if word not in known and (near := near_matches(word, known)) and not exact:
+                terminal.tell(f"“{word}” is a new word. Did you mean {quoted(near)}?")
         if empty is not None:
             library.mark_empty(files, empty)
     for view in library.views(files):
         if len(files) > 1:
             terminal.say(view.file if view.file == files[0] else f"\n{view.file}")
         _print_words(view)
+
+
+def _meant(typed: str, known: list[str], renames: Renames) -> str:
+    """A former name stands for the present one, and a last level for its nested word."""
+    if not typed.strip():
+        return typed
+    name = renames.name(renames.word(typed))
+    return meant(name, known) or name
 
 
 def _print_words(view: "PhotoView") -> None:

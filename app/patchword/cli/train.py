@@ -60,7 +60,7 @@ def command(
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="One seed gives one model.")] = 0,
     jobs: Jobs = None,
     all_words: Annotated[
-        bool, typer.Option("--all-words", help="Ignore the word choices made in the wizard.")
+        bool, typer.Option("--all-words", help="Ignore renamed, removed and left-out words.")
     ] = False,
     from_suggestions: Annotated[
         bool, typer.Option("--from-suggestions", help="Take unreviewed suggestions as captions.")
@@ -108,7 +108,7 @@ def command(
         save_training,
         train_from,
     )
-    from patchword_core.workflows.word_choices import word_choices
+    from patchword_core.workflows.word_choices import follow_moves, word_choices
 
     options = TrainOptions(
         features=features,
@@ -137,7 +137,8 @@ def command(
         ),
         *(TrainingFolder(folder, others) for folder in folders[1:]),
     ]
-    choices = WordChoices() if all_words else word_choices(stores, folders[0])
+    follow_moves(stores, *folders)
+    choices = WordChoices() if all_words else word_choices(stores, *folders)
     if changed := len(choices):
         terminal.tell(
             f"Using the wizard's choices for {counted(changed, 'word')} (see --all-words)."

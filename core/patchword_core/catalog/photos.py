@@ -86,7 +86,9 @@ def count_under(db: Connection, prefix: bytes) -> int:
 
 
 def paths_of_size(db: Connection, size: int) -> list[bytes]:
-    return [path for (path,) in db.execute("SELECT path FROM files WHERE size = ?", (size,))]
+    """Where files of a size have been seen, the latest first."""
+    query = "SELECT path FROM files WHERE size = ? ORDER BY serial DESC"
+    return [path for (path,) in db.execute(query, (size,))]
 
 
 def contents_of(db: Connection, photos: Sequence[int]) -> defaultdict[int, dict[str, int]]:

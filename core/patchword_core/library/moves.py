@@ -1,7 +1,6 @@
 """Noticing that a folder has been renamed or moved, so that what is filed under it follows."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -55,18 +54,15 @@ def follow_move(stores: Stores, folder: Path, files: Sequence[str]) -> None:
 
 def _earlier_place(db: Connection, folder: Path, files: Sequence[str]) -> Path | None:
     """The vanished folder in which files of these names and sizes were last seen."""
-    seen: Counter[bytes] = Counter()
     for file in landmarks(files):
         with suppress(OSError):
             name = os.fsencode(file)
             for path in photos.paths_of_size(db, (folder / file).stat().st_size):
-                if path.endswith(b"/" + name):
-                    seen[path.removesuffix(name)] += 1
-    for prefix, _ in seen.most_common():
-        place = Path(os.fsdecode(prefix))
-        # A copy of a few of its photos is not the folder.
-        if not os.path.lexists(place) and photos.count_under(db, prefix) <= 2 * len(files):
-            return place
+                prefix = path.removesuffix(name)
+                is_gone = prefix.endswith(b"/") and not os.path.lexists(prefix)
+                # A copy of a few of its photos is not the folder.
+                if is_gone and photos.count_under(db, prefix) <= 2 * len(files):
+                    return Path(os.fsdecode(prefix))
     return None
 
 

@@ -8,7 +8,15 @@ from difflib import get_close_matches
 from itertools import combinations
 from typing import Literal, NamedTuple
 
-from patchword_core.vocabulary.hierarchy import SEPARATOR, is_nested, is_within, leaf, levels
+from patchword_core.errors import PatchwordError
+from patchword_core.vocabulary.hierarchy import (
+    SEPARATOR,
+    is_nested,
+    is_within,
+    leaf,
+    levels,
+    lineage,
+)
 from patchword_core.vocabulary.spelling import word_key
 
 Likeness = Literal["separator", "nesting", "plural", "spelling"]
@@ -35,6 +43,24 @@ def existing(typed: str, words: Iterable[str]) -> list[str]:
     return [word for word in found if levels(word_key(word)) == tail] or found
 
 
+def meant(typed: str, words: Iterable[str]) -> str | None:
+    """The one word or parent that `existing` finds, if any. Raises where it could be several."""
+    names = {word_key(above): above for word in words for above in lineage(word)}
+    found = existing(typed, names.values())
+    if len(found) > 1:
+        raise PatchwordError(f"“{typed}” could be {quoted(found)}. Give it in full.")
+    return next(iter(found), None)
+
+
+def quoted(words: Sequence[str]) -> str:
+    return " or ".join(f"“{word}”" for word in words[:3])
+
+
+def begins(typed: str, word: str) -> bool:
+    """Whether the text is the start of the word, or of any level or part of it."""
+    return re.search(rf"(?<![^\W_]){re.escape(_unaccented(typed))}", _unaccented(word)) is not None
+
+
 def completions(typed: str, words: Sequence[str]) -> list[str]:
     """The words that `typed` could become, best first. Failing any, those that it nearly is."""
     text, ranked = _unaccented(typed), []
@@ -42,7 +68,13 @@ def completions(typed: str, words: Sequence[str]) -> list[str]:
         whole, last = _unaccented(word), _unaccented(leaf(word))
         if text in whole:
             tests = word_key(typed) == word_key(word), last == text, last.startswith(text)
-            ranked.append(([not test for test in (*tests, text in last)], len(last), word))
+            ranked.append(
+                (
+                    [not test for test in (*tests, begins(typed, word), text in last)],
+                    len(last),
+                    word,
+                )
+            )
     return [word for *_, word in sorted(ranked)] or near_matches(typed, words)
 
 

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from patchword_core.errors import PatchwordError
-from patchword_core.phrasing import some
-from patchword_core.vocabulary.hierarchy import SEPARATOR, is_within, levels, lineage, moved, under
-from patchword_core.vocabulary.matching import existing, near_matches
+from patchword_core.vocabulary.hierarchy import SEPARATOR, is_within, levels, moved, under
+from patchword_core.vocabulary.matching import existing, meant, near_matches, quoted
 from patchword_core.vocabulary.renames import Choice, Renames, WordChoices
 from patchword_core.vocabulary.spelling import checked_word, word_key
 
@@ -25,16 +24,16 @@ class Rewording:
         self._words, self._trained = {word_key(word): word for word in words}, trained
         self._take(choices)
 
+    @property
+    def names(self) -> list[str]:
+        return list(self._behind)
+
     def find(self, typed: str) -> str:
         """The name or the parent that the user means, by its last levels if those tell."""
-        names = {word_key(above): above for name in self._behind for above in lineage(name)}
-        found = existing(typed, names.values())
-        if len(found) == 1:
-            return found[0]
-        if found:
-            raise PatchwordError(f"“{typed}” could be {_listed(found)}. Give it in full.")
-        near = near_matches(typed, names.values())
-        advice = f" Did you mean {_listed(near)}?" if near else ""
+        if found := meant(typed, self._behind):
+            return found
+        near = near_matches(typed, self._behind)
+        advice = f" Did you mean {quoted(near)}?" if near else ""
         raise PatchwordError(f"This folder has no word “{typed}”.{advice}")
 
     def rename(self, typed: str, new: str) -> str:
@@ -105,7 +104,3 @@ class Rewording:
         so_far = self.choices.by_word()
         words = (word for name in names for word in self._behind[name])
         return [so_far.get(word_key(word), Choice(word))._replace(**parts) for word in words]
-
-
-def _listed(names: list[str]) -> str:
-    return some([f"“{name}”" for name in names])

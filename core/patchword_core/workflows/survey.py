@@ -10,7 +10,7 @@ from patchword_core.progress import Progress
 from patchword_core.scanning.scan import Scan, scan_folder
 from patchword_core.training.examples import Example, read_examples
 from patchword_core.vocabulary.renames import WordChoices
-from patchword_core.workflows.word_choices import word_choices
+from patchword_core.workflows.word_choices import follow_moves, word_choices
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ def survey_folder(
     stores: Stores, folder: Path, options: CaptionOptions | None, progress: Progress
 ) -> Survey:
     """Options that work are remembered for the folder, which is where training finds them."""
+    follow_moves(stores, folder)
     scan = scan_folder(stores, folder, options or stores.settings.caption_options(folder), progress)
     if options is not None:
         stores.settings.remember_caption_options(folder, options)

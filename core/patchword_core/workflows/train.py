@@ -30,7 +30,7 @@ from patchword_core.training.patch_reading import PatchReader, at_most_enough, s
 from patchword_core.training.regions import captioned_sample, with_regions
 from patchword_core.training.targets import FEWEST_PHOTOS, Wording, choose_words
 from patchword_core.vocabulary.renames import WordChoices
-from patchword_core.workflows.word_choices import remember_word_choices, word_choices
+from patchword_core.workflows.word_choices import follow_moves, remember_word_choices, word_choices
 
 
 @dataclass(frozen=True)
@@ -72,10 +72,10 @@ def train_model(
     progress: Progress | None = None,
 ) -> Training:
     """`captions` and `choices` default to those remembered. Given choices are remembered."""
-    if choices is None:
-        choices = word_choices(stores, folders[0])
-    else:
+    follow_moves(stores, *folders)
+    if choices is not None:
         remember_word_choices(stores, folders[0], choices)
+    choices = word_choices(stores, *folders)
     sources = [
         TrainingFolder(folder, captions) if captions else TrainingFolder.remembered(stores, folder)
         for folder in folders

@@ -5,6 +5,8 @@ from pathlib import Path
 from patchword_core.catalog import words
 from patchword_core.catalog.settings import folder_keys
 from patchword_core.catalog.stores import Stores
+from patchword_core.files.folders import find_photos
+from patchword_core.library.moves import follow_move
 from patchword_core.vocabulary.renames import WordChoices
 
 
@@ -18,3 +20,9 @@ def word_choices(stores: Stores, *folders: Path) -> WordChoices:
 def remember_word_choices(stores: Stores, folder: Path, choices: WordChoices) -> None:
     with stores.catalog.writing(durable=True) as db:
         words.set_word_choices(db, folder_keys(folder), choices)
+
+
+def follow_moves(stores: Stores, *folders: Path) -> None:
+    """Have the choices and settings of folders that were renamed or moved follow them."""
+    for folder in filter(Path.is_dir, folders):
+        follow_move(stores, folder, find_photos(folder))

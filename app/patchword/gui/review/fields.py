@@ -1,11 +1,15 @@
 """Fields for typing a word."""
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QCompleter, QLineEdit
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCompleter, QLineEdit, QListView
 
 from patchword.gui.state.folder import OpenFolder
 from patchword.gui.theme import icon
+from patchword_core.vocabulary.matching import begins, completions
+from patchword_core.vocabulary.spelling import word_key
+
+_MOST_OFFERED = 50
 
 
 class Field(QLineEdit):
@@ -37,28 +41,43 @@ class Field(QLineEdit):
 
 
 class WordField(Field):
-    """A field that completes from the folder's words.
+    """A field that finds the folder's words. Enter takes the highlighted row of its list.
 
-    Enter takes the highlighted one, or else what is typed.
+    That is a word which the text begins, or else the row that makes a new word.
     """
 
     def __init__(self, folder: OpenFolder) -> None:
         super().__init__("Add a word (T)", "add")
         self._folder = folder
-        self._vocabulary = QStringListModel(self)
-        self.choices = QCompleter(self._vocabulary, self)
-        self.choices.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        self.choices.setFilterMode(Qt.MatchFlag.MatchContains)
-        self.setCompleter(self.choices)
-
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        if event.reason() != Qt.FocusReason.PopupFocusReason:
-            self._vocabulary.setStringList(self._folder.overview.vocabulary)
-        super().focusInEvent(event)
+        self._words: list[str] = []
+        self._rows = QStringListModel(self)
+        self.choices = QCompleter(self._rows, self)
+        self.choices.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        self.choices.setWidget(self)
+        self.popup = QListView(uniformItemSizes=True)
+        self.choices.setPopup(self.popup)
+        self.popup.pressed.connect(lambda index: self._enter(self._words[index.row()]))
+        self.textChanged.connect(self._offer)
 
     def submit(self, text: str) -> None:
-        # Left open, the list would write its highlighted word back into the emptied field.
-        if (popup := self.choices.popup()) is not None:
-            popup.hide()
+        self._enter(self._words[max(self.popup.currentIndex().row(), 0)] if self._words else "")
+
+    def _enter(self, word: str) -> None:
         self.clear()
-        super().submit(text)
+        super().submit(word)
+
+    def _offer(self, text: str) -> None:
+        typed, vocabulary = " ".join(text.split()), self._folder.overview.vocabulary
+        self._words = completions(typed, vocabulary)[:_MOST_OFFERED] if typed else []
+        rows = list(self._words)
+        if typed and word_key(typed) not in map(word_key, rows):
+            likely = sum(begins(typed, word) for word in rows)
+            at = min(likely, self.choices.maxVisibleItems() - 1)
+            self._words.insert(at, typed)
+            rows.insert(at, f"New word: {typed}")
+        self._rows.setStringList(rows)
+        if rows:
+            self.choices.complete()
+            self.popup.setCurrentIndex(self.popup.model().index(0, 0))
+        else:
+            self.popup.hide()

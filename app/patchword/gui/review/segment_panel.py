@@ -17,6 +17,7 @@ from patchword.gui.widgets.rows import RowList
 from patchword_core.library import PhotoView
 from patchword_core.outlines import BACKGROUND_LABEL
 from patchword_core.predictions import LABELS_PER_SEGMENT
+from patchword_core.vocabulary.hierarchy import leaf
 from patchword_core.vocabulary.spelling import word_key
 
 _BACKGROUND_RANK = 0
@@ -162,8 +163,10 @@ class SegmentPanel(QWidget):
         above = sum((row.score or 0) > chance for row in rows[:LABELS_PER_SEGMENT])
         rows.insert(above, background)
         if key := word_key(typed):
+            unlearned = set(self._session.folder.overview.vocabulary) - {row.word for row in rows}
+            rows += [LabelRow(word, 0.0) for word in sorted(unlearned)]
             rows = [row for row in rows if key in word_key(row.word)]
-            rows.sort(key=lambda row: word_key(row.word) != key)
+            rows.sort(key=lambda row: (word_key(row.word) != key, word_key(leaf(row.word)) != key))
             if not rows or word_key(rows[0].word) != key:
                 rows.append(LabelRow(typed, None))
         if rows != self.bars.rows:

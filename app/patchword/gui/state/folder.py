@@ -13,7 +13,7 @@ from patchword.gui.state.recents import forget_last_folder, remember_folder
 from patchword.gui.theme import word_colour
 from patchword_core.catalog.database import DamagedDatabase
 from patchword_core.catalog.stores import Stores
-from patchword_core.library import Library, Summary, WordCount
+from patchword_core.library import Branch, Library, Summary, WordCount
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
 
@@ -27,6 +27,8 @@ class Overview:
     counts: tuple[WordCount, ...] = ()
     vocabulary: tuple[str, ...] = ()
     lexicon: Lexicon | None = None
+    tree: tuple[Branch, ...] = ()
+    removed: tuple[str, ...] = ()
 
     @classmethod
     def unread(cls, photos: int) -> "Overview":
@@ -132,4 +134,6 @@ def _survey(library: Library) -> Overview:
         tuple(library.word_counts()),
         tuple(library.vocabulary()),
         library.lexicon(),
+        tuple(library.word_tree()),
+        tuple(sorted(set(map(library.renames().name, library.word_choices().removed)))),
     )

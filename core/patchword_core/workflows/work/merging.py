@@ -1,0 +1,186 @@
+"""Joining somebody's work with the work that is here. Where they disagree, one side is kept."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from patchword_core.catalog import decisions
+from patchword_core.catalog.database import Connection
+from patchword_core.catalog.decisions import (
+    Decision,
+    DoneEdit,
+    Edits,
+    EmptyEdit,
+    OutlineEdit,
+    WordEdit,
+)
+from patchword_core.catalog.outlines import outlines_of
+from patchword_core.library.words import settle, subject
+from patchword_core.outlines import Outline
+from patchword_core.records import Problem
+from patchword_core.vocabulary.renames import Choice, Renames, WordChoices
+from patchword_core.vocabulary.spelling import word_key
+from patchword_core.workflows.work.work_file import PhotoWork
+
+_GRID = (256, 256)
+# Neighbours share an edge. Outlines that share more of the smaller one are of the same thing.
+_SAME_THING = 0.25
+
+
+class Merge:
+    """Collects the edits and the conflicts. With `overwrite`, the file's side wins those.
+
+    `found` has each photo's file and work. `others` are the rest of the folder's photos.
+    """
+
+    def __init__(
+        self,
+        db: Connection,
+        found: Mapping[int, tuple[str, PhotoWork]],
+        others: Iterable[int],
+        *,
+        overwrite: bool,
+    ) -> None:
+        self._found, self._overwrite = found, overwrite
+        photos = list(found)
+        self._decided = decisions.decisions_of(db, list({*photos, *others}))
+        self._outlines = outlines_of(db, photos)
+        self._empty, self._done = (
+            decisions.marked_empty(db, photos),
+            decisions.marked_done(db, photos),
+        )
+        self.edits = Edits()
+        self.conflicts: list[Problem] = []
+
+    def choices(self, ours: WordChoices, theirs: WordChoices) -> WordChoices:
+        here, taken = ours.by_word(), []
+        accepted = self._accepted_only_here() if theirs.removed else {}
+        for key, choice in theirs.by_word().items():
+            own = here.get(key, Choice(choice.word))
+            joined = Choice(
+                own.word,
+                choice.name or own.name,
+                choice.left_out or own.left_out,
+                own.removed or choice.removed,
+                choice.never_suggested or own.never_suggested,
+            )
+            subject = f"“{choice.word}”"
+            if own.name not in (None, joined.name) and not self.wins(
+                subject, f"It is called “{own.name}” here, and “{choice.name}” in the file."
+            ):
+                joined = joined._replace(name=own.name)
+            hides = own.removed is None and (choice.removed or -1) >= accepted.get(
+                key, float("inf")
+            )
+            if hides and not self.wins(subject, "It is accepted here, and removed in the file."):
+                joined = joined._replace(removed=None)
+            taken.append(joined)
+        return ours.changed(taken)
+
+    def photos(self, renames: Renames) -> None:
+        for photo, (file, work) in self._found.items():
+            ours = list(self._decided[photo].values())
+            theirs = self._with_emptiness_settled(photo, file, work, ours)
+            self._words(photo, file, ours, theirs, renames)
+            self._merge_outlines(photo, file, work.outlines)
+            if work.done is not None and photo not in self._done:
+                self.edits.done.append(DoneEdit(photo, None, work.done))
+
+    def wins(self, subject: str, conflict: str) -> bool:
+        """Note a conflict, and tell whether the file's side is taken."""
+        self.conflicts.append(Problem(subject, conflict))
+        return self._overwrite
+
+    def _with_emptiness_settled(
+        self, photo: int, file: str, work: PhotoWork, ours: list[Decision]
+    ) -> Sequence[Decision]:
+        """The file's decisions that are still to be merged. A word outweighs a mark as empty."""
+        has_words, has_theirs = (
+            any(one.accepted for one in side) for side in (ours, work.decisions)
+        )
+        if photo in self._empty and has_theirs and not has_words:
+            if not self.wins(file, "It shows nothing here, and has words in the file."):
+                return [one for one in work.decisions if not one.accepted]
+        elif work.empty is not None and has_words and not has_theirs:
+            if not self.wins(file, "It has words here, and shows nothing in the file."):
+                return ()
+            for one in [one for one in ours if one.accepted]:
+                self.edits.words.append(WordEdit(photo, word_key(one.word), one, None))
+                ours.remove(one)
+        if work.empty is not None and photo not in self._empty:
+            self.edits.empties.append(EmptyEdit(photo, None, work.empty))
+        return work.decisions
+
+    def _words(
+        self,
+        photo: int,
+        file: str,
+        ours: Sequence[Decision],
+        theirs: Sequence[Decision],
+        renames: Renames,
+    ) -> None:
+        """Name by name, since the two sides may have decided on different words of one name."""
+        here = _by_name(ours, renames)
+        for name, new in _by_name(theirs, renames).items():
+            own, other = (settle((), side, renames).get(name) for side in (here[name], new))
+            if own and (other is None or own.accepted == other.accepted):
+                continue
+            if own:
+                verdicts = ("accepted", "rejected") if own.accepted else ("rejected", "accepted")
+                conflict = "“{}” is {} here, and {} in the file.".format(own.word, *verdicts)
+                if not self.wins(file, conflict):
+                    continue
+            elif here[name] and other is None:
+                continue
+            before, after = (
+                {word_key(one.word): one for one in side} for side in (here[name], new)
+            )
+            stored = {word_key(one.word): one for one in ours}
+            self.edits.words += [
+                WordEdit(photo, key, stored.get(key), after.get(key)) for key in before | after
+            ]
+
+    def _merge_outlines(self, photo: int, file: str, theirs: Sequence[Outline]) -> None:
+        ours = self._outlines[photo]
+        here, there = set(map(_substance, ours)), set(map(_substance, theirs))
+        only_here = [one for one in ours if _substance(one) not in there]
+        for outline in (one for one in theirs if _substance(one) not in here):
+            if rivals := [one for one in only_here if _are_rivals(one, outline)]:
+                what = f"“{outline.word}”" if outline.word else "the background"
+                if not self.wins(file, f"The file's outline of {what} overlaps one that is here."):
+                    continue
+                self.edits.outlines += [OutlineEdit(photo, one, None) for one in rivals]
+                only_here = [one for one in only_here if one not in rivals]
+            self.edits.outlines.append(OutlineEdit(photo, None, outline))
+
+    def _accepted_only_here(self) -> dict[str, float]:
+        """By key, when each word was first accepted for a photo that lacks it in the file."""
+        first: dict[str, float] = {}
+        for photo, decided in self._decided.items():
+            theirs = self._found[photo][1].decisions if photo in self._found else ()
+            for key in decided.keys() - {word_key(one.word) for one in theirs if one.accepted}:
+                if decided[key].accepted:
+                    first[key] = min(decided[key].made, first.get(key, decided[key].made))
+        return first
+
+
+def _by_name(decided: Iterable[Decision], renames: Renames) -> defaultdict[str, list[Decision]]:
+    found = defaultdict(list)
+    for one in decided:
+        found[word_key(renames.name(subject(one, renames)))].append(one)
+    return found
+
+
+def _substance(outline: Outline) -> Outline:
+    return replace(outline, word=outline.word and word_key(outline.word), id=0, made=0.0)
+
+
+def _are_rivals(first: Outline, second: Outline) -> bool:
+    kinds = {first.kind, second.kind}
+    if kinds == {"answer"}:
+        return first.area == second.area and _substance(first).word == _substance(second).word
+    if kinds & {"answer", "rest"}:
+        return False
+    one, other = first.area.mask(_GRID), second.area.mask(_GRID)
+    shared = (one & other).sum()
+    return first.area == second.area or bool(shared > _SAME_THING * min(one.sum(), other.sum()))

@@ -1,0 +1,115 @@
+"""Gathering a folder's work into one file."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from patchword_core.catalog import decisions, photos
+from patchword_core.catalog.database import chunks
+from patchword_core.catalog.outlines import outlines_of
+from patchword_core.catalog.stores import Stores
+from patchword_core.catalog.training_folders import model_key, training_folders
+from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.library import Library
+from patchword_core.model.stored_lexicon import read_lexicon
+from patchword_core.phrasing import counted
+from patchword_core.progress import Progress
+from patchword_core.workflows.work.work_file import (
+    FolderWork,
+    PhotoWork,
+    Pixels,
+    TrainedOn,
+    write_work,
+)
+
+
+@dataclass
+class Saved:
+    """What went into a work file. `words` counts those about which something is chosen."""
+
+    photos: int
+    words: int
+    has_model: bool
+    notes: list[str]
+
+    @property
+    def summary(self) -> str:
+        parts = [f"the work on {counted(self.photos, 'photo')}"]
+        parts += [f"changes to {counted(self.words, 'word')}"] * bool(self.words)
+        parts += ["the model"] * self.has_model
+        return f"Saved {', '.join(parts)} and the folder's settings."
+
+
+def save_work(library: Library, path: Path, progress: Progress | None = None) -> Saved:
+    progress = progress or Progress()
+    stores, folder, settings = library.stores, library.folder, library.stores.settings
+    known = library.recognise(progress)
+    model, choices = settings.folder_model(folder), library.word_choices()
+    saved = Saved(0, len(choices), model is not None, [])
+    lexicon = library.lexicon()
+    if lexicon and lexicon.kind == "suggested":
+        saved.notes.append("Words that were suggested without a model must be suggested again.")
+    whole = FolderWork(
+        choices,
+        library.generosity,
+        _portable(settings.caption_options(folder), folder, saved.notes),
+        settings.own_words(folder),
+        _trained_on(stores, model, folder) if model else [],
+        annotated=lexicon is not None and lexicon.kind == "trained",
+    )
+    files = {photo: file for file, photo in zip(library.files, known, strict=True) if photo}
+    progress.stage("Saving the work", len(files), "photos")
+    write_work(path, whole, _photos_work(stores, files, saved, progress), model)
+    return saved
+
+
+def _photos_work(
+    stores: Stores, files: Mapping[int, str], saved: Saved, progress: Progress
+) -> Iterator[PhotoWork]:
+    with stores.catalog.reading() as db:
+        for some in chunks(list(files)):
+            decided, outlines = decisions.decisions_of(db, some), outlines_of(db, some)
+            empty, done = decisions.marked_empty(db, some), decisions.marked_done(db, some)
+            worked = sorted({*decided, *outlines, *empty, *done})
+            contents, times = photos.contents_of(db, worked), photos.capture_times(db, worked)
+            for photo in worked:
+                look = photos.look_of(db, photo)
+                yield PhotoWork(
+                    files[photo],
+                    contents[photo],
+                    Pixels(look.width, look.height, look.side, look.checksum.hex()),
+                    times.get(photo),
+                    list(decided[photo].values()),
+                    [outline for outline in outlines[photo] if outline.area],
+                    empty.get(photo),
+                    done.get(photo),
+                )
+            saved.photos += len(worked)
+            progress.advance(len(some))
+
+
+def _portable(
+    options: CaptionOptions | None, folder: Path, notes: list[str]
+) -> CaptionOptions | None:
+    """With paths from the folder. One that leads out of it means nothing on another computer."""
+
+    def within(typed: str | None) -> str | None:
+        if typed is None:
+            return None
+        if (path := (folder / typed).resolve()).is_relative_to(folder):
+            return path.relative_to(folder).as_posix()
+        notes.append(f"{path} lies outside the folder. Take it along, and point to it again there.")
+        return None
+
+    return options and replace(options, file=within(options.file), masks=within(options.masks))
+
+
+def _trained_on(stores: Stores, model: Path, folder: Path) -> list[TrainedOn]:
+    key = model_key(read_lexicon(model).id)
+    with stores.catalog.reading() as db:
+        return [
+            TrainedOn(path.relative_to(folder).as_posix(), True, guesses)
+            if path.is_relative_to(folder)
+            else TrainedOn(path.name, False, guesses)
+            for path, guesses in training_folders(db, key).items()
+        ]
