@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import date, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from patchword_core.catalog.checking import damaged_tables, table_names
 from patchword_core.catalog.database import Connection, making
@@ -18,6 +19,32 @@ from patchword_core.progress import Progress
 COMPUTED = frozenset({"predictions", "shortlists", "lexicons", "matrices", "vectors"})
 KEPT_COPIES = 5
 _HOUR = 3600
+# Rows that a catalog only ever gains, so that it and its copies all begin alike.
+_LASTING = ("SELECT id, key FROM words ORDER BY id", "SELECT id, digest FROM photos ORDER BY id")
+
+
+class Work(NamedTuple):
+    """What a catalog holds of the user's: the serial of the last review, and the word choices."""
+
+    serial: int = 0
+    choices: frozenset[object] = frozenset()
+
+    @classmethod
+    def of(cls, db: Connection) -> "Work":
+        is_upgraded = "word_choices" in table_names(db)
+        choices = db.execute("SELECT * FROM word_choices") if is_upgraded else ()
+        return cls(last_serial(db, "reviews"), frozenset(choices))
+
+    @classmethod
+    def of_copy(cls, copy: Path | None) -> "Work":
+        if copy is not None:
+            with suppress(sqlite3.DatabaseError), open_copy(copy) as db:
+                return cls.of(db)
+        return cls()
+
+    def is_blank_beside(self, copied: "Work") -> bool:
+        """As is a new catalog in the place of a deleted one."""
+        return not self.serial and bool(copied.serial or (copied.choices and not self.choices))
 
 
 def copies(places: Places) -> list[Path]:
@@ -30,7 +57,7 @@ def made_at(copy: Path) -> str:
 
 
 def back_up_if_due(places: Places, progress: Progress | None = None) -> None:
-    """Make today's copy if there are new decisions: at once, or hourly for a large catalog.
+    """Make today's copy if there is new work: at once, or hourly for a large catalog.
 
     What is copied is checked first, and a damaged catalog displaces no copy.
     """
@@ -42,10 +69,10 @@ def back_up_if_due(places: Places, progress: Progress | None = None) -> None:
     if newest and is_large and 0 <= time.time() - newest.stat().st_mtime < _HOUR:
         return
     # First, since another process may make a later copy than the catalog that is read here.
-    copied = _serial_of(newest)
+    copied = Work.of_copy(newest)
     with closing(Catalog(places)) as catalog, catalog.reading() as db:
-        serial = last_serial(db, "reviews")
-        if not serial or serial == copied:
+        work = Work.of(db)
+        if work == copied or work.is_blank_beside(copied):
             return
         if is_large:
             progress.note("Backing up the catalog…")
@@ -54,10 +81,11 @@ def back_up_if_due(places: Places, progress: Progress | None = None) -> None:
             progress.checkpoint()
             if damaged_tables(db, [table]):
                 raise catalog.found_damaged()
-        if serial < copied:
+        if newest and (work.serial < copied.serial or _is_of_another(newest, db)):
             # These are of another catalog, which was deleted or moved aside.
             for copy in copies(places):
-                copy.replace(copy.with_name(f"earlier-{copy.name}"))
+                made = datetime.fromtimestamp(copy.stat().st_mtime)
+                copy.replace(copy.with_stem(f"earlier-{copy.stem}-{made:%H%M%S-%f}"))
         with building(_folder(places) / f"catalog-{date.today()}.sqlite", db) as new:
             for table in tables:
                 progress.checkpoint()
@@ -92,11 +120,14 @@ def open_copy(copy: Path) -> closing[Connection]:
     return closing(sqlite3.connect(f"{copy.as_uri()}?immutable=1", uri=True))
 
 
-def _serial_of(copy: Path | None) -> int:
-    if copy is not None:
-        with suppress(sqlite3.DatabaseError), open_copy(copy) as db:
-            return last_serial(db, "reviews")
-    return 0
+def _is_of_another(copy: Path, db: Connection) -> bool:
+    with suppress(sqlite3.DatabaseError), open_copy(copy) as copied:
+        return any(
+            own != other
+            for query in _LASTING
+            for own, other in zip(db.execute(query), copied.execute(query), strict=False)
+        )
+    return False
 
 
 def _folder(places: Places) -> Path:

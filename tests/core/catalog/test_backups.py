@@ -14,7 +14,9 @@ from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.library import open_library
 from patchword_core.places import Places
+from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.annotate import annotate_folder
+from patchword_core.workflows.word_choices import remember_word_choices, word_choices
 from support.cli import run
 from support.made_up import paint_stripes
 
@@ -145,6 +147,29 @@ def test_a_deleted_catalog_can_be_restored_and_a_new_one_displaces_no_copy(catal
     catalog.unlink()
     run("review", folder, "both.png", "--accept", "dawn")
     assert len(list(catalog.parent.glob("backups/earlier-*"))) == 1
+
+
+def test_a_new_catalog_with_as_many_decisions_displaces_no_copy_either(catalog, folder):
+    kept = []
+    for word in ("dawn", "noon"):
+        kept.append(backups.copies(Places.of_user())[0].read_bytes())
+        gc.collect()
+        catalog.unlink()
+        run("review", folder, "both.png", "swim.jpg", "--accept", word)
+    assert {path.read_bytes() for path in catalog.parent.glob("backups/earlier-*")} == set(kept)
+
+
+@pytest.mark.parametrize("reviewed", [False, True])
+def test_word_choices_are_copied_without_waiting_for_a_decision(folder, reviewed):
+    run("review", folder, "both.png", *["--accept", "dusk"] * reviewed)
+    choices = WordChoices(renamed={"dusk": "evening"})
+    remember_word_choices(Stores(), folder, choices)
+    run("catalog")
+    gc.collect()
+    assert "nothing was changed" in run("catalog", "--restore").out
+    os.truncate(Places.of_user().data / "catalog.sqlite", 0)
+    run("catalog", "--restore")
+    assert word_choices(Stores(), folder) == choices
 
 
 def test_a_sound_catalog_and_one_in_use_are_left_alone(catalog, folder):
