@@ -3,6 +3,7 @@
 import sqlite3
 import time
 import weakref
+import zlib
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -77,6 +78,14 @@ class Database:
             db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             db.execute("BEGIN IMMEDIATE")
             yield db
+
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """For unpacking stored values, within which SQLite notices no damage."""
+        try:
+            yield
+        except (ValueError, TypeError, zlib.error) as error:
+            raise self.found_damaged() from error
 
     def copy_to(self, path: Path) -> None:
         """What has been committed, as one file that is either whole or not there."""

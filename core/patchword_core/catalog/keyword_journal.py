@@ -97,12 +97,15 @@ class KeywordJournal(Database):
             )
 
     def move(self, write: int, folder: Path) -> None:
-        """Note the new name of a write's folder, for all the writes that were made there."""
+        """Note the new name of a write's folder, for it and the earlier writes made there.
+
+        A later one may be of a new folder that has taken the old name.
+        """
         with self.writing(durable=True) as db:
             db.execute(
                 """UPDATE writes SET folder = ?
-                WHERE folder = (SELECT folder FROM writes WHERE id = ?)""",
-                [os.fsencode(folder), write],
+                WHERE id <= ? AND folder = (SELECT folder FROM writes WHERE id = ?)""",
+                [os.fsencode(folder), write, write],
             )
 
     def writes(self) -> list[tuple[int, Path]]:
@@ -125,8 +128,9 @@ class KeywordJournal(Database):
         target = ""
         while rows := self._page(write, after=target):
             for target, file, *lists, packed, digest in rows:
-                words, items, new_words, guesses, photos, *gone = map(json.loads, lists)
-                before = None if packed is None else zlib.decompress(packed)
+                with self.decoding():
+                    words, items, new_words, guesses, photos, *gone = map(json.loads, lists)
+                    before = None if packed is None else zlib.decompress(packed)
                 yield JournalEntry(
                     target,
                     file,
@@ -156,10 +160,11 @@ class KeywordJournal(Database):
             with self.reading() as db:
                 query = f"SELECT {_NEW_WORDS}, guesses, photos FROM entries WHERE write = ?"
                 rows = db.execute(query, [write]).fetchall()
-            for row in rows:
-                words, guesses, photos = map(json.loads, row)
-                for file, photo_digest in photos.items():
-                    yield base + file, photo_digest, words, guesses
+            with self.decoding():
+                for row in rows:
+                    words, guesses, photos = map(json.loads, row)
+                    for file, photo_digest in photos.items():
+                        yield base + file, photo_digest, words, guesses
 
     def _page(self, write: int, after: str) -> list[Any]:
         with self.reading() as db:

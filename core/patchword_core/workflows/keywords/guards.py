@@ -46,7 +46,10 @@ def listing_failure(target: str, problems: list[Problem]) -> Iterator[None]:
 
 def real_path(folder: Path, target: str) -> Path:
     """Renaming a new file into place would otherwise replace a link, and not what it leads to."""
-    return Path(os.path.realpath(folder / target))
+    path = Path(os.path.realpath(folder / target))
+    if (folder / target).is_symlink() and not path.parent.is_dir():
+        raise UnreadableFile("The link leads nowhere. Check that its drive is in.")
+    return path
 
 
 def check_not_in_library(folder: Path) -> None:

@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from patchword_core.catalog.keyword_journal import JournalEntry
+from patchword_core.catalog.keyword_journal import JournalEntry, KeywordJournal
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.exiftool import ExifTool
@@ -20,7 +20,6 @@ from patchword_core.workflows.keywords import guards
 from patchword_core.workflows.keywords.records import KeywordChange, KeywordReport, Outdated
 from patchword_core.workflows.keywords.whereabouts import Whereabouts, is_as_written, last_write
 
-_NOTHING = KeywordReport(notes=("There is no write of keywords to undo in this folder.",))
 _MISSING = (
     "It cannot be found, so it still has its keywords. Put it back, or plug its drive in, and "
     "undo again."
@@ -30,9 +29,9 @@ _MISSING = (
 def plan_undo(stores: Stores, folder: Path) -> KeywordReport:
     """What the last write changed. The files themselves are read only by `undo_keywords`."""
     _check_present(folder)
-    write = last_write(stores.journal, folder.resolve())
+    write = last_write(stores, folder.resolve())
     if write is None:
-        return _NOTHING
+        return _nothing_to_undo(stores.journal, folder.resolve())
     return KeywordReport(tuple(map(_change, stores.journal.entries(write))))
 
 
@@ -48,9 +47,9 @@ def undo_keywords(
     folder, journal = folder.resolve(), stores.journal
     _check_present(folder)
     with guards.taking_turns(stores, progress), closing(ExifTool()) as tool:
-        write = last_write(journal, folder)
+        write = last_write(stores, folder)
         if write is None:
-            return _NOTHING
+            return _nothing_to_undo(journal, folder)
         journal.move(write, folder)
         undo = _Undo(stores, folder, write, tool, progress)
         size = journal.size(write)
@@ -139,6 +138,21 @@ def _take_back(entry: JournalEntry, recogniser: Recogniser, tool: ExifTool) -> b
         recogniser.expect(entry.file, file.digest(), file.size())
     file.save()
     return True
+
+
+def _nothing_to_undo(journal: KeywordJournal, folder: Path) -> KeywordReport:
+    places = dict.fromkeys(place for write, place in journal.writes() if journal.size(write))
+    gone = [place for place in places if not place.is_dir()]
+    nested = [p for p in places if p.is_relative_to(folder) or folder.is_relative_to(p)]
+    notes = ["There is no write of keywords to undo in this folder."]
+    if nested := [place for place in nested if place not in gone]:
+        notes.append(f"A write is undone in the folder that it was made in, such as {nested[0]}.")
+    elif gone:
+        notes.append(
+            f"One was made in {gone[0]}, which is no longer there. If this is that folder, give "
+            "it that name again, and undo."
+        )
+    return KeywordReport(notes=tuple(notes))
 
 
 def _check_present(folder: Path) -> None:

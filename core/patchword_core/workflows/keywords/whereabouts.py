@@ -1,16 +1,22 @@
 """Finding the files that a write changed, after they have been renamed or moved."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+from patchword_core.catalog import photos
 from patchword_core.catalog.keyword_journal import JournalEntry, KeywordJournal
+from patchword_core.catalog.stores import Stores
+from patchword_core.catalog.versions import all_versions
 from patchword_core.digests import file_digest
 from patchword_core.files.captions.beside import read_sidecar
 from patchword_core.files.companions import match_sidecars
 from patchword_core.files.folders import FolderContents, list_folder
+from patchword_core.files.images.inspection import inspect_photo
 from patchword_core.files.photo_metadata import PhotoMetadata
+from patchword_core.files.xmp.keyword_lists import missing_words
 from patchword_core.photos.recogniser import Recogniser
 from patchword_core.progress import Progress
 
@@ -18,20 +24,29 @@ from patchword_core.progress import Progress
 _FILES_COMPARED = 20
 
 
-def last_write(journal: KeywordJournal, folder: Path) -> int | None:
+def last_write(stores: Stores, folder: Path) -> int | None:
     """This folder's, even if it was made when the folder had another name."""
-    for write, place in journal.writes():
-        if not journal.size(write):
-            continue
-        if place.is_dir():
-            if place.samefile(folder):
-                return write
-        elif any(
-            is_as_written(entry, folder / entry.target)
-            for entry in islice(journal.entries(write), _FILES_COMPARED)
-        ):
+    for write, place in stores.journal.writes():
+        entries = list(islice(stores.journal.entries(write), _FILES_COMPARED))
+        if entries and place.is_dir() and place.samefile(folder):
+            return write
+        is_here = any(is_as_written(entry, folder / entry.target) for entry in entries)
+        if is_here and _have_left(stores, place, entries):
             return write
     return None
+
+
+def _have_left(stores: Stores, place: Path, entries: Sequence[JournalEntry]) -> bool:
+    """Otherwise the files that were found are copies. A new folder may have the old one's name."""
+    if not place.is_dir():
+        return True
+    files = [entry.file for entry in entries if (place / entry.file).exists()]
+    now = Recogniser(stores.catalog, place).digests(files, Progress())
+    return not any(
+        now.get(entry.file, "") == entry.photos.get(entry.file, "")
+        for entry in entries
+        if entry.file in files
+    )
 
 
 def is_as_written(entry: JournalEntry, path: Path) -> bool:
@@ -69,8 +84,11 @@ class Whereabouts:
         exact = [pair for pair in found if is_as_written(entry, self._folder / pair[1])]
         if exact or len(found) == 1:
             return (exact or found)[0]
-        # The photo was edited where it lies, or has left its sidecar behind.
-        stayed = now not in self._ours if is_there else (self._folder / entry.target).is_file()
+        if is_there:
+            stayed = now not in self._ours and self._was_edited_in_place(entry, digest)
+        else:
+            # The photo has left its sidecar behind.
+            stayed = (self._folder / entry.target).is_file()
         return self._in_place(entry) if stayed else None
 
     def keywords_of(self, photo: str) -> list[str]:
@@ -78,6 +96,22 @@ class Whereabouts:
         paths = [self._folder / name for name in self._sidecars.get(photo, ())]
         words = [word for path in paths if path.exists() for word in read_sidecar(path).words()]
         return words + PhotoMetadata(self._folder / photo).words()
+
+    def _was_edited_in_place(self, entry: JournalEntry, digest: str) -> bool:
+        """Or else another photo has its name, as cameras reuse names, and its own keywords."""
+        if is_as_written(entry, self._folder / entry.target):
+            return True
+        (photo,) = self._recogniser.known([entry.file], self._progress)
+        with self._recogniser.catalog.reading() as db:
+            earlier = photos.photo_with(db, digest) or 0
+            if photo in all_versions(db, earlier):
+                return True
+            then = photos.capture_times(db, [earlier]).get(earlier)
+        captured = inspect_photo(self._folder / entry.file).metadata.captured
+        if then is not None and captured is not None:
+            return then == captured
+        words = [*entry.words, *filter(None, entry.outdated.values())]
+        return bool(words) and not missing_words(words, self.keywords_of(entry.file))
 
     def _in_place(self, entry: JournalEntry) -> tuple[str, str]:
         """A sidecar may have been given the other style of name."""
