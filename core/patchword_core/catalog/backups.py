@@ -20,7 +20,10 @@ COMPUTED = frozenset({"predictions", "shortlists", "lexicons", "matrices", "vect
 KEPT_COPIES = 5
 _HOUR = 3600
 # Rows that a catalog only ever gains, so that it and its copies all begin alike.
-_LASTING = ("SELECT id, key FROM words ORDER BY id", "SELECT id, digest FROM photos ORDER BY id")
+_FIRST_ROWS = (
+    "SELECT id, key FROM words ORDER BY id LIMIT 1000",
+    "SELECT id, digest FROM photos ORDER BY id LIMIT 1000",
+)
 
 
 class Work(NamedTuple):
@@ -72,7 +75,8 @@ def back_up_if_due(places: Places, progress: Progress | None = None) -> None:
     copied = Work.of_copy(newest)
     with closing(Catalog(places)) as catalog, catalog.reading() as db:
         work = Work.of(db)
-        if work == copied or work.is_blank_beside(copied):
+        is_another = work.serial < copied.serial or bool(newest and _is_of_another(newest, db))
+        if (work == copied and not is_another) or work.is_blank_beside(copied):
             return
         if is_large:
             progress.note("Backing up the catalog…")
@@ -81,7 +85,7 @@ def back_up_if_due(places: Places, progress: Progress | None = None) -> None:
             progress.checkpoint()
             if damaged_tables(db, [table]):
                 raise catalog.found_damaged()
-        if newest and (work.serial < copied.serial or _is_of_another(newest, db)):
+        if is_another:
             # These are of another catalog, which was deleted or moved aside.
             for copy in copies(places):
                 made = datetime.fromtimestamp(copy.stat().st_mtime)
@@ -124,7 +128,7 @@ def _is_of_another(copy: Path, db: Connection) -> bool:
     with suppress(sqlite3.DatabaseError), open_copy(copy) as copied:
         return any(
             own != other
-            for query in _LASTING
+            for query in _FIRST_ROWS
             for own, other in zip(db.execute(query), copied.execute(query), strict=False)
         )
     return False
