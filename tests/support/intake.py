@@ -88,12 +88,12 @@ def tagged_jpeg(path, packet=None, records=None, exif=None):
     Image.new("RGB", (12, 8)).save(path, xmp=packet and packet.encode(), exif=tags, extra=extra)
 
 
-def dng(path, orientation=1, packet=None):
+def dng(path, orientation=1, packet=None, corner=24):
     """A 96 × 64 sensor, bright in its first corner, behind a tiny black thumbnail."""
     import tifffile
 
     sensor = np.full((64, 96), 2000, np.uint16)
-    sensor[:24, :24] = 60000
+    sensor[:corner, :corner] = 60000
     tags = [(50706, "B", 4, (1, 4, 0, 0)), (50708, "s", 0, "Test"), (274, "H", 1, orientation)]
     if packet:
         tags.append((700, "B", len(packet.encode()), packet.encode()))

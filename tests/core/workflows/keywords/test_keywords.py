@@ -340,8 +340,8 @@ def test_embedding_without_exiftool_names_it(folder, monkeypatch):
 @pytest.mark.parametrize("style", ["darktable", "lightroom"])
 def test_unrelated_raw_files_of_one_name_never_get_each_others_words(tmp_path, style):
     pytest.importorskip("rawpy")
-    for file, orientation, word in (("pier.NEF", 1, "gull"), ("pier.CR2", 6, "boat")):
-        dng(tmp_path / file, orientation)
+    for file, corner, word in (("pier.NEF", 24, "gull"), ("pier.CR2", 48, "boat")):
+        dng(tmp_path / file, corner=corner)
         Library(Stores(), tmp_path).decide([file], accept=[word])
     if style == "lightroom":
         assert write(tmp_path, "--style", style, code=3).err.count("pier.xmp") == 2
