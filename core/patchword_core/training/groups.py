@@ -16,6 +16,7 @@ from patchword_core.learning.pooling import Frames
 from patchword_core.model.options import GroupBy
 from patchword_core.photos.clues import read_clues
 from patchword_core.progress import Progress
+from patchword_core.remedies import Remedy
 from patchword_core.training.examples import Example
 from patchword_core.vocabulary.spelling import word_key
 
@@ -81,8 +82,9 @@ def group_examples(
     elif group_by == "day":
         if not dated.any():
             raise PatchwordError(
-                "No photo says when it was taken, so they cannot be grouped by day. Use "
-                "--group-by auto or --group-by folder."
+                "No photo says when it was taken, so they cannot be grouped by day. Use ",
+                Remedy.GROUP_OTHERWISE,
+                ".",
             )
         groups = _both(days, np.where(dated, -1, groups))
 

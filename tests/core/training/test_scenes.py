@@ -13,6 +13,7 @@ from patchword_core.figures import cautions
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.library import open_library
 from patchword_core.model.options import TrainOptions
+from patchword_core.remedies import Remedy
 from patchword_core.scanning.scan import scan_folder
 from patchword_core.workflows import annotate
 from patchword_core.workflows.annotate import annotate_folder, annotate_photo
@@ -131,8 +132,9 @@ def test_a_word_in_few_scenes_is_not_yet_measurable(traps, tmp_path):
 
 def test_days_come_from_capture_times(traps):
     rearrange(traps, lambda site, frame, word: (f"{site}-{frame}.png", word))
-    with pytest.raises(PatchwordError, match="cannot be grouped by day"):
+    with pytest.raises(PatchwordError, match="cannot be grouped by day") as refusal:
         trained(traps, group_by="day")
+    assert Remedy.GROUP_OTHERWISE in str(refusal.value).parts
     for path in traps.glob("*.png"):
         site, exif = int(path.name.split("-")[0]), Image.Exif()
         exif.get_ifd(0x8769)[0x9003] = f"2024:05:{site // 4 + 1:02} {site + 5:02}:00:00"
