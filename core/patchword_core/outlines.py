@@ -117,6 +117,10 @@ class ShapeSource:
     outlines: Callable[[int, int], list[Outline]]
 
 
+# Marks a photo as finished: whatever has no other outline is background.
+FINISHED = Outline(None, Area.of(np.ones((1, 1), bool)), "rest")
+
+
 def word_or_background(label: str) -> str | None:
     """The word that a label in a mask or a shape stands for. labelme writes _background_."""
     return None if label.casefold().strip("_") == BACKGROUND_LABEL else label

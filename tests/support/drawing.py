@@ -1,9 +1,5 @@
-"""Draws on the photo in the window, and stands in for SAM where only its surroundings matter."""
+"""Draws on the photo in the window, with mouse events."""
 
-import threading
-
-import numpy as np
-from PIL import Image
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
@@ -39,26 +35,3 @@ class Hand:
         canvas = self.user.canvas
         at = canvas.camera.pixel_transform.map(QPointF(*map(float, point)))
         self.user.turn_wheel(canvas, at, notches)
-
-
-class ColourSam:
-    """Takes the pixels that have the colour under a click. Encodes once `gate` is open."""
-
-    def __init__(self):
-        self.gate, self.boxes = threading.Event(), []
-        self.gate.set()
-
-    def encode(self, pixels, box):
-        assert self.gate.wait(30)
-        self.boxes.append(box)
-        return np.asarray(Image.fromarray(pixels).resize((256, 256), box=box), float)
-
-    def decode(self, colours, points, earlier):
-        inside = np.zeros((256, 256), bool)
-        if points[-1].role == 3:
-            (left, top, _), (right, bottom, _) = points[-2:]
-            points = [((left + right) / 2, (top + bottom) / 2, 1), *points[:-2]]
-        for x, y, role in points:
-            alike = np.abs(colours - colours[int(y * 256), int(x * 256)]).sum(axis=2) < 120
-            inside = inside | alike if role else inside & ~alike
-        return np.tile(np.where(inside, 9, -9).astype(np.float32), (4, 1, 1)), np.ones(4, "f")

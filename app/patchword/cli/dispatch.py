@@ -24,6 +24,7 @@ COMMANDS = (
     "search",
     "candidates",
     "similar",
+    "read-outlines",
     "export",
     "write-keywords",
     "suggest",

@@ -71,6 +71,12 @@ class ExportLedger(Database):
             query = "SELECT 1 FROM exported WHERE path = ? AND digest = ?"
             return db.execute(query, [os.fsencode(path), digest]).fetchone() is not None
 
+    def wrote(self, path: Path) -> bool:
+        """Whether an export has ever written to the path, whatever is there now."""
+        with self.reading() as db:
+            query = "SELECT 1 FROM exported WHERE path = ?"
+            return db.execute(query, [os.fsencode(path)]).fetchone() is not None
+
     def exported(self, digests: Sequence[str]) -> set[str]:
         """Those of the digests that an export wrote, wherever the files are now."""
         with self.reading() as db:

@@ -107,6 +107,10 @@ _VERSION_2 = (
         photo INTEGER PRIMARY KEY REFERENCES photos, original INTEGER NOT NULL REFERENCES photos,
         turn INTEGER NOT NULL)""",
     "CREATE INDEX versions_by_original ON versions (original)",
+    # What a file of shapes held for a photo when it was last read or written.
+    """CREATE TABLE outline_files (
+        photo INTEGER NOT NULL REFERENCES photos, path BLOB NOT NULL, stamp TEXT,
+        shapes TEXT, exported BLOB, PRIMARY KEY (photo, path))""",
     "ALTER TABLE files ADD COLUMN ctime INTEGER",
     "CREATE INDEX contents_by_photo ON contents (photo)",
     "DROP INDEX files_by_inode",

@@ -29,7 +29,7 @@ from patchword_core.library.view import PhotoView, read_views
 from patchword_core.library.word_table import WordCount, WordTable
 from patchword_core.library.word_tree import Branch, word_tree
 from patchword_core.library.words import ReviewedWord
-from patchword_core.outlines import Outline
+from patchword_core.outlines import Outline, ShapeSource
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
 from patchword_core.records import Problem, SpotCheck
@@ -323,6 +323,20 @@ class Library:
         """Every file's outlines and answers, oldest first. Files with none are left out."""
         self._table()
         return outlining.read_outlines(self._files)
+
+    def shape_files(self) -> dict[str, list[Path]]:
+        """For the photos that have any among their captions."""
+        named = ((file, self._files.header(file).shape_files) for file in self.files)
+        return {file: [self.folder / name for name in names] for file, names in named if names}
+
+    def take_in_outlines(
+        self, sources: Mapping[str, Sequence[ShapeSource]], progress: Progress
+    ) -> tuple[int, list[Problem]]:
+        """How many photos' outlines changed, and the photos whose shapes could not be read."""
+        # Slow to import, and most folders have no shapes.
+        from patchword_core.library.file_outlines import take_in
+
+        return take_in(self.stores, self._files, sources, progress)
 
     def names_of(self, lexicon: Lexicon) -> tuple[str, ...]:
         """What this folder calls each of a model's words."""

@@ -316,6 +316,10 @@ def _names(
             names[segment], codes[segment] = own.word, 0 if own.word else BACKGROUND
         elif words.empty:
             names[segment], codes[segment] = None, BACKGROUND
+        elif own and own.kind == "drawn":
+            # What was rubbed out must not come back under another word.
+            names[segment] = None
+            codes[segment] = UNLABELLED if prediction.background is None else BACKGROUND
         elif own or name in rejected:
             barred = (*rejected, own.word if own else None)
             names[segment], codes[segment] = _next_best(prediction, segment, lexicon, barred, shown)

@@ -10,7 +10,7 @@ from patchword_core.catalog.cache import Cache
 from patchword_core.files.images.formats import has_extra
 
 # Raise this when the rows that are cached for captions change their layout.
-_LAYOUT = 6
+_LAYOUT = 7
 
 
 def reader_version() -> str:

@@ -25,6 +25,8 @@ class Header(NamedTuple):
     # Its caption says that it shows nothing.
     empty: bool = False
     keywords: tuple[FileKeyword, ...] = ()
+    # The files that hold its shapes: within the folder, or else in full.
+    shape_files: tuple[str, ...] = ()
 
 
 def read_headers(
@@ -48,6 +50,7 @@ def read_headers(
                 p.problem,
                 p.captured,
                 p.file in empty,
+                [_within(folder, each.path) for each in scan.shapes.get(p.file, ())],
             )
             for p in scan.photos
         ]
@@ -59,13 +62,17 @@ def read_headers(
     headers, unwritten = {}, WrittenWords()
     # Thousands of photos share each keyword.
     shared: dict[FileKeyword, FileKeyword] = {}
-    for file, found, _, width, height, problem, captured, is_empty in rows:
+    for file, found, _, width, height, problem, captured, is_empty, shapes in rows:
         its = written.get(file, unwritten)
         own = tuple(map(sys.intern, its.without_guesses(found)))
         keywords = tuple(shared.setdefault(one, one) for one in its.keywords(found))
         size = (width, height) if width and height else None
-        headers[file] = Header(own, size, problem, captured, is_empty, keywords)
+        headers[file] = Header(own, size, problem, captured, is_empty, keywords, tuple(shapes))
     return headers
+
+
+def _within(folder: Path, path: Path) -> str:
+    return os.fspath(path.relative_to(folder) if path.is_relative_to(folder) else path.absolute())
 
 
 def _state_of(folder: Path, options: CaptionOptions | None, progress: Progress) -> str:

@@ -58,6 +58,11 @@ def size(area: Area) -> int:
     return int(np.count_nonzero(area.window(area.shape)[1]))
 
 
+def iou(area: Area, other: Area) -> float:
+    common = size(intersection(area, other))
+    return common / max(size(area) + size(other) - common, 1)
+
+
 def touches(area: Area, other: Area) -> bool:
     """Whether they overlap, or have cells side by side."""
     top, left, rows, columns = area.box

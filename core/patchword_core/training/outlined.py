@@ -9,7 +9,9 @@ from patchword_core.catalog.stores import Stores
 from patchword_core.digests import file_digest
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.outlines.mask_folder import MaskFolder
+from patchword_core.library.file_outlines import is_taken_in
 from patchword_core.outlines import Outline, ShapeSource
+from patchword_core.photos.recogniser import Recogniser
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.scanning.scan import Scan
@@ -31,8 +33,11 @@ def with_file_outlines(
     by_file = {example.file: example for example in examples}
     sizes = {file: (shot[0].width or 0, shot[0].height or 0) for file, shot in scan.shots.items()}
     own = _not_exported(stores, scan.shapes.values())
+    taken_in = partial(is_taken_in, Recogniser(stores.catalog, folder))
     for file, sources in scan.shapes.items():
-        if file in by_file and (kept := [each for each in sources if each.path in own]):
+        if file in by_file and (
+            kept := [each for each in sources if each.path in own and not taken_in(file, each.path)]
+        ):
             readers = [partial(each.outlines, *sizes[file]) for each in kept]
             by_file[file] = replace(by_file[file], outline_files=tuple(readers))
     if options.masks is not None:
@@ -43,7 +48,11 @@ def with_file_outlines(
             example = by_file.get(file, Example(folder, file, (), complete=False))
             shares = masks.shares(masks.read(path, *sizes[file]))
             if shares:
-                read = partial(_mask_outlines, masks, path, *sizes[file])
+                read = (
+                    list
+                    if taken_in(file, path)
+                    else partial(_mask_outlines, masks, path, *sizes[file])
+                )
                 by_file[file] = _with_mask(example, shares, read)
             progress.advance()
         progress.note(f"From {masks.folder.name}: {counted(len(paths), 'mask')}.")

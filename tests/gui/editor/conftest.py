@@ -3,7 +3,8 @@ import pytest
 from PIL import Image
 
 from patchword_core.workflows.outlining import clicks
-from support.drawing import ColourSam, Hand
+from support.colour_sam import ColourSam
+from support.drawing import Hand
 
 
 @pytest.fixture

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, Qt
@@ -60,6 +62,28 @@ def test_every_mode_has_a_cursor_and_zooms_with_the_wheel(hand, user, sam):
     assert len(cursors) == 6
     user.press("Esc")
     assert user.workspace.editor.tool is None and user.workspace.page == "photo"
+
+
+@pytest.mark.parametrize("tool", "VBK")
+def test_no_key_has_two_meanings(reviewer, tool):
+    reviewer.press("Return", tool)
+    Hand(reviewer).drag((120, 20))
+    actions = [action for action in reviewer.window.actions() if action.isEnabled()]
+    keys = [key.toString() for action in actions for key in action.shortcuts()]
+    assert len(keys) == len(set(keys))
+
+
+def test_shapes_in_files_show_as_the_users_own(hand, user, boats):
+    shape = {"label": "boat", "points": [[200, 100], [500, 100], [500, 300], [200, 300]]}
+    (boats / "0.json").write_text(json.dumps({"shapes": [shape]}))
+    user.press("F5")
+    assert [each.area.box for each in user.session.photo.view.drawn] == [(100, 200, 200, 300)]
+    (elsewhere := boats.with_name("shapes")).mkdir()
+    for name in ("1.json", "2.json"):
+        (elsewhere / name).write_text(json.dumps({"shapes": [shape]}))
+    user.workspace.editor.files.read(elsewhere / "1.json")
+    user.settle()
+    assert [word for word, _ in on_disk(user, "2.bmp")] == ["boat"]
 
 
 def test_polygons_are_named_merged_and_finished(hand, user):

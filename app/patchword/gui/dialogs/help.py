@@ -26,7 +26,8 @@ _COLUMNS: tuple[dict[str, tuple[str, ...]], ...] = (
     {
         "Outlining": ("tool_click", "tool_brush", "tool_eraser", "tool_polygon", "tool_fill",
                       "tool_several", "tool_look", "give", "give_background", "step_back",
-                      "smaller", "larger", "merge", "finish", "finish_as_shown", "instructive"),
+                      "smaller", "larger", "merge", "sharpen", "finish", "finish_as_shown",
+                      "instructive"),
     },
 )
 # fmt: on

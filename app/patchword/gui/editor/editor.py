@@ -8,6 +8,7 @@ from PySide6.QtGui import QMouseEvent, QPainter
 
 from patchword.gui.commands.definitions import RANKS
 from patchword.gui.editor.loop import Loop
+from patchword.gui.editor.outline_files import OutlineFiles
 from patchword.gui.editor.sheet import Sheet
 from patchword.gui.editor.tools.brush import SIZES, Brush, Eraser
 from patchword.gui.editor.tools.click import ClickTool
@@ -37,6 +38,7 @@ class Editor(QObject):
         self._session, self._canvas = session, canvas
         self.sheet, self.words = sheet, words = Sheet(session, canvas), WordChoice(session)
         self.loop = Loop(session, self._is_untouched)
+        self.files = OutlineFiles(session, canvas)
         self.clicks, self.several = ClickTool(sheet, words), Several(sheet, words)
         self.tools: dict[str, Tool] = {
             "click": self.clicks,
@@ -75,6 +77,8 @@ class Editor(QObject):
             "finish": partial(self._finish, keep_suggested=False),
             "finish_as_shown": partial(self._finish, keep_suggested=True),
             "reopen": lambda: self.sheet.save("Reopen the photo", lambda e: e.reopen()),
+            "sharpen": self._sharpen,
+            "read_outlines": self.files.choose,
             "instructive": self.loop.go_to_instructive,
         }
 
@@ -87,6 +91,7 @@ class Editor(QObject):
             "sized": isinstance(tool, Brush),
             "several": self.several.has_draft,
             "finished": view and view.finished,
+            "guesses": view and any(s.word and s.id not in view.renamed for s in view.segments),
             "readable": view and not view.problem,
         }
 
@@ -169,6 +174,11 @@ class Editor(QObject):
     def _merge(self) -> None:
         if label := self.words.require():
             self.several.name(label, merge=True)
+
+    def _sharpen(self) -> None:
+        """Taking up the click tool asks for the download, if that is needed."""
+        self.take(self.clicks)
+        self.clicks.sharpen()
 
     def _resize(self, step: int) -> None:
         if isinstance(self.tool, Brush):

@@ -71,7 +71,7 @@ class OutlinePanel(QWidget):
         self._sizing.setLayout(row(Label("Size"), self.size_slider))
         self.words = OfferedList(editor)
         self.field = Field("Find a word, or add one (T)", "rename")
-        self._finishing = [actions.button(name) for name in ("finish", "finish_as_shown")]
+        self._finishing = [actions.button(n) for n in ("sharpen", "finish", "finish_as_shown")]
         self._reopen = actions.button("reopen")
         self.learns = QCheckBox("Learn as I outline")
         self.learns.setChecked(editor.loop.wanted)
@@ -117,7 +117,7 @@ class OutlinePanel(QWidget):
         is_finished = view is not None and view.finished
         self.state.setText(counted(objects, "outline") + ", finished" * is_finished)
         self._reopen.setVisible(is_finished)
-        self._finishing[1].setVisible(not is_finished)
+        self._finishing[-1].setVisible(not is_finished)
         self.lesson.setText(editor.loop.status)
 
     def _list_words(self) -> None:

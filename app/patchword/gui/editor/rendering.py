@@ -17,6 +17,7 @@ OWN_TINT, _SUGGESTED_TINT = 0.36, 0.18
 BACKGROUND = QColor(20, 20, 24)
 _NOTHING = QColor(0, 0, 0, 0)
 _SUGGESTED_EDGE = QColor(255, 255, 255, 190)
+_SHADOW = QColor(0, 0, 0, 170)
 _DASH = 5
 # A region narrower than this share of the view would be hidden by a name on top of it.
 _SMALL = 0.2
@@ -64,6 +65,10 @@ def render(
     owners = ids[rows, columns]
     drawn = np.isin(owners, list(view.renamed)) | ((rows + columns) // _DASH % 2 == 0)
     pixels[rows[drawn], columns[drawn]] = edges[owners[drawn]]
+    # A dark line outside an outline sets it off from a photo of its own colour.
+    is_object = np.array([bool(c) and n in view.renamed for n, c in enumerate(colours)])
+    inside = is_object.take(ids)
+    pixels[border_of(inside) & ~inside] = premultiplied(_SHADOW)
     names = []
     few = ids[::_NAME_STEP, ::_NAME_STEP]
     for region in np.argsort(-np.bincount(few.ravel())).tolist():
@@ -106,7 +111,7 @@ def _look(
             return faded(colour, OWN_TINT), colour
         return faded(colour, _SUGGESTED_TINT), _SUGGESTED_EDGE
     if region in view.renamed or view.finished:
-        return faded(BACKGROUND, OWN_TINT), QColor("white")
+        return (faded(BACKGROUND, OWN_TINT),) * 2
     return _NOTHING, _SUGGESTED_EDGE if all_edges else _NOTHING
 
 

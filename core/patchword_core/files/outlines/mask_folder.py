@@ -15,10 +15,12 @@ from patchword_core.files.exports.masks import LABELS_FILE
 from patchword_core.files.images.formats import without_suffix
 from patchword_core.files.images.opening import check_size, plain_failures
 from patchword_core.files.limits import MAX_TEXT_BYTES
-from patchword_core.outlines import Area, Outline, word_or_background
+from patchword_core.outlines import FINISHED, Area, Outline, ShapeSource, word_or_background
 from patchword_core.phrasing import counted
 
 _BAND = 1_000_000
+# A word in more pieces than this is a texture, such as leaves, and not so many things.
+_MOST_OBJECTS = 100
 
 
 class MaskFolder:
@@ -90,6 +92,31 @@ class MaskFolder:
             Outline(word_or_background(self.labels[value]), Area.of(values == value))
             for value in self._counts(values)
         ]
+
+    def source(self, path: Path) -> ShapeSource:
+        """A mask as objects to edit. With a background and no gaps, its photo is finished."""
+        return ShapeSource(
+            path, lambda width, height: self._objects(self.read(path, width, height))
+        )
+
+    def _objects(self, values: Ints) -> list[Outline]:
+        from scipy import ndimage
+
+        outlines, objects = self.outlines(values), list[Outline]()
+        is_whole = sum(self._counts(values).values()) == values.size
+        for outline in outlines:
+            parts, count = ndimage.label(
+                outline.area.window(outline.area.shape)[1], np.ones((3, 3))
+            )
+            if outline.word is None or count > _MOST_OBJECTS:
+                objects.append(FINISHED if is_whole and outline.word is None else outline)
+                continue
+            top, left = outline.area.box[:2]
+            for number, (down, across) in enumerate(ndimage.find_objects(parts), 1):
+                corner = top + down.start, left + across.start
+                area = Area.of(parts[down, across] == number, outline.area.shape, corner)
+                objects.append(Outline(outline.word, area))
+        return objects
 
     def _counts(self, values: Ints) -> dict[int, int]:
         bands = np.array_split(values.ravel(), 1 + values.size // _BAND)

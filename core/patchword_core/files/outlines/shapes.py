@@ -34,8 +34,9 @@ _ASPECT_TOLERANCE = 0.02
 _MOST_PIXELS = 1_000_000_000
 
 
-def labelme_source(path: Path) -> ShapeSource:
-    return shape_source(path, partial(_labelme_shapes, path))
+def labelme_source(path: Path, data: bytes | None = None) -> ShapeSource:
+    """`data` is what the file held at some earlier time."""
+    return shape_source(path, partial(_labelme_shapes, path, data))
 
 
 def voc_source(path: Path) -> ShapeSource:
@@ -89,8 +90,8 @@ def shape_source(path: Path, shapes: Callable[[Shape], Shapes]) -> ShapeSource:
     return ShapeSource(path, outlines)
 
 
-def _labelme_shapes(path: Path, photo: Shape) -> Shapes:
-    document = json.loads(read_limited(path, MAX_TABLE_BYTES))
+def _labelme_shapes(path: Path, data: bytes | None, photo: Shape) -> Shapes:
+    document = json.loads(data or read_limited(path, MAX_TABLE_BYTES))
     shape = drawn_on(document.get("imageHeight"), document.get("imageWidth"), photo)
     for each in document["shapes"]:
         label, kind = each.get("label"), each.get("shape_type") or "polygon"

@@ -13,6 +13,7 @@ from patchword_core.library import Library, open_library
 from patchword_core.progress import Progress
 from patchword_core.workflows.export.numbering import check_labels, read_label_list
 from patchword_core.workflows.export.plan import ExportPlan
+from patchword_core.workflows.outlining.reading import follow_outline_files
 from patchword_core.workflows.output_options import FORMATS, DataSetOptions, ExportFormat
 
 
@@ -35,6 +36,8 @@ def plan_export(
     _check_kind(destination, format)
     library = open_library(stores, folder, progress)
     chosen = library.files if files is None else list(dict.fromkeys(map(library.find, files)))
+    if format != "txt":
+        follow_outline_files(library, progress, chosen)
     is_selection = files is not None
     plan = ExportPlan(
         library, format, destination, chosen, is_selection, accepted_only, options, labels

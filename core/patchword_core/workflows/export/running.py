@@ -1,6 +1,7 @@
 """Carrying out an export, a few photos at a time."""
 
 import hashlib
+import json
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,14 +13,16 @@ from typing import TypeVar
 
 from patchword_core.atomic import replacing
 from patchword_core.catalog.export_ledger import Companion
+from patchword_core.catalog.outline_files import OutlineFile, put_outline_file
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.exports import tables, yolo
 from patchword_core.files.exports.coco import CocoImage, coco_image, write_coco
 from patchword_core.files.exports.images import upright_image
 from patchword_core.files.exports.labelme_image import image_data
 from patchword_core.files.exports.masks import mask_png
-from patchword_core.files.exports.photo import ExportedPhoto
+from patchword_core.files.exports.photo import ExportedPhoto, json_bytes
 from patchword_core.library.cover import measure_cover
+from patchword_core.photos.recogniser import Recogniser
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
@@ -129,6 +132,10 @@ def _fill_folder(plan: ExportPlan, results: Results, destination: Destination) -
         if is_caption:
             plan.library.stores.ledger.record_companions(_companions(plan, rendered))
         refused = destination.save({plan.path_for(photo.file): data for photo, data in rendered})
+        if plan.format == "labelme":
+            _remember_shapes(
+                plan, [each for each in rendered if plan.path_for(each[0].file) not in refused]
+            )
         for photo, data in batch:
             if isinstance(data, Problem):
                 results.fail(data)
@@ -177,6 +184,19 @@ def _with_images(
             yield photo
         else:
             results.fail(Problem(photo.file, why))
+
+
+def _remember_shapes(plan: ExportPlan, batch: list[tuple[ExportedPhoto, bytes]]) -> None:
+    """So that the shapes which someone then adds to a file, or deletes from it, can be told."""
+    catalog, files = plan.library.stores.catalog, [photo.file for photo, _ in batch]
+    photos = Recogniser(catalog, plan.library.folder).known(files, Progress())
+    with catalog.writing() as db:
+        for number, (photo, data) in zip(photos, batch, strict=True):
+            shapes = json_bytes(json.loads(data) | {"imageData": None})
+            if number is not None:
+                put_outline_file(
+                    db, number, OutlineFile(plan.path_for(photo.file), exported=shapes)
+                )
 
 
 def _companions(plan: ExportPlan, batch: list[tuple[ExportedPhoto, bytes]]) -> Iterator[Companion]:

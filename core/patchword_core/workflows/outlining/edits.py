@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.ndimage import binary_dilation
@@ -13,11 +14,13 @@ from patchword_core.files.outlines.shapes import polygon_area
 from patchword_core.library import Change, Library, PhotoView
 from patchword_core.library.full_size import region_areas
 from patchword_core.library.outlining import segment_outline
-from patchword_core.outlines import Area, Outline
+from patchword_core.outlines import FINISHED, Area, Outline
 from patchword_core.segmentation import areas
 from patchword_core.vocabulary.spelling import word_key
 
-_EVERYTHING = Outline(None, Area.of(np.ones((1, 1), bool)), "rest")
+if TYPE_CHECKING:
+    from patchword_core.workflows.outlining.clicks import EncodedView
+
 # A suggested region of which a new outline takes this much was a rough guess at the same object.
 _SAME_OBJECT = 0.5
 
@@ -44,6 +47,18 @@ class Editing:
             if taken >= _SAME_OBJECT * areas.size(guess):
                 denials.append(Outline(word, guess, "segment", denied=True))
         return self._change([*denials, Outline(word, area)])
+
+    def sharpen(self, encoded: "EncodedView") -> Change:
+        """The model's regions become the user's outlines, as SAM draws them."""
+        from patchword_core.workflows.outlining.sharpening import sharpened
+
+        view, add = self._view, list[Outline]()
+        drawn = [self._at_full_size(each) for each in self._own if not each.denied]
+        for region, area in sharpened(view, encoded).items():
+            word = view.segments[region].word
+            add.append(replace(segment_outline(view, region), word=word, denied=True))
+            add.append(Outline(word, areas.without(area, drawn)))
+        return self._change(add)
 
     def add_polygon(self, word: str | None, corners: Floats) -> Change:
         return self.add_object(word, polygon_area([corners], self._shape))
@@ -114,7 +129,7 @@ class Editing:
                 left, was = self._cut(areas.union(list(map(self._at_full_size, above))), [outline])
                 trimmed, hidden = trimmed + left, hidden + was
         gone = [*denials, *hidden, *(view.outlines[region] for region in coarse)]
-        return self._change([*trimmed, *kept, _EVERYTHING], gone)
+        return self._change([*trimmed, *kept, FINISHED], gone)
 
     def reopen(self) -> Change:
         return self._change([], [each for each in self._view.drawn if each.kind == "rest"])

@@ -150,6 +150,14 @@ class ClickTool(Tool):
         )
         self.clear()
 
+    def sharpen(self) -> None:
+        """The model's regions in view become the user's outlines, as SAM draws them."""
+        sheet, views, path = self._sheet, self._views, self._path(0)
+        if self.available and path is not None:
+            box = views.box_for(path, sheet.whole, sheet.visible)
+            sheet.session.said.emit("Sharpening the model's regions…")
+            sheet.save("Sharpen the regions", lambda e: e.sharpen(views.get(path, box)))
+
     def step_back(self) -> None:
         self._ask(self._prompts[:-1])
 

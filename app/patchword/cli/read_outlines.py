@@ -1,0 +1,30 @@
+"""`patchword read-outlines`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from patchword.cli import terminal
+from patchword.cli.options import Folder
+from patchword_core.catalog.stores import Stores
+from patchword_core.phrasing import counted
+
+
+def command(
+    folder: Folder,
+    source: Annotated[
+        Path,
+        typer.Argument(
+            metavar="SOURCE", help="A COCO file, or a folder of labelme, VOC or mask files."
+        ),
+    ],
+) -> None:
+    """Make another program's shapes or masks your own outlines of the folder's photos."""
+    from patchword_core.library import open_library
+    from patchword_core.workflows.outlining.reading import import_outlines
+
+    with terminal.progress_bar() as progress:
+        read = import_outlines(open_library(Stores(), folder, progress), source, progress)
+    terminal.say(f"Read new outlines for {counted(read.photos, 'photo')}.")
+    terminal.finish(read.problems)
