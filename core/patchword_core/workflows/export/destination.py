@@ -58,6 +58,8 @@ class Destination:
         # The photos of a subfolder that cannot be read just now are not gone.
         elif not (plan.is_selection or plan.library.contents.problems):
             earlier.update(self._ledger.written_by(self._export))
+        if plan.options.labels:
+            earlier.discard(plan.options.labels.resolve())
         stale = list(filter(self._is_stale, earlier))
         for path in stale:
             path.unlink(missing_ok=True)

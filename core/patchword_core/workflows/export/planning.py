@@ -12,7 +12,7 @@ from patchword_core.errors import PatchwordError
 from patchword_core.library import Library, open_library
 from patchword_core.progress import Progress
 from patchword_core.workflows.export.numbering import check_labels, read_label_list
-from patchword_core.workflows.export.plan import ExportPlan
+from patchword_core.workflows.export.plan import PARTS, ExportPlan
 from patchword_core.workflows.outlining.reading import follow_outline_files
 from patchword_core.workflows.output_options import FORMATS, DataSetOptions, ExportFormat
 
@@ -42,11 +42,7 @@ def plan_export(
     plan = ExportPlan(
         library, format, destination, chosen, is_selection, accepted_only, options, labels
     )
-    if plan.has_images and plan.image_folder.is_relative_to(library.folder):
-        raise PatchwordError(
-            f"The copies in {plan.image_folder} would count as photos of {library.folder}. "
-            "Export to a place outside that folder."
-        )
+    _check_apart(plan)
     progress.stage("Looking for results", len(chosen), "photos")
     covered = (view.file for view in library.views(chosen, progress) if plan.covers(view))
     if (first := next(covered, None)) is None:
@@ -75,6 +71,25 @@ def _check_kind(destination: Path, format: ExportFormat) -> None:
         raise PatchwordError(
             f"A {format} export is one file, and {destination} is not a file. "
             f"Give it a name such as words{suffix}."
+        )
+
+
+def _check_apart(plan: ExportPlan) -> None:
+    """A data set must not mingle with the folder that it is made from."""
+    folder, images = plan.library.folder, plan.image_folder
+    lies_in_export = folder.is_relative_to(images) and any(
+        plan.image_for(file, part).is_relative_to(folder) for file in plan.files for part in PARTS
+    )
+    holds_export = images.is_relative_to(folder)
+    if plan.has_images and (holds_export or lies_in_export):
+        raise PatchwordError(
+            f"The copies in {images} would count as photos of {folder}, or replace them. "
+            "Export to a new place outside that folder."
+        )
+    if plan.format == "yolo" and (holds_export or lies_in_export) and not plan.accepted_only:
+        raise PatchwordError(
+            f"The labels in {plan.destination} would be read as captions of {folder}, and their "
+            "suggestions would count as accepted. Export only accepted words, or elsewhere."
         )
 
 

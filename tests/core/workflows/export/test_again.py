@@ -95,3 +95,25 @@ def test_too_long_a_name_costs_only_its_own_photo(folder, format):
         result = run("export", folder, "--format", format, "-o", folder.parent / "out")
         assert (result.code, "Exported 2 photos" in result.out) == (3, True)
         assert name in result.err and "too long" in result.err
+
+
+def test_an_exports_own_list_stays_when_it_is_given_as_the_labels(folder):
+    first = export(folder, "masks")
+    assert export(folder, "masks", "--labels", folder.parent / "out/labels.txt") == first
+
+
+def test_a_data_set_that_is_exported_onto_itself_keeps_its_photos(folder):
+    first, out = export(folder, "yolo"), folder.parent / "out"
+    annotate(out / "images/train")
+    run("review", out / "images/train", "fox.jpg", "--empty")
+    again = run("export", out / "images/train", "--format", "yolo", "-o", out, "--accepted-only")
+    assert "or replace them" in again.err
+    assert snapshot(out) == first
+
+
+def test_yolo_labels_inside_the_folder_turn_no_suggestion_into_a_caption(folder):
+    command = ("export", folder, "--format", "yolo", "-o", folder / "set", "--no-images")
+    assert "would count as accepted" in run(*command).err
+    assert not (folder / "set").exists()
+    run("review", folder, "fox.jpg", "--accept", "fox")
+    assert run(*command, "--accepted-only").code == 0
