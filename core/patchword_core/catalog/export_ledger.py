@@ -101,4 +101,5 @@ class ExportLedger(Database):
             row = db.execute(f"{query} AND picture = ?", (digest, picture)).fetchone()
             if row is None and self.knows(path, digest):
                 row = db.execute(f"{query} ORDER BY length(guesses) DESC", (digest,)).fetchone()
-        return Companion(row[0], row[1], *map(json.loads, row[2:])) if row else None
+        with self.decoding():
+            return Companion(row[0], row[1], *map(json.loads, row[2:])) if row else None

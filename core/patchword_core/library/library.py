@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
-from patchword_core.catalog.database import chunks
+from patchword_core.catalog.database import UnusableDatabase, chunks
 from patchword_core.catalog.decisions import Edits, How
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import Cancelled, PatchwordError
@@ -130,7 +130,7 @@ class Library:
             self._files.set_headers(read_headers(self.stores, self.folder, chosen, progress))
             self._files.store_capture_times()
         except PatchwordError as error:
-            if options is not None or isinstance(error, Cancelled):
+            if options is not None or isinstance(error, Cancelled | UnusableDatabase):
                 raise
             progress.note(Message("The folder's captions are left out. ", error))
 

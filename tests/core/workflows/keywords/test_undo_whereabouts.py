@@ -108,4 +108,5 @@ def test_damage_inside_an_entry_of_the_journal_is_named(tmp_path):
     journal = Places.of_user().data / "keyword-journal.sqlite"
     journal.write_bytes(journal.read_bytes().replace(b'["deer"', bytes(7)))
     assert "is damaged" in undo(tmp_path / "photos").err
-    assert "is damaged" in run("search", tmp_path / "photos", "deer").err
+    export = run("export", tmp_path / "photos", "--format", "csv", "-o", tmp_path / "words.csv")
+    assert export.code == 1 and "is damaged" in export.err
