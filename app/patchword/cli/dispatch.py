@@ -25,8 +25,11 @@ COMMANDS = (
     "candidates",
     "similar",
     "read-outlines",
+    "words",
     "export",
     "write-keywords",
+    "save-work",
+    "load-work",
     "suggest",
     "cache",
     "catalog",
@@ -62,8 +65,8 @@ def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
     for name in commands:
         module = import_module(f"patchword.cli.{name.replace('-', '_')}")
         summary = module.command.__doc__.partition(". ")[0].splitlines()[0].rstrip(".") + "."
-        context = getattr(module, "CONTEXT", None)
-        app.command(name, short_help=summary, context_settings=context)(module.command)
+        context, parser = (getattr(module, part, None) for part in ("CONTEXT", "Parser"))
+        app.command(name, cls=parser, short_help=summary, context_settings=context)(module.command)
     return app
 
 

@@ -90,7 +90,7 @@ def test_adding_a_word_completes_and_typing_triggers_no_shortcut(reviewer):
     reviewer.press("T")
     reviewer.type("GRAS")
     assert QApplication.activePopupWidget() is reviewer.inspector.field.choices.popup()
-    reviewer.press("Down", "Return")
+    reviewer.press("Return")
     assert stored(reviewer)[0] == {"grass"}
     assert (reviewer.inspector.field.text(), reviewer.canvas.hasFocus()) == ("", True)
 

@@ -38,12 +38,18 @@ COMMANDS = {
                       hint="Save words and regions as a table, masks or a data set"),
     "keywords": Command("Write &keywords…", "words", ("Ctrl+K",), "keywords",
                         hint="Write accepted words as XMP, for Lightroom, darktable or digiKam"),
+    "save_work": Command("&Save work…", "folder", (), "save",
+                         hint="One file with this folder's decisions, words, settings and model"),
+    "load_work": Command("Lo&ad work…", "folder idle"),
+    "forget_deleted": Command("Clear &deleted photos…", "folder idle"),
     "preferences": Command("&Preferences…", "", ("Ctrl+,",), "settings"),
     "quit": Command("&Quit", "", ("Ctrl+Q",)),
 
     "undo": Command("&Undo", "undo", ("Ctrl+Z",), "undo"),
     "redo": Command("&Redo", "redo", ("Ctrl+Shift+Z", "Ctrl+Y"), "redo"),
     "find": Command("&Search", "folder", ("Ctrl+F",), "search"),
+    "tidy": Command("&Tidy up the words…", "words",
+                    hint="Find likely duplicates and wrong captions"),
     "show_all": Command("Show all &photos", "folder", (), "grid"),
     "similar": Command("Find si&milar", "photo", ("Ctrl+Shift+F",), "search",
                        hint="Photos like the selected ones, or like the selected region"),
@@ -162,9 +168,9 @@ COMMANDS = {
 
 # "" is a separator.
 MENUS = {
-    "&File": ("open", "refresh", "close", "", "export", "keywords", "reveal", "", "preferences",
-              "", "quit"),
-    "&Edit": ("undo", "redo", "", "find", "similar", "show_all", "select_all"),
+    "&File": ("open", "refresh", "forget_deleted", "close", "", "save_work", "load_work", "",
+              "export", "keywords", "reveal", "", "preferences", "", "quit"),
+    "&Edit": ("undo", "redo", "", "find", "similar", "show_all", "select_all", "", "tidy"),
     "&View": ("view_grid", "view_photo", "view_word", "view_tree", "back", "", "stacks",
               "open_stack", "", "previous", "next",
               "", "zoom_in", "zoom_out", "fit", "", "overlay", "heat", "segments", "", "cover"),

@@ -25,6 +25,7 @@ from patchword.gui.widgets.painting import faded, paint_dot, paint_line
 from patchword.gui.widgets.table import Index
 from patchword.gui.widgets.text import percent
 from patchword_core.library import ReviewedWord
+from patchword_core.vocabulary.hierarchy import short_names
 
 _GAP, _PADDING = 2, 5
 # The count of further words may reach this far into the padding.
@@ -163,10 +164,11 @@ class WordsCell(PhotoCell):
     ) -> None:
         metrics = painter.fontMetrics()
         dot, rest = metrics.height() * 3 // 4, QRect(line)
+        names = short_names([word.word for word in words])
         for position, word in enumerate(words):
             after = len(words) - position - 1
             spare = metrics.horizontalAdvance(f" +{after}") + 4 if after else 0
-            width = dot + metrics.horizontalAdvance(word.word) + 1
+            width = dot + metrics.horizontalAdvance(names[word.word]) + 1
             if position and width + spare > rest.width():
                 paint_line(
                     painter, rest.adjusted(-3, 0, _OVERHANG, 0), f"+{after + 1}", tone("muted")
@@ -180,7 +182,7 @@ class WordsCell(PhotoCell):
                 filled=word.state == "accepted",
             )
             text = QRect(rest.left() + dot, rest.top(), width - dot, rest.height())
-            paint_line(painter, text, word.word, ink)
+            paint_line(painter, text, names[word.word], ink)
             rest.setLeft(rest.left() + width + 6)
 
 

@@ -8,14 +8,13 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QSlider, QVBoxLayout, QWid
 
 from patchword.gui.library.advice import what_was_passed_over
 from patchword.gui.library.folder_tree import FolderPanel
+from patchword.gui.library.word_tree import WordTree
 from patchword.gui.state.session import Session
 from patchword.gui.theme import icon, tone
 from patchword.gui.widgets import Label
-from patchword.gui.widgets.painting import paint_dot, paint_line
+from patchword.gui.widgets.painting import paint_line
 from patchword.gui.widgets.rows import RowList
-from patchword_core.library import Show, WordCount, quote
-from patchword_core.phrasing import counted
-from patchword_core.vocabulary.spelling import word_key
+from patchword_core.library import Branch, Show, quote
 
 _GENEROSITY_STEPS = 5
 _COUNT_WIDTH = "000,000"
@@ -52,36 +51,6 @@ class ShowList(RowList[_Choice]):
         _paint_counted(painter, area, self, row.title, count)
 
 
-class WordList(RowList[WordCount]):
-    """The folder's words with their counts.
-
-    While reviewing word by word, the counts are the suggestions that still wait.
-    """
-
-    def __init__(self, session: Session) -> None:
-        super().__init__("Words")
-        self._session = session
-
-    def describe(self, row: WordCount) -> str:
-        return (
-            f"{row.word}: {counted(row.photos, 'photo')}, "
-            f"{row.accepted:,} accepted and {row.suggested:,} suggested"
-        )
-
-    def is_marked(self, row: WordCount) -> bool:
-        wanted = self._session.listing.filter
-        if wanted.word is not None:
-            return row.word == wanted.word
-        return f" {word_key(quote(row.word))} " in f" {word_key(wanted.query)} "
-
-    def paint_row(self, painter: QPainter, area: QRect, row: WordCount) -> None:
-        dot = QRect(area.left() + 2, area.top(), 10, area.height())
-        paint_dot(painter, dot, self._session.folder.colour(row.word))
-        reviewing = self._session.listing.filter.word is not None
-        waiting = f"{row.suggested:,}" if row.suggested else "✓"
-        _paint_counted(painter, area, self, row.word, waiting if reviewing else f"{row.photos:,}")
-
-
 class Sidebar(QWidget):
     """The panel of filters. `filtered` carries the one that a click asks for."""
 
@@ -91,7 +60,7 @@ class Sidebar(QWidget):
         super().__init__()
         self._session = session
         self._offered: set[Show] = set()
-        self.shows, self.words = ShowList(session), WordList(session)
+        self.shows, self.words = ShowList(session), WordTree(session)
         self.folders = FolderPanel(session)
         self.folders.filtered.connect(self.filtered)
         self.finder = QLineEdit(placeholderText="Find a word", clearButtonEnabled=True)
@@ -141,6 +110,8 @@ class Sidebar(QWidget):
     def _start_over(self) -> None:
         self.finder.clear()
         self._offered.clear()
+
+    def _show_generosity(self) -> None:
         if (library := self._session.folder.library) is not None:
             with QSignalBlocker(self.generosity):
                 self.generosity.setValue(round(library.generosity * _GENEROSITY_STEPS))
@@ -171,16 +142,17 @@ class Sidebar(QWidget):
             )
         )
         self.shows.setFixedHeight(len(self.shows.rows) * self.shows.row_height)
+        if not self.generosity.isSliderDown():
+            self._show_generosity()
         self._amount.setVisible(summary.annotated > 0)
         self._list_words()
 
     def _list_words(self) -> None:
-        counts, typed = self._session.folder.overview.counts, word_key(self.finder.text())
-        found = [row for row in counts if typed in word_key(row.word)] if typed else counts
-        self.words.set_rows(found)
-        self.finder.setVisible(bool(counts))
-        missing = "No word matches." if counts else "Words appear here once photos have them."
-        self.nothing.say("" if found else missing)
+        self.words.list_words(self.finder.text())
+        has_words = self.words.has_words
+        self.finder.setVisible(has_words)
+        missing = "No word matches." if has_words else "Words appear here once photos have them."
+        self.nothing.say("" if self.words.rows else missing)
 
     def _choose_show(self, choice: _Choice) -> None:
         now = self._session.listing.filter
@@ -190,14 +162,15 @@ class Sidebar(QWidget):
         self.filtered.emit(replace(now, show=choice.show, query=query, word=None))
 
     def _choose_first_word(self) -> None:
-        if self.words.rows:
-            self._choose_word(self.words.rows[0])
+        if first := next(filter(self.words.matches, self.words.rows), None):
+            self._choose_word(first)
 
-    def _choose_word(self, row: WordCount) -> None:
+    def _choose_word(self, row: Branch) -> None:
         now, term = self._session.listing.filter, quote(row.word)
         held = QGuiApplication.keyboardModifiers()
         if now.word is not None:
-            self.filtered.emit(replace(now, word=row.word))
+            if row.is_word:
+                self.filtered.emit(replace(now, word=row.word))
             return
         if held & Qt.KeyboardModifier.ControlModifier:
             query = f"{now.query} {term}"

@@ -13,6 +13,7 @@ from patchword_core.figures import SPOT_CHECK_SIZE
 from patchword_core.library import Change, Library, PhotoView
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
+from patchword_core.vocabulary.rewording import Rewording
 
 Verdict = Literal["accept", "reject", "clear"]
 _VERBS = {"accept": "Accept", "reject": "Reject", "clear": "Take back"}
@@ -161,6 +162,9 @@ class Decisions(QObject):
                 label, library.rename_segment(view, segment, word)
             )
         )
+
+    def reword(self, label: str, change: Callable[[Rewording], object]) -> None:
+        self.record(label, lambda library: library.reword(change))
 
     def record(self, label: str, make: Callable[[Library], Change]) -> None:
         """Any other change, made off the window's thread."""

@@ -11,6 +11,7 @@ from patchword.gui.commands.dialog_commands import DialogCommands
 from patchword.gui.commands.finding import Finding
 from patchword.gui.commands.navigation import Navigation
 from patchword.gui.commands.type_ahead import TypeAhead
+from patchword.gui.commands.work_commands import WorkCommands
 from patchword.gui.jobs.right_of_way import right_of_way
 from patchword.gui.state.session import Session
 from patchword.gui.state.settings import settings
@@ -39,6 +40,7 @@ class MainWindow(QMainWindow):
         self._navigation = Navigation(session, self.workspace, self.commands)
         self._finding = Finding(session, self.workspace)
         self.type_ahead = TypeAhead(session, self)
+        self._work_commands = WorkCommands(session, self.workspace.thumbnails, self)
         self.catalog_care = CatalogCare(session, self)
         self._screens = QStackedWidget()
         self._screens.addWidget(self.welcome)
@@ -98,6 +100,7 @@ class MainWindow(QMainWindow):
         session = self.session
         self.commands.bind(self._navigation.handlers() | self.dialog_commands.handlers())
         self.commands.bind(self._finding.handlers())
+        self.commands.bind(self._work_commands.handlers())
         self.commands.bind(
             {
                 "refresh": session.reopen,

@@ -27,6 +27,8 @@ from patchword.gui.widgets import Label
 from patchword.gui.widgets.page_tab import PageTab
 from patchword_core.library import quote
 from patchword_core.phrasing import counted
+from patchword_core.vocabulary.hierarchy import levels
+from patchword_core.vocabulary.spelling import word_key
 
 PageName = Literal["grid", "photo", "word", "tree"]
 PAGES: tuple[PageName, ...] = ("grid", "photo", "word", "tree")
@@ -117,7 +119,8 @@ class Workspace(QSplitter):
 
     def next_word(self) -> None:
         """The next word down the list that still has suggestions, starting over at the end."""
-        now, counts = self._session.listing.filter, self._session.folder.overview.counts
+        now, overview = self._session.listing.filter, self._session.folder.overview
+        counts = sorted(overview.counts, key=lambda count: levels(word_key(count.word)))
         after = next((at + 1 for at, count in enumerate(counts) if count.word == now.word), 0)
         for count in counts[after:] + counts[:after]:
             if count.suggested:

@@ -1,5 +1,6 @@
 """A sync carries renames, merges, removals and rejections to every list in the files."""
 
+import random
 import shutil
 
 import pytest
@@ -12,6 +13,7 @@ from support.examples import examples_in
 from support.exiftool import exiftool_tags, needs_exiftool
 from support.folders import snapshot
 from support.intake import words, write, xmp
+from support.killed_syncs import kill_syncs
 from support.made_up import words_of
 from support.managers import exiftool, import_in_darktable, needs_darktable, owned_photos
 from support.painted import BLUE, GREEN, RED, annotate, paint
@@ -204,3 +206,8 @@ def test_a_keyword_of_the_users_that_is_merged_into_a_guess_stays_theirs(pier, i
     sync(pier.folder)
     assert examples_in(pier.folder)["pier.jpg"].caption == ("fox",)
     assert in_a_copy(pier.folder) == [({"fox"}, True)]
+
+
+@needs_exiftool
+def test_a_killed_sync_loses_nothing(tmp_path):
+    assert len(list(kill_syncs(tmp_path / "photos", 2, random.Random(0), photos=6))) == 2

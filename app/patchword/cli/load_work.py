@@ -1,0 +1,56 @@
+"""`patchword load-work`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from patchword.cli import terminal
+from patchword.cli.options import Folder, Jobs
+from patchword_core.catalog.stores import Stores
+from patchword_core.phrasing import counted
+
+
+def command(
+    folder: Folder,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A file made by `save-work`.")],
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Where the two disagree, take the file's side.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Report what would be loaded, and change nothing.")
+    ] = False,
+    annotate: Annotated[
+        bool,
+        typer.Option("--annotate/--no-annotate", help="Then annotate with the model that came."),
+    ] = True,
+    jobs: Jobs = None,
+) -> None:
+    """Merge saved work with a folder's own. The photos are found by their content."""
+    from patchword_core.library import Library
+    from patchword_core.workflows.work import load_work
+
+    stores = Stores()
+    with terminal.progress_bar() as progress:
+        library = Library(stores, folder)
+        loaded = load_work(library, file, overwrite=overwrite, dry_run=dry_run, progress=progress)
+    terminal.say(f"{'Would load' if dry_run else 'Loaded'} {loaded.contents}.")
+    if loaded.conflicts:
+        side = "the file's side" if overwrite else "what is here (see --overwrite)"
+        terminal.say(f"{counted(len(loaded.conflicts), 'conflict')}, settled for {side}:")
+        for conflict in loaded.conflicts:
+            terminal.say(f"  {conflict.file}: {conflict.reason}")
+    if loaded.missing:
+        terminal.say(f"{counted(len(loaded.missing), 'photo')} missing from the folder:")
+        for name in loaded.missing:
+            terminal.say(f"  {name}")
+    if annotate and not dry_run and loaded.annotate_with and library.files:
+        from patchword_core.model.model import load_model
+        from patchword_core.workflows.annotate import annotate_folder
+
+        model = load_model(loaded.annotate_with)
+        with terminal.progress_bar() as progress:
+            run = annotate_folder(stores, folder, model, workers=jobs, progress=progress)
+            annotated = sum(not photo.problem for photo in run)
+        terminal.tell(f"Annotated {counted(annotated, 'photo')} with the model.")
+        terminal.finish(library.problems())

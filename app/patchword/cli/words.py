@@ -1,0 +1,165 @@
+"""`patchword words`."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from patchword.cli import terminal
+from patchword.cli.options import AsJson, Folder
+from patchword_core.catalog.stores import Stores
+from patchword_core.progress import Progress
+from patchword_core.vocabulary.rewording import Rewording
+
+if TYPE_CHECKING:
+    from patchword_core.library import Library
+
+Words = list[str] | None
+_PAIRED = ("--rename", "--move")
+
+
+class Parser(TyperCommand):
+    """Reads `--rename A B` as `--rename A --rename B`. Typer cannot repeat a pair by itself."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spread, rest = [], iter(args)
+        for argument in rest:
+            option, has_value, first = argument.partition("=")
+            if option not in _PAIRED:
+                spread.append(argument)
+                continue
+            values = [first] * bool(has_value)
+            values += islice(rest, 2 - len(values))
+            if len(values) < 2 or values[1].startswith("--"):
+                raise typer.BadParameter("it takes two words.", ctx, param_hint=option)
+            spread += [f"{option}={value}" for value in values]
+        return super().parse_args(ctx, spread)
+
+
+def command(
+    folder: Folder,
+    rename: Annotated[
+        Words,
+        typer.Option(
+            "--rename",
+            metavar="OLD NEW",
+            help="Rename a word. Renaming to a word that exists merges the two.",
+        ),
+    ] = None,
+    move: Annotated[
+        Words,
+        typer.Option(
+            "--move",
+            metavar="WORD PARENT",
+            help='Put a word under a parent, or with "" at the top.',
+        ),
+    ] = None,
+    remove: Annotated[
+        Words, typer.Option("--remove", metavar="WORD", help="Take a word from every photo.")
+    ] = None,
+    restore: Annotated[
+        Words, typer.Option("--restore", metavar="WORD", help="Take a removal or a rename back.")
+    ] = None,
+    never_suggest: Annotated[
+        Words,
+        typer.Option("--never-suggest", metavar="WORD", help="Keep it, but never suggest it."),
+    ] = None,
+    suggest: Annotated[
+        Words, typer.Option("--suggest", metavar="WORD", help="Let it be suggested again.")
+    ] = None,
+    tidy: Annotated[
+        bool, typer.Option("--tidy", help="List likely duplicates and doubted captions instead.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List a folder's words with their counts, or change them. Each option may be repeated.
+
+    A change takes in the words below, and touches no file: `write-keywords --sync` does that.
+    """
+    from patchword_core.library import open_library
+
+    done: list[str] = []
+    asked = [each or [] for each in (restore, rename, move, remove, never_suggest, suggest)]
+    with terminal.progress_bar() as progress:
+        library = open_library(Stores(), folder, progress)
+        if any(asked):
+            library.reword(lambda words: done.extend(_change(words, *asked)))
+        for line in done:
+            (terminal.tell if as_json else terminal.say)(line)
+        if rename or move or remove:
+            terminal.tell(
+                "To change the files' keywords too, run `patchword write-keywords --sync`."
+            )
+        if tidy:
+            _print_slips(library, progress, as_json=as_json)
+        elif as_json or not done:
+            _print_words(library, as_json=as_json)
+
+
+def _change(words: Rewording, *asked: list[str]) -> Iterator[str]:
+    """Makes each change, and then tells of it."""
+    restore, rename, move, remove, never_suggest, suggest = asked
+    for word in restore:
+        words.restore(word)
+        yield f"Restored “{word}”."
+    for pairs, act in ((rename, words.rename), (move, words.move)):
+        for typed, new in zip(pairs[::2], pairs[1::2], strict=True):
+            old, before = words.find(typed), set(words.names)
+            name = act(old, new)
+            is_merge = name in before - {old}
+            yield f"Merged “{old}” into “{name}”." if is_merge else f"“{old}” is now “{name}”."
+    for word in map(words.find, remove):
+        words.remove(word)
+        yield f"Removed “{word}”."
+    for names, wanted in ((never_suggest, False), (suggest, True)):
+        for word in map(words.find, names):
+            words.suggest(word, wanted)
+            yield f"“{word}” {'may' if wanted else 'will not'} be suggested."
+
+
+def _print_words(library: "Library", *, as_json: bool) -> None:
+    renames, choices, formerly = library.renames(), library.word_choices(), defaultdict(list)
+    for word, name in choices.renamed.items():
+        formerly[renames.name(word)] += [word] * (word != name)
+    tree = library.word_tree()
+    tree = [one for one in tree if one.photos or one.never_suggested or formerly[one.word]]
+    if as_json:
+        for one in (one for one in tree if one.is_word):
+            names = ("word", "photos", "accepted", "suggested", "never_suggested")
+            record = {name: getattr(one, name) for name in names}
+            terminal.print_json({**record, "formerly": formerly[one.word]})
+        return
+    rows = []
+    for one in tree:
+        notes = ["never suggested"] * one.never_suggested
+        notes += [f"was {word}" for word in formerly[one.word]]
+        counts = (f"{count:,}" for count in (one.photos, one.accepted, one.suggested))
+        rows.append((one.word, *counts, "; ".join(notes)))
+    if rows:
+        terminal.print_table(("Word", "Photos", "Accepted", "Suggested", ""), rows)
+    else:
+        terminal.tell("No photo here has a word yet.")
+    if removed := sorted(set(map(renames.name, choices.removed))):
+        terminal.tell(f"Removed, until --restore: {'; '.join(removed)}")
+
+
+def _print_slips(library: "Library", progress: Progress, *, as_json: bool) -> None:
+    from patchword_core.records import rounded
+    from patchword_core.workflows.tidy import REASONS, find_doubts, find_duplicates
+
+    duplicates, doubts = find_duplicates(library), find_doubts(library, progress)
+    if as_json:
+        for one in (*duplicates, *(d._replace(score=rounded(d.score)) for d in doubts)):
+            terminal.print_json(one._asdict())
+        return
+    if duplicates:
+        rows = [(word, better, REASONS[why]) for word, better, why in duplicates]
+        terminal.print_table(("Word", "May be", "Why"), rows)
+    if doubts:
+        rows = [(file, word, f"{score:.3f}") for file, word, score in doubts]
+        terminal.print_table(("Photo", "Doubted word", "Score"), rows)
+    if not duplicates and not doubts:
+        terminal.tell("Nothing needs tidying.")

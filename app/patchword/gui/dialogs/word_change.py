@@ -1,0 +1,97 @@
+"""Asks what a word is to be called, merged into or moved under, and says what that will do."""
+
+from dataclasses import replace
+from typing import Literal
+
+from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
+
+from patchword.gui.dialogs.base import Dialog
+from patchword.gui.state.session import Session
+from patchword.gui.widgets import Label
+from patchword_core.library import Branch, quote
+from patchword_core.phrasing import counted
+from patchword_core.vocabulary.hierarchy import is_nested, is_within, leaf, parent, under
+from patchword_core.vocabulary.matching import completions, existing, near_matches
+from patchword_core.vocabulary.spelling import word_key
+
+Purpose = Literal["rename", "merge", "move"]
+_TEXTS: dict[Purpose, tuple[str, str]] = {
+    "rename": ("Rename the word", "The new name"),
+    "merge": ("Merge the word", "Find the word to merge it into"),
+    "move": ("Move the word", "A parent, old or new. Leave it empty for the top"),
+}
+
+
+class WordChangeDialog(Dialog):
+    def __init__(
+        self, session: Session, row: Branch, purpose: Purpose, window: QWidget | None
+    ) -> None:
+        title, placeholder = _TEXTS[purpose]
+        below = ", with the words below it," * row.is_parent
+        introduction = (
+            f"“{row.word}”{below} is on {counted(row.photos, 'photo')}. "
+            "No file changes until you write keywords."
+        )
+        super().__init__(title, introduction, window)
+        self._session, self._old, self._purpose = session, row.word, purpose
+        tree = session.folder.overview.tree
+        self._others = {one.word: one for one in tree if not is_within(one.word, row.word)}
+        self.field = QLineEdit(placeholderText=placeholder, accessibleName=placeholder)
+        self.choices = QListWidget(accessibleName="The folder's words")
+        self.outcome = Label(wrap=True)
+        for widget in (self.field, self.choices, self.outcome):
+            self.body.addWidget(widget)
+        self.close_button.setText("Cancel")
+        self.main = self.add_main_button("Rename", self._change)
+        if purpose == "rename":
+            self.choices.hide()
+            self.field.setText(leaf(row.word))
+            self.field.selectAll()
+        self.field.textChanged.connect(self._list_choices)
+        self.choices.currentRowChanged.connect(self._show_outcome)
+        self.resize(460, 0 if purpose == "rename" else 420)
+        self._list_choices()
+
+    def _list_choices(self) -> None:
+        typed, others = self.field.text().strip(), list(self._others)
+        alike = near_matches(self._old, others) if self._purpose == "merge" else []
+        self.choices.clear()
+        self.choices.addItems(
+            completions(typed, others) if typed else [*dict.fromkeys(alike + others)]
+        )
+        if typed and (self._purpose == "merge" or existing(typed, others)):
+            self.choices.setCurrentRow(0)
+        self._show_outcome()
+
+    def _new_name(self) -> str | None:
+        typed, item = " ".join(self.field.text().split()), self.choices.currentItem()
+        chosen = item.text() if item is not None and item.isSelected() else None
+        if self._purpose == "merge":
+            return chosen
+        if self._purpose == "move":
+            return None if is_within(typed, self._old) else under(self._old, chosen or typed)
+        return typed if is_nested(typed) or not typed else under(typed, parent(self._old))
+
+    def _show_outcome(self) -> None:
+        new = self._new_name()
+        key = word_key(new or "")
+        other = next((one for one in self._others.values() if word_key(one.word) == key), None)
+        self.main.setEnabled(bool(new) and new != self._old)
+        self.main.setText("Merge" if other else self._purpose.capitalize())
+        if other:
+            photos = counted(other.photos, "photo")
+            self.outcome.setText(f"It becomes one with “{other.word}”, which is on {photos}.")
+        else:
+            self.outcome.setText(f"It becomes “{new}”." if self.main.isEnabled() else " ")
+
+    def _change(self) -> None:
+        old, new, listing = self._old, self._new_name(), self._session.listing
+        if new:
+            joining = {"Merge": "into", "Rename": "to", "Move": "to"}[verb := self.main.text()]
+            label = f"{verb} “{old}” {joining} “{new}”"
+            self._session.decisions.reword(label, lambda words: words.rename(old, new))
+            if listing.filter.word == old:
+                listing.narrow(replace(listing.filter, word=new))
+            if listing.filter.query == quote(old):
+                listing.narrow(replace(listing.filter, query=quote(new)))
+            self.accept()

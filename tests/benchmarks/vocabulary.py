@@ -1,0 +1,149 @@
+"""Changing words in a large library, carrying work, killing a sync, and doubting captions.
+
+    python tests/benchmarks/vocabulary.py rename|work|kills|doubts
+
+`rename` writes the catalog's rows directly. Every photo has a prediction over 100 words, and the
+word that is changed is accepted on all of them. The time runs until the tree, a search and a page
+of thumbnails' words have been read again.
+"""
+
+import argparse
+import os
+import random
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from data_sets import DATA, captions_in
+from library_scale import draw
+
+from patchword_core.catalog import photos, results
+from patchword_core.catalog.stores import Stores
+from patchword_core.library import Library, open_library
+from patchword_core.model.options import TrainOptions
+from patchword_core.outlines import Area, Outline
+from patchword_core.photos.recogniser import Recogniser
+from patchword_core.places import Places
+from patchword_core.predictions import Prediction
+from patchword_core.workflows.tidy import find_doubts, find_duplicates
+from patchword_core.workflows.train import save_training, train_model
+from patchword_core.workflows.work import load_work, save_work
+from support.killed_syncs import kill_syncs
+from support.lexicons import shaped_lexicon
+
+WORDS = 100
+
+
+def stores_in(home):
+    return Stores(Places(home / "data", home / "cache", home / "settings"))
+
+
+def seconds(work, *arguments):
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
+
+
+def large_library(root, count):
+    stores, folder, rng = stores_in(root), root / "photos", np.random.default_rng(0)
+    lexicon, recogniser = shaped_lexicon("hubs", WORDS), Recogniser(stores.catalog, root / "photos")
+    predictions = []
+    for node in rng.normal(-np.log(np.arange(1, WORDS + 1)), 2, (100, WORDS)):
+        scores, regions = 1 / (1 + np.exp(-node)), np.full((1, WORDS), 1 / WORDS)
+        parts = np.full(WORDS - 1, 0.1), np.zeros((2, 2), int), regions, np.zeros(1, int)
+        packed = results.PackedPrediction.of(Prediction(32, 24, scores, node, *parts))
+        predictions.append((packed, results.shortlist(scores.astype(np.float32), lexicon)))
+    for roll in range(100):
+        (folder / str(roll)).mkdir(parents=True)
+    with stores.catalog.writing() as db:
+        model = results.add_lexicon(db, lexicon)
+        for number in range(count):
+            (path := folder / f"{number % 100}/{number}.jpg").write_bytes(b"x")
+            photo = photos.add_photo(db, str(number), photos.Look(32, 24, 32, b"", b"", b""))
+            stat, key = path.stat(), recogniser.key(path.relative_to(folder).as_posix())
+            stamp = stat.st_size, stat.st_mtime_ns, stat.st_ino, stat.st_ctime_ns
+            photos.record_files(db, [photos.FileRecord(key, *stamp, photo, None)])
+            results.store(db, photo, model, *predictions[number % 100])
+    library = Library(stores, folder)
+    library.decide(library.files, accept=lexicon.words[:1])
+    return library, lexicon.words
+
+
+def rename(root, count):
+    library, words = large_library(root, count)
+
+    def show(word):
+        library.word_tree(), library.summary(), library.summaries(library.files[:100])
+        return len(library.search(word).files)
+
+    def change(act, word):
+        step = library.reword(act)
+        assert show(word) in (0, count)
+        return step
+
+    print(f"{count:,} photos; first reading of the index: {seconds(show, words[0]):.2f} s")
+    for title, act, word in (
+        ("rename", lambda all_: all_.rename(words[0], "renamed"), "renamed"),
+        ("move", lambda all_: all_.move("renamed", "Parent"), "Parent"),
+        ("merge", lambda all_: all_.rename("renamed", words[1]), words[1]),
+    ):
+        print(f"{title}: {seconds(change, act, word):.2f} s", flush=True)
+
+
+def work(root, count):
+    taken = {}
+    for size in (count // 10, count):
+        folder, file = root / str(size), root / f"{size}.patchwork"
+        list(draw(folder, range(size)))
+        library = Library(stores_in(root / f"home-{size}"), folder)
+        library.decide(library.files, accept=["gull", "tern"], reject=["kelp"])
+        outline = Outline("gull", Area.of(np.tri(24, 32, dtype=bool)))
+        library.change_outlines({file: [outline] for file in library.files[::10]})
+        saving = min(seconds(save_work, library, file) for _ in range(3))
+        other = Library(stores_in(root / f"other-{size}"), folder)
+        taken[size] = saving, seconds(load_work, other, file)
+        assert other.word_counts() == library.word_counts()
+        print(f"{size:,} photos: save {saving:.2f} s, load {taken[size][1]:.2f} s, ", end="")
+        print(f"{file.stat().st_size / size:.0f} bytes a photo", flush=True)
+    print("ten times the photos:", np.divide(taken[count], taken[count // 10]).round(1))
+
+
+def kills(root, count):
+    os.environ["PATCHWORD_HOME"] = str(root / "home")
+    done = list(kill_syncs(root / "photos", count, random.Random(0), photos=24))
+    print(f"{len(done)} kills lost nothing. Files changed before each: {done}")
+
+
+def doubts(root, count):
+    """Gives a wrong word to `count` photos in a hundred of MSRC's training folder."""
+    folder, rng = root / "photos", random.Random(0)
+    shutil.copytree(DATA / "msrc/train", folder, ignore=shutil.ignore_patterns("*.csv"))
+    captions = captions_in(DATA / "msrc/train")
+    words = sorted({word for caption in captions.values() for word in caption})
+    spoiled = rng.sample(sorted(captions), len(captions) * count // 100)
+    wrong = {(file, rng.choice([w for w in words if w not in captions[file]])) for file in spoiled}
+    for file, caption in captions.items():
+        added = [word for other, word in wrong if other == file]
+        (folder / file).with_suffix(".txt").write_text("\n".join([*caption, *added]))
+    stores = Stores()
+    save_training(stores, train_model(stores, [folder], TrainOptions()), root / "m.patchword")
+    stores.settings.remember_model(root / "m.patchword", folder)
+    library = open_library(stores, folder)
+    found = {doubt[:2] for doubt in find_doubts(library)}
+    total = sum(map(len, captions.values()))
+    print(f"{len(found & wrong)} of {len(wrong)} wrong words are doubted, ", end="")
+    print(f"and {len(found - wrong)} of the data set's own {total:,}")
+    print("duplicates in Corel-5k:", find_duplicates(open_library(stores, DATA / "corel5k/train")))
+
+
+if __name__ == "__main__":
+    parts = {rename: 100_000, work: 10_000, kills: 20, doubts: 10}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=[part.__name__ for part in parts])
+    parser.add_argument("--count", type=int)
+    chosen = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        part = globals()[chosen.part]
+        part(Path(scratch).resolve(), chosen.count or parts[part])
