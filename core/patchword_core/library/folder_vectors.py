@@ -1,5 +1,6 @@
 """The vectors of a folder's photos, from whichever describer has looked at most of them."""
 
+import mmap
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from patchword_core.catalog.vectors import NO_ROW, matrix_sizes
 from patchword_core.library.folder_files import FolderFiles
 
 _ROWS_AT_ONCE = 8192
+_MOST_BYTES_HELD = 100_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +32,9 @@ class FolderVectors:
         return np.asarray(self.places != NO_ROW)
 
     def at(self, rows: Ints) -> Floats:
-        return np.asarray(self.matrix[self.places[rows]])
+        vectors = np.asarray(self.matrix[self.places[rows]])
+        self._let_go()
+        return vectors
 
     def products(self, rows: Ints, directions: Floats) -> Floats:
         """Described rows' dot products (rows, K) with `directions` (K, D)."""
@@ -44,7 +48,14 @@ class FolderVectors:
             else:
                 products = self.matrix[places] @ directions.T
             result[start : start + _ROWS_AT_ONCE] = products
+            self._let_go()
         return result
+
+    def _let_go(self) -> None:
+        """Leave a large matrix's pages to the system's file cache, which is nearly as quick."""
+        large = self.matrix.nbytes > _MOST_BYTES_HELD
+        if large and isinstance(self.matrix.base, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+            self.matrix.base.madvise(mmap.MADV_DONTNEED)
 
 
 class VectorSource:
