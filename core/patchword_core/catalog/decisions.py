@@ -13,8 +13,8 @@ from patchword_core.outlines import Area, Outline
 
 # For one photo; for a selection of photos; or by accepting all of a photo's suggestions at once.
 How = Literal["single", "bulk", "all"]
-# All that `copy` carries from one photo to another.
-_TABLES = ("decisions", "outlines", "empty_photos", "done_photos")
+# All that `copy` carries from one photo to another, besides outlines.
+_TABLES = ("decisions", "empty_photos", "done_photos")
 
 
 class Decision(NamedTuple):
@@ -138,7 +138,7 @@ def copy(db: Connection, source: int, target: int, turn: Turn) -> None:
     decided, outlines = decisions_of(db, [source, target]), outlines_of(db, [source, target])
     there = {replace(outline, id=0) for outline in outlines[target]}
     for outline in outlines[source]:
-        if (turned := replace(outline, area=Area.of(turn(outline.area.mask())), id=0)) not in there:
+        if (turned := _turned(outline, turn)) not in there:
             put_outline(db, target, turned)
     for key, decision in decided[source].items():
         if key not in decided[target] or decided[target][key].made < decision.made:
@@ -169,9 +169,25 @@ def _spread(db: Connection, edited: set[int]) -> None:
         for other, turn in others.items():
             for table in _TABLES:
                 db.execute(f"DELETE FROM {table} WHERE photo = ?", (other,))
+            _remove_outlines_unlike(db, photo, other, turn)
             copy(db, photo, other, turn)
         touch(db, others)
         done.update(others)
+
+
+def _remove_outlines_unlike(db: Connection, source: int, target: int, turn: Turn) -> None:
+    """Leave the target those that the source's begin with. They keep the ids that undo goes by."""
+    outlines = outlines_of(db, [source, target])
+    wanted = [_turned(outline, turn) for outline in reversed(outlines[source])]
+    for outline in outlines[target]:
+        if wanted[-1:] == [replace(outline, id=0)]:
+            wanted.pop()
+        else:
+            remove_outline(db, outline)
+
+
+def _turned(outline: Outline, turn: Turn) -> Outline:
+    return replace(outline, area=Area.of(turn(outline.area.mask())), id=0)
 
 
 def _mark(db: Connection, table: str, edits: Sequence[EmptyEdit | DoneEdit]) -> None:

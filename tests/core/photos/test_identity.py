@@ -13,6 +13,7 @@ from PIL import Image, ImageDraw
 from patchword_core.catalog.stores import Stores
 from patchword_core.catalog.versions import TURNS
 from patchword_core.library import open_library
+from patchword_core.outlines import Area, Outline
 from patchword_core.photos import stamps
 from support.made_up import words_of
 
@@ -236,3 +237,16 @@ def test_a_renamed_and_edited_photo_is_found_among_many_unseen_ones(tmp_path, ha
     tag((tmp_path / "7.jpg").rename(tmp_path / "best.jpg"), {ORIENTATION: 8})
     assert accepted(tmp_path)["best.jpg"] == {"gull"}
     assert len(hashed) < 30
+
+
+def test_an_outline_can_be_undone_after_the_photo_was_turned_and_reviewed(tmp_path):
+    scene(0, SIZES[0]).save(tmp_path / "a.png")
+    library = open_library(Stores(), tmp_path)
+    library.decide(["a.png"], accept=["kite"])
+    kite = Outline("kite", Area.of(np.eye(4, 6, dtype=bool)))
+    outlining = library.change_outlines({"a.png": [kite]})
+    save_again(tmp_path / "a.png", Image.Transpose.ROTATE_90)
+    library.decide(["a.png"], accept=["sky"])
+    assert len(library.outlines()["a.png"]) == 1
+    library.undo(outlining)
+    assert library.outlines() == {}
