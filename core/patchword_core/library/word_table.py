@@ -35,6 +35,8 @@ class WordTable:
     accepted_words: Ints
     annotated: Bools
     settled: Bools
+    # Equal for rows with the same accepted and rejected words, that are both empty or both not.
+    verdicts: Ints
     doubt: Floats
     empty: Bools
     presence: Floats
