@@ -40,6 +40,7 @@ class IndexRows:
         self._offsets: dict[NamedLexicon, int] = {}
         self._offset = np.full(count, _NOT_ANNOTATED, np.int32)
         self._serial = np.zeros(count, np.int64)
+        self._verdicts = np.zeros(count, np.int64)
         self._doubt = np.zeros(count, np.float32)
         self._presence = np.ones(count, np.float32)
         self._familiar = np.ones(count, bool)
@@ -61,6 +62,10 @@ class IndexRows:
         self._presence[row], self._familiar[row], self._sampled[row] = words.shortlist[3:]
         self.empty[row], self._done[row] = words.empty, words.done
         self._stale[row] = self._changed[row] = True
+        verdicts = frozenset(
+            (self.number(one.word), one.accepted) for one in words.settled.values()
+        )
+        self._verdicts[row] = hash((verdicts, words.empty))
         settled = {self.number(one.word): one for one in words.settled.values()}
         accepted = [word for word, one in settled.items() if one.accepted]
         self._accepted[row] = array("i", accepted).tobytes()
@@ -179,6 +184,7 @@ class IndexRows:
             accepted_words=accepted,
             annotated=self._offset != _NOT_ANNOTATED,
             settled=settled,
+            verdicts=self._verdicts.copy(),
             doubt=self._doubt.copy(),
             empty=self.empty.copy(),
             presence=self._presence.copy(),

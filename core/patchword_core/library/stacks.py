@@ -26,18 +26,14 @@ class Stacks:
         self._found: tuple[FolderVectors, Floats, Ints] | None = None
 
     def labels(self, vectors: FolderVectors, table: WordTable, progress: Progress) -> Ints:
-        """Each row's stack. Frames part where their accepted words differ, or one is empty."""
+        """Each row's stack. Frames part where the user has settled them differently."""
         times = self._folder.capture_times()
         with self._lock:
             if not (self._found and self._found[0] is vectors and self._found[1] is times):
                 self._found = vectors, times, self._by_looks(vectors, times, progress)
             looks = self._found[2]
-        # Random numbers, so that equal sums mean equal sets of words.
-        size = max(table.spellings, default=0) + 1
-        codes = np.random.default_rng(0).integers(1 << 40, size=size)
-        labels = (looks << 44) + table.empty
-        np.add.at(labels, table.accepted_rows, codes[table.accepted_words])
-        return np.asarray(labels)
+        # The verdicts are hashes, so two sums agree only if both their parts do.
+        return np.asarray(looks + table.verdicts)
 
     def _by_looks(self, vectors: FolderVectors, times: Floats, progress: Progress) -> Ints:
         files = self._folder.files

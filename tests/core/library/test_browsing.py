@@ -105,3 +105,5 @@ def test_a_burst_folds_and_a_frame_with_other_words_leaves_it(tmp_path):
     library.decide([burst[1]], accept=["otter"])
     library.mark_empty([burst[2]])
     assert library.tiles(burst, stacked).stacks == {burst[0]: (burst[0], burst[3])}
+    library.decide([burst[3]], reject=["otter"])
+    assert library.tiles(burst, stacked).stacks == {}

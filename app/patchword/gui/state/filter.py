@@ -116,8 +116,8 @@ def look_up(
 
 
 def _similar(library: Library, like: Like, scope: Scope, progress: Progress) -> list[str]:
-    """Nothing until the photos have been looked at."""
-    if set(like.files).issubset(library.undescribed()):
+    """Nothing for photos that cannot be read, or have yet to be looked at."""
+    if not {*like.files} - {*library.undescribed(), *(one.file for one in library.problems())}:
         return []
     if like.region is None:
         return [file for file, _ in library.similar(like.files, _SIMILAR_PHOTOS, scope)]
