@@ -75,6 +75,7 @@ def test_the_old_word_choices_are_taken_once(photos):
     assert not word_choices(Stores(), COAST)
 
 
-def test_a_damaged_file_beside_the_catalog_does_not_bar_it(photos, data):
+def test_a_damaged_file_beside_the_catalog_does_not_bar_it(photos, home, data):
+    (home / "settings" / "remembered" / "word-choices-emptied.json").write_text("{}")
     (data / "origins" / "cut-short.json").write_text('[{"folder": "/pho')
     assert open_library(Stores(), photos).search("otter").files == ["scene-1001.jpg"]

@@ -58,4 +58,5 @@ def _readable(folder: Path, prefix: str) -> Iterator[tuple[str, Any]]:
             stored = json.loads(path.read_bytes())
         except ValueError:
             continue
-        yield path.stem.removeprefix(prefix), stored
+        if stored:
+            yield path.stem.removeprefix(prefix), stored
