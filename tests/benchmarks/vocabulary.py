@@ -1,6 +1,6 @@
-"""Changing words in a large library, carrying work, killing a sync, and doubting captions.
+"""Changing words in a large library, carrying work, and killing a sync.
 
-    python tests/benchmarks/vocabulary.py rename|work|kills|doubts
+    python tests/benchmarks/vocabulary.py rename|work|kills
 
 `rename` writes the catalog's rows directly. Every photo has a prediction over 100 words, and the
 word that is changed is accepted on all of them. The time runs until the tree, a search and a page
@@ -10,25 +10,20 @@ of thumbnails' words have been read again.
 import argparse
 import os
 import random
-import shutil
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-from data_sets import DATA, captions_in
 from library_scale import draw
 
 from patchword_core.catalog import photos, results
 from patchword_core.catalog.stores import Stores
-from patchword_core.library import Library, open_library
-from patchword_core.model.options import TrainOptions
+from patchword_core.library import Library
 from patchword_core.outlines import Area, Outline
 from patchword_core.photos.recogniser import Recogniser
 from patchword_core.places import Places
 from patchword_core.predictions import Prediction
-from patchword_core.workflows.tidy import find_doubts, find_duplicates
-from patchword_core.workflows.train import save_training, train_model
 from patchword_core.workflows.work import load_work, save_work
 from support.killed_syncs import kill_syncs
 from support.lexicons import shaped_lexicon
@@ -116,30 +111,8 @@ def kills(root, count):
     print(f"{len(done)} kills lost nothing. Files changed before each: {done}")
 
 
-def doubts(root, count):
-    """Gives a wrong word to `count` photos in a hundred of MSRC's training folder."""
-    folder, rng = root / "photos", random.Random(0)
-    shutil.copytree(DATA / "msrc/train", folder, ignore=shutil.ignore_patterns("*.csv"))
-    captions = captions_in(DATA / "msrc/train")
-    words = sorted({word for caption in captions.values() for word in caption})
-    spoiled = rng.sample(sorted(captions), len(captions) * count // 100)
-    wrong = {(file, rng.choice([w for w in words if w not in captions[file]])) for file in spoiled}
-    for file, caption in captions.items():
-        added = [word for other, word in wrong if other == file]
-        (folder / file).with_suffix(".txt").write_text("\n".join([*caption, *added]))
-    stores = Stores()
-    save_training(stores, train_model(stores, [folder], TrainOptions()), root / "m.patchword")
-    stores.settings.remember_model(root / "m.patchword", folder)
-    library = open_library(stores, folder)
-    found = {doubt[:2] for doubt in find_doubts(library)}
-    total = sum(map(len, captions.values()))
-    print(f"{len(found & wrong)} of {len(wrong)} wrong words are doubted, ", end="")
-    print(f"and {len(found - wrong)} of the data set's own {total:,}")
-    print("duplicates in Corel-5k:", find_duplicates(open_library(stores, DATA / "corel5k/train")))
-
-
 if __name__ == "__main__":
-    parts = {rename: 100_000, work: 10_000, kills: 20, doubts: 10}
+    parts = {rename: 100_000, work: 10_000, kills: 20}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=[part.__name__ for part in parts])
     parser.add_argument("--count", type=int)

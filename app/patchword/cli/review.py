@@ -50,12 +50,12 @@ def command(
         library.read_captions(progress=progress)
         rejected = (word for view in library.views(files) for word in view.rejected)
         known, renames = [*library.vocabulary(), *rejected], library.renames()
-        verdicts = [
+        accepted, refused, cleared = (
             [typed if exact else _meant(typed, known, renames) for typed in words or ()]
             for words in (accept, reject, clear)
-        ]
-        library.decide(files, *verdicts)
-        for word in verdicts[0]:
+        )
+        library.decide(files, accepted, refused, cleared)
+        for word in accepted:
             if word not in known and (near := near_matches(word, known)) and not exact:
                 terminal.tell(f"“{word}” is a new word. Did you mean {quoted(near)}?")
         if empty is not None:

@@ -121,7 +121,8 @@ def _change(words: Rewording, *asked: list[str]) -> Iterator[str]:
 
 
 def _print_words(library: "Library", *, as_json: bool) -> None:
-    renames, choices, formerly = library.renames(), library.word_choices(), defaultdict(list)
+    renames, choices = library.renames(), library.word_choices()
+    formerly: defaultdict[str, list[str]] = defaultdict(list)
     for word, name in choices.renamed.items():
         formerly[renames.name(word)] += [word] * (word != name)
     tree = library.word_tree()
@@ -152,8 +153,10 @@ def _print_slips(library: "Library", progress: Progress, *, as_json: bool) -> No
 
     duplicates, doubts = find_duplicates(library), find_doubts(library, progress)
     if as_json:
-        for one in (*duplicates, *(d._replace(score=rounded(d.score)) for d in doubts)):
-            terminal.print_json(one._asdict())
+        for duplicate in duplicates:
+            terminal.print_json(duplicate._asdict())
+        for doubt in doubts:
+            terminal.print_json({**doubt._asdict(), "score": rounded(doubt.score)})
         return
     if duplicates:
         rows = [(word, better, REASONS[why]) for word, better, why in duplicates]

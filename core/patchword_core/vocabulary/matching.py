@@ -26,6 +26,7 @@ _SHORTEST_MISSPELT = 5
 _RARER = 4
 _LONGEST_COMPARED = 40
 _NEAR = 0.7
+_MOST_OFFERED, _MOST_BEFORE_NEW = 50, 6
 
 
 class Duplicate(NamedTuple):
@@ -56,7 +57,7 @@ def quoted(words: Sequence[str]) -> str:
     return " or ".join(f"“{word}”" for word in words[:3])
 
 
-def begins(typed: str, word: str) -> bool:
+def _begins(typed: str, word: str) -> bool:
     """Whether the text is the start of the word, or of any level or part of it."""
     return re.search(rf"(?<![^\W_]){re.escape(_unaccented(typed))}", _unaccented(word)) is not None
 
@@ -70,12 +71,24 @@ def completions(typed: str, words: Sequence[str]) -> list[str]:
             tests = word_key(typed) == word_key(word), last == text, last.startswith(text)
             ranked.append(
                 (
-                    [not test for test in (*tests, begins(typed, word), text in last)],
+                    [not test for test in (*tests, _begins(typed, word), text in last)],
                     len(last),
                     word,
                 )
             )
     return [word for *_, word in sorted(ranked)] or near_matches(typed, words)
+
+
+def offers(typed: str, words: Sequence[str]) -> dict[str, str]:
+    """The rows of a list to choose from, each with its word. The first is the likeliest.
+
+    A row that makes a new word follows the few words which the text begins.
+    """
+    rows = [(word, word) for word in completions(typed, words)[:_MOST_OFFERED]]
+    if word_key(typed) not in (word_key(word) for word, _ in rows):
+        likely = sum(_begins(typed, word) for word, _ in rows[:_MOST_BEFORE_NEW])
+        rows.insert(likely, (f"New word: {typed}", typed))
+    return dict(rows)
 
 
 def near_matches(typed: str, words: Iterable[str]) -> list[str]:

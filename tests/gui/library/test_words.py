@@ -92,7 +92,7 @@ def test_each_change_from_the_menu_is_one_step_of_undo(user, archive):
     change(user, "Bycicle", "Merge into…", "bicy", "Merge")
     assert tree(user)["Vehicles|Bicycle"] == 3 and "Bycicle" not in tree(user)
     states.append(tree(user))
-    change(user, "otter", "Move under…", "nature", "Move")
+    change(user, "otter", "Move under…", "nat", "Move")
     assert (tree(user)["Nature|otter"], tree(user)["Nature"]) == (3, 3)
     states.append(tree(user))
     pick(user, "Nature|otter", "Never suggest")

@@ -11,7 +11,7 @@ from patchword.gui.widgets import Label
 from patchword_core.library import Branch, quote
 from patchword_core.phrasing import counted
 from patchword_core.vocabulary.hierarchy import is_nested, is_within, leaf, parent, under
-from patchword_core.vocabulary.matching import completions, existing, near_matches
+from patchword_core.vocabulary.matching import completions, near_matches, offers
 from patchword_core.vocabulary.spelling import word_key
 
 Purpose = Literal["rename", "merge", "move"]
@@ -36,8 +36,11 @@ class WordChangeDialog(Dialog):
         self._session, self._old, self._purpose = session, row.word, purpose
         tree = session.folder.overview.tree
         self._others = {one.word: one for one in tree if not is_within(one.word, row.word)}
-        self.field = QLineEdit(placeholderText=placeholder, accessibleName=placeholder)
-        self.choices = QListWidget(accessibleName="The folder's words")
+        self._offered: dict[str, str] = {}
+        self.field = QLineEdit(placeholderText=placeholder)
+        self.field.setAccessibleName(placeholder)
+        self.choices = QListWidget()
+        self.choices.setAccessibleName("The folder's words")
         self.outcome = Label(wrap=True)
         for widget in (self.field, self.choices, self.outcome):
             self.body.addWidget(widget)
@@ -54,22 +57,25 @@ class WordChangeDialog(Dialog):
 
     def _list_choices(self) -> None:
         typed, others = self.field.text().strip(), list(self._others)
-        alike = near_matches(self._old, others) if self._purpose == "merge" else []
+        if typed and self._purpose == "move":
+            self._offered = offers(typed, others)
+        elif typed:
+            self._offered = {word: word for word in completions(typed, others)}
+        else:
+            alike = near_matches(self._old, others) if self._purpose == "merge" else []
+            self._offered = {word: word for word in (*alike, *others)}
         self.choices.clear()
-        self.choices.addItems(
-            completions(typed, others) if typed else [*dict.fromkeys(alike + others)]
-        )
-        if typed and (self._purpose == "merge" or existing(typed, others)):
-            self.choices.setCurrentRow(0)
+        self.choices.addItems(list(self._offered))
+        self.choices.setCurrentRow(0 if typed else -1)
         self._show_outcome()
 
     def _new_name(self) -> str | None:
         typed, item = " ".join(self.field.text().split()), self.choices.currentItem()
-        chosen = item.text() if item is not None and item.isSelected() else None
+        chosen = self._offered.get(item.text()) if item is not None and item.isSelected() else None
         if self._purpose == "merge":
             return chosen
         if self._purpose == "move":
-            return None if is_within(typed, self._old) else under(self._old, chosen or typed)
+            return None if chosen and is_within(chosen, self._old) else under(self._old, chosen)
         return typed if is_nested(typed) or not typed else under(typed, parent(self._old))
 
     def _show_outcome(self) -> None:

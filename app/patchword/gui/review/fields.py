@@ -6,10 +6,7 @@ from PySide6.QtWidgets import QCompleter, QLineEdit, QListView
 
 from patchword.gui.state.folder import OpenFolder
 from patchword.gui.theme import icon
-from patchword_core.vocabulary.matching import begins, completions
-from patchword_core.vocabulary.spelling import word_key
-
-_MOST_OFFERED = 50
+from patchword_core.vocabulary.matching import offers
 
 
 class Field(QLineEdit):
@@ -68,14 +65,9 @@ class WordField(Field):
 
     def _offer(self, text: str) -> None:
         typed, vocabulary = " ".join(text.split()), self._folder.overview.vocabulary
-        self._words = completions(typed, vocabulary)[:_MOST_OFFERED] if typed else []
-        rows = list(self._words)
-        if typed and word_key(typed) not in map(word_key, rows):
-            likely = sum(begins(typed, word) for word in rows)
-            at = min(likely, self.choices.maxVisibleItems() - 1)
-            self._words.insert(at, typed)
-            rows.insert(at, f"New word: {typed}")
-        self._rows.setStringList(rows)
+        rows = offers(typed, vocabulary) if typed else {}
+        self._words = list(rows.values())
+        self._rows.setStringList(list(rows))
         if rows:
             self.choices.complete()
             self.popup.setCurrentIndex(self.popup.model().index(0, 0))

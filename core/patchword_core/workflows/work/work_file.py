@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TypeVar, get_args
 
 from patchword_core.atomic import replacing
@@ -184,7 +184,7 @@ def _folder(header: Mapping[str, Any]) -> FolderWork:
         TrainedOn(
             _relative(name),
             _a(bool, inside),
-            {_relative(file): list(map(_word, words)) for file, words in guesses.items()},
+            {file: list(map(_word, words)) for file, words in guesses.items()},
         )
         for name, inside, guesses in header["trained_on"]
     ]
@@ -254,10 +254,9 @@ def _outline(stored: Mapping[str, Any]) -> Outline:
 
 
 def _relative(value: object) -> str:
-    """A path that stays within the folder on every system."""
-    name = _a(str, value)
-    for path in (PurePosixPath(name), PureWindowsPath(name)):
-        _require(not path.anchor and ".." not in path.parts and "\0" not in name)
+    """A path that stays within the folder."""
+    path = Path(name := _a(str, value))
+    _require(not path.anchor and ".." not in path.parts and "\0" not in name)
     return name
 
 
