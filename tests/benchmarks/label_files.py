@@ -47,7 +47,9 @@ def main():
     files = parser.parse_args().files
     # The first scan loads libraries.
     cpu_seconds(10)
-    small, large = cpu_seconds(files), cpu_seconds(10 * files)
+    # The machine's speed drifts, so the small size is timed before the large one and after.
+    before, large, after = (cpu_seconds(size) for size in (files, 10 * files, files))
+    small = (before + after) / 2
     print(f"{files:,} files: {small:.1f} CPU s. {10 * files:,}: {large:.1f}, {large / small:.1f}×.")
 
 

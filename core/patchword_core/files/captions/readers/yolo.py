@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -70,10 +71,21 @@ class Yolo(Reader):
                 )
         words = list(dict.fromkeys(classes.names[number] for _, number, _ in objects))
         shapes = shape_source(file.path, partial(_shapes, file.path, file.options, classes))
+        photos = self._in_images(file) or self.owners(file)
+        names = () if photos else self._photo_names(file)
         if words:
-            yield Entry(self._photo_names(file), words, self.owners(file), shapes=shapes)
+            yield Entry(names, words, photos, shapes=shapes)
         else:
-            yield Entry(self._photo_names(file), photos=self.owners(file), blank="empty")
+            yield Entry(names, photos=photos, blank="empty")
+
+    def _in_images(self, file: LabelFile) -> list[str]:
+        """The photo of an orderly data set, found without building an index of all the names."""
+        if not (found := _IN_LABELS.fullmatch(without_suffix(file.name))):
+            return []
+        stem, photos = found.expand(r"\1images/\2"), self.reading.listing.photos
+        # All that begins with the stem and a dot, since "/" comes next after ".".
+        alike = photos[bisect_left(photos, f"{stem}.") : bisect_left(photos, f"{stem}/")]
+        return alike if len(alike) == 1 and without_suffix(alike[0]) == stem else []
 
     def _photo_names(self, file: LabelFile) -> list[str]:
         stem = without_suffix(file.name)
