@@ -24,6 +24,29 @@ from patchword_core.vocabulary.renames import NO_CHOICES
 NOT_KNOWN = 0
 
 
+class RankedFiles(Mapping[str, float]):
+    """Scores by file, with the `files` best first. A dict of a large archive is slow to fill."""
+
+    def __init__(self, folder: "FolderFiles", rows: Ints, scores: Floats) -> None:
+        self._folder, self._scores = folder, np.full(len(folder.files), np.nan)
+        self._scores[rows] = scores
+        rows = np.sort(rows)
+        self.files = folder.named(rows[np.argsort(-self._scores[rows], kind="stable")])
+
+    def __getitem__(self, file: str) -> float:
+        if file not in self._folder or np.isnan(
+            score := self._scores[self._folder.rows([file])[0]]
+        ):
+            raise KeyError(file)
+        return float(score)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.files)
+
+    def __len__(self) -> int:
+        return len(self.files)
+
+
 class FolderFiles:
     """A folder's files as rows, which follow the catalog. Each change to a row gets a new tick.
 
@@ -37,6 +60,7 @@ class FolderFiles:
         self.catalog = stores.catalog
         self.recogniser = Recogniser(self.catalog, folder)
         self.photos = np.full(len(self.files), NOT_KNOWN, np.int64)
+        self._names = np.array(self.files, object)
         self._rows = {file: row for row, file in enumerate(self.files)}
         self._unreadable: dict[int, str] = {}
         self._headers: Mapping[str, Header] = {}
@@ -61,6 +85,10 @@ class FolderFiles:
         except KeyError as error:
             folder = self.recogniser.folder
             raise PatchwordError(f"There is no photo {error.args[0]} in {folder}.") from None
+
+    def named(self, rows: Ints) -> list[str]:
+        names: list[str] = self._names.take(rows).tolist()
+        return names
 
     def header(self, file: str) -> Header:
         return self._headers.get(file) or Header()

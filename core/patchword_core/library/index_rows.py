@@ -62,11 +62,9 @@ class IndexRows:
         self._presence[row], self._familiar[row], self._sampled[row] = words.shortlist[3:]
         self.empty[row], self._done[row] = words.empty, words.done
         self._stale[row] = self._changed[row] = True
-        verdicts = frozenset(
-            (self.number(one.word), one.accepted) for one in words.settled.values()
-        )
-        self._verdicts[row] = hash((verdicts, words.empty))
         settled = {self.number(one.word): one for one in words.settled.values()}
+        verdicts = frozenset((word, one.accepted) for word, one in settled.items())
+        self._verdicts[row] = hash((verdicts, words.empty))
         accepted = [word for word, one in settled.items() if one.accepted]
         self._accepted[row] = array("i", accepted).tobytes()
         for word in self._settled.pop(row, ()):

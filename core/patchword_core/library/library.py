@@ -15,7 +15,7 @@ from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.library import outlining, reviewing, rewording
 from patchword_core.library.browsing import Scope, Tiles, folded, in_order, in_scope
 from patchword_core.library.file_names import FileNames
-from patchword_core.library.folder_files import FolderFiles
+from patchword_core.library.folder_files import FolderFiles, RankedFiles
 from patchword_core.library.folder_vectors import FolderVectors, VectorSource
 from patchword_core.library.index import WordIndex
 from patchword_core.library.likeness import Candidates, Ranked, best, latest_verdicts, most_like
@@ -218,11 +218,12 @@ class Library:
 
     def suggested(self, word: str) -> list[tuple[str, float]]:
         """The photos where the word awaits a decision, best first."""
+        return list(self.suggestions(word).items())
+
+    def suggestions(self, word: str) -> RankedFiles:
+        """As `suggested`, for a long list."""
         table = self._table()
-        rows, scores = table.suggestions(table.numbers.get(word_key(word), -1))
-        order = np.lexsort((rows, -scores))
-        files = [self.files[row] for row in rows[order].tolist()]
-        return list(zip(files, scores[order].tolist(), strict=True))
+        return RankedFiles(self._files, *table.suggestions(table.numbers.get(word_key(word), -1)))
 
     def candidates(self, word: str, limit: int, scope: Scope = _EVERYWHERE) -> Candidates:
         """The undecided photos that are likeliest to show the word, suggested or not."""
@@ -254,7 +255,7 @@ class Library:
     def tiles(self, files: Sequence[str], scope: Scope, progress: Progress | None = None) -> Tiles:
         """Those of `files`, which come best first, that are in the scope, as it lays them out."""
         if scope == _EVERYWHERE:
-            return Tiles(list(files))
+            return Tiles(files if isinstance(files, list) else list(files))
         rows, stacks = np.array(self._files.rows(files), int), None
         rows = in_order(rows[self._within(scope)[rows]], self.capture_times, scope.order)
         if scope.stacked:

@@ -172,12 +172,12 @@ class Navigation:
         listing = self._session.listing
         photos, picked = listing.photos(), listing.selected()
         if (word := listing.shown.filter.word) is not None:
-            listing.remove(photos)
+            listing.remove(page=True)
             self._session.decisions.decide_page(word, picked, sorted({*photos} - {*picked}))
 
     def _decide_for_selected(self, verdict: Verdict) -> None:
         listing = self._session.listing
         files, word = listing.selected(), listing.shown.filter.word
         if files and word is not None:
-            listing.remove(files)
+            listing.remove()
             self._session.decisions.decide(verdict, files, [word])

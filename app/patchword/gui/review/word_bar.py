@@ -50,7 +50,7 @@ class WordBar(QWidget):
         self._dot.setPixmap(dot.pixmap(QSize(24, 24), self.devicePixelRatioF()))
         self.word.setText(word)
         candidates, selected = listing.shown.candidates, listing.selected_count()
-        photos = len(listing.photos())
+        photos = listing.shown.photo_count
         for button in self._for_suggestions:
             button.setVisible(candidates is None)
         for button in self._for_candidates:

@@ -1,8 +1,7 @@
 """What the user asks to see, and finding it."""
 
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from patchword_core.arrays import Floats
 from patchword_core.library import Candidates, Library, PhotoView, Phrases, Scope, Show
@@ -12,6 +11,7 @@ from patchword_core.progress import Progress
 _SIMILAR_PHOTOS, _LARGEST_PAGE = 200, 60
 # A page of stacks is filled from this many times as many photos.
 _FRAMES_A_TILE = 20
+_TILES_AT_ONCE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +65,34 @@ class Result:
     candidates: Candidates | None = None
     scope: Scope = field(default_factory=Scope)
 
-    @cached_property
-    def photos(self) -> list[str]:
-        return self.frames(self.files)
+    @property
+    def photo_count(self) -> int:
+        return len(self.files) + sum(map(len, self.stacks.values())) - len(self.stacks)
+
+    def first(self, tiles: int) -> "Result":
+        files = self.files[:tiles]
+        return replace(
+            self, files=files, stacks={f: self.stacks[f] for f in files if f in self.stacks}
+        )
+
+    def without(self, spans: Sequence[range]) -> "Result":
+        """Less the tiles in these rows."""
+        files, stacks = self.files.copy(), dict(self.stacks)
+        for span in sorted(spans, key=lambda span: -span.start):
+            for tile in files[span.start : span.stop]:
+                stacks.pop(tile, None)
+            del files[span.start : span.stop]
+        return replace(self, files=files, stacks=stacks)
+
+    def led_by(self, tiles: Sequence[str]) -> "Result":
+        """With those of `tiles` that it has moved to the front."""
+        missing, end = set(tiles), 0
+        while missing and end < len(self.files):
+            missing.difference_update(self.files[end : end + _TILES_AT_ONCE])
+            end += _TILES_AT_ONCE
+        moved = set(tiles) - missing
+        head = [f for f in tiles if f in moved] + [f for f in self.files[:end] if f not in moved]
+        return replace(self, files=head + self.files[end:])
 
     def frames(self, tiles: list[str]) -> list[str]:
         """The photos that the tiles stand for."""
@@ -101,8 +126,8 @@ def look_up(
         candidates = library.candidates(wanted.word, limit, scope)
         result = Result(wanted, [file for file, _ in candidates.ranked], candidates=candidates)
     elif wanted.word is not None:
-        scores = dict(library.suggested(wanted.word))
-        result = Result(wanted, list(scores), scores=scores)
+        scores = library.suggestions(wanted.word)
+        result = Result(wanted, scores.files, scores=scores)
     elif wanted.like is not None:
         result = Result(wanted, _similar(library, wanted.like, scope, progress))
     else:
@@ -111,8 +136,8 @@ def look_up(
             found = library.search(wanted.query, wanted.show, by_phrase)
         result = Result(wanted, found.files, found.unknown)
     tiles = library.tiles(result.files, scope, progress)
-    files = tiles.files[:_LARGEST_PAGE] if wanted.paged else tiles.files
-    return replace(result, files=files, stacks=tiles.stacks, scope=scope)
+    result = replace(result, files=tiles.files, stacks=tiles.stacks, scope=scope)
+    return result.first(_LARGEST_PAGE) if wanted.paged else result
 
 
 def _similar(library: Library, like: Like, scope: Scope, progress: Progress) -> list[str]:

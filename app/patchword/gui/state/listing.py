@@ -1,6 +1,6 @@
 """Which photos are shown, in what order, and which of them are selected."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from typing import get_args
@@ -77,7 +77,7 @@ class Listing(QObject):
 
     def photos(self) -> list[str]:
         """All that are listed, with every frame of a stack."""
-        return self.shown.photos
+        return self.shown.frames(self.files)
 
     def frames(self) -> list[str]:
         """The current photo, with the rest of its stack."""
@@ -116,7 +116,7 @@ class Listing(QObject):
         """A page of candidates is rejected as a whole, so it holds no more than are in view."""
         shrunk, self._page_size = tiles < self._page_size, tiles
         if shrunk and self.shown.filter.paged:
-            self._show(replace(self.shown, files=self.files[:tiles]))
+            self._show(self.shown.first(tiles))
 
     def next_page(self) -> None:
         self.selection.clear()
@@ -167,16 +167,24 @@ class Listing(QObject):
         else:
             self._wanted = file
 
-    def remove(self, files: Collection[str]) -> None:
-        """Take decided photos away at once, so that the next key press means the next photo."""
+    def remove(self, *, page: bool = False) -> None:
+        """Take the selected photos, or the whole `page`, away once they are decided.
+
+        That is at once, so that the next key press means the next photo.
+        """
         self._search.drop()
-        gone = set(files)
-        self.go_to(min((rows.start for rows in self._selected_rows()), default=0))
-        self._show(replace(self.shown, files=[file for file in self.files if file not in gone]))
+        spans = [range(len(self.files))] if page else self._selected_rows()
+        self.go_to(min((rows.start for rows in spans), default=0))
+        self._show(self.shown.without(spans))
 
     def _row_of(self, file: str | None) -> int | None:
-        tile = next((tile for tile, stack in self.shown.stacks.items() if file in stack), file)
-        return self.files.index(tile) if tile is not None and tile in self.files else None
+        stacks = self.shown.stacks
+        if file not in stacks:
+            file = next((tile for tile, stack in stacks.items() if file in stack), file)
+        try:
+            return None if file is None else self.files.index(file)
+        except ValueError:
+            return None
 
     def _selected_tiles(self) -> list[str]:
         return [self.files[row] for rows in self._selected_rows() for row in rows]
@@ -198,16 +206,14 @@ class Listing(QObject):
 
     def _take(self, result: Result) -> None:
         if result.filter.paged:
-            result = replace(result, files=result.files[: self._page_size])
+            result = result.first(self._page_size)
         result = result.with_opened(self._opened)
         same = (result.filter, result.scope) == (self.shown.filter, self.shown.scope)
         if same and result.filter.word and not (result.filter.paged or self._wanted):
             # A lesson reorders only the photos after the user's place.
             place = max((rows.stop for rows in self._selected_rows()), default=0)
-            if result.scope.order == "score" and (passed := self.files[:place]):
-                still = set(passed).intersection(result.files)
-                rest = [file for file in result.files if file not in still]
-                result = replace(result, files=[f for f in passed if f in still] + rest)
+            if result.scope.order == "score":
+                result = result.led_by(self.files[:place])
         self._show(result)
 
     def _show(self, result: Result) -> None:

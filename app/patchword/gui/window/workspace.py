@@ -225,7 +225,7 @@ class Workspace(QSplitter):
         elif self.page == "photo":
             text = f"{listing.row + 1:,} of {total:,}"
         else:
-            photos = len(listing.photos())
+            photos = listing.shown.photo_count
             text = (
                 f"{selected:,} of {photos:,} selected" if selected > 1 else counted(photos, "photo")
             )
