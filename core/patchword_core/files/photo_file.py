@@ -44,6 +44,9 @@ class PhotoFile:
     def words(self) -> list[str]:
         return self._metadata.words()
 
+    def fixed_words(self) -> list[str]:
+        return self._metadata.fixed_words()
+
     def storable(self, items: KeywordLists) -> KeywordLists:
         """Without the items that the encoding of the photo's IPTC has no letters for."""
         if IPTC not in items or iptc.encoding_of(self._metadata.iptc) != "cp1252":

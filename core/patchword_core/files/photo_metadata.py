@@ -32,6 +32,11 @@ class PhotoMetadata:
     def words(self) -> list[str]:
         return with_older_fields(xmp_keywords(self._blocks), self._blocks).words()
 
+    def fixed_words(self) -> list[str]:
+        """The keywords in a list that cannot be changed."""
+        stored = () if IPTC in self.lists() else self.iptc.get(iptc.KEYWORD, ())
+        return list(map(older_text, stored))
+
     def lists(self) -> KeywordLists:
         """The lists that can be changed. ExifTool cannot write the IPTC in a HEIC file."""
         lists: dict[str, list[str]] = {}

@@ -52,6 +52,7 @@ class Leftovers:
     def __init__(self) -> None:
         self.unsynced: dict[tuple[str, str], None] = {}
         self.inside: dict[str, None] = {}
+        self.fixed: dict[str, None] = {}
 
     def notes(self) -> Iterator[str]:
         if self.unsynced:
@@ -61,6 +62,11 @@ class Leftovers:
                 f"rejected, removed or renamed: {words}. To change those too, ",
                 Remedy.SYNC,
                 ".",
+            )
+        if self.fixed:
+            yield (
+                f"Old keywords stay in the IPTC of {some(list(self.fixed))}, because ExifTool "
+                "cannot change that in a HEIC file."
             )
         if self.inside:
             yield Message(

@@ -186,7 +186,13 @@ class _Planner:
             self.leftovers.unsynced |= {(photo, word): None for word in outdated.names}
             return Outdated()
         if isinstance(file, PhotoFile):
-            return outdated
+            if outdated.names.keys().isdisjoint(file.fixed_words()):
+                return outdated
+            self.leftovers.fixed[photo] = None
+            # Once the other lists are right, there is no more to be done.
+            is_pending = items_of_going(file.lists(), list(outdated.names), (), ())
+            is_lacking = missing_words(outdated.renamed.values(), file.words())
+            return outdated if is_pending or is_lacking else Outdated()
         if not self._options.embed and holds_keywords(photo):
             with suppress(UnreadableFile):
                 if target.outdated(PhotoMetadata(self._folder / photo).words()):

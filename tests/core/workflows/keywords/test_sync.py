@@ -211,3 +211,15 @@ def test_a_keyword_of_the_users_that_is_merged_into_a_guess_stays_theirs(pier, i
 @needs_exiftool
 def test_a_killed_sync_loses_nothing(tmp_path):
     assert len(list(kill_syncs(tmp_path / "photos", 2, random.Random(0), photos=6))) == 2
+
+
+@needs_exiftool
+def test_keywords_that_a_heic_file_cannot_lose_are_reported(shared_data, tmp_path):
+    pytest.importorskip("pillow_heif")
+    shutil.copyfile(shared_data / "files/images/heic_grey_meta.heic", tmp_path / "a.heic")
+    library = open_library(Stores(), tmp_path)
+    library.reword(lambda words: (words.remove("HvK"), words.rename("July", "Jul")))
+    assert "stay in the IPTC of a.heic" in sync(tmp_path, "--embed").err
+    assert "Jul" in words(tmp_path)["a.heic"]
+    again = sync(tmp_path, "--embed")
+    assert "Added 0 keywords" in again.out and "stay in the IPTC of a.heic" in again.err
