@@ -63,6 +63,7 @@ def large_library(root, count):
             results.store(db, photo, model, *predictions[number % 100])
     library = Library(stores, folder)
     library.decide(library.files, accept=lexicon.words[:1])
+    library.decide(library.files[::100], accept=["slip"])
     return library, lexicon.words
 
 
@@ -82,7 +83,12 @@ def rename(root, count):
     for title, act, word in (
         ("rename", lambda all_: all_.rename(words[0], "renamed"), "renamed"),
         ("move", lambda all_: all_.move("renamed", "Parent"), "Parent"),
-        ("merge", lambda all_: all_.rename("renamed", words[1]), words[1]),
+        (
+            "merge a slip on 1% into it",
+            lambda all_: all_.rename("slip", "Parent|renamed"),
+            "Parent",
+        ),
+        ("merge it into another", lambda all_: all_.rename("renamed", words[1]), words[1]),
     ):
         print(f"{title}: {seconds(change, act, word):.2f} s", flush=True)
 

@@ -140,6 +140,10 @@ class FolderFiles:
             with self.catalog.writing() as db:
                 photos.set_capture_times(db, new)
 
+    def mark_changed(self, rows: list[int]) -> None:
+        with self._lock:
+            self._mark(rows)
+
     def changed_since(self, tick: int) -> tuple[int, Ints]:
         """Catch up with the catalog; return the tick now, and the rows changed after `tick`."""
         with self._lock:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from patchword_core.arrays import Floats, Ints
 from patchword_core.catalog.database import Connection, chunks
-from patchword_core.catalog.words import decided_words
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.folder_vectors import FolderVectors, VectorSource
 from patchword_core.library.index_rows import IndexRows
 from patchword_core.library.naming import NamedLexicon, Naming
+from patchword_core.library.relabelling import relabelling
 from patchword_core.library.teaching import Teacher
 from patchword_core.library.word_table import WordTable
 from patchword_core.library.words import Example, PhotoWords, ReviewedWord, read_words
@@ -65,10 +65,13 @@ class WordIndex:
             return self._rows.latest_lexicon()
 
     def _relabel(self, db: Connection, naming: Naming) -> None:
-        """Follow a plain rename without reading a single photo again."""
-        words, decided = self._folder.caption_words(), decided_words(db)
-        if self._naming and (relabelling := self._naming.relabelling(db, naming, words, decided)):
-            self._rows.relabel(relabelling, naming.renames)
+        """Follow a change of words. Only a merge or a removal has any photos read again."""
+        folder, rows = self._folder, self._rows
+        if self._naming and (plan := relabelling(db, self._naming, naming, folder.caption_words())):
+            earlier = list(map(rows.number, plan.reread))
+            folder.mark_changed([*rows.rows_with(earlier), *self._teacher.refit(earlier)])
+            rows.relabel(plan, naming.renames)
+            self._teacher.refit(list(map(rows.number, plan.reread.values())))
             self._naming, self._table = naming, None
 
     def _catch_up(self) -> FolderVectors:

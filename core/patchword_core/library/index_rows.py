@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.catalog.results import ENTRY, Shortlist
-from patchword_core.library.naming import NamedLexicon, Relabelling
+from patchword_core.library.naming import NamedLexicon
+from patchword_core.library.relabelling import Relabelling
 from patchword_core.library.word_table import WordTable
 from patchword_core.library.words import PhotoWords, Settled
 from patchword_core.vocabulary.renames import Renames
@@ -75,7 +76,10 @@ class IndexRows:
             self._settled[row] = settled
 
     def relabel(self, relabelling: Relabelling, renames: Renames) -> None:
-        """Words keep their numbers under their new names, so no row has to change."""
+        """Words keep their numbers under their new names, so no row has to change.
+
+        The rows of the names that are to be `reread` must be set again afterwards.
+        """
         self.renames, names = renames, relabelling.names
         moving = {self._numbers.pop(key): names[key] for key in names.keys() & self._numbers}
         for number, name in moving.items():
@@ -83,6 +87,15 @@ class IndexRows:
         self._relabelled.update(moving)
         self._lexicons = {at: relabelling.lexicons[old] for at, old in self._lexicons.items()}
         self._offsets = {lexicon: offset for offset, lexicon in self._lexicons.items()}
+        for name in relabelling.reread.values():
+            self._spellings[self.number(name)] = name
+        every = (lexicon.named.words for lexicon in self._lexicons.values())
+        self._lexicon_words = [self.number(word) for words in every for word in words]
+
+    def rows_with(self, words: Sequence[int]) -> list[int]:
+        """Those where any of the words is settled, or could be suggested by a prediction."""
+        listed = self.shortlisted(np.arange(len(self._entries)), words)[0].tolist() if words else []
+        return [*listed, *(row for word in words for row in self._settled_rows[word])]
 
     def get(self, row: int) -> PhotoWords:
         shortlist = Shortlist(int(self._serial[row]), float(self._doubt[row]), self._entries[row])

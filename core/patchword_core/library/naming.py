@@ -1,16 +1,14 @@
 """What a folder's words are called: by the user's renames, and by those of each model."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
 from patchword_core.arrays import Arrays, Floats
 from patchword_core.catalog import results
 from patchword_core.catalog.database import Connection
-from patchword_core.catalog.words import DecidedWord
 from patchword_core.learning.inference import FREE, marginals
 from patchword_core.predictions import Lexicon, given_presence
 from patchword_core.vocabulary.renames import Renames, WordChoices
@@ -100,52 +98,6 @@ class Naming:
         annotated = {photo: self.lexicon(db, number).renames for photo, (number, _) in shortlists}
         return dict.fromkeys(photos, self.renames) | annotated
 
-    def relabelling(
-        self, db: Connection, later: "Naming", words: Iterable[str], decided: Sequence[DecidedWord]
-    ) -> "Relabelling | None":
-        """How to get from these names to the `later` ones, if each name only becomes another.
-
-        None if any are merged, parted, removed or no longer suggested, which changes photos' words.
-        `words` are those of the folder's captions.
-        """
-        if self.choices.removed != later.choices.removed:
-            return None
-        lexicons = {old: later.lexicon(db, number) for number, old in list(self._lexicons.items())}
-        words = {*words, *(one.word for one in decided)}
-        by_name = [one.word for one in decided if one.by_name]
-        rejected = [one.word for one in decided if one.rejected]
-        pairs = {
-            pair
-            for old, new in lexicons.items()
-            for pair in zip(old.named.words, new.named.words, strict=True)
-        }
-        for old, new in [
-            (self.renames, later.renames),
-            *((old.renames, new.renames) for old, new in lexicons.items()),
-        ]:
-            named = {(old.name(word), new.name(word)) for word in words}
-            named |= {(old.name(old.word(name)), new.name(new.word(name))) for name in by_name}
-            if any(old.suggests(was) != new.suggests(now) for was, now in named) or any(
-                _takes_all(old, word) != _takes_all(new, word)
-                for word in rejected
-                if len({word_key(w) for w in (*old.words(word), word) if w in words}) > 1
-            ):
-                return None
-            pairs |= named
-        keys = {(word_key(was), word_key(now)) for was, now in pairs}
-        is_one_to_one = len(keys) == len(dict(keys)) == len({now for _, now in keys})
-        if not is_one_to_one or any((a.offered != b.offered).any() for a, b in lexicons.items()):
-            return None
-        return Relabelling({word_key(was): now for was, now in pairs if was != now}, lexicons)
-
-
-class Relabelling(NamedTuple):
-    """New names by the keys of the old ones, and each lexicon's successor."""
-
-    names: Mapping[str, str]
-    lexicons: Mapping[NamedLexicon, NamedLexicon]
-
-
-def _takes_all(renames: Renames, word: str) -> bool:
-    """Whether a rejection of the word is one of all the words that share its name."""
-    return word_key(renames.name(word)) == word_key(word)
+    def lexicons(self) -> dict[int, NamedLexicon]:
+        """Those that have been read so far, by their numbers."""
+        return dict(self._lexicons)

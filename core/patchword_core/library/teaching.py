@@ -92,6 +92,11 @@ class Teacher:
                 self._decided[word][row] = new[word]
             self._to_fit.add(word)
 
+    def refit(self, words: Sequence[int]) -> list[int]:
+        """For when the words have come to mean something else. Returns their examples' rows."""
+        self._to_fit.update(words)
+        return [row for word in words for row in self._decided[word]]
+
     def use(self, vectors: FolderVectors) -> None:
         earlier, self._vectors = self._vectors, vectors
         moved = earlier.places != vectors.places

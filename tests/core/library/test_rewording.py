@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import suppress
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -60,7 +61,11 @@ def test_a_rename_reaches_everything_and_reads_no_photo_again(library, folder, t
 
 
 def test_renaming_to_a_word_that_exists_merges_in_its_spelling(library):
-    library.reword(lambda words: words.rename("Bycicle", "bicycle"))
+    state(library)
+    with mock.patch.object(index, "read_words", wraps=index.read_words) as reading:
+        library.reword(lambda words: words.rename("Bycicle", "bicycle"))
+        state(library)
+    assert [len(call.args[1]) for call in reading.call_args_list] == [1]
     assert sorted(library.search("Bicycle").files) == ["both.png", "swim.jpg"]
     assert [word for word in library.vocabulary() if "cicle" in word or "cycle" in word] == [
         "Bicycle"
@@ -128,17 +133,22 @@ def test_a_decision_of_the_first_release_keeps_its_word_when_its_name_is_reused(
 
 
 NAMES = st.sampled_from(["otter", "seal", "Seal", "Bycicle", "Bicycle", "Birds", "A|otter", "new"])
-STEPS = st.tuples(st.sampled_from(["rename", "rename", "move", "remove", "restore"]), NAMES, NAMES)
+STEPS = st.tuples(
+    st.sampled_from(["rename", "rename", "move", "remove", "restore", "never"]), NAMES, NAMES
+)
 
 
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(STEPS, max_size=4))
 def test_an_open_library_always_agrees_with_one_opened_afresh(library, folder, steps):
     library.decide(["swim.jpg"], reject=["Bicycle"])
+    library.decide(["white.png"], accept=["seal"], reject=["otter"])
+    library.mark_empty(["south/0001.png"])
     remember_word_choices(Stores(), folder, WordChoices())
     before, changes = state(library), []
     for verb, *names in steps:
         names = names[: 2 if verb in ("rename", "move") else 1]
+        verb, names = ("suggest", [*names, False]) if verb == "never" else (verb, names)
         with suppress(PatchwordError):
             changes.append(library.reword(lambda words, v=verb, n=names: getattr(words, v)(*n)))
             assert state(library) == state(open_library(Stores(), folder))

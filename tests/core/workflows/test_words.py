@@ -4,9 +4,10 @@ import shutil
 
 from patchword_core.catalog.stores import Stores
 from patchword_core.model.model import load_model
+from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.train_again import train_again
 from support.cli import run
-from support.intake import write
+from support.intake import words, write
 from support.made_up import paint_stripes
 
 
@@ -44,8 +45,6 @@ def test_review_finds_the_word_that_exists_and_names_a_near_match(library, folde
 
 
 def test_tidy_lists_duplicates_and_the_captions_that_the_model_doubts(folder, model):
-    from patchword_core.workflows.annotate import annotate_folder
-
     for number in range(9):
         photo = paint_stripes(folder / f"{number}.png", "otter" if number else "water")
         write(photo.with_suffix(".txt"), "otter\nseals" if number == 1 else "otter")
@@ -85,3 +84,13 @@ def test_only_the_predictions_of_deleted_photos_are_cleared(library, folder, tmp
     assert "1 deleted photo." in run("cache", "--forget-deleted", folder).out
     (tmp_path / "in the bin.png").rename(folder / "both.png")
     assert listed(folder).items() >= {"kelp": 1, "otter": 2}.items()
+
+
+def test_a_wrong_caption_is_doubted_even_by_a_model_that_learned_from_it(scenes, tmp_path):
+    file = next(file for file, its in words(scenes).items() if "sunset" in its)
+    write((scenes / file).with_suffix(".txt"), "sky")
+    model = tmp_path / "model.patchword"
+    assert run("train", scenes, "-o", model, "--features", "classic", "--jobs", 1).code == 0
+    Stores().settings.remember_model(model, scenes)
+    doubts = [one for one in run("words", scenes, "--tidy", "--json").records if "file" in one]
+    assert (file, "sky") in [(one["file"], one["word"]) for one in doubts[:3]]

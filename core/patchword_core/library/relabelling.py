@@ -1,0 +1,85 @@
+"""What a change of word choices does to an index, which then need not read every photo again."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from patchword_core.catalog.database import Connection
+from patchword_core.catalog.words import decided_words
+from patchword_core.library.naming import NamedLexicon, Naming
+from patchword_core.vocabulary.renames import Renames
+from patchword_core.vocabulary.spelling import word_key
+
+
+class Relabelling(NamedTuple):
+    """By the keys of old names: the new `names` of those that are merely renamed.
+
+    Those in `reread` are merged, removed or no longer suggested, so their photos must be read
+    again. They have their new names there. `lexicons` gives each lexicon's successor.
+    """
+
+    names: Mapping[str, str]
+    reread: Mapping[str, str]
+    lexicons: Mapping[NamedLexicon, NamedLexicon]
+
+
+def relabelling(
+    db: Connection, earlier: Naming, later: Naming, caption_words: Iterable[str]
+) -> Relabelling | None:
+    """None if a name is parted or comes back: an index does not know which photos that concerns."""
+    if any(not later.renames.is_removed(*removal) for removal in earlier.choices.removed.items()):
+        return None
+    lexicons = {old: later.lexicon(db, number) for number, old in earlier.lexicons().items()}
+    if any((new.offered & ~old.offered).any() for old, new in lexicons.items()):
+        return None
+    pairs = {
+        pair
+        for old, new in lexicons.items()
+        for pair in zip(old.named.words, new.named.words, strict=True)
+    }
+    predicted = {word_key(was) for was, _ in pairs}
+    decided = decided_words(db)
+    words = {*caption_words, *(one.word for one in decided)}
+    removed = [word for word, _ in later.choices.removed.items() - earlier.choices.removed.items()]
+    reread: set[str] = set()
+    for old, new in [
+        (earlier.renames, later.renames),
+        *((old.renames, new.renames) for old, new in lexicons.items()),
+    ]:
+        pairs |= {(old.name(word), new.name(word)) for word in (*words, *removed)}
+        by_name = (one.word for one in decided if one.by_name)
+        pairs |= {(old.name(old.word(name)), new.name(new.word(name))) for name in by_name}
+        if any(new.suggests(now) and not old.suggests(was) for was, now in pairs):
+            return None
+        reread.update(was for was, now in pairs if old.suggests(was) and not new.suggests(now))
+        reread.update(map(old.name, removed))
+        reread.update(
+            old.name(one.word)
+            for one in decided
+            if one.rejected
+            and _takes_all(old, one.word) != _takes_all(new, one.word)
+            and len({word_key(w) for w in (*old.words(one.word), one.word) if w in words}) > 1
+        )
+    successors = {word_key(was): now for was, now in pairs}
+    if any(word_key(successors[word_key(was)]) != word_key(now) for was, now in pairs):
+        return None
+    changed = {word_key(was): now for was, now in pairs if was != now}
+    keys = set(map(word_key, reread)) | _merged(successors, set(changed), predicted)
+    names = {key: name for key, name in changed.items() if key not in keys}
+    return Relabelling(names, {key: changed.get(key, successors[key]) for key in keys}, lexicons)
+
+
+def _merged(successors: Mapping[str, str], changed: set[str], predicted: set[str]) -> set[str]:
+    """The name that the others join keeps its photos as they are, unless a model's word joins."""
+    groups: defaultdict[str, set[str]] = defaultdict(set)
+    for key, name in successors.items():
+        groups[word_key(name)].add(key)
+    merges = (group for group in groups.values() if len(group) > 1)
+    return {
+        key for group in merges for key in group if key in changed or group & changed & predicted
+    }
+
+
+def _takes_all(renames: Renames, word: str) -> bool:
+    """Whether a rejection of the word is one of all the words that share its name."""
+    return word_key(renames.name(word)) == word_key(word)
