@@ -7,7 +7,11 @@ from functools import partial
 import numpy as np
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.files.captions.readers.label_file import TEXT_TABLES, LabelFile
+from patchword_core.files.captions.readers.label_file import (
+    TEXT_TABLES,
+    LabelFile,
+    promises_keywords,
+)
 from patchword_core.files.captions.readers.reader import Entry, PassedOver, Reader
 from patchword_core.files.outlines.figures import point_area
 from patchword_core.files.outlines.shapes import Shape, Shapes, shape_source
@@ -81,7 +85,8 @@ def _is_metadata(cells: set[str]) -> bool:
 
 
 def _is_cover(cells: set[str]) -> bool:
-    return "annotationstatus" in cells and not cells.isdisjoint({"name", "imagename"})
+    has_marks = "annotationstatus" in cells and not cells.isdisjoint({"name", "imagename"})
+    return has_marks and not promises_keywords(cells)
 
 
 def _is_label_set(cells: set[str]) -> bool:

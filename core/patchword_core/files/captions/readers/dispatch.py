@@ -134,10 +134,12 @@ class _Harvest:
         """A vaguer name serves only if no other photo of the file goes by it."""
         distinct = {tuple(entry.names) for entry in entries}
         uses = Counter(name for names in distinct for name in set(names))
+        find = self._reading.names.candidates
         for entry in entries:
             first, *others = entry.names
             usable = (first, *(name for name in others if uses[name] == 1))
-            yield next((n for n in usable if self._reading.names.candidates(n, base)), first)
+            sure = next((name for name in usable if len(find(name, base)) == 1), None)
+            yield sure or next((name for name in usable if find(name, base)), first)
 
     def _take(self, photo: str, entry: Entry, file: LabelFile) -> None:
         self.has_photos = True

@@ -8,7 +8,7 @@ from typing import Any
 
 from patchword_core.files.captions.embedded import description_of, spoiled_copies, unjoined
 from patchword_core.files.captions.grids import cell_text
-from patchword_core.files.captions.headings import plain
+from patchword_core.files.captions.headings import plain, role_of
 from patchword_core.files.captions.keyword_lists import (
     choose_separators,
     separator_doubt,
@@ -21,8 +21,12 @@ from patchword_core.files.images.formats import suffix_of
 from patchword_core.files.limits import MAX_JSON_BYTES, MAX_TABLE_BYTES
 from patchword_core.files.xmp.reading import Keywords, pooled_lists
 from patchword_core.files.xmp.text_lists import SEMICOLONS
+from patchword_core.phrasing import some
+from patchword_core.remedies import Message, Remedy
 
 _LISTS = ("subject", "keywords", "hierarchicalsubject", "tagslist")
+# Tags that are headed like words, and are either read or bookkeeping.
+_OWN = (*_LISTS, "label", "category", "categories")
 _MARKS = ("sourcefile", "exiftool:exiftoolversion", "xmp:subject", "iptc:keywords", "_createdby")
 
 
@@ -34,19 +38,36 @@ class ExifTool(Reader):
             return file.head.lstrip().startswith("[") and any(map(file.has_keys, _MARKS))
         options = file.options
         as_table = options.word_columns or options.file_column or "tables" in options.sources
-        return not as_table and file.has_header(_is_header)
+        # "Source file" and "source_file" head people's own tables.
+        return not as_table and "sourcefile" in file.head and file.has_header(_is_header)
 
     def read(self, file: LabelFile) -> Iterator[Entry]:
         records = listed(file.json()) if suffix_of(file.name) == ".json" else self._rows(file)
+        every = list(map(_tags, records))
+        if suffix_of(file.name) == ".json":
+            self._cut_joined(every, file)
         # A sidecar follows its photo through a renaming, and the name inside does not.
         photos = self.owners(file) if len(records) == 1 else []
-        for record in records:
-            tags = _tags(record)
+        for tags in every:
             keywords = _keywords(tags)
             names = [name for name in tags["sourcefile"] if looks_like_photo(name)]
             names += [posixpath.basename(name) for name in names]
             description = description_of(keywords) or ""
             yield Entry(names, keywords.words(), photos, description=description)
+
+    def _cut_joined(self, every: list[defaultdict[str, list[str]]], file: LabelFile) -> None:
+        """With -sep, a list is one text, just like a lone keyword with a comma in it."""
+        subjects = [tags["subject"] for tags in every]
+        if any(words[1:] for words in subjects):
+            return
+        if separator := file.options.separator:
+            for tags in every:
+                for name in ("subject", "keywords"):
+                    tags[name] = [w for text in tags[name] for w in split_keywords(text, separator)]
+        elif joined := [words[0] for words in subjects if words and {",", ";"} & set(words[0])]:
+            file.doubt = file.doubt or Message(
+                f"“{some(joined[:1])}” is one keyword. To cut it, use ", Remedy.SEPARATOR, ' ",;".'
+            )
 
     def _rows(self, file: LabelFile) -> list[dict[str, Any]]:
         """With the lists cut apart. ExifTool joins them with commas unless told otherwise."""
@@ -55,6 +76,14 @@ class ExifTool(Reader):
         titles = dict(zip(table.headings, table.header, strict=True))
         rows = [{titles[heading]: text for heading, text in row.items()} for row in table]
         lists = {title for title in table.header if _name(title) in _LISTS}
+        added = [
+            f"“{title}”"
+            for title in table.header
+            if role_of(title) in ("word", "keywords") and _name(title) not in _OWN
+        ]
+        if added:
+            advice = Remedy.WORD_COLUMN, " chooses the columns."
+            self.note(file, Message(f"No words were taken from {some(added)}. ", *advice))
         texts = [row[title] for row in rows for title in lists & row.keys()]
         chosen = file.options.separator
         separators = chosen or choose_separators(texts)

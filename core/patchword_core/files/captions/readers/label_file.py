@@ -13,7 +13,7 @@ from patchword_core.errors import UnreadableFile
 from patchword_core.files.captions.columns import BLANKS
 from patchword_core.files.captions.decoding import read_text
 from patchword_core.files.captions.grids import DELIMITERS, grid_divided_at
-from patchword_core.files.captions.headings import plain
+from patchword_core.files.captions.headings import plain, role_of
 from patchword_core.files.captions.json_files import parse_json
 from patchword_core.files.captions.layout import MOST_TITLE_ROWS, cell, column_called
 from patchword_core.files.captions.options import CaptionOptions
@@ -64,7 +64,7 @@ class Records:
 class LabelFile:
     """`name` is its path within the folder. It `is_named` if the user pointed to it.
 
-    `limit` is set by the reader that takes it. `doubt` is set when its encoding was a guess.
+    `limit` is set by the reader that takes it. `doubt` is set when its reading was a guess.
     """
 
     path: Path
@@ -130,6 +130,11 @@ class LabelFile:
         # Tables pasted together repeat their header.
         body = [n for n in range(top + 1, len(grid.rows)) if grid.rows[n] != grid.rows[top]]
         return Records(grid.rows[top], [grid.rows[n] for n in body], [grid.lines[n] for n in body])
+
+
+def promises_keywords(cells: set[str]) -> bool:
+    """Whether a header has a column that any table's words would be taken from."""
+    return any(role_of(heading) in ("word", "keywords") for heading in cells)
 
 
 def listed(value: Any) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -29,6 +30,8 @@ _JSON_MARKS = (
 _BOOKKEEPING = frozenset(
     {"id", "annotationid", "annotator", "createdat", "updatedat", "leadtime", "agreement"}
 )
+# What annotators type for each other is not about what a photo shows.
+_REMARKS = re.compile(r".*(?:comment|remark)s?\d*|notes?\d*")
 _UPLOADS = ("/data/upload/", "/data/local-files/")
 
 
@@ -67,7 +70,7 @@ class LabelStudio(Reader):
                 regions: defaultdict[object, dict[str, Any]] = defaultdict(dict)
                 # A region's shape, labels and attributes are separate results with one id.
                 for result in (each for one in made for each in one["result"]):
-                    if "value" in result and result.get("item_index", number) == number:
+                    if _is_label(result, file) and result.get("item_index", number) == number:
                         regions[result.get("id") or id(result)] |= {**result, **result["value"]}
                 yield _entry(file, name, list(regions.values()))
         if predicted:
@@ -98,6 +101,7 @@ class LabelStudio(Reader):
         kinds = {column: _kind_of(column, held) for column, held in values.items()}
         if chosen := {c: kind or "choices" for c, kind in kinds.items() if plain(c) in wanted}:
             return chosen
+        kinds = {c: kind for c, kind in kinds.items() if kind == "choices" or not _is_remark(c)}
         sure = {column: kind for column, kind in kinds.items() if kind}
         unsure = [c for c in kinds if c not in sure and _may_be_choices(c, values[c])]
         if len(unsure) == 1 and not sure:
@@ -140,6 +144,16 @@ def _is_cut_header(cells: set[str]) -> bool:
     return "image" in cells
 
 
+def _is_remark(name: str) -> bool:
+    return _REMARKS.fullmatch(plain(name)) is not None
+
+
+def _is_label(result: Fields, file: LabelFile) -> bool:
+    name = plain(result.get("from_name", ""))
+    is_unwanted = _is_remark(name) and name not in map(plain, file.options.word_columns)
+    return "value" in result and not (is_unwanted and "text" in result["value"])
+
+
 def _is_photo(value: object) -> bool:
     return isinstance(value, str) and looks_like_photo(value)
 
@@ -159,6 +173,8 @@ def _kind_of(column: str, values: Sequence[Any]) -> str | None:
     if any(map(_words, results)):
         return "choices"
     role = role_of(column)
+    if plain(column) in ("keywords", "tags") and not results:
+        return "keywords"
     if any("text" in result for result in results) or role == "sentences":
         return "text"
     return "choices" if role in ("word", "keywords") or plain(column).startswith("choice") else None
@@ -179,11 +195,13 @@ def _words(value: Fields) -> list[str]:
 def _entry(file: LabelFile, name: str, values: Sequence[Fields]) -> Entry:
     # Text in a region is a transcription.
     texts = [text for one in values if not is_region(one) for text in listed(one.get("text"))]
+    typed = [text for one in values for text in listed(one.get("keywords"))]
     words = [word for value in values for word in _words(value)]
     drawn = [(_words(one)[0], one) for one in values if is_region(one) and _words(one)]
     return Entry(
         [name],
         words,
+        lists={"keywords": "; ".join(map(str, typed))} if typed else None,
         description=". ".join(map(str, texts)),
         blank="listed",
         shapes=shape_source(file.path, partial(region_shapes, drawn)) if drawn else None,

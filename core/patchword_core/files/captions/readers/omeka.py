@@ -8,7 +8,11 @@ from dataclasses import replace
 from patchword_core.files.captions.headings import role_of
 from patchword_core.files.captions.keyword_lists import split_keywords
 from patchword_core.files.captions.names import looks_like_photo, several_names
-from patchword_core.files.captions.readers.label_file import TEXT_TABLES, LabelFile
+from patchword_core.files.captions.readers.label_file import (
+    TEXT_TABLES,
+    LabelFile,
+    promises_keywords,
+)
 from patchword_core.files.captions.readers.reader import Entry, Reader
 
 _OWN_HEADING = re.compile(r"dublincore.+|dcterms.+|omeka(?:id|url)|itemtypemetadata.+")
@@ -63,11 +67,18 @@ class Omeka(Reader):
         """From the columns that name photos of the folder, or else from the first."""
         columns = [several_names(row[heading]) for heading in headings if heading in row]
         columns.append(list(map(json.loads, _SOURCE.findall(row.get("mediafull", "")))))
-        columns = [photos for names in columns if (photos := list(filter(looks_like_photo, names)))]
         find = self.reading.names.candidates
+        columns = [
+            photos
+            for names in columns
+            if (photos := [name for name in names if looks_like_photo(name) or find(name, base)])
+        ]
         here = [names for names in columns if any(find(name, base) for name in names)]
         return [name for names in here or columns[:1] for name in names]
 
 
 def _is_header(cells: set[str]) -> bool:
+    """Someone's own table may borrow a heading from Dublin Core, and keep its words elsewhere."""
+    if promises_keywords(cells) and not any(map(_WORD_HEADING.fullmatch, cells)):
+        return False
     return any(map(_OWN_HEADING.fullmatch, cells)) and any(map(_FILE_HEADING.fullmatch, cells))

@@ -26,6 +26,7 @@ from patchword_core.files.outlines.shapes import Shape, Shapes, box_area, polygo
 from patchword_core.remedies import Remedy
 
 _OBJECT = re.compile(r"[ \t]*+(\d{1,9})(?:\.0+)?((?:[ \t]++-?[\d.][\d.,e+-]*+){4,})[ \t]*", re.I)
+_FLAG = re.compile(r"[012](?:[.,]0*)?(?:e\+?0+)?", re.IGNORECASE)
 # The last folder called "labels" stands for the one called "images".
 _IN_LABELS = re.compile(r"(.*/|)labels/(.*)", re.IGNORECASE | re.DOTALL)
 _RUNS = re.compile(r"(?:^|/)runs/(?:detect|segment|pose|obb)/")
@@ -54,8 +55,7 @@ class Yolo(Reader):
 
     def read(self, file: LabelFile) -> Iterator[Entry]:
         objects = list(_objects(file.text()))
-        # A confidence after the box gives a model's output away.
-        is_output = _RUNS.search(file.name) or any(len(rest.split()) == 5 for *_, rest in objects)
+        is_output = _RUNS.search(file.name) or any(_has_confidence(rest) for *_, rest in objects)
         if is_output and not file.is_named:
             raise PassedOver(
                 "Such files hold a YOLO model's predictions. To learn from them all the same, "
@@ -154,6 +154,12 @@ def labels_outside(folder: Path) -> Path | None:
 
 def _has_objects(file: LabelFile) -> bool:
     return any(map(_OBJECT.fullmatch, file.head.splitlines()))
+
+
+def _has_confidence(coordinates: str) -> bool:
+    """A last, odd value gives a model's output away, unless it is a pose's whole-numbered flag."""
+    values = coordinates.split()
+    return len(values) == 5 or (len(values) % 2 == 1 and not _FLAG.fullmatch(values[-1]))
 
 
 def _objects(text: str) -> Iterator[tuple[int, int, str]]:

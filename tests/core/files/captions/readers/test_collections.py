@@ -100,3 +100,12 @@ def test_omeka_s_finds_photos_by_their_stored_or_their_own_names(tmp_path):
     assert words(tmp_path) == {"b.jpg": ["A", "B"], "c.jpg": ["A", "B"]}
     write(tmp_path / "export.csv", "Dublin Core:Title,tags,file\nA,ship,quay,b.jpg")
     assert "Line 2 has more cells" in scan(tmp_path).problems[0].reason
+
+
+def test_exiftools_joined_lists_and_added_columns_are_named_with_the_option(tmp_path):
+    record = {"SourceFile": "a.jpg", "Subject": "heron, reed", "Keywords": "heron, reed"}
+    files = {"all.json": json.dumps([record]), "all.csv": "SourceFile,Subject,Species\nb.jpg,x,owl"}
+    notes = " ".join(scan(lay_out(tmp_path, files, "a.jpg", "b.jpg")).notes)
+    assert "--separator" in notes and "“Species”. --word-column" in notes
+    followed = words(tmp_path, separator=",;", word_columns=("Species",))
+    assert followed == {"a.jpg": ["heron", "reed"], "b.jpg": ["owl"]}

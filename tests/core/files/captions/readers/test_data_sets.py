@@ -217,3 +217,19 @@ def test_voc_years_keep_their_own_photos_and_a_clash_names_the_folders(tmp_path)
     assert all(name in reason for name in names) and "Move it into its photo's folder" in reason
     stray.rename(tmp_path / "07/previews/a.xml")
     assert words(tmp_path)[names[2]] == ["cow"]
+
+
+def test_label_studios_comments_are_words_only_when_asked_for(tmp_path):
+    header = ("annotation_id", "annotator", "image", "animal", "comment")
+    text = table(header, (1, 1, "a.jpg", "goat", "Check it"), (2, 1, "b.jpg", "", "Too dark"))
+    remark = studio_task("c.jpg", {"from_name": "notes", "value": {"text": ["Too dark"]}})
+    lay_out(tmp_path, {"p.csv": text, "p.json": json.dumps([remark])}, "a.jpg", "b.jpg", "c.jpg")
+    assert words(tmp_path) == {"a.jpg": ["goat"]}
+    asked = words(tmp_path, word_columns=("comment", "notes"))
+    assert asked["b.jpg"] == asked["c.jpg"] == ["dark"]
+
+
+@pytest.mark.parametrize(("last", "is_read"), [("0.87", False), ("2.000000", True)])
+def test_a_confidence_after_a_polygon_is_told_from_a_poses_flag(tmp_path, last, is_read):
+    files = {"classes.txt": "goat", "labels/a.txt": f"0 .1 .1 .5 .1 .5 .5 {last}"}
+    assert bool(words(lay_out(tmp_path, files, "images/a.jpg"))) == is_read

@@ -102,3 +102,29 @@ def test_the_shared_samples_give_their_words(shared_data):
         expected = json.loads((folder / "expected.json").read_text("utf-8"))["words"]
         assert {photo.file: list(photo.words) for photo in found.photos} == expected
         assert found.problems == ()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Source file,Image keywords\na.jpg,fox; owl",
+        "source_file,subject,tags\na.jpg,,fox; owl",
+        "filename,dcterms:creator,labels\na.jpg,Ann,fox; owl",
+        "filename,dcterms:creator,keywords\na,Ann,fox; owl",
+        "name,annotation status,keywords\na.jpg,done,fox; owl",
+        "file_name,annotation_id,annotator,keywords\na.jpg,1,Ann,fox; owl",
+    ],
+)
+def test_a_table_that_shares_a_heading_with_a_program_keeps_its_words(tmp_path, text):
+    assert words(lay_out(tmp_path, {"captions.csv": text}, "a.jpg")) == {"a.jpg": ["fox", "owl"]}
+
+
+def test_a_name_that_fits_two_photos_gives_way_to_one_that_fits_one(tmp_path):
+    files = {
+        "media.csv": "mediaID,deploymentID,filePath,fileName\n"
+        "m1,d1,https://x.example/7/a.jpg,a.jpg\nm2,d2,https://x.example/8/a.jpg,a.jpg",
+        "observations.csv": "deploymentID,mediaID,observationType,scientificName\n"
+        "d1,m1,animal,fox\nd2,m2,animal,owl",
+    }
+    lay_out(tmp_path, files, "d1/a.jpg", "d2/a.jpg")
+    assert words(tmp_path) == {"d1/a.jpg": ["fox"], "d2/a.jpg": ["owl"]}
