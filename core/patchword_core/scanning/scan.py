@@ -135,7 +135,14 @@ class Scan:
     @property
     def no_captions_advice(self) -> str:
         """Someone whose labels could not be read is not told to make some."""
-        return self.unread[0] if self.unread else _NO_CAPTIONS_ADVICE
+        if self.unread:
+            return self.unread[0]
+        if self.blank:
+            return (
+                f"There are only blanks, for {counted(len(self.blank), 'photo')}. Photos with "
+                "words are needed beside them."
+            )
+        return _NO_CAPTIONS_ADVICE
 
     def word_counts(self) -> Counter[str]:
         return Counter(chain(*self.captioned.values()))

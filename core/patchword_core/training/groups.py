@@ -25,12 +25,26 @@ _DAY_SECONDS = 86_400
 _LABEL_SHARE = 0.8
 # With fewer groups than this, too little would be left to learn from while one is held out.
 _FEWEST_SITES = 5
+# A figure is a new site's or day's only if this share of the photos are held out with their own.
+_IN_PLACE = 0.75
 
 
 @dataclass(frozen=True, eq=False)
 class Sites:
     kind: Literal["folder", "day", "site"]
     labels: Ints
+
+    @classmethod
+    def of(
+        cls, kind: Literal["folder", "day", "site"], labels: Ints, groups: Ints
+    ) -> "Sites | None":
+        """Each group goes whole to the label of most of its photos.
+
+        None if that moves many photos. A camera that stands for a month is no one day's.
+        """
+        labels = renumbered(labels)
+        moved = (membership(groups) @ membership(labels).T).argmax(axis=1)[groups]
+        return cls(kind, renumbered(moved)) if np.mean(moved == labels) >= _IN_PLACE else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,12 +103,12 @@ def group_examples(
         groups = _both(days, np.where(dated, -1, groups))
 
     sites = None
-    if 1 < place_count < _FEWEST_SITES:
-        sites = Sites("site", _by_group(_numbered(places), groups))
-    elif levels:
-        sites = Sites("folder", _by_group(levels[0], groups))
-    elif dated.mean() > 0.5:
-        sites = Sites("day", _by_group(days, groups))
+    if place_count > 1:
+        sites = Sites.of("site", _numbered(places), groups)
+    if levels and not sites:
+        sites = Sites.of("folder", levels[0], groups)
+    if dated.mean() > 0.5 and not sites:
+        sites = Sites.of("day", days, groups)
     runs = np.empty_like(groups)
     order = np.array(sorted(range(len(paths)), key=lambda row: paths[row].parts))
     runs[order] = find_runs(clues.take(order))
@@ -126,12 +140,6 @@ def _are_labels(folders: Ints, present: Bools) -> bool:
     counts, sizes = membership(folders) @ present, np.bincount(folders)
     own = (counts >= _LABEL_SHARE * sizes[:, None]) & (counts >= _LABEL_SHARE * counts.sum(axis=0))
     return bool(own.any(axis=1)[folders].mean() > 0.5)
-
-
-def _by_group(labels: Ints, groups: Ints) -> Ints:
-    """Each group goes whole to the label of most of its photos."""
-    counts = membership(groups) @ membership(renumbered(labels)).T
-    return renumbered(counts.argmax(axis=1)[groups])
 
 
 def _joined(labels: Ints, names: Sequence[object]) -> Ints:

@@ -96,7 +96,12 @@ def evaluate_model(
         found = prediction.scores, votes, prediction.presence
         rows.append((item.file, item.photo, fingerprint(str(item.digest)), vector, *found))
 
-    examples = [Example(folder, row[0], listed[row[0]], blank=not listed[row[0]]) for row in rows]
+    examples = [
+        Example(
+            folder, file, listed[file], blank=not listed[file], origin=scan.shots[file][0].origin
+        )
+        for file, *_ in rows
+    ]
     truth = truth_matrix(examples, wording, model.words)
     present = truth == 1
     if not present.any():

@@ -67,7 +67,9 @@ def rearrange(folder, place):
 
 
 @pytest.mark.parametrize(("deployments", "scenes"), [(5, 5), (3, 12)])
-def test_camtrap_deployments_and_events_are_scenes_and_its_blanks_empty(traps, deployments, scenes):
+def test_camtrap_deployments_and_events_are_scenes_and_its_blanks_empty(
+    survey, traps, deployments, scenes
+):
     _, *rows = (traps / "captions.csv").read_text().splitlines()
     (traps / "captions.csv").unlink()
     media = "mediaID,deploymentID,filePath"
@@ -82,7 +84,9 @@ def test_camtrap_deployments_and_events_are_scenes_and_its_blanks_empty(traps, d
     (traps / "observations.csv").write_text(observations)
     quality = trained(traps).model.quality
     assert (quality.scenes, quality.empty.photos) == (scenes, 28)
-    assert (quality.new_site.kind == "site") == (deployments == 3)
+    assert (quality.new_site.kind, quality.new_site.count) == ("site", deployments)
+    (scored,) = run("evaluate", traps, "-m", survey / "traps.patchword", "--json").records
+    assert scored["scenes"] == scenes
 
 
 def test_each_word_has_its_scenes_and_ranges_and_they_are_saved(survey):
@@ -143,6 +147,23 @@ def test_days_come_from_capture_times(traps):
     by_looks = trained(traps).model.quality
     assert (by_looks.scenes, by_looks.new_site.kind, by_looks.new_site.count) == (14, "day", 4)
     assert trained(traps, group_by="day").model.quality.scenes == 4
+
+
+def test_cameras_that_stand_for_days_give_no_figure_for_a_new_day(traps):
+    rearrange(traps, lambda site, frame, word: (f"{site}-{frame}.png", word))
+    for path in traps.glob("*.png"):
+        (site, frame), exif = map(int, path.stem.split("-")), Image.Exif()
+        exif.get_ifd(0x8769)[0x9003] = f"2024:05:{site % 3 + 4 * frame:02} {site + 5:02}:00:00"
+        with Image.open(path) as photo:
+            photo.copy().save(path, exif=exif.tobytes())
+    quality = trained(traps).model.quality
+    assert (quality.scenes, quality.new_site) == (14, None)
+
+
+def test_someone_with_only_blanks_is_not_told_to_add_a_table(survey, traps):
+    (traps / "captions.csv").write_text("file,keywords\nsite00/IMG_0005.png,\n")
+    result = run("evaluate", traps, "-m", survey / "traps.patchword", "--blank-is-empty")
+    assert result.code == 1 and "only blanks, for 1 photo" in result.err
 
 
 def test_copies_that_differ_only_in_metadata_count_once(traps):
