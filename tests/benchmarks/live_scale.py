@@ -25,7 +25,7 @@ from patchword_core.photos.recogniser import Recogniser
 from patchword_core.photos.stamps import stamp_of
 from support.vector_library import lexicon_of, store_scores
 
-WORDS, WIDTH, BURST, AT_ONCE, REPEATS = 1000, 893, 4, 2000, 9
+WORDS, WIDTH, BURST, AT_ONCE, REPEATS = 1000, 893, 4, 2000, 5
 
 
 def prepare(folder, count):
@@ -89,7 +89,7 @@ def measure(folder):
         wait_for(lambda: not running_jobs())
 
     def timed(title, act, before=lambda: None, repeats=REPEATS):
-        """From the act until the list that follows it is painted."""
+        """From the act until the list that follows it is painted. A decision is then undone."""
         times, stalls = [], []
         for _ in range(repeats):
             before()
@@ -101,6 +101,8 @@ def measure(folder):
             QApplication.processEvents()
             times.append(1000 * (time.perf_counter() - start))
             stalls.append(max(stall, 1000 * (acted - start)))
+            rest()
+            session.decisions.undo()
         print(
             f"{title:<44}{statistics.median(times):>6.0f} ms (slowest {max(times):.0f}, "
             f"longest stall {max(stalls):.0f})",
@@ -112,7 +114,9 @@ def measure(folder):
         session.decisions.accept_all(listing.frames(), words)
 
     rest()
-    for word in ("word0", "word100"):
+    counts = session.folder.overview.counts
+    usual = min(counts, key=lambda count: abs(count.suggested - len(listing.files) / 100)).word
+    for word in (usual, "word0"):
         workspace.narrow(Filter(word=word))
         rest()
         timed(
@@ -123,13 +127,13 @@ def measure(folder):
     timed(
         "Accepting all of a photo's words", accept_shown, lambda: listing.go_to(listing.row + 9999)
     )
-    workspace.narrow(Filter(word="word100", more=True))
+    workspace.narrow(Filter(word=usual, more=True))
     timed("Deciding a page of candidates", window.commands["decide_page"].trigger)
     timed("Find similar", window.commands["similar"].trigger)
     print(f"{'Peak memory':<44}{peak_megabytes():>6.0f} MB")
     workspace.narrow(Filter())
     timed("Finding stacks", lambda: listing.set_stacked(True), repeats=1)
-    workspace.narrow(Filter(word="word0"))
+    workspace.narrow(Filter(word=usual))
     timed("Rejecting a stack", window.commands["reject_photos"].trigger)
     print(f"{'Peak memory, with stacks':<44}{peak_megabytes():>6.0f} MB", flush=True)
     window.close()

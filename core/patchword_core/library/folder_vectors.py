@@ -12,7 +12,8 @@ from patchword_core.catalog.vectors import NO_ROW, matrix_sizes
 from patchword_core.library.folder_files import FolderFiles
 
 _ROWS_AT_ONCE = 8192
-_MOST_BYTES_HELD = 100_000_000
+# A whole number of pages on any system.
+_MOST_BYTES_HELD = 160 * 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +53,11 @@ class FolderVectors:
         return result
 
     def _let_go(self) -> None:
-        """Leave a large matrix's pages to the system's file cache, which is nearly as quick."""
+        """Leave the end of a large matrix to the system's file cache, which is slower to read."""
+        mapping = self.matrix.base
         large = self.matrix.nbytes > _MOST_BYTES_HELD
-        if large and isinstance(self.matrix.base, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-            self.matrix.base.madvise(mmap.MADV_DONTNEED)
+        if large and isinstance(mapping, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+            mapping.madvise(mmap.MADV_DONTNEED, _MOST_BYTES_HELD)
 
 
 class VectorSource:

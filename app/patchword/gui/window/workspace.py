@@ -67,7 +67,10 @@ class Workspace(QSplitter):
             tree.word_clicked.connect(self._search_words)
             tree.pair_clicked.connect(self._search_words)
         session.folder.switched.connect(self._start_over)
-        session.folder.updated.connect(self._follow_folder)
+        session.folder.updated.connect(self._show_tree)
+        session.folder.updated.connect(self._relist)
+        # The new order does not wait for the folder's words to be counted.
+        session.decisions.saved.connect(self._relist)
         session.model.changed.connect(self._show_tree)
         session.photo.changed.connect(self._follow_photo)
         session.listing.filter_changed.connect(self._show_position)
@@ -176,9 +179,8 @@ class Workspace(QSplitter):
     def _follow_tool(self) -> None:
         self.side.setCurrentWidget(self.outline_panel if self.editor.tool else self.inspector)
 
-    def _follow_folder(self) -> None:
+    def _relist(self) -> None:
         listing = self._session.listing
-        self._show_tree()
         # In the viewer the list holds still, so that a photo does not vanish once it is reviewed.
         # Nor may a search overtake a decision, and bring back a photo that it took away.
         holds_still = self.page not in ("grid", "word") or self._session.decisions.saving.busy
