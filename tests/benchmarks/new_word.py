@@ -1,6 +1,6 @@
 """Finding a new word's photos from one example, among Corel-5k's training photos with no captions.
 
-    python tests/benchmarks/new_word.py [--examples 3]
+    python tests/benchmarks/new_word.py [--examples 1]
 
 For each word with 20 to 100 photos: one random example, then ten pages of the ten best candidates,
 answered from the captions. The lessons' settings were chosen on words with 12 to 19 or 101 to 130.
@@ -42,7 +42,7 @@ def search(library, word, example, truth, mistaken=()):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--examples", type=int, default=3, help="searches for each word")
+    parser.add_argument("--examples", type=int, default=1, help="searches for each word")
     examples = parser.parse_args().examples
     source, photos = DATA / "corel5k" / "train", defaultdict(set)
     captions = captions_in(source)
