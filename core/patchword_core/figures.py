@@ -20,8 +20,11 @@ def span(figures: Range) -> str:
 def basis(quality: Quality) -> str:
     """What a model's own figures rest on."""
     photos = counted(quality.photos, "photo")
-    if quality.scenes is None:
+    if quality.scenes is None or quality.group_by == "none":
         return f"Tested on {photos}, each held out from the learning that scored it."
+    if quality.group_by != "auto":
+        scenes = counted(quality.scenes, "scene")
+        return f"Tested on {photos} in {scenes}. Each {quality.group_by} is held out as one scene."
     return (
         f"Tested on {photos} in {counted(quality.scenes, 'independent scene')}. A scene's copies, "
         "bursts and shots from the same spot are held out together."
@@ -65,6 +68,13 @@ def cautions(quality: Quality) -> list[str]:
             "This model rests on model-labelled captions. Its figures show how well it agrees "
             "with those suggestions, not how often it is right."
         )
+    if quality.accepted_in_bulk:
+        lines.append(
+            "With hardly any captions, these figures rest on words that were accepted many at a "
+            "time. If those were suggestions that nobody checked, the figures flatter the model."
+        )
+    if quality.group_by == "none":
+        lines.append("Photos were held out one at a time, so bursts or copies flatter the figures.")
     scenes = quality.scenes or quality.photos
     guessing = quality.baseline.mean_average_precision
     # With few scenes, luck alone lifts mAP by about this much.

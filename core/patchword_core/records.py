@@ -125,7 +125,8 @@ class Quality:
     """A model's figures beside those of always guessing the commonest words.
 
     Where no word is in two scenes, nothing can be held out: `measured` is False, and the model's
-    figures are those of choosing no word.
+    figures are those of choosing no word. `group_by` says what a scene is. Where there were hardly
+    any captions, the answers may be words that were `accepted_in_bulk`.
     """
 
     photos: int
@@ -138,6 +139,8 @@ class Quality:
     f1_range: Range | None = None
     new_site: SiteQuality | None = None
     empty: EmptyQuality | None = None
+    group_by: str = "auto"
+    accepted_in_bulk: bool = False
 
 
 @dataclass(frozen=True)

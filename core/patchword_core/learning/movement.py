@@ -41,4 +41,4 @@ def movement(looks: Bags, shares: Floats, groups: Ints) -> Floats | None:
         nearest = np.argpartition(-likeness, min(_NEIGHBOURS, len(bank) - 1))[:, :_NEIGHBOURS]
         elsewhere.append(changes[bank][nearest].mean(axis=1))
     changes[np.isnan(changes)] = np.median(changes[known])
-    return np.sqrt((np.concatenate(elsewhere) * changes).clip(0) * shares**0.25)
+    return np.asarray(np.sqrt((np.concatenate(elsewhere) * changes).clip(0) * shares**0.25))

@@ -28,6 +28,7 @@ class Exam:
     rows: Ints
     answers: Answers
     sites: Sites | None
+    accepted_in_bulk: bool
 
     @classmethod
     def of(
@@ -48,7 +49,8 @@ class Exam:
         sites = grouped.sites
         if sites and not shared_words(truth, sites.labels[rows]).any():
             sites = None
-        return cls(rows, Answers(truth, empty, grouped.groups[rows], weights), sites)
+        in_bulk = any(one.words != one.as_checked().words for one in marked if one.decisions)
+        return cls(rows, Answers(truth, empty, grouped.groups[rows], weights), sites, in_bulk)
 
     @property
     def site_labels(self) -> Ints | None:

@@ -146,7 +146,12 @@ def fit_model(
         options=options,
         choices=choices,
         lexicon=lexicon,
-        quality=replace(quality, model_labelled=any(one.model_labelled for one in examples)),
+        quality=replace(
+            quality,
+            model_labelled=any(one.model_labelled for one in examples),
+            group_by=options.group_by,
+            accepted_in_bulk=exam.accepted_in_bulk,
+        ),
         vector_scaling=fitted.scaling,
         blob_scaling=blob_scaling,
         crf=crf,

@@ -106,7 +106,10 @@ def test_labels_that_only_a_burst_gives_away_score_no_better_than_chance(traps, 
     result = run("train", traps, "-o", tmp_path / "m", *FLAGS)
     assert "little better than guessing" in result.err and "14 independent scenes" in result.out
     assert load_model(tmp_path / "m").quality.model.f1 < 0.6
-    assert trained(traps, group_by="none").model.quality.model.f1 > 0.95
+    alone = run("train", traps, "-o", tmp_path / "m", *FLAGS, "--group-by", "none")
+    quality = load_model(tmp_path / "m").quality
+    assert quality.model.f1 > 0.95 and "independent" not in alone.out
+    assert "bursts or copies flatter" in alone.err and cautions(quality)[0] in alone.err
 
 
 @pytest.mark.parametrize("names", [{"fox": "Fox", "jay": "Jay"}, {"fox": "n01", "jay": "n02"}])
@@ -260,6 +263,15 @@ def test_marks_teach_what_empty_looks_like_and_one_model_has_one_score(traps, un
     assert again.comparable and again.after == model.quality == load_model(again.path).quality
     assert again.before.model.f1 == pytest.approx(first.model.quality.model.f1, abs=0.01)
     assert [word.examples for word in model.quality.words] == [21, 21]
+
+
+def test_figures_that_rest_on_words_accepted_many_at_a_time_say_so(traps):
+    captioned = scan_folder(Stores(), traps).captioned
+    (traps / "captions.csv").unlink()
+    library = open_library(Stores(), traps)
+    for word in ("fox", "jay"):
+        library.decide([file for file in captioned if word in captioned[file]], accept=[word])
+    assert "accepted many at a time" in cautions(trained(traps).model.quality)[0]
 
 
 def test_an_unlike_folder_gets_a_warning(survey, studio, unseen):
