@@ -112,7 +112,7 @@ class TrainAgainDialog(Dialog):
         if retraining.comparable:
             tested = (
                 f"Both models were tested on the same {counted(retraining.after.photos, 'photo')}"
-                ", with whole scenes held out. Your review teaches, and is not part of the test."
+                ", with whole scenes held out. Where there are captions, they are the answers."
             )
             qualities = retraining.before, retraining.after, model.quality
             self.comparison = ComparisonView(*qualities, model.lexicon)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.captions.readers.label_file import LabelFile
@@ -34,8 +35,9 @@ class PascalVoc(Reader):
         if len(photos) > 1:
             raise UnreadableFile(clash_reason(file.name, photos))
         words = [name.text or "" for name in root.iterfind("object/name")]
-        name = posixpath.basename(without_suffix(file.name))
-        yield Entry([inside or name], words, photos, blank="listed", shapes=voc_source(file.path))
+        name = inside or posixpath.basename(without_suffix(file.name))
+        names = [f"{home}{name}" for home in self._split_homes(file.base)] or [name]
+        yield Entry(names, words, photos, blank="listed", shapes=voc_source(file.path))
 
     def photos_beside(self, file: LabelFile) -> list[str]:
         return self._photos(posixpath.basename(without_suffix(file.name)), file.base)
@@ -43,9 +45,22 @@ class PascalVoc(Reader):
     def _photos(self, name: str, base: str) -> list[str]:
         found = self.reading.names.candidates(name, base) if name else []
         photos = [photo for photo in found if not _DERIVED.search(photo)]
-        # Annotations/ describes the JPEGImages/ next to it.
-        homes = tuple(
-            re.sub(r"(^|/)annotations?(?=/)", rf"\1{folder}", f"{base.lower()}/")
-            for folder in _PHOTO_FOLDERS
-        )
-        return [photo for photo in photos if photo.lower().startswith(homes)] or photos
+        at_home = [photo for photo in photos if photo.lower().startswith(_homes(base))]
+        return at_home if at_home or self._split_homes(base) else photos
+
+    def _split_homes(self, base: str) -> list[str]:
+        """One split's files speak of its own photos, even where another has one of that name."""
+        homes = _homes(base) if "/" in base else ()
+        return [home for home in homes if home != f"{base.lower()}/" and home in self._folders]
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {f"{posixpath.dirname(photo).lower()}/" for photo in self.reading.listing.photos}
+
+
+def _homes(base: str) -> tuple[str, ...]:
+    """Annotations/ describes the JPEGImages/ next to it."""
+    return tuple(
+        re.sub(r"(^|/)annotations?(?=/)", rf"\1{folder}", f"{base.lower()}/")
+        for folder in _PHOTO_FOLDERS
+    )

@@ -233,3 +233,10 @@ def test_label_studios_comments_are_words_only_when_asked_for(tmp_path):
 def test_a_confidence_after_a_polygon_is_told_from_a_poses_flag(tmp_path, last, is_read):
     files = {"classes.txt": "goat", "labels/a.txt": f"0 .1 .1 .5 .1 .5 .5 {last}"}
     assert bool(words(lay_out(tmp_path, files, "images/a.jpg"))) == is_read
+
+
+def test_a_voc_file_whose_photo_is_gone_does_not_go_to_another_splits(tmp_path):
+    text = "<annotation><filename>2.jpg</filename><object><name>fox</name></object></annotation>"
+    photos = "train/JPEGImages/1.jpg", "test/JPEGImages/2.jpg"
+    found = scan(lay_out(tmp_path, {"train/Annotations/2.xml": text}, *photos))
+    assert not found.captioned and "missing from the folder" in found.problems[0].reason
