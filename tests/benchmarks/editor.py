@@ -29,7 +29,9 @@ SIZE = 6000, 4000
 
 class Waiter:
     def waitUntil(self, condition, timeout):
+        deadline = time.monotonic() + timeout / 1000
         while not condition():
+            assert time.monotonic() < deadline, "the window did not answer"
             QApplication.processEvents()
             time.sleep(0.001)
 

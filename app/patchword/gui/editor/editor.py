@@ -16,7 +16,6 @@ from patchword.gui.editor.tools.polygon import Polygon
 from patchword.gui.editor.tools.regions import Fill, Several
 from patchword.gui.editor.tools.tool import Tool
 from patchword.gui.editor.word_choice import WordChoice
-from patchword.gui.jobs.right_of_way import right_of_way_until_painted
 from patchword.gui.state.session import Session
 from patchword.gui.viewer.canvas import Canvas
 from patchword_core.outlines import BACKGROUND_LABEL
@@ -146,7 +145,6 @@ class Editor(QObject):
             self.tool.move(point, event)
             return bool(self._pressed) or not event.buttons()
         if event.type() == _Type.MouseButtonRelease and event.button() == self._pressed:
-            right_of_way_until_painted()
             self._pressed = Qt.MouseButton.NoButton
             self.tool.release(point, event)
             return True
@@ -164,8 +162,6 @@ class Editor(QObject):
         self.sheet.wet.paint(painter)
         if self.tool is not None:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if self._canvas.layer_has_regions:
-                self.sheet.paint_names(painter)
             self.tool.paint(painter)
 
     def _give_rank(self, rank: int) -> None:
@@ -214,7 +210,9 @@ class Editor(QObject):
         is_exact = photo.view and any(each.kind != "segment" for each in photo.view.drawn)
         shown = bool(tool or is_exact) and not (self._hidden or photo.heat_word)
         self._canvas.set_layer(self.paint, has_regions=shown, has_names=tool is not None)
-        self.sheet.show(shown, by_segment=tool.by_segment if tool else photo.by_segment)
+        self.sheet.show(
+            shown, by_segment=tool.by_segment if tool else photo.by_segment, named=tool is not None
+        )
 
     def _follow_tool(self) -> None:
         self._canvas.set_resting_cursor(self.tool.cursor() if self.tool else None)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QTransform
 
 from patchword.gui.editor.rendering import BACKGROUND, Rendered, render
@@ -36,7 +36,7 @@ class Sheet(QObject):
         self.session, self.canvas = session, canvas
         self.rendered: Rendered | None = None
         self.wet = WetPaint(canvas)
-        self._shown = self._by_segment = False
+        self._shown = self._by_segment = self._named = False
         self._rendering = Job(self)
         self._rendering.failed.connect(session.said)
         canvas.moved.connect(self._render)
@@ -64,9 +64,9 @@ class Sheet(QObject):
     def to_screen(self) -> QTransform:
         return self.canvas.camera.pixel_transform
 
-    def show(self, shown: bool, by_segment: bool) -> None:
-        if (shown, by_segment) != (self._shown, self._by_segment):
-            self._shown, self._by_segment = shown, by_segment
+    def show(self, shown: bool, by_segment: bool, named: bool) -> None:
+        if (shown, by_segment, named) != (self._shown, self._by_segment, self._named):
+            self._shown, self._by_segment, self._named = shown, by_segment, named
             self._render()
 
     def colour(self, label: str) -> QColor:
@@ -88,23 +88,26 @@ class Sheet(QObject):
             target = self.canvas.camera.transform.mapRect(self.rendered.part)
             painter.drawImage(target, self.rendered.image)
 
-    def paint_names(self, painter: QPainter) -> None:
-        """Small ones, which keep off small things."""
-        if self.rendered is None:
-            return
+    def _paint_names(self, painter: QPainter, rendered: Rendered) -> None:
+        """Small ones, which keep off small things. They go into the image once."""
+        ratio, part = self.canvas.devicePixelRatioF(), rendered.part
+        size = QSizeF(rendered.image.size()) / ratio
+        painter.scale(ratio, ratio)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         font = self.canvas.font()
         font.setPointSizeF(0.85 * font.pointSizeF())
         painter.setFont(font)
-        view, metrics, taken = self.rendered.view, QFontMetricsF(font), list[QRectF]()
-        transform = self.canvas.camera.transform
-        for region, point, above in self.rendered.names:
+        view, metrics, taken = rendered.view, QFontMetricsF(font), list[QRectF]()
+        transform = QTransform.fromScale(size.width() / part.width(), size.height() / part.height())
+        transform.translate(-part.left(), -part.top())
+        for region, point, above in rendered.names:
             word, is_own = view.segments[region].word or "", region in view.renamed
             text = metrics.elidedText(word, Qt.TextElideMode.ElideMiddle, _LONGEST_NAME)
             text = text if is_own else f"{text}?"
             box = QRectF(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height() + 1)
             box.moveCenter(transform.map(point) - QPointF(0, above * (box.height() / 2 + 5)))
             box.moveTop(max(box.top(), 0))
-            box.moveLeft(min(max(box.left(), 0), self.canvas.width() - box.width()))
+            box.moveLeft(min(max(box.left(), 0), size.width() - box.width()))
             if not any(map(box.intersects, taken)):
                 taken.append(box)
                 colour = self.colour(word) if is_own else BACKGROUND
@@ -142,6 +145,9 @@ class Sheet(QObject):
         self._rendering.run_next(work, partial(self._take, dried))
 
     def _take(self, dried: int, rendered: Rendered) -> None:
+        if self._named and rendered.names:
+            with QPainter(rendered.image) as painter:
+                self._paint_names(painter, rendered)
         self.rendered = rendered
         self.wet.dry(dried)
         self.canvas.update()

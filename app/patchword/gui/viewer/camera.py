@@ -49,7 +49,9 @@ class Camera:
     @property
     def pixel_transform(self) -> QTransform:
         """From pixels of the full-size photo to the widget."""
-        return QTransform(self.scale, 0, 0, self.scale, self.frame.left(), self.frame.top())
+        frame = self.frame
+        scale = frame.width() / self.photo.width()
+        return QTransform(scale, 0, 0, scale, frame.left(), frame.top())
 
     def to_photo(self, position: QPointF) -> QPointF:
         frame = self.frame

@@ -66,7 +66,8 @@ class ViewerPage(QWidget):
         self.canvas.zoomed.connect(self._sharpen)
         self.canvas.segment_clicked.connect(session.photo.select_segment)
         session.photo.changed.connect(self._follow_photo)
-        session.photo.focus_changed.connect(self._paint_overlay)
+        session.photo.focus_changed.connect(self._follow_photo)
+        self.editor.tool_taken.connect(self._follow_photo)
 
     def set_overlay_shown(self, shown: bool) -> None:
         self._overlay_shown = shown
@@ -95,7 +96,11 @@ class ViewerPage(QWidget):
         if library.path(view.file) != self._path:
             self._open(library.path(view.file), view)
         segment_map = view.segment_map
-        if (traced := (segment_map.shape, segment_map.tobytes())) != self._traced:
+        if self.editor.tool is not None and self._session.photo.heat_word is None:
+            # The editor paints the regions itself, and tracing would slow the next stroke.
+            self._tracing.drop()
+            self._traced = self._segments = None
+        elif (traced := (segment_map.shape, segment_map.tobytes())) != self._traced:
             self._traced, self._segments = traced, None
             self._tracing.run(lambda _: trace_segments(segment_map), self._take_segments)
         self._paint_overlay()

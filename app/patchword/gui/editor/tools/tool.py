@@ -72,6 +72,7 @@ def has_shift(event: QMouseEvent) -> bool:
 
 
 def trace(painter: QPainter, path: QPainterPath) -> None:
-    """Light on dark shows on any photo."""
-    painter.strokePath(path, QPen(_SHADOW, 3.5))
-    painter.strokePath(path, QPen(QColor("white"), 1.5))
+    """Light on dark shows on any photo. Hairlines are many times quicker than wider pens."""
+    for shift in (-1, 1):
+        painter.strokePath(path.translated(shift, shift), QPen(_SHADOW, 0))
+    painter.strokePath(path, QPen(QColor("white"), 0))
