@@ -69,7 +69,8 @@ class User:
     def work(self):
         while self.iou() < GOAL and self.clicks < MOST_CLICKS:
             wrong = np.take(self.words, self.objects) != self.truth
-            depth, x, y = deepest(wrong)
+            parts, _ = ndimage.label(wrong)
+            depth, x, y = deepest(parts == np.bincount(parts[wrong]).argmax())
             word, there = self.truth[y, x], self.objects == self.objects[y, x]
             if not word and wrong[there].mean() > 0.5:
                 self.clicks += 1
