@@ -77,7 +77,7 @@ def command(
     detail: Annotated[
         Detail,
         typer.Option(
-            help="fine finds smaller things, and is six times slower. tiles covers large frames "
+            help="fine finds smaller things, and is five times slower. tiles covers large frames "
             "at a steady scale, at about a second a megapixel."
         ),
     ] = "normal",
