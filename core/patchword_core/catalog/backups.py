@@ -26,26 +26,26 @@ _FIRST_ROWS = (
 )
 
 
-class Work(NamedTuple):
+class WorkState(NamedTuple):
     """What a catalog holds of the user's: the serial of the last review, and the word choices."""
 
     serial: int = 0
     choices: frozenset[object] = frozenset()
 
     @classmethod
-    def of(cls, db: Connection) -> "Work":
+    def of(cls, db: Connection) -> "WorkState":
         is_upgraded = "word_choices" in table_names(db)
         choices = db.execute("SELECT * FROM word_choices") if is_upgraded else ()
         return cls(last_serial(db, "reviews"), frozenset(choices))
 
     @classmethod
-    def of_copy(cls, copy: Path | None) -> "Work":
+    def of_copy(cls, copy: Path | None) -> "WorkState":
         if copy is not None:
             with suppress(sqlite3.DatabaseError), open_copy(copy) as db:
                 return cls.of(db)
         return cls()
 
-    def is_blank_beside(self, copied: "Work") -> bool:
+    def is_blank_beside(self, copied: "WorkState") -> bool:
         """As is a new catalog in the place of a deleted one."""
         return not self.serial and bool(copied.serial or (copied.choices and not self.choices))
 
@@ -72,9 +72,9 @@ def back_up_if_due(places: Places, progress: Progress | None = None) -> None:
     if newest and is_large and 0 <= time.time() - newest.stat().st_mtime < _HOUR:
         return
     # First, since another process may make a later copy than the catalog that is read here.
-    copied = Work.of_copy(newest)
+    copied = WorkState.of_copy(newest)
     with closing(Catalog(places)) as catalog, catalog.reading() as db:
-        work = Work.of(db)
+        work = WorkState.of(db)
         is_another = work.serial < copied.serial or bool(newest and _is_of_another(newest, db))
         if (work == copied and not is_another) or work.is_blank_beside(copied):
             return

@@ -7,7 +7,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from patchword_core.catalog.backups import COMPUTED, Work, building, copies, copy_table, open_copy
+from patchword_core.catalog.backups import (
+    COMPUTED,
+    WorkState,
+    building,
+    copies,
+    copy_table,
+    open_copy,
+)
 from patchword_core.catalog.checking import SCHEMA, damaged_tables, sound_rows, table_names
 from patchword_core.catalog.database import Connection, delete_database, is_damage, log_files
 from patchword_core.catalog.schema import Catalog
@@ -57,7 +64,7 @@ def restore(places: Places) -> Restored | None:
     with ExitStack() as opened:
         live = opened.enter_context(closing(sqlite3.connect(path, 1.0, isolation_level=None)))
         try:
-            sound = _sound_tables(live, Work.of_copy(copy))
+            sound = _sound_tables(live, WorkState.of_copy(copy))
         except sqlite3.OperationalError as error:
             delete_database(kept)
             raise PatchwordError(
@@ -107,7 +114,7 @@ def _fill(new: Connection, live: Connection, sound: set[str], backup: Connection
     _tie_up(new)
 
 
-def _sound_tables(db: Connection, copied: Work) -> set[str]:
+def _sound_tables(db: Connection, copied: WorkState) -> set[str]:
     """Takes the file for itself, which fails while another process has it open."""
     try:
         db.execute("PRAGMA locking_mode = EXCLUSIVE")
@@ -116,7 +123,9 @@ def _sound_tables(db: Connection, copied: Work) -> set[str]:
             return set()
         tables = {*table_names(db), SCHEMA}
         damaged = damaged_tables(db, tables)
-        return set() if not damaged and Work.of(db).is_blank_beside(copied) else tables - damaged
+        return (
+            set() if not damaged and WorkState.of(db).is_blank_beside(copied) else tables - damaged
+        )
     except _FAILURES as error:
         if isinstance(error, sqlite3.Error) and not is_damage(error):
             raise

@@ -46,7 +46,7 @@ class Scene:
 
 
 @dataclass(frozen=True)
-class Brush:
+class Paintbrush:
     """Paints in scene units on one layer. Colours are "#rrggbb" or "#rrggbbaa"."""
 
     draw: ImageDraw.ImageDraw
@@ -96,7 +96,9 @@ class Painting:
         return np.asarray(start + self.rng.random((count, 2)) * (end - start))
 
     @contextmanager
-    def shape(self, word: str, outlines: Sequence[ArrayLike], *gradient: str) -> Iterator[Brush]:
+    def shape(
+        self, word: str, outlines: Sequence[ArrayLike], *gradient: str
+    ) -> Iterator[Paintbrush]:
         """Fill polygons from top to bottom with a gradient; the brush stays inside them."""
         polygons = [np.asarray(outline, dtype=float) * self._scale for outline in outlines]
         corners = np.vstack(polygons)
@@ -107,7 +109,7 @@ class Painting:
         for polygon in polygons:
             ImageDraw.Draw(stencil).polygon((polygon - origin).ravel().tolist(), 1)
         layer = self._gradient(gradient, height).resize((width, height), Image.Resampling.NEAREST)
-        yield Brush(ImageDraw.Draw(layer, "RGBA"), origin, self._scale, self.light)
+        yield Paintbrush(ImageDraw.Draw(layer, "RGBA"), origin, self._scale, self.light)
         corner = int(origin[0]), int(origin[1])
         self._picture.paste(layer, corner, stencil)
         ImageDraw.Draw(self._mask).bitmap(corner, stencil, WORDS.index(word) + 1)

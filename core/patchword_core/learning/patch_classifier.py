@@ -65,7 +65,7 @@ class PatchLessons:
     background: bool
 
 
-class Teacher:
+class PatchFitter:
     """Fits classifiers to the lessons, or to all but some photos of them."""
 
     def __init__(self, lessons: PatchLessons, seed: int) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from patchword_core.arrays import Floats, Ints
-from patchword_core.learning.patch_classifier import OTHER, STEPS, PatchLessons, Teacher
+from patchword_core.learning.patch_classifier import OTHER, STEPS, PatchFitter, PatchLessons
 from patchword_core.learning.tokens import unit
 from patchword_core.outlines import BACKGROUND_LABEL
 from patchword_core.predictions import BACKGROUND
@@ -69,7 +69,7 @@ def mean_iou(words: Sequence[WordRegions]) -> float | None:
 
 
 def held_out(
-    teacher: Teacher, lessons: PatchLessons, words: Sequence[str]
+    teacher: PatchFitter, lessons: PatchLessons, words: Sequence[str]
 ) -> tuple[tuple[WordRegions, ...], int]:
     """Each outlined word's figures, and the number of photos that are outlined all over.
 

@@ -12,7 +12,7 @@ from patchword_core.library.naming import NamedLexicon, Naming
 from patchword_core.library.relabelling import relabelling
 from patchword_core.library.teaching import Teacher
 from patchword_core.library.word_table import WordTable
-from patchword_core.library.words import Example, PhotoWords, ReviewedWord, read_words
+from patchword_core.library.words import LessonExample, PhotoWords, ReviewedWord, read_words
 from patchword_core.vocabulary.renames import NO_RENAMES
 
 
@@ -48,7 +48,7 @@ class WordIndex:
             self._catch_up()
             return self._teacher.taught(rows, found)
 
-    def ranking(self, word: str) -> tuple[tuple[Ints, Floats, Floats], list[Example]]:
+    def ranking(self, word: str) -> tuple[tuple[Ints, Floats, Floats], list[LessonExample]]:
         """As `Teacher.ranking`, and the word's decisions."""
         with self._lock:
             self._catch_up()

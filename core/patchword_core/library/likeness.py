@@ -8,7 +8,7 @@ import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.library.folder_vectors import FolderVectors
-from patchword_core.library.words import Example
+from patchword_core.library.words import LessonExample
 
 # A search has run dry when at most one in this many of the latest decisions accepts the word.
 _SPELL = 20
@@ -36,7 +36,7 @@ class Candidates:
         return f"Running dry: you {tally}" if self.dry else f"You {tally}"
 
 
-def latest_verdicts(decisions: Sequence[Example]) -> list[bool]:
+def latest_verdicts(decisions: Sequence[LessonExample]) -> list[bool]:
     """Enough to tell whether a search is dry. Those made in one step are all in or all out."""
     since = min(nlargest(_SPELL, (one.made for one in decisions)), default=0)
     return [one.accepted for one in decisions if one.made >= since]

@@ -16,7 +16,7 @@ from patchword_core.learning.lessons import USUAL, Background, Lesson, corrected
 from patchword_core.library.folder_vectors import FolderVectors
 from patchword_core.library.index_rows import IndexRows
 from patchword_core.library.word_table import WordTable
-from patchword_core.library.words import Example, PhotoWords, Taught
+from patchword_core.library.words import LessonExample, PhotoWords, Taught
 from patchword_core.predictions import eased
 from patchword_core.vocabulary.spelling import word_key
 
@@ -32,7 +32,7 @@ _UNTRAINED_WORTH = 30
 _BACKGROUND_PHOTOS = 1024
 _SCORES_AT_ONCE = 2_000_000
 _ROUNDING = 1e-4
-_CAPTIONED = Example(accepted=True, made=-1.0)
+_CAPTIONED = LessonExample(accepted=True, made=-1.0)
 
 
 class _Listed(NamedTuple):
@@ -59,9 +59,9 @@ class Teacher:
         self._vectors = FolderVectors.none(count)
         self._sample: Ints = np.zeros(0, np.int64)
         self._background: Background | None = None
-        self._decided: defaultdict[int, dict[int, Example]] = defaultdict(dict)
+        self._decided: defaultdict[int, dict[int, LessonExample]] = defaultdict(dict)
         self._captioned: defaultdict[int, set[int]] = defaultdict(set)
-        self._examples: dict[int, dict[int, Example]] = {}
+        self._examples: dict[int, dict[int, LessonExample]] = {}
         self._lessons: dict[int, Lesson] = {}
         self._to_fit: set[int] = set()
         self._to_list: set[int] = set()
@@ -161,7 +161,7 @@ class Teacher:
         # Many photos share one predicted score, which a lesson may not be allowed to lower.
         return rows, _chances(odds[:, 0]), odds[:, 0] + 1e-5 * products[:, 0].astype(float)
 
-    def decisions(self, word: int) -> list[Example]:
+    def decisions(self, word: int) -> list[LessonExample]:
         return list(self._decided[word].values())
 
     def _fit(self) -> None:

@@ -41,7 +41,7 @@ class Settled(NamedTuple):
     decided: bool
 
 
-class Example(NamedTuple):
+class LessonExample(NamedTuple):
     """A decision as something to learn from. `predicted` is 0 where it was not shortlisted."""
 
     accepted: bool
@@ -78,7 +78,7 @@ class PhotoWords(NamedTuple):
     scores: Floats | None = None
     empty: bool = False
     done: bool = False
-    examples: Mapping[str, Example] = MappingProxyType({})
+    examples: Mapping[str, LessonExample] = MappingProxyType({})
     taught: Taught = _UNTAUGHT
 
     def shown(self, generosity: float) -> tuple[ReviewedWord, ...]:
@@ -188,7 +188,7 @@ def _examples(
     decisions: Iterable[Decision],
     renames: Renames,
     emptied: float | None,
-) -> dict[str, Example]:
+) -> dict[str, LessonExample]:
     """`entries` are the prediction's own. Finding nothing there rejects what they suggested."""
     examples, predicted = {}, {}
     if lexicon := words.lexicon:
@@ -197,11 +197,11 @@ def _examples(
             key = word_key(lexicon.named.words[word])
             predicted[key] = score
             if words.empty and emptied and score >= lexicon.thresholds_at(0.0)[word]:
-                examples[lexicon.spelling(key)] = Example(False, emptied, score)
+                examples[lexicon.spelling(key)] = LessonExample(False, emptied, score)
     for decision in sorted(decisions, key=lambda decision: decision.made):
         key = word_key(renames.name(subject(decision, renames)))
         if (one := words.settled.get(key)) and one.decided:
-            examples[one.word] = Example(one.accepted, decision.made, predicted.get(key, 0.0))
+            examples[one.word] = LessonExample(one.accepted, decision.made, predicted.get(key, 0.0))
     return examples
 
 

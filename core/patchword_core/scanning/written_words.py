@@ -19,7 +19,7 @@ from patchword_core.digests import file_digest
 from patchword_core.files.captions.options import BySource, SourceKind
 from patchword_core.files.companions import match_companions
 from patchword_core.files.folders import FolderContents, list_folder
-from patchword_core.files.xmp.marks import Marks
+from patchword_core.files.xmp.marks import KeywordMarks
 from patchword_core.photos.recogniser import Recogniser
 from patchword_core.progress import Progress
 from patchword_core.vocabulary.spelling import word_key
@@ -42,7 +42,7 @@ class WrittenWords:
     """Keys of all the words written, and of the keywords that were only suggestions at the time.
 
     `exports` holds the accepted words of each source that is an unedited export. `partial` and
-    `stands_for` are as in `Marks`, by key.
+    `stands_for` are as in `KeywordMarks`, by key.
     """
 
     words: set[str] = field(default_factory=set)
@@ -111,7 +111,7 @@ class _Search:
 
     def add_marks(self, marks: Mapping[str, Sequence[str]]) -> None:
         for file, items in marks.items():
-            read, found = Marks.read(items), self.found[file]
+            read, found = KeywordMarks.read(items), self.found[file]
             found.add(read.suggested, read.suggested)
             found.guesses.difference_update(map(word_key, read.confirmed))
             found.partial.update(map(word_key, read.partial))

@@ -11,7 +11,7 @@ from patchword_core.arrays import Ints
 from patchword_core.learning.bags import Bags
 from patchword_core.learning.locating import everywhere, leaves_much_out
 from patchword_core.learning.marks import Marks
-from patchword_core.learning.patch_classifier import PatchLessons, Teacher
+from patchword_core.learning.patch_classifier import PatchFitter, PatchLessons
 from patchword_core.learning.region_scores import held_out, mean_iou
 from patchword_core.learning.specimens import Specimens
 from patchword_core.learning.tokens import comparable
@@ -124,7 +124,7 @@ def taught(
     classifier = None
     if len(joined) or len(placed):
         progress.stage("Learning where the words are")
-        teacher = Teacher(lessons, learned.options.seed)
+        teacher = PatchFitter(lessons, learned.options.seed)
         classifier = teacher.fit()
         progress.checkpoint()
         scored, complete = held_out(teacher, lessons, words)

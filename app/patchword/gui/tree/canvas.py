@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from patchword.gui.tree.drawing import Drawing, Marks
+from patchword.gui.tree.drawing import Drawing, Placement
 from patchword.gui.tree.painting import Highlight, paint
 from patchword.gui.tree.picking import Hit, pick
 from patchword.gui.widgets import tooltip
@@ -43,7 +43,7 @@ class TreeCanvas(QWidget):
         self.drawing = drawing
         self._keys = [word_key(word) for word in drawing.lexicon.words]
         self._lit = self._found = np.zeros(len(self._keys), dtype=bool)
-        self.marks: Marks = drawing.marks(1.0)
+        self.marks: Placement = drawing.marks(1.0)
         self._origin = QPointF()
         self._fitted_zoom = 1.0
         self._moved = False

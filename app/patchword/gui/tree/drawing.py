@@ -20,7 +20,7 @@ _LONGEST_NAME_EMS = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Marks:
+class Placement:
     """The dots and names at one zoom, in pixels. `corners` is NaN where a name gives way."""
 
     zoom: float
@@ -64,7 +64,7 @@ class Drawing:
 
     def marks(
         self, zoom: float, important: Bools | None = None, within: QRectF | None = None
-    ) -> Marks:
+    ) -> Placement:
         """Where everything stands at `zoom`.
 
         When names must give way, the `important` go last, and none sticks out of `within`.
@@ -81,7 +81,7 @@ class Drawing:
             dots = np.hstack([centres - radii[:, None], centres + radii[:, None]])
             sides = share_out(names, dots, sides, np.lexsort((-counts, ~first)), first, within)
         chosen = np.where(sides[:, None] == HIDDEN, np.nan, corners[np.arange(len(sides)), sides])
-        return Marks(zoom, text_scale, centres, radii, chosen, sizes)
+        return Placement(zoom, text_scale, centres, radii, chosen, sizes)
 
 
 def draw_up(lexicon: Lexicon, font: QFont, stretch: float, progress: Progress) -> Drawing:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QImageWriter, QPaintEngine, QPainter, QPalette
 from PySide6.QtSvg import QSvgGenerator
 
 from patchword.gui.theme import text_on
-from patchword.gui.tree.drawing import Drawing, Marks
+from patchword.gui.tree.drawing import Drawing, Placement
 from patchword.gui.widgets.painting import faded
 from patchword_core.arrays import Bools
 from patchword_core.atomic import replacing
@@ -36,7 +36,7 @@ class Highlight:
 def paint(
     painter: QPainter,
     drawing: Drawing,
-    marks: Marks,
+    marks: Placement,
     emphasis: Highlight,
     palette: QPalette,
     visible: QRectF,
@@ -100,7 +100,7 @@ def _touching(visible: QRectF, low: np.ndarray, high: np.ndarray) -> Bools:
 def _paint_links(
     painter: QPainter,
     drawing: Drawing,
-    marks: Marks,
+    marks: Placement,
     emphasis: Highlight,
     palette: QPalette,
     visible: QRectF,
@@ -130,7 +130,7 @@ def _paint_links(
 
 
 def _paint_name(
-    painter: QPainter, drawing: Drawing, marks: Marks, word: int, lit: bool, palette: QPalette
+    painter: QPainter, drawing: Drawing, marks: Placement, word: int, lit: bool, palette: QPalette
 ) -> None:
     plate = drawing.colours[word] if lit else faded(palette.base().color(), 0.8)
     rect = QRectF(0, 0, *drawing.sizes[word].tolist())

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from patchword.gui.tree.drawing import Drawing, Marks
+from patchword.gui.tree.drawing import Drawing, Placement
 
 # One word, or the two ends of a link.
 Hit = tuple[int, ...]
@@ -11,7 +11,7 @@ _DOT_SLACK = 2.0
 _LINK_SLACK = 4.0
 
 
-def pick(drawing: Drawing, marks: Marks, position: QPointF) -> Hit | None:
+def pick(drawing: Drawing, marks: Placement, position: QPointF) -> Hit | None:
     """Names lie over dots, and dots over links."""
     point = np.array([position.x(), position.y()])
     in_name = ((point >= marks.corners) & (point <= marks.corners + marks.sizes)).all(axis=1)

@@ -13,7 +13,7 @@ _STANDS_FOR = "stands-for"
 
 
 @dataclass(frozen=True)
-class Marks:
+class KeywordMarks:
     """Keywords that are no ordinary caption.
 
     Nobody has reviewed the `suggested` ones. The `partial` ones are right, but the photo may have
@@ -27,7 +27,7 @@ class Marks:
     stands_for: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, items: Iterable[str]) -> "Marks":
+    def read(cls, items: Iterable[str]) -> "KeywordMarks":
         """Marks of other kinds are passed over."""
         found: dict[str, list[str]] = {kind: [] for kind in (*_KINDS, _STANDS_FOR)}
         for item in items:

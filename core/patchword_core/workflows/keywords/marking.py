@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from patchword_core.files.xmp.keyword_lists import missing_words
-from patchword_core.files.xmp.marks import Marks, respellings
+from patchword_core.files.xmp.marks import KeywordMarks, respellings
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.workflows.keywords.records import Outdated
 from patchword_core.workflows.keywords.targets import Target
@@ -14,11 +14,11 @@ from patchword_core.workflows.keywords.targets import Target
 class Marking:
     """`new_guesses` are the suggested keywords that this write brings, however respelled later."""
 
-    marks: Marks
+    marks: KeywordMarks
     new_guesses: list[str]
 
 
-def mark(target: Target, old: Marks, present: Sequence[str], outdated: Outdated) -> Marking:
+def mark(target: Target, old: KeywordMarks, present: Sequence[str], outdated: Outdated) -> Marking:
     """For a file that had the keywords `present`, loses the `outdated`, and gains the target's."""
     staying = outdated.staying(present)
     added = missing_words(target.words, [*staying, *outdated.renamed.values()])
@@ -47,7 +47,7 @@ def mark(target: Target, old: Marks, present: Sequence[str], outdated: Outdated)
     stands_for |= {name: _word_to_stand_for(target, name) for name in coming}
     stands_for = {name: word for name, word in stands_for.items() if name != word}
     after = [*staying, *coming]
-    marks = Marks(
+    marks = KeywordMarks(
         tuple(_with_respellings(suggested, after)), tuple(partial), tuple(confirmed), stands_for
     )
     return Marking(marks, _with_respellings(missing_words(suggested, staying), after))

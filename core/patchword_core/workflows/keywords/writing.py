@@ -21,7 +21,7 @@ from patchword_core.files.xmp.keyword_lists import (
     missing_words,
     words_among,
 )
-from patchword_core.files.xmp.marks import Marks
+from patchword_core.files.xmp.marks import KeywordMarks
 from patchword_core.files.xmp.sidecar_file import SidecarFile
 from patchword_core.library import open_library
 from patchword_core.photos.recogniser import Recogniser
@@ -166,7 +166,7 @@ class _Planner:
         self.warnings.check(words_among(coming, wanted), lists, left_out)
 
         old_marks = lists.get(MARKS, ())
-        marking = mark(target, Marks.read(old_marks), present, outdated)
+        marking = mark(target, KeywordMarks.read(old_marks), present, outdated)
         new_marks = marking.marks.items()
         if gained := [item for item in new_marks if item not in old_marks]:
             items[MARKS] = gained

@@ -12,7 +12,7 @@ from patchword_core.files.captions.names import Matches
 from patchword_core.files.captions.readers.camtrap_dp import CamtrapDp
 from patchword_core.files.captions.readers.coralnet import CoralNet
 from patchword_core.files.captions.readers.cvat import Cvat
-from patchword_core.files.captions.readers.exiftool import ExifTool
+from patchword_core.files.captions.readers.exiftool import ExifToolListing
 from patchword_core.files.captions.readers.label_file import LabelFile
 from patchword_core.files.captions.readers.label_studio import LabelStudio
 from patchword_core.files.captions.readers.labelme import Labelme
@@ -29,7 +29,7 @@ from patchword_core.phrasing import counted
 
 # The first that recognises a file takes it.
 READERS: tuple[type[Reader], ...] = (
-    Yolo, PascalVoc, Cvat, Labelme, LabelStudio, CamtrapDp, CoralNet, Takeout, ExifTool,
+    Yolo, PascalVoc, Cvat, Labelme, LabelStudio, CamtrapDp, CoralNet, Takeout, ExifToolListing,
     Tropy, Omeka,
 )  # fmt: skip
 _SUFFIXES = frozenset(suffix for reader in READERS for suffix in reader.suffixes)

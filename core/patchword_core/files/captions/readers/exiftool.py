@@ -30,7 +30,7 @@ _OWN = (*_LISTS, "label", "category", "categories")
 _MARKS = ("sourcefile", "exiftool:exiftoolversion", "xmp:subject", "iptc:keywords", "_createdby")
 
 
-class ExifTool(Reader):
+class ExifToolListing(Reader):
     name, kind, suffixes, limit = "ExifTool", "sidecars", (".json", ".csv"), MAX_JSON_BYTES
 
     def recognises(self, file: LabelFile) -> bool:
