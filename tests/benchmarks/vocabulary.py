@@ -88,7 +88,6 @@ def rename(root, count):
             lambda all_: all_.rename("slip", "Parent|renamed"),
             "Parent",
         ),
-        ("merge it into another", lambda all_: all_.rename("renamed", words[1]), words[1]),
     ):
         print(f"{title}: {seconds(change, act, word):.2f} s", flush=True)
 
