@@ -187,7 +187,16 @@ def _remove_outlines_unlike(db: Connection, source: int, target: int, turn: Turn
 
 
 def _turned(outline: Outline, turn: Turn) -> Outline:
-    return replace(outline, area=Area.of(turn(outline.area.mask())), id=0)
+    """Only its box is turned, since every stroke on a photo with versions turns all outlines."""
+    area = outline.area
+    (height, width), (top, left, rows, columns) = area.shape, area.box
+    if turn > 3:
+        left = width - left - columns
+    for _ in range(turn % 4):
+        top, left = width - left - columns, top
+        height, width, rows, columns = width, height, columns, rows
+    inside = turn(area.window(area.shape)[1])
+    return replace(outline, area=Area.of(inside, (height, width), (top, left)), id=0)
 
 
 def _mark(db: Connection, table: str, edits: Sequence[EmptyEdit | DoneEdit]) -> None:
