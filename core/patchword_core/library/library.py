@@ -299,6 +299,8 @@ class Library:
         outline = outlining.segment_outline(view, segment_id)
         if word is None:
             return self.change_outlines(remove={view.file: [outline]})
+        if outline.kind == "rest":
+            outline = outlining.rest_as_segment(view)
         return self.change_outlines({view.file: [replace(outline, word=word)]})
 
     def mark_background(self, view: PhotoView, segment_id: int) -> Change:

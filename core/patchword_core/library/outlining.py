@@ -74,6 +74,12 @@ def segment_outline(view: PhotoView, segment_id: int) -> Outline:
     return Outline(None, Area.of(view.segment_map == segment_id), "segment")
 
 
+def rest_as_segment(view: PhotoView) -> Outline:
+    """A finished photo's background. It runs on under what is drawn, so as to leave no gap."""
+    coarse = [segment for segment, own in view.outlines.items() if own.kind == "segment"]
+    return Outline(None, Area.of(~np.isin(view.segment_map, coarse)), "segment")
+
+
 def _shows_word(outline: Outline) -> bool:
     """Outlining a thing accepts its word. An answer was given at a glance, and does not."""
     return outline.kind != "answer" and not outline.denied

@@ -103,3 +103,13 @@ def test_the_next_photos_stand_for_what_is_not_outlined_yet():
     vectors = np.eye(8)[kinds] + random.normal(0, 0.05, (len(kinds), 8))
     chosen = most_typical(vectors[1:], vectors[:1], np.ones(len(kinds) - 1), 2)
     assert kinds[1:][chosen].tolist() == [1, 2]
+
+
+def test_naming_a_finished_photos_background_leaves_it_finished(library):
+    Editing(library, FILE).add_polygon("fox", box(10, 10, 31, 31))
+    Editing(library, FILE).finish(keep_suggested=False)
+    view = library.photo(FILE).joined
+    library.rename_segment(view, int(view.segment_map[-1, -1]), "sand")
+    assert set(words(library).ravel()) == {"fox", "sand"}
+    library.decide([FILE], reject=["sand"])
+    assert library.photo(FILE).finished and set(words(library).ravel()) == {"fox", ""}
