@@ -35,10 +35,13 @@ from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.scanning.file_cache import file_stamp
 from patchword_core.segmentation import areas
+from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import checked_word, word_key
 
 # The IoU from which an exported polygon is taken for the outline that it was traced from.
 _SAME_SHAPE = 0.7
+# A shape of a removed word counts as older than the removal, as a caption's word does.
+_LONG_AGO = 1.0
 
 
 def unread(
@@ -59,7 +62,24 @@ def unread(
 
 def is_taken_in(recogniser: Recogniser, file: str, path: Path) -> bool:
     """Whether the catalog has the file's shapes as they now are, and any corrections to them."""
-    return not unread(recogniser, {file: [path.resolve()]}, Progress())
+    (photo,), path = recogniser.known([file], Progress()), path.resolve()
+    with recogniser.catalog.reading() as db:
+        records = outline_files_of(db, [photo or 0])[photo or 0]
+    # An unedited export has a record too, but was passed over.
+    read = {(each.path, each.stamp) for each in records if each.shapes is not None}
+    return (path, file_stamp(str(path))) in read
+
+
+def with_shapes_taken_in(recogniser: Recogniser, files: Sequence[str]) -> set[str]:
+    """The photos for which the catalog has taken the place of some file of shapes."""
+    photos = [photo or 0 for photo in recogniser.known(files, Progress())]
+    with recogniser.catalog.reading() as db:
+        records = outline_files_of(db, photos)
+    return {
+        file
+        for file, photo in zip(files, photos, strict=True)
+        if any(record.shapes is not None for record in records[photo])
+    }
 
 
 def take_in(
@@ -136,7 +156,8 @@ def _apply(
     denials = [_denial(each) for each in deleted if each.word and not view.finished]
     with folder.catalog.writing(durable=True) as db:
         renames = folder.naming(db).renames_for(db, [photo])
-        names = (renames[photo].name(word) for word in words)
+        is_removed = renames[photo].is_removed
+        names = (renames[photo].name(word) for word in words if not is_removed(word))
         undecided = {name: True for name in names if word_key(name) not in decided}
         edits.words += word_edits(db, renames, undecided, "bulk")
         stored = [each for each in outlines_of(db, [photo])[photo] if each.kind != "answer"]
@@ -145,7 +166,10 @@ def _apply(
             each
             for each in stored
             if not each.denied
-            and (_place(each.area) in places or any(_is_traced(each, shape) for shape in deleted))
+            and (
+                _place(each.area) in places
+                or any(_is_traced(each, shape, renames[photo]) for shape in deleted)
+            )
         ]
         kept = [each for each in stored if each not in removed]
         there = {_place(each.area) for each in kept}
@@ -153,7 +177,8 @@ def _apply(
         # What the user drew here before the file was known stays on top.
         raised = [each for each in kept if each.kind == "drawn"] if is_first and new else []
         edits.outlines += [OutlineEdit(photo, each, None) for each in (*removed, *raised)]
-        for each in (*(replace(one, made=made) for one in new), *raised):
+        new = [replace(one, made=_LONG_AGO if is_removed(one.word or "") else made) for one in new]
+        for each in (*new, *raised):
             edits.outlines.append(
                 OutlineEdit(photo, None, put_outline(db, photo, replace(each, id=0)))
             )
@@ -202,8 +227,10 @@ def _denial(shape: Outline) -> Outline:
     return Outline(shape.word, coarse or shape.area, "segment", denied=True)
 
 
-def _is_traced(outline: Outline, shape: Outline) -> bool:
-    if outline.kind == "rest" or outline.word is None:
+def _is_traced(outline: Outline, shape: Outline, renames: Renames) -> bool:
+    if outline.kind == "rest" or outline.word is None or shape.word is None:
+        return False
+    if word_key(renames.name(outline.word)) != word_key(renames.name(shape.word)):
         return False
     window, inside = outline.area.window(shape.area.shape)
     own = Area.of(inside, shape.area.shape, (window[0].start, window[1].start))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from patchword_core.arrays import Bools
 from patchword_core.catalog.stores import Stores
 from patchword_core.catalog.training_folders import (
     model_key,
@@ -13,9 +14,12 @@ from patchword_core.catalog.training_folders import (
     training_folders,
 )
 from patchword_core.errors import PatchwordError
+from patchword_core.learning.marks import Marks
 from patchword_core.library import Library
+from patchword_core.library.file_outlines import with_shapes_taken_in
 from patchword_core.model.format import fingerprint
 from patchword_core.model.model import Model
+from patchword_core.photos.recogniser import Recogniser
 from patchword_core.progress import Progress
 from patchword_core.training.examples import Example
 from patchword_core.training.patch_reading import (
@@ -47,9 +51,8 @@ def learn_regions(
     ]
     kept, scenes = [], {}
     if lessons:
-        here = list(map(fingerprint, library.digests(library.files).values()))
         earlier = lessons.marks
-        kept = [earlier.take(~(earlier.decided & np.isin(earlier.photos, here)))]
+        kept = [earlier.take(~_in_catalog(library, earlier))]
         scenes = dict(zip(earlier.photos.tolist(), earlier.scenes.tolist(), strict=True))
     if not outlined and not (lessons and len(kept[0]) < len(lessons.marks)):
         raise PatchwordError(
@@ -69,6 +72,16 @@ def learn_regions(
             folders.setdefault(library.folder, {})
             set_training_folders(db, model_key(successor.lexicon.id), folders)
     return successor
+
+
+def _in_catalog(library: Library, marks: Marks) -> Bools:
+    """The marks that the folder's outlines replace: its own, and those of shapes taken in since."""
+    photos = set(marks.photos.tolist())
+    found = {file: fingerprint(each) for file, each in library.digests(library.files).items()}
+    here = {file: photo for file, photo in found.items() if photo in photos}
+    taken_in = with_shapes_taken_in(Recogniser(library.stores.catalog, library.folder), list(here))
+    decided = marks.decided & np.isin(marks.photos, list(here.values()))
+    return decided | np.isin(marks.photos, [here[file] for file in taken_in])
 
 
 def save_beside(stores: Stores, model: Model, earlier: Path) -> Path:

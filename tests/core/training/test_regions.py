@@ -19,6 +19,7 @@ from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.check_regions import QUESTIONS_A_WORD, RegionCheck
 from patchword_core.workflows.export import plan_export, run_export
 from patchword_core.workflows.learn_regions import learn_regions, save_beside
+from patchword_core.workflows.outlining.reading import follow_outline_files
 from patchword_core.workflows.train import train_model
 from support.cli import run
 from support.pretrained import use_tiny_models
@@ -126,6 +127,17 @@ def test_shapes_teach_unless_they_are_a_models_own_export(field, photos):
     for name in ("000.json", "003.json"):
         (photos / name).write_text(json.dumps(json.loads((photos / name).read_bytes()), indent=1))
     assert trained(photos).lexicon.regions.outlined == 2
+
+
+def test_shapes_that_became_outlines_teach_only_once(photos):
+    for name in ("000", "003"):
+        shape = {"label": "pond", "points": [[0, 0], [80, 0], [80, 120], [0, 120]]}
+        (photos / f"{name}.json").write_text(json.dumps({"shapes": [shape]}))
+    model, library = trained(photos, min_count=1), open_library(Stores(), photos)
+    assert follow_outline_files(library, Progress())
+    regions = learn_regions(library, model, workers=1).learned.regions
+    assert regions.lessons.marks.shares.sum() == pytest.approx(2 * 0.5, abs=0.05)
+    assert (regions.quality.outlined, regions.quality.complete) == (2, 0)
 
 
 def test_outlines_teach_a_new_word_at_once_and_can_be_taken_back(field, photos, tmp_path):

@@ -9,6 +9,8 @@ from patchword_core.catalog.stores import Stores
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.library import open_library
 from patchword_core.progress import Progress
+from patchword_core.scanning.scan import scan_folder
+from patchword_core.training.outlined import with_file_outlines
 from patchword_core.workflows.outlining.edits import Editing
 from patchword_core.workflows.outlining.reading import follow_outline_files
 from support.cli import run
@@ -139,3 +141,54 @@ def test_a_malformed_shape_is_named_and_changes_nothing(folder, tmp_path):
     assert own(folder) == before
     (tmp_path / "empty").mkdir()
     assert run("read-outlines", folder, tmp_path / "empty").code == 1
+
+
+def test_a_removed_word_does_not_come_back_with_its_shapes(folder):
+    edit(folder / "a.json", add=[("owl", OWL)])
+    library = open_library(Stores(), folder)
+    removal = library.reword(lambda words: words.remove("owl"))
+    assert own(folder) == [] and not opened(folder).photo("a.png").words
+    library.undo(removal)
+    assert own(folder) == [("owl", (10, 80, 20, 30))]
+
+
+def test_a_photos_last_coco_object_can_be_deleted(folder, tmp_path):
+    paint(folder / "b.png", RED)
+    ring = np.ravel(OWL).tolist()
+    coco = {
+        "images": [{"id": 0, "file_name": "a.png"}, {"id": 1, "file_name": "b.png"}],
+        "categories": [{"id": 3, "name": "owl"}],
+        "annotations": [{"image_id": n, "category_id": 3, "segmentation": [ring]} for n in (0, 1)],
+    }
+    for left in (1, 0):
+        (tmp_path / "coco.json").write_text(json.dumps(coco))
+        assert run("read-outlines", folder, tmp_path / "coco.json").code == 0
+        assert len(own(folder)) == left
+        del coco["annotations"][0]
+
+
+def test_labelme_files_beside_png_photos_and_a_list_of_labels_are_no_masks(folder, tmp_path):
+    theirs = shutil.copytree(folder, tmp_path / "theirs")
+    (theirs / "labels.txt").write_text("__ignore__\n_background_\nowl\n")
+    edit(theirs / "a.json", add=[("owl", OWL)])
+    assert run("read-outlines", folder, theirs).code == 0
+    assert own(folder) == [("owl", (10, 80, 20, 30))]
+
+
+def test_exported_masks_still_teach_after_the_folder_has_passed_them_over(folder, tmp_path):
+    annotate(folder)
+    options = CaptionOptions(masks=str(export(folder, "masks", tmp_path / "masks")))
+    Stores().settings.remember_caption_options(folder, options)
+    assert own(folder) == []
+    scan = scan_folder(Stores(), folder)
+    (example,) = with_file_outlines(Stores(), folder, scan, options, [], Progress())
+    assert {each.word for read in example.outline_files for each in read()} == {"fox", "grass"}
+
+
+def test_deleting_an_exported_guess_spares_what_was_drawn_in_its_place(folder):
+    library = annotate(folder)
+    export(folder, "labelme", folder)
+    corners = np.array([(15.0, 30), (60, 30), (60, 60), (15, 60)])
+    Editing(library, "a.png").add_polygon("wolf", corners)
+    edit(folder / "a.json", drop=["fox"])
+    assert own(folder) == [("wolf", (30, 15, 30, 45))]

@@ -7,6 +7,7 @@ from pathlib import Path
 from patchword_core.errors import PatchwordError
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.exports.masks import LABELS_FILE
+from patchword_core.files.images.formats import without_suffix
 from patchword_core.files.outlines.mask_folder import MaskFolder
 from patchword_core.library import Library
 from patchword_core.outlines import ShapeSource
@@ -17,6 +18,7 @@ from patchword_core.records import Problem
 from patchword_core.vocabulary.spelling import word_key
 
 Sources = Mapping[str, Sequence[ShapeSource]]
+_SHAPE_FILES = (".json", ".xml")
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def import_outlines(library: Library, source: Path, progress: Progress) -> Outli
     if not source.exists():
         raise PatchwordError(f"There is no file or folder {source}.")
     masks = source.parent if source.name == LABELS_FILE else source
-    if (masks / LABELS_FILE).is_file() and any(masks.rglob("*.png")):
+    if _holds_masks(library, masks):
         return _read(library, _mask_sources(library, masks), progress)
     usual = library.stores.settings.caption_options(library.folder) or CaptionOptions()
     options = CaptionOptions(file=str(source), language=usual.language)
@@ -99,6 +101,14 @@ def with_its_siblings(library: Library, chosen: Path) -> Path:
     return chosen.parent if word_key(chosen.stem) in stems else chosen
 
 
+def _holds_masks(library: Library, folder: Path) -> bool:
+    """A folder of labelme or VOC files may have a labels.txt too, and photos that are PNGs."""
+    if not ((folder / LABELS_FILE).is_file() and any(folder.rglob("*.png"))):
+        return False
+    stems = map(without_suffix, library.files)
+    return not any((folder / f"{stem}{end}").is_file() for stem in stems for end in _SHAPE_FILES)
+
+
 def _read(library: Library, sources: Sources, progress: Progress) -> OutlinesRead:
     photos, problems = library.take_in_outlines(sources, progress)
     return OutlinesRead(photos, tuple(problems))
@@ -110,9 +120,13 @@ def _shape_sources(library: Library, options: CaptionOptions, progress: Progress
     stores, folder = library.stores, library.folder
     scan = scan_folder(stores, folder, options, progress, check_pixels=False, only_changed=True)
     readable = set(library.files) & {photo.file for photo in scan.photos if not photo.problem}
+    shapes = dict(scan.shapes)
+    if options.file is not None and (listing := folder / options.file).is_file() and shapes:
+        # A photo that it lists with no shapes may have lost its last one.
+        shapes = dict.fromkeys(scan.blank, (ShapeSource(listing, lambda *_: []),)) | shapes
     return {
         file: [replace(each, path=each.path.absolute()) for each in sources]
-        for file, sources in scan.shapes.items()
+        for file, sources in shapes.items()
         if file in readable
     }
 
