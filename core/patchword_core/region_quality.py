@@ -1,7 +1,7 @@
 """How far a model's regions can be trusted."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -104,3 +104,14 @@ class RegionQuality:
             f"Captions cannot show where a word is if nearly all of them have it, so no region "
             f"is named {some(self.unplaced)}. A few outlines will place them."
         )
+
+
+def verdict_on(qualities: Collection[RegionQuality]) -> str:
+    """For photos whose regions came from models of these qualities, each given once."""
+    verdicts = {quality.verdict for quality in qualities}
+    if len(verdicts) > 1 and any(quality.mean_iou is not None for quality in qualities):
+        return (
+            "The regions come from several models, so no one figure holds for them. Annotate the "
+            "folder again to get one."
+        )
+    return min(verdicts, key=len, default="")

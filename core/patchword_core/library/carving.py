@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,18 +17,36 @@ _SWALLOWED = 0.9
 _SMOOTHER = 3
 
 
+class _Showing(NamedTuple):
+    """An outline's part of the photo, and one point of that part, from 0 to 1 across the photo."""
+
+    share: float
+    down: float
+    across: float
+
+
 @dataclass(frozen=True, eq=False)
 class Carved:
     """A prediction in which each outline that shows is one segment; `outlines` are by segment id.
 
     The map is too coarse for drawn outlines, so it is kept apart from them too: it is `beneath`
-    with the segments of `on_top` painted over it, in that order.
+    with the segments of `on_top` painted over it, in that order. `exact_shares` then has each
+    segment's part of the photo, with drawn outlines counted pixel by pixel.
     """
 
     prediction: Prediction
     outlines: Mapping[int, Outline] = field(default_factory=dict)
     beneath: Ints | None = None
     on_top: tuple[int, ...] = ()
+    exact_shares: Floats | None = None
+
+    @property
+    def shares(self) -> Floats:
+        """Each segment's part of the photo."""
+        if self.exact_shares is not None:
+            return self.exact_shares
+        segments, count = self.prediction.segment_map, len(self.prediction.distributions)
+        return np.bincount(segments.ravel(), minlength=count) / max(segments.size, 1)
 
     def map_at(self, shape: tuple[int, int], values: Ints, pixels: Pixels | None = None) -> Ints:
         """Each segment's value at (rows, columns), with borders on the edges of any `pixels`."""
@@ -81,6 +100,9 @@ class Carved:
             {int(regions[segment]): outline for segment, outline in self.outlines.items()},
             None if self.beneath is None else regions[self.beneath],
             tuple(int(regions[segment]) for segment in self.on_top),
+            None
+            if self.exact_shares is None
+            else np.bincount(regions, self.exact_shares).astype(float),
         )
 
 
@@ -111,9 +133,14 @@ def carve(prediction: Prediction, outlines: Sequence[Outline]) -> Carved:
         painted[window][inside] = target
         mixtures[target], named[target] = covered / covered.sum(), outline
         on_top += [target] * (beneath is not None)
+    showing: dict[int, _Showing] = {}
     if beneath is not None:
         painted, beneath = _without_slivers(painted, beneath)
-    kept = np.flatnonzero(np.bincount(painted.ravel()))
+        size = (prediction.height, prediction.width) if prediction.width else original.shape
+        showing = _showing({segment: named[segment] for segment in on_top}, size)
+        _give_each_a_cell(painted, showing)
+    cells = np.bincount(painted.ravel())
+    kept = np.flatnonzero(cells)
     ids = np.full(count + len(outlines), -1, np.int32)
     ids[kept] = np.arange(len(kept))
 
@@ -133,7 +160,48 @@ def carve(prediction: Prediction, outlines: Sequence[Outline]) -> Carved:
         {int(ids[old]): outline for old, outline in named.items() if ids[old] >= 0},
         None if beneath is None else ids[beneath],
         tuple(int(ids[old]) for old in on_top if ids[old] >= 0),
+        _shares(kept, cells, showing) if showing else None,
     )
+
+
+def _showing(outlines: dict[int, Outline], shape: tuple[int, int]) -> dict[int, _Showing]:
+    """What later outlines leave of each, on a grid of the photo's pixels."""
+    covered, total, found = np.zeros(shape, bool), shape[0] * shape[1], {}
+    left = total
+    for segment, outline in reversed(outlines.items()):
+        if outline.kind == "rest":
+            count, row, column = left, *divmod(int(covered.argmin()), shape[1])
+        else:
+            window, inside = outline.area.window(shape)
+            own = inside > covered[window]
+            covered[window] |= inside
+            count = int(np.count_nonzero(own))
+            row, column = divmod(int(own.argmax()), own.shape[1]) if count else (0, 0)
+            row, column = row + window[0].start, column + window[1].start
+        found[segment] = _Showing(count / total, row / shape[0], column / shape[1])
+        left -= count
+    return found
+
+
+def _give_each_a_cell(painted: Ints, showing: Mapping[int, _Showing]) -> None:
+    """An outline that shows only between the map's cells takes the nearest that can be spared."""
+    cells = np.bincount(painted.ravel(), minlength=max(showing) + 1)
+    for segment, (share, down, across) in showing.items():
+        row, column, reach = int(down * painted.shape[0]), int(across * painted.shape[1]), 0
+        while share and not cells[segment] and reach < 2 * max(painted.shape):
+            top, left = max(row - reach, 0), max(column - reach, 0)
+            near = painted[top : row + reach + 1, left : column + reach + 1]
+            if len(spare := np.argwhere(cells[near] > 1)):
+                cells[near[tuple(spare[0])]] -= 1
+                near[tuple(spare[0])], cells[segment] = segment, 1
+            reach = 2 * reach + 1
+
+
+def _shares(segments: Ints, cells: Ints, showing: Mapping[int, _Showing]) -> Floats:
+    """The others divide what the drawn outlines leave, by their cells."""
+    drawn = np.array([showing[s].share if s in showing else 0.0 for s in segments.tolist()])
+    others = cells[segments] * ~np.isin(segments, list(showing))
+    return np.asarray(drawn + others / max(others.sum(), 1) * max(0.0, 1 - drawn.sum()))
 
 
 def _with_room(prediction: Prediction, outlines: Sequence[Outline]) -> Prediction:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from patchword_core.library.library import Library
 from patchword_core.library.view import PhotoView
 from patchword_core.outlines import BACKGROUND_LABEL
-from patchword_core.region_quality import RegionQuality, WordRegions
+from patchword_core.region_quality import RegionQuality, WordRegions, verdict_on
 from patchword_core.vocabulary.spelling import word_key
 
 WHOLE_FOLDER = "."
@@ -38,6 +38,7 @@ class Cover:
     """`words` are those that can name a region. A folder's row includes its subfolders' photos.
 
     `measured` has the held-out figures of each word, and last of the background, that has any.
+    `verdict` says how far to trust the shares that a model found, if there are any.
     """
 
     words: tuple[str, ...]
@@ -45,28 +46,32 @@ class Cover:
     folders: list[CoverRow]
     measured: list[WordRegions | None]
     quality: RegionQuality
+    verdict: str
 
 
 def measure_cover(
     library: Library, views: Iterable[PhotoView], accepted_only: bool = False
 ) -> Cover:
     """Photos with no regions are left out: their cover is unknown, not 0."""
-    rows, qualities = [], set()
+    rows, qualities, guessed = [], set(), set()
     for view in views:
         if view.segment_map.size and view.problem is None:
             accepted = {word.word for word in view.words if word.state == "accepted"}
             shares = {w: s for w, s in view.shares.items() if w in accepted or not accepted_only}
-            settled = len(view.renamed) > view.segment_map.max()
+            settled = not view.has_guesses
             rows.append(CoverRow(view.file, 1, shares, view.background_share, settled))
             qualities.add(view.region_quality)
+            if view.kind == "trained" and not settled:
+                guessed.add(view.region_quality)
     lexicon = library.lexicon()
     # One model's errors say nothing of photos that another annotated.
-    quality = qualities.pop() if len(qualities) == 1 else RegionQuality()
+    qualities = guessed or qualities
+    quality = next(iter(qualities)) if len(qualities) == 1 else RegionQuality()
     placeable = set(lexicon.words if lexicon else ()).difference(quality.unplaced)
     words = sorted(placeable.union(*(row.shares for row in rows)), key=word_key)
     figures = {each.word: each for each in quality.words if each.cover_error is not None}
     measured = [figures.get(word) for word in (*words, BACKGROUND_LABEL)]
-    return Cover(tuple(words), rows, _by_folder(rows), measured, quality)
+    return Cover(tuple(words), rows, _by_folder(rows), measured, quality, verdict_on(guessed))
 
 
 def _by_folder(photos: Iterable[CoverRow]) -> list[CoverRow]:

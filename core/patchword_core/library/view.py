@@ -124,7 +124,8 @@ class PhotoView:
             if name and segment.id in self.renamed:
                 others = [label for label in labels if label.word != name and label.score > 0]
                 labels = [WordScore(name, 1.0), *others][:LABELS_PER_SEGMENT]
-            segments.append(replace(segment, word=name, labels=tuple(labels)))
+            area = float(self._areas[segment.id])
+            segments.append(replace(segment, word=name, labels=tuple(labels), area=area))
         return tuple(segments)
 
     @property
@@ -137,6 +138,11 @@ class PhotoView:
     def renamed(self) -> frozenset[int]:
         """The segments whose word, or whose being background, the user has settled."""
         return frozenset(segment for segment, own in self.outlines.items() if not own.denied)
+
+    @property
+    def has_guesses(self) -> bool:
+        """Some of the photo is as a model left it, and not as the user named or outlined it."""
+        return not self.empty and len(self.renamed) < len(self._names)
 
     @cached_property
     def joined(self) -> "PhotoView":
@@ -213,8 +219,7 @@ class PhotoView:
 
     @cached_property
     def _areas(self) -> Floats:
-        cells = np.bincount(self.segment_map.ravel(), minlength=len(self._names))
-        return cells / max(self.segment_map.size, 1)
+        return self._carved.shares
 
     @cached_property
     def _chances(self) -> Floats:

@@ -67,10 +67,10 @@ class CoverDialog(Dialog):
         self._cover, self.table = cover, RecordTable(RecordModel(columns))
         self._holder.addWidget(self.table)
         errors = " Under a word is its mean error on one photo." * any(cover.measured)
-        notes = " ".join(
-            filter(None, [cover.quality.verdict + errors, cover.quality.unplaced_note])
-        )
-        self.notice.say(notes, "warning" if cover.quality.mean_iou is None else "accent")
+        verdict = cover.verdict or "These shares come from your own outlines and decisions."
+        notes = " ".join(filter(None, [verdict + errors, cover.quality.unplaced_note]))
+        is_unchecked = cover.verdict and cover.quality.mean_iou is None
+        self.notice.say(notes, "warning" if is_unchecked else "accent")
         self._list()
 
     def _list(self) -> None:

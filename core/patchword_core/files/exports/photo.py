@@ -92,7 +92,8 @@ class ExportedPhoto:
 def _score(word: str, named: list[Segment]) -> float:
     """The mean of the word's probability over some segments. A name the user gave counts as 1."""
     scores = [next((s.score for s in each.labels if s.word == word), 1.0) for each in named]
-    return float(np.average(scores, weights=[segment.area for segment in named]))
+    weights = [segment.area for segment in named]
+    return float(np.average(scores, weights=weights if any(weights) else None))
 
 
 def json_bytes(record: object) -> bytes:

@@ -64,7 +64,9 @@ class ExportPlan:
             # A mask of zeros would tell a training script that nothing is there.
             return any(word in accepted for word in view.shares)
         if info.needs_regions:
-            return view.segment_map.size > 0
+            return view.segment_map.size > 0 or (
+                info.is_data_set and view.empty and bool(view.width)
+            )
         return (
             view.reviewed or bool(accepted) if self.accepted_only else bool(view.kind or view.words)
         )

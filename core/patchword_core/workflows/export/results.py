@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from patchword_core.arrays import Ints
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.exports.photo import ExportedPhoto, ExportedWord
@@ -13,6 +15,7 @@ from patchword_core.files.images import load_image
 from patchword_core.library import PhotoView
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
+from patchword_core.region_quality import RegionQuality
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.workflows.export.plan import ExportPlan
 
@@ -23,7 +26,7 @@ class Results:
     def __init__(self, plan: ExportPlan, progress: Progress) -> None:
         self._plan, self._progress = plan, progress
         self.count = 0
-        self.verdicts: dict[str, None] = {}
+        self.qualities: set[RegionQuality] = set()
         self.problems: list[Problem] = []
         self.unlisted: set[str] = set()
         self._listed = None if plan.labels is None else set(map(word_key, plan.labels))
@@ -42,8 +45,8 @@ class Results:
                 yield view
             elif plan.covers(view):
                 self.count += 1
-                if view.kind == "trained" and view.segment_map.size:
-                    self.verdicts[view.region_quality.verdict] = None
+                if view.kind == "trained" and view.has_guesses:
+                    self.qualities.add(view.region_quality)
                 yield view
 
     def photos(self, files: Sequence[str] | None = None) -> Iterator[ExportedPhoto]:
@@ -93,6 +96,8 @@ def _exported(view: PhotoView, plan: ExportPlan) -> ExportedPhoto:
 
 
 def _map_at(view: PhotoView, path: Path, shape: tuple[int, int], values: Ints) -> Ints:
+    if not view.segment_map.size:
+        return np.zeros(shape, np.uint8)
     pixels = None
     if view.follows_edges and not view.finished and shape[0] > len(view.segment_map):
         # The regions are known even if the photo cannot be read just now.

@@ -26,6 +26,7 @@ from patchword_core.photos.recogniser import Recogniser
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
+from patchword_core.region_quality import verdict_on
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.workflows.export.cover import cover_rows
 from patchword_core.workflows.export.destination import Destination
@@ -83,7 +84,7 @@ def run_export(
     if not plan.is_selection:
         contents = plan.library.contents
         notes, problems = notes + contents.notes, contents.problems + problems
-    regions = "" if plan.format == "txt" else " ".join(results.verdicts)
+    regions = "" if plan.format == "txt" else verdict_on(results.qualities)
     return Exported(results.count, " ".join(notes), plan.destination, tuple(problems), regions)
 
 

@@ -6,9 +6,10 @@ import pytest
 from PIL import Image
 
 from patchword_core.catalog.stores import Stores
-from patchword_core.outlines import Area, Outline
+from patchword_core.outlines import FINISHED, Area, Outline
 from patchword_core.region_quality import RegionQuality, WordRegions
 from patchword_core.scanning.scan import scan_folder
+from patchword_core.workflows.annotate import annotate_photo
 from patchword_core.workflows.export import plan_export, run_export
 from support.painted import BLACK, BLUE, GREEN, RED, PatchModel, annotate, paint
 
@@ -92,3 +93,41 @@ def test_cover_gives_the_measured_error_and_is_not_read_as_captions(folder):
     )
     assert "mean IoU of 0.70" in done.regions
     assert not scan_folder(Stores(), folder).captioned
+
+
+@pytest.mark.parametrize("more", [[], [FINISHED]], ids=["open", "finished"])
+def test_outlines_finer_than_the_map_are_exported_and_counted_exactly(tmp_path, more):
+    folder = paint(tmp_path / "photos/a.png", GREEN, size=(4096, 256)).parent
+    library, shape = annotate(folder), (256, 4096)
+    boxes = [
+        ("wire", (1, 4096), (4, 0)),
+        ("crack", (2, 4096), (9, 0)),
+        ("rim", (42, 42), (99, 99)),
+        ("hub", (40, 40), (100, 100)),
+        ("egg", (2, 2), (200, 800)),
+        ("egg", (2, 2), (202, 802)),
+    ]
+    drawn = [Outline(word, Area.of(np.ones(size, bool), shape, at)) for word, size, at in boxes]
+    library.change_outlines({"a.png": [*drawn, *more]})
+    export(folder, "masks", tmp_path / "masks")
+    labels = (tmp_path / "masks/labels.txt").read_text().split()
+    mask, view = np.asarray(Image.open(tmp_path / "masks/a.png.png")), library.photo("a.png")
+    for word, pixels in {"wire": 4096, "crack": 8192, "rim": 164, "hub": 1600, "egg": 8}.items():
+        assert (mask == labels.index(word) + 1).sum() == pixels
+        assert view.share(word) == view.joined.share(word) == pytest.approx(pixels / mask.size)
+    assert sum(each.area for each in view.segments) == pytest.approx(1)
+
+
+def test_the_verdict_is_one_and_concerns_only_a_models_regions(folder, tmp_path):
+    def verdicts():
+        return {export(folder, each, tmp_path / each)[0].regions for each in ("masks", "cover")}
+
+    library, later = annotate(folder), PatchModel(words=("fox", "lawn", "boat"))
+    later.lexicon = replace(later.lexicon, regions=RegionQuality(outlined=4, mean_iou=0.7))
+    annotate_photo(Stores(), folder, "b/3.png", later)
+    (verdict,) = verdicts()
+    assert "several models" in verdict and "0.70" not in verdict
+    library.change_outlines({"a/x/1.png": [FINISHED], "a/2.png": [FINISHED]})
+    assert verdicts() == {later.lexicon.regions.verdict}
+    library.change_outlines({"b/3.png": [FINISHED]})
+    assert verdicts() == {""}

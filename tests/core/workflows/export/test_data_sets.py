@@ -213,3 +213,12 @@ def test_validation_keeps_bursts_together(tmp_path):
     ).read_text().split() == held_out
     assert not files_in(export(folder, "yolo") / "labels/val")
     assert not export(folder, "coco").with_stem("out-val").exists()
+
+
+def test_an_empty_photo_is_a_negative_example_though_no_model_has_seen_it(folder):
+    paint(folder / "none.png", GREEN, size=(50, 30))
+    open_library(Stores(), folder).mark_empty(["none.png"])
+    assert (export(folder, "yolo", "--finished-only") / "labels/train/none.txt").read_text() == ""
+    assert np.array_equal(mask_words(export(folder, "masks"), "none.png"), np.full((30, 50), ""))
+    assert len(COCO(export(folder, "coco", "--finished-only")).imgs) == 2
+    assert (export(folder, "labelme") / "none.json").is_file()
