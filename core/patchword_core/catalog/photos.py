@@ -86,8 +86,11 @@ def count_under(db: Connection, prefix: bytes) -> int:
 
 
 def paths_of_size(db: Connection, size: int) -> list[bytes]:
-    """Where files of a size have been seen, the latest first."""
-    query = "SELECT path FROM files WHERE size = ? ORDER BY serial DESC"
+    """Where photos that have had a file of this size have been seen, the latest first."""
+    query = (
+        "SELECT path FROM files WHERE photo IN (SELECT photo FROM contents WHERE size = ?) "
+        "ORDER BY serial DESC"
+    )
     return [path for (path,) in db.execute(query, (size,))]
 
 

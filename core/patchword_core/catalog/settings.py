@@ -84,8 +84,24 @@ class Settings:
         path = self._recall("came-from", folder)
         return Path(path) if path else None
 
-    def remember_came_from(self, folder: Path, earlier: Path) -> None:
-        self._remember("came-from", str(earlier), folder)
+    def remember_came_from(self, folder: Path, earlier: Path | None) -> None:
+        self._remember("came-from", earlier and str(earlier), folder)
+
+    def handed_on(self, folder: Path) -> object:
+        """Where the folder's settings were last copied to, and what they were then."""
+        return self._recall("handed-on", folder)
+
+    def remember_handed_on(self, folder: Path, note: object) -> None:
+        self._remember("handed-on", note, folder)
+
+    def own(self, folder: Path) -> dict[str, object]:
+        """The folder's settings, without those that it has from the folders above."""
+        values = {name: self._recall(name, folder) for name in _OF_A_FOLDER}
+        return {name: value for name, value in values.items() if value is not None}
+
+    def forget(self, folder: Path) -> None:
+        for name in self.own(folder):
+            self._remember(name, None, folder)
 
     def copy(self, pairs: Iterable[tuple[Path, Path]], old: Path, new: Path) -> None:
         """Give each pair's second folder what it lacks of the first's. `old` has become `new`."""
@@ -95,11 +111,10 @@ class Settings:
             return str(new / Path(str(value)).relative_to(old)) if is_inside else value
 
         for source, target in pairs:
-            for name in _OF_A_FOLDER:
-                value = self._recall(name, source)
+            for name, value in self.own(source).items():
                 if isinstance(value, dict):
                     value = {key: moved(each) for key, each in value.items()}
-                if value is not None and self._recall(name, target) is None:
+                if self._recall(name, target) is None:
                     self._remember(name, moved(value), target)
 
     def workers(self) -> int | None:

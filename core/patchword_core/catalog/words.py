@@ -69,11 +69,15 @@ def word_choices(db: Connection, folder_keys: Sequence[str]) -> WordChoices:
 def set_word_choices(db: Connection, folder_keys: Sequence[str], choices: WordChoices) -> None:
     """Only what differs from the folders above is stored, so that their later changes reach it."""
     own = choices.differences(word_choices(db, folder_keys[1:]))
-    db.execute("DELETE FROM word_choices WHERE folder = ?", folder_keys[:1])
+    forget_word_choices(db, folder_keys[0])
     db.executemany(
         "REPLACE INTO word_choices VALUES (?, ?, ?, ?, ?, ?)",
         [(folder_keys[0], word_id(db, choice.word), *choice[1:]) for choice in own],
     )
+
+
+def forget_word_choices(db: Connection, folder_key: str) -> None:
+    db.execute("DELETE FROM word_choices WHERE folder = ?", (folder_key,))
 
 
 def copy_word_choices(db: Connection, source_key: str, target_key: str) -> None:

@@ -1,5 +1,6 @@
 """Noticing that a folder has been renamed or moved, so that what is filed under it follows."""
 
+import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -43,13 +44,35 @@ def follow_move(stores: Stores, folder: Path, files: Sequence[str]) -> None:
     old_top, new_top = pairs[-1]
     # What it had from the folders that it has left becomes its own.
     left = [(above, new_top) for above in old_top.parents if above not in new_top.parents]
+    _forget_superseded(stores, pairs)
     with stores.catalog.writing(durable=True) as db:
         for old, new in pairs:
             move_training_folder(db, old, new)
         for old, new in pairs + left:
             words.copy_word_choices(db, folder_key(old), folder_key(new))
     stores.settings.copy(pairs + left, old_top, new_top)
+    for old, new in pairs:
+        if state := own_state(stores, old):
+            stores.settings.remember_handed_on(old, [str(new), state])
     stores.settings.remember_came_from(folder, earlier)
+    if stores.settings.came_from(earlier) == folder:
+        stores.settings.remember_came_from(earlier, None)
+
+
+def own_state(stores: Stores, folder: Path) -> str:
+    """A digest of the settings and word choices that are filed under a folder, or "" for none."""
+    with stores.catalog.reading() as db:
+        parts = words.word_choices(db, [folder_key(folder)]), stores.settings.own(folder)
+    return hashlib.sha256(ascii(parts).encode()).hexdigest() if any(parts) else ""
+
+
+def _forget_superseded(stores: Stores, pairs: Sequence[tuple[Path, Path]]) -> None:
+    """A folder that moves back finds what it left behind. Unless that has changed, it is stale."""
+    for old, new in pairs:
+        if stores.settings.handed_on(new) == [str(old), own_state(stores, new)]:
+            with stores.catalog.writing(durable=True) as db:
+                words.forget_word_choices(db, folder_key(new))
+            stores.settings.forget(new)
 
 
 def _earlier_place(db: Connection, folder: Path, files: Sequence[str]) -> Path | None:
