@@ -85,7 +85,7 @@ class Renames:
     """From words to names and back. Renames do not chain: ship→boat, boat→dinghy keeps both."""
 
     def __init__(self, *layers: Mapping[str, str], hiding: WordChoices = NO_CHOICES) -> None:
-        """A later layer outweighs an earlier one. `hiding` has the removed and unsuggested."""
+        """A later layer outweighs an earlier one. `hiding` are the folder's own choices."""
         pairs = {word_key(word): (word, name) for layer in layers for word, name in layer.items()}
         spellings = {word_key(name): name for _, name in pairs.values()}
         self._names = spellings | {key: spellings[word_key(new)] for key, (_, new) in pairs.items()}
@@ -93,6 +93,7 @@ class Renames:
         for word, name in pairs.values():
             if word_key(word) != word_key(name):
                 self._words.setdefault(word_key(name), []).append(word)
+        self._own = {word_key(each) for pair in hiding.renamed.items() for each in pair}
         self._removed = {word_key(word): when for word, when in hiding.removed.items()}
         self._never_suggested = {word_key(self.name(word)) for word in hiding.never_suggested}
 
@@ -112,6 +113,10 @@ class Renames:
         """All the words that share a name, `word` first. A former name still finds them."""
         name = self.name(self.word(typed))
         return list(dict.fromkeys([self.word(name), *self._words.get(word_key(name), ())]))
+
+    def is_own(self, word: str) -> bool:
+        """Whether the folder has chosen the word's name, and not just a model."""
+        return word_key(word) in self._own
 
     def is_removed(self, word: str, decided: float = 0.0) -> bool:
         """A word that is given to a photo after its removal, at the time `decided`, is there."""

@@ -14,7 +14,9 @@ from patchword_core.training.targets import Wording
 from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.word_choices import remember_word_choices
+from support.cli import run
 from support.examples import examples_in
+from support.intake import words, write, xmp
 from support.made_up import ColourModel, words_of
 
 
@@ -158,3 +160,13 @@ def test_a_decision_records_when_and_how_and_undo_brings_both_back(library, monk
     assert recorded() == [(100, "all"), (200, "bulk"), (200, "bulk")]
     library.undo(change)
     assert recorded() == [(100, "all"), (100, "single")]
+
+
+def test_a_sync_leaves_the_keywords_that_only_a_model_has_renamed(folder):
+    write(folder / "swim.jpg.xmp", xmp(["water"]))
+    list(annotate_folder(Stores(), folder, RenamedModel(renamed={"water": "sea"})))
+    run("write-keywords", folder, "--sync")
+    assert words(folder)["swim.jpg"] == ["water"]
+    run("words", folder, "--rename", "sea", "sea")
+    run("write-keywords", folder, "--sync")
+    assert words(folder)["swim.jpg"] == ["sea"]

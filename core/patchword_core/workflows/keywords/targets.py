@@ -78,7 +78,7 @@ class Target:
             )
             if wrong and word_key(name) not in accepted:
                 names[keyword] = None
-            elif name != keyword:
+            elif name != keyword and (word != keyword or self.renames.is_own(word)):
                 names[keyword] = name
         return Outdated(names)
 
