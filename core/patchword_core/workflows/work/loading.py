@@ -112,7 +112,7 @@ def _unpacked_model(path: Path, work: Work) -> Iterator[tuple[Path, str] | None]
 
 
 class _Settings:
-    """The file's settings and model. `taken` names those that replace what the folder has."""
+    """The file's settings and model. `taken` names those that are new to the folder."""
 
     def __init__(
         self, library: Library, theirs: FolderWork, model: tuple[Path, str] | None, merge: Merge
@@ -142,6 +142,9 @@ class _Settings:
                 here == unset or merge.wins(f"The {name}", "The file has another than the folder.")
             )
         ]
+        distinct = settings.distinct_words(folder)
+        self._distinct = [pair for pair in theirs.distinct_words if pair not in distinct]
+        self.taken += ["pairs of words that are different"] * bool(self._distinct)
 
     def shared_model(self) -> Path | None:
         """The folder's model, if it is the very one that the file has."""
@@ -158,6 +161,8 @@ class _Settings:
             self._library.generosity = self._theirs.generosity
         if "words to suggest" in self.taken:
             settings.remember_own_words(folder, self._theirs.own_words)
+        for pair in self._distinct:
+            settings.remember_distinct_words(folder, pair)
 
     def _install(self, model: Path, identifier: str) -> None:
         stores, folder = self._library.stores, self._library.folder

@@ -75,7 +75,7 @@ class Merge:
             if hides and not self.wins(subject, "It is accepted here, and removed in the file."):
                 joined = joined._replace(removed=None)
             taken.append(joined)
-        return ours.changed(taken)
+        return self._with_removals_settled(ours.changed(taken), theirs)
 
     def photos(self, renames: Renames) -> None:
         for photo, (file, work) in self._found.items():
@@ -90,6 +90,24 @@ class Merge:
         """Note a conflict, and tell whether the file's side is taken."""
         self.conflicts.append(Problem(subject, conflict))
         return self._overwrite
+
+    def _with_removals_settled(self, choices: WordChoices, theirs: WordChoices) -> WordChoices:
+        """A removal that was made only here would hide what the file accepted before it."""
+        here, there = Renames.of(choices), Renames.of(theirs)
+        hidden = {
+            word_key(one.word)
+            for _, work in self._found.values()
+            for one in work.decisions
+            if one.accepted
+            and here.is_removed(one.word, one.made)
+            and not there.is_removed(one.word, one.made)
+        }
+        return choices.changed(
+            choice._replace(removed=None)
+            for key, choice in choices.by_word().items()
+            if key in hidden
+            and self.wins(f"“{choice.word}”", "It is removed here, and accepted in the file.")
+        )
 
     def _with_emptiness_settled(
         self, photo: int, file: str, work: PhotoWork, ours: list[Decision]

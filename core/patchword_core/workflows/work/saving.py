@@ -11,8 +11,10 @@ from patchword_core.catalog.stores import Stores
 from patchword_core.catalog.training_folders import model_key, training_folders
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.library import Library
+from patchword_core.library.browsing import subfolder_counts
+from patchword_core.library.moves import own_state
 from patchword_core.model.stored_lexicon import read_lexicon
-from patchword_core.phrasing import counted
+from patchword_core.phrasing import counted, some
 from patchword_core.progress import Progress
 from patchword_core.workflows.work.work_file import (
     FolderWork,
@@ -49,6 +51,11 @@ def save_work(library: Library, path: Path, progress: Progress | None = None) ->
     lexicon = library.lexicon()
     if lexicon and lexicon.kind == "suggested":
         saved.notes.append("Words that were suggested without a model must be suggested again.")
+    if own := [sub for sub in subfolder_counts(library.files) if own_state(stores, folder / sub)]:
+        saved.notes.append(
+            f"The word changes, settings or model that you chose within {some(own)} are left out. "
+            "To take them along, also save each such subfolder's work by itself."
+        )
     whole = FolderWork(
         choices,
         library.generosity,
@@ -56,6 +63,7 @@ def save_work(library: Library, path: Path, progress: Progress | None = None) ->
         settings.own_words(folder),
         _trained_on(stores, model, folder) if model else [],
         annotated=lexicon is not None and lexicon.kind == "trained",
+        distinct_words=settings.distinct_words(folder),
     )
     files = {photo: file for file, photo in zip(library.files, known, strict=True) if photo}
     progress.stage("Saving the work", len(files), "photos")
@@ -67,9 +75,9 @@ def _photos_work(
     stores: Stores, files: Mapping[int, str], saved: Saved, progress: Progress
 ) -> Iterator[PhotoWork]:
     with stores.catalog.reading() as db:
-        for some in chunks(list(files)):
-            decided, outlines = decisions.decisions_of(db, some), outlines_of(db, some)
-            empty, done = decisions.marked_empty(db, some), decisions.marked_done(db, some)
+        for part in chunks(list(files)):
+            decided, outlines = decisions.decisions_of(db, part), outlines_of(db, part)
+            empty, done = decisions.marked_empty(db, part), decisions.marked_done(db, part)
             worked = sorted({*decided, *outlines, *empty, *done})
             contents, times = photos.contents_of(db, worked), photos.capture_times(db, worked)
             for photo in worked:
@@ -85,7 +93,7 @@ def _photos_work(
                     done.get(photo),
                 )
             saved.photos += len(worked)
-            progress.advance(len(some))
+            progress.advance(len(part))
 
 
 def _portable(

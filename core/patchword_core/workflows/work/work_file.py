@@ -82,6 +82,7 @@ class FolderWork:
     own_words: str
     trained_on: Sequence[TrainedOn]
     annotated: bool
+    distinct_words: Sequence[Sequence[str]]
 
 
 class Work(NamedTuple):
@@ -196,6 +197,7 @@ def _folder(header: Mapping[str, Any]) -> FolderWork:
         _a(str, header["own_words"]),
         trained_on,
         _a(bool, header["annotated"]),
+        [[_word(one), _word(other)] for one, other in header.get("distinct_words", ())],
     )
 
 

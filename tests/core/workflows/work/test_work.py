@@ -208,3 +208,30 @@ def test_saving_replaces_no_other_kind_of_file(library, folder):
     before = snapshot(folder)
     assert "not a work file" in run("save-work", folder, "-o", folder / "swim.jpg").err
     assert snapshot(folder) == before
+
+
+def test_a_word_that_is_removed_here_and_accepted_in_the_file_is_a_conflict(library, theirs, file):
+    library.decide(["both.png", "swim.jpg"], accept=["kelp"])
+    theirs.decide(["white.png"], accept=["kelp"])
+    theirs.reword(lambda words: words.remove("kelp"))
+    save_work(library, file)
+    assert [conflict.file for conflict in load_work(theirs, file).conflicts] == ["“kelp”"]
+    assert not theirs.search("kelp").files
+    load_work(theirs, file, overwrite=True)
+    assert "both.png" in theirs.search("kelp").files
+
+
+def test_words_that_were_called_different_stay_so(library, theirs, file):
+    library.stores.settings.remember_distinct_words(library.folder, ["glass", "glasses"])
+    theirs.stores.settings.remember_distinct_words(theirs.folder, ["wood", "woods"])
+    save_work(library, file)
+    assert load_work(theirs, file) and not load_work(theirs, file)
+    pairs = theirs.stores.settings.distinct_words(theirs.folder)
+    assert pairs == [["wood", "woods"], ["glass", "glasses"]]
+
+
+def test_saving_names_the_subfolders_whose_own_choices_it_leaves_out(library, folder, file):
+    assert not save_work(library, file).notes
+    open_library(Stores(), folder / "north").reword(lambda words: words.rename("otter", "Lutra"))
+    (note,) = save_work(library, file).notes
+    assert "north" in note and "south" not in note
