@@ -10,6 +10,7 @@ from patchword.cli.options import AsJson, Folder, Jobs
 from patchword.cli.ranked import Features, Limit, print_ranked
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
+from patchword_core.vocabulary.matching import name_meant
 from patchword_core.vocabulary.spelling import word_key
 
 
@@ -27,6 +28,7 @@ def command(
     with terminal.progress_bar() as progress:
         library = open_library(Stores(), folder, progress)
         vocabulary = library.vocabulary()
+        word = name_meant(word, vocabulary, library.renames())
         if word_key(word) not in map(word_key, vocabulary):
             close = get_close_matches(word, vocabulary, n=1)
             hint = f"Did you mean “{close[0]}”? If not, give" if close else "Give"

@@ -7,8 +7,7 @@ import typer
 from patchword.cli import terminal
 from patchword.cli.options import Files, Folder
 from patchword_core.catalog.stores import Stores
-from patchword_core.vocabulary.matching import meant, near_matches, quoted
-from patchword_core.vocabulary.renames import Renames
+from patchword_core.vocabulary.matching import name_meant, near_matches, quoted
 
 if TYPE_CHECKING:
     from patchword_core.library import PhotoView
@@ -51,7 +50,7 @@ def command(
         rejected = (word for view in library.views(files) for word in view.rejected)
         known, renames = [*library.vocabulary(), *rejected], library.renames()
         accepted, refused, cleared = (
-            [typed if exact else _meant(typed, known, renames) for typed in words or ()]
+            [typed if exact else name_meant(typed, known, renames) for typed in words or ()]
             for words in (accept, reject, clear)
         )
         library.decide(files, accepted, refused, cleared)
@@ -64,14 +63,6 @@ def command(
         if len(files) > 1:
             terminal.say(view.file if view.file == files[0] else f"\n{view.file}")
         _print_words(view)
-
-
-def _meant(typed: str, known: list[str], renames: Renames) -> str:
-    """A former name stands for the present one, and a last level for its nested word."""
-    if not typed.strip():
-        return typed
-    name = renames.name(renames.word(typed))
-    return meant(name, known) or name
 
 
 def _print_words(view: "PhotoView") -> None:

@@ -17,6 +17,7 @@ from patchword_core.vocabulary.hierarchy import (
     levels,
     lineage,
 )
+from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
 
 Likeness = Literal["separator", "nesting", "plural", "spelling"]
@@ -51,6 +52,12 @@ def meant(typed: str, words: Iterable[str]) -> str | None:
     if len(found) > 1:
         raise PatchwordError(f"“{typed}” could be {quoted(found)}. Give it in full.")
     return next(iter(found), None)
+
+
+def name_meant(typed: str, names: Iterable[str], renames: Renames) -> str:
+    """A former name stands for the present one, and a last level for its nested word."""
+    name = renames.name(renames.word(typed))
+    return meant(name, names) or name
 
 
 def quoted(words: Sequence[str]) -> str:

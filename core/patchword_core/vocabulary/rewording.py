@@ -54,7 +54,7 @@ class Rewording:
 
     def move(self, typed: str, parent: str | None) -> str:
         """Below a parent, which may be new, or with None to the top."""
-        name = self.find(typed)
+        name, parent = self.find(typed), parent and (meant(parent, self._behind) or parent)
         if parent and is_within(parent, name):
             raise PatchwordError(f"“{name}” cannot be moved under itself.")
         return self.rename(name, under(name, parent))
@@ -68,7 +68,7 @@ class Rewording:
         self._take(self.choices.changed(self._chosen(names, never_suggested=not suggested)))
 
     def restore(self, typed: str) -> None:
-        """Bring back a removed name, or else give a renamed word its own spelling again."""
+        """Bring back a removed name, or else give renamed words their own spellings again."""
         chosen = self.choices.by_word().values()
         removed = [one for one in chosen if one.removed is not None]
         back = [
@@ -78,7 +78,7 @@ class Rewording:
         ] or [
             one._replace(name=None)
             for one in chosen
-            if one.name is not None and word_key(one.word) == word_key(typed)
+            if one.name is not None and is_within(one.word, typed)
         ]
         if not back:
             raise PatchwordError(f"“{typed}” has been neither removed nor renamed in this folder.")

@@ -54,3 +54,10 @@ def test_several_files_are_decided_together_or_not_at_all(annotated):
 def test_names_are_found_in_a_folder_with_no_words(folder):
     assert run("search", folder, "north", "OR", "white").out == "north/swim.png\nwhite.png\n"
     assert "any words yet" in run("search", folder, "otter").err
+
+
+def test_candidates_take_a_word_as_review_does(annotated):
+    run("review", annotated, "white.png", "--accept", "Nature|Ise")
+    run("words", annotated, "--rename", "Ise", "Nature|Ice")
+    found = [run("candidates", annotated, word).out for word in ("Nature|Ice", "ice", "Nature|Ise")]
+    assert found[0] and len(set(found)) == 1

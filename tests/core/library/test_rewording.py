@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import suppress
+from operator import methodcaller
 from unittest import mock
 
 import pytest
@@ -18,6 +19,7 @@ from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.word_choices import remember_word_choices, word_choices
 from support.cli import run
 from support.examples import examples_in
+from support.exiftool import needs_exiftool
 from support.made_up import words_of
 
 
@@ -175,3 +177,43 @@ def test_a_folder_that_moved_keeps_its_words_settings_and_model(library, folder,
     assert Stores().settings.folder_model(moved.folder) == new / "reef.patchword"
     moved.reword(lambda words: words.restore("otter"))
     assert not Library(Stores(), moved.folder).word_choices()
+
+
+@needs_exiftool
+def test_a_folder_is_followed_although_a_write_changed_every_file(library, folder, tmp_path):
+    library.decide(library.files, accept=["kelp"])
+    library.reword(lambda words: words.rename("kelp", "Laminaria"))
+    assert run("write-keywords", folder, "--embed").code == 0
+    assert "kelp" not in open_library(Stores(), folder.rename(tmp_path / "Reef")).vocabulary()
+
+
+def test_a_folder_that_moves_back_brings_its_later_choices(library, folder, tmp_path):
+    library.reword(lambda words: (words.rename("otter", "Name 0"), words.remove("seal")))
+    library.generosity = 0.1
+    for turn, place in enumerate([tmp_path / "Reef", folder] * 2, start=1):
+        library = open_library(Stores(), library.folder.rename(place))
+        assert library.renames().name("otter") == f"Name {turn - 1}"
+        assert (library.generosity, "seal" in library.vocabulary()) == (turn / 10, turn > 1)
+        library.reword(methodcaller("rename", f"Name {turn - 1}", f"Name {turn}"))
+        library.generosity = (turn + 1) / 10
+        if turn == 1:
+            library.reword(lambda words: words.restore("seal"))
+
+
+def test_a_folder_that_was_only_unplugged_keeps_its_own_later_choices(library, folder, tmp_path):
+    library.reword(lambda words: words.rename("otter", "Lutra"))
+    backup = shutil.copytree(folder, tmp_path / "backup")
+    unplugged = folder.rename(tmp_path / "unplugged")
+    assert "Lutra" in open_library(Stores(), backup).vocabulary()
+    library = open_library(Stores(), unplugged.rename(folder))
+    library.reword(lambda words: words.rename("Lutra", "Wydra"))
+    shutil.rmtree(backup)
+    assert "Wydra" in open_library(Stores(), folder).vocabulary()
+
+
+def test_the_command_finds_a_nested_parent_and_takes_back_a_parents_rename(library, folder):
+    before = library.vocabulary()
+    assert run("words", folder, "--rename", "Birds", "Animals|Aves").code == 0
+    assert "“Animals|Aves|otter”" in run("words", folder, "--move", "otter", "aves").out
+    assert run("words", folder, "--restore", "Birds", "--restore", "otter").code == 0
+    assert library.vocabulary() == before

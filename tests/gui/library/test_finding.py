@@ -8,7 +8,9 @@ from PySide6.QtCore import QDate, QPoint
 
 from patchword.gui.dialogs.look import LookDialog, NewWordDialog
 from patchword.gui.library.date_filter import DaysDialog
+from patchword_core.catalog.stores import Stores
 from patchword_core.demo import write_scenes
+from patchword_core.library import Library
 
 BURST = [f"2021/Farm/IMG_{number}.jpg" for number in (1030, 1031, 1032)]
 
@@ -162,3 +164,17 @@ def test_a_stack_shows_its_frames_and_is_decided_as_one_or_opened(archive):
     user.press("X", "Left", "S")
     assert sorted(listing.files) == BURST[:2]
     assert listing.shown.stacks == {BURST[0]: (BURST[0], BURST[2])}
+
+
+def test_a_new_word_that_exists_under_a_parent_is_that_word(user, scenes):
+    first, second = sorted(path.name for path in scenes.glob("*.jpg"))[:2]
+    Library(Stores(), scenes).decide([second], accept=["Places|Harbour"])
+    user.drop(scenes)
+    user.press("Ctrl+N")
+    dialog = user.dialog(NewWordDialog)
+    dialog.classic.setChecked(True)
+    dialog.field.setText("harbour")
+    user.click(dialog.main)
+    user.finish_batch()
+    assert user.session.listing.filter.word == "Places|Harbour"
+    assert user.session.folder.library.search("Places").files == [first, second]

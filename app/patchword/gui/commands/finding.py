@@ -58,7 +58,13 @@ class Finding(QObject):
 
     def _ask_for_word(self, dialogs: ModuleType) -> None:
         session, files = self._session, self._workspace.inspector.files()
-        dialog = dialogs.NewWordDialog(session.stores, len(files), self._unseen(), self._workspace)
+        dialog = dialogs.NewWordDialog(
+            session.stores,
+            len(files),
+            self._unseen(),
+            session.folder.overview.vocabulary,
+            self._workspace,
+        )
 
         def start() -> None:
             session.decisions.decide("accept", files, [dialog.word])

@@ -1,5 +1,7 @@
 """Asks for a new word's name, and for leave to look at the photos where that is still to do."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
@@ -9,6 +11,7 @@ from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.model.options import FeatureKind
 from patchword_core.phrasing import counted
+from patchword_core.vocabulary.matching import meant
 from patchword_core.vocabulary.spelling import checked_word
 from patchword_core.workflows.downloads import Download, needed_for_training
 
@@ -56,14 +59,18 @@ class LookDialog(Dialog):
 
 
 class NewWordDialog(LookDialog):
-    def __init__(self, stores: Stores, examples: int, unseen: int, parent: QWidget) -> None:
+    """A last level stands for the nested word in `vocabulary` that has it."""
+
+    def __init__(
+        self, stores: Stores, examples: int, unseen: int, vocabulary: Sequence[str], parent: QWidget
+    ) -> None:
         subject = "this photo shows" if examples == 1 else f"these {examples:,} photos show"
         introduction = (
             f"Name what {subject}. Then pick the right ones from a page of candidates, and the "
             "next page is better."
         )
         super().__init__(stores, "New word", introduction, unseen, parent)
-        self.word = ""
+        self.word, self._vocabulary = "", vocabulary
         self.field = QLineEdit(placeholderText="The word")
         self.field.setAccessibleName("The word")
         self.body.insertWidget(0, self.field)
@@ -71,7 +78,8 @@ class NewWordDialog(LookDialog):
 
     def _request(self) -> None:
         try:
-            self.word = checked_word(self.field.text())
+            typed = checked_word(self.field.text())
+            self.word = meant(typed, self._vocabulary) or typed
         except PatchwordError as error:
             self.notice.complain(str(error))
         else:
