@@ -77,7 +77,7 @@ def decide_page(
 
 
 def mark_empty(folder: FolderFiles, files: Sequence[str], empty: bool, how: How) -> Change:
-    """Marking a photo as empty also rejects the words that it has."""
+    """Marking a photo as empty also rejects the words for what it was said to show."""
     photos, now, edits = photos_of(folder, files), time.time(), Edits()
     headers = dict(zip(photos, map(folder.header, files), strict=True))
     with folder.catalog.writing(durable=True) as db:
@@ -85,7 +85,7 @@ def mark_empty(folder: FolderFiles, files: Sequence[str], empty: bool, how: How)
         renames = naming.renames_for(db, photos)
         found = read_words(db, list(headers), list(headers.values()), naming)
         for photo, words in zip(headers, found, strict=True):
-            if empty and (had := [one.word for one in words.settled.values() if one.accepted]):
+            if empty and (had := words.depicted(naming.renames)):
                 wanted = dict.fromkeys(had, False)
                 edits.words += word_edits(db, {photo: renames[photo]}, wanted, how)
             if empty != (photo in marked):

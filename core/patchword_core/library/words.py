@@ -123,6 +123,14 @@ class PhotoWords(NamedTuple):
             return float(self.lexicon.thresholds_at(generosity)[self.lexicon.positions[key]].min())
         return None
 
+    def depicted(self, renames: Renames) -> list[str]:
+        """The accepted words, less those that are never suggested, such as a photographer's name.
+
+        `renames` are the folder's, for a photo that no model has annotated.
+        """
+        suggests = (self.lexicon.renames if self.lexicon else renames).suggests
+        return [one.word for one in self.settled.values() if one.accepted and suggests(one.word)]
+
     @property
     def barred(self) -> set[str]:
         """The names that no segment may have: the rejected, and those that are never offered."""
@@ -169,7 +177,7 @@ def read_words(
     empty, done = marked_empty(db, photos), marked_done(db, photos)
     for number, (photo, header, words) in enumerate(zip(photos, headers, found, strict=True)):
         if header.empty or photo in empty:
-            words = _emptied(words)
+            words = _emptied(words, naming.renames)
         if photo in decisions or photo in empty:
             entries = shortlists[photo][1].entries if words.lexicon else b""
             decided = decisions.get(photo, {}).values()
@@ -205,8 +213,8 @@ def _examples(
     return examples
 
 
-def _emptied(words: PhotoWords) -> PhotoWords:
-    if any(one.accepted for one in words.settled.values()):
+def _emptied(words: PhotoWords, renames: Renames) -> PhotoWords:
+    if words.depicted(renames):
         return words
     scores = np.zeros(len(words.lexicon.named.words), np.float32) if words.lexicon else None
     shortlist = words.shortlist._replace(doubt=0.0, entries=b"")

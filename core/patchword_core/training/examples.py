@@ -11,8 +11,10 @@ from patchword_core.catalog.decisions import (
     marked_empty,
 )
 from patchword_core.catalog.outlines import outlines_of
+from patchword_core.catalog.settings import folder_keys
 from patchword_core.catalog.stores import Stores
 from patchword_core.catalog.training_folders import Guesses
+from patchword_core.catalog.words import word_choices
 from patchword_core.files.captions.findings import Origin
 from patchword_core.library import Library
 from patchword_core.library.words import settle
@@ -21,7 +23,7 @@ from patchword_core.photos.recogniser import Recogniser
 from patchword_core.progress import Progress
 from patchword_core.scanning.scan import Scan
 from patchword_core.scanning.written_words import WrittenWords, read_written_words
-from patchword_core.vocabulary.renames import NO_RENAMES
+from patchword_core.vocabulary.renames import NO_RENAMES, Renames
 from patchword_core.vocabulary.spelling import word_key
 
 
@@ -77,15 +79,20 @@ def read_examples(
         numbers = list(set(photos.values()))
         decisions, outlines = decisions_of(db, numbers), outlines_of(db, numbers)
         marks = marked_empty(db, numbers)
+        renames = Renames.of(word_choices(db, folder_keys(folder)))
     examples, empty = [], set(scan.empty)
     for file, shot in scan.shots.items():
         numbers = [photos[one.file] for one in shot if one.file in photos]
         decided = tuple(one for photo in numbers for one in decisions.get(photo, {}).values())
         caption, written = captions.get(file, ((), WrittenWords()))
+        if is_marked := any(photo in marks for photo in numbers):
+            # An empty photo keeps the words that are never suggested, and those are not learned.
+            caption = tuple(word for word in caption if renames.suggests(renames.name(word)))
+            decided = tuple(one for one in decided if renames.suggests(renames.name(one.word)))
         # A word that was accepted and then written out says nothing of the words left open.
         accepted = {word_key(decision.word) for decision in decided if decision.accepted}
         caption = _without(caption, written.words & accepted)
-        marked = not accepted and any(photo in marks for photo in numbers)
+        marked = is_marked and not accepted
         guessed = () if caption or marked or file in empty else tuple(guesses.get(file, ()))
         partial = (written.stands_for.get(key, key) for key in written.partial)
         complete = bool(_without(caption, partial) or guessed or marked or file in empty)

@@ -217,3 +217,13 @@ def test_the_command_finds_a_nested_parent_and_takes_back_a_parents_rename(libra
     assert "“Animals|Aves|otter”" in run("words", folder, "--move", "otter", "aves").out
     assert run("words", folder, "--restore", "Birds", "--restore", "otter").code == 0
     assert library.vocabulary() == before
+
+
+def test_nothing_here_keeps_the_words_that_are_never_suggested(library, folder):
+    library.reword(lambda words: (words.suggest("Bycicle", False), words.suggest("Bicycle", False)))
+    library.mark_empty(kept := ["both.png", "swim.jpg"])
+    assert [words_of(view) for view in library.views(kept)] == [["Bicycle"], ["Bycicle"]]
+    assert library.search("", "empty").files == kept
+    assert all(examples_in(folder)[file].is_empty for file in kept)
+    library.reword(lambda words: words.suggest("Bicycle", True))
+    assert library.search("", "empty").files == ["swim.jpg"]

@@ -80,7 +80,7 @@ class Merge:
     def photos(self, renames: Renames) -> None:
         for photo, (file, work) in self._found.items():
             ours = list(self._decided[photo].values())
-            theirs = self._with_emptiness_settled(photo, file, work, ours)
+            theirs = self._with_emptiness_settled(photo, file, work, ours, renames)
             self._words(photo, file, ours, theirs, renames)
             self._merge_outlines(photo, file, work.outlines)
             if work.done is not None and photo not in self._done:
@@ -110,19 +110,21 @@ class Merge:
         )
 
     def _with_emptiness_settled(
-        self, photo: int, file: str, work: PhotoWork, ours: list[Decision]
+        self, photo: int, file: str, work: PhotoWork, ours: list[Decision], renames: Renames
     ) -> Sequence[Decision]:
         """The file's decisions that are still to be merged. A word outweighs a mark as empty."""
-        has_words, has_theirs = (
-            any(one.accepted for one in side) for side in (ours, work.decisions)
-        )
+
+        def depicts(one: Decision) -> bool:
+            return one.accepted and renames.suggests(renames.name(subject(one, renames)))
+
+        has_words, has_theirs = (any(map(depicts, side)) for side in (ours, work.decisions))
         if photo in self._empty and has_theirs and not has_words:
             if not self.wins(file, "It shows nothing here, and has words in the file."):
-                return [one for one in work.decisions if not one.accepted]
+                return [one for one in work.decisions if not depicts(one)]
         elif work.empty is not None and has_words and not has_theirs:
             if not self.wins(file, "It has words here, and shows nothing in the file."):
                 return ()
-            for one in [one for one in ours if one.accepted]:
+            for one in list(filter(depicts, ours)):
                 self.edits.words.append(WordEdit(photo, word_key(one.word), one, None))
                 ours.remove(one)
         if work.empty is not None and photo not in self._empty:

@@ -235,3 +235,12 @@ def test_saving_names_the_subfolders_whose_own_choices_it_leaves_out(library, fo
     open_library(Stores(), folder / "north").reword(lambda words: words.rename("otter", "Lutra"))
     (note,) = save_work(library, file).notes
     assert "north" in note and "south" not in note
+
+
+def test_a_photographers_name_is_no_conflict_with_an_empty_photo(library, theirs, file):
+    library.mark_empty(["both.png"])
+    theirs.decide(["both.png"], accept=["Ann Lee"])
+    theirs.reword(lambda words: words.suggest("Ann Lee", False))
+    save_work(library, file)
+    assert not load_work(theirs, file, overwrite=True).conflicts
+    assert (words_of(view := theirs.photo("both.png")), view.empty) == (["Ann Lee"], True)
