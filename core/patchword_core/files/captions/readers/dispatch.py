@@ -46,7 +46,7 @@ def read_known_files(reading: Reading, *, are_named: bool = False) -> Reading:
         file = LabelFile(reading.folder / name, name, reading.options, are_named)
         if harvest := _harvest_for(file, harvests):
             known.add(name)
-            if are_named or reading.options.reads(harvest.reader.kind):
+            if are_named or harvest.reader.is_wanted(file):
                 harvest.try_to_read(file)
         reading.progress.advance()
     for harvest in harvests:

@@ -41,6 +41,11 @@ class ExifToolListing(Reader):
         # "Source file" and "source_file" head people's own tables.
         return not as_table and "sourcefile" in file.head and file.has_header(_is_header)
 
+    def is_wanted(self, file: LabelFile) -> bool:
+        # A listing of many photos is a table too.
+        is_table = file.options.reads("tables") and not self.photos_beside(file)
+        return is_table or super().is_wanted(file)
+
     def read(self, file: LabelFile) -> Iterator[Entry]:
         records = listed(file.json()) if suffix_of(file.name) == ".json" else self._rows(file)
         every = list(map(_tags, records))

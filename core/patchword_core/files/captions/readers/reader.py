@@ -64,6 +64,10 @@ class Reader(ABC):
     def read(self, file: LabelFile) -> Iterable[Entry]:
         """Raises `UnreadableFile`, or whatever a missing or mistyped field raises."""
 
+    def is_wanted(self, file: LabelFile) -> bool:
+        """Whether the user's choice of sources takes the file in."""
+        return file.options.reads(self.kind)
+
     def photos_beside(self, file: LabelFile) -> list[str]:
         """The photos in its folder that the file is named after."""
         suffix = suffix_of(file.name)

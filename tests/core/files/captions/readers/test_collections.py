@@ -62,6 +62,13 @@ def test_exiftools_ways_to_print_tags(tmp_path, tags, expected):
     assert words(tmp_path).get("a.jpg") == expected
 
 
+@pytest.mark.parametrize("source", ["tables", "sidecars"])
+def test_exiftools_listing_is_both_a_table_and_keywords(tmp_path, source):
+    listing = json.dumps([{"SourceFile": "a.jpg", "Keywords": ["heron", "reed"]}])
+    lay_out(tmp_path, {"metadata.json": listing}, "a.jpg")
+    assert words(tmp_path, sources=(source,)) == {"a.jpg": ["heron", "reed"]}
+
+
 def test_each_photo_of_a_tropy_item_gets_its_tags(tmp_path):
     tropy, dc = "https://tropy.org/v1/tropy#", "http://purl.org/dc/elements/1.1/"
     photo = (f"{tropy}path", f"{tropy}note")
