@@ -14,7 +14,9 @@ import patchword_core
 from patchword.cli.dispatch import build_app
 from patchword_core import records
 from patchword_core.demo import write_scenes
+from patchword_core.pretrained.published import SAM
 from support.cli import run
+from support.pretrained import require_real
 from support.released import V1
 
 CAPTIONS = """--captions --source --folder-names --caption-style --language --file-column
@@ -204,12 +206,28 @@ def test_evaluate_keeps_its_json_fields(tmp_path):
     assert set(QUALITY_RECORDS["WordQuality"].split()) <= set(record["words"][0])
 
 
+def manual_examples():
+    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
+    return re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+
+
+def test_the_manuals_outliner_example_runs(tmp_path, monkeypatch):
+    require_real(SAM)
+    (name,) = write_scenes(tmp_path / "new", [9], captions=False, size=(640, 480))
+    (tmp_path / "new" / name).rename(tmp_path / "new" / "pier.jpg")
+    (code,) = (block for block in manual_examples() if "Outliner" in block)
+    monkeypatch.chdir(tmp_path)
+    names = {"pw": patchword_core}
+    exec(code, names)
+    assert names["mask"].shape == (480, 640)
+    assert (names["mask"] != names["other"]).any()
+
+
 def test_the_manuals_python_examples_run(tmp_path, monkeypatch):
     write_scenes(tmp_path / "captioned-photos", range(8), captions=True, size=(64, 48))
     (name,) = write_scenes(tmp_path / "new", [9], captions=False, size=(64, 48))
     (tmp_path / "new" / name).rename(tmp_path / "new" / "pier.jpg")
-    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
-    code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
+    code = "\n".join(block for block in manual_examples() if "Outliner" not in block)
     monkeypatch.chdir(tmp_path)
     names = {}
     exec(code.replace('-photos")', '-photos", features="classic", jobs=1)'), names)
