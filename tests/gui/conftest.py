@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from PySide6.QtWidgets import QApplication
 
 from patchword.gui.jobs.job import stop_all_jobs
 from patchword_core.catalog.database import Database
@@ -32,6 +33,9 @@ class Trained:
 def no_leaked_work(qapp):
     yield
     assert stop_all_jobs(), "a job ignored its cancel"
+    # One that a test left open would take the next tests' keys.
+    while dialog := QApplication.activeModalWidget():
+        dialog.hide()
 
 
 @pytest.fixture(autouse=True)
