@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor
 
 from patchword.gui.jobs.job import Job
+from patchword.gui.jobs.right_of_way import right_of_way_until_painted
 from patchword.gui.state.recents import forget_last_folder, remember_folder
 from patchword.gui.theme import word_colour
 from patchword_core.catalog.database import DamagedDatabase
@@ -106,9 +107,11 @@ class OpenFolder(QObject):
         self.surveyed = False
         if library is not None:
             remember_folder(library.folder)
-            self.refresh()
         self.switched.emit()
         self.updated.emit()
+        # The first frame is the slowest, and indexing would take Python's lock from it.
+        right_of_way_until_painted()
+        self.refresh()
 
     def _take(self, overview: Overview) -> None:
         known = self.overview.lexicon
