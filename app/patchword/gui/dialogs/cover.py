@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from patchword.gui.dialogs.base import Dialog
-from patchword.gui.widgets.fields import Choice, row
+from patchword.gui.widgets.fields import Dropdown, row
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
 from patchword_core.library import Library
 from patchword_core.library.cover import WHOLE_FOLDER, Cover, CoverRow, measure_cover
@@ -34,7 +34,7 @@ class CoverDialog(Dialog):
         )
         self._cover: Cover | None = None
         self.table: RecordTable[CoverRow] | None = None
-        self.by_photo = Choice({False: "By subfolder", True: "By photo"}, False)
+        self.by_photo = Dropdown({False: "By subfolder", True: "By photo"}, False)
         self.by_photo.currentIndexChanged.connect(self._list)
         self._holder = QVBoxLayout()
         self.body.addLayout(row(self.by_photo, None))

@@ -13,7 +13,7 @@ from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.dialogs.scope import ScopeBox
 from patchword.gui.state.settings import settings
 from patchword.gui.widgets import Label, confirm
-from patchword.gui.widgets.fields import Choice, button, row
+from patchword.gui.widgets.fields import Dropdown, button, row
 from patchword.gui.widgets.labels import Passage
 from patchword.gui.widgets.remedies import worded
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
@@ -86,7 +86,7 @@ class KeywordsDialog(Dialog):
         self._failures: tuple[Problem, ...] = ()
         last = settings().value(_STYLE_KEY)
         style: SidecarStyle = "lightroom" if last == "lightroom" else "darktable"
-        self.sidecars = Choice(_STYLES, style)
+        self.sidecars = Dropdown(_STYLES, style)
         self.suggested = QCheckBox("Also write suggestions that I have not reviewed")
         self.embed = QCheckBox(
             "Write into the photo files themselves (Lightroom needs this for JPEG)"

@@ -15,7 +15,7 @@ from patchword.gui.theme import set_appearance
 from patchword.gui.theme.palettes import APPEARANCE_KEY
 from patchword.gui.widgets import ElidedLabel, Label, size_text
 from patchword.gui.widgets.choosers import choose_folder
-from patchword.gui.widgets.fields import AutomaticNumber, Choice, button, row
+from patchword.gui.widgets.fields import AutomaticNumber, Dropdown, button, row
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.progress import Progress
@@ -30,7 +30,7 @@ class PreferencesDialog(Dialog):
     def __init__(self, stores: Stores, parent: QWidget | None = None) -> None:
         super().__init__("Preferences", "Changes take effect at once.", parent)
         self._stores = stores
-        self.appearance = Choice(_APPEARANCES, str(settings().value(APPEARANCE_KEY, "system")))
+        self.appearance = Dropdown(_APPEARANCES, str(settings().value(APPEARANCE_KEY, "system")))
         self.workers = AutomaticNumber(1, os.cpu_count() or 1)
         self.limit = QSpinBox(suffix=" GB", minimum=1, maximum=10_000)
         self.limit.setKeyboardTracking(False)

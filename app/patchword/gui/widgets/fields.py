@@ -46,7 +46,7 @@ def row(*parts: QWidget | None) -> QHBoxLayout:
     return layout
 
 
-class Choice(QComboBox, Generic[Value]):
+class Dropdown(QComboBox, Generic[Value]):
     def __init__(self, titles: Mapping[Value, str], current: Value) -> None:
         super().__init__()
         self._values = list(titles)

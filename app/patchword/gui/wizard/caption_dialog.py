@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLineEdit, QW
 from patchword.gui.dialogs.base import Dialog
 from patchword.gui.widgets import Label
 from patchword.gui.widgets.choosers import choose_file
-from patchword.gui.widgets.fields import Choice, PathField
+from patchword.gui.widgets.fields import Dropdown, PathField
 from patchword_core.files.captions.languages import LANGUAGES
 from patchword_core.files.captions.options import CaptionOptions, SourceKind, Style
 
@@ -53,9 +53,9 @@ class CaptionDialog(Dialog):
         self.file = PathField(self._browse, "None. If given, only this file is read")
         self.file.edit.textChanged.connect(self.update_controls)
         self.file.edit.setText(options.file or "")
-        self.caption_style = Choice(_STYLES, options.style)
+        self.caption_style = Dropdown(_STYLES, options.style)
         by_name = dict(sorted(LANGUAGES.items(), key=lambda language: language[1]))
-        self.language = Choice(by_name, options.language)
+        self.language = Dropdown(by_name, options.language)
         self.file_column = _automatic(options.file_column, "the heading over the file names")
         headings = ", ".join(f'"{each}"' if "," in each else each for each in options.word_columns)
         self.word_columns = _automatic(headings, "headings with commas between")

@@ -15,7 +15,7 @@ from patchword.gui.dialogs.feature_choice import FeatureChoice
 from patchword.gui.theme import icon
 from patchword.gui.widgets import Label
 from patchword.gui.widgets.cards import Card
-from patchword.gui.widgets.fields import AutomaticNumber, Choice, row
+from patchword.gui.widgets.fields import AutomaticNumber, Dropdown, row
 from patchword.gui.wizard.page import Page
 from patchword.gui.wizard.words_page import WordsPage
 from patchword_core.catalog.stores import Stores
@@ -63,15 +63,15 @@ class OptionsPage(Page):
         self._words = words
         self.features = FeatureChoice(stores)
         self.segments = AutomaticNumber(1, MAX_SEGMENTS)
-        self.boosting = Choice(_FORMS, _USUAL.boosting)
+        self.boosting = Dropdown(_FORMS, _USUAL.boosting)
         self.concepts = AutomaticNumber(2, MAX_CONCEPTS)
         self.rounds = AutomaticNumber(1, MAX_ROUNDS)
-        self.vote = Choice(_VOTES, _USUAL.vote)
-        self.crf = Choice(_FORMS, _USUAL.crf)
-        self.edge_measure = Choice(_MEASURES, _USUAL.edge_measure)
-        self.graph = Choice(_GRAPHS, _USUAL.graph)
-        self.segmenter = Choice(_SEGMENTERS, _USUAL.segmenter)
-        self.group_by = Choice(_GROUPS, _USUAL.group_by)
+        self.vote = Dropdown(_VOTES, _USUAL.vote)
+        self.crf = Dropdown(_FORMS, _USUAL.crf)
+        self.edge_measure = Dropdown(_MEASURES, _USUAL.edge_measure)
+        self.graph = Dropdown(_GRAPHS, _USUAL.graph)
+        self.segmenter = Dropdown(_SEGMENTERS, _USUAL.segmenter)
+        self.group_by = Dropdown(_GROUPS, _USUAL.group_by)
         self.seed = QSpinBox(maximum=2**31 - 1, value=_USUAL.seed)
 
         self.advanced = Card()
