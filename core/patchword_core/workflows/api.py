@@ -13,7 +13,7 @@ from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.exports.upsampling import upsample_labels
 from patchword_core.model.describer import Describer
 from patchword_core.model.model import ImageLike, Model, read_image
-from patchword_core.model.options import Background, Detail, FeatureKind, TrainOptions
+from patchword_core.model.options import Background, Detail, FeatureKind, GroupBy, TrainOptions
 from patchword_core.places import Places
 from patchword_core.progress import Progress
 from patchword_core.workflows.train import remember_folders, train_model
@@ -30,6 +30,8 @@ def train(
     background: Background = "auto",
     detail: Detail = "normal",
     masks: str | os.PathLike[str] | None = None,
+    group_by: GroupBy = "auto",
+    blank_is_empty: bool = False,
 ) -> Model:
     """Train on a captioned folder, as `patchword train` does. Unusable files give warnings."""
     stores = Stores()
@@ -37,9 +39,16 @@ def train(
         stores,
         [Path(folder)],
         TrainOptions(
-            features=features, min_count=min_count, seed=seed, background=background, detail=detail
+            features=features,
+            min_count=min_count,
+            seed=seed,
+            background=background,
+            detail=detail,
+            group_by=group_by,
         ),
-        captions=CaptionOptions(file=_absolute(captions), masks=_absolute(masks)),
+        captions=CaptionOptions(
+            file=_absolute(captions), masks=_absolute(masks), blank_is_empty=blank_is_empty
+        ),
         workers=jobs,
     )
     remember_folders(stores, training)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image, PngImagePlugin
 
-from patchword_core import PatchwordError, load_model
+from patchword_core import PatchwordError, load_model, train
 from patchword_core.catalog.stores import Stores
 from patchword_core.figures import cautions
 from patchword_core.files.captions.options import CaptionOptions
@@ -97,6 +97,15 @@ def test_each_word_has_its_scenes_and_ranges_and_they_are_saved(survey):
         assert (word.examples, word.scenes, word.measurable) == (21, 7, True)
         low, high = word.recall_range
         assert low <= word.recall <= high and high - low > 0.3
+
+
+def test_python_takes_the_commands_options_for_groups_and_blanks(traps):
+    for site in sorted(traps.glob("site*"))[4:]:
+        shutil.rmtree(site)
+    _, *rows = (traps / "captions.csv").read_text().splitlines()
+    (traps / "captions.csv").write_text("\n".join(["file_name,keywords", *rows[:20]]))
+    model = train(traps, features="classic", jobs=1, group_by="folder", blank_is_empty=True)
+    assert (model.quality.group_by, model.quality.empty.photos) == ("folder", 8)
 
 
 def test_labels_that_only_a_burst_gives_away_score_no_better_than_chance(traps, tmp_path):
