@@ -1,17 +1,22 @@
 """A work file of format 1 loads whole. It was saved from the first release's photos and a model."""
 
+import json
 import shutil
 
 import numpy as np
 
 from patchword_core.catalog.stores import Stores
 from patchword_core.library import open_library
+from patchword_core.progress import Progress
+from patchword_core.workflows.outlining.reading import follow_outline_files
 from support.cli import run
 from support.released import V1
 
 
 def test_a_work_file_of_the_first_format(tmp_path):
     folder = shutil.copytree(V1 / "photos", tmp_path / "coast")
+    deleted = {"label": "pier", "shape_type": "rectangle", "points": [[2, 2], [9, 9]]}
+    (folder / "scene-1000.json").write_text(json.dumps({"shapes": [deleted]}))
     loaded = run("load-work", folder, V1.with_name("work-1") / "coast.patchwork", "--jobs", 1)
     assert loaded.code == 0 and "missing" not in loaded.out
     library = open_library(Stores(), folder)
@@ -23,7 +28,12 @@ def test_a_work_file_of_the_first_format(tmp_path):
         "trained",
         True,
     )
-    assert np.array_equal(first.drawn[0].area.mask(), np.tri(6, 8, dtype=bool))
+    follow_outline_files(library, Progress())
+    (outline,) = library.outlines()[first.file]
+    assert np.array_equal(outline.area.mask(), np.tri(6, 8, dtype=bool))
     choices = library.word_choices()
     assert (list(choices.removed), choices.never_suggested) == (["cloud"], ("pier",))
     assert (library.generosity, Stores().settings.caption_options(folder).language) == (0.2, "pl")
+    assert Stores().settings.distinct_words(folder) == [["wood", "woods"]]
+    (folder / "north").mkdir()
+    assert open_library(Stores(), folder / "north").word_choices().renamed["water"] == "sea"

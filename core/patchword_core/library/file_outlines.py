@@ -70,6 +70,12 @@ def is_taken_in(recogniser: Recogniser, file: str, path: Path) -> bool:
     return (path, file_stamp(str(path))) in read
 
 
+def deleted_shapes(records: Sequence[OutlineFile], outlines: Sequence[Outline]) -> set[str]:
+    """The keys of the shapes that a photo's files have had, and that are not among its outlines."""
+    read = {key for record in records for key in record.shapes or ()}
+    return read.difference(map(shape_key, outlines)) if read else read
+
+
 def with_shapes_taken_in(recogniser: Recogniser, files: Sequence[str]) -> set[str]:
     """The photos for which the catalog has taken the place of some file of shapes."""
     photos = [photo or 0 for photo in recogniser.known(files, Progress())]
@@ -125,7 +131,7 @@ def _take_in(
         return False
     (view,) = read_views(folder, [file], 0.0, None)
     size = view.width or 0, view.height or 0
-    now = {_key(each): each for each in source.outlines(*size)}
+    now = {shape_key(each): each for each in source.outlines(*size)}
     record = record or _moved(records, set(now), size) or OutlineFile(source.path)
     exported = _exported(record, size)
     before = set(exported) if record.shapes is None else record.shapes
@@ -203,7 +209,7 @@ def _exported(record: OutlineFile, size: tuple[int, int]) -> dict[str, Outline]:
     except PatchwordError:
         # The photo has been turned since.
         return {}
-    return {_key(each): each for each in outlines}
+    return {shape_key(each): each for each in outlines}
 
 
 def _guesses_not_in(view: PhotoView, shapes: Sequence[Outline]) -> list[Outline]:
@@ -237,7 +243,8 @@ def _is_traced(outline: Outline, shape: Outline, renames: Renames) -> bool:
     return areas.iou(own, shape.area) >= _SAME_SHAPE
 
 
-def _key(shape: Outline) -> str:
+def shape_key(shape: Outline) -> str:
+    """What a shape is known by in the catalog and in work files, so it must never change."""
     return f"{_place(shape.area)} {word_key(shape.word or '')}"
 
 

@@ -2,13 +2,14 @@
 
 import filecmp
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from patchword_core.atomic import replacing
+from patchword_core.catalog.outline_files import OutlineFile, put_outline_file
 from patchword_core.catalog.training_folders import (
     model_key,
     set_training_folders,
@@ -21,6 +22,8 @@ from patchword_core.phrasing import counted, listed
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.vocabulary.renames import Renames
+from patchword_core.workflows.outlining.reading import follow_outline_files
+from patchword_core.workflows.work import subfolders
 from patchword_core.workflows.work.finding import find_photos
 from patchword_core.workflows.work.merging import Merge
 from patchword_core.workflows.work.work_file import FolderWork, Work, copy_model, read_work
@@ -71,25 +74,44 @@ def load_work(
         ours = library.word_choices()
         with stores.catalog.reading() as db:
             merge = Merge(db, found, filter(None, known), overwrite=overwrite)
-        choices = merge.choices(ours, work.folder.choices)
+            choices = merge.choices(ours, work.folder.choices)
+            within = subfolders.choices_to_take(
+                db, library.folder, choices, work.folder.subfolder_choices, merge
+            )
         merge.photos(Renames.of(choices))
         settings = _Settings(library, work.folder, model, merge)
         progress.checkpoint()
         change = None
         if not dry_run:
+            files = {photo: file for photo, (file, _) in found.items()}
+            change = library.take_over(files, merge.edits, choices)
+            with stores.catalog.writing(durable=True) as db:
+                subfolders.save_choices(db, library.folder, within)
             settings.save()
-            change = library.take_over(
-                {p: file for p, (file, _) in found.items()}, merge.edits, choices
-            )
+            _pass_over_shapes(library, files, merge.unread_shapes)
         return Loaded(
-            len(merge.edits.photos()),
-            len(choices.differences(ours)),
+            len(merge.edits.photos() | merge.unread_shapes.keys()),
+            len(choices.differences(ours)) + sum(map(len, within.values())),
             tuple(settings.taken),
             tuple(merge.conflicts),
             tuple(one.file for at, one in enumerate(work.photos) if at not in places),
             change,
             settings.shared_model() if work.folder.annotated else None,
         )
+
+
+def _pass_over_shapes(
+    library: Library, files: Mapping[int, str], shapes: Mapping[int, frozenset[str]]
+) -> None:
+    """Note them as read. A label file takes over such a record by the shapes that they share."""
+    if not shapes:
+        return
+    with library.stores.catalog.writing(durable=True) as db:
+        for photo, keys in shapes.items():
+            put_outline_file(db, photo, OutlineFile(library.path(files[photo]), shapes=keys))
+    # Training would read a label file whole until it has been taken in.
+    library.read_captions()
+    follow_outline_files(library, Progress(), [files[photo] for photo in shapes])
 
 
 @contextmanager

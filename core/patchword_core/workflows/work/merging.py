@@ -1,5 +1,6 @@
 """Joining somebody's work with the work that is here. Where they disagree, one side is kept."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -14,7 +15,9 @@ from patchword_core.catalog.decisions import (
     OutlineEdit,
     WordEdit,
 )
+from patchword_core.catalog.outline_files import outline_files_of
 from patchword_core.catalog.outlines import outlines_of
+from patchword_core.library.file_outlines import deleted_shapes, shape_key
 from patchword_core.library.words import settle, subject
 from patchword_core.outlines import Outline
 from patchword_core.records import Problem
@@ -31,6 +34,7 @@ class Merge:
     """Collects the edits and the conflicts. With `overwrite`, the file's side wins those.
 
     `found` has each photo's file and work. `others` are the rest of the folder's photos.
+    `unread_shapes` are the deleted shapes of label files that are still to be read here.
     """
 
     def __init__(
@@ -45,11 +49,11 @@ class Merge:
         photos = list(found)
         self._decided = decisions.decisions_of(db, list({*photos, *others}))
         self._outlines = outlines_of(db, photos)
-        self._empty, self._done = (
-            decisions.marked_empty(db, photos),
-            decisions.marked_done(db, photos),
-        )
+        self._outline_files = outline_files_of(db, photos)
+        self._empty = decisions.marked_empty(db, photos)
+        self._done = decisions.marked_done(db, photos)
         self.edits = Edits()
+        self.unread_shapes: dict[int, frozenset[str]] = {}
         self.conflicts: list[Problem] = []
 
     def choices(self, ours: WordChoices, theirs: WordChoices) -> WordChoices:
@@ -69,9 +73,7 @@ class Merge:
                 subject, f"It is called “{own.name}” here, and “{choice.name}” in the file."
             ):
                 joined = joined._replace(name=own.name)
-            hides = own.removed is None and (choice.removed or -1) >= accepted.get(
-                key, float("inf")
-            )
+            hides = own.removed is None and (choice.removed or -1) >= accepted.get(key, math.inf)
             if hides and not self.wins(subject, "It is accepted here, and removed in the file."):
                 joined = joined._replace(removed=None)
             taken.append(joined)
@@ -82,7 +84,7 @@ class Merge:
             ours = list(self._decided[photo].values())
             theirs = self._with_emptiness_settled(photo, file, work, ours, renames)
             self._words(photo, file, ours, theirs, renames)
-            self._merge_outlines(photo, file, work.outlines)
+            self._merge_outlines(photo, file, work)
             if work.done is not None and photo not in self._done:
                 self.edits.done.append(DoneEdit(photo, None, work.done))
 
@@ -160,18 +162,32 @@ class Merge:
                 WordEdit(photo, key, stored.get(key), after.get(key)) for key in before | after
             ]
 
-    def _merge_outlines(self, photo: int, file: str, theirs: Sequence[Outline]) -> None:
-        ours = self._outlines[photo]
-        here, there = set(map(_substance, ours)), set(map(_substance, theirs))
+    def _merge_outlines(self, photo: int, file: str, work: PhotoWork) -> None:
+        records, ours = self._outline_files[photo], self._outlines[photo]
+        deleted_here = deleted_shapes(records, ours)
+        ours = self._without_deleted_shapes(photo, set(work.deleted_shapes))
+        here, there = set(map(_substance, ours)), set(map(_substance, work.outlines))
         only_here = [one for one in ours if _substance(one) not in there]
-        for outline in (one for one in theirs if _substance(one) not in here):
-            if rivals := [one for one in only_here if _are_rivals(one, outline)]:
+        for outline in (one for one in work.outlines if _substance(one) not in here):
+            rivals = [one for one in only_here if _are_rivals(one, outline)]
+            if rivals or (deleted_here and shape_key(outline) in deleted_here):
                 what = f"“{outline.word}”" if outline.word else "the background"
-                if not self.wins(file, f"The file's outline of {what} overlaps one that is here."):
+                fault = "overlaps one that is here" if rivals else "was deleted here"
+                if not self.wins(file, f"The file's outline of {what} {fault}."):
                     continue
                 self.edits.outlines += [OutlineEdit(photo, one, None) for one in rivals]
                 only_here = [one for one in only_here if one not in rivals]
             self.edits.outlines.append(OutlineEdit(photo, None, outline))
+
+    def _without_deleted_shapes(self, photo: int, deleted: set[str]) -> list[Outline]:
+        """A shape that is here just as its label file has it is nobody's decision."""
+        ours = self._outlines[photo]
+        read = {key for record in self._outline_files[photo] for key in record.shapes or ()}
+        if deleted - read:
+            self.unread_shapes[photo] = frozenset(deleted)
+        going = [one for one in ours if deleted and shape_key(one) in deleted & read]
+        self.edits.outlines += [OutlineEdit(photo, one, None) for one in going]
+        return [one for one in ours if one not in going]
 
     def _accepted_only_here(self) -> dict[str, float]:
         """By key, when each word was first accepted for a photo that lacks it in the file."""

@@ -6,16 +6,18 @@ from pathlib import Path
 
 from patchword_core.catalog import decisions, photos
 from patchword_core.catalog.database import chunks
+from patchword_core.catalog.outline_files import outline_files_of
 from patchword_core.catalog.outlines import outlines_of
 from patchword_core.catalog.stores import Stores
 from patchword_core.catalog.training_folders import model_key, training_folders
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.library import Library
 from patchword_core.library.browsing import subfolder_counts
-from patchword_core.library.moves import own_state
+from patchword_core.library.file_outlines import deleted_shapes
 from patchword_core.model.stored_lexicon import read_lexicon
 from patchword_core.phrasing import counted, some
 from patchword_core.progress import Progress
+from patchword_core.workflows.work.subfolders import own_choices
 from patchword_core.workflows.work.work_file import (
     FolderWork,
     PhotoWork,
@@ -47,17 +49,21 @@ def save_work(library: Library, path: Path, progress: Progress | None = None) ->
     stores, folder, settings = library.stores, library.folder, library.stores.settings
     known = library.recognise(progress)
     model, choices = settings.folder_model(folder), library.word_choices()
-    saved = Saved(0, len(choices), model is not None, [])
+    subfolders = subfolder_counts(library.files)
+    with stores.catalog.reading() as db:
+        within = {sub: own for sub in subfolders if (own := own_choices(db, folder / sub))}
+    saved = Saved(0, len(choices) + sum(map(len, within.values())), model is not None, [])
     lexicon = library.lexicon()
     if lexicon and lexicon.kind == "suggested":
         saved.notes.append("Words that were suggested without a model must be suggested again.")
-    if own := [sub for sub in subfolder_counts(library.files) if own_state(stores, folder / sub)]:
+    if apart := [sub for sub in subfolders if settings.own(folder / sub)]:
         saved.notes.append(
-            f"The word changes, settings or model that you chose within {some(own)} are left out. "
+            f"The settings or model that you chose within {some(apart)} are left out. "
             "To take them along, also save each such subfolder's work by itself."
         )
     whole = FolderWork(
         choices,
+        within,
         library.generosity,
         _portable(settings.caption_options(folder), folder, saved.notes),
         settings.own_words(folder),
@@ -78,7 +84,12 @@ def _photos_work(
         for part in chunks(list(files)):
             decided, outlines = decisions.decisions_of(db, part), outlines_of(db, part)
             empty, done = decisions.marked_empty(db, part), decisions.marked_done(db, part)
-            worked = sorted({*decided, *outlines, *empty, *done})
+            deleted = {
+                photo: keys
+                for photo, records in outline_files_of(db, part).items()
+                if (keys := deleted_shapes(records, outlines.get(photo, ())))
+            }
+            worked = sorted({*decided, *outlines, *empty, *done, *deleted})
             contents, times = photos.contents_of(db, worked), photos.capture_times(db, worked)
             for photo in worked:
                 look = photos.look_of(db, photo)
@@ -91,6 +102,7 @@ def _photos_work(
                     [outline for outline in outlines[photo] if outline.area],
                     empty.get(photo),
                     done.get(photo),
+                    sorted(deleted.get(photo, ())),
                 )
             saved.photos += len(worked)
             progress.advance(len(part))

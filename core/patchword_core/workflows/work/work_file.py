@@ -51,7 +51,8 @@ class PhotoWork:
     """What the user did to one photo, and what it is known by.
 
     `contents` has the size of each file that has held it, by digest. `empty` is when it was marked
-    so, and `done` the model whose further suggestions are not wanted.
+    so, and `done` the model whose further suggestions are not wanted. `deleted_shapes` are the keys
+    of the shapes in its label files that the user has deleted or corrected.
     """
 
     file: str
@@ -62,6 +63,7 @@ class PhotoWork:
     outlines: Sequence[Outline]
     empty: float | None
     done: str | None
+    deleted_shapes: Sequence[str]
 
 
 class TrainedOn(NamedTuple):
@@ -74,9 +76,13 @@ class TrainedOn(NamedTuple):
 
 @dataclass(frozen=True)
 class FolderWork:
-    """What concerns the whole folder. The paths in `captions` are relative to it."""
+    """What concerns the whole folder. All paths are relative to it.
+
+    `subfolder_choices` are those in which a subfolder differs from the folders above it.
+    """
 
     choices: WordChoices
+    subfolder_choices: Mapping[str, Sequence[Choice]]
     generosity: float
     captions: CaptionOptions | None
     own_words: str
@@ -171,16 +177,6 @@ def _check_limits(path: Path, archive: zipfile.ZipFile) -> None:
 
 
 def _folder(header: Mapping[str, Any]) -> FolderWork:
-    choices = (
-        Choice(
-            _word(word),
-            None if name is None else _word(name),
-            _a(bool, left_out),
-            None if removed is None else _number(removed),
-            _a(bool, never_suggested),
-        )
-        for word, name, left_out, removed, never_suggested in header["choices"]
-    )
     trained_on = [
         TrainedOn(
             _relative(name),
@@ -191,13 +187,28 @@ def _folder(header: Mapping[str, Any]) -> FolderWork:
     ]
     _require(-1 <= header["generosity"] <= 1)
     return FolderWork(
-        WordChoices.of(choices),
+        WordChoices.of(map(_choice, header["choices"])),
+        {
+            _relative(name): list(map(_choice, choices))
+            for name, choices in header["subfolder_choices"].items()
+        },
         _number(header["generosity"]),
         None if header["captions"] is None else _captions(header["captions"]),
         _a(str, header["own_words"]),
         trained_on,
         _a(bool, header["annotated"]),
-        [[_word(one), _word(other)] for one, other in header.get("distinct_words", ())],
+        [[_word(one), _word(other)] for one, other in header["distinct_words"]],
+    )
+
+
+def _choice(stored: Sequence[Any]) -> Choice:
+    word, name, left_out, removed, never_suggested = stored
+    return Choice(
+        _word(word),
+        None if name is None else _word(name),
+        _a(bool, left_out),
+        None if removed is None else _number(removed),
+        _a(bool, never_suggested),
     )
 
 
@@ -230,6 +241,7 @@ def _photo(stored: Mapping[str, Any]) -> PhotoWork:
         list(map(_outline, stored["outlines"])),
         None if stored["empty"] is None else _number(stored["empty"]),
         None if stored["done"] is None else _text(stored["done"]),
+        list(map(_text, stored["deleted_shapes"])),
     )
 
 

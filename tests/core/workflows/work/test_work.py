@@ -12,6 +12,8 @@ from PIL import Image, PngImagePlugin
 from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library, open_library
 from patchword_core.outlines import Area, Outline
+from patchword_core.progress import Progress
+from patchword_core.workflows.outlining.reading import follow_outline_files
 from patchword_core.workflows.train_again import missing_folders
 from patchword_core.workflows.work import load_work, save_work, work_file
 from support.cli import run
@@ -230,11 +232,56 @@ def test_words_that_were_called_different_stay_so(library, theirs, file):
     assert pairs == [["wood", "woods"], ["glass", "glasses"]]
 
 
-def test_saving_names_the_subfolders_whose_own_choices_it_leaves_out(library, folder, file):
+def test_saving_names_the_subfolders_whose_own_settings_it_leaves_out(library, folder, file):
     assert not save_work(library, file).notes
-    open_library(Stores(), folder / "north").reword(lambda words: words.rename("otter", "Lutra"))
+    Library(Stores(), folder / "north").generosity = 0.3
     (note,) = save_work(library, file).notes
     assert "north" in note and "south" not in note
+
+
+def test_a_subfolders_own_word_changes_are_carried(library, theirs, file):
+    def within(library, name):
+        return open_library(library.stores, library.path(name))
+
+    for each in (library, theirs):
+        each.decide(each.files, accept=["kelp", "seal"])
+    library.reword(lambda words: words.rename("kelp", "Algae"))
+    within(library, "north").reword(lambda words: words.restore("kelp"))
+    within(library, "south").reword(lambda words: words.rename("seal", "Phoca"))
+    within(theirs, "south").reword(lambda words: words.rename("seal", "Robbe"))
+    save_work(library, file)
+    assert [conflict.file for conflict in load_work(theirs, file).conflicts] == ["“seal” in south"]
+    assert within(theirs, "north").word_choices().renamed == {}
+    assert within(theirs, "south").word_choices().renamed == {"kelp": "Algae", "seal": "Robbe"}
+    load_work(theirs, file, overwrite=True)
+    assert within(theirs, "south").word_choices().renamed == {"kelp": "Algae", "seal": "Phoca"}
+    assert not load_work(theirs, file)
+
+
+@pytest.mark.parametrize("was_opened", [False, True])
+def test_a_label_files_shapes_stay_deleted_or_corrected(library, theirs, file, was_opened):
+    def outlines(library):
+        follow_outline_files(opened := open_library(library.stores, library.folder), Progress())
+        return opened.outlines().get("swim.jpg", [])
+
+    shapes = [
+        {"label": word, "points": [[left, 5], [left + 15, 5], [left + 15, 30], [left, 30]]}
+        for word, left in (("otter", 0), ("pier", 20), ("gull", 40))
+    ]
+    for each in (library, theirs):
+        each.path("swim.json").write_text(json.dumps({"shapes": shapes}))
+    otter, pier, _ = outlines(library)
+    save_work(library, older := file.with_stem("older"))
+    library.change_outlines({"swim.jpg": [Outline("otter", LEFT)]}, {"swim.jpg": [otter, pier]})
+    save_work(library, file)
+    if was_opened:
+        assert len(outlines(theirs)) == 3
+    assert not load_work(theirs, file).conflicts
+    assert {(one.word, one.area) for one in outlines(theirs)} == {
+        (one.word, one.area) for one in outlines(library)
+    }
+    assert not load_work(theirs, file)
+    assert len(load_work(library, older).conflicts) == 2 and len(outlines(library)) == 2
 
 
 def test_a_photographers_name_is_no_conflict_with_an_empty_photo(library, theirs, file):
