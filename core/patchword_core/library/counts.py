@@ -1,0 +1,76 @@
+"""Counts: how many of each subfolder's photos have each word, such as species by site."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from patchword_core.figures import trust_in_counts
+from patchword_core.library.library import Library
+from patchword_core.library.view import PhotoView
+from patchword_core.vocabulary.spelling import word_key
+
+
+@dataclass
+class Tally:
+    """Numbers of photos: in all, that show nothing, and with each word."""
+
+    photos: int = 0
+    empty: int = 0
+    words: Counter[str] = field(default_factory=Counter)
+
+    def add(self, other: "Tally") -> None:
+        self.photos += other.photos
+        self.empty += other.empty
+        self.words.update(other.words)
+
+
+@dataclass(frozen=True)
+class FolderCounts:
+    """One folder with its subfolders: what captions and decisions say, and what the model adds.
+
+    The photos of `suggested` are the unreviewed ones, and its empty ones are only probably so.
+    """
+
+    name: str
+    accepted: Tally = field(default_factory=Tally)
+    suggested: Tally = field(default_factory=Tally)
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The first of `folders` is the whole. `verdict` says how far to trust the suggested part."""
+
+    words: tuple[str, ...]
+    folders: list[FolderCounts]
+    verdict: str
+
+
+def count_words(
+    library: Library, views: Iterable[PhotoView], accepted_only: bool = False
+) -> Counts:
+    """A photo that nobody and no model has looked at is unknown, and is left out."""
+    own: defaultdict[str, tuple[Tally, Tally]] = defaultdict(lambda: (Tally(), Tally()))
+    for view in views:
+        if view.problem is None and (view.kind or view.words or view.empty):
+            accepted, suggested = own[view.file.rpartition("/")[0]]
+            (accepted if view.reviewed else suggested).photos += 1
+            accepted.empty += view.empty
+            suggested.empty += view.probably_empty
+            for word in view.words:
+                if word.state == "accepted":
+                    accepted.words[word.word] += 1
+                elif not accepted_only:
+                    suggested.words[word.word] += 1
+    totals: dict[PurePosixPath, FolderCounts] = {}
+    for name, (accepted, suggested) in own.items():
+        for folder in (PurePosixPath(name), *PurePosixPath(name).parents):
+            total = totals.setdefault(folder, FolderCounts(str(folder)))
+            total.accepted.add(accepted)
+            total.suggested.add(suggested)
+    whole = totals.get(PurePosixPath(), FolderCounts(""))
+    return Counts(
+        tuple(sorted(whole.accepted.words + whole.suggested.words, key=word_key)),
+        [totals[folder] for folder in sorted(totals)],
+        trust_in_counts(whole.suggested.photos, library.summary().spot_check),
+    )
