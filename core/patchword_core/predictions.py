@@ -106,7 +106,7 @@ def to_annotation(prediction: Prediction, lexicon: Lexicon, generosity: float = 
         width=prediction.width,
         height=prediction.height,
         words=_best_first(lexicon, scores, chosen),
-        segments=tuple(_segments(prediction, lexicon)),
+        segments=tuple(segments_of(prediction, lexicon)),
         scores=dict(zip(lexicon.words, scores.tolist(), strict=True)),
         segment_map=prediction.segment_map,
         distributions=prediction.distributions,
@@ -120,7 +120,7 @@ def _best_first(
     return tuple(WordScore(lexicon.words[word], float(scores[word])) for word in ranked)
 
 
-def _segments(prediction: Prediction, lexicon: Lexicon) -> Iterator[Segment]:
+def segments_of(prediction: Prediction, lexicon: Lexicon) -> Iterator[Segment]:
     segment_map, count = prediction.segment_map, len(prediction.distributions)
     rows, columns = segment_map.shape
     # Each segment's cells in every row and in every column.

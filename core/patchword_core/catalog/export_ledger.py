@@ -22,6 +22,7 @@ _VERSION_4 = (
     """CREATE TABLE writers (
         path BLOB PRIMARY KEY, folder BLOB NOT NULL, format TEXT NOT NULL,
         destination BLOB NOT NULL) WITHOUT ROWID""",
+    "ALTER TABLE companions RENAME COLUMN picture TO photo",
 )
 
 
@@ -37,9 +38,9 @@ class Export(NamedTuple):
 
 
 class Companion(NamedTuple):
-    """A file exported beside its photo. `guesses` are those of its words that nobody accepted."""
+    """A file exported beside the `photo` of that digest. Nobody accepted its `guesses`."""
 
-    picture: str
+    photo: str
     digest: str
     words: list[str]
     guesses: list[str]
@@ -61,10 +62,10 @@ class ExportLedger(Database):
                 writers = [(path, *export.row()) for path, _ in rows]
                 db.executemany("REPLACE INTO writers VALUES (?, ?, ?, ?)", writers)
 
-    def written_by(self, export: Export) -> list[Path]:
+    def written_by(self, export: Export) -> list[str]:
         query = "SELECT path FROM writers WHERE folder = ? AND format = ? AND destination = ?"
         with self.reading() as db:
-            return [Path(os.fsdecode(path)) for (path,) in db.execute(query, export.row())]
+            return [os.fsdecode(path) for (path,) in db.execute(query, export.row())]
 
     def knows(self, path: Path, digest: str) -> bool:
         with self.reading() as db:
@@ -94,11 +95,11 @@ class ExportLedger(Database):
         with self.reading() as db:
             return db.execute("SELECT 1 FROM companions").fetchone() is not None
 
-    def companion(self, picture: str, path: Path, digest: str) -> Companion | None:
-        """By its photo's picture; or, as that changes when a photo is turned, by its own path."""
+    def companion(self, photo: str, path: Path, digest: str) -> Companion | None:
+        """By its photo's digest; or, as that changes when a photo is turned, by its own path."""
         query = "SELECT * FROM companions WHERE digest = ?"
         with self.reading() as db:
-            row = db.execute(f"{query} AND picture = ?", (digest, picture)).fetchone()
+            row = db.execute(f"{query} AND photo = ?", (digest, photo)).fetchone()
             if row is None and self.knows(path, digest):
                 row = db.execute(f"{query} ORDER BY length(guesses) DESC", (digest,)).fetchone()
         with self.decoding():

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -30,7 +31,7 @@ class CoverRow(NamedTuple):
     def values(self, words: Iterable[str]) -> list[float]:
         """Each word's share, then the background's, and last that of what has no name."""
         unnamed = max(0.0, 1 - self.background - sum(self.shares.values()))
-        return [*(self.shares.get(word, 0.0) for word in words), self.background, unnamed]
+        return [*map(self.shares.get, words, repeat(0.0)), self.background, unnamed]
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,8 @@ from patchword_core.errors import Cancelled, PatchwordError
 from patchword_core.files.outlines.shapes import labelme_source
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.reviewing import photos_of, word_edits
-from patchword_core.library.view import PhotoView, read_views
+from patchword_core.library.view import PhotoView
+from patchword_core.library.view_reading import read_views
 from patchword_core.outlines import Area, Outline, ShapeSource, fitted
 from patchword_core.photos.recogniser import Recogniser
 from patchword_core.predictions import MAP_SIDE

@@ -25,7 +25,8 @@ from patchword_core.library.reviewing import Change
 from patchword_core.library.search import Found, Phrases, Show, search
 from patchword_core.library.spot_check import draw_sample, read_spot_check
 from patchword_core.library.stacks import Stacks
-from patchword_core.library.view import PhotoView, read_views
+from patchword_core.library.view import PhotoView
+from patchword_core.library.view_reading import read_views
 from patchword_core.library.word_table import WordCount, WordTable
 from patchword_core.library.word_tree import Branch, word_tree
 from patchword_core.library.words import ReviewedWord

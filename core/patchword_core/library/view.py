@@ -1,7 +1,7 @@
 """One photo as the user sees it: the latest prediction with every decision applied."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -9,12 +9,8 @@ from typing import Literal
 import numpy as np
 
 from patchword_core.arrays import Floats, Ints, Pixels
-from patchword_core.catalog import photos, results
-from patchword_core.catalog.database import Connection
-from patchword_core.catalog.outlines import outlines_of
-from patchword_core.library.carving import Carved, carve
-from patchword_core.library.folder_files import NOT_KNOWN, FolderFiles
-from patchword_core.library.words import PhotoWords, ReviewedWord, read_words, standing
+from patchword_core.library.carving import Carved
+from patchword_core.library.words import PhotoWords, ReviewedWord
 from patchword_core.outlines import Outline
 from patchword_core.predictions import (
     BACKGROUND,
@@ -22,18 +18,16 @@ from patchword_core.predictions import (
     UNLABELLED,
     Lexicon,
     Prediction,
-    probably_empty,
-    to_annotation,
+    segments_of,
 )
 from patchword_core.records import Segment, WordScore
 from patchword_core.region_quality import RegionQuality
-from patchword_core.scanning.headers import Header
 from patchword_core.scanning.written_words import FileKeyword
 from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
 
-# Lays the lessons over the words of some rows.
-Teach = Callable[[Sequence[int], Sequence[PhotoWords]], list[PhotoWords]]
+# A background chance below this is a model's way of having no background.
+NEVER = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +97,14 @@ class PhotoView:
             del scores[word]
         return scores | self._words.taught_scores()
 
+    def score(self, name: str) -> float:
+        """As in `scores`, or 0, without working out every word's."""
+        key, lexicon = word_key(name), self._words.lexicon
+        if (taught := self._words.taught_score(key)) is not None:
+            return taught
+        positions = lexicon.positions.get(key) if lexicon and name not in lexicon.hidden else None
+        return float(self._prediction.scores[positions].max()) if positions else 0.0
+
     @property
     def done(self) -> bool:
         """The user has accepted all, so that nothing more is suggested."""
@@ -117,9 +119,9 @@ class PhotoView:
         """Worked out when first asked for, being most of what a view costs."""
         barred = self._words.barred
         offered = _offered(self._prediction, self._lexicon, barred)
-        seen = to_annotation(replace(self._prediction, distributions=offered), self._lexicon)
+        seen = segments_of(replace(self._prediction, distributions=offered), self._lexicon)
         segments = []
-        for segment, name in zip(seen.segments, self._names, strict=True):
+        for segment, name in zip(seen, self._names, strict=True):
             labels = [label for label in segment.labels if label.word not in barred]
             if name and segment.id in self.renamed:
                 others = [label for label in labels if label.word != name and label.score > 0]
@@ -177,7 +179,7 @@ class PhotoView:
     def background_chance(self, segment_id: int) -> float | None:
         """The chance that a segment shows none of the words, if the model has a background."""
         chances = self._prediction.background
-        return None if chances is None or chances.max() < _NEVER else float(chances[segment_id])
+        return None if chances is None or chances.max() < NEVER else float(chances[segment_id])
 
     def distribution(self, segment_id: int) -> tuple[WordScore, ...]:
         """What the model makes of a segment: all its words, best first."""
@@ -228,136 +230,9 @@ class PhotoView:
         return distributions if background is None else distributions * (1 - background)[:, None]
 
 
-# A segment whose word is rejected takes another of the photo's words only if it is this likely.
-_RUNNER_UP = 0.1
-_NEVER = 0.01
-_NOTHING = np.zeros(0, np.float32)
-_NO_LEXICON = Lexicon(
-    "", "trained", (), np.zeros(0, int), _NOTHING, np.zeros((0, 2), int), _NOTHING
-)
-
-
-def read_views(
-    folder: FolderFiles, files: Sequence[str], generosity: float, teach: Teach | None
-) -> list[PhotoView]:
-    rows = folder.rows(files)
-    keys, headers = list(map(folder.recogniser.key, files)), list(map(folder.header, files))
-    with folder.catalog.reading() as db:
-        records = list(map(photos.files_at(db, keys).get, keys))
-        numbers = [(record and record.readable_photo) or NOT_KNOWN for record in records]
-        naming, outlines = folder.naming(db), outlines_of(db, numbers)
-        found = read_words(db, numbers, headers, naming)
-        predictions = [_prediction(db, *pair) for pair in zip(numbers, headers, strict=True)]
-        times = photos.capture_times(db, numbers)
-    views = []
-    for at, words in enumerate(teach(rows, found) if teach else found):
-        renames = words.lexicon.renames if words.lexicon else naming.renames
-        drawn = [each for each in outlines[numbers[at]] if each.kind != "answer"]
-        named = standing(drawn, words.settled, renames)
-        problem = (records[at] or headers[at]).problem
-        parts = predictions[at], words, named, headers[at].keywords, renames
-        captured = headers[at].captured or times.get(numbers[at])
-        views.append(_view(files[at], captured, problem, *parts, generosity))
-    return views
-
-
-def _prediction(db: Connection, photo: int, header: Header) -> Prediction:
-    if stored := results.load(db, photo):
-        return stored[1].unpack()
-    return _blank(photos.look_of(db, photo)[:2] if photo else header.size)
-
-
-def _view(
-    file: str,
-    captured: float | None,
-    problem: str | None,
-    prediction: Prediction,
-    words: PhotoWords,
-    outlines: Sequence[Outline],
-    keywords: tuple[FileKeyword, ...],
-    renames: Renames,
-    generosity: float,
-) -> PhotoView:
-    if words.scores is not None:
-        prediction = replace(prediction, scores=words.scores)
-    carved = carve(prediction, outlines)
-    lexicon = words.lexicon.named if words.lexicon else _NO_LEXICON
-    shown, rejected = words.shown(generosity), words.rejected
-    names, codes = _names(carved, lexicon, words, [one.word for one in shown])
-    return PhotoView(
-        file=file,
-        width=prediction.width or None,
-        height=prediction.height or None,
-        captured=captured,
-        problem=problem,
-        kind=lexicon.kind if words.lexicon else None,
-        words=shown,
-        rejected=rejected,
-        empty=words.empty,
-        probably_empty=bool(
-            probably_empty(np.array(words.shortlist.presence)) and not (shown or words.empty)
-        ),
-        drawn=tuple(outlines),
-        keywords=keywords,
-        renames=renames,
-        _words=words,
-        _generosity=generosity,
-        _names=tuple(names),
-        _carved=replace(carved, prediction=replace(carved.prediction, segment_words=codes)),
-        _lexicon=lexicon,
-    )
-
-
-def _names(
-    carved: Carved, lexicon: Lexicon, words: PhotoWords, shown: Sequence[str]
-) -> tuple[list[str | None], Ints]:
-    """Each segment's name, and for those without one UNLABELLED or BACKGROUND."""
-    prediction, rejected = carved.prediction, words.barred
-    codes = prediction.segment_words.copy()
-    names = [lexicon.words[code] if code >= 0 else None for code in codes.tolist()]
-    for segment, name in enumerate(names):
-        own = carved.outlines.get(segment)
-        if own and not own.denied:
-            names[segment], codes[segment] = own.word, 0 if own.word else BACKGROUND
-        elif words.empty:
-            names[segment], codes[segment] = None, BACKGROUND
-        elif own and own.kind == "drawn":
-            # What was rubbed out must not come back under another word.
-            names[segment] = None
-            codes[segment] = UNLABELLED if prediction.background is None else BACKGROUND
-        elif own or name in rejected:
-            barred = (*rejected, own.word if own else None)
-            names[segment], codes[segment] = _next_best(prediction, segment, lexicon, barred, shown)
-    return names, codes
-
-
-def _next_best(
-    prediction: Prediction,
-    segment: int,
-    lexicon: Lexicon,
-    barred: Sequence[str | None],
-    shown: Sequence[str],
-) -> tuple[str | None, int]:
-    background = 0.0 if prediction.background is None else prediction.background[segment]
-    allowed = np.array([word not in barred for word in lexicon.words], bool)
-    chances = prediction.distributions[segment] * allowed * (1 - background)
-    best = chances.max(initial=0)
-    if background > max(best, _NEVER):
-        return None, BACKGROUND
-    if best >= _RUNNER_UP and (word := lexicon.words[chances.argmax()]) in shown:
-        return word, int(chances.argmax())
-    return None, UNLABELLED
-
-
 def _offered(prediction: Prediction, lexicon: Lexicon, rejected: Collection[str]) -> Floats:
     """The segments' distributions with the rejected words ranked last."""
     offered = prediction.distributions.copy()
     if len(offered) and rejected:
         offered[:, [word in rejected for word in lexicon.words]] = -1
     return offered
-
-
-def _blank(size: tuple[int, int] | None) -> Prediction:
-    size = size or (0, 0)
-    no_map, no_words = np.zeros((0, 0), np.int32), np.zeros(0, np.int32)
-    return Prediction(*size, _NOTHING, _NOTHING, _NOTHING, no_map, _NOTHING.reshape(0, 0), no_words)

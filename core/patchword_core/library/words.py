@@ -108,10 +108,13 @@ class PhotoWords(NamedTuple):
 
     def taught_scores(self) -> dict[str, float]:
         """Those of the words that are still open."""
-        names, columns, scores, _ = _UNTAUGHT if self.empty else self.taught
-        return {
-            names[at]: float(scores[at]) for key, at in columns.items() if key not in self.settled
-        }
+        scores = zip(self.taught.names, map(self.taught_score, self.taught.columns), strict=True)
+        return {name: score for name, score in scores if score is not None}
+
+    def taught_score(self, key: str) -> float | None:
+        if self.empty or key in self.settled or key not in self.taught.columns:
+            return None
+        return float(self.taught.scores[self.taught.columns[key]])
 
     def threshold(self, word: str, generosity: float) -> float | None:
         """The score from which the word is suggested, or None if it is not at any."""

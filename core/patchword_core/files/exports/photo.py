@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 
@@ -93,7 +94,7 @@ def _score(word: str, named: list[Segment]) -> float:
     """The mean of the word's probability over some segments. A name the user gave counts as 1."""
     scores = [next((s.score for s in each.labels if s.word == word), 1.0) for each in named]
     weights = [segment.area for segment in named]
-    return float(np.average(scores, weights=weights if any(weights) else None))
+    return fmean(scores, weights if any(weights) else None)
 
 
 def json_bytes(record: object) -> bytes:

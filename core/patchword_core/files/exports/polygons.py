@@ -19,7 +19,9 @@ def polygon(inside: Bools, least_tolerance: float = _EXACT) -> Floats:
 
     Holes and further parts are reached along cuts of no width.
     """
-    contours = find_contours(np.pad(inside, 1), _LEVEL, fully_connected="high")
+    padded = np.zeros((inside.shape[0] + 2, inside.shape[1] + 2))
+    padded[1:-1, 1:-1] = inside
+    contours = find_contours(padded, _LEVEL, fully_connected="high")
     thickness = np.count_nonzero(inside) / sum(map(len, contours))
     tolerance = max(least_tolerance, _SLACK * thickness)
     whole, *others = sorted((_ring(each, tolerance) for each in contours), key=area, reverse=True)
@@ -29,8 +31,8 @@ def polygon(inside: Bools, least_tolerance: float = _EXACT) -> Floats:
 
 
 def area(ring: Floats) -> float:
-    x, y = ring.T
-    return float(abs(x @ np.roll(y, 1) - y @ np.roll(x, 1))) / 2
+    (x, y), before = ring.T, np.arange(-1, len(ring) - 1)
+    return float(abs(x @ y[before] - y @ x[before])) / 2
 
 
 def _ring(contour: Floats, tolerance: float) -> Floats:

@@ -31,15 +31,8 @@ def write_csv(stream: BinaryIO, photos: Iterable[ExportedPhoto]) -> None:
 def write_table(stream: BinaryIO, table: Iterable[Sequence[str | float | None]]) -> None:
     """Fractions get six decimals, since a small thing covers very little of a large frame."""
     rows = csv.writer(codecs.getwriter("utf-8-sig")(stream))
-    for row in table:
-        rows.writerow(
-            _as_text(cell)
-            if isinstance(cell, str)
-            else f"{cell:.6f}"
-            if isinstance(cell, float)
-            else cell
-            for cell in row
-        )
+    # Most of a wide table is zeros, which are written short.
+    rows.writerows([_cell(v) if v else "0" if v == 0 else v for v in row] for row in table)
 
 
 def write_jsonl(stream: BinaryIO, photos: Iterable[ExportedPhoto | Problem]) -> None:
@@ -80,6 +73,12 @@ def _segment_record(segment: Segment) -> dict[str, object]:
         "word": segment.word,
         "background": segment.background,
     }
+
+
+def _cell(value: str | float) -> str | float:
+    if isinstance(value, str):
+        return _as_text(value)
+    return f"{value:.6f}" if isinstance(value, float) else value
 
 
 def _as_text(cell: str) -> str:

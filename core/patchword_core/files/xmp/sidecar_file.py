@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
@@ -24,13 +25,20 @@ class SidecarFile:
     def __init__(self, path: Path, photos: Sequence[Path] = ()) -> None:
         self._path, self._photos = path, photos
         self.before = self._read()
-        self.has_own_keywords = False
-        if self.before and self.before.strip():
-            self._packet = Packet(self.before)
-            self.has_own_keywords = bool(self.words())
-            self._repeat_embedded_keywords()
-        else:
-            self._packet = seeded_packet(photos) if photos else Packet(EMPTY_PACKET)
+
+    @cached_property
+    def _packet(self) -> Packet:
+        """Parsed on first use: putting an earlier file back needs only the bytes."""
+        if not (self.before and self.before.strip()):
+            return seeded_packet(self._photos) if self._photos else Packet(EMPTY_PACKET)
+        packet = Packet(self.before)
+        self._repeat_embedded_keywords(packet)
+        return packet
+
+    @property
+    def has_own_keywords(self) -> bool:
+        before = self.before or b""
+        return bool(before.strip() and read_keywords(Packet(before).tree).words())
 
     def lists(self) -> KeywordLists:
         return self._packet.lists()
@@ -75,12 +83,12 @@ class SidecarFile:
             stream.write(data)
             self._check_unchanged()
 
-    def _repeat_embedded_keywords(self) -> None:
+    def _repeat_embedded_keywords(self, packet: Packet) -> None:
         """A first list would hide them. In a manager's sidecar, no list means that they went."""
-        keywords = read_keywords(self._packet.tree)
+        keywords = read_keywords(packet.tree)
         for photo in () if keywords.words() or keywords.managers else self._photos:
             with suppress(UnreadableFile):
-                add_words(self._packet, PhotoMetadata(photo).words())
+                add_words(packet, PhotoMetadata(photo).words())
 
     def _check_unchanged(self) -> None:
         if self._read() != self.before:

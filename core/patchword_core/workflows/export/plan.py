@@ -77,15 +77,14 @@ class ExportPlan:
     def path_for(self, file: str, part: str = "") -> Path:
         """The file for one photo, in a format that fills a folder."""
         if self.format == "masks":
-            return self.destination / f"{file}.png"
+            return self.destination / f"{self.listed_name(file)}.png"
         if self.format == "yolo":
-            return (
-                self.destination
-                / "labels"
-                / (part or self.part_of(file))
-                / f"{self._stem(file)}.txt"
-            )
+            return self.destination / f"labels/{part or self.part_of(file)}/{self._stem(file)}.txt"
         return self.destination / f"{self._stem(file)}{'.txt' if self.format == 'txt' else '.json'}"
+
+    def listed_name(self, file: str) -> str:
+        """A mask goes by its photo's copy, if there is one, so that a script can pair them."""
+        return self.image_name(file) if self.format == "masks" and self.has_images else file
 
     def image_name(self, file: str) -> str:
         """That of the photo's copy, below the folder of images."""
@@ -95,13 +94,16 @@ class ExportPlan:
 
     def image_for(self, file: str, part: str = "") -> Path:
         below = (part or self.part_of(file)) * (self.format == "yolo")
-        return self.image_folder / below / self.image_name(file)
+        return self.image_folder.joinpath(below, self.image_name(file))
+
+    @cached_property
+    def image_folder(self) -> Path:
+        return self.destination if self.format == "labelme" else self._top / "images"
 
     @property
-    def image_folder(self) -> Path:
-        if self.format == "labelme":
-            return self.destination
-        return (self.destination.parent if self.format == "coco" else self.destination) / "images"
+    def gone_folder(self) -> Path:
+        """For the copies of photos that have gone, which may be the last that there are."""
+        return self._top / "gone"
 
     def paths_of(self, file: str, part: str = "") -> list[Path]:
         """All the files that are written for one photo."""
@@ -124,6 +126,10 @@ class ExportPlan:
             held_out = self.destination.with_stem(f"{self.destination.stem}-val")
             return dict(zip(PARTS, (self.destination, held_out), strict=True))
         return {part: self.destination / f"{part}.txt" for part in PARTS}
+
+    @property
+    def _top(self) -> Path:
+        return self.destination.parent if self.format == "coco" else self.destination
 
     def _stem(self, file: str) -> str:
         stem = without_suffix(file)

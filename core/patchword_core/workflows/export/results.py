@@ -81,7 +81,7 @@ def _exported(view: PhotoView, plan: ExportPlan) -> ExportedPhoto:
     if plan.format == "csv" and not plan.accepted_only:
         listed = {each.word for each in words}
         words += tuple(
-            ExportedWord(word, view.scores.get(word, 0.0), "suggested region", share)
+            ExportedWord(word, view.score(word), "suggested region", share)
             for word, share in view.shares.items()
             if word not in listed
         )

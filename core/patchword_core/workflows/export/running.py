@@ -38,7 +38,7 @@ from patchword_core.workflows.output_options import FORMATS
 _Result = TypeVar("_Result")
 # Scaling and compressing release the interpreter. Each thread holds one full-size mask.
 _THREADS = min(4, os.cpu_count() or 1)
-_BATCH = 4 * _THREADS
+_BATCH = 8 * _THREADS
 _WORDS_NAMED = 8
 
 
@@ -74,11 +74,16 @@ def run_export(
     else:
         _write_table(plan, results)
         destination.note(plan.destination)
-    removed = destination.remove_stale()
+    removed, set_aside = destination.remove_stale()
     passed_over = plan.photos - results.count - len(results.problems)
     notes = [f"Left out {counted(passed_over, 'photo')} with no {plan.needs}."] * bool(passed_over)
     if removed:
         notes.append(f"Removed {counted(removed, 'file')} left over from an earlier export.")
+    if set_aside:
+        notes.append(
+            f"Moved the copy of {counted(set_aside, 'photo')} that the folder no longer has to "
+            f"{plan.gone_folder}."
+        )
     notes += _data_set_notes(plan, results)
     problems = results.problems
     if not plan.is_selection:
@@ -132,20 +137,19 @@ def _fill_folder(plan: ExportPlan, results: Results, destination: Destination) -
         rendered = [(photo, data) for photo, data in batch if isinstance(data, bytes)]
         if is_caption:
             plan.library.stores.ledger.record_companions(_companions(plan, rendered))
-        refused = destination.save({plan.path_for(photo.file): data for photo, data in rendered})
+        paths = {photo.file: plan.path_for(photo.file) for photo, _ in batch}
+        refused = destination.save({paths[photo.file]: data for photo, data in rendered})
         if plan.format == "labelme":
-            _remember_shapes(
-                plan, [each for each in rendered if plan.path_for(each[0].file) not in refused]
-            )
+            _remember_shapes(plan, [one for one in rendered if paths[one[0].file] not in refused])
         for photo, data in batch:
             if isinstance(data, Problem):
                 results.fail(data)
-            elif why := refused.get(plan.path_for(photo.file)):
+            elif why := refused.get(paths[photo.file]):
                 results.fail(Problem(photo.file, why))
             else:
                 written.append(photo.file)
     for part, path in plan.part_paths.items():
-        listed = "".join(f"{file}\n" for file in written if plan.part_of(file) == part)
+        listed = "".join(f"{plan.listed_name(f)}\n" for f in written if plan.part_of(f) == part)
         _save_or_stop(destination, path, os.fsencode(listed))
 
 
@@ -202,13 +206,13 @@ def _remember_shapes(plan: ExportPlan, batch: list[tuple[ExportedPhoto, bytes]])
 
 def _companions(plan: ExportPlan, batch: list[tuple[ExportedPhoto, bytes]]) -> Iterator[Companion]:
     """Beside its photo a file is read as a caption, in which a guess must stay a guess."""
-    pictures = plan.library.digests([photo.file for photo, _ in batch])
+    digests = plan.library.digests([photo.file for photo, _ in batch])
     for photo, data in batch:
-        if picture := pictures.get(photo.file):
+        if digest := digests.get(photo.file):
             words = list(dict.fromkeys([*(each.word for each in photo.words), *photo.region_words]))
             accepted = {each.word for each in photo.words if each.state == "accepted"}
             guesses = [word for word in words if word not in accepted]
-            yield Companion(picture, hashlib.sha256(data).hexdigest(), words, guesses)
+            yield Companion(digest, hashlib.sha256(data).hexdigest(), words, guesses)
 
 
 def _labelme_renderer(plan: ExportPlan) -> Callable[[ExportedPhoto], bytes | Problem]:

@@ -117,3 +117,17 @@ def test_yolo_labels_inside_the_folder_turn_no_suggestion_into_a_caption(folder)
     assert not (folder / "set").exists()
     run("review", folder, "fox.jpg", "--accept", "fox")
     assert run(*command, "--accepted-only").code == 0
+
+
+@pytest.mark.parametrize("format", ["masks", "yolo", "labelme"])
+def test_the_copy_of_a_photo_that_has_gone_is_set_aside(folder, format):
+    export(folder, format, "--images")
+    photo = (folder / "sea/boat.jpg").read_bytes()
+    (folder / "sea/boat.jpg").unlink()
+    boats = {k: v for k, v in export(folder, format, "--images").items() if "boat" in k}
+    assert boats == {f"gone/{'train/' * (format == 'yolo')}sea/boat.jpg": photo}
+
+
+def test_copies_that_are_no_longer_wanted_go_while_their_photos_are_there(folder):
+    export(folder, "masks", "--images")
+    assert set(export(folder, "masks")) == {"labels.txt", "fox.jpg.png", "sea/boat.jpg.png"}
