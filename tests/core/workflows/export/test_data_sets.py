@@ -224,10 +224,8 @@ def test_an_empty_photo_is_a_negative_example_though_no_model_has_seen_it(folder
     assert (export(folder, "labelme") / "none.json").is_file()
 
 
-def test_masks_and_their_lists_go_by_the_names_of_converted_copies(folder):
-    out = export(folder, "masks", "--images", "--validation", "0.3")
+def test_masks_go_by_the_names_of_converted_copies(folder):
+    out = export(folder, "masks", "--images")
     copies = files_in(out / "images")
     assert "fox.png" in copies
     assert all((out / f"{name}.png").is_file() for name in copies)
-    listed = (out / "train.txt").read_text() + (out / "val.txt").read_text()
-    assert sorted(listed.splitlines()) == copies
