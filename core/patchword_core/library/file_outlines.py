@@ -24,7 +24,7 @@ from patchword_core.catalog.outlines import outlines_of, put_outline
 from patchword_core.catalog.stores import Stores
 from patchword_core.digests import file_digest
 from patchword_core.errors import Cancelled, PatchwordError
-from patchword_core.files.outlines.shapes import labelme_source
+from patchword_core.files.outlines.labelme import earlier_labelme_source
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.reviewing import photos_of, word_edits
 from patchword_core.library.view import PhotoView
@@ -206,7 +206,7 @@ def _exported(record: OutlineFile, size: tuple[int, int]) -> dict[str, Outline]:
     if record.exported is None:
         return {}
     try:
-        outlines = labelme_source(record.path, record.exported).outlines(*size)
+        outlines = earlier_labelme_source(record.path, record.exported).outlines(*size)
     except PatchwordError:
         # The photo has been turned since.
         return {}

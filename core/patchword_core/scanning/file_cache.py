@@ -10,7 +10,7 @@ from patchword_core.catalog.cache import Cache
 from patchword_core.files.images.formats import has_extra
 
 # Raise this when the rows that are cached for captions change their layout.
-_LAYOUT = 7
+_LAYOUT = 8
 
 
 def reader_version() -> str:

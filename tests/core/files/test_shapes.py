@@ -17,7 +17,8 @@ CORNERS = [[10, 5], [30, 5], [30, 20], [10, 20]]
 
 def outlines_from(folder, name, content):
     Image.new("RGB", SHAPE[::-1]).save(folder / "a.png")
-    (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
+    text = content if isinstance(content, str) else json.dumps(content)
+    (folder / name).write_text(text, "cp1252")
     (source,) = scan_folder(Stores(), folder).shapes["a.png"]
     return source.outlines(*SHAPE[::-1])
 
@@ -39,6 +40,15 @@ def test_labelme_shapes_with_an_area_become_outlines(tmp_path):
     assert [(each.word, each.kind) for each in (hut, ground)] == [("hut", "drawn"), (None, "box")]
     assert (hut.area.mask() == BLOCK).all() and (ground.area.mask() == BLOCK).all()
     assert sun.area.mask().sum() == pytest.approx(100 * np.pi, rel=0.03)
+
+
+def test_labelme_shapes_of_one_group_and_label_are_one_object(tmp_path):
+    halves = [[[x, 5], [x + 10, 5], [x + 10, 20], [x, 20]] for x in (10, 20)]
+    document = labelme(*((label, "polygon", half) for label in ("hütte", "cow") for half in halves))
+    for shape, group in zip(document["shapes"], (0, 0, 0, None), strict=True):
+        shape["group_id"] = group
+    hut, *cows = outlines_from(tmp_path, "a.json", json.dumps(document, ensure_ascii=False))
+    assert hut.word == "hütte" and (hut.area.mask() == BLOCK).all() and len(cows) == 2
 
 
 def test_shapes_drawn_on_a_resized_copy_fit_and_those_of_a_turned_one_are_refused(tmp_path):

@@ -28,9 +28,8 @@ def read_text_files(reading: Reading, texts: Companions) -> None:
         reading, texts, "captions", lambda path: read_text(path, MAX_TEXT_BYTES, options)
     ):
         content = "\n".join(text.content.strip().splitlines())
-        if options.style == "auto" and all(
-            map(_COORDINATES.search, content.splitlines()[-2:] or [""])
-        ):
+        last_lines = content.splitlines()[-2:] or [""]
+        if options.style == "auto" and all(map(_COORDINATES.search, last_lines)):
             findings.pass_over(
                 file, "Such files hold coordinates, in no layout that Patchword knows."
             )
@@ -42,7 +41,7 @@ def read_text_files(reading: Reading, texts: Companions) -> None:
             doubts.append((file, text.doubt))
     words, style = to_words(captions, "unknown", reading, "The .txt files")
     findings.add("text", f".txt files beside the photos (as {style})", words)
-    findings.note(doubts)
+    findings.note_alike(doubts)
 
 
 def read_sidecar(path: Path) -> Keywords:
@@ -80,16 +79,11 @@ def _read_each(
     for file, photos in companions.clashes.items():
         reading.findings.fail(file, clash_reason(file, photos), photos)
     owners = companions.owners()
-    for file in _stepping(reading, list(owners), what):
+    if owners:
+        reading.progress.stage(f"Reading {what}", len(owners))
+    for file, photos in owners.items():
         try:
-            yield file, owners[file], read(reading.folder / file)
+            yield file, photos, read(reading.folder / file)
         except UnreadableFile as error:
-            reading.findings.fail(file, str(error), owners[file])
-
-
-def _stepping(reading: Reading, files: list[str], what: str) -> Iterator[str]:
-    if files:
-        reading.progress.stage(f"Reading {what}", len(files))
-    for file in files:
-        yield file
+            reading.findings.fail(file, str(error), photos)
         reading.progress.advance()

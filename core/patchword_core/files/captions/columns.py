@@ -51,7 +51,9 @@ def choose_columns(table: Table, wanted: tuple[str, ...]) -> WordColumns:
         found = {name: _columns_called(table, name) for name in wanted}
         lacking = [name for name in wanted if not found[name]]
         if not (chosen := [column for columns in found.values() for column in columns]):
-            raise LacksColumn(no_such_column(table, lacking[0]))
+            raise LacksColumn(no_such_column(lacking[0], table.titles))
+        # One column of numbers may be of classes. Several are counts of what heads them.
+        flags += [c for c in chosen if chosen[1:] and _are_counts(table, c, values.get(c, set()))]
         flags = [c for c in chosen if c in flags and table.role(c) != "word"]
         return WordColumns([c for c in chosen if c not in flags], flags, lacking=lacking)
     # Among many 0/1 columns, "text" or "state" is one more word.
@@ -107,6 +109,12 @@ def _are_flags(values: set[str]) -> bool:
     return all(flag_value(value) is not None for value in values)
 
 
+def _are_counts(table: Table, column: int, values: set[str]) -> bool:
+    has_none = not {"", "0"}.isdisjoint(table.cells(column))
+    is_named = bool(table.heading(column)) and table.role(column) is None
+    return is_named and has_none and all(map(str.isdecimal, values))
+
+
 def _refuse_stray_values(table: Table, columns: list[int]) -> None:
     """Leaving out a 0/1 column for one slip of the finger would lose its word."""
     for column in columns:
@@ -132,8 +140,12 @@ def _columns_called(table: Table, name: str) -> list[int]:
     return []
 
 
-def no_such_column(table: Table, name: str) -> str:
-    titles = [table.title(column) for column in range(table.width)]
+def no_words_from(titles: list[str]) -> str:
+    said = f"No words were taken from {some(titles, 6)}. "
+    return Message(said, Remedy.WORD_COLUMN, " chooses the columns.")
+
+
+def no_such_column(name: str, titles: list[str]) -> str:
     return Message(
         f"It has no column “{name}”, which ",
         Remedy.WORD_COLUMN,

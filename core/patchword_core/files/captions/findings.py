@@ -65,11 +65,22 @@ class Findings:
     def outline(self, photo: str, source: ShapeSource) -> None:
         self.shapes.setdefault(photo, []).append(source)
 
-    def note(self, notes: Sequence[tuple[str, str]]) -> None:
-        """The first (file, note) stands for all, which are alike."""
+    def place(self, photo: str, origin: Origin, file: str) -> None:
+        """Each `file` numbers its own events."""
+        if any(origin):
+            earlier = self.origins.get(photo, Origin())
+            event = origin.event and f"{file}:{origin.site}:{origin.event}"
+            self.origins[photo] = Origin(origin.site or earlier.site, event or earlier.event)
+
+    def note(self, source: str, note: str | None, *more: str) -> None:
+        if note:
+            self.notes.append(Message(f"{source}: ", note, *more))
+
+    def note_alike(self, notes: Sequence[tuple[str, str]]) -> None:
+        """The first (file, note) stands for all."""
         for file, note in notes[:1]:
             more = f" The same goes for {counted(len(notes) - 1, 'more file')}." * bool(notes[1:])
-            self.notes.append(Message(f"{file}: ", note, more))
+            self.note(file, note, more)
 
     def pass_over(self, file: str, reason: str) -> None:
         self.passed_over.setdefault(reason, []).append(file)
@@ -81,6 +92,5 @@ class Findings:
         ]
 
     def fail(self, file: str, reason: str, photos: Sequence[str] = ()) -> None:
-        problem = Problem(file, reason)
-        self.problems.append(problem)
+        self.problems.append(Problem(file, reason))
         self.spoiled |= dict.fromkeys(photos, Message(f"{file}: ", reason))

@@ -41,6 +41,13 @@ class Grid:
     sheet: str | None = None
     delimiter: str | None = None
 
+    def split_at(self, top: int | None) -> tuple[list[str], list[list[str]], list[int]]:
+        """The header in row `top`, if any, and the rows below it with their lines."""
+        header, first = ([], 0) if top is None else (self.rows[top], top + 1)
+        # Tables pasted together repeat their header.
+        body = [n for n in range(first, len(self.rows)) if self.rows[n] != header]
+        return header, [self.rows[n] for n in body], [self.lines[n] for n in body]
+
 
 def make_grid(
     numbered_rows: Iterable[tuple[int, list[str]]],

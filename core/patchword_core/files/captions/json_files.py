@@ -3,29 +3,22 @@
 import io
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from patchword_core.errors import UnreadableFile
+from patchword_core.files.captions.coco import DamagedCoco, read_coco
 from patchword_core.files.captions.decoding import read_text
 from patchword_core.files.captions.grids import Grid, cell_text, check_table_size, make_grid
-from patchword_core.files.captions.layout import NamesNoPhotos, none_in_folder
+from patchword_core.files.captions.layout import NamesNoPhotos
 from patchword_core.files.captions.reading import CaptionFile, Reading
-from patchword_core.files.captions.tables import HOLDS_SUGGESTIONS, read_grid
-from patchword_core.files.captions.wording import to_words
+from patchword_core.files.captions.tables import read_grid
 from patchword_core.files.limits import MAX_JSON_BYTES
-from patchword_core.files.outlines.shapes import CocoFile
-from patchword_core.remedies import Message
 
-# Outlines and embedded pictures are most of such a file, and say nothing about words.
-_BULK = ("segmentation", "bbox", "keypoints", "points", "imageData", "segments", "scores")
+# Outlines and embedded images are most of such a file, and say nothing about words.
+_BULK = ("segmentation", "keypoints", "points", "imageData", "segments", "scores")
 _MOST_FIELDS = 10_000
 _COCO_LISTS = r'"(?:images|annotations)"\s*:'
-
-
-class DamagedCoco(UnreadableFile):
-    """The file is surely meant as labels, whatever its name."""
 
 
 def parse_json(data: str | bytes, first_line: int = 1, *, whole: bool = False) -> Any:
@@ -48,7 +41,7 @@ def read_json(file: CaptionFile, reading: Reading) -> None:
         is_coco = '"file_name"' in text.content and re.search(_COCO_LISTS, text.content)
         raise DamagedCoco(error) if is_coco else error from None
     if isinstance(document, dict) and "images" in document and "annotations" in document:
-        _read_coco(document, file, reading)
+        read_coco(document, file, reading)
     elif not file.is_meant:
         raise NamesNoPhotos("It is not a COCO file.")
     elif isinstance(document, dict):
@@ -57,8 +50,7 @@ def read_json(file: CaptionFile, reading: Reading) -> None:
     else:
         records_or_none = document if isinstance(document, list) else []
         read_grid(_records_grid(enumerate(records_or_none, 1)), file, reading)
-    if text.doubt:
-        reading.findings.notes.append(Message(f"{file.name}: ", text.doubt))
+    reading.findings.note(file.name, text.doubt)
 
 
 def lines_grid(text: str) -> Grid:
@@ -72,13 +64,13 @@ def lines_grid(text: str) -> Grid:
 def _without_bulk(record: dict[str, Any]) -> dict[str, Any]:
     for key in _BULK:
         record.pop(key, None)
+    if record.pop("bbox", None) and "category_id" in record:
+        record["bbox"] = True
     return record
 
 
 def _as_record(value: Any) -> dict[str, Any]:
-    if isinstance(value, dict):
-        return value
-    return {"caption": value}
+    return value if isinstance(value, dict) else {"caption": value}
 
 
 def _records_grid(records: Iterable[tuple[int, Any]]) -> Grid:
@@ -115,48 +107,3 @@ def _cell(value: Any) -> str:
         return "" if isinstance(value, dict) else cell_text(value)
     items = [cell_text(item) for item in value if isinstance(item, str | int)]
     return json.dumps(items, ensure_ascii=False) if items else ""
-
-
-def _read_coco(document: dict[str, Any], file: CaptionFile, reading: Reading) -> None:
-    try:
-        names = {image["id"]: str(image["file_name"]) for image in document["images"]}
-        kinds = document.get("categories") or ()
-        categories = {kind["id"]: cell_text(kind["name"]) for kind in kinds}
-        sentences = []
-        # Patchword's own export also lists the words that have no outline.
-        listed = [(image, word) for image in document["images"] for word in image.get("words", ())]
-        objects = [(names[image["id"]], cell_text(word["word"])) for image, word in listed]
-        for annotation in document["annotations"]:
-            name = names[annotation["image_id"]]
-            if "caption" in annotation:
-                sentences.append((name, cell_text(annotation["caption"]).strip()))
-            else:
-                parts = annotation.get("segments_info", [annotation])
-                objects += [(name, categories[part["category_id"]].strip()) for part in parts]
-    except (KeyError, TypeError, AttributeError) as error:
-        lacking = f": it lacks the field or id {error}" if isinstance(error, KeyError) else ""
-        raise DamagedCoco(f"It is not a whole COCO file{lacking}.") from error
-    if not file.is_meant and any(word.get("state") == "suggested" for _, word in listed):
-        raise UnreadableFile(HOLDS_SUGGESTIONS)
-
-    matches = reading.names.match((name for name, _ in sentences + objects), file.base)
-    if matches.missing and not matches.photos:
-        raise NamesNoPhotos(none_in_folder(matches.missing))
-    captions = [(matches.photos[name], text) for name, text in sentences if name in matches.photos]
-    words, style = to_words(captions, "sentences", reading, file.name)
-    reading.findings.add("tables", f"{file.name} (COCO captions as {style})", words)
-    present = defaultdict(list)
-    for name, word in objects:
-        if word and name in matches.photos:
-            present[matches.photos[name]].append(word)
-    reading.findings.add("tables", f"{file.name} (COCO instances)", present)
-    coco = CocoFile(file.path, reading.options)
-    for image_id, name in names.items():
-        if (photo := matches.photos.get(name, "")) in present:
-            reading.findings.outline(photo, coco.source(image_id))
-    # In Patchword's own export, an image with no words is one that nobody has decided on.
-    if not any("words" in image for image in document["images"]):
-        reading.findings.listed.update(
-            reading.names.match(names.values(), file.base).photos.values()
-        )
-    matches.report(file.name, reading.findings)

@@ -36,6 +36,20 @@ def none_in_folder(named: list[str]) -> str:
     return f"None of the photos that it names is in the folder: {some(named)}."
 
 
+def too_many_cells(line: int) -> UnreadableFile:
+    return UnreadableFile(
+        f"Line {line:,} has more cells than the header. Put quotes around a cell that holds the "
+        "separator, or give every column a heading."
+    )
+
+
+def undivided(what: str) -> UnreadableFile:
+    return UnreadableFile(
+        f"{what} is not divided into columns. Use one separator throughout, with no quotes around "
+        "a whole line."
+    )
+
+
 @dataclass(frozen=True)
 class Table:
     """`header` is empty when there is none."""
@@ -59,6 +73,10 @@ class Table:
     def title(self, column: int) -> str:
         return f"“{self.heading(column)}”" if self.heading(column) else f"column {column + 1}"
 
+    @property
+    def titles(self) -> list[str]:
+        return [self.title(column) for column in range(self.width)]
+
     def cells(self, column: int) -> list[str]:
         return [row[column] if column < len(row) else "" for row in self.rows]
 
@@ -80,22 +98,13 @@ def cell(row: list[str], column: int) -> str:
 
 def find_table(grid: Grid, find: FindPhotos, file_column: str | None) -> Table:
     column = _chosen_column(grid, file_column) if file_column else _best_column(grid, find)
-    top = _header_row(grid, column, find)
-    header = [] if top is None else grid.rows[top]
-    first = 0 if top is None else top + 1
-    # Tables pasted together repeat their header.
-    body = [n for n in range(first, len(grid.rows)) if grid.rows[n] != header]
-    rows, lines = [grid.rows[n] for n in body], [grid.lines[n] for n in body]
-    return Table(header, rows, lines, column, grid.delimiter)
+    return Table(*grid.split_at(_header_row(grid, column, find)), column, grid.delimiter)
 
 
 def refuse_undivided(line: int, text: str, find: FindPhotos) -> None:
     """For a cell that names no photo, in case it is really a whole row."""
     if any(find(text.partition(mark)[0]) for mark in ",;\t" if mark in text):
-        raise UnreadableFile(
-            f"Line {line:,} is not divided into columns. Use one separator throughout, with no "
-            "quotes around a whole line."
-        )
+        raise undivided(f"Line {line:,}")
 
 
 def column_called(header: list[str], wanted: str, width: int) -> int | None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from patchword_core.files.captions.keyword_lists import split_keywords
 from patchword_core.files.captions.reading import Reading
+from patchword_core.files.captions.separators import split_keywords
 from patchword_core.files.xmp.reading import Keywords
 from patchword_core.phrasing import counted, some
 from patchword_core.remedies import Message, Remedy

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -27,6 +27,11 @@ class Matches:
     photos: dict[str, str] = field(default_factory=dict)
     missing: list[str] = field(default_factory=list)
     ambiguous: list[str] = field(default_factory=list)
+
+    def keep_to(self, names: Collection[str]) -> None:
+        """Other names need not be found: nothing is said of them."""
+        self.missing = [name for name in self.missing if name in names]
+        self.ambiguous = [name for name in self.ambiguous if name in names]
 
     def report(self, file: str, findings: Findings, subject: str = "It has") -> None:
         if self.missing:

@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files.captions.coco import DamagedCoco
 from patchword_core.files.captions.decoding import read_text
 from patchword_core.files.captions.grids import delimited_grid, workbook_grids
-from patchword_core.files.captions.json_files import DamagedCoco, lines_grid, read_json
+from patchword_core.files.captions.json_files import lines_grid, read_json
 from patchword_core.files.captions.layout import Doubtful, LacksColumn, NamesNoPhotos
 from patchword_core.files.captions.reading import CaptionFile, Reading
 from patchword_core.files.captions.tables import photo_finder, read_grid
@@ -55,7 +56,7 @@ class FoundTables:
         unaided = replace(reading.options, file_column=None, word_columns=())
         for file, error in lacking:
             if fits_one:
-                self._findings.note([(file.name, Message(error, " Its headings decide."))])
+                self._findings.note(file.name, Message(error, " Its headings decide."))
                 self._try(file, replace(reading, options=unaided), may_stop=False)
             else:
                 self._report(file, error, may_stop=True)
@@ -135,8 +136,7 @@ def _read_text_table(file: CaptionFile, reading: Reading) -> None:
         find = photo_finder(file, reading)
         grid = delimited_grid(text.content, lambda name: bool(find(name)))
     read_grid(grid, file, reading)
-    if text.doubt:
-        reading.findings.notes.append(Message(f"{file.name}: ", text.doubt))
+    reading.findings.note(file.name, text.doubt)
 
 
 def _read_workbook(file: CaptionFile, reading: Reading) -> None:

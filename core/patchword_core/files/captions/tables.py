@@ -13,6 +13,7 @@ from patchword_core.files.captions.columns import (
     choose_columns,
     flag_value,
     no_such_column,
+    no_words_from,
 )
 from patchword_core.files.captions.grids import Grid
 from patchword_core.files.captions.headings import plain
@@ -21,8 +22,10 @@ from patchword_core.files.captions.layout import (
     FindPhotos,
     Table,
     cell,
+    column_called,
     find_table,
     refuse_undivided,
+    too_many_cells,
 )
 from patchword_core.files.captions.names import looks_like_photo, several_names
 from patchword_core.files.captions.reading import CaptionFile, Reading
@@ -39,6 +42,7 @@ HOLDS_SUGGESTIONS = Message(
 # These are as often about the shoot, or the file, as about what a photo shows.
 _REMARKS = re.compile(r"comment|desc|beschr|omschrijving")
 _JSON_OBJECT = re.compile(r"""\[? ?\{\s*["'][^"']*["']\s*:""")
+_STATE = re.compile("accepted|suggested")
 _SINGULAR_HEADINGS = frozenset({"keyword", "tag", "label", "class", "category", "species", "term"})
 
 
@@ -62,7 +66,7 @@ def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
     findings = reading.findings
     find = photo_finder(file, reading)
     whole = find_table(grid, find, reading.options.file_column)
-    if not file.is_meant and _holds_suggestions(whole):
+    if not file.is_meant and "suggested" in _states(whole):
         raise UnreadableFile(HOLDS_SUGGESTIONS)
     table, strays = _split_off_strays(_with_a_row_a_photo(whole), find)
     columns = _trusted_columns(table, file, reading)
@@ -78,31 +82,22 @@ def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
     words, ways = _words(table, columns, photos, reading, label)
     findings.add("tables", f"{label} ({'; '.join(ways)})", words)
     # In Patchword's own export, a blank is a photo that nobody has decided on.
-    if "state" not in table.header:
+    if not _states(table):
         findings.listed.update(filter(None, photos))
     matches.report(file.name, findings)
     if columns.unread:
-        titles = some([table.title(column) for column in columns.unread], 6)
-        findings.notes.append(
-            Message(
-                f"{label}: No words were taken from {titles}. ",
-                Remedy.WORD_COLUMN,
-                " chooses the columns.",
-            )
-        )
-    findings.notes += (
-        Message(f"{label}: ", no_such_column(table, name)) for name in columns.lacking
-    )
+        findings.note(label, no_words_from([table.title(column) for column in columns.unread]))
+    for name in columns.lacking:
+        findings.note(label, no_such_column(name, table.titles))
     if others := _other_photo_columns(table, find):
-        findings.notes.append(
-            f"{label}: The photos under {some(others)} get no words. To give them their row's, "
-            f"list them under {table.title(table.file_column)}, with semicolons between."
+        findings.note(
+            label,
+            f"The photos under {some(others)} get no words. To give them their row's, list them "
+            f"under {table.title(table.file_column)}, with semicolons between.",
         )
     if strays:
-        findings.notes.append(
-            f"{label}: Passed over {counted(len(strays), 'row')} with no photo's name: "
-            f"{some(strays)}."
-        )
+        rows = counted(len(strays), "row")
+        findings.note(label, f"Passed over {rows} with no photo's name: {some(strays)}.")
 
 
 def _trusted_columns(table: Table, file: CaptionFile, reading: Reading) -> WordColumns:
@@ -206,7 +201,7 @@ def _words(
         read(column, photos)
     for column in columns.flags:
         marks = table.cells(column)
-        yes = set(filter(flag_value, set(marks)))
+        yes = {one for one in set(marks) if flag_value(one) or (one.isdecimal() and int(one))}
         for photo in compress(photos, map(yes.__contains__, marks)):
             if photo:
                 words[photo].append(table.heading(column))
@@ -258,10 +253,7 @@ def _with_overflow_joined(table: Table, columns: WordColumns) -> Table:
         return table
     if last not in columns.texts + columns.fallbacks:
         number = next(n for n, row in enumerate(table.rows) if len(row) > last + 1)
-        raise UnreadableFile(
-            f"Line {table.lines[number]:,} has more cells than the header. Put quotes around a "
-            "cell that holds the separator, or give every column a heading."
-        )
+        raise too_many_cells(table.lines[number])
     joint = ", " if table.delimiter == "," else "; "
     rows = [[*row[:last], joint.join(row[last:])] for row in table.rows]
     return replace(table, rows=rows)
@@ -277,7 +269,8 @@ def _as_one_column(table: Table, columns: WordColumns) -> tuple[Table, WordColum
     return replace(table, rows=rows, file_column=0), WordColumns([1])
 
 
-def _holds_suggestions(table: Table) -> bool:
-    return "state" in table.header and any(
-        "suggested" in state for state in table.cells(table.header.index("state"))
-    )
+def _states(table: Table) -> set[str]:
+    """Those in Patchword's own export. Anyone else's column "state" is about something else."""
+    column = column_called(table.header, "state", table.width)
+    cells = set() if column is None else set(table.cells(column))
+    return {state for text in cells for state in _STATE.findall(text.lower())}

@@ -5,16 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from patchword_core.files.captions.keyword_lists import (
+from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.files.captions.reading import Reading
+from patchword_core.files.captions.sentences import sentence_words, stop_words
+from patchword_core.files.captions.separators import (
     choose_separators,
     list_items,
     separator_doubt,
     separators_in,
     split_keywords,
 )
-from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.files.captions.reading import Reading
-from patchword_core.files.captions.sentences import sentence_words, stop_words
 from patchword_core.phrasing import some
 from patchword_core.remedies import Message, Remedy
 from patchword_core.vocabulary.spelling import UNWRITABLE, word_key
@@ -41,8 +41,7 @@ def to_words(
         doubt = separator_doubt(lists, separators)
         if options.style == "auto":
             doubt = _style_doubt(lists, options) or doubt
-        if doubt:
-            reading.findings.notes.append(Message(f"{source}: ", doubt))
+        reading.findings.note(source, doubt)
 
     def read(text: str) -> list[str]:
         if text in prose:

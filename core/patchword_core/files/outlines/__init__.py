@@ -1,1 +1,1 @@
-"""Outlines that other programs wrote: mask files, and shapes in labelme, COCO and VOC files."""
+"""Outlines that other programs wrote: mask files, and the shapes in label files."""

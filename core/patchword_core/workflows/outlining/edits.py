@@ -10,7 +10,7 @@ from scipy.ndimage import binary_dilation
 from patchword_core.arrays import Floats
 from patchword_core.errors import PatchwordError
 from patchword_core.files.exports.upsampling import upsample_labels
-from patchword_core.files.outlines.shapes import polygon_area
+from patchword_core.files.outlines.figures import polygon_area
 from patchword_core.library import Change, Library, PhotoView
 from patchword_core.library.full_size import region_areas
 from patchword_core.library.outlining import segment_outline

@@ -170,7 +170,8 @@ def test_pascal_voc(tmp_path):
 
 def test_labelme_but_not_other_json_beside_a_photo(tmp_path):
     photos(tmp_path, "a.jpg", "b.jpg")
-    document = {"shapes": [{"label": "sea ice"}], "flags": {"dusk": True, "dawn": False}}
+    shapes = [{"label": label} for label in ("sea ice", "Background", "__ignore__")]
+    document = {"shapes": shapes, "flags": {"dusk": True, "dawn": False}}
     write(tmp_path / "a.json", json.dumps(document))
     write(tmp_path / "b.jpg.json", '{"title": "b.jpg"}')
     assert words(tmp_path) == {"a.jpg": ["sea ice", "dusk"]}
@@ -208,3 +209,25 @@ def test_a_semicolon_within_a_tag_of_a_comma_list_separates_nothing(tmp_path):
         ["sea", "sky"],
     ]
     assert found == expected
+
+
+def test_coco_camera_traps_blanks_sites_and_sequences(tmp_path):
+    images = [
+        {"id": name, "file_name": f"{name}.jpg", "location": 7, "seq_id": sequence}
+        for name, sequence in zip("abc", "112", strict=True)
+    ]
+    annotations = [
+        {"image_id": "a", "category_id": 1},
+        {"image_id": "b", "category_id": 0},
+        {"image_id": "c", "category_id": 0, "bbox": [0, 0, 4, 4]},
+    ]
+    categories = [{"id": 0, "name": "empty"}, {"id": 1, "name": "deer"}]
+    document = {"images": images, "categories": categories, "annotations": annotations}
+    write(photos(tmp_path, "a.jpg", "b.jpg", "c.jpg") / "survey.json", json.dumps(document))
+    found = scan(tmp_path)
+    assert (found.captioned, found.empty) == ({"a.jpg": ("deer",), "c.jpg": ("empty",)}, ["b.jpg"])
+    first, second, third = (photo.origin for photo in found.photos)
+    assert first == second != third and third.site == "7"
+    images[1]["id"] = "a"
+    write(tmp_path / "survey.json", json.dumps(document))
+    assert "have the id a" in scan(tmp_path).problems[0].reason

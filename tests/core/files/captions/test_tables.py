@@ -181,6 +181,20 @@ def test_among_many_0_and_1_columns_any_heading_is_a_word(folder):
     assert found == {"a.jpg": ["sky", "text", "state"], "c.jpg": ["sea", "sun"]}
 
 
+def test_several_chosen_columns_of_numbers_are_counts(folder):
+    text = "file,deer,boar,year\na.jpg,12,0,2019\nc.jpg,0,2,2020"
+    found = read(folder, text, word_columns=("2-",))
+    assert found == {"a.jpg": ["2019", "deer"], "c.jpg": ["2020", "boar"]}
+    assert words(folder, word_columns=("boar",)) == {"a.jpg": ["0"], "c.jpg": ["2"]}
+
+
+def test_an_export_is_known_by_its_states_and_not_by_the_heading(folder):
+    write(folder / "captions.csv", "file,keywords,state\na.jpg,fox,Maine\nc.jpg,,Ohio")
+    assert scan(folder).blank == ["c.jpg"]
+    assert "north/b.jpg" not in read(folder, "File,Word,State\nb.jpg,owl,Suggested", "export.csv")
+    assert "unreviewed suggestions" in scan(folder).unread[0]
+
+
 def test_row_numbers_are_not_taken_for_photos(tmp_path):
     photos(tmp_path, "1.jpg", "2.jpg")
     assert read(tmp_path, "id,file,tags\n1,2.jpg,fox\n2,1.jpg,boat") == {

@@ -9,17 +9,19 @@ from functools import cache, partial
 from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
+from patchword_core.files.captions.headings import plain
 from patchword_core.files.captions.readers.label_file import (
     TEXT_TABLES,
     IsHeader,
     LabelFile,
     Records,
-    listed,
+    as_list,
 )
 from patchword_core.files.captions.readers.reader import Entry, Reader
 from patchword_core.files.captions.reading import Reading
 from patchword_core.files.images.formats import suffix_of
-from patchword_core.files.outlines.shapes import Shape, Shapes, box_area, shape_source
+from patchword_core.files.outlines.figures import Frame, box_area
+from patchword_core.files.outlines.shapes import Shapes, shape_source
 from patchword_core.phrasing import counted
 
 Row = dict[str, str]
@@ -59,14 +61,15 @@ class CamtrapDp(Reader):
         folder = file.path.parent
         if suffix_of(file.name) == ".json":
             resources = {one["name"]: one for one in file.json()["resources"]}
-            path = next(iter(listed(resources["observations"].get("path"))), "")
+            path = next(iter(as_list(resources["observations"].get("path"))), "")
             folder = (folder / path).parent if path and "://" not in path else folder
         if folder in self._done:
             return
         self._done.add(folder)
         media = [row for table in self._read(folder, "media", file) for row in table]
         observations = self._read(folder, "observations", file)
-        wanted = [one for table in observations for one in table.called(file.options.word_columns)]
+        header = [heading for table in observations for heading in table.header]
+        wanted = list(map(plain, self.chosen_columns(file, header)))
         sites = {
             row["deploymentid"]: row.get("locationid") or row.get("locationname")
             for table in self._read(folder, "deployments", file)
@@ -173,7 +176,7 @@ def _word(row: Row) -> str:
     return row.get("scientificname") or (_type(row) if _type(row) in ("human", "vehicle") else "")
 
 
-def _shapes(observations: list[Row], photo: Shape) -> Shapes:
+def _shapes(observations: list[Row], photo: Frame) -> Shapes:
     for row in observations:
         fractions = (row[f"bbox{side}"].replace(",", ".") for side in ("x", "y", "width", "height"))
         left, top, width, height = (

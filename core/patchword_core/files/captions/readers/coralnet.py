@@ -7,14 +7,15 @@ from functools import partial
 import numpy as np
 
 from patchword_core.errors import UnreadableFile
+from patchword_core.files.captions.headings import plain
 from patchword_core.files.captions.readers.label_file import (
     TEXT_TABLES,
     LabelFile,
     promises_keywords,
 )
 from patchword_core.files.captions.readers.reader import Entry, PassedOver, Reader
-from patchword_core.files.outlines.figures import point_area
-from patchword_core.files.outlines.shapes import Shape, Shapes, shape_source
+from patchword_core.files.outlines.figures import Frame, point_area
+from patchword_core.files.outlines.shapes import Shapes, shape_source
 from patchword_core.phrasing import counted
 from patchword_core.remedies import Message, Remedy
 
@@ -40,7 +41,8 @@ class CoralNet(Reader):
 
     def _points(self, file: LabelFile) -> Iterator[Entry]:
         table = file.records(_is_points)
-        columns = table.called(file.options.word_columns) or table.called(_LABELS)[:1]
+        usual = next(heading for heading in _LABELS if heading in table.headings)
+        columns = list(map(plain, self.chosen_columns(file, table.header))) or [usual]
         points: defaultdict[str, list[tuple[str, str, str]]] = defaultdict(list)
         unconfirmed = 0
         for row in table:
@@ -64,7 +66,7 @@ class CoralNet(Reader):
             yield Entry([name], list(dict.fromkeys(label for label, *_ in some)), shapes=shapes)
 
 
-def _shapes(points: list[tuple[str, str, str]], photo: Shape) -> Shapes:
+def _shapes(points: list[tuple[str, str, str]], photo: Frame) -> Shapes:
     """CoralNet counts the pixels of the photo as it was uploaded."""
     for label, *place in points:
         x, y = point = np.array([text.replace(",", ".") for text in place], float) + 0.5

@@ -11,8 +11,20 @@ from lxml import etree
 from patchword_core.arrays import Floats
 from patchword_core.files.captions.readers.label_file import LabelFile
 from patchword_core.files.captions.readers.reader import Entry, Reader
-from patchword_core.files.outlines.figures import ellipse_area, point_area, turned_box_area
-from patchword_core.files.outlines.shapes import Shape, Shapes, drawn_on, polygon_area, shape_source
+from patchword_core.files.outlines.figures import (
+    Frame,
+    ellipse_area,
+    point_area,
+    polygon_area,
+    turned_box_area,
+)
+from patchword_core.files.outlines.shapes import (
+    Shapes,
+    drawn_on,
+    mask_of_runs,
+    placed,
+    shape_source,
+)
 from patchword_core.outlines import Area
 
 _Size = tuple[str | None, str | None]
@@ -60,7 +72,7 @@ def _entry(
     )
 
 
-def _shapes(shapes: list[dict[str, str]], size: _Size, photo: Shape) -> Shapes:
+def _shapes(shapes: list[dict[str, str]], size: _Size, photo: Frame) -> Shapes:
     """Lines, cuboids and skeletons have no area."""
     frame = drawn_on(*size, photo)
     for shape in sorted(shapes, key=lambda shape: int(shape.get("z_order", 0))):
@@ -88,13 +100,7 @@ def _points(shape: dict[str, str]) -> Floats:
     return np.array(re.split("[,;]", shape["points"]), float).reshape(-1, 2)
 
 
-def _mask_area(shape: dict[str, str], frame: Shape) -> Area:
-    """The runs go along the rows of the mask's own box, and the first is outside."""
-    left, top, width, height = (
-        _numbers(shape, "left", "top", "width", "height").astype(int).tolist()
-    )
+def _mask_area(shape: dict[str, str], frame: Frame) -> Area:
+    left, top, width, height = map(int, _numbers(shape, "left", "top", "width", "height"))
     runs = [int(run) for run in shape["rle"].split(",")]
-    if sum(runs) != width * height or min(left, top) < 0 or sum(runs) > 4 * frame[0] * frame[1]:
-        raise ValueError("its runs do not add up to its box")
-    inside = np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(height, width)
-    return Area.of(inside[: max(0, frame[0] - top), : max(0, frame[1] - left)], frame, (top, left))
+    return placed(mask_of_runs(runs, (height, width)), left, top, frame)

@@ -25,6 +25,7 @@ from patchword_core.files.captions.readers.yolo import Yolo
 from patchword_core.files.captions.reading import Reading
 from patchword_core.files.captions.wording import Caption, to_words
 from patchword_core.files.images.formats import suffix_of
+from patchword_core.files.outlines.shapes import is_word
 from patchword_core.phrasing import counted
 
 # The first that recognises a file takes it.
@@ -125,8 +126,9 @@ class _Harvest:
                 yield matches.photos[name], entry
             elif _says_something(entry):
                 told.add(name)
-        self.unmatched.missing += [name for name in matches.missing if name in told]
-        self.unmatched.ambiguous += [name for name in matches.ambiguous if name in told]
+        matches.keep_to(told)
+        self.unmatched.missing += matches.missing
+        self.unmatched.ambiguous += matches.ambiguous
         if told:
             self._unmatched_files.append(file.name)
 
@@ -143,7 +145,8 @@ class _Harvest:
 
     def _take(self, photo: str, entry: Entry, file: LabelFile) -> None:
         self.has_photos = True
-        self._words[photo] += (word for given in entry.words if (word := " ".join(given.split())))
+        labels = (" ".join(label.split()) for label in entry.words)
+        self._words[photo] += filter(is_word if entry.shapes else None, labels)
         for heading, text in (entry.lists or {}).items():
             self._lists[heading].append((photo, text))
         if entry.description:
@@ -154,13 +157,7 @@ class _Harvest:
             self._findings.empty.add(photo)
         if entry.shapes:
             self._findings.outline(photo, entry.shapes)
-        if entry.site or entry.event:
-            # Each file numbers its own events.
-            event = entry.event and f"{file.name}:{entry.site}:{entry.event}"
-            earlier = self._findings.origins.get(photo, Origin())
-            self._findings.origins[photo] = Origin(
-                entry.site or earlier.site, event or earlier.event
-            )
+        self._findings.place(photo, Origin(entry.site, entry.event), file.name)
 
     def finish(self) -> None:
         reader, words = self.reader, self._words
@@ -183,7 +180,7 @@ class _Harvest:
             first, *more = self._unmatched_files
             subject = f"It and {counted(len(more), 'more file')} have" if more else "It has"
             self.unmatched.report(first, self._findings, subject)
-        self._findings.note(self._doubts)
+        self._findings.note_alike(self._doubts)
 
 
 def _says_something(entry: Entry) -> bool:

@@ -6,23 +6,23 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
+from patchword_core.files.captions.columns import no_words_from
 from patchword_core.files.captions.embedded import description_of, spoiled_copies, unjoined
 from patchword_core.files.captions.grids import cell_text
 from patchword_core.files.captions.headings import plain, role_of
-from patchword_core.files.captions.keyword_lists import (
+from patchword_core.files.captions.names import looks_like_photo
+from patchword_core.files.captions.readers.label_file import LabelFile, as_list
+from patchword_core.files.captions.readers.reader import Entry, Reader
+from patchword_core.files.captions.separators import (
     choose_separators,
+    kept_whole,
     separator_doubt,
     split_keywords,
 )
-from patchword_core.files.captions.names import looks_like_photo
-from patchword_core.files.captions.readers.label_file import LabelFile, listed
-from patchword_core.files.captions.readers.reader import Entry, Reader
 from patchword_core.files.images.formats import suffix_of
 from patchword_core.files.limits import MAX_JSON_BYTES, MAX_TABLE_BYTES
 from patchword_core.files.xmp.reading import Keywords, pooled_lists
 from patchword_core.files.xmp.text_lists import SEMICOLONS
-from patchword_core.phrasing import some
-from patchword_core.remedies import Message, Remedy
 
 _LISTS = ("subject", "keywords", "hierarchicalsubject", "tagslist")
 # Tags that are headed like words, and are either read or bookkeeping.
@@ -47,7 +47,7 @@ class ExifToolListing(Reader):
         return is_table or super().is_wanted(file)
 
     def read(self, file: LabelFile) -> Iterator[Entry]:
-        records = listed(file.json()) if suffix_of(file.name) == ".json" else self._rows(file)
+        records = as_list(file.json()) if suffix_of(file.name) == ".json" else self._rows(file)
         every = list(map(_tags, records))
         if suffix_of(file.name) == ".json":
             self._cut_joined(every, file)
@@ -70,16 +70,13 @@ class ExifToolListing(Reader):
                 for name in ("subject", "keywords"):
                     tags[name] = [w for text in tags[name] for w in split_keywords(text, separator)]
         elif joined := [words[0] for words in subjects if words and {",", ";"} & set(words[0])]:
-            file.doubt = file.doubt or Message(
-                f"“{some(joined[:1])}” is one keyword. To cut it, use ", Remedy.SEPARATOR, ' ",;".'
-            )
+            file.doubt = file.doubt or kept_whole(joined[0])
 
     def _rows(self, file: LabelFile) -> list[dict[str, Any]]:
         """With the lists cut apart. ExifTool joins them with commas unless told otherwise."""
         file.limit = MAX_TABLE_BYTES
         table = file.records(_is_header)
-        titles = dict(zip(table.headings, table.header, strict=True))
-        rows = [{titles[heading]: text for heading, text in row.items()} for row in table]
+        rows = table.by_title()
         lists = {title for title in table.header if _name(title) in _LISTS}
         added = [
             f"“{title}”"
@@ -87,8 +84,7 @@ class ExifToolListing(Reader):
             if role_of(title) in ("word", "keywords") and _name(title) not in _OWN
         ]
         if added:
-            advice = Remedy.WORD_COLUMN, " chooses the columns."
-            self.note(file, Message(f"No words were taken from {some(added)}. ", *advice))
+            self.note(file, no_words_from(added))
         texts = [row[title] for row in rows for title in lists & row.keys()]
         chosen = file.options.separator
         separators = chosen or choose_separators(texts)
@@ -117,7 +113,7 @@ def _tags(record: Mapping[str, Any]) -> defaultdict[str, list[str]]:
             for name, values in _tags(value).items():
                 tags[name] += values
         else:
-            values = listed(value["val"] if isinstance(value, dict) else value)
+            values = as_list(value["val"] if isinstance(value, dict) else value)
             texts = (cell_text(one).strip() for one in values if not isinstance(one, dict))
             tags[_name(key)] += filter(None, texts)
     return tags

@@ -1,7 +1,7 @@
 """A file that may hold labels: its start, by which it is known, and its contents."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,13 +15,14 @@ from patchword_core.files.captions.decoding import read_text
 from patchword_core.files.captions.grids import DELIMITERS, grid_divided_at
 from patchword_core.files.captions.headings import plain, role_of
 from patchword_core.files.captions.json_files import parse_json
-from patchword_core.files.captions.layout import MOST_TITLE_ROWS, cell, column_called
+from patchword_core.files.captions.layout import MOST_TITLE_ROWS, too_many_cells, undivided
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.xmp.parsing import parse_xml
 
 TEXT_TABLES = (".csv", ".tsv", ".tab")
 _HEAD_BYTES = 65_536
 _XML_ROOT = re.compile(r"(?:[^<]++|<!--.*?-->|<\?|<!(?!--))*+<(\w+)", re.DOTALL)
+_BYTE_ORDER_MARK = re.compile(rb"\A(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)+")
 _CELLS = re.compile(f"[{DELIMITERS}]")
 
 # Whether a row's cells, each made `plain`, are the header of a format.
@@ -40,24 +41,24 @@ class Records:
     def headings(self) -> list[str]:
         return [plain(heading) for heading in self.header]
 
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """Each heading as it is spelled, by its plain form."""
+        return dict(zip(self.headings, self.header, strict=True))
+
     def __iter__(self) -> Iterator[dict[str, str]]:
         """Each row by plain heading, without its blank cells. Columns of one heading are joined."""
         for line, row in zip(self.lines, self.rows, strict=True):
             if len(row) > len(self.header):
-                raise UnreadableFile(
-                    f"Line {line:,} has more cells than the header. Put quotes around a cell that "
-                    "holds the separator."
-                )
+                raise too_many_cells(line)
             cells: dict[str, str] = {}
             for heading, text in zip(self.headings, row, strict=False):
                 if text and text not in BLANKS and cells.setdefault(heading, text) != text:
                     cells[heading] += f"; {text}"
             yield cells
 
-    def called(self, names: Sequence[str]) -> list[str]:
-        """The plain headings of those of the user's columns that this table has."""
-        columns = (column_called(self.header, name, len(self.header)) for name in names)
-        return [cell(self.headings, column) for column in columns if column is not None]
+    def by_title(self) -> list[dict[str, str]]:
+        return [{self.titles[heading]: text for heading, text in row.items()} for row in self]
 
 
 @dataclass
@@ -80,13 +81,13 @@ class LabelFile:
 
     @cached_property
     def head(self) -> str:
-        """The start, in lower case. Only its ASCII is right, whatever the encoding."""
+        """The start, in lower case. Its ASCII is right, whatever the encoding."""
         try:
             with self.path.open("rb", buffering=0) as stream:
                 data = stream.read(_HEAD_BYTES)
         except OSError as error:
             raise UnreadableFile(f"The file cannot be opened: {error.strerror}.") from error
-        return data.replace(b"\0", b"").decode("ascii", "ignore").lower()
+        return _BYTE_ORDER_MARK.sub(b"", data.replace(b"\0", b"")).decode(errors="replace").lower()
 
     def has_keys(self, *keys: str) -> bool:
         """Whether the start has all of these JSON keys, given in lower case."""
@@ -123,13 +124,8 @@ class LabelFile:
         tops = enumerate(grid.rows[:MOST_TITLE_ROWS])
         top = next((number for number, row in tops if is_header(set(map(plain, row)))), None)
         if top is None:
-            raise UnreadableFile(
-                "Its header is not divided into columns. Use one separator throughout, with no "
-                "quotes around a whole line."
-            )
-        # Tables pasted together repeat their header.
-        body = [n for n in range(top + 1, len(grid.rows)) if grid.rows[n] != grid.rows[top]]
-        return Records(grid.rows[top], [grid.rows[n] for n in body], [grid.lines[n] for n in body])
+            raise undivided("Its header")
+        return Records(*grid.split_at(top))
 
 
 def promises_keywords(cells: set[str]) -> bool:
@@ -137,6 +133,6 @@ def promises_keywords(cells: set[str]) -> bool:
     return any(role_of(heading) in ("word", "keywords") for heading in cells)
 
 
-def listed(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
     """JSON often has a lone value where there could be several."""
     return value if isinstance(value, list) else [] if value is None else [value]

@@ -12,7 +12,7 @@ from typing import Any
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.captions.headings import plain, role_of
 from patchword_core.files.captions.names import looks_like_photo
-from patchword_core.files.captions.readers.label_file import TEXT_TABLES, LabelFile, listed
+from patchword_core.files.captions.readers.label_file import TEXT_TABLES, LabelFile, as_list
 from patchword_core.files.captions.readers.label_studio_shapes import is_region, region_shapes
 from patchword_core.files.captions.readers.reader import Entry, Reader
 from patchword_core.files.images.formats import suffix_of
@@ -49,10 +49,9 @@ class LabelStudio(Reader):
     def read(self, file: LabelFile) -> Iterator[Entry]:
         if suffix_of(file.name) != ".json":
             rows = file.records(_is_header if file.has_header(_is_header) else _is_cut_header)
-            titles = dict(zip(rows.headings, rows.header, strict=True))
-            flat = [{titles[key]: _parsed(text) for key, text in row.items()} for row in rows]
+            flat = [{key: _parsed(text) for key, text in row.items()} for row in rows.by_title()]
             return self._flattened(flat, file)
-        tasks = listed(file.json())
+        tasks = as_list(file.json())
         # Cloud storage gets a file for each annotation, with its task inside.
         tasks = [{**one["task"], "annotations": [one]} if "result" in one else one for one in tasks]
         if all(isinstance(task.get("data"), dict) for task in tasks):
@@ -82,7 +81,7 @@ class LabelStudio(Reader):
             values = [
                 value if isinstance(value, dict) else {kind: [value]}
                 for column, kind in columns.items()
-                for value in listed(record.get(column))
+                for value in as_list(record.get(column))
             ]
             for name in self._photos(record):
                 yield _entry(file, name, values)
@@ -96,11 +95,10 @@ class LabelStudio(Reader):
         for record in records:
             for column, value in record.items():
                 if plain(column) not in _BOOKKEEPING:
-                    values[column] += listed(value)
-        wanted = set(map(plain, file.options.word_columns))
+                    values[column] += as_list(value)
         kinds = {column: _kind_of(column, held) for column, held in values.items()}
-        if chosen := {c: kind or "choices" for c, kind in kinds.items() if plain(c) in wanted}:
-            return chosen
+        if chosen := self.chosen_columns(file, list(kinds)):
+            return {column: kinds[column] or "choices" for column in chosen}
         kinds = {c: kind for c, kind in kinds.items() if kind == "choices" or not _is_remark(c)}
         sure = {column: kind for column, kind in kinds.items() if kind}
         unsure = [c for c in kinds if c not in sure and _may_be_choices(c, values[c])]
@@ -119,7 +117,7 @@ class LabelStudio(Reader):
         fields = {
             plain(key): names
             for key, value in data.items()
-            if (names := [one for one in listed(value) if _is_photo(one)])
+            if (names := [one for one in as_list(value) if _is_photo(one)])
         }
         for key in (plain(self.reading.options.file_column or ""), "image"):
             if key in fields:
@@ -187,15 +185,15 @@ def _may_be_choices(column: str, values: Sequence[Any]) -> bool:
 
 def _words(value: Fields) -> list[str]:
     """A labelled region's choices, such as "occluded", are its attributes."""
-    labels = [label for key in value if key.endswith("labels") for label in listed(value[key])]
+    labels = [label for key in value if key.endswith("labels") for label in as_list(value[key])]
     paths = [SEPARATOR.join(path) for path in value.get("taxonomy") or ()]
-    return [str(word) for word in labels or [*listed(value.get("choices")), *paths]]
+    return [str(word) for word in labels or [*as_list(value.get("choices")), *paths]]
 
 
 def _entry(file: LabelFile, name: str, values: Sequence[Fields]) -> Entry:
     # Text in a region is a transcription.
-    texts = [text for one in values if not is_region(one) for text in listed(one.get("text"))]
-    typed = [text for one in values for text in listed(one.get("keywords"))]
+    texts = [text for one in values if not is_region(one) for text in as_list(one.get("text"))]
+    typed = [text for one in values for text in as_list(one.get("keywords"))]
     words = [word for value in values for word in _words(value)]
     drawn = [(_words(one)[0], one) for one in values if is_region(one) and _words(one)]
     return Entry(

@@ -6,8 +6,14 @@ from typing import Any
 import numpy as np
 
 from patchword_core.arrays import Bools
-from patchword_core.files.outlines.figures import ellipse_area, point_area, turned_box_area
-from patchword_core.files.outlines.shapes import Shape, Shapes, drawn_on, polygon_area
+from patchword_core.files.outlines.figures import (
+    Frame,
+    ellipse_area,
+    point_area,
+    polygon_area,
+    turned_box_area,
+)
+from patchword_core.files.outlines.shapes import Shapes, drawn_on
 from patchword_core.outlines import Area
 
 Region = Mapping[str, Any]
@@ -17,7 +23,7 @@ def is_region(value: Region) -> bool:
     return not value.keys().isdisjoint({"x", "points", "rle"})
 
 
-def region_shapes(regions: Sequence[tuple[str, Region]], photo: Shape) -> Shapes:
+def region_shapes(regions: Sequence[tuple[str, Region]], photo: Frame) -> Shapes:
     for word, region in regions:
         frame = drawn_on(region.get("original_height"), region.get("original_width"), photo)
         scale, turn = np.array(photo[::-1]) / 100, float(region.get("rotation") or 0)
@@ -38,7 +44,7 @@ def region_shapes(regions: Sequence[tuple[str, Region]], photo: Shape) -> Shapes
                 yield word, point_area(place, photo), "box"
 
 
-def _brushed(packed: Sequence[int], frame: Shape) -> Bools:
+def _brushed(packed: Sequence[int], frame: Frame) -> Bools:
     """A stream of bits that packs the RGBA values of the whole photo.
 
     It begins with their number, their size in bits, and four sizes for a run's length. Each run

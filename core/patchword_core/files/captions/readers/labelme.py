@@ -7,10 +7,8 @@ from collections.abc import Iterator
 from patchword_core.files.captions.readers.label_file import LabelFile
 from patchword_core.files.captions.readers.reader import Entry, PassedOver, Reader
 from patchword_core.files.images.formats import without_suffix
-from patchword_core.files.outlines.shapes import labelme_source
+from patchword_core.files.outlines.labelme import labelme_source
 from patchword_core.remedies import Remedy
-
-_NO_WORDS = ("__ignore__", "_background_")
 
 
 class Labelme(Reader):
@@ -35,8 +33,9 @@ class Labelme(Reader):
         labels = [shape.get("label") for shape in document["shapes"] if isinstance(shape, dict)]
         if isinstance(flags := document.get("flags"), dict):
             labels += [flag for flag, is_set in flags.items() if is_set is True]
-        words = [one for one in labels if isinstance(one, str) and one.strip() not in _NO_WORDS]
-        yield Entry([_stem(file)], words, photos, blank="listed", shapes=labelme_source(file.path))
+        words = [label for label in labels if isinstance(label, str)]
+        shapes = labelme_source(file.path, file.options)
+        yield Entry([_stem(file)], words, photos, blank="listed", shapes=shapes)
 
     def _photos(self, file: LabelFile) -> list[str]:
         return self.reading.names.candidates(_stem(file), file.base)

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from patchword_core.files.captions.headings import role_of
-from patchword_core.files.captions.keyword_lists import split_keywords
+from patchword_core.files.captions.headings import plain, role_of
 from patchword_core.files.captions.names import looks_like_photo, several_names
 from patchword_core.files.captions.readers.label_file import (
     TEXT_TABLES,
@@ -14,6 +13,7 @@ from patchword_core.files.captions.readers.label_file import (
     promises_keywords,
 )
 from patchword_core.files.captions.readers.reader import Entry, Reader
+from patchword_core.files.captions.separators import split_keywords
 
 _OWN_HEADING = re.compile(r"dublincore.+|dcterms.+|omeka(?:id|url)|itemtypemetadata.+")
 _FILE_HEADING = re.compile(r"o?(?:original)?(?:files?|media)(?:names?|links?|urls?|o?source)?\d*")
@@ -36,9 +36,9 @@ class Omeka(Reader):
         if "mediafull" in table.headings:
             # That module ends each row with the whole item again, under no heading.
             table = replace(table, rows=[row[: len(table.header)] for row in table.rows])
-        titles = dict(zip(table.headings, table.header, strict=True))
+        titles = table.titles
         files = [heading for heading in titles if _FILE_HEADING.fullmatch(heading)]
-        wanted = table.called(file.options.word_columns)
+        wanted = list(map(plain, self.chosen_columns(file, table.header)))
         prose = [one for one in wanted if role_of(titles[one]) == "sentences"]
         if not wanted:
             wanted = [heading for heading in titles if _WORD_HEADING.fullmatch(heading)]

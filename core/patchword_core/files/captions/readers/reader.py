@@ -7,6 +7,8 @@ from functools import cache, partial
 from typing import ClassVar, Literal
 
 from patchword_core.errors import UnreadableFile
+from patchword_core.files.captions.columns import no_such_column
+from patchword_core.files.captions.layout import column_called
 from patchword_core.files.captions.options import SourceKind
 from patchword_core.files.captions.readers.label_file import LabelFile
 from patchword_core.files.captions.reading import Reading
@@ -81,5 +83,17 @@ class Reader(ABC):
             raise UnreadableFile(clash_reason(file.name, photos))
         return photos
 
-    def note(self, file: LabelFile, message: str) -> None:
-        self.reading.findings.note([(file.name, message)])
+    def chosen_columns(self, file: LabelFile, header: list[str]) -> list[str]:
+        """The headings that the user has chosen. One that is not there may be another file's."""
+        names = file.options.word_columns
+        columns = {name: column_called(header, name, len(header)) for name in names}
+        chosen = [header[column] for column in columns.values() if column is not None]
+        for name in (name for name in names if columns[name] is None):
+            lacking = no_such_column(name, [f"“{heading}”" for heading in dict.fromkeys(header)])
+            if file.is_named and not chosen:
+                raise UnreadableFile(lacking)
+            self.note(file, lacking, "" if chosen else " Its usual columns were read.")
+        return chosen
+
+    def note(self, file: LabelFile, note: str | None, *more: str) -> None:
+        self.reading.findings.note(file.name, note, *more)

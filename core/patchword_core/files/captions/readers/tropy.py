@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from patchword_core.files.captions.keyword_lists import split_keywords
 from patchword_core.files.captions.layout import cell
 from patchword_core.files.captions.names import looks_like_photo
-from patchword_core.files.captions.readers.label_file import TEXT_TABLES, LabelFile, listed
+from patchword_core.files.captions.readers.label_file import TEXT_TABLES, LabelFile, as_list
 from patchword_core.files.captions.readers.reader import Entry, Reader
+from patchword_core.files.captions.separators import split_keywords
 from patchword_core.files.images.formats import suffix_of
 
 _VOCABULARY = "tropy.org/v1/tropy#"
@@ -25,8 +25,11 @@ class Tropy(Reader):
         return file.has_header(_is_header) if is_table else _VOCABULARY in file.head
 
     def read(self, file: LabelFile) -> Iterator[Entry]:
-        items = _table_items(file) if suffix_of(file.name) in TEXT_TABLES else _json_items(file)
-        wanted = list(map(_term, file.options.word_columns))
+        items = list((_table_items if suffix_of(file.name) in TEXT_TABLES else _json_items)(file))
+        terms = {term: None for item, photos in items for one in (item, *photos) for term in one}
+        # The user may give a property's whole address.
+        asked = replace(file.options, word_columns=tuple(map(_term, file.options.word_columns)))
+        wanted = self.chosen_columns(replace(file, options=asked), list(terms))
         for number, (item, photos) in enumerate(items):
             for photo in photos:
                 entry = _entry(item, photo, wanted)
@@ -45,14 +48,14 @@ def _term(name: str) -> str:
 
 def _json_items(file: LabelFile) -> Iterator[tuple[Fields, list[Fields]]]:
     def fields(record: Mapping[str, Any]) -> Fields:
-        return {_term(key): list(filter(None, map(text, listed(record[key])))) for key in record}
+        return {_term(key): list(filter(None, map(text, as_list(record[key])))) for key in record}
 
     def text(value: Any) -> str:
         return str((value.get("@value") if isinstance(value, dict) else value) or "")
 
-    for document in listed(file.json()):
+    for document in as_list(file.json()):
         for item in document.get("@graph", [document]):
-            yield fields(item), [fields(photo) for photo in listed(item.get("photo"))]
+            yield fields(item), [fields(photo) for photo in as_list(item.get("photo"))]
 
 
 def _table_items(file: LabelFile) -> Iterator[tuple[Fields, list[Fields]]]:
@@ -80,7 +83,7 @@ def _entry(item: Fields, photo: Fields, wanted: list[str]) -> Entry:
         return [*photo.get(term, ()), *item.get(term, ())]
 
     path = next(iter(photo.get("path", ())), "")
-    terms = [term for term in wanted if both(term)] if wanted else ["tag", "subject"]
+    terms = wanted or ["tag", "subject"]
     return Entry(
         [path, re.split(r"[\\/]", path)[-1], *photo.get("filename", ())],
         both("tag") if "tag" in terms else (),

@@ -3,7 +3,8 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
+from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.captions.readers.label_file import LabelFile
@@ -11,7 +12,8 @@ from patchword_core.files.captions.readers.reader import Entry, Reader
 from patchword_core.files.companions import clash_reason
 from patchword_core.files.images.formats import without_suffix
 from patchword_core.files.limits import MAX_XML_BYTES
-from patchword_core.files.outlines.shapes import voc_source
+from patchword_core.files.outlines.figures import Frame, box_area
+from patchword_core.files.outlines.shapes import Shapes, drawn_on, shape_source
 from patchword_core.files.xmp.parsing import parse_xml, read_xml_bytes
 
 # Masks and labelme's previews are named like the photos.
@@ -37,7 +39,8 @@ class PascalVoc(Reader):
         words = [name.text or "" for name in root.iterfind("object/name")]
         name = inside or posixpath.basename(without_suffix(file.name))
         names = [f"{home}{name}" for home in self._split_homes(file.base)] or [name]
-        yield Entry(names, words, photos, blank="listed", shapes=voc_source(file.path))
+        shapes = shape_source(file.path, partial(_shapes, file.path))
+        yield Entry(names, words, photos, blank="listed", shapes=shapes)
 
     def photos_beside(self, file: LabelFile) -> list[str]:
         return self._photos(posixpath.basename(without_suffix(file.name)), file.base)
@@ -56,6 +59,16 @@ class PascalVoc(Reader):
     @cached_property
     def _folders(self) -> set[str]:
         return {f"{posixpath.dirname(photo).lower()}/" for photo in self.reading.listing.photos}
+
+
+def _shapes(path: Path, photo: Frame) -> Shapes:
+    root = parse_xml(read_xml_bytes(path)).getroot()
+    frame = drawn_on(root.findtext("size/height"), root.findtext("size/width"), photo)
+    for each in root.iterfind("object[bndbox]"):
+        names = ("xmin", "ymin", "xmax", "ymax")
+        left, top, right, bottom = (float(each.findtext(f"bndbox/{name}", "")) for name in names)
+        # VOC counts pixels from 1, and includes both ends.
+        yield each.findtext("name"), box_area(left - 1, top - 1, right, bottom, frame), "box"
 
 
 def _homes(base: str) -> tuple[str, ...]:

@@ -22,7 +22,8 @@ from patchword_core.files.captions.reading import Reading
 from patchword_core.files.class_lists import LEVELS_ABOVE
 from patchword_core.files.images.formats import suffix_of, without_suffix
 from patchword_core.files.limits import MAX_TEXT_BYTES
-from patchword_core.files.outlines.shapes import Shape, Shapes, box_area, polygon_area, shape_source
+from patchword_core.files.outlines.figures import Frame, box_area, polygon_area
+from patchword_core.files.outlines.shapes import Shapes, shape_source
 from patchword_core.remedies import Remedy
 
 _OBJECT = re.compile(r"[ \t]*+(\d{1,9})(?:\.0+)?((?:[ \t]++-?[\d.][\d.,e+-]*+){4,})[ \t]*", re.I)
@@ -51,7 +52,7 @@ class Yolo(Reader):
         if _has_objects(file):
             return True
         # Nothing in an empty or a cut file tells it from a caption.
-        return not re.search("[a-z]", file.head) and self._holds_labels(file.base)
+        return _is_wordless(file) and self._holds_labels(file.base)
 
     def read(self, file: LabelFile) -> Iterator[Entry]:
         objects = list(_objects(file.text()))
@@ -107,7 +108,8 @@ class Yolo(Reader):
             with suppress(UnreadableFile):
                 if _has_objects(file):
                     return True
-                if re.search("[a-z]", file.head) and self.photos_beside(file):
+                stem = posixpath.basename(without_suffix(name))
+                if not _is_wordless(file) and self.reading.names.candidates(stem, base):
                     return False
         return bool(_IN_LABELS.fullmatch(f"{base}/"))
 
@@ -128,8 +130,8 @@ class Yolo(Reader):
             classes = classes_in(folder, self.reading.options)
         except UnreadableFile as error:
             return str(error)
-        if classes and classes.doubt:
-            self.reading.findings.note([(classes.path.name, classes.doubt)])
+        if classes:
+            self.reading.findings.note(classes.path.name, classes.doubt)
         if classes and not folder.is_relative_to(self.reading.folder.resolve()):
             self.reading.findings.notes.append(f"YOLO's classes are named by {classes.path}.")
         return classes
@@ -156,6 +158,10 @@ def _has_objects(file: LabelFile) -> bool:
     return any(map(_OBJECT.fullmatch, file.head.splitlines()))
 
 
+def _is_wordless(file: LabelFile) -> bool:
+    return re.fullmatch(r"[\s\d.,+-]*", file.head) is not None
+
+
 def _has_confidence(coordinates: str) -> bool:
     """A last, odd value gives a model's output away, unless it is a pose's whole-numbered flag."""
     values = coordinates.split()
@@ -173,7 +179,7 @@ def _objects(text: str) -> Iterator[tuple[int, int, str]]:
             )
 
 
-def _shapes(path: Path, options: CaptionOptions, classes: Classes, photo: Shape) -> Shapes:
+def _shapes(path: Path, options: CaptionOptions, classes: Classes, photo: Frame) -> Shapes:
     found = []
     for line, number, rest in _objects(read_text(path, MAX_TEXT_BYTES, options).content):
         values = np.array(rest.replace(",", ".").split(), float)

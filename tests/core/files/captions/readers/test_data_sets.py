@@ -63,6 +63,14 @@ def test_an_empty_yolo_file_is_an_empty_photo_and_a_missing_one_unknown(tmp_path
     assert (found.empty, found.blank_advice) == (["images/a.jpg"], ())
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1251"])
+def test_captions_of_any_script_in_a_labels_folder_are_not_yolo(tmp_path, encoding):
+    files = {"labels/a.txt": "", "labels/b.txt": "коза"}
+    found = scan(lay_out(tmp_path, files, "a.jpg", "b.jpg", encoding=encoding))
+    assert not found.problems and "YOLO" not in " ".join(found.notes)
+    assert words(tmp_path, file="labels", language="ru") == {"b.jpg": ["коза"]}
+
+
 def test_an_empty_caption_is_not_an_empty_photo(tmp_path):
     files = {"a.txt": "", "b.txt": "goat", "classes.txt": "goat"}
     found = scan(lay_out(tmp_path, files, "a.jpg", "b.jpg"))

@@ -128,3 +128,13 @@ def test_a_name_that_fits_two_photos_gives_way_to_one_that_fits_one(tmp_path):
     }
     lay_out(tmp_path, files, "d1/a.jpg", "d2/a.jpg")
     assert words(tmp_path) == {"d1/a.jpg": ["fox"], "d2/a.jpg": ["owl"]}
+
+
+@pytest.mark.parametrize(
+    "program", ["Label Studio CSV", "Camtrap DP", "CoralNet", "Tropy CSV", "Tropy JSON-LD", "Omeka"]
+)
+def test_a_mistyped_word_column_is_named(tmp_path, program):
+    found = scan(lay_out(tmp_path, EXPORTS[program]), word_columns=("lable",))
+    assert len(found.captioned) == 2 and "It has no column “lable”" in found.notes[0]
+    with pytest.raises(PatchwordError, match="no column “lable”"):
+        scan(tmp_path, word_columns=("lable",), file=next(iter(EXPORTS[program])))

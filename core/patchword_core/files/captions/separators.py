@@ -50,9 +50,7 @@ def separator_doubt(texts: Sequence[str], separators: str) -> str | None:
     bare = [text for text in texts if not set(text) & set(_SEMICOLONS) and not list_items(text)]
     with_commas = [text for text in bare if "," in text]
     if with_commas and "," not in separators:
-        return Message(
-            f"“{some(with_commas[:1])}” is one keyword. To cut it, use ", Remedy.SEPARATOR, ' ",;".'
-        )
+        return kept_whole(with_commas[0])
     if with_commas and 2 * len(with_commas) <= len(texts):
         return Message(
             f"“{some(with_commas[:1])}” was cut at its commas. To keep it whole, use ",
@@ -65,6 +63,10 @@ def separator_doubt(texts: Sequence[str], separators: str) -> str | None:
             f"“{some(with_bars[:1])}” is one hierarchy. To cut it, use ", Remedy.SEPARATOR, ' "|".'
         )
     return None
+
+
+def kept_whole(text: str) -> str:
+    return Message(f"“{some([text])}” is one keyword. To cut it, use ", Remedy.SEPARATOR, ' ",;".')
 
 
 def split_keywords(text: str, separators: str) -> list[str]:
