@@ -107,6 +107,11 @@ def unlike_warning(unfamiliar: int, photos: int) -> str | None:
 
 
 def spot_check_result(check: SpotCheck) -> str:
+    how = " Decide on each suggestion and add any missing word, or mark nothing here."
+    return spot_check_figures(check) + how * (check.checked < check.photos)
+
+
+def spot_check_figures(check: SpotCheck) -> str:
     sentences = [f"Spot check: {check.checked:,} of {counted(check.photos, 'photo')} reviewed."]
     for estimate, meaning in (
         (check.precision, "of the suggestions here are right"),
@@ -114,8 +119,14 @@ def spot_check_result(check: SpotCheck) -> str:
     ):
         if estimate:
             sentences.append(f"{estimate.value:.0%} {meaning} (likely {span(estimate.range)}).")
-    if check.checked < check.photos:
-        sentences.append(
-            "Decide on each suggestion and add any missing word, or mark nothing here."
-        )
     return " ".join(sentences)
+
+
+def trust_in_counts(unreviewed: int, check: SpotCheck | None) -> str:
+    if not unreviewed:
+        return "Every count rests on captions or on your decisions."
+    measured = "A spot check measures how often they are right here."
+    if check and check.checked:
+        measured = spot_check_figures(check)
+    photos = counted(unreviewed, "unreviewed photo")
+    return f"The suggested counts are the model's guesses for {photos}. {measured}"

@@ -28,6 +28,11 @@ def outlined_photos(db: Connection) -> list[int]:
     return [photo for (photo,) in db.execute("SELECT DISTINCT photo FROM outlines")]
 
 
+def finished_photos(db: Connection) -> list[int]:
+    query = "SELECT DISTINCT photo FROM outlines WHERE kind = 'rest'"
+    return [photo for (photo,) in db.execute(query)]
+
+
 def put_outline(db: Connection, photo: int, outline: Outline) -> Outline:
     """Returns it with its id. One that has an id already takes its old place among the others."""
     word = None if outline.word is None else word_id(db, outline.word)

@@ -8,7 +8,12 @@ import numpy as np
 
 from patchword_core.catalog import decisions
 from patchword_core.catalog.decisions import Edits, OutlineEdit
-from patchword_core.catalog.outlines import outlined_photos, outlines_of, put_outline
+from patchword_core.catalog.outlines import (
+    finished_photos,
+    outlined_photos,
+    outlines_of,
+    put_outline,
+)
 from patchword_core.errors import PatchwordError
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.reviewing import Change, change_of, photos_of, word_edits
@@ -63,6 +68,11 @@ def read_outlines(folder: FolderFiles) -> dict[str, list[Outline]]:
         for file, photo, words in zip(files, photos, found, strict=True)
         if (outlines := standing(stored[photo], words.settled, renames[photo]))
     }
+
+
+def count_finished(folder: FolderFiles) -> int:
+    with folder.catalog.reading() as db:
+        return int(np.isin(folder.photos, finished_photos(db)).sum())
 
 
 def segment_outline(view: PhotoView, segment_id: int) -> Outline:
