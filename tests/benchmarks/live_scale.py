@@ -1,23 +1,27 @@
-"""How quickly a decision reorders the window, with 100,000 photos and 1,000 words.
+"""How quickly the window searches, sorts and decides, with 100,000 photos and 1,000 words.
 
     xvfb-run -a python tests/benchmarks/live_scale.py [--photos 100000] [--folder DIR]
 
 The catalog is written directly: vectors of the deep features' size, in bursts of four, and about
 five suggestions a photo. One photo in ten has two decisions, so that every word has a lesson.
+Each figure is the median of several processes. Exits 1 if one misses its target.
 """
 
 import argparse
 import io
+import json
 import os
 import statistics
+import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from measuring import in_own_process, peak_megabytes
 from PIL import Image
-from window import run_loop, wait_for
+from stalls import Stalls, report, rest, run_afresh, run_loop, scrolling, wait_for
 
 from patchword_core.catalog import decisions, photos, results
 from patchword_core.catalog.stores import Stores
@@ -26,6 +30,7 @@ from patchword_core.photos.stamps import stamp_of
 from support.vector_library import lexicon_of, store_scores
 
 WORDS, WIDTH, BURST, AT_ONCE, REPEATS = 1000, 893, 4, 2000, 5
+DECISION_TARGET_MS = 300
 
 
 def prepare(folder, count):
@@ -68,89 +73,127 @@ def _decided(at, scores, usual):
     return [(f"word{surprising}", True), (f"word{(surprising + 1) % WORDS}", False)]
 
 
-def measure(folder):
-    from PySide6.QtWidgets import QApplication
+class Timing:
+    """Rows for what is done in an open window."""
 
-    from patchword.gui.jobs.job import running_jobs
-    from patchword.gui.launch import show_main_window, start_application
-    from patchword.gui.state.filter import Filter
+    def __init__(self, window):
+        self.window, self.stalls = window, Stalls()
+        self.session, self.workspace = window.session, window.workspace
+        self.listing = window.session.listing
 
-    start_application()
-    started = time.perf_counter()
-    window = show_main_window(folder, None)
-    session, workspace, listing = window.session, window.workspace, window.session.listing
-    listing.set_stacked(False)
-    wait_for(lambda: session.folder.surveyed)
-    print(f"{'Every word and lesson, from opening':<44}{time.perf_counter() - started:>6.1f} s")
+    def until_listed(self, act):
+        """Milliseconds from the act until the list that follows it is painted."""
+        from PySide6.QtWidgets import QApplication
 
-    def rest():
-        wait_for(lambda: not running_jobs())
-        run_loop(0.05)
-        wait_for(lambda: not running_jobs())
-
-    def timed(title, act, before=lambda: None, repeats=REPEATS):
-        """From the act until the list that follows it is painted. A decision is then undone."""
-        times, stalls = [], []
-        for _ in range(repeats):
-            before()
-            rest()
-            start = time.perf_counter()
-            act()
-            shown, acted = listing.shown, time.perf_counter()
-            stall = wait_for(lambda shown=shown: listing.shown is not shown)
-            QApplication.processEvents()
-            times.append(1000 * (time.perf_counter() - start))
-            stalls.append(max(stall, 1000 * (acted - start)))
-            rest()
-            session.decisions.undo()
-        print(
-            f"{title:<44}{statistics.median(times):>6.0f} ms (slowest {max(times):.0f}, "
-            f"longest stall {max(stalls):.0f})",
-            flush=True,
-        )
-
-    def accept_shown():
-        words = [word.word for word in session.photo.view.words]
-        session.decisions.accept_all(listing.frames(), words)
-
-    rest()
-    counts = session.folder.overview.counts
-    usual = min(counts, key=lambda count: abs(count.suggested - len(listing.files) / 100)).word
-    for word in (usual, "word0"):
-        workspace.narrow(Filter(word=word))
         rest()
-        timed(
-            f"Rejecting one of {len(listing.files):,} suggestions",
-            window.commands["reject_photos"].trigger,
+        start = time.perf_counter()
+        act()
+        shown = self.listing.shown
+        wait_for(lambda: self.listing.shown is not shown)
+        QApplication.processEvents()
+        taken = 1000 * (time.perf_counter() - start)
+        rest()
+        return taken
+
+    def rows(self, title, times, target=None):
+        rest()
+        yield title.capitalize(), statistics.median(times), "ms", target
+        yield self.stalls.row(title)
+
+    def deciding(self, title, act, before=lambda: None):
+        """Each decision is undone, which counts for the stall."""
+        times = []
+        for _ in range(REPEATS):
+            before()
+            times.append(self.until_listed(act))
+            self.session.decisions.undo()
+        return self.rows(title, times, DECISION_TARGET_MS)
+
+    def narrowing(self, *arguments, **options):
+        from patchword.gui.state.filter import Filter
+
+        return self.until_listed(lambda: self.workspace.narrow(Filter(*arguments, **options)))
+
+    def browsing(self):
+        queries = ("word0", "word1 word2", "-word3", "roll07", "")
+        yield from self.rows("searching", list(map(self.narrowing, queries)))
+        self.window.commands["select_all"].trigger()
+        run_loop(0.2)
+        yield self.stalls.row("selecting all")
+        orders = ("newest", "oldest", "newest", "score")
+        times = [self.until_listed(partial(self.listing.sort, order)) for order in orders]
+        yield from self.rows("sorting, with all selected", times)
+        self.listing.go_to(0)
+        run_loop(3, scrolling(self.workspace.library.grid))
+        yield self.stalls.row("scrolling")
+
+    def reviewing(self):
+        session, listing, commands = self.session, self.listing, self.window.commands
+
+        def accept_shown():
+            words = [word.word for word in session.photo.view.words]
+            session.decisions.accept_all(listing.frames(), words)
+
+        counts, reject = session.folder.overview.counts, commands["reject_photos"].trigger
+        usual = min(counts, key=lambda count: abs(count.suggested - len(listing.files) / 100)).word
+        for word in (usual, "word0"):
+            self.narrowing(word=word)
+            yield from self.deciding(f"rejecting one of {len(listing.files):,} suggestions", reject)
+        self.narrowing("word0")
+        yield from self.deciding(
+            "accepting all of a photo's words",
+            accept_shown,
+            lambda: listing.go_to(listing.row + 9999),
         )
-    workspace.narrow(Filter("word0"))
-    timed(
-        "Accepting all of a photo's words", accept_shown, lambda: listing.go_to(listing.row + 9999)
-    )
-    workspace.narrow(Filter(word=usual, more=True))
-    timed("Deciding a page of candidates", window.commands["decide_page"].trigger)
-    timed("Find similar", window.commands["similar"].trigger)
-    print(f"{'Peak memory':<44}{peak_megabytes():>6.0f} MB")
-    workspace.narrow(Filter())
-    timed("Finding stacks", lambda: listing.set_stacked(True), repeats=1)
-    workspace.narrow(Filter(word=usual))
-    timed("Rejecting a stack", window.commands["reject_photos"].trigger)
-    print(f"{'Peak memory, with stacks':<44}{peak_megabytes():>6.0f} MB", flush=True)
+        self.narrowing(word=usual, more=True)
+        yield from self.deciding("deciding a page of candidates", commands["decide_page"].trigger)
+        similar = [self.until_listed(commands["similar"].trigger) for _ in range(REPEATS)]
+        yield from self.rows("finding similar photos", similar)
+        self.narrowing()
+        yield from self.rows("finding stacks", [self.until_listed(commands["stacks"].trigger)])
+        self.narrowing(word=usual)
+        yield from self.deciding("rejecting a stack", reject)
+        yield "Peak memory so far", peak_megabytes(), "MB", 1000
+        self.until_listed(commands["stacks"].trigger)
+        self.narrowing(word="word0")
+        commands["select_all"].trigger()
+        run_loop(0.05)
+        title = f"accepting all {len(listing.files):,} suggestions"
+        yield from self.rows(title, [self.until_listed(commands["accept_photos"].trigger)])
+        yield "Peak memory", peak_megabytes(), "MB", None
+
+
+def measure(options):
+    from patchword.gui.launch import show_main_window, start_application
+
+    app = start_application()
+    window = show_main_window(options.folder / "photos", None)
+    app.processEvents()
+    timing = Timing(window)
+    wait_for(lambda: window.session.folder.surveyed)
+    rows = [("Every word and lesson, from process start", time.time() - options.started, "s", None)]
+    rest()
+    rows += [timing.stalls.row("opening"), *timing.browsing(), *timing.reviewing()]
     window.close()
+    print(json.dumps(rows))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--photos", type=int, default=100_000)
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--folder", type=Path, help="keep the library here, for later runs")
+    parser.add_argument("--started", type=float, help=argparse.SUPPRESS)
     options = parser.parse_args()
+    if options.started:
+        return measure(options)
     with tempfile.TemporaryDirectory() as scratch:
         root = (options.folder or Path(scratch)).resolve()
-        os.environ["PATCHWORD_HOME"] = str(root / "home")
         if not (root / "photos").exists():
+            os.environ["PATCHWORD_HOME"] = str(root / "home")
             in_own_process(prepare, root / "photos", options.photos)
-        in_own_process(measure, root / "photos")
+        return not report([run_afresh(root) for _ in range(options.runs)])
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
