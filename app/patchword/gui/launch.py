@@ -1,6 +1,5 @@
 """Starting the application."""
 
-import gc
 import signal
 import sys
 from pathlib import Path
@@ -9,6 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QPixmapCache
 from PySide6.QtWidgets import QApplication
 
+from patchword.gui.jobs.garbage import collect_only_new_garbage
 from patchword.gui.state.recents import forget_last_folder, last_folder
 from patchword.gui.theme import apply_theme
 from patchword.gui.window.main_window import MainWindow
@@ -18,7 +18,6 @@ from patchword_core.catalog.stores import Stores
 # Painting takes Python's lock many times a frame. At the usual 5 ms for each turn of a busy
 # thread, one frame of the grid would wait for a fifth of a second.
 _THREAD_TURN_SECONDS = 0.0002
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 # Every cell in view on a 4K screen must fit, or each frame would scale them all again.
 _PIXMAP_KILOBYTES = 64_000
 _INTERRUPTED = 130
@@ -53,6 +52,7 @@ def start_application() -> QApplication:
     apply_theme(app)
     QPixmapCache.setCacheLimit(_PIXMAP_KILOBYTES)
     sys.setswitchinterval(_THREAD_TURN_SECONDS)
+    collect_only_new_garbage()
     return app
 
 
@@ -60,9 +60,6 @@ def show_main_window(folder: Path | None, model: Path | None = None) -> MainWind
     """With no folder given, it takes up the folder and model of the last time."""
     window = MainWindow(Stores())
     window.show()
-    # The libraries' objects would take a tenth of a second in every full collection.
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if folder is None:
         folder = last_folder()
         # If that folder has gone, it is missed once and not at every start.

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 class Command:
     """One thing that the user can ask of the window.
 
-        `needs` names the facts that must hold for it, and `short` is its text on a button.
-
+    `needs` names the facts that must hold for it, and `short` is its text on a button.
     Only a command that `repeats` runs again while its key is held: a decision never does.
     """
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from patchword.gui.jobs.garbage import collect_all_at_rest
 from patchword.gui.jobs.right_of_way import give_way
 from patchword.gui.jobs.status import Pace, Status
 from patchword.gui.widgets.remedies import worded
@@ -25,10 +26,8 @@ _log = logging.getLogger(__name__)
 class _Run(Progress):
     """One piece of work's progress, with the reports that the window has yet to take."""
 
-    future: Future[Any]
-
     def __init__(self, job: "Job", then: Callable[[Any], object] | None, *, saves: bool) -> None:
-        super().__init__(self._receive)
+        super().__init__()
         self.job, self.then, self.saves = job, then, saves
         self.step: Step | None = None
         self.reports: deque[Report] = deque()
@@ -45,7 +44,8 @@ class _Run(Progress):
         self.checkpoint()
         return work(self)
 
-    def _receive(self, report: Report) -> None:
+    def report(self, report: Report) -> None:
+        self.checkpoint()
         if isinstance(report, Step):
             self.step = report
         else:
@@ -129,9 +129,9 @@ class Job(QObject):
     def _submit(self, work: Work[object], run: _Run) -> None:
         courier = _courier()
         self._runs.append(run)
-        _unfinished.append(run)
-        run.future = self._threads.submit(run.perform, work)
-        run.future.add_done_callback(lambda _: courier.returned.emit(run))
+        future = _unfinished[run] = self._threads.submit(run.perform, work)
+        future.add_done_callback(lambda _: courier.returned.emit(run))
+        collect_all_at_rest()
         self._announce()
 
     def _announce(self) -> None:
@@ -157,17 +157,17 @@ class Job(QObject):
             else:
                 self.boosted.emit(report)
 
-    def _end(self, run: _Run) -> None:
+    def _end(self, run: _Run, future: Future[Any]) -> None:
         self._report()
         self._runs.remove(run)
         # Said first too, so that a bar makes way before the outcome needs the room.
         self._announce()
-        if isinstance(error := run.future.exception(), Cancelled):
+        if isinstance(error := future.exception(), Cancelled):
             self.cancelled.emit()
         elif error is not None:
             self.failed.emit(explain(error))
         elif run.then is not None:
-            run.then(run.future.result())
+            run.then(future.result())
         self.ended.emit()
         self.changed.emit()
 
@@ -182,14 +182,13 @@ class _Courier(QObject):
         self.returned.connect(self.deliver, Qt.ConnectionType.QueuedConnection)
 
     def deliver(self, run: _Run) -> None:
-        if run in _unfinished:
-            _unfinished.remove(run)
-            if run in run.job._runs:
-                run.job._end(run)
+        if (future := _unfinished.pop(run, None)) and run in run.job._runs:
+            run.job._end(run, future)
 
 
 _courier = cache(_Courier)
-_unfinished: list[_Run] = []
+# A run must not hold its future: in a cycle, its result would wait for the garbage collector.
+_unfinished: dict[_Run, Future[Any]] = {}
 
 
 def running_jobs() -> list[Job]:
@@ -201,9 +200,10 @@ def stop_all_jobs(seconds: float = 10.0) -> bool:
     """Drop all work, and wait for it to stop and for every save. False if work outlasts that."""
     for job in running_jobs():
         job._forget(0)
-    wait([run.future for run in _unfinished if run.saves])
-    late = wait([run.future for run in _unfinished], seconds).not_done
-    _unfinished[:] = [run for run in _unfinished if run.future in late]
+    wait([future for run, future in _unfinished.items() if run.saves])
+    late = wait(_unfinished.values(), seconds).not_done
+    for run in [run for run, future in _unfinished.items() if future not in late]:
+        del _unfinished[run]
     return not late
 
 

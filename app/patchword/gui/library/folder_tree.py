@@ -2,20 +2,17 @@
 
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QRect, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtCore import QRect, Signal
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from patchword.gui.jobs.job import Job
+from patchword.gui.library.folding_list import FoldingList, paint_counted, paint_sign
 from patchword.gui.state.session import Session
-from patchword.gui.theme import icon, tone
 from patchword.gui.widgets import Label
-from patchword.gui.widgets.painting import paint_line
-from patchword.gui.widgets.rows import RowList
 from patchword_core.library.browsing import subfolder_counts
 from patchword_core.phrasing import counted
 
-_INDENT, _ARROW = 12, 22
 _MOST_ROWS = 5
 
 
@@ -25,14 +22,8 @@ class FolderRow:
     photos: int
     has_subfolders: bool
 
-    @property
-    def indent(self) -> int:
-        return _INDENT * self.path.count("/")
 
-
-class FolderTree(RowList[FolderRow]):
-    """A click on a folder's arrow, or Right and Left, opens and closes it."""
-
+class FolderTree(FoldingList[FolderRow]):
     def __init__(self, session: Session) -> None:
         super().__init__("Folders")
         self._listing = session.listing
@@ -45,7 +36,7 @@ class FolderTree(RowList[FolderRow]):
         # The height stays as folders open, so that the words below do not move.
         self.setFixedHeight(self.row_height * min(len(counts), _MOST_ROWS))
         if sum("/" not in path for path in counts) == 1:
-            self._set_open(self.rows[0], is_open=True)
+            self.set_open(self.rows[0], is_open=True)
 
     def describe(self, row: FolderRow) -> str:
         return f"{row.path}: {counted(row.photos, 'photo')}"
@@ -53,39 +44,23 @@ class FolderTree(RowList[FolderRow]):
     def is_marked(self, row: FolderRow) -> bool:
         return row.path == self._listing.filter.subfolder
 
-    def paint_row(self, painter: QPainter, area: QRect, row: FolderRow) -> None:
-        area = area.adjusted(row.indent, 0, 0, 0)
-        sign = "expanded" if row.path in self._open else "next" if row.has_subfolders else "open"
-        icon(sign).paint(painter, QRect(area.left() - 1, area.top(), 16, area.height()))
-        count = f"{row.photos:,}"
-        name = area.adjusted(_ARROW, 0, -painter.fontMetrics().horizontalAdvance(count) - 6, 0)
-        paint_line(painter, name, row.path.rpartition("/")[2], self.palette().text().color())
-        paint_line(painter, area, count, tone("muted"), right=True)
+    def level(self, row: FolderRow) -> int:
+        return row.path.count("/")
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        point = event.position().toPoint()
-        if (position := self.indexAt(point).row()) >= 0:
-            row = self.rows[position]
-            if (
-                row.has_subfolders
-                and point.x() < self.row_area(position).left() + row.indent + _ARROW
-            ):
-                self._set_open(row, is_open=row.path not in self._open)
-                return
-        super().mouseReleaseEvent(event)
+    def is_open(self, row: FolderRow) -> bool | None:
+        return row.path in self._open if row.has_subfolders else None
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right) and (row := self.cursor_row):
-            self._set_open(row, is_open=event.key() == Qt.Key.Key_Right)
-        else:
-            super().keyPressEvent(event)
-
-    def _set_open(self, row: FolderRow, *, is_open: bool) -> None:
-        self._open -= {path for path in self._open if f"{path}/".startswith(f"{row.path}/")}
-        if is_open and row.has_subfolders:
+    def set_open(self, row: FolderRow, *, is_open: bool) -> None:
+        if is_open:
             self._open.add(row.path)
+        else:
+            self._open -= {path for path in self._open if f"{path}/".startswith(f"{row.path}/")}
         self._list()
-        self.put_cursor(self.rows.index(row))
+
+    def paint_branch(self, painter: QPainter, area: QRect, row: FolderRow) -> None:
+        if not row.has_subfolders:
+            paint_sign(painter, area, "open")
+        paint_counted(painter, area, self, row.path.rpartition("/")[2], f"{row.photos:,}")
 
     def _list(self) -> None:
         parents = {path.rpartition("/")[0] for path in self._counts}

@@ -2,12 +2,13 @@
 
 from bisect import bisect_left
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QItemSelection, Qt, Signal
 from PySide6.QtGui import (
     QHelpEvent,
     QHideEvent,
     QMouseEvent,
     QPaintEvent,
+    QRegion,
     QResizeEvent,
     QShowEvent,
     QWheelEvent,
@@ -40,6 +41,7 @@ class _PhotoList(QListView):
         self.setHorizontalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         thumbnails.arrived.connect(self._repaint_photo)
+        session.listing.listed.connect(self.viewport().update)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         files, rows = self._listing.files, self._visible_rows()
@@ -156,6 +158,12 @@ class PhotoGrid(_PhotoList):
         else:
             super().wheelEvent(event)
 
+    def visualRegionForSelection(self, selection: QItemSelection) -> QRegion:
+        # Qt would work out the place of every selected cell, in view or not.
+        if any(selection.at(span).height() > 1 for span in range(selection.count())):
+            return QRegion(self.viewport().rect())
+        return super().visualRegionForSelection(selection)
+
     def updateGeometries(self) -> None:
         super().updateGeometries()
         self.verticalScrollBar().setSingleStep(self.gridSize().height() // 4)
@@ -168,7 +176,6 @@ class PhotoGrid(_PhotoList):
         """On a page of candidates, each click picks a photo or puts it back."""
         modes, picking = QListView.SelectionMode, self._listing.shown.filter.paged
         self.setSelectionMode(modes.MultiSelection if picking else modes.ExtendedSelection)
-        self.viewport().update()
 
     def _forget_words(self) -> None:
         self.words.want([])

@@ -8,11 +8,10 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QSlider, QVBoxLayout, QWid
 
 from patchword.gui.library.advice import what_was_passed_over
 from patchword.gui.library.folder_tree import FolderPanel
+from patchword.gui.library.folding_list import paint_counted, paint_sign
 from patchword.gui.library.word_tree import WordTree
 from patchword.gui.state.session import Session
-from patchword.gui.theme import icon, tone
 from patchword.gui.widgets import Label
-from patchword.gui.widgets.painting import paint_line
 from patchword.gui.widgets.rows import RowList
 from patchword_core.library import Branch, Show, quote
 
@@ -28,12 +27,6 @@ class _Choice:
     count: int | None
 
 
-def _paint_counted(painter: QPainter, area: QRect, view: QWidget, text: str, count: str) -> None:
-    taken = painter.fontMetrics().horizontalAdvance(count) + 6
-    paint_line(painter, area.adjusted(22, 0, -taken, 0), text, view.palette().text().color())
-    paint_line(painter, area, count, tone("muted"), right=True)
-
-
 class ShowList(RowList[_Choice]):
     def __init__(self, session: Session) -> None:
         super().__init__("Show")
@@ -46,9 +39,8 @@ class ShowList(RowList[_Choice]):
         return self._listing.filter.word is None and row.show == self._listing.filter.show
 
     def paint_row(self, painter: QPainter, area: QRect, row: _Choice) -> None:
-        icon(row.icon).paint(painter, QRect(area.left() - 1, area.top(), 16, area.height()))
-        count = "" if row.count is None else f"{row.count:,}"
-        _paint_counted(painter, area, self, row.title, count)
+        paint_sign(painter, area, row.icon)
+        paint_counted(painter, area, self, row.title, "" if row.count is None else f"{row.count:,}")
 
 
 class Sidebar(QWidget):
@@ -117,7 +109,7 @@ class Sidebar(QWidget):
                 self.generosity.setValue(round(library.generosity * _GENEROSITY_STEPS))
 
     def _set_generosity(self, value: int) -> None:
-        self._session.set_generosity(value / _GENEROSITY_STEPS)
+        self._session.folder.set_generosity(value / _GENEROSITY_STEPS)
 
     def _update(self) -> None:
         summary = self._session.folder.overview.summary
@@ -142,7 +134,7 @@ class Sidebar(QWidget):
             )
         )
         self.shows.setFixedHeight(len(self.shows.rows) * self.shows.row_height)
-        if not self.generosity.isSliderDown():
+        if not (self.generosity.isSliderDown() or self._session.folder.setting.busy):
             self._show_generosity()
         self._amount.setVisible(summary.annotated > 0)
         self._list_words()

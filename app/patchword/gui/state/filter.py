@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
+from itertools import chain, compress, count, filterfalse
 
 from patchword_core.arrays import Floats
 from patchword_core.library import Candidates, Library, PhotoView, Phrases, Scope, Show
@@ -11,7 +12,6 @@ from patchword_core.progress import Progress
 _SIMILAR_PHOTOS, _LARGEST_PAGE = 200, 60
 # A page of stacks is filled from this many times as many photos.
 _FRAMES_A_TILE = 20
-_TILES_AT_ONCE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,24 +75,31 @@ class Result:
             self, files=files, stacks={f: self.stacks[f] for f in files if f in self.stacks}
         )
 
+    def at(self, spans: Sequence[range]) -> list[str]:
+        """The tiles in these rows."""
+        return list(chain.from_iterable(self.files[span.start : span.stop] for span in spans))
+
+    def count_at(self, spans: Sequence[range]) -> int:
+        """The photos that the tiles in these rows stand for."""
+        stacks = list(filter(None, map(self.stacks.get, self.at(spans)))) if self.stacks else []
+        return sum(map(len, spans)) + sum(map(len, stacks)) - len(stacks)
+
     def without(self, spans: Sequence[range]) -> "Result":
         """Less the tiles in these rows."""
         files, stacks = self.files.copy(), dict(self.stacks)
+        for tile in self.at(spans) if stacks else ():
+            stacks.pop(tile, None)
         for span in sorted(spans, key=lambda span: -span.start):
-            for tile in files[span.start : span.stop]:
-                stacks.pop(tile, None)
             del files[span.start : span.stop]
         return replace(self, files=files, stacks=stacks)
 
     def led_by(self, tiles: Sequence[str]) -> "Result":
         """With those of `tiles` that it has moved to the front."""
-        missing, end = set(tiles), 0
-        while missing and end < len(self.files):
-            missing.difference_update(self.files[end : end + _TILES_AT_ONCE])
-            end += _TILES_AT_ONCE
-        moved = set(tiles) - missing
-        head = [f for f in tiles if f in moved] + [f for f in self.files[:end] if f not in moved]
-        return replace(self, files=head + self.files[end:])
+        leaders = set(tiles)
+        rest = list(filterfalse(leaders.__contains__, self.files))
+        if len(tiles) + len(rest) != len(self.files):
+            tiles = list(filterfalse(leaders.difference(self.files).__contains__, tiles))
+        return replace(self, files=[*tiles, *rest])
 
     def frames(self, tiles: list[str]) -> list[str]:
         """The photos that the tiles stand for."""
@@ -103,13 +110,23 @@ class Result:
         """With the stacks that hold any of `frames` laid out in place, and the others folded."""
         if not (frames or self.opened):
             return self
-        every = {**self.stacks, **{stack[0]: stack for stack in self.opened.values()}}
-        wide = {tile: stack for tile, stack in every.items() if not frames.isdisjoint(stack)}
-        tiles = dict.fromkeys(self.opened[f][0] if f in self.opened else f for f in self.files)
+        stacks = {**self.stacks, **{stack[0]: stack for stack in self.opened.values()}}
+        wide = {
+            stack[0]: stacks.pop(stack[0])
+            for stack in list(filterfalse(frames.isdisjoint, stacks.values()))
+        }
+        # Few rows change, and the many others are copied in runs.
+        changing, placed, files, start = {*self.opened, *wide}, set(), [], 0
+        for row in compress(count(), map(changing.__contains__, self.files)):
+            files += self.files[start:row]
+            tile, start = self.opened.get(self.files[row], (self.files[row],))[0], row + 1
+            if tile not in placed:
+                placed.add(tile)
+                files += wide.get(tile, (tile,))
         return replace(
             self,
-            files=[one for tile in tiles for one in wide.get(tile, (tile,))],
-            stacks={tile: stack for tile, stack in every.items() if tile not in wide},
+            files=files + self.files[start:],
+            stacks=stacks,
             opened={one: stack for stack in wide.values() for one in stack},
         )
 
@@ -135,6 +152,7 @@ def look_up(
         if found.phrasable and (by_phrase := phrases(library)):
             found = library.search(wanted.query, wanted.show, by_phrase)
         result = Result(wanted, found.files, found.unknown)
+    progress.checkpoint()
     tiles = library.tiles(result.files, scope, progress)
     result = replace(result, files=tiles.files, stacks=tiles.stacks, scope=scope)
     return result.first(_LARGEST_PAGE) if wanted.paged else result

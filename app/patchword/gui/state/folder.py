@@ -1,9 +1,11 @@
 """The open folder, and what is known about it as a whole."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor
@@ -18,6 +20,7 @@ from patchword_core.library import Branch, Library, Summary, WordCount
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
 
+T = TypeVar("T")
 # Asked for many times in every frame.
 _colour = lru_cache(maxsize=1024)(word_colour)
 
@@ -56,6 +59,9 @@ class OpenFolder(QObject):
         self.overview = Overview.unread(0)
         self.surveyed = False
         self.opening, self.reading, self._survey = Job(self), Job(self), Job(self)
+        self.setting = Job(self)
+        self.setting.failed.connect(partial(self.failed.emit, "The setting was not saved"))
+        self.setting.ended.connect(self.refresh)
         self.opening.failed.connect(self._report_opening)
         for job in (self.reading, self._survey):
             job.failed.connect(self._report_reading)
@@ -87,7 +93,11 @@ class OpenFolder(QObject):
     def refresh(self) -> None:
         """Count again, and then emit `updated`. Calls that come meanwhile share one more count."""
         if (library := self.library) is not None:
-            self._survey.run_next(lambda _: _survey(library), self._take)
+            self._survey.run_next(partial(_survey, library), self._take)
+
+    def set_generosity(self, generosity: float) -> None:
+        if (library := self.library) is not None:
+            self.setting.save(lambda _: setattr(library, "generosity", generosity))
 
     def read_captions(self) -> None:
         if (library := self.library) is None:
@@ -131,12 +141,16 @@ class OpenFolder(QObject):
         self.failed.emit("Could not read the folder's words", message)
 
 
-def _survey(library: Library) -> Overview:
+def _survey(library: Library, progress: Progress) -> Overview:
+    def ask(question: Callable[[], T]) -> T:
+        progress.checkpoint()
+        return question()
+
     return Overview(
         library.summary(),
-        tuple(library.word_counts()),
-        tuple(library.vocabulary()),
+        tuple(ask(library.word_counts)),
+        tuple(ask(library.vocabulary)),
         library.lexicon(),
-        tuple(library.word_tree()),
+        tuple(ask(library.word_tree)),
         tuple(sorted(set(map(library.renames().name, library.word_choices().removed)))),
     )

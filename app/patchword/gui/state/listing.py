@@ -5,17 +5,13 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import get_args
 
-from PySide6.QtCore import (
-    QItemSelection,
-    QItemSelectionModel,
-    QObject,
-    QStringListModel,
-    Signal,
-)
+import numpy as np
+from PySide6.QtCore import QItemSelectionModel, QObject, Signal
 
 from patchword.gui.jobs.job import Job
 from patchword.gui.state.filter import Filter, Result, look_up
 from patchword.gui.state.folder import OpenFolder
+from patchword.gui.state.selection import Selection, TileModel
 from patchword.gui.state.settings import settings
 from patchword_core.library import Library, Phrases, Scope
 from patchword_core.library.browsing import Order
@@ -26,8 +22,7 @@ _Select = QItemSelectionModel.SelectionFlag
 class Listing(QObject):
     """The listed photos, whose `model` and `selection` the grid and the film strip share.
 
-    The model is Qt's own, so that laying out 100,000 rows never calls into Python. `files` are
-    its tiles, of which one may stand for a stack.
+    `files` are its tiles, of which one may stand for a stack.
     """
 
     filter_changed = Signal()
@@ -40,8 +35,8 @@ class Listing(QObject):
     def __init__(self, folder: OpenFolder) -> None:
         super().__init__(folder)
         self.filter = Filter()
-        self.model = QStringListModel(self)
-        self.selection = QItemSelectionModel(self.model, self)
+        self.model = TileModel(self)
+        self.selection = Selection(self.model, self)
         self.current: str | None = None
         self.shown = Result(self.filter, [])
         self._page_size = 24
@@ -85,10 +80,10 @@ class Listing(QObject):
 
     def selected(self) -> list[str]:
         """With every frame of a stack."""
-        return self.shown.frames(self._selected_tiles())
+        return self.shown.frames(self.shown.at(self.selection.spans))
 
     def selected_count(self) -> int:
-        return len(self.selected()) if self.shown.stacks else sum(map(len, self._selected_rows()))
+        return self.shown.count_at(self.selection.spans)
 
     def sort(self, order: Order) -> None:
         self._order = order
@@ -173,7 +168,7 @@ class Listing(QObject):
         That is at once, so that the next key press means the next photo.
         """
         self._search.drop()
-        spans = [range(len(self.files))] if page else self._selected_rows()
+        spans = [range(len(self.files))] if page else self.selection.spans
         self.go_to(min((rows.start for rows in spans), default=0))
         self._show(self.shown.without(spans))
 
@@ -185,14 +180,6 @@ class Listing(QObject):
             return None if file is None else self.files.index(file)
         except ValueError:
             return None
-
-    def _selected_tiles(self) -> list[str]:
-        return [self.files[row] for rows in self._selected_rows() for row in rows]
-
-    def _selected_rows(self) -> list[range]:
-        selection = self.selection.selection()
-        spans = (selection.at(index) for index in range(selection.count()))
-        return [range(span.top(), span.bottom() + 1) for span in spans]
 
     def _start_over(self) -> None:
         self._search.drop()
@@ -211,7 +198,7 @@ class Listing(QObject):
         same = (result.filter, result.scope) == (self.shown.filter, self.shown.scope)
         if same and result.filter.word and not (result.filter.paged or self._wanted):
             # A lesson reorders only the photos after the user's place.
-            place = max((rows.stop for rows in self._selected_rows()), default=0)
+            place = max((rows.stop for rows in self.selection.spans), default=0)
             if result.scope.order == "score":
                 result = result.led_by(self.files[:place])
         self._show(result)
@@ -228,29 +215,19 @@ class Listing(QObject):
             return
         # A new search starts at its best photo; going back to all photos keeps the place.
         keep = wanted or (self.current if same_filter or result.filter == Filter() else None)
-        chosen = set(self._selected_tiles()) if same_filter and not wanted else set()
+        chosen = set(self.shown.at(self.selection.spans)) if same_filter and not wanted else set()
         row = max(self.row, 0) if same_filter else 0
         self.about_to_relist.emit()
+        self.selection.reset()
         self.shown = result
-        self.model.setStringList(result.files)
+        self.model.set_files(result.files)
         kept = self._row_of(keep)
         self.go_to(row if kept is None else kept)
         if len(chosen) > (0 if result.filter.paged else 1):
-            self._select(chosen)
+            self.selection.select_rows(np.fromiter(map(chosen.__contains__, self.files), bool))
         self._follow_selection()
         self.relisted.emit()
         self.listed.emit()
-
-    def _select(self, files: set[str]) -> None:
-        selection, first = QItemSelection(), None
-        for row, file in enumerate([*self.files, None]):
-            if file in files and first is None:
-                first = row
-            elif file not in files and first is not None:
-                selection.select(self.model.index(first), self.model.index(row - 1))
-                first = None
-        if not selection.isEmpty():
-            self.selection.select(selection, _Select.ClearAndSelect)
 
     def _follow_selection(self) -> None:
         current = self.files[self.row] if self.row >= 0 else None

@@ -49,17 +49,16 @@ class ActiveModel(QObject):
 
     def recall(self, folder: Path | None) -> None:
         """Take up the model last used on `folder`, or with no folder the one last used at all."""
-        try:
-            path = (
-                self._stores.settings.folder_model(folder)
-                if folder
-                else next(iter(self._stores.settings.recent_models()), None)
-            )
-        except PatchwordError as error:
-            self._report(str(error))
-        else:
+        settings = self._stores.settings
+
+        def find(_: Progress) -> Path | None:
+            return settings.folder_model(folder) if folder else [*settings.recent_models(), None][0]
+
+        def take(path: Path | None) -> None:
             if path is not None and path != self.path:
                 self.choose(path, None)
+
+        self.loading.add(find, take)
 
     def _report(self, message: str) -> None:
         self.failed.emit("Could not open the model", message)

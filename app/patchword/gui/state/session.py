@@ -1,6 +1,5 @@
 """The window's state objects, and the work that involves several of them."""
 
-import gc
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -16,7 +15,6 @@ from patchword.gui.state.listing import Listing
 from patchword.gui.state.model import ActiveModel
 from patchword.gui.state.photo import CurrentPhoto
 from patchword_core.catalog.stores import Stores
-from patchword_core.errors import PatchwordError
 from patchword_core.model.options import FeatureKind
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
@@ -178,15 +176,6 @@ class Session(QObject):
         self._running = []
         self._start_batch("The demo", work, lambda demo: self.open(demo.folder, demo.model_path))
 
-    def set_generosity(self, generosity: float) -> None:
-        if (library := self.folder.library) is None:
-            return
-        try:
-            library.generosity = generosity
-        except PatchwordError as error:
-            self.failed.emit("The setting was not saved", str(error))
-        self.folder.refresh()
-
     def shut_down(self) -> None:
         self._results.stop()
         stop_all_jobs()
@@ -195,8 +184,6 @@ class Session(QObject):
         def prepare(_: Progress) -> "Predicts":
             from patchword_core.model.model import load_model
 
-            # The libraries' objects would take a tenth of a second in every full collection.
-            gc.freeze()
             return load_model(path)
 
         if (folder := self.path) is not None:

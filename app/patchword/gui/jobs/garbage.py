@@ -1,0 +1,30 @@
+"""Keeps Python's garbage collector from holding the window up.
+
+A collection holds Python's lock throughout, and one that looks at all of a large folder's objects
+takes a third of a second. So only new objects are collected as work goes on, and the rest at rest.
+"""
+
+import gc
+from functools import cache
+
+from PySide6.QtCore import QCoreApplication, QTimer
+
+_NEW_OBJECTS = 5000
+_NEVER = 2**30
+_REST_MS = 60_000
+
+
+def collect_only_new_garbage() -> None:
+    gc.set_threshold(_NEW_OBJECTS, _NEVER, _NEVER)
+
+
+def collect_all_at_rest() -> None:
+    """Once this has not been called for a minute. Nearly all that the user does starts a job."""
+    _timer().start(_REST_MS)
+
+
+@cache
+def _timer() -> QTimer:
+    timer = QTimer(QCoreApplication.instance(), singleShot=True)
+    timer.timeout.connect(lambda: gc.collect())
+    return timer
