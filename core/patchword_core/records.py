@@ -20,7 +20,7 @@ class WordScore:
 
 @dataclass(frozen=True)
 class Segment:
-    """One region of a photo.
+    """One piece of a photo's cut.
 
     `area` is its share of the photo, and `box` is (x, y, width, height) in upright, full-size
     pixels. `labels` holds its five best words. `word` is its name, or None when it resembles

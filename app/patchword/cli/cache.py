@@ -1,14 +1,12 @@
 """`patchword cache`."""
 
 import re
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from patchword.cli import terminal
 from patchword_core.catalog.stores import Stores
-from patchword_core.phrasing import counted
 
 _POWERS = {"": 0, "k": 1, "m": 2, "g": 3, "t": 4}
 
@@ -21,14 +19,6 @@ def command(
         ),
     ] = None,
     clear: Annotated[bool, typer.Option("--clear", help="Empty it.")] = False,
-    deleted: Annotated[
-        Path | None,
-        typer.Option(
-            "--forget-deleted",
-            metavar="FOLDER",
-            help="Clear the predictions of photos that were deleted from FOLDER.",
-        ),
-    ] = None,
 ) -> None:
     """Show, limit or clear the cache of features and thumbnails. Decisions are never in it."""
     from rich.filesize import decimal
@@ -37,14 +27,6 @@ def command(
 
     stores = Stores()
     size = None if limit is None else _bytes(limit)
-    if deleted is not None:
-        from patchword_core.workflows.deleted import forget_deleted
-
-        with terminal.progress_bar() as progress:
-            count = forget_deleted(stores, deleted, progress)
-        terminal.say(f"Cleared the predictions of {counted(count, 'deleted photo')}.")
-        if size is None and not clear:
-            return
     if clear:
         stores.cache.clear()
         terminal.say("The cache is empty.")

@@ -7,7 +7,7 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.options import AsJson, Folder, Jobs
-from patchword.cli.ranked import Features, Limit, print_ranked
+from patchword.cli.ranked import Features, Limit, describe_new_photos, print_ranked
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.vocabulary.matching import name_meant
@@ -36,10 +36,7 @@ def command(
                 f"No photo in {folder} has the word “{word}”. {hint} it to one first, with "
                 "`patchword review FOLDER FILE --accept WORD`."
             )
-        if library.undescribed():
-            from patchword_core.workflows.describing import describe_photos
-
-            describe_photos(library, features, workers=jobs, progress=progress)
+        describe_new_photos(library, features, jobs, progress)
     found = library.candidates(word, limit)
     print_ranked(found.ranked, as_json)
     if not found.ranked:

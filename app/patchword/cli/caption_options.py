@@ -11,13 +11,12 @@ import typer
 
 from patchword_core.files.captions.options import CaptionOptions, SourceKind, Style
 
-_PANEL = "Captions (found without being told)"
 # typer takes no list of literals.
 _Kind = StrEnum("_Kind", list(get_args(SourceKind)))  # type: ignore[misc]
 
 
 def _option(flag: str, metavar: str | None, explanation: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=explanation, rich_help_panel=_PANEL)
+    return typer.Option(flag, metavar=metavar, help=explanation)
 
 
 def caption_options(

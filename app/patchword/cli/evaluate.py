@@ -1,4 +1,4 @@
-"""patchword evaluate"""
+"""`patchword evaluate`."""
 
 from dataclasses import asdict
 from pathlib import Path

@@ -20,10 +20,9 @@ def command(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Report what would be loaded, and change nothing.")
     ] = False,
-    annotate: Annotated[
-        bool,
-        typer.Option("--annotate/--no-annotate", help="Then annotate with the model that came."),
-    ] = True,
+    no_annotate: Annotated[
+        bool, typer.Option("--no-annotate", help="Do not annotate with the model that came.")
+    ] = False,
     jobs: Jobs = None,
 ) -> None:
     """Merge saved work with a folder's own. The photos are found by their content."""
@@ -44,7 +43,7 @@ def command(
         terminal.say(f"{counted(len(loaded.missing), 'photo')} missing from the folder:")
         for name in loaded.missing:
             terminal.say(f"  {name}")
-    if annotate and not dry_run and loaded.annotate_with and library.files:
+    if loaded.annotate_with and library.files and not (no_annotate or dry_run):
         from patchword_core.model.model import load_model
         from patchword_core.workflows.annotate import annotate_folder
 

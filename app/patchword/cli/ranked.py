@@ -1,13 +1,17 @@
-"""What `candidates` and `similar` share: their options, and how they print photos."""
+"""What `candidates` and `similar` share: their options, first look and printing."""
 
 from collections.abc import Iterable
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from patchword.cli import terminal
 from patchword_core.model.options import FeatureKind
+from patchword_core.progress import Progress
 from patchword_core.records import rounded
+
+if TYPE_CHECKING:
+    from patchword_core.library import Library
 
 Limit = Annotated[int, typer.Option("--limit", min=1, metavar="N", help="How many photos.")]
 Features = Annotated[
@@ -17,6 +21,15 @@ Features = Annotated[
         "and classic nothing."
     ),
 ]
+
+
+def describe_new_photos(
+    library: "Library", features: FeatureKind, workers: int | None, progress: Progress
+) -> None:
+    if library.undescribed():
+        from patchword_core.workflows.describing import describe_photos
+
+        describe_photos(library, features, workers=workers, progress=progress)
 
 
 def print_ranked(ranked: Iterable[tuple[str, float]], as_json: bool) -> None:

@@ -27,4 +27,6 @@ def command(
     with terminal.progress_bar() as progress:
         read = import_outlines(open_library(Stores(), folder, progress), source, progress)
     terminal.say(f"Read new outlines for {counted(read.photos, 'photo')}.")
+    if not read.photos and not read.problems:
+        terminal.tell("Its shapes have been read before, or are an export that nobody has edited.")
     terminal.finish(read.problems)

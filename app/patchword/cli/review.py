@@ -54,7 +54,7 @@ def command(
             for words in (accept, reject, clear)
         )
         library.decide(files, accepted, refused, cleared)
-        for word in accepted:
+        for word in (*accepted, *refused):
             if word not in known and (near := near_matches(word, known)) and not exact:
                 terminal.tell(f"“{word}” is a new word. Did you mean {quoted(near)}?")
         if empty is not None:

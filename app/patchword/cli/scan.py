@@ -1,4 +1,4 @@
-"""patchword scan"""
+"""`patchword scan`."""
 
 from patchword.cli import terminal
 from patchword.cli.caption_options import with_caption_options

@@ -2,7 +2,7 @@
 
 from patchword.cli import terminal
 from patchword.cli.options import AsJson, Files, Folder, Jobs
-from patchword.cli.ranked import Features, Limit, print_ranked
+from patchword.cli.ranked import Features, Limit, describe_new_photos, print_ranked
 from patchword_core.catalog.stores import Stores
 
 
@@ -21,9 +21,6 @@ def command(
         library = Library(Stores(), folder)
         files = [library.find(file) for file in files]
         library.recognise(progress)
-        if library.undescribed():
-            from patchword_core.workflows.describing import describe_photos
-
-            describe_photos(library, features, workers=jobs, progress=progress)
+        describe_new_photos(library, features, jobs, progress)
     print_ranked(library.similar(files, limit), as_json)
     terminal.finish([*library.contents.problems, *library.problems()])

@@ -1,4 +1,4 @@
-"""patchword train"""
+"""`patchword train`."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -34,14 +34,14 @@ from patchword_core.vocabulary.renames import WordChoices
 
 def _advanced(explanation: str, most: int | None = None) -> Any:
     limits: dict[str, Any] = {"min": 1, "max": most, "metavar": "N"} if most else {}
-    return typer.Option(help=explanation, rich_help_panel="Advanced", **limits)
+    return typer.Option(help=explanation, **limits)
 
 
 @with_caption_options
 def command(
     folders: Annotated[
         list[Path],
-        typer.Argument(metavar="FOLDER...", help="Folders of captioned or reviewed photos."),
+        typer.Argument(metavar="FOLDER", help="Folders of captioned or reviewed photos."),
     ],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")
@@ -140,9 +140,7 @@ def command(
     follow_moves(stores, *folders)
     choices = WordChoices() if all_words else word_choices(stores, *folders)
     if changed := len(choices):
-        terminal.tell(
-            f"Using the wizard's choices for {counted(changed, 'word')} (see --all-words)."
-        )
+        terminal.tell(f"Following your changes to {counted(changed, 'word')} (see --all-words).")
     with terminal.progress_bar() as progress:
         training = train_from(stores, sources, options, choices, jobs, progress)
     save_training(stores, training, output)

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from patchword_core.library import Library
 
 Words = list[str] | None
-_PAIRED = ("--rename", "--move")
 
 
 class Parser(TyperCommand):
@@ -28,7 +27,7 @@ class Parser(TyperCommand):
         spread, rest = [], iter(args)
         for argument in rest:
             option, has_value, first = argument.partition("=")
-            if option not in _PAIRED:
+            if option != "--rename":
                 spread.append(argument)
                 continue
             values = [first] * bool(has_value)
@@ -46,15 +45,7 @@ def command(
         typer.Option(
             "--rename",
             metavar="OLD NEW",
-            help="Rename a word. Renaming to a word that exists merges the two.",
-        ),
-    ] = None,
-    move: Annotated[
-        Words,
-        typer.Option(
-            "--move",
-            metavar="WORD PARENT",
-            help='Put a word under a parent, or with "" at the top.',
+            help='Rename a word. A NEW that exists merges the two, and "Birds|Tern" nests it.',
         ),
     ] = None,
     remove: Annotated[
@@ -67,8 +58,8 @@ def command(
         Words,
         typer.Option("--never-suggest", metavar="WORD", help="Keep it, but never suggest it."),
     ] = None,
-    suggest: Annotated[
-        Words, typer.Option("--suggest", metavar="WORD", help="Let it be suggested again.")
+    suggest_again: Annotated[
+        Words, typer.Option("--suggest-again", metavar="WORD", help="Take --never-suggest back.")
     ] = None,
     tidy: Annotated[
         bool, typer.Option("--tidy", help="List likely duplicates and doubted captions instead.")
@@ -82,14 +73,14 @@ def command(
     from patchword_core.library import open_library
 
     done: list[str] = []
-    asked = [each or [] for each in (restore, rename, move, remove, never_suggest, suggest)]
+    asked = [each or [] for each in (restore, rename, remove, never_suggest, suggest_again)]
     with terminal.progress_bar() as progress:
         library = open_library(Stores(), folder, progress)
         if any(asked):
             library.reword(lambda words: done.extend(_change(words, *asked)))
         for line in done:
             (terminal.tell if as_json else terminal.say)(line)
-        if rename or move or remove:
+        if rename or remove:
             terminal.tell(
                 "To change the files' keywords too, run `patchword write-keywords --sync`."
             )
@@ -101,20 +92,19 @@ def command(
 
 def _change(words: Rewording, *asked: list[str]) -> Iterator[str]:
     """Makes each change, and then tells of it."""
-    restore, rename, move, remove, never_suggest, suggest = asked
+    restore, rename, remove, never_suggest, suggest_again = asked
     for word in restore:
         words.restore(word)
         yield f"Restored “{word}”."
-    for pairs, act in ((rename, words.rename), (move, words.move)):
-        for typed, new in zip(pairs[::2], pairs[1::2], strict=True):
-            old, before = words.find(typed), set(words.names)
-            name = act(old, new)
-            is_merge = name in before - {old}
-            yield f"Merged “{old}” into “{name}”." if is_merge else f"“{old}” is now “{name}”."
+    for typed, new in zip(rename[::2], rename[1::2], strict=True):
+        old, before = words.find(typed), set(words.names)
+        name = words.rename(old, new)
+        is_merge = name in before - {old}
+        yield f"Merged “{old}” into “{name}”." if is_merge else f"“{old}” is now “{name}”."
     for word in map(words.find, remove):
         words.remove(word)
         yield f"Removed “{word}”."
-    for names, wanted in ((never_suggest, False), (suggest, True)):
+    for names, wanted in ((never_suggest, False), (suggest_again, True)):
         for word in map(words.find, names):
             words.suggest(word, wanted)
             yield f"“{word}” {'may' if wanted else 'will not'} be suggested."

@@ -211,10 +211,13 @@ def test_a_folder_that_was_only_unplugged_keeps_its_own_later_choices(library, f
     assert "Wydra" in open_library(Stores(), folder).vocabulary()
 
 
-def test_the_command_finds_a_nested_parent_and_takes_back_a_parents_rename(library, folder):
+def test_the_command_nests_a_word_and_takes_back_a_parents_rename(library, folder):
     before = library.vocabulary()
     assert run("words", folder, "--rename", "Birds", "Animals|Aves").code == 0
-    assert "“Animals|Aves|otter”" in run("words", folder, "--move", "otter", "aves").out
+    assert (
+        "“Animals|Aves|otter”"
+        in run("words", folder, "--rename", "otter", "Animals|Aves|otter").out
+    )
     assert run("words", folder, "--restore", "Birds", "--restore", "otter").code == 0
     assert library.vocabulary() == before
 

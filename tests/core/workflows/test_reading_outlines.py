@@ -107,7 +107,7 @@ def test_voc_boxes_and_coco_objects_show(folder, tmp_path):
     (tmp_path / "coco.json").write_text(json.dumps(coco))
     assert own(folder) == [("fox", (30, 15, 30, 45))]
     assert "1 photo" in run("read-outlines", folder, tmp_path / "coco.json").out
-    assert "0 photos" in run("read-outlines", folder, tmp_path / "coco.json").out
+    assert "read before" in run("read-outlines", folder, tmp_path / "coco.json").err
     assert own(folder)[1:] == [("owl", (10, 80, 20, 30))]
 
 

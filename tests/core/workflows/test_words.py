@@ -24,7 +24,7 @@ def test_words_are_listed_and_changed_all_at_once_or_not_at_all(library, folder)
     assert failed.code == 1 and "Did you mean “seal”" in failed.err
     assert listed(folder) == before
     changes = "--rename", "otter", "seal", "--rename", "tern", "Birds|Sterna", "--remove", "water"
-    assert listed(folder, *changes, "--move", "polar bear", "Bears") == {
+    assert listed(folder, *changes, "--rename", "polar bear", "Bears|polar bear") == {
         "Bears|polar bear": 1,
         "Birds|Sterna": 1,
         "seal": 4,
@@ -38,6 +38,7 @@ def test_review_finds_the_word_that_exists_and_names_a_near_match(library, folde
     assert "Birds|Tern  accepted" in run("review", folder, "both.png", "--accept", "tern").out
     slip = run("review", folder, "both.png", "--accept", "oter")
     assert "“oter” is a new word. Did you mean “otter”" in slip.err
+    assert "Did you mean “seal”" in run("review", folder, "both.png", "--reject", "seel").err
     run("review", folder, "swim.jpg", "--accept", "Boats|Tern")
     assert "could be" in run("review", folder, "white.png", "--accept", "tern").err
     assert run("review", folder, "white.png", "--accept", "tern", "--exact").code == 0
@@ -81,7 +82,7 @@ def test_only_the_predictions_of_deleted_photos_are_cleared(library, folder, tmp
     library.decide(["both.png"], accept=["kelp"])
     (folder / "both.png").rename(tmp_path / "in the bin.png")
     (folder / "swim.jpg").rename(folder / "renamed.jpg")
-    assert "1 deleted photo." in run("cache", "--forget-deleted", folder).out
+    assert "1 deleted photo." in run("catalog", "--clear-deleted", folder).out
     (tmp_path / "in the bin.png").rename(folder / "both.png")
     assert listed(folder).items() >= {"kelp": 1, "otter": 2}.items()
 
