@@ -23,7 +23,7 @@ def test_a_result_is_freed_without_the_collector(qtbot):
         gc.enable()
 
 
-def test_old_garbage_waits_until_no_job_has_started_for_a_while(qtbot, monkeypatch):
+def test_old_garbage_waits_until_no_job_has_run_for_a_while(qtbot, monkeypatch):
     garbage.collect_only_new_garbage()
     owner, old = QObject(), Thing()
     old.itself, alive = old, weakref.ref(old)

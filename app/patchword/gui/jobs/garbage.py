@@ -18,9 +18,12 @@ def collect_only_new_garbage() -> None:
     gc.set_threshold(_NEW_OBJECTS, _NEVER, _NEVER)
 
 
-def collect_all_at_rest() -> None:
-    """Once this has not been called for a minute. Nearly all that the user does starts a job."""
-    _timer().start(_REST_MS)
+def note_work(*, under_way: bool) -> None:
+    """All garbage is collected after a minute with no job. Nearly all that a user does is one."""
+    if under_way:
+        _timer().stop()
+    else:
+        _timer().start(_REST_MS)
 
 
 @cache

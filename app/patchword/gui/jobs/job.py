@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from patchword.gui.jobs.garbage import collect_all_at_rest
+from patchword.gui.jobs.garbage import note_work
 from patchword.gui.jobs.right_of_way import give_way
 from patchword.gui.jobs.status import Pace, Status
 from patchword.gui.widgets.remedies import worded
@@ -131,7 +131,7 @@ class Job(QObject):
         self._runs.append(run)
         future = _unfinished[run] = self._threads.submit(run.perform, work)
         future.add_done_callback(lambda _: courier.returned.emit(run))
-        collect_all_at_rest()
+        note_work(under_way=True)
         self._announce()
 
     def _announce(self) -> None:
@@ -184,6 +184,7 @@ class _Courier(QObject):
     def deliver(self, run: _Run) -> None:
         if (future := _unfinished.pop(run, None)) and run in run.job._runs:
             run.job._end(run, future)
+        note_work(under_way=bool(_unfinished))
 
 
 _courier = cache(_Courier)

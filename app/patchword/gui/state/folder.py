@@ -117,10 +117,10 @@ class OpenFolder(QObject):
         self.surveyed = False
         if library is not None:
             remember_folder(library.folder)
+        # The first frame is the slowest, and new jobs would take Python's lock from it.
+        right_of_way_until_painted()
         self.switched.emit()
         self.updated.emit()
-        # The first frame is the slowest, and indexing would take Python's lock from it.
-        right_of_way_until_painted()
         self.refresh()
 
     def _take(self, overview: Overview) -> None:
