@@ -8,8 +8,8 @@ from patchword_core.errors import PatchwordError
 from patchword_core.records import Annotation, Segment, WordScore
 
 if TYPE_CHECKING:
-    from patchword_core.learning.mlboost import MLBoost
-    from patchword_core.learning.tree_crf import TreeCRF
+    from patchword_core.learning.segments.mlboost import MLBoost
+    from patchword_core.learning.words.tree_crf import TreeCRF
     from patchword_core.model.model import Model, load_model
     from patchword_core.workflows.api import segment, train
     from patchword_core.workflows.outlining.outliner import Outliner
@@ -33,8 +33,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 # Imported on first use, so that commands and workers start without scikit-learn.
 _HOMES = {
-    "MLBoost": "learning.mlboost",
-    "TreeCRF": "learning.tree_crf",
+    "MLBoost": "learning.segments.mlboost",
+    "TreeCRF": "learning.words.tree_crf",
     "Model": "model.model",
     "load_model": "model.model",
     "Outliner": "workflows.outlining.outliner",

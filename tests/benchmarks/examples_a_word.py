@@ -11,8 +11,8 @@ from data_sets import described, describer_for, save_plot, truth_of, vectors_of,
 from matplotlib.figure import Figure
 
 from patchword_core import TreeCRF
-from patchword_core.learning.metrics import word_scores
 from patchword_core.learning.scaling import Scaling
+from patchword_core.learning.scoring.metrics import word_scores
 
 EXAMPLES = (5, 10, 20, 50)
 WORDS_AT_ONCE = 10

@@ -8,8 +8,8 @@ from data_sets import described, save_plot, truth_of, vocabulary
 from matplotlib.figure import Figure
 
 from patchword_core import MLBoost
-from patchword_core.learning.metrics import top_n_scores
 from patchword_core.learning.scaling import Scaling
+from patchword_core.learning.scoring.metrics import top_n_scores
 
 METHODS = {
     "I-2": MLBoost(form="paper", n_rounds=1, vote="sum"),

@@ -11,8 +11,8 @@ import time
 import numpy as np
 from measuring import peak_megabytes
 
-from patchword_core.learning.grouping import Clues, find_groups
-from patchword_core.learning.neighbours import unit
+from patchword_core.learning.scenes.grouping import Clues, find_groups
+from patchword_core.learning.scenes.neighbours import unit
 from patchword_core.progress import Progress
 
 SIZE, SUBJECTS, BURST = 893, 300, 10

@@ -16,7 +16,7 @@ import numpy as np
 from data_sets import DATA, captions_in, home_of_its_own, linked
 
 from patchword_core.catalog.stores import Stores
-from patchword_core.learning.metrics import average_precisions
+from patchword_core.learning.scoring.metrics import average_precisions
 from patchword_core.library import open_library
 from patchword_core.model.options import TrainOptions
 from patchword_core.photos.extraction import extract

@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from patchword_core.files.exports.upsampling import upsample_labels
 from patchword_core.files.folders import find_photos
 from patchword_core.files.images import load_image
-from patchword_core.learning.metrics import pixel_scores
+from patchword_core.learning.scoring.metrics import pixel_scores
 from patchword_core.model.recipes import RECIPES
 from patchword_core.segmentation.pipeline import cut_segments, skimage_segments
 

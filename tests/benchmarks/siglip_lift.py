@@ -15,7 +15,7 @@ from data_sets import DATA, described, describer_for, truth_of, vocabulary
 
 from patchword_core.catalog.stores import Stores
 from patchword_core.files.folders import find_photos
-from patchword_core.learning.metrics import word_scores
+from patchword_core.learning.scoring.metrics import word_scores
 from patchword_core.model.options import TrainOptions
 from patchword_core.model.recipes import with_views
 from patchword_core.model.siglip_vectors import PhotoVectors

@@ -21,7 +21,7 @@ from PIL import Image
 from transformers_peer import add_peer_option, ask_peer
 
 from patchword_core.catalog.stores import Stores
-from patchword_core.learning import metrics
+from patchword_core.learning.scoring import metrics
 from patchword_core.model.options import TrainOptions
 from patchword_core.places import Places
 from patchword_core.pretrained.siglip import Siglip

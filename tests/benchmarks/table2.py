@@ -20,8 +20,8 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from patchword_core import TreeCRF
-from patchword_core.learning.metrics import word_scores
-from patchword_core.learning.thresholds import choose_thresholds
+from patchword_core.learning.scoring.metrics import word_scores
+from patchword_core.learning.words.thresholds import choose_thresholds
 
 GIST = slice(512)
 METHODS = {

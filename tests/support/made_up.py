@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from patchword_core.learning.inference import marginals
+from patchword_core.learning.words.inference import marginals
 from patchword_core.predictions import Lexicon, Prediction
 
 WORD_COLOURS = {

@@ -1,1 +1,1 @@
-"""MLBoost, the tree CRF and their measures. Arrays in, arrays out."""
+"""Arrays in, arrays out. The loose modules serve several of the folders."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
-from patchword_core.learning.grouping import membership, renumbered
-from patchword_core.learning.metrics import UNKNOWN
+from patchword_core.learning.scenes.grouping import membership, renumbered
+from patchword_core.learning.scoring.metrics import UNKNOWN
 
 _ROWS = 2048
 

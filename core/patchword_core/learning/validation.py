@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.utils import check_array
 
 from patchword_core.arrays import Floats, Ints
-from patchword_core.learning.metrics import UNKNOWN
+from patchword_core.learning.scoring.metrics import UNKNOWN
 
 
 def require_choice(name: str, value: object, allowed: tuple[object, ...]) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from patchword_core.catalog import results
 from patchword_core.errors import PatchwordError
-from patchword_core.learning.ranges import ratio_range
+from patchword_core.learning.scoring.ranges import ratio_range
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.word_table import WordTable
 from patchword_core.library.words import PhotoWords, read_words

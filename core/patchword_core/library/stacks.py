@@ -43,7 +43,7 @@ class Stacks:
         if cached := self._cache.arrays(key):
             return cached["labels"]
         # SciPy is slow to load, and most folders are opened without stacks.
-        from patchword_core.learning.stacking import find_stacks
+        from patchword_core.learning.scenes.stacking import find_stacks
         from patchword_core.photos.clues import read_clues
 
         labels, described = np.arange(len(files)), np.flatnonzero(vectors.described)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
-from patchword_core.learning.lessons import USUAL, Background, Lesson, corrected, fit_lesson
+from patchword_core.learning.words.lessons import USUAL, Background, Lesson, corrected, fit_lesson
 from patchword_core.library.folder_vectors import FolderVectors
 from patchword_core.library.index_rows import IndexRows
 from patchword_core.library.word_table import WordTable

@@ -7,8 +7,8 @@ import numpy as np
 from patchword_core.arrays import Arrays, Floats
 from patchword_core.errors import PatchwordError
 from patchword_core.files.images import LoadedImage
-from patchword_core.learning.painting import CELLS_A_PATCH, paint
-from patchword_core.learning.patch_classifier import PatchClassifier
+from patchword_core.learning.patches.classifier import PatchClassifier
+from patchword_core.learning.patches.painting import CELLS_A_PATCH, paint
 from patchword_core.model.options import Detail, FeatureKind, Segmenter, TrainOptions
 from patchword_core.model.recipes import RECIPES, Recipe, Tools
 from patchword_core.model.regions import painted_features

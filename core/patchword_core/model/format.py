@@ -15,23 +15,23 @@ import numpy as np
 from patchword_core.arrays import Arrays, Floats, Ints
 from patchword_core.errors import PatchwordError
 from patchword_core.files.model_file import Header
-from patchword_core.learning.calibration import Coupling, Link
-from patchword_core.learning.concepts import Concepts
-from patchword_core.learning.emptiness import Presence
 from patchword_core.learning.familiarity import Familiarity
-from patchword_core.learning.hints import Hints
-from patchword_core.learning.kernel_ridge import KernelRidge
-from patchword_core.learning.logistic import Logistic
-from patchword_core.learning.marks import Marks
-from patchword_core.learning.mlboost import MLBoost
-from patchword_core.learning.naming import Namer
-from patchword_core.learning.network import Network
-from patchword_core.learning.patch_classifier import PatchClassifier, PatchLessons
-from patchword_core.learning.pooling import Pooling
+from patchword_core.learning.patches.classifier import PatchClassifier, PatchLessons
+from patchword_core.learning.patches.marks import Marks
+from patchword_core.learning.patches.network import Network
+from patchword_core.learning.patches.specimens import Specimens
 from patchword_core.learning.projection import Projection
 from patchword_core.learning.scaling import Scaling
-from patchword_core.learning.specimens import Specimens
-from patchword_core.learning.tree_crf import TreeCRF
+from patchword_core.learning.segments.concepts import Concepts
+from patchword_core.learning.segments.mlboost import MLBoost
+from patchword_core.learning.segments.naming import Namer
+from patchword_core.learning.words.calibration import Coupling, Link
+from patchword_core.learning.words.emptiness import Presence
+from patchword_core.learning.words.hints import Hints
+from patchword_core.learning.words.kernel_ridge import KernelRidge
+from patchword_core.learning.words.logistic import Logistic
+from patchword_core.learning.words.pooling import Pooling
+from patchword_core.learning.words.tree_crf import TreeCRF
 from patchword_core.model.describer import Describer
 from patchword_core.model.options import TrainOptions
 from patchword_core.model.recipes import RECIPES

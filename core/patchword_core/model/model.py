@@ -13,11 +13,11 @@ from patchword_core.arrays import Arrays
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.images import LoadedImage, from_memory, load_image
 from patchword_core.files.model_file import read_model_file, reporting_damage, write_model_file
-from patchword_core.learning.inference import marginals
-from patchword_core.learning.naming import support
-from patchword_core.learning.painting import paint
-from patchword_core.learning.pooling import Frames
-from patchword_core.learning.tree_crf import potentials
+from patchword_core.learning.patches.painting import paint
+from patchword_core.learning.segments.naming import support
+from patchword_core.learning.words.inference import marginals
+from patchword_core.learning.words.pooling import Frames
+from patchword_core.learning.words.tree_crf import potentials
 from patchword_core.model.describer import PaintingDescriber
 from patchword_core.model.format import Learned, from_stored, to_stored
 from patchword_core.model.regions import painted_features

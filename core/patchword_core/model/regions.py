@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from patchword_core.arrays import Arrays, Floats, Ints
-from patchword_core.learning.painting import Painted, name_painted
-from patchword_core.learning.patch_classifier import PatchClassifier, PatchLessons
+from patchword_core.learning.patches.classifier import PatchClassifier, PatchLessons
+from patchword_core.learning.patches.painting import Painted, name_painted
 from patchword_core.predictions import UNLABELLED, Prediction
 from patchword_core.region_quality import RegionQuality
 

@@ -13,7 +13,7 @@ from patchword_core.catalog.packing import pack
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.files.images import LoadedImage
-from patchword_core.learning.zero_shot import LANDMARKS, ZeroShot
+from patchword_core.learning.words.zero_shot import LANDMARKS, ZeroShot
 from patchword_core.places import Places
 from patchword_core.pretrained.siglip import Siglip
 from patchword_core.pretrained.siglip_text import LENGTH, TextTower

@@ -9,7 +9,7 @@ import numpy as np
 from patchword_core.arrays import Floats
 from patchword_core.catalog.database import Database
 from patchword_core.catalog.photos import capture_times, look_of
-from patchword_core.learning.grouping import Clues, find_runs
+from patchword_core.learning.scenes.grouping import Clues, find_runs
 from patchword_core.photos.extraction import Describes, Extracted
 from patchword_core.photos.looks import miniature_of
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from patchword_core.arrays import Ints
 from patchword_core.learning.holdout import repeat_weights, shared_words
-from patchword_core.learning.metrics import word_scores
-from patchword_core.learning.quality import Answers, measure
-from patchword_core.learning.word_fitting import HeldOut
+from patchword_core.learning.scoring.metrics import word_scores
+from patchword_core.learning.scoring.quality import Answers, measure
+from patchword_core.learning.words.fitting import HeldOut
 from patchword_core.predictions import Lexicon
 from patchword_core.records import Quality, SiteQuality
 from patchword_core.training.examples import Example

@@ -9,14 +9,14 @@ import numpy as np
 from patchword_core.arrays import Arrays, Floats, Ints
 from patchword_core.catalog.stores import Stores
 from patchword_core.learning.familiarity import Familiarity
-from patchword_core.learning.hints import Hints
 from patchword_core.learning.holdout import Holdout
-from patchword_core.learning.mlboost import MLBoost
-from patchword_core.learning.naming import fit_namer, support
-from patchword_core.learning.quality import Answers
 from patchword_core.learning.scaling import Scaling
-from patchword_core.learning.tree_crf import TreeCRF
-from patchword_core.learning.word_fitting import Lessons, fit_words
+from patchword_core.learning.scoring.quality import Answers
+from patchword_core.learning.segments.mlboost import MLBoost
+from patchword_core.learning.segments.naming import fit_namer, support
+from patchword_core.learning.words.fitting import Lessons, fit_words
+from patchword_core.learning.words.hints import Hints
+from patchword_core.learning.words.tree_crf import TreeCRF
 from patchword_core.library.words import subject
 from patchword_core.model.describer import Describer
 from patchword_core.model.format import Learned, Seen, fingerprint, identified, lexicon_of

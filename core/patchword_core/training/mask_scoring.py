@@ -8,8 +8,8 @@ import numpy as np
 
 from patchword_core.files.images import load_image
 from patchword_core.files.outlines.mask_folder import MaskFolder
-from patchword_core.learning.metrics import pixel_scores
-from patchword_core.learning.region_scores import RegionTally, mean_iou
+from patchword_core.learning.scoring.metrics import pixel_scores
+from patchword_core.learning.scoring.regions import RegionTally, mean_iou
 from patchword_core.library.carving import Carved
 from patchword_core.outlines import BACKGROUND_LABEL, word_or_background
 from patchword_core.predictions import Prediction

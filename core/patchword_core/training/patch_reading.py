@@ -13,9 +13,9 @@ from patchword_core.arrays import Arrays, Bools, Floats
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.images.loading import upright_size
-from patchword_core.learning.locating import everywhere, photos_for_each_word
-from patchword_core.learning.marks import MOST_OUTLINED_PHOTOS, Marks, mark, points_a_photo
-from patchword_core.learning.specimens import Picked, Specimens, pick
+from patchword_core.learning.patches.locating import everywhere, photos_for_each_word
+from patchword_core.learning.patches.marks import MOST_OUTLINED_PHOTOS, Marks, mark, points_a_photo
+from patchword_core.learning.patches.specimens import Picked, Specimens, pick
 from patchword_core.model.describer import Describer
 from patchword_core.model.detail import patch_shape
 from patchword_core.model.format import Learned, fingerprint

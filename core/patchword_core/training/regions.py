@@ -9,12 +9,12 @@ import numpy as np
 
 from patchword_core.arrays import Ints
 from patchword_core.learning.bags import Bags
-from patchword_core.learning.locating import everywhere, leaves_much_out
-from patchword_core.learning.marks import Marks
-from patchword_core.learning.patch_classifier import PatchFitter, PatchLessons
-from patchword_core.learning.region_scores import held_out, mean_iou
-from patchword_core.learning.specimens import Specimens
-from patchword_core.learning.tokens import comparable
+from patchword_core.learning.patches.classifier import PatchFitter, PatchLessons
+from patchword_core.learning.patches.locating import everywhere, leaves_much_out
+from patchword_core.learning.patches.marks import Marks
+from patchword_core.learning.patches.specimens import Specimens
+from patchword_core.learning.patches.tokens import comparable
+from patchword_core.learning.scoring.regions import held_out, mean_iou
 from patchword_core.library.words import subject
 from patchword_core.model.format import Learned, identified
 from patchword_core.model.options import Detail

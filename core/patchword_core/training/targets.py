@@ -7,7 +7,7 @@ import numpy as np
 
 from patchword_core.arrays import Ints
 from patchword_core.errors import PatchwordError
-from patchword_core.learning.metrics import UNKNOWN
+from patchword_core.learning.scoring.metrics import UNKNOWN
 from patchword_core.library.words import settle, subject
 from patchword_core.remedies import Remedy
 from patchword_core.training.examples import Example

@@ -11,7 +11,7 @@ from PIL import Image
 from patchword_core.arrays import Bools, Ints, Pixels
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.images import load_image
-from patchword_core.learning.questions import SHEET, Questioner
+from patchword_core.learning.patches.questions import SHEET, Questioner
 from patchword_core.library import Change, Library
 from patchword_core.model.model import Model
 from patchword_core.outlines import Area, Outline

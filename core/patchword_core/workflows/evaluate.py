@@ -12,8 +12,8 @@ from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.outlines.mask_folder import MaskFolder
-from patchword_core.learning import metrics
-from patchword_core.learning.quality import Answers, measure
+from patchword_core.learning.scoring import metrics
+from patchword_core.learning.scoring.quality import Answers, measure
 from patchword_core.model.format import fingerprint
 from patchword_core.model.model import Model
 from patchword_core.model.regions import RegionModel

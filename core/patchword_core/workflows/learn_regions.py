@@ -14,7 +14,7 @@ from patchword_core.catalog.training_folders import (
     training_folders,
 )
 from patchword_core.errors import PatchwordError
-from patchword_core.learning.marks import Marks
+from patchword_core.learning.patches.marks import Marks
 from patchword_core.library import Library
 from patchword_core.library.file_outlines import with_shapes_taken_in
 from patchword_core.model.format import fingerprint

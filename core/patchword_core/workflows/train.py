@@ -14,7 +14,7 @@ from patchword_core.catalog.training_folders import Guesses, model_key, set_trai
 from patchword_core.errors import PatchwordError
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.model_file import may_replace
-from patchword_core.learning.quality import Answers
+from patchword_core.learning.scoring.quality import Answers
 from patchword_core.model.describer import Describer
 from patchword_core.model.model import Model
 from patchword_core.model.options import TrainOptions, default_min_count

@@ -17,7 +17,7 @@ from patchword_core.catalog.training_folders import (
 )
 from patchword_core.errors import PatchwordError
 from patchword_core.files.folders import find_photos
-from patchword_core.learning.quality import measure
+from patchword_core.learning.scoring.quality import measure
 from patchword_core.library.moves import follow_move
 from patchword_core.library.naming import NamedLexicon
 from patchword_core.model.model import Model, load_model

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis.extra.numpy import arrays
 
-from patchword_core.learning.coverage import most_typical
+from patchword_core.learning.scenes.coverage import most_typical
 from patchword_core.library.full_size import full_size_map
 from patchword_core.outlines import Area
 from patchword_core.segmentation import areas

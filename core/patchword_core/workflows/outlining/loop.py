@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.catalog.vectors import NO_ROW
-from patchword_core.learning.coverage import most_typical
+from patchword_core.learning.scenes.coverage import most_typical
 from patchword_core.library import Library
 from patchword_core.model.model import load_model
 from patchword_core.progress import Progress

@@ -7,7 +7,7 @@ import numpy as np
 
 from patchword_core.arrays import Floats
 from patchword_core.catalog.database import chunks
-from patchword_core.learning.zero_shot import probability
+from patchword_core.learning.words.zero_shot import probability
 from patchword_core.library import Library
 from patchword_core.model.siglip_vectors import PhotoVectors, WordVectors
 from patchword_core.photos.extraction import features_key

@@ -10,7 +10,7 @@ import numpy as np
 
 from patchword_core.arrays import Arrays
 from patchword_core.catalog.stores import Stores
-from patchword_core.learning.zero_shot import RULE_VERSION, THRESHOLD, ZeroShot, probability
+from patchword_core.learning.words.zero_shot import RULE_VERSION, THRESHOLD, ZeroShot, probability
 from patchword_core.model.siglip_vectors import PhotoVectors, WordVectors
 from patchword_core.predictions import Lexicon, Prediction
 from patchword_core.pretrained.siglip import Siglip

@@ -1,0 +1,202 @@
+"""Finding the photos that belong together: copies, bursts, shoots and camera positions.
+
+Distances are cosine distances. Unrelated photos lie 0.3 to 0.9 apart, depending on how varied the
+folder is, so most bars are relative: to a typical pair, or to a photo's other neighbours.
+"""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from patchword_core.arrays import Bools, Floats, Ints, Pixels
+from patchword_core.learning.scenes.neighbours import distances, nearest, unit
+from patchword_core.progress import Progress
+
+Pairs = tuple[Ints, Ints]
+
+_NEIGHBOURS = 8
+# One view, whatever else is in the folder: the product of the distances in content and in layout.
+_SAME_VIEW = 0.008
+_SAME_POSITION = 0.05
+_SAME_POSITION_LAYOUT = 0.3
+# Each is (the furthest apart, the share of the distance to the last of the neighbours).
+_COPY = 0.12, 0.25
+_SAME_PLACE = 0.25, 0.4
+# Each is (the furthest apart, the share of the distance within a typical pair).
+_NEXT_NUMBER = 0.15, 0.25
+_NEXT_MOMENT = 0.4, 0.7
+_SAME_SHOOT = 0.35, 0.5
+_EVEN_FOLDER = 0.4
+_NUMBER_GAP = 10
+_LONGEST_RUN = 50
+_MOMENT_SECONDS = 5
+_BURST_SECONDS = 120
+_SHOOT_SECONDS = 1800
+# Other photos may come between two frames, from a second camera or another day.
+_LOOK_BACK = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Clues:
+    """What is known of N photos.
+
+    `vectors` (N, D) have unit length. `miniatures` (N, side, side, 3) are the photos at a dozen
+    pixels. `times` are seconds, or NaN. Files whose names differ only in their `numbers` share a
+    number in `series`.
+    """
+
+    vectors: Floats
+    miniatures: Pixels
+    times: Floats
+    series: Ints
+    numbers: Ints
+
+    def take(self, rows: Ints) -> "Clues":
+        return Clues(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    @cached_property
+    def layouts(self) -> Floats:
+        """Where each photo gets lighter and darker. The root keeps a frame's border from ruling."""
+        grey = self.miniatures.mean(axis=3, dtype=np.float32)
+        steps = np.hstack([np.diff(grey, axis=axis).reshape(len(grey), -1) for axis in (1, 2)])
+        return unit(np.sign(steps) * np.sqrt(np.abs(steps)))
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """Each photo's burst and group, numbered from 0 in order of first appearance.
+
+    A burst is one moment, with its copies and crops. A group is one or more whole bursts from one
+    shoot or camera position.
+    """
+
+    bursts: Ints
+    groups: Ints
+
+
+def find_groups(clues: Clues, progress: Progress, folders: Ints | None = None) -> Grouping:
+    """Each of `folders`, a number for each photo, is one group if its photos look alike."""
+    vectors, everyone = clues.vectors, np.arange(len(clues.vectors))
+    typical = _typical_distance(vectors)
+
+    def alike(pairs: Pairs, bar: tuple[float, float]) -> Pairs:
+        return _where(pairs, distances(vectors, *pairs) < min(bar[0], bar[1] * typical))
+
+    numbered = _successive(clues.numbers, _NUMBER_GAP, clues.series)
+    timed = _successive(clues.times, _SHOOT_SECONDS, 0 * everyone)
+    waits = clues.times[timed[1]] - clues.times[timed[0]]
+    near = _Neighbourhood(clues, everyone, progress)
+    views = join(
+        everyone,
+        near.links(near.apart * near.layout_apart < _SAME_VIEW),
+        _where(numbered, _same_view(clues, numbered)),
+        alike(numbered, _NEXT_NUMBER),
+        alike(_where(timed, waits <= _MOMENT_SECONDS), _NEXT_MOMENT),
+    )
+    # A long burst fills its frames' lists of neighbours, so search again among whole ones.
+    near = _Neighbourhood(clues, views, progress)
+    views = join(
+        views, near.links((near.apart * near.layout_apart < _SAME_VIEW) | near.stand_out(_COPY))
+    )
+    near = _Neighbourhood(clues, views, progress)
+    fixed = (near.apart * near.layout_apart < _SAME_POSITION) & (
+        near.layout_apart < _SAME_POSITION_LAYOUT
+    )
+    groups = join(views, near.links(fixed | near.stand_out(_SAME_PLACE)), alike(timed, _SAME_SHOOT))
+    if folders is not None:
+        groups = join(groups, _within_even_folders(vectors, renumbered(folders), typical))
+    return Grouping(_split_by_time(views, clues.times), groups)
+
+
+def find_runs(clues: Clues) -> Ints:
+    """Bursts as they can be told in a stream: rising numbers, for photos in order of name."""
+    rows = np.arange(len(clues.vectors))
+    apart, waits = distances(clues.vectors, rows[:-1], rows[1:]), np.abs(np.diff(clues.times))
+    numbered = (np.diff(clues.series) == 0) & (np.abs(np.diff(clues.numbers)) <= _NUMBER_GAP)
+    follows = numbered & (apart < _NEXT_NUMBER[0]) & ~(waits > _BURST_SECONDS)
+    follows |= (waits <= _MOMENT_SECONDS) & (apart < _NEXT_MOMENT[0])
+    firsts = np.maximum.accumulate(np.where(np.r_[False, follows], 0, rows))
+    return np.asarray(np.cumsum((rows - firsts) % _LONGEST_RUN == 0) - 1)
+
+
+def _within_even_folders(vectors: Floats, folders: Ints, typical: float) -> Pairs:
+    sizes, totals = np.bincount(folders), membership(folders) @ vectors
+    likeness = ((totals**2).sum(axis=1) - sizes) / np.maximum(sizes * (sizes - 1), 1)
+    firsts = np.unique(folders, return_index=True)[1]
+    even = 1 - likeness < _EVEN_FOLDER * typical
+    return _where((np.arange(len(folders)), firsts[folders]), even[folders])
+
+
+def _same_view(clues: Clues, pairs: Pairs) -> Bools:
+    return distances(clues.vectors, *pairs) * distances(clues.layouts, *pairs) < _SAME_VIEW
+
+
+def join(labels: Ints, *links: Pairs) -> Ints:
+    """`labels` with those of each linked pair of rows made one."""
+    first, second = (labels[np.concatenate(ends)] for ends in zip(*links, strict=True))
+    size = int(labels.max()) + 1
+    graph = sparse.coo_array((np.ones(len(first), bool), (first, second)), shape=(size, size))
+    return renumbered(connected_components(graph, directed=False)[1][labels])
+
+
+def renumbered(labels: Ints) -> Ints:
+    """From 0, in order of first appearance. Rows of a 2-D array are labels too."""
+    _, firsts, inverse = np.unique(labels, return_index=True, return_inverse=True, axis=0)
+    return np.asarray(np.argsort(np.argsort(firsts))[inverse.ravel()])
+
+
+def membership(labels: Ints) -> sparse.csr_array:
+    """Multiplying by this sums rows by label."""
+    return sparse.csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
+
+
+class _Neighbourhood:
+    """The sets of photos with one label, each beside those with the nearest means."""
+
+    def __init__(self, clues: Clues, labels: Ints, progress: Progress) -> None:
+        vectors, layouts = clues.vectors, clues.layouts
+        self._firsts = np.unique(labels, return_index=True)[1]
+        if len(self._firsts) < len(labels):
+            vectors, layouts = (unit(membership(labels) @ rows) for rows in (vectors, layouts))
+        others, self.apart = nearest(vectors, _NEIGHBOURS, progress)
+        self._pairs = np.arange(len(vectors)).repeat(others.shape[1]), others.ravel()
+        self.layout_apart = distances(layouts, *self._pairs).reshape(others.shape)
+
+    def stand_out(self, bar: tuple[float, float]) -> Bools:
+        """Near, and much nearer than the other neighbours: a crowd of look-alikes is no group."""
+        return np.asarray(self.apart < np.minimum(bar[0], bar[1] * self.apart[:, -1:]))
+
+    def links(self, chosen: Bools) -> Pairs:
+        first, second = _where(self._pairs, chosen.ravel())
+        return self._firsts[first], self._firsts[second]
+
+
+def _typical_distance(vectors: Floats) -> float:
+    sample = vectors[:: 1 + len(vectors) // 1000]
+    return float(np.median(1 - sample @ sample.T))
+
+
+def _successive(values: Floats | Ints, gap: float, within: Ints) -> Pairs:
+    """Rows that follow each other closely in order of `values`, and share a label in `within`."""
+    order = np.lexsort((values, within))
+    steps = range(1, _LOOK_BACK + 1)
+    first = np.concatenate([order[:-step] for step in steps])
+    second = np.concatenate([order[step:] for step in steps])
+    close = (within[first] == within[second]) & (values[second] - values[first] <= gap)
+    return _where((first, second), close)
+
+
+def _split_by_time(views: Ints, times: Floats) -> Ints:
+    """A fixed camera has one view all year. Photos with no time join its last burst."""
+    order = np.lexsort((times, views))
+    starts = (np.diff(views[order]) != 0) | (np.diff(times[order]) > _BURST_SECONDS)
+    bursts = np.empty_like(views)
+    bursts[order] = np.cumsum(np.r_[0, starts])
+    return renumbered(bursts)
+
+
+def _where(pairs: Pairs, chosen: Bools) -> Pairs:
+    return pairs[0][chosen], pairs[1][chosen]

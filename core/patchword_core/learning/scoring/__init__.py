@@ -1,0 +1,1 @@
+"""How good words and regions are, and how far those figures can be trusted."""

@@ -1,0 +1,78 @@
+"""A model's figures on a set of photos, beside the word-frequency baseline."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.learning.scenes.grouping import membership, renumbered
+from patchword_core.learning.scoring import metrics
+from patchword_core.learning.scoring.ranges import f1_range, ratio_range
+from patchword_core.predictions import Lexicon, probably_empty
+from patchword_core.records import FEWEST_SCENES, EmptyQuality, Quality, WordQuality
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """N photos' `truth` (N, words), which of them show nothing, and their groups and weights."""
+
+    truth: Ints
+    empty: Bools
+    groups: Ints
+    weights: Floats
+
+    def take(self, rows: Ints | Bools) -> "Answers":
+        return Answers(self.truth[rows], self.empty[rows], self.groups[rows], self.weights[rows])
+
+
+def measure(
+    lexicon: Lexicon, answers: Answers, scores: Floats, presence: Floats, words_a_photo: float
+) -> Quality:
+    """The baseline gives every photo the `words_a_photo` commonest words of training."""
+    truth, weights, chosen = answers.truth, answers.weights, lexicon.choose(scores)
+    commonest = metrics.top_n(lexicon.counts[None] * 1.0, np.array([max(1, round(words_a_photo))]))
+    guessed = np.broadcast_to(commonest, truth.shape)
+    columns = np.column_stack(
+        [
+            *metrics.precision_and_recall(truth, chosen, weights),
+            metrics.average_precisions(truth, scores, weights),
+            *metrics.precision_and_recall(truth, guessed, weights),
+        ]
+    )
+    by_group = membership(renumbered(answers.groups)) * weights.astype(np.float32)
+    hits, guesses, examples = (by_group @ cells for cells in metrics.tallies(truth, chosen))
+
+    def of_word(n: int) -> WordQuality:
+        scenes = int(np.count_nonzero(examples[:, n]))
+        return replace(
+            WordQuality(lexicon.words[n], int((truth[:, n] == 1).sum()), *columns[n].tolist()),
+            scenes=scenes,
+            measurable=scenes >= FEWEST_SCENES,
+            precision_range=ratio_range(hits[:, n], guesses[:, n]),
+            recall_range=ratio_range(hits[:, n], examples[:, n]),
+        )
+
+    own = metrics.word_scores(truth, chosen, scores, weights)
+    level = np.broadcast_to(np.float32(0), truth.shape)
+    return Quality(
+        photos=len(truth),
+        model=own,
+        baseline=metrics.word_scores(truth, guessed, level, weights),
+        words=tuple(map(of_word, range(len(lexicon.words)))),
+        scenes=len(hits),
+        f1_range=f1_range(own.f1, hits, guesses, examples),
+        empty=_of_empty(answers, np.asarray(chosen.any(axis=1)), presence),
+    )
+
+
+def _of_empty(answers: Answers, worded: Bools, presence: Floats) -> EmptyQuality | None:
+    """By the photo, since each is one that somebody has to look at or would miss."""
+    empty, listed = answers.empty, probably_empty(presence) & ~worded
+    if not empty.any():
+        return None
+    return EmptyQuality(
+        photos=int(empty.sum()),
+        given_a_word=float(worded[empty].mean()),
+        found=float(listed[empty].mean()),
+        mistaken=float(listed[~empty].mean()),
+    )

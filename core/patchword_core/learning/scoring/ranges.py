@@ -1,0 +1,41 @@
+"""How far a figure could be from the truth, given how few independent scenes it rests on."""
+
+import numpy as np
+
+from patchword_core.arrays import Floats
+from patchword_core.learning.scoring.metrics import harmonic_mean, share
+from patchword_core.records import Range
+
+# Ranges hold the truth nineteen times in twenty.
+_Z = 1.96
+_RESAMPLES = 200
+
+
+def ratio_range(parts: Floats, wholes: Floats) -> Range:
+    """Wilson's interval for Σ parts / Σ wholes, where each element is one group's.
+
+    The groups are the trials. Unequal ones count as fewer (Kish's effective sample size).
+    """
+    total = float(wholes.sum())
+    if not total:
+        return 0.0, 1.0
+    ratio, trials = min(float(parts.sum()) / total, 1), total**2 / float((wholes**2).sum())
+    spread = _Z * (ratio * (1 - ratio) * trials + _Z**2 / 4) ** 0.5
+    return _around((ratio * trials + _Z**2 / 2) / (trials + _Z**2), spread / (trials + _Z**2))
+
+
+def f1_range(f1: float, hits: Floats, guesses: Floats, examples: Floats) -> Range:
+    """By the Bayesian bootstrap of groups. The arrays are shaped (groups, words)."""
+    draws = np.random.default_rng(0).standard_exponential((_RESAMPLES, len(hits)), np.float32)
+    occurs = examples.any(axis=0)
+    found, guessed, true = ((draws @ each)[:, occurs] for each in (hits, guesses, examples))
+    resampled = harmonic_mean(share(found, guessed).mean(axis=1), share(found, true).mean(axis=1))
+    low, high = _around(f1, _Z * float(resampled.std()))
+    # A few scenes that are all right do not vary when resampled, and still prove little.
+    sizes = examples.sum(axis=1)
+    least, most = ratio_range(f1 * sizes, sizes)
+    return min(low, least), max(high, most)
+
+
+def _around(centre: float, spread: float) -> Range:
+    return max(centre - spread, 0.0), min(centre + spread, 1.0)

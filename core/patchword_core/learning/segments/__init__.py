@@ -1,0 +1,1 @@
+"""Which word each segment shows, learned from captions by MLBoost."""

@@ -1,0 +1,1 @@
+"""Which words a photo has: the tree CRF, and what feeds or corrects it."""
