@@ -9,6 +9,7 @@ from PySide6.QtGui import QPixmapCache
 from PySide6.QtWidgets import QApplication
 
 from patchword.gui.jobs.garbage import collect_only_new_garbage
+from patchword.gui.jobs.right_of_way import make_imports_give_way
 from patchword.gui.state.recents import forget_last_folder, last_folder
 from patchword.gui.theme import apply_theme
 from patchword.gui.window.main_window import MainWindow
@@ -53,6 +54,7 @@ def start_application() -> QApplication:
     QPixmapCache.setCacheLimit(_PIXMAP_KILOBYTES)
     sys.setswitchinterval(_THREAD_TURN_SECONDS)
     collect_only_new_garbage()
+    make_imports_give_way()
     return app
 
 

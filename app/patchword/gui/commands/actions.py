@@ -37,6 +37,7 @@ class Actions(QObject):
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self._actions = {name: _action(name, command, self) for name, command in COMMANDS.items()}
+        self._facts: Set[str] | None = None
         window.addActions(list(self._actions.values()))
 
     def __getitem__(self, name: str) -> QAction:
@@ -50,6 +51,9 @@ class Actions(QObject):
             self[name].triggered.connect(lambda _=False, handler=handler: handler())
 
     def enable_for(self, facts: Set[str]) -> None:
+        if facts == self._facts:
+            return
+        self._facts = facts
         for name, command in COMMANDS.items():
             yields = "outlining" in facts and name in _YIELD_TO_TOOLS
             self[name].setEnabled(facts >= set(command.needs.split()) and not yields)

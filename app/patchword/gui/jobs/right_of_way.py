@@ -4,6 +4,7 @@ A frame takes and drops the lock hundreds of times. Beside a few busy threads, i
 the lock each time.
 """
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +21,20 @@ def give_way() -> None:
     """For other threads, between two pieces of work."""
     if not _clear.is_set():
         _clear.wait(_LONGEST_WAIT_SECONDS)
+
+
+class _Imports:
+    """A finder that finds nothing. It makes each module of a job's import a piece of work."""
+
+    @staticmethod
+    def find_spec(*_: object) -> None:
+        if threading.current_thread() is not threading.main_thread():
+            give_way()
+
+
+def make_imports_give_way() -> None:
+    if _Imports not in sys.meta_path:
+        sys.meta_path.insert(0, _Imports)
 
 
 @contextmanager
