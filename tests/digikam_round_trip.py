@@ -1,8 +1,8 @@
-"""Write keywords, let the real digiKam reread and rewrite the photos, and list what was lost.
+"""Write and then sync keywords, let the real digiKam rewrite the photos, and list what was lost.
 
     xvfb-run -a python tests/digikam_round_trip.py
 
-It needs digiKam, xdotool and ExifTool, takes about a minute, and exits with 1 if anything is lost.
+It needs digiKam, xdotool and ExifTool, takes two minutes, and exits with 1 if anything is wrong.
 digiKam and Patchword get homes of their own in a temporary folder. Clicks are aimed for 7.9.
 """
 
@@ -12,7 +12,9 @@ import tempfile
 from pathlib import Path
 
 from patchword_core.catalog.stores import Stores
-from patchword_core.library import Library
+from patchword_core.library import Library, open_library
+from patchword_core.scanning.scan import scan_folder
+from patchword_core.vocabulary.hierarchy import leaf
 from patchword_core.workflows.keywords import KeywordOptions, write_keywords
 from support.digikam import DigiKam, wait_for
 from support.exiftool import exiftool_tags
@@ -35,12 +37,13 @@ PHOTOS = {
 NOT_COMPARED = ("Keyword", "Subject", "XMPToolkit", "RecordVersion", "IPTCDigest")
 
 
+def named(*beginnings):
+    return [name for name in PHOTOS if name.startswith(beginnings)]
+
+
 def write(folder):
     stores = Stores()
     Library(stores, folder).decide(list(PHOTOS), accept=WORDS)
-
-    def named(*beginnings):
-        return [name for name in PHOTOS if name.startswith(beginnings)]
 
     first_releases_sidecar(folder / "completed.jpg.xmp", ["harbour"])
     write_keywords(stores, folder, KeywordOptions(complete=True), files=named("side", "completed"))
@@ -48,6 +51,26 @@ def write(folder):
     write_keywords(stores, folder, KeywordOptions(embed=True), files=named("embedded"))
     # This one must lose its metadata, or digiKam has not done what the others are tested against.
     first_releases_sidecar(folder / "control.jpg.xmp", ["harbour", "gull"])
+
+
+def sync(folder):
+    library = open_library(Stores(), folder)
+    library.decide(library.files, reject=["gull", "AC/DC"])
+    library.reword(lambda words: (words.rename("Tern", "Birds|Sterna"), words.remove("harbour")))
+    for embed, files in ((False, named("side")), (True, named("embedded", "completed"))):
+        write_keywords(Stores(), folder, KeywordOptions(sync=True, embed=embed), files=files)
+
+
+def through(digikam, paths, file, tag):
+    """Reread until the file has the tag, and then write. Returns each photo's tags."""
+    digikam.hand_over()
+    digikam.choose("reread")
+    wait_for("the reread", lambda: tag in digikam.tags(file))
+    digikam.settle()
+    digikam.choose("write")
+    wait_for("the write", lambda: all(b"digiKam:" in path.read_bytes() for path in paths))
+    digikam.settle()
+    return {name: digikam.tags(name) for name in PHOTOS}
 
 
 def losses(before, after):
@@ -70,17 +93,16 @@ def main(root):
     with digikam.showing_album():
         wait_for("the first scan", lambda: len(digikam.stars()) == len(PHOTOS))
         write(folder)
-        digikam.hand_over()
-        digikam.choose("reread")
-        wait_for("the reread", lambda: "gull" in digikam.tags("control.jpg"))
-        digikam.settle()
-        digikam.choose("write")
-        wait_for("the write", lambda: all(b"digiKam:" in path.read_bytes() for path in paths))
-        digikam.settle()
-    failed, stars = False, digikam.stars()
+        written = through(digikam, paths, "control.jpg", "gull")
+        sync(folder)
+        synced = through(digikam, paths, "sidecar-xmp.jpg", "Sterna")
+    failed, stars, words = False, digikam.stars(), scan_folder(Stores(), folder).captioned
     for name, old, new in zip(PHOTOS, before, exiftool_tags(*paths), strict=True):
         lost = losses(old, new)
-        lost += [f"the tag {word}" for word in AS_DIGIKAM_NAMES_THEM - digikam.tags(name)]
+        lost += [f"the tag {word}" for word in AS_DIGIKAM_NAMES_THEM - written[name]]
+        for place, tags in (("digiKam", synced[name]), ("the files", set(map(leaf, words[name])))):
+            if tags & {*AS_DIGIKAM_NAMES_THEM, "AC/DC", "Sterna"} != {"Sterna"}:
+                lost.append(f"the sync, since {place} has {sorted(tags)}")
         lost += ["its stars in digiKam"] * (stars[name] != 4)
         if name == "control.jpg":
             print(f"{name}, with a sidecar of keywords only, should lose much: {len(lost)} losses")

@@ -7,7 +7,8 @@ import subprocess
 import time
 from contextlib import closing, contextmanager
 
-# It reads sidecars, and writes to both the photo and its sidecar.
+# It reads sidecars, and writes to both the photo and its sidecar. Without the last setting, a
+# reread only adds to the tags that it has.
 _SETTINGS = """
 [General Settings]
 Version=7.9.0
@@ -24,6 +25,7 @@ Database Name Similarity={home}/
 Metadata Writing Mode=2
 Use XMP Sidecar For Reading=true
 Save Tags=true
+Clear Metadata If Rescan=true
 """
 # With no window manager, the main window opens in the screen's corner.
 _CANCEL_BUTTON, _FIRST_ALBUM, _ALBUM_MENU = ("548", "262"), ("105", "120"), ("92", "10")

@@ -11,8 +11,8 @@ from patchword_core.errors import UnreadableFile
 from patchword_core.files import iptc
 from patchword_core.files.exiftool import ExifTool
 from patchword_core.files.images import load_image
-from patchword_core.files.images.exif_tags import read_exif_tags
 from patchword_core.files.images.formats import PHOTO_SUFFIXES, RAW_SUFFIXES, suffix_of
+from patchword_core.files.images.inspection import read_exif_tags
 from patchword_core.files.photo_metadata import PhotoMetadata
 from patchword_core.files.rewriting import rewriting
 from patchword_core.files.xmp.keyword_lists import IPTC, LISTS, KeywordLists, edited
@@ -101,7 +101,7 @@ class PhotoFile:
                 raise UnreadableFile(f"ExifTool could not change its {name} as asked.")
         before, after = (load_image(path, _COMPARED_SIDE) for path in (self._path, self._copy))
         if not np.array_equal(before.pixels, after.pixels):
-            raise UnreadableFile("ExifTool would have changed the picture.")
+            raise UnreadableFile("ExifTool would have changed the pixels.")
 
 
 def _assignments(added: KeywordLists, removed: KeywordLists, wanted: KeywordLists) -> Iterator[str]:

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Collection
 
-from patchword_core.vocabulary.spelling import word_key
+from patchword_core.errors import PatchwordError
+from patchword_core.vocabulary.spelling import checked_word, word_key
 
 SEPARATOR = "|"
 
@@ -14,6 +15,13 @@ def is_nested(word: str) -> bool:
 
 def levels(word: str) -> list[str]:
     return [level for part in word.split(SEPARATOR) if (level := part.strip())] or [word]
+
+
+def checked_name(typed: str) -> str:
+    """A word as someone has typed it, without empty levels or spaces around the bars."""
+    if not checked_word(typed).strip(f"{SEPARATOR} "):
+        raise PatchwordError(f"“{typed}” is no word. A bar only stands between levels: Birds|Tern.")
+    return SEPARATOR.join(levels(checked_word(typed)))
 
 
 def leaf(word: str) -> str:

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from patchword_core.errors import PatchwordError
 from patchword_core.vocabulary.hierarchy import (
     SEPARATOR,
+    checked_name,
     is_nested,
     is_within,
     leaf,
@@ -20,7 +21,7 @@ from patchword_core.vocabulary.hierarchy import (
 from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
 
-Likeness = Literal["separator", "nesting", "plural", "spelling"]
+Slip = Literal["separator", "nesting", "plural", "spelling"]
 # Shorter words that differ by a letter are nearly always different: boat, goat, coat.
 _SHORTEST_MISSPELT = 5
 # A word that is a letter away from another is taken for a slip only if it is this much rarer.
@@ -35,7 +36,7 @@ class Duplicate(NamedTuple):
 
     word: str
     better: str
-    why: Likeness
+    why: Slip
 
 
 def existing(typed: str, words: Iterable[str]) -> list[str]:
@@ -57,7 +58,7 @@ def meant(typed: str, words: Iterable[str]) -> str | None:
 def name_meant(typed: str, names: Iterable[str], renames: Renames) -> str:
     """A former name stands for the present one, and a last level for its nested word."""
     name = renames.name(renames.word(typed))
-    return meant(name, names) or name
+    return meant(name, names) or checked_name(name)
 
 
 def quoted(words: Sequence[str]) -> str:
@@ -76,13 +77,8 @@ def completions(typed: str, words: Sequence[str]) -> list[str]:
         whole, last = _unaccented(word), _unaccented(leaf(word))
         if text in whole:
             tests = word_key(typed) == word_key(word), last == text, last.startswith(text)
-            ranked.append(
-                (
-                    [not test for test in (*tests, _begins(typed, word), text in last)],
-                    len(last),
-                    word,
-                )
-            )
+            failed = [not test for test in (*tests, _begins(typed, word), text in last)]
+            ranked.append((failed, len(last), word))
     return [word for *_, word in sorted(ranked)] or near_matches(typed, words)
 
 
@@ -110,7 +106,7 @@ def near_matches(typed: str, words: Iterable[str]) -> list[str]:
 
 def likely_duplicates(counts: Mapping[str, int]) -> list[Duplicate]:
     """Among words with their numbers of photos, in time proportional to their number."""
-    alike: defaultdict[tuple[Likeness, str], list[str]] = defaultdict(list)
+    alike: defaultdict[tuple[Slip, str], list[str]] = defaultdict(list)
     for word in counts:
         for form in set(_forms(word)):
             alike[form].append(word)
@@ -124,7 +120,7 @@ def likely_duplicates(counts: Mapping[str, int]) -> list[Duplicate]:
     return sorted(found.values(), key=lambda one: (word_key(one.better), word_key(one.word)))
 
 
-def _forms(word: str) -> Iterator[tuple[Likeness, str]]:
+def _forms(word: str) -> Iterator[tuple[Slip, str]]:
     """Two words are compared only if they share one of these."""
     last = _letters(leaf(word))
     yield "separator", SEPARATOR.join(levels(re.sub(r"[/\\>]", SEPARATOR, word_key(word))))
@@ -136,7 +132,7 @@ def _forms(word: str) -> Iterator[tuple[Likeness, str]]:
         yield "spelling", "".join(sorted(last))
 
 
-def _is_duplicate(word: str, better: str, why: Likeness, counts: Mapping[str, int]) -> bool:
+def _is_duplicate(word: str, better: str, why: Slip, counts: Mapping[str, int]) -> bool:
     if why == "separator":
         return True
     # Birds|Crane is not Machines|Crane, and a word is not its own parent.

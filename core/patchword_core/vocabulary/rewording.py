@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from patchword_core.errors import PatchwordError
-from patchword_core.vocabulary.hierarchy import SEPARATOR, is_within, levels, moved, under
+from patchword_core.vocabulary.hierarchy import checked_name, is_within, moved, under
 from patchword_core.vocabulary.matching import existing, meant, near_matches, quoted
 from patchword_core.vocabulary.renames import Choice, Renames, WordChoices
 from patchword_core.vocabulary.spelling import checked_word, word_key
@@ -38,7 +38,7 @@ class Rewording:
 
     def rename(self, typed: str, new: str) -> str:
         """Returns the name that it has now. Where that was in use, the two are merged."""
-        old, new = self.find(typed), SEPARATOR.join(levels(checked_word(new)))
+        old, new = self.find(typed), checked_name(new)
         names = self._within(old)
         if word_key(new) != word_key(old) and is_within(new, old) and old in names:
             names = [old]
@@ -54,7 +54,8 @@ class Rewording:
 
     def move(self, typed: str, parent: str | None) -> str:
         """Below a parent, which may be new, or with None to the top."""
-        name, parent = self.find(typed), parent and (meant(parent, self._behind) or parent)
+        name = self.find(typed)
+        parent = parent and (meant(parent, self._behind) or checked_name(parent))
         if parent and is_within(parent, name):
             raise PatchwordError(f"“{name}” cannot be moved under itself.")
         return self.rename(name, under(name, parent))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 from patchword_core.errors import PatchwordError
@@ -17,6 +18,16 @@ def word_key(word: str) -> str:
     """Equal for spellings that differ only in letter case, Unicode form or spacing."""
     folded = unicodedata.normalize("NFD", word).casefold()
     return " ".join(unicodedata.normalize("NFC", folded).split())
+
+
+def missing_words(words: Iterable[str], present: Iterable[str] = ()) -> list[str]:
+    """The words that are not present in any spelling, each once."""
+    seen, missing = set(map(word_key, present)), []
+    for word in words:
+        if (key := word_key(word)) not in seen:
+            seen.add(key)
+            missing.append(word)
+    return missing
 
 
 def checked_word(typed: str) -> str:

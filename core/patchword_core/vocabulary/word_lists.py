@@ -8,7 +8,7 @@ from importlib.resources import files
 from patchword_core.errors import PatchwordError
 from patchword_core.vocabulary.spelling import MAX_VOCABULARY, word_key
 
-MAX_WORD_LENGTH = 100
+MAX_PHRASE_LENGTH = 100
 _SEPARATORS = ",;，；、"
 
 
@@ -44,10 +44,10 @@ def checked(words: Sequence[str]) -> tuple[str, ...]:
 
 def is_phrase(phrase: str) -> bool:
     """Whether there is anything to look for. Raises for text that the model cannot take."""
-    if len(phrase) > MAX_WORD_LENGTH:
+    if len(phrase) > MAX_PHRASE_LENGTH:
         raise PatchwordError(
             f"“{phrase[:30]}…” is too long: {len(phrase):,} characters, where the most is "
-            f"{MAX_WORD_LENGTH}. Shorten it, or put commas between separate words."
+            f"{MAX_PHRASE_LENGTH}. Shorten it, or put commas between separate words."
         )
     if re.search(r"[\x00-\x1f\ud800-\udfff]", phrase):
         raise PatchwordError(f"{phrase!a} has characters that are not text. Type it again.")

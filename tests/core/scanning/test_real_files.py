@@ -2,12 +2,14 @@
 
 import json
 import shutil
+from datetime import UTC, datetime
 
 import pytest
 
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.images import load_image
+from patchword_core.files.images.metadata import raw_metadata
 from patchword_core.scanning.scan import scan_folder
 from support.intake import photos, scan
 
@@ -65,6 +67,12 @@ def test_every_image_gives_its_size_and_keywords_or_fails_cleanly(shared_data):
         rows, columns, _ = image.pixels.shape
         assert rows / columns == pytest.approx(size[1] / size[0], rel=0.06), name
         assert set(photo.words) == expected_words(name, facts), name
+
+
+def test_a_raw_file_that_is_no_tiff_has_its_capture_time(shared_data):
+    with (shared_data / "files/images/canon_r6_pruned.CR3").open("rb") as stream:
+        captured = datetime.fromtimestamp(raw_metadata(stream).captured, UTC)
+    assert f"{captured:%F %T}" == "2021-05-12 12:21:21"
 
 
 def test_every_sidecar_gives_its_keywords_or_fails_cleanly(shared_data, tmp_path):

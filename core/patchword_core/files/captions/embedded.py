@@ -8,10 +8,10 @@ from PIL import ExifTags
 from patchword_core.files import iptc
 from patchword_core.files.images.metadata import Metadata
 from patchword_core.files.older_text import older_text, windows_text
-from patchword_core.files.xmp.keyword_lists import missing_words
 from patchword_core.files.xmp.parsing import parse_xml, trimmed
 from patchword_core.files.xmp.reading import Keywords, read_keywords
 from patchword_core.files.xmp.text_lists import SEMICOLONS
+from patchword_core.vocabulary.spelling import missing_words
 
 _HAS_WORDS = re.compile(rb"[sS]ubject|TagsList|:description|ns\.acdsee\.com")
 # No space follows the comma of a list that a program joined. "1,000 islands" is no list.
@@ -67,7 +67,7 @@ def with_older_fields(xmp: Keywords, metadata: Metadata) -> Keywords:
 def unjoined(older: Sequence[str], xmp: Sequence[str]) -> Iterator[str]:
     """IPTC's or EXIF's keywords. Some programs write the whole list as one keyword."""
     for text in older:
-        pieces = [word for piece in re.split("[,;]", text) if (word := piece.strip())]
+        pieces = pieces_of(text)
         if len(pieces) < 2 or not missing_words([text], xmp):
             yield text
             continue
@@ -80,6 +80,10 @@ def unjoined(older: Sequence[str], xmp: Sequence[str]) -> Iterator[str]:
             yield from SEMICOLONS.split(text) or ()
         else:
             yield from pieces if is_whole_list or _TIGHT_LIST.search(text) else [text]
+
+
+def pieces_of(text: str) -> list[str]:
+    return [word for piece in re.split("[,;]", text) if (word := piece.strip())]
 
 
 def windows_keywords(metadata: Metadata) -> list[str]:

@@ -1,7 +1,7 @@
 """Every source of captions in a folder, pooled."""
 
 import posixpath
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -33,10 +33,12 @@ from patchword_core.files.captions.wording import Caption, to_words
 from patchword_core.files.companions import Companions, match_companions, match_sidecars
 from patchword_core.files.folders import FolderContents, list_folder
 from patchword_core.files.images.formats import suffix_of, without_suffix
+from patchword_core.files.xmp.marks import KeywordMarks
 from patchword_core.files.xmp.parsing import parse_xml, read_xml_bytes
 from patchword_core.files.xmp.reading import Keywords
 from patchword_core.progress import Progress
 from patchword_core.remedies import Message, Remedy
+from patchword_core.vocabulary.spelling import missing_words
 
 # Folders that divide a data set or a memory card say nothing about the photos.
 _PLAIN_FOLDERS = frozenset({
@@ -94,10 +96,11 @@ class Gathering:
         self.findings.notes += notes
         self._credit("sidecars", "XMP sidecars", sidecars)
         self._credit("embedded", "keywords in the photos", inside)
+        captioned = self._captioned(self.marks(embedded))
         if options.reads("descriptions"):
-            self.findings.descriptions[_OWN_DESCRIPTIONS] = self._descriptions(embedded)
+            self.findings.descriptions[_OWN_DESCRIPTIONS] = self._descriptions(embedded, captioned)
         if options.reads("descriptions") or options.file is not None:
-            self._add_descriptions()
+            self._add_descriptions(captioned)
         if options.reads("folders"):
             photo_folders = {photo: photo.split("/")[:-1] for photo in self._reading.listing.photos}
             names = {
@@ -117,26 +120,34 @@ class Gathering:
         if photos := sum(bool(keywords.words()) for keywords in found.values()):
             self.findings.sources.append(CaptionSource(kind, name, photos))
 
-    def _descriptions(self, embedded: Mapping[str, Keywords]) -> list[Caption]:
+    def _captioned(self, marks: Mapping[str, Sequence[str]]) -> set[str]:
+        """Suggestions and a part of a review, which Patchword wrote, displace no description."""
+        captioned = {*self.findings.words, *self.findings.empty}
+        for photo in self.findings.words.keys() & marks.keys():
+            marked, words = KeywordMarks.read(marks[photo]), self.findings.words[photo]
+            if words.keys() <= {"sidecars", "embedded"} and not missing_words(
+                chain(*words.values()), (*marked.suggested, *marked.partial)
+            ):
+                captioned.remove(photo)
+        return captioned
+
+    def _descriptions(self, embedded: Mapping[str, Keywords], captioned: set[str]) -> list[Caption]:
         captions = []
         for photo in {**self._sidecars, **embedded}:
-            if photo not in self.findings.words:
+            if photo not in captioned:
                 both = self._sidecars.get(photo, Keywords()) + embedded.get(photo, Keywords())
                 if description := description_of(both):
                     captions.append((photo, description))
         return captions
 
-    def _add_descriptions(self) -> None:
+    def _add_descriptions(self, captioned: set[str]) -> None:
         """Only for photos with no other words: keywords were chosen, and prose would blur them."""
         findings = self.findings
         for source, captions in findings.descriptions.items():
-            wanted = [
-                (photo, text)
-                for photo, text in captions
-                if photo not in findings.words and photo not in findings.empty
-            ]
+            wanted = [(photo, text) for photo, text in captions if photo not in captioned]
             words, style = to_words(wanted, "description", self._reading, "The descriptions")
             findings.add("descriptions", f"{source} (as {style})", words)
+            captioned.update(filter(words.get, words))
 
     def _read_named(self, typed: str) -> None:
         reading = self._reading

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from patchword_core.files.images.formats import is_raw, suffix_of
-from patchword_core.files.xmp.keyword_lists import missing_words
 from patchword_core.files.xmp.reading import Keywords
 from patchword_core.phrasing import counted, some
+from patchword_core.vocabulary.spelling import missing_words
 
 
 def pool_keywords(

@@ -30,7 +30,11 @@ def upright_image(path: Path, longer_side: int) -> bytes:
             if turn is None and image.format == wanted and image.mode in ("L", "RGB"):
                 stream.seek(0)
                 return stream.read()
+    return encoded_anew(path, longer_side, wanted, _QUALITY)
+
+
+def encoded_anew(path: Path, longer_side: int, format: str, quality: int) -> bytes:
     pixels, encoded = load_image(path, longer_side).pixels, io.BytesIO()
     with plain_failures():
-        Image.fromarray(pixels).save(encoded, wanted, quality=_QUALITY)
+        Image.fromarray(pixels).save(encoded, format, quality=quality)
     return encoded.getvalue()

@@ -1,14 +1,14 @@
 """A copy of the photo for labelme, where it would refuse the original or show it turned."""
 
 import base64
-import io
 from pathlib import Path
 
 from PIL import ExifTags, Image
 
+from patchword_core.files.exports.images import encoded_anew
 from patchword_core.files.images.formats import is_raw, suffix_of
-from patchword_core.files.images.loading import load_image, open_header
-from patchword_core.files.images.opening import JPEG_FORMATS, open_photo_file, plain_failures
+from patchword_core.files.images.loading import open_header
+from patchword_core.files.images.opening import JPEG_FORMATS, open_photo_file
 
 _PLAIN_FORMATS = (*JPEG_FORMATS, "PNG", "TIFF", "BMP", "WEBP")
 _QUALITY = 90
@@ -18,10 +18,7 @@ def image_data(path: Path, longer_side: int) -> str | None:
     """The upright, full-size photo as a JPEG in base64. Raises `UnreadableFile`."""
     if not is_raw(path.name) and _opens_in_labelme(path):
         return None
-    pixels, stream = load_image(path, longer_side).pixels, io.BytesIO()
-    with plain_failures():
-        Image.fromarray(pixels).save(stream, "JPEG", quality=_QUALITY)
-    return base64.b64encode(stream.getvalue()).decode()
+    return base64.b64encode(encoded_anew(path, longer_side, "JPEG", _QUALITY)).decode()
 
 
 def _opens_in_labelme(path: Path) -> bool:

@@ -1,8 +1,6 @@
 """Ultralytics YOLO segmentation: a line for each object, and a `data.yaml` that names them."""
 
 import json
-import re
-from pathlib import Path
 
 import numpy as np
 
@@ -10,7 +8,6 @@ from patchword_core.files.exports.masks import Labels
 from patchword_core.files.exports.photo import ExportedPhoto
 
 DATA_FILE = "data.yaml"
-_NAME = re.compile(r' {2}\d+: (".*")')
 
 
 def label_text(photo: ExportedPhoto, labels: Labels) -> bytes:
@@ -35,9 +32,3 @@ def data_yaml(labels: Labels, has_validation: bool) -> bytes:
     )
     validation = "images/val" if has_validation else "images/train"
     return "\n".join(["train: images/train", f"val: {validation}", "names:", *names, ""]).encode()
-
-
-def read_names(path: Path) -> list[str]:
-    """The words of a file that `data_yaml` wrote, by class."""
-    lines = path.read_text(encoding="utf-8-sig").splitlines()
-    return [json.loads(match[1]) for match in map(_NAME.fullmatch, lines) if match]

@@ -1,5 +1,6 @@
 """When a photo was taken, by the camera's own clock."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from PIL import ExifTags, Image
@@ -11,11 +12,14 @@ _TAGS = (
 
 
 def capture_time(exif: Image.Exif) -> float | None:
-    """Seconds since 1970, read as if the clock were in UTC, so that a date is the one it showed."""
     try:
-        tags = exif.get_ifd(ExifTags.IFD.Exif)
+        return time_among(exif.get_ifd(ExifTags.IFD.Exif))
     except Exception:  # A damaged block is no reason to give up the photo.
         return None
+
+
+def time_among(tags: Mapping[int, object]) -> float | None:
+    """Seconds since 1970, read as if the clock were in UTC, so that a date is the one it showed."""
     for whole, fraction in _TAGS:
         try:
             taken = datetime.fromisoformat(_text(tags.get(whole)).replace(":", "-", 2))

@@ -1,19 +1,14 @@
-"""All of a photo's EXIF tags, from any kind of file."""
+"""All of a photo's EXIF tags, also from a RAW file."""
 
 import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, BinaryIO
 
 from PIL import ExifTags, Image
 
-from patchword_core.files.images.formats import is_raw
-from patchword_core.files.images.loading import open_header
-from patchword_core.files.images.opening import open_photo_file
-from patchword_core.files.images.orientation import read_exif
-
+TIFF_STARTS = (b"II*\0", b"MM\0*")
 _SEARCHED_BYTES = 1_000_000
 # Canon's CR3 keeps each directory as a TIFF block of its own. Fujifilm's RAF has a JPEG's.
 _BLOCK = re.compile(rb"(CMT[124]|Exif\0\0|\0TTW....)(?=II\*\0|MM\0\*)", re.DOTALL)
@@ -31,22 +26,16 @@ class ExifDirectories:
         return stars if isinstance(stars := self.main.get(ExifTags.Base.Rating), int) else None
 
 
-def read_exif_tags(path: Path) -> ExifDirectories:
-    with open_photo_file(path) as stream:
-        if is_raw(path.name):
-            return _from_raw(stream)
-        image, _ = open_header(stream, path.name)
-        return _directories(read_exif(image))
-
-
-def _from_raw(stream: BinaryIO) -> ExifDirectories:
-    start = stream.read(_SEARCHED_BYTES)
-    if start[:4] in (b"II*\0", b"MM\0*"):
+def raw_directories(stream: BinaryIO) -> ExifDirectories:
+    stream.seek(0)
+    if stream.read(4) in TIFF_STARTS:
         stream.seek(0)
         exif = Image.Exif()
         with suppress(Exception):
             exif.load_from_fp(stream)
-        return _directories(exif)
+        return directories(exif)
+    stream.seek(0)
+    start = stream.read(_SEARCHED_BYTES)
     # Olympus and Panasonic change only TIFF's magic number.
     if start[:4] in (b"IIRO", b"IIRS", b"IIU\0", b"MMOR"):
         return _from_block((b"II*\0" if start[:2] == b"II" else b"MM\0*") + start[4:])
@@ -65,10 +54,10 @@ def _from_block(data: bytes) -> ExifDirectories:
     exif = Image.Exif()
     with suppress(Exception):
         exif.load(data)
-    return _directories(exif)
+    return directories(exif)
 
 
-def _directories(exif: Image.Exif) -> ExifDirectories:
+def directories(exif: Image.Exif) -> ExifDirectories:
     """A damaged directory, which can raise anything, is one that no program shows."""
     main: dict[int, Any] = {}
     gps: dict[int, Any] = {}

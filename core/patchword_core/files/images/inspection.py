@@ -8,11 +8,12 @@ from typing import BinaryIO
 
 from PIL import Image, TiffImagePlugin
 
+from patchword_core.files.images.exif_tags import ExifDirectories, directories, raw_directories
 from patchword_core.files.images.formats import is_raw
 from patchword_core.files.images.loading import decoded, open_header
 from patchword_core.files.images.metadata import Metadata, image_metadata, raw_metadata
 from patchword_core.files.images.opening import JPEG_FORMATS, open_photo_file
-from patchword_core.files.images.orientation import turned_size
+from patchword_core.files.images.orientation import read_exif, turned_size
 from patchword_core.files.images.raw import open_raw
 
 # Decoding a file this small costs about as much as opening it.
@@ -42,8 +43,15 @@ def inspect_photo(path: Path, check_pixels: bool = False) -> Inspection:
         return seen
 
 
+def read_exif_tags(path: Path) -> ExifDirectories:
+    with open_photo_file(path) as stream:
+        if is_raw(path.name):
+            return raw_directories(stream)
+        return directories(read_exif(open_header(stream, path.name)[0]))
+
+
 def _try_decoding(image: Image.Image) -> None:
-    # A HEIC file's draft is its thumbnail, which can outlive the picture.
+    # A HEIC file's draft is its thumbnail, which can outlive the photo.
     with decoded(image, image.size if image.format == "HEIF" else (1, 1)):
         pass
 

@@ -8,7 +8,8 @@ from typing import BinaryIO
 
 from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 
-from patchword_core.files.images.capture_time import capture_time
+from patchword_core.files.images.capture_time import capture_time, time_among
+from patchword_core.files.images.exif_tags import TIFF_STARTS, raw_directories
 from patchword_core.files.images.orientation import read_exif
 from patchword_core.files.older_text import stored_text
 
@@ -62,17 +63,16 @@ def image_metadata(image: Image.Image, stream: BinaryIO) -> Metadata:
 
 def raw_metadata(stream: BinaryIO) -> Metadata:
     """Most RAW formats are TIFF inside. The others keep their XMP near the start."""
+    captured = time_among(raw_directories(stream).main)
     stream.seek(0)
     header = stream.read(8)
-    if header[:4] not in (b"II*\0", b"MM\0*"):
-        return Metadata([packet] if (packet := _search_for_packet(stream)) else [])
+    if header[:4] not in TIFF_STARTS:
+        packet = _search_for_packet(stream)
+        return Metadata([packet] if packet else [], captured=captured)
     directory = TiffImagePlugin.ImageFileDirectory_v2(header)
     stream.seek(directory.next)
     directory.load(stream)
-    exif = Image.Exif()
-    stream.seek(0)
-    exif.load_from_fp(stream)
-    return replace(_tiff_metadata(directory), captured=capture_time(exif))
+    return replace(_tiff_metadata(directory), captured=captured)
 
 
 def read_late_png_chunks(image: Image.Image, stream: BinaryIO) -> None:

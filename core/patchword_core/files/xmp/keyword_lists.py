@@ -11,7 +11,7 @@ from patchword_core.errors import UnreadableFile
 from patchword_core.files import iptc
 from patchword_core.files.xmp.text_lists import CATEGORIES, SEMICOLONS, SPACED_SEMICOLONS, TextForm
 from patchword_core.vocabulary.hierarchy import SEPARATOR, is_nested, leaf
-from patchword_core.vocabulary.spelling import UNWRITABLE, word_key
+from patchword_core.vocabulary.spelling import UNWRITABLE, missing_words, word_key
 
 # The journal stores these names.
 FLAT = "dc:subject"
@@ -64,17 +64,6 @@ LISTS = XMP_LISTS | {
     IPTC: ListKind("IPTC:Keywords", lambda word: iptc.cut_keyword(leaf(word))),
     EXIF: ListKind("IFD0:XPKeywords", _leaf_between_semicolons, SEMICOLONS),
 }
-
-
-def missing_words(words: Iterable[str], present: Iterable[str]) -> list[str]:
-    """The words that are not present in any spelling, each once."""
-    seen = set(map(word_key, present))
-    missing = []
-    for word in words:
-        if word_key(word) not in seen:
-            seen.add(word_key(word))
-            missing.append(word)
-    return missing
 
 
 def items_to_add(

@@ -13,18 +13,18 @@ from PIL.ExifTags import GPS, Base
 from patchword_core.files import iptc
 from patchword_core.files.images.exif_tags import ExifDirectories
 from patchword_core.files.older_text import older_text, stored_text, windows_text
-from patchword_core.files.xmp.writing import Shape
+from patchword_core.files.xmp.writing import Container
 from patchword_core.vocabulary.spelling import UNWRITABLE
 
 
 class Property(NamedTuple):
     name: str
     values: list[str]
-    shape: Shape = "text"
+    container: Container = "text"
 
 
 # By the number of the data set in IPTC's second record.
-_IPTC: dict[int, tuple[str, Shape]] = {
+_IPTC: dict[int, tuple[str, Container]] = {
     4: ("Iptc4xmpCore:IntellectualGenre", "text"),
     5: ("dc:title", "Alt"),
     10: ("photoshop:Urgency", "text"),
@@ -47,14 +47,14 @@ _IPTC: dict[int, tuple[str, Shape]] = {
     120: ("dc:description", "Alt"),
     122: ("photoshop:CaptionWriter", "text"),
 }
-_EXIF: dict[int, tuple[str, Shape]] = {
+_EXIF: dict[int, tuple[str, Container]] = {
     Base.ImageDescription: ("dc:description", "Alt"),
     Base.Copyright: ("dc:rights", "Alt"),
     Base.Artist: ("dc:creator", "Seq"),
     Base.Make: ("tiff:Make", "text"),
     Base.Model: ("tiff:Model", "text"),
 }
-_WINDOWS: dict[int, tuple[str, Shape]] = {
+_WINDOWS: dict[int, tuple[str, Container]] = {
     Base.XPTitle: ("dc:title", "Alt"),
     Base.XPAuthor: ("dc:creator", "Seq"),
     Base.XPComment: ("exif:UserComment", "Alt"),
@@ -64,14 +64,14 @@ _WINDOWS: dict[int, tuple[str, Shape]] = {
 def older_properties(records: iptc.Records, exif: ExifDirectories) -> Iterator[Property]:
     """Where a property comes twice, the first is the one that photo managers show."""
     found = (*_from_iptc(records), *_from_exif(exif), *_place(exif.gps))
-    for name, values, shape in found:
+    for name, values, container in found:
         if texts := [text for value in values if (text := UNWRITABLE.sub("", value).strip())]:
-            yield Property(name, texts, shape)
+            yield Property(name, texts, container)
 
 
 def _from_iptc(records: iptc.Records) -> Iterator[Property]:
-    for number, (name, shape) in _IPTC.items():
-        yield Property(name, [*map(older_text, records.get((2, number), ()))], shape)
+    for number, (name, container) in _IPTC.items():
+        yield Property(name, [*map(older_text, records.get((2, number), ()))], container)
 
 
 def _from_exif(exif: ExifDirectories) -> Iterator[Property]:
@@ -79,8 +79,8 @@ def _from_exif(exif: ExifDirectories) -> Iterator[Property]:
     comment = _comment(stored_text(tags.get(Base.UserComment)))
     yield Property("exif:UserComment", [comment], "Alt")
     for fields, decode in ((_EXIF, older_text), (_WINDOWS, windows_text)):
-        for tag, (name, shape) in fields.items():
-            yield Property(name, [decode(stored_text(tags.get(tag)))], shape)
+        for tag, (name, container) in fields.items():
+            yield Property(name, [decode(stored_text(tags.get(tag)))], container)
     # darktable shows the comment as the caption. Cameras also keep binary data in it.
     if "".join(comment.split()).isprintable():
         yield Property("dc:description", [comment], "Alt")

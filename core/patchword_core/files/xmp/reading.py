@@ -8,11 +8,10 @@ from typing import Self
 from lxml import etree
 
 from patchword_core.files.images.formats import PHOTO_SUFFIXES
-from patchword_core.files.xmp.keyword_lists import missing_words
 from patchword_core.files.xmp.parsing import LANGUAGE, qualified
 from patchword_core.files.xmp.text_lists import CATEGORIES
 from patchword_core.vocabulary.hierarchy import is_nested, levels
-from patchword_core.vocabulary.spelling import word_key
+from patchword_core.vocabulary.spelling import missing_words, word_key
 
 DIGIKAM_ROOT = "_Digikam_root_tag_/"
 _RDF = qualified("rdf:")
@@ -35,7 +34,7 @@ class Keywords:
 
     `paths` are hierarchies, with `|` between the levels. `unmanaged` are the keywords that only
     Explorer's or ACDSee's list has. `managers` names the photo managers that keep the file.
-    `marks` are Patchword's own notes on the keywords, as `Marks` reads them.
+    `marks` are Patchword's own notes on the keywords, as `KeywordMarks` reads them.
     """
 
     flat: tuple[str, ...] = ()
@@ -59,10 +58,7 @@ class Keywords:
         kept += [
             word for word in self.flat if not is_nested(word) and word_key(word) not in repeats
         ]
-        first_spellings: dict[str, str] = {}
-        for word in kept:
-            first_spellings.setdefault(word_key(word), word)
-        return list(first_spellings.values())
+        return missing_words(kept)
 
 
 def read_keywords(tree: etree._ElementTree) -> Keywords:

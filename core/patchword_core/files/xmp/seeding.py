@@ -9,18 +9,18 @@ from pathlib import Path
 
 from PIL import ExifTags
 
-from patchword_core.files.images.exif_tags import read_exif_tags
 from patchword_core.files.images.formats import is_raw
+from patchword_core.files.images.inspection import read_exif_tags
 from patchword_core.files.photo_metadata import PhotoMetadata
 from patchword_core.files.xmp.dates import add_dates
-from patchword_core.files.xmp.keyword_lists import FLAT, PATHS, items_to_add, missing_words
+from patchword_core.files.xmp.keyword_lists import FLAT, PATHS, items_to_add
 from patchword_core.files.xmp.older_fields import older_properties
 from patchword_core.files.xmp.parsing import qualified
 from patchword_core.files.xmp.reading import read_keywords
 from patchword_core.files.xmp.writing import EMPTY_PACKET, Packet
-from patchword_core.vocabulary.spelling import UNWRITABLE
+from patchword_core.vocabulary.spelling import UNWRITABLE, missing_words
 
-# A JPEG's second packet holds depth maps and whole pictures. Managers leave that packet alone,
+# A JPEG's second packet holds depth maps and whole images. Managers leave that packet alone,
 # and could not write a sidecar of its size back to the photo.
 _MOST_FROM_A_LATER_PACKET = 16_000
 _FIRST_RELEASES_MARK = b'x:xmptk="Patchword"'
@@ -34,9 +34,9 @@ def seeded_packet(photos: Sequence[Path]) -> Packet:
         photo = PhotoMetadata(path)
         _copy_xmp(photo, packet, with_developing=number == 0)
         exif = read_exif_tags(path)
-        for name, values, shape in older_properties(photo.iptc, exif):
+        for name, values, container in older_properties(photo.iptc, exif):
             if not packet.text(name):
-                packet.assign(name, values, shape)
+                packet.assign(name, values, container)
         add_dates(packet, photo.iptc, exif.main)
         # In a sidecar, a stale copy of the orientation would turn the photo.
         turn = exif.main.get(ExifTags.Base.Orientation)

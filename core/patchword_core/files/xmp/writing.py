@@ -19,7 +19,7 @@ EMPTY_PACKET = f"""<?xml version="1.0" encoding="UTF-8"?>
 """.encode()
 
 # How a property holds its values: alone, in a set, in order, or as the default language.
-Shape = Literal["text", "Bag", "Seq", "Alt"]
+Container = Literal["text", "Bag", "Seq", "Alt"]
 
 _ARRAYS = (qualified("rdf:Bag"), qualified("rdf:Seq"), qualified("rdf:Alt"))
 _ITEM = qualified("rdf:li")
@@ -86,21 +86,21 @@ class Packet:
             for description in self._descriptions()
         ).strip()
 
-    def assign(self, name: str, values: Sequence[str], shape: Shape = "text") -> None:
+    def assign(self, name: str, values: Sequence[str], container: Container = "text") -> None:
         """Replace a property. With no values but empty ones, delete it."""
         for description in self._descriptions():
             _delete(description, qualified(name))
         if not any(values):
             return
         holder = self._new(name)
-        if shape == "text":
+        if container == "text":
             holder.text = values[0]
             return
-        array = _append(holder, f"rdf:{shape}")
-        for value in values[:1] if shape == "Alt" else values:
+        array = _append(holder, f"rdf:{container}")
+        for value in values[:1] if container == "Alt" else values:
             item = _append(array, "rdf:li")
             item.text = value
-            if shape == "Alt":
+            if container == "Alt":
                 item.set(LANGUAGE, "x-default")
 
     def adopt(self, other: "Packet", tags: AbstractSet[str]) -> None:

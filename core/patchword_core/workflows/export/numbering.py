@@ -5,9 +5,10 @@ from pathlib import Path
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.captions.decoding import read_text
 from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.files.captions.readers.yolo_classes import read_classes
 from patchword_core.files.exports.coco import read_categories
 from patchword_core.files.exports.masks import LABELS_FILE, Labels
-from patchword_core.files.exports.yolo import DATA_FILE, read_names
+from patchword_core.files.exports.yolo import DATA_FILE
 from patchword_core.files.limits import MAX_TEXT_BYTES
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.vocabulary.word_lists import checked, parse_words
@@ -64,11 +65,11 @@ def earlier_words(plan: ExportPlan) -> list[str]:
     if not path.is_file():
         return []
     try:
-        if plan.format == "yolo":
-            return read_names(path)
-        return path.read_text(encoding="utf-8-sig").rstrip().splitlines()
-    except ValueError as error:
-        raise PatchwordError(
-            f"{path} is not UTF-8 text, so its numbers cannot be kept. "
-            "Save it as UTF-8, or export elsewhere."
-        ) from error
+        if plan.format != "yolo":
+            return read_text(path, MAX_TEXT_BYTES, CaptionOptions()).content.rstrip().splitlines()
+        names = classes.names if (classes := read_classes(path, CaptionOptions())) else {}
+        if sorted(names) != list(range(len(names))):
+            raise UnreadableFile("Its classes are not numbered from 0 without a gap.")
+        return [names[number] for number in sorted(names)]
+    except UnreadableFile as error:
+        raise PatchwordError(f"The numbers in {path} cannot be kept. {error}") from error

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from patchword_core.files.xmp.keyword_lists import missing_words
 from patchword_core.files.xmp.marks import KeywordMarks, respellings
-from patchword_core.vocabulary.spelling import word_key
+from patchword_core.vocabulary.spelling import missing_words, word_key
 from patchword_core.workflows.keywords.records import Outdated
 from patchword_core.workflows.keywords.targets import Target
 
@@ -39,7 +38,7 @@ def mark(target: Target, old: KeywordMarks, present: Sequence[str], outdated: Ou
             partial.append(keyword)
         elif key in guessed or key in _keys(old.confirmed):
             confirmed.append(keyword)
-    if target.reviewed or len(suggested) + len(partial) < len(sources) + len(added):
+    if target.whole or len(suggested) + len(partial) < len(sources) + len(added):
         partial = []
 
     coming = [*outdated.renamed.values(), *added]

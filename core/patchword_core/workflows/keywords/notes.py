@@ -47,12 +47,13 @@ class WordWarnings:
 
 
 class Leftovers:
-    """Collects outdated keywords that a write leaves: for want of a sync, or inside the photos."""
+    """Collects outdated keywords that a write leaves: for want of a sync, or in other places."""
 
     def __init__(self) -> None:
         self.unsynced: dict[tuple[str, str], None] = {}
         self.inside: dict[str, None] = {}
         self.fixed: dict[str, None] = {}
+        self.in_digikam = False
 
     def notes(self) -> Iterator[str]:
         if self.unsynced:
@@ -62,6 +63,12 @@ class Leftovers:
                 f"rejected, removed or renamed: {words}. To change those too, ",
                 Remedy.SYNC,
                 ".",
+            )
+        if self.in_digikam:
+            yield (
+                "digiKam keeps its old tags when it rereads a file, and later writes them back. "
+                "First tick “Clean up the metadata from the database when rescan files” in its "
+                "settings."
             )
         if self.fixed:
             yield (

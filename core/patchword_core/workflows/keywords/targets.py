@@ -7,14 +7,13 @@ from patchword_core.files.companions import match_sidecars
 from patchword_core.files.folders import FolderContents, raw_twins
 from patchword_core.files.images.formats import without_suffix
 from patchword_core.files.photo_file import holds_keywords
-from patchword_core.files.xmp.keyword_lists import missing_words
 from patchword_core.files.xmp.marks import respellings
 from patchword_core.library import Library, PhotoView
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.scanning.written_words import FileKeyword
 from patchword_core.vocabulary.renames import NO_RENAMES, Renames
-from patchword_core.vocabulary.spelling import word_key
+from patchword_core.vocabulary.spelling import missing_words, word_key
 from patchword_core.workflows.keywords.records import Outdated
 from patchword_core.workflows.output_options import KeywordOptions
 
@@ -24,8 +23,8 @@ class Target:
     """A sidecar, or a photo itself, with the words that are meant for it.
 
     `owners` are two when a RAW+JPEG pair shares it. `photos` are those that gave it words.
-    `keywords` are what a scan found in the photos and their sidecars. It is `reviewed` if a model
-    has made suggestions for its photos and none of them is waiting.
+    `keywords` are what a scan found in the photos and their sidecars. It is `whole` if a model has
+    made suggestions for its photos, none of them is waiting, and it gets their captions' words too.
     """
 
     name: str
@@ -37,7 +36,7 @@ class Target:
     completes: bool = False
     renames: Renames = NO_RENAMES
     keywords: list[FileKeyword] = field(default_factory=list)
-    reviewed: bool = True
+    whole: bool = True
     empty: bool = False
 
     @property
@@ -55,7 +54,9 @@ class Target:
         self.rejected += view.rejected
         self.keywords += view.keywords
         self.renames = view.renames
-        self.reviewed &= view.kind is not None and view.reviewed
+        written = [*accepted, *(view.renames.name(one.word) for one in view.keywords)]
+        unwritten = missing_words((one.word for one in view.words if one.in_caption), written)
+        self.whole &= view.kind is not None and view.reviewed and not unwritten
         self.empty |= view.empty
 
     def word_behind(self, keyword: str) -> str:
@@ -72,7 +73,9 @@ class Target:
         for keyword in keywords:
             word, key = self.word_behind(keyword), word_key(keyword)
             name = self.renames.name(word)
-            wrong = word_key(name) in rejected or self.renames.is_removed(word)
+            # digiKam has written AC/DC back as AC\DC.
+            wrong = "\\" in key and key.replace("\\", "/") in rejected
+            wrong |= word_key(name) in rejected or self.renames.is_removed(word)
             wrong |= key in guesses and (
                 self.empty or key in respelled or not self.renames.suggests(name)
             )

@@ -10,12 +10,13 @@ from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.exiftool import ExifTool
 from patchword_core.files.photo_file import PhotoFile
-from patchword_core.files.xmp.keyword_lists import items_to_remove, missing_words
+from patchword_core.files.xmp.keyword_lists import items_to_remove
 from patchword_core.files.xmp.sidecar_file import SidecarFile
 from patchword_core.photos.recogniser import Recogniser
 from patchword_core.phrasing import counted, some
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
+from patchword_core.vocabulary.spelling import missing_words
 from patchword_core.workflows.keywords import guards
 from patchword_core.workflows.keywords.records import KeywordChange, KeywordReport, Outdated
 from patchword_core.workflows.keywords.whereabouts import Whereabouts, is_as_written, last_write

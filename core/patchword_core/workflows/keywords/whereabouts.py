@@ -16,9 +16,9 @@ from patchword_core.files.companions import match_sidecars
 from patchword_core.files.folders import FolderContents, list_folder
 from patchword_core.files.images.inspection import inspect_photo
 from patchword_core.files.photo_metadata import PhotoMetadata
-from patchword_core.files.xmp.keyword_lists import missing_words
 from patchword_core.photos.recogniser import Recogniser
 from patchword_core.progress import Progress
+from patchword_core.vocabulary.spelling import missing_words
 
 # A write that was killed never reached its last file, so a moved folder is known by its first few.
 _FILES_COMPARED = 20

@@ -9,16 +9,16 @@ from patchword_core.catalog.keyword_journal import JournalEntry
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.exiftool import INSTALL_ADVICE, ExifTool, find_exiftool
-from patchword_core.files.keyword_removal import items_of_going
+from patchword_core.files.keyword_removal import items_of_going, items_set_free
 from patchword_core.files.photo_file import PhotoFile, holds_keywords
 from patchword_core.files.photo_metadata import PhotoMetadata
 from patchword_core.files.xmp.keyword_lists import (
     IPTC,
     MARKS,
+    TAGS,
     KeywordLists,
     edited,
     items_to_add,
-    missing_words,
     words_among,
 )
 from patchword_core.files.xmp.marks import KeywordMarks
@@ -26,6 +26,7 @@ from patchword_core.files.xmp.sidecar_file import SidecarFile
 from patchword_core.library import open_library
 from patchword_core.photos.recogniser import Recogniser
 from patchword_core.progress import Progress
+from patchword_core.vocabulary.spelling import missing_words
 from patchword_core.workflows.keywords import guards, notes
 from patchword_core.workflows.keywords.incomplete import (
     incomplete_sidecars,
@@ -142,10 +143,8 @@ class _Planner:
         self.warnings, self.leftovers = notes.WordWarnings(), notes.Leftovers()
 
     def plan(self, target: Target) -> _Edit | None:
-        photo, path = (
-            (target.photos or target.owners)[0],
-            guards.real_path(self._folder, target.name),
-        )
+        photo = (target.photos or target.owners)[0]
+        path = guards.real_path(self._folder, target.name)
         if not (self._folder / photo).exists():
             raise UnreadableFile("Its photo is no longer there.")
         owners = [self._folder / owner for owner in target.owners]
@@ -158,8 +157,12 @@ class _Planner:
         staying, names = outdated.staying(present), list(outdated.renamed.values())
         coming = [*names, *target.words]
         removed = items_of_going(lists, list(outdated.names), staying, coming)
+        self.leftovers.in_digikam |= TAGS in removed
         remaining = {name: edited(lists[name], removed=removed.get(name, ())) for name in lists}
         wanted = items_to_add(remaining, coming, staying)
+        for name, item in items_set_free(removed, staying):
+            if missing_words([item], [*remaining[name], *wanted.get(name, ())]):
+                wanted.setdefault(name, []).append(item)
         items = dict(file.storable(wanted))
         words = missing_words(words_among(target.words, items), names)
         left_out = missing_words(wanted.get(IPTC, ()), items.get(IPTC, ()))

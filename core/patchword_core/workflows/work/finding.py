@@ -15,7 +15,7 @@ from patchword_core.progress import Progress
 from patchword_core.workflows.work.work_file import PhotoWork, Pixels
 
 
-def find_photos(
+def locate_photos(
     library: Library, numbers: Sequence[int | None], works: Sequence[PhotoWork], progress: Progress
 ) -> dict[int, dict[int, str]]:
     """For each position in `works` that is found, its photos in the catalog, each with a file.

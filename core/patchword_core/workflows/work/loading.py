@@ -24,7 +24,7 @@ from patchword_core.records import Problem
 from patchword_core.vocabulary.renames import Renames
 from patchword_core.workflows.outlining.reading import follow_outline_files
 from patchword_core.workflows.work import subfolders
-from patchword_core.workflows.work.finding import find_photos
+from patchword_core.workflows.work.finding import locate_photos
 from patchword_core.workflows.work.merging import Merge
 from patchword_core.workflows.work.work_file import FolderWork, Work, copy_model, read_work
 
@@ -69,7 +69,7 @@ def load_work(
     work = read_work(path)
     with _unpacked_model(path, work) as model:
         known = library.recognise(progress)
-        places = find_photos(library, known, work.photos, progress)
+        places = locate_photos(library, known, work.photos, progress)
         found = {p: (file, work.photos[at]) for at in places for p, file in places[at].items()}
         ours = library.word_choices()
         with stores.catalog.reading() as db:

@@ -183,6 +183,14 @@ def test_a_doubtful_list_is_refused(folder, text, cause):
     assert cause in export(folder, "yolo", "--labels", path, code=1)
 
 
+def test_classes_keep_their_numbers_in_a_list_that_another_program_has_saved(folder):
+    path = export(folder, "yolo") / "data.yaml"
+    names = list(yaml.safe_load(path.read_text("utf-8"))["names"].values())[::-1]
+    path.write_text(yaml.safe_dump({"names": names}))
+    export(folder, "yolo", "--overwrite")
+    assert names[1:] and list(yaml.safe_load(path.read_text("utf-8"))["names"].values()) == names
+
+
 def test_options_that_do_not_fit_are_refused(folder):
     assert "0.2" in export(folder, "yolo", "--validation", "20", code=1)
     assert "no images" in export(folder, "txt", "--images", code=1)

@@ -12,7 +12,7 @@ from support.cli import run
 from support.examples import examples_in
 from support.exiftool import exiftool_tags, needs_exiftool
 from support.folders import snapshot
-from support.intake import words, write, xmp
+from support.intake import iptc, tagged_jpeg, words, write, xmp
 from support.killed_syncs import kill_syncs
 from support.made_up import words_of
 from support.managers import exiftool, import_in_darktable, needs_darktable, owned_photos
@@ -87,7 +87,7 @@ def test_every_list_has_exactly_the_new_words_and_undo_brings_the_old_back(folde
     preview = sync(folder, "--embed", "--dry-run").out
     assert "xmp.jpg: - misc   " in preview and "Bycicle → Vehicles|Bicycle" in preview
     assert snapshot(folder) == files
-    sync(folder, "--embed")
+    assert "digiKam keeps its old tags" in sync(folder, "--embed").err
     for path, (old_lists, old_rest) in zip(paths, before, strict=True):
         lists, rest = lists_and_rest(path)
         assert lists == {kind: sorted(map(kind.item, NEW)) for kind in old_lists}
@@ -199,6 +199,13 @@ def test_a_guess_that_digikam_respells_is_still_a_guess(pier, in_a_copy):
     assert not examples_in(pier.folder) and not in_a_copy(pier.folder)
 
 
+def test_a_rejected_word_goes_as_digikam_has_respelled_it(pier):
+    write(pier.path("pier.jpg.xmp"), xmp(["AC\\DC", "gull"]))
+    pier.decide(["pier.jpg"], reject=["AC/DC"])
+    sync(pier.folder)
+    assert words(pier.folder) == {"pier.jpg": ["gull"]}
+
+
 def test_a_keyword_of_the_users_that_is_merged_into_a_guess_stays_theirs(pier, in_a_copy):
     write(pier.path("pier.jpg.xmp"), xmp(["foks"]))
     run("write-keywords", pier.folder, "--suggested")
@@ -206,6 +213,29 @@ def test_a_keyword_of_the_users_that_is_merged_into_a_guess_stays_theirs(pier, i
     sync(pier.folder)
     assert examples_in(pier.folder)["pier.jpg"].caption == ("fox",)
     assert in_a_copy(pier.folder) == [({"fox"}, True)]
+
+
+def test_written_keywords_do_not_take_the_place_of_a_description(pier, in_a_copy):
+    write(pier.path("pier.jpg.xmp"), xmp(description="Gulls at dusk"))
+    run("write-keywords", pier.folder, "--suggested")
+    assert in_a_copy(pier.folder) == [({"gull", "dusk"}, True)]
+    pier.decide(["pier.jpg"], accept=["fox", "grass"], how="all")
+    run("write-keywords", pier.folder)
+    assert in_a_copy(pier.folder) == [({"gull", "dusk", "fox", "grass"}, True)]
+
+
+@needs_exiftool
+def test_a_keyword_leaves_a_list_that_was_joined_into_one_item(tmp_path):
+    tagged_jpeg(tmp_path / "a.jpg", None, iptc(b"heron,reed"))
+    tagged_jpeg(tmp_path / "b.jpg", xmp(["reed", "heron"]), iptc(b"reed, her"))
+    tagged_jpeg(tmp_path / "c.jpg", exif={0x9C9E: "heron,reed\0".encode("utf-16-le")})
+    tagged_jpeg(tmp_path / "d.jpg", None, iptc(b"Heron, Maine", b"heron"))
+    before = {file: set(some) for file, some in words(tmp_path).items()}
+    open_library(Stores(), tmp_path).reword(lambda words: words.remove("heron"))
+    sync(tmp_path, "--embed")
+    assert list(words(tmp_path).values()) == [["reed"]] * 3 + [["Heron, Maine"]]
+    run("write-keywords", tmp_path, "--undo")
+    assert {file: set(some) for file, some in words(tmp_path).items()} == before
 
 
 @needs_exiftool

@@ -28,7 +28,7 @@ class Classes:
 def classes_in(folder: Path, options: CaptionOptions) -> Classes | None:
     """Raises `UnreadableFile`."""
     for paths in class_lists_in(folder):
-        found = [classes for path in paths if (classes := _read(path, options))]
+        found = [classes for path in paths if (classes := read_classes(path, options))]
         if other := next((one for one in found if one.names != found[0].names), None):
             raise UnreadableFile(
                 f"{found[0].path.name} and {other.path.name} name different classes. Keep one, "
@@ -39,7 +39,7 @@ def classes_in(folder: Path, options: CaptionOptions) -> Classes | None:
     return None
 
 
-def _read(path: Path, options: CaptionOptions) -> Classes | None:
+def read_classes(path: Path, options: CaptionOptions) -> Classes | None:
     try:
         text = read_text(path, MAX_TEXT_BYTES, options)
         if path.suffix.lower() not in (".yaml", ".yml"):
