@@ -23,7 +23,7 @@ def command(
             "--output",
             "-o",
             metavar="PATH",
-            help="A file for csv, jsonl, coco and cover; a folder for the other formats.",
+            help="A file for csv, jsonl, coco, cover and counts; a folder for the other formats.",
         ),
     ],
     accepted_only: Annotated[
@@ -77,6 +77,6 @@ def command(
         )
         exported = run_export(plan, overwrite=overwrite, progress=progress)
     terminal.say(f"Exported {counted(exported.photos, 'photo')} to {output}.")
-    for note in filter(None, (exported.left_out, exported.regions)):
+    for note in filter(None, (exported.left_out, exported.trust)):
         terminal.tell(note)
     terminal.finish(exported.problems)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from patchword_core.errors import PatchwordError
 
-ExportFormat = Literal["csv", "jsonl", "coco", "labelme", "txt", "masks", "yolo", "cover"]
+ExportFormat = Literal["csv", "jsonl", "coco", "labelme", "txt", "masks", "yolo", "cover", "counts"]
 SidecarStyle = Literal["darktable", "lightroom"]
 
 
@@ -49,7 +49,7 @@ FORMATS: dict[ExportFormat, FormatInfo] = {
     "txt": FormatInfo("Text files", "A file for each photo, with one word a line.", None),
     "masks": FormatInfo(
         "Masks (PNG)",
-        "A full-size picture for each photo, whose pixels are numbers of words.",
+        "A full-size image for each photo, whose pixels are numbers of words.",
         None,
         needs_regions=True,
         is_data_set=True,
@@ -68,6 +68,11 @@ FORMATS: dict[ExportFormat, FormatInfo] = {
         "Each word's share of every photo and subfolder, with zeros and the background.",
         ".csv",
         needs_regions=True,
+    ),
+    "counts": FormatInfo(
+        "Counts (CSV)",
+        "How many photos in every subfolder have each word, such as species by site.",
+        ".csv",
     ),
 }
 

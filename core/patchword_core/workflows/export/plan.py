@@ -63,6 +63,8 @@ class ExportPlan:
         if info.is_data_set and not is_whole and (self.accepted_only or view.kind != "trained"):
             # A mask of zeros would tell a training script that nothing is there.
             return any(word in accepted for word in view.shares)
+        if self.format == "counts" and view.empty:
+            return True
         if info.needs_regions:
             return view.segment_map.size > 0 or (
                 info.is_data_set and view.empty and bool(view.width)

@@ -21,6 +21,7 @@ from patchword_core.files.exports.images import upright_image
 from patchword_core.files.exports.labelme_image import image_data
 from patchword_core.files.exports.masks import mask_png
 from patchword_core.files.exports.photo import ExportedPhoto, json_bytes
+from patchword_core.library.counts import count_words
 from patchword_core.library.cover import measure_cover
 from patchword_core.photos.recogniser import Recogniser
 from patchword_core.phrasing import counted
@@ -28,6 +29,7 @@ from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.region_quality import verdict_on
 from patchword_core.vocabulary.spelling import word_key
+from patchword_core.workflows.export.counts import count_rows
 from patchword_core.workflows.export.cover import cover_rows
 from patchword_core.workflows.export.destination import Destination
 from patchword_core.workflows.export.numbering import labels_for
@@ -46,14 +48,14 @@ _WORDS_NAMED = 8
 class Exported:
     """What an export wrote. `left_out` tells of what was passed over or removed, if any.
 
-    `regions` says how far the regions can be trusted, for a format that shows them.
+    `trust` says how far the regions or the counts can be trusted, for a format that has them.
     """
 
     photos: int
     left_out: str
     destination: Path
     problems: tuple[Problem, ...]
-    regions: str = ""
+    trust: str = ""
 
 
 def run_export(
@@ -67,12 +69,13 @@ def run_export(
         )
     results = Results(plan, progress or Progress())
     destination = Destination(plan)
+    trust = "" if plan.format == "txt" else None
     if FORMATS[plan.format].suffix is None:
         _fill_folder(plan, results, destination)
     elif plan.format == "coco":
         _write_coco(plan, results, destination)
     else:
-        _write_table(plan, results)
+        trust = _write_table(plan, results)
         destination.note(plan.destination)
     removed, set_aside = destination.remove_stale()
     passed_over = plan.photos - results.count - len(results.problems)
@@ -89,8 +92,8 @@ def run_export(
     if not plan.is_selection:
         contents = plan.library.contents
         notes, problems = notes + contents.notes, contents.problems + problems
-    regions = "" if plan.format == "txt" else verdict_on(results.qualities)
-    return Exported(results.count, " ".join(notes), plan.destination, tuple(problems), regions)
+    trust = verdict_on(results.qualities) if trust is None else trust
+    return Exported(results.count, " ".join(notes), plan.destination, tuple(problems), trust)
 
 
 def _data_set_notes(plan: ExportPlan, results: Results) -> Iterator[str]:
@@ -104,15 +107,21 @@ def _data_set_notes(plan: ExportPlan, results: Results) -> Iterator[str]:
         yield f"Left out {counted(len(words), 'word')} that the list of labels lacks: {named}."
 
 
-def _write_table(plan: ExportPlan, results: Results) -> None:
+def _write_table(plan: ExportPlan, results: Results) -> str | None:
+    """Returns how far to trust a table that does not rest on regions."""
     with replacing(plan.destination) as stream:
         if plan.format == "csv":
             tables.write_csv(stream, results.photos())
         elif plan.format == "jsonl":
             tables.write_jsonl(stream, results)
+        elif plan.format == "counts":
+            counts = count_words(plan.library, results.views(), plan.accepted_only)
+            tables.write_table(stream, count_rows(counts))
+            return counts.verdict * (not plan.accepted_only)
         else:
             cover = measure_cover(plan.library, results.views(), plan.accepted_only)
             tables.write_table(stream, cover_rows(cover))
+    return None
 
 
 def _write_coco(plan: ExportPlan, results: Results, destination: Destination) -> None:

@@ -73,7 +73,7 @@ def test_screen_masks_table_and_cover_agree(folder, tmp_path):
     assert (mask == labels.index("fox") + 1).sum() == 9 * 31
     assert listed["b/3.png", "grass"]["state"] == "suggested region"
     assert [rows["a"][key] for key in ("photos", "boat", "background")] == ["2", *["0.250000"] * 2]
-    assert "unchecked" in done.regions
+    assert "unchecked" in done.trust
 
 
 def test_cover_gives_the_measured_error_and_is_not_read_as_captions(folder):
@@ -91,7 +91,7 @@ def test_cover_gives_the_measured_error_and_is_not_read_as_captions(folder):
         "",
         "-0.010000",
     )
-    assert "mean IoU of 0.70" in done.regions
+    assert "mean IoU of 0.70" in done.trust
     assert not scan_folder(Stores(), folder).captioned
 
 
@@ -120,7 +120,7 @@ def test_outlines_finer_than_the_map_are_exported_and_counted_exactly(tmp_path, 
 
 def test_the_verdict_is_one_and_concerns_only_a_models_regions(folder, tmp_path):
     def verdicts():
-        return {export(folder, each, tmp_path / each)[0].regions for each in ("masks", "cover")}
+        return {export(folder, each, tmp_path / each)[0].trust for each in ("masks", "cover")}
 
     library, later = annotate(folder), PatchModel(words=("fox", "lawn", "boat"))
     later.lexicon = replace(later.lexicon, regions=RegionQuality(outlined=4, mean_iou=0.7))

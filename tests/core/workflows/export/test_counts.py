@@ -1,0 +1,31 @@
+from patchword_core.catalog.stores import Stores
+from patchword_core.library import Library
+from support.cli import run
+from support.painted import BLACK, BLUE, GREEN, RED, annotate, paint
+
+
+def test_counts_keep_decisions_apart_from_guesses_and_add_up_by_folder(tmp_path):
+    folder, table = tmp_path / "photos", tmp_path / "counts.csv"
+    paint(folder / "a/x/1.png", GREEN, RED)
+    paint(folder / "a/2.png", GREEN, BLUE)
+    paint(folder / "b/3.png", GREEN)
+    annotate(folder)
+    paint(folder / "b/empty.png", BLACK)
+    paint(folder / "b/unseen.png", BLUE)
+    library = Library(Stores(), folder)
+    words = [one.word for one in library.photo("a/x/1.png").words]
+    library.decide(["a/x/1.png"], accept=["grass"], reject=sorted({*words} - {"grass"}))
+    library.mark_empty(["b/empty.png"])
+
+    def counts(*options):
+        result = run("export", folder, "--format", "counts", "-o", table, *options)
+        header, *rows = (line.split(",") for line in table.read_text("utf-8-sig").splitlines())
+        grass = header.index("grass")
+        return {f"{row[0]} {row[1]}": (row[2], row[3], row[grass]) for row in rows}, result.err
+
+    rows, said = counts()
+    assert rows[". accepted"] == ("2", "1", "1") and rows[". suggested"] == ("2", "0", "2")
+    assert rows["a accepted"] == rows["a/x accepted"] == rows["a suggested"] == ("1", "0", "1")
+    assert rows["b accepted"] == ("1", "1", "0")
+    assert "guesses for 2 unreviewed photos" in said and "Left out 1 photo" in said
+    assert counts("--accepted-only")[0][". suggested"] == ("0", "0", "0")
