@@ -108,6 +108,16 @@ class User:
         (button,) = [button for button in buttons if button.isVisible() and button.text() == text]
         self.click(button)
 
+    @property
+    def advice(self):
+        return self.workspace.next_step.advice
+
+    def take_step(self, label):
+        """Click the suggested step's button, which must read `label`."""
+        button = self.workspace.next_step.button
+        assert button.isVisible() and button.isEnabled() and button.text() == label, self.advice
+        self.click(button)
+
     def click_row(self, view, position, held=PLAIN):
         index = view.model().index(position, 0)
         view.scrollTo(index)

@@ -82,7 +82,7 @@ def test_export_writes_the_decisions_and_asks_before_replacing_a_users_file(
 
 def test_export_of_the_shown_photos_to_a_proposed_folder(qtbot, folder):
     dialog = opened(ExportDialog(Stores(), folder, shown=["scene-0100.jpg"]))
-    click(dialog.format.buttons["txt"])
+    dialog.format.choose("txt")
     click(dialog.scope)
     press(dialog, "Export")
     settle(qtbot)

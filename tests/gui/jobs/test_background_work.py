@@ -140,7 +140,7 @@ def test_suggested_words_are_reviewed_searched_by_phrase_and_trained_from(
     assert user.session.listing.shown.filter.query == "a calm evening"
     assert user.session.listing.shown.unknown == ()
     user.press("Esc")
-    user.click_button("Train from these…")
+    user.window.commands["train_from_suggestions"].trigger()
     assert user.dialog(TrainFromSuggestionsDialog).isVisible()
 
 

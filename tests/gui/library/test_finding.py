@@ -103,12 +103,12 @@ def test_find_similar_from_a_photo_and_from_a_region(archive):
     user.search("IMG_1030")
     user.press("Ctrl+Shift+F")
     assert sorted(listing.files[:2]) == BURST[1:]
-    assert "Most like IMG_1030.jpg" in user.workspace.library.banner.text.text()
+    assert "Most like IMG_1030.jpg" in user.advice.text
     by_photo = list(listing.files)
     user.press("Esc")
     listing.reveal(BURST[0])
     user.press("P", "Tab", "Ctrl+Shift+F")
-    assert "a region of IMG_1030.jpg" in user.workspace.library.banner.text.text()
+    assert "a region of IMG_1030.jpg" in user.advice.text
     assert (sorted(listing.files), listing.files == by_photo) == (sorted(by_photo), False)
 
 

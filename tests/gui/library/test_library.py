@@ -22,13 +22,9 @@ from patchword_core.workflows import demo
 CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
 
-def offered(user):
-    return user.workspace.library.banner.advice.commands
-
-
 def test_the_welcome_screen_opens_a_folder_and_lists_it_as_recent(user, scenes):
     welcome = user.window.welcome
-    user.click(welcome.cards["open"])
+    user.click_button("Just open a folder…")
     chooser = user.dialog(QFileDialog)
     chooser.setDirectory(str(scenes))
     chooser.accept()
@@ -44,14 +40,14 @@ def test_the_welcome_screen_opens_a_folder_and_lists_it_as_recent(user, scenes):
 
 
 def test_the_welcome_screen_starts_the_wizard(user):
-    user.click(user.window.welcome.cards["train"])
+    user.click_button("Train a model…")
     assert user.dialog(TrainWizard).isVisible()
 
 
 def test_the_welcome_screen_runs_the_demo_and_opens_its_scenes(user, monkeypatch):
     monkeypatch.setattr(demo, "TRAINING_SEEDS", range(8))
     monkeypatch.setattr(demo, "UNSEEN_SEEDS", range(1000, 1003))
-    user.click(user.window.welcome.cards["demo"])
+    user.click_button("Try the demo")
     user.finish_batch()
     assert user.session.path.name == "Synthetic scenes"
     user.wait(lambda: user.session.model.lexicon)
@@ -84,11 +80,10 @@ def test_every_empty_state_says_what_to_do_next(user, scenes, trained, tmp_path)
     empty = user.workspace.library.empty
     (tmp_path / "nothing").mkdir()
     user.drop(tmp_path / "nothing")
-    assert empty.advice.commands == ("open",)
+    assert "no photos" in empty.text() and user.advice.command == "open"
     user.drop(trained.training_folder)
-    assert offered(user) == ("train", "suggest")
+    assert user.advice.command == "train"
     user.drop(scenes)
-    assert offered(user) == ("suggest", "choose_model", "new_word")
     user.click_button("Suggest words…")
     user.dialog(SuggestDialog).close()
     user.activate()
@@ -98,9 +93,8 @@ def test_every_empty_state_says_what_to_do_next(user, scenes, trained, tmp_path)
     user.press("G")
     user.click_button("Annotate")
     user.finish_batch()
-    assert "regions are unchecked" in user.workspace.library.banner.text.text()
     user.search("unicorn")
-    assert "“unicorn”" in empty.text.text()
+    assert "“unicorn”" in empty.text()
     user.click_button("Show all photos")
     assert (len(user.session.listing.files), user.window.tools.search.text()) == (16, "")
 

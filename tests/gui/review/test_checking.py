@@ -26,14 +26,12 @@ def test_an_unlike_folder_offers_a_spot_check_which_gives_its_figures(user, trai
     folder = write_survey(tmp_path / "traps", range(2))
     (folder / "captions.csv").unlink()
     user.annotate(folder, trained.model_path)
-    page = user.workspace.library
-    assert "unlike" in page.banner.advice.text
-    user.click_button("Spot check")
-    assert "0 of 10 photos reviewed" in page.banner.advice.text
-    user.click_row(user.grid, 0)
-    user.press("Ctrl+A", "X")
-    assert "10 of 10" in page.empty.advice.text
-    assert "0% of the suggestions here are right" in page.empty.advice.text
+    assert "unlike" in user.advice.text
+    user.take_step("Spot check")
+    assert user.workspace.page == "photo" and "0 of 10 reviewed" in user.advice.text
+    user.press("G", "Ctrl+A", "X")
+    result = user.workspace.library.empty.text()
+    assert "10 of 10" in result and "0% of the suggestions here are right" in result
 
 
 def test_the_wizard_asks_what_blank_rows_mean(qtbot, tmp_path):

@@ -44,7 +44,9 @@ def test_checking_the_regions_is_invited_and_teaches_a_new_model(user, scenes, t
     model = tmp_path / "coast.patchword"
     model.write_bytes(trained.model_path.read_bytes())
     user.annotate(scenes, model)
-    user.click_button("Check the regions…")
+    user.session.journey.choose("cover")
+    user.workspace.next_step.skip.trigger()
+    user.take_step("Check the regions…")
     dialog = user.dialog(CheckRegionsDialog)
     user.settle()
     first = dialog.sheet.question
@@ -75,7 +77,7 @@ def test_cover_is_shown_by_folder_and_by_photo(reviewer):
     reviewer.settle()
     assert (cells(dialog.table, 0), cells(dialog.table, 1)) == (["All"], ["16"])
     assert "unchecked" in visible_text(dialog)
-    dialog.by_photo.choose(True)
+    dialog.level.choose("photos")
     view, titles = reviewer.session.photo.view, [c.title for c in dialog.table.records.columns]
     for word in titles[2:-2]:
         assert cells(dialog.table, titles.index(word))[0] == f"{view.share(word):.1%}"

@@ -131,7 +131,7 @@ def test_one_word_at_a_time_in_bulk_with_one_step_of_undo(reviewer):
     assert listing.files == files
 
     reviewer.press("Ctrl+A", "Return")
-    assert word in reviewer.workspace.library.empty.text.text()
+    assert word in reviewer.workspace.library.empty.text()
     reviewer.press("N")
     assert listing.filter.word != word
     assert listing.files

@@ -61,11 +61,12 @@ def test_the_words_take_the_room_that_there_is(reviewer):
 
 
 def test_train_again_is_advised_only_while_it_would_help(reviewer, trained, tmp_path):
-    user, session, banner = reviewer, reviewer.session, reviewer.workspace.library.banner
+    user, session = reviewer, reviewer.session
 
     def advised():
         user.settle()
-        return bool(banner.advice) and "train_again" in banner.advice.commands
+        session.journey.note_delivery()
+        return user.advice.command == "train_again"
 
     for number in range(20):
         session.decisions.decide("reject", [session.listing.current], [f"word {number}"])

@@ -10,12 +10,13 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from patchword.gui.dialogs.help import KeysDialog, show_about
 from patchword.gui.jobs.job import Job
+from patchword.gui.state.journey import Goal
 from patchword.gui.state.session import Session
 from patchword.gui.widgets.choosers import choose_file, choose_folder
 from patchword_core.errors import PatchwordError
 from patchword_core.places import MODEL_SUFFIX
 
-_DIALOGS = ("preferences", "export", "keywords", "suggest", "cover")
+_DIALOGS = ("preferences", "export", "keywords", "suggest", "counts", "cover")
 _TRAINING_DIALOGS = ("train", "quality", "train_again", "train_from_suggestions", "check_regions")
 _MakeDialog = Callable[[str, Session, QWidget], QDialog | None]
 
@@ -36,6 +37,9 @@ class DialogCommands(QObject):
             "keys": lambda: KeysDialog(self._window).open(),
             "about": partial(show_about, self._window),
         }
+
+    def start_job(self, goal: Goal) -> None:
+        self._choose_folder(partial(self._session.journey.choose, goal))
 
     def open_path(self, path: Path) -> None:
         """A folder, a model, or a photo, which opens with its folder."""
@@ -62,10 +66,11 @@ class DialogCommands(QObject):
     def _report(self, message: str) -> None:
         self._session.failed.emit("Patchword", message)
 
-    def _choose_folder(self) -> None:
+    def _choose_folder(self, then: Callable[[], object] | None = None) -> None:
         now = self._session.path
         start = now.parent if now else Path.home()
-        choose_folder(self._window, "Open a folder of photos", self._session.open, start)
+        open_it = partial(self._session.open, then=then)
+        choose_folder(self._window, "Open a folder of photos", open_it, start)
 
     def _choose_model(self) -> None:
         now = self._session.model.path

@@ -44,7 +44,6 @@ class Navigation:
             "clear": partial(self._decide, "clear"),
             "accept_all": self._accept_all,
             "nothing_here": self._nothing_here,
-            "spot_check": partial(decisions.draw_sample, self._show_spot_check),
             "add_word": self._add_word,
             "word_up": partial(inspector.step_word, -1),
             "word_down": partial(inspector.step_word, 1),
@@ -81,6 +80,7 @@ class Navigation:
             "stack": current in shown.stacks or current in shown.opened,
             "some-word": overview.counts,
             "paged": page == "word" and shown.filter.paged,
+            "suggestions": page == "word" and not shown.filter.paged,
             "regions": view and view.segments,
             "region": session.photo.segment is not None,
             "grid": page == "grid",
@@ -150,10 +150,6 @@ class Navigation:
         self._session.decisions.mark_empty(files, empty)
         if empty and self._workspace.page == "photo":
             self._step(1)
-
-    def _show_spot_check(self) -> None:
-        self._session.folder.refresh()
-        self._workspace.narrow(Filter(show="spot-check"))
 
     def _add_word(self) -> None:
         self._show_inspector()

@@ -17,6 +17,9 @@ from patchword.gui.widgets import JobPanel, Label
 from patchword.gui.widgets.cards import Notice
 from patchword.gui.widgets.fields import button
 
+# The rest is for the title bar and a margin.
+_OF_THE_SCREEN = 0.9
+
 
 class Dialog(QDialog):
     def __init__(self, title: str, introduction: str, parent: QWidget | None) -> None:
@@ -59,6 +62,8 @@ class Dialog(QDialog):
         """Called whenever the job starts, advances or ends."""
 
     def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show:
+            self.resize(self.size().boundedTo(self.screen().availableSize() * _OF_THE_SCREEN))
         # Qt does not make a window taller when its wrapped text needs more lines.
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):
             needed = self._column.totalMinimumHeightForWidth(self.width())

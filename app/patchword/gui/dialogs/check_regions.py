@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
 from patchword.gui.dialogs.base import Dialog
 from patchword.gui.jobs.job import Job
-from patchword.gui.theme import tone
+from patchword.gui.theme import text_on, tone
 from patchword.gui.widgets import ElidedLabel, Label
 from patchword.gui.widgets.fields import button, row
 from patchword.gui.widgets.images import to_image
@@ -79,8 +79,9 @@ class PatchTile(QAbstractButton):
             for colour, width in ((QColor("black"), 4), (QColor("yellow"), 2)):
                 painter.setPen(QPen(colour, width))
                 painter.drawRect(patch.adjusted(-2, -2, 2, 2))
-            painter.fillRect(tag, tone("bad") if self.isChecked() else QColor(0, 0, 0, 170))
-            painter.setPen(QColor("white"))
+            plate = tone("bad") if self.isChecked() else QColor(0, 0, 0, 170)
+            painter.fillRect(tag, plate)
+            painter.setPen(text_on(plate))
             painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, caption)
 
 
@@ -111,8 +112,8 @@ class CheckRegionsDialog(Dialog):
         self.yes = self._button("Yes (Y)", "Y", lambda: self._answer(True))
         self.no = self._button("No (N)", "N", lambda: self._answer(False))
         self.unsure = self._button("Cannot tell (Space)", "Space", lambda: self._answer(None))
-        self.back = self._button("Back (Left)", "Left", self._go_back)
-        self.skip = self._button("Next word (Right)", "Right", self._skip_word)
+        self.back = self._button("Back (←)", "Left", self._go_back)
+        self.skip = self._button("Next word (→)", "Right", self._skip_word)
         heading = row(self.question, self.place)
         heading.setStretch(0, 1)
         self.body.addLayout(heading)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QWidget
 
@@ -14,7 +14,7 @@ from patchword.gui.dialogs.scope import ScopeBox
 from patchword.gui.state.settings import settings
 from patchword.gui.widgets import Label, confirm
 from patchword.gui.widgets.choosers import choose_destination, choose_folder
-from patchword.gui.widgets.fields import Options, PathField, button, row
+from patchword.gui.widgets.fields import Dropdown, PathField, button, row
 from patchword_core.catalog.stores import Stores
 from patchword_core.phrasing import counted
 from patchword_core.workflows.export import (
@@ -30,7 +30,16 @@ _FORMAT_KEY = "export/format"
 _CONFLICTS_LISTED = 5
 
 
+def last_format() -> ExportFormat:
+    last = settings().value(_FORMAT_KEY)
+    return next((name for name in FORMATS if name == last), "csv")
+
+
 class ExportDialog(Dialog):
+    """`exported` carries the format."""
+
+    exported = Signal(str)
+
     def __init__(
         self,
         stores: Stores,
@@ -38,16 +47,16 @@ class ExportDialog(Dialog):
         parent: QWidget | None = None,
         shown: Sequence[str] | None = None,
         selected: Sequence[str] = (),
+        kind: ExportFormat = "csv",
     ) -> None:
         super().__init__("Export", "Words and regions, with your decisions applied.", parent)
         self._stores = stores
         self._folder = folder
         self._proposed: Path | None = None
-        last = settings().value(_FORMAT_KEY)
-        self.format: Options[ExportFormat] = Options(
-            {name: (info.title, info.description) for name, info in FORMATS.items()},
-            next((name for name in FORMATS if name == last), "csv"),
-        )
+        self._written = folder
+        self.format = Dropdown({name: info.title for name, info in FORMATS.items()}, kind)
+        self.format.setAccessibleName("Format")
+        self.description = Label(role="muted")
         self.accepted_only = QCheckBox("Leave out suggestions that I have not accepted")
         self.scope = ScopeBox(shown)
         self._selected = selected
@@ -57,13 +66,15 @@ class ExportDialog(Dialog):
         self.destination_kind = Label()
         self.destination = PathField(self._browse)
         self._choices = [
-            self.format,
             self.accepted_only,
             self.finished_only,
             self.scope,
             self.selected_only,
             self.data_set,
         ]
+        self.body.addLayout(row(Label("Format"), self.format, None))
+        self.body.addWidget(self.description)
+        self.body.addSpacing(4)
         for part in self._choices:
             self.body.addWidget(part)
         self.selected_only.setVisible(len(selected) > 1)
@@ -74,14 +85,14 @@ class ExportDialog(Dialog):
         self.problems = ProblemsButton()
         self.add_side(self.problems)
         self.main = self.add_main_button("Export", self._plan)
-        self.format.changed.connect(self._propose)
+        self.format.currentIndexChanged.connect(self._propose)
         self.destination.edit.textChanged.connect(self.update_controls)
         self._propose()
         self.resize(680, 0)
 
     def update_controls(self) -> None:
         idle = not self.job.busy
-        for control in (*self._choices, self.destination):
+        for control in (self.format, *self._choices, self.destination):
             control.setEnabled(idle)
         self.main.setEnabled(idle and self.destination.path() is not None)
         self.close_button.setText("Close" if idle else "Cancel")
@@ -91,12 +102,13 @@ class ExportDialog(Dialog):
         kind, current = self.format.value(), self.destination.path()
         suffix = FORMATS[kind].suffix
         if current is None or current == self._proposed:
-            stem = "words" if suffix and kind != "cover" else kind
+            stem = "words" if kind in ("csv", "jsonl", "coco") else kind
             name = f"{self._folder.name}-{stem}{suffix or ''}"
             current = self._proposed = self._folder.parent / name
         elif current.name and not current.is_dir():
             current = current.with_suffix(suffix or "")
         self.destination.set_path(current)
+        self.description.setText(FORMATS[kind].description)
         self.data_set.follow(kind)
         self.destination_kind.setText("To the file" if suffix else "To the folder")
         self.notice.say("")
@@ -160,9 +172,10 @@ class ExportDialog(Dialog):
         self._written = exported.destination
         photos = counted(exported.photos, "photo")
         done = f"Exported {photos} to “{exported.destination.name}”."
-        self.notice.say(" ".join(filter(None, (done, exported.left_out, exported.regions))), "good")
+        self.notice.say(" ".join(filter(None, (done, exported.left_out, exported.trust))), "good")
         self.reveal.show()
         self.problems.set_problems(exported.problems)
+        self.exported.emit(self.format.value())
 
     def _reveal(self) -> None:
         folder = self._written if self._written.is_dir() else self._written.parent

@@ -14,14 +14,16 @@ from patchword.gui.widgets import Label, show_info
 _COLUMNS: tuple[dict[str, tuple[str, ...]], ...] = (
     {
         "Moving around": ("view_grid", "view_photo", "view_word", "view_tree", "open_photo", "back",
-                          "previous", "next", "find", "zoom_in", "zoom_out", "fit"),
+                          "previous", "next", "find", "similar", "stacks", "zoom_in",
+                          "zoom_out", "fit"),
         "Folder and model": ("open", "refresh", "train", "annotate", "export", "keywords"),
     },
     {
         "Reviewing a photo": ("accept", "reject", "clear", "accept_all", "word_up", "word_down",
-                              "add_word", "next_region", "rank_1", "rename", "background",
-                              "heat", "overlay", "segments", "undo", "redo"),
-        "Word by word": ("select_all", "accept_photos", "reject_photos", "next_word"),
+                              "add_word", "nothing_here",
+                              "next_region", "rank_1", "rename", "background", "heat",
+                              "overlay", "segments", "undo", "redo"),
+        "Word by word": ("accept_in_view", "accept_photos", "reject_photos", "next_word"),
     },
     {
         "Outlining": ("tool_click", "tool_brush", "tool_eraser", "tool_polygon", "tool_fill",

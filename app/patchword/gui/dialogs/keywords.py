@@ -68,7 +68,10 @@ def _sidecars(report: KeywordReport) -> str:
 
 
 class KeywordsDialog(Dialog):
+    """`up_to_date` follows a preview in which the files have all their words."""
+
     written = Signal()
+    up_to_date = Signal()
 
     def __init__(
         self,
@@ -188,8 +191,10 @@ class KeywordsDialog(Dialog):
         elif plan.left:
             left = counted(plan.left, "keyword")
             self.summary.setText(f"Nothing to add, but {left} in the files should go or change.")
+            self.up_to_date.emit()
         elif plan.unchanged or self.sync.isChecked():
             self.summary.setText("Nothing to write: the photos have their words already.")
+            self.up_to_date.emit()
         else:
             self.summary.setText("Nothing to write: accept some words, or include suggestions.")
 

@@ -122,7 +122,10 @@ class TidyDialog(Dialog):
                     Qt.AspectRatioMode.KeepAspectRatio,
                     Qt.TransformationMode.SmoothTransformation,
                 )
-                self.photo.setPixmap(QPixmap.fromImage(image.scaled(_PHOTO_SIZE, *fitted)))
+                ratio = self.devicePixelRatioF()
+                scaled = QPixmap.fromImage(image.scaled(_PHOTO_SIZE * ratio, *fitted))
+                scaled.setDevicePixelRatio(ratio)
+                self.photo.setPixmap(scaled)
 
     def _merge(self, way: int) -> None:
         for pair in self.duplicates.selected():

@@ -87,6 +87,8 @@ class Editor(QObject):
         return {
             "outlining": tool is not None,
             "draft": tool is not None and tool.has_draft,
+            "clicking": tool is self.clicks,
+            "learning": self.loop.is_learning,
             "sized": isinstance(tool, Brush),
             "several": self.several.has_draft,
             "finished": view and view.finished,
@@ -116,6 +118,15 @@ class Editor(QObject):
         if label and self.tool is not None:
             self.words.mark(label)
             self.tool.name(self.words.label or label)
+
+    def finish(self, keep_suggested: bool = False) -> bool:
+        """Makes the rest of the photo background. False if a draft is in the way."""
+        if self.tool is not None and self.tool.has_draft:
+            self._session.said.emit("Name the outline first, or drop it with Esc.")
+        elif self.sheet.view is not None:
+            self.sheet.save("Finish the photo", lambda editing: editing.finish(keep_suggested))
+            return True
+        return False
 
     def step_back(self) -> bool:
         """Takes back the draft's last step. False if there is no draft."""
@@ -181,10 +192,7 @@ class Editor(QObject):
             self.set_size(SIZES.index(self.tool.size) + step)
 
     def _finish(self, keep_suggested: bool) -> None:
-        if self.tool is not None and self.tool.has_draft:
-            self._session.said.emit("Name the outline first, or drop it with Esc.")
-        elif self.sheet.view is not None:
-            self.sheet.save("Finish the photo", lambda editing: editing.finish(keep_suggested))
+        if self.finish(keep_suggested):
             self._session.listing.go_to(self._session.listing.row + 1)
 
     def _is_untouched(self) -> bool:

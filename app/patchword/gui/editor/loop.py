@@ -52,7 +52,7 @@ class Loop(QObject):
         self.job = Job(self)
         self._session, self._is_untouched = session, is_untouched
         self._desk: _Desk | None = None
-        self._active = self._learning = False
+        self._active = self.is_learning = False
         self._changed: set[str] = set()
         self._painted: set[str] = set()
         self._offered: set[str] = set()
@@ -71,8 +71,8 @@ class Loop(QObject):
         lexicon = self._session.model.lexicon
         if lexicon is None:
             return "Train or choose a model, and it will learn from your outlines."
-        if self._learning or self._failure:
-            return "Learning from your outlines…" if self._learning else self._failure
+        if self.is_learning or self._failure:
+            return "Learning from your outlines…" if self.is_learning else self._failure
         if photos := lexicon.regions.outlined:
             return f"The model has learned the outlines of {counted(photos, 'photo')}."
         return "After a few outlines, the next photo opens already outlined."
@@ -117,7 +117,7 @@ class Loop(QObject):
             return
         ahead = listing.files[listing.row + (not self._is_untouched()) : listing.row + 2]
         if self._changed - {listing.current}:
-            self._changed, self._learning, self._failure = set(), True, ""
+            self._changed, self.is_learning, self._failure = set(), True, ""
             self.job.add(partial(_learn, desk), partial(self._take, desk))
             self.changed.emit()
         elif file := next((each for each in ahead if each not in self._painted), None):
@@ -133,7 +133,7 @@ class Loop(QObject):
         return self._desk
 
     def _take(self, desk: _Desk, learned: Path | None) -> None:
-        self._learning = False
+        self.is_learning = False
         if learned is not None and desk.model == self._session.model.path:
             desk.model, self._painted = learned, set()
             self._session.model.choose(learned, self._session.path, self._go_on)
@@ -144,12 +144,12 @@ class Loop(QObject):
             self._session.folder.refresh()
 
     def _report(self, message: str) -> None:
-        self._learning, self._failure = False, message
+        self.is_learning, self._failure = False, message
         self.changed.emit()
 
     def _start_over(self) -> None:
         self.job.drop()
-        self._desk, self._learning, self._failure = None, False, ""
+        self._desk, self.is_learning, self._failure = None, False, ""
         self._changed, self._offered = set(), set()
         self.changed.emit()
 

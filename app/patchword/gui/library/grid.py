@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 
-from PySide6.QtCore import QEvent, QItemSelection, Qt, Signal
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import (
     QHelpEvent,
     QHideEvent,
@@ -124,6 +124,20 @@ class PhotoGrid(_PhotoList):
             self._set_size(self._size + step)
         settings().setValue("layout/thumbnails", self._size)
         self.scrollTo(self.currentIndex())
+
+    def select_in_view(self) -> bool:
+        """The tiles of which at least three quarters are in view. False if there are none."""
+        self.executeDelayedItemsLayout()
+        model, view = self.model(), self.viewport().rect()
+        seen = [
+            index
+            for index in (model.index(row, 0) for row in self._visible_rows())
+            if 4 * (self.visualRect(index) & view).height() >= 3 * self.gridSize().height()
+        ]
+        if seen:
+            replace = QItemSelectionModel.SelectionFlag.ClearAndSelect
+            self.selectionModel().select(QItemSelection(seen[0], seen[-1]), replace)
+        return bool(seen)
 
     def hint(self, file: str) -> str:
         lines = [super().hint(file)]

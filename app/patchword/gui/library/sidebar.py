@@ -6,7 +6,6 @@ from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QPainter
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSlider, QVBoxLayout, QWidget
 
-from patchword.gui.library.advice import what_was_passed_over
 from patchword.gui.library.folder_tree import FolderPanel
 from patchword.gui.library.folding_list import paint_counted, paint_sign
 from patchword.gui.library.word_tree import WordTree
@@ -113,7 +112,8 @@ class Sidebar(QWidget):
 
     def _update(self) -> None:
         summary = self._session.folder.overview.summary
-        passed_over = len(what_was_passed_over(self._session))
+        library = self._session.folder.library
+        passed_over = len(library.contents.passed_over) if library else 0
         check = summary.spot_check
         waiting = check.photos - check.checked if check else 0
         occasional = (

@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from patchword.gui.jobs.job import Job, Work, stop_all_jobs
 from patchword.gui.state.decisions import Decisions, Outcome
 from patchword.gui.state.folder import OpenFolder
+from patchword.gui.state.journey import Journey
 from patchword.gui.state.listing import Listing
 from patchword.gui.state.model import ActiveModel
 from patchword.gui.state.photo import CurrentPhoto
@@ -47,6 +48,7 @@ class Session(QObject):
         self.photo = CurrentPhoto(self.folder, self.listing)
         self.decisions = Decisions(self.folder)
         self.model = ActiveModel(stores, self)
+        self.journey = Journey(self.folder)
         # The one long job behind the window: annotating, suggesting or the demo.
         self.batch, self.batch_title = Job(self), ""
         self._results = QTimer(self, interval=_RESULTS_EVERY_MS)
@@ -66,6 +68,7 @@ class Session(QObject):
         self._results.timeout.connect(self.folder.refresh)
         self.folder.switched.connect(self._settle_in)
         self.model.loading.noted.connect(self.said)
+        self.decisions.saved.connect(self.journey.note_decision)
         self.decisions.saved.connect(self._show_decision)
         self.decisions.failed.connect(self.folder.refresh)
 
@@ -199,6 +202,7 @@ class Session(QObject):
         self._results.stop()
         self._ahead_of_batch.drop()
         self.listing.forget_phrases()
+        self.journey.note_run()
         self.folder.refresh()
 
     def _report_batch(self, message: str) -> None:

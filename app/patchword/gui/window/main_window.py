@@ -10,8 +10,10 @@ from patchword.gui.commands.actions import Actions, belongs_to_widget
 from patchword.gui.commands.dialog_commands import DialogCommands
 from patchword.gui.commands.finding import Finding
 from patchword.gui.commands.navigation import Navigation
+from patchword.gui.commands.step_commands import StepCommands
 from patchword.gui.commands.type_ahead import TypeAhead
 from patchword.gui.commands.work_commands import WorkCommands
+from patchword.gui.guide.steps import next_step
 from patchword.gui.jobs.right_of_way import right_of_way
 from patchword.gui.state.session import Session
 from patchword.gui.state.settings import settings
@@ -39,6 +41,7 @@ class MainWindow(QMainWindow):
         self.dialog_commands = DialogCommands(session, self)
         self._navigation = Navigation(session, self.workspace, self.commands)
         self._finding = Finding(session, self.workspace)
+        self._steps = StepCommands(session, self.workspace)
         self.type_ahead = TypeAhead(session, self)
         self._work_commands = WorkCommands(session, self.workspace.thumbnails, self)
         self.catalog_care = CatalogCare(session, self)
@@ -99,7 +102,7 @@ class MainWindow(QMainWindow):
     def _connect(self) -> None:
         session = self.session
         self.commands.bind(self._navigation.handlers() | self.dialog_commands.handlers())
-        self.commands.bind(self._finding.handlers())
+        self.commands.bind(self._finding.handlers() | self._steps.handlers())
         self.commands.bind(self._work_commands.handlers())
         self.commands.bind(
             {
@@ -112,6 +115,8 @@ class MainWindow(QMainWindow):
                 "check_catalog": self.catalog_care.check,
             }
         )
+        self.welcome.goal_chosen.connect(self.dialog_commands.start_job)
+        self.commands["tidy"].triggered.connect(lambda: session.journey.pass_over("tidy"))
         self.welcome.recent.chosen.connect(session.open)
         self.tools.filtered.connect(self.workspace.narrow)
         self.tools.search.finished.connect(self.workspace.focus_page)
@@ -119,6 +124,9 @@ class MainWindow(QMainWindow):
         session.folder.switched.connect(self._show_folder)
         for signal in (
             session.folder.updated,
+            session.folder.activity_changed,
+            session.journey.changed,
+            session.listing.filter_changed,
             session.listing.listed,
             session.photo.changed,
             session.photo.focus_changed,
@@ -127,6 +135,7 @@ class MainWindow(QMainWindow):
             session.decisions.saved,
             self.workspace.page_changed,
             self.workspace.editor.changed,
+            self.workspace.editor.loop.changed,
         ):
             signal.connect(self._update_commands)
 
@@ -156,7 +165,9 @@ class MainWindow(QMainWindow):
 
     def _update_commands(self) -> None:
         commands, decisions = self.commands, self.session.decisions
-        commands.enable_for(self._navigation.facts())
+        facts = self._navigation.facts()
+        commands.enable_for(facts)
+        self.workspace.next_step.give(next_step(self.session, facts))
         commands["heat"].setChecked(self.session.photo.heat_word is not None)
         for name, step in (("undo", decisions.undo_label), ("redo", decisions.redo_label)):
             commands[name].setText(f"&{name.capitalize()}: {menu_text(step)}".removesuffix(": "))

@@ -2,45 +2,40 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QAction, QFont, QPainter, QPaintEvent, QPen, QShowEvent
+from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPen, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from patchword.gui.commands.actions import Actions
+from patchword.gui.guide.goals import GOALS, GoalText
 from patchword.gui.state.recents import recent_folders
 from patchword.gui.theme import app_icon, icon, tone
 from patchword.gui.widgets import Label
+from patchword.gui.widgets.fields import row
 from patchword.gui.widgets.painting import paint_line
 from patchword.gui.widgets.rows import RowList
 
-_WAYS_IN = (
-    ("open", "Open a folder", "Browse your photos and get words for them. No captions needed."),
-    ("train", "Train from a folder", "Learn your own words from photos with captions or keywords."),
-    ("demo", "Try the demo", "Train on drawn scenes in half a minute, with no download."),
-)
+_OTHER_WAYS = {"open": "Just open a folder…", "train": "Train a model…", "demo": "Try the demo"}
 _RECENT_SHOWN = 5
 
 
-class _WayIn(QAbstractButton):
-    def __init__(self, action: QAction, title: str, explanation: str) -> None:
+class _GoalCard(QAbstractButton):
+    def __init__(self, goal: GoalText) -> None:
         super().__init__()
-        self.setText(title)
-        self.setIcon(action.icon())
-        self.setAccessibleDescription(explanation)
+        self.setText(goal.title)
+        self.setIcon(icon(goal.icon))
+        self.setAccessibleDescription(goal.explanation)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         line = self.fontMetrics().height()
         self.setFixedSize(15 * line, 10 * line)
-        self.clicked.connect(action.trigger)
-        action.enabledChanged.connect(self.setEnabled)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         line = self.fontMetrics().height()
-        lit = self.isEnabled() and (self.underMouse() or self.hasFocus())
+        lit = self.underMouse() or self.hasFocus()
         inside = self.rect().adjusted(line, line + 2, -line, -line // 2)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setOpacity(1 if self.isEnabled() else 0.5)
             painter.setPen(QPen(tone("accent"), 2) if lit else QPen(tone("faint"), 1))
             painter.setBrush(self.palette().window() if self.isDown() else self.palette().base())
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1.5, 1.5, -1.5, -1.5), 10, 10)
@@ -72,23 +67,33 @@ class RecentList(RowList[Path]):
 
 
 class Welcome(QWidget):
+    goal_chosen = Signal(str)
+
     def __init__(self, actions: Actions) -> None:
         super().__init__()
-        self.cards = {name: _WayIn(actions[name], title, text) for name, title, text in _WAYS_IN}
+        self.cards = {key: _GoalCard(goal) for key, goal in GOALS.items()}
         self.recent = RecentList("Recent folders")
         self._recent_title = Label("Recent folders", role="heading")
         self._recent_title.setContentsMargins(8, 0, 0, 0)
         cards = QHBoxLayout()
         cards.setSpacing(14)
-        for card in self.cards.values():
+        for goal, card in self.cards.items():
+            card.clicked.connect(lambda _=False, goal=goal: self.goal_chosen.emit(goal))
             cards.addWidget(card)
-        drop = Label("You can also drop a folder anywhere on this window.", role="muted")
+        others = [actions.button(name) for name in _OTHER_WAYS]
+        for other, text in zip(others, _OTHER_WAYS.values(), strict=True):
+            other.setText(text)
+        drop = Label(
+            "No captions are needed to start. You can also drop a folder here.", role="muted"
+        )
         column = QVBoxLayout()
         column.addStretch(3)
         column.addLayout(self._masthead())
         column.addSpacing(22)
         column.addLayout(cards)
-        column.addSpacing(6)
+        column.addSpacing(10)
+        column.addLayout(row(None, *others, None))
+        column.addSpacing(4)
         column.addWidget(drop, alignment=Qt.AlignmentFlag.AlignHCenter)
         column.addSpacing(16)
         column.addWidget(self._recent_title)

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 
 from patchword.gui.commands.actions import Actions
 from patchword.gui.editor.panel import OutlinePanel
+from patchword.gui.guide.bar import StepBar
 from patchword.gui.library.page import LibraryPage
 from patchword.gui.library.sidebar import Sidebar
 from patchword.gui.library.thumbnails import ThumbnailStore
@@ -49,6 +50,7 @@ class Workspace(QSplitter):
         self.outline_panel = OutlinePanel(session, self.editor, actions)
         self.tree, self.small_tree = TreePanel(), TreePanel()
         self.inspector = Inspector(session, self.thumbnails)
+        self.next_step = StepBar(session.journey, actions)
         self.position = Label(role="muted")
         self.side = QTabWidget(documentMode=True, tabPosition=QTabWidget.TabPosition.South)
         self._viewer_tools = [
@@ -153,6 +155,7 @@ class Workspace(QSplitter):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addLayout(header)
+        column.addWidget(self.next_step)
         column.addWidget(self._pages, 1)
         self.side.addTab(self.inspector, "Words")
         self.side.addTab(self.outline_panel, "Outlines")

@@ -1,0 +1,1 @@
+"""The one next step that the window suggests."""

@@ -1,0 +1,166 @@
+"""The steps that are left on the way to each goal, in order."""
+
+from collections.abc import Iterator
+
+from patchword.gui.guide.advice import Advice
+from patchword.gui.state.session import Session
+from patchword_core.figures import SPOT_CHECK_SIZE, spot_check_figures, unlike_warning
+from patchword_core.phrasing import counted
+from patchword_core.records import SpotCheck
+from patchword_core.vocabulary.spelling import word_key
+
+# So many finished photos teach the regions, and can measure a word that two of them show.
+ENOUGH_FINISHED = 5
+_DECISIONS_WORTH_TRAINING = 20
+# With a spot check's precision and recall both this high, counts can do without a review.
+_TRUSTED = 0.9
+
+
+def route(session: Session) -> Iterator[Advice]:
+    journey, overview = session.journey, session.folder.overview
+    if not overview.summary.photos:
+        yield Advice("Choose a folder that has photos.", "open")
+        return
+    if slips := journey.duplicates:
+        yield Advice(
+            f"{counted(len(slips), 'word')} may be misspelt or doubled, such as “{slips[0].word}” "
+            f"for “{slips[0].better}”.",
+            "tidy",
+            "Tidy up…",
+        )
+    yield from _to_suggestions(session)
+    if journey.delivered:
+        yield from _afterwards(session)
+    elif journey.about_regions:
+        yield from _to_regions(session)
+    elif overview.counts or overview.summary.annotated:
+        yield from _to_words(session)
+
+
+def _to_suggestions(session: Session) -> Iterator[Advice]:
+    """Until every photo has been annotated, by the chosen model or by suggestions."""
+    overview, model, journey = session.folder.overview, session.model, session.journey
+    summary, lexicon = overview.summary, overview.lexicon
+    if lexicon is not None and lexicon.kind == "suggested":
+        if journey.about_regions:
+            yield Advice(
+                "Suggestions name no regions. Your own model will.", "train_from_suggestions"
+            )
+        return
+    if not summary.annotated and overview.counts and not _model_knows_the_words(session):
+        yield Advice(
+            "Some of these photos have words. A model can learn them for the rest.", "train"
+        )
+    if model.lexicon is None or model.path is None:
+        if not (summary.annotated or overview.counts or journey.about_regions):
+            yield Advice(
+                "These photos have no words yet. A general model can offer some.", "suggest"
+            )
+            yield Advice("Name what one photo shows, and find the others like it.", "new_word")
+        return
+    name = f"“{model.path.stem}”"
+    if (waiting := summary.photos - summary.annotated - summary.problems) > 0:
+        yield Advice(f"{name} has yet to look at {counted(waiting, 'photo')} here.", "annotate")
+    elif lexicon and lexicon.id != model.lexicon.id and not _is_outlining(session):
+        text = f"These words come from another model than {name}. Annotating keeps your decisions."
+        yield Advice(text, "annotate")
+    elif summary.undescribed:
+        photos = counted(summary.undescribed, "photo")
+        yield Advice(f"Your decisions will reach {photos} after another look.", "describe")
+
+
+def _model_knows_the_words(session: Session) -> bool:
+    """The model of the last folder stays chosen, and may be of no use in this one."""
+    lexicon, counts = session.model.lexicon, session.folder.overview.counts
+    known = set(map(word_key, lexicon.words if lexicon else ()))
+    knows = sum(count.photos for count in counts if word_key(count.word) in known)
+    return 2 * knows >= sum(count.photos for count in counts)
+
+
+def _is_outlining(session: Session) -> bool:
+    """Then the model changes with every photo, and `_to_regions` says when to apply it."""
+    return session.journey.about_regions and session.journey.unapplied
+
+
+def _to_words(session: Session) -> Iterator[Advice]:
+    overview, counting = session.folder.overview, session.journey.goal == "counts"
+    summary, check = overview.summary, overview.summary.spot_check
+    if check and check.checked < check.photos:
+        yield Advice(spot_check_figures(check), "spot_check", "Go on checking")
+    elif not check and (unlike := unlike_warning(summary.unfamiliar, summary.annotated)):
+        yield Advice(unlike, "spot_check")
+    elif not check and counting and summary.annotated and summary.unreviewed > SPOT_CHECK_SIZE:
+        text = f"Review {SPOT_CHECK_SIZE} random photos, to see how far the counts can be trusted."
+        yield Advice(text, "spot_check")
+    if not (counting and _is_trusted(check)):
+        yield from _reviews(session)
+    left = f"{counted(summary.unreviewed, 'photo')} still unreviewed."
+    state = left if summary.unreviewed else "Every photo is reviewed."
+    if counting:
+        yield Advice(f"{state} See how many photos in each folder have each word.", "counts")
+    else:
+        yield Advice(f"{state} Write the accepted words for your photo manager.", "keywords")
+
+
+def _is_trusted(check: SpotCheck | None) -> bool:
+    figures = (check.precision, check.recall) if check else (None,)
+    return all(figure and figure.value >= _TRUSTED for figure in figures)
+
+
+def _reviews(session: Session) -> Iterator[Advice]:
+    overview, counting = session.folder.overview, session.journey.goal == "counts"
+    summary = overview.summary
+    if not (summary.annotated and summary.unreviewed):
+        return
+    if counting and not session.listing.scope.stacked:
+        text = "The counts need a review. With stacks, one decision serves a whole burst."
+        yield Advice(text, "stacks", "Stack the bursts")
+    if summary.probably_empty:
+        text = f"The model finds nothing in {counted(summary.probably_empty, 'photo')}."
+        yield Advice(text, "review_empty")
+    if waiting := [count.suggested for count in overview.counts if count.suggested]:
+        amount = f"{counted(sum(waiting), 'suggestion')} of {counted(len(waiting), 'word')}"
+        text = f"The model has {amount}. Reviewing word by word is quickest."
+        yield Advice(text, "view_word", "Review them")
+    if counting:
+        text = f"The model may have missed something in {counted(summary.unreviewed, 'photo')}."
+        yield Advice(text, "review_rest")
+
+
+def _to_regions(session: Session) -> Iterator[Advice]:
+    journey, overview, lexicon = session.journey, session.folder.overview, session.model.lexicon
+    finished, is_cover = journey.finished, journey.goal == "cover"
+    if finished < min(ENOUGH_FINISHED, overview.summary.photos):
+        why = "teach the regions and measure the cover" if is_cover else "get exact masks"
+        so_far = f" {finished} so far." * bool(finished)
+        yield Advice(f"Outline {ENOUGH_FINISHED} photos, to {why}.{so_far}", "start_outlining")
+    if is_cover and lexicon is not None:
+        regions = lexicon.regions
+        if finished and (journey.unapplied or not regions.outlined):
+            text = f"Apply what the {counted(finished, 'finished photo')} can teach to the rest."
+            yield Advice(text, "learn_regions")
+        elif not (regions.answers or regions.outlined):
+            text = "The regions may be far off. Two minutes of questions teach them."
+            yield Advice(text, "check_regions")
+    if is_cover:
+        yield Advice("See how much of each photo and folder each word covers.", "cover")
+    elif finished:
+        text = f"Export the {counted(finished, 'finished photo')}, or outline more first."
+        yield Advice(text, "export")
+    else:
+        yield Advice("Export the model's regions. Without outlines, they are rough.", "export")
+
+
+def _afterwards(session: Session) -> Iterator[Advice]:
+    lexicon = session.folder.overview.lexicon
+    if session.journey.goal == "data-set":
+        text = "Exported. More outlines make a larger data set, and each one gets quicker."
+        yield Advice(text, "start_outlining", "Outline more")
+    elif lexicon is not None and lexicon.kind == "suggested":
+        text = "Done. A model of your own can learn from this review, and names regions too."
+        yield Advice(text, "train_from_suggestions")
+    elif session.model.trainable and session.decisions.untrained >= _DECISIONS_WORTH_TRAINING:
+        yield Advice(
+            "Done. The model can learn from this review, for other folders.", "train_again"
+        )
+    yield Advice("This folder is done.", "open", "Open another…")

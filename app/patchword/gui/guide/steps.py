@@ -1,0 +1,122 @@
+"""The next step: that of the work in hand, or else the first on the way to the goal."""
+
+from collections.abc import Set
+from dataclasses import replace
+
+from patchword.gui.guide.advice import Advice
+from patchword.gui.guide.routes import ENOUGH_FINISHED, route
+from patchword.gui.state.filter import Like
+from patchword.gui.state.session import Session
+from patchword_core.figures import spot_check_figures
+
+_REVIEW = "Reject the wrong words and add any that are missing, then accept the rest."
+
+
+def next_step(session: Session, facts: Set[str]) -> Advice:
+    """`facts` are those that commands need, which tell where the user is."""
+    return _in_hand(session, facts) or _wait(session) or _towards_goal(session)
+
+
+def _in_hand(session: Session, facts: Set[str]) -> Advice | None:
+    if "outlining" in facts:
+        return _outlining(session, facts)
+    if "viewer" in facts:
+        return _in_viewer(session)
+    if "by-word" in facts:
+        return _by_word(session)
+    return _in_library(session) if "grid" in facts else None
+
+
+def _wait(session: Session) -> Advice | None:
+    folder, summary = session.folder, session.folder.overview.summary
+    if session.batch.busy:
+        return Advice(f"{session.batch_title}… You can look around and review meanwhile.")
+    unread = folder.reading.busy and not summary.annotated
+    if not folder.surveyed or unread or session.model.loading.busy:
+        return Advice("Reading the folder…")
+    return None
+
+
+def _towards_goal(session: Session) -> Advice:
+    steps = list(route(session))
+    left = [step for step in steps if step.command not in session.journey.passed] or steps[-1:]
+    return replace(left[0], skippable=len(left) > 1)
+
+
+def _outlining(session: Session, facts: Set[str]) -> Advice | None:
+    journey, view = session.journey, session.photo.view
+    too_few = journey.finished < min(ENOUGH_FINISHED, session.folder.overview.summary.photos)
+    if "draft" in facts:
+        text = "Correct the outline if need be. Then give it the word that is marked on the right."
+        return Advice(text, "give", "Give the word")
+    if view and view.drawn and not view.finished:
+        text = "Outline any other objects here. Finishing makes the rest of the photo background."
+        return Advice(text, "finish_and_pick")
+    if journey.about_regions and not (too_few or journey.delivered):
+        return Advice("Learning from your outlines…") if "learning" in facts else None
+    if view and view.finished:
+        return Advice("This photo is finished.", "finish_and_pick", "Another photo")
+    start = "Click an object to outline it." if "clicking" in facts else "Draw on the photo."
+    so_far = f" {journey.finished} of {ENOUGH_FINISHED} photos are finished."
+    return Advice(start + so_far * (journey.about_regions and too_few))
+
+
+def _in_viewer(session: Session) -> Advice | None:
+    listing, view = session.listing, session.photo.view
+    wanted, check = listing.shown.filter, session.folder.overview.summary.spot_check
+    if wanted.word is not None:
+        return Advice(f"Other photos wait for a decision on “{wanted.word}”.", "view_word", "Back")
+    if view is None or (wanted.show == "all" and session.journey.about_regions):
+        return None
+    place = ""
+    if wanted.show == "spot-check" and check:
+        place = f"Spot check: {check.checked:,} of {check.photos:,} reviewed. "
+    if view.kind and not (view.reviewed or view.problem):
+        if view.words:
+            return Advice(place + _REVIEW, "accept_all")
+        return Advice(f"{place}Add a word (T) if this photo shows one.", "nothing_here")
+    if wanted.show != "all" and listing.row < len(listing.files) - 1:
+        return Advice(f"{place}This photo needs no more decisions.", "next")
+    return None
+
+
+def _by_word(session: Session) -> Advice | None:
+    shown = session.listing.shown
+    if shown.candidates is not None:
+        if shown.candidates.dry or not shown.files:
+            return None
+        text = f"Click the photos that show “{shown.filter.word}”. The rest will be rejected."
+        return Advice(text, "decide_page", "Decide this page")
+    if shown.files:
+        text = f"Reject any photo that does not show “{shown.filter.word}” (Delete), then go on."
+        return Advice(text, "accept_in_view")
+    if any(count.suggested for count in session.folder.overview.counts):
+        return Advice("Other words still have suggestions.", "next_word")
+    return None
+
+
+def _in_library(session: Session) -> Advice | None:
+    shown, summary = session.listing.shown, session.folder.overview.summary
+    wanted = shown.filter
+    if wanted.by_looks and summary.undescribed and not shown.files:
+        return Advice("Photos are found by their looks.", "describe")
+    if wanted.like:
+        return Advice(f"Most like {_subject(wanted.like)}, closest first.", "show_all")
+    if not shown.files:
+        narrowed = wanted.query or wanted.subfolder or wanted.dates
+        return Advice("The list is narrowed to nothing.", "show_all") if narrowed else None
+    if wanted.show == "probably-empty":
+        text = "These look empty, surest first. Add a word (T) to any that is not, then go on."
+        return Advice(text, "empty_in_view")
+    if wanted.show == "spot-check" and summary.spot_check:
+        return Advice(spot_check_figures(summary.spot_check), "open_photo")
+    if wanted.show in ("unreviewed", "least-sure") and summary.annotated:
+        return Advice("Review these one at a time.", "open_photo")
+    return None
+
+
+def _subject(like: Like) -> str:
+    name = like.files[0].rpartition("/")[2]
+    if like.region:
+        return f"a region of {name}"
+    return name if len(like.files) == 1 else f"the {len(like.files):,} photos"

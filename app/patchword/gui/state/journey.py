@@ -1,0 +1,109 @@
+"""What the user wants from the open folder, and how far they have come."""
+
+from typing import Literal, get_args
+
+from PySide6.QtCore import QObject, Signal
+
+from patchword.gui.jobs.job import Job
+from patchword.gui.state.folder import OpenFolder
+from patchword.gui.state.settings import settings
+from patchword_core.catalog.settings import folder_key, folder_keys
+from patchword_core.library import Library
+from patchword_core.vocabulary.matching import Duplicate
+
+Goal = Literal["keywords", "counts", "cover", "data-set"]
+_LATEST_GOAL = "goals/latest"
+
+
+class Journey(QObject):
+    """The goal is remembered for the folder. The rest lasts while the folder is open.
+
+    `passed` holds the commands of the steps that are not to be suggested again. The result is
+    `delivered` from its writing or showing until the next decision or run. Outlines are
+    `unapplied` from the finishing of a photo until the next run.
+    """
+
+    changed = Signal()
+
+    def __init__(self, folder: OpenFolder) -> None:
+        super().__init__(folder)
+        self._folder = folder
+        self._comparing, self._counting = Job(self), Job(self)
+        self._chosen: Goal | None = None
+        self._start_over()
+        folder.switched.connect(self._start_over)
+        folder.updated.connect(self._look)
+
+    @property
+    def goal(self) -> Goal:
+        """Until the user has chosen one, photos that show nothing tell of a survey."""
+        summary = self._folder.overview.summary
+        return self._chosen or ("counts" if summary.empty or summary.probably_empty else "keywords")
+
+    @property
+    def about_regions(self) -> bool:
+        return self.goal in ("cover", "data-set")
+
+    def choose(self, goal: Goal) -> None:
+        self._chosen, self.delivered = goal, False
+        self.passed.clear()
+        settings().setValue(_LATEST_GOAL, goal)
+        if (library := self._folder.library) is not None:
+            settings().setValue(f"goals/{folder_key(library.folder)}", goal)
+        self.changed.emit()
+
+    def pass_over(self, command: str) -> None:
+        self.passed.add(command)
+        self.changed.emit()
+
+    def note_delivery(self) -> None:
+        self.delivered = True
+        self.changed.emit()
+
+    def note_decision(self) -> None:
+        self.delivered = False
+
+    def note_run(self) -> None:
+        self.delivered = self.unapplied = False
+
+    def _start_over(self) -> None:
+        self._comparing.drop()
+        self._counting.drop()
+        library = self._folder.library
+        keys = [f"goals/{key}" for key in folder_keys(library.folder)] if library else []
+        stored = map(settings().value, (*keys, _LATEST_GOAL))
+        self._chosen = next((one for one in stored if one in get_args(Goal)), None)
+        self._compared: tuple[str, ...] = ()
+        self._counted = False
+        self.duplicates: list[Duplicate] = []
+        self.passed: set[str] = set()
+        self.finished = 0
+        self.delivered = self.unapplied = False
+
+    def _look(self) -> None:
+        folder = self._folder
+        if (library := folder.library) is None or not folder.surveyed:
+            return
+        self._counting.run_next(lambda _: _count_finished(library), self._take_finished)
+        if "tidy" not in self.passed and folder.overview.vocabulary != self._compared:
+            self._compared = folder.overview.vocabulary
+            self._comparing.run_next(lambda _: _duplicates(library), self._take_duplicates)
+
+    def _take_finished(self, finished: int) -> None:
+        self.unapplied |= self._counted and finished > self.finished
+        self.finished, self._counted = finished, True
+        self.changed.emit()
+
+    def _take_duplicates(self, duplicates: list[Duplicate]) -> None:
+        self.duplicates = duplicates
+        self.changed.emit()
+
+
+def _count_finished(library: Library) -> int:
+    return sum(any(one.kind == "rest" for one in own) for own in library.outlines().values())
+
+
+def _duplicates(library: Library) -> list[Duplicate]:
+    from patchword_core.workflows.tidy import find_duplicates
+
+    return find_duplicates(library)
