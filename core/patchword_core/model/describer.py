@@ -9,7 +9,13 @@ from patchword_core.errors import PatchwordError
 from patchword_core.files.images import LoadedImage
 from patchword_core.learning.patches.classifier import PatchClassifier
 from patchword_core.learning.patches.painting import CELLS_A_PATCH, paint
-from patchword_core.model.options import Detail, FeatureKind, Segmenter, TrainOptions
+from patchword_core.model.options import (
+    Detail,
+    FeatureKind,
+    Segmenter,
+    TrainOptions,
+    default_segments,
+)
 from patchword_core.model.recipes import RECIPES, Recipe, Tools
 from patchword_core.model.regions import painted_features
 from patchword_core.places import Places
@@ -30,7 +36,7 @@ class Describer:
 
     @classmethod
     def for_training(cls, places: Places, options: TrainOptions, progress: Progress) -> "Describer":
-        segments = options.segments or (10 if options.features == "classic" else 16)
+        segments = options.segments or default_segments(options.features)
         tools = _tools(places, options.features, segments, options.segmenter, progress)
         return cls(
             max(RECIPES),

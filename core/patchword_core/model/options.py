@@ -57,6 +57,10 @@ class TrainOptions:
             raise PatchwordError("The seed must be 0 or more, and the minimum count 1 or more.")
 
 
+def default_segments(features: FeatureKind) -> int:
+    return 10 if features == "classic" else 16
+
+
 def default_min_count(photos: int) -> int:
     """The fewest examples from which a word is learned unless the user says otherwise."""
     return 2 if photos < 100 else 3 if photos < 20_000 else 5

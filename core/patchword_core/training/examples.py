@@ -63,6 +63,14 @@ class Example:
         """Otherwise it has only outlines of the background, denials or answers."""
         return bool(self.complete or self.caption or self.decisions)
 
+    @property
+    def is_outlined(self) -> bool:
+        return bool(self.outlines or self.outline_files)
+
+    def every_outline(self) -> list[Outline]:
+        """The files' and then the user's. Raises `UnreadableFile`."""
+        return [*(each for read in self.outline_files for each in read()), *self.outlines]
+
     def as_checked(self) -> "Example":
         """Without the words that were accepted many at a time, and so perhaps unseen."""
         checked = (one for one in self.decisions if not one.accepted or one.how == "single")

@@ -79,10 +79,7 @@ def with_regions(
 def standing_outlines(wording: Wording, example: Example) -> list[Outline]:
     """The files' outlines and then the user's, by name, less those of unwanted words."""
     settled, outlines = wording.settled(example), []
-    for outline in (
-        *(each for read in example.outline_files for each in read()),
-        *example.outlines,
-    ):
+    for outline in example.every_outline():
         if outline.word is None:
             outlines.append(outline)
             continue

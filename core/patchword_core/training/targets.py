@@ -71,7 +71,7 @@ def choose_words(
             Remedy.MIN_COUNT,
             ".",
         )
-    outlined = any(example.outlines or example.outline_files for example in examples)
+    outlined = any(example.is_outlined for example in examples)
     if counts[words[-1]] == len(examples) and not outlined:
         raise PatchwordError(
             "Every photo has the same words, so there is nothing to tell apart; add captioned "

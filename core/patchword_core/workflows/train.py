@@ -100,9 +100,7 @@ def train_from(
     # Refuse before the long part, where the captions alone show that training cannot work.
     words, _ = choose_words(examples, Wording(choices), min_count)
     sample = captioned_sample(examples, Wording(choices, words), words, options.detail)
-    outlined = at_most_enough(
-        [one for one in reading.examples if one.outlines or one.outline_files]
-    )
+    outlined = at_most_enough([one for one in reading.examples if one.is_outlined])
 
     describer = Describer.for_training(stores.places, options, progress)
     photos = reading.describe(examples, describer, workers, [*sample, *outlined])
