@@ -12,6 +12,7 @@ from patchword.gui.widgets import ElidedLabel, Label
 from patchword.gui.widgets.job_panel import FractionBar
 
 _MESSAGE_MS = 12_000
+_USUAL_SAVE_MS = 500
 
 
 class StatusBar(QStatusBar):
@@ -26,6 +27,7 @@ class StatusBar(QStatusBar):
         self.bar.setFixedWidth(160)
         self.pause, self.stop = _tool("pause", "Pause"), _tool("stop", "Stop")
         self._fading = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
+        self._patience = QTimer(self, singleShot=True, interval=_USUAL_SAVE_MS)
         self.setContentsMargins(10, 0, 6, 0)
         self.setFixedHeight(self.pause.sizeHint().height() + 6)
         self.addWidget(self.message, 1)
@@ -36,6 +38,9 @@ class StatusBar(QStatusBar):
         self.stop.clicked.connect(session.batch.cancel)
         session.folder.switched.connect(self.message.clear)
         session.said.connect(self._say)
+        session.decisions.saving.changed.connect(self._patience.start)
+        session.decisions.saving.ended.connect(self._show_activity)
+        self._patience.timeout.connect(self._show_activity)
         session.batch.changed.connect(self._show_activity)
         session.folder.activity_changed.connect(self._show_activity)
         self._show_activity()
@@ -50,7 +55,10 @@ class StatusBar(QStatusBar):
         for part in (self.bar, self.pause, self.stop):
             part.setVisible(batch.busy)
         paused = f"{self._session.batch_title} · paused"
-        self.activity.setText(paused if batch.paused else job.status.text)
+        text = paused if batch.paused else job.status.text
+        # Keys wait for a decision, which takes seconds on tens of thousands of photos.
+        slow = self._session.decisions.saving.busy and not self._patience.isActive()
+        self.activity.setText("Saving…" if slow else text)
         fraction = batch.status.fraction
         self.bar.show_fraction((fraction or 0.0) if batch.paused else fraction)
         self.pause.setText("Resume" if batch.paused else "Pause")
