@@ -138,6 +138,7 @@ class Timing:
         usual = min(counts, key=lambda count: abs(count.suggested - len(listing.files) / 100)).word
         for word in (usual, "word0"):
             self.narrowing(word=word)
+            listing.go_to(len(listing.files) // 2)
             yield from self.deciding(f"rejecting one of {len(listing.files):,} suggestions", reject)
         self.narrowing("word0")
         yield from self.deciding(
@@ -151,6 +152,10 @@ class Timing:
         yield from self.rows("finding similar photos", similar)
         self.narrowing()
         yield from self.rows("finding stacks", [self.until_listed(commands["stacks"].trigger)])
+        for _ in range(4):
+            commands["open_stack"].trigger()
+            rest()
+        yield self.stalls.row("opening and folding a stack")
         self.narrowing(word=usual)
         yield from self.deciding("rejecting a stack", reject)
         yield "Peak memory so far", peak_megabytes(), "MB", 1000

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 from itertools import combinations
 from typing import Literal, NamedTuple
 
@@ -19,7 +20,7 @@ from patchword_core.vocabulary.hierarchy import (
     lineage,
 )
 from patchword_core.vocabulary.renames import Renames
-from patchword_core.vocabulary.spelling import word_key
+from patchword_core.vocabulary.spelling import MAX_VOCABULARY, word_key
 
 Slip = Literal["separator", "nesting", "plural", "spelling"]
 # Shorter words that differ by a letter are nearly always different: boat, goat, coat.
@@ -161,6 +162,7 @@ def _singulars(letters: str) -> set[str]:
     return {form for form in (letters, *forms) if len(form) > 2}
 
 
+@lru_cache(maxsize=4 * MAX_VOCABULARY)
 def _unaccented(word: str) -> str:
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word_key(word)))
 

@@ -15,8 +15,10 @@ def recent_folders() -> list[Path]:
 
 def remember_folder(folder: Path) -> None:
     recent = [folder, *(other for other in recent_folders() if other != folder)]
-    settings().setValue("folders/recent", [str(path) for path in recent[:_MOST]])
-    settings().setValue("folders/open", str(folder))
+    # One object, so that the file is written once.
+    stored = settings()
+    stored.setValue("folders/recent", [str(path) for path in recent[:_MOST]])
+    stored.setValue("folders/open", str(folder))
 
 
 def last_folder() -> Path | None:
