@@ -26,6 +26,19 @@ _CELL_WIDTHS = (116, 142, 176, 230, 320)
 _USUAL_SIZE = 2
 
 
+def visible_rows(view: QListView) -> range:
+    model, area = view.model(), view.viewport().rect()
+    rows = range(model.rowCount())
+
+    def side(row: int) -> int:
+        cell = view.visualRect(model.index(row, 0))
+        if cell.intersects(area):
+            return 0
+        return -1 if cell.bottom() < 0 or cell.right() < 0 else 1
+
+    return range(bisect_left(rows, 0, key=side), bisect_left(rows, 1, key=side))
+
+
 class _PhotoList(QListView):
     def __init__(self, session: Session, thumbnails: ThumbnailStore) -> None:
         super().__init__()
@@ -44,7 +57,7 @@ class _PhotoList(QListView):
         session.listing.listed.connect(self.viewport().update)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        files, rows = self._listing.files, self._visible_rows()
+        files, rows = self._listing.files, visible_rows(self)
         self._in_view = {files[row]: row for row in rows}
         ahead = files[rows.stop : rows.stop + len(rows)]
         self._want([*self._in_view, *ahead])
@@ -69,17 +82,6 @@ class _PhotoList(QListView):
 
     def _want(self, files: list[str]) -> None:
         self._thumbnails.want(files)
-
-    def _visible_rows(self) -> range:
-        model, rows, view = self.model(), range(len(self._listing.files)), self.viewport().rect()
-
-        def side(row: int) -> int:
-            cell = self.visualRect(model.index(row, 0))
-            if cell.intersects(view):
-                return 0
-            return -1 if cell.bottom() < 0 or cell.right() < 0 else 1
-
-        return range(bisect_left(rows, 0, key=side), bisect_left(rows, 1, key=side))
 
     def _repaint_photo(self, file: str) -> None:
         if file in self._in_view:
@@ -131,7 +133,7 @@ class PhotoGrid(_PhotoList):
         model, view = self.model(), self.viewport().rect()
         seen = [
             index
-            for index in (model.index(row, 0) for row in self._visible_rows())
+            for index in (model.index(row, 0) for row in visible_rows(self))
             if 4 * (self.visualRect(index) & view).height() >= 3 * self.gridSize().height()
         ]
         if seen:

@@ -31,8 +31,9 @@ class ThumbnailStore(QObject):
         self._folder = folder
         self._source: Callable[[], Thumbnails] | None = None
         self._kept: OrderedDict[str, QImage | str] = OrderedDict()
-        self._wanted: deque[str] = deque()
-        self._first: deque[str] = deque()
+        self._wanted: Sequence[str] = ()
+        self._first: Sequence[str] = ()
+        self._waiting: deque[str] = deque()
         self._fetching: set[str] = set()
         self._job = Job(self, _THREADS)
         folder.switched.connect(self._start_over)
@@ -51,12 +52,20 @@ class ThumbnailStore(QObject):
 
     def want(self, files: list[str]) -> None:
         """Fetch these, in order, in place of whatever was wanted before."""
-        self._wanted = deque(file for file in files if file not in self._kept)
-        self._fetch_more()
+        self._wanted = files
+        self._queue()
 
     def want_too(self, files: Sequence[str]) -> None:
         """Fetch these first, whatever is wanted afterwards."""
-        self._first = deque(file for file in files if file not in self._kept)
+        self._first = files
+        self._queue()
+
+    def _queue(self) -> None:
+        # Any more would push each other out, and be fetched for ever.
+        files = [*self._first, *self._wanted][:_KEPT]
+        self._waiting = deque(file for file in files if file not in self._kept)
+        for file in filter(self._kept.__contains__, files):
+            self._kept.move_to_end(file)
         self._fetch_more()
 
     def _start_over(self) -> None:
@@ -66,14 +75,14 @@ class ThumbnailStore(QObject):
             cache(partial(Thumbnails, library.stores, library.folder)) if library else None
         )
         self._kept.clear()
-        self._wanted.clear()
-        self._first.clear()
+        self._wanted = self._first = ()
+        self._waiting.clear()
         self._fetching.clear()
         self._job.drop()
 
     def _fetch_more(self) -> None:
-        while self._source and (self._first or self._wanted) and len(self._fetching) < 2 * _THREADS:
-            file = (self._first or self._wanted).popleft()
+        while self._source and self._waiting and len(self._fetching) < 2 * _THREADS:
+            file = self._waiting.popleft()
             if file not in self._fetching and file not in self._kept:
                 self._fetching.add(file)
                 self._job.add(partial(_fetch, self._source, file), partial(self._keep, file))

@@ -5,6 +5,7 @@ from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QListView
 
 from patchword.gui.library.cells import PhotoCell
+from patchword.gui.library.grid import visible_rows
 from patchword.gui.library.thumbnails import ThumbnailStore
 from patchword.gui.state.session import Session
 
@@ -48,7 +49,7 @@ class StackFrames(QListView):
         self.setVisible(bool(files))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        self._thumbnails.want_too(self.files)
+        self._thumbnails.want_too([self.files[row] for row in visible_rows(self)])
         super().paintEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
