@@ -1,8 +1,8 @@
-"""Patchword's normalized cut beside scikit-image's, on the same superpixels of MSRC's test photos.
+"""Patchword's normalized cut beside scikit-image's, on MSRC's test photos.
 
     python tests/benchmarks/segmentation.py [--every 4]
 
-Both times include SLIC. The ceiling is the accuracy of giving each segment its commonest true word.
+Times include the superpixels. The ceiling gives each segment its commonest true word.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from patchword_core.files.folders import find_photos
 from patchword_core.files.images import load_image
 from patchword_core.learning.scoring.metrics import pixel_scores
 from patchword_core.model.recipes import RECIPES
-from patchword_core.segmentation.pipeline import cut_segments, skimage_segments
+from patchword_core.segmentation.pipeline import cut_segments, full_size_segments, skimage_segments
 
 CLASSES = 22
 
@@ -33,10 +33,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--every", type=int, default=4, help="use every nth photo")
     files = find_photos(DATA / "msrc" / "test")[:: parser.parse_args().every]
-    methods = {"Patchword": cut_segments, "scikit-image": skimage_segments}
+    methods = {
+        "Patchword": cut_segments,
+        "The first recipe": full_size_segments,
+        "scikit-image": skimage_segments,
+    }
     results = {name: [] for name in methods}
     for file in files:
-        image = load_image(DATA / "msrc" / "test" / file, RECIPES[1].max_side)
+        image = load_image(DATA / "msrc" / "test" / file, RECIPES[2].max_side)
         mask = np.asarray(Image.open(DATA / "msrc" / "test-masks" / f"{file}.png"))
         for name, method in methods.items():
             start = time.process_time()

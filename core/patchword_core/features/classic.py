@@ -8,7 +8,8 @@ from patchword_core.arrays import Bools, Floats, Ints, Pixels
 from patchword_core.features.gabor import gabor_magnitudes
 from patchword_core.features.gist import gist
 from patchword_core.segmentation.affinity import shared_borders
-from patchword_core.segmentation.superpixels import region_means, to_lab
+from patchword_core.segmentation.colour import to_lab
+from patchword_core.segmentation.means import label_means
 
 # Texture is measured at one size, so that a thumbnail and its original agree.
 _TEXTURE_SIDE = 192
@@ -49,8 +50,8 @@ def shape_features(segment_map: Ints) -> Floats:
     height, width = segment_map.shape
     area = np.bincount(segment_map.ravel())
     places = np.moveaxis(np.indices((height, width), np.float32) + 0.5, 0, -1)
-    centre = region_means(segment_map, places)
-    inertia = (region_means(segment_map, places**2) - centre**2).sum(axis=1) / area
+    centre = label_means(segment_map, places)
+    inertia = (label_means(segment_map, places**2) - centre**2).sum(axis=1) / area
     framed = np.pad(segment_map, 1, constant_values=len(area))
     perimeter = shared_borders(framed).sum(axis=1)[:-1]
     hull = [_hull_area(segment_map == index) for index in range(len(area))]
@@ -90,13 +91,13 @@ def _texture(pixels: Pixels) -> Floats:
     return np.asarray(np.moveaxis(magnitudes, 0, -1)[rows[:, None], columns])
 
 
-def _moments(regions: Ints, channels: Floats) -> Floats:
-    mean = region_means(regions, channels)
-    variance = region_means(regions, channels**2) - mean**2
+def _moments(labels: Ints, channels: Floats) -> Floats:
+    mean = label_means(labels, channels)
+    variance = label_means(labels, channels**2) - mean**2
     return np.hstack([mean, np.sqrt(np.maximum(variance, 0))])
 
 
 def colour_histogram(pixels: Pixels) -> Floats:
-    levels = pixels.reshape(-1, 3).astype(np.intp) * _COLOUR_BINS // 256
-    cells = levels @ (_COLOUR_BINS**2, _COLOUR_BINS, 1)
+    red, green, blue = (pixels.reshape(-1, 3).astype(np.uint16) * _COLOUR_BINS >> 8).T
+    cells = (red * _COLOUR_BINS + green) * _COLOUR_BINS + blue
     return np.sqrt(np.bincount(cells, minlength=HISTOGRAM_SIZE) / len(cells))

@@ -4,7 +4,7 @@ import numpy as np
 
 from patchword_core.arrays import Floats, Ints, Pixels
 from patchword_core.features.classic import HISTOGRAM_SIZE, colour_histogram
-from patchword_core.segmentation.superpixels import grid_means
+from patchword_core.segmentation.means import grid_means
 
 # The vector's parts, as (size, weight): the class token, the mean patch token, and the colour
 # histogram, because the backbone was trained to overlook colour.

@@ -35,11 +35,14 @@ class Describer:
     detail: Detail = "normal"
 
     @classmethod
-    def for_training(cls, places: Places, options: TrainOptions, progress: Progress) -> "Describer":
+    def for_training(
+        cls, places: Places, options: TrainOptions, progress: Progress, recipe: int | None = None
+    ) -> "Describer":
+        """With the newest recipe, unless another is given."""
         segments = options.segments or default_segments(options.features)
         tools = _tools(places, options.features, segments, options.segmenter, progress)
         return cls(
-            max(RECIPES),
+            recipe or max(RECIPES),
             options.features,
             segments,
             options.segmenter,
@@ -58,7 +61,8 @@ class Describer:
     @property
     def vector_key(self) -> str:
         """All that changes a photo's vector."""
-        parts = [str(self.recipe), self.features, *(digest[:16] for digest in self.weights)]
+        first = RECIPES[self.recipe].vectors_as
+        parts = [str(first), self.features, *(digest[:16] for digest in self.weights)]
         if self.weights:
             from patchword_core.pretrained.runtime import graph_variant
 
@@ -79,7 +83,8 @@ class Describer:
     @property
     def features_key(self) -> str:
         """All that changes a photo's features."""
-        return f"{self.vector_key}:{self.segments}:{self.segmenter}"
+        key = f"{self.vector_key}:{self.segments}:{self.segmenter}"
+        return key if self.recipe == RECIPES[self.recipe].vectors_as else f"{key}:{self.recipe}"
 
     def prepare(self, places: Places, progress: Progress) -> "Stages":
         """Fetch the pretrained models, and return the function that workers run."""

@@ -4,7 +4,8 @@ A recipe never changes once released. Other features are a new entry in RECIPES,
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,7 +18,7 @@ from patchword_core.files.images import LoadedImage
 from patchword_core.model.options import Detail, FeatureKind, Segmenter
 from patchword_core.model.patches import patch_tokens
 from patchword_core.segmentation.pieces import renumbered
-from patchword_core.segmentation.pipeline import cut_segments, skimage_segments
+from patchword_core.segmentation.pipeline import cut_segments, full_size_segments, skimage_segments
 
 if TYPE_CHECKING:
     from patchword_core.pretrained.dinov2 import Dinov2
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
 _SMALLEST_SIDE = 16
 # The cut sees a large frame's tokens averaged down to this many either way.
 _MOST_CUT_PATCHES = 96
+
+# A map of segments, from pixels, a count and any tokens.
+Cut = Callable[[Pixels, int, Floats | None], Ints]
 
 
 @dataclass(frozen=True)
@@ -42,10 +46,10 @@ class Tools:
     detail: Detail = "normal"
     patches: Arrays | None = None
 
-    def segment(self, pixels: Pixels, tokens: Floats | None) -> Ints:
+    def segment(self, pixels: Pixels, tokens: Floats | None, cut: Cut) -> Ints:
         if self.segmenter == "skimage":
             return skimage_segments(pixels, self.segments)
-        return cut_segments(pixels, self.segments, tokens)
+        return cut(pixels, self.segments, tokens)
 
 
 @dataclass(frozen=True)
@@ -54,8 +58,10 @@ class Recipe:
 
     `blocks` gives the parts of the photo's vector, as (size, weight), for each kind of features.
     `patches` is the first stage: the grid of "tokens", and all else that pretrained models give.
+    `vectors_as` is the first recipe that has the same tokens and vectors, whose stores it shares.
     """
 
+    vectors_as: int
     max_side: int
     blocks: Mapping[FeatureKind, tuple[tuple[int, float], ...]]
     patches: Callable[[Tools, LoadedImage], Arrays]
@@ -71,31 +77,31 @@ def _patches_1(tools: Tools, image: LoadedImage) -> Arrays:
     return with_views(patches, tools.siglip.views(pixels)) if tools.siglip else patches
 
 
-def _describe_1(tools: Tools, image: LoadedImage) -> Arrays:
+def _describe_1(cut: Cut, tools: Tools, image: LoadedImage) -> Arrays:
     pixels = _not_too_small(image.pixels)
     if tools.backbone is None:
-        segment_map = tools.segment(pixels, None)
+        segment_map = tools.segment(pixels, None, cut)
         blobs, vector = classic_features(pixels, segment_map)
         of_whole: Arrays = {"vector": vector}
     else:
         of_whole = dict(tools.patches or _patches_1(tools, image))
         grid = pooled(of_whole.pop("tokens"), _MOST_CUT_PATCHES)
-        segment_map = tools.segment(pixels, grid)
+        segment_map = tools.segment(pixels, grid, cut)
         blobs = deep_blobs(grid, segment_map)
     segment_map, kept = _within(segment_map, image)
     size = np.array([image.width, image.height])
     return {"size": size, "segment_map": segment_map, "blobs": blobs[kept], **of_whole}
 
 
+_FIRST = Recipe(
+    vectors_as=1,
+    max_side=256,
+    blocks={"classic": CLASSIC_BLOCKS, "deep": DEEP_BLOCKS, "best": BEST_BLOCKS},
+    patches=_patches_1,
+    describe=partial(_describe_1, full_size_segments),
+)
 # New models take the highest number.
-RECIPES = {
-    1: Recipe(
-        256,
-        {"classic": CLASSIC_BLOCKS, "deep": DEEP_BLOCKS, "best": BEST_BLOCKS},
-        _patches_1,
-        _describe_1,
-    )
-}
+RECIPES = {1: _FIRST, 2: replace(_FIRST, describe=partial(_describe_1, cut_segments))}
 
 
 def with_views(features: Arrays, views: Floats) -> Arrays:

@@ -1,7 +1,7 @@
 """Recursive two-way normalized cuts (Shi and Malik, 2000)."""
 
 import numpy as np
-from scipy.linalg import eigh
+from scipy.linalg import get_lapack_funcs
 
 from patchword_core.arrays import Floats, Ints
 
@@ -31,17 +31,24 @@ def _best_cut(weights: Floats, sizes: Floats, nodes: Ints) -> tuple[float, Ints,
     """Ncut(A, B) = cut / vol(A) + cut / vol(B), least over the second eigenvector's thresholds."""
     if len(nodes) < 2:
         return np.inf, nodes, nodes[:0]
-    inner = weights[np.ix_(nodes, nodes)]
-    degree = inner.sum(axis=1)
-    volume = sizes[nodes]
+    inner = weights.take(nodes, axis=0).take(nodes, axis=1)
+    degree, volume = inner.sum(axis=1), sizes[nodes]
     scale = volume**-0.5
-    laplacian = (np.diag(degree) - inner) * scale * scale[:, None]
-    _, vectors = eigh(laplacian, subset_by_index=(1, 1), check_finite=False)
-    order = np.argsort(vectors[:, 0] * scale, kind="stable")
+    laplacian = inner * -scale * scale[:, None]
+    np.fill_diagonal(laplacian, (degree - inner.diagonal()) / volume)
+    order = (_second_eigenvector(laplacian) * scale).argsort(kind="stable")
 
-    to_earlier = np.tril(inner[np.ix_(order, order)]).sum(axis=1)
-    cut = np.cumsum(degree[order] - 2 * to_earlier)[:-1]
+    rank = order.argsort().astype(np.int16)
+    to_earlier = np.einsum("ij,ij->i", inner, rank[:, None] > rank)
+    cut = np.cumsum((degree - 2 * to_earlier)[order])[:-1]
     left = np.cumsum(volume[order])[:-1]
     cost = cut / left + cut / (volume.sum() - left)
     split = int(cost.argmin()) + 1
     return float(cost[split - 1]), nodes[order[:split]], nodes[order[split:]]
+
+
+def _second_eigenvector(matrix: Floats) -> Floats:
+    # Most parts are so small that `eigh`'s own checks would take longer than the work.
+    solve = get_lapack_funcs("syevr", (matrix,))
+    _, vectors, *_ = solve(matrix.T, range="I", il=2, iu=2, lower=True, overwrite_a=True)
+    return np.asarray(vectors[:, 0])

@@ -6,6 +6,7 @@ from scipy.sparse.csgraph import connected_components
 from skimage.measure import label
 
 from patchword_core.arrays import Ints
+from patchword_core.segmentation.affinity import across_borders
 
 _MOST_THINGS = 2000
 # A part of a stretch with less of the photo than this is not a segment of its own.
@@ -39,15 +40,7 @@ def renumbered(labels: Ints) -> tuple[Ints, Ints]:
 
 def joined(segment_map: Ints, names: Ints) -> Ints:
     """Each segment's region: segments that touch and have one number in `names` share theirs."""
-    firsts, seconds = [], []
-    for first, second in (
-        (segment_map[:, :-1], segment_map[:, 1:]),
-        (segment_map[:-1], segment_map[1:]),
-    ):
-        differs = first != second
-        firsts.append(first[differs])
-        seconds.append(second[differs])
-    first, second = np.concatenate(firsts), np.concatenate(seconds)
+    first, second = across_borders(segment_map)
     alike = names[first] == names[second]
     links = sparse.coo_array(
         (np.ones(alike.sum()), (first[alike], second[alike])), shape=(len(names), len(names))

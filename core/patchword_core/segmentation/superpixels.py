@@ -1,73 +1,109 @@
-"""SLIC superpixels, and averages over the regions of a label map."""
+"""SLIC superpixels (Achanta et al., 2012)."""
 
 import numpy as np
-from scipy import sparse
-from skimage.segmentation import slic
+from skimage.measure import label
 
-from patchword_core.arrays import Floats, Ints, Pixels
+from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.segmentation.affinity import across_borders
+from patchword_core.segmentation.pieces import renumbered
 
-_LEVELS = np.arange(256) / 255
-_LINEAR = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVELS / 12.92).astype(
-    np.float32
-)
-# Linear sRGB to XYZ, each row divided by the D65 white point.
-_TO_XYZ = np.array(
-    [[0.433953, 0.376219, 0.189828], [0.212671, 0.71516, 0.072169], [0.017758, 0.109477, 0.872766]],
-    np.float32,
-)
-_TO_LAB = np.array([[0, 116, 0], [500, -500, 0], [0, 200, -200]], np.float32)
+# The distance in Lab that counts as much as the width of a cell.
+_COMPACTNESS = 14
+# A connected piece with less than this share of a cell joins a neighbour.
+_SMALLEST_PIECE = 0.25
+_MOVES = 3
 
 
-def to_lab(pixels: Pixels) -> Floats:
-    """CIE Lab by table look-up: several times quicker than `rgb2lab` on 8-bit input."""
-    xyz = _LINEAR[pixels.reshape(-1, 3)] @ _TO_XYZ.T
-    lab = np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116) @ _TO_LAB.T
-    lab[:, 0] -= 16
-    return np.asarray(lab.reshape(pixels.shape))
+def slic(lab: Floats, count: int) -> Ints:
+    """About `count` connected superpixels of `lab` (height, width, 3), numbered from 0.
+
+    The photo is divided into cells, one for each centre. A cell's pixels choose among the same nine
+    centres, so that all distances are one batch of small matrix products.
+    """
+    height, width = lab.shape[:2]
+    side = max(1.0, (height * width / count) ** 0.5)
+    ys, xs = _cells(height, side), _cells(width, side)
+    places = (ys[:, None, :, None] * width + xs[:, None]).reshape(-1, ys.shape[1], xs.shape[1])
+    planes = np.ones((6, height, width), np.float32)
+    planes[:3] = np.moveaxis(lab, 2, 0) / _COMPACTNESS
+    planes[3], planes[4] = np.arange(height)[:, None] / side, np.arange(width) / side
+    points = planes.reshape(6, -1).take(places, axis=1).swapaxes(0, 1)
+    candidates = _around(len(ys), len(xs))
+
+    # A quarter of the pixels place the centres as well as all of them.
+    some = points[..., ::2, ::2].reshape(len(points), 6, -1)
+    centres = some.mean(axis=2)
+    for _ in range(_MOVES):
+        sums = 1e-3 * centres
+        members = _nearest(centres[candidates], some).astype(np.float32)
+        np.add.at(sums, candidates, members @ some.swapaxes(1, 2))
+        centres = sums / sums[:, 5:]
+    nearest = _nearest(centres[candidates], points.reshape(len(points), 6, -1))
+    labels = np.empty(height * width, np.int16)
+    labels[places.ravel()] = (nearest * candidates[..., None]).max(axis=1).ravel()
+    return _connected(labels.reshape(height, width), planes[:3], _SMALLEST_PIECE * side**2)
 
 
-def superpixels(lab: Floats, count: int) -> Ints:
-    """About `count` connected regions, numbered from 0 without gaps."""
-    # slic stretches its input to 0..1, so the compactness must shrink by the same factor.
+def skimage_slic(lab: Floats, count: int) -> Ints:
+    """The same by scikit-image, which takes three times as long."""
+    from skimage import segmentation
+
+    # It stretches its input to 0..1, so the compactness must shrink by the same factor.
     spread = max(float(np.ptp(lab)), 1.0)
-    labels = slic(
+    labels = segmentation.slic(
         lab,
         n_segments=count,
-        compactness=14 / spread,
-        max_num_iter=4,
+        compactness=_COMPACTNESS / spread,
+        max_num_iter=_MOVES + 1,
         convert2lab=False,
-        min_size_factor=0.25,
+        min_size_factor=_SMALLEST_PIECE,
         start_label=0,
     )
     return np.asarray(labels)
 
 
-def region_means(labels: Ints, values: Floats) -> Floats:
-    """The mean of per-pixel `values` (height, width, channels) in each region."""
-    flat = labels.ravel()
-    weights = (1 / np.bincount(flat)).astype(np.float32)[flat]
-    members = sparse.csc_array((weights, flat, np.arange(flat.size + 1)))
-    return np.asarray(members @ values.reshape(flat.size, -1))
+def _cells(pixels: int, side: float) -> Ints:
+    """(cells, pixels a cell) along one side. Cells have one size, and so may overlap a little."""
+    count = max(1, round(pixels / side))
+    size = -(-pixels // count)
+    starts = np.arange(count) * (pixels - size) // max(1, count - 1)
+    return starts[:, None] + np.arange(size)
 
 
-def grid_means(labels: Ints, grid: Floats) -> Floats:
-    """Each region's mean of a coarser grid stretched bilinearly over the same picture."""
-    rows, columns, channels = grid.shape
-    regions = int(labels.max()) + 1
-    first_cell = labels.astype(np.intp) * (rows * columns)
-    weights = np.zeros(regions * rows * columns)
-    for row, row_weight in _nearest_two(labels.shape[0], rows):
-        for column, column_weight in _nearest_two(labels.shape[1], columns):
-            cells = first_cell + (row[:, None] * columns + column)
-            weights += np.bincount(
-                cells.ravel(), np.outer(row_weight, column_weight).ravel(), weights.size
-            )
-    shares = weights.reshape(regions, -1).astype(np.float32)
-    return np.asarray(shares / shares.sum(axis=1, keepdims=True) @ grid.reshape(-1, channels))
+def _around(rows: int, columns: int) -> Ints:
+    """(cells, 9): each cell and its neighbours. At the edge some are repeated."""
+    cells = np.pad(np.arange(rows * columns, dtype=np.int16).reshape(rows, columns), 1, "edge")
+    return np.lib.stride_tricks.sliding_window_view(cells, (3, 3)).reshape(-1, 9)
 
 
-def _nearest_two(pixels: int, cells: int) -> list[tuple[Ints, Floats]]:
-    position = np.clip((np.arange(pixels) + 0.5) * cells / pixels - 0.5, 0, cells - 1)
-    before = position.astype(np.intp)
-    beyond = position - before
-    return [(before, 1 - beyond), (np.minimum(before + 1, cells - 1), beyond)]
+def _nearest(centres: Floats, points: Floats) -> Bools:
+    """(cells, 9, pixels), from centres (cells, 9, 6) and points (cells, 6, pixels).
+
+    A point's last coordinate is 1, so that one product gives ‖c‖² − 2 c·p.
+    """
+    weights = -2 * centres
+    weights[..., 5] = (centres[..., :5] ** 2).sum(axis=2)
+    distances = weights @ points
+    return np.asarray(distances == distances.min(axis=1, keepdims=True))
+
+
+def _connected(labels: Ints, colours: Floats, smallest: float) -> Ints:
+    """Each connected piece is a superpixel, or else joins the neighbour closest in colour."""
+    pieces = label(labels, background=-1, connectivity=1) - 1
+    sizes = np.bincount(pieces.ravel())
+    means = np.stack([np.bincount(pieces.ravel(), plane.ravel()) / sizes for plane in colours])
+    one, other = across_borders(pieces)
+    piece, neighbour = np.concatenate([one, other]), np.concatenate([other, one])
+    # Joining only large or earlier pieces cannot go round in a circle.
+    is_small = sizes < smallest
+    may_join = np.flatnonzero(is_small[piece] & ((neighbour < piece) | ~is_small[neighbour]))
+    piece, neighbour = piece[may_join], neighbour[may_join]
+    gaps = ((means.take(piece, axis=1) - means.take(neighbour, axis=1)) ** 2).sum(axis=0)
+    least = np.full(len(sizes), np.inf)
+    np.minimum.at(least, piece, gaps)
+    closest = gaps == least[piece]
+    joined = np.arange(len(sizes))
+    joined[piece[closest]] = neighbour[closest]
+    while not np.array_equal(onward := joined[joined], joined):
+        joined = onward
+    return np.asarray(renumbered(joined)[0].astype(np.intp)[pieces])

@@ -10,18 +10,20 @@ from patchword_core.pretrained import runtime
 from support.released import V1
 
 
-def test_a_second_recipe_lives_beside_the_first(scenes, studio, tmp_path, monkeypatch):
+def test_a_new_recipe_lives_beside_the_old(scenes, studio, tmp_path, monkeypatch):
     def in_negative(tools, image):
         return RECIPES[1].describe(tools, replace(image, pixels=255 - image.pixels))
 
     photo, path = V1 / "photos" / "scene-1000.jpg", tmp_path / "second.patchword"
     before = load_model(V1 / "model.patchword").annotate(photo).scores
     with monkeypatch.context() as patch:
-        patch.setitem(RECIPES, 2, replace(RECIPES[1], max_side=64, describe=in_negative))
+        patch.setitem(
+            RECIPES, 3, replace(RECIPES[1], vectors_as=3, max_side=64, describe=in_negative)
+        )
         train(scenes, features="classic", jobs=1).save(path)
         first, second = load_model(studio / "model.patchword"), load_model(path)
-        assert (first.describer.recipe, second.describer.recipe) == (1, 2)
-        # The same photos, whose features under the first recipe were in the cache.
+        assert (first.describer.recipe, second.describer.recipe) == (2, 3)
+        # The same photos, whose features under the old recipe were in the cache.
         assert second.quality != first.quality
         assert second.annotate(photo).segment_map.shape[1] == 64
         assert load_model(V1 / "model.patchword").annotate(photo).scores == before
@@ -42,3 +44,9 @@ def test_the_cache_key_holds_the_graphs_version_and_precision(monkeypatch):
     monkeypatch.setattr(runtime, "gpu_providers", lambda: ["CUDAExecutionProvider"])
     assert len(keys | {deep.key, classic.key}) == 4
     assert replace(deep, segments=8).vector_key == deep.vector_key
+
+
+def test_recipes_that_differ_only_in_the_cut_share_vectors_and_tokens_but_not_features():
+    first, second = (Describer(recipe, "classic", 9, "ncut") for recipe in (1, 2))
+    assert (first.vector_key, first.patches_key) == (second.vector_key, second.patches_key)
+    assert first.features_key != second.features_key

@@ -6,8 +6,10 @@ from skimage import color, data, measure
 from patchword_core import PatchwordError, segment
 from patchword_core.features.classic import CLASSIC_BLOCKS, classic_features, shape_features
 from patchword_core.features.gist import gist
+from patchword_core.segmentation.colour import to_lab
+from patchword_core.segmentation.means import grid_means
 from patchword_core.segmentation.normalized_cut import normalized_cut
-from patchword_core.segmentation.superpixels import grid_means, to_lab
+from patchword_core.segmentation.pipeline import cut_segments
 
 
 @pytest.mark.parametrize("count", [1, 4, 10, 30])
@@ -25,6 +27,14 @@ def test_cuts_follow_colour_borders(method):
     labels = segment(colours[quarters], 4, method=method)
     purest = sum(np.bincount(quarters[labels == index]).max() for index in np.unique(labels))
     assert purest / labels.size > 0.98
+
+
+def test_a_border_between_two_pixels_of_the_halved_photo_is_placed_exactly():
+    sides = np.add.outer(np.arange(191) // 9, np.arange(255)) > 130
+    colours = np.array([[200, 30, 30], [30, 30, 200]], np.uint8)
+    labels = cut_segments(colours[sides.astype(int)], 2)
+    assert labels.shape == sides.shape
+    assert min((labels == sides).sum(), (labels != sides).sum()) < 25
 
 
 def test_the_cheapest_cut_comes_first():

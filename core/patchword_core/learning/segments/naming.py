@@ -52,12 +52,14 @@ class Namer:
         """For each photo, its segments' distributions and their words or UNLABELLED."""
         named = []
         labellings = self.booster.predict_segments(photos)
-        for blobs, labelling, backing in zip(photos, labellings, supports, strict=True):
+        ends = np.cumsum([len(blobs) for blobs in photos])
+        familiar = np.split(self.familiarity(np.vstack(photos)), ends[:-1])
+        for known, labelling, backing in zip(familiar, labellings, supports, strict=True):
             distributions = _sharpened(labelling * backing, self.sharpness).astype(np.float32)
             best = distributions.argmax(axis=1)
             least = np.where(backing[best] < 1, _LEAST_DISSENTING_SCORE, _LEAST_NAMED_SCORE)
             sure = (distributions.max(axis=1) >= least) & (backing[best] >= _LEAST_SUPPORT)
-            sure &= self.familiarity(blobs)
+            sure &= known
             named.append((distributions, np.where(sure, best, UNLABELLED)))
         return named
 
