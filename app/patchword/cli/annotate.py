@@ -15,9 +15,9 @@ def command(
     jobs: Jobs = None,
 ) -> None:
     """Predict words and region names from pixels alone, and keep them in the catalog."""
-    from patchword_core.model.model import load_model
+    from patchword_core.model.lazy_model import LazyModel
 
-    stores, loaded = Stores(), load_model(model)
+    stores, loaded = Stores(), LazyModel(model)
     if folder.is_dir():
         stores.settings.remember_model(model, folder)
     with terminal.progress_bar() as progress:

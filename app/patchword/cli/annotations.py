@@ -14,7 +14,8 @@ from patchword_core.progress import Progress
 from patchword_core.records import Annotation, Problem, WordScore, rounded
 
 if TYPE_CHECKING:
-    from patchword_core.workflows.annotate import Annotated, Predicts
+    from patchword_core.photos.predicting import Predicts
+    from patchword_core.workflows.annotate import Annotated
 
 
 def annotate_and_print(

@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -35,7 +35,8 @@ def write_model_file(path: Path, header: Header, arrays: Mapping[str, NDArray[An
                 np.save(member, array, allow_pickle=False)
 
 
-def read_model_file(path: Path) -> tuple[Header, Arrays]:
+def read_model_file(path: Path, only: Container[str] | None = None) -> tuple[Header, Arrays]:
+    """The header, and all the arrays or `only` these."""
     try:
         stream = path.open("rb")
     except OSError as error:
@@ -47,9 +48,10 @@ def read_model_file(path: Path) -> tuple[Header, Arrays]:
             header = _read_header(path, archive)
             arrays = {}
             for name in archive.namelist():
-                if name.endswith(".npy"):
+                array = name.removesuffix(".npy")
+                if array != name and (only is None or array in only):
                     with archive.open(name) as member:
-                        arrays[name.removesuffix(".npy")] = np.lib.format.read_array(member)
+                        arrays[array] = np.lib.format.read_array(member)
     return header, arrays
 
 

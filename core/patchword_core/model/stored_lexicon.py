@@ -13,7 +13,7 @@ from patchword_core.region_quality import RegionQuality
 
 def read_lexicon(path: Path) -> Lexicon:
     with reporting_damage(path):
-        header, arrays = read_model_file(path)
+        header, arrays = read_model_file(path, ("counts", "thresholds", "edges", "strengths"))
         return with_regions(stored_lexicon(header, arrays), *stored_regions(header))
 
 

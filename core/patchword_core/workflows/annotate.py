@@ -4,44 +4,19 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from patchword_core.arrays import Arrays
 from patchword_core.catalog import results
-from patchword_core.catalog.results import PackedPrediction
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.files.folders import find_photos
-from patchword_core.photos.clues import whole_runs
-from patchword_core.photos.extraction import Describes, Extracted, extract
 from patchword_core.photos.recogniser import Recogniser
-from patchword_core.photos.workers import OneThread
-from patchword_core.predictions import Lexicon, Prediction
+from patchword_core.predictions import Prediction
 from patchword_core.progress import Progress
 
-# Counted and not timed, so that the arithmetic is the same on every run.
-_BATCH = 16
-
-
-class Predicts(Protocol):
-    @property
-    def lexicon(self) -> Lexicon: ...
-    @property
-    def describer(self) -> Describes: ...
-    def predict(self, features: Sequence[Arrays], /) -> list[Prediction]: ...
-
-
-@runtime_checkable
-class Pools(Protocol):
-    """A model that may let the frames of a burst inform each other."""
-
-    @property
-    def pools(self) -> bool: ...
-    def predict(self, features: Sequence[Arrays], runs: Sequence[int], /) -> list[Prediction]: ...
+if TYPE_CHECKING:
+    from patchword_core.photos.predicting import Predicts
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -66,7 +41,7 @@ class Annotated:
 def annotate_folder(
     stores: Stores,
     folder: Path,
-    model: Predicts,
+    model: "Predicts",
     *,
     workers: int | None = None,
     progress: Progress | None = None,
@@ -84,7 +59,7 @@ def require_photos(folder: Path) -> list[str]:
     return files
 
 
-def annotate_photo(stores: Stores, folder: Path, file: str, model: Predicts) -> Annotated:
+def annotate_photo(stores: Stores, folder: Path, file: str, model: "Predicts") -> Annotated:
     """One photo in the calling thread, without waiting for a batch that is running or paused."""
     (annotated,) = _Run(stores, folder, model, 1, Progress()).annotate([file])
     return annotated
@@ -92,11 +67,15 @@ def annotate_photo(stores: Stores, folder: Path, file: str, model: Predicts) -> 
 
 class _Run:
     def __init__(
-        self, stores: Stores, folder: Path, model: Predicts, workers: int | None, progress: Progress
+        self,
+        stores: Stores,
+        folder: Path,
+        model: "Predicts",
+        workers: int | None,
+        progress: Progress,
     ) -> None:
         self._folder, self._model, self._workers, self._progress = folder, model, workers, progress
-        self._stores, self._catalog, self._one_thread = stores, stores.catalog, OneThread()
-        self._pooling = model if isinstance(model, Pools) and model.pools else None
+        self._stores, self._catalog = stores, stores.catalog
         with self._catalog.writing() as db:
             self._lexicon = results.add_lexicon(db, model.lexicon)
 
@@ -117,7 +96,12 @@ class _Run:
         with self._catalog.reading() as db:
             done = results.predicted_with(db, self._lexicon, list(filter(None, known)))
         stored = [photo if photo in done else None for photo in known]
-        if self._pooling:
+        if None not in stored:
+            return stored
+        # Imported late because of SciPy, which a folder that is done need not wait for.
+        from patchword_core.photos.predicting import pools
+
+        if pools(self._model):
             # A photo that was opened ahead of the batch was annotated without its burst.
             for row in range(1, len(stored) - 1):
                 if known[row - 1] not in done and known[row + 1] not in done:
@@ -125,49 +109,22 @@ class _Run:
         return stored
 
     def _predict(self, files: Sequence[str]) -> Generator[Annotated, None, None]:
-        stream = extract(
+        from patchword_core.photos.predicting import predict_files
+
+        stream = predict_files(
             self._stores,
             self._folder,
             files,
-            self._model.describer,
-            workers=self._workers,
-            progress=self._progress,
-            stage="Annotating",
-            # A photo that is annotated on its own is open, and may be painted again soon.
-            keep_patches=files if len(files) == 1 else (),
+            self._model,
+            self._lexicon,
+            self._workers,
+            self._progress,
         )
         with closing(stream):
-            if self._pooling:
-                for batch, runs in whole_runs(self._catalog, stream, self._model.describer, _BATCH):
-                    yield from self._store(batch, runs)
-            else:
-                while batch := list(islice(stream, _BATCH)):
-                    yield from self._store(batch, ())
-
-    def _store(self, batch: list[Extracted], runs: Sequence[int]) -> Iterator[Annotated]:
-        features = [item.features for item in batch if item.features]
-        with self._one_thread.held():
-            if not features:
-                found = []
-            elif self._pooling:
-                found = self._pooling.predict(features, runs)
-            else:
-                found = self._model.predict(features)
-        predictions = dict(zip((item.photo for item in batch if item.photo), found, strict=True))
-        packed = {photo: PackedPrediction.of(each) for photo, each in predictions.items()}
-        shortlists = {
-            photo: results.shortlist(each.scores.astype(np.float32), self._model.lexicon)._replace(
-                presence=each.presence, familiar=each.familiar
-            )
-            for photo, each in predictions.items()
-        }
-        with self._catalog.writing() as db:
-            for photo, shortlist in shortlists.items():
-                results.store(db, photo, self._lexicon, packed[photo], shortlist)
-        for item in batch:
-            load = packed[item.photo].unpack if item.photo else None
-            unfamiliar = bool(item.photo and not predictions[item.photo].familiar)
-            yield Annotated(item.file, item.problem, True, load, unfamiliar)
+            for file, problem, packed, familiar in stream:
+                yield Annotated(
+                    file, problem, True, packed.unpack if packed else None, not familiar
+                )
 
     def _reload(self, file: str, photo: int) -> Prediction:
         with self._catalog.reading() as db:

@@ -20,7 +20,7 @@ ANNOTATE_SLOWLY = """
 import pathlib, sys, types
 from support.made_up import ColourModel, StripeDescriber
 model = ColourModel(StripeDescriber(log=pathlib.Path(sys.argv.pop(1)), seconds=0.1))
-sys.modules["patchword_core.model.model"] = types.SimpleNamespace(load_model=lambda _: model)
+sys.modules["patchword_core.model.lazy_model"] = types.SimpleNamespace(LazyModel=lambda _: model)
 """
 
 

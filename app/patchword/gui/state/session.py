@@ -21,7 +21,7 @@ from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 
 if TYPE_CHECKING:
-    from patchword_core.workflows.annotate import Predicts
+    from patchword_core.photos.predicting import Predicts
     from patchword_core.workflows.demo import Demo
 
 T = TypeVar("T")

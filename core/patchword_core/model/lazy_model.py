@@ -1,0 +1,44 @@
+"""A model file whose words are read at once, and whose learners only when they are needed."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from patchword_core.arrays import Arrays
+from patchword_core.errors import PatchwordError
+from patchword_core.model.stored_lexicon import read_lexicon
+from patchword_core.predictions import Prediction
+
+if TYPE_CHECKING:
+    from patchword_core.model.describer import Describer
+    from patchword_core.model.model import Model
+
+
+class LazyModel:
+    """Importing the learners takes over a second, which a folder that is done need not wait for."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self.lexicon = path, read_lexicon(path)
+
+    @property
+    def describer(self) -> "Describer":
+        return self._model.describer
+
+    @property
+    def pools(self) -> bool:
+        return self._model.pools
+
+    def predict(
+        self, features: Sequence[Arrays], runs: Sequence[int] | None = None
+    ) -> list[Prediction]:
+        return self._model.predict(features, runs)
+
+    @cached_property
+    def _model(self) -> "Model":
+        from patchword_core.model.model import load_model
+
+        model = load_model(self._path)
+        if model.lexicon.id != self.lexicon.id:
+            raise PatchwordError(f"The model {self._path} was replaced while in use. Try again.")
+        return model
