@@ -20,6 +20,11 @@ def word_key(word: str) -> str:
     return " ".join(unicodedata.normalize("NFC", folded).split())
 
 
+def cleaned(text: str) -> str:
+    """A word from a file, with plain, single spaces and nothing that is unwritable."""
+    return UNWRITABLE.sub("", " ".join(text.split())).strip()
+
+
 def missing_words(words: Iterable[str], present: Iterable[str] = ()) -> list[str]:
     """The words that are not present in any spelling, each once."""
     seen, missing = set(map(word_key, present)), []

@@ -12,6 +12,7 @@ from patchword_core.files.captions.tables import HOLDS_SUGGESTIONS
 from patchword_core.files.captions.wording import to_words
 from patchword_core.files.outlines.coco import CocoFile
 from patchword_core.files.outlines.shapes import is_word
+from patchword_core.vocabulary.spelling import cleaned
 
 # By an image's id.
 _Texts = defaultdict[Any, list[str]]
@@ -77,7 +78,7 @@ def _annotations(
             sentences[number].append(cell_text(annotation["caption"]).strip())
             continue
         for part in annotation.get("segments_info", [annotation]):
-            label = categories[part["category_id"]].strip()
+            label = cleaned(categories[part["category_id"]])
             # So COCO Camera Traps marks a blank frame. An empty parking space has a box.
             if label.lower() == "empty" and not part.get("bbox"):
                 empty.add(number)

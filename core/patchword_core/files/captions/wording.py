@@ -17,7 +17,7 @@ from patchword_core.files.captions.separators import (
 )
 from patchword_core.phrasing import some
 from patchword_core.remedies import Message, Remedy
-from patchword_core.vocabulary.spelling import UNWRITABLE, word_key
+from patchword_core.vocabulary.spelling import cleaned, word_key
 
 # What a column's heading promises. A "word" is one whole keyword, and a "description" is prose
 # however short.
@@ -65,7 +65,7 @@ def common_spellings(words: Iterable[str]) -> dict[str, str]:
     shown: dict[str, str] = {}
     spellings = {}
     for word, _ in Counter(words).most_common():
-        if clean := UNWRITABLE.sub("", word).strip():
+        if clean := cleaned(word):
             spellings[word] = shown.setdefault(word_key(clean), clean)
     return spellings
 

@@ -54,7 +54,7 @@ def _shapes(text: str | bytes, photo: Frame) -> Shapes:
 def _area(shape: dict[str, Any], frame: Frame) -> tuple[Area, OutlineKind] | None:
     """Lines have none."""
     points = np.array(shape.get("points") or (), float).reshape(-1, 2)
-    match len(points) and (shape.get("shape_type") or "polygon"):
+    match len(points) and (shape.get("shape_type") or "polygon").strip().lower():
         case "polygon" | "oriented_rectangle":
             return polygon_area([points], frame), "drawn"
         case "rectangle":

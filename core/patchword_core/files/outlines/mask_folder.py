@@ -17,6 +17,7 @@ from patchword_core.files.images.opening import check_size, plain_failures
 from patchword_core.files.limits import MAX_TEXT_BYTES
 from patchword_core.outlines import FINISHED, Area, Outline, ShapeSource, word_or_background
 from patchword_core.phrasing import counted
+from patchword_core.vocabulary.spelling import cleaned
 
 _BAND = 1_000_000
 # A word in more pieces than this is a texture, such as leaves, and not so many things.
@@ -35,7 +36,7 @@ class MaskFolder:
                 f"Could not read {folder / LABELS_FILE}, which names the masks' values, one word "
                 f"a line. {error}"
             ) from error
-        self.labels = ["", *(" ".join(line.split()) for line in text.rstrip().splitlines())]
+        self.labels = ["", *map(cleaned, text.rstrip().splitlines())]
 
     def find(self, files: Sequence[str]) -> dict[str, Path]:
         """The mask of a/b.jpg is a/b.jpg.png, or a/b.png if no other photo is called a/b."""

@@ -10,6 +10,7 @@ from patchword_core.arrays import Bools
 from patchword_core.errors import UnreadableFile
 from patchword_core.files.outlines.figures import Frame
 from patchword_core.outlines import Area, Outline, OutlineKind, ShapeSource, word_or_background
+from patchword_core.vocabulary.spelling import cleaned
 
 # Each with its label, from bottom to top.
 Shapes = Iterator[tuple[Any, Area, OutlineKind]]
@@ -38,7 +39,7 @@ def shape_source(path: Path, shapes: Callable[[Frame], Shapes]) -> ShapeSource:
         return [
             Outline(word_or_background(word), area, kind)
             for label, area, kind in found
-            if area and (word := " ".join(str(label or "").split())) not in _IGNORED
+            if area and (word := cleaned(str(label or ""))) not in _IGNORED
         ]
 
     return ShapeSource(path, outlines)

@@ -1,6 +1,5 @@
 import csv
 import json
-import re
 from dataclasses import asdict
 
 import openpyxl
@@ -10,6 +9,8 @@ from hypothesis import strategies as st
 
 from patchword_core.errors import PatchwordError
 from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.files.exports.photo import ExportedPhoto, ExportedWord
+from patchword_core.files.exports.tables import write_csv
 from support.intake import photos, scan, words, write
 
 CLEAN = 'file_name,keywords\na.jpg,polar bear; café\nnorth/b.jpg,"Portland, Maine; 2019"\n'
@@ -35,6 +36,7 @@ SAVED_AS = {
     "bare semicolons": "file;keywords\na.jpg;polar bear;café\nnorth/b.jpg;Portland, Maine;2019",
     "tabs": "file\ttags\na.jpg\tpolar bear; café\nnorth/b.jpg\tPortland, Maine; 2019",
     "bars": "image| labels\na.jpg| polar bear; café\nnorth/b.jpg| Portland, Maine; 2019",
+    "no-break space": CLEAN.replace("polar bear", "polar\xa0bear"),
     "no quotes": CLEAN.replace('"', ""),
     "sep line": f"sep=,\n{CLEAN}",
     "title": f"My photos,\nExported,2024-01-01\n,\n{CLEAN}",
@@ -272,15 +274,11 @@ KEYWORD = st.text(st.characters(exclude_categories=("Cs", "Cc", "Cn")), min_size
     st.one_of(KEYWORD, st.sampled_from(["=1+1", "'=x", "-5", "NA", "a;b", "0", "1", "x", "c.jpg"]))
 )
 def test_any_keyword_in_an_export_reads_back(tmp_path_factory, word):
-    word = word.strip() or "blank"
+    word = " ".join(word.split()) or "blank"
     folder = photos(tmp_path_factory.mktemp("export"), "=a.jpg")
-    guarded = re.sub(r"^(?='*[=+\-@])", "'", word)
-    with (folder / "captions.csv").open("w", encoding="utf-8-sig", newline="") as stream:
-        rows = [
-            ("file_name", "word", "score", "state", "share"),
-            ("'=a.jpg", guarded, 1, "accepted", 0),
-        ]
-        csv.writer(stream).writerows(rows)
+    photo = ExportedPhoto("=a.jpg", 12, 8, (ExportedWord(word, 1, "accepted", 0),), (), None)
+    with (folder / "captions.csv").open("wb") as stream:
+        write_csv(stream, [photo])
     assert words(folder) == {"=a.jpg": [word]}
 
 

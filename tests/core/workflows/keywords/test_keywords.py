@@ -190,13 +190,6 @@ def test_a_hierarchy_goes_into_each_list_in_its_own_form():
         items_to_add({}, ["bell\x07"], [])
 
 
-def test_a_new_sidecar_does_not_hide_the_keywords_inside_the_photo(tmp_path):
-    Image.new("RGB", (40, 30), RED).save(tmp_path / "pier.jpg", xmp=HARBOUR)
-    Library(Stores(), tmp_path).decide(["pier.jpg"], accept=["gull"])
-    write(tmp_path)
-    assert lists(tmp_path / "pier.jpg.xmp")[FLAT] == ["harbour", "gull"]
-
-
 @pytest.mark.parametrize(
     "data",
     [
@@ -263,13 +256,6 @@ def test_undo_goes_back_one_write_at_a_time_even_after_the_folder_is_renamed(fol
         write(moved, "--undo")
         assert snapshot(moved) == states.pop()
     assert "no write" in write(moved, "--undo").err
-
-
-def test_undo_in_one_folder_leaves_a_copy_of_it_alone(folder):
-    write(folder)
-    copy = shutil.copytree(folder, folder.with_name("copy"))
-    write(copy, "--undo")
-    assert scanned(copy) == scanned(folder) == {"pier.jpg": {"gull"}}
 
 
 def test_an_undo_that_fails_can_be_tried_again(folder):

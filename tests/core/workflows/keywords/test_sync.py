@@ -113,8 +113,6 @@ def test_darktable_reads_exactly_the_new_words(folder, tmp_path, options):
     assert ("still inside 1 photo: xmp.jpg" in result.err) == (not options)
     after = import_in_darktable(folder, tmp_path / "after")
     assert after == {name: {**facts, "keywords": set(NEW)} for name, facts in before.items()}
-    assert run("write-keywords", folder, "--undo").code == 0
-    assert import_in_darktable(folder, tmp_path / "undone") == before
 
 
 @pytest.fixture

@@ -48,8 +48,8 @@ class CoralNet(Reader):
         for row in table:
             if row.get("annotator", "").lower() == "robot" and not file.is_named:
                 unconfirmed += 1
-            elif {"name", "row", "column"} <= row.keys():
-                place = row["column"], row["row"]
+            elif "name" in row:
+                place = row.get("column", ""), row.get("row", "")
                 points[row["name"]] += [(row[one], *place) for one in columns if one in row]
         if unconfirmed:
             self.note(
@@ -68,7 +68,7 @@ class CoralNet(Reader):
 
 def _shapes(points: list[tuple[str, str, str]], photo: Frame) -> Shapes:
     """CoralNet counts the pixels of the photo as it was uploaded."""
-    for label, *place in points:
+    for label, *place in filter(all, points):
         x, y = point = np.array([text.replace(",", ".") for text in place], float) + 0.5
         if y > photo[0] + 1 or x > photo[1] + 1:
             raise UnreadableFile(

@@ -27,6 +27,7 @@ from patchword_core.files.captions.wording import Caption, to_words
 from patchword_core.files.images.formats import suffix_of
 from patchword_core.files.outlines.shapes import is_word
 from patchword_core.phrasing import counted
+from patchword_core.vocabulary.spelling import cleaned
 
 # The first that recognises a file takes it.
 READERS: tuple[type[Reader], ...] = (
@@ -145,8 +146,7 @@ class _Harvest:
 
     def _take(self, photo: str, entry: Entry, file: LabelFile) -> None:
         self.has_photos = True
-        labels = (" ".join(label.split()) for label in entry.words)
-        self._words[photo] += filter(is_word if entry.shapes else None, labels)
+        self._words[photo] += filter(is_word if entry.shapes else None, map(cleaned, entry.words))
         for heading, text in (entry.lists or {}).items():
             self._lists[heading].append((photo, text))
         if entry.description:

@@ -38,8 +38,9 @@ class ExifToolListing(Reader):
             return file.head.lstrip().startswith("[") and any(map(file.has_keys, _MARKS))
         options = file.options
         as_table = options.word_columns or options.file_column or "tables" in options.sources
-        # "Source file" and "source_file" head people's own tables.
-        return not as_table and "sourcefile" in file.head and file.has_header(_is_header)
+        # "Source file" and "source_file" also head people's own tables.
+        is_marked = any(mark in file.head for mark in _MARKS)
+        return not as_table and is_marked and file.has_header(_is_header)
 
     def is_wanted(self, file: LabelFile) -> bool:
         # A listing of many photos is a table too.

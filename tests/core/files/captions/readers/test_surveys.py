@@ -80,6 +80,13 @@ def test_camtrap_before_1_0_and_file_names_that_repeat(tmp_path):
     assert words(tmp_path) == {"d1/a.jpg": ["Lynx"], "d2/a.jpg": ["Lepus"]}
 
 
+def test_a_coralnet_point_without_a_place_keeps_its_word(tmp_path):
+    text = "Name,Row,Column,Label\na.jpg,,2,goat\na.jpg,3,4,hen"
+    found = scan(lay_out(tmp_path, {"points.csv": text}, "a.jpg"))
+    assert found.captioned == {"a.jpg": ("goat", "hen")}
+    assert [one.word for one in found.shapes["a.jpg"][0].outlines(12, 8)] == ["hen"]
+
+
 def test_coralnet_points_sites_and_other_tables(tmp_path):
     cover = "Image ID,Image name,Annotation status,Points,goat,Sand\n1,b.jpg,Confirmed,1,1,0\n"
     found = scan(lay_out(tmp_path, EXPORTS["CoralNet"] | {"percent_covers.csv": cover}))
