@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, BinaryIO
 
 from PIL import ExifTags, Image
@@ -11,7 +12,7 @@ from PIL import ExifTags, Image
 TIFF_STARTS = (b"II*\0", b"MM\0*")
 _SEARCHED_BYTES = 1_000_000
 # Canon's CR3 keeps each directory as a TIFF block of its own. Fujifilm's RAF has a JPEG's.
-_BLOCK = re.compile(rb"(CMT[124]|Exif\0\0|\0TTW....)(?=II\*\0|MM\0\*)", re.DOTALL)
+_BEFORE_BLOCK = re.compile(rb"(?:CMT[124]|Exif\0\0|\0TTW....)\Z", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,12 @@ def raw_directories(stream: BinaryIO) -> ExifDirectories:
         return _from_block((b"II*\0" if start[:2] == b"II" else b"MM\0*") + start[4:])
     main: dict[int, Any] = {}
     gps: dict[int, Any] = {}
-    for found in _BLOCK.finditer(start):
-        block = _from_block(start[found.end() :])
-        if found[1] == b"CMT4":
+    marks = (re.finditer(re.escape(mark), start) for mark in TIFF_STARTS)
+    for at in sorted(found.start() for found in chain(*marks)):
+        if not (name := _BEFORE_BLOCK.search(start, at - 8, at)):
+            continue
+        block = _from_block(start[at:])
+        if name[0] == b"CMT4":
             gps = {**block.main, **gps}
         else:
             main, gps = {**block.main, **main}, {**block.gps, **gps}
@@ -63,6 +67,7 @@ def directories(exif: Image.Exif) -> ExifDirectories:
     gps: dict[int, Any] = {}
     with suppress(Exception):
         main.update(exif)
+    with suppress(Exception):
         main.update(exif.get_ifd(ExifTags.IFD.Exif))
     with suppress(Exception):
         gps.update(exif.get_ifd(ExifTags.IFD.GPSInfo))
