@@ -18,13 +18,13 @@ from patchword_core.catalog.database import (
     chunks,
     delete_database,
 )
-from patchword_core.catalog.packing import DamagedRecord, unpack
+from patchword_core.catalog.packing import DamagedRecord, pack, unpack
 from patchword_core.catalog.settings import Settings
 from patchword_core.errors import PatchwordError
 from patchword_core.places import Places
 from patchword_core.remedies import Message, Remedy
 
-Kind = Literal["features", "patches", "thumbnails", "captions"]
+Kind = Literal["features", "patches", "thumbnails", "captions", "indexes"]
 # Noting every use would turn each read into a write.
 _USE_RESOLUTION_SECONDS = 3600
 
@@ -55,7 +55,7 @@ class _CacheFile(Database):
 
 
 class Cache:
-    """Features, thumbnails and scans, by key. A damaged file is thrown away and begun again."""
+    """Features, thumbnails, scans and indexes, by key. A damaged file is begun again."""
 
     def __init__(self, places: Places, settings: Settings) -> None:
         self.path = _CacheFile.path_in(places)
@@ -69,6 +69,18 @@ class Cache:
             if packed := self.get(kind, key):
                 return unpack(packed)
         return None
+
+    def spare_arrays(self, kind: Kind, key: str) -> Arrays | None:
+        """For work that can do without the cache, to which a failing one is a miss."""
+        with suppress(PatchwordError):
+            return self.arrays(key, kind)
+        return None
+
+    def put_spare_arrays(self, kind: Kind, key: str, arrays: Arrays) -> None:
+        """One that would crowd out much else is not kept."""
+        if sum(array.nbytes for array in arrays.values()) < self._settings.cache_limit() / 4:
+            with suppress(PatchwordError):
+                self.put(kind, key, pack(arrays, compress=False))
 
     def rows(self, key: str) -> list[Any] | None:
         """What `put_rows` kept. Reading captions needs no cache, so a failing one is a miss."""

@@ -91,9 +91,9 @@ class ExportLedger(Database):
         with self.writing() as db:
             db.executemany("REPLACE INTO companions VALUES (?, ?, ?, ?)", rows)
 
-    def has_companions(self) -> bool:
+    def count_companions(self) -> int:
         with self.reading() as db:
-            return db.execute("SELECT 1 FROM companions").fetchone() is not None
+            return int(db.execute("SELECT count(*) FROM companions").fetchone()[0])
 
     def companion(self, photo: str, path: Path, digest: str) -> Companion | None:
         """By its photo's digest; or, as that changes when a photo is turned, by its own path."""

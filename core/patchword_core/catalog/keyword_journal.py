@@ -123,6 +123,16 @@ class KeywordJournal(Database):
             query = "SELECT count(*) FROM entries WHERE write = ? AND undoable"
             return int(db.execute(query, [write]).fetchone()[0])
 
+    def extent(self, write: int) -> tuple[int, int]:
+        """Changes whenever the write gains or loses an entry."""
+        with self.reading() as db:
+            query = "SELECT count(*), max(rowid) FROM entries WHERE write = ?"
+            return tuple(db.execute(query, [write]).fetchone())
+
+    def files(self, write: int) -> list[str]:
+        with self.reading() as db:
+            return [f for (f,) in db.execute("SELECT file FROM entries WHERE write = ?", [write])]
+
     def entries(self, write: int) -> Iterator[JournalEntry]:
         """Those left to undo, a page at a time, so that the caller may forget them as it goes."""
         target = ""

@@ -28,9 +28,9 @@ def outlined_photos(db: Connection) -> list[int]:
     return [photo for (photo,) in db.execute("SELECT DISTINCT photo FROM outlines")]
 
 
-def finished_photos(db: Connection) -> list[int]:
-    query = "SELECT DISTINCT photo FROM outlines WHERE kind = 'rest'"
-    return [photo for (photo,) in db.execute(query)]
+def finished_among(db: Connection, photos: Sequence[int]) -> set[int]:
+    query = "SELECT photo FROM outlines WHERE kind = 'rest' AND photo IN ({})"
+    return {photo for (photo,) in select_among(db, query, photos)}
 
 
 def put_outline(db: Connection, photo: int, outline: Outline) -> Outline:

@@ -63,6 +63,10 @@ def add_lexicon(db: Connection, lexicon: Lexicon) -> int:
     return int(db.execute("SELECT id FROM lexicons WHERE name = ?", (lexicon.id,)).fetchone()[0])
 
 
+def has_lexicon(db: Connection, number: int) -> bool:
+    return db.execute("SELECT 1 FROM lexicons WHERE id = ?", (number,)).fetchone() is not None
+
+
 def load_lexicon(db: Connection, number: int) -> Lexicon:
     query = "SELECT name, kind, words, arrays, renamed, regions FROM lexicons WHERE id = ?"
     name, kind, words, arrays, renamed, regions = db.execute(query, (number,)).fetchone()

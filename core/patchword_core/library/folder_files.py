@@ -3,25 +3,31 @@
 import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from patchword_core.arrays import Floats, Ints
 from patchword_core.catalog import decisions, photos, results
-from patchword_core.catalog.database import Connection
+from patchword_core.catalog.database import Connection, chunks
 from patchword_core.catalog.schema import last_serial
 from patchword_core.catalog.settings import folder_keys
 from patchword_core.catalog.stores import Stores
 from patchword_core.catalog.words import word_choices
 from patchword_core.errors import PatchwordError
+from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.folders import list_folder
+from patchword_core.library.folder_headers import FolderHeaders, folder_headers
 from patchword_core.library.naming import Naming
 from patchword_core.photos.recogniser import Recogniser
+from patchword_core.progress import Progress
+from patchword_core.scanning.folder_state import FolderState, stamp_hash
 from patchword_core.scanning.headers import Header
 from patchword_core.vocabulary.renames import NO_CHOICES
 
 NOT_KNOWN = 0
+_RECORDS_AT_ONCE = 500
 
 
 class RankedFiles(Mapping[str, float]):
@@ -57,16 +63,15 @@ class FolderFiles:
     def __init__(self, stores: Stores, folder: Path) -> None:
         self.contents = list_folder(folder)
         self.files = tuple(self.contents.photos)
-        self.catalog = stores.catalog
+        self._stores, self.catalog = stores, stores.catalog
         self.recogniser = Recogniser(self.catalog, folder)
         self.photos = np.full(len(self.files), NOT_KNOWN, np.int64)
         self._names = np.array(self.files, object)
         self._rows = {file: row for row, file in enumerate(self.files)}
         self._unreadable: dict[int, str] = {}
-        self._headers: Mapping[str, Header] = {}
-        self._scan_problems: dict[int, str] = {}
+        self._stamps = np.zeros((len(self.files), 2), np.int64)
+        self.headers, self.has_captions = FolderHeaders.of(self.files, {}), False
         self.keys, self._naming = folder_keys(folder), Naming(NO_CHOICES)
-        self._caption_words: set[str] = set()
         self._lock = threading.Lock()
         self._ticks = np.zeros(len(self.files), np.int64)
         self._tick = self.edition = 0
@@ -91,12 +96,12 @@ class FolderFiles:
         return names
 
     def header(self, file: str) -> Header:
-        return self._headers.get(file) or Header()
+        return self.headers.at(self.rows([file]))[0]
 
     def problems(self) -> dict[int, str]:
         """The rows that cannot be read. A photo that has been decoded outweighs the scan."""
         with self._lock:
-            scanned = self._scan_problems.items()
+            scanned = self.headers.problems.items()
             return {row: why for row, why in scanned if not self.photos[row]} | self._unreadable
 
     def naming(self, db: Connection) -> Naming:
@@ -105,82 +110,92 @@ class FolderFiles:
             self._naming = Naming(choices)
         return self._naming
 
-    def caption_words(self) -> set[str]:
-        """All that its captions and its files' keywords spell."""
-        return self._caption_words
-
-    def set_headers(self, headers: Mapping[str, Header]) -> None:
-        changed, problems = [], {}
-        for row, file in enumerate(self.files):
-            old, new = self.header(file), headers.get(file) or Header()
-            if (old.caption, old.problem, old.empty) != (new.caption, new.problem, new.empty):
-                changed.append(row)
-            if new.problem:
-                problems[row] = new.problem
-        words = {word for header in headers.values() for word in header.caption}
-        words.update(one.word for header in headers.values() for one in header.keywords)
+    def recognise(self, state: FolderState, progress: Progress) -> None:
+        """Only the files that are not exactly as the catalog last saw them need a closer look."""
+        stamps = state.photo_stamps
+        self.changed_since(self._tick)
         with self._lock:
-            self._headers, self._scan_problems, self._caption_words = headers, problems, words
+            same = (self._stamps == stamps).all(axis=1) & (self.photos != NOT_KNOWN)
+            present = self.photos[same].tolist()
+        if not same.all():
+            self.recogniser.recognise(self.named(np.flatnonzero(~same)), progress, present)
+            self.changed_since(self._tick)
+
+    def read_headers(
+        self, state: FolderState, options: CaptionOptions | None, progress: Progress
+    ) -> None:
+        self.changed_since(self._tick)
+        new, is_fresh = folder_headers(
+            self._stores, state, self.files, self.photos.copy(), options, progress
+        )
+        with self._lock:
+            old, self.headers, self.has_captions = self.headers, new, True
             self.edition += 1
-            self._mark(changed)
+            self._mark(np.flatnonzero(old.fingerprints != new.fingerprints))
+        if is_fresh:
+            self._store_capture_times()
 
     def capture_times(self) -> Floats:
         """By row, in seconds by the camera's clock, or NaN."""
         self.changed_since(self._tick)
         if self._capture_times is None or self._capture_times[0] != self.edition:
-            edition = self.edition
-            times = [read or stored or np.nan for _, read, stored in self._times()]
-            self._capture_times = edition, np.array(times, float)
+            edition, times = self.edition, self.headers.captured.copy()
+            unread = np.flatnonzero(np.isnan(times))
+            times[unread] = self._stored_times(unread)
+            self._capture_times = edition, times
         return self._capture_times[1]
-
-    def store_capture_times(self) -> None:
-        """Those that the headers give afresh: corrected ones, and those of older catalogs."""
-        new = {photo: read for photo, read, old in self._times() if photo and read and read != old}
-        if new:
-            with self.catalog.writing() as db:
-                photos.set_capture_times(db, new)
-
-    def mark_changed(self, rows: list[int]) -> None:
-        with self._lock:
-            self._mark(rows)
 
     def changed_since(self, tick: int) -> tuple[int, Ints]:
         """Catch up with the catalog; return the tick now, and the rows changed after `tick`."""
         with self._lock:
             with self.catalog.reading() as db:
-                self._mark(self._follow_files(db))
+                self._follow_files(db)
                 predicted = results.predicted_since(db, self._prediction_serial)
                 reviewed = decisions.reviewed_since(db, self._review_serial)
             self._prediction_serial = predicted[-1][0] if predicted else self._prediction_serial
             self._review_serial = reviewed[-1][0] if reviewed else self._review_serial
             if touched := [photo for _, photo in predicted + reviewed]:
-                self._mark(np.flatnonzero(np.isin(self.photos, touched)).tolist())
+                self._mark(np.flatnonzero(np.isin(self.photos, touched)))
             return self._tick, np.flatnonzero(self._ticks > tick)
 
-    def _times(self) -> Iterator[tuple[int, float | None, float | None]]:
-        """Each row's photo, the capture time in its header, and the stored one."""
-        self.changed_since(self._tick)
-        numbers = self.photos.tolist()
+    def _stored_times(self, rows: Ints) -> Floats:
+        times: list[float] = []
         with self.catalog.reading() as db:
-            stored = photos.capture_times(db, numbers)
-        for file, photo in zip(self.files, numbers, strict=True):
-            yield photo, self.header(file).captured, stored.get(photo)
+            for some in chunks(self.photos[rows].tolist()):
+                stored = photos.capture_times(db, some)
+                times += (stored.get(photo) or np.nan for photo in some)
+        return np.array(times, float)
 
-    def _follow_files(self, db: Connection) -> list[int]:
-        prefix, changed = self.recogniser.prefix, []
-        for record in photos.files_under(db, prefix, self._file_serial):
-            row = self._rows.get(os.fsdecode(record.path[len(prefix) :]))
-            if row is not None:
-                self.photos[row] = record.readable_photo or NOT_KNOWN
-                self._unreadable.pop(row, None)
-                if record.problem:
-                    self._unreadable[row] = record.problem
-                changed.append(row)
+    def _store_capture_times(self) -> None:
+        """Those that the headers give afresh: corrected ones, and those of older catalogs."""
+        read = self.headers.captured
+        rows = np.flatnonzero(~np.isnan(read) & (self.photos != NOT_KNOWN))
+        if len(rows := rows[read[rows] != self._stored_times(rows)]):
+            new = dict(zip(self.photos[rows].tolist(), read[rows].tolist(), strict=True))
+            with self.catalog.writing() as db:
+                photos.set_capture_times(db, new)
+
+    def _follow_files(self, db: Connection) -> None:
+        prefix = self.recogniser.prefix
+        changed = photos.files_under(db, prefix, self._file_serial)
+        while records := list(islice(changed, _RECORDS_AT_ONCE)):
+            values = []
+            for path, size, mtime, inode, ctime, photo, problem in records:
+                if (row := self._rows.get(os.fsdecode(path[len(prefix) :]))) is None:
+                    continue
+                stamp = stamp_hash(size, mtime, inode, ctime or 0)
+                values.append((row, NOT_KNOWN if problem else photo or NOT_KNOWN, *stamp))
+                if problem:
+                    self._unreadable[row] = problem
+                elif self._unreadable:
+                    self._unreadable.pop(row, None)
+            if len(table := np.array(values, np.int64)):
+                self.photos[table[:, 0]], self._stamps[table[:, 0]] = table[:, 1], table[:, 2:]
+                self.edition += 1
+                self._mark(table[:, 0])
         self._file_serial = last_serial(db, "files")
-        self.edition += bool(changed)
-        return changed
 
-    def _mark(self, rows: list[int]) -> None:
-        if rows:
+    def _mark(self, rows: Ints) -> None:
+        if len(rows):
             self._tick += 1
             self._ticks[rows] = self._tick

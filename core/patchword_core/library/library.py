@@ -12,11 +12,12 @@ from patchword_core.catalog.decisions import Edits, How
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import Cancelled, PatchwordError
 from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.files.folders import list_folder
 from patchword_core.library import outlining, reviewing, rewording
 from patchword_core.library.browsing import Scope, Tiles, folded, in_order, in_scope
 from patchword_core.library.file_names import FileNames
 from patchword_core.library.folder_files import FolderFiles, RankedFiles
-from patchword_core.library.folder_vectors import FolderVectors, VectorSource
+from patchword_core.library.folder_vectors import FolderVectors
 from patchword_core.library.index import WordIndex
 from patchword_core.library.likeness import Candidates, Ranked, best, latest_verdicts, most_like
 from patchword_core.library.moves import follow_move
@@ -35,7 +36,7 @@ from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
 from patchword_core.records import Problem, SpotCheck
 from patchword_core.remedies import Message
-from patchword_core.scanning.headers import read_headers
+from patchword_core.scanning.folder_state import FolderState
 from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.vocabulary.rewording import Rewording
 from patchword_core.vocabulary.spelling import word_key
@@ -74,7 +75,7 @@ class Library:
         self.stores = stores
         self._files = FolderFiles(stores, folder)
         follow_move(stores, folder, self._files.files)
-        self._index = WordIndex(self._files, VectorSource(stores, self._files))
+        self._index = WordIndex(stores, self._files)
         self._names, self._stacks = FileNames(self._files.files), Stacks(stores.cache, self._files)
         self.folder = self._files.recogniser.folder
         self.files, self.contents = self._files.files, self._files.contents
@@ -112,15 +113,22 @@ class Library:
             f"There is no photo {typed} in {self.folder}. Give its path within that folder."
         )
 
-    def recognise(self, progress: Progress | None = None) -> list[int | None]:
+    def recognise(
+        self, progress: Progress | None = None, state: FolderState | None = None
+    ) -> list[int | None]:
         """Find the results and decisions of files that were moved, copied or rewritten.
 
         Returns each file's photo, where the catalog knows it.
         """
-        return self._files.recogniser.recognise(self.files, progress or Progress())
+        progress = progress or Progress()
+        self._files.recognise(state or FolderState(self.folder, self.contents, progress), progress)
+        return [photo or None for photo in self._files.photos.tolist()]
 
     def read_captions(
-        self, options: CaptionOptions | None = None, progress: Progress | None = None
+        self,
+        options: CaptionOptions | None = None,
+        progress: Progress | None = None,
+        state: FolderState | None = None,
     ) -> None:
         """From now on, the words of a photo's caption count as accepted."""
         if not self.files:
@@ -128,8 +136,8 @@ class Library:
         progress = progress or Progress()
         chosen = options or self.stores.settings.caption_options(self.folder)
         try:
-            self._files.set_headers(read_headers(self.stores, self.folder, chosen, progress))
-            self._files.store_capture_times()
+            state = state or FolderState(self.folder, list_folder(self.folder, progress), progress)
+            self._files.read_headers(state, chosen, progress)
         except PatchwordError as error:
             if options is not None or isinstance(error, Cancelled | UnusableDatabase):
                 raise
@@ -217,12 +225,8 @@ class Library:
     def search(self, query: str, show: Show = "all", phrases: Phrases | None = None) -> Found:
         return search(self._files, self._table(), self._names, query, show, phrases)
 
-    def suggested(self, word: str) -> list[tuple[str, float]]:
-        """The photos where the word awaits a decision, best first."""
-        return list(self.suggestions(word).items())
-
     def suggestions(self, word: str) -> RankedFiles:
-        """As `suggested`, for a long list."""
+        """The photos where the word awaits a decision, best first."""
         table = self._table()
         return RankedFiles(self._files, *table.suggestions(table.numbers.get(word_key(word), -1)))
 
@@ -330,8 +334,18 @@ class Library:
 
     def shape_files(self) -> dict[str, list[Path]]:
         """For the photos that have any among their captions."""
-        named = ((file, self._files.header(file).shape_files) for file in self.files)
-        return {file: [self.folder / name for name in names] for file, names in named if names}
+        headers = self._files.headers
+        return {
+            self.files[row]: [self.folder / name for name in header.shape_files]
+            for row, header in zip(
+                headers.with_shapes, headers.at(headers.with_shapes), strict=True
+            )
+        }
+
+    def count_finished(self) -> int:
+        """The files that are outlined all over."""
+        self._table()
+        return outlining.count_finished(self._files)
 
     def take_in_outlines(
         self, sources: Mapping[str, Sequence[ShapeSource]], progress: Progress
@@ -372,6 +386,8 @@ def open_library(
 ) -> Library:
     """A library that has recognised its files and read their captions."""
     library = Library(stores, folder)
-    library.recognise(progress)
-    library.read_captions(captions, progress)
+    # It has only just been listed, and one look at each file serves for both.
+    state = FolderState(library.folder, library.contents, progress or Progress())
+    library.recognise(progress, state)
+    library.read_captions(captions, progress, state)
     return library

@@ -9,7 +9,7 @@ import numpy as np
 from patchword_core.catalog import decisions
 from patchword_core.catalog.decisions import Edits, OutlineEdit
 from patchword_core.catalog.outlines import (
-    finished_photos,
+    finished_among,
     outlined_photos,
     outlines_of,
     put_outline,
@@ -61,7 +61,7 @@ def read_outlines(folder: FolderFiles) -> dict[str, list[Outline]]:
         rows = np.flatnonzero(np.isin(folder.photos, outlined_photos(db))).tolist()
         files, photos = [folder.files[row] for row in rows], folder.photos[rows].tolist()
         naming, stored = folder.naming(db), outlines_of(db, list(set(photos)))
-        found = read_words(db, photos, list(map(folder.header, files)), naming)
+        found = read_words(db, photos, folder.headers.at(rows), naming)
         renames = naming.renames_for(db, photos)
     return {
         file: outlines
@@ -72,7 +72,7 @@ def read_outlines(folder: FolderFiles) -> dict[str, list[Outline]]:
 
 def count_finished(folder: FolderFiles) -> int:
     with folder.catalog.reading() as db:
-        return int(np.isin(folder.photos, finished_photos(db)).sum())
+        return int(np.isin(folder.photos, list(finished_among(db, outlined_photos(db)))).sum())
 
 
 def segment_outline(view: PhotoView, segment_id: int) -> Outline:

@@ -1,7 +1,7 @@
 """What a change of word choices does to an index, which then need not read every photo again."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from patchword_core.catalog.database import Connection
@@ -14,19 +14,20 @@ from patchword_core.vocabulary.spelling import word_key
 class Relabelling(NamedTuple):
     """By the keys of old names: the new `names` of those that are merely renamed.
 
-    Those in `reread` are merged, removed or no longer suggested, so their photos must be read
-    again. They have their new names there. `lexicons` gives each lexicon's successor.
+    Those in `reread` are merged, parted, removed or no longer suggested, so their photos must be
+    read again, and will then have the `arriving` names. `lexicons` gives each one's successor.
     """
 
     names: Mapping[str, str]
-    reread: Mapping[str, str]
+    reread: Collection[str]
+    arriving: Collection[str]
     lexicons: Mapping[NamedLexicon, NamedLexicon]
 
 
 def relabelling(
     db: Connection, earlier: Naming, later: Naming, caption_words: Iterable[str]
 ) -> Relabelling | None:
-    """None if a name is parted or comes back: an index does not know which photos that concerns."""
+    """None if a word comes back: an index does not know which photos that concerns."""
     if any(not later.renames.is_removed(*removal) for removal in earlier.choices.removed.items()):
         return None
     lexicons = {old: later.lexicon(db, number) for number, old in earlier.lexicons().items()}
@@ -60,22 +61,30 @@ def relabelling(
             and _takes_all(old, one.word) != _takes_all(new, one.word)
             and len({word_key(w) for w in (*old.words(one.word), one.word) if w in words}) > 1
         )
-    successors = {word_key(was): now for was, now in pairs}
-    if any(word_key(successors[word_key(was)]) != word_key(now) for was, now in pairs):
-        return None
     changed = {word_key(was): now for was, now in pairs if was != now}
-    keys = set(map(word_key, reread)) | _merged(successors, set(changed), predicted)
+    keys = set(map(word_key, reread)) | _regrouped(pairs, set(changed), predicted)
     names = {key: name for key, name in changed.items() if key not in keys}
-    return Relabelling(names, {key: changed.get(key, successors[key]) for key in keys}, lexicons)
+    arriving = [now for was, now in sorted(pairs, key=_is_new) if word_key(was) in keys]
+    return Relabelling(names, keys, arriving, lexicons)
 
 
-def _merged(successors: Mapping[str, str], changed: set[str], predicted: set[str]) -> set[str]:
-    """The name that the others join keeps its photos as they are, unless a model's word joins."""
-    groups: defaultdict[str, set[str]] = defaultdict(set)
-    for key, name in successors.items():
-        groups[word_key(name)].add(key)
-    merges = (group for group in groups.values() if len(group) > 1)
-    return {
+def _is_new(pair: tuple[str, str]) -> tuple[bool, str]:
+    """A spelling that the user has just chosen comes last, and so outweighs the others."""
+    return pair[0] != pair[1], pair[1]
+
+
+def _regrouped(pairs: set[tuple[str, str]], changed: set[str], predicted: set[str]) -> set[str]:
+    """The keys of the names that part or join.
+
+    The name that others join keeps its photos as they are, unless a model's word joins.
+    """
+    sources: defaultdict[str, set[str]] = defaultdict(set)
+    targets: defaultdict[str, set[str]] = defaultdict(set)
+    for was, now in pairs:
+        sources[word_key(now)].add(word_key(was))
+        targets[word_key(was)].add(word_key(now))
+    merges = (group for group in sources.values() if len(group) > 1)
+    return {key for key, some in targets.items() if len(some) > 1} | {
         key for group in merges for key in group if key in changed or group & changed & predicted
     }
 

@@ -33,7 +33,7 @@ def reword(
         naming = folder.naming(db)
         renames = lexicon.renames if lexicon else naming.renames
         decided = [one.word for one in words.decided_words(db)]
-        used = (*decided, *folder.caption_words(), *(lexicon.originals if lexicon else ()))
+        used = (*decided, *folder.headers.words, *(lexicon.originals if lexicon else ()))
         shown = [word for word in used if word_key(renames.name(word)) in table.numbers]
         # The names that only older models' predictions have.
         named = {word_key(renames.name(word)) for word in shown}

@@ -40,7 +40,7 @@ def read_views(
     folder: FolderFiles, files: Sequence[str], generosity: float, teach: Teach | None
 ) -> list[PhotoView]:
     rows = folder.rows(files)
-    keys, headers = list(map(folder.recogniser.key, files)), list(map(folder.header, files))
+    keys, headers = list(map(folder.recogniser.key, files)), folder.headers.at(rows)
     with folder.catalog.reading() as db:
         records = list(map(photos.files_at(db, keys).get, keys))
         numbers = [(record and record.readable_photo) or NOT_KNOWN for record in records]

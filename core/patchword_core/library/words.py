@@ -13,6 +13,7 @@ from patchword_core.arrays import Floats
 from patchword_core.catalog import results
 from patchword_core.catalog.database import Connection
 from patchword_core.catalog.decisions import Decision, decisions_of, marked_done, marked_empty
+from patchword_core.catalog.outlines import finished_among
 from patchword_core.library.naming import NamedLexicon, Naming
 from patchword_core.outlines import Outline
 from patchword_core.predictions import eased
@@ -69,7 +70,8 @@ class PhotoWords(NamedTuple):
 
     `scores` is the whole lexicon's, where settled words have changed the predicted ones. An
     `empty` photo is known to show nothing, until it is given a word. The user is `done` with one
-    that wants no more suggestions. `examples` go by name, and `taught` overrules the prediction.
+    that wants no more suggestions, or is outlined all over. `examples` go by name, and `taught`
+    overrules the prediction.
     """
 
     settled: Mapping[str, Settled]
@@ -148,7 +150,10 @@ class PhotoWords(NamedTuple):
 def read_words(
     db: Connection, photos: Sequence[int], headers: Sequence[Header], naming: Naming
 ) -> list[PhotoWords]:
-    """Many at once, because the CRF takes hardly longer for many photos than for one."""
+    """Many at once, because the CRF takes hardly longer for many photos than for one.
+
+    Whatever this reads from the catalog must also be in `catalog.fingerprints`.
+    """
     shortlists, decisions = results.shortlists(db, photos), decisions_of(db, photos)
     found, to_rescore = [], defaultdict(list)
     for photo, header in zip(photos, headers, strict=True):
@@ -178,6 +183,7 @@ def read_words(
                 shortlist=lexicon.once_each(shortlist), scores=scores
             )
     empty, done = marked_empty(db, photos), marked_done(db, photos)
+    finished = finished_among(db, photos)
     for number, (photo, header, words) in enumerate(zip(photos, headers, found, strict=True)):
         if header.empty or photo in empty:
             words = _emptied(words, naming.renames)
@@ -186,7 +192,9 @@ def read_words(
             decided = decisions.get(photo, {}).values()
             examples = _examples(words, entries, decided, naming.renames, empty.get(photo))
             words = words._replace(examples=examples)
-        if photo in done and done[photo] == (words.lexicon.named.id if words.lexicon else ""):
+        if photo in finished or done.get(photo) == (
+            words.lexicon.named.id if words.lexicon else ""
+        ):
             shortlist = words.shortlist._replace(doubt=0.0, entries=b"")
             words = words._replace(shortlist=shortlist, done=True)
         found[number] = words

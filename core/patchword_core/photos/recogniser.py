@@ -5,7 +5,7 @@ bytes; the same pixels, perhaps turned, as the file that lay at this path or as 
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -66,6 +66,8 @@ class Recogniser:
         with self.catalog.reading() as db:
             records = photos.files_at(db, keys)
             standing = {k for k in stamps.keys() & records if stands(db, records[k], stamps[k])}
+            # A file that is new here, and of a size never seen, is no photo that is known.
+            new = {k for k in stamps.keys() - records if not photos.has_size(db, stamps[k].size)}
         found: list[int | None] = []
         restamped: list[FileRecord] = []
         for file, key in zip(files, keys, strict=True):
@@ -76,7 +78,7 @@ class Recogniser:
                 photo = record.readable_photo
                 if record.ctime is None:
                     restamped.append(record._replace(ctime=stamps[key].ctime))
-            elif key in stamps:
+            elif key in stamps and key not in new:
                 with suppress(UnreadableFile):
                     photo = self._rediscover(file, stamps[key], record is not None, restamped)
             found.append(photo)
@@ -85,14 +87,19 @@ class Recogniser:
                 photos.record_files(db, restamped)
         return found
 
-    def recognise(self, files: Sequence[str], progress: Progress) -> list[int | None]:
-        """`known` for any number of files, and reviewed photos under new names and new bytes."""
+    def recognise(
+        self, files: Sequence[str], progress: Progress, present: Iterable[int] = ()
+    ) -> list[int | None]:
+        """`known` for any number of files, and reviewed photos under new names and new bytes.
+
+        `present` are the photos of the folder's other files.
+        """
         progress.stage("Checking for earlier results", len(files), "photos")
         found: dict[str, int | None] = {}
         for some in chunks(files):
             found.update(zip(some, self.known(some, progress), strict=True))
             progress.advance(len(some))
-        for file in self._suspects(found):
+        for file in self._suspects(found, present):
             progress.checkpoint()
             with suppress(UnreadableFile):
                 if self._could_be_reviewed(file):
@@ -201,12 +208,9 @@ class Recogniser:
             if photo := _moved_photo(db, file, stamp):
                 moved.append(FileRecord(self.key(file), *stamp, photo, None))
                 return photo
-            familiar_size = photos.has_size(db, stamp.size)
-        if changed:
-            return self.identify(file)
-        return self.sight(file).photo if familiar_size else None
+        return self.identify(file) if changed else self.sight(file).photo
 
-    def _suspects(self, found: dict[str, int | None]) -> list[str]:
+    def _suspects(self, found: dict[str, int | None], others: Iterable[int]) -> list[str]:
         """The unknown files that are worth a look now. The rest get it when they are decoded."""
         unknown = [file for file, photo in found.items() if photo is None]
         with self.catalog.reading() as db:
@@ -214,7 +218,7 @@ class Recogniser:
                 return []
         if len(unknown) <= _HANDFUL:
             return unknown
-        present, names, prefix = set(found.values()), set(map(_name, unknown)), self.prefix
+        present, names, prefix = {*found.values(), *others}, set(map(_name, unknown)), self.prefix
         with self.catalog.reading() as db:
             missed = [
                 (path, photo)

@@ -1,6 +1,5 @@
 """Each photo's caption, size and capture time. A scan is kept for as long as no file changes."""
 
-import hashlib
 import os
 import sys
 from pathlib import Path
@@ -8,10 +7,7 @@ from typing import NamedTuple
 
 from patchword_core.catalog.stores import Stores
 from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.files.class_lists import class_lists_above
-from patchword_core.files.folders import list_folder
 from patchword_core.progress import Progress
-from patchword_core.scanning.file_cache import file_stamp, reader_version
 from patchword_core.scanning.written_words import FileKeyword, WrittenWords, read_written_words
 
 
@@ -30,10 +26,12 @@ class Header(NamedTuple):
 
 
 def read_headers(
-    stores: Stores, folder: Path, options: CaptionOptions | None, progress: Progress
-) -> dict[str, Header]:
-    progress.stage("Looking for captions")
-    key = _state_of(folder, options, progress)
+    stores: Stores, folder: Path, options: CaptionOptions | None, progress: Progress, key: str
+) -> tuple[dict[str, Header], list[str]]:
+    """Also returns the keys of the keywords that stand for another word, by their marks.
+
+    `key` is the digest of the folder's state.
+    """
     rows = stores.cache.rows(key)
     if rows is None:
         from patchword_core.scanning.scan import scan_folder
@@ -68,28 +66,8 @@ def read_headers(
         keywords = tuple(shared.setdefault(one, one) for one in its.keywords(found))
         size = (width, height) if width and height else None
         headers[file] = Header(own, size, problem, captured, is_empty, keywords, tuple(shapes))
-    return headers
+    return headers, sorted({key for its in written.values() for key in its.marked_as_renamed})
 
 
 def _within(folder: Path, path: Path) -> str:
     return os.fspath(path.relative_to(folder) if path.is_relative_to(folder) else path.absolute())
-
-
-def _state_of(folder: Path, options: CaptionOptions | None, progress: Progress) -> str:
-    """A digest of all that a scan's result depends on."""
-    state = hashlib.sha256(ascii((reader_version(), options)).encode())
-    listing = list_folder(folder, progress)
-    named = _named_files(folder, options.file) if options and options.file else []
-    named += map(os.fspath, class_lists_above(folder))
-    root = os.fspath(folder)
-    for file in listing.photos + listing.others + named:
-        progress.checkpoint()
-        stamp = file_stamp(os.path.join(root, file))  # noqa: PTH118 - a Path costs more
-        state.update(ascii((file, stamp)).encode())
-    return state.hexdigest()
-
-
-def _named_files(folder: Path, typed: str) -> list[str]:
-    """The caption file, or the folder of them, that the user pointed to."""
-    places = (Path(typed).expanduser().absolute(), folder / typed)
-    return [os.fspath(path) for place in places for path in (place, *sorted(place.rglob("*")))]

@@ -50,6 +50,7 @@ class WrittenWords:
     exports: dict[SourceKind, list[str]] = field(default_factory=dict)
     partial: set[str] = field(default_factory=set)
     stands_for: dict[str, str] = field(default_factory=dict)
+    marked_as_renamed: list[str] = field(default_factory=list)
 
     def add(self, words: Iterable[str], guesses: Iterable[str] = ()) -> None:
         self.words.update(map(word_key, words))
@@ -86,6 +87,26 @@ def read_written_words(
     return search.found
 
 
+def written_state(stores: Stores, folder: Path, renamed: Sequence[str]) -> object:
+    """All that `read_written_words` depends on, besides the folder's own files and photos.
+
+    `renamed` are the keys that it found `marked_as_renamed`.
+    """
+    writes = [
+        (write, place, stores.journal.extent(write)) for write, place in stores.journal.writes()
+    ]
+    gone = [
+        file
+        for write, place, _ in writes
+        if not place.is_relative_to(folder)
+        for file in stores.journal.files(write)
+        if not os.path.lexists(f"{place}/{file}")
+    ]
+    with stores.catalog.reading() as db:
+        chosen = sorted(chosen_words(db).intersection(renamed))
+    return writes, gone, chosen, stores.ledger.count_companions()
+
+
 class _Search:
     def __init__(
         self, stores: Stores, folder: Path, captions: Mapping[str, BySource], progress: Progress
@@ -116,6 +137,7 @@ class _Search:
             found.guesses.difference_update(map(word_key, read.confirmed))
             found.partial.update(map(word_key, read.partial))
             for keyword, word in read.stands_for.items():
+                found.marked_as_renamed.append(word_key(keyword))
                 # Where the renames are not known, the keyword means just what it says.
                 if word_key(keyword) in self._chosen:
                     found.stands_for[word_key(keyword)] = word
@@ -123,7 +145,7 @@ class _Search:
     def add_exports(self) -> None:
         """An exported file that someone has changed since is theirs, and all its words count."""
         ledger = self._stores.ledger
-        for kind, suffix in _EXPORTS.items() if ledger.has_companions() else ():
+        for kind, suffix in _EXPORTS.items() if ledger.count_companions() else ():
             files = [file for file, by_source in self._captions.items() if kind in by_source]
             beside = match_companions(self._listing, suffix).of if files else {}
             for file in files:

@@ -40,7 +40,7 @@ def test_fixing_a_word_moves_its_neighbours_everywhere(library):
     assert library.summaries([file]) == [()]
     assert file not in library.search("water").files
     library.decide(["white.png"], accept=["seal"])
-    assert dict(library.suggested("water"))["white.png"] == pytest.approx(1 / (1 + np.exp(-0.5)))
+    assert library.suggestions("water")["white.png"] == pytest.approx(1 / (1 + np.exp(-0.5)))
 
 
 def test_a_captions_words_count_as_accepted_until_rejected(library, folder):

@@ -13,7 +13,7 @@ from patchword_core.catalog import decisions
 from patchword_core.catalog.decisions import Decision, Edits, WordEdit
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
-from patchword_core.library import Library, index, open_library
+from patchword_core.library import Library, index_state, open_library
 from patchword_core.training.targets import Wording
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.word_choices import remember_word_choices, word_choices
@@ -49,10 +49,10 @@ def exported(folder, tmp_path, format="jsonl"):
 def test_a_rename_reaches_everything_and_reads_no_photo_again(library, folder, tmp_path):
     before = state(library)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(index, "read_words", None)
+        patch.setattr(index_state, "read_words", None)
         change = library.reword(lambda words: words.rename("otter", "Mammals|Otter"))
         assert sorted(library.search("Mammals").files) == ["both.png", "north/0001.png", "swim.jpg"]
-        assert library.suggested("Mammals|Otter")[0][0] == "north/0001.png"
+        assert library.suggestions("Mammals|Otter").files[0] == "north/0001.png"
     assert library.photo("both.png").segments[0].word == "Mammals|Otter"
     assert trained(folder, "swim.jpg")["Mammals|Otter"]
     assert '"otter"' not in exported(folder, tmp_path)
@@ -64,7 +64,7 @@ def test_a_rename_reaches_everything_and_reads_no_photo_again(library, folder, t
 
 def test_renaming_to_a_word_that_exists_merges_in_its_spelling(library):
     state(library)
-    with mock.patch.object(index, "read_words", wraps=index.read_words) as reading:
+    with mock.patch.object(index_state, "read_words", wraps=index_state.read_words) as reading:
         library.reword(lambda words: words.rename("Bycicle", "bicycle"))
         state(library)
     assert [len(call.args[1]) for call in reading.call_args_list] == [1]
@@ -107,12 +107,12 @@ def test_a_removed_word_is_nowhere_until_it_is_given_afresh(library, folder, tmp
 def test_a_word_that_is_never_suggested_stays_where_it_was_given(library, folder):
     library.decide(["both.png", "north/0001.png"], accept=["otter"])
     library.reword(lambda words: (words.suggest("otter", False), words.suggest("seal", False)))
-    assert not library.suggested("otter") and not library.suggested("seal")
+    assert not library.suggestions("otter") and not library.suggestions("seal")
     assert len(library.search("otter").files) == 3
     assert library.photo("south/0001.png").segments[0].word != "seal"
     assert "otter" not in trained(folder, "swim.jpg")
     library.reword(lambda words: words.suggest("seal", True))
-    assert library.suggested("seal")
+    assert library.suggestions("seal")
 
 
 def test_a_subfolder_follows_the_folder_above_except_where_it_chose(library, folder):
@@ -147,16 +147,18 @@ def test_an_open_library_always_agrees_with_one_opened_afresh(library, folder, s
     library.decide(["white.png"], accept=["seal"], reject=["otter"])
     library.mark_empty(["south/0001.png"])
     remember_word_choices(Stores(), folder, WordChoices())
-    before, changes = state(library), []
+    changes = []
     for verb, *names in steps:
         names = names[: 2 if verb in ("rename", "move") else 1]
         verb, names = ("suggest", [*names, False]) if verb == "never" else (verb, names)
         with suppress(PatchwordError):
-            changes.append(library.reword(lambda words, v=verb, n=names: getattr(words, v)(*n)))
+            before = state(library)
+            change = library.reword(lambda words, v=verb, n=names: getattr(words, v)(*n))
+            changes.append((change, before))
             assert state(library) == state(open_library(Stores(), folder))
-    for change in reversed(changes):
+    for change, before in reversed(changes):
         library.undo(change)
-    assert state(library) == before
+        assert state(library) == before
 
 
 @pytest.mark.parametrize("how", ["renamed", "on another drive", "with its parent"])

@@ -36,7 +36,7 @@ def test_decisions_rank_first_and_rejections_drop_out(library):
     library.decide(["north/0001.png"], reject=["otter"])
     found = library.search("otter").files
     assert (found[0], sorted(found[1:])) == ("white.png", ["both.png", "swim.jpg"])
-    assert sorted(file for file, _ in library.suggested("otter")) == ["both.png", "swim.jpg"]
+    assert sorted(library.suggestions("otter")) == ["both.png", "swim.jpg"]
     assert library.search('"otter" "seal"').files == ["both.png"]
 
 

@@ -31,7 +31,7 @@ def coast(tmp_path):
 
 
 def suggested(library, word):
-    return sorted(file for file, _ in library.suggested(word))
+    return sorted(library.suggestions(word))
 
 
 def everything(library):
@@ -145,7 +145,6 @@ def test_a_photo_that_is_done_gets_no_more_suggestions(coast):
 @pytest.mark.parametrize("few", [0, 10, 5000])
 def test_the_index_the_views_and_a_restart_agree_through_random_review(coast, monkeypatch, few):
     monkeypatch.setattr(index_rows, "_FEW_ROWS", few)
-    monkeypatch.setattr(index_rows, "_FEW_WORDS", few)
     rng = random.Random(0)
     for _ in range(25):
         files, word = rng.sample(of(rng.choice(KINDS)), 4), rng.choice(["otter", "tern", "new"])

@@ -7,8 +7,7 @@ import pytest
 
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import UnreadableFile
-from patchword_core.progress import Progress
-from patchword_core.scanning.headers import read_headers
+from patchword_core.library import open_library
 from support.intake import scan, words, write
 from support.label_files import EXPORTS, lay_out, studio_task, table
 
@@ -46,8 +45,7 @@ def test_yolo_splits_keep_their_own_labels_and_find_the_classes_above(tmp_path):
     assert str(tmp_path / "data.yaml") in scan(tmp_path / "val").notes[0]
     for name in ("hen", "rooster"):
         write(tmp_path / "data.yaml", f"names: [goat, {name}]")
-        headers = read_headers(Stores(), tmp_path / "val", None, Progress())
-        assert headers["images/a.jpg"].caption == (name,)
+        assert open_library(Stores(), tmp_path / "val").vocabulary() == [name]
 
 
 def test_yolo_labels_that_lost_their_photo_do_not_go_to_another_split(tmp_path):

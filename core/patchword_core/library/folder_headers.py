@@ -1,0 +1,108 @@
+"""A folder's headers by row, packed, and kept in the cache for as long as nothing changes."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from patchword_core.arrays import Arrays, Floats, Ints
+from patchword_core.catalog.stores import Stores
+from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.progress import Progress
+from patchword_core.scanning.folder_state import FolderState, names_digest
+from patchword_core.scanning.headers import Header, read_headers
+from patchword_core.scanning.written_words import FileKeyword, written_state
+
+_BLANK = Header()
+
+
+class FolderHeaders:
+    """Arrays by row. A row's text stays JSON until it is asked for.
+
+    `words` are all that the captions and keywords spell. A row's entry in `fingerprints` changes
+    with whatever in its header bears on its words.
+    """
+
+    def __init__(self, arrays: Arrays) -> None:
+        self.arrays = arrays
+        self.captured: Floats = arrays["captured"]
+        self.fingerprints: Ints = arrays["fingerprints"]
+        words, problems, self.with_shapes = json.loads(arrays["about"].tobytes())
+        self.words: set[str] = set(words)
+        self.problems: dict[int, str] = dict(problems)
+
+    @classmethod
+    def of(cls, files: Sequence[str], headers: Mapping[str, Header]) -> Self:
+        count, text, words, problems, with_shapes = len(files), bytearray(), set[str](), [], []
+        sizes, spans = np.zeros((2, count, 2), np.int64)
+        captured, fingerprints = np.full(count, np.nan), np.zeros(count, np.int64)
+        for row, file in enumerate(files if headers else ()):
+            one = headers.get(file, _BLANK)
+            sizes[row], captured[row] = one.size or 0, one.captured or np.nan
+            if one.caption or one.empty:
+                digest = hashlib.sha256(ascii((one.caption, one.empty)).encode()).digest()
+                fingerprints[row] = int.from_bytes(digest[:8], signed=True)
+            if any(parts := (one.caption, one.empty, one.keywords, one.shape_files)):
+                packed = json.dumps(parts, separators=(",", ":")).encode()
+                spans[row] = len(text), len(text) + len(packed)
+                text += packed
+                words.update(one.caption, (keyword.word for keyword in one.keywords))
+            problems += [(row, one.problem)] if one.problem else []
+            with_shapes += [row] if one.shape_files else []
+        about = json.dumps([sorted(words), problems, with_shapes]).encode()
+        arrays = {
+            "sizes": sizes,
+            "spans": spans,
+            "captured": captured,
+            "fingerprints": fingerprints,
+        }
+        return cls(arrays | {"text": _array(text), "about": _array(about)})
+
+    def at(self, rows: Sequence[int] | Ints) -> list[Header]:
+        columns = (self.arrays[name][rows].tolist() for name in ("sizes", "spans", "captured"))
+        return list(map(self._header, np.asarray(rows).tolist(), *columns))
+
+    def _header(self, row: int, size: list[int], span: list[int], captured: float) -> Header:
+        own = (size[0], size[1]) if size[0] else None, self.problems.get(row)
+        time = None if captured != captured else captured
+        if not span[1]:
+            return Header((), *own, time)
+        caption, empty, keywords, shapes = json.loads(self.arrays["text"][slice(*span)].tobytes())
+        keywords = tuple(map(FileKeyword._make, keywords))
+        return Header(tuple(caption), *own, time, empty, keywords, tuple(shapes))
+
+
+def folder_headers(
+    stores: Stores,
+    state: FolderState,
+    files: Sequence[str],
+    photos: Ints,
+    options: CaptionOptions | None,
+    progress: Progress,
+) -> tuple[FolderHeaders, bool]:
+    """The headers of `files`, which hold `photos`, and whether they had to be read afresh."""
+    progress.stage("Looking for captions")
+    scanned, key = state.digest(options), f"headers:{state.folder}"
+    parts = scanned.encode(), names_digest(files), photos.tobytes()
+
+    def seal(renamed: Sequence[str]) -> Any:
+        written = ascii(written_state(stores, state.folder, renamed)).encode()
+        return _array(hashlib.sha256(b"".join((*parts, written))).digest())
+
+    kept = stores.cache.spare_arrays("captions", key)
+    if kept and np.array_equal(kept["seal"], seal(json.loads(kept["renamed"].tobytes()))):
+        return FolderHeaders(kept), False
+    before = seal([])
+    found, renamed = read_headers(stores, state.folder, options, progress, scanned)
+    headers = FolderHeaders.of(files, found)
+    # Unless keywords were written meanwhile.
+    if np.array_equal(before, seal([])):
+        extra = {"seal": seal(renamed), "renamed": _array(json.dumps(renamed).encode())}
+        stores.cache.put_spare_arrays("captions", key, headers.arrays | extra)
+    return headers, True
+
+
+def _array(data: bytes | bytearray) -> Any:
+    return np.frombuffer(data, np.uint8)
