@@ -15,7 +15,7 @@ from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.phrasing import counted
 
 if TYPE_CHECKING:
-    from patchword_core.workflows.evaluate import Evaluation
+    from patchword_core.workflows.evaluate import EmptyEvaluation, Evaluation
 
 
 @with_caption_options
@@ -33,35 +33,15 @@ def command(
 ) -> None:
     """Score a model on a folder's captions or masks, beside the word-frequency baseline."""
     from patchword_core.model.model import load_model
-    from patchword_core.workflows.evaluate import (
-        Evaluation,
-        MaskEvaluation,
-        NothingCaptioned,
-        evaluate_masks,
-        evaluate_model,
-    )
+    from patchword_core.workflows.evaluate import EmptyEvaluation, Evaluation, evaluate_folder
 
     stores, loaded = Stores(), load_model(model)
-    evaluation: Evaluation | MaskEvaluation
     with terminal.progress_bar() as progress:
-        try:
-            evaluation = evaluate_model(
-                stores,
-                folder,
-                loaded,
-                masks=masks,
-                captions=captions,
-                workers=jobs,
-                progress=progress,
-            )
-        except NothingCaptioned:
-            if masks is None:
-                raise
-            evaluation = evaluate_masks(
-                stores, folder, loaded, masks, workers=jobs, progress=progress
-            )
+        evaluation = evaluate_folder(stores, folder, loaded, masks, captions, jobs, progress)
     if isinstance(evaluation, Evaluation):
         _report(evaluation, as_json)
+    elif isinstance(evaluation, EmptyEvaluation):
+        _report_empty(evaluation, as_json)
     elif as_json:
         terminal.print_json({"photos": evaluation.pixels.masks, **asdict(evaluation.pixels)})
     else:
@@ -82,6 +62,21 @@ def _report(evaluation: "Evaluation", as_json: bool) -> None:
         terminal.tell(f"Not scored: {counted(unknown, 'word')} that the model does not know.")
     if evaluation.pixels and (lacking := evaluation.quality.photos - evaluation.pixels.masks) > 0:
         terminal.tell(f"Left out of the pixel scores: {counted(lacking, 'photo')} with no mask.")
+
+
+def _report_empty(found: "EmptyEvaluation", as_json: bool) -> None:
+    if as_json:
+        shares = {"given_a_word": found.given_a_word, "found": found.found, "mistaken": None}
+        terminal.print_json({"photos": found.photos, "empty": {"photos": found.photos, **shares}})
+        return
+    terminal.say(
+        f"Of {counted(found.photos, 'empty photo')}, {found.given_a_word:.0%} got a word and "
+        f"{found.found:.0%} were called probably empty. No photo has a word to score."
+    )
+    if found.words:
+        terminal.say("")
+        rows = sorted(found.words.items(), key=lambda row: -row[1])
+        terminal.print_table(["Word", "Empty photos given it"], list(map(list, rows)))
 
 
 def _record(evaluation: "Evaluation") -> dict[str, object]:

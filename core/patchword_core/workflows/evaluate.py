@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from patchword_core.arrays import Floats
 from patchword_core.catalog.stores import Stores
@@ -19,7 +20,7 @@ from patchword_core.model.model import Model
 from patchword_core.model.regions import RegionModel
 from patchword_core.photos.clues import whole_runs
 from patchword_core.photos.extraction import Extracted, extract
-from patchword_core.predictions import Prediction
+from patchword_core.predictions import Prediction, probably_empty
 from patchword_core.progress import Progress
 from patchword_core.records import Problem, Quality
 from patchword_core.scanning.scan import scan_folder
@@ -33,7 +34,26 @@ _BATCH = 32
 
 
 class NothingCaptioned(PatchwordError):
-    """The folder's words cannot be scored. Its masks still can."""
+    """The folder's words cannot be scored. Its masks still can, and so can its `empty` files."""
+
+    def __init__(self, empty: Sequence[str], *message: str) -> None:
+        super().__init__(*message)
+        self.empty = empty
+
+
+@dataclass(frozen=True)
+class EmptyEvaluation:
+    """A model on `photos` that all show nothing. `words` counts its false alarms by word.
+
+    `given_a_word` and `found`, as probably empty, are shares of the photos.
+    """
+
+    photos: int
+    given_a_word: float
+    found: float
+    words: dict[str, int]
+    trained_on: int
+    problems: tuple[Problem, ...]
 
 
 @dataclass(frozen=True)
@@ -59,6 +79,34 @@ class Evaluation:
     problems: tuple[Problem, ...]
 
 
+def evaluate_folder(
+    stores: Stores,
+    folder: Path,
+    model: Model,
+    masks: Path | None,
+    captions: CaptionOptions,
+    workers: int | None,
+    progress: Progress,
+) -> Evaluation | MaskEvaluation | EmptyEvaluation:
+    """By its captions, or else by its masks, or else by its empty photos."""
+    try:
+        return evaluate_model(
+            stores,
+            folder,
+            model,
+            masks=masks,
+            captions=captions,
+            workers=workers,
+            progress=progress,
+        )
+    except NothingCaptioned as wordless:
+        if masks is not None:
+            return evaluate_masks(stores, folder, model, masks, workers=workers, progress=progress)
+        if not wordless.empty:
+            raise
+        return _on_empty(stores, folder, wordless.empty, model, workers, progress)
+
+
 def evaluate_model(
     stores: Stores,
     folder: Path,
@@ -76,21 +124,22 @@ def evaluate_model(
     scan = scan_folder(stores, folder, captions, progress, check_pixels=False)
     captioned = read_captions(stores, folder, scan, progress)
     if not captioned:
-        raise NothingCaptioned(f"No captions were found in {folder}. ", scan.no_captions_advice)
+        raise NothingCaptioned(
+            scan.empty, f"No captions were found in {folder}. ", scan.no_captions_advice
+        )
     used = {name for words in captioned.values() for word in words if (name := wording.one(word))}
     if used.isdisjoint(model.words):
-        raise NothingCaptioned(f"No caption in {folder} has a word that this model knows.")
+        raise NothingCaptioned(
+            scan.empty, f"No caption in {folder} has a word that this model knows."
+        )
 
     for advice in (*scan.notes, *scan.blank_advice):
         progress.note(advice)
     listed = {**captioned, **dict.fromkeys(scan.empty, ())}
     files = [file for file in scan.shots if file in listed]
     problems, rows = list(scan.problems), []
-    # Painting would run the backbone again, and changes the scores of added words only.
-    regions = model.learned.regions
-    scoring = model if regions.added_words else Model(replace(model.learned, regions=RegionModel()))
     for item, prediction, votes in _run(
-        stores, folder, files, scoring, workers, progress, problems
+        stores, folder, files, _for_words(model), workers, progress, problems
     ):
         vector = model.describer.unit_vector(item.features or {})
         found = prediction.scores, votes, prediction.presence
@@ -125,7 +174,7 @@ def evaluate_model(
         calibration_error=metrics.calibration_error(present, scores),
         pixels=on_masks.pixels if on_masks else None,
         unknown_words=tuple(sorted(used.difference(model.words))),
-        trained_on=int(np.isin(fingerprints, model.learned.seen.fingerprints).sum()),
+        trained_on=_trained_on(model, fingerprints),
         problems=tuple(dict.fromkeys(problems)),
     )
 
@@ -141,6 +190,42 @@ def evaluate_masks(
 ) -> MaskEvaluation:
     """The regions alone, on every photo that has a mask. It needs no captions."""
     return _on_masks(stores, folder, model, MaskFolder(masks), workers, progress or Progress())
+
+
+def _for_words(model: Model) -> Model:
+    """Painting would run the backbone again, and changes the scores of added words only."""
+    learned = model.learned
+    return model if learned.regions.added_words else Model(replace(learned, regions=RegionModel()))
+
+
+def _on_empty(
+    stores: Stores,
+    folder: Path,
+    files: Sequence[str],
+    model: Model,
+    workers: int | None,
+    progress: Progress,
+) -> EmptyEvaluation:
+    problems: list[Problem] = []
+    results = _run(stores, folder, files, _for_words(model), workers, progress, problems)
+    rows = [(fingerprint(str(item.digest)), one.scores, one.presence) for item, one, _ in results]
+    if not rows:
+        raise PatchwordError(f"No empty photo in {folder} can be read. ", problems[0].reason)
+    fingerprints, scores, presence = map(np.array, zip(*rows, strict=True))
+    chosen = model.lexicon.choose(scores)
+    worded, counts = chosen.any(axis=1), chosen.sum(axis=0).tolist()
+    return EmptyEvaluation(
+        photos=len(rows),
+        given_a_word=float(worded.mean()),
+        found=float((probably_empty(presence) & ~worded).mean()),
+        words={word: count for word, count in zip(model.words, counts, strict=True) if count},
+        trained_on=_trained_on(model, fingerprints),
+        problems=tuple(problems),
+    )
+
+
+def _trained_on(model: Model, fingerprints: ArrayLike) -> int:
+    return int(np.isin(fingerprints, model.learned.seen.fingerprints).sum())
 
 
 def _on_masks(
@@ -164,8 +249,7 @@ def _on_masks(
             problems.append(Problem(item.file, str(error)))
     if len(problems) == len(paths):
         raise PatchwordError(masks.nothing_usable(), f" {problems[0].file}: ", problems[0].reason)
-    trained_on = int(np.isin(fingerprints, model.learned.seen.fingerprints).sum())
-    return MaskEvaluation(scorer.scores(), trained_on, tuple(problems))
+    return MaskEvaluation(scorer.scores(), _trained_on(model, fingerprints), tuple(problems))
 
 
 def _run(

@@ -108,6 +108,17 @@ def test_python_takes_the_commands_options_for_groups_and_blanks(traps):
     assert (model.quality.group_by, model.quality.empty.photos) == ("folder", 8)
 
 
+def test_a_folder_of_only_empty_frames_is_scored_by_its_false_alarms(survey, unseen):
+    rows = (f"{path.relative_to(unseen).as_posix()}," for path in unseen.glob("*/*[145].png"))
+    (unseen / "captions.csv").write_text("\n".join(["file_name,keywords", *rows]))
+    command = "evaluate", unseen, "-m", survey / "traps.patchword", "--jobs", 1
+    assert "only blanks" in run(*command).err
+    (record,) = run(*command, "--blank-is-empty", "--json").records
+    # The first frame at each site is not really empty.
+    assert (record["photos"], record["empty"]["given_a_word"]) == (12, pytest.approx(1 / 3, 0.3))
+    assert "fox" in run(*command, "--blank-is-empty").out
+
+
 def test_labels_that_only_a_burst_gives_away_score_no_better_than_chance(traps, tmp_path):
     rearrange(
         traps, lambda site, frame, _: (f"{frame}-{site}.png", ("heads", "tails")[site // 2 % 2])
