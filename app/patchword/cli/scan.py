@@ -14,9 +14,12 @@ _COMMONEST = 20
 def command(folder: Folder, as_json: AsJson = False, *, captions: CaptionOptions) -> None:
     """Show what training would read: the photos, their words, and any problems."""
     from patchword_core.scanning.scan import scan_folder
+    from patchword_core.workflows.recommend import recommend_for_scan
 
+    stores = Stores()
     with terminal.progress_bar() as progress:
-        scan = scan_folder(Stores(), folder, captions, progress)
+        scan = scan_folder(stores, folder, captions, progress)
+        advised = recommend_for_scan(stores, scan, captions.language, progress)
 
     empty = set(scan.empty)
     for photo in scan.photos:
@@ -50,6 +53,9 @@ def command(folder: Folder, as_json: AsJson = False, *, captions: CaptionOptions
         summary.append("No captions could be read.")
     else:
         summary.append(f"No captions were found. {scan.no_captions_advice}")
+    if advised:
+        flags = f"--features {advised.features} --detail {advised.detail}"
+        summary.append(f"Recommended: {flags}. {advised.reason}")
     (terminal.tell if as_json else terminal.say)("\n".join(summary))
     for note in (*scan.notes, *scan.blank_advice):
         terminal.tell(note)

@@ -6,7 +6,6 @@ from patchword_core.patch_grid import patch_grid
 # With tiles, a patch covers this many of the photo's own pixels each way, whatever its size.
 TILE_PATCH = 24
 _PATCHES = {"normal": 256, "fine": 1024, "tiles": 1024}
-_SECONDS_A_PATCH = {"normal": 0.0002, "fine": 0.00045, "tiles": 0.00075}
 
 
 def patch_shape(detail: Detail, height: int, width: int) -> tuple[int, int]:
@@ -15,9 +14,3 @@ def patch_shape(detail: Detail, height: int, width: int) -> tuple[int, int]:
     if detail == "tiles" and height * width > patches * TILE_PATCH**2:
         return max(1, round(height / TILE_PATCH)), max(1, round(width / TILE_PATCH))
     return patch_grid(height, width, patches)
-
-
-def seconds_a_photo(detail: Detail, height: int, width: int) -> float:
-    """Roughly what one core of a recent laptop takes, with deep features."""
-    rows, columns = patch_shape(detail, height, width)
-    return 0.05 + rows * columns * _SECONDS_A_PATCH[detail]

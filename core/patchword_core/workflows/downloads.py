@@ -1,32 +1,41 @@
 """What a job would download first, and the folder that takes the network's place."""
 
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
+
+from huggingface_hub import constants
 
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.model.options import FeatureKind
+from patchword_core.phrasing import listed
 from patchword_core.pretrained import weights
 from patchword_core.pretrained.published import DINOV2, SAM, SIGLIP, TENSORS, Published
 from patchword_core.progress import Progress
 
 WEIGHTS_VARIABLE = weights.FOLDER_VARIABLE
+_FOR_TRAINING: dict[FeatureKind, tuple[Published, ...]] = {
+    "classic": (),
+    "deep": (DINOV2,),
+    "best": (DINOV2, SIGLIP),
+}
 
 
 @dataclass(frozen=True)
 class Download:
-    """A pretrained model that is not on this machine yet. `size` is in bytes."""
+    """Pretrained models that are not on this machine yet. `size` is in bytes."""
 
     size: int
-    _model: Published = field(repr=False)
+    _models: tuple[Published, ...] = field(repr=False)
 
     @property
     def title(self) -> str:
-        return self._model.title
+        return listed([model.title for model in self._models])
 
     @property
     def repository(self) -> str:
-        return self._model.repository
+        return listed([model.repository for model in self._models])
 
     @property
     def size_text(self) -> str:
@@ -34,14 +43,21 @@ class Download:
 
     def fetch(self, stores: Stores, progress: Progress) -> None:
         """If this is stopped, the next call carries on from the same byte."""
-        weights.fetch(stores.places, self._model, progress)
+        for model in self._models:
+            weights.fetch(stores.places, model, progress)
 
 
 def needed_for_training(stores: Stores, features: FeatureKind) -> Download | None:
-    """The largest that is missing."""
-    if features == "classic":
-        return None
-    return (_needed(stores, SIGLIP) if features == "best" else None) or _needed(stores, DINOV2)
+    return _needed(stores, *_FOR_TRAINING[features])
+
+
+def features_within_reach(stores: Stores) -> list[FeatureKind]:
+    """Those whose weights are here or may be downloaded. No connection is tried."""
+    return [
+        features
+        for features in _FOR_TRAINING
+        if not (constants.HF_HUB_OFFLINE and needed_for_training(stores, features))
+    ]
 
 
 def needed_for_suggestions(stores: Stores) -> Download | None:
@@ -69,6 +85,6 @@ def set_weights_folder(stores: Stores, folder: Path | None) -> None:
     weights.remember_local_folder(stores.places, folder)
 
 
-def _needed(stores: Stores, model: Published) -> Download | None:
-    size = weights.bytes_to_download(stores.places, model)
-    return Download(size, model) if size else None
+def _needed(stores: Stores, *models: Published) -> Download | None:
+    sizes = [weights.bytes_to_download(stores.places, model) for model in models]
+    return Download(sum(sizes), tuple(compress(models, sizes))) if any(sizes) else None

@@ -1,30 +1,50 @@
 """What one folder offers to training."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from patchword_core.catalog.stores import Stores
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.progress import Progress
-from patchword_core.scanning.scan import Scan, scan_folder
+from patchword_core.scanning.scan import Scan, ScannedPhoto, scan_folder
 from patchword_core.training.examples import Example, read_examples
+from patchword_core.training.outlined import with_file_outlines
+from patchword_core.training.recommendation import Material
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.word_choices import follow_moves, word_choices
 
 
 @dataclass(frozen=True)
 class Survey:
-    """`examples` are the photos with words, once the user's decisions are applied."""
+    """`examples` are the photos with words, once masks and the user's decisions are applied.
 
+    The user has said of the `marked` files that they show nothing.
+    """
+
+    folder: Path
+    options: CaptionOptions
     scan: Scan
     examples: tuple[Example, ...]
+    marked: tuple[str, ...]
     choices: WordChoices
+
+    def with_blanks(self, empty: bool) -> "Survey":
+        """The photos with words are the same whatever a blank means, so nothing is read again."""
+        options = replace(self.options, blank_is_empty=empty)
+        return replace(self, options=options, scan=replace(self.scan, blank_is_empty=empty))
+
+    @cached_property
+    def photos(self) -> list[ScannedPhoto]:
+        """All that training would describe: the examples, and the empty ones."""
+        files = (*(example.file for example in self.examples), *self.marked, *self.scan.empty)
+        return [self.scan.shots[file][0] for file in dict.fromkeys(files)]
 
     @cached_property
     def reviewed(self) -> int:
         """Photos whose words all come from the user's review."""
-        return sum(not example.complete for example in self.examples)
+        return sum(not (example.complete or example.caption) for example in self.examples)
 
     @cached_property
     def unreadable(self) -> int:
@@ -44,9 +64,19 @@ def survey_folder(
 ) -> Survey:
     """Options that work are remembered for the folder, which is where training finds them."""
     follow_moves(stores, folder)
-    scan = scan_folder(stores, folder, options or stores.settings.caption_options(folder), progress)
+    chosen = options or stores.settings.caption_options(folder) or CaptionOptions()
+    scan = scan_folder(stores, folder, chosen, progress)
+    known = read_examples(stores, folder, scan, {}, progress)
+    known = with_file_outlines(stores, folder, scan, chosen, known, progress)
     if options is not None:
         stores.settings.remember_caption_options(folder, options)
-    known = read_examples(stores, folder, scan, {}, progress)
     examples = tuple(example for example in known if example.words)
-    return Survey(scan, examples, word_choices(stores, folder))
+    marked = tuple(example.file for example in known if example.marked)
+    return Survey(folder, chosen, scan, examples, marked, word_choices(stores, folder))
+
+
+def material_of(surveys: Sequence[Survey]) -> Material:
+    photos = [photo for survey in surveys for photo in survey.photos]
+    examples = [example for survey in surveys for example in survey.examples]
+    outlines = [example.every_outline for example in examples if example.is_outlined]
+    return Material(photos, len(photos) - len(examples), outlines)

@@ -8,13 +8,16 @@ from PySide6.QtWidgets import QLineEdit
 
 from patchword.gui.dialogs.problems import ProblemsDialog
 from patchword.gui.wizard.caption_dialog import CaptionDialog
+from patchword.gui.wizard.options_dialog import OptionsDialog
 from patchword.gui.wizard.wizard import TrainWizard
+from patchword.gui.wizard.words_dialog import WordsDialog
 from patchword_core.catalog.stores import Stores
 from patchword_core.demo import write_scenes
 from patchword_core.library import Library
 from patchword_core.model.model import load_model
 from patchword_core.model.recipes import RECIPES
 from patchword_core.vocabulary.renames import WordChoices
+from patchword_core.workflows import estimate
 from patchword_core.workflows.cache import cache_usage
 from patchword_core.workflows.word_choices import word_choices
 from support.dialogs import (
@@ -33,6 +36,7 @@ from support.dialogs import (
 )
 from support.hub import local_hub
 from support.specks import LABELS, write_specks
+from support.speed import SPEED
 
 PHOTOS = 24
 MARKUP = "<b>x</b> R&D"
@@ -52,7 +56,9 @@ def folder(drawn, tmp_path):
 
 
 @pytest.fixture
-def start(qtbot):
+def start(qtbot, monkeypatch):
+    monkeypatch.setattr(estimate, "measure_speed", lambda *_: SPEED)
+
     def start(folder=None):
         wizard = opened(TrainWizard(Stores(), folder=folder))
         settle(qtbot)
@@ -74,29 +80,45 @@ def counts(wizard):
     return [cells(wizard.folders.table, column) for column in (1, 2, 3)]
 
 
-def select(wizard, *words):
-    table = wizard.words.table
+def open_words(wizard):
+    press(wizard, "Choose words…")
+    return showing(wizard, WordsDialog)
+
+
+def open_options(wizard):
+    press(wizard, "More options…")
+    return showing(wizard, OptionsDialog)
+
+
+def done(qtbot, dialog):
+    press(dialog, "Done")
+    settle(qtbot)
+
+
+def select(dialog, *words):
     for position, word in enumerate(words):
         modifier = Qt.ControlModifier if position else Qt.NoModifier
-        click_cell(table, cells(table, 0).index(word), 1, modifier)
+        click_cell(dialog.table, cells(dialog.table, 0).index(word), 1, modifier)
 
 
-def rename(qtbot, wizard, word, name):
-    select(wizard, word)
-    press(wizard, "Rename")
-    editor = showing(wizard.words.table, QLineEdit)
+def rename(qtbot, dialog, word, name):
+    select(dialog, word)
+    press(dialog, "Rename")
+    editor = showing(dialog.table, QLineEdit)
     retype(editor, name)
     qtbot.keyClick(editor, Qt.Key_Return)
-    qtbot.waitUntil(lambda: word not in cells(wizard.words.table, 0))
+    qtbot.waitUntil(lambda: word not in cells(dialog.table, 0))
 
 
-def begin_training(wizard):
-    for _ in wizard.pageIds():
-        if wizard.currentPage() is not wizard.choices:
-            press(wizard, "Next")
-    assert wizard.currentPage() is wizard.choices
-    press(wizard, "Colour and texture only")
+def begin_training(qtbot, wizard):
+    options = open_options(wizard)
+    press(options, "Colour and texture only")
+    done(qtbot, options)
     press(wizard, "Train")
+
+
+def train_button(wizard):
+    return wizard.button(wizard.WizardButton.NextButton)
 
 
 def test_labels_that_could_not_be_read_are_named(start, folder):
@@ -110,8 +132,7 @@ def test_from_a_captioned_folder_to_a_saved_model(qtbot, start, folder, tmp_path
     (folder / "broken.jpg").write_bytes(b"no picture")
     write_scenes(folder / "new", [90, 91], captions=False, size=(128, 96))
     wizard = start()
-    assert not wizard.button(wizard.WizardButton.NextButton).isEnabled()
-    press(wizard, "Add a folder…")
+    assert not train_button(wizard).isEnabled()
     answer_file_dialog(wizard, folder)
     settle(qtbot)
     assert counts(wizard) == [[str(PHOTOS)], ["2"], ["1"]]
@@ -122,16 +143,18 @@ def test_from_a_captioned_folder_to_a_saved_model(qtbot, start, folder, tmp_path
     assert cells(problems.table, 0) == ["broken.jpg"]
     press(problems, "Close")
 
-    press(wizard, "Next")
-    first, second = cells(wizard.words.table, 0)[:2]
-    rename(qtbot, wizard, first, MARKUP)
-    select(wizard, second)
-    press(wizard, "Leave out")
-    press(wizard, "Next")
-    press(wizard, "Next")
-    press(wizard, "Advanced")
-    retype(wizard.choices.rounds, 3)
-    begin_training(wizard)
+    words = open_words(wizard)
+    first, second = cells(words.table, 0)[:2]
+    rename(qtbot, words, first, MARKUP)
+    select(words, second)
+    press(words, "Leave out")
+    done(qtbot, words)
+    assert f"photos: {MARKUP}, " in visible_text(wizard)
+    options = open_options(wizard)
+    options.tabs.setCurrentWidget(options.advanced)
+    retype(options.advanced.rounds, 3)
+    done(qtbot, options)
+    begin_training(qtbot, wizard)
     settle(qtbot)
     assert wizard.currentPage() is wizard.outcome
     assert [point.number for point in wizard.progress.view.curve.rounds] == [1, 2, 3]
@@ -171,7 +194,7 @@ def test_cancel_loses_no_features_and_an_unsaved_model_is_guarded(
 
     monkeypatch.setitem(RECIPES, 2, replace(RECIPES[2], describe=counting))
     wizard = start(folder)
-    begin_training(wizard)
+    begin_training(qtbot, wizard)
     qtbot.waitUntil(halfway.is_set, timeout=PATIENCE_MS)
     assert not wizard.close()
     press(showing(wizard), "Cancel")
@@ -210,30 +233,32 @@ def test_cancel_loses_no_features_and_an_unsaved_model_is_guarded(
 def test_word_choices_are_kept_for_the_next_training(qtbot, start, folder):
     caption(folder, "file_name,keywords", ["cat; 1999"] * 5 + ["cats; dog"] * 3 + ["dog; yak"])
     wizard = start(folder)
-    press(wizard, "Next")
-    select(wizard, "cats", "cat")
-    press(wizard, "Merge")
-    select(wizard, "1999")
-    qtbot.keyClick(wizard.words.table, Qt.Key_Space)
+    words = open_words(wizard)
+    select(words, "cats", "cat")
+    press(words, "Merge")
+    select(words, "1999")
+    qtbot.keyClick(words.table, Qt.Key_Space)
+    done(qtbot, words)
     wizard.close()
     assert word_choices(Stores(), folder) == WordChoices(("1999",), {"cats": "cat"})
 
     wizard = start(folder)
-    press(wizard, "Next")
-    table = wizard.words.table
+    words = open_words(wizard)
+    table = words.table
     assert list(zip(*(cells(table, column) for column in range(3)), strict=True)) == [
         ("cat", "8", "few examples; was cat + cats"),
         ("1999", "5", "left out"),
         ("dog", "4", "few examples"),
         ("yak", "1", "too rare to learn"),
     ]
-    select(wizard, "cat")
-    press(wizard, "Restore")
-    retype(wizard.words.search, "CAT")
+    select(words, "cat")
+    press(words, "Restore")
+    retype(words.search, "CAT")
     assert cells(table, 0) == ["cat", "cats"]
-    retype(wizard.words.least, 50)
+    retype(words.least, 50)
+    done(qtbot, words)
     assert "No word is left" in visible_text(wizard)
-    assert not wizard.button(wizard.WizardButton.NextButton).isEnabled()
+    assert not train_button(wizard).isEnabled()
     wizard.close()
 
 
@@ -248,8 +273,7 @@ def test_caption_options_settle_an_ambiguous_table_and_are_remembered(qtbot, sta
     settle(qtbot)
     wizard.close()
     wizard = start(folder)
-    press(wizard, "Next")
-    assert sorted(cells(wizard.words.table, 0)) == ["Oslo", "Rome"]
+    assert "Learns 2 words from 8 photos: Rome, Oslo" in visible_text(wizard)
     wizard.close()
 
 
@@ -269,8 +293,7 @@ def test_no_captions_explains_the_forms_and_folder_names_can_serve(qtbot, start,
     press(showing(wizard), "OK")
     settle(qtbot)
     assert counts(wizard)[0] == ["4", str(PHOTOS)]
-    press(wizard, "Next")
-    assert {"heron", "reed", "sky"} <= set(cells(wizard.words.table, 0))
+    assert {"heron", "reed", "sky"} <= {one.word for one in wizard.folders.plan.learned()}
     wizard.close()
 
 
@@ -281,27 +304,38 @@ def test_a_folder_with_only_reviewed_photos_can_be_trained_from(qtbot, start, fo
     library.decide(photos[6:12], accept=["far"])
     wizard = start(folder)
     assert "your review of 12 photos" in visible_text(wizard)
-    begin_training(wizard)
+    begin_training(qtbot, wizard)
     settle(qtbot)
     assert sorted(wizard.unsaved.model.lexicon.words) == ["far", "near"]
     press(wizard, "Back")
     press(showing(wizard), "Discard and go back")
-    assert wizard.currentPage() is wizard.choices
+    assert wizard.currentPage() is wizard.folders
     assert wizard.close()
 
 
-def test_background_detail_and_masks_are_asked_for_and_explained(qtbot, start, tmp_path):
-    photos = write_specks(tmp_path / "specks", range(6), masks=tmp_path / "masks")
+def test_masks_alone_are_enough_and_bring_fine_detail(qtbot, start, tmp_path):
+    photos = write_specks(tmp_path / "specks", range(6), captions=False, masks=tmp_path / "masks")
     wizard = start(photos)
-    press(wizard, "Next")
-    press(wizard, "Next")
+    press(wizard, "Add masks…")
+    answer_file_dialog(wizard, tmp_path)
     settle(qtbot)
-    assert "266 patches" in visible_text(wizard)
-    press(wizard, "Fine")
-    assert "1,036 patches" in visible_text(wizard)
-    press(wizard, "Only the subject")
-    wizard.regions.masks.set_path(tmp_path / "masks")
-    begin_training(wizard)
+    assert "labels.txt" in wizard.folders.notice.text()
+    press(wizard, "Remove the masks")
+    press(wizard, "Add masks…")
+    answer_file_dialog(wizard, tmp_path / "masks")
+    settle(qtbot)
+    assert "with fine detail (recommended)" in visible_text(wizard)
+
+    options = open_options(wizard)
+    settle(qtbot)
+    assert "1,036 patches" in visible_text(options)
+    press(options, "Normal detail")
+    assert "266 patches" in visible_text(options)
+    press(options, "Fine detail (recommended)")
+    options.tabs.setCurrentWidget(options.advanced)
+    press(options, "Only the subject")
+    done(qtbot, options)
+    begin_training(qtbot, wizard)
     settle(qtbot)
     model, quality = wizard.unsaved.model, wizard.outcome.quality
     assert (model.describer.detail, model.learned.options.background) == ("fine", "yes")
@@ -311,17 +345,42 @@ def test_background_detail_and_masks_are_asked_for_and_explained(qtbot, start, t
     wizard.close()
 
 
-def test_the_download_is_sized_before_training_starts(start, folder, tmp_path, monkeypatch):
+def test_the_recommendation_follows_the_words_until_the_user_chooses(
+    qtbot, start, folder, tmp_path, monkeypatch
+):
+    caption(folder, "file_name,keywords", ["cat; owl"] * 3 + ["dog; yak"] * 3 + ["cat"] * 18)
     with local_hub(tmp_path / "hub", monkeypatch):
         wizard = start(folder)
-        for _ in range(3):
-            press(wizard, "Next")
-        go = wizard.button(wizard.WizardButton.NextButton)
-        assert go.text() == "Download 88 MB and train"
+        assert train_button(wizard).text() == "Download 903 MB and train"
+        assert "10 examples or fewer" in visible_text(wizard)
+        assert "training takes about 4 min" in visible_text(wizard)
+        words = open_words(wizard)
+        retype(words.least, 4)
+        done(qtbot, words)
+        assert train_button(wizard).text() == "Download 88 MB and train"
         assert "With no network" in visible_text(wizard)
-        press(wizard, "Colour and texture only")
-        assert go.text() == "Train"
+
+        options = open_options(wizard)
+        press(options, "Colour and texture only")
+        done(qtbot, options)
+        done(qtbot, open_words(wizard))
+        assert train_button(wizard).text() == "Train"
         assert "With no network" not in visible_text(wizard)
+        assert "Recommended: Accurate, with normal detail" in visible_text(wizard)
+    wizard.close()
+
+
+def test_many_blank_rows_must_be_explained_before_training(qtbot, start, folder):
+    caption(folder, "file_name,keywords", ["cat", "dog", ""] * 8)
+    wizard = start(folder)
+    assert not train_button(wizard).isEnabled()
+    press(wizard, "Nothing is there")
+    settle(qtbot)
+    assert train_button(wizard).isEnabled()
+    assert "33% of the frames are empty" in visible_text(wizard)
+    wizard.close()
+    wizard = start(folder)
+    assert train_button(wizard).isEnabled()
     wizard.close()
 
 

@@ -10,14 +10,14 @@ from patchword_core.catalog.stores import Stores
 from patchword_core.model.options import FeatureKind
 from patchword_core.workflows.downloads import needed_for_training
 
-_FEATURES: dict[FeatureKind, tuple[str, str]] = {
+FEATURES: dict[FeatureKind, tuple[str, str]] = {
     "deep": (
-        "Accurate (recommended)",
+        "Accurate",
         "Sees shapes and objects through a pretrained network, which runs on this computer.",
     ),
     "best": (
-        "Most accurate, three times slower",
-        "Adds a large network that knows English words, which helps those with few examples.",
+        "Most accurate",
+        "Adds a large, slow network that knows English, which helps words with few examples.",
     ),
     "classic": (
         "Colour and texture only",
@@ -31,7 +31,7 @@ class FeatureChoice(QWidget):
 
     def __init__(self, stores: Stores) -> None:
         super().__init__()
-        self.kinds: Options[FeatureKind] = Options(_FEATURES, "deep")
+        self.kinds: Options[FeatureKind] = Options(FEATURES, "deep")
         self.notice = DownloadNotice(
             stores, lambda stores: needed_for_training(stores, self.kinds.value())
         )

@@ -1,6 +1,7 @@
 """The options that say where a folder's captions are and how to read them."""
 
 import csv
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -42,7 +43,7 @@ class CaptionDialog(Dialog):
             f"“{folder.name}” are missed or misread."
         )
         super().__init__("Caption options", introduction, parent)
-        self._folder, self._blank_is_empty = folder, options.blank_is_empty
+        self._folder, self._given = folder, options
         self.sources = {kind: QCheckBox(title) for kind, title in _SOURCES.items()}
         boxes = QGridLayout()
         for position, (kind, box) in enumerate(self.sources.items()):
@@ -96,7 +97,8 @@ class CaptionDialog(Dialog):
             self.notice.complain("Tick at least one place to look for captions.")
             return
         headings = next(csv.reader([self.word_columns.text()], skipinitialspace=True), [])
-        options = CaptionOptions(
+        options = replace(
+            self._given,
             file=str(self._folder / typed) if typed else None,
             sources=() if everything else tuple(ticked),
             folder_names=self.folder_names.isChecked(),
@@ -106,7 +108,6 @@ class CaptionDialog(Dialog):
             word_columns=tuple(filter(None, map(str.strip, headings))),
             separator=self.separator.text() or None,
             encoding=self.encoding.text().strip() or None,
-            blank_is_empty=self._blank_is_empty,
         )
         self.accept()
         self.chosen.emit(options)

@@ -1,4 +1,4 @@
-"""Step 1: which folders to learn from, and what they hold."""
+"""The first page: which folders to learn from, what they hold, and the plan for them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,7 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QWizard
 
+from patchword.gui.dialogs.download_notice import DownloadNotice
 from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.jobs.job import Job
 from patchword.gui.theme import icon, tone
@@ -21,30 +23,47 @@ from patchword.gui.wizard.blank_question import BlankQuestion
 from patchword.gui.wizard.caption_dialog import CaptionDialog
 from patchword.gui.wizard.invitation import Invitation
 from patchword.gui.wizard.page import Page
+from patchword.gui.wizard.plan import Plan
+from patchword.gui.wizard.plan_card import PlanCard
 from patchword.gui.wizard.samples import Samples
 from patchword_core.catalog.stores import Stores
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.phrasing import counted
-from patchword_core.training.examples import Example
-from patchword_core.vocabulary.renames import WordChoices
+from patchword_core.workflows.downloads import Download, needed_for_training
 from patchword_core.workflows.survey import Survey, survey_folder
 
-_MOST_NOTE_LINES = 5
-_MOST_ROWS = 4
+_MOST_NOTE_LINES = 3
+_MOST_ROWS = 3
+# With this share of blank rows, a wrong guess at their meaning would spoil the model.
+_MANY_BLANKS = 0.05
 
 
 @dataclass(eq=False)
 class Folder:
-    """A training folder, which is still to be read while it has neither a survey nor an error."""
+    """A training folder, which is still to be read while it has neither a survey nor an error.
+
+    It is `acquainted` once the user has trained from it, or has said what its blanks mean.
+    """
 
     path: Path
     options: CaptionOptions | None = None
+    acquainted: bool = False
     survey: Survey | None = None
     error: str = ""
 
     @property
     def usable(self) -> bool:
         return bool(self.survey and self.survey.examples)
+
+    @property
+    def blanks(self) -> int:
+        return len(self.survey.scan.unexplained_blanks) if self.survey and self.usable else 0
+
+    @property
+    def awaits_answer(self) -> bool:
+        if self.survey is None or self.acquainted:
+            return False
+        return self.blanks > _MANY_BLANKS * len(self.survey.examples)
 
 
 def _count(title: str, count: Callable[[Survey], int]) -> Column[Folder]:
@@ -59,7 +78,7 @@ def _count(title: str, count: Callable[[Survey], int]) -> Column[Folder]:
 
 
 def _troubled(folder: Folder) -> bool:
-    return bool(folder.error or (folder.survey and not folder.usable))
+    return bool(folder.error or folder.awaits_answer or (folder.survey and not folder.usable))
 
 
 _COLUMNS: list[Column[Folder]] = [
@@ -69,8 +88,8 @@ _COLUMNS: list[Column[Folder]] = [
         icon=lambda folder: icon("warning" if _troubled(folder) else "open"),
         colour=lambda folder: tone("bad") if folder.error else None,
     ),
-    _count("Captioned", lambda survey: len(survey.examples)),
-    _count("Uncaptioned", lambda survey: survey.uncaptioned),
+    _count("With words", lambda survey: len(survey.examples)),
+    _count("Without", lambda survey: survey.uncaptioned),
     _count("Unreadable", lambda survey: survey.unreadable),
 ]
 
@@ -78,32 +97,42 @@ _COLUMNS: list[Column[Folder]] = [
 class FoldersPage(Page):
     def __init__(self, stores: Stores) -> None:
         super().__init__(
-            "Folders",
-            "Choose photos that have captions",
-            "Patchword learns your words from their keywords or captions, subfolders included. "
-            "Nothing needs to be drawn or outlined, and the photos are not changed.",
+            "Photos",
+            "Choose photos that have words",
+            "Patchword learns from their keywords, captions or masks, subfolders included. "
+            "The photos are not changed.",
         )
         self._stores = stores
         self.folders: list[Folder] = []
         self._reading = Job(self)
+        self.plan = plan = Plan(stores, self)
+        self.card = PlanCard(plan)
+        self.download = DownloadNotice(stores, self._needed)
         self.table = RecordTable(RecordModel(_COLUMNS))
         self.table.setSortingEnabled(False)
-        self.add = button("Add a folder…", self._choose, "add")
+        self.add = button("Add a folder…", self.choose, "add")
         self.remove = button("Remove", self._remove, "remove")
         self.options = button("Caption options…", self._ask_options, "settings")
+        self.masks = button("Add masks…", self._change_masks, "brush")
         self.problems = ProblemsButton()
         self.job_panel = JobPanel(self._reading)
         self.notice = Notice()
         self.blanks = BlankQuestion()
         self.sources = Passage(_MOST_NOTE_LINES)
         self.invitation = Invitation()
-        self.samples = Samples(stores, columns=5, most=15)
+        self.samples = Samples(stores, columns=6, most=18)
         self.column.addWidget(self.table)
-        self.column.addLayout(row(self.add, self.remove, None, self.problems, self.options))
-        for part in (self.job_panel, self.notice, self.blanks, self.sources):
+        self.column.addLayout(
+            row(self.add, self.remove, None, self.problems, self.masks, self.options)
+        )
+        for part in (self.job_panel, self.notice, self.sources):
             self.column.addWidget(part)
         self.column.addWidget(self.samples, 1)
         self.column.addWidget(self.invitation, 1)
+        for card in (self.blanks, self.card, self.download):
+            self.column.addWidget(card)
+        plan.changed.connect(self.download.refresh)
+        self.download.changed.connect(self._name_button)
         self._reading.failed.connect(self._record)
         self.blanks.answered.connect(self._answer_blanks)
         self.table.picked.connect(self._describe)
@@ -113,19 +142,13 @@ class FoldersPage(Page):
     def initializePage(self) -> None:
         self.add.setFocus()
 
-    def examples(self) -> list[Example]:
-        return [each for folder in self.folders if folder.survey for each in folder.survey.examples]
-
-    def remembered_choices(self) -> WordChoices:
-        """The first folder's, as they were when it was read."""
-        return next(each.survey.choices for each in self.folders if each.survey and each.usable)
-
     def paths(self) -> list[Path]:
         """The folders that have something to learn from."""
         return [folder.path for folder in self.folders if folder.usable]
 
     def isComplete(self) -> bool:
-        return bool(self.paths()) and all(folder.survey for folder in self.folders)
+        is_read = all(folder.survey and not folder.awaits_answer for folder in self.folders)
+        return is_read and self.plan.is_settled and not self.plan.objection()
 
     def add_folder(self, path: Path) -> None:
         path = path.resolve()
@@ -136,7 +159,8 @@ class FoldersPage(Page):
                 )
                 show_info(self, "Already listed", f"{overlap} Subfolders are always included.")
                 return
-        self.folders.append(Folder(path))
+        known = self._stores.settings.caption_options(path)
+        self.folders.append(Folder(path, acquainted=known is not None))
         self._refresh(self.folders[-1])
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -150,9 +174,9 @@ class FoldersPage(Page):
     def _current(self) -> Folder | None:
         return next(iter(self.table.selected()), None)
 
-    def _choose(self) -> None:
+    def choose(self) -> None:
         start = self.folders[-1].path.parent if self.folders else None
-        choose_folder(self, "Choose a folder of captioned photos", self.add_folder, start)
+        choose_folder(self, "Choose a folder of photos that have words", self.add_folder, start)
 
     def _remove(self) -> None:
         self.folders = [folder for folder in self.folders if folder is not self._current()]
@@ -169,11 +193,33 @@ class FoldersPage(Page):
         remembered = self._stores.settings.caption_options
         return folder.options or remembered(folder.path) or CaptionOptions()
 
+    def _change_masks(self) -> None:
+        if (folder := self._current()) is None:
+            return
+        options = self._options_of(folder)
+
+        def use(masks: Path | None) -> None:
+            self._read_again(folder, replace(options, masks=str(masks) if masks else None))
+
+        if options.masks:
+            use(None)
+        else:
+            choose_folder(self, "Choose the folder of masks", use, folder.path.parent)
+
     def _answer_blanks(self, empty: bool) -> None:
-        """The photos with words are the same either way, so nothing is read again."""
-        if (folder := self._current()) is not None:
-            folder.options = replace(self._options_of(folder), blank_is_empty=empty)
+        if (folder := self._current()) is not None and folder.survey is not None:
+            folder.survey, folder.acquainted = folder.survey.with_blanks(empty), True
+            folder.options = folder.survey.options
             self._stores.settings.remember_caption_options(folder.path, folder.options)
+            self._refresh(next(filter(_troubled, self.folders), folder))
+
+    def _needed(self, stores: Stores) -> Download | None:
+        is_planned = self.plan.is_settled
+        return needed_for_training(stores, self.plan.options.features) if is_planned else None
+
+    def _name_button(self) -> None:
+        self.setButtonText(QWizard.WizardButton.NextButton, self.download.button_text("Train"))
+        self.completeChanged.emit()
 
     def _read_again(self, folder: Folder, options: CaptionOptions) -> None:
         folder.options, folder.survey, folder.error = options, None, ""
@@ -200,7 +246,8 @@ class FoldersPage(Page):
         self.table.setVisible(bool(self.folders))
         self.table.fit_rows(min(len(self.folders), _MOST_ROWS))
         self._describe()
-        self.completeChanged.emit()
+        surveys = [each.survey for each in self.folders if each.survey and each.usable]
+        self.plan.start([] if unread else surveys)
 
     def _describe(self) -> None:
         folder = self._current()
@@ -211,8 +258,11 @@ class FoldersPage(Page):
         self.samples.show_some(survey.examples if survey else ())
         self.sources.say(_sources(survey) if survey else "")
         self.notice.complain(folder.error if folder else "")
-        blanks = len(survey.scan.unexplained_blanks) if survey and survey.examples else 0
-        self.blanks.ask(blanks, folder is not None and self._options_of(folder).blank_is_empty)
+        options = self._options_of(folder) if folder else CaptionOptions()
+        self.masks.setEnabled(folder is not None)
+        self.masks.setText("Remove the masks" if options.masks else "Add masks…")
+        answer = None if folder and folder.awaits_answer else options.blank_is_empty
+        self.blanks.ask(folder.blanks if folder else 0, answer)
         uncaptioned = survey is not None and not survey.examples
         self.invitation.setVisible(uncaptioned or not self.folders)
         self.samples.setVisible(bool(self.folders) and not uncaptioned)
@@ -224,6 +274,8 @@ class FoldersPage(Page):
 
 def _sources(survey: Survey) -> str:
     sources = [str(source) for source in survey.scan.sources]
+    if survey.options.masks:
+        sources.append(f"the masks in {Path(survey.options.masks).name}")
     if survey.reviewed:
         sources.append(f"your review of {counted(survey.reviewed, 'photo')}")
     lines = [f"Words come from {'; '.join(sources)}."] if sources else []

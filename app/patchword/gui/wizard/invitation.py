@@ -11,6 +11,7 @@ _FORMS = {
     "Text files": "a .txt beside each photo, with keywords or a sentence",
     "A data set": "COCO, YOLO, Pascal VOC, Camtrap DP or Hugging Face metadata",
     "An export": "from CVAT, Label Studio, labelme, CoralNet, Google Photos, Tropy or Omeka",
+    "Masks": "a folder of PNG masks with a labels.txt, if you choose Add masks",
     "Folder names": "if you ask for that under Caption options",
     "Your review": "words that you have accepted in Patchword",
 }

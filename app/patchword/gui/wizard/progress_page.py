@@ -1,4 +1,4 @@
-"""Step 5: training."""
+"""The second page: training."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Step 6: how good the model is, where to save it, and what to annotate with it."""
+"""The last page: how good the model is, where to save it, and what to annotate with it."""
 
 from pathlib import Path
 

@@ -1,11 +1,10 @@
 """The wizard itself: the order of its pages, and seeing that no trained model is lost."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget, QWizard
 
 from patchword.gui.dialogs.training_view import NOTHING_LOST
@@ -13,18 +12,14 @@ from patchword.gui.jobs.job import Job, Work
 from patchword.gui.widgets import confirm, show_error
 from patchword.gui.widgets.messages import message_box, present
 from patchword.gui.wizard.folders_page import FoldersPage
-from patchword.gui.wizard.options_page import OptionsPage
 from patchword.gui.wizard.page import Steps
 from patchword.gui.wizard.progress_page import ProgressPage
-from patchword.gui.wizard.regions_page import RegionsPage
 from patchword.gui.wizard.result_page import ResultPage
-from patchword.gui.wizard.words_page import WordsPage
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.progress import Progress
 from patchword_core.workflows.train import (
     Training,
-    TrainingFolder,
     check_destination,
     save_training,
     train_model,
@@ -55,25 +50,23 @@ class TrainWizard(QWizard):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Train from a folder")
         self.setWizardStyle(QWizard.WizardStyle.ClassicStyle)
-        self.setOptions(QWizard.WizardOption(0))
+        self.setOptions(QWizard.WizardOption.NoBackButtonOnStartPage)
         self.setButtonText(_Button.BackButton, "&Back")
-        self.setButtonText(_Button.NextButton, "&Next")
+        self.setButtonText(_Button.NextButton, "Train")
         self.unsaved: Training | None = None
         self._saving = Job(self)
         self._saving.failed.connect(self._report_unsaved)
 
         self.folders = FoldersPage(stores)
-        self.words = WordsPage(stores, self.folders)
-        self.regions = RegionsPage(stores, self.folders)
-        self.choices = OptionsPage(stores, self.words)
         self.progress = ProgressPage(self._training_work)
         self.outcome = ResultPage(stores)
-        pages = (self.folders, self.words, self.regions, self.choices, self.progress, self.outcome)
+        pages = (self.folders, self.progress, self.outcome)
         for page in pages:
             self.addPage(page)
         self._steps = Steps([page.step for page in pages])
         self.setSideWidget(self._steps)
         self.currentIdChanged.connect(self._steps.set_current)
+        self.currentIdChanged.connect(self._estimate_again)
         self.progress.trained.connect(self._show_result)
         for role, act in (
             (_Button.BackButton, self._go_back),
@@ -84,6 +77,8 @@ class TrainWizard(QWizard):
         self.resize(QSize(1000, 650).boundedTo(self.screen().availableSize() * 0.92))
         if folder is not None:
             self.folders.add_folder(folder)
+        else:
+            QTimer.singleShot(0, self, self.folders.choose)
 
     def accept(self) -> None:
         self._save(self.outcome.folder_to_annotate())
@@ -117,8 +112,13 @@ class TrainWizard(QWizard):
 
     def _start_over(self) -> None:
         self.unsaved = None
-        while self.currentPage() is not self.choices:
+        while self.currentPage() is not self.folders:
             self.back()
+
+    def _estimate_again(self) -> None:
+        """A run leaves features in the cache, which make the next one quicker."""
+        if self.currentPage() is self.folders:
+            self.folders.plan.estimate()
 
     def _unless_training(self, then: Callable[[], None]) -> None:
         if not self.progress.job.busy:
@@ -129,19 +129,11 @@ class TrainWizard(QWizard):
         self.progress.trained.connect(question.reject)
 
     def _training_work(self) -> Work[Training]:
-        folders, choices = self.folders.paths(), self.words.editor.choices()
-        stores, regions, masks = self._stores, self.regions, self.regions.masks.path()
-        options = replace(
-            self.choices.options(),
-            background=regions.background.value(),
-            detail=regions.detail.value(),
-        )
+        stores, folders, plan = self._stores, self.folders.paths(), self.folders.plan
+        options, choices = plan.options, plan.editor.choices()
+        plan.stop_estimating()
 
         def work(progress: Progress) -> Training:
-            captions = TrainingFolder.remembered(stores, folders[0]).captions
-            wanted = replace(captions, masks=str(masks) if masks else None)
-            if wanted != captions:
-                stores.settings.remember_caption_options(folders[0], wanted)
             workers = stores.settings.workers()
             return train_model(
                 stores, folders, options, choices=choices, workers=workers, progress=progress

@@ -1,0 +1,127 @@
+"""Which features and detail suit some photos, and why. docs/guide.md gives the rule."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from math import sqrt
+from statistics import median
+
+import numpy as np
+
+from patchword_core.errors import UnreadableFile
+from patchword_core.model.detail import patch_shape
+from patchword_core.model.options import Detail, FeatureKind
+from patchword_core.outlines import Area, Outline, fitted
+from patchword_core.progress import Progress
+from patchword_core.scanning.scan import ScannedPhoto
+
+# SigLIP adds 0.14 to the F1 of words with at most this many examples, and little to others'.
+_FEW_EXAMPLES = 10
+_FEWEST_OUTLINED, _MEASURED_PHOTOS, _MEASURED_SIDE = 5, 20, 1024
+# A thing needs to span about this many patches to get a region of its own.
+_PATCHES_A_THING = 1.5
+# Tiles are not worth recommending where they hardly differ from fine.
+_TILES_GAIN = 2
+_EMPTY_SHARE = 0.1
+_STITCHED_PIXELS, _LARGE_PIXELS = 50e6, 8e6
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    """`reason` has a sentence for the features and one for the detail."""
+
+    features: FeatureKind
+    detail: Detail
+    reason: str
+
+
+@dataclass(frozen=True)
+class Material:
+    """The photos to learn from. `empty` of them show nothing, and some have `outlines` to read."""
+
+    photos: Sequence[ScannedPhoto]
+    empty: int
+    outlines: Sequence[Callable[[], list[Outline]]]
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        """The middle photo's width and height."""
+        sizes = [(photo.width or 1, photo.height or 1) for photo in self.photos]
+        return sorted(sizes, key=lambda size: size[0] * size[1])[len(sizes) // 2]
+
+
+def recommend_features(
+    counts: Mapping[str, int], language: str, within_reach: Collection[FeatureKind]
+) -> tuple[FeatureKind, str]:
+    """`counts` are the examples of each word to learn."""
+    if "deep" not in within_reach:
+        return "classic", "Downloads are turned off, which leaves colour and texture."
+    few = sum(count <= _FEW_EXAMPLES for count in counts.values())
+    if 2 * few <= len(counts):
+        return "deep", "Most words have enough examples to do without the larger network."
+    scarce = f"Most words have {_FEW_EXAMPLES} examples or fewer"
+    if language != "en" or 2 * sum(word.isascii() for word in counts) < len(counts):
+        return "deep", f"{scarce}, but the larger network, which would help, reads English."
+    if "best" not in within_reach:
+        return "deep", f"{scarce}, but the larger network, which would help, needs a download."
+    return "best", f"{scarce}, and a network that knows English helps most with those."
+
+
+def recommend_detail(material: Material, progress: Progress) -> tuple[Detail, str]:
+    width, height = material.size
+    if len(material.outlines) >= _FEWEST_OUTLINED and (found := _things(material, progress)):
+        side, are_exact = found
+        normal, fine, tiles = (
+            float(np.prod(patch_shape(detail, height, width)))
+            for detail in ("normal", "fine", "tiles")
+        )
+        small = f"The smaller outlined things are about {side * (width * height) ** 0.5:.0f} pixels"
+        if side * fine**0.5 < _PATCHES_A_THING and tiles >= _TILES_GAIN * fine:
+            return (
+                "tiles",
+                f"{small} across in frames of {width:,} × {height:,}, so it takes tiles.",
+            )
+        if side * normal**0.5 < _PATCHES_A_THING:
+            return "fine", f"{small} across, which is too small for normal detail."
+        if are_exact:
+            return "fine", "Outlines teach edges, and fine detail follows them more closely."
+        return "normal", "The boxed things are large enough for normal detail."
+    megapixels = f"{width * height / 1e6:.0f} megapixels"
+    if width * height >= _STITCHED_PIXELS and not any(one.captured for one in material.photos):
+        return "tiles", f"Undated frames of {megapixels} look like mosaics, whose things are small."
+    if (share := material.empty / len(material.photos)) >= _EMPTY_SHARE:
+        return (
+            "fine",
+            f"{share:.0%} of the frames are empty, as at a camera trap, where things are small.",
+        )
+    if width * height >= _LARGE_PIXELS:
+        return "normal", f"Having {megapixels} does not make a photo's subject small."
+    return "normal", "Nothing suggests that the things to find are small."
+
+
+def _things(material: Material, progress: Progress) -> tuple[float, bool] | None:
+    """The smaller words' usual side, as a share of the photo's, and whether most are exact."""
+    sides, kinds = defaultdict(list), []
+    for read in material.outlines[:: 1 + len(material.outlines) // _MEASURED_PHOTOS]:
+        progress.checkpoint()
+        with suppress(UnreadableFile):
+            for one in read():
+                if one.word and one.area and not one.denied and one.kind in ("drawn", "box"):
+                    sides[one.word].append(_side(one.area))
+                    kinds.append(one.kind)
+    if not sides:
+        return None
+    usual = [median(each) for each in sides.values()]
+    return float(np.quantile(usual, 0.25)), 2 * kinds.count("drawn") > len(kinds)
+
+
+def _side(area: Area) -> float:
+    """A mask has one area for all of a word's things, so this is the piece of its middle pixel."""
+    from scipy.ndimage import label
+
+    rows, columns = fitted(area.shape, _MEASURED_SIDE)
+    pieces = label(area.cells((rows, columns))[1], np.ones((3, 3)))[0]
+    pieces = pieces[pieces > 0]
+    return sqrt(np.median(np.bincount(pieces)[pieces]) / (rows * columns))

@@ -1,0 +1,92 @@
+"""How long each choice of features and detail would take on this machine, for some folders."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+from typing import get_args
+
+from joblib import cpu_count
+
+from patchword_core.catalog.stores import Stores
+from patchword_core.model.describer import Describer
+from patchword_core.model.options import Detail, FeatureKind, TrainOptions
+from patchword_core.photos.extraction import features_key
+from patchword_core.photos.recogniser import Recogniser
+from patchword_core.pretrained.siglip import Siglip
+from patchword_core.progress import Progress
+from patchword_core.training.speed import Speed, measure_speed
+from patchword_core.training.times import Times, Workload, estimate_times
+from patchword_core.workflows.downloads import needed_for_training
+from patchword_core.workflows.survey import Survey
+
+_LOOKED_UP = 100
+# Captions with fewer words than this name a subject, and training then finds a background.
+_SHORT_CAPTION = 1.5
+# What a core's second thread adds to it.
+_SECOND_THREAD = 0.25
+
+Choice = tuple[FeatureKind, Detail]
+
+
+class Estimator:
+    """Measures the machine once, on the folders' own photos. It downloads nothing."""
+
+    def __init__(self, stores: Stores, surveys: Sequence[Survey]) -> None:
+        self._stores, self._surveys = stores, surveys
+        self._speeds: dict[tuple[int | None, str], Speed] = {}
+
+    def times(
+        self, options: TrainOptions, words: int, workers: int | None, progress: Progress
+    ) -> dict[Choice, Times]:
+        """For `options` with each kind of features and each detail."""
+        photos = [
+            (survey.folder / photo.file, (photo.width or 1, photo.height or 1))
+            for survey in self._surveys
+            for photo in survey.photos
+        ]
+        if (cut := (options.segments, options.segmenter)) not in self._speeds:
+            self._speeds[cut] = measure_speed(photos, options, progress)
+        examples = [example for survey in self._surveys for example in survey.examples]
+        outlined = sum(one.is_outlined for one in examples)
+        is_short = sum(len(one.words) for one in examples) < _SHORT_CAPTION * len(examples)
+        background = options.background == "yes" or (options.background == "auto" and is_short)
+        known, times = self._known_sample(len(photos), progress), {}
+        for features, detail in product(get_args(FeatureKind), get_args(Detail)):
+            progress.checkpoint()
+            chosen = replace(options, features=features, detail=detail)
+            download = needed_for_training(self._stores, features)
+            job = Workload(
+                chosen,
+                photos=len(photos),
+                described=0 if download else round(len(photos) * self._cached(known, chosen)),
+                outlined=outlined,
+                words=words,
+                paints=background or bool(outlined) or detail == "tiles",
+                download=download.size if download else 0,
+            )
+            times[features, detail] = estimate_times(self._speeds[cut], job, _cores(workers))
+        return times
+
+    def _known_sample(self, photos: int, progress: Progress) -> list[str | None]:
+        """The digests of some of the photos, with None for those that the catalog has not met."""
+        sample: list[str | None] = []
+        for survey in self._surveys:
+            files = [photo.file for photo in survey.photos[:: 1 + photos // _LOOKED_UP]]
+            digests = Recogniser(self._stores.catalog, survey.folder).digests(files, progress)
+            sample += map(digests.get, files)
+        return sample
+
+    def _cached(self, sample: Sequence[str | None], options: TrainOptions) -> float:
+        """The share of the sample whose features are in the cache."""
+        places, cache = self._stores.places, self._stores.cache
+        if not any(sample) or (options.features == "best" and not Siglip.if_used_before(places)):
+            return 0
+        describer = Describer.for_training(places, options, Progress())
+        keys = (features_key(digest, describer) for digest in sample if digest)
+        return sum(cache.get("features", key) is not None for key in keys) / len(sample)
+
+
+def _cores(workers: int | None) -> float:
+    threads = min(workers or cpu_count(), cpu_count())
+    whole = min(threads, cpu_count(only_physical_cores=True))
+    return float(whole + _SECOND_THREAD * (threads - whole))
