@@ -35,14 +35,11 @@ class Describer:
     detail: Detail = "normal"
 
     @classmethod
-    def for_training(
-        cls, places: Places, options: TrainOptions, progress: Progress, recipe: int | None = None
-    ) -> "Describer":
-        """With the newest recipe, unless another is given."""
+    def for_training(cls, places: Places, options: TrainOptions, progress: Progress) -> "Describer":
         segments = options.segments or default_segments(options.features)
         tools = _tools(places, options.features, segments, options.segmenter, progress)
         return cls(
-            recipe or max(RECIPES),
+            max(RECIPES),
             options.features,
             segments,
             options.segmenter,

@@ -90,7 +90,6 @@ def train_from(
     choices: WordChoices,
     workers: int | None,
     progress: Progress,
-    recipe: int | None = None,
 ) -> Training:
     reading = _Reading(stores, len(sources) > 1, progress)
     sources = tuple(reading.add(source, options.from_suggestions) for source in sources)
@@ -103,7 +102,7 @@ def train_from(
     sample = captioned_sample(examples, Wording(choices, words), words, options.detail)
     outlined = at_most_enough([one for one in reading.examples if one.is_outlined])
 
-    describer = Describer.for_training(stores.places, options, progress, recipe)
+    describer = Describer.for_training(stores.places, options, progress)
     photos = reading.describe(examples, describer, workers, [*sample, *outlined])
     words, rare = choose_words([photo.example for photo in photos], Wording(choices), min_count)
     fitted = fit_model(stores, photos, words, describer, options, choices, progress)

@@ -97,10 +97,8 @@ def train_again(
     learned = earlier.learned
     since = word_choices(stores, reviewed_folder, *folders).by_word().values()
     choices = learned.choices.changed(since)
-    # With its own recipe, the features of every photo that it has seen are still in the cache.
-    recipe = learned.describer.recipe
     training = train_from(
-        stores, sources, learned.options, choices, workers, progress or Progress(), recipe
+        stores, sources, learned.options, choices, workers, progress or Progress()
     )
 
     path = _successor_path(model_path)

@@ -16,6 +16,7 @@ from patchword.gui.state.listing import Listing
 from patchword.gui.state.model import ActiveModel
 from patchword.gui.state.photo import CurrentPhoto
 from patchword_core.catalog.stores import Stores
+from patchword_core.model.lazy_model import LazyModel
 from patchword_core.model.options import FeatureKind
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
@@ -184,13 +185,8 @@ class Session(QObject):
         stop_all_jobs()
 
     def _annotate(self, path: Path) -> None:
-        def prepare(_: Progress) -> "Predicts":
-            from patchword_core.model.model import load_model
-
-            return load_model(path)
-
         if (folder := self.path) is not None:
-            self._run_over(folder, "Annotating", prepare)
+            self._run_over(folder, "Annotating", lambda _: LazyModel(path))
 
     def _start_batch(self, title: str, work: Work[T], then: Callable[[T], object]) -> None:
         self._ahead_of_batch.drop()
