@@ -1,7 +1,7 @@
 """A mask as one polygon, for the formats that know neither holes nor objects in several parts."""
 
 import numpy as np
-from skimage.measure import approximate_polygon, find_contours
+from skimage.measure import find_contours
 
 from patchword_core.arrays import Bools, Floats
 
@@ -36,10 +36,28 @@ def area(ring: Floats) -> float:
 
 
 def _ring(contour: Floats, tolerance: float) -> Floats:
-    bends = np.abs(np.diff(contour, 2, axis=0)).sum(axis=1) > _EXACT
+    bends = abs(contour[2:] - 2 * contour[1:-1] + contour[:-2]).sum(axis=1) > _EXACT
     corners = contour[np.concatenate([[True], bends, [True]])]
-    simple = approximate_polygon(corners, tolerance) if tolerance > 1 - _LEVEL else corners
+    simple = _simplified(corners, tolerance) if tolerance > 1 - _LEVEL else corners
     return np.asarray((simple if len(simple) > 3 else corners)[:-1, ::-1] - 0.5)
+
+
+def _simplified(line: Floats, tolerance: float) -> Floats:
+    """Douglas and Peucker's method. scikit-image's takes several times as long for each corner."""
+    points, kept = line[:, 0] + 1j * line[:, 1], [0, len(line) - 1]
+    spans = [(0, len(line) - 1)]
+    while spans:
+        first, last = spans.pop()
+        if last - first < 2:
+            continue
+        between, chord = points[first + 1 : last] - points[first], points[last] - points[first]
+        if chord:
+            between -= chord * np.minimum(np.maximum((between / chord).real, 0), 1)
+        gaps = abs(between)
+        if gaps[furthest := int(gaps.argmax())] > tolerance:
+            kept.append(middle := first + 1 + furthest)
+            spans += (first, middle), (middle, last)
+    return line[sorted(kept)]
 
 
 def _cut_to(whole: Floats, ring: Floats) -> Floats:

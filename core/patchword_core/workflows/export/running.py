@@ -41,6 +41,8 @@ _Result = TypeVar("_Result")
 # Scaling and compressing release the interpreter. Each thread holds one full-size mask.
 _THREADS = min(4, os.cpu_count() or 1)
 _BATCH = 8 * _THREADS
+# A smaller photo's time goes to Python itself, where threads only get in each other's way.
+_SMALL_PIXELS = 250_000
 _WORDS_NAMED = 8
 
 
@@ -249,4 +251,5 @@ def _in_threads(
     remaining = iter(photos)
     with ThreadPoolExecutor(_THREADS) as pool:
         while batch := list(islice(remaining, _BATCH)):
-            yield list(pool.map(work, batch))
+            is_large = any(photo.width * photo.height > _SMALL_PIXELS for photo in batch)
+            yield list((pool.map if is_large else map)(work, batch))
