@@ -17,7 +17,7 @@ SMALL = lexicon_of(WORDS, [90, 60, 9, 5, 20], [(0, 1), (0, 2), (1, 3), (1, 4)], 
 
 
 def position_of(canvas, word):
-    dot = canvas.marks.centres[canvas.drawing.lexicon.words.index(word)]
+    dot = canvas.placement.centres[canvas.drawing.lexicon.words.index(word)]
     return canvas._origin + QPointF(*dot)
 
 
@@ -40,8 +40,10 @@ def overlaps(low, high):
     return int(np.triu(~apart, 1).sum())
 
 
-def name_overlaps(marks):
-    return overlaps(marks.corners[marks.named], (marks.corners + marks.sizes)[marks.named])
+def name_overlaps(placement):
+    return overlaps(
+        placement.corners[placement.named], (placement.corners + placement.sizes)[placement.named]
+    )
 
 
 @pytest.mark.parametrize("size", [1, 20, 260])
@@ -49,20 +51,22 @@ def name_overlaps(marks):
 def test_names_never_overlap_at_any_zoom(qapp, shape, size):
     drawing = draw_up(shaped_lexicon(shape, size), qapp.font(), 1.9, Progress())
     for zoom in (0.1, 0.4, 0.79):
-        assert drawing.marks(zoom).named[0]
-        assert name_overlaps(drawing.marks(zoom)) == 0
+        assert drawing.placed(zoom).named[0]
+        assert name_overlaps(drawing.placed(zoom)) == 0
     for zoom in (0.8, 1.0, 3.0):
-        marks = drawing.marks(zoom)
-        low = np.minimum(marks.corners, marks.centres - marks.radii[:, None])
-        high = np.maximum(marks.corners + marks.sizes, marks.centres + marks.radii[:, None])
-        assert marks.named.all()
+        placement = drawing.placed(zoom)
+        low = np.minimum(placement.corners, placement.centres - placement.radii[:, None])
+        high = np.maximum(
+            placement.corners + placement.sizes, placement.centres + placement.radii[:, None]
+        )
+        assert placement.named.all()
         assert overlaps(low, high) == 0
 
 
 def test_corels_words_are_readable_on_one_small_screen(show, shared_data):
-    marks = show(corel_lexicon(shared_data), (1280, 680)).canvas.marks
-    assert marks.named.sum() >= 250
-    assert name_overlaps(marks) == 0
+    placement = show(corel_lexicon(shared_data), (1280, 680)).canvas.placement
+    assert placement.named.sum() >= 250
+    assert name_overlaps(placement) == 0
 
 
 def test_size_shows_frequency_and_width_shows_strength(show):
@@ -78,10 +82,10 @@ def test_a_dense_graph_is_thinned_and_says_so(show):
 def test_clicks_pick_words_and_links_after_zooming_and_dragging(qtbot, show, qapp):
     panel = show(SMALL)
     canvas, before = panel.canvas, position_of(panel.canvas, "water")
-    zoom = canvas.marks.zoom
+    zoom = canvas.placement.zoom
     turn = (QPoint(), QPoint(0, 120), Qt.NoButton, Qt.NoModifier, Qt.NoScrollPhase, False)
     qapp.sendEvent(canvas, QWheelEvent(before, before, *turn))
-    assert canvas.marks.zoom > zoom
+    assert canvas.placement.zoom > zoom
     assert (position_of(canvas, "water") - before).manhattanLength() < 0.01
 
     with qtbot.assertNotEmitted(panel.word_clicked):
@@ -107,9 +111,9 @@ def test_clicks_pick_words_and_links_after_zooming_and_dragging(qtbot, show, qap
 def test_search_brings_a_hidden_word_into_a_narrow_panel_and_enter_picks_it(qtbot, show):
     lexicon = shaped_lexicon("hubs", 260)
     panel = show(lexicon, (260, 400))
-    hidden = np.flatnonzero(~panel.canvas.marks.named)[-1]
+    hidden = np.flatnonzero(~panel.canvas.placement.named)[-1]
     retype(panel.search, lexicon.words[hidden].upper())
-    assert panel.canvas.marks.named[hidden]
+    assert panel.canvas.placement.named[hidden]
     assert panel.canvas.rect().contains(position_of(panel.canvas, lexicon.words[hidden]).toPoint())
     with qtbot.waitSignal(panel.word_clicked) as clicked:
         qtbot.keyClick(panel.search, Qt.Key_Return)
@@ -121,11 +125,11 @@ def test_search_brings_a_hidden_word_into_a_narrow_panel_and_enter_picks_it(qtbo
 def test_the_photos_words_light_up_even_where_rare_names_give_way(show):
     lexicon = shaped_lexicon("hubs", 260)
     panel = show(lexicon, (260, 400))
-    hidden = np.flatnonzero(~panel.canvas.marks.named)[-1]
+    hidden = np.flatnonzero(~panel.canvas.placement.named)[-1]
     word, canvas = lexicon.words[hidden], panel.canvas
     panel.set_lit([word, "not in the model"])
-    name = canvas.marks.name_rect(hidden)
-    name.translate(position_of(canvas, word) - QPointF(*canvas.marks.centres[hidden]))
+    name = canvas.placement.name_rect(hidden)
+    name.translate(position_of(canvas, word) - QPointF(*canvas.placement.centres[hidden]))
     plate = np.array(Image.fromqpixmap(canvas.grab(name.toRect())).convert("RGB"))
     assert (plate == word_colour(word, lexicon).getRgb()[:3]).all(axis=2).mean() > 0.3
 

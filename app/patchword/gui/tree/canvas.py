@@ -43,7 +43,7 @@ class TreeCanvas(QWidget):
         self.drawing = drawing
         self._keys = [word_key(word) for word in drawing.lexicon.words]
         self._lit = self._found = np.zeros(len(self._keys), dtype=bool)
-        self.marks: Placement = drawing.marks(1.0)
+        self.placement: Placement = drawing.placed(1.0)
         self._origin = QPointF()
         self._fitted_zoom = 1.0
         self._moved = False
@@ -57,7 +57,7 @@ class TreeCanvas(QWidget):
     def set_lit(self, words: Iterable[str]) -> None:
         lit = set(map(word_key, words))
         self._lit = np.array([key in lit for key in self._keys])
-        self._show(self.marks.zoom)
+        self._show(self.placement.zoom)
 
     def search(self, text: str) -> list[str]:
         """Pick out the words that contain `text` and go to the best. Returns them, best first."""
@@ -70,12 +70,12 @@ class TreeCanvas(QWidget):
         if not ranked:
             self.fit()
             return []
-        self._show(self.marks.zoom)
+        self._show(self.placement.zoom)
         best = ranked[0]
-        if not (self.marks.named[best] and self._inner().contains(self._name_on_screen(best))):
+        if not (self.placement.named[best] and self._inner().contains(self._name_on_screen(best))):
             self._moved = True
-            self._show(max(self.marks.zoom, 1.0))
-            self._origin = self._inner().center() - self.marks.name_rect(best).center()
+            self._show(max(self.placement.zoom, 1.0))
+            self._origin = self._inner().center() - self.placement.name_rect(best).center()
         return [lexicon.words[index] for index in ranked]
 
     def fit(self) -> None:
@@ -85,27 +85,27 @@ class TreeCanvas(QWidget):
         zoom = min(_MOST_FITTED_ZOOM, *(available / spread))
         # Names do not shrink in step with the zoom, so their overhang is found by trying.
         for _ in range(5):
-            marks = self.drawing.marks(float(zoom))
-            bounds = marks.bounds()
+            placement = self.drawing.placed(float(zoom))
+            bounds = placement.bounds()
             excess = np.array([bounds.width(), bounds.height()]) - available
             if (excess <= 1).all():
                 break
             zoom = max(zoom / 2, zoom - (excess / spread).max())
-        self._fitted_zoom = marks.zoom
+        self._fitted_zoom = placement.zoom
         self._origin = room.center() - bounds.center()
-        self._show(marks.zoom)
+        self._show(placement.zoom)
 
     def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
         about = self._inner().center() if about is None else about
-        before = self.marks.zoom
+        before = self.placement.zoom
         if before * factor <= self._fitted_zoom * 1.001:
             self.fit()
             return
         self._moved = True
         self._show(min(before * factor, _MOST_ZOOM))
-        self._origin = about - (about - self._origin) * (self.marks.zoom / before)
+        self._origin = about - (about - self._origin) * (self.placement.zoom / before)
 
-    def emphasis(self) -> Highlight:
+    def highlight(self) -> Highlight:
         links = self.drawing.links
         focus: Bools = self._found.copy()
         strong = np.asarray(self._lit[links].all(axis=1))
@@ -120,7 +120,7 @@ class TreeCanvas(QWidget):
             painter.fillRect(self.rect(), self.palette().base())
             painter.translate(self._origin)
             visible = QRectF(self.rect()).translated(-self._origin)
-            paint(painter, self.drawing, self.marks, self.emphasis(), self.palette(), visible)
+            paint(painter, self.drawing, self.placement, self.highlight(), self.palette(), visible)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if not self._moved:
@@ -135,7 +135,7 @@ class TreeCanvas(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pressed_at is None:
-            self._hover(pick(self.drawing, self.marks, event.position() - self._origin))
+            self._hover(pick(self.drawing, self.placement, event.position() - self._origin))
             return
         moved = event.position() - self._pressed_at
         if self._dragging or moved.manhattanLength() >= QApplication.startDragDistance():
@@ -148,7 +148,7 @@ class TreeCanvas(QWidget):
         if self._dragging:
             self.unsetCursor()
         elif event.button() == Qt.MouseButton.LeftButton:
-            hit = pick(self.drawing, self.marks, event.position() - self._origin) or ()
+            hit = pick(self.drawing, self.placement, event.position() - self._origin) or ()
             words = [self.drawing.lexicon.words[index] for index in hit]
             if words:
                 (self.word_clicked if len(words) == 1 else self.pair_clicked).emit(*words)
@@ -182,16 +182,16 @@ class TreeCanvas(QWidget):
         return QRectF(self.rect()).adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
 
     def _name_on_screen(self, word: int) -> QRectF:
-        return self.marks.name_rect(word).translated(self._origin)
+        return self.placement.name_rect(word).translated(self._origin)
 
     def _show(self, zoom: float) -> None:
         within = None if self._moved else QRectF(self.rect()).translated(-self._origin)
-        self.marks = self.drawing.marks(zoom, self._lit | self._found, within)
+        self.placement = self.drawing.placed(zoom, self._lit | self._found, within)
         self.update()
 
     def _pan(self, by: QPointF) -> None:
         """Some of the tree always stays in view."""
-        tree, room, wanted = self.marks.bounds(), self._inner(), self._origin + by
+        tree, room, wanted = self.placement.bounds(), self._inner(), self._origin + by
         self._origin = QPointF(
             np.clip(wanted.x(), 60 - tree.right(), room.right() - 60 - tree.left()),
             np.clip(wanted.y(), 60 - tree.bottom(), room.bottom() - 60 - tree.top()),

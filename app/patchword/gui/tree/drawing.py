@@ -62,7 +62,7 @@ class Drawing:
     in_forest: Bools
     layout: Layout
 
-    def marks(
+    def placed(
         self, zoom: float, important: Bools | None = None, within: QRectF | None = None
     ) -> Placement:
         """Where everything stands at `zoom`.

@@ -1,5 +1,7 @@
 """Which names are shown, and where, when the tree is too small to show them all."""
 
+from itertools import pairwise
+
 import numpy as np
 from PySide6.QtCore import QRectF
 
@@ -59,6 +61,9 @@ def _dots_under(places: Ints, dots: Ints, shape: tuple[int, ...]) -> Ints:
     dotted = np.zeros(np.add(shape, 1), dtype=bool)
     for dot in dots + 1:
         _view(dotted, dot)[:] = True
-    sums = dotted.cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32)
+    sums = dotted.cumsum(axis=1, dtype=np.int32)
+    # Row by row is several times quicker than a sum down the columns.
+    for above, row in pairwise(sums):
+        row += above
     left, top, right, bottom = np.moveaxis(places, -1, 0)
     return np.asarray(sums[right, bottom] - sums[left, bottom] - sums[right, top] + sums[left, top])

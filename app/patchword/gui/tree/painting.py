@@ -17,6 +17,7 @@ from patchword_core.atomic import replacing
 _DIMMED = 0.3
 _THIN_LINE = 1.8
 _MANY_LINKS = 300
+_NAME_FLAGS = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip
 _PNG_SCALE = 2.0
 _LONGEST_PNG_SIDE = 8000
 
@@ -36,32 +37,31 @@ class Highlight:
 def paint(
     painter: QPainter,
     drawing: Drawing,
-    marks: Placement,
-    emphasis: Highlight,
+    placement: Placement,
+    highlight: Highlight,
     palette: QPalette,
     visible: QRectF,
 ) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    focus = emphasis.in_focus
-    opacities = np.where(focus | (not focus.any()), 1.0, _DIMMED)
-    _paint_links(painter, drawing, marks, emphasis, palette, visible)
-    reach = marks.sizes + marks.radii[:, None] + 4
-    shown = _touching(visible, marks.centres - reach, marks.centres + reach)
-    painter.setPen(QPen(palette.base().color(), min(1.0, marks.zoom)))
+    focus = highlight.in_focus
+    opacities = np.where(focus | (not focus.any()), 1.0, _DIMMED).tolist()
+    _paint_links(painter, drawing, placement, highlight, palette, visible)
+    reach = placement.sizes + placement.radii[:, None] + 4
+    shown = _touching(visible, placement.centres - reach, placement.centres + reach)
+    painter.setPen(QPen(palette.base().color(), min(1.0, placement.zoom)))
+    centres, radii = placement.centres.tolist(), placement.radii.tolist()
     for word in np.flatnonzero(shown).tolist():
         painter.setOpacity(opacities[word])
         painter.setBrush(drawing.colours[word])
-        painter.drawEllipse(QPointF(*marks.centres[word]), marks.radii[word], marks.radii[word])
-    for word in np.flatnonzero(shown & marks.named).tolist():
-        painter.setOpacity(opacities[word])
-        _paint_name(painter, drawing, marks, word, bool(emphasis.lit[word]), palette)
+        painter.drawEllipse(QPointF(*centres[word]), radii[word], radii[word])
+    _paint_names(painter, drawing, placement, shown, highlight.lit, opacities, palette)
     painter.setOpacity(1)
 
 
-def save_drawing(path: Path, drawing: Drawing, emphasis: Highlight, palette: QPalette) -> None:
+def save_drawing(path: Path, drawing: Drawing, highlight: Highlight, palette: QPalette) -> None:
     """The whole tree with every name, as SVG if `path` ends in .svg and otherwise as PNG."""
-    marks = drawing.marks(1.0)
-    page = marks.bounds().marginsAdded(QMarginsF(24, 24, 24, 24))
+    placement = drawing.placed(1.0)
+    page = placement.bounds().marginsAdded(QMarginsF(24, 24, 24, 24))
     contents = QBuffer()
     contents.open(QBuffer.OpenModeFlag.WriteOnly)
 
@@ -70,7 +70,7 @@ def save_drawing(path: Path, drawing: Drawing, emphasis: Highlight, palette: QPa
             painter.scale(scale, scale)
             painter.translate(-page.topLeft())
             painter.fillRect(page, palette.base())
-            paint(painter, drawing, marks, emphasis, palette, page)
+            paint(painter, drawing, placement, highlight, palette, page)
 
     if path.suffix.lower() == ".svg":
         svg = QSvgGenerator()
@@ -100,52 +100,64 @@ def _touching(visible: QRectF, low: np.ndarray, high: np.ndarray) -> Bools:
 def _paint_links(
     painter: QPainter,
     drawing: Drawing,
-    marks: Placement,
-    emphasis: Highlight,
+    placement: Placement,
+    highlight: Highlight,
     palette: QPalette,
     visible: QRectF,
 ) -> None:
-    ends = marks.centres[drawing.links]
+    ends = placement.centres[drawing.links]
     counts = drawing.lexicon.counts[drawing.links]
     commoner = drawing.links[np.arange(len(ends)), counts.argmax(axis=1)]
-    scale = min(marks.text_scale, marks.zoom**0.5)
-    usual = 0.15 if emphasis.in_focus.any() else 0.55
+    scale = min(placement.text_scale, placement.zoom**0.5)
+    usual = 0.15 if highlight.in_focus.any() else 0.55
     shown = np.flatnonzero(_touching(visible, ends.min(axis=1), ends.max(axis=1)))
     crowded = len(shown) > _MANY_LINKS and painter.paintEngine().type() == QPaintEngine.Type.Raster
-    for link in shown[np.argsort(emphasis.links[shown], kind="stable")].tolist():
-        width = drawing.widths[link] * scale
-        if emphasis.links[link]:
-            colour, opacity, width = palette.text().color(), 0.8, max(2.0, width)
+    lines, widths = ends.reshape(-1, 4).tolist(), (drawing.widths * scale).tolist()
+    ink, text = painter.deviceTransform().m11(), palette.text().color()
+    for link in shown[np.argsort(highlight.links[shown], kind="stable")].tolist():
+        width = widths[link]
+        if highlight.links[link]:
+            colour, opacity, width = text, 0.8, max(2.0, width)
         elif drawing.in_forest[link]:
             colour, opacity = drawing.colours[commoner[link]], usual
         else:
-            colour, opacity = palette.text().color(), usual / 3
+            colour, opacity = text, usual / 3
         if width < _THIN_LINE and crowded:
             # A hairline of the same weight of ink looks alike, and is many times quicker.
-            ink = width * painter.deviceTransform().m11()
-            opacity, width = min(1.0, opacity * ink), 0
+            opacity, width = min(1.0, opacity * width * ink), 0
         painter.setOpacity(opacity)
         painter.setPen(QPen(colour, width))
-        painter.drawLine(QLineF(*ends[link].ravel().tolist()))
+        painter.drawLine(QLineF(*lines[link]))
 
 
-def _paint_name(
-    painter: QPainter, drawing: Drawing, marks: Placement, word: int, lit: bool, palette: QPalette
+def _paint_names(
+    painter: QPainter,
+    drawing: Drawing,
+    placement: Placement,
+    shown: Bools,
+    lit: Bools,
+    opacities: list[float],
+    palette: QPalette,
 ) -> None:
-    plate = drawing.colours[word] if lit else faded(palette.base().color(), 0.8)
-    rect = QRectF(0, 0, *drawing.sizes[word].tolist())
+    text, plate, scale = (
+        palette.text().color(),
+        faded(palette.base().color(), 0.8),
+        placement.text_scale,
+    )
+    boxes = np.hstack([placement.corners / scale, drawing.sizes]).tolist()
     painter.save()
-    painter.translate(*marks.corners[word].tolist())
-    painter.scale(marks.text_scale, marks.text_scale)
-    if lit:
-        painter.setPen(QPen(palette.text().color(), 1))
-        painter.setBrush(plate)
-        painter.drawRoundedRect(rect.adjusted(-1, -1, 1, 1), 4, 4)
-    else:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.fillRect(rect.adjusted(1, 1, -1, -1), plate)
-    painter.setPen(text_on(plate) if lit else palette.text().color())
-    painter.setFont(drawing.fonts[word])
-    flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip
-    painter.drawText(rect, flags, drawing.names[word])
+    painter.scale(scale, scale)
+    for word in np.flatnonzero(shown & placement.named).tolist():
+        box, is_lit = QRectF(*boxes[word]), bool(lit[word])
+        painter.setOpacity(opacities[word])
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, is_lit)
+        painter.setPen(text)
+        if is_lit:
+            painter.setBrush(drawing.colours[word])
+            painter.drawRoundedRect(box.adjusted(-1, -1, 1, 1), 4, 4)
+            painter.setPen(text_on(drawing.colours[word]))
+        else:
+            painter.fillRect(box.adjusted(1, 1, -1, -1), plate)
+        painter.setFont(drawing.fonts[word])
+        painter.drawText(box, _NAME_FLAGS, drawing.names[word])
     painter.restore()

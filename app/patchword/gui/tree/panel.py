@@ -157,7 +157,7 @@ class TreePanel(QWidget):
         self.legend.setText(" · ".join(parts))
 
     def _ask_where(self, canvas: TreeCanvas) -> None:
-        kinds = {"SVG drawing": ".svg", "PNG picture": ".png"}
+        kinds = {"SVG drawing": ".svg", "PNG image": ".png"}
         choose_destination(
             self, "Save the label tree", kinds, self._save, Path.home() / "label-tree"
         )
@@ -166,6 +166,6 @@ class TreePanel(QWidget):
         if self.canvas is None:
             return
         try:
-            save_drawing(path, self.canvas.drawing, self.canvas.emphasis(), self.palette())
+            save_drawing(path, self.canvas.drawing, self.canvas.highlight(), self.palette())
         except PatchwordError as error:
             show_error(self, "Could not save the label tree", str(error))

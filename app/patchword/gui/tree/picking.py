@@ -11,21 +11,23 @@ _DOT_SLACK = 2.0
 _LINK_SLACK = 4.0
 
 
-def pick(drawing: Drawing, marks: Placement, position: QPointF) -> Hit | None:
+def pick(drawing: Drawing, placement: Placement, position: QPointF) -> Hit | None:
     """Names lie over dots, and dots over links."""
     point = np.array([position.x(), position.y()])
-    in_name = ((point >= marks.corners) & (point <= marks.corners + marks.sizes)).all(axis=1)
+    in_name = ((point >= placement.corners) & (point <= placement.corners + placement.sizes)).all(
+        axis=1
+    )
     if in_name.any():
         return (int(in_name.argmax()),)
-    from_dots = np.linalg.norm(marks.centres - point, axis=1)
-    in_dot = from_dots <= marks.radii + _DOT_SLACK
+    from_dots = np.linalg.norm(placement.centres - point, axis=1)
+    in_dot = from_dots <= placement.radii + _DOT_SLACK
     if in_dot.any():
         return (int(np.where(in_dot, from_dots, np.inf).argmin()),)
-    starts = marks.centres[drawing.links[:, 0]]
-    spans = marks.centres[drawing.links[:, 1]] - starts
+    starts = placement.centres[drawing.links[:, 0]]
+    spans = placement.centres[drawing.links[:, 1]] - starts
     along = np.clip(((point - starts) * spans).sum(axis=1) / (spans**2).sum(axis=1), 0, 1)
     from_links = np.linalg.norm(starts + along[:, None] * spans - point, axis=1)
-    from_links -= drawing.widths * marks.text_scale / 2
+    from_links -= drawing.widths * placement.text_scale / 2
     if from_links.min(initial=np.inf) <= _LINK_SLACK:
         return tuple(drawing.links[from_links.argmin()].tolist())
     return None
