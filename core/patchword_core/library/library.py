@@ -1,6 +1,7 @@
 """The state of one folder, which the window and the commands share."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.catalog.database import UnusableDatabase, chunks
 from patchword_core.catalog.decisions import Edits, How
 from patchword_core.catalog.stores import Stores
-from patchword_core.errors import Cancelled, PatchwordError
+from patchword_core.errors import Cancelled, PatchwordError, UnreadableFile
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.folders import list_folder
 from patchword_core.library import outlining, reviewing, rewording
@@ -123,6 +124,11 @@ class Library:
         progress = progress or Progress()
         self._files.recognise(state or FolderState(self.folder, self.contents, progress), progress)
         return [photo or None for photo in self._files.photos.tolist()]
+
+    def identify(self, file: str) -> None:
+        """Look at one file as it is now. If it has been turned, its regions turn with it."""
+        with suppress(UnreadableFile):
+            self._files.recogniser.identify(file)
 
     def read_captions(
         self,

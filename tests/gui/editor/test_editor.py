@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtCore import QEvent, Qt
 
 from patchword_core.catalog.stores import Stores
@@ -135,6 +136,8 @@ def test_clicks_add_and_take_away_and_zooming_in_sharpens(hand, user, sam):
     hand.drag((300, 200))
     hand.drag((700, 600))
     hand.drag((300, 200), button=RIGHT)
+    hand.drag((20, 20), (60, 60))
+    user.press("Backspace")
     type_word(user, "boat")
     hand.drag((190, 90), (510, 310))
     user.press("1")
@@ -167,6 +170,60 @@ def test_leaving_the_photo_in_mid_stroke_paints_on_neither(hand, user):
     hand.send(QEvent.Type.MouseButtonRelease, (200, 100))
     user.settle()
     assert not on_disk(user) and not on_disk(user, "0.bmp")
+
+
+def test_a_command_in_mid_stroke_keeps_the_stroke_and_escape_drops_it(hand, user):
+    user.press("Right", "Right", "B")
+    type_word(user, "boat")
+    for y, key in ((100, "Ctrl+Return"), (300, "Esc"), (500, "E")):
+        hand.send(QEvent.Type.MouseButtonPress, (100, y))
+        user.press(key)
+        hand.send(QEvent.Type.MouseMove, (400, y))
+        hand.send(QEvent.Type.MouseButtonRelease, (400, y))
+    user.settle()
+    painted = np.any([mask for word, mask in on_disk(user) if word], axis=0)
+    assert painted[100::200, 100].tolist() == [True, False, True, False]
+    assert not painted[:, 200:].any() and user.session.photo.view.finished
+
+
+def test_a_polygon_waits_on_its_photo(hand, user):
+    user.press("O")
+    for corner in [(200, 100), (500, 100), (500, 300)]:
+        hand.drag(corner)
+    user.press("Right")
+    assert not user.workspace.editor.tool.has_draft
+    user.press("Left", "B", "O")
+    hand.drag((200, 300))
+    type_word(user, "boat")
+    assert [box_of(mask) for _, mask in on_disk(user)] == [[200, 100, 500, 300]]
+
+
+def test_the_word_in_hand_follows_a_rename(hand, user):
+    user.press("B")
+    type_word(user, "baot")
+    hand.drag((100, 100))
+    user.session.decisions.reword("Rename", lambda words: words.rename("baot", "boat"))
+    user.settle()
+    words = user.workspace.editor.words
+    assert (words.label, words.labels) == ("boat", ["boat", "background"])
+
+
+def test_a_photo_that_another_program_turns_is_outlined_as_it_is_seen(hand, user, sam, boats):
+    def turn(file):
+        Image.open(boats / file).transpose(Image.Transpose.ROTATE_90).save(boats / file)
+
+    user.press("C")
+    turn("1.bmp")
+    user.press("Right")
+    assert user.session.photo.view.width == 800
+    hand.drag((200, 850))
+    type_word(user, "boat")
+    ((_, mask),) = on_disk(user)
+    assert box_of(mask) == pytest.approx([100, 700, 300, 1000], abs=3)
+    user.press("B")
+    turn("1.bmp")
+    hand.drag((600, 100))
+    assert "has changed" in user.dismiss()
 
 
 def test_the_model_learns_a_new_word_and_outlines_the_next_photo(reviewer, trained, tmp_path):

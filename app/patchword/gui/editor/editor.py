@@ -49,12 +49,12 @@ class Editor(QObject):
         }
         self.tool: Tool | None = None
         self._pressed = Qt.MouseButton.NoButton
-        self._ranked_for: str | None = None
+        self._file: str | None = None
         self._hidden = False
         canvas.installEventFilter(self)
         for tool in self.tools.values():
             tool.changed.connect(self._follow_tool)
-        session.listing.current_changed.connect(self._drop_draft)
+        session.listing.current_changed.connect(self._interrupt)
         session.photo.changed.connect(self._follow_photo)
         session.photo.focus_changed.connect(self._lay_sheet)
 
@@ -98,12 +98,12 @@ class Editor(QObject):
 
     def take(self, tool: Tool | None) -> None:
         if tool is not self.tool:
-            self._drop_draft()
+            self._interrupt()
             self.tool = tool
-            self.clicks.set_in_use(tool is self.clicks)
-            self.loop.set_active(tool is not None)
             if tool is not None:
                 self._session.photo.look_at(None)
+            self.clicks.set_in_use(tool is self.clicks)
+            self.loop.set_active(tool is not None)
             self._follow_photo()
             self.tool_taken.emit()
         self._follow_tool()
@@ -124,6 +124,7 @@ class Editor(QObject):
         if self.tool is not None and self.tool.has_draft:
             self._session.said.emit("Name the outline first, or drop it with Esc.")
         elif self.sheet.view is not None:
+            self._interrupt()
             self.sheet.save("Finish the photo", lambda editing: editing.finish(keep_suggested))
             return True
         return False
@@ -136,9 +137,10 @@ class Editor(QObject):
         return True
 
     def escape(self) -> None:
-        """Drops the draft, or else puts the tool down."""
-        if self.tool is not None and self.tool.has_draft:
-            self._drop_draft()
+        """Drops the draft or the stroke under way, or else puts the tool down."""
+        if self.tool is not None and (self.tool.has_draft or self._pressed):
+            self._pressed = Qt.MouseButton.NoButton
+            self.tool.clear()
         else:
             self.take(None)
 
@@ -200,17 +202,20 @@ class Editor(QObject):
         busy = self._pressed or self._session.decisions.saving.busy or (tool and tool.has_draft)
         return not (busy or (view and view.drawn))
 
-    def _drop_draft(self) -> None:
+    def _interrupt(self) -> None:
         self._pressed = Qt.MouseButton.NoButton
         if self.tool is not None:
-            self.tool.clear()
+            self.tool.interrupt()
 
     def _follow_photo(self) -> None:
-        view = self._session.photo.view
-        file = view.file if view and self.tool else None
-        if file and (file != self._ranked_for or self.words.label is None):
+        photo = self._session.photo
+        file = photo.view.file if photo.view and self.tool else None
+        earlier, self._file = self._file, file
+        if file and (file != earlier or self.words.label is None):
             self.words.rank(None)
-        self._ranked_for = file
+        if file and file != earlier:
+            # Word by word, each photo opens on a heat map, which would hide the outlines.
+            photo.look_at(None)
         self._lay_sheet()
 
     def _lay_sheet(self) -> None:
@@ -218,8 +223,11 @@ class Editor(QObject):
         is_exact = photo.view and any(each.kind != "segment" for each in photo.view.drawn)
         shown = bool(tool or is_exact) and not (self._hidden or photo.heat_word)
         self._canvas.set_layer(self.paint, has_regions=shown, has_names=tool is not None)
+        # Even hidden regions are rendered for a tool, which finds by them what it points at.
         self.sheet.show(
-            shown, by_segment=tool.by_segment if tool else photo.by_segment, named=tool is not None
+            shown or tool is not None,
+            by_segment=tool.by_segment if tool else photo.by_segment,
+            named=tool is not None,
         )
 
     def _follow_tool(self) -> None:

@@ -17,7 +17,7 @@ OWN_TINT, _SUGGESTED_TINT = 0.36, 0.18
 BACKGROUND = QColor(20, 20, 24)
 _NOTHING = QColor(0, 0, 0, 0)
 _SUGGESTED_EDGE = QColor(255, 255, 255, 190)
-_SHADOW = QColor(0, 0, 0, 170)
+SHADOW = QColor(0, 0, 0, 170)
 _DASH = 5
 # A region narrower than this share of the view would be hidden by a name on top of it.
 _SMALL = 0.2
@@ -68,7 +68,7 @@ def render(
     # A dark line outside an outline sets it off from a photo of its own colour.
     is_object = np.array([bool(c) and n in view.renamed for n, c in enumerate(colours)])
     inside = is_object.take(ids)
-    pixels[border_of(inside) & ~inside] = premultiplied(_SHADOW)
+    pixels[border_of(inside) & ~inside] = premultiplied(SHADOW)
     names = []
     few = ids[::_NAME_STEP, ::_NAME_STEP]
     for region in np.argsort(-np.bincount(few.ravel())).tolist():

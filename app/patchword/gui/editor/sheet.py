@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtCore import QObject, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QTransform
 
 from patchword.gui.editor.rendering import BACKGROUND, Rendered, render
@@ -13,6 +13,7 @@ from patchword.gui.jobs.job import Job
 from patchword.gui.state.session import Session
 from patchword.gui.theme import text_on
 from patchword.gui.viewer.canvas import Canvas
+from patchword_core.errors import PatchwordError
 from patchword_core.library import Change, Library, PhotoView
 from patchword_core.outlines import word_or_background
 from patchword_core.workflows.outlining.prompts import Box
@@ -81,7 +82,8 @@ class Sheet(QObject):
         """One step of undo. The edit is made to the photo as the steps before it leave it."""
         if self.view is not None:
             self.wet.release()
-            self.session.decisions.record(label, partial(_edit, self.view.file, edit))
+            seen = self.canvas.camera.photo.toSize()
+            self.session.decisions.record(label, partial(_edit, self.view.file, seen, edit))
 
     def paint(self, painter: QPainter) -> None:
         if self.rendered is not None:
@@ -154,8 +156,11 @@ class Sheet(QObject):
         self.rendered_again.emit()
 
 
-def _edit(file: str, edit: Callable[["Editing"], Change], library: Library) -> Change:
+def _edit(file: str, seen: QSize, edit: Callable[["Editing"], Change], library: Library) -> Change:
     # Slow to import, and so kept off the window's thread.
     from patchword_core.workflows.outlining.edits import Editing
 
-    return edit(Editing(library, file))
+    editing = Editing(library, file)
+    if editing.shape != (seen.height(), seen.width()):
+        raise PatchwordError(f"{file} has changed since it was opened. Open it again, and redraw.")
+    return edit(editing)

@@ -29,6 +29,7 @@ class WetPaint:
         self.released = 0
         self._canvas = canvas
         self._marks: deque[_Mark] = deque()
+        self._stroke = _Mark(QColor())
         self._image = QImage()
         self._made_for: tuple[QTransform, QSize] | None = None
 
@@ -37,16 +38,17 @@ class WetPaint:
         self._repaint()
 
     def start_stroke(self, point: QPointF, width: float, colour: QColor) -> None:
-        self._marks.append(_Mark(colour, width=width))
+        self._stroke = _Mark(colour, width=width)
+        self._marks.append(self._stroke)
         self.extend_stroke(point)
 
     def extend_stroke(self, point: QPointF) -> None:
-        mark, transform = self._marks[-1], self._canvas.camera.pixel_transform
+        mark, transform = self._stroke, self._canvas.camera.pixel_transform
         mark.points.append(point)
         piece = mark.points[-2:]
         if self._made_for is not None:
             with self._painter(self._made_for[0]) as painter:
-                _stroke(painter, mark, piece)
+                _draw(painter, mark, piece)
         reach = transform.m11() * mark.width / 2 + 2
         touched = transform.mapRect(QRectF(piece[0], point).normalized())
         self._canvas.update(touched.adjusted(-reach, -reach, reach, reach).toAlignedRect())
@@ -79,7 +81,7 @@ class WetPaint:
             with self._painter(wanted[0]) as again:
                 for mark in self._marks:
                     if mark.path is None:
-                        _stroke(again, mark, mark.points)
+                        _draw(again, mark, mark.points)
                     else:
                         again.fillPath(mark.path, mark.colour)
         painter.setOpacity(1.4 * OWN_TINT)
@@ -96,7 +98,7 @@ class WetPaint:
         self._canvas.update()
 
 
-def _stroke(painter: QPainter, mark: _Mark, points: list[QPointF]) -> None:
+def _draw(painter: QPainter, mark: _Mark, points: list[QPointF]) -> None:
     """Piece by piece: one long line that crosses itself is far slower to fill."""
     painter.setPen(QPen(mark.colour, mark.width, c=Qt.PenCapStyle.RoundCap))
     painter.drawPoint(points[0])

@@ -22,6 +22,7 @@ class WordChoice(QObject):
         self._session = session
         self._recent: list[str] = []
         session.folder.switched.connect(self._start_over)
+        session.photo.changed.connect(self._follow_renames)
 
     def rank(self, area: Area | None) -> None:
         """For an area, whose likeliest word is then marked, or else for the photo."""
@@ -52,6 +53,16 @@ class WordChoice(QObject):
         if self.label is None:
             self.wanted.emit()
         return self.label
+
+    def _follow_renames(self) -> None:
+        if (view := self._session.photo.view) is None:
+            return
+        known = {*self._session.folder.overview.vocabulary, BACKGROUND_LABEL}
+        names = {old: old if old in known else view.renames.name(old) for old in self.labels}
+        if (labels := list(dict.fromkeys(names.values()))) != self.labels:
+            self.labels, self.label = labels, names.get(self.label or "")
+            self._recent = [names.get(old, old) for old in self._recent]
+            self.changed.emit()
 
     def _start_over(self) -> None:
         self.labels, self.label, self._recent = [BACKGROUND_LABEL], None, []

@@ -46,7 +46,7 @@ class ViewerPage(QWidget):
         self.editor = Editor(session, self.canvas)
         self.strip = FilmStrip(session, thumbnails)
         self._session, self._thumbnails = session, thumbnails
-        self._decoding, self._tracing = Job(self), Job(self)
+        self._decoding, self._tracing, self._identifying = Job(self), Job(self), Job(self)
         self._path: Path | None = None
         self._side = 0
         self._traced: tuple[tuple[int, ...], bytes] | None = None
@@ -62,8 +62,8 @@ class ViewerPage(QWidget):
         layout.addWidget(self.strip)
         self.setFocusProxy(self.canvas)
         self._decoding.failed.connect(self.canvas.show_problem)
-        self._decoding.ended.connect(self._sharpen)
-        self.canvas.zoomed.connect(self._sharpen)
+        self._decoding.ended.connect(self._add_detail)
+        self.canvas.zoomed.connect(self._add_detail)
         self.canvas.segment_clicked.connect(session.photo.select_segment)
         session.photo.changed.connect(self._follow_photo)
         session.photo.focus_changed.connect(self._follow_photo)
@@ -116,12 +116,18 @@ class ViewerPage(QWidget):
 
     def _decode(self, path: Path, side: int) -> None:
         self._side = side
-        self._decoding.run(
-            lambda _: _decode(path, side),
-            lambda decoded: self.canvas.show_image(decoded.image, decoded.full_size),
-        )
+        self._decoding.run(lambda _: _decode(path, side), self._show_decoded)
 
-    def _sharpen(self) -> None:
+    def _show_decoded(self, decoded: _Decoded) -> None:
+        self.canvas.show_image(decoded.image, decoded.full_size)
+        folder, view = self._session.folder, self._session.photo.view
+        library = folder.library
+        # Another program has changed the file since the folder was read.
+        if view and view.width not in (None, decoded.full_size.width()) and library:
+            file = view.file
+            self._identifying.run(lambda _: library.identify(file), lambda _: folder.refresh())
+
+    def _add_detail(self) -> None:
         if self._path is None or self._side == _DETAIL_SIDE or self._decoding.busy:
             return
         camera, held = self.canvas.camera, self.canvas.image.width()

@@ -17,6 +17,7 @@ from patchword_core.library.outlining import segment_outline
 from patchword_core.outlines import FINISHED, Area, Outline
 from patchword_core.segmentation import areas
 from patchword_core.vocabulary.spelling import word_key
+from patchword_core.workflows.outlining.sharpening import sharpened
 
 if TYPE_CHECKING:
     from patchword_core.workflows.outlining.clicks import EncodedView
@@ -28,14 +29,16 @@ _SAME_OBJECT = 0.5
 class Editing:
     """One photo as it stands in the catalog. A word of None is the background.
 
-    Points are (x, y) in pixels of the upright photo. Region ids are those of a joined view.
+    Points are (x, y) in pixels of the upright photo, whose `shape` is (rows, columns). Region ids
+    are those of a joined view.
     """
 
     def __init__(self, library: Library, file: str) -> None:
+        library.identify(file)
         self._library, self._view = library, library.photo(file).joined
         if self._view.problem or not (self._view.width and self._view.height):
             raise PatchwordError(f"{file} cannot be read, so it cannot be outlined.")
-        self._shape = self._view.height, self._view.width
+        self.shape = self._view.height, self._view.width
         self._own = [each for each in self._view.drawn if each.kind != "rest"]
 
     def add_object(self, word: str | None, area: Area) -> Change:
@@ -50,8 +53,6 @@ class Editing:
 
     def sharpen(self, encoded: "EncodedView") -> Change:
         """The model's regions become the user's outlines, as SAM draws them."""
-        from patchword_core.workflows.outlining.sharpening import sharpened
-
         view, add = self._view, list[Outline]()
         drawn = [self._at_full_size(each) for each in self._own if not each.denied]
         for region, area in sharpened(view, encoded).items():
@@ -61,11 +62,11 @@ class Editing:
         return self._change(add)
 
     def add_polygon(self, word: str | None, corners: Floats) -> Change:
-        return self.add_object(word, polygon_area([corners], self._shape))
+        return self.add_object(word, polygon_area([corners], self.shape))
 
     def paint(self, word: str | None, points: Floats, radius: float, apart: bool) -> Change:
-        stroke = areas.stroke_area(points, radius, self._shape)
-        return self._extend(word, stroke, areas.stroke_area(points[:1], 0, self._shape), apart)
+        stroke = areas.stroke_area(points, radius, self.shape)
+        return self._extend(word, stroke, areas.stroke_area(points[:1], 0, self.shape), apart)
 
     def fill(self, word: str | None, seen: PhotoView, segment: int, apart: bool) -> Change:
         if segment in seen.outlines and seen.outlines[segment].kind != "rest":
@@ -75,7 +76,7 @@ class Editing:
 
     def erase(self, points: Floats, radius: float) -> Change:
         """The pixels stop being their word, whether the user or the model had said so."""
-        stroke, view = areas.stroke_area(points, radius, self._shape), self._view
+        stroke, view = areas.stroke_area(points, radius, self.shape), self._view
         add, remove = self._cut(stroke, [each for each in self._own if not each.denied])
         if view.kind == "trained" and not view.finished:
             erased = [(each.word, self._at_full_size(each)) for each in remove if each.word]
@@ -173,7 +174,7 @@ class Editing:
         return found
 
     def _at_full_size(self, outline: Outline) -> Area:
-        area, (rows, columns) = outline.area, self._shape
+        area, (rows, columns) = outline.area, self.shape
         if outline.kind == "segment":
             smooth = Area.of(upsample_labels(area.mask().view(np.uint8), columns, rows) > 0)
             above = [self._enlarged(each.area) for each in self._own if each.kind != "segment"]
@@ -181,10 +182,10 @@ class Editing:
         return self._enlarged(area)
 
     def _enlarged(self, area: Area) -> Area:
-        if area.shape == self._shape:
+        if area.shape == self.shape:
             return area
-        window, inside = area.window(self._shape)
-        return Area.of(inside, self._shape, (window[0].start, window[1].start))
+        window, inside = area.window(self.shape)
+        return Area.of(inside, self.shape, (window[0].start, window[1].start))
 
     def _change(self, add: Sequence[Outline], remove: Sequence[Outline] = ()) -> Change:
         file = self._view.file

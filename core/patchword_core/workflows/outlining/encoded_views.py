@@ -1,11 +1,14 @@
 """The parts of photos that have been encoded lately, so that clicks on them answer at once."""
 
+import os
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from patchword_core.catalog.photos import Stamp
+from patchword_core.photos.stamps import stamp_of
 from patchword_core.places import Places
 from patchword_core.workflows.outlining.prompts import Box
 
@@ -24,6 +27,7 @@ _LEAST_SIDE = 192
 class _Entry:
     lock: threading.Lock = field(default_factory=threading.Lock)
     view: "EncodedView | None" = None
+    stamp: Stamp | None = None
 
 
 class EncodedViews:
@@ -62,8 +66,10 @@ class EncodedViews:
             while len(self._entries) > _KEPT:
                 self._entries.popitem(last=False)
         with entry.lock:
-            if entry.view is None:
+            # Another program may have turned or retouched the photo.
+            stamp = stamp_of(os.fsencode(path))
+            if entry.view is None or entry.stamp != stamp:
                 with self._loading:
                     sam = load_sam(self._places, spare_cores=1)
-                entry.view = encode_file(sam, path, box)
+                entry.view, entry.stamp = encode_file(sam, path, box), stamp
             return entry.view

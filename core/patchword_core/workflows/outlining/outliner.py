@@ -70,8 +70,7 @@ class Outliner:
         if not bounds or longer < _LARGE_SIDE or max(bounds.width, bounds.height) > _SMALL * longer:
             return None
         if not (self._closer and self._closer.box.holds(bounds)):
-            middle = np.tile(np.add(bounds[:2], bounds[2:]) / 2, 2)
-            around = middle + np.array([-1, -1, 1, 1]) * _CLOSER * longer / 2
+            around = np.tile(bounds.centre, 2) + np.array([-1, -1, 1, 1]) * _CLOSER * longer / 2
             self._closer = EncodedView(self._sam, self._image, Box(*around.round().tolist()))
         return self._closer
 

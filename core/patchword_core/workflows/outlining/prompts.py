@@ -12,6 +12,8 @@ class Click(NamedTuple):
 
 
 class Box(NamedTuple):
+    """A rectangle around an object, or the part of a photo that is in view."""
+
     left: float
     top: float
     right: float
@@ -24,6 +26,10 @@ class Box(NamedTuple):
     @property
     def height(self) -> float:
         return self.bottom - self.top
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
     def holds(self, other: "Prompt") -> bool:
         left, top, right, bottom = other if isinstance(other, Box) else other[:2] * 2

@@ -18,7 +18,6 @@ class Brush(Tool):
         "Paint with the marked word. A stroke joins the object that it starts on or touches; "
         "with Shift it starts a new one. [ and ] change the size."
     )
-    has_size = True
 
     def __init__(self, sheet: Sheet, words: WordChoice) -> None:
         super().__init__(sheet, words)
@@ -50,6 +49,9 @@ class Brush(Tool):
 
     def release(self, point: QPointF, event: QMouseEvent) -> None:
         self.move(point, event)
+        self.interrupt()
+
+    def interrupt(self) -> None:
         points, self._points = self._points, []
         if points:
             self._save(as_array(points), self._radius)

@@ -69,6 +69,8 @@ class ClickTool(Tool):
         self._views = EncodedViews(sheet.session.stores.places)
         self._question: _Question | None = None
         self._drag: QRectF | None = None
+        # A slip of the hand makes a box of a click, so what a box replaces can be had back.
+        self._replaced: tuple[Prompt, ...] = ()
         self._in_use = False
         self._answering, self._encoding = Job(self), Job(self)
         self._at_rest = QTimer(self, singleShot=True, interval=_AT_REST_MS)
@@ -117,6 +119,7 @@ class ClickTool(Tool):
         least = QApplication.startDragDistance() / self._sheet.canvas.camera.scale
         inside = event.button() == Qt.MouseButton.LeftButton and not has_shift(event)
         if inside and min(box.width, box.height) > 0 and box.width + box.height > least:
+            self._replaced = self._prompts
             self._ask((box,))
         elif self._sheet.whole.holds(click := Click(start.x(), start.y(), inside)):
             self._ask((*self._prompts, click) if inside or self._prompts else ())
@@ -159,11 +162,16 @@ class ClickTool(Tool):
             sheet.save("Sharpen the regions", lambda e: e.sharpen(views.get(path, box)))
 
     def step_back(self) -> None:
-        self._ask(self._prompts[:-1])
+        if len(self._prompts) > 1:
+            self._ask(self._prompts[:-1])
+        else:
+            prompts, self._replaced = self._replaced, ()
+            self._ask(prompts)
 
     def clear(self) -> None:
         self._answering.drop()
         self._question = self.answer = self._drag = None
+        self._replaced = ()
         self._show()
 
     @property
@@ -206,11 +214,7 @@ class ClickTool(Tool):
 
     def _spot(self, prompt: Prompt) -> Area:
         """The one pixel in the middle of a prompt."""
-        x, y = (
-            (prompt.x, prompt.y)
-            if isinstance(prompt, Click)
-            else np.reshape(prompt, (2, 2)).mean(0)
-        )
+        x, y = prompt.centre if isinstance(prompt, Box) else prompt[:2]
         shape = round(self._sheet.whole.height), round(self._sheet.whole.width)
         corner = min(int(y), shape[0] - 1), min(int(x), shape[1] - 1)
         return Area.of(np.ones((1, 1), bool), shape, corner)

@@ -1,5 +1,7 @@
 """Outlining an object corner by corner."""
 
+from pathlib import Path
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPolygonF
@@ -15,6 +17,8 @@ _RANKING_GRID = 256, 256
 
 
 class Polygon(Tool):
+    """Corners take long to place, so each photo's draft waits until it is named or dropped."""
+
     hint = (
         "Click each corner, and drag a corner to move it. Enter or 1 to 5 then names the polygon. "
         "Backspace takes back a corner."
@@ -22,7 +26,7 @@ class Polygon(Tool):
 
     def __init__(self, sheet: Sheet, words: WordChoice) -> None:
         super().__init__(sheet, words)
-        self._corners: list[QPointF] = []
+        self._drafts: dict[tuple[Path | None, str | None], list[QPointF]] = {}
         self._held: int | None = None
 
     @property
@@ -64,18 +68,29 @@ class Polygon(Tool):
         if len(self._corners) < 3:
             self._sheet.session.said.emit("A polygon needs three corners.")
             return
+        if self._sheet.view is None:
+            return
         word, corners = word_or_background(label), as_array(self._corners)
         self._sheet.wet.fill(self._path(), self._sheet.colour(label))
         self._sheet.save(f"Outline “{label}”", lambda editing: editing.add_polygon(word, corners))
         self.clear()
 
     def step_back(self) -> None:
-        self._corners, self._held = self._corners[:-1], None
-        self._show()
+        del self._corners[-1:]
+        self.interrupt()
 
     def clear(self) -> None:
-        self._corners, self._held = [], None
+        self._corners.clear()
+        self.interrupt()
+
+    def interrupt(self) -> None:
+        self._held = None
         self._show()
+
+    @property
+    def _corners(self) -> list[QPointF]:
+        session = self._sheet.session
+        return self._drafts.setdefault((session.path, session.listing.current), [])
 
     def _path(self) -> QPainterPath:
         path = QPainterPath()

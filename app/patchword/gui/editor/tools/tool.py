@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtCore import QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QCursor, QMouseEvent, QPainter, QPainterPath, QPen
 
+from patchword.gui.editor.rendering import SHADOW
 from patchword.gui.editor.sheet import Sheet
 from patchword.gui.editor.word_choice import WordChoice
 from patchword_core.arrays import Floats
 
 DRAFT_FILL = QColor(40, 140, 255, 90)
-_SHADOW = QColor(0, 0, 0, 170)
 
 
 class Tool(QObject):
@@ -22,7 +22,6 @@ class Tool(QObject):
 
     changed = Signal()
     hint = ""
-    has_size = False
     by_segment = False
     buttons = Qt.MouseButton.LeftButton
 
@@ -58,6 +57,10 @@ class Tool(QObject):
     def clear(self) -> None:
         """Drops the draft."""
 
+    def interrupt(self) -> None:
+        """The user turns to another tool, photo or command, perhaps with a button still down."""
+        self.clear()
+
     def _show(self) -> None:
         self._sheet.canvas.update()
         self.changed.emit()
@@ -74,5 +77,5 @@ def has_shift(event: QMouseEvent) -> bool:
 def trace(painter: QPainter, path: QPainterPath) -> None:
     """Light on dark shows on any photo. Hairlines are many times quicker than wider pens."""
     for shift in (-1, 1):
-        painter.strokePath(path.translated(shift, shift), QPen(_SHADOW, 0))
+        painter.strokePath(path.translated(shift, shift), QPen(SHADOW, 0))
     painter.strokePath(path, QPen(QColor("white"), 0))
