@@ -12,7 +12,7 @@ import numpy as np
 from measuring import peak_megabytes
 
 from patchword_core.learning.scenes.grouping import Clues, find_groups
-from patchword_core.learning.scenes.neighbours import unit
+from patchword_core.learning.vectors import unit
 from patchword_core.progress import Progress
 
 SIZE, SUBJECTS, BURST = 893, 300, 10

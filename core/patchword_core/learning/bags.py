@@ -12,7 +12,7 @@ from patchword_core.arrays import Floats, Ints
 
 @dataclass(frozen=True, eq=False)
 class Bags:
-    """Photo i owns the next `sizes[i]` rows of `blobs`."""
+    """The blobs (B, D) of P photos, of which photo i owns the next `sizes[i]` rows."""
 
     blobs: Floats
     sizes: Ints
@@ -45,7 +45,7 @@ class Bags:
             yield slice(first, end), Bags(blobs, self.sizes[first:end])
 
     def mean(self, per_blob: Floats) -> Floats:
-        """Each photo's mean of its blobs' rows."""
+        """(P, …): each photo's mean of the (B, …) rows of its blobs."""
         weights = (1 / self.sizes).astype(np.float32)[self.owners]
         pool = sparse.csr_array((weights, np.arange(len(weights)), self.starts))
         return np.asarray(pool @ per_blob)

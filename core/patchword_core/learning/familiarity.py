@@ -11,7 +11,10 @@ from patchword_core.learning.holdout import Holdout
 
 @dataclass(frozen=True, eq=False)
 class Familiarity:
-    """Familiar is within `reach` of an exemplar, as most of them are of one from another group."""
+    """A sample (N, D) of training's rows, and the squared distance within which one is familiar.
+
+    Most `exemplars` are within `reach` of one from another group.
+    """
 
     exemplars: Floats
     reach: float
@@ -51,6 +54,7 @@ class Familiarity:
         return cls(fitted.exemplars, 1.1 * fitted.reach)
 
     def __call__(self, blobs: Floats) -> Bools:
+        """Which of the (N, D) rows are familiar."""
         return np.asarray(_squared_distances(blobs, self.exemplars).min(axis=1) <= self.reach)
 
 

@@ -1,22 +1,20 @@
 """Which rows are held out together, and how much each one counts."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
-from patchword_core.learning.scenes.grouping import membership, renumbered
+from patchword_core.learning.partitions import membership, renumbered
 from patchword_core.learning.scoring.metrics import UNKNOWN
-
-_ROWS = 2048
 
 
 @dataclass(frozen=True, eq=False)
 class Holdout:
-    """Each row's group, and its weight from 0 to 1. A row of weight 0 is only scored.
+    """How N rows are held out: their `groups`, and their `weights` from 0 to 1, both (N).
 
-    `sites` are coarser groups. They tune nothing, and give a second set of held-out scores.
+    A row of weight 0 is only scored. `sites` are coarser groups. They tune nothing, and give a
+    second set of held-out scores.
     """
 
     groups: Ints
@@ -86,14 +84,3 @@ def group_counts(present: Bools, groups: Ints) -> Ints:
 
 def shared_words(truth: Ints, groups: Ints) -> Bools:
     return group_counts(truth == 1, groups) > 1
-
-
-def by_size(groups: Ints) -> Iterator[Ints]:
-    """Arrays shaped (groups, size) that hold the rows of equally large groups, a few at a time."""
-    order = np.argsort(groups, kind="stable")
-    sizes = np.bincount(groups)[groups[order]]
-    for size in np.unique(sizes).tolist():
-        rows = order[sizes == size].reshape(-1, size)
-        step = max(1, _ROWS // size)
-        for first in range(0, len(rows), step):
-            yield rows[first : first + step]

@@ -11,6 +11,8 @@ _SAMPLE = 20_000
 
 @dataclass(frozen=True, eq=False)
 class Projection:
+    """A map from (N, D) rows to (N, dimensions), by `centre` (D) and `axes` (D, dimensions)."""
+
     centre: Floats
     axes: Floats
 

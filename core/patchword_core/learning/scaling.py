@@ -12,7 +12,7 @@ Blocks = Sequence[tuple[int, float]]
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """Centres and divides, then brings each block of features, if any, to its own length."""
+    """A map of (N, D) rows, which centres and divides, then brings any blocks to their lengths."""
 
     centre: Floats
     spread: Floats

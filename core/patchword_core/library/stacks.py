@@ -16,7 +16,7 @@ from patchword_core.progress import Progress
 # A larger folder is gone through in order of time, this many photos at once, to bound the memory.
 _BLOCK = 10_000
 # Raise this when `find_stacks` changes.
-_VERSION = 3
+_VERSION = 4
 
 
 class Stacks:

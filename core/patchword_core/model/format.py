@@ -16,7 +16,7 @@ from patchword_core.arrays import Arrays, Floats, Ints
 from patchword_core.errors import PatchwordError
 from patchword_core.files.model_file import Header
 from patchword_core.learning.familiarity import Familiarity
-from patchword_core.learning.patches.classifier import PatchClassifier, PatchLessons
+from patchword_core.learning.patches.classifier import PatchClassifier, PatchExamples
 from patchword_core.learning.patches.marks import Marks
 from patchword_core.learning.patches.network import Network
 from patchword_core.learning.patches.specimens import Specimens
@@ -134,9 +134,9 @@ def to_stored(learned: Learned) -> tuple[Header, Arrays]:
         "round_weights": booster.round_weights_,
         "pseudolosses": booster.pseudolosses_,
     }
-    if lessons := learned.regions.lessons:
-        parts |= {"specimens": lessons.specimens, "marks": lessons.marks}
-        arrays |= {"placed": lessons.placed, "ubiquitous": lessons.ubiquitous}
+    if examples := learned.regions.examples:
+        parts |= {"specimens": examples.specimens, "marks": examples.marks}
+        arrays |= {"placed": examples.placed, "ubiquitous": examples.ubiquitous}
     if classifier := learned.regions.classifier:
         parts["network"], arrays["classes"] = classifier.network, classifier.classes
         header["deference"] = classifier.deference
@@ -214,17 +214,17 @@ def _crf(header: Header, arrays: Arrays) -> TreeCRF:
 
 def _regions(header: Header, arrays: Arrays) -> RegionModel:
     added, quality = stored_regions(header)
-    lessons = classifier = None
+    examples = classifier = None
     if specimens := _optional_part(Specimens, "specimens", arrays):
         marks = _part(Marks, "marks", arrays)
-        lessons = PatchLessons(
+        examples = PatchExamples(
             specimens, marks, arrays["placed"], arrays["ubiquitous"], quality.background
         )
     if network := _optional_part(Network, "network", arrays):
         classifier = PatchClassifier(
             network, arrays["classes"], float(header["deference"]), quality.background
         )
-    return RegionModel(quality, added, lessons, classifier)
+    return RegionModel(quality, added, examples, classifier)
 
 
 def _quality(stored: Header) -> Quality:

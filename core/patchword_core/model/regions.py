@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from patchword_core.arrays import Arrays, Floats, Ints
-from patchword_core.learning.patches.classifier import PatchClassifier, PatchLessons
+from patchword_core.learning.patches.classifier import PatchClassifier, PatchExamples
 from patchword_core.learning.patches.painting import Painted, name_painted
 from patchword_core.predictions import UNLABELLED, Prediction
 from patchword_core.region_quality import RegionQuality
@@ -23,7 +23,7 @@ class RegionModel:
 
     quality: RegionQuality = field(default_factory=RegionQuality)
     added_words: tuple[str, ...] = ()
-    lessons: PatchLessons | None = None
+    examples: PatchExamples | None = None
     classifier: PatchClassifier | None = None
 
     def applied(

@@ -12,7 +12,7 @@ import numpy as np
 from patchword_core.arrays import Ints
 from patchword_core.learning.holdout import repeat_weights, shared_words
 from patchword_core.learning.scoring.metrics import word_scores
-from patchword_core.learning.scoring.quality import Answers, measure
+from patchword_core.learning.scoring.quality import GroundTruth, measure
 from patchword_core.learning.words.fitting import HeldOut
 from patchword_core.predictions import Lexicon
 from patchword_core.records import Quality, SiteQuality
@@ -23,10 +23,10 @@ from patchword_core.training.targets import FEWEST_PHOTOS, Wording, truth_matrix
 
 @dataclass(frozen=True, eq=False)
 class Exam:
-    """`answers` are those of `rows` among the examples. `sites` cover all the examples."""
+    """`ground_truth` is that of `rows` among the examples. `sites` cover all the examples."""
 
     rows: Ints
-    answers: Answers
+    ground_truth: GroundTruth
     sites: Sites | None
     accepted_in_bulk: bool
 
@@ -50,7 +50,7 @@ class Exam:
         if sites and not shared_words(truth, sites.labels[rows]).any():
             sites = None
         in_bulk = any(one.words != one.as_checked().words for one in marked if one.decisions)
-        return cls(rows, Answers(truth, empty, grouped.groups[rows], weights), sites, in_bulk)
+        return cls(rows, GroundTruth(truth, empty, grouped.groups[rows], weights), sites, in_bulk)
 
     @property
     def site_labels(self) -> Ints | None:
@@ -60,17 +60,17 @@ class Exam:
         self, lexicon: Lexicon, held_out: Sequence[HeldOut], words_a_photo: float
     ) -> Quality:
         """`held_out` has the scores without each group, and then those without each site."""
-        answers = self.answers
+        ground_truth = self.ground_truth
         scores, presence = held_out[0].scores[self.rows], held_out[0].presence[self.rows]
-        if not shared_words(answers.truth, answers.groups).any():
-            unscored = measure(lexicon, answers, 0 * scores, presence, words_a_photo)
+        if not shared_words(ground_truth.truth, ground_truth.groups).any():
+            unscored = measure(lexicon, ground_truth, 0 * scores, presence, words_a_photo)
             return replace(unscored, measured=False, f1_range=None, empty=None)
-        quality = measure(lexicon, answers, scores, presence, words_a_photo)
+        quality = measure(lexicon, ground_truth, scores, presence, words_a_photo)
         if self.sites is None:
             return quality
         labels, scores = self.sites.labels[self.rows], held_out[1].scores[self.rows]
-        shared = shared_words(answers.truth, labels)
-        truth, chosen = answers.truth[:, shared], lexicon.choose(scores)[:, shared]
-        at_sites = word_scores(truth, chosen, scores[:, shared], answers.weights)
+        shared = shared_words(ground_truth.truth, labels)
+        truth, chosen = ground_truth.truth[:, shared], lexicon.choose(scores)[:, shared]
+        at_sites = word_scores(truth, chosen, scores[:, shared], ground_truth.weights)
         site = SiteQuality(self.sites.kind, len(np.unique(labels)), int(shared.sum()), at_sites)
         return replace(quality, new_site=site)

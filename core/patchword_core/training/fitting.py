@@ -11,10 +11,10 @@ from patchword_core.catalog.stores import Stores
 from patchword_core.learning.familiarity import Familiarity
 from patchword_core.learning.holdout import Holdout
 from patchword_core.learning.scaling import Scaling
-from patchword_core.learning.scoring.quality import Answers
+from patchword_core.learning.scoring.quality import GroundTruth
 from patchword_core.learning.segments.mlboost import MLBoost
 from patchword_core.learning.segments.naming import fit_namer, support
-from patchword_core.learning.words.fitting import Lessons, fit_words
+from patchword_core.learning.words.fitting import WordExamples, fit_words
 from patchword_core.learning.words.hints import Hints
 from patchword_core.learning.words.tree_crf import TreeCRF
 from patchword_core.library.words import subject
@@ -59,14 +59,14 @@ class Described:
 
 
 class Fitted(NamedTuple):
-    """A model, and the fingerprints and answers of the photos that its quality rests on.
+    """A model, and the fingerprints and ground truth of the photos that its quality rests on.
 
     `groups` has the group of each photo that the model has seen, in the order of `Seen`.
     """
 
     model: Model
     scored: Ints
-    answers: Answers
+    ground_truth: GroundTruth
     groups: Ints
 
 
@@ -111,8 +111,8 @@ def fit_model(
     hints = Hints.fit(_word_directions(stores, words, progress), views) if views else None
     hinted = hints(views) if hints else None
     empty = np.array([example.is_empty for example in examples])
-    lessons = Lessons(vectors, hinted, truth, empty, grouped.frames, holdout)
-    fitted = fit_words(crf, vector_scaling, lessons, progress)
+    word_examples = WordExamples(vectors, hinted, truth, empty, grouped.frames, holdout)
+    fitted = fit_words(crf, vector_scaling, word_examples, progress)
     scores = fitted.held_out[0].scores
 
     sample = np.vstack([photo.blobs for photo in photos[:2000]])
@@ -165,7 +165,7 @@ def fit_model(
         ),
     )
     model = Model(identified(learned))
-    return Fitted(model, fingerprints[exam.rows], exam.answers, grouped.groups)
+    return Fitted(model, fingerprints[exam.rows], exam.ground_truth, grouped.groups)
 
 
 def _word_directions(stores: Stores, words: Sequence[str], progress: Progress) -> Floats:

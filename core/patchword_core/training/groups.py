@@ -11,13 +11,8 @@ from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.catalog.database import Database
 from patchword_core.errors import PatchwordError
 from patchword_core.files.captions.findings import Origin
-from patchword_core.learning.scenes.grouping import (
-    find_groups,
-    find_runs,
-    join,
-    membership,
-    renumbered,
-)
+from patchword_core.learning.partitions import membership, renumbered
+from patchword_core.learning.scenes.grouping import find_groups, find_runs, join
 from patchword_core.learning.words.pooling import Frames
 from patchword_core.model.options import GroupBy
 from patchword_core.photos.clues import read_clues

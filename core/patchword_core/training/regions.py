@@ -9,7 +9,7 @@ import numpy as np
 
 from patchword_core.arrays import Ints
 from patchword_core.learning.bags import Bags
-from patchword_core.learning.patches.classifier import PatchFitter, PatchLessons
+from patchword_core.learning.patches.classifier import PatchExamples, PatchFitter
 from patchword_core.learning.patches.locating import everywhere, leaves_much_out
 from patchword_core.learning.patches.marks import Marks
 from patchword_core.learning.patches.specimens import Specimens
@@ -110,7 +110,7 @@ def taught(
     # The cut's few segments are no use on a frame that needs tiles.
     places_all = background or learned.describer.detail == "tiles"
     placed = placeable[: MOST_PLACED_WORDS * places_all]
-    lessons = PatchLessons(specimens, joined, placed, ubiquitous, background)
+    examples = PatchExamples(specimens, joined, placed, ubiquitous, background)
     shown = joined.words[~joined.denied]
     quality = RegionQuality(
         background,
@@ -121,19 +121,19 @@ def taught(
     classifier = None
     if len(joined) or len(placed):
         progress.stage("Learning where the words are")
-        teacher = PatchFitter(lessons, learned.options.seed)
-        classifier = teacher.fit()
+        fitter = PatchFitter(examples, learned.options.seed)
+        classifier = fitter.fit()
         progress.checkpoint()
-        scored, complete = held_out(teacher, lessons, words)
+        scored, complete = held_out(fitter, examples, words)
         quality = replace(quality, complete=complete, words=scored, mean_iou=mean_iou(scored))
-    regions = RegionModel(quality, tuple(words[known:]), lessons, classifier)
+    regions = RegionModel(quality, tuple(words[known:]), examples, classifier)
     return identified(replace(learned, regions=regions))
 
 
 def ubiquitous_words(learned: Learned) -> Ints:
     """The words that nearly every training caption had."""
-    if learned.regions.lessons:
-        return learned.regions.lessons.ubiquitous
+    if learned.regions.examples:
+        return learned.regions.examples.ubiquitous
     return np.flatnonzero(np.isin(learned.lexicon.words, learned.regions.quality.unplaced))
 
 

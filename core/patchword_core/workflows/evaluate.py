@@ -14,7 +14,7 @@ from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.outlines.mask_folder import MaskFolder
 from patchword_core.learning.scoring import metrics
-from patchword_core.learning.scoring.quality import Answers, measure
+from patchword_core.learning.scoring.quality import GroundTruth, measure
 from patchword_core.model.format import fingerprint
 from patchword_core.model.model import Model
 from patchword_core.model.regions import RegionModel
@@ -161,14 +161,14 @@ def evaluate_model(
         stores.catalog, examples, numbers, vectors, present, model.words, "auto", progress
     ).groups
     empty = np.array([example.is_empty for example in examples])
-    answers = Answers(truth, empty, groups, np.ones(len(truth)))
+    ground_truth = GroundTruth(truth, empty, groups, np.ones(len(truth)))
     frequency = np.broadcast_to(model.lexicon.counts * 1.0, truth.shape)
     on_masks = (
         _on_masks(stores, folder, model, mask_folder, workers, progress) if mask_folder else None
     )
     problems += on_masks.problems if on_masks else ()
     return Evaluation(
-        quality=measure(model.lexicon, answers, scores, presence, model.learned.words_a_photo),
+        quality=measure(model.lexicon, ground_truth, scores, presence, model.learned.words_a_photo),
         top_n=float(metrics.top_n_scores(present, votes).mean()),
         baseline_top_n=float(metrics.top_n_scores(present, frequency).mean()),
         calibration_error=metrics.calibration_error(present, scores),

@@ -44,17 +44,17 @@ def learn_regions(
     It chooses the same words for a photo, and still knows what other folders and files taught it.
     """
     progress = progress or Progress()
-    learned, lessons = model.learned, model.learned.regions.lessons
+    learned, examples = model.learned, model.learned.regions.examples
     outlined = [
         Example(library.folder, file, (), outlines=tuple(outlines))
         for file, outlines in library.outlines().items()
     ]
     kept, scenes = [], {}
-    if lessons:
-        earlier = lessons.marks
+    if examples:
+        earlier = examples.marks
         kept = [earlier.take(~_in_catalog(library, earlier))]
         scenes = dict(zip(earlier.photos.tolist(), earlier.scenes.tolist(), strict=True))
-    if not outlined and not (lessons and len(kept[0]) < len(lessons.marks)):
+    if not outlined and not (examples and len(kept[0]) < len(examples.marks)):
         raise PatchwordError(
             "There is nothing to learn from yet. Name or outline some regions, or check them."
         )
@@ -64,7 +64,7 @@ def learn_regions(
     marks = reader.marks(
         at_most_enough(outlined), lambda photo: list(photo.outlines), numbering, others
     )
-    specimens = lessons.specimens if lessons else sample_folder(library, model, reader).specimens
+    specimens = examples.specimens if examples else sample_folder(library, model, reader).specimens
     words = [*model.words, *numbering.words[len(model.words) :]]
     successor = Model(taught(learned, specimens, [*kept, *marks], words, progress))
     with library.stores.catalog.writing() as db:

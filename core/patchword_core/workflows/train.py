@@ -14,7 +14,7 @@ from patchword_core.catalog.training_folders import Guesses, model_key, set_trai
 from patchword_core.errors import PatchwordError
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.model_file import may_replace
-from patchword_core.learning.scoring.quality import Answers
+from patchword_core.learning.scoring.quality import GroundTruth
 from patchword_core.model.describer import Describer
 from patchword_core.model.model import Model
 from patchword_core.model.options import TrainOptions, default_min_count
@@ -50,7 +50,7 @@ class TrainingFolder:
 class Training:
     """A new model. `rare_words` had too few examples to be learned.
 
-    Its quality rests on the photos with the fingerprints in `scored`, and on their `answers`.
+    Its quality rests on the photos with the fingerprints in `scored`, and on their `ground_truth`.
     """
 
     model: Model
@@ -58,7 +58,7 @@ class Training:
     rare_words: Mapping[str, int]
     sources: tuple[TrainingFolder, ...] = field(repr=False)
     scored: Ints = field(repr=False)
-    answers: Answers = field(repr=False)
+    ground_truth: GroundTruth = field(repr=False)
 
 
 def train_model(
@@ -112,7 +112,9 @@ def train_from(
     model = Model(with_regions(learned, photos, sample, outlined, reader))
     for folder, problem in reader.problems:
         reading.complain(folder, problem.file, problem.reason)
-    return Training(model, tuple(reading.problems), rare, sources, fitted.scored, fitted.answers)
+    return Training(
+        model, tuple(reading.problems), rare, sources, fitted.scored, fitted.ground_truth
+    )
 
 
 def check_destination(path: Path) -> None:

@@ -105,7 +105,7 @@ def train_again(
     save_training(stores, training, path)
     quality = training.model.quality
     shared = np.isin(training.scored, np.intersect1d(_scored(earlier), _scored(training.model)))
-    if (training.answers.truth[shared] == 1).any(axis=1).sum() < FEWEST_PHOTOS:
+    if (training.ground_truth.truth[shared] == 1).any(axis=1).sum() < FEWEST_PHOTOS:
         raise PatchwordError(
             f"The new model is saved as {path}, but it cannot be compared with the earlier one: "
             "too few of the earlier training photos are left unchanged."
@@ -132,10 +132,10 @@ def _scored(model: Model) -> Ints:
 def _quality(model: Model, names: Sequence[str], training: Training, shared: Bools) -> Quality:
     """Against today's truth, over today's words; a model scores 0 for a word that it lacks."""
     today, seen = training.model.learned, model.learned.seen
-    answers = training.answers.take(shared)
+    ground_truth = training.ground_truth.take(shared)
     held_out = seen.scores[np.searchsorted(seen.fingerprints, training.scored[shared])]
     scores, thresholds = (
-        np.zeros(answers.truth.shape, np.float32),
+        np.zeros(ground_truth.truth.shape, np.float32),
         np.full(len(today.lexicon.words), 0.5),
     )
     for own, word in enumerate(names[: len(model.learned.lexicon.words)]):
@@ -143,7 +143,7 @@ def _quality(model: Model, names: Sequence[str], training: Training, shared: Boo
             column = today.lexicon.words.index(word)
             scores[:, column], thresholds[column] = held_out[:, own], model.lexicon.thresholds[own]
     lexicon = replace(today.lexicon, thresholds=thresholds)
-    quality = measure(lexicon, answers, scores, np.ones(len(scores)), today.words_a_photo)
+    quality = measure(lexicon, ground_truth, scores, np.ones(len(scores)), today.words_a_photo)
     return replace(quality, model_labelled=today.quality.model_labelled, empty=None)
 
 

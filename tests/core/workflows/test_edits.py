@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given
 from hypothesis.extra.numpy import arrays
 
-from patchword_core.learning.scenes.coverage import most_typical
 from patchword_core.library.full_size import full_size_map
 from patchword_core.outlines import Area
 from patchword_core.segmentation import areas
@@ -95,14 +94,6 @@ def test_sharpening_turns_the_models_regions_into_exact_outlines(tmp_path):
     assert ((words(library) == "fox") != truth).sum() < before / 3
     view = library.photo(FILE)
     assert [each.id in view.renamed for each in view.segments if each.word] == [True]
-
-
-def test_the_next_photos_stand_for_what_is_not_outlined_yet():
-    random = np.random.default_rng(0)
-    kinds = np.repeat([0, 1, 2, 3], [30, 20, 10, 1])
-    vectors = np.eye(8)[kinds] + random.normal(0, 0.05, (len(kinds), 8))
-    chosen = most_typical(vectors[1:], vectors[:1], np.ones(len(kinds) - 1), 2)
-    assert kinds[1:][chosen].tolist() == [1, 2]
 
 
 def test_naming_a_finished_photos_background_leaves_it_finished(library):

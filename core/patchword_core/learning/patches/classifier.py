@@ -7,8 +7,9 @@ import numpy as np
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.patches.marks import Marks
 from patchword_core.learning.patches.network import Network
-from patchword_core.learning.patches.specimens import Specimens, corrected
-from patchword_core.learning.patches.tokens import enlarged, unit
+from patchword_core.learning.patches.specimens import Specimens, updated_beliefs
+from patchword_core.learning.patches.tokens import enlarged
+from patchword_core.learning.vectors import unit
 from patchword_core.predictions import BACKGROUND
 
 # The class of all the words that have none of their own. MLBoost says which of them it is.
@@ -34,7 +35,7 @@ _MOST_ANSWER_WEIGHT = 1e-3
 
 @dataclass(frozen=True, eq=False)
 class PatchClassifier:
-    """`classes` gives each of the network's outputs its word, BACKGROUND or OTHER.
+    """A network over tokens, whose outputs stand for `classes`: words, BACKGROUND and OTHER.
 
     MLBoost's distribution, to the power of `deference`, has a say in a segment's name too. With a
     `supposed_background`, the network has never seen OTHER, and takes it for background.
@@ -51,7 +52,7 @@ class PatchClassifier:
 
 
 @dataclass(frozen=True, eq=False)
-class PatchLessons:
+class PatchExamples:
     """What a patch classifier learns from. A model keeps it, to learn again without its photos.
 
     `placed` lists the words that get a class even with no outline, and `ubiquitous` those that
@@ -66,14 +67,14 @@ class PatchLessons:
 
 
 class PatchFitter:
-    """Fits classifiers to the lessons, or to all but some photos of them."""
+    """Fits classifiers to the examples, or to all but some photos of them."""
 
-    def __init__(self, lessons: PatchLessons, seed: int) -> None:
-        self._lessons, self._seed = lessons, seed
-        specimens, marks = lessons.specimens, lessons.marks
-        self._words = np.union1d(marks.words[marks.words >= 0], lessons.placed).astype(np.intp)
+    def __init__(self, examples: PatchExamples, seed: int) -> None:
+        self._examples, self._seed = examples, seed
+        specimens, marks = examples.specimens, examples.marks
+        self._words = np.union1d(marks.words[marks.words >= 0], examples.placed).astype(np.intp)
         self.classes = np.concatenate([self._words, [OTHER, BACKGROUND]])
-        self._priors = specimens.beliefs(self._words, lessons.ubiquitous, lessons.background)
+        self._priors = specimens.beliefs(self._words, examples.ubiquitous, examples.background)
         self._may_show = specimens.may_show(self._words)
         self._rows = unit(np.vstack([specimens.tokens, marks.tokens]))
         self._mark_looks = specimens.look_of(marks.tokens)
@@ -85,7 +86,7 @@ class PatchFitter:
 
     def fit(self, without: Ints | None = None, steps: int = STEPS) -> PatchClassifier:
         """`without` holds the fingerprints of photos to leave out."""
-        specimens, marks = self._lessons.specimens, self._lessons.marks
+        specimens, marks = self._examples.specimens, self._examples.marks
         left_out = np.zeros(0, np.int64) if without is None else without
         used = ~np.isin(marks.photos, left_out)
         allowed = self._allowed(self._beliefs(used))
@@ -97,7 +98,7 @@ class PatchFitter:
         weights = np.concatenate(self._weights(shares, allowed, used)) + 1e-12
         network = Network.fit(self._rows, np.vstack([allowed, stated]), weights, steps, self._seed)
         doubt = max(0.0, 1 - float(marks.shares[used].sum()) / _ENOUGH_OUTLINES)
-        background = self._lessons.background
+        background = self._examples.background
         return PatchClassifier(
             network, self.classes, 0 if background else _DEFERENCE * doubt, background
         )
@@ -108,7 +109,7 @@ class PatchFitter:
 
     def _beliefs(self, used: Bools) -> Floats:
         """What the captions suggest for each specimen, corrected by the marks that are like it."""
-        marks, looks = self._lessons.marks, self._lessons.specimens.looks.blobs
+        marks, looks = self._examples.marks, self._examples.specimens.looks.blobs
         beliefs = self._priors.copy()
         for column, word in enumerate(self._words.tolist()):
             own, rows = used & (marks.words == word), self._may_show[:, column]
@@ -123,7 +124,7 @@ class PatchFitter:
             nearest = rivals[np.argsort(-likeness, kind="stable")[: 10 * _MOST_KNOWN]]
             parts = np.flatnonzero(shows), np.flatnonzero(own & marks.denied), nearest
             known = np.concatenate([part[:: 1 + len(part) // _MOST_KNOWN] for part in parts])
-            belief = corrected(looks[rows], prior, self._mark_looks[known], shows[known])[0]
+            belief = updated_beliefs(looks[rows], prior, self._mark_looks[known], shows[known])[0]
             if not (shows & marks.answered).any():
                 # Outlines teach the word themselves, and need only that nothing contradicts them.
                 belief = np.minimum(belief, np.maximum(prior, _UNDECIDED / 2))
@@ -134,14 +135,14 @@ class PatchFitter:
         """(specimens, classes): one word where it is believed, and else all in question."""
         allowed = np.zeros((len(beliefs), len(self.classes)), bool)
         allowed[:, :-2] = beliefs > _UNDECIDED
-        if self._lessons.background:
+        if self._examples.background:
             allowed[:, -1] = True
         else:
             allowed[:, -2] = self._is_other | (self._has_other & ~allowed.any(axis=1))
             unexplained = ~allowed.any(axis=1)
             refuted = (self._priors > 0) & (beliefs <= _UNDECIDED)
             allowed[unexplained, :-2] = (self._may_show & ~refuted)[unexplained]
-            allowed[unexplained, -1] = BACKGROUND in self._lessons.marks.words
+            allowed[unexplained, -1] = BACKGROUND in self._examples.marks.words
             # What is none of its caption's words is background, though nobody has said so.
             allowed[~allowed.any(axis=1), -1] = True
         if (believed := (beliefs > 0).any(axis=1)).any():
@@ -154,7 +155,7 @@ class PatchFitter:
         Outlines take over their class's weight as they grow in number, and add none. Otherwise
         outlining only the things, and not the ground, would make them swell.
         """
-        marks, count = self._lessons.marks, len(self.classes)
+        marks, count = self._examples.marks, len(self.classes)
         # An undecided specimen counts with the last class that it allows.
         of_specimen = count - 1 - allowed[:, ::-1].argmax(axis=1)
         supposed = np.bincount(of_specimen, shares, count)
@@ -166,7 +167,7 @@ class PatchFitter:
             np.unique((self._photo_of * count + of_mark)[outlined]) % count, None, count
         )
         trust = np.where(supposed > 0, photos / (photos + _HALF_TRUST), photos > 0)
-        if self._lessons.background:
+        if self._examples.background:
             # The captioned photos show many more kinds of background than a few outlined ones.
             trust[-1] = min(trust[-1], _MOST_BACKGROUND_TRUST)
         frequency = np.append(self._may_show.mean(axis=0), [1, 1])

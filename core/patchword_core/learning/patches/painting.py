@@ -27,8 +27,10 @@ _SURE = 0.7
 
 @dataclass(frozen=True, eq=False)
 class Painted:
-    """S segments of one class each: their map, mean probabilities (S, classes) and the cut's
-    segment (S) that holds most of each."""
+    """S segments of one class each, with their mean `probabilities` (S, classes).
+
+    `within` (S) is the segment of the cut that holds most of each.
+    """
 
     segment_map: Ints
     probabilities: Floats
@@ -36,7 +38,10 @@ class Painted:
 
 
 def paint(classifier: PatchClassifier, grid: Floats, cut: Ints, pixels: Pixels) -> Painted:
-    """The map has the size of `pixels`. The `grid` of tokens and the `cut` may have any."""
+    """Segments on a map of the size of `pixels`, from a (rows, columns, D) `grid` of tokens.
+
+    The map of the `cut` may have any size.
+    """
     shape = grid.shape[0] * CELLS_A_PATCH, grid.shape[1] * CELLS_A_PATCH
     levels = _levels(classifier, grid, colours_at(Image.fromarray(pixels), shape))
     cut = resized(cut, shape)

@@ -4,7 +4,7 @@ import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.bags import Bags
-from patchword_core.learning.patches.specimens import corrected
+from patchword_core.learning.patches.specimens import updated_beliefs
 
 SHEET = 6
 # The first sheets look for the word, and later ones for where it ends.
@@ -13,7 +13,7 @@ _ALIKE = 0.5
 
 
 class Questioner:
-    """`looks` are the specimens of the photos with one word, and `prior` their beliefs."""
+    """Picks sheets for one word from N `looks`, its photos' specimens, with beliefs `prior` (N)."""
 
     def __init__(self, looks: Bags, prior: Floats) -> None:
         self._looks, self._prior = looks.blobs, prior
@@ -29,7 +29,7 @@ class Questioner:
 
     def next_sheet(self, known: Floats, shows: Bools, seen: Bools) -> Ints:
         """Rows of `looks`, given the looks that were answered. Empty when all have been `seen`."""
-        beliefs, doubt = corrected(self._looks, self._prior, known, shows)
+        beliefs, doubt = updated_beliefs(self._looks, self._prior, known, shows)
         is_searching = not shows.any() or len(known) < _SEARCHING_SHEETS * SHEET
         worth = doubt + (beliefs if is_searching else -abs(beliefs))
         worth = worth[self._sheets].mean(axis=1) + _ALIKE * self._alike

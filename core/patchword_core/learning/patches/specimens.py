@@ -9,8 +9,9 @@ import numpy as np
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.bags import Bags
 from patchword_core.learning.patches.locating import particularity
-from patchword_core.learning.patches.tokens import comparable, quantised, unit
+from patchword_core.learning.patches.tokens import comparable, quantised
 from patchword_core.learning.projection import Projection
+from patchword_core.learning.vectors import unit
 
 _A_PHOTO = 48
 _MOST_A_PHOTO = 96
@@ -126,7 +127,9 @@ class Specimens:
         return comparable(self.tokens)
 
 
-def corrected(looks: Floats, prior: Floats, known: Floats, shows: Bools) -> tuple[Floats, Floats]:
+def updated_beliefs(
+    looks: Floats, prior: Floats, known: Floats, shows: Bools
+) -> tuple[Floats, Floats]:
     """Beliefs about `looks`, and the doubt left, given whether each of `known` shows the word.
 
     This is a Gaussian process around the `prior`. Doubt runs from 0 to 1.

@@ -1,36 +1,31 @@
-"""Patch tokens as learning uses them: of length 1, read between patches, and stored in a byte."""
+"""Patch tokens as learning uses them: read between patches, compared, and stored in a byte."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from patchword_core.arrays import Floats, Ints
 from patchword_core.learning.projection import Projection
+from patchword_core.learning.vectors import unit
 
 _DIMENSIONS = 96
 _WHITENING = 0.5
 
 
-def unit(tokens: Floats | Ints) -> Floats:
-    rows = tokens.astype(np.float32)
-    rows /= np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-9
-    return rows
-
-
 def quantised(tokens: Floats) -> NDArray[np.int8]:
-    """Only a token's direction matters, so each is stretched to fill a byte's range."""
+    """(…, D) tokens in bytes. Only its direction matters, so each is stretched to fill them."""
     rows = tokens.astype(np.float32)
     return np.asarray(np.rint(127 * rows / (abs(rows).max(axis=-1, keepdims=True) + 1e-9)), np.int8)
 
 
 def comparable(tokens: Floats | Ints) -> tuple[Floats, Projection]:
-    """Short unit vectors whose products say how alike two tokens are, and the way to make more."""
+    """(N, 96 at most) unit vectors whose products say how alike tokens are, and their map."""
     rows = unit(tokens)
     projection = Projection.fit(rows[:: max(1, len(rows) // 4000)], _DIMENSIONS, _WHITENING)
     return unit(projection(rows)), projection
 
 
 def tokens_at(grid: Floats, places: Floats) -> Floats:
-    """Tokens interpolated at `places`, rows of (y, x) from 0 to 1 across the photo."""
+    """(N, D) unit tokens from a (rows, columns, D) grid, at N `places`: (y, x) from 0 to 1."""
     last = np.array(grid.shape[:2]) - 1
     position = (places * grid.shape[:2] - 0.5).clip(0, last)
     before = position.astype(np.intp)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from patchword_core.arrays import Floats
+from patchword_core.learning.vectors import unit
 
 
 def most_typical(vectors: Floats, taken: Floats, weights: Floats, count: int) -> list[int]:
@@ -12,7 +13,7 @@ def most_typical(vectors: Floats, taken: Floats, weights: Floats, count: int) ->
     vector. Near copies and lone oddities therefore both come late.
     """
     centre = np.vstack([vectors, taken]).mean(axis=0)
-    vectors, taken = (_unit(each - centre) for each in (vectors, taken))
+    vectors, taken = (unit(each - centre) for each in (vectors, taken))
     likeness, covered = vectors @ vectors.T, (vectors @ taken.T).max(axis=1, initial=0)
     chosen: list[int] = []
     for _ in range(min(count, len(vectors))):
@@ -21,7 +22,3 @@ def most_typical(vectors: Floats, taken: Floats, weights: Floats, count: int) ->
         chosen.append(int(gains.argmax()))
         covered = np.maximum(covered, likeness[chosen[-1]])
     return chosen
-
-
-def _unit(rows: Floats) -> Floats:
-    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9))

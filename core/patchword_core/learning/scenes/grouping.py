@@ -12,7 +12,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from patchword_core.arrays import Bools, Floats, Ints, Pixels
-from patchword_core.learning.scenes.neighbours import distances, nearest, unit
+from patchword_core.learning.partitions import membership, renumbered
+from patchword_core.learning.scenes.neighbours import distances, nearest
+from patchword_core.learning.vectors import unit
 from patchword_core.progress import Progress
 
 Pairs = tuple[Ints, Ints]
@@ -140,17 +142,6 @@ def join(labels: Ints, *links: Pairs) -> Ints:
     size = int(labels.max()) + 1
     graph = sparse.coo_array((np.ones(len(first), bool), (first, second)), shape=(size, size))
     return renumbered(connected_components(graph, directed=False)[1][labels])
-
-
-def renumbered(labels: Ints) -> Ints:
-    """From 0, in order of first appearance. Rows of a 2-D array are labels too."""
-    _, firsts, inverse = np.unique(labels, return_index=True, return_inverse=True, axis=0)
-    return np.asarray(np.argsort(np.argsort(firsts))[inverse.ravel()])
-
-
-def membership(labels: Ints) -> sparse.csr_array:
-    """Multiplying by this sums rows by label."""
-    return sparse.csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
 
 
 class _Neighbourhood:

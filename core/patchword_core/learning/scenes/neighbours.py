@@ -3,6 +3,7 @@
 import numpy as np
 
 from patchword_core.arrays import Floats, Ints
+from patchword_core.learning.vectors import unit
 from patchword_core.progress import Progress
 
 # Up to this many vectors, every pair is compared.
@@ -35,10 +36,6 @@ def distances(vectors: Floats, first: Ints, second: Ints) -> Floats:
         some = slice(start, start + _ROWS)
         result[some] = 1 - np.einsum("ij,ij->i", vectors[first[some]], vectors[second[some]])
     return np.maximum(result, 0)
-
-
-def unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
 
 
 def _exact(vectors: Floats, count: int, progress: Progress) -> Ints:

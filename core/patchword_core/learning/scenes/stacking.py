@@ -4,7 +4,8 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from patchword_core.arrays import Floats, Ints
-from patchword_core.learning.scenes.grouping import Clues, find_groups, renumbered
+from patchword_core.learning.partitions import renumbered
+from patchword_core.learning.scenes.grouping import Clues, find_groups
 from patchword_core.progress import Progress
 
 # No more frames than a person takes in at a glance or two.
@@ -13,9 +14,9 @@ MOST_FRAMES = 48
 _SAME_LAYOUT, _SAME_MOMENT = 0.35, 10
 # Nothing has moved between two frames this close: in content, and in any cell's grey level.
 _STILL_DISTANCE, _STILL_LEVELS = 0.01, 5
-# Something has come or gone before a fixed camera if the content is at least this far apart, and
-# one cell has changed this many times more than three quarters of them.
-_LOCAL_DISTANCE, _LOCAL_RATIO = 0.02, 4
+# Something has come or gone before a fixed camera if one cell has changed this many times more
+# than three quarters of them. A small animal hardly moves the photo's vector, so that has no say.
+_LOCAL_RATIO = 4
 # A frame is odd if it is this many times further from the rest than they are from each other,
 # and at least this far: with a fixed camera, and with any other.
 _ODD_RATIO, _ODD_FIXED, _ODD_MOVED = 3, 0.05, 0.2
@@ -51,7 +52,7 @@ def _parts(vectors: Floats, grey: Floats) -> Ints:
     frames, apart = np.arange(len(vectors)), 1 - vectors @ vectors.T
     changes = _changes(grey)
     most, usual = np.percentile(changes, (100, 75), axis=2)
-    local = (most > np.maximum(_LOCAL_RATIO * usual, _STILL_LEVELS)) & (apart > _LOCAL_DISTANCE)
+    local = most > np.maximum(_LOCAL_RATIO * usual, _STILL_LEVELS)
     still = (most < _STILL_LEVELS) & (apart < _STILL_DISTANCE)
     parts = np.full(len(frames), -1)
     # Copies beside a crop are still too, but nothing has come or gone.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
-from patchword_core.learning.scenes.grouping import membership, renumbered
+from patchword_core.learning.partitions import membership, renumbered
 from patchword_core.learning.scoring import metrics
 from patchword_core.learning.scoring.ranges import f1_range, ratio_range
 from patchword_core.predictions import Lexicon, probably_empty
@@ -13,7 +13,7 @@ from patchword_core.records import FEWEST_SCENES, EmptyQuality, Quality, WordQua
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
+class GroundTruth:
     """N photos' `truth` (N, words), which of them show nothing, and their groups and weights."""
 
     truth: Ints
@@ -21,15 +21,21 @@ class Answers:
     groups: Ints
     weights: Floats
 
-    def take(self, rows: Ints | Bools) -> "Answers":
-        return Answers(self.truth[rows], self.empty[rows], self.groups[rows], self.weights[rows])
+    def take(self, rows: Ints | Bools) -> "GroundTruth":
+        return GroundTruth(
+            self.truth[rows], self.empty[rows], self.groups[rows], self.weights[rows]
+        )
 
 
 def measure(
-    lexicon: Lexicon, answers: Answers, scores: Floats, presence: Floats, words_a_photo: float
+    lexicon: Lexicon,
+    ground_truth: GroundTruth,
+    scores: Floats,
+    presence: Floats,
+    words_a_photo: float,
 ) -> Quality:
     """The baseline gives every photo the `words_a_photo` commonest words of training."""
-    truth, weights, chosen = answers.truth, answers.weights, lexicon.choose(scores)
+    truth, weights, chosen = ground_truth.truth, ground_truth.weights, lexicon.choose(scores)
     commonest = metrics.top_n(lexicon.counts[None] * 1.0, np.array([max(1, round(words_a_photo))]))
     guessed = np.broadcast_to(commonest, truth.shape)
     columns = np.column_stack(
@@ -39,7 +45,7 @@ def measure(
             *metrics.precision_and_recall(truth, guessed, weights),
         ]
     )
-    by_group = membership(renumbered(answers.groups)) * weights.astype(np.float32)
+    by_group = membership(renumbered(ground_truth.groups)) * weights.astype(np.float32)
     hits, guesses, examples = (by_group @ cells for cells in metrics.tallies(truth, chosen))
 
     def of_word(n: int) -> WordQuality:
@@ -61,13 +67,13 @@ def measure(
         words=tuple(map(of_word, range(len(lexicon.words)))),
         scenes=len(hits),
         f1_range=f1_range(own.f1, hits, guesses, examples),
-        empty=_of_empty(answers, np.asarray(chosen.any(axis=1)), presence),
+        empty=_of_empty(ground_truth, np.asarray(chosen.any(axis=1)), presence),
     )
 
 
-def _of_empty(answers: Answers, worded: Bools, presence: Floats) -> EmptyQuality | None:
+def _of_empty(ground_truth: GroundTruth, worded: Bools, presence: Floats) -> EmptyQuality | None:
     """By the photo, since each is one that somebody has to look at or would miss."""
-    empty, listed = answers.empty, probably_empty(presence) & ~worded
+    empty, listed = ground_truth.empty, probably_empty(presence) & ~worded
     if not empty.any():
         return None
     return EmptyQuality(

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from patchword_core.arrays import Floats, Ints
-from patchword_core.learning.patches.classifier import OTHER, STEPS, PatchFitter, PatchLessons
-from patchword_core.learning.patches.tokens import unit
+from patchword_core.learning.patches.classifier import OTHER, STEPS, PatchExamples, PatchFitter
+from patchword_core.learning.vectors import unit
 from patchword_core.outlines import BACKGROUND_LABEL
 from patchword_core.predictions import BACKGROUND
 from patchword_core.region_quality import WordRegions
@@ -17,7 +17,7 @@ _FEWEST_PHOTOS = 2
 
 
 class RegionTally:
-    """Sums over photos, for classes that have `names`. One more class, the last, has none."""
+    """Areas by (true, found) class, summed over photos. After `names` comes a class with none."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self._names, count = names, len(names) + 1
@@ -69,14 +69,14 @@ def mean_iou(words: Sequence[WordRegions]) -> float | None:
 
 
 def held_out(
-    teacher: PatchFitter, lessons: PatchLessons, words: Sequence[str]
+    fitter: PatchFitter, examples: PatchExamples, words: Sequence[str]
 ) -> tuple[tuple[WordRegions, ...], int]:
     """Each outlined word's figures, and the number of photos that are outlined all over.
 
     Scenes are held out a third at a time. The marks are a weighted sample of the pixels.
     """
-    marks = lessons.marks.take(lessons.marks.exact)
-    classes = np.array([*teacher.classes[teacher.classes >= 0], BACKGROUND, OTHER])
+    marks = examples.marks.take(examples.marks.exact)
+    classes = np.array([*fitter.classes[fitter.classes >= 0], BACKGROUND, OTHER])
     tally = RegionTally([*(words[word] for word in classes[:-2]), BACKGROUND_LABEL])
     scenes, scene_of = np.unique(marks.scenes, return_inverse=True)
     if len(scenes) < _FEWEST_PHOTOS:
@@ -85,7 +85,7 @@ def held_out(
     found = np.zeros_like(true)
     for fold in np.unique(folds):
         rows = folds == fold
-        classifier = teacher.fit(np.unique(marks.photos[rows]), STEPS // 2)
+        classifier = fitter.fit(np.unique(marks.photos[rows]), STEPS // 2)
         verdicts = classifier.network(unit(marks.tokens[rows])).argmax(axis=1)
         found[rows] = _positions(classes, classifier.classes[verdicts])
     cells, count = true * len(classes) + found, len(classes)

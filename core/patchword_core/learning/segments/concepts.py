@@ -19,7 +19,7 @@ _LOWEST_EXPONENT = -30.0
 
 @dataclass(frozen=True, eq=False)
 class Concepts:
-    """P(c), the Gaussians' means and variances, and P(w|c); a row for each concept."""
+    """C concepts: P(c) as `prior` (C), `means` and `variances` (C, D), and P(w|c) (C, words)."""
 
     prior: Floats
     means: Floats

@@ -49,7 +49,10 @@ class Namer:
     familiarity: Familiarity
 
     def name(self, photos: Sequence[Floats], supports: Floats) -> list[tuple[Floats, Ints]]:
-        """For each photo, its segments' distributions and their words or UNLABELLED."""
+        """For each photo of S segments, their distributions (S, words) and words or UNLABELLED.
+
+        `supports` is (photos, words).
+        """
         named = []
         labellings = self.booster.predict_segments(photos)
         ends = np.cumsum([len(blobs) for blobs in photos])

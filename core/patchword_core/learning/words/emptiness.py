@@ -18,7 +18,7 @@ from patchword_core.progress import Progress
 
 @dataclass(frozen=True, eq=False)
 class Presence:
-    """The chance that something is there, from regressions on "nothing" and on "something"."""
+    """The chance (N) that something is there, by regressions on "nothing" and "something"."""
 
     scorer: KernelRidge
     offset: float

@@ -25,8 +25,11 @@ _LEAST_GAIN = 0.005
 
 
 @dataclass(frozen=True, eq=False)
-class Lessons:
-    """N photos: `vectors` as described, `truth` (N, words), and which show nothing at all."""
+class WordExamples:
+    """N training photos' `vectors` (N, D), and their `hints` and `truth` (N, words).
+
+    `empty` (N) says which show nothing at all.
+    """
 
     vectors: Floats
     hints: Floats | None
@@ -38,7 +41,7 @@ class Lessons:
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """Each photo's scores, and the chance that something is there."""
+    """Held-out `scores` (N, words), and the chance (N) that something is there."""
 
     scores: Floats
     presence: Floats
@@ -46,7 +49,7 @@ class HeldOut:
 
 @dataclass(frozen=True, eq=False)
 class FittedWords:
-    """`held_out` follows the holdout's partitions."""
+    """What is fitted beside the CRF, with held-out scores for each of the holdout's partitions."""
 
     scaling: Scaling
     presence: Presence | None
@@ -54,18 +57,20 @@ class FittedWords:
     held_out: list[HeldOut]
 
 
-def fit_words(crf: TreeCRF, scaling: Scaling, lessons: Lessons, progress: Progress) -> FittedWords:
+def fit_words(
+    crf: TreeCRF, scaling: Scaling, examples: WordExamples, progress: Progress
+) -> FittedWords:
     """Fits `crf` in place. Given enough empty photos, it learns only what a photo shows if any."""
-    truth, empty, holdout = lessons.truth, lessons.empty, lessons.holdout
+    truth, empty, holdout = examples.truth, examples.empty, examples.holdout
     rng = np.random.default_rng(crf.random_state)
     is_tuned = crf.form == "default"
     has_presence = is_tuned and len(np.unique(holdout.groups[empty])) >= _FEWEST_EMPTY_GROUPS
     of_words = replace(holdout, weights=holdout.weights * ~(empty & has_presence))
     if is_tuned:
         progress.stage("Weighing shape against colour")
-        scaling = reweighed(scaling, lessons.vectors, truth, of_words, rng, progress)
-    X = scaling(lessons.vectors)
-    potentials = fit_held_out(crf, X, truth, lessons.hints, of_words, progress)
+        scaling = reweighed(scaling, examples.vectors, truth, of_words, rng, progress)
+    X = scaling(examples.vectors)
+    potentials = fit_held_out(crf, X, truth, examples.hints, of_words, progress)
 
     presence, motion = None, NO_MOTION
     chances: list[Floats] = [np.ones(len(X), np.float32) for _ in potentials]
@@ -74,11 +79,11 @@ def fit_words(crf: TreeCRF, scaling: Scaling, lessons: Lessons, progress: Progre
         is_known = (truth == 1).any(axis=1) | (truth != UNKNOWN).all(axis=1)
         of_presence = replace(holdout, weights=holdout.weights * is_known)
         presence, chances = fit_presence(X, empty, of_presence, rng, progress)
-        motion = fit_motion(chances[0], lessons.frames, empty, of_presence.weights)
+        motion = fit_motion(chances[0], examples.frames, empty, of_presence.weights)
 
     def score(pooling: Pooling | None, found: Potentials, there: Floats) -> HeldOut:
         if pooling:
-            found, there = pooling(found, there, lessons.frames)
+            found, there = pooling(found, there, examples.frames)
         return HeldOut(given_presence(probabilities(crf.edges_, found, progress), there), there)
 
     def merit(pooling: Pooling | None) -> float:
@@ -87,7 +92,7 @@ def fit_words(crf: TreeCRF, scaling: Scaling, lessons: Lessons, progress: Progre
         return float(precisions.mean()) - (_LEAST_GAIN if pooling else 0)
 
     pooling = None
-    if is_tuned and lessons.frames.in_company.mean() >= _FEWEST_IN_RUNS:
+    if is_tuned and examples.frames.in_company.mean() >= _FEWEST_IN_RUNS:
         unpooled = Pooling(0.0, motion) if motion.size else None
         pooling = max([unpooled, *(Pooling(share, motion) for share in _POOLED_SHARES)], key=merit)
     held_out = [score(pooling, *each) for each in zip(potentials, chances, strict=True)]

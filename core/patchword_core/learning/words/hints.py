@@ -13,7 +13,10 @@ from patchword_core.arrays import Floats
 
 @dataclass(frozen=True, eq=False)
 class Hints:
-    """A photo's likeness to each word, in standard deviations of the training photos'."""
+    """A photo's likeness to each word, in standard deviations of the training photos'.
+
+    `directions` is (words, D), and `centre` and `spread` are (words).
+    """
 
     directions: Floats
     centre: Floats
@@ -26,7 +29,7 @@ class Hints:
         return cls(directions, likeness.mean(axis=0), likeness.std(axis=0) + 1e-6)
 
     def __call__(self, photos: Sequence[Floats]) -> Floats:
-        """Each photo has a row for the whole of it, and then one for each part."""
+        """(photos, words). Each photo is (views, D): the whole of it, and then its parts."""
         return (_likeness(self.directions, photos) - self.centre) / self.spread
 
 

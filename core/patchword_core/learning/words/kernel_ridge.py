@@ -7,8 +7,8 @@ import numpy as np
 from scipy import linalg
 
 from patchword_core.arrays import Floats, Ints
-from patchword_core.learning.holdout import Holdout, by_size
-from patchword_core.learning.scenes.grouping import membership, renumbered
+from patchword_core.learning.holdout import Holdout
+from patchword_core.learning.partitions import by_size, membership, renumbered
 from patchword_core.learning.scoring.metrics import UNKNOWN
 from patchword_core.progress import Progress
 
@@ -27,7 +27,10 @@ _ROWS = 2048
 
 @dataclass(frozen=True, eq=False)
 class KernelRidge:
-    """Scores exp(-gamma ‖x - landmark‖²) @ coefficients, with x measured from `centre`."""
+    """A map from (N, D) to scores (N, labels): exp(-gamma ‖x - landmark‖²) @ coefficients.
+
+    x and the `landmarks` (L, D) are measured from `centre`. `coefficients` is (L, labels).
+    """
 
     centre: Floats
     landmarks: Floats

@@ -21,6 +21,7 @@ def normalized_cooccurrence(counts: Floats) -> Floats:
 
 
 def mutual_information(counts: Floats, photos: float) -> Floats:
+    """(words, words), in nats, from the `cooccurrence_counts` of so many photos."""
     both, single = counts / photos, np.diag(counts) / photos
     first, second = single[:, None], single[None, :]
     cells = (
@@ -63,4 +64,5 @@ def spanning_forest(pairs: Ints, words: int) -> Ints:
 
 
 def dense_graph(pairs: Ints) -> Ints:
+    """The heaviest of the ranked (pairs, 2)."""
     return pairs[: int(np.ceil(DENSE_SHARE * len(pairs)))]

@@ -54,7 +54,7 @@ class Background:
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """`trust` is the share of the prediction that is kept, and `direction` (D) is what is added.
+    """One word's correction: `trust` of the prediction is kept, and `direction` (D) is added.
 
     It had `shown` acceptances and `denied` rejections. Acceptances alone never lower a score, and
     rejections alone never raise one.

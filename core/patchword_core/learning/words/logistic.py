@@ -19,6 +19,8 @@ _PENALTIES = (0.01, 0.1, 0.3, 1.0, 3.0)
 
 @dataclass(frozen=True, eq=False)
 class Logistic:
+    """A map from (N, D) to log-odds (N, labels), with `coefficients` (D, labels)."""
+
     coefficients: Floats
     intercepts: Floats
 
@@ -65,6 +67,7 @@ def fit_logistic(
 def out_of_fold(
     X: Floats, targets: Ints, counts: Floats, groups: Ints, penalty: float, progress: Progress
 ) -> Floats:
+    """Log-odds (N, labels), each row's from a fit without its third of the groups."""
     fold = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % _FOLDS
     scores = np.empty(targets.shape, np.float32)
     for held in (fold == number for number in np.unique(fold)):

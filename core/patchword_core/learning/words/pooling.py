@@ -10,8 +10,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from patchword_core.arrays import Bools, Floats, Ints
-from patchword_core.learning.holdout import by_size
-from patchword_core.learning.scenes.grouping import membership, renumbered
+from patchword_core.learning.partitions import by_size, membership, renumbered
 from patchword_core.learning.words.calibration import rising_logistic
 from patchword_core.learning.words.tree_crf import Potentials
 
@@ -48,7 +47,10 @@ class Frames:
 
 @dataclass(frozen=True, eq=False)
 class Pooling:
-    """`share` of a frame's potentials are its run's. `motion` weighs `_terms`, or is empty."""
+    """A map of N frames' potentials and presence (N) to the same, informed by their runs.
+
+    `share` of a frame's potentials are its run's. `motion` weighs `_terms`, or is empty.
+    """
 
     share: float
     motion: Floats

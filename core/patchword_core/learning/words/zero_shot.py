@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from patchword_core.arrays import Floats
+from patchword_core.learning.vectors import unit
 
 # Stored suggestions are reused while this stays the same: raise it with any change to the scores.
 RULE_VERSION = 7
@@ -76,7 +77,10 @@ _NEAR = 0.5
 
 @dataclass(frozen=True, eq=False)
 class ZeroShot:
-    """`directions` has a row for each word; `gates` and `bonuses` for each understated kind."""
+    """A map from photos' vectors to words' log-odds.
+
+    `directions` is (words, D). For each understated kind, `gates` is (D) and `bonuses` (words).
+    """
 
     directions: Floats
     bias: float
@@ -133,14 +137,10 @@ def _distinctive(own: Floats, everyday: Floats) -> Floats:
     covariance = everyday.T @ everyday / len(everyday)
     variance = np.trace(covariance)
     damped = np.linalg.solve(covariance + _RIDGE * variance * np.eye(len(covariance)), own.T).T
-    return np.asarray(damped * np.sqrt(variance) / (damped * _unit(own)).sum(axis=1, keepdims=True))
+    return np.asarray(damped * np.sqrt(variance) / (damped * unit(own)).sum(axis=1, keepdims=True))
 
 
 def _nearness(own: Floats, words: Floats) -> Floats:
     """1 for one of these words, less for "buildings" or "lawn", and 0 for unrelated words."""
-    cosines = (_unit(own) @ _unit(words).T).max(axis=1)
+    cosines = (unit(own) @ unit(words).T).max(axis=1)
     return np.asarray(((cosines - _NEAR) / (1 - _NEAR)).clip(0, 1))
-
-
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))

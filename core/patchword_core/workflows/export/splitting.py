@@ -9,7 +9,7 @@ import numpy as np
 from patchword_core.arrays import Ints
 from patchword_core.errors import PatchwordError
 from patchword_core.learning.scenes.grouping import find_groups
-from patchword_core.learning.scenes.neighbours import unit
+from patchword_core.learning.vectors import unit
 from patchword_core.library import Library
 from patchword_core.photos.clues import read_clues
 from patchword_core.photos.recogniser import Recogniser

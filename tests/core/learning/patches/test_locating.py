@@ -3,7 +3,7 @@ import pytest
 
 from patchword_core.learning.bags import Bags
 from patchword_core.learning.patches.locating import leaves_much_out, particularity
-from patchword_core.learning.patches.tokens import unit
+from patchword_core.learning.vectors import unit
 
 PHOTOS, WORDS, LOOKS = 120, 8, 12
 

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 
 from patchword_core.learning.holdout import Holdout
+from patchword_core.learning.partitions import renumbered
 from patchword_core.learning.scenes import neighbours
-from patchword_core.learning.scenes.grouping import Clues, find_groups, find_runs, renumbered
-from patchword_core.learning.scenes.neighbours import nearest, unit
+from patchword_core.learning.scenes.grouping import Clues, find_groups, find_runs
+from patchword_core.learning.scenes.neighbours import nearest
 from patchword_core.learning.scoring.ranges import f1_range, ratio_range
+from patchword_core.learning.vectors import unit
 from patchword_core.learning.words.pooling import NO_MOTION, Frames, Pooling
 from patchword_core.progress import Progress
 

@@ -1,8 +1,9 @@
 import numpy as np
+import pytest
 
 from patchword_core.learning.scenes.grouping import Clues
-from patchword_core.learning.scenes.neighbours import unit
 from patchword_core.learning.scenes.stacking import MOST_FRAMES, find_stacks
+from patchword_core.learning.vectors import unit
 from patchword_core.progress import Progress
 
 RNG = np.random.default_rng(0)
@@ -28,8 +29,9 @@ def stacks_of(frames, seconds=1):
     return stacks[: len(frames)]
 
 
-def test_the_empty_frames_of_a_burst_stack_apart():
-    walking = [frame(0.05, column) for column in (1, 4, 7)]
+@pytest.mark.parametrize("distance", [0.05, 0.015], ids=["large animal", "small animal"])
+def test_the_empty_frames_of_a_burst_stack_apart(distance):
+    walking = [frame(distance, column) for column in (1, 4, 7)]
     assert stacks_of([*walking, frame(0.003), frame(0.003)]) == [0, 0, 0, 1, 1]
 
 
