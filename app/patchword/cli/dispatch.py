@@ -101,7 +101,8 @@ def _back_up() -> None:
 
 
 def _only_asks(arguments: list[str]) -> bool:
-    return "--help" in arguments or "--version" in arguments
+    """A search changes nothing, and copying a large catalog would take several times as long."""
+    return "--help" in arguments or "--version" in arguments or arguments[:1] == ["search"]
 
 
 def _names_a_folder(argument: str) -> bool:

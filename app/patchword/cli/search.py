@@ -58,7 +58,7 @@ def command(
         close = get_close_matches(term, vocabulary, n=1)
         hint = f" Did you mean “{close[0]}”?" if close else ""
         terminal.tell(f"“{term}” is not a word in this folder.{hint}")
-    for file in found.files:
-        terminal.say(file)
-    if not found.files and not found.unknown:
+    if found.files:
+        terminal.say("\n".join(found.files))
+    elif not found.unknown:
         terminal.tell("No photo matches.")

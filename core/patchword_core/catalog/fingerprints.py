@@ -3,6 +3,9 @@
 It follows the content, and not serials alone, which a restored catalog hands out a second time.
 """
 
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -10,30 +13,38 @@ import numpy as np
 from patchword_core.arrays import Ints
 from patchword_core.catalog.database import Connection, select_among
 
-# All that `library.words.read_words` reads: a photo, some numbers, and last some bytes.
-_FACTS = (
-    "SELECT photo, serial, lexicon, doubt, sampled, x'' FROM shortlists WHERE",
+# All that `library.words.read_words` reads. The first column is the photo.
+_NUMBERS = (
+    "SELECT photo, serial, lexicon, doubt, sampled FROM shortlists WHERE",
+    "SELECT photo, made FROM empty_photos WHERE",
+    "SELECT photo FROM outlines WHERE kind = 'rest' AND",
+)
+# These end in bytes, whose own hash differs from one process to the next.
+_TEXTS = (
     "SELECT photo, accepted, made, CAST(spelling AS BLOB) "
     "FROM decisions CROSS JOIN words ON words.id = word WHERE",
-    "SELECT photo, made, x'' FROM empty_photos WHERE",
     "SELECT photo, CAST(model AS BLOB) FROM done_photos WHERE",
-    "SELECT photo, x'01' FROM outlines WHERE kind = 'rest' AND",
 )
 # Reading a range of photos costs this much less, for each, than picking them out.
 _SPARSE = 2
+_BATCH = 500
 
 
 def fingerprints(db: Connection, photos: Ints) -> Ints:
-    """In the order of `photos`. The hash of numbers is the same in every process."""
+    """In the order of `photos`."""
     wanted, places = np.unique(photos, return_inverse=True)
     sums, known = wanted.astype(np.int64), wanted[wanted > 0].tolist()
-    for query in _FACTS if known else ():
-        if known[-1] - known[0] < _SPARSE * len(known):
-            rows = db.execute(f"{query} photo BETWEEN ? AND ?", (known[0], known[-1]))
-        else:
-            rows = select_among(db, query + " photo IN ({})", known)  # type: ignore[assignment]
-        pairs = ((row[0], hash((row[:-1], crc32(row[-1])))) for row in rows)
-        owners, hashes = np.fromiter(pairs, np.dtype((np.int64, 2))).T
-        at = wanted.searchsorted(owners)
-        np.add.at(sums, at, hashes * (wanted[at] == owners))
+    for query in (*_NUMBERS, *_TEXTS) if known else ():
+        rows = _select(db, query, known)
+        while batch := list(islice(rows, _BATCH)):
+            owners = np.array([row[0] for row in batch])
+            facts = [(row[:-1], crc32(row[-1])) for row in batch] if query in _TEXTS else batch
+            at = wanted.searchsorted(owners)
+            np.add.at(sums, at, np.array(list(map(hash, facts))) * (wanted[at] == owners))
     return sums[places]
+
+
+def _select(db: Connection, query: str, photos: list[int]) -> Iterator[Any]:
+    if photos[-1] - photos[0] < _SPARSE * len(photos):
+        return db.execute(f"{query} photo BETWEEN ? AND ?", (photos[0], photos[-1]))
+    return select_among(db, query + " photo IN ({})", photos)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from patchword_core.catalog.database import Connection, select_among
 
@@ -46,6 +46,7 @@ class FileRecord(NamedTuple):
         return None if self.problem else self.photo
 
 
+_BATCH = 500
 _FILE = "SELECT path, size, mtime, inode, ctime, photo, problem FROM files"
 
 
@@ -72,12 +73,25 @@ def has_twin(db: Connection, record: FileRecord) -> bool:
     return any(photo != record.photo or path.rpartition(b"/")[0] == folder for path, photo in twins)
 
 
-def files_under(db: Connection, prefix: bytes, after: int) -> Iterator[FileRecord]:
-    """The records below a folder's prefix that are newer than the serial `after`."""
+def files_under(db: Connection, prefix: bytes, after: int) -> Iterator[tuple[tuple[Any, ...], ...]]:
+    """The records below a folder's prefix that are newer than the serial `after`.
+
+    They come in batches, as a column for each field of a FileRecord. Paths lack the prefix.
+    """
     # The unary plus keeps SQLite off the path index when only a few rows can be new.
     path = "+path" if after else "path"
-    query = f"{_FILE} WHERE {path} > ? AND {path} < ? AND serial > ?"
-    return map(FileRecord._make, db.execute(query, (prefix, _after(prefix), after)))
+    rows = db.execute(
+        "SELECT substr(path, ?), size, mtime, inode, ctime, coalesce(photo, 0), problem FROM files "
+        f"WHERE {path} > ? AND {path} < ? AND serial > ?",
+        (len(prefix) + 1, prefix, _after(prefix), after),
+    )
+    while batch := rows.fetchmany(_BATCH):
+        yield tuple(zip(*batch, strict=True))
+
+
+def photos_under(db: Connection, prefix: bytes) -> set[int]:
+    query = "SELECT photo FROM files WHERE path > ? AND path < ? AND photo NOT NULL"
+    return {photo for (photo,) in db.execute(query, (prefix, _after(prefix)))}
 
 
 def count_under(db: Connection, prefix: bytes) -> int:

@@ -2,8 +2,8 @@
 
 import os
 import threading
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from collections.abc import Iterable
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -18,39 +18,16 @@ from patchword_core.catalog.words import word_choices
 from patchword_core.errors import PatchwordError
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.folders import list_folder
-from patchword_core.library.folder_headers import FolderHeaders, folder_headers
+from patchword_core.library.folder_headers import FolderHeaders, HeaderSource
 from patchword_core.library.naming import Naming
 from patchword_core.photos.recogniser import Recogniser
 from patchword_core.progress import Progress
-from patchword_core.scanning.folder_state import FolderState, stamp_hash
+from patchword_core.scanning.folder_state import FolderState, stamp_hashes
 from patchword_core.scanning.headers import Header
 from patchword_core.vocabulary.renames import NO_CHOICES
+from patchword_core.vocabulary.spelling import word_key
 
 NOT_KNOWN = 0
-_RECORDS_AT_ONCE = 500
-
-
-class RankedFiles(Mapping[str, float]):
-    """Scores by file, with the `files` best first. A dict of a large archive is slow to fill."""
-
-    def __init__(self, folder: "FolderFiles", rows: Ints, scores: Floats) -> None:
-        self._folder, self._scores = folder, np.full(len(folder.files), np.nan)
-        self._scores[rows] = scores
-        rows = np.sort(rows)
-        self.files = folder.named(rows[np.argsort(-self._scores[rows], kind="stable")])
-
-    def __getitem__(self, file: str) -> float:
-        if file not in self._folder or np.isnan(
-            score := self._scores[self._folder.rows([file])[0]]
-        ):
-            raise KeyError(file)
-        return float(score)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.files)
-
-    def __len__(self) -> int:
-        return len(self.files)
 
 
 class FolderFiles:
@@ -91,6 +68,23 @@ class FolderFiles:
             folder = self.recogniser.folder
             raise PatchwordError(f"There is no photo {error.args[0]} in {folder}.") from None
 
+    def find(self, typed: str) -> str:
+        """The file that the user means, typed with either slash, in any case, or in full."""
+        if typed in self:
+            return typed
+        folder, path = self.recogniser.folder, Path(typed.replace("\\", "/"))
+        names = [path.as_posix()]
+        if (full := path.parent.resolve() / path.name).is_relative_to(folder):
+            names.append(full.relative_to(folder).as_posix())
+        for name in names:
+            key = word_key(name)
+            alike = [name] if name in self else [f for f in self.files if word_key(f) == key]
+            if len(alike) == 1:
+                return alike[0]
+        raise PatchwordError(
+            f"There is no photo {typed} in {folder}. Give its path within that folder."
+        )
+
     def named(self, rows: Ints) -> list[str]:
         names: list[str] = self._names.take(rows).tolist()
         return names
@@ -121,19 +115,15 @@ class FolderFiles:
             self.recogniser.recognise(self.named(np.flatnonzero(~same)), progress, present)
             self.changed_since(self._tick)
 
-    def read_headers(
-        self, state: FolderState, options: CaptionOptions | None, progress: Progress
-    ) -> None:
+    def header_source(self, state: FolderState, options: CaptionOptions | None) -> HeaderSource:
         self.changed_since(self._tick)
-        new, is_fresh = folder_headers(
-            self._stores, state, self.files, self.photos.copy(), options, progress
-        )
+        return HeaderSource(self._stores, state, self.files, self.photos, options)
+
+    def set_headers(self, new: FolderHeaders) -> None:
         with self._lock:
             old, self.headers, self.has_captions = self.headers, new, True
             self.edition += 1
             self._mark(np.flatnonzero(old.fingerprints != new.fingerprints))
-        if is_fresh:
-            self._store_capture_times()
 
     def capture_times(self) -> Floats:
         """By row, in seconds by the camera's clock, or NaN."""
@@ -144,6 +134,15 @@ class FolderFiles:
             times[unread] = self._stored_times(unread)
             self._capture_times = edition, times
         return self._capture_times[1]
+
+    def store_capture_times(self) -> None:
+        """Those that the headers give afresh: corrected ones, and those of older catalogs."""
+        read = self.headers.captured
+        rows = np.flatnonzero(~np.isnan(read) & (self.photos != NOT_KNOWN))
+        if len(rows := rows[read[rows] != self._stored_times(rows)]):
+            new = dict(zip(self.photos[rows].tolist(), read[rows].tolist(), strict=True))
+            with self.catalog.writing() as db:
+                photos.set_capture_times(db, new)
 
     def changed_since(self, tick: int) -> tuple[int, Ints]:
         """Catch up with the catalog; return the tick now, and the rows changed after `tick`."""
@@ -166,33 +165,22 @@ class FolderFiles:
                 times += (stored.get(photo) or np.nan for photo in some)
         return np.array(times, float)
 
-    def _store_capture_times(self) -> None:
-        """Those that the headers give afresh: corrected ones, and those of older catalogs."""
-        read = self.headers.captured
-        rows = np.flatnonzero(~np.isnan(read) & (self.photos != NOT_KNOWN))
-        if len(rows := rows[read[rows] != self._stored_times(rows)]):
-            new = dict(zip(self.photos[rows].tolist(), read[rows].tolist(), strict=True))
-            with self.catalog.writing() as db:
-                photos.set_capture_times(db, new)
-
     def _follow_files(self, db: Connection) -> None:
-        prefix = self.recogniser.prefix
-        changed = photos.files_under(db, prefix, self._file_serial)
-        while records := list(islice(changed, _RECORDS_AT_ONCE)):
-            values = []
-            for path, size, mtime, inode, ctime, photo, problem in records:
-                if (row := self._rows.get(os.fsdecode(path[len(prefix) :]))) is None:
-                    continue
-                stamp = stamp_hash(size, mtime, inode, ctime or 0)
-                values.append((row, NOT_KNOWN if problem else photo or NOT_KNOWN, *stamp))
-                if problem:
-                    self._unreadable[row] = problem
-                elif self._unreadable:
-                    self._unreadable.pop(row, None)
-            if len(table := np.array(values, np.int64)):
-                self.photos[table[:, 0]], self._stamps[table[:, 0]] = table[:, 1], table[:, 2:]
-                self.edition += 1
-                self._mark(table[:, 0])
+        batches = photos.files_under(db, self.recogniser.prefix, self._file_serial)
+        for paths, *stamps, numbers, problems in batches:
+            names = os.fsdecode(b"\0".join(paths)).split("\0")
+            rows = np.array(list(map(self._rows.get, names, repeat(-1))))
+            if not (listed := rows >= 0).any():
+                continue
+            self.photos[rows[listed]] = np.array(numbers)[listed]
+            self._stamps[rows[listed]] = stamp_hashes(*stamps)[listed]
+            for row, problem in zip(rows.tolist(), problems, strict=True):
+                if problem and row >= 0:
+                    self._unreadable[row], self.photos[row] = problem, NOT_KNOWN
+                elif row in self._unreadable:
+                    del self._unreadable[row]
+            self.edition += 1
+            self._mark(rows[listed])
         self._file_serial = last_serial(db, "files")
 
     def _mark(self, rows: Ints) -> None:

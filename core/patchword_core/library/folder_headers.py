@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -74,34 +75,46 @@ class FolderHeaders:
         return Header(tuple(caption), *own, time, empty, keywords, tuple(shapes))
 
 
-def folder_headers(
-    stores: Stores,
-    state: FolderState,
-    files: Sequence[str],
-    photos: Ints,
-    options: CaptionOptions | None,
-    progress: Progress,
-) -> tuple[FolderHeaders, bool]:
-    """The headers of `files`, which hold `photos`, and whether they had to be read afresh."""
-    progress.stage("Looking for captions")
-    scanned, key = state.digest(options), f"headers:{state.folder}"
-    parts = scanned.encode(), names_digest(files), photos.tobytes()
+class HeaderSource:
+    """Gives the headers of `files`, which hold `photos`, as the folder is in one state."""
 
-    def seal(renamed: Sequence[str]) -> Any:
-        written = ascii(written_state(stores, state.folder, renamed)).encode()
-        return _array(hashlib.sha256(b"".join((*parts, written))).digest())
+    def __init__(
+        self,
+        stores: Stores,
+        state: FolderState,
+        files: Sequence[str],
+        photos: Ints,
+        options: CaptionOptions | None,
+    ) -> None:
+        self._stores, self._state, self._options = stores, state, options
+        self._rows, self._key = names_digest(files) + photos.tobytes(), f"headers:{state.folder}"
+        self._files = files
 
-    kept = stores.cache.spare_arrays("captions", key)
-    if kept and np.array_equal(kept["seal"], seal(json.loads(kept["renamed"].tobytes()))):
-        return FolderHeaders(kept), False
-    before = seal([])
-    found, renamed = read_headers(stores, state.folder, options, progress, scanned)
-    headers = FolderHeaders.of(files, found)
-    # Unless keywords were written meanwhile.
-    if np.array_equal(before, seal([])):
-        extra = {"seal": seal(renamed), "renamed": _array(json.dumps(renamed).encode())}
-        stores.cache.put_spare_arrays("captions", key, headers.arrays | extra)
-    return headers, True
+    def kept(self) -> FolderHeaders | None:
+        """Those in the cache, if nothing that they depend on has changed."""
+        kept = self._stores.cache.spare_arrays("captions", self._key)
+        if kept and kept["seal"].tobytes() == self._seal(json.loads(kept["renamed"].tobytes())):
+            return FolderHeaders(kept)
+        return None
+
+    def read(self, progress: Progress) -> FolderHeaders:
+        before, folder = self._seal([]), self._state.folder
+        found, renamed = read_headers(self._stores, folder, self._options, progress, self._scanned)
+        headers = FolderHeaders.of(self._files, found)
+        # Unless keywords were written meanwhile.
+        if before == self._seal([]):
+            extra = {"seal": self._seal(renamed), "renamed": json.dumps(renamed).encode()}
+            arrays = headers.arrays | {name: _array(data) for name, data in extra.items()}
+            self._stores.cache.put_spare_arrays("captions", self._key, arrays)
+        return headers
+
+    @cached_property
+    def _scanned(self) -> str:
+        return self._state.digest(self._options)
+
+    def _seal(self, renamed: Sequence[str]) -> bytes:
+        facts = self._scanned, written_state(self._stores, self._state.folder, renamed)
+        return hashlib.sha256(self._rows + ascii(facts).encode()).digest()
 
 
 def _array(data: bytes | bytearray) -> Any:

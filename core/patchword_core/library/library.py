@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -17,16 +16,25 @@ from patchword_core.files.folders import list_folder
 from patchword_core.library import outlining, reviewing, rewording
 from patchword_core.library.browsing import Scope, Tiles, folded, in_order, in_scope
 from patchword_core.library.file_names import FileNames
-from patchword_core.library.folder_files import FolderFiles, RankedFiles
+from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.folder_vectors import FolderVectors
 from patchword_core.library.index import WordIndex
-from patchword_core.library.likeness import Candidates, Ranked, best, latest_verdicts, most_like
+from patchword_core.library.likeness import (
+    Candidates,
+    Ranked,
+    best,
+    latest_verdicts,
+    like_files,
+    most_like,
+)
 from patchword_core.library.moves import follow_move
 from patchword_core.library.naming import NamedLexicon
+from patchword_core.library.ranked_files import RankedFiles
 from patchword_core.library.reviewing import Change
 from patchword_core.library.search import Found, Phrases, Show, search
-from patchword_core.library.spot_check import draw_sample, read_spot_check
+from patchword_core.library.spot_check import draw_sample
 from patchword_core.library.stacks import Stacks
+from patchword_core.library.summary import Summary, summarise, undescribed_rows
 from patchword_core.library.view import PhotoView
 from patchword_core.library.view_reading import read_views
 from patchword_core.library.word_table import WordCount, WordTable
@@ -35,7 +43,7 @@ from patchword_core.library.words import ReviewedWord
 from patchword_core.outlines import Outline, ShapeSource
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
-from patchword_core.records import Problem, SpotCheck
+from patchword_core.records import Problem
 from patchword_core.remedies import Message
 from patchword_core.scanning.folder_state import FolderState
 from patchword_core.vocabulary.renames import Renames, WordChoices
@@ -44,24 +52,6 @@ from patchword_core.vocabulary.spelling import word_key
 
 _VIEWS_AT_ONCE = 50
 _EVERYWHERE = Scope()
-
-
-@dataclass(frozen=True)
-class Summary:
-    """Counts of a folder's photos. `problems` are the photos that cannot be read.
-
-    `unfamiliar` ones are unlike their model's training photos. `undescribed` ones have no vector.
-    """
-
-    photos: int
-    annotated: int
-    unreviewed: int
-    problems: int
-    empty: int = 0
-    probably_empty: int = 0
-    unfamiliar: int = 0
-    spot_check: SpotCheck | None = None
-    undescribed: int = 0
 
 
 class Library:
@@ -98,21 +88,7 @@ class Library:
         return self._files.recogniser.digests(files, Progress())
 
     def find(self, typed: str) -> str:
-        """The file that the user means, typed with either slash, in any case, or in full."""
-        if typed in self._files:
-            return typed
-        path = Path(typed.replace("\\", "/"))
-        names = [path.as_posix()]
-        if (full := path.parent.resolve() / path.name).is_relative_to(self.folder):
-            names.append(full.relative_to(self.folder).as_posix())
-        for name in names:
-            key = word_key(name)
-            alike = [name] if name in self._files else [f for f in self.files if word_key(f) == key]
-            if len(alike) == 1:
-                return alike[0]
-        raise PatchwordError(
-            f"There is no photo {typed} in {self.folder}. Give its path within that folder."
-        )
+        return self._files.find(typed)
 
     def recognise(
         self, progress: Progress | None = None, state: FolderState | None = None
@@ -141,13 +117,26 @@ class Library:
             return
         progress = progress or Progress()
         chosen = options or self.stores.settings.caption_options(self.folder)
+        progress.stage("Looking for captions")
         try:
             state = state or FolderState(self.folder, list_folder(self.folder, progress), progress)
-            self._files.read_headers(state, chosen, progress)
+            source = self._files.header_source(state, chosen)
+            self._files.set_headers((kept := source.kept()) or source.read(progress))
+            if not kept:
+                self._files.store_capture_times()
         except PatchwordError as error:
             if options is not None or isinstance(error, Cancelled | UnusableDatabase):
                 raise
             progress.note(Message("The folder's captions are left out. ", error))
+
+    def recall_captions(self, progress: Progress) -> None:
+        """Take the captions now if no file need be opened, so as not to index without them."""
+        # Reading the captions will report whatever is wrong.
+        with suppress(PatchwordError):
+            state = FolderState(self.folder, self.contents, progress)
+            options = self.stores.settings.caption_options(self.folder)
+            if kept := self._files.header_source(state, options).kept():
+                self._files.set_headers(kept)
 
     def photo(self, file: str, *, taught: bool = True) -> PhotoView:
         """A view that is not `taught` leaves the lessons out, and need not wait for the index."""
@@ -178,7 +167,7 @@ class Library:
 
     def undescribed(self) -> list[str]:
         """The readable files that have no vector, and so take no part in lessons or stacks."""
-        return [self.files[row] for row in np.flatnonzero(self._undescribed()).tolist()]
+        return self._files.named(undescribed_rows(self._files, self.photo_vectors()))
 
     def lexicon(self) -> Lexicon | None:
         """That of the latest run on this folder."""
@@ -211,19 +200,7 @@ class Library:
         return rewording.take_over(self._files, files, edits, choices)
 
     def summary(self) -> Summary:
-        table, problems = self._table(), list(self._files.problems())
-        unreviewed = int(table.unreviewed.sum() - table.unreviewed[problems].sum())
-        return Summary(
-            photos=len(self.files),
-            annotated=int(table.annotated.sum()),
-            unreviewed=unreviewed,
-            problems=len(problems),
-            empty=int(table.empty.sum()),
-            probably_empty=int(table.probably_empty.sum()),
-            unfamiliar=int((~table.familiar).sum()),
-            spot_check=read_spot_check(self._files, table, self._generosity),
-            undescribed=int(self._undescribed().sum()),
-        )
+        return summarise(self._files, self._table(), self.photo_vectors(), self._generosity)
 
     def summaries(self, files: Sequence[str]) -> list[tuple[ReviewedWord, ...]]:
         return self._index.words(self._files.rows(files), self._generosity)
@@ -247,17 +224,7 @@ class Library:
 
     def similar(self, files: Sequence[str], limit: int, scope: Scope = _EVERYWHERE) -> Ranked:
         """The other photos that are most like these."""
-        vectors, rows, among = (
-            self.photo_vectors(),
-            np.array(self._files.rows(files)),
-            self._within(scope),
-        )
-        among[rows] = False
-        if not len(rows := rows[vectors.described[rows]]):
-            why = self._files.problems().get(self._files.rows(files)[0], "")
-            raise PatchwordError(f"Patchword has not looked at {files[0]}. {why}".strip())
-        sample = rows[:: 1 + len(rows) // 1000]
-        return most_like(self.files, vectors, vectors.at(sample), among, limit)
+        return like_files(self._files, self.photo_vectors(), files, self._within(scope), limit)
 
     def similar_to(self, vector: Floats, limit: int, scope: Scope = _EVERYWHERE) -> Ranked:
         """The photos that are most like a unit vector of the folder's kind."""
@@ -307,12 +274,10 @@ class Library:
 
     def rename_segment(self, view: PhotoView, segment_id: int, word: str | None) -> Change:
         """Name a segment of the view that the user saw, and accept the word. None unnames it."""
-        outline = outlining.segment_outline(view, segment_id)
         if word is None:
+            outline = outlining.segment_outline(view, segment_id)
             return self.change_outlines(remove={view.file: [outline]})
-        if outline.kind == "rest":
-            outline = outlining.rest_as_segment(view)
-        return self.change_outlines({view.file: [replace(outline, word=word)]})
+        return self.change_outlines({view.file: [outlining.named(view, segment_id, word)]})
 
     def mark_background(self, view: PhotoView, segment_id: int) -> Change:
         """Say that a segment shows none of the words."""
@@ -320,10 +285,7 @@ class Library:
 
     def reject_segment(self, view: PhotoView, segment_id: int) -> Change:
         """Say that a segment is not the word that it has. The photo keeps the word."""
-        outline = outlining.segment_outline(view, segment_id)
-        word = view.segments[segment_id].word
-        denials = [replace(outline, word=word, denied=True)] if word else []
-        return self.change_outlines({view.file: denials})
+        return self.change_outlines({view.file: outlining.denials(view, segment_id)})
 
     def change_outlines(
         self,
@@ -374,11 +336,6 @@ class Library:
 
     def _within(self, scope: Scope) -> Bools:
         return in_scope(self.files, self.capture_times, scope)
-
-    def _undescribed(self) -> Bools:
-        rows = ~self.photo_vectors().described
-        rows[list(self._files.problems())] = False
-        return rows
 
     def _table(self) -> WordTable:
         return self._index.table(self._generosity)

@@ -7,6 +7,8 @@ from heapq import nlargest
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.errors import PatchwordError
+from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.folder_vectors import FolderVectors
 from patchword_core.library.words import LessonExample
 
@@ -51,6 +53,18 @@ def best(
         kept = kept[merits[kept] >= np.partition(merits[kept], -limit)[-limit]]
     kept = kept[np.argsort(-merits[kept], kind="stable")[:limit]]
     return list(zip((files[row] for row in rows[kept]), scores[kept].tolist(), strict=True))
+
+
+def like_files(
+    folder: FolderFiles, vectors: FolderVectors, files: Sequence[str], among: Bools, limit: int
+) -> Ranked:
+    rows, others = np.array(folder.rows(files)), among.copy()
+    others[rows] = False
+    if not len(described := rows[vectors.described[rows]]):
+        why = folder.problems().get(rows[0], "")
+        raise PatchwordError(f"Patchword has not looked at {files[0]}. {why}".strip())
+    sample = described[:: 1 + len(described) // 1000]
+    return most_like(folder.files, vectors, vectors.at(sample), others, limit)
 
 
 def most_like(

@@ -84,7 +84,18 @@ def segment_outline(view: PhotoView, segment_id: int) -> Outline:
     return Outline(None, Area.of(view.segment_map == segment_id), "segment")
 
 
-def rest_as_segment(view: PhotoView) -> Outline:
+def named(view: PhotoView, segment_id: int, word: str) -> Outline:
+    outline = segment_outline(view, segment_id)
+    return replace(_rest_as_segment(view) if outline.kind == "rest" else outline, word=word)
+
+
+def denials(view: PhotoView, segment_id: int) -> list[Outline]:
+    """That the segment is not its word, if it has one."""
+    outline, word = segment_outline(view, segment_id), view.segments[segment_id].word
+    return [replace(outline, word=word, denied=True)] if word else []
+
+
+def _rest_as_segment(view: PhotoView) -> Outline:
     """A finished photo's background. It runs on under what is drawn, so as to leave no gap."""
     coarse = [segment for segment, own in view.outlines.items() if own.kind == "segment"]
     return Outline(None, Area.of(~np.isin(view.segment_map, coarse)), "segment")

@@ -320,7 +320,7 @@ def _examples_in(words: PhotoWords) -> dict[str, LessonExample]:
 
 def _steady_sample(places: Ints) -> Ints:
     """The earliest described, in a number that grows by steps, so that a run seldom changes it."""
-    places, size = np.unique(places), _BACKGROUND_PHOTOS
+    places, size = np.flatnonzero(np.bincount(places)), _BACKGROUND_PHOTOS
     while (larger := size + size // 4) <= len(places):
         size = larger
     return places[:size]

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -18,9 +18,14 @@ from patchword_core.scanning.file_cache import reader_version
 _FILES_AT_ONCE = 500
 
 
-def stamp_hash(size: int, mtime: int, inode: int, ctime: int) -> tuple[int, int]:
-    """The inode is kept apart, since some drives number their files afresh when plugged in."""
-    return hash((size, mtime, ctime)), hash(inode)
+def stamp_hashes(*columns: Sequence[int | None]) -> Ints:
+    """Shaped (files, 2), from their sizes, modification times, inodes and change times.
+
+    The inode is kept apart, since some drives number their files afresh when plugged in.
+    """
+    sizes, mtimes, inodes, ctimes = columns
+    times = map(hash, zip(sizes, mtimes, ctimes, strict=True))
+    return np.array([list(times), list(map(hash, inodes))], np.int64).T
 
 
 class FolderState:
@@ -29,7 +34,7 @@ class FolderState:
 
     @cached_property
     def photo_stamps(self) -> Ints:
-        """Shaped (photos, 2), by `stamp_hash`."""
+        """Shaped (photos, 2), by `stamp_hashes`."""
         return self._stamps(self._contents.photos, f"{self.folder}{os.sep}")
 
     def digest(self, options: CaptionOptions | None) -> str:
@@ -47,17 +52,20 @@ class FolderState:
         return state.hexdigest()
 
     def _stamps(self, files: Sequence[str], prefix: str) -> Ints:
-        return np.fromiter(self._each(files, prefix), np.dtype((np.int64, 2)), len(files))
-
-    def _each(self, files: Sequence[str], prefix: str) -> Iterator[tuple[int, int]]:
+        stamps = np.zeros((len(files), 2), np.int64)
         for start in range(0, len(files), _FILES_AT_ONCE):
             self._progress.checkpoint()
-            for file in files[start : start + _FILES_AT_ONCE]:
-                try:
-                    seen = os.stat(prefix + file)  # noqa: PTH116 - a Path costs more than the call
-                    yield stamp_hash(seen.st_size, seen.st_mtime_ns, seen.st_ino, seen.st_ctime_ns)
-                except OSError:
-                    yield -1, -1
+            some = [_stamp(prefix + file) for file in files[start : start + _FILES_AT_ONCE]]
+            stamps[start : start + len(some)] = stamp_hashes(*zip(*some, strict=True))
+        return stamps
+
+
+def _stamp(path: str) -> tuple[int, int, int, int]:
+    try:
+        seen = os.stat(path)  # noqa: PTH116 - a Path costs more than the call
+    except OSError:
+        return 0, 0, 0, 0
+    return seen.st_size, seen.st_mtime_ns, seen.st_ino, seen.st_ctime_ns
 
 
 def names_digest(files: Sequence[str]) -> bytes:

@@ -18,8 +18,8 @@ def forget_deleted(stores: Stores, folder: Path, progress: Progress | None = Non
     progress = progress or Progress()
     present = set(Library(stores, folder).recognise(progress)) if folder.is_dir() else set()
     with stores.catalog.reading() as db:
-        records = photos.files_under(db, Recogniser(stores.catalog, folder).prefix, 0)
-        absent = list({record.photo for record in records if record.photo} - present)
+        seen = photos.photos_under(db, Recogniser(stores.catalog, folder).prefix)
+        absent = list(seen - present)
         gone = set(results.shortlists(db, absent))
         for record in photos.files_of(db, list(gone)):
             progress.checkpoint()

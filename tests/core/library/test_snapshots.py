@@ -14,7 +14,15 @@ from patchword_core.catalog import results
 from patchword_core.catalog.cache import Cache
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
-from patchword_core.library import folder_headers, index, index_state, open_library, teaching
+from patchword_core.library import (
+    Library,
+    folder_headers,
+    index,
+    index_state,
+    open_library,
+    teaching,
+)
+from patchword_core.progress import Progress
 from patchword_core.workflows.keywords import KeywordOptions, write_keywords
 from support.vector_library import lexicon_of, library_of, store_scores
 
@@ -167,3 +175,14 @@ def test_taking_a_merge_back_reads_only_the_photos_that_have_its_name(folder):
         library.undo(change)
         assert answers(library) == before
     assert work()[0] == 7
+
+
+def test_captions_are_recalled_only_while_no_file_has_changed(folder):
+    def recalled():
+        library = Library(Stores(), folder)
+        library.recall_captions(Progress())
+        return library.search("paris").files
+
+    assert recalled() == ["10.png"]
+    (folder / "10.txt").write_text("rome")
+    assert recalled() == []

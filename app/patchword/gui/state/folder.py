@@ -93,7 +93,7 @@ class OpenFolder(QObject):
     def refresh(self) -> None:
         """Count again, and then emit `updated`. Calls that come meanwhile share one more count."""
         if (library := self.library) is not None:
-            self._survey.run_next(partial(_survey, library), self._take)
+            self._survey.run_next(partial(_survey, library, not self.surveyed), self._take)
 
     def set_generosity(self, generosity: float) -> None:
         if (library := self.library) is not None:
@@ -141,11 +141,13 @@ class OpenFolder(QObject):
         self.failed.emit("Could not read the folder's words", message)
 
 
-def _survey(library: Library, progress: Progress) -> Overview:
+def _survey(library: Library, is_first: bool, progress: Progress) -> Overview:
     def ask(question: Callable[[], T]) -> T:
         progress.checkpoint()
         return question()
 
+    if is_first:
+        library.recall_captions(progress)
     return Overview(
         library.summary(),
         tuple(ask(library.word_counts)),

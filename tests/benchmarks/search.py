@@ -1,0 +1,72 @@
+"""`patchword search` in a large folder: the whole process, by the clock, after each kind of change.
+
+    python tests/benchmarks/search.py [--photos 100000] [--folder DIR]
+
+The folder is that of made_up_library.py, with its captions, decisions and lessons. Each change is
+taken back afterwards.
+"""
+
+import argparse
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from made_up_library import kept_library
+
+from patchword_core.catalog.stores import Stores
+from patchword_core.library import open_library
+
+COMMAND = [sys.executable, "-c", "from patchword.cli.main import main; main()", "search"]
+REPEATS = 3
+
+
+def report(title, folder, query="word0 word1 -word2", repeats=REPEATS):
+    """Returns the photos found."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        done = subprocess.run([*COMMAND, folder, *query.split()], capture_output=True, check=True)
+        times.append(time.perf_counter() - start)
+    print(f"| {title} | {statistics.median(times):.1f} |", flush=True)
+    return done.stdout.decode().splitlines()
+
+
+def measure(folder):
+    stores = Stores()
+    print("| Since the last search | Seconds |\n|---|--:|")
+    stores.cache.clear()
+    report("The cache was cleared", folder, repeats=1)
+    first = report("Nothing has changed", folder)[0]
+    library = open_library(stores, folder)
+
+    change = library.decide([first], reject=["word0"])
+    assert first not in report("A word was rejected for a photo", folder)
+    library.undo(change)
+
+    change = library.reword(lambda words: words.rename("word0", "zero"))
+    assert first in report("A word was renamed", folder, "zero word1 -word2")
+    library.undo(change)
+
+    moved = (folder / first).rename(folder / "moved.jpg")
+    assert "moved.jpg" in report("A photo was moved", folder, repeats=1)
+    moved.rename(folder / first)
+
+    (caption := (folder / first).with_suffix(".txt")).write_text("word2")
+    assert first not in report("A caption was written", folder, repeats=1)
+    caption.unlink()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--photos", type=int, default=100_000)
+    parser.add_argument("--folder", type=Path, help="keep the library here, for later runs")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(kept_library(options.folder or Path(scratch), options.photos))
+
+
+if __name__ == "__main__":
+    main()
