@@ -68,7 +68,7 @@ class WordChoiceList(RecordModel[WordEntry]):
         entry = self.rows[index.row()]
         if role == Qt.ItemDataRole.CheckStateRole:
             self.ticked.emit(entry, Qt.CheckState(value) == Qt.CheckState.Checked)
-        elif (name := " ".join(value.split())) and name != entry.word:
+        elif (name := " ".join(value.split()).strip("| ")) and name != entry.word:
             self.renamed.emit(entry, name)
         return True
 

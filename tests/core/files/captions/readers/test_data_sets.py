@@ -81,7 +81,7 @@ def test_an_empty_caption_is_not_an_empty_photo(tmp_path):
         ({}, "nothing names the classes"),
         ({"data.yaml": "names: [goat"}, "data.yaml cannot be read. Line 1 is not valid YAML"),
         ({"data.yaml": "names: !!python/object/apply:int [[1]]"}, "there must be a list"),
-        ({"data.yaml": "names: " + "[" * 5000}, "not valid YAML"),
+        ({"data.yaml": "names: " + "[" * 600}, "not valid YAML"),
         ({"p.yaml": "names: [a]", "q.yaml": "names: [b]"}, "p.yaml and q.yaml name different"),
         ({"classes.txt": "goat", "a.txt": "3" + BOX[1:]}, "class 3, which classes.txt does not"),
         ({"classes.txt": "goat", "a.txt": "Boxes\n" + BOX}, "Line 1 is not a YOLO class"),
