@@ -22,3 +22,17 @@ def test_a_shift_click_runs_from_the_current_photo(user, tmp_path):
     assert listing.selected() == files[2:5]
     user.click_row(user.grid, 5, SHIFT)
     assert listing.selected() == files[2:6]
+
+
+def test_a_selection_stays_on_its_photos_in_another_order(reviewer):
+    listing = reviewer.session.listing
+    reviewer.click_row(reviewer.workspace.sidebar.shows, 1)
+    reviewer.click_row(reviewer.grid, 3, SHIFT)
+    chosen = listing.selected()
+    listing.sort("name")
+    reviewer.settle()
+    assert listing.selected() == sorted(chosen) != listing.files[:4]
+    reviewer.press("Ctrl+A")
+    listing.sort("score")
+    reviewer.settle()
+    assert listing.selected() == listing.files != sorted(listing.files)

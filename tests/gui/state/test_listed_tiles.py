@@ -24,6 +24,8 @@ def test_stacks_open_and_fold_in_place_and_are_counted_whole(seed):
         result = result.with_opened(frames)
         assert result.files == [f for g in groups for f in (g if frames & {*g} else g[:1])]
         assert result.frames(result.files) == photos
+        for group in groups:
+            assert result.toggled(group[0]) == result.with_opened({*result.opened} ^ {*group})
         spans = [range(7, 9), range(1, 4)]
         chosen = result.frames(result.at(spans))
         assert result.count_at(spans) == len(chosen)

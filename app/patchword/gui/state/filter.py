@@ -1,6 +1,6 @@
 """What the user asks to see, and finding it."""
 
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from itertools import chain, compress, count, filterfalse
 
@@ -110,11 +110,19 @@ class Result:
         """With the stacks that hold any of `frames` laid out in place, and the others folded."""
         if not (frames or self.opened):
             return self
+        every = chain(self.stacks.values(), self.opened.values())
+        return self._laid_out(filterfalse(frames.isdisjoint, every))
+
+    def toggled(self, tile: str) -> "Result":
+        """With the tile's stack opened, or folded if it is open."""
+        stack = self.opened.get(tile) or self.stacks.get(tile)
+        return self._laid_out({*self.opened.values()} ^ {stack}) if stack else self
+
+    def _laid_out(self, opened: Iterable[tuple[str, ...]]) -> "Result":
+        wide = {stack[0]: stack for stack in opened}
         stacks = {**self.stacks, **{stack[0]: stack for stack in self.opened.values()}}
-        wide = {
-            stack[0]: stacks.pop(stack[0])
-            for stack in list(filterfalse(frames.isdisjoint, stacks.values()))
-        }
+        for tile in wide:
+            del stacks[tile]
         # Few rows change, and the many others are copied in runs.
         changing, placed, files, start = {*self.opened, *wide}, set(), [], 0
         for row in compress(count(), map(changing.__contains__, self.files)):

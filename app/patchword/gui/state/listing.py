@@ -1,6 +1,7 @@
 """Which photos are shown, in what order, and which of them are selected."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from typing import get_args
@@ -13,6 +14,7 @@ from patchword.gui.state.filter import Filter, Result, look_up
 from patchword.gui.state.folder import OpenFolder
 from patchword.gui.state.selection import Selection, TileModel
 from patchword.gui.state.settings import settings
+from patchword_core.arrays import Bools
 from patchword_core.library import Library, Phrases, Scope
 from patchword_core.library.browsing import Order
 
@@ -105,7 +107,7 @@ class Listing(QObject):
         else:
             self._opened.update(self.shown.stacks.get(current, ()))
         self._wanted = file
-        self._show(self.shown.with_opened(self._opened))
+        self._show(self.shown.toggled(current))
 
     def set_page_size(self, tiles: int) -> None:
         """A page of candidates is rejected as a whole, so it holds no more than are in view."""
@@ -173,13 +175,22 @@ class Listing(QObject):
         self._show(self.shown.without(spans))
 
     def _row_of(self, file: str | None) -> int | None:
-        stacks = self.shown.stacks
-        if file not in stacks:
-            file = next((tile for tile, stack in stacks.items() if file in stack), file)
-        try:
-            return None if file is None else self.files.index(file)
-        except ValueError:
+        if file is None:
             return None
+        with suppress(ValueError):
+            return self.files.index(file)
+        tile = next((tile for tile, stack in self.shown.stacks.items() if file in stack), None)
+        return self._row_of(tile)
+
+    def _still_selected(self, result: Result) -> Bools | None:
+        """Which of its tiles are selected now. None if that is the current photo at most."""
+        spans, shown = self.selection.spans, self.shown
+        selected = sum(map(len, spans))
+        if selected <= (0 if result.filter.paged else 1):
+            return None
+        if selected == len(shown.files) == len(result.files) and result.scope != shown.scope:
+            return np.ones(selected, bool)
+        return np.fromiter(map(set(shown.at(spans)).__contains__, result.files), bool)
 
     def _start_over(self) -> None:
         self._search.drop()
@@ -215,7 +226,7 @@ class Listing(QObject):
             return
         # A new search starts at its best photo; going back to all photos keeps the place.
         keep = wanted or (self.current if same_filter or result.filter == Filter() else None)
-        chosen = set(self.shown.at(self.selection.spans)) if same_filter and not wanted else set()
+        chosen = self._still_selected(result) if same_filter and not wanted else None
         row = max(self.row, 0) if same_filter else 0
         self.about_to_relist.emit()
         self.selection.reset()
@@ -223,8 +234,8 @@ class Listing(QObject):
         self.model.set_files(result.files)
         kept = self._row_of(keep)
         self.go_to(row if kept is None else kept)
-        if len(chosen) > (0 if result.filter.paged else 1):
-            self.selection.select_rows(np.fromiter(map(chosen.__contains__, self.files), bool))
+        if chosen is not None:
+            self.selection.select_rows(chosen)
         self._follow_selection()
         self.relisted.emit()
         self.listed.emit()

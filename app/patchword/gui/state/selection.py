@@ -28,7 +28,8 @@ class TileModel(QStringListModel):
             self.removeRows(has, had - has)
         self._files = files
         if has > had:
-            self.insertRows(had, has - had)
+            # Anywhere else, Qt moves the new rows along once for each of them.
+            self.insertRows(0, has - had)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         return self._files[index.row()] if role in _SPOKEN and index.isValid() else None
