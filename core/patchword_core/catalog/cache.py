@@ -18,7 +18,7 @@ from patchword_core.catalog.database import (
     chunks,
     delete_database,
 )
-from patchword_core.catalog.packing import DamagedRecord, pack, unpack
+from patchword_core.catalog.packing import DamagedRecord, pack_large, unpack, unpack_large
 from patchword_core.catalog.settings import Settings
 from patchword_core.errors import PatchwordError
 from patchword_core.places import Places
@@ -73,14 +73,15 @@ class Cache:
     def spare_arrays(self, kind: Kind, key: str) -> Arrays | None:
         """For work that can do without the cache, to which a failing one is a miss."""
         with suppress(PatchwordError):
-            return self.arrays(key, kind)
+            if packed := self.get(kind, key):
+                return unpack_large(packed)
         return None
 
     def put_spare_arrays(self, kind: Kind, key: str, arrays: Arrays) -> None:
         """One that would crowd out much else is not kept."""
         if sum(array.nbytes for array in arrays.values()) < self._settings.cache_limit() / 4:
             with suppress(PatchwordError):
-                self.put(kind, key, pack(arrays, compress=False))
+                self.put(kind, key, pack_large(arrays))
 
     def rows(self, key: str) -> list[Any] | None:
         """What `put_rows` kept. Reading captions needs no cache, so a failing one is a miss."""
@@ -97,17 +98,20 @@ class Cache:
             self.put("captions", key, zlib.compress(lines, level=1))
 
     def get(self, kind: Kind, key: str) -> bytes | None:
-        row = None
+        found = None
         with self._healing(), self._file.reading() as db:
-            query = "SELECT id, used, data FROM entries JOIN blobs USING (id) WHERE key = ?"
-            row = db.execute(query, (_hashed(kind, key),)).fetchone()
-        if row is None:
+            query = "SELECT id, used FROM entries JOIN blobs USING (id) WHERE key = ?"
+            if row := db.execute(query, (_hashed(kind, key),)).fetchone():
+                # A query would copy a large entry with Python's lock held.
+                with db.blobopen("blobs", "data", row[0], readonly=True) as blob:
+                    found = row[0], row[1], blob.read()
+        if found is None:
             return None
-        number, used, data = row
+        number, used, data = found
         if time.time() - used > _USE_RESOLUTION_SECONDS:
             with suppress(PatchwordError), self._file.writing() as db:
                 db.execute("UPDATE entries SET used = ? WHERE id = ?", (int(time.time()), number))
-        return bytes(data)
+        return data
 
     def put(self, kind: Kind, key: str, data: bytes) -> None:
         hashed = _hashed(kind, key)
@@ -118,7 +122,10 @@ class Cache:
                 _delete(db, stale)
             entry = (hashed, kind, len(data), int(time.time()))
             number = db.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?)", entry).lastrowid
-            db.execute("INSERT INTO blobs VALUES (?, ?)", (number, data))
+            assert number is not None
+            db.execute("INSERT INTO blobs VALUES (?, zeroblob(?))", (number, len(data)))
+            with db.blobopen("blobs", "data", number) as blob:
+                blob.write(data)
             self._evict(db)
 
     def usage(self) -> dict[str, tuple[int, int]]:

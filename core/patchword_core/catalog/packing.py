@@ -1,5 +1,6 @@
-"""Named arrays as bytes, in the safetensors format: never pickle."""
+"""Named arrays as bytes: never pickle."""
 
+import io
 import zlib
 from collections.abc import Mapping
 from typing import Any
@@ -20,7 +21,7 @@ class DamagedRecord(PatchwordError):
 
 
 def pack(arrays: Mapping[str, NDArray[Any]], *, compress: bool = True) -> bytes:
-    """Uncompressed arrays still get zlib's checksum."""
+    """In the safetensors format. Uncompressed arrays still get zlib's checksum."""
     plain = save({name: np.asarray(array, order="C") for name, array in arrays.items()})
     return zlib.compress(plain, level=int(compress))
 
@@ -30,3 +31,16 @@ def unpack(packed: bytes) -> Arrays:
         return load(zlib.decompress(packed))
     except (zlib.error, SafetensorError) as error:
         raise DamagedRecord from error
+
+
+def pack_large(arrays: Mapping[str, Any]) -> bytes:
+    """As NumPy's archive and a checksum. `pack` would hold Python's lock for the whole copy."""
+    np.savez(stream := io.BytesIO(), **arrays)
+    stream.write(zlib.crc32(stream.getbuffer()).to_bytes(4))
+    return stream.getvalue()
+
+
+def unpack_large(packed: bytes) -> Arrays:
+    if zlib.crc32(memoryview(packed)[:-4]).to_bytes(4) != packed[-4:]:
+        raise DamagedRecord
+    return dict(np.load(io.BytesIO(packed), allow_pickle=False))

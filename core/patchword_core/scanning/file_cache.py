@@ -1,5 +1,6 @@
 """What a folder's photos and sidecars held when last read, so that a scan opens only new ones."""
 
+import json
 import os
 from collections.abc import Callable
 from importlib.metadata import version
@@ -10,7 +11,7 @@ from patchword_core.catalog.cache import Cache
 from patchword_core.files.images.formats import has_extra
 
 # Raise this when the rows that are cached for captions change their layout.
-_LAYOUT = 8
+_LAYOUT = 9
 
 
 def reader_version() -> str:
@@ -36,8 +37,9 @@ class FileCache:
     def __init__(self, cache: Cache, folder: Path, *, trusted: bool) -> None:
         self._cache, self._prefix, self._trusted = cache, f"{folder}{os.sep}", trusted
         self._key = f"files:{reader_version()}:{folder.resolve()}"
-        self._earlier = {row[0]: row for row in cache.rows(self._key) or ()}
-        self._now: dict[str, list[Any]] = {}
+        self._earlier = dict(cache.rows(self._key) or ())
+        # As text: a large folder's many small lists would hold the window up as they are freed.
+        self._now: dict[str, str] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -45,13 +47,13 @@ class FileCache:
     def __exit__(self, failure: object, *_: object) -> None:
         kept = (self._earlier if failure else {}) | self._now
         if kept != self._earlier:
-            self._cache.put_rows(self._key, list(kept.values()))
+            self._cache.put_rows(self._key, list(kept.items()))
 
     def recall(self, path: Path, read: Callable[[], list[Any]]) -> list[Any]:
         """`read` gives plain JSON values. A file that makes it raise is tried again next time."""
         name, stamp = str(path).removeprefix(self._prefix), file_stamp(str(path))
-        row = self._earlier.get(name) if self._trusted else None
-        if row is None or row[1] != stamp:
-            row = [name, stamp, *read()]
-        self._now[name] = row
-        return row[2:]
+        text = self._earlier.get(name) if self._trusted else None
+        if text is None or (row := json.loads(text))[0] != stamp:
+            text = json.dumps(row := [stamp, *read()])
+        self._now[name] = text
+        return list(row[1:])

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from patchword_core.catalog.stores import Stores
@@ -31,3 +32,19 @@ def test_a_damaged_or_tiny_cache_stops_nothing(folder, model, limit):
     set_cache_limit(Stores(), limit)
     Stores().cache.path.write_bytes(b"junk" * 999)
     assert [result.problem for result in annotate_folder(Stores(), folder, model)] == [None] * 5
+
+
+def test_spare_arrays_come_back_whole_or_not_at_all(monkeypatch):
+    cache = Stores().cache
+    cache.put_spare_arrays("indexes", "key", {"a": np.arange(3), "b": np.zeros((0, 2), bool)})
+    packed = cache.get("indexes", "key")
+
+    def read():
+        arrays = cache.spare_arrays("indexes", "key")
+        return arrays and {name: (one.tolist(), one.shape) for name, one in arrays.items()}
+
+    assert (whole := read()) == {"a": ([0, 1, 2], (3,)), "b": ([], (0, 2))}
+    for at in range(len(packed)):
+        damaged = packed[:at] + bytes([packed[at] ^ 0x41]) + packed[at + 1 :]
+        monkeypatch.setattr(cache, "get", lambda *_, damaged=damaged: damaged)
+        assert read() in (whole, None), at
