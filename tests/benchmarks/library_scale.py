@@ -1,4 +1,4 @@
-"""Scan, annotate, open, search and export at two sizes of folder.
+"""Scan, annotate, open and review at two sizes of folder.
 
     python tests/benchmarks/library_scale.py [--photos 100000] [--cpu-time]
 
@@ -17,19 +17,17 @@ import zlib
 from pathlib import Path
 
 import numpy as np
+from made_up_library import LEXICON, USUAL, prediction, write_captions
 from measuring import in_own_process, peak_megabytes
 from PIL import Image
 
 from patchword_core.catalog.stores import Stores
-from patchword_core.library import Library, open_library
+from patchword_core.library import Library
 from patchword_core.places import Places
-from patchword_core.predictions import Lexicon, Prediction
 from patchword_core.scanning.scan import scan_folder
 from patchword_core.workflows.annotate import annotate_folder
-from patchword_core.workflows.export import plan_export, run_export
 from support.made_up import MadeUpDescriber
 
-WORDS, SEGMENTS = 1000, 4
 QUERIES = ("word0", "word0 word1 -word2", "word500", "-word0")
 
 
@@ -37,15 +35,7 @@ class MadeUpModel(MadeUpDescriber):
     """Chooses about five words a photo, the first words most often. It is its own describer."""
 
     key, max_side = "made-up", 32
-    lexicon = Lexicon(
-        id="made-up",
-        kind="trained",
-        words=tuple(f"word{number}" for number in range(WORDS)),
-        counts=np.full(WORDS, 10),
-        thresholds=np.full(WORDS, 0.3),
-        edges=np.array([(word // 4, word) for word in range(1, WORDS)]),
-        strengths=np.ones(WORDS - 1),
-    )
+    lexicon = LEXICON
 
     @property
     def describer(self):
@@ -58,11 +48,7 @@ class MadeUpModel(MadeUpDescriber):
         return [self._one(np.random.default_rng(int(photo["seed"]))) for photo in features]
 
     def _one(self, rng):
-        node = rng.normal(-1.2 * np.log(np.arange(1, WORDS + 1)), 2)
-        distributions = rng.random((SEGMENTS, WORDS)) * 2 / WORDS
-        segment_map = np.tile(np.arange(32) * SEGMENTS // 32, (24, 1))
-        scores, edge = 1 / (1 + np.exp(-node)), np.full(WORDS - 1, 0.1)
-        return Prediction(32, 24, scores, node, edge, segment_map, distributions, np.arange(4))
+        return prediction(rng.normal(USUAL, 2), rng)
 
 
 def draw(folder, numbers):
@@ -127,21 +113,6 @@ def browse(folder):
     return figures | {f"{name}, ms": 1000 * seconds for name, seconds in quick.items()}
 
 
-def search(folder):
-    return {
-        "open afresh and search, s": timed(
-            lambda: open_library(Stores(), folder).search(QUERIES[1])
-        )[0]
-    }
-
-
-def export(folder):
-    target = folder.with_name("words.csv")
-    return {
-        "export csv, s": timed(lambda: run_export(plan_export(Stores(), folder, "csv", target)))[0]
-    }
-
-
 def grow(folder):
     list(draw(folder, range(10**6, 10**6 + 100)))
     seconds, computed = annotating(folder)
@@ -165,10 +136,8 @@ def measure(photos):
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["PATCHWORD_HOME"] = scratch
         folder = Path(scratch, "photos")
-        captioned = list(draw(folder, range(photos)))[::20]
-        rows = [f"{file},word{n % 9}; word{9 + n % 900}\n" for n, file in enumerate(captioned)]
-        (folder / "captions.csv").write_text("file_name,keywords\n" + "".join(rows))
-        for stage in (scan, annotate, browse, search, export, grow):
+        write_captions(folder, list(draw(folder, range(photos))))
+        for stage in (scan, annotate, browse, grow):
             figures |= in_own_process(with_memory, stage, folder)
     return figures
 

@@ -13,7 +13,8 @@ from patchword_core.library.folder_vectors import FolderVectors
 from patchword_core.library.words import LessonExample
 
 # A search has run dry when at most one in this many of the latest decisions accepts the word.
-_SPELL = 20
+# After a spell of 20, one later candidate in eleven was still right; after 50, one in fifty.
+_SPELL = 50
 
 Ranked = list[tuple[str, float]]
 

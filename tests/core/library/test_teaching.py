@@ -106,12 +106,12 @@ def test_candidates_for_a_model_word_need_no_decision(coast):
 def test_a_search_runs_dry(coast):
     coast.decide(of("boat", 0, 1), accept=["boat"])
     dry = []
-    for _ in range(4):
+    for _ in range(6):
         page = [file for file, _ in coast.candidates("boat", 10).ranked]
         right = [file for file in page if file.startswith("boat")]
         change = coast.decide_page("boat", right, sorted({*page} - {*right}))
         dry.append(coast.candidates("boat", 10).dry)
-    assert dry == [False, False, True, True]
+    assert dry == [False] * 5 + [True]
     assert coast.candidates("boat", 10).outlook.startswith("Running dry")
     coast.undo(change)
     assert [file for file, _ in coast.candidates("boat", 10).ranked] == page

@@ -104,3 +104,12 @@ def test_naming_a_finished_photos_background_leaves_it_finished(library):
     assert set(words(library).ravel()) == {"fox", "sand"}
     library.decide([FILE], reject=["sand"])
     assert library.photo(FILE).finished and set(words(library).ravel()) == {"fox", ""}
+
+
+def test_a_finished_photo_has_no_suggested_words_until_the_mark_is_taken_back(library):
+    before = library.summaries([FILE])
+    change = Editing(library, FILE).finish(keep_suggested=False)
+    assert before != [()] and library.summaries([FILE]) == [()]
+    assert not library.search("grass").files and library.photo(FILE).reviewed
+    library.undo(change)
+    assert library.summaries([FILE]) == before
