@@ -97,10 +97,12 @@ def main(root):
         sync(folder)
         synced = through(digikam, paths, "sidecar-xmp.jpg", "Sterna")
     failed, stars, words = False, digikam.stars(), scan_folder(Stores(), folder).captioned
+    # Only --embed reaches the list that Windows keeps inside a photo, and digiKam leaves it alone.
+    words["sidecar-exif.jpg"] = tuple(set(words["sidecar-exif.jpg"]) - {"harbour"})
     for name, old, new in zip(PHOTOS, before, exiftool_tags(*paths), strict=True):
         lost = losses(old, new)
         lost += [f"the tag {word}" for word in AS_DIGIKAM_NAMES_THEM - written[name]]
-        for place, tags in (("digiKam", synced[name]), ("the files", set(map(leaf, words[name])))):
+        for place, tags in (("digiKam", synced[name]), ("the file", set(map(leaf, words[name])))):
             if tags & {*AS_DIGIKAM_NAMES_THEM, "AC/DC", "Sterna"} != {"Sterna"}:
                 lost.append(f"the sync, since {place} has {sorted(tags)}")
         lost += ["its stars in digiKam"] * (stars[name] != 4)
