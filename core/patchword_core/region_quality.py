@@ -7,6 +7,9 @@ from typing import Any
 
 from patchword_core.phrasing import counted, some
 
+# Below this, regions and outlines disagree on more than twice the area that they share.
+_POOR_IOU = 1 / 3
+
 
 @dataclass(frozen=True)
 class WordRegions:
@@ -75,6 +78,10 @@ class RegionQuality:
         return replace(self, unplaced=tuple(names.get(w, w) for w in self.unplaced), words=words)
 
     @property
+    def is_poor(self) -> bool:
+        return self.mean_iou is not None and self.mean_iou < _POOR_IOU
+
+    @property
     def verdict(self) -> str:
         """A sentence or two for the user."""
         if self.mean_iou is None:
@@ -84,10 +91,11 @@ class RegionQuality:
                 "outline it on two photos or more and learn from the outlines."
             )
         partial = " Few are outlined all over, so what spills past an outline is not counted."
+        poor = " That is a poor match. Outline more photos, or for small things use more detail."
         return (
             f"The regions have a mean IoU of {self.mean_iou:.2f} on "
             f"{counted(self.outlined, 'outlined photo')}, each held out."
-            f"{partial * (2 * self.complete < self.outlined)}"
+            f"{partial * (2 * self.complete < self.outlined)}{poor * self.is_poor}"
         )
 
     @property

@@ -16,6 +16,8 @@ from patchword_core.library import PhotoView
 from patchword_core.model.model import Model
 from patchword_core.model.options import TrainOptions
 from patchword_core.workflows.annotate import annotate_folder
+from patchword_core.workflows.outlining import clicks
+from support.colour_sam import ColourSam
 from support.window import User
 
 SCENE_SIZE = (240, 180)
@@ -101,3 +103,12 @@ def reviewer(user, scenes, trained):
     """Someone looking at the library of annotated scenes."""
     user.annotate(scenes, trained.model_path)
     return user
+
+
+@pytest.fixture
+def sam(monkeypatch):
+    sam = ColourSam()
+    monkeypatch.setattr(clicks, "load_sam", lambda *_, **__: sam)
+    monkeypatch.setattr("patchword.gui.editor.download.needed_for_clicks", lambda _: None)
+    yield sam
+    sam.gate.set()

@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from patchword_core.workflows.outlining import clicks
-from support.colour_sam import ColourSam
 from support.drawing import Hand
 
 
@@ -26,12 +24,3 @@ def hand(user, boats):
     user.drop(boats)
     user.press("Return")
     return Hand(user)
-
-
-@pytest.fixture
-def sam(monkeypatch):
-    sam = ColourSam()
-    monkeypatch.setattr(clicks, "load_sam", lambda *_, **__: sam)
-    monkeypatch.setattr("patchword.gui.editor.download.needed_for_clicks", lambda _: None)
-    yield sam
-    sam.gate.set()

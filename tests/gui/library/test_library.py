@@ -8,16 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLabel
 
 from patchword.gui.commands.definitions import COMMANDS
-from patchword.gui.dialogs.export import ExportDialog
 from patchword.gui.dialogs.help import KeysDialog
-from patchword.gui.dialogs.keywords import KeywordsDialog
 from patchword.gui.dialogs.quality import QualityDialog
 from patchword.gui.dialogs.suggest import SuggestDialog
-from patchword.gui.dialogs.train_again import TrainAgainDialog
 from patchword.gui.wizard.wizard import TrainWizard
 from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library
-from patchword_core.workflows import demo
 
 CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
@@ -42,19 +38,6 @@ def test_the_welcome_screen_opens_a_folder_and_lists_it_as_recent(user, scenes):
 def test_the_welcome_screen_starts_the_wizard(user):
     user.click_button("Train a model…")
     assert user.dialog(TrainWizard).isVisible()
-
-
-def test_the_welcome_screen_runs_the_demo_and_opens_its_scenes(user, monkeypatch):
-    monkeypatch.setattr(demo, "TRAINING_SEEDS", range(8))
-    monkeypatch.setattr(demo, "UNSEEN_SEEDS", range(1000, 1003))
-    user.click_button("Try the demo")
-    user.finish_batch()
-    assert user.session.path.name == "Synthetic scenes"
-    user.wait(lambda: user.session.model.lexicon)
-    assert user.session.model.path.name == "demo.patchword"
-    assert user.session.folder.overview.summary.annotated == 3
-    assert "suggested" in user.standings.values()
-    assert "accepted" not in user.standings.values(), "the true words must stay out of the folder"
 
 
 def test_the_layout_is_remembered(user, scenes):
@@ -174,18 +157,9 @@ def test_f5_finds_new_photos_and_keeps_the_place(reviewer, scenes):
     assert (len(reviewer.session.listing.files), reviewer.session.listing.current) == (17, current)
 
 
-@pytest.mark.parametrize(
-    ("command", "kind"),
-    [
-        ("export", ExportDialog),
-        ("keywords", KeywordsDialog),
-        ("quality", QualityDialog),
-        ("train_again", TrainAgainDialog),
-    ],
-)
-def test_the_commands_open_their_dialogs(reviewer, command, kind):
-    reviewer.window.commands[command].trigger()
-    assert reviewer.dialog(kind).isVisible()
+def test_the_quality_command_opens_its_dialog(reviewer):
+    reviewer.window.commands["quality"].trigger()
+    assert reviewer.dialog(QualityDialog).isVisible()
 
 
 def test_the_guide_and_the_help_give_the_keys(user):

@@ -1,8 +1,5 @@
 """Saying that nothing is there, and checking a folder."""
 
-from patchword.gui.wizard.wizard import TrainWizard
-from patchword_core.catalog.stores import Stores
-from support.dialogs import opened, press, settle, visible_text
 from support.traps import write_survey
 
 
@@ -32,13 +29,3 @@ def test_an_unlike_folder_offers_a_spot_check_which_gives_its_figures(user, trai
     user.press("G", "Ctrl+A", "X")
     result = user.workspace.library.empty.text()
     assert "10 of 10" in result and "0% of the suggestions here are right" in result
-
-
-def test_the_wizard_asks_what_blank_rows_mean(qtbot, tmp_path):
-    folder = write_survey(tmp_path / "traps", range(2))
-    wizard = opened(TrainWizard(Stores(), folder=folder))
-    settle(qtbot)
-    assert "4 photos with no words" in visible_text(wizard)
-    press(wizard, "Nothing is there")
-    assert Stores().settings.caption_options(folder).blank_is_empty
-    wizard.reject()

@@ -75,11 +75,11 @@ def test_cover_is_shown_by_folder_and_by_photo(reviewer):
     reviewer.window.commands["cover"].trigger()
     dialog = reviewer.dialog(CoverDialog)
     reviewer.settle()
-    assert (cells(dialog.table, 0), cells(dialog.table, 1)) == (["All"], ["16"])
+    assert cells(dialog.table, 0) == ["16"]
     assert "unchecked" in visible_text(dialog)
     dialog.level.choose("photos")
     view, titles = reviewer.session.photo.view, [c.title for c in dialog.table.records.columns]
-    for word in titles[2:-2]:
+    for word in titles[1:-2]:
         assert cells(dialog.table, titles.index(word))[0] == f"{view.share(word):.1%}"
     dialog.close()
 

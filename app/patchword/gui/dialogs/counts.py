@@ -39,7 +39,9 @@ class CountsDialog(TotalsDialog[FolderCounts]):
             return
         whole = counts.folders[0]
         totals = whole.accepted.words + whole.suggested.words
-        columns = [self._counts_column(whole, "Photos", lambda tally: tally.photos)]
+        columns = [self._plain_column("Photos", lambda f: f.accepted.photos + f.suggested.photos)]
+        if whole.suggested.photos:
+            columns.append(self._plain_column("Unreviewed", lambda f: f.suggested.photos))
         if whole.accepted.empty or whole.suggested.empty:
             columns.append(self._counts_column(whole, "Empty", lambda tally: tally.empty))
         columns += [
@@ -47,6 +49,11 @@ class CountsDialog(TotalsDialog[FolderCounts]):
         ]
         self.notice.say(counts.verdict, "warning" if whole.suggested.photos else "good")
         self.show_table(columns, counts.folders)
+
+    def _plain_column(
+        self, title: str, count: Callable[[FolderCounts], int]
+    ) -> Column[FolderCounts]:
+        return self.figures(title, lambda folder: f"{count(folder):,}", count)
 
     def _counts_column(
         self, whole: FolderCounts, title: str, count: Callable[[Tally], int]

@@ -51,12 +51,12 @@ class CoverDialog(TotalsDialog[CoverRow]):
         errors = " Under a word is its mean error on one photo." * any(cover.measured)
         verdict = cover.verdict or "These shares come from your own outlines and decisions."
         notes = " ".join(filter(None, [verdict + errors, cover.quality.unplaced_note]))
-        is_unchecked = cover.verdict and cover.quality.mean_iou is None
-        self.notice.say(notes, "warning" if is_unchecked else "accent")
+        is_doubtful = cover.verdict and (cover.quality.mean_iou is None or cover.quality.is_poor)
+        self.notice.say(notes, "warning" if is_doubtful else "accent")
         self.show_table(columns, cover.folders, cover.photos)
 
     def _cover_column(
         self, title: str, share: Callable[[CoverRow], float], measured: WordRegions | None
     ) -> Column[CoverRow]:
-        error = f"    \n{measured.cover_text}" if measured else ""
+        error = f"\n{measured.cover_text}" if measured else ""
         return self.figures(title + error, lambda each: f"{share(each):.1%}", share)

@@ -30,10 +30,10 @@ class RegionQualityView(QWidget):
             Column("Word", attrgetter("word"), icon=colour),
             Column("Outlined", lambda each: f"{each.photos:,}", attrgetter("photos"), 6),
             Column(
-                "IoU",
+                "Overlap (IoU)",
                 lambda each: f"{each.iou:.2f}",
                 attrgetter("iou"),
-                5,
+                8.5,
                 meaning="The area that the regions and your outlines share, over the area of "
                 "either. 1 is a perfect match.",
             ),

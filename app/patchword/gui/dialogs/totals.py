@@ -18,6 +18,10 @@ Level = Literal["outermost", "folders", "photos"]
 FOLDER_LEVELS: dict[Level, str] = {"outermost": "By folder", "folders": "By every subfolder"}
 
 
+def _name(row: FolderCounts | CoverRow) -> str:
+    return "All" if row.name == WHOLE_FOLDER else row.name
+
+
 class TotalsDialog(Dialog, Generic[Row]):
     """`shown` limits it to the photos that a search has found."""
 
@@ -56,18 +60,16 @@ class TotalsDialog(Dialog, Generic[Row]):
         metrics = self.fontMetrics()
         width = max(map(metrics.horizontalAdvance, [*title.split("\n"), widest]))
         ems = min(width / metrics.height() + 2.2, 14)
-        zero = tone("muted")
-        return Column(title, text, number, ems, colour=lambda r: None if number(r) else zero)
+        return Column(
+            title, text, number, ems, colour=lambda r: None if number(r) else tone("muted")
+        )
 
     def show_table(
         self, columns: Sequence[Column[Row]], folders: Sequence[Row], photos: Sequence[Row] = ()
     ) -> None:
         outermost = [each for each in folders if "/" not in each.name]
         self._rows = {"outermost": outermost, "folders": folders, "photos": photos}
-        name: Column[Row] = Column(
-            "Name", lambda each: "All" if each.name == WHOLE_FOLDER else each.name, ems=12
-        )
-        self.table = RecordTable(RecordModel([name, *columns]))
+        self.table = RecordTable(RecordModel(columns, _name))
         self._holder.addWidget(self.table)
         self.main.setEnabled(True)
         self._list()

@@ -16,16 +16,16 @@ from patchword_core.records import Problem
 from patchword_core.workflows.work import Loaded, Saved, load_work, save_work
 
 _COLUMNS: list[Column[Problem]] = [
-    Column("About", lambda problem: problem.file, ems=14),
-    Column("What", lambda problem: problem.reason),
+    Column("Photo or word", lambda problem: problem.file, ems=18),
+    Column("What differs", lambda problem: problem.reason),
 ]
 
 
 class SaveWorkDialog(Dialog):
     def __init__(self, library: Library, path: Path, parent: QWidget | None = None) -> None:
         introduction = (
-            f"“{path.name}” holds no photos. On the other computer, open a copy of this folder and "
-            "choose File › Load work."
+            f"Take “{path.name}” and a copy of the photos to the other computer. Open that folder "
+            "there, and choose File › Load work."
         )
         super().__init__("Save work", introduction, parent)
         self.resize(520, 0)
@@ -59,7 +59,7 @@ class LoadWorkDialog(Dialog):
         self.overwrite.toggled.connect(self._preview)
         self.main = self.add_main_button("Load", self._load)
         self.job.failed.connect(self._stop_loading)
-        self.resize(720, 0)
+        self.resize(800, 0)
         self._preview()
 
     def update_controls(self) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from patchword.gui.guide.advice import Advice
 from patchword.gui.state.session import Session
 from patchword_core.figures import SPOT_CHECK_SIZE, spot_check_figures, unlike_warning
+from patchword_core.library import Summary
 from patchword_core.phrasing import counted
 from patchword_core.records import SpotCheck
 from patchword_core.vocabulary.spelling import word_key
@@ -14,6 +15,8 @@ ENOUGH_FINISHED = 5
 _DECISIONS_WORTH_TRAINING = 20
 # With a spot check's precision and recall both this high, counts can do without a review.
 _TRUSTED = 0.9
+# With less precision, a burst would turn up under one wrong word after another.
+_WORTH_LISTING = 0.75
 
 
 def route(session: Session) -> Iterator[Advice]:
@@ -29,12 +32,18 @@ def route(session: Session) -> Iterator[Advice]:
             "Tidy up…",
         )
     yield from _to_suggestions(session)
-    if journey.delivered:
-        yield from _afterwards(session)
-    elif journey.about_regions:
+    if journey.about_regions:
         yield from _to_regions(session)
     elif overview.counts or overview.summary.annotated:
         yield from _to_words(session)
+    else:
+        return
+    yield from _afterwards(session) if journey.delivered else [_delivery(session)]
+
+
+def is_new(summary: Summary) -> bool:
+    """A few of a new folder's photos may have been annotated as copies in another."""
+    return 2 * summary.annotated < summary.photos
 
 
 def _to_suggestions(session: Session) -> Iterator[Advice]:
@@ -47,12 +56,13 @@ def _to_suggestions(session: Session) -> Iterator[Advice]:
                 "Suggestions name no regions. Your own model will.", "train_from_suggestions"
             )
         return
-    if not summary.annotated and overview.counts and not _model_knows_the_words(session):
+    has_words = any(count.accepted for count in overview.counts)
+    if is_new(summary) and has_words and not _model_knows_the_words(session):
         yield Advice(
             "Some of these photos have words. A model can learn them for the rest.", "train"
         )
     if model.lexicon is None or model.path is None:
-        if not (summary.annotated or overview.counts or journey.about_regions):
+        if is_new(summary) and not (has_words or journey.about_regions):
             yield Advice(
                 "These photos have no words yet. A general model can offer some.", "suggest"
             )
@@ -73,8 +83,8 @@ def _model_knows_the_words(session: Session) -> bool:
     """The model of the last folder stays chosen, and may be of no use in this one."""
     lexicon, counts = session.model.lexicon, session.folder.overview.counts
     known = set(map(word_key, lexicon.words if lexicon else ()))
-    knows = sum(count.photos for count in counts if word_key(count.word) in known)
-    return 2 * knows >= sum(count.photos for count in counts)
+    knows = sum(count.accepted for count in counts if word_key(count.word) in known)
+    return 2 * knows >= sum(count.accepted for count in counts)
 
 
 def _is_outlining(session: Session) -> bool:
@@ -94,12 +104,6 @@ def _to_words(session: Session) -> Iterator[Advice]:
         yield Advice(text, "spot_check")
     if not (counting and _is_trusted(check)):
         yield from _reviews(session)
-    left = f"{counted(summary.unreviewed, 'photo')} still unreviewed."
-    state = left if summary.unreviewed else "Every photo is reviewed."
-    if counting:
-        yield Advice(f"{state} See how many photos in each folder have each word.", "counts")
-    else:
-        yield Advice(f"{state} Write the accepted words for your photo manager.", "keywords")
 
 
 def _is_trusted(check: SpotCheck | None) -> bool:
@@ -113,17 +117,19 @@ def _reviews(session: Session) -> Iterator[Advice]:
     if not (summary.annotated and summary.unreviewed):
         return
     if counting and not session.listing.scope.stacked:
-        text = "The counts need a review. With stacks, one decision serves a whole burst."
+        text = "The rest needs a review, and one decision can serve a burst."
         yield Advice(text, "stacks", "Stack the bursts")
     if summary.probably_empty:
         text = f"The model finds nothing in {counted(summary.probably_empty, 'photo')}."
         yield Advice(text, "review_empty")
-    if waiting := [count.suggested for count in overview.counts if count.suggested]:
+    waiting = [count.suggested for count in overview.counts if count.suggested]
+    precision = summary.spot_check and summary.spot_check.precision
+    if waiting and not (counting and precision and precision.value < _WORTH_LISTING):
         amount = f"{counted(sum(waiting), 'suggestion')} of {counted(len(waiting), 'word')}"
         text = f"The model has {amount}. Reviewing word by word is quickest."
         yield Advice(text, "view_word", "Review them")
     if counting:
-        text = f"The model may have missed something in {counted(summary.unreviewed, 'photo')}."
+        text = f"{counted(summary.unreviewed, 'photo')} left to look at."
         yield Advice(text, "review_rest")
 
 
@@ -142,20 +148,32 @@ def _to_regions(session: Session) -> Iterator[Advice]:
         elif not (regions.answers or regions.outlined):
             text = "The regions may be far off. Two minutes of questions teach them."
             yield Advice(text, "check_regions")
-    if is_cover:
-        yield Advice("See how much of each photo and folder each word covers.", "cover")
-    elif finished:
-        text = f"Export the {counted(finished, 'finished photo')}, or outline more first."
-        yield Advice(text, "export")
-    else:
-        yield Advice("Export the model's regions. Without outlines, they are rough.", "export")
+
+
+def _delivery(session: Session) -> Advice:
+    goal, finished = session.journey.goal, session.journey.finished
+    if goal == "cover":
+        return Advice("See how much of each photo and folder each word covers.", "cover")
+    if goal == "data-set":
+        exact = f"Export the {counted(finished, 'finished photo')}, or outline more first."
+        rough = "Export the model's regions. Without outlines, they are rough."
+        return Advice(exact if finished else rough, "export")
+    left = session.folder.overview.summary.unreviewed
+    state = f"{counted(left, 'photo')} still unreviewed." if left else "Every photo is reviewed."
+    if goal == "counts":
+        return Advice(f"{state} See each folder's counts.", "counts")
+    return Advice(f"{state} Write the accepted words for your photo manager.", "keywords")
 
 
 def _afterwards(session: Session) -> Iterator[Advice]:
     lexicon = session.folder.overview.lexicon
     if session.journey.goal == "data-set":
-        text = "Exported. More outlines make a larger data set, and each one gets quicker."
+        text = "Exported. More outlines make a larger data set."
         yield Advice(text, "start_outlining", "Outline more")
+    elif session.journey.goal == "cover" and lexicon and lexicon.regions.is_poor:
+        text = "The regions match your outlines poorly."
+        yield Advice(f"{text} For small things, choose more detail under More options.", "train")
+        yield Advice(f"{text} More outlines may help.", "start_outlining", "Outline more")
     elif lexicon is not None and lexicon.kind == "suggested":
         text = "Done. A model of your own can learn from this review, and names regions too."
         yield Advice(text, "train_from_suggestions")

@@ -4,9 +4,10 @@ from collections.abc import Set
 from dataclasses import replace
 
 from patchword.gui.guide.advice import Advice
-from patchword.gui.guide.routes import ENOUGH_FINISHED, route
+from patchword.gui.guide.routes import ENOUGH_FINISHED, is_new, route
 from patchword.gui.state.filter import Like
 from patchword.gui.state.session import Session
+from patchword.gui.widgets.text import percent
 from patchword_core.figures import spot_check_figures
 
 _REVIEW = "Reject the wrong words and add any that are missing, then accept the rest."
@@ -31,7 +32,7 @@ def _wait(session: Session) -> Advice | None:
     folder, summary = session.folder, session.folder.overview.summary
     if session.batch.busy:
         return Advice(f"{session.batch_title}… You can look around and review meanwhile.")
-    unread = folder.reading.busy and not summary.annotated
+    unread = not session.journey.ready and is_new(summary)
     if not folder.surveyed or unread or session.model.loading.busy:
         return Advice("Reading the folder…")
     return None
@@ -40,7 +41,19 @@ def _wait(session: Session) -> Advice | None:
 def _towards_goal(session: Session) -> Advice:
     steps = list(route(session))
     left = [step for step in steps if step.command not in session.journey.passed] or steps[-1:]
-    return replace(left[0], skippable=len(left) > 1)
+    text = _finding(session) + left[0].text
+    return replace(left[0], text=text, skippable=len(left) > 1)
+
+
+def _finding(session: Session) -> str:
+    """That of a spot check which has just ended."""
+    check = session.folder.overview.summary.spot_check
+    if session.listing.shown.filter.show != "spot-check" or not check:
+        return ""
+    if check.checked < check.photos or not (check.precision and check.recall):
+        return ""
+    right, found = percent(check.precision.value), percent(check.recall.value)
+    return f"{right} of the suggestions were right, and {found} of the true words found. "
 
 
 def _outlining(session: Session, facts: Set[str]) -> Advice | None:
@@ -52,12 +65,13 @@ def _outlining(session: Session, facts: Set[str]) -> Advice | None:
     if view and view.drawn and not view.finished:
         text = "Outline any other objects here. Finishing makes the rest of the photo background."
         return Advice(text, "finish_and_pick")
-    if journey.about_regions and not (too_few or journey.delivered):
+    has_enough = journey.about_regions and not too_few
+    if has_enough and _towards_goal(session).command != "start_outlining":
         return Advice("Learning from your outlines…") if "learning" in facts else None
     if view and view.finished:
         return Advice("This photo is finished.", "finish_and_pick", "Another photo")
     start = "Click an object to outline it." if "clicking" in facts else "Draw on the photo."
-    so_far = f" {journey.finished} of {ENOUGH_FINISHED} photos are finished."
+    so_far = f" Photos finished: {journey.finished} of {ENOUGH_FINISHED}."
     return Advice(start + so_far * (journey.about_regions and too_few))
 
 

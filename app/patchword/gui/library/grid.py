@@ -128,13 +128,13 @@ class PhotoGrid(_PhotoList):
         self.scrollTo(self.currentIndex())
 
     def select_in_view(self) -> bool:
-        """The tiles of which at least three quarters are in view. False if there are none."""
+        """The tiles of which at least two thirds are in view. False if there are none."""
         self.executeDelayedItemsLayout()
         model, view = self.model(), self.viewport().rect()
         seen = [
             index
             for index in (model.index(row, 0) for row in visible_rows(self))
-            if 4 * (self.visualRect(index) & view).height() >= 3 * self.gridSize().height()
+            if 3 * (self.visualRect(index) & view).height() >= 2 * self.gridSize().height()
         ]
         if seen:
             replace = QItemSelectionModel.SelectionFlag.ClearAndSelect

@@ -59,7 +59,7 @@ class Inspector(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 10, 8, 8)
         layout.addLayout(heading)
-        for widget in (self.origin, self.notice, self.words, self.field, self.reach):
+        for widget in (self.origin, self.words, self.field, self.notice, self.reach):
             layout.addWidget(widget)
         layout.addWidget(self.segment, 1)
         layout.addWidget(self.frames, 100)

@@ -7,7 +7,7 @@ from patchword.gui.theme import tone
 from patchword.gui.widgets.painting import paint_bar, paint_line
 from patchword.gui.widgets.text import percent
 
-_NAME_SHARE = 0.48
+_NAME_SHARE = 0.55
 
 
 def score_text(score: float) -> str:

@@ -20,7 +20,8 @@ class Journey(QObject):
 
     `passed` holds the commands of the steps that are not to be suggested again. The result is
     `delivered` from its writing or showing until the next decision or run. Outlines are
-    `unapplied` from the finishing of a photo until the next run.
+    `unapplied` from the finishing of a photo until the next run. It is `ready` once the
+    captions have been read, counted and compared.
     """
 
     changed = Signal()
@@ -29,7 +30,11 @@ class Journey(QObject):
         super().__init__(folder)
         self._folder = folder
         self._comparing, self._counting = Job(self), Job(self)
+        self._comparing.ended.connect(self._settle)
+        folder.reading.ended.connect(self._note_reading)
         self._chosen: Goal | None = None
+        self._keys: list[str] = []
+        self.passed: set[str] = set()
         self._start_over()
         folder.switched.connect(self._start_over)
         folder.updated.connect(self._look)
@@ -74,9 +79,11 @@ class Journey(QObject):
         stored = map(settings().value, (*keys, _LATEST_GOAL))
         self._chosen = next((one for one in stored if one in get_args(Goal)), None)
         self._compared: tuple[str, ...] = ()
-        self._counted = False
+        self._counted = self._read = self._surveyed = self.ready = False
         self.duplicates: list[Duplicate] = []
-        self.passed: set[str] = set()
+        # Training, and looking for new photos, open the same folder again.
+        if keys != self._keys:
+            self._keys, self.passed = keys, set()
         self.finished = 0
         self.delivered = self.unapplied = False
 
@@ -84,10 +91,21 @@ class Journey(QObject):
         folder = self._folder
         if (library := folder.library) is None or not folder.surveyed:
             return
-        self._counting.run_next(lambda _: _count_finished(library), self._take_finished)
+        self._counting.run_next(lambda _: library.count_finished(), self._take_finished)
         if "tidy" not in self.passed and folder.overview.vocabulary != self._compared:
             self._compared = folder.overview.vocabulary
             self._comparing.run_next(lambda _: _duplicates(library), self._take_duplicates)
+        self._surveyed = self._read
+        self._settle()
+
+    def _note_reading(self) -> None:
+        self._read = True
+        # Also where the reading has failed.
+        self._folder.refresh()
+
+    def _settle(self) -> None:
+        self.ready |= self._surveyed and not self._comparing.busy
+        self.changed.emit()
 
     def _take_finished(self, finished: int) -> None:
         self.unapplied |= self._counted and finished > self.finished
@@ -96,11 +114,6 @@ class Journey(QObject):
 
     def _take_duplicates(self, duplicates: list[Duplicate]) -> None:
         self.duplicates = duplicates
-        self.changed.emit()
-
-
-def _count_finished(library: Library) -> int:
-    return sum(any(one.kind == "rest" for one in own) for own in library.outlines().values())
 
 
 def _duplicates(library: Library) -> list[Duplicate]:

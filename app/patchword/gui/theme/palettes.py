@@ -28,13 +28,16 @@ _SURFACES = {
     (_Role.Base, _Role.ToolTipBase): ("#ffffff", "#303339"),
     (_Role.AlternateBase,): ("#f6f7f9", "#34383e"),
     (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText): ("#1d2025", "#e6e8eb"),
-    (_Role.PlaceholderText,): ("#7b818a", "#8b9099"),
+    (_Role.PlaceholderText,): ("#6d737c", "#9ba1aa"),
     (_Role.Highlight, _Role.Accent): ("#2569c8", "#3574d0"),
     (_Role.HighlightedText,): ("#ffffff", "#ffffff"),
     (_Role.Link,): _TONES["accent"],
 }
 _BUTTON = ("#f4f5f7", "#383b41")
 _DISABLED_TEXT = ("#9aa0a8", "#7d828b")
+# In the dark, Fusion leaves these parts all but invisible on the usual colours.
+_LIFTED = {"QCheckBox": _Role.Base, "QRadioButton": _Role.Base, "QScrollBar": _Role.Button}
+_LIFT = "#666c76"
 _SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
 
 
@@ -51,6 +54,12 @@ def set_appearance(appearance: str) -> None:
     QApplication.setPalette(
         _palette(appearance == "dark") if appearance in _SCHEMES else QPalette()
     )
+    if appearance == "dark":
+        for widget, role in _LIFTED.items():
+            lifted = _palette(dark=True)
+            lifted.setColor(QPalette.ColorGroup.Active, role, QColor(_LIFT))
+            lifted.setColor(QPalette.ColorGroup.Inactive, role, QColor(_LIFT))
+            QApplication.setPalette(lifted, widget)  # type: ignore[arg-type]
 
 
 def is_dark() -> bool:

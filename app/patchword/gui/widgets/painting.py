@@ -4,7 +4,7 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QStyle, QStyleOptionViewItem
 
-from patchword.gui.theme import tone
+from patchword.gui.theme import is_dark, tone
 
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 _RIGHT = _LEFT | Qt.AlignmentFlag.AlignRight
@@ -30,7 +30,8 @@ def paint_line(
 def paint_dot(painter: QPainter, area: QRect, colour: QColor, *, filled: bool = True) -> None:
     """A word's colour: a disc, or a ring while the word is only suggested."""
     radius = min(area.width(), area.height()) / 2 - 1
-    painter.setPen(QPen(colour, 1.8))
+    is_lost = is_dark() and colour.valueF() < 0.25
+    painter.setPen(QPen(tone("muted") if is_lost else colour, 1.8))
     painter.setBrush(colour if filled else Qt.BrushStyle.NoBrush)
     painter.drawEllipse(QRectF(area).center(), radius, radius)
 

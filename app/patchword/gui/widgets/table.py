@@ -39,9 +39,13 @@ class Column(Generic[Row]):
 
 
 class RecordModel(QAbstractTableModel, Generic[Row]):
-    def __init__(self, columns: Sequence[Column[Row]]) -> None:
+    """`heading` gives each row a title, which stays in view when the columns scroll."""
+
+    def __init__(
+        self, columns: Sequence[Column[Row]], heading: Callable[[Row], str] | None = None
+    ) -> None:
         super().__init__()
-        self.columns = columns
+        self.columns, self.heading = columns, heading
         self.rows: list[Row] = []
         self._sorting = (-1, Qt.SortOrder.AscendingOrder)
 
@@ -73,10 +77,12 @@ class RecordModel(QAbstractTableModel, Generic[Row]):
         self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole
     ) -> Any:
         if orientation == Qt.Orientation.Vertical:
-            return None
+            wanted = role == _Role.DisplayRole
+            return self.heading(self.rows[section]) if self.heading and wanted else None
         column = self.columns[section]
+        inset = _INSET * bool(column.number)
         answers: dict[int, object] = {
-            _Role.DisplayRole: column.title + _INSET * bool(column.number),
+            _Role.DisplayRole: column.title.replace("\n", f"{inset}\n") + inset,
             _Role.ToolTipRole: tooltip(column.meaning),
             _Role.TextAlignmentRole: _alignment(column),
         }
@@ -122,9 +128,13 @@ class RecordTable(QTableView, Generic[Row]):
         self.setAlternatingRowColors(True)
         self.setShowGrid(False)
         self.setWordWrap(False)
+        # The end of a path or of a nested word says most.
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setTabKeyNavigation(False)
         em = self.fontMetrics().height()
-        self.verticalHeader().hide()
+        self.verticalHeader().setVisible(records.heading is not None)
+        self.verticalHeader().setHighlightSections(False)
+        self.verticalHeader().setMaximumWidth(22 * em)
         self.verticalHeader().setDefaultSectionSize(em + 10)
         header = self.horizontalHeader()
         header.setHighlightSections(False)

@@ -20,7 +20,7 @@ from patchword.gui.widgets import menu_text, tooltip
 from patchword_core.errors import PatchwordError
 
 _TYPING_PAUSE_MS = 350
-_LONGEST_MODEL_NAME = 150
+_MODEL_NAME_EMS = 6.5
 
 
 class ToolBar(QToolBar):
@@ -38,6 +38,9 @@ class ToolBar(QToolBar):
         self.model = QToolButton()
         self.model.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.model.setIcon(icon("model"))
+        # The model's name changes while the user works, and must not move the buttons beside it.
+        self._name_width = round(_MODEL_NAME_EMS * self.fontMetrics().height())
+        self.model.setFixedWidth(self._name_width + 50)
         self.models = QMenu(self.model, toolTipsVisible=True)
         self.search = Field("Search: tiger grass -water", "search")
         self.search.setClearButtonEnabled(True)
@@ -90,9 +93,7 @@ class ToolBar(QToolBar):
     def _show_model(self) -> None:
         model = self._session.model
         name = "Opening…" if model.loading.busy else model.path.stem if model.path else "No model"
-        name = self.fontMetrics().elidedText(
-            name, Qt.TextElideMode.ElideMiddle, _LONGEST_MODEL_NAME
-        )
+        name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, self._name_width)
         self.model.setText(f"{menu_text(name)} ▾")
         self.model.setToolTip(tooltip(f"Model: {model.path}" if model.path else "Choose a model"))
 
