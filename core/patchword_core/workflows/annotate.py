@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from patchword_core.catalog import results
 from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
-from patchword_core.files.folders import find_photos
+from patchword_core.files.folders import list_folder
 from patchword_core.photos.recogniser import Recogniser
 from patchword_core.predictions import Prediction
 from patchword_core.progress import Progress
@@ -49,12 +49,12 @@ def annotate_folder(
     """Every photo in name order, each stored before it is yielded."""
     progress = progress or Progress()
     progress.stage("Looking for photos")
-    files = require_photos(folder)
+    files = require_photos(folder, progress)
     yield from _Run(stores, folder, model, workers, progress).annotate(files)
 
 
-def require_photos(folder: Path) -> list[str]:
-    if not (files := find_photos(folder)):
+def require_photos(folder: Path, progress: Progress | None = None) -> list[str]:
+    if not (files := list_folder(folder, progress).photos):
         raise PatchwordError(f"There are no photos in {folder} or its subfolders.")
     return files
 

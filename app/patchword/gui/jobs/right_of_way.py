@@ -8,13 +8,16 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from PySide6.QtCore import QTimer
 
 _LONGEST_WAIT_SECONDS = 0.1
-_ANSWER_MS = 40
+# A new layout is painted in a second round of events.
+_AFTER_PAINTING_MS = 10
 _clear = threading.Event()
 _clear.set()
+_claims: set[object] = set()
 
 
 def give_way() -> None:
@@ -39,14 +42,26 @@ def make_imports_give_way() -> None:
 
 @contextmanager
 def right_of_way() -> Iterator[None]:
-    _clear.clear()
+    claim = _claim()
     try:
         yield
     finally:
-        _clear.set()
+        _give_up(claim)
 
 
 def right_of_way_until_painted() -> None:
-    """For the answer to a click, which is painted after its handler has returned."""
+    """For a change that is painted after its handler has returned, however long that takes."""
+    end = partial(_give_up, _claim())
+    QTimer.singleShot(0, lambda: QTimer.singleShot(_AFTER_PAINTING_MS, end))
+
+
+def _claim() -> object:
+    _claims.add(claim := object())
     _clear.clear()
-    QTimer.singleShot(_ANSWER_MS, _clear.set)
+    return claim
+
+
+def _give_up(claim: object) -> None:
+    _claims.remove(claim)
+    if not _claims:
+        _clear.set()

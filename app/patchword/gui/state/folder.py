@@ -59,7 +59,7 @@ class OpenFolder(QObject):
         self.overview = Overview.unread(0)
         self.surveyed = False
         self.opening, self.reading, self._survey = Job(self), Job(self), Job(self)
-        self.setting = Job(self)
+        self.setting, self._remembering = Job(self), Job(self)
         self.setting.failed.connect(partial(self.failed.emit, "The setting was not saved"))
         self.setting.ended.connect(self.refresh)
         self.opening.failed.connect(self._report_opening)
@@ -84,7 +84,7 @@ class OpenFolder(QObject):
 
     def close(self) -> None:
         self.opening.drop()
-        forget_last_folder()
+        self._remembering.save(lambda _: forget_last_folder())
         self._switch(None)
 
     def colour(self, word: str) -> QColor:
@@ -115,10 +115,10 @@ class OpenFolder(QObject):
         self.library = library
         self.overview = Overview.unread(len(library.files) if library else 0)
         self.surveyed = False
-        if library is not None:
-            remember_folder(library.folder)
         # The first frame is the slowest, and new jobs would take Python's lock from it.
         right_of_way_until_painted()
+        if library is not None:
+            self._remembering.save(lambda _: remember_folder(library.folder))
         self.switched.emit()
         self.updated.emit()
         self.refresh()
@@ -129,6 +129,7 @@ class OpenFolder(QObject):
         if known and (new := overview.lexicon) and (known.id, known.words) == (new.id, new.words):
             overview = replace(overview, lexicon=known)
         if not self.surveyed:
+            right_of_way_until_painted()
             # Begun any sooner, this would slow the first thumbnails and words.
             self.read_captions()
         self.overview, self.surveyed = overview, True

@@ -10,6 +10,7 @@ import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QObject, Signal
 
 from patchword.gui.jobs.job import Job
+from patchword.gui.jobs.right_of_way import right_of_way_until_painted
 from patchword.gui.state.filter import Filter, Result, look_up
 from patchword.gui.state.folder import OpenFolder
 from patchword.gui.state.selection import Selection, TileModel
@@ -228,6 +229,7 @@ class Listing(QObject):
         keep = wanted or (self.current if same_filter or result.filter == Filter() else None)
         chosen = self._still_selected(result) if same_filter and not wanted else None
         row = max(self.row, 0) if same_filter else 0
+        right_of_way_until_painted()
         self.about_to_relist.emit()
         self.selection.reset()
         self.shown = result

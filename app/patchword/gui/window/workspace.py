@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 from patchword.gui.commands.actions import Actions
 from patchword.gui.editor.panel import OutlinePanel
 from patchword.gui.guide.bar import StepBar
+from patchword.gui.jobs.right_of_way import right_of_way_until_painted
 from patchword.gui.library.page import LibraryPage
 from patchword.gui.library.sidebar import Sidebar
 from patchword.gui.library.thumbnails import ThumbnailStore
@@ -80,6 +81,7 @@ class Workspace(QSplitter):
         session.listing.selection.selectionChanged.connect(self._show_position)
 
     def turn_to(self, page: PageName) -> None:
+        right_of_way_until_painted()
         listing = self._session.listing
         if page == "word":
             listing.narrow(replace(listing.filter, word=listing.filter.word or self._first_word()))
