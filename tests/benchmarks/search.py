@@ -58,6 +58,20 @@ def measure(folder):
     assert first not in report("A caption was written", folder, repeats=1)
     caption.unlink()
 
+    library.vocabulary()
+    change = library.reword(lambda words: words.rename("word50", "word51"))
+    library.vocabulary()
+    start = time.perf_counter()
+    library.undo(change)
+    library.vocabulary()
+    undoing = time.perf_counter() - start
+
+    open_library(stores, folder)
+    with stores.catalog.writing() as db:
+        db.execute("UPDATE shortlists SET serial = serial + (SELECT max(serial) FROM shortlists)")
+    report("Every photo was annotated again", folder, repeats=1)
+    print(f"\nTaking a merge back in the open folder takes {undoing:.2f} s.")
+
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
