@@ -9,6 +9,7 @@ import platformdirs
 
 MODEL_SUFFIX = ".patchword"
 WORK_SUFFIX = ".patchwork"
+DEMO_FOLDER = "Synthetic scenes"
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class Places:
             platformdirs.user_cache_path("patchword", appauthor=False),
             platformdirs.user_config_path("patchword", appauthor=False),
         )
+
+    @property
+    def demo(self) -> Path:
+        return self.data / "demo"
 
     def unused_model_path(self, photos: Path) -> Path:
         """A place among the user's models, named after the folder of photos."""

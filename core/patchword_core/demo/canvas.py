@@ -1,4 +1,4 @@
-"""A picture and its mask, painted together from back to front."""
+"""A photo and its mask, painted together from back to front."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageColor, ImageDraw
 
 from patchword_core.arrays import Floats, Pixels
+from patchword_core.outlines import BACKGROUND_LABEL
 
 WORDS = (
     "sky",
@@ -27,10 +28,12 @@ WORDS = (
     "boat",
     "balloon",
 )
+# No caption has these.
+LABELS = (*WORDS, "tent", BACKGROUND_LABEL)
 # Scenes are laid out in units of which the height has this many, whatever their size in pixels.
 HEIGHT = 360.0
 _OVERSAMPLING = 2
-# A thing hidden until less than this share of the picture shows it is left out of the caption.
+# A thing hidden until less than this share of the photo shows it is left out of the caption.
 _NOTICEABLE = 0.004
 
 Colour: TypeAlias = tuple[int, ...]
@@ -38,7 +41,7 @@ Colour: TypeAlias = tuple[int, ...]
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """`mask` holds each pixel's position in WORDS, counted from 1."""
+    """`mask` holds each pixel's position in LABELS, counted from 1."""
 
     pixels: Pixels
     words: tuple[str, ...]
@@ -84,8 +87,8 @@ class Painting:
         # Multiplies the red, green and blue of all that is painted from now on.
         self.light: Floats = np.ones(3)
         self._scale = _OVERSAMPLING * size[1] / HEIGHT
-        self._picture = Image.new("RGB", (size[0] * _OVERSAMPLING, size[1] * _OVERSAMPLING))
-        self._mask = Image.new("L", self._picture.size)
+        self._photo = Image.new("RGB", (size[0] * _OVERSAMPLING, size[1] * _OVERSAMPLING))
+        self._mask = Image.new("L", self._photo.size)
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
@@ -102,8 +105,8 @@ class Painting:
         """Fill polygons from top to bottom with a gradient; the brush stays inside them."""
         polygons = [np.asarray(outline, dtype=float) * self._scale for outline in outlines]
         corners = np.vstack(polygons)
-        origin = np.floor(corners.min(axis=0).clip(0, self._picture.size))
-        end = np.ceil(corners.max(axis=0).clip(0, self._picture.size))
+        origin = np.floor(corners.min(axis=0).clip(0, self._photo.size))
+        end = np.ceil(corners.max(axis=0).clip(0, self._photo.size))
         width, height = (int(side) for side in np.maximum(end - origin, 1))
         stencil = Image.new("1", (width, height))
         for polygon in polygons:
@@ -111,19 +114,19 @@ class Painting:
         layer = self._gradient(gradient, height).resize((width, height), Image.Resampling.NEAREST)
         yield Paintbrush(ImageDraw.Draw(layer, "RGBA"), origin, self._scale, self.light)
         corner = int(origin[0]), int(origin[1])
-        self._picture.paste(layer, corner, stencil)
-        ImageDraw.Draw(self._mask).bitmap(corner, stencil, WORDS.index(word) + 1)
+        self._photo.paste(layer, corner, stencil)
+        ImageDraw.Draw(self._mask).bitmap(corner, stencil, LABELS.index(word) + 1)
 
     def fill(self, word: str, outlines: Sequence[ArrayLike], *gradient: str) -> None:
         with self.shape(word, outlines, *gradient):
             pass
 
     def finish(self) -> Scene:
-        picture = self._picture.reduce(_OVERSAMPLING)
-        mask = np.array(self._mask.resize(picture.size, Image.Resampling.NEAREST))
-        shares = np.bincount(mask.ravel(), minlength=len(WORDS) + 1)[1:] / mask.size
-        words = tuple(WORDS[index] for index in np.flatnonzero(shares >= _NOTICEABLE))
-        return Scene(np.array(picture), words, mask)
+        photo = self._photo.reduce(_OVERSAMPLING)
+        mask = np.array(self._mask.resize(photo.size, Image.Resampling.NEAREST))
+        shares = np.bincount(mask.ravel(), minlength=len(LABELS) + 1)[1:] / mask.size
+        words = tuple(WORDS[index] for index in np.flatnonzero(shares[: len(WORDS)] >= _NOTICEABLE))
+        return Scene(np.array(photo), words, mask)
 
     def _gradient(self, colours: Sequence[str], height: int) -> Image.Image:
         stops = np.array([_lit(colour, self.light) for colour in colours])

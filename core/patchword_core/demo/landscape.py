@@ -1,5 +1,6 @@
 """Chooses what a scene holds and where, so that words go together as they do outdoors."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from patchword_core.demo import backdrop, things
 from patchword_core.demo.canvas import HEIGHT, Painting, Scene
 
+SIZE = (480, 360)
 _EVENING_LIGHT = np.array([1.0, 0.91, 0.9])
 _GROUNDS = {"sand": backdrop.sand, "grass": backdrop.grass, "lavender": backdrop.lavender}
 
@@ -38,19 +40,26 @@ _SETTINGS = (
 )
 
 
-def draw_scene(seed: int, size: tuple[int, int] = (480, 360)) -> Scene:
-    """The same seed gives the same scene. `size` is (width, height) in pixels."""
+def draw_scene(
+    seed: int, size: tuple[int, int] = SIZE, extra: Callable[[Painting], None] | None = None
+) -> Scene:
+    """The same seed gives the same scene. `size` is (width, height) in pixels.
+
+    `extra` paints something more in front.
+    """
     canvas = Painting(size, seed)
     weights = np.array([setting.weight for setting in _SETTINGS])
     setting = _SETTINGS[canvas.rng.choice(len(_SETTINGS), p=weights / weights.sum())]
     horizon = canvas.rng.uniform(0.48, 0.6) * HEIGHT
     shore = horizon + canvas.rng.uniform(0.42, 0.55) * (HEIGHT - horizon)
-    # Things take separate thirds of the picture, so that they seldom hide each other.
+    # Things take separate thirds of the scene, so that they seldom hide each other.
     thirds = canvas.rng.permutation([0.19, 0.5, 0.81]) + canvas.rng.uniform(-0.04, 0.04, 3)
     places = (thirds * canvas.width).tolist()
     _draw_distance(canvas, setting, horizon, places)
     _draw_ground(canvas, setting, horizon, shore)
     _draw_foreground(canvas, setting, horizon, shore, places)
+    if extra:
+        extra(canvas)
     return canvas.finish()
 
 

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from patchword_core.arrays import Floats
 from patchword_core.demo.canvas import Painting, ellipse, rectangle
+from patchword_core.outlines import BACKGROUND_LABEL
 
 _LEAVES = (("#2f8a52", "#14573c"), ("#3a8c48", "#1a5a36"))
 _BALLOONS = (("#e6337f", "#ffd9e6"), ("#d92b8f", "#ffc9df"), ("#ec3a6e", "#ffe0d9"))
@@ -110,6 +111,26 @@ def boat(canvas: Painting, x: float, y: float, size: float) -> None:
     hull = [(-0.52, -0.17), (0.6, -0.19), (0.5, -0.07), (0.38, 0), (-0.42, 0), (-0.49, -0.07)]
     with canvas.shape("boat", [part(hull)], "#e2660f", "#a8420e") as brush:
         brush.polygon(part(rectangle(-0.6, -0.2, 0.6, -0.145)), "#fff3df")
+
+
+def tent(canvas: Painting, x: float, y: float, size: float) -> None:
+    wall = _at(x, y, size, rectangle(-0.62, -0.42, 0.62, 0))
+    roof = _at(x, y, size, [(-0.7, -0.4), (-0.2, -0.7), (0, -1), (0.2, -0.7), (0.7, -0.4)])
+    with canvas.shape("tent", [wall, roof], "#f2101c", "#d90814") as brush:
+        for left in np.arange(-0.6, 0.6, 0.22):
+            stripe = [(left, 0), (left, -0.4), (0, -1), (left + 0.06, -0.4), (left + 0.06, 0)]
+            brush.polygon(_at(x, y, size, stripe), "#ffe21f")
+        brush.polygon(_at(x, y, size, [(-0.1, 0), (0, -0.34), (0.1, 0)]), "#8f0610")
+
+
+def boulder(canvas: Painting, x: float, y: float, size: float) -> None:
+    """It is none of the words."""
+    angles = np.linspace(0, np.pi, 9)
+    reach = canvas.rng.uniform(0.88, 1.08, (9, 1))
+    outline = _at(x, y, size, reach * np.column_stack([0.75 * np.cos(angles), -np.sin(angles)]))
+    with canvas.shape(BACKGROUND_LABEL, [outline], "#4a4a50", "#2b2b30") as brush:
+        flecks = canvas.scatter(90, outline.min(axis=0), outline.max(axis=0))
+        brush.dabs(flecks, canvas.scatter(90, (2, 1), (5, 2)), ("#66666c66", "#18181c66"))
 
 
 def _at(x: float, y: float, size: float, points: ArrayLike) -> Floats:

@@ -171,6 +171,7 @@ COMMANDS = {
 
     "keys": Command("&Keys", "", ("F1",), "help"),
     "demo": Command("Try the &demo", "idle", (), "demo"),
+    "tour": Command("The demo's next step", "folder"),
     "check_catalog": Command("&Check the catalog", "idle"),
     "about": Command("&About Patchword", "", (), "info"),
 }

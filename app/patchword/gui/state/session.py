@@ -23,7 +23,7 @@ from patchword_core.progress import Progress
 
 if TYPE_CHECKING:
     from patchword_core.photos.predicting import Predicts
-    from patchword_core.workflows.demo import Demo
+    from patchword_core.workflows.demo.preparing import Demo
 
 T = TypeVar("T")
 _RESULTS_EVERY_MS = 700
@@ -173,9 +173,9 @@ class Session(QObject):
 
     def run_demo(self) -> None:
         def work(progress: Progress) -> "Demo":
-            from patchword_core.workflows.demo import run_demo
+            from patchword_core.workflows.demo.preparing import prepare_demo
 
-            return run_demo(self.stores, progress, self.stores.settings.workers())
+            return prepare_demo(self.stores, progress, self.stores.settings.workers())
 
         self._running = []
         self._start_batch("The demo", work, lambda demo: self.open(demo.folder, demo.model_path))

@@ -14,6 +14,7 @@ from patchword.gui.commands.step_commands import StepCommands
 from patchword.gui.commands.type_ahead import TypeAhead
 from patchword.gui.commands.work_commands import WorkCommands
 from patchword.gui.guide.steps import next_step
+from patchword.gui.guide.tour import Tour
 from patchword.gui.jobs.right_of_way import right_of_way
 from patchword.gui.state.session import Session
 from patchword.gui.state.settings import settings
@@ -41,6 +42,7 @@ class MainWindow(QMainWindow):
         self.dialog_commands = DialogCommands(session, self)
         self._navigation = Navigation(session, self.workspace, self.commands)
         self._finding = Finding(session, self.workspace)
+        self._tour = Tour(session, self.workspace, self.commands)
         self._steps = StepCommands(session, self.workspace)
         self.type_ahead = TypeAhead(session, self)
         self._work_commands = WorkCommands(session, self.workspace.thumbnails, self)
@@ -112,6 +114,7 @@ class MainWindow(QMainWindow):
                 "find": self._start_search,
                 "annotate": session.annotate,
                 "demo": session.run_demo,
+                "tour": self._tour.take_step,
                 "check_catalog": self.catalog_care.check,
             }
         )
@@ -136,6 +139,7 @@ class MainWindow(QMainWindow):
             self.workspace.page_changed,
             self.workspace.editor.changed,
             self.workspace.editor.loop.changed,
+            self._tour.changed,
         ):
             signal.connect(self._update_commands)
 
@@ -167,7 +171,7 @@ class MainWindow(QMainWindow):
         commands, decisions = self.commands, self.session.decisions
         facts = self._navigation.facts()
         commands.enable_for(facts)
-        self.workspace.next_step.give(next_step(self.session, facts))
+        self.workspace.next_step.give(self._tour.advice(facts) or next_step(self.session, facts))
         commands["heat"].setChecked(self.session.photo.heat_word is not None)
         for name, step in (("undo", decisions.undo_label), ("redo", decisions.redo_label)):
             commands[name].setText(f"&{name.capitalize()}: {menu_text(step)}".removesuffix(": "))
