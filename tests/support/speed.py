@@ -3,6 +3,7 @@
 from patchword_core.training.speed import Speed
 
 SPEED = Speed(
+    opening=0.0,
     classic=0.05,
     deep={"normal": 0.1, "fine": 0.5, "tiles": 2.0},
     patches={"normal": 256, "fine": 1024, "tiles": 4096},

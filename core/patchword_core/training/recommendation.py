@@ -39,11 +39,15 @@ class Recommendation:
 
 @dataclass(frozen=True)
 class Material:
-    """The photos to learn from. `empty` of them show nothing, and some have `outlines` to read."""
+    """The photos to learn from. `empty` of them show nothing, and some have `outlines` to read.
+
+    They are `for_regions` if the user is after cover or masks more than words.
+    """
 
     photos: Sequence[ScannedPhoto]
     empty: int
     outlines: Sequence[Callable[[], list[Outline]]]
+    for_regions: bool = False
 
     @cached_property
     def size(self) -> tuple[int, int]:
@@ -87,18 +91,21 @@ def recommend_detail(material: Material, progress: Progress) -> tuple[Detail, st
             return "fine", f"{small} across, which is too small for normal detail."
         if are_exact:
             return "fine", "Outlines teach edges, and fine detail follows them more closely."
-        return "normal", "The boxed things are large enough for normal detail."
+        if not material.for_regions:
+            return "normal", "The boxed things are large enough for normal detail."
     megapixels = f"{width * height / 1e6:.0f} megapixels"
     if width * height >= _STITCHED_PIXELS and not any(one.captured for one in material.photos):
         return "tiles", f"Undated frames of {megapixels} look like mosaics, whose things are small."
+    if material.for_regions:
+        return "fine", "Cover and masks come from regions, which fine detail draws more closely."
     if (share := material.empty / len(material.photos)) >= _EMPTY_SHARE:
         return (
             "fine",
             f"{share:.0%} of the frames are empty, as at a camera trap, where things are small.",
         )
     if width * height >= _LARGE_PIXELS:
-        return "normal", f"Having {megapixels} does not make a photo's subject small."
-    return "normal", "Nothing suggests that the things to find are small."
+        return "normal", f"Even at {megapixels}, only small things in the frame need more detail."
+    return "normal", "If the things to find are small in the frame, choose more detail."
 
 
 def _things(material: Material, progress: Progress) -> tuple[float, bool] | None:

@@ -46,13 +46,14 @@ Photo = tuple[Path, tuple[int, int]]
 
 @dataclass(frozen=True)
 class Speed:
-    """CPU seconds for an average photo, from its file to its features.
+    """CPU seconds for an average photo, from its file to its features. `opening` is part of that.
 
     `patches` is its number of those, and `classic_tokens` the further cost of classic ones.
     `siglip` is what the best features add for a photo, and `siglip_word` for a word.
     `arithmetic` is for a fixed sum, against which learning is estimated.
     """
 
+    opening: float
     classic: float
     deep: Mapping[Detail, float]
     patches: Mapping[Detail, float]
@@ -102,6 +103,7 @@ def measure_speed(photos: Sequence[Photo], options: TrainOptions, progress: Prog
     took["deep", "tiles"] = took["deep", "fine"] * finer**0.5
     took["classic", "tiles"] = took["classic", "fine"] * finer
     return Speed(
+        opening=took["open", "normal"],
         classic=took["open", "normal"] + took["classic features", "normal"],
         deep={one: took["open", "normal"] + took["deep", one] + backbone[one] for one in _DETAILS},
         patches=patches,
@@ -153,4 +155,7 @@ def _arithmetic_seconds() -> float:
     """Products and exponentials in about the proportions of MLBoost and the CRF."""
     rng = np.random.default_rng(0)
     rows, columns = rng.random((2000, 200), np.float32), rng.random((200, 500), np.float32)
-    return cpu_seconds(lambda: np.exp(rows @ columns / -200).sum(axis=1))
+    # Fresh memory would make the timing several times less steady.
+    products = rows @ columns
+    columns /= -200
+    return cpu_seconds(lambda: np.exp(np.matmul(rows, columns, products), products).sum(axis=1))

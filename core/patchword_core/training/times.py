@@ -12,10 +12,13 @@ MORE_PHOTOS = 1000
 # Assumed, since measuring it would take a connection.
 DOWNLOAD_MEGABITS = 50
 
-_LEARNING, _LEARNING_AT_LEAST = 1.0, 300
-_PATCH_CLASSIFIER, _SCORING_OUTLINES = 500, 800
-_READING_A_PHOTO, _PREDICTING_A_PHOTO, _PREDICTING_A_WORD = 0.6, 1.5, 0.004
-_PAINTING_A_PATCH, _SAMPLING_A_PATCH, _MARKING_A_PHOTO = 0.012, 0.002, 4
+_LEARNING, _LEARNING_AT_LEAST = 1.05, 30
+# From this many photos, MLBoost takes half the rounds and needs no rehearsal.
+_PLENTY = 2000
+_PATCH_CLASSIFIER, _SCORING_OUTLINES = 70, 450
+_READING_A_PHOTO, _PREDICTING_A_PHOTO, _PREDICTING_A_WORD = 0.18, 0.5, 0.003
+_PAINTING_A_PHOTO, _PAINTING_A_PATCH = 8, 0.0026
+_SAMPLING_A_PATCH, _MARKING_A_PHOTO = 0.0026, 3
 _SAMPLED_PHOTOS, _SAMPLED_PATCHES = 240, 600_000
 # The starter vocabulary and the landmarks, against which SigLIP's words are judged.
 _EVERYDAY_WORDS = 370
@@ -57,12 +60,14 @@ def estimate_times(speed: Speed, job: Workload, cores: float) -> Times:
     sampled *= job.paints or not is_classic
 
     new = job.photos - job.described
-    shared = new * describing + min(new, sampled + job.outlined) * (tokens and tokens + describing)
+    shared = new * describing
+    if tokens:
+        shared += min(new, sampled + job.outlined) * (tokens + describing)
     if features == "best" and not job.described:
         shared += (job.words + _EVERYDAY_WORDS) * speed.siglip_word
     alone = unit * (
         _LEARNING_AT_LEAST
-        + _LEARNING * job.photos**0.75 * job.words**0.5
+        + _LEARNING * job.photos**0.75 * job.words**0.5 / (1 + (job.photos >= _PLENTY))
         + _READING_A_PHOTO * job.photos
         + _SAMPLING_A_PATCH * sampled * patches
         + _PATCH_CLASSIFIER * job.paints
@@ -71,7 +76,9 @@ def estimate_times(speed: Speed, job: Workload, cores: float) -> Times:
     )
     downloading = job.download * 8 / (DOWNLOAD_MEGABITS * 1e6)
 
-    in_workers = describing + tokens + unit * _PAINTING_A_PATCH * patches * job.paints
+    # Painting decodes the photo again, at a larger size.
+    painting = speed.opening + unit * (_PAINTING_A_PHOTO + _PAINTING_A_PATCH * patches)
+    in_workers = describing + tokens + painting * job.paints
     predicting = unit * (_PREDICTING_A_PHOTO + _PREDICTING_A_WORD * job.words)
     a_photo = max((in_workers + predicting) / cores, predicting)
     return Times(downloading + shared / cores + alone, MORE_PHOTOS * a_photo)

@@ -75,8 +75,8 @@ def survey_folder(
     return Survey(folder, chosen, scan, examples, marked, word_choices(stores, folder))
 
 
-def material_of(surveys: Sequence[Survey]) -> Material:
+def material_of(surveys: Sequence[Survey], for_regions: bool) -> Material:
     photos = [photo for survey in surveys for photo in survey.photos]
     examples = [example for survey in surveys for example in survey.examples]
     outlines = [example.every_outline for example in examples if example.is_outlined]
-    return Material(photos, len(photos) - len(examples), outlines)
+    return Material(photos, len(photos) - len(examples), outlines, for_regions)

@@ -84,6 +84,11 @@ def test_detail_follows_the_things_more_than_the_pixels(
     assert recommend_detail(Material(photos, empty, outlines), Progress())[0] == detail
 
 
+def test_someone_after_cover_or_masks_gets_fine_detail():
+    material = Material([ScannedPhoto("a.jpg", *PHONE)], 0, [], for_regions=True)
+    assert recommend_detail(material, Progress())[0] == "fine"
+
+
 def test_scan_prints_the_recommendation(tmp_path, no_weights, monkeypatch):
     folder = write_specks(tmp_path / "specks", range(6))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)

@@ -14,7 +14,8 @@ def make_dialog(command: str, session: Session, window: QWidget) -> QDialog | No
     stores, folder, model = session.stores, session.path, session.model.path
     match command:
         case "train":
-            wizard = TrainWizard(stores, window, folder)
+            for_regions = folder is not None and session.journey.about_regions
+            wizard = TrainWizard(stores, window, folder, for_regions=for_regions)
             wizard.model_saved.connect(session.choose_model)
             wizard.annotate_requested.connect(session.open_and_annotate)
             wizard.model_saved.connect(session.note_training)

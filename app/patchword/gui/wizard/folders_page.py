@@ -89,13 +89,13 @@ _COLUMNS: list[Column[Folder]] = [
         colour=lambda folder: tone("bad") if folder.error else None,
     ),
     _count("With words", lambda survey: len(survey.examples)),
-    _count("Without", lambda survey: survey.uncaptioned),
+    _count("No words", lambda survey: survey.uncaptioned),
     _count("Unreadable", lambda survey: survey.unreadable),
 ]
 
 
 class FoldersPage(Page):
-    def __init__(self, stores: Stores) -> None:
+    def __init__(self, stores: Stores, for_regions: bool) -> None:
         super().__init__(
             "Photos",
             "Choose photos that have words",
@@ -105,7 +105,7 @@ class FoldersPage(Page):
         self._stores = stores
         self.folders: list[Folder] = []
         self._reading = Job(self)
-        self.plan = plan = Plan(stores, self)
+        self.plan = plan = Plan(stores, self, for_regions)
         self.card = PlanCard(plan)
         self.download = DownloadNotice(stores, self._needed)
         self.table = RecordTable(RecordModel(_COLUMNS))

@@ -46,9 +46,9 @@ class Plan(QObject):
 
     changed = Signal()
 
-    def __init__(self, stores: Stores, parent: QObject) -> None:
+    def __init__(self, stores: Stores, parent: QObject, for_regions: bool) -> None:
         super().__init__(parent)
-        self.stores = stores
+        self.stores, self._for_regions = stores, for_regions
         self.saving, self._advising, self._timing = Job(self), Job(self), Job(self)
         self._advanced = TrainOptions()
         self._features: FeatureKind | None = None
@@ -110,11 +110,11 @@ class Plan(QObject):
 
     def advise(self) -> None:
         counts = {one.word: len(one.photos) for one in self.learned()}
-        stores, surveys = self.stores, self.surveys
+        stores, surveys, for_regions = self.stores, self.surveys, self._for_regions
 
         def work(progress: Progress) -> Recommendation:
-            language = surveys[0].options.language
-            return recommend(stores, material_of(surveys), counts, language, progress)
+            material = material_of(surveys, for_regions)
+            return recommend(stores, material, counts, surveys[0].options.language, progress)
 
         self._advising.run(work, self._take_recommendation)
         self.changed.emit()

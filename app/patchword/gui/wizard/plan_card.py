@@ -15,7 +15,7 @@ from patchword.gui.wizard.words_dialog import WordsDialog
 from patchword_core.model.options import Detail, FeatureKind
 from patchword_core.phrasing import counted, some
 
-_NAMED_WORDS = 6
+_NAMED_WORDS = 4
 
 
 def _title(features: FeatureKind, detail: Detail) -> str:

@@ -39,11 +39,18 @@ def _objection(path: Path, annotate: Path | None) -> str | None:
 
 
 class TrainWizard(QWizard):
+    """`for_regions` says that the user is after cover or masks more than words."""
+
     model_saved = Signal(Path)
     annotate_requested = Signal(Path, Path)
 
     def __init__(
-        self, stores: Stores, parent: QWidget | None = None, folder: Path | None = None
+        self,
+        stores: Stores,
+        parent: QWidget | None = None,
+        folder: Path | None = None,
+        *,
+        for_regions: bool = False,
     ) -> None:
         super().__init__(parent)
         self._stores = stores
@@ -57,7 +64,7 @@ class TrainWizard(QWizard):
         self._saving = Job(self)
         self._saving.failed.connect(self._report_unsaved)
 
-        self.folders = FoldersPage(stores)
+        self.folders = FoldersPage(stores, for_regions)
         self.progress = ProgressPage(self._training_work)
         self.outcome = ResultPage(stores)
         pages = (self.folders, self.progress, self.outcome)
