@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +14,8 @@ from patchword_core.predictions import MAP_SIDE, UNLABELLED, Prediction
 
 # A named segment takes the whole of one that it covers this much of, so as to leave no slivers.
 _SWALLOWED = 0.9
-# Enlarged this much, a map's steps no longer show on a screen.
-_SMOOTHER = 3
+# With this many cells along its longer side, a map's steps no longer show on a screen.
+_SMOOTH_SIDE = 768
 
 
 class _Showing(NamedTuple):
@@ -66,17 +67,21 @@ class Carved:
 
     def ids_at(self, down: Floats, across: Floats) -> Ints:
         """The segments where some rows and columns cross, which rise within 0 to 1."""
-        segments = self.prediction.segment_map if self.beneath is None else self.beneath
-        if not any(self.outlines[segment].kind == "rest" for segment in self.on_top):
-            segments = upsample_labels(
-                segments, *(_SMOOTHER * side for side in segments.shape[::-1])
-            )
+        segments = self._smooth
         rows, columns = (down * len(segments)).astype(int), (across * segments.shape[1]).astype(int)
         ids = segments[rows][:, columns].astype(np.int32)
         for segment in self.on_top:
             window, inside = self.outlines[segment].area.sampled(down, across)
             ids[window][inside] = segment
         return np.asarray(ids)
+
+    @cached_property
+    def _smooth(self) -> Ints:
+        segments = self.prediction.segment_map if self.beneath is None else self.beneath
+        if any(self.outlines[segment].kind == "rest" for segment in self.on_top):
+            return segments
+        (rows, columns), factor = segments.shape, -(-_SMOOTH_SIDE // max(segments.shape))
+        return upsample_labels(segments, factor * columns, factor * rows)
 
     def joined(self, regions: Ints) -> "Carved":
         """With each segment replaced by its number in `regions`. No outline is joined to more."""
@@ -226,17 +231,24 @@ def _without_slivers(painted: Ints, beneath: Ints) -> tuple[Ints, Ints]:
 
     What lay wholly under an outline would otherwise show past that outline's exact edge.
     """
-    from scipy.ndimage import binary_erosion, distance_transform_edt
+    from scipy.ndimage import distance_transform_edt
 
     showing = painted == beneath
     whole = np.bincount(beneath.ravel())
     left = np.bincount(beneath[showing], minlength=len(whole))
-    gone = left == 0
-    for segment in np.flatnonzero(~gone & (2 * left < whole)).tolist():
-        gone[segment] = not binary_erosion(painted == segment, np.ones((3, 3))).any()
+    gone = (left == 0) | (2 * left < whole) & ~np.isin(np.arange(len(whole)), _thick(painted))
     if gone.all():
         return painted, np.where(left[beneath] > 0, beneath, painted)
     if gone[whole > 0].any():
         nearest = distance_transform_edt(gone[beneath], return_distances=False, return_indices=True)
         beneath = beneath[tuple(nearest)]
     return np.where(showing, beneath, painted), beneath
+
+
+def _thick(labels: Ints) -> Ints:
+    """The labels that fill some square of three cells by three."""
+    middle = labels[1:-1, 1:-1]
+    in_a_row = (labels[:, :-2] == labels[:, 1:-1]) & (labels[:, 2:] == labels[:, 1:-1])
+    in_a_column = (labels[:-2, 1:-1] == middle) & (labels[2:, 1:-1] == middle)
+    filled = in_a_column & in_a_row[:-2] & in_a_row[1:-1] & in_a_row[2:]
+    return np.flatnonzero(np.bincount(middle[filled]))

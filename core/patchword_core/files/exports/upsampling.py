@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageFilter
 
-from patchword_core.arrays import Ints
+from patchword_core.arrays import Bools, Ints
 
 # In cells of the small map: enough to round off its steps.
 _BLUR = ImageFilter.GaussianBlur(1.0)
@@ -21,12 +21,11 @@ def upsample_labels(labels: Ints, width: int, height: int) -> Ints:
     strongest = np.zeros((height, width), np.uint8)
     for label in np.unique(labels).tolist():
         inside = labels == label
-        blurred = np.asarray(Image.fromarray(inside * np.uint8(255)).filter(_BLUR))
-        field = np.where(
-            inside, np.maximum(blurred, _LEAST_INSIDE), np.minimum(blurred, _MOST_OUTSIDE)
-        )
-        left, right = _reach(np.flatnonzero(inside.any(axis=0)), columns, width)
-        top, bottom = _reach(np.flatnonzero(inside.any(axis=1)), rows, height)
+        across, down = (np.flatnonzero(inside.any(axis=axis)) for axis in (0, 1))
+        near = slice(*_reach(down, rows, rows)), slice(*_reach(across, columns, columns))
+        field = np.zeros(labels.shape, np.uint8)
+        field[near] = _blurred(inside[near])
+        (left, right), (top, bottom) = _reach(across, columns, width), _reach(down, rows, height)
         box = (
             left * columns / width,
             top * rows / height,
@@ -39,6 +38,11 @@ def upsample_labels(labels: Ints, width: int, height: int) -> Ints:
         np.copyto(result[window], label, where=strength > strongest[window])
         np.maximum(strongest[window], strength, out=strongest[window])
     return result
+
+
+def _blurred(inside: Bools) -> Ints:
+    blurred = np.asarray(Image.fromarray(inside * np.uint8(255)).filter(_BLUR))
+    return np.where(inside, np.maximum(blurred, _LEAST_INSIDE), np.minimum(blurred, _MOST_OUTSIDE))
 
 
 def _reach(cells: Ints, small: int, large: int) -> tuple[int, int]:
