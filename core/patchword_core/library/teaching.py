@@ -12,7 +12,7 @@ import numpy as np
 
 from patchword_core.arrays import Arrays, Bools, Floats, Ints
 from patchword_core.catalog.vectors import NO_ROW
-from patchword_core.learning.words.lessons import USUAL, Background, Lesson, corrected, fit_lesson
+from patchword_core.learning.words.lessons import USUAL, Commonplace, Lesson, corrected, fit_lesson
 from patchword_core.library.folder_vectors import FolderVectors
 from patchword_core.library.index_rows import IndexRows
 from patchword_core.library.row_items import NO_SOURCE, Items, RowItems, item_type
@@ -64,7 +64,7 @@ class Teacher:
         self._rows = rows
         self._vectors = FolderVectors.none(count)
         self._sample: Ints = np.zeros(0, np.int64)
-        self._background: Background | None = None
+        self._commonplace: Commonplace | None = None
         self._examples = RowItems(np.zeros(0, _EXAMPLE), count)
         self._lessons: dict[int, Lesson] = {}
         self._latest = NOT_ANNOTATED
@@ -141,7 +141,7 @@ class Teacher:
         self._to_fit.update(self._examples.of(np.flatnonzero(moved))[1]["word"].tolist())
         sample = _steady_sample(vectors.places[vectors.described])
         if earlier.kind != vectors.kind or not np.array_equal(sample, self._sample):
-            self._sample, self._background = sample, None
+            self._sample, self._commonplace = sample, None
             self._refit_all()
 
     def taught(self, rows: Sequence[int], found: Sequence[PhotoWords]) -> list[PhotoWords]:
@@ -236,16 +236,16 @@ class Teacher:
         trained_on = self._trained_on(word)
         if not len(yes) and (not len(no) or trained_on is None):
             return None
-        if self._background is None:
+        if self._commonplace is None:
             sample = self._sample[:: -(-len(self._sample) // _BACKGROUND_PHOTOS)]
-            self._background = Background.of(self._vectors.matrix[sample], len(self._sample))
+            self._commonplace = Commonplace.of(self._vectors.matrix[sample], len(self._sample))
         chosen = np.concatenate([yes, no])
         scores, (thresholds, lines) = (
             chosen["predicted"],
             self._rows.thresholds(chosen["row"], [word]),
         )
         return fit_lesson(
-            self._background,
+            self._commonplace,
             self._vectors.at(chosen["row"]),
             chosen["accepted"],
             np.where(scores > 0, _log_odds(scores), _unlisted(thresholds)[lines, 0]),

@@ -36,14 +36,14 @@ _LEAST_VARIANCE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
-class Background:
+class Commonplace:
     """What a folder's photos have in common, as (D, D) metrics that play it down, more or less."""
 
     firm: Floats
     loose: Floats
 
     @classmethod
-    def of(cls, sample: Floats, photos: int) -> "Background":
+    def of(cls, sample: Floats, photos: int) -> "Commonplace":
         """From the unit vectors of a sample of the folder's `photos`."""
         mean, moments = sample.mean(axis=0), sample.T @ sample / len(sample)
         rest = _MEAN_ANCHORS * np.outer(mean, mean)
@@ -67,12 +67,12 @@ class Lesson:
 
 
 def fit_lesson(
-    background: Background, vectors: Floats, accepted: Bools, predicted: Floats, trained_on: int
+    commonplace: Commonplace, vectors: Floats, accepted: Bools, predicted: Floats, trained_on: int
 ) -> Lesson:
     """`predicted` is the examples' log-odds, by a model with `trained_on` photos of the word."""
     shown = int(accepted.sum())
     trust = 1 / (1 + shown / max(shown + trained_on, 1))
-    kept, weighed = trust * (predicted - USUAL), vectors @ background.firm
+    kept, weighed = trust * (predicted - USUAL), vectors @ commonplace.firm
     kernel = (weighed @ vectors.T).astype(float)
     ridges = np.diag(np.where(accepted, _ACCEPTED_RIDGE, _REJECTED_RIDGE))
     excess = np.where(accepted, kept, np.minimum(kept, _FURTHEST))
@@ -88,7 +88,7 @@ def fit_lesson(
     left = np.clip(kept + vectors @ direction - _TOLERATED, 0, _FURTHEST) * ~accepted
     if left.any():
         rows = accepted | (left > 0)
-        weighed = vectors[rows] @ background.loose
+        weighed = vectors[rows] @ commonplace.loose
         kernel = weighed @ vectors[rows].T + _STUBBORN_RIDGE * np.eye(len(weighed))
         direction -= np.linalg.solve(kernel, left[rows]).astype(np.float32) @ weighed
     return Lesson(direction, trust, shown, len(accepted) - shown)
