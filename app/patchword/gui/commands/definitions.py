@@ -74,7 +74,7 @@ COMMANDS = {
     "segments": Command("Show the &segments", "viewer regions", ("S",), checkable=True,
                         hint="The pieces that the regions are made of, to name one at a time"),
     "counts": Command("C&ounts…", "words", (), hint="Each folder's photos, counted by word"),
-    "cover": Command("&Cover…", "trained", (), hint="Each word's share, by subfolder and by photo"),
+    "cover": Command("&Cover…", "words", (), hint="Each word's share, by subfolder and by photo"),
 
     "accept": Command("&Accept the word or region", "viewer", ("Return",), "accept"),
     "reject": Command("&Reject the word or region", "viewer", ("Del", "Backspace"), "reject"),

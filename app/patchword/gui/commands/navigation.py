@@ -71,7 +71,6 @@ class Navigation:
             "words": overview.counts or overview.summary.annotated,
             "annotated": overview.counts and overview.summary.annotated,
             "suggested": overview.lexicon and overview.lexicon.kind == "suggested",
-            "trained": overview.lexicon and overview.lexicon.kind == "trained",
             "model": session.model.path,
             "idle": not session.batch.busy,
             "undo": session.decisions.undo_label or editing["draft"],

@@ -62,7 +62,7 @@ class Dialog(QDialog):
         """Called whenever the job starts, advances or ends."""
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Show:
+        if event.type() == QEvent.Type.Show and not event.spontaneous():
             self.resize(self.size().boundedTo(self.screen().availableSize() * _OF_THE_SCREEN))
         # Qt does not make a window taller when its wrapped text needs more lines.
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):

@@ -40,6 +40,4 @@ class DataSetFields(QWidget):
         return DataSetOptions(finished_only, self.images.isChecked(), share, labels)
 
     def _browse(self) -> None:
-        choose_file(
-            self, "Choose the list of classes", "Text (*.txt);;All files (*)", self.labels.set_path
-        )
+        choose_file(self, "Choose the list of classes", "Text (*.txt)", self.labels.set_path)

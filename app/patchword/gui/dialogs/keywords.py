@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from patchword.gui.dialogs.base import Dialog
+from patchword.gui.dialogs.keyword_texts import outcome_text, preview_text, undo_question
 from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.dialogs.scope import ScopeBox
 from patchword.gui.state.settings import settings
@@ -51,20 +52,6 @@ _COLUMNS: list[Column[KeywordChange]] = [
 ]
 # The names of so many files set their column's width.
 _NAMES_MEASURED = 200
-
-
-def _amount(report: KeywordReport) -> str:
-    return counted(report.keywords, "keyword")
-
-
-def _photos(report: KeywordReport) -> str:
-    return counted(
-        len({change.file for change in report.changes if change.words or change.outdated}), "photo"
-    )
-
-
-def _sidecars(report: KeywordReport) -> str:
-    return counted(report.completed, "sidecar")
 
 
 class KeywordsDialog(Dialog):
@@ -181,13 +168,7 @@ class KeywordsDialog(Dialog):
         self.notes.say("\n".join(map(worded, plan.notes)))
         self.complete.setVisible(bool(plan.incomplete or self.complete.isChecked()))
         if plan.changes:
-            parts = [f"{_amount(plan)} to add to {_photos(plan)}"] * bool(plan.keywords)
-            if plan.removed or plan.renamed:
-                parts = [f"{plan.summary(planned=True).lower()} in {_photos(plan)}"]
-            marked = counted(plan.only_marked, "file")
-            parts += [f"{marked} to mark with what you have reviewed"] * bool(plan.only_marked)
-            parts += [f"{_sidecars(plan)} to complete"] * bool(plan.completed)
-            self.summary.setText(f"Preview: {', and '.join(parts)}")
+            self.summary.setText(preview_text(plan))
         elif plan.left:
             left = counted(plan.left, "keyword")
             self.summary.setText(f"Nothing to add, but {left} in the files should go or change.")
@@ -216,18 +197,7 @@ class KeywordsDialog(Dialog):
 
     def _ask_to_undo(self) -> None:
         if (last := self._last_write) is not None:
-            question = (
-                f"Take back the {_amount(last)} that the last write added to {_photos(last)}? "
-                "All other keywords stay."
-                if last.keywords
-                else "Put the sidecars that were completed back as they were?"
-            )
-            if last.removed or last.renamed:
-                undoing = last.summary(planned=True, undone=True).lower()
-                question = f"Put the keywords of {_photos(last)} back as they were? That {undoing}."
-            elif not (last.keywords or last.completed):
-                question = "Take back the marks of what you have reviewed?"
-            confirm(self, "Undo the last write", question, "Undo", self._undo)
+            confirm(self, "Undo the last write", undo_question(last), "Undo", self._undo)
 
     def _ask_to_give_up(self) -> None:
         question = (
@@ -253,18 +223,7 @@ class KeywordsDialog(Dialog):
         def report(done: KeywordReport) -> None:
             self._failures = done.problems
             self.give_up.setVisible(bool(done.missing))
-            outcome = "Took {} back from {}." if undone else "Added {} to {}."
-            text = outcome.format(_amount(done), _photos(done))
-            if done.removed or done.renamed:
-                text = f"{done.summary(planned=False, undone=undone)} in {_photos(done)}."
-            if done.completed:
-                text *= bool(done.keywords or done.removed or done.renamed)
-                text = f"{text} Completed {_sidecars(done)}.".strip()
-            if done.problems:
-                text += f" {counted(len(done.problems), 'file')} had problems."
-            # A write's notes were in its preview.
-            said = self._plan.notes if self._plan else ()
-            text = " ".join([text, *(worded(note) for note in done.notes if note not in said)])
+            text = outcome_text(done, self._plan, undone=undone)
             self.notice.say(text, "warning" if done.problems else "good")
 
         self._writing = True

@@ -20,7 +20,7 @@ _IN_GRID = "Press Enter to open the photo and review it."
 _IN_VIEWER = "Enter accepts the marked word, and Delete rejects it. Space accepts all and moves on."
 _WITH_SEGMENTS = "Click a region to see what it may be, or a word to see where it is."
 _THRESHOLDS = "Each word is suggested from its own score, marked on its bar. Grey words fall short."
-_DONE = "You accepted all, so nothing more is suggested for this photo."
+_DONE = "This photo is done, so nothing more is suggested for it."
 
 
 class Inspector(QWidget):

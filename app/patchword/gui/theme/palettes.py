@@ -35,9 +35,15 @@ _SURFACES = {
 }
 _BUTTON = ("#f4f5f7", "#383b41")
 _DISABLED_TEXT = ("#9aa0a8", "#7d828b")
-# In the dark, Fusion leaves these parts all but invisible on the usual colours.
-_LIFTED = {"QCheckBox": _Role.Base, "QRadioButton": _Role.Base, "QScrollBar": _Role.Button}
-_LIFT = "#666c76"
+# In the dark, Fusion leaves boxes and handles all but invisible, and makes a tab's page too light.
+_TICKED = {_Role.Base: "#555a64", _Role.Text: "#ffffff", _Role.WindowText: "#ffffff"}
+_DARK_EXCEPTIONS = {
+    "QCheckBox": _TICKED,
+    "QRadioButton": _TICKED,
+    "QScrollBar": {_Role.Button: "#666c76"},
+    "QTabWidget": {_Role.Button: "#26292d"},
+    "QTabBar": {_Role.Button: "#26292d"},
+}
 _SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
 
 
@@ -55,11 +61,12 @@ def set_appearance(appearance: str) -> None:
         _palette(appearance == "dark") if appearance in _SCHEMES else QPalette()
     )
     if appearance == "dark":
-        for widget, role in _LIFTED.items():
-            lifted = _palette(dark=True)
-            lifted.setColor(QPalette.ColorGroup.Active, role, QColor(_LIFT))
-            lifted.setColor(QPalette.ColorGroup.Inactive, role, QColor(_LIFT))
-            QApplication.setPalette(lifted, widget)  # type: ignore[arg-type]
+        for widget, colours in _DARK_EXCEPTIONS.items():
+            palette = _palette(dark=True)
+            for role, colour in colours.items():
+                for group in (QPalette.ColorGroup.Active, QPalette.ColorGroup.Inactive):
+                    palette.setColor(group, role, QColor(colour))
+            QApplication.setPalette(palette, widget)  # type: ignore[arg-type]
 
 
 def is_dark() -> bool:

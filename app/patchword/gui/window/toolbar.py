@@ -42,7 +42,7 @@ class ToolBar(QToolBar):
         self._name_width = round(_MODEL_NAME_EMS * self.fontMetrics().height())
         self.model.setFixedWidth(self._name_width + 50)
         self.models = QMenu(self.model, toolTipsVisible=True)
-        self.search = Field("Search: tiger grass -water", "search")
+        self.search = Field("Search: cow -water", "search")
         self.search.setClearButtonEnabled(True)
         self.search.setMinimumWidth(140)
         self.search.setMaximumWidth(300)

@@ -1,0 +1,35 @@
+from PySide6.QtTest import QTest
+
+from support.made_up import paint_stripes
+from support.window import LEFT
+
+
+def test_only_the_photos_in_view_are_accepted_and_a_double_click_counts_once(reviewer):
+    listing, button = reviewer.session.listing, reviewer.workspace.next_step.button
+    reviewer.take_step("Review them")
+    reviewer.press("Ctrl++", "Ctrl++")
+    word, files = listing.filter.word, list(listing.files)
+    reviewer.take_step("Accept those in view")
+    QTest.mouseDClick(button, LEFT)
+    reviewer.settle()
+    words = reviewer.session.folder.library.summaries(files)
+    accepted = [any(w.word == word and w.state == "accepted" for w in own) for own in words]
+    assert accepted == [True] * 2 + [False] * (len(files) - 2)
+
+
+def test_a_step_can_be_skipped_and_the_goal_changed(reviewer):
+    bar = reviewer.workspace.next_step
+    bar.skip.trigger()
+    reviewer.press("F5")
+    assert reviewer.advice.command == "keywords" and not bar.skip.isEnabled()
+    bar.menu.actions()[-1].trigger()
+    assert (bar.goal.text(), reviewer.advice.command) == ("Data set ▾", "start_outlining")
+
+
+def test_the_last_folders_model_is_not_offered_for_other_words(user, trained, tmp_path):
+    paint_stripes(tmp_path / "coast/a.png", "otter").with_suffix(".txt").write_text("otter")
+    user.drop(trained.model_path)
+    user.drop(tmp_path / "coast")
+    assert user.advice.command == "train"
+    user.drop(trained.training_folder)
+    assert user.advice.command == "annotate"
