@@ -102,12 +102,8 @@ def command(
     captions: CaptionOptions,
 ) -> None:
     """Learn words from captions and decisions, write a model, and print its held-out quality."""
-    from patchword_core.workflows.train import (
-        TrainingFolder,
-        check_destination,
-        save_training,
-        train_from,
-    )
+    from patchword_core.training.sources import TrainingFolder
+    from patchword_core.workflows.train import check_destination, save_training, train_from
     from patchword_core.workflows.word_choices import follow_moves, word_choices
 
     options = TrainOptions(

@@ -1,16 +1,13 @@
 """Training a model from folders: their captions, and the user's decisions on their photos."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
-from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from patchword_core.arrays import Ints
 from patchword_core.catalog.stores import Stores
-from patchword_core.catalog.training_folders import Guesses, model_key, set_training_folders
+from patchword_core.catalog.training_folders import model_key, set_training_folders
 from patchword_core.errors import PatchwordError
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.model_file import may_replace
@@ -18,32 +15,16 @@ from patchword_core.learning.scoring.quality import GroundTruth
 from patchword_core.model.describer import Describer
 from patchword_core.model.model import Model
 from patchword_core.model.options import TrainOptions, default_min_count
-from patchword_core.photos.extraction import extract
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
-from patchword_core.remedies import Message, Remedy
-from patchword_core.scanning.scan import scan_folder
-from patchword_core.training.examples import Example, read_examples, read_guesses
-from patchword_core.training.fitting import Described, fit_model
-from patchword_core.training.outlined import with_file_outlines
+from patchword_core.training.examples import Example
+from patchword_core.training.fitting import fit_model
 from patchword_core.training.patch_reading import PatchReader, at_most_enough, scenes_by_fingerprint
 from patchword_core.training.regions import captioned_sample, with_regions
+from patchword_core.training.sources import SourceReader, TrainingFolder
 from patchword_core.training.targets import FEWEST_PHOTOS, Wording, choose_words
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.word_choices import follow_moves, remember_word_choices, word_choices
-
-
-@dataclass(frozen=True)
-class TrainingFolder:
-    """A folder to learn from. `guesses` is None until its suggestions have been read."""
-
-    folder: Path
-    captions: CaptionOptions
-    guesses: Guesses | None = None
-
-    @classmethod
-    def remembered(cls, stores: Stores, folder: Path) -> "TrainingFolder":
-        return cls(folder, stores.settings.caption_options(folder) or CaptionOptions())
 
 
 @dataclass(frozen=True)
@@ -91,7 +72,7 @@ def train_from(
     workers: int | None,
     progress: Progress,
 ) -> Training:
-    reading = _Reading(stores, len(sources) > 1, progress)
+    reading = SourceReader(stores, len(sources) > 1, progress)
     sources = tuple(reading.add(source, options.from_suggestions) for source in sources)
     examples = _with_enough_captions([one for one in reading.examples if one.has_words_to_teach])
     if not examples:
@@ -145,120 +126,8 @@ def remember_folders(stores: Stores, training: Training) -> None:
         set_training_folders(db, model_key(training.model.lexicon.id), folders)
 
 
-class _Reading:
-    """Collects examples and problems from one folder after another."""
-
-    def __init__(self, stores: Stores, several: bool, progress: Progress) -> None:
-        self._stores, self._several, self._progress = stores, several, progress
-        self._any_words, self._advice = False, ""
-        self.examples: list[Example] = []
-        self.problems: list[Problem] = []
-
-    def add(self, source: TrainingFolder, from_suggestions: bool) -> TrainingFolder:
-        """Returns the source with the guesses that were taken as its captions."""
-        scan = scan_folder(
-            self._stores, source.folder, source.captions, self._progress, check_pixels=False
-        )
-        for note in (
-            *(f"From {found}." for found in scan.sources),
-            *scan.notes,
-            *scan.blank_advice,
-        ):
-            self._progress.note(note)
-        for problem in scan.problems:
-            self.complain(source.folder, problem.file, problem.reason)
-        self._any_words |= bool(scan.captioned)
-        self._advice = scan.no_captions_advice
-        if from_suggestions and source.guesses is None:
-            guesses = read_guesses(self._stores, source.folder, scan, self._progress)
-            source = replace(source, guesses=guesses)
-        examples = read_examples(
-            self._stores, source.folder, scan, source.guesses or {}, self._progress
-        )
-        self.examples += with_file_outlines(
-            self._stores, source.folder, scan, source.captions, examples, self._progress
-        )
-        return source
-
-    def describe(
-        self,
-        examples: Sequence[Example],
-        describer: Describer,
-        workers: int | None,
-        keep_patches: Sequence[Example],
-    ) -> list[Described]:
-        """Files with the same pixels become one example, whatever their metadata."""
-        photos: dict[bytes, Described] = {}
-        for folder, group in groupby(examples, lambda example: example.folder):
-            by_file = {example.file: example for example in group}
-            stream = extract(
-                self._stores,
-                folder,
-                list(by_file),
-                describer,
-                workers=workers,
-                progress=self._progress,
-                keep_patches={one.file for one in keep_patches if one.folder == folder},
-            )
-            with closing(stream):
-                for item in stream:
-                    if item.features is None or item.digest is None or item.photo is None:
-                        self.complain(folder, item.file, str(item.problem))
-                        continue
-                    example, features = by_file[item.file], item.features
-                    pixels = sha256(features["vector"].tobytes() + features["blobs"].tobytes())
-                    if copy := photos.get(pixels.digest()):
-                        example = _merged(copy.example, example)
-                    photo = Described.of(example, item.digest, item.photo, features)
-                    if copy and copy.fingerprint < photo.fingerprint:
-                        photo = replace(photo, fingerprint=copy.fingerprint, number=copy.number)
-                    photos[pixels.digest()] = photo
-        return list(photos.values())
-
-    def why_nothing(self, sources: Sequence[TrainingFolder], from_suggestions: bool) -> str:
-        where = ", ".join(str(source.folder) for source in sources)
-        if from_suggestions:
-            return Message(
-                f"No words have been suggested for {where}; run ", Remedy.SUGGEST, " on it first."
-            )
-        if self._any_words:
-            return Message(
-                f"The only words in {where} are unreviewed suggestions that Patchword "
-                "wrote; review them, or ",
-                Remedy.FROM_SUGGESTIONS,
-                ".",
-            )
-        if self.problems:
-            first = self.problems[0]
-            return Message(
-                f"No readable photo in {where} has a caption. {first.file}: ", first.reason
-            )
-        return Message(f"No captions were found in {where}. ", self._advice)
-
-    def complain(self, folder: Path, file: str, reason: str) -> None:
-        self.problems.append(Problem(f"{folder.name}/{file}" if self._several else file, reason))
-
-
 def _with_enough_captions(examples: list[Example]) -> list[Example]:
     """With hardly any captions to supply negatives, accepted words have to serve as captions."""
     if sum(example.complete and not example.is_empty for example in examples) >= FEWEST_PHOTOS:
         return examples
     return [replace(example, complete=True) if example.words else example for example in examples]
-
-
-def _merged(first: Example, second: Example) -> Example:
-    if first.model_labelled != second.model_labelled:
-        captioned = second if first.model_labelled else first
-        if captioned.complete:
-            return captioned
-    return replace(
-        first,
-        caption=tuple(dict.fromkeys(first.caption + second.caption)),
-        decisions=tuple(dict.fromkeys(first.decisions + second.decisions)),
-        outlines=tuple(dict.fromkeys(first.outlines + second.outlines)),
-        outline_files=first.outline_files + second.outline_files,
-        blank=first.blank or second.blank,
-        marked=first.marked or second.marked,
-        complete=first.complete or second.complete,
-        model_labelled=first.model_labelled or second.model_labelled,
-    )

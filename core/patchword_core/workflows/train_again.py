@@ -24,8 +24,9 @@ from patchword_core.model.model import Model, load_model
 from patchword_core.model.stored_lexicon import read_lexicon
 from patchword_core.progress import Progress
 from patchword_core.records import Quality
+from patchword_core.training.sources import TrainingFolder
 from patchword_core.training.targets import FEWEST_PHOTOS
-from patchword_core.workflows.train import Training, TrainingFolder, save_training, train_from
+from patchword_core.workflows.train import Training, save_training, train_from
 from patchword_core.workflows.word_choices import word_choices
 
 # With this many scenes for each photo, holding out single photos flattered a model very little.

@@ -11,10 +11,11 @@ from patchword_core.model.model import load_model
 from patchword_core.model.options import TrainOptions
 from patchword_core.places import DEMO_FOLDER
 from patchword_core.progress import Progress
+from patchword_core.training.sources import TrainingFolder
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.evaluate import Evaluation, evaluate_model
-from patchword_core.workflows.train import TrainingFolder, save_training, train_from
+from patchword_core.workflows.train import save_training, train_from
 
 TRAINING_SEEDS = range(150)
 UNSEEN_SEEDS = range(1000, 1036)
