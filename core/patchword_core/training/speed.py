@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from time import thread_time
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -36,7 +37,11 @@ from patchword_core.progress import Progress
 if TYPE_CHECKING:
     from patchword_core.pretrained.dinov2 import Dinov2
 
-_TIMED_PHOTOS, _SIZED_PHOTOS = 3, 100
+# Among the photos in order of size.
+_TIMED_PLACES = (0.5, 0.2, 0.8)
+_SIZED_PHOTOS = 100
+# Decoding one very large frame can take this long, and is then measure enough.
+_ENOUGH_SECONDS = 4
 _SIGLIP_PATCHES, _SIGLIP_TEXT = 196, 64
 _DETAILS: tuple[Detail, ...] = ("normal", "fine", "tiles")
 
@@ -78,13 +83,15 @@ class _StandIn:
 
 
 def measure_speed(photos: Sequence[Photo], options: TrainOptions, progress: Progress) -> Speed:
-    """Takes about two seconds of one core. Of `options`, only the cut's count."""
+    """Takes about two seconds of one core. Of `options`, only the cut's settings matter."""
     by_size = sorted(photos, key=lambda photo: photo[1][0] * photo[1][1])
-    timings = defaultdict(list)
+    timings, start = defaultdict(list), thread_time()
     with OneThread().held():
         arithmetic = _arithmetic_seconds()
-        for number in range(_TIMED_PHOTOS):
-            path, _ = by_size[(2 * number + 1) * len(by_size) // (2 * _TIMED_PHOTOS)]
+        for place in _TIMED_PLACES:
+            if timings and thread_time() - start > _ENOUGH_SECONDS:
+                break
+            path, _ = by_size[int(place * len(by_size))]
             with suppress(UnreadableFile, OSError):
                 for name, seconds in _time_photo(path, options, progress).items():
                     timings[name].append(seconds)

@@ -60,6 +60,6 @@ class DownloadNotice(Notice):
 def _announcement(download: Download) -> str:
     return (
         f"This needs a download of {download.size_text}, once: {download.repository} from "
-        "Hugging Face. Your photos are never sent anywhere. With no network, copy that "
-        "repository's files from another computer and use their folder."
+        "Hugging Face. Your photos are never sent anywhere. With no network, copy the "
+        "files from another computer and use their folder."
     )

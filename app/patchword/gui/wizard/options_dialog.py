@@ -27,7 +27,7 @@ _COLUMNS = ("Training", "1,000 more")
 _ABOUT_TIMES = (
     "The times are estimates for this computer: to train on your photos, and to annotate a "
     "thousand more like them. They allow for photos seen before, and for any download at "
-    f"{DOWNLOAD_MEGABITS} Mbit/s."
+    f"{DOWNLOAD_MEGABITS}\N{NO-BREAK SPACE}Mbit/s."
 )
 
 
@@ -97,12 +97,12 @@ class OptionsDialog(Dialog):
         beside.setSpacing(24)
         beside.addLayout(choices, 2)
         beside.addWidget(self.preview, 1)
-        self.tabs = QTabWidget()
+        self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(plain, "Accuracy and time")
         self.tabs.addTab(self.advanced, "Advanced")
         self.body.addWidget(self.tabs)
         self.close_button.setText("Done")
-        self.resize(parent.width() * 94 // 100, 0)
+        self.resize(min(940, parent.width()), 0)
         plan.changed.connect(self._present)
         self.advanced.changed.connect(self._take_advanced)
         self.finished.connect(self._take_advanced)

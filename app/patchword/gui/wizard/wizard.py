@@ -81,7 +81,7 @@ class TrainWizard(QWizard):
         ):
             self.button(role).clicked.disconnect()
             self.button(role).clicked.connect(act)
-        self.resize(QSize(1000, 650).boundedTo(self.screen().availableSize() * 0.92))
+        self.resize(QSize(1140, 660).boundedTo(self.screen().availableSize() * 0.92))
         if folder is not None:
             self.folders.add_folder(folder)
         else:
