@@ -5,6 +5,7 @@ import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from patchword_core.workflows.export.plan import PARTS, ExportPlan
 
 # What is wrong with one name, and not with the whole disk.
 _BAD_NAME = {errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ, errno.EISDIR}
+# Most of a small file's time is the wait for the disk, which files that wait together share.
+_WRITERS = 16
 
 
 class Destination:
@@ -32,18 +35,10 @@ class Destination:
         """Returns the paths that cannot be a file's name here, each with the reason."""
         digests = {path: hashlib.sha256(data).hexdigest() for path, data in contents.items()}
         self._ledger.record(digests, self._export)
-        refused = {}
-        for path, data in contents.items():
-            try:
-                with replacing(path) as stream:
-                    stream.write(data)
-                self._written.add(str(path))
-            except PatchwordError as error:
-                cause = error.__cause__
-                if not isinstance(cause, OSError) or cause.errno not in _BAD_NAME:
-                    raise
-                refused[path] = f"Its {path.suffix} file cannot be written: {cause.strerror}."
-        return refused
+        with ThreadPoolExecutor(_WRITERS) as pool:
+            reasons = dict(zip(contents, pool.map(_write, contents.items()), strict=True))
+        self._written.update(str(path) for path, why in reasons.items() if why is None)
+        return {path: why for path, why in reasons.items() if why is not None}
 
     def note(self, path: Path) -> None:
         """A file that was too large to hand to `save`, and has just been written."""
@@ -110,3 +105,17 @@ class Destination:
             target = target.with_stem(f"{target.stem}-{file_digest(copy)[:8]}")
         target.parent.mkdir(parents=True, exist_ok=True)
         copy.replace(target)
+
+
+def _write(file: tuple[Path, bytes]) -> str | None:
+    """Returns what is wrong with its name, if anything."""
+    path, data = file
+    try:
+        with replacing(path) as stream:
+            stream.write(data)
+    except PatchwordError as error:
+        cause = error.__cause__
+        if not isinstance(cause, OSError) or cause.errno not in _BAD_NAME:
+            raise
+        return f"Its {path.suffix} file cannot be written: {cause.strerror}."
+    return None

@@ -40,7 +40,7 @@ from patchword_core.workflows.output_options import FORMATS
 _Result = TypeVar("_Result")
 # Scaling and compressing release the interpreter. Each thread holds one full-size mask.
 _THREADS = min(4, os.cpu_count() or 1)
-_BATCH = 8 * _THREADS
+_BATCH, _BYTES_HELD = 32, 50_000_000
 # A smaller photo's time goes to Python itself, where threads only get in each other's way.
 _SMALL_PIXELS = 250_000
 _WORDS_NAMED = 8
@@ -186,20 +186,32 @@ def _with_images(
     plan: ExportPlan, photos: Iterable[ExportedPhoto], results: Results, destination: Destination
 ) -> Iterator[ExportedPhoto]:
     """Copies each photo, if that is wanted. One that cannot be copied is left out altogether."""
+    if not plan.has_images:
+        yield from photos
+        return
+    for batch in _copies(plan, photos, results):
+        refused = destination.save({path: image for _, path, image in batch})
+        for photo, path, _ in batch:
+            if path in refused:
+                results.fail(Problem(photo.file, refused[path]))
+            else:
+                yield photo
+
+
+def _copies(
+    plan: ExportPlan, photos: Iterable[ExportedPhoto], results: Results
+) -> Iterator[list[tuple[ExportedPhoto, Path, bytes]]]:
+    batch = []
     for photo in photos:
-        why = None
-        if plan.has_images:
-            try:
-                image = upright_image(plan.library.path(photo.file), max(photo.width, photo.height))
-                why = next(
-                    iter(destination.save({plan.image_for(photo.file): image}).values()), None
-                )
-            except UnreadableFile as error:
-                why = str(error)
-        if why is None:
-            yield photo
-        else:
-            results.fail(Problem(photo.file, why))
+        try:
+            image = upright_image(plan.library.path(photo.file), max(photo.width, photo.height))
+            batch.append((photo, plan.image_for(photo.file), image))
+        except UnreadableFile as error:
+            results.fail(Problem(photo.file, str(error)))
+        if len(batch) == _BATCH or sum(len(image) for *_, image in batch) > _BYTES_HELD:
+            yield batch
+            batch = []
+    yield batch
 
 
 def _remember_shapes(plan: ExportPlan, batch: list[tuple[ExportedPhoto, bytes]]) -> None:
