@@ -123,7 +123,10 @@ def test_a_click_before_the_photo_is_encoded_shows_at_once_and_is_not_lost(hand,
     hand.drag((300, 200), settle=False)
     assert user.canvas.grab().toImage() != before
     assert user.canvas.cursor().shape() == Qt.CursorShape.BusyCursor
+    said = []
+    user.session.said.connect(said.append)
     user.rattle("Return", "Right")
+    assert "Still looking" in said[0]
     sam.gate.set()
     user.settle()
     ((word, mask),) = on_disk(user, "0.bmp")

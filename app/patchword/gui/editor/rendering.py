@@ -16,7 +16,7 @@ from patchword_core.library import PhotoView
 OWN_TINT, _SUGGESTED_TINT = 0.36, 0.18
 BACKGROUND = QColor(20, 20, 24)
 _NOTHING = QColor(0, 0, 0, 0)
-_SUGGESTED_EDGE = QColor(255, 255, 255, 190)
+_SUGGESTED_EDGE, _GAP = QColor(255, 255, 255, 190), QColor(0, 0, 0, 110)
 SHADOW = QColor(0, 0, 0, 170)
 _DASH = 5
 # A region narrower than this share of the view would be hidden by a name on top of it.
@@ -62,9 +62,10 @@ def render(
     fills, edges = np.array([[premultiplied(c) for c in look] for look in looks], np.uint32).T
     pixels = fills.take(ids)
     rows, columns = np.nonzero(border_of(ids))
-    owners = ids[rows, columns]
-    drawn = np.isin(owners, list(view.renamed)) | ((rows + columns) // _DASH % 2 == 0)
-    pixels[rows[drawn], columns[drawn]] = edges[owners[drawn]]
+    edge = edges[ids[rows, columns]]
+    # The gaps between the model's dashes are dark, so that its edges show on a white sky too.
+    is_gap = (edge == premultiplied(_SUGGESTED_EDGE)) & ((rows + columns) // _DASH % 2 > 0)
+    pixels[rows, columns] = np.where(is_gap, np.uint32(premultiplied(_GAP)), edge)
     # A dark line outside an outline sets it off from a photo of its own colour.
     is_object = np.array([bool(c) and n in view.renamed for n, c in enumerate(colours)])
     inside = is_object.take(ids)

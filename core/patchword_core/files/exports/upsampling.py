@@ -42,7 +42,8 @@ def upsample_labels(labels: Ints, width: int, height: int) -> Ints:
 
 def _blurred(inside: Bools) -> Ints:
     blurred = np.asarray(Image.fromarray(inside * np.uint8(255)).filter(_BLUR))
-    return np.where(inside, np.maximum(blurred, _LEAST_INSIDE), np.minimum(blurred, _MOST_OUTSIDE))
+    raised, lowered = np.maximum(blurred, _LEAST_INSIDE), np.minimum(blurred, _MOST_OUTSIDE)
+    return np.asarray(np.where(inside, raised, lowered))
 
 
 def _reach(cells: Ints, small: int, large: int) -> tuple[int, int]:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from patchword_core.library import PhotoView
 from patchword_core.outlines import Area
+from patchword_core.records import Segment
 from patchword_core.segmentation import areas
 from patchword_core.workflows.outlining.prompts import Box
 
@@ -19,10 +20,14 @@ def sharpened(view: PhotoView, encoded: "EncodedView") -> dict[int, Area]:
     """By region, for the named ones that lie within what was encoded and that SAM agrees with."""
     found = {}
     guesses = [each for each in view.segments if each.word and each.id not in view.renamed]
-    for region in sorted(guesses, key=lambda each: -each.area)[:_MOST_REGIONS]:
-        left, top, width, height = region.box
-        if encoded.box.holds(box := Box(left, top, left + width, top + height)):
-            offer, rough = encoded.outline([box]), Area.of(view.segment_map == region.id)
-            if areas.iou(offer.area(rough.shape), rough) >= _AGREEMENT:
-                found[region.id] = offer.area()
+    in_view = [each for each in guesses if encoded.box.holds(_box(each))]
+    for region in sorted(in_view, key=lambda each: -each.area)[:_MOST_REGIONS]:
+        offer, rough = encoded.outline([_box(region)]), Area.of(view.segment_map == region.id)
+        if areas.iou(offer.area(rough.shape), rough) >= _AGREEMENT:
+            found[region.id] = offer.area()
     return found
+
+
+def _box(region: Segment) -> Box:
+    left, top, width, height = region.box
+    return Box(left, top, left + width, top + height)

@@ -148,6 +148,9 @@ class ClickTool(Tool):
         question, word = self._asking(self._prompts), word_or_background(label)
         if self.answer is not None:
             self._sheet.wet.fill(self.answer.path, self._sheet.colour(label))
+        if self.is_waiting:
+            # Keys wait for the save, and for some seconds the window would seem to have hung.
+            self._sheet.session.said.emit(f"Still looking at the photo. “{label}” is saved next…")
         self._sheet.save(
             f"Outline “{label}”", lambda e: e.add_object(word, question.offer().area())
         )
