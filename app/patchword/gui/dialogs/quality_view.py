@@ -127,8 +127,8 @@ class QualityView(QWidget):
             self.regions, f"Regions: {'unchecked' if overlap is None else f'IoU {overlap:.2f}'}"
         )
         detail = QHBoxLayout(words)
-        detail.addWidget(self.table, 5)
-        detail.addWidget(self.chart, 2)
+        detail.addWidget(self.table, 3)
+        detail.addWidget(self.chart, 1)
         if not measurable:
             self.chart.hide()
         if quality.measured:

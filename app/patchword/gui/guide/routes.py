@@ -58,9 +58,9 @@ def _to_suggestions(session: Session) -> Iterator[Advice]:
         return
     has_words = any(count.accepted for count in overview.counts)
     if is_new(summary) and has_words and not _model_knows_the_words(session):
-        yield Advice(
-            "Some of these photos have words. A model can learn them for the rest.", "train"
-        )
+        use = ", and show where" if journey.about_regions else " for the rest"
+        text = f"Some of these photos have words. A model can learn them{use}."
+        yield Advice(text, "train")
     if model.lexicon is None or model.path is None:
         if is_new(summary) and not (has_words or journey.about_regions):
             yield Advice(

@@ -23,11 +23,12 @@ class Chart(Card):
     def __init__(self, y_title: str, x_title: str) -> None:
         super().__init__()
         self._titles = (y_title, x_title)
-        self.setMinimumSize(240, 170)
+        self.setMinimumSize(190, 170)
         self.setAccessibleName(f"Chart: {y_title} against {x_title}")
 
     def x_ticks(self) -> Mapping[float, str]:
-        return _PERCENTAGES
+        is_narrow = self.plot_area().width() < 12 * self.fontMetrics().height()
+        return dict(list(_PERCENTAGES.items())[:: 1 + is_narrow])
 
     def draw(self, painter: QPainter) -> None:
         raise NotImplementedError
