@@ -80,7 +80,7 @@ def search(
         rows = rows[np.argsort(np.random.default_rng(0).random(len(matching))[rows])]
     rank = {"least-sure": table.doubt, "probably-empty": -table.presence}.get(show, rank)
     order = np.argsort(-rank[rows], kind="stable")
-    return Found([folder.files[row] for row in rows[order].tolist()], tuple(unknown), phrasable)
+    return Found(folder.named(rows[order]), tuple(unknown), phrasable)
 
 
 def _resolved(term: Term, table: WordTable, is_name: Callable[[str], bool]) -> list[Term]:

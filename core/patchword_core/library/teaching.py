@@ -50,8 +50,8 @@ class _Listed(NamedTuple):
     thresholds: Floats
 
     def where(self, kept: Bools) -> "_Listed":
-        places = np.flatnonzero(kept)
-        return _Listed._make(array.take(places) for array in self)
+        """Quick where nearly all are kept."""
+        return _Listed._make(array[kept] for array in self)
 
 
 class Teacher:
@@ -168,14 +168,13 @@ class Teacher:
         is_taught = self._rows.numbers.columns(list(self._lessons)) >= 0
         described = self._vectors.described.take(table.suggested_rows)
         kept = np.flatnonzero(~(is_taught.take(table.suggested_words) & described))
-        chosen = self._listed.where(
-            self._listed.scores >= eased(self._listed.thresholds, generosity)
-        )
+        listed = self._listed
+        chosen = np.flatnonzero(listed.scores >= eased(listed.thresholds, generosity))
         return replace(
             table,
-            suggested_rows=np.concatenate([table.suggested_rows[kept], chosen.rows]),
-            suggested_words=np.concatenate([table.suggested_words[kept], chosen.words]),
-            suggested_scores=np.concatenate([table.suggested_scores[kept], chosen.scores]),
+            suggested_rows=np.concatenate([table.suggested_rows[kept], listed.rows[chosen]]),
+            suggested_words=np.concatenate([table.suggested_words[kept], listed.words[chosen]]),
+            suggested_scores=np.concatenate([table.suggested_scores[kept], listed.scores[chosen]]),
         )
 
     def ranking(self, word: int) -> tuple[Ints, Floats, Floats]:

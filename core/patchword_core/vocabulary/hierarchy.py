@@ -14,6 +14,8 @@ def is_nested(word: str) -> bool:
 
 
 def levels(word: str) -> list[str]:
+    if SEPARATOR not in word:
+        return [word.strip() or word]
     return [level for part in word.split(SEPARATOR) if (level := part.strip())] or [word]
 
 
@@ -41,6 +43,8 @@ def branches(word: str) -> set[str]:
 
 def lineage(word: str) -> list[str]:
     """From the top down: `Animals`, `Animals|Birds`, and the word itself."""
+    if SEPARATOR not in word:
+        return [word]
     parts = levels(word)
     return [*(SEPARATOR.join(parts[:end]) for end in range(1, len(parts))), word]
 
