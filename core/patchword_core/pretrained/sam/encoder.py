@@ -25,11 +25,8 @@ _DEVIATION = np.array([0.229, 0.224, 0.225])
 def build(weights: Weights, int8: bool) -> bytes:
     """From `planes`, (3, 1024²) in 0–255, to tokens on grids with sides of 64, 128 and 256."""
     file, graph = Checkpoint(weights.tensors), Graph(int8)
-    x = embedded = _embed(graph, file)
-    side, stages = MASK_SIDE, []
+    x, side, stages = _embed(graph, file), MASK_SIDE, []
     for layer, window in zip(file.layers(f"{_BACKBONE}.blocks"), _WINDOWS, strict=True):
-        # The first block makes two fifths of int8's squared error, and gains little time by it.
-        graph.int8 = int8 and x != embedded
         x_next, side_next = _block(graph, file, layer, x, side, window)
         if side_next != side:
             stages.append(x)
