@@ -33,3 +33,10 @@ def test_the_last_folders_model_is_not_offered_for_other_words(user, trained, tm
     assert user.advice.command == "train"
     user.drop(trained.training_folder)
     assert user.advice.command == "annotate"
+
+
+def test_a_folder_of_damaged_photos_still_has_a_next_step(user, trained, tmp_path):
+    (tmp_path / "damaged").mkdir()
+    (tmp_path / "damaged/a.jpg").write_text("no photo")
+    user.annotate(tmp_path / "damaged", trained.model_path)
+    assert user.advice.command == "open"

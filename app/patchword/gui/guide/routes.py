@@ -21,8 +21,8 @@ _WORTH_LISTING = 0.75
 
 def route(session: Session) -> Iterator[Advice]:
     journey, overview = session.journey, session.folder.overview
-    if not overview.summary.photos:
-        yield Advice("Choose a folder that has photos.", "open")
+    if overview.summary.photos == overview.summary.problems:
+        yield Advice("This folder has no photo that can be read.", "open")
         return
     if slips := journey.duplicates:
         yield Advice(
@@ -107,8 +107,9 @@ def _to_words(session: Session) -> Iterator[Advice]:
 
 
 def _is_trusted(check: SpotCheck | None) -> bool:
-    figures = (check.precision, check.recall) if check else (None,)
-    return all(figure and figure.value >= _TRUSTED for figure in figures)
+    if check is None or check.checked < check.photos:
+        return False
+    return all(figure and figure.value >= _TRUSTED for figure in (check.precision, check.recall))
 
 
 def _reviews(session: Session) -> Iterator[Advice]:

@@ -32,6 +32,7 @@ class Journey(QObject):
         self._comparing, self._counting = Job(self), Job(self)
         self._comparing.ended.connect(self._settle)
         folder.reading.ended.connect(self._note_reading)
+        folder.reading.failed.connect(folder.refresh)
         self._chosen: Goal | None = None
         self._keys: list[str] = []
         self.passed: set[str] = set()
@@ -100,8 +101,6 @@ class Journey(QObject):
 
     def _note_reading(self) -> None:
         self._read = True
-        # Also where the reading has failed.
-        self._folder.refresh()
 
     def _settle(self) -> None:
         self.ready |= self._surveyed and not self._comparing.busy
