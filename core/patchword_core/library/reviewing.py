@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from patchword_core.catalog import decisions, results
-from patchword_core.catalog.database import Connection
+from patchword_core.catalog.database import Connection, chunks
 from patchword_core.catalog.decisions import Decision, DoneEdit, Edits, EmptyEdit, How, WordEdit
 from patchword_core.catalog.words import respell_if_unused
 from patchword_core.errors import PatchwordError, UnreadableFile
@@ -139,7 +139,8 @@ def _outcomes(decided: Mapping[str, Decision]) -> dict[str, bool]:
 def photos_of(folder: FolderFiles, files: Sequence[str]) -> list[int]:
     folder.rows(files)
     photos = []
-    for file, known in zip(files, folder.recogniser.known(files, Progress()), strict=True):
+    found = (one for some in chunks(files) for one in folder.recogniser.known(some, Progress()))
+    for file, known in zip(files, found, strict=True):
         try:
             photos.append(known or folder.recogniser.identify(file))
         except UnreadableFile as error:

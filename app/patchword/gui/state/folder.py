@@ -149,6 +149,8 @@ def _survey(library: Library, is_first: bool, progress: Progress) -> Overview:
 
     if is_first:
         library.recall_captions(progress)
+        # The first colour shares them out among all the words, which is too slow for a frame.
+        word_colour("", library.lexicon())
     return Overview(
         library.summary(),
         tuple(ask(library.word_counts)),
