@@ -153,7 +153,7 @@ def test_clicks_add_and_take_away_and_zooming_in_sharpens(hand, user, sam):
 
 
 def test_nothing_is_downloaded_unasked(hand, user, sam, monkeypatch):
-    missing = [downloads.Download(156_000_000, downloads.SAM)]
+    missing = [downloads.Download(156_000_000, (downloads.SAM,))]
     monkeypatch.setattr(downloads.Download, "fetch", lambda *_: missing.clear())
     notice = user.workspace.outline_panel.download.notice
     monkeypatch.setattr(notice, "_needed", lambda _: next(iter(missing), None))
