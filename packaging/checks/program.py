@@ -52,7 +52,8 @@ class Program:
 
 
 def _is_worker(process: psutil.Process) -> bool:
-    return "--multiprocessing-fork" in process.cmdline()
+    """A bundle starts them with multiprocessing, and an installed program with loky."""
+    return bool({"--multiprocessing-fork", "--process-name"} & set(process.cmdline()))
 
 
 def confirm(holds: object, claim: str) -> None:
