@@ -1,40 +1,66 @@
-"""Released names. A later release may add to these, and may not take anything away."""
+"""Released names. A later release lists its additions here, and may not take anything away."""
 
 import dataclasses
 import inspect
 import re
 from operator import attrgetter
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pytest
 from typer.main import get_command
 
 import patchword_core
-from patchword.cli.dispatch import build_app
+from patchword.cli import dispatch
 from patchword_core import records
 from patchword_core.demo import write_scenes
 from patchword_core.pretrained.published import SAM
+from patchword_core.vocabulary.matching import Slip
+from patchword_core.workflows.tidy import Doubt
 from support.cli import run
 from support.pretrained import require_real
-from support.released import V1
+from support.released import V1, V2
 
 CAPTIONS = """--captions --source --folder-names --caption-style --language --file-column
-    --word-column --separator --encoding"""
+    --word-column --separator --encoding --blank-is-empty"""
 COMMANDS = {
     "demo": "--no-window",
     "scan": f"--json {CAPTIONS}",
     "train": f"""-o --output --features --min-count --seed --jobs --all-words --from-suggestions
         --segments --segmenter --boosting --concepts --rounds --vote --crf --edge-measure --graph
-        {CAPTIONS}""",
+        --group-by --background --detail --masks {CAPTIONS}""",
     "annotate": "-m --model --json --all-scores --generosity --jobs",
     "evaluate": f"-m --model --masks --json --jobs {CAPTIONS}",
-    "review": "--accept --reject --clear",
-    "search": "folder query",
-    "export": "--format -o --output --accepted-only --overwrite",
-    "write-keywords": "--style --suggested --embed --dry-run --undo",
+    "review": "--accept --reject --clear --empty --not-empty --exact",
+    "spot-check": "--draw --json",
+    "search": "--probably-empty",
+    "candidates": "--limit --json --features --jobs",
+    "similar": "--limit --json --features --jobs",
+    "read-outlines": "",
+    "words": "--rename --remove --restore --never-suggest --suggest-again --tidy --json",
+    "export": """--format -o --output --accepted-only --overwrite --finished-only --only --images
+        --no-images --validation --labels""",
+    "write-keywords": """--style --suggested --embed --dry-run --undo --sync --skip-missing
+        --complete-sidecars""",
+    "save-work": "-o --output",
+    "load-work": "--overwrite --dry-run --no-annotate --jobs",
     "suggest": "--words --download --json --all-scores --generosity --jobs",
     "cache": "--limit --clear",
+    "catalog": "--restore --clear-deleted",
+}
+# In order. Dots mark one that takes several values. Every other command takes only a folder.
+ARGUMENTS = {
+    "demo": "",
+    "train": "FOLDER...",
+    "review": "FOLDER FILE...",
+    "search": "FOLDER QUERY...",
+    "candidates": "FOLDER WORD",
+    "similar": "FOLDER FILE...",
+    "read-outlines": "FOLDER SOURCE",
+    "load-work": "FOLDER FILE",
+    "cache": "",
+    "catalog": "",
 }
 # Every other option above is off or unset by default.
 OPTION_DEFAULTS = {
@@ -48,8 +74,14 @@ OPTION_DEFAULTS = {
     "--edge-measure": "cooccurrence",
     "--graph": "tree",
     "--style": "darktable",
+    "--group-by": "auto",
+    "--background": "auto",
+    "--detail": "normal",
+    "--validation": 0,
+    "candidates --limit": 20,
+    "similar --limit": 20,
 }
-REQUIRED = {"folder", "folders", "file", "query", "--output", "--model", "--format"}
+REQUIRED = {"--output", "--model", "--format"}
 CHOICES = {
     "--source": "tables text shapes sidecars embedded descriptions folders",
     "--caption-style": "auto keywords sentences",
@@ -60,18 +92,30 @@ CHOICES = {
     "--crf": "default paper",
     "--edge-measure": "cooccurrence mutual-information",
     "--graph": "tree dense",
-    "--format": "csv jsonl coco labelme txt masks",
+    "--format": "csv jsonl coco labelme txt masks yolo cover counts",
     "--style": "darktable lightroom",
+    "--group-by": "auto none folder day",
+    "--background": "auto yes no",
+    "--detail": "normal fine tiles",
 }
+# The columns of the words follow these.
+COLUMNS = {
+    "csv": "file,word,score,state,share",
+    "cover": "row,name,photos,state,",
+    "counts": "folder,state,photos,empty,",
+}
+# Values of `why` in `words --tidy --json`.
+SLIPS = {"separator", "nesting", "plural", "spelling"}
 # Positional parameters in order, then "*" and the keywords.
 CALLABLES = {
-    "train": "folder * captions features min_count seed jobs",
+    "train": """folder * captions features min_count seed jobs background detail masks group_by
+        blank_is_empty""",
     "load_model": "path *",
     "segment": "image n_segments * method",
     "Model.annotate": "self image * generosity",
     "Model.save": "self path *",
     "TreeCRF": "* form classifier edge_measure graph random_state",
-    "TreeCRF.fit": "self X Y *",
+    "TreeCRF.fit": "self X Y groups *",
     "TreeCRF.predict": "self X fixed *",
     "TreeCRF.predict_proba": "self X fixed *",
     "MLBoost": "* form n_concepts n_rounds speed vote random_state",
@@ -80,9 +124,25 @@ CALLABLES = {
     "MLBoost.predict_proba": "self X *",
     "MLBoost.staged_predict_proba": "self X *",
     "MLBoost.score": "self X Y *",
+    "Outliner": "image *",
+    "Outliner.click": "self x y inside *",
+    "Outliner.box": "self x y width height *",
+    "Outliner.reset": "self *",
 }
 DEFAULTS = {
-    "train": {"captions": None, "features": "deep", "min_count": None, "seed": 0, "jobs": None},
+    "train": {
+        "captions": None,
+        "features": "deep",
+        "min_count": None,
+        "seed": 0,
+        "jobs": None,
+        "background": "auto",
+        "detail": "normal",
+        "masks": None,
+        "group_by": "auto",
+        "blank_is_empty": False,
+    },
+    "Outliner.click": {"inside": True},
     "segment": {"n_segments": 10, "method": "ncut"},
     "Model.annotate": {"generosity": 0.0},
     "TreeCRF": {
@@ -92,6 +152,7 @@ DEFAULTS = {
         "graph": "tree",
         "random_state": 0,
     },
+    "TreeCRF.fit": {"groups": None},
     "TreeCRF.predict": {"fixed": None},
     "TreeCRF.predict_proba": {"fixed": None},
     "MLBoost": {
@@ -105,30 +166,42 @@ DEFAULTS = {
 }
 RECORDS = {
     "Annotation": "width height words segments scores segment_map distributions",
-    "Segment": "id area box labels word",
+    "Segment": "id area box labels word background",
     "WordScore": "word score",
 }
 # These are reached through `Model.quality`.
 QUALITY_RECORDS = {
-    "Quality": "photos model baseline words model_labelled",
+    "Quality": """photos model baseline words model_labelled scenes measured f1_range new_site empty
+        group_by accepted_in_bulk""",
+    "SiteQuality": "kind count words scores",
+    "EmptyQuality": "photos given_a_word found mistaken",
     "Scores": "precision recall f1 n_plus mean_average_precision macro_f1 micro_f1 hamming_loss",
     "WordQuality": """word examples precision recall average_precision baseline_precision
-        baseline_recall""",
+        baseline_recall scenes measurable precision_range recall_range""",
 }
+
+
+def assert_has(record, fields):
+    assert set(fields.split()) <= set(record)
 
 
 def parameters_of(name):
     return inspect.signature(attrgetter(name)(patchword_core)).parameters
 
 
+def parsed(command):
+    return get_command(dispatch.build_app([command])).commands[command].params
+
+
 def options_of(command):
-    parsed = get_command(build_app()).commands[command]
-    return {flag: option for option in parsed.params for flag in option.opts}
+    options = (each for each in parsed(command) if each.param_type_name == "option")
+    return {flag: option for option in options for flag in (*option.opts, *option.secondary_opts)}
 
 
 def test_the_public_names():
     names = {name.split(".")[0] for name in (*CALLABLES, *RECORDS, "PatchwordError")}
-    assert names <= set(patchword_core.__all__)
+    assert names == set(patchword_core.__all__)
+    assert set(COMMANDS) == set(dispatch.COMMANDS)
 
 
 @pytest.mark.parametrize("name", CALLABLES)
@@ -169,19 +242,23 @@ def test_the_estimators_keep_what_they_learn():
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_a_command_keeps_its_options(command):
-    assert set(COMMANDS[command].split()) <= set(options_of(command))
+def test_a_command_keeps_its_options_and_arguments(command):
+    assert set(COMMANDS[command].split()) == set(options_of(command))
+    arguments = (each for each in parsed(command) if each.param_type_name == "argument")
+    written = [each.metavar + "..." * (each.nargs == -1) for each in arguments]
+    assert written == ARGUMENTS.get(command, "FOLDER").split()
 
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_command_keeps_its_defaults_and_requires_nothing_new(command):
     for flag, option in options_of(command).items():
+        default = OPTION_DEFAULTS.get(f"{command} {flag}", OPTION_DEFAULTS.get(flag))
         if option.required:
             assert REQUIRED & set(option.opts), flag
-        elif flag in OPTION_DEFAULTS and flag in COMMANDS[command].split():
-            assert option.default == OPTION_DEFAULTS[flag], flag
-        elif flag in COMMANDS[command].split():
+        elif default is None:
             assert option.default is None or option.default is False, flag
+        else:
+            assert option.default == default, flag
 
 
 @pytest.mark.parametrize(
@@ -197,13 +274,44 @@ def test_an_option_keeps_its_choices(command, flag):
 def test_evaluate_keeps_its_json_fields(tmp_path):
     photos, masks = tmp_path / "photos", tmp_path / "masks"
     write_scenes(photos, range(2), captions=True, masks=masks, size=(64, 48))
-    model = V1 / "model.patchword"
-    (record,) = run("evaluate", photos, "-m", model, "--masks", masks, "--json").records
-    scores = {*QUALITY_RECORDS["Scores"].split(), "top_n"}
-    of_masks = {"pixel_accuracy", "class_accuracy", "mean_iou", "masks"}
-    assert {"photos", "calibration_error", "baseline", "words", *scores, *of_masks} <= set(record)
-    assert scores <= set(record["baseline"])
-    assert set(QUALITY_RECORDS["WordQuality"].split()) <= set(record["words"][0])
+    (blank,) = write_scenes(photos, [2], captions=False, size=(64, 48))
+    (photos / blank).with_suffix(".txt").touch()
+    options = ("--masks", masks, "--blank-is-empty", "--json", "--jobs", 1)
+    (record,) = run("evaluate", photos, "-m", V1 / "model.patchword", *options).records
+    scores = f"{QUALITY_RECORDS['Scores']} top_n"
+    assert_has(record, f"photos scenes f1_range calibration_error {scores}")
+    assert_has(record, "pixel_accuracy class_accuracy mean_iou masks background_named")
+    assert_has(record["baseline"], scores)
+    assert_has(record["empty"], QUALITY_RECORDS["EmptyQuality"])
+    assert_has(record["words"][0], QUALITY_RECORDS["WordQuality"])
+    assert_has(
+        record["regions"][0], "word photos iou confused_with confusion cover_error cover_bias"
+    )
+
+
+def test_the_other_commands_keep_their_json_fields(coast):
+    def first(command, *arguments):
+        return run(command, coast, *arguments, "--json").records[0]
+
+    assert_has(first("scan", "--blank-is-empty"), "file width height words problem empty")
+    assert_has(first("candidates", "otter"), "file score")
+    assert_has(first("similar", "scene-1000.jpg"), "file score")
+    assert_has(first("words"), "word photos accepted suggested never_suggested formerly")
+    run("review", coast, *first("spot-check")["waiting"], "--empty")
+    assert_has(check := first("spot-check"), "photos checked precision recall waiting")
+    assert_has(check["precision"], "value range")
+    run("review", coast, "scene-1000.jpg", "--accept", "kelp", "--accept", "kelps")
+    assert_has(first("words", "--tidy"), "word better why")
+    assert (Doubt._fields, set(get_args(Slip))) == (("file", "word", "score"), SLIPS)
+    record = first("annotate", "-m", V2 / "classic-model.patchword", "--all-scores")
+    assert_has(record, "file width height words segments problem scores")
+    assert_has(record["segments"][0], RECORDS["Segment"])
+
+
+@pytest.mark.parametrize("format", COLUMNS)
+def test_a_table_keeps_its_first_columns(coast, tmp_path, format):
+    assert run("export", coast, "--format", format, "-o", tmp_path / "table.csv").code == 0
+    assert (tmp_path / "table.csv").read_text("utf-8-sig").startswith(COLUMNS[format])
 
 
 def manual_examples():

@@ -1,4 +1,4 @@
-"""The window must come back as release 0.1.0 left it."""
+"""The window must come back as an earlier release left it."""
 
 import shutil
 
@@ -9,12 +9,12 @@ from patchword_core.catalog.stores import Stores
 pytest.importorskip("PySide6.QtWidgets", exc_type=ImportError)
 
 from patchword.gui import theme
-from patchword.gui.dialogs.export import ExportDialog
+from patchword.gui.dialogs.export import ExportDialog, last_format
 from patchword.gui.dialogs.keywords import KeywordsDialog
 from patchword.gui.dialogs.suggest import SuggestDialog
 from patchword.gui.state.recents import forget_last_folder, last_folder, recent_folders
 from support.dialogs import opened, settle
-from support.released import COAST, V1, needs_posix_paths
+from support.released import COAST, V1, V2, needs_posix_paths
 from support.window import User
 
 
@@ -52,7 +52,7 @@ def test_the_appearance_the_panels_and_the_size_of_thumbnails(qtbot, photos):
 
 def test_the_export_format_and_the_keyword_style(qtbot, photos):
     export, keywords = (
-        opened(ExportDialog(Stores(), photos)),
+        opened(ExportDialog(Stores(), photos, kind=last_format())),
         opened(KeywordsDialog(Stores(), photos)),
     )
     settle(qtbot)
@@ -60,6 +60,19 @@ def test_the_export_format_and_the_keyword_style(qtbot, photos):
     export.close()
     keywords.close()
     assert chosen == ("jsonl", "lightroom")
+
+
+def test_the_job_the_order_the_stacks_and_learning_while_outlining(qtbot, home, photos):
+    shutil.copy(V2 / "settings" / "window.ini", home / "settings")
+    forget_last_folder()
+    user = User(qtbot)
+    try:
+        user.drop(photos)
+        scope = user.session.listing.scope
+        assert (user.session.journey.goal, scope.order, scope.stacked) == ("cover", "newest", True)
+        assert not user.workspace.editor.loop.wanted
+    finally:
+        user.quit()
 
 
 @needs_posix_paths

@@ -10,14 +10,14 @@ from patchword_core.library import open_library
 from patchword_core.progress import Progress
 from patchword_core.workflows.outlining.reading import follow_outline_files
 from support.cli import run
-from support.released import V1
+from support.released import V1, V2
 
 
 def test_a_work_file_of_the_first_format(tmp_path):
     folder = shutil.copytree(V1 / "photos", tmp_path / "coast")
     deleted = {"label": "pier", "shape_type": "rectangle", "points": [[2, 2], [9, 9]]}
     (folder / "scene-1000.json").write_text(json.dumps({"shapes": [deleted]}))
-    loaded = run("load-work", folder, V1.with_name("work-1") / "coast.patchwork", "--jobs", 1)
+    loaded = run("load-work", folder, V2 / "coast.patchwork", "--jobs", 1)
     assert loaded.code == 0 and "missing" not in loaded.out
     library = open_library(Stores(), folder)
     first, second = library.views()
