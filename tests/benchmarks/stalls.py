@@ -99,5 +99,5 @@ def report(runs):
         )
         verdict = f"target {target}: {'met' if median <= target else 'MISSED'}" if target else ""
         met &= not target or median <= target
-        print(f"{title:<58}{middle:>6} {unit:<3}{f'({low} to {high})':<18}{verdict}")
+        print(f"{title:<60}{middle:>6} {unit:<3}{f'({low} to {high})':<18}{verdict}")
     return met
