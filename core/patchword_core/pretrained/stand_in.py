@@ -42,6 +42,7 @@ def _seconds_a_token(width: int) -> tuple[float, ...]:
 
     norm, square = Norm(np.ones(width, np.float32), np.zeros(width)), linear(width, width)
     mlp = Mlp(norm, linear(width, 4 * width), "Gelu", linear(4 * width, width))
+    # Products with the same input and weights would be computed only once.
     block = Block(norm, square, square.scaled(np.array(2)), linear(width, width), square, mlp)
     with TemporaryDirectory() as folder:
         path = Path(folder, "block.onnx")

@@ -85,7 +85,8 @@ class _StandIn:
 def measure_speed(photos: Sequence[Photo], options: TrainOptions, progress: Progress) -> Speed:
     """Takes about two seconds of one core. Of `options`, only the cut's settings matter."""
     by_size = sorted(photos, key=lambda photo: photo[1][0] * photo[1][1])
-    timings, start = defaultdict(list), thread_time()
+    timings: defaultdict[tuple[str, Detail], list[float]] = defaultdict(list)
+    start = thread_time()
     with OneThread().held():
         arithmetic = _arithmetic_seconds()
         for place in _TIMED_PLACES:
