@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from patchword_core.model import model
+from patchword_core.model import lazy_model
 from support.cli import run
 from support.folders import snapshot
 from support.painted import BLUE, GREEN, RED, PatchModel, annotate, paint
@@ -23,7 +23,7 @@ COMMANDS = {
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(model, "load_model", lambda _: PatchModel())
+    monkeypatch.setattr(lazy_model, "LazyModel", lambda _: PatchModel())
     folder = tmp_path / "photos"
     paint(folder / "pier.jpg", GREEN, RED)
     (folder / "pier.txt").write_text("gull")

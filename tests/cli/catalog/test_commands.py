@@ -8,7 +8,7 @@ from support.made_up import ColourModel, paint_stripes
 
 @pytest.fixture
 def annotate(folder, monkeypatch):
-    monkeypatch.setattr("patchword_core.model.model.load_model", lambda path: ColourModel())
+    monkeypatch.setattr("patchword_core.model.lazy_model.LazyModel", lambda path: ColourModel())
     return lambda *options: run("annotate", folder, "-m", "colours.patchword", *options)
 
 

@@ -13,9 +13,9 @@ from patchword_core.figures import cautions
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.library import open_library
 from patchword_core.model.options import TrainOptions
+from patchword_core.photos import predicting
 from patchword_core.remedies import Remedy
 from patchword_core.scanning.scan import scan_folder
-from patchword_core.workflows import annotate
 from patchword_core.workflows.annotate import annotate_folder, annotate_photo
 from patchword_core.workflows.train import save_training, train_model
 from patchword_core.workflows.train_again import train_again
@@ -183,10 +183,10 @@ def test_cameras_that_stand_for_days_give_no_figure_for_a_new_day(traps):
     assert (quality.scenes, quality.new_site) == (14, None)
 
 
-def test_someone_with_only_blanks_is_not_told_to_add_a_table(survey, traps):
+def test_someone_with_only_blanks_is_not_told_to_add_a_table(traps):
     (traps / "captions.csv").write_text("file,keywords\nsite00/IMG_0005.png,\n")
-    result = run("evaluate", traps, "-m", survey / "traps.patchword", "--blank-is-empty")
-    assert result.code == 1 and "only blanks, for 1 photo" in result.err
+    result = run("scan", traps, "--blank-is-empty")
+    assert "only blanks, for 1 photo" in result.out
 
 
 def test_copies_that_differ_only_in_metadata_count_once(traps):
@@ -257,7 +257,7 @@ def test_pooled_scores_depend_on_neither_batches_nor_a_photo_opened_early(
     model = load_model(survey / "traps.patchword")
     assert model.pools
     alone = annotate_photo(Stores(), unseen, "site20/IMG_0002.png", model).prediction().scores
-    monkeypatch.setattr(annotate, "_BATCH", 3)
+    monkeypatch.setattr(predicting, "_BATCH", 3)
     found = [one.prediction().scores for one in annotate_folder(Stores(), unseen, model, workers=1)]
     monkeypatch.undo()
     monkeypatch.setenv("PATCHWORD_HOME", str(survey / "home"))
