@@ -3,9 +3,12 @@ from importlib.resources import files
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox
 from skimage.color import deltaE_ciede2000, rgb2lab
 
 from patchword.gui import theme
+from patchword_core.model.stored_lexicon import with_regions
 from support.lexicons import lexicon_of, shaped_lexicon
 
 
@@ -35,6 +38,33 @@ def test_a_colour_survives_new_counts_letter_case_and_the_dark():
     colour = theme.word_colour("reed", small)
     theme.set_appearance("dark")
     assert theme.word_colour("Reed", large) == colour
+
+
+def test_learning_a_new_word_from_outlines_moves_no_colour():
+    before = shaped_lexicon("hubs", 8)
+    new = ("aardvark", "big top", "tent")
+    after = with_regions(before, new, before.regions)
+    colours = [theme.word_colour(word, before) for word in after.words]
+    assert [theme.word_colour(word, after) for word in after.words] == colours
+    lab = rgb2lab(np.array([colour.getRgbF()[:3] for colour in colours]))
+    assert min(deltaE_ciede2000(*pair) for pair in itertools.product(lab[:8], lab[8:])) > 8
+
+
+def test_a_system_that_turns_dark_gets_the_dark_look_with_its_visible_boxes(qapp, monkeypatch):
+    def look():
+        return theme.is_dark(), QCheckBox().palette().base().color()
+
+    theme.apply_theme(qapp)
+    light = look()
+    theme.set_appearance("dark")
+    dark = look()
+    theme.set_appearance("system")
+    hints = qapp.styleHints()
+    for scheme, expected in ((Qt.ColorScheme.Dark, dark), (Qt.ColorScheme.Light, light)):
+        monkeypatch.setattr(type(hints), "colorScheme", lambda _, scheme=scheme: scheme)
+        hints.colorSchemeChanged.emit(scheme)
+        qapp.processEvents()
+        assert look() == expected
 
 
 @pytest.mark.parametrize("appearance", ["light", "dark"])

@@ -52,21 +52,15 @@ def apply_theme(app: QApplication) -> None:
     app.setStyle("Fusion")
     app.setWindowIcon(app_icon())
     set_appearance(str(settings().value(APPEARANCE_KEY, "system")))
+    # Queued, because Qt first replaces the palettes with the system's.
+    app.styleHints().colorSchemeChanged.connect(_set_palettes, Qt.ConnectionType.QueuedConnection)
 
 
 def set_appearance(appearance: str) -> None:
     """Anything but "light" or "dark" follows the system."""
     QApplication.styleHints().setColorScheme(_SCHEMES.get(appearance, Qt.ColorScheme.Unknown))
-    QApplication.setPalette(
-        _palette(appearance == "dark") if appearance in _SCHEMES else QPalette()
-    )
-    if appearance == "dark":
-        for widget, colours in _DARK_EXCEPTIONS.items():
-            palette = _palette(dark=True)
-            for role, colour in colours.items():
-                for group in (QPalette.ColorGroup.Active, QPalette.ColorGroup.Inactive):
-                    palette.setColor(group, role, QColor(colour))
-            QApplication.setPalette(palette, widget)  # type: ignore[arg-type]
+    QApplication.styleHints().setProperty(APPEARANCE_KEY, appearance)
+    _set_palettes()
 
 
 def is_dark() -> bool:
@@ -85,6 +79,22 @@ def text_on(colour: QColor) -> QColor:
         + 0.0722 * colour.blueF() ** 2.2
     )
     return QColor("black" if luminance > 0.18 else "white")
+
+
+def _set_palettes() -> None:
+    """A dark system gets the dark look. Any other, such as one of high contrast, keeps its own."""
+    hints = QApplication.styleHints()
+    chosen = _SCHEMES.get(hints.property(APPEARANCE_KEY))
+    if (chosen or hints.colorScheme()) != Qt.ColorScheme.Dark:
+        QApplication.setPalette(_palette(dark=False) if chosen else QPalette())
+        return
+    QApplication.setPalette(_palette(dark=True))
+    for widget, colours in _DARK_EXCEPTIONS.items():
+        palette = _palette(dark=True)
+        for role, colour in colours.items():
+            for group in (QPalette.ColorGroup.Active, QPalette.ColorGroup.Inactive):
+                palette.setColor(group, role, QColor(colour))
+        QApplication.setPalette(palette, widget)  # type: ignore[arg-type]
 
 
 def _palette(dark: bool) -> QPalette:

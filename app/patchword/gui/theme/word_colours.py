@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 from PySide6.QtGui import QColor
@@ -59,7 +60,9 @@ def word_colour(word: str, lexicon: Lexicon | None = None) -> QColor:
     """The commonest words of `lexicon` get the colours that are easiest to tell apart."""
     key = word_key(word)
     assigned = _assign(lexicon) if lexicon is not None else {}
-    return QColor(_RGB[assigned.get(key, _favourite(key))])
+    if key in assigned:
+        return QColor(_RGB[assigned[key]])
+    return QColor(_RGB[_apart_from(list(islice(assigned.values(), _LEADERS)), key)])
 
 
 def hatchings(colours: Sequence[QColor]) -> list[int]:
@@ -84,10 +87,19 @@ def _favourite(key: str) -> int:
     return zlib.crc32(key.encode(errors="replace")) % len(_RGB)
 
 
+def _apart_from(rivals: list[int], key: str) -> int:
+    """The colour nearest to the word's favourite that is far enough from these."""
+    room = _DISTANCES[rivals].min(axis=0, initial=1.0)
+    free = np.flatnonzero(room >= min(_FAR_ENOUGH * room.max(), _DISTINCT))
+    return int(free[_DISTANCES[_favourite(key), free].argmin()])
+
+
 @lru_cache(maxsize=8)
 def _assign(lexicon: Lexicon) -> dict[str, int]:
+    """Leaders first. Words that only outlines taught are left out, so learning moves no colour."""
     keys = list(map(word_key, lexicon.words))
-    by_count = np.argsort(-lexicon.counts.astype(float), kind="stable").tolist()
+    counts = lexicon.counts[: _words_from_captions(lexicon)]
+    by_count = np.argsort(-counts.astype(float), kind="stable").tolist()
     # The leaders choose in a fixed order, so that a change in their counts moves no colour.
     leaders = sorted(by_count[:_LEADERS], key=lambda word: (keys[word] not in _NATURAL, keys[word]))
     order = leaders + by_count[_LEADERS:]
@@ -99,13 +111,18 @@ def _assign(lexicon: Lexicon) -> dict[str, int]:
             # The words likeliest to share a photo with it, and its neighbours in a list by count.
             cousins = [cousin for partner in partners for cousin in linked[partner][:_FEW]]
             rivals = [*by_count[:_FEW], *partners, *cousins[:_FEW], *order[turn - _FEW : turn]]
-        room = _DISTANCES[[colours[rival] for rival in rivals]].min(axis=0, initial=1.0)
-        free = np.flatnonzero(room >= min(_FAR_ENOUGH * room.max(), _DISTINCT))
-        colours[word] = int(free[_DISTANCES[_favourite(keys[word]), free].argmin()])
+        colours[word] = _apart_from([colours[rival] for rival in rivals], keys[word])
         for partner in partners:
             linked[partner].append(word)
             linked[word].append(partner)
     return {keys[word]: colour for word, colour in colours.items()}
+
+
+def _words_from_captions(lexicon: Lexicon) -> int:
+    """Those that outlines added follow them, each with a count of one and outside the tree."""
+    if lexicon.kind == "suggested":
+        return len(lexicon.words)
+    return int(np.append(lexicon.edges, np.flatnonzero(lexicon.counts > 1)).max(initial=0)) + 1
 
 
 def _with_earlier_partners(order: list[int], edges: Ints) -> Iterator[tuple[int, list[int]]]:
