@@ -72,8 +72,12 @@ def render(
     pixels[border_of(inside) & ~inside] = premultiplied(SHADOW)
     names = []
     few = ids[::_NAME_STEP, ::_NAME_STEP]
-    for region in np.argsort(-np.bincount(few.ravel())).tolist():
+    by_size = np.argsort(-np.bincount(few.ravel())).tolist()
+    # Of two names in one place the first is shown, and the user's must not read as a guess.
+    for region in sorted(by_size, key=lambda region: region not in view.renamed):
         if colours[region] and len(cells := np.argwhere(few == region)):
+            if _is_fringe(view, region, int(few[*cells.mean(axis=0).round().astype(int)])):
+                continue
             (row, column), above = _name_place(cells, max(few.shape))
             point = QPointF(across[column * _NAME_STEP], down[row * _NAME_STEP])
             names.append(Name(region, point, above))
@@ -114,6 +118,12 @@ def _look(
     if region in view.renamed or view.finished:
         return (faded(BACKGROUND, OWN_TINT),) * 2
     return _NOTHING, _SUGGESTED_EDGE if all_edges else _NOTHING
+
+
+def _is_fringe(view: PhotoView, region: int, in_middle: int) -> bool:
+    """Whether it is what is left of a model's region, around the user's outline of that thing."""
+    is_same = view.segments[region].word == view.segments[in_middle].word
+    return is_same and in_middle in view.renamed and region not in view.renamed
 
 
 def _name_place(cells: Ints, side: int) -> tuple[list[int], bool]:
