@@ -103,6 +103,8 @@ def test_choosing_a_word_shows_where_it_is(reviewer):
     assert brightness[scores.argmax()] == max(brightness) > brightness[scores.argmin()]
     reviewer.press("M")
     assert reviewer.canvas.overlay.heat_word is None
+    reviewer.press("Space", "Left", "M")
+    assert reviewer.canvas.overlay.heat_word == reviewer.inspector.words.rows[0].word
 
 
 def test_keys_step_through_photos_zoom_and_hide_the_overlay(reviewer):

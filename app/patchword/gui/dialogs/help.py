@@ -14,7 +14,7 @@ from patchword.gui.widgets import Label, show_info
 _COLUMNS: tuple[dict[str, tuple[str, ...]], ...] = (
     {
         "Moving around": ("view_grid", "view_photo", "view_word", "view_tree", "open_photo", "back",
-                          "previous", "next", "find", "similar", "stacks", "zoom_in",
+                          "previous", "next", "find", "similar", "stacks", "open_stack", "zoom_in",
                           "zoom_out", "fit"),
         "Folder and model": ("open", "refresh", "train", "annotate", "export", "keywords"),
     },
@@ -30,6 +30,7 @@ _COLUMNS: tuple[dict[str, tuple[str, ...]], ...] = (
                       "tool_several", "tool_look", "give", "give_background", "step_back",
                       "smaller", "larger", "merge", "sharpen", "finish", "finish_as_shown",
                       "instructive"),
+        "Teaching a word": ("new_word", "find_more", "decide_page"),
     },
 )
 # fmt: on

@@ -89,7 +89,8 @@ class Inspector(QWidget):
             photo.look_at(row.word if photo.heat_word else None)
 
     def toggle_heat(self) -> None:
-        photo, row = self._session.photo, self.words.cursor_row
+        """That of the marked word, or of the first in a photo that has none marked."""
+        photo, row = self._session.photo, self.words.cursor_row or next(iter(self.words.rows), None)
         photo.show_heat(row.word if row and photo.heat_word is None else None)
 
     def decide(self, verdict: Verdict) -> None:

@@ -27,7 +27,7 @@ _COLUMNS = ("Training", "1,000 more")
 _ABOUT_TIMES = (
     "The times are estimates for this computer: to train on your photos, and to annotate a "
     "thousand more like them. They allow for photos seen before, and for any download at "
-    f"{DOWNLOAD_MEGABITS}\N{NO-BREAK SPACE}Mbit/s."
+    f"{DOWNLOAD_MEGABITS} megabits a second."
 )
 
 
