@@ -103,7 +103,7 @@ def test_a_field_scientist_counts_species_by_site_and_learns_how_far_to_trust_it
         assert f"{done} of 4 reviewed" in user.advice.text
         review()
     while user.advice.command != "counts":
-        assert user.advice.skippable
+        assert user.advice.skipped_as
         user.workspace.next_step.skip.trigger()
     user.take_step("Counts…")
     dialog = user.dialog()

@@ -160,7 +160,9 @@ def test_nothing_is_downloaded_unasked(hand, user, sam, monkeypatch):
     user.press("C")
     hand.drag((300, 200))
     assert missing and not sam.boxes
+    assert "need the download" in user.advice.text
     user.click_button("Download 156 MB")
+    assert "download" not in user.advice.text
     assert user.workspace.editor.clicks.answer is not None and not notice.isVisible()
 
 

@@ -26,6 +26,14 @@ def test_a_step_can_be_skipped_and_the_goal_changed(reviewer):
     assert (bar.goal.text(), reviewer.advice.command) == ("Data set ▾", "start_outlining")
 
 
+def test_a_skipped_step_stays_skipped_until_it_is_brought_back(reviewer):
+    reviewer.workspace.next_step.skip.trigger()
+    reviewer.restart()
+    assert reviewer.advice.command == "keywords"
+    reviewer.workspace.next_step.bring_back.trigger()
+    assert reviewer.advice.command == "view_word"
+
+
 def test_the_last_folders_model_is_not_offered_for_other_words(user, trained, tmp_path):
     paint_stripes(tmp_path / "coast/a.png", "otter").with_suffix(".txt").write_text("otter")
     user.drop(trained.model_path)

@@ -36,6 +36,9 @@ def take_the_tour(user, look=lambda name: None):
     user.activate()
     user.settle()
     assert not user.advice.command, "with nothing picked, the page would reject every tent"
+    user.workspace.next_step.skip.trigger()
+    assert user.advice.command == "decide_page", "a step with no button can be skipped too"
+    user.workspace.next_step.bring_back.trigger()
     for row in [row for row, file in enumerate(listing.files) if file in TENTS]:
         user.click_row(user.grid, row, Qt.KeyboardModifier.ControlModifier)
     look("candidates")

@@ -65,7 +65,7 @@ def test_train_again_is_advised_only_while_it_would_help(reviewer, trained, tmp_
 
     def advised():
         user.settle()
-        session.journey.pass_over("view_word")
+        session.journey.skip("view_word")
         session.journey.note_delivery()
         return user.advice.command == "train_again"
 

@@ -88,6 +88,7 @@ class Editor(QObject):
             "outlining": tool is not None,
             "draft": tool is not None and tool.has_draft,
             "clicking": tool is self.clicks,
+            "needs-download": tool is self.clicks and not self.clicks.available,
             "learning": self.loop.is_learning,
             "sized": isinstance(tool, Brush),
             "several": self.several.has_draft,

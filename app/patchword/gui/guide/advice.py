@@ -7,11 +7,11 @@ from dataclasses import dataclass
 class Advice:
     """A sentence or two, and the command that acts on them, if there is one.
 
-    The button reads `label`, or else the command's own text. A step is `skippable` if another
-    waits behind it.
+    The button reads `label`, or else the command's own text. A step that has another behind it can
+    be skipped, and `skipped_as` is the name by which that is remembered.
     """
 
     text: str
     command: str = ""
     label: str = ""
-    skippable: bool = False
+    skipped_as: str = ""

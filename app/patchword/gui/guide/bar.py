@@ -58,6 +58,9 @@ class StepBar(QWidget):
         self.goal.setFixedWidth(max(map(self.fontMetrics().horizontalAdvance, names)) + 18)
         self.menu = QMenu(self.goal)
         self.skip = self.menu.addAction("Skip this step", self._skip)
+        self.bring_back = self.menu.addAction(
+            "Bring back skipped steps", journey.bring_back_skipped
+        )
         self.menu.addSeparator()
         self._goals = QActionGroup(self)
         for key, goal in GOALS.items():
@@ -79,6 +82,7 @@ class StepBar(QWidget):
 
     def give(self, advice: Advice) -> None:
         self.goal.setText(f"{GOALS[self._journey.goal].name} ▾")
+        self.bring_back.setEnabled(bool(self._journey.skipped))
         action = self._actions[advice.command] if advice.command else None
         self.button.setEnabled(action is not None and action.isEnabled())
         if advice == self.advice:
@@ -86,7 +90,7 @@ class StepBar(QWidget):
         self.advice = advice
         self.text.setText(advice.text)
         self.text.setToolTip(tooltip(advice.text))
-        self.skip.setEnabled(advice.skippable)
+        self.skip.setEnabled(bool(advice.skipped_as))
         self.button.setVisible(action is not None)
         if action is not None:
             self.button.setText(advice.label or action.iconText())
@@ -98,7 +102,7 @@ class StepBar(QWidget):
             painter.fillRect(self.rect(), faded(self.palette().highlight().color(), 0.14))
 
     def _skip(self) -> None:
-        self._journey.pass_over(self.advice.command)
+        self._journey.skip(self.advice.skipped_as)
 
     def _offer_goals(self) -> None:
         self._goals.actions()[list(GOALS).index(self._journey.goal)].setChecked(True)

@@ -40,9 +40,9 @@ def _wait(session: Session) -> Advice | None:
 
 def _towards_goal(session: Session) -> Advice:
     steps = list(route(session))
-    left = [step for step in steps if step.command not in session.journey.passed] or steps[-1:]
+    left = [step for step in steps if step.command not in session.journey.skipped] or steps[-1:]
     text = _finding(session) + left[0].text
-    return replace(left[0], text=text, skippable=len(left) > 1)
+    return replace(left[0], text=text, skipped_as=left[0].command if len(left) > 1 else "")
 
 
 def _finding(session: Session) -> str:
@@ -59,6 +59,8 @@ def _finding(session: Session) -> str:
 def _outlining(session: Session, facts: Set[str]) -> Advice | None:
     journey, view = session.journey, session.photo.view
     too_few = journey.finished < min(ENOUGH_FINISHED, session.folder.overview.summary.photos)
+    if "needs-download" in facts:
+        return Advice("Clicks need the download on the right. The polygon (O) needs none.")
     if "draft" in facts:
         text = "Correct the outline if need be. Then give it the word that is marked on the right."
         return Advice(text, "give", "Give the word")

@@ -58,9 +58,9 @@ class Tour(QObject):
     def advice(self, facts: Set[str]) -> Advice | None:
         """None where the usual advice serves."""
         session, made = self._session, self._made
-        is_on = made and not session.batch.busy and "tour" not in session.journey.passed
+        is_on = made and not session.batch.busy and "tour" not in session.journey.skipped
         step = self._step = self._next(made, facts) if made and is_on else None
-        return step and Advice(step.text, "tour" if step.act else "", step.label, skippable=True)
+        return step and Advice(step.text, "tour" if step.act else "", step.label, skipped_as="tour")
 
     def take_step(self) -> None:
         if self._step and self._step.act:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from patchword.gui.jobs.job import Job
 from patchword.gui.state.folder import OpenFolder
 from patchword.gui.state.settings import settings
-from patchword_core.catalog.settings import folder_key, folder_keys
+from patchword_core.catalog.settings import folder_keys
 from patchword_core.library import Library
 from patchword_core.vocabulary.matching import Duplicate
 
@@ -16,11 +16,10 @@ _LATEST_GOAL = "goals/latest"
 
 
 class Journey(QObject):
-    """The goal is remembered for the folder. The rest lasts while the folder is open.
+    """A folder's goal and `skipped` steps are remembered. The rest lasts while it is open.
 
-    `passed` holds the commands of the steps that are not to be suggested again. The result is
-    `delivered` from its writing or showing until the next decision or run. Outlines are
-    `unapplied` from the finishing of a photo until the next run. It is `ready` once the
+    The result is `delivered` from its writing or showing until the next decision or run. Outlines
+    are `unapplied` from the finishing of a photo until the next run. It is `ready` once the
     captions have been read, counted and compared.
     """
 
@@ -35,7 +34,9 @@ class Journey(QObject):
         folder.reading.failed.connect(folder.refresh)
         self._chosen: Goal | None = None
         self._keys: list[str] = []
-        self.passed: set[str] = set()
+        self.skipped: set[str] = set()
+        self._tidied = False
+        self.duplicates: list[Duplicate] = []
         self._start_over()
         folder.switched.connect(self._start_over)
         folder.updated.connect(self._look)
@@ -51,16 +52,25 @@ class Journey(QObject):
         return self.goal in ("cover", "data-set")
 
     def choose(self, goal: Goal) -> None:
+        if goal != self.goal:
+            self.bring_back_skipped()
         self._chosen, self.delivered = goal, False
-        self.passed.clear()
         settings().setValue(_LATEST_GOAL, goal)
-        if (library := self._folder.library) is not None:
-            settings().setValue(f"goals/{folder_key(library.folder)}", goal)
+        self._remember("goals", goal)
         self.changed.emit()
 
-    def pass_over(self, command: str) -> None:
-        self.passed.add(command)
-        self.changed.emit()
+    def skip(self, step: str) -> None:
+        self._set_skipped(self.skipped | {step})
+
+    def bring_back_skipped(self) -> None:
+        self._set_skipped(set())
+        self._look()
+
+    def note_tidying(self) -> None:
+        """The user has seen the duplicates, and may leave some as they are."""
+        self._comparing.drop()
+        self._tidied, self.duplicates = True, []
+        self._settle()
 
     def note_delivery(self) -> None:
         self.delivered = True
@@ -72,19 +82,29 @@ class Journey(QObject):
     def note_run(self) -> None:
         self.delivered = self.unapplied = False
 
+    def _set_skipped(self, steps: set[str]) -> None:
+        self.skipped = steps
+        self._remember("skipped", " ".join(sorted(steps)))
+        self.changed.emit()
+
+    def _remember(self, group: str, value: str) -> None:
+        if self._keys:
+            settings().setValue(f"{group}/{self._keys[0]}", value)
+
     def _start_over(self) -> None:
         self._comparing.drop()
         self._counting.drop()
         library = self._folder.library
-        keys = [f"goals/{key}" for key in folder_keys(library.folder)] if library else []
-        stored = map(settings().value, (*keys, _LATEST_GOAL))
-        self._chosen = next((one for one in stored if one in get_args(Goal)), None)
+        keys, stored = folder_keys(library.folder) if library else [], settings()
+        goals = map(stored.value, (*(f"goals/{key}" for key in keys), _LATEST_GOAL))
+        self._chosen = next((one for one in goals if one in get_args(Goal)), None)
+        self.skipped = set(str(stored.value(f"skipped/{keys[0]}", "")).split() if keys else ())
         self._compared: tuple[str, ...] = ()
         self._counted = self._read = self._surveyed = self.ready = False
-        self.duplicates: list[Duplicate] = []
+        self.duplicates = []
         # Training, and looking for new photos, open the same folder again.
         if keys != self._keys:
-            self._keys, self.passed = keys, set()
+            self._keys, self._tidied = keys, False
         self.finished = 0
         self.delivered = self.unapplied = False
 
@@ -93,7 +113,8 @@ class Journey(QObject):
         if (library := folder.library) is None or not folder.surveyed:
             return
         self._counting.run_next(lambda _: library.count_finished(), self._take_finished)
-        if "tidy" not in self.passed and folder.overview.vocabulary != self._compared:
+        may_tidy = not self._tidied and "tidy" not in self.skipped
+        if may_tidy and folder.overview.vocabulary != self._compared:
             self._compared = folder.overview.vocabulary
             self._comparing.run_next(lambda _: _duplicates(library), self._take_duplicates)
         self._surveyed = self._read

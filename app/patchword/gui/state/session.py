@@ -177,8 +177,11 @@ class Session(QObject):
 
             return prepare_demo(self.stores, progress, self.stores.settings.workers())
 
+        def show(demo: "Demo") -> None:
+            self.open(demo.folder, demo.model_path, self.journey.bring_back_skipped)
+
         self._running = []
-        self._start_batch("The demo", work, lambda demo: self.open(demo.folder, demo.model_path))
+        self._start_batch("The demo", work, show)
 
     def shut_down(self) -> None:
         self._results.stop()

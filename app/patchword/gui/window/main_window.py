@@ -119,7 +119,7 @@ class MainWindow(QMainWindow):
             }
         )
         self.welcome.goal_chosen.connect(self.dialog_commands.start_job)
-        self.commands["tidy"].triggered.connect(lambda: session.journey.pass_over("tidy"))
+        self.commands["tidy"].triggered.connect(session.journey.note_tidying)
         self.welcome.recent.chosen.connect(session.open)
         self.tools.filtered.connect(self.workspace.narrow)
         self.tools.search.finished.connect(self.workspace.focus_page)
