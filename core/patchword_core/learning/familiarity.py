@@ -8,6 +8,8 @@ import numpy as np
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.holdout import Holdout
 
+_EXEMPLARS_AT_ONCE = 250
+
 
 @dataclass(frozen=True, eq=False)
 class Familiarity:
@@ -55,7 +57,13 @@ class Familiarity:
 
     def __call__(self, blobs: Floats) -> Bools:
         """Which of the (N, D) rows are familiar."""
-        return np.asarray(_squared_distances(blobs, self.exemplars).min(axis=1) <= self.reach)
+        is_familiar = np.zeros(len(blobs), bool)
+        # Most rows are settled by the first few exemplars.
+        for start in range(0, len(self.exemplars), _EXEMPLARS_AT_ONCE):
+            rest = np.flatnonzero(~is_familiar)
+            some = self.exemplars[start : start + _EXEMPLARS_AT_ONCE]
+            is_familiar[rest] = _squared_distances(blobs[rest], some).min(axis=1) <= self.reach
+        return is_familiar
 
 
 def _squared_distances(first: Floats, second: Floats) -> Floats:

@@ -111,12 +111,15 @@ def with_views(features: Arrays, views: Floats) -> Arrays:
 
 
 def _not_too_small(pixels: Pixels) -> Pixels:
-    for axis in (0, 1):
-        pixels = pixels.repeat(-(-_SMALLEST_SIDE // pixels.shape[axis]), axis)
+    for axis, length in enumerate(pixels.shape[:2]):
+        if length < _SMALLEST_SIDE:
+            pixels = pixels.repeat(-(-_SMALLEST_SIDE // length), axis)
     return pixels
 
 
 def _within(segment_map: Ints, image: LoadedImage) -> tuple[Ints, Ints]:
     """Undo `_not_too_small`: the map at the image's own size, and the segments left in it."""
+    if segment_map.shape == image.pixels.shape[:2]:
+        return segment_map, np.arange(int(segment_map.max()) + 1)
     rows, columns = np.array(segment_map.shape) // image.pixels.shape[:2]
     return renumbered(segment_map[::rows, ::columns])

@@ -73,7 +73,8 @@ def _detail(grey: Image.Image, shorter_side: int) -> bytes:
         for count in (_FINE_CELLS, _TILES * spots)
     )
     tiles = spotted.reshape(_TILES, spots, _TILES, spots)
-    return b"".join(part.tobytes() for part in (fine, tiles.min((1, 3)), tiles.max((1, 3))))
+    darkest, lightest = tiles.min(1).min(2), tiles.max(1).max(2)
+    return b"".join(part.tobytes() for part in (fine, darkest, lightest))
 
 
 def _levels(data: bytes) -> Ints:

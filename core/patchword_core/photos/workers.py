@@ -3,6 +3,7 @@
 joblib's executor is used without `Parallel`, which would race ahead of a paused or slow reader.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -183,5 +184,8 @@ def _run_in_worker(task: Callable[[], _Result]) -> _Result:
         return task()
     finally:
         _computing.clear()
+        # Without psutil, loky collects garbage every second. It need not look at the libraries.
+        if not gc.get_freeze_count():
+            gc.freeze()
         if _abandoned.is_set():
             os._exit(0)

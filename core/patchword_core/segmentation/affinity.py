@@ -27,9 +27,10 @@ def shared_borders(labels: Ints) -> Floats:
     """The symmetric matrix of border lengths between labels, in pixels."""
     count = int(labels.max()) + 1
     first, second = across_borders(labels)
-    pairs = first.astype(np.intp) * count + second
-    square = np.bincount(pairs, minlength=count * count).reshape(count, count).astype(np.float64)
-    return square + square.T
+    pairs = np.concatenate([first, second]).astype(np.intp) * count + np.concatenate(
+        [second, first]
+    )
+    return np.bincount(pairs, minlength=count * count).reshape(count, count).astype(np.float64)
 
 
 def affinities(borders: Floats, cues: list[tuple[Floats, float]]) -> Floats:
@@ -38,14 +39,17 @@ def affinities(borders: Floats, cues: list[tuple[Floats, float]]) -> Floats:
     Each cue's distance is measured against its own mean in this photo, so that a foggy one
     is cut as readily as a vivid one.
     """
-    first, second = np.nonzero(np.triu(borders > 0))
+    first, second = np.divmod(np.flatnonzero(borders > 0), len(borders))
+    first, second = first[first < second], second[first < second]
     weights = np.zeros_like(borders)
     if not first.size:
         return weights
     distance = np.zeros(first.size)
     for features, weight in cues:
-        steps = features[first] - features[second]
+        steps = features.take(first, axis=0)
+        steps -= features.take(second, axis=0)
         gaps = np.sqrt(np.einsum("ij,ij->i", steps, steps))
         distance += weight * gaps / (gaps.mean() + 1e-6)
-    weights[first, second] = borders[first, second] * (np.exp(-distance) + _FLOOR)
-    return weights + weights.T
+    strengths = borders[first, second] * (np.exp(-distance) + _FLOOR)
+    weights[first, second] = weights[second, first] = strengths
+    return weights

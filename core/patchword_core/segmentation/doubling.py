@@ -21,11 +21,12 @@ def doubled(labels: Ints, groups: Ints, colours: Floats, pixels: Pixels) -> Ints
     first, second = border_pixels(segments.reshape(height, width))
     own, other = np.concatenate([first, second]), np.concatenate([second, first])
     lab = to_lab(pixels.reshape(-1, 3).take(own, axis=0))
-    stay, move = (
-        ((lab - colours.take(labels[at], axis=0)) ** 2).sum(axis=1) for at in (own, other)
-    )
+    steps = lab - colours.take(labels.take([own, other]), axis=0)
+    stay, move = np.einsum("ijk,ijk->ij", steps, steps)
     moves = move + _MARGIN < stay
     # Joining a neighbour that is itself leaving would make a speck.
-    moves &= ~np.isin(other, own[moves], kind="table")
+    is_leaving = np.zeros(len(segments), bool)
+    is_leaving[own[moves]] = True
+    moves &= ~is_leaving[other]
     segments[own[moves]] = segments[other[moves]]
     return segments.reshape(height, width)

@@ -26,14 +26,15 @@ def grid_means(labels: Ints, grid: Floats) -> Floats:
     for column, weight in _nearest_two(width, columns):
         across[np.arange(1, width + 1), column] += weight
     across = across.cumsum(axis=0)
-    runs = across[x + np.diff(starts, append=labels.size)] - across[x]
+    runs = across.take(x + np.diff(starts, append=labels.size), axis=0)
+    runs -= across.take(x, axis=0)
 
     count, owners = int(labels.max()) + 1, labels.ravel()[starts].astype(np.intp)
     (upper, upper_weight), (lower, lower_weight) = _nearest_two(height, rows)
     down = sparse.csc_array(
         (
-            np.column_stack([upper_weight, lower_weight])[y].ravel(),
-            (owners[:, None] * rows + np.column_stack([upper, lower])[y]).ravel(),
+            np.column_stack([upper_weight, lower_weight]).take(y, axis=0).ravel(),
+            (owners[:, None] * rows + np.column_stack([upper, lower]).take(y, axis=0)).ravel(),
             2 * np.arange(len(starts) + 1),
         ),
         shape=(count * rows, len(starts)),

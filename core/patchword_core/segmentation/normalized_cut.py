@@ -1,7 +1,7 @@
 """Recursive two-way normalized cuts (Shi and Malik, 2000)."""
 
 import numpy as np
-from scipy.linalg import get_lapack_funcs
+from scipy.linalg import lapack
 
 from patchword_core.arrays import Floats, Ints
 
@@ -14,13 +14,12 @@ def normalized_cut(weights: Floats, count: int) -> Ints:
     """
     sizes = weights.sum(axis=1)
     parts: list[Ints] = [np.arange(len(weights))]
-    cuts = [_best_cut(weights, sizes, parts[0])]
+    cuts: list[tuple[float, Ints, Ints]] = []
     while len(parts) < min(count, len(weights)):
+        cuts += [_best_cut(weights, sizes, part) for part in parts[len(cuts) :]]
         cheapest = min(range(len(cuts)), key=lambda index: cuts[index][0])
         del parts[cheapest]
-        for half in cuts.pop(cheapest)[1:]:
-            parts.append(half)
-            cuts.append(_best_cut(weights, sizes, half))
+        parts += cuts.pop(cheapest)[1:]
     groups = np.empty(len(weights), np.intp)
     for number, part in enumerate(parts):
         groups[part] = number
@@ -35,13 +34,13 @@ def _best_cut(weights: Floats, sizes: Floats, nodes: Ints) -> tuple[float, Ints,
     degree, volume = inner.sum(axis=1), sizes[nodes]
     scale = volume**-0.5
     laplacian = inner * -scale * scale[:, None]
-    np.fill_diagonal(laplacian, (degree - inner.diagonal()) / volume)
+    laplacian.flat[:: len(nodes) + 1] = (degree - inner.diagonal()) / volume
     order = (_second_eigenvector(laplacian) * scale).argsort(kind="stable")
 
     rank = order.argsort().astype(np.int16)
     to_earlier = np.einsum("ij,ij->i", inner, rank[:, None] > rank)
-    cut = np.cumsum((degree - 2 * to_earlier)[order])[:-1]
-    left = np.cumsum(volume[order])[:-1]
+    cut = (degree - 2 * to_earlier)[order].cumsum()[:-1]
+    left = volume[order].cumsum()[:-1]
     cost = cut / left + cut / (volume.sum() - left)
     split = int(cost.argmin()) + 1
     return float(cost[split - 1]), nodes[order[:split]], nodes[order[split:]]
@@ -49,6 +48,6 @@ def _best_cut(weights: Floats, sizes: Floats, nodes: Ints) -> tuple[float, Ints,
 
 def _second_eigenvector(matrix: Floats) -> Floats:
     # Most parts are so small that `eigh`'s own checks would take longer than the work.
-    solve = get_lapack_funcs("syevr", (matrix,))
+    solve = lapack.ssyevr if matrix.dtype == np.float32 else lapack.dsyevr
     _, vectors, *_ = solve(matrix.T, range="I", il=2, iu=2, lower=True, overwrite_a=True)
     return np.asarray(vectors[:, 0])

@@ -33,12 +33,13 @@ def slic(lab: Floats, count: int) -> Ints:
     # A quarter of the pixels place the centres as well as all of them.
     some = points[..., ::2, ::2].reshape(len(points), 6, -1)
     centres = some.mean(axis=2)
+    slots = (candidates.astype(np.intp)[..., None] * 6 + np.arange(6)).ravel()
     for _ in range(_MOVES):
-        sums = 1e-3 * centres
-        members = _nearest(centres[candidates], some).astype(np.float32)
-        np.add.at(sums, candidates, members @ some.swapaxes(1, 2))
+        sums = np.ascontiguousarray(1e-3 * centres)
+        members = _nearest(centres, candidates, some).astype(np.float32)
+        np.add.at(sums.reshape(-1), slots, (members @ some.swapaxes(1, 2)).ravel())
         centres = sums / sums[:, 5:]
-    nearest = _nearest(centres[candidates], points.reshape(len(points), 6, -1))
+    nearest = _nearest(centres, candidates, points.reshape(len(points), 6, -1))
     labels = np.empty(height * width, np.int16)
     labels[places.ravel()] = (nearest * candidates[..., None]).max(axis=1).ravel()
     return _connected(labels.reshape(height, width), planes[:3], _SMALLEST_PIECE * side**2)
@@ -72,18 +73,18 @@ def _cells(pixels: int, side: float) -> Ints:
 
 def _around(rows: int, columns: int) -> Ints:
     """(cells, 9): each cell and its neighbours. At the edge some are repeated."""
-    cells = np.pad(np.arange(rows * columns, dtype=np.int16).reshape(rows, columns), 1, "edge")
-    return np.lib.stride_tricks.sliding_window_view(cells, (3, 3)).reshape(-1, 9)
+    ys, xs = ((np.arange(n)[:, None] + (-1, 0, 1)).clip(0, n - 1) for n in (rows, columns))
+    return np.asarray(ys[:, None, :, None] * columns + xs[:, None], np.int16).reshape(-1, 9)
 
 
-def _nearest(centres: Floats, points: Floats) -> Bools:
-    """(cells, 9, pixels), from centres (cells, 9, 6) and points (cells, 6, pixels).
+def _nearest(centres: Floats, candidates: Ints, points: Floats) -> Bools:
+    """(cells, 9, pixels), from centres (cells, 6), candidates and points (cells, 6, pixels).
 
     A point's last coordinate is 1, so that one product gives ‖c‖² − 2 c·p.
     """
     weights = -2 * centres
-    weights[..., 5] = (centres[..., :5] ** 2).sum(axis=2)
-    distances = weights @ points
+    weights[:, 5] = (centres[:, :5] ** 2).sum(axis=1)
+    distances = weights.take(candidates, axis=0) @ points
     return np.asarray(distances == distances.min(axis=1, keepdims=True))
 
 
