@@ -7,7 +7,9 @@ import typer
 from patchword.cli import terminal
 from patchword.cli.options import Files, Folder
 from patchword_core.catalog.stores import Stores
+from patchword_core.vocabulary.hierarchy import checked_name
 from patchword_core.vocabulary.matching import name_meant, near_matches, quoted
+from patchword_core.vocabulary.spelling import missing_words
 
 if TYPE_CHECKING:
     from patchword_core.library import PhotoView
@@ -49,10 +51,14 @@ def command(
         library.read_captions(progress=progress)
         rejected = (word for view in library.views(files) for word in view.rejected)
         known, renames = [*library.vocabulary(), *rejected], library.renames()
-        accepted, refused, cleared = (
-            [typed if exact else name_meant(typed, known, renames) for typed in words or ()]
-            for words in (accept, reject, clear)
-        )
+
+        def name(typed: str) -> str:
+            if not exact:
+                return name_meant(typed, known, renames)
+            # A caption may hold what could not be typed as a new word, such as the tag ":|".
+            return checked_name(typed) if missing_words([typed], known) else typed
+
+        accepted, refused, cleared = (list(map(name, one or ())) for one in (accept, reject, clear))
         library.decide(files, accepted, refused, cleared)
         for word in (*accepted, *refused):
             if word not in known and (near := near_matches(word, known)) and not exact:

@@ -17,7 +17,7 @@ from patchword_core.scanning.file_cache import reader_version
 from patchword_core.vocabulary.renames import NO_CHOICES
 
 # Raise this when a snapshot's layout changes, or the way to a photo's words or lessons.
-_VERSION = 1
+_VERSION = 2
 _ROWS_AT_ONCE = 500
 # Work is counted in rows read. Less than this is as quick as loading or saving a snapshot.
 _WORTH_A_SNAPSHOT = 2000

@@ -17,12 +17,12 @@ UNWRITABLE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 def word_key(word: str) -> str:
     """Equal for spellings that differ only in letter case, Unicode form or spacing."""
     folded = unicodedata.normalize("NFD", word).casefold()
-    return " ".join(unicodedata.normalize("NFC", folded).split())
+    return _tidied(unicodedata.normalize("NFC", folded))
 
 
 def cleaned(text: str) -> str:
-    """A word from a file, with plain, single spaces and nothing that is unwritable."""
-    return UNWRITABLE.sub("", " ".join(text.split())).strip()
+    """A word from a file, with its spaces tidied and nothing that is unwritable."""
+    return UNWRITABLE.sub("", _tidied(text)).strip()
 
 
 def missing_words(words: Iterable[str], present: Iterable[str] = ()) -> list[str]:
@@ -37,7 +37,7 @@ def missing_words(words: Iterable[str], present: Iterable[str] = ()) -> list[str
 
 def checked_word(typed: str) -> str:
     """With its spaces tidied. Raises if it could not be a keyword."""
-    word = " ".join(typed.split())
+    word = _tidied(typed)
     if not word:
         raise PatchwordError("A word cannot be empty.")
     if len(word) > MAX_WORD_LENGTH:
@@ -45,3 +45,8 @@ def checked_word(typed: str) -> str:
     if any(unicodedata.category(sign) in ("Cc", "Cs") or sign in "\ufffe\uffff" for sign in word):
         raise PatchwordError(f"The word {word!r} has a character that a keyword cannot hold.")
     return word
+
+
+def _tidied(text: str) -> str:
+    """With plain, single spaces, and none around the bars between levels."""
+    return " ".join(text.split()).replace(" |", "|").replace("| ", "|")

@@ -45,6 +45,20 @@ def test_review_finds_the_word_that_exists_and_names_a_near_match(library, folde
     assert "tern" in listed(folder)
 
 
+def test_spaces_around_a_bar_make_no_other_word(library, folder):
+    write(folder / "both.txt", "Birds | Tern; dusk")
+    assert run("scan", folder, "--json").records[0]["words"] == ["Birds|Tern", "dusk"]
+    assert run("review", folder, "swim.jpg", "--accept", "Birds | Tern |", "--exact").code == 0
+    assert {word: n for word, n in listed(folder).items() if "|" in word} == {"Birds|Tern": 3}
+
+
+def test_an_exact_word_is_more_than_bars_unless_a_caption_has_it(library, folder):
+    assert "is no word" in run("review", folder, "both.png", "--accept", "|", "--exact").err
+    write(folder / "both.txt", ":|; dusk")
+    assert run("review", folder, "both.png", "--reject", ":|", "--exact").code == 0
+    assert library.photo("both.png").rejected == (":|",)
+
+
 def test_tidy_lists_duplicates_and_the_captions_that_the_model_doubts(folder, model):
     for number in range(9):
         photo = paint_stripes(folder / f"{number}.png", "otter" if number else "water")
