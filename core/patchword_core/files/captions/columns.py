@@ -53,7 +53,8 @@ def choose_columns(table: Table, wanted: tuple[str, ...]) -> WordColumns:
         if not (chosen := [column for columns in found.values() for column in columns]):
             raise LacksColumn(no_such_column(lacking[0], table.titles))
         # One column of numbers may be of classes. Several are counts of what heads them.
-        flags += [c for c in chosen if chosen[1:] and _are_counts(table, c, values.get(c, set()))]
+        counts = {c for c in chosen if c in flags or _are_counts(table, c, values.get(c, set()))}
+        flags += counts if len(counts) > 1 else ()
         flags = [c for c in chosen if c in flags and table.role(c) != "word"]
         return WordColumns([c for c in chosen if c not in flags], flags, lacking=lacking)
     # Among many 0/1 columns, "text" or "state" is one more word.
@@ -112,7 +113,8 @@ def _are_flags(values: set[str]) -> bool:
 def _are_counts(table: Table, column: int, values: set[str]) -> bool:
     has_none = not {"", "0"}.isdisjoint(table.cells(column))
     is_named = bool(table.heading(column)) and table.role(column) is None
-    return is_named and has_none and all(map(str.isdecimal, values))
+    are_years = all(len(value) == 4 for value in values - {"0"})
+    return is_named and has_none and all(map(str.isdecimal, values)) and not are_years
 
 
 def _refuse_stray_values(table: Table, columns: list[int]) -> None:

@@ -11,6 +11,7 @@ from patchword_core.errors import PatchwordError
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.exports.photo import ExportedPhoto, ExportedWord
 from patchword_core.files.exports.tables import write_csv
+from patchword_core.vocabulary.spelling import cleaned
 from support.intake import photos, scan, words, write
 
 CLEAN = 'file_name,keywords\na.jpg,polar bear; café\nnorth/b.jpg,"Portland, Maine; 2019"\n'
@@ -190,6 +191,14 @@ def test_several_chosen_columns_of_numbers_are_counts(folder):
     assert words(folder, word_columns=("boar",)) == {"a.jpg": ["0"], "c.jpg": ["2"]}
 
 
+@pytest.mark.parametrize("more", [("year",), ("roll",), ("year", "roll")])
+def test_a_chosen_column_of_years_or_one_of_numbers_stays_words_despite_gaps(folder, more):
+    text = "file,keywords,year,roll\na.jpg,fox,1950,7\nc.jpg,owl,,"
+    numbers = [{"year": "1950", "roll": "7"}[column] for column in more]
+    found = read(folder, text, word_columns=("keywords", *more))
+    assert found == {"a.jpg": ["fox", *numbers], "c.jpg": ["owl"]}
+
+
 def test_an_export_is_known_by_its_states_and_not_by_the_heading(folder):
     write(folder / "captions.csv", "file,keywords,state\na.jpg,fox,Maine\nc.jpg,,Ohio")
     assert scan(folder).blank == ["c.jpg"]
@@ -274,7 +283,7 @@ KEYWORD = st.text(st.characters(exclude_categories=("Cs", "Cc", "Cn")), min_size
     st.one_of(KEYWORD, st.sampled_from(["=1+1", "'=x", "-5", "NA", "a;b", "0", "1", "x", "c.jpg"]))
 )
 def test_any_keyword_in_an_export_reads_back(tmp_path_factory, word):
-    word = " ".join(word.split()) or "blank"
+    word = cleaned(word) or "blank"
     folder = photos(tmp_path_factory.mktemp("export"), "=a.jpg")
     photo = ExportedPhoto("=a.jpg", 12, 8, (ExportedWord(word, 1, "accepted", 0),), (), None)
     with (folder / "captions.csv").open("wb") as stream:
