@@ -48,9 +48,12 @@ def _remove_abandoned(folder: Path) -> None:
     """Delete what a killed process was writing. Each folder is looked through once."""
     for path in folder.glob(_TEMPORARY):
         with suppress(OSError):
+            # On Windows, even opening a file keeps its writer from renaming it.
+            if time.time() - path.stat().st_ctime <= _GRACE_SECONDS:
+                continue
             with path.open("r+b") as stream:
                 is_free = _lock(stream)
-            if is_free and time.time() - path.stat().st_ctime > _GRACE_SECONDS:
+            if is_free:
                 path.unlink()
 
 

@@ -1,4 +1,6 @@
 import time
+from pathlib import Path
+from unittest import mock
 
 from patchword_core import atomic
 
@@ -14,3 +16,10 @@ def test_a_killed_writers_file_is_removed_and_a_living_ones_is_not(tmp_path, mon
         with atomic.replacing(tmp_path / "quick"):
             pass
     assert {path.name for path in tmp_path.iterdir()} == {"slow", "quick", ".patchword-notes.tmp"}
+
+
+def test_a_file_that_another_thread_has_just_begun_is_not_even_opened(tmp_path):
+    (tmp_path / ".patchword-0123456789ab.tmp").touch()
+    with mock.patch.object(Path, "open") as opening:
+        atomic._remove_abandoned(tmp_path)
+    opening.assert_not_called()
