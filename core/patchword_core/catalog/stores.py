@@ -43,11 +43,11 @@ class Stores:
     def vectors(self, kind: str) -> Vectors:
         return Vectors(self.catalog, self.places.data / "vectors", kind)
 
-    def close_catalog(self) -> None:
-        """Let go of its file. The next use opens and checks it again."""
+    def close(self) -> None:
+        """Let go of the data folder's databases. The next use opens and checks them again."""
         with self._lock:
-            if catalog := self._opened.pop(Catalog, None):
-                catalog.close()
+            while self._opened:
+                self._opened.popitem()[1].close()
 
     def _open(self, store: Callable[[Places], _Store]) -> _Store:
         with self._lock:

@@ -28,7 +28,7 @@ def restoring_offer(stores: Stores) -> str:
 
 
 def restore_catalog(stores: Stores) -> str:
-    stores.close_catalog()
+    stores.close()
     restored = restoring.restore(stores.places)
     if restored is None:
         return "The catalog is sound, so nothing was changed."

@@ -52,7 +52,7 @@ def zero_table(path, table):
         (page,) = db.execute(
             "SELECT rootpage FROM sqlite_master WHERE name = ?", [table]
         ).fetchone()
-    stores.close_catalog()
+    stores.close()
     gc.collect()
     zero(path, page * 4096 - 512)
 

@@ -36,3 +36,13 @@ def test_only_entry_points_look_up_the_users_folders():
         "model/model.py",
         "workflows/outlining/outliner.py",
     }
+
+
+def test_closing_lets_go_of_every_database_in_the_data_folder():
+    stores = Stores()
+    for database in (stores.catalog, stores.journal, stores.ledger):
+        with database.writing() as db:
+            db.execute("CREATE TABLE spare (one)")
+    assert len(list(stores.places.data.glob("*-wal"))) == 3
+    stores.close()
+    assert not list(stores.places.data.glob("*-wal"))

@@ -38,12 +38,13 @@ class Rehearsal:
 
 
 def rehearse(stores: Stores, demo: Demo, progress: Progress) -> Rehearsal:
-    with TemporaryDirectory() as data:
+    # Windows deletes no file that is still open, as the mapped vectors may be.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as data:
         apart = Stores(replace(stores.places, data=Path(data)))
         try:
             return _go_round(apart, demo, progress)
         finally:
-            apart.close_catalog()
+            apart.close()
 
 
 def _go_round(stores: Stores, demo: Demo, progress: Progress) -> Rehearsal:
