@@ -11,6 +11,7 @@ from statistics import median
 import numpy as np
 
 from patchword_core.errors import UnreadableFile
+from patchword_core.files.captions.languages import language_code
 from patchword_core.model.detail import patch_shape
 from patchword_core.model.options import Detail, FeatureKind
 from patchword_core.outlines import Area, Outline, fitted
@@ -66,7 +67,7 @@ def recommend_features(
     if 2 * few <= len(counts):
         return "deep", "Most words have enough examples to do without the larger network."
     scarce = f"Most words have {_FEW_EXAMPLES} examples or fewer"
-    if language != "en" or 2 * sum(word.isascii() for word in counts) < len(counts):
+    if language_code(language) != "en" or 2 * sum(map(str.isascii, counts)) < len(counts):
         return "deep", f"{scarce}, but the larger network, which would help, reads English."
     if "best" not in within_reach:
         return "deep", f"{scarce}, but the larger network, which would help, needs a download."

@@ -38,6 +38,7 @@ def no_weights(tmp_path, monkeypatch):
     [
         ({"cow": 40, "owl": 11, "yak": 3}, "en", ALL, "deep"),
         ({"cow": 40, "owl": 10, "yak": 3}, "en", ALL, "best"),
+        ({"owl": 3}, "English", ALL, "best"),
         ({"Kuh": 40, "Eule": 10, "Yak": 3}, "de", ALL, "deep"),
         ({"牛": 40, "梟": 10, "yak": 3}, "en", ALL, "deep"),
         ({"owl": 3}, "en", ALL[:2], "deep"),
