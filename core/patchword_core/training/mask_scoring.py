@@ -41,6 +41,7 @@ class MaskScorer:
             label and (wording.one(label) if word_or_background(label) else BACKGROUND_LABEL)
             for label in masks.labels
         ]
+        words = [word_or_background(word) or BACKGROUND_LABEL for word in words]
         listed = list(dict.fromkeys(filter(None, [*names, *words])))
         classes = {name: number for number, name in enumerate(listed)}
         self._masks, self._count, self._tally = masks, 0, RegionTally(listed)

@@ -29,6 +29,7 @@ class Results:
         self.qualities: set[RegionQuality] = set()
         self.problems: list[Problem] = []
         self.unlisted: set[str] = set()
+        self.region_words: set[str] = set()
         self._listed = None if plan.labels is None else set(map(word_key, plan.labels))
 
     def __iter__(self) -> Iterator[ExportedPhoto | Problem]:
@@ -60,6 +61,7 @@ class Results:
                         replace(s, word=None) if s.word in lacking else s for s in photo.segments
                     )
                     photo = replace(photo, segments=tuple(kept))
+                self.region_words.update(photo.region_words)
                 yield photo
 
     def fail(self, problem: Problem) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -23,6 +23,7 @@ from patchword_core.files.exports.masks import mask_png
 from patchword_core.files.exports.photo import ExportedPhoto, json_bytes
 from patchword_core.library.counts import count_words
 from patchword_core.library.cover import measure_cover
+from patchword_core.outlines import word_or_background
 from patchword_core.photos.recogniser import Recogniser
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
@@ -107,6 +108,12 @@ def _data_set_notes(plan: ExportPlan, results: Results) -> Iterator[str]:
         words = sorted(results.unlisted, key=word_key)
         named = ", ".join(words[:_WORDS_NAMED]) + ", …" * (len(words) > _WORDS_NAMED)
         yield f"Left out {counted(len(words), 'word')} that the list of labels lacks: {named}."
+    if FORMATS[plan.format].is_data_set:
+        for word in sorted(filterfalse(word_or_background, results.region_words)):
+            yield (
+                f"Patchword reads the label “{word}” back as none of the words. To keep it as a "
+                "word, rename it and export again."
+            )
 
 
 def _write_table(plan: ExportPlan, results: Results) -> str | None:

@@ -13,12 +13,17 @@ from pycocotools.coco import COCO
 
 from patchword_core.catalog.stores import Stores
 from patchword_core.files.exports.polygons import polygon
+from patchword_core.files.outlines.mask_folder import MaskFolder
 from patchword_core.library import open_library
 from patchword_core.outlines import filled_polygon, outline_map
 from patchword_core.scanning.scan import scan_folder
+from patchword_core.training.mask_scoring import MaskScorer
+from patchword_core.training.targets import Wording
+from patchword_core.vocabulary.renames import WordChoices
+from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.outlining.edits import Editing
 from support.cli import run
-from support.painted import BLACK, BLUE, GREEN, RED, annotate, paint
+from support.painted import BLACK, BLUE, GREEN, RED, PatchModel, annotate, paint
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")
 
@@ -237,3 +242,15 @@ def test_masks_go_by_the_names_of_converted_copies(folder):
     copies = files_in(out / "images")
     assert "fox.png" in copies
     assert all((out / f"{name}.png").is_file() for name in copies)
+
+
+def test_a_word_spelled_background_is_exported_with_a_warning_and_scores_as_it(tmp_path):
+    folder, masks = tmp_path / "photos", tmp_path / "masks"
+    photo, model = paint(folder / "a.png", GREEN, RED), PatchModel(("fox", "Background", "boat"))
+    (result,) = annotate_folder(Stores(), folder, model, workers=1)
+    said = run("export", folder, "--format", "masks", "-o", masks).err
+    assert "“Background” back as none of the words" in said
+    assert mask_words(masks, "a.png")[-1, -1] == "Background"
+    scorer = MaskScorer(MaskFolder(masks), model.lexicon.words, Wording(WordChoices()))
+    scorer.add(photo, masks / "a.png.png", result.prediction())
+    assert scorer.scores().pixel_accuracy == 1
