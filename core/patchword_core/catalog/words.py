@@ -1,6 +1,6 @@
 """The words that the user has decided on or renamed, and each folder's choices about them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from patchword_core.catalog.database import Connection
@@ -15,6 +15,18 @@ class DecidedWord(NamedTuple):
     word: str
     rejected: bool
     by_name: bool
+
+
+class ChoiceEdit(NamedTuple):
+    """A folder's own choice about one word. With None, the word follows the folders above."""
+
+    folder_key: str
+    word: str
+    before: Choice | None
+    after: Choice | None
+
+    def reversed(self) -> "ChoiceEdit":
+        return self._replace(before=self.after, after=self.before)
 
 
 def word_id(db: Connection, spelling: str) -> int:
@@ -58,12 +70,29 @@ def pin_decisions(db: Connection, photos: Sequence[int], name: str, word: str) -
 
 def word_choices(db: Connection, folder_keys: Sequence[str]) -> WordChoices:
     """Those of a folder, whose key comes first, over those of the folders above it."""
+    return WordChoices.of(
+        one for key in reversed(folder_keys) for one in stored_choices(db, key).values()
+    )
+
+
+def stored_choices(db: Connection, folder_key: str) -> dict[str, Choice]:
+    """What is filed under this very folder, by the words' keys."""
     query = (
         "SELECT spelling, name, left_out, removed, never_suggested "
         "FROM word_choices JOIN words ON words.id = word WHERE folder = ? ORDER BY word"
     )
-    rows = (row for key in reversed(folder_keys) for row in db.execute(query, (key,)))
-    return WordChoices.of(map(Choice._make, rows))
+    return {word_key(row[0]): Choice._make(row) for row in db.execute(query, (folder_key,))}
+
+
+def edit_choices(db: Connection, edits: Iterable[ChoiceEdit]) -> None:
+    """An edit whose `before` no longer holds is passed over: a later choice stands."""
+    query = "SELECT name, left_out, removed, never_suggested FROM word_choices"
+    for folder_key, word, before, after in edits:
+        where, place = "WHERE folder = ? AND word = ?", (folder_key, word_id(db, word))
+        if db.execute(f"{query} {where}", place).fetchone() == (before and before[1:]):
+            db.execute(f"DELETE FROM word_choices {where}", place)
+            if after:
+                db.execute("INSERT INTO word_choices VALUES (?, ?, ?, ?, ?, ?)", place + after[1:])
 
 
 def set_word_choices(db: Connection, folder_keys: Sequence[str], choices: WordChoices) -> None:

@@ -51,17 +51,18 @@ def count_words(
 ) -> Counts:
     """A photo that nobody and no model has looked at is unknown, and is left out."""
     own: defaultdict[str, tuple[Tally, Tally]] = defaultdict(lambda: (Tally(), Tally()))
+    spelled = library.spelling()
     for view in views:
         if view.problem is None and (view.kind or view.words or view.empty):
             accepted, suggested = own[view.file.rpartition("/")[0]]
             (accepted if view.reviewed else suggested).photos += 1
             accepted.empty += view.empty
-            suggested.empty += view.probably_empty
+            suggested.empty += view.probably_empty and not view.reviewed
             for word in view.words:
                 if word.state == "accepted":
-                    accepted.words[word.word] += 1
+                    accepted.words[spelled(word.word)] += 1
                 elif not accepted_only:
-                    suggested.words[word.word] += 1
+                    suggested.words[spelled(word.word)] += 1
     totals: dict[PurePosixPath, FolderCounts] = {}
     for name, (accepted, suggested) in own.items():
         for folder in (PurePosixPath(name), *PurePosixPath(name).parents):

@@ -54,11 +54,15 @@ def measure_cover(
     library: Library, views: Iterable[PhotoView], accepted_only: bool = False
 ) -> Cover:
     """Photos with no regions are left out: their cover is unknown, not 0."""
-    rows, qualities, guessed = [], set(), set()
+    rows, qualities, guessed, spelled = [], set(), set(), library.spelling()
     for view in views:
         if view.segment_map.size and view.problem is None:
             accepted = {word.word for word in view.words if word.state == "accepted"}
-            shares = {w: s for w, s in view.shares.items() if w in accepted or not accepted_only}
+            shares = {
+                spelled(word): share
+                for word, share in view.shares.items()
+                if word in accepted or not accepted_only
+            }
             settled = not view.has_guesses
             rows.append(CoverRow(view.file, 1, shares, view.background_share, settled))
             qualities.add(view.region_quality)
@@ -69,9 +73,9 @@ def measure_cover(
     qualities = guessed or qualities
     quality = next(iter(qualities)) if len(qualities) == 1 else RegionQuality()
     placeable = set(lexicon.words if lexicon else ()).difference(quality.unplaced)
-    words = sorted(placeable.union(*(row.shares for row in rows)), key=word_key)
-    figures = {each.word: each for each in quality.words if each.cover_error is not None}
-    measured = [figures.get(word) for word in (*words, BACKGROUND_LABEL)]
+    words = sorted({*map(spelled, placeable)}.union(*(row.shares for row in rows)), key=word_key)
+    figures = {spelled(one.word): one for one in quality.words if one.cover_error is not None}
+    measured = [figures.get(word) for word in (*words, spelled(BACKGROUND_LABEL))]
     return Cover(tuple(words), rows, _by_folder(rows), measured, quality, verdict_on(guessed))
 
 

@@ -10,6 +10,7 @@ from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.catalog.database import UnusableDatabase, chunks
 from patchword_core.catalog.decisions import Edits, How
 from patchword_core.catalog.stores import Stores
+from patchword_core.catalog.words import ChoiceEdit
 from patchword_core.errors import Cancelled, PatchwordError, UnreadableFile
 from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.files.folders import list_folder
@@ -176,6 +177,11 @@ class Library:
     def vocabulary(self) -> list[str]:
         return sorted(self._table().spellings.values(), key=word_key)
 
+    def spelling(self) -> Callable[[str], str]:
+        """To a word as the vocabulary has it. Captions, decisions and models may differ in case."""
+        spellings = {word_key(word): word for word in self.vocabulary()}
+        return lambda word: spellings.get(word_key(word), word)
+
     def word_counts(self) -> list[WordCount]:
         return self._table().counts()
 
@@ -195,9 +201,15 @@ class Library:
         """Rename, merge, move or remove words throughout the folder, as one step."""
         return rewording.reword(self._files, self._table(), self._index.latest_lexicon(), change)
 
-    def take_over(self, files: Mapping[int, str], edits: Edits, choices: WordChoices) -> Change:
+    def take_over(
+        self,
+        files: Mapping[int, str],
+        edits: Edits,
+        choices: WordChoices,
+        within: Sequence[ChoiceEdit],
+    ) -> Change:
         """Save work that was done elsewhere, as one step. `files` has a file for each photo."""
-        return rewording.take_over(self._files, files, edits, choices)
+        return rewording.take_over(self._files, files, edits, choices, within)
 
     def summary(self) -> Summary:
         return summarise(self._files, self._table(), self.photo_vectors(), self._generosity)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from patchword_core.catalog import decisions, results
 from patchword_core.catalog.database import Connection, chunks
 from patchword_core.catalog.decisions import Decision, DoneEdit, Edits, EmptyEdit, How, WordEdit
-from patchword_core.catalog.words import respell_if_unused
+from patchword_core.catalog.words import ChoiceEdit, respell_if_unused
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.naming import Naming
@@ -21,15 +21,17 @@ from patchword_core.vocabulary.spelling import checked_word, word_key
 class Change:
     """One step of review, already saved. It is false if it changed nothing.
 
-    `choices` are the folder's word choices before and after, if it changed those.
+    `choices` are the folder's word choices before and after, if it changed those, and `within`
+    are its edits to those of subfolders.
     """
 
     files: tuple[str, ...]
     edits: Edits = field(repr=False)
     choices: tuple[WordChoices, WordChoices] | None = None
+    within: Sequence[ChoiceEdit] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.files or self.choices)
+        return bool(self.files or self.choices or self.within)
 
 
 def decide(

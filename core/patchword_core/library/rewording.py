@@ -1,6 +1,6 @@
 """Recording changes to a folder's vocabulary. Each is durable, and can be undone."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from patchword_core.catalog import decisions, words
@@ -63,20 +63,26 @@ def replay(folder: FolderFiles, change: Change, *, backwards: bool) -> None:
     """Undo or redo any step. What has been chosen about other words in the meantime stands."""
     with folder.catalog.writing(durable=True) as db:
         decisions.apply(db, change.edits.reversed() if backwards else change.edits)
+        words.edit_choices(db, (one.reversed() if backwards else one for one in change.within))
         if change.choices:
             before, after = change.choices[:: -1 if backwards else 1]
             save_choices(db, folder, folder.naming(db).choices.changed(after.differences(before)))
 
 
 def take_over(
-    folder: FolderFiles, files: Mapping[int, str], edits: Edits, choices: WordChoices
+    folder: FolderFiles,
+    files: Mapping[int, str],
+    edits: Edits,
+    choices: WordChoices,
+    within: Sequence[words.ChoiceEdit],
 ) -> Change:
     """Save somebody's edits to the photos of `files`, and the choices, as one step."""
     with folder.catalog.writing(durable=True) as db:
         changed = save_choices(db, folder, choices)
+        words.edit_choices(db, within)
         edits.outlines = [
             edit._replace(after=edit.after and put_outline(db, edit.photo, edit.after))
             for edit in edits.outlines
         ]
         decisions.apply(db, edits)
-    return Change(tuple(files[photo] for photo in sorted(edits.photos())), edits, changed)
+    return Change(tuple(files[photo] for photo in sorted(edits.photos())), edits, changed, within)

@@ -23,9 +23,9 @@ from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.vocabulary.renames import Renames
 from patchword_core.workflows.outlining.reading import follow_outline_files
-from patchword_core.workflows.work import subfolders
 from patchword_core.workflows.work.finding import locate_photos
 from patchword_core.workflows.work.merging import Merge
+from patchword_core.workflows.work.subfolders import subfolder_edits
 from patchword_core.workflows.work.work_file import FolderWork, Work, copy_model, read_work
 
 
@@ -75,23 +75,19 @@ def load_work(
         with stores.catalog.reading() as db:
             merge = Merge(db, found, filter(None, known), overwrite=overwrite)
             choices = merge.choices(ours, work.folder.choices)
-            within = subfolders.choices_to_take(
-                db, library.folder, choices, work.folder.subfolder_choices, merge
-            )
+            within = subfolder_edits(db, library, known, choices, work.folder, merge)
         merge.photos(Renames.of(choices))
         settings = _Settings(library, work.folder, model, merge)
         progress.checkpoint()
         change = None
         if not dry_run:
             files = {photo: file for photo, (file, _) in found.items()}
-            change = library.take_over(files, merge.edits, choices)
-            with stores.catalog.writing(durable=True) as db:
-                subfolders.save_choices(db, library.folder, within)
+            change = library.take_over(files, merge.edits, choices, within)
             settings.save()
             _pass_over_shapes(library, files, merge.unread_shapes)
         return Loaded(
             len(merge.edits.photos() | merge.unread_shapes.keys()),
-            len(choices.differences(ours)) + sum(map(len, within.values())),
+            len(choices.differences(ours)) + len(within),
             tuple(settings.taken),
             tuple(merge.conflicts),
             tuple(one.file for at, one in enumerate(work.photos) if at not in places),

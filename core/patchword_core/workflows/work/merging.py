@@ -58,7 +58,7 @@ class Merge:
 
     def choices(self, ours: WordChoices, theirs: WordChoices) -> WordChoices:
         here, taken = ours.by_word(), []
-        accepted = self._accepted_only_here() if theirs.removed else {}
+        accepted = self.accepted_only_here(self._decided) if theirs.removed else {}
         for key, choice in theirs.by_word().items():
             own = here.get(key, Choice(choice.word))
             joined = Choice(
@@ -73,8 +73,7 @@ class Merge:
                 subject, f"It is called “{own.name}” here, and “{choice.name}” in the file."
             ):
                 joined = joined._replace(name=own.name)
-            hides = own.removed is None and (choice.removed or -1) >= accepted.get(key, math.inf)
-            if hides and not self.wins(subject, "It is accepted here, and removed in the file."):
+            if own.removed is None and not self.may_remove(subject, choice, accepted):
                 joined = joined._replace(removed=None)
             taken.append(joined)
         return self._with_removals_settled(ours.changed(taken), theirs)
@@ -92,6 +91,22 @@ class Merge:
         """Note a conflict, and tell whether the file's side is taken."""
         self.conflicts.append(Problem(subject, conflict))
         return self._overwrite
+
+    def may_remove(self, subject: str, choice: Choice, accepted: Mapping[str, float]) -> bool:
+        """It is a conflict if the file's removal would hide what was `accepted` only here."""
+        hides = (choice.removed or -1) >= accepted.get(word_key(choice.word), math.inf)
+        return not hides or self.wins(subject, "It is accepted here, and removed in the file.")
+
+    def accepted_only_here(self, photos: Iterable[int]) -> dict[str, float]:
+        """By key, when each word was first accepted for a photo that lacks it in the file."""
+        first: dict[str, float] = {}
+        for photo in photos:
+            decided = self._decided.get(photo, {})
+            theirs = self._found[photo][1].decisions if photo in self._found else ()
+            for key in decided.keys() - {word_key(one.word) for one in theirs if one.accepted}:
+                if decided[key].accepted:
+                    first[key] = min(decided[key].made, first.get(key, decided[key].made))
+        return first
 
     def _with_removals_settled(self, choices: WordChoices, theirs: WordChoices) -> WordChoices:
         """A removal that was made only here would hide what the file accepted before it."""
@@ -188,16 +203,6 @@ class Merge:
         going = [one for one in ours if deleted and shape_key(one) in deleted & read]
         self.edits.outlines += [OutlineEdit(photo, one, None) for one in going]
         return [one for one in ours if one not in going]
-
-    def _accepted_only_here(self) -> dict[str, float]:
-        """By key, when each word was first accepted for a photo that lacks it in the file."""
-        first: dict[str, float] = {}
-        for photo, decided in self._decided.items():
-            theirs = self._found[photo][1].decisions if photo in self._found else ()
-            for key in decided.keys() - {word_key(one.word) for one in theirs if one.accepted}:
-                if decided[key].accepted:
-                    first[key] = min(decided[key].made, first.get(key, decided[key].made))
-        return first
 
 
 def _by_name(decided: Iterable[Decision], renames: Renames) -> defaultdict[str, list[Decision]]:

@@ -1,7 +1,11 @@
+from dataclasses import replace
+
+import pytest
+
 from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library
 from support.cli import run
-from support.painted import BLACK, BLUE, GREEN, RED, annotate, paint
+from support.painted import BLACK, BLUE, GREEN, RED, PatchModel, annotate, paint
 
 
 def test_counts_keep_decisions_apart_from_guesses_and_add_up_by_folder(tmp_path):
@@ -29,3 +33,34 @@ def test_counts_keep_decisions_apart_from_guesses_and_add_up_by_folder(tmp_path)
     assert rows["b accepted"] == ("1", "1", "0")
     assert "guesses for 2 unreviewed photos" in said and "Left out 1 photo" in said
     assert counts("--accepted-only")[0][". suggested"] == ("0", "0", "0")
+
+
+def exported(folder, format, *options):
+    table = folder.parent / "table.csv"
+    assert run("export", folder, "--format", format, "-o", table, *options).code == 0
+    return [line.split(",") for line in table.read_text("utf-8-sig").splitlines()]
+
+
+@pytest.mark.parametrize("format", ["counts", "cover"])
+def test_a_word_has_one_column_however_it_is_spelled(tmp_path, format):
+    folder = tmp_path / "photos"
+    paint(folder / "a/1.png", GREEN, RED)
+    paint(folder / "b/2.png", BLUE, RED)
+    annotate(folder / "a")
+    model = PatchModel(("Fox", "grass", "boat"))
+    model.lexicon = replace(model.lexicon, id="another")
+    annotate(folder / "b", model)
+    assert [word.lower() for word in exported(folder, format)[0]].count("fox") == 1
+
+
+class SeesNothing(PatchModel):
+    def predict(self, features):
+        return [replace(each, presence=0.1) for each in super().predict(features)]
+
+
+def test_a_reviewed_photo_adds_no_guess_that_it_is_empty(tmp_path):
+    paint(tmp_path / "photos/dark.png", BLACK)
+    library = annotate(tmp_path / "photos", SeesNothing())
+    assert exported(library.folder, "counts")[2] == [".", "suggested", "1", "1"]
+    library.decide(library.files, reject=["fox"])
+    assert exported(library.folder, "counts", "--accepted-only")[2] == [".", "suggested", "0", "0"]

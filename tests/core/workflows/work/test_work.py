@@ -239,10 +239,11 @@ def test_saving_names_the_subfolders_whose_own_settings_it_leaves_out(library, f
     assert "north" in note and "south" not in note
 
 
-def test_a_subfolders_own_word_changes_are_carried(library, theirs, file):
-    def within(library, name):
-        return open_library(library.stores, library.path(name))
+def within(library, name):
+    return open_library(library.stores, library.path(name))
 
+
+def test_a_subfolders_own_word_changes_are_carried(library, theirs, file):
     for each in (library, theirs):
         each.decide(each.files, accept=["kelp", "seal"])
     library.reword(lambda words: words.rename("kelp", "Algae"))
@@ -256,6 +257,52 @@ def test_a_subfolders_own_word_changes_are_carried(library, theirs, file):
     load_work(theirs, file, overwrite=True)
     assert within(theirs, "south").word_choices().renamed == {"kelp": "Algae", "seal": "Phoca"}
     assert not load_work(theirs, file)
+
+
+def test_undoing_a_load_takes_back_the_subfolders_word_changes(library, theirs, file):
+    def choices():
+        return sorted(rows(theirs.stores)[4])
+
+    for each in (library, theirs):
+        each.decide(each.files, accept=["kelp", "seal"])
+    within(theirs, "south").reword(lambda words: words.rename("kelp", "Algae"))
+    library.reword(lambda words: words.rename("kelp", "Algae"))
+    within(library, "south").reword(lambda words: words.rename("seal", "Phoca"))
+    save_work(library, file)
+    before, change, after = choices(), load_work(theirs, file).change, choices()
+    theirs.undo(change)
+    assert choices() == before != after
+    theirs.redo(change)
+    assert choices() == after
+    within(theirs, "south").reword(lambda words: words.rename("Phoca", "Robbe"))
+    theirs.undo(change)
+    assert "Robbe" in within(theirs, "south").vocabulary()
+
+
+def test_a_subfolders_word_changes_join_part_by_part(library, theirs, file):
+    for each in (library, theirs):
+        each.decide(each.files, accept=["kelp", "seal"])
+        within(each, "south").reword(lambda words: words.remove("seal"))
+    theirs.reword(lambda words: words.rename("kelp", "Algae"))
+    within(library, "south").reword(lambda words: words.suggest("kelp", False))
+    save_work(library, file)
+    assert not load_work(theirs, file).conflicts
+    south = within(theirs, "south")
+    assert south.vocabulary() == ["Algae"] and not south.renames().suggests("Algae")
+    assert not load_work(theirs, file)
+
+
+def test_a_subfolders_removal_hides_no_word_that_was_accepted_only_here(library, theirs, file):
+    theirs.decide(["south/0001.png"], accept=["seal"])
+    theirs.decide(["both.png"], accept=["otter"])
+    for name, word in (("south", "seal"), ("north", "otter")):
+        within(library, name).reword(lambda words, word=word: words.remove(word))
+    save_work(library, file)
+    assert [one.file for one in load_work(theirs, file).conflicts] == ["“seal” in south"]
+    assert within(theirs, "south").vocabulary() == ["seal"]
+    assert "otter" in within(theirs, "north").word_choices().removed
+    load_work(theirs, file, overwrite=True)
+    assert within(theirs, "south").vocabulary() == []
 
 
 @pytest.mark.parametrize("was_opened", [False, True])
