@@ -1,6 +1,6 @@
 """Results, as programs and `--json` see them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -165,3 +165,19 @@ class SpotCheck:
 def rounded(value: float) -> float:
     """As JSON gives a score or an area."""
     return float(f"{value:.6g}")
+
+
+def score_records(words: Iterable[WordScore]) -> list[dict[str, object]]:
+    return [{"word": each.word, "score": rounded(each.score)} for each in words]
+
+
+def segment_record(segment: Segment) -> dict[str, object]:
+    """As `annotate --json` and the jsonl export give it."""
+    return {
+        "id": segment.id,
+        "area": rounded(segment.area),
+        "box": segment.box,
+        "labels": score_records(segment.labels),
+        "word": segment.word,
+        "background": segment.background,
+    }

@@ -1,6 +1,5 @@
 """Running over a folder and printing what was found, for annotate and suggest."""
 
-from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +10,7 @@ from patchword_core.figures import unlike_warning
 from patchword_core.phrasing import counted
 from patchword_core.predictions import to_annotation
 from patchword_core.progress import Progress
-from patchword_core.records import Annotation, Problem, WordScore, rounded
+from patchword_core.records import Annotation, Problem, rounded, score_records, segment_record
 
 if TYPE_CHECKING:
     from patchword_core.photos.predicting import Predicts
@@ -75,25 +74,11 @@ def _record(result: "Annotated", seen: Annotation | None, all_scores: bool) -> d
         "file": result.file,
         "width": seen.width if seen else None,
         "height": seen.height if seen else None,
-        "words": _scored(seen.words if seen else ()),
-        "segments": [
-            {
-                "id": segment.id,
-                "area": rounded(segment.area),
-                "box": segment.box,
-                "labels": _scored(segment.labels),
-                "word": segment.word,
-                "background": segment.background,
-            }
-            for segment in (seen.segments if seen else ())
-        ],
+        "words": score_records(seen.words if seen else ()),
+        "segments": list(map(segment_record, seen.segments if seen else ())),
         "problem": result.problem,
     }
     if all_scores:
         scores = seen.scores if seen else {}
         record["scores"] = {word: rounded(score) for word, score in scores.items()}
     return record
-
-
-def _scored(words: Iterable[WordScore]) -> list[dict[str, object]]:
-    return [{"word": word.word, "score": rounded(word.score)} for word in words]

@@ -1,4 +1,4 @@
-"""patchword demo"""
+"""`patchword demo`."""
 
 from typing import TYPE_CHECKING, Annotated
 

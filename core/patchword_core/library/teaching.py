@@ -31,7 +31,7 @@ _MOST_EXAMPLES = 500
 _UNLISTED = 3.0
 # A word that was suggested without training is trusted as if it had this many training photos.
 _UNTRAINED_WORTH = 30
-_BACKGROUND_PHOTOS = 1024
+_COMMONPLACE_PHOTOS = 1024
 _SCORES_AT_ONCE = 2_000_000
 _ROUNDING = 1e-4
 _CAPTIONED = LessonExample(accepted=True, made=-1.0)
@@ -236,7 +236,7 @@ class Teacher:
         if not len(yes) and (not len(no) or trained_on is None):
             return None
         if self._commonplace is None:
-            sample = self._sample[:: -(-len(self._sample) // _BACKGROUND_PHOTOS)]
+            sample = self._sample[:: -(-len(self._sample) // _COMMONPLACE_PHOTOS)]
             self._commonplace = Commonplace.of(self._vectors.matrix[sample], len(self._sample))
         chosen = np.concatenate([yes, no])
         scores, (thresholds, lines) = (
@@ -319,7 +319,7 @@ def _examples_in(words: PhotoWords) -> dict[str, LessonExample]:
 
 def _steady_sample(places: Ints) -> Ints:
     """The earliest described, in a number that grows by steps, so that a run seldom changes it."""
-    places, size = np.flatnonzero(np.bincount(places)), _BACKGROUND_PHOTOS
+    places, size = np.flatnonzero(np.bincount(places)), _COMMONPLACE_PHOTOS
     while (larger := size + size // 4) <= len(places):
         size = larger
     return places[:size]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
 from patchword_core.files.exports.photo import ExportedPhoto
-from patchword_core.records import Problem, Segment, rounded
+from patchword_core.records import Problem, rounded, segment_record
 
 # What a spreadsheet would run. Apostrophes before it count too, so that reading can undo the guard.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -43,7 +43,7 @@ def write_jsonl(stream: BinaryIO, photos: Iterable[ExportedPhoto | Problem]) -> 
             "width": seen and seen.width,
             "height": seen and seen.height,
             "words": word_records(seen) if seen else [],
-            "segments": [_segment_record(segment) for segment in seen.segments] if seen else [],
+            "segments": list(map(segment_record, seen.segments if seen else ())),
             "problem": photo.reason if isinstance(photo, Problem) else None,
         }
         stream.write(json.dumps(record, ensure_ascii=False).encode() + b"\n")
@@ -62,17 +62,6 @@ def caption_text(photo: ExportedPhoto) -> bytes:
     if len(lines) == 1 and re.search(r"[,;\s]", lines[0]):
         lines[0] += ";"
     return "".join(f"{line}\n" for line in lines).encode()
-
-
-def _segment_record(segment: Segment) -> dict[str, object]:
-    return {
-        "id": segment.id,
-        "area": rounded(segment.area),
-        "box": segment.box,
-        "labels": [{"word": each.word, "score": rounded(each.score)} for each in segment.labels],
-        "word": segment.word,
-        "background": segment.background,
-    }
 
 
 def _cell(value: str | float) -> str | float:
