@@ -1,6 +1,6 @@
 """Train on a data set's training folder with the default settings, and score its test folder.
 
-    python tests/benchmarks/accuracy.py {corel5k,msrc,flickr8k} [--features classic]
+    python tests/benchmarks/accuracy.py {corel5k,msrc,flickr8k} [--features {classic,best}]
 
 Corel-5k keeps all 260 words (--min-count 1). MSRC also scores the segments against its masks.
 """

@@ -87,7 +87,7 @@ def main():
             "find_photos": lambda: find_photos(folder),
             "os.walk": lambda: list(os.walk(folder)),
         }
-        compare(f"FolderContents {files:,} files", 5, listing)
+        compare(f"Listing {files:,} files", 5, listing)
         scanning = {
             "scan_folder": lambda: scan_folder(Stores(), folder),
             "scan_folder, check_pixels=False": lambda: scan_folder(

@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from data_sets import DATA
-from PIL import Image
+from reading import save_camera_photo
 from threadpoolctl import threadpool_limits
 
 from patchword_core.catalog.stores import Stores
@@ -72,9 +72,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
         model = training_stages()
         path = Path(folder) / "large.jpg"
-        Image.open(DATA / "msrc" / "train" / "10_10_s.jpg").resize((4000, 3000)).save(
-            path, quality=92
-        )
+        save_camera_photo(path)
         photo_stages(model, path)
 
 

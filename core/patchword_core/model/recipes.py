@@ -74,7 +74,10 @@ def _patches_1(tools: Tools, image: LoadedImage) -> Arrays:
     patches: Arrays = {"tokens": grid.astype(np.float16, copy=False)}
     if tools.backbone:
         patches["vector"] = deep_vector(pixels, class_token, grid)
-    return with_views(patches, tools.siglip.views(pixels)) if tools.siglip else patches
+    if tools.siglip:
+        patches["views"] = views = tools.siglip.views(pixels).astype(np.float16)
+        patches["vector"] = np.concatenate([patches["vector"], views[0]])
+    return patches
 
 
 def _describe_1(cut: Cut, tools: Tools, image: LoadedImage) -> Arrays:
@@ -102,12 +105,6 @@ _FIRST = Recipe(
 )
 # New models take the highest number.
 RECIPES = {1: _FIRST, 2: replace(_FIRST, describe=partial(_describe_1, cut_segments))}
-
-
-def with_views(features: Arrays, views: Floats) -> Arrays:
-    """Deep features, and SigLIP's vectors for the whole photo and its parts."""
-    views = views.astype(np.float16)
-    return {**features, "vector": np.concatenate([features["vector"], views[0]]), "views": views}
 
 
 def _not_too_small(pixels: Pixels) -> Pixels:
