@@ -35,6 +35,12 @@ def write_table(stream: BinaryIO, table: Iterable[Sequence[str | float | None]])
     rows.writerows([_cell(v) if v else "0" if v == 0 else v for v in row] for row in table)
 
 
+def header(before: Sequence[str], words: Iterable[str], after: Sequence[str] = ()) -> list[str]:
+    """A word that is spelt like another column is marked, or a script would read one of the two."""
+    taken = {*before, *after}
+    return [*before, *(f"{w} (word)" if w.casefold() in taken else w for w in words), *after]
+
+
 def write_jsonl(stream: BinaryIO, photos: Iterable[ExportedPhoto | Problem]) -> None:
     for photo in photos:
         seen = photo if isinstance(photo, ExportedPhoto) else None

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from patchword_core.files.exports.tables import header
 from patchword_core.library.counts import Counts
 
 
 def count_rows(counts: Counts) -> Iterator[list[str | float | None]]:
-    yield ["folder", "state", "photos", "empty", *counts.words]
+    yield [*header(["folder", "state", "photos", "empty"], counts.words)]
     for folder in counts.folders:
         for state, tally in (("accepted", folder.accepted), ("suggested", folder.suggested)):
             words = (tally.words[word] for word in counts.words)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from patchword_core.files.exports.tables import header
 from patchword_core.library.cover import Cover
 from patchword_core.outlines import BACKGROUND_LABEL
 
 
 def cover_rows(cover: Cover) -> Iterator[list[str | float | None]]:
-    yield ["row", "name", "photos", "state", *cover.words, BACKGROUND_LABEL, "no name"]
+    yield [*header(["row", "name", "photos", "state"], cover.words, [BACKGROUND_LABEL, "no name"])]
     for kind, rows in (("photo", cover.photos), ("folder", cover.folders)):
         for row in rows:
             state = "accepted" if row.settled else "suggested"

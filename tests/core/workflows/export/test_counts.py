@@ -53,6 +53,14 @@ def test_a_word_has_one_column_however_it_is_spelled(tmp_path, format):
     assert [word.lower() for word in exported(folder, format)[0]].count("fox") == 1
 
 
+@pytest.mark.parametrize("format", ["counts", "cover"])
+def test_a_word_does_not_repeat_a_fixed_heading(tmp_path, format):
+    paint(tmp_path / "photos/1.png", GREEN, RED)
+    annotate(tmp_path / "photos", PatchModel(("State", "grass", "boat")))
+    headings = [heading.lower() for heading in exported(tmp_path / "photos", format)[0]]
+    assert headings.count("state") == 1 and "state (word)" in headings
+
+
 class SeesNothing(PatchModel):
     def predict(self, features):
         return [replace(each, presence=0.1) for each in super().predict(features)]
