@@ -35,7 +35,7 @@ def main():
     files = find_photos(DATA / "msrc" / "test")[:: parser.parse_args().every]
     methods = {
         "Patchword": cut_segments,
-        "The first recipe": full_size_segments,
+        "At full size": full_size_segments,
         "scikit-image": skimage_segments,
     }
     results = {name: [] for name in methods}

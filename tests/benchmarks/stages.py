@@ -20,7 +20,7 @@ from patchword_core.model.options import TrainOptions
 from patchword_core.places import Places
 from patchword_core.pretrained.dinov2 import Dinov2
 from patchword_core.progress import Progress, Step
-from patchword_core.segmentation.pipeline import cut_segments
+from patchword_core.segmentation.pipeline import cut_segments, full_size_segments
 from patchword_core.workflows.train import train_model
 
 PHOTOS = 16
@@ -61,7 +61,7 @@ def photo_stages(model, path):
         _, grid = timed("Backbone", backbone.tokens, pixels)
         segments = timed("Segmentation", cut_segments, pixels, model.describer.segments, grid)
         timed("Deep blobs", deep_blobs, grid, segments)
-        segments = timed("(Classic segmentation)", cut_segments, pixels, 10)
+        segments = timed("(Classic segmentation)", full_size_segments, pixels, 10)
         timed("(Classic features)", classic_features, pixels, segments)
     timed("CRF and MLBoost", model.predict, [features] * PHOTOS)
     for stage, seconds in spent.items():

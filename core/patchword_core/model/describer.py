@@ -16,7 +16,7 @@ from patchword_core.model.options import (
     TrainOptions,
     default_segments,
 )
-from patchword_core.model.recipes import RECIPES, Recipe, Tools
+from patchword_core.model.recipes import RECIPES, Recipe, Tools, newest_recipe
 from patchword_core.model.regions import painted_features
 from patchword_core.places import Places
 from patchword_core.predictions import MAP_SIDE
@@ -39,7 +39,7 @@ class Describer:
         segments = options.segments or default_segments(options.features)
         tools = _tools(places, options.features, segments, options.segmenter, progress)
         return cls(
-            max(RECIPES),
+            newest_recipe(options.features),
             options.features,
             segments,
             options.segmenter,

@@ -103,8 +103,12 @@ _FIRST = Recipe(
     patches=_patches_1,
     describe=partial(_describe_1, full_size_segments),
 )
-# New models take the highest number.
 RECIPES = {1: _FIRST, 2: replace(_FIRST, describe=partial(_describe_1, cut_segments))}
+
+
+def newest_recipe(features: FeatureKind) -> int:
+    """The one that a new model takes. The half-size cut would cost classic features accuracy."""
+    return max(number for number in RECIPES if (number, features) != (2, "classic"))
 
 
 def _not_too_small(pixels: Pixels) -> Pixels:

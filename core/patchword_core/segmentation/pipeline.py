@@ -33,7 +33,7 @@ def cut_segments(pixels: Pixels, count: int, tokens: Floats | None = None) -> In
 
 
 def full_size_segments(pixels: Pixels, count: int, tokens: Floats | None = None) -> Ints:
-    """The same cut of scikit-image's superpixels at full size. The first recipe uses it."""
+    """The same cut of scikit-image's superpixels at full size. Classic features use it."""
     lab = to_lab(pixels)
     labels = skimage_slic(lab, _superpixel_count(count))
     groups = normalized_cut(_weights(labels, label_means(labels, lab), tokens), count)

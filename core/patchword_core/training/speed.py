@@ -22,8 +22,8 @@ from patchword_core.features.patches import tiled_tokens
 from patchword_core.files.images import load_image
 from patchword_core.model.describer import Stages
 from patchword_core.model.detail import patch_shape
-from patchword_core.model.options import Detail, TrainOptions, default_segments
-from patchword_core.model.recipes import RECIPES, Tools
+from patchword_core.model.options import Detail, FeatureKind, TrainOptions, default_segments
+from patchword_core.model.recipes import RECIPES, Tools, newest_recipe
 from patchword_core.photos.looks import look_at
 from patchword_core.photos.workers import OneThread
 from patchword_core.pretrained.stand_in import (
@@ -125,17 +125,19 @@ def measure_speed(photos: Sequence[Photo], options: TrainOptions, progress: Prog
 def _time_photo(
     path: Path, options: TrainOptions, progress: Progress
 ) -> dict[tuple[str, Detail], float]:
-    recipe = RECIPES[max(RECIPES)]
-    image = load_image(path, recipe.max_side)
+    side = RECIPES[newest_recipe("deep")].max_side
+    image = load_image(path, side)
 
     def stages(backbone: _StandIn | None, detail: Detail) -> Stages:
-        segments = options.segments or default_segments("deep" if backbone else "classic")
+        features: FeatureKind = "deep" if backbone else "classic"
+        recipe = RECIPES[newest_recipe(features)]
+        segments = options.segments or default_segments(features)
         stand_in = cast("Dinov2 | None", backbone)
         return Stages(recipe, Tools(segments, options.segmenter, stand_in, None, detail))
 
     def open_it() -> None:
         file_digest(path)
-        look_at(load_image(path, recipe.max_side), recipe.max_side)
+        look_at(load_image(path, side), side)
 
     steps: dict[tuple[str, Detail], Callable[[], object]] = {
         ("open", "normal"): open_it,

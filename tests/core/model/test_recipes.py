@@ -22,7 +22,7 @@ def test_a_new_recipe_lives_beside_the_old(scenes, studio, tmp_path, monkeypatch
         )
         train(scenes, features="classic", jobs=1).save(path)
         first, second = load_model(studio / "model.patchword"), load_model(path)
-        assert (first.describer.recipe, second.describer.recipe) == (2, 3)
+        assert (first.describer.recipe, second.describer.recipe) == (1, 3)
         # The same photos, whose features under the old recipe were in the cache.
         assert second.quality != first.quality
         assert second.annotate(photo).segment_map.shape[1] == 64

@@ -34,7 +34,7 @@ class Gate:
 def gates(user, monkeypatch):
     """A run waits at its first photo, and again once its first results are stored."""
     at_photo = {1: Gate(), 20: Gate()}
-    threads, describe = [], RECIPES[2].describe
+    threads, describe = [], RECIPES[1].describe
 
     def gated(tools, image):
         threads.append(threading.current_thread())
@@ -43,7 +43,7 @@ def gates(user, monkeypatch):
             gate.wait()
         return describe(tools, image)
 
-    monkeypatch.setitem(RECIPES, 2, replace(RECIPES[2], describe=gated))
+    monkeypatch.setitem(RECIPES, 1, replace(RECIPES[1], describe=gated))
     yield at_photo.values()
     for gate in at_photo.values():
         gate.opened.set()

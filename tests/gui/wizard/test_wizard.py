@@ -182,7 +182,7 @@ def test_from_a_captioned_folder_to_a_saved_model(qtbot, start, folder, tmp_path
 def test_cancel_loses_no_features_and_an_unsaved_model_is_guarded(
     qtbot, start, folder, tmp_path, monkeypatch
 ):
-    described, describe = [], RECIPES[2].describe
+    described, describe = [], RECIPES[1].describe
     halfway, cancelled = threading.Event(), threading.Event()
 
     def counting(tools, image):
@@ -192,7 +192,7 @@ def test_cancel_loses_no_features_and_an_unsaved_model_is_guarded(
             cancelled.wait(PATIENCE_MS / 1000)
         return describe(tools, image)
 
-    monkeypatch.setitem(RECIPES, 2, replace(RECIPES[2], describe=counting))
+    monkeypatch.setitem(RECIPES, 1, replace(RECIPES[1], describe=counting))
     wizard = start(folder)
     begin_training(qtbot, wizard)
     qtbot.waitUntil(halfway.is_set, timeout=PATIENCE_MS)
