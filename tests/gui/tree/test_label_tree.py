@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from lxml import etree
@@ -152,6 +154,13 @@ def test_a_failed_save_gets_a_message(show, tmp_path):
     click(panel.save)
     answer_file_dialog(panel, tmp_path / "file" / "tree.svg")
     assert "Could not write" in showing(panel).text()
+
+
+def test_a_renamed_word_gets_its_new_name(qtbot, show):
+    panel = show(SMALL)
+    panel.set_lexicon(replace(SMALL, words=("heaven", *WORDS[1:])))
+    settle(qtbot)
+    assert panel.canvas.drawing.names[0] == "heaven"
 
 
 def test_empty_states_say_what_to_do(show):

@@ -34,7 +34,7 @@ class TreePanel(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.canvas: TreeCanvas | None = None
-        self._lexicon: Lexicon | None = None
+        self.lexicon: Lexicon | None = None
         self._lit: tuple[str, ...] = ()
         self._found: list[str] = []
         self._stretch: float | None = None
@@ -68,12 +68,14 @@ class TreePanel(QWidget):
         self._show_message(_NO_MODEL)
 
     def set_lexicon(self, lexicon: Lexicon | None) -> None:
-        if lexicon and self._lexicon and lexicon.id == self._lexicon.id:
+        known = self.lexicon
+        # A renamed word leaves the id as it was.
+        if lexicon and known and (lexicon.id, lexicon.words) == (known.id, known.words):
             return
         self._arranging.drop()
-        self._lexicon, self._stretch = lexicon, None
+        self.lexicon, self._stretch = lexicon, None
         if lexicon is None or lexicon.kind == "suggested":
-            self._lexicon = None
+            self.lexicon = None
             self._show_message(_SUGGESTED if lexicon else _NO_MODEL)
         else:
             self._show_message("Arranging the words…")
@@ -105,9 +107,9 @@ class TreePanel(QWidget):
     def _arrange(self) -> None:
         shape = (self.width() - _NAMES_OVERHANG) / max(1, self.height() - 50)
         stretch = min(_STRETCHES, key=lambda stretch: abs(stretch - shape))
-        if self._lexicon is not None and self.isVisible() and stretch != self._stretch:
+        if self.lexicon is not None and self.isVisible() and stretch != self._stretch:
             self._stretch = stretch
-            work = partial(draw_up, self._lexicon, self.font(), stretch)
+            work = partial(draw_up, self.lexicon, self.font(), stretch)
             self._arranging.run(work, self._show_drawing)
 
     def _show_message(self, text: str) -> None:

@@ -222,7 +222,7 @@ class Workspace(QSplitter):
         listing, view = self._session.listing, self._session.photo.view
         total, selected = len(listing.files), listing.selected_count()
         if self.page == "tree":
-            name = view.file.rpartition("/")[2] if view and view.words else ""
+            name = view.file.rpartition("/")[2] if view and view.words and self.tree.lexicon else ""
             name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 200)
             text = name and f"The words of {name} are lit"
         elif listing.filter != listing.shown.filter:
