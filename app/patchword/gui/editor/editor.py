@@ -87,6 +87,7 @@ class Editor(QObject):
         return {
             "outlining": tool is not None,
             "draft": tool is not None and tool.has_draft,
+            "word-marked": self.words.label,
             "clicking": tool is self.clicks,
             "needs-download": tool is self.clicks and not self.clicks.available,
             "learning": self.loop.is_learning,

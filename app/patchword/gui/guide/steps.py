@@ -62,7 +62,8 @@ def _outlining(session: Session, facts: Set[str]) -> Advice | None:
     if "needs-download" in facts:
         return Advice("Clicks need the download on the right. The polygon (O) needs none.")
     if "draft" in facts:
-        text = "Correct the outline if need be. Then give it the word that is marked on the right."
+        word = "the word that is marked on the right" if "word-marked" in facts else "a word"
+        text = f"Correct the outline if need be. Then give it {word}."
         return Advice(text, "give", "Give the word")
     if view and view.drawn and not view.finished:
         text = "Outline any other objects here. Finishing makes the rest of the photo background."

@@ -43,6 +43,9 @@ _DARK_EXCEPTIONS = {
     "QScrollBar": {_Role.Button: "#666c76"},
     "QTabWidget": {_Role.Button: "#26292d"},
     "QTabBar": {_Role.Button: "#26292d"},
+    # On a tab's page, these would take its colour.
+    "QPushButton": {_Role.Button: _BUTTON[True]},
+    "QComboBox": {_Role.Button: _BUTTON[True]},
 }
 _SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
 

@@ -45,6 +45,7 @@ class CatalogCare(QObject):
         self._job.run(work, lambda found: self._report(*found, folder))
 
     def _report(self, is_sound: bool, text: str, folder: Path | None) -> None:
+        self._session.said.emit("")
         if is_sound:
             show_info(self._window, "The catalog is sound", text)
         else:
