@@ -12,7 +12,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent import futures
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cache, cached_property
 from multiprocessing.connection import Connection
 from typing import Any, Generic, TypeVar
 
@@ -156,6 +156,8 @@ def _deaf_to_interrupts() -> Iterator[None]:
 
 _computing = threading.Event()
 _abandoned = threading.Event()
+# Without psutil, loky collects garbage every second. It need not look at the libraries' objects.
+_freeze_once = cache(gc.freeze)
 
 
 def _set_up(lifeline: Connection) -> None:
@@ -184,8 +186,6 @@ def _run_in_worker(task: Callable[[], _Result]) -> _Result:
         return task()
     finally:
         _computing.clear()
-        # Without psutil, loky collects garbage every second. It need not look at the libraries.
-        if not gc.get_freeze_count():
-            gc.freeze()
+        _freeze_once()
         if _abandoned.is_set():
             os._exit(0)
