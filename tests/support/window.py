@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QPushButton
+from PySide6.QtWidgets import QApplication, QDialog, QMenu, QMessageBox, QPushButton
 
 from patchword.gui.jobs.job import running_jobs
 from patchword.gui.launch import show_main_window, start_application
@@ -157,3 +157,8 @@ class User:
     @property
     def standings(self):
         return {row.word: row.standing for row in self.inspector.words.rows}
+
+
+def submenu(menu, action):
+    """In PySide6 6.9, `action.menu()` would have the menu deleted with its Python object."""
+    return next((one for one in menu.findChildren(QMenu) if one.menuAction() == action), None)

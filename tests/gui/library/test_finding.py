@@ -26,7 +26,7 @@ def choose(user, menu, *titles):
     menu.close()
     for title in titles:
         (entry,) = [entry for entry in menu.actions() if entry.text().startswith(title)]
-        menu = entry.menu()
+        menu = submenu(menu, entry)
     entry.trigger()
     user.settle()
 

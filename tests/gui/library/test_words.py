@@ -19,7 +19,7 @@ from support.cli import run
 from support.dialogs import answer_file_dialog, cells, click, press, retype, visible_text
 from support.intake import words, write, xmp
 from support.made_up import ColourModel, paint_stripes
-from support.window import LEFT
+from support.window import LEFT, submenu
 
 KEYWORDS = {
     "a.png": ["Bycicle", "Nature|Grass", "Ada Ström"],
@@ -53,8 +53,8 @@ def pick(user, word, *titles):
         menu = QApplication.activePopupWidget()
         (action,) = (one for one in menu.actions() if one.text().replace("&", "") == title)
         QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
-        if action.menu():
-            user.wait(action.menu().isVisible)
+        if opened := submenu(menu, action):
+            user.wait(opened.isVisible)
     user.settle()
     assert not [menu for menu in user.window.findChildren(QMenu) if menu.isVisible()]
 
