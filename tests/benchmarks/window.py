@@ -67,7 +67,9 @@ def prepare(root, photos):
     real = [
         photo.prediction() for photo in annotate_folder(Stores(), root / "train", training.model)
     ]
-    for _ in annotate_folder(Stores(), root / "photos", Replay(training.model.lexicon, real)):
+    for _ in annotate_folder(
+        Stores(), root / "photos", Replay(training.model.lexicon, real), workers=1
+    ):
         pass
 
 
