@@ -28,13 +28,15 @@ def test_only_entry_points_look_up_the_users_folders():
     looking = {
         path.relative_to(core).as_posix()
         for path in core.rglob("*.py")
-        if re.search(r"\bStores\(\)|\.of_user\(", path.read_text(encoding="utf-8"))
+        if re.search(r"\bStores\(|\.of_user\(", path.read_text(encoding="utf-8"))
     }
     assert looking == {
         "catalog/stores.py",
         "workflows/api.py",
         "model/model.py",
         "workflows/outlining/outliner.py",
+        # It keeps the demo's corrections in a temporary catalog.
+        "workflows/demo/rehearsal.py",
     }
 
 

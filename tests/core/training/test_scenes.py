@@ -186,7 +186,7 @@ def test_cameras_that_stand_for_days_give_no_figure_for_a_new_day(traps):
 def test_someone_with_only_blanks_is_not_told_to_add_a_table(traps):
     (traps / "captions.csv").write_text("file,keywords\nsite00/IMG_0005.png,\n")
     result = run("scan", traps, "--blank-is-empty")
-    assert "only blanks, for 1 photo" in result.out
+    assert result.code == 0 and "only blanks, for 1 photo" in result.out
 
 
 def test_copies_that_differ_only_in_metadata_count_once(traps):
