@@ -27,10 +27,9 @@ def shared_borders(labels: Ints) -> Floats:
     """The symmetric matrix of border lengths between labels, in pixels."""
     count = int(labels.max()) + 1
     first, second = across_borders(labels)
-    pairs = np.concatenate([first, second]).astype(np.intp) * count + np.concatenate(
-        [second, first]
-    )
-    return np.bincount(pairs, minlength=count * count).reshape(count, count).astype(np.float64)
+    pairs = first.astype(np.intp) * count + second
+    square = np.bincount(pairs, minlength=count * count).reshape(count, count).astype(np.float64)
+    return square + square.T
 
 
 def affinities(borders: Floats, cues: list[tuple[Floats, float]]) -> Floats:

@@ -34,7 +34,7 @@ def _best_cut(weights: Floats, sizes: Floats, nodes: Ints) -> tuple[float, Ints,
     degree, volume = inner.sum(axis=1), sizes[nodes]
     scale = volume**-0.5
     laplacian = inner * -scale * scale[:, None]
-    laplacian.flat[:: len(nodes) + 1] = (degree - inner.diagonal()) / volume
+    np.fill_diagonal(laplacian, (degree - inner.diagonal()) / volume)
     order = (_second_eigenvector(laplacian) * scale).argsort(kind="stable")
 
     rank = order.argsort().astype(np.int16)
