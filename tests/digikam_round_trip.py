@@ -11,9 +11,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from patchword_core.catalog.stores import Stores
+from patchword_core.folder.captions.scan import scan_folder
 from patchword_core.library import Library, open_library
-from patchword_core.scanning.scan import scan_folder
+from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.hierarchy import leaf
 from patchword_core.workflows.keywords import KeywordOptions, write_keywords
 from support.digikam import DigiKam, wait_for

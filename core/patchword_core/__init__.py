@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from patchword_core.learning.segments.mlboost import MLBoost
     from patchword_core.learning.words.tree_crf import TreeCRF
     from patchword_core.model.model import Model, load_model
+    from patchword_core.outlines.editing.outliner import Outliner
     from patchword_core.workflows.api import segment, train
-    from patchword_core.workflows.outlining.outliner import Outliner
 
 __all__ = [
     "Annotation",
@@ -37,7 +37,7 @@ _HOMES = {
     "TreeCRF": "learning.words.tree_crf",
     "Model": "model.model",
     "load_model": "model.model",
-    "Outliner": "workflows.outlining.outliner",
+    "Outliner": "outlines.editing.outliner",
     "segment": "workflows.api",
     "train": "workflows.api",
 }

@@ -43,7 +43,7 @@ class Lexicon:
 
     def thresholds_at(self, generosity: float) -> Floats:
         """Thresholds from -1 (fewer, surer words) to 1 (more words); 0 is the model's own."""
-        return eased(self.thresholds, generosity)
+        return adjusted(self.thresholds, generosity)
 
     def choose(self, scores: Floats, generosity: float = 0.0) -> Bools:
         return scores >= self.thresholds_at(generosity)
@@ -76,7 +76,7 @@ class Prediction:
     background: Floats | None = None
 
 
-def eased(thresholds: Floats, generosity: float) -> Floats:
+def adjusted(thresholds: Floats, generosity: float) -> Floats:
     odds = thresholds * _GENEROSITY_ODDS**-generosity
     return np.asarray(odds / (odds + 1 - thresholds))
 

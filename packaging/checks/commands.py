@@ -8,7 +8,7 @@ import yaml
 
 from checks.program import Program, confirm
 from patchword_core.demo import draw_scene, write_scenes
-from patchword_core.workflows.output_options import FORMATS
+from patchword_core.options import FORMATS
 
 _TRAINING, _UNSEEN, _SIZE = range(60), range(100, 116), (240, 180)
 _FOLDER = "Récif 珊瑚"

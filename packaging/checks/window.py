@@ -13,12 +13,12 @@ import psutil
 from PIL import Image
 
 from checks.program import Program, confirm
-from patchword_core.catalog.stores import Stores
+from patchword_core.extraction.backbones.published import SAM
+from patchword_core.extraction.backbones.weights import FOLDER_VARIABLE, fetch
 from patchword_core.library import open_library
 from patchword_core.places import Places
-from patchword_core.pretrained.published import SAM
-from patchword_core.pretrained.weights import FOLDER_VARIABLE, fetch
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 
 _ROWS, _COLUMNS = np.ogrid[-450:450, -600:600]
 _DISC = _ROWS**2 + _COLUMNS**2 < 380**2

@@ -11,11 +11,11 @@ import numpy as np
 from data_sets import DATA
 from PIL import Image
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.files.exports.upsampling import upsample_labels
-from patchword_core.files.folders import find_photos
-from patchword_core.model.options import TrainOptions
-from patchword_core.photos.extraction import extract
+from patchword_core.extraction.extracting import extract
+from patchword_core.folder.listing import find_photos
+from patchword_core.options import TrainOptions
+from patchword_core.outlines.geometry.upsampling import upsample_labels
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.evaluate import evaluate_model
 from patchword_core.workflows.train import train_model
 
@@ -23,7 +23,7 @@ from patchword_core.workflows.train import train_model
 def predictions(model, folder, most=None):
     files = find_photos(folder)
     for item in extract(
-        Stores(), folder, files[:: len(files) // (most or len(files))], model.describer
+        Stores(), folder, files[:: len(files) // (most or len(files))], model.extractor
     ):
         yield item.file, model.predict([item.features])[0]
 

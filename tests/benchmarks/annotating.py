@@ -29,10 +29,10 @@ from data_sets import DATA
 from PIL import Image
 from transformers_peer import ask_peer
 
-from patchword_core.files.images import load_image
-from patchword_core.model.recipes import RECIPES
+from patchword_core.extraction.backbones.dinov2 import Dinov2
+from patchword_core.extraction.recipes import RECIPES
+from patchword_core.images.loading import load_image
 from patchword_core.places import Places
-from patchword_core.pretrained.dinov2 import Dinov2
 
 MSRC = DATA / "msrc"
 FEW = 16

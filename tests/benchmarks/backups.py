@@ -11,11 +11,12 @@ import zlib
 from contextlib import closing
 from pathlib import Path
 
-from patchword_core.catalog import backups, photos, restoring
-from patchword_core.catalog.photos import FileRecord, Look
-from patchword_core.catalog.schema import Catalog
-from patchword_core.catalog.words import word_id
 from patchword_core.places import Places
+from patchword_core.store import backups, restoring
+from patchword_core.store.catalog import photos
+from patchword_core.store.catalog.photos import FileRecord, Signature
+from patchword_core.store.catalog.schema import Catalog
+from patchword_core.store.catalog.words import word_id
 
 
 def fill(places, count):
@@ -25,7 +26,9 @@ def fill(places, count):
         words = [word_id(db, f"word {number}") for number in range(260)]
         for number in range(count):
             digest = os.urandom(32).hex()
-            photo = photos.add_photo(db, digest, Look(6, 4, 256, *map(os.urandom, (16, 432, 1536))))
+            photo = photos.add_photo(
+                db, digest, Signature(6, 4, 256, *map(os.urandom, (16, 432, 1536)))
+            )
             photos.add_content(db, digest, number, photo)
             path = b"/archive/%d/%d.jpg" % (number // 500, number)
             photos.record_files(db, [FileRecord(path, number, 1, number, 1, photo, None)])

@@ -12,8 +12,8 @@ from PIL import Image
 from transformers_peer import add_peer_option, ask_peer
 
 from patchword_core import Outliner
+from patchword_core.extraction.backbones.sam.model import Point, Role, Sam
 from patchword_core.places import Places
-from patchword_core.pretrained.sam.model import Point, Role, Sam
 
 GOAL, MOST_CLICKS = 0.9, 20
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.model.describer import Describer
-from patchword_core.model.options import TrainOptions
-from patchword_core.photos.extraction import extract
+from patchword_core.extraction.extracting import extract
+from patchword_core.extraction.extractor import FeatureExtractor
+from patchword_core.folder.captions.scan import scan_folder
+from patchword_core.options import TrainOptions
 from patchword_core.places import Places
 from patchword_core.progress import Progress
-from patchword_core.scanning.scan import scan_folder
+from patchword_core.store.stores import Stores
 from patchword_core.training.examples import read_examples
 from patchword_core.training.fitting import Described
 from patchword_core.training.targets import Wording, choose_words, truth_matrix
@@ -55,8 +55,10 @@ def captions_in(folder):
     }
 
 
-def describer_for(features):
-    return Describer.for_training(Places.of_user(), TrainOptions(features=features), Progress())
+def extractor_for(features):
+    return FeatureExtractor.for_training(
+        Places.of_user(), TrainOptions(features=features), Progress()
+    )
 
 
 def described(part, features):
@@ -66,7 +68,7 @@ def described(part, features):
         Stores(), folder, scan_folder(Stores(), folder, check_pixels=False), {}, Progress()
     )
     results = extract(
-        Stores(), folder, [example.file for example in examples], describer_for(features)
+        Stores(), folder, [example.file for example in examples], extractor_for(features)
     )
     return [
         Described.of(example, result.digest, result.photo, result.features)

@@ -18,7 +18,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from patchword_core.demo import write_scenes
-from patchword_core.model.options import TrainOptions
+from patchword_core.options import TrainOptions
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.train import train_model
 from support.drawing import Hand

@@ -17,10 +17,9 @@ from tempfile import TemporaryDirectory
 from data_sets import DATA
 from PIL import Image
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.model.options import TrainOptions, default_min_count
+from patchword_core.options import CaptionOptions, TrainOptions, default_min_count
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 from patchword_core.training.times import MORE_PHOTOS
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.estimate import Estimator

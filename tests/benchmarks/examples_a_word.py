@@ -7,7 +7,7 @@ that many photos of each and 500 photos of none of them.
 """
 
 import numpy as np
-from data_sets import described, describer_for, save_plot, truth_of, vectors_of, vocabulary
+from data_sets import described, extractor_for, save_plot, truth_of, vectors_of, vocabulary
 from matplotlib.figure import Figure
 
 from patchword_core import TreeCRF
@@ -41,7 +41,7 @@ def main():
     Y, test_Y = truth_of(train, words), truth_of(test, words)
     rng = np.random.default_rng(0)
     common = rng.permutation(np.flatnonzero(Y.sum(axis=0) >= max(EXAMPLES)))
-    scaling = Scaling.fit(vectors_of(train), False, describer_for("deep").vector_blocks)
+    scaling = Scaling.fit(vectors_of(train), False, extractor_for("deep").vector_blocks)
     X, test_X = scaling(vectors_of(train)), scaling(vectors_of(test))
     rows = []
     for examples in EXAMPLES:

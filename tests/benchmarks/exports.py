@@ -24,9 +24,9 @@ from made_up_library import kept_library
 from measuring import in_own_process, peak_megabytes
 from PIL import Image
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.demo import draw_scene
-from patchword_core.files.exports.upsampling import upsample_labels
+from patchword_core.outlines.geometry.upsampling import upsample_labels
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.export import FORMATS, plan_export, run_export
 from patchword_core.workflows.keywords import KeywordOptions, undo_keywords, write_keywords
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.scanning.scan import scan_folder
+from patchword_core.folder.captions.scan import scan_folder
+from patchword_core.store.stores import Stores
 
 CLASSES = 80
 POLYGON = " ".join(f"0.{100003 * n % 999983:06}" for n in range(60))

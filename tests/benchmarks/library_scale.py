@@ -21,10 +21,10 @@ from made_up_library import LEXICON, USUAL, prediction, write_captions
 from measuring import in_own_process, peak_megabytes
 from PIL import Image
 
-from patchword_core.catalog.stores import Stores
+from patchword_core.folder.captions.scan import scan_folder
 from patchword_core.library import Library
 from patchword_core.places import Places
-from patchword_core.scanning.scan import scan_folder
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
 from support.made_up import MadeUpDescriber
 
@@ -32,13 +32,13 @@ QUERIES = ("word0", "word0 word1 -word2", "word500", "-word0")
 
 
 class MadeUpModel(MadeUpDescriber):
-    """Chooses about five words a photo, the first words most often. It is its own describer."""
+    """Chooses about five words a photo, the first words most often. It is its own extractor."""
 
     key, max_side = "made-up", 32
     lexicon = LEXICON
 
     @property
-    def describer(self):
+    def extractor(self):
         return self
 
     def describe(self, image):

@@ -23,10 +23,10 @@ from measuring import in_own_process, peak_megabytes
 from PIL import Image
 from stalls import Stalls, report, rest, run_afresh, run_loop, scrolling, wait_for
 
-from patchword_core.catalog import decisions, photos, results
-from patchword_core.catalog.stores import Stores
-from patchword_core.photos.recogniser import Recogniser
-from patchword_core.photos.stamps import stamp_of
+from patchword_core.folder.recogniser import Recogniser
+from patchword_core.folder.stamps import stamp_of
+from patchword_core.store.catalog import decisions, photos, results
+from patchword_core.store.stores import Stores
 from support.vector_library import lexicon_of, store_scores
 
 WORDS, WIDTH, BURST, AT_ONCE, REPEATS = 1000, 893, 4, 2000, 5
@@ -52,7 +52,7 @@ def prepare(folder, count):
             for at, (vector, own) in enumerate(zip(vectors, scores, strict=True), start):
                 file = f"roll{start // AT_ONCE:02}/{at:06}.jpg"
                 (folder / file).write_bytes(jpeg.getvalue())
-                look = photos.Look(32, 24, 256, b"", rng.bytes(12 * 12 * 3), b"")
+                look = photos.Signature(32, 24, 256, b"", rng.bytes(12 * 12 * 3), b"")
                 photo = photos.add_photo(db, str(at), look)
                 record = photos.FileRecord(key(file), *stamp_of(key(file)), photo, None)
                 photos.record_files(db, [record])

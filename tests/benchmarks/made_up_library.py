@@ -12,12 +12,12 @@ import os
 import numpy as np
 from PIL import Image
 
-from patchword_core.catalog import decisions, photos, results
-from patchword_core.catalog.stores import Stores
+from patchword_core.folder.recogniser import Recogniser
+from patchword_core.folder.stamps import stamp_of
 from patchword_core.library import open_library
-from patchword_core.photos.recogniser import Recogniser
-from patchword_core.photos.stamps import stamp_of
 from patchword_core.predictions import Lexicon, Prediction
+from patchword_core.store.catalog import decisions, photos, results
+from patchword_core.store.stores import Stores
 
 WORDS, SEGMENTS, WIDTH, BURST, ROLL = 1000, 4, 893, 4, 1000
 LEXICON = Lexicon(
@@ -88,7 +88,9 @@ def _add_photo(db, path, rng):
     with open(path, "wb") as stream:  # noqa: PTH123 - the path is bytes
         size = stream.write(jpeg.getvalue())
     digest = hashlib.sha256(jpeg.getvalue()).hexdigest()
-    photo = photos.add_photo(db, digest, photos.Look(32, 24, 256, b"", rng.bytes(12 * 12 * 3), b""))
+    photo = photos.add_photo(
+        db, digest, photos.Signature(32, 24, 256, b"", rng.bytes(12 * 12 * 3), b"")
+    )
     photos.add_content(db, digest, size, photo)
     photos.record_files(db, [photos.FileRecord(path, *stamp_of(path), photo, None)])
     return photo

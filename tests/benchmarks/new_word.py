@@ -13,8 +13,8 @@ from statistics import mean
 
 from data_sets import DATA, captions_in, home_of_its_own, linked
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import open_library
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.describing import describe_photos
 
 PAGES, PAGE = 10, 10

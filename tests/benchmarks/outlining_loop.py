@@ -21,17 +21,17 @@ from data_sets import DATA
 from PIL import Image
 from scipy import ndimage
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import open_library
-from patchword_core.library.full_size import full_size_map
-from patchword_core.model.options import TrainOptions
-from patchword_core.outlines import Area, Outline
+from patchword_core.options import TrainOptions
+from patchword_core.outlines.editing.clicks import encode_file, load_sam
+from patchword_core.outlines.editing.edits import Editing
+from patchword_core.outlines.editing.full_size import full_size_map
+from patchword_core.outlines.editing.loop import IncrementalTrainer
+from patchword_core.outlines.editing.prompts import Click
+from patchword_core.outlines.geometry.outline import Area, Outline
 from patchword_core.places import Places
 from patchword_core.progress import Progress
-from patchword_core.workflows.outlining.clicks import encode_file, load_sam
-from patchword_core.workflows.outlining.edits import Editing
-from patchword_core.workflows.outlining.loop import Apprentice
-from patchword_core.workflows.outlining.prompts import Click
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.train import train_model
 
 GOAL, MOST_CLICKS, FRAMES = 0.85, 100, 20
@@ -123,7 +123,7 @@ def run(paths, model, scratch):
     for path in paths:
         shutil.copy(path, folder)
     library, sam = open_library(Stores(), folder), load_sam(Places.of_user())
-    apprentice, totals = Apprentice(library, Path(shutil.copy(model, scratch))), []
+    apprentice, totals = IncrementalTrainer(library, Path(shutil.copy(model, scratch))), []
     for path in paths:
         truth = np.asarray(Image.open(DATA / "nwpu/test-masks" / f"{path.name}.png"))
         truth, file = np.where(truth < len(WORDS), truth, 0), path.name

@@ -18,10 +18,10 @@ from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import cross_val_predict
 from sklearn.preprocessing import MultiLabelBinarizer, normalize
 
-from patchword_core.files.images import load_image
+from patchword_core.extraction.backbones.dinov2 import Dinov2
+from patchword_core.images.loading import load_image
 from patchword_core.learning.scoring.metrics import average_precisions
 from patchword_core.places import Places
-from patchword_core.pretrained.dinov2 import Dinov2
 
 
 def describe(model, photos):

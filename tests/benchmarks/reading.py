@@ -16,10 +16,10 @@ import numpy as np
 from PIL import Image, ImageOps
 from skimage import data
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.files.folders import find_photos
-from patchword_core.files.images import load_image
-from patchword_core.scanning.scan import scan_folder
+from patchword_core.folder.captions.scan import scan_folder
+from patchword_core.folder.listing import find_photos
+from patchword_core.images.loading import load_image
+from patchword_core.store.stores import Stores
 
 SIDE = 320
 PHOTOS_A_FOLDER = 500

@@ -25,12 +25,11 @@ from measuring import in_own_process, peak_megabytes
 from PIL import Image
 
 from patchword_core import load_model
-from patchword_core.catalog.stores import Stores
-from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.files.folders import find_photos
-from patchword_core.files.outlines.mask_folder import MaskFolder
+from patchword_core.folder.listing import find_photos
+from patchword_core.formats.masks import MaskFolder
 from patchword_core.library import open_library
-from patchword_core.model.options import TrainOptions
+from patchword_core.options import CaptionOptions, TrainOptions
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.check_regions import RegionCheck
 from patchword_core.workflows.evaluate import evaluate_masks
 from patchword_core.workflows.learn_regions import learn_regions

@@ -15,10 +15,9 @@ from itertools import groupby
 
 from data_sets import DATA, captions_in, home_of_its_own, linked
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.library import Scope, open_library
-from patchword_core.model.options import TrainOptions
+from patchword_core.options import CaptionOptions, TrainOptions
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.train import train_model
 

@@ -15,12 +15,12 @@ import random
 import numpy as np
 from data_sets import DATA, captions_in, home_of_its_own, linked
 
-from patchword_core.catalog.stores import Stores
+from patchword_core.extraction.extracting import extract
+from patchword_core.folder.captions.scan import scan_folder
 from patchword_core.learning.scoring.metrics import average_precisions
 from patchword_core.library import open_library
-from patchword_core.model.options import TrainOptions
-from patchword_core.photos.extraction import extract
-from patchword_core.scanning.scan import scan_folder
+from patchword_core.options import TrainOptions
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.evaluate import evaluate_model
 from patchword_core.workflows.train import save_training, train_model
@@ -116,7 +116,7 @@ def replay_live(root, photos, arguments):
         answer(library, photo.file, photo.words)
         if count % arguments.photos == 0:
             model = train_again(Stores(), path, pool).training.model
-            features = extract(Stores(), COREL / "test", list(tests), model.describer)
+            features = extract(Stores(), COREL / "test", list(tests), model.extractor)
             predictions = model.predict([one.features for one in features])
             again = maps(dict(zip(model.words, one.scores, strict=True)) for one in predictions)
             for title, old, live, new in zip(("first", "all"), before, shown(), again, strict=True):

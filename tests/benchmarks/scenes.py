@@ -18,10 +18,9 @@ import numpy as np
 from data_sets import DATA, captions_in
 from PIL import Image, ImageEnhance
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.figures import cautions, findings
-from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.model.options import TrainOptions
+from patchword_core.options import CaptionOptions, TrainOptions
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.evaluate import evaluate_model
 from patchword_core.workflows.train import train_model
 

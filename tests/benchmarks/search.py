@@ -16,8 +16,8 @@ from pathlib import Path
 
 from made_up_library import kept_library
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import open_library
+from patchword_core.store.stores import Stores
 
 COMMAND = [sys.executable, "-c", "from patchword.cli.main import main; main()", "search"]
 REPEATS = 3

@@ -13,12 +13,16 @@ from data_sets import DATA
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
-from patchword_core.files.exports.upsampling import upsample_labels
-from patchword_core.files.folders import find_photos
-from patchword_core.files.images import load_image
+from patchword_core.extraction.recipes import RECIPES
+from patchword_core.extraction.segmentation.pipeline import (
+    cut_segments,
+    full_size_segments,
+    skimage_segments,
+)
+from patchword_core.folder.listing import find_photos
+from patchword_core.images.loading import load_image
 from patchword_core.learning.scoring.metrics import pixel_scores
-from patchword_core.model.recipes import RECIPES
-from patchword_core.segmentation.pipeline import cut_segments, full_size_segments, skimage_segments
+from patchword_core.outlines.geometry.upsampling import upsample_labels
 
 CLASSES = 22
 

@@ -12,15 +12,15 @@ from data_sets import DATA
 from reading import save_camera_photo
 from threadpoolctl import threadpool_limits
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.features.classic import classic_features
-from patchword_core.features.deep import deep_blobs
-from patchword_core.files.images import load_image
-from patchword_core.model.options import TrainOptions
+from patchword_core.extraction.backbones.dinov2 import Dinov2
+from patchword_core.extraction.features.classic import classic_features
+from patchword_core.extraction.features.deep import deep_blobs
+from patchword_core.extraction.segmentation.pipeline import cut_segments, full_size_segments
+from patchword_core.images.loading import load_image
+from patchword_core.options import TrainOptions
 from patchword_core.places import Places
-from patchword_core.pretrained.dinov2 import Dinov2
 from patchword_core.progress import Progress, Step
-from patchword_core.segmentation.pipeline import cut_segments, full_size_segments
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.train import train_model
 
 PHOTOS = 16
@@ -53,13 +53,13 @@ def photo_stages(model, path):
         spent[stage] += time.process_time() - start
         return result
 
-    features = model.describer.prepare(Places.of_user(), Progress())(
-        load_image(path, model.describer.max_side)
+    features = model.extractor.prepare(Places.of_user(), Progress())(
+        load_image(path, model.extractor.max_side)
     )
     for _ in range(PHOTOS):
-        pixels = timed("Decoding", load_image, path, model.describer.max_side).pixels
+        pixels = timed("Decoding", load_image, path, model.extractor.max_side).pixels
         _, grid = timed("Backbone", backbone.tokens, pixels)
-        segments = timed("Segmentation", cut_segments, pixels, model.describer.segments, grid)
+        segments = timed("Segmentation", cut_segments, pixels, model.extractor.segments, grid)
         timed("Deep blobs", deep_blobs, grid, segments)
         segments = timed("(Classic segmentation)", full_size_segments, pixels, 10)
         timed("(Classic features)", classic_features, pixels, segments)

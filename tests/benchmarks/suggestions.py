@@ -20,13 +20,13 @@ from data_sets import DATA, captions_in
 from PIL import Image
 from transformers_peer import add_peer_option, ask_peer
 
-from patchword_core.catalog.stores import Stores
+from patchword_core.extraction.backbones.siglip import Siglip
+from patchword_core.extraction.backbones.siglip_text import TextTower
 from patchword_core.learning.scoring import metrics
-from patchword_core.model.options import TrainOptions
+from patchword_core.options import TrainOptions
 from patchword_core.places import Places
-from patchword_core.pretrained.siglip import Siglip
-from patchword_core.pretrained.siglip_text import TextTower
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.evaluate import evaluate_model
 from patchword_core.workflows.suggest import prepare_suggester

@@ -15,16 +15,16 @@ import numpy as np
 from measuring import in_own_process, peak_megabytes
 from threadpoolctl import threadpool_limits
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.model.describer import Describer
-from patchword_core.model.options import TrainOptions
+from patchword_core.extraction.extractor import FeatureExtractor
+from patchword_core.options import TrainOptions
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 from patchword_core.training.examples import Example
 from patchword_core.training.fitting import Described, fit_model
 from patchword_core.vocabulary.renames import WordChoices
 
 WORDS = tuple(f"word {number}" for number in range(1000))
-DESCRIBER = Describer(1, "deep", 16, "ncut", ("made up",))
+DESCRIBER = FeatureExtractor(1, "deep", 16, "ncut", ("made up",))
 
 
 def made_up(count):

@@ -17,13 +17,13 @@ from pathlib import Path
 import numpy as np
 from library_scale import draw
 
-from patchword_core.catalog import photos, results
-from patchword_core.catalog.stores import Stores
+from patchword_core.folder.recogniser import Recogniser
 from patchword_core.library import Library
-from patchword_core.outlines import Area, Outline
-from patchword_core.photos.recogniser import Recogniser
+from patchword_core.outlines.geometry.outline import Area, Outline
 from patchword_core.places import Places
 from patchword_core.predictions import Prediction
+from patchword_core.store.catalog import photos, results
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.work import load_work, save_work
 from support.killed_syncs import kill_syncs
 from support.lexicons import shaped_lexicon
@@ -56,7 +56,7 @@ def large_library(root, count):
         model = results.add_lexicon(db, lexicon)
         for number in range(count):
             (path := folder / f"{number % 100}/{number}.jpg").write_bytes(b"x")
-            photo = photos.add_photo(db, str(number), photos.Look(32, 24, 32, b"", b"", b""))
+            photo = photos.add_photo(db, str(number), photos.Signature(32, 24, 32, b"", b"", b""))
             stat, key = path.stat(), recogniser.key(path.relative_to(folder).as_posix())
             stamp = stat.st_size, stat.st_mtime_ns, stat.st_ino, stat.st_ctime_ns
             photos.record_files(db, [photos.FileRecord(key, *stamp, photo, None)])

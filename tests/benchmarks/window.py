@@ -21,7 +21,7 @@ from pathlib import Path
 from measuring import in_own_process, peak_megabytes
 from stalls import Stalls, report, rest, run_afresh, run_loop, scrolling, wait_for
 
-from patchword_core.catalog.stores import Stores
+from patchword_core.store.stores import Stores
 from support.made_up import MadeUpDescriber
 
 SCENES = 48
@@ -37,7 +37,7 @@ class Glance(MadeUpDescriber):
 
 
 class Replay:
-    describer = Glance()
+    extractor = Glance()
 
     def __init__(self, lexicon, predictions):
         self.lexicon = replace(lexicon, id="replay")
@@ -51,7 +51,7 @@ def prepare(root, photos):
     from PIL import Image
 
     from patchword_core.demo import write_scenes
-    from patchword_core.model.options import TrainOptions
+    from patchword_core.options import TrainOptions
     from patchword_core.workflows.annotate import annotate_folder
     from patchword_core.workflows.train import save_training, train_model
 

@@ -4,10 +4,10 @@ import socket
 import pytest
 from huggingface_hub import constants
 
-from patchword_core.catalog.stores import Stores
+from patchword_core.extraction import workers
+from patchword_core.extraction.backbones import weights
 from patchword_core.library import Library
-from patchword_core.photos import workers
-from patchword_core.pretrained import weights
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.demo import preparing
 from patchword_core.workflows.demo.tour import read_corrections
 from support.cli import run

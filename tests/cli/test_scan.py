@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import Cancelled
+from patchword_core.folder.captions.scan import scan_folder
 from patchword_core.progress import Progress, Step
-from patchword_core.scanning.scan import scan_folder
+from patchword_core.store.stores import Stores
 from support.cli import PATCHWORD, run
 from support.intake import noise, photos, write
 

@@ -105,7 +105,7 @@ def test_a_caption_file_past_a_limit_is_refused(tmp_path, name, make, reason):
 def test_a_very_large_photo_opens_reduced(tmp_path, name, mode, size):
     Image.new(mode, size, "gray").save(tmp_path / name, compression="tiff_adobe_deflate")
     result = capped(
-        "import sys, pathlib; from patchword_core.files.images import load_image\n"
+        "import sys, pathlib; from patchword_core.images.loading import load_image\n"
         "image = load_image(pathlib.Path(sys.argv[1]), 320)\n"
         "print(image.width, image.height, image.pixels.shape[1], image.pixels.mean())",
         tmp_path / name,

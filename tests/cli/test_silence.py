@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from patchword_core.demo import write_scenes
-from patchword_core.pretrained.published import DINOV2
+from patchword_core.extraction.backbones.published import DINOV2
 from support.cli import PATCHWORD
 from support.pretrained import require_real
 

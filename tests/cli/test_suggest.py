@@ -7,15 +7,15 @@ from PIL import Image
 from skimage import data
 
 from patchword.cli.suggest import _ask_before_downloading
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import Cancelled, PatchwordError
+from patchword_core.extraction import siglip_vectors
+from patchword_core.extraction.backbones import siglip
+from patchword_core.extraction.backbones.published import SIGLIP
+from patchword_core.extraction.backbones.siglip import Siglip
+from patchword_core.extraction.backbones.siglip_text import TextTower
 from patchword_core.library import Library
-from patchword_core.model import siglip_vectors
-from patchword_core.pretrained import siglip
-from patchword_core.pretrained.published import SIGLIP
-from patchword_core.pretrained.siglip import Siglip
-from patchword_core.pretrained.siglip_text import TextTower
 from patchword_core.progress import Note, Progress, Step
+from patchword_core.store.stores import Stores
 from patchword_core.workflows import downloads
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.suggest import (

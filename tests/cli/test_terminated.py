@@ -9,7 +9,7 @@ from support.painted import RED, annotate, paint
 
 STALL = """
 import time
-from patchword_core.files.exports import tables
+from patchword_core.formats.tables import writing as tables
 tables.write_csv = lambda *_: (print("writing", flush=True), time.sleep(60))
 """
 

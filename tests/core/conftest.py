@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 from patchword_core import train
-from patchword_core.catalog.stores import Stores
 from patchword_core.demo import write_scenes
 from patchword_core.library import open_library
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
 from support.made_up import ColourModel, StripeDescriber, paint_stripes
 

@@ -9,14 +9,14 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from patchword.gui.jobs.job import stop_all_jobs
-from patchword_core.catalog.database import Database
-from patchword_core.catalog.stores import Stores
 from patchword_core.demo import write_scenes
 from patchword_core.library import PhotoView
 from patchword_core.model.model import Model
-from patchword_core.model.options import TrainOptions
+from patchword_core.options import TrainOptions
+from patchword_core.outlines.editing import clicks
+from patchword_core.store.database import Database
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
-from patchword_core.workflows.outlining import clicks
 from support.colour_sam import ColourSam
 from support.window import User
 

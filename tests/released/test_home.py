@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from patchword_core import load_model
-from patchword_core.catalog.export_ledger import Export
-from patchword_core.catalog.stores import Stores
 from patchword_core.digests import file_digest
 from patchword_core.library import open_library
+from patchword_core.store.export_ledger import Export
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.learn_regions import learn_regions
 from support.cli import run
 from support.folders import snapshot

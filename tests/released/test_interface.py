@@ -15,7 +15,7 @@ import patchword_core
 from patchword.cli import dispatch
 from patchword_core import records
 from patchword_core.demo import write_scenes
-from patchword_core.pretrained.published import SAM
+from patchword_core.extraction.backbones.published import SAM
 from patchword_core.vocabulary.matching import Slip
 from patchword_core.workflows.tidy import Doubt
 from support.cli import run

@@ -3,7 +3,7 @@
 import pytest
 
 from patchword_core import load_model
-from patchword_core.pretrained.published import DINOV2, SIGLIP
+from patchword_core.extraction.backbones.published import DINOV2, SIGLIP
 from support.pretrained import require_real
 from support.released import V2, assert_holds, recorded, shares, stored_in_model
 

@@ -6,10 +6,10 @@ from contextlib import closing
 
 import pytest
 
-from patchword_core.catalog.export_ledger import ExportLedger
-from patchword_core.catalog.keyword_journal import KeywordJournal
-from patchword_core.catalog.schema import Catalog
 from patchword_core.places import Places
+from patchword_core.store.catalog.schema import Catalog
+from patchword_core.store.export_ledger import ExportLedger
+from patchword_core.store.keyword_journal import KeywordJournal
 from support.released import V1, V2
 
 

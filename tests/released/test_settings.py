@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.options import CaptionOptions
+from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.cache import cache_usage
 from patchword_core.workflows.downloads import WEIGHTS_VARIABLE, weights_folder

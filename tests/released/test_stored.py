@@ -6,12 +6,12 @@ import shutil
 import pytest
 
 from patchword_core import load_model
-from patchword_core.catalog.stores import Stores
-from patchword_core.catalog.training_folders import model_key, training_folders
 from patchword_core.demo import write_scenes
-from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.extraction.backbones.published import DINOV2
 from patchword_core.library import open_library
-from patchword_core.pretrained.published import DINOV2
+from patchword_core.options import CaptionOptions
+from patchword_core.store.catalog.training_folders import model_key, training_folders
+from patchword_core.store.stores import Stores
 from support.cli import run
 from support.made_up import words_of
 from support.pretrained import require_real

@@ -8,8 +8,8 @@ from contextlib import closing
 
 import pytest
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import open_library
+from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.word_choices import remember_word_choices, word_choices
 from support.folders import snapshot
@@ -19,7 +19,7 @@ from support.released import COAST, V1, needs_posix_paths
 # Dies without any cleaning up at the given SQL statement of the upgrade.
 _DYING = """
 import os, sqlite3, sys
-from patchword_core.catalog.stores import Stores
+from patchword_core.store.stores import Stores
 def connect(*arguments, connect=sqlite3.connect, **options):
     db = connect(*arguments, **options)
     db.set_trace_callback(lambda statement: sys.argv[1] in statement and os._exit(9))

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from patchword_core.catalog.stores import Stores
+from patchword_core.store.stores import Stores
 
 pytest.importorskip("PySide6.QtWidgets", exc_type=ImportError)
 

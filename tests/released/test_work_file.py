@@ -5,10 +5,10 @@ import shutil
 
 import numpy as np
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import open_library
+from patchword_core.outlines.importing import follow_outline_files
 from patchword_core.progress import Progress
-from patchword_core.workflows.outlining.reading import follow_outline_files
+from patchword_core.store.stores import Stores
 from support.cli import run
 from support.released import V1, V2
 

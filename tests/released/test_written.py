@@ -7,10 +7,10 @@ from contextlib import closing
 
 import pytest
 
-from patchword_core.catalog.export_ledger import _VERSION_1, Companion
-from patchword_core.catalog.stores import Stores
 from patchword_core.digests import file_digest
 from patchword_core.library import open_library
+from patchword_core.store.export_ledger import _VERSION_1, Companion
+from patchword_core.store.stores import Stores
 from support.cli import run
 from support.folders import snapshot
 from support.made_up import words_of

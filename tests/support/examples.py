@@ -1,8 +1,8 @@
 """What training would take from a folder."""
 
-from patchword_core.catalog.stores import Stores
+from patchword_core.folder.captions.scan import scan_folder
 from patchword_core.progress import Progress
-from patchword_core.scanning.scan import scan_folder
+from patchword_core.store.stores import Stores
 from patchword_core.training.examples import read_examples
 
 

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 from huggingface_hub import constants
 
-from patchword_core.pretrained.published import PublishedFile
+from patchword_core.extraction.backbones.published import PublishedFile
 
 
 class Hub(HTTPServer):

@@ -7,9 +7,9 @@ from xml.sax.saxutils import escape
 import numpy as np
 from PIL import Image
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.scanning.scan import scan_folder
+from patchword_core.folder.captions.scan import scan_folder
+from patchword_core.options import CaptionOptions
+from patchword_core.store.stores import Stores
 
 
 def photos(folder, *names):

@@ -4,8 +4,8 @@ import subprocess
 import sys
 import time
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import open_library
+from patchword_core.store.stores import Stores
 from support.cli import run
 from support.folders import snapshot
 from support.intake import words, write, xmp
@@ -16,7 +16,7 @@ OLD, NEW = {"Bycicle", "cats", "cat", "misc", "gull"}, {"Bicycle", "cat", "gull"
 # Says when it first notes a change, so that the kill falls among the writes and not the imports.
 _LAUNCHER = """
 from patchword.cli.main import main
-from patchword_core.catalog.keyword_journal import KeywordJournal
+from patchword_core.store.keyword_journal import KeywordJournal
 note = KeywordJournal.note
 KeywordJournal.note = lambda *arguments: (print(flush=True), note(*arguments))
 main()

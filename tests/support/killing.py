@@ -10,10 +10,10 @@ from pathlib import Path
 
 from lxml import etree
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.demo import write_scenes
 from patchword_core.library import Library
 from patchword_core.model.model import load_model
+from patchword_core.store.stores import Stores
 from support.cli import run
 
 COMMANDS = ("train", "annotate", "review", "write-keywords")

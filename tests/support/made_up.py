@@ -30,7 +30,7 @@ def paint_stripes(path, *words, **save):
 
 
 class MadeUpDescriber:
-    """All of a describer but its `key`, `max_side` and `describe`."""
+    """All of an extractor but its `key`, `max_side` and `describe`."""
 
     @property
     def vector_key(self):
@@ -81,14 +81,14 @@ class StripeDescriber(MadeUpDescriber):
 class ColourModel:
     """Names stripes by colour. A seal makes water likelier: enough to suggest it unseen."""
 
-    describer: StripeDescriber = field(default_factory=StripeDescriber)
+    extractor: StripeDescriber = field(default_factory=StripeDescriber)
     kind: str = "trained"
 
     @property
     def lexicon(self):
         edges = np.array([[1, 2]] if self.kind == "trained" else [], int).reshape(-1, 2)
         counts, thresholds = np.full(len(WORD_COLOURS), 10), np.full(len(WORD_COLOURS), 0.5)
-        name = f"{self.kind}-{self.describer.key}"
+        name = f"{self.kind}-{self.extractor.key}"
         return Lexicon(
             name, self.kind, tuple(WORD_COLOURS), counts, thresholds, edges, edges[:, 0] * 1.0
         )

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library
 from patchword_core.predictions import UNLABELLED, Prediction
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
 from support.lexicons import lexicon_of
 from support.made_up import MadeUpDescriber
@@ -29,7 +29,7 @@ class PatchDescriber(MadeUpDescriber):
 class PatchModel:
     """Red, green and blue are the words at `positions`; black resembles nothing."""
 
-    describer = PatchDescriber()
+    extractor = PatchDescriber()
 
     def __init__(self, words=WORDS, positions=(0, 1, 2), edges=()):
         self.lexicon = lexicon_of(words, [5] * len(words), edges, [1.0] * len(edges))

@@ -10,9 +10,9 @@ from PIL import Image
 from safetensors.numpy import save_file
 
 from patchword_core.errors import PatchwordError
+from patchword_core.extraction.backbones import weights
+from patchword_core.extraction.backbones.published import DINOV2, SIGLIP
 from patchword_core.places import Places
-from patchword_core.pretrained import weights
-from patchword_core.pretrained.published import DINOV2, SIGLIP
 from patchword_core.progress import Progress
 
 WIDTH, HIDDEN, LAYERS = 128, 256, 2

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from patchword_core.catalog.decisions import decisions_of
+from patchword_core.store.catalog.decisions import decisions_of
 
 V1, V2 = (Path(__file__).parents[1] / "released" / name for name in ("v1", "v2"))
 COAST = Path("/photos/coast")

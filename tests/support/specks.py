@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from patchword_core.outlines import Area, Outline
+from patchword_core.outlines.geometry.outline import Area, Outline
 
 THINGS = {"poppy": (220, 30, 30), "pond": (30, 60, 220), "tent": (245, 225, 40)}
 LABELS = (*THINGS, "background")

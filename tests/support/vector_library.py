@@ -3,10 +3,10 @@
 import numpy as np
 from PIL import Image
 
-from patchword_core.catalog import photos, results
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library, open_library
 from patchword_core.predictions import Lexicon, Prediction
+from patchword_core.store.catalog import photos, results
+from patchword_core.store.stores import Stores
 
 
 def lexicon_of(words, threshold=0.3, trained_on=10):

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu, QMessageBox, QPushBu
 
 from patchword.gui.jobs.job import running_jobs
 from patchword.gui.launch import show_main_window, start_application
-from patchword_core.catalog.stores import Stores
+from patchword_core.store.stores import Stores
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 PATIENCE_MS = 60_000

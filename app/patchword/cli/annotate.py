@@ -3,7 +3,7 @@
 from patchword.cli import terminal
 from patchword.cli.annotations import annotate_and_print
 from patchword.cli.options import AllScores, AsJson, Folder, Generosity, Jobs, ModelFile
-from patchword_core.catalog.stores import Stores
+from patchword_core.store.stores import Stores
 
 
 def command(

@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from patchword.cli import terminal
-from patchword_core.catalog.stores import Stores
 from patchword_core.figures import unlike_warning
 from patchword_core.phrasing import counted
 from patchword_core.predictions import to_annotation
 from patchword_core.progress import Progress
 from patchword_core.records import Annotation, Problem, rounded, score_records, segment_record
+from patchword_core.store.stores import Stores
 
 if TYPE_CHECKING:
-    from patchword_core.photos.predicting import Predicts
+    from patchword_core.model.predicting import Predicts
     from patchword_core.workflows.annotate import Annotated
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from patchword.cli import terminal
-from patchword_core.catalog.stores import Stores
+from patchword_core.store.stores import Stores
 
 _POWERS = {"": 0, "k": 1, "m": 2, "g": 3, "t": 4}
 

@@ -8,8 +8,8 @@ import typer
 from patchword.cli import terminal
 from patchword.cli.options import AsJson, Folder, Jobs
 from patchword.cli.ranked import Features, Limit, describe_new_photos, print_ranked
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
+from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.matching import name_meant
 from patchword_core.vocabulary.spelling import word_key
 

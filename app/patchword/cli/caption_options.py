@@ -9,7 +9,7 @@ from typing import Annotated, Any, cast, get_args
 
 import typer
 
-from patchword_core.files.captions.options import CaptionOptions, SourceKind, Style
+from patchword_core.options import CaptionOptions, SourceKind, Style
 
 # typer takes no list of literals.
 _Kind = StrEnum("_Kind", list(get_args(SourceKind)))  # type: ignore[misc]

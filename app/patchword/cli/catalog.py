@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from patchword.cli import terminal
-from patchword_core.catalog.stores import Stores
 from patchword_core.phrasing import counted
+from patchword_core.store.stores import Stores
 
 
 def command(

@@ -7,7 +7,7 @@ import typer
 from patchword.cli import terminal
 from patchword.cli.display import show_window, why_no_window
 from patchword.cli.figures import print_evaluation
-from patchword_core.catalog.stores import Stores
+from patchword_core.store.stores import Stores
 
 if TYPE_CHECKING:
     from patchword_core.workflows.demo.rehearsal import Rehearsal

@@ -10,9 +10,9 @@ from patchword.cli import terminal
 from patchword.cli.caption_options import with_caption_options
 from patchword.cli.figures import print_evaluation, print_pixel_scores
 from patchword.cli.options import AsJson, Folder, Jobs, ModelFile
-from patchword_core.catalog.stores import Stores
-from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.options import CaptionOptions
 from patchword_core.phrasing import counted
+from patchword_core.store.stores import Stores
 
 if TYPE_CHECKING:
     from patchword_core.workflows.evaluate import EmptyEvaluation, Evaluation

@@ -7,9 +7,9 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.options import Folder
-from patchword_core.catalog.stores import Stores
+from patchword_core.options import DataSetOptions, ExportFormat
 from patchword_core.phrasing import counted
-from patchword_core.workflows.output_options import DataSetOptions, ExportFormat
+from patchword_core.store.stores import Stores
 
 
 def command(

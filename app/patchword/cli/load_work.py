@@ -7,8 +7,8 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.options import Folder, Jobs
-from patchword_core.catalog.stores import Stores
 from patchword_core.phrasing import counted
+from patchword_core.store.stores import Stores
 
 
 def command(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from patchword.cli import terminal
-from patchword_core.model.options import FeatureKind
+from patchword_core.options import FeatureKind
 from patchword_core.progress import Progress
 from patchword_core.records import rounded
 

@@ -7,8 +7,8 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.options import Folder
-from patchword_core.catalog.stores import Stores
 from patchword_core.phrasing import counted
+from patchword_core.store.stores import Stores
 
 
 def command(
@@ -22,7 +22,7 @@ def command(
 ) -> None:
     """Make another program's shapes or masks your own outlines of the folder's photos."""
     from patchword_core.library import open_library
-    from patchword_core.workflows.outlining.reading import import_outlines
+    from patchword_core.outlines.importing import import_outlines
 
     with terminal.progress_bar() as progress:
         read = import_outlines(open_library(Stores(), folder, progress), source, progress)

@@ -6,7 +6,7 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.options import Files, Folder
-from patchword_core.catalog.stores import Stores
+from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.hierarchy import checked_name
 from patchword_core.vocabulary.matching import name_meant, near_matches, quoted
 from patchword_core.vocabulary.spelling import missing_words

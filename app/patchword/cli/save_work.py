@@ -7,7 +7,7 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.options import Folder
-from patchword_core.catalog.stores import Stores
+from patchword_core.store.stores import Stores
 
 
 def command(

@@ -3,9 +3,9 @@
 from patchword.cli import terminal
 from patchword.cli.caption_options import with_caption_options
 from patchword.cli.options import AsJson, Folder
-from patchword_core.catalog.stores import Stores
-from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.options import CaptionOptions
 from patchword_core.phrasing import counted
+from patchword_core.store.stores import Stores
 
 _COMMONEST = 20
 
@@ -13,7 +13,7 @@ _COMMONEST = 20
 @with_caption_options
 def command(folder: Folder, as_json: AsJson = False, *, captions: CaptionOptions) -> None:
     """Show what training would read: the photos, their words, and any problems."""
-    from patchword_core.scanning.scan import scan_folder
+    from patchword_core.folder.captions.scan import scan_folder
     from patchword_core.workflows.recommend import recommend_for_scan
 
     stores = Stores()

@@ -7,8 +7,8 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.options import Folder
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
+from patchword_core.store.stores import Stores
 
 if TYPE_CHECKING:
     from patchword_core.library import Show

@@ -3,7 +3,7 @@
 from patchword.cli import terminal
 from patchword.cli.options import AsJson, Files, Folder, Jobs
 from patchword.cli.ranked import Features, Limit, describe_new_photos, print_ranked
-from patchword_core.catalog.stores import Stores
+from patchword_core.store.stores import Stores
 
 
 def command(

@@ -7,8 +7,8 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.options import AsJson, Folder
-from patchword_core.catalog.stores import Stores
 from patchword_core.figures import SPOT_CHECK_SIZE, spot_check_result
+from patchword_core.store.stores import Stores
 
 
 def command(

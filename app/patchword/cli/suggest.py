@@ -9,8 +9,8 @@ import typer
 from patchword.cli import terminal
 from patchword.cli.annotations import annotate_and_print
 from patchword.cli.options import AllScores, AsJson, Folder, Generosity, Jobs
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
+from patchword_core.store.stores import Stores
 
 Words = Annotated[
     str | None,

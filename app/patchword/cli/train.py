@@ -10,14 +10,13 @@ from patchword.cli import terminal
 from patchword.cli.caption_options import with_caption_options
 from patchword.cli.figures import print_quality, print_regions
 from patchword.cli.options import Jobs
-from patchword_core.catalog.stores import Stores
 from patchword_core.figures import basis, cautions
-from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.model.options import (
+from patchword_core.options import (
     MAX_CONCEPTS,
     MAX_ROUNDS,
     MAX_SEGMENTS,
     Background,
+    CaptionOptions,
     Detail,
     EdgeMeasure,
     FeatureKind,
@@ -29,6 +28,7 @@ from patchword_core.model.options import (
     Vote,
 )
 from patchword_core.phrasing import counted
+from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import WordChoices
 
 

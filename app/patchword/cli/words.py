@@ -10,8 +10,8 @@ from typer.core import TyperCommand
 
 from patchword.cli import terminal
 from patchword.cli.options import AsJson, Folder
-from patchword_core.catalog.stores import Stores
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.rewording import Rewording
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from patchword.gui.state.recents import forget_last_folder, last_folder
 from patchword.gui.theme import apply_theme
 from patchword.gui.window.main_window import MainWindow
 from patchword.termination import on_termination
-from patchword_core.catalog.stores import Stores
+from patchword_core.store.stores import Stores
 
 # Painting takes Python's lock many times a frame. At the usual 5 ms for each turn of a busy
 # thread, one frame of the grid would wait for a fifth of a second.

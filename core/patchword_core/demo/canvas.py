@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageColor, ImageDraw
 
 from patchword_core.arrays import Floats, Pixels
-from patchword_core.outlines import BACKGROUND_LABEL
+from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
 
 WORDS = (
     "sky",

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from patchword_core.arrays import Floats
 from patchword_core.demo.canvas import Painting, ellipse, rectangle
-from patchword_core.outlines import BACKGROUND_LABEL
+from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
 
 _LEAVES = (("#2f8a52", "#14573c"), ("#3a8c48", "#1a5a36"))
 _BALLOONS = (("#e6337f", "#ffd9e6"), ("#d92b8f", "#ffc9df"), ("#ec3a6e", "#ffe0d9"))

@@ -1,15 +1,15 @@
 """One folder's photos, with their predictions and the user's decisions."""
 
-from patchword_core.library.browsing import Scope
+from patchword_core.library.index.word_table import WordCount
+from patchword_core.library.index.word_tree import Branch
 from patchword_core.library.library import Library, open_library
-from patchword_core.library.likeness import Candidates
-from patchword_core.library.query import quote
 from patchword_core.library.reviewing import Change
-from patchword_core.library.search import Found, Phrases, Show
+from patchword_core.library.search.browsing import Scope
+from patchword_core.library.search.likeness import Candidates
+from patchword_core.library.search.query import quote
+from patchword_core.library.search.searching import Found, Phrases, Show
 from patchword_core.library.summary import Summary
 from patchword_core.library.view import PhotoView
-from patchword_core.library.word_table import WordCount
-from patchword_core.library.word_tree import Branch
 from patchword_core.library.words import ReviewedWord
 
 __all__ = [

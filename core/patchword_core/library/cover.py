@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from patchword_core.library.library import Library
 from patchword_core.library.view import PhotoView
-from patchword_core.outlines import BACKGROUND_LABEL
+from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
 from patchword_core.region_quality import RegionQuality, WordRegions, verdict_on
 from patchword_core.vocabulary.spelling import word_key
 

@@ -9,21 +9,21 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.arrays import Floats, Ints
-from patchword_core.catalog import decisions, photos, results
-from patchword_core.catalog.database import Connection, chunks
-from patchword_core.catalog.schema import last_serial
-from patchword_core.catalog.settings import folder_keys
-from patchword_core.catalog.stores import Stores
-from patchword_core.catalog.words import word_choices
 from patchword_core.errors import PatchwordError
-from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.files.folders import list_folder
-from patchword_core.library.folder_headers import FolderHeaders, HeaderSource
+from patchword_core.folder.captions.folder_state import FolderState, stamp_hashes
+from patchword_core.folder.captions.photo_info import PhotoInfo
+from patchword_core.folder.listing import list_folder
+from patchword_core.folder.recogniser import Recogniser
+from patchword_core.library.folder_info import FolderInfo, InfoSource
 from patchword_core.library.naming import Naming
-from patchword_core.photos.recogniser import Recogniser
+from patchword_core.options import CaptionOptions
 from patchword_core.progress import Progress
-from patchword_core.scanning.folder_state import FolderState, stamp_hashes
-from patchword_core.scanning.headers import Header
+from patchword_core.store.catalog import decisions, photos, results
+from patchword_core.store.catalog.schema import last_serial
+from patchword_core.store.catalog.words import word_choices
+from patchword_core.store.database import Connection, chunks
+from patchword_core.store.settings import folder_keys
+from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import NO_CHOICES
 from patchword_core.vocabulary.spelling import word_key
 
@@ -47,7 +47,7 @@ class FolderFiles:
         self._rows = {file: row for row, file in enumerate(self.files)}
         self._unreadable: dict[int, str] = {}
         self._stamps = np.zeros((len(self.files), 2), np.int64)
-        self.headers, self.has_captions = FolderHeaders.of(self.files, {}), False
+        self.headers, self.has_captions = FolderInfo.of(self.files, {}), False
         self.keys, self._naming = folder_keys(folder), Naming(NO_CHOICES)
         self._lock = threading.Lock()
         self._ticks = np.zeros(len(self.files), np.int64)
@@ -89,7 +89,7 @@ class FolderFiles:
         names: list[str] = self._names.take(rows).tolist()
         return names
 
-    def header(self, file: str) -> Header:
+    def header(self, file: str) -> PhotoInfo:
         return self.headers.at(self.rows([file]))[0]
 
     def problems(self) -> dict[int, str]:
@@ -115,11 +115,11 @@ class FolderFiles:
             self.recogniser.recognise(self.named(np.flatnonzero(~same)), progress, present)
             self.changed_since(self._tick)
 
-    def header_source(self, state: FolderState, options: CaptionOptions | None) -> HeaderSource:
+    def header_source(self, state: FolderState, options: CaptionOptions | None) -> InfoSource:
         self.changed_since(self._tick)
-        return HeaderSource(self._stores, state, self.files, self.photos, options)
+        return InfoSource(self._stores, state, self.files, self.photos, options)
 
-    def set_headers(self, new: FolderHeaders) -> None:
+    def set_headers(self, new: FolderInfo) -> None:
         with self._lock:
             old, self.headers, self.has_captions = self.headers, new, True
             self.edition += 1

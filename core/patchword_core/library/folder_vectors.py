@@ -1,4 +1,4 @@
-"""The vectors of a folder's photos, from whichever describer has looked at most of them."""
+"""The vectors of a folder's photos, from whichever extractor has looked at most of them."""
 
 import mmap
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
-from patchword_core.catalog.stores import Stores
-from patchword_core.catalog.vectors import NO_ROW, matrix_sizes
 from patchword_core.library.folder_files import FolderFiles
+from patchword_core.store.stores import Stores
+from patchword_core.store.vectors import NO_ROW, matrix_sizes
 
 _ROWS_AT_ONCE = 8192
 # A whole number of pages on any system.

@@ -7,20 +7,21 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
-from patchword_core.catalog.database import UnusableDatabase, chunks
-from patchword_core.catalog.decisions import Edits, How
-from patchword_core.catalog.stores import Stores
-from patchword_core.catalog.words import ChoiceEdit
 from patchword_core.errors import Cancelled, PatchwordError, UnreadableFile
-from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.files.folders import list_folder
+from patchword_core.folder.captions.folder_state import FolderState
+from patchword_core.folder.listing import list_folder
 from patchword_core.library import outlining, reviewing, rewording
-from patchword_core.library.browsing import Scope, Tiles, folded, in_order, in_scope
-from patchword_core.library.file_names import FileNames
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.folder_vectors import FolderVectors
-from patchword_core.library.index import WordIndex
-from patchword_core.library.likeness import (
+from patchword_core.library.index.word_index import WordIndex
+from patchword_core.library.index.word_table import WordCount, WordTable
+from patchword_core.library.index.word_tree import Branch, word_tree
+from patchword_core.library.moves import follow_move
+from patchword_core.library.naming import NamedLexicon
+from patchword_core.library.reviewing import Change
+from patchword_core.library.search.browsing import Scope, Tiles, folded, in_order, in_scope
+from patchword_core.library.search.file_names import FileNames
+from patchword_core.library.search.likeness import (
     Candidates,
     Ranked,
     best,
@@ -28,25 +29,24 @@ from patchword_core.library.likeness import (
     like_files,
     most_like,
 )
-from patchword_core.library.moves import follow_move
-from patchword_core.library.naming import NamedLexicon
-from patchword_core.library.ranked_files import RankedFiles
-from patchword_core.library.reviewing import Change
-from patchword_core.library.search import Found, Phrases, Show, search
+from patchword_core.library.search.ranked_files import RankedFiles
+from patchword_core.library.search.searching import Found, Phrases, Show, search
 from patchword_core.library.spot_check import draw_sample
 from patchword_core.library.stacks import Stacks
 from patchword_core.library.summary import Summary, summarise, undescribed_rows
 from patchword_core.library.view import PhotoView
 from patchword_core.library.view_reading import read_views
-from patchword_core.library.word_table import WordCount, WordTable
-from patchword_core.library.word_tree import Branch, word_tree
 from patchword_core.library.words import ReviewedWord
-from patchword_core.outlines import Outline, ShapeSource
+from patchword_core.options import CaptionOptions
+from patchword_core.outlines.geometry.outline import Outline, ShapeSource
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.remedies import Message
-from patchword_core.scanning.folder_state import FolderState
+from patchword_core.store.catalog.decisions import Edits, How
+from patchword_core.store.catalog.words import ChoiceEdit
+from patchword_core.store.database import UnusableDatabase, chunks
+from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.vocabulary.rewording import Rewording
 from patchword_core.vocabulary.spelling import word_key
@@ -159,7 +159,7 @@ class Library:
         return self._files.capture_times()
 
     def vectors(self, kind: str) -> tuple[Floats, Ints]:
-        """The matrix of a describer's `vector_key`, and each file's row in it or NO_ROW."""
+        """The matrix of an extractor's `vector_key`, and each file's row in it or NO_ROW."""
         self._table()
         return self.stores.vectors(kind).load(self._files.photos)
 
@@ -332,7 +332,7 @@ class Library:
     ) -> tuple[int, list[Problem]]:
         """How many photos' outlines changed, and the photos whose shapes could not be read."""
         # Slow to import, and most folders have no shapes.
-        from patchword_core.library.file_outlines import take_in
+        from patchword_core.outlines.label_files import take_in
 
         return take_in(self.stores, self._files, sources, progress)
 

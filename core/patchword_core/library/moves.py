@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from patchword_core.catalog import photos, words
-from patchword_core.catalog.database import Connection
-from patchword_core.catalog.settings import folder_key
-from patchword_core.catalog.stores import Stores
-from patchword_core.catalog.training_folders import move_training_folder
-from patchword_core.photos.recogniser import Recogniser
+from patchword_core.folder.recogniser import Recogniser
 from patchword_core.progress import Progress
+from patchword_core.store.catalog import photos, words
+from patchword_core.store.catalog.training_folders import move_training_folder
+from patchword_core.store.database import Connection
+from patchword_core.store.settings import folder_key
+from patchword_core.store.stores import Stores
 
 _LANDMARKS = 4
 

@@ -7,10 +7,10 @@ from functools import lru_cache
 import numpy as np
 
 from patchword_core.arrays import Arrays, Floats
-from patchword_core.catalog import results
-from patchword_core.catalog.database import Connection
 from patchword_core.learning.words.inference import FREE, marginals
 from patchword_core.predictions import Lexicon, given_presence
+from patchword_core.store.catalog import results
+from patchword_core.store.database import Connection
 from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.vocabulary.spelling import word_key
 

@@ -6,20 +6,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from patchword_core.catalog import decisions
-from patchword_core.catalog.decisions import Edits, OutlineEdit
-from patchword_core.catalog.outlines import (
-    finished_among,
-    outlined_photos,
-    outlines_of,
-    put_outline,
-)
 from patchword_core.errors import PatchwordError
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.reviewing import Change, change_of, photos_of, word_edits
 from patchword_core.library.view import PhotoView
 from patchword_core.library.words import read_words, standing
-from patchword_core.outlines import Area, Outline
+from patchword_core.outlines.geometry.outline import Area, Outline
+from patchword_core.store.catalog import decisions
+from patchword_core.store.catalog.decisions import Edits, OutlineEdit
+from patchword_core.store.catalog.outlines import (
+    finished_among,
+    outlined_photos,
+    outlines_of,
+    put_outline,
+)
 from patchword_core.vocabulary.spelling import checked_word, word_key
 
 

@@ -4,15 +4,22 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from patchword_core.catalog import decisions, results
-from patchword_core.catalog.database import Connection, chunks
-from patchword_core.catalog.decisions import Decision, DoneEdit, Edits, EmptyEdit, How, WordEdit
-from patchword_core.catalog.words import ChoiceEdit, respell_if_unused
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.naming import Naming
 from patchword_core.library.words import read_words, subject
 from patchword_core.progress import Progress
+from patchword_core.store.catalog import decisions, results
+from patchword_core.store.catalog.decisions import (
+    Decision,
+    DoneEdit,
+    Edits,
+    EmptyEdit,
+    How,
+    WordEdit,
+)
+from patchword_core.store.catalog.words import ChoiceEdit, respell_if_unused
+from patchword_core.store.database import Connection, chunks
 from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.vocabulary.spelling import checked_word, word_key
 

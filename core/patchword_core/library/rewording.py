@@ -3,16 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
-from patchword_core.catalog import decisions, words
-from patchword_core.catalog.database import Connection
-from patchword_core.catalog.decisions import Edits
-from patchword_core.catalog.outlines import put_outline
 from patchword_core.errors import UnreadableFile
 from patchword_core.library.folder_files import FolderFiles
+from patchword_core.library.index.word_table import WordTable
 from patchword_core.library.moves import landmarks
 from patchword_core.library.naming import NamedLexicon
 from patchword_core.library.reviewing import Change
-from patchword_core.library.word_table import WordTable
+from patchword_core.store.catalog import decisions, words
+from patchword_core.store.catalog.decisions import Edits
+from patchword_core.store.catalog.outlines import put_outline
+from patchword_core.store.database import Connection
 from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.vocabulary.rewording import Rewording
 from patchword_core.vocabulary.spelling import word_key

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from patchword_core.catalog import results
 from patchword_core.errors import PatchwordError
 from patchword_core.learning.scoring.ranges import ratio_range
 from patchword_core.library.folder_files import FolderFiles
-from patchword_core.library.word_table import WordTable
+from patchword_core.library.index.word_table import WordTable
 from patchword_core.library.words import PhotoWords, read_words
 from patchword_core.records import Estimate, SpotCheck
+from patchword_core.store.catalog import results
 from patchword_core.vocabulary.spelling import word_key
 
 

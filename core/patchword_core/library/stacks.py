@@ -6,12 +6,12 @@ import threading
 import numpy as np
 
 from patchword_core.arrays import Floats, Ints
-from patchword_core.catalog.cache import Cache
-from patchword_core.catalog.packing import pack
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.folder_vectors import FolderVectors
-from patchword_core.library.word_table import WordTable
+from patchword_core.library.index.word_table import WordTable
 from patchword_core.progress import Progress
+from patchword_core.store.cache import Cache
+from patchword_core.store.packing import pack
 
 # A larger folder is gone through in order of time, this many photos at once, to bound the memory.
 _BLOCK = 10_000
@@ -43,8 +43,8 @@ class Stacks:
         if cached := self._cache.arrays(key):
             return cached["labels"]
         # SciPy is slow to load, and most folders are opened without stacks.
+        from patchword_core.extraction.clues import read_clues
         from patchword_core.learning.scenes.stacking import find_stacks
-        from patchword_core.photos.clues import read_clues
 
         labels, described = np.arange(len(files)), np.flatnonzero(vectors.described)
         if len(described) < 2:

@@ -7,8 +7,8 @@ import numpy as np
 from patchword_core.arrays import Ints
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.folder_vectors import FolderVectors
+from patchword_core.library.index.word_table import WordTable
 from patchword_core.library.spot_check import read_spot_check
-from patchword_core.library.word_table import WordTable
 from patchword_core.records import SpotCheck
 
 

@@ -9,9 +9,10 @@ from typing import Literal
 import numpy as np
 
 from patchword_core.arrays import Floats, Ints, Pixels
-from patchword_core.library.carving import Carved
+from patchword_core.folder.captions.written_words import FileKeyword
 from patchword_core.library.words import PhotoWords, ReviewedWord
-from patchword_core.outlines import Outline
+from patchword_core.outlines.geometry.outline import Outline
+from patchword_core.outlines.geometry.overlay import OutlineOverlay
 from patchword_core.predictions import (
     BACKGROUND,
     LABELS_PER_SEGMENT,
@@ -22,7 +23,6 @@ from patchword_core.predictions import (
 )
 from patchword_core.records import Segment, WordScore
 from patchword_core.region_quality import RegionQuality
-from patchword_core.scanning.written_words import FileKeyword
 from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
 
@@ -58,17 +58,17 @@ class PhotoView:
     _words: PhotoWords = field(repr=False)
     _generosity: float
     _names: tuple[str | None, ...]
-    _carved: Carved = field(repr=False)
+    _overlay: OutlineOverlay = field(repr=False)
     _lexicon: Lexicon = field(repr=False)
 
     @property
     def _prediction(self) -> Prediction:
-        return self._carved.prediction
+        return self._overlay.prediction
 
     @property
     def outlines(self) -> Mapping[int, Outline]:
         """The user's outlines that show, by the id of the segment that each one is."""
-        return self._carved.outlines
+        return self._overlay.outlines
 
     @property
     def finished(self) -> bool:
@@ -149,7 +149,7 @@ class PhotoView:
     @cached_property
     def joined(self) -> "PhotoView":
         """With its regions as its segments: neighbours that the model gave one name are one."""
-        from patchword_core.segmentation.pieces import joined
+        from patchword_core.extraction.segmentation.pieces import joined
 
         if not self._names:
             return self
@@ -163,18 +163,18 @@ class PhotoView:
             self.segment_map, np.array([numbers.setdefault(k, len(numbers)) for k in kinds])
         )
         names = tuple(self._names[first] for first in np.unique(regions, return_index=True)[1])
-        return replace(self, _names=names, _carved=self._carved.joined(regions))
+        return replace(self, _names=names, _overlay=self._overlay.joined(regions))
 
     def map_at(self, shape: tuple[int, int], values: Ints, pixels: Pixels | None = None) -> Ints:
         """Each segment's value on a grid of (rows, columns), with drawn outlines exactly as drawn.
 
         Given the photo's `pixels` at that size, the other borders follow their edges.
         """
-        return self._carved.map_at(shape, values, pixels)
+        return self._overlay.map_at(shape, values, pixels)
 
     def segments_at(self, down: Floats, across: Floats) -> Ints:
         """The ids where some rows and columns cross. These rise within 0 to 1 across the photo."""
-        return self._carved.ids_at(down, across)
+        return self._overlay.ids_at(down, across)
 
     def background_chance(self, segment_id: int) -> float | None:
         """The chance that a segment shows none of the words, if the model has a background."""
@@ -221,7 +221,7 @@ class PhotoView:
 
     @cached_property
     def _areas(self) -> Floats:
-        return self._carved.shares
+        return self._overlay.shares
 
     @cached_property
     def _chances(self) -> Floats:

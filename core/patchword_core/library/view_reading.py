@@ -6,14 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from patchword_core.arrays import Ints
-from patchword_core.catalog import photos, results
-from patchword_core.catalog.database import Connection
-from patchword_core.catalog.outlines import outlines_of
-from patchword_core.library.carving import Carved, carve
+from patchword_core.folder.captions.photo_info import PhotoInfo
+from patchword_core.folder.captions.written_words import FileKeyword
 from patchword_core.library.folder_files import NOT_KNOWN, FolderFiles
 from patchword_core.library.view import NEVER, PhotoView
 from patchword_core.library.words import PhotoWords, read_words, standing
-from patchword_core.outlines import Outline
+from patchword_core.outlines.geometry.outline import Outline
+from patchword_core.outlines.geometry.overlay import OutlineOverlay, overlay_outlines
 from patchword_core.predictions import (
     BACKGROUND,
     UNLABELLED,
@@ -21,8 +20,9 @@ from patchword_core.predictions import (
     Prediction,
     probably_empty,
 )
-from patchword_core.scanning.headers import Header
-from patchword_core.scanning.written_words import FileKeyword
+from patchword_core.store.catalog import photos, results
+from patchword_core.store.catalog.outlines import outlines_of
+from patchword_core.store.database import Connection
 from patchword_core.vocabulary.renames import Renames
 
 # Lays the lessons over the words of some rows.
@@ -60,10 +60,10 @@ def read_views(
     return views
 
 
-def _prediction(db: Connection, photo: int, header: Header) -> Prediction:
+def _prediction(db: Connection, photo: int, header: PhotoInfo) -> Prediction:
     if stored := results.load(db, photo):
         return stored[1].unpack()
-    return _blank(photos.look_of(db, photo)[:2] if photo else header.size)
+    return _blank(photos.signature_of(db, photo)[:2] if photo else header.size)
 
 
 def _view(
@@ -79,10 +79,10 @@ def _view(
 ) -> PhotoView:
     if words.scores is not None:
         prediction = replace(prediction, scores=words.scores)
-    carved = carve(prediction, outlines)
+    overlay = overlay_outlines(prediction, outlines)
     lexicon = words.lexicon.named if words.lexicon else _NO_LEXICON
     shown, rejected = words.shown(generosity), words.rejected
-    names, codes = _names(carved, lexicon, words, [one.word for one in shown])
+    names, codes = _names(overlay, lexicon, words, [one.word for one in shown])
     return PhotoView(
         file=file,
         width=prediction.width or None,
@@ -102,20 +102,20 @@ def _view(
         _words=words,
         _generosity=generosity,
         _names=tuple(names),
-        _carved=replace(carved, prediction=replace(carved.prediction, segment_words=codes)),
+        _overlay=replace(overlay, prediction=replace(overlay.prediction, segment_words=codes)),
         _lexicon=lexicon,
     )
 
 
 def _names(
-    carved: Carved, lexicon: Lexicon, words: PhotoWords, shown: Sequence[str]
+    overlay: OutlineOverlay, lexicon: Lexicon, words: PhotoWords, shown: Sequence[str]
 ) -> tuple[list[str | None], Ints]:
     """Each segment's name, and for those without one UNLABELLED or BACKGROUND."""
-    prediction, rejected = carved.prediction, words.barred
+    prediction, rejected = overlay.prediction, words.barred
     codes = prediction.segment_words.copy()
     names = [lexicon.words[code] if code >= 0 else None for code in codes.tolist()]
     for segment, name in enumerate(names):
-        own = carved.outlines.get(segment)
+        own = overlay.outlines.get(segment)
         if own and not own.denied:
             names[segment], codes[segment] = own.word, 0 if own.word else BACKGROUND
         elif words.empty:

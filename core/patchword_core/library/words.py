@@ -10,14 +10,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from patchword_core.arrays import Floats
-from patchword_core.catalog import results
-from patchword_core.catalog.database import Connection
-from patchword_core.catalog.decisions import Decision, decisions_of, marked_done, marked_empty
-from patchword_core.catalog.outlines import finished_among
+from patchword_core.folder.captions.photo_info import PhotoInfo
 from patchword_core.library.naming import NamedLexicon, Naming
-from patchword_core.outlines import Outline
-from patchword_core.predictions import eased
-from patchword_core.scanning.headers import Header
+from patchword_core.outlines.geometry.outline import Outline
+from patchword_core.predictions import adjusted
+from patchword_core.store.catalog import results
+from patchword_core.store.catalog.decisions import Decision, decisions_of, marked_done, marked_empty
+from patchword_core.store.catalog.outlines import finished_among
+from patchword_core.store.database import Connection
 from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
 
@@ -102,7 +102,7 @@ class PhotoWords(NamedTuple):
         if names and not (self.empty or self.done):
             suggested += [
                 (names[column], float(scores[column]))
-                for column in np.flatnonzero(scores >= eased(thresholds, generosity))
+                for column in np.flatnonzero(scores >= adjusted(thresholds, generosity))
                 if word_key(names[column]) not in self.settled
             ]
         suggested.sort(key=lambda pair: -pair[1])
@@ -122,7 +122,7 @@ class PhotoWords(NamedTuple):
         """The score from which the word is suggested, or None if it is not at any."""
         key = word_key(word)
         if key in self.taught.columns:
-            bar = eased(self.taught.thresholds, generosity)[self.taught.columns[key]]
+            bar = adjusted(self.taught.thresholds, generosity)[self.taught.columns[key]]
             return None if np.isnan(bar) else float(bar)
         if self.lexicon and key in self.lexicon.positions and word not in self.lexicon.hidden:
             return float(self.lexicon.thresholds_at(generosity)[self.lexicon.positions[key]].min())
@@ -148,7 +148,7 @@ class PhotoWords(NamedTuple):
 
 
 def read_words(
-    db: Connection, photos: Sequence[int], headers: Sequence[Header], naming: Naming
+    db: Connection, photos: Sequence[int], headers: Sequence[PhotoInfo], naming: Naming
 ) -> list[PhotoWords]:
     """Many at once, because the CRF takes hardly longer for many photos than for one.
 

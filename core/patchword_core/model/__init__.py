@@ -1,1 +1,1 @@
-"""The trained model, its options, its describer and its stored form."""
+"""The trained model, and its file."""

@@ -14,12 +14,14 @@ import numpy as np
 
 from patchword_core.arrays import Arrays, Floats, Ints
 from patchword_core.errors import PatchwordError
-from patchword_core.files.model_file import Header
+from patchword_core.extraction.extractor import FeatureExtractor
+from patchword_core.extraction.recipes import RECIPES
 from patchword_core.learning.familiarity import Familiarity
 from patchword_core.learning.patches.classifier import PatchClassifier, PatchExamples
 from patchword_core.learning.patches.marks import Marks
 from patchword_core.learning.patches.network import Network
-from patchword_core.learning.patches.specimens import Specimens
+from patchword_core.learning.patches.prototypes import Prototypes
+from patchword_core.learning.patches.regions import RegionModel
 from patchword_core.learning.projection import Projection
 from patchword_core.learning.scaling import Scaling
 from patchword_core.learning.segments.concepts import Concepts
@@ -32,11 +34,9 @@ from patchword_core.learning.words.kernel_ridge import KernelRidge
 from patchword_core.learning.words.logistic import Logistic
 from patchword_core.learning.words.pooling import Pooling
 from patchword_core.learning.words.tree_crf import TreeCRF
-from patchword_core.model.describer import Describer
-from patchword_core.model.options import TrainOptions
-from patchword_core.model.recipes import RECIPES
-from patchword_core.model.regions import RegionModel
+from patchword_core.model.model_file import Header
 from patchword_core.model.stored_lexicon import stored_lexicon, stored_regions
+from patchword_core.options import TrainOptions
 from patchword_core.predictions import Lexicon
 from patchword_core.records import (
     FEWEST_SCENES,
@@ -61,7 +61,7 @@ class Seen:
 
 @dataclass(frozen=True, eq=False)
 class Learned:
-    describer: Describer
+    extractor: FeatureExtractor
     options: TrainOptions
     choices: WordChoices
     lexicon: Lexicon
@@ -100,7 +100,7 @@ def to_stored(learned: Learned) -> tuple[Header, Arrays]:
     header: Header = {
         "id": learned.lexicon.id,
         "words": learned.lexicon.words,
-        "features": asdict(learned.describer),
+        "features": asdict(learned.extractor),
         "options": asdict(learned.options),
         "choices": {"left_out": learned.choices.left_out, "renamed": dict(learned.choices.renamed)},
         "quality": asdict(learned.quality),
@@ -165,7 +165,7 @@ def from_stored(header: Header, arrays: Arrays) -> Learned:
     ]
     scorer = _optional_part(KernelRidge, "presence", arrays)
     return Learned(
-        describer=Describer(**{**features, "weights": tuple(features["weights"])}),
+        extractor=FeatureExtractor(**{**features, "weights": tuple(features["weights"])}),
         options=TrainOptions(**header["options"]),
         choices=choices,
         lexicon=stored_lexicon(header, arrays),
@@ -215,7 +215,7 @@ def _crf(header: Header, arrays: Arrays) -> TreeCRF:
 def _regions(header: Header, arrays: Arrays) -> RegionModel:
     added, quality = stored_regions(header)
     examples = classifier = None
-    if specimens := _optional_part(Specimens, "specimens", arrays):
+    if specimens := _optional_part(Prototypes, "specimens", arrays):
         marks = _part(Marks, "marks", arrays)
         examples = PatchExamples(
             specimens, marks, arrays["placed"], arrays["ubiquitous"], quality.background

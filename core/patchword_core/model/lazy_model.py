@@ -11,7 +11,7 @@ from patchword_core.model.stored_lexicon import read_lexicon
 from patchword_core.predictions import Prediction
 
 if TYPE_CHECKING:
-    from patchword_core.model.describer import Describer
+    from patchword_core.extraction.extractor import FeatureExtractor
     from patchword_core.model.model import Model
 
 
@@ -22,8 +22,8 @@ class LazyModel:
         self._path, self.lexicon = path, read_lexicon(path)
 
     @property
-    def describer(self) -> "Describer":
-        return self._model.describer
+    def extractor(self) -> "FeatureExtractor":
+        return self._model.extractor
 
     @property
     def pools(self) -> bool:

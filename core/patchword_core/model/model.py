@@ -11,16 +11,16 @@ from PIL import Image
 
 from patchword_core.arrays import Arrays
 from patchword_core.errors import UnreadableFile
-from patchword_core.files.images import LoadedImage, from_memory, load_image
-from patchword_core.files.model_file import read_model_file, reporting_damage, write_model_file
+from patchword_core.extraction.extractor import PaintingDescriber
+from patchword_core.images.loading import LoadedImage, from_memory, load_image
 from patchword_core.learning.patches.painting import paint
+from patchword_core.learning.patches.regions import painted_features
 from patchword_core.learning.segments.naming import support
 from patchword_core.learning.words.inference import marginals
 from patchword_core.learning.words.pooling import Frames
 from patchword_core.learning.words.tree_crf import potentials
-from patchword_core.model.describer import PaintingDescriber
 from patchword_core.model.format import Learned, from_stored, to_stored
-from patchword_core.model.regions import painted_features
+from patchword_core.model.model_file import read_model_file, reporting_damage, write_model_file
 from patchword_core.model.stored_lexicon import with_regions
 from patchword_core.places import Places
 from patchword_core.predictions import (
@@ -42,10 +42,10 @@ class Model:
         self.learned = learned
         regions = learned.regions
         self.lexicon = with_regions(learned.lexicon, regions.added_words, regions.quality)
-        self.describer = learned.describer
+        self.extractor = learned.extractor
         if regions.classifier:
-            self.describer = PaintingDescriber(
-                **vars(learned.describer), classifier=regions.classifier, model_id=self.lexicon.id
+            self.extractor = PaintingDescriber(
+                **vars(learned.extractor), classifier=regions.classifier, model_id=self.lexicon.id
             )
         self._unplaced = np.flatnonzero(np.isin(self.words, regions.quality.unplaced))
 
@@ -65,8 +65,8 @@ class Model:
         `generosity` runs from -1 (fewer, surer words) to 1 (more words).
         """
         check_generosity(generosity)
-        loaded = read_image(image, self.describer.max_side)
-        describe = self.describer.prepare(Places.of_user(), Progress())
+        loaded = read_image(image, self.extractor.max_side)
+        describe = self.extractor.prepare(Places.of_user(), Progress())
         (prediction,) = self.predict([describe(loaded)])
         return to_annotation(prediction, self.lexicon, generosity)
 
@@ -87,7 +87,7 @@ class Model:
         vectors = learned.vector_scaling(np.array([photo["vector"] for photo in features]))
         hints = learned.hints([photo["views"] for photo in features]) if learned.hints else None
         node, edge = (part.astype(np.float32) for part in potentials(learned.crf, vectors, hints))
-        looks = np.array([self.describer.unit_vector(photo) for photo in features])
+        looks = np.array([self.extractor.unit_vector(photo) for photo in features])
         everyone = np.ones(len(vectors), np.float32)
         presence = learned.presence(vectors) if learned.presence else everyone
         if learned.pooling and runs is not None:
@@ -116,7 +116,7 @@ class Model:
             )
             for row, photo in enumerate(features)
         ]
-        if learned.describer.detail == "tiles":
+        if learned.extractor.detail == "tiles":
             # One vector for a large frame says little of any one small thing in it.
             supports = np.ones_like(supports)
         return [
@@ -149,7 +149,7 @@ def _rehearse(model: Model) -> None:
         "size": np.ones(2, int),
         "segment_map": np.zeros((1, 1), np.uint8),
         "blobs": model.learned.blob_scaling.centre[None],
-        "vector": np.zeros(sum(size for size, _ in model.describer.vector_blocks)),
+        "vector": np.zeros(sum(size for size, _ in model.extractor.vector_blocks)),
     }
     if model.learned.hints:
         photo["views"] = model.learned.hints.directions[[0, 0]]

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.arrays import Arrays
-from patchword_core.files.model_file import Header, read_model_file, reporting_damage
+from patchword_core.model.model_file import Header, read_model_file, reporting_damage
 from patchword_core.predictions import Lexicon
 from patchword_core.region_quality import RegionQuality
 

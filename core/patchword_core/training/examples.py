@@ -5,24 +5,20 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from patchword_core.catalog.decisions import (
-    Decision,
-    decisions_of,
-    marked_empty,
-)
-from patchword_core.catalog.outlines import outlines_of
-from patchword_core.catalog.settings import folder_keys
-from patchword_core.catalog.stores import Stores
-from patchword_core.catalog.training_folders import Guesses
-from patchword_core.catalog.words import word_choices
-from patchword_core.files.captions.findings import Origin
+from patchword_core.folder.captions.scan import Scan
+from patchword_core.folder.captions.written_words import WrittenWords, read_written_words
+from patchword_core.folder.recogniser import Recogniser
+from patchword_core.formats.reading.findings import Origin
 from patchword_core.library import Library
 from patchword_core.library.words import settle
-from patchword_core.outlines import Outline
-from patchword_core.photos.recogniser import Recogniser
+from patchword_core.outlines.geometry.outline import Outline
 from patchword_core.progress import Progress
-from patchword_core.scanning.scan import Scan
-from patchword_core.scanning.written_words import WrittenWords, read_written_words
+from patchword_core.store.catalog.decisions import Decision, decisions_of, marked_empty
+from patchword_core.store.catalog.outlines import outlines_of
+from patchword_core.store.catalog.training_folders import Guesses
+from patchword_core.store.catalog.words import word_choices
+from patchword_core.store.settings import folder_keys
+from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import NO_RENAMES, Renames
 from patchword_core.vocabulary.spelling import word_key
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from patchword_core.arrays import Arrays, Floats, Ints
-from patchword_core.catalog.stores import Stores
+from patchword_core.extraction.extractor import FeatureExtractor
 from patchword_core.learning.familiarity import Familiarity
 from patchword_core.learning.holdout import Holdout
 from patchword_core.learning.scaling import Scaling
@@ -18,13 +18,13 @@ from patchword_core.learning.words.fitting import WordExamples, fit_words
 from patchword_core.learning.words.hints import Hints
 from patchword_core.learning.words.tree_crf import TreeCRF
 from patchword_core.library.words import subject
-from patchword_core.model.describer import Describer
 from patchword_core.model.format import Learned, Seen, fingerprint, identified, lexicon_of
 from patchword_core.model.model import Model
-from patchword_core.model.options import TrainOptions
-from patchword_core.outlines import Outline
+from patchword_core.options import TrainOptions
+from patchword_core.outlines.geometry.outline import Outline
 from patchword_core.progress import Progress
-from patchword_core.training.exam import Exam
+from patchword_core.store.stores import Stores
+from patchword_core.training.evaluation_set import EvaluationSet
 from patchword_core.training.examples import Example
 from patchword_core.training.groups import group_examples
 from patchword_core.training.targets import Wording, truth_matrix
@@ -74,7 +74,7 @@ def fit_model(
     stores: Stores,
     photos: Sequence[Described],
     words: tuple[str, ...],
-    describer: Describer,
+    extractor: FeatureExtractor,
     options: TrainOptions,
     choices: WordChoices,
     progress: Progress,
@@ -84,7 +84,7 @@ def fit_model(
     wording = Wording(choices, words)
     examples = [photo.example for photo in photos]
     truth = truth_matrix(examples, wording, words)
-    looks = np.array([describer.unit_vector({"vector": photo.vector}) for photo in photos])
+    looks = np.array([extractor.unit_vector({"vector": photo.vector}) for photo in photos])
     grouped = group_examples(
         stores.catalog,
         examples,
@@ -95,12 +95,12 @@ def fit_model(
         options.group_by,
         progress,
     )
-    exam = Exam.of(examples, wording, words, grouped)
+    exam = EvaluationSet.of(examples, wording, words, grouped)
     holdout = replace(Holdout.of(truth, grouped.groups, grouped.bursts), sites=exam.site_labels)
-    classic = describer.features == "classic"
+    classic = extractor.features == "classic"
 
     vectors = np.array([photo.vector for photo in photos])
-    vector_scaling = Scaling.fit(vectors, classic, describer.vector_blocks)
+    vector_scaling = Scaling.fit(vectors, classic, extractor.vector_blocks)
     crf = TreeCRF(
         form=options.crf,
         edge_measure=options.edge_measure,
@@ -142,7 +142,7 @@ def fit_model(
     fingerprints = np.array([photo.fingerprint for photo in photos], np.int64)
     quality = exam.quality(lexicon, fitted.held_out, counts.sum() / len(photos))
     learned = Learned(
-        describer=describer,
+        extractor=extractor,
         options=options,
         choices=choices,
         lexicon=lexicon,
@@ -170,8 +170,8 @@ def fit_model(
 
 def _word_directions(stores: Stores, words: Sequence[str], progress: Progress) -> Floats:
     """SigLIP's text tower runs here only: the model keeps its vectors."""
-    from patchword_core.model.siglip_vectors import WordVectors
-    from patchword_core.pretrained.siglip import Siglip
+    from patchword_core.extraction.backbones.siglip import Siglip
+    from patchword_core.extraction.siglip_vectors import WordVectors
 
     # The tower reads only short texts with a letter or digit in them.
     readable = [word[-60:] if any(map(str.isalnum, word[-60:])) else "something" for word in words]

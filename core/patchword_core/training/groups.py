@@ -8,16 +8,16 @@ from typing import Literal
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
-from patchword_core.catalog.database import Database
 from patchword_core.errors import PatchwordError
-from patchword_core.files.captions.findings import Origin
+from patchword_core.extraction.clues import read_clues
+from patchword_core.formats.reading.findings import Origin
 from patchword_core.learning.partitions import membership, renumbered
 from patchword_core.learning.scenes.grouping import find_groups, find_runs, join
 from patchword_core.learning.words.pooling import Frames
-from patchword_core.model.options import GroupBy
-from patchword_core.photos.clues import read_clues
+from patchword_core.options import GroupBy
 from patchword_core.progress import Progress
 from patchword_core.remedies import Remedy
+from patchword_core.store.database import Database
 from patchword_core.training.examples import Example
 from patchword_core.vocabulary.spelling import word_key
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from patchword_core.files.images import load_image
-from patchword_core.files.outlines.mask_folder import MaskFolder
+from patchword_core.formats.masks import MaskFolder
+from patchword_core.images.loading import load_image
 from patchword_core.learning.scoring.metrics import pixel_scores
 from patchword_core.learning.scoring.regions import RegionTally, mean_iou
-from patchword_core.library.carving import Carved
-from patchword_core.outlines import BACKGROUND_LABEL, word_or_background
+from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL, word_or_background
+from patchword_core.outlines.geometry.overlay import OutlineOverlay
 from patchword_core.predictions import Prediction
 from patchword_core.region_quality import WordRegions
 from patchword_core.training.targets import Wording
@@ -58,7 +58,7 @@ class MaskScorer:
         pixels = None if prediction.background is None else load_image(photo, max(shape)).pixels
         by_segment = self._class_of_word[prediction.segment_words]
         found, bands = (
-            Carved(prediction).map_at(shape, by_segment, pixels),
+            OutlineOverlay(prediction).map_at(shape, by_segment, pixels),
             1 + values.size // _BAND,
         )
         confusion = np.zeros((count, count), np.int64)

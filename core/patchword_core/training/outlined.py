@@ -5,16 +5,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.digests import file_digest
-from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.files.outlines.mask_folder import MaskFolder
-from patchword_core.library.file_outlines import is_taken_in
-from patchword_core.outlines import Outline, ShapeSource
-from patchword_core.photos.recogniser import Recogniser
+from patchword_core.folder.captions.scan import Scan
+from patchword_core.folder.recogniser import Recogniser
+from patchword_core.formats.masks import MaskFolder
+from patchword_core.options import CaptionOptions
+from patchword_core.outlines.geometry.outline import Outline, ShapeSource
+from patchword_core.outlines.label_files import is_taken_in
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
-from patchword_core.scanning.scan import Scan
+from patchword_core.store.stores import Stores
 from patchword_core.training.examples import Example
 
 # A mask that labels this much of its photo is taken to list all of the photo's words.

@@ -10,21 +10,21 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.arrays import Arrays, Bools, Floats
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import UnreadableFile
-from patchword_core.files.images.loading import upright_size
+from patchword_core.extraction.detail import patch_shape
+from patchword_core.extraction.extracting import Extracted, extract
+from patchword_core.extraction.extractor import FeatureExtractor
+from patchword_core.images.loading import upright_size
 from patchword_core.learning.patches.locating import everywhere, photos_for_each_word
 from patchword_core.learning.patches.marks import MOST_OUTLINED_PHOTOS, Marks, mark, points_a_photo
-from patchword_core.learning.patches.specimens import Picked, Specimens, pick
-from patchword_core.model.describer import Describer
-from patchword_core.model.detail import patch_shape
+from patchword_core.learning.patches.prototypes import Picked, Prototypes, pick
 from patchword_core.model.format import Learned, fingerprint
-from patchword_core.model.options import Detail
-from patchword_core.outlines import Outline, resized
-from patchword_core.photos.extraction import Extracted, extract
+from patchword_core.options import Detail
+from patchword_core.outlines.geometry.outline import Outline, resized
 from patchword_core.predictions import BACKGROUND
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
+from patchword_core.store.stores import Stores
 from patchword_core.training.examples import Example
 from patchword_core.training.groups import group_examples
 from patchword_core.vocabulary.spelling import word_key
@@ -80,7 +80,7 @@ class Numbering:
 class Sampled:
     """Specimens, with the photo and the cells that each photo's came from."""
 
-    specimens: Specimens
+    specimens: Prototypes
     photos: list[Example]
     picks: list[Picked]
 
@@ -93,7 +93,7 @@ class PatchReader:
     """
 
     stores: Stores
-    describer: Describer
+    extractor: FeatureExtractor
     workers: int | None
     progress: Progress
     scenes: Mapping[int, int] = field(default_factory=dict)
@@ -114,7 +114,7 @@ class PatchReader:
             return None
         rows, picks, all_names, items = zip(*(found[key] for key in sorted(found)), strict=True)
         kept = [photos[row] for row in rows]
-        specimens = Specimens.of(
+        specimens = Prototypes.of(
             picks,
             np.concatenate(all_names),
             present[list(rows)],
@@ -158,7 +158,7 @@ class PatchReader:
                 self.stores,
                 folder,
                 [photos[row].file for row in rows],
-                self.describer,
+                self.extractor,
                 workers=self.workers,
                 progress=self.progress,
                 stage=stage,
@@ -181,7 +181,7 @@ class PatchReader:
             self.stores.catalog,
             photos,
             [item.photo or 0 for item in items],
-            np.array([self.describer.unit_vector(item.features or {}) for item in items]),
+            np.array([self.extractor.unit_vector(item.features or {}) for item in items]),
             np.zeros((len(photos), 0), bool),
             (),
             "auto",

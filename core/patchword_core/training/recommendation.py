@@ -11,12 +11,12 @@ from statistics import median
 import numpy as np
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.files.captions.languages import language_code
-from patchword_core.model.detail import patch_shape
-from patchword_core.model.options import Detail, FeatureKind
-from patchword_core.outlines import Area, Outline, fitted
+from patchword_core.extraction.detail import patch_shape
+from patchword_core.folder.captions.scan import ScannedPhoto
+from patchword_core.formats.text.languages import language_code
+from patchword_core.options import Detail, FeatureKind
+from patchword_core.outlines.geometry.outline import Area, Outline, fitted
 from patchword_core.progress import Progress
-from patchword_core.scanning.scan import ScannedPhoto
 
 # SigLIP adds 0.14 to the F1 of words with at most this many examples, and little to others'.
 _FEW_EXAMPLES = 10

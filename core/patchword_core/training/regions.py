@@ -12,14 +12,14 @@ from patchword_core.learning.bags import Bags
 from patchword_core.learning.patches.classifier import PatchExamples, PatchFitter
 from patchword_core.learning.patches.locating import everywhere, leaves_much_out
 from patchword_core.learning.patches.marks import Marks
-from patchword_core.learning.patches.specimens import Specimens
+from patchword_core.learning.patches.prototypes import Prototypes
+from patchword_core.learning.patches.regions import RegionModel
 from patchword_core.learning.patches.tokens import comparable
 from patchword_core.learning.scoring.regions import held_out, mean_iou
 from patchword_core.library.words import subject
 from patchword_core.model.format import Learned, identified
-from patchword_core.model.options import Detail
-from patchword_core.model.regions import RegionModel
-from patchword_core.outlines import Outline
+from patchword_core.options import Detail
+from patchword_core.outlines.geometry.outline import Outline
 from patchword_core.predictions import BACKGROUND
 from patchword_core.progress import Progress
 from patchword_core.region_quality import RegionQuality
@@ -69,7 +69,7 @@ def with_regions(
     learned = replace(learned, regions=RegionModel(quality))
     # A backbone's tokens come with the features. Classic ones are made only when needed.
     is_needed = bool(marks) or background or options.detail == "tiles"
-    if is_needed or learned.describer.features != "classic":
+    if is_needed or learned.extractor.features != "classic":
         sampled = reader.specimens(learned, sample, truth_matrix(sample, wording, words) == 1)
         if sampled:
             return taught(learned, sampled.specimens, marks, numbering.words, reader.progress)
@@ -93,7 +93,7 @@ def standing_outlines(wording: Wording, example: Example) -> list[Outline]:
 
 def taught(
     learned: Learned,
-    specimens: Specimens,
+    specimens: Prototypes,
     marks: Sequence[Marks],
     words: Sequence[str],
     progress: Progress,
@@ -108,7 +108,7 @@ def taught(
     words = [*words[:known], *(words[word] for word in added)]
     placeable = np.setdiff1d(np.flatnonzero(specimens.present[:, :known].any(axis=0)), ubiquitous)
     # The cut's few segments are no use on a frame that needs tiles.
-    places_all = background or learned.describer.detail == "tiles"
+    places_all = background or learned.extractor.detail == "tiles"
     placed = placeable[: MOST_PLACED_WORDS * places_all]
     examples = PatchExamples(specimens, joined, placed, ubiquitous, background)
     shown = joined.words[~joined.denied]

@@ -7,15 +7,15 @@ from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.catalog.training_folders import Guesses
-from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.model.describer import Describer
-from patchword_core.photos.extraction import extract
+from patchword_core.extraction.extracting import extract
+from patchword_core.extraction.extractor import FeatureExtractor
+from patchword_core.folder.captions.scan import scan_folder
+from patchword_core.options import CaptionOptions
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.remedies import Message, Remedy
-from patchword_core.scanning.scan import scan_folder
+from patchword_core.store.catalog.training_folders import Guesses
+from patchword_core.store.stores import Stores
 from patchword_core.training.examples import Example, read_examples, read_guesses
 from patchword_core.training.fitting import Described
 from patchword_core.training.outlined import with_file_outlines
@@ -72,7 +72,7 @@ class SourceReader:
     def describe(
         self,
         examples: Sequence[Example],
-        describer: Describer,
+        extractor: FeatureExtractor,
         workers: int | None,
         keep_patches: Sequence[Example],
     ) -> list[Described]:
@@ -84,7 +84,7 @@ class SourceReader:
                 self._stores,
                 folder,
                 list(by_file),
-                describer,
+                extractor,
                 workers=workers,
                 progress=self._progress,
                 keep_patches={one.file for one in keep_patches if one.folder == folder},

@@ -18,24 +18,24 @@ from PIL import Image
 from patchword_core.arrays import Floats, Pixels
 from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.features.patches import tiled_tokens
-from patchword_core.files.images import load_image
-from patchword_core.model.describer import Stages
-from patchword_core.model.detail import patch_shape
-from patchword_core.model.options import Detail, FeatureKind, TrainOptions, default_segments
-from patchword_core.model.recipes import RECIPES, Tools, newest_recipe
-from patchword_core.photos.looks import look_at
-from patchword_core.photos.workers import OneThread
-from patchword_core.pretrained.stand_in import (
+from patchword_core.extraction.backbones.stand_in import (
     DINOV2_WIDTH,
     SIGLIP_WIDTH,
     cpu_seconds,
     encoder_seconds,
 )
+from patchword_core.extraction.detail import patch_shape
+from patchword_core.extraction.extractor import Stages
+from patchword_core.extraction.features.patches import tiled_tokens
+from patchword_core.extraction.recipes import RECIPES, Tools, newest_recipe
+from patchword_core.extraction.workers import OneThread
+from patchword_core.folder.signatures import signature_of_image
+from patchword_core.images.loading import load_image
+from patchword_core.options import Detail, FeatureKind, TrainOptions, default_segments
 from patchword_core.progress import Progress
 
 if TYPE_CHECKING:
-    from patchword_core.pretrained.dinov2 import Dinov2
+    from patchword_core.extraction.backbones.dinov2 import Dinov2
 
 # Among the photos in order of size.
 _TIMED_PLACES = (0.5, 0.2, 0.8)
@@ -137,7 +137,7 @@ def _time_photo(
 
     def open_it() -> None:
         file_digest(path)
-        look_at(load_image(path, side), side)
+        signature_of_image(load_image(path, side), side)
 
     steps: dict[tuple[str, Detail], Callable[[], object]] = {
         ("open", "normal"): open_it,

@@ -5,7 +5,7 @@ The constants are in units of `Speed.arithmetic`. tests/benchmarks/estimates.py 
 
 from dataclasses import dataclass
 
-from patchword_core.model.options import TrainOptions
+from patchword_core.options import TrainOptions
 from patchword_core.training.speed import Speed
 
 MORE_PHOTOS = 1000

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from patchword_core.vocabulary.spelling import word_key
 
 
-class Choice(NamedTuple):
+class WordChoice(NamedTuple):
     """All that is chosen about one word. `removed` is a time, in seconds since 1970."""
 
     word: str
@@ -22,7 +22,7 @@ class Choice(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        return self == Choice(self.word)
+        return self == WordChoice(self.word)
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class WordChoices:
     never_suggested: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, choices: Iterable[Choice]) -> "WordChoices":
+    def of(cls, choices: Iterable[WordChoice]) -> "WordChoices":
         """A later choice about a word replaces an earlier one."""
         latest = {word_key(one.word): one for one in choices}.values()
         return cls(
@@ -51,9 +51,9 @@ class WordChoices:
     def __len__(self) -> int:
         return len(self.by_word())
 
-    def by_word(self) -> dict[str, Choice]:
+    def by_word(self) -> dict[str, WordChoice]:
         """By the word's key."""
-        found: dict[str, Choice] = {}
+        found: dict[str, WordChoice] = {}
         parts: dict[str, Mapping[str, object]] = {
             "name": self.renamed,
             "left_out": dict.fromkeys(self.left_out, True),
@@ -62,17 +62,17 @@ class WordChoices:
         }
         for part, values in parts.items():
             for word, value in values.items():
-                so_far = found.get(word_key(word), Choice(word))
-                found[word_key(word)] = Choice(**{**so_far._asdict(), part: value})
+                so_far = found.get(word_key(word), WordChoice(word))
+                found[word_key(word)] = WordChoice(**{**so_far._asdict(), part: value})
         return found
 
-    def changed(self, choices: Iterable[Choice]) -> "WordChoices":
+    def changed(self, choices: Iterable[WordChoice]) -> "WordChoices":
         return WordChoices.of([*self.by_word().values(), *choices])
 
-    def differences(self, earlier: "WordChoices") -> list[Choice]:
+    def differences(self, earlier: "WordChoices") -> list[WordChoice]:
         """The choices that turn `earlier` into these."""
         old, new = earlier.by_word(), self.by_word()
-        dropped = [Choice(one.word) for key, one in old.items() if key not in new]
+        dropped = [WordChoice(one.word) for key, one in old.items() if key not in new]
         return dropped + [
             one for key, one in new.items() if key not in old or one[1:] != old[key][1:]
         ]

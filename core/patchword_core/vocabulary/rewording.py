@@ -7,7 +7,7 @@ from typing import Any
 from patchword_core.errors import PatchwordError
 from patchword_core.vocabulary.hierarchy import checked_name, is_within, moved, under
 from patchword_core.vocabulary.matching import existing, meant, near_matches, quoted
-from patchword_core.vocabulary.renames import Choice, Renames, WordChoices
+from patchword_core.vocabulary.renames import Renames, WordChoice, WordChoices
 from patchword_core.vocabulary.spelling import checked_word, word_key
 
 
@@ -47,7 +47,7 @@ class Rewording:
         for name in names:
             wanted = checked_word(moved(name, old, new))
             for word in self._behind[name]:
-                choice = so_far.get(word_key(word), Choice(word))
+                choice = so_far.get(word_key(word), WordChoice(word))
                 choices.append(choice._replace(name=others.get(word_key(wanted), wanted)))
         self._take(self.choices.changed(choices))
         return others.get(word_key(new), new)
@@ -101,7 +101,7 @@ class Rewording:
     def _within(self, branch: str) -> list[str]:
         return [name for name in self._behind if is_within(name, branch)]
 
-    def _chosen(self, names: Iterable[str], **parts: Any) -> list[Choice]:
+    def _chosen(self, names: Iterable[str], **parts: Any) -> list[WordChoice]:
         so_far = self.choices.by_word()
         words = (word for name in names for word in self._behind[name])
-        return [so_far.get(word_key(word), Choice(word))._replace(**parts) for word in words]
+        return [so_far.get(word_key(word), WordChoice(word))._replace(**parts) for word in words]

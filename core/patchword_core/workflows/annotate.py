@@ -7,16 +7,16 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from patchword_core.catalog import results
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
-from patchword_core.files.folders import list_folder
-from patchword_core.photos.recogniser import Recogniser
+from patchword_core.folder.listing import list_folder
+from patchword_core.folder.recogniser import Recogniser
 from patchword_core.predictions import Prediction
 from patchword_core.progress import Progress
+from patchword_core.store.catalog import results
+from patchword_core.store.stores import Stores
 
 if TYPE_CHECKING:
-    from patchword_core.photos.predicting import Predicts
+    from patchword_core.model.predicting import Predicts
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -99,7 +99,7 @@ class _Run:
         if None not in stored:
             return stored
         # Imported late because of SciPy, which a folder that is done need not wait for.
-        from patchword_core.photos.predicting import pools
+        from patchword_core.model.predicting import pools
 
         if pools(self._model):
             # A photo that was opened ahead of the batch was annotated without its burst.
@@ -109,7 +109,7 @@ class _Run:
         return stored
 
     def _predict(self, files: Sequence[str]) -> Generator[Annotated, None, None]:
-        from patchword_core.photos.predicting import predict_files
+        from patchword_core.model.predicting import predict_files
 
         stream = predict_files(
             self._stores,

@@ -8,14 +8,20 @@ from typing import Literal
 import numpy as np
 
 from patchword_core.arrays import Ints
-from patchword_core.catalog.stores import Stores
-from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.files.exports.upsampling import upsample_labels
-from patchword_core.model.describer import Describer
+from patchword_core.extraction.extractor import FeatureExtractor
 from patchword_core.model.model import ImageLike, Model, read_image
-from patchword_core.model.options import Background, Detail, FeatureKind, GroupBy, TrainOptions
+from patchword_core.options import (
+    Background,
+    CaptionOptions,
+    Detail,
+    FeatureKind,
+    GroupBy,
+    TrainOptions,
+)
+from patchword_core.outlines.geometry.upsampling import upsample_labels
 from patchword_core.places import Places
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.train import remember_folders, train_model
 
 
@@ -66,9 +72,9 @@ def segment(
     """
     options = TrainOptions(features="classic", segments=n_segments, segmenter=method)
     places = Places.of_user()
-    describer = Describer.for_training(places, options, Progress())
-    loaded = read_image(image, describer.max_side)
-    features = describer.prepare(places, Progress())(loaded)
+    extractor = FeatureExtractor.for_training(places, options, Progress())
+    loaded = read_image(image, extractor.max_side)
+    features = extractor.prepare(places, Progress())(loaded)
     labels = upsample_labels(features["segment_map"], loaded.width, loaded.height)
     return np.asarray((np.cumsum(np.bincount(labels.ravel()) > 0) - 1).astype(np.int32)[labels])
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from patchword_core.catalog.stores import Stores
+from patchword_core.store.stores import Stores
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 """Checking, backing up and restoring the catalog, and saying what came of it."""
 
-from patchword_core.catalog import restoring
-from patchword_core.catalog.backups import back_up_if_due, copies, made_at
-from patchword_core.catalog.stores import Stores
 from patchword_core.phrasing import counted
+from patchword_core.store import restoring
+from patchword_core.store.backups import back_up_if_due, copies, made_at
+from patchword_core.store.stores import Stores
 
 __all__ = ["back_up_if_due", "check_catalog", "restore_catalog", "restoring_offer"]
 

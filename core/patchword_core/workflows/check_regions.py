@@ -10,11 +10,11 @@ from PIL import Image
 
 from patchword_core.arrays import Bools, Ints, Pixels
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files.images import load_image
+from patchword_core.images.loading import load_image
 from patchword_core.learning.patches.questions import SHEET, Questioner
 from patchword_core.library import Change, Library
 from patchword_core.model.model import Model
-from patchword_core.outlines import Area, Outline
+from patchword_core.outlines.geometry.outline import Area, Outline
 from patchword_core.progress import Progress
 from patchword_core.training.patch_reading import PatchReader
 from patchword_core.training.regions import ubiquitous_words
@@ -58,7 +58,7 @@ class RegionCheck:
         progress: Progress | None = None,
     ) -> None:
         learned, self._library = model.learned, library
-        reader = PatchReader(library.stores, learned.describer, workers, progress or Progress())
+        reader = PatchReader(library.stores, learned.extractor, workers, progress or Progress())
         sampled = sample_folder(library, model, reader)
         self._specimens, self._picks = sampled.specimens, sampled.picks
         self._files = [photo.file for photo in sampled.photos]

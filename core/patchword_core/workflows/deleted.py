@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-from patchword_core.catalog import photos, results
-from patchword_core.catalog.stores import Stores
+from patchword_core.folder.recogniser import Recogniser
 from patchword_core.library import Library
-from patchword_core.photos.recogniser import Recogniser
 from patchword_core.progress import Progress
+from patchword_core.store.catalog import photos, results
+from patchword_core.store.stores import Stores
 
 
 def forget_deleted(stores: Stores, folder: Path, progress: Progress | None = None) -> int:

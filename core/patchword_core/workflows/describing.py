@@ -7,12 +7,12 @@ import numpy as np
 
 from patchword_core.arrays import Floats, Ints
 from patchword_core.errors import PatchwordError
-from patchword_core.files.images import from_memory, load_image
+from patchword_core.extraction.extracting import Extractor, extract
+from patchword_core.extraction.extractor import FeatureExtractor
+from patchword_core.images.loading import from_memory, load_image
 from patchword_core.library import Library, PhotoView
-from patchword_core.model.describer import Describer
 from patchword_core.model.model import load_model
-from patchword_core.model.options import Detail, FeatureKind, TrainOptions
-from patchword_core.photos.extraction import Describes, extract
+from patchword_core.options import Detail, FeatureKind, TrainOptions
 from patchword_core.progress import Progress
 
 # A region is cut from the photo at this size, with this share of its own size around it.
@@ -31,8 +31,8 @@ def describe_photos(
     progress = progress or Progress()
     if not (files := library.undescribed()):
         return
-    describer = _describer(library, features, progress)
-    if describer.vector_key != library.photo_vectors().kind:
+    extractor = _extractor(library, features, progress)
+    if extractor.vector_key != library.photo_vectors().kind:
         files = list(library.files)
     wanted = set(first)
     files.sort(key=lambda file: file not in wanted)
@@ -41,7 +41,7 @@ def describe_photos(
         library.stores,
         library.folder,
         files,
-        describer,
+        extractor,
         workers=workers,
         progress=progress,
         stage=stage,
@@ -51,8 +51,8 @@ def describe_photos(
 
 def region_vector(library: Library, view: PhotoView, segment_id: int, progress: Progress) -> Floats:
     """The vector of a photo that showed only the region around a segment."""
-    describer = _describer(library, "deep", progress)
-    if describer.vector_key != library.photo_vectors().kind:
+    extractor = _extractor(library, "deep", progress)
+    if extractor.vector_key != library.photo_vectors().kind:
         raise PatchwordError(
             "This folder's photos were described with other pretrained weights. "
             "Find photos like the whole photo instead."
@@ -64,8 +64,8 @@ def region_vector(library: Library, view: PhotoView, segment_id: int, progress: 
     # What else lies in the region's box is painted out, or a lawn would find the cow on it.
     alone = np.where(inside[..., None], pixels, pixels[inside].mean(axis=0).astype(np.uint8))
     box = tuple(_span(np.flatnonzero(inside.any(axis=axis))) for axis in (1, 0))
-    describe = describer.prepare(library.stores.places, progress)
-    return describer.unit_vector(describe(from_memory(alone[box], describer.max_side)))
+    describe = extractor.prepare(library.stores.places, progress)
+    return extractor.unit_vector(describe(from_memory(alone[box], extractor.max_side)))
 
 
 def _span(occupied: Ints) -> slice:
@@ -73,19 +73,19 @@ def _span(occupied: Ints) -> slice:
     return slice(max(occupied[0] - margin, 0), occupied[-1] + 1 + margin)
 
 
-def _describer(library: Library, features: FeatureKind, progress: Progress) -> Describes:
+def _extractor(library: Library, features: FeatureKind, progress: Progress) -> Extractor:
     """What made the folder's vectors, or else that of the folder's model if it has one."""
     places, kind = library.stores.places, library.photo_vectors().kind
     if kind is None:
         if (model := library.stores.settings.folder_model(library.folder)) and model.exists():
-            return load_model(model).describer
-        return Describer.for_training(places, TrainOptions(features=features), progress)
+            return load_model(model).extractor
+        return FeatureExtractor.for_training(places, TrainOptions(features=features), progress)
     parts = kind.split(":")
     if named := [one for one in get_args(FeatureKind) if one in parts]:
         detail: Detail = next((one for one in get_args(Detail) if one in parts), "normal")
         options = TrainOptions(features=named[0], detail=detail)
-        return Describer.for_training(places, options, progress)
-    from patchword_core.model.siglip_vectors import PhotoVectors
-    from patchword_core.pretrained.siglip import Siglip
+        return FeatureExtractor.for_training(places, options, progress)
+    from patchword_core.extraction.backbones.siglip import Siglip
+    from patchword_core.extraction.siglip_vectors import PhotoVectors
 
     return PhotoVectors(Siglip.load(places, progress))

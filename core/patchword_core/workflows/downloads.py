@@ -6,13 +6,13 @@ from pathlib import Path
 
 from huggingface_hub import constants
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
-from patchword_core.model.options import FeatureKind
+from patchword_core.extraction.backbones import weights
+from patchword_core.extraction.backbones.published import DINOV2, SAM, SIGLIP, TENSORS, Published
+from patchword_core.options import FeatureKind
 from patchword_core.phrasing import listed
-from patchword_core.pretrained import weights
-from patchword_core.pretrained.published import DINOV2, SAM, SIGLIP, TENSORS, Published
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 
 WEIGHTS_VARIABLE = weights.FOLDER_VARIABLE
 _FOR_TRAINING: dict[FeatureKind, tuple[Published, ...]] = {

@@ -7,13 +7,13 @@ from typing import get_args
 
 from joblib import cpu_count
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.model.describer import Describer
-from patchword_core.model.options import Detail, FeatureKind, TrainOptions
-from patchword_core.photos.extraction import features_key
-from patchword_core.photos.recogniser import Recogniser
-from patchword_core.pretrained.siglip import Siglip
+from patchword_core.extraction.backbones.siglip import Siglip
+from patchword_core.extraction.extracting import features_key
+from patchword_core.extraction.extractor import FeatureExtractor
+from patchword_core.folder.recogniser import Recogniser
+from patchword_core.options import Detail, FeatureKind, TrainOptions
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 from patchword_core.training.speed import Speed, measure_speed
 from patchword_core.training.times import Times, Workload, estimate_times
 from patchword_core.workflows.downloads import needed_for_training
@@ -81,8 +81,8 @@ class Estimator:
         places, cache = self._stores.places, self._stores.cache
         if not any(sample) or (options.features == "best" and not Siglip.if_used_before(places)):
             return 0
-        describer = Describer.for_training(places, options, Progress())
-        keys = (features_key(digest, describer) for digest in sample if digest)
+        extractor = FeatureExtractor.for_training(places, options, Progress())
+        keys = (features_key(digest, extractor) for digest in sample if digest)
         return sum(cache.get("features", key) is not None for key in keys) / len(sample)
 
 

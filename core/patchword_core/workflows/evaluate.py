@@ -9,21 +9,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from patchword_core.arrays import Floats
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.files.outlines.mask_folder import MaskFolder
+from patchword_core.extraction.clues import whole_runs
+from patchword_core.extraction.extracting import Extracted, extract
+from patchword_core.folder.captions.scan import scan_folder
+from patchword_core.formats.masks import MaskFolder
+from patchword_core.learning.patches.regions import RegionModel
 from patchword_core.learning.scoring import metrics
 from patchword_core.learning.scoring.quality import GroundTruth, measure
 from patchword_core.model.format import fingerprint
 from patchword_core.model.model import Model
-from patchword_core.model.regions import RegionModel
-from patchword_core.photos.clues import whole_runs
-from patchword_core.photos.extraction import Extracted, extract
+from patchword_core.options import CaptionOptions
 from patchword_core.predictions import Prediction, probably_empty
 from patchword_core.progress import Progress
 from patchword_core.records import Problem, Quality
-from patchword_core.scanning.scan import scan_folder
+from patchword_core.store.stores import Stores
 from patchword_core.training.examples import Example, read_captions
 from patchword_core.training.groups import group_examples
 from patchword_core.training.mask_scoring import MaskScorer, PixelScores
@@ -141,7 +141,7 @@ def evaluate_model(
     for item, prediction, votes in _run(
         stores, folder, files, _for_words(model), workers, progress, problems
     ):
-        vector = model.describer.unit_vector(item.features or {})
+        vector = model.extractor.unit_vector(item.features or {})
         found = prediction.scores, votes, prediction.presence
         rows.append((item.file, item.photo, fingerprint(str(item.digest)), vector, *found))
 
@@ -264,9 +264,9 @@ def _run(
     """Each readable photo with its prediction, and MLBoost's own scores for it."""
     learned = model.learned
     with closing(
-        extract(stores, folder, files, model.describer, workers=workers, progress=progress)
+        extract(stores, folder, files, model.extractor, workers=workers, progress=progress)
     ) as stream:
-        for batch, runs in whole_runs(stores.catalog, stream, model.describer, _BATCH):
+        for batch, runs in whole_runs(stores.catalog, stream, model.extractor, _BATCH):
             problems += [Problem(item.file, item.problem) for item in batch if item.problem]
             read = [item for item in batch if item.features]
             if features := [item.features for item in read if item.features]:

@@ -7,20 +7,20 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.arrays import Bools
-from patchword_core.catalog.stores import Stores
-from patchword_core.catalog.training_folders import (
+from patchword_core.errors import PatchwordError
+from patchword_core.folder.recogniser import Recogniser
+from patchword_core.learning.patches.marks import Marks
+from patchword_core.library import Library
+from patchword_core.model.format import fingerprint
+from patchword_core.model.model import Model
+from patchword_core.outlines.label_files import with_shapes_taken_in
+from patchword_core.progress import Progress
+from patchword_core.store.catalog.training_folders import (
     model_key,
     set_training_folders,
     training_folders,
 )
-from patchword_core.errors import PatchwordError
-from patchword_core.learning.patches.marks import Marks
-from patchword_core.library import Library
-from patchword_core.library.file_outlines import with_shapes_taken_in
-from patchword_core.model.format import fingerprint
-from patchword_core.model.model import Model
-from patchword_core.photos.recogniser import Recogniser
-from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 from patchword_core.training.examples import Example
 from patchword_core.training.patch_reading import (
     Numbering,
@@ -58,7 +58,7 @@ def learn_regions(
         raise PatchwordError(
             "There is nothing to learn from yet. Name or outline some regions, or check them."
         )
-    reader = PatchReader(library.stores, learned.describer, workers, progress, scenes)
+    reader = PatchReader(library.stores, learned.extractor, workers, progress, scenes)
     numbering = Numbering(library.names_of(model.lexicon))
     others = len(np.unique(kept[0].photos)) if kept else 0
     marks = reader.marks(
@@ -110,7 +110,7 @@ def sample_folder(library: Library, model: Model, reader: PatchReader) -> Sample
     for row, file in zip(present, files, strict=True):
         row[[columns[word_key(word.word)] for word in known[file]]] = True
     photos = [Example(library.folder, file, ()) for file in files]
-    rows = sample_of(photos, present, model.describer.detail) if files else []
+    rows = sample_of(photos, present, model.extractor.detail) if files else []
     if sampled := reader.specimens(model.learned, [photos[row] for row in rows], present[rows]):
         return sampled
     raise PatchwordError(

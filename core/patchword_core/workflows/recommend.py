@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from functools import partial
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.model.options import default_min_count
-from patchword_core.outlines import Outline
+from patchword_core.folder.captions.scan import Scan
+from patchword_core.options import default_min_count
+from patchword_core.outlines.geometry.outline import Outline
 from patchword_core.progress import Progress
-from patchword_core.scanning.scan import Scan
+from patchword_core.store.stores import Stores
 from patchword_core.training.recommendation import (
     Material,
     Recommendation,

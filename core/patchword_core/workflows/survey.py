@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.folder.captions.scan import Scan, ScannedPhoto, scan_folder
+from patchword_core.options import CaptionOptions
 from patchword_core.progress import Progress
-from patchword_core.scanning.scan import Scan, ScannedPhoto, scan_folder
+from patchword_core.store.stores import Stores
 from patchword_core.training.examples import Example, read_examples
 from patchword_core.training.outlined import with_file_outlines
 from patchword_core.training.recommendation import Material

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from patchword_core.arrays import Floats
-from patchword_core.catalog import photos, results
-from patchword_core.catalog.database import chunks
 from patchword_core.library import Library
 from patchword_core.progress import Progress
+from patchword_core.store.catalog import photos, results
+from patchword_core.store.database import chunks
 from patchword_core.vocabulary.matching import Duplicate, likely_duplicates
 from patchword_core.vocabulary.spelling import word_key
 

@@ -6,17 +6,16 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from patchword_core.arrays import Ints
-from patchword_core.catalog.stores import Stores
-from patchword_core.catalog.training_folders import model_key, set_training_folders
 from patchword_core.errors import PatchwordError
-from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.files.model_file import may_replace
+from patchword_core.extraction.extractor import FeatureExtractor
 from patchword_core.learning.scoring.quality import GroundTruth
-from patchword_core.model.describer import Describer
 from patchword_core.model.model import Model
-from patchword_core.model.options import TrainOptions, default_min_count
+from patchword_core.model.model_file import may_replace
+from patchword_core.options import CaptionOptions, TrainOptions, default_min_count
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
+from patchword_core.store.catalog.training_folders import model_key, set_training_folders
+from patchword_core.store.stores import Stores
 from patchword_core.training.examples import Example
 from patchword_core.training.fitting import fit_model
 from patchword_core.training.patch_reading import PatchReader, at_most_enough, scenes_by_fingerprint
@@ -83,13 +82,13 @@ def train_from(
     sample = captioned_sample(examples, Wording(choices, words), words, options.detail)
     outlined = at_most_enough([one for one in reading.examples if one.is_outlined])
 
-    describer = Describer.for_training(stores.places, options, progress)
-    photos = reading.describe(examples, describer, workers, [*sample, *outlined])
+    extractor = FeatureExtractor.for_training(stores.places, options, progress)
+    photos = reading.describe(examples, extractor, workers, [*sample, *outlined])
     words, rare = choose_words([photo.example for photo in photos], Wording(choices), min_count)
-    fitted = fit_model(stores, photos, words, describer, options, choices, progress)
+    fitted = fit_model(stores, photos, words, extractor, options, choices, progress)
     learned = fitted.model.learned
     scenes = scenes_by_fingerprint(learned.seen.fingerprints.tolist(), fitted.groups.tolist())
-    reader = PatchReader(stores, describer, workers, progress, scenes)
+    reader = PatchReader(stores, extractor, workers, progress, scenes)
     model = Model(with_regions(learned, photos, sample, outlined, reader))
     for folder, problem in reader.problems:
         reading.complain(folder, problem.file, problem.reason)

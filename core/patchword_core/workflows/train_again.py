@@ -9,14 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.arrays import Bools, Ints
-from patchword_core.catalog.stores import Stores
-from patchword_core.catalog.training_folders import (
-    model_key,
-    move_training_folder,
-    training_folders,
-)
 from patchword_core.errors import PatchwordError
-from patchword_core.files.folders import find_photos
+from patchword_core.folder.listing import find_photos
 from patchword_core.learning.scoring.quality import measure
 from patchword_core.library.moves import follow_move
 from patchword_core.library.naming import NamedLexicon
@@ -24,6 +18,12 @@ from patchword_core.model.model import Model, load_model
 from patchword_core.model.stored_lexicon import read_lexicon
 from patchword_core.progress import Progress
 from patchword_core.records import Quality
+from patchword_core.store.catalog.training_folders import (
+    model_key,
+    move_training_folder,
+    training_folders,
+)
+from patchword_core.store.stores import Stores
 from patchword_core.training.sources import TrainingFolder
 from patchword_core.training.targets import FEWEST_PHOTOS
 from patchword_core.workflows.train import Training, save_training, train_from

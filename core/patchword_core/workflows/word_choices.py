@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from patchword_core.catalog import words
-from patchword_core.catalog.settings import folder_keys
-from patchword_core.catalog.stores import Stores
-from patchword_core.files.folders import find_photos
+from patchword_core.folder.listing import find_photos
 from patchword_core.library.moves import follow_move
+from patchword_core.store.catalog import words
+from patchword_core.store.settings import folder_keys
+from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import WordChoices
 
 

@@ -7,8 +7,8 @@ import time
 
 import pytest
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
 from support.cli import PATCHWORD
 from support.killing import COMMANDS, kill_at_random
@@ -46,9 +46,9 @@ def crowded(annotated):
 
 @pytest.mark.parametrize("how", ["Ctrl+C", "kill"])
 def test_a_stopped_run_leaves_no_workers_and_resumes(crowded, model_with_log, how):
-    describer = model_with_log.describer
-    process = start_annotating(crowded, describer.log)
-    while len(describer.calls()) < 20:
+    extractor = model_with_log.extractor
+    process = start_annotating(crowded, extractor.log)
+    while len(extractor.calls()) < 20:
         assert process.poll() is None
         time.sleep(0.02)
     if how == "kill":
@@ -60,9 +60,9 @@ def test_a_stopped_run_leaves_no_workers_and_resumes(crowded, model_with_log, ho
     if how == "Ctrl+C":
         assert process.returncode == 130
         assert all(line.startswith(b"Annotating") for line in errors.splitlines())
-    before = len(describer.calls())
+    before = len(extractor.calls())
     list(annotate_folder(Stores(), crowded, model_with_log, workers=1))
-    assert len(describer.calls()) - before <= 60 - 10
+    assert len(extractor.calls()) - before <= 60 - 10
 
 
 @pytest.fixture
@@ -72,7 +72,7 @@ def model_with_log(tmp_path):
 
 def test_the_window_and_two_commands_work_at_once(crowded, model_with_log):
     window = Library(Stores(), crowded)
-    annotating = start_annotating(crowded, model_with_log.describer.log)
+    annotating = start_annotating(crowded, model_with_log.extractor.log)
     reviewing = subprocess.Popen([*PATCHWORD, "review", crowded, "new/7.png", "--accept", "kelp"])
     decided = set()
     while annotating.poll() is None:

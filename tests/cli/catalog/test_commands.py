@@ -1,6 +1,6 @@
 import pytest
 
-from patchword_core.catalog.stores import Stores
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.cache import cache_usage
 from support.cli import run
 from support.made_up import ColourModel, paint_stripes

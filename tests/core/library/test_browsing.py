@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from patchword_core.library import Scope
-from patchword_core.library.browsing import month_counts, subfolder_counts
+from patchword_core.library.search.browsing import month_counts, subfolder_counts
 from support.vector_library import library_of
 
 TAKEN = {

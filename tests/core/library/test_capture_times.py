@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library, open_library
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
 from support.made_up import paint_stripes
 

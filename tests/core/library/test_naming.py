@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from patchword_core.catalog.decisions import Decision, decisions_of
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import open_library
 from patchword_core.library.words import settle
+from patchword_core.store.catalog.decisions import Decision, decisions_of
+from patchword_core.store.stores import Stores
 from patchword_core.training.targets import Wording
 from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.workflows.annotate import annotate_folder

@@ -1,6 +1,6 @@
 import pytest
 
-from patchword_core.library.query import parse, quote
+from patchword_core.library.search.query import parse, quote
 from patchword_core.vocabulary.spelling import word_key
 
 WORDS = ['say "hi"', '"Ace" Jones', "say “no” twice", "Rome - Forum", '12" record', "winter -5"]

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
+from patchword_core.folder.captions.scan import scan_folder
 from patchword_core.library import Library, Summary, open_library
 from patchword_core.progress import Progress
-from patchword_core.scanning.scan import scan_folder
+from patchword_core.store.stores import Stores
 from patchword_core.training.examples import read_guesses
 from patchword_core.workflows.annotate import annotate_folder
 from support.examples import examples_in
@@ -58,7 +58,7 @@ def test_a_scan_is_reused_until_a_file_changes(library, folder, monkeypatch):
     (folder / "white.txt").write_text("dusk, ice")
     assert open_library(Stores(), folder).search("dusk").files == ["white.png"]
     with monkeypatch.context() as patch:
-        patch.delattr("patchword_core.scanning.scan.scan_folder")
+        patch.delattr("patchword_core.folder.captions.scan.scan_folder")
         assert open_library(Stores(), folder).search("dusk").files == ["white.png"]
     (folder / "white.txt").write_text("dawn, snow")
     assert open_library(Stores(), folder).search("dawn").files == ["white.png"]

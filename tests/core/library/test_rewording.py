@@ -9,11 +9,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from patchword_core.catalog import decisions
-from patchword_core.catalog.decisions import Decision, Edits, WordEdit
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
-from patchword_core.library import Library, index_state, open_library
+from patchword_core.library import Library, open_library
+from patchword_core.library.index import state as index_state
+from patchword_core.store.catalog import decisions
+from patchword_core.store.catalog.decisions import Decision, Edits, WordEdit
+from patchword_core.store.stores import Stores
 from patchword_core.training.targets import Wording
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.word_choices import remember_word_choices, word_choices

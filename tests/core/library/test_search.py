@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library, quote
-from patchword_core.library.query import parse
+from patchword_core.library.search.query import parse
+from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.spelling import word_key
 from support.made_up import WORD_COLOURS, words_of
 

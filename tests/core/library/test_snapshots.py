@@ -10,19 +10,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from patchword_core.catalog import results
-from patchword_core.catalog.cache import Cache
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
-from patchword_core.library import (
-    Library,
-    folder_headers,
-    index,
-    index_state,
-    open_library,
-    teaching,
-)
+from patchword_core.library import Library, open_library
+from patchword_core.library import folder_info as folder_headers
+from patchword_core.library.index import state as index_state
+from patchword_core.library.index import teaching
+from patchword_core.library.index import word_index as index
 from patchword_core.progress import Progress
+from patchword_core.store.cache import Cache
+from patchword_core.store.catalog import results
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.keywords import KeywordOptions, write_keywords
 from support.vector_library import lexicon_of, library_of, store_scores
 
@@ -115,7 +112,7 @@ CHANGES = {
 
 def test_an_unchanged_folder_reads_no_caption_photo_or_lesson(folder):
     expected = without_the_cache(folder)
-    with counting() as work, mock.patch.object(folder_headers, "read_headers", None):
+    with counting() as work, mock.patch.object(folder_headers, "read_photo_info", None):
         assert answers(opened(folder)) == expected
     assert work() == (0, 0)
 

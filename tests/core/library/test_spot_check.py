@@ -2,10 +2,10 @@
 
 import pytest
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
-from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.library import open_library
+from patchword_core.options import CaptionOptions
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
 from support.cli import run
 from support.examples import examples_in

@@ -4,9 +4,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
-from patchword_core.library import Scope, index_rows, open_library
+from patchword_core.library import Scope, open_library
+from patchword_core.library.index import rows as index_rows
+from patchword_core.store.stores import Stores
 from support.made_up import words_of
 from support.vector_library import library_of
 

@@ -9,13 +9,13 @@ from PIL import Image
 from skimage import data
 
 from patchword_core import PatchwordError, load_model, train
-from patchword_core.catalog.stores import Stores
 from patchword_core.demo import draw_scene
-from patchword_core.files import model_file
-from patchword_core.model.options import TrainOptions
+from patchword_core.extraction.backbones.published import DINOV2, SIGLIP
+from patchword_core.model import model_file
+from patchword_core.options import TrainOptions
 from patchword_core.places import Places
-from patchword_core.pretrained.published import DINOV2, SIGLIP
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.evaluate import evaluate_model
 from patchword_core.workflows.train import train_model
 from support.pretrained import require_real
@@ -73,7 +73,7 @@ def test_generosity_gives_fewer_or_more_words(model_path):
 def test_the_real_backbone_learns_and_other_weights_are_refused(studio, tmp_path):
     require_real(DINOV2)
     model = train(studio / "test", jobs=1)
-    assert model.describer.weights == (DINOV2.files[0].sha256,)
+    assert model.extractor.weights == (DINOV2.files[0].sha256,)
     model.save(tmp_path / "deep")
     found = evaluate_model(
         Stores(), studio / "test", load_model(tmp_path / "deep"), masks=studio / "masks"
@@ -82,14 +82,14 @@ def test_the_real_backbone_learns_and_other_weights_are_refused(studio, tmp_path
     assert found.quality.model.mean_average_precision > 0.9
     assert found.pixels.pixel_accuracy > 0.4
     with pytest.raises(PatchwordError, match="other pretrained weights"):
-        replace(model.describer, weights=("0" * 64,)).prepare(Places.of_user(), Progress())
+        replace(model.extractor, weights=("0" * 64,)).prepare(Places.of_user(), Progress())
 
 
 def test_the_best_features_annotate_without_the_text_tower(studio, tmp_path, monkeypatch):
     require_real(SIGLIP)
-    monkeypatch.setattr("patchword_core.model.siglip_vectors.starter_vocabulary", lambda: FEW)
+    monkeypatch.setattr("patchword_core.extraction.siglip_vectors.starter_vocabulary", lambda: FEW)
     train(studio / "test", features="best", jobs=1).save(tmp_path / "best")
-    monkeypatch.delattr("patchword_core.model.siglip_vectors.TextTower")
+    monkeypatch.delattr("patchword_core.extraction.siglip_vectors.TextTower")
     model, scene = load_model(tmp_path / "best"), draw_scene(900, (128, 96))
     assert model.annotate(scene.pixels).words[0].word in scene.words
     assert model.learned.crf.calibration_[0].weights[-2:].sum() > 0

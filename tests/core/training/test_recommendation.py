@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from huggingface_hub import constants
 
-from patchword_core.catalog.stores import Stores
+from patchword_core.folder.captions.scan import ScannedPhoto
 from patchword_core.library import Library
-from patchword_core.model.options import TrainOptions
-from patchword_core.outlines import Area, Outline
+from patchword_core.options import TrainOptions
+from patchword_core.outlines.geometry.outline import Area, Outline
 from patchword_core.progress import Progress
-from patchword_core.scanning.scan import ScannedPhoto
+from patchword_core.store.stores import Stores
 from patchword_core.training.recommendation import Material, recommend_detail, recommend_features
 from patchword_core.workflows import estimate
 from patchword_core.workflows.describing import describe_photos

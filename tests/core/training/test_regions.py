@@ -7,19 +7,19 @@ import pytest
 from PIL import Image
 
 from patchword_core import PatchwordError, load_model, train
-from patchword_core.catalog.stores import Stores
+from patchword_core.extraction.backbones.dinov2 import Dinov2
+from patchword_core.extraction.extracting import extract
+from patchword_core.extraction.extractor import FeatureExtractor
 from patchword_core.library import open_library
-from patchword_core.model.describer import Describer
-from patchword_core.model.options import TrainOptions
-from patchword_core.outlines import Area, Outline
-from patchword_core.photos.extraction import extract
-from patchword_core.pretrained.dinov2 import Dinov2
+from patchword_core.options import TrainOptions
+from patchword_core.outlines.geometry.outline import Area, Outline
+from patchword_core.outlines.importing import follow_outline_files
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.check_regions import QUESTIONS_A_WORD, RegionCheck
 from patchword_core.workflows.export import plan_export, run_export
 from patchword_core.workflows.learn_regions import learn_regions, save_beside
-from patchword_core.workflows.outlining.reading import follow_outline_files
 from patchword_core.workflows.train import train_model
 from support.cli import run
 from support.pretrained import use_tiny_models
@@ -227,14 +227,14 @@ def test_tiles_keep_their_scale_and_the_export_follows_the_full_size(tmp_path):
     model = train(small, features="classic", detail="tiles", masks=tmp_path / "masks", jobs=1)
     large = write_specks(tmp_path / "large", [900], size=(2200, 1100))
     list(annotate_folder(Stores(), large, model, workers=1))
-    (item,) = extract(Stores(), large, ["900.png"], model.describer, with_patches=True)
+    (item,) = extract(Stores(), large, ["900.png"], model.extractor, with_patches=True)
     assert item.patches.shape[:2] == (46, 92)
     run_export(plan_export(Stores(), large, "masks", tmp_path / "out"))
     found = np.asarray(Image.open(tmp_path / "out" / "900.png.png"))
     assert iou(found > 0, draw_specks(900, (2200, 1100))[1] == 1) > 0.97
 
 
-# The tiny backbone is narrower than the vector that a describer expects.
+# The tiny backbone is narrower than the vector that an extractor expects.
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_tokens_are_kept_only_where_asked_and_then_serve_any_segment_count(tmp_path, monkeypatch):
     use_tiny_models(tmp_path / "weights", monkeypatch)
@@ -243,10 +243,10 @@ def test_tokens_are_kept_only_where_asked_and_then_serve_any_segment_count(tmp_p
     monkeypatch.setattr(Dinov2, "grid_tokens", lambda *given: runs.append(1) or tokens(*given))
 
     def features(segments, file, **options):
-        describer = Describer.for_training(
+        extractor = FeatureExtractor.for_training(
             stores.places, TrainOptions(segments=segments), Progress()
         )
-        (item,) = extract(stores, folder, [file], describer, **options)
+        (item,) = extract(stores, folder, [file], extractor, **options)
         return item.features
 
     features(4, "000.png", keep_patches=["000.png"])

@@ -8,14 +8,13 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 from patchword_core import PatchwordError, load_model, train
-from patchword_core.catalog.stores import Stores
 from patchword_core.figures import cautions
-from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.folder.captions.scan import scan_folder
 from patchword_core.library import open_library
-from patchword_core.model.options import TrainOptions
-from patchword_core.photos import predicting
+from patchword_core.model import predicting
+from patchword_core.options import CaptionOptions, TrainOptions
 from patchword_core.remedies import Remedy
-from patchword_core.scanning.scan import scan_folder
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder, annotate_photo
 from patchword_core.workflows.train import save_training, train_model
 from patchword_core.workflows.train_again import train_again

@@ -3,13 +3,13 @@ import shutil
 import pytest
 
 from patchword_core import PatchwordError, load_model
-from patchword_core.catalog.stores import Stores
 from patchword_core.demo import write_scenes
+from patchword_core.extraction.extractor import FeatureExtractor
+from patchword_core.folder.captions.scan import Scan, ScannedPhoto, scan_folder
 from patchword_core.library import Library, open_library
-from patchword_core.model.describer import Describer
-from patchword_core.model.options import TrainOptions
+from patchword_core.options import TrainOptions
 from patchword_core.progress import Progress
-from patchword_core.scanning.scan import Scan, ScannedPhoto, scan_folder
+from patchword_core.store.stores import Stores
 from patchword_core.training import fitting
 from patchword_core.training import targets as vocabulary
 from patchword_core.training.examples import read_examples
@@ -35,7 +35,7 @@ def keep_captions(folder, rows):
 
 def test_train_then_evaluate_beats_word_frequency(studio, scenes, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(Describer, "prepare", lambda *_: pytest.fail("computed again"))
+        patch.setattr(FeatureExtractor, "prepare", lambda *_: pytest.fail("computed again"))
         trained = run("train", scenes, "-o", scenes / "m.patchword", *FLAGS)
     assert trained.code == 0
     assert "Held-out" in trained.out and "from 50 photos" in trained.out

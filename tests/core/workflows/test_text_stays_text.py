@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.files.exports.photo import ExportedPhoto, ExportedWord
-from patchword_core.files.exports.tables import write_csv
-from patchword_core.files.xmp.keyword_lists import PATHS, items_to_add
-from patchword_core.files.xmp.parsing import parse_xml
-from patchword_core.files.xmp.reading import read_keywords
-from patchword_core.files.xmp.writing import EMPTY_PACKET, Packet
-from patchword_core.scanning.scan import scan_folder
+from patchword_core.folder.captions.scan import scan_folder
+from patchword_core.formats.tables.writing import write_csv
+from patchword_core.formats.writing.photo import ExportedPhoto, ExportedWord
+from patchword_core.formats.xmp.keyword_lists import PATHS, items_to_add
+from patchword_core.formats.xmp.parsing import parse_xml
+from patchword_core.formats.xmp.reading import read_keywords
+from patchword_core.formats.xmp.writing import EMPTY_PACKET, Packet
+from patchword_core.options import CaptionOptions
+from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.spelling import word_key
 from support.cli import run
 from support.exiftool import exiftool_tags, needs_exiftool

@@ -2,8 +2,8 @@
 
 import shutil
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.model.model import load_model
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.train_again import train_again
 from support.cli import run

@@ -1,6 +1,6 @@
 from patchword.gui.dialogs.keywords import KeywordsDialog
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.keywords import KeywordOptions, write_keywords
 from support.dialogs import cells, click, opened, press, settle, showing, visible_text
 from support.intake import tagged_jpeg, xmp

@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QEvent, Qt
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import open_library
+from patchword_core.store.stores import Stores
 from patchword_core.workflows import downloads
 from support.drawing import RIGHT, SHIFT, Hand
 

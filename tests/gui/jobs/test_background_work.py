@@ -12,9 +12,9 @@ from PySide6.QtTest import QTest
 from patchword.gui.dialogs.suggest import SuggestDialog
 from patchword.gui.dialogs.train_from_suggestions import TrainFromSuggestionsDialog
 from patchword.gui.jobs.job import running_jobs
-from patchword_core.catalog.stores import Stores
+from patchword_core.extraction.recipes import RECIPES
 from patchword_core.library import Library
-from patchword_core.model.recipes import RECIPES
+from patchword_core.store.stores import Stores
 from support.cli import PATCHWORD
 from support.dialogs import visible_text
 from support.pretrained import use_tiny_models

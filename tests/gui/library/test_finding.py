@@ -8,9 +8,9 @@ from PySide6.QtCore import QDate, QPoint
 
 from patchword.gui.dialogs.look import LookDialog, NewWordDialog
 from patchword.gui.library.date_filter import DaysDialog
-from patchword_core.catalog.stores import Stores
 from patchword_core.demo import write_scenes
 from patchword_core.library import Library
+from patchword_core.store.stores import Stores
 from support.window import submenu
 
 BURST = [f"2021/Farm/IMG_{number}.jpg" for number in (1030, 1031, 1032)]

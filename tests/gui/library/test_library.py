@@ -12,8 +12,8 @@ from patchword.gui.dialogs.help import KeysDialog
 from patchword.gui.dialogs.quality import QualityDialog
 from patchword.gui.dialogs.suggest import SuggestDialog
 from patchword.gui.wizard.wizard import TrainWizard
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library
+from patchword_core.store.stores import Stores
 
 CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 

@@ -13,7 +13,7 @@ from patchword.gui.dialogs.tidy import TidyDialog
 from patchword.gui.dialogs.train_again import TrainAgainDialog
 from patchword.gui.dialogs.word_change import WordChangeDialog
 from patchword.gui.dialogs.work import LoadWorkDialog, SaveWorkDialog
-from patchword_core.catalog.stores import Stores
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
 from support.cli import run
 from support.dialogs import answer_file_dialog, cells, click, press, retype, visible_text

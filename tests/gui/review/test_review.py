@@ -3,8 +3,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from patchword.gui.review.photo_words import _button_areas
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library
+from patchword_core.store.stores import Stores
 from support.examples import examples_in
 
 

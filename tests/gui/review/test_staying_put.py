@@ -5,8 +5,8 @@ import shutil
 from PySide6.QtCore import QPoint
 
 from patchword.gui.dialogs.train_again import TrainAgainDialog
-from patchword_core.catalog.stores import Stores
-from patchword_core.catalog.training_folders import model_key, set_training_folders
+from patchword_core.store.catalog.training_folders import model_key, set_training_folders
+from patchword_core.store.stores import Stores
 
 
 def test_a_button_decides_for_the_whole_selection(reviewer):

@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QHelpEvent, QTextDocument
 from PySide6.QtWidgets import QApplication, QLabel, QToolTip
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library
+from patchword_core.store.stores import Stores
 
 MARKUP = "<b>R&D</b>"
 

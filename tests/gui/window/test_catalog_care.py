@@ -4,8 +4,8 @@ import os
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from patchword_core.catalog.backups import copies
 from patchword_core.places import Places
+from patchword_core.store.backups import copies
 from support.cli import run
 from support.made_up import paint_stripes
 

@@ -5,9 +5,9 @@ import sys
 
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.library import Library
+from patchword_core.store.stores import Stores
 
 
 def test_the_check_on_every_window_test_notices_the_catalog(reviewer, slow_calls):

@@ -11,11 +11,11 @@ from patchword.gui.wizard.caption_dialog import CaptionDialog
 from patchword.gui.wizard.options_dialog import OptionsDialog
 from patchword.gui.wizard.wizard import TrainWizard
 from patchword.gui.wizard.words_dialog import WordsDialog
-from patchword_core.catalog.stores import Stores
 from patchword_core.demo import write_scenes
+from patchword_core.extraction.recipes import RECIPES
 from patchword_core.library import Library
 from patchword_core.model.model import load_model
-from patchword_core.model.recipes import RECIPES
+from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows import estimate
 from patchword_core.workflows.cache import cache_usage
@@ -338,7 +338,7 @@ def test_masks_alone_are_enough_and_bring_fine_detail(qtbot, start, tmp_path):
     begin_training(qtbot, wizard)
     settle(qtbot)
     model, quality = wizard.unsaved.model, wizard.outcome.quality
-    assert (model.describer.detail, model.learned.options.background) == ("fine", "yes")
+    assert (model.extractor.detail, model.learned.options.background) == ("fine", "yes")
     assert quality.tabs.tabText(1).startswith("Regions: IoU 0.")
     assert sorted(cells(quality.regions.table, 0)) == sorted(LABELS)
     wizard.unsaved = None

@@ -98,7 +98,7 @@ class Navigation:
             return
         if workspace.page == "photo" and (photo.segment is not None or photo.heat_word):
             by_word = photo.segment is None and self._session.listing.filter.word is not None
-            photo.look_at(None)
+            photo.signature_of_image(None)
             if not by_word:
                 return
         if workspace.page == "grid":

@@ -14,7 +14,7 @@ from patchword.gui.dialogs.suggest import SuggestDialog
 from patchword.gui.state.filter import Filter
 from patchword.gui.state.journey import Goal
 from patchword.gui.state.session import Session
-from patchword_core.workflows.output_options import FORMATS, ExportFormat
+from patchword_core.options import FORMATS, ExportFormat
 
 
 def make_dialog(command: str, session: Session, window: QWidget) -> QDialog | None:

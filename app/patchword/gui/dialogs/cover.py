@@ -9,7 +9,7 @@ from patchword.gui.dialogs.totals import FOLDER_LEVELS, TotalsDialog
 from patchword.gui.widgets.table import Column
 from patchword_core.library import Library
 from patchword_core.library.cover import Cover, CoverRow, measure_cover
-from patchword_core.outlines import BACKGROUND_LABEL
+from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
 from patchword_core.progress import Progress
 from patchword_core.region_quality import WordRegions
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QSpinBox, QVBoxLayout, QWidget
 from patchword.gui.widgets import Label
 from patchword.gui.widgets.choosers import choose_file
 from patchword.gui.widgets.fields import PathField, row
-from patchword_core.workflows.output_options import FORMATS, DataSetOptions, ExportFormat
+from patchword_core.options import FORMATS, DataSetOptions, ExportFormat
 
 
 class DataSetFields(QWidget):

@@ -9,8 +9,8 @@ from patchword.gui.widgets import show_error
 from patchword.gui.widgets.cards import Notice
 from patchword.gui.widgets.choosers import choose_folder
 from patchword.gui.widgets.fields import button
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.downloads import Download, set_weights_folder
 
 

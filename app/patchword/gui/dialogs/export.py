@@ -15,8 +15,8 @@ from patchword.gui.state.settings import settings
 from patchword.gui.widgets import Label, confirm
 from patchword.gui.widgets.choosers import choose_destination, choose_folder
 from patchword.gui.widgets.fields import Dropdown, PathField, button, row
-from patchword_core.catalog.stores import Stores
 from patchword_core.phrasing import counted
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.export import (
     FORMATS,
     Exported,

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from patchword.gui.dialogs.download_notice import DownloadNotice
 from patchword.gui.widgets import Label
 from patchword.gui.widgets.fields import Options
-from patchword_core.catalog.stores import Stores
-from patchword_core.model.options import FeatureKind
+from patchword_core.options import FeatureKind
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.downloads import needed_for_training
 
 FEATURES: dict[FeatureKind, tuple[str, str]] = {

@@ -18,10 +18,10 @@ from patchword.gui.widgets.fields import Dropdown, button, row
 from patchword.gui.widgets.labels import Passage
 from patchword.gui.widgets.remedies import worded
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
-from patchword_core.catalog.stores import Stores
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.keywords import (
     KeywordChange,
     KeywordOptions,

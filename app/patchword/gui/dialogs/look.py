@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from patchword.gui.dialogs.base import Dialog
 from patchword.gui.dialogs.download_notice import DownloadNotice
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
-from patchword_core.model.options import FeatureKind
+from patchword_core.options import FeatureKind
 from patchword_core.phrasing import counted
+from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.matching import meant
 from patchword_core.vocabulary.spelling import checked_word
 from patchword_core.workflows.downloads import Download, needed_for_training

@@ -16,9 +16,9 @@ from patchword.gui.theme.palettes import APPEARANCE_KEY
 from patchword.gui.widgets import ElidedLabel, Label, size_text
 from patchword.gui.widgets.choosers import choose_folder
 from patchword.gui.widgets.fields import AutomaticNumber, Dropdown, button, row
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.cache import CacheUsage, cache_usage, set_cache_limit
 from patchword_core.workflows.downloads import WEIGHTS_VARIABLE, set_weights_folder, weights_folder
 

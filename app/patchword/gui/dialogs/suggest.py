@@ -9,8 +9,8 @@ from patchword.gui.dialogs.base import Dialog
 from patchword.gui.dialogs.download_notice import DownloadNotice
 from patchword.gui.widgets.cards import Notice
 from patchword.gui.widgets.fields import Options
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.downloads import needed_for_suggestions
 from patchword_core.workflows.suggest import parse_words, starter_vocabulary
 

@@ -12,9 +12,9 @@ from patchword.gui.dialogs.quality_view import QualityView
 from patchword.gui.dialogs.training_view import NOTHING_LOST, TrainingView
 from patchword.gui.widgets.choosers import choose_folder
 from patchword.gui.widgets.fields import button
-from patchword_core.catalog.stores import Stores
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.train_again import Retraining, missing_folders, relocate, train_again
 
 

@@ -12,9 +12,9 @@ from patchword.gui.dialogs.problems import ProblemsButton
 from patchword.gui.dialogs.quality_view import QualityView
 from patchword.gui.dialogs.training_view import TrainingView
 from patchword.gui.widgets.cards import Notice
-from patchword_core.catalog.stores import Stores
-from patchword_core.model.options import TrainOptions
+from patchword_core.options import TrainOptions
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.train import Training, save_training, train_model
 
 _INTRODUCTION = (

@@ -7,7 +7,7 @@ from patchword.gui.dialogs.download_notice import DownloadNotice
 from patchword.gui.jobs.job import Job
 from patchword.gui.widgets import JobPanel
 from patchword.gui.widgets.fields import button
-from patchword_core.catalog.stores import Stores
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.downloads import needed_for_clicks
 
 

@@ -18,7 +18,7 @@ from patchword.gui.editor.tools.tool import Tool
 from patchword.gui.editor.word_choice import WordChoice
 from patchword.gui.state.session import Session
 from patchword.gui.viewer.canvas import Canvas
-from patchword_core.outlines import BACKGROUND_LABEL
+from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
 
 _Type = QEvent.Type
 
@@ -103,7 +103,7 @@ class Editor(QObject):
             self._interrupt()
             self.tool = tool
             if tool is not None:
-                self._session.photo.look_at(None)
+                self._session.photo.signature_of_image(None)
             self.clicks.set_in_use(tool is self.clicks)
             self.loop.set_active(tool is not None)
             self._follow_photo()
@@ -217,7 +217,7 @@ class Editor(QObject):
             self.words.rank(None)
         if file and file != earlier:
             # Word by word, each photo opens on a heat map, which would hide the outlines.
-            photo.look_at(None)
+            photo.signature_of_image(None)
         self._lay_sheet()
 
     def _lay_sheet(self) -> None:

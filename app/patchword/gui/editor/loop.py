@@ -17,7 +17,7 @@ from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 
 if TYPE_CHECKING:
-    from patchword_core.workflows.outlining.loop import Apprentice
+    from patchword_core.outlines.editing.loop import IncrementalTrainer
 
 _SETTING = "editor/learns"
 
@@ -25,16 +25,16 @@ _SETTING = "editor/learns"
 class _Desk:
     """The apprentice, which only the loop's thread touches."""
 
-    apprentice: "Apprentice | None" = None
+    apprentice: "IncrementalTrainer | None" = None
 
     def __init__(self, library: Library, model: Path) -> None:
         self.library, self.model = library, model
 
-    def open(self) -> "Apprentice":
+    def open(self) -> "IncrementalTrainer":
         # Slow to import, and so kept off the window's thread.
-        from patchword_core.workflows.outlining.loop import Apprentice
+        from patchword_core.outlines.editing.loop import IncrementalTrainer
 
-        self.apprentice = self.apprentice or Apprentice(self.library, self.model)
+        self.apprentice = self.apprentice or IncrementalTrainer(self.library, self.model)
         return self.apprentice
 
 

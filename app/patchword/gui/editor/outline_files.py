@@ -46,13 +46,13 @@ class OutlineFiles(QObject):
 
 def _follow(library: Library, progress: Progress) -> bool:
     # Slow to import, and so kept off the window's thread.
-    from patchword_core.workflows.outlining.reading import follow_outline_files
+    from patchword_core.outlines.importing import follow_outline_files
 
     return follow_outline_files(library, progress)
 
 
 def _read(library: Library, chosen: Path, progress: Progress) -> bool:
-    from patchword_core.workflows.outlining.reading import import_outlines, with_its_siblings
+    from patchword_core.outlines.importing import import_outlines, with_its_siblings
 
     read = import_outlines(library, with_its_siblings(library, chosen), progress)
     progress.note(read.summary or "There are no new outlines in it. An unedited export has none.")

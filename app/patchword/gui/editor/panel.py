@@ -18,7 +18,7 @@ from patchword.gui.widgets import Label
 from patchword.gui.widgets.fields import row
 from patchword.gui.widgets.painting import paint_dot, paint_line
 from patchword.gui.widgets.rows import RowList
-from patchword_core.outlines import BACKGROUND_LABEL, word_or_background
+from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL, word_or_background
 from patchword_core.phrasing import counted
 from patchword_core.vocabulary.spelling import word_key
 

@@ -15,11 +15,11 @@ from patchword.gui.theme import text_on
 from patchword.gui.viewer.canvas import Canvas
 from patchword_core.errors import PatchwordError
 from patchword_core.library import Change, Library, PhotoView
-from patchword_core.outlines import word_or_background
-from patchword_core.workflows.outlining.prompts import Box
+from patchword_core.outlines.editing.prompts import Box
+from patchword_core.outlines.geometry.outline import word_or_background
 
 if TYPE_CHECKING:
-    from patchword_core.workflows.outlining.edits import Editing
+    from patchword_core.outlines.editing.edits import Editing
 
 _LONGEST_NAME = 140.0
 
@@ -158,7 +158,7 @@ class Sheet(QObject):
 
 def _edit(file: str, seen: QSize, edit: Callable[["Editing"], Change], library: Library) -> Change:
     # Slow to import, and so kept off the window's thread.
-    from patchword_core.workflows.outlining.edits import Editing
+    from patchword_core.outlines.editing.edits import Editing
 
     editing = Editing(library, file)
     if editing.shape != (seen.height(), seen.width()):

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QObject, Signal
 
 from patchword.gui.state.session import Session
-from patchword_core.outlines import BACKGROUND_LABEL, Area, word_or_background
-from patchword_core.workflows.outlining.likeliest import likeliest_words
+from patchword_core.outlines.editing.likeliest import likeliest_words
+from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL, Area, word_or_background
 
 _RECENT = 8
 

@@ -12,9 +12,9 @@ from patchword.gui.jobs.job import Job
 from patchword.gui.state.filter import Filter
 from patchword.gui.state.session import Session
 from patchword.gui.window.workspace import PageName, Workspace
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library, quote
 from patchword_core.places import DEMO_FOLDER
+from patchword_core.store.stores import Stores
 
 if TYPE_CHECKING:
     from patchword_core.workflows.demo.tour import Corrections

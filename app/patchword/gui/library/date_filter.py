@@ -15,7 +15,7 @@ from patchword.gui.state.session import Session
 from patchword.gui.theme import icon
 from patchword.gui.widgets import Label
 from patchword.gui.widgets.fields import row
-from patchword_core.library.browsing import Dates, month_counts
+from patchword_core.library.search.browsing import Dates, month_counts
 
 
 def dates_title(dates: Dates | None) -> str:

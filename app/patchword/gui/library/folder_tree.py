@@ -10,7 +10,7 @@ from patchword.gui.jobs.job import Job
 from patchword.gui.library.folding_list import FoldingList, paint_counted, paint_sign
 from patchword.gui.state.session import Session
 from patchword.gui.widgets import Label
-from patchword_core.library.browsing import subfolder_counts
+from patchword_core.library.search.browsing import subfolder_counts
 from patchword_core.phrasing import counted
 
 _MOST_ROWS = 5

@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage
 from patchword.gui.jobs.job import Job, explain
 from patchword.gui.state.folder import OpenFolder
 from patchword.gui.widgets.images import to_image
-from patchword_core.photos.thumbnails import Thumbnails
+from patchword_core.folder.thumbnails import Thumbnails
 from patchword_core.progress import Progress
 
 _THREADS = 2

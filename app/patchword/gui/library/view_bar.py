@@ -12,7 +12,7 @@ from patchword.gui.library.date_filter import DateFilter
 from patchword.gui.state.filter import Filter
 from patchword.gui.state.session import Session
 from patchword.gui.theme import icon
-from patchword_core.library.browsing import Order
+from patchword_core.library.search.browsing import Order
 
 _ORDERS: dict[Order, str] = {
     "score": "Best first",

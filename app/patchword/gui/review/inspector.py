@@ -86,7 +86,7 @@ class Inspector(QWidget):
         self.words.move_cursor(step)
         photo = self._session.photo
         if (row := self.words.cursor_row) and (photo.heat_word or photo.segment is not None):
-            photo.look_at(row.word if photo.heat_word else None)
+            photo.signature_of_image(row.word if photo.heat_word else None)
 
     def toggle_heat(self) -> None:
         """That of the marked word, or of the first in a photo that has none marked."""
@@ -118,7 +118,7 @@ class Inspector(QWidget):
         photo = self._session.photo
         again = photo.heat_word == row.word
         self.word_chosen.emit()
-        photo.look_at(None if again else row.word)
+        photo.signature_of_image(None if again else row.word)
 
     def _follow_focus(self) -> None:
         photo = self._session.photo

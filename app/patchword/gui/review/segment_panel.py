@@ -15,7 +15,7 @@ from patchword.gui.widgets import ElidedLabel, Label
 from patchword.gui.widgets.painting import paint_line
 from patchword.gui.widgets.rows import RowList
 from patchword_core.library import PhotoView
-from patchword_core.outlines import BACKGROUND_LABEL
+from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
 from patchword_core.predictions import LABELS_PER_SEGMENT
 from patchword_core.vocabulary.hierarchy import leaf
 from patchword_core.vocabulary.spelling import word_key

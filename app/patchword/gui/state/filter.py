@@ -6,7 +6,7 @@ from itertools import chain, compress, count, filterfalse
 
 from patchword_core.arrays import Floats
 from patchword_core.library import Candidates, Library, PhotoView, Phrases, Scope, Show
-from patchword_core.library.browsing import Dates
+from patchword_core.library.search.browsing import Dates
 from patchword_core.progress import Progress
 
 _SIMILAR_PHOTOS, _LARGEST_PAGE = 200, 60

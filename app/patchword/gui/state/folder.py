@@ -14,11 +14,11 @@ from patchword.gui.jobs.job import Job
 from patchword.gui.jobs.right_of_way import right_of_way_until_painted
 from patchword.gui.state.recents import forget_last_folder, remember_folder
 from patchword.gui.theme import word_colour
-from patchword_core.catalog.database import DamagedDatabase
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import Branch, Library, Summary, WordCount
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
+from patchword_core.store.database import DamagedDatabase
+from patchword_core.store.stores import Stores
 
 T = TypeVar("T")
 # Asked for many times in every frame.

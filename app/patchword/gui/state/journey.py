@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, Signal
 from patchword.gui.jobs.job import Job
 from patchword.gui.state.folder import OpenFolder
 from patchword.gui.state.settings import settings
-from patchword_core.catalog.settings import folder_keys
 from patchword_core.library import Library
+from patchword_core.store.settings import folder_keys
 from patchword_core.vocabulary.matching import Duplicate
 
 Goal = Literal["keywords", "counts", "cover", "data-set"]

@@ -17,7 +17,7 @@ from patchword.gui.state.selection import Selection, TileModel
 from patchword.gui.state.settings import settings
 from patchword_core.arrays import Bools
 from patchword_core.library import Library, Phrases, Scope
-from patchword_core.library.browsing import Order
+from patchword_core.library.search.browsing import Order
 
 _Select = QItemSelectionModel.SelectionFlag
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from patchword.gui.jobs.job import Job
-from patchword_core.catalog.stores import Stores
-from patchword_core.catalog.training_folders import model_key, training_folders
 from patchword_core.errors import PatchwordError
 from patchword_core.model.stored_lexicon import read_lexicon
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
+from patchword_core.store.catalog.training_folders import model_key, training_folders
+from patchword_core.store.stores import Stores
 
 
 class ActiveModel(QObject):

@@ -55,7 +55,7 @@ class CurrentPhoto(QObject):
         self.heat_word = word
         self.focus_changed.emit()
 
-    def look_at(self, word: str | None) -> None:
+    def signature_of_image(self, word: str | None) -> None:
         """Turn from the selected segment to a word of the whole photo."""
         self.segment = None
         self.show_heat(word)

@@ -15,14 +15,14 @@ from patchword.gui.state.journey import Journey
 from patchword.gui.state.listing import Listing
 from patchword.gui.state.model import ActiveModel
 from patchword.gui.state.photo import CurrentPhoto
-from patchword_core.catalog.stores import Stores
 from patchword_core.model.lazy_model import LazyModel
-from patchword_core.model.options import FeatureKind
+from patchword_core.options import FeatureKind
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 
 if TYPE_CHECKING:
-    from patchword_core.photos.predicting import Predicts
+    from patchword_core.model.predicting import Predicts
     from patchword_core.workflows.demo.preparing import Demo
 
 T = TypeVar("T")

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 from patchword.gui.theme.word_colours import hatchings
 from patchword.gui.viewer.overlay import Mark, heat_mark, named_mark
 from patchword_core.library import PhotoView
-from patchword_core.outlines import BACKGROUND_LABEL
+from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
 
 # A label would hide a region smaller than this, so only each word's largest one gets it anyway.
 _SMALLEST_LABELLED = 0.015

@@ -19,8 +19,8 @@ from patchword.gui.viewer.marks import heat_marks, named_marks
 from patchword.gui.viewer.overlay import Overlay
 from patchword.gui.viewer.segments import SegmentShapes, trace_segments
 from patchword.gui.widgets.images import to_image
+from patchword_core.folder.thumbnails import display_image
 from patchword_core.library import PhotoView
-from patchword_core.photos.thumbnails import display_image
 
 _SCREEN_SIDE = 2560
 _DETAIL_SIDE = 6400

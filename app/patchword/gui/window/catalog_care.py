@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 from patchword.gui.jobs.job import Job
 from patchword.gui.state.session import Session
 from patchword.gui.widgets.messages import confirm, show_info
-from patchword_core.catalog.database import DamagedDatabase
 from patchword_core.progress import Progress
+from patchword_core.store.database import DamagedDatabase
 from patchword_core.workflows import catalog
 
 _BACK_UP_EVERY_MS = 10 * 60_000

@@ -25,7 +25,7 @@ from patchword.gui.window.status_bar import StatusBar
 from patchword.gui.window.toolbar import ToolBar
 from patchword.gui.window.welcome import Welcome
 from patchword.gui.window.workspace import Workspace
-from patchword_core.catalog.stores import Stores
+from patchword_core.store.stores import Stores
 
 _FIRST_SIZE = QSize(1360, 840)
 

@@ -91,7 +91,7 @@ class Workspace(QSplitter):
         elif page == "photo":
             listing.go_to(listing.row)
         if self.page in ("photo", "tree") and page in ("grid", "word"):
-            self._session.photo.look_at(listing.filter.word)
+            self._session.photo.signature_of_image(listing.filter.word)
             if not listing.shown.filter.paged:
                 listing.refresh()
         self.page = page

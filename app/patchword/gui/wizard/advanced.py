@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFormLayout, QGridLayout, QSpinBox, QWidget
 
 from patchword.gui.widgets import Label
 from patchword.gui.widgets.fields import AutomaticNumber, Dropdown, Options
-from patchword_core.model.options import (
+from patchword_core.options import (
     MAX_CONCEPTS,
     MAX_ROUNDS,
     MAX_SEGMENTS,

@@ -11,8 +11,8 @@ from patchword.gui.dialogs.base import Dialog
 from patchword.gui.widgets import Label
 from patchword.gui.widgets.choosers import choose_file
 from patchword.gui.widgets.fields import Dropdown, PathField
-from patchword_core.files.captions.languages import LANGUAGES
-from patchword_core.files.captions.options import CaptionOptions, SourceKind, Style
+from patchword_core.formats.text.languages import LANGUAGES
+from patchword_core.options import CaptionOptions, SourceKind, Style
 
 _SOURCES: dict[SourceKind, str] = {
     "tables": "Tables (CSV, xlsx, JSONL)",

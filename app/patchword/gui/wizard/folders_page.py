@@ -26,9 +26,9 @@ from patchword.gui.wizard.page import Page
 from patchword.gui.wizard.plan import Plan
 from patchword.gui.wizard.plan_card import PlanCard
 from patchword.gui.wizard.samples import Samples
-from patchword_core.catalog.stores import Stores
-from patchword_core.files.captions.options import CaptionOptions
+from patchword_core.options import CaptionOptions
 from patchword_core.phrasing import counted
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.downloads import Download, needed_for_training
 from patchword_core.workflows.survey import Survey, survey_folder
 

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from patchword.gui.jobs.job import Job
 from patchword.gui.widgets import Label
 from patchword.gui.widgets.images import to_image
-from patchword_core.model.detail import patch_shape
-from patchword_core.model.options import Detail
-from patchword_core.photos.thumbnails import display_image
+from patchword_core.extraction.detail import patch_shape
+from patchword_core.folder.thumbnails import display_image
+from patchword_core.options import Detail
 
 _PREVIEW_SIDE = 1600
 # A finer grid than this, in pixels of the screen, is shown magnified.

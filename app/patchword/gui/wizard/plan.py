@@ -8,9 +8,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from patchword.gui.jobs.job import Job
-from patchword_core.catalog.stores import Stores
-from patchword_core.model.options import Detail, FeatureKind, TrainOptions, default_min_count
+from patchword_core.options import Detail, FeatureKind, TrainOptions, default_min_count
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 from patchword_core.training.examples import Example
 from patchword_core.training.recommendation import Recommendation
 from patchword_core.training.targets import FEWEST_PHOTOS

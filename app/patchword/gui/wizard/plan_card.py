@@ -12,7 +12,7 @@ from patchword.gui.widgets.fields import button
 from patchword.gui.wizard.options_dialog import OptionsDialog
 from patchword.gui.wizard.plan import DETAILS, Plan, roughly
 from patchword.gui.wizard.words_dialog import WordsDialog
-from patchword_core.model.options import Detail, FeatureKind
+from patchword_core.options import Detail, FeatureKind
 from patchword_core.phrasing import counted, some
 
 _NAMED_WORDS = 4

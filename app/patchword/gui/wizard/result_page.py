@@ -10,8 +10,8 @@ from patchword.gui.widgets import Label
 from patchword.gui.widgets.choosers import choose_destination, choose_folder
 from patchword.gui.widgets.fields import PathField
 from patchword.gui.wizard.page import Page
-from patchword_core.catalog.stores import Stores
 from patchword_core.places import MODEL_SUFFIX
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.train import Training
 
 

@@ -13,9 +13,9 @@ from patchword.gui.jobs.job import Job
 from patchword.gui.theme import tone
 from patchword.gui.widgets import tooltip
 from patchword.gui.widgets.images import to_image
-from patchword_core.catalog.stores import Stores
-from patchword_core.photos.thumbnails import Thumbnails
+from patchword_core.folder.thumbnails import Thumbnails
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 from patchword_core.training.examples import Example
 
 _GAP = 8

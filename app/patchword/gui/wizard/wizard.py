@@ -15,9 +15,9 @@ from patchword.gui.wizard.folders_page import FoldersPage
 from patchword.gui.wizard.page import Steps
 from patchword.gui.wizard.progress_page import ProgressPage
 from patchword.gui.wizard.result_page import ResultPage
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.train import (
     Training,
     check_destination,

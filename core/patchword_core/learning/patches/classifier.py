@@ -7,7 +7,7 @@ import numpy as np
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.patches.marks import Marks
 from patchword_core.learning.patches.network import Network
-from patchword_core.learning.patches.specimens import Specimens, updated_beliefs
+from patchword_core.learning.patches.prototypes import Prototypes, updated_beliefs
 from patchword_core.learning.patches.tokens import enlarged
 from patchword_core.learning.vectors import unit
 from patchword_core.predictions import BACKGROUND
@@ -59,7 +59,7 @@ class PatchExamples:
     captions cannot place. `background` says that captions leave much out.
     """
 
-    specimens: Specimens
+    specimens: Prototypes
     marks: Marks
     placed: Ints
     ubiquitous: Ints
@@ -77,7 +77,7 @@ class PatchFitter:
         self._priors = specimens.beliefs(self._words, examples.ubiquitous, examples.background)
         self._may_show = specimens.may_show(self._words)
         self._rows = unit(np.vstack([specimens.tokens, marks.tokens]))
-        self._mark_looks = specimens.look_of(marks.tokens)
+        self._mark_looks = specimens.signature_of(marks.tokens)
         unclassed = np.setdiff1d(np.arange(specimens.present.shape[1]), self._words)
         self._has_other = specimens.may_show(unclassed).any(axis=1)
         self._is_other = np.isin(specimens.names, unclassed)

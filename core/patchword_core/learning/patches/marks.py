@@ -7,7 +7,7 @@ import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.patches.tokens import quantised, tokens_at
-from patchword_core.outlines import NO_OUTLINE, Outline, fitted, outline_map
+from patchword_core.outlines.geometry.outline import NO_OUTLINE, Outline, fitted, outline_map
 
 MOST_OUTLINED_PHOTOS = 1000
 _ALL_POINTS = 30_000

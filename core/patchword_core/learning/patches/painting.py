@@ -9,12 +9,17 @@ from PIL import Image
 from scipy import sparse
 
 from patchword_core.arrays import Floats, Ints, Pixels
+from patchword_core.extraction.segmentation.edges import (
+    DIFFUSION_REACH,
+    along_edges,
+    colours_at,
+    diffused,
+)
+from patchword_core.extraction.segmentation.pieces import divided, renumbered
 from patchword_core.learning.patches.classifier import OTHER, PatchClassifier
 from patchword_core.learning.patches.tokens import enlarged
-from patchword_core.outlines import resized
+from patchword_core.outlines.geometry.outline import resized
 from patchword_core.predictions import BACKGROUND, UNLABELLED
-from patchword_core.segmentation.edges import DIFFUSION_REACH, along_edges, colours_at, diffused
-from patchword_core.segmentation.pieces import divided, renumbered
 
 CELLS_A_PATCH = 4
 # Patches are classified in blocks, so that a large frame takes no more memory than a small one.

@@ -4,7 +4,7 @@ import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.bags import Bags
-from patchword_core.learning.patches.specimens import updated_beliefs
+from patchword_core.learning.patches.prototypes import updated_beliefs
 
 SHEET = 6
 # The first sheets look for the word, and later ones for where it ends.

@@ -7,7 +7,7 @@ import numpy as np
 from patchword_core.arrays import Floats, Ints
 from patchword_core.learning.patches.classifier import OTHER, STEPS, PatchExamples, PatchFitter
 from patchword_core.learning.vectors import unit
-from patchword_core.outlines import BACKGROUND_LABEL
+from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
 from patchword_core.predictions import BACKGROUND
 from patchword_core.region_quality import WordRegions
 

@@ -36,14 +36,14 @@ _LEAST_VARIANCE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
-class Commonplace:
+class InverseCovariance:
     """What a folder's photos have in common, as (D, D) metrics that play it down, more or less."""
 
     firm: Floats
     loose: Floats
 
     @classmethod
-    def of(cls, sample: Floats, photos: int) -> "Commonplace":
+    def of(cls, sample: Floats, photos: int) -> "InverseCovariance":
         """From the unit vectors of a sample of the folder's `photos`."""
         mean, moments = sample.mean(axis=0), sample.T @ sample / len(sample)
         rest = _MEAN_ANCHORS * np.outer(mean, mean)
@@ -67,7 +67,11 @@ class Lesson:
 
 
 def fit_lesson(
-    commonplace: Commonplace, vectors: Floats, accepted: Bools, predicted: Floats, trained_on: int
+    commonplace: InverseCovariance,
+    vectors: Floats,
+    accepted: Bools,
+    predicted: Floats,
+    trained_on: int,
 ) -> Lesson:
     """`predicted` is the examples' log-odds, by a model with `trained_on` photos of the word."""
     shown = int(accepted.sum())

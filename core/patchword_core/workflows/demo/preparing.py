@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.demo import write_scenes
 from patchword_core.demo.extras import write_extras
-from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.model.model import load_model
-from patchword_core.model.options import TrainOptions
+from patchword_core.options import CaptionOptions, TrainOptions
 from patchword_core.places import DEMO_FOLDER
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 from patchword_core.training.sources import TrainingFolder
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.annotate import annotate_folder

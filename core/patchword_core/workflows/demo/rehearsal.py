@@ -9,17 +9,17 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.demo import extras
 from patchword_core.library import Library, Scope, open_library
 from patchword_core.model.model import Model, load_model
+from patchword_core.outlines.editing.edits import Editing
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.demo.preparing import Demo
 from patchword_core.workflows.demo.tour import Corrections
 from patchword_core.workflows.evaluate import evaluate_masks
 from patchword_core.workflows.learn_regions import learn_regions
-from patchword_core.workflows.outlining.edits import Editing
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from patchword_core.files.exports.tables import header
+from patchword_core.formats.tables.writing import header
 from patchword_core.library.counts import Counts
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from patchword_core.files.exports.tables import header
+from patchword_core.formats.tables.writing import header
 from patchword_core.library.cover import Cover
-from patchword_core.outlines import BACKGROUND_LABEL
+from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
 
 
 def cover_rows(cover: Cover) -> Iterator[list[str | float | None]]:

@@ -10,10 +10,10 @@ from functools import cached_property
 from pathlib import Path
 
 from patchword_core.atomic import replacing
-from patchword_core.catalog.export_ledger import Export
 from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError
-from patchword_core.files.images.formats import PHOTO_SUFFIXES, suffix_of
+from patchword_core.images.formats import PHOTO_SUFFIXES, suffix_of
+from patchword_core.store.export_ledger import Export
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.workflows.export.plan import PARTS, ExportPlan
 

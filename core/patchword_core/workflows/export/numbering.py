@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files.captions.decoding import read_text
-from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.files.captions.readers.yolo_classes import read_classes
-from patchword_core.files.exports.coco import read_categories
-from patchword_core.files.exports.masks import LABELS_FILE, Labels
-from patchword_core.files.exports.yolo import DATA_FILE
-from patchword_core.files.limits import MAX_TEXT_BYTES
+from patchword_core.formats.coco import read_categories
+from patchword_core.formats.masks import LABELS_FILE, Labels
+from patchword_core.formats.text.decoding import read_text
+from patchword_core.formats.yolo import DATA_FILE
+from patchword_core.formats.yolo_classes import read_classes
+from patchword_core.limits import MAX_TEXT_BYTES
+from patchword_core.options import CaptionOptions
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.vocabulary.word_lists import checked, parse_words
 from patchword_core.workflows.export.plan import ExportPlan

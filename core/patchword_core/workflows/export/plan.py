@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from patchword_core.files.exports.images import image_suffix
-from patchword_core.files.exports.masks import LABELS_FILE
-from patchword_core.files.exports.yolo import DATA_FILE
-from patchword_core.files.images.formats import without_suffix
+from patchword_core.formats.masks import LABELS_FILE
+from patchword_core.formats.writing.images import image_suffix
+from patchword_core.formats.yolo import DATA_FILE
+from patchword_core.images.formats import without_suffix
 from patchword_core.library import Library, PhotoView
+from patchword_core.options import FORMATS, DataSetOptions, ExportFormat
 from patchword_core.vocabulary.spelling import word_key
-from patchword_core.workflows.output_options import FORMATS, DataSetOptions, ExportFormat
 
 PARTS = ("train", "val")
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from patchword_core.catalog.export_ledger import ExportLedger
-from patchword_core.catalog.stores import Stores
 from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError
 from patchword_core.library import Library, open_library
+from patchword_core.options import FORMATS, DataSetOptions, ExportFormat
+from patchword_core.outlines.importing import follow_outline_files
 from patchword_core.progress import Progress
+from patchword_core.store.export_ledger import ExportLedger
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.export.numbering import check_labels, read_label_list
 from patchword_core.workflows.export.plan import PARTS, ExportPlan
-from patchword_core.workflows.outlining.reading import follow_outline_files
-from patchword_core.workflows.output_options import FORMATS, DataSetOptions, ExportFormat
 
 
 def plan_export(

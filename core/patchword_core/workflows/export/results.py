@@ -10,8 +10,8 @@ import numpy as np
 
 from patchword_core.arrays import Ints
 from patchword_core.errors import UnreadableFile
-from patchword_core.files.exports.photo import ExportedPhoto, ExportedWord
-from patchword_core.files.images import load_image
+from patchword_core.formats.writing.photo import ExportedPhoto, ExportedWord
+from patchword_core.images.loading import load_image
 from patchword_core.library import PhotoView
 from patchword_core.progress import Progress
 from patchword_core.records import Problem

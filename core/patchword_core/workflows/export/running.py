@@ -12,23 +12,25 @@ from pathlib import Path
 from typing import TypeVar
 
 from patchword_core.atomic import replacing
-from patchword_core.catalog.export_ledger import Companion
-from patchword_core.catalog.outline_files import OutlineFile, put_outline_file
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files.exports import tables, yolo
-from patchword_core.files.exports.coco import CocoImage, coco_image, write_coco
-from patchword_core.files.exports.images import upright_image
-from patchword_core.files.exports.labelme_image import image_data
-from patchword_core.files.exports.masks import mask_png
-from patchword_core.files.exports.photo import ExportedPhoto, json_bytes
+from patchword_core.folder.recogniser import Recogniser
+from patchword_core.formats import yolo
+from patchword_core.formats.coco import CocoImage, coco_image, write_coco
+from patchword_core.formats.labelme import image_data
+from patchword_core.formats.masks import mask_png
+from patchword_core.formats.tables import writing as tables
+from patchword_core.formats.writing.images import upright_image
+from patchword_core.formats.writing.photo import ExportedPhoto, json_bytes
 from patchword_core.library.counts import count_words
 from patchword_core.library.cover import measure_cover
-from patchword_core.outlines import word_or_background
-from patchword_core.photos.recogniser import Recogniser
+from patchword_core.options import FORMATS
+from patchword_core.outlines.geometry.outline import word_or_background
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.region_quality import verdict_on
+from patchword_core.store.catalog.outline_files import OutlineFile, put_outline_file
+from patchword_core.store.export_ledger import Companion
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.workflows.export.counts import count_rows
 from patchword_core.workflows.export.cover import cover_rows
@@ -36,7 +38,6 @@ from patchword_core.workflows.export.destination import Destination
 from patchword_core.workflows.export.numbering import labels_for
 from patchword_core.workflows.export.plan import ExportPlan
 from patchword_core.workflows.export.results import Results
-from patchword_core.workflows.output_options import FORMATS
 
 _Result = TypeVar("_Result")
 # Scaling and compressing release the interpreter. Each thread holds one full-size mask.
@@ -247,7 +248,7 @@ def _companions(plan: ExportPlan, batch: list[tuple[ExportedPhoto, bytes]]) -> I
 
 def _labelme_renderer(plan: ExportPlan) -> Callable[[ExportedPhoto], bytes | Problem]:
     # scikit-image is slow to load, and no other format needs it.
-    from patchword_core.files.exports.labelme import labelme_json
+    from patchword_core.formats.labelme import labelme_json
 
     def render(photo: ExportedPhoto) -> bytes | Problem:
         image, folder = plan.library.path(photo.file), plan.path_for(photo.file).parent

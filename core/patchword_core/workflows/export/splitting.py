@@ -8,11 +8,11 @@ import numpy as np
 
 from patchword_core.arrays import Ints
 from patchword_core.errors import PatchwordError
+from patchword_core.extraction.clues import read_clues
+from patchword_core.folder.recogniser import Recogniser
 from patchword_core.learning.scenes.grouping import find_groups
 from patchword_core.learning.vectors import unit
 from patchword_core.library import Library
-from patchword_core.photos.clues import read_clues
-from patchword_core.photos.recogniser import Recogniser
 from patchword_core.progress import Progress
 
 # With fewer, whole shoots and camera positions could not make up the share that is asked for.

@@ -1,12 +1,12 @@
 """Writing a folder's words as XMP keywords, and taking a write back."""
 
+from patchword_core.options import KeywordOptions, SidecarStyle
 from patchword_core.workflows.keywords.records import (
     KeywordChange,
     KeywordReport,
 )
 from patchword_core.workflows.keywords.undoing import plan_undo, undo_keywords
 from patchword_core.workflows.keywords.writing import can_embed, plan_keywords, write_keywords
-from patchword_core.workflows.output_options import KeywordOptions, SidecarStyle
 
 __all__ = [
     "KeywordChange",

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files.folders import library_around
+from patchword_core.folder.listing import library_around
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
+from patchword_core.store.stores import Stores
 
 
 @contextmanager

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from patchword_core.catalog.keyword_journal import KeywordJournal
 from patchword_core.errors import UnreadableFile
-from patchword_core.files.xmp.parsing import read_xml_bytes
-from patchword_core.files.xmp.seeding import is_keywords_only
-from patchword_core.files.xmp.sidecar_file import SidecarFile
+from patchword_core.formats.xmp.parsing import read_xml_bytes
+from patchword_core.formats.xmp.seeding import is_keywords_only
+from patchword_core.formats.xmp.sidecar_file import SidecarFile
 from patchword_core.progress import Progress
+from patchword_core.store.keyword_journal import KeywordJournal
 
 _SIDECARS_TRIED = 20
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from patchword_core.files.xmp.marks import KeywordMarks, respellings
+from patchword_core.formats.xmp.marks import KeywordMarks, respellings
 from patchword_core.vocabulary.spelling import missing_words, word_key
 from patchword_core.workflows.keywords.records import Outdated
 from patchword_core.workflows.keywords.targets import Target

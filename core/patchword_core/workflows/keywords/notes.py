@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from patchword_core.files import iptc
-from patchword_core.files.photo_file import holds_keywords
-from patchword_core.files.xmp.keyword_lists import EXIF, IPTC, KeywordLists
+from patchword_core.formats.xmp.keyword_lists import EXIF, IPTC, KeywordLists
+from patchword_core.formats.xmp.photo_file import holds_keywords
+from patchword_core.images import iptc
+from patchword_core.options import KeywordOptions
 from patchword_core.phrasing import counted, some
 from patchword_core.remedies import Message, Remedy
 from patchword_core.vocabulary.hierarchy import leaf
 from patchword_core.workflows.keywords.records import KeywordChange
-from patchword_core.workflows.output_options import KeywordOptions
 
 NO_WORDS = (
     "No photo here has a word to write. Annotate the folder, and accept some words or include the "

@@ -3,19 +3,19 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from patchword_core.files.companions import match_sidecars
-from patchword_core.files.folders import FolderContents, raw_twins
-from patchword_core.files.images.formats import without_suffix
-from patchword_core.files.photo_file import holds_keywords
-from patchword_core.files.xmp.marks import respellings
+from patchword_core.folder.captions.written_words import FileKeyword
+from patchword_core.folder.companions import match_sidecars
+from patchword_core.folder.listing import FolderContents, raw_twins
+from patchword_core.formats.xmp.marks import respellings
+from patchword_core.formats.xmp.photo_file import holds_keywords
+from patchword_core.images.formats import without_suffix
 from patchword_core.library import Library, PhotoView
+from patchword_core.options import KeywordOptions
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
-from patchword_core.scanning.written_words import FileKeyword
 from patchword_core.vocabulary.renames import NO_RENAMES, Renames
 from patchword_core.vocabulary.spelling import missing_words, word_key
 from patchword_core.workflows.keywords.records import Outdated
-from patchword_core.workflows.output_options import KeywordOptions
 
 
 @dataclass

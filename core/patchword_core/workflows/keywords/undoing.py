@@ -5,17 +5,17 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from patchword_core.catalog.keyword_journal import JournalEntry, KeywordJournal
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files.exiftool import ExifTool
-from patchword_core.files.photo_file import PhotoFile
-from patchword_core.files.xmp.keyword_lists import items_to_remove
-from patchword_core.files.xmp.sidecar_file import SidecarFile
-from patchword_core.photos.recogniser import Recogniser
+from patchword_core.folder.recogniser import Recogniser
+from patchword_core.formats.xmp.exiftool import ExifTool
+from patchword_core.formats.xmp.keyword_lists import items_to_remove
+from patchword_core.formats.xmp.photo_file import PhotoFile
+from patchword_core.formats.xmp.sidecar_file import SidecarFile
 from patchword_core.phrasing import counted, some
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
+from patchword_core.store.keyword_journal import JournalEntry, KeywordJournal
+from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.spelling import missing_words
 from patchword_core.workflows.keywords import guards
 from patchword_core.workflows.keywords.records import KeywordChange, KeywordReport, Outdated

@@ -6,18 +6,18 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from patchword_core.catalog import photos
-from patchword_core.catalog.keyword_journal import JournalEntry, KeywordJournal
-from patchword_core.catalog.stores import Stores
-from patchword_core.catalog.versions import all_versions
 from patchword_core.digests import file_digest
-from patchword_core.files.captions.beside import read_sidecar
-from patchword_core.files.companions import match_sidecars
-from patchword_core.files.folders import FolderContents, list_folder
-from patchword_core.files.images.inspection import inspect_photo
-from patchword_core.files.photo_metadata import PhotoMetadata
-from patchword_core.photos.recogniser import Recogniser
+from patchword_core.folder.captions.beside import read_sidecar
+from patchword_core.folder.companions import match_sidecars
+from patchword_core.folder.listing import FolderContents, list_folder
+from patchword_core.folder.recogniser import Recogniser
+from patchword_core.formats.xmp.photo_metadata import PhotoMetadata
+from patchword_core.images.inspection import inspect_photo
 from patchword_core.progress import Progress
+from patchword_core.store.catalog import photos
+from patchword_core.store.catalog.versions import all_versions
+from patchword_core.store.keyword_journal import JournalEntry, KeywordJournal
+from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.spelling import missing_words
 
 # A write that was killed never reached its last file, so a moved folder is known by its first few.

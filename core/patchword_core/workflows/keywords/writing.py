@@ -5,14 +5,10 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from patchword_core.catalog.keyword_journal import JournalEntry
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files.exiftool import INSTALL_ADVICE, ExifTool, find_exiftool
-from patchword_core.files.keyword_removal import items_of_going, items_set_free
-from patchword_core.files.photo_file import PhotoFile, holds_keywords
-from patchword_core.files.photo_metadata import PhotoMetadata
-from patchword_core.files.xmp.keyword_lists import (
+from patchword_core.folder.recogniser import Recogniser
+from patchword_core.formats.xmp.exiftool import INSTALL_ADVICE, ExifTool, find_exiftool
+from patchword_core.formats.xmp.keyword_lists import (
     IPTC,
     MARKS,
     TAGS,
@@ -21,11 +17,16 @@ from patchword_core.files.xmp.keyword_lists import (
     items_to_add,
     words_among,
 )
-from patchword_core.files.xmp.marks import KeywordMarks
-from patchword_core.files.xmp.sidecar_file import SidecarFile
+from patchword_core.formats.xmp.keyword_removal import items_of_going, items_set_free
+from patchword_core.formats.xmp.marks import KeywordMarks
+from patchword_core.formats.xmp.photo_file import PhotoFile, holds_keywords
+from patchword_core.formats.xmp.photo_metadata import PhotoMetadata
+from patchword_core.formats.xmp.sidecar_file import SidecarFile
 from patchword_core.library import open_library
-from patchword_core.photos.recogniser import Recogniser
+from patchword_core.options import KeywordOptions
 from patchword_core.progress import Progress
+from patchword_core.store.keyword_journal import JournalEntry
+from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.spelling import missing_words
 from patchword_core.workflows.keywords import guards, notes
 from patchword_core.workflows.keywords.incomplete import (
@@ -35,7 +36,6 @@ from patchword_core.workflows.keywords.incomplete import (
 from patchword_core.workflows.keywords.marking import mark
 from patchword_core.workflows.keywords.records import KeywordChange, KeywordReport, Outdated
 from patchword_core.workflows.keywords.targets import Destinations, Target, find_targets
-from patchword_core.workflows.output_options import KeywordOptions
 
 
 @dataclass(frozen=True)

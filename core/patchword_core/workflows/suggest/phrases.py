@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from patchword_core.arrays import Floats
-from patchword_core.catalog.database import chunks
+from patchword_core.extraction.backbones.siglip import Siglip
+from patchword_core.extraction.extracting import features_key
+from patchword_core.extraction.siglip_vectors import PhotoVectors, WordVectors
 from patchword_core.learning.words.zero_shot import probability
 from patchword_core.library import Library
-from patchword_core.model.siglip_vectors import PhotoVectors, WordVectors
-from patchword_core.photos.extraction import features_key
-from patchword_core.pretrained.siglip import Siglip
 from patchword_core.progress import Progress
 from patchword_core.remedies import Message, Remedy
+from patchword_core.store.database import chunks
 from patchword_core.vocabulary.word_lists import is_phrase
 from patchword_core.workflows.suggest.suggester import suggested_lexicon
 
@@ -33,9 +33,9 @@ def phrase_search(library: Library, progress: Progress | None = None) -> "Phrase
 class PhraseSearch:
     """Reads the vectors on its first call and keeps them, as it keeps the text tower."""
 
-    def __init__(self, library: Library, describer: PhotoVectors, progress: Progress) -> None:
-        self._library, self._describer, self._progress = library, describer, progress
-        self._words = WordVectors(library.stores, describer.siglip.weights)
+    def __init__(self, library: Library, extractor: PhotoVectors, progress: Progress) -> None:
+        self._library, self._extractor, self._progress = library, extractor, progress
+        self._words = WordVectors(library.stores, extractor.siglip.weights)
         self._stored: list[dict[str, Floats]] | None = None
         self._one_at_a_time = threading.Lock()
 
@@ -60,7 +60,7 @@ class PhraseSearch:
         """Only the whole-photo view: all ten would not fit in memory for a large archive."""
         cache = self._library.stores.cache
         for file, digest in self._library.digests(files).items():
-            if arrays := cache.arrays(features_key(digest, self._describer)):
+            if arrays := cache.arrays(features_key(digest, self._extractor)):
                 yield file, arrays["views"][0].copy()
 
     def _read_all(self) -> list[dict[str, Floats]]:

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.arrays import Arrays
-from patchword_core.catalog.stores import Stores
+from patchword_core.extraction.backbones.siglip import Siglip
+from patchword_core.extraction.siglip_vectors import PhotoVectors, WordVectors
 from patchword_core.learning.words.zero_shot import RULE_VERSION, THRESHOLD, ZeroShot, probability
-from patchword_core.model.siglip_vectors import PhotoVectors, WordVectors
 from patchword_core.predictions import Lexicon, Prediction
-from patchword_core.pretrained.siglip import Siglip
 from patchword_core.progress import Progress
+from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.word_lists import checked, starter_vocabulary
 from patchword_core.workflows.annotate import require_photos
 
@@ -22,7 +22,7 @@ from patchword_core.workflows.annotate import require_photos
 @dataclass(frozen=True, eq=False)
 class Suggester:
     lexicon: Lexicon
-    describer: PhotoVectors
+    extractor: PhotoVectors
     rule: ZeroShot
 
     def predict(self, features: Sequence[Arrays]) -> list[Prediction]:
@@ -54,11 +54,11 @@ def prepare_suggester(
     progress = progress or Progress()
     wanted = starter_vocabulary() if words is None else checked(words)
     require_photos(folder)
-    describer = PhotoVectors(Siglip.load(stores.places, progress))
-    rule = WordVectors(stores, describer.siglip.weights, workers).rule_for(wanted, progress)
-    recipe = json.dumps([RULE_VERSION, describer.key, wanted, starter_vocabulary()])
+    extractor = PhotoVectors(Siglip.load(stores.places, progress))
+    rule = WordVectors(stores, extractor.siglip.weights, workers).rule_for(wanted, progress)
+    recipe = json.dumps([RULE_VERSION, extractor.key, wanted, starter_vocabulary()])
     lexicon = suggested_lexicon(hashlib.sha256(recipe.encode()).hexdigest(), wanted)
-    return Suggester(lexicon, describer, rule)
+    return Suggester(lexicon, extractor, rule)
 
 
 def suggested_lexicon(identity: str, words: tuple[str, ...]) -> Lexicon:

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
-from patchword_core.catalog import photos
 from patchword_core.errors import UnreadableFile
-from patchword_core.files.images import load_image
-from patchword_core.files.images.inspection import inspect_photo
+from patchword_core.folder.recogniser import Recogniser
+from patchword_core.folder.signatures import signature_of_image
+from patchword_core.images.inspection import inspect_photo
+from patchword_core.images.loading import load_image
 from patchword_core.library import Library
-from patchword_core.photos.looks import look_at
-from patchword_core.photos.recogniser import Recogniser
 from patchword_core.progress import Progress
-from patchword_core.workflows.work.work_file import PhotoWork, Pixels
+from patchword_core.store.catalog import photos
+from patchword_core.workflows.work.work_file import PhotoWork, PixelChecksum
 
 
 def locate_photos(
@@ -71,7 +71,9 @@ class _Search:
                 size = seen.width, seen.height
                 is_likely = file in names or {None, seen.metadata.captured} & times
                 for side in sides[size] if is_likely else ():
-                    look = look_at(load_image(self._folder / file, side), side)
-                    if (at := lost.pop(Pixels(*size, side, look.checksum.hex()), None)) is not None:
+                    look = signature_of_image(load_image(self._folder / file, side), side)
+                    if (
+                        at := lost.pop(PixelChecksum(*size, side, look.checksum.hex()), None)
+                    ) is not None:
                         self.found[at][self._recogniser.identify(file)] = file
             progress.advance()

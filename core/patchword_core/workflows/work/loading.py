@@ -9,20 +9,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from patchword_core.atomic import replacing
-from patchword_core.catalog.outline_files import OutlineFile, put_outline_file
-from patchword_core.catalog.training_folders import (
+from patchword_core.errors import PatchwordError
+from patchword_core.library import Change, Library
+from patchword_core.options import CaptionOptions
+from patchword_core.outlines.importing import follow_outline_files
+from patchword_core.phrasing import counted, listed
+from patchword_core.progress import Progress
+from patchword_core.records import Problem
+from patchword_core.store.catalog.outline_files import OutlineFile, put_outline_file
+from patchword_core.store.catalog.training_folders import (
     model_key,
     set_training_folders,
     training_folders,
 )
-from patchword_core.errors import PatchwordError
-from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.library import Change, Library
-from patchword_core.phrasing import counted, listed
-from patchword_core.progress import Progress
-from patchword_core.records import Problem
 from patchword_core.vocabulary.renames import Renames
-from patchword_core.workflows.outlining.reading import follow_outline_files
 from patchword_core.workflows.work.finding import locate_photos
 from patchword_core.workflows.work.merging import Merge
 from patchword_core.workflows.work.subfolders import subfolder_edits

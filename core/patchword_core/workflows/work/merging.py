@@ -5,9 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from patchword_core.catalog import decisions
-from patchword_core.catalog.database import Connection
-from patchword_core.catalog.decisions import (
+from patchword_core.library.words import settle, subject
+from patchword_core.outlines.geometry.outline import Outline
+from patchword_core.outlines.label_files import deleted_shapes, shape_key
+from patchword_core.records import Problem
+from patchword_core.store.catalog import decisions
+from patchword_core.store.catalog.decisions import (
     Decision,
     DoneEdit,
     Edits,
@@ -15,13 +18,10 @@ from patchword_core.catalog.decisions import (
     OutlineEdit,
     WordEdit,
 )
-from patchword_core.catalog.outline_files import outline_files_of
-from patchword_core.catalog.outlines import outlines_of
-from patchword_core.library.file_outlines import deleted_shapes, shape_key
-from patchword_core.library.words import settle, subject
-from patchword_core.outlines import Outline
-from patchword_core.records import Problem
-from patchword_core.vocabulary.renames import Choice, Renames, WordChoices
+from patchword_core.store.catalog.outline_files import outline_files_of
+from patchword_core.store.catalog.outlines import outlines_of
+from patchword_core.store.database import Connection
+from patchword_core.vocabulary.renames import Renames, WordChoice, WordChoices
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.workflows.work.work_file import PhotoWork
 
@@ -60,8 +60,8 @@ class Merge:
         here, taken = ours.by_word(), []
         accepted = self.accepted_only_here(self._decided) if theirs.removed else {}
         for key, choice in theirs.by_word().items():
-            own = here.get(key, Choice(choice.word))
-            joined = Choice(
+            own = here.get(key, WordChoice(choice.word))
+            joined = WordChoice(
                 own.word,
                 choice.name or own.name,
                 choice.left_out or own.left_out,
@@ -92,7 +92,7 @@ class Merge:
         self.conflicts.append(Problem(subject, conflict))
         return self._overwrite
 
-    def may_remove(self, subject: str, choice: Choice, accepted: Mapping[str, float]) -> bool:
+    def may_remove(self, subject: str, choice: WordChoice, accepted: Mapping[str, float]) -> bool:
         """It is a conflict if the file's removal would hide what was `accepted` only here."""
         hides = (choice.removed or -1) >= accepted.get(word_key(choice.word), math.inf)
         return not hides or self.wins(subject, "It is accepted here, and removed in the file.")

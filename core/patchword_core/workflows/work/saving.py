@@ -4,24 +4,24 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from patchword_core.catalog import decisions, photos
-from patchword_core.catalog.database import chunks
-from patchword_core.catalog.outline_files import outline_files_of
-from patchword_core.catalog.outlines import outlines_of
-from patchword_core.catalog.stores import Stores
-from patchword_core.catalog.training_folders import model_key, training_folders
-from patchword_core.files.captions.options import CaptionOptions
 from patchword_core.library import Library
-from patchword_core.library.browsing import subfolder_counts
-from patchword_core.library.file_outlines import deleted_shapes
+from patchword_core.library.search.browsing import subfolder_counts
 from patchword_core.model.stored_lexicon import read_lexicon
+from patchword_core.options import CaptionOptions
+from patchword_core.outlines.label_files import deleted_shapes
 from patchword_core.phrasing import counted, some
 from patchword_core.progress import Progress
+from patchword_core.store.catalog import decisions, photos
+from patchword_core.store.catalog.outline_files import outline_files_of
+from patchword_core.store.catalog.outlines import outlines_of
+from patchword_core.store.catalog.training_folders import model_key, training_folders
+from patchword_core.store.database import chunks
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.work.subfolders import own_choices
 from patchword_core.workflows.work.work_file import (
     FolderWork,
     PhotoWork,
-    Pixels,
+    PixelChecksum,
     TrainedOn,
     write_work,
 )
@@ -92,11 +92,11 @@ def _photos_work(
             worked = sorted({*decided, *outlines, *empty, *done, *deleted})
             contents, times = photos.contents_of(db, worked), photos.capture_times(db, worked)
             for photo in worked:
-                look = photos.look_of(db, photo)
+                look = photos.signature_of(db, photo)
                 yield PhotoWork(
                     files[photo],
                     contents[photo],
-                    Pixels(look.width, look.height, look.side, look.checksum.hex()),
+                    PixelChecksum(look.width, look.height, look.side, look.checksum.hex()),
                     times.get(photo),
                     list(decided[photo].values()),
                     [outline for outline in outlines[photo] if outline.area],

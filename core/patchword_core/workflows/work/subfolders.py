@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from patchword_core.catalog.database import Connection
-from patchword_core.catalog.settings import folder_key, folder_keys
-from patchword_core.catalog.words import ChoiceEdit, stored_choices, word_choices
 from patchword_core.library import Library
-from patchword_core.vocabulary.renames import Choice, WordChoices
+from patchword_core.store.catalog.words import ChoiceEdit, stored_choices, word_choices
+from patchword_core.store.database import Connection
+from patchword_core.store.settings import folder_key, folder_keys
+from patchword_core.vocabulary.renames import WordChoice, WordChoices
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.workflows.work.merging import Merge
 from patchword_core.workflows.work.work_file import FolderWork
@@ -16,7 +16,7 @@ from patchword_core.workflows.work.work_file import FolderWork
 _CONFLICT = "It is changed in one way here, and in another in the file."
 
 
-def own_choices(db: Connection, folder: Path) -> list[Choice]:
+def own_choices(db: Connection, folder: Path) -> list[WordChoice]:
     """Those in which it differs from the folders above it."""
     keys = folder_keys(folder)
     return word_choices(db, keys).differences(word_choices(db, keys[1:]))
@@ -46,7 +46,7 @@ def subfolder_edits(
             accepted = merge.accepted_only_here(inside)
         stored = stored_choices(db, place)
         for theirs in choices:
-            key, plain = word_key(theirs.word), Choice(theirs.word)
+            key, plain = word_key(theirs.word), WordChoice(theirs.word)
             inherited, subject = above_here.get(key, plain), f"“{theirs.word}” in {name}"
             ours = stored.get(key, inherited)
             parts = _changed_parts(theirs, above_there.get(key, plain))
@@ -59,19 +59,19 @@ def subfolder_edits(
     return edits
 
 
-def _edited(db: Connection, place: str, edits: Sequence[ChoiceEdit]) -> dict[str, Choice]:
+def _edited(db: Connection, place: str, edits: Sequence[ChoiceEdit]) -> dict[str, WordChoice]:
     new = {word_key(edit.word): edit.after for edit in edits if edit.folder_key == place}
     return {key: one for key, one in (stored_choices(db, place) | new).items() if one}
 
 
-def _changed_parts(choice: Choice, earlier: Choice) -> dict[str, Any]:
-    parts = zip(Choice._fields[1:], choice[1:], earlier[1:], strict=True)
+def _changed_parts(choice: WordChoice, earlier: WordChoice) -> dict[str, Any]:
+    parts = zip(WordChoice._fields[1:], choice[1:], earlier[1:], strict=True)
     return {part: value for part, value, was in parts if value != was}
 
 
 def _joined(
-    ours: Choice, inherited: Choice, parts: Mapping[str, Any], subject: str, merge: Merge
-) -> Choice:
+    ours: WordChoice, inherited: WordChoice, parts: Mapping[str, Any], subject: str, merge: Merge
+) -> WordChoice:
     """With the `parts` that the file changes. Two removals agree, whatever their times."""
     news = _changed_parts(ours._replace(**parts), ours)
     if ours.removed and news.get("removed"):

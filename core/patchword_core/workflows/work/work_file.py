@@ -16,14 +16,14 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TypeVar, get_args
 
 from patchword_core.atomic import replacing
-from patchword_core.catalog.decisions import Decision, How
-from patchword_core.catalog.training_folders import Guesses
 from patchword_core.errors import PatchwordError
-from patchword_core.files.captions.options import CaptionOptions, SourceKind, Style
-from patchword_core.files.model_file import MAX_UNPACKED_BYTES
-from patchword_core.outlines import Area, Outline, OutlineKind
+from patchword_core.model.model_file import MAX_UNPACKED_BYTES
+from patchword_core.options import CaptionOptions, SourceKind, Style
+from patchword_core.outlines.geometry.outline import Area, Outline, OutlineKind
 from patchword_core.places import WORK_SUFFIX
-from patchword_core.vocabulary.renames import Choice, WordChoices
+from patchword_core.store.catalog.decisions import Decision, How
+from patchword_core.store.catalog.training_folders import Guesses
+from patchword_core.vocabulary.renames import WordChoice, WordChoices
 from patchword_core.vocabulary.spelling import UNWRITABLE
 
 FORMAT = "patchword-work"
@@ -37,7 +37,7 @@ _LARGEST_LOOK = 8192
 _T = TypeVar("_T")
 
 
-class Pixels(NamedTuple):
+class PixelChecksum(NamedTuple):
     """A photo's upright size, and the checksum of its pixels when decoded at `side`."""
 
     width: int
@@ -57,7 +57,7 @@ class PhotoWork:
 
     file: str
     contents: Mapping[str, int]
-    pixels: Pixels
+    pixels: PixelChecksum
     captured: float | None
     decisions: Sequence[Decision]
     outlines: Sequence[Outline]
@@ -82,7 +82,7 @@ class FolderWork:
     """
 
     choices: WordChoices
-    subfolder_choices: Mapping[str, Sequence[Choice]]
+    subfolder_choices: Mapping[str, Sequence[WordChoice]]
     generosity: float
     captions: CaptionOptions | None
     own_words: str
@@ -201,9 +201,9 @@ def _folder(header: Mapping[str, Any]) -> FolderWork:
     )
 
 
-def _choice(stored: Sequence[Any]) -> Choice:
+def _choice(stored: Sequence[Any]) -> WordChoice:
     word, name, left_out, removed, never_suggested = stored
-    return Choice(
+    return WordChoice(
         _word(word),
         None if name is None else _word(name),
         _a(bool, left_out),
@@ -235,7 +235,7 @@ def _photo(stored: Mapping[str, Any]) -> PhotoWork:
     return PhotoWork(
         _a(str, stored["file"]),
         {digest: _a(int, size) for digest, size in stored["contents"].items()},
-        Pixels(_a(int, width), _a(int, height), _a(int, side), _a(str, checksum)),
+        PixelChecksum(_a(int, width), _a(int, height), _a(int, side), _a(str, checksum)),
         None if stored["captured"] is None else _number(stored["captured"]),
         decisions,
         list(map(_outline, stored["outlines"])),

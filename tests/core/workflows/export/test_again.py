@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from patchword_core.catalog.stores import Stores
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.export import plan_export, run_export
 from support.cli import run
 from support.folders import snapshot

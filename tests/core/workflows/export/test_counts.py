@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library
+from patchword_core.store.stores import Stores
 from support.cli import run
 from support.painted import BLACK, BLUE, GREEN, RED, PatchModel, annotate, paint
 

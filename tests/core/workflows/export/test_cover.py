@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.outlines import FINISHED, Area, Outline
+from patchword_core.folder.captions.scan import scan_folder
+from patchword_core.outlines.geometry.outline import FINISHED, Area, Outline
 from patchword_core.region_quality import RegionQuality, WordRegions
-from patchword_core.scanning.scan import scan_folder
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_photo
 from patchword_core.workflows.export import plan_export, run_export
 from support.painted import BLACK, BLUE, GREEN, RED, PatchModel, annotate, paint

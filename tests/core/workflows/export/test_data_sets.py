@@ -11,17 +11,17 @@ from PIL import ExifTags, Image, ImageDraw, ImageOps
 from pycocotools import mask as coco_masks
 from pycocotools.coco import COCO
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.files.exports.polygons import polygon
-from patchword_core.files.outlines.mask_folder import MaskFolder
+from patchword_core.folder.captions.scan import scan_folder
+from patchword_core.formats.masks import MaskFolder
+from patchword_core.formats.writing.polygons import polygon
 from patchword_core.library import open_library
-from patchword_core.outlines import filled_polygon, outline_map
-from patchword_core.scanning.scan import scan_folder
+from patchword_core.outlines.editing.edits import Editing
+from patchword_core.outlines.geometry.outline import filled_polygon, outline_map
+from patchword_core.store.stores import Stores
 from patchword_core.training.mask_scoring import MaskScorer
 from patchword_core.training.targets import Wording
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.annotate import annotate_folder
-from patchword_core.workflows.outlining.edits import Editing
 from support.cli import run
 from support.painted import BLACK, BLUE, GREEN, RED, PatchModel, annotate, paint
 

@@ -12,17 +12,17 @@ from pycocotools import mask as coco_masks
 from pycocotools.coco import COCO
 from scipy import ndimage
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import Cancelled, PatchwordError
-from patchword_core.files.captions.options import CaptionOptions
-from patchword_core.files.exports.coco import coco_image
-from patchword_core.files.exports.masks import Labels
-from patchword_core.files.exports.photo import ExportedPhoto
-from patchword_core.files.exports.upsampling import upsample_labels
+from patchword_core.folder.captions.scan import scan_folder
+from patchword_core.formats.coco import coco_image
+from patchword_core.formats.masks import Labels
+from patchword_core.formats.writing.photo import ExportedPhoto
 from patchword_core.library import open_library
+from patchword_core.options import CaptionOptions
+from patchword_core.outlines.geometry.upsampling import upsample_labels
 from patchword_core.progress import Progress
 from patchword_core.records import Segment
-from patchword_core.scanning.scan import scan_folder
+from patchword_core.store.stores import Stores
 from patchword_core.training.examples import read_captions, read_examples
 from patchword_core.workflows.export import FORMATS, plan_export, run_export
 from support.cli import run

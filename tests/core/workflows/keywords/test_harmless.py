@@ -7,10 +7,10 @@ import sys
 import pytest
 from PIL import ExifTags, Image
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.files.xmp.keyword_lists import FLAT, PATHS, WINDOWS
-from patchword_core.files.xmp.writing import Packet
+from patchword_core.formats.xmp.keyword_lists import FLAT, PATHS, WINDOWS
+from patchword_core.formats.xmp.writing import Packet
 from patchword_core.library import Library, open_library
+from patchword_core.store.stores import Stores
 from support.cli import run
 from support.exiftool import exiftool_tags, needs_exiftool
 from support.folders import snapshot

@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.files.xmp.keyword_lists import FLAT
-from patchword_core.files.xmp.writing import EMPTY_PACKET, Packet
+from patchword_core.formats.xmp.keyword_lists import FLAT
+from patchword_core.formats.xmp.writing import EMPTY_PACKET, Packet
 from patchword_core.library import Library
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.keywords import KeywordOptions, undo_keywords, write_keywords
 from support.cli import run
 from support.exiftool import needs_exiftool

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.errors import UnreadableFile
-from patchword_core.files.xmp.keyword_lists import FLAT, LISTS, MARKS, PATHS, TAGS, items_to_add
-from patchword_core.files.xmp.writing import Packet
+from patchword_core.folder.captions.scan import scan_folder
+from patchword_core.formats.xmp.keyword_lists import FLAT, LISTS, MARKS, PATHS, TAGS, items_to_add
+from patchword_core.formats.xmp.writing import Packet
 from patchword_core.library import Library
 from patchword_core.progress import Progress
-from patchword_core.scanning.scan import scan_folder
+from patchword_core.store.stores import Stores
 from patchword_core.training.examples import read_captions
 from support.cli import run
 from support.exiftool import exiftool_tags, needs_exiftool

@@ -6,8 +6,8 @@ import shutil
 import pytest
 from PIL import Image
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library
+from patchword_core.store.stores import Stores
 from support.cli import run
 from support.exiftool import exiftool_tags, needs_exiftool
 from support.intake import scan

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from patchword_core.catalog.stores import Stores
-from patchword_core.files.xmp.keyword_lists import LISTS
+from patchword_core.formats.xmp.keyword_lists import LISTS
 from patchword_core.library import open_library
+from patchword_core.store.stores import Stores
 from support.cli import run
 from support.examples import examples_in
 from support.exiftool import exiftool_tags, needs_exiftool

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from PIL import Image, PngImagePlugin
 
-from patchword_core.catalog.stores import Stores
 from patchword_core.library import Library, open_library
-from patchword_core.outlines import Area, Outline
+from patchword_core.outlines.geometry.outline import Area, Outline
+from patchword_core.outlines.importing import follow_outline_files
 from patchword_core.progress import Progress
-from patchword_core.workflows.outlining.reading import follow_outline_files
+from patchword_core.store.stores import Stores
 from patchword_core.workflows.train_again import missing_folders
 from patchword_core.workflows.work import load_work, save_work, work_file
 from support.cli import run

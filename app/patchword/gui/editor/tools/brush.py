@@ -7,7 +7,7 @@ from patchword.gui.editor.sheet import Sheet
 from patchword.gui.editor.tools.tool import Tool, as_array, has_shift, trace
 from patchword.gui.editor.word_choice import WordChoice
 from patchword_core.arrays import Floats
-from patchword_core.outlines import word_or_background
+from patchword_core.outlines.geometry.outline import word_or_background
 
 # In pixels of the screen, so that zooming in makes the brush finer. Some systems limit cursors.
 SIZES = (2, 4, 6, 10, 16, 24, 36, 52, 80, 120)

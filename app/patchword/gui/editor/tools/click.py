@@ -15,12 +15,12 @@ from patchword.gui.editor.tools.tool import DRAFT_FILL, Tool, has_shift, trace
 from patchword.gui.editor.word_choice import WordChoice
 from patchword.gui.jobs.job import Job
 from patchword.gui.theme import tone
-from patchword_core.outlines import Area, fitted, word_or_background
-from patchword_core.workflows.outlining.encoded_views import EncodedViews
-from patchword_core.workflows.outlining.prompts import Box, Click, Prompt
+from patchword_core.outlines.editing.encoded_views import EncodedViews
+from patchword_core.outlines.editing.prompts import Box, Click, Prompt
+from patchword_core.outlines.geometry.outline import Area, fitted, word_or_background
 
 if TYPE_CHECKING:
-    from patchword_core.workflows.outlining.clicks import Offer
+    from patchword_core.outlines.editing.clicks import Offer
 
 _AT_REST_MS = 350
 _RANKING_SIDE = 256

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPolygonF
 from patchword.gui.editor.sheet import Sheet
 from patchword.gui.editor.tools.tool import DRAFT_FILL, Tool, as_array, trace
 from patchword.gui.editor.word_choice import WordChoice
-from patchword_core.outlines import Area, filled_polygon, word_or_background
+from patchword_core.outlines.geometry.outline import Area, filled_polygon, word_or_background
 
 # In pixels of the screen.
 _GRIP = 6.0

@@ -10,7 +10,7 @@ from patchword.gui.editor.tools.tool import DRAFT_FILL, Tool, has_shift
 from patchword.gui.editor.word_choice import WordChoice
 from patchword.gui.theme import icon
 from patchword_core.library import PhotoView
-from patchword_core.outlines import Area, word_or_background
+from patchword_core.outlines.geometry.outline import Area, word_or_background
 from patchword_core.phrasing import counted
 
 

@@ -1,1 +1,0 @@
-"""SQLite stores: photos, predictions, decisions and the cache."""

@@ -1,0 +1,1 @@
+"""Feature extraction: from a photo's pixels to its segments and features."""

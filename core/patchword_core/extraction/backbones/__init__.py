@@ -1,0 +1,1 @@
+"""The pretrained networks: their weights, downloads and ONNX graphs."""

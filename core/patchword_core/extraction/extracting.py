@@ -1,0 +1,248 @@
+"""Features for a folder's photos: from the cache where they are, from workers where not."""
+
+from collections.abc import Callable, Container, Generator, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from patchword_core.arrays import Arrays, Floats
+from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.extraction.extractor import FeatureExtractor, Stages
+from patchword_core.extraction.workers import WorkerDied, Workers
+from patchword_core.folder.recogniser import Observation, Recogniser
+from patchword_core.folder.signatures import signature_of_image
+from patchword_core.images.loading import LoadedImage, load_image
+from patchword_core.learning.patches.regions import without_painting
+from patchword_core.places import Places
+from patchword_core.progress import Progress
+from patchword_core.store.catalog.photos import Signature
+from patchword_core.store.packing import pack
+from patchword_core.store.stores import Stores
+
+# How many results may wait behind a slow photo.
+_LOOKAHEAD = 256
+_LOOKAHEAD_WITH_PATCHES = 16
+_SECONDS_BETWEEN_CHECKPOINTS = 0.05
+_VECTORS_AT_ONCE = 64
+
+Describe = Callable[[LoadedImage], Arrays]
+
+
+class Extractor(Protocol):
+    """An extractor. `key` names its features in the cache, and `vector_key` its matrix."""
+
+    @property
+    def key(self) -> str: ...
+    @property
+    def vector_key(self) -> str: ...
+    @property
+    def max_side(self) -> int: ...
+    def prepare(self, places: Places, progress: Progress, /) -> Describe: ...
+    def unit_vector(self, features: Arrays, /) -> Floats: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Extracted:
+    """Files with one `digest` hold one photo, whose number is `photo` in the catalog.
+
+    `patches` is its grid of tokens, if that was asked for.
+    """
+
+    file: str
+    digest: str | None
+    features: Arrays | None
+    problem: str | None
+    photo: int | None = field(default=None, repr=False)
+    patches: Floats | None = field(default=None, repr=False)
+
+
+def extract(
+    stores: Stores,
+    folder: Path,
+    files: Sequence[str],
+    extractor: Extractor,
+    *,
+    workers: int | None = None,
+    progress: Progress | None = None,
+    stage: str = "Describing photos",
+    keep_patches: Container[str] = (),
+    with_patches: bool = False,
+) -> Generator[Extracted, None, None]:
+    """One result for each file, in order. Whatever is finished stays cached if this is stopped.
+
+    Patch tokens are large, so they are cached only for the files in `keep_patches`, if they have
+    to be computed anyway. `with_patches` computes, caches and returns them for every file.
+    """
+    progress = progress or Progress()
+    progress.stage(stage, len(files), "photos")
+    extraction = _Extraction(
+        stores, folder, extractor, workers, progress, keep_patches, with_patches
+    )
+    try:
+        for result in extraction.run(files, stage):
+            progress.advance()
+            yield result
+    except WorkerDied as death:
+        suspects = " or ".join(files[number] for number in death.numbers) or "a photo"
+        raise PatchwordError(
+            f"A worker process stopped while on {suspects}, most likely for lack of memory. "
+            "Finished photos are kept. Try again with fewer workers, or without that file."
+        ) from death
+    finally:
+        extraction.stop()
+
+
+def features_key(digest: str, extractor: Extractor) -> str:
+    return f"{digest}:{extractor.key}"
+
+
+class _Described(NamedTuple):
+    look: Signature
+    captured: float | None
+    features: Arrays
+    patches: Arrays | None
+
+
+_Outcome = _Described | UnreadableFile
+
+
+def _describe(
+    path: Path, side: int, describe: Describe, patches: Arrays | None, return_patches: bool
+) -> _Outcome:
+    try:
+        image = load_image(path, side)
+        if isinstance(describe, Stages):
+            patches = patches or (describe.patches(image) if return_patches else None)
+            features = describe(image, patches)
+        else:
+            features = describe(image)
+    except UnreadableFile as error:
+        return error
+    return _Described(
+        signature_of_image(image, side),
+        image.captured,
+        features,
+        patches if return_patches else None,
+    )
+
+
+class _Extraction:
+    def __init__(
+        self,
+        stores: Stores,
+        folder: Path,
+        extractor: Extractor,
+        workers: int | None,
+        progress: Progress,
+        keep_patches: Container[str],
+        with_patches: bool,
+    ) -> None:
+        self._stores = stores
+        self._recogniser = Recogniser(stores.catalog, folder)
+        self._extractor = extractor
+        self._staged = extractor if isinstance(extractor, FeatureExtractor) else None
+        self._keep_patches, self._with_patches = keep_patches, with_patches
+        self._lookahead = _LOOKAHEAD_WITH_PATCHES if with_patches else _LOOKAHEAD
+        self._progress = progress
+        self._vectors: dict[int, Floats] = {}
+        self._workers: Workers[_Outcome] = Workers(workers)
+        self._in_hand: dict[int, Observation] = {}
+        self._ready: dict[int, Extracted] = {}
+
+    def run(self, files: Sequence[str], stage: str) -> Iterator[Extracted]:
+        begun, describe = 0, None
+        for turn in range(len(files)):
+            while turn not in self._ready:
+                self._progress.checkpoint()
+                if begun == len(files) or begun - turn >= self._lookahead or self._workers.full:
+                    self._keep(self._workers.collect(_SECONDS_BETWEEN_CHECKPOINTS))
+                    continue
+                if observation := self._look_up(begun, files[begun]):
+                    if describe is None:
+                        # A download shows a stage of its own.
+                        describe = self._extractor.prepare(self._stores.places, self._progress)
+                        self._progress.stage(stage, len(files), "photos")
+                        self._progress.advance(turn)
+                    self._in_hand[begun] = observation
+                    self._workers.submit(begun, self._task(observation, describe))
+                begun += 1
+            result = self._ready.pop(turn)
+            if result.photo and result.features:
+                self._vectors[result.photo] = self._extractor.unit_vector(result.features)
+            if len(self._vectors) == _VECTORS_AT_ONCE or turn == len(files) - 1:
+                self._save_vectors()
+            yield result
+
+    def stop(self) -> None:
+        self._workers.stop()
+        # The failure that ended the run is the one to report.
+        with suppress(PatchwordError):
+            self._keep(self._workers.finished())
+            self._save_vectors()
+
+    def _save_vectors(self) -> None:
+        if self._vectors:
+            self._stores.vectors(self._extractor.vector_key).add(self._vectors)
+            self._vectors.clear()
+
+    def _look_up(self, number: int, file: str) -> Observation | None:
+        """Settle the file from the cache, or return it to be described."""
+        try:
+            observation = self._recogniser.sight(file)
+            features = self._stores.cache.arrays(features_key(observation.digest, self._extractor))
+            patches = self._patches(observation) if features and self._with_patches else None
+            if features is None or (self._with_patches and patches is None):
+                return observation
+            photo = observation.photo or self._recogniser.identify(file)
+            self._ready[number] = Extracted(
+                file,
+                observation.digest,
+                features,
+                None,
+                photo,
+                patches["tokens"] if patches else None,
+            )
+        except UnreadableFile as error:
+            self._ready[number] = Extracted(file, None, None, str(error))
+        return None
+
+    def _patches(self, observation: Observation) -> Arrays | None:
+        if self._staged is None:
+            return None
+        return self._stores.cache.arrays(
+            f"{observation.digest}:{self._staged.patches_key}", "patches"
+        )
+
+    def _task(self, observation: Observation, describe: Describe) -> Callable[[], _Outcome]:
+        path, side = self._recogniser.folder / observation.file, self._extractor.max_side
+        # Classic features are made without tokens.
+        are_free = self._staged is not None and self._staged.features != "classic"
+        is_kept = self._with_patches or (are_free and observation.file in self._keep_patches)
+        return partial(_describe, path, side, describe, self._patches(observation), is_kept)
+
+    def _keep(self, outcomes: Iterable[tuple[int, _Outcome]]) -> None:
+        for number, outcome in outcomes:
+            observation = self._in_hand.pop(number)
+            try:
+                with self._recogniser.noting_problem(observation.file):
+                    self._ready[number] = self._store(observation, outcome)
+            except UnreadableFile as error:
+                self._ready[number] = Extracted(observation.file, None, None, str(error))
+
+    def _store(self, observation: Observation, outcome: _Outcome) -> Extracted:
+        if isinstance(outcome, UnreadableFile):
+            raise outcome
+        look, captured, features, patches = outcome
+        observation = self._recogniser.enrol(observation, look, captured)
+        cache, digest, staged = self._stores.cache, observation.digest, self._staged
+        cache.put("features", features_key(digest, self._extractor), pack(features))
+        if staged and staged.key != staged.features_key:
+            cache.put(
+                "features", f"{digest}:{staged.features_key}", pack(without_painting(features))
+            )
+        if staged and patches:
+            cache.put("patches", f"{digest}:{staged.patches_key}", pack(patches, compress=False))
+        tokens = patches["tokens"] if patches and self._with_patches else None
+        return Extracted(observation.file, digest, features, None, observation.photo, tokens)

@@ -1,0 +1,160 @@
+"""A model's way from one photo's pixels to its segments and features."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from patchword_core.arrays import Arrays, Floats
+from patchword_core.errors import PatchwordError
+from patchword_core.extraction.recipes import RECIPES, Recipe, Tools, newest_recipe
+from patchword_core.images.loading import LoadedImage
+from patchword_core.learning.patches.classifier import PatchClassifier
+from patchword_core.learning.patches.painting import CELLS_A_PATCH, paint
+from patchword_core.learning.patches.regions import painted_features
+from patchword_core.options import Detail, FeatureKind, Segmenter, TrainOptions, default_segments
+from patchword_core.places import Places
+from patchword_core.predictions import MAP_SIDE
+from patchword_core.progress import Progress
+
+
+@dataclass(frozen=True)
+class FeatureExtractor:
+    """A recipe with its settings. `weights` is the SHA-256 of each pretrained model it needs."""
+
+    recipe: int
+    features: FeatureKind
+    segments: int
+    segmenter: Segmenter
+    weights: tuple[str, ...] = ()
+    detail: Detail = "normal"
+
+    @classmethod
+    def for_training(
+        cls, places: Places, options: TrainOptions, progress: Progress
+    ) -> "FeatureExtractor":
+        segments = options.segments or default_segments(options.features)
+        tools = _tools(places, options.features, segments, options.segmenter, progress)
+        return cls(
+            newest_recipe(options.features),
+            options.features,
+            segments,
+            options.segmenter,
+            _weights(tools),
+            options.detail,
+        )
+
+    @property
+    def max_side(self) -> int:
+        return RECIPES[self.recipe].max_side
+
+    @property
+    def vector_blocks(self) -> tuple[tuple[int, float], ...]:
+        return RECIPES[self.recipe].blocks[self.features]
+
+    @property
+    def vector_key(self) -> str:
+        """All that changes a photo's vector."""
+        first = RECIPES[self.recipe].vectors_as
+        parts = [str(first), self.features, *(digest[:16] for digest in self.weights)]
+        if self.weights:
+            from patchword_core.extraction.backbones.runtime import graph_variant
+
+            parts.append(graph_variant())
+        if self.weights and self.detail != "normal":
+            parts.append(self.detail)
+        return ":".join(parts)
+
+    @property
+    def patches_key(self) -> str:
+        """All that changes a photo's tokens."""
+        return f"{self.vector_key}:{self.detail}"
+
+    @property
+    def key(self) -> str:
+        return self.features_key
+
+    @property
+    def features_key(self) -> str:
+        """All that changes a photo's features."""
+        key = f"{self.vector_key}:{self.segments}:{self.segmenter}"
+        return key if self.recipe == RECIPES[self.recipe].vectors_as else f"{key}:{self.recipe}"
+
+    def prepare(self, places: Places, progress: Progress) -> "Stages":
+        """Fetch the pretrained models, and return the function that workers run."""
+        tools = _tools(places, self.features, self.segments, self.segmenter, progress)
+        if _weights(tools) != self.weights:
+            raise PatchwordError(
+                "This model was trained with other pretrained weights than those on this machine; "
+                "set PATCHWORD_WEIGHTS to the folder of those weights, or train it again."
+            )
+        return Stages(RECIPES[self.recipe], replace(tools, detail=self.detail))
+
+    def unit_vector(self, features: Arrays) -> Floats:
+        """The photo's vector with its parts weighed, so that a dot product is a likeness."""
+        sizes, weights = zip(*self.vector_blocks, strict=True)
+        parts = np.split(features["vector"].astype(np.float32), np.cumsum(sizes)[:-1])
+        # Classic parts are all positive, so uncentred they would all look alike.
+        weighed = [
+            weight * _unit(part - part.mean()) for part, weight in zip(parts, weights, strict=True)
+        ]
+        return _unit(np.concatenate(weighed))
+
+
+@dataclass(frozen=True)
+class PaintingDescriber(FeatureExtractor):
+    """Also has a patch classifier paint each photo, while its tokens are at hand."""
+
+    classifier: PatchClassifier = field(kw_only=True)
+    model_id: str = field(kw_only=True)
+
+    @property
+    def key(self) -> str:
+        return f"{self.features_key}:{self.model_id}"
+
+    def prepare(self, places: Places, progress: Progress) -> "Stages":
+        return replace(super().prepare(places, progress), classifier=self.classifier)
+
+
+@dataclass(frozen=True)
+class Stages:
+    """A prepared extractor. Calling it gives a photo's features."""
+
+    recipe: Recipe
+    tools: Tools
+    classifier: PatchClassifier | None = None
+
+    def patches(self, image: LoadedImage) -> Arrays:
+        return self.recipe.patches(self.tools, image)
+
+    def __call__(self, image: LoadedImage, patches: Arrays | None = None) -> Arrays:
+        if self.classifier is None:
+            return self.recipe.describe(replace(self.tools, patches=patches), image)
+        patches = patches or self.patches(image)
+        features = self.recipe.describe(replace(self.tools, patches=patches), image)
+        grid = patches["tokens"]
+        pixels = image.at(max(MAP_SIDE, CELLS_A_PATCH * max(grid.shape[:2]))).pixels
+        return features | painted_features(
+            paint(self.classifier, grid, features["segment_map"], pixels)
+        )
+
+
+def _unit(vector: Floats) -> Floats:
+    return vector / max(float(np.linalg.norm(vector)), 1e-12)
+
+
+def _tools(
+    places: Places, features: FeatureKind, segments: int, segmenter: Segmenter, progress: Progress
+) -> Tools:
+    if features == "classic":
+        return Tools(segments, segmenter, None, None)
+    # Classic features should not pay for loading ONNX Runtime.
+    from patchword_core.extraction.backbones.dinov2 import Dinov2
+    from patchword_core.extraction.backbones.siglip import Siglip
+
+    backbone = Dinov2.load(places, progress)
+    siglip = Siglip.load(places, progress) if features == "best" else None
+    return Tools(segments, segmenter, backbone, siglip)
+
+
+def _weights(tools: Tools) -> tuple[str, ...]:
+    return tuple(model.weights.sha256 for model in (tools.backbone, tools.siglip) if model)

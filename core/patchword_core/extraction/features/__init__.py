@@ -1,0 +1,1 @@
+"""The features of segments, patches and whole photos."""

@@ -1,0 +1,1 @@
+"""Cutting a photo into segments."""

@@ -1,1 +1,0 @@
-"""Numbers that describe a photo and its segments."""

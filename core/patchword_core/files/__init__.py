@@ -1,1 +1,0 @@
-"""Reading and writing images, captions, keywords, exports and models."""

@@ -1,1 +1,0 @@
-"""Captions as people keep them, turned into words."""

@@ -1,1 +1,0 @@
-"""A reader for each program's label files. `dispatch.READERS` lists them."""

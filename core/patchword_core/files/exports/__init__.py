@@ -1,1 +1,0 @@
-"""Results in the formats that spreadsheets, labelling tools and training scripts read."""

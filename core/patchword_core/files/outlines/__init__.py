@@ -1,1 +1,0 @@
-"""Outlines that other programs wrote: mask files, and the shapes in label files."""

@@ -1,1 +1,0 @@
-"""XMP packets and sidecars."""

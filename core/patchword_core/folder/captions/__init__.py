@@ -1,0 +1,1 @@
+"""Gathering a folder's captions from all of their sources."""

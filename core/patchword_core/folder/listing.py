@@ -1,0 +1,189 @@
+"""Finding the photos in a folder, among its clutter and links."""
+
+import os
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from patchword_core.errors import PatchwordError
+from patchword_core.images.formats import (
+    HEIC_SUFFIXES,
+    JPEG_SUFFIXES,
+    PHOTO_SUFFIXES,
+    is_raw,
+    suffix_of,
+    without_suffix,
+)
+from patchword_core.progress import Progress
+from patchword_core.records import Problem
+
+# Bins, and the thumbnails that file servers and photo programs keep beside the photos.
+_CLUTTER_FOLDERS = frozenset({
+    "$recycle.bin", "#recycle", "#snapshot", "@eadir", "@recycle", "@__thumb", "__macosx",
+    "lost+found", "recycler", "system volume information",
+})  # fmt: skip
+_CLUTTER_FOLDER_ENDINGS = (".lrdata", ".lrcat-data")
+# Programs that keep photos in a folder of their own expect nobody else to touch it.
+_LIBRARY_ENDINGS = (
+    ".photoslibrary", ".photolibrary", ".migratedphotolibrary", ".aplibrary", ".migratedaplibrary",
+    ".apvault", ".lrlibrary", ".cocatalog", ".fcpbundle", ".imovielibrary", ".tvlibrary",
+    ".musiclibrary", "iphoto library", "photo booth library",
+)  # fmt: skip
+# Hidden files, and Office's lock files.
+_CLUTTER_BEGINNINGS = (".", "~$")
+
+
+@dataclass(frozen=True)
+class FolderContents:
+    """A folder's files, as sorted names relative to it, with "/".
+
+    `problems` are what could not be listed. `libraries` are other programs', and were not entered.
+    """
+
+    photos: list[str] = field(default_factory=list)
+    others: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    libraries: list[str] = field(default_factory=list)
+
+    @property
+    def notes(self) -> list[str]:
+        return [
+            f"{name} is another program's library, and was passed over. To use its photos, "
+            "export them from that program."
+            for name in sorted(self.libraries)
+        ]
+
+    @property
+    def passed_over(self) -> list[str]:
+        """A sentence for each part of the folder whose photos are not listed."""
+        return [f"{problem.file}: {problem.reason}" for problem in self.problems] + self.notes
+
+
+def find_photos(folder: Path) -> list[str]:
+    return list_folder(folder).photos
+
+
+def library_around(path: Path) -> Path | None:
+    """The other program's library that a path is, or lies in, if any."""
+    names = enumerate(path.parts, 1)
+    return next((Path(*path.parts[:depth]) for depth, name in names if _is_library(name)), None)
+
+
+def list_folder(folder: Path, progress: Progress | None = None) -> FolderContents:
+    """Every file below `folder`. A linked folder is entered once, and never one above."""
+    listing = FolderContents()
+    root = Path(os.path.realpath(folder))
+    seen, asked_for = set(root.parents), library_around(root)
+    # Links wait at the far end, so that a folder is listed under its real name.
+    waiting = deque([("", root)])
+    while waiting:
+        prefix, path = waiting.popleft()
+        if path in seen:
+            continue
+        seen.add(path)
+        try:
+            subfolders = _list_files(path, prefix, listing, progress)
+        except OSError as error:
+            if not prefix:
+                raise PatchwordError(_why_not(folder, error)) from error
+            listing.problems.append(
+                Problem(prefix[:-1], f"The folder cannot be opened: {error.strerror}.")
+            )
+            continue
+        for name in sorted(subfolders):
+            real = Path(os.path.realpath(path / name))
+            # A link may lead into a library, unless that is where the user has sent us.
+            if _is_library(name) or library_around(real) not in (None, asked_for):
+                listing.libraries.append(prefix + name)
+                continue
+            add = waiting.appendleft if real == path / name else waiting.append
+            add((f"{prefix}{name}/", real))
+    listing.others.sort()
+    listing.photos[:] = sorted(_without_exported_masks(listing))
+    return listing
+
+
+def raw_twins(photos: Collection[str]) -> dict[str, str]:
+    """For each RAW+JPEG pair, the RAW file and the JPEG (or HEIC) that the camera made of it."""
+    twins = {}
+    for group in by_stem(photos).values() if any(map(is_raw, photos)) else ():
+        if len(group) > 1:
+            raws = [photo for photo in group if is_raw(photo)]
+            made = [photo for photo in group if suffix_of(photo) in JPEG_SUFFIXES]
+            made += [photo for photo in group if suffix_of(photo) in HEIC_SUFFIXES]
+            if len(raws) == 1 and made:
+                twins[raws[0]] = made[0]
+    return twins
+
+
+def by_stem(files: Iterable[str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for file in files:
+        groups[without_suffix(file)].append(file)
+    return dict(groups)
+
+
+def _list_files(
+    path: Path, prefix: str, listing: FolderContents, progress: Progress | None
+) -> list[str]:
+    """Add one folder's files to `listing`, and return the names of its subfolders."""
+    subfolders = []
+    with os.scandir(path) as entries:
+        for entry in entries:
+            if progress:
+                progress.checkpoint()
+            name = entry.name
+            if name.startswith(_CLUTTER_BEGINNINGS):
+                continue
+            try:
+                is_file, is_folder = entry.is_file(), entry.is_dir()
+            except OSError:  # a link that leads to itself
+                continue
+            is_photo = is_file and suffix_of(name) in PHOTO_SUFFIXES
+            if not name.isascii() and (shown := name.encode(errors="replace").decode()) != name:
+                if is_photo or is_folder:
+                    reason = "The name is not valid Unicode. Rename it."
+                    listing.problems.append(Problem(prefix + shown, reason))
+            elif is_file:
+                (listing.photos if is_photo else listing.others).append(prefix + name)
+            elif is_folder and not _is_clutter_folder(name.lower()):
+                subfolders.append(name)
+            elif entry.is_symlink() and not is_folder and suffix_of(name) in {"", *PHOTO_SUFFIXES}:
+                reason = "The link leads nowhere. Check that its drive is in."
+                listing.problems.append(Problem(prefix + name, reason))
+    return subfolders
+
+
+def _is_library(name: str) -> bool:
+    return name.lower().endswith(_LIBRARY_ENDINGS)
+
+
+def _is_clutter_folder(name: str) -> bool:
+    return name in _CLUTTER_FOLDERS or name.endswith(_CLUTTER_FOLDER_ENDINGS)
+
+
+def _without_exported_masks(listing: FolderContents) -> list[str]:
+    """Masks exported into the photo folder are `b.jpg.png`, below a `labels.txt`."""
+    exports = tuple(
+        file.removesuffix("labels.txt")
+        for file in listing.others
+        if f"/{file}".endswith("/labels.txt")
+    )
+    return [
+        photo
+        for photo in listing.photos
+        if not (
+            photo.startswith(exports)
+            and photo.endswith(".png")
+            and suffix_of(without_suffix(photo)) in PHOTO_SUFFIXES
+        )
+    ]
+
+
+def _why_not(folder: Path, error: OSError) -> str:
+    if isinstance(error, FileNotFoundError):
+        return f"The folder {folder} does not exist. Check the name, and that its drive is in."
+    if isinstance(error, NotADirectoryError):
+        return f"{folder} is a file. Give the folder that holds the photos."
+    return f"The folder {folder} cannot be opened: {error.strerror}."

@@ -1,0 +1,1 @@
+"""Other programs' file formats, each read and written in one place."""

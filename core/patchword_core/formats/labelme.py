@@ -1,0 +1,188 @@
+"""labelme: a JSON file beside each photo, with shapes and flags."""
+
+import base64
+import io
+import json
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import ExifTags, Image
+
+from patchword_core.formats.reading.figures import (
+    Frame,
+    box_area,
+    ellipse_area,
+    point_area,
+    polygon_area,
+)
+from patchword_core.formats.reading.label_file import LabelFile
+from patchword_core.formats.reading.reader import Entry, PassedOver, Reader
+from patchword_core.formats.reading.shapes import Shapes, drawn_on, placed, shape_source
+from patchword_core.formats.text.decoding import read_text
+from patchword_core.formats.writing.images import encoded_anew
+from patchword_core.formats.writing.photo import ExportedPhoto, json_bytes
+from patchword_core.formats.writing.polygons import area, polygon
+from patchword_core.images.formats import is_raw, suffix_of, without_suffix
+from patchword_core.images.loading import open_header
+from patchword_core.images.opening import JPEG_FORMATS, open_photo_file
+from patchword_core.limits import MAX_TABLE_BYTES
+from patchword_core.options import CaptionOptions
+from patchword_core.outlines.geometry.areas import union
+from patchword_core.outlines.geometry.outline import Area, OutlineKind, ShapeSource, fitted
+from patchword_core.remedies import Remedy
+
+
+class Labelme(Reader):
+    name, kind, suffixes = "labelme", "shapes", (".json",)
+
+    def recognises(self, file: LabelFile) -> bool:
+        if not re.search(r'"shapes"\s*:\s*\[|"imagedata"\s*:\s*"', file.head):
+            return False
+        return file.has_keys("imagepath") or bool(self._photos(file))
+
+    def read(self, file: LabelFile) -> Iterator[Entry]:
+        photos = self.owners(file)
+        # Only beside the photos can Patchword's own exports be told from the user's files.
+        if not photos and not file.is_named:
+            raise PassedOver(
+                "labelme files count when they lie beside their photos. To read a folder of "
+                "them, name it with ",
+                Remedy.CAPTIONS,
+                ".",
+            )
+        document = file.json()
+        labels = [shape.get("label") for shape in document["shapes"] if isinstance(shape, dict)]
+        if isinstance(flags := document.get("flags"), dict):
+            labels += [flag for flag, is_set in flags.items() if is_set is True]
+        words = [label for label in labels if isinstance(label, str)]
+        shapes = labelme_source(file.path, file.options)
+        yield Entry([_stem(file)], words, photos, blank="listed", shapes=shapes)
+
+    def _photos(self, file: LabelFile) -> list[str]:
+        return self.reading.names.candidates(_stem(file), file.base)
+
+
+def _stem(file: LabelFile) -> str:
+    return posixpath.basename(without_suffix(file.name))
+
+
+def labelme_source(path: Path, options: CaptionOptions) -> ShapeSource:
+    return shape_source(
+        path, lambda photo: _shapes(read_text(path, MAX_TABLE_BYTES, options).content, photo)
+    )
+
+
+def earlier_labelme_source(path: Path, data: bytes) -> ShapeSource:
+    """`data` is what the file held when Patchword exported it."""
+    return shape_source(path, lambda photo: _shapes(data, photo))
+
+
+def _shapes(text: str | bytes, photo: Frame) -> Shapes:
+    """Those with one label and one `group_id` are parts of one object."""
+    document = json.loads(text)
+    frame = drawn_on(document.get("imageHeight"), document.get("imageWidth"), photo)
+    objects: defaultdict[tuple[Any, OutlineKind, Any], list[Area]] = defaultdict(list)
+    for number, shape in enumerate(document["shapes"]):
+        if drawn := _area(shape, frame):
+            (area, kind), group = drawn, shape.get("group_id")
+            # Each box says that the thing is somewhere inside it, which their union would not.
+            is_part = group is not None and kind == "drawn"
+            objects[shape.get("label"), kind, (group,) if is_part else number].append(area)
+    for (label, kind, _), parts in objects.items():
+        yield label, union(parts) if parts[1:] else parts[0], kind
+
+
+def _area(shape: dict[str, Any], frame: Frame) -> tuple[Area, OutlineKind] | None:
+    """Lines have none."""
+    points = np.array(shape.get("points") or (), float).reshape(-1, 2)
+    match len(points) and (shape.get("shape_type") or "polygon").strip().lower():
+        case "polygon" | "oriented_rectangle":
+            return polygon_area([points], frame), "drawn"
+        case "rectangle":
+            (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
+            return box_area(left, top, right, bottom, frame), "box"
+        case "point":
+            return point_area(points[0], frame), "box"
+        case "circle":
+            radius = np.hypot(*(points[1] - points[0]))
+            return ellipse_area(points[0], np.full(2, radius), 0, frame), "drawn"
+        case "mask":
+            with Image.open(io.BytesIO(base64.b64decode(shape["mask"])), formats=["PNG"]) as image:
+                inside = np.asarray(image.convert("L")) > 0
+            return placed(inside, int(points[0, 0]), int(points[0, 1]), frame), "drawn"
+    return None
+
+
+_LAYOUT_VERSION = "5.0.1"
+# Polygons keep within a pixel, to stay editable: for a model's regions, a pixel at this size.
+_TRACED_SIDE = 1024
+_TOLERANCE = 0.9
+
+
+def labelme_json(photo: ExportedPhoto, image_path: str, image_data: str | None) -> bytes:
+    """`image_path` leads from the JSON file's folder to the photo. `image_data` is a copy of it."""
+    full = photo.height, photo.width
+    traced = full if photo.drawn else fitted(full, _TRACED_SIDE)
+    scale, coarseness = np.divide(full, traced)[::-1], max(1, max(traced) / _TRACED_SIDE)
+    outlines = [
+        (
+            each.word,
+            polygon(each.inside, _TOLERANCE * (1 if each.is_drawn else coarseness)) + each.corner,
+        )
+        for each in photo.objects(split=True, shape=traced)
+    ]
+    # Largest first: labelme paints in order, and an outline must not cover what lies in its holes.
+    outlines.sort(key=lambda each: -area(each[1]))
+    shapes = [
+        {
+            "label": word,
+            "points": (outline * scale).round(1).tolist(),
+            "group_id": None,
+            "shape_type": "polygon",
+            "flags": {},
+        }
+        for word, outline in outlines
+    ]
+    record = {
+        "version": _LAYOUT_VERSION,
+        "flags": {each.word: True for each in photo.words},
+        "shapes": shapes,
+        "imagePath": image_path,
+        "imageData": image_data,
+        "imageHeight": photo.height,
+        "imageWidth": photo.width,
+    }
+    return json_bytes(record) + b"\n"
+
+
+_PLAIN_FORMATS = (*JPEG_FORMATS, "PNG", "TIFF", "BMP", "WEBP")
+_QUALITY = 90
+
+
+def image_data(path: Path, longer_side: int) -> str | None:
+    """The upright, full-size photo as a JPEG in base64. Raises `UnreadableFile`."""
+    if not is_raw(path.name) and _opens_in_labelme(path):
+        return None
+    return base64.b64encode(encoded_anew(path, longer_side, "JPEG", _QUALITY)).decode()
+
+
+def _opens_in_labelme(path: Path) -> bool:
+    with open_photo_file(path) as stream:
+        image, turn = open_header(stream, path.name)
+        if turn is not None and not _is_jpeg_turned_in_exif(image):
+            return False
+        # It hands a .png file to Qt as it is, and saves most others as a JPEG first.
+        is_png = image.format == "PNG" and suffix_of(path.name) == ".png"
+        modes = ("1", "L", "LA", "P", "RGB", "RGBA") if is_png else ("L", "RGB")
+        return image.format in _PLAIN_FORMATS and image.mode in modes
+
+
+def _is_jpeg_turned_in_exif(image: Image.Image) -> bool:
+    exif = Image.Exif()
+    exif.load(image.info.get("exif", b"") if image.format in JPEG_FORMATS else b"")
+    return ExifTags.Base.Orientation in exif

@@ -1,0 +1,96 @@
+"""What the readers of captions hand back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from patchword_core.options import SourceKind
+from patchword_core.outlines.geometry.outline import ShapeSource
+from patchword_core.phrasing import counted, some
+from patchword_core.records import Problem
+from patchword_core.remedies import Message
+
+
+@dataclass(frozen=True)
+class CaptionSource:
+    """Where words came from, and for how many photos."""
+
+    kind: SourceKind
+    name: str
+    photos: int
+
+    def __str__(self) -> str:
+        return f"{self.name}: {counted(self.photos, 'photo')}"
+
+
+class Origin(NamedTuple):
+    """The site and the event that a caption file gives for a photo, or ""."""
+
+    site: str = ""
+    event: str = ""
+
+
+@dataclass
+class Findings:
+    """`words` go by photo and source. `spoiled` says why a photo's captions could not be used.
+
+    `listed` holds the photos that a caption file names, with words or without. `shapes`
+    says where each photo's outlines can be read. `empty` photos are said to show nothing.
+    `descriptions` are (photo, text) by source, and wait for all the keywords. `passed_over` has
+    the files for each reason.
+    """
+
+    words: dict[str, dict[SourceKind, list[str]]] = field(default_factory=dict)
+    sources: list[CaptionSource] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    spoiled: dict[str, str] = field(default_factory=dict)
+    listed: set[str] = field(default_factory=set)
+    empty: set[str] = field(default_factory=set)
+    origins: dict[str, Origin] = field(default_factory=dict)
+    descriptions: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
+    passed_over: dict[str, list[str]] = field(default_factory=dict)
+    shapes: dict[str, list[ShapeSource]] = field(default_factory=dict)
+
+    def add(self, kind: SourceKind, name: str, words: dict[str, list[str]]) -> None:
+        captioned = [photo for photo in words if words[photo]]
+        for photo in captioned:
+            self.give(photo, kind, words[photo])
+        if captioned:
+            self.sources.append(CaptionSource(kind, name, len(captioned)))
+
+    def give(self, photo: str, kind: SourceKind, words: list[str]) -> None:
+        self.words.setdefault(photo, {}).setdefault(kind, []).extend(words)
+
+    def outline(self, photo: str, source: ShapeSource) -> None:
+        self.shapes.setdefault(photo, []).append(source)
+
+    def place(self, photo: str, origin: Origin, file: str) -> None:
+        """Each `file` numbers its own events."""
+        if any(origin):
+            earlier = self.origins.get(photo, Origin())
+            event = origin.event and f"{file}:{origin.site}:{origin.event}"
+            self.origins[photo] = Origin(origin.site or earlier.site, event or earlier.event)
+
+    def note(self, source: str, note: str | None, *more: str) -> None:
+        if note:
+            self.notes.append(Message(f"{source}: ", note, *more))
+
+    def note_alike(self, notes: Sequence[tuple[str, str]]) -> None:
+        """The first (file, note) stands for all."""
+        for file, note in notes[:1]:
+            more = f" The same goes for {counted(len(notes) - 1, 'more file')}." * bool(notes[1:])
+            self.note(file, note, more)
+
+    def pass_over(self, file: str, reason: str) -> None:
+        self.passed_over.setdefault(reason, []).append(file)
+
+    def passed_over_notes(self) -> list[str]:
+        return [
+            Message(f"{some(files)} {'were' if files[1:] else 'was'} passed over. ", reason)
+            for reason, files in self.passed_over.items()
+        ]
+
+    def fail(self, file: str, reason: str, photos: Sequence[str] = ()) -> None:
+        self.problems.append(Problem(file, reason))
+        self.spoiled |= dict.fromkeys(photos, Message(f"{file}: ", reason))

@@ -1,0 +1,188 @@
+"""Giving each file to the reader that knows it, and its entries to the photos."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from patchword_core.errors import UnreadableFile
+from patchword_core.formats.camtrap_dp import CamtrapDp
+from patchword_core.formats.coralnet import CoralNet
+from patchword_core.formats.cvat import Cvat
+from patchword_core.formats.exiftool_output import ExifToolListing
+from patchword_core.formats.label_studio import LabelStudio
+from patchword_core.formats.labelme import Labelme
+from patchword_core.formats.omeka import Omeka
+from patchword_core.formats.reading.context import Reading
+from patchword_core.formats.reading.findings import Origin
+from patchword_core.formats.reading.label_file import LabelFile
+from patchword_core.formats.reading.names import Matches
+from patchword_core.formats.reading.reader import Entry, PassedOver, Reader
+from patchword_core.formats.reading.shapes import is_word
+from patchword_core.formats.tables.layout import none_in_folder
+from patchword_core.formats.takeout import Takeout
+from patchword_core.formats.text.wording import Caption, to_words
+from patchword_core.formats.tropy import Tropy
+from patchword_core.formats.voc import PascalVoc
+from patchword_core.formats.yolo import Yolo
+from patchword_core.images.formats import suffix_of
+from patchword_core.phrasing import counted
+from patchword_core.vocabulary.spelling import cleaned
+
+# The first that recognises a file takes it.
+READERS: tuple[type[Reader], ...] = (
+    Yolo, PascalVoc, Cvat, Labelme, LabelStudio, CamtrapDp, CoralNet, Takeout, ExifToolListing,
+    Tropy, Omeka,
+)  # fmt: skip
+_SUFFIXES = frozenset(suffix for reader in READERS for suffix in reader.suffixes)
+
+
+def read_known_files(reading: Reading, *, are_named: bool = False) -> Reading:
+    """Returns the same reading with only the files that no reader knew."""
+    harvests = [_Harvest(reader(reading)) for reader in READERS]
+    names = [name for name in reading.listing.others if suffix_of(name) in _SUFFIXES]
+    if names:
+        reading.progress.stage("Reading label files", len(names))
+    known = set()
+    for name in names:
+        file = LabelFile(reading.folder / name, name, reading.options, are_named)
+        if harvest := _harvest_for(file, harvests):
+            known.add(name)
+            if are_named or harvest.reader.is_wanted(file):
+                harvest.try_to_read(file)
+        reading.progress.advance()
+    for harvest in harvests:
+        harvest.finish()
+    others = [name for name in reading.listing.others if name not in known]
+    return replace(reading, listing=replace(reading.listing, others=others))
+
+
+def read_known_file(path: Path, name: str, reading: Reading) -> bool:
+    """Whether a reader knew the file that the user named. Raises `UnreadableFile`."""
+    reading = replace(reading, listing=replace(reading.listing, others=[name]))
+    file = LabelFile(path, name, reading.options, is_named=True)
+    harvest = _harvest_for(file, [_Harvest(reader(reading)) for reader in READERS])
+    if harvest:
+        harvest.read(file)
+        if harvest.unmatched.missing and not harvest.has_photos:
+            raise UnreadableFile(none_in_folder(harvest.unmatched.missing))
+        harvest.finish()
+    return harvest is not None
+
+
+def _harvest_for(file: LabelFile, harvests: Sequence["_Harvest"]) -> "_Harvest | None":
+    suffix = suffix_of(file.name)
+    try:
+        fitting = (one for one in harvests if suffix in one.reader.suffixes)
+        return next((one for one in fitting if one.reader.recognises(file)), None)
+    except UnreadableFile:
+        # Whoever tries the file next reports that it cannot be opened.
+        return None
+
+
+class _Harvest:
+    """All that one reader found, gathered so that a thousand files make one source and one note."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader, self._reading, self._findings = reader, reader.reading, reader.reading.findings
+        self.unmatched, self.has_photos = Matches(), False
+        self._files: list[str] = []
+        self._silent: list[str] = []
+        self._unmatched_files: list[str] = []
+        self._doubts: list[tuple[str, str]] = []
+        self._words: defaultdict[str, list[str]] = defaultdict(list)
+        self._lists: defaultdict[str, list[Caption]] = defaultdict(list)
+        self._descriptions: list[Caption] = []
+
+    def try_to_read(self, file: LabelFile) -> None:
+        try:
+            self.read(file)
+        except PassedOver as error:
+            self._findings.pass_over(file.name, str(error))
+        except UnreadableFile as error:
+            self._findings.fail(file.name, str(error), self.reader.photos_beside(file))
+
+    def read(self, file: LabelFile) -> None:
+        file.limit = self.reader.limit
+        try:
+            entries = list(self.reader.read(file))
+        except (LookupError, TypeError, ValueError, AttributeError) as error:
+            lacking = f": it lacks {error}" if isinstance(error, KeyError) else ""
+            raise UnreadableFile(f"It is not a whole {self.reader.name} file{lacking}.") from error
+        except MemoryError as error:
+            raise UnreadableFile("The file is too large for the memory that is free.") from error
+        for photo, entry in self._matched(entries, file):
+            self._take(photo, entry, file)
+        (self._files if any(map(_says_something, entries)) else self._silent).append(file.name)
+        if file.doubt:
+            self._doubts.append((file.name, file.doubt))
+
+    def _matched(self, entries: list[Entry], file: LabelFile) -> Iterator[tuple[str, Entry]]:
+        yield from ((photo, entry) for entry in entries for photo in entry.photos)
+        named = [entry for entry in entries if not entry.photos and entry.names]
+        names = list(self._best_names(named, file.base))
+        matches, told = self._reading.names.match(names, file.base), set()
+        for name, entry in zip(names, named, strict=True):
+            if name in matches.photos:
+                yield matches.photos[name], entry
+            elif _says_something(entry):
+                told.add(name)
+        matches.keep_to(told)
+        self.unmatched.missing += matches.missing
+        self.unmatched.ambiguous += matches.ambiguous
+        if told:
+            self._unmatched_files.append(file.name)
+
+    def _best_names(self, entries: list[Entry], base: str) -> Iterable[str]:
+        """A vaguer name serves only if no other photo of the file goes by it."""
+        distinct = {tuple(entry.names) for entry in entries}
+        uses = Counter(name for names in distinct for name in set(names))
+        find = self._reading.names.candidates
+        for entry in entries:
+            first, *others = entry.names
+            usable = (first, *(name for name in others if uses[name] == 1))
+            sure = next((name for name in usable if len(find(name, base)) == 1), None)
+            yield sure or next((name for name in usable if find(name, base)), first)
+
+    def _take(self, photo: str, entry: Entry, file: LabelFile) -> None:
+        self.has_photos = True
+        self._words[photo] += filter(is_word if entry.shapes else None, map(cleaned, entry.words))
+        for heading, text in (entry.lists or {}).items():
+            self._lists[heading].append((photo, text))
+        if entry.description:
+            self._descriptions.append((photo, entry.description))
+        if entry.blank != "unknown":
+            self._findings.listed.add(photo)
+        if entry.blank == "empty":
+            self._findings.empty.add(photo)
+        if entry.shapes:
+            self._findings.outline(photo, entry.shapes)
+        self._findings.place(photo, Origin(entry.site, entry.event), file.name)
+
+    def finish(self) -> None:
+        reader, words = self.reader, self._words
+        if len(self._files) == 1:
+            label = f"{self._files[0]} ({reader.name})"
+        else:
+            label = counted(len(self._files), f"{reader.name} file")
+        for captions in self._lists.values():
+            for photo, more in to_words(captions, "keywords", self._reading, label)[0].items():
+                words[photo] += more
+        prose = [(photo, text) for photo, text in self._descriptions if not words[photo]]
+        if reader.kind in ("sidecars", "descriptions"):
+            self._findings.descriptions[f"descriptions in {label}"] = prose
+        elif prose:
+            words |= to_words(prose, "description", self._reading, label)[0]
+        self._findings.add(reader.kind, label, words)
+        for file in () if self._files else self._silent:
+            self._findings.pass_over(file, f"No {reader.name} file here gives a photo any words.")
+        if self._unmatched_files:
+            first, *more = self._unmatched_files
+            subject = f"It and {counted(len(more), 'more file')} have" if more else "It has"
+            self.unmatched.report(first, self._findings, subject)
+        self._findings.note_alike(self._doubts)
+
+
+def _says_something(entry: Entry) -> bool:
+    said = entry.words or entry.lists or entry.description or entry.blank == "empty"
+    return bool(said and (entry.names or entry.photos))

@@ -1,0 +1,1 @@
+"""Tables of captions: CSV, TSV, xlsx and JSON records."""

@@ -1,0 +1,276 @@
+"""Words from a table: one row a photo, one row a caption, or a 0/1 column for each word."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from itertools import compress
+
+from patchword_core.errors import UnreadableFile
+from patchword_core.formats.reading.context import CaptionFile, Reading
+from patchword_core.formats.reading.names import looks_like_photo, several_names
+from patchword_core.formats.tables.columns import (
+    BLANKS,
+    UnclearColumns,
+    WordColumns,
+    choose_columns,
+    flag_value,
+    no_such_column,
+    no_words_from,
+)
+from patchword_core.formats.tables.grids import Grid
+from patchword_core.formats.tables.headings import plain
+from patchword_core.formats.tables.layout import (
+    Doubtful,
+    FindPhotos,
+    Table,
+    cell,
+    column_called,
+    find_table,
+    refuse_undivided,
+    too_many_cells,
+)
+from patchword_core.formats.text.wording import Hint, to_words
+from patchword_core.phrasing import counted, some
+from patchword_core.remedies import Message, Remedy
+
+HOLDS_SUGGESTIONS = Message(
+    "It is an export that holds unreviewed suggestions. To learn from it all "
+    "the same, name it with ",
+    Remedy.CAPTIONS,
+    ".",
+)
+# These are as often about the shoot, or the file, as about what a photo shows.
+_REMARKS = re.compile(r"comment|desc|beschr|omschrijving")
+_JSON_OBJECT = re.compile(r"""\[? ?\{\s*["'][^"']*["']\s*:""")
+_STATE = re.compile("accepted|suggested")
+_SINGULAR_HEADINGS = frozenset({"keyword", "tag", "label", "class", "category", "species", "term"})
+
+
+def photo_finder(file: CaptionFile, reading: Reading) -> FindPhotos:
+    def find(text: str) -> list[str]:
+        if (photos := reading.names.candidates(text, file.base)) or "." not in text:
+            return photos
+        found = (reading.names.candidates(name, file.base) for name in _photos_in(text))
+        return next(filter(None, found), [])
+
+    return find
+
+
+def _photos_in(text: str) -> list[str]:
+    """The names in a cell that lists several photos; else none."""
+    names = several_names(text)
+    return names if names[1:] and all(map(looks_like_photo, names)) else []
+
+
+def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
+    findings = reading.findings
+    find = photo_finder(file, reading)
+    whole = find_table(grid, find, reading.options.file_column)
+    if not file.is_meant and "suggested" in _states(whole):
+        raise UnreadableFile(HOLDS_SUGGESTIONS)
+    table, strays = _split_off_strays(_with_a_row_a_photo(whole), find)
+    columns = _trusted_columns(table, file, reading)
+    if table.header:
+        table = _with_overflow_joined(table, columns)
+    elif len(columns.texts) > 1:
+        table, columns = _as_one_column(table, columns)
+    names = table.names(find)
+    matches = reading.names.match(names, file.base)
+    photos = [matches.photos.get(name) for name in names]
+
+    label = file.name if grid.sheet is None else f"{file.name}, sheet “{grid.sheet}”"
+    words, ways = _words(table, columns, photos, reading, label)
+    findings.add("tables", f"{label} ({'; '.join(ways)})", words)
+    # In Patchword's own export, a blank is a photo that nobody has decided on.
+    if not _states(table):
+        findings.listed.update(filter(None, photos))
+    matches.report(file.name, findings)
+    if columns.unread:
+        findings.note(label, no_words_from([table.title(column) for column in columns.unread]))
+    for name in columns.lacking:
+        findings.note(label, no_such_column(name, table.titles))
+    if others := _other_photo_columns(table, find):
+        findings.note(
+            label,
+            f"The photos under {some(others)} get no words. To give them their row's, list them "
+            f"under {table.title(table.file_column)}, with semicolons between.",
+        )
+    if strays:
+        rows = counted(len(strays), "row")
+        findings.note(label, f"Passed over {rows} with no photo's name: {some(strays)}.")
+
+
+def _trusted_columns(table: Table, file: CaptionFile, reading: Reading) -> WordColumns:
+    wanted = reading.options.word_columns
+    try:
+        columns = choose_columns(table, wanted)
+    except UnclearColumns as error:
+        raise _doubt(table, file, reading, error) if file.may_wait else error from None
+    if columns.is_guess and not file.is_meant:
+        raise UnreadableFile(
+            "No heading says that it holds captions. To read it, name it with ",
+            Remedy.CAPTIONS,
+            ".",
+        )
+    are_remarks = all(_REMARKS.search(plain(table.heading(column))) for column in columns.texts)
+    is_doubtful = columns.is_guess or (columns.texts and are_remarks)
+    if file.may_wait and is_doubtful and not wanted:
+        titles = some([table.title(column) for column in columns.texts + columns.flags])
+        advice = Message(f"To add those of {titles}, choose that with ", Remedy.WORD_COLUMN, ".")
+        raise _doubt(table, file, reading, advice)
+    is_found_metadata = reading.options.file is None and file.path.stem.lower() == "metadata"
+    if is_found_metadata and columns.is_guess and columns.flags and columns.unread:
+        titles = some([table.title(column) for column in columns.flags])
+        raise UnreadableFile(
+            f"It is not clear whether the marks under {titles} stand for words. Choose the "
+            "columns with ",
+            Remedy.WORD_COLUMN,
+            ".",
+        )
+    _refuse_json(table, columns)
+    return columns
+
+
+def _refuse_json(table: Table, columns: WordColumns) -> None:
+    for column in columns.texts:
+        for line, text in zip(table.lines, table.cells(column), strict=True):
+            if "{" in text[:3] and _JSON_OBJECT.match(text):
+                raise UnreadableFile(
+                    f"Line {line:,} has JSON under {table.title(column)}, and not words. Put the "
+                    "words there as a list, or choose another column with ",
+                    Remedy.WORD_COLUMN,
+                    ".",
+                )
+
+
+def _doubt(table: Table, file: CaptionFile, reading: Reading, advice: str | Exception) -> Doubtful:
+    doubt = Doubtful("Its photos have words from a clearer source. ", advice)
+    names = table.names(photo_finder(file, reading))
+    doubt.photos = set(reading.names.match(names, file.base).photos.values())
+    return doubt
+
+
+def _with_a_row_a_photo(table: Table) -> Table:
+    """The words of a row are those of every photo that it lists."""
+    rows, lines, at = [], [], table.file_column
+    twins = [
+        n for n, one in enumerate(table.header) if n != at and one and one == table.heading(at)
+    ]
+    for line, row in zip(table.lines, table.rows, strict=True):
+        names = _photos_in(cell(row, at)) or [cell(row, at)]
+        names += filter(looks_like_photo, (cell(row, twin) for twin in twins))
+        copies = [[*row[:at], name, *row[at + 1 :]] for name in names] if names[1:] else [row]
+        rows += copies
+        lines += [line] * len(copies)
+    return replace(table, rows=rows, lines=lines)
+
+
+def _other_photo_columns(table: Table, find: FindPhotos) -> list[str]:
+    """Those headed like the photos' own, as "File 2" is like "File 1"."""
+    heading = plain(table.heading(table.file_column)).rstrip("0123456789")
+    return [
+        table.title(column)
+        for column in range(len(table.header))
+        if table.heading(column) != table.heading(table.file_column)
+        and plain(table.heading(column)).rstrip("0123456789") == heading
+        and any(map(find, table.cells(column)))
+    ]
+
+
+def _words(
+    table: Table, columns: WordColumns, photos: list[str | None], reading: Reading, label: str
+) -> tuple[dict[str, list[str]], list[str]]:
+    """Each photo's words, and a phrase for each way in which they were read."""
+    words: defaultdict[str, list[str]] = defaultdict(list)
+    ways: defaultdict[str, list[str]] = defaultdict(list)
+
+    def read(column: int, wanted: list[str | None]) -> None:
+        hint = _hint(table, column, photos)
+        captions = [
+            (photo, text)
+            for photo, text in zip(wanted, table.cells(column), strict=True)
+            if photo and text and (hint == "word" or text not in BLANKS)
+        ]
+        if captions:
+            found, style = to_words(captions, hint, reading, label)
+            ways[style].append(table.title(column))
+            for photo, more in found.items():
+                words[photo] += more
+
+    for column in columns.texts:
+        read(column, photos)
+    for column in columns.flags:
+        marks = table.cells(column)
+        yes = {one for one in set(marks) if flag_value(one) or (one.isdecimal() and int(one))}
+        for photo in compress(photos, map(yes.__contains__, marks)):
+            if photo:
+                words[photo].append(table.heading(column))
+    wordless = [None if photo and words[photo] else photo for photo in photos]
+    for column in columns.fallbacks:
+        read(column, wordless)
+    phrases = [f"{some(titles)} as {style}" for style, titles in ways.items()]
+    if columns.flags:
+        phrases.insert(0, f"{counted(len(columns.flags), 'column')} of 0 and 1")
+    return words, phrases
+
+
+def _hint(table: Table, column: int, photos: list[str | None]) -> Hint:
+    role = table.role(column)
+    heading = plain(table.heading(column))
+    if role == "keywords" and heading.rstrip("0123456789") in _SINGULAR_HEADINGS:
+        # With a column or a row for each keyword, a comma is part of the keyword.
+        named = [photo for photo in photos if photo]
+        is_one_each = heading[-1].isdigit() or len(set(named)) < 0.8 * len(named)
+        if is_one_each and not any(";" in text or text[:1] == "[" for text in table.cells(column)):
+            return "word"
+    if role in ("word", "keywords", "sentences"):
+        return role
+    return "unknown"
+
+
+def _split_off_strays(table: Table, find: FindPhotos) -> tuple[Table, list[str]]:
+    """The rows about photos, and a phrase for each other row, such as a total or a footnote."""
+    names = table.names(find)
+    has_extensions = any(map(looks_like_photo, names))
+    rows, lines, strays = [], [], []
+    for line, name, row in zip(table.lines, names, table.rows, strict=True):
+        is_found = bool(name and find(name))
+        if not is_found:
+            refuse_undivided(line, name, find)
+        is_total = name.lower().startswith(("total", "sum"))
+        if is_found or looks_like_photo(name) or (name and not has_extensions and not is_total):
+            rows.append(row)
+            lines.append(line)
+        else:
+            strays.append(f"line {line:,} (“{name or next(filter(None, row))}”)")
+    return replace(table, rows=rows, lines=lines), strays
+
+
+def _with_overflow_joined(table: Table, columns: WordColumns) -> Table:
+    """Typed without quotes, `a.jpg,sky,sea` runs past the header's last column."""
+    last = len(table.header) - 1
+    if table.width <= last + 1 or max(columns.texts, default=0) > last:
+        return table
+    if last not in columns.texts + columns.fallbacks:
+        number = next(n for n, row in enumerate(table.rows) if len(row) > last + 1)
+        raise too_many_cells(table.lines[number])
+    joint = ", " if table.delimiter == "," else "; "
+    rows = [[*row[:last], joint.join(row[last:])] for row in table.rows]
+    return replace(table, rows=rows)
+
+
+def _as_one_column(table: Table, columns: WordColumns) -> tuple[Table, WordColumns]:
+    """With no header, the cells after a name are one list, or one sentence with commas in it."""
+    rows = []
+    for row in table.rows:
+        cells = [text for column in columns.texts if (text := cell(row, column))]
+        is_typed = table.delimiter == "," and not any("," in text for text in cells)
+        rows.append([row[table.file_column], (", " if is_typed else "; ").join(cells)])
+    return replace(table, rows=rows, file_column=0), WordColumns([1])
+
+
+def _states(table: Table) -> set[str]:
+    """Those in Patchword's own export. Anyone else's column "state" is about something else."""
+    column = column_called(table.header, "state", table.width)
+    cells = set() if column is None else set(table.cells(column))
+    return {state for text in cells for state in _STATE.findall(text.lower())}

@@ -1,0 +1,86 @@
+"""The formats that hold words as text: CSV, JSON lines and a `.txt` for each photo."""
+
+import codecs
+import csv
+import json
+import re
+from collections.abc import Iterable, Sequence
+from typing import BinaryIO
+
+from patchword_core.formats.writing.photo import ExportedPhoto
+from patchword_core.records import Problem, rounded, segment_record
+
+# What a spreadsheet would run. Apostrophes before it count too, so that reading can undo the guard.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+def write_csv(stream: BinaryIO, photos: Iterable[ExportedPhoto]) -> None:
+    # Excel takes a file without the byte order mark for the local code page.
+    rows = csv.writer(codecs.getwriter("utf-8-sig")(stream))
+    rows.writerow(["file", "word", "score", "state", "share"])
+    for photo in photos:
+        file = _as_text(photo.file)
+        if not photo.words:
+            rows.writerow([file, "", "", "", ""])
+        for each in photo.words:
+            share = "" if each.share is None else f"{each.share:.4f}"
+            score = f"{each.score:.4f}"
+            rows.writerow([file, _as_text(each.word), score, each.state, share])
+
+
+def write_table(stream: BinaryIO, table: Iterable[Sequence[str | float | None]]) -> None:
+    """Fractions get six decimals, since a small thing covers very little of a large frame."""
+    rows = csv.writer(codecs.getwriter("utf-8-sig")(stream))
+    # Most of a wide table is zeros, which are written short.
+    rows.writerows([_cell(v) if v else "0" if v == 0 else v for v in row] for row in table)
+
+
+def header(before: Sequence[str], words: Iterable[str], after: Sequence[str] = ()) -> list[str]:
+    """A word that is spelt like another column is marked, or a script would read one of the two."""
+    taken = {*before, *after}
+    return [*before, *(f"{w} (word)" if w.casefold() in taken else w for w in words), *after]
+
+
+def write_jsonl(stream: BinaryIO, photos: Iterable[ExportedPhoto | Problem]) -> None:
+    for photo in photos:
+        seen = photo if isinstance(photo, ExportedPhoto) else None
+        record = {
+            "file": photo.file,
+            "width": seen and seen.width,
+            "height": seen and seen.height,
+            "words": word_records(seen) if seen else [],
+            "segments": list(map(segment_record, seen.segments if seen else ())),
+            "problem": photo.reason if isinstance(photo, Problem) else None,
+        }
+        stream.write(json.dumps(record, ensure_ascii=False).encode() + b"\n")
+
+
+def word_records(photo: ExportedPhoto) -> list[dict[str, object]]:
+    return [
+        {"word": each.word, "score": rounded(each.score), "state": each.state}
+        for each in photo.words
+    ]
+
+
+def caption_text(photo: ExportedPhoto) -> bytes:
+    """One word a line, marked where it would otherwise be read back as several."""
+    lines = [_quoted(each.word) for each in photo.words]
+    if len(lines) == 1 and re.search(r"[,;\s]", lines[0]):
+        lines[0] += ";"
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _cell(value: str | float) -> str | float:
+    if isinstance(value, str):
+        return _as_text(value)
+    return f"{value:.6f}" if isinstance(value, float) else value
+
+
+def _as_text(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def _quoted(word: str) -> str:
+    if ";" in word or word.startswith('"'):
+        return '"' + word.replace('"', '""') + '"'
+    return word

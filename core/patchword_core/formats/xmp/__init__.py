@@ -1,0 +1,1 @@
+"""Keywords in XMP, IPTC and EXIF, inside a photo or in its sidecar."""

@@ -1,0 +1,50 @@
+"""The XMP, IPTC and EXIF inside one photo, read for a write of keywords."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from patchword_core.errors import UnreadableFile
+from patchword_core.formats.xmp.embedded import windows_keywords, with_older_fields, xmp_keywords
+from patchword_core.formats.xmp.keyword_lists import EXIF, IPTC, KeywordLists
+from patchword_core.formats.xmp.parsing import trimmed
+from patchword_core.formats.xmp.writing import NotXmp, Packet
+from patchword_core.images import iptc
+from patchword_core.images.formats import HEIC_SUFFIXES, suffix_of
+from patchword_core.images.inspection import inspect_photo
+from patchword_core.images.older_text import older_text
+
+
+class PhotoMetadata:
+    """`packets` has the main XMP packet first. Raises UnreadableFile if one is damaged."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._blocks = inspect_photo(path).metadata
+        self.iptc = iptc.read_records(self._blocks.iptc)
+        self.packets: list[Packet] = []
+        try:
+            for data in filter(None, map(trimmed, self._blocks.xmp)):
+                with suppress(NotXmp):
+                    self.packets.append(Packet(data))
+        except UnreadableFile as error:
+            raise UnreadableFile(f"The photo's own XMP cannot be read. {error}") from error
+
+    def words(self) -> list[str]:
+        return with_older_fields(xmp_keywords(self._blocks), self._blocks).words()
+
+    def fixed_words(self) -> list[str]:
+        """The keywords in a list that cannot be changed."""
+        stored = () if IPTC in self.lists() else self.iptc.get(iptc.KEYWORD, ())
+        return list(map(older_text, stored))
+
+    def lists(self) -> KeywordLists:
+        """The lists that can be changed. ExifTool cannot write the IPTC in a HEIC file."""
+        lists: dict[str, list[str]] = {}
+        for packet in self.packets:
+            for name, items in packet.lists().items():
+                lists.setdefault(name, []).extend(items)
+        if self.iptc and suffix_of(self.path.name) not in HEIC_SUFFIXES:
+            lists[IPTC] = [*map(older_text, self.iptc.get(iptc.KEYWORD, ()))]
+        if windows := windows_keywords(self._blocks):
+            lists[EXIF] = windows
+        return lists

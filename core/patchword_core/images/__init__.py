@@ -1,0 +1,1 @@
+"""Decoding photos of any supported format, and reading their metadata."""

@@ -1,0 +1,179 @@
+"""Decoding, shrinking, converting and turning, in the order that costs least."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from patchword_core.arrays import Pixels
+from patchword_core.errors import UnreadableFile
+from patchword_core.images.capture_time import capture_time
+from patchword_core.images.coding import read_coding
+from patchword_core.images.colour import fill_range, has_deep_colour, resizable, stretch, to_srgb
+from patchword_core.images.formats import is_raw
+from patchword_core.images.metadata import read_late_png_chunks
+from patchword_core.images.opening import check_size, identify, open_photo_file, plain_failures
+from patchword_core.images.orientation import (
+    Transposition,
+    heif_turn,
+    pending_turn,
+    read_exif,
+    turned_size,
+)
+from patchword_core.images.raw import open_raw
+from patchword_core.outlines.geometry.outline import fitted
+
+_LARGE_PIXELS = 40_000_000
+_BAND_PIXELS = 4_000_000
+_one_large_image = threading.Lock()
+
+Box = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class LoadedImage:
+    """A decoded photo. `pixels` may be reduced; `width` and `height` are the upright full size."""
+
+    pixels: Pixels
+    width: int
+    height: int
+    captured: float | None = None
+    reload: "Callable[[int], LoadedImage] | None" = None
+
+    def at(self, max_side: int) -> "LoadedImage":
+        """The same photo, decoded again if it is wanted larger."""
+        is_enough = max(self.pixels.shape[:2]) >= min(max_side, max(self.width, self.height))
+        return self if is_enough or self.reload is None else self.reload(max_side)
+
+
+def load_image(path: Path, max_side: int) -> LoadedImage:
+    """The photo with its longer side at most `max_side`. Raises `UnreadableFile`."""
+    return replace(_load(path, max_side), reload=partial(load_image, path))
+
+
+def _load(path: Path, max_side: int) -> LoadedImage:
+    with open_photo_file(path) as stream:
+        if is_raw(path.name):
+            with open_raw(stream) as raw:
+                return _decode(raw.picture(max_side), raw.size, raw.turn, max_side)
+        image, turn = open_header(stream, path.name)
+        captured = capture_time(read_exif(image))
+        if image.format in ("AVIF", "HEIF"):
+            image.info["coding"] = read_coding(stream)
+        return replace(_decode(image, image.size, turn, max_side), captured=captured)
+
+
+def upright_size(path: Path) -> tuple[int, int]:
+    """Width and height, from the header alone."""
+    with open_photo_file(path) as stream:
+        if is_raw(path.name):
+            with open_raw(stream) as raw:
+                return turned_size(raw.size, raw.turn)
+        image, turn = open_header(stream, path.name)
+        return turned_size(image.size, turn)
+
+
+def open_header(stream: BinaryIO, name: str) -> tuple[Image.Image, Transposition]:
+    """The image, not yet decoded, and the turn that will make it upright."""
+    image = identify(stream, name)
+    if image.format == "PNG":
+        read_late_png_chunks(image, stream)
+    if image.format == "HEIF":
+        return image, heif_turn(image, stream)
+    return image, pending_turn(image)
+
+
+def from_memory(image: Image.Image | NDArray[Any], max_side: int) -> LoadedImage:
+    """Like `load_image`, leaving `image` as it is.
+
+    An array is (height, width), or has 1 to 4 channels last. Floats run from 0 to 1.
+    """
+    with plain_failures():
+        if not isinstance(image, Image.Image):
+            image = _from_array(np.asarray(image))
+        image.load()
+        if 0 in image.size:
+            raise UnreadableFile("The image has no pixels.")
+        whole = (0, 0, *image.size)
+        loaded = _finish(image, whole, image.size, pending_turn(image), max_side)
+    return replace(loaded, reload=partial(from_memory, image))
+
+
+def _from_array(array: NDArray[Any]) -> Image.Image:
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[..., 0]
+    is_picture = array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)
+    if not is_picture or not array.size or array.dtype.kind not in "buif":
+        raise UnreadableFile(
+            "An image array holds numbers and has the shape (height, width) or (height, width, "
+            f"1 to 4 channels). This one holds {array.dtype} and has the shape {array.shape}."
+        )
+    if array.dtype != np.uint8:
+        white = 1 if array.dtype.kind in "bf" and array.max() <= 1 else 255
+        if array.min() >= 0 and array.max() <= white:
+            array = (array * (255 / white)).round().astype(np.uint8)
+        else:
+            array = stretch(array.astype(np.float32))
+    return Image.fromarray(array)
+
+
+@contextmanager
+def decoded(image: Image.Image, target: tuple[int, int]) -> Iterator[Box]:
+    """Decode no more than `target` needs, and free the pixels afterwards.
+
+    Yields the part of `image` that is picture: a draft's last row and column may not be.
+    """
+    draft = image.draft(None, target)
+    check_size(image.size)
+    with _one_large_image if image.width * image.height > _LARGE_PIXELS else nullcontext():
+        try:
+            image.load()
+            yield draft[1] if draft else (0, 0, *image.size)
+        finally:
+            image.close()
+
+
+def _decode(
+    image: Image.Image, size: tuple[int, int], turn: Transposition, max_side: int
+) -> LoadedImage:
+    is_deep = has_deep_colour(image)
+    with decoded(image, fitted(size, max_side)) as box:
+        loaded = _finish(image, box, size, turn, max_side)
+    return replace(loaded, pixels=fill_range(loaded.pixels)) if is_deep else loaded
+
+
+def _finish(
+    image: Image.Image, box: Box, size: tuple[int, int], turn: Transposition, max_side: int
+) -> LoadedImage:
+    profile = image.info.get("icc_profile") or image.info.get("coding")
+    small = to_srgb(_shrink(image, box, fitted(size, max_side)), profile)
+    upright = small if turn is None else small.transpose(turn)
+    return LoadedImage(np.array(upright), *turned_size(size, turn))
+
+
+def _shrink(image: Image.Image, box: Box, target: tuple[int, int]) -> Image.Image:
+    factor = max(1, max(image.size) // (2 * max(target)))
+    image = _reduce(image, factor) if factor > 1 else resizable(image)
+    if image.size == target:
+        return image
+    return image.resize(target, Image.Resampling.BICUBIC, (0, 0, box[2] / factor, box[3] / factor))
+
+
+def _reduce(image: Image.Image, factor: int) -> Image.Image:
+    """Average squares of pixels band by band, so that no second full-size copy is made."""
+    rows = max(1, _BAND_PIXELS // (image.width * factor)) * factor
+    bands = [
+        resizable(image.crop((0, top, image.width, min(top + rows, image.height)))).reduce(factor)
+        for top in range(0, image.height, rows)
+    ]
+    reduced = Image.new(bands[0].mode, (bands[0].width, sum(band.height for band in bands)))
+    for number, band in enumerate(bands):
+        reduced.paste(band, (0, number * rows // factor))
+    return reduced

@@ -1,0 +1,138 @@
+"""The blocks of XMP, IPTC and EXIF in each kind of image file, without decoding its pixels."""
+
+import io
+import re
+import struct
+from dataclasses import dataclass, field, replace
+from typing import BinaryIO
+
+from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
+
+from patchword_core.images.capture_time import capture_time, time_among
+from patchword_core.images.exif_tags import TIFF_STARTS, raw_directories
+from patchword_core.images.older_text import stored_text
+from patchword_core.images.orientation import read_exif
+
+_EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
+_PACKET = re.compile(rb"<(x:x[am][mp]meta)\b.*?</\1>", re.DOTALL)
+_IPTC_RESOURCE = b"8BIM\x04\x04"
+_PNG_METADATA = (b"tEXt", b"zTXt", b"iTXt", b"eXIf")
+_SEARCHED_BYTES = 1_000_000
+_TAGS = (
+    ExifTags.Base.ImageDescription,
+    ExifTags.Base.Make,
+    ExifTags.Base.Model,
+    ExifTags.Base.XPComment,
+    ExifTags.Base.XPKeywords,
+)
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """`exif` holds the few tags that are about words."""
+
+    xmp: list[bytes] = field(default_factory=list)
+    iptc: bytes = b""
+    exif: dict[int, bytes] = field(default_factory=dict)
+    captured: float | None = None
+
+
+def image_metadata(image: Image.Image, stream: BinaryIO) -> Metadata:
+    if isinstance(image, TiffImagePlugin.TiffImageFile):
+        return replace(_tiff_metadata(image.tag_v2), captured=capture_time(read_exif(image)))
+    info = image.info
+    packets = [info.get("xmp")]
+    iptc = b""
+    if isinstance(image, JpegImagePlugin.JpegImageFile):
+        packets.append(_extended_xmp(image))
+        iptc = info.get("photoshop", {}).get(0x0404, b"")
+    elif image.format == "PNG":
+        packets.append(_raw_profile(image, "xmp"))
+        iptc = _raw_profile(image, "iptc") or _raw_profile(image, "8bim")
+    elif image.format == "GIF":
+        packets.append(_search_for_packet(stream))
+    elif image.format == "HEIF":
+        blocks = info.get("metadata", ())
+        iptc = b"".join(block["data"] for block in blocks if block["type"] == "iptc")
+    exif = read_exif(image)
+    tags = {int(tag): stored_text(exif.get(tag)) for tag in _TAGS if tag in exif}
+    return Metadata(
+        [packet for packet in packets if packet], _unwrapped(iptc), tags, capture_time(exif)
+    )
+
+
+def raw_metadata(stream: BinaryIO) -> Metadata:
+    """Most RAW formats are TIFF inside. The others keep their XMP near the start."""
+    captured = time_among(raw_directories(stream).main)
+    stream.seek(0)
+    header = stream.read(8)
+    if header[:4] not in TIFF_STARTS:
+        packet = _search_for_packet(stream)
+        return Metadata([packet] if packet else [], captured=captured)
+    directory = TiffImagePlugin.ImageFileDirectory_v2(header)
+    stream.seek(directory.next)
+    directory.load(stream)
+    return replace(_tiff_metadata(directory), captured=captured)
+
+
+def read_late_png_chunks(image: Image.Image, stream: BinaryIO) -> None:
+    """Add the text that follows the pixels to `image.info`, stepping over the pixels."""
+    chunks = PngImagePlugin.PngStream(stream)
+    start = stream.tell()
+    stream.seek(8)
+    is_late = False
+    try:
+        while (chunk := chunks.read())[0] != b"IEND":
+            kind, position, length = chunk
+            is_late = is_late or kind == b"IDAT"
+            if is_late and kind in _PNG_METADATA:
+                chunks.call(kind, position, length)
+            stream.seek(position + length + 4)
+    except (struct.error, SyntaxError, ValueError, OSError):
+        pass  # The file ends early, which decoding it reports.
+    stream.seek(start)
+    image.info.update(chunks.im_info)
+
+
+def _tiff_metadata(directory: TiffImagePlugin.ImageFileDirectory_v2) -> Metadata:
+    # Programs declare these tags with all sorts of types, so only the stored bytes are sure.
+    stored = directory._tagdata
+    packet = stored.get(TiffImagePlugin.XMP)
+    iptc = stored.get(TiffImagePlugin.IPTC_NAA_CHUNK) or stored.get(TiffImagePlugin.PHOTOSHOP_CHUNK)
+    tags = {int(tag): stored[tag] for tag in _TAGS if tag in stored}
+    return Metadata([packet] if packet else [], _unwrapped(iptc or b""), tags)
+
+
+def _extended_xmp(image: JpegImagePlugin.JpegImageFile) -> bytes:
+    """A packet too long for one segment. Each piece follows a digest, a length and an offset."""
+    start = len(_EXTENDED_XMP) + 32 + 4
+    pieces = sorted(data[start:] for _, data in image.applist if data.startswith(_EXTENDED_XMP))
+    return b"".join(piece[4:] for piece in pieces)
+
+
+def _raw_profile(image: Image.Image, kind: str) -> bytes:
+    """ImageMagick's hexadecimal text, after three lines of heading."""
+    text = image.info.get(f"Raw profile type {kind}", "")
+    try:
+        return bytes.fromhex("".join(text.split("\n")[3:]))
+    except ValueError:
+        return b""
+
+
+def _search_for_packet(stream: BinaryIO) -> bytes | None:
+    size = stream.seek(0, io.SEEK_END)
+    for start in sorted({0, max(0, size - _SEARCHED_BYTES)}):
+        stream.seek(start)
+        data = stream.read(_SEARCHED_BYTES)
+        if (opening := data.find(b"<x:x")) >= 0 and (found := _PACKET.match(data, opening)):
+            return found[0]
+    return None
+
+
+def _unwrapped(iptc: bytes) -> bytes:
+    """IPTC's records, out of the Photoshop resource that may hold them."""
+    if not iptc.startswith(b"8BIM"):
+        return iptc
+    resource = iptc.partition(_IPTC_RESOURCE)[2]
+    padded_name = (resource[0] + 2) & ~1 if resource else 0
+    return resource[padded_name + 4 :]

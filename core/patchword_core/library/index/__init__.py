@@ -1,0 +1,1 @@
+"""The library's private index of every photo's words."""

@@ -1,0 +1,351 @@
+"""The layer that a folder's decisions lay over its stored predictions.
+
+A word's lesson follows from its decisions and the photos' vectors alone, so undo takes it back, and
+it is the same after a restart.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from patchword_core.arrays import Arrays, Bools, Floats, Ints
+from patchword_core.learning.words.lessons import (
+    USUAL,
+    InverseCovariance,
+    Lesson,
+    corrected,
+    fit_lesson,
+)
+from patchword_core.library.folder_vectors import FolderVectors
+from patchword_core.library.index.row_items import NO_SOURCE, Items, RowItems, item_type
+from patchword_core.library.index.rows import IndexRows
+from patchword_core.library.index.word_numbers import NOT_ANNOTATED
+from patchword_core.library.index.word_table import WordTable
+from patchword_core.library.words import LessonExample, PhotoWords, Taught
+from patchword_core.predictions import adjusted
+from patchword_core.store.vectors import NO_ROW
+from patchword_core.vocabulary.spelling import word_key
+
+# A word that the model lacks is suggested from this score, once this many photos have it.
+_NEW_WORD_THRESHOLD, _FEWEST_ACCEPTED = 0.35, 5
+# Of each verdict, the latest.
+_MOST_EXAMPLES = 500
+# The index holds no score too low ever to be suggested. Such a word counts as this far, in
+# log-odds, below its threshold.
+_UNLISTED = 3.0
+# A word that was suggested without training is trusted as if it had this many training photos.
+_UNTRAINED_WORTH = 30
+_COMMONPLACE_PHOTOS = 1024
+_SCORES_AT_ONCE = 2_000_000
+_ROUNDING = 1e-4
+_CAPTIONED = LessonExample(accepted=True, made=-1.0)
+# With the `offset` of its photo's lexicon, whose thresholds it goes by.
+_EXAMPLE = item_type(offset="<i4", accepted="?", made="<f8", predicted="<f8")
+# So many lessons take about as long as reading every row.
+_LESSONS_FOR_ALL_ROWS = 500
+
+
+class _Listed(NamedTuple):
+    """The taught scores that the most generous setting would choose, as flat arrays."""
+
+    rows: Ints
+    words: Ints
+    scores: Floats
+    thresholds: Floats
+
+    def where(self, kept: Bools) -> "_Listed":
+        """Quick where nearly all are kept."""
+        return _Listed._make(array[kept] for array in self)
+
+
+class Teacher:
+    """Keeps a lesson for each word that has a decision. Words go by their numbers in the index.
+
+    A caption is an example only on a photo whose model lacks the word: others it has learned from.
+    """
+
+    def __init__(self, rows: IndexRows, count: int) -> None:
+        self._rows = rows
+        self._vectors = FolderVectors.none(count)
+        self._sample: Ints = np.zeros(0, np.int64)
+        self._commonplace: InverseCovariance | None = None
+        self._examples = RowItems(np.zeros(0, _EXAMPLE), count)
+        self._lessons: dict[int, Lesson] = {}
+        self._latest = NOT_ANNOTATED
+        self._to_fit: set[int] = set()
+        self._to_list: set[int] = set()
+        self._stale = np.zeros(count, bool)
+        self._listed = _Listed(*np.zeros((2, 0), np.int32), *np.zeros((2, 0), np.float32))
+        self._fitted = 0
+
+    def save(self) -> Arrays:
+        """Just after `tabulate`."""
+        lessons = self._lessons.values()
+        return {
+            "examples": self._examples.to_bytes(),
+            "places": self._vectors.places,
+            "kind": np.frombuffer((self._vectors.kind or "").encode(), np.uint8),
+            "sample": self._sample,
+            "latest": np.array(self._latest),
+            "taught": np.array(list(self._lessons), int),
+            "directions": np.array([one.direction for one in lessons], np.float32),
+            "tallies": np.array([(one.trust, one.shown, one.denied) for one in lessons], float),
+            **{f"listed {name}": array for name, array in self._listed._asdict().items()},
+        }
+
+    def restore(self, saved: Arrays, sources: Ints) -> None:
+        """As `IndexRows.restore`. The lessons of examples that have gone are fitted again."""
+        kept = np.flatnonzero(sources != NO_SOURCE)
+        new_rows = np.full(len(saved["places"]), NO_SOURCE, np.int32)
+        new_rows[sources[kept]] = kept
+        examples = saved["examples"].view(_EXAMPLE)
+        self._to_fit.update(examples["word"][new_rows[examples["row"]] == NO_SOURCE].tolist())
+        self._examples = RowItems.of_bytes(saved["examples"], _EXAMPLE, sources)
+        places = np.where(sources == NO_SOURCE, NO_ROW, saved["places"][sources])
+        self._vectors = replace(self._vectors, kind=saved["kind"].tobytes().decode(), places=places)
+        self._sample, self._latest = saved["sample"], int(saved["latest"])
+        for word, direction, (trust, shown, denied) in zip(
+            saved["taught"].tolist(), saved["directions"], saved["tallies"].tolist(), strict=True
+        ):
+            self._lessons[word] = Lesson(direction, trust, int(shown), int(denied))
+        listed = _Listed._make(saved[f"listed {name}"] for name in _Listed._fields)
+        listed = listed._replace(rows=new_rows.take(listed.rows))
+        self._listed = listed.where(listed.rows != NO_SOURCE)
+        # Of two copies of a photo, one takes over its scores.
+        self._stale = (sources == NO_SOURCE) | (new_rows[sources] != np.arange(len(sources)))
+
+    def work(self) -> int:
+        """What the lessons have cost since this was last asked, as a number of rows read."""
+        self._fit()
+        fitted, self._fitted = self._fitted, 0
+        return fitted * len(self._stale) // _LESSONS_FOR_ALL_ROWS
+
+    def set(self, rows: Ints, found: Sequence[PhotoWords]) -> None:
+        self._stale[rows] = True
+        number, offsets = self._rows.numbers.number, self._rows.offsets
+        items = [
+            (row, number(word), offsets[row], *example)
+            for row, words in zip(rows.tolist(), found, strict=True)
+            if words.settled or words.examples
+            for word, example in _examples_in(words).items()
+        ]
+        old, new = self._examples.of(rows)[1], np.array(items, _EXAMPLE)
+        self._to_fit.update(word for _, word, *_ in {*old.tolist()} ^ {*new.tolist()})
+        self._examples.replace(rows, new)
+
+    def refit(self, words: Sequence[int]) -> Ints:
+        """For when the words have come to mean something else. Returns their examples' rows."""
+        self._to_fit.update(words)
+        return self._examples_of(words)["row"]
+
+    def use(self, vectors: FolderVectors) -> None:
+        earlier, self._vectors = self._vectors, vectors
+        moved = earlier.places != vectors.places
+        self._stale |= moved
+        self._to_fit.update(self._examples.of(np.flatnonzero(moved))[1]["word"].tolist())
+        sample = _steady_sample(vectors.places[vectors.described])
+        if earlier.kind != vectors.kind or not np.array_equal(sample, self._sample):
+            self._sample, self._commonplace = sample, None
+            self._refit_all()
+
+    def taught(self, rows: Sequence[int], found: Sequence[PhotoWords]) -> list[PhotoWords]:
+        """`found`, which holds the words of `rows`, with the lessons laid over them."""
+        self._fit()
+        words, taught = sorted(self._lessons), list(found)
+        at = np.flatnonzero(self._vectors.described[list(rows)])
+        if words and len(at):
+            names = tuple(self._rows.numbers.spellings[word] for word in words)
+            columns = {word_key(name): column for column, name in enumerate(names)}
+            described = np.array(rows)[at]
+            scores = _chances(self._odds(described, words, exact=True))
+            bars, lines = self._thresholds(described, words)
+            for number, own, line in zip(at.tolist(), scores, lines, strict=True):
+                layer = Taught(names, columns, own, bars[line])
+                taught[number] = found[number]._replace(taught=layer)
+        return taught
+
+    def tabulate(self, table: WordTable, generosity: float) -> WordTable:
+        """`table` with each taught word's suggestions in place of the predicted ones."""
+        self._list()
+        if not self._lessons:
+            return table
+        is_taught = self._rows.numbers.columns(list(self._lessons)) >= 0
+        described = self._vectors.described.take(table.suggested_rows)
+        kept = np.flatnonzero(~(is_taught.take(table.suggested_words) & described))
+        listed = self._listed
+        chosen = np.flatnonzero(listed.scores >= adjusted(listed.thresholds, generosity))
+        return replace(
+            table,
+            suggested_rows=np.concatenate([table.suggested_rows[kept], listed.rows[chosen]]),
+            suggested_words=np.concatenate([table.suggested_words[kept], listed.words[chosen]]),
+            suggested_scores=np.concatenate([table.suggested_scores[kept], listed.scores[chosen]]),
+        )
+
+    def ranking(self, word: int) -> tuple[Ints, Floats, Floats]:
+        """The described rows that could still have the word, their scores, and what orders them."""
+        self._fit()
+        rows = np.flatnonzero(self._vectors.described & ~self._rows.empty)
+        rows = rows[~np.isin(rows, self._rows.settled_rows([word]))]
+        odds, examples = self._predicted(rows, [word]), self._examples_of([word])
+        if len(rows) and (lesson := self._lessons.get(word) or self._lesson(word, examples)):
+            products = self._vectors.products(rows, lesson.direction[None])
+            odds = corrected([lesson], odds, products)
+        else:
+            products = np.zeros_like(odds)
+        if len(rows) and not products.any():
+            # With nothing to learn from, the likeliest photos stand in for examples.
+            likeliest = self._vectors.at(rows[np.argsort(-odds[:, 0], kind="stable")[:10]])
+            products = self._vectors.products(rows, likeliest.mean(axis=0, keepdims=True))
+        # Many photos share one predicted score, which a lesson may not be allowed to lower.
+        return rows, _chances(odds[:, 0]), odds[:, 0] + 1e-5 * products[:, 0].astype(float)
+
+    def decisions(self, word: int) -> list[LessonExample]:
+        examples = (LessonExample(*one[3:]) for one in self._examples_of([word]).tolist())
+        return [one for one in examples if one != _CAPTIONED]
+
+    def _examples_of(self, words: Sequence[int]) -> Items:
+        return self._examples.having(self._rows.numbers.columns(words) >= 0)
+
+    def _refit_all(self) -> None:
+        self._to_fit.update(np.flatnonzero(np.bincount(self._examples.all()["word"])).tolist())
+
+    def _fit(self) -> None:
+        if self._latest != self._rows.latest_offset:
+            self._latest = self._rows.latest_offset
+            self._refit_all()
+        if not self._to_fit:
+            return
+        numbers, examples = self._rows.numbers, self._examples_of(list(self._to_fit))
+        examples = examples.take(np.argsort(examples["word"], kind="stable"))
+        words = examples["word"].copy()
+        while self._to_fit:
+            word = self._to_fit.pop()
+            own = examples[slice(*words.searchsorted(np.array([word, word + 1], words.dtype)))]
+            is_decided = (own["made"] != _CAPTIONED.made).any()
+            wanted = is_decided and numbers.renames.suggests(numbers.spellings[word])
+            lesson = self._lesson(word, own) if wanted else None
+            if self._lessons.pop(word, None) or lesson:
+                self._to_list.add(word)
+            if lesson:
+                self._lessons[word] = lesson
+                self._fitted += 1
+
+    def _lesson(self, word: int, examples: Items) -> Lesson | None:
+        # Copies of a photo are one example.
+        places, firsts = np.unique(self._vectors.places[examples["row"]], return_index=True)
+        examples, places = examples.take(firsts[places != NO_ROW]), places[places != NO_ROW]
+        latest = examples.take(np.lexsort([_scattered(places), -examples["made"]]))
+        yes, no = (latest[latest["accepted"] == v][:_MOST_EXAMPLES] for v in (True, False))
+        trained_on = self._trained_on(word)
+        if not len(yes) and (not len(no) or trained_on is None):
+            return None
+        if self._commonplace is None:
+            sample = self._sample[:: -(-len(self._sample) // _COMMONPLACE_PHOTOS)]
+            self._commonplace = InverseCovariance.of(
+                self._vectors.matrix[sample], len(self._sample)
+            )
+        chosen = np.concatenate([yes, no])
+        scores, (thresholds, lines) = (
+            chosen["predicted"],
+            self._rows.thresholds(chosen["row"], [word]),
+        )
+        return fit_lesson(
+            self._commonplace,
+            self._vectors.at(chosen["row"]),
+            chosen["accepted"],
+            np.where(scores > 0, _log_odds(scores), _unlisted(thresholds)[lines, 0]),
+            0 if trained_on is None else trained_on or _UNTRAINED_WORTH,
+        )
+
+    def _trained_on(self, word: int) -> int | None:
+        """The word's training photos in the latest run's model, or None if that lacks it."""
+        lexicon = self._rows.numbers.lexicons.get(self._latest)
+        positions = lexicon and lexicon.positions.get(word_key(self._rows.numbers.spellings[word]))
+        return int(lexicon.named.counts[positions].sum()) if lexicon and positions else None
+
+    def _list(self) -> None:
+        """Score every row for the lessons that changed, and the rows that changed for the rest."""
+        self._fit()
+        if not (self._to_list or self._stale.any()):
+            return
+        changed = self._rows.numbers.columns(list(self._to_list)) >= 0
+        listed, open_rows = self._listed, self._vectors.described & self._rows.open
+        parts = [
+            listed.where(~(changed.take(listed.words) | self._stale.take(listed.rows))),
+            *self._choose(open_rows, sorted(self._lessons.keys() & self._to_list)),
+            *self._choose(open_rows & self._stale, sorted(self._lessons.keys() - self._to_list)),
+        ]
+        self._listed = _Listed._make(map(np.concatenate, zip(*parts, strict=True)))
+        self._to_list.clear()
+        self._stale[:] = False
+
+    def _choose(self, among: Bools, words: list[int]) -> Iterator[_Listed]:
+        everyone = np.flatnonzero(among).astype(np.int32)
+        step = _SCORES_AT_ONCE // max(len(words), 1)
+        for start in range(0, len(everyone) if words else 0, step):
+            rows = everyone[start : start + step]
+            odds, (bars, lines) = self._odds(rows, words), self._thresholds(rows, words)
+            odds[self._rows.settled(rows, words)] = -np.inf
+            lowest = _log_odds(adjusted(bars, 1.0)) - _ROUNDING
+            at, columns = np.divmod(np.flatnonzero(odds >= lowest[lines]), len(words))
+            scores, numbers = _chances(odds[at, columns]), np.array(words, np.int32)
+            yield _Listed(rows[at], numbers[columns], scores, bars[lines[at], columns])
+
+    def _odds(self, rows: Ints, words: list[int], *, exact: bool = False) -> Floats:
+        """Log-odds, shaped (rows, words). `exact` ones do not vary with the number of rows."""
+        lessons = [self._lessons[word] for word in words]
+        directions = np.array([one.direction for one in lessons], float if exact else np.float32)
+        products = self._vectors.products(rows, directions)
+        return corrected(lessons, self._predicted(rows, words), products)
+
+    def _thresholds(self, rows: Ints, words: list[int]) -> tuple[Floats, Ints]:
+        """As the index's, with those of new words filled in."""
+        table, lines = self._rows.thresholds(rows, words)
+        ready = np.array([self._lessons[word].shown >= _FEWEST_ACCEPTED for word in words])
+        table[np.isnan(table) & ready] = _NEW_WORD_THRESHOLD
+        return table, lines
+
+    def _predicted(self, rows: Ints, words: list[int]) -> Floats:
+        thresholds, lines = self._rows.thresholds(rows, words)
+        odds = _unlisted(thresholds)[lines]
+        at, columns, scores = self._rows.shortlisted(rows, words)
+        odds[at, columns] = _log_odds(scores)
+        return odds
+
+
+def _examples_in(words: PhotoWords) -> dict[str, LessonExample]:
+    known = words.lexicon.positions if words.lexicon else {}
+    captioned = {
+        one.word: _CAPTIONED
+        for key, one in words.settled.items()
+        if one.accepted and not one.decided and key not in known
+    }
+    return captioned | dict(words.examples)
+
+
+def _steady_sample(places: Ints) -> Ints:
+    """The earliest described, in a number that grows by steps, so that a run seldom changes it."""
+    places, size = np.flatnonzero(np.bincount(places)), _COMMONPLACE_PHOTOS
+    while (larger := size + size // 4) <= len(places):
+        size = larger
+    return places[:size]
+
+
+def _scattered(places: Ints) -> Ints:
+    """An order in which the first few of a large selection are spread across it."""
+    return places * 2654435761 % 2**32
+
+
+def _unlisted(thresholds: Floats) -> Floats:
+    return np.nan_to_num(_log_odds(thresholds) - _UNLISTED, copy=False, nan=USUAL)
+
+
+def _log_odds(scores: Floats) -> Floats:
+    scores = np.clip(scores, 1e-4, 1 - 1e-4)
+    return np.asarray(np.log(scores / (1 - scores)))
+
+
+def _chances(odds: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-np.maximum(odds, -30))))

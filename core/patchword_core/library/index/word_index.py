@@ -1,0 +1,127 @@
+"""Every photo's few words in memory, so that questions about a whole folder take milliseconds."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+
+from patchword_core.arrays import Floats, Ints
+from patchword_core.folder.captions.file_cache import reader_version
+from patchword_core.library.folder_files import FolderFiles
+from patchword_core.library.folder_vectors import FolderVectors, VectorSource
+from patchword_core.library.index.state import IndexState
+from patchword_core.library.index.word_table import WordTable
+from patchword_core.library.naming import NamedLexicon, Naming
+from patchword_core.library.words import LessonExample, PhotoWords, ReviewedWord
+from patchword_core.store.stores import Stores
+from patchword_core.vocabulary.renames import NO_CHOICES
+
+# Raise this when a snapshot's layout changes, or the way to a photo's words or lessons.
+_VERSION = 2
+_ROWS_AT_ONCE = 500
+# Work is counted in rows read. Less than this is as quick as loading or saving a snapshot.
+_WORTH_A_SNAPSHOT = 2000
+# Saving holds up a decision, so an index that stays open does it this much more seldom.
+_LATER = 10
+
+
+class WordIndex:
+    """Reads only the rows that have changed, each time that it is asked something.
+
+    A large one starts from its snapshot in the cache, and leaves a new one after much work.
+    """
+
+    def __init__(self, stores: Stores, folder: FolderFiles) -> None:
+        self._cache, self._folder, self._source = stores.cache, folder, VectorSource(stores, folder)
+        self._key = f"{_VERSION}:{reader_version()}:{folder.recogniser.folder}"
+        self._lock = threading.Lock()
+        self._state = IndexState(len(folder.files), Naming(NO_CHOICES))
+        self._tick, self._unsaved, self._is_opening = -1, 0, True
+        self._vectors: FolderVectors | None = None
+        self._table: tuple[float, WordTable] | None = None
+
+    def table(self, generosity: float) -> WordTable:
+        with self._lock:
+            self._catch_up()
+            if self._table is None or self._table[0] != generosity:
+                rows, teacher = self._state.rows, self._state.teacher
+                self._unsaved += teacher.work()
+                self._table = generosity, teacher.tabulate(rows.tabulate(generosity), generosity)
+            self._save_if_worthwhile()
+            return self._table[1]
+
+    def words(self, rows: Sequence[int], generosity: float) -> list[tuple[ReviewedWord, ...]]:
+        with self._lock:
+            self._catch_up()
+            found = self._state.teacher.taught(rows, list(map(self._state.rows.get, rows)))
+        return [words.shown(generosity) for words in found]
+
+    def taught(self, rows: Sequence[int], found: Sequence[PhotoWords]) -> list[PhotoWords]:
+        with self._lock:
+            self._catch_up()
+            return self._state.teacher.taught(rows, found)
+
+    def ranking(self, word: str) -> tuple[tuple[Ints, Floats, Floats], list[LessonExample]]:
+        """As `Teacher.ranking`, and the word's decisions."""
+        with self._lock:
+            self._catch_up()
+            number, teacher = self._state.rows.numbers.number(word), self._state.teacher
+            return teacher.ranking(number), teacher.decisions(number)
+
+    def vectors(self) -> FolderVectors:
+        with self._lock:
+            return self._catch_up()
+
+    def latest_lexicon(self) -> NamedLexicon | None:
+        with self._lock:
+            self._catch_up()
+            return self._state.rows.latest_lexicon()
+
+    def _catch_up(self) -> FolderVectors:
+        folder = self._folder
+        self._follow_words()
+        self._tick, changed = folder.changed_since(self._tick)
+        self._state.unread[changed] = True
+        if self._state.unread.sum() >= _WORTH_A_SNAPSHOT:
+            self._restore()
+        state, unread = self._state, np.flatnonzero(self._state.unread)
+        for start in range(0, len(unread), _ROWS_AT_ONCE):
+            self._table = None
+            with folder.catalog.reading() as db:
+                state.read(db, folder, unread[start : start + _ROWS_AT_ONCE])
+        if len(unread):
+            state.rows.follow_spellings()
+            self._unsaved += len(unread)
+        if (vectors := self._source.current()) is not self._vectors:
+            state.teacher.use(vectors)
+            self._vectors, self._table = vectors, None
+        return vectors
+
+    def _follow_words(self) -> None:
+        folder, state = self._folder, self._state
+        with folder.catalog.reading() as db:
+            if (naming := folder.naming(db)) is not state.naming:
+                self._table = None
+                if self._tick < 0 or not state.rename(db, naming, folder.headers.words):
+                    self._begin(IndexState(len(folder.files), naming))
+
+    def _restore(self) -> None:
+        """Take the snapshot's place, if that leaves fewer rows to read."""
+        if saved := self._cache.spare_arrays("indexes", self._key):
+            with self._folder.catalog.reading() as db:
+                state = IndexState.restored(db, saved, self._folder)
+            if state and state.unread.sum() < self._state.unread.sum():
+                self._begin(state)
+                state.rows.follow_spellings()
+
+    def _begin(self, state: IndexState) -> None:
+        self._state, self._unsaved, self._vectors, self._table = state, 0, None, None
+
+    def _save_if_worthwhile(self) -> None:
+        """One without the captions would displace a better one."""
+        if not self._folder.has_captions:
+            return
+        if self._unsaved >= _WORTH_A_SNAPSHOT * (1 if self._is_opening else _LATER):
+            self._cache.put_spare_arrays("indexes", self._key, self._state.save())
+            self._unsaved = 0
+        self._is_opening = False

@@ -1,0 +1,66 @@
+"""A folder's words as a tree, with the number of photos under each branch."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from patchword_core.arrays import Ints
+from patchword_core.library.index.word_table import WordCount, WordTable
+from patchword_core.vocabulary.hierarchy import levels, lineage
+from patchword_core.vocabulary.renames import Renames
+from patchword_core.vocabulary.spelling import word_key
+
+
+@dataclass(frozen=True)
+class Branch(WordCount):
+    """A word, or a parent that only has words below it. The counts take in all that are below."""
+
+    depth: int
+    is_word: bool
+    is_parent: bool
+    never_suggested: bool
+
+
+def word_tree(table: WordTable, renames: Renames) -> list[Branch]:
+    """In the order of their names, each parent just before its children."""
+    names = {word_key(word): word for word in table.spellings.values()}
+    below: defaultdict[str, list[int]] = defaultdict(list)
+    for number, word in table.spellings.items():
+        for name in lineage(word):
+            names.setdefault(word_key(name), name)
+            below[word_key(name)].append(number)
+    size = max(table.spellings, default=-1) + 1
+    accepted = _Pairs(table.accepted_rows, table.accepted_words, size)
+    suggested = _Pairs(table.suggested_rows, table.suggested_words, size)
+    tree = []
+    for key in sorted(names, key=levels):
+        words, name = below[key], names[key]
+        if len(words) == 1:
+            sure, waiting = accepted.counts[words[0]], suggested.counts[words[0]]
+            photos = sure + waiting
+        else:
+            has = np.zeros((2, len(table.annotated)), bool)
+            has[0, accepted.rows(words)] = has[1, suggested.rows(words)] = True
+            sure, waiting, photos = (
+                int(np.count_nonzero(rows)) for rows in (*has, has[0] | has[1])
+            )
+        is_word = key in table.numbers
+        kind = is_word, len(words) > is_word, not renames.suggests(name)
+        tree.append(Branch(name, photos, sure, waiting, len(levels(name)) - 1, *kind))
+    return tree
+
+
+class _Pairs:
+    """Pairs of a row and a word, which are sorted by word only if a parent asks for its rows."""
+
+    def __init__(self, rows: Ints, words: Ints, size: int) -> None:
+        self._rows, self._words = rows, words.astype(np.min_scalar_type(size))
+        self.counts: list[int] = np.bincount(words, minlength=size).tolist()
+        self._by_word: list[Ints] = []
+
+    def rows(self, words: list[int]) -> Ints:
+        if not self._by_word:
+            in_order = self._rows[np.argsort(self._words, kind="stable")]
+            self._by_word = np.split(in_order, np.cumsum(self.counts))
+        return np.concatenate([self._by_word[word] for word in words])

@@ -1,0 +1,1 @@
+"""Finding a library's photos by their words, names, dates or appearance."""

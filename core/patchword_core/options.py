@@ -1,0 +1,225 @@
+"""What the user can choose about captions, training and output. Light enough for start-up."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Literal, Self, get_args
+
+from patchword_core.errors import PatchwordError
+
+SourceKind = Literal["tables", "text", "shapes", "sidecars", "embedded", "descriptions", "folders"]
+BySource = Mapping[SourceKind, Sequence[str]]
+Style = Literal["auto", "keywords", "sentences"]
+
+
+@dataclass(frozen=True)
+class CaptionOptions:
+    """The defaults find everything without being told.
+
+    `file` names the only caption file to read. `sources` narrows what is looked for.
+    `separator` is what stands between the keywords in one cell or line. With
+    `blank_is_empty`, a photo that is listed with no words shows none; otherwise it is unknown.
+    `masks` is a folder of the photos' masks, which only training reads.
+    """
+
+    file: str | None = None
+    sources: tuple[SourceKind, ...] = ()
+    folder_names: bool = False
+    style: Style = "auto"
+    language: str = "en"
+    file_column: str | None = None
+    word_columns: tuple[str, ...] = ()
+    separator: str | None = None
+    encoding: str | None = None
+    blank_is_empty: bool = False
+    masks: str | None = None
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        """The reverse of `dataclasses.asdict` and a trip through JSON."""
+        known = {field.name: stored[field.name] for field in fields(cls) if field.name in stored}
+        for name in known.keys() & {"sources", "word_columns"}:
+            known[name] = tuple(known[name])
+        return cls(**known)
+
+    def reads(self, kind: SourceKind) -> bool:
+        if kind == "folders":
+            return self.folder_names or kind in self.sources
+        return kind in self.sources if self.sources else self.file is None
+
+
+FeatureKind = Literal["deep", "classic", "best"]
+Segmenter = Literal["ncut", "skimage"]
+Form = Literal["default", "paper"]
+Vote = Literal["sum", "rank"]
+EdgeMeasure = Literal["cooccurrence", "mutual-information"]
+GroupBy = Literal["auto", "none", "folder", "day"]
+Background = Literal["auto", "yes", "no"]
+Detail = Literal["normal", "fine", "tiles"]
+Graph = Literal["tree", "dense"]
+
+MAX_SEGMENTS = 64
+MAX_CONCEPTS = 2000
+MAX_ROUNDS = 100
+
+
+@dataclass(frozen=True)
+class TrainOptions:
+    """None means "follow the data". `from_suggestions` lets unreviewed guesses be captions."""
+
+    features: FeatureKind = "deep"
+    min_count: int | None = None
+    seed: int = 0
+    segments: int | None = None
+    segmenter: Segmenter = "ncut"
+    boosting: Form = "default"
+    concepts: int | None = None
+    rounds: int | None = None
+    vote: Vote | None = None
+    crf: Form = "default"
+    edge_measure: EdgeMeasure = "cooccurrence"
+    graph: Graph = "tree"
+    from_suggestions: bool = False
+    group_by: GroupBy = "auto"
+    background: Background = "auto"
+    detail: Detail = "normal"
+
+    def __post_init__(self) -> None:
+        for name, kind in (
+            ("features", FeatureKind),
+            ("segmenter", Segmenter),
+            ("group_by", GroupBy),
+            ("background", Background),
+            ("detail", Detail),
+        ):
+            if (value := getattr(self, name)) not in get_args(kind):
+                raise PatchwordError(f"Choose {' or '.join(get_args(kind))}, not {value!r}.")
+        if self.segments is not None and not 1 <= self.segments <= MAX_SEGMENTS:
+            raise PatchwordError(f"The segment count must be from 1 to {MAX_SEGMENTS}.")
+        if self.seed < 0 or (self.min_count is not None and self.min_count < 1):
+            raise PatchwordError("The seed must be 0 or more, and the minimum count 1 or more.")
+
+
+def default_segments(features: FeatureKind) -> int:
+    return 10 if features == "classic" else 16
+
+
+def default_min_count(photos: int) -> int:
+    """The fewest examples from which a word is learned unless the user says otherwise."""
+    return 2 if photos < 100 else 3 if photos < 20_000 else 5
+
+
+ExportFormat = Literal["csv", "jsonl", "coco", "labelme", "txt", "masks", "yolo", "cover", "counts"]
+SidecarStyle = Literal["darktable", "lightroom"]
+
+
+@dataclass(frozen=True)
+class FormatInfo:
+    """`suffix` is None for a format that fills a folder with a file for each photo."""
+
+    title: str
+    description: str
+    suffix: str | None
+    needs_regions: bool = False
+    is_data_set: bool = False
+    numbers_words: bool = False
+
+
+FORMATS: dict[ExportFormat, FormatInfo] = {
+    "csv": FormatInfo(
+        "Spreadsheet (CSV)",
+        "A row for each word of each photo, with its score, state and share of the photo.",
+        ".csv",
+    ),
+    "jsonl": FormatInfo(
+        "JSON lines", "A line for each photo, with its words and regions.", ".jsonl"
+    ),
+    "coco": FormatInfo(
+        "COCO",
+        "One file, with a mask for each object.",
+        ".json",
+        needs_regions=True,
+        is_data_set=True,
+        numbers_words=True,
+    ),
+    "labelme": FormatInfo(
+        "labelme",
+        "A file for each photo, with outlines that you can edit.",
+        None,
+        needs_regions=True,
+        is_data_set=True,
+    ),
+    "txt": FormatInfo("Text files", "A file for each photo, with one word a line.", None),
+    "masks": FormatInfo(
+        "Masks (PNG)",
+        "A full-size image for each photo, whose pixels are numbers of words.",
+        None,
+        needs_regions=True,
+        is_data_set=True,
+        numbers_words=True,
+    ),
+    "yolo": FormatInfo(
+        "YOLO segmentation",
+        "A polygon for each object, with the images and data.yaml, ready to train on.",
+        None,
+        needs_regions=True,
+        is_data_set=True,
+        numbers_words=True,
+    ),
+    "cover": FormatInfo(
+        "Cover (CSV)",
+        "Each word's share of every photo and subfolder, with zeros and the background.",
+        ".csv",
+        needs_regions=True,
+    ),
+    "counts": FormatInfo(
+        "Counts (CSV)",
+        "How many photos in every subfolder have each word, such as species by site.",
+        ".csv",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class DataSetOptions:
+    """`images` is None for the format's own default. `validation` is the share to hold out.
+
+    `labels` is a file with one word a line, which fixes the words' numbers.
+    """
+
+    finished_only: bool = False
+    images: bool | None = None
+    validation: float = 0.0
+    labels: Path | None = None
+
+    def check(self, format: ExportFormat) -> None:
+        if not 0 <= self.validation < 1:
+            raise PatchwordError(
+                f"The validation share is {self.validation:g}, and must be from 0 to below 1. "
+                "A fifth is 0.2."
+            )
+        if (self.images or self.validation) and not FORMATS[format].is_data_set:
+            raise PatchwordError(
+                f"A {format} export has no images and no validation photos. Those are for coco, "
+                "labelme, masks and yolo."
+            )
+        if self.labels and not FORMATS[format].numbers_words:
+            raise PatchwordError(
+                f"A {format} export gives words no numbers. A list of labels is for coco, masks "
+                "and yolo."
+            )
+
+
+@dataclass(frozen=True)
+class KeywordOptions:
+    """`style` names new sidecars: `photo.jpg.xmp` for darktable, `photo.xmp` for Lightroom.
+
+    `complete` also adds the photos' metadata to sidecars that release 0.1.0 made without it.
+    `sync` also takes out rejected and removed words, and applies renames.
+    """
+
+    style: SidecarStyle = "darktable"
+    suggested: bool = False
+    embed: bool = False
+    complete: bool = False
+    sync: bool = False

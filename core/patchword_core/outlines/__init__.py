@@ -1,0 +1,1 @@
+"""Objects and regions: their geometry, importing them from files, and editing them."""

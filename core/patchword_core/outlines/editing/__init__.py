@@ -1,0 +1,1 @@
+"""Drawing and correcting outlines, by hand and with a model's help."""

@@ -1,0 +1,196 @@
+"""What the editor's tools do to a photo's outlines. Each edit is one `Change`."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.ndimage import binary_dilation
+
+from patchword_core.arrays import Floats
+from patchword_core.errors import PatchwordError
+from patchword_core.formats.reading.figures import polygon_area
+from patchword_core.library import Change, Library, PhotoView
+from patchword_core.library.outlining import segment_outline
+from patchword_core.outlines.editing.full_size import region_areas
+from patchword_core.outlines.editing.sharpening import sharpened
+from patchword_core.outlines.geometry import areas
+from patchword_core.outlines.geometry.outline import FINISHED, Area, Outline
+from patchword_core.outlines.geometry.upsampling import upsample_labels
+from patchword_core.vocabulary.spelling import word_key
+
+if TYPE_CHECKING:
+    from patchword_core.outlines.editing.clicks import EncodedView
+
+# A suggested region of which a new outline takes this much was a rough guess at the same object.
+_SAME_OBJECT = 0.5
+
+
+class Editing:
+    """One photo as it stands in the catalog. A word of None is the background.
+
+    Points are (x, y) in pixels of the upright photo, whose `shape` is (rows, columns). Region ids
+    are those of a joined view.
+    """
+
+    def __init__(self, library: Library, file: str) -> None:
+        library.identify(file)
+        self._library, self._view = library, library.photo(file).joined
+        if self._view.problem or not (self._view.width and self._view.height):
+            raise PatchwordError(f"{file} cannot be read, so it cannot be outlined.")
+        self.shape = self._view.height, self._view.width
+        self._own = [each for each in self._view.drawn if each.kind != "rest"]
+
+    def add_object(self, word: str | None, area: Area) -> Change:
+        """It takes the place of the model's rougher guess at it."""
+        denials = []
+        for region in self._suggested(area).get(word or "", ()):
+            guess = Area.of(self._view.segment_map == region)
+            taken = np.count_nonzero(area.mask(guess.shape) & guess.mask())
+            if taken >= _SAME_OBJECT * areas.size(guess):
+                denials.append(Outline(word, guess, "segment", denied=True))
+        return self._change([*denials, Outline(word, area)])
+
+    def sharpen(self, encoded: "EncodedView") -> Change:
+        """The model's regions become the user's outlines, as SAM draws them."""
+        view, add = self._view, list[Outline]()
+        drawn = [self._at_full_size(each) for each in self._own if not each.denied]
+        for region, area in sharpened(view, encoded).items():
+            word = view.segments[region].word
+            add.append(replace(segment_outline(view, region), word=word, denied=True))
+            add.append(Outline(word, areas.without(area, drawn)))
+        return self._change(add)
+
+    def add_polygon(self, word: str | None, corners: Floats) -> Change:
+        return self.add_object(word, polygon_area([corners], self.shape))
+
+    def paint(self, word: str | None, points: Floats, radius: float, apart: bool) -> Change:
+        stroke = areas.stroke_area(points, radius, self.shape)
+        return self._extend(word, stroke, areas.stroke_area(points[:1], 0, self.shape), apart)
+
+    def fill(self, word: str | None, seen: PhotoView, segment: int, apart: bool) -> Change:
+        if segment in seen.outlines and seen.outlines[segment].kind != "rest":
+            return self.name_regions(word, seen, [segment])
+        (area,) = region_areas(self._library, seen, [segment])
+        return self._extend(word, area, area, apart)
+
+    def erase(self, points: Floats, radius: float) -> Change:
+        """The pixels stop being their word, whether the user or the model had said so."""
+        stroke, view = areas.stroke_area(points, radius, self.shape), self._view
+        add, remove = self._cut(stroke, [each for each in self._own if not each.denied])
+        if view.kind == "trained" and not view.finished:
+            erased = [(each.word, self._at_full_size(each)) for each in remove if each.word]
+            for word, regions in self._suggested(stroke).items():
+                # A cell more, because its border at full size strays from the map's.
+                guess = binary_dilation(np.isin(view.segment_map, regions), np.ones((3, 3)))
+                erased.append((word, self._enlarged(Area.of(guess))))
+            add += [Outline(w, areas.intersection(a, stroke), denied=True) for w, a in erased]
+        return self._change(add, remove)
+
+    def name_regions(
+        self, word: str | None, seen: PhotoView, regions: Sequence[int], merge: bool = False
+    ) -> Change:
+        """With `merge`, they become one object."""
+        own = [seen.outlines[region] for region in regions if _is_object(seen, region)]
+        others = [region for region in regions if not _is_object(seen, region)]
+        found = region_areas(self._library, seen, regions if merge else others)
+        if merge:
+            return self._change([Outline(word, areas.union(found))], own)
+        renamed = [replace(each, word=word, denied=False) for each in own]
+        return self._change([*renamed, *(Outline(word, area) for area in found)], own)
+
+    def remove_regions(self, seen: PhotoView, regions: Collection[int]) -> Change:
+        """The user's outlines go, and the model's are denied."""
+        own = [seen.outlines[region] for region in regions if region in seen.renamed]
+        guesses = [r for r in regions if r not in seen.renamed and seen.segments[r].word]
+        denials = [
+            replace(segment_outline(seen, region), word=seen.segments[region].word, denied=True)
+            for region in guesses
+        ]
+        return self._change(denials, [each for each in own if each.kind != "rest"])
+
+    def finish(self, keep_suggested: bool) -> Change:
+        """What has no outline becomes background, after the model's regions got one if asked."""
+        view = self._view
+        coarse = [n for n in view.renamed if view.outlines[n].kind == "segment"]
+        guesses = [s.id for s in view.segments if s.word and s.id not in view.renamed]
+        regions = [*coarse, *guesses * keep_suggested]
+        kept = [
+            Outline(view.segments[region].word, area)
+            for region, area in zip(
+                regions, region_areas(self._library, view, regions), strict=True
+            )
+        ]
+        denials = [each for each in self._own if each.denied]
+        # A denial may lie on top of an outline, whose pixels there must not come back.
+        trimmed, hidden = list[Outline](), list[Outline]()
+        for number, outline in enumerate(self._own):
+            above = [each for each in self._own[number + 1 :] if each.denied]
+            if above and not outline.denied and outline.kind != "segment":
+                left, was = self._cut(areas.union(list(map(self._at_full_size, above))), [outline])
+                trimmed, hidden = trimmed + left, hidden + was
+        gone = [*denials, *hidden, *(view.outlines[region] for region in coarse)]
+        return self._change([*trimmed, *kept, FINISHED], gone)
+
+    def reopen(self) -> Change:
+        return self._change([], [each for each in self._view.drawn if each.kind == "rest"])
+
+    def _extend(self, word: str | None, area: Area, start: Area, apart: bool) -> Change:
+        """Joins the object of the same word that it starts on or else touches, unless `apart`."""
+        alike = [
+            (outline, self._at_full_size(outline))
+            for outline in reversed(self._own)
+            if not (apart or outline.denied)
+            and word_key(outline.word or "") == word_key(word or "")
+        ]
+        joined = next(
+            (pair for part in (start, area) for pair in alike if areas.touches(part, pair[1])), None
+        )
+        if joined is None:
+            return self._change([Outline(word, area)])
+        outline, whole = joined
+        add, remove = self._cut(area, self._own[self._own.index(outline) + 1 :])
+        grown = replace(outline, area=areas.union([whole, area]), kind="drawn")
+        return self._change([grown, *add], [outline, *remove])
+
+    def _cut(self, area: Area, outlines: Sequence[Outline]) -> tuple[list[Outline], list[Outline]]:
+        """What is left of the outlines that `area` cuts into, and those outlines."""
+        left, cut = [], []
+        for outline in outlines:
+            whole = self._at_full_size(outline)
+            if areas.intersection(whole, area):
+                left.append(replace(outline, area=areas.without(whole, [area]), kind="drawn"))
+                cut.append(outline)
+        return left, cut
+
+    def _suggested(self, area: Area) -> dict[str, list[int]]:
+        """By word, the model's regions under an area."""
+        view, found = self._view, dict[str, list[int]]()
+        if view.segments:
+            window, inside = area.cells(view.segment_map.shape)
+            for region in np.unique(view.segment_map[window][inside]).tolist():
+                if (word := view.segments[region].word) and region not in view.renamed:
+                    found.setdefault(word, []).append(region)
+        return found
+
+    def _at_full_size(self, outline: Outline) -> Area:
+        area, (rows, columns) = outline.area, self.shape
+        if outline.kind == "segment":
+            smooth = Area.of(upsample_labels(area.mask().view(np.uint8), columns, rows) > 0)
+            above = [self._enlarged(each.area) for each in self._own if each.kind != "segment"]
+            return areas.without(smooth, above)
+        return self._enlarged(area)
+
+    def _enlarged(self, area: Area) -> Area:
+        if area.shape == self.shape:
+            return area
+        window, inside = area.window(self.shape)
+        return Area.of(inside, self.shape, (window[0].start, window[1].start))
+
+    def _change(self, add: Sequence[Outline], remove: Sequence[Outline] = ()) -> Change:
+        file = self._view.file
+        return self._library.change_outlines({file: add}, {file: remove})
+
+
+def _is_object(view: PhotoView, region: int) -> bool:
+    return region in view.outlines and view.outlines[region].kind != "rest"

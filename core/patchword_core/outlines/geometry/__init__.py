@@ -1,0 +1,1 @@
+"""Outlines as arrays: areas, and their overlay on a model's segments."""

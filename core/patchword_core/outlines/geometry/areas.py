@@ -1,0 +1,110 @@
+"""Making and combining areas of one grid, at a cost that follows their size and not the grid's."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from patchword_core.arrays import Bools, Floats
+from patchword_core.outlines.geometry.outline import Area
+
+# (top, left, rows, columns), as in `Area`.
+_Box = tuple[int, int, int, int]
+# Even a dab on the corner of four cells then covers one.
+_LEAST_RADIUS = 0.71
+# Long, slanting pieces of a stroke would each have a large and mostly empty box.
+_LONGEST_PIECE = 64
+
+
+def stroke_area(points: Floats, radius: float, shape: tuple[int, int]) -> Area:
+    """The cells whose centres are within `radius` of a line through (x, y) points."""
+    radius = max(radius, _LEAST_RADIUS)
+    line = points[:, ::-1]
+    top, left, rows, columns = _around(line, radius, shape)
+    inside, line = np.zeros((rows, columns), bool), line - (top, left)
+    for start, end in zip(line, line[[*range(1, len(line)), -1]], strict=True):
+        count = 1 + int(np.hypot(*(end - start)) // max(_LONGEST_PIECE, 2 * radius))
+        ends = np.linspace(start, end, count + 1)
+        for piece in range(count):
+            _draw(inside, ends[piece : piece + 2], radius)
+    return Area.of(inside, shape, (top, left))
+
+
+def union(areas: Sequence[Area]) -> Area:
+    boxes = np.array([area.box for area in [a for a in areas if a] or areas])
+    top, left = boxes[:, :2].min(axis=0).tolist()
+    bottom, right = (boxes[:, :2] + boxes[:, 2:]).max(axis=0).tolist()
+    inside = np.zeros((bottom - top, right - left), bool)
+    for area in areas:
+        inside |= _within(area, (top, left, *inside.shape))
+    return Area.of(inside, areas[0].shape, (top, left))
+
+
+def without(area: Area, others: Sequence[Area]) -> Area:
+    if not (others := [other for other in others if _common(area.box, other.box)]):
+        return area
+    inside = _within(area, area.box)
+    for other in others:
+        inside &= ~_within(other, area.box)
+    return Area.of(inside, area.shape, area.box[:2])
+
+
+def intersection(area: Area, other: Area) -> Area:
+    box = _common(area.box, other.box) or (0, 0, 0, 0)
+    return Area.of(_within(area, box) & _within(other, box), area.shape, box[:2])
+
+
+def size(area: Area) -> int:
+    """How many cells it has."""
+    return int(np.count_nonzero(area.window(area.shape)[1]))
+
+
+def iou(area: Area, other: Area) -> float:
+    common = size(intersection(area, other))
+    return common / max(size(area) + size(other) - common, 1)
+
+
+def touches(area: Area, other: Area) -> bool:
+    """Whether they overlap, or have cells side by side."""
+    top, left, rows, columns = area.box
+    grown = top - 1, left - 1, rows + 2, columns + 2
+    if not _common(grown, other.box):
+        return False
+    inside = _within(area, grown)
+    inside = inside | np.roll(inside, 1, 0) | np.roll(inside, -1, 0)
+    inside = inside | np.roll(inside, 1, 1) | np.roll(inside, -1, 1)
+    return bool((inside & _within(other, grown)).any())
+
+
+def _within(area: Area, box: _Box) -> Bools:
+    """The area's cells in a box."""
+    inside = np.zeros(box[2:], bool)
+    if common := _common(area.box, box):
+        inside[_part(common, box)] = area.window(area.shape)[1][_part(common, area.box)]
+    return inside
+
+
+def _part(box: _Box, of: _Box) -> tuple[slice, slice]:
+    top, left = box[0] - of[0], box[1] - of[1]
+    return np.s_[top : top + box[2], left : left + box[3]]
+
+
+def _common(a: _Box, b: _Box) -> _Box | None:
+    top, left = max(a[0], b[0]), max(a[1], b[1])
+    rows, columns = min(a[0] + a[2], b[0] + b[2]) - top, min(a[1] + a[3], b[1] + b[3]) - left
+    return (top, left, rows, columns) if rows > 0 and columns > 0 else None
+
+
+def _around(points: Floats, radius: float, shape: tuple[int, ...]) -> _Box:
+    top, left = np.floor(points.min(axis=0) - radius).clip(0, shape).astype(int).tolist()
+    bottom, right = np.ceil(points.max(axis=0) + radius).clip(0, shape).astype(int).tolist()
+    return top, left, bottom - top, right - left
+
+
+def _draw(inside: Bools, ends: Floats, radius: float) -> None:
+    top, left, rows, columns = _around(ends, radius, inside.shape)
+    (y, x), (down, across) = ends[0].tolist(), (ends[1] - ends[0]).tolist()
+    ys = np.arange(rows, dtype=np.float32)[:, None] + (top + 0.5 - y)
+    xs = np.arange(columns, dtype=np.float32) + (left + 0.5 - x)
+    along = ((ys * down + xs * across) / max(down**2 + across**2, 1e-9)).clip(0, 1)
+    near = (ys - along * down) ** 2 + (xs - along * across) ** 2 <= radius**2
+    inside[top : top + rows, left : left + columns] |= near

@@ -1,0 +1,135 @@
+"""Reading outlines from files: those that lie with a folder's photos, or any others."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from patchword_core.errors import PatchwordError
+from patchword_core.folder.recogniser import Recogniser
+from patchword_core.formats.masks import LABELS_FILE, MaskFolder
+from patchword_core.images.formats import without_suffix
+from patchword_core.library import Library
+from patchword_core.options import CaptionOptions
+from patchword_core.outlines.geometry.outline import ShapeSource
+from patchword_core.phrasing import counted
+from patchword_core.progress import Progress
+from patchword_core.records import Problem
+from patchword_core.vocabulary.spelling import word_key
+
+Sources = Mapping[str, Sequence[ShapeSource]]
+_SHAPE_FILES = (".json", ".xml")
+
+
+@dataclass(frozen=True)
+class OutlinesRead:
+    """`photos` counts those whose outlines changed."""
+
+    photos: int = 0
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def summary(self) -> str:
+        said = [f"Read new outlines for {counted(self.photos, 'photo')}."] * bool(self.photos)
+        if self.problems:
+            first = self.problems[0]
+            failed = counted(len(self.problems), "photo")
+            said.append(f"The outlines of {failed} cannot be read. {first.file}: {first.reason}")
+        return " ".join(said)
+
+
+def follow_outline_files(
+    library: Library, progress: Progress, files: Sequence[str] | None = None
+) -> bool:
+    """Takes in what has changed in the folder's shape files and in the masks that it trains on.
+
+    True if any outline changed. The library must have read its captions.
+    """
+    options = library.stores.settings.caption_options(library.folder) or CaptionOptions()
+    wanted = library.files if files is None else files
+    masks: Sources = {}
+    if options.masks is not None:
+        try:
+            masks = _mask_sources(library, Path(options.masks))
+        except PatchwordError as error:
+            progress.note(f"The folder's masks are left out. {error}")
+    shape_files = library.shape_files()
+    paths = {
+        file: [*shape_files.get(file, ()), *(each.path for each in masks.get(file, ()))]
+        for file in wanted
+        if file in shape_files or file in masks
+    }
+    if not paths:
+        return False
+    # Slow to import, and most folders have no shapes.
+    from patchword_core.outlines.label_files import unread
+
+    if not (changed := unread(Recogniser(library.stores.catalog, library.folder), paths, progress)):
+        return False
+    shapes = _shape_sources(library, options, progress) if changed & shape_files.keys() else {}
+    sources = {f: [*shapes.get(f, ()), *masks.get(f, ())] for f in wanted if f in changed}
+    read = _read(library, sources, progress)
+    if read.summary:
+        progress.note(read.summary)
+    return read.photos > 0
+
+
+def import_outlines(library: Library, source: Path, progress: Progress) -> OutlinesRead:
+    """From a folder of masks, or a file or folder of any shapes that captions can be read from."""
+    source = source.resolve()
+    if not source.exists():
+        raise PatchwordError(f"There is no file or folder {source}.")
+    masks = source.parent if source.name == LABELS_FILE else source
+    if _holds_masks(library, masks):
+        return _read(library, _mask_sources(library, masks), progress)
+    usual = library.stores.settings.caption_options(library.folder) or CaptionOptions()
+    options = CaptionOptions(file=str(source), language=usual.language)
+    found = _shape_sources(library, options, progress)
+    base = source if source.is_dir() else source.parent
+    named = {f: [s for s in some if s.path.is_relative_to(base)] for f, some in found.items()}
+    if not any(named.values()):
+        raise PatchwordError(
+            f"{source} has no shapes for the photos in {library.folder}. Give a COCO file, a "
+            f"folder of labelme or VOC files, or a folder of masks with their {LABELS_FILE}."
+        )
+    return _read(library, named, progress)
+
+
+def with_its_siblings(library: Library, chosen: Path) -> Path:
+    """One of a set of files that are named after the photos stands for the folder of them."""
+    stems = {word_key(Path(file).stem) for file in library.files}
+    return chosen.parent if word_key(chosen.stem) in stems else chosen
+
+
+def _holds_masks(library: Library, folder: Path) -> bool:
+    """A folder of labelme or VOC files may have a labels.txt too, and photos that are PNGs."""
+    if not ((folder / LABELS_FILE).is_file() and any(folder.rglob("*.png"))):
+        return False
+    stems = map(without_suffix, library.files)
+    return not any((folder / f"{stem}{end}").is_file() for stem in stems for end in _SHAPE_FILES)
+
+
+def _read(library: Library, sources: Sources, progress: Progress) -> OutlinesRead:
+    photos, problems = library.take_in_outlines(sources, progress)
+    return OutlinesRead(photos, tuple(problems))
+
+
+def _shape_sources(library: Library, options: CaptionOptions, progress: Progress) -> Sources:
+    from patchword_core.folder.captions.scan import scan_folder
+
+    stores, folder = library.stores, library.folder
+    scan = scan_folder(stores, folder, options, progress, check_pixels=False, only_changed=True)
+    readable = set(library.files) & {photo.file for photo in scan.photos if not photo.problem}
+    shapes = dict(scan.shapes)
+    if options.file is not None and (listing := folder / options.file).is_file() and shapes:
+        # A photo that it lists with no shapes may have lost its last one.
+        shapes = dict.fromkeys(scan.blank, (ShapeSource(listing, lambda *_: []),)) | shapes
+    return {
+        file: [replace(each, path=each.path.absolute()) for each in sources]
+        for file, sources in shapes.items()
+        if file in readable
+    }
+
+
+def _mask_sources(library: Library, folder: Path) -> Sources:
+    masks = MaskFolder(folder)
+    return {file: [masks.source(path)] for file, path in masks.find(library.files).items()}

@@ -1,1 +1,0 @@
-"""Work on one photo at a time: recognising it, describing it in workers, and its thumbnail."""

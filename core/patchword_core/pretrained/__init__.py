@@ -1,1 +1,0 @@
-"""Pretrained transformers, run by ONNX Runtime from their publishers' weights."""

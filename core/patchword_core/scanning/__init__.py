@@ -1,1 +1,0 @@
-"""Reading a folder: its photos, their captions, and what Patchword itself wrote among them."""

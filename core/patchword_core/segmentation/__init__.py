@@ -1,1 +1,0 @@
-"""Superpixels, their affinities and normalized cuts. Arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""What Patchword keeps: its databases, their backups, the cache and the settings."""

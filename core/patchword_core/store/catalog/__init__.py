@@ -1,0 +1,1 @@
+"""The catalog's tables: collections, photos, decisions, outlines and predictions."""

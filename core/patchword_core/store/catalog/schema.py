@@ -1,0 +1,164 @@
+"""The catalog's tables. A change is a new step at the end of `migrations`, never an edit."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from patchword_core.remedies import Message, Remedy
+from patchword_core.store.catalog.version_1 import take_over
+from patchword_core.store.checking import SCHEMA, damaged_tables, small_tables, table_names
+from patchword_core.store.database import Connection, DamagedDatabase, Database
+
+# Up to this size, checking or copying a whole catalog takes no time that anyone would notice.
+SMALL_CATALOG_BYTES = 16_000_000
+
+_VERSION_1 = (
+    # A photo, wherever it lies and whatever metadata surrounds it.
+    """CREATE TABLE photos (
+        id INTEGER PRIMARY KEY, digest TEXT NOT NULL,
+        width INTEGER NOT NULL, height INTEGER NOT NULL,
+        side INTEGER NOT NULL, checksum BLOB NOT NULL, miniature BLOB NOT NULL)""",
+    # Each sequence of bytes that has been seen to hold a photo.
+    """CREATE TABLE contents (
+        digest TEXT PRIMARY KEY, size INTEGER NOT NULL,
+        photo INTEGER NOT NULL REFERENCES photos) WITHOUT ROWID""",
+    "CREATE INDEX contents_by_size ON contents (size)",
+    # What lay at a path when it was last read. With a problem, `photo` is what lay there before.
+    """CREATE TABLE files (
+        serial INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB NOT NULL UNIQUE,
+        size INTEGER NOT NULL, mtime INTEGER NOT NULL, inode INTEGER NOT NULL,
+        photo INTEGER REFERENCES photos, problem TEXT)""",
+    "CREATE INDEX files_by_inode ON files (inode, size, mtime)",
+    "CREATE INDEX files_by_photo ON files (photo)",
+    """CREATE TABLE lexicons (
+        id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, kind TEXT NOT NULL,
+        words TEXT NOT NULL, arrays BLOB NOT NULL)""",
+    """CREATE TABLE predictions (
+        photo INTEGER PRIMARY KEY REFERENCES photos, word_arrays BLOB NOT NULL,
+        distributions BLOB NOT NULL, segment_arrays BLOB NOT NULL)""",
+    # The few words of a prediction that could be chosen, so that a search need not read the rest.
+    """CREATE TABLE shortlists (
+        serial INTEGER PRIMARY KEY AUTOINCREMENT, photo INTEGER NOT NULL UNIQUE REFERENCES photos,
+        lexicon INTEGER NOT NULL REFERENCES lexicons, doubt REAL NOT NULL,
+        entries BLOB NOT NULL)""",
+    """CREATE TABLE word_decisions (
+        photo INTEGER NOT NULL REFERENCES photos, key TEXT NOT NULL, word TEXT NOT NULL,
+        accepted INTEGER NOT NULL, PRIMARY KEY (photo, key)) WITHOUT ROWID""",
+    """CREATE TABLE segment_decisions (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, photo INTEGER NOT NULL REFERENCES photos,
+        word TEXT NOT NULL, mask BLOB NOT NULL)""",
+    "CREATE INDEX segment_decisions_by_photo ON segment_decisions (photo)",
+    # When each photo's decisions last changed, so that an open window can follow a command.
+    """CREATE TABLE reviews (
+        serial INTEGER PRIMARY KEY AUTOINCREMENT,
+        photo INTEGER NOT NULL UNIQUE REFERENCES photos)""",
+)
+
+_VERSION_2 = (
+    # `key` is equal for spellings that differ only in case. The parent of Birds|Tern is Birds.
+    """CREATE TABLE words (
+        id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, spelling TEXT NOT NULL,
+        parent INTEGER REFERENCES words)""",
+    # What a folder calls a word, whether its training leaves the word out, when it was removed,
+    # and whether it is never suggested. A row outweighs those of the folders above.
+    """CREATE TABLE word_choices (
+        folder TEXT NOT NULL, word INTEGER NOT NULL REFERENCES words, name TEXT,
+        left_out INTEGER NOT NULL, removed REAL, never_suggested INTEGER NOT NULL,
+        PRIMARY KEY (folder, word)) WITHOUT ROWID""",
+    """CREATE TABLE decisions (
+        photo INTEGER NOT NULL REFERENCES photos, word INTEGER NOT NULL REFERENCES words,
+        accepted INTEGER NOT NULL, made REAL NOT NULL, how TEXT,
+        PRIMARY KEY (photo, word)) WITHOUT ROWID""",
+    "CREATE INDEX decisions_by_word ON decisions (word, accepted)",
+    "CREATE INDEX decisions_by_name ON decisions (word) WHERE made = 0",
+    # An outline with no word is of the background. A later id lies on top of an earlier one.
+    """CREATE TABLE outlines (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, photo INTEGER NOT NULL REFERENCES photos,
+        word INTEGER REFERENCES words, area BLOB NOT NULL, kind TEXT NOT NULL,
+        denied INTEGER NOT NULL, made REAL NOT NULL)""",
+    "CREATE INDEX outlines_by_photo ON outlines (photo)",
+    """CREATE TABLE training_folders (
+        id INTEGER PRIMARY KEY, model TEXT NOT NULL, path BLOB NOT NULL)""",
+    # Suggestions that a model took as captions, fixed so that no successor learns from its own.
+    """CREATE TABLE guesses (
+        folder INTEGER NOT NULL REFERENCES training_folders, file BLOB NOT NULL,
+        word INTEGER NOT NULL REFERENCES words)""",
+    "CREATE INDEX guesses_by_folder ON guesses (folder)",
+    """CREATE TABLE matrices (
+        id INTEGER PRIMARY KEY, kind TEXT NOT NULL UNIQUE, width INTEGER NOT NULL)""",
+    """CREATE TABLE vectors (
+        matrix INTEGER NOT NULL REFERENCES matrices, row INTEGER NOT NULL,
+        photo INTEGER NOT NULL REFERENCES photos,
+        PRIMARY KEY (matrix, row), UNIQUE (matrix, photo)) WITHOUT ROWID""",
+    """CREATE TABLE capture_times (
+        photo INTEGER PRIMARY KEY REFERENCES photos, captured REAL NOT NULL)""",
+    # Photos in which the user found nothing.
+    """CREATE TABLE empty_photos (
+        photo INTEGER PRIMARY KEY REFERENCES photos, made REAL NOT NULL)""",
+    # Photos for which the user wants no more suggestions while they have that `model`'s prediction.
+    """CREATE TABLE done_photos (
+        photo INTEGER PRIMARY KEY REFERENCES photos, model TEXT NOT NULL)""",
+    "ALTER TABLE shortlists ADD COLUMN presence REAL NOT NULL DEFAULT 1",
+    "ALTER TABLE shortlists ADD COLUMN familiar INTEGER NOT NULL DEFAULT 1",
+    "ALTER TABLE shortlists ADD COLUMN sampled INTEGER NOT NULL DEFAULT 0",
+    "CREATE TABLE details (photo INTEGER PRIMARY KEY REFERENCES photos, detail BLOB NOT NULL)",
+    # Photos with one `original` are that photo, turned or saved again.
+    """CREATE TABLE versions (
+        photo INTEGER PRIMARY KEY REFERENCES photos, original INTEGER NOT NULL REFERENCES photos,
+        turn INTEGER NOT NULL)""",
+    "CREATE INDEX versions_by_original ON versions (original)",
+    # What a file of shapes held for a photo when it was last read or written.
+    """CREATE TABLE outline_files (
+        photo INTEGER NOT NULL REFERENCES photos, path BLOB NOT NULL, stamp TEXT,
+        shapes TEXT, exported BLOB, PRIMARY KEY (photo, path))""",
+    "ALTER TABLE files ADD COLUMN ctime INTEGER",
+    "CREATE INDEX contents_by_photo ON contents (photo)",
+    "DROP INDEX files_by_inode",
+    "CREATE INDEX files_by_stamp ON files (size, mtime, inode)",
+    "ALTER TABLE lexicons ADD COLUMN renamed TEXT",
+    "ALTER TABLE lexicons ADD COLUMN regions TEXT",
+    take_over,
+    "DROP TABLE word_decisions",
+    "DROP TABLE segment_decisions",
+)
+
+
+class Catalog(Database):
+    title = "catalog"
+    file_name = "catalog.sqlite"
+    application_id = int.from_bytes(b"PWct")
+    migrations = (_VERSION_1, _VERSION_2)
+    remedy = Message(Remedy.RESTORE, ", which uses its last good copy and keeps the damaged file.")
+
+    def check_thoroughly(self) -> None:
+        with self.reading() as db:
+            if damaged_tables(db, [*table_names(db), SCHEMA]):
+                raise self.found_damaged()
+        self._suspicion.unlink(missing_ok=True)
+
+    def found_damaged(self) -> DamagedDatabase:
+        with suppress(OSError):
+            self._suspicion.touch()
+        return super().found_damaged()
+
+    @property
+    def _suspicion(self) -> Path:
+        """While this file is there, even a large catalog is checked whole as it opens."""
+        return self.path.with_suffix(".suspect")
+
+    def _check(self) -> None:
+        try:
+            with self.reading() as db:
+                self._version(db)
+                is_large = self.path.stat().st_size > SMALL_CATALOG_BYTES
+                if is_large and damaged_tables(db, small_tables(db)):
+                    raise self.found_damaged()
+            if not is_large or self._suspicion.exists():
+                self.check_thoroughly()
+        except UnicodeDecodeError as error:
+            raise self.found_damaged() from error
+
+
+def last_serial(db: Connection, table: Literal["files", "shortlists", "reviews"]) -> int:
+    """Every change to one of these tables gets a higher serial than all before it."""
+    return int(db.execute(f"SELECT coalesce(max(serial), 0) FROM {table}").fetchone()[0])

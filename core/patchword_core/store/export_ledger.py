@@ -1,0 +1,106 @@
+"""The files that exports wrote, to tell them from the user's own."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from patchword_core.store.database import Database
+
+_VERSION_1 = (
+    "CREATE TABLE exported (path BLOB, digest TEXT, PRIMARY KEY (path, digest)) WITHOUT ROWID",
+)
+_VERSION_2 = (
+    """CREATE TABLE companions (
+        picture TEXT, digest TEXT, words TEXT NOT NULL, guesses TEXT NOT NULL,
+        PRIMARY KEY (picture, digest)) WITHOUT ROWID""",
+)
+_VERSION_3 = ("CREATE INDEX companions_by_digest ON companions (digest)",)
+_VERSION_4 = (
+    # The export that last wrote to a path.
+    """CREATE TABLE writers (
+        path BLOB PRIMARY KEY, folder BLOB NOT NULL, format TEXT NOT NULL,
+        destination BLOB NOT NULL) WITHOUT ROWID""",
+    "ALTER TABLE companions RENAME COLUMN picture TO photo",
+)
+
+
+class Export(NamedTuple):
+    """A folder of photos, exported in one format to one place."""
+
+    folder: Path
+    format: str
+    destination: Path
+
+    def row(self) -> tuple[bytes, str, bytes]:
+        return os.fsencode(self.folder), self.format, os.fsencode(self.destination)
+
+
+class Companion(NamedTuple):
+    """A file exported beside the `photo` of that digest. Nobody accepted its `guesses`."""
+
+    photo: str
+    digest: str
+    words: list[str]
+    guesses: list[str]
+
+
+class ExportLedger(Database):
+    title = "list of exports"
+    file_name = "exports.sqlite"
+    application_id = int.from_bytes(b"PWex")
+    migrations = (_VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4)
+    remedy = "Move it aside to start a new one; earlier exports then count as your own files."
+
+    def record(self, digests: Mapping[Path, str], export: Export | None = None) -> None:
+        """A path keeps every digest it has had, as a kill may leave either the old or the new."""
+        rows = [(os.fsencode(path), digest) for path, digest in digests.items()]
+        with self.writing() as db:
+            db.executemany("INSERT OR IGNORE INTO exported VALUES (?, ?)", rows)
+            if export:
+                writers = [(path, *export.row()) for path, _ in rows]
+                db.executemany("REPLACE INTO writers VALUES (?, ?, ?, ?)", writers)
+
+    def written_by(self, export: Export) -> list[str]:
+        query = "SELECT path FROM writers WHERE folder = ? AND format = ? AND destination = ?"
+        with self.reading() as db:
+            return [os.fsdecode(path) for (path,) in db.execute(query, export.row())]
+
+    def knows(self, path: Path, digest: str) -> bool:
+        with self.reading() as db:
+            query = "SELECT 1 FROM exported WHERE path = ? AND digest = ?"
+            return db.execute(query, [os.fsencode(path), digest]).fetchone() is not None
+
+    def wrote(self, path: Path) -> bool:
+        """Whether an export has ever written to the path, whatever is there now."""
+        with self.reading() as db:
+            query = "SELECT 1 FROM exported WHERE path = ?"
+            return db.execute(query, [os.fsencode(path)]).fetchone() is not None
+
+    def exported(self, digests: Sequence[str]) -> set[str]:
+        """Those of the digests that an export wrote, wherever the files are now."""
+        with self.reading() as db:
+            written = db.execute("SELECT digest FROM exported")
+            return set(digests).intersection(digest for (digest,) in written)
+
+    def record_companions(self, companions: Iterable[Companion]) -> None:
+        rows = [
+            (*each[:2], json.dumps(each.words), json.dumps(each.guesses)) for each in companions
+        ]
+        with self.writing() as db:
+            db.executemany("REPLACE INTO companions VALUES (?, ?, ?, ?)", rows)
+
+    def count_companions(self) -> int:
+        with self.reading() as db:
+            return int(db.execute("SELECT count(*) FROM companions").fetchone()[0])
+
+    def companion(self, photo: str, path: Path, digest: str) -> Companion | None:
+        """By its photo's digest; or, as that changes when a photo is turned, by its own path."""
+        query = "SELECT * FROM companions WHERE digest = ?"
+        with self.reading() as db:
+            row = db.execute(f"{query} AND photo = ?", (digest, photo)).fetchone()
+            if row is None and self.knows(path, digest):
+                row = db.execute(f"{query} ORDER BY length(guesses) DESC", (digest,)).fetchone()
+        with self.decoding():
+            return Companion(row[0], row[1], *map(json.loads, row[2:])) if row else None

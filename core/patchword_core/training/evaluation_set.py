@@ -1,0 +1,76 @@
+"""The photos that a model's quality is measured on, and the measuring.
+
+Review teaches a model but cannot score it: people decide on what was suggested, and so on what
+the model already finds. Only captions are marked.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from patchword_core.arrays import Ints
+from patchword_core.learning.holdout import repeat_weights, shared_words
+from patchword_core.learning.scoring.metrics import word_scores
+from patchword_core.learning.scoring.quality import GroundTruth, measure
+from patchword_core.learning.words.fitting import HeldOut
+from patchword_core.predictions import Lexicon
+from patchword_core.records import Quality, SiteQuality
+from patchword_core.training.examples import Example
+from patchword_core.training.groups import Sites, TrainingGroups
+from patchword_core.training.targets import FEWEST_PHOTOS, Wording, truth_matrix
+
+
+@dataclass(frozen=True, eq=False)
+class EvaluationSet:
+    """`ground_truth` is that of `rows` among the examples. `sites` cover all the examples."""
+
+    rows: Ints
+    ground_truth: GroundTruth
+    sites: Sites | None
+    accepted_in_bulk: bool
+
+    @classmethod
+    def of(
+        cls,
+        examples: Sequence[Example],
+        wording: Wording,
+        words: Sequence[str],
+        grouped: TrainingGroups,
+    ) -> "EvaluationSet":
+        rows = np.flatnonzero([bool(one.caption or one.blank) for one in examples])
+        marked = [examples[row].as_checked() for row in rows.tolist()]
+        truth = truth_matrix(marked, wording, words)
+        if (truth == 1).any(axis=1).sum() < FEWEST_PHOTOS:
+            rows, marked = np.arange(len(examples)), list(examples)
+            truth = truth_matrix(marked, wording, words)
+        empty = np.array([one.is_empty for one in marked])
+        weights = repeat_weights(truth, grouped.bursts[rows])
+        sites = grouped.sites
+        if sites and not shared_words(truth, sites.labels[rows]).any():
+            sites = None
+        in_bulk = any(one.words != one.as_checked().words for one in marked if one.decisions)
+        return cls(rows, GroundTruth(truth, empty, grouped.groups[rows], weights), sites, in_bulk)
+
+    @property
+    def site_labels(self) -> Ints | None:
+        return self.sites.labels if self.sites else None
+
+    def quality(
+        self, lexicon: Lexicon, held_out: Sequence[HeldOut], words_a_photo: float
+    ) -> Quality:
+        """`held_out` has the scores without each group, and then those without each site."""
+        ground_truth = self.ground_truth
+        scores, presence = held_out[0].scores[self.rows], held_out[0].presence[self.rows]
+        if not shared_words(ground_truth.truth, ground_truth.groups).any():
+            unscored = measure(lexicon, ground_truth, 0 * scores, presence, words_a_photo)
+            return replace(unscored, measured=False, f1_range=None, empty=None)
+        quality = measure(lexicon, ground_truth, scores, presence, words_a_photo)
+        if self.sites is None:
+            return quality
+        labels, scores = self.sites.labels[self.rows], held_out[1].scores[self.rows]
+        shared = shared_words(ground_truth.truth, labels)
+        truth, chosen = ground_truth.truth[:, shared], lexicon.choose(scores)[:, shared]
+        at_sites = word_scores(truth, chosen, scores[:, shared], ground_truth.weights)
+        site = SiteQuality(self.sites.kind, len(np.unique(labels)), int(shared.sum()), at_sites)
+        return replace(quality, new_site=site)
