@@ -4,6 +4,7 @@ import os
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from patchword_core.errors import PatchwordError
@@ -46,6 +47,17 @@ class FolderContents:
     problems: list[Problem] = field(default_factory=list)
     libraries: list[str] = field(default_factory=list)
 
+    @cached_property
+    def twins(self) -> dict[str, str]:
+        """The RAW file of each RAW+JPEG pair, with the JPEG that stands for the pair."""
+        return raw_twins(self.photos)
+
+    @cached_property
+    def shots(self) -> list[str]:
+        """One file for each photo: `photos` without the RAW files of pairs."""
+        twins = self.twins
+        return [file for file in self.photos if file not in twins] if twins else self.photos
+
     @property
     def notes(self) -> list[str]:
         return [
@@ -61,7 +73,7 @@ class FolderContents:
 
 
 def find_photos(folder: Path) -> list[str]:
-    return list_folder(folder).photos
+    return list_folder(folder).shots
 
 
 def library_around(path: Path) -> Path | None:

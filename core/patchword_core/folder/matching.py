@@ -1,5 +1,6 @@
 """Which earlier photo a file with new bytes holds, judged by its pixels."""
 
+import sys
 import threading
 from collections import defaultdict
 from functools import cache, partial
@@ -10,12 +11,12 @@ import numpy as np
 
 from patchword_core.arrays import Floats, Ints, Pixels
 from patchword_core.folder.signatures import difference, looks_turned_back, miniature_of
-from patchword_core.folder.stamps import is_unchanged
+from patchword_core.folder.stamps import Stamp, stamp_of
 from patchword_core.images.loading import load_image
 from patchword_core.store.catalog import decisions, photos
-from patchword_core.store.catalog.photos import Signature
+from patchword_core.store.catalog.photos import FileRecord, Signature
 from patchword_core.store.catalog.versions import TURNS, Turn, all_versions
-from patchword_core.store.database import Database
+from patchword_core.store.database import Connection, Database
 
 # Mean differences between miniatures, in levels, within which a closer look is worth a decode.
 _NEAR_IN_COLOUR, _NEAR_IN_CELLS = 1.5, 6.0
@@ -118,3 +119,23 @@ class Matcher:
 def _size(look: Signature) -> frozenset[int]:
     """The same for a photo on its side."""
     return frozenset((look.width, look.height))
+
+
+def stands(db: Connection, record: FileRecord, stamp: Stamp) -> bool:
+    """Size and date alone prove nothing: a scanner's files can all have the same."""
+    if not _has_same_times(record, stamp):
+        return False
+    if record.inode == stamp.inode:
+        return True
+    # Some drives number their files afresh whenever they are plugged in. Where renaming leaves
+    # the change time alone, as on those, a file can be mistaken only for one of its size and date.
+    return not (record.ctime is None or sys.platform == "win32" or photos.has_twin(db, record))
+
+
+def is_unchanged(record: FileRecord) -> bool:
+    stamp = stamp_of(record.path)
+    return stamp is not None and _has_same_times(record, stamp)
+
+
+def _has_same_times(record: FileRecord, stamp: Stamp) -> bool:
+    return (record.size, record.mtime) == stamp[:2] and record.ctime in (None, stamp.ctime)

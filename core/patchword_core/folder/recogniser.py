@@ -4,6 +4,7 @@ In order of cost: the same file at the same path; the same file under another fo
 bytes; the same pixels, perhaps turned, as the file that lay at this path or as a reviewed photo.
 """
 
+import errno
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -12,14 +13,14 @@ from pathlib import Path
 
 from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.folder.matching import Matcher
+from patchword_core.folder.matching import Matcher, stands
 from patchword_core.folder.signatures import signature_of_image
-from patchword_core.folder.stamps import stamp_of, stands
+from patchword_core.folder.stamps import Stamp, stamp_of
 from patchword_core.images.inspection import inspect_photo
 from patchword_core.images.loading import load_image
 from patchword_core.progress import Progress
 from patchword_core.store.catalog import decisions, photos
-from patchword_core.store.catalog.photos import FileRecord, Signature, Stamp
+from patchword_core.store.catalog.photos import FileRecord, Signature
 from patchword_core.store.catalog.schema import Catalog, last_serial
 from patchword_core.store.catalog.versions import NO_TURN, all_versions
 from patchword_core.store.database import Connection, chunks
@@ -200,10 +201,9 @@ class Recogniser:
             raise
 
     def _stamp(self, key: bytes) -> Stamp:
-        try:
-            return stamp_of(key)
-        except OSError as error:
-            raise self._explain(error) from error
+        if stamp := stamp_of(key):
+            return stamp
+        raise self._explain(FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT)))
 
     def _rediscover(
         self, file: str, stamp: Stamp, changed: bool, moved: list[FileRecord]

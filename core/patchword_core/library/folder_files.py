@@ -39,7 +39,7 @@ class FolderFiles:
 
     def __init__(self, stores: Stores, folder: Path) -> None:
         self.contents = list_folder(folder)
-        self.files = tuple(self.contents.photos)
+        self.files = tuple(self.contents.shots)
         self._stores, self.catalog = stores, stores.catalog
         self.recogniser = Recogniser(self.catalog, folder)
         self.photos = np.full(len(self.files), NOT_KNOWN, np.int64)
@@ -70,17 +70,19 @@ class FolderFiles:
 
     def find(self, typed: str) -> str:
         """The file that the user means, typed with either slash, in any case, or in full."""
-        if typed in self:
-            return typed
+        twins = self.contents.twins
+        if typed in self or typed in twins:
+            return twins.get(typed, typed)
         folder, path = self.recogniser.folder, Path(typed.replace("\\", "/"))
         names = [path.as_posix()]
         if (full := path.parent.resolve() / path.name).is_relative_to(folder):
             names.append(full.relative_to(folder).as_posix())
         for name in names:
             key = word_key(name)
-            alike = [name] if name in self else [f for f in self.files if word_key(f) == key]
+            files = self.contents.photos
+            alike = [name] if name in self else [f for f in files if word_key(f) == key]
             if len(alike) == 1:
-                return alike[0]
+                return twins.get(alike[0], alike[0])
         raise PatchwordError(
             f"There is no photo {typed} in {folder}. Give its path within that folder."
         )

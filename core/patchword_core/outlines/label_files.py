@@ -14,8 +14,8 @@ from pathlib import Path
 
 from patchword_core.digests import file_digest
 from patchword_core.errors import Cancelled, PatchwordError
-from patchword_core.folder.captions.file_cache import file_stamp
 from patchword_core.folder.recogniser import Recogniser
+from patchword_core.folder.stamps import stamp_of
 from patchword_core.formats.labelme import earlier_labelme_source
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.reviewing import photos_of, word_edits
@@ -49,14 +49,14 @@ def unread(
     recogniser: Recogniser, paths: Mapping[str, Sequence[Path]], progress: Progress
 ) -> set[str]:
     """The photos with a file among their `paths` that is new, or has changed since it was read."""
-    found, stamp = set[str](), cache(file_stamp)
+    found, stamp = set[str](), cache(_version)
     for files in chunks(list(paths)):
         photos = [photo or 0 for photo in recogniser.known(files, progress)]
         with recogniser.catalog.reading() as db:
             records = outline_files_of(db, photos)
         for file, photo in zip(files, photos, strict=True):
             read = {(record.path, record.stamp) for record in records[photo]}
-            if any((path, stamp(str(path))) not in read for path in paths[file]):
+            if any((path, stamp(path)) not in read for path in paths[file]):
                 found.add(file)
     return found
 
@@ -68,7 +68,7 @@ def is_taken_in(recogniser: Recogniser, file: str, path: Path) -> bool:
         records = outline_files_of(db, [photo or 0])[photo or 0]
     # An unedited export has a record too, but was passed over.
     read = {(each.path, each.stamp) for each in records if each.shapes is not None}
-    return (path, file_stamp(str(path))) in read
+    return (path, _version(path)) in read
 
 
 def deleted_shapes(records: Sequence[OutlineFile], outlines: Sequence[Outline]) -> set[str]:
@@ -122,7 +122,7 @@ def _take_in(
     is_unedited: bool,
     was_exported: Callable[[Path], bool],
 ) -> bool:
-    (photo,), stamp = photos_of(folder, [file]), file_stamp(str(source.path))
+    (photo,), stamp = photos_of(folder, [file]), _version(source.path)
     with folder.catalog.reading() as db:
         records = outline_files_of(db, [photo])[photo]
     record = next((each for each in records if each.path == source.path), None)
@@ -252,3 +252,9 @@ def shape_key(shape: Outline) -> str:
 def _place(area: Area) -> str:
     cells = repr((*map(int, area.shape), *map(int, area.box))).encode() + zlib.decompress(area.bits)
     return hashlib.sha256(cells).hexdigest()[:16]
+
+
+def _version(path: Path) -> str | None:
+    """The version of a file, as the text that the catalog stores."""
+    stamp = stamp_of(path)
+    return ":".join(map(str, stamp.version)) if stamp else None

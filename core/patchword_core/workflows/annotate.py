@@ -54,7 +54,7 @@ def annotate_folder(
 
 
 def require_photos(folder: Path, progress: Progress | None = None) -> list[str]:
-    if not (files := list_folder(folder, progress).photos):
+    if not (files := list_folder(folder, progress).shots):
         raise PatchwordError(f"There are no photos in {folder} or its subfolders.")
     return files
 

@@ -34,7 +34,7 @@ def test_only_entry_points_look_up_the_users_folders():
         "store/stores.py",
         "workflows/api.py",
         "model/model.py",
-        "workflows/outlining/outliner.py",
+        "outlines/editing/outliner.py",
         # It keeps the demo's corrections in a temporary catalog.
         "workflows/demo/rehearsal.py",
     }

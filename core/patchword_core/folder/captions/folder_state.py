@@ -35,16 +35,16 @@ class FolderState:
     @cached_property
     def photo_stamps(self) -> Ints:
         """Shaped (photos, 2), by `stamp_hashes`."""
-        return self._stamps(self._contents.photos, f"{self.folder}{os.sep}")
+        return self._stamps(self._contents.shots, f"{self.folder}{os.sep}")
 
     def digest(self, options: CaptionOptions | None) -> str:
         """Of all that a scan's result depends on."""
-        folder, others = self.folder, self._contents.others
+        folder, others = self.folder, [*self._contents.others, *self._contents.twins]
         named = _named_files(folder, options.file) if options and options.file else []
         named += map(os.fspath, class_lists_above(folder))
         state = hashlib.sha256(ascii((reader_version(), options)).encode())
         for files, stamps in (
-            (self._contents.photos, self.photo_stamps),
+            (self._contents.shots, self.photo_stamps),
             (others, self._stamps(others, f"{folder}{os.sep}")),
             (named, self._stamps(named, "")),
         ):

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from patchword_core.folder.stamps import stamp_of
+from patchword_core.folder.stamps import Stamp, stamp_of
 from patchword_core.outlines.editing.prompts import Box
 from patchword_core.places import Places
-from patchword_core.store.catalog.photos import Stamp
 
 if TYPE_CHECKING:
     from patchword_core.outlines.editing.clicks import EncodedView

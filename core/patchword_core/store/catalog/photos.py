@@ -4,16 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from patchword_core.folder.stamps import Stamp
 from patchword_core.store.database import Connection, select_among
-
-
-class Stamp(NamedTuple):
-    """What the file system says of a file. No program can set `ctime`, the time of any change."""
-
-    size: int
-    mtime: int
-    inode: int
-    ctime: int
 
 
 class Signature(NamedTuple):
