@@ -7,7 +7,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
-from patchword_core.images.formats import has_extra
 from patchword_core.store.cache import Cache
 
 # Raise this when the rows that are cached for captions change their layout.
@@ -16,7 +15,7 @@ _LAYOUT = 9
 
 def reader_version() -> str:
     """Changes whenever the same file could be read differently."""
-    return f"{_LAYOUT}:{version('patchword')}:{has_extra('heic')}:{has_extra('raw')}"
+    return f"{_LAYOUT}:{version('patchword')}"
 
 
 def file_stamp(path: str) -> str | None:

@@ -18,7 +18,6 @@ from patchword_core.formats.reading.findings import CaptionSource, Findings, Ori
 from patchword_core.formats.text.wording import common_spellings
 from patchword_core.formats.xmp.embedded import with_older_fields, xmp_keywords
 from patchword_core.formats.xmp.reading import Keywords
-from patchword_core.images.formats import install_advice, missing_extra
 from patchword_core.images.inspection import inspect_photo
 from patchword_core.options import BySource, CaptionOptions
 from patchword_core.outlines.geometry.outline import ShapeSource
@@ -195,7 +194,7 @@ def scan_folder(
     return Scan(
         photos=_with_words(photos, findings),
         sources=tuple(findings.sources),
-        notes=(*findings.notes, *passed_over, *_notes_on_extras(photos)),
+        notes=(*findings.notes, *passed_over),
         problems=(*listing.problems, *faults, *findings.problems),
         blank_is_empty=bool(options and options.blank_is_empty),
         marks=gathering.marks(embedded),
@@ -284,12 +283,3 @@ def _with_words(photos: Sequence[ScannedPhoto], findings: Findings) -> tuple[Sca
         else photo
         for photo in photos
     )
-
-
-def _notes_on_extras(photos: Sequence[ScannedPhoto]) -> list[str]:
-    lacking = Counter(missing_extra(photo.file) for photo in photos if photo.problem)
-    return [
-        f"Could not read {counted(number, f'{extra.upper()} file')}. {install_advice(extra)}"
-        for extra, number in lacking.items()
-        if extra
-    ]
