@@ -14,10 +14,11 @@ from pathlib import Path
 _TEXTS = Path(__file__).parent / "licences"
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 # Wheels that come without the text of their licence. The LGPL is an addition to the GPL's text.
-_QT = ("LGPL-3.0.txt", "GPL-3.0.txt")
+_LGPL = ("LGPL-3.0.txt", "GPL-3.0.txt")
 _SUPPLIED = {
-    "pyside6-essentials": _QT,
-    "shiboken6": _QT,
+    "pyside6-essentials": _LGPL,
+    "pi-heif": _LGPL,
+    "shiboken6": _LGPL,
     "tokenizers": ("Apache-2.0.txt",),
     "flatbuffers": ("Apache-2.0.txt",),
 }
@@ -27,6 +28,10 @@ This bundle also holds the software below, each part under its own licence.
 
 Qt and PySide6 are used under the LGPL, version 3. They are separate, unmodified shared libraries
 in the bundle's PySide6 folder, and you may replace them. Their source is at https://code.qt.io.
+
+libheif and libde265, which pi-heif brings, are used under the LGPL, version 3, and LibRaw, which
+rawpy brings, under the LGPL, version 2.1. They too are separate, unmodified shared libraries that
+you may replace. Their source is at https://github.com/strukturag and https://www.libraw.org.
 """
 
 
@@ -67,7 +72,7 @@ def _package_licence(package: Distribution) -> str:
         for file in package.files or ()
         if _LICENCE_FILE.search(file.as_posix()) and file.suffix not in (".py", ".pyc", ".pyi")
     ]
-    paths = own or [_TEXTS / name for name in _SUPPLIED.get(_name(package), ())]
+    paths = own + [_TEXTS / name for name in _SUPPLIED.get(_name(package), ())]
     if not paths:
         raise SystemExit(f"{package.name} has no licence file. Supply one in {__file__}.")
     return "\n\n".join(dict.fromkeys(map(_read, paths)))

@@ -65,7 +65,7 @@ jobs:
         if: runner.os == 'Windows'
         run: choco install exiftool --no-progress
 
-      - run: python -m pip install -e ".[test,heic,raw]"
+      - run: python -m pip install -e ".[test]"
       - run: python -m pytest
 
       - name: Build the bundle in a clean environment, and use it

@@ -14,7 +14,7 @@ from PyInstaller.archive.readers import CArchiveReader
 
 from checks.program import confirm
 
-_GPL = ("libheif", "pillow_heif", "x265", "libreadline", "virtualkeyboard")
+_GPL = ("pillow_heif", "x265", "libreadline", "virtualkeyboard")
 
 
 def check_contents(folder: Path, program: Path) -> None:
@@ -63,7 +63,7 @@ def _imported() -> Iterator[str]:
 
 def _is_foreign(module: str) -> bool:
     top = module.partition(".")[0]
-    return not (top in sys.stdlib_module_names or top.startswith("patchword") or top in _GPL)
+    return not (top in sys.stdlib_module_names or top.startswith("patchword"))
 
 
 def _home(module: str, name: str) -> str:

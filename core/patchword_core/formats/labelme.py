@@ -27,9 +27,8 @@ from patchword_core.formats.text.decoding import read_text
 from patchword_core.formats.writing.images import encoded_anew
 from patchword_core.formats.writing.photo import ExportedPhoto, json_bytes
 from patchword_core.formats.writing.polygons import area, polygon
-from patchword_core.images.formats import is_raw, suffix_of, without_suffix
-from patchword_core.images.loading import open_header
-from patchword_core.images.opening import JPEG_FORMATS, open_photo_file
+from patchword_core.images.formats import suffix_of, without_suffix
+from patchword_core.images.opening import JPEG_FORMATS, open_photo
 from patchword_core.limits import MAX_TABLE_BYTES
 from patchword_core.options import CaptionOptions
 from patchword_core.outlines.geometry.areas import union
@@ -166,15 +165,15 @@ _QUALITY = 90
 
 def image_data(path: Path, longer_side: int) -> str | None:
     """The upright, full-size photo as a JPEG in base64. Raises `UnreadableFile`."""
-    if not is_raw(path.name) and _opens_in_labelme(path):
+    if _opens_in_labelme(path):
         return None
     return base64.b64encode(encoded_anew(path, longer_side, "JPEG", _QUALITY)).decode()
 
 
 def _opens_in_labelme(path: Path) -> bool:
-    with open_photo_file(path) as stream:
-        image, turn = open_header(stream, path.name)
-        if turn is not None and not _is_jpeg_turned_in_exif(image):
+    with open_photo(path) as photo:
+        image = photo.header
+        if image is None or (photo.turn is not None and not _is_jpeg_turned_in_exif(image)):
             return False
         # It hands a .png file to Qt as it is, and saves most others as a JPEG first.
         is_png = image.format == "PNG" and suffix_of(path.name) == ".png"

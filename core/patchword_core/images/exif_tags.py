@@ -1,9 +1,10 @@
-"""All of a photo's EXIF tags, also from a RAW file."""
+"""Reading a photo's EXIF tags and its capture time, also from a RAW file."""
 
 import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from itertools import chain
 from typing import Any, BinaryIO
 
@@ -13,11 +14,15 @@ TIFF_STARTS = (b"II*\0", b"MM\0*")
 _SEARCHED_BYTES = 1_000_000
 # Canon's CR3 keeps each directory as a TIFF block of its own. Fujifilm's RAF has a JPEG's.
 _BEFORE_BLOCK = re.compile(rb"(?:CMT[124]|Exif\0\0|\0TTW....)\Z", re.DOTALL)
+_TIME_TAGS = (
+    (ExifTags.Base.DateTimeOriginal, ExifTags.Base.SubsecTimeOriginal),
+    (ExifTags.Base.DateTimeDigitized, ExifTags.Base.SubsecTimeDigitized),
+)
 
 
 @dataclass(frozen=True)
 class ExifDirectories:
-    """Values by tag number, as Pillow gives them. `main` joins IFD0 and the Exif directory."""
+    """EXIF values by tag number, as Pillow gives them. `main` joins IFD0 and the Exif directory."""
 
     main: Mapping[int, Any] = field(default_factory=dict)
     gps: Mapping[int, Any] = field(default_factory=dict)
@@ -54,15 +59,8 @@ def raw_directories(stream: BinaryIO) -> ExifDirectories:
     return ExifDirectories(main, gps)
 
 
-def _from_block(data: bytes) -> ExifDirectories:
-    exif = Image.Exif()
-    with suppress(Exception):
-        exif.load(data)
-    return directories(exif)
-
-
 def directories(exif: Image.Exif) -> ExifDirectories:
-    """A damaged directory, which can raise anything, is one that no program shows."""
+    """The tags of an EXIF block. A damaged directory, which can raise anything, is left out."""
     main: dict[int, Any] = {}
     gps: dict[int, Any] = {}
     with suppress(Exception):
@@ -72,3 +70,46 @@ def directories(exif: Image.Exif) -> ExifDirectories:
     with suppress(Exception):
         gps.update(exif.get_ifd(ExifTags.IFD.GPSInfo))
     return ExifDirectories(main, gps)
+
+
+def capture_time(exif: Image.Exif) -> float | None:
+    try:
+        return time_among(exif.get_ifd(ExifTags.IFD.Exif))
+    except Exception:  # A damaged block is no reason to give up the photo.
+        return None
+
+
+def time_among(tags: Mapping[int, object]) -> float | None:
+    """The capture time in seconds since 1970, or None.
+
+    The camera's clock is read as if it were in UTC, so that a date is the one that it showed.
+    """
+    for whole, fraction in _TIME_TAGS:
+        try:
+            taken = datetime.fromisoformat(_text(tags.get(whole)).replace(":", "-", 2))
+        except ValueError:
+            continue
+        digits = _text(tags.get(fraction))
+        seconds = float(f"0.{digits}") if digits.isdecimal() else 0.0
+        return taken.replace(tzinfo=UTC).timestamp() + seconds
+    return None
+
+
+def read_exif(image: Image.Image) -> Image.Exif:
+    """The image's EXIF block, or an empty one if it is damaged: the pixels may still be sound."""
+    try:
+        # PNG's own method would decode the whole image first.
+        return Image.Image.getexif(image)
+    except Exception:
+        return Image.Exif()
+
+
+def _from_block(data: bytes) -> ExifDirectories:
+    exif = Image.Exif()
+    with suppress(Exception):
+        exif.load(data)
+    return directories(exif)
+
+
+def _text(value: object) -> str:
+    return value.strip("\0 ") if isinstance(value, str) else ""

@@ -1,7 +1,4 @@
-"""Which files are photos, and which of them need an extra."""
-
-from functools import cache
-from importlib.util import find_spec
+"""Which files are photos, by their suffixes."""
 
 JPEG_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"})
 HEIC_SUFFIXES = frozenset({".heic", ".heif", ".hif"})
@@ -17,11 +14,9 @@ PHOTO_SUFFIXES = (
     | {".png", ".tif", ".tiff", ".webp", ".avif", ".bmp", ".gif"}
 )
 
-_EXTRA_MODULES = {"heic": "pillow_heif", "raw": "rawpy"}
-
 
 def suffix_of(name: str) -> str:
-    """Lower case, with its dot. Several times quicker than pathlib, which large folders feel."""
+    """A name's suffix, in lower case with its dot. Several times quicker than pathlib's."""
     dot = name.rfind(".")
     return name[dot:].lower() if dot > name.rfind("/") else ""
 
@@ -32,19 +27,3 @@ def without_suffix(name: str) -> str:
 
 def is_raw(name: str) -> bool:
     return suffix_of(name) in RAW_SUFFIXES
-
-
-@cache
-def has_extra(extra: str) -> bool:
-    return find_spec(_EXTRA_MODULES[extra]) is not None
-
-
-def missing_extra(name: str) -> str | None:
-    """The extra that this file needs, if it is not installed."""
-    extra = "raw" if is_raw(name) else "heic" if suffix_of(name) in HEIC_SUFFIXES else None
-    return extra if extra and not has_extra(extra) else None
-
-
-def install_advice(extra: str) -> str:
-    package = _EXTRA_MODULES[extra].replace("_", "-")
-    return f"To read {extra.upper()} files, run: pip install {package}"

@@ -8,13 +8,21 @@ from typing import BinaryIO
 
 from PIL import Image, TiffImagePlugin
 
-from patchword_core.images.exif_tags import ExifDirectories, directories, raw_directories
+from patchword_core.images.exif_tags import (
+    ExifDirectories,
+    directories,
+    raw_directories,
+    read_exif,
+)
 from patchword_core.images.formats import is_raw
-from patchword_core.images.loading import decoded, open_header
+from patchword_core.images.loading import decoded
 from patchword_core.images.metadata import Metadata, image_metadata, raw_metadata
-from patchword_core.images.opening import JPEG_FORMATS, open_photo_file
-from patchword_core.images.orientation import read_exif, turned_size
-from patchword_core.images.raw import open_raw
+from patchword_core.images.opening import (
+    JPEG_FORMATS,
+    open_photo,
+    open_photo_file,
+    turned_size,
+)
 
 # Decoding a file this small costs about as much as opening it.
 _SMALL_FILE_BYTES = 32_000
@@ -28,35 +36,36 @@ class Inspection:
 
 
 def inspect_photo(path: Path, check_pixels: bool = False) -> Inspection:
-    """`check_pixels` decodes the photo, unless it is a large file that ends as a whole one does."""
-    with open_photo_file(path) as stream:
-        if is_raw(path.name):
-            with open_raw(stream) as raw:
-                if check_pixels:
-                    _try_decoding(raw.picture(max_side=1))
-                return Inspection(*turned_size(raw.size, raw.turn), raw_metadata(stream))
-        image, turn = open_header(stream, path.name)
-        seen = Inspection(*turned_size(image.size, turn), image_metadata(image, stream))
-        size = stream.seek(0, io.SEEK_END)
-        if check_pixels and (size < _SMALL_FILE_BYTES or not _ends_whole(image, stream, size)):
-            _try_decoding(image)
-        return seen
+    """A photo's upright size and metadata. Raises `UnreadableFile`.
+
+    `check_pixels` also decodes it, unless it is a large file that ends as a whole one does.
+    """
+    with open_photo(path) as photo:
+        image, stream = photo.header, photo.stream
+        if image is None:
+            picture = photo.picture(1) if check_pixels else None
+            metadata = raw_metadata(stream)
+        else:
+            metadata = image_metadata(image, stream)
+            picture = image if check_pixels and not _ends_whole(image, stream) else None
+        if picture is not None:
+            with decoded(picture, (1, 1)):
+                pass
+        return Inspection(*turned_size(photo.size, photo.turn), metadata)
 
 
 def read_exif_tags(path: Path) -> ExifDirectories:
-    with open_photo_file(path) as stream:
-        if is_raw(path.name):
+    if is_raw(path.name):
+        with open_photo_file(path) as stream:
             return raw_directories(stream)
-        return directories(read_exif(open_header(stream, path.name)[0]))
+    with open_photo(path) as photo:
+        return directories(read_exif(photo.picture(1)))
 
 
-def _try_decoding(image: Image.Image) -> None:
-    # A HEIC file's draft is its thumbnail, which can outlive the photo.
-    with decoded(image, image.size if image.format == "HEIF" else (1, 1)):
-        pass
-
-
-def _ends_whole(image: Image.Image, stream: BinaryIO, size: int) -> bool:
+def _ends_whole(image: Image.Image, stream: BinaryIO) -> bool:
+    """Whether the file is large, and ends as a whole one of its format does."""
+    if (size := stream.seek(0, io.SEEK_END)) < _SMALL_FILE_BYTES:
+        return False
     stream.seek(size - 12)
     tail = stream.read()
     if image.format in JPEG_FORMATS:

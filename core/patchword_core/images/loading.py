@@ -1,4 +1,4 @@
-"""Decoding, shrinking, converting and turning, in the order that costs least."""
+"""Loading a photo: decoding, shrinking, converting and turning it, in the cheapest order."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,20 +14,23 @@ from PIL import Image
 
 from patchword_core.arrays import Pixels
 from patchword_core.errors import UnreadableFile
-from patchword_core.images.capture_time import capture_time
-from patchword_core.images.coding import read_coding
-from patchword_core.images.colour import fill_range, has_deep_colour, resizable, stretch, to_srgb
-from patchword_core.images.formats import is_raw
-from patchword_core.images.metadata import read_late_png_chunks
-from patchword_core.images.opening import check_size, identify, open_photo_file, plain_failures
-from patchword_core.images.orientation import (
+from patchword_core.images.colour import (
+    fill_range,
+    has_deep_colour,
+    read_coding,
+    resizable,
+    stretch,
+    to_srgb,
+)
+from patchword_core.images.exif_tags import capture_time, read_exif
+from patchword_core.images.opening import (
     Transposition,
-    heif_turn,
+    check_size,
+    open_photo,
     pending_turn,
-    read_exif,
+    plain_failures,
     turned_size,
 )
-from patchword_core.images.raw import open_raw
 from patchword_core.outlines.geometry.outline import fitted
 
 _LARGE_PIXELS = 40_000_000
@@ -54,44 +57,27 @@ class LoadedImage:
 
 
 def load_image(path: Path, max_side: int) -> LoadedImage:
-    """The photo with its longer side at most `max_side`. Raises `UnreadableFile`."""
-    return replace(_load(path, max_side), reload=partial(load_image, path))
-
-
-def _load(path: Path, max_side: int) -> LoadedImage:
-    with open_photo_file(path) as stream:
-        if is_raw(path.name):
-            with open_raw(stream) as raw:
-                return _decode(raw.picture(max_side), raw.size, raw.turn, max_side)
-        image, turn = open_header(stream, path.name)
-        captured = capture_time(read_exif(image))
+    """The upright photo with its longer side at most `max_side`. Raises `UnreadableFile`."""
+    with open_photo(path) as photo:
+        image = photo.picture(max_side)
+        captured = None if photo.header is None else capture_time(read_exif(image))
         if image.format in ("AVIF", "HEIF"):
-            image.info["coding"] = read_coding(stream)
-        return replace(_decode(image, image.size, turn, max_side), captured=captured)
+            image.info["coding"] = read_coding(photo.stream)
+        is_deep = has_deep_colour(image)
+        with decoded(image, fitted(photo.size, max_side)) as box:
+            loaded = _finish(image, box, photo.size, photo.turn, max_side)
+        pixels = fill_range(loaded.pixels) if is_deep else loaded.pixels
+    return replace(loaded, pixels=pixels, captured=captured, reload=partial(load_image, path))
 
 
 def upright_size(path: Path) -> tuple[int, int]:
-    """Width and height, from the header alone."""
-    with open_photo_file(path) as stream:
-        if is_raw(path.name):
-            with open_raw(stream) as raw:
-                return turned_size(raw.size, raw.turn)
-        image, turn = open_header(stream, path.name)
-        return turned_size(image.size, turn)
-
-
-def open_header(stream: BinaryIO, name: str) -> tuple[Image.Image, Transposition]:
-    """The image, not yet decoded, and the turn that will make it upright."""
-    image = identify(stream, name)
-    if image.format == "PNG":
-        read_late_png_chunks(image, stream)
-    if image.format == "HEIF":
-        return image, heif_turn(image, stream)
-    return image, pending_turn(image)
+    """The upright photo's width and height, from its header alone."""
+    with open_photo(path) as photo:
+        return turned_size(photo.size, photo.turn)
 
 
 def from_memory(image: Image.Image | NDArray[Any], max_side: int) -> LoadedImage:
-    """Like `load_image`, leaving `image` as it is.
+    """Load an image that is in memory, as `load_image` does a file. `image` is left as it is.
 
     An array is (height, width), or has 1 to 4 channels last. Floats run from 0 to 1.
     """
@@ -138,15 +124,6 @@ def decoded(image: Image.Image, target: tuple[int, int]) -> Iterator[Box]:
             yield draft[1] if draft else (0, 0, *image.size)
         finally:
             image.close()
-
-
-def _decode(
-    image: Image.Image, size: tuple[int, int], turn: Transposition, max_side: int
-) -> LoadedImage:
-    is_deep = has_deep_colour(image)
-    with decoded(image, fitted(size, max_side)) as box:
-        loaded = _finish(image, box, size, turn, max_side)
-    return replace(loaded, pixels=fill_range(loaded.pixels)) if is_deep else loaded
 
 
 def _finish(

@@ -2,21 +2,23 @@
 
 import io
 import re
-import struct
 from dataclasses import dataclass, field, replace
 from typing import BinaryIO
 
-from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
+from PIL import ExifTags, Image, JpegImagePlugin, TiffImagePlugin
 
-from patchword_core.images.capture_time import capture_time, time_among
-from patchword_core.images.exif_tags import TIFF_STARTS, raw_directories
+from patchword_core.images.exif_tags import (
+    TIFF_STARTS,
+    capture_time,
+    raw_directories,
+    read_exif,
+    time_among,
+)
 from patchword_core.images.older_text import stored_text
-from patchword_core.images.orientation import read_exif
 
 _EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 _PACKET = re.compile(rb"<(x:x[am][mp]meta)\b.*?</\1>", re.DOTALL)
 _IPTC_RESOURCE = b"8BIM\x04\x04"
-_PNG_METADATA = (b"tEXt", b"zTXt", b"iTXt", b"eXIf")
 _SEARCHED_BYTES = 1_000_000
 _TAGS = (
     ExifTags.Base.ImageDescription,
@@ -29,7 +31,7 @@ _TAGS = (
 
 @dataclass(frozen=True)
 class Metadata:
-    """`exif` holds the few tags that are about words."""
+    """A photo's XMP packets, IPTC block and capture time, and its EXIF tags that hold words."""
 
     xmp: list[bytes] = field(default_factory=list)
     iptc: bytes = b""
@@ -62,7 +64,7 @@ def image_metadata(image: Image.Image, stream: BinaryIO) -> Metadata:
 
 
 def raw_metadata(stream: BinaryIO) -> Metadata:
-    """Most RAW formats are TIFF inside. The others keep their XMP near the start."""
+    """A RAW file's metadata. Most formats are TIFF inside, and the others are searched for XMP."""
     captured = time_among(raw_directories(stream).main)
     stream.seek(0)
     header = stream.read(8)
@@ -75,25 +77,6 @@ def raw_metadata(stream: BinaryIO) -> Metadata:
     return replace(_tiff_metadata(directory), captured=captured)
 
 
-def read_late_png_chunks(image: Image.Image, stream: BinaryIO) -> None:
-    """Add the text that follows the pixels to `image.info`, stepping over the pixels."""
-    chunks = PngImagePlugin.PngStream(stream)
-    start = stream.tell()
-    stream.seek(8)
-    is_late = False
-    try:
-        while (chunk := chunks.read())[0] != b"IEND":
-            kind, position, length = chunk
-            is_late = is_late or kind == b"IDAT"
-            if is_late and kind in _PNG_METADATA:
-                chunks.call(kind, position, length)
-            stream.seek(position + length + 4)
-    except (struct.error, SyntaxError, ValueError, OSError):
-        pass  # The file ends early, which decoding it reports.
-    stream.seek(start)
-    image.info.update(chunks.im_info)
-
-
 def _tiff_metadata(directory: TiffImagePlugin.ImageFileDirectory_v2) -> Metadata:
     # Programs declare these tags with all sorts of types, so only the stored bytes are sure.
     stored = directory._tagdata
@@ -104,14 +87,17 @@ def _tiff_metadata(directory: TiffImagePlugin.ImageFileDirectory_v2) -> Metadata
 
 
 def _extended_xmp(image: JpegImagePlugin.JpegImageFile) -> bytes:
-    """A packet too long for one segment. Each piece follows a digest, a length and an offset."""
+    """The XMP packet that was too long for one JPEG segment, joined from its pieces.
+
+    Each piece follows a digest, a length and an offset.
+    """
     start = len(_EXTENDED_XMP) + 32 + 4
     pieces = sorted(data[start:] for _, data in image.applist if data.startswith(_EXTENDED_XMP))
     return b"".join(piece[4:] for piece in pieces)
 
 
 def _raw_profile(image: Image.Image, kind: str) -> bytes:
-    """ImageMagick's hexadecimal text, after three lines of heading."""
+    """The bytes of a PNG profile that ImageMagick wrote: hexadecimal, after three header lines."""
     text = image.info.get(f"Raw profile type {kind}", "")
     try:
         return bytes.fromhex("".join(text.split("\n")[3:]))

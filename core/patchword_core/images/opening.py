@@ -1,16 +1,22 @@
-"""Opening an image file within the limits, with every failure put in plain words."""
+"""Opening an image or RAW file within the limits, with every failure put in plain words."""
 
+import io
+import os
+import re
+import struct
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from PIL import Image, PngImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, PngImagePlugin, UnidentifiedImageError
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.images.formats import has_extra, install_advice, missing_extra
+from patchword_core.images.exif_tags import read_exif
+from patchword_core.images.formats import is_raw
 from patchword_core.limits import MAX_XML_BYTES
 
 # A baseline JPEG is decoded at an eighth of its size; everything else is held whole.
@@ -26,10 +32,54 @@ PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, MAX_XML_BYTES
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 JPEG_FORMATS = ("JPEG", "MPO")
+Transposition = Image.Transpose | None
+
+_EXIF_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_SIDEWAYS = {_EXIF_TURNS[orientation] for orientation in (5, 6, 7, 8)}
+_HEIF_TURN_BOX = re.compile(rb"\0\0\0\x09(?:irot|imir)")
+_HEIF_HEADER_BYTES = 256_000
+_PNG_METADATA = (b"tEXt", b"zTXt", b"iTXt", b"eXIf")
+# LibRaw's flips from 1 to 7, which are EXIF's orientations in another order.
+_LIBRAW_TURNS = {flip: _EXIF_TURNS[n] for flip, n in enumerate((2, 4, 3, 5, 8, 6, 7), 1)}
+
+
+@dataclass(frozen=True)
+class OpenPhoto:
+    """A photo whose header has been read, and whose pixels have not.
+
+    `size` and `picture` are as stored, and `turn` makes them upright. `picture` takes the longer
+    side that is needed. `header` is Pillow's image, which a RAW file lacks.
+    """
+
+    stream: BinaryIO
+    size: tuple[int, int]
+    turn: Transposition
+    picture: Callable[[int], Image.Image]
+    header: Image.Image | None = None
+
+
+@contextmanager
+def open_photo(path: Path) -> Iterator[OpenPhoto]:
+    """Open a photo of any supported format. Any failure while it is open is `UnreadableFile`."""
+    with open_photo_file(path) as stream:
+        if is_raw(path.name):
+            with _open_raw(stream) as photo:
+                yield photo
+        else:
+            yield _open_image(stream)
 
 
 @contextmanager
 def plain_failures() -> Iterator[None]:
+    """Turn whatever a decoder raises into an `UnreadableFile` that names the cause."""
     try:
         yield
     except UnreadableFile:
@@ -63,19 +113,6 @@ def open_photo_file(path: Path) -> Iterator[BinaryIO]:
         yield stream
 
 
-def identify(stream: BinaryIO, name: str) -> Image.Image:
-    """Read the header. The contents decide the format, whatever the name says."""
-    try:
-        image = Image.open(stream, formats=_formats())
-    except UnidentifiedImageError:
-        if extra := missing_extra(name):
-            raise UnreadableFile(install_advice(extra)) from None
-        raise
-    is_baseline_jpeg = image.format in JPEG_FORMATS and not image.info.get("progressive")
-    check_size(image.size, MAX_JPEG_PIXELS if is_baseline_jpeg else MAX_PIXELS)
-    return image
-
-
 def check_size(size: tuple[int, int], limit: int = MAX_PIXELS) -> None:
     width, height = size
     if width * height > limit:
@@ -85,13 +122,101 @@ def check_size(size: tuple[int, int], limit: int = MAX_PIXELS) -> None:
         )
 
 
+def pending_turn(image: Image.Image) -> Transposition:
+    """The turn that makes the image upright, unless its decoder applies that itself."""
+    if image.format == "TIFF":
+        return None
+    return _EXIF_TURNS.get(read_exif(image).get(ExifTags.Base.Orientation, 1))
+
+
+def turned_size(size: tuple[int, int], turn: Transposition) -> tuple[int, int]:
+    return (size[1], size[0]) if turn in _SIDEWAYS else size
+
+
+def _open_image(stream: BinaryIO) -> OpenPhoto:
+    """Open a file with Pillow. Its contents decide the format, whatever its name says."""
+    image = Image.open(stream, formats=_formats())
+    is_baseline_jpeg = image.format in JPEG_FORMATS and not image.info.get("progressive")
+    check_size(image.size, MAX_JPEG_PIXELS if is_baseline_jpeg else MAX_PIXELS)
+    if image.format == "PNG":
+        _read_late_png_chunks(image, stream)
+    turn = _heif_turn(image, stream) if image.format == "HEIF" else pending_turn(image)
+    return OpenPhoto(stream, image.size, turn, lambda _: image, image)
+
+
 @cache
 def _formats() -> tuple[str, ...]:
-    """Only these: some of Pillow's other readers start outside programs."""
-    formats = ("JPEG", "PNG", "TIFF", "WEBP", "AVIF", "BMP", "GIF")
-    if not has_extra("heic"):
-        return formats
-    import pillow_heif
+    """The formats that Pillow may try. Some of its other readers start outside programs."""
+    import pi_heif
 
-    pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
-    return (*formats, "HEIF")
+    pi_heif.register_heif_opener(depth_images=False, aux_images=False)
+    return "JPEG", "PNG", "TIFF", "WEBP", "AVIF", "BMP", "GIF", "HEIF"
+
+
+def _heif_turn(image: Image.Image, stream: BinaryIO) -> Transposition:
+    """The turn that a HEIC file's EXIF asks for, unless its container has one.
+
+    libheif applies the container's turn and ignores EXIF, which is all that some files have.
+    """
+    stream.seek(0)
+    if _HEIF_TURN_BOX.search(stream.read(_HEIF_HEADER_BYTES)):
+        return None
+    return _EXIF_TURNS.get(image.info.get("original_orientation") or 1)
+
+
+def _read_late_png_chunks(image: Image.Image, stream: BinaryIO) -> None:
+    """Add the text that follows the pixels to `image.info`, stepping over the pixels."""
+    chunks = PngImagePlugin.PngStream(stream)
+    start = stream.tell()
+    stream.seek(8)
+    is_late = False
+    try:
+        while (chunk := chunks.read())[0] != b"IEND":
+            kind, position, length = chunk
+            is_late = is_late or kind == b"IDAT"
+            if is_late and kind in _PNG_METADATA:
+                chunks.call(kind, position, length)
+            stream.seek(position + length + 4)
+    except (struct.error, SyntaxError, ValueError, OSError):
+        pass  # The file ends early, which decoding it reports.
+    stream.seek(start)
+    image.info.update(chunks.im_info)
+
+
+@contextmanager
+def _open_raw(stream: BinaryIO) -> Iterator[OpenPhoto]:
+    import rawpy
+
+    try:
+        with rawpy.RawPy() as raw:
+            # By name LibRaw reads only the parts that it needs, but takes only plain names.
+            if (name := os.fspath(stream.name)).isascii():
+                raw.open_file(name)
+            else:
+                raw.open_buffer(stream)
+            check_size(size := (raw.sizes.width, raw.sizes.height))
+            turn = _LIBRAW_TURNS.get(raw.sizes.flip)
+            yield OpenPhoto(stream, size, turn, partial(_raw_picture, raw, size))
+    except rawpy.LibRawError as error:
+        raise UnreadableFile(
+            "The RAW file is damaged, or comes from a camera that rawpy does not know."
+        ) from error
+
+
+def _raw_picture(raw: Any, size: tuple[int, int], max_side: int) -> Image.Image:
+    """The camera's preview if it is large enough, or else the developed RAW data, which is slow."""
+    import rawpy
+
+    side = min(max_side, max(size))
+    with suppress(rawpy.LibRawNonFatalError, OSError):
+        data = raw.extract_thumb().data
+        is_jpeg = isinstance(data, bytes)
+        preview = (
+            Image.open(io.BytesIO(data), formats=["JPEG"]) if is_jpeg else Image.fromarray(data)
+        )
+        # One of another shape is letterboxed, cropped or already turned.
+        stretch = preview.width * size[1] / (preview.height * size[0])
+        if abs(stretch - 1) < 0.02 and max(preview.size) >= side:
+            return preview
+    half = 2 * side <= max(size)
+    return Image.fromarray(raw.postprocess(half_size=half, use_camera_wb=True, user_flip=0))

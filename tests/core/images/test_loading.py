@@ -1,14 +1,17 @@
 import io
+import subprocess
+import sys
 
 import numpy as np
+import pi_heif
+import pillow_heif
 import pytest
 from PIL import Image, ImageCms, ImageOps
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.images import formats, opening
 from patchword_core.images.inspection import inspect_photo
 from patchword_core.images.loading import from_memory, load_image, upright_size
-from support.intake import dng, noise, photos, png_chunk, scan
+from support.intake import dng, noise, png_chunk, scan
 
 STORED_AS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -19,6 +22,13 @@ STORED_AS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_270,
 }
+
+
+@pytest.fixture(autouse=True)
+def heic_encoder():
+    """Let Pillow save HEIC with pillow-heif, and still read it with Patchword's decoder."""
+    pillow_heif.register_heif_opener()
+    pi_heif.register_heif_opener(depth_images=False, aux_images=False)
 
 
 def save_red_corner(path, orientation):
@@ -38,8 +48,6 @@ def red_corners(pixels):
 @pytest.mark.parametrize("orientation", range(9))
 @pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp", "avif", "heic"])
 def test_a_photo_is_turned_upright_exactly_once(tmp_path, suffix, orientation):
-    if suffix == "heic":
-        pytest.importorskip("pillow_heif").register_heif_opener()
     path = tmp_path / f"a.{suffix}"
     save_red_corner(path, orientation)
     for side, shape in ((100, (40, 60, 3)), (30, (20, 30, 3))):
@@ -165,8 +173,6 @@ def test_an_array_that_is_no_picture_is_refused(shape):
 @pytest.mark.parametrize("size", [(40, 30), (500, 400)])
 @pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp", "avif", "bmp", "gif", "heic"])
 def test_a_file_cut_in_half_fails_in_a_scan_as_in_loading(tmp_path, suffix, size):
-    if suffix == "heic":
-        pytest.importorskip("pillow_heif").register_heif_opener()
     path = tmp_path / f"a.{suffix}"
     noise(*size).save(path, speed=10, enc_params={"preset": "ultrafast"})
     assert inspect_photo(path, check_pixels=True).width == size[0]
@@ -216,7 +222,6 @@ def test_the_reason_is_named(tmp_path, content, reason):
 def test_a_raw_file_gives_its_sensor_upright_not_its_thumbnail(
     tmp_path, name, orientation, size, corner
 ):
-    pytest.importorskip("rawpy")
     dng(tmp_path / name, orientation)
     image = load_image(tmp_path / name, 48)
     assert (image.width, image.height) == size == upright_size(tmp_path / name)
@@ -224,19 +229,12 @@ def test_a_raw_file_gives_its_sensor_upright_not_its_thumbnail(
     assert image.pixels[[3, 3, -4, -4], [3, -4, 3, -4], 1].argmax() == corner
 
 
-def test_without_an_extra_its_files_are_counted_and_the_command_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(formats, "find_spec", lambda _: None)
-    photos(tmp_path, "a.jpg")
-    for name in ("b.heic", "c.HEIC", "d.NEF"):
-        (tmp_path / name).write_bytes(b"\0\0\0\x18ftypheic")
-    try:
-        formats.has_extra.cache_clear()
-        opening._formats.cache_clear()
-        notes = scan(tmp_path).notes
-    finally:
-        formats.has_extra.cache_clear()
-        opening._formats.cache_clear()
-    assert notes == (
-        "Could not read 2 HEIC files. To read HEIC files, run: pip install pillow-heif",
-        "Could not read 1 RAW file. To read RAW files, run: pip install rawpy",
+def test_heic_is_decoded_without_the_gpl_encoder(tmp_path):
+    Image.new("RGB", (64, 48), "red").save(tmp_path / "a.heic")
+    script = (
+        "import sys, pathlib; sys.modules['pillow_heif'] = None\n"
+        "from patchword_core.images.loading import load_image\n"
+        "print(load_image(pathlib.Path(sys.argv[1]), 64).pixels.shape)"
     )
+    shown = subprocess.check_output([sys.executable, "-c", script, tmp_path / "a.heic"], text=True)
+    assert shown.strip() == "(48, 64, 3)"

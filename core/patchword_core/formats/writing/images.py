@@ -5,9 +5,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from patchword_core.images.formats import is_raw, suffix_of
-from patchword_core.images.loading import load_image, open_header
-from patchword_core.images.opening import open_photo_file, plain_failures
+from patchword_core.images.formats import suffix_of
+from patchword_core.images.loading import load_image
+from patchword_core.images.opening import open_photo, plain_failures
 
 _AS_THEY_ARE = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG"}
 _LOSSLESS = (".tif", ".tiff", ".bmp", ".gif")
@@ -24,12 +24,10 @@ def image_suffix(file: str) -> str:
 def upright_image(path: Path, longer_side: int) -> bytes:
     """The file itself if it is plain and needs no turning. Raises `UnreadableFile`."""
     wanted = _AS_THEY_ARE[image_suffix(path.name).lower()]
-    if not is_raw(path.name):
-        with open_photo_file(path) as stream:
-            image, turn = open_header(stream, path.name)
-            if turn is None and image.format == wanted and image.mode in ("L", "RGB"):
-                stream.seek(0)
-                return stream.read()
+    with open_photo(path) as photo:
+        image = photo.header
+        if image and photo.turn is None and image.format == wanted and image.mode in ("L", "RGB"):
+            return path.read_bytes()
     return encoded_anew(path, longer_side, wanted, _QUALITY)
 
 
