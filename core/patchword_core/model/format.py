@@ -1,7 +1,7 @@
 """What a model consists of, and how that is laid out in its file.
 
 The names here are the stored format: the array "link/weights" is the field `weights` of `Link`.
-Renaming a field needs a new version in `files.model_file`, and a migration. Version 2 only
+Renaming a field needs a new version in `model_file.py`, and a migration. Version 2 only
 added parts and figures, all of them optional.
 """
 
@@ -35,17 +35,10 @@ from patchword_core.learning.words.logistic import Logistic
 from patchword_core.learning.words.pooling import Pooling
 from patchword_core.learning.words.tree_crf import TreeCRF
 from patchword_core.model.model_file import Header
-from patchword_core.model.stored_lexicon import stored_lexicon, stored_regions
+from patchword_core.model.stored_lexicon import StoredWords
 from patchword_core.options import TrainOptions
 from patchword_core.predictions import Lexicon
-from patchword_core.records import (
-    FEWEST_SCENES,
-    EmptyQuality,
-    Quality,
-    Scores,
-    SiteQuality,
-    WordQuality,
-)
+from patchword_core.records import FEWEST_SCENES, Quality
 from patchword_core.vocabulary.renames import WordChoices
 
 Part = TypeVar("Part")
@@ -82,7 +75,21 @@ class Learned:
         return float(self.lexicon.counts.sum() / len(self.seen.fingerprints))
 
 
+class _StoredModel(StoredWords, kw_only=True):
+    """The whole header. `crf` and `mlboost` are those estimators' parameters."""
+
+    features: FeatureExtractor
+    options: TrainOptions
+    quality: Quality
+    crf: dict[str, Any]
+    mlboost: dict[str, Any]
+    sharpness: float
+    presence: tuple[float, ...] = ()
+    deference: float | None = None
+
+
 def fingerprint(digest: str) -> int:
+    """The number by which a model knows a training photo, given its file's digest."""
     return int.from_bytes(hashlib.sha256(digest.encode()).digest()[:7])
 
 
@@ -149,15 +156,11 @@ def to_stored(learned: Learned) -> tuple[Header, Arrays]:
 def from_stored(header: Header, arrays: Arrays) -> Learned:
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise ValueError("an array holds a value that is not a number")
-    features = dict(header["features"])
-    if (
-        features["recipe"] not in RECIPES
-        or features["features"] not in RECIPES[features["recipe"]].blocks
-    ):
+    recipe = RECIPES.get(header["features"]["recipe"])
+    if recipe is None or header["features"]["features"] not in recipe.blocks:
         raise PatchwordError("This model's features need a newer Patchword; upgrade to use it.")
-    crf = _crf(header, arrays)
-    choices = WordChoices(tuple(header["choices"]["left_out"]), header["choices"]["renamed"])
-    booster = MLBoost(**header["mlboost"])
+    stored = _StoredModel.of(header)
+    booster = MLBoost(**stored.mlboost)
     booster.projection_ = _part(Projection, "projection", arrays)
     booster.round_weights_, booster.pseudolosses_ = arrays["round_weights"], arrays["pseudolosses"]
     booster.rounds_ = [
@@ -165,42 +168,34 @@ def from_stored(header: Header, arrays: Arrays) -> Learned:
     ]
     scorer = _optional_part(KernelRidge, "presence", arrays)
     return Learned(
-        extractor=FeatureExtractor(**{**features, "weights": tuple(features["weights"])}),
-        options=TrainOptions(**header["options"]),
-        choices=choices,
-        lexicon=stored_lexicon(header, arrays),
-        quality=_quality(header["quality"]),
+        extractor=stored.features,
+        options=stored.options,
+        choices=WordChoices(stored.choices.left_out, stored.choices.renamed),
+        lexicon=stored.lexicon(arrays),
+        quality=_upgraded(stored.quality),
         vector_scaling=_part(Scaling, "vector_scaling", arrays),
         blob_scaling=_part(Scaling, "blob_scaling", arrays),
-        crf=crf,
-        namer=Namer(booster, header["sharpness"], _part(Familiarity, "familiarity", arrays)),
+        crf=_crf(stored, arrays),
+        namer=Namer(booster, stored.sharpness, _part(Familiarity, "familiarity", arrays)),
         seen=_part(Seen, "seen", arrays),
-        hints=_part(Hints, "hints", arrays) if features["features"] == "best" else None,
-        presence=Presence(scorer, *map(float, header["presence"])) if scorer else None,
+        hints=_part(Hints, "hints", arrays) if stored.features.features == "best" else None,
+        presence=Presence(scorer, *stored.presence) if scorer else None,
         pooling=_optional_part(Pooling, "pooling", arrays),
         photo_familiarity=_optional_part(Familiarity, "photo_familiarity", arrays),
-        regions=_regions(header, arrays),
+        regions=_regions(stored, arrays),
     )
 
 
 def lexicon_of(
     identifier: str, words: tuple[str, ...], counts: Ints, crf: TreeCRF, choices: WordChoices
 ) -> Lexicon:
-    return Lexicon(
-        identifier,
-        "trained",
-        words,
-        counts,
-        crf.thresholds_,
-        crf.edges_,
-        crf.strengths_,
-        choices.renamed,
-    )
+    tree = crf.edges_, crf.strengths_
+    return Lexicon(identifier, "trained", words, counts, crf.thresholds_, *tree, choices.renamed)
 
 
-def _crf(header: Header, arrays: Arrays) -> TreeCRF:
-    crf = TreeCRF(**header["crf"])
-    crf.classes_ = np.tile([0, 1], (len(header["words"]), 1))
+def _crf(stored: _StoredModel, arrays: Arrays) -> TreeCRF:
+    crf = TreeCRF(**stored.crf)
+    crf.classes_ = np.tile([0, 1], (len(stored.words), 1))
     crf.n_features_in_ = len(arrays["vector_scaling/centre"])
     crf.edges_, crf.strengths_ = arrays["edges"], arrays["strengths"]
     crf.thresholds_ = arrays["thresholds"]
@@ -212,38 +207,29 @@ def _crf(header: Header, arrays: Arrays) -> TreeCRF:
     return crf
 
 
-def _regions(header: Header, arrays: Arrays) -> RegionModel:
-    added, quality = stored_regions(header)
-    examples = classifier = None
+def _regions(stored: _StoredModel, arrays: Arrays) -> RegionModel:
+    quality, examples, classifier = stored.region_quality, None, None
     if specimens := _optional_part(Prototypes, "specimens", arrays):
         marks = _part(Marks, "marks", arrays)
         examples = PatchExamples(
             specimens, marks, arrays["placed"], arrays["ubiquitous"], quality.background
         )
     if network := _optional_part(Network, "network", arrays):
+        if stored.deference is None:
+            raise ValueError("the patch classifier has no deference")
         classifier = PatchClassifier(
-            network, arrays["classes"], float(header["deference"]), quality.background
+            network, arrays["classes"], stored.deference, quality.background
         )
-    return RegionModel(quality, added, examples, classifier)
+    return RegionModel(quality, stored.added_words, examples, classifier)
 
 
-def _quality(stored: Header) -> Quality:
-    site, empty = stored.get("new_site"), stored.get("empty")
-    records: Header = {
-        "model": Scores(**stored["model"]),
-        "baseline": Scores(**stored["baseline"]),
-        "words": tuple(
-            WordQuality(**{"measurable": word["examples"] >= FEWEST_SCENES} | _with_tuples(word))
-            for word in stored["words"]
-        ),
-        "new_site": site and SiteQuality(**site | {"scores": Scores(**site["scores"])}),
-        "empty": empty and EmptyQuality(**empty),
-    }
-    return Quality(**_with_tuples(stored) | records)
-
-
-def _with_tuples(stored: Header) -> Header:
-    return {key: tuple(each) if isinstance(each, list) else each for key, each in stored.items()}
+def _upgraded(quality: Quality) -> Quality:
+    """The quality with `measurable` filled in for version 1, which counted no scenes."""
+    words = (
+        replace(word, measurable=word.examples >= FEWEST_SCENES) if word.scenes is None else word
+        for word in quality.words
+    )
+    return replace(quality, words=tuple(words))
 
 
 def _optional_part(kind: type[Part], name: str, arrays: Arrays) -> Part | None:

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Self
 
+import msgspec
 import numpy as np
 
 from patchword_core.arrays import Arrays
@@ -10,34 +12,44 @@ from patchword_core.model.model_file import Header, read_model_file, reporting_d
 from patchword_core.predictions import Lexicon
 from patchword_core.region_quality import RegionQuality
 
+_ARRAYS = "counts", "thresholds", "edges", "strengths"
+
+
+class _StoredChoices(msgspec.Struct):
+    left_out: tuple[str, ...]
+    renamed: dict[str, str]
+
+
+class StoredWords(msgspec.Struct, kw_only=True):
+    """The header's entries about words. Version 1 lacks those that have a default."""
+
+    id: str
+    words: tuple[str, ...]
+    choices: _StoredChoices
+    added_words: tuple[str, ...] = ()
+    region_quality: RegionQuality = RegionQuality()
+
+    @classmethod
+    def of(cls, header: Header) -> Self:
+        # Not strict, since a caller of `train` may have given 1 for True or 3.0 for 3.
+        return msgspec.convert(header, cls, strict=False)
+
+    def lexicon(self, arrays: Arrays) -> Lexicon:
+        """The CRF's lexicon, which lacks the added words."""
+        counts, thresholds, edges, strengths = (arrays[name] for name in _ARRAYS)
+        if len(counts) != len(self.words) or edges.max(initial=0) >= len(self.words):
+            raise ValueError("the words do not match the arrays")
+        renamed = self.choices.renamed
+        return Lexicon(
+            self.id, "trained", self.words, counts, thresholds, edges, strengths, renamed
+        )
+
 
 def read_lexicon(path: Path) -> Lexicon:
     with reporting_damage(path):
-        header, arrays = read_model_file(path, ("counts", "thresholds", "edges", "strengths"))
-        return with_regions(stored_lexicon(header, arrays), *stored_regions(header))
-
-
-def stored_lexicon(header: Header, arrays: Arrays) -> Lexicon:
-    words, counts, edges = tuple(header["words"]), arrays["counts"], arrays["edges"]
-    spelt = all(isinstance(word, str) for word in words)
-    if not spelt or len(counts) != len(words) or edges.max(initial=0) >= len(words):
-        raise ValueError("the words do not match the arrays")
-    return Lexicon(
-        str(header["id"]),
-        "trained",
-        words,
-        counts,
-        arrays["thresholds"],
-        edges,
-        arrays["strengths"],
-        header["choices"]["renamed"],
-    )
-
-
-def stored_regions(header: Header) -> tuple[tuple[str, ...], RegionQuality]:
-    """The words that only outlines taught, and the regions' quality. Version 1 has neither."""
-    added = tuple(map(str, header.get("added_words", ())))
-    return added, RegionQuality.from_json(header.get("region_quality", {}))
+        header, arrays = read_model_file(path, _ARRAYS)
+        stored = StoredWords.of(header)
+        return with_regions(stored.lexicon(arrays), stored.added_words, stored.region_quality)
 
 
 def with_regions(of_crf: Lexicon, added: tuple[str, ...], quality: RegionQuality) -> Lexicon:
