@@ -12,6 +12,7 @@ from patchword_core.atomic import replacing
 from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError
 from patchword_core.extraction.backbones.published import TENSORS, Published, PublishedFile
+from patchword_core.folder.stamps import stamp_of
 from patchword_core.places import Places
 from patchword_core.progress import Progress
 from patchword_core.remedies import Message
@@ -143,9 +144,9 @@ def _remedies(places: Places, model: Published, cause: str) -> str:
 
 
 def _remembered_sha256(places: Places, path: Path) -> str:
-    """Hashing takes seconds, so it is done again only when the file changes."""
-    status = path.stat()
-    state = os.fsencode(f"{path.resolve()} {status.st_size} {status.st_mtime_ns}")
+    """The file's SHA-256. Hashing takes seconds, so it is done again only when the file changes."""
+    stamp = stamp_of(path)
+    state = os.fsencode(f"{path.resolve()} {stamp and stamp.version}")
     note = places.cache / "graphs" / f"{hashlib.sha256(state).hexdigest()[:24]}.sha256"
     if not note.is_file():
         with replacing(note) as stream:
