@@ -13,6 +13,7 @@ import shutil
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 from data_sets import DATA
 from PIL import Image
@@ -52,6 +53,12 @@ def compare(title, estimate, real):
     print(f"{title}: estimated {estimate:.1f} s, took {real:.1f} s, {estimate / real - 1:+.0%}")
 
 
+def scaled_times(estimator, options, words):
+    """What a machine that has the weights would show if it could not run them."""
+    with patch.object(estimator, "_ready_features", lambda: ["classic"]):
+        return estimator.times(options, words, 1, Progress())[options.features, options.detail]
+
+
 def main(given, scratch):
     os.environ["PATCHWORD_HOME"] = str(scratch / "home")
     stores, root = Stores(), DATA / given.data
@@ -71,15 +78,21 @@ def main(given, scratch):
         return estimator.times(options, words, 1, Progress())[given.features, given.detail]
 
     times, measuring = timed(estimate)
-    print(f"{len(survey.photos)} photos, {words} words. Measuring took {measuring:.1f} s.")
+    kind = "measured" if times.measured else "scaled"
+    print(
+        f"{len(survey.photos)} photos, {words} words. The estimate ({kind}) took {measuring:.1f} s."
+    )
+    scaled = scaled_times(estimator, options, words)
     training, seconds = timed(lambda: train_model(stores, [folder], options, workers=1))
     compare("Training", times.training, seconds)
+    compare("  scaled", scaled.training, seconds)
     quality = training.model.quality.model
     print(f"Held out: F1 {quality.f1:.3f}, mAP {quality.mean_average_precision:.3f}")
     again = estimate().training
     compare("Cached", again, timed(lambda: train_model(stores, [folder], options, workers=1))[1])
     done, seconds = timed(lambda: list(annotate_folder(stores, new, training.model, workers=1)))
     compare("A thousand more", times.annotating, seconds * MORE_PHOTOS / len(done))
+    compare("  scaled", scaled.annotating, seconds * MORE_PHOTOS / len(done))
 
 
 if __name__ == "__main__":

@@ -1,40 +1,72 @@
-"""How long training and annotating would take, from the machine's speed and the size of the job.
+"""Estimates of how long training and annotating take, from timing a few of the user's photos.
 
-The constants are in units of `Speed.arithmetic`. tests/benchmarks/estimates.py checks them.
+What cannot be timed is a multiple of something that can: learning and painting, which need a
+trained model, and a backbone that is not here yet. tests/benchmarks/estimates.py checks them.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import mean
+from time import thread_time
 
-from patchword_core.options import TrainOptions
-from patchword_core.training.speed import Speed
+from patchword_core.digests import file_digest
+from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.extraction.extractor import FeatureExtractor
+from patchword_core.extraction.features.patches import patches_computed
+from patchword_core.extraction.workers import OneThread
+from patchword_core.folder.signatures import signature_of_image
+from patchword_core.images.loading import LoadedImage, load_image
+from patchword_core.options import Detail, FeatureKind, TrainOptions
+from patchword_core.places import Places
+from patchword_core.progress import Progress
 
 MORE_PHOTOS = 1000
 # Assumed, since measuring it would take a connection.
 DOWNLOAD_MEGABITS = 50
+# The places of the timed photos, among all in order of size.
+_TIMED = (0.5, 0.2, 0.8)
+# Decoding one very large frame can take this long, and is then measure enough.
+_ENOUGH_SECONDS = 2
+# In multiples of the time for a photo's classic features.
+_DEEP, _DEEP_FINE = 1.4, 7.3
+_LEARNING, _LEARNING_A_PHOTO, _PAINTING = 50, 0.1, 0.7
+# SigLIP's time for a photo, in multiples of that for its deep features.
+_SIGLIP = 1.8
+# SigLIP also reads the starter vocabulary, and a word has a third as many tokens as a photo.
+_STARTER_WORDS, _WORDS_A_PHOTO = 370, 3
 
-_LEARNING, _LEARNING_AT_LEAST = 1.05, 30
-# From this many photos, MLBoost takes half the rounds and needs no rehearsal.
-_PLENTY = 2000
-_PATCH_CLASSIFIER, _SCORING_OUTLINES = 70, 450
-_READING_A_PHOTO, _PREDICTING_A_PHOTO, _PREDICTING_A_WORD = 0.18, 0.5, 0.003
-_PAINTING_A_PHOTO, _PAINTING_A_PATCH = 8, 0.0026
-_SAMPLING_A_PATCH, _MARKING_A_PHOTO = 0.0026, 3
-_SAMPLED_PHOTOS, _SAMPLED_PATCHES = 240, 600_000
-# The starter vocabulary and the landmarks, against which SigLIP's words are judged.
-_EVERYDAY_WORDS = 370
+# A photo's file, and its upright width and height.
+Photo = tuple[Path, tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Speed:
+    """CPU seconds for a typical photo: to decode it, and then for each kind of features.
+
+    `classic_patches` is `classic` with the patch tokens that painting needs. `siglip` is what the
+    best features add to `deep`. Only the `measured` kinds were run, and the others are scaled.
+    """
+
+    decoding: float
+    classic: float
+    classic_patches: Mapping[Detail, float]
+    deep: Mapping[Detail, float]
+    siglip: float
+    measured: Collection[FeatureKind]
 
 
 @dataclass(frozen=True)
 class Workload:
-    """A training run. Of its `photos`, `described` have their features in the cache.
+    """The size of a training run. Of its `photos`, `cached` have their features in the cache.
 
     `paints` says whether its model gets a patch classifier, and `download` is in bytes.
     """
 
     options: TrainOptions
     photos: int
-    described: int
-    outlined: int
+    cached: int
     words: int
     paints: bool
     download: int
@@ -42,43 +74,111 @@ class Workload:
 
 @dataclass(frozen=True)
 class Times:
-    """Seconds by the clock: to train, with any download, and to annotate MORE_PHOTOS."""
+    """Seconds by the clock: to train, with any download, and to annotate MORE_PHOTOS.
+
+    Unless `measured`, they are scaled from other features, and may be off by a factor of two.
+    """
 
     training: float
     annotating: float
+    measured: bool
+
+
+def measure_speed(
+    places: Places,
+    photos: Sequence[Photo],
+    options: TrainOptions,
+    kinds: Collection[FeatureKind],
+    progress: Progress,
+) -> Speed:
+    """Time the `kinds` of features, whose weights must be here, with the cut that `options` set."""
+    by_size = sorted(photos, key=lambda photo: photo[1][0] * photo[1][1])
+    timed = [by_size[int(place * len(by_size))] for place in _TIMED]
+    side = FeatureExtractor.for_training(places, TrainOptions("classic"), progress).max_side
+    images, decoding = _decode([path for path, _ in timed], side)
+
+    def seconds(features: FeatureKind, detail: Detail, patches: bool = True) -> float:
+        chosen, quiet = replace(options, features=features, detail=detail), progress.silent()
+        run = FeatureExtractor.for_training(places, chosen, quiet).prepare(places, quiet)
+        return _mean_seconds(
+            lambda image: run(image, run.patches(image) if patches else None), images, progress
+        )
+
+    classic = seconds("classic", "normal", patches=False)
+    classic_patches = seconds("classic", "normal"), seconds("classic", "fine")
+    deep = _DEEP * classic, _DEEP_FINE * classic
+    if "deep" in kinds:
+        deep = seconds("deep", "normal"), seconds("deep", "fine")
+    siglip = seconds("best", "normal") - deep[0] if "best" in kinds else _SIGLIP * deep[0]
+    sizes = [size for _, size in timed]
+    return Speed(
+        decoding,
+        classic,
+        _by_detail(*classic_patches, sizes),
+        _by_detail(*deep, sizes),
+        siglip,
+        kinds,
+    )
 
 
 def estimate_times(speed: Speed, job: Workload, cores: float) -> Times:
-    """Photos are described on all the `cores`, and the rest is counted on one."""
-    features, detail, unit = job.options.features, job.options.detail, speed.arithmetic
-    patches, is_classic = speed.patches[detail], features == "classic"
-    describing = speed.classic if is_classic else speed.deep[detail]
-    describing += speed.siglip * (features == "best")
-    # A backbone's tokens come with the features. Classic ones are made only when needed.
-    tokens = speed.classic_tokens[detail] if is_classic and job.paints else 0
-    sampled = min(job.photos, _SAMPLED_PHOTOS, _SAMPLED_PATCHES / patches)
-    sampled *= job.paints or not is_classic
-
-    new = job.photos - job.described
-    shared = new * describing
-    if tokens:
-        shared += min(new, sampled + job.outlined) * (tokens + describing)
-    if features == "best" and not job.described:
-        shared += (job.words + _EVERYDAY_WORDS) * speed.siglip_word
-    alone = unit * (
-        _LEARNING_AT_LEAST
-        + _LEARNING * job.photos**0.75 * job.words**0.5 / (1 + (job.photos >= _PLENTY))
-        + _READING_A_PHOTO * job.photos
-        + _SAMPLING_A_PATCH * sampled * patches
-        + _PATCH_CLASSIFIER * job.paints
-        + _SCORING_OUTLINES * bool(job.outlined)
-        + _MARKING_A_PHOTO * job.outlined
-    )
+    """The job's times, with features extracted on all the `cores` and learning done on one."""
+    features, detail = job.options.features, job.options.detail
+    siglip = speed.siglip * (features == "best")
+    if features == "classic":
+        training = speed.decoding + speed.classic
+        annotating = speed.decoding + speed.classic_patches[detail] if job.paints else training
+    else:
+        # More detail decodes the photo again, at a larger size. So does painting.
+        decoding = speed.decoding * (1 + (detail != "normal"))
+        training = annotating = decoding + speed.deep[detail] + siglip
+    annotating += job.paints * (speed.decoding + _PAINTING * speed.classic)
+    extracting = (job.photos - job.cached) * training
+    if not job.cached:
+        extracting += (job.words + _STARTER_WORDS) * siglip / _WORDS_A_PHOTO
+    learning = speed.classic * (_LEARNING + _LEARNING_A_PHOTO * job.photos)
     downloading = job.download * 8 / (DOWNLOAD_MEGABITS * 1e6)
+    return Times(
+        downloading + extracting / cores + learning,
+        MORE_PHOTOS * annotating / cores,
+        features in speed.measured,
+    )
 
-    # Painting decodes the photo again, at a larger size.
-    painting = speed.opening + unit * (_PAINTING_A_PHOTO + _PAINTING_A_PATCH * patches)
-    in_workers = describing + tokens + painting * job.paints
-    predicting = unit * (_PREDICTING_A_PHOTO + _PREDICTING_A_WORD * job.words)
-    a_photo = max((in_workers + predicting) / cores, predicting)
-    return Times(downloading + shared / cores + alone, MORE_PHOTOS * a_photo)
+
+def _decode(paths: Sequence[Path], side: int) -> tuple[list[LoadedImage], float]:
+    """The readable photos, and the mean CPU seconds to hash, decode and recognise one."""
+    images, seconds = [], list[float]()
+    for path in paths:
+        start = thread_time()
+        with suppress(UnreadableFile, OSError):
+            file_digest(path)
+            signature_of_image(image := load_image(path, side), side)
+            # Decoding is counted apart, so the timing of features must not do it again.
+            images.append(replace(image, reload=None))
+            seconds.append(thread_time() - start)
+        if sum(seconds) > _ENOUGH_SECONDS:
+            break
+    if not images:
+        raise PatchwordError("The photos could not be read, so the time is not known.")
+    return images, mean(seconds)
+
+
+def _mean_seconds(
+    work: Callable[[LoadedImage], object], images: Sequence[LoadedImage], progress: Progress
+) -> float:
+    """The mean CPU time of `work` for an image, after one call that sets up what is needed once."""
+    moments, one_thread = [], OneThread()
+    for image in (images[0], *images):
+        progress.checkpoint()
+        with one_thread.held():
+            work(image)
+        moments.append(thread_time())
+    return (moments[-1] - moments[0]) / len(images)
+
+
+def _by_detail(normal: float, fine: float, sizes: Sequence[tuple[int, int]]) -> dict[Detail, float]:
+    """The seconds at each detail. Tiles are extrapolated, since one frame's can take minutes."""
+    details: tuple[Detail, ...] = "normal", "fine", "tiles"
+    few, more, most = (mean(patches_computed(one, h, w) for w, h in sizes) for one in details)
+    a_patch = max(fine - normal, 0) / (more - few)
+    return {"normal": normal, "fine": fine, "tiles": fine + a_patch * (most - more)}

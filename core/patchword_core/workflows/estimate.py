@@ -14,8 +14,7 @@ from patchword_core.folder.recogniser import Recogniser
 from patchword_core.options import Detail, FeatureKind, TrainOptions
 from patchword_core.progress import Progress
 from patchword_core.store.stores import Stores
-from patchword_core.training.speed import Speed, measure_speed
-from patchword_core.training.times import Times, Workload, estimate_times
+from patchword_core.training.times import Speed, Times, Workload, estimate_times, measure_speed
 from patchword_core.workflows.downloads import needed_for_training
 from patchword_core.workflows.survey import Survey
 
@@ -29,25 +28,26 @@ Choice = tuple[FeatureKind, Detail]
 
 
 class Estimator:
-    """Measures the machine once, on the folders' own photos. It downloads nothing."""
+    """Estimates times by running the extractors on a few of the photos. It downloads nothing."""
 
     def __init__(self, stores: Stores, surveys: Sequence[Survey]) -> None:
         self._stores, self._surveys = stores, surveys
-        self._speeds: dict[tuple[int | None, str], Speed] = {}
+        self._speeds: dict[tuple[object, ...], Speed] = {}
 
     def times(
         self, options: TrainOptions, words: int, workers: int | None, progress: Progress
     ) -> dict[Choice, Times]:
-        """For `options` with each kind of features and each detail."""
+        """The times for `options` with each kind of features and each detail."""
         photos = [
             (survey.folder / photo.file, (photo.width or 1, photo.height or 1))
             for survey in self._surveys
             for photo in survey.photos
         ]
-        if (cut := (options.segments, options.segmenter)) not in self._speeds:
-            self._speeds[cut] = measure_speed(photos, options, progress)
+        ready = self._ready_features()
+        if (key := (options.segments, options.segmenter, *ready)) not in self._speeds:
+            self._speeds[key] = measure_speed(self._stores.places, photos, options, ready, progress)
         examples = [example for survey in self._surveys for example in survey.examples]
-        outlined = sum(one.is_outlined for one in examples)
+        outlined = any(one.is_outlined for one in examples)
         is_short = sum(len(one.words) for one in examples) < _SHORT_CAPTION * len(examples)
         background = options.background == "yes" or (options.background == "auto" and is_short)
         known, times = self._known_sample(len(photos), progress), {}
@@ -55,17 +55,20 @@ class Estimator:
             progress.checkpoint()
             chosen = replace(options, features=features, detail=detail)
             download = needed_for_training(self._stores, features)
+            cached = round(len(photos) * self._cached(known, chosen)) if features in ready else 0
+            paints = background or outlined or detail == "tiles"
             job = Workload(
-                chosen,
-                photos=len(photos),
-                described=0 if download else round(len(photos) * self._cached(known, chosen)),
-                outlined=outlined,
-                words=words,
-                paints=background or bool(outlined) or detail == "tiles",
-                download=download.size if download else 0,
+                chosen, len(photos), cached, words, paints, download.size if download else 0
             )
-            times[features, detail] = estimate_times(self._speeds[cut], job, _cores(workers))
+            times[features, detail] = estimate_times(self._speeds[key], job, _cores(workers))
         return times
+
+    def _ready_features(self) -> list[FeatureKind]:
+        """The kinds that can run with no download, and without the long build of SigLIP's graph."""
+        if needed_for_training(self._stores, "deep"):
+            return ["classic"]
+        has_siglip = Siglip.if_used_before(self._stores.places)
+        return ["classic", "deep", "best"] if has_siglip else ["classic", "deep"]
 
     def _known_sample(self, photos: int, progress: Progress) -> list[str | None]:
         """The digests of some of the photos, with None for those that the catalog has not met."""
@@ -79,8 +82,6 @@ class Estimator:
     def _cached(self, sample: Sequence[str | None], options: TrainOptions) -> float:
         """The share of the sample whose features are in the cache."""
         places, cache = self._stores.places, self._stores.cache
-        if not any(sample) or (options.features == "best" and not Siglip.if_used_before(places)):
-            return 0
         extractor = FeatureExtractor.for_training(places, options, Progress())
         keys = (features_key(digest, extractor) for digest in sample if digest)
         return sum(cache.get("features", key) is not None for key in keys) / len(sample)

@@ -1,12 +1,12 @@
 """What is recommended for which photos, and the times that go with it."""
 
 import socket
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from huggingface_hub import constants
 
+from patchword_core.errors import PatchwordError
 from patchword_core.folder.captions.scan import ScannedPhoto
 from patchword_core.library import Library
 from patchword_core.options import TrainOptions
@@ -19,6 +19,7 @@ from patchword_core.workflows.describing import describe_photos
 from patchword_core.workflows.estimate import Estimator
 from patchword_core.workflows.survey import survey_folder
 from support.cli import run
+from support.pretrained import write_tiny_dinov2
 from support.specks import write_specks
 from support.speed import SPEED
 
@@ -107,11 +108,31 @@ def test_the_machine_is_measured_without_weights_or_a_network(tmp_path, no_weigh
     times = times_for(write_specks(tmp_path / "specks", range(6)))
     assert len(times) == 9
     assert all(np.isfinite(one.training) and one.annotating > 0 for one in times.values())
+    assert {features for (features, _), one in times.items() if one.measured} == {"classic"}
     assert not (tmp_path / "hub").exists()
 
 
+def test_weights_that_are_here_are_timed(tmp_path, no_weights, monkeypatch):
+    write_tiny_dinov2(tmp_path / "weights")
+    monkeypatch.setenv("PATCHWORD_WEIGHTS", str(tmp_path / "weights"))
+    times = times_for(write_specks(tmp_path / "specks", range(6)))
+    assert {features for (features, _), one in times.items() if one.measured} == {"classic", "deep"}
+    assert all(one.training > 0 and one.annotating > 0 for one in times.values())
+
+
+def test_photos_that_cannot_be_read_give_no_time(tmp_path, no_weights):
+    folder = write_specks(tmp_path / "specks", range(6))
+    survey = survey_folder(Stores(), folder, None, Progress())
+    for photo in survey.photos:
+        (folder / photo.file).write_bytes(b"")
+    with pytest.raises(PatchwordError, match="time is not known"):
+        Estimator(Stores(), [survey]).times(TrainOptions(), 3, 1, Progress())
+
+
 def test_times_allow_for_downloads_cores_and_the_cache(tmp_path, no_weights, monkeypatch):
-    monkeypatch.setattr(estimate, "measure_speed", lambda *_: replace(SPEED, arithmetic=0))
+    monkeypatch.setattr(estimate, "measure_speed", lambda *_: SPEED)
+    for cost in ("_LEARNING", "_LEARNING_A_PHOTO", "_PAINTING"):
+        monkeypatch.setattr(f"patchword_core.training.times.{cost}", 0)
     monkeypatch.setattr(estimate, "cpu_count", lambda only_physical_cores=False: 4)
     folder = write_specks(tmp_path / "specks", range(6))
     one, four = times_for(folder), times_for(folder, workers=None)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from itertools import product
-from math import ceil
+from math import ceil, prod
 
 import numpy as np
 
 from patchword_core.arrays import Floats, Pixels
+from patchword_core.extraction.detail import patch_shape
+from patchword_core.options import Detail
 
 _LONGEST_TILE = 34
 _OVERLAP = 6
@@ -33,6 +35,14 @@ def tiled_tokens(
         class_tokens.append(class_token)
     assert grid is not None
     return np.mean(class_tokens, axis=0), grid
+
+
+def patches_computed(detail: Detail, height: int, width: int) -> int:
+    """How many patches the backbone is run on for a photo, with the overlap of any tiles."""
+    shape = patch_shape(detail, height, width)
+    if detail == "tiles":
+        return prod(sum(len(shares) for _, shares in _tiles(length)) for length in shape)
+    return prod(shape)
 
 
 def pooled(grid: Floats, side: int) -> Floats:
