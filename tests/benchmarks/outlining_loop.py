@@ -24,8 +24,7 @@ from scipy import ndimage
 from patchword_core.library import open_library
 from patchword_core.options import TrainOptions
 from patchword_core.outlines.editing.clicks import encode_file, load_sam
-from patchword_core.outlines.editing.edits import Editing
-from patchword_core.outlines.editing.full_size import full_size_map
+from patchword_core.outlines.editing.edits import Editing, full_size_map
 from patchword_core.outlines.editing.loop import IncrementalTrainer
 from patchword_core.outlines.editing.prompts import Click
 from patchword_core.outlines.geometry.outline import Area, Outline

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.formats.reading.context import Reading
-from patchword_core.formats.reading.figures import Frame, box_area
 from patchword_core.formats.reading.label_file import (
     TEXT_TABLES,
     IsHeader,
@@ -18,13 +17,13 @@ from patchword_core.formats.reading.label_file import (
     Records,
     as_list,
 )
-from patchword_core.formats.reading.reader import Entry, Reader
-from patchword_core.formats.reading.shapes import Shapes, shape_source
-from patchword_core.formats.tables.headings import plain
+from patchword_core.formats.reading.reader import Entry, Reader, Shapes, shape_source
+from patchword_core.formats.tables.grids import plain
 from patchword_core.images.formats import suffix_of
+from patchword_core.outlines.geometry.areas import Frame, box_area
 from patchword_core.phrasing import counted
 
-Row = dict[str, str]
+_Row = dict[str, str]
 _TABLES: dict[str, IsHeader] = {
     "observations": {"deploymentid", "observationtype", "scientificname"}.issubset,
     "media": {"deploymentid", "mediaid", "filepath"}.issubset,
@@ -36,7 +35,7 @@ _TABLES: dict[str, IsHeader] = {
 
 
 class CamtrapDp(Reader):
-    """Any of a package's files stands for the whole of it."""
+    """The reader of Camtrap DP packages. Any of a package's files stands for the whole of it."""
 
     name, suffixes = "Camtrap DP", (".json", *TEXT_TABLES)
 
@@ -118,10 +117,10 @@ class CamtrapDp(Reader):
         return tables
 
 
-def _join(media: list[Row], observations: list[Row]) -> tuple[list[list[Row]], list[list[Row]]]:
+def _join(media: list[_Row], observations: list[_Row]) -> tuple[list[list[_Row]], list[list[_Row]]]:
     """For each medium, its own observations and those of the events that it lies in."""
-    own: list[list[Row]] = [[] for _ in media]
-    shared: list[list[Row]] = [[] for _ in media]
+    own: list[list[_Row]] = [[] for _ in media]
+    shared: list[list[_Row]] = [[] for _ in media]
     numbers: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     deployments = defaultdict(list)
     for number, medium in enumerate(media):
@@ -151,7 +150,7 @@ def _join(media: list[Row], observations: list[Row]) -> tuple[list[list[Row]], l
     return own, shared
 
 
-def _time(row: Row, heading: str) -> datetime:
+def _time(row: _Row, heading: str) -> datetime:
     try:
         time = datetime.fromisoformat(row.get(heading, ""))
     except ValueError as error:
@@ -162,21 +161,21 @@ def _time(row: Row, heading: str) -> datetime:
     return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
-def _type(row: Row) -> str:
+def _type(row: _Row) -> str:
     return row.get("observationtype", "").lower()
 
 
-def _is_own(row: Row) -> bool:
+def _is_own(row: _Row) -> bool:
     """Whether an observation is of one medium, and not of an event."""
     return "mediaid" in row and row.get("observationlevel", "").lower() != "event"
 
 
-def _word(row: Row) -> str:
-    """An animal that nobody could name has none."""
+def _word(row: _Row) -> str:
+    """An observation's word, or "" for an animal that nobody could name."""
     return row.get("scientificname") or (_type(row) if _type(row) in ("human", "vehicle") else "")
 
 
-def _shapes(observations: list[Row], photo: Frame) -> Shapes:
+def _shapes(observations: list[_Row], photo: Frame) -> Shapes:
     for row in observations:
         fractions = (row[f"bbox{side}"].replace(",", ".") for side in ("x", "y", "width", "height"))
         left, top, width, height = (
@@ -185,14 +184,14 @@ def _shapes(observations: list[Row], photo: Frame) -> Shapes:
         yield _word(row), box_area(left, top, left + width, top + height, photo), "box"
 
 
-def _is_by_machine(row: Row) -> bool:
+def _is_by_machine(row: _Row) -> bool:
     return row.get("classificationmethod", "").lower() == "machine"
 
 
-def _best(observations: list[Row]) -> list[Row]:
-    """A person overrules a machine, and what is said of a frame overrules its event."""
+def _best(observations: list[_Row]) -> list[_Row]:
+    """The observations that count: a person's over a machine's, and a frame's over its event's."""
 
-    def rank(row: Row) -> tuple[bool, bool]:
+    def rank(row: _Row) -> tuple[bool, bool]:
         return not _is_by_machine(row), _is_own(row)
 
     classified = [row for row in observations if _type(row) != "unclassified"]
@@ -200,7 +199,7 @@ def _best(observations: list[Row]) -> list[Row]:
     return [row for row in classified if rank(row) == top]
 
 
-def _entry(medium: Row, seen: list[Row], wanted: list[str]) -> Entry:
+def _entry(medium: _Row, seen: list[_Row], wanted: list[str]) -> Entry:
     if wanted:
         words = [word for row in seen for one in wanted for word in row.get(one, "").split("|")]
     else:

@@ -1,4 +1,7 @@
-"""Finding the files that may name a YOLO data set's classes."""
+"""Finding the files that may name a YOLO data set's classes.
+
+This is apart from `yolo` because every search looks at these files, and must start quickly.
+"""
 
 import re
 from pathlib import Path

@@ -1,174 +1,118 @@
-"""COCO's captions, instances and panoptic files, and COCO Camera Traps."""
+"""COCO's captions, instances and panoptic files, and COCO Camera Traps: reading and writing."""
 
 import itertools
 import json
+import re
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
 from patchword_core.arrays import Ints
 from patchword_core.errors import UnreadableFile
 from patchword_core.formats.masks import Labels
-from patchword_core.formats.reading.context import CaptionFile, Reading
-from patchword_core.formats.reading.figures import Frame, box_area, polygon_area
-from patchword_core.formats.reading.findings import Origin
-from patchword_core.formats.reading.shapes import (
+from patchword_core.formats.reading.context import says_captions
+from patchword_core.formats.reading.label_file import LabelFile
+from patchword_core.formats.reading.reader import (
+    Blank,
+    Entry,
+    PassedOver,
+    Reader,
     Shapes,
     drawn_on,
-    is_word,
     mask_of_runs,
     shape_source,
 )
-from patchword_core.formats.tables.grids import cell_text
-from patchword_core.formats.tables.layout import NamesNoPhotos, none_in_folder
+from patchword_core.formats.tables.grids import cell_text, parse_json
+from patchword_core.formats.tables.layout import none_in_folder
 from patchword_core.formats.tables.reading import HOLDS_SUGGESTIONS
 from patchword_core.formats.tables.writing import word_records
 from patchword_core.formats.text.decoding import read_text
-from patchword_core.formats.text.wording import to_words
-from patchword_core.formats.writing.photo import ExportedObject, ExportedPhoto, json_bytes
+from patchword_core.formats.writing import ExportedObject, ExportedPhoto, json_bytes
 from patchword_core.limits import MAX_JSON_BYTES, MAX_TABLE_BYTES
 from patchword_core.options import CaptionOptions
-from patchword_core.outlines.geometry.outline import Area, ShapeSource
+from patchword_core.outlines.geometry.areas import Frame, box_area, polygon_area
+from patchword_core.outlines.geometry.outline import Area
 from patchword_core.records import rounded
 from patchword_core.vocabulary.spelling import cleaned
 
 # By an image's id.
 _Texts = defaultdict[Any, list[str]]
-
-
-class DamagedCoco(UnreadableFile):
-    """The file is surely meant as labels, whatever its name."""
-
-
-def read_coco(document: dict[str, Any], file: CaptionFile, reading: Reading) -> None:
-    """Of an annotation's box, `document` need only say whether there is one."""
-    findings = reading.findings
-    try:
-        images = {image["id"]: image for image in document["images"]}
-        names = {number: str(image["file_name"]) for number, image in images.items()}
-        if twin := next((one for one in document["images"] if one != images[one["id"]]), None):
-            raise DamagedCoco(f"Several of its images have the id {twin['id']}. Give each its own.")
-        sentences, labels, empty = _annotations(document, names)
-        # Patchword's own export also lists the words that have no outline.
-        own = {number: image["words"] for number, image in images.items() if "words" in image}
-        if not file.is_meant and any(
-            word.get("state") == "suggested" for words in own.values() for word in words
-        ):
-            raise UnreadableFile(HOLDS_SUGGESTIONS)
-        words = {n: [cell_text(word["word"]) for word in words] for n, words in own.items()}
-    except (KeyError, TypeError, AttributeError) as error:
-        lacking = f": it lacks the field or id {error}" if isinstance(error, KeyError) else ""
-        raise DamagedCoco(f"It is not a whole COCO file{lacking}.") from error
-
-    matches = reading.names.match(names.values(), file.base)
-    matches.keep_to({names[n] for n in names if sentences[n] or labels[n] or words.get(n)})
-    if matches.missing and not matches.photos:
-        raise NamesNoPhotos(none_in_folder(matches.missing))
-    photos = {n: matches.photos[name] for n, name in names.items() if name in matches.photos}
-    captions = [(photo, text) for number, photo in photos.items() for text in sentences[number]]
-    described, style = to_words(captions, "sentences", reading, file.name)
-    findings.add("tables", f"{file.name} (COCO captions as {style})", described)
-    present, shapes = defaultdict[str, list[str]](list), CocoFile(file.path, reading.options)
-    for number, photo in photos.items():
-        present[photo] += [*words.get(number, ()), *filter(is_word, labels[number])]
-        if labels[number] or words.get(number):
-            findings.outline(photo, shapes.source(number))
-        if number in empty:
-            findings.empty.add(photo)
-        site, event = (cell_text(images[number].get(key)) for key in ("location", "seq_id"))
-        findings.place(photo, Origin(site, event), file.name)
-    findings.add("tables", f"{file.name} (COCO instances)", present)
-    # In Patchword's own export, an image with no words is one that nobody has decided on.
-    findings.listed.update(() if own else photos.values())
-    matches.report(file.name, findings)
-
-
-def _annotations(
-    document: dict[str, Any], names: dict[Any, str]
-) -> tuple[_Texts, _Texts, set[Any]]:
-    """Each image's sentences and labels, and the images that are said to show nothing."""
-    categories = {one["id"]: cell_text(one["name"]) for one in document.get("categories") or ()}
-    sentences, labels, empty = _Texts(list), _Texts(list), set()
-    for annotation in document["annotations"]:
-        if (number := annotation["image_id"]) not in names:
-            raise KeyError(number)
-        if "caption" in annotation:
-            sentences[number].append(cell_text(annotation["caption"]).strip())
-            continue
-        for part in annotation.get("segments_info", [annotation]):
-            label = cleaned(categories[part["category_id"]])
-            # So COCO Camera Traps marks a blank frame. An empty parking space has a box.
-            if label.lower() == "empty" and not part.get("bbox"):
-                empty.add(number)
-            else:
-                labels[number].append(label)
-    return sentences, labels, empty
-
-
-class CocoFile:
-    """Read whole at the first call for any outlines, and only once."""
-
-    def __init__(self, path: Path, options: CaptionOptions) -> None:
-        self._path, self._options = path, options
-
-    def source(self, image_id: Any) -> ShapeSource:
-        return shape_source(self._path, lambda photo: _shapes(self._images[image_id], photo))
-
-    @cached_property
-    def _images(self) -> dict[Any, dict[str, Any]]:
-        document = json.loads(read_text(self._path, MAX_JSON_BYTES, self._options).content)
-        names = {kind["id"]: kind["name"] for kind in document.get("categories") or ()}
-        objects = defaultdict(list)
-        for each in document["annotations"]:
-            if "category_id" in each:
-                objects[each["image_id"]].append((names[each["category_id"]], each))
-        return {each["id"]: {**each, "objects": objects[each["id"]]} for each in document["images"]}
-
-
-def _shapes(image: dict[str, Any], photo: Frame) -> Shapes:
-    frame = drawn_on(image.get("height"), image.get("width"), photo)
-    # COCO has no order, and a small thing is more often in front of a large one than behind it.
-    for label, each in sorted(image["objects"], key=lambda pair: -float(pair[1].get("area") or 0)):
-        if isinstance(drawn := each.get("segmentation"), dict):
-            counts, (rows, columns) = drawn["counts"], drawn["size"]
-            runs = _unpacked(counts) if isinstance(counts, str) else counts
-            # They go down the columns.
-            mask = mask_of_runs(runs, drawn_on(rows, columns, photo)[::-1]).T
-            yield label, Area.of(mask), "drawn"
-        elif drawn and any(drawn):
-            rings = [np.array(ring, float).reshape(-1, 2) for ring in drawn]
-            yield label, polygon_area(rings, frame), "drawn"
-        elif each.get("bbox"):
-            left, top, width, height = map(float, each["bbox"])
-            yield label, box_area(left, top, left + width, top + height, frame), "box"
-
-
-def _unpacked(text: str) -> list[int]:
-    """The reverse of the COCO export's packing."""
-    runs: list[int] = []
-    value = shift = 0
-    for group in (ord(sign) - ord("0") for sign in text):
-        value, shift = value | (group & 31) << shift, shift + 5
-        if not group & 32:
-            value -= bool(group & 16) << shift
-            runs.append(value + (runs[-2] if len(runs) > 2 else 0))
-            value = shift = 0
-    return runs
-
-
+_Images = dict[Any, dict[str, Any]]
+_LISTS = re.compile(r'"(?:images|annotations)"\s*:')
 _INFO = {"description": "Model-labelled by Patchword, with its user's decisions applied"}
 
 
-@dataclass(frozen=True)
-class CocoImage:
-    """A photo's records, still without their ids."""
+class Coco(Reader):
+    name, suffixes, limit = "COCO", (".json",), MAX_JSON_BYTES
+    # The last file that was recognised, until it is read.
+    _document: Any = None
+
+    def recognises(self, file: LabelFile) -> bool:
+        """Whether the file has COCO's two lists. A large one is parsed, as they may come late."""
+        is_marked = file.has_keys("images") or file.has_keys("annotations")
+        if not file.head.lstrip().startswith("{") or not (is_marked or file.is_longer_than_head):
+            return False
+        file.limit, self._document = self.limit, None
+        if not _LISTS.search(text := file.text()):
+            return False
+        try:
+            document = parse_json(text)
+        except UnreadableFile:
+            return '"file_name"' in text
+        if is_coco := "images" in document and "annotations" in document:
+            self._document = document
+        return is_coco
+
+    def is_wanted(self, file: LabelFile) -> bool:
+        return file.options.file is None and super().is_wanted(file)
+
+    def read(self, file: LabelFile) -> list[Entry]:
+        document, self._document = self._document or file.json(), None
+        images = {image["id"]: image for image in document["images"]}
+        if twin := next((one for one in document["images"] if one != images[one["id"]]), None):
+            raise UnreadableFile(
+                f"Several of its images have the id {twin['id']}. Give each its own."
+            )
+        names = {number: str(image["file_name"]) for number, image in images.items()}
+        sentences, labels, empty = _annotations(document, names)
+        # Patchword's own export also lists the words that have no outline.
+        own = {number: image["words"] for number, image in images.items() if "words" in image}
+        if not (file.is_named or says_captions(file.name)) and any(
+            word.get("state") == "suggested" for words in own.values() for word in words
+        ):
+            raise PassedOver(HOLDS_SUGGESTIONS)
+        # A data set's folder often has the files of splits whose photos are elsewhere.
+        labelled = [names[n] for n in names if sentences[n] or labels[n] or own.get(n)]
+        find = self.reading.names.candidates
+        if labelled and not any(find(name, file.base) for name in names.values()):
+            raise PassedOver(none_in_folder(labelled))
+        # In Patchword's own export, an image with no words is one that nobody has decided on.
+        wordless: Blank = "unknown" if own else "listed"
+        objects = cache(partial(_objects_by_image, file.path, file.options))
+        return [
+            Entry(
+                [names[number]],
+                [*(cell_text(each["word"]) for each in own.get(number, ())), *labels[number]],
+                sentences=sentences[number],
+                blank="empty" if number in empty else wordless,
+                site=cell_text(image.get("location")),
+                event=cell_text(image.get("seq_id")),
+                shapes=shape_source(file.path, partial(_shapes, objects, number))
+                if labels[number] or own.get(number)
+                else None,
+            )
+            for number, image in images.items()
+        ]
+
+
+class CocoImage(NamedTuple):
+    """A photo's records for an export, still without their ids."""
 
     image: dict[str, object]
     annotations: list[dict[str, object]]
@@ -199,7 +143,7 @@ def coco_image(photo: ExportedPhoto, labels: Labels, file_name: str = "") -> Coc
 def write_coco(
     stream: BinaryIO, images: Iterable[CocoImage], labels: Labels, scratch: Path
 ) -> None:
-    """The annotations wait in a file in `scratch` until the list of images is complete."""
+    """Write a COCO file. The annotations wait in `scratch` until all the images are listed."""
     categories = [{"id": labels.number(word), "name": word} for word in labels.words]
     stream.write(b'{"info": %b,\n"licenses": [],\n' % json_bytes(_INFO))
     stream.write(b'"categories": %b,\n"images": [' % json_bytes(categories))
@@ -224,6 +168,71 @@ def read_categories(path: Path) -> list[str]:
         return [str(category["name"]) for category in categories]
     except (ValueError, LookupError, TypeError):
         return []
+
+
+def _annotations(
+    document: dict[str, Any], names: dict[Any, str]
+) -> tuple[_Texts, _Texts, set[Any]]:
+    """Each image's sentences and labels, and the images that are said to show nothing."""
+    categories = {one["id"]: cell_text(one["name"]) for one in document.get("categories") or ()}
+    sentences, labels, empty = _Texts(list), _Texts(list), set()
+    for annotation in document["annotations"]:
+        if (number := annotation["image_id"]) not in names:
+            raise KeyError(number)
+        if "caption" in annotation:
+            sentences[number].append(cell_text(annotation["caption"]).strip())
+            continue
+        for part in annotation.get("segments_info", [annotation]):
+            label = cleaned(categories[part["category_id"]])
+            # So COCO Camera Traps marks a blank frame. An empty parking space has a box.
+            if label.lower() == "empty" and not part.get("bbox"):
+                empty.add(number)
+            else:
+                labels[number].append(label)
+    return sentences, labels, empty
+
+
+def _objects_by_image(path: Path, options: CaptionOptions) -> _Images:
+    """Each image's record, with its (label, annotation) pairs as `objects`."""
+    document = json.loads(read_text(path, MAX_JSON_BYTES, options).content)
+    names = {kind["id"]: kind["name"] for kind in document.get("categories") or ()}
+    objects = defaultdict(list)
+    for each in document["annotations"]:
+        if "category_id" in each:
+            objects[each["image_id"]].append((names[each["category_id"]], each))
+    return {each["id"]: {**each, "objects": objects[each["id"]]} for each in document["images"]}
+
+
+def _shapes(images: Callable[[], _Images], image_id: Any, photo: Frame) -> Shapes:
+    image = images()[image_id]
+    frame = drawn_on(image.get("height"), image.get("width"), photo)
+    # COCO has no order, and a small thing is more often in front of a large one than behind it.
+    for label, each in sorted(image["objects"], key=lambda pair: -float(pair[1].get("area") or 0)):
+        if isinstance(drawn := each.get("segmentation"), dict):
+            counts, (rows, columns) = drawn["counts"], drawn["size"]
+            runs = _unpacked(counts) if isinstance(counts, str) else counts
+            # They go down the columns.
+            mask = mask_of_runs(runs, drawn_on(rows, columns, photo)[::-1]).T
+            yield label, Area.of(mask), "drawn"
+        elif drawn and any(drawn):
+            rings = [np.array(ring, float).reshape(-1, 2) for ring in drawn]
+            yield label, polygon_area(rings, frame), "drawn"
+        elif each.get("bbox"):
+            left, top, width, height = map(float, each["bbox"])
+            yield label, box_area(left, top, left + width, top + height, frame), "box"
+
+
+def _unpacked(text: str) -> list[int]:
+    """The run lengths in COCO's text for them. The reverse of `_packed`."""
+    runs: list[int] = []
+    value = shift = 0
+    for group in (ord(sign) - ord("0") for sign in text):
+        value, shift = value | (group & 31) << shift, shift + 5
+        if not group & 32:
+            value -= bool(group & 16) << shift
+            runs.append(value + (runs[-2] if len(runs) > 2 else 0))
+            value = shift = 0
+    return runs
 
 
 def _list_item(number: int, record: dict[str, object]) -> bytes:

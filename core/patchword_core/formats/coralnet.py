@@ -7,11 +7,10 @@ from functools import partial
 import numpy as np
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.formats.reading.figures import Frame, point_area
 from patchword_core.formats.reading.label_file import TEXT_TABLES, LabelFile, promises_keywords
-from patchword_core.formats.reading.reader import Entry, PassedOver, Reader
-from patchword_core.formats.reading.shapes import Shapes, shape_source
-from patchword_core.formats.tables.headings import plain
+from patchword_core.formats.reading.reader import Entry, PassedOver, Reader, Shapes, shape_source
+from patchword_core.formats.tables.grids import plain
+from patchword_core.outlines.geometry.areas import Frame, point_area
 from patchword_core.phrasing import counted
 from patchword_core.remedies import Message, Remedy
 
@@ -63,7 +62,7 @@ class CoralNet(Reader):
 
 
 def _shapes(points: list[tuple[str, str, str]], photo: Frame) -> Shapes:
-    """CoralNet counts the pixels of the photo as it was uploaded."""
+    """The areas around labelled points. CoralNet counts the pixels of the photo as uploaded."""
     for label, *place in filter(all, points):
         x, y = point = np.array([text.replace(",", ".") for text in place], float) + 0.5
         if y > photo[0] + 1 or x > photo[1] + 1:

@@ -9,21 +9,22 @@ import numpy as np
 from lxml import etree
 
 from patchword_core.arrays import Floats
-from patchword_core.formats.reading.figures import (
-    Frame,
-    ellipse_area,
-    point_area,
-    polygon_area,
-    turned_box_area,
-)
 from patchword_core.formats.reading.label_file import LabelFile
-from patchword_core.formats.reading.reader import Entry, Reader
-from patchword_core.formats.reading.shapes import (
+from patchword_core.formats.reading.reader import (
+    Entry,
+    Reader,
     Shapes,
     drawn_on,
     mask_of_runs,
     placed,
     shape_source,
+)
+from patchword_core.outlines.geometry.areas import (
+    Frame,
+    ellipse_area,
+    point_area,
+    polygon_area,
+    turned_box_area,
 )
 from patchword_core.outlines.geometry.outline import Area
 
@@ -56,7 +57,7 @@ class Cvat(Reader):
 def _entry(
     file: LabelFile, name: str, subset: str | None, size: _Size, shapes: list[etree._Element]
 ) -> Entry:
-    """An image with no shapes may be one that nobody has come to yet."""
+    """The entry for one image. One with no shapes may not have been labelled yet."""
     names = [f"images/{subset}/{name}", f"{subset}/{name}"] if subset else []
     shown = [
         {"type": shape.tag, **{str(key): str(value) for key, value in shape.items()}}
@@ -73,7 +74,7 @@ def _entry(
 
 
 def _shapes(shapes: list[dict[str, str]], size: _Size, photo: Frame) -> Shapes:
-    """Lines, cuboids and skeletons have no area."""
+    """An image's shapes, from bottom to top. Lines, cuboids and skeletons have no area."""
     frame = drawn_on(*size, photo)
     for shape in sorted(shapes, key=lambda shape: int(shape.get("z_order", 0))):
         label, kind, turn = shape["label"], shape["type"], float(shape.get("rotation", 0))

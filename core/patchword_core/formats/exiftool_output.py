@@ -9,9 +9,8 @@ from typing import Any
 from patchword_core.formats.reading.label_file import LabelFile, as_list
 from patchword_core.formats.reading.names import looks_like_photo
 from patchword_core.formats.reading.reader import Entry, Reader
-from patchword_core.formats.tables.columns import no_words_from
-from patchword_core.formats.tables.grids import cell_text
-from patchword_core.formats.tables.headings import plain, role_of
+from patchword_core.formats.tables.grids import cell_text, plain, role_of
+from patchword_core.formats.tables.layout import no_words_from
 from patchword_core.formats.text.separators import (
     choose_separators,
     kept_whole,
@@ -62,7 +61,7 @@ class ExifToolListing(Reader):
             yield Entry(names, keywords.words(), photos, description=description)
 
     def _cut_joined(self, every: list[defaultdict[str, list[str]]], file: LabelFile) -> None:
-        """With -sep, a list is one text, just like a lone keyword with a comma in it."""
+        """Split the lists that -sep joined, which look like a lone keyword with commas."""
         subjects = [tags["subject"] for tags in every]
         if any(words[1:] for words in subjects):
             return
@@ -74,7 +73,7 @@ class ExifToolListing(Reader):
             file.doubt = file.doubt or kept_whole(joined[0])
 
     def _rows(self, file: LabelFile) -> list[dict[str, Any]]:
-        """With the lists cut apart. ExifTool joins them with commas unless told otherwise."""
+        """The CSV's rows, with each list split. ExifTool joins lists with commas by default."""
         file.limit = MAX_TABLE_BYTES
         table = file.records(_is_header)
         rows = table.by_title()
@@ -107,7 +106,7 @@ def _name(key: str) -> str:
 
 
 def _tags(record: Mapping[str, Any]) -> defaultdict[str, list[str]]:
-    """By name alone: -G puts a tag's group before it, and -g around it."""
+    """A record's values by tag name, without the groups that -G and -g add."""
     tags: defaultdict[str, list[str]] = defaultdict(list)
     for key, value in record.items():
         if isinstance(value, dict) and "val" not in value:

@@ -13,19 +13,18 @@ import numpy as np
 
 from patchword_core.arrays import Bools
 from patchword_core.errors import UnreadableFile
-from patchword_core.formats.reading.figures import (
+from patchword_core.formats.reading.label_file import TEXT_TABLES, LabelFile, as_list
+from patchword_core.formats.reading.names import looks_like_photo
+from patchword_core.formats.reading.reader import Entry, Reader, Shapes, drawn_on, shape_source
+from patchword_core.formats.tables.grids import plain, role_of
+from patchword_core.images.formats import suffix_of
+from patchword_core.outlines.geometry.areas import (
     Frame,
     ellipse_area,
     point_area,
     polygon_area,
     turned_box_area,
 )
-from patchword_core.formats.reading.label_file import TEXT_TABLES, LabelFile, as_list
-from patchword_core.formats.reading.names import looks_like_photo
-from patchword_core.formats.reading.reader import Entry, Reader
-from patchword_core.formats.reading.shapes import Shapes, drawn_on, shape_source
-from patchword_core.formats.tables.headings import plain, role_of
-from patchword_core.images.formats import suffix_of
 from patchword_core.outlines.geometry.outline import Area
 from patchword_core.phrasing import counted, some
 from patchword_core.remedies import Message, Remedy
@@ -148,7 +147,7 @@ def _is_header(cells: set[str]) -> bool:
 
 
 def _is_cut_header(cells: set[str]) -> bool:
-    """What is left once someone has deleted the bookkeeping."""
+    """Whether this is the header of an export whose bookkeeping columns were deleted."""
     return "image" in cells
 
 
@@ -167,7 +166,7 @@ def _is_photo(value: object) -> bool:
 
 
 def _parsed(text: str) -> Any:
-    """Older versions wrote Python's notation into a cell, and not JSON."""
+    """A cell's value: JSON, the Python notation that older versions wrote, or else plain text."""
     for parse in (json.loads, ast.literal_eval) if text[0] in "[{" else ():
         with suppress(ValueError, SyntaxError, RecursionError):
             return parse(text)
@@ -194,7 +193,7 @@ def _may_be_choices(column: str, values: Sequence[Any]) -> bool:
 
 
 def _words(value: Fields) -> list[str]:
-    """A labelled region's choices, such as "occluded", are its attributes."""
+    """A result's labels, or else its choices. Beside a label, "occluded" is only an attribute."""
     labels = [label for key in value if key.endswith("labels") for label in as_list(value[key])]
     paths = [SEPARATOR.join(path) for path in value.get("taxonomy") or ()]
     return [str(word) for word in labels or [*as_list(value.get("choices")), *paths]]
@@ -202,28 +201,25 @@ def _words(value: Fields) -> list[str]:
 
 def _entry(file: LabelFile, name: str, values: Sequence[Fields]) -> Entry:
     # Text in a region is a transcription.
-    texts = [text for one in values if not is_region(one) for text in as_list(one.get("text"))]
+    texts = [text for one in values if not _is_region(one) for text in as_list(one.get("text"))]
     typed = [text for one in values for text in as_list(one.get("keywords"))]
     words = [word for value in values for word in _words(value)]
-    drawn = [(_words(one)[0], one) for one in values if is_region(one) and _words(one)]
+    drawn = [(_words(one)[0], one) for one in values if _is_region(one) and _words(one)]
     return Entry(
         [name],
         words,
         lists={"keywords": "; ".join(map(str, typed))} if typed else None,
         description=". ".join(map(str, texts)),
         blank="listed",
-        shapes=shape_source(file.path, partial(region_shapes, drawn)) if drawn else None,
+        shapes=shape_source(file.path, partial(_shapes, drawn)) if drawn else None,
     )
 
 
-Region = Mapping[str, Any]
-
-
-def is_region(value: Region) -> bool:
+def _is_region(value: Fields) -> bool:
     return not value.keys().isdisjoint({"x", "points", "rle"})
 
 
-def region_shapes(regions: Sequence[tuple[str, Region]], photo: Frame) -> Shapes:
+def _shapes(regions: Sequence[tuple[str, Fields]], photo: Frame) -> Shapes:
     for word, region in regions:
         frame = drawn_on(region.get("original_height"), region.get("original_width"), photo)
         scale, turn = np.array(photo[::-1]) / 100, float(region.get("rotation") or 0)
@@ -245,7 +241,7 @@ def region_shapes(regions: Sequence[tuple[str, Region]], photo: Frame) -> Shapes
 
 
 def _brushed(packed: Sequence[int], frame: Frame) -> Bools:
-    """A stream of bits that packs the RGBA values of the whole photo.
+    """The mask of a brush result, which is a stream of bits packing the photo's RGBA values.
 
     It begins with their number, their size in bits, and four sizes for a run's length. Each run
     then says whether it repeats one value, which size its length has, the length and the values.

@@ -1,4 +1,4 @@
-"""labelme: a JSON file beside each photo, with shapes and flags."""
+"""labelme's JSON file for each photo, with shapes and flags: reading and writing."""
 
 import base64
 import io
@@ -7,33 +7,52 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import ExifTags, Image
 
-from patchword_core.formats.reading.figures import (
+from patchword_core.formats.reading.label_file import LabelFile
+from patchword_core.formats.reading.reader import (
+    Entry,
+    PassedOver,
+    Reader,
+    Shapes,
+    drawn_on,
+    placed,
+    shape_source,
+)
+from patchword_core.formats.text.decoding import read_text
+from patchword_core.formats.writing import (
+    ExportedPhoto,
+    encoded_anew,
+    json_bytes,
+    polygon,
+    ring_area,
+)
+from patchword_core.images.formats import suffix_of, without_suffix
+from patchword_core.images.opening import JPEG_FORMATS, open_photo
+from patchword_core.limits import MAX_TABLE_BYTES
+from patchword_core.options import CaptionOptions
+from patchword_core.outlines.geometry.areas import (
     Frame,
     box_area,
     ellipse_area,
     point_area,
     polygon_area,
+    union,
 )
-from patchword_core.formats.reading.label_file import LabelFile
-from patchword_core.formats.reading.reader import Entry, PassedOver, Reader
-from patchword_core.formats.reading.shapes import Shapes, drawn_on, placed, shape_source
-from patchword_core.formats.text.decoding import read_text
-from patchword_core.formats.writing.images import encoded_anew
-from patchword_core.formats.writing.photo import ExportedPhoto, json_bytes
-from patchword_core.formats.writing.polygons import area, polygon
-from patchword_core.images.formats import suffix_of, without_suffix
-from patchword_core.images.opening import JPEG_FORMATS, open_photo
-from patchword_core.limits import MAX_TABLE_BYTES
-from patchword_core.options import CaptionOptions
-from patchword_core.outlines.geometry.areas import union
 from patchword_core.outlines.geometry.outline import Area, OutlineKind, ShapeSource, fitted
 from patchword_core.remedies import Remedy
+
+_LAYOUT_VERSION = "5.0.1"
+# Polygons keep within a pixel, to stay editable: for a model's regions, a pixel at this size.
+_TRACED_SIDE = 1024
+_TOLERANCE = 0.9
+_PLAIN_FORMATS = (*JPEG_FORMATS, "PNG", "TIFF", "BMP", "WEBP")
+_QUALITY = 90
 
 
 class Labelme(Reader):
@@ -59,72 +78,23 @@ class Labelme(Reader):
         if isinstance(flags := document.get("flags"), dict):
             labels += [flag for flag, is_set in flags.items() if is_set is True]
         words = [label for label in labels if isinstance(label, str)]
-        shapes = labelme_source(file.path, file.options)
+        shapes = shape_source(file.path, partial(_shapes_in, file.path, file.options))
         yield Entry([_stem(file)], words, photos, blank="listed", shapes=shapes)
 
     def _photos(self, file: LabelFile) -> list[str]:
         return self.reading.names.candidates(_stem(file), file.base)
 
 
-def _stem(file: LabelFile) -> str:
-    return posixpath.basename(without_suffix(file.name))
-
-
-def labelme_source(path: Path, options: CaptionOptions) -> ShapeSource:
-    return shape_source(
-        path, lambda photo: _shapes(read_text(path, MAX_TABLE_BYTES, options).content, photo)
-    )
-
-
 def earlier_labelme_source(path: Path, data: bytes) -> ShapeSource:
-    """`data` is what the file held when Patchword exported it."""
+    """The shapes that a file had when Patchword exported it. `data` is what it held then."""
     return shape_source(path, lambda photo: _shapes(data, photo))
 
 
-def _shapes(text: str | bytes, photo: Frame) -> Shapes:
-    """Those with one label and one `group_id` are parts of one object."""
-    document = json.loads(text)
-    frame = drawn_on(document.get("imageHeight"), document.get("imageWidth"), photo)
-    objects: defaultdict[tuple[Any, OutlineKind, Any], list[Area]] = defaultdict(list)
-    for number, shape in enumerate(document["shapes"]):
-        if drawn := _area(shape, frame):
-            (area, kind), group = drawn, shape.get("group_id")
-            # Each box says that the thing is somewhere inside it, which their union would not.
-            is_part = group is not None and kind == "drawn"
-            objects[shape.get("label"), kind, (group,) if is_part else number].append(area)
-    for (label, kind, _), parts in objects.items():
-        yield label, union(parts) if parts[1:] else parts[0], kind
-
-
-def _area(shape: dict[str, Any], frame: Frame) -> tuple[Area, OutlineKind] | None:
-    """Lines have none."""
-    points = np.array(shape.get("points") or (), float).reshape(-1, 2)
-    match len(points) and (shape.get("shape_type") or "polygon").strip().lower():
-        case "polygon" | "oriented_rectangle":
-            return polygon_area([points], frame), "drawn"
-        case "rectangle":
-            (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
-            return box_area(left, top, right, bottom, frame), "box"
-        case "point":
-            return point_area(points[0], frame), "box"
-        case "circle":
-            radius = np.hypot(*(points[1] - points[0]))
-            return ellipse_area(points[0], np.full(2, radius), 0, frame), "drawn"
-        case "mask":
-            with Image.open(io.BytesIO(base64.b64decode(shape["mask"])), formats=["PNG"]) as image:
-                inside = np.asarray(image.convert("L")) > 0
-            return placed(inside, int(points[0, 0]), int(points[0, 1]), frame), "drawn"
-    return None
-
-
-_LAYOUT_VERSION = "5.0.1"
-# Polygons keep within a pixel, to stay editable: for a model's regions, a pixel at this size.
-_TRACED_SIDE = 1024
-_TOLERANCE = 0.9
-
-
 def labelme_json(photo: ExportedPhoto, image_path: str, image_data: str | None) -> bytes:
-    """`image_path` leads from the JSON file's folder to the photo. `image_data` is a copy of it."""
+    """A photo's labelme file.
+
+    `image_path` leads from that file's folder to the photo, and `image_data` is a copy of it.
+    """
     full = photo.height, photo.width
     traced = full if photo.drawn else fitted(full, _TRACED_SIDE)
     scale, coarseness = np.divide(full, traced)[::-1], max(1, max(traced) / _TRACED_SIDE)
@@ -136,7 +106,7 @@ def labelme_json(photo: ExportedPhoto, image_path: str, image_data: str | None) 
         for each in photo.objects(split=True, shape=traced)
     ]
     # Largest first: labelme paints in order, and an outline must not cover what lies in its holes.
-    outlines.sort(key=lambda each: -area(each[1]))
+    outlines.sort(key=lambda each: -ring_area(each[1]))
     shapes = [
         {
             "label": word,
@@ -159,15 +129,55 @@ def labelme_json(photo: ExportedPhoto, image_path: str, image_data: str | None) 
     return json_bytes(record) + b"\n"
 
 
-_PLAIN_FORMATS = (*JPEG_FORMATS, "PNG", "TIFF", "BMP", "WEBP")
-_QUALITY = 90
-
-
 def image_data(path: Path, longer_side: int) -> str | None:
-    """The upright, full-size photo as a JPEG in base64. Raises `UnreadableFile`."""
+    """The upright photo as a JPEG in base64, or None if labelme can show the file itself."""
     if _opens_in_labelme(path):
         return None
     return base64.b64encode(encoded_anew(path, longer_side, "JPEG", _QUALITY)).decode()
+
+
+def _stem(file: LabelFile) -> str:
+    return posixpath.basename(without_suffix(file.name))
+
+
+def _shapes_in(path: Path, options: CaptionOptions, photo: Frame) -> Shapes:
+    return _shapes(read_text(path, MAX_TABLE_BYTES, options).content, photo)
+
+
+def _shapes(text: str | bytes, photo: Frame) -> Shapes:
+    """A file's shapes. Those with one label and one `group_id` are joined into one object."""
+    document = json.loads(text)
+    frame = drawn_on(document.get("imageHeight"), document.get("imageWidth"), photo)
+    objects: defaultdict[tuple[Any, OutlineKind, Any], list[Area]] = defaultdict(list)
+    for number, shape in enumerate(document["shapes"]):
+        if drawn := _area(shape, frame):
+            (area, kind), group = drawn, shape.get("group_id")
+            # Each box says that the thing is somewhere inside it, which their union would not.
+            is_part = group is not None and kind == "drawn"
+            objects[shape.get("label"), kind, (group,) if is_part else number].append(area)
+    for (label, kind, _), parts in objects.items():
+        yield label, union(parts) if parts[1:] else parts[0], kind
+
+
+def _area(shape: dict[str, Any], frame: Frame) -> tuple[Area, OutlineKind] | None:
+    """A shape's area and kind, or None for a line."""
+    points = np.array(shape.get("points") or (), float).reshape(-1, 2)
+    match len(points) and (shape.get("shape_type") or "polygon").strip().lower():
+        case "polygon" | "oriented_rectangle":
+            return polygon_area([points], frame), "drawn"
+        case "rectangle":
+            (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
+            return box_area(left, top, right, bottom, frame), "box"
+        case "point":
+            return point_area(points[0], frame), "box"
+        case "circle":
+            radius = np.hypot(*(points[1] - points[0]))
+            return ellipse_area(points[0], np.full(2, radius), 0, frame), "drawn"
+        case "mask":
+            with Image.open(io.BytesIO(base64.b64decode(shape["mask"])), formats=["PNG"]) as image:
+                inside = np.asarray(image.convert("L")) > 0
+            return placed(inside, int(points[0, 0]), int(points[0, 1]), frame), "drawn"
+    return None
 
 
 def _opens_in_labelme(path: Path) -> bool:

@@ -1,4 +1,4 @@
-"""A folder of masks, laid out as `export --format masks` writes it."""
+"""Masks as a PNG for each photo, whose values labels.txt names: reading and writing."""
 
 import io
 from collections import Counter
@@ -11,7 +11,7 @@ from PIL import Image
 from patchword_core.arrays import Ints
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.formats.text.decoding import read_text
-from patchword_core.formats.writing.photo import ExportedPhoto
+from patchword_core.formats.writing import ExportedPhoto
 from patchword_core.images.formats import without_suffix
 from patchword_core.images.opening import check_size, plain_failures
 from patchword_core.limits import MAX_TEXT_BYTES
@@ -26,27 +26,47 @@ from patchword_core.outlines.geometry.outline import (
 from patchword_core.phrasing import counted
 from patchword_core.vocabulary.spelling import cleaned, word_key
 
+LABELS_FILE = "labels.txt"
 _BAND = 1_000_000
 # A word in more pieces than this is a texture, such as leaves, and not so many things.
 _MOST_OBJECTS = 100
 
 
+class Labels:
+    """Words numbered from 1: each of `fixed` by its position, and then the other `words`."""
+
+    def __init__(self, words: Iterable[str], fixed: Iterable[str] = ()) -> None:
+        self.words = list(fixed)
+        self._numbers: dict[str, int] = {}
+        for number, word in enumerate(self.words, 1):
+            self._numbers.setdefault(word_key(word), number)
+        for word in words:
+            if self._numbers.setdefault(word_key(word), len(self.words) + 1) > len(self.words):
+                self.words.append(word)
+
+    def number(self, word: str) -> int:
+        return self._numbers[word_key(word)]
+
+    def text(self) -> bytes:
+        return "".join(" ".join(word.splitlines()) + "\n" for word in self.words).encode()
+
+
 class MaskFolder:
-    """Value n in a mask is `labels[n]`, from line n of labels.txt. An empty label is unknown."""
+    """A folder of masks. Value n is `labels[n]`, from line n of labels.txt, and "" is unknown."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         try:
-            text = read_text(folder / LABELS_FILE, MAX_TEXT_BYTES, CaptionOptions()).content
+            lines = read_labels_file(folder / LABELS_FILE)
         except UnreadableFile as error:
             raise PatchwordError(
                 f"Could not read {folder / LABELS_FILE}, which names the masks' values, one word "
                 f"a line. {error}"
             ) from error
-        self.labels = ["", *map(cleaned, text.rstrip().splitlines())]
+        self.labels = ["", *map(cleaned, lines)]
 
     def find(self, files: Sequence[str]) -> dict[str, Path]:
-        """The mask of a/b.jpg is a/b.jpg.png, or a/b.png if no other photo is called a/b."""
+        """Each photo's mask: a/b.jpg.png for a/b.jpg, or a/b.png if only one is called a/b."""
         stems, found = Counter(map(without_suffix, files)), {}
         for file in files:
             names = [file, *[without_suffix(file)] * (stems[without_suffix(file)] == 1)]
@@ -64,7 +84,7 @@ class MaskFolder:
         )
 
     def read(self, path: Path, width: int, height: int) -> Ints:
-        """The values, checked against the photo's upright size. Raises `UnreadableFile`."""
+        """A mask's values, checked against the photo's upright size. Raises `UnreadableFile`."""
         try:
             with plain_failures(), Image.open(path, formats=["PNG"]) as image:
                 check_size(image.size)
@@ -132,31 +152,14 @@ class MaskFolder:
         return {n: count for n, count in enumerate(counts.tolist()) if count and self.labels[n]}
 
 
-LABELS_FILE = "labels.txt"
-
-
-class Labels:
-    """Words numbered from 1: each of `fixed` by its position, and then the other `words`."""
-
-    def __init__(self, words: Iterable[str], fixed: Iterable[str] = ()) -> None:
-        self.words = list(fixed)
-        self._numbers: dict[str, int] = {}
-        for number, word in enumerate(self.words, 1):
-            self._numbers.setdefault(word_key(word), number)
-        for word in words:
-            if self._numbers.setdefault(word_key(word), len(self.words) + 1) > len(self.words):
-                self.words.append(word)
-
-    def number(self, word: str) -> int:
-        return self._numbers[word_key(word)]
-
-    def text(self) -> bytes:
-        return "".join(" ".join(word.splitlines()) + "\n" for word in self.words).encode()
-
-
 def mask_png(photo: ExportedPhoto, labels: Labels) -> bytes:
     depth = np.uint16 if len(labels.words) > 255 else np.uint8
     numbers = np.array([0, *map(labels.number, photo.region_words)], depth)
     stream = io.BytesIO()
     Image.fromarray(numbers[photo.regions(photo.width, photo.height)]).save(stream, "PNG")
     return stream.getvalue()
+
+
+def read_labels_file(path: Path) -> list[str]:
+    """The lines of a labels.txt, which name a mask's values from 1. Raises `UnreadableFile`."""
+    return read_text(path, MAX_TEXT_BYTES, CaptionOptions()).content.rstrip().splitlines()

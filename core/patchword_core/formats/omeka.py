@@ -8,7 +8,7 @@ from dataclasses import replace
 from patchword_core.formats.reading.label_file import TEXT_TABLES, LabelFile, promises_keywords
 from patchword_core.formats.reading.names import looks_like_photo, several_names
 from patchword_core.formats.reading.reader import Entry, Reader
-from patchword_core.formats.tables.headings import plain, role_of
+from patchword_core.formats.tables.grids import plain, role_of
 from patchword_core.formats.text.separators import split_keywords
 
 _OWN_HEADING = re.compile(r"dublincore.+|dcterms.+|omeka(?:id|url)|itemtypemetadata.+")
@@ -60,7 +60,7 @@ class Omeka(Reader):
                 )
 
     def _photos(self, row: dict[str, str], headings: list[str], base: str) -> list[str]:
-        """From the columns that name photos of the folder, or else from the first."""
+        """An item's photos, from the columns that name photos of the folder, or else the first."""
         columns = [several_names(row[heading]) for heading in headings if heading in row]
         columns.append(list(map(json.loads, _SOURCE.findall(row.get("mediafull", "")))))
         find = self.reading.names.candidates
@@ -74,7 +74,7 @@ class Omeka(Reader):
 
 
 def _is_header(cells: set[str]) -> bool:
-    """Someone's own table may borrow a heading from Dublin Core, and keep its words elsewhere."""
+    """Whether a header is Omeka's, and not someone's own that borrows a Dublin Core heading."""
     if promises_keywords(cells) and not any(map(_WORD_HEADING.fullmatch, cells)):
         return False
     return any(map(_OWN_HEADING.fullmatch, cells)) and any(map(_FILE_HEADING.fullmatch, cells))

@@ -1,4 +1,4 @@
-"""Giving each file to the reader that knows it, and its entries to the photos."""
+"""The list of label formats, and the reading of a folder's files with them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,6 +7,7 @@ from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.formats.camtrap_dp import CamtrapDp
+from patchword_core.formats.coco import Coco
 from patchword_core.formats.coralnet import CoralNet
 from patchword_core.formats.cvat import Cvat
 from patchword_core.formats.exiftool_output import ExifToolListing
@@ -17,8 +18,7 @@ from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.findings import Origin
 from patchword_core.formats.reading.label_file import LabelFile
 from patchword_core.formats.reading.names import Matches
-from patchword_core.formats.reading.reader import Entry, PassedOver, Reader
-from patchword_core.formats.reading.shapes import is_word
+from patchword_core.formats.reading.reader import Entry, PassedOver, Reader, is_word
 from patchword_core.formats.tables.layout import none_in_folder
 from patchword_core.formats.takeout import Takeout
 from patchword_core.formats.text.wording import Caption, to_words
@@ -29,58 +29,58 @@ from patchword_core.images.formats import suffix_of
 from patchword_core.phrasing import counted
 from patchword_core.vocabulary.spelling import cleaned
 
-# The first that recognises a file takes it.
+# The first that recognises a file takes it. COCO is last, since it looks beyond a file's start.
 READERS: tuple[type[Reader], ...] = (
     Yolo, PascalVoc, Cvat, Labelme, LabelStudio, CamtrapDp, CoralNet, Takeout, ExifToolListing,
-    Tropy, Omeka,
+    Tropy, Omeka, Coco,
 )  # fmt: skip
 _SUFFIXES = frozenset(suffix for reader in READERS for suffix in reader.suffixes)
 
 
 def read_known_files(reading: Reading, *, are_named: bool = False) -> Reading:
-    """Returns the same reading with only the files that no reader knew."""
-    harvests = [_Harvest(reader(reading)) for reader in READERS]
+    """Read the folder's label files. Returns `reading` with only the files that no reader knew."""
+    by_reader = [_ReaderResults(reader(reading)) for reader in READERS]
     names = [name for name in reading.listing.others if suffix_of(name) in _SUFFIXES]
     if names:
         reading.progress.stage("Reading label files", len(names))
     known = set()
     for name in names:
         file = LabelFile(reading.folder / name, name, reading.options, are_named)
-        if harvest := _harvest_for(file, harvests):
+        if results := _results_for(file, by_reader):
             known.add(name)
-            if are_named or harvest.reader.is_wanted(file):
-                harvest.try_to_read(file)
+            if are_named or results.reader.is_wanted(file):
+                results.try_to_read(file)
         reading.progress.advance()
-    for harvest in harvests:
-        harvest.finish()
+    for results in by_reader:
+        results.finish()
     others = [name for name in reading.listing.others if name not in known]
     return replace(reading, listing=replace(reading.listing, others=others))
 
 
 def read_known_file(path: Path, name: str, reading: Reading) -> bool:
-    """Whether a reader knew the file that the user named. Raises `UnreadableFile`."""
+    """Read a file that the user named, and return whether a reader knew its format."""
     reading = replace(reading, listing=replace(reading.listing, others=[name]))
     file = LabelFile(path, name, reading.options, is_named=True)
-    harvest = _harvest_for(file, [_Harvest(reader(reading)) for reader in READERS])
-    if harvest:
-        harvest.read(file)
-        if harvest.unmatched.missing and not harvest.has_photos:
-            raise UnreadableFile(none_in_folder(harvest.unmatched.missing))
-        harvest.finish()
-    return harvest is not None
+    results = _results_for(file, [_ReaderResults(reader(reading)) for reader in READERS])
+    if results:
+        results.read(file)
+        if results.unmatched.missing and not results.has_photos:
+            raise UnreadableFile(none_in_folder(results.unmatched.missing))
+        results.finish()
+    return results is not None
 
 
-def _harvest_for(file: LabelFile, harvests: Sequence["_Harvest"]) -> "_Harvest | None":
+def _results_for(file: LabelFile, by_reader: Sequence["_ReaderResults"]) -> "_ReaderResults | None":
     suffix = suffix_of(file.name)
     try:
-        fitting = (one for one in harvests if suffix in one.reader.suffixes)
+        fitting = (one for one in by_reader if suffix in one.reader.suffixes)
         return next((one for one in fitting if one.reader.recognises(file)), None)
-    except UnreadableFile:
+    except (UnreadableFile, OSError, MemoryError):
         # Whoever tries the file next reports that it cannot be opened.
         return None
 
 
-class _Harvest:
+class _ReaderResults:
     """All that one reader found, gathered so that a thousand files make one source and one note."""
 
     def __init__(self, reader: Reader) -> None:
@@ -92,6 +92,7 @@ class _Harvest:
         self._doubts: list[tuple[str, str]] = []
         self._words: defaultdict[str, list[str]] = defaultdict(list)
         self._lists: defaultdict[str, list[Caption]] = defaultdict(list)
+        self._sentences: list[Caption] = []
         self._descriptions: list[Caption] = []
 
     def try_to_read(self, file: LabelFile) -> None:
@@ -134,7 +135,7 @@ class _Harvest:
             self._unmatched_files.append(file.name)
 
     def _best_names(self, entries: list[Entry], base: str) -> Iterable[str]:
-        """A vaguer name serves only if no other photo of the file goes by it."""
+        """The name to find each entry's photo by. A vaguer one serves if no other entry has it."""
         distinct = {tuple(entry.names) for entry in entries}
         uses = Counter(name for names in distinct for name in set(names))
         find = self._reading.names.candidates
@@ -149,6 +150,7 @@ class _Harvest:
         self._words[photo] += filter(is_word if entry.shapes else None, map(cleaned, entry.words))
         for heading, text in (entry.lists or {}).items():
             self._lists[heading].append((photo, text))
+        self._sentences += ((photo, text) for text in entry.sentences)
         if entry.description:
             self._descriptions.append((photo, entry.description))
         if entry.blank != "unknown":
@@ -168,6 +170,9 @@ class _Harvest:
         for captions in self._lists.values():
             for photo, more in to_words(captions, "keywords", self._reading, label)[0].items():
                 words[photo] += more
+        if self._sentences:
+            described, style = to_words(self._sentences, "sentences", self._reading, label)
+            self._findings.add(reader.kind, f"{label}, captions as {style}", described)
         prose = [(photo, text) for photo, text in self._descriptions if not words[photo]]
         if reader.kind in ("sidecars", "descriptions"):
             self._findings.descriptions[f"descriptions in {label}"] = prose
@@ -184,5 +189,5 @@ class _Harvest:
 
 
 def _says_something(entry: Entry) -> bool:
-    said = entry.words or entry.lists or entry.description or entry.blank == "empty"
-    return bool(said and (entry.names or entry.photos))
+    said = entry.words or entry.lists or entry.sentences or entry.description
+    return bool((said or entry.blank == "empty") and (entry.names or entry.photos))

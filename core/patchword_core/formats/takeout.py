@@ -50,7 +50,10 @@ class Takeout(Reader):
 
 
 def _photo_names(file: str, title: str, ending: str) -> list[str]:
-    """`a.jpg.supplemental-me(1).json` is about `a(1).jpg`. A video has no such name."""
+    """The names that a JSON file's photo may have, or none for a video.
+
+    `a.jpg.supplemental-me(1).json` is about `a(1).jpg`.
+    """
     stem, number = without_suffix(file), ""
     if stem != without_suffix(title) and (found := _NUMBERED.fullmatch(stem)):
         stem, number = found.groups()

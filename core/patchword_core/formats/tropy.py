@@ -59,7 +59,10 @@ def _json_items(file: LabelFile) -> Iterator[tuple[Fields, list[Fields]]]:
 
 
 def _table_items(file: LabelFile) -> Iterator[tuple[Fields, list[Fields]]]:
-    """The item's columns come first, and then the same few for each photo, led by its path."""
+    """The items of a CSV export, each with its photos.
+
+    The item's columns come first, and then the same few for each photo, led by its path.
+    """
     table = file.records(_is_header)
     terms = list(map(_term, table.header))
     first, second, *_ = (*(n for n, one in enumerate(table.headings) if one == _PATH), len(terms))

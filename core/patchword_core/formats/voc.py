@@ -8,13 +8,12 @@ from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.folder.companions import clash_reason
-from patchword_core.formats.reading.figures import Frame, box_area
 from patchword_core.formats.reading.label_file import LabelFile
-from patchword_core.formats.reading.reader import Entry, Reader
-from patchword_core.formats.reading.shapes import Shapes, drawn_on, shape_source
+from patchword_core.formats.reading.reader import Entry, Reader, Shapes, drawn_on, shape_source
 from patchword_core.formats.xmp.parsing import parse_xml, read_xml_bytes
 from patchword_core.images.formats import without_suffix
 from patchword_core.limits import MAX_XML_BYTES
+from patchword_core.outlines.geometry.areas import Frame, box_area
 
 # Masks and labelme's previews are named like the photos.
 _DERIVED = re.compile(r"(?:^|/)(?:Segmentation\w+|\w+Visualization)/")
@@ -52,7 +51,7 @@ class PascalVoc(Reader):
         return at_home if at_home or self._split_homes(base) else photos
 
     def _split_homes(self, base: str) -> list[str]:
-        """One split's files speak of its own photos, even where another has one of that name."""
+        """The photo folders of the split that `base` is in. Other splits may reuse its names."""
         homes = _homes(base) if "/" in base else ()
         return [home for home in homes if home != f"{base.lower()}/" and home in self._folders]
 
@@ -72,7 +71,7 @@ def _shapes(path: Path, photo: Frame) -> Shapes:
 
 
 def _homes(base: str) -> tuple[str, ...]:
-    """Annotations/ describes the JPEGImages/ next to it."""
+    """The folders whose photos the files in `base` describe: JPEGImages/ for Annotations/."""
     return tuple(
         re.sub(r"(^|/)annotations?(?=/)", rf"\1{folder}", f"{base.lower()}/")
         for folder in _PHOTO_FOLDERS

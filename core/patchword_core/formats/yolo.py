@@ -1,4 +1,7 @@
-"""YOLO: a .txt for each photo, with a class number and a box or polygon on each line."""
+"""YOLO's .txt for each photo, and the data.yaml or list that names its classes: read and written.
+
+Each line of a .txt has a class number and a box or a polygon.
+"""
 
 import json
 import posixpath
@@ -7,26 +10,26 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+import yaml
 
 from patchword_core.arrays import Floats
 from patchword_core.errors import UnreadableFile
-from patchword_core.formats.class_lists import LEVELS_ABOVE
+from patchword_core.formats.class_lists import LEVELS_ABOVE, class_lists_in
 from patchword_core.formats.masks import Labels
 from patchword_core.formats.reading.context import Reading
-from patchword_core.formats.reading.figures import Frame, box_area, polygon_area
 from patchword_core.formats.reading.label_file import LabelFile
-from patchword_core.formats.reading.reader import Entry, PassedOver, Reader
-from patchword_core.formats.reading.shapes import Shapes, shape_source
+from patchword_core.formats.reading.reader import Entry, PassedOver, Reader, Shapes, shape_source
 from patchword_core.formats.text.decoding import read_text
-from patchword_core.formats.writing.photo import ExportedPhoto
-from patchword_core.formats.yolo_classes import Classes, classes_in
+from patchword_core.formats.writing import ExportedPhoto, polygon
 from patchword_core.images.formats import suffix_of, without_suffix
 from patchword_core.limits import MAX_TEXT_BYTES
 from patchword_core.options import CaptionOptions
+from patchword_core.outlines.geometry.areas import Frame, box_area, polygon_area
 from patchword_core.remedies import Remedy
 
 _OBJECT = re.compile(r"[ \t]*+(\d{1,9})(?:\.0+)?((?:[ \t]++-?[\d.][\d.,e+-]*+){4,})[ \t]*", re.I)
@@ -36,6 +39,18 @@ _IN_LABELS = re.compile(r"(.*/|)labels/(.*)", re.IGNORECASE | re.DOTALL)
 _RUNS = re.compile(r"(?:^|/)runs/(?:detect|segment|pose|obb)/")
 # Coordinates are fractions of the photo, and a shape may reach past its edge.
 _LARGEST_FRACTION = 2
+DATA_FILE = "data.yaml"
+_NUMBERED = re.compile(r"(\d+)[ \t:,]+(.+)")
+
+
+@dataclass(frozen=True)
+class Classes:
+    """The classes' names by number. Where `has_keypoints`, a line's box is followed by a pose."""
+
+    path: Path
+    names: dict[int, str]
+    has_keypoints: bool = False
+    doubt: str | None = None
 
 
 class Yolo(Reader):
@@ -105,7 +120,7 @@ class Yolo(Reader):
         return names + near if len(near) == 1 else names
 
     def _look_for_labels(self, base: str) -> bool:
-        """By the first file in the folder that has anything to say."""
+        """Whether a subfolder's .txt files are YOLO's, judged by the first that has any content."""
         for name in self._texts[base]:
             file = LabelFile(self.reading.folder / name, name, self.reading.options)
             with suppress(UnreadableFile):
@@ -128,9 +143,9 @@ class Yolo(Reader):
         )
 
     def _look_for_classes(self, folder: Path) -> Classes | str | None:
-        """The text is the reason why the folder's list cannot be used."""
+        """The classes that a folder names, or the reason why its list cannot be used."""
         try:
-            classes = classes_in(folder, self.reading.options)
+            classes = _find_classes(folder, self.reading.options)
         except UnreadableFile as error:
             return str(error)
         if classes:
@@ -138,13 +153,6 @@ class Yolo(Reader):
         if classes and not folder.is_relative_to(self.reading.folder.resolve()):
             self.reading.findings.notes.append(f"YOLO's classes are named by {classes.path}.")
         return classes
-
-
-def _folders_upwards(folder: Path, depth: int) -> list[Path]:
-    """From a folder that lies `depth` below the one being read, to a little above that."""
-    inside = [folder, *folder.parents[:depth]]
-    above = inside[-1].resolve().parents[:LEVELS_ABOVE]
-    return [*(one.resolve() for one in inside), *above]
 
 
 def labels_outside(folder: Path) -> Path | None:
@@ -157,6 +165,45 @@ def labels_outside(folder: Path) -> Path | None:
     return None
 
 
+def label_text(photo: ExportedPhoto, labels: Labels) -> bytes:
+    """A photo's label file, with classes from 0. It is empty if the photo shows nothing."""
+    size, lines = np.array([photo.width, photo.height]), []
+    digits = 2 + len(str(size.max()))
+    for thing in photo.objects(split=True):
+        corners = (polygon(thing.inside) + thing.corner) / size
+        numbers = (f"{value:.{max(digits, 6)}f}" for value in corners.ravel().tolist())
+        lines.append(f"{labels.number(thing.word) - 1} {' '.join(numbers)}\n")
+    return "".join(lines).encode()
+
+
+def data_yaml(labels: Labels, has_validation: bool) -> bytes:
+    """A data.yaml. It has no `path`, so its folders are found beside it wherever it is moved."""
+    # A JSON string is a YAML string, in which "no" and "1: 2" stay text.
+    names = (
+        f"  {n}: {json.dumps(word, ensure_ascii=False)}" for n, word in enumerate(labels.words)
+    )
+    validation = "images/val" if has_validation else "images/train"
+    return "\n".join(["train: images/train", f"val: {validation}", "names:", *names, ""]).encode()
+
+
+def read_data_yaml(path: Path) -> list[str]:
+    """The classes that a data.yaml names, in the order of their numbers."""
+    names = classes.names if (classes := _read_classes(path, CaptionOptions())) else {}
+    if sorted(names) != list(range(len(names))):
+        raise UnreadableFile("Its classes are not numbered from 0 without a gap.")
+    return [names[number] for number in sorted(names)]
+
+
+def _folders_upwards(folder: Path, depth: int) -> list[Path]:
+    """The folders to look for classes in, from this one to just above the one being read.
+
+    `folder` lies `depth` below the one being read.
+    """
+    inside = [folder, *folder.parents[:depth]]
+    above = inside[-1].resolve().parents[:LEVELS_ABOVE]
+    return [*(one.resolve() for one in inside), *above]
+
+
 def _has_objects(file: LabelFile) -> bool:
     return any(map(_OBJECT.fullmatch, file.head.splitlines()))
 
@@ -166,7 +213,7 @@ def _is_wordless(file: LabelFile) -> bool:
 
 
 def _has_confidence(coordinates: str) -> bool:
-    """A last, odd value gives a model's output away, unless it is a pose's whole-numbered flag."""
+    """Whether a line ends with a model's confidence: an odd last value that is no pose's flag."""
     values = coordinates.split()
     return len(values) == 5 or (len(values) % 2 == 1 and not _FLAG.fullmatch(values[-1]))
 
@@ -205,28 +252,62 @@ def _shapes(path: Path, options: CaptionOptions, classes: Classes, photo: Frame)
             yield word, polygon_area([points], photo), "drawn"
 
 
-DATA_FILE = "data.yaml"
+def _find_classes(folder: Path, options: CaptionOptions) -> Classes | None:
+    """The classes in a folder's likeliest list of them. Raises `UnreadableFile`."""
+    for paths in class_lists_in(folder):
+        found = [classes for path in paths if (classes := _read_classes(path, options))]
+        if other := next((one for one in found if one.names != found[0].names), None):
+            raise UnreadableFile(
+                f"{found[0].path.name} and {other.path.name} name different classes. Keep one, "
+                "as data.yaml or classes.txt."
+            )
+        if found:
+            return found[0]
+    return None
 
 
-def label_text(photo: ExportedPhoto, labels: Labels) -> bytes:
-    """Classes count from 0. A photo that shows nothing has an empty file."""
-    # scikit-image is slow to load.
-    from patchword_core.formats.writing.polygons import polygon
+def _read_classes(path: Path, options: CaptionOptions) -> Classes | None:
+    try:
+        text = read_text(path, MAX_TEXT_BYTES, options)
+        if path.suffix.lower() not in (".yaml", ".yml"):
+            names, has_keypoints = _from_lines(text.content), False
+        elif re.search(r"\bnames\b", text.content, re.IGNORECASE):
+            names, has_keypoints = _from_yaml(text.content)
+        else:
+            return None
+    except UnreadableFile as error:
+        raise UnreadableFile(f"The classes in {path.name} cannot be read. ", error) from error
+    return Classes(path, names, has_keypoints, text.doubt) if names else None
 
-    size, lines = np.array([photo.width, photo.height]), []
-    digits = 2 + len(str(size.max()))
-    for thing in photo.objects(split=True):
-        corners = (polygon(thing.inside) + thing.corner) / size
-        numbers = (f"{value:.{max(digits, 6)}f}" for value in corners.ravel().tolist())
-        lines.append(f"{labels.number(thing.word) - 1} {' '.join(numbers)}\n")
-    return "".join(lines).encode()
+
+def _from_lines(text: str) -> dict[int, str]:
+    lines = [name for line in text.splitlines() if (name := line.strip())]
+    numbered = {int(found[1]): found[2] for line in lines if (found := _NUMBERED.fullmatch(line))}
+    return numbered if list(numbered) == list(range(len(lines))) else dict(enumerate(lines))
 
 
-def data_yaml(labels: Labels, has_validation: bool) -> bytes:
-    """With no `path`, the folders are looked for beside this file, wherever it is moved."""
-    # A JSON string is a YAML string, in which "no" and "1: 2" stay text.
-    names = (
-        f"  {n}: {json.dumps(word, ensure_ascii=False)}" for n, word in enumerate(labels.words)
-    )
-    validation = "images/val" if has_validation else "images/train"
-    return "\n".join(["train: images/train", f"val: {validation}", "names:", *names, ""]).encode()
+def _from_yaml(text: str) -> tuple[dict[int, str], bool]:
+    """A data.yaml's classes, and whether it has keypoints.
+
+    It is read as nodes, since loading would make False of a class called "no", and 7 of "007".
+    """
+    try:
+        root = yaml.compose(text, yaml.SafeLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"Line {mark.line + 1:,}" if mark else "It"
+        raise UnreadableFile(f"{where} is not valid YAML.") from error
+    pairs = root.value if isinstance(root, yaml.MappingNode) else ()
+    fields = {key.value.lower(): value for key, value in pairs if isinstance(key, yaml.ScalarNode)}
+    if (names := fields.get("names")) is None:
+        return {}, False
+    if isinstance(names, yaml.MappingNode):
+        nodes = [(key.value, value) for key, value in names.value]
+    else:
+        nodes = [(str(number), value) for number, value in enumerate(names.value)]
+    if not all(
+        isinstance(key, str) and key.isdecimal() and isinstance(value, yaml.ScalarNode)
+        for key, value in nodes
+    ):
+        raise UnreadableFile("Under “names” there must be a list, or a name for each number.")
+    return {int(key): value.value for key, value in nodes}, "kpt_shape" in fields

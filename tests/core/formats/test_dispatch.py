@@ -138,3 +138,32 @@ def test_a_mistyped_word_column_is_named(tmp_path, program):
     assert len(found.captioned) == 2 and "It has no column “lable”" in found.notes[0]
     with pytest.raises(PatchwordError, match="no column “lable”"):
         scan(tmp_path, word_columns=("lable",), file=next(iter(EXPORTS[program])))
+
+
+def coco(**before):
+    images = [{"id": 1, "file_name": "b.jpg"}]
+    annotations = [{"image_id": 1, "category_id": 1}]
+    categories = [{"id": 1, "name": "goat"}]
+    return json.dumps(
+        {**before, "categories": categories, "images": images, "annotations": annotations}
+    )
+
+
+@pytest.mark.parametrize("preface", [0, 100_000])
+def test_coco_is_known_wherever_its_lists_begin(tmp_path, preface):
+    folder = lay_out(tmp_path / "photos", {"x.json": coco(info="." * preface)})
+    assert words(folder) == {"pen/b.jpg": ["goat"]}
+    (tmp_path / "export").mkdir()
+    (folder / "x.json").rename(tmp_path / "export/x.json")
+    for named in ("export", "export/x.json"):
+        assert words(folder, file=str(tmp_path / named)) == {"pen/b.jpg": ["goat"]}
+
+
+def test_the_coco_file_of_another_split_is_passed_over(tmp_path):
+    found = scan(lay_out(tmp_path, {"x.json": coco()}, "z.jpg"))
+    assert not found.problems and "None of the photos that it names" in found.unread[0]
+
+
+def test_a_long_path_to_labels_outside_the_folder_is_given_whole(tmp_path):
+    top = lay_out(tmp_path / ("long" * 25), {"labels/a.txt": "0 0.5 0.5 0.5 0.5"}, "images/a.jpg")
+    assert str(top / "labels") in scan(top / "images").unread[0]

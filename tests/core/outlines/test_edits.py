@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis.extra.numpy import arrays
 
 from patchword_core.outlines.editing.clicks import encode_file
-from patchword_core.outlines.editing.edits import Editing
-from patchword_core.outlines.editing.full_size import full_size_map
+from patchword_core.outlines.editing.edits import Editing, full_size_map
 from patchword_core.outlines.geometry import areas
 from patchword_core.outlines.geometry.outline import Area
 from support.colour_sam import ColourSam

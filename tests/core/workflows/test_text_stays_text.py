@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from patchword_core.folder.captions.scan import scan_folder
 from patchword_core.formats.tables.writing import write_csv
-from patchword_core.formats.writing.photo import ExportedPhoto, ExportedWord
+from patchword_core.formats.writing import ExportedPhoto, ExportedWord
 from patchword_core.formats.xmp.keyword_lists import PATHS, items_to_add
 from patchword_core.formats.xmp.parsing import parse_xml
 from patchword_core.formats.xmp.reading import read_keywords

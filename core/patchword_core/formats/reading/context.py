@@ -22,9 +22,10 @@ class Reading:
 
 @dataclass(frozen=True)
 class CaptionFile:
-    """`base` is its subfolder. It `is_meant` when the user named it, or its name says captions.
+    """A table that may hold captions, in the subfolder `base`.
 
-    One that `may_wait` is not yet read if its words are in doubt.
+    It `is_meant` if the user named it, or its name says captions. One that `may_wait` is not yet
+    read if its words are in doubt.
     """
 
     path: Path
@@ -32,3 +33,9 @@ class CaptionFile:
     base: str
     is_meant: bool
     may_wait: bool = False
+
+
+def says_captions(name: str) -> bool:
+    """Whether a file's name says that it holds captions."""
+    stem = Path(name).stem.lower()
+    return stem in ("caption", "captions", "keywords", "tags", "labels", "metadata")

@@ -32,12 +32,14 @@ class Origin(NamedTuple):
 
 @dataclass
 class Findings:
-    """`words` go by photo and source. `spoiled` says why a photo's captions could not be used.
+    """Everything that a folder's caption files say, and what went wrong in reading them.
 
-    `listed` holds the photos that a caption file names, with words or without. `shapes`
-    says where each photo's outlines can be read. `empty` photos are said to show nothing.
-    `descriptions` are (photo, text) by source, and wait for all the keywords. `passed_over` has
-    the files for each reason.
+    `words` go by photo and source. `spoiled` says why a photo's captions could not be used.
+
+    `listed` holds the photos that a caption file names, with words or without. `shapes` says where
+    each photo's outlines can be read. `empty` photos are said to show nothing. `descriptions` are
+    (photo, text) by source, and wait for all the keywords. `passed_over` has the files for each
+    reason.
     """
 
     words: dict[str, dict[SourceKind, list[str]]] = field(default_factory=dict)
@@ -66,7 +68,7 @@ class Findings:
         self.shapes.setdefault(photo, []).append(source)
 
     def place(self, photo: str, origin: Origin, file: str) -> None:
-        """Each `file` numbers its own events."""
+        """Record a photo's site and event. Each `file` numbers its own events."""
         if any(origin):
             earlier = self.origins.get(photo, Origin())
             event = origin.event and f"{file}:{origin.site}:{origin.event}"
@@ -77,7 +79,7 @@ class Findings:
             self.notes.append(Message(f"{source}: ", note, *more))
 
     def note_alike(self, notes: Sequence[tuple[str, str]]) -> None:
-        """The first (file, note) stands for all."""
+        """Note the first (file, note), and say how many more files it applies to."""
         for file, note in notes[:1]:
             more = f" The same goes for {counted(len(notes) - 1, 'more file')}." * bool(notes[1:])
             self.note(file, note, more)
@@ -86,10 +88,12 @@ class Findings:
         self.passed_over.setdefault(reason, []).append(file)
 
     def passed_over_notes(self) -> list[str]:
-        return [
-            Message(f"{some(files)} {'were' if files[1:] else 'was'} passed over. ", reason)
-            for reason, files in self.passed_over.items()
-        ]
+        """A note for each reason. A lone file is named in full, as the advice may be to type it."""
+        notes: list[str] = []
+        for reason, files in self.passed_over.items():
+            subject = f"{some(files)} were" if files[1:] else f"{files[0]} was"
+            notes.append(Message(f"{subject} passed over. ", reason))
+        return notes
 
     def fail(self, file: str, reason: str, photos: Sequence[str] = ()) -> None:
         self.problems.append(Problem(file, reason))

@@ -1,4 +1,4 @@
-"""A file that may hold labels: its start, by which it is known, and its contents."""
+"""Reading a label file: its start, by which its format is known, and its contents."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -10,11 +10,14 @@ from typing import Any
 from lxml import etree
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.formats.tables.columns import BLANKS
-from patchword_core.formats.tables.grids import DELIMITERS, grid_divided_at
-from patchword_core.formats.tables.headings import plain, role_of
-from patchword_core.formats.tables.json_files import parse_json
-from patchword_core.formats.tables.layout import MOST_TITLE_ROWS, too_many_cells, undivided
+from patchword_core.formats.tables.grids import (
+    DELIMITERS,
+    grid_divided_at,
+    parse_json,
+    plain,
+    role_of,
+)
+from patchword_core.formats.tables.layout import BLANKS, MOST_TITLE_ROWS, too_many_cells, undivided
 from patchword_core.formats.text.decoding import read_text
 from patchword_core.formats.xmp.parsing import parse_xml
 from patchword_core.options import CaptionOptions
@@ -63,9 +66,10 @@ class Records:
 
 @dataclass
 class LabelFile:
-    """`name` is its path within the folder. It `is_named` if the user pointed to it.
+    """A file that may hold labels. `name` is its path within the folder.
 
-    `limit` is set by the reader that takes it. `doubt` is set when its reading was a guess.
+    It `is_named` if the user pointed to it. `limit` is set by the reader that takes it, and `doubt`
+    when its reading was a guess.
     """
 
     path: Path
@@ -81,13 +85,17 @@ class LabelFile:
 
     @cached_property
     def head(self) -> str:
-        """The start, in lower case. Its ASCII is right, whatever the encoding."""
+        """The file's start, in lower case. Its ASCII is right, whatever the encoding."""
         try:
             with self.path.open("rb", buffering=0) as stream:
                 data = stream.read(_HEAD_BYTES)
         except OSError as error:
             raise UnreadableFile(f"The file cannot be opened: {error.strerror}.") from error
         return _BYTE_ORDER_MARK.sub(b"", data.replace(b"\0", b"")).decode(errors="replace").lower()
+
+    @property
+    def is_longer_than_head(self) -> bool:
+        return self.path.stat().st_size > _HEAD_BYTES
 
     def has_keys(self, *keys: str) -> bool:
         """Whether the start has all of these JSON keys, given in lower case."""
@@ -134,5 +142,5 @@ def promises_keywords(cells: set[str]) -> bool:
 
 
 def as_list(value: Any) -> list[Any]:
-    """JSON often has a lone value where there could be several."""
+    """A JSON value as a list, since a lone value often stands where there could be several."""
     return value if isinstance(value, list) else [] if value is None else [value]

@@ -29,7 +29,7 @@ class Matches:
     ambiguous: list[str] = field(default_factory=list)
 
     def keep_to(self, names: Collection[str]) -> None:
-        """Other names need not be found: nothing is said of them."""
+        """Forget the missing and ambiguous names that are not among `names`."""
         self.missing = [name for name in self.missing if name in names]
         self.ambiguous = [name for name in self.ambiguous if name in names]
 
@@ -58,7 +58,7 @@ def several_names(cell: str) -> list[str]:
 
 
 class PhotoNames:
-    """A name may use either slash and any case, and may lack its folders or its extension."""
+    """Finds photos by names that may use either slash and any case, and lack folders or suffix."""
 
     def __init__(self, folder: Path, photos: Sequence[str]) -> None:
         self._folder = _fold(folder.resolve().as_posix())
@@ -131,7 +131,7 @@ class PhotoNames:
         return matches
 
     def _settle(self, photo: str, claimants: list[str], matches: Matches) -> None:
-        """`train/1.jpg` and `test/1.jpg` both end like `1.jpg`, but only one can be it."""
+        """Give a photo to the names whose folders fit it: a/1.jpg and b/1.jpg cannot both."""
         if len(claimants) > 1:
             home = posixpath.dirname(f"{self._folder}/{_fold(photo)}")
             folders = {name: posixpath.dirname(_fold(_tidy(name))) for name in claimants}

@@ -1,21 +1,41 @@
-"""What a reader of one program's files must do, and what it hands back."""
+"""The base class of a label format's reader, and the entries and shapes that it hands back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import ClassVar, Literal
+from pathlib import Path
+from typing import Any, ClassVar, Literal
 
+import numpy as np
+
+from patchword_core.arrays import Bools
 from patchword_core.errors import UnreadableFile
 from patchword_core.folder.companions import clash_reason, match_companions
 from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.label_file import LabelFile
-from patchword_core.formats.tables.columns import no_such_column
-from patchword_core.formats.tables.layout import column_called
+from patchword_core.formats.tables.layout import column_called, no_such_column
 from patchword_core.images.formats import suffix_of
 from patchword_core.limits import MAX_TABLE_BYTES
 from patchword_core.options import SourceKind
-from patchword_core.outlines.geometry.outline import ShapeSource
+from patchword_core.outlines.geometry.areas import Frame
+from patchword_core.outlines.geometry.outline import (
+    Area,
+    Outline,
+    OutlineKind,
+    ShapeSource,
+    word_or_background,
+)
+from patchword_core.vocabulary.spelling import cleaned
+
+Blank = Literal["unknown", "listed", "empty"]
+# Each with its label, from bottom to top.
+Shapes = Iterator[tuple[Any, Area, OutlineKind]]
+# Shapes drawn on a resized copy of the photo still fit it, but not those of a turned one.
+_ASPECT_TOLERANCE = 0.02
+_MOST_PIXELS = 1_000_000_000
+_IGNORED = ("", "__ignore__")
+_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, OSError)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +44,7 @@ class Entry:
 
     `names` are what the photo may be called, the most exact first. A reader that has found it,
     or a RAW+JPEG pair, gives `photos`. `lists` are keywords that are still joined, by heading.
-    The `description` serves if there are no words.
+    The words of `sentences` are always added, and those of `description` if there are no others.
 
     Without words, an `empty` photo shows nothing, and a `listed` one is as a table's blank row.
     Photos of one `site` or `event` are kept together when a model is tested.
@@ -34,8 +54,9 @@ class Entry:
     words: Sequence[str] = ()
     photos: Sequence[str] = ()
     lists: Mapping[str, str] | None = None
+    sentences: Sequence[str] = ()
     description: str = ""
-    blank: Literal["unknown", "listed", "empty"] = "unknown"
+    blank: Blank = "unknown"
     site: str = ""
     event: str = ""
     shapes: ShapeSource | None = None
@@ -46,7 +67,7 @@ class PassedOver(UnreadableFile):
 
 
 class Reader(ABC):
-    """One program's files, for the length of one scan. `limit` is the most bytes in a file."""
+    """The reader of one program's files, for one scan. `limit` is the most bytes in a file."""
 
     name: ClassVar[str]
     kind: ClassVar[SourceKind] = "tables"
@@ -60,11 +81,11 @@ class Reader(ABC):
 
     @abstractmethod
     def recognises(self, file: LabelFile) -> bool:
-        """By the marks at its start, so that a damaged or oversized file is still known."""
+        """Whether the file is of this format. A damaged or oversized one should still be known."""
 
     @abstractmethod
     def read(self, file: LabelFile) -> Iterable[Entry]:
-        """Raises `UnreadableFile`, or whatever a missing or mistyped field raises."""
+        """The file's entries. Raises `UnreadableFile`, or what a missing or wrong field raises."""
 
     def is_wanted(self, file: LabelFile) -> bool:
         """Whether the user's choice of sources takes the file in."""
@@ -77,7 +98,7 @@ class Reader(ABC):
         return clash or self._owners(suffix).get(file.name, [])
 
     def owners(self, file: LabelFile) -> list[str]:
-        """The same, if they are one photo or a RAW+JPEG pair."""
+        """`photos_beside`, if those are one photo or a RAW+JPEG pair. Raises `UnreadableFile`."""
         photos = self.photos_beside(file)
         if file.name in self._companions(suffix_of(file.name)).clashes:
             raise UnreadableFile(clash_reason(file.name, photos))
@@ -97,3 +118,55 @@ class Reader(ABC):
 
     def note(self, file: LabelFile, note: str | None, *more: str) -> None:
         self.reading.findings.note(file.name, note, *more)
+
+
+def is_word(label: str) -> bool:
+    """Whether a shape's label is one of its photo's words."""
+    return label not in _IGNORED and word_or_background(label) is not None
+
+
+def shape_source(path: Path, shapes: Callable[[Frame], Shapes]) -> ShapeSource:
+    """A source of outlines, which calls `shapes` with the upright photo's size when asked."""
+
+    def outlines(width: int, height: int) -> list[Outline]:
+        try:
+            found = list(shapes((height, width)))
+        except _MALFORMED as error:
+            raise UnreadableFile(f"A shape in {path.name} is malformed ({error}).") from error
+        except UnreadableFile as error:
+            raise UnreadableFile(f"{path.name}: ", error) from error
+        return [
+            Outline(word_or_background(word), area, kind)
+            for label, area, kind in found
+            if area and (word := cleaned(str(label or ""))) not in _IGNORED
+        ]
+
+    return ShapeSource(path, outlines)
+
+
+def drawn_on(height: Any, width: Any, photo: Frame) -> Frame:
+    """The size that a file's coordinates refer to. Many files leave it out, or give 0."""
+    rows, columns = int(float(height or 0)), int(float(width or 0))
+    if min(rows, columns) <= 0:
+        return photo
+    fits = abs(rows * photo[1] / (columns * photo[0]) - 1) <= _ASPECT_TOLERANCE
+    if not fits or rows * columns > _MOST_PIXELS:
+        raise UnreadableFile(
+            f"Its shapes were drawn on an image of {columns} × {rows}, and the upright photo is "
+            f"{photo[1]} × {photo[0]}."
+        )
+    return rows, columns
+
+
+def mask_of_runs(runs: Sequence[int], frame: Frame) -> Bools:
+    """A mask from the lengths of alternating runs along its rows. The first run is outside."""
+    if sum(runs) != frame[0] * frame[1] or sum(runs) > _MOST_PIXELS:
+        raise ValueError("its runs do not add up to its size")
+    return np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(frame)
+
+
+def placed(inside: Bools, left: int, top: int, frame: Frame) -> Area:
+    """A small mask at its place in the frame, less what reaches over the edge."""
+    rows, columns = max(0, frame[0] - top), max(0, frame[1] - left)
+    within = inside[max(0, -top) : rows, max(0, -left) : columns]
+    return Area.of(within, frame, (max(0, top), max(0, left)))

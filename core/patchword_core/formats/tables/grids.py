@@ -1,18 +1,20 @@
-"""CSV, TSV and xlsx files as rows of text."""
+"""CSV, TSV, xlsx and JSON files as rows of text, and what the usual headings mean."""
 
 import csv
 import io
+import json
 import re
+import unicodedata
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any, Literal
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.formats.reading.names import looks_like_photo
-from patchword_core.formats.tables.headings import role_of
 from patchword_core.limits import (
     MAX_TABLE_BYTES,
     MAX_TABLE_CELLS,
@@ -22,11 +24,60 @@ from patchword_core.limits import (
     read_limited,
 )
 
+Role = Literal["file", "folder", "word", "keywords", "sentences", "bookkeeping"]
+
+_HEADINGS: dict[Role, str] = {
+    "file": """file filename filepath path image imagename imagefile imagefilename imagepath imageid
+        img imgname imgpath photo photoname photofile photoid picture name sourcefile datei
+        dateiname bild foto fichier nomdefichier nomdufichier archivo imagen bestand bestandsnaam
+        plik arquivo""",
+    "folder": "folder directory dir subfolder relativepath ordner dossier carpeta",
+    "word": "word",
+    "keywords": """keyword keywords words tag tags taglist tagslist label labels labelname class
+        classes classname category categories categoryname subject subjects hierarchicalsubject
+        species commonname term terms concept concepts objects stichwort stichworte stichworter
+        schlagwort schlagworte schlagworter motcle motscles motsclefs etiquettes palabrasclave
+        etiquetas parolechiave trefwoorden palavraschave nyckelord sokord""",
+    "sentences": """caption captions captionabstract description descriptions imagedescription desc
+        text sentence sentences comment comments alt alttext prompt beschreibung bildunterschrift
+        legende descripcion descrizione didascalia beschrijving omschrijving opis descricao""",
+    "bookkeeping": """id index no nr number unnamed score confidence state share split set width
+        height date time datetime rating author photographer creator copyright licence license url
+        reviewed verified commentnumber problem favorite favourite featured filepublic ispublic
+        deleteflag iscrowd occluded truncated annotator latitude longitude timestamp""",
+}
+_ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split()}
 DELIMITERS = ",\t;|"
 _SAMPLE_CHARACTERS = 100_000
 _SAMPLE_ROWS = 200
 # The apostrophe that keeps a spreadsheet from taking text for a formula.
 _GUARDED = re.compile(r"'+[=+\-@\t\r]")
+# Outlines and embedded images are most of such a file, and say nothing about words.
+_BULK = ("segmentation", "keypoints", "points", "imageData", "segments", "scores")
+_MOST_FIELDS = 10_000
+
+
+def plain(heading: str) -> str:
+    """A heading's letters and digits, without case or accents."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", heading).casefold())
+
+
+def role_of(heading: str) -> Role | None:
+    """What a heading says that its column holds, or None.
+
+    It sees through numbering ("Keyword 2"), remarks ("Tags (English)") and "dc:subject".
+    """
+    bare = re.sub(r"\(.*\)|\[.*\]", "", heading).rpartition(":")[2] or heading
+    name = plain(bare).rstrip("0123456789")
+    if name in _ROLES:
+        return _ROLES[name]
+    # "Image keywords", "objects.category"
+    last = _ROLES.get(plain(re.split(r"[\s_.-]", bare.strip())[-1]))
+    return last if last in ("keywords", "sentences") else None
+
+
+class NamesNoPhotos(UnreadableFile):
+    """The table is about something else, or about another folder."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +130,7 @@ def check_table_size(rows: int, cells: int = 0) -> None:
 
 
 def delimited_grid(text: str, is_photo: Callable[[str], bool]) -> Grid:
-    """The delimiter is the one that sets photos' names apart; keywords hold the others too."""
+    """The rows of a text table, divided at the delimiter that best sets photos' names apart."""
 
     def fitness(delimiter: str) -> tuple[int, int, int]:
         sample = islice(_rows(text[:_SAMPLE_CHARACTERS], delimiter), _SAMPLE_ROWS)
@@ -96,34 +147,6 @@ def delimited_grid(text: str, is_photo: Callable[[str], bool]) -> Grid:
 def grid_divided_at(text: str, delimiter: str) -> Grid:
     check_table_size(text.count("\n"), text.count(delimiter))
     return make_grid(_checked_rows(text, delimiter), delimiter=delimiter)
-
-
-def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
-    line = 1
-    try:
-        for row in reader:
-            yield line, row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise UnreadableFile(
-            f"Line {line:,} has a cell of over {csv.field_size_limit():,} characters, which is "
-            'the limit. Look for a quote (") that is never closed.'
-        ) from error
-
-
-def _checked_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """A quote left open would swallow the rows after it without a word."""
-    for line, row in _rows(text, delimiter):
-        for cell in row if "\n" in "".join(row) else ():
-            if "\n" in cell and delimiter in cell:
-                swallowed = re.split(f"[\n{delimiter}]", cell.partition("\n")[2])
-                if any(map(looks_like_photo, swallowed)):
-                    raise UnreadableFile(
-                        f'Line {line:,} opens a quote (") that is not closed before the next '
-                        "photo. Close it or remove it."
-                    )
-        yield line, row
 
 
 def workbook_grids(path: Path) -> list[Grid]:
@@ -157,3 +180,105 @@ def cell_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return "" if value is None else str(value)
+
+
+def parse_json(data: str | bytes, first_line: int = 1, *, whole: bool = False) -> Any:
+    try:
+        return json.loads(data, object_hook=None if whole else _without_bulk)
+    except json.JSONDecodeError as error:
+        line = first_line + error.lineno - 1
+        raise UnreadableFile(f"Line {line:,} is not valid JSON ({error.msg}).") from error
+    except RecursionError as error:
+        raise UnreadableFile("The JSON is nested too deeply.") from error
+    except ValueError as error:
+        raise UnreadableFile("It is not valid JSON in UTF-8. Save it as UTF-8.") from error
+
+
+def lines_grid(text: str) -> Grid:
+    check_table_size(text.count("\n"))
+    if text.lstrip().startswith("["):
+        return document_grid(parse_json(text))
+    lines = enumerate(io.StringIO(text, newline=None), 1)
+    return _records_grid((n, parse_json(line.rstrip(), n)) for n, line in lines if line.strip())
+
+
+def document_grid(document: Any) -> Grid:
+    """The rows of a JSON list of records, or of an object whose keys are the photos' names."""
+    if isinstance(document, dict):
+        document = [
+            {"file": name, **(value if isinstance(value, dict) else {"caption": value})}
+            for name, value in document.items()
+        ]
+    return _records_grid(enumerate(document if isinstance(document, list) else [], 1))
+
+
+def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for row in reader:
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise UnreadableFile(
+            f"Line {line:,} has a cell of over {csv.field_size_limit():,} characters, which is "
+            'the limit. Look for a quote (") that is never closed.'
+        ) from error
+
+
+def _checked_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows, refusing a quote that is left open and would swallow the rows after it."""
+    for line, row in _rows(text, delimiter):
+        for cell in row if "\n" in "".join(row) else ():
+            if "\n" in cell and delimiter in cell:
+                swallowed = re.split(f"[\n{delimiter}]", cell.partition("\n")[2])
+                if any(map(looks_like_photo, swallowed)):
+                    raise UnreadableFile(
+                        f'Line {line:,} opens a quote (") that is not closed before the next '
+                        "photo. Close it or remove it."
+                    )
+        yield line, row
+
+
+def _without_bulk(record: dict[str, Any]) -> dict[str, Any]:
+    for key in _BULK:
+        record.pop(key, None)
+    if record.pop("bbox", None) and "category_id" in record:
+        record["bbox"] = True
+    return record
+
+
+def _records_grid(records: Iterable[tuple[int, Any]]) -> Grid:
+    columns: dict[str, int] = {}
+    rows = []
+    for line, record in records:
+        row = [""] * len(columns)
+        for key, text in _fields(record) if isinstance(record, dict) else ():
+            column = columns.setdefault(key, len(columns))
+            row += [""] * (column + 1 - len(row))
+            row[column] = text
+        if len(columns) > _MOST_FIELDS:
+            raise NamesNoPhotos(f"Its records have over {_MOST_FIELDS:,} different fields.")
+        rows.append((line, row))
+    return make_grid([(0, list(columns)), *rows])
+
+
+def _fields(record: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Each field as a cell, looking one level into objects and lists of objects."""
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from ((f"{key}.{inner}", _cell(item)) for inner, item in value.items())
+        elif isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
+            names = [item.get("word") or item.get("name") or item.get("label") for item in value]
+            yield key, _cell(names)
+            if states := [item["state"] for item in value if "state" in item]:
+                yield "state", _cell(states)
+        else:
+            yield key, _cell(value)
+
+
+def _cell(value: Any) -> str:
+    if not isinstance(value, list):
+        return "" if isinstance(value, dict) else cell_text(value)
+    items = [cell_text(item) for item in value if isinstance(item, str | int)]
+    return json.dumps(items, ensure_ascii=False) if items else ""

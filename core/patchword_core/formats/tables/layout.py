@@ -1,23 +1,27 @@
-"""Finding a table's header and the column that names the photos."""
+"""Finding a table's header, the column that names the photos, and those that hold the words."""
 
+import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.formats.reading.names import looks_like_photo
-from patchword_core.formats.tables.grids import Grid
-from patchword_core.formats.tables.headings import Role, plain, role_of
+from patchword_core.formats.tables.grids import Grid, NamesNoPhotos, Role, plain, role_of
 from patchword_core.phrasing import some
-from patchword_core.remedies import Remedy
+from patchword_core.remedies import Message, Remedy
 
 FindPhotos = Callable[[str], list[str]]
 _SAMPLE_ROWS = 300
 MOST_TITLE_ROWS = 50
-
-
-class NamesNoPhotos(UnreadableFile):
-    """The table is about something else, or about another folder."""
+_MARKS = {
+    **dict.fromkeys(("true", "yes", "y", "x", "✓", "✔", "wahr", "ja", "vrai", "oui"), True),
+    **dict.fromkeys(("false", "no", "n", "falsch", "nein", "faux", "non"), False),
+}
+# What R, pandas, databases and Excel write for nothing.
+BLANKS = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "NULL", "null", "\\N", "-", "–", "—"})
+_NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d\s.,:/TZ+%-]*")
+_MANY_FLAGS = 3
 
 
 class LacksColumn(UnreadableFile):
@@ -52,7 +56,7 @@ def undivided(what: str) -> UnreadableFile:
 
 @dataclass(frozen=True)
 class Table:
-    """`header` is empty when there is none."""
+    """A table's rows under its header, which is empty if it has none."""
 
     header: list[str]
     rows: list[list[str]]
@@ -102,17 +106,84 @@ def find_table(grid: Grid, find: FindPhotos, file_column: str | None) -> Table:
 
 
 def refuse_undivided(line: int, text: str, find: FindPhotos) -> None:
-    """For a cell that names no photo, in case it is really a whole row."""
+    """Raise if a cell that names no photo is really a whole row."""
     if any(find(text.partition(mark)[0]) for mark in ",;\t" if mark in text):
         raise undivided(f"Line {line:,}")
 
 
 def column_called(header: list[str], wanted: str, width: int) -> int | None:
-    """By heading, or by number counted from 1."""
+    """The index of the column with this heading, or with this number counted from 1."""
     headings = [plain(heading) for heading in header]
     if plain(wanted) in headings:
         return headings.index(plain(wanted))
     return int(wanted) - 1 if wanted.isdecimal() and 1 <= int(wanted) <= width else None
+
+
+class UnclearColumns(UnreadableFile):
+    """Several columns might hold the words."""
+
+
+@dataclass(frozen=True)
+class WordColumns:
+    """The columns to take words from.
+
+    `texts` hold keywords or sentences, and each of `flags` says whether its heading applies.
+
+    `fallbacks` are read for photos that got no word from those. `unread` might have held words.
+    `is_guess` is set when no heading vouches for the choice. `lacking` were asked for in vain.
+    """
+
+    texts: list[int] = field(default_factory=list)
+    flags: list[int] = field(default_factory=list)
+    fallbacks: list[int] = field(default_factory=list)
+    unread: list[int] = field(default_factory=list)
+    is_guess: bool = False
+    lacking: list[str] = field(default_factory=list)
+
+
+def choose_columns(table: Table, wanted: tuple[str, ...]) -> WordColumns:
+    values = {}
+    for column in range(table.width):
+        blanks = {""} if table.role(column) == "word" else BLANKS | {""}
+        if column != table.file_column and (held := set(table.cells(column)) - blanks):
+            values[column] = held
+    flags = [c for c in values if table.heading(c) and _are_flags(values[c])]
+    if wanted:
+        found = {name: _columns_called(table, name) for name in wanted}
+        lacking = [name for name in wanted if not found[name]]
+        if not (chosen := [column for columns in found.values() for column in columns]):
+            raise LacksColumn(no_such_column(lacking[0], table.titles))
+        # One column of numbers may be of classes. Several are counts of what heads them.
+        counts = {c for c in chosen if c in flags or _are_counts(table, c, values.get(c, set()))}
+        flags += counts if len(counts) > 1 else ()
+        flags = [c for c in chosen if c in flags and table.role(c) != "word"]
+        return WordColumns([c for c in chosen if c not in flags], flags, lacking=lacking)
+    # Among many 0/1 columns, "text" or "state" is one more word.
+    if sum(table.role(c) is None for c in flags) < _MANY_FLAGS:
+        flags = [c for c in flags if table.role(c) is None]
+    return _by_heading(table, values, flags)
+
+
+@lru_cache(maxsize=1024)
+def flag_value(text: str) -> bool | None:
+    """What a cell of a 0/1 column says; None if it is no such mark. Some tables use -1 for no."""
+    try:
+        return {1.0: True, 0.0: False, -1.0: False}.get(float(text.replace(",", ".")))
+    except ValueError:
+        return _MARKS.get(text.lower())
+
+
+def no_words_from(titles: list[str]) -> str:
+    said = f"No words were taken from {some(titles, 6)}. "
+    return Message(said, Remedy.WORD_COLUMN, " chooses the columns.")
+
+
+def no_such_column(name: str, titles: list[str]) -> str:
+    return Message(
+        f"It has no column “{name}”, which ",
+        Remedy.WORD_COLUMN,
+        f" asks for. It has {some(titles, 12)}.",
+    )
 
 
 def _chosen_column(grid: Grid, wanted: str) -> int:
@@ -176,7 +247,7 @@ def _photos_by_column(
 
 
 def _header_row(grid: Grid, column: int, find: FindPhotos) -> int | None:
-    """Of the rows above the first photo, the one most like a header; else the last."""
+    """The header's row: of those above the first photo, the most like a header, or the last."""
     likeness = {}
     for number, row in enumerate(grid.rows[:MOST_TITLE_ROWS]):
         name = cell(row, column)
@@ -187,3 +258,89 @@ def _header_row(grid: Grid, column: int, find: FindPhotos) -> int | None:
             known = sum(role not in (None, "bookkeeping") for role in roles)
             likeness[number] = (min(known, 2), role_of(name) == "file", len(row), number)
     return max(likeness, key=likeness.__getitem__, default=None)
+
+
+def _by_heading(table: Table, values: dict[int, set[str]], flags: list[int]) -> WordColumns:
+    others = sorted(values.keys() - set(flags))
+    numbers = {c for c in others if all(map(_NUMBER_OR_DATE.fullmatch, values[c]))}
+    keywords = [c for c in others if table.role(c) in ("word", "keywords")]
+    sentences = [c for c in others if table.role(c) == "sentences"]
+    unknown = [
+        c
+        for c in others
+        if table.role(c) is None
+        and (table.heading(c) or not table.header)
+        and not all(map(looks_like_photo, values[c]))
+    ]
+    texts = [c for c in unknown if c not in numbers]
+    if keywords:
+        # A class number beside the class name is not a word.
+        named = [c for c in keywords if c not in numbers] or keywords
+        return WordColumns(named, fallbacks=sentences, unread=flags + texts)
+    if len(flags) >= (_MANY_FLAGS if sentences else 1):
+        _refuse_stray_values(table, unknown)
+        if len(flags) > 1 or not texts:
+            # A few such columns among as many others are rather "public" and "favourite".
+            is_guess = len(flags) == 1 or len(flags) <= len(others)
+            return WordColumns([], flags, sentences, unread=unknown, is_guess=is_guess)
+    is_headed = any(table.role(c) in ("word", "keywords", "sentences") for c in range(table.width))
+    if is_headed or not values:
+        return WordColumns(sentences, unread=flags + texts)
+    if texts and not table.header:
+        # A number is a keyword, such as a year, unless every row has one there.
+        return WordColumns([c for c in unknown if c in texts or not all(table.cells(c))])
+    if len(texts) == 1 and not flags:
+        return WordColumns(texts, is_guess=True)
+    raise UnclearColumns(_why_unclear(table, list(values)))
+
+
+def _are_flags(values: set[str]) -> bool:
+    return all(flag_value(value) is not None for value in values)
+
+
+def _are_counts(table: Table, column: int, values: set[str]) -> bool:
+    has_none = not {"", "0"}.isdisjoint(table.cells(column))
+    is_named = bool(table.heading(column)) and table.role(column) is None
+    are_years = all(len(value) == 4 for value in values - {"0"})
+    return is_named and has_none and all(map(str.isdecimal, values)) and not are_years
+
+
+def _refuse_stray_values(table: Table, columns: list[int]) -> None:
+    """Raise for a 0/1 column with a few other values, whose word would otherwise be lost."""
+    for column in columns:
+        cells = table.cells(column)
+        marks = [text for text in cells if text and text not in BLANKS]
+        strays = [text for text in marks if flag_value(text) is None]
+        if 2 * len(strays) < len(marks):
+            raise UnreadableFile(
+                f"Line {table.lines[cells.index(strays[0])]:,} has “{strays[0]}” under "
+                f"{table.title(column)}, which otherwise holds 0 or 1. Correct it, or "
+                "choose the columns with ",
+                Remedy.WORD_COLUMN,
+                ".",
+            )
+
+
+def _columns_called(table: Table, name: str) -> list[int]:
+    if (column := column_called(table.header, name, table.width)) is not None:
+        return [column]
+    if span := re.fullmatch(r"([1-9]\d*)-(\d*)", name):
+        last = min(table.width, int(span[2] or table.width))
+        return [c for c in range(int(span[1]) - 1, last) if c != table.file_column]
+    return []
+
+
+def _why_unclear(table: Table, columns: list[int]) -> str:
+    if not table.header:
+        return Message(
+            "It has no header row, and only numbers beside the photos' names. Add a "
+            "header, or give the number of the column that holds the words with ",
+            Remedy.WORD_COLUMN,
+            ".",
+        )
+    return Message(
+        "It is not clear which column holds the words: "
+        f"{some(list(map(table.title, columns)), 8)}. Choose with ",
+        Remedy.WORD_COLUMN,
+        ", or head that column “keywords”.",
+    )

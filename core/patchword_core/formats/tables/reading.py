@@ -8,24 +8,21 @@ from itertools import compress
 from patchword_core.errors import UnreadableFile
 from patchword_core.formats.reading.context import CaptionFile, Reading
 from patchword_core.formats.reading.names import looks_like_photo, several_names
-from patchword_core.formats.tables.columns import (
-    BLANKS,
-    UnclearColumns,
-    WordColumns,
-    choose_columns,
-    flag_value,
-    no_such_column,
-    no_words_from,
-)
-from patchword_core.formats.tables.grids import Grid
-from patchword_core.formats.tables.headings import plain
+from patchword_core.formats.tables.grids import Grid, plain
 from patchword_core.formats.tables.layout import (
+    BLANKS,
     Doubtful,
     FindPhotos,
     Table,
+    UnclearColumns,
+    WordColumns,
     cell,
+    choose_columns,
     column_called,
     find_table,
+    flag_value,
+    no_such_column,
+    no_words_from,
     refuse_undivided,
     too_many_cells,
 )
@@ -151,7 +148,7 @@ def _doubt(table: Table, file: CaptionFile, reading: Reading, advice: str | Exce
 
 
 def _with_a_row_a_photo(table: Table) -> Table:
-    """The words of a row are those of every photo that it lists."""
+    """The table with each row that lists several photos repeated for each of them."""
     rows, lines, at = [], [], table.file_column
     twins = [
         n for n, one in enumerate(table.header) if n != at and one and one == table.heading(at)
@@ -166,7 +163,7 @@ def _with_a_row_a_photo(table: Table) -> Table:
 
 
 def _other_photo_columns(table: Table, find: FindPhotos) -> list[str]:
-    """Those headed like the photos' own, as "File 2" is like "File 1"."""
+    """The other columns of photos that are headed like the table's own, such as "File 2"."""
     heading = plain(table.heading(table.file_column)).rstrip("0123456789")
     return [
         table.title(column)
@@ -247,7 +244,7 @@ def _split_off_strays(table: Table, find: FindPhotos) -> tuple[Table, list[str]]
 
 
 def _with_overflow_joined(table: Table, columns: WordColumns) -> Table:
-    """Typed without quotes, `a.jpg,sky,sea` runs past the header's last column."""
+    """The table with any cells past its header joined to the last, as in `a.jpg,sky,sea`."""
     last = len(table.header) - 1
     if table.width <= last + 1 or max(columns.texts, default=0) > last:
         return table
@@ -260,7 +257,7 @@ def _with_overflow_joined(table: Table, columns: WordColumns) -> Table:
 
 
 def _as_one_column(table: Table, columns: WordColumns) -> tuple[Table, WordColumns]:
-    """With no header, the cells after a name are one list, or one sentence with commas in it."""
+    """A table with no header, with the cells after each name joined into a list or a sentence."""
     rows = []
     for row in table.rows:
         cells = [text for column in columns.texts if (text := cell(row, column))]
@@ -270,7 +267,7 @@ def _as_one_column(table: Table, columns: WordColumns) -> tuple[Table, WordColum
 
 
 def _states(table: Table) -> set[str]:
-    """Those in Patchword's own export. Anyone else's column "state" is about something else."""
+    """The review states in Patchword's own export. Anyone else's column "state" gives none."""
     column = column_called(table.header, "state", table.width)
     cells = set() if column is None else set(table.cells(column))
     return {state for text in cells for state in _STATE.findall(text.lower())}

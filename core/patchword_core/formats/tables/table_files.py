@@ -7,21 +7,25 @@ from dataclasses import replace
 from pathlib import Path
 
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.formats.coco import DamagedCoco
-from patchword_core.formats.reading.context import CaptionFile, Reading
-from patchword_core.formats.tables.grids import delimited_grid, workbook_grids
-from patchword_core.formats.tables.json_files import lines_grid, read_json
-from patchword_core.formats.tables.layout import Doubtful, LacksColumn, NamesNoPhotos
+from patchword_core.formats.reading.context import CaptionFile, Reading, says_captions
+from patchword_core.formats.tables.grids import (
+    NamesNoPhotos,
+    delimited_grid,
+    document_grid,
+    lines_grid,
+    parse_json,
+    workbook_grids,
+)
+from patchword_core.formats.tables.layout import Doubtful, LacksColumn
 from patchword_core.formats.tables.reading import photo_finder, read_grid
 from patchword_core.formats.text.decoding import read_text
 from patchword_core.images.formats import suffix_of, without_suffix
-from patchword_core.limits import MAX_TABLE_BYTES
+from patchword_core.limits import MAX_JSON_BYTES, MAX_TABLE_BYTES
 from patchword_core.remedies import Message
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json"})
 _OTHER_SPREADSHEETS = frozenset({".xls", ".ods", ".numbers"})
 _ANY_TABLE = TABLE_SUFFIXES | _OTHER_SPREADSHEETS
-_MEANT = re.compile(r"captions?|keywords|tags|labels|metadata", re.IGNORECASE)
 _TEXT_TABLE = re.compile(r"(?:captions?|keywords|tags|.*\.token)\.txt", re.IGNORECASE)
 # Google Photos puts a "photo.jpg.supplemental-metadata.json" beside every photo.
 _ABOUT_ONE_PHOTO = re.compile(r"\.(?:jpe?g|png|heic|gif|webp|mp4|mov)\b.*\.json$", re.IGNORECASE)
@@ -45,9 +49,8 @@ class FoundTables:
             is_table = suffix_of(last) in _ANY_TABLE or _TEXT_TABLE.fullmatch(last)
             if is_table and name not in companions and not _ABOUT_ONE_PHOTO.search(last):
                 reading.progress.checkpoint()
-                stem = without_suffix(last).lower()
-                is_meant = bool(_MEANT.fullmatch(stem))
-                may_wait = not is_meant or stem == "metadata"
+                is_meant = says_captions(name)
+                may_wait = not is_meant or without_suffix(last).lower() == "metadata"
                 file = CaptionFile(reading.folder / name, name, base, is_meant, may_wait)
                 if error := self._try(file, reading):
                     lacking.append((file, error))
@@ -62,7 +65,7 @@ class FoundTables:
                 self._report(file, error, may_stop=True)
 
     def read_doubtful(self) -> None:
-        """Once the other caption files have been read."""
+        """Read the doubtful tables whose photos got no words from the other caption files."""
         clear = set(self._findings.words)
         for file, reading, doubt in self._doubtful:
             if clear.isdisjoint(doubt.photos):
@@ -89,7 +92,7 @@ class FoundTables:
         suffix, is_foreign = suffix_of(file.name), isinstance(error, NamesNoPhotos)
         # Many programs leave a metadata.json or a tags.txt that is about something else.
         is_surely_captions = file.is_meant and suffix not in (".json", ".txt", *_OTHER_SPREADSHEETS)
-        if isinstance(error, DamagedCoco) or (is_surely_captions and is_foreign):
+        if is_surely_captions and is_foreign:
             self._findings.fail(file.name, str(error))
         elif is_surely_captions and may_stop:
             raise PatchwordError(f"{file.name}: ", error) from error
@@ -116,9 +119,7 @@ def _read_table(file: CaptionFile, reading: Reading) -> None:
             raise UnreadableFile(
                 f"Patchword does not read {suffix} files. Save it as .xlsx or CSV."
             )
-        if suffix == ".json":
-            read_json(file, reading)
-        elif suffix in (".xlsx", ".xlsm"):
+        if suffix in (".xlsx", ".xlsm"):
             _read_workbook(file, reading)
         else:
             _read_text_table(file, reading)
@@ -127,10 +128,17 @@ def _read_table(file: CaptionFile, reading: Reading) -> None:
 
 
 def _read_text_table(file: CaptionFile, reading: Reading) -> None:
-    text = read_text(file.path, MAX_TABLE_BYTES, reading.options)
-    if not text.content.strip():
+    suffix = suffix_of(file.path.name)
+    limit = MAX_JSON_BYTES if suffix == ".json" else MAX_TABLE_BYTES
+    text = read_text(file.path, limit, reading.options)
+    if suffix == ".json":
+        document = parse_json(text.content)
+        if not file.is_meant:
+            raise NamesNoPhotos("Its name does not say that it holds captions.")
+        grid = document_grid(document)
+    elif not text.content.strip():
         raise NamesNoPhotos("The file is empty.")
-    if suffix_of(file.path.name) in (".jsonl", ".ndjson"):
+    elif suffix in (".jsonl", ".ndjson"):
         grid = lines_grid(text.content)
     else:
         find = photo_finder(file, reading)
@@ -140,7 +148,7 @@ def _read_text_table(file: CaptionFile, reading: Reading) -> None:
 
 
 def _read_workbook(file: CaptionFile, reading: Reading) -> None:
-    """Every sheet that names photos is read; one that cannot be is an error only if all are."""
+    """Read every sheet that names photos. One that cannot be read is an error only if all are."""
     grids = workbook_grids(file.path)
     failures = {}
     for grid in grids:

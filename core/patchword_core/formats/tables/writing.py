@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
-from patchword_core.formats.writing.photo import ExportedPhoto
+from patchword_core.formats.writing import ExportedPhoto
 from patchword_core.records import Problem, rounded, segment_record
 
 # What a spreadsheet would run. Apostrophes before it count too, so that reading can undo the guard.
@@ -29,14 +29,14 @@ def write_csv(stream: BinaryIO, photos: Iterable[ExportedPhoto]) -> None:
 
 
 def write_table(stream: BinaryIO, table: Iterable[Sequence[str | float | None]]) -> None:
-    """Fractions get six decimals, since a small thing covers very little of a large frame."""
+    """Write rows as CSV. Fractions get six decimals, since a small thing covers very little."""
     rows = csv.writer(codecs.getwriter("utf-8-sig")(stream))
     # Most of a wide table is zeros, which are written short.
     rows.writerows([_cell(v) if v else "0" if v == 0 else v for v in row] for row in table)
 
 
 def header(before: Sequence[str], words: Iterable[str], after: Sequence[str] = ()) -> list[str]:
-    """A word that is spelt like another column is marked, or a script would read one of the two."""
+    """A header row. A word that is spelt like another column is marked, to keep the two apart."""
     taken = {*before, *after}
     return [*before, *(f"{w} (word)" if w.casefold() in taken else w for w in words), *after]
 
@@ -63,7 +63,7 @@ def word_records(photo: ExportedPhoto) -> list[dict[str, object]]:
 
 
 def caption_text(photo: ExportedPhoto) -> bytes:
-    """One word a line, marked where it would otherwise be read back as several."""
+    """A photo's .txt: one word a line, marked where it would be read back as several."""
     lines = [_quoted(each.word) for each in photo.words]
     if len(lines) == 1 and re.search(r"[,;\s]", lines[0]):
         lines[0] += ";"

@@ -24,7 +24,7 @@ def windows_code_page(language: str) -> str:
 
 
 def language_code(typed: str) -> str:
-    """Takes "de", "de_AT" or "German"."""
+    """The code of a language that is given as "de", "de_AT" or "German"."""
     name = typed.strip().lower().replace("_", "-").partition("-")[0]
     code = _CODES.get(name, name)
     if code not in LANGUAGES:

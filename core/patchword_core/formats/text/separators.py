@@ -39,7 +39,7 @@ def choose_separators(texts: Sequence[str]) -> str:
 
 
 def separators_in(text: str, chosen: str) -> str:
-    """In a set of comma lists, a semicolon may be part of a tag."""
+    """The separators for one text: `chosen`, less a semicolon that seems to be part of a tag."""
     if ";" not in text or "," not in chosen or _SPACED_SEMICOLON.search(text):
         return chosen
     return chosen.replace(";", "") if "," in text or text.startswith(";") else chosen
@@ -97,7 +97,7 @@ def _cut(text: str, separators: str) -> list[str]:
 
 
 def _bars_separate(texts: Sequence[str]) -> bool:
-    """In a hierarchy, `Birds|Tern`, what comes first never also comes later."""
+    """Whether bars separate keywords. In a hierarchy, `Birds|Tern`, no first part comes later."""
     lists = [[part.strip() for part in text.split("|")] for text in texts if "|" in text]
     firsts = {parts[0] for parts in lists}
     return any(part in firsts for parts in lists for part in parts[1:])

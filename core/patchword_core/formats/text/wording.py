@@ -1,12 +1,13 @@
 """Telling keyword lists from sentences, and turning either into words."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 from typing import Literal
 
 from patchword_core.formats.reading.context import Reading
-from patchword_core.formats.text.sentences import sentence_words, stop_words
 from patchword_core.formats.text.separators import (
     choose_separators,
     list_items,
@@ -25,6 +26,39 @@ Hint = Literal["word", "keywords", "sentences", "description", "unknown"]
 Caption = tuple[str, str]
 _NEARLY_ALL = 0.9
 _SAMPLE = 100
+# The library's English list is made for web search, and holds "man", "fire" and "home".
+_ENGLISH_STOP_WORDS = """
+    a an the this that these those some any no each every either neither both all another other
+    such several many much more most few less own same
+    i me my mine myself we us our ours you your yours he him his himself she her hers herself it its
+    itself they them their theirs themselves who whom whose which what something someone somebody
+    one two three four five six seven eight nine ten
+    about above across after against along alongside amid among amongst around as at atop before
+    behind below beneath beside besides between beyond by down during for from in inside into like
+    near nearby next of off on onto out outside over past per through throughout to toward towards
+    under underneath until up upon via with within without front
+    and or but nor so if because than though although while whilst when where why how whether
+    am is are was were be been being has have had having do does did doing will would shall should
+    could may might must cannot get not also just only very too then there here now again away
+    together still
+    photo photograph picture image
+"""
+# Too common in text to be indexed, but just what a photo shows.
+_PICTURED = frozenset({"personne", "été", "gente", "persone", "человек", "люди", "weg"})
+# The English dictionary gives some verbs an old or rare "e": "playing" as "playe".
+_STRAY_E = re.compile(r"(?<=\w[aeou]y|\w[io]x|\wss|\wrd|ing|nch)e$")
+_ENGLISH_LEMMAS = {
+    "sitting": "sit", "skies": "sky", "leaves": "leaf", "poles": "pole", "lenses": "lens",
+    "travelling": "travel",
+    **{word: word for word in ("glasses", "sunglasses", "shorts", "painting", "railing", "bare")},
+}  # fmt: skip
+_CLITICS = {
+    "en": re.compile(r"'(?:s|re|ve|ll|d|m)$|^.*n't$", re.IGNORECASE),
+    **dict.fromkeys(
+        ("fr", "it", "ca"),
+        re.compile(r"^(?:[cdjlmnst]|\w*qu|\w*ll|un|quest)'", re.IGNORECASE),
+    ),
+}
 
 
 def to_words(
@@ -70,6 +104,27 @@ def common_spellings(words: Iterable[str]) -> dict[str, str]:
     return spellings
 
 
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    if language == "en":
+        return frozenset(_ENGLISH_STOP_WORDS.split())
+    from stop_words import get_stop_words
+
+    return frozenset(map(word_key, get_stop_words(language))) - _PICTURED
+
+
+def sentence_words(text: str, language: str) -> list[str]:
+    from simplemma import simple_tokenizer
+
+    words = []
+    opens_sentence = True
+    for token in simple_tokenizer(unicodedata.normalize("NFC", text).replace("’", "'")):
+        if word := _word(token, language, opens_sentence):
+            words.append(word)
+        opens_sentence = not token[-1].isalnum() and token != ","
+    return words
+
+
 def _sentences_among(texts: Sequence[str], hint: Hint, options: CaptionOptions) -> set[str]:
     if options.style != "auto":
         return set(texts) if options.style == "sentences" else set()
@@ -103,7 +158,7 @@ def _style_doubt(lists: Sequence[str], options: CaptionOptions) -> str | None:
 
 
 def _is_sentence(text: str, stop: frozenset[str], hint: Hint) -> bool | None:
-    """None for a short phrase, which could be either."""
+    """Whether a text is prose, or None for a short phrase, which could be either."""
     if text.endswith(";"):
         return False
     pieces = list_items(text) or re.split(r"[;,\n\t|，、；]", text)
@@ -133,3 +188,42 @@ def _reads_as_prose(phrase: list[str], stop: frozenset[str], shortest: int) -> b
         return False
     opens = phrase[0].lower() in stop and (len(phrase) > 2 or len(phrase[0]) <= 3)
     return len(phrase) >= shortest or opens or (len(phrase) >= 3 and bool(joints))
+
+
+@lru_cache(maxsize=200_000)
+def _word(token: str, language: str, opens_sentence: bool) -> str | None:
+    from simplemma import is_known, lemmatize
+
+    if clitic := _CLITICS.get(language):
+        token = clitic.sub("", token)
+    token = token.strip("'-_#@*")
+    stop = stop_words(language)
+    if not _could_be_word(token) or word_key(token) in stop:
+        return None
+    # A capital that only opens a sentence, or shouts, is not part of the spelling.
+    is_plain = opens_sentence or token.isupper()
+    lookup = token.lower() if is_plain else token
+    if not is_known(lookup, language):
+        return token if is_plain or not token.islower() else lemmatize(token, language)
+    lemma = lemmatize(lookup, language)
+    if language == "en":
+        lemma = _corrected(token.lower(), lemma)
+    if word_key(lemma) in stop:
+        return None
+    return token if word_key(lemma) == word_key(token) and not is_plain else lemma
+
+
+def _corrected(token: str, lemma: str) -> str:
+    if token in _ENGLISH_LEMMAS:
+        return _ENGLISH_LEMMAS[token]
+    if token.endswith(("ing", "ed", "sses")) and not token.endswith("inged"):
+        lemma = _STRAY_E.sub("", lemma)
+    # It also spells out abbreviations, and respells American words.
+    return token if len(lemma) > len(token) and not token.endswith("ice") else lemma
+
+
+def _could_be_word(token: str) -> bool:
+    """Whether a token is more than punctuation, an initial, a number, a code or an address."""
+    if len(token) == 1 and token.lower() != token.upper():
+        return False
+    return token[:1].isalpha() and not re.search(r"[\d/:]", token)

@@ -5,29 +5,33 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.ndimage import binary_dilation
+from scipy.ndimage import binary_dilation, find_objects
 
-from patchword_core.arrays import Floats
+from patchword_core.arrays import Floats, Ints
 from patchword_core.errors import PatchwordError
-from patchword_core.formats.reading.figures import polygon_area
+from patchword_core.images.loading import load_image
 from patchword_core.library import Change, Library, PhotoView
 from patchword_core.library.outlining import segment_outline
-from patchword_core.outlines.editing.full_size import region_areas
-from patchword_core.outlines.editing.sharpening import sharpened
+from patchword_core.outlines.editing.prompts import Box
 from patchword_core.outlines.geometry import areas
 from patchword_core.outlines.geometry.outline import FINISHED, Area, Outline
 from patchword_core.outlines.geometry.upsampling import upsample_labels
+from patchword_core.records import Segment
 from patchword_core.vocabulary.spelling import word_key
 
 if TYPE_CHECKING:
     from patchword_core.outlines.editing.clicks import EncodedView
 
+
 # A suggested region of which a new outline takes this much was a rough guess at the same object.
 _SAME_OBJECT = 0.5
+_MOST_REGIONS = 60
+# Below this IoU, SAM has outlined something other than the region.
+_AGREEMENT = 0.4
 
 
 class Editing:
-    """One photo as it stands in the catalog. A word of None is the background.
+    """The edits to one photo, as it stands in the catalog. A word of None is the background.
 
     Points are (x, y) in pixels of the upright photo, whose `shape` is (rows, columns). Region ids
     are those of a joined view.
@@ -42,7 +46,7 @@ class Editing:
         self._own = [each for each in self._view.drawn if each.kind != "rest"]
 
     def add_object(self, word: str | None, area: Area) -> Change:
-        """It takes the place of the model's rougher guess at it."""
+        """Add an outline, in place of the model's rougher guess at the same object."""
         denials = []
         for region in self._suggested(area).get(word or "", ()):
             guess = Area.of(self._view.segment_map == region)
@@ -52,17 +56,17 @@ class Editing:
         return self._change([*denials, Outline(word, area)])
 
     def sharpen(self, encoded: "EncodedView") -> Change:
-        """The model's regions become the user's outlines, as SAM draws them."""
+        """Turn the model's regions into the user's outlines, as SAM draws them."""
         view, add = self._view, list[Outline]()
         drawn = [self._at_full_size(each) for each in self._own if not each.denied]
-        for region, area in sharpened(view, encoded).items():
+        for region, area in _sharpened(view, encoded).items():
             word = view.segments[region].word
             add.append(replace(segment_outline(view, region), word=word, denied=True))
             add.append(Outline(word, areas.without(area, drawn)))
         return self._change(add)
 
     def add_polygon(self, word: str | None, corners: Floats) -> Change:
-        return self.add_object(word, polygon_area([corners], self.shape))
+        return self.add_object(word, areas.polygon_area([corners], self.shape))
 
     def paint(self, word: str | None, points: Floats, radius: float, apart: bool) -> Change:
         stroke = areas.stroke_area(points, radius, self.shape)
@@ -71,11 +75,11 @@ class Editing:
     def fill(self, word: str | None, seen: PhotoView, segment: int, apart: bool) -> Change:
         if segment in seen.outlines and seen.outlines[segment].kind != "rest":
             return self.name_regions(word, seen, [segment])
-        (area,) = region_areas(self._library, seen, [segment])
+        (area,) = _region_areas(self._library, seen, [segment])
         return self._extend(word, area, area, apart)
 
     def erase(self, points: Floats, radius: float) -> Change:
-        """The pixels stop being their word, whether the user or the model had said so."""
+        """Take their word from the pixels under a stroke, whether the user or the model gave it."""
         stroke, view = areas.stroke_area(points, radius, self.shape), self._view
         add, remove = self._cut(stroke, [each for each in self._own if not each.denied])
         if view.kind == "trained" and not view.finished:
@@ -90,17 +94,17 @@ class Editing:
     def name_regions(
         self, word: str | None, seen: PhotoView, regions: Sequence[int], merge: bool = False
     ) -> Change:
-        """With `merge`, they become one object."""
+        """Give regions a word. With `merge`, they become one object."""
         own = [seen.outlines[region] for region in regions if _is_object(seen, region)]
         others = [region for region in regions if not _is_object(seen, region)]
-        found = region_areas(self._library, seen, regions if merge else others)
+        found = _region_areas(self._library, seen, regions if merge else others)
         if merge:
             return self._change([Outline(word, areas.union(found))], own)
         renamed = [replace(each, word=word, denied=False) for each in own]
         return self._change([*renamed, *(Outline(word, area) for area in found)], own)
 
     def remove_regions(self, seen: PhotoView, regions: Collection[int]) -> Change:
-        """The user's outlines go, and the model's are denied."""
+        """Delete the user's outlines among the regions, and deny the model's."""
         own = [seen.outlines[region] for region in regions if region in seen.renamed]
         guesses = [r for r in regions if r not in seen.renamed and seen.segments[r].word]
         denials = [
@@ -110,7 +114,7 @@ class Editing:
         return self._change(denials, [each for each in own if each.kind != "rest"])
 
     def finish(self, keep_suggested: bool) -> Change:
-        """What has no outline becomes background, after the model's regions got one if asked."""
+        """Make all that has no outline background, after outlining the model's regions if asked."""
         view = self._view
         coarse = [n for n in view.renamed if view.outlines[n].kind == "segment"]
         guesses = [s.id for s in view.segments if s.word and s.id not in view.renamed]
@@ -118,7 +122,7 @@ class Editing:
         kept = [
             Outline(view.segments[region].word, area)
             for region, area in zip(
-                regions, region_areas(self._library, view, regions), strict=True
+                regions, _region_areas(self._library, view, regions), strict=True
             )
         ]
         denials = [each for each in self._own if each.denied]
@@ -136,7 +140,7 @@ class Editing:
         return self._change([], [each for each in self._view.drawn if each.kind == "rest"])
 
     def _extend(self, word: str | None, area: Area, start: Area, apart: bool) -> Change:
-        """Joins the object of the same word that it starts on or else touches, unless `apart`."""
+        """Add an area to the object of its word that it starts on or touches, unless `apart`."""
         alike = [
             (outline, self._at_full_size(outline))
             for outline in reversed(self._own)
@@ -164,7 +168,7 @@ class Editing:
         return left, cut
 
     def _suggested(self, area: Area) -> dict[str, list[int]]:
-        """By word, the model's regions under an area."""
+        """The model's regions under an area, by word."""
         view, found = self._view, dict[str, list[int]]()
         if view.segments:
             window, inside = area.cells(view.segment_map.shape)
@@ -192,5 +196,45 @@ class Editing:
         return self._library.change_outlines({file: add}, {file: remove})
 
 
+def full_size_map(library: Library, view: PhotoView, values: Ints) -> Ints:
+    """Each segment's value at every pixel. The photo is read if the borders follow its edges."""
+    assert view.width and view.height
+    pixels = None
+    if view.follows_edges and not view.finished:
+        pixels = load_image(library.path(view.file), max(view.width, view.height)).pixels
+    return view.map_at((view.height, view.width), values, pixels)
+
+
 def _is_object(view: PhotoView, region: int) -> bool:
     return region in view.outlines and view.outlines[region].kind != "rest"
+
+
+def _region_areas(library: Library, view: PhotoView, segments: Sequence[int]) -> list[Area]:
+    """The area that shows of each segment, at full size. A small one may come out empty."""
+    if not segments:
+        return []
+    values = np.zeros(len(view.segments), int)
+    values[list(segments)] = np.arange(len(segments)) + 1
+    numbers = full_size_map(library, view, values)
+    windows = (found or np.s_[0:0, 0:0] for found in find_objects(numbers, len(segments)))
+    return [
+        Area.of(numbers[rows, columns] == number, numbers.shape, (rows.start, columns.start))
+        for number, (rows, columns) in enumerate(windows, 1)
+    ]
+
+
+def _sharpened(view: PhotoView, encoded: "EncodedView") -> dict[int, Area]:
+    """SAM's outline of each named region that lies in the encoded view, where the two agree."""
+    found = {}
+    guesses = [each for each in view.segments if each.word and each.id not in view.renamed]
+    in_view = [each for each in guesses if encoded.box.holds(_box(each))]
+    for region in sorted(in_view, key=lambda each: -each.area)[:_MOST_REGIONS]:
+        offer, rough = encoded.outline([_box(region)]), Area.of(view.segment_map == region.id)
+        if areas.iou(offer.area(rough.shape), rough) >= _AGREEMENT:
+            found[region.id] = offer.area()
+    return found
+
+
+def _box(region: Segment) -> Box:
+    left, top, width, height = region.box
+    return Box(left, top, left + width, top + height)

@@ -30,7 +30,7 @@ class _Entry:
 
 
 class EncodedViews:
-    """Any thread may use it. A box of None is the whole photo."""
+    """A cache of encoded views, which any thread may use. A box of None is the whole photo."""
 
     def __init__(self, places: Places) -> None:
         self._places = places
@@ -56,7 +56,7 @@ class EncodedViews:
             return self._entries.get((path, box), _Entry()).view is not None
 
     def get(self, path: Path, box: Box | None) -> "EncodedView":
-        """Encodes it, or waits for the thread that is doing so. Downloads SAM if it is not here."""
+        """The encoded view, made now or by the thread that is at it. Downloads SAM if needed."""
         # Slow to import, and the window makes this object as it starts.
         from patchword_core.outlines.editing.clicks import encode_file, load_sam
 

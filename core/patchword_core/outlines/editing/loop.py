@@ -19,13 +19,13 @@ _MOST_COMPARED = 1500
 
 
 class IncrementalTrainer:
-    """The model at `path`, and then each of its successors. For one thread at a time."""
+    """Retrains the model at `path` as outlines are drawn. For one thread at a time."""
 
     def __init__(self, library: Library, path: Path) -> None:
         self.library, self.path, self.model = library, path, load_model(path)
 
     def learn(self, progress: Progress) -> bool:
-        """False if there are too few outlines. The model that the user trained stays as it is."""
+        """Train a successor beside the user's model. Returns False with too few outlines."""
         outlines = [each for some in self.library.outlines().values() for each in some]
         if sum(bool(each.word) and not each.denied for each in outlines) < FEWEST_OUTLINES:
             return False
@@ -34,7 +34,7 @@ class IncrementalTrainer:
         return True
 
     def outline(self, file: str) -> bool:
-        """Whether the photo's regions were made afresh. They are once there has been a lesson."""
+        """Annotate a photo once outlines have been learned. Returns whether it was redone."""
         if not self.model.lexicon.regions.outlined:
             return False
         return annotate_photo(self.library.stores, self.library.folder, file, self.model).fresh

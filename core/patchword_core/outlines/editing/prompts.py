@@ -38,7 +38,7 @@ class Box(NamedTuple):
         )
 
     def within(self, other: "Box") -> "Box":
-        """The part that lies in `other`. Its width or height is not positive if there is none."""
+        """The part of the box that lies in `other`. With none, a side is not positive."""
         return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
 
 

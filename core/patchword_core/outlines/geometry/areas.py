@@ -1,18 +1,62 @@
-"""Making and combining areas of one grid, at a cost that follows their size and not the grid's."""
+"""Making areas from strokes and figures, and combining them.
+
+The cost follows an area's size and not its grid's. Points are (x, y), and turns are in degrees
+clockwise.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats
-from patchword_core.outlines.geometry.outline import Area
+from patchword_core.outlines.geometry.outline import Area, filled_polygon
 
+# An image's (rows, columns).
+Frame = tuple[int, int]
+# A labelled point speaks for this share of the photo's shorter side around it.
+_POINT_REACH = 0.015
+_ELLIPSE_CORNERS = 96
 # (top, left, rows, columns), as in `Area`.
 _Box = tuple[int, int, int, int]
 # Even a dab on the corner of four cells then covers one.
 _LEAST_RADIUS = 0.71
 # Long, slanting pieces of a stroke would each have a large and mostly empty box.
 _LONGEST_PIECE = 64
+
+
+def polygon_area(rings: Sequence[Floats], frame: Frame) -> Area:
+    """The union of the rings."""
+    if not (rings := [ring for ring in rings if len(ring) > 2]):
+        return Area.of(np.zeros((0, 0), bool), frame)
+    box = _around(np.vstack(rings)[:, ::-1], 0, frame)
+    corner, size = box[:2], box[2:]
+    filled = [filled_polygon(ring[:, ::-1] - corner, size) for ring in rings]
+    return Area.of(np.logical_or.reduce(filled), frame, corner)
+
+
+def box_area(left: float, top: float, right: float, bottom: float, frame: Frame) -> Area:
+    box = _around(np.array([[top, left], [bottom, right]]), 0, frame)
+    return Area.of(np.ones(box[2:], bool), frame, box[:2])
+
+
+def point_area(point: Floats, frame: Frame) -> Area:
+    (x, y), reach = point, max(0.5, _POINT_REACH * min(frame))
+    return box_area(x - reach, y - reach, x + reach, y + reach, frame)
+
+
+def turned_box_area(corners: Floats, turn: float, pivot: Floats, frame: Frame) -> Area:
+    """The area of a box turned about `pivot`. `corners` are its top left and bottom right."""
+    (left, top), (right, bottom) = corners
+    if not turn:
+        return box_area(left, top, right, bottom, frame)
+    ring = np.array([[left, top], [right, top], [right, bottom], [left, bottom]])
+    return polygon_area([pivot + _turned(ring - pivot, turn)], frame)
+
+
+def ellipse_area(centre: Floats, radii: Floats, turn: float, frame: Frame) -> Area:
+    angles = np.linspace(0, 2 * np.pi, _ELLIPSE_CORNERS, endpoint=False)
+    ring = np.column_stack([np.cos(angles), np.sin(angles)]) * radii
+    return polygon_area([centre + _turned(ring, turn)], frame)
 
 
 def stroke_area(points: Floats, radius: float, shape: tuple[int, int]) -> Area:
@@ -75,6 +119,11 @@ def touches(area: Area, other: Area) -> bool:
     return bool((inside & _within(other, grown)).any())
 
 
+def _turned(points: Floats, turn: float) -> Floats:
+    cos, sin = np.cos(np.radians(turn)), np.sin(np.radians(turn))
+    return np.asarray(points @ np.array([[cos, sin], [-sin, cos]]))
+
+
 def _within(area: Area, box: _Box) -> Bools:
     """The area's cells in a box."""
     inside = np.zeros(box[2:], bool)
@@ -95,6 +144,9 @@ def _common(a: _Box, b: _Box) -> _Box | None:
 
 
 def _around(points: Floats, radius: float, shape: tuple[int, ...]) -> _Box:
+    """The box of the cells within `radius` of some (y, x) points."""
+    if not np.isfinite(points).all():
+        raise ValueError("a coordinate is not a number")
     top, left = np.floor(points.min(axis=0) - radius).clip(0, shape).astype(int).tolist()
     bottom, right = np.ceil(points.max(axis=0) + radius).clip(0, shape).astype(int).tolist()
     return top, left, bottom - top, right - left

@@ -84,7 +84,7 @@ class OutlineOverlay:
         return upsample_labels(segments, factor * columns, factor * rows)
 
     def joined(self, regions: Ints) -> "OutlineOverlay":
-        """With each segment replaced by its number in `regions`. No outline is joined to more."""
+        """The overlay with its segments renumbered by `regions`. Outlines stay apart."""
         prediction = self.prediction
         areas = np.bincount(prediction.segment_map.ravel(), minlength=len(regions))
         shares = areas / np.bincount(regions, areas)[regions]
@@ -189,7 +189,7 @@ def _showing(outlines: dict[int, Outline], shape: tuple[int, int]) -> dict[int, 
 
 
 def _give_each_a_cell(painted: Ints, showing: Mapping[int, _Showing]) -> None:
-    """An outline that shows only between the map's cells takes the nearest that can be spared."""
+    """Give each outline that shows only between the map's cells the nearest spare cell."""
     cells = np.bincount(painted.ravel(), minlength=max(showing) + 1)
     for segment, (share, down, across) in showing.items():
         row, column, reach = int(down * painted.shape[0]), int(across * painted.shape[1]), 0
@@ -203,14 +203,14 @@ def _give_each_a_cell(painted: Ints, showing: Mapping[int, _Showing]) -> None:
 
 
 def _shares(segments: Ints, cells: Ints, showing: Mapping[int, _Showing]) -> Floats:
-    """The others divide what the drawn outlines leave, by their cells."""
+    """Each segment's part of the photo. Undrawn ones divide what is left by their cells."""
     drawn = np.array([showing[s].share if s in showing else 0.0 for s in segments.tolist()])
     others = cells[segments] * ~np.isin(segments, list(showing))
     return np.asarray(drawn + others / max(others.sum(), 1) * max(0.0, 1 - drawn.sum()))
 
 
 def _with_room(prediction: Prediction, outlines: Sequence[Outline]) -> Prediction:
-    """With a map that is fine enough to show the outlines, though the photo have no segments."""
+    """The prediction with a map that is fine enough for the outlines, even if it had none."""
     shape = fitted(max(outline.area.shape for outline in outlines), MAP_SIDE)
     if not len(prediction.distributions):
         whole = fitted((prediction.height, prediction.width), MAP_SIDE)
@@ -227,7 +227,7 @@ def _with_room(prediction: Prediction, outlines: Sequence[Outline]) -> Predictio
 
 
 def _without_slivers(painted: Ints, beneath: Ints) -> tuple[Ints, Ints]:
-    """A segment of which outlines leave nothing, or only a thin edge, yields to its neighbours.
+    """Both maps, with each segment that outlines leave almost nothing of given to its neighbours.
 
     What lay wholly under an outline would otherwise show past that outline's exact edge.
     """

@@ -13,7 +13,7 @@ _LEAST_INSIDE, _MOST_OUTSIDE = 140, 115
 
 
 def upsample_labels(labels: Ints, width: int, height: int) -> Ints:
-    """Each label's area is blurred and interpolated, and every pixel takes the strongest."""
+    """Enlarge a map of labels. Each label's area is blurred, and a pixel takes the strongest."""
     rows, columns = labels.shape
     result = np.zeros((height, width), np.min_scalar_type(int(labels.max())))
     if (rows, columns) == (height, width):

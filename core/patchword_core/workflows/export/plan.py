@@ -6,22 +6,24 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from patchword_core.formats.masks import LABELS_FILE
-from patchword_core.formats.writing.images import image_suffix
-from patchword_core.formats.yolo import DATA_FILE
+from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.formats.masks import Labels
+from patchword_core.formats.writing import image_suffix
 from patchword_core.images.formats import without_suffix
 from patchword_core.library import Library, PhotoView
 from patchword_core.options import FORMATS, DataSetOptions, ExportFormat
 from patchword_core.vocabulary.spelling import word_key
+from patchword_core.workflows.export.writers import WRITERS, Writer
 
 PARTS = ("train", "val")
 
 
 @dataclass(frozen=True)
 class ExportPlan:
-    """`conflicts` are the files in the way that are not an earlier export's, left untouched.
+    """An export that is ready to run.
 
-    `labels` are the words of the options' list, and `validation` the files that are held out.
+    `conflicts` are the files in its way that no earlier export wrote. `labels` are the words of the
+    options' list, and `validation` the files that are held out.
     """
 
     library: Library = field(repr=False)
@@ -36,14 +38,22 @@ class ExportPlan:
     conflicts: tuple[Path, ...] = ()
 
     @property
+    def writer(self) -> Writer:
+        return WRITERS[self.format]
+
+    @property
+    def is_one_file(self) -> bool:
+        return self.writer.write is not None
+
+    @property
     def photos(self) -> int:
-        """How many will be looked at. Those without results are then passed over."""
+        """How many photos will be looked at. Those without results are then passed over."""
         return len(self.files)
 
     @property
     def has_images(self) -> bool:
-        """YOLO finds a label file only by way of its image."""
-        return self.format == "yolo" if self.options.images is None else self.options.images
+        """Whether photos are copied. By default they are where labels are found by way of them."""
+        return self.writer.has_part_folders if self.options.images is None else self.options.images
 
     @property
     def needs(self) -> str:
@@ -55,7 +65,7 @@ class ExportPlan:
         return "accepted " * is_strict + ("regions" if info.needs_regions else "words")
 
     def covers(self, view: PhotoView) -> bool:
-        """A photo that nobody has looked at is unknown, so it is not given as having no words."""
+        """Whether a photo is exported. One that nobody has looked at is unknown, and is not."""
         info, accepted = FORMATS[self.format], {w.word for w in view.words if w.state == "accepted"}
         is_whole = view.finished or view.empty
         if view.problem is not None or (self.options.finished_only and not is_whole):
@@ -63,7 +73,7 @@ class ExportPlan:
         if info.is_data_set and not is_whole and (self.accepted_only or view.kind != "trained"):
             # A mask of zeros would tell a training script that nothing is there.
             return any(word in accepted for word in view.shares)
-        if self.format == "counts" and view.empty:
+        if self.writer.counts_empty_photos and view.empty:
             return True
         if info.needs_regions:
             return view.segment_map.size > 0 or (
@@ -78,60 +88,75 @@ class ExportPlan:
 
     def path_for(self, file: str, part: str = "") -> Path:
         """The file for one photo, in a format that fills a folder."""
-        if self.format == "masks":
-            return self.destination / f"{self.listed_name(file)}.png"
-        if self.format == "yolo":
-            return self.destination / f"labels/{part or self.part_of(file)}/{self._stem(file)}.txt"
-        return self.destination / f"{self._stem(file)}{'.txt' if self.format == 'txt' else '.json'}"
+        return self.destination / self.writer.photo_file.format(
+            name=self.listed_name(file), stem=self._stem(file), part=part or self.part_of(file)
+        )
 
     def listed_name(self, file: str) -> str:
-        """A mask goes by its photo's copy, if there is one, so that a script can pair them."""
-        return self.image_name(file) if self.format == "masks" and self.has_images else file
+        """The name that a photo's mask and lists go by: that of its copy, if there is one."""
+        by_copy = self.has_images and self.writer.keeps_image_names
+        return self.image_name(file) if by_copy else file
 
     def image_name(self, file: str) -> str:
-        """That of the photo's copy, below the folder of images."""
+        """The name of the photo's copy, below the folder of images."""
         suffix = image_suffix(file)
-        keeps_name = file.endswith(suffix) and self.format in ("coco", "masks")
+        keeps_name = file.endswith(suffix) and self.writer.keeps_image_names
         return file if keeps_name else self._stem(file) + suffix
 
     def image_for(self, file: str, part: str = "") -> Path:
-        below = (part or self.part_of(file)) * (self.format == "yolo")
+        below = (part or self.part_of(file)) * self.writer.has_part_folders
         return self.image_folder.joinpath(below, self.image_name(file))
 
     @cached_property
     def image_folder(self) -> Path:
-        return self.destination if self.format == "labelme" else self._top / "images"
+        return self._top / self.writer.image_folder
 
     @property
     def gone_folder(self) -> Path:
-        """For the copies of photos that have gone, which may be the last that there are."""
+        """The folder for the copies of photos that have gone, which may be the last there are."""
         return self._top / "gone"
 
     def paths_of(self, file: str, part: str = "") -> list[Path]:
         """All the files that are written for one photo."""
-        own = [self.path_for(file, part)] if FORMATS[self.format].suffix is None else []
+        own = [] if self.is_one_file else [self.path_for(file, part)]
         return [*own, self.image_for(file, part)] if self.has_images else own
 
     @property
     def labels_path(self) -> Path | None:
         """The file that names the numbers, unless that is the user's list itself."""
-        name = {"masks": LABELS_FILE, "yolo": DATA_FILE}.get(self.format)
-        given = self.options.labels and self.options.labels.resolve()
-        return self.destination / name if name and self.destination / name != given else None
+        path, given = self.destination / self.writer.labels_file, self.options.labels
+        is_given = given is not None and is_same_file(path, given)
+        return path if self.writer.labels_file and not is_given else None
+
+    @cached_property
+    def numbers(self) -> Labels:
+        """The words' numbers: the user's list, or the destination's words and then new ones."""
+        if self.labels is not None:
+            return Labels((), fixed=self.labels)
+        return Labels(self.library.vocabulary(), fixed=self.earlier_words())
+
+    def earlier_words(self) -> list[str]:
+        """The words that the destination numbers already. Once given, a number stays."""
+        # Also a list that was edited or moved: the files beside it still go by its lines.
+        path, read = self.destination / self.writer.labels_file, self.writer.read_labels
+        try:
+            return read(path) if read and path.is_file() else []
+        except UnreadableFile as error:
+            raise PatchwordError(f"The numbers in {path} cannot be kept. {error}") from error
 
     @property
     def part_paths(self) -> dict[str, Path]:
         """With a split, each part's COCO file or its list of photos. YOLO has folders for them."""
-        if not self.validation or self.format == "yolo":
+        if not self.validation or self.writer.has_part_folders:
             return {}
-        if self.format == "coco":
+        if self.is_one_file:
             held_out = self.destination.with_stem(f"{self.destination.stem}-val")
             return dict(zip(PARTS, (self.destination, held_out), strict=True))
         return {part: self.destination / f"{part}.txt" for part in PARTS}
 
     @property
     def _top(self) -> Path:
-        return self.destination.parent if self.format == "coco" else self.destination
+        return self.destination.parent if self.is_one_file else self.destination
 
     def _stem(self, file: str) -> str:
         stem = without_suffix(file)
@@ -141,3 +166,18 @@ class ExportPlan:
     def _name_counts(self) -> Counter[str]:
         files = self.library.files
         return Counter(map(word_key, (*files, *map(without_suffix, files))))
+
+
+def is_same_file(path: Path, other: Path) -> bool:
+    """Whether two paths lead to one file or folder, by links or in letters of another case."""
+    if not (path.exists() and other.exists()):
+        return False
+    path, other = path.resolve(), other.resolve()
+    if path.samefile(other):
+        return True
+    # Some drivers, such as exfat-fuse, give each spelling its own inode. Two spellings are then
+    # two files only if their folder lists both.
+    return word_key(str(path)) == word_key(str(other)) and not any(
+        one.name != two.name and {one.name, two.name} <= {e.name for e in one.parent.iterdir()}
+        for one, two in zip((path, *path.parents), (other, *other.parents), strict=False)
+    )

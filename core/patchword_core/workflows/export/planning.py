@@ -1,20 +1,35 @@
-"""Planning an export, and finding whether any of the user's own files are in its way."""
+"""Planning an export: its photos, its validation split, and any of the user's files in its way."""
 
 import os
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 
+import numpy as np
+
+from patchword_core.arrays import Ints
 from patchword_core.digests import file_digest
-from patchword_core.errors import PatchwordError
+from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.folder.recogniser import Recogniser
+from patchword_core.formats.text.decoding import read_text
+from patchword_core.learning.vectors import unit
 from patchword_core.library import Library, open_library
-from patchword_core.options import FORMATS, DataSetOptions, ExportFormat
+from patchword_core.limits import MAX_TEXT_BYTES
+from patchword_core.options import FORMATS, CaptionOptions, DataSetOptions, ExportFormat
 from patchword_core.outlines.importing import follow_outline_files
 from patchword_core.progress import Progress
 from patchword_core.store.export_ledger import ExportLedger
 from patchword_core.store.stores import Stores
-from patchword_core.workflows.export.numbering import check_labels, read_label_list
-from patchword_core.workflows.export.plan import PARTS, ExportPlan
+from patchword_core.vocabulary.spelling import word_key
+from patchword_core.vocabulary.word_lists import checked, parse_words
+from patchword_core.workflows.export.plan import PARTS, ExportPlan, is_same_file
+from patchword_core.workflows.export.writers import WRITERS
+
+# With fewer, whole shoots and camera positions could not make up the share that is asked for.
+_FEWEST_GROUPS = 8
 
 
 def plan_export(
@@ -28,15 +43,15 @@ def plan_export(
     options: DataSetOptions | None = None,
     progress: Progress | None = None,
 ) -> ExportPlan:
-    """Writes nothing. `files` limits the export to some of the folder's photos."""
+    """Check an export and return its plan, writing nothing. `files` limits it to some photos."""
     progress, options = progress or Progress(), options or DataSetOptions()
     options.check(format)
-    labels = read_label_list(options.labels) if options.labels else None
+    labels = _read_label_list(options.labels) if options.labels else None
     destination = Path(os.path.realpath(destination))
     _check_kind(destination, format)
     library = open_library(stores, folder, progress)
     chosen = library.files if files is None else list(dict.fromkeys(map(library.find, files)))
-    if format != "txt":
+    if WRITERS[format].reads_outlines:
         follow_outline_files(library, progress, chosen)
     is_selection = files is not None
     plan = ExportPlan(
@@ -47,12 +62,9 @@ def plan_export(
     covered = (view.file for view in library.views(chosen, progress) if plan.covers(view))
     if (first := next(covered, None)) is None:
         raise PatchwordError(_why_nothing(plan))
-    check_labels(plan)
+    _check_labels(plan)
     if options.validation:
-        # Slow to import.
-        from patchword_core.workflows.export.splitting import validation_files
-
-        held_out = validation_files(library, [first, *covered], options.validation, progress)
+        held_out = _validation_files(library, [first, *covered], options.validation, progress)
         plan = replace(plan, validation=held_out)
     conflicts = tuple(
         path for path in _in_the_way(plan, progress) if _is_users(path, stores.ledger)
@@ -75,18 +87,22 @@ def _check_kind(destination: Path, format: ExportFormat) -> None:
 
 
 def _check_apart(plan: ExportPlan) -> None:
-    """A data set must not mingle with the folder that it is made from."""
+    """Stop if a data set would mingle with the folder that it is made from."""
+    if not (plan.has_images or plan.writer.has_part_folders):
+        return
     folder, images = plan.library.folder, plan.image_folder
-    lies_in_export = folder.is_relative_to(images) and any(
-        plan.image_for(file, part).is_relative_to(folder) for file in plan.files for part in PARTS
-    )
-    holds_export = images.is_relative_to(folder)
-    if plan.has_images and (holds_export or lies_in_export):
+    # One photo of each subfolder shows where all of its copies would go.
+    files = {file.rpartition("/")[0]: file for file in plan.files}.values()
+    places = {images, *(plan.image_for(file, part).parent for file in files for part in PARTS)}
+    real = {Path(os.path.realpath(place)) for place in places}
+    if not any(is_same_file(one, folder) for one in real.union(*(one.parents for one in real))):
+        return
+    if plan.has_images:
         raise PatchwordError(
             f"The copies in {images} would count as photos of {folder}, or replace them. "
             "Export to a new place outside that folder."
         )
-    if plan.format == "yolo" and (holds_export or lies_in_export) and not plan.accepted_only:
+    if not plan.accepted_only:
         raise PatchwordError(
             f"The labels in {plan.destination} would be read as captions of {folder}, and their "
             "suggestions would count as accepted. Export only accepted words, or elsewhere."
@@ -94,7 +110,7 @@ def _check_apart(plan: ExportPlan) -> None:
 
 
 def _in_the_way(plan: ExportPlan, progress: Progress) -> Iterator[Path]:
-    is_file = FORMATS[plan.format].suffix is not None
+    is_file = plan.is_one_file
     single = [plan.destination if is_file else plan.labels_path, *plan.part_paths.values()]
     yield from filter(None, dict.fromkeys(single))
     if is_file and not plan.has_images:
@@ -112,11 +128,17 @@ def _is_users(path: Path, ledger: ExportLedger) -> bool:
 
 
 def _refuse_photos(conflicts: Sequence[Path], library: Library) -> None:
-    photos = {file.lower() for file in library.files}
+    """Stop if a file in the way is one of the folder's photos, or the RAW file of a pair."""
+    size_and_time, alike = attrgetter("st_size", "st_mtime_ns"), defaultdict(list)
     for path in conflicts:
-        inside = path.is_relative_to(library.folder)
-        if inside and path.relative_to(library.folder).as_posix().lower() in photos:
-            raise PatchwordError(f"The export would replace the photo {path}. Export elsewhere.")
+        alike[size_and_time(path.stat())].append(path)
+    for photo in map(library.path, library.contents.photos if conflicts else ()):
+        # A photo may have gone since the folder was listed.
+        with suppress(OSError):
+            if any(is_same_file(path, photo) for path in alike[size_and_time(photo.stat())]):
+                raise PatchwordError(
+                    f"The export would replace the photo {photo}. Export elsewhere."
+                )
 
 
 def _why_nothing(plan: ExportPlan) -> str:
@@ -130,3 +152,88 @@ def _why_nothing(plan: ExportPlan) -> str:
     if not plan.library.files:
         remedy = next(iter(plan.library.contents.passed_over), remedy)
     return f"The photos in {plan.library.folder} have no {plan.needs} to export. {remedy}"
+
+
+def _read_label_list(path: Path) -> tuple[str, ...]:
+    """The words of a file that has one a line, or all on one line with commas."""
+    try:
+        lines = read_text(path, MAX_TEXT_BYTES, CaptionOptions()).content.strip().splitlines()
+        # Lines that are all spaced out alike can mean only one thing.
+        if not any(map(str.strip, lines[1::2])) and len(lines) > 3:
+            lines = lines[::2]
+        if blank := next((n for n, line in enumerate(lines, 1) if not line.strip()), 0):
+            raise UnreadableFile(
+                f"Line {blank} is empty, which leaves the later words' numbers in doubt. Remove "
+                "it, or write a word there."
+            )
+        return parse_words(lines[0]) if len(lines) == 1 else checked(lines)
+    except PatchwordError as error:
+        raise PatchwordError(f"The list of labels {path} cannot be used. ", error) from error
+
+
+def _check_labels(plan: ExportPlan) -> None:
+    """Stop if a fixed list fits none of the words, or would renumber files that are left."""
+    if plan.labels is None:
+        return
+    keys = list(map(word_key, plan.labels))
+    if not set(keys).intersection(map(word_key, plan.library.vocabulary())):
+        raise PatchwordError(
+            f"The list of labels has none of the folder's words. It begins “{plan.labels[0]}”, "
+            "and must have one word a line."
+        )
+    earlier = [] if plan.is_one_file else list(map(word_key, plan.earlier_words()))
+    if plan.is_selection and earlier != keys[: len(earlier)]:
+        raise PatchwordError(
+            f"The files in {plan.destination} number their words in another way than the list of "
+            "labels. Export all the photos, or export elsewhere."
+        )
+
+
+def _validation_files(
+    library: Library, files: Sequence[str], share: float, progress: Progress
+) -> frozenset[str]:
+    """About `share` of the files, in whole bursts. Every word keeps a photo to train on.
+
+    Groups are taken in the order of their photos' digests, so adding photos moves few others.
+    """
+    progress.stage("Looking for bursts")
+    members = defaultdict(list)
+    for file, group in zip(files, _groups(library, files, progress).tolist(), strict=True):
+        members[group].append(file)
+    digests = library.digests(files)
+    words = dict(zip(files, library.summaries(files), strict=True))
+    left = Counter(each.word for some in words.values() for each in some)
+    groups = sorted(members.values(), key=lambda some: min(digests.get(f, f) for f in some))
+    wanted, chosen = share * len(files), list[str]()
+    for group in groups:
+        its = Counter(each.word for file in group for each in words[file])
+        is_closer = len(chosen) + len(group) / 2 <= wanted and len(chosen) + len(group) < len(files)
+        if is_closer and all(left[word] > count for word, count in its.items()):
+            chosen, left = chosen + group, left - its
+    if len(groups) < 2:
+        raise PatchwordError(
+            "These photos are all one burst, so none can be kept apart for validation. Export "
+            "more photos, or without a validation share."
+        )
+    smallest = min(groups, key=len)
+    return frozenset(chosen or smallest)
+
+
+def _groups(library: Library, files: Sequence[str], progress: Progress) -> Ints:
+    # Slow to import.
+    from patchword_core.extraction.clues import read_clues
+    from patchword_core.learning.scenes.grouping import find_groups
+
+    found = library.photo_vectors()
+    at = {file: row for row, file in enumerate(library.files)}
+    rows = np.array([at[file] for file in files])
+    is_described = bool(found.described[rows].all())
+    vectors = found.at(rows) if is_described else np.zeros((len(files), 1))
+    photos = Recogniser(library.stores.catalog, library.folder).known(files, progress)
+    clues = read_clues(library.stores.catalog, files, [photo or 0 for photo in photos], vectors)
+    if not is_described:
+        # No model has seen some of them, so likeness is that of their miniatures.
+        small = clues.miniatures.reshape(len(files), -1).astype(np.float32)
+        clues = replace(clues, vectors=unit(small - small.mean(axis=1, keepdims=True)))
+    grouping = find_groups(clues, progress)
+    return grouping.groups if grouping.groups.max() + 1 >= _FEWEST_GROUPS else grouping.bursts

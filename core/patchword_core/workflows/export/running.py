@@ -1,44 +1,43 @@
-"""Carrying out an export, a few photos at a time."""
+"""Carrying out an export, a few photos at a time, and leaving nothing out of date behind."""
 
+import errno
 import hashlib
-import json
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import partial
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import filterfalse, islice
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+
+from patchword_core.arrays import Ints
 from patchword_core.atomic import replacing
+from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.folder.recogniser import Recogniser
-from patchword_core.formats import yolo
-from patchword_core.formats.coco import CocoImage, coco_image, write_coco
-from patchword_core.formats.labelme import image_data
-from patchword_core.formats.masks import mask_png
-from patchword_core.formats.tables import writing as tables
-from patchword_core.formats.writing.images import upright_image
-from patchword_core.formats.writing.photo import ExportedPhoto, json_bytes
-from patchword_core.library.counts import count_words
-from patchword_core.library.cover import measure_cover
+from patchword_core.formats.writing import ExportedPhoto, ExportedWord, upright_image
+from patchword_core.images.formats import PHOTO_SUFFIXES, suffix_of
+from patchword_core.images.loading import load_image
+from patchword_core.library import PhotoView
 from patchword_core.options import FORMATS
 from patchword_core.outlines.geometry.outline import word_or_background
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
-from patchword_core.region_quality import verdict_on
-from patchword_core.store.catalog.outline_files import OutlineFile, put_outline_file
-from patchword_core.store.export_ledger import Companion
+from patchword_core.region_quality import RegionQuality, verdict_on
+from patchword_core.store.export_ledger import Companion, Export
 from patchword_core.vocabulary.spelling import word_key
-from patchword_core.workflows.export.counts import count_rows
-from patchword_core.workflows.export.cover import cover_rows
-from patchword_core.workflows.export.destination import Destination
-from patchword_core.workflows.export.numbering import labels_for
-from patchword_core.workflows.export.plan import ExportPlan
-from patchword_core.workflows.export.results import Results
+from patchword_core.workflows.export.plan import PARTS, ExportPlan, is_same_file
+from patchword_core.workflows.export.writers import Rendered
 
+# What is wrong with one name, and not with the whole disk.
+_BAD_NAME = {errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ, errno.EISDIR}
+# Most of a small file's time is the wait for the disk, which files that wait together share.
+_WRITING_THREADS = 16
 _Result = TypeVar("_Result")
 # Scaling and compressing release the interpreter. Each thread holds one full-size mask.
 _THREADS = min(4, os.cpu_count() or 1)
@@ -62,6 +61,182 @@ class Exported:
     trust: str = ""
 
 
+class _Destination:
+    """Writes an export's files, each after it is noted in the ledger as Patchword's own."""
+
+    def __init__(self, plan: ExportPlan) -> None:
+        self._plan, self._ledger = plan, plan.library.stores.ledger
+        self._export = Export(plan.library.folder, plan.format, plan.destination)
+        self._written: set[str] = set()
+
+    def save(self, contents: Mapping[Path, bytes]) -> dict[Path, str]:
+        """Write the files. Returns the paths that cannot be a name here, each with the reason."""
+        digests = {path: hashlib.sha256(data).hexdigest() for path, data in contents.items()}
+        self._ledger.record(digests, self._export)
+        with ThreadPoolExecutor(_WRITING_THREADS) as pool:
+            reasons = dict(zip(contents, pool.map(_write, contents.items()), strict=True))
+        self._written.update(str(path) for path, why in reasons.items() if why is None)
+        return {path: why for path, why in reasons.items() if why is not None}
+
+    def note(self, path: Path) -> None:
+        """Enter a file in the ledger that was too large for `save`, and has just been written."""
+        self._ledger.record({path: file_digest(path)}, self._export)
+        self._written.add(str(path))
+
+    def remove_stale(self) -> tuple[int, int]:
+        """Clear away what earlier exports of these photos wrote and this one did not, if unchanged.
+
+        Returns how many files were deleted, and how many copies of photos were set aside.
+        """
+        stale = list(map(Path, filter(self._is_stale, self._earlier())))
+        orphans = self._orphans(stale)
+        for path in stale:
+            if path in orphans:
+                self._set_aside(path)
+            else:
+                path.unlink(missing_ok=True)
+        return len(stale) - len(orphans), len(orphans)
+
+    def _earlier(self) -> set[str]:
+        """The paths that an earlier export may have written, and that this one has not."""
+        plan, parts = self._plan, PARTS if self._plan.writer.has_part_folders else PARTS[:1]
+        # One file is written whole each time, and may share its images with other such files.
+        files = () if plan.is_one_file else plan.files
+        earlier = {str(path) for f in files for part in parts for path in plan.paths_of(f, part)}
+        # The photos of a subfolder that cannot be read just now are not gone.
+        if plan.is_one_file or not (plan.is_selection or plan.library.contents.problems):
+            earlier.update(self._ledger.written_by(self._export))
+        return earlier - self._written
+
+    def _is_stale(self, name: str) -> bool:
+        if not os.path.isfile(name):  # noqa: PTH113 - Path raises on too long a name
+            return False
+        # Where letter case does not count, an old name can lead to a file that was just written.
+        path, labels = Path(name), self._plan.options.labels
+        kept = [*self._written_by_key.get(word_key(name), ()), *filter(None, [labels])]
+        if any(is_same_file(path, Path(other)) for other in kept):
+            return False
+        return self._ledger.knows(path, file_digest(path))
+
+    @cached_property
+    def _written_by_key(self) -> dict[str, list[str]]:
+        by_key = defaultdict(list)
+        for name in self._written:
+            by_key[word_key(name)].append(name)
+        return by_key
+
+    def _orphans(self, stale: list[Path]) -> set[Path]:
+        """The copies whose photos the folder no longer has under that name."""
+        plan = self._plan
+        copies = {
+            path
+            for path in stale
+            if path.is_relative_to(plan.image_folder) and suffix_of(path.name) in PHOTO_SUFFIXES
+        }
+        files = plan.library.files if copies else ()
+        return copies.difference(plan.image_for(file, part) for file in files for part in PARTS)
+
+    def _set_aside(self, copy: Path) -> None:
+        target = self._plan.gone_folder / copy.relative_to(self._plan.image_folder)
+        if target.exists():
+            target = target.with_stem(f"{target.stem}-{file_digest(copy)[:8]}")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        copy.replace(target)
+
+
+class Results:
+    """The plan's photos as the writers take them, counted on the way.
+
+    A writer sets `trust` if its figures do not rest on the model's regions.
+    """
+
+    def __init__(self, plan: ExportPlan, destination: _Destination, progress: Progress) -> None:
+        self.plan, self._destination, self._progress = plan, destination, progress
+        self.count = 0
+        self.trust = None if plan.writer.reads_outlines else ""
+        self.qualities: set[RegionQuality] = set()
+        self.problems: list[Problem] = []
+        self.unlisted: set[str] = set()
+        self.region_words: set[str] = set()
+        self._listed = None if plan.labels is None else set(map(word_key, plan.labels))
+
+    def views(self, files: Sequence[str]) -> Iterator[PhotoView]:
+        """The views of the photos to export, and of those with a problem."""
+        self._progress.stage("Exporting", len(files), "photos")
+        for view in self.plan.library.views(files, self._progress):
+            if view.problem is not None:
+                self.problems.append(Problem(view.file, view.problem))
+                yield view
+            elif self.plan.covers(view):
+                self.count += 1
+                if view.kind == "trained" and view.has_guesses:
+                    self.qualities.add(view.region_quality)
+                yield view
+
+    def photos_and_problems(self, files: Sequence[str]) -> Iterator[ExportedPhoto | Problem]:
+        for view in self.views(files):
+            yield _exported(view, self.plan) if view.problem is None else self.problems[-1]
+
+    def photos(self, files: Sequence[str]) -> Iterator[ExportedPhoto]:
+        """The photos to export, without the regions whose words the user's list lacks."""
+        for photo in self.photos_and_problems(files):
+            if isinstance(photo, Problem):
+                continue
+            if self._listed is not None:
+                lacking = {w for w in photo.region_words if word_key(w) not in self._listed}
+                self.unlisted |= lacking
+                kept = (replace(s, word=None) if s.word in lacking else s for s in photo.segments)
+                photo = replace(photo, segments=tuple(kept))
+            self.region_words.update(photo.region_words)
+            yield photo
+
+    def rendered(
+        self, render: Callable[[ExportedPhoto], _Result], files: Sequence[str]
+    ) -> Iterator[list[tuple[ExportedPhoto, _Result]]]:
+        """Batches of photos, each with what `render` makes of it. Copies their images if wanted."""
+
+        def attempt(photo: ExportedPhoto) -> tuple[ExportedPhoto, _Result | Problem]:
+            try:
+                return photo, render(photo)
+            except UnreadableFile as error:
+                return photo, Problem(photo.file, str(error))
+
+        photos = self._copied(self.photos(files)) if self.plan.has_images else self.photos(files)
+        with ThreadPoolExecutor(_THREADS) as pool:
+            while batch := list(islice(photos, _BATCH)):
+                is_large = any(photo.width * photo.height > _SMALL_PIXELS for photo in batch)
+                made = list((pool.map if is_large else map)(attempt, batch))
+                self._fail(*(one for _, one in made if isinstance(one, Problem)))
+                yield [(photo, one) for photo, one in made if not isinstance(one, Problem)]
+
+    def save(self, batch: Rendered, path_of: Callable[[str], Path]) -> Rendered:
+        """Write each photo's file, and return those that could be written."""
+        files = {path_of(photo.file): (photo, data) for photo, data in batch}
+        refused = self._destination.save({path: data for path, (_, data) in files.items()})
+        for path, why in refused.items():
+            self._fail(Problem(files.pop(path)[0].file, why))
+        return list(files.values())
+
+    def _copied(self, photos: Iterable[ExportedPhoto]) -> Iterator[ExportedPhoto]:
+        """Copy each photo's image. A photo that cannot be copied is left out altogether."""
+        plan, batch = self.plan, Rendered()
+        for photo in photos:
+            try:
+                side = max(photo.width, photo.height)
+                batch.append((photo, upright_image(plan.library.path(photo.file), side)))
+            except UnreadableFile as error:
+                self._fail(Problem(photo.file, str(error)))
+            if len(batch) == _BATCH or sum(len(image) for _, image in batch) > _BYTES_HELD:
+                yield from (photo for photo, _ in self.save(batch, plan.image_for))
+                batch = []
+        yield from (photo for photo, _ in self.save(batch, plan.image_for))
+
+    def _fail(self, *problems: Problem) -> None:
+        """Take back photos that were counted, but could not be written."""
+        self.count -= len(problems)
+        self.problems += problems
+
+
 def run_export(
     plan: ExportPlan, *, overwrite: bool = False, progress: Progress | None = None
 ) -> Exported:
@@ -71,16 +246,22 @@ def run_export(
             f"{first}{f' and {len(more):,} more' if more else ''} would be replaced, and may be "
             "your own work. Export elsewhere, or allow it with --overwrite."
         )
-    results = Results(plan, progress or Progress())
-    destination = Destination(plan)
-    trust = "" if plan.format == "txt" else None
-    if FORMATS[plan.format].suffix is None:
-        _fill_folder(plan, results, destination)
-    elif plan.format == "coco":
-        _write_coco(plan, results, destination)
+    # A plan may be run twice, and the copy reads the destination's numbers afresh.
+    plan = replace(plan)
+    destination = _Destination(plan)
+    results = Results(plan, destination, progress or Progress())
+    numbers = plan.numbers if FORMATS[plan.format].numbers_words else None
+    if numbers and plan.labels_path and plan.writer.write_labels:
+        text = plan.writer.write_labels(numbers, bool(plan.validation))
+        _save_or_stop(destination, plan.labels_path, text)
+    if plan.writer.write:
+        for part, path in (plan.part_paths or {"train": plan.destination}).items():
+            files = [file for file in plan.files if plan.part_of(file) == part]
+            with replacing(path) as stream:
+                plan.writer.write(results, files, stream, path)
+            destination.note(path)
     else:
-        trust = _write_table(plan, results)
-        destination.note(plan.destination)
+        _fill_folder(plan, results, destination)
     removed, set_aside = destination.remove_stale()
     passed_over = plan.photos - results.count - len(results.problems)
     notes = [f"Left out {counted(passed_over, 'photo')} with no {plan.needs}."] * bool(passed_over)
@@ -96,14 +277,28 @@ def run_export(
     if not plan.is_selection:
         contents = plan.library.contents
         notes, problems = notes + contents.notes, contents.problems + problems
-    trust = verdict_on(results.qualities) if trust is None else trust
+    trust = verdict_on(results.qualities) if results.trust is None else results.trust
     return Exported(results.count, " ".join(notes), plan.destination, tuple(problems), trust)
+
+
+def _write(file: tuple[Path, bytes]) -> str | None:
+    """Write one file, and return what is wrong with its name, if anything."""
+    path, data = file
+    try:
+        with replacing(path) as stream:
+            stream.write(data)
+    except PatchwordError as error:
+        cause = error.__cause__
+        if not isinstance(cause, OSError) or cause.errno not in _BAD_NAME:
+            raise
+        return f"Its {path.suffix} file cannot be written: {cause.strerror}."
+    return None
 
 
 def _data_set_notes(plan: ExportPlan, results: Results) -> Iterator[str]:
     if plan.validation:
         yield f"Held out {counted(len(plan.validation), 'photo')} for validation, in whole bursts."
-    elif plan.format == "yolo":
+    elif plan.writer.has_part_folders:
         yield "No photos are held out, so data.yaml validates on the training photos."
     if results.unlisted:
         words = sorted(results.unlisted, key=word_key)
@@ -117,126 +312,28 @@ def _data_set_notes(plan: ExportPlan, results: Results) -> Iterator[str]:
             )
 
 
-def _write_table(plan: ExportPlan, results: Results) -> str | None:
-    """Returns how far to trust a table that does not rest on regions."""
-    with replacing(plan.destination) as stream:
-        if plan.format == "csv":
-            tables.write_csv(stream, results.photos())
-        elif plan.format == "jsonl":
-            tables.write_jsonl(stream, results)
-        elif plan.format == "counts":
-            counts = count_words(plan.library, results.views(), plan.accepted_only)
-            tables.write_table(stream, count_rows(counts))
-            return counts.verdict * (not plan.accepted_only)
-        else:
-            cover = measure_cover(plan.library, results.views(), plan.accepted_only)
-            tables.write_table(stream, cover_rows(cover))
-    return None
-
-
-def _write_coco(plan: ExportPlan, results: Results, destination: Destination) -> None:
-    labels = labels_for(plan)
-
-    def render(photo: ExportedPhoto) -> CocoImage:
-        return coco_image(photo, labels, plan.image_name(photo.file) * plan.has_images)
-
-    for part, path in (plan.part_paths or {"train": plan.destination}).items():
-        photos = results.photos([file for file in plan.files if plan.part_of(file) == part])
-        batches = _in_threads(render, _with_images(plan, photos, results, destination))
-        with replacing(path) as stream:
-            write_coco(stream, (image for batch in batches for image in batch), labels, path.parent)
-        destination.note(path)
-
-
-def _fill_folder(plan: ExportPlan, results: Results, destination: Destination) -> None:
-    render, written = _renderer(plan, destination), list[str]()
-    is_caption = plan.format in ("txt", "labelme") and plan.destination == plan.library.folder
-    photos = _with_images(plan, results.photos(), results, destination)
-    for batch in _in_threads(lambda photo: (photo, render(photo)), photos):
-        rendered = [(photo, data) for photo, data in batch if isinstance(data, bytes)]
-        if is_caption:
-            plan.library.stores.ledger.record_companions(_companions(plan, rendered))
-        paths = {photo.file: plan.path_for(photo.file) for photo, _ in batch}
-        refused = destination.save({paths[photo.file]: data for photo, data in rendered})
-        if plan.format == "labelme":
-            _remember_shapes(plan, [one for one in rendered if paths[one[0].file] not in refused])
-        for photo, data in batch:
-            if isinstance(data, Problem):
-                results.fail(data)
-            elif why := refused.get(paths[photo.file]):
-                results.fail(Problem(photo.file, why))
-            else:
-                written.append(photo.file)
+def _fill_folder(plan: ExportPlan, results: Results, destination: _Destination) -> None:
+    writer, written = plan.writer, list[str]()
+    assert writer.render is not None
+    for batch in results.rendered(partial(writer.render, plan), plan.files):
+        if writer.is_caption_beside_photo and is_same_file(plan.destination, plan.library.folder):
+            plan.library.stores.ledger.record_companions(_companions(plan, batch))
+        saved = results.save(batch, plan.path_for)
+        if writer.after_saving:
+            writer.after_saving(plan, saved)
+        written += (photo.file for photo, _ in saved)
     for part, path in plan.part_paths.items():
         listed = "".join(f"{plan.listed_name(f)}\n" for f in written if plan.part_of(f) == part)
         _save_or_stop(destination, path, os.fsencode(listed))
 
 
-def _renderer(
-    plan: ExportPlan, destination: Destination
-) -> Callable[[ExportedPhoto], bytes | Problem]:
-    """Writes the file that names the format's numbers, if it has one."""
-    if not FORMATS[plan.format].numbers_words:
-        return tables.caption_text if plan.format == "txt" else _labelme_renderer(plan)
-    labels, is_yolo = labels_for(plan), plan.format == "yolo"
-    if plan.labels_path is not None:
-        text = yolo.data_yaml(labels, bool(plan.validation)) if is_yolo else labels.text()
-        _save_or_stop(destination, plan.labels_path, text)
-    return partial(yolo.label_text if is_yolo else mask_png, labels=labels)
-
-
-def _save_or_stop(destination: Destination, path: Path, data: bytes) -> None:
+def _save_or_stop(destination: _Destination, path: Path, data: bytes) -> None:
     for reason in destination.save({path: data}).values():
         raise PatchwordError(f"Could not export to {path.parent}. {reason}")
 
 
-def _with_images(
-    plan: ExportPlan, photos: Iterable[ExportedPhoto], results: Results, destination: Destination
-) -> Iterator[ExportedPhoto]:
-    """Copies each photo, if that is wanted. One that cannot be copied is left out altogether."""
-    if not plan.has_images:
-        yield from photos
-        return
-    for batch in _copies(plan, photos, results):
-        refused = destination.save({path: image for _, path, image in batch})
-        for photo, path, _ in batch:
-            if path in refused:
-                results.fail(Problem(photo.file, refused[path]))
-            else:
-                yield photo
-
-
-def _copies(
-    plan: ExportPlan, photos: Iterable[ExportedPhoto], results: Results
-) -> Iterator[list[tuple[ExportedPhoto, Path, bytes]]]:
-    batch = []
-    for photo in photos:
-        try:
-            image = upright_image(plan.library.path(photo.file), max(photo.width, photo.height))
-            batch.append((photo, plan.image_for(photo.file), image))
-        except UnreadableFile as error:
-            results.fail(Problem(photo.file, str(error)))
-        if len(batch) == _BATCH or sum(len(image) for *_, image in batch) > _BYTES_HELD:
-            yield batch
-            batch = []
-    yield batch
-
-
-def _remember_shapes(plan: ExportPlan, batch: list[tuple[ExportedPhoto, bytes]]) -> None:
-    """So that the shapes which someone then adds to a file, or deletes from it, can be told."""
-    catalog, files = plan.library.stores.catalog, [photo.file for photo, _ in batch]
-    photos = Recogniser(catalog, plan.library.folder).known(files, Progress())
-    with catalog.writing() as db:
-        for number, (photo, data) in zip(photos, batch, strict=True):
-            shapes = json_bytes(json.loads(data) | {"imageData": None})
-            if number is not None:
-                put_outline_file(
-                    db, number, OutlineFile(plan.path_for(photo.file), exported=shapes)
-                )
-
-
-def _companions(plan: ExportPlan, batch: list[tuple[ExportedPhoto, bytes]]) -> Iterator[Companion]:
-    """Beside its photo a file is read as a caption, in which a guess must stay a guess."""
+def _companions(plan: ExportPlan, batch: Rendered) -> Iterator[Companion]:
+    """The ledger's records of files beside their photos, so that guesses read back as guesses."""
     digests = plan.library.digests([photo.file for photo, _ in batch])
     for photo, data in batch:
         if digest := digests.get(photo.file):
@@ -246,30 +343,38 @@ def _companions(plan: ExportPlan, batch: list[tuple[ExportedPhoto, bytes]]) -> I
             yield Companion(digest, hashlib.sha256(data).hexdigest(), words, guesses)
 
 
-def _labelme_renderer(plan: ExportPlan) -> Callable[[ExportedPhoto], bytes | Problem]:
-    # scikit-image is slow to load, and no other format needs it.
-    from patchword_core.formats.labelme import labelme_json
+def _exported(view: PhotoView, plan: ExportPlan) -> ExportedPhoto:
+    assert view.width is not None and view.height is not None
+    is_segmented = view.segment_map.size > 0
+    words = tuple(
+        ExportedWord(
+            each.word, each.score, each.state, view.share(each.word) if is_segmented else None
+        )
+        for each in view.words
+        if each.state == "accepted" or not plan.accepted_only
+    )
+    if plan.writer.lists_suggested_regions and not plan.accepted_only:
+        listed = {each.word for each in words}
+        words += tuple(
+            ExportedWord(word, view.score(word), "suggested region", share)
+            for word, share in view.shares.items()
+            if word not in listed
+        )
+    segments = view.segments if plan.writer.shows_segments else ()
+    if plan.accepted_only:
+        accepted = {each.word for each in words}
+        segments = tuple(s if s.word in accepted else replace(s, word=None) for s in segments)
+    map_at = partial(_map_at, view, plan.library.path(view.file))
+    drawn = {segment for segment in view.renamed if view.outlines[segment].kind != "segment"}
+    return ExportedPhoto(view.file, view.width, view.height, words, segments, map_at, drawn)
 
-    def render(photo: ExportedPhoto) -> bytes | Problem:
-        image, folder = plan.library.path(photo.file), plan.path_for(photo.file).parent
-        if plan.has_images:
-            return labelme_json(photo, plan.image_for(photo.file).name, None)
-        # Windows has no relative path from one drive to another.
-        route = Path(os.path.relpath(image, folder)) if image.drive == folder.drive else image
-        try:
-            copy = image_data(image, max(photo.width, photo.height))
-        except UnreadableFile as error:
-            return Problem(photo.file, str(error))
-        return labelme_json(photo, route.as_posix(), copy)
 
-    return render
-
-
-def _in_threads(
-    work: Callable[[ExportedPhoto], _Result], photos: Iterable[ExportedPhoto]
-) -> Iterator[list[_Result]]:
-    remaining = iter(photos)
-    with ThreadPoolExecutor(_THREADS) as pool:
-        while batch := list(islice(remaining, _BATCH)):
-            is_large = any(photo.width * photo.height > _SMALL_PIXELS for photo in batch)
-            yield list((pool.map if is_large else map)(work, batch))
+def _map_at(view: PhotoView, path: Path, shape: tuple[int, int], values: Ints) -> Ints:
+    if not view.segment_map.size:
+        return np.zeros(shape, np.uint8)
+    pixels = None
+    if view.follows_edges and not view.finished and shape[0] > len(view.segment_map):
+        # The regions are known even if the photo cannot be read just now.
+        with suppress(UnreadableFile):
+            pixels = load_image(path, max(shape)).pixels
+    return view.map_at(shape, values, pixels)

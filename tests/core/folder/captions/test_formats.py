@@ -7,7 +7,7 @@ import pytest
 
 from patchword_core.errors import PatchwordError
 from patchword_core.formats.text.languages import LANGUAGES
-from patchword_core.formats.text.sentences import sentence_words, stop_words
+from patchword_core.formats.text.wording import sentence_words, stop_words
 from support.intake import photos, scan, words, write, xmp
 
 

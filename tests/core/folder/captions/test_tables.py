@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from patchword_core.errors import PatchwordError
 from patchword_core.formats.tables.writing import write_csv
-from patchword_core.formats.writing.photo import ExportedPhoto, ExportedWord
+from patchword_core.formats.writing import ExportedPhoto, ExportedWord
 from patchword_core.options import CaptionOptions
 from patchword_core.vocabulary.spelling import cleaned
 from support.intake import photos, scan, words, write

@@ -13,7 +13,7 @@ from pycocotools.coco import COCO
 
 from patchword_core.folder.captions.scan import scan_folder
 from patchword_core.formats.masks import MaskFolder
-from patchword_core.formats.writing.polygons import polygon
+from patchword_core.formats.writing import polygon
 from patchword_core.library import open_library
 from patchword_core.outlines.editing.edits import Editing
 from patchword_core.outlines.geometry.outline import filled_polygon, outline_map

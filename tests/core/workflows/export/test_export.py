@@ -16,7 +16,7 @@ from patchword_core.errors import Cancelled, PatchwordError
 from patchword_core.folder.captions.scan import scan_folder
 from patchword_core.formats.coco import coco_image
 from patchword_core.formats.masks import Labels
-from patchword_core.formats.writing.photo import ExportedPhoto
+from patchword_core.formats.writing import ExportedPhoto
 from patchword_core.library import open_library
 from patchword_core.options import CaptionOptions
 from patchword_core.outlines.geometry.upsampling import upsample_labels
@@ -27,6 +27,7 @@ from patchword_core.training.examples import read_captions, read_examples
 from patchword_core.workflows.export import FORMATS, plan_export, run_export
 from support.cli import run
 from support.folders import snapshot
+from support.intake import dng
 from support.painted import BLACK, BLUE, GREEN, RED, PatchModel, annotate, paint
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")
@@ -316,3 +317,70 @@ def test_a_mistake_is_named(tmp_path, format, destination, cause):
     paint(tmp_path / "photos/a.png", RED)
     with pytest.raises(PatchwordError, match=cause):
         plan_export(Stores(), tmp_path / "photos", format, tmp_path / destination)
+
+
+@pytest.fixture
+def paired(folder):
+    dng(folder / "north/0001.dng")
+    annotate(folder)
+    return folder
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_raw_and_jpeg_pair_is_exported_as_its_jpeg_alone(folder, format):
+    def exported():
+        result = run("export", folder, "--format", format, "-o", top / "out")
+        files = {path: path.read_bytes() for path in top.rglob("*") if path.is_file()}
+        shutil.rmtree(top)
+        return result.code, result.out, files
+
+    top = folder.parent / "exports"
+    alone = exported()
+    dng(folder / "north/0001.dng")
+    annotate(folder)
+    assert alone[0] == 0 and alone[2]
+    assert exported() == alone
+
+
+@pytest.mark.parametrize("photo", ["north/0001.jpg", "north/0001.dng"])
+@pytest.mark.parametrize("way", ["name", "hard link", "link", "linked folder", "case", "original"])
+def test_no_way_to_a_photo_lets_an_export_replace_it(paired, photo, way):
+    path, destination = paired / photo, paired.parent / "words.csv"
+    if way == "name":
+        destination = path
+    elif way == "hard link":
+        destination.hardlink_to(path)
+    elif way == "link":
+        destination.symlink_to(path)
+    elif way == "linked folder":
+        (paired.parent / "alias").symlink_to(paired)
+        destination = paired.parent / "alias" / photo
+    elif way == "original":
+        path.symlink_to(path.rename(destination))
+    elif not (destination := paired.with_name(paired.name.lower()) / photo.upper()).exists():
+        pytest.skip("The temporary folder's file system tells letter cases apart.")
+    before = path.read_bytes()
+    result = run("export", paired, "--format", "csv", "-o", destination, "--overwrite")
+    assert "would replace the photo" in result.err
+    assert path.read_bytes() == destination.read_bytes() == before
+
+
+@pytest.mark.parametrize("way", ["images", "images/train", "case"])
+def test_no_way_into_the_folder_lets_a_data_set_mingle_with_it(folder, way):
+    destination = folder.parent / "out"
+    if way != "case":
+        (destination / way).parent.mkdir(parents=True)
+        (destination / way).symlink_to(folder)
+    elif not (destination := folder.with_name(folder.name.lower())).exists():
+        pytest.skip("The temporary folder's file system tells letter cases apart.")
+    before = snapshot(folder)
+    result = run("export", folder, "--format", "yolo", "-o", destination, "--overwrite")
+    assert "would count as photos" in result.err
+    assert snapshot(folder) == before
+
+
+def test_a_copy_in_a_folder_that_differs_only_in_case_is_no_photo(folder):
+    if (other := folder.with_name(folder.name.lower())).exists():
+        pytest.skip("The temporary folder's file system ignores letter case.")
+    destination = shutil.copytree(folder, other) / "north/0001.jpg"
+    assert run("export", folder, "--format", "csv", "-o", destination, "--overwrite").code == 0

@@ -1,0 +1,208 @@
+"""What the writers of all export formats share: a photo's results, its polygons and its copy."""
+
+import io
+import json
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+from PIL import Image
+
+from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.images.formats import suffix_of
+from patchword_core.images.loading import load_image
+from patchword_core.images.opening import open_photo, plain_failures
+from patchword_core.records import Segment
+
+_AS_THEY_ARE = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG"}
+_LOSSLESS = (".tif", ".tiff", ".bmp", ".gif")
+_QUALITY = 95
+# Corners lie inside the mask's outermost pixels, beyond their centres. A reader then finds the
+# same pixels, whether it tests their centres or, as OpenCV does, fills from corner to corner.
+_LEVEL = 0.7
+# In pixels: enough to drop only the points on straight lines.
+_EXACT = 0.01
+# Simplifying may move about this share of the area.
+_SLACK = 0.005
+
+
+@dataclass(frozen=True)
+class ExportedWord:
+    """A photo's word. `share` is the part of the photo that it names, or None with no segments."""
+
+    word: str
+    score: float
+    state: str
+    share: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class ExportedObject:
+    """An object's mask. `inside` covers its box, whose top left pixel is at (x, y) `corner`."""
+
+    word: str
+    score: float
+    is_drawn: bool
+    inside: Bools
+    corner: tuple[int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class ExportedPhoto:
+    """A photo's words and segments, with the user's decisions applied.
+
+    `map_at` takes (rows, columns) and a value for each segment, and gives the map of those.
+
+    `drawn` holds the ids of the segments that the user outlined, each of which is one object.
+    """
+
+    file: str
+    width: int
+    height: int
+    words: tuple[ExportedWord, ...]
+    segments: tuple[Segment, ...]
+    map_at: Callable[[tuple[int, int], Ints], Ints]
+    drawn: Collection[int] = ()
+
+    @property
+    def region_words(self) -> list[str]:
+        """The segments' names, each once."""
+        return list(dict.fromkeys(each.word for each in self.segments if each.word is not None))
+
+    def regions(self, width: int, height: int) -> Ints:
+        """Each pixel's position in `region_words`, counted from 1; 0 is unlabelled."""
+        numbers = {word: number for number, word in enumerate([None, *self.region_words])}
+        by_segment = np.array([numbers[segment.word] for segment in self.segments])
+        return self.map_at((height, width), by_segment)
+
+    def objects(
+        self, split: bool, shape: tuple[int, int] | None = None
+    ) -> Iterator[ExportedObject]:
+        """The photo's objects on a grid of (rows, columns), by default that of its pixels.
+
+        A model does not count objects. All its regions with one word are one, unless `split`.
+        """
+        from scipy import ndimage
+
+        groups: dict[tuple[str, int | None], list[Segment]] = {}
+        numbers = np.zeros(len(self.segments), int)
+        for at, each in enumerate(self.segments):
+            if each.word is not None:
+                key = each.word, at if at in self.drawn else None
+                groups.setdefault(key, []).append(each)
+                numbers[at] = list(groups).index(key) + 1
+        found = self.map_at(shape or (self.height, self.width), numbers)
+        windows = ndimage.find_objects(found, len(groups)) if groups else []
+        for number, ((word, own), window) in enumerate(zip(groups, windows, strict=True), 1):
+            if window is None:
+                continue
+            inside, score = found[window] == number, _score(word, groups[word, own])
+            parts = ndimage.label(inside, np.ones((3, 3)))[0] if split and own is None else inside
+            for part, (down, across) in enumerate(
+                ndimage.find_objects(parts.astype(np.int32, copy=False)), 1
+            ):
+                corner = window[1].start + across.start, window[0].start + down.start
+                yield ExportedObject(
+                    word, score, own is not None, parts[down, across] == part, corner
+                )
+
+
+def json_bytes(record: object) -> bytes:
+    """A record as JSON in ASCII, since pycocotools and others use the locale's encoding."""
+    return json.dumps(record).encode()
+
+
+def image_suffix(file: str) -> str:
+    """The suffix of a photo's copy, which is a JPEG or a PNG."""
+    if (suffix := suffix_of(file)) in _AS_THEY_ARE:
+        return file[-len(suffix) :]
+    return ".png" if suffix in _LOSSLESS else ".jpg"
+
+
+def upright_image(path: Path, longer_side: int) -> bytes:
+    """A copy that any training script reads as Patchword does. Raises `UnreadableFile`.
+
+    It is the file itself if that is plain and needs no turning.
+    """
+    wanted = _AS_THEY_ARE[image_suffix(path.name).lower()]
+    with open_photo(path) as photo:
+        image = photo.header
+        if image and photo.turn is None and image.format == wanted and image.mode in ("L", "RGB"):
+            return path.read_bytes()
+    return encoded_anew(path, longer_side, wanted, _QUALITY)
+
+
+def encoded_anew(path: Path, longer_side: int, format: str, quality: int) -> bytes:
+    pixels, encoded = load_image(path, longer_side).pixels, io.BytesIO()
+    with plain_failures():
+        Image.fromarray(pixels).save(encoded, format, quality=quality)
+    return encoded.getvalue()
+
+
+def polygon(inside: Bools, least_tolerance: float = _EXACT) -> Floats:
+    """A mask as one polygon, for the formats that know neither holes nor objects in parts.
+
+    Corners are (x, y), with (0, 0) at the top left pixel's outer corner. Holes and further parts
+    are reached along cuts of no width. `inside` is not empty.
+    """
+    from skimage.measure import find_contours
+
+    padded = np.zeros((inside.shape[0] + 2, inside.shape[1] + 2))
+    padded[1:-1, 1:-1] = inside
+    contours = find_contours(padded, _LEVEL, fully_connected="high")
+    thickness = np.count_nonzero(inside) / sum(map(len, contours))
+    tolerance = max(least_tolerance, _SLACK * thickness)
+    whole, *others = sorted(
+        (_ring(each, tolerance) for each in contours), key=ring_area, reverse=True
+    )
+    for ring in others:
+        whole = _cut_to(whole, ring)
+    return whole
+
+
+def ring_area(ring: Floats) -> float:
+    (x, y), before = ring.T, np.arange(-1, len(ring) - 1)
+    return float(abs(x @ y[before] - y @ x[before])) / 2
+
+
+def _score(word: str, named: list[Segment]) -> float:
+    """The mean of the word's probability over some segments. A name the user gave counts as 1."""
+    scores = [next((s.score for s in each.labels if s.word == word), 1.0) for each in named]
+    weights = [segment.area for segment in named]
+    return fmean(scores, weights if any(weights) else None)
+
+
+def _ring(contour: Floats, tolerance: float) -> Floats:
+    bends = abs(contour[2:] - 2 * contour[1:-1] + contour[:-2]).sum(axis=1) > _EXACT
+    corners = contour[np.concatenate([[True], bends, [True]])]
+    simple = _simplified(corners, tolerance) if tolerance > 1 - _LEVEL else corners
+    return np.asarray((simple if len(simple) > 3 else corners)[:-1, ::-1] - 0.5)
+
+
+def _simplified(line: Floats, tolerance: float) -> Floats:
+    """The line simplified by Douglas and Peucker's method, several times as fast as skimage's."""
+    points, kept = line[:, 0] + 1j * line[:, 1], [0, len(line) - 1]
+    spans = [(0, len(line) - 1)]
+    while spans:
+        first, last = spans.pop()
+        if last - first < 2:
+            continue
+        between, chord = points[first + 1 : last] - points[first], points[last] - points[first]
+        if chord:
+            between -= chord * np.minimum(np.maximum((between / chord).real, 0), 1)
+        gaps = abs(between)
+        if gaps[furthest := int(gaps.argmax())] > tolerance:
+            kept.append(middle := first + 1 + furthest)
+            spans += (first, middle), (middle, last)
+    return line[sorted(kept)]
+
+
+def _cut_to(whole: Floats, ring: Floats) -> Floats:
+    """The polygon with a detour: over to the ring where the two are close, around it and back."""
+    enter = 0
+    for _ in range(2):
+        leave = np.square(whole - ring[enter]).sum(axis=1).argmin()
+        enter = np.square(ring - whole[leave]).sum(axis=1).argmin()
+    return np.vstack([whole[: leave + 1], ring[enter:], ring[: enter + 1], whole[leave:]])

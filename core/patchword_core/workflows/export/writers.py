@@ -1,0 +1,169 @@
+"""The table of export formats: where each one puts its files, and what writes them.
+
+A format's title and options are in `options.FORMATS`, which `--help` can load quickly.
+"""
+
+import json
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from patchword_core.folder.recogniser import Recogniser
+from patchword_core.formats import coco, labelme, masks, yolo
+from patchword_core.formats.masks import Labels
+from patchword_core.formats.tables import writing as tables
+from patchword_core.formats.writing import ExportedPhoto, json_bytes
+from patchword_core.library.counts import Counts, count_words
+from patchword_core.library.cover import Cover, measure_cover
+from patchword_core.options import ExportFormat
+from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
+from patchword_core.progress import Progress
+from patchword_core.store.catalog.outline_files import OutlineFile, put_outline_file
+
+if TYPE_CHECKING:
+    from patchword_core.workflows.export.plan import ExportPlan
+    from patchword_core.workflows.export.running import Results
+
+# Photos, each with the contents of its file.
+Rendered = list[tuple[ExportedPhoto, bytes]]
+
+
+@dataclass(frozen=True)
+class Writer:
+    """How one format is exported. It has either `write`, or `render` and `photo_file`."""
+
+    # Fills the format's one file with some photos, given that file's path.
+    write: Callable[["Results", Sequence[str], BinaryIO, Path], None] | None = None
+    # Gives the contents of one photo's file, and may run in any thread.
+    render: Callable[["ExportPlan", ExportedPhoto], bytes] | None = None
+    # That file's path, from the photo's {name}, its unique {stem} and its {part} of the split.
+    photo_file: str = ""
+    after_saving: Callable[["ExportPlan", Rendered], None] | None = None
+    # The file that names the words' numbers, unless the format's one file does.
+    labels_file: str = ""
+    write_labels: Callable[[Labels, bool], bytes] | None = None
+    read_labels: Callable[[Path], list[str]] | None = None
+    image_folder: str = "images"
+    keeps_image_names: bool = False
+    # Whether images and labels go in a folder for each part, and are found by way of each other.
+    has_part_folders: bool = False
+    is_caption_beside_photo: bool = False
+    reads_outlines: bool = True
+    # Working the segments out would be most of the cost of a format that does not show them.
+    shows_segments: bool = True
+    lists_suggested_regions: bool = False
+    counts_empty_photos: bool = False
+
+
+def _write_csv(results: "Results", files: Sequence[str], stream: BinaryIO, _: Path) -> None:
+    tables.write_csv(stream, results.photos(files))
+
+
+def _write_jsonl(results: "Results", files: Sequence[str], stream: BinaryIO, _: Path) -> None:
+    tables.write_jsonl(stream, results.photos_and_problems(files))
+
+
+def _write_coco(results: "Results", files: Sequence[str], stream: BinaryIO, path: Path) -> None:
+    plan = results.plan
+
+    def render(photo: ExportedPhoto) -> coco.CocoImage:
+        return coco.coco_image(photo, plan.numbers, plan.image_name(photo.file) * plan.has_images)
+
+    images = (image for batch in results.rendered(render, files) for _, image in batch)
+    coco.write_coco(stream, images, plan.numbers, path.parent)
+
+
+def _write_counts(results: "Results", files: Sequence[str], stream: BinaryIO, _: Path) -> None:
+    counts = count_words(results.plan.library, results.views(files), results.plan.accepted_only)
+    tables.write_table(stream, _count_rows(counts))
+    results.trust = "" if results.plan.accepted_only else counts.verdict
+
+
+def _count_rows(counts: Counts) -> Iterator[list[str | float | None]]:
+    yield [*tables.header(["folder", "state", "photos", "empty"], counts.words)]
+    for folder in counts.folders:
+        for state, tally in (("accepted", folder.accepted), ("suggested", folder.suggested)):
+            words = (tally.words[word] for word in counts.words)
+            yield [folder.name, state, tally.photos, tally.empty, *words]
+
+
+def _write_cover(results: "Results", files: Sequence[str], stream: BinaryIO, _: Path) -> None:
+    cover = measure_cover(results.plan.library, results.views(files), results.plan.accepted_only)
+    tables.write_table(stream, _cover_rows(cover))
+
+
+def _cover_rows(cover: Cover) -> Iterator[list[str | float | None]]:
+    before, after = ["row", "name", "photos", "state"], [BACKGROUND_LABEL, "no name"]
+    yield [*tables.header(before, cover.words, after)]
+    for kind, rows in (("photo", cover.photos), ("folder", cover.folders)):
+        for row in rows:
+            state = "accepted" if row.settled else "suggested"
+            yield [kind, row.name, row.photos, state, *row.values(cover.words)]
+    if any(cover.measured):
+        for kind, name in (("error", "cover_error"), ("bias", "cover_bias")):
+            figures = [getattr(each, name, None) for each in cover.measured]
+            yield [kind, "", cover.quality.complete, "", *figures, None]
+
+
+def _render_labelme(plan: "ExportPlan", photo: ExportedPhoto) -> bytes:
+    if plan.has_images:
+        return labelme.labelme_json(photo, plan.image_for(photo.file).name, None)
+    image, folder = plan.library.path(photo.file), plan.path_for(photo.file).parent
+    # Windows has no relative path from one drive to another.
+    route = Path(os.path.relpath(image, folder)) if image.drive == folder.drive else image
+    copy = labelme.image_data(image, max(photo.width, photo.height))
+    return labelme.labelme_json(photo, route.as_posix(), copy)
+
+
+def _remember_shapes(plan: "ExportPlan", batch: Rendered) -> None:
+    """Store each file's shapes, so that those which someone adds or deletes can be told."""
+    catalog, files = plan.library.stores.catalog, [photo.file for photo, _ in batch]
+    photos = Recogniser(catalog, plan.library.folder).known(files, Progress())
+    with catalog.writing() as db:
+        for number, (photo, data) in zip(photos, batch, strict=True):
+            shapes = json_bytes(json.loads(data) | {"imageData": None})
+            if number is not None:
+                put_outline_file(
+                    db, number, OutlineFile(plan.path_for(photo.file), exported=shapes)
+                )
+
+
+WRITERS: dict[ExportFormat, Writer] = {
+    "csv": Writer(_write_csv, shows_segments=False, lists_suggested_regions=True),
+    "jsonl": Writer(_write_jsonl),
+    "cover": Writer(_write_cover),
+    "counts": Writer(_write_counts, counts_empty_photos=True),
+    "coco": Writer(_write_coco, read_labels=coco.read_categories, keeps_image_names=True),
+    "labelme": Writer(
+        render=_render_labelme,
+        photo_file="{stem}.json",
+        after_saving=_remember_shapes,
+        image_folder="",
+        is_caption_beside_photo=True,
+    ),
+    "txt": Writer(
+        render=lambda _, photo: tables.caption_text(photo),
+        photo_file="{stem}.txt",
+        is_caption_beside_photo=True,
+        reads_outlines=False,
+        shows_segments=False,
+    ),
+    "masks": Writer(
+        render=lambda plan, photo: masks.mask_png(photo, plan.numbers),
+        photo_file="{name}.png",
+        labels_file=masks.LABELS_FILE,
+        write_labels=lambda labels, _: labels.text(),
+        read_labels=masks.read_labels_file,
+        keeps_image_names=True,
+    ),
+    "yolo": Writer(
+        render=lambda plan, photo: yolo.label_text(photo, plan.numbers),
+        photo_file="labels/{part}/{stem}.txt",
+        labels_file=yolo.DATA_FILE,
+        write_labels=yolo.data_yaml,
+        read_labels=yolo.read_data_yaml,
+        has_part_folders=True,
+    ),
+}
