@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from patchword_core.extraction.backbones.dinov2 import Dinov2
 from patchword_core.extraction.features.classic import classic_features
-from patchword_core.extraction.features.deep import deep_blobs
+from patchword_core.extraction.features.patches import deep_blobs
 from patchword_core.extraction.segmentation.pipeline import cut_segments, full_size_segments
 from patchword_core.images.loading import load_image
 from patchword_core.options import TrainOptions

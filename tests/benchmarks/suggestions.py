@@ -20,8 +20,7 @@ from data_sets import DATA, captions_in
 from PIL import Image
 from transformers_peer import add_peer_option, ask_peer
 
-from patchword_core.extraction.backbones.siglip import Siglip
-from patchword_core.extraction.backbones.siglip_text import TextTower
+from patchword_core.extraction.backbones.siglip import Siglip, TextTower
 from patchword_core.learning.scoring import metrics
 from patchword_core.options import TrainOptions
 from patchword_core.places import Places

@@ -21,7 +21,7 @@ from threadpoolctl import threadpool_limits
 
 from patchword_core import TreeCRF
 from patchword_core.learning.scoring.metrics import word_scores
-from patchword_core.learning.words.thresholds import choose_thresholds
+from patchword_core.learning.words.calibration import choose_thresholds
 
 GIST = slice(512)
 METHODS = {

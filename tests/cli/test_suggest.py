@@ -11,8 +11,7 @@ from patchword_core.errors import Cancelled, PatchwordError
 from patchword_core.extraction import siglip_vectors
 from patchword_core.extraction.backbones import siglip
 from patchword_core.extraction.backbones.published import SIGLIP
-from patchword_core.extraction.backbones.siglip import Siglip
-from patchword_core.extraction.backbones.siglip_text import TextTower
+from patchword_core.extraction.backbones.siglip import Siglip, TextTower
 from patchword_core.library import Library
 from patchword_core.progress import Note, Progress, Step
 from patchword_core.store.stores import Stores

@@ -41,7 +41,7 @@ Colour: TypeAlias = tuple[int, ...]
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """`mask` holds each pixel's position in LABELS, counted from 1."""
+    """A drawn photo and its words. `mask` holds each pixel's position in LABELS, counted from 1."""
 
     pixels: Pixels
     words: tuple[str, ...]
@@ -62,19 +62,21 @@ class Paintbrush:
 
     def strokes(self, starts: Floats, ends: Floats, width: float, colours: Sequence[str]) -> None:
         thickness = max(1, round(width * self.scale))
-        for line, ink in self._marks(starts, ends, colours):
+        for line, ink in self._inked(starts, ends, colours):
             self.draw.line(line, ink, thickness)
 
     def dabs(self, centres: Floats, radii: Floats, colours: Sequence[str]) -> None:
-        for box, ink in self._marks(centres - radii, centres + radii, colours):
+        for box, ink in self._inked(centres - radii, centres + radii, colours):
             self.draw.ellipse(box, ink)
 
-    def _marks(
+    def _inked(
         self, starts: Floats, ends: Floats, colours: Sequence[str]
     ) -> Iterator[tuple[list[float], Colour]]:
         inks = [_lit(colour, self.light) for colour in colours]
-        for index, mark in enumerate(np.hstack([self._place(starts), self._place(ends)]).tolist()):
-            yield mark, inks[index % len(inks)]
+        for index, corners in enumerate(
+            np.hstack([self._place(starts), self._place(ends)]).tolist()
+        ):
+            yield corners, inks[index % len(inks)]
 
     def _place(self, points: ArrayLike) -> Floats:
         return np.asarray(np.multiply(points, self.scale) - self.origin)

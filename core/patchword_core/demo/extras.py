@@ -28,7 +28,7 @@ TENT_BRUSH = 22
 
 
 def write_extras(folder: Path, masks: Path, progress: Progress) -> None:
-    """The first boulder and the first tent are there to teach, and get no mask to score by."""
+    """Draw the extra scenes. The first boulder and tent are for teaching, and get no mask."""
     progress.stage("Drawing a burst, boulders and tents")
     for frame, name in enumerate(BURST):
         balloon = partial(things.balloon, x=300 + 7 * frame, y=108 - 4 * frame, size=140)

@@ -48,7 +48,7 @@ def write_scenes(
 
 
 def save_scene(scene: Scene, path: Path, masks: Path | None, taken: str | None = None) -> None:
-    """`taken` is a capture time, as EXIF spells it."""
+    """Save the photo and any mask. `taken` is a capture time, as EXIF spells it."""
     exif = Image.Exif()
     if taken:
         exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = taken

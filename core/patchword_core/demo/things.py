@@ -124,7 +124,7 @@ def tent(canvas: Painting, x: float, y: float, size: float) -> None:
 
 
 def boulder(canvas: Painting, x: float, y: float, size: float) -> None:
-    """It is none of the words."""
+    """Draw a boulder, which is none of the words."""
     angles = np.linspace(0, np.pi, 9)
     reach = canvas.rng.uniform(0.88, 1.08, (9, 1))
     outline = _at(x, y, size, reach * np.column_stack([0.75 * np.cos(angles), -np.sin(angles)]))

@@ -20,7 +20,7 @@ _NUMBERED = re.compile(r"(.*?)([0-9]{1,15})([^0-9/]*)\.[^./]*", re.DOTALL)
 def read_clues(
     catalog: Database, files: Sequence[str], photos: Sequence[int], vectors: Floats
 ) -> Clues:
-    """`files` are paths with forward slashes, and `photos` their numbers in the catalog."""
+    """The clues for `files`, which have forward slashes and are the catalog's `photos`."""
     with catalog.reading() as db:
         times = capture_times(db, photos)
         miniatures = np.array([miniature_of(signature_of(db, photo)) for photo in photos])

@@ -27,11 +27,11 @@ _LOOKAHEAD_WITH_PATCHES = 16
 _SECONDS_BETWEEN_CHECKPOINTS = 0.05
 _VECTORS_AT_ONCE = 64
 
-Describe = Callable[[LoadedImage], Arrays]
+FeatureFunction = Callable[[LoadedImage], Arrays]
 
 
 class Extractor(Protocol):
-    """An extractor. `key` names its features in the cache, and `vector_key` its matrix."""
+    """Any feature extractor. `key` names its features in the cache, and `vector_key` its matrix."""
 
     @property
     def key(self) -> str: ...
@@ -39,13 +39,13 @@ class Extractor(Protocol):
     def vector_key(self) -> str: ...
     @property
     def max_side(self) -> int: ...
-    def prepare(self, places: Places, progress: Progress, /) -> Describe: ...
+    def prepare(self, places: Places, progress: Progress, /) -> FeatureFunction: ...
     def unit_vector(self, features: Arrays, /) -> Floats: ...
 
 
 @dataclass(frozen=True, eq=False)
 class Extracted:
-    """Files with one `digest` hold one photo, whose number is `photo` in the catalog.
+    """A file's features, or its problem. Files with one `digest` hold the catalog's `photo`.
 
     `patches` is its grid of tokens, if that was asked for.
     """
@@ -98,18 +98,18 @@ def features_key(digest: str, extractor: Extractor) -> str:
     return f"{digest}:{extractor.key}"
 
 
-class _Described(NamedTuple):
-    look: Signature
+class _Computed(NamedTuple):
+    signature: Signature
     captured: float | None
     features: Arrays
     patches: Arrays | None
 
 
-_Outcome = _Described | UnreadableFile
+_Outcome = _Computed | UnreadableFile
 
 
 def _describe(
-    path: Path, side: int, describe: Describe, patches: Arrays | None, return_patches: bool
+    path: Path, side: int, describe: FeatureFunction, patches: Arrays | None, return_patches: bool
 ) -> _Outcome:
     try:
         image = load_image(path, side)
@@ -120,7 +120,7 @@ def _describe(
             features = describe(image)
     except UnreadableFile as error:
         return error
-    return _Described(
+    return _Computed(
         signature_of_image(image, side),
         image.captured,
         features,
@@ -188,7 +188,7 @@ class _Extraction:
             self._vectors.clear()
 
     def _look_up(self, number: int, file: str) -> Observation | None:
-        """Settle the file from the cache, or return it to be described."""
+        """Take the file's result from the cache, or else return its observation, for a worker."""
         try:
             observation = self._recogniser.sight(file)
             features = self._stores.cache.arrays(features_key(observation.digest, self._extractor))
@@ -215,7 +215,7 @@ class _Extraction:
             f"{observation.digest}:{self._staged.patches_key}", "patches"
         )
 
-    def _task(self, observation: Observation, describe: Describe) -> Callable[[], _Outcome]:
+    def _task(self, observation: Observation, describe: FeatureFunction) -> Callable[[], _Outcome]:
         path, side = self._recogniser.folder / observation.file, self._extractor.max_side
         # Classic features are made without tokens.
         are_free = self._staged is not None and self._staged.features != "classic"
@@ -234,8 +234,8 @@ class _Extraction:
     def _store(self, observation: Observation, outcome: _Outcome) -> Extracted:
         if isinstance(outcome, UnreadableFile):
             raise outcome
-        look, captured, features, patches = outcome
-        observation = self._recogniser.enrol(observation, look, captured)
+        signature, captured, features, patches = outcome
+        observation = self._recogniser.enrol(observation, signature, captured)
         cache, digest, staged = self._stores.cache, observation.digest, self._staged
         cache.put("features", features_key(digest, self._extractor), pack(features))
         if staged and staged.key != staged.features_key:

@@ -1,4 +1,4 @@
-"""A model's way from one photo's pixels to its segments and features."""
+"""A model's feature extractor: from one photo's pixels to its segments and features."""
 
 from dataclasses import dataclass, field, replace
 
@@ -9,8 +9,7 @@ from patchword_core.errors import PatchwordError
 from patchword_core.extraction.recipes import RECIPES, Recipe, Tools, newest_recipe
 from patchword_core.images.loading import LoadedImage
 from patchword_core.learning.patches.classifier import PatchClassifier
-from patchword_core.learning.patches.painting import CELLS_A_PATCH, paint
-from patchword_core.learning.patches.regions import painted_features
+from patchword_core.learning.patches.regions import CELLS_A_PATCH, paint, painted_features
 from patchword_core.options import Detail, FeatureKind, Segmenter, TrainOptions, default_segments
 from patchword_core.places import Places
 from patchword_core.predictions import MAP_SIDE
@@ -53,7 +52,7 @@ class FeatureExtractor:
 
     @property
     def vector_key(self) -> str:
-        """All that changes a photo's vector."""
+        """A key made of all that changes a photo's vector."""
         first = RECIPES[self.recipe].vectors_as
         parts = [str(first), self.features, *(digest[:16] for digest in self.weights)]
         if self.weights:
@@ -66,7 +65,7 @@ class FeatureExtractor:
 
     @property
     def patches_key(self) -> str:
-        """All that changes a photo's tokens."""
+        """A key made of all that changes a photo's tokens."""
         return f"{self.vector_key}:{self.detail}"
 
     @property
@@ -75,7 +74,7 @@ class FeatureExtractor:
 
     @property
     def features_key(self) -> str:
-        """All that changes a photo's features."""
+        """A key made of all that changes a photo's features."""
         key = f"{self.vector_key}:{self.segments}:{self.segmenter}"
         return key if self.recipe == RECIPES[self.recipe].vectors_as else f"{key}:{self.recipe}"
 
@@ -90,7 +89,7 @@ class FeatureExtractor:
         return Stages(RECIPES[self.recipe], replace(tools, detail=self.detail))
 
     def unit_vector(self, features: Arrays) -> Floats:
-        """The photo's vector with its parts weighed, so that a dot product is a likeness."""
+        """The photo's vector at length 1, with its parts weighted, for comparing photos."""
         sizes, weights = zip(*self.vector_blocks, strict=True)
         parts = np.split(features["vector"].astype(np.float32), np.cumsum(sizes)[:-1])
         # Classic parts are all positive, so uncentred they would all look alike.
@@ -101,8 +100,8 @@ class FeatureExtractor:
 
 
 @dataclass(frozen=True)
-class PaintingDescriber(FeatureExtractor):
-    """Also has a patch classifier paint each photo, while its tokens are at hand."""
+class PaintingExtractor(FeatureExtractor):
+    """An extractor that also classifies each photo's patches, while its tokens are at hand."""
 
     classifier: PatchClassifier = field(kw_only=True)
     model_id: str = field(kw_only=True)

@@ -12,14 +12,14 @@ import numpy as np
 
 from patchword_core.arrays import Arrays, Floats, Ints, Pixels
 from patchword_core.extraction.features.classic import CLASSIC_BLOCKS, classic_features
-from patchword_core.extraction.features.deep import (
+from patchword_core.extraction.features.patches import (
     BEST_BLOCKS,
     DEEP_BLOCKS,
     deep_blobs,
     deep_vector,
+    patch_tokens,
+    pooled,
 )
-from patchword_core.extraction.features.patches import pooled
-from patchword_core.extraction.patches import patch_tokens
 from patchword_core.extraction.segmentation.pieces import renumbered
 from patchword_core.extraction.segmentation.pipeline import (
     cut_segments,
@@ -63,7 +63,7 @@ class Tools:
 
 @dataclass(frozen=True)
 class Recipe:
-    """One way to describe a photo that is decoded at `max_side`.
+    """One way to extract the features of a photo that is decoded at `max_side`.
 
     `blocks` gives the parts of the photo's vector, as (size, weight), for each kind of features.
     `patches` is the first stage: the grid of "tokens", and all else that pretrained models give.
@@ -116,7 +116,7 @@ RECIPES = {1: _FIRST, 2: replace(_FIRST, describe=partial(_describe_1, cut_segme
 
 
 def newest_recipe(features: FeatureKind) -> int:
-    """The one that a new model takes. The half-size cut would cost classic features accuracy."""
+    """The recipe that a new model takes. The half-size cut would cost classic features accuracy."""
     return max(number for number in RECIPES if (number, features) != (2, "classic"))
 
 

@@ -10,8 +10,7 @@ import numpy as np
 
 from patchword_core.arrays import Arrays, Floats
 from patchword_core.errors import PatchwordError
-from patchword_core.extraction.backbones.siglip import Siglip
-from patchword_core.extraction.backbones.siglip_text import LENGTH, TextTower
+from patchword_core.extraction.backbones.siglip import TEXT_LENGTH, Siglip, TextTower
 from patchword_core.extraction.backbones.weights import Weights
 from patchword_core.images.loading import LoadedImage
 from patchword_core.learning.words.zero_shot import LANDMARKS, ZeroShot
@@ -25,7 +24,7 @@ from patchword_core.vocabulary.word_lists import starter_vocabulary
 
 @dataclass(frozen=True)
 class PhotoVectors:
-    """The extractor that `extract` runs."""
+    """The feature extractor for SigLIP's views of a photo."""
 
     siglip: Siglip
     max_side: int = 512
@@ -51,7 +50,7 @@ class PhotoVectors:
 
 
 class WordVectors:
-    """Opens the text tower only for a word that it has never met."""
+    """SigLIP's vectors for words. The text tower is opened only for one that is not cached."""
 
     def __init__(self, stores: Stores, weights: Weights, workers: int | None = None) -> None:
         self._cache, self._tower = stores.cache, TextTower(stores.places, weights)
@@ -73,7 +72,7 @@ class WordVectors:
         if not (new := [prompt for prompt in words if prompt not in self._known]):
             return
         for prompt in new:
-            if len(self._tower.token_ids(prompt)) > LENGTH:
+            if len(self._tower.token_ids(prompt)) > TEXT_LENGTH:
                 raise PatchwordError(
                     f"“{words[prompt]}” is too long for the model, which reads English best. "
                     "Shorten it."
@@ -93,7 +92,7 @@ class WordVectors:
 
 
 def _prompt(word: str) -> str:
-    """A hierarchical keyword such as Birds|Tern is looked for by its last part."""
+    """The text that stands for a word. Of a keyword such as Birds|Tern, it uses the last part."""
     leaf = next(part for part in reversed(levels(word)) if any(map(str.isalnum, part)))
     # The tokenizer deletes punctuation, which would turn polar_bear into one word.
     return f"a photo of {' '.join(re.sub(r'[_/]', ' ', leaf).lower().split())}."

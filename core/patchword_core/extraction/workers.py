@@ -37,7 +37,7 @@ _one_at_a_time = threading.Lock()
 
 
 class WorkerDied(PatchwordError):
-    """`numbers` are the tasks that were under way."""
+    """A worker process that stopped unexpectedly. `numbers` are the tasks that were under way."""
 
     def __init__(self, numbers: list[int]) -> None:
         super().__init__("A worker process stopped unexpectedly.")
@@ -137,7 +137,7 @@ class Workers(Generic[_Result]):
 
 @contextmanager
 def _deaf_to_interrupts() -> Iterator[None]:
-    """Ctrl+C reaches every process of a terminal. Workers started in here never hear it."""
+    """Block Ctrl+C for workers started in here, since it reaches every process of a terminal."""
     if sys.platform == "win32":
         yield
         return
@@ -171,7 +171,7 @@ def _set_up(lifeline: Connection) -> None:
 
 
 def _leave_when_cut(lifeline: Connection) -> None:
-    """The pipe closes when the parent gives the job up, and when it is killed."""
+    """Exit once the pipe closes, as it does when the parent gives the job up or is killed."""
     with suppress(EOFError, OSError):
         lifeline.recv()
     _abandoned.set()

@@ -1,4 +1,4 @@
-"""Arrays in, arrays out. The loose modules serve several of the folders."""
+"""The learning algorithms, from arrays to arrays. The loose modules serve several folders."""
 
 import sys
 from functools import partial

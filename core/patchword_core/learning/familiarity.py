@@ -31,7 +31,7 @@ class Familiarity:
         most: int = 3000,
         share: float = 0.99,
     ) -> "Familiarity":
-        """Photos are sampled by `weights`, so that rare subjects have exemplars too.
+        """Sample exemplars by their photos' `weights`, so that rare subjects have some too.
 
         `share` of the exemplars are within reach of another.
         """
@@ -49,7 +49,7 @@ class Familiarity:
     def of_photos(
         cls, vectors: Floats, holdout: Holdout, rng: np.random.Generator
     ) -> "Familiarity":
-        """For whole photos, by their unit vectors."""
+        """The familiarity of whole photos, by their unit vectors."""
         photos = list(vectors[:, None])
         fitted = cls.fit(photos, holdout.weights, holdout.groups, rng, most=1000, share=0.95)
         # With few scenes, the quantile is rough.

@@ -23,7 +23,7 @@ class Holdout:
 
     @classmethod
     def of(cls, truth: Ints, groups: Ints | None = None, bursts: Ints | None = None) -> "Holdout":
-        """Groups default to single rows, and bursts to the groups.
+        """The holdout for `truth`. Groups default to single rows, and bursts to the groups.
 
         A group can be scored only on words that another group has too. If there is no such word,
         bursts or single rows are held out instead, since a classifier has to be calibrated.
@@ -48,9 +48,9 @@ class Holdout:
         rows = np.flatnonzero(among & (self.weights > 0))
         priority = self.weights[rows] / (1 - rng.random(len(rows)))
         order = np.argsort(-priority)
-        bar = priority[order[size]] if len(rows) > size else 0.0
+        threshold = priority[order[size]] if len(rows) > size else 0.0
         rows = rows[order[:size]]
-        weights = np.maximum(self.weights[rows], bar) / max(bar, 1)
+        weights = np.maximum(self.weights[rows], threshold) / max(threshold, 1)
         return rows, Holdout(self.groups[rows], weights.astype(np.float32))
 
     def thinned(self, most: int) -> Ints:
@@ -67,7 +67,7 @@ class Holdout:
 
 
 def repeat_weights(truth: Ints, bursts: Ints) -> Floats:
-    """The rows of one burst that have the same words share a weight of 1.
+    """Each row's weight: the rows of one burst that have the same words share a weight of 1.
 
     So the one frame that shows the animal is not outweighed by the nine that do not.
     """

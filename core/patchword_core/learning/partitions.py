@@ -11,7 +11,7 @@ _ROWS = 2048
 
 
 def renumbered(labels: Ints) -> Ints:
-    """From 0, in order of first appearance. Rows of a 2-D array are labels too."""
+    """The labels numbered from 0 in order of first appearance. In 2-D, each row is a label."""
     _, firsts, inverse = np.unique(labels, return_index=True, return_inverse=True, axis=0)
     return np.asarray(np.argsort(np.argsort(firsts))[inverse.ravel()])
 

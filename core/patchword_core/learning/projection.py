@@ -18,7 +18,7 @@ class Projection:
 
     @classmethod
     def fit(cls, blobs: Floats, dimensions: int, whitening: float) -> "Projection":
-        """`whitening` runs from 0, which keeps each axis's variance, to 1, which levels them."""
+        """Fit a PCA. `whitening` runs from 0, which keeps each axis's variance, to 1, all level."""
         sample = blobs[:: max(1, len(blobs) // _SAMPLE)].astype(np.float64)
         centre = sample.mean(axis=0)
         sample -= centre

@@ -1,4 +1,4 @@
-"""Puts features of different kinds on one footing."""
+"""Standardising features, so that different kinds can be compared."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

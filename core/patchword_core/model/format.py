@@ -17,9 +17,8 @@ from patchword_core.errors import PatchwordError
 from patchword_core.extraction.extractor import FeatureExtractor
 from patchword_core.extraction.recipes import RECIPES
 from patchword_core.learning.familiarity import Familiarity
-from patchword_core.learning.patches.classifier import PatchClassifier, PatchExamples
-from patchword_core.learning.patches.marks import Marks
-from patchword_core.learning.patches.network import Network
+from patchword_core.learning.patches.classifier import Network, PatchClassifier, PatchExamples
+from patchword_core.learning.patches.points import LabelledPoints
 from patchword_core.learning.patches.prototypes import Prototypes
 from patchword_core.learning.patches.regions import RegionModel
 from patchword_core.learning.projection import Projection
@@ -28,7 +27,7 @@ from patchword_core.learning.segments.concepts import Concepts
 from patchword_core.learning.segments.mlboost import MLBoost
 from patchword_core.learning.segments.naming import Namer
 from patchword_core.learning.words.calibration import Coupling, Link
-from patchword_core.learning.words.emptiness import Presence
+from patchword_core.learning.words.fitting import Presence
 from patchword_core.learning.words.hints import Hints
 from patchword_core.learning.words.kernel_ridge import KernelRidge
 from patchword_core.learning.words.logistic import Logistic
@@ -94,7 +93,7 @@ def fingerprint(digest: str) -> int:
 
 
 def identified(learned: Learned) -> Learned:
-    """With an id that changes whenever the model's predictions could."""
+    """The model with an id that changes whenever its predictions could."""
     header, arrays = to_stored(learned)
     digest = hashlib.sha256(json.dumps({**header, "id": None}, sort_keys=True).encode())
     for name in sorted(arrays):
@@ -142,7 +141,8 @@ def to_stored(learned: Learned) -> tuple[Header, Arrays]:
         "pseudolosses": booster.pseudolosses_,
     }
     if examples := learned.regions.examples:
-        parts |= {"specimens": examples.specimens, "marks": examples.marks}
+        # The file keeps the names that release 0.2.0 gave these two.
+        parts |= {"specimens": examples.prototypes, "marks": examples.points}
         arrays |= {"placed": examples.placed, "ubiquitous": examples.ubiquitous}
     if classifier := learned.regions.classifier:
         parts["network"], arrays["classes"] = classifier.network, classifier.classes
@@ -209,10 +209,10 @@ def _crf(stored: _StoredModel, arrays: Arrays) -> TreeCRF:
 
 def _regions(stored: _StoredModel, arrays: Arrays) -> RegionModel:
     quality, examples, classifier = stored.region_quality, None, None
-    if specimens := _optional_part(Prototypes, "specimens", arrays):
-        marks = _part(Marks, "marks", arrays)
+    if prototypes := _optional_part(Prototypes, "specimens", arrays):
+        points = _part(LabelledPoints, "marks", arrays)
         examples = PatchExamples(
-            specimens, marks, arrays["placed"], arrays["ubiquitous"], quality.background
+            prototypes, points, arrays["placed"], arrays["ubiquitous"], quality.background
         )
     if network := _optional_part(Network, "network", arrays):
         if stored.deference is None:

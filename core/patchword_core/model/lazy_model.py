@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class LazyModel:
-    """Importing the learners takes over a second, which a folder that is done need not wait for."""
+    """A model that loads on first use, since importing the learners takes over a second."""
 
     def __init__(self, path: Path) -> None:
         self._path, self.lexicon = path, read_lexicon(path)

@@ -11,10 +11,9 @@ from PIL import Image
 
 from patchword_core.arrays import Arrays
 from patchword_core.errors import UnreadableFile
-from patchword_core.extraction.extractor import PaintingDescriber
+from patchword_core.extraction.extractor import PaintingExtractor
 from patchword_core.images.loading import LoadedImage, from_memory, load_image
-from patchword_core.learning.patches.painting import paint
-from patchword_core.learning.patches.regions import painted_features
+from patchword_core.learning.patches.regions import paint, painted_features
 from patchword_core.learning.segments.naming import support
 from patchword_core.learning.words.inference import marginals
 from patchword_core.learning.words.pooling import Frames
@@ -36,7 +35,7 @@ ImageLike = str | os.PathLike[str] | Image.Image | NDArray[Any]
 
 
 class Model:
-    """Made by `train` and `load_model`. Public: `words`, `quality`, `annotate` and `save`."""
+    """A model from `train` or `load_model`. Public: `words`, `quality`, `annotate` and `save`."""
 
     def __init__(self, learned: Learned) -> None:
         self.learned = learned
@@ -44,7 +43,7 @@ class Model:
         self.lexicon = with_regions(learned.lexicon, regions.added_words, regions.quality)
         self.extractor = learned.extractor
         if regions.classifier:
-            self.extractor = PaintingDescriber(
+            self.extractor = PaintingExtractor(
                 **vars(learned.extractor), classifier=regions.classifier, model_id=self.lexicon.id
             )
         self._unplaced = np.flatnonzero(np.isin(self.words, regions.quality.unplaced))
@@ -82,21 +81,23 @@ class Model:
     def predict(
         self, features: Sequence[Arrays], runs: Sequence[int] | None = None
     ) -> list[Prediction]:
-        """Photos with one number in `runs` are successive frames of a burst."""
+        """Each photo's prediction. Photos with one number in `runs` are frames of one burst."""
         learned = self.learned
         vectors = learned.vector_scaling(np.array([photo["vector"] for photo in features]))
         hints = learned.hints([photo["views"] for photo in features]) if learned.hints else None
         node, edge = (part.astype(np.float32) for part in potentials(learned.crf, vectors, hints))
-        looks = np.array([self.extractor.unit_vector(photo) for photo in features])
+        unit_vectors = np.array([self.extractor.unit_vector(photo) for photo in features])
         everyone = np.ones(len(vectors), np.float32)
         presence = learned.presence(vectors) if learned.presence else everyone
         if learned.pooling and runs is not None:
-            frames = Frames.of(looks, np.array(runs))
+            frames = Frames.of(unit_vectors, np.array(runs))
             (node, edge), presence = learned.pooling((node, edge), presence, frames)
         scores = given_presence(marginals(learned.lexicon.edges, node, edge), presence).astype(
             np.float32
         )
-        familiar = learned.photo_familiarity(looks) if learned.photo_familiarity else everyone
+        familiar = (
+            learned.photo_familiarity(unit_vectors) if learned.photo_familiarity else everyone
+        )
         supports = support(scores, learned.lexicon.thresholds)
         named = learned.namer.name(
             [learned.blob_scaling(photo["blobs"]) for photo in features], supports
@@ -130,7 +131,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
     header, arrays = read_model_file(Path(path))
     with reporting_damage(Path(path)):
         model = Model(from_stored(header, arrays))
-        _rehearse(model)
+        _check_parts(model)
     return model
 
 
@@ -143,8 +144,8 @@ def read_image(image: ImageLike, max_side: int) -> LoadedImage:
         raise UnreadableFile(f"{image}: {error}") from error
 
 
-def _rehearse(model: Model) -> None:
-    """Parts that do not fit together fail here, and not halfway through a folder."""
+def _check_parts(model: Model) -> None:
+    """Predict a blank photo, so that parts that do not fit fail now, and not within a folder."""
     photo: Arrays = {
         "size": np.ones(2, int),
         "segment_map": np.zeros((1, 1), np.uint8),

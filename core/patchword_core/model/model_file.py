@@ -64,7 +64,7 @@ def may_replace(path: Path) -> bool:
 
 @contextmanager
 def reporting_damage(path: Path) -> Iterator[None]:
-    """Whatever goes wrong while making sense of the file's contents is the file's fault."""
+    """Report any error in making sense of the file's contents as damage to the file."""
     try:
         yield
     except PatchwordError:

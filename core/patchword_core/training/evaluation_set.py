@@ -1,7 +1,7 @@
 """The photos that a model's quality is measured on, and the measuring.
 
-Review teaches a model but cannot score it: people decide on what was suggested, and so on what
-the model already finds. Only captions are marked.
+Review teaches a model but cannot score it: people decide on what was suggested, and so on what the
+model already finds. Only captions count as ground truth.
 """
 
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ from patchword_core.training.targets import FEWEST_PHOTOS, Wording, truth_matrix
 
 @dataclass(frozen=True, eq=False)
 class EvaluationSet:
-    """`ground_truth` is that of `rows` among the examples. `sites` cover all the examples."""
+    """The `rows` of the examples that are scored, and their truth. `sites` cover all examples."""
 
     rows: Ints
     ground_truth: GroundTruth
@@ -39,17 +39,17 @@ class EvaluationSet:
         grouped: TrainingGroups,
     ) -> "EvaluationSet":
         rows = np.flatnonzero([bool(one.caption or one.blank) for one in examples])
-        marked = [examples[row].as_checked() for row in rows.tolist()]
-        truth = truth_matrix(marked, wording, words)
+        checked = [examples[row].as_checked() for row in rows.tolist()]
+        truth = truth_matrix(checked, wording, words)
         if (truth == 1).any(axis=1).sum() < FEWEST_PHOTOS:
-            rows, marked = np.arange(len(examples)), list(examples)
-            truth = truth_matrix(marked, wording, words)
-        empty = np.array([one.is_empty for one in marked])
+            rows, checked = np.arange(len(examples)), list(examples)
+            truth = truth_matrix(checked, wording, words)
+        empty = np.array([one.is_empty for one in checked])
         weights = repeat_weights(truth, grouped.bursts[rows])
         sites = grouped.sites
         if sites and not shared_words(truth, sites.labels[rows]).any():
             sites = None
-        in_bulk = any(one.words != one.as_checked().words for one in marked if one.decisions)
+        in_bulk = any(one.words != one.as_checked().words for one in checked if one.decisions)
         return cls(rows, GroundTruth(truth, empty, grouped.groups[rows], weights), sites, in_bulk)
 
     @property
@@ -59,7 +59,7 @@ class EvaluationSet:
     def quality(
         self, lexicon: Lexicon, held_out: Sequence[HeldOut], words_a_photo: float
     ) -> Quality:
-        """`held_out` has the scores without each group, and then those without each site."""
+        """The model's quality. `held_out` is scored without each group, then each site."""
         ground_truth = self.ground_truth
         scores, presence = held_out[0].scores[self.rows], held_out[0].presence[self.rows]
         if not shared_words(ground_truth.truth, ground_truth.groups).any():

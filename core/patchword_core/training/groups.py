@@ -39,7 +39,7 @@ class Sites:
     def of(
         cls, kind: Literal["folder", "day", "site"], labels: Ints, groups: Ints
     ) -> "Sites | None":
-        """Each group goes whole to the label of most of its photos.
+        """The sites, with each group moved whole to the label of most of its photos.
 
         None if that moves many photos. A camera that stands for a month is no one day's.
         """
@@ -50,7 +50,7 @@ class Sites:
 
 @dataclass(frozen=True, eq=False)
 class TrainingGroups:
-    """A number for each photo. Runs and bursts lie within groups, and groups within sites."""
+    """Each photo's run, burst, group and site. Runs and bursts lie in groups, groups in sites."""
 
     frames: Frames
     bursts: Ints
@@ -68,7 +68,7 @@ def group_examples(
     group_by: GroupBy,
     progress: Progress,
 ) -> TrainingGroups:
-    """`photos` are the catalog's numbers, and `present` says which of `words` each has."""
+    """Group the examples. `photos` are the catalog's numbers, and `present` their `words`."""
     if group_by == "none":
         singles = np.arange(len(examples))
         return TrainingGroups(Frames.of(vectors, singles), singles, singles, None)

@@ -21,7 +21,7 @@ _BAND = 1_000_000
 
 @dataclass(frozen=True)
 class PixelScores:
-    """Unknown pixels are left out, and `mean_iou` leaves the background out.
+    """Figures on masks. Unknown pixels are left out, and `mean_iou` leaves the background out.
 
     A segment with no name is background where the masks have any, and otherwise wrong.
     `background_named` is the part of that background which was given a word.
@@ -52,7 +52,7 @@ class MaskScorer:
         self._class_of_word = np.array([*(classes[word] for word in words), unnamed, unnamed])
 
     def add(self, photo: Path, mask: Path, prediction: Prediction) -> None:
-        """Raises `UnreadableFile`."""
+        """Add one photo's regions to the tally. Raises `UnreadableFile`."""
         shape, count = (prediction.height, prediction.width), len(self._tally.confusion)
         values = self._masks.read(mask, prediction.width, prediction.height)
         pixels = None if prediction.background is None else load_image(photo, max(shape)).pixels

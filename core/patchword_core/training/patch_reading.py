@@ -1,4 +1,4 @@
-"""From photos to what a patch classifier learns from: specimens of captions, marks of outlines."""
+"""Reading what a patch classifier learns from: prototypes of photos, and points of outlines."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
@@ -16,8 +16,13 @@ from patchword_core.extraction.extracting import Extracted, extract
 from patchword_core.extraction.extractor import FeatureExtractor
 from patchword_core.images.loading import upright_size
 from patchword_core.learning.patches.locating import everywhere, photos_for_each_word
-from patchword_core.learning.patches.marks import MOST_OUTLINED_PHOTOS, Marks, mark, points_a_photo
-from patchword_core.learning.patches.prototypes import Picked, Prototypes, pick
+from patchword_core.learning.patches.points import (
+    MOST_OUTLINED_PHOTOS,
+    LabelledPoints,
+    points_a_photo,
+    sample_points,
+)
+from patchword_core.learning.patches.prototypes import PhotoPrototypes, Prototypes, pick_prototypes
 from patchword_core.model.format import Learned, fingerprint
 from patchword_core.options import Detail
 from patchword_core.outlines.geometry.outline import Outline, resized
@@ -35,7 +40,7 @@ _PHOTOS_A_WORD = 30
 # The sample's tokens are kept, so fewer photos are taken where each has very many.
 _SAMPLE_PATCHES = 600_000
 _FEWEST_SAMPLED = 12
-# MLBoost may name a specimen with a word that its caption lacks, but only if much surer of it.
+# MLBoost may name a prototype with a word that its caption lacks, but only if much surer of it.
 _UNCAPTIONED = 0.02
 
 
@@ -78,11 +83,11 @@ class Numbering:
 
 @dataclass(frozen=True, eq=False)
 class Sampled:
-    """Specimens, with the photo and the cells that each photo's came from."""
+    """Prototypes, with the photos and the cells that they came from."""
 
-    specimens: Prototypes
+    prototypes: Prototypes
     photos: list[Example]
-    picks: list[Picked]
+    picks: list[PhotoPrototypes]
 
 
 @dataclass
@@ -99,13 +104,13 @@ class PatchReader:
     scenes: Mapping[int, int] = field(default_factory=dict)
     problems: list[tuple[Path, Problem]] = field(default_factory=list)
 
-    def specimens(
+    def prototypes(
         self, learned: Learned, photos: Sequence[Example], present: Bools
     ) -> Sampled | None:
-        """`present` is (photos, words). None if no photo can be read."""
+        """The photos' prototypes, or None if none can be read. `present` is (photos, words)."""
         found = {}
         for row, item, features, grid in self._read(photos, "Looking closely at a sample"):
-            picked, blobs = pick(grid), learned.blob_scaling(features["blobs"])
+            picked, blobs = pick_prototypes(grid), learned.blob_scaling(features["blobs"])
             (boosted,) = learned.namer.booster.predict_segments([blobs])
             names = (boosted * (present[row, : boosted.shape[1]] + _UNCAPTIONED)).argmax(axis=1)
             segments = resized(features["segment_map"], picked.shape)[tuple(picked.cells.T)]
@@ -114,38 +119,40 @@ class PatchReader:
             return None
         rows, picks, all_names, items = zip(*(found[key] for key in sorted(found)), strict=True)
         kept = [photos[row] for row in rows]
-        specimens = Prototypes.of(
+        prototypes = Prototypes.of(
             picks,
             np.concatenate(all_names),
             present[list(rows)],
             np.array(sorted(found), np.int64),
             np.array(self._scenes(kept, items), np.int64),
         )
-        return Sampled(specimens, kept, list(picks))
+        return Sampled(prototypes, kept, list(picks))
 
-    def marks(
+    def points(
         self,
         photos: Sequence[Example],
         outlines_of: Callable[[Example], list[Outline]],
         numbering: Numbering,
         others: int = 0,
-    ) -> list[Marks]:
-        """For each photo that has any. They share the points with so many `others`."""
-        points, found = points_a_photo(len(photos) + others), {}
+    ) -> list[LabelledPoints]:
+        """The points of each photo that has any. The limit is shared with so many `others`."""
+        count, found = points_a_photo(len(photos) + others), {}
         for row, item, _, grid in self._read(photos, "Reading outlines"):
             try:
-                marks = mark(grid, outlines_of(photos[row]), numbering, _fingerprint(item), points)
+                points = sample_points(
+                    grid, outlines_of(photos[row]), numbering, _fingerprint(item), count
+                )
             except UnreadableFile as error:
                 self.problems.append((photos[row].folder, Problem(item.file, str(error))))
                 continue
-            if len(marks):
-                found[_fingerprint(item)] = photos[row], item, marks
+            if len(points):
+                found[_fingerprint(item)] = photos[row], item, points
         if not found:
             return []
         kept, items, parts = zip(*found.values(), strict=True)
         return [
-            replace(marks, scenes=np.full(len(marks), scene, np.int64))
-            for marks, scene in zip(parts, self._scenes(kept, items), strict=True)
+            replace(points, scenes=np.full(len(points), scene, np.int64))
+            for points, scene in zip(parts, self._scenes(kept, items), strict=True)
         ]
 
     def _read(

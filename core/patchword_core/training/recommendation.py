@@ -31,7 +31,7 @@ _STITCHED_PIXELS, _LARGE_PIXELS = 50e6, 8e6
 
 @dataclass(frozen=True)
 class Recommendation:
-    """`reason` has a sentence for the features and one for the detail."""
+    """The features and detail to use. `reason` has a sentence for each."""
 
     features: FeatureKind
     detail: Detail
@@ -60,7 +60,7 @@ class Material:
 def recommend_features(
     counts: Mapping[str, int], language: str, within_reach: Collection[FeatureKind]
 ) -> tuple[FeatureKind, str]:
-    """`counts` are the examples of each word to learn."""
+    """The features to use, and why. `counts` are the examples of each word to learn."""
     if "deep" not in within_reach:
         return "classic", "Downloads are turned off, which leaves colour and texture."
     few = sum(count <= _FEW_EXAMPLES for count in counts.values())
@@ -126,7 +126,7 @@ def _things(material: Material, progress: Progress) -> tuple[float, bool] | None
 
 
 def _side(area: Area) -> float:
-    """A mask has one area for all of a word's things, so this is the piece of its middle pixel."""
+    """A typical thing's side: that of the median pixel's connected piece, as a mask has many."""
     from scipy.ndimage import label
 
     rows, columns = fitted(area.shape, _MEASURED_SIDE)

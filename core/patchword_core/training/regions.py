@@ -11,7 +11,7 @@ from patchword_core.arrays import Ints
 from patchword_core.learning.bags import Bags
 from patchword_core.learning.patches.classifier import PatchExamples, PatchFitter
 from patchword_core.learning.patches.locating import everywhere, leaves_much_out
-from patchword_core.learning.patches.marks import Marks
+from patchword_core.learning.patches.points import LabelledPoints
 from patchword_core.learning.patches.prototypes import Prototypes
 from patchword_core.learning.patches.regions import RegionModel
 from patchword_core.learning.patches.tokens import comparable
@@ -41,7 +41,7 @@ _MUCH_BACKGROUND = 0.3
 def captioned_sample(
     examples: Sequence[Example], wording: Wording, words: Sequence[str], detail: Detail
 ) -> list[Example]:
-    """The photos that specimens are taken from."""
+    """The photos that prototypes are taken from."""
     captioned = [example for example in examples if example.complete]
     present = truth_matrix(captioned, wording, words) == 1
     return [captioned[row] for row in sample_of(captioned, present, detail)]
@@ -54,25 +54,27 @@ def with_regions(
     outlined: Sequence[Example],
     reader: PatchReader,
 ) -> Learned:
-    """`learned` has its CRF and MLBoost. `photos` are all that those were fitted to."""
+    """`learned` with its regions. `photos` are all that its CRF and MLBoost were fitted to."""
     words, options = learned.lexicon.words, learned.options
     wording, numbering = Wording(learned.choices, words), Numbering(words)
-    marks = reader.marks(outlined, partial(standing_outlines, wording), numbering)
+    points = reader.points(outlined, partial(standing_outlines, wording), numbering)
     complete = [photo for photo in photos if photo.example.complete]
     present = truth_matrix([photo.example for photo in complete], wording, words) == 1
     ubiquitous = np.flatnonzero(everywhere(present))
     background = options.background == "yes" or (
         options.background == "auto"
-        and (_is_much_background(marks) or _leaves_much_out(learned, complete, wording, reader))
+        and (_is_much_background(points) or _leaves_much_out(learned, complete, wording, reader))
     )
     quality = RegionQuality(background, unplaced=tuple(words[word] for word in ubiquitous))
     learned = replace(learned, regions=RegionModel(quality))
     # A backbone's tokens come with the features. Classic ones are made only when needed.
-    is_needed = bool(marks) or background or options.detail == "tiles"
+    is_needed = bool(points) or background or options.detail == "tiles"
     if is_needed or learned.extractor.features != "classic":
-        sampled = reader.specimens(learned, sample, truth_matrix(sample, wording, words) == 1)
+        sampled = reader.prototypes(learned, sample, truth_matrix(sample, wording, words) == 1)
         if sampled:
-            return taught(learned, sampled.specimens, marks, numbering.words, reader.progress)
+            return with_patch_classifier(
+                learned, sampled.prototypes, points, numbering.words, reader.progress
+            )
     return identified(learned)
 
 
@@ -91,26 +93,26 @@ def standing_outlines(wording: Wording, example: Example) -> list[Outline]:
     return outlines
 
 
-def taught(
+def with_patch_classifier(
     learned: Learned,
-    specimens: Prototypes,
-    marks: Sequence[Marks],
+    prototypes: Prototypes,
+    points: Sequence[LabelledPoints],
     words: Sequence[str],
     progress: Progress,
 ) -> Learned:
-    """With a patch classifier fitted afresh, if there is anything for one to do.
+    """`learned` with a patch classifier fitted afresh, if there is anything for one to do.
 
-    `words` is the CRF's vocabulary and then any other that `marks` refer to.
+    `words` is the CRF's vocabulary and then any other that `points` refer to.
     """
     known, background = len(learned.lexicon.words), learned.regions.quality.background
     ubiquitous = ubiquitous_words(learned)
-    joined, added = _without_unused(Marks.join(marks, specimens.tokens.shape[1]), known)
+    joined, added = _without_unused(LabelledPoints.join(points, prototypes.tokens.shape[1]), known)
     words = [*words[:known], *(words[word] for word in added)]
-    placeable = np.setdiff1d(np.flatnonzero(specimens.present[:, :known].any(axis=0)), ubiquitous)
+    placeable = np.setdiff1d(np.flatnonzero(prototypes.present[:, :known].any(axis=0)), ubiquitous)
     # The cut's few segments are no use on a frame that needs tiles.
     places_all = background or learned.extractor.detail == "tiles"
     placed = placeable[: MOST_PLACED_WORDS * places_all]
-    examples = PatchExamples(specimens, joined, placed, ubiquitous, background)
+    examples = PatchExamples(prototypes, joined, placed, ubiquitous, background)
     shown = joined.words[~joined.denied]
     quality = RegionQuality(
         background,
@@ -137,25 +139,25 @@ def ubiquitous_words(learned: Learned) -> Ints:
     return np.flatnonzero(np.isin(learned.lexicon.words, learned.regions.quality.unplaced))
 
 
-def _without_unused(marks: Marks, known: int) -> tuple[Marks, list[int]]:
-    """Marks renumbered to the added words that some outline still shows, and those words."""
-    added = np.unique(marks.words[(marks.words >= known) & ~marks.denied])
-    marks = marks.take((marks.words < known) | np.isin(marks.words, added))
+def _without_unused(points: LabelledPoints, known: int) -> tuple[LabelledPoints, list[int]]:
+    """The points renumbered to the added words that some outline still shows, and those words."""
+    added = np.unique(points.words[(points.words >= known) & ~points.denied])
+    points = points.take((points.words < known) | np.isin(points.words, added))
     numbers = np.where(
-        marks.words < known, marks.words, known + np.searchsorted(added, marks.words)
+        points.words < known, points.words, known + np.searchsorted(added, points.words)
     )
-    return replace(marks, words=numbers.astype(np.int32)), added.tolist()
+    return replace(points, words=numbers.astype(np.int32)), added.tolist()
 
 
-def _is_much_background(marks: Sequence[Marks]) -> bool:
-    shares = [each.shares[(each.words == BACKGROUND) & ~each.denied].sum() for each in marks]
-    return bool(marks) and bool(np.mean(shares) >= _MUCH_BACKGROUND)
+def _is_much_background(points: Sequence[LabelledPoints]) -> bool:
+    shares = [each.shares[(each.words == BACKGROUND) & ~each.denied].sum() for each in points]
+    return bool(points) and bool(np.mean(shares) >= _MUCH_BACKGROUND)
 
 
 def _leaves_much_out(
     learned: Learned, photos: Sequence[Described], wording: Wording, reader: PatchReader
 ) -> bool:
-    """Judged on the cut's segments, with a few photos from each of many scenes."""
+    """Whether captions leave much out, judged on the segments of a few photos from each scene."""
     seen: Counter[int] = Counter()
     turns = {}
     for photo in sorted(photos, key=lambda photo: photo.fingerprint):

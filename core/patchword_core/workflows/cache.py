@@ -8,7 +8,7 @@ from patchword_core.store.stores import Stores
 
 @dataclass(frozen=True)
 class CacheUsage:
-    """`kinds` gives the number of entries and the bytes of each kind of thing cached."""
+    """What the cache holds. `kinds` gives the number of entries and the bytes of each kind."""
 
     path: Path
     limit: int

@@ -11,7 +11,7 @@ from PIL import Image
 from patchword_core.arrays import Bools, Ints, Pixels
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.images.loading import load_image
-from patchword_core.learning.patches.questions import SHEET, Questioner
+from patchword_core.learning.patches.prototypes import SHEET, Questioner
 from patchword_core.library import Change, Library
 from patchword_core.model.model import Model
 from patchword_core.outlines.geometry.outline import Area, Outline
@@ -34,7 +34,7 @@ _LARGEST_DECODED = 8192
 
 @dataclass(frozen=True, eq=False)
 class Question:
-    """Are these patches, each an area of a file, the word? It is the word's `number`th, from 1."""
+    """A word's `number`th question, from 1: are these patches, each an area of a file, the word?"""
 
     word: str
     number: int
@@ -60,12 +60,12 @@ class RegionCheck:
         learned, self._library = model.learned, library
         reader = PatchReader(library.stores, learned.extractor, workers, progress or Progress())
         sampled = sample_folder(library, model, reader)
-        self._specimens, self._picks = sampled.specimens, sampled.picks
+        self._prototypes, self._picks = sampled.prototypes, sampled.picks
         self._files = [photo.file for photo in sampled.photos]
         self._cells = np.vstack([picked.cells for picked in sampled.picks])
         self._answers = self._earlier_answers()
         names = library.names_of(learned.lexicon)
-        askable = np.flatnonzero(self._specimens.present.sum(axis=0) >= _FEWEST_PHOTOS).tolist()
+        askable = np.flatnonzero(self._prototypes.present.sum(axis=0) >= _FEWEST_PHOTOS).tolist()
         rounds = {
             word: len(self._answers_for(names[word])) // (QUESTIONS_A_WORD * SHEET // 2)
             for word in askable
@@ -76,38 +76,40 @@ class RegionCheck:
                 f"No word is on two photos of {library.folder}, so none can be checked."
             )
         self.words = tuple(dict.fromkeys(names[word] for word in chosen.tolist()))
-        priors = self._specimens.beliefs(
+        priors = self._prototypes.beliefs(
             chosen, ubiquitous_words(learned), learned.regions.quality.background
         )
         self._questioners: dict[str, tuple[Ints, Questioner]] = {}
-        looks = self._specimens.looks
+        embeddings = self._prototypes.embeddings
         for word, prior in zip(chosen.tolist(), priors.T, strict=True):
-            has = self._specimens.present[:, word]
-            rows = np.flatnonzero(has[looks.owners])
+            has = self._prototypes.present[:, word]
+            rows = np.flatnonzero(has[embeddings.owners])
             self._questioners[names[word]] = (
                 rows,
-                Questioner(looks.take(np.flatnonzero(has)), prior[rows]),
+                Questioner(embeddings.take(np.flatnonzero(has)), prior[rows]),
             )
         self._asked = dict.fromkeys(self.words, 0)
         self._seen = {word: set(self._answers_for(word)) for word in self.words}
         self._views_of = lru_cache(maxsize=48)(self._decode)
 
     def next_question(self) -> Question | None:
-        """None when every word has had its questions."""
+        """The next question, or None when every word has had its questions."""
         for word in self.words:
             if self._asked[word] < QUESTIONS_A_WORD and len(rows := self._sheet(word)):
-                files = tuple(self._files[photo] for photo in self._specimens.looks.owners[rows])
+                files = tuple(
+                    self._files[photo] for photo in self._prototypes.embeddings.owners[rows]
+                )
                 areas = tuple(map(self._area, rows.tolist()))
                 return Question(word, self._asked[word] + 1, files, areas, rows)
         return None
 
     def views(self, question: Question) -> list[Pixels]:
         """Each patch with its surroundings."""
-        looks = self._specimens.looks
-        photos = looks.owners[question.rows].tolist()
+        embeddings = self._prototypes.embeddings
+        photos = embeddings.owners[question.rows].tolist()
         with ThreadPoolExecutor(SHEET) as pool:
             decoded = list(pool.map(self._views_of, photos))
-        within = (question.rows - looks.starts[photos]).tolist()
+        within = (question.rows - embeddings.starts[photos]).tolist()
         return [views[number] for views, number in zip(decoded, within, strict=True)]
 
     def answer(self, question: Question, shows: Sequence[bool]) -> Change:
@@ -134,7 +136,7 @@ class RegionCheck:
 
     def _sheet(self, word: str) -> Ints:
         (rows, questioner), answers = self._questioners[word], self._answers_for(word)
-        known = self._specimens.looks.blobs[list(answers)]
+        known = self._prototypes.embeddings.blobs[list(answers)]
         shows: Bools = np.array(list(answers.values()), bool)
         return rows[questioner.next_sheet(known, shows, np.isin(rows, list(self._seen[word])))]
 
@@ -142,9 +144,9 @@ class RegionCheck:
         return self._answers.setdefault(word_key(word), {})
 
     def _earlier_answers(self) -> dict[str, dict[int, bool]]:
-        """By word and specimen, so that a second round goes on where the first ended."""
+        """The stored answers by word and prototype, so that this round follows the last."""
         answers: dict[str, dict[int, bool]] = {}
-        stored, starts = self._library.outlines(), self._specimens.looks.starts.tolist()
+        stored, starts = self._library.outlines(), self._prototypes.embeddings.starts.tolist()
         for photo, file in enumerate(self._files):
             if given := [each for each in stored.get(file, ()) if each.kind == "answer"]:
                 rows = {self._area(row): row for row in range(starts[photo], starts[photo + 1])}
@@ -155,12 +157,12 @@ class RegionCheck:
         return answers
 
     def _area(self, row: int) -> Area:
-        shape = self._picks[self._specimens.looks.owners[row]].shape
+        shape = self._picks[self._prototypes.embeddings.owners[row]].shape
         top, left = self._cells[row].tolist()
         return Area.of(np.ones((1, 1), bool), shape, (top, left))
 
     def _decode(self, photo: int) -> list[Pixels]:
-        """The views of all of one photo's specimens, since later sheets come back to it."""
+        """The views of all of one photo's prototypes, since later sheets come back to it."""
         picked, side = self._picks[photo], VIEW_PATCHES * _PATCH_PIXELS
         try:
             wanted = min(_LARGEST_DECODED, _PATCH_PIXELS * max(picked.shape))

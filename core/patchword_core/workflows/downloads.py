@@ -42,7 +42,7 @@ class Download:
         return weights.megabytes(self.size)
 
     def fetch(self, stores: Stores, progress: Progress) -> None:
-        """If this is stopped, the next call carries on from the same byte."""
+        """Download the models. If this is stopped, the next call carries on from the same byte."""
         for model in self._models:
             weights.fetch(stores.places, model, progress)
 
@@ -52,7 +52,7 @@ def needed_for_training(stores: Stores, features: FeatureKind) -> Download | Non
 
 
 def features_within_reach(stores: Stores) -> list[FeatureKind]:
-    """Those whose weights are here or may be downloaded. No connection is tried."""
+    """The features whose weights are here or may be downloaded. No connection is tried."""
     return [
         features
         for features in _FOR_TRAINING

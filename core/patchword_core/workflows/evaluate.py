@@ -58,7 +58,7 @@ class EmptyEvaluation:
 
 @dataclass(frozen=True)
 class MaskEvaluation:
-    """`trained_on` counts the photos that the model had seen."""
+    """A model's figures on masks. `trained_on` counts the photos that it had seen."""
 
     pixels: PixelScores
     trained_on: int
@@ -67,7 +67,7 @@ class MaskEvaluation:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`top_n` is MLBoost's own score. `trained_on` counts the photos that the model had seen."""
+    """A model's figures on captions. It had seen `trained_on` photos. `top_n` is MLBoost's own."""
 
     quality: Quality
     top_n: float
@@ -88,7 +88,7 @@ def evaluate_folder(
     workers: int | None,
     progress: Progress,
 ) -> Evaluation | MaskEvaluation | EmptyEvaluation:
-    """By its captions, or else by its masks, or else by its empty photos."""
+    """Evaluate a model by a folder's captions, or else its masks, or else its empty photos."""
     try:
         return evaluate_model(
             stores,
@@ -104,7 +104,7 @@ def evaluate_folder(
             return evaluate_masks(stores, folder, model, masks, workers=workers, progress=progress)
         if not wordless.empty:
             raise
-        return _on_empty(stores, folder, wordless.empty, model, workers, progress)
+        return _on_empty(_Runner(stores, folder, model, workers, progress), wordless.empty)
 
 
 def evaluate_model(
@@ -117,7 +117,7 @@ def evaluate_model(
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Evaluation:
-    """Neither stores predictions nor reads decisions."""
+    """Evaluate a model by a folder's captions. It stores no predictions and reads no decisions."""
     progress = progress or Progress()
     wording = Wording(model.learned.choices, model.words)
     mask_folder = None if masks is None else MaskFolder(masks)
@@ -137,10 +137,8 @@ def evaluate_model(
         progress.note(advice)
     listed = {**captioned, **dict.fromkeys(scan.empty, ())}
     files = [file for file in scan.shots if file in listed]
-    problems, rows = list(scan.problems), []
-    for item, prediction, votes in _run(
-        stores, folder, files, _for_words(model), workers, progress, problems
-    ):
+    runner, problems, rows = _Runner(stores, folder, model, workers, progress), [*scan.problems], []
+    for item, prediction, votes in runner.for_words().run(files, problems):
         vector = model.extractor.unit_vector(item.features or {})
         found = prediction.scores, votes, prediction.presence
         rows.append((item.file, item.photo, fingerprint(str(item.digest)), vector, *found))
@@ -163,9 +161,7 @@ def evaluate_model(
     empty = np.array([example.is_empty for example in examples])
     ground_truth = GroundTruth(truth, empty, groups, np.ones(len(truth)))
     frequency = np.broadcast_to(model.lexicon.counts * 1.0, truth.shape)
-    on_masks = (
-        _on_masks(stores, folder, model, mask_folder, workers, progress) if mask_folder else None
-    )
+    on_masks = _on_masks(runner, mask_folder) if mask_folder else None
     problems += on_masks.problems if on_masks else ()
     return Evaluation(
         quality=measure(model.lexicon, ground_truth, scores, presence, model.learned.words_a_photo),
@@ -188,26 +184,51 @@ def evaluate_masks(
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> MaskEvaluation:
-    """The regions alone, on every photo that has a mask. It needs no captions."""
-    return _on_masks(stores, folder, model, MaskFolder(masks), workers, progress or Progress())
+    """Evaluate the regions alone, on every photo that has a mask. It needs no captions."""
+    return _on_masks(
+        _Runner(stores, folder, model, workers, progress or Progress()), MaskFolder(masks)
+    )
 
 
-def _for_words(model: Model) -> Model:
-    """Painting would run the backbone again, and changes the scores of added words only."""
-    learned = model.learned
-    return model if learned.regions.added_words else Model(replace(learned, regions=RegionModel()))
+@dataclass(frozen=True)
+class _Runner:
+    """Runs a model on a folder's files, and stores no predictions."""
+
+    stores: Stores
+    folder: Path
+    model: Model
+    workers: int | None
+    progress: Progress
+
+    def for_words(self) -> "_Runner":
+        """A runner that skips painting, which is slow and changes only added words' scores."""
+        learned = self.model.learned
+        if learned.regions.added_words:
+            return self
+        return replace(self, model=Model(replace(learned, regions=RegionModel())))
+
+    def run(
+        self, files: Sequence[str], problems: list[Problem]
+    ) -> Iterator[tuple[Extracted, Prediction, Floats]]:
+        """Each readable photo with its prediction, and MLBoost's own scores for it."""
+        stores, learned, extractor = self.stores, self.model.learned, self.model.extractor
+        stream = extract(
+            stores, self.folder, files, extractor, workers=self.workers, progress=self.progress
+        )
+        with closing(stream):
+            for batch, runs in whole_runs(stores.catalog, stream, extractor, _BATCH):
+                problems += [Problem(item.file, item.problem) for item in batch if item.problem]
+                read = [item for item in batch if item.features]
+                if features := [item.features for item in read if item.features]:
+                    bags = [learned.blob_scaling(photo["blobs"]) for photo in features]
+                    votes = learned.namer.booster.predict_proba(bags)
+                    votes = np.pad(votes, ((0, 0), (0, len(learned.regions.added_words))))
+                    yield from zip(read, self.model.predict(features, runs), votes, strict=True)
 
 
-def _on_empty(
-    stores: Stores,
-    folder: Path,
-    files: Sequence[str],
-    model: Model,
-    workers: int | None,
-    progress: Progress,
-) -> EmptyEvaluation:
-    problems: list[Problem] = []
-    results = _run(stores, folder, files, _for_words(model), workers, progress, problems)
+def _on_empty(runner: _Runner, files: Sequence[str]) -> EmptyEvaluation:
+    folder, model, problems = runner.folder, runner.model, list[Problem]()
+    results = runner.for_words().run(files, problems)
     rows = [(fingerprint(str(item.digest)), one.scores, one.presence) for item, one, _ in results]
     if not rows:
         raise PatchwordError(f"No empty photo in {folder} can be read. ", problems[0].reason)
@@ -228,20 +249,12 @@ def _trained_on(model: Model, fingerprints: ArrayLike) -> int:
     return int(np.isin(fingerprints, model.learned.seen.fingerprints).sum())
 
 
-def _on_masks(
-    stores: Stores,
-    folder: Path,
-    model: Model,
-    masks: MaskFolder,
-    workers: int | None,
-    progress: Progress,
-) -> MaskEvaluation:
+def _on_masks(runner: _Runner, masks: MaskFolder) -> MaskEvaluation:
+    folder, model = runner.folder, runner.model
     scorer = MaskScorer(masks, model.words, Wording(model.learned.choices, model.words))
     paths, fingerprints = masks.find(require_photos(folder)), []
     problems: list[Problem] = []
-    for item, prediction, _ in _run(
-        stores, folder, list(paths), model, workers, progress, problems
-    ):
+    for item, prediction, _ in runner.run(list(paths), problems):
         fingerprints.append(fingerprint(str(item.digest)))
         try:
             scorer.add(folder / item.file, paths[item.file], prediction)
@@ -250,27 +263,3 @@ def _on_masks(
     if len(problems) == len(paths):
         raise PatchwordError(masks.nothing_usable(), f" {problems[0].file}: ", problems[0].reason)
     return MaskEvaluation(scorer.scores(), _trained_on(model, fingerprints), tuple(problems))
-
-
-def _run(
-    stores: Stores,
-    folder: Path,
-    files: Sequence[str],
-    model: Model,
-    workers: int | None,
-    progress: Progress,
-    problems: list[Problem],
-) -> Iterator[tuple[Extracted, Prediction, Floats]]:
-    """Each readable photo with its prediction, and MLBoost's own scores for it."""
-    learned = model.learned
-    with closing(
-        extract(stores, folder, files, model.extractor, workers=workers, progress=progress)
-    ) as stream:
-        for batch, runs in whole_runs(stores.catalog, stream, model.extractor, _BATCH):
-            problems += [Problem(item.file, item.problem) for item in batch if item.problem]
-            read = [item for item in batch if item.features]
-            if features := [item.features for item in read if item.features]:
-                bags = [learned.blob_scaling(photo["blobs"]) for photo in features]
-                votes = learned.namer.booster.predict_proba(bags)
-                votes = np.pad(votes, ((0, 0), (0, len(learned.regions.added_words))))
-                yield from zip(read, model.predict(features, runs), votes, strict=True)

@@ -9,7 +9,7 @@ import numpy as np
 from patchword_core.arrays import Bools
 from patchword_core.errors import PatchwordError
 from patchword_core.folder.recogniser import Recogniser
-from patchword_core.learning.patches.marks import Marks
+from patchword_core.learning.patches.points import LabelledPoints
 from patchword_core.library import Library
 from patchword_core.model.format import fingerprint
 from patchword_core.model.model import Model
@@ -29,7 +29,7 @@ from patchword_core.training.patch_reading import (
     at_most_enough,
     sample_of,
 )
-from patchword_core.training.regions import taught
+from patchword_core.training.regions import with_patch_classifier
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.workflows.train import check_destination
 
@@ -51,22 +51,24 @@ def learn_regions(
     ]
     kept, scenes = [], {}
     if examples:
-        earlier = examples.marks
+        earlier = examples.points
         kept = [earlier.take(~_in_catalog(library, earlier))]
         scenes = dict(zip(earlier.photos.tolist(), earlier.scenes.tolist(), strict=True))
-    if not outlined and not (examples and len(kept[0]) < len(examples.marks)):
+    if not outlined and not (examples and len(kept[0]) < len(examples.points)):
         raise PatchwordError(
             "There is nothing to learn from yet. Name or outline some regions, or check them."
         )
     reader = PatchReader(library.stores, learned.extractor, workers, progress, scenes)
     numbering = Numbering(library.names_of(model.lexicon))
     others = len(np.unique(kept[0].photos)) if kept else 0
-    marks = reader.marks(
+    points = reader.points(
         at_most_enough(outlined), lambda photo: list(photo.outlines), numbering, others
     )
-    specimens = examples.specimens if examples else sample_folder(library, model, reader).specimens
+    prototypes = (
+        examples.prototypes if examples else sample_folder(library, model, reader).prototypes
+    )
     words = [*model.words, *numbering.words[len(model.words) :]]
-    successor = Model(taught(learned, specimens, [*kept, *marks], words, progress))
+    successor = Model(with_patch_classifier(learned, prototypes, [*kept, *points], words, progress))
     with library.stores.catalog.writing() as db:
         if folders := training_folders(db, model_key(model.lexicon.id)):
             folders.setdefault(library.folder, {})
@@ -74,18 +76,18 @@ def learn_regions(
     return successor
 
 
-def _in_catalog(library: Library, marks: Marks) -> Bools:
-    """The marks that the folder's outlines replace: its own, and those of shapes taken in since."""
-    photos = set(marks.photos.tolist())
+def _in_catalog(library: Library, points: LabelledPoints) -> Bools:
+    """Which points the folder's outlines replace: its own, and those of shapes taken in since."""
+    photos = set(points.photos.tolist())
     found = {file: fingerprint(each) for file, each in library.digests(library.files).items()}
     here = {file: photo for file, photo in found.items() if photo in photos}
     taken_in = with_shapes_taken_in(Recogniser(library.stores.catalog, library.folder), list(here))
-    decided = marks.decided & np.isin(marks.photos, list(here.values()))
-    return decided | np.isin(marks.photos, [here[file] for file in taken_in])
+    decided = points.decided & np.isin(points.photos, list(here.values()))
+    return decided | np.isin(points.photos, [here[file] for file in taken_in])
 
 
 def save_beside(stores: Stores, model: Model, earlier: Path) -> Path:
-    """As "birds (outlines).patchword", which each later lesson replaces. "birds" stays as it is."""
+    """Save as "birds (outlines).patchword", over any earlier such file. "birds" stays as it is."""
     stem = re.sub(f"{re.escape(_SUFFIX)}$", "", earlier.stem)
     path = earlier.with_name(f"{stem}{_SUFFIX}{earlier.suffix}")
     check_destination(path)
@@ -95,7 +97,7 @@ def save_beside(stores: Stores, model: Model, earlier: Path) -> Path:
 
 
 def sample_folder(library: Library, model: Model, reader: PatchReader) -> Sampled:
-    """Specimens from the folder's photos, by their accepted words or else their suggested ones."""
+    """Prototypes from the folder's photos, by their accepted words or else their suggested ones."""
     columns = {word_key(name): n for n, name in enumerate(library.names_of(model.learned.lexicon))}
     summaries = dict(zip(library.files, library.summaries(library.files), strict=True))
     known = {
@@ -111,7 +113,7 @@ def sample_folder(library: Library, model: Model, reader: PatchReader) -> Sample
         row[[columns[word_key(word.word)] for word in known[file]]] = True
     photos = [Example(library.folder, file, ()) for file in files]
     rows = sample_of(photos, present, model.extractor.detail) if files else []
-    if sampled := reader.specimens(model.learned, [photos[row] for row in rows], present[rows]):
+    if sampled := reader.prototypes(model.learned, [photos[row] for row in rows], present[rows]):
         return sampled
     raise PatchwordError(
         f"No photo in {library.folder} has any of this model's words yet. Annotate it first."

@@ -24,7 +24,7 @@ def recommend(
     language: str,
     progress: Progress,
 ) -> Recommendation:
-    """`counts` are the examples of each word to learn."""
+    """The features and detail to use. `counts` are the examples of each word to learn."""
     features, why = recommend_features(counts, language, features_within_reach(stores))
     detail, why_detail = recommend_detail(material, progress)
     return Recommendation(features, detail, f"{why} {why_detail}")
@@ -33,7 +33,7 @@ def recommend(
 def recommend_for_scan(
     stores: Stores, scan: Scan, language: str, progress: Progress
 ) -> Recommendation | None:
-    """From the captions and their shapes alone. None if no word could be learned."""
+    """A recommendation from captions and their shapes alone. None if no word could be learned."""
     least = default_min_count(len(scan.captioned))
     counts = {word: count for word, count in scan.word_counts().items() if count >= least}
     if not counts:

@@ -136,7 +136,7 @@ def test_shapes_that_became_outlines_teach_only_once(photos):
     model, library = trained(photos, min_count=1), open_library(Stores(), photos)
     assert follow_outline_files(library, Progress())
     regions = learn_regions(library, model, workers=1).learned.regions
-    assert regions.examples.marks.shares.sum() == pytest.approx(2 * 0.5, abs=0.05)
+    assert regions.examples.points.shares.sum() == pytest.approx(2 * 0.5, abs=0.05)
     assert (regions.quality.outlined, regions.quality.complete) == (2, 0)
 
 

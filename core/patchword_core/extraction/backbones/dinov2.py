@@ -9,11 +9,10 @@ import numpy as np
 
 from patchword_core.arrays import Floats, Pixels
 from patchword_core.extraction.backbones import runtime
-from patchword_core.extraction.backbones.checkpoint import Checkpoint
-from patchword_core.extraction.backbones.graph import Block, Graph, Mlp
+from patchword_core.extraction.backbones.graph import Block, Checkpoint, Graph, Mlp
 from patchword_core.extraction.backbones.published import DINOV2
 from patchword_core.extraction.backbones.weights import Weights, fetch
-from patchword_core.extraction.patch_grid import PATCH, patch_grid
+from patchword_core.extraction.detail import PATCH, patch_grid
 from patchword_core.places import Places
 from patchword_core.progress import Progress
 
@@ -24,7 +23,7 @@ _POSITIONS = "embeddings.position_embeddings"
 
 @dataclass(frozen=True)
 class Dinov2:
-    """Small enough to send to workers, each of which opens the graph on first use."""
+    """The backbone. It is small enough to send to workers, which open the graph on first use."""
 
     weights: Weights
     graph: Path

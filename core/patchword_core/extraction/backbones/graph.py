@@ -1,13 +1,16 @@
-"""Builds the ONNX graph of a pre-norm transformer encoder, in float32 or with int8 products."""
+"""Building a transformer's ONNX graph from a checkpoint, in float32 or with int8 products."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
 
 from patchword_core.arrays import Floats, Ints
+from patchword_core.errors import PatchwordError
 
 HEAD_WIDTH = 64
 _EPSILON = 1e-6
@@ -24,7 +27,7 @@ class Norm:
 
 @dataclass(frozen=True)
 class Linear:
-    """x @ weight + bias."""
+    """The affine map x @ weight + bias."""
 
     weight: Floats
     bias: Floats
@@ -43,7 +46,7 @@ class Linear:
 
 @dataclass(frozen=True)
 class Mlp:
-    """FastGelu is GELU's tanh approximation."""
+    """A block's feed-forward layers. FastGelu is GELU's tanh approximation."""
 
     norm: Norm
     expand: Linear
@@ -62,7 +65,7 @@ class Block:
 
 
 class Graph:
-    """Each method adds nodes and returns the name of their result, shaped (1, tokens, width)."""
+    """An ONNX graph. Its methods add nodes, and return the name of a (1, tokens, width) result."""
 
     def __init__(self, int8: bool) -> None:
         # Slow to import, and workers, which only run graphs, import this module too.
@@ -119,7 +122,7 @@ class Graph:
         bias: str = "",
         head_width: int = HEAD_WIDTH,
     ) -> str:
-        """`bias` is added to the attention scores."""
+        """Multi-head attention. `bias` is added to the attention scores."""
         inputs = (query, key, value, "", "", bias) if bias else (query, key, value)
         return self.node(
             "MultiHeadAttention", *inputs, num_heads=width // head_width, domain=_FUSED
@@ -132,7 +135,7 @@ class Graph:
         return self.node("Add", x, contract(hidden, mlp.contract))
 
     def encoder(self, x: str, blocks: Sequence[Block], spiky: Collection[int] = ()) -> str:
-        """`spiky` lists the blocks where a few tokens' activations dwarf all the others'."""
+        """A stack of blocks. In the `spiky` ones, a few tokens' activations dwarf the rest."""
         for index, block in enumerate(blocks):
             query, key, value = self.normed_linears(
                 x, block.norm, block.query, block.key, block.value
@@ -143,20 +146,20 @@ class Graph:
         return x
 
     def normed_linears(self, x: str, norm: Norm, *linears: Linear) -> list[str]:
-        """Moving the root of the norm's scale into the weights evens out what int8 must span."""
+        """Linear maps of normalised `x`. The norm's root goes into the weights, to suit int8."""
         root = np.sqrt(np.maximum(np.abs(norm.scale), 1e-3))
         normed = self.norm(x, Norm(norm.scale / root, np.zeros_like(root)))
         return [self.linear(normed, linear.after(Norm(root, norm.shift))) for linear in linears]
 
     def _linear_by_token(self, x: str, linear: Linear) -> str:
-        """Gives each token its own int8 scale. `x` comes from a GELU, so it exceeds -0.2."""
+        """A linear map with an int8 scale for each token. `x` is a GELU's output, so above -0.2."""
         span = self.node("Add", self.node("ReduceMax", x, axes=[-1]), self.constant(np.array(0.2)))
         unbiased = Linear(linear.weight, np.zeros_like(linear.bias))
         product = self.node("Mul", self.linear(self.node("Div", x, span), unbiased), span)
         return self.node("Add", product, self.constant(linear.bias))
 
     def serialize(self, inputs: dict[str, int], *outputs: str) -> bytes:
-        """`inputs` gives the width of each float input."""
+        """The graph as an ONNX file. `inputs` gives the width of each float input."""
         helper, floats = self._onnx.helper, self._onnx.TensorProto.FLOAT
         graph = helper.make_graph(
             self._nodes,
@@ -171,3 +174,49 @@ class Graph:
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
         return bytes(model.SerializeToString())
+
+
+class Checkpoint:
+    """Reads layers from a safetensors file, one tensor at a time."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def tensor(self, name: str) -> Floats:
+        try:
+            with safe_open(self._path, "numpy") as file:
+                return np.asarray(file.get_tensor(name), np.float32)
+        except (SafetensorError, OSError) as error:
+            raise PatchwordError(
+                f"Could not read {self._path} ({error}). Delete it and fetch it again."
+            ) from error
+
+    def rows(self, name: str, indices: Sequence[int]) -> Floats:
+        """Rows of a table that is too large to read for a few of them."""
+        with safe_open(self._path, "numpy") as file:
+            table = file.get_slice(name)
+            return np.concatenate([table[i : i + 1] for i in indices], dtype=np.float32)
+
+    def layers(self, prefix: str) -> list[str]:
+        """The names `prefix.0`, `prefix.1` and so on that the file has."""
+        with safe_open(self._path, "numpy") as file:
+            names = file.keys()
+        inside = (name.removeprefix(f"{prefix}.") for name in names if name.startswith(prefix))
+        return [f"{prefix}.{n}" for n in sorted({int(name.partition(".")[0]) for name in inside})]
+
+    def norm(self, name: str) -> Norm:
+        return Norm(self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias"))
+
+    def linear(self, name: str) -> Linear:
+        return Linear(self.tensor(f"{name}.weight").T, self.tensor(f"{name}.bias"))
+
+    def patch_embedding(self, name: str, mean: Floats, deviation: Floats) -> Linear:
+        """A patch convolution as a map from raw patches, with the channels' scaling folded in."""
+        kernel = self.tensor(f"{name}.weight")
+        linear = Linear(
+            kernel.transpose(2, 3, 1, 0).reshape(-1, len(kernel)), self.tensor(f"{name}.bias")
+        )
+        repeats = len(linear.weight) // 3
+        return linear.after(
+            Norm(np.tile(1 / (255 * deviation), repeats), np.tile(-mean / deviation, repeats))
+        )

@@ -29,7 +29,7 @@ def gpu_providers() -> list[str]:
 
 
 def graph_variant(int8: bool | None = None) -> str:
-    """All but the weights that changes a graph's results."""
+    """A name for everything but the weights that changes a graph's results."""
     return f"{'int8' if _quantized(int8) else 'float'}-v{GRAPH_VERSION}"
 
 
@@ -38,7 +38,7 @@ def graph_path(places: Places, kind: str, weights: Weights, int8: bool | None) -
 
 
 def _quantized(int8: bool | None) -> bool:
-    """Unless the caller chooses, a CPU gets int8 and a GPU gets float32."""
+    """Whether to use int8. Unless the caller chooses, a CPU does and a GPU does not."""
     return not gpu_providers() if int8 is None else int8
 
 
@@ -90,7 +90,7 @@ def infer(session: Any, feed: Mapping[str, Floats]) -> list[Floats]:
 
 
 def run(graph: Path, **inputs: Floats) -> Floats:
-    """One item at a time, so that int8 scales never depend on what else is in a batch."""
+    """The graph's first output for one item. In a batch, int8 scales would depend on the rest."""
     feed = {name: values[None] for name, values in inputs.items()}
     return np.asarray(infer(_shared_session(graph), feed)[0][0])
 

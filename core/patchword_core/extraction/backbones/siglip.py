@@ -1,15 +1,17 @@
 """SigLIP (Zhai et al., 2023): photos and English phrases as vectors in one space."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Pixels
+from patchword_core.errors import PatchwordError
 from patchword_core.extraction.backbones import runtime
-from patchword_core.extraction.backbones.checkpoint import Checkpoint
-from patchword_core.extraction.backbones.graph import Block, Graph, Linear, Mlp
-from patchword_core.extraction.backbones.published import SIGLIP
+from patchword_core.extraction.backbones.graph import Block, Checkpoint, Graph, Linear, Mlp
+from patchword_core.extraction.backbones.published import SIGLIP, TOKENIZER
 from patchword_core.extraction.backbones.weights import Weights, bytes_to_download, fetch
 from patchword_core.places import Places
 from patchword_core.progress import Progress
@@ -19,6 +21,9 @@ _PATCH = 16
 _GRID = 14
 _SPIKY_BLOCKS = (0, 5, 6, 9)
 _HALF = np.full(3, 0.5)
+# The model was trained on texts filled up to this length with the end token.
+TEXT_LENGTH = 64
+_END_TOKEN = 1
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,10 @@ class Siglip:
         """Fetch the weights and build the graph, unless that is done. int8 suits the CPU."""
         progress = progress or Progress()
         weights = fetch(places, SIGLIP, progress)
-        return cls(weights, runtime.cached_graph(places, _KIND, weights, _build, int8, progress))
+        return cls(
+            weights,
+            runtime.cached_graph(places, _KIND, weights, _build_image_tower, int8, progress),
+        )
 
     @classmethod
     def if_used_before(cls, places: Places) -> "Siglip | None":
@@ -48,7 +56,7 @@ class Siglip:
 
     @property
     def key(self) -> str:
-        """Changes whenever the vectors would, even slightly."""
+        """The cache key, which changes whenever the vectors would, even slightly."""
         return self.graph.stem
 
     def views(self, pixels: Pixels) -> Floats:
@@ -59,7 +67,54 @@ class Siglip:
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 
-def encoder_blocks(file: Checkpoint, tower: str) -> list[Block]:
+class TextTower:
+    """SigLIP's text encoder. Call `open` before `vector`, which threads may then call at once."""
+
+    def __init__(self, places: Places, weights: Weights, int8: bool | None = None) -> None:
+        self._places, self._weights, self._int8 = places, weights, int8
+        self._session: Any = None
+
+    @cached_property
+    def key(self) -> str:
+        """The cache key, which changes whenever the vectors would, even slightly."""
+        return runtime.graph_path(self._places, "siglip-text", self._weights, self._int8).stem
+
+    def open(self, progress: Progress) -> None:
+        if self._session is None:
+            graph = runtime.cached_graph(
+                self._places, "siglip-text", self._weights, _build_text_tower, self._int8, progress
+            )
+            self._session = runtime.open_session(graph)
+
+    def token_ids(self, text: str) -> list[int]:
+        # Without its brackets, "</s>" in a user's text is no longer a control token.
+        return list(self._tokenizer.encode(text.replace("<", " ").replace(">", " ")).ids)
+
+    def vector(self, text: str) -> Floats:
+        """The text's unit vector. What does not fit in TEXT_LENGTH tokens is cut off."""
+        ids = self.token_ids(text)[: TEXT_LENGTH - 1]
+        ids += [_END_TOKEN] * (TEXT_LENGTH - len(ids))
+        file = Checkpoint(self._weights.tensors)
+        tokens = file.rows("text_model.embeddings.token_embedding.weight", ids)
+        vector = runtime.infer(self._session, {"tokens": tokens[None]})[0][0, 0]
+        return np.asarray(vector / np.linalg.norm(vector))
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from tokenizers import Tokenizer
+
+        path = self._weights.folder / TOKENIZER
+        try:
+            tokenizer = Tokenizer.from_file(str(path))
+            # Releases before 1.0, which transformers requires, encode without this step.
+            return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+        except Exception as error:  # Those releases raise nothing narrower.
+            raise PatchwordError(
+                f"Could not read {path} ({error}). Delete it and fetch it again."
+            ) from error
+
+
+def _encoder_blocks(file: Checkpoint, tower: str) -> list[Block]:
     return [
         Block(
             norm=file.norm(f"{layer}.layer_norm1"),
@@ -77,18 +132,18 @@ def _mlp(file: Checkpoint, norm: str, mlp: str) -> Mlp:
     return Mlp(file.norm(norm), file.linear(f"{mlp}.fc1"), "FastGelu", file.linear(f"{mlp}.fc2"))
 
 
-def _build(weights: Weights, int8: bool) -> bytes:
+def _build_image_tower(weights: Weights, int8: bool) -> bytes:
     file, graph = Checkpoint(weights.tensors), Graph(int8)
     embedding = file.patch_embedding("vision_model.embeddings.patch_embedding", _HALF, _HALF)
     positions = graph.constant(file.tensor("vision_model.embeddings.position_embedding.weight"))
     x = graph.node("Add", graph.linear("patches", embedding, exact=True), positions)
-    x = graph.encoder(x, encoder_blocks(file, "vision_model"), _SPIKY_BLOCKS)
+    x = graph.encoder(x, _encoder_blocks(file, "vision_model"), _SPIKY_BLOCKS)
     x = graph.norm(x, file.norm("vision_model.post_layernorm"))
     return graph.serialize({"patches": len(embedding.weight)}, _pool(graph, file, x))
 
 
 def _pool(graph: Graph, file: Checkpoint, x: str) -> str:
-    """One learned query attends to the patches of each view."""
+    """Attention pooling: one learned query attends to the patches of each view."""
     head = "vision_model.head"
     query, key, value = map(
         Linear,
@@ -114,3 +169,15 @@ def _view_masks() -> Bools:
     third = np.arange(_GRID) * 3 // _GRID
     ninth = (3 * third[:, None] + third).ravel()
     return np.vstack([np.ones(len(ninth), bool), ninth == np.arange(9)[:, None]])
+
+
+def _build_text_tower(weights: Weights, int8: bool) -> bytes:
+    file, graph = Checkpoint(weights.tensors), Graph(int8)
+    positions = file.tensor("text_model.embeddings.position_embedding.weight")
+    blocks = _encoder_blocks(file, "text_model")
+    x = graph.node("Add", "tokens", graph.constant(positions))
+    x = graph.encoder(x, blocks, spiky=range(len(blocks)))
+    last = graph.node("Gather", x, graph.constant(np.array([TEXT_LENGTH - 1], np.int64)), axis=1)
+    last = graph.norm(last, file.norm("text_model.final_layer_norm"))
+    vector = graph.linear(last, file.linear("text_model.head"), exact=True)
+    return graph.serialize({"tokens": positions.shape[1]}, vector)

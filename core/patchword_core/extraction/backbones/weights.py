@@ -2,8 +2,11 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from dataclasses import dataclass
+from http import HTTPStatus
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import constants
 from safetensors import SafetensorError, safe_open
@@ -18,6 +21,9 @@ from patchword_core.progress import Progress
 from patchword_core.remedies import Message
 
 FOLDER_VARIABLE = "PATCHWORD_WEIGHTS"
+_CHUNK = 1 << 18
+_CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
+_WRONG_FILE = "what arrived is not the published file"
 
 
 @dataclass(frozen=True)
@@ -77,6 +83,10 @@ def megabytes(size: int) -> str:
     return f"{max(1, round(size / 1e6)):,} MB"
 
 
+class _DownloadFailed(Exception):
+    """A download that failed. The message is the cause, as a phrase."""
+
+
 def _setting(places: Places) -> Path:
     return places.settings / "weights-folder"
 
@@ -114,8 +124,6 @@ def _download(
 ) -> None:
     from huggingface_hub import hf_hub_url
 
-    from patchword_core.extraction.backbones.download import DownloadFailed, download
-
     size = sum(file.size for file in files)
     progress.note(
         f"Downloading {model.title} ({model.repository}, {megabytes(size)}) from Hugging Face. "
@@ -125,8 +133,8 @@ def _download(
     try:
         for file in files:
             url = hf_hub_url(model.repository, file.name, revision=model.revision)
-            download(url, _snapshot(model) / file.name, file.size, file.sha256, progress)
-    except DownloadFailed as error:
+            _download_file(url, _snapshot(model) / file.name, file.size, file.sha256, progress)
+    except _DownloadFailed as error:
         raise PatchwordError(_remedies(places, model, str(error))) from error
 
 
@@ -152,3 +160,82 @@ def _remembered_sha256(places: Places, path: Path) -> str:
         with replacing(note) as stream:
             stream.write(file_digest(path).encode())
     return note.read_text(encoding="ascii")
+
+
+def _download_file(url: str, path: Path, size: int, sha256: str, progress: Progress) -> None:
+    """Fetch `url` to `path`, advancing `progress` by `size` bytes in all.
+
+    It resumes where it stopped, unlike the Hub's own client, and the file appears only once its
+    hash is right.
+    """
+    # Imported here, like the Hub's HTTP client, so that workers need not load it.
+    from filelock import FileLock, Timeout
+
+    if constants.HF_HUB_OFFLINE:
+        raise _DownloadFailed("HF_HUB_OFFLINE is set")
+    # Beside the snapshots, where other users of the Hub's cache ignore it.
+    partial = path.parents[2] / "blobs" / f"{sha256}.patchword.incomplete"
+    lock = FileLock(partial.with_suffix(".lock"))
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.parent.mkdir(exist_ok=True)
+        while not lock.is_locked:
+            progress.checkpoint()
+            with suppress(Timeout):
+                lock.acquire(timeout=0.2)
+        if path.is_file() and path.stat().st_size == size:
+            progress.advance(size)
+            return
+        _complete(url, partial, size, progress)
+        if file_digest(partial) != sha256:
+            partial.unlink()
+            raise _DownloadFailed(_WRONG_FILE)
+        partial.replace(path)
+    except OSError as error:
+        raise PatchwordError(
+            f"Could not store the download in {path.parent}: {error.strerror or error}. "
+            "Make room there, or name another folder in HF_HUB_CACHE."
+        ) from error
+    finally:
+        lock.release()
+
+
+def _session() -> Any:
+    from huggingface_hub import get_session
+
+    try:
+        return get_session()
+    except OSError as error:
+        named = [f"{name}={os.environ[name]}" for name in _CERTIFICATES if name in os.environ]
+        raise PatchwordError(
+            f"The certificates for a secure download cannot be read: {error.strerror or error}. "
+            f"Correct or unset {' and '.join(named or _CERTIFICATES)}."
+        ) from error
+
+
+def _complete(url: str, partial: Path, size: int, progress: Progress) -> None:
+    with partial.open("ab") as stream:
+        start = stream.tell()
+        progress.advance(start)
+        if start >= size:
+            return
+        headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
+        try:
+            with _session().stream(
+                "GET", url, headers=headers, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT
+            ) as response:
+                if not response.is_success:
+                    raise _DownloadFailed(f"the server answered {response.status_code}")
+                if response.status_code != HTTPStatus.PARTIAL_CONTENT:
+                    # A hotel's sign-in page must not replace what has arrived so far.
+                    if response.headers.get("Content-Length", str(size)) != str(size):
+                        raise _DownloadFailed(_WRONG_FILE)
+                    stream.truncate(0)
+                    progress.advance(-start)
+                for chunk in response.iter_bytes(_CHUNK):
+                    stream.write(chunk)
+                    progress.advance(len(chunk))
+        except (PatchwordError, _DownloadFailed, OSError):
+            raise
+        except Exception as error:  # The Hub's releases use different HTTP libraries.
+            raise _DownloadFailed(str(error) or type(error).__name__) from error

@@ -1,15 +1,16 @@
-"""Colour, texture and shape of segments, and a photo's vector built on them."""
+"""Classic features: the colour, Gabor texture and shape of segments, and a photo's GIST."""
+
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image
+from scipy import fft
+from scipy.ndimage import gaussian_filter
 from scipy.spatial import ConvexHull
 
 from patchword_core.arrays import Bools, Floats, Ints, Pixels
-from patchword_core.extraction.features.gabor import gabor_magnitudes
-from patchword_core.extraction.features.gist import gist
-from patchword_core.extraction.segmentation.affinity import shared_borders
-from patchword_core.extraction.segmentation.colour import to_lab
-from patchword_core.extraction.segmentation.means import label_means
+from patchword_core.extraction.segmentation.pieces import label_means, shared_borders
+from patchword_core.extraction.segmentation.superpixels import to_lab
 
 # Texture is measured at one size, so that a thumbnail and its original agree.
 _TEXTURE_SIDE = 192
@@ -18,6 +19,11 @@ _PATCH_SIDE = 8
 HISTOGRAM_SIZE = _COLOUR_BINS**3
 # The vector's parts, as (size, weight): GIST; colour and texture by thirds; the colour histogram.
 CLASSIC_BLOCKS = ((512, 1.0), (144, 1.0), (HISTOGRAM_SIZE, 1.0))
+_GIST_SIDE = 128
+_GIST_CELLS = 4
+_WHITENING_SIGMA = 6.0
+_GABOR_SCALES = 4
+_GABOR_MARGIN = 8
 
 
 def classic_features(pixels: Pixels, segment_map: Ints) -> tuple[Floats, Floats]:
@@ -36,7 +42,7 @@ def classic_features(pixels: Pixels, segment_map: Ints) -> tuple[Floats, Floats]
 def classic_tokens(pixels: Pixels, rows: int, columns: int) -> Floats:
     """(rows, columns, features): each patch's colour and texture, in place of a token."""
     image = Image.fromarray(pixels).resize((columns * _PATCH_SIDE, rows * _PATCH_SIDE))
-    magnitudes = gabor_magnitudes(np.asarray(image.convert("L")) / 255, orientations=4)
+    magnitudes = _gabor_magnitudes(np.asarray(image.convert("L")) / 255, orientations=4)
     channels = np.dstack([_colour(np.asarray(image)), *np.sqrt(magnitudes)])
     patches = np.arange(rows * columns).reshape(rows, columns)
     moments = _moments(patches.repeat(_PATCH_SIDE, 0).repeat(_PATCH_SIDE, 1), channels)
@@ -66,6 +72,28 @@ def shape_features(segment_map: Ints) -> Floats:
     )
 
 
+def colour_histogram(pixels: Pixels) -> Floats:
+    red, green, blue = (pixels.reshape(-1, 3).astype(np.uint16) * _COLOUR_BINS >> 8).T
+    cells = (red * _COLOUR_BINS + green) * _COLOUR_BINS + blue
+    return np.sqrt(np.bincount(cells, minlength=HISTOGRAM_SIZE) / len(cells))
+
+
+def gist(pixels: Pixels) -> Floats:
+    """GIST (Oliva and Torralba, 2001): a photo's layout of texture in 512 values."""
+    grey = (
+        Image.fromarray(pixels)
+        .convert("L")
+        .resize((_GIST_SIDE, _GIST_SIDE), Image.Resampling.BILINEAR)
+    )
+    logarithm = np.log1p(np.asarray(grey, np.float32))
+    whitened = logarithm - gaussian_filter(logarithm, _WHITENING_SIGMA, truncate=3)
+    contrast = np.sqrt(gaussian_filter(whitened**2, _WHITENING_SIGMA, truncate=3))
+    magnitudes = _gabor_magnitudes(whitened / (0.2 + contrast), orientations=8)
+    cell = _GIST_SIDE // _GIST_CELLS
+    bands = magnitudes.reshape(-1, cell, _GIST_SIDE).mean(axis=1)
+    return np.asarray(bands.reshape(-1, cell).mean(axis=1))
+
+
 def _hull_area(inside: Bools) -> float:
     rows = np.flatnonzero(inside.any(axis=1))
     left = inside[rows].argmax(axis=1)
@@ -86,7 +114,7 @@ def _texture(pixels: Pixels) -> Floats:
     zoom = _TEXTURE_SIDE / max(height, width)
     size = (max(1, round(width * zoom)), max(1, round(height * zoom)))
     grey = Image.fromarray(pixels).convert("L").resize(size, Image.Resampling.BILINEAR)
-    magnitudes = np.sqrt(gabor_magnitudes(np.asarray(grey) / 255, orientations=4))
+    magnitudes = np.sqrt(_gabor_magnitudes(np.asarray(grey) / 255, orientations=4))
     rows, columns = np.arange(height) * size[1] // height, np.arange(width) * size[0] // width
     return np.asarray(np.moveaxis(magnitudes, 0, -1)[rows[:, None], columns])
 
@@ -97,7 +125,41 @@ def _moments(labels: Ints, channels: Floats) -> Floats:
     return np.hstack([mean, np.sqrt(np.maximum(variance, 0))])
 
 
-def colour_histogram(pixels: Pixels) -> Floats:
-    red, green, blue = (pixels.reshape(-1, 3).astype(np.uint16) * _COLOUR_BINS >> 8).T
-    cells = (red * _COLOUR_BINS + green) * _COLOUR_BINS + blue
-    return np.sqrt(np.bincount(cells, minlength=HISTOGRAM_SIZE) / len(cells))
+def _gabor_magnitudes(grey: Floats, orientations: int) -> Floats:
+    """Gabor response magnitudes by FFT, shaped (scales × orientations, height, width)."""
+    height, width = grey.shape
+    shape = (
+        fft.next_fast_len(height + 2 * _GABOR_MARGIN),
+        fft.next_fast_len(width + 2 * _GABOR_MARGIN),
+    )
+    margins = (
+        (_GABOR_MARGIN, shape[0] - height - _GABOR_MARGIN),
+        (_GABOR_MARGIN, shape[1] - width - _GABOR_MARGIN),
+    )
+    spectrum = fft.fft2(np.pad(grey.astype(np.float32), margins, mode="symmetric"))
+    responses = fft.ifft2(spectrum * _gabor_bank(shape, orientations), overwrite_x=True)
+    return np.asarray(
+        np.abs(
+            responses[
+                :, _GABOR_MARGIN : _GABOR_MARGIN + height, _GABOR_MARGIN : _GABOR_MARGIN + width
+            ]
+        )
+    )
+
+
+@lru_cache(maxsize=8)
+def _gabor_bank(shape: tuple[int, int], orientations: int) -> Floats:
+    """Transfer functions as Oliva and Torralba (2001) space them."""
+    vertical, horizontal = np.meshgrid(*map(fft.fftfreq, shape), indexing="ij")
+    frequency, angle = np.hypot(vertical, horizontal), np.arctan2(vertical, horizontal)
+    filters = []
+    for scale in range(_GABOR_SCALES):
+        radial = -3.5 * (frequency * 1.85**scale / 0.3 - 1) ** 2
+        for orientation in range(orientations):
+            turn = (angle + np.pi * orientation / orientations + np.pi) % (2 * np.pi) - np.pi
+            filters.append(np.exp(radial - 2 * np.pi * (orientations / 8) ** 2 * turn**2))
+    bank = np.array(filters, np.float32)
+    # No response to brightness itself, and no denormals, which slow the FFT down.
+    bank[:, 0, 0] = 0
+    bank[bank < 1e-8] = 0
+    return bank

@@ -1,20 +1,52 @@
-"""A photo as a grid of patch tokens: from tiles of a large frame, or from colour and texture."""
+"""A photo's grid of patch tokens at each detail, and the deep features pooled from it."""
 
 from collections.abc import Callable
 from itertools import product
 from math import ceil, prod
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from patchword_core.arrays import Floats, Pixels
-from patchword_core.extraction.detail import patch_shape
+from patchword_core.arrays import Floats, Ints, Pixels
+from patchword_core.extraction.detail import PATCH, patch_shape
+from patchword_core.extraction.features.classic import (
+    HISTOGRAM_SIZE,
+    classic_tokens,
+    colour_histogram,
+)
+from patchword_core.extraction.segmentation.pieces import grid_means
+from patchword_core.images.loading import LoadedImage
 from patchword_core.options import Detail
 
+if TYPE_CHECKING:
+    from patchword_core.extraction.backbones.dinov2 import Dinov2
+
+_FINE_SIDE = 1024
 _LONGEST_TILE = 34
 _OVERLAP = 6
-
 # The class token and the grid of tokens for pixels, given the grid's rows and columns.
 Backbone = Callable[[Pixels, int, int], tuple[Floats, Floats]]
+# The vector's parts, as (size, weight): the class token, the mean patch token, and the colour
+# histogram, because the backbone was trained to overlook colour.
+DEEP_BLOCKS = ((384, 1.0), (384, 1.0), (HISTOGRAM_SIZE, 0.5))
+# With SigLIP's vector for the photo after those.
+BEST_BLOCKS = (*DEEP_BLOCKS, (768, 1.4))
+# Attention mixes the whole scene into every token, so the grass beside a cow is a little like a
+# cow. Each blob loses this much of its photo's mean blob.
+_CONTEXT = 0.3
+
+
+def patch_tokens(
+    backbone: "Dinov2 | None", detail: Detail, image: LoadedImage, pixels: Pixels
+) -> tuple[Floats, Floats]:
+    """The class token and the grid. `pixels` is the photo at the recipe's own size."""
+    run: Backbone = backbone.grid_tokens if backbone else _classic_backbone
+    if detail == "normal":
+        return run(pixels, *patch_shape(detail, *pixels.shape[:2]))
+    rows, columns = patch_shape(detail, image.height, image.width)
+    if detail == "fine":
+        return run(image.at(_FINE_SIDE).pixels, rows, columns)
+    return tiled_tokens(run, image.at(PATCH * max(rows, columns)).pixels, rows, columns)
 
 
 def tiled_tokens(
@@ -53,6 +85,24 @@ def pooled(grid: Floats, side: int) -> Floats:
             blocks = np.split(grid, starts[1:], axis)
             grid = np.stack([block.mean(axis, dtype=np.float32) for block in blocks], axis)
     return grid.astype(np.float32, copy=False)
+
+
+def deep_blobs(grid: Floats, segment_map: Ints) -> Floats:
+    """Each segment's blob, which comes from its mean token."""
+    blobs = grid_means(segment_map, grid)
+    blobs /= np.linalg.norm(blobs, axis=1, keepdims=True)
+    blobs -= _CONTEXT * blobs.mean(axis=0)
+    return blobs.astype(np.float16)
+
+
+def deep_vector(pixels: Pixels, class_token: Floats, grid: Floats) -> Floats:
+    parts = class_token, grid.mean(axis=(0, 1), dtype=np.float32), colour_histogram(pixels)
+    return np.concatenate(parts).astype(np.float16)
+
+
+def _classic_backbone(pixels: Pixels, rows: int, columns: int) -> tuple[Floats, Floats]:
+    grid = classic_tokens(pixels, rows, columns)
+    return np.asarray(grid.mean(axis=(0, 1))), grid
 
 
 def _tiles(length: int) -> list[tuple[slice, Floats]]:

@@ -27,7 +27,7 @@ def normalized_cut(weights: Floats, count: int) -> Ints:
 
 
 def _best_cut(weights: Floats, sizes: Floats, nodes: Ints) -> tuple[float, Ints, Ints]:
-    """Ncut(A, B) = cut / vol(A) + cut / vol(B), least over the second eigenvector's thresholds."""
+    """The least Ncut(A, B) = cut / vol(A) + cut / vol(B) along the second eigenvector, A and B."""
     if len(nodes) < 2:
         return np.inf, nodes, nodes[:0]
     inner = weights.take(nodes, axis=0).take(nodes, axis=1)

@@ -4,17 +4,23 @@ import numpy as np
 from PIL import Image
 
 from patchword_core.arrays import Floats, Ints, Pixels
-from patchword_core.extraction.segmentation.affinity import affinities, shared_borders
-from patchword_core.extraction.segmentation.colour import to_lab
-from patchword_core.extraction.segmentation.doubling import doubled
-from patchword_core.extraction.segmentation.means import grid_means, label_means
 from patchword_core.extraction.segmentation.normalized_cut import normalized_cut
-from patchword_core.extraction.segmentation.superpixels import skimage_slic, slic
+from patchword_core.extraction.segmentation.pieces import (
+    border_pixels,
+    grid_means,
+    label_means,
+    shared_borders,
+)
+from patchword_core.extraction.segmentation.superpixels import skimage_slic, slic, to_lab
 
 # Shading changes lightness within one surface, so it counts for less than hue.
 _LAB_WEIGHTS = np.array([0.6, 1, 1], np.float32)
 # A photo is halved only if that leaves its superpixels this many pixels each.
 _PIXELS_A_SUPERPIXEL = 36
+# Keeps the graph connected, and stops one odd superpixel from being the cheapest cut.
+_FLOOR = 1e-3
+# A pixel changes sides only if its squared distance in Lab falls by more than noise explains.
+_LEAST_GAIN = 100
 
 
 def cut_segments(pixels: Pixels, count: int, tokens: Floats | None = None) -> Ints:
@@ -29,11 +35,13 @@ def cut_segments(pixels: Pixels, count: int, tokens: Floats | None = None) -> In
     labels = slic(lab, superpixels)
     colours = label_means(labels, lab)
     groups = normalized_cut(_weights(labels, colours, tokens).astype(np.float32), count)
-    return _largest_first(doubled(labels, groups, colours, pixels) if is_halved else groups[labels])
+    return _largest_first(
+        _doubled(labels, groups, colours, pixels) if is_halved else groups[labels]
+    )
 
 
 def full_size_segments(pixels: Pixels, count: int, tokens: Floats | None = None) -> Ints:
-    """The same cut of scikit-image's superpixels at full size. Classic features use it."""
+    """The normalized cut of scikit-image's superpixels, at full size. Classic features use it."""
     lab = to_lab(pixels)
     labels = skimage_slic(lab, _superpixel_count(count))
     groups = normalized_cut(_weights(labels, label_means(labels, lab), tokens), count)
@@ -62,10 +70,54 @@ def _weights(labels: Ints, lab_means: Floats, tokens: Floats | None) -> Floats:
     else:
         meanings = grid_means(labels, tokens)
         cues = [(colours, 1.0), (meanings / np.linalg.norm(meanings, axis=1, keepdims=True), 2.5)]
-    return affinities(shared_borders(labels), cues)
+    return _affinities(shared_borders(labels), cues)
+
+
+def _affinities(borders: Floats, cues: list[tuple[Floats, float]]) -> Floats:
+    """Border length times exp(-distance), summed over `cues` of (region features, weight).
+
+    Each cue's distance is measured against its own mean in this photo, so that a foggy one
+    is cut as readily as a vivid one.
+    """
+    first, second = np.divmod(np.flatnonzero(borders > 0), len(borders))
+    first, second = first[first < second], second[first < second]
+    weights = np.zeros_like(borders)
+    if not first.size:
+        return weights
+    distance = np.zeros(first.size)
+    for features, weight in cues:
+        steps = features.take(first, axis=0)
+        steps -= features.take(second, axis=0)
+        gaps = np.sqrt(np.einsum("ij,ij->i", steps, steps))
+        distance += weight * gaps / (gaps.mean() + 1e-6)
+    strengths = borders[first, second] * (np.exp(-distance) + _FLOOR)
+    weights[first, second] = weights[second, first] = strengths
+    return weights
 
 
 def _largest_first(labels: Ints) -> Ints:
     sizes = np.bincount(labels.ravel())
     ranks = np.argsort(np.argsort(-sizes, kind="stable"))
     return ranks.astype(np.min_scalar_type(np.count_nonzero(sizes) - 1)).take(labels)
+
+
+def _doubled(labels: Ints, groups: Ints, colours: Floats, pixels: Pixels) -> Ints:
+    """The map of `groups[labels]` at the size of `pixels`, which is twice that of `labels`.
+
+    A pixel at a border between groups goes to the side whose label's Lab `colours` are closer.
+    """
+    height, width = pixels.shape[:2]
+    labels = labels.astype(np.int16).repeat(2, axis=0).repeat(2, axis=1)[:height, :width].ravel()
+    segments = groups.astype(np.uint8).take(labels)
+    first, second = border_pixels(segments.reshape(height, width))
+    own, other = np.concatenate([first, second]), np.concatenate([second, first])
+    lab = to_lab(pixels.reshape(-1, 3).take(own, axis=0))
+    steps = lab - colours.take(labels.take([own, other]), axis=0)
+    stay, move = np.einsum("ijk,ijk->ij", steps, steps)
+    moves = move + _LEAST_GAIN < stay
+    # Joining a neighbour that is itself leaving would make a speck.
+    is_leaving = np.zeros(len(segments), bool)
+    is_leaving[own[moves]] = True
+    moves &= ~is_leaving[other]
+    segments[own[moves]] = segments[other[moves]]
+    return segments.reshape(height, width)

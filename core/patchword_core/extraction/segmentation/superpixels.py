@@ -1,17 +1,26 @@
-"""SLIC superpixels (Achanta et al., 2012)."""
+"""SLIC superpixels (Achanta et al., 2012), and the CIE Lab colours that they are found in."""
 
 import numpy as np
 from skimage.measure import label
 
-from patchword_core.arrays import Bools, Floats, Ints
-from patchword_core.extraction.segmentation.affinity import across_borders
-from patchword_core.extraction.segmentation.pieces import renumbered
+from patchword_core.arrays import Bools, Floats, Ints, Pixels
+from patchword_core.extraction.segmentation.pieces import across_borders, renumbered
 
 # The distance in Lab that counts as much as the width of a cell.
 _COMPACTNESS = 14
 # A connected piece with less than this share of a cell joins a neighbour.
 _SMALLEST_PIECE = 0.25
 _MOVES = 3
+_LEVELS = np.arange(256) / 255
+_LINEAR = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVELS / 12.92).astype(
+    np.float32
+)
+# Linear sRGB to XYZ, each row divided by the D65 white point.
+_TO_XYZ = np.array(
+    [[0.433953, 0.376219, 0.189828], [0.212671, 0.71516, 0.072169], [0.017758, 0.109477, 0.872766]],
+    np.float32,
+)
+_TO_LAB = np.array([[0, 116, 0], [500, -500, 0], [0, 200, -200]], np.float32)
 
 
 def slic(lab: Floats, count: int) -> Ints:
@@ -46,7 +55,7 @@ def slic(lab: Floats, count: int) -> Ints:
 
 
 def skimage_slic(lab: Floats, count: int) -> Ints:
-    """The same by scikit-image, which takes three times as long."""
+    """SLIC superpixels by scikit-image, which takes three times as long as `slic`."""
     from skimage import segmentation
 
     # It stretches its input to 0..1, so the compactness must shrink by the same factor.
@@ -63,8 +72,18 @@ def skimage_slic(lab: Floats, count: int) -> Ints:
     return np.asarray(labels)
 
 
+def to_lab(pixels: Pixels) -> Floats:
+    """CIE Lab by table look-up: several times quicker than `rgb2lab` on 8-bit input."""
+    xyz = _LINEAR.take(pixels.reshape(-1, 3)) @ _TO_XYZ.T
+    roots, dark = np.cbrt(xyz), xyz <= 0.008856
+    roots[dark] = 7.787 * xyz[dark] + 16 / 116
+    lab = roots @ _TO_LAB.T
+    lab[:, 0] -= 16
+    return np.asarray(lab.reshape(pixels.shape))
+
+
 def _cells(pixels: int, side: float) -> Ints:
-    """(cells, pixels a cell) along one side. Cells have one size, and so may overlap a little."""
+    """Each cell's pixels along one side. Cells have one size, and so may overlap a little."""
     count = max(1, round(pixels / side))
     size = -(-pixels // count)
     starts = np.arange(count) * (pixels - size) // max(1, count - 1)
@@ -78,9 +97,10 @@ def _around(rows: int, columns: int) -> Ints:
 
 
 def _nearest(centres: Floats, candidates: Ints, points: Floats) -> Bools:
-    """(cells, 9, pixels), from centres (cells, 6), candidates and points (cells, 6, pixels).
+    """Which candidate centre is nearest each pixel, shaped (cells, 9, pixels).
 
-    A point's last coordinate is 1, so that one product gives ‖c‖² − 2 c·p.
+    `centres` is (cells, 6) and `points` (cells, 6, pixels). A point's last coordinate is 1, so that
+    one product gives ‖c‖² − 2 c·p.
     """
     weights = -2 * centres
     weights[:, 5] = (centres[:, :5] ** 2).sum(axis=1)
@@ -89,7 +109,7 @@ def _nearest(centres: Floats, candidates: Ints, points: Floats) -> Bools:
 
 
 def _connected(labels: Ints, colours: Floats, smallest: float) -> Ints:
-    """Each connected piece is a superpixel, or else joins the neighbour closest in colour."""
+    """The labels made connected: a small piece joins the neighbour closest in colour."""
     pieces = label(labels, background=-1, connectivity=1) - 1
     sizes = np.bincount(pieces.ravel())
     means = np.stack([np.bincount(pieces.ravel(), plane.ravel()) / sizes for plane in colours])

@@ -1,7 +1,7 @@
 """Finding the photos that belong together: copies, bursts, shoots and camera positions.
 
 Distances are cosine distances. Unrelated photos lie 0.3 to 0.9 apart, depending on how varied the
-folder is, so most bars are relative: to a typical pair, or to a photo's other neighbours.
+folder is, so most limits are relative: to a typical pair, or to a photo's other neighbours.
 """
 
 from dataclasses import dataclass, fields
@@ -13,12 +13,10 @@ from scipy.sparse.csgraph import connected_components
 
 from patchword_core.arrays import Bools, Floats, Ints, Pixels
 from patchword_core.learning.partitions import membership, renumbered
-from patchword_core.learning.scenes.neighbours import distances, nearest
 from patchword_core.learning.vectors import unit
 from patchword_core.progress import Progress
 
 Pairs = tuple[Ints, Ints]
-
 _NEIGHBOURS = 8
 # One view, whatever else is in the folder: the product of the distances in content and in layout.
 _SAME_VIEW = 0.008
@@ -39,6 +37,13 @@ _BURST_SECONDS = 120
 _SHOOT_SECONDS = 1800
 # Other photos may come between two frames, from a second camera or another day.
 _LOOK_BACK = 3
+# Up to this many vectors, every pair is compared.
+_EXACT = 5000
+_BLOCK = 256
+_ORDERS = 10
+_BITS = 20
+_SKETCH = 96
+_ROWS = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,12 +85,12 @@ class Grouping:
 
 
 def find_groups(clues: Clues, progress: Progress, folders: Ints | None = None) -> Grouping:
-    """Each of `folders`, a number for each photo, is one group if its photos look alike."""
+    """The photos' bursts and groups. Each of `folders` is one group if its photos look alike."""
     vectors, everyone = clues.vectors, np.arange(len(clues.vectors))
     typical = _typical_distance(vectors)
 
-    def alike(pairs: Pairs, bar: tuple[float, float]) -> Pairs:
-        return _where(pairs, distances(vectors, *pairs) < min(bar[0], bar[1] * typical))
+    def alike(pairs: Pairs, limits: tuple[float, float]) -> Pairs:
+        return _where(pairs, _distances(vectors, *pairs) < min(limits[0], limits[1] * typical))
 
     numbered = _successive(clues.numbers, _NUMBER_GAP, clues.series)
     timed = _successive(clues.times, _SHOOT_SECONDS, 0 * everyone)
@@ -116,24 +121,12 @@ def find_groups(clues: Clues, progress: Progress, folders: Ints | None = None) -
 def find_runs(clues: Clues) -> Ints:
     """Bursts as they can be told in a stream: rising numbers, for photos in order of name."""
     rows = np.arange(len(clues.vectors))
-    apart, waits = distances(clues.vectors, rows[:-1], rows[1:]), np.abs(np.diff(clues.times))
+    apart, waits = _distances(clues.vectors, rows[:-1], rows[1:]), np.abs(np.diff(clues.times))
     numbered = (np.diff(clues.series) == 0) & (np.abs(np.diff(clues.numbers)) <= _NUMBER_GAP)
     follows = numbered & (apart < _NEXT_NUMBER[0]) & ~(waits > _BURST_SECONDS)
     follows |= (waits <= _MOMENT_SECONDS) & (apart < _NEXT_MOMENT[0])
     firsts = np.maximum.accumulate(np.where(np.r_[False, follows], 0, rows))
     return np.asarray(np.cumsum((rows - firsts) % _LONGEST_RUN == 0) - 1)
-
-
-def _within_even_folders(vectors: Floats, folders: Ints, typical: float) -> Pairs:
-    sizes, totals = np.bincount(folders), membership(folders) @ vectors
-    likeness = ((totals**2).sum(axis=1) - sizes) / np.maximum(sizes * (sizes - 1), 1)
-    firsts = np.unique(folders, return_index=True)[1]
-    even = 1 - likeness < _EVEN_FOLDER * typical
-    return _where((np.arange(len(folders)), firsts[folders]), even[folders])
-
-
-def _same_view(clues: Clues, pairs: Pairs) -> Bools:
-    return distances(clues.vectors, *pairs) * distances(clues.layouts, *pairs) < _SAME_VIEW
 
 
 def join(labels: Ints, *links: Pairs) -> Ints:
@@ -154,15 +147,41 @@ class _Neighbourhood:
             vectors, layouts = (unit(membership(labels) @ rows) for rows in (vectors, layouts))
         others, self.apart = nearest(vectors, _NEIGHBOURS, progress)
         self._pairs = np.arange(len(vectors)).repeat(others.shape[1]), others.ravel()
-        self.layout_apart = distances(layouts, *self._pairs).reshape(others.shape)
+        self.layout_apart = _distances(layouts, *self._pairs).reshape(others.shape)
 
-    def stand_out(self, bar: tuple[float, float]) -> Bools:
-        """Near, and much nearer than the other neighbours: a crowd of look-alikes is no group."""
-        return np.asarray(self.apart < np.minimum(bar[0], bar[1] * self.apart[:, -1:]))
+    def stand_out(self, limits: tuple[float, float]) -> Bools:
+        """Which neighbours are near, and much nearer than the rest: a uniform crowd is no group."""
+        return np.asarray(self.apart < np.minimum(limits[0], limits[1] * self.apart[:, -1:]))
 
     def links(self, chosen: Bools) -> Pairs:
         first, second = _where(self._pairs, chosen.ravel())
         return self._firsts[first], self._firsts[second]
+
+
+def nearest(vectors: Floats, count: int, progress: Progress) -> tuple[Ints, Floats]:
+    """The rows of up to `count` neighbours and their cosine distances, nearest first.
+
+    `vectors` have unit length. Both results are shaped (vectors, neighbours).
+    """
+    count = min(count, len(vectors) - 1)
+    search = _exact if len(vectors) <= _EXACT else _hashed
+    others = search(vectors, count, progress)
+    rows = np.arange(len(vectors))
+    apart = _distances(vectors, rows.repeat(count), others.ravel()).reshape(others.shape)
+    order = np.argsort(apart, axis=1)
+    return np.take_along_axis(others, order, 1), np.take_along_axis(apart, order, 1)
+
+
+def _within_even_folders(vectors: Floats, folders: Ints, typical: float) -> Pairs:
+    sizes, totals = np.bincount(folders), membership(folders) @ vectors
+    likeness = ((totals**2).sum(axis=1) - sizes) / np.maximum(sizes * (sizes - 1), 1)
+    firsts = np.unique(folders, return_index=True)[1]
+    even = 1 - likeness < _EVEN_FOLDER * typical
+    return _where((np.arange(len(folders)), firsts[folders]), even[folders])
+
+
+def _same_view(clues: Clues, pairs: Pairs) -> Bools:
+    return _distances(clues.vectors, *pairs) * _distances(clues.layouts, *pairs) < _SAME_VIEW
 
 
 def _typical_distance(vectors: Floats) -> float:
@@ -181,7 +200,7 @@ def _successive(values: Floats | Ints, gap: float, within: Ints) -> Pairs:
 
 
 def _split_by_time(views: Ints, times: Floats) -> Ints:
-    """A fixed camera has one view all year. Photos with no time join its last burst."""
+    """The views split into bursts at long pauses. Photos with no time join their view's last."""
     order = np.lexsort((times, views))
     starts = (np.diff(views[order]) != 0) | (np.diff(times[order]) > _BURST_SECONDS)
     bursts = np.empty_like(views)
@@ -191,3 +210,56 @@ def _split_by_time(views: Ints, times: Floats) -> Ints:
 
 def _where(pairs: Pairs, chosen: Bools) -> Pairs:
     return pairs[0][chosen], pairs[1][chosen]
+
+
+def _distances(vectors: Floats, first: Ints, second: Ints) -> Floats:
+    """The cosine distance within each pair of rows."""
+    result = np.empty(len(first), np.float32)
+    for start in range(0, len(first), _ROWS):
+        some = slice(start, start + _ROWS)
+        result[some] = 1 - np.einsum("ij,ij->i", vectors[first[some]], vectors[second[some]])
+    return np.maximum(result, 0)
+
+
+def _exact(vectors: Floats, count: int, progress: Progress) -> Ints:
+    found = []
+    for start in range(0, len(vectors), _ROWS):
+        progress.checkpoint()
+        likeness = vectors[start : start + _ROWS] @ vectors.T
+        np.fill_diagonal(likeness[:, start:], -np.inf)
+        found.append(_largest(likeness, count))
+    return np.vstack(found)
+
+
+def _hashed(vectors: Floats, count: int, progress: Progress) -> Ints:
+    """Approximate neighbours, from blocks of vectors sorted by their sides of random planes.
+
+    Several such orders are tried (Charikar, 2002), on the vectors' leading principal components.
+    """
+    rng = np.random.default_rng(0)
+    sample = vectors[:: len(vectors) // 2000]
+    centre = sample.mean(axis=0)
+    axes = np.linalg.eigh((sample - centre).T @ (sample - centre))[1][:, -_SKETCH:]
+    sketch = unit(vectors @ axes - centre @ axes)
+    best = np.zeros((len(vectors), count), np.intp)
+    best_likeness = np.full(best.shape, -np.inf, np.float32)
+    for _ in range(_ORDERS):
+        progress.checkpoint()
+        sides = sketch @ rng.normal(size=(sketch.shape[1], _BITS)).astype(np.float32) > 0
+        order = np.argsort(sides @ (1 << np.arange(_BITS)), kind="stable")
+        for rows in np.array_split(order, len(order) // _BLOCK):
+            likeness = sketch[rows] @ sketch[rows].T
+            np.fill_diagonal(likeness, -np.inf)
+            # A neighbour from an earlier order must not be counted again.
+            again = np.isin(best[rows], rows)
+            likeness = np.hstack([likeness, np.where(again, -np.inf, best_likeness[rows])])
+            known = np.hstack([np.broadcast_to(rows, (len(rows), len(rows))), best[rows]])
+            kept = _largest(likeness, count)
+            best[rows] = np.take_along_axis(known, kept, 1)
+            best_likeness[rows] = np.take_along_axis(likeness, kept, 1)
+    return best
+
+
+def _largest(values: Floats, count: int) -> Ints:
+    first = values.shape[1] - count
+    return np.argpartition(values, first - 1, axis=1)[:, first:]

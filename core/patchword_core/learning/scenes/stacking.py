@@ -45,7 +45,7 @@ def _linked(clues: Clues, rows: Ints) -> Ints | int:
 
 
 def _parts(vectors: Floats, grey: Floats) -> Ints:
-    """Frames in which nothing moves go apart from the rest, and so does an odd one.
+    """Each frame's part of a burst. Frames in which nothing moves go apart, as does an odd one.
 
     Before a fixed camera, the still frames are usually the empty ones.
     """

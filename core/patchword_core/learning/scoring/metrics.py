@@ -14,13 +14,13 @@ def tallies(truth: Ints, chosen: Bools) -> tuple[Bools, Bools, Bools]:
 
 
 def precision_and_recall(truth: Ints, chosen: Bools, weights: Floats) -> tuple[Floats, Floats]:
-    """For each word. A word that is never chosen has precision 0."""
+    """Each word's precision and recall. A word that is never chosen has precision 0."""
     hits, guesses, examples = (_total(cells, weights) for cells in tallies(truth, chosen))
     return share(hits, guesses), share(hits, examples)
 
 
 def share(part: Floats, whole: Floats) -> Floats:
-    """0 where the whole is."""
+    """The ratio part / whole, or 0 where whole is 0."""
     return np.asarray(part / np.maximum(whole, 1e-9))
 
 
@@ -28,11 +28,11 @@ def harmonic_mean(first: Floats, second: Floats) -> Floats:
     return np.asarray(2 * first * second / np.maximum(first + second, 1e-12))
 
 
-def weight_from(scores: Floats, weights: Floats, bars: Floats) -> Floats:
-    """The weight of the scores that reach each bar."""
+def weight_from(scores: Floats, weights: Floats, thresholds: Floats) -> Floats:
+    """The total weight of the scores that reach each threshold."""
     order = np.argsort(scores)
     above = np.r_[np.cumsum(weights[order][::-1], dtype=np.float64)[::-1], 0]
-    return np.asarray(above[scores[order].searchsorted(bars)])
+    return np.asarray(above[scores[order].searchsorted(thresholds)])
 
 
 def average_precisions(truth: Ints, scores: Floats, weights: Floats) -> Floats:
@@ -51,7 +51,7 @@ def average_precisions(truth: Ints, scores: Floats, weights: Floats) -> Floats:
 def word_scores(
     truth: Ints, chosen: Bools, scores: Floats, weights: Floats | None = None
 ) -> Scores:
-    """Per-word means cover the words that some photo truly has. `weights` are the photos'."""
+    """The standard measures, with means over the words that occur. `weights` are the photos'."""
     weights = np.ones(len(truth)) if weights is None else weights
     occurs, known = (truth == 1).any(axis=0), truth != UNKNOWN
     precision, recall = (each[occurs] for each in precision_and_recall(truth, chosen, weights))

@@ -34,7 +34,7 @@ def measure(
     presence: Floats,
     words_a_photo: float,
 ) -> Quality:
-    """The baseline gives every photo the `words_a_photo` commonest words of training."""
+    """The quality of `scores`, beside a baseline that gives the `words_a_photo` commonest words."""
     truth, weights, chosen = ground_truth.truth, ground_truth.weights, lexicon.choose(scores)
     commonest = metrics.top_n(lexicon.counts[None] * 1.0, np.array([max(1, round(words_a_photo))]))
     guessed = np.broadcast_to(commonest, truth.shape)
@@ -72,7 +72,7 @@ def measure(
 
 
 def _of_empty(ground_truth: GroundTruth, worded: Bools, presence: Floats) -> EmptyQuality | None:
-    """By the photo, since each is one that somebody has to look at or would miss."""
+    """Figures on empty photos. They are unweighted, since somebody has to look at each one."""
     empty, listed = ground_truth.empty, probably_empty(presence) & ~worded
     if not empty.any():
         return None

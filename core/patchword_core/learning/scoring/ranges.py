@@ -25,7 +25,7 @@ def ratio_range(parts: Floats, wholes: Floats) -> Range:
 
 
 def f1_range(f1: float, hits: Floats, guesses: Floats, examples: Floats) -> Range:
-    """By the Bayesian bootstrap of groups. The arrays are shaped (groups, words)."""
+    """F1's interval, by the Bayesian bootstrap of groups. The arrays are (groups, words)."""
     draws = np.random.default_rng(0).standard_exponential((_RESAMPLES, len(hits)), np.float32)
     occurs = examples.any(axis=0)
     found, guessed, true = ((draws @ each)[:, occurs] for each in (hits, guesses, examples))

@@ -31,7 +31,7 @@ class RegionTally:
         return len(self._gaps)
 
     def add(self, confusion: Floats | Ints, whole: float = 1.0) -> None:
-        """One photo's area by (true class, found class), of which all the photo has `whole`."""
+        """Add one photo's area by (true class, found class). The entire photo is `whole`."""
         self.confusion += confusion
         true, found = confusion.sum(axis=1), confusion.sum(axis=0)
         self._photos += true > 0
@@ -63,7 +63,7 @@ class RegionTally:
 
 
 def mean_iou(words: Sequence[WordRegions]) -> float | None:
-    """Over the words: the background is large and easy, and would flatter them."""
+    """The words' mean IoU. The background is left out: it is large and easy, and would flatter."""
     overlaps = [word.iou for word in words if word.word != BACKGROUND_LABEL]
     return float(np.mean(overlaps)) if overlaps else None
 
@@ -73,24 +73,24 @@ def held_out(
 ) -> tuple[tuple[WordRegions, ...], int]:
     """Each outlined word's figures, and the number of photos that are outlined all over.
 
-    Scenes are held out a third at a time. The marks are a weighted sample of the pixels.
+    Scenes are held out a third at a time. The points are a weighted sample of the pixels.
     """
-    marks = examples.marks.take(examples.marks.exact)
+    points = examples.points.take(examples.points.exact)
     classes = np.array([*fitter.classes[fitter.classes >= 0], BACKGROUND, OTHER])
     tally = RegionTally([*(words[word] for word in classes[:-2]), BACKGROUND_LABEL])
-    scenes, scene_of = np.unique(marks.scenes, return_inverse=True)
+    scenes, scene_of = np.unique(points.scenes, return_inverse=True)
     if len(scenes) < _FEWEST_PHOTOS:
         return (), 0
-    true, folds = _positions(classes, marks.words), _folds(scene_of, marks.words)[scene_of]
+    true, folds = _positions(classes, points.words), _folds(scene_of, points.words)[scene_of]
     found = np.zeros_like(true)
     for fold in np.unique(folds):
         rows = folds == fold
-        classifier = fitter.fit(np.unique(marks.photos[rows]), STEPS // 2)
-        verdicts = classifier.network(unit(marks.tokens[rows])).argmax(axis=1)
+        classifier = fitter.fit(np.unique(points.photos[rows]), STEPS // 2)
+        verdicts = classifier.network(unit(points.tokens[rows])).argmax(axis=1)
         found[rows] = _positions(classes, classifier.classes[verdicts])
     cells, count = true * len(classes) + found, len(classes)
-    for rows in np.split(np.arange(len(marks)), np.flatnonzero(np.diff(marks.photos)) + 1):
-        tally.add(np.bincount(cells[rows], marks.shares[rows], count**2).reshape(count, count))
+    for rows in np.split(np.arange(len(points)), np.flatnonzero(np.diff(points.photos)) + 1):
+        tally.add(np.bincount(cells[rows], points.shares[rows], count**2).reshape(count, count))
     in_scenes = np.bincount(np.unique(scene_of * count + true) % count, minlength=count)
     rare = {words[word] for word in classes[:-2][in_scenes[:-2] < _FEWEST_PHOTOS]}
     return tuple(w for w in tally.words(_FEWEST_PHOTOS) if w.word not in rare), tally.complete
@@ -101,7 +101,7 @@ def _positions(classes: Ints, values: Ints) -> Ints:
 
 
 def _folds(scenes: Ints, words: Ints) -> Ints:
-    """Scenes are dealt out in the order of their rarest words, so that every fold lacks few."""
+    """Each scene's fold. Scenes are dealt out by their rarest words, so that no fold lacks many."""
     pairs = np.unique(np.column_stack([scenes, words - words.min()]), axis=0)
     rarity = np.bincount(pairs[:, 1])[pairs[:, 1]] * (pairs[:, 1].max() + 1) + pairs[:, 1]
     rarest = np.minimum.reduceat(rarity, np.searchsorted(pairs[:, 0], np.unique(scenes)))

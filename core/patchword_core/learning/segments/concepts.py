@@ -44,7 +44,7 @@ class Concepts:
         return np.asarray(joint)
 
     def posterior(self, blobs: Floats) -> Floats:
-        """P(c|b)."""
+        """Each blob's posterior over the concepts, P(c|b)."""
         odds = self.log_joint(blobs)
         odds -= odds.max(axis=1, keepdims=True)
         odds *= 1 / self.temperature
@@ -53,7 +53,7 @@ class Concepts:
         return odds
 
     def in_photos(self, bags: Bags) -> Floats:
-        """P(c|B) ∝ Σ_b P(c|b)."""
+        """Each photo's distribution over the concepts, P(c|B) ∝ Σ_b P(c|b)."""
         return np.vstack([chunk.mean(self.posterior(chunk.blobs)) for _, chunk in bags.chunks()])
 
 
@@ -142,7 +142,7 @@ def softened(concepts: Concepts, blobs: Floats, sureness: float) -> Concepts:
 
 
 def word_table(words: Floats, in_photo: Floats, emphasis: Emphasis, steps: int) -> Floats:
-    """P(w|c) ∝ Σ_i [w ∈ Y_i] P(c|w, B_i), with P(c|w, B) ∝ P(w|c) P(c|B)."""
+    """The table P(w|c) ∝ Σ_i [w ∈ Y_i] P(c|w, B_i), with P(c|w, B) ∝ P(w|c) P(c|B)."""
     if emphasis.confusions is not None:
         # The paper's 1 - q: concepts that speak a photo's confusing words explain less of it.
         in_photo = in_photo * (1 - emphasis.confusions @ words.T + 1e-6)

@@ -1,4 +1,8 @@
-"""MLBoost: boosted I-2 models that learn segments' words from whole photos' captions."""
+"""MLBoost: boosted I-2 models that learn segments' words from whole photos' captions.
+
+In a round's arithmetic, every array has a row for each photo and a column for each word. In
+`truth`, UNKNOWN words are neither rewarded nor punished.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,8 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 from patchword_core.arrays import Floats, Ints
 from patchword_core.learning.bags import Bags
 from patchword_core.learning.projection import Projection
-from patchword_core.learning.scoring.metrics import top_n_scores
-from patchword_core.learning.segments import boosting
+from patchword_core.learning.scoring.metrics import UNKNOWN, top_n, top_n_scores
 from patchword_core.learning.segments.concepts import (
     Concepts,
     Emphasis,
@@ -34,6 +37,8 @@ _SURENESS = 0.6
 _WHITENING = 0.25
 _RARITY = 0.12
 _BLOBS_PER_CONCEPT = 30
+# A word ranked lower gets under a millionth of a vote.
+_VOTED_RANKS = 24
 
 
 class MLBoost(BaseEstimator):  # type: ignore[misc]
@@ -126,17 +131,17 @@ class MLBoost(BaseEstimator):  # type: ignore[misc]
         losses, round_weights = [], []
         progress.stage("Learning regions", rounds)
         for number in range(1, rounds + 1):
-            photos, confusions = boosting.distributions(weights, truth, count_missed=not paper)
+            photos, confusions = distributions(weights, truth, count_missed=not paper)
             captions = sparse.csr_array((truth == 1) * (np.float32(1) if paper else weights))
             emphasis = Emphasis(photos * len(bags), captions, confusions)
             learn = self._paper_learner if paper else self._learner
             concepts, hypothesis = learn(bags, emphasis, rng, progress)
             # A hypothesis that sums to 1 starts at ε ≈ 0.47, and soon passes ½.
             judged = hypothesis if paper else hypothesis / hypothesis.max(axis=1, keepdims=True)
-            losses.append(boosting.pseudoloss(judged, truth, photos, confusions))
-            weight = boosting.round_weight(losses[-1])
+            losses.append(pseudoloss(judged, truth, photos, confusions))
+            weight = round_weight(losses[-1])
             if paper or weight > 0:
-                weights = boosting.reweighted(weights, hypothesis, truth, speed)
+                weights = reweighted(weights, hypothesis, truth, speed)
                 weights /= weights.mean()
             else:
                 weight, weights = 0.0, np.ones_like(weights)
@@ -197,10 +202,52 @@ class MLBoost(BaseEstimator):  # type: ignore[misc]
             return np.asarray(in_photos @ concepts.words)
         return np.vstack(
             [
-                chunk.mean(boosting.rank_votes(concepts.posterior(chunk.blobs) @ concepts.words))
+                chunk.mean(rank_votes(concepts.posterior(chunk.blobs) @ concepts.words))
                 for _, chunk in bags.chunks()
             ]
         )
+
+
+def distributions(weights: Floats, truth: Ints, count_missed: bool) -> tuple[Floats, Floats]:
+    """D over photos, and q over each photo's wrong words.
+
+    The paper's D follows the wrong words alone. `count_missed` adds the true words' weights.
+    """
+    wrong = weights * (truth == 0)
+    photos = wrong.sum(axis=1)
+    confusions = wrong / np.maximum(photos, 1e-30)[:, None]
+    if count_missed:
+        photos = _row_means(weights, truth, 0) + _row_means(weights, truth, 1)
+    photos = photos + 1e-30
+    return photos / photos.sum(), confusions
+
+
+def rank_votes(labellings: Floats) -> Floats:
+    """The blobs' votes: each gives its word of rank r the weight 2^-r."""
+    order = np.argsort(-labellings, axis=1, kind="stable")[:, :_VOTED_RANKS]
+    shares = 0.5 ** np.arange(order.shape[1])
+    votes = np.zeros_like(labellings)
+    np.put_along_axis(votes, order, shares / shares.sum(), axis=1)
+    return votes
+
+
+def pseudoloss(hypothesis: Floats, truth: Ints, photos: Floats, confusions: Floats) -> float:
+    """The pseudoloss ε = ½ Σ_i D(i) [1 − mean_{y∈Y_i} h(i,y) + Σ_{y∉Y_i} q(i,y) h(i,y)]."""
+    losses = 1 - _row_means(hypothesis, truth, 1) + (confusions * hypothesis).sum(axis=1)
+    return float(photos @ losses / 2)
+
+
+def round_weight(loss: float) -> float:
+    """log(1/β), with β = ε / (1 − ε). It is negative for a round worse than chance."""
+    bounded = min(max(loss, 1e-6), 1 - 1e-6)
+    return float(np.log((1 - bounded) / bounded))
+
+
+def reweighted(weights: Floats, hypothesis: Floats, truth: Ints, speed: float) -> Floats:
+    """Multiply by K where the best |Y_i| words and the truth disagree, and divide elsewhere."""
+    present = truth == 1
+    annotation = top_n(np.where(truth == UNKNOWN, -1, hypothesis), present.sum(axis=1))
+    return np.where(annotation != present, weights * speed, weights / speed)
 
 
 def _draw(weights: Floats, size: int, rng: np.random.Generator) -> Ints:
@@ -212,3 +259,8 @@ def _normalised(totals: Floats) -> Floats:
     """Rows as distributions, in the same order even where round weights were negative."""
     lifted = totals - np.minimum(totals.min(axis=1, keepdims=True), 0) + 1e-12
     return np.asarray(lifted / lifted.sum(axis=1, keepdims=True))
+
+
+def _row_means(values: Floats, truth: Ints, state: int) -> Floats:
+    among = truth == state
+    return np.asarray((values * among).sum(axis=1) / np.maximum(among.sum(axis=1), 1))

@@ -42,7 +42,7 @@ def support(scores: Floats, thresholds: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Namer:
-    """A segment's distribution is (MLBoost's × the photo's support) ^ sharpness, normalised."""
+    """Names segments by (MLBoost's distribution × the photo's support) ^ sharpness, normalised."""
 
     booster: MLBoost
     sharpness: float
@@ -76,7 +76,7 @@ def fit_namer(
     named_segments: Sequence[tuple[Floats, int]],
     progress: Progress,
 ) -> Namer:
-    """`supports` are out of fold. `named_segments` are (blob, word) pairs from the user."""
+    """Fit `booster` and its namer. `supports` are out of fold; `named_segments` are the user's."""
     rng = np.random.default_rng(booster.random_state)
     present = truth == 1
     examples = present.sum(axis=0)
@@ -97,18 +97,18 @@ def fit_namer(
 
     rest = everyone[~set_aside[everyone]]
     if not len(held) or not present[rest].any():
-        held, rehearsal = held[:0], fit(booster, everyone, progress)
+        held, held_out_model = held[:0], fit(booster, everyone, progress)
     elif len(everyone) >= _PLENTY:
-        rehearsal = fit(booster, rest, progress)
+        held_out_model = fit(booster, rest, progress)
     else:
         fit(booster, everyone, progress)
         progress.stage("Checking regions on held-out photos")
-        rehearsal = clone(booster).set_params(n_rounds=min(8, len(booster.rounds_)))
-        fit(rehearsal, rest, progress.silent())
+        held_out_model = clone(booster).set_params(n_rounds=min(8, len(booster.rounds_)))
+        fit(held_out_model, rest, progress.silent())
 
     sharpness = 1.0
     if len(held):
-        labellings = rehearsal.predict_segments([photos[row] for row in held])
+        labellings = held_out_model.predict_segments([photos[row] for row in held])
         owners = np.repeat(held, [len(labelling) for labelling in labellings])
         sharpness = _fit_sharpness(np.vstack(labellings) * supports[owners], present[owners])
     rarity = present.astype(np.float32) @ np.maximum(examples, 1).astype(np.float32) ** -0.5
@@ -117,7 +117,7 @@ def fit_namer(
 
 
 def _fit_sharpness(labellings: Floats, captions: Bools) -> float:
-    """No segment's true word is known, but it is most likely one of its photo's words."""
+    """The sharpness that best keeps segments within their captions, for want of true words."""
 
     def loss(sharpness: float) -> float:
         within_caption = (_sharpened(labellings, sharpness) * captions).sum(axis=1)

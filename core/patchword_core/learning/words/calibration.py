@@ -1,4 +1,4 @@
-"""From classifiers' out-of-fold scores to a CRF whose probabilities can be believed.
+"""Calibrating the CRF on classifiers' out-of-fold scores, and choosing its words' thresholds.
 
 A pair's log-odds is nearly always negative, so used as the paper uses it, an edge can only punish
 co-occurrence. Here an edge says how much likelier the pair is than its two words apart.
@@ -14,7 +14,7 @@ from scipy.special import expit, log_expit
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.holdout import Holdout
-from patchword_core.learning.scoring.metrics import UNKNOWN
+from patchword_core.learning.scoring.metrics import UNKNOWN, harmonic_mean, weight_from
 from patchword_core.learning.words.inference import expectations, is_forest
 from patchword_core.progress import Progress
 
@@ -22,6 +22,13 @@ _LINK_SAMPLE = 40_000
 _LIKELIHOOD_CELLS = 600_000
 _BIAS_PRECISION = 10.0
 _EDGE_PRECISION = 0.5
+_LEVELS = np.arange(-2.5, 0.51, 0.125)
+_SLOPES = np.arange(0, 0.61, 0.1)
+# The share of empty photos that may get a word at no charge.
+_WORDED_EMPTIES = 0.1
+_EMPTY_SAMPLE = 1000
+# About one standard error of the merit, on a few thousand photos.
+_CHANCE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,15 +72,8 @@ class Link:
         return np.asarray(sum(weight * term for weight, term in terms))
 
 
-def _terms(scores: Floats, hints: Floats | None, rarity: Floats) -> list[Floats]:
-    """Two offsets, then curves that rise with the score: straight, steep at 0, and steep at 1."""
-    near_zero, near_one = np.arcsinh(20 * scores), np.arcsinh(10 * (scores - 1))
-    terms = [np.ones_like(rarity), rarity, scores, rarity * scores, near_zero, near_one]
-    return terms if hints is None else [*terms, hints, rarity * hints]
-
-
 def rising_logistic(terms: Floats, outcomes: Bools, counts: Floats, offsets: int) -> Floats:
-    """Only the first `offsets` weights may be negative, so a higher score is never less likely."""
+    """A logistic regression's weights. Only the first `offsets` may be negative, so it rises."""
     terms = terms.astype(np.float64)
     step = (outcomes * np.minimum(counts, 1) @ terms**2 / 4 + 1) ** -0.5
 
@@ -90,7 +90,9 @@ def rising_logistic(terms: Floats, outcomes: Bools, counts: Floats, offsets: int
 
 @dataclass(frozen=True, eq=False)
 class Coupling:
-    """edge = c log(p_ij / p_i p_j) + d_ij;  node = a logit(p_i) + b_i − Σ_j edge_ij p_j.
+    """The weights that turn calibrated probabilities into potentials.
+
+    edge = c log(p_ij / p_i p_j) + d_ij;  node = a logit(p_i) + b_i − Σ_j edge_ij p_j.
 
     The last term cancels what a neighbour adds on average, so that an edge matters only when the
     neighbour turns out likelier or less likely than its own classifier said.
@@ -141,7 +143,7 @@ def fit_coupling(
     rng: np.random.Generator,
     progress: Progress,
 ) -> Coupling:
-    """By exact likelihood on a forest, and by pseudo-likelihood on a graph with loops.
+    """Fit the coupling: by exact likelihood on a forest, and by pseudo-likelihood with loops.
 
     `odds_of` gives some rows' out-of-fold log-odds.
     """
@@ -183,6 +185,54 @@ def fit_coupling(
     options = {"maxiter": 25, "ftol": 3e-4}
     found = minimize(loss, np.zeros(len(step)), jac=True, method="L-BFGS-B", options=options)
     return unpack(found.x)
+
+
+def choose_thresholds(
+    probabilities: Floats, truth: Ints, weights: Floats, empty: Bools | None = None
+) -> Floats:
+    """Thresholds whose odds are proportional to a power of each word's frequency.
+
+    Two numbers serve all words, as a rare word has too few examples to tune its own. They
+    maximise the sum of the field's F1, which counts all words alike, and micro-F1. Neither
+    minds much a stray word on an `empty` photo, which costs a look, so that is charged too.
+    """
+    examples = weights @ (truth == 1)
+    occurs = examples > 0
+    frequency = np.log(np.maximum(examples, 1))
+    relative = frequency - np.average(frequency, weights=examples)
+    candidates = expit(_LEVELS[:, None, None] + _SLOPES[:, None] * relative).reshape(
+        -1, len(occurs)
+    )
+    # Else a model that has learned nothing would do best by choosing every word.
+    base_rate = np.maximum(examples, 1) / np.maximum(weights @ (truth != UNKNOWN), 1)
+    candidates = np.maximum(candidates, np.minimum(1.25 * base_rate, 0.6))
+    hits, guesses = np.zeros((2, *candidates.shape))
+    for word, (scores, states) in enumerate(zip(probabilities.T, truth.T, strict=True)):
+        for counts, among in ((hits, states == 1), (guesses, states != UNKNOWN)):
+            counts[:, word] = weight_from(scores[among], weights[among], candidates[:, word])
+    precision = (hits / np.maximum(guesses, 1e-9))[:, occurs].mean(axis=1)
+    recall = (hits[:, occurs] / examples[occurs]).mean(axis=1)
+    micro = 2 * hits.sum(axis=1) / (guesses.sum(axis=1) + examples.sum())
+    merit = harmonic_mean(precision, recall) + micro
+    if empty is not None and empty.any():
+        sample = probabilities[empty][:: 1 + empty.sum() // _EMPTY_SAMPLE]
+        worded = np.array([(sample >= thresholds).any(axis=1).mean() for thresholds in candidates])
+        merit -= 2 * np.maximum(worded - _WORDED_EMPTIES, 0)
+    # A rare word loses much of its evidence when a group is held out, and so does better in use
+    # than it seems to here. Hence the steepest slope that is within chance of the best.
+    slack = min(_CHANCE, 0.1 * float(np.mean(1 / examples[occurs])))
+    by_slope = merit.reshape(len(_LEVELS), len(_SLOPES))
+    slope = np.flatnonzero(by_slope.max(axis=0) >= merit.max() - slack)[-1]
+    # Of equally good levels, as on easy data, the middle one has the most room to spare.
+    best = np.flatnonzero(by_slope[:, slope] >= by_slope[:, slope].max() - 1e-9)
+    return np.asarray(candidates[best[len(best) // 2] * len(_SLOPES) + slope])
+
+
+def _terms(scores: Floats, hints: Floats | None, rarity: Floats) -> list[Floats]:
+    """Two offsets, then curves that rise with the score: straight, steep at 0, and steep at 1."""
+    near_zero, near_one = np.arcsinh(20 * scores), np.arcsinh(10 * (scores - 1))
+    terms = [np.ones_like(rarity), rarity, scores, rarity * scores, near_zero, near_one]
+    return terms if hints is None else [*terms, hints, rarity * hints]
 
 
 def _likelihood(

@@ -3,15 +3,20 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import expit
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.holdout import Holdout
 from patchword_core.learning.scaling import Scaling
 from patchword_core.learning.scoring.metrics import UNKNOWN, average_precisions
-from patchword_core.learning.words.block_weights import reweighed
-from patchword_core.learning.words.emptiness import Presence, fit_presence
+from patchword_core.learning.words.calibration import choose_thresholds, rising_logistic
+from patchword_core.learning.words.kernel_ridge import (
+    KernelRidge,
+    fit_kernel_ridge,
+    tune,
+    tuning_sample,
+)
 from patchword_core.learning.words.pooling import NO_MOTION, Frames, Pooling, fit_motion
-from patchword_core.learning.words.thresholds import choose_thresholds
 from patchword_core.learning.words.tree_crf import Potentials, TreeCRF, fit_held_out, probabilities
 from patchword_core.predictions import given_presence
 from patchword_core.progress import Progress
@@ -21,7 +26,29 @@ _FEWEST_EMPTY_GROUPS = 3
 _POOLED_SHARES = (0.5, 0.8)
 # Pooling is tried where this share of the photos are in runs, and kept if mAP gains this much.
 _FEWEST_IN_RUNS = 0.2
-_LEAST_GAIN = 0.005
+_LEAST_POOLING_GAIN = 0.005
+_BLOCK_FACTORS = (0.0, 0.5, 0.7, 1.4, 2.0)
+# The given weights suit most photos, so leaving them has to lower the error by this share.
+_LEAST_BLOCK_GAIN = 0.003
+
+
+@dataclass(frozen=True, eq=False)
+class Presence:
+    """The chance (N) that a photo shows any word, by regressions on "nothing" and "something".
+
+    Every photo with a word is an example of this, so it carries over to a new place far better than
+    any one word does.
+    """
+
+    scorer: KernelRidge
+    offset: float
+    slope: float
+
+    def __call__(self, X: Floats) -> Floats:
+        return self.chances(self.scorer(X))
+
+    def chances(self, scores: Floats) -> Floats:
+        return np.asarray(expit(self.offset + self.slope * np.diff(scores)[:, 0]), np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +95,7 @@ def fit_words(
     of_words = replace(holdout, weights=holdout.weights * ~(empty & has_presence))
     if is_tuned:
         progress.stage("Weighing shape against colour")
-        scaling = reweighed(scaling, examples.vectors, truth, of_words, rng, progress)
+        scaling = _with_tuned_blocks(scaling, examples.vectors, truth, of_words, rng, progress)
     X = scaling(examples.vectors)
     potentials = fit_held_out(crf, X, truth, examples.hints, of_words, progress)
 
@@ -78,7 +105,7 @@ def fit_words(
         progress.stage("Learning what empty looks like")
         is_known = (truth == 1).any(axis=1) | (truth != UNKNOWN).all(axis=1)
         of_presence = replace(holdout, weights=holdout.weights * is_known)
-        presence, chances = fit_presence(X, empty, of_presence, rng, progress)
+        presence, chances = _fit_presence(X, empty, of_presence, rng, progress)
         motion = fit_motion(chances[0], examples.frames, empty, of_presence.weights)
 
     def score(pooling: Pooling | None, found: Potentials, there: Floats) -> HeldOut:
@@ -89,7 +116,7 @@ def fit_words(
     def merit(pooling: Pooling | None) -> float:
         scores = score(pooling, potentials[0], chances[0]).scores
         precisions = average_precisions(truth, scores, holdout.weights)
-        return float(precisions.mean()) - (_LEAST_GAIN if pooling else 0)
+        return float(precisions.mean()) - (_LEAST_POOLING_GAIN if pooling else 0)
 
     pooling = None
     if is_tuned and examples.frames.in_company.mean() >= _FEWEST_IN_RUNS:
@@ -100,3 +127,44 @@ def fit_words(
         fair = holdout.fair(truth)
         crf.thresholds_ = choose_thresholds(held_out[0].scores, fair, holdout.weights, empty)
     return FittedWords(scaling, presence, pooling, held_out)
+
+
+def _fit_presence(
+    X: Floats, empty: Bools, holdout: Holdout, rng: np.random.Generator, progress: Progress
+) -> tuple[Presence, list[Floats]]:
+    """The fitted presence, and its held-out chances for each partition."""
+    targets = np.column_stack([empty, ~empty]).astype(np.int8)
+    scorer, held_out = fit_kernel_ridge(X, targets, holdout, rng, progress)
+    terms = np.column_stack([np.ones(len(X)), np.diff(held_out[0])])
+    presence = Presence(scorer, *rising_logistic(terms, ~empty, holdout.weights, 1).tolist())
+    return presence, [presence.chances(scores) for scores in held_out]
+
+
+def _with_tuned_blocks(
+    scaling: Scaling,
+    vectors: Floats,
+    truth: Ints,
+    holdout: Holdout,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> Scaling:
+    """The scaling with each later block's length tuned on held-out groups, the last block first.
+
+    Colour tells a sunset from a snowfield, but in a camera trap it tells only which camera it was.
+    """
+    rows, sample = tuning_sample(truth, holdout, rng)
+    vectors, truth = vectors[rows], truth[rows]
+
+    def error(candidate: Scaling) -> float:
+        progress.checkpoint()
+        return tune(candidate(vectors), truth, sample, sharpnesses=(1.0,))[0]
+
+    usual, blocks = error(scaling), np.arange(len(scaling.block_lengths))
+    least, best = usual, scaling
+    for block in blocks[:0:-1]:
+        lengths = [best.block_lengths * np.where(blocks == block, f, 1) for f in _BLOCK_FACTORS]
+        candidates = [replace(best, block_lengths=each.astype(np.float32)) for each in lengths]
+        errors = list(map(error, candidates))
+        if min(errors) < least:
+            least, best = min(errors), candidates[int(np.argmin(errors))]
+    return best if least < (1 - _LEAST_BLOCK_GAIN) * usual else scaling

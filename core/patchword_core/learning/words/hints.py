@@ -29,7 +29,7 @@ class Hints:
         return cls(directions, likeness.mean(axis=0), likeness.std(axis=0) + 1e-6)
 
     def __call__(self, photos: Sequence[Floats]) -> Floats:
-        """(photos, words). Each photo is (views, D): the whole of it, and then its parts."""
+        """Hints (photos, words). Each photo is (views, D): the whole of it, and then its parts."""
         return (_likeness(self.directions, photos) - self.centre) / self.spread
 
 

@@ -2,9 +2,9 @@
 
 It is a ridge regression of what the prediction got wrong on the decided photos. The folder's other
 photos weigh in lightly as needing no correction, which keeps a lesson to what is particular about
-its examples. A second regression, in which they weigh far less, takes the word from photos that
-were rejected and are still likely. Being linear, the sum is applied to a whole archive in one
-product.
+its examples. A second regression, in which they weigh far less, lowers the score of photos that
+resemble a rejected photo which still scores high. Being linear, the sum is applied to a whole
+archive in one product.
 """
 
 from collections.abc import Sequence
@@ -37,14 +37,17 @@ _LEAST_VARIANCE = 0.6
 
 @dataclass(frozen=True, eq=False)
 class InverseCovariance:
-    """What a folder's photos have in common, as (D, D) metrics that play it down, more or less."""
+    """Regularised inverse covariances (D, D) of a folder's vectors, to play down what is common.
+
+    `firm` gives the undecided photos more weight than `loose` does.
+    """
 
     firm: Floats
     loose: Floats
 
     @classmethod
     def of(cls, sample: Floats, photos: int) -> "InverseCovariance":
-        """From the unit vectors of a sample of the folder's `photos`."""
+        """Estimate them from the unit vectors of a sample of the folder's `photos`."""
         mean, moments = sample.mean(axis=0), sample.T @ sample / len(sample)
         rest = _MEAN_ANCHORS * np.outer(mean, mean)
         rest[np.diag_indices_from(rest)] += max(float(sample.var(axis=0).sum()), _LEAST_VARIANCE)
@@ -67,16 +70,16 @@ class Lesson:
 
 
 def fit_lesson(
-    commonplace: InverseCovariance,
+    inverse_covariance: InverseCovariance,
     vectors: Floats,
     accepted: Bools,
     predicted: Floats,
     trained_on: int,
 ) -> Lesson:
-    """`predicted` is the examples' log-odds, by a model with `trained_on` photos of the word."""
+    """Fit a word's lesson. `predicted` is log-odds by a model with `trained_on` photos of it."""
     shown = int(accepted.sum())
     trust = 1 / (1 + shown / max(shown + trained_on, 1))
-    kept, weighed = trust * (predicted - USUAL), vectors @ commonplace.firm
+    kept, weighed = trust * (predicted - USUAL), vectors @ inverse_covariance.firm
     kernel = (weighed @ vectors.T).astype(float)
     ridges = np.diag(np.where(accepted, _ACCEPTED_RIDGE, _REJECTED_RIDGE))
     excess = np.where(accepted, kept, np.minimum(kept, _FURTHEST))
@@ -92,7 +95,7 @@ def fit_lesson(
     left = np.clip(kept + vectors @ direction - _TOLERATED, 0, _FURTHEST) * ~accepted
     if left.any():
         rows = accepted | (left > 0)
-        weighed = vectors[rows] @ commonplace.loose
+        weighed = vectors[rows] @ inverse_covariance.loose
         kernel = weighed @ vectors[rows].T + _STUBBORN_RIDGE * np.eye(len(weighed))
         direction -= np.linalg.solve(kernel, left[rows]).astype(np.float32) @ weighed
     return Lesson(direction, trust, shown, len(accepted) - shown)

@@ -25,7 +25,6 @@ class Logistic:
     intercepts: Floats
 
     def __call__(self, X: Floats) -> Floats:
-        """Log-odds."""
         return np.asarray(X @ self.coefficients + self.intercepts)
 
 

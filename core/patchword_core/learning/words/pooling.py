@@ -71,12 +71,12 @@ class Pooling:
 
 
 def fit_motion(presence: Floats, frames: Frames, empty: Bools, weights: Floats) -> Floats:
-    """`presence` is held out. The result is empty if too few frames of either kind are in runs."""
+    """The weights of `_terms`, from held-out `presence`. Empty if too few frames are in runs."""
     rows = frames.in_company
     if min(weights @ (rows & empty), weights @ (rows & ~empty)) < _FEWEST_FRAMES:
         return NO_MOTION
     fitted = rising_logistic(_terms(presence, frames)[rows], ~empty[rows], weights[rows], 1)
-    # Halfway to looks alone, or an animal that stands still would be called empty.
+    # Halfway to appearance alone, or an animal that stands still would be called empty.
     return (fitted + np.array([0, 1, 0], np.float32)) / 2
 
 

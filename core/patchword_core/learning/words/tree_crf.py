@@ -1,14 +1,20 @@
-"""A conditional random field over labels, on the tree of their strongest co-occurrences."""
+"""A conditional random field over labels, on the tree of their strongest co-occurrences.
+
+The choice of pairs follows the tree-CRF paper, section 3.2.1.
+"""
 
 from collections.abc import Iterator
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.special import xlogy
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from patchword_core.arrays import Floats, Ints
+from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.holdout import Holdout
 from patchword_core.learning.scoring.metrics import UNKNOWN
 from patchword_core.learning.validation import (
@@ -18,18 +24,22 @@ from patchword_core.learning.validation import (
     densified,
     require_choice,
 )
-from patchword_core.learning.words import label_tree, logistic
-from patchword_core.learning.words.calibration import Coupling, Link, fit_coupling
+from patchword_core.learning.words import logistic
+from patchword_core.learning.words.calibration import (
+    Coupling,
+    Link,
+    choose_thresholds,
+    fit_coupling,
+)
 from patchword_core.learning.words.inference import marginals, most_likely
 from patchword_core.learning.words.kernel_ridge import KernelRidge, fit_kernel_ridge
-from patchword_core.learning.words.thresholds import choose_thresholds
 from patchword_core.progress import Progress
 
 # Node and edge log-odds, shaped (samples, labels) and (samples, edges).
 Potentials = tuple[Floats, Floats]
-
 _ROWS = 1024
 _FEWEST_SAMPLES = 3
+_DENSE_SHARE = 0.3
 
 
 class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -66,7 +76,7 @@ class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         *,
         progress: Progress | None = None,
     ) -> Self:
-        """Samples with one value in `groups` are held out together in tuning and calibration.
+        """Fit. Samples with one value in `groups` are held out together in tuning and calibration.
 
         Those that also have the same labels share the weight of one sample.
         """
@@ -112,7 +122,7 @@ class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         progress: Progress,
         held_out: bool,
     ) -> list[Potentials]:
-        """Returns held-out potentials, which the paper's form computes only if asked."""
+        """Fit, and return held-out potentials, which the paper's form computes only if asked."""
         progress.stage("Learning words", 3)
         self.classes_ = np.tile([0, 1], (truth.shape[1], 1))
         self.edges_, self.strengths_ = self._graph(truth, holdout.weights)
@@ -160,16 +170,16 @@ class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return densified(validate_data(self, X, dtype=np.float32, accept_sparse=True, **checks))
 
     def _graph(self, truth: Ints, row_weights: Floats) -> tuple[Ints, Floats]:
-        counts = label_tree.cooccurrence_counts(truth == 1, row_weights)
+        counts = cooccurrence_counts(truth == 1, row_weights)
         if self.edge_measure == "cooccurrence":
-            weights = label_tree.normalized_cooccurrence(counts)
+            weights = normalized_cooccurrence(counts)
         else:
-            weights = label_tree.mutual_information(counts, float(row_weights.sum()))
-        pairs = label_tree.ranked_pairs(weights, counts)
+            weights = mutual_information(counts, float(row_weights.sum()))
+        pairs = ranked_pairs(weights, counts)
         if self.graph == "tree":
-            edges = label_tree.spanning_forest(pairs, len(counts))
+            edges = spanning_forest(pairs, len(counts))
         else:
-            edges = label_tree.dense_graph(pairs) if self.graph == "dense" else pairs[:0]
+            edges = _dense_graph(pairs) if self.graph == "dense" else pairs[:0]
         return edges, weights[edges[:, 0], edges[:, 1]]
 
     def _with_pairs(self, hints: Floats | None) -> Floats | None:
@@ -216,6 +226,49 @@ def potentials(crf: TreeCRF, X: Floats, hints: Floats | None) -> Potentials:
     return crf._potentials(X, hints)
 
 
+def cooccurrence_counts(present: Bools, weights: Floats) -> Floats:
+    """How many photos have both of two words; the diagonal counts each word."""
+    indicator = present * np.sqrt(weights, dtype=np.float32)[:, None]
+    return np.asarray(indicator.T @ indicator, np.float64)
+
+
+def normalized_cooccurrence(counts: Floats) -> Floats:
+    """Each pair's count(i, j) / min(count(i), count(j))."""
+    single = np.maximum(np.diag(counts), 1)
+    return np.asarray(counts / np.minimum.outer(single, single))
+
+
+def mutual_information(counts: Floats, photos: float) -> Floats:
+    """Each pair's mutual information in nats, from the `cooccurrence_counts` of so many photos."""
+    both, single = counts / photos, np.diag(counts) / photos
+    first, second = single[:, None], single[None, :]
+    cells = (
+        (both, first * second),
+        (first - both, first * (1 - second)),
+        (second - both, (1 - first) * second),
+        (1 - first - second + both, (1 - first) * (1 - second)),
+    )
+    total = np.zeros_like(both)
+    for joint, independent in cells:
+        share = np.maximum(joint, 0)
+        total += xlogy(share, share / np.maximum(independent, 1e-300))
+    return total
+
+
+def ranked_pairs(weights: Floats, counts: Floats) -> Ints:
+    """Pairs that ever co-occur, heaviest first. Ties go to the commoner pair, then the earlier."""
+    first, second = np.nonzero(np.triu(counts, 1))
+    order = np.lexsort((-counts[first, second], -weights[first, second].round(12)))
+    return np.column_stack([first, second])[order]
+
+
+def spanning_forest(pairs: Ints, words: int) -> Ints:
+    """The maximum spanning tree of each component of the ranked `pairs`, in their order."""
+    ends = tuple(pairs.T.astype(np.int32))
+    ranks = sparse.coo_array((np.arange(1.0, len(pairs) + 1), ends), (words, words))
+    return pairs[np.sort(minimum_spanning_tree(ranks).data).astype(np.intp) - 1]
+
+
 def _slices(count: int, progress: Progress) -> Iterator[slice]:
     for first in range(0, count, _ROWS):
         progress.checkpoint()
@@ -239,3 +292,8 @@ def _as_fixed(fixed: ArrayLike | None, node: Floats) -> Ints | None:
     if states.shape != node.shape:
         raise ValueError(f"fixed must be shaped {node.shape}, not {states.shape}.")
     return states
+
+
+def _dense_graph(pairs: Ints) -> Ints:
+    """The paper's dense graph: the heaviest of the ranked (pairs, 2)."""
+    return pairs[: int(np.ceil(_DENSE_SHARE * len(pairs)))]

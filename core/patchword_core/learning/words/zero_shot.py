@@ -94,7 +94,7 @@ class ZeroShot:
         everyday: Sequence[str],
         vectors: Callable[[Sequence[str]], Floats],
     ) -> "ZeroShot":
-        """`vectors` gives unit text vectors for `words`, a broad vocabulary and LANDMARKS."""
+        """The map for `words`. `vectors` gives unit text vectors for them and for any others."""
         centre = vectors(everyday).mean(axis=0, dtype=np.float64)
         own = vectors(words) - centre
         gates, bonuses = [], []
@@ -110,7 +110,7 @@ class ZeroShot:
         )
 
     def log_odds(self, views: Floats) -> Floats:
-        """(photos, words) from (photos, views, width), where view 0 is the whole photo.
+        """Log-odds (photos, words) from (photos, views, width), where view 0 is the whole photo.
 
         The best of the other views counts as much as the whole, which finds what is off-centre.
         """
@@ -120,7 +120,7 @@ class ZeroShot:
         return np.asarray(both + self._prior(views[:, 0]))
 
     def log_odds_of_whole(self, vectors: Floats) -> Floats:
-        """(photos, words) from whole-photo vectors alone."""
+        """Log-odds (photos, words) from whole-photo vectors alone."""
         return np.asarray(vectors @ self.directions.T + self._prior(vectors))
 
     def _prior(self, wholes: Floats) -> Floats:

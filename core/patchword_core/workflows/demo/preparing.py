@@ -60,7 +60,7 @@ def prepare_demo(stores: Stores, progress: Progress, workers: int | None = None)
 
 
 def score_demo(stores: Stores, demo: Demo, progress: Progress) -> Evaluation:
-    """On the plain scenes."""
+    """Evaluate the demo's model on the plain scenes."""
     captions = CaptionOptions(file=str(demo.answers / "words.csv"))
     model = load_model(demo.model_path)
     return evaluate_model(

@@ -24,10 +24,11 @@ from patchword_core.workflows.learn_regions import learn_regions
 
 @dataclass(frozen=True)
 class Rehearsal:
-    """One decision reached `stacked` frames. The other figures are on scenes left uncorrected.
+    """The effect of the corrections. One decision reached `stacked` frames.
 
-    There are `offered` other tents, and `found` are among as many first candidates. The pairs are
-    before and after learning: the share of the boulders' area that has a word, and the tents' IoU.
+    The other figures are on scenes left uncorrected. There are `offered` other tents, and `found`
+    are among as many first candidates. The pairs are before and after learning: the share of the
+    boulders' area that has a word, and the tents' IoU.
     """
 
     stacked: int

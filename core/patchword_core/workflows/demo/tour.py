@@ -31,7 +31,7 @@ class Corrections:
 
 
 def read_corrections(library: Library) -> Corrections | None:
-    """None for a demo folder that lacks the scenes, as that of release 0.1.0 does."""
+    """The corrections so far, or None for a folder that lacks the scenes, as 0.1.0's does."""
     if not {*BURST, *BOULDERS, *TENTS} <= set(library.files):
         return None
     in_burst, *in_tents = (

@@ -31,7 +31,7 @@ def phrase_search(library: Library, progress: Progress | None = None) -> "Phrase
 
 
 class PhraseSearch:
-    """Reads the vectors on its first call and keeps them, as it keeps the text tower."""
+    """Finds photos by a phrase. It reads the vectors on its first call, and keeps them."""
 
     def __init__(self, library: Library, extractor: PhotoVectors, progress: Progress) -> None:
         self._library, self._extractor, self._progress = library, extractor, progress
@@ -57,7 +57,7 @@ class PhraseSearch:
         return matches
 
     def stored_vectors(self, files: Sequence[str]) -> Iterator[tuple[str, Floats]]:
-        """Only the whole-photo view: all ten would not fit in memory for a large archive."""
+        """Each file's cached whole-photo vector. An archive's other views would fill the memory."""
         cache = self._library.stores.cache
         for file, digest in self._library.digests(files).items():
             if arrays := cache.arrays(features_key(digest, self._extractor)):

@@ -50,7 +50,7 @@ def prepare_suggester(
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Suggester:
-    """With no `words`, the starter vocabulary. Bad input fails before anything is downloaded."""
+    """A suggester of `words`, or of the starter vocabulary. Bad input fails before any download."""
     progress = progress or Progress()
     wanted = starter_vocabulary() if words is None else checked(words)
     require_photos(folder)

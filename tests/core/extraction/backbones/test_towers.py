@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 from patchword_core.errors import PatchwordError
 from patchword_core.extraction.backbones.dinov2 import Dinov2, patch_grid
 from patchword_core.extraction.backbones.published import DINOV2, SIGLIP
-from patchword_core.extraction.backbones.siglip import Siglip
-from patchword_core.extraction.backbones.siglip_text import TextTower
+from patchword_core.extraction.backbones.siglip import Siglip, TextTower
 from patchword_core.places import Places
 from patchword_core.progress import Progress
 from support.pretrained import WIDTH, cosine, picture, require_real, use_tiny_models

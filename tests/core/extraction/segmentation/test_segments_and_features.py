@@ -7,13 +7,13 @@ from patchword_core import PatchwordError, segment
 from patchword_core.extraction.features.classic import (
     CLASSIC_BLOCKS,
     classic_features,
+    gist,
     shape_features,
 )
-from patchword_core.extraction.features.gist import gist
-from patchword_core.extraction.segmentation.colour import to_lab
-from patchword_core.extraction.segmentation.means import grid_means
 from patchword_core.extraction.segmentation.normalized_cut import normalized_cut
+from patchword_core.extraction.segmentation.pieces import grid_means
 from patchword_core.extraction.segmentation.pipeline import cut_segments
+from patchword_core.extraction.segmentation.superpixels import to_lab
 
 
 @pytest.mark.parametrize("count", [1, 4, 10, 30])

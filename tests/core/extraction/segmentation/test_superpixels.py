@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 from skimage import data, measure
 
-from patchword_core.extraction.segmentation.affinity import shared_borders
-from patchword_core.extraction.segmentation.colour import to_lab
-from patchword_core.extraction.segmentation.superpixels import skimage_slic, slic
+from patchword_core.extraction.segmentation.pieces import shared_borders
+from patchword_core.extraction.segmentation.superpixels import skimage_slic, slic, to_lab
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 256), (256, 3), (16, 16), (97, 131), (192, 256)])

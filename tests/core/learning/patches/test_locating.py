@@ -2,46 +2,60 @@ import numpy as np
 import pytest
 
 from patchword_core.learning.bags import Bags
-from patchword_core.learning.patches.locating import leaves_much_out, particularity
+from patchword_core.learning.patches.locating import discriminativeness, leaves_much_out
 from patchword_core.learning.vectors import unit
 
-PHOTOS, WORDS, LOOKS = 120, 8, 12
+PHOTOS, WORDS, PROTOTYPES = 120, 8, 12
 
 
-def made_up(named_looks):
-    """Each photo has two words, which share its first `named_looks`. The rest are common ground."""
+def made_up(named_prototypes):
+    """Each photo has two words, which share its first `named_prototypes`. The rest are ground."""
     rng = np.random.default_rng(0)
     words = np.array([rng.choice(WORDS, 2, replace=False) for _ in range(PHOTOS)])
-    kinds = rng.integers(WORDS, WORDS + 30, (PHOTOS, LOOKS))
-    kinds[:, :named_looks] = np.tile(words, named_looks // 2)
+    kinds = rng.integers(WORDS, WORDS + 30, (PHOTOS, PROTOTYPES))
+    kinds[:, :named_prototypes] = np.tile(words, named_prototypes // 2)
     blobs = rng.normal(size=(WORDS + 30, 48))[kinds.ravel()] + rng.normal(0, 0.4, (kinds.size, 48))
     present = (words[:, :, None] == np.arange(WORDS)).any(axis=1)
-    return Bags(unit(blobs), np.full(PHOTOS, LOOKS)), np.full(kinds.size, 1 / LOOKS), present, kinds
+    return (
+        Bags(unit(blobs), np.full(PHOTOS, PROTOTYPES)),
+        np.full(kinds.size, 1 / PROTOTYPES),
+        present,
+        kinds,
+    )
 
 
 def test_a_words_own_look_is_the_most_particular_to_it():
-    looks, shares, present, kinds = made_up(2)
-    found = particularity(looks, shares, present, np.arange(PHOTOS)) > 0.8
+    embeddings, shares, present, kinds = made_up(2)
+    found = discriminativeness(embeddings, shares, present, np.arange(PHOTOS)) > 0.8
     assert (found == (kinds.reshape(-1, 1) == np.arange(WORDS))).all()
 
 
 @pytest.mark.parametrize("idle_words", [0, 25])
-@pytest.mark.parametrize(("named_looks", "expected"), [(2, True), (10, False)])
-def test_captions_are_judged_by_the_words_that_can_be_seen(named_looks, expected, idle_words):
-    looks, shares, present, _ = made_up(named_looks)
+@pytest.mark.parametrize(("named_prototypes", "expected"), [(2, True), (10, False)])
+def test_captions_are_judged_by_the_words_that_can_be_seen(named_prototypes, expected, idle_words):
+    embeddings, shares, present, _ = made_up(named_prototypes)
     idle = np.random.default_rng(1).random((PHOTOS, idle_words)) < 0.3
-    assert leaves_much_out(looks, shares, np.hstack([present, idle]), np.arange(PHOTOS)) == expected
+    assert (
+        leaves_much_out(embeddings, shares, np.hstack([present, idle]), np.arange(PHOTOS))
+        == expected
+    )
 
 
 def test_before_a_fixed_camera_a_word_is_what_moves_and_not_its_place():
     rng = np.random.default_rng(0)
     cameras = np.arange(60) // 5
     species = cameras % 4
-    places = rng.normal(size=(12, LOOKS, 48)) + rng.normal(size=(4, LOOKS, 48))[np.arange(12) % 4]
-    blobs = places[cameras] + rng.normal(0, 0.1, (60, LOOKS, 48))
-    blobs[:, 0] = rng.normal(size=48) + rng.normal(size=(60, 48))
-    looks = Bags(unit(blobs.reshape(-1, 48)), np.full(60, LOOKS))
-    found = particularity(
-        looks, np.full(60 * LOOKS, 1 / LOOKS), np.eye(4, dtype=bool)[species], cameras
+    places = (
+        rng.normal(size=(12, PROTOTYPES, 48))
+        + rng.normal(size=(4, PROTOTYPES, 48))[np.arange(12) % 4]
     )
-    assert (found.max(axis=1).reshape(60, LOOKS).argmax(axis=1) == 0).all()
+    blobs = places[cameras] + rng.normal(0, 0.1, (60, PROTOTYPES, 48))
+    blobs[:, 0] = rng.normal(size=48) + rng.normal(size=(60, 48))
+    embeddings = Bags(unit(blobs.reshape(-1, 48)), np.full(60, PROTOTYPES))
+    found = discriminativeness(
+        embeddings,
+        np.full(60 * PROTOTYPES, 1 / PROTOTYPES),
+        np.eye(4, dtype=bool)[species],
+        cameras,
+    )
+    assert (found.max(axis=1).reshape(60, PROTOTYPES).argmax(axis=1) == 0).all()

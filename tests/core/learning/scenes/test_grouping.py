@@ -3,9 +3,8 @@ import pytest
 
 from patchword_core.learning.holdout import Holdout
 from patchword_core.learning.partitions import renumbered
-from patchword_core.learning.scenes import neighbours
-from patchword_core.learning.scenes.grouping import Clues, find_groups, find_runs
-from patchword_core.learning.scenes.neighbours import nearest
+from patchword_core.learning.scenes import grouping
+from patchword_core.learning.scenes.grouping import Clues, find_groups, find_runs, nearest
 from patchword_core.learning.scoring.ranges import f1_range, ratio_range
 from patchword_core.learning.vectors import unit
 from patchword_core.learning.words.pooling import NO_MOTION, Frames, Pooling
@@ -81,7 +80,7 @@ def test_a_run_has_a_greatest_length():
 
 def test_the_hashed_search_finds_close_neighbours(monkeypatch):
     vectors = clues_of(np.arange(2400) % 1200, 0.04).vectors
-    monkeypatch.setattr(neighbours, "_EXACT", 0)
+    monkeypatch.setattr(grouping, "_EXACT", 0)
     others, _ = nearest(vectors, 4, Progress())
     assert (others[:, 0] == (np.arange(2400) + 1200) % 2400).mean() > 0.99
     assert all(len({row, *found}) == 5 for row, found in enumerate(others.tolist()))

@@ -6,7 +6,7 @@ from sklearn.base import clone
 
 from patchword_core import MLBoost
 from patchword_core.learning.bags import Bags
-from patchword_core.learning.segments import boosting
+from patchword_core.learning.segments import mlboost
 from patchword_core.learning.segments.concepts import Emphasis, em_step, seed_concepts
 
 WORDS = 6
@@ -40,25 +40,25 @@ def test_one_round_worked_by_hand():
     weights = np.ones((2, 3))
 
     # The photos have two wrong words and one.
-    D, q = boosting.distributions(weights, truth, count_missed=False)
+    D, q = mlboost.distributions(weights, truth, count_missed=False)
     assert pytest.approx([2 / 3, 1 / 3]) == D
     assert q.tolist() == [[0, 0.5, 0.5], [0, 0, 1]]
     # ½ [⅔ (1 − 0.3 + 0.35) + ⅓ (1 − 0.45 + 0.1)] = 11/24, so β = 11/13.
-    loss = boosting.pseudoloss(hypothesis, truth, D, q)
+    loss = mlboost.pseudoloss(hypothesis, truth, D, q)
     assert loss == pytest.approx(11 / 24)
-    assert boosting.round_weight(loss) == pytest.approx(np.log(13 / 11))
+    assert mlboost.round_weight(loss) == pytest.approx(np.log(13 / 11))
     # The first photo's best word is wrong and its true word missed; the second is all right.
-    weights = boosting.reweighted(weights, hypothesis, truth, speed=2)
+    weights = mlboost.reweighted(weights, hypothesis, truth, speed=2)
     assert weights.tolist() == [[2, 2, 0.5], [0.5, 0.5, 0.5]]
-    D, q = boosting.distributions(weights, truth, count_missed=False)
+    D, q = mlboost.distributions(weights, truth, count_missed=False)
     assert pytest.approx([5 / 6, 1 / 6]) == D
     assert q[0] == pytest.approx([0, 0.8, 0.2])
-    D, _ = boosting.distributions(weights, truth, count_missed=True)
+    D, _ = mlboost.distributions(weights, truth, count_missed=True)
     assert pytest.approx(np.array([1.25 + 2, 0.5 + 0.5]) / 4.25) == D
 
 
 def test_the_rank_vote_halves_with_each_rank():
-    assert boosting.rank_votes(np.array([[0.1, 0.89, 0.01]]))[0] * 7 == pytest.approx([2, 4, 1])
+    assert mlboost.rank_votes(np.array([[0.1, 0.89, 0.01]]))[0] * 7 == pytest.approx([2, 4, 1])
 
 
 @pytest.mark.parametrize("settings", [{}, {"vote": "rank"}, {"form": "paper"}, {"speed": 1}])
@@ -85,9 +85,9 @@ def test_the_default_does_not_collapse_under_harsh_reweighting():
 
 def test_unknown_words_are_not_punished():
     truth = np.array([[1, -1, 0]])
-    _, q = boosting.distributions(np.ones((1, 3)), truth, count_missed=True)
+    _, q = mlboost.distributions(np.ones((1, 3)), truth, count_missed=True)
     assert q.tolist() == [[0, 0, 1]]
-    weights = boosting.reweighted(np.ones((1, 3)), np.array([[0.3, 0.6, 0.1]]), truth, speed=2)
+    weights = mlboost.reweighted(np.ones((1, 3)), np.array([[0.3, 0.6, 0.1]]), truth, speed=2)
     assert weights.tolist() == [[0.5, 0.5, 0.5]]
 
 

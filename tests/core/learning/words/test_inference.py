@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.special import logsumexp, softmax
 from sklearn.metrics import mutual_info_score
 
-from patchword_core.learning.words import label_tree
+from patchword_core.learning.words import tree_crf
 from patchword_core.learning.words.inference import expectations, is_forest, marginals, most_likely
 
 seeds = st.integers(0, 2**32 - 1)
@@ -64,11 +64,11 @@ def test_loopy_inference_is_close_on_a_graph_with_loops():
 
 @given(seeds, st.integers(2, 12))
 def test_the_spanning_tree_weighs_as_much_as_scipys(seed, words):
-    counts = label_tree.cooccurrence_counts(
+    counts = tree_crf.cooccurrence_counts(
         np.random.default_rng(seed).random((15, words)) < 0.2, np.ones(15)
     )
-    weights = label_tree.normalized_cooccurrence(counts)
-    edges = label_tree.spanning_forest(label_tree.ranked_pairs(weights, counts), words)
+    weights = tree_crf.normalized_cooccurrence(counts)
+    edges = tree_crf.spanning_forest(tree_crf.ranked_pairs(weights, counts), words)
     assert is_forest(edges, words)
     expected = -minimum_spanning_tree(-np.triu(weights, 1)).sum()
     assert weights[edges[:, 0], edges[:, 1]].sum() == pytest.approx(expected)
@@ -76,13 +76,13 @@ def test_the_spanning_tree_weighs_as_much_as_scipys(seed, words):
 
 def test_cooccurrence_favours_the_rarer_word_as_in_the_papers_example():
     people_dogs_cars = np.array([[100, 15, 10], [15, 80, 0], [10, 0, 20]])
-    weights = label_tree.normalized_cooccurrence(people_dogs_cars)
+    weights = tree_crf.normalized_cooccurrence(people_dogs_cars)
     assert weights[0, 1:].tolist() == [15 / 80, 10 / 20]
-    assert label_tree.ranked_pairs(weights, people_dogs_cars).tolist() == [[0, 2], [0, 1]]
+    assert tree_crf.ranked_pairs(weights, people_dogs_cars).tolist() == [[0, 2], [0, 1]]
 
 
 def test_mutual_information_equals_scikit_learns():
     present = np.random.default_rng(1).random((40, 5)) < [0, 0.2, 0.5, 0.7, 1]
     expected = [[mutual_info_score(a, b) for a in present.T] for b in present.T]
-    found = label_tree.mutual_information(label_tree.cooccurrence_counts(present, np.ones(40)), 40)
+    found = tree_crf.mutual_information(tree_crf.cooccurrence_counts(present, np.ones(40)), 40)
     assert found == pytest.approx(np.array(expected), abs=1e-9)

@@ -14,8 +14,8 @@ from patchword_core import TreeCRF
 from patchword_core.learning.holdout import Holdout
 from patchword_core.learning.scoring import metrics
 from patchword_core.learning.words import calibration, kernel_ridge
+from patchword_core.learning.words.calibration import choose_thresholds
 from patchword_core.learning.words.logistic import fit_logistic
-from patchword_core.learning.words.thresholds import choose_thresholds
 from patchword_core.progress import Progress
 
 

@@ -3,8 +3,7 @@
 import numpy as np
 
 from patchword_core.arrays import Floats
-from patchword_core.extraction.backbones.checkpoint import Checkpoint
-from patchword_core.extraction.backbones.graph import Graph, Linear
+from patchword_core.extraction.backbones.graph import Checkpoint, Graph, Linear
 from patchword_core.extraction.backbones.sam.layout import (
     GRID_SIDE,
     convolution,
@@ -26,7 +25,7 @@ def position_codes(places: Floats, frequencies: Floats) -> Floats:
 
 
 def build(weights: Weights, int8: bool) -> bytes:
-    """Gives four masks' logits, (4, 256²), and the IoU that SAM expects of each.
+    """The decoder's graph, which gives four masks' logits, (4, 256²), and each one's expected IoU.
 
     Takes the encoder's `coarse`, `middle` and `fine` tokens, the embedded `prompts`, and the
     logits of an `earlier` mask, (128², 4), which count where `refining` is 1.
@@ -35,7 +34,7 @@ def build(weights: Weights, int8: bool) -> bytes:
 
 
 class _Decoder:
-    """`tokens` are the few that ask, and stay in float32. `photo` is the grid's 4,096."""
+    """Builds the graph. `tokens` are the few queries, kept in float32, and `photo` the grid's."""
 
     def __init__(self, file: Checkpoint, graph: Graph) -> None:
         self._file, self._graph = file, graph

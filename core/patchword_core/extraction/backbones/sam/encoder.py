@@ -3,8 +3,7 @@
 import numpy as np
 
 from patchword_core.arrays import Ints
-from patchword_core.extraction.backbones.checkpoint import Checkpoint
-from patchword_core.extraction.backbones.graph import Graph, Linear, Mlp
+from patchword_core.extraction.backbones.graph import Checkpoint, Graph, Linear, Mlp
 from patchword_core.extraction.backbones.sam.layout import (
     GRID_SIDE,
     MASK_SIDE,
@@ -23,7 +22,7 @@ _DEVIATION = np.array([0.229, 0.224, 0.225])
 
 
 def build(weights: Weights, int8: bool) -> bytes:
-    """From `planes`, (3, 1024²) in 0–255, to tokens on grids with sides of 64, 128 and 256."""
+    """The encoder's graph: from `planes`, (3, 1024²) in 0–255, to grids of 64², 128² and 256²."""
     file, graph = Checkpoint(weights.tensors), Graph(int8)
     x, side, stages = _embed(graph, file), MASK_SIDE, []
     for layer, window in zip(file.layers(f"{_BACKBONE}.blocks"), _WINDOWS, strict=True):
@@ -113,7 +112,7 @@ def _padded_windows(side: int, window: int) -> Ints:
 
 
 def _pyramid(graph: Graph, file: Checkpoint, stages: list[str]) -> list[str]:
-    """The decoder's own narrowing of the two fine levels is folded in."""
+    """The feature pyramid's levels, with the decoder's narrowing of the fine two folded in."""
     top, third, second, first = (
         convolution(file, f"vision_encoder.neck.convs.{level}") for level in range(4)
     )

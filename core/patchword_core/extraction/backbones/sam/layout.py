@@ -9,8 +9,7 @@ from functools import cache
 import numpy as np
 
 from patchword_core.arrays import Ints
-from patchword_core.extraction.backbones.checkpoint import Checkpoint
-from patchword_core.extraction.backbones.graph import Linear
+from patchword_core.extraction.backbones.graph import Checkpoint, Linear
 
 # The sides of the photo as the encoder sees it, of its masks, and of its grid of tokens.
 PHOTO_SIDE, MASK_SIDE, GRID_SIDE = 1024, 256, 64

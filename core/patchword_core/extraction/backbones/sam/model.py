@@ -12,7 +12,7 @@ from PIL import Image
 
 from patchword_core.arrays import Floats, Pixels
 from patchword_core.extraction.backbones import runtime
-from patchword_core.extraction.backbones.checkpoint import Checkpoint
+from patchword_core.extraction.backbones.graph import Checkpoint
 from patchword_core.extraction.backbones.published import SAM
 from patchword_core.extraction.backbones.sam import decoder, encoder
 from patchword_core.extraction.backbones.sam.layout import (
@@ -55,7 +55,7 @@ class Encoding:
 
 
 class Sam:
-    """Both graphs, open. Any thread may use them, also while another does."""
+    """SAM's encoder and decoder, ready to run. Several threads may use them at once."""
 
     def __init__(self, tensors: Path, encoding: Path, decoding: Path, threads: int) -> None:
         self._encoder, self._decoder = _session(encoding, threads), _session(decoding, threads)
@@ -85,7 +85,7 @@ class Sam:
     def encode(
         self, pixels: Pixels, box: tuple[float, float, float, float] | None = None
     ) -> Encoding:
-        """The photo, or (left, top, right, bottom) of it, is squeezed square as in training."""
+        """Encode the photo, or (left, top, right, bottom) of it, squeezed square as in training."""
         size = PHOTO_SIDE, PHOTO_SIDE
         square = Image.fromarray(pixels).resize(size, Image.Resampling.BILINEAR, box)
         planes = np.asarray(square).transpose(2, 0, 1).astype(np.float32, order="C")

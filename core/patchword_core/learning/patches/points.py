@@ -21,8 +21,8 @@ _BOX_MIDDLE = 0.75
 
 
 @dataclass(frozen=True, eq=False)
-class Marks:
-    """M points, with `tokens` (M, D). Every other field is (M).
+class LabelledPoints:
+    """M labelled points, with `tokens` (M, D). Every other field is (M).
 
     `words` are positions in the vocabulary, or BACKGROUND, and a `denied` point is not its word.
     `shares` is the part of its photo that a point stands for, `photos` that photo's
@@ -44,38 +44,38 @@ class Marks:
     def __len__(self) -> int:
         return len(self.words)
 
-    def take(self, rows: Ints | Bools) -> "Marks":
-        return Marks(*(getattr(self, field.name)[rows] for field in fields(self)))
+    def take(self, rows: Ints | Bools) -> "LabelledPoints":
+        return LabelledPoints(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     @classmethod
-    def join(cls, parts: Sequence["Marks"], width: int) -> "Marks":
-        """Photos come in the order of their fingerprints. `width` is the tokens'."""
-        parts = parts or [mark(np.zeros((1, 1, width)), (), lambda _: 0, 0, 0)]
+    def join(cls, parts: Sequence["LabelledPoints"], width: int) -> "LabelledPoints":
+        """All the parts' points, with photos in order of fingerprint. `width` is the tokens'."""
+        parts = parts or [sample_points(np.zeros((1, 1, width)), (), lambda _: 0, 0, 0)]
         names = [field.name for field in fields(cls)]
-        marks = cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
-        return marks.take(np.argsort(marks.photos, kind="stable"))
+        points = cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
+        return points.take(np.argsort(points.photos, kind="stable"))
 
 
 def points_a_photo(photos: int) -> int:
     return min(_MOST_A_PHOTO, _ALL_POINTS // max(photos, 1))
 
 
-def mark(
+def sample_points(
     grid: Floats,
     outlines: Sequence[Outline],
     number_of: Callable[[str | None], int],
     photo: int,
-    points: int,
-) -> Marks:
-    """About `points` marks from one photo's outlines, and one for each of its answers."""
+    count: int,
+) -> LabelledPoints:
+    """About `count` points from one photo's outlines, and one for each of its answers."""
     shown = [outline for outline in outlines if outline.kind != "answer"]
     answers = [outline for outline in outlines if outline.kind == "answer"]
     shape = fitted((grid.shape[0] * _CELLS_A_PATCH, grid.shape[1] * _CELLS_A_PATCH), 4096)
-    places, sources, shares = _draw(shown, shape, points, np.random.default_rng(photo))
+    places, sources, shares = _draw(shown, shape, count, np.random.default_rng(photo))
     places = np.vstack([places, *(answer.area.centre for answer in answers)])
     sources = np.concatenate([sources, len(shown) + np.arange(len(answers))])
     ordered = [*shown, *answers]
-    return Marks(
+    return LabelledPoints(
         tokens=quantised(tokens_at(grid, places)),
         words=np.array([number_of(each.word) for each in ordered], np.int32)[sources],
         denied=np.array([each.denied for each in ordered], bool)[sources],
@@ -89,7 +89,7 @@ def mark(
 
 
 def _draw(
-    outlines: Sequence[Outline], shape: tuple[int, int], points: int, rng: np.random.Generator
+    outlines: Sequence[Outline], shape: tuple[int, int], count: int, rng: np.random.Generator
 ) -> tuple[Floats, Ints, Floats]:
     """Each point's (y, x) from 0 to 1, its outline's position, and its share of the photo."""
     numbers = outline_map(outlines, shape)
@@ -105,13 +105,13 @@ def _draw(
     words = np.unique([str(each.word) for each in outlines], return_inverse=True)[1][owners]
     chances = np.bincount(words)[words] ** -_LEVELLING
     chances /= chances.sum()
-    count = min(points, -(-len(cells) * _MOST_POINTS_A_PATCH // _CELLS_A_PATCH**2))
+    drawn_count = min(count, -(-len(cells) * _MOST_POINTS_A_PATCH // _CELLS_A_PATCH**2))
     # Even steps through the cells, word by word, spread the points better than chance does.
     order = np.argsort(words, kind="stable")
-    steps = (np.arange(count) + rng.random(count)) / count
+    steps = (np.arange(drawn_count) + rng.random(drawn_count)) / drawn_count
     drawn = order[np.searchsorted(np.cumsum(chances[order])[:-1], steps)]
     places = (np.column_stack(np.divmod(cells[drawn], shape[1])) + 0.5) / shape
-    return places, owners[drawn], 1 / (chances[drawn] * count * numbers.size)
+    return places, owners[drawn], 1 / (chances[drawn] * drawn_count * numbers.size)
 
 
 def _is_exact(outline: Outline) -> bool:
