@@ -76,7 +76,7 @@ class Workload:
 class Times:
     """Seconds by the clock: to train, with any download, and to annotate MORE_PHOTOS.
 
-    Unless `measured`, they are scaled from other features, and may be off by a factor of two.
+    Unless `measured`, they are scaled from other features, by a ratio that varies by processor.
     """
 
     training: float
