@@ -25,7 +25,7 @@ _PIXELS_A_SPOT = 6
 _MOST_SPOTS_A_TILE = 10
 # How many levels saving a JPEG again can move a cell's colour, a fine cell's mean, and a spot.
 _COLOUR_TOLERANCE, _FINE_TOLERANCE, _SPOT_TOLERANCE = 8, 4, 5
-# For the looks of release 0.1.0, in which the colours are all that can show an edit.
+# For the signatures of release 0.1.0, in which the colours are all that can show an edit.
 _TOLERANCE_WITHOUT_DETAIL = 3
 # A turned file is sampled a little differently, which shows in proportion to a tile's contrast.
 _SHARE_OF_CONTRAST = 0.12
@@ -35,15 +35,14 @@ _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 # The tone curve is straight between these levels. Each ramp is a table that rises between two.
 _KNOTS = np.array([0, 8, 24, 48, 80, 120, 160, 200, 230, 255])
 _RAMPS = np.clip(np.arange(256) - _KNOTS[:-1, None], 0, np.diff(_KNOTS)[:, None]).astype(np.float32)
-_STEEPEST = 4
-_STIFFNESS = 5
-# Within this of black or white, a level may have been clipped.
+# The curve's greatest slope, and the weight in its fit of a change of slope.
+_STEEPEST, _STIFFNESS = 4, 15
+# For each level, how likely it is to hide pixels that were clipped to white before shrinking.
 _MAYBE_CLIPPED = np.interp(np.arange(256), (225, 252), (0, 1)).astype(np.float32) ** 2
-_SHARE_OF_SLOPE = 0.1
+# Vivid colours shift more under an edit than greys do.
 _SHARE_OF_CHROMA = 0.2
-_SEARCH_SIDE = 48
-_CROP_SCALES = np.geomspace(1, 0.4, 19)
-_CROPS_TRIED = 3
+# Crops are sought in pictures of about this side, at these shares of the largest that would fit.
+_SEARCH_SIDE, _CROP_SCALES, _CROPS_TRIED = 48, np.geomspace(1, 0.4, 19), 3
 # Frames that differ by less than this share of a side show a camera that moved, not a crop.
 _SHAKE = 0.015
 # A corner is a second difference, across and down, of more than so many levels.
@@ -89,7 +88,7 @@ class _Frame(NamedTuple):
     rows: _Span = _Span(0, 1)
     columns: _Span = _Span(0, 1)
 
-    def shrink(self, planes: Floats, cells: int, box: bool = False) -> Floats:
+    def shrink(self, planes: Floats | Pixels, cells: int, box: bool = False) -> Floats:
         height, width = planes.shape[-2:]
         across = self.columns.weights(cells, width, box).T
         return self.rows.weights(cells, height, box) @ planes @ across
@@ -107,9 +106,9 @@ def signature_of_image(image: LoadedImage, side: int) -> Signature:
 
 
 def looks_turned_back(image: LoadedImage, earlier: Signature) -> dict[Turn, Signature]:
-    """For each turn that could have led from `earlier` to `image`, the look before that turn.
+    """For each turn that could have led from `earlier` to `image`, the signature before it.
 
-    The pixels are turned and not the look, whose cells do not divide a photo symmetrically.
+    The pixels are turned and not the signature, whose cells do not divide a photo symmetrically.
     """
     size = earlier.width, earlier.height
     return {
@@ -120,7 +119,7 @@ def looks_turned_back(image: LoadedImage, earlier: Signature) -> dict[Turn, Sign
 
 
 def difference(earlier: Signature, now: Signature) -> float:
-    """0 for the same pixels, and at most 1 where saving the photo again could explain it."""
+    """How far two signatures differ: 0 for equal pixels, at most 1 after saving again."""
     if earlier.checksum == now.checksum:
         return 0.0
     colour = abs(_levels(earlier.miniature) - _levels(now.miniature)).max()
@@ -131,15 +130,15 @@ def difference(earlier: Signature, now: Signature) -> float:
     return float(max(colour / _COLOUR_TOLERANCE, fine / _FINE_TOLERANCE, spots, _BARELY))
 
 
-def miniature_of(look: Signature) -> Pixels:
-    return np.frombuffer(look.miniature, np.uint8).reshape(_CELLS, _CELLS, 3)
+def miniature_of(signature: Signature) -> Pixels:
+    return np.frombuffer(signature.miniature, np.uint8).reshape(_CELLS, _CELLS, 3)
 
 
 def find_edit(earlier: Signature, image: LoadedImage, same_time: bool = False) -> Edit | None:
     """The edit that leads from `earlier` to `image`, or None if that is another picture.
 
     `image` is decoded at `earlier.side`. With `same_time`, for equal capture times, colours may
-    have changed more.
+    have changed more, and so may the tones of a nearly flat picture.
     """
     misfit, turn = _best_turn(earlier, image, same_time)
     if misfit <= 1:
@@ -154,17 +153,15 @@ def likeliest_edit(earlier: Signature, image: LoadedImage) -> Edit:
     """The edit that leads to `image`, which is known to be the same shot however it looks."""
     if edit := find_edit(earlier, image, same_time=True):
         return edit
-    # Retouching leaves most cells in their places, where a crop moves nearly all.
-    cells, grey = _grey_cells(earlier), image.pixels @ _LUMA
-    edges = np.ravel(np.gradient(cells))
-    likeness = {}
-    for turn in _turns_that_fit(earlier, image):
-        now = _Frame().shrink(turn.back(grey), len(cells), box=not earlier.detail)
-        likeness[turn] = _standardised(edges) @ _standardised(np.ravel(np.gradient(now)))
-    best = max(likeness, key=likeness.__getitem__, default=NO_TURN)
-    crops = _crops(earlier, image)
-    if (crop := next(crops, None)) is not None:
+    if crop := next(_crops(earlier, image), None):
         return Edit(crop[0], cropped=True)
+    # Retouching leaves most edges in their places, where a crop moves nearly all.
+    cells, grey = _grey_cells(earlier), image.pixels @ _LUMA
+    likeness = {
+        turn: _edges(cells) @ _edges(_Frame().shrink(turn.back(grey), len(cells)))
+        for turn in _turns_that_fit(earlier, image)
+    }
+    best = max(likeness, key=lambda turn: float(likeness[turn]), default=NO_TURN)
     return Edit(best, cropped=bool(likeness.get(best, 0) < 0.8))
 
 
@@ -227,7 +224,8 @@ def _misfit(earlier: Signature, pixels: Pixels, frame: _Frame, same_time: bool) 
     cells = _grey_cells(earlier)
     count, box = len(cells), not earlier.detail
     curve, tint = _fit_tones(earlier, channels, frame)
-    if _is_drawing(pixels) and not same_time:
+    # A drawing is taken as it is, unless it has the same capture time and the same hues.
+    if _is_drawing(pixels) and (not same_time or _colour_misfit(earlier, channels, frame) > 1):
         curve, tint = np.arange(256, dtype=np.float32), 0 * tint
     # A clipped level stands for any beyond it, so the earlier grey lies between two pictures.
     low = curve - max(curve[0], 0) * _MAYBE_CLIPPED[::-1]
@@ -236,12 +234,10 @@ def _misfit(earlier: Signature, pixels: Pixels, frame: _Frame, same_time: bool) 
     greys = (greys + np.tensordot(tint, _chroma(channels), 1)).clip(0, 255)
     off = _beyond(cells, frame.shrink(greys, count, box))
     tolerance = _TOLERANCE_WITHOUT_DETAIL if box else _FINE_TOLERANCE
-    unknown = frame.shrink((high - low)[channels], _CELLS, box=True).max(0)
+    unknown = frame.shrink((high - low)[channels], _CELLS, box=True).max(0)[frame.shown(_CELLS)]
     misfits = [
-        (off / (tolerance + _SHARE_OF_SLOPE * np.hypot(*np.gradient(cells))))[
-            frame.shown(count)
-        ].max(),
-        _colour_misfit(earlier, curve[channels], unknown, frame) / (2 if same_time else 1),
+        off[frame.shown(count)].max() / tolerance,
+        _colour_misfit(earlier, curve[channels], frame, unknown) / (2 if same_time else 1),
         _spot_misfit(earlier, greys, frame) if earlier.detail else 0,
     ]
     return float(max(misfits))
@@ -275,8 +271,13 @@ def _fit_tones(earlier: Signature, channels: Pixels, frame: _Frame) -> tuple[Flo
     return fitted[:ramps] @ _RAMPS + fitted[-1], fitted[ramps:-1]
 
 
-def _colour_misfit(earlier: Signature, channels: Floats, unknown: Floats, frame: _Frame) -> float:
-    """What a change of saturation and of white balance leaves unexplained in the miniature."""
+def _colour_misfit(
+    earlier: Signature, channels: Floats | Pixels, frame: _Frame, unknown: Floats | float = 0
+) -> float:
+    """What a change of saturation and of white balance leaves unexplained in the miniature.
+
+    `unknown` is how many levels clipping may have hidden in each cell that is shown.
+    """
     from scipy.optimize import lsq_linear
 
     shown = frame.shown(_CELLS)
@@ -285,7 +286,7 @@ def _colour_misfit(earlier: Signature, channels: Floats, unknown: Floats, frame:
     casts = [_chroma(np.outer(primary, _LUMA @ before)) for primary in np.eye(3)]
     design = np.stack([_chroma(before), *casts]).reshape(4, -1).T
     fitted = lsq_linear(design, now.ravel(), ([0, -0.3, -0.3, -0.3], [3, 0.3, 0.3, 0.3]), "bvls")
-    allowed = _COLOUR_TOLERANCE + _SHARE_OF_CHROMA * np.ptp(now, axis=0) + unknown[shown]
+    allowed = _COLOUR_TOLERANCE + _SHARE_OF_CHROMA * np.ptp(now, axis=0) + unknown
     return float((abs(fitted.fun.reshape(3, -1)) / allowed).max())
 
 
@@ -323,8 +324,10 @@ def _crops(earlier: Signature, image: LoadedImage) -> Iterator[tuple[Turn, _Fram
         ends = np.array([(-span.start, span.start + span.length - 1) for span in frame])
         is_nested = ends.min() > -_SHAKE or ends.max() < _SHAKE
         is_shake = abs(ends.sum(1)).max() < _SHAKE and turn in _turns_that_fit(earlier, image)
+        if is_shake:
+            return
         is_tied = corners[frame.shown(_FINE_CELLS)[1:, 1:]].sum() >= _FEWEST_CORNERS
-        if is_nested and is_tied and not is_shake and frame.shown(_CELLS).any():
+        if is_nested and is_tied and frame.shown(_CELLS).any():
             yield turn, frame
 
 
@@ -389,6 +392,7 @@ def _chroma(channels: Floats | Pixels) -> Floats:
 
 
 def _beyond(values: Floats, bounds: Floats) -> Floats:
+    """How far each value lies outside its lower and upper bound."""
     return np.asarray(abs(values - values.clip(*bounds)))
 
 
@@ -396,5 +400,7 @@ def _resized(picture: Image.Image, shape: Floats) -> Floats:
     return np.asarray(picture.resize((round(shape[1]), round(shape[0])), Image.Resampling.BILINEAR))
 
 
-def _standardised(values: Floats) -> Floats:
-    return np.asarray(values / (np.linalg.norm(values) + 1e-9))
+def _edges(cells: Floats) -> Floats:
+    """The gradients, as a vector of length 1."""
+    gradients = np.ravel(np.gradient(cells))
+    return np.asarray(gradients / (np.linalg.norm(gradients) + 1e-9))

@@ -131,6 +131,13 @@ def test_drawings_in_other_colours_are_other_pictures(colours):
     assert edit_between(*(shape(colour, background="black") for colour in colours)) is None
 
 
+def test_an_equal_capture_time_excuses_no_other_hue_or_place():
+    flat = [Image.new("RGB", (90, 60), colour) for colour in ("red", "blue")]
+    assert edit_between(*flat, same_time=True) is None
+    assert edit_between(shape("red"), shape("blue"), same_time=True) is None
+    assert edit_between(shape("red"), shape("red", left=90), same_time=True) is None
+
+
 def test_a_drawing_can_be_resized_but_its_shape_cannot_move():
     assert edit_between(shape("red"), shape("red").resize((640, 480))) == SAME_FRAME
     assert edit_between(shape("red"), shape("red", left=90)) is None
