@@ -7,6 +7,7 @@ taken back afterwards.
 """
 
 import argparse
+import os
 import statistics
 import subprocess
 import sys
@@ -15,12 +16,15 @@ import time
 from pathlib import Path
 
 from made_up_library import kept_library
+from PIL import Image
 
 from patchword_core.library import open_library
 from patchword_core.store.stores import Stores
 
 COMMAND = [sys.executable, "-c", "from patchword.cli.main import main; main()", "search"]
 REPEATS = 3
+SIDECAR = """<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/" dc:subject="{}"/></rdf:RDF>"""
 
 
 def report(title, folder, query="word0 word1 -word2", repeats=REPEATS):
@@ -53,10 +57,24 @@ def measure(folder):
     moved = (folder / first).rename(folder / "moved.jpg")
     assert "moved.jpg" in report("A photo was moved", folder, repeats=1)
     moved.rename(folder / first)
+    report("It was moved back", folder, repeats=1)
 
-    (caption := (folder / first).with_suffix(".txt")).write_text("word2")
-    assert first not in report("A caption was written", folder, repeats=1)
-    caption.unlink()
+    photo = folder / first
+    os.utime(photo)
+    report("A photo was changed", folder, repeats=1)
+    added = photo.with_name("added.jpg")
+    Image.effect_noise((40, 30), 50).save(added)
+    report("A photo was added", folder, repeats=1)
+    added.unlink()
+    report("A photo was deleted", folder, repeats=1)
+
+    for kind, suffix, layout in ("text file", ".txt", "{}"), ("sidecar", ".xmp", SIDECAR):
+        (caption := photo.with_suffix(suffix)).write_text(layout.format("word2"))
+        assert first not in report(f"A {kind} was added", folder, repeats=1)
+        caption.write_text(layout.format("word3"))
+        assert first in report(f"A {kind} was changed", folder, repeats=1)
+        caption.unlink()
+        report(f"A {kind} was deleted", folder, repeats=1)
 
     library.vocabulary()
     change = library.reword(lambda words: words.rename("word50", "word51"))

@@ -37,3 +37,9 @@ def stamp_of(path: Path | str | bytes) -> Stamp | None:
         status.st_ino % _INTEGER_RANGE,
         status.st_ctime_ns % _INTEGER_RANGE,
     )
+
+
+def version_of(path: Path | str) -> tuple[int, int, int] | None:
+    """The `version` of the file's stamp, or None if it has no stamp."""
+    stamp = stamp_of(path)
+    return stamp.version if stamp else None

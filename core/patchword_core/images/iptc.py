@@ -1,6 +1,6 @@
 """The records of an IPTC (IIM) block."""
 
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 # Each data set's values, by its record number and its own.
 Records: TypeAlias = dict[tuple[int, int], list[bytes]]
@@ -13,6 +13,7 @@ _FIRST_BINARY = 200
 
 
 def read_records(data: bytes) -> Records:
+    """The data sets of a block, as far as it is sound."""
     records: Records = {}
     position = 0
     while position + 5 <= len(data) and data[position] == 0x1C:
@@ -27,21 +28,20 @@ def read_records(data: bytes) -> Records:
     return records
 
 
-def encoding_of(records: Records) -> Literal["ascii", "utf-8", "cp1252"]:
-    """The encoding that new text must share. With "ascii", any can still be declared."""
-    if records.get(_CHARACTER_SET) == [_UTF8]:
-        return "utf-8"
-    text = b" ".join(
+def declares_utf8(records: Records) -> bool:
+    return records.get(_CHARACTER_SET) == [_UTF8]
+
+
+def text_values(records: Records) -> list[bytes]:
+    """The values of all the data sets that hold text."""
+    return [
         value
         for (record, number), values in records.items()
         if record == 2 and 0 < number < _FIRST_BINARY
         for value in values
-    )
-    if text.isascii():
-        return "ascii"
-    return "utf-8" if text.decode(errors="ignore").encode() == text else "cp1252"
+    ]
 
 
 def cut_keyword(word: str) -> str:
-    """As many whole characters as a keyword may have."""
+    """The word, cut to as many whole characters as IPTC allows a keyword."""
     return word.encode()[:KEYWORD_BYTES].decode(errors="ignore").strip()

@@ -1,82 +1,128 @@
-"""A folder's headers by row, packed, and kept in the cache for as long as nothing changes."""
+"""Every photo's `PhotoInfo` by row, packed, and kept in the cache for the files that stand."""
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
-from functools import cached_property
-from typing import Any, Self
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, repeat
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from patchword_core.arrays import Arrays, Floats, Ints
-from patchword_core.folder.captions.folder_state import FolderState, names_digest
-from patchword_core.folder.captions.photo_info import PhotoInfo, read_photo_info
+from patchword_core.folder.captions.folder_state import FolderState
+from patchword_core.folder.captions.photo_info import PhotoInfo
 from patchword_core.folder.captions.written_words import FileKeyword, written_state
+from patchword_core.formats.reading.findings import Origin
+from patchword_core.images.formats import PHOTO_SUFFIXES, suffix_of
 from patchword_core.options import CaptionOptions
 from patchword_core.progress import Progress
 from patchword_core.store.stores import Stores
 
-_BLANK = PhotoInfo()
+if TYPE_CHECKING:
+    from patchword_core.folder.captions.updating import Basis
+
+_NO_ROW = -1
 
 
 class FolderInfo:
-    """Arrays by row. A row's text stays JSON until it is asked for.
+    """The photos' infos as arrays by row. A row's words stay JSON until they are asked for.
 
     `words` are all that the captions and keywords spell. A row's entry in `fingerprints` changes
-    with whatever in its header bears on its words.
+    with whatever in its info bears on its words.
     """
 
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
         self.captured: Floats = arrays["captured"]
         self.fingerprints: Ints = arrays["fingerprints"]
-        words, problems, self.with_shapes = json.loads(arrays["about"].tobytes())
-        self.words: set[str] = set(words)
+        self._uses, problems, self.with_shapes = _from_json(arrays["about"])
+        self.words: set[str] = set(self._uses)
         self.problems: dict[int, str] = dict(problems)
 
     @classmethod
-    def of(cls, files: Sequence[str], headers: Mapping[str, PhotoInfo]) -> Self:
-        count, text, words, problems, with_shapes = len(files), bytearray(), set[str](), [], []
-        sizes, spans = np.zeros((2, count, 2), np.int64)
-        captured, fingerprints = np.full(count, np.nan), np.zeros(count, np.int64)
-        for row, file in enumerate(files if headers else ()):
-            one = headers.get(file, _BLANK)
-            sizes[row], captured[row] = one.size or 0, one.captured or np.nan
+    def of(cls, files: Sequence[str], infos: Mapping[str, PhotoInfo]) -> Self:
+        count = len(files)
+        blank = {
+            "sizes": np.zeros((count, 2), np.int64),
+            "spans": np.zeros((count, 2), np.int64),
+            "captured": np.full(count, np.nan),
+            "fingerprints": np.zeros(count, np.int64),
+            "text": _array(b""),
+            "about": _to_json([{}, [], []]),
+        }
+        return cls(blank).rearranged(files, np.arange(count), infos) if infos else cls(blank)
+
+    def rearranged(
+        self, files: Sequence[str], sources: Ints, infos: Mapping[str, PhotoInfo]
+    ) -> Self:
+        """The infos of `files`: from `infos`, or else from the row in `sources`, or else blank."""
+        new = {row: infos[file] for row, file in enumerate(files) if file in infos}
+        stays = sources != _NO_ROW
+        stays[list(new)] = False
+        arrays, places = self.of(files, {}).arrays, np.full(len(self.captured), _NO_ROW)
+        places[sources[stays]] = np.flatnonzero(stays)
+        for name in ("sizes", "spans", "captured", "fingerprints"):
+            arrays[name][stays] = self.arrays[name][sources[stays]]
+        leaving = np.flatnonzero((places == _NO_ROW) & (self.arrays["spans"][:, 1] > 0))
+        uses = Counter(self._uses) - _uses(self.at(leaving)) + _uses(new.values())
+        problems = {int(places[row]): why for row, why in self.problems.items()}
+        with_shapes = set(places[self.with_shapes].tolist())
+
+        old_text, texts = self.arrays["text"].tobytes(), [b""] * len(files)
+        worded = np.flatnonzero(arrays["spans"][:, 1])
+        for row, start, end in zip(
+            worded.tolist(), *arrays["spans"][worded].T.tolist(), strict=True
+        ):
+            texts[row] = old_text[start:end]
+        for row, one in new.items():
+            arrays["sizes"][row], arrays["captured"][row] = one.size or 0, one.captured or np.nan
             if one.caption or one.empty:
                 digest = hashlib.sha256(ascii((one.caption, one.empty)).encode()).digest()
-                fingerprints[row] = int.from_bytes(digest[:8], signed=True)
-            if any(parts := (one.caption, one.empty, one.keywords, one.shape_files)):
-                packed = json.dumps(parts, separators=(",", ":")).encode()
-                spans[row] = len(text), len(text) + len(packed)
-                text += packed
-                words.update(one.caption, (keyword.word for keyword in one.keywords))
-            problems += [(row, one.problem)] if one.problem else []
-            with_shapes += [row] if one.shape_files else []
-        about = json.dumps([sorted(words), problems, with_shapes]).encode()
-        arrays = {
-            "sizes": sizes,
-            "spans": spans,
-            "captured": captured,
-            "fingerprints": fingerprints,
-        }
-        return cls(arrays | {"text": _array(text), "about": _array(about)})
+                arrays["fingerprints"][row] = int.from_bytes(digest[:8], signed=True)
+            if any(parts := (one.caption, *one[4:])):
+                texts[row] = json.dumps(parts, separators=(",", ":")).encode()
+            if one.problem:
+                problems[row] = one.problem
+            if one.shape_files:
+                with_shapes.add(row)
+        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+        ends = lengths.cumsum() * (lengths > 0)
+        problems.pop(_NO_ROW, None)
+        return type(self)(
+            arrays
+            | {
+                "spans": np.stack([ends - lengths, ends], axis=1),
+                "text": _array(b"".join(texts)),
+                "about": _to_json(
+                    [uses, sorted(problems.items()), sorted(with_shapes - {_NO_ROW})]
+                ),
+            }
+        )
 
     def at(self, rows: Sequence[int] | Ints) -> list[PhotoInfo]:
         columns = (self.arrays[name][rows].tolist() for name in ("sizes", "spans", "captured"))
-        return list(map(self._header, np.asarray(rows).tolist(), *columns))
+        return list(map(self._info, np.asarray(rows).tolist(), *columns))
 
-    def _header(self, row: int, size: list[int], span: list[int], captured: float) -> PhotoInfo:
+    def _info(self, row: int, size: list[int], span: list[int], captured: float) -> PhotoInfo:
         own = (size[0], size[1]) if size[0] else None, self.problems.get(row)
         time = None if captured != captured else captured
         if not span[1]:
             return PhotoInfo((), *own, time)
-        caption, empty, keywords, shapes = json.loads(self.arrays["text"][slice(*span)].tobytes())
-        keywords = tuple(map(FileKeyword._make, keywords))
-        return PhotoInfo(tuple(caption), *own, time, empty, keywords, tuple(shapes))
+        caption, empty, keywords, *lists, origin = _from_json(self.arrays["text"][slice(*span)])
+        shapes, written, partial = map(tuple, lists)
+        keywords, origin = tuple(map(FileKeyword._make, keywords)), origin and Origin(*origin)
+        return PhotoInfo(
+            tuple(caption), *own, time, empty, keywords, shapes, written, partial, origin
+        )
 
 
 class InfoSource:
-    """Gives the headers of `files`, which hold `photos`, as the folder is in one state."""
+    """Gives the infos of `files`, which hold `photos`, as the folder is in one state.
+
+    The cache has one entry for a folder: the infos, the version of every file that they were read
+    from, and a seal for all else that they depend on.
+    """
 
     def __init__(
         self,
@@ -86,38 +132,118 @@ class InfoSource:
         photos: Ints,
         options: CaptionOptions | None,
     ) -> None:
-        self._stores, self._state, self._options = stores, state, options
-        self._rows, self._key = names_digest(files) + photos.tobytes(), f"headers:{state.folder}"
-        self._files = files
+        self._stores, self._state, self._options = stores, state, options or CaptionOptions()
+        self._files, self._key = list(files), f"infos:{state.folder}"
+        # Which photo a file holds matters only for finding what Patchword wrote.
+        has_written = stores.journal.writes() or stores.ledger.count_companions()
+        self._versions = state.versions.copy()
+        if has_written:
+            rows = _rows_of(state.contents.shots, self._files)
+            self._versions[: len(rows)] ^= np.append(photos, 0)[rows]
+        self._names, self._surroundings = _join(state.files), state.surroundings(self._options)
+        self._saved = stores.cache.spare_arrays("captions", self._key)
+        if self._saved and self._saved["seal"].tobytes() != self._seal(self._lists()["renamed"]):
+            self._saved = None
 
     def kept(self) -> FolderInfo | None:
-        """Those in the cache, if nothing that they depend on has changed."""
-        kept = self._stores.cache.spare_arrays("captions", self._key)
-        if kept and kept["seal"].tobytes() == self._seal(json.loads(kept["renamed"].tobytes())):
-            return FolderInfo(kept)
-        return None
+        """The infos in the cache, if nothing has changed and no read is to be tried again."""
+        saved = self._saved
+        if not saved or self._lists()["locked"] or not np.array_equal(saved["names"], self._names):
+            return None
+        is_current = np.array_equal(saved["versions"], self._versions)
+        return self._of_files(FolderInfo(saved)) if is_current else None
 
     def read(self, progress: Progress) -> FolderInfo:
-        before, folder = self._seal([]), self._state.folder
-        found, renamed = read_photo_info(
-            self._stores, folder, self._options, progress, self._scanned
-        )
-        headers = FolderInfo.of(self._files, found)
+        """The infos as they are now. Only the photos that a change bears on are read."""
+        # The readers are slow to import, and an unchanged folder needs none.
+        from patchword_core.folder.captions.updating import InfoReader
+
+        state, before, shots = self._state, self._seal([]), self._state.contents.shots
+        reader = InfoReader(self._stores, state.folder, state.contents, self._options, progress)
+        update = None
+        if saved := self._saved:
+            names, old = _split(saved["names"]), self._basis(saved)
+            rows = _rows_of(state.files, names)
+            differ = (rows == _NO_ROW) | (np.append(saved["versions"], 0)[rows] != self._versions)
+            gone = [names[row] for row in np.setdiff1d(np.arange(len(names)), rows, True)]
+            added = [state.files[row] for row in np.flatnonzero(rows == _NO_ROW)]
+            changed = {*gone, *old.locked, *(state.files[row] for row in np.flatnonzero(differ))}
+            photos_differ = any(suffix_of(file) in PHOTO_SUFFIXES for file in (*gone, *added))
+            if update := reader.update(old, changed, photos_differ=photos_differ):
+                # The photos come first among the names, and only they have rows.
+                sources = np.where(rows < len(saved["captured"]), rows, _NO_ROW)[: len(shots)]
+                info = FolderInfo(saved).rearranged(shots, sources, update.infos)
+        if update is None:
+            update = reader.read_all()
+            info = FolderInfo.of(shots, update.infos)
         # Unless keywords were written meanwhile.
         if before == self._seal([]):
-            extra = {"seal": self._seal(renamed), "renamed": json.dumps(renamed).encode()}
-            arrays = headers.arrays | {name: _array(data) for name, data in extra.items()}
-            self._stores.cache.put_spare_arrays("captions", self._key, arrays)
-        return headers
+            self._save(info, update.basis)
+        return self._of_files(info)
 
-    @cached_property
-    def _scanned(self) -> str:
-        return self._state.digest(self._options)
+    def _of_files(self, info: FolderInfo) -> FolderInfo:
+        """The infos by the rows of `files`, which may have been listed before the state was."""
+        if self._files == (shots := self._state.contents.shots):
+            return info
+        return info.rearranged(self._files, _rows_of(self._files, shots), {})
+
+    def _save(self, info: FolderInfo, basis: "Basis") -> None:
+        arrays = info.arrays | {
+            "names": self._names,
+            "versions": self._versions,
+            "seal": _array(self._seal(basis.renamed)),
+            "lists": _to_json({"locked": basis.locked, "renamed": basis.renamed}),
+            "basis": _to_json({"counts": basis.counts, "linked": basis.linked}),
+            "entries": _join(chain(basis.entries, basis.entries.values())),
+            "spellings": _join(chain(basis.spellings, basis.spellings.values())),
+        }
+        self._stores.cache.put_spare_arrays("captions", self._key, arrays)
+
+    def _basis(self, saved: Arrays) -> "Basis":
+        from patchword_core.folder.captions.updating import Basis
+
+        entries, spellings = (
+            dict(zip(texts[: len(texts) // 2], texts[len(texts) // 2 :], strict=True))
+            for texts in (_split(saved["entries"]), _split(saved["spellings"]))
+        )
+        return Basis(entries, spellings, **_from_json(saved["basis"]), **self._lists())
+
+    def _lists(self) -> Any:
+        """The parts of the saved basis that are needed even when nothing has changed."""
+        return self._saved and _from_json(self._saved["lists"])
 
     def _seal(self, renamed: Sequence[str]) -> bytes:
-        facts = self._scanned, written_state(self._stores, self._state.folder, renamed)
-        return hashlib.sha256(self._rows + ascii(facts).encode()).digest()
+        facts = self._surroundings, written_state(self._stores, self._state.folder, renamed)
+        return hashlib.sha256(ascii(facts).encode()).digest()
 
 
-def _array(data: bytes | bytearray) -> Any:
+def _uses(infos: Iterable[PhotoInfo]) -> Counter[str]:
+    """How often each word is in a caption or behind a keyword."""
+    return Counter(w for one in infos for w in (*one.caption, *(k.word for k in one.keywords)))
+
+
+def _rows_of(files: list[str], among: list[str]) -> Ints:
+    if files == among:
+        return np.arange(len(files))
+    rows = dict(zip(among, range(len(among)), strict=True))
+    return np.fromiter(map(rows.get, files, repeat(_NO_ROW)), np.int64, len(files))
+
+
+def _array(data: bytes) -> Any:
     return np.frombuffer(data, np.uint8)
+
+
+def _to_json(value: object) -> Any:
+    return _array(json.dumps(value).encode())
+
+
+def _from_json(array: Any) -> Any:
+    return json.loads(array.tobytes())
+
+
+def _join(texts: Iterable[str]) -> Any:
+    return _array("\0".join([*texts, ""]).encode(errors="surrogatepass"))
+
+
+def _split(array: Any) -> list[str]:
+    return bytes(array).decode(errors="surrogatepass").split("\0")[:-1]

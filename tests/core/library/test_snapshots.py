@@ -12,7 +12,7 @@ from PIL import Image
 
 from patchword_core.errors import PatchwordError
 from patchword_core.library import Library, open_library
-from patchword_core.library import folder_info as folder_headers
+from patchword_core.library.folder_info import InfoSource
 from patchword_core.library.index import state as index_state
 from patchword_core.library.index import teaching
 from patchword_core.library.index import word_index as index
@@ -112,7 +112,7 @@ CHANGES = {
 
 def test_an_unchanged_folder_reads_no_caption_photo_or_lesson(folder):
     expected = without_the_cache(folder)
-    with counting() as work, mock.patch.object(folder_headers, "read_photo_info", None):
+    with counting() as work, mock.patch.object(InfoSource, "read", None):
         assert answers(opened(folder)) == expected
     assert work() == (0, 0)
 

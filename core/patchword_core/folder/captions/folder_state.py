@@ -1,6 +1,5 @@
 """A folder's files and their stamps at one moment, from one look at each."""
 
-import hashlib
 import os
 from collections.abc import Sequence
 from functools import cached_property
@@ -11,72 +10,54 @@ import numpy as np
 from patchword_core.arrays import Ints
 from patchword_core.folder.captions.file_cache import reader_version
 from patchword_core.folder.listing import FolderContents
+from patchword_core.folder.stamps import stamp_of, version_of
 from patchword_core.formats.class_lists import class_lists_above
 from patchword_core.options import CaptionOptions
 from patchword_core.progress import Progress
 
 _FILES_AT_ONCE = 500
+_NO_STAMP = (0, 0, 0, 0)
 
 
 def stamp_hashes(*columns: Sequence[int | None]) -> Ints:
-    """Shaped (files, 2), from their sizes, modification times, inodes and change times.
-
-    The inode is kept apart, since some drives number their files afresh when plugged in.
-    """
+    """Each file's hash of `Stamp.version` and of its inode, from the columns of their stamps."""
     sizes, mtimes, inodes, ctimes = columns
-    times = map(hash, zip(sizes, mtimes, ctimes, strict=True))
-    return np.array([list(times), list(map(hash, inodes))], np.int64).T
+    versions = map(hash, zip(sizes, mtimes, ctimes, strict=True))
+    return np.array([list(versions), list(map(hash, inodes))], np.int64).T
 
 
 class FolderState:
+    """The files of `contents`, each stamped once, when its stamp is first needed."""
+
     def __init__(self, folder: Path, contents: FolderContents, progress: Progress) -> None:
-        self.folder, self._contents, self._progress = folder, contents, progress
+        self.folder, self.contents, self._progress = folder, contents, progress
+        # Every file, with the photos first.
+        self.files = [*contents.shots, *contents.twins, *contents.others]
 
     @cached_property
     def photo_stamps(self) -> Ints:
-        """Shaped (photos, 2), by `stamp_hashes`."""
-        return self._stamps(self._contents.shots, f"{self.folder}{os.sep}")
+        """The `stamp_hashes` of `contents.shots`, shaped (photos, 2)."""
+        return self._stamps(self.contents.shots)
 
-    def digest(self, options: CaptionOptions | None) -> str:
-        """Of all that a scan's result depends on."""
-        folder, others = self.folder, [*self._contents.others, *self._contents.twins]
-        named = _named_files(folder, options.file) if options and options.file else []
-        named += map(os.fspath, class_lists_above(folder))
-        state = hashlib.sha256(ascii((reader_version(), options)).encode())
-        for files, stamps in (
-            (self._contents.shots, self.photo_stamps),
-            (others, self._stamps(others, f"{folder}{os.sep}")),
-            (named, self._stamps(named, "")),
-        ):
-            state.update(names_digest(files) + stamps[:, 0].tobytes())
-        return state.hexdigest()
+    @cached_property
+    def versions(self) -> Ints:
+        """The hash of the version of each of `files`."""
+        rest = self._stamps(self.files[len(self.contents.shots) :])
+        return np.concatenate([self.photo_stamps[:, 0], rest[:, 0]])
 
-    def _stamps(self, files: Sequence[str], prefix: str) -> Ints:
-        stamps = np.zeros((len(files), 2), np.int64)
+    def surroundings(self, options: CaptionOptions) -> object:
+        """All that a scan's result depends on besides `files`."""
+        paths = class_lists_above(self.folder)
+        if options.file:
+            places = (Path(options.file).expanduser().absolute(), self.folder / options.file)
+            paths += (path for place in places for path in (place, *sorted(place.rglob("*"))))
+        return reader_version(), options, [(os.fspath(path), version_of(path)) for path in paths]
+
+    def _stamps(self, files: Sequence[str]) -> Ints:
+        stamps, prefix = np.zeros((len(files), 2), np.int64), f"{self.folder}{os.sep}"
         for start in range(0, len(files), _FILES_AT_ONCE):
             self._progress.checkpoint()
-            some = [_stamp(prefix + file) for file in files[start : start + _FILES_AT_ONCE]]
+            names = files[start : start + _FILES_AT_ONCE]
+            some = [stamp_of(prefix + name) or _NO_STAMP for name in names]
             stamps[start : start + len(some)] = stamp_hashes(*zip(*some, strict=True))
         return stamps
-
-
-def _stamp(path: str) -> tuple[int, int, int, int]:
-    try:
-        seen = os.stat(path)  # noqa: PTH116 - a Path costs more than the call
-    except OSError:
-        return 0, 0, 0, 0
-    return seen.st_size, seen.st_mtime_ns, seen.st_ino, seen.st_ctime_ns
-
-
-def names_digest(files: Sequence[str]) -> bytes:
-    return hashlib.sha256("\0".join(files).encode(errors="surrogatepass")).digest()
-
-
-def _named_files(folder: Path, typed: str) -> list[str]:
-    """The caption file, or the folder of them, that the user pointed to."""
-    places = (Path(typed).expanduser().absolute(), folder / typed)
-    return [
-        os.fspath(path.absolute())
-        for place in places
-        for path in (place, *sorted(place.rglob("*")))
-    ]

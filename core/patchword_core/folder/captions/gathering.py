@@ -8,15 +8,15 @@ from pathlib import Path
 
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.folder.captions.beside import (
+    companions_in,
+    known_captions,
     match_apart,
-    read_sidecar,
     read_sidecars,
     read_text_files,
 )
-from patchword_core.folder.captions.lone_lists import with_lone_lists_cut
-from patchword_core.folder.captions.precedence import pool_keywords
-from patchword_core.folder.captions.unread import name_unread_files
-from patchword_core.folder.companions import Companions, match_companions, match_sidecars
+from patchword_core.folder.captions.file_cache import FileCache
+from patchword_core.folder.captions.unread import name_locked_files, name_unread_files
+from patchword_core.folder.companions import Companions
 from patchword_core.folder.listing import FolderContents, list_folder
 from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.findings import CaptionSource, Findings
@@ -28,14 +28,17 @@ from patchword_core.formats.tables.table_files import (
     read_named_table,
     subfolder_of,
 )
+from patchword_core.formats.text.decoding import field_code_page
 from patchword_core.formats.text.languages import language_code
+from patchword_core.formats.text.separators import split_keywords
 from patchword_core.formats.text.wording import Caption, to_words
 from patchword_core.formats.xmp.embedded import description_of
 from patchword_core.formats.xmp.marks import KeywordMarks
 from patchword_core.formats.xmp.parsing import parse_xml, read_xml_bytes
-from patchword_core.formats.xmp.reading import Keywords
-from patchword_core.images.formats import suffix_of, without_suffix
+from patchword_core.formats.xmp.reading import Keywords, read_sidecar
+from patchword_core.images.formats import is_raw, suffix_of, without_suffix
 from patchword_core.options import CaptionOptions, SourceKind
+from patchword_core.phrasing import counted, some
 from patchword_core.progress import Progress
 from patchword_core.remedies import Message, Remedy
 from patchword_core.vocabulary.spelling import missing_words
@@ -50,18 +53,26 @@ _OWN_DESCRIPTIONS = "descriptions in photos and sidecars"
 
 
 class Gathering:
-    """The caption files come first, so that a fault in one shows before the photos are opened."""
+    """One scan's findings, to which each source is added in turn.
+
+    The caption files come first, so that a fault in one shows before the photos are opened.
+    `linked` are the photos whose keywords or descriptions were judged together with others'.
+    """
 
     def __init__(
         self, folder: Path, listing: FolderContents, options: CaptionOptions, progress: Progress
     ) -> None:
+        self.code_page, self.findings = field_code_page(options), Findings(notes=listing.notes)
+        options = replace(options, language=language_code(options.language))
         names = PhotoNames(folder, listing.photos)
-        self.findings = Findings(notes=listing.notes)
-        self._reading = Reading(folder, listing, names, _checked(options), self.findings, progress)
+        self.reading = Reading(folder, listing, names, options, self.findings, progress)
+        self.linked: set[str] = set()
         self._sidecars: dict[str, Keywords] = {}
+        self._unclaimed: list[str] = []
 
-    def read_files(self, open_sidecar: Callable[[Path], Keywords]) -> None:
-        reading, options = self._reading, self._reading.options
+    def read_caption_files(self, cache: FileCache) -> None:
+        """Add the tables, other programs' label files and the text files, which `cache` keeps."""
+        reading, options = self.reading, self.reading.options
         if options.file is not None:
             self._read_named(options.file)
             # Whatever its format, the named file is not one of those that lie beside the photos.
@@ -69,30 +80,47 @@ class Gathering:
                 self.findings.words[photo] = {"tables": list(chain(*by_source.values()))}
             if not options.sources:
                 return
-        reading = read_known_files(reading)
-        listing, tables = reading.listing, FoundTables(reading)
-        texts, jsons = match_companions(listing, ".txt"), match_companions(listing, ".json")
-        sidecars = match_sidecars(listing)
+        listing = reading.listing
+        texts, jsons = companions_in(listing, ".txt"), companions_in(listing, ".json")
+        known = known_captions(reading.folder, texts, cache)
+        unknown = replace(listing, others=[name for name in listing.others if name not in known])
+        left = known.union(read_known_files(replace(reading, listing=unknown)).listing.others)
+        reading = replace(reading, listing=replace(listing, others=sorted(left)))
+        texts, tables = _among(texts, left), FoundTables(reading)
         if options.reads("tables") and options.file is None:
             tables.read_clear({*texts.owners(), *jsons.owners(), *jsons.clashes})
         if options.reads("text"):
-            read_text_files(reading, texts)
+            read_text_files(reading, texts, cache)
         tables.read_doubtful()
+        self._unclaimed = sorted(left.difference(tables.known, texts.owners(), texts.clashes))
+
+    def read_sidecars(self, read: Callable[[Path], Keywords]) -> None:
+        options, sidecars = self.reading.options, companions_in(self.reading.listing, ".xmp")
         if options.reads("sidecars") or options.reads("descriptions"):
-            self._sidecars |= read_sidecars(reading, sidecars, open_sidecar)
-        if not options.sources:
-            known = tables.known.union(*(c.owners() | c.clashes for c in (texts, sidecars)))
-            name_unread_files(reading, (name for name in listing.others if name not in known))
+            self._sidecars |= read_sidecars(self.reading, sidecars, read)
+        claimed = sidecars.owners() | sidecars.clashes
+        self._unclaimed = [name for name in self._unclaimed if name not in claimed]
+
+    def name_unread_files(self) -> None:
+        """Note the files that look like labels and were not read, unless the user chose others."""
+        if not self.reading.options.sources and self.reading.options.file is None:
+            name_unread_files(self.reading, self._unclaimed)
+
+    def name_locked_files(self) -> None:
+        name_locked_files(self.reading, self._unclaimed)
 
     def add_embedded(self, embedded: Mapping[str, Keywords]) -> None:
         """Add what the photos hold, and then the sources that depend on all the others."""
-        options = self._reading.options
+        options = self.reading.options
         is_named_sidecar = suffix_of(options.file or "") == ".xmp"
         sidecars = self._sidecars if options.reads("sidecars") or is_named_sidecar else {}
         inside = embedded if options.reads("embedded") else {}
-        pooled, notes = pool_keywords(sidecars, inside)
-        for photo, words in with_lone_lists_cut(pooled, inside, self._reading).items():
+        pooled, notes = _pool_keywords(sidecars, inside)
+        for photo, words in _with_lone_lists_cut(pooled, inside, self.reading).items():
             self.findings.give(photo, "sidecars" if photo in sidecars else "embedded", words)
+        if "," in (options.separator or ""):
+            self.linked.update(photo for photo, words in pooled.items() if "," in "".join(words))
+            self.linked.update(photo for photo in inside if "," in "".join(inside[photo].words()))
         self.findings.notes += notes
         self._credit("sidecars", "XMP sidecars", sidecars)
         self._credit("embedded", "keywords in the photos", inside)
@@ -102,7 +130,7 @@ class Gathering:
         if options.reads("descriptions") or options.file is not None:
             self._add_descriptions(captioned)
         if options.reads("folders"):
-            photo_folders = {photo: photo.split("/")[:-1] for photo in self._reading.listing.photos}
+            photo_folders = {photo: photo.split("/")[:-1] for photo in self.reading.listing.photos}
             names = {
                 photo: [name for name in folders if name.lower() not in _PLAIN_FOLDERS]
                 for photo, folders in photo_folders.items()
@@ -121,7 +149,7 @@ class Gathering:
             self.findings.sources.append(CaptionSource(kind, name, photos))
 
     def _captioned(self, marks: Mapping[str, Sequence[str]]) -> set[str]:
-        """Suggestions and a part of a review, which Patchword wrote, displace no description."""
+        """The photos that need no description. Suggestions or a partial review displace none."""
         captioned = {*self.findings.words, *self.findings.empty}
         for photo in self.findings.words.keys() & marks.keys():
             marked, words = KeywordMarks.read(marks[photo]), self.findings.words[photo]
@@ -141,16 +169,19 @@ class Gathering:
         return captions
 
     def _add_descriptions(self, captioned: set[str]) -> None:
-        """Only for photos with no other words: keywords were chosen, and prose would blur them."""
+        """Add those of photos with no other words: prose would blur keywords that were chosen."""
         findings = self.findings
         for source, captions in findings.descriptions.items():
             wanted = [(photo, text) for photo, text in captions if photo not in captioned]
-            words, style = to_words(wanted, "description", self._reading, "The descriptions")
+            # Those that may be lists share their separators.
+            are_lists = self.reading.options.style == "keywords"
+            self.linked.update(photo for photo, text in wanted if are_lists or ";" in text)
+            words, style = to_words(wanted, "description", self.reading, "The descriptions")
             findings.add("descriptions", f"{source} (as {style})", words)
             captioned.update(filter(words.get, words))
 
     def _read_named(self, typed: str) -> None:
-        reading = self._reading
+        reading = self.reading
         places = (Path(typed).expanduser(), reading.folder / typed)
         path = next((place for place in places if place.exists()), None)
         if path is None:
@@ -178,9 +209,11 @@ class Gathering:
             raise PatchwordError(f"{path.name}: ", error) from error
 
     def _read_caption_folder(self, folder: Path) -> None:
-        """A file for each photo, laid out like the photos but kept apart from them."""
-        listing = FolderContents(self._reading.listing.photos, list_folder(folder).others)
-        reading = replace(self._reading, folder=folder, listing=listing)
+        """Read a file for each photo, from a folder that is kept apart from the photos."""
+        apart = list_folder(folder)
+        self.findings.problems += apart.problems
+        listing = FolderContents(self.reading.listing.photos, apart.others)
+        reading = replace(self.reading, folder=folder, listing=listing)
         reading = read_known_files(reading, are_named=True)
         for name in reading.listing.others:
             if suffix_of(name) in TABLE_SUFFIXES:
@@ -191,12 +224,84 @@ class Gathering:
         self.findings.add("sidecars", "XMP sidecars", words)
 
 
-def _checked(options: CaptionOptions) -> CaptionOptions:
-    if options.encoding:
-        try:
-            b"text".decode(options.encoding, "ignore")
-        except LookupError as error:
-            raise PatchwordError(
-                f"“{options.encoding}” is not an encoding. Try utf-8, utf-16, cp1252 or cp1250."
-            ) from error
-    return replace(options, language=language_code(options.language))
+def _among(companions: Companions, files: set[str]) -> Companions:
+    of = {photo: [file for file in own if file in files] for photo, own in companions.of.items()}
+    return Companions(of, {file: own for file, own in companions.clashes.items() if file in files})
+
+
+def _pool_keywords(
+    sidecars: Mapping[str, Keywords], embedded: Mapping[str, Keywords]
+) -> tuple[dict[str, list[str]], list[str]]:
+    """Each photo's words, and notes on the photos that hold keywords which their sidecars lack.
+
+    A manager that imported a photo's keywords records a removal only in the sidecar.
+    """
+    pooled, overruled, doubtful = {}, {}, {}
+    for photo in {**sidecars, **embedded}:
+        sidecar, inside = sidecars.get(photo, Keywords()), embedded.get(photo, Keywords())
+        # A photo's flat keywords may be the levels of a hierarchy in its sidecar.
+        words = (sidecar + inside).words()
+        if photo in sidecars and photo in embedded:
+            if _is_managed(photo, sidecar):
+                # Managers pass over some lists, whose words were never theirs to remove.
+                kept = (sidecar + Keywords(inside.unmanaged)).words()
+                overruled[photo], words = missing_words(words, kept), kept
+            doubtful[photo] = missing_words(words, sidecar.words())
+        if words:
+            pooled[photo] = words
+    notes = [
+        _note(overruled, "The sidecars are kept by a photo manager, so those count as removed."),
+        _note(doubtful, "They may have been removed on purpose, but nothing says so. They count."),
+    ]
+    return pooled, [note for note in notes if note]
+
+
+def _is_managed(photo: str, sidecar: Keywords) -> bool:
+    """Whether a manager keeps the sidecar. Adobe's do so only for a camera's own RAW files."""
+    if sidecar.managers == ("Adobe",):
+        return is_raw(photo) and suffix_of(photo) != ".dng"
+    return bool(sidecar.managers)
+
+
+def _note(extra: Mapping[str, list[str]], verdict: str) -> str | None:
+    examples = [f"“{words[0]}” in {photo}" for photo, words in extra.items() if words]
+    if not examples:
+        return None
+    return (
+        f"Keywords inside {counted(len(examples), 'photo')} are missing from the sidecars "
+        f"({some(examples, 2)}). {verdict}"
+    )
+
+
+def _with_lone_lists_cut(
+    words: Mapping[str, list[str]], embedded: Mapping[str, Keywords], reading: Reading
+) -> Mapping[str, list[str]]:
+    """The words, with a photo's only keyword cut at its commas if the separator option says so.
+
+    Such a keyword may be a whole list. It is cut in the sidecars that copy it too.
+    """
+    lone = {
+        photo: found[0]
+        for photo, keywords in embedded.items()
+        if len(found := keywords.words()) == 1 and "," in found[0]
+    }
+    lists, separator = set(lone.values()), reading.options.separator
+    if lone and separator is None:
+        reading.findings.notes.append(
+            Message(
+                f"The only keyword in {counted(len(lone), 'photo')} has a comma in it: "
+                f"“{some([*lone.values()][:1])}”. To cut such keywords, use ",
+                Remedy.SEPARATOR,
+                ' ",;".',
+            )
+        )
+    if not lone or "," not in (separator or ""):
+        return words
+    return {
+        photo: [
+            one
+            for word in found
+            for one in (split_keywords(word, ",") if word in lists else [word])
+        ]
+        for photo, found in words.items()
+    }

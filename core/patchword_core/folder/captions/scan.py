@@ -7,17 +7,21 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.folder.captions.beside import read_sidecar
 from patchword_core.folder.captions.file_cache import FileCache
 from patchword_core.folder.captions.gathering import Gathering
-from patchword_core.folder.listing import list_folder, raw_twins
+from patchword_core.folder.listing import list_folder
 from patchword_core.formats.reading.findings import CaptionSource, Findings, Origin
 from patchword_core.formats.text.wording import common_spellings
-from patchword_core.formats.xmp.embedded import with_older_fields, xmp_keywords
-from patchword_core.formats.xmp.reading import Keywords
+from patchword_core.formats.xmp.embedded import (
+    code_page_notes,
+    code_page_sample,
+    with_older_fields,
+    xmp_keywords,
+)
+from patchword_core.formats.xmp.reading import Keywords, read_sidecar
 from patchword_core.images.inspection import inspect_photo
 from patchword_core.options import BySource, CaptionOptions
 from patchword_core.outlines.geometry.outline import ShapeSource
@@ -64,7 +68,11 @@ class ScannedPhoto:
 
 @dataclass(frozen=True)
 class Scan:
-    """`unread` repeats the notes and problems about caption files that could not be used."""
+    """A folder's photo files, with their words, and what there is to say of them.
+
+    `unread` repeats the notes and problems about caption files that could not be used. `locked`
+    are the photos that the system would not hand over, and that may be readable next time.
+    """
 
     photos: tuple[ScannedPhoto, ...]
     sources: tuple[CaptionSource, ...]
@@ -75,15 +83,21 @@ class Scan:
     marks: Mapping[str, Sequence[str]] = field(default_factory=dict)
     shapes: Mapping[str, Sequence[ShapeSource]] = field(default_factory=dict, compare=False)
     unread: tuple[str, ...] = ()
+    locked: tuple[str, ...] = ()
+
+    @cached_property
+    def all_shots(self) -> dict[str, list[ScannedPhoto]]:
+        """The files of each photo: one, or a JPEG and then its RAW file, under the JPEG's name."""
+        shots = {photo.file: [photo] for photo in self.photos if not photo.twin_of}
+        for photo in self.photos:
+            if photo.twin_of:
+                shots[photo.twin_of].append(photo)
+        return shots
 
     @cached_property
     def shots(self) -> dict[str, list[ScannedPhoto]]:
-        """The readable photos by file, with a RAW file under its JPEG."""
-        shots = {photo.file: [photo] for photo in self.photos if not photo.problem}
-        for photo in self.photos:
-            if photo.file in shots and photo.twin_of in shots:
-                shots[photo.twin_of] += shots.pop(photo.file)
-        return shots
+        """Those that are readable. A pair is if its JPEG is."""
+        return {file: shot for file, shot in self.all_shots.items() if not shot[0].problem}
 
     @cached_property
     def captioned(self) -> dict[str, tuple[str, ...]]:
@@ -106,7 +120,7 @@ class Scan:
 
     @cached_property
     def unexplained_blanks(self) -> list[str]:
-        """Those whose caption files leave open what a blank means."""
+        """The blank photos whose caption files leave open what a blank means."""
         return [
             file for file in self.blank if not any(one.stated_empty for one in self.shots[file])
         ]
@@ -133,7 +147,7 @@ class Scan:
 
     @property
     def no_captions_advice(self) -> str:
-        """Someone whose labels could not be read is not told to make some."""
+        """What to do when no photo has words. If labels could not be read, that is the advice."""
         if self.unread:
             return self.unread[0]
         if self.blank:
@@ -147,7 +161,11 @@ class Scan:
         return Counter(chain(*self.captioned.values()))
 
 
-_Opened = tuple[ScannedPhoto, Keywords]
+class _Opened(NamedTuple):
+    photo: ScannedPhoto
+    keywords: Keywords = Keywords()
+    code_page_sample: str | None = None
+    is_locked: bool = False
 
 
 def scan_folder(
@@ -159,9 +177,10 @@ def scan_folder(
     check_pixels: bool = True,
     only_changed: bool = False,
 ) -> Scan:
-    """Without `check_pixels`, a photo whose header is sound passes even if it is cut short.
+    """Read a folder's photos and all their captions.
 
-    With `only_changed`, a photo or sidecar whose stamp stands is taken as an earlier scan read it.
+    Without `check_pixels`, a photo whose header is sound passes even if it is cut short. With
+    `only_changed`, a photo or sidecar that has not changed is taken as an earlier scan read it.
     """
     progress = progress or Progress()
     progress.stage("Looking for photos")
@@ -170,21 +189,54 @@ def scan_folder(
         hint = "Patchword reads JPEG, PNG, TIFF, WebP, AVIF, BMP, GIF, HEIC and camera RAW files."
         cause = next(iter(listing.passed_over), hint)
         raise PatchwordError(f"There are no photos in {folder}. {cause}")
-    gathering = Gathering(folder, listing, options or CaptionOptions(), progress)
-    photos, embedded = [], {}
-    with FileCache(stores.cache, folder, trusted=only_changed) as before:
-        gathering.read_files(partial(_open_sidecar, before))
-        progress.stage("Reading photos", len(listing.photos), "photos")
-        # Headers are parsed in Python, where more threads only get in each other's way.
-        threads = _DECODING_THREADS if check_pixels else 1
-        open_one = partial(_open, folder, before, check_pixels)
-        for photo, keywords in _open_all(open_one, listing.photos, threads, progress):
-            photos.append(photo)
-            if keywords != Keywords():
-                embedded[photo.file] = keywords
+    options = options or CaptionOptions()
+    gathering = Gathering(folder, listing, options, progress)
+    # The notes on text files are not kept with their remedies, so these are always read.
+    with FileCache(stores.cache, folder, "texts", options, trusted=False) as texts:
+        gathering.read_caption_files(texts)
+    with FileCache(stores.cache, folder, "photos", options, trusted=only_changed) as cache:
+        return finish_scan(gathering, cache, check_pixels=check_pixels, advise=True)
+
+
+def finish_scan(
+    gathering: Gathering,
+    cache: FileCache,
+    *,
+    check_pixels: bool = False,
+    advise: bool = False,
+    spellings_elsewhere: Counter[str] | None = None,
+) -> Scan:
+    """Read the sidecars and the photos, once the caption files have been read.
+
+    `advise` looks into the files that nothing has read. If only some of a folder's photos are
+    listed, `spellings_elsewhere` counts the words of the rest, which help to choose a spelling.
+    """
+    reading, findings = gathering.reading, gathering.findings
+    listing, progress = reading.listing, reading.progress
+    gathering.read_sidecars(partial(_open_sidecar, cache))
+    if advise:
+        gathering.name_unread_files()
+    progress.stage("Reading photos", len(listing.photos), "photos")
+    # Headers are parsed in Python, where more threads only get in each other's way.
+    threads = _DECODING_THREADS if check_pixels else 1
+    open_one = partial(_open, reading.folder, cache, check_pixels, gathering.code_page)
+    photos, embedded, samples, locked = [], {}, {}, []
+    for photo, keywords, sample, is_locked in _open_all(
+        open_one, listing.photos, threads, progress
+    ):
+        photos.append(photo)
+        if keywords != Keywords():
+            embedded[photo.file] = keywords
+        if sample and not reading.options.encoding:
+            samples[photo.file] = sample
+        if is_locked:
+            locked.append(photo.file)
     gathering.add_embedded(embedded)
 
-    findings = gathering.findings
+    spellings = Counter(
+        word for found in findings.words.values() for word in chain(*found.values())
+    )
+    shown = common_spellings(spellings + (spellings_elsewhere or Counter()))
     passed_over = findings.passed_over_notes()
     faults = [
         Problem(photo.file, reason)
@@ -192,14 +244,15 @@ def scan_folder(
         if (reason := photo.problem or photo.caption_problem)
     ]
     return Scan(
-        photos=_with_words(photos, findings),
+        photos=_with_words(photos, findings, listing.twins, shown),
         sources=tuple(findings.sources),
-        notes=(*findings.notes, *passed_over),
+        notes=(*findings.notes, *code_page_notes(samples, gathering.code_page), *passed_over),
         problems=(*listing.problems, *faults, *findings.problems),
-        blank_is_empty=bool(options and options.blank_is_empty),
+        blank_is_empty=reading.options.blank_is_empty,
         marks=gathering.marks(embedded),
         shapes=findings.shapes,
         unread=(*(Message(f"{p.file}: ", p.reason) for p in findings.problems), *passed_over),
+        locked=tuple(locked),
     )
 
 
@@ -222,30 +275,36 @@ def _open_all(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _open(folder: Path, before: FileCache, check_pixels: bool, file: str) -> _Opened:
+def _open(folder: Path, cache: FileCache, check_pixels: bool, code_page: str, file: str) -> _Opened:
     path = folder / file
     try:
-        width, height, captured, caption_problem, *lists = before.recall(
-            path, partial(_inspect, path, check_pixels)
+        width, height, captured, caption_problem, sample, *lists = cache.recall(
+            path, partial(_inspect, path, check_pixels, code_page)
         )
     except UnreadableFile as error:
-        return ScannedPhoto(file, None, None, problem=str(error)), Keywords()
+        # A decoder's OSError has no number. The system's has.
+        cause = error.__cause__
+        is_locked = isinstance(cause, MemoryError) or bool(getattr(cause, "errno", None))
+        return _Opened(ScannedPhoto(file, None, None, problem=str(error)), is_locked=is_locked)
     photo = ScannedPhoto(file, width, height, caption_problem=caption_problem, captured=captured)
-    return photo, _keywords(lists)
+    return _Opened(photo, _keywords(lists), sample)
 
 
-def _open_sidecar(before: FileCache, path: Path) -> Keywords:
-    return _keywords(before.recall(path, lambda: _lists(read_sidecar(path))))
+def _open_sidecar(cache: FileCache, path: Path) -> Keywords:
+    return _keywords(cache.recall(path, lambda: _lists(read_sidecar(path))))
 
 
-def _inspect(path: Path, check_pixels: bool) -> list[Any]:
+def _inspect(path: Path, check_pixels: bool, code_page: str) -> list[Any]:
     seen, problem = inspect_photo(path, check_pixels), None
     try:
         xmp = xmp_keywords(seen.metadata)
     except UnreadableFile as error:
         xmp, problem = Keywords(), f"Its XMP keywords cannot be read. {error}"
-    lists = _lists(with_older_fields(xmp, seen.metadata))
-    return [seen.width, seen.height, seen.metadata.captured, problem, *lists]
+    found = with_older_fields(xmp, seen.metadata, code_page)
+    # Copies of what XMP holds are dropped, and need no check.
+    older = {*found.flat, *found.descriptions}.difference(xmp.flat, xmp.descriptions)
+    sample = None if "".join(older).isascii() else code_page_sample(seen.metadata, code_page)
+    return [seen.width, seen.height, seen.metadata.captured, problem, sample, *_lists(found)]
 
 
 def _lists(keywords: Keywords) -> list[Any]:
@@ -256,11 +315,12 @@ def _keywords(lists: list[Any]) -> Keywords:
     return Keywords(*map(tuple, lists))
 
 
-def _with_words(photos: Sequence[ScannedPhoto], findings: Findings) -> tuple[ScannedPhoto, ...]:
-    shown = common_spellings(
-        word for found in findings.words.values() for words in found.values() for word in words
-    )
-    twins = raw_twins([photo.file for photo in photos])
+def _with_words(
+    photos: Sequence[ScannedPhoto],
+    findings: Findings,
+    twins: Mapping[str, str],
+    shown: Mapping[str, str],
+) -> tuple[ScannedPhoto, ...]:
     described = {*findings.words, *twins, *findings.spoiled, *findings.listed, *findings.origins}
 
     def spelled(by_source: BySource) -> BySource:

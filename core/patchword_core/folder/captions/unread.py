@@ -10,7 +10,7 @@ from patchword_core.errors import UnreadableFile
 from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.findings import Findings
 from patchword_core.formats.reading.label_file import LabelFile
-from patchword_core.formats.tables.table_files import read_named_table
+from patchword_core.formats.tables.table_files import TABLE_SUFFIXES, read_named_table
 from patchword_core.formats.yolo import labels_outside
 from patchword_core.images.formats import PHOTO_SUFFIXES, suffix_of, without_suffix
 from patchword_core.remedies import Message, Remedy
@@ -38,12 +38,26 @@ _UNKNOWN = (
 )
 
 
+def name_locked_files(reading: Reading, files: Iterable[str]) -> None:
+    """Note the files that may hold labels, and that no reader could open to find out."""
+    for name in files:
+        try:
+            if suffix_of(name) in (_TEXT_SUFFIXES | TABLE_SUFFIXES) - {".xmp"}:
+                _ = LabelFile(reading.folder / name, name, reading.options).head
+        except UnreadableFile as error:
+            reading.findings.pass_over(name, str(error))
+
+
 def name_unread_files(reading: Reading, files: Iterable[str]) -> None:
+    """Note each file that looks like labels, with the reason why it was not read."""
     for name in files:
         reading.progress.checkpoint()
-        with suppress(UnreadableFile):
-            if reason := _reason(LabelFile(reading.folder / name, name, reading.options), reading):
-                reading.findings.pass_over(name, reason)
+        try:
+            reason = _reason(LabelFile(reading.folder / name, name, reading.options), reading)
+        except UnreadableFile as error:
+            reason = str(error)
+        if reason:
+            reading.findings.pass_over(name, reason)
     if not reading.findings.words and (folder := labels_outside(reading.folder)):
         reading.findings.pass_over(
             str(folder),
@@ -84,7 +98,7 @@ def _reason(file: LabelFile, reading: Reading) -> str | None:
 
 
 def _speaks_of_photos(file: LabelFile, reading: Reading) -> bool:
-    """A bare list of photos, such as a data set's train.txt, says nothing about them."""
+    """Whether it says something of photos. A bare list, such as a train.txt, does not."""
     lines = (line for line in file.head.splitlines() if not _is_bare_name(line.strip(), reading))
     names = (found[0] for line in lines for found in _PHOTO_NAME.finditer(line))
     return any(reading.names.candidates(posixpath.basename(name)) for name in names)
@@ -95,7 +109,7 @@ def _is_bare_name(line: str, reading: Reading) -> bool:
 
 
 def _is_a_table(file: LabelFile, reading: Reading) -> bool:
-    """Tried out, so that the advice is sure to give words."""
+    """Whether reading it as a table gives words, so that the advice is sure to work."""
     trial = replace(reading, findings=Findings())
     with suppress(UnreadableFile):
         read_named_table(file.path, trial)

@@ -6,7 +6,6 @@ Those are not a caption. The journal knows of this computer's writes, and a file
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -39,8 +38,9 @@ class FileKeyword(NamedTuple):
 
 @dataclass(frozen=True)
 class WrittenWords:
-    """Keys of all the words written, and of the keywords that were only suggestions at the time.
+    """What Patchword wrote for one file.
 
+    `words` are the keys of all of it, and `guesses` of what was only suggested at the time.
     `exports` holds the accepted words of each source that is an unedited export. `partial` and
     `stands_for` are as in `KeywordMarks`, by key.
     """
@@ -51,6 +51,16 @@ class WrittenWords:
     partial: set[str] = field(default_factory=set)
     stands_for: dict[str, str] = field(default_factory=dict)
     marked_as_renamed: list[str] = field(default_factory=list)
+
+    @classmethod
+    def pooled(cls, several: Sequence["WrittenWords"]) -> "WrittenWords":
+        """What was written for any of these files. An export stays with its own file."""
+        pooled = cls()
+        for one in several:
+            pooled.add(one.words, one.guesses)
+            pooled.partial.update(one.partial)
+            pooled.stands_for.update(one.stands_for)
+        return pooled
 
     def add(self, words: Iterable[str], guesses: Iterable[str] = ()) -> None:
         self.words.update(map(word_key, words))
@@ -63,7 +73,7 @@ class WrittenWords:
             yield FileKeyword(text, word, key in self.guesses, key in self.partial)
 
     def without_guesses(self, by_source: BySource) -> tuple[str, ...]:
-        """Source by source, since a guess may well be in a real caption too."""
+        """The words less the guesses, source by source: a guess may be in a real caption too."""
         own: list[str] = []
         for kind, words in by_source.items():
             if kind in _KEYWORDS and (self.guesses or self.stands_for):
@@ -80,11 +90,8 @@ def read_written_words(
     marks: Mapping[str, Sequence[str]],
     progress: Progress,
 ) -> defaultdict[str, WrittenWords]:
-    search = _Search(stores, folder, captions, progress)
-    search.add_keywords()
-    search.add_marks(marks)
-    search.add_exports()
-    return search.found
+    """What Patchword wrote for each of the files that have captions or marks."""
+    return WrittenSearch(stores, folder, captions, progress).run(marks)
 
 
 def written_state(stores: Stores, folder: Path, renamed: Sequence[str]) -> object:
@@ -107,30 +114,50 @@ def written_state(stores: Stores, folder: Path, renamed: Sequence[str]) -> objec
     return writes, gone, chosen, stores.ledger.count_companions()
 
 
-class _Search:
+class WrittenSearch:
+    """Looks in the journal, the marks and the list of exports for what was written.
+
+    Afterwards, `linked` are the files whose answer depends on other files or bears on theirs, and
+    `locked` those whose export could not be opened.
+    """
+
     def __init__(
-        self, stores: Stores, folder: Path, captions: Mapping[str, BySource], progress: Progress
+        self,
+        stores: Stores,
+        folder: Path,
+        captions: Mapping[str, BySource],
+        progress: Progress,
+        listing: FolderContents | None = None,
     ) -> None:
         self._folder, self._captions, self._progress = folder.resolve(), captions, progress
-        self._stores = stores
+        self._stores, self._listing = stores, listing
         self.found: defaultdict[str, WrittenWords] = defaultdict(WrittenWords)
+        self.linked: set[str] = set()
+        self.locked: set[str] = set()
 
-    def add_keywords(self) -> None:
-        """By path, or by photo where the one that was written to is no longer at its path."""
+    def run(self, marks: Mapping[str, Sequence[str]]) -> defaultdict[str, WrittenWords]:
+        self._add_keywords()
+        self._add_marks(marks)
+        self._add_exports()
+        return self.found
+
+    def _add_keywords(self) -> None:
+        """Add the journal's words by path, or by photo where that is no longer at its path."""
         root = f"{self._folder.as_posix().rstrip('/')}/"
-        moved: defaultdict[str, WrittenWords] = defaultdict(WrittenWords)
         for path, digest, words, guesses in self._stores.journal.written():
             file = path.removeprefix(root)
             if file in self._captions and not (guesses and self._is_elsewhere(digest, file)):
                 self.found[file].add(words, guesses)
             elif digest and (path.startswith(root) or not os.path.lexists(path)):
-                moved[digest].add(words, guesses)
-        for file, digest in self._digests.items() if moved else ():
-            # A copy that was made before the write is the same photo, but has none of the keywords.
-            if digest in moved and any(kind in self._captions[file] for kind in _KEYWORDS):
-                self.found[file].add(moved[digest].words, moved[digest].guesses)
+                self.linked.add(file)
+                for other in self._files_by_digest.get(digest, ()):
+                    if os.path.lexists(path):
+                        self.linked.add(other)
+                    # A copy from before the write is the same photo, but has none of the keywords.
+                    if any(kind in self._captions[other] for kind in _KEYWORDS):
+                        self.found[other].add(words, guesses)
 
-    def add_marks(self, marks: Mapping[str, Sequence[str]]) -> None:
+    def _add_marks(self, marks: Mapping[str, Sequence[str]]) -> None:
         for file, items in marks.items():
             read, found = KeywordMarks.read(items), self.found[file]
             found.add(read.suggested, read.suggested)
@@ -142,12 +169,15 @@ class _Search:
                 if word_key(keyword) in self._chosen:
                     found.stands_for[word_key(keyword)] = word
 
-    def add_exports(self) -> None:
-        """An exported file that someone has changed since is theirs, and all its words count."""
+    def _add_exports(self) -> None:
+        """Add the unedited exports. One that someone has changed is theirs, with all its words."""
         ledger = self._stores.ledger
         for kind, suffix in _EXPORTS.items() if ledger.count_companions() else ():
             files = [file for file, by_source in self._captions.items() if kind in by_source]
-            beside = match_companions(self._listing, suffix).of if files else {}
+            if not files:
+                continue
+            self._listing = self._listing or list_folder(self._folder, self._progress)
+            beside = match_companions(self._listing, suffix).of
             for file in files:
                 if export := self._export(ledger, file, beside.get(file, [])):
                     accepted = [word for word in export.words if word not in export.guesses]
@@ -156,16 +186,17 @@ class _Search:
 
     def _export(self, ledger: ExportLedger, file: str, beside: list[str]) -> Companion | None:
         self._progress.checkpoint()
-        with suppress(OSError):
-            paths, photo = [self._folder / name for name in beside], self._digests.get(file, "")
+        paths, photo = [self._folder / name for name in beside], self._digests.get(file, "")
+        try:
             exports = [ledger.companion(photo, path, file_digest(path)) for path in paths]
-            if exports and all(exports):
-                return exports[0]
-        return None
+        except OSError:
+            self.locked.add(file)
+            return None
+        return exports[0] if exports and all(exports) else None
 
     def _is_elsewhere(self, digest: str, file: str) -> bool:
-        """Renumbering gives a photo's name to another."""
-        return self._digests.get(file) != digest and digest in self._present
+        """Whether the photo now has another name and another has this one, as after renumbering."""
+        return self._digests.get(file) != digest and digest in self._files_by_digest
 
     @cached_property
     def _chosen(self) -> set[str]:
@@ -173,15 +204,14 @@ class _Search:
             return chosen_words(db)
 
     @cached_property
-    def _present(self) -> set[str]:
-        return set(self._digests.values())
+    def _files_by_digest(self) -> dict[str, list[str]]:
+        files = defaultdict(list)
+        for file, digest in self._digests.items():
+            files[digest].append(file)
+        return files
 
     @cached_property
     def _digests(self) -> dict[str, str]:
         return Recogniser(self._stores.catalog, self._folder).digests(
             list(self._captions), self._progress
         )
-
-    @cached_property
-    def _listing(self) -> FolderContents:
-        return list_folder(self._folder, self._progress)

@@ -10,9 +10,10 @@ from typing import Any
 
 from PIL.ExifTags import Base
 
+from patchword_core.formats.text.decoding import field_text
 from patchword_core.formats.xmp.writing import Packet
 from patchword_core.images import iptc
-from patchword_core.images.older_text import older_text, stored_text
+from patchword_core.images.older_text import stored_text
 
 _TAKEN, _CHANGED = "photoshop:DateCreated", "xmp:ModifyDate"
 # This one is not written back, so it can keep the zone.
@@ -28,10 +29,10 @@ _ZONE = re.compile(r"(?:Z|[+-]\d\d:\d\d)$")
 
 
 def add_dates(packet: Packet, records: iptc.Records, tags: Mapping[int, Any]) -> None:
-    """Fill in those that XMP lacks, and keep the camera's time from being moved or blurred."""
+    """Add the dates that XMP lacks, and keep the camera's time from being moved or blurred."""
     for name, (exif_tags, data_sets) in _DATES.items():
-        camera = _from_exif(*(older_text(stored_text(tags.get(tag))) for tag in exif_tags))
-        press = _from_iptc([older_text(records.get((2, n), [b""])[0]) for n in data_sets])
+        camera = _from_exif(*(_ascii(tags.get(tag)) for tag in exif_tags))
+        press = _from_iptc([_ascii(records.get((2, n), [b""])[0]) for n in data_sets])
         own = packet.text(name)
         # Where EXIF and IPTC differ, either would overwrite the other.
         if not own and (not camera or not press or camera[:10] == press[:10]):
@@ -41,9 +42,13 @@ def add_dates(packet: Packet, records: iptc.Records, tags: Mapping[int, Any]) ->
         if own:
             packet.assign(name, [max(_ZONE.sub("", own), camera[:19], key=len)])
         if name == _TAKEN and not packet.text(_TAKEN_WITH_ZONE):
-            offset = older_text(stored_text(tags.get(Base.OffsetTimeOriginal)))
+            offset = _ascii(tags.get(Base.OffsetTimeOriginal))
             zone = _ZONE.search(own) or _ZONE.match(offset)
             packet.assign(_TAKEN_WITH_ZONE, [camera + (zone[0] if zone else "")])
+
+
+def _ascii(value: object) -> str:
+    return field_text(stored_text(value), "ascii")
 
 
 def _from_exif(moment: str, fraction: str) -> str:

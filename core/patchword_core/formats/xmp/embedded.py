@@ -1,18 +1,20 @@
 """Keywords and descriptions inside a photo: XMP, IPTC and EXIF."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from PIL import ExifTags
+from PIL.ExifTags import Base
 
+from patchword_core.formats.text.decoding import encoding_doubt, field_encoding, field_text
 from patchword_core.formats.xmp.parsing import parse_xml, trimmed
 from patchword_core.formats.xmp.reading import Keywords, read_keywords
 from patchword_core.formats.xmp.text_lists import SEMICOLONS
 from patchword_core.images import iptc
 from patchword_core.images.metadata import Metadata
-from patchword_core.images.older_text import older_text, windows_text
+from patchword_core.phrasing import some
 from patchword_core.vocabulary.spelling import missing_words
 
+_CAMERA_TAGS = (Base.Make, Base.Model)
 _HAS_WORDS = re.compile(rb"[sS]ubject|TagsList|:description|ns\.acdsee\.com")
 # No space follows the comma of a list that a program joined. "1,000 islands" is no list.
 _TIGHT_LIST = re.compile(r"(?<!\d),(?=\S)|,(?=[^\s\d])")
@@ -31,7 +33,7 @@ _PROGRAM_TEXT = re.compile(
 
 
 def xmp_keywords(metadata: Metadata) -> Keywords:
-    """Raises `UnreadableFile` for a packet that has keywords and cannot be parsed."""
+    """The keywords in a photo's XMP. Raises `UnreadableFile` if a packet with some is damaged."""
     found = Keywords()
     for packet in metadata.xmp:
         if _HAS_WORDS.search(packet):
@@ -39,21 +41,19 @@ def xmp_keywords(metadata: Metadata) -> Keywords:
     return found
 
 
-def with_older_fields(xmp: Keywords, metadata: Metadata) -> Keywords:
-    """Add what IPTC and EXIF hold, leaving out their spoiled copies of the XMP keywords."""
+def with_older_fields(xmp: Keywords, metadata: Metadata, code_page: str) -> Keywords:
+    """`xmp` with what IPTC and EXIF hold, less their spoiled copies of its keywords."""
     if not metadata.iptc and not metadata.exif:
         return xmp
     records = iptc.read_records(metadata.iptc)
-    copies = {copy for word in xmp.flat for copy in spoiled_copies(word)}
-    stored = [older_text(data) for data in records.get(iptc.KEYWORD, ()) if data not in copies]
+    copies = {copy for word in xmp.flat for copy in spoiled_copies(word, code_page)}
+    keywords = (data for data in records.get(iptc.KEYWORD, ()) if data not in copies)
+    stored = [field_text(data, code_page) for data in keywords]
     flat = list(unjoined(stored, xmp.flat))
     windows = missing_words(unjoined(windows_keywords(metadata), xmp.flat), [*xmp.flat, *flat])
-    descriptions = [*map(older_text, records.get(iptc.CAPTION, ()))]
-    descriptions.append(older_text(metadata.exif.get(ExifTags.Base.ImageDescription, b"")))
-    descriptions.append(windows_text(metadata.exif.get(ExifTags.Base.XPComment, b"")))
-    make, model = (
-        older_text(metadata.exif.get(tag, b"")) for tag in (ExifTags.Base.Make, ExifTags.Base.Model)
-    )
+    descriptions = [field_text(data, code_page) for data in _descriptions(records, metadata)]
+    descriptions.append(windows_text(metadata.exif.get(Base.XPComment, b"")))
+    make, model = (field_text(metadata.exif.get(tag, b""), code_page) for tag in _CAMERA_TAGS)
     camera = {"", make, model, f"{make} {model}"}
     return Keywords(
         (*xmp.flat, *filter(None, flat), *windows),
@@ -64,8 +64,24 @@ def with_older_fields(xmp: Keywords, metadata: Metadata) -> Keywords:
     )
 
 
+def code_page_sample(metadata: Metadata, code_page: str) -> str | None:
+    """The first of a photo's IPTC and EXIF texts that had to be read in the code page, if any."""
+    records = iptc.read_records(metadata.iptc)
+    for data in (*records.get(iptc.KEYWORD, ()), *_descriptions(records, metadata)):
+        text = field_text(data, code_page)
+        if not text.isascii() and field_encoding(data, code_page) == code_page:
+            return text
+    return None
+
+
+def code_page_notes(samples: Mapping[str, str], code_page: str) -> list[str]:
+    """The note, if any, that asks the user to check the photos' `code_page_sample`."""
+    subject = f"The IPTC or EXIF text in {some(list(samples))}"
+    return [encoding_doubt(subject, text, code_page) for text in list(samples.values())[:1]]
+
+
 def unjoined(older: Sequence[str], xmp: Sequence[str]) -> Iterator[str]:
-    """IPTC's or EXIF's keywords. Some programs write the whole list as one keyword."""
+    """IPTC's or EXIF's keywords, cut apart where a program has joined the list into one."""
     for text in older:
         pieces = pieces_of(text)
         if len(pieces) < 2 or not missing_words([text], xmp):
@@ -87,7 +103,12 @@ def pieces_of(text: str) -> list[str]:
 
 
 def windows_keywords(metadata: Metadata) -> list[str]:
-    return SEMICOLONS.split(windows_text(metadata.exif.get(ExifTags.Base.XPKeywords, b""))) or []
+    return SEMICOLONS.split(windows_text(metadata.exif.get(Base.XPKeywords, b""))) or []
+
+
+def windows_text(data: bytes) -> str:
+    """The text of an EXIF field that Windows Explorer writes, which is always UTF-16."""
+    return data.decode("utf-16-le", "ignore").partition("\0")[0].strip()
 
 
 def description_of(keywords: Keywords) -> str | None:
@@ -95,15 +116,19 @@ def description_of(keywords: Keywords) -> str | None:
     return next((text for text in keywords.descriptions if not _is_boilerplate(text)), None)
 
 
+def spoiled_copies(word: str, code_page: str = "cp1252") -> set[bytes]:
+    """What programs store in IPTC for a keyword: cut short, encoded twice, or with "?" in it."""
+    cut = iptc.cut_keyword(word)
+    encodings = ("utf-8", "cp1252", code_page)
+    forms = {text.encode(name, "replace") for text in (word, cut) for name in encodings}
+    forms.add(word.encode().decode("latin-1").encode())
+    return forms | {form[: iptc.KEYWORD_BYTES] for form in forms}
+
+
+def _descriptions(records: iptc.Records, metadata: Metadata) -> list[bytes]:
+    return [*records.get(iptc.CAPTION, ()), metadata.exif.get(Base.ImageDescription, b"")]
+
+
 def _is_boilerplate(text: str) -> bool:
     words = re.findall(r"[^\W\d_]+", text.lower())
     return _CAMERA_WORDS.issuperset(words) or _PROGRAM_TEXT.match(text) is not None
-
-
-def spoiled_copies(word: str) -> set[bytes]:
-    """The keyword cut to IPTC's length, encoded twice, or with "?" for what Latin-1 lacks."""
-    encoded = word.encode()
-    forms = (encoded, encoded.decode("latin-1").encode(), word.encode("cp1252", "replace"))
-    cut = iptc.cut_keyword(word)
-    cuts = (cut.encode(), cut.encode("cp1252", "replace"))
-    return {*forms, *cuts, *(form[: iptc.KEYWORD_BYTES] for form in forms)}

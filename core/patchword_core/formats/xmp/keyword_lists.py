@@ -93,8 +93,11 @@ def items_to_add(
         else:
             continue
         items = filter(None, map(kind.item, wanted))
-        # Other programs leave a slash within a name as it is.
         known = {word_key(item) for item in present or ()}
+        if name == IPTC:
+            # A code page takes fewer bytes than UTF-8, so a keyword may be there uncut.
+            known.update(word_key(iptc.cut_keyword(item)) for item in present or ())
+        # Other programs leave a slash within a name as it is.
         lacking = (item for item in items if word_key(item.replace("\\", "/")) not in known)
         if missing := missing_words(lacking, known):
             additions[name] = missing

@@ -2,16 +2,20 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from patchword_core.formats.text.decoding import field_text
 from patchword_core.formats.xmp.embedded import pieces_of, spoiled_copies
 from patchword_core.formats.xmp.keyword_lists import EXIF, IPTC, LISTS, MARKS, KeywordLists
 from patchword_core.formats.xmp.reading import DIGIKAM_ROOT
-from patchword_core.images.older_text import older_text
 from patchword_core.vocabulary.hierarchy import leaf, levels, lineage
 from patchword_core.vocabulary.spelling import word_key
 
 
 def items_of_going(
-    lists: KeywordLists, going: Sequence[str], staying: Sequence[str], coming: Sequence[str]
+    lists: KeywordLists,
+    going: Sequence[str],
+    staying: Sequence[str],
+    coming: Sequence[str],
+    code_page: str,
 ) -> dict[str, list[str]]:
     """The items that only the `going` keywords account for.
 
@@ -20,8 +24,8 @@ def items_of_going(
     """
     removals = {}
     for name in lists.keys() - {MARKS} if going else ():
-        kept = set(map(word_key, _forms(name, staying)))
-        unwanted = set(map(word_key, _forms(name, going))) - kept
+        kept = set(map(word_key, _forms(name, staying, code_page)))
+        unwanted = set(map(word_key, _forms(name, going, code_page))) - kept
         if name in (IPTC, EXIF):
             others = set(map(word_key, lists[name])) - kept
             unwanted |= {item for item in others if _joins_any(item, unwanted, kept)}
@@ -43,20 +47,20 @@ def items_set_free(removed: KeywordLists, staying: Sequence[str]) -> Iterator[tu
 
 
 def _joins_any(item: str, unwanted: Collection[str], kept: Collection[str]) -> bool:
-    """IPTC's length may have cut the last piece short."""
+    """Whether a joined item holds an unwanted keyword. IPTC may have cut its last piece short."""
     *whole, last = pieces_of(item) or [""]
     is_last = last not in kept and any(key.startswith(last) for key in unwanted)
     return bool(whole) and (is_last or any(piece in unwanted for piece in whole))
 
 
-def _forms(name: str, words: Iterable[str]) -> Iterator[str]:
+def _forms(name: str, words: Iterable[str], code_page: str) -> Iterator[str]:
     """Every item that some program makes of the words in this list."""
     for word in words:
         for part in map(leaf, lineage(word)) if _is_flat(name) else [word]:
             item = LISTS[name].item(part)
             yield from (word, item, item.replace("\\", "/"), DIGIKAM_ROOT + item)
             if name == IPTC:
-                yield from map(older_text, spoiled_copies(part))
+                yield from (field_text(data, code_page) for data in spoiled_copies(part, code_page))
 
 
 def _is_flat(name: str) -> bool:

@@ -4,16 +4,19 @@ These are the fields that people edit. Programs take a camera's settings from th
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from numbers import Real
 from typing import Any, NamedTuple
 
 from PIL.ExifTags import GPS, Base
 
+from patchword_core.formats.text.decoding import field_text
+from patchword_core.formats.xmp.embedded import windows_text
 from patchword_core.formats.xmp.writing import Container
 from patchword_core.images import iptc
 from patchword_core.images.exif_tags import ExifDirectories
-from patchword_core.images.older_text import older_text, stored_text, windows_text
+from patchword_core.images.older_text import stored_text
 from patchword_core.vocabulary.spelling import UNWRITABLE
 
 
@@ -61,24 +64,26 @@ _WINDOWS: dict[int, tuple[str, Container]] = {
 }
 
 
-def older_properties(records: iptc.Records, exif: ExifDirectories) -> Iterator[Property]:
-    """Where a property comes twice, the first is the one that photo managers show."""
-    found = (*_from_iptc(records), *_from_exif(exif), *_place(exif.gps))
+def older_properties(
+    records: iptc.Records, exif: ExifDirectories, code_page: str
+) -> Iterator[Property]:
+    """The fields that have a value. Of two with one name, photo managers show the first."""
+    read = partial(field_text, code_page=code_page)
+    found = [
+        Property(name, [*map(read, records.get((2, number), ()))], container)
+        for number, (name, container) in _IPTC.items()
+    ]
+    found += (*_from_exif(exif, read), *_place(exif.gps))
     for name, values, container in found:
         if texts := [text for value in values if (text := UNWRITABLE.sub("", value).strip())]:
             yield Property(name, texts, container)
 
 
-def _from_iptc(records: iptc.Records) -> Iterator[Property]:
-    for number, (name, container) in _IPTC.items():
-        yield Property(name, [*map(older_text, records.get((2, number), ()))], container)
-
-
-def _from_exif(exif: ExifDirectories) -> Iterator[Property]:
+def _from_exif(exif: ExifDirectories, read: Callable[[bytes], str]) -> Iterator[Property]:
     tags = exif.main
-    comment = _comment(stored_text(tags.get(Base.UserComment)))
+    comment = _comment(stored_text(tags.get(Base.UserComment)), read)
     yield Property("exif:UserComment", [comment], "Alt")
-    for fields, decode in ((_EXIF, older_text), (_WINDOWS, windows_text)):
+    for fields, decode in ((_EXIF, read), (_WINDOWS, windows_text)):
         for tag, (name, container) in fields.items():
             yield Property(name, [decode(stored_text(tags.get(tag)))], container)
     # darktable shows the comment as the caption. Cameras also keep binary data in it.
@@ -109,10 +114,11 @@ def _angle(parts: Any, side: str, sides: str) -> str:
     return f"{int(whole)},{minutes:.8f}{sides[sides.index(side[:1] or '?')]}"
 
 
-def _comment(data: bytes) -> str:
-    """Eight bytes name the encoding. Writers differ in byte order, which Latin letters betray."""
+def _comment(data: bytes, read: Callable[[bytes], str]) -> str:
+    """The text of EXIF's UserComment, whose first eight bytes name its encoding."""
     encoding, text = data[:8], data[8:]
     if encoding != b"UNICODE\0":
-        return older_text(text)
+        return read(text)
+    # Writers differ in byte order, which Latin letters betray.
     is_big_endian = text[:2] == b"\xfe\xff" or text[::2].count(0) > text[1::2].count(0)
     return text.decode("utf-16-be" if is_big_endian else "utf-16-le", "ignore").strip("\ufeff\0")

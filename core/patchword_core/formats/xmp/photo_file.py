@@ -8,6 +8,8 @@ import numpy as np
 
 from patchword_core.digests import file_digest
 from patchword_core.errors import UnreadableFile
+from patchword_core.folder.stamps import version_of
+from patchword_core.formats.text.decoding import field_encoding
 from patchword_core.formats.xmp.exiftool import ExifTool
 from patchword_core.formats.xmp.keyword_lists import IPTC, LISTS, KeywordLists, edited
 from patchword_core.formats.xmp.photo_metadata import PhotoMetadata
@@ -20,53 +22,52 @@ from patchword_core.images.loading import load_image
 # BMP has no place for keywords, and programs expect a camera's own RAW file to have a sidecar.
 _EMBEDDABLE = PHOTO_SUFFIXES - RAW_SUFFIXES - {".bmp"} | {".dng"}
 _COMPARED_SIDE = 256
+# Where ExifTool's "Latin", which is cp1252, differs from Latin-1.
+_LATIN = {byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(128, 160)}
 
 
 def holds_keywords(file: str) -> bool:
+    """Whether keywords can be embedded in a file of this kind."""
     return suffix_of(file) in _EMBEDDABLE
 
 
-class PhotoFile:
-    """An edit goes to a copy, which replaces the photo only once it has been checked.
+class PhotoFile(PhotoMetadata):
+    """An open photo. An edit goes to a copy, which replaces it only once it has been checked.
 
     Reading needs no ExifTool. A tool has room for one edited copy at a time.
     """
 
-    def __init__(self, path: Path, tool: ExifTool) -> None:
-        self._path, self._tool = path, tool
-        self._stamp = _stamp(path)
-        self._metadata = PhotoMetadata(path)
-        self._copy = tool.file.with_suffix(path.suffix)
-
-    def lists(self) -> KeywordLists:
-        return self._metadata.lists()
-
-    def words(self) -> list[str]:
-        return self._metadata.words()
-
-    def fixed_words(self) -> list[str]:
-        return self._metadata.fixed_words()
+    def __init__(self, path: Path, tool: ExifTool, code_page: str) -> None:
+        self._version = version_of(path)
+        super().__init__(path, code_page)
+        self._tool, self._copy = tool, tool.file.with_suffix(path.suffix)
+        # The encoding that new IPTC text must share. With "ascii", any can still be declared.
+        found = field_encoding(b" ".join(iptc.text_values(self.iptc)) + b" ", code_page)
+        self._encoding = "utf-8" if iptc.declares_utf8(self.iptc) else found
 
     def storable(self, items: KeywordLists) -> KeywordLists:
-        """Without the items that the encoding of the photo's IPTC has no letters for."""
-        if IPTC not in items or iptc.encoding_of(self._metadata.iptc) != "cp1252":
+        """The items, less those that the code page of the photo's IPTC has no letters for."""
+        if IPTC not in items or self._encoding != self.code_page:
             return items
-        latin = [text for text in items[IPTC] if _is_latin(text)]
-        return {name: texts for name, texts in {**items, IPTC: latin}.items() if texts}
+        page = self.code_page
+        fitting = [text for text in items[IPTC] if text.encode(page, "ignore").decode(page) == text]
+        return {name: texts for name, texts in {**items, IPTC: fitting}.items() if texts}
 
     def edit(self, added: KeywordLists, removed: KeywordLists) -> None:
-        shutil.copyfile(self._path, self._tool.file)
+        shutil.copyfile(self.path, self._tool.file)
         lists = self.lists()
         wanted = {
             name: edited(lists.get(name, ()), added.get(name, ()), removed.get(name, ()))
             for name in {*added, *removed}
         }
+        if self._encoding == self.code_page:
+            added, removed = self._in_code_page(added), self._in_code_page(removed)
         changes = [*_assignments(added, removed, wanted)]
         if IPTC in wanted:
             changes += self._iptc_options(wanted)
-        if not self._metadata.packets:
+        if not self.packets:
             # Once a photo has any XMP, darktable no longer takes its stars from EXIF.
-            stars = read_exif_tags(self._path).stars
+            stars = read_exif_tags(self.path).stars
             changes += [] if stars is None else [f"-XMP-xmp:Rating={stars}"]
         self._tool.write(changes)
         self._tool.file.replace(self._copy)
@@ -79,15 +80,25 @@ class PhotoFile:
         return self._copy.stat().st_size
 
     def save(self) -> None:
-        with rewriting(self._path, keep_dates=True) as stream, self._copy.open("rb") as copy:
+        with rewriting(self.path, keep_dates=True) as stream, self._copy.open("rb") as copy:
             shutil.copyfileobj(copy, stream)
-            if _stamp(self._path) != self._stamp:
+            if version_of(self.path) != self._version:
                 raise UnreadableFile("Another program is changing it. Try again.")
 
+    def _in_code_page(self, items: KeywordLists) -> KeywordLists:
+        """The items, with each of IPTC's spelled as the "Latin" letters of its stored bytes.
+
+        ExifTool knows only some code pages, and in this way writes any.
+        """
+        stored = {text: data for data, text in self.iptc_keywords().items()}
+        encoded = (
+            stored.get(t) or t.encode(self.code_page, "replace") for t in items.get(IPTC, ())
+        )
+        return {**items, IPTC: [data.decode("latin-1").translate(_LATIN) for data in encoded]}
+
     def _iptc_options(self, wanted: KeywordLists) -> Iterator[str]:
-        encoding = iptc.encoding_of(self._metadata.iptc)
-        yield from ("-charset", f"iptc={'Latin' if encoding == 'cp1252' else 'UTF8'}")
-        if encoding == "ascii" and not "".join(wanted[IPTC]).isascii():
+        yield from ("-charset", f"iptc={'Latin' if self._encoding == self.code_page else 'UTF8'}")
+        if self._encoding == "ascii" and not "".join(wanted[IPTC]).isascii():
             yield "-IPTC:CodedCharacterSet=UTF8"
         # A stale digest tells readers that IPTC is newer than XMP, which must stay true.
         digests = self._tool.run("-s3", "-IPTCDigest", "-CurrentIPTCDigest").split()
@@ -95,11 +106,11 @@ class PhotoFile:
             yield "-Photoshop:IPTCDigest=new"
 
     def _check(self, wanted: KeywordLists) -> None:
-        found = PhotoMetadata(self._copy).lists()
+        found = PhotoMetadata(self._copy, self.code_page).lists()
         for name, items in wanted.items():
             if set(found.get(name, ())) - {""} != set(items) - {""}:
                 raise UnreadableFile(f"ExifTool could not change its {name} as asked.")
-        before, after = (load_image(path, _COMPARED_SIDE) for path in (self._path, self._copy))
+        before, after = (load_image(path, _COMPARED_SIDE) for path in (self.path, self._copy))
         if not np.array_equal(before.pixels, after.pixels):
             raise UnreadableFile("ExifTool would have changed the pixels.")
 
@@ -115,14 +126,5 @@ def _assignments(added: KeywordLists, removed: KeywordLists, wanted: KeywordList
 
 
 def _escaped(text: str) -> str:
-    """As character references, a word cannot end its line and begin an option."""
+    """The text as character references, so that it cannot end its line and begin an option."""
     return "".join(f"&#{ord(letter)};" for letter in text)
-
-
-def _is_latin(text: str) -> bool:
-    return text.encode("cp1252", "ignore").decode("cp1252") == text
-
-
-def _stamp(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_size, status.st_mtime_ns

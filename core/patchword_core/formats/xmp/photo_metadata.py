@@ -4,21 +4,29 @@ from contextlib import suppress
 from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.formats.xmp.embedded import windows_keywords, with_older_fields, xmp_keywords
+from patchword_core.formats.text.decoding import field_text
+from patchword_core.formats.xmp.embedded import (
+    code_page_sample,
+    windows_keywords,
+    with_older_fields,
+    xmp_keywords,
+)
 from patchword_core.formats.xmp.keyword_lists import EXIF, IPTC, KeywordLists
 from patchword_core.formats.xmp.parsing import trimmed
 from patchword_core.formats.xmp.writing import NotXmp, Packet
 from patchword_core.images import iptc
 from patchword_core.images.formats import HEIC_SUFFIXES, suffix_of
 from patchword_core.images.inspection import inspect_photo
-from patchword_core.images.older_text import older_text
 
 
 class PhotoMetadata:
-    """`packets` has the main XMP packet first. Raises UnreadableFile if one is damaged."""
+    """A photo's metadata. `packets` has the main XMP packet first.
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    Raises `UnreadableFile` if a packet is damaged. `code_page` is for text that is not UTF-8.
+    """
+
+    def __init__(self, path: Path, code_page: str) -> None:
+        self.path, self.code_page = path, code_page
         self._blocks = inspect_photo(path).metadata
         self.iptc = iptc.read_records(self._blocks.iptc)
         self.packets: list[Packet] = []
@@ -30,12 +38,18 @@ class PhotoMetadata:
             raise UnreadableFile(f"The photo's own XMP cannot be read. {error}") from error
 
     def words(self) -> list[str]:
-        return with_older_fields(xmp_keywords(self._blocks), self._blocks).words()
+        return with_older_fields(xmp_keywords(self._blocks), self._blocks, self.code_page).words()
+
+    def code_page_sample(self) -> str | None:
+        return code_page_sample(self._blocks, self.code_page)
+
+    def iptc_keywords(self) -> dict[bytes, str]:
+        """IPTC's keywords, by their stored bytes."""
+        return {data: field_text(data, self.code_page) for data in self.iptc.get(iptc.KEYWORD, ())}
 
     def fixed_words(self) -> list[str]:
         """The keywords in a list that cannot be changed."""
-        stored = () if IPTC in self.lists() else self.iptc.get(iptc.KEYWORD, ())
-        return list(map(older_text, stored))
+        return [] if IPTC in self.lists() else list(self.iptc_keywords().values())
 
     def lists(self) -> KeywordLists:
         """The lists that can be changed. ExifTool cannot write the IPTC in a HEIC file."""
@@ -44,7 +58,7 @@ class PhotoMetadata:
             for name, items in packet.lists().items():
                 lists.setdefault(name, []).extend(items)
         if self.iptc and suffix_of(self.path.name) not in HEIC_SUFFIXES:
-            lists[IPTC] = [*map(older_text, self.iptc.get(iptc.KEYWORD, ()))]
+            lists[IPTC] = list(self.iptc_keywords().values())
         if windows := windows_keywords(self._blocks):
             lists[EXIF] = windows
         return lists

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import add
+from pathlib import Path
 from typing import Self
 
 from lxml import etree
 
-from patchword_core.formats.xmp.parsing import LANGUAGE, qualified
+from patchword_core.formats.xmp.parsing import LANGUAGE, parse_xml, qualified, read_xml_bytes
 from patchword_core.formats.xmp.text_lists import CATEGORIES
 from patchword_core.images.formats import PHOTO_SUFFIXES
 from patchword_core.vocabulary.hierarchy import is_nested, levels
@@ -59,6 +60,11 @@ class Keywords:
             word for word in self.flat if not is_nested(word) and word_key(word) not in repeats
         ]
         return missing_words(kept)
+
+
+def read_sidecar(path: Path) -> Keywords:
+    data = read_xml_bytes(path)
+    return read_keywords(parse_xml(data)) if data.strip() else Keywords()
 
 
 def read_keywords(tree: etree._ElementTree) -> Keywords:

@@ -5,7 +5,6 @@ the photo whatever the sidecar lacks.
 """
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from PIL import ExifTags
 
@@ -27,14 +26,13 @@ _FIRST_RELEASES_MARK = b'x:xmptk="Patchword"'
 _DEVELOPING = (qualified("crs:"), qualified("darktable:"))
 
 
-def seeded_packet(photos: Sequence[Path]) -> Packet:
+def seeded_packet(photos: Sequence[PhotoMetadata]) -> Packet:
     """A sidecar that hides nothing in `photos`: one photo, or a RAW+JPEG pair."""
     packet, words = Packet(EMPTY_PACKET), []
-    for number, path in enumerate(sorted(photos, key=lambda path: not is_raw(path.name))):
-        photo = PhotoMetadata(path)
+    for number, photo in enumerate(sorted(photos, key=lambda one: not is_raw(one.path.name))):
         _copy_xmp(photo, packet, with_developing=number == 0)
-        exif = read_exif_tags(path)
-        for name, values, container in older_properties(photo.iptc, exif):
+        exif = read_exif_tags(photo.path)
+        for name, values, container in older_properties(photo.iptc, exif, photo.code_page):
             if not packet.text(name):
                 packet.assign(name, values, container)
         add_dates(packet, photo.iptc, exif.main)
@@ -64,7 +62,7 @@ def is_keywords_only(data: bytes) -> bool:
 
 
 def _copy_xmp(photo: PhotoMetadata, packet: Packet, *, with_developing: bool) -> None:
-    """A JPEG's settings for developing must not reach the RAW file that shares its sidecar."""
+    """Copy a photo's XMP. A JPEG's settings for developing must not reach its RAW file."""
     for number, source in enumerate(photo.packets):
         tags = {
             tag

@@ -13,24 +13,25 @@ from patchword_core.formats.xmp.photo_metadata import PhotoMetadata
 from patchword_core.formats.xmp.reading import read_keywords
 from patchword_core.formats.xmp.rewriting import rewriting
 from patchword_core.formats.xmp.seeding import add_words, is_keywords_only, seeded_packet
-from patchword_core.formats.xmp.writing import EMPTY_PACKET, Packet
+from patchword_core.formats.xmp.writing import Packet
 
 
 class SidecarFile:
-    """`before` is what the file held when it was opened; None if there was no file.
+    """An open sidecar. `before` is what it held when it was opened, or None if it was missing.
 
     A sidecar that is missing or empty starts with all that `photos` hold.
     """
 
-    def __init__(self, path: Path, photos: Sequence[Path] = ()) -> None:
-        self._path, self._photos = path, photos
+    def __init__(self, path: Path, photos: Sequence[Path], code_page: str) -> None:
+        self._path, self._photos, self._code_page = path, photos, code_page
+        self._opened: list[PhotoMetadata] = []
         self.before = self._read()
 
     @cached_property
     def _packet(self) -> Packet:
-        """Parsed on first use: putting an earlier file back needs only the bytes."""
+        """The contents, parsed on first use: putting an earlier file back needs only the bytes."""
         if not (self.before and self.before.strip()):
-            return seeded_packet(self._photos) if self._photos else Packet(EMPTY_PACKET)
+            return seeded_packet([*map(self._open, self._photos)])
         packet = Packet(self.before)
         self._repeat_embedded_keywords(packet)
         return packet
@@ -46,6 +47,10 @@ class SidecarFile:
     def words(self) -> list[str]:
         return read_keywords(self._packet.tree).words()
 
+    def code_page_sample(self) -> str | None:
+        """Some text that was read in the code page, from a photo that has filled the sidecar."""
+        return next(filter(None, (photo.code_page_sample() for photo in self._opened)), None)
+
     def storable(self, items: KeywordLists) -> KeywordLists:
         return items
 
@@ -53,7 +58,7 @@ class SidecarFile:
         """Add the photos' metadata to a sidecar of keywords only. False if it hides nothing."""
         if not is_keywords_only(self.before or b""):
             return False
-        packet = seeded_packet(self._photos)
+        packet = seeded_packet([*map(self._open, self._photos)])
         add_words(packet, self.words())
         same_words = set(read_keywords(packet.tree).words()) == set(self.words())
         if same_words and packet.properties() <= self._packet.properties():
@@ -73,7 +78,7 @@ class SidecarFile:
         self.replace_with(self._packet.to_bytes())
 
     def replace_with(self, data: bytes | None) -> None:
-        """None deletes the file."""
+        """Write these bytes as the file, or delete it for None."""
         if data is None:
             self._check_unchanged()
             self._path.unlink()
@@ -84,11 +89,18 @@ class SidecarFile:
             self._check_unchanged()
 
     def _repeat_embedded_keywords(self, packet: Packet) -> None:
-        """A first list would hide them. In a manager's sidecar, no list means that they went."""
+        """Copy the photos' keywords into a sidecar that has none, as a first list would hide them.
+
+        In a manager's sidecar, no list means that they were removed.
+        """
         keywords = read_keywords(packet.tree)
         for photo in () if keywords.words() or keywords.managers else self._photos:
             with suppress(UnreadableFile):
-                add_words(packet, PhotoMetadata(photo).words())
+                add_words(packet, self._open(photo).words())
+
+    def _open(self, photo: Path) -> PhotoMetadata:
+        self._opened.append(PhotoMetadata(photo, self._code_page))
+        return self._opened[-1]
 
     def _check_unchanged(self) -> None:
         if self._read() != self.before:

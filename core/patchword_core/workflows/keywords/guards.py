@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.folder.listing import library_around
+from patchword_core.options import CaptionOptions
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.store.stores import Stores
@@ -17,7 +18,7 @@ from patchword_core.store.stores import Stores
 
 @contextmanager
 def taking_turns(stores: Stores, progress: Progress) -> Iterator[None]:
-    """One write or undo at a time, among all windows and commands."""
+    """Hold the lock that allows one write or undo at a time, among all windows and commands."""
     lock = FileLock(stores.places.data / "keywords.lock")
     while not lock.is_locked:
         try:
@@ -32,7 +33,7 @@ def taking_turns(stores: Stores, progress: Progress) -> Iterator[None]:
 
 @contextmanager
 def listing_failure(target: str, problems: list[Problem]) -> Iterator[None]:
-    """One file's failure does not stop the others."""
+    """Add a file's failure to `problems`, so that it does not stop the others."""
     try:
         yield
     except (UnreadableFile, OSError) as error:
@@ -44,8 +45,13 @@ def listing_failure(target: str, problems: list[Problem]) -> Iterator[None]:
         problems.append(Problem(target, f"It cannot be written: {error.__cause__.strerror}."))
 
 
+def caption_options(stores: Stores, folder: Path) -> CaptionOptions:
+    """The options with which the folder's captions are read, and so its IPTC is written."""
+    return stores.settings.caption_options(folder) or CaptionOptions()
+
+
 def real_path(folder: Path, target: str) -> Path:
-    """Renaming a new file into place would otherwise replace a link, and not what it leads to."""
+    """The path that a target leads to. Renaming a file onto a link would replace the link."""
     path = Path(os.path.realpath(folder / target))
     if (folder / target).is_symlink() and not path.parent.is_dir():
         raise UnreadableFile("The link leads nowhere. Check that its drive is in.")
@@ -61,7 +67,7 @@ def check_not_in_library(folder: Path) -> None:
 
 
 def check_writable(path: Path, *, is_photo: bool) -> None:
-    """A rename pays no heed to the mark with which people protect a file, nor to its links."""
+    """Raise `UnreadableFile` for a protected or linked file, since a rename would replace it."""
     if library := library_around(path):
         raise UnreadableFile(f"It leads into {library.name}, which is another program's library.")
     with suppress(FileNotFoundError):

@@ -5,8 +5,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.formats.xmp.parsing import read_xml_bytes
-from patchword_core.formats.xmp.seeding import is_keywords_only
 from patchword_core.formats.xmp.sidecar_file import SidecarFile
 from patchword_core.progress import Progress
 from patchword_core.store.keyword_journal import KeywordJournal
@@ -15,32 +13,32 @@ _SIDECARS_TRIED = 20
 
 
 def incomplete_sidecars(
-    folder: Path, sidecars: Mapping[str, Sequence[str]], progress: Progress
+    folder: Path, sidecars: Mapping[str, Sequence[str]], code_page: str, progress: Progress
 ) -> list[str]:
-    """Among `sidecars`, each with its photos. Told by content, so that moved ones are found too."""
+    """The incomplete ones among `sidecars`, told by content so that moved ones are found too."""
     found = []
     for sidecar, photos in sidecars.items():
         progress.checkpoint()
-        if _is_incomplete(folder / sidecar, [folder / photo for photo in photos]):
+        if _is_incomplete(folder / sidecar, [folder / photo for photo in photos], code_page):
             found.append(sidecar)
     return found
 
 
-def other_folders_to_complete(journal: KeywordJournal, folder: Path) -> list[Path]:
+def other_folders_to_complete(journal: KeywordJournal, folder: Path, code_page: str) -> list[Path]:
     """The folders outside this one where the journal knows of such sidecars."""
     found = (
         place
         for write, place in journal.writes()
         if not place.is_relative_to(folder)
         and any(
-            _is_incomplete(place / sidecar, [place / photo])
+            _is_incomplete(place / sidecar, [place / photo], code_page)
             for sidecar, photo in journal.unseeded_sidecars(write, _SIDECARS_TRIED)
         )
     )
     return list(dict.fromkeys(found))
 
 
-def _is_incomplete(sidecar: Path, photos: Sequence[Path]) -> bool:
+def _is_incomplete(sidecar: Path, photos: Sequence[Path], code_page: str) -> bool:
     with suppress(UnreadableFile):
-        return is_keywords_only(read_xml_bytes(sidecar)) and SidecarFile(sidecar, photos).complete()
+        return SidecarFile(sidecar, photos, code_page).complete()
     return False

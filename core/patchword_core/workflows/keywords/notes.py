@@ -11,6 +11,7 @@ from patchword_core.phrasing import counted, some
 from patchword_core.remedies import Message, Remedy
 from patchword_core.vocabulary.hierarchy import leaf
 from patchword_core.workflows.keywords.records import KeywordChange
+from patchword_core.workflows.keywords.targets import Destinations
 
 NO_WORDS = (
     "No photo here has a word to write. Annotate the folder, and accept some words or include the "
@@ -25,7 +26,7 @@ class WordWarnings:
         self._words: dict[str, dict[str, None]] = {}
 
     def check(self, words: Iterable[str], lists: KeywordLists, left_out: Sequence[str]) -> None:
-        """`lists` are the file's own. `left_out` are the items that its IPTC cannot store."""
+        """Note the words' troubles in a file with these `lists`, whose IPTC lacks `left_out`."""
         for word in words:
             name, cut = leaf(word), iptc.cut_keyword(leaf(word))
             warnings = {
@@ -84,17 +85,25 @@ class Leftovers:
             )
 
 
-def notes_on_places(options: KeywordOptions, changes: Sequence[KeywordChange]) -> list[str]:
-    sidecars = [change for change in changes if change.target != change.file and change.words]
-    if options.embed:
-        sidecars = [change for change in sidecars if not holds_keywords(change.file)]
+def notes_on_places(
+    options: KeywordOptions, changes: Sequence[KeywordChange], destinations: Destinations
+) -> list[str]:
+    """Notes on the words that went where the user's program may not look."""
+    # Each sidecar that gains words, with each photo file that depends on it for them.
+    sidecars = [
+        (change.target, file)
+        for change in changes
+        if change.target != change.file and change.words
+        for file in destinations.owners(change.target, change.file)
+        if not destinations.embeds(file)
+    ]
     for_lightroom = sidecars if options.style == "lightroom" else []
     notes = {
         "Lightroom reads sidecars only for RAW files. For JPEG, TIFF, PNG and DNG, embed the "
-        "keywords in the photos.": any(holds_keywords(change.file) for change in for_lightroom),
+        "keywords in the photos.": any(holds_keywords(file) for _, file in for_lightroom),
         "Some words went to sidecars that were there already, named like photo.raw.xmp. "
         "Lightroom does not read those.": any(
-            change.target.lower() == f"{change.file}.xmp".lower() for change in for_lightroom
+            sidecar.lower() == f"{file}.xmp".lower() for sidecar, file in for_lightroom
         ),
         "RAW and BMP files are never changed: their words go to sidecars.": options.embed
         and sidecars,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from patchword_core.folder.captions.written_words import FileKeyword
 from patchword_core.folder.companions import match_sidecars
-from patchword_core.folder.listing import FolderContents, raw_twins
+from patchword_core.folder.listing import FolderContents
 from patchword_core.formats.xmp.marks import respellings
 from patchword_core.formats.xmp.photo_file import holds_keywords
 from patchword_core.images.formats import without_suffix
@@ -86,7 +86,7 @@ class Target:
         return Outdated(names)
 
     def may_change(self, *, sync: bool) -> bool:
-        """Judged without opening the file."""
+        """Whether a write could change the file, judged without opening it."""
         return bool(
             self.words
             or (sync and self.rejected)
@@ -123,7 +123,10 @@ def find_targets(
 
 
 def _words_to_write(view: PhotoView, options: KeywordOptions) -> tuple[list[str], list[str]]:
-    """A caption's words are not chosen as keywords; but they stand in for the same suggestions."""
+    """The accepted and the suggested words to write.
+
+    A caption's words are not chosen as keywords, but they stand in for the same suggestions.
+    """
     if not options.suggested:
         return [each.word for each in view.words if each.decided], []
     words = [
@@ -144,8 +147,8 @@ class Destinations:
         self._options = options
         existing = match_sidecars(listing)
         self._existing, self.sidecars = existing.of, existing.owners()
-        twins = raw_twins(listing.photos)
-        self._twins = twins | {jpeg: raw for raw, jpeg in twins.items()}
+        self._twins = listing.twins
+        self._raws = {jpeg: raw for raw, jpeg in listing.twins.items()}
         # A new sidecar must be one that a later scan gives to this photo and no other.
         # Most drives take names that differ in letter case for one file.
         folded = [photo.lower() for photo in listing.photos]
@@ -153,18 +156,19 @@ class Destinations:
         self._clashes = match_sidecars(FolderContents(folded, new)).clashes
 
     def of(self, photo: str) -> list[str]:
-        """Programs read a sidecar in place of its photo, so it gets embedded words too."""
-        existing = self._existing.get(photo, [])
-        if self._options.embed and holds_keywords(photo):
-            return [photo, *existing]
-        new = self._new_name(photo)
-        return list(existing or ([] if new.lower() in self._clashes else [new]))
+        """The files that take a photo's words: for a RAW+JPEG pair, those of both its files."""
+        return list(dict.fromkeys(name for file in self._files(photo) for name in self._of(file)))
 
     def owners(self, name: str, photo: str) -> list[str]:
-        """The photos that a file of `photo`'s belongs to."""
-        twin = self._twins.get(photo)
-        is_shared = twin is not None and name == self._new_name(twin)
-        return self.sidecars.get(name) or ([photo, twin] if twin and is_shared else [photo])
+        """Those of a photo's files that one of its destinations belongs to."""
+        if name == photo:
+            return [photo]
+        files = self._files(photo)
+        return self.sidecars.get(name) or [file for file in files if name == self._new_name(file)]
+
+    def embeds(self, file: str) -> bool:
+        """Whether words go into the file itself. The RAW file of a pair is never changed."""
+        return self._options.embed and holds_keywords(file) and file not in self._twins
 
     def clash(self, photo: str) -> str:
         name = self._new_name(photo)
@@ -173,6 +177,18 @@ class Destinations:
             if self._options.style == "lightroom"
             else "Rename one of them."
         )
+
+    def _files(self, photo: str) -> list[str]:
+        """A photo's files. A RAW file is first, as its new sidecar is filled from the JPEG too."""
+        return [self._raws[photo], photo] if photo in self._raws else [photo]
+
+    def _of(self, file: str) -> list[str]:
+        existing = self._existing.get(file, [])
+        if self.embeds(file):
+            # Programs read a sidecar in place of its photo, so it gets embedded words too.
+            return [file, *existing]
+        new = self._new_name(file)
+        return existing or ([] if new.lower() in self._clashes else [new])
 
     def _new_name(self, photo: str) -> str:
         return f"{without_suffix(photo) if self._options.style == 'lightroom' else photo}.xmp"

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.folder.recogniser import Recogniser
+from patchword_core.formats.text.decoding import field_code_page
 from patchword_core.formats.xmp.exiftool import ExifTool
 from patchword_core.formats.xmp.keyword_lists import items_to_remove
 from patchword_core.formats.xmp.photo_file import PhotoFile
@@ -39,10 +40,10 @@ def plan_undo(stores: Stores, folder: Path) -> KeywordReport:
 def undo_keywords(
     stores: Stores, folder: Path, progress: Progress | None = None, *, skip_missing: bool = False
 ) -> KeywordReport:
-    """A file that fails stays in the journal, for the next undo to try again.
+    """Take back the folder's last write.
 
-    So does one that cannot be found, unless `skip_missing` gives it up. Its suggestions stay
-    suggestions even then.
+    A file that fails stays in the journal, for the next undo to try again. So does one that cannot
+    be found, unless `skip_missing` gives it up. Its suggestions stay suggestions even then.
     """
     progress = progress or Progress()
     folder, journal = folder.resolve(), stores.journal
@@ -77,7 +78,10 @@ class _Undo:
     ) -> None:
         self._journal, self._write, self._tool = stores.journal, write, tool
         self._recogniser = Recogniser(stores.catalog, folder)
-        self._whereabouts = Whereabouts(self._journal, write, self._recogniser, progress)
+        self._code_page = field_code_page(guards.caption_options(stores, folder))
+        self._whereabouts = Whereabouts(
+            self._journal, write, self._recogniser, self._code_page, progress
+        )
         self._guessed: dict[str, tuple[str, Sequence[str]]] = {}
         self.changes: list[KeywordChange] = []
         self.problems: list[Problem] = []
@@ -87,7 +91,7 @@ class _Undo:
         with guards.listing_failure(entry.target, self.problems):
             names = self._whereabouts.of(entry)
             now = replace(entry, file=names[0], target=names[1]) if names else None
-            if now and _take_back(now, self._recogniser, self._tool):
+            if now and _take_back(now, self._recogniser, self._tool, self._code_page):
                 self.changes.append(_change(now))
             # A copy from before the write has none of its words, and proves nothing.
             elif not now or now.file != entry.file:
@@ -100,7 +104,7 @@ class _Undo:
                 self._journal.forget(self._write, entry.target)
 
     def forget_guesses(self) -> list[str]:
-        """But for those that a manager has copied between photo and sidecar. Notes say which."""
+        """Forget the guesses that are gone. Returns notes on those that a manager has copied."""
         left = []
         for target, (photo, guesses) in self._guessed.items():
             with suppress(UnreadableFile):
@@ -115,11 +119,12 @@ class _Undo:
         return [note] if left else []
 
 
-def _take_back(entry: JournalEntry, recogniser: Recogniser, tool: ExifTool) -> bool:
+def _take_back(entry: JournalEntry, recogniser: Recogniser, tool: ExifTool, code_page: str) -> bool:
+    """Undo one entry, and return whether that changed its file."""
     path = guards.real_path(recogniser.folder, entry.target)
     if not path.exists():
         return False
-    file = PhotoFile(path, tool) if entry.embedded else SidecarFile(path)
+    file = PhotoFile(path, tool, code_page) if entry.embedded else SidecarFile(path, (), code_page)
     if isinstance(file, SidecarFile) and is_as_written(entry, path):
         guards.check_writable(path, is_photo=False)
         file.replace_with(entry.before)

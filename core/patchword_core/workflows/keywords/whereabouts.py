@@ -7,11 +7,12 @@ from itertools import islice
 from pathlib import Path
 
 from patchword_core.digests import file_digest
-from patchword_core.folder.captions.beside import read_sidecar
 from patchword_core.folder.companions import match_sidecars
 from patchword_core.folder.listing import FolderContents, list_folder
 from patchword_core.folder.recogniser import Recogniser
 from patchword_core.formats.xmp.photo_metadata import PhotoMetadata
+from patchword_core.formats.xmp.reading import read_sidecar
+from patchword_core.images.formats import without_suffix
 from patchword_core.images.inspection import inspect_photo
 from patchword_core.progress import Progress
 from patchword_core.store.catalog import photos
@@ -25,7 +26,7 @@ _FILES_COMPARED = 20
 
 
 def last_write(stores: Stores, folder: Path) -> int | None:
-    """This folder's, even if it was made when the folder had another name."""
+    """The folder's last write, even if it was made when the folder had another name."""
     for write, place in stores.journal.writes():
         entries = list(islice(stores.journal.entries(write), _FILES_COMPARED))
         if entries and place.is_dir() and place.samefile(folder):
@@ -37,7 +38,7 @@ def last_write(stores: Stores, folder: Path) -> int | None:
 
 
 def _have_left(stores: Stores, place: Path, entries: Sequence[JournalEntry]) -> bool:
-    """Otherwise the files that were found are copies. A new folder may have the old one's name."""
+    """Whether the photos have left the place of the write, which a new folder may have taken."""
     if not place.is_dir():
         return True
     files = [entry.file for entry in entries if (place / entry.file).exists()]
@@ -57,8 +58,14 @@ class Whereabouts:
     """Where the files of one write are now. The folder is listed only if need be."""
 
     def __init__(
-        self, journal: KeywordJournal, write: int, recogniser: Recogniser, progress: Progress
+        self,
+        journal: KeywordJournal,
+        write: int,
+        recogniser: Recogniser,
+        code_page: str,
+        progress: Progress,
     ) -> None:
+        self._code_page = code_page
         self._folder, self._recogniser, self._progress = recogniser.folder, recogniser, progress
         # A copy of a photo that the same write changed has an entry of its own.
         self._claimed = {
@@ -82,6 +89,9 @@ class Whereabouts:
         ]
         # Among copies of the photo, only the bytes tell which one was written to.
         exact = [pair for pair in found if is_as_written(entry, self._folder / pair[1])]
+        # A photo may have several sidecars, which keep their endings when it is renamed.
+        ending = entry.target.removeprefix(without_suffix(entry.file))
+        found = [pair for pair in found if pair[1] == without_suffix(pair[0]) + ending] or found
         if exact or len(found) == 1:
             return (exact or found)[0]
         if is_there:
@@ -92,13 +102,13 @@ class Whereabouts:
         return self._in_place(entry) if stayed else None
 
     def keywords_of(self, photo: str) -> list[str]:
-        """All that are in a photo and its sidecars now."""
+        """The keywords that are in a photo and its sidecars now."""
         paths = [self._folder / name for name in self._sidecars.get(photo, ())]
         words = [word for path in paths if path.exists() for word in read_sidecar(path).words()]
-        return words + PhotoMetadata(self._folder / photo).words()
+        return words + PhotoMetadata(self._folder / photo, self._code_page).words()
 
     def _was_edited_in_place(self, entry: JournalEntry, digest: str) -> bool:
-        """Or else another photo has its name, as cameras reuse names, and its own keywords."""
+        """Whether the file is still that photo. Cameras reuse names, so it may be another."""
         if is_as_written(entry, self._folder / entry.target):
             return True
         (photo,) = self._recogniser.known([entry.file], self._progress)
@@ -114,7 +124,7 @@ class Whereabouts:
         return bool(words) and not missing_words(words, self.keywords_of(entry.file))
 
     def _in_place(self, entry: JournalEntry) -> tuple[str, str]:
-        """A sidecar may have been given the other style of name."""
+        """The photo and the changed file, which may now have the other style of sidecar name."""
         if not (self._folder / entry.target).exists():
             for target in self._targets(entry, entry.file):
                 if is_as_written(entry, self._folder / target):
@@ -134,7 +144,11 @@ class Whereabouts:
 
     @cached_property
     def _sidecars(self) -> dict[str, list[str]]:
-        return match_sidecars(self._listing).of
+        """Each photo's sidecars. The JPEG of a pair has its RAW file's too."""
+        sidecars = match_sidecars(self._listing).of
+        for raw, jpeg in self._listing.twins.items():
+            sidecars[jpeg] = list(dict.fromkeys(sidecars.get(jpeg, []) + sidecars.get(raw, [])))
+        return sidecars
 
     @cached_property
     def _files_by_digest(self) -> dict[str, list[str]]:

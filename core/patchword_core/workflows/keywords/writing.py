@@ -7,6 +7,8 @@ from pathlib import Path
 
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.folder.recogniser import Recogniser
+from patchword_core.formats.text.decoding import field_code_page
+from patchword_core.formats.xmp.embedded import code_page_notes
 from patchword_core.formats.xmp.exiftool import INSTALL_ADVICE, ExifTool, find_exiftool
 from patchword_core.formats.xmp.keyword_lists import (
     IPTC,
@@ -76,7 +78,7 @@ def write_keywords(
     files: Sequence[str] | None = None,
     progress: Progress | None = None,
 ) -> KeywordReport:
-    """Every file is read afresh, so that another program's latest edit is kept."""
+    """Write the folder's words. Every file is read afresh, to keep other programs' latest edits."""
     progress = progress or Progress()
     with guards.taking_turns(stores, progress):
         write = _Writer(stores, folder.resolve()).write
@@ -99,7 +101,9 @@ def _go_through(
     folder, listing = library.folder, library.contents
     destinations = Destinations(listing, options)
     targets, problems = find_targets(library, destinations, options, files, progress)
-    incomplete = set(incomplete_sidecars(folder, destinations.sidecars, progress))
+    captions = guards.caption_options(stores, folder)
+    code_page = field_code_page(captions)
+    incomplete = set(incomplete_sidecars(folder, destinations.sidecars, code_page, progress))
     for name in sorted(incomplete) if options.complete else ():
         targets.setdefault(name, Target(name, destinations.sidecars[name])).completes = True
 
@@ -107,7 +111,7 @@ def _go_through(
     unchanged: set[str] = set()
     progress.stage(stage, len(targets), "photos")
     with closing(ExifTool()) as tool:
-        planner = _Planner(folder, options, tool)
+        planner = _Planner(folder, options, tool, code_page)
         for target in targets.values():
             with guards.listing_failure(target.name, problems):
                 if edit := planner.plan(target):
@@ -120,12 +124,13 @@ def _go_through(
     incomplete -= {change.target for change in changes if change.completes}
     said = (
         *notes.notes_on_incomplete(
-            len(incomplete), other_folders_to_complete(stores.journal, folder.resolve())
+            len(incomplete), other_folders_to_complete(stores.journal, folder.resolve(), code_page)
         ),
         *([] if targets or problems or options.sync else [notes.NO_WORDS]),
         *planner.leftovers.notes(),
         *planner.warnings.notes(),
-        *notes.notes_on_places(options, changes),
+        *([] if captions.encoding else code_page_notes(planner.samples, code_page)),
+        *notes.notes_on_places(options, changes, destinations),
         *listing.notes,
     )
     problems = [*listing.problems, *problems]
@@ -138,8 +143,12 @@ def _go_through(
 class _Planner:
     """Works out one file's change after another, and gathers what the user should know."""
 
-    def __init__(self, folder: Path, options: KeywordOptions, tool: ExifTool) -> None:
-        self._folder, self._options, self._tool = folder, options, tool
+    def __init__(
+        self, folder: Path, options: KeywordOptions, tool: ExifTool, code_page: str
+    ) -> None:
+        self._folder, self._options, self._tool, self._code_page = folder, options, tool, code_page
+        # For each photo whose text was read in the code page, some of that text.
+        self.samples: dict[str, str] = {}
         self.warnings, self.leftovers = notes.WordWarnings(), notes.Leftovers()
 
     def plan(self, target: Target) -> _Edit | None:
@@ -148,7 +157,12 @@ class _Planner:
         if not (self._folder / photo).exists():
             raise UnreadableFile("Its photo is no longer there.")
         owners = [self._folder / owner for owner in target.owners]
-        file = PhotoFile(path, self._tool) if target.embedded else SidecarFile(path, owners)
+        page = self._code_page
+        file = (
+            PhotoFile(path, self._tool, page)
+            if target.embedded
+            else SidecarFile(path, owners, page)
+        )
         creates = isinstance(file, SidecarFile) and file.before is None
         completes = target.completes and isinstance(file, SidecarFile) and file.complete()
         lists, present = file.lists(), file.words()
@@ -156,7 +170,7 @@ class _Planner:
 
         staying, names = outdated.staying(present), list(outdated.renamed.values())
         coming = [*names, *target.words]
-        removed = items_of_going(lists, list(outdated.names), staying, coming)
+        removed = items_of_going(lists, list(outdated.names), staying, coming, page)
         self.leftovers.in_digikam |= TAGS in removed
         remaining = {name: edited(lists[name], removed=removed.get(name, ())) for name in lists}
         wanted = items_to_add(remaining, coming, staying)
@@ -165,6 +179,10 @@ class _Planner:
                 wanted.setdefault(name, []).append(item)
         items = dict(file.storable(wanted))
         words = missing_words(words_among(target.words, items), names)
+        if creates and owners[1:]:
+            # A pair's new sidecar starts with the JPEG's keywords, which its RAW file may lack.
+            in_raw = PhotoMetadata(owners[0], page).words()
+            words += missing_words(target.words, [*words, *names, *in_raw])
         left_out = missing_words(wanted.get(IPTC, ()), items.get(IPTC, ()))
         self.warnings.check(words_among(coming, wanted), lists, left_out)
 
@@ -178,6 +196,8 @@ class _Planner:
         if not (words or completes or outdated or ((gained or lost) and not creates)):
             return None
         guards.check_writable(path, is_photo=target.embedded)
+        if sample := file.code_page_sample():
+            self.samples[photo] = sample
         change = KeywordChange(photo, target.name, tuple(words), creates, completes, outdated)
         new_words = missing_words(words, present)
         return _Edit(change, target, file, items, removed, new_words, marking.new_guesses)
@@ -193,12 +213,12 @@ class _Planner:
                 return outdated
             self.leftovers.fixed[photo] = None
             # Once the other lists are right, there is no more to be done.
-            is_pending = items_of_going(file.lists(), list(outdated.names), (), ())
+            is_pending = items_of_going(file.lists(), list(outdated.names), (), (), file.code_page)
             is_lacking = missing_words(outdated.renamed.values(), file.words())
             return outdated if is_pending or is_lacking else Outdated()
         if not self._options.embed and holds_keywords(photo):
             with suppress(UnreadableFile):
-                if target.outdated(PhotoMetadata(self._folder / photo).words()):
+                if target.outdated(PhotoMetadata(self._folder / photo, self._code_page).words()):
                     self.leftovers.inside[photo] = None
         # A sidecar with no keywords only repeats its photo's, and has none to lose.
         is_bare = file.before is not None and not file.has_own_keywords
@@ -214,7 +234,8 @@ class _Writer:
         self._write = self._journal.begin(folder)
 
     def write(self, edit: _Edit) -> None:
-        change, file, photos = edit.change, edit.file, edit.target.photos or edit.target.owners
+        change, file = edit.change, edit.file
+        photos = list(dict.fromkeys([*edit.target.photos, *edit.target.owners]))
         file.edit(added=edit.items, removed=edit.removed_items)
         digest = file.digest()
         if isinstance(file, PhotoFile):

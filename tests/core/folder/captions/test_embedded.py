@@ -168,7 +168,9 @@ def test_a_raw_and_jpeg_pair_is_one_photo_in_training(tmp_path):
     assert [photo.twin_of for photo in found.photos] == [None, "pier.JPG"]
     assert list(found.captioned.items()) == [("pier.JPG", ("gull", "raw"))]
     (tmp_path / "pier.JPG").write_bytes(b"")
-    assert list(scan(tmp_path).captioned) == ["pier.dng"]
+    found = scan(tmp_path)
+    assert not found.shots
+    assert [problem.file for problem in found.problems] == ["pier.JPG"]
 
 
 def test_malformed_xmp_is_reported_and_the_photo_keeps_its_other_words(tmp_path):

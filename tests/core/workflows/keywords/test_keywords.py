@@ -340,6 +340,6 @@ def test_unrelated_raw_files_of_one_name_never_get_each_others_words(tmp_path, s
 def test_a_raw_and_its_jpeg_share_a_sidecar_and_a_rejection(folder):
     pytest.importorskip("rawpy")
     dng(folder / "pier.NEF")
-    Library(Stores(), folder).decide(["pier.NEF"], accept=["dusk"], reject=["fox"])
+    Library(Stores(), folder).decide(["pier.jpg"], accept=["dusk"], reject=["fox"])
     assert "1 file" in write(folder, "--suggested", "--style", "lightroom").out
     assert set(lists(folder / "pier.xmp")[FLAT]) == {"dusk", "gull", "grass"}
