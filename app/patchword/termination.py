@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 
 def on_termination(handler: Callable[[int, object], object]) -> None:
-    """By default these signals end Python on the spot, and its temporary files stay."""
+    """Call `handler` on SIGTERM and SIGHUP, which would end Python with no cleaning up."""
     if threading.current_thread() is not threading.main_thread():
         return
     for name in ("SIGTERM", "SIGHUP"):

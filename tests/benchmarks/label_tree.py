@@ -19,7 +19,7 @@ def main():
     from PySide6.QtWidgets import QApplication
 
     from patchword.gui.tree.canvas import ZOOM_STEP, TreeCanvas
-    from patchword.gui.tree.drawing import draw_up
+    from patchword.gui.tree.drawing import build_drawing
     from patchword_core.progress import Progress
     from support.lexicons import SHAPES, shaped_lexicon
 
@@ -28,7 +28,7 @@ def main():
     for shape in SHAPES:
         lexicon = shaped_lexicon(shape, words)
         started = time.process_time()
-        drawing = draw_up(lexicon, app.font(), 1.9, Progress())
+        drawing = build_drawing(lexicon, app.font(), 1.9, Progress())
         layout = time.process_time() - started
         canvas = TreeCanvas(drawing)
         canvas.resize(1280, 640)

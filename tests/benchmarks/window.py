@@ -74,7 +74,7 @@ def prepare(root, photos):
 
 
 def measure_opening(window, stalls, started):
-    session, thumbnails = window.session, window.workspace.thumbnails
+    session, thumbnails = window.session, window.session.thumbnails
     yield "Window on screen, from process start", time.time() - started, "s", None
 
     def first_thumbnails():

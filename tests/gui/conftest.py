@@ -109,6 +109,6 @@ def reviewer(user, scenes, trained):
 def sam(monkeypatch):
     sam = ColourSam()
     monkeypatch.setattr(clicks, "load_sam", lambda *_, **__: sam)
-    monkeypatch.setattr("patchword.gui.editor.download.needed_for_clicks", lambda _: None)
+    monkeypatch.setattr("patchword.gui.editor.panel.needed_for_clicks", lambda _: None)
     yield sam
     sam.gate.set()

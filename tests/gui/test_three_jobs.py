@@ -80,7 +80,7 @@ def test_an_archivist_tidies_the_keywords_and_writes_them_for_the_other_photos(u
 def test_a_field_scientist_counts_species_by_site_and_learns_how_far_to_trust_it(
     user, tmp_path, monkeypatch
 ):
-    for module in ("guide.routes", "state.decisions"):
+    for module in ("guide.routes", "review.decisions"):
         monkeypatch.setattr(f"patchword.gui.{module}.SPOT_CHECK_SIZE", 4)
     folder = write_survey(tmp_path / "traps", range(8))
     rows = (folder / "captions.csv").read_text().split("\n")

@@ -88,7 +88,7 @@ def _dispatch(arguments: list[str]) -> None:
 
 
 def _back_up() -> None:
-    """After the command's own work, which a failure here does not undo."""
+    """Back the catalog up if that is due. A failure here does not undo the command's work."""
     from patchword_core.places import Places
     from patchword_core.workflows.catalog import back_up_if_due
 
@@ -101,12 +101,12 @@ def _back_up() -> None:
 
 
 def _only_asks(arguments: list[str]) -> bool:
-    """A search changes nothing, and copying a large catalog would take several times as long."""
+    """Whether the command changes nothing, so that a slow backup can be skipped."""
     return "--help" in arguments or "--version" in arguments or arguments[:1] == ["search"]
 
 
 def _names_a_folder(argument: str) -> bool:
-    """A bare word that names nothing on disk is more likely a mistyped command."""
+    """Whether it is meant as a path. A bare word not found on disk is a mistyped command."""
     path = Path(argument)
     return not argument.startswith("-") and (path.name != argument or path.exists())
 
@@ -142,7 +142,7 @@ def _window(folder: Annotated[Path | None, typer.Argument(metavar="[FOLDER]")] =
 
 
 def _prepare_streams() -> None:
-    """UTF-8 whatever the locale. A bundle with no console has no streams at all."""
+    """Make the streams UTF-8 whatever the locale, and give some to a bundle with no console."""
     for name, errors in (("stdout", "surrogateescape"), ("stderr", "backslashreplace")):
         if getattr(sys, name) is None:
             setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115

@@ -32,7 +32,7 @@ def show_window(folder: Path | None, model: Path | None = None) -> int:
 
 
 def why_no_window() -> str | None:
-    """Qt aborts the whole process when it cannot start, so this looks first."""
+    """Why Qt could not start, or None. Qt itself would abort the whole process."""
     if sys.platform != "linux":
         return None
     platform = os.environ.get("QT_QPA_PLATFORM", "")

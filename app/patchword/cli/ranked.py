@@ -1,4 +1,4 @@
-"""What `candidates` and `similar` share: their options, first look and printing."""
+"""What `candidates` and `similar` share: options, describing new photos, and printing."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated

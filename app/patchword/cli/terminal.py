@@ -27,7 +27,7 @@ _displays: list["ProgressDisplay"] = []
 
 
 class OutputClosed(Exception):
-    """Whoever read standard output has had enough, as `head` does."""
+    """Raised when the reader of standard output has closed it, as `head` does."""
 
 
 def say(text: str) -> None:

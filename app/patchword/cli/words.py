@@ -91,7 +91,7 @@ def command(
 
 
 def _change(words: Rewording, *asked: list[str]) -> Iterator[str]:
-    """Makes each change, and then tells of it."""
+    """Makes each change to the words, and then reports it."""
     restore, rename, remove, never_suggest, suggest_again = asked
     for word in restore:
         words.restore(word)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPixmapCache
 from PySide6.QtWidgets import QApplication
 
 from patchword.gui.jobs.garbage import collect_only_new_garbage
-from patchword.gui.jobs.right_of_way import make_imports_give_way
+from patchword.gui.jobs.priority import make_imports_yield
 from patchword.gui.state.recents import forget_last_folder, last_folder
 from patchword.gui.theme import apply_theme
 from patchword.gui.window.main_window import MainWindow
@@ -54,12 +54,12 @@ def start_application() -> QApplication:
     QPixmapCache.setCacheLimit(_PIXMAP_KILOBYTES)
     sys.setswitchinterval(_THREAD_TURN_SECONDS)
     collect_only_new_garbage()
-    make_imports_give_way()
+    make_imports_yield()
     return app
 
 
 def show_main_window(folder: Path | None, model: Path | None = None) -> MainWindow:
-    """With no folder given, it takes up the folder and model of the last time."""
+    """Show a new main window. With no folder given, it reopens the last folder and model."""
     window = MainWindow(Stores())
     window.show()
     if folder is None:

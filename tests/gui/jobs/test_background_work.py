@@ -10,8 +10,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from patchword.gui.dialogs.suggest import SuggestDialog
-from patchword.gui.dialogs.train_from_suggestions import TrainFromSuggestionsDialog
 from patchword.gui.jobs.job import running_jobs
+from patchword.gui.training.from_suggestions import TrainFromSuggestionsDialog
 from patchword_core.extraction.recipes import RECIPES
 from patchword_core.library import Library
 from patchword_core.store.stores import Stores

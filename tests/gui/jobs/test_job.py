@@ -6,8 +6,7 @@ import pytest
 from PySide6.QtCore import QObject
 from shiboken6 import delete
 
-from patchword.gui.jobs.job import Job, running_jobs, stop_all_jobs
-from patchword.gui.jobs.status import Pace
+from patchword.gui.jobs.job import Job, Pace, running_jobs, stop_all_jobs
 from patchword_core.errors import PatchwordError
 from patchword_core.progress import BoostingRound, Step
 from patchword_core.remedies import Remedy

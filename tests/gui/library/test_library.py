@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLabel
 
 from patchword.gui.commands.definitions import COMMANDS
-from patchword.gui.dialogs.help import KeysDialog
-from patchword.gui.dialogs.quality import QualityDialog
 from patchword.gui.dialogs.suggest import SuggestDialog
-from patchword.gui.wizard.wizard import TrainWizard
+from patchword.gui.training.quality import QualityDialog
+from patchword.gui.training.wizard import TrainWizard
+from patchword.gui.window.help import KeysDialog
 from patchword_core.library import Library
 from patchword_core.store.stores import Stores
 
@@ -139,9 +139,7 @@ def test_only_thumbnails_near_the_view_are_loaded(user, tmp_path):
 
     def loaded():
         files = user.session.listing.files
-        return [
-            row for row, f in enumerate(files) if not user.workspace.thumbnails.image(f).isNull()
-        ]
+        return [row for row, f in enumerate(files) if not user.session.thumbnails.image(f).isNull()]
 
     assert 12 <= len(loaded()) < 60
     user.press("End")

@@ -2,14 +2,14 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from patchword.gui.dialogs.check_regions import CheckRegionsDialog
-from patchword.gui.dialogs.cover import CoverDialog
+from patchword.gui.export.totals import CoverDialog
 from patchword.gui.theme.word_colours import hatchings, word_colour
+from patchword.gui.training.check_regions import CheckRegionsDialog
 from support.dialogs import cells, visible_text
 
 
 def labels(user):
-    return [mark.label for mark in user.canvas.overlay.marks if mark.label]
+    return [mark.label for mark in user.canvas.overlay.styles if mark.label]
 
 
 def test_neighbours_with_one_name_are_one_region_and_segments_are_a_key_away(reviewer):
@@ -18,7 +18,7 @@ def test_neighbours_with_one_name_are_one_region_and_segments_are_a_key_away(rev
     assert len(photo.view.segments) < len(photo.cut.segments) == 10
     assert photo.view.shares == pytest.approx(photo.cut.shares)
     reviewer.press("S")
-    assert len(reviewer.canvas.overlay.marks) == 10
+    assert len(reviewer.canvas.overlay.styles) == 10
     assert set(labels(reviewer)) == set(regions)
     reviewer.press("S")
     assert labels(reviewer) == regions
@@ -49,15 +49,15 @@ def test_checking_the_regions_is_invited_and_teaches_a_new_model(user, scenes, t
     user.take_step("Check the regions…")
     dialog = user.dialog(CheckRegionsDialog)
     user.settle()
-    first = dialog.sheet.question
+    first = dialog.shown.question
     assert f"Is this “{first.word}”?" in visible_text(dialog)
     dialog.activateWindow()
     user.wait(dialog.isActiveWindow)
     for key in (Qt.Key_N, Qt.Key_Left):
         QTest.keyClick(dialog, key)
         user.settle()
-    assert dialog.sheet.question.areas == first.areas
-    user.click(dialog.tiles[1])
+    assert dialog.shown.question.areas == first.areas
+    user.click(dialog.patches[1])
     user.click(dialog.yes)
     stored = user.session.folder.library.outlines()
     assert [stored[file][0].denied for file in first.files] == [

@@ -102,7 +102,7 @@ def test_a_region_is_renamed_by_rank_or_by_typing(reviewer):
     original, runner_up = photo.view.segments[segment].word, photo.view.segments[segment].labels[1]
     reviewer.press("2")
     assert photo.view.segments[segment].word == runner_up.word
-    assert reviewer.canvas.overlay.marks[segment].label == f"✓ {runner_up.word}"
+    assert reviewer.canvas.overlay.styles[segment].label == f"✓ {runner_up.word}"
     reviewer.press("R")
     reviewer.type("mist")
     reviewer.press("Return")

@@ -4,7 +4,7 @@ import shutil
 
 from PySide6.QtCore import QPoint
 
-from patchword.gui.dialogs.train_again import TrainAgainDialog
+from patchword.gui.training.train_again import TrainAgainDialog
 from patchword_core.store.catalog.training_folders import model_key, set_training_folders
 from patchword_core.store.stores import Stores
 
@@ -66,7 +66,7 @@ def test_train_again_is_advised_only_while_it_would_help(reviewer, trained, tmp_
     def advised():
         user.settle()
         session.journey.skip("view_word")
-        session.journey.note_delivery()
+        session.journey.note_delivery("keywords")
         return user.advice.command == "train_again"
 
     for number in range(20):

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 
 from patchword.gui.theme import word_colour
-from patchword.gui.tree.drawing import draw_up
+from patchword.gui.tree.drawing import build_drawing
 from patchword.gui.tree.panel import TreePanel
 from patchword_core.progress import Progress
 from support.dialogs import answer_file_dialog, click, retype, settle, showing, visible_text
@@ -51,7 +51,7 @@ def name_overlaps(placement):
 @pytest.mark.parametrize("size", [1, 20, 260])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_names_never_overlap_at_any_zoom(qapp, shape, size):
-    drawing = draw_up(shaped_lexicon(shape, size), qapp.font(), 1.9, Progress())
+    drawing = build_drawing(shaped_lexicon(shape, size), qapp.font(), 1.9, Progress())
     for zoom in (0.1, 0.4, 0.79):
         assert drawing.placed(zoom).named[0]
         assert name_overlaps(drawing.placed(zoom)) == 0

@@ -8,8 +8,8 @@ from PIL import Image
 from PySide6.QtCore import QPoint, QPointF, QRectF, QSizeF
 from PySide6.QtTest import QTest
 
-from patchword.gui.viewer.camera import Camera
-from patchword.gui.viewer.placement import place_name
+from patchword.gui.viewer.canvas import Camera
+from patchword.gui.viewer.overlay import _place_name
 from patchword.gui.viewer.segments import trace_segments
 from patchword_core.demo import draw_scene
 from support.window import LEFT, PLAIN
@@ -99,7 +99,7 @@ def test_choosing_a_word_shows_where_it_is(reviewer):
     overlay = reviewer.canvas.overlay
     assert (reviewer.workspace.page, overlay.heat_word) == ("photo", word)
     scores = np.array([view.heat_map(word)[view.segment_map == s.id][0] for s in view.segments])
-    brightness = [mark.fill.red() + mark.fill.green() for mark in overlay.marks]
+    brightness = [mark.fill.red() + mark.fill.green() for mark in overlay.styles]
     assert brightness[scores.argmax()] == max(brightness) > brightness[scores.argmin()]
     reviewer.press("M")
     assert reviewer.canvas.overlay.heat_word is None
@@ -158,7 +158,7 @@ def test_outlines_follow_holes_slivers_and_the_photo_edge():
 def test_crowded_names_are_left_out_rather_than_overlap(names):
     view, boxes = QRectF(0, 0, 300, 200), []
     for x, y, width in names:
-        if box := place_name(QSizeF(width, 20), np.array([[x, y]]), view, boxes):
+        if box := _place_name(QSizeF(width, 20), np.array([[x, y]]), view, boxes):
             assert view.adjusted(-1e-6, -1e-6, 1e-6, 1e-6).contains(box)
             assert not any(box.intersects(other) for other in boxes)
             boxes.append(box)

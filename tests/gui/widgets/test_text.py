@@ -2,7 +2,8 @@ import pytest
 from PySide6.QtGui import QKeySequence, QTextDocument
 from PySide6.QtWidgets import QWidget
 
-from patchword.gui.widgets import ElidedLabel, Label, confirm, menu_text, show_error, tooltip
+from patchword.gui.widgets.prompts import confirm, show_error
+from patchword.gui.widgets.text import ElidedLabel, Label, menu_text, tooltip
 from support.dialogs import press
 
 MARKUP = "<b>x</b> R&D"

@@ -34,7 +34,7 @@ def test_a_damaged_photo_shows_its_reason_and_is_listed_under_problems(user, sce
     assert user.session.decisions.undo_label == "Accept “holiday” for 16 photos"
     user.click_row(user.workspace.sidebar.shows, 3)
     assert user.session.listing.files == ["broken.jpg"]
-    reason = user.workspace.thumbnails.problem("broken.jpg")
+    reason = user.session.thumbnails.problem("broken.jpg")
     assert reason
     user.press("Return", "Tab", "Return", "Space", "R", "M", "1", "Ctrl++")
     assert user.canvas.problem == user.inspector.notice.text() == reason
@@ -111,7 +111,7 @@ def test_words_and_names_that_look_like_markup_appear_as_typed(user, scenes, tra
     user.press("Return", "R")
     user.type(MARKUP)
     user.press("Return")
-    assert user.canvas.overlay.marks[user.session.photo.segment].label == f"✓ {MARKUP}"
+    assert user.canvas.overlay.styles[user.session.photo.segment].label == f"✓ {MARKUP}"
     assert MARKUP.replace("&", "&&") in window.commands["undo"].text()
     assert window.windowTitle().startswith(name)
     assert window.tools.model.text() == "<i>R&&D ▾"

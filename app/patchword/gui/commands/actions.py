@@ -68,7 +68,7 @@ class Actions(QObject):
 
 
 class _ActionButton(QPushButton):
-    """A click leaves the keyboard with the photos."""
+    """A push button for an action. A click on it leaves the keyboard with the photos."""
 
     def __init__(self, action: QAction) -> None:
         super().__init__(action.icon(), action.iconText())
@@ -81,13 +81,13 @@ class _ActionButton(QPushButton):
 
 
 def key_names(command: Command) -> list[str]:
-    """As this system writes them."""
+    """The names of the command's keys, as this system writes them."""
     native = QKeySequence.SequenceFormat.NativeText
     return [QKeySequence(key).toString(native) for key in command.keys]
 
 
 def belongs_to_widget(widget: QWidget | None, event: QKeyEvent) -> bool:
-    """Plain keys are shortcuts for the photos, except in a control that has a use for them."""
+    """Whether the focused control has a use for this key, which is then no shortcut."""
     controls = (QLineEdit, QAbstractButton, QAbstractSlider, QTabBar, RowList)
     function_key = Qt.Key.Key_F1 <= event.key() <= Qt.Key.Key_F12
     if event.key() == Qt.Key.Key_Escape:

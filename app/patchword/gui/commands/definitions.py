@@ -117,7 +117,7 @@ COMMANDS = {
     "spot_check": Command("&Spot check", "annotated idle", (), "quality",
                           hint="Review a random sample, to measure the suggestions in this folder"),
 
-    "tool_look": Command("&Look and review", "viewer", ("V",), "pointer", checkable=True),
+    "tool_pointer": Command("&Look and review", "viewer", ("V",), "pointer", checkable=True),
     "tool_click": Command("&Click to outline", "viewer", ("C",), "wand", checkable=True),
     "tool_brush": Command("&Brush", "viewer", ("B",), "brush", checkable=True),
     "tool_eraser": Command("&Eraser", "viewer", ("E",), "eraser", checkable=True),
@@ -171,7 +171,7 @@ COMMANDS = {
 
     "keys": Command("&Keys", "", ("F1",), "help"),
     "demo": Command("Try the &demo", "idle", (), "demo"),
-    "tour": Command("The demo's next step", "folder"),
+    "tutorial": Command("The demo's next step", "folder"),
     "check_catalog": Command("&Check the catalog", "idle"),
     "about": Command("&About Patchword", "", (), "info"),
 }
@@ -190,7 +190,7 @@ MENUS = {
                 "reject_photos", "accept_in_view", "next_word", "",
                 "new_word", "find_more", "decide_page",
                 "next_page", "", "spot_check"),
-    "&Outline": ("tool_look", "tool_click", "tool_brush", "tool_eraser", "tool_polygon",
+    "&Outline": ("tool_pointer", "tool_click", "tool_brush", "tool_eraser", "tool_polygon",
                  "tool_fill", "tool_several", "", "smaller", "larger", "merge", "remove", "",
                  "sharpen", "finish", "finish_as_shown", "reopen", "", "instructive", "",
                  "read_outlines"),

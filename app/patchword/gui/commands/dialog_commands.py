@@ -2,37 +2,58 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from PySide6.QtCore import QObject, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
-from patchword.gui.dialogs.help import KeysDialog, show_about
+from patchword.gui.guide.goals import Goal
 from patchword.gui.jobs.job import Job
-from patchword.gui.state.journey import Goal
 from patchword.gui.state.session import Session
-from patchword.gui.widgets.choosers import choose_file, choose_folder
+from patchword.gui.widgets.prompts import choose_file, choose_folder, confirm
+from patchword.gui.window.help import KeysDialog, show_about
 from patchword_core.errors import PatchwordError
+from patchword_core.phrasing import counted
 from patchword_core.places import MODEL_SUFFIX
+from patchword_core.workflows.deleted import forget_deleted
 
-_DIALOGS = ("preferences", "export", "keywords", "suggest", "counts", "cover")
-_TRAINING_DIALOGS = ("train", "quality", "train_again", "train_from_suggestions", "check_regions")
-_MakeDialog = Callable[[str, Session, QWidget], QDialog | None]
+# The module that has each command's `open_<command>(session, window)`. A job imports it,
+# because many bring code that is too slow to load on the window's thread.
+_DIALOGS = {
+    "preferences": "patchword.gui.window.preferences",
+    "export": "patchword.gui.dialogs.export",
+    "keywords": "patchword.gui.dialogs.keywords",
+    "counts": "patchword.gui.export.totals",
+    "cover": "patchword.gui.export.totals",
+    "save_work": "patchword.gui.export.work",
+    "load_work": "patchword.gui.export.work",
+    "suggest": "patchword.gui.dialogs.suggest",
+    "tidy": "patchword.gui.words.tidy",
+    "train": "patchword.gui.training.wizard",
+    "quality": "patchword.gui.training.quality",
+    "train_again": "patchword.gui.training.train_again",
+    "train_from_suggestions": "patchword.gui.training.from_suggestions",
+    "check_regions": "patchword.gui.training.check_regions",
+}
 
 
 class DialogCommands(QObject):
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(window)
         self._session, self._window = session, window
-        self._loading = Job(self)
-        self._loading.failed.connect(self._report)
+        self._loading, self._clearing = Job(self), Job(self)
+        for job in (self._loading, self._clearing):
+            job.failed.connect(self._report)
 
     def handlers(self) -> dict[str, Callable[[], object]]:
         return {
-            **{name: partial(self._load, name) for name in _DIALOGS + _TRAINING_DIALOGS},
+            **{name: partial(self._load, name) for name in _DIALOGS},
             "open": self._choose_folder,
             "choose_model": self._choose_model,
+            "forget_deleted": self._ask_to_forget,
             "reveal": self._reveal,
             "keys": lambda: KeysDialog(self._window).open(),
             "about": partial(show_about, self._window),
@@ -42,7 +63,7 @@ class DialogCommands(QObject):
         self._choose_folder(partial(self._session.journey.choose, goal))
 
     def open_path(self, path: Path) -> None:
-        """A folder, a model, or a photo, which opens with its folder."""
+        """Open a folder, a model, or a photo together with its folder."""
         session = self._session
         if path.suffix.lower() == MODEL_SUFFIX:
             session.choose_model(path)
@@ -52,16 +73,28 @@ class DialogCommands(QObject):
             session.open(path)
 
     def _load(self, command: str) -> None:
-        self._loading.run(lambda _: _opener(command), partial(self._open, command))
+        self._loading.run(lambda _: import_module(_DIALOGS[command]), partial(self._open, command))
 
-    def _open(self, command: str, make_dialog: _MakeDialog) -> None:
+    def _open(self, command: str, module: ModuleType) -> None:
         try:
-            if self._window.isVisible() and (
-                dialog := make_dialog(command, self._session, self._window)
-            ):
-                dialog.open()
+            if self._window.isVisible():
+                getattr(module, f"open_{command}")(self._session, self._window)
         except PatchwordError as error:
             self._report(str(error))
+
+    def _ask_to_forget(self) -> None:
+        if (library := self._session.folder.library) is None:
+            return
+        question = (
+            "Clear the predictions of photos that are no longer in this folder? Your decisions on "
+            "them are kept, in case they come back."
+        )
+        work = partial(forget_deleted, library.stores, library.folder)
+        forget = partial(self._clearing.run, work, self._report_forgotten)
+        confirm(self._window, "Clear deleted photos", question, "Clear", forget)
+
+    def _report_forgotten(self, count: int) -> None:
+        self._session.said.emit(f"Cleared the predictions of {counted(count, 'deleted photo')}.")
 
     def _report(self, message: str) -> None:
         self._session.failed.emit("Patchword", message)
@@ -82,12 +115,3 @@ class DialogCommands(QObject):
         folder, file = self._session.path, self._session.listing.current
         if folder and file:
             QDesktopServices.openUrl(QUrl.fromLocalFile((folder / file).parent))
-
-
-def _opener(command: str) -> _MakeDialog:
-    """Imported in a job: the dialogs bring code that is too slow to load on the window's thread."""
-    if command in _TRAINING_DIALOGS:
-        from patchword.gui.commands.training_openers import make_dialog
-    else:
-        from patchword.gui.commands.openers import make_dialog
-    return make_dialog

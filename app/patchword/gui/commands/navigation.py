@@ -1,11 +1,11 @@
-"""What the keys for looking and reviewing do, and when each applies."""
+"""The commands for moving around and reviewing, and the facts that enable them."""
 
 from collections.abc import Callable
 from functools import partial
 
 from patchword.gui.commands.actions import Actions
 from patchword.gui.commands.definitions import RANKS
-from patchword.gui.state.decisions import Verdict
+from patchword.gui.review.decisions import Verdict
 from patchword.gui.state.filter import Filter
 from patchword.gui.state.session import Session
 from patchword.gui.viewer.canvas import ZOOM_STEP
@@ -98,7 +98,7 @@ class Navigation:
             return
         if workspace.page == "photo" and (photo.segment is not None or photo.heat_word):
             by_word = photo.segment is None and self._session.listing.filter.word is not None
-            photo.signature_of_image(None)
+            photo.focus_word(None)
             if not by_word:
                 return
         if workspace.page == "grid":
@@ -143,7 +143,7 @@ class Navigation:
         self._step(1)
 
     def _nothing_here(self) -> None:
-        """On one photo that is marked already, it takes the mark back."""
+        """Mark the photos as empty, or take that back for one photo that is marked already."""
         files, view = self._workspace.inspector.files(), self._session.photo.view
         empty = not (view and view.empty and files == self._session.listing.frames())
         self._session.decisions.mark_empty(files, empty)

@@ -1,4 +1,4 @@
-"""Keys that are pressed faster than the catalog answers."""
+"""Holds back keys that are pressed faster than the catalog answers."""
 
 from collections import deque
 

@@ -1,1 +1,1 @@
-"""One module for each dialog, and the views that they share with the wizard."""
+"""The dialogs for exports, keywords and suggestions."""

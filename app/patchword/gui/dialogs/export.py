@@ -5,29 +5,48 @@ from pathlib import Path
 
 from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
-from patchword.gui.dialogs.base import Dialog
-from patchword.gui.dialogs.data_set_fields import DataSetFields
-from patchword.gui.dialogs.problems import ProblemsButton
-from patchword.gui.dialogs.scope import ScopeBox
+from patchword.gui.state.session import Session
 from patchword.gui.state.settings import settings
-from patchword.gui.widgets import Label, confirm
-from patchword.gui.widgets.choosers import choose_destination, choose_folder
-from patchword.gui.widgets.fields import Dropdown, PathField, button, row
+from patchword.gui.widgets.dialog import Dialog
+from patchword.gui.widgets.fields import Dropdown, PathField, ScopeBox, button
+from patchword.gui.widgets.layouts import fill, hbox, vbox
+from patchword.gui.widgets.problems import ProblemsButton
+from patchword.gui.widgets.prompts import choose_destination, choose_file, choose_folder, confirm
+from patchword.gui.widgets.text import Label
+from patchword_core.options import FORMATS, DataSetOptions, ExportFormat
 from patchword_core.phrasing import counted
 from patchword_core.store.stores import Stores
-from patchword_core.workflows.export import (
-    FORMATS,
-    Exported,
-    ExportFormat,
-    ExportPlan,
-    plan_export,
-    run_export,
-)
+from patchword_core.workflows.export import Exported, ExportPlan, plan_export, run_export
 
 _FORMAT_KEY = "export/format"
 _CONFLICTS_LISTED = 5
+
+
+def open_export(session: Session, window: QWidget) -> None:
+    """Open the dialog on the format that suits the folder's goal."""
+    goal, kind = session.journey.goal, last_format()
+    if goal == "data-set":
+        kind = kind if FORMATS[kind].is_data_set else "yolo"
+    elif goal != "keywords":
+        kind = goal
+    open_export_as(session, window, session.listing.narrowed_photos(), kind)
+
+
+def open_export_as(
+    session: Session, window: QWidget, shown: Sequence[str] | None, kind: ExportFormat
+) -> None:
+    if (folder := session.path) is None:
+        return
+    dialog = ExportDialog(session.stores, folder, window, shown, session.listing.selected(), kind)
+    journey = session.journey
+    exact = FORMATS[kind].is_data_set and journey.goal == "data-set"
+    dialog.finished_only.setChecked(exact and journey.finished > 0)
+    dialog.exported.connect(
+        lambda done: journey.note_delivery("data-set" if FORMATS[done].is_data_set else done)
+    )
+    dialog.open()
 
 
 def last_format() -> ExportFormat:
@@ -36,7 +55,7 @@ def last_format() -> ExportFormat:
 
 
 class ExportDialog(Dialog):
-    """`exported` carries the format."""
+    """The choice of a format and a destination. `exported` carries the format."""
 
     exported = Signal(str)
 
@@ -62,7 +81,7 @@ class ExportDialog(Dialog):
         self._selected = selected
         self.selected_only = QCheckBox(f"Only the {counted(len(selected), 'selected photo')}")
         self.finished_only = QCheckBox("Only the photos that I have marked finished")
-        self.data_set = DataSetFields()
+        self.data_set = _DataSetFields()
         self.destination_kind = Label()
         self.destination = PathField(self._browse)
         self._choices = [
@@ -72,14 +91,11 @@ class ExportDialog(Dialog):
             self.selected_only,
             self.data_set,
         ]
-        self.body.addLayout(row(Label("Format"), self.format, None))
-        self.body.addWidget(self.description)
-        self.body.addSpacing(4)
-        for part in self._choices:
-            self.body.addWidget(part)
+        fill(
+            self.body, hbox(Label("Format"), self.format, None), self.description, 4, *self._choices
+        )
         self.selected_only.setVisible(len(selected) > 1)
-        self.body.addLayout(row(self.destination_kind, self.destination))
-        self.body.addStretch()
+        fill(self.body, hbox(self.destination_kind, self.destination), (None, 0))
         self.reveal = button("Open the folder", self._reveal)
         self.notice.line.addWidget(self.reveal)
         self.problems = ProblemsButton()
@@ -98,7 +114,7 @@ class ExportDialog(Dialog):
         self.close_button.setText("Close" if idle else "Cancel")
 
     def _propose(self) -> None:
-        """A name to suit the format: beside the photo folder, or wherever the user has chosen."""
+        """Propose a name to suit the format, beside the photo folder or where the user chose."""
         kind, current = self.format.value(), self.destination.path()
         suffix = FORMATS[kind].suffix
         if current is None or current == self._proposed:
@@ -180,3 +196,40 @@ class ExportDialog(Dialog):
     def _reveal(self) -> None:
         folder = self._written if self._written.is_dir() else self._written.parent
         QDesktopServices.openUrl(QUrl.fromLocalFile(folder))
+
+
+class _DataSetFields(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._info = FORMATS["csv"]
+        self.images = QCheckBox("Copy the images")
+        self.validation = QSpinBox(maximum=50, singleStep=5, suffix="%")
+        self.validation.setSpecialValueText("None")
+        self.validation.setAccessibleName("Share held out for validation")
+        self.validation.setToolTip("Frames of one burst stay on the same side.")
+        self.labels = PathField(self._browse, "Optional: a file with one word a line")
+        self._held_out, self._classes = Label("Hold out for validation"), Label("Fixed classes")
+        layout = vbox(on=self, margins=0)
+        fill(
+            layout,
+            hbox(self.images, None, self._held_out, self.validation),
+            hbox(self._classes, self.labels),
+        )
+
+    def follow(self, format: ExportFormat) -> None:
+        self._info = info = FORMATS[format]
+        self.images.setChecked(format == "yolo")
+        for part in (self.images, self._held_out, self.validation):
+            part.setEnabled(info.is_data_set)
+        for other in (self._classes, self.labels):
+            other.setEnabled(info.numbers_words)
+
+    def options(self, finished_only: bool) -> DataSetOptions:
+        if not self._info.is_data_set:
+            return DataSetOptions(finished_only)
+        labels = self.labels.path() if self._info.numbers_words else None
+        share = self.validation.value() / 100
+        return DataSetOptions(finished_only, self.images.isChecked(), share, labels)
+
+    def _browse(self) -> None:
+        choose_file(self, "Choose the list of classes", "Text (*.txt)", self.labels.set_path)

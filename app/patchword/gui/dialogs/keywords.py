@@ -8,16 +8,16 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from patchword.gui.dialogs.base import Dialog
-from patchword.gui.dialogs.keyword_texts import outcome_text, preview_text, undo_question
-from patchword.gui.dialogs.problems import ProblemsButton
-from patchword.gui.dialogs.scope import ScopeBox
+from patchword.gui.state.session import Session
 from patchword.gui.state.settings import settings
-from patchword.gui.widgets import Label, confirm
-from patchword.gui.widgets.fields import Dropdown, button, row
-from patchword.gui.widgets.labels import Passage
+from patchword.gui.widgets.dialog import Dialog
+from patchword.gui.widgets.fields import Dropdown, ScopeBox, button
+from patchword.gui.widgets.layouts import fill, hbox
+from patchword.gui.widgets.problems import ProblemsButton
+from patchword.gui.widgets.prompts import confirm
 from patchword.gui.widgets.remedies import worded
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
+from patchword.gui.widgets.text import Label, ScrollingLabel
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
@@ -54,8 +54,16 @@ _COLUMNS: list[Column[KeywordChange]] = [
 _NAMES_MEASURED = 200
 
 
+def open_keywords(session: Session, window: QWidget) -> None:
+    if folder := session.path:
+        dialog = KeywordsDialog(session.stores, folder, window, session.listing.narrowed_photos())
+        dialog.written.connect(session.folder.read_captions)
+        dialog.up_to_date.connect(lambda: session.journey.note_delivery("keywords"))
+        dialog.open()
+
+
 class KeywordsDialog(Dialog):
-    """`up_to_date` follows a preview in which the files have all their words."""
+    """The preview and its options. `up_to_date` is emitted when the files have their words."""
 
     written = Signal()
     up_to_date = Signal()
@@ -92,17 +100,14 @@ class KeywordsDialog(Dialog):
         self.scope = ScopeBox(shown)
         self.summary = Label(role="heading", wrap=True)
         self.table = RecordTable(RecordModel(_COLUMNS))
-        self.notes = Passage(6, "warning")
+        self.notes = ScrollingLabel(6, "warning")
         self.body.setSpacing(6)
-        self.body.addLayout(row(Label("Name sidecars for"), self.sidecars, None))
+        self.body.addLayout(hbox(Label("Name sidecars for"), self.sidecars, None))
         for box in (self.suggested, self.sync, self.embed, self.scope, self.complete):
             self.body.addWidget(box)
             box.toggled.connect(self._choose_again)
         self.sidecars.currentIndexChanged.connect(self._choose_again)
-        self.body.addSpacing(8)
-        self.body.addWidget(self.summary)
-        self.body.addWidget(self.table, 1)
-        self.body.addWidget(self.notes)
+        fill(self.body, 8, self.summary, (self.table, 1), self.notes)
         self.undo = button("Undo the last write…", self._ask_to_undo, "undo")
         self.give_up = button("Give up on missing files…", self._ask_to_give_up)
         self.problems = ProblemsButton()
@@ -154,11 +159,11 @@ class KeywordsDialog(Dialog):
         self.summary.setText("Preview")
         self.notes.say("")
 
-        def look(progress: Progress) -> tuple[KeywordReport, KeywordReport]:
+        def compare(progress: Progress) -> tuple[KeywordReport, KeywordReport]:
             plan = plan_keywords(self._stores, folder, options, files=files, progress=progress)
             return plan, plan_undo(self._stores, folder)
 
-        self.job.run(look, self._show_preview, "Comparing with the keywords already there")
+        self.job.run(compare, self._show_preview, "Comparing with the keywords already there")
 
     def _show_preview(self, reports: tuple[KeywordReport, KeywordReport]) -> None:
         self._plan, self._last_write = plan, _ = reports
@@ -168,7 +173,7 @@ class KeywordsDialog(Dialog):
         self.notes.say("\n".join(map(worded, plan.notes)))
         self.complete.setVisible(bool(plan.incomplete or self.complete.isChecked()))
         if plan.changes:
-            self.summary.setText(preview_text(plan))
+            self.summary.setText(_preview_text(plan))
         elif plan.left:
             left = counted(plan.left, "keyword")
             self.summary.setText(f"Nothing to add, but {left} in the files should go or change.")
@@ -197,7 +202,7 @@ class KeywordsDialog(Dialog):
 
     def _ask_to_undo(self) -> None:
         if (last := self._last_write) is not None:
-            confirm(self, "Undo the last write", undo_question(last), "Undo", self._undo)
+            confirm(self, "Undo the last write", _undo_question(last), "Undo", self._undo)
 
     def _ask_to_give_up(self) -> None:
         question = (
@@ -223,7 +228,7 @@ class KeywordsDialog(Dialog):
         def report(done: KeywordReport) -> None:
             self._failures = done.problems
             self.give_up.setVisible(bool(done.missing))
-            text = outcome_text(done, self._plan, undone=undone)
+            text = _outcome_text(done, self._plan, undone=undone)
             self.notice.say(text, "warning" if done.problems else "good")
 
         self._writing = True
@@ -238,3 +243,57 @@ class KeywordsDialog(Dialog):
             self._writing = False
             self.written.emit()
             self._preview()
+
+
+def _preview_text(plan: KeywordReport) -> str:
+    """The heading above a plan that has changes."""
+    parts = [f"{_amount(plan)} to add to {_photos(plan)}"] * bool(plan.keywords)
+    if plan.removed or plan.renamed:
+        parts = [f"{plan.summary(planned=True).lower()} in {_photos(plan)}"]
+    marked = counted(plan.only_marked, "file")
+    parts += [f"{marked} to mark with what you have reviewed"] * bool(plan.only_marked)
+    parts += [f"{_sidecars(plan)} to complete"] * bool(plan.completed)
+    return f"Preview: {', and '.join(parts)}"
+
+
+def _outcome_text(done: KeywordReport, plan: KeywordReport | None, *, undone: bool) -> str:
+    """What a write or an undo did, less the notes that the `plan` has shown already."""
+    sentences = []
+    if done.removed or done.renamed:
+        sentences.append(f"{done.summary(planned=False, undone=undone)} in {_photos(done)}.")
+    elif done.keywords or not done.completed:
+        outcome = "Took {} back from {}." if undone else "Added {} to {}."
+        sentences.append(outcome.format(_amount(done), _photos(done)))
+    if done.completed:
+        sentences.append(f"Completed {_sidecars(done)}.")
+    if done.problems:
+        sentences.append(f"{counted(len(done.problems), 'file')} had problems.")
+    seen = plan.notes if plan else ()
+    return " ".join([*sentences, *(worded(note) for note in done.notes if note not in seen)])
+
+
+def _undo_question(last: KeywordReport) -> str:
+    if last.removed or last.renamed:
+        undoing = last.summary(planned=True, undone=True).lower()
+        return f"Put the keywords of {_photos(last)} back as they were? That {undoing}."
+    if last.keywords:
+        return (
+            f"Take back the {_amount(last)} that the last write added to {_photos(last)}? "
+            "All other keywords stay."
+        )
+    if last.completed:
+        return "Put the sidecars that were completed back as they were?"
+    return "Take back the marks of what you have reviewed?"
+
+
+def _amount(report: KeywordReport) -> str:
+    return counted(report.keywords, "keyword")
+
+
+def _photos(report: KeywordReport) -> str:
+    files = {change.file for change in report.changes if change.words or change.outdated}
+    return counted(len(files), "photo")
+
+
+def _sidecars(report: KeywordReport) -> str:
+    return counted(report.completed, "sidecar")

@@ -5,10 +5,12 @@ from pathlib import Path
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
 
-from patchword.gui.dialogs.base import Dialog
-from patchword.gui.dialogs.download_notice import DownloadNotice
+from patchword.gui.state.session import Session
 from patchword.gui.widgets.cards import Notice
+from patchword.gui.widgets.dialog import Dialog
+from patchword.gui.widgets.download import DownloadNotice
 from patchword.gui.widgets.fields import Options
+from patchword.gui.widgets.layouts import fill
 from patchword_core.errors import PatchwordError
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.downloads import needed_for_suggestions
@@ -22,6 +24,15 @@ _REPLACES = (
     "Suggestions take the place of the words and regions that a trained model found here. Your "
     "decisions are kept, and Annotate brings the rest back."
 )
+
+
+def open_suggest(session: Session, window: QWidget) -> None:
+    if folder := session.path:
+        lexicon = session.folder.overview.lexicon
+        annotated = lexicon is not None and lexicon.kind == "trained"
+        dialog = SuggestDialog(session.stores, folder, window, annotated=annotated)
+        dialog.requested.connect(session.suggest)
+        dialog.open()
 
 
 class SuggestDialog(Dialog):
@@ -62,8 +73,7 @@ class SuggestDialog(Dialog):
         self.body.addWidget(self.source)
         for words in (self.starter, self.own):
             self.body.addWidget(words, 1)
-        self.body.addWidget(Notice(_REPLACES if annotated else "", "warning"))
-        self.body.addWidget(self.download)
+        fill(self.body, Notice(_REPLACES if annotated else "", "warning"), self.download)
         self.main = self.add_main_button("Suggest", self._request)
         self.close_button.setText("Cancel")
         self.source.changed.connect(self.update_controls)

@@ -7,15 +7,15 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from patchword.gui.commands.definitions import RANKS
-from patchword.gui.editor.loop import Loop
+from patchword.gui.editor.layer import EditLayer
+from patchword.gui.editor.learning import BackgroundLearning
 from patchword.gui.editor.outline_files import OutlineFiles
-from patchword.gui.editor.sheet import Sheet
+from patchword.gui.editor.palette import WordPalette
 from patchword.gui.editor.tools.brush import SIZES, Brush, Eraser
 from patchword.gui.editor.tools.click import ClickTool
 from patchword.gui.editor.tools.polygon import Polygon
-from patchword.gui.editor.tools.regions import Fill, Several
+from patchword.gui.editor.tools.regions import Fill, SelectRegions
 from patchword.gui.editor.tools.tool import Tool
-from patchword.gui.editor.word_choice import WordChoice
 from patchword.gui.state.session import Session
 from patchword.gui.viewer.canvas import Canvas
 from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
@@ -24,7 +24,7 @@ _Type = QEvent.Type
 
 
 class Editor(QObject):
-    """With no `tool`, the canvas answers the mouse itself, and only exact outlines come from here.
+    """The outline editor. With no `tool`, it only paints, and the canvas answers the mouse.
 
     The middle button, and a drag with Ctrl, always go to the canvas, which pans.
     """
@@ -35,16 +35,16 @@ class Editor(QObject):
     def __init__(self, session: Session, canvas: Canvas) -> None:
         super().__init__(canvas)
         self._session, self._canvas = session, canvas
-        self.sheet, self.words = sheet, words = Sheet(session, canvas), WordChoice(session)
-        self.loop = Loop(session, self._is_untouched)
+        self.layer, self.words = layer, words = EditLayer(session, canvas), WordPalette(session)
+        self.loop = BackgroundLearning(session, self._is_untouched)
         self.files = OutlineFiles(session, canvas)
-        self.clicks, self.several = ClickTool(sheet, words), Several(sheet, words)
+        self.clicks, self.several = ClickTool(layer, words), SelectRegions(layer, words)
         self.tools: dict[str, Tool] = {
             "click": self.clicks,
-            "brush": Brush(sheet, words),
-            "eraser": Eraser(sheet, words),
-            "polygon": Polygon(sheet, words),
-            "fill": Fill(sheet, words),
+            "brush": Brush(layer, words),
+            "eraser": Eraser(layer, words),
+            "polygon": Polygon(layer, words),
+            "fill": Fill(layer, words),
             "several": self.several,
         }
         self.tool: Tool | None = None
@@ -56,11 +56,11 @@ class Editor(QObject):
             tool.changed.connect(self._follow_tool)
         session.listing.current_changed.connect(self._interrupt)
         session.photo.changed.connect(self._follow_photo)
-        session.photo.focus_changed.connect(self._lay_sheet)
+        session.photo.focus_changed.connect(self._update_layer)
 
     def handlers(self) -> dict[str, Callable[[], object]]:
         return {
-            "tool_look": partial(self.take, None),
+            "tool_pointer": partial(self.take, None),
             **{f"tool_{name}": partial(self.take, tool) for name, tool in self.tools.items()},
             **{f"give_{rank}": partial(self._give_rank, rank) for rank in RANKS},
             "give": lambda: self.give(self.words.require()),
@@ -75,14 +75,14 @@ class Editor(QObject):
             "larger": partial(self._resize, 1),
             "finish": partial(self._finish, keep_suggested=False),
             "finish_as_shown": partial(self._finish, keep_suggested=True),
-            "reopen": lambda: self.sheet.save("Reopen the photo", lambda e: e.reopen()),
+            "reopen": lambda: self.layer.save("Reopen the photo", lambda e: e.reopen()),
             "sharpen": self._sharpen,
             "read_outlines": self.files.choose,
             "instructive": self.loop.go_to_instructive,
         }
 
     def facts(self) -> dict[str, object]:
-        """In the terms of the commands' `needs`."""
+        """What holds in the editor now, in the terms of the commands' `needs`."""
         view, tool = self._session.photo.view, self.tool
         return {
             "outlining": tool is not None,
@@ -103,7 +103,7 @@ class Editor(QObject):
             self._interrupt()
             self.tool = tool
             if tool is not None:
-                self._session.photo.signature_of_image(None)
+                self._session.photo.focus_word(None)
             self.clicks.set_in_use(tool is self.clicks)
             self.loop.set_active(tool is not None)
             self._follow_photo()
@@ -111,12 +111,12 @@ class Editor(QObject):
         self._follow_tool()
 
     def set_hidden(self, hidden: bool) -> None:
-        """The regions can be hidden for a look at the photo. A draft still shows."""
+        """Hide or show the regions. A draft stays visible."""
         self._hidden = hidden
-        self._lay_sheet()
+        self._update_layer()
 
     def give(self, label: str | None) -> None:
-        """Names the draft, if there is one, and is the word to paint with from here on."""
+        """Make this the word to paint with, and give it to the draft if there is one."""
         if label and self.tool is not None:
             self.words.mark(label)
             self.tool.name(self.words.label or label)
@@ -125,9 +125,9 @@ class Editor(QObject):
         """Makes the rest of the photo background. False if a draft is in the way."""
         if self.tool is not None and self.tool.has_draft:
             self._session.said.emit("Name the outline first, or drop it with Esc.")
-        elif self.sheet.view is not None:
+        elif self.layer.view is not None:
             self._interrupt()
-            self.sheet.save("Finish the photo", lambda editing: editing.finish(keep_suggested))
+            self.layer.save("Finish the photo", lambda editing: editing.finish(keep_suggested))
             return True
         return False
 
@@ -147,15 +147,15 @@ class Editor(QObject):
             self.take(None)
 
     def set_size(self, step: int) -> None:
-        """The size of the tool in hand, as a position in `SIZES`."""
+        """Set the brush's or the eraser's size, as a position in `SIZES`."""
         if isinstance(self.tool, Brush):
             self.tool.size = SIZES[min(max(step, 0), len(SIZES) - 1)]
             self._follow_tool()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if self.tool is None or not isinstance(event, QMouseEvent) or self.sheet.view is None:
+        if self.tool is None or not isinstance(event, QMouseEvent) or self.layer.view is None:
             return False
-        point = self.sheet.to_screen.inverted()[0].map(event.position())
+        point = self.layer.to_screen.inverted()[0].map(event.position())
         if event.type() == _Type.MouseMove:
             self.tool.move(point, event)
             return bool(self._pressed) or not event.buttons()
@@ -173,8 +173,8 @@ class Editor(QObject):
 
     def paint(self, painter: QPainter) -> None:
         if self._canvas.layer_has_regions:
-            self.sheet.paint(painter)
-        self.sheet.wet.paint(painter)
+            self.layer.paint(painter)
+        self.layer.pending.paint(painter)
         if self.tool is not None:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.tool.paint(painter)
@@ -187,7 +187,7 @@ class Editor(QObject):
             self.several.name(label, merge=True)
 
     def _sharpen(self) -> None:
-        """Taking up the click tool asks for the download, if that is needed."""
+        """Sharpen the model's regions. Taking the click tool offers its download if need be."""
         self.take(self.clicks)
         self.clicks.sharpen()
 
@@ -200,7 +200,7 @@ class Editor(QObject):
             self._session.listing.go_to(self._session.listing.row + 1)
 
     def _is_untouched(self) -> bool:
-        view, tool = self.sheet.view, self.tool
+        view, tool = self.layer.view, self.tool
         busy = self._pressed or self._session.decisions.saving.busy or (tool and tool.has_draft)
         return not (busy or (view and view.drawn))
 
@@ -217,16 +217,16 @@ class Editor(QObject):
             self.words.rank(None)
         if file and file != earlier:
             # Word by word, each photo opens on a heat map, which would hide the outlines.
-            photo.signature_of_image(None)
-        self._lay_sheet()
+            photo.focus_word(None)
+        self._update_layer()
 
-    def _lay_sheet(self) -> None:
+    def _update_layer(self) -> None:
         photo, tool = self._session.photo, self.tool
         is_exact = photo.view and any(each.kind != "segment" for each in photo.view.drawn)
         shown = bool(tool or is_exact) and not (self._hidden or photo.heat_word)
         self._canvas.set_layer(self.paint, has_regions=shown, has_names=tool is not None)
         # Even hidden regions are rendered for a tool, which finds by them what it points at.
-        self.sheet.show(
+        self.layer.show(
             shown or tool is not None,
             by_segment=tool.by_segment if tool else photo.by_segment,
             named=tool is not None,

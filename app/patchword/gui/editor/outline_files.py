@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from patchword.gui.state.session import Session
-from patchword.gui.widgets.choosers import choose_file
+from patchword.gui.widgets.prompts import choose_file
 from patchword_core.library import Library
 from patchword_core.progress import Progress
 
@@ -15,7 +15,7 @@ _KINDS = "Outlines (*.json *.xml labels.txt);;All files (*)"
 
 
 class OutlineFiles(QObject):
-    """Its work queues behind the reading of captions, which finds the files."""
+    """Imports outline files. It queues behind the reading of captions, which finds them."""
 
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(window)

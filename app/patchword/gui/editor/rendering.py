@@ -34,7 +34,7 @@ class Name(NamedTuple):
 
 @dataclass(frozen=True)
 class Rendered:
-    """`part` is what the image shows, from 0 to 1 across the photo, and `ids` its regions."""
+    """An image of a `part` of the photo (from 0 to 1 across), with each pixel's region in `ids`."""
 
     view: PhotoView
     part: QRectF
@@ -52,14 +52,16 @@ class Rendered:
 def render(
     view: PhotoView, colours: Sequence[QColor | None], part: QRectF, size: QSize, all_edges: bool
 ) -> Rendered:
-    """The user's outlines get a solid edge in their word's colour, and the model's a dashed one."""
+    """Draw the regions: the user's with a solid coloured edge, the model's with a dashed one."""
     if not view.segments:
         return Rendered(view, part, QImage(), np.zeros((1, 1), int), ())
     down = part.top() + (np.arange(size.height()) + 0.5) * part.height() / size.height()
     across = part.left() + (np.arange(size.width()) + 0.5) * part.width() / size.width()
     ids = view.segments_at(down, across)
-    looks = [_look(view, region, colour, all_edges) for region, colour in enumerate(colours)]
-    fills, edges = np.array([[premultiplied(c) for c in look] for look in looks], np.uint32).T
+    styles = [
+        _fill_and_edge(view, region, colour, all_edges) for region, colour in enumerate(colours)
+    ]
+    fills, edges = np.array([[premultiplied(c) for c in style] for style in styles], np.uint32).T
     pixels = fills.take(ids)
     rows, columns = np.nonzero(border_of(ids))
     edge = edges[ids[rows, columns]]
@@ -95,7 +97,7 @@ def border_of(ids: Ints | Bools) -> Bools:
 
 
 def premultiplied(colour: QColor) -> int:
-    """As a pixel for `as_image`."""
+    """The colour as a premultiplied ARGB pixel, for `as_image`."""
     parts = (
         round(part * colour.alphaF()) for part in (colour.red(), colour.green(), colour.blue())
     )
@@ -107,10 +109,10 @@ def as_image(pixels: NDArray[np.uint32]) -> QImage:
     return QImage(pixels.data, width, height, QImage.Format.Format_ARGB32_Premultiplied).copy()
 
 
-def _look(
+def _fill_and_edge(
     view: PhotoView, region: int, colour: QColor | None, all_edges: bool
 ) -> tuple[QColor, QColor]:
-    """Its fill and its edge."""
+    """The colours of a region's fill and of its edge."""
     if colour is not None:
         if region in view.renamed:
             return faded(colour, OWN_TINT), colour

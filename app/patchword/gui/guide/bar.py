@@ -4,14 +4,14 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QActionGroup, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QToolButton, QWidget
 
 from patchword.gui.commands.actions import Actions
-from patchword.gui.guide.advice import Advice
-from patchword.gui.guide.goals import GOALS
-from patchword.gui.state.journey import Journey
-from patchword.gui.widgets import Label, tooltip
+from patchword.gui.guide.goals import GOALS, GoalTracker
+from patchword.gui.guide.routes import Advice
+from patchword.gui.widgets.layouts import hbox
 from patchword.gui.widgets.painting import faded
+from patchword.gui.widgets.text import Label, tooltip
 
 _LONGEST_LABEL = "Learn from the outlines"
 
@@ -29,7 +29,7 @@ class _StepButton(QPushButton):
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """The second click would take a step that the user has not seen."""
+        """Ignore the second click, which would take a step that the user has not seen."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
         palette = self.palette()
@@ -45,9 +45,9 @@ class _StepButton(QPushButton):
 
 
 class StepBar(QWidget):
-    """It keeps its size whatever it says, so that nothing below it moves."""
+    """The goal and the next step. Its size is fixed, so that nothing below it moves."""
 
-    def __init__(self, journey: Journey, actions: Actions) -> None:
+    def __init__(self, journey: GoalTracker, actions: Actions) -> None:
         super().__init__()
         self._journey, self._actions = journey, actions
         self.advice = Advice("")
@@ -70,11 +70,7 @@ class StepBar(QWidget):
         self.text = Label(wrap=True)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.button = _StepButton()
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(4, 0, 8, 0)
-        layout.setSpacing(8)
-        for part in (self.goal, self.text, self.button):
-            layout.addWidget(part, part is self.text)
+        hbox(self.goal, (self.text, 1), self.button, on=self, margins=(4, 0, 8, 0), spacing=8)
         self.setAccessibleName("The next step")
         self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 10)
         self.goal.clicked.connect(self._offer_goals)

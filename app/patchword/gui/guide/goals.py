@@ -1,8 +1,18 @@
-"""The goals, as the welcome screen and the bar name them."""
+"""What the user wants from a folder, and how far they have come."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
-from patchword.gui.state.journey import Goal
+from PySide6.QtCore import QObject, Signal
+
+from patchword.gui.jobs.job import Job
+from patchword.gui.state.folder import OpenFolder
+from patchword.gui.state.settings import settings
+from patchword_core.library import Library
+from patchword_core.store.settings import folder_keys
+from patchword_core.vocabulary.matching import Duplicate
+
+Goal = Literal["keywords", "counts", "cover", "data-set"]
+_LATEST_GOAL = "goals/latest"
 
 
 class GoalText(NamedTuple):
@@ -38,3 +48,131 @@ GOALS: dict[Goal, GoalText] = {
         "polygon",
     ),
 }
+
+
+class GoalTracker(QObject):
+    """Progress towards the folder's goal. Only the goal and the `skipped` steps are stored.
+
+    The result is `delivered` from its writing or showing until the next decision or run. Outlines
+    are `unapplied` from the finishing of a photo until the next run. It is `ready` once the
+    captions have been read, counted and compared.
+    """
+
+    changed = Signal()
+
+    def __init__(self, folder: OpenFolder) -> None:
+        super().__init__(folder)
+        self._folder = folder
+        self._comparing, self._counting = Job(self), Job(self)
+        self._comparing.ended.connect(self._settle)
+        folder.reading.ended.connect(self._note_reading)
+        folder.reading.failed.connect(folder.refresh)
+        self._chosen: Goal | None = None
+        self._keys: list[str] = []
+        self.skipped: set[str] = set()
+        self._tidied = False
+        self.duplicates: list[Duplicate] = []
+        self._start_over()
+        folder.switched.connect(self._start_over)
+        folder.updated.connect(self._update)
+
+    @property
+    def goal(self) -> Goal:
+        """The chosen goal. By default it is counts if some photos are empty, or else keywords."""
+        summary = self._folder.overview.summary
+        return self._chosen or ("counts" if summary.empty or summary.probably_empty else "keywords")
+
+    @property
+    def about_regions(self) -> bool:
+        return self.goal in ("cover", "data-set")
+
+    def choose(self, goal: Goal) -> None:
+        if goal != self.goal:
+            self.bring_back_skipped()
+        self._chosen, self.delivered = goal, False
+        settings().setValue(_LATEST_GOAL, goal)
+        self._remember("goals", goal)
+        self.changed.emit()
+
+    def skip(self, step: str) -> None:
+        self._set_skipped(self.skipped | {step})
+
+    def bring_back_skipped(self) -> None:
+        self._set_skipped(set())
+        self._update()
+
+    def note_tidying(self) -> None:
+        """Stop suggesting the duplicates: the user has seen them, and may keep some."""
+        self._comparing.drop()
+        self._tidied, self.duplicates = True, []
+        self._settle()
+
+    def note_delivery(self, result: str) -> None:
+        if result == self.goal:
+            self.delivered = True
+            self.changed.emit()
+
+    def note_decision(self) -> None:
+        self.delivered = False
+
+    def note_run(self) -> None:
+        self.delivered = self.unapplied = False
+
+    def _set_skipped(self, steps: set[str]) -> None:
+        self.skipped = steps
+        self._remember("skipped", " ".join(sorted(steps)))
+        self.changed.emit()
+
+    def _remember(self, group: str, value: str) -> None:
+        if self._keys:
+            settings().setValue(f"{group}/{self._keys[0]}", value)
+
+    def _start_over(self) -> None:
+        self._comparing.drop()
+        self._counting.drop()
+        library = self._folder.library
+        keys, stored = folder_keys(library.folder) if library else [], settings()
+        goals = map(stored.value, (*(f"goals/{key}" for key in keys), _LATEST_GOAL))
+        self._chosen = next((one for one in goals if one in get_args(Goal)), None)
+        self.skipped = set(str(stored.value(f"skipped/{keys[0]}", "")).split() if keys else ())
+        self._compared: tuple[str, ...] = ()
+        self._counted = self._read = self._surveyed = self.ready = False
+        self.duplicates = []
+        # Training, and looking for new photos, open the same folder again.
+        if keys != self._keys:
+            self._keys, self._tidied = keys, False
+        self.finished = 0
+        self.delivered = self.unapplied = False
+
+    def _update(self) -> None:
+        folder = self._folder
+        if (library := folder.library) is None or not folder.surveyed:
+            return
+        self._counting.run_next(lambda _: library.count_finished(), self._take_finished)
+        may_tidy = not self._tidied and "tidy" not in self.skipped
+        if may_tidy and folder.overview.vocabulary != self._compared:
+            self._compared = folder.overview.vocabulary
+            self._comparing.run_next(lambda _: _duplicates(library), self._take_duplicates)
+        self._surveyed = self._read
+        self._settle()
+
+    def _note_reading(self) -> None:
+        self._read = True
+
+    def _settle(self) -> None:
+        self.ready |= self._surveyed and not self._comparing.busy
+        self.changed.emit()
+
+    def _take_finished(self, finished: int) -> None:
+        self.unapplied |= self._counted and finished > self.finished
+        self.finished, self._counted = finished, True
+        self.changed.emit()
+
+    def _take_duplicates(self, duplicates: list[Duplicate]) -> None:
+        self.duplicates = duplicates
+
+
+def _duplicates(library: Library) -> list[Duplicate]:
+    from patchword_core.workflows.tidy import find_duplicates
+
+    return find_duplicates(library)

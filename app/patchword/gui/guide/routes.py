@@ -1,14 +1,29 @@
 """The steps that are left on the way to each goal, in order."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from patchword.gui.guide.advice import Advice
 from patchword.gui.state.session import Session
 from patchword_core.figures import SPOT_CHECK_SIZE, spot_check_figures, unlike_warning
 from patchword_core.library import Summary
 from patchword_core.phrasing import counted
 from patchword_core.records import SpotCheck
 from patchword_core.vocabulary.spelling import word_key
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A step to suggest: a sentence or two, and the command that acts on them, if any.
+
+    The button reads `label`, or else the command's own text. A step that has another behind it can
+    be skipped, and `skipped_as` is the name by which that is remembered.
+    """
+
+    text: str
+    command: str = ""
+    label: str = ""
+    skipped_as: str = ""
+
 
 # So many finished photos teach the regions, and can measure a word that two of them show.
 ENOUGH_FINISHED = 5
@@ -42,12 +57,12 @@ def route(session: Session) -> Iterator[Advice]:
 
 
 def is_new(summary: Summary) -> bool:
-    """A few of a new folder's photos may have been annotated as copies in another."""
+    """Whether most photos are not annotated. A few may be, as copies in another folder."""
     return 2 * summary.annotated < summary.photos
 
 
 def _to_suggestions(session: Session) -> Iterator[Advice]:
-    """Until every photo has been annotated, by the chosen model or by suggestions."""
+    """The steps until every photo is annotated, by the chosen model or by suggestions."""
     overview, model, journey = session.folder.overview, session.model, session.journey
     summary, lexicon = overview.summary, overview.lexicon
     if lexicon is not None and lexicon.kind == "suggested":
@@ -80,7 +95,7 @@ def _to_suggestions(session: Session) -> Iterator[Advice]:
 
 
 def _model_knows_the_words(session: Session) -> bool:
-    """The model of the last folder stays chosen, and may be of no use in this one."""
+    """Whether the model, which may be the last folder's, knows most accepted words here."""
     lexicon, counts = session.model.lexicon, session.folder.overview.counts
     known = set(map(word_key, lexicon.words if lexicon else ()))
     knows = sum(count.accepted for count in counts if word_key(count.word) in known)
@@ -88,7 +103,7 @@ def _model_knows_the_words(session: Session) -> bool:
 
 
 def _is_outlining(session: Session) -> bool:
-    """Then the model changes with every photo, and `_to_regions` says when to apply it."""
+    """Whether new outlines are changing the model. `_to_regions` says when to apply it."""
     return session.journey.about_regions and session.journey.unapplied
 
 

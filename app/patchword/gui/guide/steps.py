@@ -3,8 +3,7 @@
 from collections.abc import Set
 from dataclasses import replace
 
-from patchword.gui.guide.advice import Advice
-from patchword.gui.guide.routes import ENOUGH_FINISHED, is_new, route
+from patchword.gui.guide.routes import ENOUGH_FINISHED, Advice, is_new, route
 from patchword.gui.state.filter import Like
 from patchword.gui.state.session import Session
 from patchword.gui.widgets.text import percent
@@ -14,11 +13,11 @@ _REVIEW = "Reject the wrong words and add any that are missing, then accept the 
 
 
 def next_step(session: Session, facts: Set[str]) -> Advice:
-    """`facts` are those that commands need, which tell where the user is."""
-    return _in_hand(session, facts) or _wait(session) or _towards_goal(session)
+    """The step to suggest. `facts`, as the commands need them, tell where the user is."""
+    return _for_current_page(session, facts) or _wait(session) or _towards_goal(session)
 
 
-def _in_hand(session: Session, facts: Set[str]) -> Advice | None:
+def _for_current_page(session: Session, facts: Set[str]) -> Advice | None:
     if "outlining" in facts:
         return _outlining(session, facts)
     if "viewer" in facts:
@@ -41,12 +40,12 @@ def _wait(session: Session) -> Advice | None:
 def _towards_goal(session: Session) -> Advice:
     steps = list(route(session))
     left = [step for step in steps if step.command not in session.journey.skipped] or steps[-1:]
-    text = _finding(session) + left[0].text
+    text = _spot_check_result(session) + left[0].text
     return replace(left[0], text=text, skipped_as=left[0].command if len(left) > 1 else "")
 
 
-def _finding(session: Session) -> str:
-    """That of a spot check which has just ended."""
+def _spot_check_result(session: Session) -> str:
+    """A sentence with the result of a spot check that has just ended, or ""."""
     check = session.folder.overview.summary.spot_check
     if session.listing.shown.filter.show != "spot-check" or not check:
         return ""
@@ -115,7 +114,7 @@ def _by_word(session: Session) -> Advice | None:
 def _in_library(session: Session) -> Advice | None:
     shown, summary = session.listing.shown, session.folder.overview.summary
     wanted = shown.filter
-    if wanted.by_looks and summary.undescribed and not shown.files:
+    if wanted.by_similarity and summary.undescribed and not shown.files:
         return Advice("Photos are found by their looks.", "describe")
     if wanted.like:
         return Advice(f"Most like {_subject(wanted.like)}, closest first.", "show_all")

@@ -19,7 +19,7 @@ def collect_only_new_garbage() -> None:
 
 
 def note_work(*, under_way: bool) -> None:
-    """All garbage is collected after a minute with no job. Nearly all that a user does is one."""
+    """Note whether a job is running. After a minute with none, all garbage is collected."""
     if under_way:
         _timer().stop()
     else:

@@ -5,22 +5,77 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from patchword.gui.jobs.garbage import note_work
-from patchword.gui.jobs.right_of_way import give_way
-from patchword.gui.jobs.status import Pace, Status
+from patchword.gui.jobs.priority import yield_to_ui
 from patchword.gui.widgets.remedies import worded
+from patchword.gui.widgets.text import size_text
 from patchword_core.errors import Cancelled, PatchwordError
-from patchword_core.progress import Note, Progress, Report, Step
+from patchword_core.progress import Note, Progress, Report, Step, Unit
 
+# Cached photos fly past and new ones do not, so only the recent pace predicts the rest.
+_RECENT_SECONDS = 20.0
+_SETTLING_SECONDS = 1.5
 T = TypeVar("T")
 Work = Callable[[Progress], T]
 _REFRESH_MS = 100
 _log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Status:
+    stage: str
+    done: int = 0
+    total: int | None = None
+    unit: Unit = "steps"
+    seconds_left: int | None = None
+
+    @property
+    def fraction(self) -> float | None:
+        return min(1.0, self.done / self.total) if self.total else None
+
+    @property
+    def detail(self) -> str:
+        """The amount done and the time left, such as "1,204 of 9,310 · 14 min left"."""
+        amount = size_text if self.unit == "bytes" else "{:,}".format
+        parts = []
+        if self.total:
+            parts.append(f"{amount(self.done)} of {amount(self.total)}")
+        elif self.done:
+            parts.append(amount(self.done))
+        if self.seconds_left is not None:
+            parts.append(f"{_duration(self.seconds_left)} left")
+        return " · ".join(parts)
+
+    @property
+    def text(self) -> str:
+        return " · ".join(filter(None, (self.stage, self.detail)))
+
+
+class Pace:
+    """An estimate of the time left in the current stage."""
+
+    def __init__(self) -> None:
+        self._seen: deque[tuple[float, Step]] = deque()
+
+    def status(self, step: Step, now: float) -> Status:
+        seen = self._seen
+        if seen and (seen[-1][1].stage != step.stage or seen[-1][1].done > step.done):
+            seen.clear()
+        if not seen or seen[-1][1] != step:
+            seen.append((now, step))
+        while len(seen) > 2 and now - seen[1][0] > _RECENT_SECONDS:
+            seen.popleft()
+        elapsed, advanced = seen[-1][0] - seen[0][0], step.done - seen[0][1].done
+        left = None
+        if step.total and step.done < step.total and advanced and elapsed >= _SETTLING_SECONDS:
+            left = round((step.total - step.done) * elapsed / advanced)
+        return Status(step.stage, step.done, step.total, step.unit, left)
 
 
 class _Run(Progress):
@@ -33,7 +88,7 @@ class _Run(Progress):
         self.reports: deque[Report] = deque()
 
     def checkpoint(self) -> None:
-        give_way()
+        yield_to_ui()
         super().checkpoint()
 
     def cancel(self) -> None:
@@ -85,22 +140,22 @@ class Job(QObject):
     def run(
         self, work: Work[T], then: Callable[[T], object] | None = None, stage: str = ""
     ) -> None:
-        """Drop earlier work and go next, so that a held key never piles work up."""
+        """Drop earlier work and run this next, so that a held key never piles work up."""
         self._forget(0)
         self.status, self.paused, self._pace = Status(stage), False, Pace()
         self.add(work, then)
 
     def run_next(self, work: Work[T], then: Callable[[T], object]) -> None:
-        """Let the work under way finish, and drop only what waits behind it."""
+        """Run this after the work under way, and drop whatever else was waiting."""
         self._forget(1)
         self.add(work, then)
 
     def add(self, work: Work[T], then: Callable[[T], object] | None = None) -> None:
-        """Go after all earlier work."""
+        """Queue the work after all earlier work."""
         self._submit(work, _Run(self, then, saves=False))
 
     def save(self, work: Work[T], then: Callable[[T], object] | None = None) -> None:
-        """As `add`, for what must not be lost: it is done even if the window closes first."""
+        """Queue work that must not be lost: it is done even if the window closes first."""
         self._submit(work, _Run(self, then, saves=True))
 
     def toggle_pause(self) -> None:
@@ -127,10 +182,10 @@ class Job(QObject):
             self._runs.pop().cancel()
 
     def _submit(self, work: Work[object], run: _Run) -> None:
-        courier = _courier()
+        relay = _relay()
         self._runs.append(run)
         future = _unfinished[run] = self._threads.submit(run.perform, work)
-        future.add_done_callback(lambda _: courier.returned.emit(run))
+        future.add_done_callback(lambda _: relay.returned.emit(run))
         note_work(under_way=True)
         self._announce()
 
@@ -172,7 +227,7 @@ class Job(QObject):
         self.changed.emit()
 
 
-class _Courier(QObject):
+class _Relay(QObject):
     """Brings finished runs to the window's thread. Unlike a job, it outlives every one of them."""
 
     returned = Signal(object)
@@ -187,13 +242,15 @@ class _Courier(QObject):
         note_work(under_way=bool(_unfinished))
 
 
-_courier = cache(_Courier)
+_relay = cache(_Relay)
+
+
 # A run must not hold its future: in a cycle, its result would wait for the garbage collector.
 _unfinished: dict[_Run, Future[Any]] = {}
 
 
 def running_jobs() -> list[Job]:
-    """Those with work on a thread, be it only dropped work that has yet to stop."""
+    """The jobs that have work on a thread, including dropped work that has yet to stop."""
     return [run.job for run in _unfinished]
 
 
@@ -218,3 +275,10 @@ def explain(error: BaseException) -> str:
         return f"{error.strerror}: {error.filename}" if error.filename else f"{error.strerror}."
     _log.error("A job failed", exc_info=error)
     return f"Patchword met an unexpected error ({type(error).__name__}: {error})."
+
+
+def _duration(seconds: int) -> str:
+    if seconds < 55:
+        return f"{seconds // 5 * 5 + 5} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"

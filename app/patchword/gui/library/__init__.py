@@ -1,1 +1,1 @@
-"""The folder as a grid, with its words and filters."""
+"""The folder as a grid: its listing, filters and thumbnails."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -16,36 +16,72 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from patchword.gui.library.cell_words import CellWords
-from patchword.gui.library.thumbnails import ThumbnailStore
+from patchword.gui.jobs.job import Job
+from patchword.gui.state.folder import OpenFolder
 from patchword.gui.state.session import Session
 from patchword.gui.theme import icon, tone
-from patchword.gui.widgets.images import paint_problem
-from patchword.gui.widgets.painting import faded, paint_dot, paint_line
+from patchword.gui.widgets.painting import faded, paint_dot, paint_line, paint_problem
 from patchword.gui.widgets.table import Index
 from patchword.gui.widgets.text import percent
 from patchword_core.library import ReviewedWord
 from patchword_core.vocabulary.hierarchy import short_names
 
+_Words = tuple[ReviewedWord, ...]
 _GAP, _PADDING = 2, 5
 # The count of further words may reach this far into the padding.
 _OVERHANG = 5
 _BADGE, _SHADE = 22, QColor(0, 0, 0, 170)
 
 
+class CellWords(QObject):
+    """The words of the cells in view, read in the background so that painting never waits."""
+
+    arrived = Signal()
+
+    def __init__(self, folder: OpenFolder, parent: QObject) -> None:
+        super().__init__(parent)
+        self._folder = folder
+        self._words: dict[str, _Words] = {}
+        self._wanted: list[str] = []
+        self._reading = Job(self)
+        folder.updated.connect(self._read)
+
+    def words(self, file: str) -> _Words:
+        return self._words.get(file, ())
+
+    def want(self, files: list[str]) -> None:
+        if files != self._wanted:
+            self._wanted = files
+            self._read()
+
+    def _read(self) -> None:
+        library, files = self._folder.library, self._wanted
+        if library is None or not self._folder.surveyed:
+            self._reading.drop()
+            self._words = {}
+        elif files:
+            self._reading.run(
+                lambda _: dict(zip(files, library.summaries(files), strict=True)), self._take
+            )
+
+    def _take(self, words: dict[str, _Words]) -> None:
+        if words != self._words:
+            self._words = words
+            self.arrived.emit()
+
+
 class PhotoCell(QStyledItemDelegate):
-    """The photo alone. Its rows are the listing's, unless `files` gives others."""
+    """A cell that shows only the photo. Its rows are the listing's, unless `files` is given."""
 
     def __init__(
         self,
         session: Session,
-        thumbnails: ThumbnailStore,
         parent: QObject,
         files: Callable[[], Sequence[str]] | None = None,
     ) -> None:
         super().__init__(parent)
         self.size = QSize(104, 82)
-        self._session, self._thumbnails, self._files = session, thumbnails, files
+        self._session, self._thumbnails, self._files = session, session.thumbnails, files
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return self.size
@@ -79,7 +115,7 @@ class PhotoCell(QStyledItemDelegate):
         painter.restore()
 
     def stack_badge(self, cell: QRect, file: str) -> QRect:
-        """Empty for a photo that is in no stack."""
+        """The area of the cell's stack badge, which is empty for a photo that is in no stack."""
         text, margin = self._stack_text(file), _GAP + _PADDING + 3
         width = _BADGE + QFontMetrics(QFont()).horizontalAdvance(text) + 6 if text else 0
         return QRect(cell.left() + margin, cell.top() + margin, width, _BADGE)
@@ -113,10 +149,8 @@ class PhotoCell(QStyledItemDelegate):
 class WordsCell(PhotoCell):
     """The photo above its words and its file's name."""
 
-    def __init__(
-        self, session: Session, thumbnails: ThumbnailStore, words: CellWords, parent: QObject
-    ) -> None:
-        super().__init__(session, thumbnails, parent)
+    def __init__(self, session: Session, words: CellWords, parent: QObject) -> None:
+        super().__init__(session, parent)
         self._words = words
 
     def set_width(self, width: int, font: QFont) -> None:
@@ -135,12 +169,12 @@ class WordsCell(PhotoCell):
     def _words_pixmap(
         self, file: str, size: QSize, option: QStyleOptionViewItem, onto: QPainter
     ) -> QPixmap:
-        """Kept as a pixmap: drawing the words afresh would be most of the cost of a frame."""
+        """The cell's words as a cached pixmap. Drawing them afresh would be most of a frame."""
         listing, scale = self._session.listing.shown, onto.device().devicePixelRatioF()
         score, words = listing.scores.get(file), self._words.words(file)
         lexicon, ink = self._session.folder.overview.lexicon, option.palette.text().color()
-        look = (size.width(), size.height(), scale, ink.rgb(), lexicon and lexicon.id)
-        key, pixmap = f"words:{hash((file, score, words, look))}", QPixmap()
+        appearance = (size.width(), size.height(), scale, ink.rgb(), lexicon and lexicon.id)
+        key, pixmap = f"words:{hash((file, score, words, appearance))}", QPixmap()
         if not QPixmapCache.find(key, pixmap):
             pixmap = QPixmap(size * scale)
             pixmap.setDevicePixelRatio(scale)
@@ -186,12 +220,12 @@ class WordsCell(PhotoCell):
             rest.setLeft(rest.left() + width + 6)
 
 
-def _paint_badge(painter: QPainter, area: QRect, sign: str, text: str, colour: QColor) -> None:
+def _paint_badge(painter: QPainter, area: QRect, icon_name: str, text: str, colour: QColor) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(colour)
     painter.drawRoundedRect(area, 5, 5)
     face = QRect(area.left() + 3, area.top() + 3, _BADGE - 6, _BADGE - 6)
-    icon(sign).paint(painter, face, mode=QIcon.Mode.Selected)
+    icon(icon_name).paint(painter, face, mode=QIcon.Mode.Selected)
     painter.setFont(QFont())
     paint_line(painter, area.adjusted(_BADGE, 0, 0, 0), text, QColor("white"))
 

@@ -15,12 +15,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QListView, QToolTip
 
-from patchword.gui.library.cell_words import CellWords
-from patchword.gui.library.cells import PhotoCell, WordsCell
-from patchword.gui.library.thumbnails import ThumbnailStore
+from patchword.gui.library.cells import CellWords, PhotoCell, WordsCell
 from patchword.gui.state.session import Session
 from patchword.gui.state.settings import settings
-from patchword.gui.widgets import tooltip
+from patchword.gui.widgets.text import tooltip
 
 _CELL_WIDTHS = (116, 142, 176, 230, 320)
 _USUAL_SIZE = 2
@@ -40,9 +38,9 @@ def visible_rows(view: QListView) -> range:
 
 
 class _PhotoList(QListView):
-    def __init__(self, session: Session, thumbnails: ThumbnailStore) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._listing, self._thumbnails = session.listing, thumbnails
+        self._listing, self._thumbnails = session.listing, session.thumbnails
         self._in_view: dict[str, int] = {}
         self.setModel(session.listing.model)
         self.setSelectionModel(session.listing.selection)
@@ -53,7 +51,7 @@ class _PhotoList(QListView):
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
-        thumbnails.arrived.connect(self._repaint_photo)
+        session.thumbnails.arrived.connect(self._repaint_photo)
         session.listing.listed.connect(self.viewport().update)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -78,7 +76,7 @@ class _PhotoList(QListView):
         return "\n".join(filter(None, (file, self._thumbnails.problem(file))))
 
     def keyboardSearch(self, search: str) -> None:
-        """Letters are shortcuts here, not the start of a file's name."""
+        """Do nothing: letters are shortcuts here, and not the start of a file's name."""
 
     def _want(self, files: list[str]) -> None:
         self._thumbnails.want(files)
@@ -93,10 +91,10 @@ class PhotoGrid(_PhotoList):
 
     opened = Signal()
 
-    def __init__(self, session: Session, thumbnails: ThumbnailStore) -> None:
-        super().__init__(session, thumbnails)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self.words = CellWords(session.folder, self)
-        self._cell = WordsCell(session, thumbnails, self.words, self)
+        self._cell = WordsCell(session, self.words, self)
         self._size = _USUAL_SIZE
         self._scrolled = (session.listing.filter, 0)
         self.setItemDelegate(self._cell)
@@ -118,7 +116,7 @@ class PhotoGrid(_PhotoList):
         self._set_size(stored if isinstance(stored, int) else _USUAL_SIZE)
 
     def zoom(self, step: int) -> None:
-        """A step of 0 returns to the usual size."""
+        """Make the cells larger or smaller. A step of 0 returns to the usual size."""
         before = self.gridSize()
         self._set_size(self._size + step if step else _USUAL_SIZE)
         # In a narrow grid, neighbouring sizes give the same number of columns.
@@ -128,7 +126,7 @@ class PhotoGrid(_PhotoList):
         self.scrollTo(self.currentIndex())
 
     def select_in_view(self) -> bool:
-        """The tiles of which at least two thirds are in view. False if there are none."""
+        """Select the tiles that are at least two thirds in view. False if there are none."""
         self.executeDelayedItemsLayout()
         model, view = self.model(), self.viewport().rect()
         seen = [
@@ -189,7 +187,7 @@ class PhotoGrid(_PhotoList):
         self.words.want(files)
 
     def _follow_listing(self) -> None:
-        """On a page of candidates, each click picks a photo or puts it back."""
+        """Set the selection mode. On a page of candidates, each click toggles a photo."""
         modes, picking = QListView.SelectionMode, self._listing.shown.filter.paged
         self.setSelectionMode(modes.MultiSelection if picking else modes.ExtendedSelection)
 
@@ -210,7 +208,7 @@ class PhotoGrid(_PhotoList):
         self._scrolled = (self._listing.shown.filter, self.verticalScrollBar().value())
 
     def _return_to_place(self) -> None:
-        """Results that arrive during a run must not move what the user is looking at."""
+        """Restore the scroll position, so that new results do not move what is in view."""
         earlier, place = self._scrolled
         if earlier == self._listing.shown.filter and self.isVisible():
             self.executeDelayedItemsLayout()
@@ -218,9 +216,9 @@ class PhotoGrid(_PhotoList):
 
 
 class FilmStrip(_PhotoList):
-    def __init__(self, session: Session, thumbnails: ThumbnailStore) -> None:
-        super().__init__(session, thumbnails)
-        cell = PhotoCell(session, thumbnails, self)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        cell = PhotoCell(session, self)
         self.setItemDelegate(cell)
         self.setAccessibleName("Film strip")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -4,41 +4,44 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QPainter
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QSlider, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QSlider, QWidget
 
-from patchword.gui.library.folder_tree import FolderPanel
-from patchword.gui.library.folding_list import paint_counted, paint_sign
-from patchword.gui.library.word_tree import WordTree
+from patchword.gui.jobs.job import Job
 from patchword.gui.state.session import Session
-from patchword.gui.widgets import Label
-from patchword.gui.widgets.rows import RowList
+from patchword.gui.widgets.layouts import fill, vbox
+from patchword.gui.widgets.rows import FoldingList, RowList, paint_counted, paint_icon
+from patchword.gui.widgets.text import Label
+from patchword.gui.words.word_tree import WordTree
 from patchword_core.library import Branch, Show, quote
+from patchword_core.library.search.browsing import subfolder_counts
+from patchword_core.phrasing import counted
 
 _GENEROSITY_STEPS = 5
 _COUNT_WIDTH = "000,000"
+_MOST_ROWS = 5
 
 
 @dataclass(frozen=True)
-class _Choice:
+class _ShowRow:
     show: Show
     title: str
     icon: str
     count: int | None
 
 
-class ShowList(RowList[_Choice]):
+class ShowList(RowList[_ShowRow]):
     def __init__(self, session: Session) -> None:
         super().__init__("Show")
         self._listing = session.listing
 
-    def describe(self, row: _Choice) -> str:
+    def describe(self, row: _ShowRow) -> str:
         return row.title if row.count is None else f"{row.title}: {row.count:,}"
 
-    def is_marked(self, row: _Choice) -> bool:
+    def is_marked(self, row: _ShowRow) -> bool:
         return self._listing.filter.word is None and row.show == self._listing.filter.show
 
-    def paint_row(self, painter: QPainter, area: QRect, row: _Choice) -> None:
-        paint_sign(painter, area, row.icon)
+    def paint_row(self, painter: QPainter, area: QRect, row: _ShowRow) -> None:
+        paint_icon(painter, area, row.icon)
         paint_counted(painter, area, self, row.title, "" if row.count is None else f"{row.count:,}")
 
 
@@ -52,7 +55,7 @@ class Sidebar(QWidget):
         self._session = session
         self._offered: set[Show] = set()
         self.shows, self.words = ShowList(session), WordTree(session)
-        self.folders = FolderPanel(session)
+        self.folders = _FolderPanel(session)
         self.folders.filtered.connect(self.filtered)
         self.finder = QLineEdit(placeholderText="Find a word", clearButtonEnabled=True)
         self.nothing = Label(role="muted", wrap=True)
@@ -66,17 +69,19 @@ class Sidebar(QWidget):
         self.generosity.setAccessibleName("Fewer or more words")
         self.generosity.setToolTip("Fewer words are more often right. More words miss less.")
         self._amount = self._amount_box()
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(8, 10, 4, 8)
-        layout.addWidget(_heading("Show"))
-        layout.addWidget(self.shows)
-        layout.addSpacing(6)
-        layout.addWidget(self.folders)
-        layout.addWidget(_heading("Words"))
-        layout.addWidget(self.finder)
-        layout.addWidget(self.nothing)
-        layout.addWidget(self.words, 1)
-        layout.addWidget(self._amount)
+        layout = vbox(on=self, margins=(8, 10, 4, 8))
+        fill(
+            layout,
+            _heading("Show"),
+            self.shows,
+            6,
+            self.folders,
+            _heading("Words"),
+            self.finder,
+            self.nothing,
+            (self.words, 1),
+            self._amount,
+        )
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"Unreviewed{_COUNT_WIDTH}") + 56)
         self.shows.chosen.connect(self._choose_show)
         self.words.chosen.connect(self._choose_word)
@@ -117,19 +122,19 @@ class Sidebar(QWidget):
         check = summary.spot_check
         waiting = check.photos - check.checked if check else 0
         occasional = (
-            _Choice("probably-empty", "Probably empty", "empty", summary.probably_empty),
-            _Choice("empty", "Nothing here", "empty", summary.empty),
-            _Choice("spot-check", "Spot check", "quality", waiting),
+            _ShowRow("probably-empty", "Probably empty", "empty", summary.probably_empty),
+            _ShowRow("empty", "Nothing here", "empty", summary.empty),
+            _ShowRow("spot-check", "Spot check", "quality", waiting),
         )
         # Once offered, a list stays, so that the rows below do not jump back.
         self._offered |= {row.show for row in occasional if row.count}
         self._offered |= {"spot-check"} if check else set()
         self.shows.set_rows(
             (
-                _Choice("all", "All photos", "grid", summary.photos),
-                _Choice("unreviewed", "Unreviewed", "review", summary.unreviewed),
-                _Choice("least-sure", "Least sure first", "help", None),
-                _Choice("problems", "Problems", "warning", summary.problems + passed_over),
+                _ShowRow("all", "All photos", "grid", summary.photos),
+                _ShowRow("unreviewed", "Unreviewed", "review", summary.unreviewed),
+                _ShowRow("least-sure", "Least sure first", "help", None),
+                _ShowRow("problems", "Problems", "warning", summary.problems + passed_over),
                 *(row for row in occasional if row.show in self._offered),
             )
         )
@@ -146,7 +151,7 @@ class Sidebar(QWidget):
         missing = "No word matches." if has_words else "Words appear here once photos have them."
         self.nothing.say("" if self.words.rows else missing)
 
-    def _choose_show(self, choice: _Choice) -> None:
+    def _choose_show(self, choice: _ShowRow) -> None:
         now = self._session.listing.filter
         query = "" if choice.show in ("all", "problems", "spot-check") else now.query
         if choice.show == "all":
@@ -171,6 +176,94 @@ class Sidebar(QWidget):
         else:
             query = "" if now.query == term else term
         self.filtered.emit(replace(now, query=query.strip()))
+
+
+@dataclass(frozen=True)
+class FolderRow:
+    path: str
+    photos: int
+    has_subfolders: bool
+
+
+class _FolderTree(FoldingList[FolderRow]):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Folders")
+        self._listing = session.listing
+        self._counts: dict[str, int] = {}
+        self._open: set[str] = set()
+
+    def set_counts(self, counts: dict[str, int]) -> None:
+        self._counts, self._open = counts, set()
+        self._list()
+        # The height stays as folders open, so that the words below do not move.
+        self.setFixedHeight(self.row_height * min(len(counts), _MOST_ROWS))
+        if sum("/" not in path for path in counts) == 1:
+            self.set_open(self.rows[0], is_open=True)
+
+    def describe(self, row: FolderRow) -> str:
+        return f"{row.path}: {counted(row.photos, 'photo')}"
+
+    def is_marked(self, row: FolderRow) -> bool:
+        return row.path == self._listing.filter.subfolder
+
+    def level(self, row: FolderRow) -> int:
+        return row.path.count("/")
+
+    def is_open(self, row: FolderRow) -> bool | None:
+        return row.path in self._open if row.has_subfolders else None
+
+    def set_open(self, row: FolderRow, *, is_open: bool) -> None:
+        if is_open:
+            self._open.add(row.path)
+        else:
+            self._open -= {path for path in self._open if f"{path}/".startswith(f"{row.path}/")}
+        self._list()
+
+    def paint_branch(self, painter: QPainter, area: QRect, row: FolderRow) -> None:
+        if not row.has_subfolders:
+            paint_icon(painter, area, "open")
+        paint_counted(painter, area, self, row.path.rpartition("/")[2], f"{row.photos:,}")
+
+    def _list(self) -> None:
+        parents = {path.rpartition("/")[0] for path in self._counts}
+        self.set_rows(
+            [
+                FolderRow(path, photos, path in parents)
+                for path, photos in self._counts.items()
+                if "/" not in path or path.rpartition("/")[0] in self._open
+            ]
+        )
+
+
+class _FolderPanel(QWidget):
+    """The tree under its heading, where there are subfolders. `filtered` follows a click."""
+
+    filtered = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._counting = Job(self)
+        self.tree = _FolderTree(session)
+        heading = _heading("Folders")
+        vbox(heading, self.tree, on=self, margins=(0, 0, 0, 6))
+        self.tree.chosen.connect(self._choose)
+        session.folder.switched.connect(self._count)
+        session.listing.filter_changed.connect(self.tree.viewport().update)
+        self.hide()
+
+    def _count(self) -> None:
+        files = self._session.folder.library.files if self._session.folder.library else ()
+        self._counting.run(lambda _: subfolder_counts(files), self._show)
+
+    def _show(self, counts: dict[str, int]) -> None:
+        self.tree.set_counts(counts)
+        self.setVisible(bool(counts))
+
+    def _choose(self, row: FolderRow) -> None:
+        """Narrow to the subfolder, or on a second click go back to the whole folder."""
+        now = self._session.listing.filter
+        self.filtered.emit(replace(now, subfolder="" if row.path == now.subfolder else row.path))
 
 
 def _heading(text: str) -> Label:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage
 
 from patchword.gui.jobs.job import Job, explain
 from patchword.gui.state.folder import OpenFolder
-from patchword.gui.widgets.images import to_image
+from patchword.gui.widgets.painting import to_image
 from patchword_core.folder.thumbnails import Thumbnails
 from patchword_core.progress import Progress
 
@@ -39,7 +39,7 @@ class ThumbnailStore(QObject):
         folder.switched.connect(self._start_over)
 
     def image(self, file: str) -> QImage:
-        """Null until it has arrived, and for an unreadable photo."""
+        """The thumbnail, which is null until it has arrived and for an unreadable photo."""
         found = self._kept.get(file)
         if not isinstance(found, QImage):
             return QImage()

@@ -16,10 +16,10 @@ class Field(QLineEdit):
     stepped = Signal(int)
     finished = Signal()
 
-    def __init__(self, placeholder: str, sign: str) -> None:
+    def __init__(self, placeholder: str, icon_name: str) -> None:
         super().__init__(placeholderText=placeholder)
         self.setAccessibleName(placeholder)
-        self.addAction(icon(sign), QLineEdit.ActionPosition.LeadingPosition)
+        self.addAction(icon(icon_name), QLineEdit.ActionPosition.LeadingPosition)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

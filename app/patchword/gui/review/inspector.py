@@ -2,17 +2,19 @@
 
 from datetime import UTC, datetime, timedelta
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtCore import QModelIndex, QSize, QStringListModel, Qt, Signal
+from PySide6.QtGui import QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QFrame, QListView, QSizePolicy, QWidget
 
-from patchword.gui.library.thumbnails import ThumbnailStore
+from patchword.gui.library.cells import PhotoCell
+from patchword.gui.library.grid import visible_rows
+from patchword.gui.review.decisions import Verdict
 from patchword.gui.review.fields import WordField
 from patchword.gui.review.photo_words import PhotoWordList, WordRow
 from patchword.gui.review.segment_panel import SegmentPanel
-from patchword.gui.review.stack_frames import StackFrames
-from patchword.gui.state.decisions import Verdict
 from patchword.gui.state.session import Session
-from patchword.gui.widgets import ElidedLabel, Label
+from patchword.gui.widgets.layouts import fill, hbox, vbox
+from patchword.gui.widgets.text import ElidedLabel, Label
 from patchword_core.library import PhotoView
 from patchword_core.phrasing import counted
 
@@ -21,6 +23,7 @@ _IN_VIEWER = "Enter accepts the marked word, and Delete rejects it. Space accept
 _WITH_SEGMENTS = "Click a region to see what it may be, or a word to see where it is."
 _THRESHOLDS = "Each word is suggested from its own score, marked on its bar. Grey words fall short."
 _DONE = "This photo is done, so nothing more is suggested for it."
+_MOST_COLUMNS = 6
 
 
 class Inspector(QWidget):
@@ -32,7 +35,7 @@ class Inspector(QWidget):
     word_chosen = Signal()
     finished = Signal()
 
-    def __init__(self, session: Session, thumbnails: ThumbnailStore) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self._in_viewer = False
@@ -41,7 +44,7 @@ class Inspector(QWidget):
         self.origin = ElidedLabel(role="muted")
         self.origin.setContentsMargins(8, 0, 8, 0)
         self.reach = Label(role="heading", wrap=True)
-        self.frames = StackFrames(session, thumbnails)
+        self.frames = StackFrames(session)
         self.frames.chosen.connect(session.listing.toggle_stack)
         self.notice = Label(role="muted", wrap=True)
         self.words = PhotoWordList(session, self.files)
@@ -52,18 +55,20 @@ class Inspector(QWidget):
         self.hint.setAlignment(Qt.AlignmentFlag.AlignBottom)
         for label in (self.notice, self.reach, self.hint):
             label.setContentsMargins(8, 2, 8, 2)
-        heading = QHBoxLayout()
-        heading.setContentsMargins(8, 0, 8, 0)
-        heading.addWidget(self.name, 1)
-        heading.addWidget(self.size_label)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(4, 10, 8, 8)
-        layout.addLayout(heading)
-        for widget in (self.origin, self.words, self.field, self.notice, self.reach):
-            layout.addWidget(widget)
-        layout.addWidget(self.segment, 1)
-        layout.addWidget(self.frames, 100)
-        layout.addWidget(self.hint, 1)
+        heading = hbox((self.name, 1), self.size_label, margins=(8, 0, 8, 0))
+        layout = vbox(on=self, margins=(4, 10, 8, 8))
+        fill(
+            layout,
+            heading,
+            self.origin,
+            self.words,
+            self.field,
+            self.notice,
+            self.reach,
+            (self.segment, 1),
+            (self.frames, 100),
+            (self.hint, 1),
+        )
         self.words.chosen.connect(self._choose)
         self.field.entered.connect(self._add)
         self.field.finished.connect(self.finished)
@@ -74,7 +79,7 @@ class Inspector(QWidget):
         session.listing.listed.connect(self._count_selection)
 
     def files(self) -> list[str]:
-        """What a decision on a word goes to: the selection, or else the photo and its stack."""
+        """The photos that a decision applies to: the selection, or else the photo and its stack."""
         listing = self._session.listing
         return listing.frames() if self._in_viewer else listing.selected() or listing.frames()
 
@@ -86,10 +91,10 @@ class Inspector(QWidget):
         self.words.move_cursor(step)
         photo = self._session.photo
         if (row := self.words.cursor_row) and (photo.heat_word or photo.segment is not None):
-            photo.signature_of_image(row.word if photo.heat_word else None)
+            photo.focus_word(row.word if photo.heat_word else None)
 
     def toggle_heat(self) -> None:
-        """That of the marked word, or of the first in a photo that has none marked."""
+        """Show or hide the heat map of the marked word, or of the first if none is marked."""
         photo, row = self._session.photo, self.words.cursor_row or next(iter(self.words.rows), None)
         photo.show_heat(row.word if row and photo.heat_word is None else None)
 
@@ -118,7 +123,7 @@ class Inspector(QWidget):
         photo = self._session.photo
         again = photo.heat_word == row.word
         self.word_chosen.emit()
-        photo.signature_of_image(None if again else row.word)
+        photo.focus_word(None if again else row.word)
 
     def _follow_focus(self) -> None:
         photo = self._session.photo
@@ -181,6 +186,67 @@ class Inspector(QWidget):
         if any(row.standing == "possible" for row in self.words.rows):
             hints.insert(0, _DONE if view.done else _THRESHOLDS)
         self.hint.setText("\n\n".join(hints))
+
+
+class StackFrames(QListView):
+    """A stack's frames, shrunk until they all fit. `chosen` carries a clicked one."""
+
+    chosen = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.files: tuple[str, ...] = ()
+        self._thumbnails = session.thumbnails
+        self._names = QStringListModel(self)
+        self._cell = PhotoCell(session, self, lambda: self.files)
+        self.setModel(self._names)
+        self.setItemDelegate(self._cell)
+        self.setAccessibleName("The stack's frames")
+        self.setToolTip("Click a frame to open the stack there")
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setSelectionMode(QListView.SelectionMode.NoSelection)
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.viewport().setAutoFillBackground(False)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.clicked.connect(self._choose)
+        session.thumbnails.arrived.connect(self._repaint)
+        self.hide()
+
+    def show_frames(self, files: tuple[str, ...]) -> None:
+        if files != self.files:
+            self.files = files
+            self._names.setStringList(files)
+            self._fit()
+        self.setVisible(bool(files))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._thumbnails.want_too([self.files[row] for row in visible_rows(self)])
+        super().paintEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+        super().resizeEvent(event)
+
+    def _fit(self) -> None:
+        room = self.width() - self.verticalScrollBar().sizeHint().width() - 4
+        for columns in range(2, _MOST_COLUMNS + 1):
+            size = QSize(room // columns, room // columns * 4 // 5)
+            if -(-len(self.files) // columns) * size.height() <= self.height():
+                break
+        self._cell.size = size
+        self.setGridSize(size)
+
+    def _repaint(self, file: str) -> None:
+        if file in self.files:
+            self.viewport().update()
+
+    def _choose(self, index: QModelIndex) -> None:
+        self.chosen.emit(self.files[index.row()])
 
 
 def _origin(view: PhotoView) -> str:

@@ -9,19 +9,19 @@ from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QIcon, QMouseEvent, QPainter
 from PySide6.QtWidgets import QMenu
 
+from patchword.gui.review.decisions import Verdict
 from patchword.gui.review.scores import paint_score, score_text, split_row
-from patchword.gui.state.decisions import Verdict
 from patchword.gui.state.session import Session
 from patchword.gui.theme import icon, tone
-from patchword.gui.widgets import menu_text
 from patchword.gui.widgets.painting import paint_dot, paint_line
 from patchword.gui.widgets.rows import RowList
+from patchword.gui.widgets.text import menu_text
 from patchword_core.library import PhotoView
 
 Standing = Literal["accepted", "in_caption", "suggested", "possible", "rejected"]
 _NEAR_MISSES, _NEAR_ENOUGH = 3, 0.08
 _BUTTON = 24
-# Dark enough for a white sign, in the light look and the dark one.
+# Dark enough for a white sign, in the light theme and the dark one.
 _PRESSED = {"accept": QColor("#23874a"), "reject": QColor("#c7392f")}
 _MOST_ROWS_ABOVE_A_REGION = 9
 _NOTES = {"accepted": "accepted", "in_caption": "in caption", "rejected": "rejected"}
@@ -36,13 +36,13 @@ class WordRow:
     threshold: float | None = None
 
     def verdict_of(self, button: Verdict) -> Verdict:
-        """A second press of a button takes its decision back."""
+        """The verdict that a press of this button gives. A second press takes a decision back."""
         pressed = {"accept": "accepted", "reject": "rejected"}[button]
         return "clear" if self.standing == pressed else button
 
 
 def word_rows(view: PhotoView, earlier: Sequence[WordRow]) -> list[WordRow]:
-    """Words keep their earlier places, so that nothing jumps from under the pointer."""
+    """The photo's words as rows, in their earlier order so that none jumps under the pointer."""
     rows = [
         WordRow(
             w.word, "accepted" if w.decided else "in_caption" if w.in_caption else w.state, w.score
@@ -62,7 +62,7 @@ def word_rows(view: PhotoView, earlier: Sequence[WordRow]) -> list[WordRow]:
 
 
 class PhotoWordList(RowList[WordRow]):
-    """A button's decision goes to `files`: the photo, its stack, or the selection."""
+    """The photo's words. A decision goes to `files`: the photo, its stack or the selection."""
 
     def __init__(self, session: Session, files: Callable[[], Sequence[str]]) -> None:
         super().__init__("This photo's words")
@@ -93,7 +93,7 @@ class PhotoWordList(RowList[WordRow]):
         self.put_cursor(words.index(word) if word in words else -1)
 
     def point_at_next_suggestion(self) -> None:
-        """The cursor stays where it is when no suggestion is left."""
+        """Move the cursor to the next suggested word, if one is left."""
         start = self.currentIndex().row() + 1
         for position in (*range(start, len(self.rows)), *range(start)):
             if self.rows[position].standing == "suggested":

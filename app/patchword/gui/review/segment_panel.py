@@ -4,16 +4,17 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QModelIndex, QRect, Qt
 from PySide6.QtGui import QFont, QPainter
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
+from patchword.gui.review.decisions import Verdict
 from patchword.gui.review.fields import Field
 from patchword.gui.review.scores import paint_score, score_text, split_row
-from patchword.gui.state.decisions import Verdict
 from patchword.gui.state.session import Session
 from patchword.gui.theme import tone
-from patchword.gui.widgets import ElidedLabel, Label
+from patchword.gui.widgets.layouts import hbox, vbox
 from patchword.gui.widgets.painting import paint_line
 from patchword.gui.widgets.rows import RowList
+from patchword.gui.widgets.text import ElidedLabel, Label
 from patchword_core.library import PhotoView
 from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
 from patchword_core.predictions import LABELS_PER_SEGMENT
@@ -73,15 +74,8 @@ class SegmentPanel(QWidget):
         self.share = Label(role="muted")
         self.bars = Distribution(session)
         self.field = Field("Find a word, or rename (R)", "rename")
-        heading = QHBoxLayout()
-        heading.setContentsMargins(8, 0, 8, 0)
-        heading.addWidget(self.title, 1)
-        heading.addWidget(self.share)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 10, 0, 0)
-        layout.addLayout(heading)
-        layout.addWidget(self.bars, 1)
-        layout.addWidget(self.field)
+        heading = hbox((self.title, 1), self.share, margins=(8, 0, 8, 0))
+        vbox(heading, (self.bars, 1), self.field, on=self, margins=(0, 10, 0, 0))
         self.field.textChanged.connect(self._list_words)
         self.field.stepped.connect(self.bars.move_cursor)
         self.field.entered.connect(self._name_from_field)
@@ -98,7 +92,7 @@ class SegmentPanel(QWidget):
             self._session.photo.show_heat(None)
 
     def decide(self, verdict: Verdict) -> None:
-        """On this region alone. The photo keeps its words."""
+        """Decide on the selected region alone. The photo keeps its words."""
         view, segment = self._shown
         if view is None or segment is None:
             return

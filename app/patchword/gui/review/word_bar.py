@@ -1,12 +1,13 @@
 """One word at a time: the bar above that word's suggested photos, or a page of candidates."""
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from patchword.gui.commands.actions import Actions
 from patchword.gui.state.session import Session
 from patchword.gui.theme import swatch
-from patchword.gui.widgets import ElidedLabel
+from patchword.gui.widgets.layouts import hbox, vbox
+from patchword.gui.widgets.text import ElidedLabel
 from patchword_core.phrasing import counted
 
 
@@ -24,20 +25,9 @@ class WordBar(QWidget):
         deciding = [actions.button("select_all"), self.accept, self.reject]
         self._for_suggestions = [*moving, *deciding]
         self._for_candidates = [actions.button("next_page"), self.finish]
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(8, 2, 10, 6)
-        layout.setSpacing(4)
-        for text, buttons in (
-            (self.word, [*moving, *self._for_candidates]),
-            (self.hint, deciding),
-        ):
-            line = QHBoxLayout()
-            if text is self.word:
-                line.addWidget(self._dot)
-            line.addWidget(text, 1)
-            for button in buttons:
-                line.addWidget(button)
-            layout.addLayout(line)
+        above = hbox(self._dot, (self.word, 1), *moving, *self._for_candidates, spacing=4)
+        below = hbox((self.hint, 1), *deciding, spacing=4)
+        vbox(above, below, on=self, margins=(8, 2, 10, 6), spacing=4)
         session.listing.listed.connect(self._update)
         session.listing.selection.selectionChanged.connect(self._update)
         self.hide()

@@ -1,1 +1,1 @@
-"""What the window knows, in small objects that hold no widgets."""
+"""What every feature shares: the session, the open folder and the settings."""

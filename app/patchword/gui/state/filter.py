@@ -45,13 +45,13 @@ class Filter:
         return self.more and self.word is not None
 
     @property
-    def by_looks(self) -> bool:
+    def by_similarity(self) -> bool:
         return self.paged or self.like is not None
 
 
 @dataclass(frozen=True)
 class Result:
-    """`files` are the tiles. One that stands for a stack has all its frames in `stacks`.
+    """A listing's tiles, as `files`. One that stands for a stack has its frames in `stacks`.
 
     `opened` gives each frame of an opened stack all of that stack's frames.
     """
@@ -80,12 +80,12 @@ class Result:
         return list(chain.from_iterable(self.files[span.start : span.stop] for span in spans))
 
     def count_at(self, spans: Sequence[range]) -> int:
-        """The photos that the tiles in these rows stand for."""
+        """The number of photos that the tiles in these rows stand for."""
         stacks = list(filter(None, map(self.stacks.get, self.at(spans)))) if self.stacks else []
         return sum(map(len, spans)) + sum(map(len, stacks)) - len(stacks)
 
     def without(self, spans: Sequence[range]) -> "Result":
-        """Less the tiles in these rows."""
+        """A copy without the tiles in these rows."""
         files, stacks = self.files.copy(), dict(self.stacks)
         for tile in self.at(spans) if stacks else ():
             stacks.pop(tile, None)
@@ -94,7 +94,7 @@ class Result:
         return replace(self, files=files, stacks=stacks)
 
     def led_by(self, tiles: Sequence[str]) -> "Result":
-        """With those of `tiles` that it has moved to the front."""
+        """A copy with those of `tiles` that it has moved to the front."""
         leaders = set(tiles)
         rest = list(filterfalse(leaders.__contains__, self.files))
         if len(tiles) + len(rest) != len(self.files):
@@ -107,14 +107,14 @@ class Result:
         return [one for tile in tiles for one in stacks.get(tile, (tile,))] if stacks else tiles
 
     def with_opened(self, frames: Set[str]) -> "Result":
-        """With the stacks that hold any of `frames` laid out in place, and the others folded."""
+        """A copy in which the stacks that hold any of `frames` are open, and the others folded."""
         if not (frames or self.opened):
             return self
         every = chain(self.stacks.values(), self.opened.values())
         return self._laid_out(filterfalse(frames.isdisjoint, every))
 
     def toggled(self, tile: str) -> "Result":
-        """With the tile's stack opened, or folded if it is open."""
+        """A copy with the tile's stack opened, or folded if it is open."""
         stack = self.opened.get(tile) or self.stacks.get(tile)
         return self._laid_out({*self.opened.values()} ^ {stack}) if stack else self
 
@@ -167,7 +167,7 @@ def look_up(
 
 
 def _similar(library: Library, like: Like, scope: Scope, progress: Progress) -> list[str]:
-    """Nothing for photos that cannot be read, or have yet to be looked at."""
+    """The most similar photos, or none if the examples are unreadable or not described yet."""
     if not {*like.files} - {*library.undescribed(), *(one.file for one in library.problems())}:
         return []
     if like.region is None:

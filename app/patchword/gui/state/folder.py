@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor
 
 from patchword.gui.jobs.job import Job
-from patchword.gui.jobs.right_of_way import right_of_way_until_painted
+from patchword.gui.jobs.priority import ui_priority_until_painted
 from patchword.gui.state.recents import forget_last_folder, remember_folder
 from patchword.gui.theme import word_colour
 from patchword_core.library import Branch, Library, Summary, WordCount
@@ -62,9 +62,9 @@ class OpenFolder(QObject):
         self.setting, self._remembering = Job(self), Job(self)
         self.setting.failed.connect(partial(self.failed.emit, "The setting was not saved"))
         self.setting.ended.connect(self.refresh)
-        self.opening.failed.connect(self._report_opening)
+        self.opening.failed.connect(partial(self.failed.emit, "Could not open the folder"))
         for job in (self.reading, self._survey):
-            job.failed.connect(self._report_reading)
+            job.failed.connect(partial(self.failed.emit, "Could not read the folder's words"))
         for job in (self.opening, self.reading):
             job.changed.connect(self.activity_changed)
 
@@ -116,7 +116,7 @@ class OpenFolder(QObject):
         self.overview = Overview.unread(len(library.files) if library else 0)
         self.surveyed = False
         # The first frame is the slowest, and new jobs would take Python's lock from it.
-        right_of_way_until_painted()
+        ui_priority_until_painted()
         if library is not None:
             self._remembering.save(lambda _: remember_folder(library.folder))
         self.switched.emit()
@@ -129,17 +129,11 @@ class OpenFolder(QObject):
         if known and (new := overview.lexicon) and (known.id, known.words) == (new.id, new.words):
             overview = replace(overview, lexicon=known)
         if not self.surveyed:
-            right_of_way_until_painted()
+            ui_priority_until_painted()
             # Begun any sooner, this would slow the first thumbnails and words.
             self.read_captions()
         self.overview, self.surveyed = overview, True
         self.updated.emit()
-
-    def _report_opening(self, message: str) -> None:
-        self.failed.emit("Could not open the folder", message)
-
-    def _report_reading(self, message: str) -> None:
-        self.failed.emit("Could not read the folder's words", message)
 
 
 def _survey(library: Library, is_first: bool, progress: Progress) -> Overview:

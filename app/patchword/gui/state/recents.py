@@ -8,7 +8,7 @@ _MOST = 8
 
 
 def recent_folders() -> list[Path]:
-    """Newest first. Missing ones stay, because a drive may only be unplugged."""
+    """The recent folders, newest first. Missing ones stay: a drive may only be unplugged."""
     stored = settings().value("folders/recent", [], list)
     return [Path(entry) for entry in stored] if isinstance(stored, list) else []
 

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from patchword.gui.guide.goals import GoalTracker
 from patchword.gui.jobs.job import Job, Work, stop_all_jobs
-from patchword.gui.state.decisions import Decisions, Outcome
+from patchword.gui.library.listing import Listing
+from patchword.gui.library.thumbnails import ThumbnailStore
+from patchword.gui.review.decisions import Decisions, Outcome
 from patchword.gui.state.folder import OpenFolder
-from patchword.gui.state.journey import Journey
-from patchword.gui.state.listing import Listing
-from patchword.gui.state.model import ActiveModel
-from patchword.gui.state.photo import CurrentPhoto
+from patchword.gui.training.active_model import ActiveModel
+from patchword.gui.viewer.photo import CurrentPhoto
 from patchword_core.model.lazy_model import LazyModel
 from patchword_core.options import FeatureKind
 from patchword_core.phrasing import counted
@@ -45,11 +46,12 @@ class Session(QObject):
         super().__init__(parent)
         self.stores = stores
         self.folder = OpenFolder(stores, self)
+        self.thumbnails = ThumbnailStore(self.folder)
         self.listing = Listing(self.folder)
         self.photo = CurrentPhoto(self.folder, self.listing)
         self.decisions = Decisions(self.folder)
         self.model = ActiveModel(stores, self)
-        self.journey = Journey(self.folder)
+        self.journey = GoalTracker(self.folder)
         # The one long job behind the window: annotating, suggesting or the demo.
         self.batch, self.batch_title = Job(self), ""
         self._results = QTimer(self, interval=_RESULTS_EVERY_MS)
@@ -67,7 +69,7 @@ class Session(QObject):
         self.batch.failed.connect(self._report_batch)
         self.batch.ended.connect(self._end_batch)
         self._results.timeout.connect(self.folder.refresh)
-        self.folder.switched.connect(self._settle_in)
+        self.folder.switched.connect(self._follow_folder)
         self.model.loading.noted.connect(self.said)
         self.decisions.saved.connect(self.journey.note_decision)
         self.decisions.saved.connect(self._show_decision)
@@ -115,11 +117,10 @@ class Session(QObject):
             taught = learn_regions(library, load_model(path), workers=workers, progress=progress)
             return save_beside(self.stores, taught, path)
 
-        self._running = []
         self._start_batch("Learning the regions", work, self.annotate_with)
 
     def describe(self, features: FeatureKind, first: Sequence[str]) -> None:
-        """Look at the photos that have no vector, unless a run is at it already."""
+        """Describe the photos that have no vector, unless a run is under way."""
         library = self.folder.library
         if library is None or self.batch.busy or not self.folder.overview.summary.undescribed:
             return
@@ -130,7 +131,6 @@ class Session(QObject):
             workers = self.stores.settings.workers()
             describe_photos(library, features, first=first, workers=workers, progress=progress)
 
-        self._running = []
         self._start_batch("Looking at the photos", work, lambda _: self.listing.refresh_page())
 
     def note_training(self) -> None:
@@ -155,7 +155,7 @@ class Session(QObject):
         self._run_over(folder, "Suggesting words", prepare)
 
     def annotate_current_first(self) -> None:
-        """A photo that the user opens during a run does not wait for its turn."""
+        """Annotate the current photo ahead of its turn in the run."""
         folder, view = self.path, self.photo.view
         if not (self.batch.busy and folder and view) or view.problem:
             return
@@ -180,7 +180,6 @@ class Session(QObject):
         def show(demo: "Demo") -> None:
             self.open(demo.folder, demo.model_path, self.journey.bring_back_skipped)
 
-        self._running = []
         self._start_batch("The demo", work, show)
 
     def shut_down(self) -> None:
@@ -193,7 +192,7 @@ class Session(QObject):
 
     def _start_batch(self, title: str, work: Work[T], then: Callable[[T], object]) -> None:
         self._ahead_of_batch.drop()
-        self.batch_title = title
+        self.batch_title, self._running = title, []
         self.batch.run(work, then, f"{title}…")
         self._results.start()
 
@@ -210,7 +209,7 @@ class Session(QObject):
     def _run_over(
         self, folder: Path, title: str, prepare: Callable[[Progress], "Predicts"]
     ) -> None:
-        running = self._running = []
+        running: list[Predicts] = []
 
         def work(progress: Progress) -> list[bool]:
             from patchword_core.workflows.annotate import annotate_folder
@@ -226,8 +225,9 @@ class Session(QObject):
             return [not photo.problem for photo in photos]
 
         self._start_batch(title, work, self._report_annotated)
+        self._running = running
 
-    def _settle_in(self) -> None:
+    def _follow_folder(self) -> None:
         self.batch.drop()
         self._results.stop()
         self._ahead_of_batch.drop()

@@ -1,4 +1,4 @@
-"""The light and dark looks, and the few tones that carry meaning."""
+"""The light and dark themes, and the few tones that carry meaning."""
 
 from typing import Literal
 
@@ -51,7 +51,7 @@ _SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
 
 
 def apply_theme(app: QApplication) -> None:
-    """Fusion is the one style that honours a dark palette on every system."""
+    """Set the icon, the palette, and Fusion, the one style that can be dark on every system."""
     app.setStyle("Fusion")
     app.setWindowIcon(app_icon())
     set_appearance(str(settings().value(APPEARANCE_KEY, "system")))
@@ -60,7 +60,7 @@ def apply_theme(app: QApplication) -> None:
 
 
 def set_appearance(appearance: str) -> None:
-    """Anything but "light" or "dark" follows the system."""
+    """Switch to "light" or "dark". Any other value follows the system."""
     QApplication.styleHints().setColorScheme(_SCHEMES.get(appearance, Qt.ColorScheme.Unknown))
     QApplication.styleHints().setProperty(APPEARANCE_KEY, appearance)
     _set_palettes()
@@ -85,7 +85,7 @@ def text_on(colour: QColor) -> QColor:
 
 
 def _set_palettes() -> None:
-    """A dark system gets the dark look. Any other, such as one of high contrast, keeps its own."""
+    """Apply the chosen theme, or else the dark one on a dark system. Others keep their own."""
     hints = QApplication.styleHints()
     chosen = _SCHEMES.get(hints.property(APPEARANCE_KEY))
     if (chosen or hints.colorScheme()) != Qt.ColorScheme.Dark:

@@ -57,7 +57,7 @@ _DISTANCES = np.linalg.norm(_LAB[:, None] - _LAB[None], axis=-1)
 
 
 def word_colour(word: str, lexicon: Lexicon | None = None) -> QColor:
-    """The commonest words of `lexicon` get the colours that are easiest to tell apart."""
+    """The word's colour. The commonest words of `lexicon` get the easiest to tell apart."""
     key = word_key(word)
     assigned = _assign(lexicon) if lexicon is not None else {}
     if key in assigned:
@@ -96,7 +96,7 @@ def _apart_from(rivals: list[int], key: str) -> int:
 
 @lru_cache(maxsize=8)
 def _assign(lexicon: Lexicon) -> dict[str, int]:
-    """Leaders first. Words that only outlines taught are left out, so learning moves no colour."""
+    """Each word's colour, commonest first. Words that outlines added move no other's colour."""
     keys = list(map(word_key, lexicon.words))
     counts = lexicon.counts[: _words_from_captions(lexicon)]
     by_count = np.argsort(-counts.astype(float), kind="stable").tolist()
@@ -119,7 +119,7 @@ def _assign(lexicon: Lexicon) -> dict[str, int]:
 
 
 def _words_from_captions(lexicon: Lexicon) -> int:
-    """Those that outlines added follow them, each with a count of one and outside the tree."""
+    """The number of words from captions. The rest have a count of one and are not in the tree."""
     if lexicon.kind == "suggested":
         return len(lexicon.words)
     return int(np.append(lexicon.edges, np.flatnonzero(lexicon.counts > 1)).max(initial=0)) + 1

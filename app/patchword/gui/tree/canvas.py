@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from patchword.gui.tree.drawing import Drawing, Placement
 from patchword.gui.tree.painting import Highlight, paint
-from patchword.gui.tree.picking import Hit, pick
-from patchword.gui.widgets import tooltip
+from patchword.gui.widgets.text import tooltip
 from patchword_core.arrays import Bools
 from patchword_core.phrasing import counted
 from patchword_core.vocabulary.spelling import word_key
@@ -30,6 +29,10 @@ _ZOOM_KEYS: dict[int, float] = {
     Qt.Key.Key_Equal: ZOOM_STEP,
     Qt.Key.Key_Minus: 1 / ZOOM_STEP,
 }
+# One word, or the two ends of a link.
+Hit = tuple[int, ...]
+_DOT_SLACK = 2.0
+_LINK_SLACK = 4.0
 
 
 class TreeCanvas(QWidget):
@@ -190,7 +193,7 @@ class TreeCanvas(QWidget):
         self.update()
 
     def _pan(self, by: QPointF) -> None:
-        """Some of the tree always stays in view."""
+        """Move the tree, keeping some of it in view."""
         tree, room, wanted = self.placement.bounds(), self._inner(), self._origin + by
         self._origin = QPointF(
             np.clip(wanted.x(), 60 - tree.right(), room.right() - 60 - tree.left()),
@@ -216,3 +219,25 @@ class TreeCanvas(QWidget):
                 text = ""
         self.setToolTip(tooltip(text))
         self.update()
+
+
+def pick(drawing: Drawing, placement: Placement, position: QPointF) -> Hit | None:
+    """The word or link under a point. Names lie over dots, and dots over links."""
+    point = np.array([position.x(), position.y()])
+    in_name = ((point >= placement.corners) & (point <= placement.corners + placement.sizes)).all(
+        axis=1
+    )
+    if in_name.any():
+        return (int(in_name.argmax()),)
+    from_dots = np.linalg.norm(placement.centres - point, axis=1)
+    in_dot = from_dots <= placement.radii + _DOT_SLACK
+    if in_dot.any():
+        return (int(np.where(in_dot, from_dots, np.inf).argmin()),)
+    starts = placement.centres[drawing.links[:, 0]]
+    spans = placement.centres[drawing.links[:, 1]] - starts
+    along = np.clip(((point - starts) * spans).sum(axis=1) / (spans**2).sum(axis=1), 0, 1)
+    from_links = np.linalg.norm(starts + along[:, None] * spans - point, axis=1)
+    from_links -= drawing.widths * placement.text_scale / 2
+    if from_links.min(initial=np.inf) <= _LINK_SLACK:
+        return tuple(drawing.links[from_links.argmin()].tolist())
+    return None

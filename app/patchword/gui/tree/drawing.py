@@ -1,15 +1,14 @@
 """A lexicon as dots, names and links, measured and laid out but not yet painted."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF
 
 from patchword.gui.theme import word_colour
-from patchword.gui.tree.forest import strongest_forest
-from patchword.gui.tree.layout import Layout, arrange, name_offsets
-from patchword.gui.tree.name_placement import HIDDEN, share_out
+from patchword.gui.tree.layout import Layout, arrange, name_offsets, strongest_forest
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
@@ -17,6 +16,10 @@ from patchword_core.progress import Progress
 # Zoomed out further than this, names keep their size and the rarer ones give way.
 SMALLEST_TEXT = 0.8
 _LONGEST_NAME_EMS = 16
+HIDDEN = -1
+_CELL = 1.5
+# So many of the first words may cover a rarer word's dot with their name.
+_MAY_COVER_DOTS = 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,13 +82,13 @@ class Drawing:
             first = np.zeros(len(counts), dtype=bool) if important is None else important
             names = np.concatenate([corners, corners + sizes[:, None]], axis=2)
             dots = np.hstack([centres - radii[:, None], centres + radii[:, None]])
-            sides = share_out(names, dots, sides, np.lexsort((-counts, ~first)), first, within)
+            sides = _choose_sides(names, dots, sides, np.lexsort((-counts, ~first)), first, within)
         chosen = np.where(sides[:, None] == HIDDEN, np.nan, corners[np.arange(len(sides)), sides])
         return Placement(zoom, text_scale, centres, radii, chosen, sizes)
 
 
-def draw_up(lexicon: Lexicon, font: QFont, stretch: float, progress: Progress) -> Drawing:
-    """Touches no widget, so it can run off the window's thread."""
+def build_drawing(lexicon: Lexicon, font: QFont, stretch: float, progress: Progress) -> Drawing:
+    """Measure and lay out the lexicon. It touches no widget, so it can run in a job."""
     weight = np.sqrt(lexicon.counts / max(1, lexicon.counts.max()))
     fonts = _fonts(font)
     word_fonts = [fonts[tier] for tier in np.digitize(weight, [0.35, 0.7])]
@@ -118,7 +121,7 @@ def draw_up(lexicon: Lexicon, font: QFont, stretch: float, progress: Progress) -
 
 
 def _fonts(base: QFont) -> list[QFont]:
-    """For rare, common and the commonest words. Unhinted, so that widths scale with the zoom."""
+    """Fonts for rare, common and the commonest words, unhinted so that widths scale."""
     fonts = []
     for scale, bold in ((1.0, False), (1.15, False), (1.25, True)):
         font = QFont(base)
@@ -127,3 +130,59 @@ def _fonts(base: QFont) -> list[QFont]:
         font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
         fonts.append(font)
     return fonts
+
+
+def _choose_sides(
+    names: Floats, dots: Floats, liked: Ints, order: Ints, important: Bools, within: QRectF | None
+) -> Ints:
+    """Give each name in `order` a free side of its dot, as on a map, or else HIDDEN.
+
+    `names` (words, side, 4) and `dots` (words, 4) are boxes: left, top, right, bottom.
+    """
+    boxes = np.concatenate([names, dots[:, None]], axis=1)
+    boxes = (boxes - np.tile(boxes[..., :2].min(axis=(0, 1)), 2)) / _CELL
+    cells = np.concatenate([np.floor(boxes[..., :2]), np.ceil(boxes[..., 2:])], axis=2).astype(int)
+    places, cores = cells[:, :-1], cells[:, -1] + np.array([1, 1, -1, -1])
+    taken = np.zeros(cells[..., 2:].max(axis=(0, 1)), dtype=bool)
+
+    cost = _dots_under(places, cores, taken.shape).astype(float)
+    privileged = important.copy()
+    privileged[order[:_MAY_COVER_DOTS]] = True
+    cost[(cost > 0) & ~privileged[:, None]] = np.inf
+    cost[np.arange(len(liked)), liked] -= 0.5
+    if within is not None:
+        cost[(names[..., :2] < (within.left(), within.top())).any(axis=2)] = np.inf
+        cost[(names[..., 2:] > (within.right(), within.bottom())).any(axis=2)] = np.inf
+    best_first, possible = cost.argsort(axis=1).tolist(), np.isfinite(cost).sum(axis=1)
+
+    sides = np.full(len(order), HIDDEN)
+    for word in order[possible[order] > 0].tolist():
+        core = _view(taken, cores[word])
+        # A name beside a covered dot would seem to belong to another word.
+        if not important[word] and 2 * np.count_nonzero(core) > core.size:
+            continue
+        for side in best_first[word][: possible[word]]:
+            place = _view(taken, places[word, side])
+            if not np.count_nonzero(place):
+                place[:] = core[:] = True
+                sides[word] = side
+                break
+    return sides
+
+
+def _view(grid: Bools, box: Ints) -> Bools:
+    left, top, right, bottom = box.tolist()
+    return grid[left:right, top:bottom]
+
+
+def _dots_under(places: Ints, dots: Ints, shape: tuple[int, ...]) -> Ints:
+    """How many of each place's cells hold a dot, from a summed-area table."""
+    dotted = np.zeros(np.add(shape, 1), dtype=bool)
+    for dot in dots + 1:
+        _view(dotted, dot)[:] = True
+    sums = dotted.cumsum(axis=1, dtype=np.int32)
+    # Row by row is several times quicker than a sum down the columns.
+    for above, row in pairwise(sums):
+        row += above
+    left, top, right, bottom = np.moveaxis(places, -1, 0)
+    return np.asarray(sums[right, bottom] - sums[left, bottom] - sums[right, top] + sums[left, top])

@@ -59,7 +59,7 @@ def paint(
 
 
 def save_drawing(path: Path, drawing: Drawing, highlight: Highlight, palette: QPalette) -> None:
-    """The whole tree with every name, as SVG if `path` ends in .svg and otherwise as PNG."""
+    """Save the whole tree with every name, as SVG if `path` ends in .svg and otherwise as PNG."""
     placement = drawing.placed(1.0)
     page = placement.bounds().marginsAdded(QMarginsF(24, 24, 24, 24))
     contents = QBuffer()

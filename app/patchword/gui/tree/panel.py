@@ -6,15 +6,16 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QToolButton, QWidget
 
 from patchword.gui.jobs.job import Job
 from patchword.gui.theme import icon
 from patchword.gui.tree.canvas import ZOOM_STEP, TreeCanvas
-from patchword.gui.tree.drawing import Drawing, draw_up
+from patchword.gui.tree.drawing import Drawing, build_drawing
 from patchword.gui.tree.painting import save_drawing
-from patchword.gui.widgets import ElidedLabel, Label, show_error
-from patchword.gui.widgets.choosers import choose_destination
+from patchword.gui.widgets.layouts import hbox, vbox
+from patchword.gui.widgets.prompts import choose_destination, show_error
+from patchword.gui.widgets.text import ElidedLabel, Label
 from patchword_core.errors import PatchwordError
 from patchword_core.phrasing import counted
 from patchword_core.predictions import Lexicon
@@ -45,10 +46,7 @@ class TreePanel(QWidget):
         self.search.textChanged.connect(self._find)
         self.search.returnPressed.connect(self._choose_found)
         self._tools = QWidget()
-        row = QHBoxLayout(self._tools)
-        row.setContentsMargins(4, 4, 4, 4)
-        row.setSpacing(1)
-        row.addWidget(self.search, 1)
+        row = hbox((self.search, 1), on=self._tools, margins=4, spacing=1)
         self.zoom_out = self._tool(row, "zoom-out", "Zoom out", lambda c: c.zoom_by(1 / ZOOM_STEP))
         self.zoom_in = self._tool(row, "zoom-in", "Zoom in", lambda c: c.zoom_by(ZOOM_STEP))
         self.fit = self._tool(row, "fit", "Show the whole tree", TreeCanvas.fit)
@@ -59,12 +57,9 @@ class TreePanel(QWidget):
         self.message.setMargin(20)
         self.legend = ElidedLabel(role="muted")
         self.legend.setContentsMargins(6, 3, 6, 3)
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(0)
-        self._column.addWidget(self._tools)
-        self._column.addWidget(self.message, 1)
-        self._column.addWidget(self.legend)
+        self._column = vbox(
+            self._tools, (self.message, 1), self.legend, on=self, margins=0, spacing=0
+        )
         self._show_message(_NO_MODEL)
 
     def set_lexicon(self, lexicon: Lexicon | None) -> None:
@@ -109,7 +104,7 @@ class TreePanel(QWidget):
         stretch = min(_STRETCHES, key=lambda stretch: abs(stretch - shape))
         if self.lexicon is not None and self.isVisible() and stretch != self._stretch:
             self._stretch = stretch
-            work = partial(draw_up, self.lexicon, self.font(), stretch)
+            work = partial(build_drawing, self.lexicon, self.font(), stretch)
             self._arranging.run(work, self._show_drawing)
 
     def _show_message(self, text: str) -> None:

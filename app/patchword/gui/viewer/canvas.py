@@ -1,4 +1,4 @@
-"""The widget that shows one photo and answers the mouse."""
+"""The widget that shows one photo and answers the mouse, and its zoom and pan."""
 
 from collections.abc import Callable
 
@@ -13,17 +13,19 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPixmap,
     QResizeEvent,
+    QTransform,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QApplication, QWidget
 
-from patchword.gui.jobs.right_of_way import right_of_way_until_painted
-from patchword.gui.viewer.camera import Camera
+from patchword.gui.jobs.priority import ui_priority_until_painted
 from patchword.gui.viewer.overlay import Overlay
-from patchword.gui.widgets.images import paint_problem
+from patchword.gui.widgets.painting import paint_problem
 
 ZOOM_STEP = 1.25
 _WHEEL_NOTCH = 120
+_MARGIN = 12.0
+_MOST_MAGNIFIED = 16.0
 
 
 class Canvas(QWidget):
@@ -79,7 +81,7 @@ class Canvas(QWidget):
     def set_layer(
         self, paint: Callable[[QPainter], None], *, has_regions: bool, has_names: bool
     ) -> None:
-        """Paints over the photo in every frame, in place of those parts of the overlay."""
+        """Set what paints over the photo in every frame, in place of those parts of the overlay."""
         if has_regions != self.layer_has_regions:
             self._backdrop = None
         self._layer, self.layer_has_regions, self._layer_has_names = paint, has_regions, has_names
@@ -164,7 +166,7 @@ class Canvas(QWidget):
         self.zoom_by(ZOOM_STEP ** (event.angleDelta().y() / _WHEEL_NOTCH), event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        right_of_way_until_painted()
+        ui_priority_until_painted()
         self._pressed_at, self._dragging = event.position(), False
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -180,7 +182,7 @@ class Canvas(QWidget):
             self._redraw()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        right_of_way_until_painted()
+        ui_priority_until_painted()
         clicked = self._pressed_at is not None and not self._dragging
         self._pressed_at, self._dragging = None, False
         self.setCursor(self._resting_cursor)
@@ -215,14 +217,80 @@ class Canvas(QWidget):
         return backdrop
 
     def _image_to_draw(self) -> QImage:
-        """The painter samples only four pixels, which makes a much reduced photo shimmer."""
+        """The image, scaled first if much reduced: the painter's four samples would shimmer."""
         width = round(self.camera.frame.width() * self.devicePixelRatioF())
         if self.image.width() < 2 * width:
             return self.image
         return self.image.scaledToWidth(max(width, 1), Qt.TransformationMode.SmoothTransformation)
 
 
+class Camera:
+    """The part of a photo that is in view.
+
+    `zoom` is 1 when the whole photo just fits. `centre` runs from 0 to 1 across the photo.
+    """
+
+    def __init__(self) -> None:
+        self.view = QSizeF(1, 1)
+        self.photo = QSizeF(1, 1)
+        self.fit()
+
+    def fit(self) -> None:
+        self.zoom = 1.0
+        self.centre = QPointF(0.5, 0.5)
+
+    @property
+    def scale(self) -> float:
+        """Widget pixels for each pixel of the full-size photo."""
+        return self.zoom * min(
+            max(self.view.width() - 2 * _MARGIN, 1) / self.photo.width(),
+            max(self.view.height() - 2 * _MARGIN, 1) / self.photo.height(),
+        )
+
+    @property
+    def frame(self) -> QRectF:
+        """Where the whole photo lies, in the widget's coordinates."""
+        size = self.photo * self.scale
+        return QRectF(
+            _start(self.view.width(), size.width(), self.centre.x()),
+            _start(self.view.height(), size.height(), self.centre.y()),
+            size.width(),
+            size.height(),
+        )
+
+    @property
+    def transform(self) -> QTransform:
+        frame = self.frame
+        return QTransform(frame.width(), 0, 0, frame.height(), frame.left(), frame.top())
+
+    @property
+    def pixel_transform(self) -> QTransform:
+        """The transform from pixels of the full-size photo to the widget."""
+        frame = self.frame
+        scale = frame.width() / self.photo.width()
+        return QTransform(scale, 0, 0, scale, frame.left(), frame.top())
+
+    def to_photo(self, position: QPointF) -> QPointF:
+        return self.transform.inverted()[0].map(position)
+
+    def zoom_by(self, factor: float, about: QPointF) -> None:
+        """Zoom, keeping the part of the photo under `about` in its place."""
+        held = self.to_photo(about)
+        deepest = max(4.0, _MOST_MAGNIFIED * self.zoom / self.scale)
+        self.zoom = min(max(self.zoom * factor, 1.0), deepest)
+        self.pan_by(about - self.transform.map(held))
+
+    def pan_by(self, shift: QPointF) -> None:
+        self.centre = self.to_photo(QRectF(QPointF(), self.view).center() - shift)
+
+
 def _drain_colour(painter: QPainter, backdrop: QPixmap, frame: QRectF) -> None:
-    """Over a grey photo, the heat map's colours are those of its legend."""
+    """Turn the photo grey, so that the heat map's colours are those of its legend."""
     painter.setClipRect(frame)
     painter.drawImage(0, 0, backdrop.toImage().convertToFormat(QImage.Format.Format_Grayscale8))
+
+
+def _start(view: float, photo: float, centre: float) -> float:
+    if photo <= view:
+        return (view - photo) / 2
+    return min(0.0, max(view - photo, view / 2 - centre * photo))

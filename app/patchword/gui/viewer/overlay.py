@@ -1,5 +1,6 @@
 """Tints, outlines, names and the heat map, painted over a photo."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,9 +17,12 @@ from PySide6.QtGui import (
 )
 
 from patchword.gui.theme import text_on
-from patchword.gui.viewer.placement import place_name
+from patchword.gui.theme.word_colours import hatchings
 from patchword.gui.viewer.segments import SegmentShapes
 from patchword.gui.widgets.painting import faded
+from patchword_core.arrays import Floats
+from patchword_core.library import PhotoView
+from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
 
 _TINT = 0.25
 _HATCHES = (Qt.BrushStyle.BDiagPattern, Qt.BrushStyle.FDiagPattern, Qt.BrushStyle.CrossPattern)
@@ -29,10 +33,13 @@ _HEAT_STOPS = (0.0, 0.3, 0.65, 1.0)
 _HEAT_RGBA = np.array(
     [(12, 10, 50, 150), (130, 30, 130, 165), (245, 100, 35, 175), (255, 225, 60, 175)]
 )
+# A label would hide a region smaller than this, so only each word's largest one gets it anyway.
+_SMALLEST_LABELLED = 0.015
+_GAP = 3.0
 
 
 @dataclass(frozen=True)
-class Mark:
+class SegmentStyle:
     """How one segment looks. `label` is None when it has nothing to say.
 
     A `hatching` above 0 sets it apart from another word of much the same colour.
@@ -44,34 +51,19 @@ class Mark:
     hatching: int = 0
 
 
-def named_mark(label: str | None, colour: QColor | None, hatching: int = 0) -> Mark:
-    if colour is None:
-        return Mark(label, QColor("#c8c8c8"), QColor(0, 0, 0, 0))
-    return Mark(label, colour, faded(colour, _TINT), hatching)
-
-
-def heat_mark(score: float) -> Mark:
-    fill = _heat_colour(score)
-    return Mark(f"{score:.0%}" if score >= 0.05 else None, QColor(fill.rgb()), fill)
-
-
-def _heat_colour(score: float) -> QColor:
-    return QColor(*(round(np.interp(score, _HEAT_STOPS, channel)) for channel in _HEAT_RGBA.T))
-
-
 @dataclass(frozen=True)
 class Overlay:
     segments: SegmentShapes
-    marks: tuple[Mark, ...]
+    styles: tuple[SegmentStyle, ...]
     heat_word: str | None = None
 
     def paint_segments(self, painter: QPainter, transform: QTransform) -> None:
         outlines = [transform.map(shape.outline) for shape in self.segments.shapes]
-        for outline, mark in zip(outlines, self.marks, strict=True):
-            painter.fillPath(outline, mark.fill)
-            if mark.hatching:
-                pattern = _HATCHES[(mark.hatching - 1) % len(_HATCHES)]
-                painter.fillPath(outline, QBrush(mark.colour, pattern))
+        for outline, style in zip(outlines, self.styles, strict=True):
+            painter.fillPath(outline, style.fill)
+            if style.hatching:
+                pattern = _HATCHES[(style.hatching - 1) % len(_HATCHES)]
+                painter.fillPath(outline, QBrush(style.colour, pattern))
         # Light on dark shows on any photo. Each border is drawn from both of its sides.
         for colour, width in ((QColor(0, 0, 0, 40), 3.0), (QColor(255, 255, 255, 165), 1.2)):
             for outline in outlines:
@@ -93,7 +85,7 @@ class Overlay:
     def place_names(
         self, metrics: QFontMetricsF, frame: QRectF, view: QRectF, first: int | None
     ) -> dict[int, QRectF]:
-        """Where room is short, `first` comes first, and then the larger segments."""
+        """A box for each name that fits: that of `first`, and then those of the larger segments."""
         shapes = self.segments.shapes
         order = sorted(range(len(shapes)), key=lambda i: (i != first, -shapes[i].area))
         reserved = [self._legend_box(metrics, view)] if self.heat_word else []
@@ -101,24 +93,24 @@ class Overlay:
         origin, extent = (frame.left(), frame.top()), (frame.width(), frame.height())
         boxes: dict[int, QRectF] = {}
         for segment in order:
-            if (label := self.marks[segment].label) is None:
+            if (label := self.styles[segment].label) is None:
                 continue
             width = metrics.horizontalAdvance(_shortened(metrics, label))
             size = QSizeF(width + metrics.height(), metrics.height() + 6)
             anchors = shapes[segment].anchors * extent + origin
-            if box := place_name(size, anchors, room, [*reserved, *boxes.values()]):
+            if box := _place_name(size, anchors, room, [*reserved, *boxes.values()]):
                 boxes[segment] = box
         return boxes
 
     def paint_names(self, painter: QPainter, boxes: dict[int, QRectF]) -> None:
         metrics = QFontMetricsF(painter.font())
         for segment, box in boxes.items():
-            mark = self.marks[segment]
+            style = self.styles[segment]
             painter.setPen(QPen(QColor(255, 255, 255, 200), 1))
-            painter.setBrush(mark.colour)
+            painter.setBrush(style.colour)
             painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
-            painter.setPen(text_on(mark.colour))
-            label = _shortened(metrics, mark.label or "")
+            painter.setPen(text_on(style.colour))
+            label = _shortened(metrics, style.label or "")
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, label)
 
     def paint_legend(self, painter: QPainter, view: QRectF) -> None:
@@ -154,5 +146,65 @@ class Overlay:
         return box
 
 
+def word_styles(view: PhotoView, colour_of: Callable[[str], QColor]) -> tuple[SegmentStyle, ...]:
+    largest = {each.word: each.id for each in sorted(view.segments, key=lambda each: each.area)}
+    words = sorted(view.shares, key=view.shares.__getitem__, reverse=True)
+    hatching = dict(zip(words, hatchings(list(map(colour_of, words))), strict=True))
+    styles, renamed = [], view.renamed
+    for segment in view.segments:
+        word, label = segment.word, None
+        if segment.id in renamed:
+            label = f"✓ {word or BACKGROUND_LABEL}"
+        elif segment.area >= _SMALLEST_LABELLED or largest[word] == segment.id:
+            label = word
+        styles.append(
+            _word_style(label, colour_of(word), hatching[word])
+            if word
+            else _word_style(label, None)
+        )
+    return tuple(styles)
+
+
+def heat_styles(view: PhotoView, word: str) -> tuple[SegmentStyle, ...]:
+    scores = np.zeros(len(view.segments))
+    scores[view.segment_map] = view.heat_map(word)
+    return tuple(map(_heat_style, scores.tolist()))
+
+
+def _word_style(label: str | None, colour: QColor | None, hatching: int = 0) -> SegmentStyle:
+    if colour is None:
+        return SegmentStyle(label, QColor("#c8c8c8"), QColor(0, 0, 0, 0))
+    return SegmentStyle(label, colour, faded(colour, _TINT), hatching)
+
+
+def _heat_style(score: float) -> SegmentStyle:
+    fill = _heat_colour(score)
+    return SegmentStyle(f"{score:.0%}" if score >= 0.05 else None, QColor(fill.rgb()), fill)
+
+
+def _heat_colour(score: float) -> QColor:
+    return QColor(*(round(np.interp(score, _HEAT_STOPS, channel)) for channel in _HEAT_RGBA.T))
+
+
 def _shortened(metrics: QFontMetricsF, text: str) -> str:
     return metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, _LONGEST_NAME)
+
+
+def _place_name(
+    size: QSizeF, anchors: Floats, view: QRectF, taken: Sequence[QRectF]
+) -> QRectF | None:
+    """The box on the first anchor in view that is clear of the taken boxes, if there is one."""
+    if size.width() > view.width() or size.height() > view.height():
+        return None
+    low, high = np.array([view.left(), view.top()]), np.array([view.right(), view.bottom()])
+    half = np.array([size.width(), size.height()]) / 2
+    in_view = anchors[((anchors >= low) & (anchors <= high)).all(axis=1)]
+    centres = np.clip(in_view, low + half, high - half)
+    for box in taken:
+        reach = half + np.array([box.width(), box.height()]) / 2 + _GAP
+        distance = np.abs(centres - (box.center().x(), box.center().y()))
+        centres = centres[(distance >= reach).any(axis=1)]
+    if not len(centres):
+        return None
+    left, top = (centres[0] - half).tolist()
+    return QRectF(left, top, size.width(), size.height())

@@ -5,20 +5,19 @@ from pathlib import Path
 
 from PySide6.QtCore import QPointF, QSize
 from PySide6.QtGui import QHideEvent, QImage, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from patchword.gui.commands.actions import Actions
 from patchword.gui.editor.editor import Editor
-from patchword.gui.editor.tool_strip import ToolStrip
+from patchword.gui.editor.panel import ToolStrip
 from patchword.gui.jobs.job import Job
 from patchword.gui.library.grid import FilmStrip
-from patchword.gui.library.thumbnails import ThumbnailStore
 from patchword.gui.state.session import Session
 from patchword.gui.viewer.canvas import Canvas
-from patchword.gui.viewer.marks import heat_marks, named_marks
-from patchword.gui.viewer.overlay import Overlay
+from patchword.gui.viewer.overlay import Overlay, heat_styles, word_styles
 from patchword.gui.viewer.segments import SegmentShapes, trace_segments
-from patchword.gui.widgets.images import to_image
+from patchword.gui.widgets.layouts import hbox, vbox
+from patchword.gui.widgets.painting import to_image
 from patchword_core.folder.thumbnails import display_image
 from patchword_core.library import PhotoView
 
@@ -40,26 +39,20 @@ def _decode(path: Path, side: int) -> _Decoded:
 class ViewerPage(QWidget):
     """The page for one photo: its thumbnail at once, then the photo, and detail when zoomed."""
 
-    def __init__(self, session: Session, thumbnails: ThumbnailStore, actions: Actions) -> None:
+    def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__()
         self.canvas = Canvas()
         self.editor = Editor(session, self.canvas)
-        self.strip = FilmStrip(session, thumbnails)
-        self._session, self._thumbnails = session, thumbnails
+        self.strip = FilmStrip(session)
+        self._session, self._thumbnails = session, session.thumbnails
         self._decoding, self._tracing, self._identifying = Job(self), Job(self), Job(self)
         self._path: Path | None = None
         self._side = 0
         self._traced: tuple[tuple[int, ...], bytes] | None = None
         self._segments: SegmentShapes | None = None
         self._overlay_shown = True
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        beside = QHBoxLayout()
-        beside.addWidget(ToolStrip(self.editor, actions))
-        beside.addWidget(self.canvas, 1)
-        layout.addLayout(beside, 1)
-        layout.addWidget(self.strip)
+        beside = hbox(ToolStrip(self.editor, actions), (self.canvas, 1), spacing=4)
+        vbox((beside, 1), self.strip, on=self, margins=0, spacing=4)
         self.setFocusProxy(self.canvas)
         self._decoding.failed.connect(self.canvas.show_problem)
         self._decoding.ended.connect(self._add_detail)
@@ -147,7 +140,7 @@ class ViewerPage(QWidget):
             self.canvas.show_overlay(None, None)
             return
         if (word := photo.heat_word) is not None:
-            overlay = Overlay(segments, heat_marks(view, word), word)
+            overlay = Overlay(segments, heat_styles(view, word), word)
         else:
-            overlay = Overlay(segments, named_marks(view, self._session.folder.colour))
+            overlay = Overlay(segments, word_styles(view, self._session.folder.colour))
         self.canvas.show_overlay(overlay, photo.segment)

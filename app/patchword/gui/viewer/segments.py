@@ -44,7 +44,7 @@ class SegmentShapes:
 
 
 def trace_segments(segment_map: Ints) -> SegmentShapes:
-    """Slow enough, with its imports, to belong off the window's thread."""
+    """Trace each segment's smooth outline. This is too slow for the window's thread."""
     from scipy.ndimage import find_objects, gaussian_filter
 
     if segment_map.size == 0:
@@ -92,7 +92,7 @@ def _outline(field: Floats, corner: Ints, shape: tuple[int, ...]) -> QPainterPat
 
 
 def _thinned(contour: Floats) -> Floats:
-    """Keeps a point wherever the line has bent enough. Fewer points are quicker to stroke."""
+    """The contour with a point only where it has bent enough, which is quicker to stroke."""
     steps = np.diff(contour, axis=0)
     bends = np.abs(np.diff(np.unwrap(np.arctan2(steps[:, 0], steps[:, 1]))))
     stretch = np.cumsum(bends / _BEND_RADIANS + 1 / _LONGEST_RUN).astype(int)
@@ -114,9 +114,6 @@ def _anchors(mask: Bools) -> Ints:
 
 
 def _neighbours(segment_map: Ints, mask: Bools) -> frozenset[int]:
-    beside = np.zeros_like(mask)
-    beside[1:] |= mask[:-1]
-    beside[:-1] |= mask[1:]
-    beside[:, 1:] |= mask[:, :-1]
-    beside[:, :-1] |= mask[:, 1:]
-    return frozenset(np.unique(segment_map[beside & ~mask]).tolist())
+    from scipy.ndimage import binary_dilation
+
+    return frozenset(np.unique(segment_map[binary_dilation(mask) & ~mask]).tolist())

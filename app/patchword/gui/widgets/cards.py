@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from patchword.gui.theme import tone
 from patchword.gui.theme.palettes import Tone
-from patchword.gui.widgets.labels import Label, Role
+from patchword.gui.widgets.layouts import fill, hbox, vbox
 from patchword.gui.widgets.painting import faded
+from patchword.gui.widgets.text import Label, Role
 
 
 class Card(QWidget):
@@ -36,10 +37,7 @@ class Notice(Card):
         super().__init__()
         self._label = Label(wrap=True)
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.line = QHBoxLayout(self)
-        self.line.setContentsMargins(12, 8, 12, 8)
-        self.line.setSpacing(12)
-        self.line.addWidget(self._label, 1)
+        self.line = hbox((self._label, 1), on=self, margins=(12, 8, 12, 8), spacing=12)
         self._label.setText(text)
         self.tint = tint
         if not text:
@@ -71,16 +69,11 @@ class Figures(QWidget):
     def __init__(self, figures: Sequence[Figure]) -> None:
         super().__init__()
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        cards = QHBoxLayout(self)
-        cards.setContentsMargins(0, 0, 0, 0)
-        cards.setSpacing(8)
+        cards = hbox(on=self, margins=0, spacing=8)
         for figure in figures:
             card = Card()
-            column = QVBoxLayout(card)
-            column.setContentsMargins(12, 7, 8, 8)
-            column.setSpacing(1)
-            column.addWidget(Label(figure.value, role="title"))
-            column.addWidget(Label(figure.meaning))
+            column = vbox(on=card, margins=(12, 7, 8, 8), spacing=1)
+            fill(column, Label(figure.value, role="title"), Label(figure.meaning))
             if figure.aside:
                 column.addWidget(Label(figure.aside, role=figure.aside_role))
             cards.addWidget(card, 1)

@@ -1,27 +1,27 @@
 """Inputs for forms."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
-    QHBoxLayout,
     QLineEdit,
     QPushButton,
     QRadioButton,
     QSpinBox,
     QStyle,
-    QVBoxLayout,
     QWidget,
 )
 
 from patchword.gui.theme import icon
-from patchword.gui.widgets.labels import Label
-from patchword.gui.widgets.text import menu_text
+from patchword.gui.widgets.layouts import hbox, vbox
+from patchword.gui.widgets.text import Label, menu_text
+from patchword_core.phrasing import counted
 
 Value = TypeVar("Value")
 
@@ -32,18 +32,6 @@ def button(text: str, act: Callable[[], object], icon_name: str | None = None) -
         result.setIcon(icon(icon_name))
     result.clicked.connect(lambda: act())
     return result
-
-
-def row(*parts: QWidget | None) -> QHBoxLayout:
-    """Side by side; None is a gap that takes the spare room."""
-    layout = QHBoxLayout()
-    layout.setSpacing(6)
-    for part in parts:
-        if part is None:
-            layout.addStretch(1)
-        else:
-            layout.addWidget(part)
-    return layout
 
 
 class Dropdown(QComboBox, Generic[Value]):
@@ -71,9 +59,7 @@ class Options(QWidget, Generic[Value]):
     def __init__(self, options: Mapping[Value, tuple[str, str]], current: Value) -> None:
         super().__init__()
         self.buttons: dict[Value, QRadioButton] = {}
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
+        column = vbox(on=self, margins=0, spacing=0)
         indent = self.style().pixelMetric(QStyle.PixelMetric.PM_ExclusiveIndicatorWidth) + 6
         for value, (title, explanation) in options.items():
             self.buttons[value] = radio = QRadioButton(menu_text(title))
@@ -118,15 +104,28 @@ class PathField(QWidget):
         super().__init__()
         self.edit = QLineEdit(placeholderText=placeholder)
         self.browse = button("Choose…", browse)
-        layout = row(self.edit, self.browse)
+        layout = hbox(self.edit, self.browse)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
         self.setFocusProxy(self.edit)
 
     def path(self) -> Path | None:
-        """A window has no current folder that users know of, so a bare name is taken from home."""
+        """The typed path. A relative one starts at home, as a window has no current folder."""
         typed = self.edit.text().strip().strip('"')
         return Path.home() / os.path.expanduser(typed) if typed else None  # noqa: PTH111
 
     def set_path(self, path: Path | None) -> None:
         self.edit.setText(str(path or ""))
+
+
+class ScopeBox(QCheckBox):
+    """A tick box that limits a dialog to `shown`, the photos that a search or filter left."""
+
+    def __init__(self, shown: Sequence[str] | None) -> None:
+        super().__init__(f"Only the {counted(len(shown or ()), 'photo')} now shown")
+        self._shown = shown
+        if not shown:
+            self.hide()
+
+    def files(self) -> Sequence[str] | None:
+        return self._shown if self.isChecked() else None

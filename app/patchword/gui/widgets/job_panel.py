@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
 
-from patchword.gui.widgets.labels import ElidedLabel, Label
+from patchword.gui.widgets.text import ElidedLabel, Label
 
 if TYPE_CHECKING:
     from patchword.gui.jobs.job import Job
@@ -18,7 +18,7 @@ class FractionBar(QProgressBar):
         self.setFixedHeight(10)
 
     def show_fraction(self, fraction: float | None) -> None:
-        """None shows that work goes on, but not how far it is."""
+        """Fill the bar this far. None shows that work goes on, but not how far it is."""
         self.setRange(0, 0 if fraction is None else _BAR_STEPS)
         self.setValue(round((fraction or 0) * _BAR_STEPS))
 

@@ -1,10 +1,12 @@
-"""Strokes that the window's lists have in common."""
+"""Painting that several views share: lines of text, dots, bars and photos."""
 
+import numpy as np
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from PySide6.QtWidgets import QStyle, QStyleOptionViewItem
 
-from patchword.gui.theme import is_dark, tone
+from patchword.gui.theme import icon, is_dark, tone
+from patchword_core.arrays import Pixels
 
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 _RIGHT = _LEFT | Qt.AlignmentFlag.AlignRight
@@ -19,7 +21,7 @@ def faded(colour: QColor, opacity: float) -> QColor:
 def paint_line(
     painter: QPainter, area: QRect, text: str, colour: QColor, *, right: bool = False
 ) -> None:
-    """One line of plain text that gives way with "…"."""
+    """Paint one line of plain text, elided with "…" if it is too long."""
     metrics = painter.fontMetrics()
     if metrics.horizontalAdvance(text) > area.width():
         text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
@@ -28,7 +30,7 @@ def paint_line(
 
 
 def paint_dot(painter: QPainter, area: QRect, colour: QColor, *, filled: bool = True) -> None:
-    """A word's colour: a disc, or a ring while the word is only suggested."""
+    """Paint a word's colour as a disc, or as a ring while the word is only suggested."""
     radius = min(area.width(), area.height()) / 2 - 1
     is_lost = is_dark() and colour.valueF() < 0.25
     painter.setPen(QPen(tone("muted") if is_lost else colour, 1.8))
@@ -52,3 +54,27 @@ def paint_row_background(painter: QPainter, option: QStyleOptionViewItem, chosen
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(faded(option.palette.highlight().color(), 0.24 if chosen else 0.09))
         painter.drawRoundedRect(option.rect.adjusted(0, 1, 0, -1), 5, 5)
+
+
+def to_image(pixels: Pixels) -> QImage:
+    """A copy of the pixels in the format that Qt draws fastest. Safe on any thread."""
+    rows = np.ascontiguousarray(pixels)
+    height, width, _ = rows.shape
+    borrowed = QImage(rows.data, width, height, 3 * width, QImage.Format.Format_RGB888)
+    return borrowed.convertToFormat(QImage.Format.Format_RGB32)
+
+
+def paint_problem(painter: QPainter, area: QRect, reason: str, icon_side: int) -> None:
+    """Paint a warning sign, with as much of the reason under it as fits."""
+    flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
+    metrics, gap = painter.fontMetrics(), icon_side // 4
+    width = min(area.width() - 2 * gap, 60 * metrics.averageCharWidth())
+    needed = metrics.boundingRect(QRect(0, 0, width, 0), flags, reason).height() if reason else 0
+    room = (area.height() - icon_side - 2 * gap) // metrics.lineSpacing() * metrics.lineSpacing()
+    height = max(0, min(needed, room))
+    top = area.center().y() - (icon_side + gap + height) // 2
+    icon("warning").paint(painter, QRect(area.left(), top, area.width(), icon_side))
+    painter.setPen(tone("muted"))
+    painter.drawText(
+        QRect(area.center().x() - width // 2, top + icon_side + gap, width, height), flags, reason
+    )

@@ -27,7 +27,7 @@ _INSET = "\N{NO-BREAK SPACE}" * 4
 
 @dataclass(frozen=True)
 class Column(Generic[Row]):
-    """A column with a `number` sorts by it and is aligned right. `ems` None shares the rest."""
+    """A table's column. One with a `number` sorts by it. With no `ems` of width, it stretches."""
 
     title: str
     text: Callable[[Row], str]
@@ -39,7 +39,7 @@ class Column(Generic[Row]):
 
 
 class RecordModel(QAbstractTableModel, Generic[Row]):
-    """`heading` gives each row a title, which stays in view when the columns scroll."""
+    """Records as rows. `heading` gives each a title, which stays in view as columns scroll."""
 
     def __init__(
         self, columns: Sequence[Column[Row]], heading: Callable[[Row], str] | None = None

@@ -1,30 +1,32 @@
 """The window: its parts put together, and what it remembers."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QDialog, QMainWindow, QMessageBox, QStackedWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QMenuBar, QMessageBox, QStackedWidget
 
 from patchword.gui.commands.actions import Actions, belongs_to_widget
+from patchword.gui.commands.definitions import MENUS
 from patchword.gui.commands.dialog_commands import DialogCommands
-from patchword.gui.commands.finding import Finding
 from patchword.gui.commands.navigation import Navigation
-from patchword.gui.commands.step_commands import StepCommands
 from patchword.gui.commands.type_ahead import TypeAhead
-from patchword.gui.commands.work_commands import WorkCommands
+from patchword.gui.guide.commands import StepCommands
 from patchword.gui.guide.steps import next_step
-from patchword.gui.guide.tour import Tour
-from patchword.gui.jobs.right_of_way import right_of_way
+from patchword.gui.guide.tutorial import Tutorial
+from patchword.gui.jobs.priority import ui_priority
+from patchword.gui.state.recents import recent_folders
 from patchword.gui.state.session import Session
 from patchword.gui.state.settings import settings
-from patchword.gui.widgets import menu_text, show_error
-from patchword.gui.window.catalog_care import CatalogCare
-from patchword.gui.window.menus import fill_menus
+from patchword.gui.widgets.prompts import show_error
+from patchword.gui.widgets.text import menu_text
+from patchword.gui.window.maintenance import CatalogMaintenance
 from patchword.gui.window.status_bar import StatusBar
 from patchword.gui.window.toolbar import ToolBar
 from patchword.gui.window.welcome import Welcome
 from patchword.gui.window.workspace import Workspace
+from patchword.gui.words.finding import Finding
 from patchword_core.store.stores import Stores
 
 _FIRST_SIZE = QSize(1360, 840)
@@ -42,11 +44,10 @@ class MainWindow(QMainWindow):
         self.dialog_commands = DialogCommands(session, self)
         self._navigation = Navigation(session, self.workspace, self.commands)
         self._finding = Finding(session, self.workspace)
-        self._tour = Tour(session, self.workspace, self.commands)
+        self._tutorial = Tutorial(session, self.workspace, self.commands)
         self._steps = StepCommands(session, self.workspace)
         self.type_ahead = TypeAhead(session, self)
-        self._work_commands = WorkCommands(session, self.workspace.thumbnails, self)
-        self.catalog_care = CatalogCare(session, self)
+        self.maintenance = CatalogMaintenance(session, self)
         self._screens = QStackedWidget()
         self._screens.addWidget(self.welcome)
         self._screens.addWidget(self.workspace)
@@ -54,13 +55,13 @@ class MainWindow(QMainWindow):
         self.addToolBar(self.tools)
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
-        fill_menus(self.menuBar(), self.commands, session.open)
+        _fill_menus(self.menuBar(), self.commands, session.open)
         self._connect()
         self._restore_layout()
         self._show_folder()
 
     def complain(self, title: str, text: str) -> None:
-        """One cause, such as an unplugged drive, can fail many things at once. Say it once."""
+        """Show an error, in the status bar if a box is open: one cause can fail many things."""
         if not any(box.isVisible() for box in self.findChildren(QMessageBox)):
             show_error(self, title, text)
         else:
@@ -75,7 +76,7 @@ class MainWindow(QMainWindow):
             event.accept()
             return True
         if event.type() == QEvent.Type.UpdateRequest:
-            with right_of_way():
+            with ui_priority():
                 return super().event(event)
         return super().event(event)
 
@@ -105,7 +106,6 @@ class MainWindow(QMainWindow):
         session = self.session
         self.commands.bind(self._navigation.handlers() | self.dialog_commands.handlers())
         self.commands.bind(self._finding.handlers() | self._steps.handlers())
-        self.commands.bind(self._work_commands.handlers())
         self.commands.bind(
             {
                 "refresh": session.reopen,
@@ -114,8 +114,8 @@ class MainWindow(QMainWindow):
                 "find": self._start_search,
                 "annotate": session.annotate,
                 "demo": session.run_demo,
-                "tour": self._tour.take_step,
-                "check_catalog": self.catalog_care.check,
+                "tutorial": self._tutorial.take_step,
+                "check_catalog": self.maintenance.check,
             }
         )
         self.welcome.goal_chosen.connect(self.dialog_commands.start_job)
@@ -139,7 +139,7 @@ class MainWindow(QMainWindow):
             self.workspace.page_changed,
             self.workspace.editor.changed,
             self.workspace.editor.loop.changed,
-            self._tour.changed,
+            self._tutorial.changed,
         ):
             signal.connect(self._update_commands)
 
@@ -171,7 +171,31 @@ class MainWindow(QMainWindow):
         commands, decisions = self.commands, self.session.decisions
         facts = self._navigation.facts()
         commands.enable_for(facts)
-        self.workspace.next_step.give(self._tour.advice(facts) or next_step(self.session, facts))
+        self.workspace.next_step.give(
+            self._tutorial.advice(facts) or next_step(self.session, facts)
+        )
         commands["heat"].setChecked(self.session.photo.heat_word is not None)
         for name, step in (("undo", decisions.undo_label), ("redo", decisions.redo_label)):
             commands[name].setText(f"&{name.capitalize()}: {menu_text(step)}".removesuffix(": "))
+
+
+def _fill_menus(bar: QMenuBar, actions: Actions, open_folder: Callable[[Path], object]) -> None:
+    for title, names in MENUS.items():
+        menu = bar.addMenu(title)
+        for name in names:
+            if name:
+                menu.addAction(actions[name])
+            else:
+                menu.addSeparator()
+            if name == "open":
+                recent = menu.addMenu("Open &recent")
+                recent.aboutToShow.connect(lambda m=recent: _list_folders(m, open_folder))
+
+
+def _list_folders(menu: QMenu, open_folder: Callable[[Path], object]) -> None:
+    menu.clear()
+    for folder in recent_folders():
+        entry = menu.addAction(menu_text(str(folder)))
+        entry.triggered.connect(lambda _=False, folder=folder: open_folder(folder))
+    if menu.isEmpty():
+        menu.addAction("No folders yet").setEnabled(False)

@@ -1,15 +1,12 @@
 """The status bar."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import (
-    QStatusBar,
-    QToolButton,
-)
+from PySide6.QtWidgets import QStatusBar, QToolButton
 
 from patchword.gui.state.session import Session
 from patchword.gui.theme import icon
-from patchword.gui.widgets import ElidedLabel, Label
 from patchword.gui.widgets.job_panel import FractionBar
+from patchword.gui.widgets.text import ElidedLabel, Label
 
 _MESSAGE_MS = 12_000
 _USUAL_SAVE_MS = 500
@@ -65,9 +62,9 @@ class StatusBar(QStatusBar):
         self.pause.setIcon(icon("resume" if batch.paused else "pause"))
 
 
-def _tool(sign: str, text: str) -> QToolButton:
+def _tool(icon_name: str, text: str) -> QToolButton:
     tool = QToolButton(autoRaise=True)
     tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    tool.setIcon(icon(sign))
+    tool.setIcon(icon(icon_name))
     tool.setText(text)
     return tool

@@ -4,19 +4,13 @@ from dataclasses import replace
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import (
-    QMenu,
-    QSizePolicy,
-    QToolBar,
-    QToolButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from patchword.gui.commands.actions import Actions
 from patchword.gui.review.fields import Field
 from patchword.gui.state.session import Session
 from patchword.gui.theme import icon, tone
-from patchword.gui.widgets import menu_text, tooltip
+from patchword.gui.widgets.text import menu_text, tooltip
 from patchword_core.errors import PatchwordError
 
 _TYPING_PAUSE_MS = 350

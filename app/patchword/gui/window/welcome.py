@@ -4,16 +4,16 @@ from pathlib import Path
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPen, QShowEvent
-from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLabel, QVBoxLayout, QWidget
 
 from patchword.gui.commands.actions import Actions
 from patchword.gui.guide.goals import GOALS, GoalText
 from patchword.gui.state.recents import recent_folders
 from patchword.gui.theme import app_icon, icon, tone
-from patchword.gui.widgets import Label
-from patchword.gui.widgets.fields import row
+from patchword.gui.widgets.layouts import hbox, vbox
 from patchword.gui.widgets.painting import paint_line
 from patchword.gui.widgets.rows import RowList
+from patchword.gui.widgets.text import Label
 
 _OTHER_WAYS = {"open": "Just open a folder…", "train": "Train a model…", "demo": "Try the demo"}
 _RECENT_SHOWN = 5
@@ -75,8 +75,7 @@ class Welcome(QWidget):
         self.recent = RecentList("Recent folders")
         self._recent_title = Label("Recent folders", role="heading")
         self._recent_title.setContentsMargins(8, 0, 0, 0)
-        cards = QHBoxLayout()
-        cards.setSpacing(14)
+        cards = hbox(spacing=14)
         for goal, card in self.cards.items():
             card.clicked.connect(lambda _=False, goal=goal: self.goal_chosen.emit(goal))
             cards.addWidget(card)
@@ -86,23 +85,13 @@ class Welcome(QWidget):
         drop = Label(
             "No captions are needed to start. You can also drop a folder here.", role="muted"
         )
-        column = QVBoxLayout()
-        column.addStretch(3)
-        column.addLayout(self._masthead())
-        column.addSpacing(22)
-        column.addLayout(cards)
-        column.addSpacing(10)
-        column.addLayout(row(None, *others, None))
-        column.addSpacing(4)
+        column = vbox((None, 3), self._masthead(), 22, cards, 10, hbox(None, *others, None), 4)
         column.addWidget(drop, alignment=Qt.AlignmentFlag.AlignHCenter)
         column.addSpacing(16)
         column.addWidget(self._recent_title)
         column.addWidget(self.recent)
         column.addStretch(4)
-        layout = QHBoxLayout(self)
-        layout.addStretch(1)
-        layout.addLayout(column)
-        layout.addStretch(1)
+        hbox(None, column, None, on=self)
 
     def list_recent(self) -> None:
         folders = recent_folders()[:_RECENT_SHOWN]

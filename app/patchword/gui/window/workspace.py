@@ -3,30 +3,25 @@
 from dataclasses import replace
 from typing import Literal
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QSplitter,
-    QStackedWidget,
-    QTabWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QToolButton, QWidget
 
 from patchword.gui.commands.actions import Actions
 from patchword.gui.editor.panel import OutlinePanel
 from patchword.gui.guide.bar import StepBar
-from patchword.gui.jobs.right_of_way import right_of_way_until_painted
+from patchword.gui.jobs.priority import ui_priority_until_painted
 from patchword.gui.library.page import LibraryPage
 from patchword.gui.library.sidebar import Sidebar
-from patchword.gui.library.thumbnails import ThumbnailStore
 from patchword.gui.review.inspector import Inspector
 from patchword.gui.state.filter import Filter
 from patchword.gui.state.session import Session
+from patchword.gui.theme import tone
 from patchword.gui.tree.panel import TreePanel
 from patchword.gui.viewer.page import ViewerPage
-from patchword.gui.widgets import Label
-from patchword.gui.widgets.page_tab import PageTab
+from patchword.gui.widgets.layouts import fill, hbox, vbox
+from patchword.gui.widgets.painting import faded, paint_line
+from patchword.gui.widgets.text import Label
 from patchword_core.library import quote
 from patchword_core.phrasing import counted
 from patchword_core.vocabulary.hierarchy import levels
@@ -34,6 +29,7 @@ from patchword_core.vocabulary.spelling import word_key
 
 PageName = Literal["grid", "photo", "word", "tree"]
 PAGES: tuple[PageName, ...] = ("grid", "photo", "word", "tree")
+_PADDING, _ICON, _GAP = 10, 16, 6
 
 
 class Workspace(QSplitter):
@@ -43,14 +39,13 @@ class Workspace(QSplitter):
         super().__init__(childrenCollapsible=False, handleWidth=4)
         self._session, self._actions = session, actions
         self.page: PageName = "grid"
-        self.thumbnails = ThumbnailStore(session.folder)
         self.sidebar = Sidebar(session)
-        self.library = LibraryPage(session, self.thumbnails, actions)
-        self.viewer = ViewerPage(session, self.thumbnails, actions)
+        self.library = LibraryPage(session, actions)
+        self.viewer = ViewerPage(session, actions)
         self.editor = self.viewer.editor
         self.outline_panel = OutlinePanel(session, self.editor, actions)
         self.tree, self.small_tree = TreePanel(), TreePanel()
-        self.inspector = Inspector(session, self.thumbnails)
+        self.inspector = Inspector(session)
         self.next_step = StepBar(session.journey, actions)
         self.position = Label(role="muted")
         self.side = QTabWidget(documentMode=True, tabPosition=QTabWidget.TabPosition.South)
@@ -81,7 +76,7 @@ class Workspace(QSplitter):
         session.listing.selection.selectionChanged.connect(self._show_position)
 
     def turn_to(self, page: PageName) -> None:
-        right_of_way_until_painted()
+        ui_priority_until_painted()
         listing = self._session.listing
         if page == "word":
             listing.narrow(replace(listing.filter, word=listing.filter.word or self._first_word()))
@@ -91,7 +86,7 @@ class Workspace(QSplitter):
         elif page == "photo":
             listing.go_to(listing.row)
         if self.page in ("photo", "tree") and page in ("grid", "word"):
-            self._session.photo.signature_of_image(listing.filter.word)
+            self._session.photo.focus_word(listing.filter.word)
             if not listing.shown.filter.paged:
                 listing.refresh()
         self.page = page
@@ -125,7 +120,7 @@ class Workspace(QSplitter):
                 typing.setFocus()
 
     def next_word(self) -> None:
-        """The next word down the list that still has suggestions, starting over at the end."""
+        """Go to the next word that still has suggestions, starting over at the end of the list."""
         now, overview = self._session.listing.filter, self._session.folder.overview
         counts = sorted(overview.counts, key=lambda count: levels(word_key(count.word)))
         after = next((at + 1 for at, count in enumerate(counts) if count.word == now.word), 0)
@@ -141,24 +136,14 @@ class Workspace(QSplitter):
         return {"photo": self.viewer, "tree": self.tree}.get(self.page, self.library)
 
     def _lay_out(self) -> None:
-        header = QHBoxLayout()
-        header.setContentsMargins(0, 0, 2, 0)
-        header.setSpacing(2)
-        for page in PAGES:
-            header.addWidget(PageTab(self._actions[f"view_{page}"]))
-        header.addStretch()
+        tabs = [_PageTab(self._actions[f"view_{page}"]) for page in PAGES]
         self.position.setContentsMargins(8, 0, 6, 0)
-        for part in (self.position, *self._viewer_tools):
-            header.addWidget(part)
+        header = hbox(margins=(0, 0, 2, 0), spacing=2)
+        fill(header, *tabs, (None, 0), self.position, *self._viewer_tools)
         for widget in (self.library, self.viewer, self.tree):
             self._pages.addWidget(widget)
         middle = QWidget()
-        column = QVBoxLayout(middle)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addLayout(header)
-        column.addWidget(self.next_step)
-        column.addWidget(self._pages, 1)
+        vbox(header, self.next_step, (self._pages, 1), on=middle, margins=0, spacing=0)
         self.side.addTab(self.inspector, "Words")
         self.side.addTab(self.outline_panel, "Outlines")
         self.side.addTab(self.small_tree, "Label tree")
@@ -203,7 +188,7 @@ class Workspace(QSplitter):
             listing.refresh_page()
 
     def _show_tree(self) -> None:
-        """That of the words on show, or before any annotating that of the chosen model."""
+        """Show the tree of the folder's words, or else that of the chosen model."""
         for tree in (self.tree, self.small_tree):
             tree.set_lexicon(self._session.folder.overview.lexicon or self._session.model.lexicon)
 
@@ -239,3 +224,27 @@ class Workspace(QSplitter):
             if listing.shown.stacks and selected <= len(listing.frames()):
                 text = f"{counted(photos, 'photo')} in {counted(total, 'tile')}"
         self.position.setText(text)
+
+
+class _PageTab(QToolButton):
+    def __init__(self, action: QAction) -> None:
+        super().__init__()
+        self.setDefaultAction(action)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+
+    def sizeHint(self) -> QSize:
+        metrics = self.fontMetrics()
+        width = metrics.horizontalAdvance(self.text()) + _ICON + _GAP + 2 * _PADDING + 1
+        return QSize(width, metrics.height() + 20)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        inside = self.rect().adjusted(_PADDING, 0, -_PADDING, 0)
+        mode = QIcon.Mode.Normal if self.isEnabled() else QIcon.Mode.Disabled
+        with QPainter(self) as painter:
+            if self.isEnabled() and (self.underMouse() or self.hasFocus()):
+                painter.fillRect(self.rect(), faded(tone("accent"), 0.1))
+            if self.isChecked():
+                painter.fillRect(0, self.height() - 3, self.width(), 3, tone("accent"))
+            self.icon().paint(painter, QRect(inside.left(), 0, _ICON, self.height()), mode=mode)
+            text = inside.adjusted(_ICON + _GAP, 0, 0, 0)
+            paint_line(painter, text, self.text(), self.palette().windowText().color())

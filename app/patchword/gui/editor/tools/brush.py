@@ -3,9 +3,9 @@
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QCursor, QMouseEvent, QPainter, QPainterPath, QPixmap
 
-from patchword.gui.editor.sheet import Sheet
+from patchword.gui.editor.layer import EditLayer
+from patchword.gui.editor.palette import WordPalette
 from patchword.gui.editor.tools.tool import Tool, as_array, has_shift, trace
-from patchword.gui.editor.word_choice import WordChoice
 from patchword_core.arrays import Floats
 from patchword_core.outlines.geometry.outline import word_or_background
 
@@ -19,14 +19,14 @@ class Brush(Tool):
         "with Shift it starts a new one. [ and ] change the size."
     )
 
-    def __init__(self, sheet: Sheet, words: WordChoice) -> None:
-        super().__init__(sheet, words)
+    def __init__(self, layer: EditLayer, words: WordPalette) -> None:
+        super().__init__(layer, words)
         self.size = 24
         self._points: list[QPointF] = []
         self._radius, self._label, self._apart = 0.0, "", False
 
     def cursor(self) -> QCursor:
-        side, ratio = self.size + 6, self._sheet.canvas.devicePixelRatioF()
+        side, ratio = self.size + 6, self._layer.canvas.devicePixelRatioF()
         pixmap = QPixmap(round(side * ratio), round(side * ratio))
         pixmap.setDevicePixelRatio(ratio)
         pixmap.fill(Qt.GlobalColor.transparent)
@@ -39,13 +39,13 @@ class Brush(Tool):
     def press(self, point: QPointF, event: QMouseEvent) -> None:
         if (colour := self._load()) is not None:
             self._points, self._apart = [point], has_shift(event)
-            self._radius = self.size / 2 / self._sheet.canvas.camera.scale
-            self._sheet.wet.start_stroke(point, max(2 * self._radius, 1), colour)
+            self._radius = self.size / 2 / self._layer.canvas.camera.scale
+            self._layer.pending.start_stroke(point, max(2 * self._radius, 1), colour)
 
     def move(self, point: QPointF, event: QMouseEvent) -> None:
         if self._points and point != self._points[-1]:
             self._points.append(point)
-            self._sheet.wet.extend_stroke(point)
+            self._layer.pending.extend_stroke(point)
 
     def release(self, point: QPointF, event: QMouseEvent) -> None:
         self.move(point, event)
@@ -59,7 +59,7 @@ class Brush(Tool):
     def clear(self) -> None:
         if self._points:
             self._points = []
-            self._sheet.wet.clear()
+            self._layer.pending.clear()
 
     def _tip(self, radius: float) -> QPainterPath:
         path = QPainterPath()
@@ -69,11 +69,11 @@ class Brush(Tool):
     def _load(self) -> QColor | None:
         """The colour of the stroke that begins, or None if there can be none."""
         self._label = self._words.require() or ""
-        return self._sheet.colour(self._label) if self._label else None
+        return self._layer.colour(self._label) if self._label else None
 
     def _save(self, points: Floats, radius: float) -> None:
         word, apart = word_or_background(self._label), self._apart
-        self._sheet.save(f"Paint “{self._label}”", lambda e: e.paint(word, points, radius, apart))
+        self._layer.save(f"Paint “{self._label}”", lambda e: e.paint(word, points, radius, apart))
 
 
 class Eraser(Brush):
@@ -89,4 +89,4 @@ class Eraser(Brush):
         return QColor("white")
 
     def _save(self, points: Floats, radius: float) -> None:
-        self._sheet.save("Erase", lambda editing: editing.erase(points, radius))
+        self._layer.save("Erase", lambda editing: editing.erase(points, radius))

@@ -10,9 +10,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QCursor, QMouseEvent, QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QApplication
 
-from patchword.gui.editor.sheet import Sheet
+from patchword.gui.editor.layer import EditLayer
+from patchword.gui.editor.palette import WordPalette
 from patchword.gui.editor.tools.tool import DRAFT_FILL, Tool, has_shift, trace
-from patchword.gui.editor.word_choice import WordChoice
 from patchword.gui.jobs.job import Job
 from patchword.gui.theme import tone
 from patchword_core.outlines.editing.encoded_views import EncodedViews
@@ -54,7 +54,7 @@ class _Question:
 
 
 class ClickTool(Tool):
-    """Clicks are kept until they can be answered: SAM may be encoding, or not yet `available`."""
+    """Outlines with SAM. Clicks are kept while it is encoding, or not yet `available`."""
 
     hint = (
         "Click an object, or drag a box around it. Further clicks add to it, and right clicks "
@@ -62,11 +62,11 @@ class ClickTool(Tool):
     )
     buttons = Qt.MouseButton.LeftButton | Qt.MouseButton.RightButton
 
-    def __init__(self, sheet: Sheet, words: WordChoice) -> None:
-        super().__init__(sheet, words)
+    def __init__(self, layer: EditLayer, words: WordPalette) -> None:
+        super().__init__(layer, words)
         self.available = False
         self.answer: _Answer | None = None
-        self._views = EncodedViews(sheet.session.stores.places)
+        self._views = EncodedViews(layer.session.stores.places)
         self._question: _Question | None = None
         self._drag: QRectF | None = None
         # A slip of the hand makes a box of a click, so what a box replaces can be had back.
@@ -76,8 +76,8 @@ class ClickTool(Tool):
         self._at_rest = QTimer(self, singleShot=True, interval=_AT_REST_MS)
         self._at_rest.timeout.connect(self._encode_ahead)
         self._answering.failed.connect(self._give_up)
-        sheet.canvas.moved.connect(self._at_rest.start)
-        sheet.session.folder.switched.connect(self._forget_views)
+        layer.canvas.moved.connect(self._at_rest.start)
+        layer.session.folder.switched.connect(self._forget_views)
 
     @property
     def has_draft(self) -> bool:
@@ -85,7 +85,7 @@ class ClickTool(Tool):
 
     @property
     def is_waiting(self) -> bool:
-        """A click has no answer yet, and will not have one at once."""
+        """Whether a click is waiting for the photo to be encoded."""
         asked = self._question
         return asked is not None and not self._views.is_ready(asked.path, asked.box)
 
@@ -107,7 +107,7 @@ class ClickTool(Tool):
     def move(self, point: QPointF, event: QMouseEvent) -> None:
         if self._drag is not None:
             self._drag.setBottomRight(point)
-            self._sheet.canvas.update()
+            self._layer.canvas.update()
 
     def release(self, point: QPointF, event: QMouseEvent) -> None:
         if self._drag is None:
@@ -115,18 +115,18 @@ class ClickTool(Tool):
         start, self._drag = self._drag.topLeft(), None
         dragged = QRectF(start, point).normalized()
         box = Box(dragged.left(), dragged.top(), dragged.right(), dragged.bottom())
-        box = box.within(self._sheet.whole)
-        least = QApplication.startDragDistance() / self._sheet.canvas.camera.scale
+        box = box.within(self._layer.whole)
+        least = QApplication.startDragDistance() / self._layer.canvas.camera.scale
         inside = event.button() == Qt.MouseButton.LeftButton and not has_shift(event)
         if inside and min(box.width, box.height) > 0 and box.width + box.height > least:
             self._replaced = self._prompts
             self._ask((box,))
-        elif self._sheet.whole.holds(click := Click(start.x(), start.y(), inside)):
+        elif self._layer.whole.holds(click := Click(start.x(), start.y(), inside)):
             self._ask((*self._prompts, click) if inside or self._prompts else ())
         self._show()
 
     def paint(self, painter: QPainter) -> None:
-        to_screen = self._sheet.to_screen
+        to_screen = self._layer.to_screen
         if self.answer is not None:
             path = to_screen.map(self.answer.path)
             painter.fillPath(path, DRAFT_FILL)
@@ -147,22 +147,22 @@ class ClickTool(Tool):
             return
         question, word = self._asking(self._prompts), word_or_background(label)
         if self.answer is not None:
-            self._sheet.wet.fill(self.answer.path, self._sheet.colour(label))
+            self._layer.pending.fill(self.answer.path, self._layer.colour(label))
         if self.is_waiting:
             # Keys wait for the save, and for some seconds the window would seem to have hung.
-            self._sheet.session.said.emit(f"Still looking at the photo. “{label}” is saved next…")
-        self._sheet.save(
+            self._layer.session.said.emit(f"Still looking at the photo. “{label}” is saved next…")
+        self._layer.save(
             f"Outline “{label}”", lambda e: e.add_object(word, question.offer().area())
         )
         self.clear()
 
     def sharpen(self) -> None:
-        """The model's regions in view become the user's outlines, as SAM draws them."""
-        sheet, views, path = self._sheet, self._views, self._path(0)
+        """Turn the model's regions in view into the user's outlines, as SAM draws them."""
+        layer, views, path = self._layer, self._views, self._path(0)
         if self.available and path is not None:
-            box = views.box_for(path, sheet.whole, sheet.visible)
-            sheet.session.said.emit("Sharpening the model's regions…")
-            sheet.save("Sharpen the regions", lambda e: e.sharpen(views.get(path, box)))
+            box = views.box_for(path, layer.whole, layer.visible)
+            layer.session.said.emit("Sharpening the model's regions…")
+            layer.save("Sharpen the regions", lambda e: e.sharpen(views.get(path, box)))
 
     def step_back(self) -> None:
         if len(self._prompts) > 1:
@@ -182,7 +182,7 @@ class ClickTool(Tool):
         return self._question.prompts if self._question else ()
 
     def _ask(self, prompts: tuple[Prompt, ...]) -> None:
-        if not prompts or self._sheet.view is None:
+        if not prompts or self._layer.view is None:
             self.clear()
             return
         is_first = self._question is None
@@ -194,11 +194,11 @@ class ClickTool(Tool):
         self._show()
 
     def _asking(self, prompts: tuple[Prompt, ...]) -> _Question:
-        """An object stays in the view where it began, unless another holds it better."""
-        sheet, offer = self._sheet, self.answer.offer if self.answer else None
+        """The question for these prompts, in their first crop unless another fits better."""
+        layer, offer = self._layer, self.answer.offer if self.answer else None
         path = self._path(0)
         assert path is not None
-        in_view = self._views.box_for(path, sheet.whole, sheet.visible)
+        in_view = self._views.box_for(path, layer.whole, layer.visible)
         if self._question is not None and prompts == self._prompts:
             in_view = self._question.box
         needed = [*prompts, *([offer.bounds] if offer and offer.bounds and prompts[1:] else [])]
@@ -213,33 +213,33 @@ class ClickTool(Tool):
 
     def _give_up(self, message: str) -> None:
         self.clear()
-        self._sheet.session.failed.emit("Could not outline the object", message)
+        self._layer.session.failed.emit("Could not outline the object", message)
 
     def _spot(self, prompt: Prompt) -> Area:
         """The one pixel in the middle of a prompt."""
         x, y = prompt.centre if isinstance(prompt, Box) else prompt[:2]
-        shape = round(self._sheet.whole.height), round(self._sheet.whole.width)
+        shape = round(self._layer.whole.height), round(self._layer.whole.width)
         corner = min(int(y), shape[0] - 1), min(int(x), shape[1] - 1)
         return Area.of(np.ones((1, 1), bool), shape, corner)
 
     def _path(self, step: int) -> Path | None:
-        """That of the current photo, or of a neighbour in the list."""
-        library, listing = self._sheet.session.folder.library, self._sheet.session.listing
+        """The path of the photo that is `step` places from the current one in the list."""
+        library, listing = self._layer.session.folder.library, self._layer.session.listing
         files = listing.files[max(listing.row + step, 0) :][:1] if listing.current else []
         return library.path(files[0]) if library and files else None
 
     def _encode_ahead(self) -> None:
-        """Failures here are silent. A click meets them again, and reports them."""
+        """Encode this photo and the next. A failure is reported only when a click meets it."""
         self._encoding.drop()
-        sheet, path = self._sheet, self._path(0)
-        if self._in_use and self.available and path and sheet.view:
-            box = self._views.box_for(path, sheet.whole, sheet.visible)
+        layer, path = self._layer, self._path(0)
+        if self._in_use and self.available and path and layer.view:
+            box = self._views.box_for(path, layer.whole, layer.visible)
             for photo, part in ((path, box), (self._path(1), None)):
                 if photo and not self._views.is_ready(photo, part):
                     self._encoding.add(partial(_encode, self._views, photo, part))
 
     def _forget_views(self) -> None:
-        self._views = EncodedViews(self._sheet.session.stores.places)
+        self._views = EncodedViews(self._layer.session.stores.places)
 
 
 def _encode(views: EncodedViews, path: Path, box: Box | None, _: object) -> None:

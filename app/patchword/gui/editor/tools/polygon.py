@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPolygonF
 
-from patchword.gui.editor.sheet import Sheet
+from patchword.gui.editor.layer import EditLayer
+from patchword.gui.editor.palette import WordPalette
 from patchword.gui.editor.tools.tool import DRAFT_FILL, Tool, as_array, trace
-from patchword.gui.editor.word_choice import WordChoice
 from patchword_core.outlines.geometry.outline import Area, filled_polygon, word_or_background
 
 # In pixels of the screen.
@@ -17,15 +17,15 @@ _RANKING_GRID = 256, 256
 
 
 class Polygon(Tool):
-    """Corners take long to place, so each photo's draft waits until it is named or dropped."""
+    """The polygon tool. Each photo's draft is kept until it is named or dropped."""
 
     hint = (
         "Click each corner, and drag a corner to move it. Enter or 1 to 5 then names the polygon. "
         "Backspace takes back a corner."
     )
 
-    def __init__(self, sheet: Sheet, words: WordChoice) -> None:
-        super().__init__(sheet, words)
+    def __init__(self, layer: EditLayer, words: WordPalette) -> None:
+        super().__init__(layer, words)
         self._drafts: dict[tuple[Path | None, str | None], list[QPointF]] = {}
         self._held: int | None = None
 
@@ -34,7 +34,7 @@ class Polygon(Tool):
         return bool(self._corners)
 
     def press(self, point: QPointF, event: QMouseEvent) -> None:
-        reach = _GRIP / self._sheet.canvas.camera.scale
+        reach = _GRIP / self._layer.canvas.camera.scale
         near = (n for n, each in enumerate(self._corners) if QLineF(each, point).length() < reach)
         self._held = next(near, len(self._corners))
         if self._held == len(self._corners):
@@ -44,18 +44,18 @@ class Polygon(Tool):
     def move(self, point: QPointF, event: QMouseEvent) -> None:
         if self._held is not None:
             self._corners[self._held] = point
-            self._sheet.canvas.update()
+            self._layer.canvas.update()
 
     def release(self, point: QPointF, event: QMouseEvent) -> None:
         self._held = None
         if len(self._corners) > 2:
-            whole = self._sheet.whole
+            whole = self._layer.whole
             ring = as_array(self._corners)[:, ::-1] / (whole.height, whole.width)
             inside = filled_polygon(ring * np.array(_RANKING_GRID), _RANKING_GRID)
             self._words.rank(Area.of(inside))
 
     def paint(self, painter: QPainter) -> None:
-        to_screen = self._sheet.to_screen
+        to_screen = self._layer.to_screen
         path = to_screen.map(self._path())
         painter.fillPath(path, DRAFT_FILL)
         trace(painter, path)
@@ -66,13 +66,13 @@ class Polygon(Tool):
 
     def name(self, label: str) -> None:
         if len(self._corners) < 3:
-            self._sheet.session.said.emit("A polygon needs three corners.")
+            self._layer.session.said.emit("A polygon needs three corners.")
             return
-        if self._sheet.view is None:
+        if self._layer.view is None:
             return
         word, corners = word_or_background(label), as_array(self._corners)
-        self._sheet.wet.fill(self._path(), self._sheet.colour(label))
-        self._sheet.save(f"Outline “{label}”", lambda editing: editing.add_polygon(word, corners))
+        self._layer.pending.fill(self._path(), self._layer.colour(label))
+        self._layer.save(f"Outline “{label}”", lambda editing: editing.add_polygon(word, corners))
         self.clear()
 
     def step_back(self) -> None:
@@ -89,7 +89,7 @@ class Polygon(Tool):
 
     @property
     def _corners(self) -> list[QPointF]:
-        session = self._sheet.session
+        session = self._layer.session
         return self._drafts.setdefault((session.path, session.listing.current), [])
 
     def _path(self) -> QPainterPath:

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QCursor, QMouseEvent, QPainter, QPainterPath, QPen
 
+from patchword.gui.editor.layer import EditLayer
+from patchword.gui.editor.palette import WordPalette
 from patchword.gui.editor.rendering import SHADOW
-from patchword.gui.editor.sheet import Sheet
-from patchword.gui.editor.word_choice import WordChoice
 from patchword_core.arrays import Floats
 
 DRAFT_FILL = QColor(40, 140, 255, 90)
@@ -25,9 +25,9 @@ class Tool(QObject):
     by_segment = False
     buttons = Qt.MouseButton.LeftButton
 
-    def __init__(self, sheet: Sheet, words: WordChoice) -> None:
-        super().__init__(sheet)
-        self._sheet, self._words = sheet, words
+    def __init__(self, layer: EditLayer, words: WordPalette) -> None:
+        super().__init__(layer)
+        self._layer, self._words = layer, words
 
     @property
     def has_draft(self) -> bool:
@@ -40,13 +40,13 @@ class Tool(QObject):
         pass
 
     def move(self, point: QPointF, event: QMouseEvent) -> None:
-        """With a button down or not."""
+        """Follow the pointer, whether or not a button is down."""
 
     def release(self, point: QPointF, event: QMouseEvent) -> None:
         pass
 
     def paint(self, painter: QPainter) -> None:
-        """The draft, in the canvas's coordinates."""
+        """Paint the draft, in the canvas's coordinates."""
 
     def name(self, label: str) -> None:
         """Saves the draft with this word."""
@@ -58,11 +58,11 @@ class Tool(QObject):
         """Drops the draft."""
 
     def interrupt(self) -> None:
-        """The user turns to another tool, photo or command, perhaps with a button still down."""
+        """Stop, perhaps with a button still down, because the user has turned to something else."""
         self.clear()
 
     def _show(self) -> None:
-        self._sheet.canvas.update()
+        self._layer.canvas.update()
         self.changed.emit()
 
 
@@ -75,7 +75,7 @@ def has_shift(event: QMouseEvent) -> bool:
 
 
 def trace(painter: QPainter, path: QPainterPath) -> None:
-    """Light on dark shows on any photo. Hairlines are many times quicker than wider pens."""
+    """Stroke the path in white over a shadow, with hairlines, which are quickest to draw."""
     for shift in (-1, 1):
         painter.strokePath(path.translated(shift, shift), QPen(SHADOW, 0))
     painter.strokePath(path, QPen(QColor("white"), 0))

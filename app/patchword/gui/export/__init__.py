@@ -1,0 +1,1 @@
+"""Taking results out: exports, keywords, tables of totals and work files."""

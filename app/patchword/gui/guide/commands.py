@@ -1,0 +1,87 @@
+"""The commands that take a whole step of a job with one click."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from patchword.gui.state.filter import Filter
+from patchword.gui.state.session import Session
+from patchword.gui.window.workspace import Workspace
+
+
+class StepCommands(QObject):
+    def __init__(self, session: Session, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._session, self._workspace = session, workspace
+        # The list whose first photo opens once it is there.
+        self._to_open: Filter | None = None
+        session.listing.listed.connect(self._open_first)
+
+    def handlers(self) -> dict[str, Callable[[], object]]:
+        return {
+            "spot_check": partial(self._session.decisions.draw_sample, self._show_spot_check),
+            "review_empty": partial(self._workspace.narrow, Filter(show="probably-empty")),
+            "review_rest": partial(self._review, Filter(show="unreviewed")),
+            "accept_in_view": self._accept_in_view,
+            "empty_in_view": self._mark_in_view_empty,
+            "start_outlining": self._start_outlining,
+            "finish_and_pick": self._finish_and_pick,
+        }
+
+    def _show_spot_check(self) -> None:
+        self._session.folder.refresh()
+        self._review(Filter(show="spot-check"))
+
+    def _review(self, wanted: Filter) -> None:
+        self._workspace.narrow(wanted)
+        self._to_open = wanted
+        self._session.listing.refresh()
+
+    def _open_first(self) -> None:
+        listing = self._session.listing
+        wanted, self._to_open = self._to_open, None
+        if wanted == listing.shown.filter:
+            listing.go_to(0)
+            self._workspace.show_photo()
+
+    def _take_in_view(self) -> list[str]:
+        """Takes the photos that are wholly in view out of the list, with all their frames."""
+        listing = self._session.listing
+        if (
+            listing.shown.filter != listing.filter
+            or not self._workspace.library.grid.select_in_view()
+        ):
+            return []
+        files = listing.selected()
+        listing.remove()
+        return files
+
+    def _accept_in_view(self) -> None:
+        listing = self._session.listing
+        word = listing.shown.filter.word
+        if word is not None and (files := self._take_in_view()):
+            self._session.decisions.decide("accept", files, [word])
+            if not listing.files:
+                self._workspace.next_word()
+
+    def _mark_in_view_empty(self) -> None:
+        if files := self._take_in_view():
+            self._session.decisions.mark_empty(files, True)
+
+    def _start_outlining(self) -> None:
+        editor = self._workspace.editor
+        self._workspace.turn_to("photo")
+        editor.take(editor.clicks)
+        if (view := self._session.photo.view) and view.finished:
+            self._finish_and_pick()
+
+    def _finish_and_pick(self) -> None:
+        """Finish the photo, and let the model pick the next: its neighbours are often alike."""
+        session, editor = self._session, self._workspace.editor
+        if session.photo.view and not session.photo.view.finished and not editor.finish():
+            return
+        if session.model.path:
+            editor.loop.go_to_instructive()
+        else:
+            session.listing.go_to(session.listing.row + 1)

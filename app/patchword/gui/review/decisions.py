@@ -1,0 +1,182 @@
+"""The user's decisions: saved at once, in the order made, each one step of undo."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from PySide6.QtCore import QObject, Signal
+
+from patchword.gui.jobs.job import Job
+from patchword.gui.state.folder import OpenFolder
+from patchword_core.figures import SPOT_CHECK_SIZE
+from patchword_core.library import Change, Library, PhotoView
+from patchword_core.phrasing import counted
+from patchword_core.progress import Progress
+from patchword_core.vocabulary.rewording import Rewording
+
+Verdict = Literal["accept", "reject", "clear"]
+_VERBS = {"accept": "Accept", "reject": "Reject", "clear": "Take back"}
+
+
+@dataclass(frozen=True)
+class _Step:
+    label: str
+    change: Change
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a saved decision, undo or redo did.
+
+    `revisited` is true for undo and redo, which may concern a photo that is out of sight.
+    """
+
+    message: str
+    files: tuple[str, ...]
+    revisited: bool
+
+
+class _History:
+    """The steps of undo and redo. A step moves between lists only once it is saved."""
+
+    def __init__(self) -> None:
+        self.done: list[_Step] = []
+        self.undone: list[_Step] = []
+        self.trained = 0
+
+    def record(self, label: str, change: Change) -> Outcome | None:
+        if not change:
+            return None
+        self.done.append(_Step(label, change))
+        self.undone.clear()
+        return Outcome(f"Saved: {label}", change.files, revisited=False)
+
+    def undo(self, library: Library) -> Outcome | None:
+        return _move(self.done, self.undone, library.undo, "Undone")
+
+    def redo(self, library: Library) -> Outcome | None:
+        return _move(self.undone, self.done, library.redo, "Redone")
+
+
+def _move(
+    source: list[_Step], target: list[_Step], apply: Callable[[Change], None], verb: str
+) -> Outcome | None:
+    if not source:
+        return None
+    step = source[-1]
+    apply(step.change)
+    target.append(source.pop())
+    return Outcome(f"{verb}: {step.label}", step.change.files, revisited=True)
+
+
+def _named(words: Sequence[str]) -> str:
+    return f"“{words[0]}”" if len(words) == 1 else counted(len(words), "word")
+
+
+class Decisions(QObject):
+    saved = Signal(object)
+    failed = Signal(str, str)
+
+    def __init__(self, folder: OpenFolder) -> None:
+        super().__init__(folder)
+        self._folder = folder
+        self._history = _History()
+        self.saving = Job(self)
+        self.saving.failed.connect(partial(self.failed.emit, "The decision was not saved"))
+        self._drawing = Job(self)
+        self._drawing.failed.connect(partial(self.failed.emit, "No spot check was started"))
+        folder.switched.connect(self._drawing.drop)
+        folder.switched.connect(self._start_over)
+
+    @property
+    def untrained(self) -> int:
+        """The number of steps made since the last training."""
+        return len(self._history.done) - self._history.trained
+
+    @property
+    def undo_label(self) -> str:
+        return "".join(step.label for step in self._history.done[-1:])
+
+    @property
+    def redo_label(self) -> str:
+        return "".join(step.label for step in self._history.undone[-1:])
+
+    def decide(self, verdict: Verdict, files: Sequence[str], words: Sequence[str]) -> None:
+        if files and words:
+            action = f"{_VERBS[verdict]} {_named(words)}"
+            self._record_for(
+                files, action, lambda it, chosen: it.decide(chosen, how=None, **{verdict: words})
+            )
+
+    def accept_all(self, files: Sequence[str], words: Sequence[str]) -> None:
+        """Accept the words, and have no more suggested for these photos."""
+        action = f"Accept {_named(words)}" if words else "Done"
+        self._record_for(files, action, lambda it, chosen: it.decide(chosen, words, how="all"))
+
+    def mark_empty(self, files: Sequence[str], empty: bool) -> None:
+        action = "Nothing here" if empty else "Take back “nothing here”"
+        self._record_for(files, action, lambda library, chosen: library.mark_empty(chosen, empty))
+
+    def rename(self, view: PhotoView, segment: int, word: str | None) -> None:
+        label = f"Name a region “{word}”" if word else "Take back a region's name"
+        self.record(label, lambda library: library.rename_segment(view, segment, word))
+
+    def decide_page(self, word: str, accepted: Sequence[str], rejected: Sequence[str]) -> None:
+        label = f"Accept “{word}” for {len(accepted):,} and reject it for {len(rejected):,}"
+        self.record(label, lambda library: library.decide_page(word, accepted, rejected))
+
+    def draw_sample(self, then: Callable[[], object]) -> None:
+        """Draw photos for a spot check, unless some still wait."""
+        if (library := self._folder.library) is None:
+            return
+
+        def work(_: Progress) -> None:
+            check = library.summary().spot_check
+            if check is None or check.checked == check.photos:
+                library.draw_sample(SPOT_CHECK_SIZE)
+
+        self._drawing.run(work, lambda _: then())
+
+    def reword(self, label: str, change: Callable[[Rewording], object]) -> None:
+        self.record(label, lambda library: library.reword(change))
+
+    def record(self, label: str, make: Callable[[Library], Change]) -> None:
+        """Make a change off the window's thread, and save it as one step of undo."""
+        self._write(lambda history, library: history.record(label, make(library)))
+
+    def note_training(self) -> None:
+        self._history.trained = len(self._history.done)
+
+    def undo(self) -> None:
+        self._write(_History.undo)
+
+    def redo(self) -> None:
+        self._write(_History.redo)
+
+    def _record_for(
+        self, files: Sequence[str], action: str, make: Callable[[Library, Sequence[str]], Change]
+    ) -> None:
+        """Record a change to some photos. Damaged ones are left out, so as not to stop the rest."""
+
+        def work(history: _History, library: Library) -> Outcome | None:
+            if len(files) == 1:
+                return history.record(action, make(library, files))
+            damaged = {problem.file for problem in library.problems()}
+            chosen = [file for file in files if file not in damaged]
+            label = f"{action} for {counted(len(chosen), 'photo')}"
+            return history.record(label, make(library, chosen))
+
+        self._write(work)
+
+    def _write(self, work: Callable[[_History, Library], Outcome | None]) -> None:
+        history, library = self._history, self._folder.library
+        if library is not None:
+            self.saving.save(lambda _: work(history, library), self._announce)
+
+    def _announce(self, outcome: Outcome | None) -> None:
+        if outcome is not None:
+            self.saved.emit(outcome)
+
+    def _start_over(self) -> None:
+        self._history = _History()

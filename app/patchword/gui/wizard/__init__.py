@@ -1,1 +1,0 @@
-"""Train from a folder, in five steps."""
