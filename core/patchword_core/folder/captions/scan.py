@@ -96,7 +96,7 @@ class Scan:
 
     @cached_property
     def shots(self) -> dict[str, list[ScannedPhoto]]:
-        """Those that are readable. A pair is if its JPEG is."""
+        """The readable ones of `all_shots`. A pair is readable if its JPEG is."""
         return {file: shot for file, shot in self.all_shots.items() if not shot[0].problem}
 
     @cached_property

@@ -28,7 +28,7 @@ class KeywordMarks:
 
     @classmethod
     def read(cls, items: Iterable[str]) -> "KeywordMarks":
-        """Marks of other kinds are passed over."""
+        """The marks in a file's list. Items of unknown kinds are passed over."""
         found: dict[str, list[str]] = {kind: [] for kind in (*_KINDS, _STANDS_FOR)}
         for item in items:
             kind, _, text = item.partition(":")

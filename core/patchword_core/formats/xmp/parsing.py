@@ -50,7 +50,7 @@ def read_xml_bytes(path: Path) -> bytes:
 
 
 def parse_xml(data: bytes) -> etree._ElementTree:
-    """Comments, processing instructions and white space are kept, for writing back."""
+    """The XML's tree, with its comments, instructions and white space kept for writing back."""
     parser = etree.XMLParser(
         resolve_entities=False, no_network=True, load_dtd=False, strip_cdata=False
     )

@@ -17,7 +17,10 @@ _MACOS_ACL_AND_XATTR = 1 | 4
 
 @contextmanager
 def rewriting(path: Path, *, keep_dates: bool) -> Iterator[BinaryIO]:
-    """Like `replacing`. Raises UnreadableFile, and leaves the file, if something would be lost."""
+    """A stream that replaces the file and keeps its owner and attributes.
+
+    Raises `UnreadableFile`, and leaves the file, if one of those would be lost.
+    """
     before = path.stat() if path.exists() else None
     with replacing(path) as stream:
         yield stream
@@ -50,7 +53,7 @@ def _copy_owner(before: os.stat_result, file: int) -> None:
 
 
 def _copy_attributes(path: Path, file: int) -> None:
-    """File managers keep tags and comments in them, and Linux its access control lists."""
+    """Copy the extended attributes, which hold file managers' tags and Linux's access lists."""
     if sys.platform == "linux":
         try:
             names = os.listxattr(path)

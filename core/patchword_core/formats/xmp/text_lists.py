@@ -12,7 +12,7 @@ from patchword_core.vocabulary.hierarchy import SEPARATOR, levels
 
 @dataclass(frozen=True)
 class TextForm:
-    """`split` gives None for a text that is no such list. `join` gives "" for no items."""
+    """How a list is stored as text. `split` gives None for a text that is no such list."""
 
     split: Callable[[str], list[str] | None]
     join: Callable[[Sequence[str]], str]

@@ -36,7 +36,7 @@ class WordWarnings:
                 f"Programs that read IPTC see only a keyword's first {iptc.KEYWORD_BYTES} bytes": (
                     cut != name and IPTC in lists
                 ),
-                "Some photos' IPTC holds only Western letters, so programs that read it miss": (
+                "Some photos' IPTC holds only one alphabet, so programs that read it miss": (
                     cut in left_out
                 ),
             }

@@ -50,7 +50,7 @@ class KeywordChange:
         return self.words + ("(the photo's own metadata)",) * self.completes
 
     def described(self, *, undone: bool = False) -> str:
-        """Such as `+ tern; gull   - kelp   Bycicle → Bicycle`."""
+        """The change in one line, such as `+ tern; gull   - kelp   Bycicle → Bicycle`."""
         way = -1 if undone else 1
         renames = [" → ".join(pair[::way]) for pair in self.outdated.renamed.items()]
         signs, lists = ["+ ", "- "][::way], (self.contents, self.outdated.removed, renames)
@@ -77,7 +77,7 @@ class KeywordReport:
 
     @property
     def keywords(self) -> int:
-        """A word that goes into both a photo and its sidecar counts once."""
+        """The number of words added. One that goes into several files of a photo counts once."""
         return len({(change.file, word) for change in self.changes for word in change.words})
 
     @property
@@ -94,11 +94,11 @@ class KeywordReport:
 
     @property
     def only_marked(self) -> int:
-        """The files in which nothing changes but the marks on their keywords."""
+        """The number of files in which nothing changes but the marks on their keywords."""
         return sum(not (one.words or one.completes or one.outdated) for one in self.changes)
 
     def summary(self, *, planned: bool, undone: bool = False) -> str:
-        """Such as `Removed 2 keywords and renamed 1 keyword`, for a sync or its undoing."""
+        """A sentence on a sync or its undoing: `Removed 2 keywords and renamed 1 keyword`."""
         added, removed = (self.removed, self.keywords) if undone else (self.keywords, self.removed)
         verbs = ("add", "remove", "rename") if planned else ("added", "removed", "renamed")
         counts = zip(verbs, (added, removed, self.renamed), strict=True)

@@ -1,4 +1,4 @@
-"""Which words go into which files."""
+"""Which words go into which files, and with which marks."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from patchword_core.folder.captions.written_words import FileKeyword
 from patchword_core.folder.companions import match_sidecars
 from patchword_core.folder.listing import FolderContents
-from patchword_core.formats.xmp.marks import respellings
+from patchword_core.formats.xmp.marks import KeywordMarks, respellings
 from patchword_core.formats.xmp.photo_file import holds_keywords
 from patchword_core.images.formats import without_suffix
 from patchword_core.library import Library, PhotoView
@@ -122,24 +122,6 @@ def find_targets(
     return {target.name: target for target in wanted}, problems
 
 
-def _words_to_write(view: PhotoView, options: KeywordOptions) -> tuple[list[str], list[str]]:
-    """The accepted and the suggested words to write.
-
-    A caption's words are not chosen as keywords, but they stand in for the same suggestions.
-    """
-    if not options.suggested:
-        return [each.word for each in view.words if each.decided], []
-    words = [
-        each
-        for each in view.words
-        if each.decided or not each.in_caption or each.word in view.scores
-    ]
-    return (
-        [each.word for each in words if each.state == "accepted"],
-        [each.word for each in words if each.state == "suggested"],
-    )
-
-
 class Destinations:
     """The files that take each photo's words. `sidecars` has the existing ones' photos."""
 
@@ -192,3 +174,79 @@ class Destinations:
 
     def _new_name(self, photo: str) -> str:
         return f"{without_suffix(photo) if self._options.style == 'lightroom' else photo}.xmp"
+
+
+@dataclass(frozen=True)
+class Marking:
+    """A file's new marks. `new_guesses` are the suggestions that it gains, in any spelling."""
+
+    marks: KeywordMarks
+    new_guesses: list[str]
+
+
+def mark(target: Target, old: KeywordMarks, present: Sequence[str], outdated: Outdated) -> Marking:
+    """The marks of a file that has `present`, loses the `outdated` and gains the target's words."""
+    staying = outdated.staying(present)
+    added = missing_words(target.words, [*staying, *outdated.renamed.values()])
+    # Each keyword that the file will have, with the present ones that it comes from.
+    sources = {word_key(word): (word, [word]) for word in staying}
+    for word, name in outdated.renamed.items():
+        sources.setdefault(word_key(name), (name, []))[1].append(word)
+    guessed = _keys([*old.suggested, *(one.text for one in target.keywords if one.suggested)])
+    guessed -= _keys(old.confirmed)
+    unsure, accepted = guessed | _keys(old.partial), _keys(target.accepted)
+
+    suggested, partial, confirmed = [], [], []
+    for key, (keyword, earlier) in [*sources.items(), *((word_key(w), (w, [])) for w in added)]:
+        name = word_key(target.renames.name(target.word_behind(keyword)) if earlier else keyword)
+        if _keys(earlier) <= guessed and not {key, name} & accepted:
+            suggested.append(keyword)
+        elif _keys(earlier) <= unsure:
+            partial.append(keyword)
+        elif key in guessed or key in _keys(old.confirmed):
+            confirmed.append(keyword)
+    if target.whole or len(suggested) + len(partial) < len(sources) + len(added):
+        partial = []
+
+    coming = [*outdated.renamed.values(), *added]
+    stands_for = {word: target.word_behind(word) for word in staying}
+    stands_for |= {name: _word_to_stand_for(target, name) for name in coming}
+    stands_for = {name: word for name, word in stands_for.items() if name != word}
+    after = [*staying, *coming]
+    marks = KeywordMarks(
+        tuple(_with_respellings(suggested, after)), tuple(partial), tuple(confirmed), stands_for
+    )
+    return Marking(marks, _with_respellings(missing_words(suggested, staying), after))
+
+
+def _words_to_write(view: PhotoView, options: KeywordOptions) -> tuple[list[str], list[str]]:
+    """The accepted and the suggested words to write.
+
+    A caption's words are not chosen as keywords, but they stand in for the same suggestions.
+    """
+    if not options.suggested:
+        return [each.word for each in view.words if each.decided], []
+    words = [
+        each
+        for each in view.words
+        if each.decided or not each.in_caption or each.word in view.scores
+    ]
+    return (
+        [each.word for each in words if each.state == "accepted"],
+        [each.word for each in words if each.state == "suggested"],
+    )
+
+
+def _word_to_stand_for(target: Target, name: str) -> str:
+    """The name itself, unless that would be read back as a word that is renamed or removed."""
+    words = target.renames.words(name)
+    return next((word for word in words if not target.renames.is_removed(word)), name)
+
+
+def _with_respellings(guesses: Sequence[str], keywords: Sequence[str]) -> list[str]:
+    forms = (form for word in guesses for form in respellings(word))
+    return [*guesses, *missing_words(forms, keywords)]
+
+
+def _keys(words: Sequence[str]) -> set[str]:
+    return set(map(word_key, words))

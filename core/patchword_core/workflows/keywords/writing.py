@@ -1,6 +1,6 @@
 """Writing words to sidecars and photos. The preview takes the same steps, but for the last."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,35 +9,38 @@ from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.folder.recogniser import Recogniser
 from patchword_core.formats.text.decoding import field_code_page
 from patchword_core.formats.xmp.embedded import code_page_notes
-from patchword_core.formats.xmp.exiftool import INSTALL_ADVICE, ExifTool, find_exiftool
 from patchword_core.formats.xmp.keyword_lists import (
     IPTC,
     MARKS,
     TAGS,
     KeywordLists,
     edited,
+    items_of_going,
+    items_set_free,
     items_to_add,
     words_among,
 )
-from patchword_core.formats.xmp.keyword_removal import items_of_going, items_set_free
 from patchword_core.formats.xmp.marks import KeywordMarks
-from patchword_core.formats.xmp.photo_file import PhotoFile, holds_keywords
+from patchword_core.formats.xmp.photo_file import (
+    INSTALL_ADVICE,
+    ExifTool,
+    PhotoFile,
+    find_exiftool,
+    holds_keywords,
+)
 from patchword_core.formats.xmp.photo_metadata import PhotoMetadata
 from patchword_core.formats.xmp.sidecar_file import SidecarFile
 from patchword_core.library import open_library
 from patchword_core.options import KeywordOptions
 from patchword_core.progress import Progress
-from patchword_core.store.keyword_journal import JournalEntry
+from patchword_core.store.keyword_journal import JournalEntry, KeywordJournal
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.spelling import missing_words
 from patchword_core.workflows.keywords import guards, notes
-from patchword_core.workflows.keywords.incomplete import (
-    incomplete_sidecars,
-    other_folders_to_complete,
-)
-from patchword_core.workflows.keywords.marking import mark
 from patchword_core.workflows.keywords.records import KeywordChange, KeywordReport, Outdated
-from patchword_core.workflows.keywords.targets import Destinations, Target, find_targets
+from patchword_core.workflows.keywords.targets import Destinations, Target, find_targets, mark
+
+_SIDECARS_TRIED = 20
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,7 @@ def _go_through(
     targets, problems = find_targets(library, destinations, options, files, progress)
     captions = guards.caption_options(stores, folder)
     code_page = field_code_page(captions)
-    incomplete = set(incomplete_sidecars(folder, destinations.sidecars, code_page, progress))
+    incomplete = set(_incomplete_sidecars(folder, destinations.sidecars, code_page, progress))
     for name in sorted(incomplete) if options.complete else ():
         targets.setdefault(name, Target(name, destinations.sidecars[name])).completes = True
 
@@ -124,7 +127,7 @@ def _go_through(
     incomplete -= {change.target for change in changes if change.completes}
     said = (
         *notes.notes_on_incomplete(
-            len(incomplete), other_folders_to_complete(stores.journal, folder.resolve(), code_page)
+            len(incomplete), _other_folders_to_complete(stores.journal, folder.resolve(), code_page)
         ),
         *([] if targets or problems or options.sync else [notes.NO_WORDS]),
         *planner.leftovers.notes(),
@@ -260,3 +263,38 @@ class _Writer:
         except PatchwordError:
             self._journal.forget(self._write, change.target)
             raise
+
+
+def _incomplete_sidecars(
+    folder: Path, sidecars: Mapping[str, Sequence[str]], code_page: str, progress: Progress
+) -> list[str]:
+    """The sidecars of release 0.1.0, which hold only keywords and so hide all else.
+
+    They are told by their contents, so that moved ones are found too.
+    """
+    found = []
+    for sidecar, photos in sidecars.items():
+        progress.checkpoint()
+        if _is_incomplete(folder / sidecar, [folder / photo for photo in photos], code_page):
+            found.append(sidecar)
+    return found
+
+
+def _other_folders_to_complete(journal: KeywordJournal, folder: Path, code_page: str) -> list[Path]:
+    """The folders outside this one where the journal knows of incomplete sidecars."""
+    found = (
+        place
+        for write, place in journal.writes()
+        if not place.is_relative_to(folder)
+        and any(
+            _is_incomplete(place / sidecar, [place / photo], code_page)
+            for sidecar, photo in journal.unseeded_sidecars(write, _SIDECARS_TRIED)
+        )
+    )
+    return list(dict.fromkeys(found))
+
+
+def _is_incomplete(sidecar: Path, photos: Sequence[Path], code_page: str) -> bool:
+    with suppress(UnreadableFile):
+        return SidecarFile(sidecar, photos, code_page).complete()
+    return False

@@ -227,7 +227,7 @@ def test_the_preview_names_the_words_that_other_programs_spoil(tmp_path):
         "digiKam": "AC/DC",
         "Windows": "a;b",
         "64 bytes": long,
-        "Western letters": "東京",
+        "only one alphabet": "東京",
     }.items():
         assert [note for note in notes if cause in note and note.endswith(f": “{word}”.")], cause
     write(tmp_path, "--embed")
