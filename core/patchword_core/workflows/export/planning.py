@@ -15,6 +15,7 @@ from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.folder.recogniser import Recogniser
 from patchword_core.formats.text.decoding import read_text
+from patchword_core.images.formats import PHOTO_SUFFIXES, suffix_of
 from patchword_core.learning.vectors import unit
 from patchword_core.library import Library, open_library
 from patchword_core.limits import MAX_TEXT_BYTES
@@ -69,7 +70,9 @@ def plan_export(
     conflicts = tuple(
         path for path in _in_the_way(plan, progress) if _is_users(path, stores.ledger)
     )
-    _refuse_photos(conflicts, library)
+    # The folder's photos may be an earlier export's copies, which are no conflict.
+    is_image = suffix_of(destination.name) in PHOTO_SUFFIXES and destination.is_file()
+    _refuse_photos([*conflicts, destination] if is_image else conflicts, library)
     return replace(plan, conflicts=conflicts)
 
 

@@ -384,3 +384,12 @@ def test_a_copy_in_a_folder_that_differs_only_in_case_is_no_photo(folder):
         pytest.skip("The temporary folder's file system ignores letter case.")
     destination = shutil.copytree(folder, other) / "north/0001.jpg"
     assert run("export", folder, "--format", "csv", "-o", destination, "--overwrite").code == 0
+
+
+def test_an_earlier_exports_copies_are_photos_too(folder):
+    copies = export(folder, "masks", "--images") / "images"
+    annotate(copies)
+    before = snapshot(copies)
+    result = run("export", copies, "--format", "csv", "-o", copies / "north/0001.jpg")
+    assert "would replace the photo" in result.err
+    assert snapshot(copies) == before
