@@ -1,9 +1,9 @@
 """What the user can choose about captions, training and output. Light enough for start-up."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Literal, get_args
 
 from patchword_core.errors import PatchwordError
 
@@ -33,14 +33,6 @@ class CaptionOptions:
     encoding: str | None = None
     blank_is_empty: bool = False
     masks: str | None = None
-
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        """The reverse of `dataclasses.asdict` and a trip through JSON."""
-        known = {field.name: stored[field.name] for field in fields(cls) if field.name in stored}
-        for name in known.keys() & {"sources", "word_columns"}:
-            known[name] = tuple(known[name])
-        return cls(**known)
 
     def reads(self, kind: SourceKind) -> bool:
         if kind == "folders":

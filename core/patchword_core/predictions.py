@@ -1,7 +1,8 @@
 """A model's output in the compact form that the catalog stores."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -17,6 +18,8 @@ BACKGROUND = -2
 # The longer side of a map that a patch classifier paints, unless it has tiles.
 MAP_SIDE = 1024
 LABELS_PER_SEGMENT = 5
+# What stands between the ids of two lexicons, in that of their union.
+JOINED = "+"
 # Either end of the fewer-to-more control changes every threshold's odds by this factor.
 _GENEROSITY_ODDS = 5.0
 
@@ -28,7 +31,8 @@ class Lexicon:
     `counts` is each word's number of training photos. Each row of `edges` joins two words in the
     label tree, with its weight in `strengths`. A "suggested" lexicon has no edges or segments.
     `renamed` holds the renames that the model was trained with, where they are known, and
-    `regions` says how far its regions can be trusted.
+    `regions` says how far its regions can be trusted. Where a photo has both kinds of prediction,
+    the last `borrowed` words are the suggested ones that the trained model lacks.
     """
 
     id: str
@@ -40,6 +44,17 @@ class Lexicon:
     strengths: Floats
     renamed: Mapping[str, str] | None = None
     regions: RegionQuality = field(default_factory=RegionQuality)
+    borrowed: int = 0
+
+    @cached_property
+    def own(self) -> "Lexicon":
+        """The lexicon without its borrowed words. Segments know only these."""
+        if not self.borrowed:
+            return self
+        end = -self.borrowed
+        words, counts, thresholds = self.words[:end], self.counts[:end], self.thresholds[:end]
+        name = self.id.rpartition(JOINED)[0]
+        return replace(self, id=name, words=words, counts=counts, thresholds=thresholds, borrowed=0)
 
     def thresholds_at(self, generosity: float) -> Floats:
         """Thresholds from -1 (fewer, surer words) to 1 (more words); 0 is the model's own."""

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 from patchword_core.phrasing import counted, some
 
@@ -56,12 +55,6 @@ class RegionQuality:
     unplaced: tuple[str, ...] = ()
     words: tuple[WordRegions, ...] = ()
     mean_iou: float | None = None
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "RegionQuality":
-        """The reverse of `dataclasses.asdict`. Release 0.1.0 stored nothing, which is {}."""
-        words = tuple(WordRegions(**word) for word in stored.get("words", ()))
-        return cls(**{**stored, "unplaced": tuple(stored.get("unplaced", ())), "words": words})
 
     def renamed(self, names: Mapping[str, str]) -> "RegionQuality":
         """Under other names for the words. Words that now share a name have no figures as one."""

@@ -13,10 +13,10 @@ from pathlib import Path
 
 from patchword_core.places import Places
 from patchword_core.store import backups, restoring
-from patchword_core.store.catalog import photos
-from patchword_core.store.catalog.photos import FileRecord, Signature
+from patchword_core.store.catalog.images import Signature
 from patchword_core.store.catalog.schema import Catalog
 from patchword_core.store.catalog.words import word_id
+from support.catalog_rows import add_photo
 
 
 def fill(places, count):
@@ -26,12 +26,10 @@ def fill(places, count):
         words = [word_id(db, f"word {number}") for number in range(260)]
         for number in range(count):
             digest = os.urandom(32).hex()
-            photo = photos.add_photo(
-                db, digest, Signature(6, 4, 256, *map(os.urandom, (16, 432, 1536)))
+            signature = Signature(6, 4, 256, *map(os.urandom, (16, 432, 1536)))
+            photo = add_photo(
+                db, Path("/archive"), f"{number // 500}/{number}.jpg", digest, signature
             )
-            photos.add_content(db, digest, number, photo)
-            path = b"/archive/%d/%d.jpg" % (number // 500, number)
-            photos.record_files(db, [FileRecord(path, number, 1, number, 1, photo, None)])
             db.execute("INSERT INTO predictions VALUES (?, ?, ?, ?)", (photo, part, part, part))
             if number % 5 == 0:
                 db.execute("INSERT INTO reviews (photo) VALUES (?)", (photo,))

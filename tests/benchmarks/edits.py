@@ -24,11 +24,11 @@ from patchword_core.folder.signatures import (
     Edit,
     difference,
     find_edit,
-    looks_turned_back,
     signature_of_image,
+    signatures_turned_back,
 )
 from patchword_core.images.loading import load_image
-from patchword_core.store.catalog.versions import NO_TURN, TURNS
+from patchword_core.store.catalog.images import NO_TURN, TURNS
 
 SIDE = 256
 LARGE = ("iphone_orient_6.heic", "heic_exif6_no_irot.heic", "hdr_10bit.avif")
@@ -148,7 +148,7 @@ def report(title, cases, first_release):
         earlier = signature_of_image(load_image(before, SIDE), SIDE)
         earlier = earlier._replace(detail=None) if first_release else earlier
         image = load_image(after, SIDE)
-        turned = looks_turned_back(image, earlier).values()
+        turned = signatures_turned_back(image, earlier).values()
         strict = any(difference(earlier, now) <= 1 for now in turned)
         start = time.process_time()
         # Other frames get the looser test, as those of a burst would.

@@ -23,10 +23,9 @@ from measuring import in_own_process, peak_megabytes
 from PIL import Image
 from stalls import Stalls, report, rest, run_afresh, run_loop, scrolling, wait_for
 
-from patchword_core.folder.recogniser import Recogniser
-from patchword_core.folder.stamps import stamp_of
-from patchword_core.store.catalog import decisions, photos, results
+from patchword_core.store.catalog import decisions, images, results
 from patchword_core.store.stores import Stores
+from support.catalog_rows import add_photo
 from support.vector_library import lexicon_of, store_scores
 
 WORDS, WIDTH, BURST, AT_ONCE, REPEATS = 1000, 893, 4, 2000, 5
@@ -40,7 +39,6 @@ def prepare(folder, count):
     looks = rng.standard_normal((WORDS, WIDTH), np.float32) / np.float32(WIDTH**0.5)
     usual = -1.2 * np.log(np.arange(1, WORDS + 1))
     folder.mkdir(parents=True)
-    key = Recogniser(stores.catalog, folder).key
     for start in range(0, count, AT_ONCE):
         (folder / f"roll{start // AT_ONCE:02}").mkdir()
         scenes = rng.standard_normal((AT_ONCE // BURST, WIDTH), np.float32).repeat(BURST, axis=0)
@@ -52,11 +50,9 @@ def prepare(folder, count):
             for at, (vector, own) in enumerate(zip(vectors, scores, strict=True), start):
                 file = f"roll{start // AT_ONCE:02}/{at:06}.jpg"
                 (folder / file).write_bytes(jpeg.getvalue())
-                look = photos.Signature(32, 24, 256, b"", rng.bytes(12 * 12 * 3), b"")
-                photo = photos.add_photo(db, str(at), look)
-                record = photos.FileRecord(key(file), *stamp_of(key(file)), photo, None)
-                photos.record_files(db, [record])
-                photos.set_capture_times(db, {photo: 1.5e9 + at // BURST * 3600 + at % BURST})
+                look = images.Signature(32, 24, 256, b"", rng.bytes(12 * 12 * 3), b"")
+                photo = add_photo(db, folder, file, str(at), look)
+                images.set_capture_times(db, {photo: 1.5e9 + at // BURST * 3600 + at % BURST})
                 store_scores(db, photo, number, lexicon, own.clip(1e-6, 1 - 1e-6))
                 added[photo] = vector
                 for word, accepted in _decided(at, own, usual):
@@ -110,7 +106,7 @@ class Timing:
         return self.rows(title, times, DECISION_TARGET_MS)
 
     def narrowing(self, *arguments, **options):
-        from patchword.gui.state.filter import Filter
+        from patchword.gui.library.filter import Filter
 
         return self.until_listed(lambda: self.workspace.narrow(Filter(*arguments, **options)))
 

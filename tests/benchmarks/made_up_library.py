@@ -12,12 +12,11 @@ import os
 import numpy as np
 from PIL import Image
 
-from patchword_core.folder.recogniser import Recogniser
-from patchword_core.folder.stamps import stamp_of
 from patchword_core.library import open_library
 from patchword_core.predictions import Lexicon, Prediction
-from patchword_core.store.catalog import decisions, photos, results
+from patchword_core.store.catalog import decisions, images, results
 from patchword_core.store.stores import Stores
+from support.catalog_rows import add_photo
 
 WORDS, SEGMENTS, WIDTH, BURST, ROLL = 1000, 4, 893, 4, 1000
 LEXICON = Lexicon(
@@ -60,7 +59,6 @@ def make_library(folder, count):
     looks = rng.standard_normal((WORDS, WIDTH), np.float32) / np.float32(WIDTH**0.5)
     files = [f"roll{at // ROLL:03}/{at:06}.jpg" for at in range(count)]
     folder.mkdir(parents=True)
-    key = Recogniser(stores.catalog, folder).key
     for start in range(0, count, ROLL):
         (folder / files[start]).parent.mkdir()
         scenes = rng.standard_normal((ROLL // BURST, WIDTH), np.float32).repeat(BURST, axis=0)
@@ -69,8 +67,8 @@ def make_library(folder, count):
         with stores.catalog.writing() as db:
             lexicon = results.add_lexicon(db, LEXICON)
             for at, vector, own in zip(range(start, count), vectors, odds, strict=False):
-                photo, predicted = _add_photo(db, key(files[at]), rng), prediction(own, rng)
-                photos.set_capture_times(db, {photo: 1.5e9 + at // BURST * 3600 + at % BURST})
+                photo, predicted = _add_photo(db, folder, files[at], rng), prediction(own, rng)
+                images.set_capture_times(db, {photo: 1.5e9 + at // BURST * 3600 + at % BURST})
                 shortlist = results.shortlist(predicted.scores, LEXICON)
                 results.store(db, photo, lexicon, results.PackedPrediction.of(predicted), shortlist)
                 added[photo] = vector / np.linalg.norm(vector)
@@ -82,18 +80,13 @@ def make_library(folder, count):
     write_captions(folder, files)
 
 
-def _add_photo(db, path, rng):
+def _add_photo(db, folder, file, rng):
     jpeg = io.BytesIO()
     Image.fromarray(rng.integers(0, 256, (24, 32, 3), "u1")).save(jpeg, "JPEG")
-    with open(path, "wb") as stream:  # noqa: PTH123 - the path is bytes
-        size = stream.write(jpeg.getvalue())
+    (folder / file).write_bytes(jpeg.getvalue())
     digest = hashlib.sha256(jpeg.getvalue()).hexdigest()
-    photo = photos.add_photo(
-        db, digest, photos.Signature(32, 24, 256, b"", rng.bytes(12 * 12 * 3), b"")
-    )
-    photos.add_content(db, digest, size, photo)
-    photos.record_files(db, [photos.FileRecord(path, *stamp_of(path), photo, None)])
-    return photo
+    signature = images.Signature(32, 24, 256, b"", rng.bytes(12 * 12 * 3), b"")
+    return add_photo(db, folder, file, digest, signature)
 
 
 def _decided(odds):

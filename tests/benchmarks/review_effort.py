@@ -15,6 +15,7 @@ from itertools import groupby
 
 from data_sets import DATA, captions_in, home_of_its_own, linked
 
+from patchword_core.folder.collections import remember_captions
 from patchword_core.library import Scope, open_library
 from patchword_core.options import CaptionOptions, TrainOptions
 from patchword_core.store.stores import Stores
@@ -64,7 +65,7 @@ def main():
     with home_of_its_own() as root:
         folder = linked(TRAPS / "train", captions_in(TRAPS / "train"), root / "train")
         shutil.copy(TRAPS / "train" / "captions.csv", folder)
-        Stores().settings.remember_caption_options(folder, CaptionOptions(blank_is_empty=True))
+        remember_captions(Stores(), folder, CaptionOptions(blank_is_empty=True))
         model = train_model(Stores(), [folder], TrainOptions(rounds=1, background="no")).model
     print("| Stacks | Live learning | Tiles | Frames unlike their stack | Decisions |")
     print("|---|---|--:|--:|--:|")

@@ -16,6 +16,7 @@ from measuring import in_own_process, peak_megabytes
 from threadpoolctl import threadpool_limits
 
 from patchword_core.extraction.extractor import FeatureExtractor
+from patchword_core.library.words import PhotoRecord
 from patchword_core.options import TrainOptions
 from patchword_core.progress import Progress
 from patchword_core.store.stores import Stores
@@ -36,7 +37,9 @@ def made_up(count):
     ):
         blobs = (looks[shown.repeat(4)] + 2 * rng.standard_normal((16, 384), np.float32)) / 44
         vector = np.r_[blobs[::2].mean(axis=0), blobs[1::2].mean(axis=0), rng.random(125)]
-        example = Example(Path(), str(number), tuple(WORDS[word] for word in set(shown)))
+        example = Example(
+            Path(), str(number), PhotoRecord(tuple(WORDS[word] for word in set(shown)))
+        )
         yield Described(
             example, number, number, vector.astype(np.float16), blobs.astype(np.float16)
         )

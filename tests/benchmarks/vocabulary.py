@@ -17,14 +17,14 @@ from pathlib import Path
 import numpy as np
 from library_scale import draw
 
-from patchword_core.folder.recogniser import Recogniser
 from patchword_core.library import Library
 from patchword_core.outlines.geometry.outline import Area, Outline
 from patchword_core.places import Places
 from patchword_core.predictions import Prediction
-from patchword_core.store.catalog import photos, results
+from patchword_core.store.catalog import images, results
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.work import load_work, save_work
+from support.catalog_rows import add_photo
 from support.killed_syncs import kill_syncs
 from support.lexicons import shaped_lexicon
 
@@ -43,7 +43,7 @@ def seconds(work, *arguments):
 
 def large_library(root, count):
     stores, folder, rng = stores_in(root), root / "photos", np.random.default_rng(0)
-    lexicon, recogniser = shaped_lexicon("hubs", WORDS), Recogniser(stores.catalog, root / "photos")
+    lexicon = shaped_lexicon("hubs", WORDS)
     predictions = []
     for node in rng.normal(-np.log(np.arange(1, WORDS + 1)), 2, (100, WORDS)):
         scores, regions = 1 / (1 + np.exp(-node)), np.full((1, WORDS), 1 / WORDS)
@@ -55,11 +55,10 @@ def large_library(root, count):
     with stores.catalog.writing() as db:
         model = results.add_lexicon(db, lexicon)
         for number in range(count):
-            (path := folder / f"{number % 100}/{number}.jpg").write_bytes(b"x")
-            photo = photos.add_photo(db, str(number), photos.Signature(32, 24, 32, b"", b"", b""))
-            stat, key = path.stat(), recogniser.key(path.relative_to(folder).as_posix())
-            stamp = stat.st_size, stat.st_mtime_ns, stat.st_ino, stat.st_ctime_ns
-            photos.record_files(db, [photos.FileRecord(key, *stamp, photo, None)])
+            (folder / (file := f"{number % 100}/{number}.jpg")).write_bytes(b"x")
+            photo = add_photo(
+                db, folder, file, str(number), images.Signature(32, 24, 32, b"", b"", b"")
+            )
             results.store(db, photo, model, *predictions[number % 100])
     library = Library(stores, folder)
     library.decide(library.files, accept=lexicon.words[:1])

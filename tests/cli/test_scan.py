@@ -9,7 +9,7 @@ from patchword_core.folder.captions.scan import scan_folder
 from patchword_core.progress import Progress, Step
 from patchword_core.store.stores import Stores
 from support.cli import PATCHWORD, run
-from support.intake import noise, photos, write
+from support.intake import dng, noise, photos, write
 
 
 def test_records_and_the_source(tmp_path):
@@ -85,3 +85,9 @@ def test_a_scan_can_be_cancelled(tmp_path):
     progress = Progress(cancel_once_started)
     with pytest.raises(Cancelled):
         scan_folder(Stores(), tmp_path, progress=progress)
+
+
+def test_a_raw_and_jpeg_pair_counts_once(tmp_path):
+    dng(photos(tmp_path, "pier.jpg") / "pier.NEF")
+    write(tmp_path / "pier.NEF.txt", "gull")
+    assert "1 photo, 1 with captions" in run("scan", tmp_path).out

@@ -2,7 +2,7 @@ import time
 from pathlib import Path
 from unittest import mock
 
-from patchword_core import atomic
+from patchword_core import files as atomic
 
 
 def test_a_killed_writers_file_is_removed_and_a_living_ones_is_not(tmp_path, monkeypatch):

@@ -4,15 +4,15 @@ import pytest
 from PySide6.QtCore import Qt
 
 from patchword.gui import theme
-from patchword.gui.dialogs.export import ExportDialog
-from patchword.gui.dialogs.keywords import KeywordsDialog
-from patchword.gui.dialogs.suggest import SuggestDialog
+from patchword.gui.export.dialog import ExportDialog
+from patchword.gui.export.keywords import KeywordsDialog
 from patchword.gui.theme import tone
 from patchword.gui.training.from_suggestions import TrainFromSuggestionsDialog
 from patchword.gui.training.quality import QualityDialog
 from patchword.gui.training.train_again import TrainAgainDialog, WordComparison
 from patchword.gui.widgets.text import percent
 from patchword.gui.window.preferences import PreferencesDialog
+from patchword.gui.words.suggest import SuggestDialog
 from patchword_core.demo import write_scenes
 from patchword_core.figures import span
 from patchword_core.folder.captions.scan import scan_folder
@@ -123,7 +123,8 @@ def test_keywords_are_previewed_then_written_then_undone(qtbot, folder):
 
 
 def test_suggest_sizes_the_download_checks_the_words_and_remembers_them(qtbot, folder, no_weights):
-    dialog = opened(SuggestDialog(Stores(), folder))
+    dialog = opened(SuggestDialog(Stores(), ""))
+    dialog.typed.connect((remembered := []).append)
     assert dialog.main.text() == f"Download {dialog.download.download.size_text} and suggest"
     press(dialog, "Use a folder…")
     answer_file_dialog(dialog, folder)
@@ -138,7 +139,7 @@ def test_suggest_sizes_the_download_checks_the_words_and_remembers_them(qtbot, f
         click(dialog.main)
     assert request.args == [("polar bear", MARKUP)]
 
-    dialog = opened(SuggestDialog(Stores(), folder))
+    dialog = opened(SuggestDialog(Stores(), *remembered))
     assert "polar bear" in dialog.own.toPlainText()
     press(dialog, "Starter vocabulary")
     with qtbot.waitSignal(dialog.requested) as request:

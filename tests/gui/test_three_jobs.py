@@ -120,7 +120,7 @@ def test_a_field_scientist_counts_species_by_site_and_learns_how_far_to_trust_it
     )
     assert (counts[".", "accepted"]["photos"], counts[".", "suggested"]["photos"]) == ("34", "6")
     user.restart()
-    assert user.session.journey.goal == "counts"
+    assert user.session.tracker.goal == "counts"
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from patchword_core import load_model
-from patchword_core.digests import file_digest
+from patchword_core.files import file_digest
+from patchword_core.folder.collections import folder_settings
 from patchword_core.library import open_library
 from patchword_core.store.export_ledger import Export
 from patchword_core.store.stores import Stores
@@ -16,7 +17,7 @@ from support.folders import snapshot
 from support.made_up import words_of
 from support.released import COAST, V2, assert_holds, needs_posix_paths, recorded, stored_in_library
 
-# Word changes and settings are filed under the folder's path, and follow it from there.
+# Word changes and settings were filed under the folder's path, and follow it from there.
 pytestmark = needs_posix_paths
 
 
@@ -41,12 +42,9 @@ def test_its_outlines_teach_its_model_again(coast):
 
 
 def test_the_folders_settings(coast):
-    settings = Stores().settings
-    assert (settings.generosity(COAST), settings.distinct_words(COAST)) == (
-        0.25,
-        [["wood", "woods"]],
-    )
-    assert settings.caption_options(COAST).blank_is_empty
+    settings = folder_settings(Stores(), coast)
+    assert (settings.generosity, settings.distinct_words) == (0.25, (("wood", "woods"),))
+    assert (settings.captions.blank_is_empty, settings.job) == (True, "cover")
 
 
 def test_the_ledger_knows_which_export_wrote_a_file(coast):

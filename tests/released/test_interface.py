@@ -42,10 +42,10 @@ COMMANDS = {
     "export": """--format -o --output --accepted-only --overwrite --finished-only --only --images
         --no-images --validation --labels""",
     "write-keywords": """--style --suggested --embed --dry-run --undo --sync --skip-missing
-        --complete-sidecars""",
+        --complete-sidecars --encoding""",
     "save-work": "-o --output",
     "load-work": "--overwrite --dry-run --no-annotate --jobs",
-    "suggest": "--words --download --json --all-scores --generosity --jobs",
+    "suggest": "--words --download --json --all-scores --generosity --jobs --clear",
     "cache": "--limit --clear",
     "catalog": "--restore --clear-deleted",
 }

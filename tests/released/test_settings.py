@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from patchword_core.folder.collections import folder_settings, word_choices
 from patchword_core.options import CaptionOptions
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.cache import cache_usage
 from patchword_core.workflows.downloads import WEIGHTS_VARIABLE, weights_folder
-from patchword_core.workflows.word_choices import word_choices
 from support.released import COAST, V1, needs_posix_paths
 
 
@@ -26,7 +26,7 @@ def test_the_cache_limit_and_the_workers():
 @needs_posix_paths
 def test_a_folders_word_choices_caption_options_and_generosity():
     assert word_choices(Stores(), COAST) == WordChoices(("cloud",), {"water": "Łódź kelp"})
-    assert Stores().settings.caption_options(COAST) == CaptionOptions(
+    assert folder_settings(Stores(), COAST).captions == CaptionOptions(
         file="/photos/words.csv",
         sources=("tables", "text"),
         folder_names=True,
@@ -38,7 +38,9 @@ def test_a_folders_word_choices_caption_options_and_generosity():
         encoding="cp1250",
     )
     assert (
-        Stores().settings.generosity(COAST) == Stores().settings.generosity(COAST / "north") == 0.25
+        folder_settings(Stores(), COAST).generosity
+        == folder_settings(Stores(), COAST / "north").generosity
+        == 0.25
     )
 
 
@@ -48,7 +50,7 @@ def test_a_folders_model_and_the_recent_ones(monkeypatch):
     # A model that has gone is not offered.
     is_file = Path.is_file
     monkeypatch.setattr(Path, "is_file", lambda path: path in models or is_file(path))
-    assert Stores().settings.folder_model(COAST) == models[0]
+    assert folder_settings(Stores(), COAST).model_file == models[0]
     assert Stores().settings.recent_models() == models
 
 

@@ -8,6 +8,7 @@ import pytest
 from patchword_core import load_model
 from patchword_core.demo import write_scenes
 from patchword_core.extraction.backbones.published import DINOV2
+from patchword_core.folder.collections import folder_settings
 from patchword_core.library import open_library
 from patchword_core.options import CaptionOptions
 from patchword_core.store.catalog.training_folders import model_key, training_folders
@@ -67,7 +68,7 @@ def test_a_model_still_knows_where_its_examples_came_from(home):
     with stores.catalog.reading() as db:
         folders = training_folders(db, model_key(model.lexicon.id))
     assert list(folders.items()) == [(COAST.with_name("captioned"), {}), (COAST, guesses)]
-    assert [stores.settings.caption_options(folder) for folder in folders] == [captions] * 2
+    assert [folder_settings(stores, folder).captions for folder in folders] == [captions] * 2
 
 
 def assert_decisions_stand(folder):

@@ -4,15 +4,16 @@ import shutil
 
 import pytest
 
+from patchword_core.folder.collections import folder_settings
 from patchword_core.store.stores import Stores
 
 pytest.importorskip("PySide6.QtWidgets", exc_type=ImportError)
 
 from patchword.gui import theme
-from patchword.gui.dialogs.export import ExportDialog, last_format
-from patchword.gui.dialogs.keywords import KeywordsDialog
-from patchword.gui.dialogs.suggest import SuggestDialog
+from patchword.gui.export.dialog import ExportDialog, last_format
+from patchword.gui.export.keywords import KeywordsDialog
 from patchword.gui.state.recents import forget_last_folder, last_folder, recent_folders
+from patchword.gui.words.suggest import SuggestDialog
 from support.dialogs import opened, settle
 from support.released import COAST, V1, V2, needs_posix_paths
 from support.window import User
@@ -69,15 +70,15 @@ def test_the_job_the_order_the_stacks_and_learning_while_outlining(qtbot, home, 
     try:
         user.drop(photos)
         scope = user.session.listing.scope
-        assert (user.session.journey.goal, scope.order, scope.stacked) == ("cover", "newest", True)
-        assert not user.workspace.editor.loop.wanted
+        assert (user.session.tracker.goal, scope.order, scope.stacked) == ("cover", "newest", True)
+        assert not user.workspace.editor.learning.wanted
     finally:
         user.quit()
 
 
 @needs_posix_paths
 def test_a_folders_own_words_to_suggest(qtbot):
-    dialog = SuggestDialog(Stores(), COAST)
+    dialog = SuggestDialog(Stores(), folder_settings(Stores(), COAST).own_words)
     qtbot.addWidget(dialog)
     assert dialog.source.value() == "own"
     assert dialog.own.toPlainText() == "polar bear, low tide\nŁódź"

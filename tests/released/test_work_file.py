@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 
+from patchword_core.folder.collections import folder_settings
 from patchword_core.library import open_library
 from patchword_core.outlines.importing import follow_outline_files
 from patchword_core.progress import Progress
@@ -33,7 +34,7 @@ def test_a_work_file_of_the_first_format(tmp_path):
     assert np.array_equal(outline.area.mask(), np.tri(6, 8, dtype=bool))
     choices = library.word_choices()
     assert (list(choices.removed), choices.never_suggested) == (["cloud"], ("pier",))
-    assert (library.generosity, Stores().settings.caption_options(folder).language) == (0.2, "pl")
-    assert Stores().settings.distinct_words(folder) == [["wood", "woods"]]
+    assert (library.generosity, folder_settings(Stores(), folder).captions.language) == (0.2, "pl")
+    assert folder_settings(Stores(), folder).distinct_words == (("wood", "woods"),)
     (folder / "north").mkdir()
     assert open_library(Stores(), folder / "north").word_choices().renamed["water"] == "sea"

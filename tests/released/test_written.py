@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from patchword_core.digests import file_digest
+from patchword_core.files import file_digest
 from patchword_core.library import open_library
 from patchword_core.store.export_ledger import _VERSION_1, Companion
 from patchword_core.store.stores import Stores

@@ -5,7 +5,7 @@ from PIL import Image
 
 from patchword_core.library import Library, open_library
 from patchword_core.predictions import Lexicon, Prediction
-from patchword_core.store.catalog import photos, results
+from patchword_core.store.catalog import images, results
 from patchword_core.store.stores import Stores
 
 
@@ -44,7 +44,7 @@ def library_of(folder, vectors, scores=None, times=None):
     unit = {numbers[file]: vector / np.linalg.norm(vector) for file, vector in vectors.items()}
     stores.vectors("given").add(unit)
     with stores.catalog.writing() as db:
-        photos.set_capture_times(db, {numbers[file]: at for file, at in (times or {}).items()})
+        images.set_capture_times(db, {numbers[file]: at for file, at in (times or {}).items()})
         if scores:
             lexicon = lexicon_of(scores)
             number = results.add_lexicon(db, lexicon)

@@ -15,11 +15,12 @@ def command(
     jobs: Jobs = None,
 ) -> None:
     """Predict words and region names from pixels alone, and keep them in the catalog."""
+    from patchword_core.folder.collections import remember_model
     from patchword_core.model.lazy_model import LazyModel
 
     stores, loaded = Stores(), LazyModel(model)
     if folder.is_dir():
-        stores.settings.remember_model(model, folder)
+        remember_model(stores, model, folder)
     with terminal.progress_bar() as progress:
         problems = annotate_and_print(
             stores,

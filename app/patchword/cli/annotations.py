@@ -32,11 +32,10 @@ def annotate_and_print(
     from patchword_core.library import Library
     from patchword_core.workflows.annotate import annotate_folder
 
-    if generosity is None:
-        generosity = stores.settings.generosity(folder)
-    elif folder.is_dir():
-        stores.settings.remember_generosity(folder, generosity)
-    contents = Library(stores, folder).contents
+    library = Library(stores, folder)
+    if generosity is not None:
+        library.generosity = generosity
+    generosity, contents = library.generosity, library.contents
     for note in contents.notes:
         terminal.tell(note)
     if contents.problems and not contents.photos:

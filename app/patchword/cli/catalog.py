@@ -30,7 +30,7 @@ def command(
     if restore:
         terminal.say(restore_catalog(stores))
     if deleted is not None:
-        from patchword_core.workflows.deleted import forget_deleted
+        from patchword_core.workflows.catalog import forget_deleted
 
         with terminal.progress_bar() as progress:
             count = forget_deleted(stores, deleted, progress)

@@ -65,6 +65,7 @@ def command(
                 terminal.tell(f"“{word}” is a new word. Did you mean {quoted(near)}?")
         if empty is not None:
             library.mark_empty(files, empty)
+        library.tell_notices(progress)
     for view in library.views(files):
         if len(files) > 1:
             terminal.say(view.file if view.file == files[0] else f"\n{view.file}")

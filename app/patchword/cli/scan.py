@@ -38,14 +38,14 @@ def command(folder: Folder, as_json: AsJson = False, *, captions: CaptionOptions
 
     counts = scan.word_counts()
     summary = [
-        f"{counted(len(scan.photos), 'photo')}, {len(scan.captioned):,} with captions, "
+        f"{counted(len(scan.all_shots), 'photo')}, {len(scan.captioned):,} with captions, "
         f"{counted(len(counts), 'word')}.",
         *(f"From {source}." for source in scan.sources),
     ]
     if empty:
         summary.append(f"Taken as empty: {counted(len(empty), 'photo')} listed with no words.")
     if pairs := sum(photo.twin_of is not None for photo in scan.photos):
-        summary.append(f"{counted(pairs, 'RAW+JPEG pair')}: each counts once in training.")
+        summary.append(f"{counted(pairs, 'RAW+JPEG pair')}: each counts once.")
     if counts:
         commonest = (f"{word} ({photos:,})" for word, photos in counts.most_common(_COMMONEST))
         summary.append(f"Commonest words: {', '.join(commonest)}.")

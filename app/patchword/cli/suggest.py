@@ -10,6 +10,7 @@ from patchword.cli import terminal
 from patchword.cli.annotations import annotate_and_print
 from patchword.cli.options import AllScores, AsJson, Folder, Generosity, Jobs
 from patchword_core.errors import PatchwordError
+from patchword_core.phrasing import counted
 from patchword_core.store.stores import Stores
 
 Words = Annotated[
@@ -24,6 +25,10 @@ Download = Annotated[
     bool,
     typer.Option("--download", help="Download the pretrained model, if needed, without asking."),
 ]
+Clear = Annotated[
+    bool,
+    typer.Option("--clear", help="Clear these suggestions. A trained model's are kept."),
+]
 
 
 def command(
@@ -34,11 +39,15 @@ def command(
     generosity: Generosity = None,
     download: Download = False,
     jobs: Jobs = None,
+    clear: Clear = False,
 ) -> None:
     """Suggest words for photos that have no captions and no trained model."""
     from patchword_core.workflows.suggest import parse_words, prepare_suggester
 
     stores = Stores()
+    if clear:
+        _clear(stores, folder)
+        return
     wanted = None if words is None else parse_words(words)
     if not download:
         _ask_before_downloading(stores, folder)
@@ -55,6 +64,15 @@ def command(
             all_scores=all_scores,
         )
     terminal.finish(problems)
+
+
+def _clear(stores: Stores, folder: Path) -> None:
+    from patchword_core.library import Library
+    from patchword_core.workflows.catalog import forget_suggested
+
+    with terminal.progress_bar() as progress:
+        count = forget_suggested(Library(stores, folder), progress)
+    terminal.say(f"Cleared the general suggestions for {counted(count, 'photo')}.")
 
 
 def _ask_before_downloading(stores: Stores, folder: Path) -> None:

@@ -102,9 +102,9 @@ def command(
     captions: CaptionOptions,
 ) -> None:
     """Learn words from captions and decisions, write a model, and print its held-out quality."""
+    from patchword_core.folder.collections import word_choices
     from patchword_core.training.sources import TrainingFolder
     from patchword_core.workflows.train import check_destination, save_training, train_from
-    from patchword_core.workflows.word_choices import follow_moves, word_choices
 
     options = TrainOptions(
         features=features,
@@ -133,7 +133,6 @@ def command(
         ),
         *(TrainingFolder(folder, others) for folder in folders[1:]),
     ]
-    follow_moves(stores, *folders)
     choices = WordChoices() if all_words else word_choices(stores, *folders)
     if changed := len(choices):
         terminal.tell(f"Following your changes to {counted(changed, 'word')} (see --all-words).")

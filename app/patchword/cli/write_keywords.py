@@ -52,6 +52,14 @@ def command(
             help="Also copy the photos' stars, titles and rights into sidecars that 0.1.0 made.",
         ),
     ] = False,
+    encoding: Annotated[
+        str | None,
+        typer.Option(
+            "--encoding",
+            metavar="NAME",
+            help="The code page of the photos' IPTC text, such as cp1251. It is remembered.",
+        ),
+    ] = None,
 ) -> None:
     """Add accepted words to the photos' XMP sidecars, keeping all else in them."""
     from patchword_core.workflows import keywords
@@ -59,6 +67,8 @@ def command(
     if skip_missing and not undo:
         raise typer.BadParameter("It goes with --undo.", param_hint="--skip-missing")
     stores = Stores()
+    if encoding is not None:
+        keywords.remember_encoding(stores, folder, encoding)
     with terminal.progress_bar() as progress:
         if undo and dry_run:
             report = keywords.plan_undo(stores, folder)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from PIL import ExifTags, Image
 
-from patchword_core.atomic import replacing
 from patchword_core.demo.canvas import WORDS, Scene
 from patchword_core.demo.landscape import SIZE, draw_scene
+from patchword_core.files import replacing
 from patchword_core.formats.masks import LABELS_FILE, Labels
 from patchword_core.progress import Progress
 

@@ -10,7 +10,7 @@ from patchword_core.arrays import Floats
 from patchword_core.extraction.extracting import Extracted, Extractor
 from patchword_core.folder.signatures import miniature_of
 from patchword_core.learning.scenes.grouping import Clues, find_runs
-from patchword_core.store.catalog.photos import capture_times, signature_of
+from patchword_core.store.catalog.images import capture_times, signature_of
 from patchword_core.store.database import Database
 
 # The last number in a file's own name, before its extension.

@@ -17,7 +17,7 @@ from patchword_core.images.loading import LoadedImage, load_image
 from patchword_core.learning.patches.regions import without_painting
 from patchword_core.places import Places
 from patchword_core.progress import Progress
-from patchword_core.store.catalog.photos import Signature
+from patchword_core.store.catalog.images import Signature
 from patchword_core.store.packing import pack
 from patchword_core.store.stores import Stores
 

@@ -1,9 +1,9 @@
 """Files that belong to one photo: `photo.jpg.xmp` or `photo.xmp`, and likewise `.txt`."""
 
-import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from patchword_core.files import folded
 from patchword_core.folder.listing import FolderContents, raw_twins
 from patchword_core.images.formats import suffix_of, without_suffix
 
@@ -32,11 +32,11 @@ def match_companions(listing: FolderContents, suffix: str) -> Companions:
         return companions
     named = defaultdict(list)
     for photo in listing.photos:
-        named[_fold(photo)].append(photo)
-        named[_fold(without_suffix(photo))].append(photo)
+        named[folded(photo)].append(photo)
+        named[folded(without_suffix(photo))].append(photo)
     for file in files:
         stem = without_suffix(file)
-        alike = named.get(_fold(stem), [])
+        alike = named.get(folded(stem), [])
         exact = [photo for photo in alike if stem in (photo, without_suffix(photo))]
         owners = [stem] if stem in exact else exact or alike
         if len(owners) - len(raw_twins(owners)) > 1:
@@ -58,7 +58,3 @@ def clash_reason(file: str, photos: list[str]) -> str:
     else:
         advice = f"Give it its photo's whole name, such as {names[0]}{suffix_of(file)}."
     return f"It could belong to {' or '.join(names)}, so none of them gets its words. {advice}"
-
-
-def _fold(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

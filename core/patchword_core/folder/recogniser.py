@@ -1,111 +1,196 @@
 """Which of the catalog's photos a file holds, found with as little reading as will do.
 
-In order of cost: the same file at the same path; the same file under another folder; the same
-bytes; the same pixels, perhaps turned, as the file that lay at this path or as a reviewed photo.
+In order of cost: the same file at the same path; the same file, moved; the same bytes as a photo
+that has left its place; the photo that lay at this path, edited; a reviewed photo that has left its
+place, saved again. Any other file is a new photo, even if it is a copy of one.
 """
 
 import errno
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import sys
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
-from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.folder.matching import Matcher, stands
+from patchword_core.files import file_digest
+from patchword_core.folder.collections import open_collection, real_folder
+from patchword_core.folder.listing import find_photos, list_folder
+from patchword_core.folder.matching import (
+    ReviewedPhotos,
+    are_other_times,
+    closest_turn,
+    edit_in_place,
+)
 from patchword_core.folder.signatures import signature_of_image
 from patchword_core.folder.stamps import Stamp, stamp_of
 from patchword_core.images.inspection import inspect_photo
 from patchword_core.images.loading import load_image
 from patchword_core.progress import Progress
-from patchword_core.store.catalog import decisions, photos
-from patchword_core.store.catalog.photos import FileRecord, Signature
-from patchword_core.store.catalog.schema import Catalog, last_serial
-from patchword_core.store.catalog.versions import NO_TURN, all_versions
-from patchword_core.store.database import Connection, chunks
+from patchword_core.store.catalog import decisions, images, photos, results, transfers
+from patchword_core.store.catalog.collections import (
+    Place,
+    add_notice,
+    as_path,
+    folder_bytes,
+    place_of,
+)
+from patchword_core.store.catalog.images import NO_TURN, Signature, Turn
+from patchword_core.store.catalog.outlines import outlines_of
+from patchword_core.store.catalog.photos import FileRecord
+from patchword_core.store.database import Connection, Database, chunks
 
-_SIDE_FOR_A_LOOK = 256
+_SIGNATURE_SIDE = 256
 # So few unknown files may well be reviewed photos that someone has worked on. More are an import.
 _HANDFUL = 20
+_CROPPED = (
+    "Cropped since being outlined: {}. The words stay. The outlines no longer fit, and come back "
+    "only with the earlier file."
+)
+_REPLACED = (
+    "Another picture has taken the place of {}. The work on the earlier one comes back with its "
+    "file."
+)
 
 
 @dataclass(frozen=True)
 class Observation:
     """A file as it is now. `photo` is None until it has been decoded once.
 
-    `previous` is the photo that was last seen at its path.
+    `digest` names its image in the cache.
     """
 
     file: str
     stamp: Stamp
     digest: str
     photo: int | None
-    previous: int | None = None
+
+
+class _Claim(NamedTuple):
+    """The known photo that a file is, if any, and the `image` that it holds, if that is known.
+
+    `turn` leads from the photo's last image to the file's, and is None if the frame has changed.
+    """
+
+    record: FileRecord | None = None
+    turn: Turn | None = None
+    image: int | None = None
 
 
 class Recogniser:
     """Tells the photos of one folder's files. Several threads may share it."""
 
-    def __init__(self, catalog: Catalog, folder: Path) -> None:
-        self.catalog = catalog
-        self.folder = folder.resolve()
-        self.prefix = os.fsencode(self.folder.as_posix().rstrip("/") + "/")
-        self._matcher = Matcher(catalog)
+    def __init__(self, catalog: Database, folder: Path) -> None:
+        self.catalog, self.folder = catalog, real_folder(folder)
+        self._prefix = folder_bytes(self.folder)
+        self._reviewed = ReviewedPhotos(catalog)
+        self._files_in: dict[bytes, dict[tuple[int, ...], bytes]] = {}
 
-    def key(self, file: str) -> bytes:
-        return self.prefix + os.fsencode(file)
+    def place(self, db: Connection) -> Place:
+        """The folder's collection. Another process may join it to a parent's at any time."""
+        if place := place_of(db, self._prefix):
+            return place
+        raise self._gone()
+
+    def records(self, db: Connection, files: Sequence[str]) -> list[FileRecord | None]:
+        """What the catalog last saw at each file's path."""
+        return photos.files_at(db, self.place(db), list(map(os.fsencode, files)))
 
     def known(self, files: Sequence[str], progress: Progress) -> list[int | None]:
-        """The photos that the catalog has met before. A file that is plainly new is not read."""
-        keys = list(map(self.key, files))
-        stamps: dict[bytes, Stamp] = {}
-        for key in keys:
+        """The photos of the files whose images the catalog has met. A new file is not read."""
+        self._open()
+        stamps: dict[str, Stamp] = {}
+        for file in files:
             progress.checkpoint()
             with suppress(UnreadableFile):
-                stamps[key] = self._stamp(key)
+                stamps[file] = self._stamp(file)
+        found: dict[str, int | None] = {}
+        doubtful, restamped = [], []
         with self.catalog.reading() as db:
-            records = photos.files_at(db, keys)
-            standing = {k for k in stamps.keys() & records if stands(db, records[k], stamps[k])}
-            # A file that is new here, and of a size never seen, is no photo that is known.
-            new = {k for k in stamps.keys() - records if not photos.has_size(db, stamps[k].size)}
-        found: list[int | None] = []
-        restamped: list[FileRecord] = []
-        for file, key in zip(files, keys, strict=True):
-            progress.checkpoint()
-            record, photo = records.get(key), None
-            # A photo that was once readable here is worth another try.
-            if record and key in standing and not (record.problem and record.photo):
-                photo = record.readable_photo
-                if record.ctime is None:
-                    restamped.append(record._replace(ctime=stamps[key].ctime))
-            elif key in stamps and key not in new:
-                with suppress(UnreadableFile):
-                    photo = self._rediscover(file, stamps[key], record is not None, restamped)
-            found.append(photo)
+            for (file, stamp), record in zip(
+                stamps.items(), self.records(db, [*stamps]), strict=True
+            ):
+                # A photo that was once readable here is worth another try.
+                if record and _stands(db, record, stamp) and not (record.problem and record.image):
+                    found[file] = record.photo if record.is_read else None
+                    restamped += [(record, file)] * (record.stamp != stamp)
+                elif record or images.has_size(db, stamp.size) or photos.files_stamped(db, stamp):
+                    doubtful.append((not record, file))
         if restamped:
             with self.catalog.writing() as db:
-                photos.record_files(db, restamped)
-        return found
+                for record, file in restamped:
+                    self._put(db, record.photo, file, stamps[file], record.problem)
+        # A photo that was edited in place comes before the backup that its editor may have left.
+        for _, file in sorted(doubtful):
+            progress.checkpoint()
+            with suppress(UnreadableFile):
+                found[file] = self.sight(file).photo
+        return list(map(found.get, files))
 
-    def recognise(
-        self, files: Sequence[str], progress: Progress, present: Iterable[int] = ()
-    ) -> list[int | None]:
-        """`known` for any number of files, and reviewed photos under new names and new bytes.
-
-        `present` are the photos of the folder's other files.
-        """
+    def recognise(self, files: Sequence[str], progress: Progress) -> None:
+        """Give each file a photo in the catalog: its own if it is known, and else a new one."""
+        self._open()
+        self._files_in.clear()
         progress.stage("Checking for earlier results", len(files), "photos")
-        found: dict[str, int | None] = {}
-        for some in chunks(files):
-            found.update(zip(some, self.known(some, progress), strict=True))
+        with self.catalog.reading() as db:
+            records = [one for some in chunks(files) for one in self.records(db, some)]
+        new = [file for file, record in zip(files, records, strict=True) if not record]
+        changed = [file for file, record in zip(files, records, strict=True) if record]
+        unknown: list[str] = []
+        for some in chunks([*changed, *new]):
+            unknown += (
+                f for f, photo in zip(some, self.known(some, progress), strict=True) if not photo
+            )
             progress.advance(len(some))
-        for file in self._suspects(found, present):
+        for file in self._suspects(unknown):
             progress.checkpoint()
             with suppress(UnreadableFile):
                 if self._could_be_reviewed(file):
-                    found[file] = self.identify(file)
-        return [found[file] for file in files]
+                    self.identify(file)
+        for some in chunks(unknown):
+            progress.checkpoint()
+            self._register(some)
+
+    def note_missing(self, files: Sequence[str]) -> None:
+        """Record that these files have gone, if they have."""
+        with self.catalog.writing() as db:
+            records = filter(None, self.records(db, files))
+            photos.set_missing(db, [one.photo for one in records if not stamp_of(one.full_path)])
+
+    def pair(self, twins: Mapping[str, str]) -> None:
+        """Have the JPEG of each pair, by its RAW file, take over the work on the whole shot."""
+        for raws in chunks(list(twins)):
+            self._register(raws)
+            with self.catalog.reading() as db:
+                worked_on = [
+                    raw
+                    for raw, record in zip(raws, self.records(db, raws), strict=True)
+                    if record and decisions.is_reviewed(db, record.photo)
+                ]
+            for raw in worked_on:
+                with suppress(UnreadableFile):
+                    self.identify(twins[raw])
+            with self.catalog.writing(durable=bool(worked_on)) as db:
+                jpegs = self.records(db, [twins[raw] for raw in raws])
+                for raw, record, jpeg in zip(raws, self.records(db, raws), jpegs, strict=True):
+                    if record and jpeg and (jpeg.image or raw not in worked_on):
+                        if raw in worked_on:
+                            transfers.add_work(db, record.photo, jpeg.photo, keep=False)
+                        photos.set_twin(db, record.photo, jpeg.photo)
+
+    def part(self, raw: str, jpeg: int) -> None:
+        """Give a RAW file a copy of the work on its shot, now that its JPEG has left it."""
+        with self.catalog.reading() as db:
+            is_reviewed = decisions.is_reviewed(db, jpeg)
+        with suppress(UnreadableFile):
+            photo = self.identify(raw) if is_reviewed else None
+            with self.catalog.writing(durable=is_reviewed) as db:
+                if photo:
+                    transfers.add_work(db, jpeg, photo, keep=True)
+                for record in filter(None, self.records(db, [raw])):
+                    photos.set_twin(db, record.photo, None)
 
     def digests(self, files: Sequence[str], progress: Progress) -> dict[str, str]:
         """For the files that the catalog knows, a name that outlives renames and metadata edits."""
@@ -115,74 +200,68 @@ class Recogniser:
             with self.catalog.reading() as db:
                 for file, photo in zip(some, known, strict=True):
                     if photo:
-                        digests[file] = photos.digest_of(db, photo)
+                        digests[file] = images.digest_of(db, photo)
         return digests
 
     def sight(self, file: str) -> Observation:
-        key = self.key(file)
-        stamp = self._stamp(key)
+        """Look at a file. It is decoded only if another photo's work may depend on it."""
+        self._open()
+        stamp = self._stamp(file)
         with self.catalog.reading() as db:
-            record = photos.files_at(db, [key]).get(key)
-            if record and stands(db, record, stamp) and (photo := record.readable_photo):
-                return Observation(file, stamp, photos.digest_of(db, photo), photo)
-            photo = _moved_photo(db, file, stamp)
-            digest = photos.digest_of(db, photo) if photo else None
+            (previous,) = self.records(db, [file])
+            if previous and previous.is_read and _stands(db, previous, stamp):
+                return Observation(
+                    file, stamp, images.digest_of(db, previous.photo), previous.photo
+                )
+            moved = self._moved(db, previous, stamp)
         with self.noting_problem(file):
-            if digest is not None:
-                with self.catalog.writing() as db:
-                    photos.record_files(db, [FileRecord(key, *stamp, photo, None)])
-                return Observation(file, stamp, digest, photo)
-            unknown = Observation(
-                file, stamp, self._hash(file), None, record.photo if record else None
-            )
+            # Renaming a folder leaves its files' change times alone, which proves their bytes.
+            if moved and moved.image and moved.stamp == stamp:
+                seen = Observation(file, stamp, "", None)
+                return self._attach(seen, previous, _Claim(moved, NO_TURN, moved.image))
+            seen = Observation(file, stamp, self._hash(file), None)
             with self.catalog.reading() as db:
-                photo = photos.photo_with(db, unknown.digest)
-            if photo is None:
-                return self._decode(unknown) if unknown.previous else unknown
-            if unknown.previous and unknown.previous != photo:
-                self._notice_turning_back(file, unknown.previous, photo)
-            with self.catalog.writing() as db:
-                return self._attach(db, unknown, photo)
+                image = images.image_with(db, seen.digest)
+            if image and (claim := self._claim_by_image(previous, moved, image)).record:
+                return self._attach(seen, previous, claim)
+            if previous and previous.image:
+                return self._decode(seen)
+            if moved and not moved.image:
+                with self.catalog.writing() as db:
+                    self._displace(db, previous, moved.photo)
+                    self._put(db, moved.photo, file, stamp)
+                return self.sight(file)
+            return self._attach(seen, previous, _Claim(image=image)) if image else seen
 
     def identify(self, file: str) -> int:
         """The file's photo, which is added to the catalog if it is new."""
-        observation = self.sight(file)
-        if observation.photo is None:
+        seen = self.sight(file)
+        if seen.photo is None:
             with self.noting_problem(file):
-                observation = self._decode(observation)
-        assert observation.photo is not None
-        return observation.photo
+                seen = self._decode(seen)
+        assert seen.photo is not None
+        return seen.photo
 
     def expect(self, file: str, digest: str, size: int) -> None:
-        """Note that bytes which are about to replace the file hold the same photo."""
+        """Note that bytes which are about to replace the file hold the same image."""
         photo = self.identify(file)
         with self.catalog.writing(durable=True) as db:
-            photos.add_content(db, digest, size, photo)
+            images.add_content(db, digest, size, photos.files_of(db, [photo])[0].image or 0)
 
-    def enrol(
-        self, observation: Observation, look: Signature, captured: float | None
-    ) -> Observation:
+    def enrol(self, seen: Observation, signature: Signature, captured: float | None) -> Observation:
         """Add a file that has just been decoded."""
-        if self._stamp(self.key(observation.file))[:2] != observation.stamp[:2]:
+        if self._stamp(seen.file)[:2] != seen.stamp[:2]:
             raise UnreadableFile("It changed while it was being read. Try again.")
-        if observation.photo is not None:
-            self._add_missing_detail(observation.photo, look)
-            return observation
-        match = self._matcher.find(
-            self.folder / observation.file, look, captured, observation.previous
-        )
-        with self.catalog.writing() as db:
-            photo = photos.photo_with(db, observation.digest)
-            if photo is None and match and match[:2] == (0, NO_TURN):
-                photo = match.photo
-            elif photo is None:
-                photo = photos.add_photo(db, observation.digest, look)
-                # Turned or saved again: the user's decisions hold, but a model must look afresh.
-                if match:
-                    decisions.share(db, match.photo, photo, match.turn)
-            if captured is not None:
-                photos.set_capture_times(db, {photo: captured})
-            return self._attach(db, observation, photo)
+        if seen.photo is not None:
+            self._add_missing_detail(seen.photo, signature)
+            return seen
+        with self.catalog.reading() as db:
+            (previous,), image = self.records(db, [seen.file]), images.image_with(db, seen.digest)
+        claim = self._claim_by_image(previous, None, image) if image else _Claim()
+        if not claim.record:
+            claim = self._claim_by_pixels(seen, previous, signature, captured)
+        claim = claim._replace(image=image or claim.image)
+        return self._attach(seen, previous, claim, signature, captured)
 
     @contextmanager
     def noting_problem(self, file: str) -> Iterator[None]:
@@ -190,95 +269,210 @@ class Recogniser:
         try:
             yield
         except UnreadableFile as error:
-            key = self.key(file)
-            stamp = self._stamp(key)
-            reason = str(error).encode(errors="replace").decode()
+            stamp, reason = self._stamp(file), str(error).encode(errors="replace").decode()
             with self.catalog.writing() as db:
-                record = photos.files_at(db, [key]).get(key)
-                noted = FileRecord(key, *stamp, record.photo if record else None, reason)
-                if noted != record:
-                    photos.record_files(db, [noted])
+                (record,) = self.records(db, [file])
+                if not record or (record.stamp, record.problem) != (stamp, reason):
+                    self._put(db, record and record.photo, file, stamp, reason)
             raise
 
-    def _stamp(self, key: bytes) -> Stamp:
-        if stamp := stamp_of(key):
-            return stamp
-        raise self._explain(FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT)))
-
-    def _rediscover(
-        self, file: str, stamp: Stamp, changed: bool, moved: list[FileRecord]
-    ) -> int | None:
+    def _open(self) -> None:
         with self.catalog.reading() as db:
-            if photo := _moved_photo(db, file, stamp):
-                moved.append(FileRecord(self.key(file), *stamp, photo, None))
-                return photo
-        return self.identify(file) if changed else self.sight(file).photo
+            if place_of(db, self._prefix):
+                return
+        if not self.folder.is_dir():
+            raise self._gone()
+        open_collection(self.catalog, self.folder, find_photos(self.folder))
 
-    def _suspects(self, found: dict[str, int | None], others: Iterable[int]) -> list[str]:
+    def _register(self, files: Sequence[str]) -> None:
+        """Record files that need not be read yet."""
+        stamps = {file: stamp for file in files if (stamp := stamp_of(self._key(file)))}
+        with self.catalog.writing() as db:
+            place = self.place(db)
+            for (file, stamp), record in zip(
+                stamps.items(), self.records(db, [*stamps]), strict=True
+            ):
+                if not record:
+                    photos.add_photo(db, place, os.fsencode(file), stamp)
+                elif not record.image and (record.missing or record.stamp != stamp):
+                    self._put(db, record.photo, file, stamp)
+
+    def _moved(
+        self, db: Connection, previous: FileRecord | None, stamp: Stamp
+    ) -> FileRecord | None:
+        """The photo whose very file this is, if that has left another path."""
+        if previous and not previous.missing and previous.stamp[:3] == stamp[:3]:
+            return None
+        for record in photos.files_stamped(db, stamp):
+            there = stamp_of(record.full_path)
+            if not record.problem and (record == previous or not there or there[:3] != stamp[:3]):
+                return record
+        return None
+
+    def _claim_by_image(
+        self, previous: FileRecord | None, moved: FileRecord | None, image: int
+    ) -> _Claim:
+        """The photo that has held this image, and that is not anywhere else."""
+        with self.catalog.reading() as db:
+            holders, place = photos.files_of_image(db, image), self.place(db)
+        nearest = [one for one in (moved, previous) if one and one in holders]
+        for records in (nearest, holders):
+            records.sort(key=lambda one: one.collection != place.collection)
+        lost = (one for one in holders if self._may_claim(one, previous, place))
+        return _Claim(next(iter(nearest), None) or next(lost, None), NO_TURN, image)
+
+    def _claim_by_pixels(
+        self,
+        seen: Observation,
+        previous: FileRecord | None,
+        signature: Signature,
+        captured: float | None,
+    ) -> _Claim:
+        """The photo that lay at this path, or a reviewed one that has gone, if the file shows it.
+
+        Frames of a still scene differ no more than two savings of one photo do. So short of equal
+        pixels, the photo must not have been taken at another time.
+        """
+        path, image = self.folder / seen.file, None
+        own = [previous] if previous and previous.image else []
+        with self.catalog.reading() as db:
+            others, place = photos.files_of(db, self._reviewed.alike(signature)), self.place(db)
+            earlier = {one: images.signature_of(db, one.photo) for one in (*own, *others)}
+            times = images.capture_times(db, [one.photo for one in earlier])
+        matches = [(match, one) for one in earlier if (match := closest_turn(path, earlier[one]))]
+        for match, record in sorted(matches, key=lambda pair: (pair[0], pair[1] != previous)):
+            image = image or (record.image if match == (0, NO_TURN) else None)
+            is_same_shot = not (
+                match.difference and are_other_times(times.get(record.photo), captured)
+            )
+            if is_same_shot and (record == previous or self._may_claim(record, previous, place)):
+                return _Claim(record, match.turn, image)
+        for record in own:
+            if edit := edit_in_place(path, earlier[record], times.get(record.photo), captured):
+                return _Claim(record, None if edit.cropped else edit.turn, image)
+        return _Claim(image=image)
+
+    def _may_claim(self, record: FileRecord, previous: FileRecord | None, place: Place) -> bool:
+        """Whether a photo has left its place, so that a lookalike here is it, and no copy."""
+        if record.collection != place.collection:
+            # A file that was here before the photo left is a copy, and its drive may only be out.
+            was_here = previous and not previous.missing and not previous.image
+            if was_here or (record.root and not as_path(record.root).is_dir()):
+                return False
+        if record.is_unchanged() or self._still_shows(record):
+            return False
+        if record.root and record.root not in self._files_in:
+            self._files_in[record.root] = _stamps_within(record.root)
+        # It may only have been renamed, and not yet been seen under its new name.
+        return self._files_in.get(record.root, {}).get(record.stamp[:3]) in (None, record.path)
+
+    def _still_shows(self, record: FileRecord) -> bool:
+        """Whether the file at a photo's path, though changed, still holds that photo."""
+        path = as_path(record.full_path)
+        if record.missing or not path.is_file():
+            return False
+        with suppress(UnreadableFile, OSError), self.catalog.reading() as db:
+            if image := images.image_with(db, file_digest(path)):
+                return images.has_held(db, record.photo, image)
+            return bool(edit_in_place(path, images.signature_of(db, record.photo), None, None))
+        return True
+
+    def _attach(
+        self,
+        seen: Observation,
+        previous: FileRecord | None,
+        claim: _Claim,
+        signature: Signature | None = None,
+        captured: float | None = None,
+    ) -> Observation:
+        """Record that the file is the claimed photo, or else a new one."""
+        with self.catalog.writing() as db:
+            (now,), place = self.records(db, [seen.file]), self.place(db)
+            # Another thread or process may have been quicker, with this file or with that photo.
+            if now and now.is_read and now.stamp == seen.stamp:
+                return replace(seen, digest=images.digest_of(db, now.photo), photo=now.photo)
+            record, turn, image = claim
+            if record and record != previous and photos.files_of(db, [record.photo]) != [record]:
+                record, turn = None, None
+            if record is None and now and not now.image:
+                record, turn = now, None
+            if signature and not (image := image or images.image_with(db, seen.digest)):
+                image = images.add_image(db, seen.digest, signature)
+            assert image
+            if seen.digest:
+                images.add_content(db, seen.digest, seen.stamp.size, image)
+            self._displace(db, now, record and record.photo)
+            if record and record.collection != place.collection:
+                transfers.translate_work(db, record, place)
+            photo = self._put(db, record and record.photo, seen.file, seen.stamp)
+            db.execute("DELETE FROM notices WHERE photo = ? AND text = ?", (photo, _REPLACED))
+            if not record or record.image != image:
+                _change_image(db, place, photo, image, turn)
+            if captured is not None:
+                images.set_capture_times(db, {photo: captured})
+            return replace(seen, digest=images.digest_of(db, photo), photo=photo)
+
+    def _displace(self, db: Connection, previous: FileRecord | None, photo: int | None) -> None:
+        if previous and not previous.missing and previous.photo != photo:
+            photos.set_missing(db, [previous.photo])
+            if decisions.is_reviewed(db, previous.photo):
+                add_notice(db, previous.collection, _REPLACED, previous.photo)
+
+    def _put(
+        self, db: Connection, photo: int | None, file: str, stamp: Stamp, problem: str | None = None
+    ) -> int:
+        place, name = self.place(db), os.fsencode(file)
+        photo = photo or photos.add_photo(db, place, name, stamp)
+        photos.set_file(db, photo, place, name, stamp, problem)
+        return photo
+
+    def _suspects(self, unknown: Sequence[str]) -> list[str]:
         """The unknown files that are worth a look now. The rest get it when they are decoded."""
-        unknown = [file for file, photo in found.items() if photo is None]
-        with self.catalog.reading() as db:
-            if not last_serial(db, "reviews"):
-                return []
         if len(unknown) <= _HANDFUL:
-            return unknown
-        present, names, prefix = {*found.values(), *others}, set(map(_name, unknown)), self.prefix
+            return list(unknown)
         with self.catalog.reading() as db:
-            missed = [
-                (path, photo)
-                for path, photo in photos.reviewed_files(db)
-                if photo not in present and (path.startswith(prefix) or _name(path) in names)
-            ]
-        lost = [path for path, photo in missed if self._matcher.is_lost(photo)]
-        lost_names, lost_here = set(map(_name, lost)), sum(path.startswith(prefix) for path in lost)
-        suspects = [file for file in unknown if _name(file) in lost_names]
-        if lost_here:
-            suspects += sorted(unknown, key=self._changed_at)[-(_HANDFUL + lost_here) :]
+            reviewed = photos.reviewed_files(db, self.place(db).collection)
+        lost = [one.path.rpartition(b"/")[2] for one in reviewed if not one.is_unchanged()]
+        names = set(map(os.fsdecode, lost))
+        suspects = [file for file in unknown if file.rpartition("/")[2] in names]
+        if lost:
+            suspects += sorted(unknown, key=self._changed_at)[-(_HANDFUL + len(lost)) :]
         return list(dict.fromkeys(suspects))
 
     def _changed_at(self, file: str) -> int:
-        with suppress(UnreadableFile):
-            return self._stamp(self.key(file)).ctime
-        return 0
+        stamp = stamp_of(self._key(file))
+        return stamp.ctime if stamp else 0
 
     def _could_be_reviewed(self, file: str) -> bool:
-        """By its header: whether a reviewed photo has its size, and no other capture time."""
+        """Whether, by its header, a reviewed photo has its size and no other capture time."""
+        with self.catalog.reading() as db:
+            if not decisions.reviewed_since(db, 0, most=1):
+                return False
         seen = inspect_photo(self.folder / file)
-        reviewed = self._matcher.reviewed_of_size(seen.width, seen.height)
-        if (captured := seen.metadata.captured) is None:
-            return bool(reviewed)
+        reviewed = self._reviewed.of_size(seen.width, seen.height)
         with self.catalog.reading() as db:
-            times = photos.capture_times(db, reviewed)
-        return any(times.get(photo, captured) == captured for photo in reviewed)
+            times = images.capture_times(db, reviewed)
+        return not all(are_other_times(times.get(one), seen.metadata.captured) for one in reviewed)
 
-    def _decode(self, observation: Observation) -> Observation:
-        image = load_image(self.folder / observation.file, _SIDE_FOR_A_LOOK)
-        return self.enrol(observation, signature_of_image(image, _SIDE_FOR_A_LOOK), image.captured)
+    def _decode(self, seen: Observation) -> Observation:
+        image = load_image(self.folder / seen.file, _SIGNATURE_SIDE)
+        return self.enrol(seen, signature_of_image(image, _SIGNATURE_SIDE), image.captured)
 
-    def _notice_turning_back(self, file: str, previous: int, photo: int) -> None:
-        """Join two known photos where one proves to be the other, turned. 0.1.0 kept them apart."""
+    def _add_missing_detail(self, photo: int, signature: Signature) -> None:
+        """Release 0.1.0 stored only the coarse part of a signature."""
         with self.catalog.reading() as db:
-            if photo in all_versions(db, previous) or not decisions.is_reviewed(db, previous):
-                return
-            look = photos.signature_of(db, photo)
-        for match in self._matcher.compare(self.folder / file, look, [previous]):
-            if match.difference == 0:
-                with self.catalog.writing() as db:
-                    decisions.share(db, previous, photo, match.turn)
-
-    def _add_missing_detail(self, photo: int, look: Signature) -> None:
-        with self.catalog.reading() as db:
-            if photos.signature_of(db, photo).detail:
+            if images.signature_of(db, photo).detail:
                 return
         with self.catalog.writing() as db:
-            photos.renew_look(db, photo, look)
+            images.renew_signature(db, photo, signature)
 
-    def _attach(self, db: Connection, observation: Observation, photo: int) -> Observation:
-        photos.add_content(db, observation.digest, observation.stamp.size, photo)
-        photos.record_files(
-            db, [FileRecord(self.key(observation.file), *observation.stamp, photo, None)]
-        )
-        return replace(observation, digest=photos.digest_of(db, photo), photo=photo)
+    def _key(self, file: str) -> bytes:
+        return self._prefix + os.fsencode(file)
+
+    def _stamp(self, file: str) -> Stamp:
+        if stamp := stamp_of(self._key(file)):
+            return stamp
+        raise self._explain(FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT)))
 
     def _hash(self, file: str) -> str:
         try:
@@ -289,18 +483,42 @@ class Recogniser:
     def _explain(self, error: OSError) -> PatchwordError:
         if os.access(self.folder, os.F_OK):
             return UnreadableFile(f"It cannot be opened: {error.strerror}.")
+        return self._gone()
+
+    def _gone(self) -> PatchwordError:
         return PatchwordError(
             f"The folder {self.folder} is no longer there. If it is on a drive, plug "
             "that in again; nothing is lost."
         )
 
 
-def _moved_photo(db: Connection, file: str, stamp: Stamp) -> int | None:
-    for record in photos.files_stamped(db, stamp) if stamp.inode else ():
-        if record.readable_photo and _name(record.path) == _name(file):
-            return record.photo
-    return None
+def _stands(db: Connection, record: FileRecord, stamp: Stamp) -> bool:
+    """Whether the record is of this file as it is now."""
+    if record.missing or not record.has_version_of(stamp):
+        return False
+    if record.stamp.inode == stamp.inode:
+        return True
+    # Some drives number their files afresh whenever they are plugged in. Where renaming leaves
+    # the change time alone, as on those, a file can be mistaken only for one of its size and date.
+    return not (
+        not record.stamp.ctime or sys.platform == "win32" or photos.has_lookalike(db, record)
+    )
 
 
-def _name(path: str | bytes) -> str:
-    return os.fsdecode(path).rpartition("/")[2]
+def _change_image(db: Connection, place: Place, photo: int, image: int, turn: Turn | None) -> None:
+    """Give a photo a new version. The user's work holds, but a model must look afresh."""
+    had_outlines = any(outline.kind != "answer" for outline in outlines_of(db, [photo])[photo])
+    images.set_image(db, photo, image, turn)
+    results.forget(db, [photo])
+    if decisions.is_reviewed(db, photo):
+        decisions.touch(db, [photo])
+    if had_outlines and not outlines_of(db, [photo]):
+        add_notice(db, place.collection, _CROPPED, photo)
+
+
+def _stamps_within(folder: bytes) -> dict[tuple[int, ...], bytes]:
+    """A folder's photos by their size, date and inode, which a rename leaves as they are."""
+    with suppress(PatchwordError):
+        files = map(os.fsencode, list_folder(as_path(folder)).photos)
+        return {stamp[:3]: file for file in files if (stamp := stamp_of(folder + file))}
+    return {}

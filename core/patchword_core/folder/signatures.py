@@ -14,8 +14,7 @@ from PIL import Image
 
 from patchword_core.arrays import Bools, Floats, Pixels
 from patchword_core.images.loading import LoadedImage
-from patchword_core.store.catalog.photos import Signature
-from patchword_core.store.catalog.versions import NO_TURN, TURNS, Turn
+from patchword_core.store.catalog.images import NO_TURN, TURNS, Signature, Turn
 
 _CELLS = 12
 _FINE_CELLS = 32
@@ -105,7 +104,7 @@ def signature_of_image(image: LoadedImage, side: int) -> Signature:
     return Signature(image.width, image.height, side, checksum, miniature.tobytes(), detail)
 
 
-def looks_turned_back(image: LoadedImage, earlier: Signature) -> dict[Turn, Signature]:
+def signatures_turned_back(image: LoadedImage, earlier: Signature) -> dict[Turn, Signature]:
     """For each turn that could have led from `earlier` to `image`, the signature before it.
 
     The pixels are turned and not the signature, whose cells do not divide a photo symmetrically.
@@ -207,7 +206,7 @@ def _turns_that_fit(earlier: Signature, image: LoadedImage) -> Iterator[Turn]:
 
 def _best_turn(earlier: Signature, image: LoadedImage, same_time: bool) -> tuple[float, Turn]:
     """The least misfit of the whole frame, and its turn. A symmetrical picture is not turned."""
-    turned = looks_turned_back(image, earlier)
+    turned = signatures_turned_back(image, earlier)
     strict = [(difference(earlier, turned[turn]), turn) for turn in turned]
     if strict and min(strict)[0] <= 1:
         return min(strict)

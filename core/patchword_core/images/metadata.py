@@ -12,9 +12,9 @@ from patchword_core.images.exif_tags import (
     capture_time,
     raw_directories,
     read_exif,
+    stored_text,
     time_among,
 )
-from patchword_core.images.older_text import stored_text
 
 _EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 _PACKET = re.compile(rb"<(x:x[am][mp]meta)\b.*?</\1>", re.DOTALL)

@@ -2,8 +2,8 @@
 
 import os
 import threading
-from collections.abc import Iterable
-from itertools import repeat
+from collections.abc import Iterable, Sequence
+from itertools import compress, repeat
 from pathlib import Path
 
 import numpy as np
@@ -12,17 +12,18 @@ from patchword_core.arrays import Floats, Ints
 from patchword_core.errors import PatchwordError
 from patchword_core.folder.captions.folder_state import FolderState, stamp_hashes
 from patchword_core.folder.captions.photo_info import PhotoInfo
+from patchword_core.folder.collections import open_collection
 from patchword_core.folder.listing import list_folder
 from patchword_core.folder.recogniser import Recogniser
 from patchword_core.library.folder_info import FolderInfo, InfoSource
 from patchword_core.library.naming import Naming
 from patchword_core.options import CaptionOptions
 from patchword_core.progress import Progress
-from patchword_core.store.catalog import decisions, photos, results
+from patchword_core.store.catalog import decisions, images, photos, results
+from patchword_core.store.catalog.collections import Place
 from patchword_core.store.catalog.schema import last_serial
-from patchword_core.store.catalog.words import word_choices
+from patchword_core.store.catalog.words import applied_removals, word_choices
 from patchword_core.store.database import Connection, chunks
-from patchword_core.store.settings import folder_keys
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import NO_CHOICES
 from patchword_core.vocabulary.spelling import word_key
@@ -33,8 +34,8 @@ NOT_KNOWN = 0
 class FolderFiles:
     """A folder's files as rows, which follow the catalog. Each change to a row gets a new tick.
 
-    A file's row is its position in `files`. `photos` and `problems` are as of the last
-    call of `changed_since`. `edition` rises when the files' records or headers change.
+    A file's row is its position in `files`. `photos`, their `images` and `problems` are as of the
+    last call of `changed_since`. `edition` rises when the files' records or headers change.
     """
 
     def __init__(self, stores: Stores, folder: Path) -> None:
@@ -42,13 +43,17 @@ class FolderFiles:
         self.files = tuple(self.contents.shots)
         self._stores, self.catalog = stores, stores.catalog
         self.recogniser = Recogniser(self.catalog, folder)
-        self.photos = np.full(len(self.files), NOT_KNOWN, np.int64)
+        open_collection(self.catalog, self.recogniser.folder, self.files)
+        self.photos, self.images = np.full((2, len(self.files)), NOT_KNOWN, np.int64)
+        # The files that the catalog has here and the listing lacks, and each RAW file's twin.
+        self._unlisted: set[str] = set()
+        self._twins: dict[str, int] = {}
         self._names = np.array(self.files, object)
         self._rows = {file: row for row, file in enumerate(self.files)}
         self._unreadable: dict[int, str] = {}
         self._stamps = np.zeros((len(self.files), 2), np.int64)
         self.headers, self.has_captions = FolderInfo.of(self.files, {}), False
-        self.keys, self._naming = folder_keys(folder), Naming(NO_CHOICES)
+        self._naming = Naming(NO_CHOICES)
         self._lock = threading.Lock()
         self._ticks = np.zeros(len(self.files), np.int64)
         self._tick = self.edition = 0
@@ -98,53 +103,75 @@ class FolderFiles:
         """The rows that cannot be read. A photo that has been decoded outweighs the scan."""
         with self._lock:
             scanned = self.headers.problems.items()
-            return {row: why for row, why in scanned if not self.photos[row]} | self._unreadable
+            return {row: why for row, why in scanned if not self.images[row]} | self._unreadable
+
+    def place(self, db: Connection) -> Place:
+        return self.recogniser.place(db)
 
     def naming(self, db: Connection) -> Naming:
-        """The same object for as long as the folder's word choices stay the same."""
-        if (choices := word_choices(db, self.keys)) != self._naming.choices:
+        """The folder's naming: the same object for as long as its word choices stay the same."""
+        if (choices := word_choices(db, place := self.place(db))) != self._naming.choices:
             self._naming = Naming(choices)
+        self._naming.applied = applied_removals(db, place) if choices.removed else set()
         return self._naming
 
     def recognise(self, state: FolderState, progress: Progress) -> None:
-        """Only the files that are not exactly as the catalog last saw them need a closer look."""
+        """Bring the catalog up to date with the files. Only changed ones need a closer look."""
         stamps = state.photo_stamps
-        self.changed_since(self._tick)
+        self.catch_up()
         with self._lock:
             same = (self._stamps == stamps).all(axis=1) & (self.photos != NOT_KNOWN)
-            present = self.photos[same].tolist()
         if not same.all():
-            self.recogniser.recognise(self.named(np.flatnonzero(~same)), progress, present)
-            self.changed_since(self._tick)
+            self.recogniser.recognise(self.named(np.flatnonzero(~same)), progress)
+            self.catch_up()
+        with self._lock:
+            twins, recorded = self.contents.twins, dict(self._twins)
+            unlisted = sorted(self._unlisted.difference(twins))
+        if unlisted:
+            self.recogniser.note_missing(unlisted)
+        jpegs = self.photos[self.rows(twins.values())].tolist()
+        self.recogniser.pair(
+            {
+                raw: twins[raw]
+                for raw, jpeg in zip(twins, jpegs, strict=True)
+                if recorded.get(raw) != jpeg
+            }
+        )
+        for raw in recorded.keys() & self._rows:
+            self.recogniser.part(raw, recorded[raw])
+        self.catch_up()
 
     def header_source(self, state: FolderState, options: CaptionOptions | None) -> InfoSource:
-        self.changed_since(self._tick)
-        return InfoSource(self._stores, state, self.files, self.photos, options)
+        self.catch_up()
+        return InfoSource(self._stores, state, self.files, self.images, options)
 
     def set_headers(self, new: FolderInfo) -> None:
         with self._lock:
             old, self.headers, self.has_captions = self.headers, new, True
             self.edition += 1
-            self._mark(np.flatnonzero(old.fingerprints != new.fingerprints))
+            self._mark(np.flatnonzero(old.checksums != new.checksums))
 
     def capture_times(self) -> Floats:
-        """By row, in seconds by the camera's clock, or NaN."""
-        self.changed_since(self._tick)
+        """Each row's capture time, in seconds by the camera's clock, or NaN."""
+        self.catch_up()
         if self._capture_times is None or self._capture_times[0] != self.edition:
             edition, times = self.edition, self.headers.captured.copy()
-            unread = np.flatnonzero(np.isnan(times))
+            unread = np.flatnonzero(np.isnan(times) & (self.images != NOT_KNOWN))
             times[unread] = self._stored_times(unread)
             self._capture_times = edition, times
         return self._capture_times[1]
 
     def store_capture_times(self) -> None:
-        """Those that the headers give afresh: corrected ones, and those of older catalogs."""
+        """Store the times that the headers give afresh, as when one has been corrected."""
         read = self.headers.captured
-        rows = np.flatnonzero(~np.isnan(read) & (self.photos != NOT_KNOWN))
+        rows = np.flatnonzero(~np.isnan(read) & (self.images != NOT_KNOWN))
         if len(rows := rows[read[rows] != self._stored_times(rows)]):
             new = dict(zip(self.photos[rows].tolist(), read[rows].tolist(), strict=True))
             with self.catalog.writing() as db:
-                photos.set_capture_times(db, new)
+                images.set_capture_times(db, new)
+
+    def catch_up(self) -> None:
+        self.changed_since(self._tick)
 
     def changed_since(self, tick: int) -> tuple[int, Ints]:
         """Catch up with the catalog; return the tick now, and the rows changed after `tick`."""
@@ -163,27 +190,49 @@ class FolderFiles:
         times: list[float] = []
         with self.catalog.reading() as db:
             for some in chunks(self.photos[rows].tolist()):
-                stored = photos.capture_times(db, some)
+                stored = images.capture_times(db, some)
                 times += (stored.get(photo) or np.nan for photo in some)
         return np.array(times, float)
 
     def _follow_files(self, db: Connection) -> None:
-        batches = photos.files_under(db, self.recogniser.prefix, self._file_serial)
-        for paths, *stamps, numbers, problems in batches:
+        if (serial := last_serial(db, "photos")) == self._file_serial:
+            return
+        for batch in photos.changed_files(db, self.place(db), self._file_serial):
+            paths, *stamps, numbers, held, twins, missing, problems = batch
             names = os.fsdecode(b"\0".join(paths)).split("\0")
             rows = np.array(list(map(self._rows.get, names, repeat(-1))))
-            if not (listed := rows >= 0).any():
-                continue
-            self.photos[rows[listed]] = np.array(numbers)[listed]
-            self._stamps[rows[listed]] = stamp_hashes(*stamps)[listed]
-            for row, problem in zip(rows.tolist(), problems, strict=True):
-                if problem and row >= 0:
-                    self._unreadable[row], self.photos[row] = problem, NOT_KNOWN
-                elif row in self._unreadable:
-                    del self._unreadable[row]
-            self.edition += 1
-            self._mark(rows[listed])
-        self._file_serial = last_serial(db, "files")
+            if missing[0]:
+                self._unlisted.difference_update(names)
+                rows = (
+                    rows[(rows >= 0) & (self.photos[rows] == numbers)] if self.files else rows[:0]
+                )
+                self.photos[rows] = self.images[rows] = NOT_KNOWN
+            else:
+                listed = rows >= 0
+                self._unlisted.update(names[at] for at in np.flatnonzero(~listed))
+                if self._twins or any(twins):
+                    self._note_twins(names, twins)
+                rows, problems = rows[listed], tuple(compress(problems, listed))
+                self.photos[rows], self.images[rows] = np.array([numbers, held])[:, listed]
+                self._stamps[rows] = stamp_hashes(*stamps)[listed]
+                if self._unreadable or any(problems):
+                    self._note_problems(rows, problems)
+            self.edition += bool(len(rows))
+            self._mark(rows)
+        self._file_serial = serial
+
+    def _note_twins(self, names: Sequence[str], twins: Sequence[int | None]) -> None:
+        for name, twin in zip(names, twins, strict=True):
+            self._twins.pop(name, None)
+            self._twins.update({name: twin} if twin else {})
+
+    def _note_problems(self, rows: Ints, problems: Sequence[str | None]) -> None:
+        """A photo that cannot be read shows none of its work until it can be again."""
+        for row, problem in zip(rows.tolist(), problems, strict=True):
+            self._unreadable.pop(row, None)
+            if problem:
+                self._unreadable[row] = problem
+                self.photos[row] = self.images[row] = NOT_KNOWN
 
     def _mark(self, rows: Ints) -> None:
         if len(rows):

@@ -28,14 +28,14 @@ _NO_ROW = -1
 class FolderInfo:
     """The photos' infos as arrays by row. A row's words stay JSON until they are asked for.
 
-    `words` are all that the captions and keywords spell. A row's entry in `fingerprints` changes
+    `words` are all that the captions and keywords spell. A row's entry in `checksums` changes
     with whatever in its info bears on its words.
     """
 
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
         self.captured: Floats = arrays["captured"]
-        self.fingerprints: Ints = arrays["fingerprints"]
+        self.checksums: Ints = arrays["checksums"]
         self._uses, problems, self.with_shapes = _from_json(arrays["about"])
         self.words: set[str] = set(self._uses)
         self.problems: dict[int, str] = dict(problems)
@@ -47,7 +47,7 @@ class FolderInfo:
             "sizes": np.zeros((count, 2), np.int64),
             "spans": np.zeros((count, 2), np.int64),
             "captured": np.full(count, np.nan),
-            "fingerprints": np.zeros(count, np.int64),
+            "checksums": np.zeros(count, np.int64),
             "text": _array(b""),
             "about": _to_json([{}, [], []]),
         }
@@ -62,7 +62,7 @@ class FolderInfo:
         stays[list(new)] = False
         arrays, places = self.of(files, {}).arrays, np.full(len(self.captured), _NO_ROW)
         places[sources[stays]] = np.flatnonzero(stays)
-        for name in ("sizes", "spans", "captured", "fingerprints"):
+        for name in ("sizes", "spans", "captured", "checksums"):
             arrays[name][stays] = self.arrays[name][sources[stays]]
         leaving = np.flatnonzero((places == _NO_ROW) & (self.arrays["spans"][:, 1] > 0))
         uses = Counter(self._uses) - _uses(self.at(leaving)) + _uses(new.values())
@@ -79,7 +79,7 @@ class FolderInfo:
             arrays["sizes"][row], arrays["captured"][row] = one.size or 0, one.captured or np.nan
             if one.caption or one.empty:
                 digest = hashlib.sha256(ascii((one.caption, one.empty)).encode()).digest()
-                arrays["fingerprints"][row] = int.from_bytes(digest[:8], signed=True)
+                arrays["checksums"][row] = int.from_bytes(digest[:8], signed=True)
             if any(parts := (one.caption, *one[4:])):
                 texts[row] = json.dumps(parts, separators=(",", ":")).encode()
             if one.problem:

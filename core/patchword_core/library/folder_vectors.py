@@ -69,17 +69,17 @@ class VectorSource:
         self._vectors = FolderVectors.none(len(folder.files))
 
     def current(self) -> FolderVectors:
-        """The same object for as long as nothing has changed."""
+        """The vectors now: the same object for as long as nothing has changed."""
         with self._folder.catalog.reading() as db:
             state = self._folder.edition, matrix_sizes(db)
         if state != self._state:
-            photos = self._folder.photos
+            images = self._folder.images
             kinds = [
-                FolderVectors(kind, *self._stores.vectors(kind).load(photos)) for kind in state[1]
+                FolderVectors(kind, *self._stores.vectors(kind).load(images)) for kind in state[1]
             ]
             self._state = state
             self._vectors = max(
-                [FolderVectors.none(len(photos)), *(one for one in kinds if one.described.any())],
+                [FolderVectors.none(len(images)), *(one for one in kinds if one.described.any())],
                 key=lambda one: (int(one.described.sum()), one.matrix.shape[1]),
             )
         return self._vectors

@@ -1,23 +1,25 @@
 """The state of one folder, which the window and the commands share."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.errors import Cancelled, PatchwordError, UnreadableFile
 from patchword_core.folder.captions.folder_state import FolderState
+from patchword_core.folder.captions.photo_info import PhotoInfo
 from patchword_core.folder.listing import list_folder
-from patchword_core.library import outlining, reviewing, rewording
+from patchword_core.library import outlining, reviewing
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.folder_vectors import FolderVectors
 from patchword_core.library.index.word_index import WordIndex
 from patchword_core.library.index.word_table import WordCount, WordTable
 from patchword_core.library.index.word_tree import Branch, word_tree
-from patchword_core.library.moves import follow_move
-from patchword_core.library.naming import NamedLexicon
+from patchword_core.library.naming import NamedLexicon, Naming
 from patchword_core.library.reviewing import Change
 from patchword_core.library.search.browsing import Scope, Tiles, folded, in_order, in_scope
 from patchword_core.library.search.file_names import FileNames
@@ -36,16 +38,28 @@ from patchword_core.library.stacks import Stacks
 from patchword_core.library.summary import Summary, summarise, undescribed_rows
 from patchword_core.library.view import PhotoView
 from patchword_core.library.view_reading import read_views
-from patchword_core.library.words import ReviewedWord
+from patchword_core.library.words import PhotoRecord, ReviewedWord, read_records
 from patchword_core.options import CaptionOptions
 from patchword_core.outlines.geometry.outline import Outline, ShapeSource
-from patchword_core.predictions import Lexicon
+from patchword_core.predictions import Lexicon, check_generosity
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.remedies import Message
+from patchword_core.store.catalog.collections import Place, has_notices, take_notices
 from patchword_core.store.catalog.decisions import Edits, How
-from patchword_core.store.catalog.words import ChoiceEdit
-from patchword_core.store.database import UnusableDatabase, chunks
+from patchword_core.store.catalog.folder_settings import (
+    FolderSettings,
+    read_settings,
+    write_settings,
+)
+from patchword_core.store.catalog.outlines import outlines_of
+from patchword_core.store.catalog.words import (
+    ChoiceEdit,
+    applied_removals,
+    subfolders_with_choices,
+    word_choices,
+)
+from patchword_core.store.database import Connection, UnusableDatabase, chunks
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.vocabulary.rewording import Rewording
@@ -66,21 +80,47 @@ class Library:
     def __init__(self, stores: Stores, folder: Path) -> None:
         self.stores = stores
         self._files = FolderFiles(stores, folder)
-        follow_move(stores, folder, self._files.files)
         self._index = WordIndex(stores, self._files)
         self._names, self._stacks = FileNames(self._files.files), Stacks(stores.cache, self._files)
         self.folder = self._files.recogniser.folder
         self.files, self.contents = self._files.files, self._files.contents
-        self._generosity = self.stores.settings.generosity(self.folder)
+        self.settings = self.read_settings()
+
+    def read_settings(self) -> FolderSettings:
+        """The folder's settings now. `settings` has them as they were last read or set here."""
+        with self.stores.catalog.reading() as db:
+            self.settings = read_settings(db, self._files.place(db))
+        return self.settings
+
+    def remember(self, **values: Any) -> None:
+        """Set some fields of the folder's settings."""
+        with self.stores.catalog.writing(durable=True) as db:
+            write_settings(db, place := self._files.place(db), **values)
+            self.settings = read_settings(db, place)
 
     @property
     def generosity(self) -> float:
-        return self._generosity
+        return self.settings.generosity
 
     @generosity.setter
     def generosity(self, value: float) -> None:
-        self.stores.settings.remember_generosity(self.folder, value)
-        self._generosity = value
+        check_generosity(value)
+        self.remember(generosity=value)
+
+    def place(self, db: Connection) -> Place:
+        return self._files.place(db)
+
+    def take_notices(self) -> list[str]:
+        """What has become of the folder's work unasked, as by a copy or a crop."""
+        with self.stores.catalog.reading() as db:
+            if not has_notices(db, self.place(db).collection):
+                return []
+        with self.stores.catalog.writing() as db:
+            return take_notices(db, self.place(db).collection)
+
+    def tell_notices(self, progress: Progress) -> None:
+        for notice in self.take_notices():
+            progress.note(notice)
 
     def path(self, file: str) -> Path:
         return self.folder / file
@@ -100,7 +140,8 @@ class Library:
         """
         progress = progress or Progress()
         self._files.recognise(state or FolderState(self.folder, self.contents, progress), progress)
-        return [photo or None for photo in self._files.photos.tolist()]
+        read = np.where(self._files.images, self._files.photos, 0)
+        return [photo or None for photo in read.tolist()]
 
     def identify(self, file: str) -> None:
         """Look at one file as it is now. If it has been turned, its regions turn with it."""
@@ -113,11 +154,11 @@ class Library:
         progress: Progress | None = None,
         state: FolderState | None = None,
     ) -> None:
-        """From now on, the words of a photo's caption count as accepted."""
+        """Read the folder's captions, whose words count as accepted from now on."""
         if not self.files:
             return
         progress = progress or Progress()
-        chosen = options or self.stores.settings.caption_options(self.folder)
+        chosen = options or self.read_settings().captions
         progress.stage("Looking for captions")
         try:
             state = state or FolderState(self.folder, list_folder(self.folder, progress), progress)
@@ -125,6 +166,8 @@ class Library:
             self._files.set_headers((kept := source.kept()) or source.read(progress))
             if not kept:
                 self._files.store_capture_times()
+            if chosen == self.settings.captions:
+                self._apply_removals(progress)
         except PatchwordError as error:
             if options is not None or isinstance(error, Cancelled | UnusableDatabase):
                 raise
@@ -135,33 +178,68 @@ class Library:
         # Reading the captions will report whatever is wrong.
         with suppress(PatchwordError):
             state = FolderState(self.folder, self.contents, progress)
-            options = self.stores.settings.caption_options(self.folder)
+            options = self.settings.captions
             if kept := self._files.header_source(state, options).kept():
                 self._files.set_headers(kept)
 
     def photo(self, file: str, *, taught: bool = True) -> PhotoView:
-        """A view that is not `taught` leaves the lessons out, and need not wait for the index."""
+        """One file's view. Unless `taught`, it has no lessons and need not wait for the index."""
         teach = self._index.taught if taught else None
-        return read_views(self._files, [file], self._generosity, teach)[0]
+        return read_views(self._files, [file], self.generosity, teach)[0]
 
     def views(
         self, files: Sequence[str] | None = None, progress: Progress | None = None
     ) -> Iterator[PhotoView]:
-        """Advances the caller's current stage by one for each photo."""
+        """The views of some files or all, advancing the caller's stage by one for each."""
         for some in chunks(self.files if files is None else files, _VIEWS_AT_ONCE):
-            for view in read_views(self._files, some, self._generosity, self._index.taught):
+            for view in read_views(self._files, some, self.generosity, self._index.taught):
                 yield view
                 if progress is not None:
                     progress.advance()
 
+    def views_by_subfolder(
+        self, files: Sequence[str] | None, progress: Progress
+    ) -> Iterator[PhotoView]:
+        """As `views`, but a subfolder that has its own word choices shows its photos by those."""
+        left = self.files if files is None else files
+        with self.stores.catalog.reading() as db:
+            place = self.place(db)
+            namings = {
+                os.fsdecode(below.subfolder.removeprefix(place.subfolder)): Naming(
+                    word_choices(db, below), applied_removals(db, below)
+                )
+                for below in subfolders_with_choices(db, place)
+            }
+        for subfolder, naming in reversed(namings.items()):
+            for some in chunks(
+                [file for file in left if file.startswith(subfolder)], _VIEWS_AT_ONCE
+            ):
+                yield from read_views(self._files, some, self.generosity, None, naming)
+                progress.advance(len(some))
+            left = [file for file in left if not file.startswith(subfolder)]
+        yield from self.views(left, progress)
+
+    def records(self) -> Iterator[tuple[str, PhotoInfo, PhotoRecord, list[Outline]]]:
+        """Each file with its header, its record and its stored outlines, before any renames."""
+        self._files.catch_up()
+        for files in chunks(self.files):
+            rows = self._files.rows(files)
+            photos, headers = self._files.photos[rows].tolist(), self._files.headers.at(rows)
+            with self.stores.catalog.reading() as db:
+                records = read_records(db, photos, headers, self._files.naming(db))
+                outlines = outlines_of(db, photos)
+            yield from zip(
+                files, headers, records, (outlines[photo] for photo in photos), strict=True
+            )
+
     def capture_times(self) -> Floats:
-        """In the order of `files`: seconds since 1970 by the camera's clock, or NaN."""
+        """Each file's capture time: seconds since 1970 by the camera's clock, or NaN."""
         return self._files.capture_times()
 
     def vectors(self, kind: str) -> tuple[Floats, Ints]:
         """The matrix of an extractor's `vector_key`, and each file's row in it or NO_ROW."""
         self._table()
-        return self.stores.vectors(kind).load(self._files.photos)
+        return self.stores.vectors(kind).load(self._files.images)
 
     def photo_vectors(self) -> FolderVectors:
         return self._index.vectors()
@@ -171,14 +249,15 @@ class Library:
         return self._files.named(undescribed_rows(self._files, self.photo_vectors()))
 
     def lexicon(self) -> Lexicon | None:
-        """That of the latest run on this folder."""
-        return self._table().lexicon
+        """The lexicon of the latest run on this folder, or the trained one if it has both kinds."""
+        lexicon = self._table().lexicon
+        return lexicon and lexicon.own
 
     def vocabulary(self) -> list[str]:
         return sorted(self._table().spellings.values(), key=word_key)
 
     def spelling(self) -> Callable[[str], str]:
-        """To a word as the vocabulary has it. Captions, decisions and models may differ in case."""
+        """A function that spells a word as the vocabulary does. Sources may differ in case."""
         spellings = {word_key(word): word for word in self.vocabulary()}
         return lambda word: spellings.get(word_key(word), word)
 
@@ -189,7 +268,7 @@ class Library:
         return word_tree(self._table(), self.renames())
 
     def renames(self) -> Renames:
-        """Those that hold for the photos of the latest run."""
+        """The renames that hold for the photos of the latest run."""
         lexicon = self._index.latest_lexicon()
         return lexicon.renames if lexicon else Renames.of(self.word_choices())
 
@@ -199,23 +278,25 @@ class Library:
 
     def reword(self, change: Callable[[Rewording], object]) -> Change:
         """Rename, merge, move or remove words throughout the folder, as one step."""
-        return rewording.reword(self._files, self._table(), self._index.latest_lexicon(), change)
+        if not self._files.photos.any():
+            # A folder that moves is known by its photos.
+            self.recognise()
+        done = reviewing.reword(self._files, self._table(), self._index.latest_lexicon(), change)
+        if self._files.has_captions:
+            self._apply_removals(Progress())
+        return done
 
     def take_over(
-        self,
-        files: Mapping[int, str],
-        edits: Edits,
-        choices: WordChoices,
-        within: Sequence[ChoiceEdit],
+        self, files: Mapping[int, str], edits: Edits, choices: Sequence[ChoiceEdit]
     ) -> Change:
         """Save work that was done elsewhere, as one step. `files` has a file for each photo."""
-        return rewording.take_over(self._files, files, edits, choices, within)
+        return reviewing.take_over(self._files, files, edits, choices)
 
     def summary(self) -> Summary:
-        return summarise(self._files, self._table(), self.photo_vectors(), self._generosity)
+        return summarise(self._files, self._table(), self.photo_vectors(), self.generosity)
 
     def summaries(self, files: Sequence[str]) -> list[tuple[ReviewedWord, ...]]:
-        return self._index.words(self._files.rows(files), self._generosity)
+        return self._index.words(self._files.rows(files), self.generosity)
 
     def search(self, query: str, show: Show = "all", phrases: Phrases | None = None) -> Found:
         return search(self._files, self._table(), self._names, query, show, phrases)
@@ -243,7 +324,7 @@ class Library:
         return most_like(self.files, self.photo_vectors(), vector[None], self._within(scope), limit)
 
     def tiles(self, files: Sequence[str], scope: Scope, progress: Progress | None = None) -> Tiles:
-        """Those of `files`, which come best first, that are in the scope, as it lays them out."""
+        """The tiles of those `files` that are in the scope, as it lays them out."""
         if scope == _EVERYWHERE:
             return Tiles(files if isinstance(files, list) else list(files))
         rows, stacks = np.array(self._files.rows(files), int), None
@@ -304,7 +385,7 @@ class Library:
         add: Mapping[str, Sequence[Outline]] | None = None,
         remove: Mapping[str, Sequence[Outline]] | None = None,
     ) -> Change:
-        """By file, as one step. Outlining a thing also accepts its word."""
+        """Add and remove outlines by file, as one step. Outlining a thing also accepts its word."""
         return outlining.change_outlines(self._files, add or {}, remove or {})
 
     def outlines(self) -> dict[str, list[Outline]]:
@@ -313,7 +394,7 @@ class Library:
         return outlining.read_outlines(self._files)
 
     def shape_files(self) -> dict[str, list[Path]]:
-        """For the photos that have any among their captions."""
+        """The files of shapes, for each photo that has any among its captions."""
         headers = self._files.headers
         return {
             self.files[row]: [self.folder / name for name in header.shape_files]
@@ -323,14 +404,14 @@ class Library:
         }
 
     def count_finished(self) -> int:
-        """The files that are outlined all over."""
+        """The number of files that are outlined all over."""
         self._table()
         return outlining.count_finished(self._files)
 
     def take_in_outlines(
         self, sources: Mapping[str, Sequence[ShapeSource]], progress: Progress
     ) -> tuple[int, list[Problem]]:
-        """How many photos' outlines changed, and the photos whose shapes could not be read."""
+        """Read shapes from files. Returns how many photos changed, and those that failed."""
         # Slow to import, and most folders have no shapes.
         from patchword_core.outlines.label_files import take_in
 
@@ -341,16 +422,24 @@ class Library:
         return NamedLexicon(lexicon, self.word_choices()).named.words
 
     def undo(self, change: Change) -> None:
-        rewording.replay(self._files, change, backwards=True)
+        reviewing.replay(self._files, change, backwards=True)
 
     def redo(self, change: Change) -> None:
-        rewording.replay(self._files, change, backwards=False)
+        reviewing.replay(self._files, change, backwards=False)
+
+    def _apply_removals(self, progress: Progress) -> None:
+        with self.stores.catalog.reading() as db:
+            naming = self._files.naming(db)
+        if any(step not in naming.applied for step in naming.choices.removed.values()):
+            if not self._files.photos.all():
+                self.recognise(progress)
+            reviewing.apply_removals(self._files)
 
     def _within(self, scope: Scope) -> Bools:
         return in_scope(self.files, self.capture_times, scope)
 
     def _table(self) -> WordTable:
-        return self._index.table(self._generosity)
+        return self._index.table(self.generosity)
 
 
 def open_library(
@@ -365,4 +454,6 @@ def open_library(
     state = FolderState(library.folder, library.contents, progress or Progress())
     library.recognise(progress, state)
     library.read_captions(captions, progress, state)
+    if progress:
+        library.tell_notices(progress)
     return library

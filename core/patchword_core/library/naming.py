@@ -1,18 +1,22 @@
 """What a folder's words are called: by the user's renames, and by those of each model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 
 from patchword_core.arrays import Arrays, Floats
 from patchword_core.learning.words.inference import FREE, marginals
-from patchword_core.predictions import Lexicon, given_presence
+from patchword_core.predictions import JOINED, Lexicon, given_presence
 from patchword_core.store.catalog import results
 from patchword_core.store.database import Connection
 from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.vocabulary.spelling import word_key
+
+# Who gave a photo a word: the user, a caption, a trained model with its lessons, or `suggest`.
+Source = Literal["user", "caption", "model", "suggest"]
 
 
 class NamedLexicon:
@@ -33,6 +37,7 @@ class NamedLexicon:
         names = tuple(map(self.renames.name, self.originals))
         regions = lexicon.regions.renamed(dict(zip(lexicon.words, names, strict=True)))
         self.named = replace(lexicon, words=names, regions=regions)
+        self._own = len(lexicon.own.words)
         self.positions: dict[str, list[int]] = {}
         self.offered = np.zeros(len(names), bool)
         for position, name in enumerate(names):
@@ -45,8 +50,18 @@ class NamedLexicon:
     def spelling(self, key: str) -> str:
         return self.named.words[self.positions[key][0]]
 
+    def source(self, position: int) -> Source:
+        """Which kind of prediction speaks for the word at a position."""
+        return "model" if self.named.kind == "trained" and position < self._own else "suggest"
+
+    def covers(self, done_with: str | None) -> bool:
+        """Whether a photo's mark as done, by the id of a lexicon, is about all of this one."""
+        return done_with is not None and {*self.named.id.split(JOINED)} <= {
+            *done_with.split(JOINED)
+        }
+
     def held(self, accepted: Mapping[str, bool]) -> dict[int, bool]:
-        """From settled names, by key, to positions."""
+        """The settled names, given by key, as the positions that they hold fixed."""
         return {at: state for key, state in accepted.items() for at in self.positions.get(key, ())}
 
     def scores_given(self, photos: Sequence[Arrays], held: Sequence[Mapping[int, bool]]) -> Floats:
@@ -61,6 +76,7 @@ class NamedLexicon:
             presence = np.array([photo.get("presence", 1.0) for photo in photos])
             presence[(states == 1).any(axis=1)] = 1
             scores = given_presence(marginals(self.named.edges, node, edge, states), presence)
+            scores[:, self._own :] = [photo["scores"][self._own :] for photo in photos]
         else:
             scores = np.stack([photo["scores"] for photo in photos])
         return np.where(states == FREE, scores, states).astype(np.float32)
@@ -81,23 +97,26 @@ class NamedLexicon:
 
 
 class Naming:
-    """One state of a folder's word choices, and the lexicons that have been read under it."""
+    """One state of a folder's word choices, and the lexicons that have been read under it.
 
-    def __init__(self, choices: WordChoices) -> None:
-        self.choices, self.renames = choices, Renames.of(choices)
-        self._lexicons: dict[int, NamedLexicon] = {}
+    The steps in `applied` are of the removals that hold only for the captions which they met.
+    """
 
-    def lexicon(self, db: Connection, number: int) -> NamedLexicon:
-        if number not in self._lexicons:
-            named = NamedLexicon(results.load_lexicon(db, number), self.choices)
-            self._lexicons.setdefault(number, named)
-        return self._lexicons[number]
+    def __init__(self, choices: WordChoices, applied: Collection[float] = ()) -> None:
+        self.choices, self.renames, self.applied = choices, Renames.of(choices), applied
+        self._lexicons: dict[results.LexiconKey, NamedLexicon] = {}
+
+    def lexicon(self, db: Connection, key: results.LexiconKey) -> NamedLexicon:
+        if key not in self._lexicons:
+            named = NamedLexicon(results.load_lexicon(db, key), self.choices)
+            self._lexicons.setdefault(key, named)
+        return self._lexicons[key]
 
     def renames_for(self, db: Connection, photos: Sequence[int]) -> dict[int, Renames]:
         shortlists = results.shortlists(db, photos).items()
-        annotated = {photo: self.lexicon(db, number).renames for photo, (number, _) in shortlists}
+        annotated = {photo: self.lexicon(db, key).renames for photo, (key, _) in shortlists}
         return dict.fromkeys(photos, self.renames) | annotated
 
-    def lexicons(self) -> dict[int, NamedLexicon]:
-        """Those that have been read so far, by their numbers."""
+    def lexicons(self) -> dict[results.LexiconKey, NamedLexicon]:
+        """The lexicons that have been read so far, by their keys."""
         return dict(self._lexicons)

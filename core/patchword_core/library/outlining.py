@@ -1,6 +1,5 @@
 """Recording outlines. Like other decisions, each step is durable and can be undone."""
 
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -13,6 +12,7 @@ from patchword_core.library.view import PhotoView
 from patchword_core.library.words import read_words, standing
 from patchword_core.outlines.geometry.outline import Area, Outline
 from patchword_core.store.catalog import decisions
+from patchword_core.store.catalog.collections import next_step
 from patchword_core.store.catalog.decisions import Edits, OutlineEdit
 from patchword_core.store.catalog.outlines import (
     finished_among,
@@ -28,22 +28,25 @@ def change_outlines(
     add: Mapping[str, Sequence[Outline]],
     remove: Mapping[str, Sequence[Outline]],
 ) -> Change:
-    """Words are given by name. An outline replaces any of its kind that has the very same area.
+    """Add and remove outlines, by file. One replaces any of its kind that has the very same area.
 
-    The view may be older than the catalog, so what is to be removed is found by its area too.
+    Words are given by name. The view may be older than the catalog, so what is to be removed is
+    found by its area too.
     """
     files = list({**add, **remove})
-    photos, edits, now = photos_of(folder, files), Edits(), time.time()
+    photos, edits = photos_of(folder, files), Edits()
     with folder.catalog.writing(durable=True) as db:
+        step = next_step(db)
         renames, stored = folder.naming(db).renames_for(db, photos), outlines_of(db, photos)
         for photo, file in dict(zip(photos, files, strict=True)).items():
             given = [each for each in add.get(file, ()) if each.area]
             names = {each.word: checked_word(each.word) for each in given if each.word is not None}
             shown = {names[each.word]: True for each in given if each.word and _shows_word(each)}
-            edits.words += word_edits(db, {photo: renames[photo]}, shown, "single")
+            edits.words += word_edits(db, {photo: renames[photo]}, shown, "single", step)
             words = {typed: renames[photo].words(name)[0] for typed, name in names.items()}
             wanted = [
-                replace(each, word=each.word and words[each.word], made=now) for each in given
+                replace(each, word=each.word and words[each.word], made=step, source="user")
+                for each in given
             ]
             places = {_place(each) for each in (*wanted, *remove.get(file, ()))}
             earlier = [each for each in stored[photo] if _place(each) in places]
@@ -90,7 +93,7 @@ def named(view: PhotoView, segment_id: int, word: str) -> Outline:
 
 
 def denials(view: PhotoView, segment_id: int) -> list[Outline]:
-    """That the segment is not its word, if it has one."""
+    """The outline that denies a segment its word, if it has one."""
     outline, word = segment_outline(view, segment_id), view.segments[segment_id].word
     return [replace(outline, word=word, denied=True)] if word else []
 
@@ -102,12 +105,12 @@ def _rest_as_segment(view: PhotoView) -> Outline:
 
 
 def _shows_word(outline: Outline) -> bool:
-    """Outlining a thing accepts its word. An answer was given at a glance, and does not."""
+    """Whether an outline accepts its word. An answer was given at a glance, and does not."""
     return outline.kind != "answer" and not outline.denied
 
 
 def _place(outline: Outline) -> tuple[Area, str, str]:
-    """One patch may have an answer for each of several words."""
+    """What two outlines share if one replaces the other. A patch has an answer a word."""
     asked = word_key(outline.word or "") if outline.kind == "answer" else ""
     return outline.area, outline.kind, asked
 

@@ -1,15 +1,18 @@
-"""Recording decisions: each step is one durable transaction that can be undone."""
+"""Recording decisions and changes of words. Each step is one durable transaction, with an undo."""
 
-import time
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.library.folder_files import FolderFiles
-from patchword_core.library.naming import Naming
-from patchword_core.library.words import read_words, subject
+from patchword_core.library.index.word_table import WordTable
+from patchword_core.library.naming import NamedLexicon, Naming
+from patchword_core.library.words import depicted, read_records
 from patchword_core.progress import Progress
 from patchword_core.store.catalog import decisions, results
+from patchword_core.store.catalog.collections import next_step
 from patchword_core.store.catalog.decisions import (
     Decision,
     DoneEdit,
@@ -18,27 +21,34 @@ from patchword_core.store.catalog.decisions import (
     How,
     WordEdit,
 )
-from patchword_core.store.catalog.words import ChoiceEdit, respell_if_unused
+from patchword_core.store.catalog.outlines import put_outline
+from patchword_core.store.catalog.photos import touch_files
+from patchword_core.store.catalog.words import (
+    ChoiceEdit,
+    add_removals,
+    applied_below,
+    choice_edits,
+    decided_words,
+    edit_choices,
+    note_applied_removals,
+    respell_if_unused,
+)
 from patchword_core.store.database import Connection, chunks
-from patchword_core.vocabulary.renames import Renames, WordChoices
+from patchword_core.vocabulary.renames import Renames
+from patchword_core.vocabulary.rewording import Rewording
 from patchword_core.vocabulary.spelling import checked_word, word_key
 
 
 @dataclass(frozen=True, eq=False)
 class Change:
-    """One step of review, already saved. It is false if it changed nothing.
-
-    `choices` are the folder's word choices before and after, if it changed those, and `within`
-    are its edits to those of subfolders.
-    """
+    """One step of review, already saved. It is false if it changed nothing."""
 
     files: tuple[str, ...]
     edits: Edits = field(repr=False)
-    choices: tuple[WordChoices, WordChoices] | None = None
-    within: Sequence[ChoiceEdit] = ()
+    choices: Sequence[ChoiceEdit] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.files or self.choices or self.within)
+        return bool(self.files or self.choices)
 
 
 def decide(
@@ -49,7 +59,7 @@ def decide(
     clear: Sequence[str],
     how: How,
 ) -> Change:
-    """Accepting "all" also marks the photos as done, so that nothing more is suggested."""
+    """Accept, reject and clear words by name. Accepting "all" also marks the photos as done."""
     wanted: dict[str, tuple[str, bool | None]] = {}
     for words, accepted in ((accept, True), (reject, False), (clear, None)):
         for word in map(checked_word, words):
@@ -73,34 +83,110 @@ def decide(
 def decide_page(
     folder: FolderFiles, word: str, accepted: Sequence[str], rejected: Sequence[str]
 ) -> Change:
-    """Where copies of one photo are on both sides, it is accepted."""
-    word, files, now = checked_word(word), [*accepted, *rejected], time.time()
+    """Accept a word for some files and reject it for others, as one step."""
+    word, files = checked_word(word), [*accepted, *rejected]
     photos, edits = photos_of(folder, files), Edits()
     having = set(photos[: len(accepted)])
     with folder.catalog.writing(durable=True) as db:
+        step = next_step(db)
         for verdict, some in ((True, having), (False, set(photos) - having)):
             renames = folder.naming(db).renames_for(db, sorted(some))
-            edits.words += word_edits(db, renames, {word: verdict}, "bulk", now)
+            edits.words += word_edits(db, renames, {word: verdict}, "bulk", step)
         decisions.apply(db, edits)
     return change_of(files, photos, edits)
 
 
 def mark_empty(folder: FolderFiles, files: Sequence[str], empty: bool, how: How) -> Change:
-    """Marking a photo as empty also rejects the words for what it was said to show."""
-    photos, now, edits = photos_of(folder, files), time.time(), Edits()
+    """Mark photos as empty, which rejects the words for what they were said to show, or unmark."""
+    photos, edits = photos_of(folder, files), Edits()
     headers = dict(zip(photos, map(folder.header, files), strict=True))
     with folder.catalog.writing(durable=True) as db:
-        naming, marked = folder.naming(db), decisions.marked_empty(db, photos)
+        naming, step = folder.naming(db), next_step(db)
         renames = naming.renames_for(db, photos)
-        found = read_words(db, list(headers), list(headers.values()), naming)
-        for photo, words in zip(headers, found, strict=True):
-            if empty and (had := words.depicted(naming.renames)):
-                wanted = dict.fromkeys(had, False)
-                edits.words += word_edits(db, {photo: renames[photo]}, wanted, how)
-            if empty != (photo in marked):
-                edits.empties.append(EmptyEdit(photo, marked.get(photo), now if empty else None))
+        records = read_records(db, list(headers), list(headers.values()), naming)
+        for photo, record in zip(headers, records, strict=True):
+            its = renames[photo]
+            if empty and (had := depicted(record.settled(its), its)):
+                edits.words += word_edits(db, {photo: its}, dict.fromkeys(had, False), how, step)
+            if empty != (record.emptied is not None):
+                edits.empties.append(EmptyEdit(photo, record.emptied, step if empty else None))
         decisions.apply(db, edits)
     return change_of(files, photos, edits)
+
+
+def reword(
+    folder: FolderFiles,
+    table: WordTable,
+    lexicon: NamedLexicon | None,
+    change: Callable[[Rewording], object],
+) -> Change:
+    """Save all of a change of words, or nothing if it raises. `lexicon` is the latest run's."""
+    with folder.catalog.writing(durable=True) as db:
+        naming, place = folder.naming(db), folder.place(db)
+        renames = lexicon.renames if lexicon else naming.renames
+        decided = decided_words(db, place.collection)
+        used = (*decided, *folder.headers.words, *(lexicon.originals if lexicon else ()))
+        shown = [word for word in used if word_key(renames.name(word)) in table.numbers]
+        # The names that only older models' predictions have.
+        named = {word_key(renames.name(word)) for word in shown}
+        shown += [renames.word(n) for n in table.spellings.values() if word_key(n) not in named]
+        trained_with = lexicon.trained_with if lexicon else {}
+        rewording = Rewording(naming.choices, shown, trained_with, next_step(db))
+        change(rewording)
+        edit_choices(db, edits := choice_edits(db, place, rewording.choices))
+    return Change((), Edits(), edits)
+
+
+def apply_removals(folder: FolderFiles) -> None:
+    """Record which captions each new removal has met, so that it spares those that come later."""
+    with folder.catalog.writing(durable=True) as db:
+        naming, place = folder.naming(db), folder.place(db)
+        steps = {
+            word_key(w): step
+            for w, step in naming.choices.removed.items()
+            if step not in naming.applied
+        }
+        spelled = {w: steps[word_key(w)] for w in folder.headers.words if word_key(w) in steps}
+        met = defaultdict(list)
+        for rows in chunks(range(len(folder.files)) if spelled else ()):
+            for row, header in zip(rows, folder.headers.at(list(rows)), strict=True):
+                for step in {spelled[word] for word in header.caption if word in spelled}:
+                    met[step].append(row)
+        for step, having in met.items():
+            # What a subfolder has gained since it applied the removal is its own.
+            done = tuple(map(os.fsdecode, applied_below(db, place, step)))
+            rest = [row for row in having if not folder.files[row].startswith(done)]
+            add_removals(db, step, filter(None, folder.photos[rest].tolist()))
+            touch_files(db, folder.photos[list({*having} - {*rest})].tolist())
+        note_applied_removals(db, place, steps.values())
+
+
+def replay(folder: FolderFiles, change: Change, *, backwards: bool) -> None:
+    """Undo or redo any step. What has been decided or chosen in the meantime stands."""
+    with folder.catalog.writing(durable=True) as db:
+        decisions.apply(db, change.edits.reversed() if backwards else change.edits)
+        edit_choices(
+            db, [one.reversed() for one in change.choices[::-1]] if backwards else change.choices
+        )
+
+
+def take_over(
+    folder: FolderFiles, files: Mapping[int, str], edits: Edits, choices: Sequence[ChoiceEdit]
+) -> Change:
+    """Save somebody's edits to the photos of `files`, and to the word choices, as one step."""
+    with folder.catalog.writing(durable=True) as db:
+        # The other computer's clock may be ahead, and what is done here next must still come later.
+        steps = [edit.after.made for edit in edits.words if edit.after]
+        steps += [edit.after.made for edit in edits.outlines if edit.after]
+        steps += [edit.after.removed or 0 for edit in choices if edit.after]
+        next_step(db, max(steps, default=0))
+        edit_choices(db, choices)
+        edits.outlines = [
+            edit._replace(after=edit.after and put_outline(db, edit.photo, edit.after))
+            for edit in edits.outlines
+        ]
+        decisions.apply(db, edits)
+    return Change(tuple(files[photo] for photo in sorted(edits.photos())), edits, choices)
 
 
 def word_edits(
@@ -108,23 +194,21 @@ def word_edits(
     renames: Mapping[int, Renames],
     wanted: Mapping[str, bool | None],
     how: How,
-    now: float | None = None,
+    step: float | None = None,
 ) -> Iterator[WordEdit]:
-    """From decisions on names to decisions on words, for each photo of `renames`.
+    """The edits that carry out decisions on names, for each photo of `renames`.
 
     Accepting a name accepts one of its words. Rejecting it rejects them all.
     """
     for name in (name for name, accepted in wanted.items() if accepted):
         respell_if_unused(db, name)
-    current, now = decisions.decisions_of(db, list(renames)), now or time.time()
+    current, step = decisions.decisions_of(db, list(renames)), step or next_step(db)
     for photo, its in renames.items():
         for name, accepted in wanted.items():
             words = {word_key(word): word for word in its.words(name)}
-            before = {
-                k: one for k, one in current[photo].items() if word_key(subject(one, its)) in words
-            }
+            before = {key: one for key, one in current[photo].items() if key in words}
             chosen = [] if accepted is None else list(words)[: 1 if accepted else None]
-            after = {key: Decision(words[key], bool(accepted), now, how) for key in chosen}
+            after = {key: Decision(words[key], bool(accepted), step, how) for key in chosen}
             standing = {k: d for k, d in before.items() if not its.is_removed(d.word, d.made)}
             if _outcomes(standing) != _outcomes(after):
                 for key in before | after:

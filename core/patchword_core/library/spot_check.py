@@ -20,18 +20,16 @@ def draw_sample(folder: FolderFiles, table: WordTable, size: int) -> None:
             "No photo is left to draw. A spot check needs photos that are annotated, and that "
             "have neither a caption nor a decision."
         )
-    drawn = np.random.default_rng().permutation(np.unique(folder.photos[rows]))[:size]
+    drawn = np.random.default_rng().permutation(folder.photos[rows])[:size]
     with folder.catalog.writing(durable=True) as db:
         results.set_sampled(db, drawn.tolist())
 
 
 def read_spot_check(folder: FolderFiles, table: WordTable, generosity: float) -> SpotCheck | None:
-    """Compares what was first suggested with the words that each checked photo ended up with."""
+    """The figures of the folder's spot check: first suggestions against the words now."""
     if not table.sampled.any():
         return None
     rows = np.flatnonzero(table.sampled)
-    # Copies of one photo are checked together.
-    rows = rows[np.unique(folder.photos[rows], return_index=True)[1]]
     checked = rows[~table.unreviewed[rows]]
     photos = folder.photos[checked].tolist()
     with folder.catalog.reading() as db:

@@ -38,7 +38,7 @@ class Stacks:
     def _by_looks(self, vectors: FolderVectors, times: Floats, progress: Progress) -> Ints:
         files = self._folder.files
         names = "\0".join(files).encode(errors="surrogatepass")
-        facts = names + self._folder.photos.tobytes() + vectors.places.tobytes() + times.tobytes()
+        facts = names + self._folder.images.tobytes() + vectors.places.tobytes() + times.tobytes()
         key = f"stacks:{_VERSION}:{vectors.kind}:{hashlib.sha256(facts).hexdigest()}"
         if cached := self._cache.arrays(key):
             return cached["labels"]

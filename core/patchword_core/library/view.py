@@ -72,7 +72,7 @@ class PhotoView:
 
     @property
     def finished(self) -> bool:
-        """The user has said that whatever has no outline is background."""
+        """Whether the user has said that whatever has no outline is background."""
         return any(outline.kind == "rest" for outline in self.drawn)
 
     @property
@@ -91,23 +91,24 @@ class PhotoView:
     @cached_property
     def scores(self) -> Mapping[str, float]:
         scores: dict[str, float] = {}
-        for word, score in zip(self._lexicon.words, self._prediction.scores.tolist(), strict=True):
-            scores[word] = max(score, scores.get(word, 0.0))
-        for word in self._words.lexicon.hidden if self._words.lexicon else ():
-            del scores[word]
+        if (lexicon := self._words.lexicon) and (predicted := self._words.scores) is not None:
+            for word, score in zip(lexicon.named.words, predicted.tolist(), strict=True):
+                if word not in lexicon.hidden:
+                    scores[word] = max(score, scores.get(word, 0.0))
         return scores | self._words.taught_scores()
 
     def score(self, name: str) -> float:
-        """As in `scores`, or 0, without working out every word's."""
+        """One word's entry in `scores`, or 0, without working out every word's."""
         key, lexicon = word_key(name), self._words.lexicon
         if (taught := self._words.taught_score(key)) is not None:
             return taught
         positions = lexicon.positions.get(key) if lexicon and name not in lexicon.hidden else None
-        return float(self._prediction.scores[positions].max()) if positions else 0.0
+        scores = self._words.scores
+        return float(scores[positions].max()) if positions and scores is not None else 0.0
 
     @property
     def done(self) -> bool:
-        """The user has accepted all, so that nothing more is suggested."""
+        """Whether the user has accepted all, so that nothing more is suggested."""
         return self._words.done
 
     def threshold(self, word: str) -> float | None:
@@ -116,7 +117,7 @@ class PhotoView:
 
     @cached_property
     def segments(self) -> tuple[Segment, ...]:
-        """Worked out when first asked for, being most of what a view costs."""
+        """The named segments. They are most of what a view costs, so are made when first used."""
         barred = self._words.barred
         offered = _offered(self._prediction, self._lexicon, barred)
         seen = segments_of(replace(self._prediction, distributions=offered), self._lexicon)
@@ -132,7 +133,7 @@ class PhotoView:
 
     @property
     def reviewed(self) -> bool:
-        """Something is settled, and no suggestion is waiting."""
+        """Whether something is settled, and no suggestion is waiting."""
         settled = bool(self.words or self.rejected or self.empty or self.done)
         return settled and all(word.state == "accepted" for word in self.words)
 
@@ -143,12 +144,12 @@ class PhotoView:
 
     @property
     def has_guesses(self) -> bool:
-        """Some of the photo is as a model left it, and not as the user named or outlined it."""
+        """Whether some of the photo is as a model left it, and not as the user outlined it."""
         return not self.empty and len(self.renamed) < len(self._names)
 
     @cached_property
     def joined(self) -> "PhotoView":
-        """With its regions as its segments: neighbours that the model gave one name are one."""
+        """The view with regions as its segments: neighbours with one predicted name are one."""
         from patchword_core.extraction.segmentation.pieces import joined
 
         if not self._names:

@@ -9,6 +9,7 @@ from patchword_core.arrays import Ints
 from patchword_core.folder.captions.photo_info import PhotoInfo
 from patchword_core.folder.captions.written_words import FileKeyword
 from patchword_core.library.folder_files import NOT_KNOWN, FolderFiles
+from patchword_core.library.naming import Naming
 from patchword_core.library.view import NEVER, PhotoView
 from patchword_core.library.words import PhotoWords, read_words, standing
 from patchword_core.outlines.geometry.outline import Outline
@@ -20,8 +21,9 @@ from patchword_core.predictions import (
     Prediction,
     probably_empty,
 )
-from patchword_core.store.catalog import photos, results
+from patchword_core.store.catalog import images, results
 from patchword_core.store.catalog.outlines import outlines_of
+from patchword_core.store.catalog.photos import FileRecord
 from patchword_core.store.database import Connection
 from patchword_core.vocabulary.renames import Renames
 
@@ -37,33 +39,55 @@ _NO_LEXICON = Lexicon(
 
 
 def read_views(
-    folder: FolderFiles, files: Sequence[str], generosity: float, teach: Teach | None
+    folder: FolderFiles,
+    files: Sequence[str],
+    generosity: float,
+    teach: Teach | None,
+    naming: Naming | None = None,
 ) -> list[PhotoView]:
+    """The files' views, under the folder's naming unless another is given."""
     rows = folder.rows(files)
-    keys, headers = list(map(folder.recogniser.key, files)), folder.headers.at(rows)
+    headers = folder.headers.at(rows)
     with folder.catalog.reading() as db:
-        records = list(map(photos.files_at(db, keys).get, keys))
-        numbers = [(record and record.readable_photo) or NOT_KNOWN for record in records]
-        naming, outlines = folder.naming(db), outlines_of(db, numbers)
+        records = [
+            one if one and not one.missing else None for one in folder.recogniser.records(db, files)
+        ]
+        numbers = [one.photo if one and not one.problem else NOT_KNOWN for one in records]
+        naming, outlines = naming or folder.naming(db), outlines_of(db, numbers)
         found = read_words(db, numbers, headers, naming)
-        predictions = [_prediction(db, *pair) for pair in zip(numbers, headers, strict=True)]
-        times = photos.capture_times(db, numbers)
+        predictions = [_prediction(db, *pair) for pair in zip(records, headers, strict=True)]
+        # A prediction has only its own words' scores, and not those that it borrows.
+        unscored = [
+            n
+            for n, one in zip(numbers, found, strict=True)
+            if one.scores is None and one.lexicon and one.lexicon.named.borrowed
+        ]
+        joined = results.word_arrays(db, unscored)
+        times = images.capture_times(db, numbers)
     views = []
     for at, words in enumerate(teach(rows, found) if teach else found):
         renames = words.lexicon.renames if words.lexicon else naming.renames
+        if words.scores is None:
+            own = predictions[at].scores
+            words = words._replace(
+                scores=joined[numbers[at]]["scores"] if numbers[at] in joined else own
+            )
         drawn = [each for each in outlines[numbers[at]] if each.kind != "answer"]
         named = standing(drawn, words.settled, renames)
-        problem = (records[at] or headers[at]).problem
+        record = records[at]
+        problem = (record if record and (record.image or record.problem) else headers[at]).problem
         parts = predictions[at], words, named, headers[at].keywords, renames
         captured = headers[at].captured or times.get(numbers[at])
         views.append(_view(files[at], captured, problem, *parts, generosity))
     return views
 
 
-def _prediction(db: Connection, photo: int, header: PhotoInfo) -> Prediction:
-    if stored := results.load(db, photo):
-        return stored[1].unpack()
-    return _blank(photos.signature_of(db, photo)[:2] if photo else header.size)
+def _prediction(db: Connection, record: FileRecord | None, header: PhotoInfo) -> Prediction:
+    if not (record and record.is_read):
+        return _blank(header.size)
+    if stored := results.load(db, record.photo):
+        return stored.unpack()
+    return _blank(images.signature_of(db, record.photo)[:2])
 
 
 def _view(
@@ -77,10 +101,8 @@ def _view(
     renames: Renames,
     generosity: float,
 ) -> PhotoView:
-    if words.scores is not None:
-        prediction = replace(prediction, scores=words.scores)
     overlay = overlay_outlines(prediction, outlines)
-    lexicon = words.lexicon.named if words.lexicon else _NO_LEXICON
+    lexicon = words.lexicon.named.own if words.lexicon else _NO_LEXICON
     shown, rejected = words.shown(generosity), words.rejected
     names, codes = _names(overlay, lexicon, words, [one.word for one in shown])
     return PhotoView(

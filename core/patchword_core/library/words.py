@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import filterfalse
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
@@ -11,12 +10,13 @@ import numpy as np
 
 from patchword_core.arrays import Floats
 from patchword_core.folder.captions.photo_info import PhotoInfo
-from patchword_core.library.naming import NamedLexicon, Naming
+from patchword_core.library.naming import NamedLexicon, Naming, Source
 from patchword_core.outlines.geometry.outline import Outline
 from patchword_core.predictions import adjusted
 from patchword_core.store.catalog import results
 from patchword_core.store.catalog.decisions import Decision, decisions_of, marked_done, marked_empty
 from patchword_core.store.catalog.outlines import finished_among
+from patchword_core.store.catalog.words import removals_of
 from patchword_core.store.database import Connection
 from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
@@ -29,6 +29,7 @@ class ReviewedWord:
     word: str
     score: float
     state: Literal["accepted", "suggested"]
+    source: Source
     in_caption: bool = False
     decided: bool = False
 
@@ -40,6 +41,52 @@ class Settled(NamedTuple):
     accepted: bool
     in_caption: bool
     decided: bool
+    by_user: bool = False
+
+
+class PhotoRecord(NamedTuple):
+    """What captions and the user say of one photo, in words and before any renames.
+
+    `given_again` has the keys of the caption's words that came to it after their removal. A `blank`
+    caption says that the photo shows nothing, and so did the user at the step `emptied`.
+    """
+
+    caption: tuple[str, ...] = ()
+    decisions: tuple[Decision, ...] = ()
+    given_again: frozenset[str] = frozenset()
+    blank: bool = False
+    emptied: float | None = None
+
+    def settled(self, renames: Renames) -> dict[str, Settled]:
+        """The settled words by the keys of their names. A decision outweighs a caption.
+
+        Of words that are merged, any one gives the photo their name: a photo that is no "cow" may
+        still be captioned "cattle". Rejecting the name rejects each word behind it.
+        """
+        decided = [one for one in self.decisions if not renames.is_removed(one.word, one.made)]
+        rejected = {word_key(one.word) for one in decided if not one.accepted}
+        settled: dict[str, Settled] = {}
+        for word in self.caption:
+            name, key = renames.name(word), word_key(word)
+            stands = not renames.is_removed(word) or key in self.given_again
+            if stands and (word_key(name) not in settled or key not in rejected):
+                settled[word_key(name)] = Settled(name, key not in rejected, True, False)
+        for word, accepted, _, how in decided:
+            name = renames.name(word)
+            before = settled.get(word_key(name), Settled(name, False, False, False))
+            if accepted or not before.accepted:
+                settled[word_key(name)] = before._replace(
+                    accepted=accepted, decided=True, by_user=how != "file"
+                )
+        return settled
+
+    def is_empty(self, renames: Renames) -> bool:
+        """Whether the photo is said to show nothing, and has not been given a word since."""
+        is_said = self.blank or self.emptied is not None
+        return is_said and not depicted(self.settled(renames), renames)
+
+
+NO_RECORD = PhotoRecord()
 
 
 class LessonExample(NamedTuple):
@@ -86,30 +133,31 @@ class PhotoWords(NamedTuple):
     def shown(self, generosity: float) -> tuple[ReviewedWord, ...]:
         """Accepted words by name, then the suggestions, best first."""
         words = [
-            ReviewedWord(word, 1.0, "accepted", in_caption, decided)
-            for _, (word, accepted, in_caption, decided) in sorted(self.settled.items())
+            ReviewedWord(
+                word, 1.0, "accepted", "user" if by_user else "caption", in_caption, decided
+            )
+            for _, (word, accepted, in_caption, decided, by_user) in sorted(self.settled.items())
             if accepted
         ]
         suggested = []
         if self.lexicon:
-            names, bars = self.lexicon.named.words, self.lexicon.thresholds_at(generosity)
+            names, thresholds = self.lexicon.named.words, self.lexicon.thresholds_at(generosity)
             suggested = [
-                (names[word], score)
+                ReviewedWord(names[word], score, "suggested", self.lexicon.source(word))
                 for word, score in np.frombuffer(self.shortlist.entries, results.ENTRY).tolist()
-                if score >= bars[word] and word_key(names[word]) not in self.taught.columns
+                if score >= thresholds[word] and word_key(names[word]) not in self.taught.columns
             ]
         names, _, scores, thresholds = self.taught
         if names and not (self.empty or self.done):
             suggested += [
-                (names[column], float(scores[column]))
+                ReviewedWord(names[column], float(scores[column]), "suggested", "model")
                 for column in np.flatnonzero(scores >= adjusted(thresholds, generosity))
                 if word_key(names[column]) not in self.settled
             ]
-        suggested.sort(key=lambda pair: -pair[1])
-        return (*words, *(ReviewedWord(word, score, "suggested") for word, score in suggested))
+        return (*words, *sorted(suggested, key=lambda one: -one.score))
 
     def taught_scores(self) -> dict[str, float]:
-        """Those of the words that are still open."""
+        """The lessons' scores for the words that are still open."""
         scores = zip(self.taught.names, map(self.taught_score, self.taught.columns), strict=True)
         return {name: score for name, score in scores if score is not None}
 
@@ -122,19 +170,11 @@ class PhotoWords(NamedTuple):
         """The score from which the word is suggested, or None if it is not at any."""
         key = word_key(word)
         if key in self.taught.columns:
-            bar = adjusted(self.taught.thresholds, generosity)[self.taught.columns[key]]
-            return None if np.isnan(bar) else float(bar)
+            lowest = adjusted(self.taught.thresholds, generosity)[self.taught.columns[key]]
+            return None if np.isnan(lowest) else float(lowest)
         if self.lexicon and key in self.lexicon.positions and word not in self.lexicon.hidden:
             return float(self.lexicon.thresholds_at(generosity)[self.lexicon.positions[key]].min())
         return None
-
-    def depicted(self, renames: Renames) -> list[str]:
-        """The accepted words, less those that are never suggested, such as a photographer's name.
-
-        `renames` are the folder's, for a photo that no model has annotated.
-        """
-        suggests = (self.lexicon.renames if self.lexicon else renames).suggests
-        return [one.word for one in self.settled.values() if one.accepted and suggests(one.word)]
 
     @property
     def barred(self) -> set[str]:
@@ -147,27 +187,51 @@ class PhotoWords(NamedTuple):
         return tuple(one.word for _, one in sorted(self.settled.items()) if not one.accepted)
 
 
+def read_records(
+    db: Connection, photos: Sequence[int], headers: Sequence[PhotoInfo], naming: Naming
+) -> list[PhotoRecord]:
+    decisions, emptied = decisions_of(db, photos), marked_empty(db, photos)
+    met, removal = removals_of(db, photos if naming.applied else ()), naming.renames.removal
+    records = []
+    for photo, header in zip(photos, headers, strict=True):
+        steps = (
+            ((word, removal(word)) for word in header.caption) if naming.applied and photo else ()
+        )
+        again = (word for word, step in steps if step in naming.applied and step not in met[photo])
+        decided = tuple(decisions[photo].values()) if photo in decisions else ()
+        records.append(
+            PhotoRecord(
+                header.caption,
+                decided,
+                frozenset(map(word_key, again)),
+                header.empty,
+                emptied.get(photo),
+            )
+        )
+    return records
+
+
 def read_words(
     db: Connection, photos: Sequence[int], headers: Sequence[PhotoInfo], naming: Naming
 ) -> list[PhotoWords]:
-    """Many at once, because the CRF takes hardly longer for many photos than for one.
+    """Each photo's words. Many are read at once, because the CRF then takes hardly longer.
 
-    Whatever this reads from the catalog must also be in `catalog.fingerprints`.
+    Whatever this reads from the catalog must also be in `index/checksums.py`.
     """
-    shortlists, decisions = results.shortlists(db, photos), decisions_of(db, photos)
+    shortlists, records = results.shortlists(db, photos), read_records(db, photos, headers, naming)
     found, to_rescore = [], defaultdict(list)
-    for photo, header in zip(photos, headers, strict=True):
-        caption, decided = header.caption, decisions.get(photo, {}).values()
+    for photo, record in zip(photos, records, strict=True):
         if photo not in shortlists:
-            found.append(PhotoWords(settle(caption, decided, naming.renames)))
+            found.append(PhotoWords(record.settled(naming.renames)))
             continue
         lexicon = naming.lexicon(db, shortlists[photo][0])
-        settled = settle(caption, decided, lexicon.renames)
+        settled = record.settled(lexicon.renames)
         if known := [key for key in settled if key in lexicon.positions]:
             to_rescore[lexicon].append(len(found))
         for key in known:
             settled[key] = settled[key]._replace(word=lexicon.spelling(key))
         found.append(PhotoWords(settled, lexicon, lexicon.once_each(shortlists[photo][1])))
+
     for lexicon, numbers in to_rescore.items():
         arrays = results.word_arrays(db, [photos[number] for number in numbers])
         held = [
@@ -182,82 +246,27 @@ def read_words(
             found[number] = found[number]._replace(
                 shortlist=lexicon.once_each(shortlist), scores=scores
             )
-    empty, done = marked_empty(db, photos), marked_done(db, photos)
-    finished = finished_among(db, photos)
-    for number, (photo, header, words) in enumerate(zip(photos, headers, found, strict=True)):
-        if header.empty or photo in empty:
-            words = _emptied(words, naming.renames)
-        if photo in decisions or photo in empty:
-            entries = shortlists[photo][1].entries if words.lexicon else b""
-            decided = decisions.get(photo, {}).values()
-            examples = _examples(words, entries, decided, naming.renames, empty.get(photo))
-            words = words._replace(examples=examples)
-        if photo in finished or done.get(photo) == (
-            words.lexicon.named.id if words.lexicon else ""
+    done, finished = marked_done(db, photos), finished_among(db, photos)
+    for number, (photo, record, words) in enumerate(zip(photos, records, found, strict=True)):
+        its = words.lexicon
+        renames = its.renames if its else naming.renames
+        if record.is_empty(renames):
+            scores = np.zeros(len(its.named.words), np.float32) if its else None
+            words = _silenced(words)._replace(scores=scores, empty=True)
+        if record.decisions or record.emptied is not None:
+            entries = shortlists[photo][1].entries if its else b""
+            words = words._replace(examples=_examples(words, entries, record, renames))
+        if photo in finished or (
+            photo in done and (its.covers(done[photo]) if its else not done[photo])
         ):
-            shortlist = words.shortlist._replace(doubt=0.0, entries=b"")
-            words = words._replace(shortlist=shortlist, done=True)
+            words = _silenced(words)._replace(done=True)
         found[number] = words
     return found
 
 
-def _examples(
-    words: PhotoWords,
-    entries: bytes,
-    decisions: Iterable[Decision],
-    renames: Renames,
-    emptied: float | None,
-) -> dict[str, LessonExample]:
-    """`entries` are the prediction's own. Finding nothing there rejects what they suggested."""
-    examples, predicted = {}, {}
-    if lexicon := words.lexicon:
-        renames = lexicon.renames
-        for word, score in np.sort(np.frombuffer(entries, results.ENTRY), order="score").tolist():
-            key = word_key(lexicon.named.words[word])
-            predicted[key] = score
-            if words.empty and emptied and score >= lexicon.thresholds_at(0.0)[word]:
-                examples[lexicon.spelling(key)] = LessonExample(False, emptied, score)
-    for decision in sorted(decisions, key=lambda decision: decision.made):
-        key = word_key(renames.name(subject(decision, renames)))
-        if (one := words.settled.get(key)) and one.decided:
-            examples[one.word] = LessonExample(one.accepted, decision.made, predicted.get(key, 0.0))
-    return examples
-
-
-def _emptied(words: PhotoWords, renames: Renames) -> PhotoWords:
-    if words.depicted(renames):
-        return words
-    scores = np.zeros(len(words.lexicon.named.words), np.float32) if words.lexicon else None
-    shortlist = words.shortlist._replace(doubt=0.0, entries=b"")
-    return words._replace(shortlist=shortlist, scores=scores, empty=True)
-
-
-def settle(
-    caption: Iterable[str], decisions: Iterable[Decision], renames: Renames
-) -> dict[str, Settled]:
-    """The settled words by the keys of their names. A decision outweighs a caption.
-
-    Where words are merged, rejecting one of them takes only that one away: a photo that is no
-    "cow" may still be captioned "cattle". Rejecting the name that they share takes all.
-    """
-    in_order = sorted(decisions, key=lambda decision: (decision.made, not decision.accepted))
-    decided = [
-        (word, decision.accepted)
-        for decision in in_order
-        if not renames.is_removed(word := subject(decision, renames), decision.made)
-    ]
-    rejected = {word_key(word) for word, accepted in decided if not accepted}
-    settled: dict[str, Settled] = {}
-    for word in filterfalse(renames.is_removed, caption):
-        name = renames.name(word)
-        if word_key(name) not in settled or word_key(word) not in rejected:
-            settled[word_key(name)] = Settled(name, word_key(word) not in rejected, True, False)
-    for word, accepted in decided:
-        name = renames.name(word)
-        before = settled.get(word_key(name), Settled(name, False, False, False))
-        if accepted or not before.accepted or word_key(word) == word_key(name):
-            settled[word_key(name)] = before._replace(accepted=accepted, decided=True)
-    return settled
+def depicted(settled: Mapping[str, Settled], renames: Renames) -> list[str]:
+    """The accepted words, less those that are never suggested, such as a photographer's name."""
+    return [one.word for one in settled.values() if one.accepted and renames.suggests(one.word)]
 
 
 def standing(
@@ -265,23 +274,41 @@ def standing(
 ) -> list[Outline]:
     """The outlines that hold, by name. One of a word that the photo lacks waits until it has it.
 
-    An answer waits only if its word is rejected, and a denial always holds.
+    An answer waits only if its word is rejected, and so does a file's shape that is not stored yet.
+    A denial always holds.
     """
     held = []
     for outline in outlines:
         if outline.word is None:
             held.append(outline)
             continue
-        name = renames.name(word := subject(outline, renames))
-        if renames.is_removed(word, outline.made):
+        name = renames.name(outline.word)
+        if renames.is_removed(outline.word, outline.made):
             continue
-        its = settled.get(word_key(name), Settled(name, outline.kind == "answer", False, False))
+        stands_alone = outline.kind == "answer" or not outline.id
+        its = settled.get(word_key(name), Settled(name, stands_alone, False, False))
         if its.accepted or outline.denied:
             held.append(replace(outline, word=its.word))
     return held
 
 
-def subject(decision: Decision | Outline, renames: Renames) -> str:
-    """The word decided on. Release 0.1.0, which recorded no time, stored the name shown."""
-    word = decision.word or ""
-    return word if decision.made else renames.word(word)
+def _examples(
+    words: PhotoWords, entries: bytes, record: PhotoRecord, renames: Renames
+) -> dict[str, LessonExample]:
+    """What a photo teaches, by name. Finding nothing in it rejects what its `entries` suggested."""
+    examples, predicted = {}, {}
+    if lexicon := words.lexicon:
+        for word, score in np.sort(np.frombuffer(entries, results.ENTRY), order="score").tolist():
+            key = word_key(lexicon.named.words[word])
+            predicted[key] = score
+            if words.empty and record.emptied and score >= lexicon.thresholds_at(0.0)[word]:
+                examples[lexicon.spelling(key)] = LessonExample(False, record.emptied, score)
+    for decision in sorted(record.decisions, key=lambda decision: decision.made):
+        key = word_key(renames.name(decision.word))
+        if (one := words.settled.get(key)) and one.decided:
+            examples[one.word] = LessonExample(one.accepted, decision.made, predicted.get(key, 0.0))
+    return examples
+
+
+def _silenced(words: PhotoWords) -> PhotoWords:
+    return words._replace(shortlist=words.shortlist._replace(doubt=0.0, entries=b""))

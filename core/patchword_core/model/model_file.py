@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from patchword_core.arrays import Arrays
-from patchword_core.atomic import replacing
 from patchword_core.errors import PatchwordError
+from patchword_core.files import replacing
 from patchword_core.places import MODEL_SUFFIX
 from patchword_core.remedies import Remedy
 

@@ -44,7 +44,7 @@ def follow_outline_files(
 
     True if any outline changed. The library must have read its captions.
     """
-    options = library.stores.settings.caption_options(library.folder) or CaptionOptions()
+    options = library.read_settings().captions
     wanted = library.files if files is None else files
     masks: Sources = {}
     if options.masks is not None:
@@ -81,7 +81,7 @@ def import_outlines(library: Library, source: Path, progress: Progress) -> Outli
     masks = source.parent if source.name == LABELS_FILE else source
     if _holds_masks(library, masks):
         return _read(library, _mask_sources(library, masks), progress)
-    usual = library.stores.settings.caption_options(library.folder) or CaptionOptions()
+    usual = library.read_settings().captions
     options = CaptionOptions(file=str(source), language=usual.language)
     found = _shape_sources(library, options, progress)
     base = source if source.is_dir() else source.parent

@@ -4,16 +4,13 @@ Only what has changed in a file is applied. So an outline that was corrected or 
 so, and a model's region that was exported and left alone stays a suggestion.
 """
 
-import hashlib
-import time
-import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from patchword_core.digests import file_digest
 from patchword_core.errors import Cancelled, PatchwordError
+from patchword_core.files import file_digest
 from patchword_core.folder.recogniser import Recogniser
 from patchword_core.folder.stamps import stamp_of
 from patchword_core.formats.labelme import earlier_labelme_source
@@ -22,11 +19,19 @@ from patchword_core.library.reviewing import photos_of, word_edits
 from patchword_core.library.view import PhotoView
 from patchword_core.library.view_reading import read_views
 from patchword_core.outlines.geometry import areas
-from patchword_core.outlines.geometry.outline import Area, Outline, ShapeSource, fitted
+from patchword_core.outlines.geometry.outline import (
+    Area,
+    Outline,
+    ShapeSource,
+    area_key,
+    fitted,
+    shape_key,
+)
 from patchword_core.predictions import MAP_SIDE
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.store.catalog import decisions
+from patchword_core.store.catalog.collections import next_step
 from patchword_core.store.catalog.decisions import Edits, OutlineEdit
 from patchword_core.store.catalog.outline_files import (
     OutlineFile,
@@ -156,17 +161,18 @@ def _apply(
     is_first: bool,
 ) -> bool:
     """`gone` are keys of shapes that were taken in earlier, and `deleted` shapes of an export."""
-    edits, made = Edits(), time.time()
+    edits = Edits()
     decided = {word_key(each.word) for each in view.words if each.state == "accepted"}
     decided |= set(map(word_key, view.rejected))
     words = {checked_word(each.word): True for each in added if each.word}
     denials = [_denial(each) for each in deleted if each.word and not view.finished]
     with folder.catalog.writing(durable=True) as db:
+        made = next_step(db)
         renames = folder.naming(db).renames_for(db, [photo])
         is_removed = renames[photo].is_removed
         names = (renames[photo].name(word) for word in words if not is_removed(word))
         undecided = {name: True for name in names if word_key(name) not in decided}
-        edits.words += word_edits(db, renames, undecided, "bulk")
+        edits.words += word_edits(db, renames, undecided, "file", made)
         stored = [each for each in outlines_of(db, [photo])[photo] if each.kind != "answer"]
         places = {key.partition(" ")[0] for key in gone}
         removed = [
@@ -174,17 +180,20 @@ def _apply(
             for each in stored
             if not each.denied
             and (
-                _place(each.area) in places
+                area_key(each.area) in places
                 or any(_is_traced(each, shape, renames[photo]) for shape in deleted)
             )
         ]
         kept = [each for each in stored if each not in removed]
-        there = {_place(each.area) for each in kept}
-        new = [*denials, *(each for each in added if _place(each.area) not in there)]
+        there = {area_key(each.area) for each in kept}
+        new = [*denials, *(each for each in added if area_key(each.area) not in there)]
         # What the user drew here before the file was known stays on top.
         raised = [each for each in kept if each.kind == "drawn"] if is_first and new else []
         edits.outlines += [OutlineEdit(photo, each, None) for each in (*removed, *raised)]
-        new = [replace(one, made=_LONG_AGO if is_removed(one.word or "") else made) for one in new]
+        new = [
+            replace(one, made=_LONG_AGO if is_removed(one.word or "") else made, source="caption")
+            for one in new
+        ]
         for each in (*new, *raised):
             edits.outlines.append(
                 OutlineEdit(photo, None, put_outline(db, photo, replace(each, id=0)))
@@ -242,16 +251,6 @@ def _is_traced(outline: Outline, shape: Outline, renames: Renames) -> bool:
     window, inside = outline.area.window(shape.area.shape)
     own = Area.of(inside, shape.area.shape, (window[0].start, window[1].start))
     return areas.iou(own, shape.area) >= _SAME_SHAPE
-
-
-def shape_key(shape: Outline) -> str:
-    """What a shape is known by in the catalog and in work files, so it must never change."""
-    return f"{_place(shape.area)} {word_key(shape.word or '')}"
-
-
-def _place(area: Area) -> str:
-    cells = repr((*map(int, area.shape), *map(int, area.box))).encode() + zlib.decompress(area.bits)
-    return hashlib.sha256(cells).hexdigest()[:16]
 
 
 def _version(path: Path) -> str | None:

@@ -22,21 +22,25 @@ _HOUR = 3600
 # Rows that a catalog only ever gains, so that it and its copies all begin alike.
 _FIRST_ROWS = (
     "SELECT id, key FROM words ORDER BY id LIMIT 1000",
-    "SELECT id, digest FROM photos ORDER BY id LIMIT 1000",
+    "SELECT id, digest FROM images ORDER BY id LIMIT 1000",
 )
 
 
 class WorkState(NamedTuple):
-    """What a catalog holds of the user's: the serial of the last review, and the word choices."""
+    """What a catalog holds of the user's: the last review's serial, word choices and settings."""
 
     serial: int = 0
     choices: frozenset[object] = frozenset()
+    settings: frozenset[object] = frozenset()
 
     @classmethod
     def of(cls, db: Connection) -> "WorkState":
-        is_upgraded = "word_choices" in table_names(db)
-        choices = db.execute("SELECT * FROM word_choices") if is_upgraded else ()
-        return cls(last_serial(db, "reviews"), frozenset(choices))
+        # A copy that an earlier release made lacks some tables.
+        choices, settings = (
+            frozenset(db.execute(f"SELECT * FROM {table}") if table in table_names(db) else ())
+            for table in ("word_choices", "settings")
+        )
+        return cls(last_serial(db, "reviews"), choices, settings)
 
     @classmethod
     def of_copy(cls, copy: Path | None) -> "WorkState":
@@ -46,12 +50,12 @@ class WorkState(NamedTuple):
         return cls()
 
     def is_blank_beside(self, copied: "WorkState") -> bool:
-        """As is a new catalog in the place of a deleted one."""
+        """Whether this looks like a new catalog in the place of the one that was copied."""
         return not self.serial and bool(copied.serial or (copied.choices and not self.choices))
 
 
 def copies(places: Places) -> list[Path]:
-    """Newest first."""
+    """The dated copies of the catalog, newest first."""
     return sorted(_folder(places).glob("catalog-????-??-??.sqlite"), reverse=True)
 
 

@@ -10,10 +10,11 @@ from patchword_core.store.database import Connection, is_damage
 SCHEMA = "sqlite_master"
 # SQLite's own check notices damage that spans rows. A long row can hold all of it.
 _SOUND_ROW = {
-    "photos": "length(digest) = 64 AND min(width, height, side) > 0",
+    "images": "length(digest) = 64 AND min(width, height, side) > 0",
     "lexicons": "json_valid(words) AND intact(arrays)",
     "predictions": "intact(word_arrays) AND intact(distributions) AND intact(segment_arrays)",
     "shortlists": "NOT instr(entries, zeroblob(16))",
+    "settings": "json_valid(value)",
     "outlines": "intact(area)",
 }
 _LARGE_ROWS = {"predictions", "details", "outlines", "lexicons", SCHEMA}
@@ -26,7 +27,7 @@ def table_names(db: Connection) -> list[str]:
 
 
 def small_tables(db: Connection) -> list[str]:
-    """Those that can be checked without a noticeable wait."""
+    """The tables that can be checked without a noticeable wait."""
     beyond = f"SELECT 1 FROM {{}} LIMIT 1 OFFSET {_ROWS_CHECKED_QUICKLY}"
     names = (name for name in table_names(db) if name not in _LARGE_ROWS)
     return [name for name in names if not db.execute(beyond.format(name)).fetchone()]

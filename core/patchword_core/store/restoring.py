@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -22,11 +23,38 @@ from patchword_core.store.checking import SCHEMA, damaged_tables, sound_rows, ta
 from patchword_core.store.database import Connection, delete_database, is_damage, log_files
 
 # Tables that are worked out again from the photos and from the others.
-_REDUNDANT = {"files", "contents", "details", "capture_times", "reviews", SCHEMA}
+_REDUNDANT = {
+    "contents",
+    "details",
+    "capture_times",
+    "reviews",
+    "counter",
+    "notices",
+    SCHEMA,
+}
 # By which column the rows that are newer than a copy can be picked from a damaged table.
-_GROWS_BY = {"photos": "id", "words": "id", "decisions": "made", "outlines": "made"}
+_GROWS_BY = {
+    "collections": "id",
+    "images": "id",
+    "photos": "id",
+    "words": "id",
+    "decisions": "made",
+    "outlines": "made",
+}
+# A photo whose row is lost is still known by its image, and finds its file again by that.
+_FIND_PHOTOS_AGAIN = (
+    "INSERT INTO collections (root, current) SELECT x'', 0 FROM versions "
+    "WHERE photo NOT IN (SELECT id FROM photos) LIMIT 1",
+    "INSERT OR IGNORE INTO photos SELECT photo, (SELECT max(id) FROM collections), x'', "
+    "0, 0, 0, 0, 0, NULL, NULL, 1, NULL FROM versions",
+    "UPDATE photos SET image = (SELECT max(image) FROM versions WHERE photo = id) "
+    "WHERE image IS NULL",
+)
 _WORK_OUT_AGAIN = (
-    "INSERT OR IGNORE INTO contents SELECT digest, size, id FROM photos JOIN files ON photo = id",
+    "INSERT OR IGNORE INTO contents SELECT digest, size, image FROM images JOIN photos "
+    "ON image = images.id",
+    "INSERT OR IGNORE INTO versions SELECT id, image, image, 0 FROM photos WHERE image NOT NULL",
+    "INSERT INTO counter SELECT 0 WHERE NOT EXISTS (SELECT 1 FROM counter)",
     "INSERT OR IGNORE INTO reviews (photo) SELECT photo FROM decisions",
 )
 # What a damaged file can make of a query, or of the text in SQLite's answer.
@@ -55,7 +83,7 @@ def last_good_copy(places: Places) -> Path | None:
 
 
 def restore(places: Places) -> Restored | None:
-    """None if there is nothing to restore. Nobody may have the catalog open."""
+    """Rebuild the catalog, or return None if it needs none. Nobody may have it open."""
     path, copy = Catalog.path_in(places), last_good_copy(places)
     if not path.exists() and copy is None:
         return None
@@ -77,29 +105,35 @@ def restore(places: Places) -> Restored | None:
         backup = opened.enter_context(open_copy(copy)) if copy else None
         if backup and sound and not _belong_together(live, backup, sound):
             # Their numbers for photos and words do not match, so only one of them can be used.
-            whole = sound | COMPUTED | _REDUNDANT >= {*table_names(live)}
+            whole = sound | _redundant(live) >= {*table_names(live)}
             sound, backup, copy = (sound, None, None) if whole else (set(), backup, copy)
         if not (like := live if sound else backup):
             opened.close()
             delete_database(path)
             return Restored(kept, None, is_complete=False, has_predictions=False)
         lost = set(table_names(like)) - sound
-        if lost & {*COMPUTED, "photos"}:
+        is_complete = lost <= _redundant(like)
+        if lost & {*COMPUTED, "images", "photos"}:
             sound -= COMPUTED
         with building(path, like) as new:
             _fill(new, live, sound, backup)
             opened.close()
-    return Restored(kept, copy, lost <= COMPUTED | _REDUNDANT, "predictions" in sound)
+    return Restored(kept, copy, is_complete, "predictions" in sound)
 
 
 def _keep(path: Path) -> Path:
-    """Copy it before SQLite opens it, which folds its log into it or throws that away."""
+    """Copy the file aside, before SQLite opens it and folds its log into it or throws that away."""
     kept = path.with_name("damaged") / f"catalog-{datetime.now():%Y-%m-%d-%H%M%S-%f}.sqlite"
     kept.parent.mkdir(exist_ok=True)
     for file, copy in zip((path, *log_files(path)), (kept, *log_files(kept)), strict=True):
         with suppress(FileNotFoundError):
             shutil.copyfile(file, copy)
     return kept
+
+
+def _redundant(db: Connection) -> set[str]:
+    """The tables that are worked out again. Up to version 2, `files` said where photos lay."""
+    return {*COMPUTED, *_REDUNDANT, "files" if "files" in table_names(db) else "photos"}
 
 
 def _fill(new: Connection, live: Connection, sound: set[str], backup: Connection | None) -> None:
@@ -115,7 +149,7 @@ def _fill(new: Connection, live: Connection, sound: set[str], backup: Connection
 
 
 def _sound_tables(db: Connection, copied: WorkState) -> set[str]:
-    """Takes the file for itself, which fails while another process has it open."""
+    """The tables with no damage. It locks the file, which fails while another has it open."""
     try:
         db.execute("PRAGMA locking_mode = EXCLUSIVE")
         db.execute("BEGIN EXCLUSIVE")
@@ -139,16 +173,13 @@ def _is_catalog(db: Connection) -> bool:
 def _belong_together(live: Connection, backup: Connection, sound: set[str]) -> bool:
     if len({db.execute("PRAGMA user_version").fetchone() for db in (live, backup)}) > 1:
         return False
-    query = (
-        "SELECT digest, id FROM photos"
-        if "photos" in sound
-        else "SELECT digest, photo FROM contents"
-    )
-    return not sound & {"photos", "contents"} or {*backup.execute(query)} <= {*live.execute(query)}
+    tables = sound & {"images", "contents"}
+    query = "SELECT digest, id FROM images" if "images" in sound else "SELECT * FROM contents"
+    return not tables or {*backup.execute(query)} <= {*live.execute(query)}
 
 
 def _pick_newer_rows(damaged: Connection, new: Connection, table: str) -> None:
-    """As far as the table can be read."""
+    """Add the rows that are newer than the copy's, as far as the damaged table can be read."""
     column = _GROWS_BY[table]
     newest = new.execute(f"SELECT coalesce(max({column}), -1) FROM {table}").fetchone()
     with suppress(*_FAILURES):
@@ -158,11 +189,16 @@ def _pick_newer_rows(damaged: Connection, new: Connection, table: str) -> None:
 
 
 def _tie_up(db: Connection) -> None:
-    """A row that names a lost photo or word would fall to the next one to get its number."""
+    """Delete the rows that name a lost photo or word, lest they fall to the next with its id."""
+    _run_where_possible(db, _FIND_PHOTOS_AGAIN)
     for table in table_names(db):
         for _, _, parent, column, *_ in db.execute(f"PRAGMA foreign_key_list({table})").fetchall():
             db.execute(f"DELETE FROM {table} WHERE {column} NOT IN (SELECT rowid FROM {parent})")
-    for statement in _WORK_OUT_AGAIN:
+    _run_where_possible(db, _WORK_OUT_AGAIN)
+
+
+def _run_where_possible(db: Connection, statements: Sequence[str]) -> None:
+    for statement in statements:
         # A catalog that is yet to be upgraded lacks some tables.
         with suppress(sqlite3.OperationalError):
             db.execute(statement)

@@ -1,4 +1,4 @@
-"""Every photo's vector as one matrix on disk, so that ranking a whole archive is one product."""
+"""Every image's vector as one matrix on disk, so that ranking a whole archive is one product."""
 
 import hashlib
 import os
@@ -32,7 +32,7 @@ class Vectors:
         self._path = folder / f"{hashlib.sha256(kind.encode()).hexdigest()[:24]}.f32"
 
     def add(self, vectors: Mapping[int, Floats]) -> None:
-        """By photo. One that has a vector already keeps it."""
+        """Store vectors by photo. An image that has one already keeps it."""
         if not vectors:
             return
         width = len(next(iter(vectors.values())))
@@ -44,28 +44,31 @@ class Vectors:
             # The file may have been deleted.
             lost = matrix, self._rows_on_disk(width)
             db.execute("DELETE FROM vectors WHERE matrix = ? AND row >= ?", lost)
-            query = f"SELECT photo FROM vectors WHERE matrix = {matrix:d} AND photo IN ({{}})"
-            new = sorted({*vectors} - {photo for (photo,) in select_among(db, query, [*vectors])})
+            query = (
+                "SELECT image, id FROM photos WHERE id IN ({}) AND NOT EXISTS "
+                f"(SELECT 1 FROM vectors WHERE matrix = {matrix:d} AND image = photos.image)"
+            )
+            new = dict(sorted(map(tuple, select_among(db, query, [*vectors]))))
             if new:
                 query = "SELECT coalesce(max(row) + 1, 0) FROM vectors WHERE matrix = ?"
                 (first,) = db.execute(query, (matrix,)).fetchone()
-                self._write(first, np.array([vectors[photo] for photo in new], _NUMBER))
-                rows = [(matrix, row, photo) for row, photo in enumerate(new, first)]
+                self._write(first, np.array([vectors[photo] for photo in new.values()], _NUMBER))
+                rows = [(matrix, row, image) for row, image in enumerate(new, first)]
                 db.executemany("INSERT INTO vectors VALUES (?, ?, ?)", rows)
 
-    def load(self, photos: Ints) -> tuple[Floats, Ints]:
-        """The whole matrix, mapped from disk, and each photo's row in it or NO_ROW."""
+    def load(self, images: Ints) -> tuple[Floats, Ints]:
+        """The whole matrix, mapped from disk, and each image's row in it or NO_ROW."""
         with self._catalog.reading() as db:
             query = "SELECT id, width FROM matrices WHERE kind = ?"
             matrix, width = db.execute(query, (self._kind,)).fetchone() or (0, 1)
-            query = "SELECT photo FROM vectors WHERE matrix = ? AND row < ? ORDER BY row"
+            query = "SELECT image FROM vectors WHERE matrix = ? AND row < ? ORDER BY row"
             listed = db.execute(query, (matrix, self._rows_on_disk(width)))
-            owners = np.fromiter((photo for (photo,) in listed), np.int64)
-        rows = np.full(max(owners.max(initial=0), photos.max(initial=0)) + 1, NO_ROW)
+            owners = np.fromiter((image for (image,) in listed), np.int64)
+        rows = np.full(max(owners.max(initial=0), images.max(initial=0)) + 1, NO_ROW)
         rows[owners] = np.arange(len(owners))
         if not len(owners):
-            return np.empty((0, width), _NUMBER), rows[photos]
-        return np.memmap(self._path, _NUMBER, "r", shape=(len(owners), width)), rows[photos]
+            return np.empty((0, width), _NUMBER), rows[images]
+        return np.memmap(self._path, _NUMBER, "r", shape=(len(owners), width)), rows[images]
 
     def _rows_on_disk(self, width: int) -> int:
         size = self._path.stat().st_size if self._path.exists() else 0

@@ -38,7 +38,7 @@ class EvaluationSet:
         words: Sequence[str],
         grouped: TrainingGroups,
     ) -> "EvaluationSet":
-        rows = np.flatnonzero([bool(one.caption or one.blank) for one in examples])
+        rows = np.flatnonzero([bool(one.record.caption or one.record.blank) for one in examples])
         checked = [examples[row].as_checked() for row in rows.tolist()]
         truth = truth_matrix(checked, wording, words)
         if (truth == 1).any(axis=1).sum() < FEWEST_PHOTOS:
@@ -49,7 +49,9 @@ class EvaluationSet:
         sites = grouped.sites
         if sites and not shared_words(truth, sites.labels[rows]).any():
             sites = None
-        in_bulk = any(one.words != one.as_checked().words for one in checked if one.decisions)
+        in_bulk = any(
+            one.words != one.as_checked().words for one in checked if one.record.decisions
+        )
         return cls(rows, GroundTruth(truth, empty, grouped.groups[rows], weights), sites, in_bulk)
 
     @property

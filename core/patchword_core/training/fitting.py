@@ -17,7 +17,6 @@ from patchword_core.learning.segments.naming import fit_namer, support
 from patchword_core.learning.words.fitting import WordExamples, fit_words
 from patchword_core.learning.words.hints import Hints
 from patchword_core.learning.words.tree_crf import TreeCRF
-from patchword_core.library.words import subject
 from patchword_core.model.format import Learned, Seen, fingerprint, identified, lexicon_of
 from patchword_core.model.model import Model
 from patchword_core.options import TrainOptions
@@ -84,19 +83,21 @@ def fit_model(
     wording = Wording(choices, words)
     examples = [photo.example for photo in photos]
     truth = truth_matrix(examples, wording, words)
-    looks = np.array([extractor.unit_vector({"vector": photo.vector}) for photo in photos])
+    unit_vectors = np.array([extractor.unit_vector({"vector": photo.vector}) for photo in photos])
     grouped = group_examples(
         stores.catalog,
         examples,
         [photo.number for photo in photos],
-        looks,
+        unit_vectors,
         truth == 1,
         words,
         options.group_by,
         progress,
     )
-    exam = EvaluationSet.of(examples, wording, words, grouped)
-    holdout = replace(Holdout.of(truth, grouped.groups, grouped.bursts), sites=exam.site_labels)
+    evaluation_set = EvaluationSet.of(examples, wording, words, grouped)
+    holdout = replace(
+        Holdout.of(truth, grouped.groups, grouped.bursts), sites=evaluation_set.site_labels
+    )
     classic = extractor.features == "classic"
 
     vectors = np.array([photo.vector for photo in photos])
@@ -125,11 +126,11 @@ def fit_model(
         random_state=options.seed,
     )
     named = [
-        (blob_scaling(blob), words.index(chosen))
+        (blob_scaling(blob), words.index(held.word))
         for photo in photos
         for blob, outline in photo.named
-        if (chosen := wording.one(subject(outline, wording.renames))) in words
-        and chosen in wording.present(photo.example)
+        for held in wording.outlines(photo.example, [outline])
+        if held.word in words
     ]
     bags = [blob_scaling(photo.blobs).astype(photo.blobs.dtype) for photo in photos]
     namer = fit_namer(
@@ -140,7 +141,7 @@ def fit_model(
     counts = (truth == 1).sum(axis=0)
     lexicon = lexicon_of("", words, counts, crf, choices)
     fingerprints = np.array([photo.fingerprint for photo in photos], np.int64)
-    quality = exam.quality(lexicon, fitted.held_out, counts.sum() / len(photos))
+    quality = evaluation_set.quality(lexicon, fitted.held_out, counts.sum() / len(photos))
     learned = Learned(
         extractor=extractor,
         options=options,
@@ -150,7 +151,7 @@ def fit_model(
             quality,
             model_labelled=any(one.model_labelled for one in examples),
             group_by=options.group_by,
-            accepted_in_bulk=exam.accepted_in_bulk,
+            accepted_in_bulk=evaluation_set.accepted_in_bulk,
         ),
         vector_scaling=fitted.scaling,
         blob_scaling=blob_scaling,
@@ -161,11 +162,13 @@ def fit_model(
         presence=fitted.presence,
         pooling=fitted.pooling,
         photo_familiarity=Familiarity.of_photos(
-            looks, holdout, np.random.default_rng(options.seed)
+            unit_vectors, holdout, np.random.default_rng(options.seed)
         ),
     )
     model = Model(identified(learned))
-    return Fitted(model, fingerprints[exam.rows], exam.ground_truth, grouped.groups)
+    return Fitted(
+        model, fingerprints[evaluation_set.rows], evaluation_set.ground_truth, grouped.groups
+    )
 
 
 def _word_directions(stores: Stores, words: Sequence[str], progress: Progress) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from patchword_core.digests import file_digest
+from patchword_core.files import file_digest
 from patchword_core.folder.captions.scan import Scan
 from patchword_core.folder.recogniser import Recogniser
 from patchword_core.formats.masks import MaskFolder
@@ -45,7 +45,7 @@ def with_file_outlines(
         paths = masks.find(list(scan.shots))
         progress.stage("Reading masks", len(paths), "photos")
         for file, path in paths.items():
-            example = by_file.get(file, Example(folder, file, (), complete=False))
+            example = by_file.get(file, Example(folder, file, complete=False))
             shares = masks.shares(masks.read(path, *sizes[file]))
             if shares:
                 read = (
@@ -60,7 +60,7 @@ def with_file_outlines(
 
 
 def _not_exported(stores: Stores, sources: Iterable[Sequence[ShapeSource]]) -> set[Path]:
-    """An export that nobody has edited holds a model's guesses, which must not teach the next."""
+    """The files that are no unedited export, whose guesses must not teach the next model."""
     digests = {path: file_digest(path) for path in {f.path for some in sources for f in some}}
     exported = stores.ledger.exported(list(digests.values())) if digests else set()
     return {path for path, digest in digests.items() if digest not in exported}
@@ -74,10 +74,11 @@ def _with_mask(
     example: Example, shares: dict[str | None, float], read: Callable[[], list[Outline]]
 ) -> Example:
     is_complete = sum(shares.values()) >= _COMPLETE
+    caption = tuple(dict.fromkeys((*example.record.caption, *filter(None, shares))))
+    is_blank = example.record.blank or (is_complete and not any(shares))
     return replace(
         example,
-        caption=tuple(dict.fromkeys((*example.caption, *filter(None, shares)))),
+        record=example.record._replace(caption=caption, blank=is_blank),
         complete=example.complete or is_complete,
-        blank=example.blank or (is_complete and not any(shares)),
         outline_files=(*example.outline_files, read),
     )

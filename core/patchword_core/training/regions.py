@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -16,10 +15,8 @@ from patchword_core.learning.patches.prototypes import Prototypes
 from patchword_core.learning.patches.regions import RegionModel
 from patchword_core.learning.patches.tokens import comparable
 from patchword_core.learning.scoring.regions import held_out, mean_iou
-from patchword_core.library.words import subject
 from patchword_core.model.format import Learned, identified
 from patchword_core.options import Detail
-from patchword_core.outlines.geometry.outline import Outline
 from patchword_core.predictions import BACKGROUND
 from patchword_core.progress import Progress
 from patchword_core.region_quality import RegionQuality
@@ -57,7 +54,9 @@ def with_regions(
     """`learned` with its regions. `photos` are all that its CRF and MLBoost were fitted to."""
     words, options = learned.lexicon.words, learned.options
     wording, numbering = Wording(learned.choices, words), Numbering(words)
-    points = reader.points(outlined, partial(standing_outlines, wording), numbering)
+    points = reader.points(
+        outlined, lambda one: wording.outlines(one, one.every_outline()), numbering
+    )
     complete = [photo for photo in photos if photo.example.complete]
     present = truth_matrix([photo.example for photo in complete], wording, words) == 1
     ubiquitous = np.flatnonzero(everywhere(present))
@@ -76,21 +75,6 @@ def with_regions(
                 learned, sampled.prototypes, points, numbering.words, reader.progress
             )
     return identified(learned)
-
-
-def standing_outlines(wording: Wording, example: Example) -> list[Outline]:
-    """The files' outlines and then the user's, by name, less those of unwanted words."""
-    settled, outlines = wording.settled(example), []
-    for outline in example.every_outline():
-        if outline.word is None:
-            outlines.append(outline)
-            continue
-        word = subject(outline, wording.renames) if outline.id else outline.word
-        name = wording.one(word, outline.made)
-        is_shown = outline.id > 0 and outline.kind != "answer"
-        if name and (outline.denied or settled.get(name, not is_shown)):
-            outlines.append(replace(outline, word=name))
-    return outlines
 
 
 def with_patch_classifier(

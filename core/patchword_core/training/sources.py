@@ -10,6 +10,9 @@ from pathlib import Path
 from patchword_core.extraction.extracting import extract
 from patchword_core.extraction.extractor import FeatureExtractor
 from patchword_core.folder.captions.scan import scan_folder
+from patchword_core.folder.collections import folder_settings
+from patchword_core.library import open_library
+from patchword_core.library.words import PhotoRecord
 from patchword_core.options import CaptionOptions
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
@@ -31,7 +34,7 @@ class TrainingFolder:
 
     @classmethod
     def remembered(cls, stores: Stores, folder: Path) -> "TrainingFolder":
-        return cls(folder, stores.settings.caption_options(folder) or CaptionOptions())
+        return cls(folder, folder_settings(stores, folder).captions)
 
 
 class SourceReader:
@@ -44,7 +47,7 @@ class SourceReader:
         self.problems: list[Problem] = []
 
     def add(self, source: TrainingFolder, from_suggestions: bool) -> TrainingFolder:
-        """Returns the source with the guesses that were taken as its captions."""
+        """Read a folder, and return it with the guesses that were taken as its captions."""
         scan = scan_folder(
             self._stores, source.folder, source.captions, self._progress, check_pixels=False
         )
@@ -59,11 +62,10 @@ class SourceReader:
         self._any_words |= bool(scan.captioned)
         self._advice = scan.no_captions_advice
         if from_suggestions and source.guesses is None:
-            guesses = read_guesses(self._stores, source.folder, scan, self._progress)
+            guesses = read_guesses(self._stores, source.folder, self._progress)
             source = replace(source, guesses=guesses)
-        examples = read_examples(
-            self._stores, source.folder, scan, source.guesses or {}, self._progress
-        )
+        library = open_library(self._stores, source.folder, self._progress, source.captions)
+        examples = read_examples(library, scan, source.guesses or {})
         self.examples += with_file_outlines(
             self._stores, source.folder, scan, source.captions, examples, self._progress
         )
@@ -76,7 +78,7 @@ class SourceReader:
         workers: int | None,
         keep_patches: Sequence[Example],
     ) -> list[Described]:
-        """Files with the same pixels become one example, whatever their metadata."""
+        """Extract the examples' features. Files with the same pixels become one example."""
         photos: dict[bytes, Described] = {}
         for folder, group in groupby(examples, lambda example: example.folder):
             by_file = {example.file: example for example in group}
@@ -133,14 +135,18 @@ def _merged(first: Example, second: Example) -> Example:
         captioned = second if first.model_labelled else first
         if captioned.complete:
             return captioned
+    one, other = first.record, second.record
     return replace(
         first,
-        caption=tuple(dict.fromkeys(first.caption + second.caption)),
-        decisions=tuple(dict.fromkeys(first.decisions + second.decisions)),
+        record=PhotoRecord(
+            tuple(dict.fromkeys(one.caption + other.caption)),
+            tuple(dict.fromkeys(one.decisions + other.decisions)),
+            one.given_again | other.given_again,
+            one.blank or other.blank,
+            one.emptied or other.emptied,
+        ),
         outlines=tuple(dict.fromkeys(first.outlines + second.outlines)),
         outline_files=first.outline_files + second.outline_files,
-        blank=first.blank or second.blank,
-        marked=first.marked or second.marked,
         complete=first.complete or second.complete,
         model_labelled=first.model_labelled or second.model_labelled,
     )

@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from patchword_core.arrays import Ints
 from patchword_core.errors import PatchwordError
 from patchword_core.learning.scoring.metrics import UNKNOWN
-from patchword_core.library.words import settle, subject
+from patchword_core.library.words import Settled, standing
+from patchword_core.outlines.geometry.outline import Outline
 from patchword_core.remedies import Remedy
 from patchword_core.training.examples import Example
 from patchword_core.vocabulary.renames import Renames, WordChoices
@@ -25,22 +27,29 @@ class Wording:
         self._left_out = set(map(word_key, choices.left_out))
         self._spellings = {word_key(word): word for word in known}
 
-    def one(self, word: str, made: float = 0.0) -> str | None:
-        """The name of a word that was given at the time `made`, or None if it is not learned."""
-        is_learned = self._keeps(word) and not self.renames.is_removed(word, made)
+    def one(self, word: str) -> str | None:
+        """The name under which a caption's word is learned, or None if it is not."""
+        is_learned = self._keeps(word) and not self.renames.is_removed(word)
         return self._spelled(self.renames.name(word)) if is_learned else None
 
     def settled(self, example: Example) -> dict[str, bool]:
         """Whether the photo has each name of which anything is known."""
-        settled = settle(
-            filter(self._keeps, example.caption),
-            (one for one in example.decisions if self._keeps(subject(one, self.renames))),
-            self.renames,
-        )
-        return {self._spelled(one.word): one.accepted for one in settled.values()}
+        return {self._spelled(one.word): one.accepted for one in self._settled(example).values()}
+
+    def outlines(self, example: Example, outlines: Iterable[Outline]) -> list[Outline]:
+        """Those of the example's outlines that hold, by name, less those of unwanted words."""
+        kept = [one for one in outlines if one.word is None or self._keeps(one.word)]
+        held = standing(kept, self._settled(example), self.renames)
+        return [replace(one, word=one.word and self._spelled(one.word)) for one in held]
 
     def present(self, example: Example) -> list[str]:
         return [word for word, accepted in self.settled(example).items() if accepted]
+
+    def _settled(self, example: Example) -> dict[str, Settled]:
+        record = example.record
+        caption = tuple(filter(self._keeps, record.caption))
+        decisions = tuple(one for one in record.decisions if self._keeps(one.word))
+        return record._replace(caption=caption, decisions=decisions).settled(self.renames)
 
     def _keeps(self, word: str) -> bool:
         return word_key(word) not in self._left_out and self.renames.suggests(

@@ -11,11 +11,11 @@ from pathlib import Path
 from statistics import mean
 from time import thread_time
 
-from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.extraction.extractor import FeatureExtractor
 from patchword_core.extraction.features.patches import patches_computed
 from patchword_core.extraction.workers import OneThread
+from patchword_core.files import file_digest
 from patchword_core.folder.signatures import signature_of_image
 from patchword_core.images.loading import LoadedImage, load_image
 from patchword_core.options import Detail, FeatureKind, TrainOptions

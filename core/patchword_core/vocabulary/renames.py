@@ -6,13 +6,13 @@ exported and learned. No choice changes a word, so each can always be taken back
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from patchword_core.vocabulary.spelling import word_key
 
 
 class WordChoice(NamedTuple):
-    """All that is chosen about one word. `removed` is a time, in seconds since 1970."""
+    """All that is chosen about one word. `removed` is the step at which it was removed."""
 
     word: str
     name: str | None = None
@@ -20,16 +20,17 @@ class WordChoice(NamedTuple):
     removed: float | None = None
     never_suggested: bool = False
 
-    @property
-    def is_plain(self) -> bool:
-        return self == WordChoice(self.word)
+    def changes(self, earlier: "WordChoice") -> dict[str, Any]:
+        """The parts in which this choice differs from an earlier one, by their names."""
+        parts = zip(self._fields[1:], self[1:], earlier[1:], strict=True)
+        return {part: value for part, value, was in parts if value != was}
 
 
 @dataclass(frozen=True)
 class WordChoices:
     """Words to leave out of training, to rename, to remove and never to suggest.
 
-    Words with one name are merged. `removed` has the time of each removal.
+    Words with one name are merged. `removed` has the step of each removal.
     """
 
     left_out: tuple[str, ...] = ()
@@ -39,7 +40,7 @@ class WordChoices:
 
     @classmethod
     def of(cls, choices: Iterable[WordChoice]) -> "WordChoices":
-        """A later choice about a word replaces an earlier one."""
+        """Gather choices. A later one about a word replaces an earlier one."""
         latest = {word_key(one.word): one for one in choices}.values()
         return cls(
             tuple(one.word for one in latest if one.left_out),
@@ -52,7 +53,7 @@ class WordChoices:
         return len(self.by_word())
 
     def by_word(self) -> dict[str, WordChoice]:
-        """By the word's key."""
+        """Each word's choice, by the word's key."""
         found: dict[str, WordChoice] = {}
         parts: dict[str, Mapping[str, object]] = {
             "name": self.renamed,
@@ -82,7 +83,7 @@ NO_CHOICES = WordChoices()
 
 
 class Renames:
-    """From words to names and back. Renames do not chain: ship→boat, boat→dinghy keeps both."""
+    """The way from words to names and back. Renames do not chain: a→b with b→c keeps both."""
 
     def __init__(self, *layers: Mapping[str, str], hiding: WordChoices = NO_CHOICES) -> None:
         """A later layer outweighs an earlier one. `hiding` are the folder's own choices."""
@@ -114,12 +115,24 @@ class Renames:
         name = self.name(self.word(typed))
         return list(dict.fromkeys([self.word(name), *self._words.get(word_key(name), ())]))
 
+    def words_decided(self, name: str, accepted: bool) -> list[str]:
+        """The words that a decision on a name is about: one to accept it, and all to reject it."""
+        return (
+            [self.word(name)]
+            if accepted
+            else [*dict.fromkeys([self.word(name), *self.words(name)])]
+        )
+
     def is_own(self, word: str) -> bool:
         """Whether the folder has chosen the word's name, and not just a model."""
         return word_key(word) in self._own
 
+    def removal(self, word: str) -> float | None:
+        """The step at which the word was removed, if it was."""
+        return self._removed.get(word_key(word)) if self._removed else None
+
     def is_removed(self, word: str, decided: float = 0.0) -> bool:
-        """A word that is given to a photo after its removal, at the time `decided`, is there."""
+        """Whether the word was removed, at or after the step at which it was `decided`."""
         return bool(self._removed) and self._removed.get(word_key(word), -1) >= decided
 
     def suggests(self, name: str) -> bool:

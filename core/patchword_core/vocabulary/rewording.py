@@ -1,6 +1,5 @@
 """Renaming, merging, moving and removing names, as choices about the words behind them."""
 
-import time
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -8,19 +7,20 @@ from patchword_core.errors import PatchwordError
 from patchword_core.vocabulary.hierarchy import checked_name, is_within, moved, under
 from patchword_core.vocabulary.matching import existing, meant, near_matches, quoted
 from patchword_core.vocabulary.renames import Renames, WordChoice, WordChoices
-from patchword_core.vocabulary.spelling import checked_word, word_key
+from patchword_core.vocabulary.spelling import checked_word, missing_words, word_key
 
 
 class Rewording:
     """A folder's `choices`, as one change after another leaves them. Nothing is saved here.
 
     `words` are all that the folder uses, and `trained` the renames that its model came with.
-    Whatever is done to a name is done to the names below it too.
+    A removal is made at `step`. Whatever is done to a name is done to the names below it too.
     """
 
     def __init__(
-        self, choices: WordChoices, words: Iterable[str], trained: Mapping[str, str]
+        self, choices: WordChoices, words: Iterable[str], trained: Mapping[str, str], step: float
     ) -> None:
+        self._step = step
         self._words, self._trained = {word_key(word): word for word in words}, trained
         self._take(choices)
 
@@ -37,7 +37,7 @@ class Rewording:
         raise PatchwordError(f"This folder has no word “{typed}”.{advice}")
 
     def rename(self, typed: str, new: str) -> str:
-        """Returns the name that it has now. Where that was in use, the two are merged."""
+        """Rename a word, and return its name now. Where that was in use, the two are merged."""
         old, new = self.find(typed), checked_name(new)
         names = self._within(old)
         if word_key(new) != word_key(old) and is_within(new, old) and old in names:
@@ -53,7 +53,7 @@ class Rewording:
         return others.get(word_key(new), new)
 
     def move(self, typed: str, parent: str | None) -> str:
-        """Below a parent, which may be new, or with None to the top."""
+        """Move a word below a parent, which may be new, or with None to the top."""
         name = self.find(typed)
         parent = parent and (meant(parent, self._behind) or checked_name(parent))
         if parent and is_within(parent, name):
@@ -62,7 +62,7 @@ class Rewording:
 
     def remove(self, typed: str) -> None:
         names = self._within(self.find(typed))
-        self._take(self.choices.changed(self._chosen(names, removed=time.time())))
+        self._take(self.choices.changed(self._chosen(names, removed=self._step)))
 
     def suggest(self, typed: str, suggested: bool) -> None:
         names = self._within(self.find(typed))
@@ -97,6 +97,10 @@ class Rewording:
         for key in renamed.keys() - self._words.keys():
             name = spellings.get(word_key(self._renames.name(renamed[key])), "")
             self._behind.get(name, []).append(renamed[key])
+        # So does the name itself, which a sync may be writing into the files just now.
+        for name, words in self._behind.items():
+            if self._renames.word(name) == name and missing_words([name], words):
+                words.append(name)
 
     def _within(self, branch: str) -> list[str]:
         return [name for name in self._behind if is_within(name, branch)]

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from patchword_core.errors import PatchwordError
-from patchword_core.folder.listing import list_folder
+from patchword_core.folder.listing import find_photos
 from patchword_core.folder.recogniser import Recogniser
+from patchword_core.library import Library
 from patchword_core.predictions import Prediction
 from patchword_core.progress import Progress
 from patchword_core.store.catalog import results
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Annotated:
-    """`fresh` is False where an earlier run had stored the prediction already.
+    """One photo's result. It is not `fresh` where an earlier run had stored its prediction.
 
     `unfamiliar` is set on a fresh photo that is unlike the model's training photos.
     """
@@ -46,22 +47,27 @@ def annotate_folder(
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Generator[Annotated, None, None]:
-    """Every photo in name order, each stored before it is yielded."""
+    """Annotate every photo in name order, storing each before it is yielded."""
     progress = progress or Progress()
     progress.stage("Looking for photos")
-    files = require_photos(folder, progress)
-    yield from _Run(stores, folder, model, workers, progress).annotate(files)
+    library = Library(stores, folder)
+    require_photos(folder, library.files)
+    known = library.recognise(progress)
+    library.tell_notices(progress)
+    yield from _Run(stores, folder, model, workers, progress).annotate(library.files, known)
 
 
-def require_photos(folder: Path, progress: Progress | None = None) -> list[str]:
-    if not (files := list_folder(folder, progress).shots):
+def require_photos(folder: Path, files: Sequence[str] | None = None) -> Sequence[str]:
+    """The folder's photos, which are listed unless they are given. Raises if there are none."""
+    if not (files := find_photos(folder) if files is None else files):
         raise PatchwordError(f"There are no photos in {folder} or its subfolders.")
     return files
 
 
 def annotate_photo(stores: Stores, folder: Path, file: str, model: "Predicts") -> Annotated:
-    """One photo in the calling thread, without waiting for a batch that is running or paused."""
-    (annotated,) = _Run(stores, folder, model, 1, Progress()).annotate([file])
+    """Annotate one photo in the calling thread, without waiting for a batch."""
+    known = Recogniser(stores.catalog, folder).known([file], Progress())
+    (annotated,) = _Run(stores, folder, model, 1, Progress()).annotate([file], known)
     return annotated
 
 
@@ -79,8 +85,8 @@ class _Run:
         with self._catalog.writing() as db:
             self._lexicon = results.add_lexicon(db, model.lexicon)
 
-    def annotate(self, files: Sequence[str]) -> Iterator[Annotated]:
-        stored = self._stored_photos(files)
+    def annotate(self, files: Sequence[str], known: Sequence[int | None]) -> Iterator[Annotated]:
+        stored = self._stored_photos(known)
         wanted = [file for file, photo in zip(files, stored, strict=True) if photo is None]
         with closing(self._predict(wanted)) as fresh:
             for file, photo in zip(files, stored, strict=True):
@@ -90,9 +96,8 @@ class _Run:
                     self._progress.checkpoint()
                     yield Annotated(file, None, False, partial(self._reload, file, photo))
 
-    def _stored_photos(self, files: Sequence[str]) -> list[int | None]:
+    def _stored_photos(self, known: Sequence[int | None]) -> list[int | None]:
         """Each file's photo, where this model's prediction for it is in the catalog."""
-        known = Recogniser(self._catalog, self._folder).recognise(files, self._progress)
         with self._catalog.reading() as db:
             done = results.predicted_with(db, self._lexicon, list(filter(None, known)))
         stored = [photo if photo in done else None for photo in known]
@@ -128,8 +133,8 @@ class _Run:
 
     def _reload(self, file: str, photo: int) -> Prediction:
         with self._catalog.reading() as db:
-            stored = results.load(db, photo)
-        if stored is not None and stored[0] == self._lexicon:
-            return stored[1].unpack()
+            stored = results.load(db, photo, self._lexicon)
+        if stored is not None:
+            return stored.unpack()
         # A run with another model has been here in the meantime.
         return annotate_photo(self._stores, self._folder, file, self._model).prediction()

@@ -1,15 +1,33 @@
-"""Checking, backing up and restoring the catalog, and saying what came of it."""
+"""Looking after the catalog: checking it, restoring it, and clearing unwanted predictions."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from patchword_core.folder.stamps import stamp_of
 from patchword_core.phrasing import counted
+from patchword_core.progress import Progress
 from patchword_core.store import restoring
 from patchword_core.store.backups import back_up_if_due, copies, made_at
+from patchword_core.store.catalog import results
+from patchword_core.store.catalog.collections import collections_within, folder_bytes, place_of
+from patchword_core.store.catalog.photos import files_within, touch_files
 from patchword_core.store.stores import Stores
 
-__all__ = ["back_up_if_due", "check_catalog", "restore_catalog", "restoring_offer"]
+if TYPE_CHECKING:
+    from patchword_core.library import Library
+
+__all__ = [
+    "back_up_if_due",
+    "check_catalog",
+    "forget_deleted",
+    "forget_suggested",
+    "restore_catalog",
+    "restoring_offer",
+]
 
 
 def check_catalog(stores: Stores) -> str:
-    """Reads all of it. Raises `DamagedDatabase`."""
+    """Read all of the catalog, and say what backups it has. Raises `DamagedDatabase`."""
     stores.catalog.check_thoroughly()
     dated = copies(stores.places)
     lines = [f"{stores.catalog.path} is sound, and has {counted(len(dated), 'backup')}."]
@@ -42,3 +60,31 @@ def restore_catalog(stores: Stores) -> str:
     if not restored.has_predictions:
         sentences.append("Annotate again to get the suggestions back.")
     return " ".join([*sentences, f"The earlier file is kept as {restored.kept}."])
+
+
+def forget_deleted(stores: Stores, folder: Path, progress: Progress | None = None) -> int:
+    """Clear the predictions of a folder's deleted photos, and return their number.
+
+    The folder may itself be gone. Decisions are always kept.
+    """
+    # Imported late, because every command ends by asking whether a backup is due.
+    from patchword_core.library import Library
+
+    if folder.is_dir():
+        Library(stores, folder).recognise(progress)
+    path = folder_bytes(folder.resolve())
+    with stores.catalog.reading() as db:
+        place = place_of(db, path)
+        places = [place] if place else collections_within(db, path)
+        files = [file for each in places for file in files_within(db, each)]
+    gone = [file.photo for file in files if file.missing or not stamp_of(file.full_path)]
+    with stores.catalog.writing() as db:
+        return len(results.forget(db, gone))
+
+
+def forget_suggested(library: "Library", progress: Progress | None = None) -> int:
+    """Delete what `suggest` predicted for the folder. Returns the number of photos."""
+    photos = list(filter(None, library.recognise(progress)))
+    with library.stores.catalog.writing() as db:
+        touch_files(db, had := results.forget(db, photos, "suggested"))
+    return len(had)

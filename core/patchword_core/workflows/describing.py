@@ -77,7 +77,7 @@ def _extractor(library: Library, features: FeatureKind, progress: Progress) -> E
     """What made the folder's vectors, or else that of the folder's model if it has one."""
     places, kind = library.stores.places, library.photo_vectors().kind
     if kind is None:
-        if (model := library.stores.settings.folder_model(library.folder)) and model.exists():
+        if model := library.read_settings().model_file:
             return load_model(model).extractor
         return FeatureExtractor.for_training(places, TrainOptions(features=features), progress)
     parts = kind.split(":")

@@ -24,7 +24,7 @@ _SHORT_CAPTION = 1.5
 # What a core's second thread adds to it.
 _SECOND_THREAD = 0.25
 
-Choice = tuple[FeatureKind, Detail]
+FeaturesAndDetail = tuple[FeatureKind, Detail]
 
 
 class Estimator:
@@ -36,7 +36,7 @@ class Estimator:
 
     def times(
         self, options: TrainOptions, words: int, workers: int | None, progress: Progress
-    ) -> dict[Choice, Times]:
+    ) -> dict[FeaturesAndDetail, Times]:
         """The times for `options` with each kind of features and each detail."""
         photos = [
             (survey.folder / photo.file, (photo.width or 1, photo.height or 1))

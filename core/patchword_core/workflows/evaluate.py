@@ -17,6 +17,7 @@ from patchword_core.formats.masks import MaskFolder
 from patchword_core.learning.patches.regions import RegionModel
 from patchword_core.learning.scoring import metrics
 from patchword_core.learning.scoring.quality import GroundTruth, measure
+from patchword_core.library import open_library
 from patchword_core.model.format import fingerprint
 from patchword_core.model.model import Model
 from patchword_core.options import CaptionOptions
@@ -24,7 +25,7 @@ from patchword_core.predictions import Prediction, probably_empty
 from patchword_core.progress import Progress
 from patchword_core.records import Problem, Quality
 from patchword_core.store.stores import Stores
-from patchword_core.training.examples import Example, read_captions
+from patchword_core.training.examples import Example
 from patchword_core.training.groups import group_examples
 from patchword_core.training.mask_scoring import MaskScorer, PixelScores
 from patchword_core.training.targets import Wording, truth_matrix
@@ -122,7 +123,9 @@ def evaluate_model(
     wording = Wording(model.learned.choices, model.words)
     mask_folder = None if masks is None else MaskFolder(masks)
     scan = scan_folder(stores, folder, captions, progress, check_pixels=False)
-    captioned = read_captions(stores, folder, scan, progress)
+    library = open_library(stores, folder, progress, captions or CaptionOptions())
+    records = {file: record for file, _, record, _ in library.records() if file in scan.shots}
+    captioned = {file: record.caption for file, record in records.items() if record.caption}
     if not captioned:
         raise NothingCaptioned(
             scan.empty, f"No captions were found in {folder}. ", scan.no_captions_advice
@@ -145,7 +148,10 @@ def evaluate_model(
 
     examples = [
         Example(
-            folder, file, listed[file], blank=not listed[file], origin=scan.shots[file][0].origin
+            folder,
+            file,
+            records[file]._replace(decisions=(), emptied=None),
+            origin=scan.shots[file][0].origin,
         )
         for file, *_ in rows
     ]

@@ -46,7 +46,7 @@ def learn_regions(
     progress = progress or Progress()
     learned, examples = model.learned, model.learned.regions.examples
     outlined = [
-        Example(library.folder, file, (), outlines=tuple(outlines))
+        Example(library.folder, file, outlines=tuple(outlines))
         for file, outlines in library.outlines().items()
     ]
     kept, scenes = [], {}
@@ -111,7 +111,7 @@ def sample_folder(library: Library, model: Model, reader: PatchReader) -> Sample
     present = np.zeros((len(files), len(model.learned.lexicon.words)), bool)
     for row, file in zip(present, files, strict=True):
         row[[columns[word_key(word.word)] for word in known[file]]] = True
-    photos = [Example(library.folder, file, ()) for file in files]
+    photos = [Example(library.folder, file) for file in files]
     rows = sample_of(photos, present, model.extractor.detail) if files else []
     if sampled := reader.prototypes(model.learned, [photos[row] for row in rows], present[rows]):
         return sampled

@@ -6,21 +6,24 @@ from functools import cached_property
 from pathlib import Path
 
 from patchword_core.folder.captions.scan import Scan, ScannedPhoto, scan_folder
+from patchword_core.folder.collections import folder_settings, remember_captions
+from patchword_core.library import open_library
 from patchword_core.options import CaptionOptions
 from patchword_core.progress import Progress
+from patchword_core.store.catalog.folder_settings import stored_settings
 from patchword_core.store.stores import Stores
 from patchword_core.training.examples import Example, read_examples
 from patchword_core.training.outlined import with_file_outlines
 from patchword_core.training.recommendation import Material
 from patchword_core.vocabulary.renames import WordChoices
-from patchword_core.workflows.word_choices import follow_moves, word_choices
 
 
 @dataclass(frozen=True)
 class Survey:
-    """`examples` are the photos with words, once masks and the user's decisions are applied.
+    """What a folder offers to training. `examples` are its photos with words.
 
-    The user has said of the `marked` files that they show nothing.
+    The user has said of the `marked` files that they show nothing. The folder `had_options` if
+    it has been trained from, or its caption options have been set.
     """
 
     folder: Path
@@ -29,9 +32,10 @@ class Survey:
     examples: tuple[Example, ...]
     marked: tuple[str, ...]
     choices: WordChoices
+    had_options: bool
 
     def with_blanks(self, empty: bool) -> "Survey":
-        """The photos with words are the same whatever a blank means, so nothing is read again."""
+        """The survey with another meaning for blank captions. Nothing need be read again."""
         options = replace(self.options, blank_is_empty=empty)
         return replace(self, options=options, scan=replace(self.scan, blank_is_empty=empty))
 
@@ -43,8 +47,8 @@ class Survey:
 
     @cached_property
     def reviewed(self) -> int:
-        """Photos whose words all come from the user's review."""
-        return sum(not (example.complete or example.caption) for example in self.examples)
+        """The number of photos whose words all come from the user's review."""
+        return sum(not (example.complete or example.record.caption) for example in self.examples)
 
     @cached_property
     def unreadable(self) -> int:
@@ -62,17 +66,19 @@ class Survey:
 def survey_folder(
     stores: Stores, folder: Path, options: CaptionOptions | None, progress: Progress
 ) -> Survey:
-    """Options that work are remembered for the folder, which is where training finds them."""
-    follow_moves(stores, folder)
-    chosen = options or stores.settings.caption_options(folder) or CaptionOptions()
+    """Survey a folder. Options that work are remembered for it, where training finds them."""
+    chosen = options or folder_settings(stores, folder).captions
     scan = scan_folder(stores, folder, chosen, progress)
-    known = read_examples(stores, folder, scan, {}, progress)
+    library = open_library(stores, folder, progress, chosen)
+    with stores.catalog.reading() as db:
+        had_options = "captions" in stored_settings(db, library.place(db))
+    known = read_examples(library, scan, {})
     known = with_file_outlines(stores, folder, scan, chosen, known, progress)
     if options is not None:
-        stores.settings.remember_caption_options(folder, options)
-    examples = tuple(example for example in known if example.words)
-    marked = tuple(example.file for example in known if example.marked)
-    return Survey(folder, chosen, scan, examples, marked, word_choices(stores, folder))
+        remember_captions(stores, folder, options)
+    examples = tuple(example for example in known if example.words and not example.is_empty)
+    marked = tuple(example.file for example in known if example.is_empty and example.record.emptied)
+    return Survey(folder, chosen, scan, examples, marked, library.word_choices(), had_options)
 
 
 def material_of(surveys: Sequence[Survey], for_regions: bool) -> Material:

@@ -1,7 +1,7 @@
 """What in a folder's words is probably a slip, for the user to settle."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from patchword_core.arrays import Floats
 from patchword_core.library import Library
 from patchword_core.progress import Progress
-from patchword_core.store.catalog import photos, results
+from patchword_core.store.catalog import images, results
 from patchword_core.store.database import chunks
 from patchword_core.vocabulary.matching import Duplicate, likely_duplicates
 from patchword_core.vocabulary.spelling import word_key
@@ -39,16 +39,21 @@ class Doubt(NamedTuple):
 
 
 def find_duplicates(library: Library) -> list[Duplicate]:
-    """Less the pairs that the user has said are different."""
+    """The likely duplicates among the words, less the pairs that the user has called different."""
     counts = {count.word: count.photos for count in library.word_counts()}
-    told = library.stores.settings.distinct_words(library.folder)
+    told = library.read_settings().distinct_words
     distinct = {frozenset(map(word_key, pair)) for pair in told}
     found = likely_duplicates(counts)
     return [one for one in found if frozenset(map(word_key, one[:2])) not in distinct]
 
 
+def call_different(library: Library, pairs: Iterable[tuple[str, str]]) -> None:
+    """Remember that the words of each pair, which look like duplicates, are not."""
+    library.remember(distinct_words=(*library.read_settings().distinct_words, *pairs))
+
+
 def find_doubts(library: Library, progress: Progress | None = None) -> list[Doubt]:
-    """The most doubted first. A word that has been accepted in Patchword is not doubted."""
+    """The caption words that the model doubts, most first, less those accepted in Patchword."""
     progress = progress or Progress()
     known = dict(zip(library.files, library.recognise(progress), strict=True))
     captions = {
@@ -75,13 +80,13 @@ def find_doubts(library: Library, progress: Progress | None = None) -> list[Doub
 
 
 def _blind_scores(library: Library, numbers: Mapping[str, int]) -> Iterator[_Scored]:
-    """A model repeats the captions that it was trained on, so those photos get held-out scores."""
-    path = library.stores.settings.folder_model(library.folder)
+    """Each photo's scores without its caption: held-out ones where the model was trained on it."""
+    path = library.read_settings().model_file
     left = dict(numbers)
     for scored in _held_out(library, path, numbers) if path else ():
         del left[scored[0]]
         yield scored
-    positions: dict[int, dict[str, int]] = {}
+    positions: dict[results.LexiconKey, dict[str, int]] = {}
     for some in chunks(list(left.items())):
         wanted = [photo for _, photo in some]
         with library.stores.catalog.reading() as db:
@@ -100,12 +105,14 @@ def _held_out(library: Library, path: Path, numbers: Mapping[str, int]) -> Itera
     positions, seen = _positions(library.names_of(learned.lexicon)), learned.seen
     rows = dict(zip(seen.fingerprints.tolist(), seen.scores, strict=False))
     with library.stores.catalog.reading() as db:
-        marks = {file: fingerprint(photos.digest_of(db, photo)) for file, photo in numbers.items()}
-    return ((file, positions, rows[mark]) for file, mark in marks.items() if mark in rows)
+        fingerprints = {
+            file: fingerprint(images.digest_of(db, photo)) for file, photo in numbers.items()
+        }
+    return ((file, positions, rows[one]) for file, one in fingerprints.items() if one in rows)
 
 
 def _positions(names: Sequence[str]) -> dict[str, int]:
-    """Merged words are left out: the score of either says nothing of the other."""
+    """Each name's position. Merged words are left out: neither's score speaks for both."""
     keys = list(map(word_key, names))
     uses = Counter(keys)
     return {key: position for position, key in enumerate(keys) if uses[key] == 1}

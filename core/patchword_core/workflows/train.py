@@ -8,6 +8,12 @@ from tempfile import TemporaryFile
 from patchword_core.arrays import Ints
 from patchword_core.errors import PatchwordError
 from patchword_core.extraction.extractor import FeatureExtractor
+from patchword_core.folder.collections import (
+    real_folder,
+    remember_captions,
+    remember_word_choices,
+    word_choices,
+)
 from patchword_core.learning.scoring.quality import GroundTruth
 from patchword_core.model.model import Model
 from patchword_core.model.model_file import may_replace
@@ -23,7 +29,6 @@ from patchword_core.training.regions import captioned_sample, with_regions
 from patchword_core.training.sources import SourceReader, TrainingFolder
 from patchword_core.training.targets import FEWEST_PHOTOS, Wording, choose_words
 from patchword_core.vocabulary.renames import WordChoices
-from patchword_core.workflows.word_choices import follow_moves, remember_word_choices, word_choices
 
 
 @dataclass(frozen=True)
@@ -51,8 +56,7 @@ def train_model(
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Training:
-    """`captions` and `choices` default to those remembered. Given choices are remembered."""
-    follow_moves(stores, *folders)
+    """Train a model. `captions` and `choices` default to the remembered. Given choices are kept."""
     if choices is not None:
         remember_word_choices(stores, folders[0], choices)
     choices = word_choices(stores, *folders)
@@ -117,16 +121,16 @@ def save_training(stores: Stores, training: Training, path: Path) -> None:
 
 
 def remember_folders(stores: Stores, training: Training) -> None:
-    """So that Train again, the window, search and export see the captions that training saw."""
+    """Note a model's folders and their caption options, so that all else reads as training did."""
     for source in training.sources:
-        stores.settings.remember_caption_options(source.folder, source.captions)
-    folders = {source.folder.resolve(): source.guesses or {} for source in training.sources}
+        remember_captions(stores, source.folder, source.captions)
+    folders = {real_folder(source.folder): source.guesses or {} for source in training.sources}
     with stores.catalog.writing() as db:
         set_training_folders(db, model_key(training.model.lexicon.id), folders)
 
 
 def _with_enough_captions(examples: list[Example]) -> list[Example]:
-    """With hardly any captions to supply negatives, accepted words have to serve as captions."""
+    """The examples, with accepted words as captions if too few captions supply negatives."""
     if sum(example.complete and not example.is_empty for example in examples) >= FEWEST_PHOTOS:
         return examples
     return [replace(example, complete=True) if example.words else example for example in examples]

@@ -10,9 +10,9 @@ import numpy as np
 
 from patchword_core.arrays import Bools, Ints
 from patchword_core.errors import PatchwordError
+from patchword_core.folder.collections import open_folder, word_choices
 from patchword_core.folder.listing import find_photos
 from patchword_core.learning.scoring.quality import measure
-from patchword_core.library.moves import follow_move
 from patchword_core.library.naming import NamedLexicon
 from patchword_core.model.model import Model, load_model
 from patchword_core.model.stored_lexicon import read_lexicon
@@ -27,7 +27,6 @@ from patchword_core.store.stores import Stores
 from patchword_core.training.sources import TrainingFolder
 from patchword_core.training.targets import FEWEST_PHOTOS
 from patchword_core.workflows.train import Training, save_training, train_from
-from patchword_core.workflows.word_choices import word_choices
 
 # With this many scenes for each photo, holding out single photos flattered a model very little.
 _MOSTLY_SINGLE = 0.8
@@ -35,7 +34,7 @@ _MOSTLY_SINGLE = 0.8
 
 @dataclass(frozen=True)
 class Retraining:
-    """`before` and `after` score the same photos, each scene held out from both models.
+    """A model's successor. `before` and `after` score the same photos, each scene held out.
 
     `after` is the new model's own quality, unless the earlier one was not scored on all of its
     photos. `before` lists only the words that the earlier model knew. They are not
@@ -58,9 +57,9 @@ def missing_folders(stores: Stores, model_path: Path) -> list[Path]:
 
 def relocate(stores: Stores, missing: Path, found: Path) -> None:
     """Note where a training folder is now. Its caption options and word choices follow it."""
-    if not (files := find_photos(found)):
+    if not find_photos(found):
         raise PatchwordError(f"There are no photos in {found}. Choose the folder “{missing.name}”.")
-    follow_move(stores, found, files)
+    open_folder(stores.catalog, found)
     with stores.catalog.writing(durable=True) as db:
         move_training_folder(db, missing, found.resolve())
 
@@ -74,7 +73,7 @@ def train_again(
     progress: Progress | None = None,
     without: Collection[Path] = (),
 ) -> Retraining:
-    """The new model is saved beside the earlier one, which stays as it is.
+    """Train a successor, and save it beside the earlier model, which stays as it is.
 
     `without` are training folders to do without, such as ones that are missing.
     """
@@ -131,7 +130,7 @@ def _scored(model: Model) -> Ints:
 
 
 def _quality(model: Model, names: Sequence[str], training: Training, shared: Bools) -> Quality:
-    """Against today's truth, over today's words; a model scores 0 for a word that it lacks."""
+    """A model's quality against today's truth and words. It scores 0 for a word that it lacks."""
     today, seen = training.model.learned, model.learned.seen
     ground_truth = training.ground_truth.take(shared)
     held_out = seen.scores[np.searchsorted(seen.fingerprints, training.scored[shared])]

@@ -37,7 +37,9 @@ def test_candidates_need_one_example_and_no_model(scenes):
     assert [list(record) for record in first.records] == [["file", "score"]] * 6
     rest = [record["file"] for record in first.records]
     run("review", scenes, "scene-0000.jpg", "scene-0001.jpg", "--reject", "heron")
-    assert sorted(run("candidates", scenes, "heron").out.splitlines()) == sorted(rest)[-2:]
+    assert sorted(run("candidates", scenes, "heron").out.splitlines()) == sorted(
+        {*rest} - {"scene-0000.jpg", "scene-0001.jpg"}
+    )
     run("review", scenes, *rest, "--reject", "heron")
     assert "Every photo has been decided" in run("candidates", scenes, "heron").err
 

@@ -3,7 +3,7 @@
 import os
 import random
 import shutil
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from itertools import product
 
 import numpy as np
@@ -13,22 +13,14 @@ from PIL import Image, ImageDraw
 from patchword_core.folder import stamps
 from patchword_core.library import open_library
 from patchword_core.outlines.geometry.outline import Area, Outline
-from patchword_core.store.catalog.versions import TURNS
+from patchword_core.store.catalog.images import TURNS
 from patchword_core.store.stores import Stores
+from support.cli import run
 from support.made_up import words_of
+from support.photo_edits import brightened, cropped, edit, halved, save_again, scene, tag
 
 SIZES = [(600, 400), (400, 600), (640, 480), (640, 360), (500, 400), (384, 384), (903, 301)]
 ORIENTATION, ARTIST = 0x0112, 0x013B
-
-
-def scene(seed, size):
-    """Smooth colours with hard-edged blocks, which show any shift in the sampling."""
-    rng = np.random.default_rng(seed)
-    image = Image.fromarray(rng.integers(0, 256, (5, 5, 3), np.uint8)).resize(size)
-    for x, y in rng.uniform(0, 0.9, (12, 2)) * size:
-        colour = tuple(rng.integers(0, 256, 3).tolist())
-        ImageDraw.Draw(image).rectangle((x, y, x + size[0] / 9, y + size[1] / 7), colour)
-    return image
 
 
 def sky(size, bird=None):
@@ -36,29 +28,6 @@ def sky(size, bird=None):
     if bird:
         ImageDraw.Draw(image).ellipse((*bird, bird[0] + 20, bird[1] + 15), 40)
     return image.convert("RGB")
-
-
-def tag(path, values):
-    """Set EXIF tags as a photo manager does, without compressing a JPEG again."""
-    with Image.open(path) as image:
-        exif = image.getexif()
-        exif.update(values)
-        if image.format != "JPEG":
-            return image.copy().save(path, exif=exif)
-        old = image.info.get("exif")
-    data = path.read_bytes()
-    data = data.replace(segment(old), b"") if old else data
-    return path.write_bytes(data[:2] + segment(exif.tobytes()) + data[2:])
-
-
-def segment(exif):
-    return b"\xff\xe1" + (len(exif) + 2).to_bytes(2) + exif
-
-
-def save_again(path, turn=None):
-    with Image.open(path) as image:
-        exif, pixels = image.getexif(), image.copy()
-    (pixels if turn is None else pixels.transpose(turn)).save(path, quality=92, exif=exif)
 
 
 def decide(folder, file, **words):
@@ -79,7 +48,7 @@ class Shoebox:
     size: tuple
     words: dict = field(default_factory=dict)
     count: int = 0
-    saved_again: bool = False
+    has_copies: bool = False
 
     def name(self, suffix):
         self.count += 1
@@ -100,10 +69,9 @@ class Shoebox:
         self.rename(file, f"{self.rng.randrange(2)}/")
 
     def copy(self, file):
-        if self.saved_again:
-            self.check()
+        self.check()
         shutil.copy2(self.folder / file, self.folder / (new := self.name(file[-4:])))
-        self.words[new] = self.words[file]
+        self.words[new], self.has_copies = set(), True
 
     def swap(self, file):
         other = self.rng.choice([each for each in self.words if each[-4:] == file[-4:]])
@@ -120,14 +88,7 @@ class Shoebox:
         self.save_again(file, self.rng.choice(list(Image.Transpose)))
 
     def save_again(self, file, turn=None):
-        # Under a new name, and with its original still there, it could be a burst's next frame.
-        has_copy = sum(words is self.words[file] for words in self.words.values()) > 1
-        if has_copy:
-            self.check()
         save_again(self.folder / file, turn)
-        self.saved_again = True
-        if has_copy:
-            self.check()
 
     def edit_metadata(self, file):
         tag(self.folder / file, {ARTIST: self.name(" people")})
@@ -139,7 +100,6 @@ class Shoebox:
 
     def check(self, _=None):
         assert accepted(self.folder) == self.words
-        self.saved_again = False
 
 
 STEPS = [
@@ -156,6 +116,9 @@ def test_any_sequence_keeps_each_decision_with_its_photo(tmp_path, seed):
         box.decide(file)
     for step in box.rng.choices(STEPS, k=25):
         step(box, box.rng.choice(sorted(box.words)))
+        # Two copies that are both renamed and rewritten unseen cannot be told apart.
+        if box.has_copies:
+            box.check()
     box.check()
 
 
@@ -168,9 +131,8 @@ def test_turns_compose_and_reverse():
 
 def forget_what_the_first_release_did_not_keep():
     with Stores().catalog.writing() as db:
-        for statement in ("DELETE FROM details", "DELETE FROM versions"):
-            db.execute(statement)
-        db.execute("UPDATE files SET ctime = NULL")
+        db.execute("DELETE FROM details")
+        db.execute("UPDATE photos SET ctime = 0")
 
 
 @pytest.mark.parametrize("released", [False, True])
@@ -250,3 +212,55 @@ def test_an_outline_can_be_undone_after_the_photo_was_turned_and_reviewed(tmp_pa
     assert len(library.outlines()["a.png"]) == 1
     library.undo(outlining)
     assert library.outlines() == {}
+
+
+@pytest.fixture
+def outlined(tmp_path):
+    """A photo with a word and an outline of its top left quarter."""
+    scene(0, (900, 600)).save(path := tmp_path / "a.jpg", quality=92)
+    library = open_library(Stores(), tmp_path)
+    library.decide(["a.jpg"], accept=["gull"])
+    library.change_outlines(
+        {"a.jpg": [Outline("kite", Area.of(np.ones((300, 450), bool), (600, 900)))]}
+    )
+    return path
+
+
+@pytest.mark.parametrize("change", [brightened, halved])
+def test_words_and_outlines_stay_through_an_edit_in_place(outlined, change):
+    edit(outlined, change)
+    assert astuple(run("search", outlined.parent, "gull kite")) == (0, "a.jpg\n", "")
+    view = open_library(Stores(), outlined.parent).photo("a.jpg")
+    assert (view.width, view.share("kite")) == (450 if change is halved else 900, 0.25)
+
+
+def test_a_crop_keeps_the_words_and_reports_the_outlines_which_return_with_the_file(outlined):
+    original = outlined.read_bytes()
+    edit(outlined, cropped)
+    found = run("search", outlined.parent, "gull kite")
+    assert found.out == "a.jpg\n" and "Cropped since being outlined: a.jpg" in found.err
+    assert run("search", outlined.parent, "gull").err == ""
+    assert open_library(Stores(), outlined.parent).outlines() == {}
+    decide(outlined.parent, "a.jpg", accept=["sea"])
+    outlined.write_bytes(original)
+    view = open_library(Stores(), outlined.parent).photo("a.jpg")
+    assert (words_of(view), view.share("kite")) == (["gull", "kite", "sea"], 0.25)
+
+
+def test_another_picture_in_its_place_is_reported_but_a_renumbering_is_not(outlined):
+    outlined.rename(outlined.with_name("b.jpg"))
+    scene(1, (900, 600)).save(outlined)
+    assert astuple(run("search", outlined.parent, "gull")) == (0, "b.jpg\n", "")
+    scene(2, (900, 600)).save(outlined.with_name("b.jpg"))
+    found = run("search", outlined.parent, "")
+    assert "Another picture has taken the place of b.jpg" in found.err
+    assert accepted(outlined.parent) == {"a.jpg": set(), "b.jpg": set()}
+
+
+def test_a_deleted_outline_comes_back_upright_when_undone_after_a_turn(outlined):
+    library = open_library(Stores(), outlined.parent)
+    deleting = library.change_outlines(remove=library.outlines())
+    save_again(outlined, Image.Transpose.ROTATE_180)
+    library.identify("a.jpg")
+    library.undo(deleting)
+    assert library.outlines()["a.jpg"][0].area.box == (300, 450, 300, 450)

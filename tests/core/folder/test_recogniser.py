@@ -12,7 +12,9 @@ from patchword_core.library import Library, open_library
 from patchword_core.places import Places
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
+from support.cli import run
 from support.exiftool import needs_exiftool
+from support.intake import dng
 from support.made_up import paint_stripes, words_of
 
 
@@ -152,3 +154,15 @@ def test_the_cache_outlives_the_catalog(folder, model):
     shutil.rmtree(Places.of_user().data)
     assert all(result.fresh for result in annotate_folder(Stores(), folder, model))
     assert len(model.extractor.calls()) == 5
+
+
+def test_a_pair_is_one_photo_whose_work_stays_with_either_file(tmp_path):
+    dng(tmp_path / "a.dng")
+    run("review", tmp_path, "a.dng", "--accept", "gull", "--accept", "tern")
+    paint_stripes(tmp_path / "a.jpg", "otter")
+    assert run("search", tmp_path, "gull").out == "a.jpg\n"
+    run("review", tmp_path, "a.dng", "--accept", "sea", "--clear", "tern")
+    assert accepted(tmp_path, "a.jpg") == ["gull", "sea"]
+    (tmp_path / "jpeg").mkdir()
+    (tmp_path / "a.jpg").rename(tmp_path / "jpeg/a.jpg")
+    assert accepted(tmp_path, "a.dng") == accepted(tmp_path, "jpeg/a.jpg") == ["gull", "sea"]

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
 
 from patchword_core.folder.signatures import Edit, find_edit, likeliest_edit, signature_of_image
 from patchword_core.images.loading import from_memory
-from patchword_core.store.catalog.versions import NO_TURN, TURNS
+from patchword_core.store.catalog.images import NO_TURN, TURNS
 
 SIDE = 256
 SAME_FRAME, CROPPED = Edit(NO_TURN, cropped=False), Edit(NO_TURN, cropped=True)

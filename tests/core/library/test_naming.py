@@ -6,14 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from patchword_core.folder.collections import remember_word_choices
 from patchword_core.library import open_library
-from patchword_core.library.words import settle
-from patchword_core.store.catalog.decisions import Decision, decisions_of
+from patchword_core.store.catalog.decisions import decisions_of
 from patchword_core.store.stores import Stores
 from patchword_core.training.targets import Wording
 from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.workflows.annotate import annotate_folder
-from patchword_core.workflows.word_choices import remember_word_choices
 from support.cli import run
 from support.examples import examples_in
 from support.intake import words, write, xmp
@@ -74,11 +73,6 @@ def test_a_name_that_passed_to_another_word_is_not_renamed_again(library, folder
     assert trained_words(folder, "white.png", **chain) == {"dinghy": True}
 
 
-def test_a_decision_of_the_first_release_is_on_the_name_that_it_showed():
-    settled = settle([], [Decision("boat", True)], Renames({"ship": "boat", "boat": "dinghy"}))
-    assert list(settled) == ["boat"]
-
-
 def test_merged_words_are_suggested_and_counted_once(library, folder):
     rename(folder, otter="mammal", seal="mammal")
     view = library.photo("both.png")
@@ -97,6 +91,18 @@ def test_an_earlier_rejection_of_one_merged_word_spares_the_other(library, folde
     rename(folder, cow="cattle")
     assert "cattle" in words_of(library.photo("both.png"), "accepted")
     assert trained_words(folder, "both.png", cow="cattle")["cattle"]
+
+
+def test_merging_into_a_word_that_was_rejected_keeps_the_keyword(folder):
+    write(folder / "swim.jpg.xmp", xmp(["bike"]))
+    write(folder / "both.png.xmp", xmp(["bicycle"]))
+    run("review", folder, "swim.jpg", "--reject", "bicycle")
+    run("words", folder, "--rename", "bike", "bicycle")
+    run("write-keywords", folder, "--sync")
+    assert words(folder)["swim.jpg"] == ["bicycle"]
+    assert "swim.jpg" in run("search", folder, "bicycle").out
+    run("review", folder, "swim.jpg", "--reject", "bicycle")
+    assert "swim.jpg" not in run("search", folder, "bicycle").out
 
 
 WORDS = st.sampled_from(["ship", "boat", "Boat", "dinghy", "raft"])
@@ -150,7 +156,7 @@ def test_a_decision_records_when_and_how_and_undo_brings_both_back(library, monk
     def recorded():
         with library.stores.catalog.reading() as db:
             found = decisions_of(db, range(1, 6)).values()
-        return sorted((one.made, one.how) for photo in found for one in photo.values())
+        return sorted((round(one.made), one.how) for photo in found for one in photo.values())
 
     monkeypatch.setattr("time.time", lambda: 100.0)
     library.decide(["both.png"], accept=["kelp"])

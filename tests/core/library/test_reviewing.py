@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from patchword_core.errors import PatchwordError
-from patchword_core.folder.captions.scan import scan_folder
 from patchword_core.library import Library, Summary, open_library
 from patchword_core.progress import Progress
 from patchword_core.store.stores import Stores
@@ -25,8 +24,8 @@ def test_decisions_stand_under_a_new_model(library, folder, kind):
     library.decide(["both.png"], accept=["otter", "kelp"], reject=["seal"])
     annotate(folder, 4, kind)
     view = Library(Stores(), folder).photo("both.png")
-    assert (words_of(view), view.rejected, view.kind) == (["kelp", "otter"], ("seal",), kind)
-    assert library.lexicon().id == f"{kind}-stripes-4"
+    assert (words_of(view), view.rejected, view.kind) == (["kelp", "otter"], ("seal",), "trained")
+    assert library.lexicon().id == f"trained-stripes-{4 if kind == 'trained' else 2}"
 
 
 def test_fixing_a_word_moves_its_neighbours_everywhere(library):
@@ -159,11 +158,9 @@ def test_heat_map_and_distribution(library):
 
 def test_training_keeps_suggestions_apart(library, folder):
     library.decide(["swim.jpg"], accept=["kelp"], reject=["water"])
-    decided = {one.word: one.accepted for one in examples_in(folder)["swim.jpg"].decisions}
+    decided = {one.word: one.accepted for one in examples_in(folder)["swim.jpg"].record.decisions}
     assert decided == {"kelp": True, "water": False}
-    assert read_guesses(Stores(), folder, scan_folder(Stores(), folder), Progress())[
-        "swim.jpg"
-    ] == ["otter"]
+    assert read_guesses(Stores(), folder, Progress())["swim.jpg"] == ["otter"]
 
 
 def test_an_open_library_follows_other_runs(folder):

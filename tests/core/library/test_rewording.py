@@ -10,6 +10,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from patchword_core.errors import PatchwordError
+from patchword_core.folder.collections import (
+    folder_settings,
+    remember_model,
+    remember_word_choices,
+    word_choices,
+)
 from patchword_core.library import Library, open_library
 from patchword_core.library.index import state as index_state
 from patchword_core.store.catalog import decisions
@@ -17,7 +23,6 @@ from patchword_core.store.catalog.decisions import Decision, Edits, WordEdit
 from patchword_core.store.stores import Stores
 from patchword_core.training.targets import Wording
 from patchword_core.vocabulary.renames import WordChoices
-from patchword_core.workflows.word_choices import remember_word_choices, word_choices
 from support.cli import run
 from support.examples import examples_in
 from support.exiftool import needs_exiftool
@@ -167,17 +172,16 @@ def test_a_folder_that_moved_keeps_its_words_settings_and_model(library, folder,
     library.reword(lambda words: words.rename("otter", "Lutra"))
     library.generosity = 0.4
     (folder / "reef.patchword").touch()
-    library.stores.settings.remember_model(folder / "reef.patchword", folder)
+    remember_model(library.stores, folder / "reef.patchword", folder)
     (new := tmp_path / "elsewhere" / "Reef").parent.mkdir()
     if how == "on another drive":
         shutil.copytree(folder, new)
-        assert not Library(Stores(), new).word_choices(), "a mere copy is another folder"
         shutil.rmtree(folder)
     else:
         folder.rename(new)
     moved = open_library(Stores(), new / "north" if how == "with its parent" else new)
     assert ("Lutra" in moved.vocabulary(), moved.generosity) == (True, 0.4)
-    assert Stores().settings.folder_model(moved.folder) == new / "reef.patchword"
+    assert folder_settings(Stores(), moved.folder).model_file == new / "reef.patchword"
     moved.reword(lambda words: words.restore("otter"))
     assert not Library(Stores(), moved.folder).word_choices()
 

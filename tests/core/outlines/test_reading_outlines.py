@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from patchword_core.folder.captions.scan import scan_folder
+from patchword_core.folder.collections import remember_captions
 from patchword_core.library import open_library
 from patchword_core.options import CaptionOptions
 from patchword_core.outlines.editing.edits import Editing
@@ -126,7 +127,7 @@ def test_the_masks_that_a_folder_trains_on_show_as_objects(folder, tmp_path):
     values = np.full((80, 120), 2, np.uint8)
     values[5:9, 5:15] = values[50:60, 70:75] = 1
     Image.fromarray(values).save(masks / "a.png")
-    Stores().settings.remember_caption_options(folder, CaptionOptions(masks=str(masks)))
+    remember_captions(Stores(), folder, CaptionOptions(masks=str(masks)))
     assert own(folder)[:2] == [("car", (5, 5, 4, 10)), ("car", (50, 70, 10, 5))]
     assert opened(folder).photo("a.png").finished
     assert np.array_equal(mask_words(folder) == "car", values == 1)
@@ -178,7 +179,7 @@ def test_labelme_files_beside_png_photos_and_a_list_of_labels_are_no_masks(folde
 def test_exported_masks_still_teach_after_the_folder_has_passed_them_over(folder, tmp_path):
     annotate(folder)
     options = CaptionOptions(masks=str(export(folder, "masks", tmp_path / "masks")))
-    Stores().settings.remember_caption_options(folder, options)
+    remember_captions(Stores(), folder, options)
     assert own(folder) == []
     scan = scan_folder(Stores(), folder)
     (example,) = with_file_outlines(Stores(), folder, scan, options, [], Progress())

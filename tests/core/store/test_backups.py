@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from patchword_core.errors import PatchwordError
+from patchword_core.folder.collections import remember_word_choices, word_choices
 from patchword_core.library import open_library
 from patchword_core.places import Places
 from patchword_core.store import backups
@@ -17,7 +18,6 @@ from patchword_core.store.catalog import schema
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.annotate import annotate_folder
-from patchword_core.workflows.word_choices import remember_word_choices, word_choices
 from support.cli import run
 from support.made_up import paint_stripes
 
@@ -98,7 +98,7 @@ def test_decisions_since_the_copy_are_saved_and_vectors_stay_right(catalog, fold
         return np.array(matrix[rows])
 
     before = vectors()
-    for table in ("files", "vectors"):
+    for table in ("photos", "vectors"):
         zero_table(catalog, table)
         assert "all your decisions" in run("catalog", "--restore").out
         assert run("search", folder, "late").out.split() == ["new.png"]

@@ -5,19 +5,18 @@ import pytest
 from patchword_core import PatchwordError, load_model
 from patchword_core.demo import write_scenes
 from patchword_core.extraction.extractor import FeatureExtractor
-from patchword_core.folder.captions.scan import Scan, ScannedPhoto, scan_folder
 from patchword_core.library import Library, open_library
 from patchword_core.options import TrainOptions
-from patchword_core.progress import Progress
 from patchword_core.store.stores import Stores
 from patchword_core.training import fitting
 from patchword_core.training import targets as vocabulary
-from patchword_core.training.examples import read_examples
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.train import save_training, train_model
 from patchword_core.workflows.train_again import train_again
 from support.cli import run
+from support.examples import examples_in
+from support.intake import dng
 from support.made_up import paint_stripes
 
 QUICK = TrainOptions("classic", rounds=2)
@@ -187,7 +186,7 @@ def test_keywords_that_patchword_wrote_are_no_captions(scenes, model_path, renam
     run("review", scenes, "scene-0001.jpg", "--accept", "holiday")
     assert run("write-keywords", scenes, "--suggested").code == 0
     folder = scenes.rename(scenes.with_name("elsewhere")) if renamed else scenes
-    (example,) = read_examples(Stores(), folder, scan_folder(Stores(), folder), {}, Progress())
+    (example,) = examples_in(folder).values()
     assert (example.words, example.complete) == (("holiday",), False)
     assert {
         word.state for word in open_library(Stores(), folder).photo("scene-0002.jpg").words
@@ -197,19 +196,16 @@ def test_keywords_that_patchword_wrote_are_no_captions(scenes, model_path, renam
 def test_a_rejection_of_a_renamed_word_wins_over_the_caption(scenes):
     library = open_library(Stores(), scenes)
     with_sky = library.search("sky").files
+    library.reword(lambda words: words.rename("sky", "heaven"))
     library.decide(with_sky[:3], reject=["heaven"])
-    model = train_model(
-        Stores(), [scenes], QUICK, choices=WordChoices(renamed={"sky": "heaven"})
-    ).model
+    model = train_model(Stores(), [scenes], QUICK).model
     assert counts(model)["heaven"] == len(with_sky) - 3
 
 
 def test_a_raw_and_jpeg_pair_is_one_example_with_the_decisions_on_both(tmp_path):
-    pair = (
-        ScannedPhoto("a.jpg", 9, 9, {"tables": ("cat", "sofa")}),
-        ScannedPhoto("a.tif", 9, 9, twin_of="a.jpg"),
-    )
-    paint_stripes(tmp_path / "a.tif", "otter")
-    Library(Stores(), tmp_path).decide(["a.tif"], accept=["bird"], reject=["cat"])
-    (example,) = read_examples(Stores(), tmp_path, Scan(pair, (), (), ()), {}, Progress())
+    dng(tmp_path / "a.dng")
+    Library(Stores(), tmp_path).decide(["a.dng"], accept=["bird"], reject=["cat"])
+    paint_stripes(tmp_path / "a.jpg", "otter")
+    (tmp_path / "captions.csv").write_text('file,keywords\na.jpg,"cat, sofa"\n')
+    (example,) = examples_in(tmp_path).values()
     assert (example.file, example.words) == ("a.jpg", ("sofa", "bird"))

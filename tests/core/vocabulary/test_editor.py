@@ -4,6 +4,7 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
+from patchword_core.library.words import PhotoRecord
 from patchword_core.training.examples import Example
 from patchword_core.training.targets import Wording
 from patchword_core.vocabulary.editor import WordEditor
@@ -31,7 +32,9 @@ def test_the_list_always_shows_what_training_will_count(edits):
             editor.rename([entry], edit)
     present = Wording(editor.choices()).present
     counted = Counter(
-        word_key(word) for words in CAPTIONS for word in present(Example(Path(), "", words))
+        word_key(word)
+        for words in CAPTIONS
+        for word in present(Example(Path(), "", PhotoRecord(words)))
     )
     assert listed(editor) == counted
     assert listed(WordEditor(CAPTIONS, editor.choices())) == counted

@@ -8,7 +8,7 @@ from patchword_core.vocabulary.rewording import Rewording
 
 @pytest.mark.parametrize("bars", ["|", " | | "])
 def test_bars_alone_are_no_name_but_a_captions_can_be_put_right(bars):
-    words = Rewording(NO_CHOICES, ["tern", "|"], {})
+    words = Rewording(NO_CHOICES, ["tern", "|"], {}, 1.0)
     with pytest.raises(PatchwordError, match="is no word"):
         words.rename("tern", bars)
     with pytest.raises(PatchwordError, match="is no word"):

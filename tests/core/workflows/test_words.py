@@ -2,6 +2,7 @@
 
 import shutil
 
+from patchword_core.folder.collections import remember_model
 from patchword_core.model.model import load_model
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
@@ -106,6 +107,6 @@ def test_a_wrong_caption_is_doubted_even_by_a_model_that_learned_from_it(scenes,
     write((scenes / file).with_suffix(".txt"), "sky")
     model = tmp_path / "model.patchword"
     assert run("train", scenes, "-o", model, "--features", "classic", "--jobs", 1).code == 0
-    Stores().settings.remember_model(model, scenes)
+    remember_model(Stores(), model, scenes)
     doubts = [one for one in run("words", scenes, "--tidy", "--json").records if "file" in one]
     assert (file, "sky") in [(one["file"], one["word"]) for one in doubts[:3]]

@@ -1,4 +1,4 @@
-from patchword.gui.dialogs.keywords import KeywordsDialog
+from patchword.gui.export.keywords import KeywordsDialog
 from patchword_core.library import Library
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.keywords import KeywordOptions, write_keywords

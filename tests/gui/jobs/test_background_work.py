@@ -9,9 +9,9 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from patchword.gui.dialogs.suggest import SuggestDialog
 from patchword.gui.jobs.job import running_jobs
 from patchword.gui.training.from_suggestions import TrainFromSuggestionsDialog
+from patchword.gui.words.suggest import SuggestDialog
 from patchword_core.extraction.recipes import RECIPES
 from patchword_core.library import Library
 from patchword_core.store.stores import Stores
@@ -116,9 +116,9 @@ def test_a_dead_worker_is_reported_and_the_window_lives_on(annotating):
     assert user.window.commands["annotate"].isEnabled()
 
 
-def test_suggesting_says_that_it_replaces_a_trained_models_words(reviewer):
+def test_suggesting_says_that_a_trained_models_words_stay(reviewer):
     reviewer.window.commands["suggest"].trigger()
-    assert "take the place of" in visible_text(reviewer.dialog(SuggestDialog))
+    assert "words and regions stay" in visible_text(reviewer.dialog(SuggestDialog))
 
 
 def test_suggested_words_are_reviewed_searched_by_phrase_and_trained_from(

@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLabel
 
 from patchword.gui.commands.definitions import COMMANDS
-from patchword.gui.dialogs.suggest import SuggestDialog
 from patchword.gui.training.quality import QualityDialog
 from patchword.gui.training.wizard import TrainWizard
 from patchword.gui.window.help import KeysDialog
+from patchword.gui.words.suggest import SuggestDialog
 from patchword_core.library import Library
 from patchword_core.store.stores import Stores
 

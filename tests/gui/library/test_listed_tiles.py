@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
+from patchword.gui.library.filter import Filter, Result
 from patchword.gui.library.listing import Selection, TileModel
-from patchword.gui.state.filter import Filter, Result
 
 
 def stacked(rng):

@@ -44,7 +44,7 @@ def test_checking_the_regions_is_invited_and_teaches_a_new_model(user, scenes, t
     model = tmp_path / "coast.patchword"
     model.write_bytes(trained.model_path.read_bytes())
     user.annotate(scenes, model)
-    user.session.journey.choose("cover")
+    user.session.tracker.choose("cover")
     user.workspace.next_step.skip.trigger()
     user.take_step("Check the regions…")
     dialog = user.dialog(CheckRegionsDialog)

@@ -65,8 +65,8 @@ def test_train_again_is_advised_only_while_it_would_help(reviewer, trained, tmp_
 
     def advised():
         user.settle()
-        session.journey.skip("view_word")
-        session.journey.note_delivery("keywords")
+        session.tracker.skip("view_word")
+        session.tracker.note_delivery("keywords")
         return user.advice.command == "train_again"
 
     for number in range(20):

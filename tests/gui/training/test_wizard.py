@@ -13,13 +13,13 @@ from patchword.gui.training.words_dialog import WordsDialog
 from patchword.gui.widgets.problems import ProblemsDialog
 from patchword_core.demo import write_scenes
 from patchword_core.extraction.recipes import RECIPES
+from patchword_core.folder.collections import word_choices
 from patchword_core.library import Library
 from patchword_core.model.model import load_model
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows import estimate
 from patchword_core.workflows.cache import cache_usage
-from patchword_core.workflows.word_choices import word_choices
 from support.dialogs import (
     PATIENCE_MS,
     answer_file_dialog,

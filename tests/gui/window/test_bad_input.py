@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QToolTip
 
 from patchword_core.library import Library
 from patchword_core.store.stores import Stores
+from support.dialogs import visible_text
 
 MARKUP = "<b>R&D</b>"
 
@@ -97,7 +98,7 @@ def test_a_damaged_setting_is_named_and_the_folder_still_opens(reviewer, scenes,
     for remembered in (home / "settings" / "remembered").glob("*model*"):
         remembered.write_text("{")
     reviewer.restart()
-    assert "cannot be read" in reviewer.dismiss()
+    reviewer.wait(lambda: "cannot be read" in visible_text(reviewer.window))
     assert reviewer.session.path == scenes
 
 

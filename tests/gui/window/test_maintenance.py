@@ -54,7 +54,7 @@ def test_damage_under_an_open_folder_is_found_and_mended(user, folder):
     user.session.open(folder)
     user.settle()
     with user.session.stores.catalog.writing() as db:
-        db.execute("UPDATE photos SET width = 0")
+        db.execute("UPDATE images SET width = 0")
     user.window.commands["check_catalog"].trigger()
     restore(shown_box(user))
     assert "is restored" in shown_box(user).text()

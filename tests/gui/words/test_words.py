@@ -8,7 +8,7 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
-from patchword.gui.dialogs.keywords import KeywordsDialog
+from patchword.gui.export.keywords import KeywordsDialog
 from patchword.gui.export.work import LoadWorkDialog, SaveWorkDialog
 from patchword.gui.training.train_again import TrainAgainDialog
 from patchword.gui.words.changes import WordChangeDialog
@@ -240,7 +240,7 @@ def test_things_that_moved_are_found_again(user, trained, scenes, tmp_path):
     command(user, "forget_deleted")
     press(user.dialog(QMessageBox), "Clear")
     user.settle()
-    assert said == ["Cleared the predictions of 1 deleted photo."]
+    assert said == ["Cleared the predictions of 2 deleted photos."]
 
     command(user, "train_again")
     dialog = user.dialog(TrainAgainDialog)

@@ -41,6 +41,7 @@ COMMANDS = {
                          hint="One file with this folder's decisions, words, settings and model"),
     "load_work": Command("Lo&ad work…", "folder idle"),
     "forget_deleted": Command("Clear &deleted photos…", "folder idle"),
+    "forget_suggested": Command("Clear &general suggestions…", "folder idle"),
     "preferences": Command("&Preferences…", "", ("Ctrl+,",), "settings"),
     "quit": Command("&Quit", "", ("Ctrl+Q",)),
 
@@ -178,7 +179,8 @@ COMMANDS = {
 
 # "" is a separator.
 MENUS = {
-    "&File": ("open", "refresh", "forget_deleted", "close", "", "save_work", "load_work", "",
+    "&File": ("open", "refresh", "forget_deleted", "forget_suggested", "close", "",
+              "save_work", "load_work", "",
               "export", "keywords", "reveal", "", "preferences", "", "quit"),
     "&Edit": ("undo", "redo", "", "find", "similar", "show_all", "select_all", "", "tidy"),
     "&View": ("view_grid", "view_photo", "view_word", "view_tree", "back", "", "stacks",

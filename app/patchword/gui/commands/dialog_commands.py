@@ -18,19 +18,19 @@ from patchword.gui.window.help import KeysDialog, show_about
 from patchword_core.errors import PatchwordError
 from patchword_core.phrasing import counted
 from patchword_core.places import MODEL_SUFFIX
-from patchword_core.workflows.deleted import forget_deleted
+from patchword_core.workflows.catalog import forget_deleted, forget_suggested
 
 # The module that has each command's `open_<command>(session, window)`. A job imports it,
 # because many bring code that is too slow to load on the window's thread.
 _DIALOGS = {
     "preferences": "patchword.gui.window.preferences",
-    "export": "patchword.gui.dialogs.export",
-    "keywords": "patchword.gui.dialogs.keywords",
+    "export": "patchword.gui.export.dialog",
+    "keywords": "patchword.gui.export.keywords",
     "counts": "patchword.gui.export.totals",
     "cover": "patchword.gui.export.totals",
     "save_work": "patchword.gui.export.work",
     "load_work": "patchword.gui.export.work",
-    "suggest": "patchword.gui.dialogs.suggest",
+    "suggest": "patchword.gui.words.suggest",
     "tidy": "patchword.gui.words.tidy",
     "train": "patchword.gui.training.wizard",
     "quality": "patchword.gui.training.quality",
@@ -54,13 +54,14 @@ class DialogCommands(QObject):
             "open": self._choose_folder,
             "choose_model": self._choose_model,
             "forget_deleted": self._ask_to_forget,
+            "forget_suggested": self._ask_to_forget_suggested,
             "reveal": self._reveal,
             "keys": lambda: KeysDialog(self._window).open(),
             "about": partial(show_about, self._window),
         }
 
     def start_job(self, goal: Goal) -> None:
-        self._choose_folder(partial(self._session.journey.choose, goal))
+        self._choose_folder(partial(self._session.tracker.choose, goal))
 
     def open_path(self, path: Path) -> None:
         """Open a folder, a model, or a photo together with its folder."""
@@ -92,6 +93,17 @@ class DialogCommands(QObject):
         work = partial(forget_deleted, library.stores, library.folder)
         forget = partial(self._clearing.run, work, self._report_forgotten)
         confirm(self._window, "Clear deleted photos", question, "Clear", forget)
+
+    def _ask_to_forget_suggested(self) -> None:
+        if (library := self._session.folder.library) is None:
+            return
+        question = (
+            "Clear what Suggest words found in this folder? Your decisions, and a trained model's "
+            "words and regions, are kept."
+        )
+        work = partial(forget_suggested, library)
+        forget = partial(self._clearing.run, work, lambda _: self._session.folder.refresh())
+        confirm(self._window, "Clear general suggestions", question, "Clear", forget)
 
     def _report_forgotten(self, count: int) -> None:
         self._session.said.emit(f"Cleared the predictions of {counted(count, 'deleted photo')}.")

@@ -5,8 +5,8 @@ from functools import partial
 
 from patchword.gui.commands.actions import Actions
 from patchword.gui.commands.definitions import RANKS
+from patchword.gui.library.filter import Filter
 from patchword.gui.review.decisions import Verdict
-from patchword.gui.state.filter import Filter
 from patchword.gui.state.session import Session
 from patchword.gui.viewer.canvas import ZOOM_STEP
 from patchword.gui.window.workspace import PAGES, Workspace

@@ -36,7 +36,7 @@ class Editor(QObject):
         super().__init__(canvas)
         self._session, self._canvas = session, canvas
         self.layer, self.words = layer, words = EditLayer(session, canvas), WordPalette(session)
-        self.loop = BackgroundLearning(session, self._is_untouched)
+        self.learning = BackgroundLearning(session, self._is_untouched)
         self.files = OutlineFiles(session, canvas)
         self.clicks, self.several = ClickTool(layer, words), SelectRegions(layer, words)
         self.tools: dict[str, Tool] = {
@@ -78,7 +78,7 @@ class Editor(QObject):
             "reopen": lambda: self.layer.save("Reopen the photo", lambda e: e.reopen()),
             "sharpen": self._sharpen,
             "read_outlines": self.files.choose,
-            "instructive": self.loop.go_to_instructive,
+            "instructive": self.learning.go_to_instructive,
         }
 
     def facts(self) -> dict[str, object]:
@@ -90,7 +90,7 @@ class Editor(QObject):
             "word-marked": self.words.label,
             "clicking": tool is self.clicks,
             "needs-download": tool is self.clicks and not self.clicks.available,
-            "learning": self.loop.is_learning,
+            "learning": self.learning.is_learning,
             "sized": isinstance(tool, Brush),
             "several": self.several.has_draft,
             "finished": view and view.finished,
@@ -105,7 +105,7 @@ class Editor(QObject):
             if tool is not None:
                 self._session.photo.focus_word(None)
             self.clicks.set_in_use(tool is self.clicks)
-            self.loop.set_active(tool is not None)
+            self.learning.set_active(tool is not None)
             self._follow_photo()
             self.tool_taken.emit()
         self._follow_tool()

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from patchword.gui.jobs.job import Job
+from patchword.gui.library.filter import Filter
 from patchword.gui.review.decisions import Outcome
-from patchword.gui.state.filter import Filter
 from patchword.gui.state.session import Session
 from patchword.gui.state.settings import settings
 from patchword_core.library import Library

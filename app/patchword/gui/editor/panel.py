@@ -79,7 +79,7 @@ class OutlinePanel(QWidget):
         self._finishing = [actions.button(n) for n in ("sharpen", "finish", "finish_as_shown")]
         self._reopen = actions.button("reopen")
         self.learns = QCheckBox("Learn as I outline")
-        self.learns.setChecked(editor.loop.wanted)
+        self.learns.setChecked(editor.learning.wanted)
         self.learns.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.learning_status = Label(role="muted", wrap=True)
         layout = vbox(on=self, margins=(8, 10, 8, 8))
@@ -108,11 +108,11 @@ class OutlinePanel(QWidget):
         self.field.stepped.connect(self.words.move_cursor)
         self.field.entered.connect(self._give_typed)
         self.field.finished.connect(self.finished)
-        self.learns.toggled.connect(editor.loop.set_wanted)
+        self.learns.toggled.connect(editor.learning.set_wanted)
         self.download.ready.connect(editor.clicks.set_available)
         editor.words.changed.connect(self._list_words)
         editor.words.wanted.connect(self.field.setFocus)
-        for signal in (editor.changed, editor.loop.changed, self._session.photo.changed):
+        for signal in (editor.changed, editor.learning.changed, self._session.photo.changed):
             signal.connect(self._update)
 
     def _update(self) -> None:
@@ -131,7 +131,7 @@ class OutlinePanel(QWidget):
         self.state.setText(counted(objects, "outline") + ", finished" * is_finished)
         self._reopen.setVisible(is_finished)
         self._finishing[-1].setVisible(not is_finished)
-        self.learning_status.setText(editor.loop.status)
+        self.learning_status.setText(editor.learning.status)
 
     def _list_words(self) -> None:
         choice, typed = self._editor.words, " ".join(self.field.text().split())

@@ -7,7 +7,7 @@ from typing import Generic, Literal, TypeVar
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from patchword.gui.dialogs.export import open_export_as
+from patchword.gui.export.dialog import open_export_as
 from patchword.gui.state.session import Session
 from patchword.gui.theme import tone
 from patchword.gui.widgets.dialog import Dialog
@@ -38,7 +38,7 @@ def open_totals(session: Session, window: QWidget, kind: Literal["counts", "cove
         is_sample = wanted.show == "all" and wanted.word is None
         found = session.listing.narrowed_photos() if is_sample else None
         dialog = (CountsDialog if kind == "counts" else CoverDialog)(library, window, found or None)
-        dialog.arrived.connect(lambda: session.journey.note_delivery(kind))
+        dialog.arrived.connect(lambda: session.tracker.note_delivery(kind))
         dialog.export_wanted.connect(lambda: open_export_as(session, window, found, kind))
         dialog.open()
 

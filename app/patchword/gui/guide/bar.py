@@ -47,9 +47,9 @@ class _StepButton(QPushButton):
 class StepBar(QWidget):
     """The goal and the next step. Its size is fixed, so that nothing below it moves."""
 
-    def __init__(self, journey: GoalTracker, actions: Actions) -> None:
+    def __init__(self, tracker: GoalTracker, actions: Actions) -> None:
         super().__init__()
-        self._journey, self._actions = journey, actions
+        self._tracker, self._actions = tracker, actions
         self.advice = Advice("")
         self.goal = QToolButton(autoRaise=True)
         self.goal.setToolTip("What you want from this folder. The suggested steps lead there")
@@ -59,12 +59,12 @@ class StepBar(QWidget):
         self.menu = QMenu(self.goal)
         self.skip = self.menu.addAction("Skip this step", self._skip)
         self.bring_back = self.menu.addAction(
-            "Bring back skipped steps", journey.bring_back_skipped
+            "Bring back skipped steps", tracker.bring_back_skipped
         )
         self.menu.addSeparator()
         self._goals = QActionGroup(self)
         for key, goal in GOALS.items():
-            entry = self.menu.addAction(goal.title, partial(journey.choose, key))
+            entry = self.menu.addAction(goal.title, partial(tracker.choose, key))
             entry.setCheckable(True)
             self._goals.addAction(entry)
         self.text = Label(wrap=True)
@@ -77,8 +77,8 @@ class StepBar(QWidget):
         self.button.clicked.connect(lambda: actions[self.advice.command].trigger())
 
     def give(self, advice: Advice) -> None:
-        self.goal.setText(f"{GOALS[self._journey.goal].name} ▾")
-        self.bring_back.setEnabled(bool(self._journey.skipped))
+        self.goal.setText(f"{GOALS[self._tracker.goal].name} ▾")
+        self.bring_back.setEnabled(bool(self._tracker.skipped))
         action = self._actions[advice.command] if advice.command else None
         self.button.setEnabled(action is not None and action.isEnabled())
         if advice == self.advice:
@@ -98,8 +98,8 @@ class StepBar(QWidget):
             painter.fillRect(self.rect(), faded(self.palette().highlight().color(), 0.14))
 
     def _skip(self) -> None:
-        self._journey.skip(self.advice.skipped_as)
+        self._tracker.skip(self.advice.skipped_as)
 
     def _offer_goals(self) -> None:
-        self._goals.actions()[list(GOALS).index(self._journey.goal)].setChecked(True)
+        self._goals.actions()[list(GOALS).index(self._tracker.goal)].setChecked(True)
         self.menu.popup(self.goal.mapToGlobal(self.goal.rect().bottomLeft()))

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from patchword.gui.state.filter import Filter
+from patchword.gui.library.filter import Filter
 from patchword.gui.state.session import Session
 from patchword.gui.window.workspace import Workspace
 
@@ -82,6 +82,6 @@ class StepCommands(QObject):
         if session.photo.view and not session.photo.view.finished and not editor.finish():
             return
         if session.model.path:
-            editor.loop.go_to_instructive()
+            editor.learning.go_to_instructive()
         else:
             session.listing.go_to(session.listing.row + 1)

@@ -1,5 +1,6 @@
 """What the user wants from a folder, and how far they have come."""
 
+from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
 from PySide6.QtCore import QObject, Signal
@@ -8,7 +9,7 @@ from patchword.gui.jobs.job import Job
 from patchword.gui.state.folder import OpenFolder
 from patchword.gui.state.settings import settings
 from patchword_core.library import Library
-from patchword_core.store.settings import folder_keys
+from patchword_core.store.catalog.folder_settings import FolderSettings
 from patchword_core.vocabulary.matching import Duplicate
 
 Goal = Literal["keywords", "counts", "cover", "data-set"]
@@ -68,7 +69,7 @@ class GoalTracker(QObject):
         folder.reading.ended.connect(self._note_reading)
         folder.reading.failed.connect(folder.refresh)
         self._chosen: Goal | None = None
-        self._keys: list[str] = []
+        self._path: Path | None = None
         self.skipped: set[str] = set()
         self._tidied = False
         self.duplicates: list[Duplicate] = []
@@ -91,7 +92,7 @@ class GoalTracker(QObject):
             self.bring_back_skipped()
         self._chosen, self.delivered = goal, False
         settings().setValue(_LATEST_GOAL, goal)
-        self._remember("goals", goal)
+        self._folder.remember(job=goal)
         self.changed.emit()
 
     def skip(self, step: str) -> None:
@@ -120,27 +121,25 @@ class GoalTracker(QObject):
 
     def _set_skipped(self, steps: set[str]) -> None:
         self.skipped = steps
-        self._remember("skipped", " ".join(sorted(steps)))
+        self._folder.remember(skipped_steps=tuple(sorted(steps)))
         self.changed.emit()
-
-    def _remember(self, group: str, value: str) -> None:
-        if self._keys:
-            settings().setValue(f"{group}/{self._keys[0]}", value)
 
     def _start_over(self) -> None:
         self._comparing.drop()
         self._counting.drop()
         library = self._folder.library
-        keys, stored = folder_keys(library.folder) if library else [], settings()
-        goals = map(stored.value, (*(f"goals/{key}" for key in keys), _LATEST_GOAL))
-        self._chosen = next((one for one in goals if one in get_args(Goal)), None)
-        self.skipped = set(str(stored.value(f"skipped/{keys[0]}", "")).split() if keys else ())
+        # Training, and looking for new photos, open the same folder again.
+        if library is None or library.folder != self._path:
+            stored = library.settings if library else FolderSettings()
+            goals = stored.job, settings().value(_LATEST_GOAL)
+            self._chosen = next(
+                (goal for one in goals for goal in get_args(Goal) if goal == one), None
+            )
+            self.skipped = set(stored.skipped_steps)
+            self._path, self._tidied = library.folder if library else None, False
         self._compared: tuple[str, ...] = ()
         self._counted = self._read = self._surveyed = self.ready = False
         self.duplicates = []
-        # Training, and looking for new photos, open the same folder again.
-        if keys != self._keys:
-            self._keys, self._tidied = keys, False
         self.finished = 0
         self.delivered = self.unapplied = False
 

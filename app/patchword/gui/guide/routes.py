@@ -35,11 +35,11 @@ _WORTH_LISTING = 0.75
 
 
 def route(session: Session) -> Iterator[Advice]:
-    journey, overview = session.journey, session.folder.overview
+    tracker, overview = session.tracker, session.folder.overview
     if overview.summary.photos == overview.summary.problems:
         yield Advice("This folder has no photo that can be read.", "open")
         return
-    if slips := journey.duplicates:
+    if slips := tracker.duplicates:
         yield Advice(
             f"{counted(len(slips), 'word')} may be misspelt or doubled, such as “{slips[0].word}” "
             f"for “{slips[0].better}”.",
@@ -47,13 +47,13 @@ def route(session: Session) -> Iterator[Advice]:
             "Tidy up…",
         )
     yield from _to_suggestions(session)
-    if journey.about_regions:
+    if tracker.about_regions:
         yield from _to_regions(session)
     elif overview.counts or overview.summary.annotated:
         yield from _to_words(session)
     else:
         return
-    yield from _afterwards(session) if journey.delivered else [_delivery(session)]
+    yield from _afterwards(session) if tracker.delivered else [_delivery(session)]
 
 
 def is_new(summary: Summary) -> bool:
@@ -63,21 +63,21 @@ def is_new(summary: Summary) -> bool:
 
 def _to_suggestions(session: Session) -> Iterator[Advice]:
     """The steps until every photo is annotated, by the chosen model or by suggestions."""
-    overview, model, journey = session.folder.overview, session.model, session.journey
+    overview, model, tracker = session.folder.overview, session.model, session.tracker
     summary, lexicon = overview.summary, overview.lexicon
     if lexicon is not None and lexicon.kind == "suggested":
-        if journey.about_regions:
+        if tracker.about_regions:
             yield Advice(
                 "Suggestions name no regions. Your own model will.", "train_from_suggestions"
             )
         return
     has_words = any(count.accepted for count in overview.counts)
     if is_new(summary) and has_words and not _model_knows_the_words(session):
-        use = ", and show where" if journey.about_regions else " for the rest"
+        use = ", and show where" if tracker.about_regions else " for the rest"
         text = f"Some of these photos have words. A model can learn them{use}."
         yield Advice(text, "train")
     if model.lexicon is None or model.path is None:
-        if is_new(summary) and not (has_words or journey.about_regions):
+        if is_new(summary) and not (has_words or tracker.about_regions):
             yield Advice(
                 "These photos have no words yet. A general model can offer some.", "suggest"
             )
@@ -104,11 +104,11 @@ def _model_knows_the_words(session: Session) -> bool:
 
 def _is_outlining(session: Session) -> bool:
     """Whether new outlines are changing the model. `_to_regions` says when to apply it."""
-    return session.journey.about_regions and session.journey.unapplied
+    return session.tracker.about_regions and session.tracker.unapplied
 
 
 def _to_words(session: Session) -> Iterator[Advice]:
-    overview, counting = session.folder.overview, session.journey.goal == "counts"
+    overview, counting = session.folder.overview, session.tracker.goal == "counts"
     summary, check = overview.summary, overview.summary.spot_check
     if check and check.checked < check.photos:
         yield Advice(spot_check_figures(check), "spot_check", "Go on checking")
@@ -128,7 +128,7 @@ def _is_trusted(check: SpotCheck | None) -> bool:
 
 
 def _reviews(session: Session) -> Iterator[Advice]:
-    overview, counting = session.folder.overview, session.journey.goal == "counts"
+    overview, counting = session.folder.overview, session.tracker.goal == "counts"
     summary = overview.summary
     if not (summary.annotated and summary.unreviewed):
         return
@@ -150,15 +150,15 @@ def _reviews(session: Session) -> Iterator[Advice]:
 
 
 def _to_regions(session: Session) -> Iterator[Advice]:
-    journey, overview, lexicon = session.journey, session.folder.overview, session.model.lexicon
-    finished, is_cover = journey.finished, journey.goal == "cover"
+    tracker, overview, lexicon = session.tracker, session.folder.overview, session.model.lexicon
+    finished, is_cover = tracker.finished, tracker.goal == "cover"
     if finished < min(ENOUGH_FINISHED, overview.summary.photos):
         why = "teach the regions and measure the cover" if is_cover else "get exact masks"
         so_far = f" {finished} so far." * bool(finished)
         yield Advice(f"Outline {ENOUGH_FINISHED} photos, to {why}.{so_far}", "start_outlining")
     if is_cover and lexicon is not None:
         regions = lexicon.regions
-        if finished and (journey.unapplied or not regions.outlined):
+        if finished and (tracker.unapplied or not regions.outlined):
             text = f"Apply what the {counted(finished, 'finished photo')} can teach to the rest."
             yield Advice(text, "learn_regions")
         elif not (regions.answers or regions.outlined):
@@ -167,7 +167,7 @@ def _to_regions(session: Session) -> Iterator[Advice]:
 
 
 def _delivery(session: Session) -> Advice:
-    goal, finished = session.journey.goal, session.journey.finished
+    goal, finished = session.tracker.goal, session.tracker.finished
     if goal == "cover":
         return Advice("See how much of each photo and folder each word covers.", "cover")
     if goal == "data-set":
@@ -183,10 +183,10 @@ def _delivery(session: Session) -> Advice:
 
 def _afterwards(session: Session) -> Iterator[Advice]:
     lexicon = session.folder.overview.lexicon
-    if session.journey.goal == "data-set":
+    if session.tracker.goal == "data-set":
         text = "Exported. More outlines make a larger data set."
         yield Advice(text, "start_outlining", "Outline more")
-    elif session.journey.goal == "cover" and lexicon and lexicon.regions.is_poor:
+    elif session.tracker.goal == "cover" and lexicon and lexicon.regions.is_poor:
         text = "The regions match your outlines poorly."
         yield Advice(f"{text} For small things, choose more detail under More options.", "train")
         yield Advice(f"{text} More outlines may help.", "start_outlining", "Outline more")

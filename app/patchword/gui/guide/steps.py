@@ -4,7 +4,7 @@ from collections.abc import Set
 from dataclasses import replace
 
 from patchword.gui.guide.routes import ENOUGH_FINISHED, Advice, is_new, route
-from patchword.gui.state.filter import Like
+from patchword.gui.library.filter import Like
 from patchword.gui.state.session import Session
 from patchword.gui.widgets.text import percent
 from patchword_core.figures import spot_check_figures
@@ -31,7 +31,7 @@ def _wait(session: Session) -> Advice | None:
     folder, summary = session.folder, session.folder.overview.summary
     if session.batch.busy:
         return Advice(f"{session.batch_title}… You can look around and review meanwhile.")
-    unread = not session.journey.ready and is_new(summary)
+    unread = not session.tracker.ready and is_new(summary)
     if not folder.surveyed or unread or session.model.loading.busy:
         return Advice("Reading the folder…")
     return None
@@ -39,7 +39,7 @@ def _wait(session: Session) -> Advice | None:
 
 def _towards_goal(session: Session) -> Advice:
     steps = list(route(session))
-    left = [step for step in steps if step.command not in session.journey.skipped] or steps[-1:]
+    left = [step for step in steps if step.command not in session.tracker.skipped] or steps[-1:]
     text = _spot_check_result(session) + left[0].text
     return replace(left[0], text=text, skipped_as=left[0].command if len(left) > 1 else "")
 
@@ -56,8 +56,8 @@ def _spot_check_result(session: Session) -> str:
 
 
 def _outlining(session: Session, facts: Set[str]) -> Advice | None:
-    journey, view = session.journey, session.photo.view
-    too_few = journey.finished < min(ENOUGH_FINISHED, session.folder.overview.summary.photos)
+    tracker, view = session.tracker, session.photo.view
+    too_few = tracker.finished < min(ENOUGH_FINISHED, session.folder.overview.summary.photos)
     if "needs-download" in facts:
         return Advice("Clicks need the download on the right. The polygon (O) needs none.")
     if "draft" in facts:
@@ -67,14 +67,14 @@ def _outlining(session: Session, facts: Set[str]) -> Advice | None:
     if view and view.drawn and not view.finished:
         text = "Outline any other objects here. Finishing makes the rest of the photo background."
         return Advice(text, "finish_and_pick")
-    has_enough = journey.about_regions and not too_few
+    has_enough = tracker.about_regions and not too_few
     if has_enough and _towards_goal(session).command != "start_outlining":
         return Advice("Learning from your outlines…") if "learning" in facts else None
     if view and view.finished:
         return Advice("This photo is finished.", "finish_and_pick", "Another photo")
     start = "Click an object to outline it." if "clicking" in facts else "Draw on the photo."
-    so_far = f" Photos finished: {journey.finished} of {ENOUGH_FINISHED}."
-    return Advice(start + so_far * (journey.about_regions and too_few))
+    so_far = f" Photos finished: {tracker.finished} of {ENOUGH_FINISHED}."
+    return Advice(start + so_far * (tracker.about_regions and too_few))
 
 
 def _in_viewer(session: Session) -> Advice | None:
@@ -82,7 +82,7 @@ def _in_viewer(session: Session) -> Advice | None:
     wanted, check = listing.shown.filter, session.folder.overview.summary.spot_check
     if wanted.word is not None:
         return Advice(f"Other photos wait for a decision on “{wanted.word}”.", "view_word", "Back")
-    if view is None or (wanted.show == "all" and session.journey.about_regions):
+    if view is None or (wanted.show == "all" and session.tracker.about_regions):
         return None
     place = ""
     if wanted.show == "spot-check" and check:

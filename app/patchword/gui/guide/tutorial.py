@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from patchword.gui.commands.actions import Actions
 from patchword.gui.guide.routes import Advice
 from patchword.gui.jobs.job import Job
-from patchword.gui.state.filter import Filter
+from patchword.gui.library.filter import Filter
 from patchword.gui.state.session import Session
 from patchword.gui.window.workspace import PageName, Workspace
 from patchword_core.library import Library, quote
@@ -60,7 +60,7 @@ class Tutorial(QObject):
     def advice(self, facts: Set[str]) -> Advice | None:
         """The tutorial's next step, or None where the usual advice serves."""
         session, made = self._session, self._made
-        is_on = made and not session.batch.busy and _SKIPPED_AS not in session.journey.skipped
+        is_on = made and not session.batch.busy and _SKIPPED_AS not in session.tracker.skipped
         step = self._step = self._next(made, facts) if made and is_on else None
         return step and Advice(
             step.text, "tutorial" if step.act else "", step.label, skipped_as=_SKIPPED_AS

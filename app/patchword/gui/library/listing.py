@@ -18,7 +18,7 @@ from PySide6.QtCore import (
 
 from patchword.gui.jobs.job import Job
 from patchword.gui.jobs.priority import ui_priority_until_painted
-from patchword.gui.state.filter import Filter, Result, look_up
+from patchword.gui.library.filter import Filter, Result, look_up
 from patchword.gui.state.folder import OpenFolder
 from patchword.gui.state.settings import settings
 from patchword.gui.widgets.table import Index

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QDateEdit, QMenu, QToolButton, QWidget
 
 from patchword.gui.commands.actions import Actions
 from patchword.gui.jobs.job import Job
-from patchword.gui.state.filter import Filter
+from patchword.gui.library.filter import Filter
 from patchword.gui.state.session import Session
 from patchword.gui.theme import icon
 from patchword.gui.widgets.dialog import Dialog

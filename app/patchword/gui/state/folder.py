@@ -49,6 +49,8 @@ class OpenFolder(QObject):
     updated = Signal()
     activity_changed = Signal()
     failed = Signal(str, str)
+    # What has become of the folder's work unasked, as by a copy or a crop.
+    noticed = Signal(str)
     # The folder that a damaged catalog kept from opening.
     damaged = Signal(Path)
 
@@ -60,7 +62,8 @@ class OpenFolder(QObject):
         self.surveyed = False
         self.opening, self.reading, self._survey = Job(self), Job(self), Job(self)
         self.setting, self._remembering = Job(self), Job(self)
-        self.setting.failed.connect(partial(self.failed.emit, "The setting was not saved"))
+        for job in (self.setting, self._remembering):
+            job.failed.connect(partial(self.failed.emit, "The setting was not saved"))
         self.setting.ended.connect(self.refresh)
         self.opening.failed.connect(partial(self.failed.emit, "Could not open the folder"))
         for job in (self.reading, self._survey):
@@ -99,15 +102,26 @@ class OpenFolder(QObject):
         if (library := self.library) is not None:
             self.setting.save(lambda _: setattr(library, "generosity", generosity))
 
+    def remember(self, **values: object) -> None:
+        """Save some of the folder's settings that change nothing in its words."""
+        if (library := self.library) is not None:
+            self._remembering.save(lambda _: library.remember(**values))
+
     def read_captions(self) -> None:
         if (library := self.library) is None:
             return
 
-        def read(progress: Progress) -> None:
+        def read(progress: Progress) -> list[str]:
             library.recognise(progress)
             library.read_captions(progress=progress)
+            return library.take_notices()
 
-        self.reading.run(read, lambda _: self.refresh())
+        def finish(notices: list[str]) -> None:
+            self.refresh()
+            if notices:
+                self.noticed.emit("\n\n".join(notices))
+
+        self.reading.run(read, finish)
 
     def _switch(self, library: Library | None) -> None:
         self.reading.drop()

@@ -51,7 +51,7 @@ class Session(QObject):
         self.photo = CurrentPhoto(self.folder, self.listing)
         self.decisions = Decisions(self.folder)
         self.model = ActiveModel(stores, self)
-        self.journey = GoalTracker(self.folder)
+        self.tracker = GoalTracker(self.folder)
         # The one long job behind the window: annotating, suggesting or the demo.
         self.batch, self.batch_title = Job(self), ""
         self._results = QTimer(self, interval=_RESULTS_EVERY_MS)
@@ -71,7 +71,7 @@ class Session(QObject):
         self._results.timeout.connect(self.folder.refresh)
         self.folder.switched.connect(self._follow_folder)
         self.model.loading.noted.connect(self.said)
-        self.decisions.saved.connect(self.journey.note_decision)
+        self.decisions.saved.connect(self.tracker.note_decision)
         self.decisions.saved.connect(self._show_decision)
         self.decisions.failed.connect(self.folder.refresh)
 
@@ -178,7 +178,7 @@ class Session(QObject):
             return prepare_demo(self.stores, progress, self.stores.settings.workers())
 
         def show(demo: "Demo") -> None:
-            self.open(demo.folder, demo.model_path, self.journey.bring_back_skipped)
+            self.open(demo.folder, demo.model_path, self.tracker.bring_back_skipped)
 
         self._start_batch("The demo", work, show)
 
@@ -200,7 +200,7 @@ class Session(QObject):
         self._results.stop()
         self._ahead_of_batch.drop()
         self.listing.forget_phrases()
-        self.journey.note_run()
+        self.tracker.note_run()
         self.folder.refresh()
 
     def _report_batch(self, message: str) -> None:

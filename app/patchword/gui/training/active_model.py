@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from patchword.gui.jobs.job import Job
 from patchword_core.errors import PatchwordError
+from patchword_core.folder.collections import folder_settings, remember_model
 from patchword_core.model.stored_lexicon import read_lexicon
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
@@ -53,7 +54,11 @@ class ActiveModel(QObject):
         settings = self._stores.settings
 
         def find(_: Progress) -> Path | None:
-            return settings.folder_model(folder) if folder else [*settings.recent_models(), None][0]
+            return (
+                folder_settings(self._stores, folder).model_file
+                if folder
+                else [*settings.recent_models(), None][0]
+            )
 
         def take(path: Path | None) -> None:
             if path is not None and path != self.path:
@@ -67,7 +72,7 @@ def _open(
 ) -> tuple[Lexicon, bool]:
     lexicon = read_lexicon(path)
     try:
-        stores.settings.remember_model(path, folder)
+        remember_model(stores, path, folder)
     except PatchwordError as error:
         progress.note(f"The choice of model will not be remembered. {error}")
     folders = {}

@@ -26,6 +26,7 @@ from patchword.gui.widgets.prompts import choose_folder, show_info
 from patchword.gui.widgets.remedies import worded
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
 from patchword.gui.widgets.text import Label, ScrollingLabel
+from patchword_core.folder.collections import remember_captions
 from patchword_core.options import CaptionOptions
 from patchword_core.phrasing import counted
 from patchword_core.store.stores import Stores
@@ -173,8 +174,7 @@ class FoldersPage(Page):
                 )
                 show_info(self, "Already listed", f"{overlap} Subfolders are always included.")
                 return
-        known = self._stores.settings.caption_options(path)
-        self.folders.append(Folder(path, blanks_explained=known is not None))
+        self.folders.append(Folder(path))
         self._refresh(self.folders[-1])
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -204,8 +204,7 @@ class FoldersPage(Page):
             dialog.open()
 
     def _options_of(self, folder: Folder) -> CaptionOptions:
-        remembered = self._stores.settings.caption_options
-        return folder.options or remembered(folder.path) or CaptionOptions()
+        return folder.options or (folder.survey.options if folder.survey else CaptionOptions())
 
     def _change_masks(self) -> None:
         if (folder := self._current()) is None:
@@ -224,7 +223,8 @@ class FoldersPage(Page):
         if (folder := self._current()) is not None and folder.survey is not None:
             folder.survey, folder.blanks_explained = folder.survey.with_blanks(empty), True
             folder.options = folder.survey.options
-            self._stores.settings.remember_caption_options(folder.path, folder.options)
+            path, options = folder.path, folder.options
+            self.plan.saving.save(lambda _: remember_captions(self._stores, path, options))
             self._refresh(next(filter(_troubled, self.folders), folder))
 
     def _needed(self, stores: Stores) -> Download | None:
@@ -246,6 +246,8 @@ class FoldersPage(Page):
     def _record(self, outcome: Survey | str) -> None:
         folder = self._unread()[0]
         if isinstance(outcome, Survey):
+            if folder.options is None:
+                folder.blanks_explained |= outcome.had_options
             folder.survey = outcome
         else:
             folder.error = outcome

@@ -47,7 +47,8 @@ _COLUMNS = ("Training", "1,000 more")
 _ABOUT_TIMES = (
     "The times are estimates for this computer: to train on your photos, and to annotate a "
     "thousand more like them. They allow for photos seen before, and for any download at "
-    f"{DOWNLOAD_MEGABITS} megabits a second."
+    f"{DOWNLOAD_MEGABITS} megabits a second. Times for a network that has not been used "
+    "here are rough guesses."
 )
 _PREVIEW_SIDE = 1600
 # A finer grid than this, in pixels of the screen, is shown magnified.

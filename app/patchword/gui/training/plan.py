@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from patchword.gui.jobs.job import Job
+from patchword_core.folder.collections import remember_word_choices
 from patchword_core.options import Detail, FeatureKind, TrainOptions, default_min_count
 from patchword_core.progress import Progress
 from patchword_core.store.stores import Stores
@@ -18,10 +19,9 @@ from patchword_core.training.times import Times
 from patchword_core.vocabulary.editor import WordEditor, WordEntry
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.vocabulary.spelling import MAX_VOCABULARY
-from patchword_core.workflows.estimate import Choice, Estimator
+from patchword_core.workflows.estimate import Estimator, FeaturesAndDetail
 from patchword_core.workflows.recommend import recommend
 from patchword_core.workflows.survey import Survey, material_of
-from patchword_core.workflows.word_choices import remember_word_choices
 
 FEATURES: dict[FeatureKind, tuple[str, str]] = {
     "deep": (
@@ -113,7 +113,7 @@ class Plan(QObject):
         self.examples: list[Example] = []
         self.editor = WordEditor((), WordChoices())
         self.recommendation: Recommendation | None = None
-        self.times: dict[Choice, Times] = {}
+        self.times: dict[FeaturesAndDetail, Times] = {}
         self.trouble = ""
         self._timing.drop()
         self._advising.drop()
@@ -175,7 +175,7 @@ class Plan(QObject):
         self.estimate()
         self.changed.emit()
 
-    def _take_times(self, times: dict[Choice, Times]) -> None:
+    def _take_times(self, times: dict[FeaturesAndDetail, Times]) -> None:
         self.times = times
         self.changed.emit()
 

@@ -70,4 +70,6 @@ class PlanCard(Card):
                 f"On this computer, training takes about {roughly(times.training)}, and annotating "
                 f"a thousand more photos about {roughly(times.annotating)}."
             )
+            if not times.measured:
+                time += " That is a rough guess until the network has been used here."
         self.time.setText(time)

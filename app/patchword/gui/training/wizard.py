@@ -37,7 +37,7 @@ _Button = QWizard.WizardButton
 
 
 def open_train(session: Session, window: QWidget) -> None:
-    for_regions = session.path is not None and session.journey.about_regions
+    for_regions = session.path is not None and session.tracker.about_regions
     wizard = TrainWizard(session.stores, window, session.path, for_regions=for_regions)
     wizard.model_saved.connect(session.choose_model)
     wizard.annotate_requested.connect(session.open_and_annotate)

@@ -12,7 +12,7 @@ from patchword.gui.theme import text_on
 from patchword.gui.tree.drawing import Drawing, Placement
 from patchword.gui.widgets.painting import faded
 from patchword_core.arrays import Bools
-from patchword_core.atomic import replacing
+from patchword_core.files import replacing
 
 _DIMMED = 0.3
 _THIN_LINE = 1.8

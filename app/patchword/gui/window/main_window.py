@@ -1,6 +1,7 @@
 """The window: its parts put together, and what it remembers."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QSize
@@ -19,7 +20,7 @@ from patchword.gui.jobs.priority import ui_priority
 from patchword.gui.state.recents import recent_folders
 from patchword.gui.state.session import Session
 from patchword.gui.state.settings import settings
-from patchword.gui.widgets.prompts import show_error
+from patchword.gui.widgets.prompts import show_error, show_info
 from patchword.gui.widgets.text import menu_text
 from patchword.gui.window.maintenance import CatalogMaintenance
 from patchword.gui.window.status_bar import StatusBar
@@ -119,16 +120,17 @@ class MainWindow(QMainWindow):
             }
         )
         self.welcome.goal_chosen.connect(self.dialog_commands.start_job)
-        self.commands["tidy"].triggered.connect(session.journey.note_tidying)
+        self.commands["tidy"].triggered.connect(session.tracker.note_tidying)
         self.welcome.recent.chosen.connect(session.open)
         self.tools.filtered.connect(self.workspace.narrow)
         self.tools.search.finished.connect(self.workspace.focus_page)
         session.failed.connect(self.complain)
+        session.folder.noticed.connect(partial(show_info, self, "About this folder"))
         session.folder.switched.connect(self._show_folder)
         for signal in (
             session.folder.updated,
             session.folder.activity_changed,
-            session.journey.changed,
+            session.tracker.changed,
             session.listing.filter_changed,
             session.listing.listed,
             session.photo.changed,
@@ -138,7 +140,7 @@ class MainWindow(QMainWindow):
             session.decisions.saved,
             self.workspace.page_changed,
             self.workspace.editor.changed,
-            self.workspace.editor.loop.changed,
+            self.workspace.editor.learning.changed,
             self._tutorial.changed,
         ):
             signal.connect(self._update_commands)

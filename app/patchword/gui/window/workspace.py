@@ -11,10 +11,10 @@ from patchword.gui.commands.actions import Actions
 from patchword.gui.editor.panel import OutlinePanel
 from patchword.gui.guide.bar import StepBar
 from patchword.gui.jobs.priority import ui_priority_until_painted
+from patchword.gui.library.filter import Filter
 from patchword.gui.library.page import LibraryPage
 from patchword.gui.library.sidebar import Sidebar
 from patchword.gui.review.inspector import Inspector
-from patchword.gui.state.filter import Filter
 from patchword.gui.state.session import Session
 from patchword.gui.theme import tone
 from patchword.gui.tree.panel import TreePanel
@@ -46,7 +46,7 @@ class Workspace(QSplitter):
         self.outline_panel = OutlinePanel(session, self.editor, actions)
         self.tree, self.small_tree = TreePanel(), TreePanel()
         self.inspector = Inspector(session)
-        self.next_step = StepBar(session.journey, actions)
+        self.next_step = StepBar(session.tracker, actions)
         self.position = Label(role="muted")
         self.side = QTabWidget(documentMode=True, tabPosition=QTabWidget.TabPosition.South)
         self._viewer_tools = [

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from patchword.gui.state.filter import Filter, Like
+from patchword.gui.library.filter import Filter, Like
 from patchword.gui.state.session import Session
 from patchword.gui.widgets.dialog import Dialog
 from patchword.gui.widgets.download import DownloadNotice

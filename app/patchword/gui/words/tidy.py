@@ -15,10 +15,15 @@ from patchword.gui.widgets.fields import button
 from patchword.gui.widgets.layouts import hbox, vbox
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
 from patchword.gui.widgets.text import Label
-from patchword_core.errors import PatchwordError
 from patchword_core.library import Library
 from patchword_core.vocabulary.matching import Duplicate
-from patchword_core.workflows.tidy import REASONS, Doubt, find_doubts, find_duplicates
+from patchword_core.workflows.tidy import (
+    REASONS,
+    Doubt,
+    call_different,
+    find_doubts,
+    find_duplicates,
+)
 
 _INTRODUCTION = "Nothing changes until you choose, and Edit › Undo takes each change back."
 _DOUBT_COLUMNS: list[Column[Doubt]] = [
@@ -138,14 +143,11 @@ class TidyDialog(Dialog):
             )
 
     def _keep_apart(self) -> None:
-        for pair in self.duplicates.selected():
-            try:
-                self._session.stores.settings.remember_distinct_words(
-                    self._library.folder, pair[:2]
-                )
-            except PatchwordError as error:
-                self.notice.complain(str(error))
-            self._list_duplicates([one for one in self.duplicates.records.rows if one != pair])
+        library, chosen = self._library, self.duplicates.selected()
+        self._session.folder.setting.save(
+            lambda _: call_different(library, [one[:2] for one in chosen])
+        )
+        self._list_duplicates([one for one in self.duplicates.records.rows if one not in chosen])
 
     def _decide(self, verdict: Verdict) -> None:
         for doubt in self.doubts.selected():

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from patchword_core.arrays import Floats, Pixels
-from patchword_core.atomic import replacing
 from patchword_core.errors import PatchwordError
 from patchword_core.extraction.backbones.weights import Weights
+from patchword_core.files import replacing
 from patchword_core.places import Places
 from patchword_core.progress import Progress
 

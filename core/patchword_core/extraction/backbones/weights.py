@@ -11,10 +11,9 @@ from typing import Any
 from huggingface_hub import constants
 from safetensors import SafetensorError, safe_open
 
-from patchword_core.atomic import replacing
-from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError
 from patchword_core.extraction.backbones.published import TENSORS, Published, PublishedFile
+from patchword_core.files import file_digest, replacing
 from patchword_core.folder.stamps import stamp_of
 from patchword_core.places import Places
 from patchword_core.progress import Progress

@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from patchword_core.digests import file_digest
+from patchword_core.files import file_digest
 from patchword_core.folder.companions import match_companions
 from patchword_core.folder.listing import FolderContents, list_folder
 from patchword_core.folder.recogniser import Recogniser
@@ -83,19 +83,8 @@ class WrittenWords:
         return tuple(dict.fromkeys(own))
 
 
-def read_written_words(
-    stores: Stores,
-    folder: Path,
-    captions: Mapping[str, BySource],
-    marks: Mapping[str, Sequence[str]],
-    progress: Progress,
-) -> defaultdict[str, WrittenWords]:
-    """What Patchword wrote for each of the files that have captions or marks."""
-    return WrittenSearch(stores, folder, captions, progress).run(marks)
-
-
 def written_state(stores: Stores, folder: Path, renamed: Sequence[str]) -> object:
-    """All that `read_written_words` depends on, besides the folder's own files and photos.
+    """All that the written words depend on, besides the folder's own files and photos.
 
     `renamed` are the keys that it found `marked_as_renamed`.
     """
@@ -110,7 +99,7 @@ def written_state(stores: Stores, folder: Path, renamed: Sequence[str]) -> objec
         if not os.path.lexists(f"{place}/{file}")
     ]
     with stores.catalog.reading() as db:
-        chosen = sorted(chosen_words(db).intersection(renamed))
+        chosen = sorted(chosen_words(db, folder).intersection(renamed))
     return writes, gone, chosen, stores.ledger.count_companions()
 
 
@@ -201,7 +190,7 @@ class WrittenSearch:
     @cached_property
     def _chosen(self) -> set[str]:
         with self._stores.catalog.reading() as db:
-            return chosen_words(db)
+            return chosen_words(db, self._folder)
 
     @cached_property
     def _files_by_digest(self) -> dict[str, list[str]]:

@@ -18,14 +18,13 @@ from patchword_core.formats.tables.grids import (
     role_of,
 )
 from patchword_core.formats.tables.layout import BLANKS, MOST_TITLE_ROWS, too_many_cells, undivided
-from patchword_core.formats.text.decoding import read_text
+from patchword_core.formats.text.decoding import read_text, start_text
 from patchword_core.formats.xmp.parsing import parse_xml
 from patchword_core.options import CaptionOptions
 
 TEXT_TABLES = (".csv", ".tsv", ".tab")
 _HEAD_BYTES = 65_536
 _XML_ROOT = re.compile(r"(?:[^<]++|<!--.*?-->|<\?|<!(?!--))*+<(\w+)", re.DOTALL)
-_BYTE_ORDER_MARK = re.compile(rb"\A(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)+")
 _CELLS = re.compile(f"[{DELIMITERS}]")
 
 # Whether a row's cells, each made `plain`, are the header of a format.
@@ -91,7 +90,7 @@ class LabelFile:
                 data = stream.read(_HEAD_BYTES)
         except OSError as error:
             raise UnreadableFile(f"The file cannot be opened: {error.strerror}.") from error
-        return _BYTE_ORDER_MARK.sub(b"", data.replace(b"\0", b"")).decode(errors="replace").lower()
+        return start_text(data).lower()
 
     @property
     def is_longer_than_head(self) -> bool:

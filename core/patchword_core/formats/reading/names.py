@@ -98,10 +98,10 @@ class PhotoNames:
         return photos
 
     def _search(self, tidy: str, base: str) -> list[str]:
-        whole, tails = self._index
         parts = _fold(tidy).split("/")
-        if parts[-1] not in whole and parts[-1] not in tails:
+        if parts[-1] not in self._last_names:
             return []
+        whole, tails = self._index
         # A caption file among photos speaks of those, unless it spells out the way to others.
         scope = f"{base}/" if self._holds_photos(base) else ""
         paths = [posixpath.normpath(posixpath.join(base, tidy))]
@@ -149,6 +149,12 @@ class PhotoNames:
     def _holds_photos(self, base: str) -> bool:
         first = bisect_left(self._photos, f"{base}/")
         return first < len(self._photos) and self._photos[first].startswith(f"{base}/")
+
+    @cached_property
+    def _last_names(self) -> set[str]:
+        """Each photo's own name, with and without its extension. Far cheaper than the index."""
+        names = [path.rpartition("/")[2] for path in _fold("\0".join(self._photos)).split("\0")]
+        return {*names, *(name.rpartition(".")[0] for name in names)}
 
     @cached_property
     def _index(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:

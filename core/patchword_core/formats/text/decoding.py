@@ -53,6 +53,11 @@ def read_text(path: Path, limit: int, options: CaptionOptions) -> Text:
     return Text(content, encoding_doubt("It", content, used))
 
 
+def start_text(data: bytes) -> str:
+    """The first bytes of a file as text whose ASCII is right, whatever the encoding."""
+    return data.decode(_evident_encoding(data, _UNICODE) or "ascii", "replace").lstrip("\ufeff")
+
+
 @lru_cache(maxsize=4096)
 def field_text(data: bytes, code_page: str) -> str:
     """The text of an IPTC or EXIF field, whose marker of the encoding is too often wrong to heed.

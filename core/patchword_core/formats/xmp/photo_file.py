@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files import file_digest
 from patchword_core.folder.stamps import version_of
 from patchword_core.formats.text.decoding import field_encoding
 from patchword_core.formats.xmp.keyword_lists import IPTC, LISTS, KeywordLists, edited

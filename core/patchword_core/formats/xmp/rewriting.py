@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from patchword_core.atomic import replacing
 from patchword_core.errors import UnreadableFile
+from patchword_core.files import replacing
 
 # copyfile(3): the access control list and the extended attributes.
 _MACOS_ACL_AND_XATTR = 1 | 4

@@ -22,10 +22,9 @@ from patchword_core.formats.xmp.photo_metadata import PhotoMetadata
 from patchword_core.formats.xmp.reading import read_keywords
 from patchword_core.formats.xmp.writing import EMPTY_PACKET, Container, Packet
 from patchword_core.images import iptc
-from patchword_core.images.exif_tags import ExifDirectories
+from patchword_core.images.exif_tags import ExifDirectories, stored_text
 from patchword_core.images.formats import is_raw
 from patchword_core.images.inspection import read_exif_tags
-from patchword_core.images.older_text import stored_text
 from patchword_core.vocabulary.spelling import UNWRITABLE, missing_words
 
 # A JPEG's second packet holds depth maps and whole images. Managers leave that packet alone,

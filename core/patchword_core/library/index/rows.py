@@ -16,7 +16,7 @@ from patchword_core.vocabulary.spelling import word_key
 
 # A prediction's `word` is a slot: its place among the lexicons' words, laid end to end.
 _PREDICTED = item_type(score="<f4")
-_SETTLED = item_type(text="<i4", accepted="?", in_caption="?", decided="?")
+_SETTLED = item_type(text="<i4", accepted="?", in_caption="?", decided="?", by_user="?")
 # What a row has one of, and its value until it is read.
 _COLUMNS: dict[str, Any] = {
     "offset": np.int32(NOT_ANNOTATED),
@@ -186,8 +186,8 @@ class IndexRows:
         items = (
             self._predicted.of(np.flatnonzero(self._stale))[1] if kept else self._predicted.all()
         )
-        bars = self.numbers.slot_thresholds(generosity)
-        items = items.take(np.flatnonzero(items["score"] >= bars.take(items["word"])))
+        thresholds = self.numbers.slot_thresholds(generosity)
+        items = items.take(np.flatnonzero(items["score"] >= thresholds.take(items["word"])))
         parts = [items["row"].copy(), self.numbers.slots.take(items["word"]), items["score"].copy()]
         if kept:
             current = ~self._stale.take(kept.rows)

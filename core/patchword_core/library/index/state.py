@@ -1,17 +1,17 @@
 """The index at one moment, and its snapshot in the cache.
 
 Nothing in a snapshot is taken on trust. A row is used only for a file that has the very same
-fingerprint now, and the rest are read afresh.
+checksum now, and the rest are read afresh.
 """
 
 import json
-from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
 
 from patchword_core.arrays import Arrays, Ints
 from patchword_core.library.folder_files import FolderFiles
+from patchword_core.library.index.checksums import checksums
 from patchword_core.library.index.relabelling import relabelling
 from patchword_core.library.index.row_items import NO_SOURCE
 from patchword_core.library.index.rows import IndexRows
@@ -20,7 +20,7 @@ from patchword_core.library.index.word_numbers import WordNumbers
 from patchword_core.library.naming import NamedLexicon, Naming
 from patchword_core.library.words import read_words
 from patchword_core.store.catalog import results
-from patchword_core.store.catalog.fingerprints import fingerprints
+from patchword_core.store.catalog.words import decided_words
 from patchword_core.store.database import Connection
 from patchword_core.vocabulary.renames import WordChoice, WordChoices
 
@@ -33,19 +33,20 @@ class IndexState:
         self.rows = IndexRows(count, WordNumbers(naming.renames))
         self.teacher = Teacher(self.rows, count)
         self.unread = np.ones(count, bool)
-        self._fingerprints = np.zeros(count, np.int64)
+        self._checksums = np.zeros(count, np.int64)
 
     def read(self, db: Connection, folder: FolderFiles, rows: Ints) -> None:
         photos, headers = folder.photos[rows], folder.headers
         found = read_words(db, photos.tolist(), headers.at(rows), self.naming)
         self.rows.set(rows, found)
         self.teacher.set(rows, found)
-        self._fingerprints[rows] = fingerprints(db, photos) + headers.fingerprints[rows]
+        self._checksums[rows] = checksums(db, photos) + headers.checksums[rows]
         self.unread[rows] = False
 
-    def rename(self, db: Connection, naming: Naming, caption_words: Iterable[str]) -> bool:
+    def rename(self, db: Connection, naming: Naming, folder: FolderFiles) -> bool:
         """Follow a change of words, if it can be. Only merges and removals leave rows unread."""
-        plan, numbers = relabelling(db, self.naming, naming, caption_words), self.rows.numbers
+        words = {*folder.headers.words, *decided_words(db, folder.place(db).collection)}
+        plan, numbers = relabelling(db, self.naming, naming, words), self.rows.numbers
         if plan is None:
             return False
         if earlier := list(map(numbers.number, plan.reread)):
@@ -57,7 +58,7 @@ class IndexState:
         return True
 
     def save(self) -> Arrays:
-        """No row may be unread."""
+        """The snapshot, as arrays. No row may be unread."""
         numbers = {lexicon: number for number, lexicon in self.naming.lexicons().items()}
         about = {
             "choices": list(self.naming.choices.by_word().values()),
@@ -67,22 +68,23 @@ class IndexState:
             "words": self.rows.numbers.save(),
         }
         own = {"about": np.frombuffer(json.dumps(about).encode(), np.uint8)}
-        return own | {"fingerprints": self._fingerprints} | self.rows.save() | self.teacher.save()
+        return own | {"checksums": self._checksums} | self.rows.save() | self.teacher.save()
 
     @classmethod
     def restored(cls, db: Connection, saved: Arrays, folder: FolderFiles) -> Self | None:
-        """None if it is of other models, or if words have come back since."""
+        """The state in a snapshot, or None if it has other models or words have come back."""
         about, now = json.loads(saved["about"].tobytes()), folder.naming(db)
         choices = WordChoices.of(map(WordChoice._make, about["choices"]))
         naming = Naming(choices) if choices.differences(now.choices) else now
         lexicons = []
-        for number, *traits in about["lexicons"]:
+        for numbers, *traits in about["lexicons"]:
+            number = tuple(numbers)
             if not results.has_lexicon(db, number) or _traits(naming.lexicon(db, number)) != traits:
                 return None
             lexicons.append(naming.lexicon(db, number))
         state = cls(len(folder.files), naming)
-        state._fingerprints = fingerprints(db, folder.photos) + folder.headers.fingerprints
-        sources = _sources(saved["fingerprints"], state._fingerprints)
+        state._checksums = checksums(db, folder.photos) + folder.headers.checksums
+        sources = _sources(saved["checksums"], state._checksums)
         state.unread = sources == NO_SOURCE
         state.rows.numbers.restore(about["words"], lexicons)
         state.rows.restore(saved, sources)
@@ -90,7 +92,7 @@ class IndexState:
         # Or else every model that the folder ever had would stay in its snapshots.
         if len(state.rows.used_offsets()) < len(lexicons):
             return None
-        return state if naming is now or state.rename(db, now, folder.headers.words) else None
+        return state if naming is now or state.rename(db, now, folder) else None
 
 
 def _traits(lexicon: NamedLexicon) -> list[object]:
@@ -98,7 +100,7 @@ def _traits(lexicon: NamedLexicon) -> list[object]:
 
 
 def _sources(saved: Ints, now: Ints) -> Ints:
-    """For each fingerprint now, a saved row that has it: its own if it can be, or NO_SOURCE."""
+    """For each checksum now, a saved row that has it: its own if it can be, or NO_SOURCE."""
     order = np.argsort(saved)
     nearest = order[saved.searchsorted(now, sorter=order).clip(max=len(saved) - 1)]
     own = np.arange(len(now)).clip(max=len(saved) - 1)

@@ -37,7 +37,7 @@ _MOST_EXAMPLES = 500
 _UNLISTED = 3.0
 # A word that was suggested without training is trusted as if it had this many training photos.
 _UNTRAINED_WORTH = 30
-_COMMONPLACE_PHOTOS = 1024
+_COVARIANCE_PHOTOS = 1024
 _SCORES_AT_ONCE = 2_000_000
 _ROUNDING = 1e-4
 _CAPTIONED = LessonExample(accepted=True, made=-1.0)
@@ -70,7 +70,7 @@ class Teacher:
         self._rows = rows
         self._vectors = FolderVectors.none(count)
         self._sample: Ints = np.zeros(0, np.int64)
-        self._commonplace: InverseCovariance | None = None
+        self._inverse_covariance: InverseCovariance | None = None
         self._examples = RowItems(np.zeros(0, _EXAMPLE), count)
         self._lessons: dict[int, Lesson] = {}
         self._latest = NOT_ANNOTATED
@@ -147,7 +147,7 @@ class Teacher:
         self._to_fit.update(self._examples.of(np.flatnonzero(moved))[1]["word"].tolist())
         sample = _steady_sample(vectors.places[vectors.described])
         if earlier.kind != vectors.kind or not np.array_equal(sample, self._sample):
-            self._sample, self._commonplace = sample, None
+            self._sample, self._inverse_covariance = sample, None
             self._refit_all()
 
     def taught(self, rows: Sequence[int], found: Sequence[PhotoWords]) -> list[PhotoWords]:
@@ -160,9 +160,9 @@ class Teacher:
             columns = {word_key(name): column for column, name in enumerate(names)}
             described = np.array(rows)[at]
             scores = _chances(self._odds(described, words, exact=True))
-            bars, lines = self._thresholds(described, words)
+            thresholds, lines = self._thresholds(described, words)
             for number, own, line in zip(at.tolist(), scores, lines, strict=True):
-                layer = Taught(names, columns, own, bars[line])
+                layer = Taught(names, columns, own, thresholds[line])
                 taught[number] = found[number]._replace(taught=layer)
         return taught
 
@@ -241,9 +241,9 @@ class Teacher:
         trained_on = self._trained_on(word)
         if not len(yes) and (not len(no) or trained_on is None):
             return None
-        if self._commonplace is None:
-            sample = self._sample[:: -(-len(self._sample) // _COMMONPLACE_PHOTOS)]
-            self._commonplace = InverseCovariance.of(
+        if self._inverse_covariance is None:
+            sample = self._sample[:: -(-len(self._sample) // _COVARIANCE_PHOTOS)]
+            self._inverse_covariance = InverseCovariance.of(
                 self._vectors.matrix[sample], len(self._sample)
             )
         chosen = np.concatenate([yes, no])
@@ -252,7 +252,7 @@ class Teacher:
             self._rows.thresholds(chosen["row"], [word]),
         )
         return fit_lesson(
-            self._commonplace,
+            self._inverse_covariance,
             self._vectors.at(chosen["row"]),
             chosen["accepted"],
             np.where(scores > 0, _log_odds(scores), _unlisted(thresholds)[lines, 0]),
@@ -286,12 +286,12 @@ class Teacher:
         step = _SCORES_AT_ONCE // max(len(words), 1)
         for start in range(0, len(everyone) if words else 0, step):
             rows = everyone[start : start + step]
-            odds, (bars, lines) = self._odds(rows, words), self._thresholds(rows, words)
+            odds, (thresholds, lines) = self._odds(rows, words), self._thresholds(rows, words)
             odds[self._rows.settled(rows, words)] = -np.inf
-            lowest = _log_odds(adjusted(bars, 1.0)) - _ROUNDING
+            lowest = _log_odds(adjusted(thresholds, 1.0)) - _ROUNDING
             at, columns = np.divmod(np.flatnonzero(odds >= lowest[lines]), len(words))
             scores, numbers = _chances(odds[at, columns]), np.array(words, np.int32)
-            yield _Listed(rows[at], numbers[columns], scores, bars[lines[at], columns])
+            yield _Listed(rows[at], numbers[columns], scores, thresholds[lines[at], columns])
 
     def _odds(self, rows: Ints, words: list[int], *, exact: bool = False) -> Floats:
         """Log-odds, shaped (rows, words). `exact` ones do not vary with the number of rows."""
@@ -327,7 +327,7 @@ def _examples_in(words: PhotoWords) -> dict[str, LessonExample]:
 
 def _steady_sample(places: Ints) -> Ints:
     """The earliest described, in a number that grows by steps, so that a run seldom changes it."""
-    places, size = np.flatnonzero(np.bincount(places)), _COMMONPLACE_PHOTOS
+    places, size = np.flatnonzero(np.bincount(places)), _COVARIANCE_PHOTOS
     while (larger := size + size // 4) <= len(places):
         size = larger
     return places[:size]

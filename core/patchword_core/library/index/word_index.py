@@ -17,7 +17,7 @@ from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import NO_CHOICES
 
 # Raise this when a snapshot's layout changes, or the way to a photo's words or lessons.
-_VERSION = 2
+_VERSION = 3
 _ROWS_AT_ONCE = 500
 # Work is counted in rows read. Less than this is as quick as loading or saving a snapshot.
 _WORTH_A_SNAPSHOT = 2000
@@ -26,7 +26,7 @@ _LATER = 10
 
 
 class WordIndex:
-    """Reads only the rows that have changed, each time that it is asked something.
+    """The index of a folder's words. Each time that it is asked, it reads only the changed rows.
 
     A large one starts from its snapshot in the cache, and leaves a new one after much work.
     """
@@ -62,7 +62,7 @@ class WordIndex:
             return self._state.teacher.taught(rows, found)
 
     def ranking(self, word: str) -> tuple[tuple[Ints, Floats, Floats], list[LessonExample]]:
-        """As `Teacher.ranking`, and the word's decisions."""
+        """The word's `Teacher.ranking`, and its decisions."""
         with self._lock:
             self._catch_up()
             number, teacher = self._state.rows.numbers.number(word), self._state.teacher
@@ -102,7 +102,7 @@ class WordIndex:
         with folder.catalog.reading() as db:
             if (naming := folder.naming(db)) is not state.naming:
                 self._table = None
-                if self._tick < 0 or not state.rename(db, naming, folder.headers.words):
+                if self._tick < 0 or not state.rename(db, naming, folder):
                     self._begin(IndexState(len(folder.files), naming))
 
     def _restore(self) -> None:
@@ -118,7 +118,7 @@ class WordIndex:
         self._state, self._unsaved, self._vectors, self._table = state, 0, None, None
 
     def _save_if_worthwhile(self) -> None:
-        """One without the captions would displace a better one."""
+        """Save a snapshot. Skipped until captions are read, lest it replace a whole one."""
         if not self._folder.has_captions:
             return
         if self._unsaved >= _WORTH_A_SNAPSHOT * (1 if self._is_opening else _LATER):

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.files import folded
 
 _YEAR = re.compile(r"(18|19|20)[0-9]{2}")
 
@@ -20,7 +21,7 @@ class FileNames:
 
     def matching(self, text: str, times: Floats) -> Bools:
         """The files whose path holds `text` in whole words or numbers, or whose year it is."""
-        text = _folded(text.replace("\\", "/")).strip()
+        text = folded(text.replace("\\", "/")).strip()
         if _YEAR.fullmatch(text):
             start, end = (np.datetime64(str(int(text) + n), "s").astype(float) for n in (0, 1))
             # IMG_2021.jpg is no photo of 2021, but an undated "Fair 2021.jpg" may be.
@@ -41,7 +42,7 @@ class FileNames:
 
     @cached_property
     def _text(self) -> tuple[str, Ints]:
-        paths = [_folded(file) for file in self._files]
+        paths = [folded(file) for file in self._files]
         return "\0".join(paths), np.cumsum([len(path) + 1 for path in paths]) - 1
 
 
@@ -51,7 +52,3 @@ def _continuing(sign: str) -> str:
         return r"\d"
     spaced = sign.isalpha() and unicodedata.east_asian_width(sign) != "W"
     return r"[^\W\d_]" if spaced else r"[^\s\S]"
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text.casefold())

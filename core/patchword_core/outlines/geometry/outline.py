@@ -1,14 +1,16 @@
 """Parts of a photo, and what the user or a file says that they show."""
 
+import hashlib
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.vocabulary.spelling import word_key
 
 # segment: a model's segment or region, named as it stood. drawn: exact. box: the thing is
 # somewhere inside. answer: one patch of a question. rest: whatever no other outline covers.
@@ -94,8 +96,9 @@ class Outline:
     """One object or stretch of a photo, and its word. It says nothing of the photo's other pixels.
 
     A `word` of None is the background. `denied` turns it round: the area does not show the word.
-    `id` is the catalog's, and 0 for an outline that is not stored there. `made` is in
-    seconds since 1970, or 0 where that is not known.
+    `id` is the catalog's, and 0 for an outline that is not stored there. `made` is the step at
+    which it was made. Its `source` is the user, or a file of shapes among the captions. `image` is
+    the version of the photo that the area is upright for, or 0 for the present one.
     """
 
     word: str | None
@@ -104,6 +107,8 @@ class Outline:
     denied: bool = False
     id: int = 0
     made: float = 0.0
+    source: Literal["user", "caption"] = field(default="user", compare=False)
+    image: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True)
@@ -124,6 +129,16 @@ FINISHED = Outline(None, Area.of(np.ones((1, 1), bool)), "rest")
 def word_or_background(label: str) -> str | None:
     """The word that a label in a mask or a shape stands for. labelme writes _background_."""
     return None if label.casefold().strip("_") == BACKGROUND_LABEL else label
+
+
+def shape_key(shape: Outline) -> str:
+    """What a file's shape is known by in the catalog and in work files, so it must never change."""
+    return f"{area_key(shape.area)} {word_key(shape.word or '')}"
+
+
+def area_key(area: Area) -> str:
+    cells = repr((*map(int, area.shape), *map(int, area.box))).encode() + zlib.decompress(area.bits)
+    return hashlib.sha256(cells).hexdigest()[:16]
 
 
 def filled_polygon(ring: Floats, shape: tuple[int, int]) -> Bools:

@@ -8,12 +8,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from patchword_core.store.catalog.versions import other_versions
 from patchword_core.store.database import Connection, select_among
 
 
 class OutlineFile(NamedTuple):
-    """`shapes` are the keys of those last read, and `exported` the labelme JSON last written."""
+    """A file of shapes, as Patchword last read or wrote it for one photo.
+
+    `shapes` are the keys of those last read, and `exported` is the labelme JSON last written.
+    """
 
     path: Path
     stamp: str | None = None
@@ -21,18 +23,14 @@ class OutlineFile(NamedTuple):
     exported: bytes | None = None
 
 
-def outline_files_of(db: Connection, photos: Sequence[int]) -> dict[int, list[OutlineFile]]:
-    """Each photo's own records, and then those of its other versions."""
-    others = other_versions(db, photos)
-    versions = {photo: [photo, *others.get(photo, ())] for photo in photos}
+def outline_files_of(db: Connection, photos: Sequence[int]) -> defaultdict[int, list[OutlineFile]]:
     found: defaultdict[int, list[OutlineFile]] = defaultdict(list)
     query = "SELECT photo, path, stamp, shapes, exported FROM outline_files WHERE photo IN ({})"
-    wanted = sorted({each for some in versions.values() for each in some})
-    for photo, path, stamp, shapes, exported in select_among(db, query, wanted):
+    for photo, path, stamp, shapes, exported in select_among(db, query, photos):
         keys = None if shapes is None else frozenset(json.loads(shapes))
         written = exported and zlib.decompress(exported)
         found[photo].append(OutlineFile(Path(os.fsdecode(path)), stamp, keys, written))
-    return {photo: [one for each in versions[photo] for one in found[each]] for photo in photos}
+    return found
 
 
 def put_outline_file(db: Connection, photo: int, file: OutlineFile) -> None:

@@ -1,4 +1,8 @@
-"""The user's outlines in the catalog. `decisions.apply` changes them."""
+"""The user's outlines in the catalog. `decisions.apply` changes them.
+
+An outline is stored as it was drawn, on one version of its photo. It is turned as it is read, and
+does not show while the photo has another frame.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,45 +11,60 @@ from dataclasses import replace
 import numpy as np
 
 from patchword_core.outlines.geometry.outline import Area, Outline
+from patchword_core.store.catalog.images import Turn
 from patchword_core.store.catalog.words import word_id
 from patchword_core.store.database import Connection, select_among
 from patchword_core.store.packing import pack, unpack
 
 
 def outlines_of(db: Connection, photos: Sequence[int]) -> defaultdict[int, list[Outline]]:
-    """Each photo's outlines, oldest first."""
+    """Each photo's outlines, oldest first, as they lie on its present image."""
     found: defaultdict[int, list[Outline]] = defaultdict(list)
     query = (
-        "SELECT photo, spelling, area, kind, denied, outlines.id, made FROM outlines "
-        "LEFT JOIN words ON words.id = word WHERE photo IN ({}) ORDER BY outlines.id"
+        "SELECT photo, spelling, area, drawn_turn, turn, kind, denied, shown.id, made, source, "
+        "image FROM shown_outlines shown LEFT JOIN words ON words.id = word "
+        "WHERE photo IN ({}) ORDER BY shown.id"
     )
-    for photo, word, area, kind, denied, number, made in select_among(db, query, photos):
-        found[photo].append(Outline(word, _unpacked(area), kind, bool(denied), number, made))
+    for photo, word, packed, drawn, turn, kind, denied, *rest in select_among(db, query, photos):
+        area = _turned(unpack_area(packed), Turn(drawn).back.then(Turn(turn)))
+        found[photo].append(Outline(word, area, kind, bool(denied), *rest))
     return found
 
 
 def outlined_photos(db: Connection) -> list[int]:
-    return [photo for (photo,) in db.execute("SELECT DISTINCT photo FROM outlines")]
+    return [photo for (photo,) in db.execute("SELECT DISTINCT photo FROM shown_outlines")]
 
 
 def finished_among(db: Connection, photos: Sequence[int]) -> set[int]:
-    query = "SELECT photo FROM outlines WHERE kind = 'rest' AND photo IN ({})"
+    query = "SELECT photo FROM shown_outlines WHERE kind = 'rest' AND photo IN ({})"
     return {photo for (photo,) in select_among(db, query, photos)}
 
 
 def put_outline(db: Connection, photo: int, outline: Outline) -> Outline:
-    """Returns it with its id. One that has an id already takes its old place among the others."""
+    """Store an outline, and return it with its id. One that has an id takes its old place."""
     word = None if outline.word is None else word_id(db, outline.word)
-    row = photo, word, _packed(outline.area), outline.kind, outline.denied, outline.made
+    query = "SELECT image FROM photos WHERE id = ?"
+    image = outline.image or db.execute(query, (photo,)).fetchone()[0]
+    row = word, _packed(outline.area), outline.kind, outline.denied, outline.made, outline.source
     added = db.execute(
-        "REPLACE INTO outlines VALUES (?, ?, ?, ?, ?, ?, ?)", (outline.id or None, *row)
+        "REPLACE INTO outlines VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (outline.id or None, photo, image, *row),
     )
-    return replace(outline, id=added.lastrowid or 0)
+    return replace(outline, id=added.lastrowid or 0, image=image)
 
 
 def remove_outline(db: Connection, outline: Outline) -> bool:
-    """Whether it was still there."""
+    """Delete an outline, and return whether it was still there."""
     return db.execute("DELETE FROM outlines WHERE id = ?", (outline.id,)).rowcount > 0
+
+
+def unpack_area(packed: bytes) -> Area:
+    arrays = unpack(packed)
+    # Release 0.1.0 stored the whole grid.
+    if "mask" in arrays:
+        return Area.of(arrays["mask"])
+    rows, columns, top, left, height, width = arrays["place"].tolist()
+    return Area((rows, columns), (top, left, height, width), arrays["bits"].tobytes())
 
 
 def _packed(area: Area) -> bytes:
@@ -53,10 +72,14 @@ def _packed(area: Area) -> bytes:
     return pack({"place": place, "bits": np.frombuffer(area.bits, np.uint8)}, compress=False)
 
 
-def _unpacked(packed: bytes) -> Area:
-    arrays = unpack(packed)
-    # Release 0.1.0 stored the whole grid.
-    if "mask" in arrays:
-        return Area.of(arrays["mask"])
-    rows, columns, top, left, height, width = arrays["place"].tolist()
-    return Area((rows, columns), (top, left, height, width), arrays["bits"].tobytes())
+def _turned(area: Area, turn: Turn) -> Area:
+    """The area after a turn. Only the cells within its box are moved."""
+    if not turn:
+        return area
+    (height, width), (top, left, rows, columns) = area.shape, area.box
+    if turn > 3:
+        left = width - left - columns
+    for _ in range(turn % 4):
+        top, left = width - left - columns, top
+        height, width, rows, columns = width, height, columns, rows
+    return Area.of(turn(area.window(area.shape)[1]), (height, width), (top, left))

@@ -1,175 +1,184 @@
-"""Which photo lies at which path."""
+"""The collections' photos: where each one's file lies, and which image it holds now.
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+A *photo* is one shot in one collection, and owns decisions, outlines and predictions. An *image*
+is a picture, wherever it lies, and is shared by the photos that are copies of each other.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from patchword_core.folder.stamps import Stamp
+from patchword_core.folder.stamps import Stamp, stamp_of
+from patchword_core.store.catalog.collections import Place
 from patchword_core.store.database import Connection, select_among
 
 
-class Signature(NamedTuple):
-    """A photo's upright size, and what tells its pixels apart when decoded at `side`."""
-
-    width: int
-    height: int
-    side: int
-    checksum: bytes
-    miniature: bytes
-    detail: bytes | None
-
-
 class FileRecord(NamedTuple):
-    """What lay at a path. With a problem, `photo` is the last one that could be read there.
+    """A photo's file as it was last seen. `path` is from the `root` of its collection.
 
-    Release 0.1.0 kept no `ctime`.
+    `image` is None until it has been read, and with a `problem` is the last that could be read.
+    A `missing` photo has left its path, or has had it taken by another. A `stamp` that release
+    0.1.0 stored has 0 for its `ctime`.
     """
 
+    photo: int
+    collection: int
+    root: bytes
     path: bytes
-    size: int
-    mtime: int
-    inode: int
-    ctime: int | None
-    photo: int | None
+    stamp: Stamp
+    image: int | None
     problem: str | None
+    missing: bool
 
     @property
-    def readable_photo(self) -> int | None:
-        return None if self.problem else self.photo
+    def full_path(self) -> bytes:
+        return self.root + self.path
+
+    @property
+    def is_read(self) -> bool:
+        return bool(self.image and not (self.problem or self.missing))
+
+    def has_version_of(self, stamp: Stamp) -> bool:
+        """Whether a file with this stamp is unchanged since it was recorded."""
+        return self.stamp._replace(ctime=self.stamp.ctime or stamp.ctime).version == stamp.version
+
+    def is_unchanged(self) -> bool:
+        """Whether the file still lies where it was recorded, as it was."""
+        stamp = stamp_of(self.full_path)
+        return stamp is not None and self.has_version_of(stamp)
 
 
+NEXT_SERIAL = "(SELECT coalesce(max(serial), 0) + 1 FROM photos)"
+WITHIN = "collection = ? AND path >= ? AND path < ?"
 _BATCH = 500
-_FILE = "SELECT path, size, mtime, inode, ctime, photo, problem FROM files"
+_FILE = (
+    "SELECT photos.id, collection, root, path, size, mtime, inode, ctime, image, problem, missing "
+    "FROM photos CROSS JOIN collections ON collections.id = collection WHERE "
+)
 
 
-def files_at(db: Connection, paths: Sequence[bytes]) -> dict[bytes, FileRecord]:
-    rows = select_among(db, _FILE + " WHERE path IN ({})", paths)
-    return {row[0]: FileRecord._make(row) for row in rows}
+def files_at(db: Connection, place: Place, files: Sequence[bytes]) -> list[FileRecord | None]:
+    """What lies at each path within a folder, or failing that the last photo that did."""
+    query = f"{_FILE} collection = {place.collection:d} AND path IN ({{}}) "
+    paths = [place.subfolder + file for file in files]
+    rows = select_among(db, query + "ORDER BY missing DESC, serial", paths)
+    return list(map({one.path: one for one in map(_file, rows)}.get, paths))
 
 
 def files_stamped(db: Connection, stamp: Stamp) -> list[FileRecord]:
-    query = " WHERE size = ? AND mtime = ? AND inode = ? AND coalesce(ctime = ?, 1)"
-    return [FileRecord._make(row) for row in db.execute(_FILE + query, stamp)]
+    """The photos that this very file may have been, before it was moved or renamed."""
+    return _files(db, "size = ? AND mtime = ? AND inode = ?", stamp[:3]) if stamp.inode else []
+
+
+def files_of_size(db: Connection, size: int, most: int) -> list[FileRecord]:
+    """The latest few photos whose file had this size."""
+    return _files(db, "size = ? AND NOT missing", (size,), most)
+
+
+def files_of_image(db: Connection, image: int) -> list[FileRecord]:
+    """The photos that hold the image or have held it, the latest seen first."""
+    return _files(db, "photos.id IN (SELECT photo FROM versions WHERE image = ?)", (image,))
 
 
 def files_of(db: Connection, photos: Sequence[int]) -> list[FileRecord]:
-    rows = select_among(db, _FILE + " WHERE problem IS NULL AND photo IN ({})", photos)
-    return [FileRecord._make(row) for row in rows]
+    return list(map(_file, select_among(db, _FILE + "photos.id IN ({})", photos)))
 
 
-def has_twin(db: Connection, record: FileRecord) -> bool:
-    """Whether a file of the same size and date has lain beside this one, or held another photo."""
-    query = "SELECT path, photo FROM files WHERE size = ? AND mtime = ? AND path != ?"
-    twins = db.execute(query, (record.size, record.mtime, record.path))
-    folder = record.path.rpartition(b"/")[0]
-    return any(photo != record.photo or path.rpartition(b"/")[0] == folder for path, photo in twins)
+def files_within(db: Connection, place: Place) -> list[FileRecord]:
+    """Every photo in a folder, the missing ones too."""
+    return list(map(_file, db.execute(_FILE + WITHIN, place.span)))
 
 
-def files_under(db: Connection, prefix: bytes, after: int) -> Iterator[tuple[tuple[Any, ...], ...]]:
-    """The records below a folder's prefix that are newer than the serial `after`.
+def sample_files(db: Connection, place: Place, most: int) -> list[FileRecord]:
+    """Up to `most` photos from all over a folder."""
+    query = f"SELECT id FROM photos WHERE {WITHIN} AND NOT missing ORDER BY path"
+    photos = [photo for (photo,) in db.execute(query, place.span)]
+    return files_of(db, photos[:: 1 + len(photos) // most])
 
-    They come in batches, as a column for each field of a FileRecord. Paths lack the prefix.
+
+def landmarks(db: Connection) -> list[FileRecord]:
+    """The first and the last photo of every collection."""
+    end = "(SELECT id FROM photos WHERE collection = c.id AND NOT missing ORDER BY path {} LIMIT 1)"
+    ends = " UNION ".join(
+        f"SELECT {end.format(order)} FROM collections c" for order in ("", "DESC")
+    )
+    return _files(db, f"photos.id IN ({ends})", ())
+
+
+def reviewed_files(db: Connection, collection: int) -> list[FileRecord]:
+    return _files(db, "photos.id IN (SELECT photo FROM reviews) AND collection = ?", (collection,))
+
+
+def has_lookalike(db: Connection, file: FileRecord) -> bool:
+    """Whether a file of the same size and date has held another image."""
+    query = "SELECT 1 FROM photos WHERE size = ? AND mtime = ? AND image IS NOT ?"
+    return db.execute(query, (*file.stamp[:2], file.image)).fetchone() is not None
+
+
+def changed_files(
+    db: Connection, place: Place, after: int
+) -> Iterator[tuple[tuple[Any, ...], ...]]:
+    """The photos in a folder that have changed since the serial `after`, the missing ones first.
+
+    They come in batches, as the columns: path from the folder, the stamp's four, photo, image,
+    twin, missing and problem.
     """
     # The unary plus keeps SQLite off the path index when only a few rows can be new.
-    path = "+path" if after else "path"
-    rows = db.execute(
-        "SELECT substr(path, ?), size, mtime, inode, ctime, coalesce(photo, 0), problem FROM files "
-        f"WHERE {path} > ? AND {path} < ? AND serial > ?",
-        (len(prefix) + 1, prefix, _after(prefix), after),
+    within = f"+{WITHIN}" if after else WITHIN
+    for missing in (True, False):
+        rows = db.execute(
+            "SELECT substr(path, ?), size, mtime, inode, ctime, id, coalesce(image, 0), twin, "
+            f"missing, problem FROM photos WHERE {within} AND missing = ? AND serial > ?",
+            (len(place.subfolder) + 1, *place.span, missing, after),
+        )
+        while batch := rows.fetchmany(_BATCH):
+            yield tuple(zip(*batch, strict=True))
+
+
+def add_photo(db: Connection, place: Place, file: bytes, stamp: Stamp) -> int:
+    """Add a photo whose file has not been read. No other may lie at its path."""
+    added = db.execute(
+        "INSERT INTO photos (collection, path, size, mtime, inode, ctime, serial) "
+        f"VALUES (?, ?, ?, ?, ?, ?, {NEXT_SERIAL})",
+        (place.collection, place.subfolder + file, *stamp),
     )
-    while batch := rows.fetchmany(_BATCH):
-        yield tuple(zip(*batch, strict=True))
+    return added.lastrowid or 0
 
 
-def photos_under(db: Connection, prefix: bytes) -> set[int]:
-    query = "SELECT photo FROM files WHERE path > ? AND path < ? AND photo NOT NULL"
-    return {photo for (photo,) in db.execute(query, (prefix, _after(prefix)))}
-
-
-def count_under(db: Connection, prefix: bytes) -> int:
-    query = "SELECT count(*) FROM files WHERE path > ? AND path < ?"
-    return int(db.execute(query, (prefix, _after(prefix))).fetchone()[0])
-
-
-def paths_of_size(db: Connection, size: int) -> list[bytes]:
-    """Where photos that have had a file of this size have been seen, the latest first."""
-    query = (
-        "SELECT path FROM files WHERE photo IN (SELECT photo FROM contents WHERE size = ?) "
-        "ORDER BY serial DESC"
-    )
-    return [path for (path,) in db.execute(query, (size,))]
-
-
-def contents_of(db: Connection, photos: Sequence[int]) -> defaultdict[int, dict[str, int]]:
-    """For each photo, the sizes of the files that have held it, by their digests."""
-    found: defaultdict[int, dict[str, int]] = defaultdict(dict)
-    query = "SELECT photo, digest, size FROM contents WHERE photo IN ({})"
-    for photo, digest, size in select_among(db, query, photos):
-        found[photo][digest] = size
-    return found
-
-
-def reviewed_files(db: Connection) -> Iterator[tuple[bytes, int]]:
-    return db.execute("SELECT path, photo FROM reviews CROSS JOIN files USING (photo)")
-
-
-def record_files(db: Connection, records: Iterable[FileRecord]) -> None:
-    db.executemany(
-        "REPLACE INTO files (path, size, mtime, inode, ctime, photo, problem) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?)",
-        records,
+def set_file(
+    db: Connection, photo: int, place: Place, file: bytes, stamp: Stamp, problem: str | None = None
+) -> None:
+    """Record where a photo's file lies now. No other photo may lie there."""
+    db.execute(
+        "UPDATE photos SET collection = ?, path = ?, size = ?, mtime = ?, inode = ?, ctime = ?, "
+        f"problem = ?, missing = 0, serial = {NEXT_SERIAL} WHERE id = ?",
+        (place.collection, place.subfolder + file, *stamp, problem, photo),
     )
 
 
-def has_size(db: Connection, size: int) -> bool:
-    return db.execute("SELECT 1 FROM contents WHERE size = ?", (size,)).fetchone() is not None
+def set_missing(db: Connection, photos: Iterable[int]) -> None:
+    query = f"UPDATE photos SET missing = 1, serial = {NEXT_SERIAL} WHERE id = ?"
+    db.executemany(query, zip(photos))
 
 
-def photo_with(db: Connection, digest: str) -> int | None:
-    row = db.execute("SELECT photo FROM contents WHERE digest = ?", (digest,)).fetchone()
-    return row[0] if row else None
+def set_twin(db: Connection, raw: int, jpeg: int | None) -> None:
+    """Record the photo that stands for a RAW file's shot, or that none does."""
+    db.execute(f"UPDATE photos SET twin = ?, serial = {NEXT_SERIAL} WHERE id = ?", (jpeg, raw))
 
 
-def add_content(db: Connection, digest: str, size: int, photo: int) -> None:
-    db.execute("INSERT OR IGNORE INTO contents VALUES (?, ?, ?)", (digest, size, photo))
+def touch_files(db: Connection, photos: Iterable[int]) -> None:
+    """Have open libraries read these photos again, without counting them as reviewed."""
+    db.executemany(f"UPDATE photos SET serial = {NEXT_SERIAL} WHERE id = ?", zip(photos))
 
 
-def add_photo(db: Connection, digest: str, look: Signature) -> int:
-    query = "INSERT INTO photos VALUES (NULL, ?, ?, ?, ?, ?, ?)"
-    photo = db.execute(query, (digest, *look[:-1])).lastrowid or 0
-    db.execute("REPLACE INTO details VALUES (?, ?)", (photo, look.detail))
-    return photo
+def _files(
+    db: Connection, condition: str, values: Sequence[object], most: int = -1
+) -> list[FileRecord]:
+    # A collection with a successor is only what that one was, and must not compete with it.
+    query = f"{_FILE} {condition} AND successor IS NULL ORDER BY serial DESC LIMIT {most:d}"
+    return list(map(_file, db.execute(query, values)))
 
 
-def renew_look(db: Connection, photo: int, look: Signature) -> None:
-    query = "UPDATE photos SET side = ?, checksum = ?, miniature = ? WHERE id = ?"
-    db.execute(query, (look.side, look.checksum, look.miniature, photo))
-    db.execute("REPLACE INTO details VALUES (?, ?)", (photo, look.detail))
-
-
-def digest_of(db: Connection, photo: int) -> str:
-    """The digest of the first file that held the photo. The cache is keyed by it."""
-    return str(db.execute("SELECT digest FROM photos WHERE id = ?", (photo,)).fetchone()[0])
-
-
-def signature_of(db: Connection, photo: int) -> Signature:
-    query = (
-        "SELECT width, height, side, checksum, miniature, detail "
-        "FROM photos LEFT JOIN details ON photo = id WHERE id = ?"
+def _file(row: Any) -> FileRecord:
+    return FileRecord(
+        row[0], row[1], row[2], row[3], Stamp._make(row[4:8]), row[8], row[9], bool(row[10])
     )
-    return Signature._make(db.execute(query, (photo,)).fetchone())
-
-
-def capture_times(db: Connection, photos: Sequence[int]) -> dict[int, float]:
-    """Seconds since 1970 by the camera's clock, for the photos that have a time."""
-    query = "SELECT photo, captured FROM capture_times WHERE photo IN ({})"
-    return {row[0]: row[1] for row in select_among(db, query, photos)}
-
-
-def set_capture_times(db: Connection, times: Mapping[int, float]) -> None:
-    db.executemany("REPLACE INTO capture_times VALUES (?, ?)", times.items())
-
-
-def _after(prefix: bytes) -> bytes:
-    """What sorts just after every path that has the prefix."""
-    return prefix[:-1] + bytes([prefix[-1] + 1])

@@ -1,21 +1,31 @@
-"""What the latest run predicted for each photo."""
+"""Each photo's predictions: the latest of a trained model, and the latest of `suggest`.
+
+They are read as one. The trained model speaks for its own words, and `suggest` for the others.
+"""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from functools import cache, partial
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from patchword_core.arrays import Arrays, Floats
-from patchword_core.predictions import Lexicon, Prediction
+from patchword_core.arrays import Arrays, Floats, Ints
+from patchword_core.predictions import JOINED, Lexicon, Prediction
 from patchword_core.region_quality import RegionQuality
 from patchword_core.store.catalog.decisions import touch
 from patchword_core.store.database import Connection, select_among
 from patchword_core.store.packing import pack, unpack
+from patchword_core.vocabulary.spelling import word_key
 
 ENTRY = np.dtype([("word", "<u4"), ("score", "<f4")])
+# The numbers of the lexicons of a photo's predictions, the trained one's first.
+LexiconKey = tuple[int, ...]
 
 
 class Shortlist(NamedTuple):
@@ -37,7 +47,7 @@ NO_SHORTLIST = Shortlist(0, 0.0, b"")
 
 
 def shortlist(scores: Floats, lexicon: Lexicon, rest: Shortlist = NO_SHORTLIST) -> Shortlist:
-    """`rest` has the fields that do not follow from the scores."""
+    """The shortlist of some scores. `rest` has the fields that do not follow from them."""
     words = np.flatnonzero(lexicon.choose(scores, generosity=1.0))
     entries: NDArray[Any] = np.empty(len(words), ENTRY)
     entries["word"], entries["score"] = words, scores[words]
@@ -63,21 +73,22 @@ def add_lexicon(db: Connection, lexicon: Lexicon) -> int:
     return int(db.execute("SELECT id FROM lexicons WHERE name = ?", (lexicon.id,)).fetchone()[0])
 
 
-def has_lexicon(db: Connection, number: int) -> bool:
-    return db.execute("SELECT 1 FROM lexicons WHERE id = ?", (number,)).fetchone() is not None
+def has_lexicon(db: Connection, key: LexiconKey) -> bool:
+    return len(list(select_among(db, "SELECT 1 FROM lexicons WHERE id IN ({})", key))) == len(key)
 
 
-def load_lexicon(db: Connection, number: int) -> Lexicon:
-    query = "SELECT name, kind, words, arrays, renamed, regions FROM lexicons WHERE id = ?"
-    name, kind, words, arrays, renamed, regions = db.execute(query, (number,)).fetchone()
-    parts: dict[str, Any] = unpack(arrays)
-    return Lexicon(
-        name,
-        kind,
-        tuple(json.loads(words)),
-        renamed=json.loads(renamed or "null"),
-        regions=RegionQuality.from_json(json.loads(regions or "{}")),
-        **parts,
+def load_lexicon(db: Connection, key: LexiconKey) -> Lexicon:
+    first = _lexicon(db, key[0])
+    if not len(borrowed := _borrowed(db, key)):
+        return first
+    second = _lexicon(db, key[1])
+    return replace(
+        first,
+        id=first.id + JOINED + second.id,
+        words=first.words + tuple(second.words[word] for word in borrowed),
+        counts=np.r_[first.counts, second.counts[borrowed]],
+        thresholds=np.r_[first.thresholds, second.thresholds[borrowed]],
+        borrowed=len(borrowed),
     )
 
 
@@ -126,14 +137,31 @@ class PackedPrediction(NamedTuple):
 def store(
     db: Connection, photo: int, lexicon: int, packed: PackedPrediction, short: Shortlist
 ) -> None:
-    db.execute("REPLACE INTO predictions VALUES (?, ?, ?, ?)", (photo, *packed))
-    row = photo, lexicon, *short[1:]
-    db.execute("REPLACE INTO shortlists VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
+    """Save a prediction in place of the photo's earlier one of the same kind."""
+    (kind,) = db.execute("SELECT kind FROM lexicons WHERE id = ?", (lexicon,)).fetchone()
+    forget(db, [photo], kind)
+    prediction = db.execute("INSERT INTO predictions VALUES (NULL, ?, ?, ?)", packed).lastrowid
+    row = photo, kind, prediction, lexicon, *short[1:]
+    db.execute("INSERT INTO shortlists VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
-def forget(db: Connection, photos: Sequence[int]) -> None:
-    for table in ("predictions", "shortlists"):
-        db.executemany(f"DELETE FROM {table} WHERE photo = ?", zip(photos))
+def forget(db: Connection, photos: Sequence[int], kind: str | None = None) -> set[int]:
+    """Delete the photos' predictions, of one kind or of both. Returns the photos that had any."""
+    had = set()
+    for photo in photos:
+        for (prediction,) in db.execute(
+            "DELETE FROM shortlists WHERE photo = ? AND kind = coalesce(?, kind) "
+            "RETURNING prediction",
+            (photo, kind),
+        ).fetchall():
+            had.add(photo)
+            # A copy of the folder may share it.
+            db.execute(
+                "DELETE FROM predictions WHERE id = ? "
+                "AND NOT EXISTS (SELECT 1 FROM shortlists WHERE prediction = predictions.id)",
+                (prediction,),
+            )
+    return had
 
 
 def set_sampled(db: Connection, photos: Sequence[int]) -> None:
@@ -141,29 +169,43 @@ def set_sampled(db: Connection, photos: Sequence[int]) -> None:
     touch(db, photos)
 
 
-def load(db: Connection, photo: int) -> tuple[int, PackedPrediction] | None:
-    """The number of the prediction's lexicon, and the prediction."""
+def load(db: Connection, photo: int, lexicon: int | None = None) -> PackedPrediction | None:
+    """The prediction with one lexicon, or by default the one that has the photo's segments."""
     row = db.execute(
-        "SELECT lexicon, word_arrays, distributions, segment_arrays "
-        "FROM predictions JOIN shortlists USING (photo) WHERE photo = ?",
-        (photo,),
+        "SELECT word_arrays, distributions, segment_arrays "
+        "FROM shortlists JOIN predictions ON id = prediction "
+        "WHERE photo = ? AND lexicon = coalesce(?, lexicon) ORDER BY kind DESC",
+        (photo, lexicon),
     ).fetchone()
-    return (row[0], PackedPrediction._make(row[1:])) if row else None
+    return PackedPrediction._make(row) if row else None
 
 
 def word_arrays(db: Connection, photos: Sequence[int]) -> dict[int, Arrays]:
-    """Scores, potentials and any presence, by the names that they have in a Prediction."""
-    query = "SELECT photo, word_arrays FROM predictions WHERE photo IN ({})"
-    return {photo: unpack(packed) for photo, packed in select_among(db, query, photos)}
+    """Each photo's scores, potentials and any presence, by their names in a Prediction."""
+    found, borrowed = {}, cache(partial(_borrowed, db))
+    for photo, key, rows in _by_photo(db, "word_arrays", photos, "predictions ON id = prediction"):
+        found[photo] = arrays = unpack(rows[0][0])
+        for (packed,) in rows[1:]:
+            for name, values in unpack(packed).items():
+                if name in ("scores", "node_potentials"):
+                    arrays[name] = np.r_[arrays[name], values[borrowed(key)]]
+    return found
 
 
-def shortlists(db: Connection, photos: Sequence[int]) -> dict[int, tuple[int, Shortlist]]:
-    """By photo, each with the number of its lexicon."""
-    query = (
-        "SELECT photo, lexicon, serial, doubt, entries, presence, familiar, sampled "
-        "FROM shortlists WHERE photo IN ({})"
-    )
-    return {row[0]: (row[1], Shortlist(*row[2:])) for row in select_among(db, query, photos)}
+def shortlists(db: Connection, photos: Sequence[int]) -> dict[int, tuple[LexiconKey, Shortlist]]:
+    """Each annotated photo's shortlist, with the key of its lexicon."""
+    found, positions = {}, cache(partial(_positions, db))
+    for photo, key, rows in _by_photo(db, ", ".join(Shortlist._fields), photos):
+        short = Shortlist._make(rows[0])
+        for other in map(Shortlist._make, rows[1:]):
+            entries = np.frombuffer(other.entries, ENTRY).copy()
+            entries["word"] = words = positions(key)[entries["word"]]
+            short = short._replace(
+                serial=max(short.serial, other.serial),
+                entries=short.entries + entries[words >= 0].tobytes(),
+            )
+        found[photo] = key, short
+    return found
 
 
 def predicted_with(db: Connection, lexicon: int, photos: Sequence[int]) -> set[int]:
@@ -171,7 +213,53 @@ def predicted_with(db: Connection, lexicon: int, photos: Sequence[int]) -> set[i
     return {photo for (photo,) in select_among(db, query, photos)}
 
 
+def kinds_among(db: Connection, photos: Sequence[int]) -> set[str]:
+    """The kinds of prediction that any of the photos has."""
+    query = "SELECT DISTINCT kind FROM shortlists WHERE photo IN ({})"
+    return {kind for (kind,) in select_among(db, query, photos)}
+
+
 def predicted_since(db: Connection, serial: int) -> list[tuple[int, int]]:
     """The serials and photos of later predictions, oldest first."""
     query = "SELECT serial, photo FROM shortlists WHERE serial > ? ORDER BY serial"
     return db.execute(query, (serial,)).fetchall()
+
+
+def _by_photo(
+    db: Connection, columns: str, photos: Sequence[int], joined: str = ""
+) -> Iterator[tuple[int, LexiconKey, list[Any]]]:
+    """Each photo with the key of its lexicon, and the columns of its one or two predictions."""
+    query = (
+        f"SELECT photo, lexicon, {columns} FROM shortlists {joined and 'JOIN'} {joined} "
+        "WHERE photo IN ({}) ORDER BY photo DESC, kind DESC"
+    )
+    for photo, group in groupby(select_among(db, query, list(set(photos))), itemgetter(0)):
+        rows = list(group)
+        yield photo, tuple([row[1] for row in rows]), [row[2:] for row in rows]
+
+
+def _borrowed(db: Connection, key: LexiconKey) -> Ints:
+    """The positions in the second lexicon of the words that the first lacks."""
+    return np.flatnonzero(_positions(db, key) >= 0) if len(key) > 1 else np.zeros(0, int)
+
+
+def _positions(db: Connection, key: LexiconKey) -> Ints:
+    """Where each word of the second lexicon stands in the union, or -1 if the first has it."""
+    first, second = (_lexicon(db, number) for number in key)
+    known = set(map(word_key, (*first.words, *(first.renamed or ()))))
+    is_new = np.array([word_key(word) not in known for word in second.words])
+    return np.where(is_new, len(first.words) + np.cumsum(is_new) - 1, -1)
+
+
+def _lexicon(db: Connection, number: int) -> Lexicon:
+    query = "SELECT name, kind, words, arrays, renamed, regions FROM lexicons WHERE id = ?"
+    name, kind, words, arrays, renamed, regions = db.execute(query, (number,)).fetchone()
+    parts: dict[str, Any] = unpack(arrays)
+    return Lexicon(
+        name,
+        kind,
+        tuple(json.loads(words)),
+        renamed=json.loads(renamed or "null"),
+        regions=msgspec.convert(json.loads(regions or "{}"), RegionQuality),
+        **parts,
+    )

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Literal
 
 from patchword_core.remedies import Message, Remedy
-from patchword_core.store.catalog.version_1 import take_over
+from patchword_core.store.catalog.upgrades import from_version_1, from_version_2
 from patchword_core.store.checking import SCHEMA, damaged_tables, small_tables, table_names
-from patchword_core.store.database import Connection, DamagedDatabase, Database
+from patchword_core.store.database import Connection, DamagedDatabase, Database, Statement
 
 # Up to this size, checking or copying a whole catalog takes no time that anyone would notice.
 SMALL_CATALOG_BYTES = 16_000_000
@@ -117,9 +117,110 @@ _VERSION_2 = (
     "CREATE INDEX files_by_stamp ON files (size, mtime, inode)",
     "ALTER TABLE lexicons ADD COLUMN renamed TEXT",
     "ALTER TABLE lexicons ADD COLUMN regions TEXT",
-    take_over,
+    from_version_1,
     "DROP TABLE word_decisions",
     "DROP TABLE segment_decisions",
+)
+
+# The tables that are laid out afresh. `from_version_2` reads them as `old_…`.
+_REBUILT = (
+    "files", "versions", "word_choices", "decisions", "outlines", "outline_files", "empty_photos",
+    "done_photos", "reviews", "predictions", "shortlists",
+)  # fmt: skip
+_VERSION_3: tuple[Statement, ...] = (
+    # What was a photo is now an image, which any number of photos may hold.
+    "ALTER TABLE photos RENAME TO images",
+    *(
+        f"ALTER TABLE {table} RENAME COLUMN photo TO image"
+        for table in ("contents", "details", "capture_times", "vectors")
+    ),
+    *(f"ALTER TABLE {table} RENAME TO old_{table}" for table in _REBUILT),
+    # One that is not `current` has had its root taken by another folder. The one that was
+    # opened last has the highest `used`.
+    """CREATE TABLE collections (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, root BLOB NOT NULL,
+        current INTEGER NOT NULL DEFAULT 1, successor INTEGER, used INTEGER NOT NULL DEFAULT 0)""",
+    "CREATE INDEX collections_by_root ON collections (root)",
+    """CREATE TABLE settings (
+        collection INTEGER NOT NULL REFERENCES collections, subfolder BLOB NOT NULL,
+        name TEXT NOT NULL, value TEXT NOT NULL, local INTEGER NOT NULL,
+        PRIMARY KEY (collection, subfolder, name)) WITHOUT ROWID""",
+    # What a word is called, whether training leaves it out, the step at which it was removed, and
+    # whether it is never suggested.
+    """CREATE TABLE word_choices (
+        collection INTEGER NOT NULL REFERENCES collections, subfolder BLOB NOT NULL,
+        word INTEGER NOT NULL REFERENCES words, name TEXT, left_out INTEGER NOT NULL,
+        removed REAL, never_suggested INTEGER NOT NULL, local INTEGER NOT NULL,
+        PRIMARY KEY (collection, subfolder, word)) WITHOUT ROWID""",
+    # A change to a row gives it the highest `serial`. A RAW file's `twin` stands for its shot.
+    """CREATE TABLE photos (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, collection INTEGER NOT NULL REFERENCES collections,
+        path BLOB NOT NULL, size INTEGER NOT NULL, mtime INTEGER NOT NULL, inode INTEGER NOT NULL,
+        ctime INTEGER NOT NULL, serial INTEGER NOT NULL, image INTEGER REFERENCES images,
+        problem TEXT, missing INTEGER NOT NULL DEFAULT 0, twin INTEGER)""",
+    "CREATE INDEX photos_by_path ON photos (collection, path)",
+    "CREATE INDEX photos_by_stamp ON photos (size, mtime, inode)",
+    "CREATE INDEX photos_by_serial ON photos (serial)",
+    # A photo's versions with one `frame` show the same extent, each after its own `turn`.
+    """CREATE TABLE versions (
+        photo INTEGER NOT NULL REFERENCES photos, image INTEGER NOT NULL REFERENCES images,
+        frame INTEGER NOT NULL, turn INTEGER NOT NULL, PRIMARY KEY (photo, image)) WITHOUT ROWID""",
+    "CREATE INDEX versions_by_image ON versions (image)",
+    """CREATE TABLE decisions (
+        photo INTEGER NOT NULL REFERENCES photos, word INTEGER NOT NULL REFERENCES words,
+        accepted INTEGER NOT NULL, made REAL NOT NULL, how TEXT,
+        PRIMARY KEY (photo, word)) WITHOUT ROWID""",
+    # An outline with no word is of the background. A later id lies on top of an earlier one.
+    """CREATE TABLE outlines (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, photo INTEGER NOT NULL REFERENCES photos,
+        image INTEGER NOT NULL REFERENCES images, word INTEGER REFERENCES words,
+        area BLOB NOT NULL, kind TEXT NOT NULL, denied INTEGER NOT NULL, made REAL NOT NULL,
+        source TEXT NOT NULL)""",
+    """CREATE VIEW shown_outlines AS
+        SELECT outlines.id, outlines.photo, photos.image, word, area, kind, denied, made, source,
+        drawn.turn AS drawn_turn, now.turn
+        FROM outlines CROSS JOIN photos ON photos.id = outlines.photo
+        CROSS JOIN versions drawn ON drawn.photo = photos.id AND drawn.image = outlines.image
+        CROSS JOIN versions now ON now.photo = photos.id AND now.image = photos.image
+        WHERE drawn.frame = now.frame""",
+    """CREATE TABLE outline_files (
+        photo INTEGER NOT NULL REFERENCES photos, path BLOB NOT NULL, stamp TEXT,
+        shapes TEXT, exported BLOB, PRIMARY KEY (photo, path))""",
+    """CREATE TABLE empty_photos (
+        photo INTEGER PRIMARY KEY REFERENCES photos, made REAL NOT NULL)""",
+    """CREATE TABLE done_photos (
+        photo INTEGER PRIMARY KEY REFERENCES photos, model TEXT NOT NULL)""",
+    # The photos whose captions had a word when it was removed, and where that has been looked up.
+    """CREATE TABLE removals (
+        photo INTEGER NOT NULL REFERENCES photos, step REAL NOT NULL,
+        PRIMARY KEY (photo, step)) WITHOUT ROWID""",
+    """CREATE TABLE applied_removals (
+        collection INTEGER NOT NULL REFERENCES collections, subfolder BLOB NOT NULL,
+        step REAL NOT NULL, PRIMARY KEY (collection, subfolder, step)) WITHOUT ROWID""",
+    """CREATE TABLE reviews (
+        serial INTEGER PRIMARY KEY AUTOINCREMENT,
+        photo INTEGER NOT NULL UNIQUE REFERENCES photos)""",
+    """CREATE TABLE predictions (
+        id INTEGER PRIMARY KEY, word_arrays BLOB NOT NULL, distributions BLOB NOT NULL,
+        segment_arrays BLOB NOT NULL)""",
+    """CREATE TABLE shortlists (
+        serial INTEGER PRIMARY KEY AUTOINCREMENT, photo INTEGER NOT NULL REFERENCES photos,
+        kind TEXT NOT NULL, prediction INTEGER NOT NULL REFERENCES predictions,
+        lexicon INTEGER NOT NULL REFERENCES lexicons, doubt REAL NOT NULL, entries BLOB NOT NULL,
+        presence REAL NOT NULL, familiar INTEGER NOT NULL, sampled INTEGER NOT NULL,
+        UNIQUE (photo, kind))""",
+    "CREATE INDEX shortlists_by_prediction ON shortlists (prediction)",
+    "CREATE TABLE counter (latest REAL NOT NULL)",
+    # What the user has yet to be told.
+    """CREATE TABLE notices (
+        collection INTEGER NOT NULL REFERENCES collections, photo INTEGER REFERENCES photos,
+        text TEXT NOT NULL)""",
+    # What earlier releases kept under the hash of a path, until a folder with that hash is opened.
+    "CREATE TABLE unplaced (key TEXT PRIMARY KEY, settings TEXT NOT NULL, choices TEXT NOT NULL)",
+    from_version_2,
+    *(f"DROP TABLE old_{table}" for table in _REBUILT),
+    "CREATE INDEX decisions_by_word ON decisions (word, accepted)",
+    "CREATE INDEX outlines_by_photo ON outlines (photo)",
 )
 
 
@@ -127,7 +228,7 @@ class Catalog(Database):
     title = "catalog"
     file_name = "catalog.sqlite"
     application_id = int.from_bytes(b"PWct")
-    migrations = (_VERSION_1, _VERSION_2)
+    migrations = (_VERSION_1, _VERSION_2, _VERSION_3)
     remedy = Message(Remedy.RESTORE, ", which uses its last good copy and keeps the damaged file.")
 
     def check_thoroughly(self) -> None:
@@ -143,7 +244,7 @@ class Catalog(Database):
 
     @property
     def _suspicion(self) -> Path:
-        """While this file is there, even a large catalog is checked whole as it opens."""
+        """A marker file. While it is there, even a large catalog is checked whole as it opens."""
         return self.path.with_suffix(".suspect")
 
     def _check(self) -> None:
@@ -159,6 +260,6 @@ class Catalog(Database):
             raise self.found_damaged() from error
 
 
-def last_serial(db: Connection, table: Literal["files", "shortlists", "reviews"]) -> int:
-    """Every change to one of these tables gets a higher serial than all before it."""
+def last_serial(db: Connection, table: Literal["photos", "shortlists", "reviews"]) -> int:
+    """A table's highest serial. Every change to it gets a higher one than all before."""
     return int(db.execute(f"SELECT coalesce(max(serial), 0) FROM {table}").fetchone()[0])

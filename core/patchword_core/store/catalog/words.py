@@ -1,26 +1,25 @@
-"""The words that the user has decided on or renamed, and each folder's choices about them."""
+"""The words that the user has decided on, and each collection's choices about them.
 
+Choices are stored at the collection's root. A subfolder has one of its own only where it disagreed
+with the collection when it joined, or from a release in which subfolders chose for themselves.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from patchword_core.store.database import Connection
+from patchword_core.store.catalog.collections import Place, folder_bytes, place_of
+from patchword_core.store.database import Connection, select_among
 from patchword_core.vocabulary.hierarchy import parent
 from patchword_core.vocabulary.renames import WordChoice, WordChoices
 from patchword_core.vocabulary.spelling import word_key
 
 
-class DecidedWord(NamedTuple):
-    """A word with a decision anywhere. Release 0.1.0 decided `by_name`, and recorded no time."""
-
-    word: str
-    rejected: bool
-    by_name: bool
-
-
 class ChoiceEdit(NamedTuple):
-    """A folder's own choice about one word. With None, the word follows the folders above."""
+    """A change to the choice that is stored for one word in one place. None is no row."""
 
-    folder_key: str
+    place: Place
     word: str
     before: WordChoice | None
     after: WordChoice | None
@@ -39,7 +38,7 @@ def word_id(db: Connection, spelling: str) -> int:
 
 
 def respell_if_unused(db: Connection, spelling: str) -> None:
-    """So that `paris`, once taken back, can be typed again as `Paris`."""
+    """Give a word that no photo has this spelling, so that `paris` can be retyped as `Paris`."""
     db.execute(
         """UPDATE words SET spelling = ? WHERE key = ?
         AND NOT EXISTS (SELECT 1 FROM decisions WHERE word = words.id AND accepted)""",
@@ -47,78 +46,117 @@ def respell_if_unused(db: Connection, spelling: str) -> None:
     )
 
 
-def decided_words(db: Connection) -> list[DecidedWord]:
-    decided = "EXISTS (SELECT 1 FROM decisions WHERE word = words.id AND {})".format
+def decided_words(db: Connection, collection: int) -> list[str]:
+    """The words that are accepted or rejected for any of a collection's photos."""
     query = (
-        f"SELECT spelling, {decided('accepted = 0')}, id IN "
-        "(SELECT word FROM decisions INDEXED BY decisions_by_name WHERE made = 0) "
-        f"FROM words WHERE {decided('1')}"
+        "SELECT spelling FROM words WHERE EXISTS (SELECT 1 FROM decisions "
+        "CROSS JOIN photos ON photos.id = photo WHERE word = words.id AND collection = ?)"
     )
-    return [DecidedWord._make(row) for row in db.execute(query)]
+    return [word for (word,) in db.execute(query, (collection,))]
 
 
-def pin_decisions(db: Connection, photos: Sequence[int], name: str, word: str) -> None:
-    """Turn what release 0.1.0 decided or outlined by `name` into the same for `word`."""
-    old, new = word_id(db, name), word_id(db, word)
-    for table in ("decisions", "outlines"):
-        db.executemany(
-            f"UPDATE OR IGNORE {table} SET word = ?, made = 1 "
-            "WHERE photo = ? AND word = ? AND made = 0",
-            ((new, photo, old) for photo in photos),
-        )
+def word_choices(db: Connection, place: Place) -> WordChoices:
+    """The choices that hold in a folder."""
+    layers = (stored_choices(db, place._replace(subfolder=layer)) for layer in place.layers)
+    return WordChoices.of(one for layer in layers for one in layer.values())
 
 
-def word_choices(db: Connection, folder_keys: Sequence[str]) -> WordChoices:
-    """Those of a folder, whose key comes first, over those of the folders above it."""
-    return WordChoices.of(
-        one for key in reversed(folder_keys) for one in stored_choices(db, key).values()
-    )
-
-
-def stored_choices(db: Connection, folder_key: str) -> dict[str, WordChoice]:
-    """What is filed under this very folder, by the words' keys."""
+def stored_choices(db: Connection, place: Place) -> dict[str, WordChoice]:
+    """The choices that are stored for this very subfolder, by the words' keys."""
     query = (
-        "SELECT spelling, name, left_out, removed, never_suggested "
-        "FROM word_choices JOIN words ON words.id = word WHERE folder = ? ORDER BY word"
+        "SELECT spelling, name, left_out, removed, never_suggested FROM word_choices "
+        "JOIN words ON words.id = word WHERE collection = ? AND subfolder = ? ORDER BY word"
     )
-    return {word_key(row[0]): WordChoice._make(row) for row in db.execute(query, (folder_key,))}
+    rows = db.execute(query, (place.collection, place.subfolder))
+    return {
+        word_key(w): WordChoice(w, n, bool(out), r, bool(never)) for w, n, out, r, never in rows
+    }
+
+
+def subfolders_with_choices(db: Connection, place: Place) -> list[Place]:
+    """Those below the folder that have any of their own, parents first."""
+    query = (
+        "SELECT DISTINCT subfolder FROM word_choices "
+        "WHERE collection = ? AND subfolder > ? AND subfolder < ? ORDER BY 1"
+    )
+    return [place._replace(subfolder=subfolder) for (subfolder,) in db.execute(query, place.span)]
+
+
+def choice_edits(db: Connection, place: Place, choices: WordChoices) -> list[ChoiceEdit]:
+    """The edits that make `choices` hold in a folder, and its changes hold below it too."""
+    earlier = word_choices(db, place)
+    held, edits = earlier.by_word(), []
+    layers = [place._replace(subfolder=layer) for layer in place.layers]
+    stored = {one: stored_choices(db, one) for one in layers + subfolders_with_choices(db, place)}
+    for choice in choices.differences(earlier):
+        key, plain = word_key(choice.word), WordChoice(choice.word)
+        *above, owner = [layers[0], *(one for one in layers[1:] if key in stored[one])]
+        inherited = stored[above[-1]].get(key, plain) if above else plain
+        after = choice if choice.changes(inherited) else None
+        edits.append(ChoiceEdit(owner, choice.word, stored[owner].get(key), after))
+        for below in (one for one in stored if one not in layers and key in stored[one]):
+            own = stored[below][key]._replace(**choice.changes(held.get(key, plain)))
+            after = own if own.changes(choice) else None
+            edits.append(ChoiceEdit(below, choice.word, stored[below][key], after))
+    return edits
 
 
 def edit_choices(db: Connection, edits: Iterable[ChoiceEdit]) -> None:
-    """An edit whose `before` no longer holds is passed over: a later choice stands."""
+    """Apply the edits. One whose `before` no longer holds is passed over: a later choice stands."""
     query = "SELECT name, left_out, removed, never_suggested FROM word_choices"
-    for folder_key, word, before, after in edits:
-        where, place = "WHERE folder = ? AND word = ?", (folder_key, word_id(db, word))
-        if db.execute(f"{query} {where}", place).fetchone() == (before and before[1:]):
-            db.execute(f"DELETE FROM word_choices {where}", place)
+    where = "WHERE collection = ? AND subfolder = ? AND word = ?"
+    for place, word, before, after in edits:
+        key = place.collection, place.subfolder, word_id(db, word)
+        if db.execute(f"{query} {where}", key).fetchone() == (before and before[1:]):
+            db.execute(f"DELETE FROM word_choices {where}", key)
             if after:
-                db.execute("INSERT INTO word_choices VALUES (?, ?, ?, ?, ?, ?)", place + after[1:])
+                put_choice(db, place, after)
 
 
-def set_word_choices(db: Connection, folder_keys: Sequence[str], choices: WordChoices) -> None:
-    """Only what differs from the folders above is stored, so that their later changes reach it."""
-    own = choices.differences(word_choices(db, folder_keys[1:]))
-    forget_word_choices(db, folder_keys[0])
-    db.executemany(
-        "REPLACE INTO word_choices VALUES (?, ?, ?, ?, ?, ?)",
-        [(folder_keys[0], word_id(db, choice.word), *choice[1:]) for choice in own],
+def put_choice(db: Connection, place: Place, choice: WordChoice, local: bool = False) -> None:
+    """Store a choice. A `local` one stays with its folder when that joins a collection."""
+    row = place.collection, place.subfolder, word_id(db, choice.word), *choice[1:], local
+    db.execute("REPLACE INTO word_choices VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def chosen_words(db: Connection, folder: Path) -> set[str]:
+    """The keys of the words about which a folder's collection has chosen something."""
+    place = place_of(db, folder_bytes(folder.resolve()))
+    query = "SELECT key FROM words WHERE id IN (SELECT word FROM word_choices WHERE collection = ?)"
+    return {key for (key,) in db.execute(query, (place and place.collection,))}
+
+
+def applied_removals(db: Connection, place: Place) -> set[float]:
+    """The steps of the removals for which it is known which of the folder's captions they met.
+
+    Any other removal hides its word in every caption.
+    """
+    query = f"SELECT step FROM applied_removals WHERE collection = {place.collection:d} AND "
+    return {step for (step,) in select_among(db, query + "subfolder IN ({})", place.layers)}
+
+
+def note_applied_removals(db: Connection, place: Place, steps: Iterable[float]) -> None:
+    rows = [(place.collection, place.subfolder, step) for step in steps]
+    db.executemany("INSERT OR IGNORE INTO applied_removals VALUES (?, ?, ?)", rows)
+
+
+def applied_below(db: Connection, place: Place, step: float) -> list[bytes]:
+    """The subfolders that have applied a removal already, by their paths from the folder."""
+    query = (
+        "SELECT subfolder FROM applied_removals "
+        "WHERE collection = ? AND subfolder > ? AND subfolder < ? AND step = ?"
     )
+    return [sub.removeprefix(place.subfolder) for (sub,) in db.execute(query, (*place.span, step))]
 
 
-def forget_word_choices(db: Connection, folder_key: str) -> None:
-    db.execute("DELETE FROM word_choices WHERE folder = ?", (folder_key,))
+def removals_of(db: Connection, photos: Sequence[int]) -> defaultdict[int, set[float]]:
+    """For each photo, the steps of the removals that took a word from its caption."""
+    found = defaultdict(set)
+    query = "SELECT photo, step FROM removals WHERE photo IN ({})"
+    for photo, step in select_among(db, query, photos):
+        found[photo].add(step)
+    return found
 
 
-def copy_word_choices(db: Connection, source_key: str, target_key: str) -> None:
-    """What the target has chosen itself stands."""
-    db.execute(
-        "INSERT OR IGNORE INTO word_choices SELECT ?, word, name, left_out, removed, "
-        "never_suggested FROM word_choices WHERE folder = ?",
-        (target_key, source_key),
-    )
-
-
-def chosen_words(db: Connection) -> set[str]:
-    """The keys of the words about which any folder has chosen something."""
-    query = "SELECT key FROM words WHERE id IN (SELECT word FROM word_choices)"
-    return {key for (key,) in db.execute(query)}
+def add_removals(db: Connection, step: float, photos: Iterable[int]) -> None:
+    db.executemany("INSERT OR IGNORE INTO removals VALUES (?, ?)", ((one, step) for one in photos))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from patchword_core.demo import write_scenes
 from patchword_core.demo.extras import write_extras
+from patchword_core.folder.collections import remember_model
 from patchword_core.model.model import load_model
 from patchword_core.options import CaptionOptions, TrainOptions
 from patchword_core.places import DEMO_FOLDER
@@ -55,7 +56,7 @@ def prepare_demo(stores: Stores, progress: Progress, workers: int | None = None)
     )
     save_training(stores, training, demo.model_path)
     list(annotate_folder(stores, demo.folder, training.model, workers=workers, progress=progress))
-    stores.settings.remember_model(demo.model_path, demo.folder)
+    remember_model(stores, demo.model_path, demo.folder)
     return demo
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files import is_same_file
 from patchword_core.formats.masks import Labels
 from patchword_core.formats.writing import image_suffix
 from patchword_core.images.formats import without_suffix
@@ -166,18 +167,3 @@ class ExportPlan:
     def _name_counts(self) -> Counter[str]:
         files = self.library.files
         return Counter(map(word_key, (*files, *map(without_suffix, files))))
-
-
-def is_same_file(path: Path, other: Path) -> bool:
-    """Whether two paths lead to one file or folder, by links or in letters of another case."""
-    if not (path.exists() and other.exists()):
-        return False
-    path, other = path.resolve(), other.resolve()
-    if path.samefile(other):
-        return True
-    # Some drivers, such as exfat-fuse, give each spelling its own inode. Two spellings are then
-    # two files only if their folder lists both.
-    return word_key(str(path)) == word_key(str(other)) and not any(
-        one.name != two.name and {one.name, two.name} <= {e.name for e in one.parent.iterdir()}
-        for one, two in zip((path, *path.parents), (other, *other.parents), strict=False)
-    )

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.arrays import Ints
-from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files import file_digest, is_same_file
 from patchword_core.folder.recogniser import Recogniser
 from patchword_core.formats.text.decoding import read_text
 from patchword_core.images.formats import PHOTO_SUFFIXES, suffix_of
@@ -26,7 +26,7 @@ from patchword_core.store.export_ledger import ExportLedger
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.vocabulary.word_lists import checked, parse_words
-from patchword_core.workflows.export.plan import PARTS, ExportPlan, is_same_file
+from patchword_core.workflows.export.plan import PARTS, ExportPlan
 from patchword_core.workflows.export.writers import WRITERS
 
 # With fewer, whole shoots and camera positions could not make up the share that is asked for.

@@ -16,9 +16,8 @@ from typing import TypeVar
 import numpy as np
 
 from patchword_core.arrays import Ints
-from patchword_core.atomic import replacing
-from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files import file_digest, is_same_file, replacing
 from patchword_core.formats.writing import ExportedPhoto, ExportedWord, upright_image
 from patchword_core.images.formats import PHOTO_SUFFIXES, suffix_of
 from patchword_core.images.loading import load_image
@@ -31,7 +30,7 @@ from patchword_core.records import Problem
 from patchword_core.region_quality import RegionQuality, verdict_on
 from patchword_core.store.export_ledger import Companion, Export
 from patchword_core.vocabulary.spelling import word_key
-from patchword_core.workflows.export.plan import PARTS, ExportPlan, is_same_file
+from patchword_core.workflows.export.plan import PARTS, ExportPlan
 from patchword_core.workflows.export.writers import Rendered
 
 # What is wrong with one name, and not with the whole disk.

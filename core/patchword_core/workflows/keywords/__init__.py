@@ -6,7 +6,12 @@ from patchword_core.workflows.keywords.records import (
     KeywordReport,
 )
 from patchword_core.workflows.keywords.undoing import plan_undo, undo_keywords
-from patchword_core.workflows.keywords.writing import can_embed, plan_keywords, write_keywords
+from patchword_core.workflows.keywords.writing import (
+    can_embed,
+    plan_keywords,
+    remember_encoding,
+    write_keywords,
+)
 
 __all__ = [
     "KeywordChange",
@@ -16,6 +21,7 @@ __all__ = [
     "can_embed",
     "plan_keywords",
     "plan_undo",
+    "remember_encoding",
     "undo_keywords",
     "write_keywords",
 ]

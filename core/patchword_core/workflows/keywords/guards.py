@@ -10,7 +10,6 @@ from filelock import FileLock, Timeout
 
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.folder.listing import library_around
-from patchword_core.options import CaptionOptions
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.store.stores import Stores
@@ -43,11 +42,6 @@ def listing_failure(target: str, problems: list[Problem]) -> Iterator[None]:
         if not isinstance(error.__cause__, OSError):
             raise
         problems.append(Problem(target, f"It cannot be written: {error.__cause__.strerror}."))
-
-
-def caption_options(stores: Stores, folder: Path) -> CaptionOptions:
-    """The options with which the folder's captions are read, and so its IPTC is written."""
-    return stores.settings.caption_options(folder) or CaptionOptions()
 
 
 def real_path(folder: Path, target: str) -> Path:

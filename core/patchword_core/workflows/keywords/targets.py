@@ -33,6 +33,7 @@ class Target:
     accepted: list[str] = field(default_factory=list)
     suggested: list[str] = field(default_factory=list)
     rejected: list[str] = field(default_factory=list)
+    captioned: list[str] = field(default_factory=list)
     completes: bool = False
     renames: Renames = NO_RENAMES
     keywords: list[FileKeyword] = field(default_factory=list)
@@ -52,6 +53,7 @@ class Target:
         self.accepted += accepted
         self.suggested += suggested
         self.rejected += view.rejected
+        self.captioned += (one.word for one in view.words if one.in_caption)
         self.keywords += view.keywords
         self.renames = view.renames
         written = [*accepted, *(view.renames.name(one.word) for one in view.keywords)]
@@ -75,7 +77,9 @@ class Target:
             name = self.renames.name(word)
             # digiKam has written AC/DC back as AC\DC.
             wrong = "\\" in key and key.replace("\\", "/") in rejected
-            wrong |= word_key(name) in rejected or self.renames.is_removed(word)
+            wrong |= word_key(name) in rejected
+            # A removed word that the photo still shows has been given to it since.
+            wrong |= self.renames.is_removed(word) and bool(missing_words([name], self.captioned))
             wrong |= key in guesses and (
                 self.empty or key in respelled or not self.renames.suggests(name)
             )
@@ -105,7 +109,7 @@ def find_targets(
     targets: dict[str, Target] = {}
     problems = []
     progress.stage("Collecting words", len(library.files if files is None else files), "photos")
-    for view in library.views(files, progress):
+    for view in library.views_by_subfolder(files, progress):
         accepted, suggested = _words_to_write(view, options)
         if view.problem is not None:
             problems.append(Problem(view.file, view.problem))

@@ -8,8 +8,9 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from patchword_core.digests import file_digest
 from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files import file_digest, is_same_file
+from patchword_core.folder.collections import folder_settings
 from patchword_core.folder.companions import match_sidecars
 from patchword_core.folder.listing import FolderContents, list_folder
 from patchword_core.folder.recogniser import Recogniser
@@ -24,8 +25,7 @@ from patchword_core.images.inspection import inspect_photo
 from patchword_core.phrasing import counted, some
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
-from patchword_core.store.catalog import photos
-from patchword_core.store.catalog.versions import all_versions
+from patchword_core.store.catalog import images
 from patchword_core.store.keyword_journal import JournalEntry, KeywordJournal
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.spelling import missing_words
@@ -90,7 +90,7 @@ class _Undo:
     ) -> None:
         self._journal, self._write, self._tool = stores.journal, write, tool
         self._recogniser = Recogniser(stores.catalog, folder)
-        self._code_page = field_code_page(guards.caption_options(stores, folder))
+        self._code_page = field_code_page(folder_settings(stores, folder).captions)
         self._whereabouts = _Whereabouts(
             self._journal, write, self._recogniser, self._code_page, progress
         )
@@ -188,7 +188,7 @@ def _last_write(stores: Stores, folder: Path) -> int | None:
     """The folder's last write, even if it was made when the folder had another name."""
     for write, place in stores.journal.writes():
         entries = list(islice(stores.journal.entries(write), _FILES_COMPARED))
-        if entries and place.is_dir() and place.samefile(folder):
+        if entries and is_same_file(place, folder):
             return write
         is_here = any(_is_as_written(entry, folder / entry.target) for entry in entries)
         if is_here and _have_left(stores, place, entries):
@@ -272,10 +272,10 @@ class _Whereabouts:
             return True
         (photo,) = self._recogniser.known([entry.file], self._progress)
         with self._recogniser.catalog.reading() as db:
-            earlier = photos.photo_with(db, digest) or 0
-            if photo in all_versions(db, earlier):
+            earlier = images.image_with(db, digest)
+            if images.has_held(db, photo or 0, earlier):
                 return True
-            then = photos.capture_times(db, [earlier]).get(earlier)
+            then = images.capture_time_of_image(db, earlier)
         captured = inspect_photo(self._folder / entry.file).metadata.captured
         if then is not None and captured is not None:
             return then == captured

@@ -1,11 +1,12 @@
 """Writing words to sidecars and photos. The preview takes the same steps, but for the last."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.folder.collections import folder_settings, remember_captions
 from patchword_core.folder.recogniser import Recogniser
 from patchword_core.formats.text.decoding import field_code_page
 from patchword_core.formats.xmp.embedded import code_page_notes
@@ -33,6 +34,7 @@ from patchword_core.formats.xmp.sidecar_file import SidecarFile
 from patchword_core.library import open_library
 from patchword_core.options import KeywordOptions
 from patchword_core.progress import Progress
+from patchword_core.store.catalog import decisions
 from patchword_core.store.keyword_journal import JournalEntry, KeywordJournal
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.spelling import missing_words
@@ -58,6 +60,13 @@ class _Edit:
 
 def can_embed() -> bool:
     return find_exiftool() is not None
+
+
+def remember_encoding(stores: Stores, folder: Path, encoding: str) -> None:
+    """Set the code page in which a folder's IPTC text is read and written."""
+    options = replace(folder_settings(stores, folder).captions, encoding=encoding)
+    field_code_page(options)  # Refuses a name that is no encoding.
+    remember_captions(stores, folder, options)
 
 
 def plan_keywords(
@@ -104,7 +113,7 @@ def _go_through(
     folder, listing = library.folder, library.contents
     destinations = Destinations(listing, options)
     targets, problems = find_targets(library, destinations, options, files, progress)
-    captions = guards.caption_options(stores, folder)
+    captions = folder_settings(stores, folder).captions
     code_page = field_code_page(captions)
     incomplete = set(_incomplete_sidecars(folder, destinations.sidecars, code_page, progress))
     for name in sorted(incomplete) if options.complete else ():
@@ -258,11 +267,19 @@ class _Writer:
             change.outdated.names,
         )
         self._journal.note(self._write, entry)
+        self._settle_merges(photos, change.outdated.renamed.values())
         try:
             file.save()
         except PatchwordError:
             self._journal.forget(self._write, change.target)
             raise
+
+    def _settle_merges(self, files: Sequence[str], names: Collection[str]) -> None:
+        """Drop earlier rejections of the names that merged keywords are about to become."""
+        if names and (photos := [*filter(None, self._recogniser.known(files, Progress()))]):
+            with self._recogniser.catalog.writing() as db:
+                for photo in photos:
+                    decisions.forget_rejections(db, photo, names)
 
 
 def _incomplete_sidecars(

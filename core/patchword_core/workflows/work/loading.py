@@ -1,31 +1,33 @@
 """Loading a work file into a folder that may have work of its own."""
 
 import filecmp
+import os
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from patchword_core.atomic import replacing
-from patchword_core.errors import PatchwordError
+from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files import replacing
+from patchword_core.folder.recogniser import Recogniser
 from patchword_core.library import Change, Library
-from patchword_core.options import CaptionOptions
 from patchword_core.outlines.importing import follow_outline_files
 from patchword_core.phrasing import counted, listed
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
+from patchword_core.store.catalog.folder_settings import DEFAULTS, TITLES
 from patchword_core.store.catalog.outline_files import OutlineFile, put_outline_file
 from patchword_core.store.catalog.training_folders import (
     model_key,
     set_training_folders,
     training_folders,
 )
-from patchword_core.vocabulary.renames import Renames
+from patchword_core.store.catalog.words import ChoiceEdit, choice_edits, word_choices
+from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.workflows.work.finding import locate_photos
 from patchword_core.workflows.work.merging import Merge
-from patchword_core.workflows.work.subfolders import subfolder_edits
 from patchword_core.workflows.work.work_file import FolderWork, Work, copy_model, read_work
 
 
@@ -63,43 +65,64 @@ def load_work(
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> Loaded:
-    """Where the two disagree, what is here stays, unless the file may `overwrite` it."""
+    """Load a work file. Where the two disagree, what is here stays, unless it may `overwrite`."""
     progress, stores = progress or Progress(), library.stores
     progress.stage("Reading the work file")
     work = read_work(path)
     with _unpacked_model(path, work) as model:
-        known = library.recognise(progress)
-        places = locate_photos(library, known, work.photos, progress)
-        found = {p: (file, work.photos[at]) for at in places for p, file in places[at].items()}
-        ours = library.word_choices()
+        located = locate_photos(library, work.photos, progress)
+        readable = _identified(library, located)
+        found = {photo: (located[at], work.photos[at]) for at, photo in readable.items()}
+        known = dict(zip(library.files, library.recognise(progress), strict=True))
         with stores.catalog.reading() as db:
-            merge = Merge(db, found, filter(None, known), overwrite=overwrite)
-            choices = merge.choices(ours, work.folder.choices)
-            within = subfolder_edits(db, library, known, choices, work.folder, merge)
+            merge, place = (
+                Merge(db, found, filter(None, known.values()), overwrite=overwrite),
+                library.place(db),
+            )
+            ours = word_choices(db, place)
+            choices = merge.choices(ours, WordChoices.of(work.folder.choices))
+            top, within = choice_edits(db, place, choices), list[ChoiceEdit]()
+            for name, theirs in work.folder.subfolder_choices.items():
+                below = place._replace(subfolder=place.subfolder + os.fsencode(f"{name}/"))
+                inside = (
+                    photo for file, photo in known.items() if photo and file.startswith(f"{name}/")
+                )
+                within += merge.subfolder_choices(db, below, choices, theirs, inside)
         merge.photos(Renames.of(choices))
         settings = _Settings(library, work.folder, model, merge)
         progress.checkpoint()
         change = None
         if not dry_run:
             files = {photo: file for photo, (file, _) in found.items()}
-            change = library.take_over(files, merge.edits, choices, within)
+            change = library.take_over(files, merge.edits, [*top, *within])
             settings.save()
+            if choices.removed != ours.removed:
+                library.read_captions()
             _pass_over_shapes(library, files, merge.unread_shapes)
         return Loaded(
             len(merge.edits.photos() | merge.unread_shapes.keys()),
             len(choices.differences(ours)) + len(within),
             tuple(settings.taken),
             tuple(merge.conflicts),
-            tuple(one.file for at, one in enumerate(work.photos) if at not in places),
+            tuple(one.file for at, one in enumerate(work.photos) if at not in readable),
             change,
             settings.shared_model() if work.folder.annotated else None,
         )
 
 
+def _identified(library: Library, files: Mapping[int, str]) -> dict[int, int]:
+    """The photos of those of the files that can be read, under the files' own keys."""
+    recogniser, photos = Recogniser(library.stores.catalog, library.folder), {}
+    for at, file in files.items():
+        with suppress(UnreadableFile):
+            photos[at] = recogniser.identify(file)
+    return photos
+
+
 def _pass_over_shapes(
     library: Library, files: Mapping[int, str], shapes: Mapping[int, frozenset[str]]
 ) -> None:
-    """Note them as read. A label file takes over such a record by the shapes that they share."""
+    """Note shapes as read. A label file takes over such a record by the shapes that they share."""
     if not shapes:
         return
     with library.stores.catalog.writing(durable=True) as db:
@@ -136,53 +159,43 @@ class _Settings:
         self, library: Library, theirs: FolderWork, model: tuple[Path, str] | None, merge: Merge
     ) -> None:
         self._library, self._theirs, self._model = library, theirs, model
-        settings, folder = library.stores.settings, library.folder
-        captions = theirs.captions or CaptionOptions()
-        self._captions = replace(
-            captions,
-            file=captions.file and str(folder / captions.file),
-            masks=captions.masks and str(folder / captions.masks),
-        )
+        ours, folder, captions = library.read_settings(), library.folder, theirs.settings.captions
         their_model = model and (self.shared_model() or model[0])
-        plain = CaptionOptions()
-        # Each setting here, in the file, and when nobody has set it.
-        values: dict[str, tuple[object, object, object]] = {
-            "model": (settings.folder_model(folder), their_model, None),
-            "caption options": (settings.caption_options(folder) or plain, self._captions, plain),
-            "amount of suggestions": (library.generosity, theirs.generosity, 0),
-            "words to suggest": (settings.own_words(folder), theirs.own_words, ""),
-        }
-        self.taken = [
-            name
-            for name, (here, there, unset) in values.items()
-            if there not in (here, unset)
-            and (
-                here == unset or merge.wins(f"The {name}", "The file has another than the folder.")
-            )
-        ]
-        distinct = settings.distinct_words(folder)
-        self._distinct = [pair for pair in theirs.distinct_words if pair not in distinct]
-        self.taken += ["pairs of words that are different"] * bool(self._distinct)
+        wanted = replace(
+            theirs.settings,
+            model=str(their_model) if their_model else None,
+            captions=replace(
+                captions,
+                file=captions.file and str(folder / captions.file),
+                masks=captions.masks and str(folder / captions.masks),
+            ),
+        )
+        self._values: dict[str, object] = {}
+        for name, title in TITLES.items():
+            here, there, unset = (getattr(one, name) for one in (ours, wanted, DEFAULTS))
+            here = unset if name == "model" and not ours.model_file else here
+            if isinstance(there, tuple):
+                there = tuple(dict.fromkeys(here + there))
+            is_news = there not in (here, unset)
+            is_free = here == unset or isinstance(there, tuple)
+            if is_news and (
+                is_free or merge.wins(f"The {title}", "The file has another than the folder.")
+            ):
+                self._values[name] = there
+        self.taken = [TITLES[name] for name in self._values]
 
     def shared_model(self) -> Path | None:
         """The folder's model, if it is the very one that the file has."""
-        ours = self._library.stores.settings.folder_model(self._library.folder)
+        ours = self._library.settings.model_file
         return ours if ours and self._model and filecmp.cmp(ours, self._model[0], False) else None
 
     def save(self) -> None:
-        settings, folder = self._library.stores.settings, self._library.folder
-        if self._model and "model" in self.taken:
-            self._install(*self._model)
-        if "caption options" in self.taken:
-            settings.remember_caption_options(folder, self._captions)
-        if "amount of suggestions" in self.taken:
-            self._library.generosity = self._theirs.generosity
-        if "words to suggest" in self.taken:
-            settings.remember_own_words(folder, self._theirs.own_words)
-        for pair in self._distinct:
-            settings.remember_distinct_words(folder, pair)
+        if self._model and "model" in self._values:
+            self._values["model"] = str(self._install(*self._model))
+        self._library.remember(**self._values)
 
-    def _install(self, model: Path, identifier: str) -> None:
+    def _install(self, model: Path, identifier: str) -> Path:
+        """Copy the model among the user's own, and return where it is."""
         stores, folder = self._library.stores, self._library.folder
         path = stores.places.unused_model_path(folder)
         with model.open("rb") as source, replacing(path) as stream:
@@ -195,4 +208,5 @@ class _Settings:
         with stores.catalog.writing(durable=True) as db:
             if not training_folders(db, key := model_key(identifier)):
                 set_training_folders(db, key, sources)
-        stores.settings.remember_model(path, folder)
+        stores.settings.remember_model(path)
+        return path

@@ -1,15 +1,17 @@
 """Joining somebody's work with the work that is here. Where they disagree, one side is kept."""
 
 import math
+import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from patchword_core.library.words import settle, subject
-from patchword_core.outlines.geometry.outline import Outline
-from patchword_core.outlines.label_files import deleted_shapes, shape_key
+from patchword_core.library.words import PhotoRecord
+from patchword_core.outlines.geometry.outline import Outline, shape_key
+from patchword_core.outlines.label_files import deleted_shapes
 from patchword_core.records import Problem
 from patchword_core.store.catalog import decisions
+from patchword_core.store.catalog.collections import Place
 from patchword_core.store.catalog.decisions import (
     Decision,
     DoneEdit,
@@ -20,6 +22,7 @@ from patchword_core.store.catalog.decisions import (
 )
 from patchword_core.store.catalog.outline_files import outline_files_of
 from patchword_core.store.catalog.outlines import outlines_of
+from patchword_core.store.catalog.words import ChoiceEdit, stored_choices
 from patchword_core.store.database import Connection
 from patchword_core.vocabulary.renames import Renames, WordChoice, WordChoices
 from patchword_core.vocabulary.spelling import word_key
@@ -28,6 +31,7 @@ from patchword_core.workflows.work.work_file import PhotoWork
 _GRID = (256, 256)
 # Neighbours share an edge. Outlines that share more of the smaller one are of the same thing.
 _SAME_THING = 0.25
+_SUBFOLDER_CONFLICT = "It is changed in one way here, and in another in the file."
 
 
 class Merge:
@@ -40,7 +44,7 @@ class Merge:
     def __init__(
         self,
         db: Connection,
-        found: Mapping[int, tuple[str, PhotoWork]],
+        found: Mapping[int, tuple[str, PhotoWork[Outline]]],
         others: Iterable[int],
         *,
         overwrite: bool,
@@ -58,7 +62,7 @@ class Merge:
 
     def choices(self, ours: WordChoices, theirs: WordChoices) -> WordChoices:
         here, taken = ours.by_word(), []
-        accepted = self.accepted_only_here(self._decided) if theirs.removed else {}
+        accepted = self._accepted_only_here(self._decided) if theirs.removed else {}
         for key, choice in theirs.by_word().items():
             own = here.get(key, WordChoice(choice.word))
             joined = WordChoice(
@@ -73,10 +77,33 @@ class Merge:
                 subject, f"It is called “{own.name}” here, and “{choice.name}” in the file."
             ):
                 joined = joined._replace(name=own.name)
-            if own.removed is None and not self.may_remove(subject, choice, accepted):
+            if own.removed is None and not self._may_remove(subject, choice, accepted):
                 joined = joined._replace(removed=None)
             taken.append(joined)
         return self._with_removals_settled(ours.changed(taken), theirs)
+
+    def subfolder_choices(
+        self,
+        db: Connection,
+        place: Place,
+        top: WordChoices,
+        theirs: Sequence[WordChoice],
+        photos: Iterable[int],
+    ) -> Iterator[ChoiceEdit]:
+        """The edits that give a subfolder, which has `photos`, its own choices from the file."""
+        stored, above = stored_choices(db, place), top.by_word()
+        accepted = self._accepted_only_here(photos) if any(one.removed for one in theirs) else {}
+        for choice in theirs:
+            key = word_key(choice.word)
+            subject = f"“{choice.word}” in {os.fsdecode(place.subfolder[:-1])}"
+            ours = stored.get(key) or above.get(key) or WordChoice(choice.word)
+            # Two removals agree, whatever their steps.
+            choice = choice._replace(removed=choice.removed and (ours.removed or choice.removed))
+            if not choice.changes(ours):
+                continue
+            is_allowed = key not in stored or self.wins(subject, _SUBFOLDER_CONFLICT)
+            if is_allowed and (ours.removed or self._may_remove(subject, choice, accepted)):
+                yield ChoiceEdit(place, choice.word, stored.get(key), choice)
 
     def photos(self, renames: Renames) -> None:
         for photo, (file, work) in self._found.items():
@@ -92,12 +119,12 @@ class Merge:
         self.conflicts.append(Problem(subject, conflict))
         return self._overwrite
 
-    def may_remove(self, subject: str, choice: WordChoice, accepted: Mapping[str, float]) -> bool:
-        """It is a conflict if the file's removal would hide what was `accepted` only here."""
+    def _may_remove(self, subject: str, choice: WordChoice, accepted: Mapping[str, float]) -> bool:
+        """Whether to take a removal. It is a conflict if it hides what was `accepted` only here."""
         hides = (choice.removed or -1) >= accepted.get(word_key(choice.word), math.inf)
         return not hides or self.wins(subject, "It is accepted here, and removed in the file.")
 
-    def accepted_only_here(self, photos: Iterable[int]) -> dict[str, float]:
+    def _accepted_only_here(self, photos: Iterable[int]) -> dict[str, float]:
         """By key, when each word was first accepted for a photo that lacks it in the file."""
         first: dict[str, float] = {}
         for photo in photos:
@@ -109,7 +136,7 @@ class Merge:
         return first
 
     def _with_removals_settled(self, choices: WordChoices, theirs: WordChoices) -> WordChoices:
-        """A removal that was made only here would hide what the file accepted before it."""
+        """The choices, less any removal made only here that yields to what the file accepted."""
         here, there = Renames.of(choices), Renames.of(theirs)
         hidden = {
             word_key(one.word)
@@ -127,12 +154,17 @@ class Merge:
         )
 
     def _with_emptiness_settled(
-        self, photo: int, file: str, work: PhotoWork, ours: list[Decision], renames: Renames
+        self,
+        photo: int,
+        file: str,
+        work: PhotoWork[Outline],
+        ours: list[Decision],
+        renames: Renames,
     ) -> Sequence[Decision]:
         """The file's decisions that are still to be merged. A word outweighs a mark as empty."""
 
         def depicts(one: Decision) -> bool:
-            return one.accepted and renames.suggests(renames.name(subject(one, renames)))
+            return one.accepted and renames.suggests(renames.name(one.word))
 
         has_words, has_theirs = (any(map(depicts, side)) for side in (ours, work.decisions))
         if photo in self._empty and has_theirs and not has_words:
@@ -156,10 +188,13 @@ class Merge:
         theirs: Sequence[Decision],
         renames: Renames,
     ) -> None:
-        """Name by name, since the two sides may have decided on different words of one name."""
+        """Merge decisions name by name, since the sides may have decided on different words."""
         here = _by_name(ours, renames)
         for name, new in _by_name(theirs, renames).items():
-            own, other = (settle((), side, renames).get(name) for side in (here[name], new))
+            own, other = (
+                PhotoRecord((), tuple(side)).settled(renames).get(name)
+                for side in (here[name], new)
+            )
             if own and (other is None or own.accepted == other.accepted):
                 continue
             if own:
@@ -177,7 +212,7 @@ class Merge:
                 WordEdit(photo, key, stored.get(key), after.get(key)) for key in before | after
             ]
 
-    def _merge_outlines(self, photo: int, file: str, work: PhotoWork) -> None:
+    def _merge_outlines(self, photo: int, file: str, work: PhotoWork[Outline]) -> None:
         records, ours = self._outline_files[photo], self._outlines[photo]
         deleted_here = deleted_shapes(records, ours)
         ours = self._without_deleted_shapes(photo, set(work.deleted_shapes))
@@ -195,7 +230,7 @@ class Merge:
             self.edits.outlines.append(OutlineEdit(photo, None, outline))
 
     def _without_deleted_shapes(self, photo: int, deleted: set[str]) -> list[Outline]:
-        """A shape that is here just as its label file has it is nobody's decision."""
+        """The outlines here, less the label files' shapes that the other side deleted."""
         ours = self._outlines[photo]
         read = {key for record in self._outline_files[photo] for key in record.shapes or ()}
         if deleted - read:
@@ -208,7 +243,7 @@ class Merge:
 def _by_name(decided: Iterable[Decision], renames: Renames) -> defaultdict[str, list[Decision]]:
     found = defaultdict(list)
     for one in decided:
-        found[word_key(renames.name(subject(one, renames)))].append(one)
+        found[word_key(renames.name(one.word))].append(one)
     return found
 
 

@@ -3,7 +3,6 @@
 Nothing in it can run, and no name in it is ever used as a place to write.
 """
 
-import base64
 import json
 import math
 import shutil
@@ -11,30 +10,35 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, TypeVar, get_args
+from typing import BinaryIO, Generic, Literal, NamedTuple, TypeVar
 
-from patchword_core.atomic import replacing
+import msgspec
+
 from patchword_core.errors import PatchwordError
+from patchword_core.files import replacing
 from patchword_core.model.model_file import MAX_UNPACKED_BYTES
-from patchword_core.options import CaptionOptions, SourceKind, Style
 from patchword_core.outlines.geometry.outline import Area, Outline, OutlineKind
 from patchword_core.places import WORK_SUFFIX
-from patchword_core.store.catalog.decisions import Decision, How
+from patchword_core.store.catalog.decisions import Decision
+from patchword_core.store.catalog.folder_settings import FolderSettings
 from patchword_core.store.catalog.training_folders import Guesses
-from patchword_core.vocabulary.renames import WordChoice, WordChoices
+from patchword_core.vocabulary.renames import Renames, WordChoice, WordChoices
 from patchword_core.vocabulary.spelling import UNWRITABLE
 
 FORMAT = "patchword-work"
-VERSION = 1
+VERSION = 2
 _HEADER, _PHOTOS, _MODEL = "work.json", "photos.jsonl", "model.patchword"
 # The most bytes that each part may unpack to.
 LIMITS = {_HEADER: 50_000_000, _PHOTOS: 500_000_000, _MODEL: MAX_UNPACKED_BYTES}
 _LONGEST_LINE = 50_000_000
 _MOST_CELLS = 1_000_000_000
-_LARGEST_LOOK = 8192
-_T = TypeVar("_T")
+_LARGEST_SIGNATURE = 8192
+_SETTINGS_OF_VERSION_1 = ("generosity", "captions", "own_words", "distinct_words")
+_LATEST_STEP = 1e11
+_Outline = TypeVar("_Outline")
 
 
 class PixelChecksum(NamedTuple):
@@ -47,12 +51,12 @@ class PixelChecksum(NamedTuple):
 
 
 @dataclass(frozen=True)
-class PhotoWork:
+class PhotoWork(Generic[_Outline]):
     """What the user did to one photo, and what it is known by.
 
-    `contents` has the size of each file that has held it, by digest. `empty` is when it was marked
-    so, and `done` the model whose further suggestions are not wanted. `deleted_shapes` are the keys
-    of the shapes in its label files that the user has deleted or corrected.
+    `contents` has the size of each file that has held it, by digest. `empty` is the step at which
+    it was marked so, and `done` the model whose further suggestions are not wanted.
+    `deleted_shapes` are the keys of the shapes in its label files that were deleted or corrected.
     """
 
     file: str
@@ -60,7 +64,7 @@ class PhotoWork:
     pixels: PixelChecksum
     captured: float | None
     decisions: Sequence[Decision]
-    outlines: Sequence[Outline]
+    outlines: Sequence[_Outline]
     empty: float | None
     done: str | None
     deleted_shapes: Sequence[str]
@@ -81,47 +85,49 @@ class FolderWork:
     `subfolder_choices` are those in which a subfolder differs from the folders above it.
     """
 
-    choices: WordChoices
+    choices: Sequence[WordChoice]
     subfolder_choices: Mapping[str, Sequence[WordChoice]]
-    generosity: float
-    captions: CaptionOptions | None
-    own_words: str
+    settings: FolderSettings
     trained_on: Sequence[TrainedOn]
     annotated: bool
-    distinct_words: Sequence[Sequence[str]]
 
 
 class Work(NamedTuple):
     folder: FolderWork
-    photos: list[PhotoWork]
+    photos: list[PhotoWork[Outline]]
     has_model: bool
 
 
+class _StoredOutline(msgspec.Struct):
+    """An outline in the file. Its `area` is the grid's shape, the box and the bits."""
+
+    word: str | None
+    area: tuple[tuple[int, int], tuple[int, int, int, int], bytes]
+    kind: OutlineKind
+    denied: bool
+    made: float
+    source: Literal["user", "caption"] = "user"
+
+
 def write_work(
-    path: Path, folder: FolderWork, photos: Iterable[PhotoWork], model: Path | None
+    path: Path, folder: FolderWork, photos: Iterable[PhotoWork[Outline]], model: Path | None
 ) -> None:
     if path.exists() and path.suffix != WORK_SUFFIX and not _is_work(path):
         raise PatchwordError(f"{path} exists and is not a work file; choose another name.")
-    header = {
-        "format": FORMAT,
-        "version": VERSION,
-        **vars(folder),
-        "choices": list(folder.choices.by_word().values()),
-        "captions": folder.captions and asdict(folder.captions),
-    }
+    header = {"format": FORMAT, "version": VERSION, **vars(folder)}
     with replacing(path) as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(_HEADER, json.dumps(header))
+        archive.writestr(_HEADER, msgspec.json.encode(header))
         with archive.open(_PHOTOS, "w", force_zip64=True) as lines:
             for photo in photos:
-                outlines = list(map(_outline_json, photo.outlines))
-                lines.write(f"{json.dumps({**vars(photo), 'outlines': outlines})}\n".encode())
+                line = {**vars(photo), "outlines": list(map(_stored, photo.outlines))}
+                lines.write(msgspec.json.encode(line) + b"\n")
         if model is not None:
             archive.write(model, _MODEL, zipfile.ZIP_STORED)
         _check_limits(path, archive)
 
 
 def read_work(path: Path) -> Work:
-    """All of it is checked, so that a damaged file is refused before anything is changed."""
+    """Read and check all of a work file, so that a damaged one is refused before any change."""
     with _opened(path) as archive:
         _check_limits(path, archive)
         header = json.loads(archive.read(_HEADER))
@@ -131,10 +137,19 @@ def read_work(path: Path) -> Work:
             raise PatchwordError(
                 f"{path} was saved by a newer Patchword; upgrade Patchword to load it."
             )
+        decoder = msgspec.json.Decoder(PhotoWork[_StoredOutline])
         with archive.open(_PHOTOS) as member:
             lines = iter(lambda: member.readline(_LONGEST_LINE), b"")
-            photos = [_photo(json.loads(line)) for line in lines]
-        return Work(_folder(header), photos, _MODEL in archive.namelist())
+            photos = [_checked_photo(decoder.decode(line)) for line in lines]
+        if header["version"] == 1:
+            header["settings"] = {
+                name: header[name] for name in _SETTINGS_OF_VERSION_1 if header[name]
+            }
+        folder = _checked_folder(msgspec.convert(header, FolderWork))
+        if header["version"] == 1:
+            renames = Renames.of(WordChoices.of(folder.choices))
+            photos = [_with_names_as_words(photo, renames) for photo in photos]
+        return Work(folder, photos, _MODEL in archive.namelist())
 
 
 def copy_model(path: Path, stream: BinaryIO) -> None:
@@ -176,123 +191,75 @@ def _check_limits(path: Path, archive: zipfile.ZipFile) -> None:
             )
 
 
-def _folder(header: Mapping[str, Any]) -> FolderWork:
-    trained_on = [
-        TrainedOn(
-            _relative(name),
-            _a(bool, inside),
-            {file: list(map(_word, words)) for file, words in guesses.items()},
-        )
-        for name, inside, guesses in header["trained_on"]
-    ]
-    _require(-1 <= header["generosity"] <= 1)
-    return FolderWork(
-        WordChoices.of(map(_choice, header["choices"])),
-        {
-            _relative(name): list(map(_choice, choices))
-            for name, choices in header["subfolder_choices"].items()
-        },
-        _number(header["generosity"]),
-        None if header["captions"] is None else _captions(header["captions"]),
-        _a(str, header["own_words"]),
-        trained_on,
-        _a(bool, header["annotated"]),
-        [[_word(one), _word(other)] for one, other in header["distinct_words"]],
+def _checked_folder(folder: FolderWork) -> FolderWork:
+    settings, choices = (
+        folder.settings,
+        [*folder.choices, *chain(*folder.subfolder_choices.values())],
     )
-
-
-def _choice(stored: Sequence[Any]) -> WordChoice:
-    word, name, left_out, removed, never_suggested = stored
-    return WordChoice(
-        _word(word),
-        None if name is None else _word(name),
-        _a(bool, left_out),
-        None if removed is None else _number(removed),
-        _a(bool, never_suggested),
+    _check_words(chain(*(choice[:2] for choice in choices), *settings.distinct_words))
+    _check_steps(choice.removed for choice in choices)
+    for _, _, guesses in folder.trained_on:
+        _check_words(chain(*guesses.values()))
+    _require(-1 <= settings.generosity <= 1 and settings.model is None)
+    named = (
+        settings.captions.file,
+        settings.captions.masks,
+        *(one.name for one in folder.trained_on),
     )
+    for name in filter(None, (*named, *folder.subfolder_choices)):
+        _require(not Path(name).anchor and ".." not in Path(name).parts and "\0" not in name)
+    return folder
 
 
-def _captions(stored: Mapping[str, Any]) -> CaptionOptions:
-    options = CaptionOptions.from_json(stored)
-    for field in fields(options):
-        value = getattr(options, field.name)
-        _require(isinstance(value, str | None if field.default is None else type(field.default)))
-    _require(options.style in get_args(Style) and set(options.sources) <= set(get_args(SourceKind)))
-    _require(all(isinstance(column, str) for column in options.word_columns))
-    for name in filter(None, (options.file, options.masks)):
-        _relative(name)
-    return options
-
-
-def _photo(stored: Mapping[str, Any]) -> PhotoWork:
-    width, height, side, checksum = stored["pixels"]
-    _require(0 < side <= _LARGEST_LOOK)
-    decisions = [
-        Decision(_word(word), _a(bool, accepted), _number(made), how)
-        for word, accepted, made, how in stored["decisions"]
-    ]
-    _require(all(one.how in (None, *get_args(How)) for one in decisions))
-    return PhotoWork(
-        _a(str, stored["file"]),
-        {digest: _a(int, size) for digest, size in stored["contents"].items()},
-        PixelChecksum(_a(int, width), _a(int, height), _a(int, side), _a(str, checksum)),
-        None if stored["captured"] is None else _number(stored["captured"]),
-        decisions,
-        list(map(_outline, stored["outlines"])),
-        None if stored["empty"] is None else _number(stored["empty"]),
-        None if stored["done"] is None else _text(stored["done"]),
-        list(map(_text, stored["deleted_shapes"])),
+def _checked_photo(photo: PhotoWork[_StoredOutline]) -> PhotoWork[Outline]:
+    _require(0 < photo.pixels.side <= _LARGEST_SIGNATURE)
+    _check_words(
+        [photo.done or None, *photo.deleted_shapes, *(one.word for one in photo.decisions)]
     )
+    _check_steps([photo.empty, *(one.made for one in photo.decisions)])
+    return PhotoWork(**{**vars(photo), "outlines": list(map(_outline, photo.outlines))})
 
 
-def _outline_json(outline: Outline) -> dict[str, Any]:
+def _stored(outline: Outline) -> _StoredOutline:
     area = outline.area
-    parts = {name: value for name, value in vars(outline).items() if name != "id"}
-    return {**parts, "area": [area.shape, area.box, base64.b64encode(area.bits).decode()]}
-
-
-def _outline(stored: Mapping[str, Any]) -> Outline:
-    shape, box, encoded = stored["area"]
-    rows, columns, top, left, height, width = (_a(int, number) for number in (*shape, *box))
-    _require(0 <= top < top + height <= rows and 0 <= left < left + width <= columns)
-    _require(rows * columns <= _MOST_CELLS and stored["kind"] in get_args(OutlineKind))
-    bits, unpacker, size = base64.b64decode(encoded), zlib.decompressobj(), -(-height * width // 8)
-    _require(len(unpacker.decompress(bits, size + 1)) == size and unpacker.eof)
-    return Outline(
-        None if stored["word"] is None else _word(stored["word"]),
-        Area((rows, columns), (top, left, height, width), bits),
-        stored["kind"],
-        _a(bool, stored["denied"]),
-        made=_number(stored["made"]),
+    rows, columns, top, left, height, width = map(int, (*area.shape, *area.box))
+    place = (rows, columns), (top, left, height, width), area.bits
+    return _StoredOutline(
+        outline.word, place, outline.kind, outline.denied, outline.made, outline.source
     )
 
 
-def _relative(value: object) -> str:
-    """A path that stays within the folder."""
-    path = Path(name := _a(str, value))
-    _require(not path.anchor and ".." not in path.parts and "\0" not in name)
-    return name
+def _outline(stored: _StoredOutline) -> Outline:
+    (rows, columns), (top, left, height, width), bits = stored.area
+    _require(0 <= top < top + height <= rows and 0 <= left < left + width <= columns)
+    _require(rows * columns <= _MOST_CELLS)
+    unpacker, size = zlib.decompressobj(), -(-height * width // 8)
+    _require(len(unpacker.decompress(bits, size + 1)) == size and unpacker.eof)
+    _check_words([stored.word])
+    _check_steps([stored.made])
+    return Outline(**{**msgspec.structs.asdict(stored), "area": Area(*stored.area)})
 
 
-def _word(value: object) -> str:
-    _require(bool(_text(value).strip()))
-    return _text(value)
+def _with_names_as_words(photo: PhotoWork[Outline], renames: Renames) -> PhotoWork[Outline]:
+    """Format 1 can hold work of release 0.1.0, which has no step and refers to the name shown."""
+    decisions = [
+        one._replace(word=word)
+        for one in photo.decisions
+        for word in ([one.word] if one.made else renames.words_decided(one.word, one.accepted))
+    ]
+    outlines = [
+        replace(one, word=renames.word(one.word)) if one.word and not one.made else one
+        for one in photo.outlines
+    ]
+    return replace(photo, decisions=decisions, outlines=outlines)
 
 
-def _text(value: object) -> str:
-    _require(not UNWRITABLE.search(text := _a(str, value)))
-    return text
+def _check_words(words: Iterable[str | None]) -> None:
+    _require(all(word is None or (word.strip() and not UNWRITABLE.search(word)) for word in words))
 
 
-def _number(value: Any) -> float:
-    _require(math.isfinite(value))
-    return float(value)
-
-
-def _a(kind: type[_T], value: object) -> _T:
-    if not isinstance(value, kind):
-        raise TypeError(f"expected {kind.__name__}")
-    return value
+def _check_steps(steps: Iterable[float | None]) -> None:
+    _require(all(0 <= (step or 0) < _LATEST_STEP for step in steps))
 
 
 def _require(condition: bool) -> None:

@@ -3,11 +3,13 @@
 import pytest
 from PIL.ExifTags import Base
 
+from patchword_core.folder.collections import remember_captions
 from patchword_core.formats.xmp.photo_metadata import PhotoMetadata
 from patchword_core.library import open_library
 from patchword_core.options import CaptionOptions, KeywordOptions
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.keywords import undo_keywords, write_keywords
+from support.cli import run
 from support.exiftool import needs_exiftool
 from support.intake import iptc, photos, scan, tagged_jpeg, words, write, xmp
 
@@ -71,7 +73,8 @@ def test_a_new_sidecar_repeats_the_photos_keyword_once_or_says_that_it_guessed(f
     open_library(Stores(), folder).decide(["a.jpg"], accept=["чайка", "море"])
     assert any("÷àéêà" in note for note in write_keywords(Stores(), folder, KeywordOptions()).notes)
     undo_keywords(Stores(), folder)
-    Stores().settings.remember_caption_options(folder, CaptionOptions(encoding="cp1251"))
+    assert run("write-keywords", folder, "--encoding", "klingon").code == 1
+    assert run("write-keywords", folder, "--encoding", "cp1251", "--dry-run").code == 0
     write_keywords(Stores(), folder, KeywordOptions())
     assert words(folder, sources=("sidecars",)) == {"a.jpg": ["чайка", "море"]}
 
@@ -84,7 +87,7 @@ def test_embedding_keeps_iptc_in_its_code_page(folder, encoding, word, other):
 
     long = (word * 20).encode(encoding)[:60]
     tagged_jpeg(folder / "a.jpg", records=iptc(word.encode(encoding), long))
-    Stores().settings.remember_caption_options(folder, CaptionOptions(encoding=encoding))
+    remember_captions(Stores(), folder, CaptionOptions(encoding=encoding))
     library = open_library(Stores(), folder)
     library.decide(["a.jpg"], accept=[other, long.decode(encoding)], reject=[word])
     report = write_keywords(Stores(), folder, KeywordOptions(embed=True, sync=True))

@@ -1,6 +1,4 @@
 import csv
-import json
-from dataclasses import asdict
 
 import openpyxl
 import pytest
@@ -10,7 +8,6 @@ from hypothesis import strategies as st
 from patchword_core.errors import PatchwordError
 from patchword_core.formats.tables.writing import write_csv
 from patchword_core.formats.writing import ExportedPhoto, ExportedWord
-from patchword_core.options import CaptionOptions
 from patchword_core.vocabulary.spelling import cleaned
 from support.intake import photos, scan, words, write
 
@@ -289,8 +286,3 @@ def test_any_keyword_in_an_export_reads_back(tmp_path_factory, word):
     with (folder / "captions.csv").open("wb") as stream:
         write_csv(stream, [photo])
     assert words(folder) == {"=a.jpg": [word]}
-
-
-def test_options_survive_json():
-    options = CaptionOptions(file="a.csv", sources=("text",), word_columns=("a", "b"))
-    assert CaptionOptions.from_json(json.loads(json.dumps(asdict(options)))) == options

@@ -3,8 +3,11 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 
+from patchword_core.library import open_library
+from patchword_core.outlines.geometry.outline import Area, Outline
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.export import plan_export, run_export
 from support.cli import run
@@ -91,6 +94,8 @@ def test_a_selection_removes_only_its_own_leftovers(folder):
 def test_too_long_a_name_costs_only_its_own_photo(folder, format):
     name = "a" * 251 + ".jpg"
     shutil.copy(folder / "fox.jpg", folder / name)
+    library = open_library(Stores(), folder)
+    library.change_outlines({name: [Outline("fox", Area.of(np.ones((4, 4), bool)))]})
     for _ in range(2):
         result = run("export", folder, "--format", format, "-o", folder.parent / "out")
         assert (result.code, "Exported 2 photos" in result.out) == (3, True)

@@ -13,19 +13,17 @@ from pycocotools.coco import COCO
 from scipy import ndimage
 
 from patchword_core.errors import Cancelled, PatchwordError
-from patchword_core.folder.captions.scan import scan_folder
 from patchword_core.formats.coco import coco_image
 from patchword_core.formats.masks import Labels
 from patchword_core.formats.writing import ExportedPhoto
 from patchword_core.library import open_library
-from patchword_core.options import CaptionOptions
 from patchword_core.outlines.geometry.upsampling import upsample_labels
 from patchword_core.progress import Progress
 from patchword_core.records import Segment
 from patchword_core.store.stores import Stores
-from patchword_core.training.examples import read_captions, read_examples
 from patchword_core.workflows.export import FORMATS, plan_export, run_export
 from support.cli import run
+from support.examples import captions_in, examples_in
 from support.folders import snapshot
 from support.intake import dng
 from support.painted import BLACK, BLUE, GREEN, RED, PatchModel, annotate, paint
@@ -247,7 +245,7 @@ def test_suggestions_exported_beside_the_photos_stay_suggestions_until_edited(fo
         return {each.word: each.state for each in open_library(Stores(), folder).photo(file).words}
 
     def examples(folder):
-        found = read_examples(Stores(), folder, scan_folder(Stores(), folder), {}, Progress())
+        found = examples_in(folder).values()
         return {example.file: (example.words, example.complete) for example in found}
 
     run("review", folder, "north/0001.jpg", "--accept", "fox")
@@ -265,9 +263,7 @@ def test_suggestions_exported_beside_the_photos_stay_suggestions_until_edited(fo
 
 def test_an_export_beside_the_photos_hides_no_real_caption_and_outlives_a_turn(folder):
     def captions(**options):
-        return read_captions(
-            Stores(), folder, scan_folder(Stores(), folder, CaptionOptions(**options)), Progress()
-        )
+        return captions_in(folder, **options)
 
     run("export", folder, "--format", "txt", "-o", folder)
     with Image.open(folder / "south/0001.jpg") as photo:

@@ -7,14 +7,12 @@ import pytest
 from PIL import Image
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.folder.captions.scan import scan_folder
 from patchword_core.formats.xmp.keyword_lists import FLAT, LISTS, MARKS, PATHS, TAGS, items_to_add
 from patchword_core.formats.xmp.writing import Packet
 from patchword_core.library import Library
-from patchword_core.progress import Progress
 from patchword_core.store.stores import Stores
-from patchword_core.training.examples import read_captions
 from support.cli import run
+from support.examples import captions_in
 from support.exiftool import exiftool_tags, needs_exiftool
 from support.folders import snapshot
 from support.intake import dng
@@ -105,9 +103,7 @@ def test_a_written_suggestion_hides_no_real_caption(tmp_path):
     annotate(tmp_path)
     write(tmp_path, "--suggested")
     (tmp_path / "captions.csv").write_text("file,keywords\na.png,fox\n")
-    assert read_captions(Stores(), tmp_path, scan_folder(Stores(), tmp_path), Progress()) == {
-        "a.png": ("fox",)
-    }
+    assert captions_in(tmp_path) == {"a.png": ("fox",)}
 
 
 def test_written_suggestions_stay_suggestions_and_lead_to_no_more(tmp_path):

@@ -146,7 +146,7 @@ def test_a_written_name_that_is_also_a_renamed_word_is_not_renamed_again(tmp_pat
     assert words(folder) == {**new, "a.jpg": ["vessel"]}
     run("write-keywords", folder, "--undo")
     monkeypatch.setenv("PATCHWORD_HOME", str(tmp_path / "other"))
-    assert {file: list(one.caption) for file, one in examples_in(folder).items()} == new
+    assert {file: list(one.record.caption) for file, one in examples_in(folder).items()} == new
 
 
 @pytest.fixture
@@ -157,7 +157,7 @@ def in_a_copy(tmp_path, monkeypatch):
         copy = shutil.copytree(folder, tmp_path / "copy", dirs_exist_ok=True)
         with monkeypatch.context() as patch:
             patch.setenv("PATCHWORD_HOME", str(tmp_path / "other"))
-            return [(set(one.caption), one.complete) for one in examples_in(copy).values()]
+            return [(set(one.record.caption), one.complete) for one in examples_in(copy).values()]
 
     return read
 
@@ -209,7 +209,7 @@ def test_a_keyword_of_the_users_that_is_merged_into_a_guess_stays_theirs(pier, i
     run("write-keywords", pier.folder, "--suggested")
     open_library(Stores(), pier.folder).reword(lambda words: words.rename("foks", "fox"))
     sync(pier.folder)
-    assert examples_in(pier.folder)["pier.jpg"].caption == ("fox",)
+    assert examples_in(pier.folder)["pier.jpg"].record.caption == ("fox",)
     assert in_a_copy(pier.folder) == [({"fox"}, True)]
 
 

@@ -9,11 +9,17 @@ import numpy as np
 import pytest
 from PIL import Image, PngImagePlugin
 
+from patchword_core.folder.collections import folder_settings, remember_model
 from patchword_core.library import Library, open_library
+from patchword_core.options import CaptionOptions
 from patchword_core.outlines.geometry.outline import Area, Outline
 from patchword_core.outlines.importing import follow_outline_files
 from patchword_core.progress import Progress
+from patchword_core.store.catalog.collections import next_step
+from patchword_core.store.catalog.words import put_choice
 from patchword_core.store.stores import Stores
+from patchword_core.vocabulary.renames import WordChoice
+from patchword_core.workflows.tidy import call_different
 from patchword_core.workflows.train_again import missing_folders
 from patchword_core.workflows.work import load_work, save_work, work_file
 from support.cli import run
@@ -91,11 +97,11 @@ def test_a_loaded_model_knows_which_training_folders_to_ask_for(scenes, tmp_path
     model, folder = tmp_path / "own.patchword", tmp_path / "new"
     assert run("train", scenes, "-o", model, "--features", "classic", "--jobs", 1).code == 0
     folder.mkdir()
-    Stores().settings.remember_model(model, folder)
+    remember_model(Stores(), model, folder)
     assert run("save-work", folder, "-o", file).code == 0
     with elsewhere():
         assert run("load-work", folder, file).code == 0
-        missing = missing_folders(Stores(), Stores().settings.folder_model(folder))
+        missing = missing_folders(Stores(), folder_settings(Stores(), folder).model_file)
     assert list(map(str, missing)) == [scenes.name]
 
 
@@ -161,11 +167,15 @@ def rewrite(file, change):
 
 
 DAMAGE = {
-    "newer": (lambda header, *_: header.update(version=2), "newer Patchword"),
+    "newer": (lambda header, *_: header.update(version=3), "newer Patchword"),
     "foreign": (lambda header, *_: header.update(format="other"), "not a Patchword work file"),
     "word": (lambda _, photo, __: photo.update(decisions=[[3, True, 1, None]]), "damaged"),
     "outline": (lambda _, photo, __: photo["outlines"][0]["area"][1].reverse(), "damaged"),
-    "path": (lambda header, *_: header.update(captions={"file": "../../x.csv"}), "damaged"),
+    "path": (
+        lambda header, *_: header["settings"].update(captions={"file": "../../x.csv"}),
+        "damaged",
+    ),
+    "model path": (lambda header, *_: header["settings"].update(model="/m.patchword"), "damaged"),
     "folder": (lambda header, *_: header.update(trained_on=[["/etc", True, {}]]), "damaged"),
     "model": (lambda _, __, parts: parts.update({"model.patchword": b"PK"}), "damaged"),
     "cut short": (None, "damaged"),
@@ -188,7 +198,10 @@ def test_a_bad_file_is_refused_with_nothing_changed(library, theirs, file, elsew
         patch.setitem(work_file.LIMITS, "photos.jsonl", 100 if kind == "oversized" else 10**6)
         result = run("load-work", theirs.folder, file)
     assert result.code == 1 and message in result.err
-    assert not any(rows(theirs.stores)) and not theirs.stores.settings.generosity(theirs.folder)
+    assert (
+        not any(rows(theirs.stores))
+        and not folder_settings(theirs.stores, theirs.folder).generosity
+    )
 
 
 def test_no_name_in_the_file_is_a_place_to_write(library, theirs, file, tmp_path):
@@ -224,17 +237,17 @@ def test_a_word_that_is_removed_here_and_accepted_in_the_file_is_a_conflict(libr
 
 
 def test_words_that_were_called_different_stay_so(library, theirs, file):
-    library.stores.settings.remember_distinct_words(library.folder, ["glass", "glasses"])
-    theirs.stores.settings.remember_distinct_words(theirs.folder, ["wood", "woods"])
+    call_different(library, [("glass", "glasses")])
+    call_different(theirs, [("wood", "woods")])
     save_work(library, file)
     assert load_work(theirs, file) and not load_work(theirs, file)
-    pairs = theirs.stores.settings.distinct_words(theirs.folder)
-    assert pairs == [["wood", "woods"], ["glass", "glasses"]]
+    pairs = folder_settings(theirs.stores, theirs.folder).distinct_words
+    assert pairs == (("wood", "woods"), ("glass", "glasses"))
 
 
 def test_saving_names_the_subfolders_whose_own_settings_it_leaves_out(library, folder, file):
     assert not save_work(library, file).notes
-    Library(Stores(), folder / "north").generosity = 0.3
+    Library(Stores(), folder / "north").remember(captions=CaptionOptions(language="pl"))
     (note,) = save_work(library, file).notes
     assert "north" in note and "south" not in note
 
@@ -243,13 +256,22 @@ def within(library, name):
     return open_library(library.stores, library.path(name))
 
 
+def choose_within(library, subfolder, word, *, removed=False, **parts):
+    """Give a subfolder a choice of its own, as a conflict or an earlier release leaves one."""
+    place = within(library, subfolder).place
+    with library.stores.catalog.writing() as db:
+        put_choice(
+            db, place(db), WordChoice(word, removed=next_step(db) if removed else None, **parts)
+        )
+
+
 def test_a_subfolders_own_word_changes_are_carried(library, theirs, file):
     for each in (library, theirs):
         each.decide(each.files, accept=["kelp", "seal"])
     library.reword(lambda words: words.rename("kelp", "Algae"))
-    within(library, "north").reword(lambda words: words.restore("kelp"))
-    within(library, "south").reword(lambda words: words.rename("seal", "Phoca"))
-    within(theirs, "south").reword(lambda words: words.rename("seal", "Robbe"))
+    choose_within(library, "north", "kelp")
+    choose_within(library, "south", "seal", name="Phoca")
+    choose_within(theirs, "south", "seal", name="Robbe")
     save_work(library, file)
     assert [conflict.file for conflict in load_work(theirs, file).conflicts] == ["“seal” in south"]
     assert within(theirs, "north").word_choices().renamed == {}
@@ -265,9 +287,9 @@ def test_undoing_a_load_takes_back_the_subfolders_word_changes(library, theirs, 
 
     for each in (library, theirs):
         each.decide(each.files, accept=["kelp", "seal"])
-    within(theirs, "south").reword(lambda words: words.rename("kelp", "Algae"))
+    choose_within(theirs, "south", "kelp", name="Algae")
     library.reword(lambda words: words.rename("kelp", "Algae"))
-    within(library, "south").reword(lambda words: words.rename("seal", "Phoca"))
+    choose_within(library, "south", "seal", name="Phoca")
     save_work(library, file)
     before, change, after = choices(), load_work(theirs, file).change, choices()
     theirs.undo(change)
@@ -279,7 +301,7 @@ def test_undoing_a_load_takes_back_the_subfolders_word_changes(library, theirs, 
     assert "Robbe" in within(theirs, "south").vocabulary()
 
 
-def test_a_subfolders_word_changes_join_part_by_part(library, theirs, file):
+def test_word_changes_join_part_by_part(library, theirs, file):
     for each in (library, theirs):
         each.decide(each.files, accept=["kelp", "seal"])
         within(each, "south").reword(lambda words: words.remove("seal"))
@@ -296,7 +318,7 @@ def test_a_subfolders_removal_hides_no_word_that_was_accepted_only_here(library,
     theirs.decide(["south/0001.png"], accept=["seal"])
     theirs.decide(["both.png"], accept=["otter"])
     for name, word in (("south", "seal"), ("north", "otter")):
-        within(library, name).reword(lambda words, word=word: words.remove(word))
+        choose_within(library, name, word, removed=True)
     save_work(library, file)
     assert [one.file for one in load_work(theirs, file).conflicts] == ["“seal” in south"]
     assert within(theirs, "south").vocabulary() == ["seal"]

@@ -26,7 +26,7 @@ _CONFLICTS_LISTED = 5
 
 def open_export(session: Session, window: QWidget) -> None:
     """Open the dialog on the format that suits the folder's goal."""
-    goal, kind = session.journey.goal, last_format()
+    goal, kind = session.tracker.goal, last_format()
     if goal == "data-set":
         kind = kind if FORMATS[kind].is_data_set else "yolo"
     elif goal != "keywords":
@@ -40,11 +40,11 @@ def open_export_as(
     if (folder := session.path) is None:
         return
     dialog = ExportDialog(session.stores, folder, window, shown, session.listing.selected(), kind)
-    journey = session.journey
-    exact = FORMATS[kind].is_data_set and journey.goal == "data-set"
-    dialog.finished_only.setChecked(exact and journey.finished > 0)
+    tracker = session.tracker
+    exact = FORMATS[kind].is_data_set and tracker.goal == "data-set"
+    dialog.finished_only.setChecked(exact and tracker.finished > 0)
     dialog.exported.connect(
-        lambda done: journey.note_delivery("data-set" if FORMATS[done].is_data_set else done)
+        lambda done: tracker.note_delivery("data-set" if FORMATS[done].is_data_set else done)
     )
     dialog.open()
 

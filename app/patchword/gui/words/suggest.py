@@ -1,7 +1,5 @@
 """Asks which words to suggest, and for leave to download the model that does it."""
 
-from pathlib import Path
-
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
 
@@ -20,37 +18,37 @@ _INTRODUCTION = (
     "With no captions and no training, a general model picks words for each photo from a list. "
     "You then review them, and can train a model of your own from the result."
 )
-_REPLACES = (
-    "Suggestions take the place of the words and regions that a trained model found here. Your "
-    "decisions are kept, and Annotate brings the rest back."
+_BESIDE = (
+    "The trained model's words and regions stay. These suggestions add the words that it lacks."
 )
 
 
 def open_suggest(session: Session, window: QWidget) -> None:
-    if folder := session.path:
+    if library := session.folder.library:
         lexicon = session.folder.overview.lexicon
         annotated = lexicon is not None and lexicon.kind == "trained"
-        dialog = SuggestDialog(session.stores, folder, window, annotated=annotated)
+        dialog = SuggestDialog(
+            session.stores, library.settings.own_words, window, annotated=annotated
+        )
         dialog.requested.connect(session.suggest)
+        dialog.typed.connect(lambda text: session.folder.remember(own_words=text))
         dialog.open()
 
 
 class SuggestDialog(Dialog):
     requested = Signal(object)
+    typed = Signal(str)
 
     def __init__(
         self,
         stores: Stores,
-        folder: Path,
+        typed: str,
         parent: QWidget | None = None,
         *,
         annotated: bool = False,
     ) -> None:
         super().__init__("Suggest words", _INTRODUCTION, parent)
-        self._stores = stores
-        self._folder = folder
         self._starter = starter_vocabulary()
-        typed = stores.settings.own_words(folder)
         sources = {
             "starter": ("Starter vocabulary", f"{len(self._starter)} everyday things and scenes."),
             "own": (
@@ -73,7 +71,7 @@ class SuggestDialog(Dialog):
         self.body.addWidget(self.source)
         for words in (self.starter, self.own):
             self.body.addWidget(words, 1)
-        fill(self.body, Notice(_REPLACES if annotated else "", "warning"), self.download)
+        fill(self.body, Notice(_BESIDE if annotated else ""), self.download)
         self.main = self.add_main_button("Suggest", self._request)
         self.close_button.setText("Cancel")
         self.source.changed.connect(self.update_controls)
@@ -93,7 +91,7 @@ class SuggestDialog(Dialog):
         try:
             words = parse_words(typed) if own else self._starter
             if own:
-                self._stores.settings.remember_own_words(self._folder, typed)
+                self.typed.emit(typed)
         except PatchwordError as error:
             self.notice.complain(str(error))
             return

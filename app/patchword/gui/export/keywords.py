@@ -58,7 +58,7 @@ def open_keywords(session: Session, window: QWidget) -> None:
     if folder := session.path:
         dialog = KeywordsDialog(session.stores, folder, window, session.listing.narrowed_photos())
         dialog.written.connect(session.folder.read_captions)
-        dialog.up_to_date.connect(lambda: session.journey.note_delivery("keywords"))
+        dialog.up_to_date.connect(lambda: session.tracker.note_delivery("keywords"))
         dialog.open()
 
 

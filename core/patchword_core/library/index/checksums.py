@@ -17,11 +17,12 @@ from patchword_core.store.database import Connection, select_among
 _NUMBERS = (
     "SELECT photo, serial, lexicon, doubt, sampled FROM shortlists WHERE",
     "SELECT photo, made FROM empty_photos WHERE",
-    "SELECT photo FROM outlines WHERE kind = 'rest' AND",
+    "SELECT photo, step FROM removals WHERE",
+    "SELECT photo FROM shown_outlines WHERE kind = 'rest' AND",
 )
 # These end in bytes, whose own hash differs from one process to the next.
 _TEXTS = (
-    "SELECT photo, accepted, made, CAST(spelling AS BLOB) "
+    "SELECT photo, accepted, made, how IS 'file', CAST(spelling AS BLOB) "
     "FROM decisions CROSS JOIN words ON words.id = word WHERE",
     "SELECT photo, CAST(model AS BLOB) FROM done_photos WHERE",
 )
@@ -30,8 +31,8 @@ _SPARSE = 2
 _BATCH = 500
 
 
-def fingerprints(db: Connection, photos: Ints) -> Ints:
-    """In the order of `photos`."""
+def checksums(db: Connection, photos: Ints) -> Ints:
+    """Each photo's checksum, in the order of `photos`."""
     wanted, places = np.unique(photos, return_inverse=True)
     sums, known = wanted.astype(np.int64), wanted[wanted > 0].tolist()
     for query in (*_NUMBERS, *_TEXTS) if known else ():

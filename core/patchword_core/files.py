@@ -1,10 +1,12 @@
-"""Writes that leave either the old file or the whole new one."""
+"""Whole files: writing one atomically, hashing one, and telling whether two paths are one."""
 
+import hashlib
 import os
 import secrets
 import shutil
 import sys
 import time
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -41,6 +43,31 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise PatchwordError(f"Could not write {path}: {error.strerror or error}.") from error
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def is_same_file(path: Path, other: Path) -> bool:
+    """Whether two paths lead to one file or folder, by links or in letters of another case."""
+    if not (path.exists() and other.exists()):
+        return False
+    path, other = path.resolve(), other.resolve()
+    if path.samefile(other):
+        return True
+    # Some drivers, such as exfat-fuse, give each spelling its own inode. Two spellings are then
+    # two files only if their folder lists both.
+    return folded(str(path)) == folded(str(other)) and not any(
+        one.name != two.name and {one.name, two.name} <= {e.name for e in one.parent.iterdir()}
+        for one, two in zip((path, *path.parents), (other, *other.parents), strict=False)
+    )
+
+
+def folded(name: str) -> str:
+    """A file's name as a drive that ignores letter case and Unicode form sees it."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 @cache

@@ -1,1 +1,0 @@
-"""The dialogs for exports, keywords and suggestions."""

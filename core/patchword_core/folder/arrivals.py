@@ -1,0 +1,336 @@
+"""Noticing that a folder was moved or copied from a known one, and bringing its work.
+
+A few files suggest where a folder came from, and a larger sample decides. Single photos that have
+moved are found by `recogniser.py`.
+"""
+
+import math
+import os
+import statistics
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from itertools import islice
+from typing import AnyStr, Literal, NamedTuple
+
+from patchword_core.errors import PatchwordError
+from patchword_core.files import file_digest, is_same_file
+from patchword_core.folder.listing import FolderContents, list_folder
+from patchword_core.folder.stamps import Stamp, stamp_of
+from patchword_core.phrasing import counted
+from patchword_core.store.catalog import collections, images, photos, transfers
+from patchword_core.store.catalog.collections import Place, as_path, folders_above, place_of
+from patchword_core.store.catalog.photos import FileRecord
+from patchword_core.store.database import Connection
+
+_SAMPLE, _FILES_READ, _SOURCES_A_FILE = 32, 4, 8
+# File systems stamp a file with a clock that can lag by this many seconds.
+_CLOCK_TICK = 0.02
+
+
+class Arrival(NamedTuple):
+    """A `folder` that is the `source`, or a copy of it that was made at the step `copied`.
+
+    A source that has `vanished` may have been copied and deleted, or be on a drive that is out.
+    """
+
+    source: Place
+    folder: bytes
+    how: Literal["moved", "copied", "vanished"]
+    copied: float = math.inf
+
+
+def find_arrivals(db: Connection, folder: bytes, files: Sequence[str]) -> Iterator[Arrival]:
+    """The arrivals in or around a folder whose photos are `files`.
+
+    Each is looked for in the catalog as it is by then, so the caller may admit one after another.
+    """
+    by_folder = defaultdict(list)
+    for file in files:
+        by_folder[file[: file.rfind("/") + 1]].append(file)
+    strange = {
+        folder + os.fsencode(subfolder): [folder + os.fsencode(file) for file in some]
+        for subfolder, some in by_folder.items()
+        if not _is_as_recorded(db, [folder + os.fsencode(file) for file in _probes(some)])
+    }
+    hints, arrived = _hints(db, strange) if strange else {}, list[bytes]()
+    tried = cache(partial(_arrival, db, opened=folder))
+    for subfolder in sorted(hints):
+        if subfolder.startswith(tuple(arrived)):
+            continue
+        found = set[Arrival]()
+        for record, path in hints[subfolder]:
+            outermost = filter(None, (tried(*pair) for pair in _folder_pairs(record, path)))
+            found.update(islice(outermost, 1))
+        if found:
+            best = max(found, key=lambda one: _merit(db, one) if len(found) > 1 else ())
+            arrived.append(best.folder)
+            yield best
+            tried.cache_clear()
+
+
+def admit(db: Connection, arrival: Arrival) -> None:
+    """Make a collection of the arrival, with its work. It may then lie within another."""
+    source, folder, how, copied = arrival
+    for other in collections.collections_within(db, folder):
+        if other.root == folder and other.collection != source.collection and _is_stale(db, other):
+            collections.set_aside(db, other.collection)
+    is_gone = how != "copied" and _is_gone(db, source, folder)
+    files = photos.files_within(db, source)
+    if how == "moved" and is_gone and not source.subfolder:
+        target = transfers.move_collection(db, source, folder)
+    elif how == "moved":
+        target = transfers.branch_off(db, source, folder)
+        moved = [one for one in files if is_gone or _has_gone_to(one, source, folder)]
+        transfers.move_photos(db, moved, source, target)
+    else:
+        target = transfers.branch_off(db, source, folder)
+        wanted = files if is_gone else [one for one in files if not one.missing]
+        later = transfers.copy_photos(db, wanted, source, target, copied)
+        if is_gone and not source.subfolder:
+            collections.set_successor(db, source.collection, target.collection)
+        if _has_work(db, source):
+            collections.add_notice(db, target.collection, _notice(arrival, later))
+    transfers.follow_paths(db, source.path, target, has_left=is_gone)
+
+
+def _notice(arrival: Arrival, later: int) -> str:
+    old, new = as_path(arrival.source.path), as_path(arrival.folder)
+    if arrival.how == "vanished":
+        return f"The photos in {new} were last seen in {old}. Their work has come with them."
+    said = f"{new} is a copy of {old}, and starts with a copy of its work. The two are now apart."
+    left_out = f" The work done on {counted(later, 'photo')} since the copying is left out."
+    return said + left_out * bool(later)
+
+
+def _probes(files: Sequence[AnyStr]) -> list[AnyStr]:
+    return list(dict.fromkeys([files[0], files[len(files) // 2], files[-1]]))
+
+
+def _is_as_recorded(db: Connection, paths: Sequence[bytes]) -> bool:
+    """Whether any of one folder's files is unchanged since the catalog saw it there."""
+    if place := place_of(db, folders_above(paths[0])[-1]):
+        records = photos.files_at(db, place, [path.removeprefix(place.path) for path in paths])
+        return any(one and not one.missing and one.is_unchanged() for one in records)
+    return False
+
+
+def _hints(
+    db: Connection, strange: dict[bytes, list[bytes]]
+) -> dict[bytes, list[tuple[FileRecord, bytes]]]:
+    """For each strange folder, known photos with the path of a file there that could be theirs."""
+    pairs, by_name = [], defaultdict(list)
+    for paths in strange.values():
+        for path in paths:
+            by_name[_name(path)].append(path)
+        for path in _probes(paths):
+            if stamp := stamp_of(path):
+                records = photos.files_stamped(db, stamp)
+                records += photos.files_of_size(db, stamp.size, _SOURCES_A_FILE)
+                pairs += [(one, path) for one in records if _name(one.path) == _name(path)]
+    # A collection's files may all have been rewritten, or only a few of them be known.
+    for record in photos.landmarks(db):
+        is_gone = not os.path.lexists(record.root)
+        namesakes = (
+            path
+            for path in by_name.get(_name(record.path), ())
+            if is_gone or _has_size(path, record)
+        )
+        pairs += [(record, path) for path in islice(namesakes, _SOURCES_A_FILE)]
+    hints = defaultdict(list)
+    for record, path in pairs:
+        hints[folders_above(path)[-1]].append((record, path))
+    return hints
+
+
+def _folder_pairs(record: FileRecord, path: bytes) -> list[tuple[Place, bytes]]:
+    """The old and new folders from which the file has the same path, outermost first."""
+    return [
+        (Place(record.collection, record.root, subfolder), path.removesuffix(rest))
+        for subfolder in (b"", *folders_above(record.path))
+        if path.endswith(b"/" + (rest := record.path.removeprefix(subfolder)))
+    ]
+
+
+def _arrival(db: Connection, source: Place, folder: bytes, opened: bytes) -> Arrival | None:
+    """How `folder` came from `source`, if it did."""
+    here = place_of(db, folder)
+    if here == source:
+        return None
+    sample = photos.sample_files(db, source, _SAMPLE)
+    paths = ((one, folder + one.path.removeprefix(source.subfolder)) for one in sample)
+    found = [(one, path, stamp) for one, path in paths if (stamp := stamp_of(path))]
+    if 2 * len(found) <= len(sample):
+        return None
+    # A folder above the opened one has arrived only if more than the opened one is in it.
+    if not folder.startswith(opened) and all(path.startswith(opened) for _, path, _ in found):
+        return None
+    same = [stamp == one.stamp for one, path, stamp in found if _is_recorded_file(one, path, stamp)]
+    # A new file may get a deleted one's inode, but never its change time.
+    if 2 * len(same) > len(found) and (any(same) or not _has_own_photos(db, folder, source)):
+        return Arrival(source, folder, "moved")
+    is_there = any(stamp_of(one.full_path) for one in sample)
+    if _has_own_photos(db, folder, None if is_there else source) or not _holds_the_same(db, found):
+        return None
+    if not is_there:
+        # A folder that is still there, or whose collection is, shows that its drive is in.
+        is_reachable = as_path(source.root).is_dir()
+        return Arrival(source, folder, "moved" if is_reachable and source.subfolder else "vanished")
+    if not _is_whole_copy(source.path, folder):
+        return None
+    copied = statistics.median(stamp.ctime for *_, stamp in found) / 1e9 + _CLOCK_TICK
+    # The counter may have run ahead of the clock.
+    return Arrival(
+        source, folder, "copied", copied + max(collections.latest_step(db) - time.time(), 0)
+    )
+
+
+def _is_recorded_file(record: FileRecord, path: bytes, stamp: Stamp) -> bool:
+    """Whether this is the very file that the catalog saw, and not a second hard link to it."""
+    if not stamp.inode or stamp[:3] != record.stamp[:3]:
+        return False
+    there = stamp_of(record.full_path)
+    return (
+        not there
+        or there.inode != stamp.inode
+        or is_same_file(as_path(path).parent, as_path(record.full_path).parent)
+    )
+
+
+def _has_own_photos(db: Connection, folder: bytes, vanished: Place | None) -> bool:
+    """Whether the folder has work of its own, which a lookalike elsewhere may not displace.
+
+    It yields only to a folder that has `vanished` and was in use later, and only if its own files
+    have all been replaced, as when a folder comes back from another drive.
+    """
+    for place in filter(None, [place_of(db, folder), *collections.collections_within(db, folder)]):
+        if sample := photos.sample_files(db, place, _SAMPLE):
+            if not vanished:
+                return True
+            is_later = collections.recency(db, vanished.collection) < collections.recency(
+                db, place.collection
+            )
+            stamps = ((stamp_of(one.full_path), one.stamp) for one in sample)
+            is_replaced = not any(now and now[:3] == then[:3] for now, then in stamps)
+            if not (collections.successor_of(db, place.collection) or (is_later and is_replaced)):
+                return True
+    return False
+
+
+def _holds_the_same(db: Connection, found: Sequence[tuple[FileRecord, bytes, Stamp]]) -> bool:
+    """Whether most of a few files hold what the catalog's did."""
+    few = sorted(found, key=lambda each: each[0].image is None)[:_FILES_READ]
+    # Sizes prove little where all are equal, as a scanner's can be.
+    sizes_tell, agreeing = len({stamp.size for *_, stamp in found}) > 1, 0
+    for record, path, stamp in few:
+        with suppress(OSError, PatchwordError):
+            digest, old = file_digest(as_path(path)), as_path(record.full_path)
+            if images.has_held(db, record.photo, images.image_with(db, digest)) or (
+                old.is_file() and file_digest(old) == digest
+            ):
+                agreeing += 1
+            elif record.image:
+                # Imported late because of Pillow.
+                from patchword_core.folder.matching import closest_turn
+
+                agreeing += bool(closest_turn(as_path(path), images.signature_of(db, record.photo)))
+            elif not old.exists() and stamp.size == record.stamp.size:
+                agreeing += sizes_tell or stamp.mtime == record.stamp.mtime
+    return 2 * agreeing > len(few)
+
+
+def _is_whole_copy(old: bytes, new: bytes) -> bool:
+    """Whether the new folder has all of the old one's photos, and not mostly others.
+
+    One photo is no sign of a folder: it is a stray copy.
+    """
+    theirs, ours = set(_listed(old).photos), set(_listed(new).photos)
+    if new.startswith(old):
+        theirs -= {os.fsdecode(new.removeprefix(old)) + file for file in ours}
+    return len(theirs) > 1 and theirs <= ours and 2 * len(theirs) > len(ours)
+
+
+def _merit(db: Connection, arrival: Arrival) -> tuple[object, ...]:
+    """What ranks the possible sources of one folder, which may all be copies of each other.
+
+    Its very files decide. Then it is the most alike, and of equals the one that was opened last.
+    """
+    source, folder, how, _ = arrival
+    here, sidecars = _sizes(folder)
+    known = {
+        one.path.removeprefix(source.subfolder): one.stamp
+        for one in photos.files_within(db, source)
+        if not one.missing
+    }
+    is_certain = how == "moved" and any(
+        stamp_of(folder + f) == known[f] for f in list(known)[:_SAMPLE]
+    )
+    recorded: set[tuple[bytes, int | None]] = {(file, stamp.size) for file, stamp in known.items()}
+    there = _sizes(source.path) if how == "copied" else (recorded, sidecars)
+    differences = len(here ^ there[0]), len(sidecars ^ there[1])
+    lateness = collections.recency(db, source.collection)
+    return is_certain, _has_work(db, source), -len(folder), [-n for n in (*differences, lateness)]
+
+
+def _sizes(folder: bytes) -> tuple[set[tuple[bytes, int | None]], set[tuple[bytes, int | None]]]:
+    """The name and size of each of a folder's photos, and of each of its other files."""
+    contents = _listed(folder)
+    shots, others = (
+        {(name, _size(folder + name)) for name in map(os.fsencode, files)}
+        for files in (contents.photos, contents.others)
+    )
+    return shots, others
+
+
+def _is_gone(db: Connection, source: Place, folder: bytes) -> bool:
+    """Whether the source is no longer at its path. A folder that was only emptied still is."""
+    old = as_path(source.path)
+    if not old.is_dir() or is_same_file(old, as_path(folder)):
+        return True
+    return (
+        not folder.startswith(source.path)
+        and _is_stale(db, source)
+        and bool(_listed(source.path).photos)
+    )
+
+
+def _is_stale(db: Connection, collection: Place) -> bool:
+    """Whether other files have taken the place of all of a collection's."""
+    sample = photos.sample_files(db, collection, _SAMPLE)
+    return bool(sample) and not any(one.is_unchanged() for one in sample)
+
+
+def _has_gone_to(record: FileRecord, source: Place, folder: bytes) -> bool:
+    is_here = stamp_of(folder + record.path.removeprefix(source.subfolder)) is not None
+    return is_here and not record.is_unchanged()
+
+
+def _has_work(db: Connection, place: Place) -> bool:
+    query = (
+        f"SELECT 1 FROM photos JOIN reviews ON photo = id WHERE {photos.WITHIN} "
+        "UNION ALL SELECT 1 FROM word_choices WHERE collection = ?1 "
+        "UNION ALL SELECT 1 FROM settings WHERE collection = ?1"
+    )
+    return db.execute(query, place.span).fetchone() is not None
+
+
+def _listed(folder: bytes) -> FolderContents:
+    try:
+        return list_folder(as_path(folder))
+    except PatchwordError:
+        return FolderContents()
+
+
+def _has_size(path: bytes, record: FileRecord) -> bool:
+    return _size(path) == record.stamp.size
+
+
+def _size(path: bytes) -> int | None:
+    stamp = stamp_of(path)
+    return stamp.size if stamp else None
+
+
+def _name(path: bytes) -> bytes:
+    return path.rpartition(b"/")[2]

@@ -1,0 +1,246 @@
+"""A folder's work is its own: it follows a move, starts a copy, and reaches nothing else."""
+
+import os
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+
+from patchword_core.folder.collections import folder_settings, real_folder, remember_settings
+from patchword_core.library import open_library
+from patchword_core.store.backups import copies, open_copy
+from patchword_core.store.stores import Stores
+from patchword_core.workflows.annotate import annotate_folder
+from support.cli import run
+from support.intake import words, write, xmp
+from support.made_up import ColourModel, StripeDescriber, words_of
+from support.photo_edits import scene
+
+
+def fill(folder, keywords, first=0):
+    """Photos named by the keys of `keywords`, with those in their sidecars."""
+    for seed, (name, listed) in enumerate(keywords.items(), first):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        scene(seed, (90, 60)).save(folder / name)
+        if listed:
+            write(folder / f"{name}.xmp", xmp(listed))
+    return folder
+
+
+def accepted(folder):
+    views = open_library(Stores(), folder).views()
+    return {view.file: found for view in views if (found := words_of(view, "accepted"))}
+
+
+def keywords(folder):
+    return {file: sorted(found) for file, found in words(folder).items() if found}
+
+
+def copy_and_delete(old, new):
+    shutil.copytree(old, new, copy_function=shutil.copyfile)
+    shutil.rmtree(old)
+
+
+@pytest.fixture
+def archive(tmp_path):
+    listed = {"a.jpg": ["bike", "misc"], "b.jpg": ["cow"], "sub/c.jpg": ["bike", "misc"]}
+    return fill(tmp_path / "archive", listed | {"sub/d.jpg": []})
+
+
+@pytest.mark.parametrize("client", ["client", "archive/for the client"])
+def test_a_private_word_does_not_reach_a_stray_copy(archive, tmp_path, client):
+    run("review", archive, "a.jpg", "--accept", "private")
+    (client := tmp_path / client).mkdir()
+    shutil.copy2(archive / "a.jpg", client)
+    run("write-keywords", client)
+    assert keywords(client) == {}
+
+
+def test_a_copy_that_is_marked_empty_takes_nothing_from_the_original(archive, tmp_path):
+    client = fill(tmp_path / "client", {"own.jpg": []}, first=9)
+    for name in ("a.jpg", "a.jpg.xmp"):
+        shutil.copy2(archive / name, client)
+    assert run("review", client, "a.jpg", "--empty").code == 0
+    run("write-keywords", archive, "--sync")
+    assert keywords(archive)["a.jpg"] == ["bike", "misc"]
+
+
+def test_annotating_a_copy_with_another_model_changes_nothing_here(library, folder, tmp_path):
+    before = [view.words for view in library.views()]
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    assert all(
+        one.fresh for one in annotate_folder(Stores(), copy, ColourModel(StripeDescriber(1)))
+    )
+    assert [view.words for view in open_library(Stores(), folder).views()] == before
+    assert [view.words for view in open_library(Stores(), copy).views()] != before
+
+
+def test_a_whole_copy_starts_with_the_work_says_so_and_is_then_apart(archive, tmp_path):
+    run("review", archive, "a.jpg", "--accept", "bike", "--accept", "misc")
+    run("words", archive, "--rename", "bike", "bicycle", "--remove", "misc")
+    run("write-keywords", archive, "--sync")
+    copy = shutil.copytree(archive, tmp_path / "copy")
+    assert "starts with a copy of its work" in run("write-keywords", copy).err
+    assert keywords(copy) == keywords(archive)
+    assert keywords(copy)["a.jpg"] == ["bicycle"]
+    run("words", copy, "--rename", "bicycle", "velo")
+    run("review", archive, "b.jpg", "--accept", "private")
+    assert accepted(copy) == {"a.jpg": ["velo"], "b.jpg": ["cow"], "sub/c.jpg": ["velo"]}
+    assert accepted(archive)["a.jpg"] == ["bicycle"]
+
+
+def test_work_done_after_the_copying_stays_out_of_the_copy(archive, tmp_path):
+    run("review", archive, "a.jpg", "--accept", "earlier")
+    copy = shutil.copytree(archive, tmp_path / "copy")
+    time.sleep(0.05)
+    run("review", archive, "b.jpg", "--accept", "private")
+    assert "1 photo since the copying is left out" in run("search", copy, "").err
+    assert (accepted(copy)["a.jpg"], accepted(copy)["b.jpg"]) == (
+        ["bike", "earlier", "misc"],
+        ["cow"],
+    )
+
+
+def test_a_selection_is_no_copy_of_the_folder(archive, tmp_path):
+    run("review", archive, "a.jpg", "b.jpg", "--accept", "private")
+    some = shutil.copytree(archive, tmp_path / "some", ignore=shutil.ignore_patterns("d.jpg"))
+    assert not any("private" in found for found in accepted(some).values())
+
+
+def test_a_rename_in_a_subfolder_holds_when_writing_from_its_parent(archive):
+    run("review", archive / "sub", "c.jpg", "--accept", "bike", "--accept", "misc")
+    run("words", archive / "sub", "--rename", "bike", "bicycle", "--remove", "misc")
+    run("write-keywords", archive / "sub", "--sync")
+    assert "now hold in all of" in run("write-keywords", archive).err
+    assert keywords(archive)["sub/c.jpg"] == ["bicycle"]
+    # The removal met only the subfolder's photos.
+    assert accepted(archive)["a.jpg"] == ["bicycle", "misc"]
+
+
+def test_joining_reports_a_conflict_and_loses_neither_side(tmp_path):
+    for first, (side, name) in enumerate([("north", "bicycle"), ("south", "cycle")]):
+        fill(tmp_path / side, {"a.jpg": ["bike"]}, first)
+        run("words", tmp_path / side, "--rename", "bike", name)
+        remember_settings(Stores(), tmp_path / side, generosity=0.5 - first)
+    told = run("write-keywords", tmp_path, "--sync").err
+    assert "“bike” is called “bicycle” here, and “cycle” in south" in told
+    assert "south keeps its own choice of amount of suggestions" in told
+    assert keywords(tmp_path) == {"north/a.jpg": ["bicycle"], "south/a.jpg": ["cycle"]}
+    assert [folder_settings(Stores(), tmp_path / s).generosity for s in ("", "south")] == [
+        0.5,
+        -0.5,
+    ]
+
+
+def test_joining_spares_what_one_side_accepted_before_the_other_removed_it(tmp_path):
+    fill(tmp_path, {"north/a.jpg": [], "south/b.jpg": ["cow"]})
+    run("review", tmp_path / "north", "a.jpg", "--accept", "cow")
+    run("words", tmp_path / "south", "--remove", "cow")
+    assert accepted(tmp_path) == {"north/a.jpg": ["cow"]}
+
+
+@pytest.mark.parametrize("move", [os.rename, copy_and_delete])
+def test_a_folder_that_moves_on_and_then_back_keeps_its_latest_work(archive, tmp_path, move):
+    run("words", archive, "--rename", "cow", "cattle")
+    remember_settings(Stores(), archive, job="cover", skipped_steps=("tidy",))
+    move(archive, tmp_path / "B")
+    assert accepted(tmp_path / "B")["b.jpg"] == ["cattle"]
+    move(tmp_path / "B", tmp_path / "C")
+    run("words", tmp_path / "C", "--rename", "bike", "bicycle", "--restore", "cow")
+    move(tmp_path / "C", archive)
+    assert (accepted(archive)["a.jpg"], accepted(archive)["b.jpg"]) == (
+        ["bicycle", "misc"],
+        ["cow"],
+    )
+    settings = folder_settings(Stores(), archive)
+    assert (settings.job, settings.skipped_steps) == ("cover", ("tidy",))
+
+
+def test_a_drive_that_was_only_out_keeps_its_own_work(archive, tmp_path):
+    run("review", archive, "a.jpg", "--accept", "first")
+    backup = shutil.copytree(archive, tmp_path / "backup")
+    archive.rename(tmp_path / "unplugged")
+    run("review", backup, "a.jpg", "--accept", "second")
+    (tmp_path / "unplugged").rename(archive)
+    assert accepted(archive)["a.jpg"] == ["bike", "first", "misc"]
+    assert accepted(backup)["a.jpg"] == ["bike", "first", "misc", "second"]
+
+
+def test_two_folders_that_swap_names_keep_their_own_work(tmp_path):
+    one, two = (fill(tmp_path / str(n), {"a.jpg": ["bike"], "b.jpg": []}, 2 * n) for n in (1, 2))
+    for folder in (one, two):
+        run("words", folder, "--rename", "bike", f"bike {folder.name}")
+    for old, new in ((one, tmp_path / "spare"), (two, one), (tmp_path / "spare", two)):
+        old.rename(new)
+    assert (accepted(one), accepted(two)) == ({"a.jpg": ["bike 2"]}, {"a.jpg": ["bike 1"]})
+
+
+@pytest.mark.parametrize(
+    "how", [os.rename, lambda *paths: (shutil.copyfile(*paths), paths[0].unlink())]
+)
+def test_a_moved_photo_brings_its_words_as_they_were_shown(archive, tmp_path, how):
+    run("review", archive, "sub/d.jpg", "--accept", "bike", "--accept", "misc")
+    run("words", archive, "--rename", "bike", "bicycle", "--remove", "misc")
+    other = fill(tmp_path / "other", {"own.jpg": ["bike"]}, first=9)
+    assert accepted(other) == {"own.jpg": ["bike"]}
+    how(archive / "sub/d.jpg", other / "new.jpg")
+    assert accepted(other) == {"new.jpg": ["bicycle"], "own.jpg": ["bike"]}
+
+
+def test_a_stray_copy_does_not_take_the_work_of_a_photo_that_was_only_renamed(archive, tmp_path):
+    run("review", archive, "sub/d.jpg", "--accept", "private")
+    client = fill(tmp_path / "client", {"own.jpg": []}, first=9)
+    shutil.copy2((archive / "sub/d.jpg").rename(archive / "best.jpg"), client)
+    assert (accepted(client), accepted(archive)["best.jpg"]) == ({}, ["private"])
+
+
+def test_a_removed_word_that_another_program_gives_to_a_new_photo_is_kept(archive):
+    run("search", archive, "")
+    run("words", archive / "sub", "--remove", "misc")
+    run("write-keywords", archive, "--sync")
+    fill(archive, {"new.jpg": ["misc"]}, first=9)
+    write(archive / "sub/d.jpg.xmp", xmp(["misc"]))
+    assert run("search", archive, "misc").out.split() == ["new.jpg", "sub/d.jpg"]
+    run("write-keywords", archive, "--sync")
+    assert [file for file, found in keywords(archive).items() if "misc" in found] == [
+        "new.jpg",
+        "sub/d.jpg",
+    ]
+    run("words", archive, "--remove", "misc")
+    assert run("search", archive, "misc").out == ""
+
+
+def test_a_rename_during_a_sync_is_kept(archive):
+    run("words", archive, "--rename", "bike", "bicycle")
+    before_the_sync = open_library(Stores(), archive)
+    run("write-keywords", archive, "--sync")
+    before_the_sync.reword(lambda words: words.rename("bicycle", "velo"))
+    assert accepted(archive)["a.jpg"] == ["misc", "velo"]
+    run("write-keywords", archive, "--sync")
+    assert keywords(archive)["a.jpg"] == ["misc", "velo"]
+
+
+def test_a_removal_from_a_clock_that_is_ahead_does_not_bar_the_word(archive, tmp_path, monkeypatch):
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setenv("PATCHWORD_HOME", str(tmp_path / "their home"))
+        elsewhere.setattr(time, "time", lambda now=time.time: now() + 7200)
+        run("words", archive, "--remove", "cow")
+        run("save-work", archive, "-o", tmp_path / "w.patchwork")
+    run("load-work", archive, tmp_path / "w.patchwork")
+    assert "b.jpg" not in accepted(archive)
+    run("review", archive, "b.jpg", "--accept", "cow")
+    assert accepted(archive)["b.jpg"] == ["cow"]
+
+
+def test_settings_are_backed_up(archive):
+    remember_settings(Stores(), archive, own_words="heron")
+    run("words", archive)
+    with open_copy(copies(Stores().places)[0]) as db:
+        assert db.execute("SELECT value FROM settings").fetchall() == [('"heron"',)]
+
+
+def test_two_spellings_of_a_folder_are_one_where_case_is_ignored(archive, monkeypatch):
+    if not archive.with_name("ARCHIVE").exists():
+        monkeypatch.setattr(os.path, "lexists", lambda path: Path(path).name.lower() == "archive")
+    assert real_folder(archive.with_name("Archive") / "sub") == archive / "sub"
