@@ -22,7 +22,6 @@ from patchword_core.library.index.word_tree import Branch, word_tree
 from patchword_core.library.naming import NamedLexicon, Naming
 from patchword_core.library.reviewing import Change
 from patchword_core.library.search.browsing import Scope, Tiles, folded, in_order, in_scope
-from patchword_core.library.search.file_names import FileNames
 from patchword_core.library.search.likeness import (
     Candidates,
     Ranked,
@@ -31,8 +30,14 @@ from patchword_core.library.search.likeness import (
     like_files,
     most_like,
 )
-from patchword_core.library.search.ranked_files import RankedFiles
-from patchword_core.library.search.searching import Found, Phrases, Show, search
+from patchword_core.library.search.searching import (
+    FileNames,
+    Found,
+    Phrases,
+    RankedFiles,
+    Show,
+    search,
+)
 from patchword_core.library.spot_check import draw_sample
 from patchword_core.library.stacks import Stacks
 from patchword_core.library.summary import Summary, summarise, undescribed_rows

@@ -5,13 +5,15 @@ checksum now, and the rest are read afresh.
 """
 
 import json
-from typing import Self
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, Self
+from zlib import crc32
 
 import numpy as np
 
 from patchword_core.arrays import Arrays, Ints
 from patchword_core.library.folder_files import FolderFiles
-from patchword_core.library.index.checksums import checksums
 from patchword_core.library.index.relabelling import relabelling
 from patchword_core.library.index.row_items import NO_SOURCE
 from patchword_core.library.index.rows import IndexRows
@@ -21,8 +23,25 @@ from patchword_core.library.naming import NamedLexicon, Naming
 from patchword_core.library.words import read_words
 from patchword_core.store.catalog import results
 from patchword_core.store.catalog.words import decided_words
-from patchword_core.store.database import Connection
+from patchword_core.store.database import Connection, select_among
 from patchword_core.vocabulary.renames import WordChoice, WordChoices
+
+# A checksum covers all that `library.words.read_words` reads. The first column is the photo.
+_NUMBERS = (
+    "SELECT photo, serial, lexicon, doubt, sampled FROM shortlists WHERE",
+    "SELECT photo, made FROM empty_photos WHERE",
+    "SELECT photo, step FROM removals WHERE",
+    "SELECT photo FROM shown_outlines WHERE kind = 'rest' AND",
+)
+# These end in bytes, whose own hash differs from one process to the next.
+_TEXTS = (
+    "SELECT photo, accepted, made, how IS 'file', CAST(spelling AS BLOB) "
+    "FROM decisions CROSS JOIN words ON words.id = word WHERE",
+    "SELECT photo, CAST(model AS BLOB) FROM done_photos WHERE",
+)
+# Reading a range of photos costs this much less, for each, than picking them out.
+_SPARSE = 2
+_BATCH = 500
 
 
 class IndexState:
@@ -40,7 +59,7 @@ class IndexState:
         found = read_words(db, photos.tolist(), headers.at(rows), self.naming)
         self.rows.set(rows, found)
         self.teacher.set(rows, found)
-        self._checksums[rows] = checksums(db, photos) + headers.checksums[rows]
+        self._checksums[rows] = _photo_checksums(db, photos) + headers.checksums[rows]
         self.unread[rows] = False
 
     def rename(self, db: Connection, naming: Naming, folder: FolderFiles) -> bool:
@@ -83,7 +102,7 @@ class IndexState:
                 return None
             lexicons.append(naming.lexicon(db, number))
         state = cls(len(folder.files), naming)
-        state._checksums = checksums(db, folder.photos) + folder.headers.checksums
+        state._checksums = _photo_checksums(db, folder.photos) + folder.headers.checksums
         sources = _sources(saved["checksums"], state._checksums)
         state.unread = sources == NO_SOURCE
         state.rows.numbers.restore(about["words"], lexicons)
@@ -105,3 +124,26 @@ def _sources(saved: Ints, now: Ints) -> Ints:
     nearest = order[saved.searchsorted(now, sorter=order).clip(max=len(saved) - 1)]
     own = np.arange(len(now)).clip(max=len(saved) - 1)
     return np.where(saved[own] == now, own, np.where(saved[nearest] == now, nearest, NO_SOURCE))
+
+
+def _photo_checksums(db: Connection, photos: Ints) -> Ints:
+    """A number for each photo that changes with whatever the catalog says about its words.
+
+    It follows the content, and not serials alone, which a restored catalog hands out a second time.
+    """
+    wanted, places = np.unique(photos, return_inverse=True)
+    sums, known = wanted.astype(np.int64), wanted[wanted > 0].tolist()
+    for query in (*_NUMBERS, *_TEXTS) if known else ():
+        rows = _select(db, query, known)
+        while batch := list(islice(rows, _BATCH)):
+            owners = np.array([row[0] for row in batch])
+            facts = [(row[:-1], crc32(row[-1])) for row in batch] if query in _TEXTS else batch
+            at = wanted.searchsorted(owners)
+            np.add.at(sums, at, np.array(list(map(hash, facts))) * (wanted[at] == owners))
+    return sums[places]
+
+
+def _select(db: Connection, query: str, photos: list[int]) -> Iterator[Any]:
+    if photos[-1] - photos[0] < _SPARSE * len(photos):
+        return db.execute(f"{query} photo BETWEEN ? AND ?", (photos[0], photos[-1]))
+    return select_among(db, query + " photo IN ({})", photos)

@@ -1,16 +1,18 @@
-"""Finding a folder's photos by their words, best first."""
+"""Finding a folder's photos by their words, file names or years, best first."""
 
-from collections.abc import Callable, Mapping
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from patchword_core.arrays import Bools, Floats
+from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.files import folded
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.index.word_table import ABSENT, WordTable
-from patchword_core.library.search.file_names import FileNames
 from patchword_core.library.search.query import Term, as_names, as_phrases, parse
 from patchword_core.vocabulary.spelling import word_key
 
@@ -19,6 +21,8 @@ Show: TypeAlias = Literal[
 ]
 # The files that match a phrase which is no word of the folder, with scores from 0 to 1.
 Phrases: TypeAlias = Callable[[str], Mapping[str, float]]
+
+_YEAR = re.compile(r"(18|19|20)[0-9]{2}")
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,62 @@ class Found:
     files: list[str]
     unknown: tuple[str, ...]
     phrasable: bool = False
+
+
+class RankedFiles(Mapping[str, float]):
+    """Scores by file, with the `files` best first. A dict of a large archive is slow to fill."""
+
+    def __init__(self, folder: FolderFiles, rows: Ints, scores: Floats) -> None:
+        self._folder, self._scores = folder, np.full(len(folder.files), np.nan)
+        self._scores[rows] = scores
+        rows = np.sort(rows)
+        self.files = folder.named(rows[np.argsort(-self._scores[rows], kind="stable")])
+
+    def __getitem__(self, file: str) -> float:
+        if file not in self._folder or np.isnan(
+            score := self._scores[self._folder.rows([file])[0]]
+        ):
+            raise KeyError(file)
+        return float(score)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.files)
+
+    def __len__(self) -> int:
+        return len(self.files)
+
+
+class FileNames:
+    """A folder's paths as one text, which is quicker to search than each in turn."""
+
+    def __init__(self, files: Sequence[str]) -> None:
+        self._files = files
+
+    def matching(self, text: str, times: Floats) -> Bools:
+        """The files whose path holds `text` in whole words or numbers, or whose year it is."""
+        text = folded(text.replace("\\", "/")).strip()
+        if _YEAR.fullmatch(text):
+            start, end = (np.datetime64(str(int(text) + n), "s").astype(float) for n in (0, 1))
+            # IMG_2021.jpg is no photo of 2021, but an undated "Fair 2021.jpg" may be.
+            dated = (start <= times) & (times < end) | self._holding(text, r"(?=[^\0]*/)")
+            return dated if dated.any() else self._holding(text)
+        return self._holding(text)
+
+    def _holding(self, text: str, ahead: str = "") -> Bools:
+        found = np.zeros(len(self._files), bool)
+        if text and "\0" not in text:
+            paths, ends = self._text
+            # The text comes first in the pattern, so that it is looked for as a plain string.
+            before = f"(?<!{_continuing(text[0])}.{{{len(text)}}})"
+            pattern = f"{re.escape(text)}{before}(?!{_continuing(text[-1])}){ahead}"
+            starts = [match.start() for match in re.finditer(pattern, paths, re.DOTALL)]
+            found[ends.searchsorted(starts)] = True
+        return found
+
+    @cached_property
+    def _text(self) -> tuple[str, Ints]:
+        paths = [folded(file) for file in self._files]
+        return "\0".join(paths), np.cumsum([len(path) + 1 for path in paths]) - 1
 
 
 def search(
@@ -106,3 +166,11 @@ def _by_row(folder: FolderFiles, matches: Mapping[str, float]) -> Floats:
     here = [file for file in matches if file in folder]
     scores[folder.rows(here)] = [matches[file] for file in here]
     return scores
+
+
+def _continuing(sign: str) -> str:
+    """What would make `sign` the middle of a word or number. Chinese and Japanese have no gaps."""
+    if sign.isdigit():
+        return r"\d"
+    spaced = sign.isalpha() and unicodedata.east_asian_width(sign) != "W"
+    return r"[^\W\d_]" if spaced else r"[^\s\S]"
