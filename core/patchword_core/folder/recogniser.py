@@ -8,21 +8,18 @@ place, saved again. Any other file is a new photo, even if it is a copy of one.
 import errno
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files import file_digest
+from patchword_core.folder.claims import Claim, Claims, moved_photo
 from patchword_core.folder.collections import open_collection, real_folder
-from patchword_core.folder.listing import find_photos, list_folder
+from patchword_core.folder.listing import find_photos
 from patchword_core.folder.matching import (
-    ReviewedPhotos,
     are_other_times,
-    closest_turn,
-    edit_in_place,
 )
 from patchword_core.folder.signatures import signature_of_image
 from patchword_core.folder.stamps import Stamp, stamp_of
@@ -33,7 +30,6 @@ from patchword_core.store.catalog import decisions, images, photos, results, tra
 from patchword_core.store.catalog.collections import (
     Place,
     add_notice,
-    as_path,
     folder_bytes,
     place_of,
 )
@@ -68,25 +64,13 @@ class Observation:
     photo: int | None
 
 
-class _Claim(NamedTuple):
-    """The known photo that a file is, if any, and the `image` that it holds, if that is known.
-
-    `turn` leads from the photo's last image to the file's, and is None if the frame has changed.
-    """
-
-    record: FileRecord | None = None
-    turn: Turn | None = None
-    image: int | None = None
-
-
 class Recogniser:
     """Tells the photos of one folder's files. Several threads may share it."""
 
     def __init__(self, catalog: Database, folder: Path) -> None:
         self.catalog, self.folder = catalog, real_folder(folder)
         self._prefix = folder_bytes(self.folder)
-        self._reviewed = ReviewedPhotos(catalog)
-        self._files_in: dict[bytes, dict[tuple[int, ...], bytes]] = {}
+        self._claims = Claims(catalog)
 
     def place(self, db: Connection) -> Place:
         """The folder's collection. Another process may join it to a parent's at any time."""
@@ -132,7 +116,7 @@ class Recogniser:
     def recognise(self, files: Sequence[str], progress: Progress) -> None:
         """Give each file a photo in the catalog: its own if it is known, and else a new one."""
         self._open()
-        self._files_in.clear()
+        self._claims.forget_listings()
         progress.stage("Checking for earlier results", len(files), "photos")
         with self.catalog.reading() as db:
             records = [one for some in chunks(files) for one in self.records(db, some)]
@@ -151,46 +135,26 @@ class Recogniser:
                     self.identify(file)
         for some in chunks(unknown):
             progress.checkpoint()
-            self._register(some)
+            self.register(some)
+
+    def register(self, files: Sequence[str]) -> None:
+        """Record files that need not be read yet."""
+        stamps = {file: stamp for file in files if (stamp := stamp_of(self._key(file)))}
+        with self.catalog.writing() as db:
+            place = self.place(db)
+            for (file, stamp), record in zip(
+                stamps.items(), self.records(db, [*stamps]), strict=True
+            ):
+                if not record:
+                    photos.add_photo(db, place, os.fsencode(file), stamp)
+                elif not record.image and (record.missing or record.stamp != stamp):
+                    self._put(db, record.photo, file, stamp)
 
     def note_missing(self, files: Sequence[str]) -> None:
         """Record that these files have gone, if they have."""
         with self.catalog.writing() as db:
             records = filter(None, self.records(db, files))
             photos.set_missing(db, [one.photo for one in records if not stamp_of(one.full_path)])
-
-    def pair(self, twins: Mapping[str, str]) -> None:
-        """Have the JPEG of each pair, by its RAW file, take over the work on the whole shot."""
-        for raws in chunks(list(twins)):
-            self._register(raws)
-            with self.catalog.reading() as db:
-                worked_on = [
-                    raw
-                    for raw, record in zip(raws, self.records(db, raws), strict=True)
-                    if record and decisions.is_reviewed(db, record.photo)
-                ]
-            for raw in worked_on:
-                with suppress(UnreadableFile):
-                    self.identify(twins[raw])
-            with self.catalog.writing(durable=bool(worked_on)) as db:
-                jpegs = self.records(db, [twins[raw] for raw in raws])
-                for raw, record, jpeg in zip(raws, self.records(db, raws), jpegs, strict=True):
-                    if record and jpeg and (jpeg.image or raw not in worked_on):
-                        if raw in worked_on:
-                            transfers.add_work(db, record.photo, jpeg.photo, keep=False)
-                        photos.set_twin(db, record.photo, jpeg.photo)
-
-    def part(self, raw: str, jpeg: int) -> None:
-        """Give a RAW file a copy of the work on its shot, now that its JPEG has left it."""
-        with self.catalog.reading() as db:
-            is_reviewed = decisions.is_reviewed(db, jpeg)
-        with suppress(UnreadableFile):
-            photo = self.identify(raw) if is_reviewed else None
-            with self.catalog.writing(durable=is_reviewed) as db:
-                if photo:
-                    transfers.add_work(db, jpeg, photo, keep=True)
-                for record in filter(None, self.records(db, [raw])):
-                    photos.set_twin(db, record.photo, None)
 
     def digests(self, files: Sequence[str], progress: Progress) -> dict[str, str]:
         """For the files that the catalog knows, a name that outlives renames and metadata edits."""
@@ -213,16 +177,16 @@ class Recogniser:
                 return Observation(
                     file, stamp, images.digest_of(db, previous.photo), previous.photo
                 )
-            moved = self._moved(db, previous, stamp)
+            moved = moved_photo(db, previous, stamp)
         with self.noting_problem(file):
             # Renaming a folder leaves its files' change times alone, which proves their bytes.
             if moved and moved.image and moved.stamp == stamp:
                 seen = Observation(file, stamp, "", None)
-                return self._attach(seen, previous, _Claim(moved, NO_TURN, moved.image))
+                return self._attach(seen, previous, Claim(moved, NO_TURN, moved.image))
             seen = Observation(file, stamp, self._hash(file), None)
             with self.catalog.reading() as db:
-                image = images.image_with(db, seen.digest)
-            if image and (claim := self._claim_by_image(previous, moved, image)).record:
+                image, place = images.image_with(db, seen.digest), self.place(db)
+            if image and (claim := self._claims.by_image(place, previous, moved, image)).record:
                 return self._attach(seen, previous, claim)
             if previous and previous.image:
                 return self._decode(seen)
@@ -231,7 +195,7 @@ class Recogniser:
                     self._displace(db, previous, moved.photo)
                     self._put(db, moved.photo, file, stamp)
                 return self.sight(file)
-            return self._attach(seen, previous, _Claim(image=image)) if image else seen
+            return self._attach(seen, previous, Claim(image=image)) if image else seen
 
     def identify(self, file: str) -> int:
         """The file's photo, which is added to the catalog if it is new."""
@@ -256,10 +220,13 @@ class Recogniser:
             self._add_missing_detail(seen.photo, signature)
             return seen
         with self.catalog.reading() as db:
-            (previous,), image = self.records(db, [seen.file]), images.image_with(db, seen.digest)
-        claim = self._claim_by_image(previous, None, image) if image else _Claim()
+            (previous,), place = self.records(db, [seen.file]), self.place(db)
+            image = images.image_with(db, seen.digest)
+        claim = self._claims.by_image(place, previous, None, image) if image else Claim()
         if not claim.record:
-            claim = self._claim_by_pixels(seen, previous, signature, captured)
+            claim = self._claims.by_pixels(
+                place, self.folder / seen.file, previous, signature, captured
+            )
         claim = claim._replace(image=image or claim.image)
         return self._attach(seen, previous, claim, signature, captured)
 
@@ -284,104 +251,11 @@ class Recogniser:
             raise self._gone()
         open_collection(self.catalog, self.folder, find_photos(self.folder))
 
-    def _register(self, files: Sequence[str]) -> None:
-        """Record files that need not be read yet."""
-        stamps = {file: stamp for file in files if (stamp := stamp_of(self._key(file)))}
-        with self.catalog.writing() as db:
-            place = self.place(db)
-            for (file, stamp), record in zip(
-                stamps.items(), self.records(db, [*stamps]), strict=True
-            ):
-                if not record:
-                    photos.add_photo(db, place, os.fsencode(file), stamp)
-                elif not record.image and (record.missing or record.stamp != stamp):
-                    self._put(db, record.photo, file, stamp)
-
-    def _moved(
-        self, db: Connection, previous: FileRecord | None, stamp: Stamp
-    ) -> FileRecord | None:
-        """The photo whose very file this is, if that has left another path."""
-        if previous and not previous.missing and previous.stamp[:3] == stamp[:3]:
-            return None
-        for record in photos.files_stamped(db, stamp):
-            there = stamp_of(record.full_path)
-            if not record.problem and (record == previous or not there or there[:3] != stamp[:3]):
-                return record
-        return None
-
-    def _claim_by_image(
-        self, previous: FileRecord | None, moved: FileRecord | None, image: int
-    ) -> _Claim:
-        """The photo that has held this image, and that is not anywhere else."""
-        with self.catalog.reading() as db:
-            holders, place = photos.files_of_image(db, image), self.place(db)
-        nearest = [one for one in (moved, previous) if one and one in holders]
-        for records in (nearest, holders):
-            records.sort(key=lambda one: one.collection != place.collection)
-        lost = (one for one in holders if self._may_claim(one, previous, place))
-        return _Claim(next(iter(nearest), None) or next(lost, None), NO_TURN, image)
-
-    def _claim_by_pixels(
-        self,
-        seen: Observation,
-        previous: FileRecord | None,
-        signature: Signature,
-        captured: float | None,
-    ) -> _Claim:
-        """The photo that lay at this path, or a reviewed one that has gone, if the file shows it.
-
-        Frames of a still scene differ no more than two savings of one photo do. So short of equal
-        pixels, the photo must not have been taken at another time.
-        """
-        path, image = self.folder / seen.file, None
-        own = [previous] if previous and previous.image else []
-        with self.catalog.reading() as db:
-            others, place = photos.files_of(db, self._reviewed.alike(signature)), self.place(db)
-            earlier = {one: images.signature_of(db, one.photo) for one in (*own, *others)}
-            times = images.capture_times(db, [one.photo for one in earlier])
-        matches = [(match, one) for one in earlier if (match := closest_turn(path, earlier[one]))]
-        for match, record in sorted(matches, key=lambda pair: (pair[0], pair[1] != previous)):
-            image = image or (record.image if match == (0, NO_TURN) else None)
-            is_same_shot = not (
-                match.difference and are_other_times(times.get(record.photo), captured)
-            )
-            if is_same_shot and (record == previous or self._may_claim(record, previous, place)):
-                return _Claim(record, match.turn, image)
-        for record in own:
-            if edit := edit_in_place(path, earlier[record], times.get(record.photo), captured):
-                return _Claim(record, None if edit.cropped else edit.turn, image)
-        return _Claim(image=image)
-
-    def _may_claim(self, record: FileRecord, previous: FileRecord | None, place: Place) -> bool:
-        """Whether a photo has left its place, so that a lookalike here is it, and no copy."""
-        if record.collection != place.collection:
-            # A file that was here before the photo left is a copy, and its drive may only be out.
-            was_here = previous and not previous.missing and not previous.image
-            if was_here or (record.root and not as_path(record.root).is_dir()):
-                return False
-        if record.is_unchanged() or self._still_shows(record):
-            return False
-        if record.root and record.root not in self._files_in:
-            self._files_in[record.root] = _stamps_within(record.root)
-        # It may only have been renamed, and not yet been seen under its new name.
-        return self._files_in.get(record.root, {}).get(record.stamp[:3]) in (None, record.path)
-
-    def _still_shows(self, record: FileRecord) -> bool:
-        """Whether the file at a photo's path, though changed, still holds that photo."""
-        path = as_path(record.full_path)
-        if record.missing or not path.is_file():
-            return False
-        with suppress(UnreadableFile, OSError), self.catalog.reading() as db:
-            if image := images.image_with(db, file_digest(path)):
-                return images.has_held(db, record.photo, image)
-            return bool(edit_in_place(path, images.signature_of(db, record.photo), None, None))
-        return True
-
     def _attach(
         self,
         seen: Observation,
         previous: FileRecord | None,
-        claim: _Claim,
+        claim: Claim,
         signature: Signature | None = None,
         captured: float | None = None,
     ) -> Observation:
@@ -449,7 +323,7 @@ class Recogniser:
             if not decisions.reviewed_since(db, 0, most=1):
                 return False
         seen = inspect_photo(self.folder / file)
-        reviewed = self._reviewed.of_size(seen.width, seen.height)
+        reviewed = self._claims.reviewed.of_size(seen.width, seen.height)
         with self.catalog.reading() as db:
             times = images.capture_times(db, reviewed)
         return not all(are_other_times(times.get(one), seen.metadata.captured) for one in reviewed)
@@ -514,11 +388,3 @@ def _change_image(db: Connection, place: Place, photo: int, image: int, turn: Tu
         decisions.touch(db, [photo])
     if had_outlines and not outlines_of(db, [photo]):
         add_notice(db, place.collection, _CROPPED, photo)
-
-
-def _stamps_within(folder: bytes) -> dict[tuple[int, ...], bytes]:
-    """A folder's photos by their size, date and inode, which a rename leaves as they are."""
-    with suppress(PatchwordError):
-        files = map(os.fsencode, list_folder(as_path(folder)).photos)
-        return {stamp[:3]: file for file in files if (stamp := stamp_of(folder + file))}
-    return {}

@@ -14,6 +14,7 @@ from patchword_core.folder.captions.folder_state import FolderState, stamp_hashe
 from patchword_core.folder.captions.photo_info import PhotoInfo
 from patchword_core.folder.collections import open_collection
 from patchword_core.folder.listing import list_folder
+from patchword_core.folder.pairs import pair, part
 from patchword_core.folder.recogniser import Recogniser
 from patchword_core.library.folder_info import FolderInfo, InfoSource
 from patchword_core.library.naming import Naming
@@ -130,15 +131,16 @@ class FolderFiles:
         if unlisted:
             self.recogniser.note_missing(unlisted)
         jpegs = self.photos[self.rows(twins.values())].tolist()
-        self.recogniser.pair(
+        pair(
+            self.recogniser,
             {
                 raw: twins[raw]
                 for raw, jpeg in zip(twins, jpegs, strict=True)
                 if recorded.get(raw) != jpeg
-            }
+            },
         )
         for raw in recorded.keys() & self._rows:
-            self.recogniser.part(raw, recorded[raw])
+            part(self.recogniser, raw, recorded[raw])
         self.catch_up()
 
     def header_source(self, state: FolderState, options: CaptionOptions | None) -> InfoSource:

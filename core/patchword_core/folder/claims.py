@@ -1,0 +1,135 @@
+"""Which known photo a file is, when it is not simply the one that lies unchanged at its path."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files import file_digest
+from patchword_core.folder.listing import list_folder
+from patchword_core.folder.matching import (
+    ReviewedPhotos,
+    are_other_times,
+    closest_turn,
+    edit_in_place,
+)
+from patchword_core.folder.stamps import Stamp, stamp_of
+from patchword_core.store.catalog import images, photos
+from patchword_core.store.catalog.collections import (
+    Place,
+    as_path,
+)
+from patchword_core.store.catalog.images import NO_TURN, Signature, Turn
+from patchword_core.store.catalog.photos import FileRecord
+from patchword_core.store.database import Connection, Database
+
+
+class Claim(NamedTuple):
+    """The known photo that a file is, if any, and the `image` that it holds, if that is known.
+
+    `turn` leads from the photo's last image to the file's, and is None if the frame has changed.
+    """
+
+    record: FileRecord | None = None
+    turn: Turn | None = None
+    image: int | None = None
+
+
+class Claims:
+    """Weighs the photos that a file could be. `previous` is always the last one at its path."""
+
+    def __init__(self, catalog: Database) -> None:
+        self._catalog, self.reviewed = catalog, ReviewedPhotos(catalog)
+        self._files_in: dict[bytes, dict[tuple[int, ...], bytes]] = {}
+
+    def forget_listings(self) -> None:
+        self._files_in.clear()
+
+    def by_image(
+        self, place: Place, previous: FileRecord | None, moved: FileRecord | None, image: int
+    ) -> Claim:
+        """The photo that has held this image, and that is not anywhere else."""
+        with self._catalog.reading() as db:
+            holders = photos.files_of_image(db, image)
+        nearest = [one for one in (moved, previous) if one and one in holders]
+        for records in (nearest, holders):
+            records.sort(key=lambda one: one.collection != place.collection)
+        lost = (one for one in holders if self._may_claim(one, previous, place))
+        return Claim(next(iter(nearest), None) or next(lost, None), NO_TURN, image)
+
+    def by_pixels(
+        self,
+        place: Place,
+        path: Path,
+        previous: FileRecord | None,
+        signature: Signature,
+        captured: float | None,
+    ) -> Claim:
+        """The photo that lay at this path, or a reviewed one that has gone, if the file shows it.
+
+        Frames of a still scene differ no more than two savings of one photo do. So short of equal
+        pixels, the photo must not have been taken at another time.
+        """
+        image = None
+        own = [previous] if previous and previous.image else []
+        with self._catalog.reading() as db:
+            others = photos.files_of(db, self.reviewed.alike(signature))
+            earlier = {one: images.signature_of(db, one.photo) for one in (*own, *others)}
+            times = images.capture_times(db, [one.photo for one in earlier])
+        matches = [(match, one) for one in earlier if (match := closest_turn(path, earlier[one]))]
+        for match, record in sorted(matches, key=lambda pair: (pair[0], pair[1] != previous)):
+            image = image or (record.image if match == (0, NO_TURN) else None)
+            is_same_shot = not (
+                match.difference and are_other_times(times.get(record.photo), captured)
+            )
+            if is_same_shot and (record == previous or self._may_claim(record, previous, place)):
+                return Claim(record, match.turn, image)
+        for record in own:
+            if edit := edit_in_place(path, earlier[record], times.get(record.photo), captured):
+                return Claim(record, None if edit.cropped else edit.turn, image)
+        return Claim(image=image)
+
+    def _may_claim(self, record: FileRecord, previous: FileRecord | None, place: Place) -> bool:
+        """Whether a photo has left its place, so that a lookalike here is it, and no copy."""
+        if record.collection != place.collection:
+            # A file that was here before the photo left is a copy, and its drive may only be out.
+            was_here = previous and not previous.missing and not previous.image
+            if was_here or (record.root and not as_path(record.root).is_dir()):
+                return False
+        if record.is_unchanged() or self._still_shows(record):
+            return False
+        if record.root and record.root not in self._files_in:
+            self._files_in[record.root] = _stamps_within(record.root)
+        # It may only have been renamed, and not yet been seen under its new name.
+        return self._files_in.get(record.root, {}).get(record.stamp[:3]) in (None, record.path)
+
+    def _still_shows(self, record: FileRecord) -> bool:
+        """Whether the file at a photo's path, though changed, still holds that photo."""
+        path = as_path(record.full_path)
+        if record.missing or not path.is_file():
+            return False
+        with suppress(UnreadableFile, OSError), self._catalog.reading() as db:
+            if image := images.image_with(db, file_digest(path)):
+                return images.has_held(db, record.photo, image)
+            return bool(edit_in_place(path, images.signature_of(db, record.photo), None, None))
+        return True
+
+
+def moved_photo(db: Connection, previous: FileRecord | None, stamp: Stamp) -> FileRecord | None:
+    """The photo whose very file this is, if that has left another path."""
+    if previous and not previous.missing and previous.stamp[:3] == stamp[:3]:
+        return None
+    for record in photos.files_stamped(db, stamp):
+        there = stamp_of(record.full_path)
+        if not record.problem and (record == previous or not there or there[:3] != stamp[:3]):
+            return record
+    return None
+
+
+def _stamps_within(folder: bytes) -> dict[tuple[int, ...], bytes]:
+    """A folder's photos by their size, date and inode, which a rename leaves as they are."""
+    with suppress(PatchwordError):
+        files = map(os.fsencode, list_folder(as_path(folder)).photos)
+        return {stamp[:3]: file for file in files if (stamp := stamp_of(folder + file))}
+    return {}
