@@ -20,13 +20,8 @@ import numpy as np
 from data_sets import DATA
 from PIL import Image, ImageEnhance, ImageFilter
 
-from patchword_core.folder.signatures import (
-    Edit,
-    difference,
-    find_edit,
-    signature_of_image,
-    signatures_turned_back,
-)
+from patchword_core.folder.edits import Edit, find_edit
+from patchword_core.folder.signatures import difference, signature_of_image, signatures_turned_back
 from patchword_core.images.loading import load_image
 from patchword_core.store.catalog.images import NO_TURN, TURNS
 

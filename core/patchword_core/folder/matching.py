@@ -8,14 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from patchword_core.arrays import Floats, Ints, Pixels
-from patchword_core.folder.signatures import (
-    Edit,
-    difference,
-    find_edit,
-    likeliest_edit,
-    miniature_of,
-    signatures_turned_back,
-)
+from patchword_core.folder.edits import Edit, find_edit, likeliest_edit
+from patchword_core.folder.signatures import difference, miniature_of, signatures_turned_back
 from patchword_core.images.loading import load_image
 from patchword_core.store.catalog import decisions, images
 from patchword_core.store.catalog.images import TURNS, Signature, Turn

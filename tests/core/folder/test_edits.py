@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
 
-from patchword_core.folder.signatures import Edit, find_edit, likeliest_edit, signature_of_image
+from patchword_core.folder.edits import Edit, find_edit, likeliest_edit
+from patchword_core.folder.signatures import signature_of_image
 from patchword_core.images.loading import from_memory
 from patchword_core.store.catalog.images import NO_TURN, TURNS
 
