@@ -4,7 +4,10 @@ from patchword_core.remedies import Message, Remedy
 
 
 class PatchwordError(Exception):
-    """The message is one or two sentences that name the cause and the remedy."""
+    """A failure to show to the user.
+
+    The message is one or two sentences that name the cause and the remedy.
+    """
 
     def __init__(self, *pieces: str | Remedy | Exception) -> None:
         super().__init__(Message(*pieces))
@@ -15,7 +18,7 @@ class UnreadableFile(PatchwordError):
 
 
 class Cancelled(PatchwordError):
-    """The user stopped the job."""
+    """Raised when the user stops a job."""
 
     def __init__(self, message: str = "Cancelled.") -> None:
         super().__init__(message)

@@ -97,7 +97,7 @@ def cautions(quality: Quality) -> list[str]:
 
 
 def unlike_warning(unfamiliar: int, photos: int) -> str | None:
-    """For a folder with so many `unfamiliar` photos that the model's figures do not hold there."""
+    """A warning, if so many photos are `unfamiliar` that the model's figures may not hold."""
     if photos < _FEWEST_TO_COMPARE or unfamiliar < _UNLIKE_SHARE * photos:
         return None
     return (

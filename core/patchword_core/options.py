@@ -14,12 +14,12 @@ Style = Literal["auto", "keywords", "sentences"]
 
 @dataclass(frozen=True)
 class CaptionOptions:
-    """The defaults find everything without being told.
+    """Where a folder's captions are, and how to read them.
 
-    `file` names the only caption file to read. `sources` narrows what is looked for.
-    `separator` is what stands between the keywords in one cell or line. With
-    `blank_is_empty`, a photo that is listed with no words shows none; otherwise it is unknown.
-    `masks` is a folder of the photos' masks, which only training reads.
+    The defaults find everything without being told. `file` names the only caption file to read.
+    `sources` narrows what is looked for. `separator` is what stands between the keywords in one
+    cell or line. With `blank_is_empty`, a photo that is listed with no words shows none; otherwise
+    it is unknown. `masks` is a folder of the photos' masks, which only training reads.
     """
 
     file: str | None = None
@@ -57,7 +57,10 @@ MAX_ROUNDS = 100
 
 @dataclass(frozen=True)
 class TrainOptions:
-    """None means "follow the data". `from_suggestions` lets unreviewed guesses be captions."""
+    """The options of training.
+
+    None means "follow the data". `from_suggestions` lets unreviewed guesses be captions.
+    """
 
     features: FeatureKind = "deep"
     min_count: int | None = None
@@ -107,7 +110,10 @@ SidecarStyle = Literal["darktable", "lightroom"]
 
 @dataclass(frozen=True)
 class FormatInfo:
-    """`suffix` is None for a format that fills a folder with a file for each photo."""
+    """What the user is told of an export format, and what it needs.
+
+    `suffix` is None for a format that fills a folder with a file for each photo.
+    """
 
     title: str
     description: str
@@ -174,9 +180,10 @@ FORMATS: dict[ExportFormat, FormatInfo] = {
 
 @dataclass(frozen=True)
 class DataSetOptions:
-    """`images` is None for the format's own default. `validation` is the share to hold out.
+    """The options of an export as a data set.
 
-    `labels` is a file with one word a line, which fixes the words' numbers.
+    `images` is None for the format's own default. `validation` is the share to hold out. `labels`
+    is a file with one word a line, which fixes the words' numbers.
     """
 
     finished_only: bool = False
@@ -204,10 +211,11 @@ class DataSetOptions:
 
 @dataclass(frozen=True)
 class KeywordOptions:
-    """`style` names new sidecars: `photo.jpg.xmp` for darktable, `photo.xmp` for Lightroom.
+    """The options of a write of keywords.
 
-    `complete` also adds the photos' metadata to sidecars that release 0.1.0 made without it.
-    `sync` also takes out rejected and removed words, and applies renames.
+    `style` names new sidecars: `photo.jpg.xmp` for darktable, `photo.xmp` for Lightroom. `complete`
+    also adds the photos' metadata to sidecars that release 0.1.0 made without it. `sync` also takes
+    out rejected and removed words, and applies renames.
     """
 
     style: SidecarStyle = "darktable"

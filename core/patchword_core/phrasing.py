@@ -13,5 +13,5 @@ def some(names: Sequence[str], most: int = 3) -> str:
 
 
 def listed(parts: Sequence[str]) -> str:
-    """Such as `a, b and c`."""
+    """The items as a list in a sentence, such as `a, b and c`."""
     return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))

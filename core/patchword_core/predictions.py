@@ -97,7 +97,7 @@ def adjusted(thresholds: Floats, generosity: float) -> Floats:
 
 
 def given_presence(scores: Floats, presence: Floats) -> Floats:
-    """From scores (photos, words) that take it that something is there, to ones that do not.
+    """The scores (photos, words) adjusted for the chance that a photo is empty.
 
     The square keeps words off doubtful frames. On held-out camera traps it cut the empty frames
     that got a word from 49% to 10%, for the same F1.

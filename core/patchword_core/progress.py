@@ -41,7 +41,7 @@ Report = Step | Note | BoostingRound
 
 
 class Progress:
-    """The job's thread reports; any thread may pause, resume or cancel."""
+    """A job's reports and controls. Its thread reports; any thread may pause, resume or cancel."""
 
     def __init__(self, listener: Callable[[Report], None] | None = None) -> None:
         self._listener = listener
@@ -68,7 +68,7 @@ class Progress:
             self._listener(report)
 
     def silent(self) -> "Progress":
-        """For a side task: it reports nothing, yet pauses and is cancelled with this job."""
+        """A side task's progress, which reports nothing but pauses and stops with this job."""
         return Progress(lambda report: self.checkpoint())
 
     def checkpoint(self) -> None:

@@ -84,7 +84,10 @@ class WordQuality:
 
 @dataclass(frozen=True)
 class Scores:
-    """`f1` is the field's: the harmonic mean of mean per-word precision and recall."""
+    """The standard measures of a model's words.
+
+    `f1` is the field's: the harmonic mean of mean per-word precision and recall.
+    """
 
     precision: float
     recall: float
@@ -163,7 +166,7 @@ class SpotCheck:
 
 
 def rounded(value: float) -> float:
-    """As JSON gives a score or an area."""
+    """A score or an area to six significant digits, as JSON gives it."""
     return float(f"{value:.6g}")
 
 
@@ -172,7 +175,7 @@ def score_records(words: Iterable[WordScore]) -> list[dict[str, object]]:
 
 
 def segment_record(segment: Segment) -> dict[str, object]:
-    """As `annotate --json` and the jsonl export give it."""
+    """A segment's record, as `annotate --json` and the jsonl export give it."""
     return {
         "id": segment.id,
         "area": rounded(segment.area),

@@ -35,7 +35,7 @@ class WordRegions:
 
     @property
     def cover_text(self) -> str:
-        """In points of the photo's area."""
+        """The cover error as text, in percentage points of the photo's area."""
         return "" if self.cover_error is None else f"±{100 * self.cover_error:.1f} points"
 
 
@@ -57,7 +57,7 @@ class RegionQuality:
     mean_iou: float | None = None
 
     def renamed(self, names: Mapping[str, str]) -> "RegionQuality":
-        """Under other names for the words. Words that now share a name have no figures as one."""
+        """The quality under other names. Words that now share a name lose their figures."""
         uses = Counter(names.values())
         words = tuple(
             replace(
@@ -108,7 +108,7 @@ class RegionQuality:
 
 
 def verdict_on(qualities: Collection[RegionQuality]) -> str:
-    """For photos whose regions came from models of these qualities, each given once."""
+    """The verdict on regions that came from models of these qualities, each given once."""
     verdicts = {quality.verdict for quality in qualities}
     if len(verdicts) > 1 and any(quality.mean_iou is not None for quality in qualities):
         return (

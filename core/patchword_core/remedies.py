@@ -50,7 +50,7 @@ class Message(str):
         return self
 
     def worded(self, terms: Mapping[Remedy, str]) -> str:
-        """With another front end's terms for the remedies that it offers."""
+        """The text in another front end's terms, for the remedies that it offers."""
         return _joined(list(self.parts), terms)
 
 

@@ -10,7 +10,10 @@ from patchword_core.images.formats import suffix_of, without_suffix
 
 @dataclass(frozen=True)
 class Companions:
-    """`of` maps a photo to its files. `clashes` maps a file to the photos that could own it."""
+    """A folder's companion files of one kind.
+
+    `of` maps a photo to its files. `clashes` maps a file to the photos that could own it.
+    """
 
     of: dict[str, list[str]] = field(default_factory=dict)
     clashes: dict[str, list[str]] = field(default_factory=dict)
@@ -25,7 +28,10 @@ class Companions:
 
 
 def match_companions(listing: FolderContents, suffix: str) -> Companions:
-    """Letter case and Unicode form count only where they tell two photos apart."""
+    """The companion files with this suffix, matched to their photos.
+
+    Letter case and Unicode form count only where they tell two photos apart.
+    """
     companions = Companions()
     files = [file for file in listing.others if suffix_of(file) == suffix]
     if not files:

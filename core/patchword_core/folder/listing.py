@@ -176,7 +176,7 @@ def _is_clutter_folder(name: str) -> bool:
 
 
 def _without_exported_masks(listing: FolderContents) -> list[str]:
-    """Masks exported into the photo folder are `b.jpg.png`, below a `labels.txt`."""
+    """The photos less any exported masks, which are `b.jpg.png` below a `labels.txt`."""
     exports = tuple(
         file.removesuffix("labels.txt")
         for file in listing.others

@@ -39,7 +39,10 @@ class FolderCounts:
 
 @dataclass(frozen=True)
 class Counts:
-    """The first of `folders` is the whole. `verdict` says how far to trust the suggested part."""
+    """The counts of words by folder.
+
+    The first of `folders` is the whole. `verdict` says how far to trust the suggested part.
+    """
 
     words: tuple[str, ...]
     folders: list[FolderCounts]
@@ -49,7 +52,10 @@ class Counts:
 def count_words(
     library: Library, views: Iterable[PhotoView], accepted_only: bool = False
 ) -> Counts:
-    """A photo that nobody and no model has looked at is unknown, and is left out."""
+    """The counts of the views' words.
+
+    A photo that nobody and no model has looked at is unknown, and is left out.
+    """
     own: defaultdict[str, tuple[Tally, Tally]] = defaultdict(lambda: (Tally(), Tally()))
     spelled = library.spelling()
     for view in views:

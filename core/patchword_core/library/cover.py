@@ -36,8 +36,9 @@ class CoverRow(NamedTuple):
 
 @dataclass(frozen=True)
 class Cover:
-    """`words` are those that can name a region. A folder's row includes its subfolders' photos.
+    """The cover of each photo and folder.
 
+    `words` are those that can name a region. A folder's row includes its subfolders' photos.
     `measured` has the held-out figures of each word, and last of the background, that has any.
     `verdict` says how far to trust the shares that a model found, if there are any.
     """
@@ -53,7 +54,10 @@ class Cover:
 def measure_cover(
     library: Library, views: Iterable[PhotoView], accepted_only: bool = False
 ) -> Cover:
-    """Photos with no regions are left out: their cover is unknown, not 0."""
+    """The cover of the views' words.
+
+    Photos with no regions are left out: their cover is unknown, not 0.
+    """
     rows, qualities, guessed, spelled = [], set(), set(), library.spelling()
     for view in views:
         if view.segment_map.size and view.problem is None:

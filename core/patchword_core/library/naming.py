@@ -87,8 +87,10 @@ class NamedLexicon:
             return shortlist
         entries = np.frombuffer(shortlist.entries, results.ENTRY)
         entries = entries[self.offered[entries["word"]]]
-        scores, bars = entries["score"], self.named.thresholds[entries["word"]]
-        ranked = entries[np.argsort((1 - scores) * bars / (scores * (1 - bars)), kind="stable")]
+        scores, thresholds = entries["score"], self.named.thresholds[entries["word"]]
+        ranked = entries[
+            np.argsort((1 - scores) * thresholds / (scores * (1 - thresholds)), kind="stable")
+        ]
         keys = [word_key(self.named.words[word]) for word in ranked["word"].tolist()]
         return shortlist._replace(entries=ranked[np.unique(keys, return_index=True)[1]].tobytes())
 

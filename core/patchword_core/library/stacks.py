@@ -30,12 +30,12 @@ class Stacks:
         times = self._folder.capture_times()
         with self._lock:
             if not (self._found and self._found[0] is vectors and self._found[1] is times):
-                self._found = vectors, times, self._by_looks(vectors, times, progress)
-            looks = self._found[2]
+                self._found = vectors, times, self._by_similarity(vectors, times, progress)
+            stacks = self._found[2]
         # The verdicts are hashes, so two sums agree only if both their parts do.
-        return np.asarray(looks + table.verdicts)
+        return np.asarray(stacks + table.verdicts)
 
-    def _by_looks(self, vectors: FolderVectors, times: Floats, progress: Progress) -> Ints:
+    def _by_similarity(self, vectors: FolderVectors, times: Floats, progress: Progress) -> Ints:
         files = self._folder.files
         names = "\0".join(files).encode(errors="surrogatepass")
         facts = names + self._folder.images.tobytes() + vectors.places.tobytes() + times.tobytes()

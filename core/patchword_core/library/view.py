@@ -185,7 +185,7 @@ class PhotoView:
     def distribution(self, segment_id: int) -> tuple[WordScore, ...]:
         """What the model makes of a segment: all its words, best first."""
         merged: defaultdict[str, float] = defaultdict(float)
-        shares = self._chances[segment_id].tolist()
+        shares = self._probabilities[segment_id].tolist()
         for word, share in zip(self._lexicon.words, shares, strict=True):
             if not (self._words.lexicon and word in self._words.lexicon.hidden):
                 merged[word] += share
@@ -196,7 +196,7 @@ class PhotoView:
         columns = [word_key(each) == word_key(word) for each in self._lexicon.words]
         heat = np.zeros(len(self._names), np.float32)
         if any(columns) and self._names:
-            heat[:] = self._chances[:, columns].sum(axis=1)
+            heat[:] = self._probabilities[:, columns].sum(axis=1)
         for segment, own in self.outlines.items():
             is_word = word_key(own.word or "") == word_key(word)
             if is_word or not own.denied:
@@ -225,7 +225,7 @@ class PhotoView:
         return self._overlay.shares
 
     @cached_property
-    def _chances(self) -> Floats:
+    def _probabilities(self) -> Floats:
         """The distributions, less each segment's chance of being background."""
         distributions, background = self._prediction.distributions, self._prediction.background
         return distributions if background is None else distributions * (1 - background)[:, None]

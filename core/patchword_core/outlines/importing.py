@@ -22,7 +22,7 @@ _SHAPE_FILES = (".json", ".xml")
 
 @dataclass(frozen=True)
 class OutlinesRead:
-    """`photos` counts those whose outlines changed."""
+    """The result of reading outline files. `photos` counts those whose outlines changed."""
 
     photos: int = 0
     problems: tuple[Problem, ...] = ()
@@ -74,7 +74,7 @@ def follow_outline_files(
 
 
 def import_outlines(library: Library, source: Path, progress: Progress) -> OutlinesRead:
-    """From a folder of masks, or a file or folder of any shapes that captions can be read from."""
+    """Import outlines from a folder of masks, or from a file or folder of shapes."""
     source = source.resolve()
     if not source.exists():
         raise PatchwordError(f"There is no file or folder {source}.")
@@ -95,13 +95,16 @@ def import_outlines(library: Library, source: Path, progress: Progress) -> Outli
 
 
 def with_its_siblings(library: Library, chosen: Path) -> Path:
-    """One of a set of files that are named after the photos stands for the folder of them."""
+    """The chosen file, or its folder if it is one of a set that is named after the photos."""
     stems = {word_key(Path(file).stem) for file in library.files}
     return chosen.parent if word_key(chosen.stem) in stems else chosen
 
 
 def _holds_masks(library: Library, folder: Path) -> bool:
-    """A folder of labelme or VOC files may have a labels.txt too, and photos that are PNGs."""
+    """Whether this is a folder of masks.
+
+    A folder of labelme or VOC files may have a labels.txt too, and photos that are PNGs.
+    """
     if not ((folder / LABELS_FILE).is_file() and any(folder.rglob("*.png"))):
         return False
     stems = map(without_suffix, library.files)

@@ -160,7 +160,10 @@ def _apply(
     record: OutlineFile,
     is_first: bool,
 ) -> bool:
-    """`gone` are keys of shapes that were taken in earlier, and `deleted` shapes of an export."""
+    """Save what has changed in one photo's file of shapes.
+
+    `gone` are keys of shapes that were taken in earlier, and `deleted` shapes of an export.
+    """
     edits = Edits()
     decided = {word_key(each.word) for each in view.words if each.state == "accepted"}
     decided |= set(map(word_key, view.rejected))
@@ -223,7 +226,7 @@ def _exported(record: OutlineFile, size: tuple[int, int]) -> dict[str, Outline]:
 
 
 def _guesses_not_in(view: PhotoView, shapes: Sequence[Outline]) -> list[Outline]:
-    """For an export that left no record of its shapes: the model's regions that it now lacks."""
+    """The model's regions that are not among `shapes`, for an export that left no record."""
     lacking = []
     for region in view.segments:
         if region.word and region.id not in view.outlines:
@@ -238,7 +241,10 @@ def _guesses_not_in(view: PhotoView, shapes: Sequence[Outline]) -> list[Outline]
 
 
 def _denial(shape: Outline) -> Outline:
-    """As a coarse segment, it lies under all that is drawn and takes the model's region whole."""
+    """The outline that denies a deleted shape its word.
+
+    As a coarse segment, it lies under all that is drawn and takes the model's region whole.
+    """
     coarse = Area.of(shape.area.mask(fitted(shape.area.shape, MAP_SIDE)))
     return Outline(shape.word, coarse or shape.area, "segment", denied=True)
 

@@ -64,21 +64,21 @@ class Cache:
         self._lock = threading.Lock()
 
     def arrays(self, key: str, kind: Kind = "features") -> Arrays | None:
-        """None also for a damaged entry, which is then computed again."""
+        """The arrays under a key, or None if they are missing or damaged."""
         with suppress(DamagedRecord):
             if packed := self.get(kind, key):
                 return unpack(packed)
         return None
 
     def spare_arrays(self, kind: Kind, key: str) -> Arrays | None:
-        """For work that can do without the cache, to which a failing one is a miss."""
+        """The arrays that `put_spare_arrays` kept, or None. A failing cache counts as a miss."""
         with suppress(PatchwordError):
             if packed := self.get(kind, key):
                 return unpack_large(packed)
         return None
 
     def put_spare_arrays(self, kind: Kind, key: str, arrays: Arrays) -> None:
-        """One that would crowd out much else is not kept."""
+        """Keep arrays that work can do without, unless they would crowd out much else."""
         if sum(array.nbytes for array in arrays.values()) < self._settings.cache_limit() / 4:
             with suppress(PatchwordError):
                 self.put(kind, key, pack_large(arrays))
@@ -144,7 +144,7 @@ class Cache:
                 self._file.shrink()
 
     def clear(self) -> None:
-        """Emptied in place, since a window may have the file open."""
+        """Empty the cache in place, since a window may have the file open."""
         try:
             with self._file.writing() as db:
                 # Wiping the freed pages would write as much again as the cache holds.

@@ -60,7 +60,7 @@ class Database:
         return places.data / cls.file_name
 
     def close(self) -> None:
-        """Work that is under way lets go of the file as it ends."""
+        """Close the file. Work that is under way lets go of it as it ends."""
         self._is_closed = True
         _close(self._idle)
 
@@ -73,7 +73,7 @@ class Database:
 
     @contextmanager
     def writing(self, *, durable: bool = False) -> Iterator[Connection]:
-        """All or nothing. Every commit survives a crash, and a durable one a power cut too."""
+        """A transaction. Every commit survives a crash, and a durable one a power cut too."""
         with self._connection() as db, db:
             db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             db.execute("BEGIN IMMEDIATE")
@@ -81,14 +81,14 @@ class Database:
 
     @contextmanager
     def decoding(self) -> Iterator[None]:
-        """For unpacking stored values, within which SQLite notices no damage."""
+        """Report a failure to unpack stored values as damage, which SQLite does not notice."""
         try:
             yield
         except (ValueError, TypeError, zlib.error) as error:
             raise self.found_damaged() from error
 
     def copy_to(self, path: Path) -> None:
-        """What has been committed, as one file that is either whole or not there."""
+        """Copy what has been committed to one file, which is either whole or not there."""
         path.parent.mkdir(parents=True, exist_ok=True)
         unfinished = path.with_suffix(".partial")
         unfinished.unlink(missing_ok=True)
@@ -104,7 +104,7 @@ class Database:
         """Raise `found_damaged` for what can be found without holding up the opening."""
 
     def _create(self) -> None:
-        """The file appears with its header, so that an empty one is always a damaged one."""
+        """Create the file together with its header, so that an empty one is always damaged."""
         try:
             with making(self.path, unless_there=True):
                 pass
@@ -239,7 +239,7 @@ def log_files(path: Path) -> list[Path]:
 
 
 def is_damage(error: sqlite3.Error) -> bool:
-    """For a query that is known to work on a sound file."""
+    """Whether an error means damage, given a query that is known to work on a sound file."""
     return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 

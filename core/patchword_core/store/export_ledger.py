@@ -54,7 +54,10 @@ class ExportLedger(Database):
     remedy = "Move it aside to start a new one; earlier exports then count as your own files."
 
     def record(self, digests: Mapping[Path, str], export: Export | None = None) -> None:
-        """A path keeps every digest it has had, as a kill may leave either the old or the new."""
+        """Note the digests of files that an export writes.
+
+        A path keeps every digest it has had, as a kill may leave either the old or the new.
+        """
         rows = [(os.fsencode(path), digest) for path, digest in digests.items()]
         with self.writing() as db:
             db.executemany("INSERT OR IGNORE INTO exported VALUES (?, ?)", rows)
@@ -96,7 +99,11 @@ class ExportLedger(Database):
             return int(db.execute("SELECT count(*) FROM companions").fetchone()[0])
 
     def companion(self, photo: str, path: Path, digest: str) -> Companion | None:
-        """By its photo's digest; or, as that changes when a photo is turned, by its own path."""
+        """The record of a file that was exported beside a photo, if there is one.
+
+        It is found by its photo's digest or, as that changes when a photo is turned, by its own
+        path.
+        """
         query = "SELECT * FROM companions WHERE digest = ?"
         with self.reading() as db:
             row = db.execute(f"{query} AND photo = ?", (digest, photo)).fetchone()

@@ -33,12 +33,13 @@ _PAGE = 200
 
 @dataclass(frozen=True)
 class JournalEntry:
-    """`words` of the photo `file` went into `target` as `items`, by the name of each list.
+    """What one write changed in one file.
 
-    `new_words` were in none of its lists before, and `guesses` are those that were only
-    suggested. `photos` has the catalog's digest for each photo that gave the words, or "".
-    `before` is the earlier sidecar, if there was one. `digest` is the SHA-256 of the new target.
-    The `outdated` keywords, each with its new name or None, went out as `removed_items`.
+    `words` of the photo `file` went into `target` as `items`, by the name of each list. `new_words`
+    were in none of its lists before, and `guesses` are those that were only suggested. `photos` has
+    the catalog's digest for each photo that gave the words, or "". `before` is the earlier sidecar,
+    if there was one. `digest` is the SHA-256 of the new target. The `outdated` keywords, each with
+    its new name or None, went out as `removed_items`.
     """
 
     target: str
@@ -109,7 +110,7 @@ class KeywordJournal(Database):
             )
 
     def writes(self) -> list[tuple[int, Path]]:
-        """Those with entries, newest first, each with its folder."""
+        """The writes that have entries, newest first, each with its folder."""
         with self.reading() as db:
             rows = db.execute(
                 """SELECT id, folder FROM writes
@@ -124,7 +125,7 @@ class KeywordJournal(Database):
             return int(db.execute(query, [write]).fetchone()[0])
 
     def extent(self, write: int) -> tuple[int, int]:
-        """Changes whenever the write gains or loses an entry."""
+        """A value that changes whenever the write gains or loses an entry."""
         with self.reading() as db:
             query = "SELECT count(*), max(rowid) FROM entries WHERE write = ?"
             return tuple(db.execute(query, [write]).fetchone())
@@ -134,7 +135,7 @@ class KeywordJournal(Database):
             return [f for (f,) in db.execute("SELECT file FROM entries WHERE write = ?", [write])]
 
     def entries(self, write: int) -> Iterator[JournalEntry]:
-        """Those left to undo, a page at a time, so that the caller may forget them as it goes."""
+        """The entries left to undo, a page at a time, so the caller may forget them as it goes."""
         target = ""
         while rows := self._page(write, after=target):
             for target, file, *lists, packed, digest in rows:

@@ -21,7 +21,7 @@ class DamagedRecord(PatchwordError):
 
 
 def pack(arrays: Mapping[str, NDArray[Any]], *, compress: bool = True) -> bytes:
-    """In the safetensors format. Uncompressed arrays still get zlib's checksum."""
+    """The arrays in the safetensors format. Uncompressed ones still get zlib's checksum."""
     plain = save({name: np.asarray(array, order="C") for name, array in arrays.items()})
     return zlib.compress(plain, level=int(compress))
 
@@ -34,7 +34,7 @@ def unpack(packed: bytes) -> Arrays:
 
 
 def pack_large(arrays: Mapping[str, Any]) -> bytes:
-    """As NumPy's archive and a checksum. `pack` would hold Python's lock for the whole copy."""
+    """The arrays as NumPy's archive and a checksum. `pack` would hold Python's lock throughout."""
     np.savez(stream := io.BytesIO(), **arrays)
     stream.write(zlib.crc32(stream.getbuffer()).to_bytes(4))
     return stream.getvalue()

@@ -172,7 +172,7 @@ def fit_model(
 
 
 def _word_directions(stores: Stores, words: Sequence[str], progress: Progress) -> Floats:
-    """SigLIP's text tower runs here only: the model keeps its vectors."""
+    """The words' SigLIP vectors. The model keeps them, so the text tower runs only here."""
     from patchword_core.extraction.backbones.siglip import Siglip
     from patchword_core.extraction.siglip_vectors import WordVectors
 

@@ -52,7 +52,10 @@ class WordEditor:
             entry.included = included
 
     def rename(self, entries: Sequence[WordEntry], name: str) -> None:
-        """Any word that already has this name is merged in, and takes this spelling."""
+        """Rename a word.
+
+        Any word that already has the name is merged in, and takes this spelling.
+        """
         key = word_key(name)
         merged = [*entries, *(entry for entry in self.entries if word_key(entry.word) == key)]
         self.include(merged, True)

@@ -42,7 +42,7 @@ def branches(word: str) -> set[str]:
 
 
 def lineage(word: str) -> list[str]:
-    """From the top down: `Animals`, `Animals|Birds`, and the word itself."""
+    """The word's ancestors from the top, such as `Animals` and `Animals|Birds`, and the word."""
     if SEPARATOR not in word:
         return [word]
     parts = levels(word)

@@ -33,7 +33,7 @@ _MOST_OFFERED, _MOST_BEFORE_NEW = 50, 6
 
 
 class Duplicate(NamedTuple):
-    """`word` is probably the same as `better`, into which it could be merged."""
+    """A `word` that is probably the same as `better`, into which it could be merged."""
 
     word: str
     better: str
@@ -57,7 +57,10 @@ def meant(typed: str, words: Iterable[str]) -> str | None:
 
 
 def name_meant(typed: str, names: Iterable[str], renames: Renames) -> str:
-    """A former name stands for the present one, and a last level for its nested word."""
+    """The name that the user means by what they typed.
+
+    A former name stands for the present one, and a last level for its nested word.
+    """
     name = renames.name(renames.word(typed))
     return meant(name, names) or checked_name(name)
 
@@ -106,7 +109,7 @@ def near_matches(typed: str, words: Iterable[str]) -> list[str]:
 
 
 def likely_duplicates(counts: Mapping[str, int]) -> list[Duplicate]:
-    """Among words with their numbers of photos, in time proportional to their number."""
+    """The likely duplicates among words, given their numbers of photos. It takes linear time."""
     alike: defaultdict[tuple[Slip, str], list[str]] = defaultdict(list)
     for word in counts:
         for form in set(_forms(word)):
@@ -122,7 +125,7 @@ def likely_duplicates(counts: Mapping[str, int]) -> list[Duplicate]:
 
 
 def _forms(word: str) -> Iterator[tuple[Slip, str]]:
-    """Two words are compared only if they share one of these."""
+    """A word's simplified forms. Two words are compared only if they share one."""
     last = _letters(leaf(word))
     yield "separator", SEPARATOR.join(levels(re.sub(r"[/\\>]", SEPARATOR, word_key(word))))
     yield "nesting", word_key(leaf(word))
@@ -168,5 +171,5 @@ def _unaccented(word: str) -> str:
 
 
 def _letters(word: str) -> str:
-    """`Sea-gull` and `seagull` are spelled alike."""
+    """The word without accents, spaces or hyphens, so that `Sea-gull` and `seagull` are alike."""
     return re.sub(r"[\s_.'’-]", "", _unaccented(word))

@@ -86,7 +86,7 @@ class Renames:
     """The way from words to names and back. Renames do not chain: a→b with b→c keeps both."""
 
     def __init__(self, *layers: Mapping[str, str], hiding: WordChoices = NO_CHOICES) -> None:
-        """A later layer outweighs an earlier one. `hiding` are the folder's own choices."""
+        """Combine layers of renames, of which the later wins. `hiding` are the folder's choices."""
         pairs = {word_key(word): (word, name) for layer in layers for word, name in layer.items()}
         spellings = {word_key(name): name for _, name in pairs.values()}
         self._names = spellings | {key: spellings[word_key(new)] for key, (_, new) in pairs.items()}

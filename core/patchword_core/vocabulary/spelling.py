@@ -15,7 +15,7 @@ UNWRITABLE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 @lru_cache(maxsize=4 * MAX_VOCABULARY)
 def word_key(word: str) -> str:
-    """Equal for spellings that differ only in letter case, Unicode form or spacing."""
+    """A key shared by spellings that differ only in letter case, Unicode form or spacing."""
     folded = unicodedata.normalize("NFD", word).casefold()
     return _tidied(unicodedata.normalize("NFC", folded))
 
@@ -36,7 +36,7 @@ def missing_words(words: Iterable[str], present: Iterable[str] = ()) -> list[str
 
 
 def checked_word(typed: str) -> str:
-    """With its spaces tidied. Raises if it could not be a keyword."""
+    """The word with its spaces tidied. Raises if it could not be a keyword."""
     word = _tidied(typed)
     if not word:
         raise PatchwordError("A word cannot be empty.")
@@ -48,5 +48,5 @@ def checked_word(typed: str) -> str:
 
 
 def _tidied(text: str) -> str:
-    """With plain, single spaces, and none around the bars between levels."""
+    """The text with plain, single spaces, and none around the bars between levels."""
     return " ".join(text.split()).replace(" |", "|").replace("| ", "|")

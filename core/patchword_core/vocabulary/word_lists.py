@@ -19,7 +19,7 @@ def starter_vocabulary() -> tuple[str, ...]:
 
 
 def parse_words(text: str) -> tuple[str, ...]:
-    """Words with commas, semicolons, tabs or line breaks between them."""
+    """The words in a text that has commas, semicolons, tabs or line breaks between them."""
     lines = (line.strip(f"{_SEPARATORS} \ufeff") for line in re.split(r"[\t\r\n]", text))
     return checked([word for line in lines if line for word in re.split(f"[{_SEPARATORS}]", line)])
 

@@ -13,8 +13,8 @@ from PIL import Image
 from patchword_core.errors import PatchwordError
 from patchword_core.library import Library, open_library
 from patchword_core.library.folder_info import InfoSource
+from patchword_core.library.index import lessons
 from patchword_core.library.index import state as index_state
-from patchword_core.library.index import teaching
 from patchword_core.library.index import word_index as index
 from patchword_core.progress import Progress
 from patchword_core.store.cache import Cache
@@ -66,7 +66,7 @@ def counting():
     """Yields the photos that were read, and the lessons that were fitted, as functions."""
     with (
         mock.patch.object(index_state, "read_words", wraps=index_state.read_words) as read,
-        mock.patch.object(teaching, "fit_lesson", wraps=teaching.fit_lesson) as fit,
+        mock.patch.object(lessons, "fit_lesson", wraps=lessons.fit_lesson) as fit,
     ):
         yield lambda: (sum(len(call.args[1]) for call in read.call_args_list), fit.call_count)
 

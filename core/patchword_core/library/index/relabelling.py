@@ -59,7 +59,7 @@ def relabelling(
 
 
 def _is_new(pair: tuple[str, str]) -> tuple[bool, str]:
-    """A spelling that the user has just chosen comes last, and so outweighs the others."""
+    """A sort key that puts a newly chosen spelling last, so that it outweighs the others."""
     return pair[0] != pair[1], pair[1]
 
 

@@ -13,25 +13,26 @@ _GONE = -1
 
 
 def item_type(**fields: str) -> np.dtype[np.void]:
-    """Every item has a `row` and a `word`."""
+    """The type of an item that has these fields, besides a `row` and a `word`."""
     return np.dtype([("row", "<i4"), ("word", "<i4"), *fields.items()])
 
 
 class RowItems:
-    """A row's new items go at the end, so a change costs no more than its own size.
+    """The items of every row.
 
-    It holds no Python object for a row, which keeps saving, loading and garbage collection quick.
+    A row's new items go at the end, so a change costs no more than its own size. It holds no Python
+    object for a row, which keeps saving, loading and garbage collection quick.
     """
 
     def __init__(self, items: Items, rows: int) -> None:
-        """Each row's `items` lie together."""
+        """Hold `items`, in which each row's must lie together."""
         self._starts, self._counts = np.zeros((2, rows), np.int64)
         self._end = self._gone = 0
         self._lay_out(items)
 
     @classmethod
     def of_bytes(cls, saved: NDArray[Any], dtype: np.dtype[np.void], sources: Ints) -> Self:
-        """From `to_bytes`. Each row takes the items of its saved row in `sources`, if any."""
+        """The items that `to_bytes` saved. Each row takes those of its row in `sources`, if any."""
         items = saved.view(dtype)
         old = cls(
             items, max(int(items["row"].max(initial=0)), int(sources.max()), len(sources)) + 1
@@ -52,7 +53,7 @@ class RowItems:
         return self._counts
 
     def all(self) -> Items:
-        """Not to be changed, and good only until the next change."""
+        """All the items. They must not be changed, and are valid only until the next change."""
         used = self._items[: self._end]
         return used.compress(used["word"] != _GONE) if self._gone else used
 
@@ -71,7 +72,7 @@ class RowItems:
         return used.take(np.flatnonzero(np.append(wanted, False).take(used["word"])))
 
     def replace(self, rows: Ints, items: Items) -> None:
-        """`items` are all that `rows` now have. Each row's lie together."""
+        """Replace all the items of `rows`. In `items`, each row's must lie together."""
         positions = self._positions(rows)[1]
         self._items["word"][positions] = _GONE
         self._counts[rows], self._gone = 0, self._gone + len(positions)

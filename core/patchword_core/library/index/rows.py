@@ -55,7 +55,7 @@ class IndexRows:
         return self._columns | items
 
     def restore(self, saved: Arrays, sources: Ints) -> None:
-        """Each row becomes its saved row in `sources`, unless that is NO_SOURCE."""
+        """Restore a snapshot. Each row becomes its saved row in `sources`, unless NO_SOURCE."""
         for name, blank in _COLUMNS.items():
             self._columns[name] = np.where(sources == NO_SOURCE, blank, saved[name][sources])
         self._predicted = RowItems.of_bytes(saved["predicted"], _PREDICTED, sources)
@@ -103,13 +103,13 @@ class IndexRows:
             self._settled.set_where(word, "text", self.numbers.text(spelling))
 
     def follow_spellings(self) -> None:
-        """A word must not keep a spelling that no row has any longer."""
+        """Respell each word whose spelling no row has any longer."""
         settled, words = self._settled.all(), np.full(len(self.numbers.texts), -1)
         words[settled["text"]] = settled["word"]
         self.numbers.spell_as({at: word for at, word in enumerate(words.tolist()) if word >= 0})
 
     def rows_with(self, words: Sequence[int]) -> Ints:
-        """Those where any of the words is settled, or could be suggested by a prediction."""
+        """The rows where any of the words is settled, or could be suggested by a prediction."""
         listed = self._predicted.having(self.numbers.slot_columns(words) >= 0)["row"]
         return np.concatenate([listed, self.settled_rows(words)])
 
@@ -179,7 +179,7 @@ class IndexRows:
         return [offset for offset in self.numbers.lexicons if (self.offsets == offset).any()]
 
     def _suggestions(self, generosity: float) -> _Suggestions:
-        """Only the rows that changed are chosen from afresh, unless the generosity did too."""
+        """The suggestions. Only changed rows are chosen again, unless the generosity changed."""
         kept = self._suggested
         if kept is not None and kept.generosity != generosity:
             kept = None
@@ -197,7 +197,7 @@ class IndexRows:
         return self._suggested
 
     def _pairs(self, lists: RowItems, rows: Ints, columns: Ints) -> tuple[Ints, Ints, Any]:
-        """By way of the rows if they are few, and else by way of the words."""
+        """The items of these rows and words, looked up by row if those are few, else by word."""
         if len(rows) <= _FEW_ROWS:
             at, items = lists.of(rows)
         else:

@@ -14,10 +14,10 @@ import numpy as np
 
 from patchword_core.arrays import Arrays, Ints
 from patchword_core.library.folder_files import FolderFiles
+from patchword_core.library.index.lessons import Lessons
 from patchword_core.library.index.relabelling import relabelling
 from patchword_core.library.index.row_items import NO_SOURCE
 from patchword_core.library.index.rows import IndexRows
-from patchword_core.library.index.teaching import Teacher
 from patchword_core.library.index.word_numbers import WordNumbers
 from patchword_core.library.naming import NamedLexicon, Naming
 from patchword_core.library.words import read_words
@@ -50,7 +50,7 @@ class IndexState:
     def __init__(self, count: int, naming: Naming) -> None:
         self.naming = naming
         self.rows = IndexRows(count, WordNumbers(naming.renames))
-        self.teacher = Teacher(self.rows, count)
+        self.lessons = Lessons(self.rows, count)
         self.unread = np.ones(count, bool)
         self._checksums = np.zeros(count, np.int64)
 
@@ -58,7 +58,7 @@ class IndexState:
         photos, headers = folder.photos[rows], folder.headers
         found = read_words(db, photos.tolist(), headers.at(rows), self.naming)
         self.rows.set(rows, found)
-        self.teacher.set(rows, found)
+        self.lessons.set(rows, found)
         self._checksums[rows] = _photo_checksums(db, photos) + headers.checksums[rows]
         self.unread[rows] = False
 
@@ -70,9 +70,9 @@ class IndexState:
             return False
         if earlier := list(map(numbers.number, plan.reread)):
             self.unread[self.rows.rows_with(earlier)] = True
-            self.unread[self.teacher.refit(earlier)] = True
+            self.unread[self.lessons.refit(earlier)] = True
         self.rows.respell(numbers.relabel(plan, naming.renames))
-        self.teacher.refit(list(map(numbers.number, plan.arriving)))
+        self.lessons.refit(list(map(numbers.number, plan.arriving)))
         self.naming = naming
         return True
 
@@ -87,7 +87,7 @@ class IndexState:
             "words": self.rows.numbers.save(),
         }
         own = {"about": np.frombuffer(json.dumps(about).encode(), np.uint8)}
-        return own | {"checksums": self._checksums} | self.rows.save() | self.teacher.save()
+        return own | {"checksums": self._checksums} | self.rows.save() | self.lessons.save()
 
     @classmethod
     def restored(cls, db: Connection, saved: Arrays, folder: FolderFiles) -> Self | None:
@@ -107,7 +107,7 @@ class IndexState:
         state.unread = sources == NO_SOURCE
         state.rows.numbers.restore(about["words"], lexicons)
         state.rows.restore(saved, sources)
-        state.teacher.restore(saved, sources)
+        state.lessons.restore(saved, sources)
         # Or else every model that the folder ever had would stay in its snapshots.
         if len(state.rows.used_offsets()) < len(lexicons):
             return None

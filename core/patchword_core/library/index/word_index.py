@@ -44,29 +44,29 @@ class WordIndex:
         with self._lock:
             self._catch_up()
             if self._table is None or self._table[0] != generosity:
-                rows, teacher = self._state.rows, self._state.teacher
-                self._unsaved += teacher.work()
-                self._table = generosity, teacher.tabulate(rows.tabulate(generosity), generosity)
+                rows, lessons = self._state.rows, self._state.lessons
+                self._unsaved += lessons.work()
+                self._table = generosity, lessons.tabulate(rows.tabulate(generosity), generosity)
             self._save_if_worthwhile()
             return self._table[1]
 
     def words(self, rows: Sequence[int], generosity: float) -> list[tuple[ReviewedWord, ...]]:
         with self._lock:
             self._catch_up()
-            found = self._state.teacher.taught(rows, list(map(self._state.rows.get, rows)))
+            found = self._state.lessons.taught(rows, list(map(self._state.rows.get, rows)))
         return [words.shown(generosity) for words in found]
 
     def taught(self, rows: Sequence[int], found: Sequence[PhotoWords]) -> list[PhotoWords]:
         with self._lock:
             self._catch_up()
-            return self._state.teacher.taught(rows, found)
+            return self._state.lessons.taught(rows, found)
 
     def ranking(self, word: str) -> tuple[tuple[Ints, Floats, Floats], list[LessonExample]]:
-        """The word's `Teacher.ranking`, and its decisions."""
+        """The word's `Lessons.ranking`, and its decisions."""
         with self._lock:
             self._catch_up()
-            number, teacher = self._state.rows.numbers.number(word), self._state.teacher
-            return teacher.ranking(number), teacher.decisions(number)
+            number, lessons = self._state.rows.numbers.number(word), self._state.lessons
+            return lessons.ranking(number), lessons.decisions(number)
 
     def vectors(self) -> FolderVectors:
         with self._lock:
@@ -93,7 +93,7 @@ class WordIndex:
             state.rows.follow_spellings()
             self._unsaved += len(unread)
         if (vectors := self._source.current()) is not self._vectors:
-            state.teacher.use(vectors)
+            state.lessons.use(vectors)
             self._vectors, self._table = vectors, None
         return vectors
 
@@ -106,7 +106,7 @@ class WordIndex:
                     self._begin(IndexState(len(folder.files), naming))
 
     def _restore(self) -> None:
-        """Take the snapshot's place, if that leaves fewer rows to read."""
+        """Load the snapshot, if that leaves fewer rows to read."""
         if saved := self._cache.spare_arrays("indexes", self._key):
             with self._folder.catalog.reading() as db:
                 state = IndexState.restored(db, saved, self._folder)

@@ -31,7 +31,7 @@ class WordNumbers:
         self._offsets: dict[NamedLexicon, int] = {}
 
     def save(self) -> list[Any]:
-        """Plain JSON values, for `restore`."""
+        """The numbering as plain JSON values, for `restore`."""
         return [self.spellings, self.texts, self._numbers]
 
     def restore(self, saved: list[Any], lexicons: Sequence[NamedLexicon]) -> None:
@@ -64,19 +64,22 @@ class WordNumbers:
         return self._offsets[lexicon]
 
     def of_lexicon(self, offset: int) -> list[int]:
-        """Its words, less the removed ones."""
+        """The numbers of a lexicon's words, less the removed ones."""
         slots = [offset + positions[0] for positions in self.lexicons[offset].positions.values()]
         return list(self.slots[slots].tolist())
 
     def spell_as(self, used: Mapping[int, int]) -> None:
-        """`used` has the word of each text that is in use. A lexicon's spelling always stands."""
+        """Respell the words whose spelling is out of use.
+
+        `used` has the word of each text that is in use. A lexicon's spelling always stands.
+        """
         texts, fixed = {self.texts[text] for text in used}, set(self.slots.tolist())
         for text, word in used.items():
             if word not in fixed and self.spellings[word] not in texts:
                 self.spellings[word] = self.texts[text]
 
     def relabel(self, relabelling: Relabelling, renames: Renames) -> dict[int, str]:
-        """Words keep their numbers under their new names. Returns those that were renamed."""
+        """Rename words, which keep their numbers. Returns those that were renamed."""
         self.renames, names = renames, relabelling.names
         moving = {self._numbers.pop(key): names[key] for key in names.keys() & self._numbers}
         for number, name in moving.items():
@@ -102,7 +105,7 @@ class WordNumbers:
         return np.concatenate([[], *(one.thresholds_at(generosity) for one in self._offsets)])
 
     def thresholds(self, words: Sequence[int]) -> Floats:
-        """Shaped (1 + lexicons, words), and NaN where a lexicon lacks the word, as in line 0."""
+        """The thresholds (1 + lexicons, words): NaN in line 0, and where a lexicon lacks a word."""
         table = np.full((1 + len(self.lexicons), len(words)), np.nan, np.float32)
         columns = self.slot_columns(words)
         for line, (offset, lexicon) in zip(table[1:], self.lexicons.items(), strict=True):

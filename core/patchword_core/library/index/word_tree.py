@@ -23,7 +23,7 @@ class Branch(WordCount):
 
 
 def word_tree(table: WordTable, renames: Renames) -> list[Branch]:
-    """In the order of their names, each parent just before its children."""
+    """The tree's branches in the order of their names, each parent just before its children."""
     names = {word_key(word): word for word in table.spellings.values()}
     below: defaultdict[str, list[int]] = defaultdict(list)
     for number, word in table.spellings.items():

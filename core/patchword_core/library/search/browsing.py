@@ -50,7 +50,7 @@ def in_scope(files: Sequence[str], times: Times, scope: Scope) -> Bools:
 
 
 def in_order(rows: Ints, times: Times, order: Order) -> Ints:
-    """`rows` come best first. Photos with no date go last."""
+    """The `rows`, which come best first, in the given order. Photos with no date go last."""
     if order == "score":
         return rows
     rows = np.sort(rows)
@@ -60,7 +60,10 @@ def in_order(rows: Ints, times: Times, order: Order) -> Ints:
 
 
 def folded(files: Sequence[str], rows: Ints, stacks: Ints | None) -> Tiles:
-    """Each stack takes the place of its first frame, and holds only frames that are in `rows`."""
+    """The rows with each stack as one tile.
+
+    Each stack takes the place of its first frame, and holds only frames that are in `rows`.
+    """
     if stacks is None:
         return Tiles([files[row] for row in rows.tolist()])
     _, firsts, labels, sizes = np.unique(

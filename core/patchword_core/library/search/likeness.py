@@ -1,4 +1,4 @@
-"""Ranking a folder's photos by their looks: for a word, or beside other photos."""
+"""Ranking a folder's photos by their vectors: for a word, or by similarity to other photos."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class Candidates:
 
 
 def latest_verdicts(decisions: Sequence[LessonExample]) -> list[bool]:
-    """Enough to tell whether a search is dry. Those made in one step are all in or all out."""
+    """Whether each of the latest decisions accepted the word. A step is never split."""
     since = min(nlargest(_SPELL, (one.made for one in decisions)), default=0)
     return [one.accepted for one in decisions if one.made >= since]
 
@@ -71,7 +71,7 @@ def like_files(
 def most_like(
     files: Sequence[str], vectors: FolderVectors, examples: Floats, among: Bools, limit: int
 ) -> Ranked:
-    """By the mean cosine with the unit vectors `examples`, held within 0 and 1."""
+    """The photos of highest mean cosine with the unit vectors `examples`, clipped to 0 to 1."""
     rows = np.flatnonzero(vectors.described)
     likeness = vectors.products(rows, examples.mean(axis=0, keepdims=True))[:, 0]
     return best(files, rows, likeness.clip(0, 1), likeness, among, limit)

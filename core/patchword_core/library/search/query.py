@@ -12,7 +12,7 @@ _MOST_TOKENS_IN_A_WORD = 12
 
 
 class Term(NamedTuple):
-    """An `alternative` follows OR: it can stand in for the term before it."""
+    """One term of a search. An `alternative` follows OR: it can stand in for the term before it."""
 
     text: str
     excluded: bool
@@ -42,7 +42,10 @@ def in_quotes(word: str) -> str:
 
 
 def parse(query: str, known: Container[str]) -> list[Term]:
-    """Bare tokens join into the longest word whose key is `known`, or into one unknown phrase."""
+    """The query's terms.
+
+    Bare tokens join into the longest word whose key is `known`, or into one unknown phrase.
+    """
     tokens = list(_tokens(query))
     terms: list[Term] = []
     while tokens:
@@ -76,7 +79,7 @@ def as_names(term: Term, is_name: Callable[[str], bool]) -> list[Term]:
 
 
 def as_phrases(terms: list[Term], known: Container[str]) -> list[Term]:
-    """A run of bare terms that are not all words becomes one phrase: `red car on a beach`."""
+    """The terms, with each bare run that is not all words as one phrase: `red car on a beach`."""
     joined: list[Term] = []
     sides = accumulate(term.alternative for term in terms)
     for (bare, _), group in groupby(terms, lambda t: (not (t.quoted or t.excluded), next(sides))):
@@ -96,7 +99,11 @@ def _tokens(query: str) -> Iterator[_Token]:
 
 
 def _longest_word(query: str, tokens: list[_Token], known: Container[str]) -> tuple[Term, int]:
-    """As typed, since a word may hold quotes or a dash of its own: `say "hi"`, `Rome - Forum`."""
+    """The longest known word that starts the tokens, and how many of them it takes.
+
+    It is matched as typed, since a word may hold quotes or a dash of its own: `say "hi"`, `Rome -
+    Forum`.
+    """
     first, start, _ = tokens[0]
     best = first if first.quoted else first._replace(text=first.text.rstrip(",")), 1
     for used, token in enumerate(tokens[:_MOST_TOKENS_IN_A_WORD], start=1):

@@ -27,8 +27,9 @@ _YEAR = re.compile(r"(18|19|20)[0-9]{2}")
 
 @dataclass(frozen=True)
 class Found:
-    """`unknown` holds the terms that are no word of this folder, nor a name or a year in it.
+    """The files that a search found.
 
+    `unknown` holds the terms that are no word of this folder, nor a name or a year in it.
     `phrasable` says that phrase search could add to the result.
     """
 
@@ -67,7 +68,7 @@ class FileNames:
         self._files = files
 
     def matching(self, text: str, times: Floats) -> Bools:
-        """The files whose path holds `text` in whole words or numbers, or whose year it is."""
+        """Which files have `text` in their path as whole words or numbers, or as their year."""
         text = folded(text.replace("\\", "/")).strip()
         if _YEAR.fullmatch(text):
             start, end = (np.datetime64(str(int(text) + n), "s").astype(float) for n in (0, 1))
@@ -101,9 +102,10 @@ def search(
     show: Show,
     phrases: Phrases | None,
 ) -> Found:
-    """A photo needs every term or an alternative to it. It ranks by the product of their scores.
+    """The photos that match a query, best first.
 
-    A term that is no word may be a name or a year and, unless it has a digit, a phrase.
+    A photo needs every term or an alternative to it. It ranks by the product of their scores. A
+    term that is no word may be a name or a year and, unless it has a digit, a phrase.
     """
     named = cache(lambda text: names.matching(text, folder.capture_times()))
     terms = [

@@ -65,7 +65,7 @@ class Outliner:
         return offer.area().mask()
 
     def _closer_view(self, bounds: Box | None) -> EncodedView | None:
-        """For an object that is too small to come out sharp from the whole of a large photo."""
+        """A closer view of an object that is too small to be sharp in a large photo, or None."""
         longer = max(self._whole.shape)
         if not bounds or longer < _LARGE_SIDE or max(bounds.width, bounds.height) > _SMALL * longer:
             return None

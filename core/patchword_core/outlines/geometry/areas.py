@@ -98,7 +98,7 @@ def intersection(area: Area, other: Area) -> Area:
 
 
 def size(area: Area) -> int:
-    """How many cells it has."""
+    """The number of cells in the area."""
     return int(np.count_nonzero(area.window(area.shape)[1]))
 
 
@@ -108,7 +108,7 @@ def iou(area: Area, other: Area) -> float:
 
 
 def touches(area: Area, other: Area) -> bool:
-    """Whether they overlap, or have cells side by side."""
+    """Whether two areas overlap, or have cells side by side."""
     top, left, rows, columns = area.box
     grown = top - 1, left - 1, rows + 2, columns + 2
     if not _common(grown, other.box):

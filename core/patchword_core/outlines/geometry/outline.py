@@ -38,7 +38,7 @@ class Area:
     def of(
         cls, mask: Bools, shape: tuple[int, int] | None = None, corner: tuple[int, int] = (0, 0)
     ) -> "Area":
-        """`mask` is the whole grid, or the part of a grid of `shape` from (top, left) `corner`."""
+        """The area of `mask`: a whole grid, or part of one of `shape` from (top, left) `corner`."""
         rows, columns = (np.flatnonzero(mask.any(axis=axis)).tolist() for axis in (1, 0))
         top, left = (rows[0], columns[0]) if rows else (0, 0)
         inside = mask[top : rows[-1] + 1, left : columns[-1] + 1] if rows else mask[:0, :0]
@@ -76,7 +76,7 @@ class Area:
         return (down, across), inside[from_rows][:, from_columns]
 
     def cells(self, shape: tuple[int, int]) -> tuple[Window, Bools]:
-        """As `window`, but an area that falls between the cells' centres still gets one cell."""
+        """The area's `window`, with at least one cell even if it falls between their centres."""
         window, inside = self.window(shape)
         if inside.any():
             return window, inside
@@ -84,7 +84,7 @@ class Area:
         return np.s_[row : row + 1, column : column + 1], np.ones((1, 1), bool)
 
     def sampled(self, down: Floats, across: Floats) -> tuple[Window, Bools]:
-        """As `window`, for the points where some rows and columns cross. Both rise from 0 to 1."""
+        """The area's `window` on the points where rows and columns cross. Both rise from 0 to 1."""
         top, left, rows, columns = self.box
         ys, from_rows = _span(top, rows, (down * self.shape[0]).astype(int))
         xs, from_columns = _span(left, columns, (across * self.shape[1]).astype(int))

@@ -1,4 +1,4 @@
-"""The layer that a folder's decisions lay over its stored predictions.
+"""The lessons of a folder's words, which correct its stored predictions.
 
 A word's lesson follows from its decisions and the photos' vectors alone, so undo takes it back, and
 it is the same after a restart.
@@ -47,21 +47,21 @@ _EXAMPLE = item_type(offset="<i4", accepted="?", made="<f8", predicted="<f8")
 _LESSONS_FOR_ALL_ROWS = 500
 
 
-class _Listed(NamedTuple):
-    """The taught scores that the most generous setting would choose, as flat arrays."""
+class _Shortlist(NamedTuple):
+    """The corrected scores that the most generous setting would choose, as flat arrays."""
 
     rows: Ints
     words: Ints
     scores: Floats
     thresholds: Floats
 
-    def where(self, kept: Bools) -> "_Listed":
-        """Quick where nearly all are kept."""
-        return _Listed._make(array[kept] for array in self)
+    def where(self, kept: Bools) -> "_Shortlist":
+        """The entries that are `kept`. This is quick where nearly all are."""
+        return _Shortlist._make(array[kept] for array in self)
 
 
-class Teacher:
-    """Keeps a lesson for each word that has a decision. Words go by their numbers in the index.
+class Lessons:
+    """A lesson for each word that has a decision. Words go by their numbers in the index.
 
     A caption is an example only on a photo whose model lacks the word: others it has learned from.
     """
@@ -72,31 +72,31 @@ class Teacher:
         self._sample: Ints = np.zeros(0, np.int64)
         self._inverse_covariance: InverseCovariance | None = None
         self._examples = RowItems(np.zeros(0, _EXAMPLE), count)
-        self._lessons: dict[int, Lesson] = {}
+        self._by_word: dict[int, Lesson] = {}
         self._latest = NOT_ANNOTATED
         self._to_fit: set[int] = set()
-        self._to_list: set[int] = set()
+        self._to_score: set[int] = set()
         self._stale = np.zeros(count, bool)
-        self._listed = _Listed(*np.zeros((2, 0), np.int32), *np.zeros((2, 0), np.float32))
+        self._shortlist = _Shortlist(*np.zeros((2, 0), np.int32), *np.zeros((2, 0), np.float32))
         self._fitted = 0
 
     def save(self) -> Arrays:
-        """Just after `tabulate`."""
-        lessons = self._lessons.values()
+        """The lessons' part of a snapshot. Call it just after `tabulate`."""
+        lessons = self._by_word.values()
         return {
             "examples": self._examples.to_bytes(),
             "places": self._vectors.places,
             "kind": np.frombuffer((self._vectors.kind or "").encode(), np.uint8),
             "sample": self._sample,
             "latest": np.array(self._latest),
-            "taught": np.array(list(self._lessons), int),
+            "taught": np.array(list(self._by_word), int),
             "directions": np.array([one.direction for one in lessons], np.float32),
             "tallies": np.array([(one.trust, one.shown, one.denied) for one in lessons], float),
-            **{f"listed {name}": array for name, array in self._listed._asdict().items()},
+            **{f"listed {name}": array for name, array in self._shortlist._asdict().items()},
         }
 
     def restore(self, saved: Arrays, sources: Ints) -> None:
-        """As `IndexRows.restore`. The lessons of examples that have gone are fitted again."""
+        """Restore a snapshot, as `IndexRows` does. Lessons that lost examples are fitted again."""
         kept = np.flatnonzero(sources != NO_SOURCE)
         new_rows = np.full(len(saved["places"]), NO_SOURCE, np.int32)
         new_rows[sources[kept]] = kept
@@ -109,10 +109,10 @@ class Teacher:
         for word, direction, (trust, shown, denied) in zip(
             saved["taught"].tolist(), saved["directions"], saved["tallies"].tolist(), strict=True
         ):
-            self._lessons[word] = Lesson(direction, trust, int(shown), int(denied))
-        listed = _Listed._make(saved[f"listed {name}"] for name in _Listed._fields)
+            self._by_word[word] = Lesson(direction, trust, int(shown), int(denied))
+        listed = _Shortlist._make(saved[f"listed {name}"] for name in _Shortlist._fields)
         listed = listed._replace(rows=new_rows.take(listed.rows))
-        self._listed = listed.where(listed.rows != NO_SOURCE)
+        self._shortlist = listed.where(listed.rows != NO_SOURCE)
         # Of two copies of a photo, one takes over its scores.
         self._stale = (sources == NO_SOURCE) | (new_rows[sources] != np.arange(len(sources)))
 
@@ -136,7 +136,10 @@ class Teacher:
         self._examples.replace(rows, new)
 
     def refit(self, words: Sequence[int]) -> Ints:
-        """For when the words have come to mean something else. Returns their examples' rows."""
+        """Fit the lessons of words whose meaning has changed again.
+
+        Returns their examples' rows.
+        """
         self._to_fit.update(words)
         return self._examples_of(words)["row"]
 
@@ -145,7 +148,7 @@ class Teacher:
         moved = earlier.places != vectors.places
         self._stale |= moved
         self._to_fit.update(self._examples.of(np.flatnonzero(moved))[1]["word"].tolist())
-        sample = _steady_sample(vectors.places[vectors.described])
+        sample = _covariance_sample(vectors.places[vectors.described])
         if earlier.kind != vectors.kind or not np.array_equal(sample, self._sample):
             self._sample, self._inverse_covariance = sample, None
             self._refit_all()
@@ -153,13 +156,13 @@ class Teacher:
     def taught(self, rows: Sequence[int], found: Sequence[PhotoWords]) -> list[PhotoWords]:
         """`found`, which holds the words of `rows`, with the lessons laid over them."""
         self._fit()
-        words, taught = sorted(self._lessons), list(found)
+        words, taught = sorted(self._by_word), list(found)
         at = np.flatnonzero(self._vectors.described[list(rows)])
         if words and len(at):
             names = tuple(self._rows.numbers.spellings[word] for word in words)
             columns = {word_key(name): column for column, name in enumerate(names)}
             described = np.array(rows)[at]
-            scores = _chances(self._odds(described, words, exact=True))
+            scores = _sigmoid(self._odds(described, words, exact=True))
             thresholds, lines = self._thresholds(described, words)
             for number, own, line in zip(at.tolist(), scores, lines, strict=True):
                 layer = Taught(names, columns, own, thresholds[line])
@@ -168,13 +171,13 @@ class Teacher:
 
     def tabulate(self, table: WordTable, generosity: float) -> WordTable:
         """`table` with each taught word's suggestions in place of the predicted ones."""
-        self._list()
-        if not self._lessons:
+        self._update_shortlist()
+        if not self._by_word:
             return table
-        is_taught = self._rows.numbers.columns(list(self._lessons)) >= 0
+        is_taught = self._rows.numbers.columns(list(self._by_word)) >= 0
         described = self._vectors.described.take(table.suggested_rows)
         kept = np.flatnonzero(~(is_taught.take(table.suggested_words) & described))
-        listed = self._listed
+        listed = self._shortlist
         chosen = np.flatnonzero(listed.scores >= adjusted(listed.thresholds, generosity))
         return replace(
             table,
@@ -189,7 +192,7 @@ class Teacher:
         rows = np.flatnonzero(self._vectors.described & ~self._rows.empty)
         rows = rows[~np.isin(rows, self._rows.settled_rows([word]))]
         odds, examples = self._predicted(rows, [word]), self._examples_of([word])
-        if len(rows) and (lesson := self._lessons.get(word) or self._lesson(word, examples)):
+        if len(rows) and (lesson := self._by_word.get(word) or self._lesson(word, examples)):
             products = self._vectors.products(rows, lesson.direction[None])
             odds = corrected([lesson], odds, products)
         else:
@@ -199,7 +202,7 @@ class Teacher:
             likeliest = self._vectors.at(rows[np.argsort(-odds[:, 0], kind="stable")[:10]])
             products = self._vectors.products(rows, likeliest.mean(axis=0, keepdims=True))
         # Many photos share one predicted score, which a lesson may not be allowed to lower.
-        return rows, _chances(odds[:, 0]), odds[:, 0] + 1e-5 * products[:, 0].astype(float)
+        return rows, _sigmoid(odds[:, 0]), odds[:, 0] + 1e-5 * products[:, 0].astype(float)
 
     def decisions(self, word: int) -> list[LessonExample]:
         examples = (LessonExample(*one[3:]) for one in self._examples_of([word]).tolist())
@@ -226,17 +229,17 @@ class Teacher:
             is_decided = (own["made"] != _CAPTIONED.made).any()
             wanted = is_decided and numbers.renames.suggests(numbers.spellings[word])
             lesson = self._lesson(word, own) if wanted else None
-            if self._lessons.pop(word, None) or lesson:
-                self._to_list.add(word)
+            if self._by_word.pop(word, None) or lesson:
+                self._to_score.add(word)
             if lesson:
-                self._lessons[word] = lesson
+                self._by_word[word] = lesson
                 self._fitted += 1
 
     def _lesson(self, word: int, examples: Items) -> Lesson | None:
         # Copies of a photo are one example.
         places, firsts = np.unique(self._vectors.places[examples["row"]], return_index=True)
         examples, places = examples.take(firsts[places != NO_ROW]), places[places != NO_ROW]
-        latest = examples.take(np.lexsort([_scattered(places), -examples["made"]]))
+        latest = examples.take(np.lexsort([_scrambled(places), -examples["made"]]))
         yes, no = (latest[latest["accepted"] == v][:_MOST_EXAMPLES] for v in (True, False))
         trained_on = self._trained_on(word)
         if not len(yes) and (not len(no) or trained_on is None):
@@ -265,23 +268,23 @@ class Teacher:
         positions = lexicon and lexicon.positions.get(word_key(self._rows.numbers.spellings[word]))
         return int(lexicon.named.counts[positions].sum()) if lexicon and positions else None
 
-    def _list(self) -> None:
+    def _update_shortlist(self) -> None:
         """Score every row for the lessons that changed, and the rows that changed for the rest."""
         self._fit()
-        if not (self._to_list or self._stale.any()):
+        if not (self._to_score or self._stale.any()):
             return
-        changed = self._rows.numbers.columns(list(self._to_list)) >= 0
-        listed, open_rows = self._listed, self._vectors.described & self._rows.open
+        changed = self._rows.numbers.columns(list(self._to_score)) >= 0
+        listed, open_rows = self._shortlist, self._vectors.described & self._rows.open
         parts = [
             listed.where(~(changed.take(listed.words) | self._stale.take(listed.rows))),
-            *self._choose(open_rows, sorted(self._lessons.keys() & self._to_list)),
-            *self._choose(open_rows & self._stale, sorted(self._lessons.keys() - self._to_list)),
+            *self._choose(open_rows, sorted(self._by_word.keys() & self._to_score)),
+            *self._choose(open_rows & self._stale, sorted(self._by_word.keys() - self._to_score)),
         ]
-        self._listed = _Listed._make(map(np.concatenate, zip(*parts, strict=True)))
-        self._to_list.clear()
+        self._shortlist = _Shortlist._make(map(np.concatenate, zip(*parts, strict=True)))
+        self._to_score.clear()
         self._stale[:] = False
 
-    def _choose(self, among: Bools, words: list[int]) -> Iterator[_Listed]:
+    def _choose(self, among: Bools, words: list[int]) -> Iterator[_Shortlist]:
         everyone = np.flatnonzero(among).astype(np.int32)
         step = _SCORES_AT_ONCE // max(len(words), 1)
         for start in range(0, len(everyone) if words else 0, step):
@@ -290,20 +293,23 @@ class Teacher:
             odds[self._rows.settled(rows, words)] = -np.inf
             lowest = _log_odds(adjusted(thresholds, 1.0)) - _ROUNDING
             at, columns = np.divmod(np.flatnonzero(odds >= lowest[lines]), len(words))
-            scores, numbers = _chances(odds[at, columns]), np.array(words, np.int32)
-            yield _Listed(rows[at], numbers[columns], scores, thresholds[lines[at], columns])
+            scores, numbers = _sigmoid(odds[at, columns]), np.array(words, np.int32)
+            yield _Shortlist(rows[at], numbers[columns], scores, thresholds[lines[at], columns])
 
     def _odds(self, rows: Ints, words: list[int], *, exact: bool = False) -> Floats:
-        """Log-odds, shaped (rows, words). `exact` ones do not vary with the number of rows."""
-        lessons = [self._lessons[word] for word in words]
+        """The corrected log-odds (rows, words).
+
+        `exact` ones do not vary with the number of rows.
+        """
+        lessons = [self._by_word[word] for word in words]
         directions = np.array([one.direction for one in lessons], float if exact else np.float32)
         products = self._vectors.products(rows, directions)
         return corrected(lessons, self._predicted(rows, words), products)
 
     def _thresholds(self, rows: Ints, words: list[int]) -> tuple[Floats, Ints]:
-        """As the index's, with those of new words filled in."""
+        """The index's thresholds, with those of new words filled in."""
         table, lines = self._rows.thresholds(rows, words)
-        ready = np.array([self._lessons[word].shown >= _FEWEST_ACCEPTED for word in words])
+        ready = np.array([self._by_word[word].shown >= _FEWEST_ACCEPTED for word in words])
         table[np.isnan(table) & ready] = _NEW_WORD_THRESHOLD
         return table, lines
 
@@ -325,16 +331,16 @@ def _examples_in(words: PhotoWords) -> dict[str, LessonExample]:
     return captioned | dict(words.examples)
 
 
-def _steady_sample(places: Ints) -> Ints:
-    """The earliest described, in a number that grows by steps, so that a run seldom changes it."""
+def _covariance_sample(places: Ints) -> Ints:
+    """The places of the earliest vectors. Their number grows by steps, so it seldom changes."""
     places, size = np.flatnonzero(np.bincount(places)), _COVARIANCE_PHOTOS
     while (larger := size + size // 4) <= len(places):
         size = larger
     return places[:size]
 
 
-def _scattered(places: Ints) -> Ints:
-    """An order in which the first few of a large selection are spread across it."""
+def _scrambled(places: Ints) -> Ints:
+    """A hash of each place, so that the first few in its order are spread over all of them."""
     return places * 2654435761 % 2**32
 
 
@@ -347,5 +353,5 @@ def _log_odds(scores: Floats) -> Floats:
     return np.asarray(np.log(scores / (1 - scores)))
 
 
-def _chances(odds: Floats) -> Floats:
+def _sigmoid(odds: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(-np.maximum(odds, -30))))
