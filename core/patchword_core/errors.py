@@ -16,6 +16,15 @@ class PatchwordError(Exception):
 class UnreadableFile(PatchwordError):
     """One file of a batch is bad. The message gives the reason without the file's name."""
 
+    @property
+    def is_transient(self) -> bool:
+        """Whether the system was the cause, as with a locked file, so that a retry may work."""
+        cause = self.__cause__
+        if isinstance(cause, UnreadableFile):
+            return cause.is_transient
+        # A decoder's OSError has no number. The system's has.
+        return isinstance(cause, MemoryError) or (isinstance(cause, OSError) and bool(cause.errno))
+
 
 class Cancelled(PatchwordError):
     """Raised when the user stops a job."""

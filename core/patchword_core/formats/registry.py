@@ -46,7 +46,7 @@ def read_known_files(reading: Reading, *, are_named: bool = False) -> Reading:
     known = set()
     for name in names:
         file = LabelFile(reading.folder / name, name, reading.options, are_named)
-        if results := _results_for(file, by_reader):
+        if results := _results_for(file, by_reader, reading):
             known.add(name)
             if are_named or results.reader.is_wanted(file):
                 results.try_to_read(file)
@@ -61,7 +61,7 @@ def read_known_file(path: Path, name: str, reading: Reading) -> bool:
     """Read a file that the user named, and return whether a reader knew its format."""
     reading = replace(reading, listing=replace(reading.listing, others=[name]))
     file = LabelFile(path, name, reading.options, is_named=True)
-    results = _results_for(file, [_ReaderResults(reader(reading)) for reader in READERS])
+    results = _results_for(file, [_ReaderResults(reader(reading)) for reader in READERS], reading)
     if results:
         results.read(file)
         if results.unmatched.missing and not results.has_photos:
@@ -70,14 +70,19 @@ def read_known_file(path: Path, name: str, reading: Reading) -> bool:
     return results is not None
 
 
-def _results_for(file: LabelFile, by_reader: Sequence["_ReaderResults"]) -> "_ReaderResults | None":
+def _results_for(
+    file: LabelFile, by_reader: Sequence["_ReaderResults"], reading: Reading
+) -> "_ReaderResults | None":
     suffix = suffix_of(file.name)
     try:
         fitting = (one for one in by_reader if suffix in one.reader.suffixes)
         return next((one for one in fitting if one.reader.recognises(file)), None)
-    except (UnreadableFile, OSError, MemoryError):
-        # Whoever tries the file next reports that it cannot be opened.
-        return None
+    # Whoever tries the file next reports the fault, if it lasts.
+    except UnreadableFile as error:
+        reading.findings.note_if_locked(file.name, error)
+    except (OSError, MemoryError):
+        reading.findings.locked.add(file.name)
+    return None
 
 
 class _ReaderResults:
@@ -99,9 +104,9 @@ class _ReaderResults:
         try:
             self.read(file)
         except PassedOver as error:
-            self._findings.pass_over(file.name, str(error))
+            self._findings.pass_over(file.name, error)
         except UnreadableFile as error:
-            self._findings.fail(file.name, str(error), self.reader.photos_beside(file))
+            self._findings.fail(file.name, error, self.reader.photos_beside(file))
 
     def read(self, file: LabelFile) -> None:
         file.limit = self.reader.limit

@@ -136,18 +136,18 @@ class Yolo(Reader):
             if isinstance(found := self._classes_in(folder), Classes):
                 return found
             if found:
-                raise PassedOver(found)
+                raise PassedOver(found) from found
         raise PassedOver(
             "Such files hold YOLO class numbers, and nothing names the classes. Put the data "
             "set's data.yaml, or a classes.txt with one name a line, in their folder or above it."
         )
 
-    def _look_for_classes(self, folder: Path) -> Classes | str | None:
+    def _look_for_classes(self, folder: Path) -> Classes | UnreadableFile | None:
         """The classes that a folder names, or the reason why its list cannot be used."""
         try:
             classes = _find_classes(folder, self.reading.options)
         except UnreadableFile as error:
-            return str(error)
+            return error
         if classes:
             self.reading.findings.note(classes.path.name, classes.doubt)
         if classes and not folder.is_relative_to(self.reading.folder.resolve()):

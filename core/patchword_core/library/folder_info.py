@@ -29,11 +29,12 @@ class FolderInfo:
     """The photos' infos as arrays by row. A row's words stay JSON until they are asked for.
 
     `words` are all that the captions and keywords spell. A row's entry in `checksums` changes
-    with whatever in its info bears on its words.
+    with whatever in its info bears on its words. It `is_complete` unless some file is still to be
+    read, such as one that was locked.
     """
 
     def __init__(self, arrays: Arrays) -> None:
-        self.arrays = arrays
+        self.arrays, self.is_complete = arrays, False
         self.captured: Floats = arrays["captured"]
         self.checksums: Ints = arrays["checksums"]
         self._uses, problems, self.with_shapes = _from_json(arrays["about"])
@@ -141,17 +142,19 @@ class InfoSource:
             rows = _rows_of(state.contents.shots, self._files)
             self._versions[: len(rows)] ^= np.append(photos, 0)[rows]
         self._names, self._surroundings = _join(state.files), state.surroundings(self._options)
-        self._saved = stores.cache.spare_arrays("captions", self._key)
-        if self._saved and self._saved["seal"].tobytes() != self._seal(self._lists()["renamed"]):
-            self._saved = None
+        saved = stores.cache.spare_arrays("captions", self._key)
+        # These parts of the saved basis are needed even when nothing has changed.
+        self._locked, self._renamed = _from_json(saved["lists"]) if saved else ([], [])
+        is_sealed = saved and saved["seal"].tobytes() == self._seal(self._renamed)
+        self._saved = saved if is_sealed else None
 
     def kept(self) -> FolderInfo | None:
         """The infos in the cache, if nothing has changed and no read is to be tried again."""
         saved = self._saved
-        if not saved or self._lists()["locked"] or not np.array_equal(saved["names"], self._names):
+        if not saved or self._locked or not np.array_equal(saved["names"], self._names):
             return None
         is_current = np.array_equal(saved["versions"], self._versions)
-        return self._of_files(FolderInfo(saved)) if is_current else None
+        return self._of_files(FolderInfo(saved), ()) if is_current else None
 
     def read(self, progress: Progress) -> FolderInfo:
         """The infos as they are now. Only the photos that a change bears on are read."""
@@ -179,21 +182,22 @@ class InfoSource:
         # Unless keywords were written meanwhile.
         if before == self._seal([]):
             self._save(info, update.basis)
-        return self._of_files(info)
+        return self._of_files(info, update.basis.locked)
 
-    def _of_files(self, info: FolderInfo) -> FolderInfo:
+    def _of_files(self, info: FolderInfo, locked: Sequence[str]) -> FolderInfo:
         """The infos by the rows of `files`, which may have been listed before the state was."""
-        if self._files == (shots := self._state.contents.shots):
-            return info
-        return info.rearranged(self._files, _rows_of(self._files, shots), {})
+        if self._files != (shots := self._state.contents.shots):
+            info = info.rearranged(self._files, _rows_of(self._files, shots), {})
+        info.is_complete = not locked
+        return info
 
     def _save(self, info: FolderInfo, basis: "Basis") -> None:
         arrays = info.arrays | {
             "names": self._names,
             "versions": self._versions,
             "seal": _array(self._seal(basis.renamed)),
-            "lists": _to_json({"locked": basis.locked, "renamed": basis.renamed}),
-            "basis": _to_json({"counts": basis.counts, "linked": basis.linked}),
+            "lists": _to_json([basis.locked, basis.renamed]),
+            "basis": _to_json([basis.counts, basis.linked]),
             "entries": _join(chain(basis.entries, basis.entries.values())),
             "spellings": _join(chain(basis.spellings, basis.spellings.values())),
         }
@@ -206,11 +210,8 @@ class InfoSource:
             dict(zip(texts[: len(texts) // 2], texts[len(texts) // 2 :], strict=True))
             for texts in (_split(saved["entries"]), _split(saved["spellings"]))
         )
-        return Basis(entries, spellings, **_from_json(saved["basis"]), **self._lists())
-
-    def _lists(self) -> Any:
-        """The parts of the saved basis that are needed even when nothing has changed."""
-        return self._saved and _from_json(self._saved["lists"])
+        counts, linked = _from_json(saved["basis"])
+        return Basis(entries, spellings, counts, linked, self._locked, self._renamed)
 
     def _seal(self, renamed: Sequence[str]) -> bytes:
         facts = self._surroundings, written_state(self._stores, self._state.folder, renamed)

@@ -128,5 +128,5 @@ def _read_each(
         try:
             yield file, photos, read(reading.folder / file)
         except UnreadableFile as error:
-            reading.findings.fail(file, str(error), photos)
+            reading.findings.fail(file, error, photos)
         reading.progress.advance()

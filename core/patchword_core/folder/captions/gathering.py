@@ -15,7 +15,7 @@ from patchword_core.folder.captions.beside import (
     read_text_files,
 )
 from patchword_core.folder.captions.file_cache import FileCache
-from patchword_core.folder.captions.unread import name_locked_files, name_unread_files
+from patchword_core.folder.captions.unread import name_unread_files
 from patchword_core.folder.companions import Companions
 from patchword_core.folder.listing import FolderContents, list_folder
 from patchword_core.formats.reading.context import Reading
@@ -105,9 +105,6 @@ class Gathering:
         """Note the files that look like labels and were not read, unless the user chose others."""
         if not self.reading.options.sources and self.reading.options.file is None:
             name_unread_files(self.reading, self._unclaimed)
-
-    def name_locked_files(self) -> None:
-        name_locked_files(self.reading, self._unclaimed)
 
     def add_embedded(self, embedded: Mapping[str, Keywords]) -> None:
         """Add what the photos hold, and then the sources that depend on all the others."""
@@ -212,6 +209,7 @@ class Gathering:
         """Read a file for each photo, from a folder that is kept apart from the photos."""
         apart = list_folder(folder)
         self.findings.problems += apart.problems
+        self.findings.locked.update(problem.file for problem in apart.problems)
         listing = FolderContents(self.reading.listing.photos, apart.others)
         reading = replace(self.reading, folder=folder, listing=listing)
         reading = read_known_files(reading, are_named=True)

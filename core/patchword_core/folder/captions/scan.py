@@ -70,8 +70,7 @@ class ScannedPhoto:
 class Scan:
     """A folder's photo files, with their words, and what there is to say of them.
 
-    `unread` repeats the notes and problems about caption files that could not be used. `locked`
-    are the photos that the system would not hand over, and that may be readable next time.
+    `unread` repeats the notes and problems about caption files that could not be used.
     """
 
     photos: tuple[ScannedPhoto, ...]
@@ -83,7 +82,6 @@ class Scan:
     marks: Mapping[str, Sequence[str]] = field(default_factory=dict)
     shapes: Mapping[str, Sequence[ShapeSource]] = field(default_factory=dict, compare=False)
     unread: tuple[str, ...] = ()
-    locked: tuple[str, ...] = ()
 
     @cached_property
     def all_shots(self) -> dict[str, list[ScannedPhoto]]:
@@ -220,7 +218,7 @@ def finish_scan(
     # Headers are parsed in Python, where more threads only get in each other's way.
     threads = _DECODING_THREADS if check_pixels else 1
     open_one = partial(_open, reading.folder, cache, check_pixels, gathering.code_page)
-    photos, embedded, samples, locked = [], {}, {}, []
+    photos, embedded, samples = [], {}, {}
     for photo, keywords, sample, is_locked in _open_all(
         open_one, listing.photos, threads, progress
     ):
@@ -230,7 +228,7 @@ def finish_scan(
         if sample and not reading.options.encoding:
             samples[photo.file] = sample
         if is_locked:
-            locked.append(photo.file)
+            findings.locked.add(photo.file)
     gathering.add_embedded(embedded)
 
     spellings = Counter(
@@ -252,7 +250,6 @@ def finish_scan(
         marks=gathering.marks(embedded),
         shapes=findings.shapes,
         unread=(*(Message(f"{p.file}: ", p.reason) for p in findings.problems), *passed_over),
-        locked=tuple(locked),
     )
 
 
@@ -282,10 +279,8 @@ def _open(folder: Path, cache: FileCache, check_pixels: bool, code_page: str, fi
             path, partial(_inspect, path, check_pixels, code_page)
         )
     except UnreadableFile as error:
-        # A decoder's OSError has no number. The system's has.
-        cause = error.__cause__
-        is_locked = isinstance(cause, MemoryError) or bool(getattr(cause, "errno", None))
-        return _Opened(ScannedPhoto(file, None, None, problem=str(error)), is_locked=is_locked)
+        photo = ScannedPhoto(file, None, None, problem=str(error))
+        return _Opened(photo, is_locked=error.is_transient)
     photo = ScannedPhoto(file, width, height, caption_problem=caption_problem, captured=captured)
     return _Opened(photo, _keywords(lists), sample)
 

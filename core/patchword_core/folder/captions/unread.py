@@ -10,7 +10,7 @@ from patchword_core.errors import UnreadableFile
 from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.findings import Findings
 from patchword_core.formats.reading.label_file import LabelFile
-from patchword_core.formats.tables.table_files import TABLE_SUFFIXES, read_named_table
+from patchword_core.formats.tables.table_files import read_named_table
 from patchword_core.formats.yolo import labels_outside
 from patchword_core.images.formats import PHOTO_SUFFIXES, suffix_of, without_suffix
 from patchword_core.remedies import Message, Remedy
@@ -36,16 +36,6 @@ _UNKNOWN = (
     "Such files are in no layout that Patchword knows. If they hold labels, export those as CSV, "
     "COCO or YOLO."
 )
-
-
-def name_locked_files(reading: Reading, files: Iterable[str]) -> None:
-    """Note the files that may hold labels, and that no reader could open to find out."""
-    for name in files:
-        try:
-            if suffix_of(name) in (_TEXT_SUFFIXES | TABLE_SUFFIXES) - {".xmp"}:
-                _ = LabelFile(reading.folder / name, name, reading.options).head
-        except UnreadableFile as error:
-            reading.findings.pass_over(name, str(error))
 
 
 def name_unread_files(reading: Reading, files: Iterable[str]) -> None:

@@ -35,8 +35,6 @@ from patchword_core.vocabulary.spelling import cleaned, word_key
 
 # An update opens its photos, where a whole gathering takes the unchanged ones from the cache.
 _MOST_UPDATED = 1000
-# How readers report a fault that is not the file's, and that may be gone next time.
-_PASSING_FAULTS = ("cannot be opened", "memory that is free")
 
 
 @dataclass(frozen=True)
@@ -119,7 +117,6 @@ class InfoReader:
             self._whole = Gathering(self._folder, self._listing, self._options, self._progress)
             with FileCache(self._stores.cache, self._folder, "texts", self._options) as cache:
                 self._whole.read_caption_files(cache)
-            self._whole.name_locked_files()
         return self._whole
 
     def _finish(self, gathering: Gathering, cache: FileCache, rest: Basis) -> Gathered:
@@ -134,9 +131,9 @@ class InfoReader:
             for file, shot in scan.all_shots.items()
         }
         words = {file: [*chain(*own.values())] for file, own in gathering.findings.words.items()}
-        locked = {*scan.locked, *search.locked, *_locked_files(gathering.findings)}
-        if self._whole:
-            locked |= _locked_files(self._whole.findings)
+        locked = search.locked.union(
+            gathering.findings.locked, (self._whole or gathering).findings.locked
+        )
         renamed = {
             *rest.renamed,
             *(key for one in written.values() for key in one.marked_as_renamed),
@@ -221,13 +218,6 @@ def _restore(findings: Findings, entries: Mapping[str, str]) -> None:
         findings.spoiled |= dict.fromkeys([file] * spoiled, "Its caption file cannot be read.")
     for source, file, text in sorted(described, key=lambda one: one[0]):
         findings.descriptions.setdefault(str(source), []).append((file, text))
-
-
-def _locked_files(findings: Findings) -> set[str]:
-    """The files that could not be read, through no fault of their own."""
-    faults = {problem.file: problem.reason for problem in findings.problems}
-    faults |= {file: reason for reason, files in findings.passed_over.items() for file in files}
-    return {file for file, why in faults.items() if any(fault in why for fault in _PASSING_FAULTS)}
 
 
 def _spellings_stand(old: Basis, new: Basis, files: set[str]) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from patchword_core.errors import UnreadableFile
 from patchword_core.options import SourceKind
 from patchword_core.outlines.geometry.outline import ShapeSource
 from patchword_core.phrasing import counted, some
@@ -39,7 +40,7 @@ class Findings:
     `listed` holds the photos that a caption file names, with words or without. `shapes` says where
     each photo's outlines can be read. `empty` photos are said to show nothing. `descriptions` are
     (photo, text) by source, and wait for all the keywords. `passed_over` has the files for each
-    reason.
+    reason. `locked` files could not be read just now, and are to be tried again.
     """
 
     words: dict[str, dict[SourceKind, list[str]]] = field(default_factory=dict)
@@ -53,6 +54,7 @@ class Findings:
     descriptions: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
     passed_over: dict[str, list[str]] = field(default_factory=dict)
     shapes: dict[str, list[ShapeSource]] = field(default_factory=dict)
+    locked: set[str] = field(default_factory=set)
 
     def add(self, kind: SourceKind, name: str, words: dict[str, list[str]]) -> None:
         captioned = [photo for photo in words if words[photo]]
@@ -84,8 +86,9 @@ class Findings:
             more = f" The same goes for {counted(len(notes) - 1, 'more file')}." * bool(notes[1:])
             self.note(file, note, more)
 
-    def pass_over(self, file: str, reason: str) -> None:
-        self.passed_over.setdefault(reason, []).append(file)
+    def pass_over(self, file: str, reason: str | UnreadableFile) -> None:
+        self.passed_over.setdefault(str(reason), []).append(file)
+        self.note_if_locked(file, reason)
 
     def passed_over_notes(self) -> list[str]:
         """A note for each reason. A lone file is named in full, as the advice may be to type it."""
@@ -95,6 +98,11 @@ class Findings:
             notes.append(Message(f"{subject} passed over. ", reason))
         return notes
 
-    def fail(self, file: str, reason: str, photos: Sequence[str] = ()) -> None:
-        self.problems.append(Problem(file, reason))
+    def fail(self, file: str, reason: str | UnreadableFile, photos: Sequence[str] = ()) -> None:
+        self.problems.append(Problem(file, str(reason)))
         self.spoiled |= dict.fromkeys(photos, Message(f"{file}: ", reason))
+        self.note_if_locked(file, reason)
+
+    def note_if_locked(self, file: str, reason: str | UnreadableFile) -> None:
+        if isinstance(reason, UnreadableFile) and reason.is_transient:
+            self.locked.add(file)

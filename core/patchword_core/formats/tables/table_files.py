@@ -93,13 +93,13 @@ class FoundTables:
         # Many programs leave a metadata.json or a tags.txt that is about something else.
         is_surely_captions = file.is_meant and suffix not in (".json", ".txt", *_OTHER_SPREADSHEETS)
         if is_surely_captions and is_foreign:
-            self._findings.fail(file.name, str(error))
+            self._findings.fail(file.name, error)
         elif is_surely_captions and may_stop:
             raise PatchwordError(f"{file.name}: ", error) from error
         elif is_foreign and suffix == ".json" and not file.is_meant:
             self.known.remove(file.name)
         else:
-            self._findings.pass_over(file.name, str(error))
+            self._findings.pass_over(file.name, error)
 
 
 def subfolder_of(path: Path, reading: Reading) -> str:

@@ -37,7 +37,7 @@ def infos(folder, options=None):
     library = open_library(Stores(), folder, captions=options)
     packed = library._files.headers
     rows = dict(zip(library.files, packed.at(range(len(library.files))), strict=True))
-    return rows, packed.words, packed.problems, packed.with_shapes, packed.fingerprints.tolist()
+    return rows, packed.words, packed.problems, packed.with_shapes, packed.checksums.tolist()
 
 
 def fresh_infos(folder, options=None):
@@ -211,6 +211,26 @@ def test_what_was_locked_during_one_search_is_read_in_the_next(mixed, name, cach
     ):
         assert infos(mixed) != expected
     assert infos(mixed) == expected
+
+
+@pytest.mark.parametrize("name", ["b.txt", "c.xmp", "d.jpg", "e.xml", "h.txt", "classes.txt"])
+def test_a_file_that_is_locked_for_one_moment_leaves_the_infos_incomplete(mixed, name):
+    expected, real, refusals = fresh_infos(mixed), Path.open, [PermissionError(errno.EACCES, "No")]
+
+    def refusing_once(path, *more, **options):
+        if path.name == name and refusals:
+            raise refusals.pop()
+        return real(path, *more, **options)
+
+    library = open_library(Stores(), mixed)
+    assert library._files.headers.is_complete
+    os.utime(next(mixed.rglob(name)), (1, 1))
+    with mock.patch.object(Path, "open", refusing_once):
+        library.read_captions()
+    assert not refusals and not library._files.headers.is_complete
+    assert infos(mixed) == expected
+    library.read_captions()
+    assert library._files.headers.is_complete
 
 
 def test_a_read_that_fails_half_way_is_tried_again(mixed):
