@@ -24,7 +24,8 @@ class ExportPlan:
     """An export that is ready to run.
 
     `conflicts` are the files in its way that no earlier export wrote. `labels` are the words of the
-    options' list, and `validation` the files that are held out.
+    options' list, and `validation` the files that are held out. What is written for the photos
+    `named_in_full` keeps the photo's suffix in its name, as it does for photos that share a name.
     """
 
     library: Library = field(repr=False)
@@ -37,6 +38,7 @@ class ExportPlan:
     labels: tuple[str, ...] | None = None
     validation: frozenset[str] = field(default=frozenset(), repr=False)
     conflicts: tuple[Path, ...] = ()
+    named_in_full: frozenset[str] = field(default=frozenset(), repr=False)
 
     @property
     def writer(self) -> Writer:
@@ -161,7 +163,8 @@ class ExportPlan:
 
     def _stem(self, file: str) -> str:
         stem = without_suffix(file)
-        return stem if self._name_counts[word_key(stem)] == 1 else file
+        is_unique = self._name_counts[word_key(stem)] == 1
+        return stem if is_unique and file not in self.named_in_full else file
 
     @cached_property
     def _name_counts(self) -> Counter[str]:

@@ -3,9 +3,7 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +12,7 @@ from patchword_core.arrays import Ints
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files import file_digest, is_same_file
 from patchword_core.folder.recogniser import Recogniser
+from patchword_core.folder.stamps import version_of
 from patchword_core.formats.text.decoding import read_text
 from patchword_core.images.formats import PHOTO_SUFFIXES, suffix_of
 from patchword_core.learning.vectors import unit
@@ -58,6 +57,7 @@ def plan_export(
     plan = ExportPlan(
         library, format, destination, chosen, is_selection, accepted_only, options, labels
     )
+    plan = replace(plan, named_in_full=_pairs_named_in_full(plan))
     _check_apart(plan)
     progress.stage("Looking for results", len(chosen), "photos")
     covered = (view.file for view in library.views(chosen, progress) if plan.covers(view))
@@ -87,6 +87,19 @@ def _check_kind(destination: Path, format: ExportFormat) -> None:
             f"A {format} export is one file, and {destination} is not a file. "
             f"Give it a name such as words{suffix}."
         )
+
+
+def _pairs_named_in_full(plan: ExportPlan) -> frozenset[str]:
+    """The RAW+JPEG pairs whose files in the destination have names like a.jpg.txt, as in 0.2.0.
+
+    Under a new name, a label that the user has corrected would drop out of the data set unseen.
+    """
+    full = replace(plan, named_in_full=frozenset(plan.library.contents.twins.values()))
+    return frozenset(
+        file
+        for file in full.named_in_full
+        if any(os.path.lexists(path) for part in PARTS for path in full.paths_of(file, part))
+    )
 
 
 def _check_apart(plan: ExportPlan) -> None:
@@ -132,16 +145,12 @@ def _is_users(path: Path, ledger: ExportLedger) -> bool:
 
 def _refuse_photos(conflicts: Sequence[Path], library: Library) -> None:
     """Stop if a file in the way is one of the folder's photos, or the RAW file of a pair."""
-    size_and_time, alike = attrgetter("st_size", "st_mtime_ns"), defaultdict(list)
+    alike = defaultdict(list)
     for path in conflicts:
-        alike[size_and_time(path.stat())].append(path)
+        alike[version_of(path)].append(path)
     for photo in map(library.path, library.contents.photos if conflicts else ()):
-        # A photo may have gone since the folder was listed.
-        with suppress(OSError):
-            if any(is_same_file(path, photo) for path in alike[size_and_time(photo.stat())]):
-                raise PatchwordError(
-                    f"The export would replace the photo {photo}. Export elsewhere."
-                )
+        if any(is_same_file(path, photo) for path in alike[version_of(photo)]):
+            raise PatchwordError(f"The export would replace the photo {photo}. Export elsewhere.")
 
 
 def _why_nothing(plan: ExportPlan) -> str:

@@ -389,3 +389,26 @@ def test_an_earlier_exports_copies_are_photos_too(folder):
     result = run("export", copies, "--format", "csv", "-o", copies / "north/0001.jpg")
     assert "would replace the photo" in result.err
     assert snapshot(copies) == before
+
+
+@pytest.mark.parametrize(
+    ("format", "label"), [("yolo", "labels/train/a.jpg.txt"), ("labelme", "a.jpg.json")]
+)
+def test_a_pair_keeps_the_full_name_that_an_earlier_export_gave_it(tmp_path, format, label):
+    folder = tmp_path / "p"
+    paint(folder / "a.jpg", GREEN, RED)
+    # Two photos of one name are exported as release 0.2.0 exported a pair.
+    paint(folder / "a.png", BLUE)
+    annotate(folder)
+    out = export(folder, format, "--images")
+    (folder / "a.png").unlink()
+    dng(folder / "a.dng")
+    export(folder, format, "--images")
+    names = {path.name for path in out.rglob("a.*") if "gone" not in path.parts}
+    assert names == {"a.jpg.jpg", (out / label).name}
+
+    corrected = (out / label).read_text() + "\n"
+    (out / label).write_text(corrected)
+    again = run("export", folder, "--format", format, "-o", out, "--images")
+    assert again.code and "may be your own work" in again.err
+    assert (out / label).read_text() == corrected
