@@ -4,6 +4,7 @@ import io
 import struct
 from xml.sax.saxutils import quoteattr
 
+import pillow_heif
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -70,13 +71,12 @@ def test_any_keyword_in_a_packet_is_read_exactly(word):
 @pytest.mark.parametrize("suffix", ["jpg", "webp", "avif", "tif", "heic", "dng"])
 def test_xmp_in_each_format(tmp_path, suffix):
     packet = xmp(["Łódź", "桜"])
-    if suffix == "heic":
-        pytest.importorskip("pillow_heif").register_heif_opener()
+    data = packet.encode() + b"\0"
     if suffix == "dng":
-        pytest.importorskip("rawpy")
         dng(tmp_path / "a.dng", packet=packet)
+    elif suffix == "heic":
+        pillow_heif.from_pillow(Image.new("RGB", (8, 8))).save(tmp_path / "a.heic", xmp=data)
     else:
-        data = packet.encode() + b"\0"
         Image.new("RGB", (8, 8)).save(tmp_path / f"a.{suffix}", xmp=data, tiffinfo={700: data})
     assert words(tmp_path) == {f"a.{suffix}": ["Łódź", "桜"]}
 
@@ -160,7 +160,6 @@ def test_a_clash_on_one_sidecar_is_reported_and_gives_no_words(tmp_path):
 
 
 def test_a_raw_and_jpeg_pair_is_one_photo_in_training(tmp_path):
-    pytest.importorskip("rawpy")
     dng(tmp_path / "pier.dng", packet=xmp(["raw"]))
     photos(tmp_path, "pier.JPG")
     write(tmp_path / "pier.xmp", xmp(["gull"]))

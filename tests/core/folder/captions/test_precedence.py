@@ -25,7 +25,6 @@ MARKS = {
 def test_a_managers_sidecar_wins_and_any_other_is_pooled(tmp_path, manager, photo, wins):
     inside = xmp(["gull", "wrong"])
     if photo == "a.NEF":
-        pytest.importorskip("rawpy")
         dng(tmp_path / photo, packet=inside)
     else:
         tagged_jpeg(tmp_path / photo, inside)

@@ -48,8 +48,6 @@ def listed(shared_data, kind):
 
 
 def test_every_image_gives_its_size_and_keywords_or_fails_cleanly(shared_data):
-    pytest.importorskip("rawpy")
-    pytest.importorskip("pillow_heif")
     folder = shared_data / "files/images"
     scanned = {photo.file: photo for photo in scan(folder, sources=("embedded",)).photos}
     expected = listed(shared_data, "images")

@@ -101,7 +101,6 @@ def test_no_date_in_a_new_sidecar_makes_digikam_move_the_capture_time(
 
 
 def test_a_pairs_sidecar_hides_nothing_of_either_photo(tmp_path):
-    pytest.importorskip("rawpy")
     dng(tmp_path / "a.NEF", packet=with_property("<x2:Rating>4</x2:Rating>"))
     tagged_jpeg(
         tmp_path / "a.jpg", with_property("<x2:Rating>2</x2:Rating><x2:Label>Red</x2:Label>")

@@ -321,7 +321,6 @@ def test_embedding_without_exiftool_names_it(folder, monkeypatch):
 
 @pytest.mark.parametrize("style", ["darktable", "lightroom"])
 def test_unrelated_raw_files_of_one_name_never_get_each_others_words(tmp_path, style):
-    pytest.importorskip("rawpy")
     for file, corner, word in (("pier.NEF", 24, "gull"), ("pier.CR2", 48, "boat")):
         dng(tmp_path / file, corner=corner)
         Library(Stores(), tmp_path).decide([file], accept=[word])
@@ -334,7 +333,6 @@ def test_unrelated_raw_files_of_one_name_never_get_each_others_words(tmp_path, s
 
 
 def test_a_raw_and_its_jpeg_share_a_sidecar_and_a_rejection(folder):
-    pytest.importorskip("rawpy")
     dng(folder / "pier.NEF")
     Library(Stores(), folder).decide(["pier.jpg"], accept=["dusk"], reject=["fox"])
     assert "1 file" in write(folder, "--suggested", "--style", "lightroom").out

@@ -243,7 +243,6 @@ def test_a_killed_sync_loses_nothing(tmp_path):
 
 @needs_exiftool
 def test_keywords_that_a_heic_file_cannot_lose_are_reported(shared_data, tmp_path):
-    pytest.importorskip("pillow_heif")
     shutil.copyfile(shared_data / "files/images/heic_grey_meta.heic", tmp_path / "a.heic")
     library = open_library(Stores(), tmp_path)
     library.reword(lambda words: (words.remove("HvK"), words.rename("July", "Jul")))
