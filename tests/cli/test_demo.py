@@ -9,7 +9,7 @@ from patchword_core.extraction.backbones import weights
 from patchword_core.library import Library
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.demo import preparing
-from patchword_core.workflows.demo.tour import read_corrections
+from patchword_core.workflows.demo.corrections import read_corrections
 from support.cli import run
 
 

@@ -11,7 +11,7 @@ from PIL import Image
 from patchword_core.arrays import Bools, Ints, Pixels
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.images.loading import load_image
-from patchword_core.learning.patches.prototypes import SHEET, Questioner
+from patchword_core.learning.patches.prototypes import PATCHES_A_SHEET, Questioner
 from patchword_core.library import Change, Library
 from patchword_core.model.model import Model
 from patchword_core.outlines.geometry.outline import Area, Outline
@@ -21,7 +21,7 @@ from patchword_core.training.regions import ubiquitous_words
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.workflows.learn_regions import sample_folder
 
-__all__ = ["QUESTIONS_A_WORD", "SHEET", "VIEW_PATCHES", "Question", "RegionCheck"]
+__all__ = ["PATCHES_A_SHEET", "QUESTIONS_A_WORD", "VIEW_PATCHES", "Question", "RegionCheck"]
 
 QUESTIONS_A_WORD = 10
 # A view shows this many patches each way, with the one in question in the middle.
@@ -67,7 +67,7 @@ class RegionCheck:
         names = library.names_of(learned.lexicon)
         askable = np.flatnonzero(self._prototypes.present.sum(axis=0) >= _FEWEST_PHOTOS).tolist()
         rounds = {
-            word: len(self._answers_for(names[word])) // (QUESTIONS_A_WORD * SHEET // 2)
+            word: len(self._answers_for(names[word])) // (QUESTIONS_A_WORD * PATCHES_A_SHEET // 2)
             for word in askable
         }
         chosen = np.array(sorted(askable, key=rounds.__getitem__)[:_MOST_WORDS], np.intp)
@@ -107,7 +107,7 @@ class RegionCheck:
         """Each patch with its surroundings."""
         embeddings = self._prototypes.embeddings
         photos = embeddings.owners[question.rows].tolist()
-        with ThreadPoolExecutor(SHEET) as pool:
+        with ThreadPoolExecutor(PATCHES_A_SHEET) as pool:
             decoded = list(pool.map(self._views_of, photos))
         within = (question.rows - embeddings.starts[photos]).tolist()
         return [views[number] for views, number in zip(decoded, within, strict=True)]

@@ -17,7 +17,7 @@ from patchword_core.places import DEMO_FOLDER
 from patchword_core.store.stores import Stores
 
 if TYPE_CHECKING:
-    from patchword_core.workflows.demo.tour import Corrections
+    from patchword_core.workflows.demo.corrections import Corrections
 
 _BRUSH_SIZE = 7
 # As window.ini has it.
@@ -33,7 +33,7 @@ class _Step(NamedTuple):
 def _read(stores: Stores, library: Library) -> "Corrections | None":
     if library.folder != (stores.places.demo / DEMO_FOLDER).resolve():
         return None
-    from patchword_core.workflows.demo.tour import read_corrections
+    from patchword_core.workflows.demo.corrections import read_corrections
 
     return read_corrections(library)
 

@@ -21,8 +21,8 @@ from patchword_core.model.model import load_model
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.workflows.check_regions import (
+    PATCHES_A_SHEET,
     QUESTIONS_A_WORD,
-    SHEET,
     VIEW_PATCHES,
     Question,
     RegionCheck,
@@ -109,7 +109,7 @@ class CheckRegionsDialog(Dialog):
         self.stepping.failed.connect(self.notice.complain)
         self.stepping.changed.connect(self.update_controls)
         self.question, self.place = ElidedLabel(role="title"), Label(role="muted")
-        self.patches = [_PatchButton(number + 1) for number in range(SHEET)]
+        self.patches = [_PatchButton(number + 1) for number in range(PATCHES_A_SHEET)]
         grid = QGridLayout()
         for number, patch in enumerate(self.patches):
             grid.addWidget(patch, *divmod(number, _COLUMNS))

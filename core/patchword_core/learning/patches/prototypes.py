@@ -23,7 +23,7 @@ _NAMED = 0.5
 # The Gaussian process that spreads what is known of some patches to others like them.
 _REACH = 0.35
 _NOISE = 0.3
-SHEET = 6
+PATCHES_A_SHEET = 6
 # The first sheets look for the word, and later ones for where it ends.
 _SEARCHING_SHEETS = 3
 _ALIKE = 0.5
@@ -172,14 +172,14 @@ class Questioner:
             products = embeddings.blobs @ own.T
             matches.append(start + products.argmax(axis=1))
             likeness.append(products.max(axis=1))
-        closest = np.argsort(-np.array(likeness), axis=0, kind="stable")[:SHEET]
+        closest = np.argsort(-np.array(likeness), axis=0, kind="stable")[:PATCHES_A_SHEET]
         self._sheets = np.take_along_axis(np.array(matches), closest, 0).T
         self._alike = np.take_along_axis(np.array(likeness), closest, 0).mean(axis=0)
 
     def next_sheet(self, known: Floats, shows: Bools, seen: Bools) -> Ints:
         """The next sheet's rows, given the `known` answers. Empty when all have been `seen`."""
         beliefs, doubt = updated_beliefs(self._embeddings, self._prior, known, shows)
-        is_searching = not shows.any() or len(known) < _SEARCHING_SHEETS * SHEET
+        is_searching = not shows.any() or len(known) < _SEARCHING_SHEETS * PATCHES_A_SHEET
         worth = doubt + (beliefs if is_searching else -abs(beliefs))
         worth = worth[self._sheets].mean(axis=1) + _ALIKE * self._alike
         worth[seen[self._sheets].mean(axis=1) >= 0.5] = -np.inf

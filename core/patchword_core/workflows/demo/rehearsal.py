@@ -16,8 +16,8 @@ from patchword_core.outlines.editing.edits import Editing
 from patchword_core.progress import Progress
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
+from patchword_core.workflows.demo.corrections import Corrections
 from patchword_core.workflows.demo.preparing import Demo
-from patchword_core.workflows.demo.tour import Corrections
 from patchword_core.workflows.evaluate import evaluate_masks
 from patchword_core.workflows.learn_regions import learn_regions
 
