@@ -4,9 +4,10 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, repeat
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, Self
 
+import msgspec
 import numpy as np
 
 from patchword_core.arrays import Arrays, Floats, Ints
@@ -43,16 +44,8 @@ class FolderInfo:
 
     @classmethod
     def of(cls, files: Sequence[str], infos: Mapping[str, PhotoInfo]) -> Self:
-        count = len(files)
-        blank = {
-            "sizes": np.zeros((count, 2), np.int64),
-            "spans": np.zeros((count, 2), np.int64),
-            "captured": np.full(count, np.nan),
-            "checksums": np.zeros(count, np.int64),
-            "text": _array(b""),
-            "about": _to_json([{}, [], []]),
-        }
-        return cls(blank).rearranged(files, np.arange(count), infos) if infos else cls(blank)
+        blank = cls(_blank_arrays(len(files)))
+        return blank.rearranged(files, np.arange(len(files)), infos) if infos else blank
 
     def rearranged(
         self, files: Sequence[str], sources: Ints, infos: Mapping[str, PhotoInfo]
@@ -61,7 +54,7 @@ class FolderInfo:
         new = {row: infos[file] for row, file in enumerate(files) if file in infos}
         stays = sources != _NO_ROW
         stays[list(new)] = False
-        arrays, places = self.of(files, {}).arrays, np.full(len(self.captured), _NO_ROW)
+        arrays, places = _blank_arrays(len(files)), np.full(len(self.captured), _NO_ROW)
         places[sources[stays]] = np.flatnonzero(stays)
         for name in ("sizes", "spans", "captured", "checksums"):
             arrays[name][stays] = self.arrays[name][sources[stays]]
@@ -90,16 +83,11 @@ class FolderInfo:
         lengths = np.fromiter(map(len, texts), np.int64, len(texts))
         ends = lengths.cumsum() * (lengths > 0)
         problems.pop(_NO_ROW, None)
-        return type(self)(
-            arrays
-            | {
-                "spans": np.stack([ends - lengths, ends], axis=1),
-                "text": _array(b"".join(texts)),
-                "about": _to_json(
-                    [uses, sorted(problems.items()), sorted(with_shapes - {_NO_ROW})]
-                ),
-            }
-        )
+        with_shapes.discard(_NO_ROW)
+        arrays["spans"] = np.stack([ends - lengths, ends], axis=1)
+        arrays["text"] = _array(b"".join(texts))
+        arrays["about"] = _to_json([uses, sorted(problems.items()), sorted(with_shapes)])
+        return type(self)(arrays)
 
     def at(self, rows: Sequence[int] | Ints) -> list[PhotoInfo]:
         columns = (self.arrays[name][rows].tolist() for name in ("sizes", "spans", "captured"))
@@ -141,10 +129,12 @@ class InfoSource:
         if has_written:
             rows = _rows_of(state.contents.shots, self._files)
             self._versions[: len(rows)] ^= np.append(photos, 0)[rows]
-        self._names, self._surroundings = _join(state.files), state.surroundings(self._options)
+        self._names = _array("\0".join([*state.files, ""]).encode(errors="surrogatepass"))
+        self._surroundings = state.surroundings(self._options)
         saved = stores.cache.spare_arrays("captions", self._key)
         # These parts of the saved basis are needed even when nothing has changed.
-        self._locked, self._renamed = _from_json(saved["lists"]) if saved else ([], [])
+        lists: list[list[str]] = _from_json(saved["lists"]) if saved else [[], []]
+        self._locked, self._renamed = lists
         is_sealed = saved and saved["seal"].tobytes() == self._seal(self._renamed)
         self._saved = saved if is_sealed else None
 
@@ -159,13 +149,16 @@ class InfoSource:
     def read(self, progress: Progress) -> FolderInfo:
         """The infos as they are now. Only the photos that a change bears on are read."""
         # The readers are slow to import, and an unchanged folder needs none.
-        from patchword_core.folder.captions.updating import InfoReader
+        from patchword_core.folder.captions.updating import Basis, InfoReader
 
         state, before, shots = self._state, self._seal([]), self._state.contents.shots
         reader = InfoReader(self._stores, state.folder, state.contents, self._options, progress)
         update = None
         if saved := self._saved:
-            names, old = _split(saved["names"]), self._basis(saved)
+            entries, spellings = msgspec.msgpack.decode(saved["by_photo"].data)
+            counts, linked = _from_json(saved["basis"])
+            old = Basis(entries, spellings, counts, linked, self._locked, self._renamed)
+            names = saved["names"].tobytes().decode(errors="surrogatepass").split("\0")[:-1]
             rows = _rows_of(state.files, names)
             differ = (rows == _NO_ROW) | (np.append(saved["versions"], 0)[rows] != self._versions)
             gone = [names[row] for row in np.setdiff1d(np.arange(len(names)), rows, True)]
@@ -198,24 +191,25 @@ class InfoSource:
             "seal": _array(self._seal(basis.renamed)),
             "lists": _to_json([basis.locked, basis.renamed]),
             "basis": _to_json([basis.counts, basis.linked]),
-            "entries": _join(chain(basis.entries, basis.entries.values())),
-            "spellings": _join(chain(basis.spellings, basis.spellings.values())),
+            "by_photo": _array(msgspec.msgpack.encode([basis.entries, basis.spellings])),
         }
         self._stores.cache.put_spare_arrays("captions", self._key, arrays)
-
-    def _basis(self, saved: Arrays) -> "Basis":
-        from patchword_core.folder.captions.updating import Basis
-
-        entries, spellings = (
-            dict(zip(texts[: len(texts) // 2], texts[len(texts) // 2 :], strict=True))
-            for texts in (_split(saved["entries"]), _split(saved["spellings"]))
-        )
-        counts, linked = _from_json(saved["basis"])
-        return Basis(entries, spellings, counts, linked, self._locked, self._renamed)
 
     def _seal(self, renamed: Sequence[str]) -> bytes:
         facts = self._surroundings, written_state(self._stores, self._state.folder, renamed)
         return hashlib.sha256(ascii(facts).encode()).digest()
+
+
+def _blank_arrays(count: int) -> Arrays:
+    """Empty infos. `spans` are each row's start and end in `text`, or zeros if it has none."""
+    return {
+        "sizes": np.zeros((count, 2), np.int64),
+        "spans": np.zeros((count, 2), np.int64),
+        "captured": np.full(count, np.nan),
+        "checksums": np.zeros(count, np.int64),
+        "text": _array(b""),
+        "about": _to_json([{}, [], []]),
+    }
 
 
 def _uses(infos: Iterable[PhotoInfo]) -> Counter[str]:
@@ -240,11 +234,3 @@ def _to_json(value: object) -> Any:
 
 def _from_json(array: Any) -> Any:
     return json.loads(array.tobytes())
-
-
-def _join(texts: Iterable[str]) -> Any:
-    return _array("\0".join([*texts, ""]).encode(errors="surrogatepass"))
-
-
-def _split(array: Any) -> list[str]:
-    return bytes(array).decode(errors="surrogatepass").split("\0")[:-1]

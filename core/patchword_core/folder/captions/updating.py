@@ -76,9 +76,8 @@ class InfoReader:
 
     def read_all(self) -> Gathered:
         gathering = self._caption_files()
-        basis = Basis(_entries(gathering.findings))
         with FileCache(self._stores.cache, self._folder, "photos", self._options) as cache:
-            return self._finish(gathering, cache, basis)
+            return self._finish(gathering, cache, Basis(_entries(gathering.findings)))
 
     def update(self, old: Basis, changed: set[str], *, photos_differ: bool) -> Gathered | None:
         """The infos of the photos that the `changed` files bear on, or None to read all.
