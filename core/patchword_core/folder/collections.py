@@ -77,7 +77,7 @@ def open_collection(catalog: Database, folder: Path, files: Sequence[str]) -> Pl
 
 
 def open_folder(catalog: Database, folder: Path) -> Place | None:
-    """As `open_collection`, for a folder that has not been listed. It may be out of reach."""
+    """Find or make the collection of a folder that has not been listed, and may be out of reach."""
     folder = real_folder(folder)
     if folder.is_dir():
         return open_collection(catalog, folder, find_photos(folder))

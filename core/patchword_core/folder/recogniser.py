@@ -157,7 +157,7 @@ class Recogniser:
             photos.set_missing(db, [one.photo for one in records if not stamp_of(one.full_path)])
 
     def digests(self, files: Sequence[str], progress: Progress) -> dict[str, str]:
-        """For the files that the catalog knows, a name that outlives renames and metadata edits."""
+        """A digest for each file that the catalog knows, which outlives renames and new metadata."""
         digests = {}
         for some in chunks(files):
             known = self.known(some, progress)
@@ -333,7 +333,7 @@ class Recogniser:
         return self.enrol(seen, signature_of_image(image, _SIGNATURE_SIDE), image.captured)
 
     def _add_missing_detail(self, photo: int, signature: Signature) -> None:
-        """Release 0.1.0 stored only the coarse part of a signature."""
+        """Complete a signature of release 0.1.0, which stored only the coarse part."""
         with self.catalog.reading() as db:
             if images.signature_of(db, photo).detail:
                 return

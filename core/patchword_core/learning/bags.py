@@ -45,7 +45,7 @@ class Bags:
             yield slice(first, end), Bags(blobs, self.sizes[first:end])
 
     def mean(self, per_blob: Floats) -> Floats:
-        """(P, …): each photo's mean of the (B, …) rows of its blobs."""
+        """Each photo's mean (P, …) of the (B, …) rows of its blobs."""
         weights = (1 / self.sizes).astype(np.float32)[self.owners]
         pool = sparse.csr_array((weights, np.arange(len(weights)), self.starts))
         return np.asarray(pool @ per_blob)

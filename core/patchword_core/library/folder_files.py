@@ -229,7 +229,7 @@ class FolderFiles:
             self._twins.update({name: twin} if twin else {})
 
     def _note_problems(self, rows: Ints, problems: Sequence[str | None]) -> None:
-        """A photo that cannot be read shows none of its work until it can be again."""
+        """Note the rows that cannot be read, which show none of their work until they can be."""
         for row, problem in zip(rows.tolist(), problems, strict=True):
             self._unreadable.pop(row, None)
             if problem:

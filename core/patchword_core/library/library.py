@@ -205,7 +205,7 @@ class Library:
     def views_by_subfolder(
         self, files: Sequence[str] | None, progress: Progress
     ) -> Iterator[PhotoView]:
-        """As `views`, but a subfolder that has its own word choices shows its photos by those."""
+        """The files' views, each under its subfolder's own word choices if it has any."""
         left = self.files if files is None else files
         with self.stores.catalog.reading() as db:
             place = self.place(db)

@@ -97,7 +97,7 @@ class LessonExample(NamedTuple):
     predicted: float = 0.0
 
 
-class Taught(NamedTuple):
+class LessonScores(NamedTuple):
     """One photo's scores for the words that have lessons. `columns` goes by key.
 
     A word whose threshold is NaN is not suggested.
@@ -109,7 +109,7 @@ class Taught(NamedTuple):
     thresholds: Floats
 
 
-_UNTAUGHT = Taught((), {}, np.zeros(0, np.float32), np.zeros(0, np.float32))
+_NO_LESSON_SCORES = LessonScores((), {}, np.zeros(0, np.float32), np.zeros(0, np.float32))
 
 
 class PhotoWords(NamedTuple):
@@ -128,7 +128,7 @@ class PhotoWords(NamedTuple):
     empty: bool = False
     done: bool = False
     examples: Mapping[str, LessonExample] = MappingProxyType({})
-    taught: Taught = _UNTAUGHT
+    taught: LessonScores = _NO_LESSON_SCORES
 
     def shown(self, generosity: float) -> tuple[ReviewedWord, ...]:
         """Accepted words by name, then the suggestions, best first."""
@@ -216,7 +216,7 @@ def read_words(
 ) -> list[PhotoWords]:
     """Each photo's words. Many are read at once, because the CRF then takes hardly longer.
 
-    Whatever this reads from the catalog must also be in `index/checksums.py`.
+    Whatever this reads from the catalog must also be in `index/state.py`.
     """
     shortlists, records = results.shortlists(db, photos), read_records(db, photos, headers, naming)
     found, to_rescore = [], defaultdict(list)

@@ -61,7 +61,7 @@ def sample_of(photos: Sequence[Example], present: Bools, detail: Detail) -> list
 
 
 def at_most_enough(outlined: Sequence[Example]) -> list[Example]:
-    """Of very many outlined photos, those with the user's own outlines and a sample of the rest."""
+    """A limited number of the outlined photos: those that the user outlined, then a sample."""
     ranked = sorted(outlined, key=lambda photo: (not photo.outlines, _draw(photo)))
     return sorted(ranked[:MOST_OUTLINED_PHOTOS], key=lambda photo: (photo.folder, photo.file))
 

@@ -40,7 +40,7 @@ def classic_features(pixels: Pixels, segment_map: Ints) -> tuple[Floats, Floats]
 
 
 def classic_tokens(pixels: Pixels, rows: int, columns: int) -> Floats:
-    """(rows, columns, features): each patch's colour and texture, in place of a token."""
+    """Each patch's colour and texture in place of a token, shaped (rows, columns, features)."""
     image = Image.fromarray(pixels).resize((columns * _PATCH_SIDE, rows * _PATCH_SIDE))
     magnitudes = _gabor_magnitudes(np.asarray(image.convert("L")) / 255, orientations=4)
     channels = np.dstack([_colour(np.asarray(image)), *np.sqrt(magnitudes)])

@@ -70,7 +70,7 @@ def _parts(vectors: Floats, grey: Floats) -> Ints:
 
 
 def _changes(grey: Floats) -> Floats:
-    """(frames, frames, cells): what is left of each difference once exposure is allowed for."""
+    """The differences (frames, frames, cells) that are left once exposure is allowed for."""
     centred = grey - grey.mean(axis=1, keepdims=True)
     products = centred @ centred.T
     gains = products / (products.diagonal() + 1e-6)

@@ -36,7 +36,7 @@ _NAMED_SEGMENT_WEIGHT = 3
 
 
 def support(scores: Floats, thresholds: Floats) -> Floats:
-    """1 for a photo's chosen words, and less the further a word is below its threshold."""
+    """Each word's support: 1 if it is chosen, and less the further it is below its threshold."""
     return np.asarray(np.clip(scores / thresholds, 1e-6, 1))
 
 

@@ -44,7 +44,7 @@ def most_likely(edges: Ints, node: Floats, edge: Floats, fixed: Ints | None = No
 
 
 def expectations(edges: Ints, node: Floats, edge: Floats) -> tuple[Floats, Floats, Floats]:
-    """On a forest: log Z, each word's probability, and each edge's of having both words."""
+    """The log of Z, each word's probability, and each edge's of having both words, on a forest."""
     node, edge = _by_word(node), _by_word(edge)
     batches = _schedule(edges, len(node))
     if batches is None:

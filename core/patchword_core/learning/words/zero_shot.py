@@ -141,6 +141,6 @@ def _distinctive(own: Floats, everyday: Floats) -> Floats:
 
 
 def _nearness(own: Floats, words: Floats) -> Floats:
-    """1 for one of these words, less for "buildings" or "lawn", and 0 for unrelated words."""
+    """Each word's nearness to these: 1 for the same, less for "lawn", and 0 if unrelated."""
     cosines = (unit(own) @ unit(words).T).max(axis=1)
     return np.asarray(((cosines - _NEAR) / (1 - _NEAR)).clip(0, 1))

@@ -23,7 +23,7 @@ from patchword_core.library.index.row_items import NO_SOURCE, Items, RowItems, i
 from patchword_core.library.index.rows import IndexRows
 from patchword_core.library.index.word_numbers import NOT_ANNOTATED
 from patchword_core.library.index.word_table import WordTable
-from patchword_core.library.words import LessonExample, PhotoWords, Taught
+from patchword_core.library.words import LessonExample, LessonScores, PhotoWords
 from patchword_core.predictions import adjusted
 from patchword_core.store.vectors import NO_ROW
 from patchword_core.vocabulary.spelling import word_key
@@ -165,7 +165,7 @@ class Lessons:
             scores = _sigmoid(self._odds(described, words, exact=True))
             thresholds, lines = self._thresholds(described, words)
             for number, own, line in zip(at.tolist(), scores, lines, strict=True):
-                layer = Taught(names, columns, own, thresholds[line])
+                layer = LessonScores(names, columns, own, thresholds[line])
                 taught[number] = found[number]._replace(taught=layer)
         return taught
 

@@ -79,7 +79,7 @@ def stored_settings(db: Connection, place: Place) -> dict[str, Any]:
 
 
 def subfolders_with_settings(db: Connection, place: Place) -> list[bytes]:
-    """Those below the folder that have any of their own, by their paths from it."""
+    """The subfolders that have settings of their own, by their paths from the folder."""
     query = (
         "SELECT DISTINCT subfolder FROM settings "
         "WHERE collection = ? AND subfolder > ? AND subfolder < ? ORDER BY 1"

@@ -18,7 +18,7 @@ def model_key(model_id: str) -> str:
 
 
 def training_folders(db: Connection, model_key: str) -> dict[Path, Guesses]:
-    """In the order of training. Empty for a model that was trained elsewhere."""
+    """A model's training folders in order, or none if it was trained elsewhere."""
     found: dict[Path, Guesses] = {}
     query = "SELECT id, path FROM training_folders WHERE model = ? ORDER BY id"
     for number, path in db.execute(query, (model_key,)).fetchall():
@@ -48,6 +48,6 @@ def set_training_folders(db: Connection, model_key: str, folders: Mapping[Path, 
 
 
 def move_training_folder(db: Connection, old: Path, new: Path) -> None:
-    """For every model that was trained on it."""
+    """Record a folder's new path for every model that was trained on it."""
     query = "UPDATE training_folders SET path = ? WHERE path = ?"
     db.execute(query, (os.fsencode(new), os.fsencode(old)))

@@ -227,7 +227,7 @@ def _keep_photos_without_files(db: Connection) -> None:
 
 
 def _move_predictions(db: Connection) -> None:
-    """A few at a time, so that each batch takes the pages that the last one has freed."""
+    """Move the predictions in batches, so that each takes the pages that the last has freed."""
     used = [image for (image,) in db.execute("SELECT DISTINCT prediction FROM shortlists")]
     for some in chunks(used):
         query = "INSERT INTO predictions SELECT * FROM old_predictions WHERE photo = ?"
@@ -252,7 +252,7 @@ def _note_shapes_from_files(db: Connection) -> None:
 
 
 def _turn_names_into_words(db: Connection) -> None:
-    """Release 0.1.0 stored the name that it showed. A decision now refers to the word behind it."""
+    """Make decisions refer to words, where release 0.1.0 stored the name that it showed."""
     for photo, root, path, trained_with in db.execute(
         """SELECT photos.id, root, path, renamed FROM photos
         JOIN collections ON collections.id = collection LEFT JOIN shortlists ON photo = photos.id

@@ -74,7 +74,7 @@ def stored_choices(db: Connection, place: Place) -> dict[str, WordChoice]:
 
 
 def subfolders_with_choices(db: Connection, place: Place) -> list[Place]:
-    """Those below the folder that have any of their own, parents first."""
+    """The subfolders that have word choices of their own, parents first."""
     query = (
         "SELECT DISTINCT subfolder FROM word_choices "
         "WHERE collection = ? AND subfolder > ? AND subfolder < ? ORDER BY 1"

@@ -241,7 +241,7 @@ def _outline(stored: _StoredOutline) -> Outline:
 
 
 def _with_names_as_words(photo: PhotoWork[Outline], renames: Renames) -> PhotoWork[Outline]:
-    """Format 1 can hold work of release 0.1.0, which has no step and refers to the name shown."""
+    """The work with words in place of names, which format 1 can hold from release 0.1.0."""
     decisions = [
         one._replace(word=word)
         for one in photo.decisions
