@@ -118,8 +118,8 @@ def list_folder(folder: Path, progress: Progress | None = None) -> FolderContent
 
 def raw_twins(photos: Collection[str]) -> dict[str, str]:
     """For each RAW+JPEG pair, the RAW file and the JPEG (or HEIC) that the camera made of it."""
-    twins = {}
-    for group in by_stem(photos).values() if any(map(is_raw, photos)) else ():
+    twins, suffixes = {}, {photo[photo.rfind(".") :] for photo in photos}
+    for group in by_stem(photos).values() if any(is_raw(f"_{one}") for one in suffixes) else ():
         if len(group) > 1:
             raws = [photo for photo in group if is_raw(photo)]
             made = [photo for photo in group if suffix_of(photo) in JPEG_SUFFIXES]

@@ -158,7 +158,9 @@ def apply_removals(folder: FolderFiles) -> None:
             rest = [row for row in having if not folder.files[row].startswith(done)]
             add_removals(db, step, filter(None, folder.photos[rest].tolist()))
             touch_files(db, folder.photos[list({*having} - {*rest})].tolist())
-        note_applied_removals(db, place, steps.values())
+        # A caption that could not be read just now may have the word too.
+        if folder.headers.is_complete:
+            note_applied_removals(db, place, steps.values())
 
 
 def replay(folder: FolderFiles, change: Change, *, backwards: bool) -> None:

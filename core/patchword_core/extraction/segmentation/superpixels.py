@@ -91,7 +91,7 @@ def _cells(pixels: int, side: float) -> Ints:
 
 
 def _around(rows: int, columns: int) -> Ints:
-    """Each cell and its neighbours, shaped (cells, 9)."""
+    """Each cell and its neighbours, shaped (cells, 9). At the edge some are repeated."""
     ys, xs = ((np.arange(n)[:, None] + (-1, 0, 1)).clip(0, n - 1) for n in (rows, columns))
     return np.asarray(ys[:, None, :, None] * columns + xs[:, None], np.int16).reshape(-1, 9)
 
