@@ -11,6 +11,8 @@ import zlib
 from contextlib import closing
 from pathlib import Path
 
+import measuring  # noqa: F401 - it puts `support` on the path
+
 from patchword_core.places import Places
 from patchword_core.store import backups, restoring
 from patchword_core.store.catalog.images import Signature

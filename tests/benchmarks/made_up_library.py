@@ -9,6 +9,7 @@ import hashlib
 import io
 import os
 
+import measuring  # noqa: F401 - it puts `support` on the path
 import numpy as np
 from PIL import Image
 

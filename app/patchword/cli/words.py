@@ -80,6 +80,8 @@ def command(
             library.reword(lambda words: done.extend(_change(words, *asked)))
         for line in done:
             (terminal.tell if as_json else terminal.say)(line)
+        if done and (root := library.collection_root()) != library.folder:
+            terminal.tell(f"That holds in all of {root}, which this folder is part of.")
         if rename or remove:
             terminal.tell(
                 "To change the files' keywords too, run `patchword write-keywords --sync`."

@@ -190,7 +190,7 @@ class _Extraction:
     def _look_up(self, number: int, file: str) -> Observation | None:
         """Take the file's result from the cache, or else return its observation, for a worker."""
         try:
-            observation = self._recogniser.sight(file)
+            observation = self._recogniser.observe(file)
             features = self._stores.cache.arrays(features_key(observation.digest, self._extractor))
             patches = self._patches(observation) if features and self._with_patches else None
             if features is None or (self._with_patches and patches is None):

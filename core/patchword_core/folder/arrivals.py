@@ -1,14 +1,21 @@
 """Noticing that a folder was moved or copied from a known one, and bringing its work.
 
-A few files suggest where a folder came from, and a larger sample decides. Single photos that have
-moved are found by `recogniser.py`.
+A few files suggest where a folder came from. It must then have most of a larger sample, and is:
+
+- *moved*, if they are the very files, or if the old folder is empty and they hold the same photos;
+- *vanished*, if they hold the same photos and the old collection is not there to ask;
+- *copied*, if the old folder is still there, and this one has nearly all of its photos;
+- a *selection* of it otherwise, which brings no work.
+
+A new folder that is made of one collection's very files, under whatever names, has moved too.
+Single photos that have moved are found by `recogniser.py`.
 """
 
 import math
 import os
 import statistics
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
@@ -17,15 +24,17 @@ from typing import AnyStr, Literal, NamedTuple
 
 from patchword_core.errors import PatchwordError
 from patchword_core.files import file_digest, is_same_file
+from patchword_core.folder.claims import is_deleted, is_other_route
 from patchword_core.folder.listing import FolderContents, list_folder
 from patchword_core.folder.stamps import Stamp, stamp_of
-from patchword_core.phrasing import counted
-from patchword_core.store.catalog import collections, images, photos, transfers
+from patchword_core.store.catalog import collections, images, photos, transfers, words
 from patchword_core.store.catalog.collections import Place, as_path, folders_above, place_of
 from patchword_core.store.catalog.photos import FileRecord
 from patchword_core.store.database import Connection
 
 _SAMPLE, _FILES_READ, _SOURCES_A_FILE = 32, 4, 8
+# A copy may lack this share of a folder's photos.
+_CULLED = 0.1
 # File systems stamp a file with a clock that can lag by this many seconds.
 _CLOCK_TICK = 0.02
 
@@ -38,7 +47,7 @@ class Arrival(NamedTuple):
 
     source: Place
     folder: bytes
-    how: Literal["moved", "copied", "vanished"]
+    how: Literal["moved", "copied", "vanished", "selection"]
     copied: float = math.inf
 
 
@@ -50,30 +59,46 @@ def find_arrivals(db: Connection, folder: bytes, files: Sequence[str]) -> Iterat
     by_folder = defaultdict(list)
     for file in files:
         by_folder[file[: file.rfind("/") + 1]].append(file)
-    strange = {
+    unrecorded = {
         folder + os.fsencode(subfolder): [folder + os.fsencode(file) for file in some]
         for subfolder, some in by_folder.items()
         if not _is_as_recorded(db, [folder + os.fsencode(file) for file in _probes(some)])
     }
-    hints, arrived = _hints(db, strange) if strange else {}, list[bytes]()
+    hints, arrived = _hints(db, unrecorded) if unrecorded else {}, list[bytes]()
     tried = cache(partial(_arrival, db, opened=folder))
+    selections: dict[bytes, Arrival] = {}
     for subfolder in sorted(hints):
         if subfolder.startswith(tuple(arrived)):
             continue
         found = set[Arrival]()
         for record, path in hints[subfolder]:
-            outermost = filter(None, (tried(*pair) for pair in _folder_pairs(record, path)))
-            found.update(islice(outermost, 1))
+            for arrival in filter(None, (tried(*pair) for pair in _folder_pairs(record, path))):
+                if arrival.how != "selection":
+                    found.add(arrival)
+                    break
+                selections.setdefault(arrival.folder, arrival)
         if found:
-            best = max(found, key=lambda one: _merit(db, one) if len(found) > 1 else ())
+            best = max(found, key=lambda one: _rank(db, one) if len(found) > 1 else ())
             arrived.append(best.folder)
             yield best
             tried.cache_clear()
+    if not arrived and (regrouped := _regrouped(db, folder, files)):
+        yield regrouped
+        return
+    for path, selection in sorted(selections.items()):
+        if not any(one.startswith(path) or path.startswith(one) for one in arrived):
+            arrived.append(path)
+            yield selection
 
 
 def admit(db: Connection, arrival: Arrival) -> None:
     """Make a collection of the arrival, with its work. It may then lie within another."""
     source, folder, how, copied = arrival
+    if how == "selection":
+        if _has_work(db, source):
+            place = place_of(db, folder) or collections.add_collection(db, folder)
+            collections.add_notice(db, place.collection, _notice(arrival, is_behind=False))
+        return
     for other in collections.collections_within(db, folder):
         if other.root == folder and other.collection != source.collection and _is_stale(db, other):
             collections.set_aside(db, other.collection)
@@ -89,20 +114,41 @@ def admit(db: Connection, arrival: Arrival) -> None:
         target = transfers.branch_off(db, source, folder)
         wanted = files if is_gone else [one for one in files if not one.missing]
         later = transfers.copy_photos(db, wanted, source, target, copied)
+        is_behind = words.rewind_choices(db, target.collection, copied) or bool(later)
         if is_gone and not source.subfolder:
             collections.set_successor(db, source.collection, target.collection)
         if _has_work(db, source):
-            collections.add_notice(db, target.collection, _notice(arrival, later))
+            collections.add_notice(db, target.collection, _notice(arrival, is_behind=is_behind))
     transfers.follow_paths(db, source.path, target, has_left=is_gone)
 
 
-def _notice(arrival: Arrival, later: int) -> str:
+def _notice(arrival: Arrival, *, is_behind: bool) -> str:
     old, new = as_path(arrival.source.path), as_path(arrival.folder)
     if arrival.how == "vanished":
         return f"The photos in {new} were last seen in {old}. Their work has come with them."
+    if arrival.how == "selection":
+        return (
+            f"{new} has only some of the photos of {old}, and so none of its work. To bring that, "
+            "save the work there and load it here."
+        )
     said = f"{new} is a copy of {old}, and starts with a copy of its work. The two are now apart."
-    left_out = f" The work done on {counted(later, 'photo')} since the copying is left out."
-    return said + left_out * bool(later)
+    return said + " What was changed there since the copying is left out." * is_behind
+
+
+def _regrouped(db: Connection, folder: bytes, files: Sequence[str]) -> Arrival | None:
+    """The move that made a new folder, if most of its files have left one known collection."""
+    if place_of(db, folder):
+        return None
+    paths = [folder + os.fsencode(file) for file in files[:: 1 + len(files) // _SAMPLE]]
+    sources = Counter(
+        Place(record.collection, record.root)
+        for path in paths
+        if (stamp := stamp_of(path))
+        for record in photos.files_stamped(db, stamp)[:1]
+        if not record.is_unchanged() and not record.root.startswith(folder)
+    )
+    most = (source for source, count in sources.items() if 2 * count > len(paths))
+    return next((Arrival(source, folder, "moved") for source in most), None)
 
 
 def _probes(files: Sequence[AnyStr]) -> list[AnyStr]:
@@ -118,11 +164,11 @@ def _is_as_recorded(db: Connection, paths: Sequence[bytes]) -> bool:
 
 
 def _hints(
-    db: Connection, strange: dict[bytes, list[bytes]]
+    db: Connection, unrecorded: dict[bytes, list[bytes]]
 ) -> dict[bytes, list[tuple[FileRecord, bytes]]]:
-    """For each strange folder, known photos with the path of a file there that could be theirs."""
+    """For each folder, known photos with the path of a file there that could be theirs."""
     pairs, by_name = [], defaultdict(list)
-    for paths in strange.values():
+    for paths in unrecorded.values():
         for path in paths:
             by_name[_name(path)].append(path)
         for path in _probes(paths):
@@ -131,7 +177,7 @@ def _hints(
                 records += photos.files_of_size(db, stamp.size, _SOURCES_A_FILE)
                 pairs += [(one, path) for one in records if _name(one.path) == _name(path)]
     # A collection's files may all have been rewritten, or only a few of them be known.
-    for record in photos.landmarks(db):
+    for record in photos.first_and_last_files(db):
         is_gone = not os.path.lexists(record.root)
         namesakes = (
             path
@@ -162,6 +208,9 @@ def _arrival(db: Connection, source: Place, folder: bytes, opened: bytes) -> Arr
     sample = photos.sample_files(db, source, _SAMPLE)
     paths = ((one, folder + one.path.removeprefix(source.subfolder)) for one in sample)
     found = [(one, path, stamp) for one, path in paths if (stamp := stamp_of(path))]
+    # A linked subfolder is shared between collections, and says nothing of where either came from.
+    if source.subfolder or not _is_respelled(source.root, folder):
+        found = [each for each in found if not is_other_route(*each[:2])]
     if 2 * len(found) <= len(sample):
         return None
     # A folder above the opened one has arrived only if more than the opened one is in it.
@@ -174,13 +223,21 @@ def _arrival(db: Connection, source: Place, folder: bytes, opened: bytes) -> Arr
     is_there = any(stamp_of(one.full_path) for one in sample)
     if _has_own_photos(db, folder, None if is_there else source) or not _holds_the_same(db, found):
         return None
-    if not is_there:
-        # A folder that is still there, or whose collection is, shows that its drive is in.
-        is_reachable = as_path(source.root).is_dir()
-        return Arrival(source, folder, "moved" if is_reachable and source.subfolder else "vanished")
-    if not _is_whole_copy(source.path, folder):
-        return None
+    if not is_there and as_path(source.root).is_dir():
+        # A collection that is still there shows that its drive is in.
+        return Arrival(source, folder, "moved" if source.subfolder else "vanished")
+    if not is_there and is_deleted(db, found[0][0]):
+        return Arrival(source, folder, "vanished")
     copied = statistics.median(stamp.ctime for *_, stamp in found) / 1e9 + _CLOCK_TICK
+    theirs = _photos_before(source.path, folder, copied) if is_there else _recorded(db, source)
+    ours = set(_listed(folder).photos)
+    # One photo is no sign of a folder, and nor are some among mostly others.
+    if len(theirs & ours) <= max(1, len(ours) / 2):
+        return None
+    if len(theirs - ours) > _CULLED * len(theirs):
+        return Arrival(source, folder, "selection")
+    if not is_there:
+        return Arrival(source, folder, "vanished")
     # The counter may have run ahead of the clock.
     return Arrival(
         source, folder, "copied", copied + max(collections.latest_step(db) - time.time(), 0)
@@ -189,14 +246,10 @@ def _arrival(db: Connection, source: Place, folder: bytes, opened: bytes) -> Arr
 
 def _is_recorded_file(record: FileRecord, path: bytes, stamp: Stamp) -> bool:
     """Whether this is the very file that the catalog saw, and not a second hard link to it."""
-    if not stamp.inode or stamp[:3] != record.stamp[:3]:
+    if not stamp.inode or stamp.identity != record.stamp.identity:
         return False
     there = stamp_of(record.full_path)
-    return (
-        not there
-        or there.inode != stamp.inode
-        or is_same_file(as_path(path).parent, as_path(record.full_path).parent)
-    )
+    return not there or there.inode != stamp.inode or is_other_route(record, path)
 
 
 def _has_own_photos(db: Connection, folder: bytes, vanished: Place | None) -> bool:
@@ -209,11 +262,10 @@ def _has_own_photos(db: Connection, folder: bytes, vanished: Place | None) -> bo
         if sample := photos.sample_files(db, place, _SAMPLE):
             if not vanished:
                 return True
-            is_later = collections.recency(db, vanished.collection) < collections.recency(
-                db, place.collection
-            )
+            since = [collections.opened_since(db, one.collection) for one in (vanished, place)]
+            is_later = since[0] < since[1]
             stamps = ((stamp_of(one.full_path), one.stamp) for one in sample)
-            is_replaced = not any(now and now[:3] == then[:3] for now, then in stamps)
+            is_replaced = not any(now and now.identity == then.identity for now, then in stamps)
             if not (collections.successor_of(db, place.collection) or (is_later and is_replaced)):
                 return True
     return False
@@ -241,18 +293,28 @@ def _holds_the_same(db: Connection, found: Sequence[tuple[FileRecord, bytes, Sta
     return 2 * agreeing > len(few)
 
 
-def _is_whole_copy(old: bytes, new: bytes) -> bool:
-    """Whether the new folder has all of the old one's photos, and not mostly others.
+def _photos_before(old: bytes, new: bytes, copied: float) -> set[str]:
+    """The old folder's photos, less those that the new one lacks because they came later."""
+    before = set()
+    for file in _listed(old).photos:
+        path, stamp = old + os.fsencode(file), stamp_of(new + os.fsencode(file))
+        is_own = not (new.startswith(old) and path.startswith(new))
+        if is_own and (stamp or ((there := stamp_of(path)) and there.ctime / 1e9 < copied)):
+            before.add(file)
+    return before
 
-    One photo is no sign of a folder: it is a stray copy.
-    """
-    theirs, ours = set(_listed(old).photos), set(_listed(new).photos)
-    if new.startswith(old):
-        theirs -= {os.fsdecode(new.removeprefix(old)) + file for file in ours}
-    return len(theirs) > 1 and theirs <= ours and 2 * len(theirs) > len(ours)
+
+def _recorded(db: Connection, source: Place) -> set[str]:
+    present = (one for one in photos.files_within(db, source) if not one.missing)
+    return {os.fsdecode(one.path.removeprefix(source.subfolder)) for one in present}
 
 
-def _merit(db: Connection, arrival: Arrival) -> tuple[object, ...]:
+def _is_respelled(root: bytes, folder: bytes) -> bool:
+    """Whether a folder is the root itself, which was known by another path or by a link."""
+    return is_same_file(as_path(root), path := as_path(folder)) and path.resolve() == path
+
+
+def _rank(db: Connection, arrival: Arrival) -> tuple[object, ...]:
     """What ranks the possible sources of one folder, which may all be copies of each other.
 
     Its very files decide. Then it is the most alike, and of equals the one that was opened last.
@@ -270,7 +332,7 @@ def _merit(db: Connection, arrival: Arrival) -> tuple[object, ...]:
     recorded: set[tuple[bytes, int | None]] = {(file, stamp.size) for file, stamp in known.items()}
     there = _sizes(source.path) if how == "copied" else (recorded, sidecars)
     differences = len(here ^ there[0]), len(sidecars ^ there[1])
-    lateness = collections.recency(db, source.collection)
+    lateness = collections.opened_since(db, source.collection)
     return is_certain, _has_work(db, source), -len(folder), [-n for n in (*differences, lateness)]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files import file_digest
+from patchword_core.files import file_digest, is_same_file
 from patchword_core.folder.listing import list_folder
 from patchword_core.folder.matching import (
     ReviewedPhotos,
@@ -14,11 +14,13 @@ from patchword_core.folder.matching import (
     closest_turn,
     edit_in_place,
 )
-from patchword_core.folder.stamps import Stamp, stamp_of
+from patchword_core.folder.stamps import Stamp, device_of, stamp_of
 from patchword_core.store.catalog import images, photos
 from patchword_core.store.catalog.collections import (
     Place,
     as_path,
+    folder_bytes,
+    last_device,
 )
 from patchword_core.store.catalog.images import NO_TURN, Signature, Turn
 from patchword_core.store.catalog.photos import FileRecord
@@ -93,16 +95,20 @@ class Claims:
     def _may_claim(self, record: FileRecord, previous: FileRecord | None, place: Place) -> bool:
         """Whether a photo has left its place, so that a lookalike here is it, and no copy."""
         if record.collection != place.collection:
-            # A file that was here before the photo left is a copy, and its drive may only be out.
-            was_here = previous and not previous.missing and not previous.image
-            if was_here or (record.root and not as_path(record.root).is_dir()):
+            # A file that was here before the photo left is a copy.
+            if previous and not previous.missing and not previous.image:
                 return False
+            if record.root and not as_path(record.root).is_dir():
+                with self._catalog.reading() as db:
+                    holders = photos.files_of_image(db, record.image or 0)
+                    # With the photo still to be seen elsewhere, this may be a copy of that file.
+                    return is_deleted(db, record) and not any(h.is_unchanged() for h in holders)
         if record.is_unchanged() or self._still_shows(record):
             return False
         if record.root and record.root not in self._files_in:
             self._files_in[record.root] = _stamps_within(record.root)
         # It may only have been renamed, and not yet been seen under its new name.
-        return self._files_in.get(record.root, {}).get(record.stamp[:3]) in (None, record.path)
+        return self._files_in.get(record.root, {}).get(record.stamp.identity) in (None, record.path)
 
     def _still_shows(self, record: FileRecord) -> bool:
         """Whether the file at a photo's path, though changed, still holds that photo."""
@@ -116,20 +122,41 @@ class Claims:
         return True
 
 
-def moved_photo(db: Connection, previous: FileRecord | None, stamp: Stamp) -> FileRecord | None:
-    """The photo whose very file this is, if that has left another path."""
-    if previous and not previous.missing and previous.stamp[:3] == stamp[:3]:
+def moved_photo(
+    db: Connection, previous: FileRecord | None, path: bytes, stamp: Stamp
+) -> FileRecord | None:
+    """The photo whose very file this is, if that has left another path or is linked to here."""
+    if previous and not previous.missing and previous.stamp.identity == stamp.identity:
         return None
     for record in photos.files_stamped(db, stamp):
         there = stamp_of(record.full_path)
-        if not record.problem and (record == previous or not there or there[:3] != stamp[:3]):
+        has_left = record == previous or not there or there.identity != stamp.identity
+        if not record.problem and (has_left or is_other_route(record, path)):
             return record
     return None
+
+
+def is_other_route(record: FileRecord, path: bytes) -> bool:
+    """Whether a path leads to the recorded file by way of a link to its folder."""
+    old, new = as_path(record.full_path), as_path(path)
+    return old.name == new.name and is_same_file(old.parent, new.parent)
+
+
+def is_deleted(db: Connection, record: FileRecord) -> bool:
+    """Whether a photo's folder, which is not there, is neither on a drive that is out nor renamed.
+
+    One that was moved further away and has not been opened since cannot be told from that.
+    """
+    root, device = as_path(record.root), last_device(db, record.collection)
+    if not (device == device_of(root) if device else root.parent.is_dir()):
+        return False
+    beside = (stamp_of(folder_bytes(one) + record.path) for one in root.parent.glob("*/"))
+    return not any(stamp and stamp.identity == record.stamp.identity for stamp in beside)
 
 
 def _stamps_within(folder: bytes) -> dict[tuple[int, ...], bytes]:
     """A folder's photos by their size, date and inode, which a rename leaves as they are."""
     with suppress(PatchwordError):
         files = map(os.fsencode, list_folder(as_path(folder)).photos)
-        return {stamp[:3]: file for file in files if (stamp := stamp_of(folder + file))}
+        return {stamp.identity: file for file in files if (stamp := stamp_of(folder + file))}
     return {}

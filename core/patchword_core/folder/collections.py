@@ -53,12 +53,12 @@ def open_collection(catalog: Database, folder: Path, files: Sequence[str]) -> Pl
         has_arrivals = next(find_arrivals(db, path, files), None) is not None
         place = place_of(db, path)
         is_settled = not (has_arrivals or _old_folders(db, path, files))
-        is_latest = place and not collections.recency(db, place.collection)
+        is_latest = place and not collections.opened_since(db, place.collection)
     if place and is_settled:
         # A full disk should not keep anyone from a folder that they have opened before.
         if not is_latest:
             with suppress(PatchwordError), catalog.writing() as db:
-                collections.note_opened(db, place.collection)
+                collections.note_opened(db, place)
         return place
     with catalog.writing(durable=True) as db:
         # Looked for again under the lock, and one by one, since each changes the catalog.
@@ -72,7 +72,7 @@ def open_collection(catalog: Database, folder: Path, files: Sequence[str]) -> Pl
             place_unplaced(db, old)
         place = place_of(db, path)
         assert place
-        collections.note_opened(db, place.collection)
+        collections.note_opened(db, place)
     return place
 
 

@@ -31,7 +31,7 @@ def pair(recogniser: Recogniser, twins: Mapping[str, str]) -> None:
                     photos.set_twin(db, record.photo, jpeg.photo)
 
 
-def part(recogniser: Recogniser, raw: str, jpeg: int) -> None:
+def unpair(recogniser: Recogniser, raw: str, jpeg: int) -> None:
     """Give a RAW file a copy of the work on its shot, now that its JPEG has left it."""
     with recogniser.catalog.reading() as db:
         is_reviewed = decisions.is_reviewed(db, jpeg)

@@ -30,6 +30,7 @@ from patchword_core.store.catalog import decisions, images, photos, results, tra
 from patchword_core.store.catalog.collections import (
     Place,
     add_notice,
+    as_path,
     folder_bytes,
     place_of,
 )
@@ -45,6 +46,7 @@ _CROPPED = (
     "Cropped since being outlined: {}. The words stay. The outlines no longer fit, and come back "
     "only with the earlier file."
 )
+_ARRIVED = "Last seen in a folder that has gone, and now here with their work: {}."
 _REPLACED = (
     "Another picture has taken the place of {}. The work on the earlier one comes back with its "
     "file."
@@ -110,7 +112,7 @@ class Recogniser:
         for _, file in sorted(doubtful):
             progress.checkpoint()
             with suppress(UnreadableFile):
-                found[file] = self.sight(file).photo
+                found[file] = self.observe(file).photo
         return list(map(found.get, files))
 
     def recognise(self, files: Sequence[str], progress: Progress) -> None:
@@ -157,7 +159,7 @@ class Recogniser:
             photos.set_missing(db, [one.photo for one in records if not stamp_of(one.full_path)])
 
     def digests(self, files: Sequence[str], progress: Progress) -> dict[str, str]:
-        """A digest for each file that the catalog knows, which outlives renames and new metadata."""
+        """A digest for each known file, which outlives renames and new metadata."""
         digests = {}
         for some in chunks(files):
             known = self.known(some, progress)
@@ -167,7 +169,7 @@ class Recogniser:
                         digests[file] = images.digest_of(db, photo)
         return digests
 
-    def sight(self, file: str) -> Observation:
+    def observe(self, file: str) -> Observation:
         """Look at a file. It is decoded only if another photo's work may depend on it."""
         self._open()
         stamp = self._stamp(file)
@@ -177,7 +179,7 @@ class Recogniser:
                 return Observation(
                     file, stamp, images.digest_of(db, previous.photo), previous.photo
                 )
-            moved = moved_photo(db, previous, stamp)
+            moved = moved_photo(db, previous, self._key(file), stamp)
         with self.noting_problem(file):
             # Renaming a folder leaves its files' change times alone, which proves their bytes.
             if moved and moved.image and moved.stamp == stamp:
@@ -194,12 +196,12 @@ class Recogniser:
                 with self.catalog.writing() as db:
                     self._displace(db, previous, moved.photo)
                     self._put(db, moved.photo, file, stamp)
-                return self.sight(file)
+                return self.observe(file)
             return self._attach(seen, previous, Claim(image=image)) if image else seen
 
     def identify(self, file: str) -> int:
         """The file's photo, which is added to the catalog if it is new."""
-        seen = self.sight(file)
+        seen = self.observe(file)
         if seen.photo is None:
             with self.noting_problem(file):
                 seen = self._decode(seen)
@@ -214,7 +216,8 @@ class Recogniser:
 
     def enrol(self, seen: Observation, signature: Signature, captured: float | None) -> Observation:
         """Add a file that has just been decoded."""
-        if self._stamp(seen.file)[:2] != seen.stamp[:2]:
+        now = self._stamp(seen.file)
+        if (now.size, now.mtime) != (seen.stamp.size, seen.stamp.mtime):
             raise UnreadableFile("It changed while it was being read. Try again.")
         if seen.photo is not None:
             self._add_missing_detail(seen.photo, signature)
@@ -276,6 +279,11 @@ class Recogniser:
             if seen.digest:
                 images.add_content(db, seen.digest, seen.stamp.size, image)
             self._displace(db, now, record and record.photo)
+            is_adrift = record and record.root and not as_path(record.root).is_dir()
+            if record and is_adrift and record.stamp.identity != seen.stamp.identity:
+                transfers.leave_copy(db, record)
+                if decisions.is_reviewed(db, record.photo):
+                    add_notice(db, place.collection, _ARRIVED, record.photo)
             if record and record.collection != place.collection:
                 transfers.translate_work(db, record, place)
             photo = self._put(db, record and record.photo, seen.file, seen.stamp)

@@ -1,6 +1,7 @@
 """The one answer to "has this file changed?", given without reading the file."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,11 @@ class Stamp(NamedTuple):
     def version(self) -> tuple[int, int, int]:
         return self.size, self.mtime, self.ctime
 
+    @property
+    def identity(self) -> tuple[int, int, int]:
+        """What a rename, or a move on one drive, leaves as it is."""
+        return self.size, self.mtime, self.inode
+
 
 def stamp_of(path: Path | str | bytes) -> Stamp | None:
     """The file's stamp, or None if there is no such file or it cannot be reached."""
@@ -43,3 +49,11 @@ def version_of(path: Path | str) -> tuple[int, int, int] | None:
     """The `version` of the file's stamp, or None if it has no stamp."""
     stamp = stamp_of(path)
     return stamp.version if stamp else None
+
+
+def device_of(folder: Path) -> int:
+    """The number of the drive that has the folder, or its nearest parent. 0 if none is there."""
+    for each in (folder, *folder.parents):
+        with suppress(OSError):
+            return each.stat().st_dev % _INTEGER_RANGE
+    return 0

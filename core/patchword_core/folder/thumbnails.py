@@ -35,7 +35,7 @@ class Thumbnails:
             return load_image(self._recogniser.folder / file, THUMBNAIL_SIDE).pixels
 
     def _through_the_cache(self, file: str) -> Pixels:
-        observation = self._recogniser.sight(file)
+        observation = self._recogniser.observe(file)
         if cached := self._cache.get("thumbnails", f"{observation.digest}:{THUMBNAIL_SIDE}"):
             with suppress(OSError):
                 return np.asarray(Image.open(io.BytesIO(cached), formats=["JPEG"]))

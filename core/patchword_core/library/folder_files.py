@@ -14,7 +14,7 @@ from patchword_core.folder.captions.folder_state import FolderState, stamp_hashe
 from patchword_core.folder.captions.photo_info import PhotoInfo
 from patchword_core.folder.collections import open_collection
 from patchword_core.folder.listing import list_folder
-from patchword_core.folder.pairs import pair, part
+from patchword_core.folder.pairs import pair, unpair
 from patchword_core.folder.recogniser import Recogniser
 from patchword_core.library.folder_info import FolderInfo, InfoSource
 from patchword_core.library.naming import Naming
@@ -140,7 +140,7 @@ class FolderFiles:
             },
         )
         for raw in recorded.keys() & self._rows:
-            part(self.recogniser, raw, recorded[raw])
+            unpair(self.recogniser, raw, recorded[raw])
         self.catch_up()
 
     def header_source(self, state: FolderState, options: CaptionOptions | None) -> InfoSource:

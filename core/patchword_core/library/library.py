@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,7 @@ from patchword_core.predictions import Lexicon, check_generosity
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.remedies import Message
-from patchword_core.store.catalog.collections import Place, has_notices, take_notices
+from patchword_core.store.catalog.collections import Place, as_path, has_notices, take_notices
 from patchword_core.store.catalog.decisions import Edits, How
 from patchword_core.store.catalog.folder_settings import (
     FolderSettings,
@@ -283,13 +284,23 @@ class Library:
 
     def reword(self, change: Callable[[Rewording], object]) -> Change:
         """Rename, merge, move or remove words throughout the folder, as one step."""
-        if not self._files.photos.any():
-            # A folder that moves is known by its photos.
-            self.recognise()
+        self._know_photos()
         done = reviewing.reword(self._files, self._table(), self._index.latest_lexicon(), change)
         if self._files.has_captions:
             self._apply_removals(Progress())
         return done
+
+    def note_synced(self, progress: Progress) -> None:
+        """After a sync, let the removed words that it took from the files be given anew."""
+        if self.word_choices().removed:
+            self.recognise(progress)
+            self.read_captions(progress=progress)
+            reviewing.note_synced(self._files)
+
+    def collection_root(self) -> Path:
+        """The folder of the collection that this one is, or is part of."""
+        with self.stores.catalog.reading() as db:
+            return as_path(self.place(db).root)
 
     def take_over(
         self, files: Mapping[int, str], edits: Edits, choices: Sequence[ChoiceEdit]
@@ -355,6 +366,7 @@ class Library:
         how: How | None = None,
     ) -> Change:
         how = how or ("single" if len(files) == 1 else "bulk")
+        self._know_photos()
         return reviewing.decide(self._files, files, accept, reject, clear, how)
 
     def decide_page(self, word: str, accepted: Sequence[str], rejected: Sequence[str]) -> Change:
@@ -438,7 +450,18 @@ class Library:
         if any(step not in naming.applied for step in naming.choices.removed.values()):
             if not self._files.photos.all():
                 self.recognise(progress)
-            reviewing.apply_removals(self._files)
+            reviewing.apply_removals(self._files, cache(self._subfolder))
+
+    def _subfolder(self, name: str) -> FolderFiles:
+        library = Library(self.stores, self.folder / name)
+        library.read_captions()
+        return library._files
+
+    def _know_photos(self) -> None:
+        """Record a new folder's files before its first change, so that a move can be told."""
+        self._files.catch_up()
+        if not self._files.photos.any():
+            self.recognise()
 
     def _within(self, scope: Scope) -> Bools:
         return in_scope(self.files, self.capture_times, scope)

@@ -1,6 +1,5 @@
 """Recording decisions and changes of words. Each step is one durable transaction, with an undo."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -31,6 +30,8 @@ from patchword_core.store.catalog.words import (
     decided_words,
     edit_choices,
     note_applied_removals,
+    note_synced_removals,
+    removals_of,
     respell_if_unused,
 )
 from patchword_core.store.database import Connection, chunks
@@ -137,30 +138,54 @@ def reword(
     return Change((), Edits(), edits)
 
 
-def apply_removals(folder: FolderFiles) -> None:
-    """Record which captions each new removal has met, so that it spares those that come later."""
-    with folder.catalog.writing(durable=True) as db:
+def apply_removals(folder: FolderFiles, opened: Callable[[str], FolderFiles]) -> None:
+    """Record which captions each new removal has met, so that it spares those that come later.
+
+    `opened` gives a subfolder with the captions that it has when it is opened by itself.
+    """
+    with folder.catalog.reading() as db:
         naming, place = folder.naming(db), folder.place(db)
-        steps = {
-            word_key(w): step
-            for w, step in naming.choices.removed.items()
-            if step not in naming.applied
-        }
-        spelled = {w: steps[word_key(w)] for w in folder.headers.words if word_key(w) in steps}
-        met = defaultdict(list)
-        for rows in chunks(range(len(folder.files)) if spelled else ()):
-            for row, header in zip(rows, folder.headers.at(list(rows)), strict=True):
-                for step in {spelled[word] for word in header.caption if word in spelled}:
-                    met[step].append(row)
-        for step, having in met.items():
-            # What a subfolder has gained since it applied the removal is its own.
-            done = tuple(map(os.fsdecode, applied_below(db, place, step)))
-            rest = [row for row in having if not folder.files[row].startswith(done)]
-            add_removals(db, step, filter(None, folder.photos[rest].tolist()))
-            touch_files(db, folder.photos[list({*having} - {*rest})].tolist())
+        removed = naming.choices.removed.items()
+        steps = {word_key(word): step for word, step in removed if step not in naming.applied}
+        applied = {step: applied_below(db, place, step) for step in steps.values()}
+    spelled = {w: steps[word_key(w)] for w in folder.headers.words if word_key(w) in steps}
+    met, gained = defaultdict(list), []
+    for rows in chunks(range(len(folder.files)) if spelled else ()):
+        for row, header in zip(rows, folder.headers.at(list(rows)), strict=True):
+            file, photo = folder.files[row], int(folder.photos[row])
+            for word in (word for word in header.caption if word in spelled and photo):
+                below = (one for one in applied[spelled[word]] if file.startswith(one))
+                # A subfolder that has applied the removal did not see the tables above it.
+                if (sub := next(below, None)) and _has_word(opened(sub), file[len(sub) :], word):
+                    gained.append(photo)
+                else:
+                    met[spelled[word]].append(photo)
+    with folder.catalog.writing(durable=True) as db:
+        for step, photos in met.items():
+            add_removals(db, step, photos)
+        touch_files(db, gained)
         # A caption that could not be read just now may have the word too.
         if folder.headers.is_complete:
-            note_applied_removals(db, place, steps.values())
+            note_applied_removals(db, folder.place(db), steps.values())
+
+
+def note_synced(folder: FolderFiles) -> None:
+    """Record the removed words that have left their photos' captions."""
+    with folder.catalog.writing(durable=True) as db:
+        # A subfolder does not see the tables above it.
+        if folder.place(db).subfolder or not folder.headers.is_complete:
+            return
+        naming = folder.naming(db)
+        for rows in map(list, chunks(range(len(folder.files)))):
+            photos = folder.photos[rows].tolist()
+            met = removals_of(db, photos)
+            gone = [
+                (photo, step)
+                for photo, header in zip(photos, folder.headers.at(rows), strict=True)
+                for step in met[photo].intersection(naming.applied)
+                if step not in map(naming.renames.removal, header.caption)
+            ]
+            note_synced_removals(db, gone)
 
 
 def replay(folder: FolderFiles, change: Change, *, backwards: bool) -> None:
@@ -225,6 +250,10 @@ def _done_edits(
         for photo, (lexicon, _) in results.shortlists(db, photos).items()
     }
     return [DoneEdit(p, done.get(p), model) for p, model in models.items() if done.get(p) != model]
+
+
+def _has_word(folder: FolderFiles, file: str, word: str) -> bool:
+    return file in folder and word in folder.header(file).caption
 
 
 def _outcomes(decided: Mapping[str, Decision]) -> dict[str, bool]:

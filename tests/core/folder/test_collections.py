@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from patchword_core.folder import claims
 from patchword_core.folder.collections import folder_settings, real_folder, remember_settings
+from patchword_core.folder.stamps import device_of
 from patchword_core.library import open_library
 from patchword_core.store.backups import copies, open_copy
 from patchword_core.store.stores import Stores
@@ -95,7 +97,7 @@ def test_work_done_after_the_copying_stays_out_of_the_copy(archive, tmp_path):
     copy = shutil.copytree(archive, tmp_path / "copy")
     time.sleep(0.05)
     run("review", archive, "b.jpg", "--accept", "private")
-    assert "1 photo since the copying is left out" in run("search", copy, "").err
+    assert "since the copying is left out" in run("search", copy, "").err
     assert (accepted(copy)["a.jpg"], accepted(copy)["b.jpg"]) == (
         ["bike", "earlier", "misc"],
         ["cow"],
@@ -105,6 +107,7 @@ def test_work_done_after_the_copying_stays_out_of_the_copy(archive, tmp_path):
 def test_a_selection_is_no_copy_of_the_folder(archive, tmp_path):
     run("review", archive, "a.jpg", "b.jpg", "--accept", "private")
     some = shutil.copytree(archive, tmp_path / "some", ignore=shutil.ignore_patterns("d.jpg"))
+    assert "has only some of the photos of" in run("search", some, "").err
     assert not any("private" in found for found in accepted(some).values())
 
 
@@ -244,3 +247,106 @@ def test_two_spellings_of_a_folder_are_one_where_case_is_ignored(archive, monkey
     if not archive.with_name("ARCHIVE").exists():
         monkeypatch.setattr(os.path, "lexists", lambda path: Path(path).name.lower() == "archive")
     assert real_folder(archive.with_name("Archive") / "sub") == archive / "sub"
+
+
+def test_word_changes_after_the_copying_stay_out_of_the_copy(archive, tmp_path):
+    run("words", archive, "--rename", "cow", "cattle")
+    copy = shutil.copytree(archive, tmp_path / "copy")
+    time.sleep(0.05)
+    run("words", archive, "--rename", "cattle", "secret", "--remove", "misc")
+    run("words", archive, "--rename", "secret", "more secret")
+    assert (accepted(copy)["a.jpg"], accepted(copy)["b.jpg"]) == (["bike", "misc"], ["cattle"])
+
+
+def test_a_copy_is_whole_though_it_was_culled_or_the_original_has_grown(tmp_path):
+    archive = fill(tmp_path / "archive", {f"{n}.jpg": ["cow"] for n in range(12)})
+    run("words", archive, "--rename", "cow", "cattle")
+    copy = shutil.copytree(archive, tmp_path / "copy", ignore=shutil.ignore_patterns("7.*"))
+    time.sleep(0.05)
+    fill(archive, {f"new {n}.jpg": [] for n in range(3)}, first=20)
+    assert accepted(copy)["0.jpg"] == ["cattle"]
+
+
+@pytest.mark.parametrize("copied", [["a.jpg"], ["a.jpg", "b.jpg", "sub/c.jpg"]])
+def test_copies_get_nothing_while_the_original_is_out_of_reach(archive, tmp_path, copied):
+    run("review", archive, "a.jpg", "--accept", "private")
+    (client := tmp_path / "client" / "sub").mkdir(parents=True)
+    for file in copied:
+        shutil.copy2(archive / file, client.parent / file)
+    archive.rename(tmp_path / "renamed")
+    assert accepted(client.parent) == {}
+    assert "private" in accepted(tmp_path / "renamed")["a.jpg"]
+
+
+def test_a_stray_copy_gets_nothing_while_the_drive_is_out(archive, tmp_path, monkeypatch):
+    run("review", archive, "a.jpg", "--accept", "private")
+    (client := tmp_path / "client").mkdir()
+    shutil.copy2(archive / "a.jpg", client / "stray.jpg")
+    shutil.rmtree(archive)
+    monkeypatch.setattr(claims, "device_of", lambda folder: device_of(folder) + 1)
+    assert accepted(client) == {}
+
+
+def test_photos_sorted_onto_another_drive_keep_their_work_when_the_folder_goes(archive, tmp_path):
+    run("review", archive, "a.jpg", "sub/d.jpg", "--accept", "mine")
+    sorted_ = fill(tmp_path / "sorted", {"old/own.jpg": []}, first=9)
+    shutil.copyfile(archive / "a.jpg", sorted_ / "old/best.jpg")
+    shutil.copyfile(archive / "sub/d.jpg", sorted_ / "second.jpg")
+    shutil.rmtree(archive)
+    assert "a folder that has gone" in run("search", sorted_, "").err
+    assert accepted(sorted_) == {"old/best.jpg": ["mine"], "second.jpg": ["mine"]}
+    (client := tmp_path / "client").mkdir()
+    shutil.copy2(sorted_ / "second.jpg", client)
+    assert accepted(client) == {}
+
+
+def test_a_renamed_folder_keeps_its_word_changes_when_its_name_is_used_again(archive, tmp_path):
+    run("words", archive, "--rename", "bike", "bicycle", "--remove", "misc")
+    january = archive.rename(tmp_path / "january")
+    accepted(fill(archive, {"new.jpg": ["cow"]}, first=9))
+    assert accepted(january)["a.jpg"] == ["bicycle"]
+
+
+def test_a_renamed_folder_keeps_its_word_changes_when_it_is_sorted_afresh(archive, tmp_path):
+    run("words", archive, "--rename", "bike", "bicycle", "--remove", "misc")
+    new = archive.rename(tmp_path / "new")
+    for file in list(new.rglob("*.*")):
+        file.rename(new / f"best {file.name}")
+    assert accepted(new)["best a.jpg"] == ["bicycle"]
+
+
+def test_a_linked_subfolder_shares_its_decisions_and_no_word_changes(tmp_path):
+    shared = fill(tmp_path / "shared", {f"{n}.jpg": [] for n in range(5)})
+    for first, name in enumerate("AB", 10):
+        (fill(tmp_path / name, {f"{name}.jpg": ["cow"]}, first) / "link").symlink_to(shared)
+    run("words", tmp_path / "A", "--rename", "cow", "secret")
+    run("review", tmp_path / "A", "link/0.jpg", "--accept", "mine")
+    assert accepted(tmp_path / "B") == {"B.jpg": ["cow"], "link/0.jpg": ["mine"]}
+    assert accepted(shared) == {"0.jpg": ["mine"]}
+    assert accepted(tmp_path / "A") == {"A.jpg": ["secret"], "link/0.jpg": ["mine"]}
+
+
+def test_a_removal_in_a_subfolder_reaches_what_a_table_above_gives_its_photos(archive):
+    write(archive / "captions.csv", "file,keywords\nsub/d.jpg,misc\n")
+    accepted(archive)
+    assert "holds in all of" in run("words", archive / "sub", "--remove", "misc").err
+    assert run("search", archive, "misc").out == ""
+
+
+def test_a_word_change_can_be_undone_after_its_folder_has_joined_another(archive):
+    library = open_library(Stores(), archive / "sub")
+    change = library.reword(lambda words: words.rename("bike", "bicycle"))
+    assert "bicycle" in accepted(archive)["a.jpg"]
+    library.undo(change)
+    assert accepted(archive)["sub/c.jpg"] == ["bike", "misc"]
+
+
+def test_a_removed_word_that_another_program_gives_back_after_a_sync_is_kept(archive):
+    run("words", archive, "--remove", "misc")
+    run("write-keywords", archive, "--sync")
+    run("write-keywords", archive, "--undo")
+    assert run("search", archive, "misc").out == ""
+    run("write-keywords", archive, "--sync")
+    write(archive / "a.jpg.xmp", xmp(["bike", "misc"]))
+    run("write-keywords", archive, "--sync")
+    assert keywords(archive)["a.jpg"] == ["bike", "misc"]

@@ -66,7 +66,7 @@ class ViewBar(QWidget):
 
 
 class DateFilter(QToolButton):
-    """`filtered` carries the filter that the user chose from its menu."""
+    """A button with a menu of dates. `filtered` carries the filter that the user chose."""
 
     filtered = Signal(object)
 

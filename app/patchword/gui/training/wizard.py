@@ -227,7 +227,7 @@ class _ProgressPage(Page):
         self.job.drop()
 
     def isComplete(self) -> bool:
-        """Never: the wizard moves on by itself once there is a model."""
+        # The wizard moves on by itself once there is a model.
         return False
 
     def _report_stop(self) -> None:

@@ -47,8 +47,8 @@ class TreePanel(QWidget):
         self.search.returnPressed.connect(self._choose_found)
         self._tools = QWidget()
         row = hbox((self.search, 1), on=self._tools, margins=4, spacing=1)
-        self.zoom_out = self._tool(row, "zoom-out", "Zoom out", lambda c: c.zoom_by(1 / ZOOM_STEP))
-        self.zoom_in = self._tool(row, "zoom-in", "Zoom in", lambda c: c.zoom_by(ZOOM_STEP))
+        self._tool(row, "zoom-out", "Zoom out", lambda c: c.zoom_by(1 / ZOOM_STEP))
+        self._tool(row, "zoom-in", "Zoom in", lambda c: c.zoom_by(ZOOM_STEP))
         self.fit = self._tool(row, "fit", "Show the whole tree", TreeCanvas.fit)
         self.save = self._tool(row, "save", "Save as SVG or PNG", self._ask_where)
 

@@ -30,7 +30,7 @@ from patchword_core.vocabulary.renames import WordChoice, WordChoices
 _NUMBERS = (
     "SELECT photo, serial, lexicon, doubt, sampled FROM shortlists WHERE",
     "SELECT photo, made FROM empty_photos WHERE",
-    "SELECT photo, step FROM removals WHERE",
+    "SELECT photo, step, synced FROM removals WHERE",
     "SELECT photo FROM shown_outlines WHERE kind = 'rest' AND",
 )
 # These end in bytes, whose own hash differs from one process to the next.

@@ -11,6 +11,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+from patchword_core.folder.stamps import device_of
 from patchword_core.phrasing import some
 from patchword_core.store.database import Connection, select_among
 
@@ -96,7 +97,7 @@ def set_successor(db: Connection, collection: int, successor: int) -> None:
     db.execute("UPDATE collections SET successor = ? WHERE id = ?", (successor, collection))
 
 
-def recency(db: Connection, collection: int) -> int:
+def opened_since(db: Connection, collection: int) -> int:
     """How many other collections have been opened since this one was."""
     query = (
         "SELECT count(*) FROM collections "
@@ -105,13 +106,19 @@ def recency(db: Connection, collection: int) -> int:
     return int(db.execute(query, (collection,)).fetchone()[0])
 
 
-def note_opened(db: Connection, collection: int) -> None:
+def note_opened(db: Connection, place: Place) -> None:
     """Make the collection the latest one used. Its folder is there, so it needs no successor."""
     db.execute(
-        "UPDATE collections SET successor = NULL, used = (SELECT max(used) + 1 FROM collections) "
-        "WHERE id = ?",
-        (collection,),
+        "UPDATE collections SET successor = NULL, device = ?, "
+        "used = (SELECT max(used) + 1 FROM collections) WHERE id = ?",
+        (device_of(as_path(place.root)), place.collection),
     )
+
+
+def last_device(db: Connection, collection: int) -> int:
+    """The drive that the collection was on when it was last opened, or 0 if that is not known."""
+    query = "SELECT device FROM collections WHERE id = ?"
+    return int(db.execute(query, (collection,)).fetchone()[0])
 
 
 def latest_step(db: Connection) -> float:

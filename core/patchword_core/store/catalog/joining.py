@@ -39,7 +39,7 @@ def join(db: Connection, inner: Place, outer: Place) -> None:
             "WHERE collection = ?",
             values,
         )
-        db.execute(f"DELETE FROM {table} WHERE collection = ?", inner[:1])
+        db.execute(f"DELETE FROM {table} WHERE collection = ?", (inner.collection,))
     db.execute(
         f"""UPDATE photos SET missing = 1, serial = {NEXT_SERIAL} WHERE id IN (
         SELECT id FROM photos WHERE {WITHIN} AND NOT missing AND EXISTS (
@@ -48,8 +48,9 @@ def join(db: Connection, inner: Place, outer: Place) -> None:
             AND later.serial > photos.serial))""",
         within.span,
     )
-    db.execute("UPDATE notices SET collection = ? WHERE collection = ?", values[::2])
-    db.execute("DELETE FROM collections WHERE id = ?", inner[:1])
+    query = "UPDATE notices SET collection = ? WHERE collection = ?"
+    db.execute(query, (outer.collection, inner.collection))
+    db.execute("DELETE FROM collections WHERE id = ?", (inner.collection,))
 
 
 def _join_choices(db: Connection, inner: Place, within: Place, name: str) -> list[str]:
@@ -57,7 +58,7 @@ def _join_choices(db: Connection, inner: Place, within: Place, name: str) -> lis
     outer = within._replace(subfolder=b"")
     ours, theirs = words.stored_choices(db, outer), words.stored_choices(db, inner)
     query = f"SELECT key FROM word_choices JOIN words ON id = word WHERE {_AT_ROOT} AND local"
-    local = {key for (key,) in db.execute(query, inner[:1])}
+    local = {key for (key,) in db.execute(query, (inner.collection,))}
     applied, told, taken = words.applied_removals(db, inner), [], 0
     for key in {**ours, **theirs}:
         plain = WordChoice((ours.get(key) or theirs[key]).word)
@@ -111,22 +112,27 @@ def _shield(
         )
         if is_merged:
             db.execute(f"UPDATE {table} SET made = min(made, :removed) {where} made <= :own", steps)
-    query = "INSERT OR IGNORE INTO removals SELECT photo, :removed FROM removals WHERE step = :own"
-    db.execute(f"{query} AND {theirs}", steps)
+    query = "INSERT OR IGNORE INTO removals SELECT photo, :removed, synced FROM removals"
+    db.execute(f"{query} WHERE step = :own AND {theirs}", steps)
 
 
 def _join_settings(db: Connection, inner: Place, outer: Place, name: str) -> list[str]:
-    """Take to the outer root the settings that it lacks, and return the conflicts."""
-    ours, told = stored_settings(db, outer), []
+    """Take to the outer root the settings that it lacks, and return what to tell."""
+    ours, theirs, told = stored_settings(db, outer), stored_settings(db, inner), []
     query = f"SELECT name FROM settings WHERE {_AT_ROOT} AND NOT local"
-    joining = SHARED & {setting for (setting,) in db.execute(query, inner[:1])}
-    for setting, value in stored_settings(db, inner).items():
-        if setting in joining and isinstance(value, list):
+    for setting in sorted(SHARED & {one for (one,) in db.execute(query, (inner.collection,))}):
+        value = theirs[setting]
+        if isinstance(value, list):
             own = ours.get(setting, [])
-            ours[setting] = value = own + [each for each in value if each not in own]
-        elif setting in joining and ours.get(setting, value) != value:
+            value = own + [each for each in value if each not in own]
+        elif ours.get(setting, value) != value:
             told.append(f"{name} keeps its own choice of {TITLES[setting]}, which differs.")
-        if setting in joining and ours.get(setting, value) == value:
-            put_setting(db, outer, setting, value)
-            db.execute(f"DELETE FROM settings WHERE {_AT_ROOT} AND name = ?", (inner[0], setting))
+            continue
+        elif setting == "generosity" and value and setting not in ours and inner.root != outer.root:
+            # No other setting changes the words that the other folders' photos already show.
+            root = as_path(outer.root)
+            told.append(f"The {TITLES[setting]} chosen in {name} now holds in all of {root}.")
+        put_setting(db, outer, setting, value)
+        query = f"DELETE FROM settings WHERE {_AT_ROOT} AND name = ?"
+        db.execute(query, (inner.collection, setting))
     return told

@@ -66,7 +66,7 @@ def files_at(db: Connection, place: Place, files: Sequence[bytes]) -> list[FileR
 
 def files_stamped(db: Connection, stamp: Stamp) -> list[FileRecord]:
     """The photos that this very file may have been, before it was moved or renamed."""
-    return _files(db, "size = ? AND mtime = ? AND inode = ?", stamp[:3]) if stamp.inode else []
+    return _files(db, "size = ? AND mtime = ? AND inode = ?", stamp.identity) if stamp.inode else []
 
 
 def files_of_size(db: Connection, size: int, most: int) -> list[FileRecord]:
@@ -95,7 +95,7 @@ def sample_files(db: Connection, place: Place, most: int) -> list[FileRecord]:
     return files_of(db, photos[:: 1 + len(photos) // most])
 
 
-def landmarks(db: Connection) -> list[FileRecord]:
+def first_and_last_files(db: Connection) -> list[FileRecord]:
     """The first and the last photo of every collection."""
     end = "(SELECT id FROM photos WHERE collection = c.id AND NOT missing ORDER BY path {} LIMIT 1)"
     ends = " UNION ".join(
@@ -111,7 +111,7 @@ def reviewed_files(db: Connection, collection: int) -> list[FileRecord]:
 def has_lookalike(db: Connection, file: FileRecord) -> bool:
     """Whether a file of the same size and date has held another image."""
     query = "SELECT 1 FROM photos WHERE size = ? AND mtime = ? AND image IS NOT ?"
-    return db.execute(query, (*file.stamp[:2], file.image)).fetchone() is not None
+    return db.execute(query, (file.stamp.size, file.stamp.mtime, file.image)).fetchone() is not None
 
 
 def changed_files(

@@ -136,10 +136,11 @@ _VERSION_3: tuple[Statement, ...] = (
     ),
     *(f"ALTER TABLE {table} RENAME TO old_{table}" for table in _REBUILT),
     # One that is not `current` has had its root taken by another folder. The one that was
-    # opened last has the highest `used`.
+    # opened last has the highest `used`. `device` is the drive that it was then on, or 0.
     """CREATE TABLE collections (
         id INTEGER PRIMARY KEY AUTOINCREMENT, root BLOB NOT NULL,
-        current INTEGER NOT NULL DEFAULT 1, successor INTEGER, used INTEGER NOT NULL DEFAULT 0)""",
+        current INTEGER NOT NULL DEFAULT 1, successor INTEGER, used INTEGER NOT NULL DEFAULT 0,
+        device INTEGER NOT NULL DEFAULT 0)""",
     "CREATE INDEX collections_by_root ON collections (root)",
     """CREATE TABLE settings (
         collection INTEGER NOT NULL REFERENCES collections, subfolder BLOB NOT NULL,
@@ -152,6 +153,12 @@ _VERSION_3: tuple[Statement, ...] = (
         word INTEGER NOT NULL REFERENCES words, name TEXT, left_out INTEGER NOT NULL,
         removed REAL, never_suggested INTEGER NOT NULL, local INTEGER NOT NULL,
         PRIMARY KEY (collection, subfolder, word)) WITHOUT ROWID""",
+    # What held `until` a step, for a copy of the folder that was made before it.
+    """CREATE TABLE earlier_choices (
+        collection INTEGER NOT NULL REFERENCES collections, subfolder BLOB NOT NULL,
+        word INTEGER NOT NULL REFERENCES words, until REAL NOT NULL, name TEXT,
+        left_out INTEGER NOT NULL, removed REAL, never_suggested INTEGER NOT NULL,
+        PRIMARY KEY (collection, subfolder, word, until)) WITHOUT ROWID""",
     # A change to a row gives it the highest `serial`. A RAW file's `twin` stands for its shot.
     """CREATE TABLE photos (
         id INTEGER PRIMARY KEY AUTOINCREMENT, collection INTEGER NOT NULL REFERENCES collections,
@@ -191,9 +198,10 @@ _VERSION_3: tuple[Statement, ...] = (
     """CREATE TABLE done_photos (
         photo INTEGER PRIMARY KEY REFERENCES photos, model TEXT NOT NULL)""",
     # The photos whose captions had a word when it was removed, and where that has been looked up.
+    # `words.py` explains them.
     """CREATE TABLE removals (
         photo INTEGER NOT NULL REFERENCES photos, step REAL NOT NULL,
-        PRIMARY KEY (photo, step)) WITHOUT ROWID""",
+        synced INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (photo, step)) WITHOUT ROWID""",
     """CREATE TABLE applied_removals (
         collection INTEGER NOT NULL REFERENCES collections, subfolder BLOB NOT NULL,
         step REAL NOT NULL, PRIMARY KEY (collection, subfolder, step)) WITHOUT ROWID""",

@@ -21,6 +21,7 @@ from patchword_core.vocabulary.renames import Renames
 FOLDER_TABLES = {
     "settings": "name, value, local",
     "word_choices": "word, name, left_out, removed, never_suggested, local",
+    "earlier_choices": "word, until, name, left_out, removed, never_suggested",
     "applied_removals": "step",
 }
 # The tables that go by a photo, with their other columns. A new table of work belongs here.
@@ -31,7 +32,7 @@ _PHOTO_TABLES = {
     "outline_files": "path, stamp, shapes, exported",
     "empty_photos": "made",
     "done_photos": "model",
-    "removals": "step",
+    "removals": "step, synced",
     "shortlists": "kind, prediction, lexicon, doubt, entries, presence, familiar, sampled",
 }
 _DECIDED = ("decisions", "empty_photos", "done_photos")
@@ -48,7 +49,9 @@ def move_collection(db: Connection, source: Place, root: bytes) -> Place:
     db.execute(
         "UPDATE collections SET root = ?, current = 1 WHERE id = ?", (root, source.collection)
     )
-    db.execute(f"UPDATE photos SET serial = {NEXT_SERIAL} WHERE collection = ?", source[:1])
+    db.execute(
+        f"UPDATE photos SET serial = {NEXT_SERIAL} WHERE collection = ?", (source.collection,)
+    )
     return Place(source.collection, root)
 
 
@@ -58,7 +61,7 @@ def branch_off(db: Connection, source: Place, root: bytes) -> Place:
     for table, columns in FOLDER_TABLES.items():
         # Parents sort first, so that the nearest one's row is the one that stays.
         query = f"SELECT subfolder, {columns} FROM {table} WHERE collection = ? ORDER BY subfolder"
-        for subfolder, *row in db.execute(query, source[:1]).fetchall():
+        for subfolder, *row in db.execute(query, (source.collection,)).fetchall():
             is_inherited = subfolder in source.layers and (table != "settings" or row[0] in SHARED)
             if is_inherited or subfolder.startswith(source.subfolder):
                 values = new.collection, subfolder[len(source.subfolder) :], *row
@@ -102,17 +105,24 @@ def copy_photos(
     return len(later)
 
 
+def leave_copy(db: Connection, file: FileRecord) -> None:
+    """Leave a copy of a departing photo's work in its collection, in case its file turns up."""
+    place = Place(file.collection, file.root)
+    copy_photos(db, [file], place, place, math.inf)
+
+
 def follow_paths(db: Connection, old: bytes, new: Place, *, has_left: bool) -> None:
     """Make the paths that led into a folder lead into the collection that came from it.
 
     Models keep their training folders, unless the folder `has_left` its old place.
     """
     query = "SELECT subfolder, name, value FROM settings WHERE collection = ?"
-    for subfolder, name, value in db.execute(query, new[:1]).fetchall():
+    for subfolder, name, value in db.execute(query, (new.collection,)).fetchall():
         value = json.dumps(_rebased(json.loads(value), as_path(old), as_path(new.root)))
         query = "UPDATE settings SET value = ? WHERE collection = ? AND subfolder = ? AND name = ?"
         db.execute(query, (value, new.collection, subfolder, name))
-    tables = {"outline_files": f"photo IN (SELECT id FROM photos WHERE collection = {new[0]:d})"}
+    own = f"photo IN (SELECT id FROM photos WHERE collection = {new.collection:d})"
+    tables = {"outline_files": own}
     for table, condition in (tables | ({"training_folders": "1"} if has_left else {})).items():
         query = f"SELECT rowid, path FROM {table} WHERE {condition}"
         for row, path in db.execute(query).fetchall():
@@ -129,7 +139,7 @@ def translate_work(db: Connection, file: FileRecord, target: Place) -> None:
     old = Renames.of(word_choices(db, Place(file.collection, file.root, file.path)))
     new, step = Renames.of(word_choices(db, target)), next_step(db)
     decided = decisions.decisions_of(db, [file.photo])[file.photo].values()
-    db.execute("DELETE FROM decisions WHERE photo = ?", file[:1])
+    db.execute("DELETE FROM decisions WHERE photo = ?", (file.photo,))
     # Of words that were merged, an accepted one comes last and so stands.
     for word, accepted, made, how in sorted(decided, key=lambda one: one.accepted):
         if not old.is_removed(word, made):
@@ -140,7 +150,7 @@ def translate_work(db: Connection, file: FileRecord, target: Place) -> None:
                 row = file.photo, word_id(db, each), accepted, step, how
                 db.execute("REPLACE INTO decisions VALUES (?, ?, ?, ?, ?)", row)
     query = "SELECT outlines.id, spelling, made FROM outlines JOIN words ON words.id = word"
-    for outline, word, made in db.execute(f"{query} WHERE photo = ?", file[:1]).fetchall():
+    for outline, word, made in db.execute(f"{query} WHERE photo = ?", (file.photo,)).fetchall():
         if old.is_removed(word, made):
             db.execute("DELETE FROM outlines WHERE id = ?", (outline,))
         else:

@@ -2,14 +2,21 @@
 
 Choices are stored at the collection's root. A subfolder has one of its own only where it disagreed
 with the collection when it joined, or from a release in which subfolders chose for themselves.
+
+A removal is known by its step. It hides the decisions from before that step, and at first every
+caption's word too. Once a folder's captions have been read, it is *applied* there: `removals` then
+lists the photos that had the word, and it hides only theirs. When a sync has taken the word from
+such a photo's files, the row is `synced`, and the word counts again if another program adds it.
 """
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from patchword_core.store.catalog.collections import Place, folder_bytes, place_of
+from patchword_core.store.catalog.collections import Place, folder_bytes, next_step, place_of
+from patchword_core.store.catalog.photos import touch_files
 from patchword_core.store.database import Connection, select_among
 from patchword_core.vocabulary.hierarchy import parent
 from patchword_core.vocabulary.renames import WordChoice, WordChoices
@@ -105,12 +112,30 @@ def edit_choices(db: Connection, edits: Iterable[ChoiceEdit]) -> None:
     """Apply the edits. One whose `before` no longer holds is passed over: a later choice stands."""
     query = "SELECT name, left_out, removed, never_suggested FROM word_choices"
     where = "WHERE collection = ? AND subfolder = ? AND word = ?"
-    for place, word, before, after in edits:
+    for edit in edits:
+        place, (_, word, before, after) = _place_now(db, edit), edit
         key = place.collection, place.subfolder, word_id(db, word)
         if db.execute(f"{query} {where}", key).fetchone() == (before and before[1:]):
+            earlier = *key, next_step(db), *(before or WordChoice(word))[1:]
+            db.execute("INSERT INTO earlier_choices VALUES (?, ?, ?, ?, ?, ?, ?, ?)", earlier)
             db.execute(f"DELETE FROM word_choices {where}", key)
             if after:
                 put_choice(db, place, after)
+
+
+def rewind_choices(db: Connection, collection: int, step: float) -> bool:
+    """Take back the collection's choices from after a step. Returns whether there were any."""
+    later = db.execute(
+        "DELETE FROM earlier_choices WHERE collection = ? AND until > ? "
+        "RETURNING until, subfolder, word, name, left_out, removed, never_suggested",
+        (collection, step),
+    ).fetchall()
+    for _, subfolder, word, *choice in sorted(later, key=lambda row: -row[0]):
+        key = collection, subfolder, word
+        db.execute("DELETE FROM word_choices WHERE (collection, subfolder, word) = (?, ?, ?)", key)
+        if any(choice):
+            db.execute("INSERT INTO word_choices VALUES (?, ?, ?, ?, ?, ?, ?, 0)", (*key, *choice))
+    return bool(later)
 
 
 def put_choice(db: Connection, place: Place, choice: WordChoice, local: bool = False) -> None:
@@ -140,23 +165,46 @@ def note_applied_removals(db: Connection, place: Place, steps: Iterable[float]) 
     db.executemany("INSERT OR IGNORE INTO applied_removals VALUES (?, ?, ?)", rows)
 
 
-def applied_below(db: Connection, place: Place, step: float) -> list[bytes]:
+def applied_below(db: Connection, place: Place, step: float) -> list[str]:
     """The subfolders that have applied a removal already, by their paths from the folder."""
     query = (
         "SELECT subfolder FROM applied_removals "
         "WHERE collection = ? AND subfolder > ? AND subfolder < ? AND step = ?"
     )
-    return [sub.removeprefix(place.subfolder) for (sub,) in db.execute(query, (*place.span, step))]
+    rows = db.execute(query, (*place.span, step))
+    return [os.fsdecode(subfolder.removeprefix(place.subfolder)) for (subfolder,) in rows]
 
 
 def removals_of(db: Connection, photos: Sequence[int]) -> defaultdict[int, set[float]]:
     """For each photo, the steps of the removals that took a word from its caption."""
     found = defaultdict(set)
-    query = "SELECT photo, step FROM removals WHERE photo IN ({})"
+    query = "SELECT photo, step FROM removals WHERE NOT synced AND photo IN ({})"
     for photo, step in select_among(db, query, photos):
         found[photo].add(step)
     return found
 
 
 def add_removals(db: Connection, step: float, photos: Iterable[int]) -> None:
-    db.executemany("INSERT OR IGNORE INTO removals VALUES (?, ?)", ((one, step) for one in photos))
+    query = "INSERT OR IGNORE INTO removals (photo, step) VALUES (?, ?)"
+    db.executemany(query, ((photo, step) for photo in photos))
+
+
+def note_synced_removals(db: Connection, removals: Sequence[tuple[int, float]]) -> None:
+    """Record, by photo and step, the removed words that have left their photos' captions."""
+    db.executemany("UPDATE removals SET synced = 1 WHERE photo = ? AND step = ?", removals)
+    touch_files(db, {photo for photo, _ in removals})
+
+
+def unsync_removals(db: Connection, photo: int) -> None:
+    """Hide a photo's removed words again, since an undo is putting them back in its files."""
+    db.execute("UPDATE removals SET synced = 0 WHERE photo = ?", (photo,))
+    touch_files(db, [photo])
+
+
+def _place_now(db: Connection, edit: ChoiceEdit) -> Place:
+    """Where an edit's choice is stored, though its collection may since have joined another."""
+    if db.execute("SELECT 1 FROM collections WHERE id = ?", (edit.place.collection,)).fetchone():
+        return edit.place
+    place = place_of(db, edit.place.path) or edit.place
+    is_own = word_key(edit.word) in stored_choices(db, place)
+    return place if is_own else place._replace(subfolder=b"")

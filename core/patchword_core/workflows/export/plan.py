@@ -149,7 +149,7 @@ class ExportPlan:
 
     @property
     def part_paths(self) -> dict[str, Path]:
-        """With a split, each part's COCO file or its list of photos. YOLO has folders for them."""
+        """The COCO file or the list of photos of each part of a split. YOLO has folders instead."""
         if not self.validation or self.writer.has_part_folders:
             return {}
         if self.is_one_file:

@@ -26,6 +26,7 @@ from patchword_core.phrasing import counted, some
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.store.catalog import images
+from patchword_core.store.catalog.words import unsync_removals
 from patchword_core.store.keyword_journal import JournalEntry, KeywordJournal
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.spelling import missing_words
@@ -103,6 +104,8 @@ class _Undo:
         with guards.listing_failure(entry.target, self.problems):
             names = self._whereabouts.of(entry)
             now = replace(entry, file=names[0], target=names[1]) if names else None
+            if now and _change(now).outdated.removed:
+                self._hide_removed_words(now.file)
             if now and _take_back(now, self._recogniser, self._tool, self._code_page):
                 self.changes.append(_change(now))
             # A copy from before the write has none of its words, and proves nothing.
@@ -114,6 +117,11 @@ class _Undo:
                 self._guessed[entry.target] = now.file, entry.guesses
             else:
                 self._journal.forget(self._write, entry.target)
+
+    def _hide_removed_words(self, file: str) -> None:
+        with self._recogniser.catalog.writing(durable=True) as db:
+            for record in filter(None, self._recogniser.records(db, [file])):
+                unsync_removals(db, record.photo)
 
     def forget_guesses(self) -> list[str]:
         """Forget the guesses that are gone. Returns notes on those that a manager has copied."""

@@ -31,7 +31,7 @@ from patchword_core.formats.xmp.photo_file import (
 )
 from patchword_core.formats.xmp.photo_metadata import PhotoMetadata
 from patchword_core.formats.xmp.sidecar_file import SidecarFile
-from patchword_core.library import open_library
+from patchword_core.library import Library, open_library
 from patchword_core.options import KeywordOptions
 from patchword_core.progress import Progress
 from patchword_core.store.catalog import decisions
@@ -94,7 +94,10 @@ def write_keywords(
     progress = progress or Progress()
     with guards.taking_turns(stores, progress):
         write = _Writer(stores, folder.resolve()).write
-        return _go_through(stores, folder, options, files, progress, "Writing keywords", write)
+        report = _go_through(stores, folder, options, files, progress, "Writing keywords", write)
+        if any(change.outdated.removed for change in report.changes):
+            Library(stores, folder).note_synced(Progress())
+    return report
 
 
 def _go_through(
