@@ -32,6 +32,7 @@ from patchword_core.store.catalog.collections import (
     add_notice,
     as_path,
     folder_bytes,
+    is_current,
     place_of,
 )
 from patchword_core.store.catalog.images import NO_TURN, Signature, Turn
@@ -73,12 +74,15 @@ class Recogniser:
         self.catalog, self.folder = catalog, real_folder(folder)
         self._prefix = folder_bytes(self.folder)
         self._claims = Claims(catalog)
+        self._place: Place | None = None
 
     def place(self, db: Connection) -> Place:
         """The folder's collection. Another process may join it to a parent's at any time."""
-        if place := place_of(db, self._prefix):
-            return place
-        raise self._gone()
+        if not (place := self._place) or not is_current(db, place):
+            place = self._place = place_of(db, self._prefix)
+        if not place:
+            raise self._gone()
+        return place
 
     def records(self, db: Connection, files: Sequence[str]) -> list[FileRecord | None]:
         """What the catalog last saw at each file's path."""
@@ -248,7 +252,7 @@ class Recogniser:
 
     def _open(self) -> None:
         with self.catalog.reading() as db:
-            if place_of(db, self._prefix):
+            if (self._place and is_current(db, self._place)) or place_of(db, self._prefix):
                 return
         if not self.folder.is_dir():
             raise self._gone()

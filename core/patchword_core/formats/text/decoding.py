@@ -35,11 +35,11 @@ class Text:
 def read_text(path: Path, limit: int, options: CaptionOptions) -> Text:
     """The text of a file of at most `limit` bytes. Raises `UnreadableFile`."""
     data = read_limited(path, limit)
-    used: str | None
-    if options.encoding:
-        used = _evident_encoding(data, _UNICODE) or options.encoding
-    else:
-        used = _detect(data, (*_UNICODE, *_EAST_ASIAN), windows_code_page(options.language))
+    used = (
+        _evident_encoding(data, _UNICODE)
+        or options.encoding
+        or _detect(data, _EAST_ASIAN, windows_code_page(options.language))
+    )
     if not used:
         raise UnreadableFile("It does not hold text. If it should, name its ", Remedy.ENCODING, ".")
     try:
@@ -101,6 +101,8 @@ def encoding_doubt(subject: str, text: str, encoding: str) -> str:
     )
 
 
+# A short file is asked about twice in a row: as its start, and whole.
+@lru_cache(maxsize=1)
 def _evident_encoding(data: bytes, candidates: tuple[str, ...]) -> str | None:
     """The candidate that the bytes are in, if any. Latin-1 stands in for every code page."""
     found = _detect(data, candidates, "latin-1")

@@ -66,6 +66,12 @@ def place_of(db: Connection, folder: bytes) -> Place | None:
     return None
 
 
+def is_current(db: Connection, place: Place) -> bool:
+    """Whether a place's collection has neither moved nor joined another since it was found."""
+    query = "SELECT 1 FROM collections WHERE id = ? AND root = ? AND current"
+    return db.execute(query, (place.collection, place.root)).fetchone() is not None
+
+
 def collections_within(db: Connection, folder: bytes) -> list[Place]:
     """The current collections whose root is the folder or lies below it, outermost first."""
     query = (
