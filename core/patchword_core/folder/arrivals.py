@@ -24,9 +24,9 @@ from typing import AnyStr, Literal, NamedTuple
 
 from patchword_core.errors import PatchwordError
 from patchword_core.files import file_digest, is_same_file
-from patchword_core.folder.claims import is_deleted, is_other_route
 from patchword_core.folder.listing import FolderContents, list_folder
 from patchword_core.folder.stamps import Stamp, stamp_of
+from patchword_core.folder.whereabouts import is_deleted, is_other_route
 from patchword_core.store.catalog import collections, images, photos, transfers, words
 from patchword_core.store.catalog.collections import Place, as_path, folders_above, place_of
 from patchword_core.store.catalog.photos import FileRecord

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files import file_digest, is_same_file
+from patchword_core.files import file_digest
 from patchword_core.folder.listing import list_folder
 from patchword_core.folder.matching import (
     ReviewedPhotos,
@@ -14,13 +14,12 @@ from patchword_core.folder.matching import (
     closest_turn,
     edit_in_place,
 )
-from patchword_core.folder.stamps import Stamp, device_of, stamp_of
+from patchword_core.folder.stamps import Stamp, stamp_of
+from patchword_core.folder.whereabouts import is_deleted, is_other_route
 from patchword_core.store.catalog import images, photos
 from patchword_core.store.catalog.collections import (
     Place,
     as_path,
-    folder_bytes,
-    last_device,
 )
 from patchword_core.store.catalog.images import NO_TURN, Signature, Turn
 from patchword_core.store.catalog.photos import FileRecord
@@ -134,24 +133,6 @@ def moved_photo(
         if not record.problem and (has_left or is_other_route(record, path)):
             return record
     return None
-
-
-def is_other_route(record: FileRecord, path: bytes) -> bool:
-    """Whether a path leads to the recorded file by way of a link to its folder."""
-    old, new = as_path(record.full_path), as_path(path)
-    return old.name == new.name and is_same_file(old.parent, new.parent)
-
-
-def is_deleted(db: Connection, record: FileRecord) -> bool:
-    """Whether a photo's folder, which is not there, is neither on a drive that is out nor renamed.
-
-    One that was moved further away and has not been opened since cannot be told from that.
-    """
-    root, device = as_path(record.root), last_device(db, record.collection)
-    if not (device == device_of(root) if device else root.parent.is_dir()):
-        return False
-    beside = (stamp_of(folder_bytes(one) + record.path) for one in root.parent.glob("*/"))
-    return not any(stamp and stamp.identity == record.stamp.identity for stamp in beside)
 
 
 def _stamps_within(folder: bytes) -> dict[tuple[int, ...], bytes]:

@@ -1,0 +1,25 @@
+"""What the file system shows of a recorded photo's folder: linked to, deleted or out of reach."""
+
+from patchword_core.files import is_same_file
+from patchword_core.folder.stamps import device_of, stamp_of
+from patchword_core.store.catalog.collections import as_path, folder_bytes, last_device
+from patchword_core.store.catalog.photos import FileRecord
+from patchword_core.store.database import Connection
+
+
+def is_other_route(record: FileRecord, path: bytes) -> bool:
+    """Whether a path leads to the recorded file by way of a link to its folder."""
+    old, new = as_path(record.full_path), as_path(path)
+    return old.name == new.name and is_same_file(old.parent, new.parent)
+
+
+def is_deleted(db: Connection, record: FileRecord) -> bool:
+    """Whether a photo's folder, which is not there, is neither on a drive that is out nor renamed.
+
+    One that was moved further away and has not been opened since cannot be told from that.
+    """
+    root, device = as_path(record.root), last_device(db, record.collection)
+    if not (device == device_of(root) if device else root.parent.is_dir()):
+        return False
+    beside = (stamp_of(folder_bytes(one) + record.path) for one in root.parent.glob("*/"))
+    return not any(stamp and stamp.identity == record.stamp.identity for stamp in beside)
