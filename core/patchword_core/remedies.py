@@ -24,6 +24,8 @@ class Remedy(Enum):
     CLEAR_CACHE = "Run `patchword cache --clear`"
     SYNC = "add --sync"
     EMBED = "add --embed"
+    ANY_FOLDER = "add --any-folder"
+    REPLACE_WORK = "add --overwrite"
     RESTORE = "Run `patchword catalog --restore`"
 
 

@@ -43,8 +43,8 @@ COMMANDS = {
         --no-images --validation --labels""",
     "write-keywords": """--style --suggested --embed --dry-run --undo --sync --skip-missing
         --complete-sidecars --encoding""",
-    "save-work": "-o --output",
-    "load-work": "--overwrite --dry-run --no-annotate --jobs",
+    "save-work": "-o --output --overwrite",
+    "load-work": "--overwrite --dry-run --no-annotate --jobs --any-folder",
     "suggest": "--words --download --json --all-scores --generosity --jobs --clear",
     "cache": "--limit --clear",
     "catalog": "--restore --clear-deleted",

@@ -23,6 +23,9 @@ def command(
     no_annotate: Annotated[
         bool, typer.Option("--no-annotate", help="Do not annotate with the model that came.")
     ] = False,
+    any_folder: Annotated[
+        bool, typer.Option("--any-folder", help="Load it even if its photos are not here.")
+    ] = False,
     jobs: Jobs = None,
 ) -> None:
     """Merge saved work with a folder's own. The photos are found by their content."""
@@ -32,7 +35,14 @@ def command(
     stores = Stores()
     with terminal.progress_bar() as progress:
         library = Library(stores, folder)
-        loaded = load_work(library, file, overwrite=overwrite, dry_run=dry_run, progress=progress)
+        loaded = load_work(
+            library,
+            file,
+            overwrite=overwrite,
+            dry_run=dry_run,
+            any_folder=any_folder,
+            progress=progress,
+        )
     terminal.say(f"{'Would load' if dry_run else 'Loaded'} {loaded.contents}.")
     if loaded.conflicts:
         side = "the file's side" if overwrite else "what is here (see --overwrite)"

@@ -262,6 +262,11 @@ class Library:
     def vocabulary(self) -> list[str]:
         return sorted(self._table().spellings.values(), key=word_key)
 
+    def source_words(self) -> set[str]:
+        """The words, before any renames, that the captions and the latest predictions spell."""
+        lexicon = self._index.latest_lexicon()
+        return {*self._files.headers.words, *(lexicon.originals if lexicon else ())}
+
     def spelling(self) -> Callable[[str], str]:
         """A function that spells a word as the vocabulary does. Sources may differ in case."""
         spellings = {word_key(word): word for word in self.vocabulary()}

@@ -11,7 +11,13 @@ from typing import NamedTuple
 from patchword_core.errors import PatchwordError
 from patchword_core.places import Places
 from patchword_core.progress import Progress
-from patchword_core.store.catalog.schema import SMALL_CATALOG_BYTES, Catalog, last_serial
+from patchword_core.store.catalog.schema import (
+    BACKUP_NAMES,
+    BACKUPS,
+    SMALL_CATALOG_BYTES,
+    Catalog,
+    last_serial,
+)
 from patchword_core.store.checking import damaged_tables, table_names
 from patchword_core.store.database import Connection, making
 
@@ -55,8 +61,24 @@ class WorkState(NamedTuple):
 
 
 def copies(places: Places) -> list[Path]:
-    """The dated copies of the catalog, newest first."""
-    return sorted(_folder(places).glob("catalog-????-??-??.sqlite"), reverse=True)
+    """The dated copies of the catalog, newest first. A wrong clock may have given the dates."""
+    today = _name_today()
+    return sorted(
+        _folder(places).glob(BACKUP_NAMES),
+        key=lambda copy: (_last_review(copy), copy.name <= today, copy.name),
+        reverse=True,
+    )
+
+
+def earlier_copies(places: Places) -> list[Path]:
+    """The copies of catalogs that another has taken the place of."""
+    return sorted(_folder(places).glob("earlier-*.sqlite"), reverse=True)
+
+
+def set_copies_aside(places: Places) -> None:
+    for copy in copies(places):
+        made = datetime.fromtimestamp(copy.stat().st_mtime)
+        copy.replace(copy.with_stem(f"earlier-{copy.stem}-{made:%H%M%S-%f}"))
 
 
 def made_at(copy: Path) -> str:
@@ -90,11 +112,8 @@ def back_up_if_due(places: Places, progress: Progress | None = None) -> None:
             if damaged_tables(db, [table]):
                 raise catalog.found_damaged()
         if is_another:
-            # These are of another catalog, which was deleted or moved aside.
-            for copy in copies(places):
-                made = datetime.fromtimestamp(copy.stat().st_mtime)
-                copy.replace(copy.with_stem(f"earlier-{copy.stem}-{made:%H%M%S-%f}"))
-        with building(_folder(places) / f"catalog-{date.today()}.sqlite", db) as new:
+            set_copies_aside(places)
+        with building(_folder(places) / _name_today(), db) as new:
             for table in tables:
                 progress.checkpoint()
                 copy_table(db, new, table)
@@ -138,5 +157,15 @@ def _is_of_another(copy: Path, db: Connection) -> bool:
     return False
 
 
+def _last_review(copy: Path) -> int:
+    with suppress(sqlite3.DatabaseError), open_copy(copy) as db:
+        return last_serial(db, "reviews")
+    return 0
+
+
+def _name_today() -> str:
+    return f"catalog-{date.today()}.sqlite"
+
+
 def _folder(places: Places) -> Path:
-    return places.data / "backups"
+    return places.data / BACKUPS

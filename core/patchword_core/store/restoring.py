@@ -17,6 +17,7 @@ from patchword_core.store.backups import (
     copies,
     copy_table,
     open_copy,
+    set_copies_aside,
 )
 from patchword_core.store.catalog.schema import Catalog
 from patchword_core.store.checking import SCHEMA, damaged_tables, sound_rows, table_names
@@ -30,6 +31,8 @@ _REDUNDANT = {
     "reviews",
     "counter",
     "notices",
+    "saved_work",
+    "earlier_choices",
     SCHEMA,
 }
 # By which column the rows that are newer than a copy can be picked from a damaged table.
@@ -63,12 +66,12 @@ _FAILURES = (sqlite3.DatabaseError, UnicodeDecodeError)
 
 @dataclass(frozen=True)
 class Restored:
-    """What a restoring did. `kept` is the file that it replaced.
+    """What a restoring did. `kept` is the file that it replaced, if there was one.
 
     Unless `is_complete`, decisions that were made after `copy` may be missing.
     """
 
-    kept: Path
+    kept: Path | None
     copy: Path | None
     is_complete: bool
     has_predictions: bool
@@ -85,7 +88,7 @@ def last_good_copy(places: Places) -> Path | None:
 def restore(places: Places) -> Restored | None:
     """Rebuild the catalog, or return None if it needs none. Nobody may have it open."""
     path, copy = Catalog.path_in(places), last_good_copy(places)
-    if not path.exists() and copy is None:
+    if not (was_there := path.exists()) and not copies(places):
         return None
     path.touch()
     kept = _keep(path)
@@ -110,6 +113,7 @@ def restore(places: Places) -> Restored | None:
         if not (like := live if sound else backup):
             opened.close()
             delete_database(path)
+            set_copies_aside(places)
             return Restored(kept, None, is_complete=False, has_predictions=False)
         lost = set(table_names(like)) - sound
         is_complete = lost <= _redundant(like)
@@ -118,7 +122,9 @@ def restore(places: Places) -> Restored | None:
         with building(path, like) as new:
             _fill(new, live, sound, backup)
             opened.close()
-    return Restored(kept, copy, is_complete, "predictions" in sound)
+    if not was_there:
+        delete_database(kept)
+    return Restored(kept if was_there else None, copy, is_complete, "predictions" in sound)
 
 
 def _keep(path: Path) -> Path:

@@ -7,10 +7,11 @@ from patchword_core.folder.stamps import stamp_of
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.store import restoring
-from patchword_core.store.backups import back_up_if_due, copies, made_at
+from patchword_core.store.backups import back_up_if_due, copies, earlier_copies, made_at
 from patchword_core.store.catalog import results
 from patchword_core.store.catalog.collections import collections_within, folder_bytes, place_of
 from patchword_core.store.catalog.photos import files_within, touch_files
+from patchword_core.store.catalog.schema import Catalog
 from patchword_core.store.stores import Stores
 
 if TYPE_CHECKING:
@@ -31,11 +32,17 @@ def check_catalog(stores: Stores) -> str:
     stores.catalog.check_thoroughly()
     dated = copies(stores.places)
     lines = [f"{stores.catalog.path} is sound, and has {counted(len(dated), 'backup')}."]
-    return "\n".join([*lines, *(f"  {made_at(copy)}  {copy}" for copy in dated)])
+    lines += [f"  {made_at(copy)}  {copy}" for copy in dated]
+    return "\n".join([*lines, *_about_earlier_copies(stores)])
 
 
 def restoring_offer(stores: Stores) -> str:
     copy = restoring.last_good_copy(stores.places)
+    if copy and not Catalog.path_in(stores.places).exists():
+        return (
+            "The catalog, which held your decisions, is missing. Restoring it uses the copy of "
+            f"{made_at(copy)}."
+        )
     rest = (
         f"takes the rest from the copy of {made_at(copy)}" if copy else "has no copy for the rest"
     )
@@ -49,7 +56,8 @@ def restore_catalog(stores: Stores) -> str:
     stores.close()
     restored = restoring.restore(stores.places)
     if restored is None:
-        return "The catalog is sound, so nothing was changed."
+        sound = "The catalog is sound, so nothing was changed."
+        return "\n".join([sound, *_about_earlier_copies(stores)])
     if restored.is_complete:
         sentences = ["The catalog is restored, with all your decisions."]
     elif restored.copy:
@@ -59,7 +67,9 @@ def restore_catalog(stores: Stores) -> str:
         sentences = ["There was no copy, so the catalog holds only what could still be read."]
     if not restored.has_predictions:
         sentences.append("Annotate again to get the suggestions back.")
-    return " ".join([*sentences, f"The earlier file is kept as {restored.kept}."])
+    if restored.kept:
+        sentences.append(f"The earlier file is kept as {restored.kept}.")
+    return " ".join(sentences)
 
 
 def forget_deleted(stores: Stores, folder: Path, progress: Progress | None = None) -> int:
@@ -88,3 +98,12 @@ def forget_suggested(library: "Library", progress: Progress | None = None) -> in
     with library.stores.catalog.writing() as db:
         touch_files(db, had := results.forget(db, photos, "suggested"))
     return len(had)
+
+
+def _about_earlier_copies(stores: Stores) -> list[str]:
+    lines = [f"  {made_at(copy)}  {copy}" for copy in earlier_copies(stores.places)]
+    heading = (
+        "These copies are of a catalog that was here before it. To go back to one, save your "
+        "newer work with `patchword save-work`, and put the copy in the catalog's place."
+    )
+    return [heading, *lines] if lines else []

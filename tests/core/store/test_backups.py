@@ -138,24 +138,49 @@ def test_a_few_days_are_kept(catalog, folder):
     assert days == [str(date.today()), *(f"2020-01-0{day}" for day in (7, 6, 5, 4))]
 
 
-def test_a_deleted_catalog_can_be_restored_and_a_new_one_displaces_no_copy(catalog, folder):
+def test_a_deleted_catalog_is_reported_and_not_replaced_by_a_blank_one(catalog, folder):
     catalog.unlink()
-    assert run("search", folder, "dusk").out == ""
+    refused = run("review", folder, "both.png", "--accept", "dawn")
+    assert refused.code == 1 and "is missing. Run `patchword catalog --restore`" in refused.err
+    assert "is restored" in run("catalog", "--restore").out
+    assert run("search", folder, "dusk").out.split() == ["both.png"]
+
+
+def replace_by_a_blank_one(catalog):
     gc.collect()
+    catalog.unlink()
+    moved = catalog.with_name("backups").rename(catalog.with_name("moved"))
+    Stores().catalog.close()
+    moved.rename(catalog.with_name("backups"))
+
+
+def test_a_blank_catalog_can_be_restored_and_a_new_one_displaces_no_copy(catalog, folder):
+    replace_by_a_blank_one(catalog)
     run("catalog", "--restore")
     assert run("search", folder, "dusk").out.split() == ["both.png"]
-    gc.collect()
-    catalog.unlink()
+    replace_by_a_blank_one(catalog)
     run("review", folder, "both.png", "--accept", "dawn")
-    assert len(list(catalog.parent.glob("backups/earlier-*"))) == 1
+    (earlier,) = catalog.parent.glob("backups/earlier-*")
+    gc.collect()
+    assert str(earlier) in run("catalog", "--restore").out
+
+
+def test_copies_with_future_dates_do_not_push_out_the_latest(catalog, folder):
+    (today,) = backups.copies(Places.of_user())
+    for day in range(1, 7):
+        shutil.copy(today, today.with_name(f"catalog-2999-01-0{day}.sqlite"))
+    run("review", folder, "both.png", "--accept", "dawn")
+    gc.collect()
+    os.truncate(catalog, 0)
+    run("catalog", "--restore")
+    assert run("search", folder, "dawn").out.split() == ["both.png"]
 
 
 def test_a_new_catalog_with_as_many_decisions_displaces_no_copy_either(catalog, folder):
     kept = []
     for word in ("dawn", "noon"):
         kept.append(backups.copies(Places.of_user())[0].read_bytes())
-        gc.collect()
-        catalog.unlink()
+        replace_by_a_blank_one(catalog)
         run("review", folder, "both.png", "swim.jpg", "--accept", word)
     assert {path.read_bytes() for path in catalog.parent.glob("backups/earlier-*")} == set(kept)
 

@@ -25,10 +25,11 @@ def restore(box):
     next(button for button in box.buttons() if button.text() == "Restore").click()
 
 
-def test_a_damaged_catalog_is_restored_from_the_offered_copy(user, folder):
+@pytest.mark.parametrize("spoil", [lambda path: os.truncate(path, 0), os.unlink])
+def test_a_damaged_or_deleted_catalog_is_restored_from_the_offered_copy(user, folder, spoil):
     run("review", folder, "a.png", "--accept", "kelp")
     gc.collect()
-    os.truncate(Places.of_user().data / "catalog.sqlite", 0)
+    spoil(Places.of_user().data / "catalog.sqlite")
     user.session.open(folder)
     box = shown_box(user)
     assert "the copy of 20" in box.text()

@@ -250,3 +250,24 @@ def test_things_that_moved_are_found_again(user, trained, scenes, tmp_path):
     answer_file_dialog(dialog, training)
     user.wait(lambda: dialog.retraining)
     assert "heaven" in dialog.retraining.training.model.words
+
+
+def test_another_folders_work_is_replaced_or_loaded_only_when_asked(user, archive, tmp_path):
+    other, file = paint_stripes(tmp_path / "other/z.png", "seal").parent, tmp_path / "z.patchwork"
+    run("review", other, "z.png", "--accept", "misc")
+    run("words", other, "--never-suggest", "misc")
+    run("save-work", other, "-o", file)
+    library, theirs = user.session.folder.library, file.read_bytes()
+    (loading := LoadWorkDialog(user.session, library, file, user.window)).open()
+    user.settle()
+    assert "the work of another folder" in visible_text(loading) and not loading.main.isEnabled()
+    loading.any_folder.click()
+    user.settle()
+    assert "The file brings changes to 1 word" in visible_text(loading)
+    press(loading, "Close")
+    (saving := SaveWorkDialog(library, file, user.window)).open()
+    user.settle()
+    assert "what this folder lacks" in visible_text(saving) and file.read_bytes() == theirs
+    press(saving, "Replace it")
+    user.settle()
+    assert "Saved" in visible_text(saving) and file.read_bytes() != theirs

@@ -1,5 +1,6 @@
 """Saves a folder's work as one file, and merges such a file after a preview."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -7,8 +8,10 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from patchword.gui.state.session import Session
 from patchword.gui.widgets.dialog import Dialog
+from patchword.gui.widgets.fields import button
 from patchword.gui.widgets.layouts import fill
 from patchword.gui.widgets.prompts import choose_destination, choose_file
+from patchword.gui.widgets.remedies import worded
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
 from patchword.gui.widgets.text import Label
 from patchword_core.library import Library
@@ -16,7 +19,14 @@ from patchword_core.phrasing import counted
 from patchword_core.places import WORK_SUFFIX
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
-from patchword_core.workflows.work import Loaded, Saved, load_work, save_work
+from patchword_core.workflows.work import (
+    Loaded,
+    OtherFolder,
+    Saved,
+    WouldLoseWork,
+    load_work,
+    save_work,
+)
 
 _KIND = "Patchword work"
 _COLUMNS: list[Column[Problem]] = [
@@ -34,6 +44,7 @@ def open_save_work(session: Session, window: QWidget) -> None:
             {_KIND: WORK_SUFFIX},
             lambda path: SaveWorkDialog(library, path, window).open(),
             proposed,
+            ask_to_replace=False,
         )
 
 
@@ -57,9 +68,26 @@ class SaveWorkDialog(Dialog):
         )
         super().__init__("Save work", introduction, parent)
         self.resize(520, 0)
-        self.job.run(partial(save_work, library, path), self._report, "Saving the work")
+        self._library, self._path = library, path
+        self.replace = button("Replace it", partial(self._save, overwrite=True))
+        self.add_side(self.replace)
+        self._save(overwrite=False)
 
-    def _report(self, saved: Saved) -> None:
+    def _save(self, *, overwrite: bool) -> None:
+        def work(progress: Progress) -> Saved | WouldLoseWork:
+            try:
+                return save_work(self._library, self._path, progress, overwrite=overwrite)
+            except WouldLoseWork as refusal:
+                return refusal
+
+        self.replace.hide()
+        self.job.run(work, self._report, "Saving the work")
+
+    def _report(self, saved: Saved | WouldLoseWork) -> None:
+        if isinstance(saved, WouldLoseWork):
+            self.notice.say(worded(saved), "warning")
+            self.replace.show()
+            return
         self.notice.say(
             " ".join([saved.summary, *saved.notes]), "warning" if saved.notes else "good"
         )
@@ -80,10 +108,12 @@ class LoadWorkDialog(Dialog):
         self.summary = Label(role="heading", wrap=True)
         self.table = RecordTable(RecordModel(_COLUMNS))
         self.overwrite = QCheckBox("Where the two disagree, take the file's side")
-        fill(self.body, self.summary, (self.table, 1), self.overwrite)
+        self.any_folder = QCheckBox("Load it although it is another folder's")
+        fill(self.body, self.summary, (self.table, 1), self.overwrite, self.any_folder)
         self.table.hide()
-        self.overwrite.hide()
-        self.overwrite.toggled.connect(self._preview)
+        for box in (self.overwrite, self.any_folder):
+            box.hide()
+            box.toggled.connect(self._preview)
         self.main = self.add_main_button("Load", self._load)
         self.job.failed.connect(self._stop_loading)
         self.resize(800, 0)
@@ -92,22 +122,39 @@ class LoadWorkDialog(Dialog):
     def update_controls(self) -> None:
         self.main.setEnabled(not self.job.busy and bool(self._plan))
         self.overwrite.setEnabled(not self._loading)
+        self.any_folder.setEnabled(not self._loading)
 
     def reject(self) -> None:
         # A load that has begun ends as one step of undo.
         if not self._loading:
             super().reject()
 
-    def _work(self, overwrite: bool, dry_run: bool, progress: Progress) -> Loaded:
-        return load_work(
-            self._library, self._path, overwrite=overwrite, dry_run=dry_run, progress=progress
+    def _work(self, *, dry_run: bool) -> Callable[[Progress], Loaded]:
+        options = {
+            "overwrite": self.overwrite.isChecked(),
+            "any_folder": self.any_folder.isChecked(),
+        }
+        return lambda progress: load_work(
+            self._library, self._path, dry_run=dry_run, progress=progress, **options
         )
 
     def _preview(self) -> None:
-        self._plan = None
-        self.job.run(partial(self._work, self.overwrite.isChecked(), True), self._show_preview)
+        self._plan, load = None, self._work(dry_run=True)
 
-    def _show_preview(self, plan: Loaded) -> None:
+        def work(progress: Progress) -> Loaded | OtherFolder:
+            try:
+                return load(progress)
+            except OtherFolder as refusal:
+                return refusal
+
+        self.job.run(work, self._show_preview)
+
+    def _show_preview(self, plan: Loaded | OtherFolder) -> None:
+        if isinstance(plan, OtherFolder):
+            self.summary.setText(worded(plan))
+            self.table.hide()
+            self.any_folder.show()
+            return
         self._plan = plan
         missing = [Problem(file, "This photo is not in the folder.") for file in plan.missing]
         sentences = [f"The file brings {plan.contents}."]
@@ -123,7 +170,7 @@ class LoadWorkDialog(Dialog):
 
     def _load(self) -> None:
         self._loading = True
-        self.job.save(partial(self._work, self.overwrite.isChecked(), False), self._finish)
+        self.job.save(self._work(dry_run=False), self._finish)
 
     def _stop_loading(self) -> None:
         self._loading = False

@@ -19,6 +19,8 @@ _TERMS = {
     Remedy.CLEAR_CACHE: "Clear the cache in Preferences",
     Remedy.SYNC: "tick “Also remove and rename”",
     Remedy.EMBED: "tick “Write into the photo files themselves”",
+    Remedy.ANY_FOLDER: "tick “Load it although it is another folder's”",
+    Remedy.REPLACE_WORK: "choose “Replace it”",
     Remedy.RESTORE: "Restore it with Help › Check the catalog",
 }
 

@@ -50,7 +50,7 @@ class CatalogMaintenance(QObject):
             show_info(self._window, "The catalog is sound", text)
         else:
             restore = partial(self._restore, folder)
-            confirm(self._window, "The catalog is damaged", text, "Restore", restore)
+            confirm(self._window, "The catalog needs restoring", text, "Restore", restore)
 
     def _restore(self, folder: Path | None) -> None:
         def finish(text: str) -> None:

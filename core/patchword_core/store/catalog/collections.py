@@ -127,6 +127,16 @@ def last_device(db: Connection, collection: int) -> int:
     return int(db.execute(query, (collection,)).fetchone()[0])
 
 
+def note_saved_work(db: Connection, collection: int, digest: str) -> None:
+    db.execute("REPLACE INTO saved_work VALUES (?, ?)", (digest, collection))
+
+
+def has_saved_work(db: Connection, collection: int, digest: str) -> bool:
+    """Whether the work file with this digest was saved from the collection."""
+    query = "SELECT 1 FROM saved_work WHERE digest = ? AND collection = ?"
+    return db.execute(query, (digest, collection)).fetchone() is not None
+
+
 def latest_step(db: Connection) -> float:
     return float(db.execute("SELECT latest FROM counter").fetchone()[0])
 

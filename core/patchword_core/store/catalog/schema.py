@@ -11,6 +11,7 @@ from patchword_core.store.database import Connection, DamagedDatabase, Database,
 
 # Up to this size, checking or copying a whole catalog takes no time that anyone would notice.
 SMALL_CATALOG_BYTES = 16_000_000
+BACKUPS, BACKUP_NAMES = "backups", "catalog-????-??-??.sqlite"
 
 _VERSION_1 = (
     # A photo, wherever it lies and whatever metadata surrounds it.
@@ -223,6 +224,8 @@ _VERSION_3: tuple[Statement, ...] = (
     """CREATE TABLE notices (
         collection INTEGER NOT NULL REFERENCES collections, photo INTEGER REFERENCES photos,
         text TEXT NOT NULL)""",
+    # The work files that each collection has saved, which it may replace.
+    "CREATE TABLE saved_work (digest TEXT PRIMARY KEY, collection INTEGER NOT NULL) WITHOUT ROWID",
     # What earlier releases kept under the hash of a path, until a folder with that hash is opened.
     "CREATE TABLE unplaced (key TEXT PRIMARY KEY, settings TEXT NOT NULL, choices TEXT NOT NULL)",
     from_version_2,
@@ -254,6 +257,17 @@ class Catalog(Database):
     def _suspicion(self) -> Path:
         """A marker file. While it is there, even a large catalog is checked whole as it opens."""
         return self.path.with_suffix(".suspect")
+
+    def _create(self) -> None:
+        """Make a new catalog, unless that would hide the loss of one that has backups."""
+        backups = self.path.with_name(BACKUPS)
+        if any(backups.glob(BACKUP_NAMES)):
+            raise DamagedDatabase(
+                f"The catalog {self.path}, which held your decisions, is missing. ",
+                Remedy.RESTORE,
+                f" to get it back from its last copy. To start afresh, move {backups} away.",
+            )
+        super()._create()
 
     def _check(self) -> None:
         try:

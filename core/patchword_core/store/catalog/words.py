@@ -53,6 +53,10 @@ def respell_if_unused(db: Connection, spelling: str) -> None:
     )
 
 
+def all_words(db: Connection) -> list[str]:
+    return [word for (word,) in db.execute("SELECT spelling FROM words")]
+
+
 def decided_words(db: Connection, collection: int) -> list[str]:
     """The words that are accepted or rejected for any of a collection's photos."""
     query = (

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Any
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.files import file_digest
@@ -10,14 +11,13 @@ from patchword_core.folder.signatures import signature_of_image
 from patchword_core.images.inspection import inspect_photo
 from patchword_core.images.loading import load_image
 from patchword_core.library import Library
-from patchword_core.outlines.geometry.outline import Outline
 from patchword_core.progress import Progress
 from patchword_core.store.catalog import images
 from patchword_core.workflows.work.work_file import PhotoWork, PixelChecksum
 
 
 def locate_photos(
-    library: Library, works: Sequence[PhotoWork[Outline]], progress: Progress
+    library: Library, works: Sequence[PhotoWork[Any]], progress: Progress
 ) -> dict[int, str]:
     """The file of each of the `works` that is found, by its position.
 
@@ -49,7 +49,7 @@ def locate_photos(
 
 
 def _by_pixels(
-    library: Library, lost: dict[int, PhotoWork[Outline]], files: Sequence[str], progress: Progress
+    library: Library, lost: dict[int, PhotoWork[Any]], files: Sequence[str], progress: Progress
 ) -> Iterator[tuple[int, str]]:
     by_pixels: defaultdict[PixelChecksum, list[int]] = defaultdict(list)
     sides = defaultdict(set)

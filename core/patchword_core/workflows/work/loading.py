@@ -17,6 +17,7 @@ from patchword_core.outlines.importing import follow_outline_files
 from patchword_core.phrasing import counted, listed
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
+from patchword_core.remedies import Remedy
 from patchword_core.store.catalog.folder_settings import DEFAULTS, TITLES
 from patchword_core.store.catalog.outline_files import OutlineFile, put_outline_file
 from patchword_core.store.catalog.training_folders import (
@@ -24,11 +25,19 @@ from patchword_core.store.catalog.training_folders import (
     set_training_folders,
     training_folders,
 )
-from patchword_core.store.catalog.words import ChoiceEdit, choice_edits, word_choices
+from patchword_core.store.catalog.words import ChoiceEdit, all_words, choice_edits, word_choices
 from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.workflows.work.finding import locate_photos
+from patchword_core.workflows.work.former_words import has_hashes, revealed
 from patchword_core.workflows.work.merging import Merge
 from patchword_core.workflows.work.work_file import FolderWork, Work, copy_model, read_work
+
+# A folder is a work file's own if they share this much of the one that has fewer photos.
+_SHARED_PHOTOS = 0.1
+
+
+class OtherFolder(PatchwordError):
+    """A work file's photos are not those of the folder."""
 
 
 @dataclass(frozen=True)
@@ -63,14 +72,25 @@ def load_work(
     *,
     overwrite: bool = False,
     dry_run: bool = False,
+    any_folder: bool = False,
     progress: Progress | None = None,
 ) -> Loaded:
-    """Load a work file. Where the two disagree, what is here stays, unless it may `overwrite`."""
+    """Load a work file. Where the two disagree, what is here stays, unless it may `overwrite`.
+
+    The work of another folder is refused, unless it is for `any_folder`.
+    """
     progress, stores = progress or Progress(), library.stores
     progress.stage("Reading the work file")
     work = read_work(path)
+    located = locate_photos(library, work.photos, progress)
+    if not any_folder:
+        _require_its_folder(library, path, work, len(located), progress)
+    if has_hashes(work):
+        library.read_captions(progress=progress)
+        with stores.catalog.reading() as db:
+            stored = all_words(db)
+        work = revealed(work, [*library.source_words(), *stored])
     with _unpacked_model(path, work) as model:
-        located = locate_photos(library, work.photos, progress)
         readable = _identified(library, located)
         found = {photo: (located[at], work.photos[at]) for at, photo in readable.items()}
         known = dict(zip(library.files, library.recognise(progress), strict=True))
@@ -107,6 +127,22 @@ def load_work(
             tuple(one.file for at, one in enumerate(work.photos) if at not in readable),
             change,
             settings.shared_model() if work.folder.annotated else None,
+        )
+
+
+def _require_its_folder(
+    library: Library, path: Path, work: Work, found: int, progress: Progress
+) -> None:
+    if not (count := len(work.photos)):
+        count = len(work.folder.sample)
+        found = len(locate_photos(library, work.folder.sample, progress)) if count else 0
+    if count and found < max(1, _SHARED_PHOTOS * min(count, len(library.files))):
+        raise OtherFolder(
+            f"{path} holds the work of another folder: {library.folder} has {found or 'none'} of "
+            f"its {counted(count, 'photo')}. Nothing was changed. To load it here all the same, "
+            "with its word changes, ",
+            Remedy.ANY_FOLDER,
+            ".",
         )
 
 

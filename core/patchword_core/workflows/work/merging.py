@@ -6,8 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from patchword_core.arrays import Floats
 from patchword_core.library.words import PhotoRecord
-from patchword_core.outlines.geometry.outline import Outline, shape_key
+from patchword_core.outlines.geometry.outline import Area, Outline, shape_key
 from patchword_core.outlines.label_files import deleted_shapes
 from patchword_core.records import Problem
 from patchword_core.store.catalog import decisions
@@ -217,16 +220,16 @@ class Merge:
         deleted_here = deleted_shapes(records, ours)
         ours = self._without_deleted_shapes(photo, set(work.deleted_shapes))
         here, there = set(map(_substance, ours)), set(map(_substance, work.outlines))
-        only_here = [one for one in ours if _substance(one) not in there]
+        only_here = _Rivals([one for one in ours if _substance(one) not in there])
         for outline in (one for one in work.outlines if _substance(one) not in here):
-            rivals = [one for one in only_here if _are_rivals(one, outline)]
+            rivals = only_here.of(outline)
             if rivals or (deleted_here and shape_key(outline) in deleted_here):
                 what = f"“{outline.word}”" if outline.word else "the background"
                 fault = "overlaps one that is here" if rivals else "was deleted here"
                 if not self.wins(file, f"The file's outline of {what} {fault}."):
                     continue
                 self.edits.outlines += [OutlineEdit(photo, one, None) for one in rivals]
-                only_here = [one for one in only_here if one not in rivals]
+                only_here.discard(rivals)
             self.edits.outlines.append(OutlineEdit(photo, None, outline))
 
     def _without_deleted_shapes(self, photo: int, deleted: set[str]) -> list[Outline]:
@@ -235,9 +238,33 @@ class Merge:
         read = {key for record in self._outline_files[photo] for key in record.shapes or ()}
         if deleted - read:
             self.unread_shapes[photo] = frozenset(deleted)
-        going = [one for one in ours if deleted and shape_key(one) in deleted & read]
-        self.edits.outlines += [OutlineEdit(photo, one, None) for one in going]
-        return [one for one in ours if one not in going]
+        gone = deleted & read
+        going = {one.id: one for one in ours if gone and shape_key(one) in gone}
+        self.edits.outlines += [OutlineEdit(photo, one, None) for one in going.values()]
+        return [one for one in ours if one.id not in going]
+
+
+class _Rivals:
+    """Some stored outlines, among which those of the same thing as another are quickly found."""
+
+    def __init__(self, outlines: Sequence[Outline]) -> None:
+        self._outlines, self._discarded = outlines, set[int]()
+        self._corners = np.array([_corners(one.area) for one in outlines]).reshape(-1, 2, 2)
+
+    def of(self, other: Outline) -> list[Outline]:
+        start, end = _corners(other.area)
+        meeting = ((self._corners[:, 0] < end) & (start < self._corners[:, 1])).all(axis=1)
+        near = (self._outlines[at] for at in np.flatnonzero(meeting).tolist())
+        return [one for one in near if one.id not in self._discarded and _are_rivals(one, other)]
+
+    def discard(self, outlines: Iterable[Outline]) -> None:
+        self._discarded.update(one.id for one in outlines)
+
+
+def _corners(area: Area) -> Floats:
+    """The box's top left and bottom right, each as (y, x) from 0 to 1 across the photo."""
+    top, left, rows, columns = area.box
+    return np.divide([[top, left], [top + rows, left + columns]], area.shape, dtype=float)
 
 
 def _by_name(decided: Iterable[Decision], renames: Renames) -> defaultdict[str, list[Decision]]:

@@ -2,35 +2,55 @@
 
 import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
+from patchword_core.errors import Cancelled, PatchwordError
+from patchword_core.files import file_digest
 from patchword_core.library import Library
 from patchword_core.model.stored_lexicon import read_lexicon
 from patchword_core.options import CaptionOptions
 from patchword_core.outlines.geometry.outline import Outline
 from patchword_core.outlines.label_files import deleted_shapes
-from patchword_core.phrasing import counted, some
+from patchword_core.phrasing import counted, listed, some
+from patchword_core.places import WORK_SUFFIX
 from patchword_core.progress import Progress
+from patchword_core.remedies import Remedy
 from patchword_core.store.catalog import decisions, images, results
+from patchword_core.store.catalog.collections import has_saved_work, note_saved_work
 from patchword_core.store.catalog.decisions import Decision
 from patchword_core.store.catalog.folder_settings import subfolders_with_settings
 from patchword_core.store.catalog.outline_files import outline_files_of
 from patchword_core.store.catalog.outlines import outlines_of
+from patchword_core.store.catalog.photos import files_at
 from patchword_core.store.catalog.training_folders import model_key, training_folders
 from patchword_core.store.catalog.words import stored_choices, subfolders_with_choices
-from patchword_core.store.database import chunks
+from patchword_core.store.database import Connection, chunks
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.vocabulary.spelling import word_key
+from patchword_core.workflows.work.finding import locate_photos
+from patchword_core.workflows.work.former_words import (
+    former_words,
+    hashes_of,
+    hidden_in_folder,
+    hidden_in_photo,
+)
+from patchword_core.workflows.work.loading import load_work
 from patchword_core.workflows.work.work_file import (
     FolderWork,
     PhotoWork,
     PixelChecksum,
     TrainedOn,
+    is_work,
+    read_work,
     write_work,
 )
+
+_SAMPLE = 8
 
 
 @dataclass
@@ -50,11 +70,23 @@ class Saved:
         return f"Saved {', '.join(parts)} and the folder's settings."
 
 
-def save_work(library: Library, path: Path, progress: Progress | None = None) -> Saved:
+class WouldLoseWork(PatchwordError):
+    """The file that is to be replaced holds work which the folder lacks."""
+
+
+def save_work(
+    library: Library, path: Path, progress: Progress | None = None, *, overwrite: bool = False
+) -> Saved:
+    """Save the folder's work. Only with `overwrite` does it replace work that the folder lacks."""
     progress = progress or Progress()
+    if path.exists() and path.stat().st_size:
+        _check_replaceable(library, path, overwrite, progress)
     stores, folder, settings = library.stores, library.folder, library.read_settings()
     model, choices = settings.model_file, library.word_choices()
     given_again = _given_again(library, choices) if choices.removed else {}
+    sample = library.files[:: 1 + len(library.files) // _SAMPLE] if choices else ()
+    for file in sample:
+        library.identify(file)
     known = library.recognise(progress)
     with stores.catalog.reading() as db:
         place = library.place(db)
@@ -65,6 +97,14 @@ def save_work(library: Library, path: Path, progress: Progress | None = None) ->
             for below in subfolders_with_choices(db, place)
         }
         apart = [os.fsdecode(subfolder[:-1]) for subfolder in subfolders_with_settings(db, place)]
+        unread = [file for file, photo in zip(library.files, known, strict=True) if not photo]
+        records = files_at(db, place, list(map(os.fsencode, unread)))
+        # The work on a file that cannot be read just now is saved too.
+        unreadable = {
+            one.photo: file
+            for file, one in zip(unread, records, strict=True)
+            if one and one.problem and one.image
+        }
         kinds = results.kinds_among(db, list(filter(None, known)))
     saved = Saved(0, len(choices) + sum(map(len, within.values())), model is not None, [])
     if "suggested" in kinds:
@@ -82,9 +122,93 @@ def save_work(library: Library, path: Path, progress: Progress | None = None) ->
         annotated="trained" in kinds,
     )
     files = {photo: file for file, photo in zip(library.files, known, strict=True) if photo}
+    with stores.catalog.reading() as db:
+        sampled = [photo for photo, file in files.items() if file in sample]
+        whole = replace(whole, sample=[*_known_by(db, sampled, files).values()])
+    hashes = _hashes(library, whole, model, saved.notes)
+    files |= unreadable
     progress.stage("Saving the work", len(files), "photos")
-    write_work(path, whole, _photos_work(stores, files, given_again, saved, progress), model)
+    photos = _photos_work(stores, files, given_again, saved, progress)
+    hidden = (hidden_in_photo(photo, hashes) if hashes else photo for photo in photos)
+    write_work(path, hidden_in_folder(whole, hashes), hidden, model)
+    with stores.catalog.writing() as db:
+        note_saved_work(db, library.place(db).collection, file_digest(path))
     return saved
+
+
+def _check_replaceable(library: Library, path: Path, overwrite: bool, progress: Progress) -> None:
+    if not is_work(path) and not (overwrite and path.suffix == WORK_SUFFIX):
+        raise PatchwordError(f"{path} exists and is not a work file; choose another name.")
+    if overwrite:
+        return
+    try:
+        lacking = _lacking(library, path, progress)
+    except Cancelled:
+        raise
+    except PatchwordError as error:
+        raise WouldLoseWork(error, " To replace it, ", Remedy.REPLACE_WORK, ".") from error
+    if lacking:
+        raise WouldLoseWork(
+            f"{path} holds what this folder lacks: {listed(lacking)}. Load it first, or choose "
+            "another name. To replace it and lose that, ",
+            Remedy.REPLACE_WORK,
+            ".",
+        )
+
+
+def _lacking(library: Library, path: Path, progress: Progress) -> list[str]:
+    """What a work file holds and the folder lacks. The user's own later changes are no loss."""
+    with library.stores.catalog.reading() as db:
+        is_own = has_saved_work(db, library.place(db).collection, file_digest(path))
+    if is_own:
+        work = read_work(path)
+        found = locate_photos(library, work.photos, progress)
+        missing = [one.file for at, one in enumerate(work.photos) if at not in found]
+        parts = ["a model"] * (work.has_model and not library.read_settings().model_file)
+    else:
+        loaded = load_work(library, path, dry_run=True, any_folder=True, progress=progress)
+        missing, parts = list(loaded.missing), [loaded.contents] * bool(loaded)
+        if loaded.conflicts:
+            parts.append(f"the other side of {counted(len(loaded.conflicts), 'conflict')}")
+    return parts + [f"the work on {some(missing)}, not found here"] * bool(missing)
+
+
+def _hashes(
+    library: Library, whole: FolderWork, model: Path | None, notes: list[str]
+) -> dict[str, str]:
+    """The hashes that stand for former words, by key. A note names those that stay spelled out."""
+    if not former_words(whole, ()):
+        return {}
+    library.read_captions()
+    former, needed = former_words(whole, library.vocabulary()), library.source_words()
+    needed.update(word for one in whole.trained_on for word in chain(*one.guesses.values()))
+    if model:
+        lexicon = read_lexicon(model)
+        needed.update(lexicon.words, lexicon.renamed or ())
+    hashes = hashes_of(whole, former, needed)
+    if spelled := [f"“{word}”" for word in former if word_key(word) not in hashes]:
+        notes.append(
+            f"The file spells out {counted(len(spelled), 'word')} that you renamed or removed, "
+            f"since a caption, a model or another change still has them: {some(spelled)}."
+        )
+    return hashes
+
+
+def _known_by(
+    db: Connection, photos: Sequence[int], files: Mapping[int, str]
+) -> dict[int, PhotoWork[Any]]:
+    """What each photo is found by, with no work."""
+    contents, times = images.contents_of(db, photos), images.capture_times(db, photos)
+    signatures = {photo: images.signature_of(db, photo) for photo in photos}
+    return {
+        photo: PhotoWork(
+            files[photo],
+            contents[photo],
+            PixelChecksum(*signature[:3], signature.checksum.hex()),
+            times.get(photo),
+        )
+        for photo, signature in signatures.items()
+    }
 
 
 def _given_again(library: Library, choices: WordChoices) -> dict[str, list[Decision]]:
@@ -128,19 +252,14 @@ def _photos_work(
                     *(p for p in part if files[p] in more),
                 }
             )
-            contents, times = images.contents_of(db, worked), images.capture_times(db, worked)
-            for photo in worked:
-                signature = images.signature_of(db, photo)
-                yield PhotoWork(
-                    files[photo],
-                    contents[photo],
-                    PixelChecksum(*signature[:3], signature.checksum.hex()),
-                    times.get(photo),
-                    [*decided[photo].values(), *more.get(files[photo], ())],
-                    [outline for outline in outlines[photo] if outline.area],
-                    empty.get(photo),
-                    done.get(photo),
-                    sorted(deleted.get(photo, ())),
+            for photo, work in _known_by(db, worked, files).items():
+                yield replace(
+                    work,
+                    decisions=[*decided[photo].values(), *more.get(files[photo], ())],
+                    outlines=[outline for outline in outlines[photo] if outline.area],
+                    empty=empty.get(photo),
+                    done=done.get(photo),
+                    deleted_shapes=sorted(deleted.get(photo, ())),
                 )
             saved.photos += len(worked)
             progress.advance(len(part))

@@ -21,7 +21,6 @@ from patchword_core.errors import PatchwordError
 from patchword_core.files import replacing
 from patchword_core.model.model_file import MAX_UNPACKED_BYTES
 from patchword_core.outlines.geometry.outline import Area, Outline, OutlineKind
-from patchword_core.places import WORK_SUFFIX
 from patchword_core.store.catalog.decisions import Decision
 from patchword_core.store.catalog.folder_settings import FolderSettings
 from patchword_core.store.catalog.training_folders import Guesses
@@ -63,11 +62,11 @@ class PhotoWork(Generic[_Outline]):
     contents: Mapping[str, int]
     pixels: PixelChecksum
     captured: float | None
-    decisions: Sequence[Decision]
-    outlines: Sequence[_Outline]
-    empty: float | None
-    done: str | None
-    deleted_shapes: Sequence[str]
+    decisions: Sequence[Decision] = ()
+    outlines: Sequence[_Outline] = ()
+    empty: float | None = None
+    done: str | None = None
+    deleted_shapes: Sequence[str] = ()
 
 
 class TrainedOn(NamedTuple):
@@ -82,7 +81,8 @@ class TrainedOn(NamedTuple):
 class FolderWork:
     """What concerns the whole folder. All paths are relative to it.
 
-    `subfolder_choices` are those in which a subfolder differs from the folders above it.
+    `subfolder_choices` are those in which a subfolder differs from the folders above it. The
+    `sample` is of photos with no work, by which the folder is known if no photo has any.
     """
 
     choices: Sequence[WordChoice]
@@ -90,6 +90,7 @@ class FolderWork:
     settings: FolderSettings
     trained_on: Sequence[TrainedOn]
     annotated: bool
+    sample: Sequence[PhotoWork[None]] = ()
 
 
 class Work(NamedTuple):
@@ -112,8 +113,6 @@ class _StoredOutline(msgspec.Struct):
 def write_work(
     path: Path, folder: FolderWork, photos: Iterable[PhotoWork[Outline]], model: Path | None
 ) -> None:
-    if path.exists() and path.suffix != WORK_SUFFIX and not _is_work(path):
-        raise PatchwordError(f"{path} exists and is not a work file; choose another name.")
     header = {"format": FORMAT, "version": VERSION, **vars(folder)}
     with replacing(path) as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(_HEADER, msgspec.json.encode(header))
@@ -157,9 +156,17 @@ def copy_model(path: Path, stream: BinaryIO) -> None:
         shutil.copyfileobj(member, stream)
 
 
+def is_work(path: Path) -> bool:
+    try:
+        with path.open("rb") as stream:
+            return stream.read(30 + len(_HEADER)).endswith(_HEADER.encode())
+    except OSError as error:
+        raise PatchwordError(f"Could not open {path}: {error.strerror}.") from error
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
-    if not _is_work(path):
+    if not is_work(path):
         raise _foreign(path)
     try:
         with zipfile.ZipFile(path) as archive:
@@ -168,14 +175,6 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
         raise
     except Exception as error:
         raise PatchwordError(f"The work file {path} is damaged; copy or save it again.") from error
-
-
-def _is_work(path: Path) -> bool:
-    try:
-        with path.open("rb") as stream:
-            return stream.read(30 + len(_HEADER)).endswith(_HEADER.encode())
-    except OSError as error:
-        raise PatchwordError(f"Could not open {path}: {error.strerror}.") from error
 
 
 def _foreign(path: Path) -> PatchwordError:
@@ -200,6 +199,7 @@ def _checked_folder(folder: FolderWork) -> FolderWork:
     _check_steps(choice.removed for choice in choices)
     for _, _, guesses in folder.trained_on:
         _check_words(chain(*guesses.values()))
+    _require(all(0 < one.pixels.side <= _LARGEST_SIGNATURE for one in folder.sample))
     _require(-1 <= settings.generosity <= 1 and settings.model is None)
     named = (
         settings.captions.file,
