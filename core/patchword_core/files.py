@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import BinaryIO
 
@@ -28,21 +29,56 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     """Yield a stream whose contents become `path` once the block ends without an error."""
     temporary = path.with_name(f".patchword-{secrets.token_hex(6)}.tmp")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)
         _remove_abandoned(path.parent)
         try:
             with temporary.open("xb") as stream:
                 _lock(stream)
                 yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
+                sync_file(stream)
             if path.exists():
                 shutil.copymode(path, temporary)
             temporary.replace(path)
+            sync_folder(path.parent)
         finally:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise PatchwordError(f"Could not write {path}: {error.strerror or error}.") from error
+
+
+def sync_file(stream: BinaryIO) -> None:
+    """Put what was written to the stream on the disk, where a power cut cannot undo it."""
+    stream.flush()
+    _sync(stream.fileno())
+
+
+def sync_folder(folder: Path) -> None:
+    """Put a folder's new, renamed and deleted names on the disk.
+
+    Windows and some network drives cannot. The change has been made by now, so that is no error.
+    """
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            _sync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def make_folder(folder: Path) -> None:
+    """Make a folder and its missing parents, so that they outlast a power cut."""
+    missing = [*takewhile(lambda one: not one.exists(), (folder, *folder.parents))]
+    folder.mkdir(parents=True, exist_ok=True)
+    for made in missing:
+        sync_folder(made.parent)
+
+
+def move_into_place(finished: Path, path: Path) -> None:
+    """Rename a finished file, so that after a power cut `path` is the old file or all of this."""
+    with finished.open("r+b") as stream:
+        sync_file(stream)
+    finished.replace(path)
+    sync_folder(path.parent)
 
 
 def file_digest(path: Path) -> str:
@@ -68,6 +104,14 @@ def is_same_file(path: Path, other: Path) -> bool:
 def folded(name: str) -> str:
     """A file's name as a drive that ignores letter case and Unicode form sees it."""
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def _sync(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":
+        # There, fsync leaves the data in the drive's own cache. Network drives refuse this call.
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
 @cache

@@ -94,6 +94,7 @@ class Database:
         unfinished.unlink(missing_ok=True)
         with self._connection() as db, closing(sqlite3.connect(unfinished)) as copy:
             copy.execute("PRAGMA journal_mode = OFF")
+            copy.execute("PRAGMA fullfsync = ON")
             db.backup(copy)
         unfinished.replace(path)
 
@@ -216,6 +217,7 @@ def making(path: Path, *, unless_there: bool = False) -> Iterator[Connection]:
             delete_database(unfinished)
             with closing(sqlite3.connect(unfinished)) as db:
                 db.execute("PRAGMA journal_mode = OFF")
+                db.execute("PRAGMA fullfsync = ON")
                 yield db
                 db.commit()
                 db.execute("PRAGMA journal_mode = WAL")
