@@ -9,7 +9,7 @@ from typing import Any
 from patchword_core.formats.reading.label_file import LabelFile, as_list
 from patchword_core.formats.reading.names import looks_like_photo
 from patchword_core.formats.reading.reader import Entry, Reader
-from patchword_core.formats.tables.grids import cell_text, plain, role_of
+from patchword_core.formats.tables.grids import cell_text, parse_json, plain, role_of
 from patchword_core.formats.tables.layout import no_words_from
 from patchword_core.formats.text.separators import (
     choose_separators,
@@ -47,7 +47,11 @@ class ExifToolListing(Reader):
         return is_table or super().is_wanted(file)
 
     def read(self, file: LabelFile) -> Iterator[Entry]:
-        records = as_list(file.json()) if suffix_of(file.name) == ".json" else self._rows(file)
+        if suffix_of(file.name) == ".json":
+            # ExifTool leaves out the quotes around a keyword that looks like a number: 2.0, 1.10.
+            records = as_list(parse_json(file.text(), whole=True, parse_float=str))
+        else:
+            records = self._rows(file)
         every = list(map(_tags, records))
         if suffix_of(file.name) == ".json":
             self._cut_joined(every, file)

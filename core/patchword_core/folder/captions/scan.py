@@ -1,5 +1,6 @@
 """What training would read from a folder: its photos, their words, and the problems."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -29,6 +30,7 @@ from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.remedies import Message, Remedy
+from patchword_core.store.catalog.spellings import stored_decimals
 from patchword_core.store.stores import Stores
 
 _NO_CAPTIONS_ADVICE = (
@@ -37,6 +39,8 @@ _NO_CAPTIONS_ADVICE = (
 )
 _DECODING_THREADS = 4
 _BATCH = 16
+# A year or a code, as pandas writes it in a column with gaps. A shorter one may be a name: "2.0".
+_WHOLE_NUMBER = re.compile(r"[1-9]\d{3,}\.0")
 
 
 @dataclass(frozen=True, slots=True)
@@ -193,10 +197,11 @@ def scan_folder(
     with FileCache(stores.cache, folder, "texts", options, trusted=False) as texts:
         gathering.read_caption_files(texts)
     with FileCache(stores.cache, folder, "photos", options, trusted=only_changed) as cache:
-        return finish_scan(gathering, cache, check_pixels=check_pixels, advise=True)
+        return finish_scan(stores, gathering, cache, check_pixels=check_pixels, advise=True)
 
 
 def finish_scan(
+    stores: Stores,
     gathering: Gathering,
     cache: FileCache,
     *,
@@ -230,6 +235,7 @@ def finish_scan(
         if is_locked:
             findings.locked.add(photo.file)
     gathering.add_embedded(embedded)
+    _restore_whole_numbers(stores, findings)
 
     spellings = Counter(
         word for found in findings.words.values() for word in chain(*found.values())
@@ -251,6 +257,26 @@ def finish_scan(
         shapes=findings.shapes,
         unread=(*(Message(f"{p.file}: ", p.reason) for p in findings.problems), *passed_over),
     )
+
+
+def _restore_whole_numbers(stores: Stores, findings: Findings) -> None:
+    """Read a table's `1950.0` as `1950`, unless something else refers to it as it is spelled."""
+    photos = [
+        photo
+        for photo, by_source in findings.words.items()
+        if any(map(_WHOLE_NUMBER.fullmatch, by_source.get("tables", ())))
+        and photo not in findings.shapes
+    ]
+    if not photos:
+        return
+    with stores.catalog.reading() as db:
+        stored = stored_decimals(db)
+    for by_source in map(findings.words.__getitem__, photos):
+        kept = stored.union(*(words for kind, words in by_source.items() if kind != "tables"))
+        by_source["tables"] = [
+            word.removesuffix(".0") if _WHOLE_NUMBER.fullmatch(word) and word not in kept else word
+            for word in by_source["tables"]
+        ]
 
 
 def _open_all(

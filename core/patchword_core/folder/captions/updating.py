@@ -120,7 +120,7 @@ class InfoReader:
 
     def _finish(self, gathering: Gathering, cache: FileCache, rest: Basis) -> Gathered:
         """Scan the gathering's photos. `rest` has the spellings of the folder's other photos."""
-        scan = finish_scan(gathering, cache, spellings_elsewhere=Counter(rest.counts))
+        scan = finish_scan(self._stores, gathering, cache, spellings_elsewhere=Counter(rest.counts))
         captions = {photo.file: photo.by_source for photo in scan.photos if photo.by_source}
         listing = gathering.reading.listing
         search = WrittenSearch(self._stores, self._folder, captions, self._progress, listing)

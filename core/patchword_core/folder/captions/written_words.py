@@ -18,6 +18,7 @@ from patchword_core.folder.recogniser import Recogniser
 from patchword_core.formats.xmp.marks import KeywordMarks
 from patchword_core.options import BySource, SourceKind
 from patchword_core.progress import Progress
+from patchword_core.store.catalog.spellings import stored_decimals
 from patchword_core.store.catalog.words import chosen_words
 from patchword_core.store.export_ledger import Companion, ExportLedger
 from patchword_core.store.stores import Stores
@@ -84,7 +85,7 @@ class WrittenWords:
 
 
 def written_state(stores: Stores, folder: Path, renamed: Sequence[str]) -> object:
-    """All that the written words depend on, besides the folder's own files and photos.
+    """All that captions and written words depend on, besides the folder's own files and photos.
 
     `renamed` are the keys that it found `marked_as_renamed`.
     """
@@ -100,7 +101,8 @@ def written_state(stores: Stores, folder: Path, renamed: Sequence[str]) -> objec
     ]
     with stores.catalog.reading() as db:
         chosen = sorted(chosen_words(db, folder).intersection(renamed))
-    return writes, gone, chosen, stores.ledger.count_companions()
+        decimals = sorted(stored_decimals(db))
+    return writes, gone, chosen, decimals, stores.ledger.count_companions()
 
 
 class WrittenSearch:

@@ -182,9 +182,16 @@ def cell_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def parse_json(data: str | bytes, first_line: int = 1, *, whole: bool = False) -> Any:
+def parse_json(
+    data: str | bytes,
+    first_line: int = 1,
+    *,
+    whole: bool = False,
+    parse_float: Callable[[str], object] | None = None,
+) -> Any:
+    hook = None if whole else _without_bulk
     try:
-        return json.loads(data, object_hook=None if whole else _without_bulk)
+        return json.loads(data, object_hook=hook, parse_float=parse_float)
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
         raise UnreadableFile(f"Line {line:,} is not valid JSON ({error.msg}).") from error
@@ -280,5 +287,10 @@ def _fields(record: dict[str, Any]) -> Iterator[tuple[str, str]]:
 def _cell(value: Any) -> str:
     if not isinstance(value, list):
         return "" if isinstance(value, dict) else cell_text(value)
-    items = [cell_text(item) for item in value if isinstance(item, str | int)]
+    # Fractions with no text among them are measurements, such as a box or an embedding.
+    are_words = any(isinstance(item, str) for item in value) or all(
+        item.is_integer() for item in value if isinstance(item, float)
+    )
+    kinds = (str, int, float) if are_words else (str, int)
+    items = [cell_text(item) for item in value if isinstance(item, kinds)]
     return json.dumps(items, ensure_ascii=False) if items else ""

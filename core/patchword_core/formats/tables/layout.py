@@ -173,6 +173,11 @@ def flag_value(text: str) -> bool | None:
         return _MARKS.get(text.lower())
 
 
+def as_count(text: str) -> str:
+    """A cell of a column of counts. Where that has gaps, pandas writes 3 as `3.0`."""
+    return text.removesuffix(".0")
+
+
 def no_words_from(titles: list[str]) -> str:
     said = f"No words were taken from {some(titles, 6)}. "
     return Message(said, Remedy.WORD_COLUMN, " chooses the columns.")
@@ -274,8 +279,10 @@ def _by_heading(table: Table, values: dict[int, set[str]], flags: list[int]) -> 
     ]
     texts = [c for c in unknown if c not in numbers]
     if keywords:
-        # A class number beside the class name is not a word.
-        named = [c for c in keywords if c not in numbers] or keywords
+        # A class number beside the class name is not a word. A year under "Tag 2" is.
+        series = {c: plain(table.heading(c)).rstrip("0123456789") for c in keywords}
+        with_text = {series[c] for c in keywords if c not in numbers}
+        named = [c for c in keywords if series[c] in with_text] or keywords
         return WordColumns(named, fallbacks=sentences, unread=flags + texts)
     if len(flags) >= (_MANY_FLAGS if sentences else 1):
         _refuse_stray_values(table, unknown)
@@ -299,8 +306,9 @@ def _are_flags(values: set[str]) -> bool:
 
 
 def _are_counts(table: Table, column: int, values: set[str]) -> bool:
-    has_none = not {"", "0"}.isdisjoint(table.cells(column))
+    has_none = not {"", "0", "0.0"}.isdisjoint(table.cells(column))
     is_named = bool(table.heading(column)) and table.role(column) is None
+    values = {as_count(value) for value in values}
     are_years = all(len(value) == 4 for value in values - {"0"})
     return is_named and has_none and all(map(str.isdecimal, values)) and not are_years
 

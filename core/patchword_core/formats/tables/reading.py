@@ -16,6 +16,7 @@ from patchword_core.formats.tables.layout import (
     Table,
     UnclearColumns,
     WordColumns,
+    as_count,
     cell,
     choose_columns,
     column_called,
@@ -198,7 +199,11 @@ def _words(
         read(column, photos)
     for column in columns.flags:
         marks = table.cells(column)
-        yes = {one for one in set(marks) if flag_value(one) or (one.isdecimal() and int(one))}
+        yes = {
+            one
+            for one in set(marks)
+            if flag_value(one) or (as_count(one).isdecimal() and float(one))
+        }
         for photo in compress(photos, map(yes.__contains__, marks)):
             if photo:
                 words[photo].append(table.heading(column))

@@ -14,8 +14,9 @@ _COMMAS = ",，、"
 # In "fox; owl" the semicolon surely separates. In the tags ";d" and "steins;gate" it does not.
 _SPACED_SEMICOLON = re.compile(r"[^\s,;] *;(?:\s|$)")
 _LEADING_SEMICOLON = re.compile(r"(?:^|,)[^\S\n]*[^\w\s,]*;")
-_QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\d++)"""
+_QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\d++(?:\.\d++)?)"""
 _LIST = re.compile(rf"\[\s*(?:{_QUOTED}\s*(?:,\s*)?)*+\]")
+_PYTHON_LIST = re.compile(r"""[^"']*'""")
 
 
 def choose_separators(texts: Sequence[str]) -> str:
@@ -81,7 +82,7 @@ def list_items(text: str) -> list[str] | None:
     if not _LIST.fullmatch(text):
         return None
     try:
-        items = json.loads(text) if "'" not in text[:3] else ast.literal_eval(text)
+        items = ast.literal_eval(text) if _PYTHON_LIST.match(text) else json.loads(text)
     except (ValueError, SyntaxError):
         return None
     return [str(item) for item in items]
