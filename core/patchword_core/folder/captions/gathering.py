@@ -232,11 +232,15 @@ def _pool_keywords(
 ) -> tuple[dict[str, list[str]], list[str]]:
     """Each photo's words, and notes on the photos that hold keywords which their sidecars lack.
 
-    A manager that imported a photo's keywords records a removal only in the sidecar.
+    A manager that imported a photo's keywords records a removal only in the sidecar, and so does a
+    sync.
     """
     pooled, overruled, doubtful = {}, {}, {}
     for photo in {**sidecars, **embedded}:
         sidecar, inside = sidecars.get(photo, Keywords()), embedded.get(photo, Keywords())
+        if sidecar.marks and (marks := KeywordMarks.read(sidecar.marks)).outdated:
+            flat, unmanaged = marks.current(inside.words()), marks.current(inside.unmanaged)
+            inside = Keywords(tuple(flat), unmanaged=tuple(unmanaged))
         # A photo's flat keywords may be the levels of a hierarchy in its sidecar.
         words = (sidecar + inside).words()
         if photo in sidecars and photo in embedded:

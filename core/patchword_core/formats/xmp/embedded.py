@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from PIL.ExifTags import Base
 
 from patchword_core.formats.text.decoding import encoding_doubt, field_encoding, field_text
+from patchword_core.formats.xmp.marks import KeywordMarks
 from patchword_core.formats.xmp.parsing import parse_xml, trimmed
 from patchword_core.formats.xmp.reading import Keywords, read_keywords
 from patchword_core.formats.xmp.text_lists import SEMICOLONS
@@ -15,7 +16,7 @@ from patchword_core.phrasing import some
 from patchword_core.vocabulary.spelling import missing_words
 
 _CAMERA_TAGS = (Base.Make, Base.Model)
-_HAS_WORDS = re.compile(rb"[sS]ubject|TagsList|:description|ns\.acdsee\.com")
+_HAS_WORDS = re.compile(rb"[sS]ubject|TagsList|KeywordMarks|:description|ns\.acdsee\.com")
 # No space follows the comma of a list that a program joined. "1,000 islands" is no list.
 _TIGHT_LIST = re.compile(r"(?<!\d),(?=\S)|,(?=[^\s\d])")
 # What cameras and programs write when nobody wrote a description.
@@ -49,7 +50,8 @@ def with_older_fields(xmp: Keywords, metadata: Metadata, code_page: str) -> Keyw
     copies = {copy for word in xmp.flat for copy in spoiled_copies(word, code_page)}
     keywords = (data for data in records.get(iptc.KEYWORD, ()) if data not in copies)
     stored = [field_text(data, code_page) for data in keywords]
-    flat = list(unjoined(stored, xmp.flat))
+    # A sync cannot change the IPTC in a HEIC file, and marks its keywords instead.
+    flat = KeywordMarks.read(xmp.marks).current(unjoined(stored, xmp.flat))
     windows = missing_words(unjoined(windows_keywords(metadata), xmp.flat), [*xmp.flat, *flat])
     descriptions = [field_text(data, code_page) for data in _descriptions(records, metadata)]
     descriptions.append(windows_text(metadata.exif.get(Base.XPComment, b"")))

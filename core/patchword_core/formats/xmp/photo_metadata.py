@@ -7,6 +7,7 @@ from patchword_core.errors import UnreadableFile
 from patchword_core.formats.text.decoding import field_text
 from patchword_core.formats.xmp.embedded import (
     code_page_sample,
+    unjoined,
     windows_keywords,
     with_older_fields,
     xmp_keywords,
@@ -49,7 +50,7 @@ class PhotoMetadata:
 
     def fixed_words(self) -> list[str]:
         """The keywords in a list that cannot be changed."""
-        return [] if IPTC in self.lists() else list(self.iptc_keywords().values())
+        return [] if IPTC in self.lists() else [*unjoined([*self.iptc_keywords().values()], ())]
 
     def lists(self) -> KeywordLists:
         """The lists that can be changed. ExifTool cannot write the IPTC in a HEIC file."""

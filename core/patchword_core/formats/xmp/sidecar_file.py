@@ -7,7 +7,9 @@ from functools import cached_property
 from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
+from patchword_core.files import sync_folder
 from patchword_core.formats.xmp.keyword_lists import KeywordLists
+from patchword_core.formats.xmp.marks import KeywordMarks
 from patchword_core.formats.xmp.parsing import read_xml_bytes
 from patchword_core.formats.xmp.photo_metadata import PhotoMetadata
 from patchword_core.formats.xmp.reading import read_keywords
@@ -82,6 +84,7 @@ class SidecarFile:
         if data is None:
             self._check_unchanged()
             self._path.unlink()
+            sync_folder(self._path.parent)
             return
         # darktable knows a changed sidecar by its date.
         with rewriting(self._path, keep_dates=False) as stream:
@@ -94,9 +97,10 @@ class SidecarFile:
         In a manager's sidecar, no list means that they were removed.
         """
         keywords = read_keywords(packet.tree)
+        marks = KeywordMarks.read(keywords.marks)
         for photo in () if keywords.words() or keywords.managers else self._photos:
             with suppress(UnreadableFile):
-                add_words(packet, self._open(photo).words())
+                add_words(packet, marks.current(self._open(photo).words()))
 
     def _open(self, photo: Path) -> PhotoMetadata:
         self._opened.append(PhotoMetadata(photo, self._code_page))

@@ -74,12 +74,13 @@ class Leftovers:
         if self.fixed:
             yield (
                 f"Old keywords stay in the IPTC of {some(list(self.fixed))}, because ExifTool "
-                "cannot change that in a HEIC file."
+                "cannot change that in a HEIC file. They are marked for Patchword to ignore."
             )
         if self.inside:
             yield Message(
                 f"The old keywords are still inside {counted(len(self.inside), 'photo')}: "
-                f"{some(list(self.inside))}. Only sidecars are changed, unless you ",
+                f"{some(list(self.inside))}. The sidecars tell Patchword to ignore them. To take "
+                "them out of the photos too, ",
                 Remedy.EMBED,
                 ".",
             )

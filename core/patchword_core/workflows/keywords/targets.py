@@ -1,6 +1,6 @@
 """Which words go into which files, and with which marks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from patchword_core.folder.captions.written_words import FileKeyword
@@ -25,6 +25,7 @@ class Target:
     `owners` are two when a RAW+JPEG pair shares it. `photos` are those that gave it words.
     `keywords` are what a scan found in the photos and their sidecars. It is `whole` if a model has
     made suggestions for its photos, none of them is waiting, and it gets their captions' words too.
+    `has_hidden` says that its photos may hold keywords which are marked as outdated.
     """
 
     name: str
@@ -39,6 +40,7 @@ class Target:
     keywords: list[FileKeyword] = field(default_factory=list)
     whole: bool = True
     empty: bool = False
+    has_hidden: bool = False
 
     @property
     def embedded(self) -> bool:
@@ -93,6 +95,7 @@ class Target:
         """Whether a write could change the file, judged without opening it."""
         return bool(
             self.words
+            or self.has_hidden
             or (sync and self.rejected)
             or any(one.suggested or one.partial for one in self.keywords)
             or self.outdated(one.text for one in self.keywords)
@@ -104,8 +107,10 @@ def find_targets(
     destinations: "Destinations",
     options: KeywordOptions,
     files: Sequence[str] | None,
+    with_hidden: Collection[str],
     progress: Progress,
 ) -> tuple[dict[str, Target], list[Problem]]:
+    """The files that a write may change, by name. `with_hidden` are photos, as in `Target`."""
     targets: dict[str, Target] = {}
     problems = []
     progress.stage("Collecting words", len(library.files if files is None else files), "photos")
@@ -113,15 +118,16 @@ def find_targets(
         accepted, suggested = _words_to_write(view, options)
         if view.problem is not None:
             problems.append(Problem(view.file, view.problem))
-        elif accepted or suggested or view.rejected or view.keywords:
+        elif accepted or suggested or view.rejected or view.keywords or view.file in with_hidden:
             names = destinations.of(view.file)
-            if not names and (accepted or suggested):
+            if not names and (accepted or suggested or (options.sync and _has_outdated(view))):
                 problems.append(Problem(view.file, destinations.clash(view.file)))
             for name in names:
                 target = targets.setdefault(
                     name, Target(name, destinations.owners(name, view.file))
                 )
                 target.add(view, accepted, suggested)
+                target.has_hidden |= any(owner in with_hidden for owner in target.owners)
     wanted = (target for target in targets.values() if target.may_change(sync=options.sync))
     return {target.name: target for target in wanted}, problems
 
@@ -221,6 +227,12 @@ def mark(target: Target, old: KeywordMarks, present: Sequence[str], outdated: Ou
         tuple(_with_respellings(suggested, after)), tuple(partial), tuple(confirmed), stands_for
     )
     return Marking(marks, _with_respellings(missing_words(suggested, staying), after))
+
+
+def _has_outdated(view: PhotoView) -> bool:
+    target = Target(view.file, [view.file])
+    target.add(view, (), ())
+    return bool(target.outdated(one.text for one in view.keywords))
 
 
 def _words_to_write(view: PhotoView, options: KeywordOptions) -> tuple[list[str], list[str]]:

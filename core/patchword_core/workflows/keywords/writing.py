@@ -21,7 +21,8 @@ from patchword_core.formats.xmp.keyword_lists import (
     items_to_add,
     words_among,
 )
-from patchword_core.formats.xmp.marks import KeywordMarks
+from patchword_core.formats.xmp.marks import OUTDATED, KeywordMarks, keyword_digest
+from patchword_core.formats.xmp.parsing import read_xml_bytes
 from patchword_core.formats.xmp.photo_file import (
     INSTALL_ADVICE,
     ExifTool,
@@ -31,12 +32,14 @@ from patchword_core.formats.xmp.photo_file import (
 )
 from patchword_core.formats.xmp.photo_metadata import PhotoMetadata
 from patchword_core.formats.xmp.sidecar_file import SidecarFile
+from patchword_core.images.formats import HEIC_SUFFIXES, suffix_of
 from patchword_core.library import Library, open_library
 from patchword_core.options import KeywordOptions
 from patchword_core.progress import Progress
 from patchword_core.store.catalog import decisions
 from patchword_core.store.keyword_journal import JournalEntry, KeywordJournal
 from patchword_core.store.stores import Stores
+from patchword_core.vocabulary.hierarchy import levels
 from patchword_core.vocabulary.spelling import missing_words
 from patchword_core.workflows.keywords import guards, notes
 from patchword_core.workflows.keywords.records import KeywordChange, KeywordReport, Outdated
@@ -115,7 +118,13 @@ def _go_through(
     library = open_library(stores, folder, progress)
     folder, listing = library.folder, library.contents
     destinations = Destinations(listing, options)
-    targets, problems = find_targets(library, destinations, options, files, progress)
+    with_hidden = (
+        _with_hidden_keywords(folder, destinations.sidecars, progress) if options.sync else set()
+    )
+    if options.sync and options.embed:
+        # A HEIC file carries such marks itself.
+        with_hidden |= {photo for photo in listing.photos if suffix_of(photo) in HEIC_SUFFIXES}
+    targets, problems = find_targets(library, destinations, options, files, with_hidden, progress)
     captions = folder_settings(stores, folder).captions
     code_page = field_code_page(captions)
     incomplete = set(_incomplete_sidecars(folder, destinations.sidecars, code_page, progress))
@@ -132,6 +141,7 @@ def _go_through(
                 if edit := planner.plan(target):
                     apply(edit)
                     changes.append(edit.change)
+                    planner.note_made(edit)
                 else:
                     unchanged.update(target.photos)
             progress.advance()
@@ -165,6 +175,12 @@ class _Planner:
         # For each photo whose text was read in the code page, some of that text.
         self.samples: dict[str, str] = {}
         self.warnings, self.leftovers = notes.WordWarnings(), notes.Leftovers()
+        # The keywords that this write has taken out of each photo, or in a preview would have.
+        self._taken_out: dict[str, Collection[str]] = {}
+
+    def note_made(self, edit: _Edit) -> None:
+        if edit.target.embedded and edit.change.outdated:
+            self._taken_out[edit.target.name] = edit.change.outdated.names
 
     def plan(self, target: Target) -> _Edit | None:
         photo = (target.photos or target.owners)[0]
@@ -181,7 +197,9 @@ class _Planner:
         creates = isinstance(file, SidecarFile) and file.before is None
         completes = target.completes and isinstance(file, SidecarFile) and file.complete()
         lists, present = file.lists(), file.words()
-        outdated = self._outdated(target, photo, file)
+        old_marks = lists.get(MARKS, ())
+        marked = KeywordMarks.read(old_marks)
+        outdated, hidden = self._outdated(target, photo, file, marked)
 
         staying, names = outdated.staying(present), list(outdated.renamed.values())
         coming = [*names, *target.words]
@@ -201,9 +219,8 @@ class _Planner:
         left_out = missing_words(wanted.get(IPTC, ()), items.get(IPTC, ()))
         self.warnings.check(words_among(coming, wanted), lists, left_out)
 
-        old_marks = lists.get(MARKS, ())
-        marking = mark(target, KeywordMarks.read(old_marks), present, outdated)
-        new_marks = marking.marks.items()
+        marking = mark(target, marked, present, outdated)
+        new_marks = replace(marking.marks, outdated=hidden).items()
         if gained := [item for item in new_marks if item not in old_marks]:
             items[MARKS] = gained
         if lost := [item for item in old_marks if item not in new_marks]:
@@ -217,28 +234,52 @@ class _Planner:
         new_words = missing_words(words, present)
         return _Edit(change, target, file, items, removed, new_words, marking.new_guesses)
 
-    def _outdated(self, target: Target, photo: str, file: SidecarFile | PhotoFile) -> Outdated:
-        """The keywords that this write takes out of the file. Those that it leaves are noted."""
-        outdated = target.outdated(file.words())
+    def _outdated(
+        self, target: Target, photo: str, file: SidecarFile | PhotoFile, marks: KeywordMarks
+    ) -> tuple[Outdated, tuple[str, ...]]:
+        """The keywords that this write drops or renames, and the file's `outdated` marks after it.
+
+        The marks are for keywords inside the photo that the write cannot reach.
+        """
+        present, inside = file.words(), self._out_of_reach(target, file)
+        # One that a manager has overruled must not come back under its new name.
+        ignored = missing_words(inside or (), (one.text for one in target.keywords))
+        counting = missing_words(marks.current(inside or ()), ignored)
+        outdated = target.outdated([*present, *missing_words(counting, present)])
         if not self._options.sync:
             self.leftovers.unsynced |= {(photo, word): None for word in outdated.names}
-            return Outdated()
+            return Outdated(), marks.outdated
+        if inside is None:
+            return outdated, marks.outdated
+        # A photo may repeat a hierarchy's levels, which would be keywords once that had gone.
+        going = [*outdated.names, *(level for word in outdated.names for level in levels(word))]
+        staying = outdated.staying([*present, *counting])
+        unwanted = {*marks.outdated, *map(keyword_digest, missing_words(going, staying))}
+        hidden = tuple(sorted(unwanted.intersection(map(keyword_digest, inside))))
         if isinstance(file, PhotoFile):
-            if outdated.names.keys().isdisjoint(file.fixed_words()):
-                return outdated
-            self.leftovers.fixed[photo] = None
-            # Once the other lists are right, there is no more to be done.
-            is_pending = items_of_going(file.lists(), list(outdated.names), (), (), file.code_page)
-            is_lacking = missing_words(outdated.renamed.values(), file.words())
-            return outdated if is_pending or is_lacking else Outdated()
-        if not self._options.embed and holds_keywords(photo):
-            with suppress(UnreadableFile):
-                if target.outdated(PhotoMetadata(self._folder / photo, self._code_page).words()):
-                    self.leftovers.inside[photo] = None
+            self.leftovers.fixed |= {photo: None} if hidden else {}
+            return outdated, hidden
+        if hidden and not self._options.embed and holds_keywords(photo):
+            self.leftovers.inside[photo] = None
         # A sidecar with no keywords only repeats its photo's, and has none to lose.
         is_bare = file.before is not None and not file.has_own_keywords
-        stays_bare = not (outdated.staying(file.words()) or outdated.renamed or target.words)
-        return Outdated() if is_bare and stays_bare else outdated
+        stays_bare = not (outdated.staying(present) or outdated.renamed or target.words)
+        return Outdated() if is_bare and stays_bare and not hidden else outdated, hidden
+
+    def _out_of_reach(self, target: Target, file: SidecarFile | PhotoFile) -> list[str] | None:
+        """The keywords inside the target's photos that stay there, or None if those are unknown."""
+        if isinstance(file, PhotoFile):
+            return file.fixed_words()
+        if not (self._options.sync or target.outdated(one.text for one in target.keywords)):
+            return None
+        words: list[str] = []
+        for owner in target.owners:
+            try:
+                inside = PhotoMetadata(self._folder / owner, self._code_page).words()
+            except UnreadableFile:
+                return None
+            words += (word for word in inside if word not in self._taken_out.get(owner, ()))
+        return words
 
 
 class _Writer:
@@ -283,6 +324,19 @@ class _Writer:
             with self._recogniser.catalog.writing() as db:
                 for photo in photos:
                     decisions.forget_rejections(db, photo, names)
+
+
+def _with_hidden_keywords(
+    folder: Path, sidecars: Mapping[str, Sequence[str]], progress: Progress
+) -> set[str]:
+    """The photos whose sidecars mark keywords in them as outdated, so that no scan shows those."""
+    found: set[str] = set()
+    for sidecar, photos in sidecars.items():
+        progress.checkpoint()
+        with suppress(UnreadableFile):
+            if f">{OUTDATED}:".encode() in read_xml_bytes(folder / sidecar):
+                found.update(photos)
+    return found
 
 
 def _incomplete_sidecars(
