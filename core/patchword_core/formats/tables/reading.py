@@ -64,8 +64,9 @@ def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
     findings = reading.findings
     find = photo_finder(file, reading)
     whole = find_table(grid, find, reading.options.file_column)
-    if not file.is_meant and "suggested" in _states(whole):
-        raise UnreadableFile(HOLDS_SUGGESTIONS)
+    if reading.options.file is None and "suggested" in _states(whole):
+        findings.pass_over(file.name, HOLDS_SUGGESTIONS)
+        return
     table, strays = _split_off_strays(_with_a_row_a_photo(whole), find)
     columns = _trusted_columns(table, file, reading)
     if table.header:

@@ -203,6 +203,13 @@ def test_an_export_is_known_by_its_states_and_not_by_the_heading(folder):
     assert "unreviewed suggestions" in scan(folder).unread[0]
 
 
+@pytest.mark.parametrize("name", ["captions.csv", "keywords.csv", "labels.csv", "metadata.csv"])
+def test_an_exports_suggestions_are_no_captions_whatever_it_is_called(folder, name):
+    assert "north/b.jpg" not in read(folder, "file,word,state\nb.jpg,owl,suggested", name)
+    assert "unreviewed suggestions" in scan(folder).unread[0]
+    assert scan(folder, file=name).captioned["north/b.jpg"] == ("owl",)
+
+
 def test_row_numbers_are_not_taken_for_photos(tmp_path):
     photos(tmp_path, "1.jpg", "2.jpg")
     assert read(tmp_path, "id,file,tags\n1,2.jpg,fox\n2,1.jpg,boat") == {
