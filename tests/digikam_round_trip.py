@@ -46,7 +46,7 @@ def write(folder):
     Library(stores, folder).decide(list(PHOTOS), accept=WORDS)
 
     first_releases_sidecar(folder / "completed.jpg.xmp", ["harbour"])
-    write_keywords(stores, folder, KeywordOptions(complete=True), files=named("side", "completed"))
+    write_keywords(stores, folder, KeywordOptions(), files=named("side", "completed"))
     exiftool(folder / "embedded-beside-a-sidecar.jpg", "-o", "%d%f.%e.xmp")
     write_keywords(stores, folder, KeywordOptions(embed=True), files=named("embedded"))
     # This one must lose its metadata, or digiKam has not done what the others are tested against.

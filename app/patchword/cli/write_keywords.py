@@ -45,12 +45,8 @@ def command(
         bool,
         typer.Option("--skip-missing", help="With --undo: give up on files that are gone."),
     ] = False,
-    complete: Annotated[
-        bool,
-        typer.Option(
-            "--complete-sidecars",
-            help="Also copy the photos' stars, titles and rights into sidecars that 0.1.0 made.",
-        ),
+    _complete: Annotated[
+        bool, typer.Option("--complete-sidecars", help="Not needed: every write does this.")
     ] = False,
     encoding: Annotated[
         str | None,
@@ -76,7 +72,7 @@ def command(
             report = keywords.undo_keywords(stores, folder, progress, skip_missing=skip_missing)
         else:
             act = keywords.plan_keywords if dry_run else keywords.write_keywords
-            options = KeywordOptions(style, suggested, embed, complete, sync)
+            options = KeywordOptions(style, suggested, embed, sync=sync)
             report = act(stores, folder, options, progress=progress)
     if dry_run:
         for change in report.changes:
@@ -84,8 +80,6 @@ def command(
     terminal.say(_summary(report, dry_run=dry_run, undo=undo))
     for note in report.notes:
         terminal.tell(note)
-    if report.incomplete:
-        terminal.tell("To complete those sidecars from the photos, add --complete-sidecars.")
     if report.missing:
         terminal.tell("If the missing files are gone for good, add --skip-missing.")
     if report.changes and not (dry_run or undo):

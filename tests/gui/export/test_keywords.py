@@ -8,14 +8,10 @@ from support.managers import first_releases_sidecar
 from support.painted import BLUE, RED, paint
 
 
-def test_sidecars_that_hide_their_photos_metadata_are_offered_for_completing(qtbot, tmp_path):
+def test_sidecars_that_hide_their_photos_metadata_are_completed(qtbot, tmp_path):
     tagged_jpeg(tmp_path / "a.jpg", xmp(description="Low tide"))
     first_releases_sidecar(tmp_path / "a.jpg.xmp", ["gull"])
     dialog = opened(KeywordsDialog(Stores(), tmp_path))
-    settle(qtbot)
-    assert "1 sidecar here" in visible_text(dialog) and not dialog.main.isEnabled()
-    assert dialog.complete.isVisible()
-    dialog.complete.click()
     settle(qtbot)
     assert cells(dialog.table, 1) == ["+ (the photo's own metadata)"]
     press(dialog, "Write keywords")

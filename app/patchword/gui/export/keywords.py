@@ -95,15 +95,13 @@ class KeywordsDialog(Dialog):
         self.sync.setToolTip(
             "Takes out the words that you rejected or removed, and applies renames"
         )
-        self.complete = QCheckBox("Complete the sidecars that hide their photos' metadata")
-        self.complete.hide()
         self.scope = ScopeBox(shown)
         self.summary = Label(role="heading", wrap=True)
         self.table = RecordTable(RecordModel(_COLUMNS))
         self.notes = ScrollingLabel(6, "warning")
         self.body.setSpacing(6)
         self.body.addLayout(hbox(Label("Name sidecars for"), self.sidecars, None))
-        for box in (self.suggested, self.sync, self.embed, self.scope, self.complete):
+        for box in (self.suggested, self.sync, self.embed, self.scope):
             self.body.addWidget(box)
             box.toggled.connect(self._choose_again)
         self.sidecars.currentIndexChanged.connect(self._choose_again)
@@ -123,7 +121,7 @@ class KeywordsDialog(Dialog):
 
     def update_controls(self) -> None:
         idle = not self.job.busy
-        for control in (self.sidecars, self.suggested, self.sync, self.scope, self.complete):
+        for control in (self.sidecars, self.suggested, self.sync, self.scope):
             control.setEnabled(not self._writing)
         self.embed.setEnabled(not self._writing and can_embed())
         self.main.setEnabled(idle and bool(self._plan and self._plan.changes))
@@ -143,7 +141,6 @@ class KeywordsDialog(Dialog):
             style=self.sidecars.value(),
             suggested=self.suggested.isChecked(),
             embed=self.embed.isChecked(),
-            complete=self.complete.isChecked(),
             sync=self.sync.isChecked(),
         )
 
@@ -171,7 +168,6 @@ class KeywordsDialog(Dialog):
         self._fit_names(plan.changes)
         self.problems.set_problems(list(dict.fromkeys((*self._failures, *plan.problems))))
         self.notes.say("\n".join(map(worded, plan.notes)))
-        self.complete.setVisible(bool(plan.incomplete or self.complete.isChecked()))
         if plan.changes:
             self.summary.setText(_preview_text(plan))
         elif plan.left:

@@ -112,12 +112,9 @@ def notes_on_places(
     return [note for note, applies in notes.items() if applies]
 
 
-def notes_on_incomplete(here: int, elsewhere: Sequence[Path]) -> Iterator[str]:
-    if here:
+def notes_on_incomplete(folders: Sequence[Path]) -> Iterator[str]:
+    if folders:
         yield (
-            f"Patchword 0.1.0 made {counted(here, 'sidecar')} here with nothing but keywords. Such "
-            "a sidecar hides its photo's stars, title and rights, and digiKam may then erase them."
+            f"Sidecars that Patchword 0.1.0 made in {some([*map(str, folders)])} hide their "
+            "photos' stars, titles and rights. Write keywords there too, which completes them."
         )
-    if elsewhere:
-        folders = some([*map(str, elsewhere)])
-        yield f"Sidecars that Patchword 0.1.0 made in {folders} need to be completed."

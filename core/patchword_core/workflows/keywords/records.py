@@ -62,16 +62,14 @@ class KeywordChange:
 class KeywordReport:
     """The changes to a folder's files, made or planned.
 
-    `unchanged` counts the photos that need no change, `incomplete` the sidecars that are left
-    hiding their photos' metadata, and `missing` the files that an undo could not find.
-    `left` counts the outdated keywords that stay because the write is no sync.
+    `unchanged` counts the photos that need no change, and `missing` the files that an undo could
+    not find. `left` counts the outdated keywords that stay because the write is no sync.
     """
 
     changes: tuple[KeywordChange, ...] = ()
     unchanged: int = 0
     problems: tuple[Problem, ...] = ()
     notes: tuple[str, ...] = ()
-    incomplete: int = 0
     missing: int = 0
     left: int = 0
 

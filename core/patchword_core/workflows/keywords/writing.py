@@ -127,8 +127,7 @@ def _go_through(
     targets, problems = find_targets(library, destinations, options, files, with_hidden, progress)
     captions = folder_settings(stores, folder).captions
     code_page = field_code_page(captions)
-    incomplete = set(_incomplete_sidecars(folder, destinations.sidecars, code_page, progress))
-    for name in sorted(incomplete) if options.complete else ():
+    for name in _incomplete_sidecars(folder, destinations.sidecars, code_page, progress):
         targets.setdefault(name, Target(name, destinations.sidecars[name])).completes = True
 
     changes = []
@@ -146,10 +145,9 @@ def _go_through(
                     unchanged.update(target.photos)
             progress.advance()
     unchanged -= {change.file for change in changes}
-    incomplete -= {change.target for change in changes if change.completes}
     said = (
         *notes.notes_on_incomplete(
-            len(incomplete), _other_folders_to_complete(stores.journal, folder.resolve(), code_page)
+            _other_folders_to_complete(stores.journal, folder.resolve(), code_page)
         ),
         *([] if targets or problems or options.sync else [notes.NO_WORDS]),
         *planner.leftovers.notes(),
@@ -160,9 +158,7 @@ def _go_through(
     )
     problems = [*listing.problems, *problems]
     left = len(planner.leftovers.unsynced)
-    return KeywordReport(
-        tuple(changes), len(unchanged), tuple(problems), said, len(incomplete), left=left
-    )
+    return KeywordReport(tuple(changes), len(unchanged), tuple(problems), said, left=left)
 
 
 class _Planner:

@@ -118,7 +118,7 @@ def test_a_photo_whose_xmp_is_damaged_gets_no_sidecar_to_hide_it(tmp_path):
     assert set(snapshot(tmp_path)) == {"a.jpg"}
 
 
-def test_sidecars_of_the_first_release_are_completed_only_when_asked(tmp_path):
+def test_sidecars_of_the_first_release_are_completed_by_any_write(tmp_path):
     tagged_jpeg(tmp_path / "a.jpg", with_property("<x2:Rating>4</x2:Rating>", "harbour"))
     paint(tmp_path / "bare.jpg", RED)
     shutil.copy(tmp_path / "a.jpg", tmp_path / "theirs.jpg")
@@ -126,17 +126,15 @@ def test_sidecars_of_the_first_release_are_completed_only_when_asked(tmp_path):
         first_releases_sidecar(tmp_path / name, ["harbour", "gull"])
     (tmp_path / "theirs.jpg.xmp").write_text(xmp(["gull"]))
     before = snapshot(tmp_path)
-    offer = write(tmp_path).err
-    assert "1 sidecar here" in offer and "--complete-sidecars" in offer
-    assert "Would complete 1 sidecar" in write(tmp_path, "--complete-sidecars", "--dry-run").out
+    assert "Would complete 1 sidecar" in write(tmp_path, "--dry-run").out
     assert snapshot(tmp_path) == before
-    write(tmp_path, "--complete-sidecars")
+    write(tmp_path)
     assert {name for name, data in snapshot(tmp_path).items() if data != before[name]} == {
         "a.jpg.xmp"
     }
     sidecar = packet(tmp_path / "a.jpg.xmp")
     assert (sidecar.text("xmp:Rating"), sidecar.lists()[FLAT]) == ("4", ["harbour", "gull"])
-    assert "--complete-sidecars" not in write(tmp_path).err
+    assert "Completed" not in write(tmp_path).out
     write(tmp_path, "--undo")
     assert snapshot(tmp_path) == before
 
