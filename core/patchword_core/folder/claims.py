@@ -74,8 +74,10 @@ class Claims:
         """
         image = None
         own = [previous] if previous and previous.image else []
+        if not (alike := self.reviewed.alike(signature)) and not own:
+            return Claim()
         with self._catalog.reading() as db:
-            others = photos.files_of(db, self.reviewed.alike(signature))
+            others = photos.files_of(db, alike)
             earlier = {one: images.signature_of(db, one.photo) for one in (*own, *others)}
             times = images.capture_times(db, [one.photo for one in earlier])
         matches = [(match, one) for one in earlier if (match := closest_turn(path, earlier[one]))]

@@ -227,7 +227,7 @@ class Recogniser:
             self._add_missing_detail(seen.photo, signature)
             return seen
         with self.catalog.reading() as db:
-            (previous,), place = self.records(db, [seen.file]), self.place(db)
+            (previous,) = photos.files_at(db, place := self.place(db), [os.fsencode(seen.file)])
             image = images.image_with(db, seen.digest)
         claim = self._claims.by_image(place, previous, None, image) if image else Claim()
         if not claim.record:
@@ -251,12 +251,13 @@ class Recogniser:
             raise
 
     def _open(self) -> None:
-        with self.catalog.reading() as db:
-            if (self._place and is_current(db, self._place)) or place_of(db, self._prefix):
-                return
-        if not self.folder.is_dir():
-            raise self._gone()
-        open_collection(self.catalog, self.folder, find_photos(self.folder))
+        if not self._place:
+            with self.catalog.reading() as db:
+                self._place = place_of(db, self._prefix)
+        if not self._place:
+            if not self.folder.is_dir():
+                raise self._gone()
+            self._place = open_collection(self.catalog, self.folder, find_photos(self.folder))
 
     def _attach(
         self,
@@ -268,7 +269,7 @@ class Recogniser:
     ) -> Observation:
         """Record that the file is the claimed photo, or else a new one."""
         with self.catalog.writing() as db:
-            (now,), place = self.records(db, [seen.file]), self.place(db)
+            (now,) = photos.files_at(db, place := self.place(db), [os.fsencode(seen.file)])
             # Another thread or process may have been quicker, with this file or with that photo.
             if now and now.is_read and now.stamp == seen.stamp:
                 return replace(seen, digest=images.digest_of(db, now.photo), photo=now.photo)
@@ -283,17 +284,15 @@ class Recogniser:
             if seen.digest:
                 images.add_content(db, seen.digest, seen.stamp.size, image)
             self._displace(db, now, record and record.photo)
-            is_adrift = record and record.root and not as_path(record.root).is_dir()
-            if record and is_adrift and record.stamp.identity != seen.stamp.identity:
-                transfers.leave_copy(db, record)
-                if decisions.is_reviewed(db, record.photo):
-                    add_notice(db, place.collection, _ARRIVED, record.photo)
             if record and record.collection != place.collection:
-                transfers.translate_work(db, record, place)
+                _bring_over(db, record, place, seen.stamp)
             photo = self._put(db, record and record.photo, seen.file, seen.stamp)
-            db.execute("DELETE FROM notices WHERE photo = ? AND text = ?", (photo, _REPLACED))
-            if not record or record.image != image:
+            if not (record and record.image):
+                images.set_image(db, photo, image)
+            elif record.image != image:
                 _change_image(db, place, photo, image, turn)
+            if record and record.missing:
+                db.execute("DELETE FROM notices WHERE photo = ? AND text = ?", (photo, _REPLACED))
             if captured is not None:
                 images.set_capture_times(db, {photo: captured})
             return replace(seen, digest=images.digest_of(db, photo), photo=photo)
@@ -389,6 +388,16 @@ def _stands(db: Connection, record: FileRecord, stamp: Stamp) -> bool:
     return not (
         not record.stamp.ctime or sys.platform == "win32" or photos.has_lookalike(db, record)
     )
+
+
+def _bring_over(db: Connection, record: FileRecord, place: Place, stamp: Stamp) -> None:
+    """Make ready the work of a photo that comes from another collection."""
+    is_doubtful = record.root and record.stamp.identity != stamp.identity
+    if is_doubtful and not as_path(record.root).is_dir():
+        transfers.leave_copy(db, record)
+        if decisions.is_reviewed(db, record.photo):
+            add_notice(db, place.collection, _ARRIVED, record.photo)
+    transfers.translate_work(db, record, place)
 
 
 def _change_image(db: Connection, place: Place, photo: int, image: int, turn: Turn | None) -> None:

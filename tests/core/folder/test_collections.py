@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from patchword_core.folder import claims
+from patchword_core.folder import whereabouts
 from patchword_core.folder.collections import folder_settings, real_folder, remember_settings
 from patchword_core.folder.stamps import device_of
 from patchword_core.library import open_library
@@ -283,7 +283,7 @@ def test_a_stray_copy_gets_nothing_while_the_drive_is_out(archive, tmp_path, mon
     (client := tmp_path / "client").mkdir()
     shutil.copy2(archive / "a.jpg", client / "stray.jpg")
     shutil.rmtree(archive)
-    monkeypatch.setattr(claims, "device_of", lambda folder: device_of(folder) + 1)
+    monkeypatch.setattr(whereabouts, "device_of", lambda folder: device_of(folder) + 1)
     assert accepted(client) == {}
 
 
