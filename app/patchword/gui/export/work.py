@@ -84,6 +84,7 @@ class SaveWorkDialog(Dialog):
         self.job.run(work, self._report, "Saving the work")
 
     def _report(self, saved: Saved | WouldLoseWork) -> None:
+        self.introduction.setVisible(isinstance(saved, Saved))
         if isinstance(saved, WouldLoseWork):
             self.notice.say(worded(saved), "warning")
             self.replace.show()

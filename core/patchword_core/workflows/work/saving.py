@@ -149,8 +149,8 @@ def _check_replaceable(library: Library, path: Path, overwrite: bool, progress: 
         raise WouldLoseWork(error, " To replace it, ", Remedy.REPLACE_WORK, ".") from error
     if lacking:
         raise WouldLoseWork(
-            f"{path} holds what this folder lacks: {listed(lacking)}. Load it first, or choose "
-            "another name. To replace it and lose that, ",
+            f"{path} holds what this folder lacks: {listed(lacking)}. Bring that here first, or "
+            "choose another name. To replace it and lose that, ",
             Remedy.REPLACE_WORK,
             ".",
         )
