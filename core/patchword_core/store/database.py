@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import ClassVar, TypeVar
 
 from patchword_core.errors import PatchwordError
+from patchword_core.files import make_folder, move_into_place
 from patchword_core.places import Places
 
 Connection = sqlite3.Connection
@@ -39,7 +40,7 @@ class Database:
 
     def __init__(self, places: Places) -> None:
         self.path = self.path_in(places)
-        self.path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(self.path.parent)
         self._idle: deque[Connection] = deque()
         self._is_closed = False
         weakref.finalize(self, _close, self._idle)
@@ -89,14 +90,14 @@ class Database:
 
     def copy_to(self, path: Path) -> None:
         """Copy what has been committed to one file, which is either whole or not there."""
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)
         unfinished = path.with_suffix(".partial")
         unfinished.unlink(missing_ok=True)
         with self._connection() as db, closing(sqlite3.connect(unfinished)) as copy:
             copy.execute("PRAGMA journal_mode = OFF")
             copy.execute("PRAGMA fullfsync = ON")
             db.backup(copy)
-        unfinished.replace(path)
+        move_into_place(unfinished, path)
 
     def found_damaged(self) -> DamagedDatabase:
         return DamagedDatabase(f"The {self.title} {self.path} is damaged. ", self.remedy)
@@ -211,7 +212,7 @@ def making(path: Path, *, unless_there: bool = False) -> Iterator[Connection]:
     from filelock import FileLock
 
     unfinished = path.with_name("unfinished.tmp")
-    path.parent.mkdir(exist_ok=True)
+    make_folder(path.parent)
     with FileLock(path.with_name("unfinished.lock")):
         try:
             delete_database(unfinished)
@@ -225,7 +226,7 @@ def making(path: Path, *, unless_there: bool = False) -> Iterator[Connection]:
                 # SQLite would play an earlier file's log into this one.
                 for log in log_files(path):
                     log.unlink(missing_ok=True)
-                unfinished.replace(path)
+                move_into_place(unfinished, path)
         finally:
             delete_database(unfinished)
 

@@ -9,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from patchword_core.errors import PatchwordError
+from patchword_core.files import replacing
 from patchword_core.places import Places
 from patchword_core.store.backups import (
     COMPUTED,
@@ -130,10 +131,9 @@ def restore(places: Places) -> Restored | None:
 def _keep(path: Path) -> Path:
     """Copy the file aside, before SQLite opens it and folds its log into it or throws that away."""
     kept = path.with_name("damaged") / f"catalog-{datetime.now():%Y-%m-%d-%H%M%S-%f}.sqlite"
-    kept.parent.mkdir(exist_ok=True)
     for file, copy in zip((path, *log_files(path)), (kept, *log_files(kept)), strict=True):
-        with suppress(FileNotFoundError):
-            shutil.copyfile(file, copy)
+        with suppress(FileNotFoundError), file.open("rb") as source, replacing(copy) as stream:
+            shutil.copyfileobj(source, stream)
     return kept
 
 

@@ -1,7 +1,6 @@
 """Every image's vector as one matrix on disk, so that ranking a whole archive is one product."""
 
 import hashlib
-import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from patchword_core.arrays import Floats, Ints
 from patchword_core.errors import PatchwordError
+from patchword_core.files import make_folder, sync_file, sync_folder
 from patchword_core.store.database import Connection, Database, select_among
 
 NO_ROW = -1
@@ -76,12 +76,13 @@ class Vectors:
 
     def _write(self, first_row: int, rows: Floats) -> None:
         try:
-            self._path.parent.mkdir(exist_ok=True)
+            make_folder(self._path.parent)
             self._path.touch()
             with self._path.open("r+b") as stream:
                 stream.seek(first_row * rows[0].nbytes)
                 stream.write(rows.tobytes())
-                stream.flush()
-                os.fsync(stream.fileno())
+                sync_file(stream)
+            if not first_row:
+                sync_folder(self._path.parent)
         except OSError as error:
             raise PatchwordError(f"Could not write {self._path}: {error.strerror}.") from error

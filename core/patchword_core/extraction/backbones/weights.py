@@ -13,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 
 from patchword_core.errors import PatchwordError
 from patchword_core.extraction.backbones.published import TENSORS, Published, PublishedFile
-from patchword_core.files import file_digest, replacing
+from patchword_core.files import file_digest, move_into_place, replacing
 from patchword_core.folder.stamps import stamp_of
 from patchword_core.places import Places
 from patchword_core.progress import Progress
@@ -189,7 +189,7 @@ def _download_file(url: str, path: Path, size: int, sha256: str, progress: Progr
         if file_digest(partial) != sha256:
             partial.unlink()
             raise _DownloadFailed(_WRONG_FILE)
-        partial.replace(path)
+        move_into_place(partial, path)
     except OSError as error:
         raise PatchwordError(
             f"Could not store the download in {path.parent}: {error.strerror or error}. "
