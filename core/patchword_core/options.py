@@ -183,13 +183,15 @@ class DataSetOptions:
     """The options of an export as a data set.
 
     `images` is None for the format's own default. `validation` is the share to hold out. `labels`
-    is a file with one word a line, which fixes the words' numbers.
+    is a file with one word a line, which fixes the words' numbers. With `keep_metadata`, copies
+    of photos keep their EXIF, IPTC and XMP.
     """
 
     finished_only: bool = False
     images: bool | None = None
     validation: float = 0.0
     labels: Path | None = None
+    keep_metadata: bool = False
 
     def check(self, format: ExportFormat) -> None:
         if not 0 <= self.validation < 1:

@@ -40,6 +40,7 @@ COMMANDS = {
     "read-outlines": "",
     "words": "--rename --remove --restore --never-suggest --suggest-again --tidy --json",
     "export": """--format -o --output --accepted-only --overwrite --finished-only --only --images
+        --keep-metadata
         --no-images --validation --labels""",
     "write-keywords": """--style --suggested --embed --dry-run --undo --sync --skip-missing
         --complete-sidecars --encoding""",
@@ -101,8 +102,8 @@ CHOICES = {
 # The columns of the words follow these.
 COLUMNS = {
     "csv": "file,word,score,state,share",
-    "cover": "row,name,photos,state,",
-    "counts": "folder,state,photos,empty,",
+    "cover": "row,name,photos,state,level,",
+    "counts": "folder,state,photos,empty,level,",
 }
 # Values of `why` in `words --tidy --json`.
 SLIPS = {"separator", "nesting", "plural", "spelling"}

@@ -27,7 +27,7 @@ def command(
         ),
     ],
     accepted_only: Annotated[
-        bool, typer.Option("--accepted-only", help="Leave out unreviewed suggestions.")
+        bool, typer.Option("--accepted-only", help="Leave out a model's words and regions.")
     ] = False,
     finished_only: Annotated[
         bool, typer.Option("--finished-only", help="Only the photos that are marked finished.")
@@ -43,6 +43,12 @@ def command(
             help="Put upright copies of the photos alongside. The default for yolo only.",
         ),
     ] = None,
+    keep_metadata: Annotated[
+        bool,
+        typer.Option(
+            "--keep-metadata", help="Leave GPS positions, names and other metadata in the copies."
+        ),
+    ] = False,
     validation: Annotated[
         float,
         typer.Option(
@@ -72,7 +78,7 @@ def command(
             output,
             files=only,
             accepted_only=accepted_only,
-            options=DataSetOptions(finished_only, images, validation, labels),
+            options=DataSetOptions(finished_only, images, validation, labels, keep_metadata),
             progress=progress,
         )
         exported = run_export(plan, overwrite=overwrite, progress=progress)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 # From labels/train, or train/labels, to the folder that holds data.yaml.
 LEVELS_ABOVE = 2
+GUESSES_FILE = "patchword.guesses"
 # The likeliest first. Darknet and CVAT write obj.names, and Roboflow _darknet.labels.
 _NAMES = [
     re.compile(pattern, re.IGNORECASE)
@@ -35,4 +36,5 @@ def class_lists_in(folder: Path) -> list[list[Path]]:
 
 def class_lists_above(folder: Path) -> list[Path]:
     parents = folder.resolve().parents[:LEVELS_ABOVE]
-    return [path for parent in parents for paths in class_lists_in(parent) for path in paths]
+    lists = [path for parent in parents for paths in class_lists_in(parent) for path in paths]
+    return [*lists, *(path.with_name(GUESSES_FILE) for path in lists)]

@@ -15,8 +15,8 @@ import numpy as np
 
 from patchword_core.arrays import Ints
 from patchword_core.errors import UnreadableFile
+from patchword_core.formats.guesses import fingerprint
 from patchword_core.formats.masks import Labels
-from patchword_core.formats.reading.context import says_captions
 from patchword_core.formats.reading.label_file import LabelFile
 from patchword_core.formats.reading.reader import (
     Blank,
@@ -37,7 +37,7 @@ from patchword_core.formats.writing import ExportedObject, ExportedPhoto, json_b
 from patchword_core.limits import MAX_JSON_BYTES, MAX_TABLE_BYTES
 from patchword_core.options import CaptionOptions
 from patchword_core.outlines.geometry.areas import Frame, box_area, polygon_area
-from patchword_core.outlines.geometry.outline import Area
+from patchword_core.outlines.geometry.outline import Area, label_of
 from patchword_core.records import rounded
 from patchword_core.vocabulary.spelling import cleaned
 
@@ -45,7 +45,10 @@ from patchword_core.vocabulary.spelling import cleaned
 _Texts = defaultdict[Any, list[str]]
 _Images = dict[Any, dict[str, Any]]
 _LISTS = re.compile(r'"(?:images|annotations)"\s*:')
-_INFO = {"description": "Model-labelled by Patchword, with its user's decisions applied"}
+_INFO = {
+    "description": "Model-labelled by Patchword, with its user's decisions applied",
+    "guesses": "An annotation with `guess` and a word that is `suggested` are unreviewed",
+}
 
 
 class Coco(Reader):
@@ -74,6 +77,9 @@ class Coco(Reader):
 
     def read(self, file: LabelFile) -> list[Entry]:
         document, self._document = self._document or file.json(), None
+        # Without its shapes, which the first parse leaves out, a guess cannot be recognised.
+        if any("guess" in each for each in document["annotations"]):
+            document = file.json()
         images = {image["id"]: image for image in document["images"]}
         if twin := next((one for one in document["images"] if one != images[one["id"]]), None):
             raise UnreadableFile(
@@ -83,10 +89,14 @@ class Coco(Reader):
         sentences, labels, empty = _annotations(document, names)
         # Patchword's own export also lists the words that have no outline.
         own = {number: image["words"] for number, image in images.items() if "words" in image}
-        if not (file.is_named or says_captions(file.name)) and any(
-            word.get("state") == "suggested" for words in own.values() for word in words
-        ):
+        unsure = {n for n in own if any(word.get("state") == "suggested" for word in own[n])}
+        # Up to release 0.2.0, nothing marked an annotation as a guess.
+        if unsure and "guesses" not in (document.get("info") or ()) and not file.is_named:
             raise PassedOver(HOLDS_SUGGESTIONS)
+        accepted = {
+            number: [label_of(cell_text(w["word"])) for w in words if w.get("state") != "suggested"]
+            for number, words in own.items()
+        }
         # A data set's folder often has the files of splits whose photos are elsewhere.
         labelled = [names[n] for n in names if sentences[n] or labels[n] or own.get(n)]
         find = self.reading.names.candidates
@@ -98,7 +108,7 @@ class Coco(Reader):
         return [
             Entry(
                 [names[number]],
-                [*(cell_text(each["word"]) for each in own.get(number, ())), *labels[number]],
+                [*accepted.get(number, ()), *labels[number]],
                 sentences=sentences[number],
                 blank="empty" if number in empty else wordless,
                 site=cell_text(image.get("location")),
@@ -106,6 +116,7 @@ class Coco(Reader):
                 shapes=shape_source(file.path, partial(_shapes, objects, number))
                 if labels[number] or own.get(number)
                 else None,
+                is_partial=number in unsure,
             )
             for number, image in images.items()
         ]
@@ -127,9 +138,10 @@ def coco_image(photo: ExportedPhoto, labels: Labels, file_name: str = "") -> Coc
     annotations: list[dict[str, object]] = []
     for thing in photo.objects(split=False):
         runs = _runs(thing, photo.height, photo.width)
+        number = labels.number(thing.word)
         annotations.append(
             {
-                "category_id": labels.number(thing.word),
+                "category_id": number,
                 "segmentation": {"size": [photo.height, photo.width], "counts": _packed(runs)},
                 "area": int(runs[1::2].sum()),
                 "bbox": [*thing.corner, *thing.inside.shape[::-1]],
@@ -137,6 +149,8 @@ def coco_image(photo: ExportedPhoto, labels: Labels, file_name: str = "") -> Coc
                 "score": rounded(thing.score),
             }
         )
+        if thing.is_guess:
+            annotations[-1]["guess"] = _fingerprints(annotations[-1], labels.words[number - 1])
     return CocoImage({**image, "words": word_records(photo)}, annotations)
 
 
@@ -144,7 +158,10 @@ def write_coco(
     stream: BinaryIO, images: Iterable[CocoImage], labels: Labels, scratch: Path
 ) -> None:
     """Write a COCO file. The annotations wait in `scratch` until all the images are listed."""
-    categories = [{"id": labels.number(word), "name": word} for word in labels.words]
+    categories = [
+        {"id": number, "name": word, "supercategory": ""}
+        for number, word in enumerate(labels.words, 1)
+    ]
     stream.write(b'{"info": %b,\n"licenses": [],\n' % json_bytes(_INFO))
     stream.write(b'"categories": %b,\n"images": [' % json_bytes(categories))
     annotation_ids = itertools.count(1)
@@ -170,6 +187,27 @@ def read_categories(path: Path) -> list[str]:
         return []
 
 
+def read_images(path: Path) -> list[CocoImage]:
+    """The records of a file that `write_coco` wrote, to be written again."""
+    document = json.loads(path.read_bytes())
+    images = {image.pop("id"): CocoImage(image, []) for image in document["images"]}
+    for annotation in document["annotations"]:
+        del annotation["id"]
+        images[annotation.pop("image_id")].annotations.append(annotation)
+    return list(images.values())
+
+
+def _fingerprints(annotation: dict[str, Any], name: str) -> list[str]:
+    """What an annotation is known by. Renaming or renumbering its category reviews nothing."""
+    shape = annotation.get("segmentation"), [*map(float, annotation.get("bbox") or ())]
+    return [fingerprint(label, *shape) for label in (annotation["category_id"], name)]
+
+
+def _is_guess(annotation: dict[str, Any], name: str) -> bool:
+    marked = annotation.get("guess")
+    return isinstance(marked, list) and any(f in marked for f in _fingerprints(annotation, name))
+
+
 def _annotations(
     document: dict[str, Any], names: dict[Any, str]
 ) -> tuple[_Texts, _Texts, set[Any]]:
@@ -187,7 +225,7 @@ def _annotations(
             # So COCO Camera Traps marks a blank frame. An empty parking space has a box.
             if label.lower() == "empty" and not part.get("bbox"):
                 empty.add(number)
-            else:
+            elif not _is_guess(part, label):
                 labels[number].append(label)
     return sentences, labels, empty
 
@@ -198,7 +236,7 @@ def _objects_by_image(path: Path, options: CaptionOptions) -> _Images:
     names = {kind["id"]: kind["name"] for kind in document.get("categories") or ()}
     objects = defaultdict(list)
     for each in document["annotations"]:
-        if "category_id" in each:
+        if "category_id" in each and not _is_guess(each, names[each["category_id"]]):
             objects[each["image_id"]].append((names[each["category_id"]], each))
     return {each["id"]: {**each, "objects": objects[each["id"]]} for each in document["images"]}
 

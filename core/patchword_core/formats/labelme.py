@@ -7,6 +7,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from typing import Any
 import numpy as np
 from PIL import ExifTags, Image
 
+from patchword_core.formats.guesses import fingerprint
 from patchword_core.formats.reading.label_file import LabelFile
 from patchword_core.formats.reading.reader import (
     Entry,
@@ -44,7 +46,13 @@ from patchword_core.outlines.geometry.areas import (
     polygon_area,
     union,
 )
-from patchword_core.outlines.geometry.outline import Area, OutlineKind, ShapeSource, fitted
+from patchword_core.outlines.geometry.outline import (
+    Area,
+    OutlineKind,
+    ShapeSource,
+    fitted,
+    label_of,
+)
 from patchword_core.remedies import Remedy
 
 _LAYOUT_VERSION = "5.0.1"
@@ -53,6 +61,8 @@ _TRACED_SIDE = 1024
 _TOLERANCE = 0.9
 _PLAIN_FORMATS = (*JPEG_FORMATS, "PNG", "TIFF", "BMP", "WEBP")
 _QUALITY = 90
+# labelme keeps a field that it does not know.
+_GUESSES = "patchwordGuesses"
 
 
 class Labelme(Reader):
@@ -74,12 +84,24 @@ class Labelme(Reader):
                 ".",
             )
         document = file.json()
-        labels = [shape.get("label") for shape in document["shapes"] if isinstance(shape, dict)]
+        guesses = document.get(_GUESSES, {})
+        unsure = guesses.get("words", ())
+        labels = [shape.get("label") for shape in _chosen(document, guessed=False)]
         if isinstance(flags := document.get("flags"), dict):
-            labels += [flag for flag, is_set in flags.items() if is_set is True]
+            labels += [flag for flag in flags if flags[flag] is True and flag not in unsure]
         words = [label for label in labels if isinstance(label, str)]
-        shapes = shape_source(file.path, partial(_shapes_in, file.path, file.options))
-        yield Entry([_stem(file)], words, photos, blank="listed", shapes=shapes)
+        own, guessed = (
+            shape_source(file.path, partial(_shapes_in, file.path, file.options, guessed))
+            for guessed in (False, True)
+        )
+        yield Entry(
+            [_stem(file)],
+            words,
+            photos,
+            blank="unknown" if guesses else "listed",
+            shapes=replace(own, guesses=guessed.outlines),
+            is_partial=bool(unsure),
+        )
 
     def _photos(self, file: LabelFile) -> list[str]:
         return self.reading.names.candidates(_stem(file), file.base)
@@ -87,7 +109,8 @@ class Labelme(Reader):
 
 def earlier_labelme_source(path: Path, data: bytes) -> ShapeSource:
     """The shapes that a file had when Patchword exported it. `data` is what it held then."""
-    return shape_source(path, lambda photo: _shapes(data, photo))
+    document = json.loads(data)
+    return shape_source(path, partial(_shapes, document, document["shapes"]))
 
 
 def labelme_json(photo: ExportedPhoto, image_path: str, image_data: str | None) -> bytes:
@@ -100,7 +123,7 @@ def labelme_json(photo: ExportedPhoto, image_path: str, image_data: str | None) 
     scale, coarseness = np.divide(full, traced)[::-1], max(1, max(traced) / _TRACED_SIDE)
     outlines = [
         (
-            each.word,
+            each,
             polygon(each.inside, _TOLERANCE * (1 if each.is_drawn else coarseness)) + each.corner,
         )
         for each in photo.objects(split=True, shape=traced)
@@ -109,23 +132,28 @@ def labelme_json(photo: ExportedPhoto, image_path: str, image_data: str | None) 
     outlines.sort(key=lambda each: -ring_area(each[1]))
     shapes = [
         {
-            "label": word,
+            "label": label_of(thing.word),
             "points": (outline * scale).round(1).tolist(),
             "group_id": None,
             "shape_type": "polygon",
             "flags": {},
         }
-        for word, outline in outlines
+        for thing, outline in outlines
     ]
-    record = {
+    record: dict[str, object] = {
         "version": _LAYOUT_VERSION,
-        "flags": {each.word: True for each in photo.words},
+        "flags": {label_of(each.word): True for each in photo.words},
         "shapes": shapes,
         "imagePath": image_path,
         "imageData": image_data,
         "imageHeight": photo.height,
         "imageWidth": photo.width,
     }
+    guessed = [s for s, (thing, _) in zip(shapes, outlines, strict=True) if thing.is_guess]
+    unsure = [each.word for each in photo.words if each.state != "accepted"]
+    if guessed or unsure or not (shapes or photo.words or photo.is_settled):
+        fingerprints = list(map(_fingerprint, guessed))
+        record[_GUESSES] = {"words": list(map(label_of, unsure)), "shapes": fingerprints}
     return json_bytes(record) + b"\n"
 
 
@@ -133,23 +161,34 @@ def image_data(path: Path, longer_side: int) -> str | None:
     """The upright photo as a JPEG in base64, or None if labelme can show the file itself."""
     if _opens_in_labelme(path):
         return None
-    return base64.b64encode(encoded_anew(path, longer_side, "JPEG", _QUALITY)).decode()
+    return base64.b64encode(encoded_anew(path, longer_side, "JPEG", quality=_QUALITY)).decode()
 
 
 def _stem(file: LabelFile) -> str:
     return posixpath.basename(without_suffix(file.name))
 
 
-def _shapes_in(path: Path, options: CaptionOptions, photo: Frame) -> Shapes:
-    return _shapes(read_text(path, MAX_TABLE_BYTES, options).content, photo)
+def _fingerprint(shape: dict[str, Any]) -> str:
+    return fingerprint(shape.get("label"), np.array(shape.get("points"), float).round(1).tolist())
 
 
-def _shapes(text: str | bytes, photo: Frame) -> Shapes:
-    """A file's shapes. Those with one label and one `group_id` are joined into one object."""
-    document = json.loads(text)
+def _chosen(document: dict[str, Any], guessed: bool) -> list[dict[str, Any]]:
+    """The shapes that are as a model left them, or else the others."""
+    guesses = set(document.get(_GUESSES, {}).get("shapes", ()))
+    shapes = [shape for shape in document["shapes"] if isinstance(shape, dict)]
+    return [s for s in shapes if (bool(guesses) and _fingerprint(s) in guesses) == guessed]
+
+
+def _shapes_in(path: Path, options: CaptionOptions, guessed: bool, photo: Frame) -> Shapes:
+    document = json.loads(read_text(path, MAX_TABLE_BYTES, options).content)
+    return _shapes(document, _chosen(document, guessed), photo)
+
+
+def _shapes(document: dict[str, Any], shapes: list[dict[str, Any]], photo: Frame) -> Shapes:
+    """Some of a file's shapes. Those with one label and `group_id` are joined into one object."""
     frame = drawn_on(document.get("imageHeight"), document.get("imageWidth"), photo)
     objects: defaultdict[tuple[Any, OutlineKind, Any], list[Area]] = defaultdict(list)
-    for number, shape in enumerate(document["shapes"]):
+    for number, shape in enumerate(shapes):
         if drawn := _area(shape, frame):
             (area, kind), group = drawn, shape.get("group_id")
             # Each box says that the thing is somewhere inside it, which their union would not.

@@ -1,17 +1,19 @@
 """Masks as a PNG for each photo, whose values labels.txt names: reading and writing."""
 
 import io
+import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from patchword_core.arrays import Ints
+from patchword_core.arrays import Bools, Ints
 from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.formats.guesses import Guesses, fingerprint, read_guesses
 from patchword_core.formats.text.decoding import read_text
-from patchword_core.formats.writing import ExportedPhoto
+from patchword_core.formats.writing import ExportedPhoto, LabelData
 from patchword_core.images.formats import without_suffix
 from patchword_core.images.opening import check_size, plain_failures
 from patchword_core.limits import MAX_TEXT_BYTES
@@ -21,6 +23,8 @@ from patchword_core.outlines.geometry.outline import (
     Area,
     Outline,
     ShapeSource,
+    Window,
+    label_of,
     word_or_background,
 )
 from patchword_core.phrasing import counted
@@ -33,19 +37,19 @@ _MOST_OBJECTS = 100
 
 
 class Labels:
-    """Words numbered from 1: each of `fixed` by its position, and then the other `words`."""
+    """Labels numbered from 1: each of `fixed` by its position, and then the other words'."""
 
     def __init__(self, words: Iterable[str], fixed: Iterable[str] = ()) -> None:
         self.words = list(fixed)
         self._numbers: dict[str, int] = {}
         for number, word in enumerate(self.words, 1):
             self._numbers.setdefault(word_key(word), number)
-        for word in words:
+        for word in map(label_of, words):
             if self._numbers.setdefault(word_key(word), len(self.words) + 1) > len(self.words):
                 self.words.append(word)
 
     def number(self, word: str) -> int:
-        return self._numbers[word_key(word)]
+        return self._numbers[word_key(label_of(word))]
 
     def text(self) -> bytes:
         return "".join(" ".join(word.splitlines()) + "\n" for word in self.words).encode()
@@ -64,6 +68,7 @@ class MaskFolder:
                 f"a line. {error}"
             ) from error
         self.labels = ["", *map(cleaned, lines)]
+        self._guesses = read_guesses(folder)
 
     def find(self, files: Sequence[str]) -> dict[str, Path]:
         """Each photo's mask: a/b.jpg.png for a/b.jpg, or a/b.png if only one is called a/b."""
@@ -84,7 +89,10 @@ class MaskFolder:
         )
 
     def read(self, path: Path, width: int, height: int) -> Ints:
-        """A mask's values, checked against the photo's upright size. Raises `UnreadableFile`."""
+        """A mask's values, checked against the photo's upright size. Raises `UnreadableFile`.
+
+        What a model guessed is unknown.
+        """
         try:
             with plain_failures(), Image.open(path, formats=["PNG"]) as image:
                 check_size(image.size)
@@ -106,7 +114,13 @@ class MaskFolder:
                 f"The mask {path} has the value {values.max()}, which {LABELS_FILE} lacks: it has "
                 f"{counted(len(self.labels) - 1, 'line')}. 0 stands for unknown."
             )
-        return values.astype(np.uint8) if values.dtype == bool else values
+        values = values.astype(np.uint8 if values.dtype == bool else values.dtype)
+        guesses = self._guesses.get(path.relative_to(self.folder).as_posix())
+        guessed = set(guesses.shapes if guesses else ())
+        for known_by, window, inside in _pieces(values) if guessed else ():
+            if known_by in guessed:
+                values[window][inside] = 0
+        return values
 
     def shares(self, values: Ints) -> dict[str | None, float]:
         """The part of a mask that each word has. None is the background."""
@@ -152,12 +166,28 @@ class MaskFolder:
         return {n: count for n, count in enumerate(counts.tolist()) if count and self.labels[n]}
 
 
-def mask_png(photo: ExportedPhoto, labels: Labels) -> bytes:
-    depth = np.uint16 if len(labels.words) > 255 else np.uint8
-    numbers = np.array([0, *map(labels.number, photo.region_words)], depth)
-    stream = io.BytesIO()
-    Image.fromarray(numbers[photo.regions(photo.width, photo.height)]).save(stream, "PNG")
-    return stream.getvalue()
+def mask_file(photo: ExportedPhoto, labels: Labels) -> LabelData:
+    numbers = [labels.number(each.word) if each.word else 0 for each in photo.segments]
+    # One map serves for both: its lowest bit says that a pixel is guessed.
+    codes = [2 * number + (at in photo.guessed) for at, number in enumerate(numbers)]
+    found = photo.map_at((photo.height, photo.width), np.array(codes))
+    values, stream = found >> 1, io.BytesIO()
+    Image.fromarray(values.astype(np.uint16 if len(labels.words) > 255 else np.uint8)).save(
+        stream, "PNG"
+    )
+    pieces = _pieces(values) if photo.guessed else ()
+    guessed = tuple(known_by for known_by, at, inside in pieces if (found[at][inside] & 1).any())
+    return LabelData(stream.getvalue(), Guesses(shapes=guessed) if guessed else None)
+
+
+def _pieces(values: Ints) -> Iterator[tuple[str, Window, Bools]]:
+    """Each connected piece of a label: its fingerprint, its box, and its pixels in that."""
+    from skimage.measure import label, regionprops
+
+    for piece in regionprops(label(values)):
+        value = int(values[piece.slice][0, piece.image[0].argmax()])
+        pixels = zlib.crc32(np.packbits(piece.image).tobytes())
+        yield fingerprint(value, piece.bbox, pixels), piece.slice, piece.image
 
 
 def read_labels_file(path: Path) -> list[str]:

@@ -11,6 +11,7 @@ from patchword_core.formats.coco import Coco
 from patchword_core.formats.coralnet import CoralNet
 from patchword_core.formats.cvat import Cvat
 from patchword_core.formats.exiftool_output import ExifToolListing
+from patchword_core.formats.exported_text import ExportedText
 from patchword_core.formats.label_studio import LabelStudio
 from patchword_core.formats.labelme import Labelme
 from patchword_core.formats.omeka import Omeka
@@ -18,7 +19,7 @@ from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.findings import Origin
 from patchword_core.formats.reading.label_file import LabelFile
 from patchword_core.formats.reading.names import Matches
-from patchword_core.formats.reading.reader import Entry, PassedOver, Reader, is_word
+from patchword_core.formats.reading.reader import Entry, PassedOver, Reader, words_among
 from patchword_core.formats.tables.layout import none_in_folder
 from patchword_core.formats.takeout import Takeout
 from patchword_core.formats.text.wording import Caption, to_words
@@ -31,9 +32,10 @@ from patchword_core.vocabulary.spelling import cleaned
 
 # The first that recognises a file takes it. COCO is last, since it looks beyond a file's start.
 READERS: tuple[type[Reader], ...] = (
-    Yolo, PascalVoc, Cvat, Labelme, LabelStudio, CamtrapDp, CoralNet, Takeout, ExifToolListing,
-    Tropy, Omeka, Coco,
+    ExportedText, Yolo, PascalVoc, Cvat, Labelme, LabelStudio, CamtrapDp, CoralNet, Takeout,
+    ExifToolListing, Tropy, Omeka, Coco,
 )  # fmt: skip
+_HOLDS_GUESSES = "It is an export with unreviewed suggestions, which were left out."
 _SUFFIXES = frozenset(suffix for reader in READERS for suffix in reader.suffixes)
 
 
@@ -95,6 +97,7 @@ class _ReaderResults:
         self._silent: list[str] = []
         self._unmatched_files: list[str] = []
         self._doubts: list[tuple[str, str]] = []
+        self._guessing: list[tuple[str, str]] = []
         self._words: defaultdict[str, list[str]] = defaultdict(list)
         self._lists: defaultdict[str, list[Caption]] = defaultdict(list)
         self._sentences: list[Caption] = []
@@ -117,6 +120,8 @@ class _ReaderResults:
             raise UnreadableFile(f"It is not a whole {self.reader.name} file{lacking}.") from error
         except MemoryError as error:
             raise UnreadableFile("The file is too large for the memory that is free.") from error
+        if any(entry.is_partial for entry in entries):
+            self._guessing.append((file.name, _HOLDS_GUESSES))
         for photo, entry in self._matched(entries, file):
             self._take(photo, entry, file)
         (self._files if any(map(_says_something, entries)) else self._silent).append(file.name)
@@ -152,7 +157,10 @@ class _ReaderResults:
 
     def _take(self, photo: str, entry: Entry, file: LabelFile) -> None:
         self.has_photos = True
-        self._words[photo] += filter(is_word if entry.shapes else None, map(cleaned, entry.words))
+        labels = list(filter(None, map(cleaned, entry.words)))
+        self._words[photo] += words_among(labels) if entry.shapes else labels
+        if entry.is_partial:
+            self._findings.partial.add(photo)
         for heading, text in (entry.lists or {}).items():
             self._lists[heading].append((photo, text))
         self._sentences += ((photo, text) for text in entry.sentences)
@@ -184,13 +192,14 @@ class _ReaderResults:
         elif prose:
             words |= to_words(prose, "description", self._reading, label)[0]
         self._findings.add(reader.kind, label, words)
-        for file in () if self._files else self._silent:
+        for file in () if self._files or self._guessing else self._silent:
             self._findings.pass_over(file, f"No {reader.name} file here gives a photo any words.")
         if self._unmatched_files:
             first, *more = self._unmatched_files
             subject = f"It and {counted(len(more), 'more file')} have" if more else "It has"
             self.unmatched.report(first, self._findings, subject)
         self._findings.note_alike(self._doubts)
+        self._findings.note_alike(self._guessing)
 
 
 def _says_something(entry: Entry) -> bool:

@@ -2,23 +2,30 @@
 
 import io
 import json
+import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
+from typing import Any, NamedTuple
 
 import numpy as np
-from PIL import Image
+from PIL import ExifTags, Image, PngImagePlugin
 
 from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.formats.guesses import Guesses
+from patchword_core.images.exif_tags import read_exif
 from patchword_core.images.formats import suffix_of
+from patchword_core.images.inspection import inspect_photo
 from patchword_core.images.loading import load_image
 from patchword_core.images.opening import open_photo, plain_failures
+from patchword_core.images.stripping import without_metadata
 from patchword_core.records import Segment
 
 _AS_THEY_ARE = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG"}
 _LOSSLESS = (".tif", ".tiff", ".bmp", ".gif")
 _QUALITY = 95
+_XMP_TURN = re.compile(rb"(tiff:Orientation\s*(?:=\s*[\"']|>\s*))\d")
 # Corners lie inside the mask's outermost pixels, beyond their centres. A reader then finds the
 # same pixels, whether it tests their centres or, as OpenCV does, fills from corner to corner.
 _LEVEL = 0.7
@@ -45,6 +52,7 @@ class ExportedObject:
     word: str
     score: float
     is_drawn: bool
+    is_guess: bool
     inside: Bools
     corner: tuple[int, int]
 
@@ -56,6 +64,8 @@ class ExportedPhoto:
     `map_at` takes (rows, columns) and a value for each segment, and gives the map of those.
 
     `drawn` holds the ids of the segments that the user outlined, each of which is one object.
+    `guessed` are those that only a model has named. A photo `is_settled` if the user has said that
+    it shows nothing else.
     """
 
     file: str
@@ -65,17 +75,17 @@ class ExportedPhoto:
     segments: tuple[Segment, ...]
     map_at: Callable[[tuple[int, int], Ints], Ints]
     drawn: Collection[int] = ()
+    guessed: Collection[int] = ()
+    is_settled: bool = True
 
     @property
     def region_words(self) -> list[str]:
         """The segments' names, each once."""
         return list(dict.fromkeys(each.word for each in self.segments if each.word is not None))
 
-    def regions(self, width: int, height: int) -> Ints:
-        """Each pixel's position in `region_words`, counted from 1; 0 is unlabelled."""
-        numbers = {word: number for number, word in enumerate([None, *self.region_words])}
-        by_segment = np.array([numbers[segment.word] for segment in self.segments])
-        return self.map_at((height, width), by_segment)
+    @property
+    def accepted(self) -> list[str]:
+        return [each.word for each in self.words if each.state == "accepted"]
 
     def objects(
         self, split: bool, shape: tuple[int, int] | None = None
@@ -86,27 +96,35 @@ class ExportedPhoto:
         """
         from scipy import ndimage
 
-        groups: dict[tuple[str, int | None], list[Segment]] = {}
+        groups: dict[tuple[str, int | None, bool], list[Segment]] = {}
         numbers = np.zeros(len(self.segments), int)
         for at, each in enumerate(self.segments):
             if each.word is not None:
-                key = each.word, at if at in self.drawn else None
+                key = each.word, at if at in self.drawn else None, at in self.guessed
                 groups.setdefault(key, []).append(each)
                 numbers[at] = list(groups).index(key) + 1
         found = self.map_at(shape or (self.height, self.width), numbers)
         windows = ndimage.find_objects(found, len(groups)) if groups else []
-        for number, ((word, own), window) in enumerate(zip(groups, windows, strict=True), 1):
+        for number, (key, window) in enumerate(zip(groups, windows, strict=True), 1):
             if window is None:
                 continue
-            inside, score = found[window] == number, _score(word, groups[word, own])
+            word, own, is_guess = key
+            inside, score = found[window] == number, _score(word, groups[key])
             parts = ndimage.label(inside, np.ones((3, 3)))[0] if split and own is None else inside
             for part, (down, across) in enumerate(
                 ndimage.find_objects(parts.astype(np.int32, copy=False)), 1
             ):
                 corner = window[1].start + across.start, window[0].start + down.start
                 yield ExportedObject(
-                    word, score, own is not None, parts[down, across] == part, corner
+                    word, score, own is not None, is_guess, parts[down, across] == part, corner
                 )
+
+
+class LabelData(NamedTuple):
+    """The contents of one photo's label file, and its guesses if it cannot mark them itself."""
+
+    data: bytes
+    guesses: Guesses | None = None
 
 
 def json_bytes(record: object) -> bytes:
@@ -121,24 +139,42 @@ def image_suffix(file: str) -> str:
     return ".png" if suffix in _LOSSLESS else ".jpg"
 
 
-def upright_image(path: Path, longer_side: int) -> bytes:
+def upright_image(path: Path, longer_side: int, keep_metadata: bool) -> bytes:
     """A copy that any training script reads as Patchword does. Raises `UnreadableFile`.
 
-    It is the file itself if that is plain and needs no turning.
+    It has the file's own coded pixels if those are plain and need no turning.
     """
     wanted = _AS_THEY_ARE[image_suffix(path.name).lower()]
     with open_photo(path) as photo:
         image = photo.header
         if image and photo.turn is None and image.format == wanted and image.mode in ("L", "RGB"):
-            return path.read_bytes()
-    return encoded_anew(path, longer_side, wanted, _QUALITY)
+            # A damaged photo must not take the place of its good copy.
+            inspect_photo(path, check_pixels=True)
+            return (not keep_metadata and without_metadata(path)) or path.read_bytes()
+        metadata = _upright_metadata(path, image, wanted) if keep_metadata else {}
+    return encoded_anew(path, longer_side, wanted, quality=_QUALITY, **metadata)
 
 
-def encoded_anew(path: Path, longer_side: int, format: str, quality: int) -> bytes:
+def encoded_anew(path: Path, longer_side: int, format: str, **options: Any) -> bytes:
     pixels, encoded = load_image(path, longer_side).pixels, io.BytesIO()
     with plain_failures():
-        Image.fromarray(pixels).save(encoded, format, quality=quality)
+        Image.fromarray(pixels).save(encoded, format, **options)
     return encoded.getvalue()
+
+
+def _upright_metadata(path: Path, image: Image.Image | None, format: str) -> dict[str, Any]:
+    """Pillow's options for giving a photo's EXIF and XMP to a copy that needs no more turning."""
+    options: dict[str, Any] = {}
+    # A TIFF's tags describe how its own pixels are stored.
+    if image and image.format != "TIFF" and (exif := read_exif(image)):
+        exif[ExifTags.Base.Orientation] = 1
+        options["exif"] = exif
+    for packet in inspect_photo(path, check_pixels=False).metadata.xmp[:1]:
+        options["xmp"] = _XMP_TURN.sub(rb"\g<1>1", packet)
+        if format == "PNG":
+            options["pnginfo"] = PngImagePlugin.PngInfo()
+            options["pnginfo"].add_itxt("XML:com.adobe.xmp", options["xmp"])
+    return options
 
 
 def polygon(inside: Bools, least_tolerance: float = _EXACT) -> Floats:

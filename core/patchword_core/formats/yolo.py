@@ -8,7 +8,7 @@ import posixpath
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
@@ -20,16 +20,18 @@ import yaml
 from patchword_core.arrays import Floats
 from patchword_core.errors import UnreadableFile
 from patchword_core.formats.class_lists import LEVELS_ABOVE, class_lists_in
+from patchword_core.formats.guesses import Guesses, fingerprint, read_guesses
 from patchword_core.formats.masks import Labels
 from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.label_file import LabelFile
 from patchword_core.formats.reading.reader import Entry, PassedOver, Reader, Shapes, shape_source
 from patchword_core.formats.text.decoding import read_text
-from patchword_core.formats.writing import ExportedPhoto, polygon
+from patchword_core.formats.writing import ExportedPhoto, LabelData, polygon
 from patchword_core.images.formats import suffix_of, without_suffix
 from patchword_core.limits import MAX_TEXT_BYTES
 from patchword_core.options import CaptionOptions
 from patchword_core.outlines.geometry.areas import Frame, box_area, polygon_area
+from patchword_core.outlines.geometry.outline import label_of
 from patchword_core.remedies import Remedy
 
 _OBJECT = re.compile(r"[ \t]*+(\d{1,9})(?:\.0+)?((?:[ \t]++-?[\d.][\d.,e+-]*+){4,})[ \t]*", re.I)
@@ -40,6 +42,8 @@ _RUNS = re.compile(r"(?:^|/)runs/(?:detect|segment|pose|obb)/")
 # Coordinates are fractions of the photo, and a shape may reach past its edge.
 _LARGEST_FRACTION = 2
 DATA_FILE = "data.yaml"
+# Stands for "/" in the names of an export, whose photos all lie in one folder.
+FOLDER_MARK = "__"
 _NUMBERED = re.compile(r"(\d+)[ \t:,]+(.+)")
 
 
@@ -65,6 +69,7 @@ class Yolo(Reader):
         self._holds_labels = cache(self._look_for_labels)
         self._classes_in = cache(self._look_for_classes)
         self._places = cache(_folders_upwards)
+        self._guesses_in = cache(_read_guesses)
 
     def recognises(self, file: LabelFile) -> bool:
         if _has_objects(file):
@@ -88,12 +93,24 @@ class Yolo(Reader):
                 raise UnreadableFile(
                     f"Line {line:,} has class {number}, which {classes.path.name} does not name."
                 )
-        words = list(dict.fromkeys(classes.names[number] for _, number, _ in objects))
-        shapes = shape_source(file.path, partial(_shapes, file.path, file.options, classes))
+        by_shape, empty = self._guesses_in(classes.path.parent)
+        words, is_partial = [], False
+        for _, number, rest in objects:
+            name = classes.names[number]
+            guesses = _guesses_of(by_shape, number, name, rest)
+            if guesses is None or name in guesses.accepted:
+                words.append(name)
+            if guesses:
+                is_partial |= bool(guesses.words) or name not in guesses.accepted
+        read = partial(_shapes, file.path, file.options, classes, by_shape)
+        shapes = shape_source(file.path, read)
         photos = self._in_images(file) or self.owners(file)
         names = () if photos else self._photo_names(file)
-        if words:
-            yield Entry(names, words, photos, shapes=shapes)
+        if objects:
+            words = list(dict.fromkeys(words))
+            yield Entry(names, words, photos, shapes=shapes, is_partial=is_partial)
+        elif file.path.name in empty:
+            yield Entry(names, photos=photos, is_partial=True)
         else:
             yield Entry(names, photos=photos, blank="empty")
 
@@ -116,6 +133,8 @@ class Yolo(Reader):
             return names
         # The photos' folder may have any name, but another split's photo is not this file's.
         alike = self.reading.names.candidates(below)
+        if not alike and FOLDER_MARK in below:
+            alike = self.reading.names.candidates(below.replace(FOLDER_MARK, "/"))
         near = [photo for photo in alike if file.is_named or photo.startswith(above)]
         return names + near if len(near) == 1 else names
 
@@ -165,15 +184,22 @@ def labels_outside(folder: Path) -> Path | None:
     return None
 
 
-def label_text(photo: ExportedPhoto, labels: Labels) -> bytes:
+def label_file(photo: ExportedPhoto, labels: Labels) -> LabelData:
     """A photo's label file, with classes from 0. It is empty if the photo shows nothing."""
-    size, lines = np.array([photo.width, photo.height]), []
+    size, lines, guessed = np.array([photo.width, photo.height]), [], list[str]()
     digits = 2 + len(str(size.max()))
     for thing in photo.objects(split=True):
         corners = (polygon(thing.inside) + thing.corner) / size
-        numbers = (f"{value:.{max(digits, 6)}f}" for value in corners.ravel().tolist())
-        lines.append(f"{labels.number(thing.word) - 1} {' '.join(numbers)}\n")
-    return "".join(lines).encode()
+        numbers = " ".join(f"{value:.{max(digits, 6)}f}" for value in corners.ravel().tolist())
+        number = labels.number(thing.word) - 1
+        lines.append(f"{number} {numbers}\n")
+        if thing.is_guess:
+            guessed += _fingerprints(number, labels.words[number], numbers)
+    unsure = [word for word in photo.region_words if word not in photo.accepted]
+    accepted = [label_of(word) for word in photo.region_words if word in photo.accepted]
+    guesses = Guesses(tuple(unsure), tuple(guessed), tuple(accepted))
+    has_guesses = guessed or not (lines or photo.is_settled)
+    return LabelData("".join(lines).encode(), guesses if has_guesses else None)
 
 
 def data_yaml(labels: Labels, has_validation: bool) -> bytes:
@@ -229,9 +255,38 @@ def _objects(text: str) -> Iterator[tuple[int, int, str]]:
             )
 
 
-def _shapes(path: Path, options: CaptionOptions, classes: Classes, photo: Frame) -> Shapes:
+def _fingerprints(number: int, name: str, coordinates: str) -> list[str]:
+    """What a line is known by. Renaming or renumbering a whole class reviews none of its lines."""
+    values = [float(value) for value in coordinates.replace(",", ".").split()]
+    return [fingerprint(label, values) for label in (number, name)]
+
+
+def _read_guesses(folder: Path) -> tuple[dict[str, Guesses], set[str]]:
+    """A data set's record by shape, and its guessed empty files. Files get moved between parts."""
+    record = read_guesses(folder)
+    by_shape = {shape: guesses for guesses in record.values() for shape in guesses.shapes}
+    return by_shape, {posixpath.basename(name) for name in record if not record[name].shapes}
+
+
+def _guesses_of(
+    by_shape: Mapping[str, Guesses], number: int, name: str, coordinates: str
+) -> Guesses | None:
+    """The record that has a line as a guess, if any."""
+    known_by = _fingerprints(number, name, coordinates) if by_shape else ()
+    return next((by_shape[each] for each in known_by if each in by_shape), None)
+
+
+def _shapes(
+    path: Path,
+    options: CaptionOptions,
+    classes: Classes,
+    guesses: Mapping[str, Guesses],
+    photo: Frame,
+) -> Shapes:
     found = []
     for line, number, rest in _objects(read_text(path, MAX_TEXT_BYTES, options).content):
+        if _guesses_of(guesses, number, classes.names[number], rest):
+            continue
         values = np.array(rest.replace(",", ".").split(), float)
         is_box = classes.has_keypoints or len(values) < 6
         # A last, odd value is a confidence.

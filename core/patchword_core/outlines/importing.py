@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from patchword_core.errors import PatchwordError
 from patchword_core.folder.recogniser import Recogniser
 from patchword_core.formats.masks import LABELS_FILE, MaskFolder
-from patchword_core.images.formats import without_suffix
+from patchword_core.images.formats import suffix_of, without_suffix
 from patchword_core.library import Library
 from patchword_core.options import CaptionOptions
 from patchword_core.outlines.geometry.outline import ShapeSource
@@ -15,6 +16,9 @@ from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.vocabulary.spelling import word_key
+
+if TYPE_CHECKING:
+    from patchword_core.folder.captions.scan import Scan
 
 Sources = Mapping[str, Sequence[ShapeSource]]
 _SHAPE_FILES = (".json", ".xml")
@@ -39,19 +43,21 @@ class OutlinesRead:
 
 def follow_outline_files(
     library: Library, progress: Progress, files: Sequence[str] | None = None
-) -> bool:
+) -> OutlinesRead:
     """Takes in what has changed in the folder's shape files and in the masks that it trains on.
 
-    True if any outline changed. The library must have read its captions.
+    The library must have read its captions.
     """
     options = library.read_settings().captions
     wanted = library.files if files is None else files
     masks: Sources = {}
+    problems: tuple[Problem, ...] = ()
     if options.masks is not None:
         try:
             masks = _mask_sources(library, Path(options.masks))
         except PatchwordError as error:
             progress.note(f"The folder's masks are left out. {error}")
+            problems = (Problem(options.masks, str(error)),)
     shape_files = library.shape_files()
     paths = {
         file: [*shape_files.get(file, ()), *(each.path for each in masks.get(file, ()))]
@@ -59,18 +65,31 @@ def follow_outline_files(
         if file in shape_files or file in masks
     }
     if not paths:
-        return False
+        return OutlinesRead(0, problems)
     # Slow to import, and most folders have no shapes.
     from patchword_core.outlines.label_files import unread
 
     if not (changed := unread(Recogniser(library.stores.catalog, library.folder), paths, progress)):
-        return False
+        return OutlinesRead(0, problems)
     shapes = _shape_sources(library, options, progress) if changed & shape_files.keys() else {}
     sources = {f: [*shapes.get(f, ()), *masks.get(f, ())] for f in wanted if f in changed}
     read = _read(library, sources, progress)
     if read.summary:
         progress.note(read.summary)
-    return read.photos > 0
+    return replace(read, problems=problems + read.problems)
+
+
+def unreadable_label_files(library: Library, progress: Progress) -> list[Problem]:
+    """The damaged files of the kinds that hold shapes, each under its photo if it has one."""
+    suffixes = (*_SHAPE_FILES, ".txt")
+    if not any(suffix_of(name) in suffixes for name in library.contents.others):
+        return []
+    scan = _scan(library, library.read_settings().captions, progress)
+    damaged = {each.file: each for each in scan.problems if suffix_of(each.file) in suffixes}
+    reasons = ((photo.file, photo.caption_problem or "") for photo in scan.photos)
+    photos = [Problem(file, why) for file, why in reasons if why.partition(": ")[0] in damaged]
+    named = {each.reason.partition(": ")[0] for each in photos}
+    return photos + [each for file, each in damaged.items() if file not in named]
 
 
 def import_outlines(library: Library, source: Path, progress: Progress) -> OutlinesRead:
@@ -116,11 +135,15 @@ def _read(library: Library, sources: Sources, progress: Progress) -> OutlinesRea
     return OutlinesRead(photos, tuple(problems))
 
 
-def _shape_sources(library: Library, options: CaptionOptions, progress: Progress) -> Sources:
+def _scan(library: Library, options: CaptionOptions, progress: Progress) -> "Scan":
     from patchword_core.folder.captions.scan import scan_folder
 
     stores, folder = library.stores, library.folder
-    scan = scan_folder(stores, folder, options, progress, check_pixels=False, only_changed=True)
+    return scan_folder(stores, folder, options, progress, check_pixels=False, only_changed=True)
+
+
+def _shape_sources(library: Library, options: CaptionOptions, progress: Progress) -> Sources:
+    scan, folder = _scan(library, options, progress), library.folder
     readable = set(library.files) & {photo.file for photo in scan.photos if not photo.problem}
     shapes = dict(scan.shapes)
     if options.file is not None and (listing := folder / options.file).is_file() and shapes:

@@ -137,15 +137,18 @@ def _take_in(
         return False
     (view,) = read_views(folder, [file], 0.0, None)
     size = view.width or 0, view.height or 0
-    now = {shape_key(each): each for each in source.outlines(*size)}
-    record = record or _moved(records, set(now), size) or OutlineFile(source.path)
+    own = {shape_key(each): each for each in source.outlines(*size)}
+    guesses = source.guesses(*size) if source.guesses else None
+    now = {*own, *map(shape_key, guesses or ())}
+    record = record or _moved(records, now, size) or OutlineFile(source.path)
     exported = _exported(record, size)
     before = set(exported) if record.shapes is None else record.shapes
-    added = [each for key, each in now.items() if key not in before]
-    gone = before - now.keys()
+    added = [each for key, each in own.items() if key not in before]
+    gone = before - now
     deleted = [exported[key] for key in gone if key in exported]
-    if record.shapes is None and record.exported is None and was_exported(source.path):
-        deleted = _guesses_not_in(view.joined, added)
+    is_unrecorded = record.shapes is None and record.exported is None
+    if guesses is not None and is_unrecorded and was_exported(source.path):
+        deleted = _guesses_not_in(view.joined, [*added, *guesses])
     updated = OutlineFile(source.path, stamp, frozenset(now), record.exported)
     return _apply(folder, view, photo, added, gone, deleted, updated, not before)
 

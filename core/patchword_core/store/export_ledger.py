@@ -24,6 +24,14 @@ _VERSION_4 = (
         destination BLOB NOT NULL) WITHOUT ROWID""",
     "ALTER TABLE companions RENAME COLUMN picture TO photo",
 )
+_VERSION_5 = (
+    # The digest of the photo that a file was written for.
+    "ALTER TABLE writers ADD COLUMN photo TEXT",
+    # The word behind each class of a data set, by which it is followed through renames.
+    """CREATE TABLE classes (
+        destination BLOB, folder BLOB, name TEXT, word TEXT NOT NULL,
+        PRIMARY KEY (destination, folder, name)) WITHOUT ROWID""",
+)
 
 
 class Export(NamedTuple):
@@ -35,6 +43,13 @@ class Export(NamedTuple):
 
     def row(self) -> tuple[bytes, str, bytes]:
         return os.fsencode(self.folder), self.format, os.fsencode(self.destination)
+
+
+class Source(NamedTuple):
+    """The folder that a file was exported from, and the digest of its photo if that is known."""
+
+    folder: Path
+    photo: str | None
 
 
 class Companion(NamedTuple):
@@ -50,10 +65,10 @@ class ExportLedger(Database):
     title = "list of exports"
     file_name = "exports.sqlite"
     application_id = int.from_bytes(b"PWex")
-    migrations = (_VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4)
+    migrations = (_VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4, _VERSION_5)
     remedy = "Move it aside to start a new one; earlier exports then count as your own files."
 
-    def record(self, digests: Mapping[Path, str], export: Export | None = None) -> None:
+    def record(self, digests: Mapping[Path, str]) -> None:
         """Note the digests of files that an export writes.
 
         A path keeps every digest it has had, as a kill may leave either the old or the new.
@@ -61,9 +76,37 @@ class ExportLedger(Database):
         rows = [(os.fsencode(path), digest) for path, digest in digests.items()]
         with self.writing() as db:
             db.executemany("INSERT OR IGNORE INTO exported VALUES (?, ?)", rows)
-            if export:
-                writers = [(path, *export.row()) for path, _ in rows]
-                db.executemany("REPLACE INTO writers VALUES (?, ?, ?, ?)", writers)
+
+    def claim(self, photos: Mapping[Path, str | None], export: Export) -> None:
+        """Note that the paths are this export's, each with the digest of the photo it is for."""
+        rows = [(os.fsencode(path), *export.row(), photo) for path, photo in photos.items()]
+        with self.writing() as db:
+            db.executemany("REPLACE INTO writers VALUES (?, ?, ?, ?, ?)", rows)
+
+    def sources(self, place: Path, other_than: Path) -> dict[Path, Source]:
+        """The paths at or below a place that were last exported from other folders."""
+        query = """SELECT path, folder, photo FROM writers
+            WHERE (path = ? OR path > ? AND path < ?) AND folder != ?"""
+        at, below = os.fsencode(place), os.fsencode(f"{place}{os.sep}")
+        with self.reading() as db:
+            rows = db.execute(query, [at, below, below + b"\xff", os.fsencode(other_than)])
+            return {_path(path): Source(_path(folder), photo) for path, folder, photo in rows}
+
+    def record_classes(self, words: Mapping[str, str], export: Export) -> None:
+        """Note the word behind each name."""
+        folder, _, destination = export.row()
+        rows = [(destination, folder, name, word) for name, word in words.items()]
+        with self.writing() as db:
+            query = "DELETE FROM classes WHERE destination = ? AND folder = ?"
+            db.execute(query, [destination, folder])
+            db.executemany("INSERT INTO classes VALUES (?, ?, ?, ?)", rows)
+
+    def classes(self, destination: Path) -> list[tuple[Path, str, str]]:
+        """The (folder, name, word) of each class that a folder has in a data set."""
+        query = "SELECT folder, name, word FROM classes WHERE destination = ?"
+        with self.reading() as db:
+            rows = db.execute(query, [os.fsencode(destination)])
+            return [(_path(folder), name, word) for folder, name, word in rows]
 
     def written_by(self, export: Export) -> list[str]:
         query = "SELECT path FROM writers WHERE folder = ? AND format = ? AND destination = ?"
@@ -111,3 +154,7 @@ class ExportLedger(Database):
                 row = db.execute(f"{query} ORDER BY length(guesses) DESC", (digest,)).fetchone()
         with self.decoding():
             return Companion(row[0], row[1], *map(json.loads, row[2:])) if row else None
+
+
+def _path(stored: bytes) -> Path:
+    return Path(os.fsdecode(stored))

@@ -63,6 +63,9 @@ def test_an_exported_labelme_file_is_followed(folder, has_record):
     if not has_record:
         with Stores().catalog.writing() as db:
             db.execute("DELETE FROM outline_files")
+        record = json.loads((folder / "a.json").read_text())
+        del record["patchwordGuesses"]
+        (folder / "a.json").write_text(json.dumps(record))
     edit(folder / "a.json", add=[("owl", OWL)], drop=["fox"])
     words = mask_words(folder)
     assert (words == "owl").sum() == 600 and "fox" not in words and words[70, 5] == "grass"
@@ -176,12 +179,14 @@ def test_labelme_files_beside_png_photos_and_a_list_of_labels_are_no_masks(folde
     assert own(folder) == [("owl", (10, 80, 20, 30))]
 
 
-def test_exported_masks_still_teach_after_the_folder_has_passed_them_over(folder, tmp_path):
+def test_exported_guesses_teach_as_masks_only_without_their_record(folder, tmp_path):
     annotate(folder)
     options = CaptionOptions(masks=str(export(folder, "masks", tmp_path / "masks")))
     remember_captions(Stores(), folder, options)
     assert own(folder) == []
     scan = scan_folder(Stores(), folder)
+    assert with_file_outlines(Stores(), folder, scan, options, [], Progress()) == []
+    (tmp_path / "masks/patchword.guesses").unlink()
     (example,) = with_file_outlines(Stores(), folder, scan, options, [], Progress())
     assert {each.word for read in example.outline_files for each in read()} == {"fox", "grass"}
 

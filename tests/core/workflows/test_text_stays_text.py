@@ -13,7 +13,9 @@ from patchword_core.formats.xmp.keyword_lists import PATHS, items_to_add
 from patchword_core.formats.xmp.parsing import parse_xml
 from patchword_core.formats.xmp.reading import read_keywords
 from patchword_core.formats.xmp.writing import EMPTY_PACKET, Packet
+from patchword_core.library import Library
 from patchword_core.options import CaptionOptions
+from patchword_core.outlines.geometry.outline import FINISHED
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.spelling import word_key
 from support.cli import run
@@ -87,6 +89,8 @@ def test_any_keywords_survive_csv(words):
 @pytest.mark.parametrize("format", ["csv", "jsonl", "coco", "labelme", "txt"])
 def test_an_export_reads_back_as_the_same_words(tmp_path, format, words):
     folder = with_words(tmp_path / "photos", words)
+    if format == "coco":
+        Library(Stores(), folder).change_outlines({"a.png": [FINISHED]})
     table = {"csv": "out.csv", "jsonl": "out.jsonl", "coco": "out.json"}.get(format, "")
     assert run("export", folder, "--format", format, "-o", folder / table).code == 0
     assert words_of(folder, file=str(folder / table) if table else None) == {"a.png": set(words)}

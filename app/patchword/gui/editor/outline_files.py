@@ -48,7 +48,7 @@ def _follow(library: Library, progress: Progress) -> bool:
     # Slow to import, and so kept off the window's thread.
     from patchword_core.outlines.importing import follow_outline_files
 
-    return follow_outline_files(library, progress)
+    return follow_outline_files(library, progress).photos > 0
 
 
 def _read(library: Library, chosen: Path, progress: Progress) -> bool:

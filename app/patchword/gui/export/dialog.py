@@ -203,6 +203,9 @@ class _DataSetFields(QWidget):
         super().__init__()
         self._info = FORMATS["csv"]
         self.images = QCheckBox("Copy the images")
+        self.keep_metadata = QCheckBox("Keep their metadata, such as GPS")
+        self.keep_metadata.setToolTip("It may say where a photo was taken, by whom and of whom.")
+        self.images.toggled.connect(self.keep_metadata.setEnabled)
         self.validation = QSpinBox(maximum=50, singleStep=5, suffix="%")
         self.validation.setSpecialValueText("None")
         self.validation.setAccessibleName("Share held out for validation")
@@ -212,13 +215,14 @@ class _DataSetFields(QWidget):
         layout = vbox(on=self, margins=0)
         fill(
             layout,
-            hbox(self.images, None, self._held_out, self.validation),
+            hbox(self.images, self.keep_metadata, None, self._held_out, self.validation),
             hbox(self._classes, self.labels),
         )
 
     def follow(self, format: ExportFormat) -> None:
         self._info = info = FORMATS[format]
         self.images.setChecked(format == "yolo")
+        self.keep_metadata.setEnabled(self.images.isChecked())
         for part in (self.images, self._held_out, self.validation):
             part.setEnabled(info.is_data_set)
         for other in (self._classes, self.labels):
@@ -229,7 +233,8 @@ class _DataSetFields(QWidget):
             return DataSetOptions(finished_only)
         labels = self.labels.path() if self._info.numbers_words else None
         share = self.validation.value() / 100
-        return DataSetOptions(finished_only, self.images.isChecked(), share, labels)
+        images, keep_metadata = self.images.isChecked(), self.keep_metadata.isChecked()
+        return DataSetOptions(finished_only, images, share, labels, keep_metadata)
 
     def _browse(self) -> None:
         choose_file(self, "Choose the list of classes", "Text (*.txt)", self.labels.set_path)

@@ -40,7 +40,8 @@ class Findings:
     `listed` holds the photos that a caption file names, with words or without. `shapes` says where
     each photo's outlines can be read. `empty` photos are said to show nothing. `descriptions` are
     (photo, text) by source, and wait for all the keywords. `passed_over` has the files for each
-    reason. `locked` files could not be read just now, and are to be tried again.
+    reason. `locked` files could not be read just now, and are to be tried again. The words of
+    `partial` photos come from an export whose guesses were left out.
     """
 
     words: dict[str, dict[SourceKind, list[str]]] = field(default_factory=dict)
@@ -55,6 +56,7 @@ class Findings:
     passed_over: dict[str, list[str]] = field(default_factory=dict)
     shapes: dict[str, list[ShapeSource]] = field(default_factory=dict)
     locked: set[str] = field(default_factory=set)
+    partial: set[str] = field(default_factory=set)
 
     def add(self, kind: SourceKind, name: str, words: dict[str, list[str]]) -> None:
         captioned = [photo for photo in words if words[photo]]

@@ -48,6 +48,7 @@ class Entry:
 
     Without words, an `empty` photo shows nothing, and a `listed` one is as a table's blank row.
     Photos of one `site` or `event` are kept together when a model is tested.
+    An entry `is_partial` if a model's guesses were left out, so that it rules no word out.
     """
 
     names: Sequence[str] = ()
@@ -60,6 +61,7 @@ class Entry:
     site: str = ""
     event: str = ""
     shapes: ShapeSource | None = None
+    is_partial: bool = False
 
 
 class PassedOver(UnreadableFile):
@@ -120,9 +122,10 @@ class Reader(ABC):
         self.reading.findings.note(file.name, note, *more)
 
 
-def is_word(label: str) -> bool:
-    """Whether a shape's label is one of its photo's words."""
-    return label not in _IGNORED and word_or_background(label) is not None
+def words_among(labels: Iterable[str]) -> list[str]:
+    """The photo's words that the labels of its shapes stand for."""
+    words = (word_or_background(label) for label in labels if label not in _IGNORED)
+    return [word for word in words if word]
 
 
 def shape_source(path: Path, shapes: Callable[[Frame], Shapes]) -> ShapeSource:

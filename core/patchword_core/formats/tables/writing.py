@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
-from patchword_core.formats.writing import ExportedPhoto
+from patchword_core.formats.guesses import Guesses
+from patchword_core.formats.writing import ExportedPhoto, LabelData
 from patchword_core.records import Problem, rounded, segment_record
 
 # What a spreadsheet would run. Apostrophes before it count too, so that reading can undo the guard.
@@ -68,6 +69,12 @@ def caption_text(photo: ExportedPhoto) -> bytes:
     if len(lines) == 1 and re.search(r"[,;\s]", lines[0]):
         lines[0] += ";"
     return "".join(f"{line}\n" for line in lines).encode()
+
+
+def caption_file(photo: ExportedPhoto) -> LabelData:
+    guessed = tuple(each.word for each in photo.words if each.state != "accepted")
+    has_guesses = guessed or not (photo.words or photo.is_settled)
+    return LabelData(caption_text(photo), Guesses(guessed) if has_guesses else None)
 
 
 def _cell(value: str | float) -> str | float:

@@ -17,6 +17,8 @@ from patchword_core.vocabulary.spelling import word_key
 OutlineKind = Literal["segment", "drawn", "box", "answer", "rest"]
 # In masks and shapes, this label means "none of the words".
 BACKGROUND_LABEL = "background"
+# What follows the user's own word of that spelling, in a label.
+_AS_WORD = " (word)"
 NO_OUTLINE = -1
 
 Window = tuple[slice, slice]
@@ -116,10 +118,12 @@ class ShapeSource:
     """One photo's shapes in a file, which are drawn only when they are wanted.
 
     `outlines` takes the upright photo's width and height, and may raise `UnreadableFile`.
+    It leaves out a model's guesses. `guesses` gives those, for a file in which they are corrected.
     """
 
     path: Path
     outlines: Callable[[int, int], list[Outline]]
+    guesses: Callable[[int, int], list[Outline]] | None = None
 
 
 # Marks a photo as finished: whatever has no other outline is background.
@@ -128,7 +132,15 @@ FINISHED = Outline(None, Area.of(np.ones((1, 1), bool)), "rest")
 
 def word_or_background(label: str) -> str | None:
     """The word that a label in a mask or a shape stands for. labelme writes _background_."""
-    return None if label.casefold().strip("_") == BACKGROUND_LABEL else label
+    word = label.removesuffix(_AS_WORD)
+    if word.casefold().strip("_") != BACKGROUND_LABEL:
+        return label
+    return None if word == label else word
+
+
+def label_of(word: str) -> str:
+    """The label that stands for a word in a mask or a shape."""
+    return word if word_or_background(word) else word + _AS_WORD
 
 
 def shape_key(shape: Outline) -> str:

@@ -1,22 +1,28 @@
 """Which photos an export takes, and where each of its files goes."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files import is_same_file
+from patchword_core.formats.guesses import fingerprint
 from patchword_core.formats.masks import Labels
 from patchword_core.formats.writing import image_suffix
+from patchword_core.formats.yolo import FOLDER_MARK
 from patchword_core.images.formats import without_suffix
 from patchword_core.library import Library, PhotoView
 from patchword_core.options import FORMATS, DataSetOptions, ExportFormat
+from patchword_core.records import Problem
+from patchword_core.store.export_ledger import Export
 from patchword_core.vocabulary.spelling import word_key
+from patchword_core.workflows.export.classes import number_classes
 from patchword_core.workflows.export.writers import WRITERS, Writer
 
 PARTS = ("train", "val")
+# In bytes. File systems allow 255, and a suffix is still to come.
+_LONGEST_NAME = 240
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,11 @@ class ExportPlan:
     `conflicts` are the files in its way that no earlier export wrote. `labels` are the words of the
     options' list, and `validation` the files that are held out. What is written for the photos
     `named_in_full` keeps the photo's suffix in its name, as it does for photos that share a name.
+
+    `classes` are the words of the exported regions, and `placed` those of any region. `unplaced`
+    photos have a word with no region. `problems` are about outlines that could not be read.
+    `others` are the destination's files from other folders. `prefixes` keep a photo's name apart
+    from theirs, and the `nested` photos keep their subfolders where the format has none.
     """
 
     library: Library = field(repr=False)
@@ -39,6 +50,17 @@ class ExportPlan:
     validation: frozenset[str] = field(default=frozenset(), repr=False)
     conflicts: tuple[Path, ...] = ()
     named_in_full: frozenset[str] = field(default=frozenset(), repr=False)
+    classes: frozenset[str] = frozenset()
+    placed: frozenset[str] = frozenset()
+    unplaced: frozenset[str] = field(default=frozenset(), repr=False)
+    problems: Mapping[str, Problem] = field(default_factory=dict)
+    others: frozenset[Path] = field(default=frozenset(), repr=False)
+    prefixes: Mapping[str, str] = field(default_factory=dict, repr=False)
+    nested: frozenset[str] = field(default=frozenset(), repr=False)
+
+    @property
+    def export(self) -> Export:
+        return Export(self.library.folder, self.format, self.destination)
 
     @property
     def writer(self) -> Writer:
@@ -64,24 +86,25 @@ class ExportPlan:
         if self.options.finished_only:
             return "finished outlines"
         info = FORMATS[self.format]
-        is_strict = self.accepted_only and (info.is_data_set or not info.needs_regions)
-        return "accepted " * is_strict + ("regions" if info.needs_regions else "words")
+        return "accepted " * self.accepted_only + ("regions" if info.needs_regions else "words")
 
     def covers(self, view: PhotoView) -> bool:
         """Whether a photo is exported. One that nobody has looked at is unknown, and is not."""
         info, accepted = FORMATS[self.format], {w.word for w in view.words if w.state == "accepted"}
         is_whole = view.finished or view.empty
-        if view.problem is not None or (self.options.finished_only and not is_whole):
+        if view.problem is not None or view.file in self.problems or view.file in self.unplaced:
             return False
-        if info.is_data_set and not is_whole and (self.accepted_only or view.kind != "trained"):
+        if self.options.finished_only and not is_whole:
+            return False
+        if info.needs_regions and is_whole:
+            return bool(view.width)
+        if info.is_data_set and (self.accepted_only or view.kind != "trained"):
             # A mask of zeros would tell a training script that nothing is there.
-            return any(word in accepted for word in view.shares)
+            return any(view.outlines[segment].word for segment in view.renamed)
+        if info.needs_regions:
+            return bool(view.renamed) if self.accepted_only else view.segment_map.size > 0
         if self.writer.counts_empty_photos and view.empty:
             return True
-        if info.needs_regions:
-            return view.segment_map.size > 0 or (
-                info.is_data_set and view.empty and bool(view.width)
-            )
         return (
             view.reviewed or bool(accepted) if self.accepted_only else bool(view.kind or view.words)
         )
@@ -90,7 +113,7 @@ class ExportPlan:
         return PARTS[file in self.validation]
 
     def path_for(self, file: str, part: str = "") -> Path:
-        """The file for one photo, in a format that fills a folder."""
+        """The file for one photo. In a format of one file, the ledger's name for its entry."""
         return self.destination / self.writer.photo_file.format(
             name=self.listed_name(file), stem=self._stem(file), part=part or self.part_of(file)
         )
@@ -98,13 +121,13 @@ class ExportPlan:
     def listed_name(self, file: str) -> str:
         """The name that a photo's mask and lists go by: that of its copy, if there is one."""
         by_copy = self.has_images and self.writer.keeps_image_names
-        return self.image_name(file) if by_copy else file
+        return self.image_name(file) if by_copy else self.prefixes.get(file, "") + file
 
     def image_name(self, file: str) -> str:
         """The name of the photo's copy, below the folder of images."""
         suffix = image_suffix(file)
         keeps_name = file.endswith(suffix) and self.writer.keeps_image_names
-        return file if keeps_name else self._stem(file) + suffix
+        return self.prefixes.get(file, "") + file if keeps_name else self._stem(file) + suffix
 
     def image_for(self, file: str, part: str = "") -> Path:
         below = (part or self.part_of(file)) * self.writer.has_part_folders
@@ -124,6 +147,19 @@ class ExportPlan:
         own = [] if self.is_one_file else [self.path_for(file, part)]
         return [*own, self.image_for(file, part)] if self.has_images else own
 
+    def possible_paths(self, file: str) -> set[Path]:
+        """Where an earlier export may have put a photo's files, whatever its options were."""
+        parts = PARTS if self.writer.has_part_folders else PARTS[:1]
+        return {path for plan in self._layouts for p in parts for path in plan.paths_of(file, p)}
+
+    @cached_property
+    def _layouts(self) -> list["ExportPlan"]:
+        if not FORMATS[self.format].is_data_set:
+            return [self]
+        copied, bare = (replace(self, options=DataSetOptions(images=i)) for i in (True, False))
+        nested = replace(copied, nested=frozenset(self.library.files))
+        return [copied, nested if self.writer.has_part_folders else bare]
+
     @property
     def labels_path(self) -> Path | None:
         """The file that names the numbers, unless that is the user's list itself."""
@@ -134,24 +170,24 @@ class ExportPlan:
     @cached_property
     def numbers(self) -> Labels:
         """The words' numbers: the user's list, or the destination's words and then new ones."""
-        if self.labels is not None:
-            return Labels((), fixed=self.labels)
-        return Labels(self.library.vocabulary(), fixed=self.earlier_words())
+        return number_classes(self)
 
-    def earlier_words(self) -> list[str]:
-        """The words that the destination numbers already. Once given, a number stays."""
-        # Also a list that was edited or moved: the files beside it still go by its lines.
-        path, read = self.destination / self.writer.labels_file, self.writer.read_labels
-        try:
-            return read(path) if read and path.is_file() else []
-        except UnreadableFile as error:
-            raise PatchwordError(f"The numbers in {path} cannot be kept. {error}") from error
+    @cached_property
+    def is_split(self) -> bool:
+        """Whether photos are held out: these, or those of another folder in the same data set."""
+        if self.validation or not self.others:
+            return bool(self.validation)
+        if not self.writer.has_part_folders:
+            return FORMATS[self.format].is_data_set and self.split_paths["val"].exists()
+        return any(path.is_relative_to(self.destination / "labels/val") for path in self.others)
 
     @property
     def part_paths(self) -> dict[str, Path]:
         """The COCO file or the list of photos of each part of a split. YOLO has folders instead."""
-        if not self.validation or self.writer.has_part_folders:
-            return {}
+        return self.split_paths if self.is_split and not self.writer.has_part_folders else {}
+
+    @property
+    def split_paths(self) -> dict[str, Path]:
         if self.is_one_file:
             held_out = self.destination.with_stem(f"{self.destination.stem}-val")
             return dict(zip(PARTS, (self.destination, held_out), strict=True))
@@ -162,9 +198,27 @@ class ExportPlan:
         return self.destination.parent if self.is_one_file else self.destination
 
     def _stem(self, file: str) -> str:
+        stem = self.prefixes.get(file, "") + self._unique_stem(file)
+        if not (self.writer.has_part_folders and self.has_images) or file in self.nested:
+            return stem
+        # supervision passes over subfolders, and Ultralytics is misled by one called "images".
+        flat = stem.replace("/", FOLDER_MARK)
+        if flat == stem:
+            return stem
+        own = word_key(self._unique_stem(file).replace("/", FOLDER_MARK))
+        if self._flat_counts[own] > 1 or len(flat.encode()) > _LONGEST_NAME:
+            return f"{fingerprint(stem)}-{stem.rpartition('/')[2][-50:]}"
+        return flat
+
+    def _unique_stem(self, file: str) -> str:
         stem = without_suffix(file)
         is_unique = self._name_counts[word_key(stem)] == 1
         return stem if is_unique and file not in self.named_in_full else file
+
+    @cached_property
+    def _flat_counts(self) -> Counter[str]:
+        stems = map(self._unique_stem, self.library.files)
+        return Counter(word_key(stem.replace("/", FOLDER_MARK)) for stem in stems)
 
     @cached_property
     def _name_counts(self) -> Counter[str]:

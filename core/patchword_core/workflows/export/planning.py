@@ -19,14 +19,17 @@ from patchword_core.learning.vectors import unit
 from patchword_core.library import Library, open_library
 from patchword_core.limits import MAX_TEXT_BYTES
 from patchword_core.options import FORMATS, CaptionOptions, DataSetOptions, ExportFormat
-from patchword_core.outlines.importing import follow_outline_files
+from patchword_core.outlines.geometry.outline import word_or_background
+from patchword_core.outlines.importing import follow_outline_files, unreadable_label_files
 from patchword_core.progress import Progress
+from patchword_core.records import Problem
 from patchword_core.store.export_ledger import ExportLedger
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.vocabulary.word_lists import checked, parse_words
+from patchword_core.workflows.export.classes import earlier_labels, with_classes
 from patchword_core.workflows.export.plan import PARTS, ExportPlan
-from patchword_core.workflows.export.writers import WRITERS
+from patchword_core.workflows.export.sharing import apart_from_others
 
 # With fewer, whole shoots and camera positions could not make up the share that is asked for.
 _FEWEST_GROUPS = 8
@@ -51,16 +54,21 @@ def plan_export(
     _check_kind(destination, format)
     library = open_library(stores, folder, progress)
     chosen = library.files if files is None else list(dict.fromkeys(map(library.find, files)))
-    if WRITERS[format].reads_outlines:
-        follow_outline_files(library, progress, chosen)
     is_selection = files is not None
     plan = ExportPlan(
         library, format, destination, chosen, is_selection, accepted_only, options, labels
     )
-    plan = replace(plan, named_in_full=_pairs_named_in_full(plan))
+    plan = replace(plan, problems=_read_outlines(plan, progress))
+    plan = apart_from_others(replace(plan, named_in_full=_pairs_named_in_full(plan)))
+    plan = replace(plan, nested=_corrected_in_subfolders(plan))
     _check_apart(plan)
     progress.stage("Looking for results", len(chosen), "photos")
-    covered = (view.file for view in library.views(chosen, progress) if plan.covers(view))
+    views = library.views(chosen, progress)
+    if FORMATS[format].numbers_words:
+        plan, found = with_classes(plan, views)
+        covered = iter(found)
+    else:
+        covered = (view.file for view in views if plan.covers(view))
     if (first := next(covered, None)) is None:
         raise PatchwordError(_why_nothing(plan))
     _check_labels(plan)
@@ -70,6 +78,8 @@ def plan_export(
     conflicts = tuple(
         path for path in _in_the_way(plan, progress) if _is_users(path, stores.ledger)
     )
+    if _is_another_folders(plan):
+        conflicts = tuple(dict.fromkeys([destination, *conflicts]))
     # The folder's photos may be an earlier export's copies, which are no conflict.
     is_image = suffix_of(destination.name) in PHOTO_SUFFIXES and destination.is_file()
     _refuse_photos([*conflicts, destination] if is_image else conflicts, library)
@@ -89,6 +99,38 @@ def _check_kind(destination: Path, format: ExportFormat) -> None:
         )
 
 
+def _read_outlines(plan: ExportPlan, progress: Progress) -> dict[str, Problem]:
+    """Take in the folder's files of shapes, and return what could not be read, by file."""
+    if not plan.writer.reads_outlines:
+        return {}
+    problems = list(follow_outline_files(plan.library, progress, plan.files).problems)
+    if FORMATS[plan.format].needs_regions:
+        problems += unreadable_label_files(plan.library, progress)
+    unwanted = set(plan.library.files).difference(plan.files)
+    return {each.file: each for each in problems if each.file not in unwanted}
+
+
+def _corrected_in_subfolders(plan: ExportPlan) -> frozenset[str]:
+    """The photos whose YOLO labels lie in subfolders, as in 0.2.0, and were corrected there."""
+    if not (plan.writer.has_part_folders and plan.destination.exists()):
+        return frozenset()
+    nested, ledger = replace(plan, nested=frozenset(plan.files)), plan.library.stores.ledger
+    paths = ((file, nested.path_for(file, part)) for file in plan.files for part in PARTS)
+    return frozenset(
+        file
+        for file, path in paths
+        if "/" in file and os.path.lexists(path) and _is_users(path, ledger)
+    )
+
+
+def _is_another_folders(plan: ExportPlan) -> bool:
+    """Whether it is another folder's COCO file, whose photos release 0.2.0 did not note."""
+    if not (plan.is_one_file and FORMATS[plan.format].is_data_set and plan.destination.exists()):
+        return False
+    ledger = plan.library.stores.ledger
+    return list(ledger.sources(plan.destination, plan.library.folder)) == [plan.destination]
+
+
 def _pairs_named_in_full(plan: ExportPlan) -> frozenset[str]:
     """The RAW+JPEG pairs whose files in the destination have names like a.jpg.txt, as in 0.2.0.
 
@@ -104,24 +146,17 @@ def _pairs_named_in_full(plan: ExportPlan) -> frozenset[str]:
 
 def _check_apart(plan: ExportPlan) -> None:
     """Stop if a data set would mingle with the folder that it is made from."""
-    if not (plan.has_images or plan.writer.has_part_folders):
+    if not plan.has_images:
         return
     folder, images = plan.library.folder, plan.image_folder
     # One photo of each subfolder shows where all of its copies would go.
     files = {file.rpartition("/")[0]: file for file in plan.files}.values()
     places = {images, *(plan.image_for(file, part).parent for file in files for part in PARTS)}
     real = {Path(os.path.realpath(place)) for place in places}
-    if not any(is_same_file(one, folder) for one in real.union(*(one.parents for one in real))):
-        return
-    if plan.has_images:
+    if any(is_same_file(one, folder) for one in real.union(*(one.parents for one in real))):
         raise PatchwordError(
             f"The copies in {images} would count as photos of {folder}, or replace them. "
             "Export to a new place outside that folder."
-        )
-    if not plan.accepted_only:
-        raise PatchwordError(
-            f"The labels in {plan.destination} would be read as captions of {folder}, and their "
-            "suggestions would count as accepted. Export only accepted words, or elsewhere."
         )
 
 
@@ -154,10 +189,17 @@ def _refuse_photos(conflicts: Sequence[Path], library: Library) -> None:
 
 
 def _why_nothing(plan: ExportPlan) -> str:
+    for problem in plan.problems.values():
+        return f"Nothing can be exported. {problem.file}: {problem.reason}"
+    if plan.unplaced:
+        return (
+            f"Every photo in {plan.library.folder} has a word with no region, and would teach that "
+            "it is not there. Outline those words, or finish the photos."
+        )
     remedy = {
         "regions": "Annotate them with a trained model first.",
         "finished outlines": "Finish some in the window first, or export the others too.",
-        "accepted regions": "Outline or review some first, or export suggestions too.",
+        "accepted regions": "Outline some first, or export suggestions too.",
         "accepted words": "Review some first, or export suggestions too.",
         "words": "Annotate them first.",
     }[plan.needs]
@@ -193,8 +235,10 @@ def _check_labels(plan: ExportPlan) -> None:
             f"The list of labels has none of the folder's words. It begins “{plan.labels[0]}”, "
             "and must have one word a line."
         )
-    earlier = [] if plan.is_one_file else list(map(word_key, plan.earlier_words()))
-    if plan.is_selection and earlier != keys[: len(earlier)]:
+    earlier = [word_key(word_or_background(each) or each) for each in earlier_labels(plan)]
+    is_cut_short = plan.problems or plan.library.contents.problems
+    leaves_files = plan.others or is_cut_short or (plan.is_selection and not plan.is_one_file)
+    if leaves_files and earlier != keys[: len(earlier)]:
         raise PatchwordError(
             f"The files in {plan.destination} number their words in another way than the list of "
             "labels. Export all the photos, or export elsewhere."

@@ -1,15 +1,13 @@
 """Carrying out an export, a few photos at a time, and leaving nothing out of date behind."""
 
-import errno
 import hashlib
 import os
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from itertools import filterfalse, islice
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,26 +15,23 @@ import numpy as np
 
 from patchword_core.arrays import Ints
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files import file_digest, is_same_file, replacing
-from patchword_core.formats.writing import ExportedPhoto, ExportedWord, upright_image
-from patchword_core.images.formats import PHOTO_SUFFIXES, suffix_of
+from patchword_core.files import is_same_file, replacing
+from patchword_core.formats.writing import ExportedPhoto, ExportedWord, LabelData, upright_image
+from patchword_core.images.formats import without_suffix
 from patchword_core.images.loading import load_image
 from patchword_core.library import PhotoView
 from patchword_core.options import FORMATS
-from patchword_core.outlines.geometry.outline import word_or_background
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.region_quality import RegionQuality, verdict_on
-from patchword_core.store.export_ledger import Companion, Export
+from patchword_core.store.export_ledger import Companion
 from patchword_core.vocabulary.spelling import word_key
-from patchword_core.workflows.export.plan import PARTS, ExportPlan
+from patchword_core.workflows.export.classes import record_classes
+from patchword_core.workflows.export.destination import Destination
+from patchword_core.workflows.export.plan import ExportPlan
 from patchword_core.workflows.export.writers import Rendered
 
-# What is wrong with one name, and not with the whole disk.
-_BAD_NAME = {errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ, errno.EISDIR}
-# Most of a small file's time is the wait for the disk, which files that wait together share.
-_WRITING_THREADS = 16
 _Result = TypeVar("_Result")
 # Scaling and compressing release the interpreter. Each thread holds one full-size mask.
 _THREADS = min(4, os.cpu_count() or 1)
@@ -60,103 +55,19 @@ class Exported:
     trust: str = ""
 
 
-class _Destination:
-    """Writes an export's files, each after it is noted in the ledger as Patchword's own."""
-
-    def __init__(self, plan: ExportPlan) -> None:
-        self._plan, self._ledger = plan, plan.library.stores.ledger
-        self._export = Export(plan.library.folder, plan.format, plan.destination)
-        self._written: set[str] = set()
-
-    def save(self, contents: Mapping[Path, bytes]) -> dict[Path, str]:
-        """Write the files. Returns the paths that cannot be a name here, each with the reason."""
-        digests = {path: hashlib.sha256(data).hexdigest() for path, data in contents.items()}
-        self._ledger.record(digests, self._export)
-        with ThreadPoolExecutor(_WRITING_THREADS) as pool:
-            reasons = dict(zip(contents, pool.map(_write, contents.items()), strict=True))
-        self._written.update(str(path) for path, why in reasons.items() if why is None)
-        return {path: why for path, why in reasons.items() if why is not None}
-
-    def note(self, path: Path) -> None:
-        """Enter a file in the ledger that was too large for `save`, and has just been written."""
-        self._ledger.record({path: file_digest(path)}, self._export)
-        self._written.add(str(path))
-
-    def remove_stale(self) -> tuple[int, int]:
-        """Clear away what earlier exports of these photos wrote and this one did not, if unchanged.
-
-        Returns how many files were deleted, and how many copies of photos were set aside.
-        """
-        stale = list(map(Path, filter(self._is_stale, self._earlier())))
-        orphans = self._orphans(stale)
-        for path in stale:
-            if path in orphans:
-                self._set_aside(path)
-            else:
-                path.unlink(missing_ok=True)
-        return len(stale) - len(orphans), len(orphans)
-
-    def _earlier(self) -> set[str]:
-        """The paths that an earlier export may have written, and that this one has not."""
-        plan, parts = self._plan, PARTS if self._plan.writer.has_part_folders else PARTS[:1]
-        # One file is written whole each time, and may share its images with other such files.
-        files = () if plan.is_one_file else plan.files
-        earlier = {str(path) for f in files for part in parts for path in plan.paths_of(f, part)}
-        # The photos of a subfolder that cannot be read just now are not gone.
-        if plan.is_one_file or not (plan.is_selection or plan.library.contents.problems):
-            earlier.update(self._ledger.written_by(self._export))
-        return earlier - self._written
-
-    def _is_stale(self, name: str) -> bool:
-        if not os.path.isfile(name):  # noqa: PTH113 - Path raises on too long a name
-            return False
-        # Where letter case does not count, an old name can lead to a file that was just written.
-        path, labels = Path(name), self._plan.options.labels
-        kept = [*self._written_by_key.get(word_key(name), ()), *filter(None, [labels])]
-        if any(is_same_file(path, Path(other)) for other in kept):
-            return False
-        return self._ledger.knows(path, file_digest(path))
-
-    @cached_property
-    def _written_by_key(self) -> dict[str, list[str]]:
-        by_key = defaultdict(list)
-        for name in self._written:
-            by_key[word_key(name)].append(name)
-        return by_key
-
-    def _orphans(self, stale: list[Path]) -> set[Path]:
-        """The copies whose photos the folder no longer has under that name."""
-        plan = self._plan
-        copies = {
-            path
-            for path in stale
-            if path.is_relative_to(plan.image_folder) and suffix_of(path.name) in PHOTO_SUFFIXES
-        }
-        files = plan.library.files if copies else ()
-        return copies.difference(plan.image_for(file, part) for file in files for part in PARTS)
-
-    def _set_aside(self, copy: Path) -> None:
-        target = self._plan.gone_folder / copy.relative_to(self._plan.image_folder)
-        if target.exists():
-            target = target.with_stem(f"{target.stem}-{file_digest(copy)[:8]}")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        copy.replace(target)
-
-
 class Results:
     """The plan's photos as the writers take them, counted on the way.
 
     A writer sets `trust` if its figures do not rest on the model's regions.
     """
 
-    def __init__(self, plan: ExportPlan, destination: _Destination, progress: Progress) -> None:
-        self.plan, self._destination, self._progress = plan, destination, progress
+    def __init__(self, plan: ExportPlan, destination: Destination, progress: Progress) -> None:
+        self.plan, self.destination, self._progress = plan, destination, progress
         self.count = 0
         self.trust = None if plan.writer.reads_outlines else ""
         self.qualities: set[RegionQuality] = set()
-        self.problems: list[Problem] = []
+        self.problems = list(plan.problems.values())
         self.unlisted: set[str] = set()
-        self.region_words: set[str] = set()
         self._listed = None if plan.labels is None else set(map(word_key, plan.labels))
 
     def views(self, files: Sequence[str]) -> Iterator[PhotoView]:
@@ -168,7 +79,7 @@ class Results:
                 yield view
             elif self.plan.covers(view):
                 self.count += 1
-                if view.kind == "trained" and view.has_guesses:
+                if view.kind == "trained" and view.has_guesses and not self.plan.accepted_only:
                     self.qualities.add(view.region_quality)
                 yield view
 
@@ -186,7 +97,6 @@ class Results:
                 self.unlisted |= lacking
                 kept = (replace(s, word=None) if s.word in lacking else s for s in photo.segments)
                 photo = replace(photo, segments=tuple(kept))
-            self.region_words.update(photo.region_words)
             yield photo
 
     def rendered(
@@ -210,11 +120,31 @@ class Results:
 
     def save(self, batch: Rendered, path_of: Callable[[str], Path]) -> Rendered:
         """Write each photo's file, and return those that could be written."""
-        files = {path_of(photo.file): (photo, data) for photo, data in batch}
-        refused = self._destination.save({path: data for path, (_, data) in files.items()})
+        files = {path_of(photo.file): (photo, made) for photo, made in batch}
+        refused = self.destination.save(
+            {path: made.data for path, (_, made) in files.items()},
+            {path: photo.file for path, (photo, _) in files.items()},
+        )
         for path, why in refused.items():
             self._fail(Problem(files.pop(path)[0].file, why))
         return list(files.values())
+
+    def left_alone(self) -> Callable[[str], bool]:
+        """A test of whether a name in the destination is of a photo that this export must keep.
+
+        Those are the photos of other folders, and those that cannot be read just now.
+        """
+        plan = self.plan
+        files = set(plan.library.files).intersection(each.file for each in self.problems)
+        names = {name for f in files for name in (plan.listed_name(f), plan.image_name(f))}
+        unlisted = [each.file for each in plan.library.contents.problems]
+        inside = (path for path in plan.others if path.is_relative_to(plan.destination))
+        theirs = {path.relative_to(plan.destination).as_posix() for path in inside}
+        return lambda name: (
+            name in names
+            or name in theirs
+            or any(f"{name}/".startswith(f"{file}/") for file in unlisted)
+        )
 
     def _copied(self, photos: Iterable[ExportedPhoto]) -> Iterator[ExportedPhoto]:
         """Copy each photo's image. A photo that cannot be copied is left out altogether."""
@@ -222,10 +152,11 @@ class Results:
         for photo in photos:
             try:
                 side = max(photo.width, photo.height)
-                batch.append((photo, upright_image(plan.library.path(photo.file), side)))
+                path, keep_metadata = plan.library.path(photo.file), plan.options.keep_metadata
+                batch.append((photo, LabelData(upright_image(path, side, keep_metadata))))
             except UnreadableFile as error:
                 self._fail(Problem(photo.file, str(error)))
-            if len(batch) == _BATCH or sum(len(image) for _, image in batch) > _BYTES_HELD:
+            if len(batch) == _BATCH or sum(len(image.data) for _, image in batch) > _BYTES_HELD:
                 yield from (photo for photo, _ in self.save(batch, plan.image_for))
                 batch = []
         yield from (photo for photo, _ in self.save(batch, plan.image_for))
@@ -247,30 +178,27 @@ def run_export(
         )
     # A plan may be run twice, and the copy reads the destination's numbers afresh.
     plan = replace(plan)
-    destination = _Destination(plan)
+    destination = Destination(plan)
     results = Results(plan, destination, progress or Progress())
     numbers = plan.numbers if FORMATS[plan.format].numbers_words else None
     if numbers and plan.labels_path and plan.writer.write_labels:
-        text = plan.writer.write_labels(numbers, bool(plan.validation))
+        text = plan.writer.write_labels(numbers, plan.is_split)
         _save_or_stop(destination, plan.labels_path, text)
+        record_classes(plan)
     if plan.writer.write:
         for part, path in (plan.part_paths or {"train": plan.destination}).items():
             files = [file for file in plan.files if plan.part_of(file) == part]
             with replacing(path) as stream:
                 plan.writer.write(results, files, stream, path)
             destination.note(path)
-    else:
-        _fill_folder(plan, results, destination)
-    removed, set_aside = destination.remove_stale()
-    passed_over = plan.photos - results.count - len(results.problems)
-    notes = [f"Left out {counted(passed_over, 'photo')} with no {plan.needs}."] * bool(passed_over)
-    if removed:
-        notes.append(f"Removed {counted(removed, 'file')} left over from an earlier export.")
-    if set_aside:
-        notes.append(
-            f"Moved the copy of {counted(set_aside, 'photo')} that the folder no longer has to "
-            f"{plan.gone_folder}."
-        )
+        if numbers:
+            record_classes(plan)
+    written = [] if plan.writer.write else _fill_folder(plan, results, destination)
+    results.problems += destination.damaged_photos({each.file for each in results.problems})
+    unreadable = {each.file for each in results.problems}
+    notes = [*_left_out(plan, results, unreadable), *destination.clear_up(unreadable)]
+    if not plan.is_one_file:
+        _write_lists(plan, written, destination)
     notes += _data_set_notes(plan, results)
     problems = results.problems
     if not plan.is_selection:
@@ -280,75 +208,88 @@ def run_export(
     return Exported(results.count, " ".join(notes), plan.destination, tuple(problems), trust)
 
 
-def _write(file: tuple[Path, bytes]) -> str | None:
-    """Write one file, and return what is wrong with its name, if anything."""
-    path, data = file
-    try:
-        with replacing(path) as stream:
-            stream.write(data)
-    except PatchwordError as error:
-        cause = error.__cause__
-        if not isinstance(cause, OSError) or cause.errno not in _BAD_NAME:
-            raise
-        return f"Its {path.suffix} file cannot be written: {cause.strerror}."
-    return None
+def _left_out(plan: ExportPlan, results: Results, unreadable: set[str]) -> Iterator[str]:
+    unplaced = len(plan.unplaced - unreadable)
+    if lacking := len(set(plan.files) - unreadable) - results.count - unplaced:
+        yield f"Left out {counted(lacking, 'photo')} with no {plan.needs}."
+    if unplaced:
+        yield (
+            f"Left out {counted(unplaced, 'photo')} with a word that has no region, which would "
+            "teach that it is not there. Outline it, or finish the photo."
+        )
 
 
 def _data_set_notes(plan: ExportPlan, results: Results) -> Iterator[str]:
     if plan.validation:
         yield f"Held out {counted(len(plan.validation), 'photo')} for validation, in whole bursts."
-    elif plan.writer.has_part_folders:
+    elif plan.writer.has_part_folders and not plan.is_split:
         yield "No photos are held out, so data.yaml validates on the training photos."
     if results.unlisted:
         words = sorted(results.unlisted, key=word_key)
         named = ", ".join(words[:_WORDS_NAMED]) + ", …" * (len(words) > _WORDS_NAMED)
         yield f"Left out {counted(len(words), 'word')} that the list of labels lacks: {named}."
-    if FORMATS[plan.format].is_data_set:
-        for word in sorted(filterfalse(word_or_background, results.region_words)):
-            yield (
-                f"Patchword reads the label “{word}” back as none of the words. To keep it as a "
-                "word, rename it and export again."
-            )
+    if prefixes := sorted(filter(None, plan.prefixes.values())):
+        yield (
+            f"The names of {counted(len(prefixes), 'photo')} were taken by another folder's, and "
+            f"now begin with “{prefixes[0].rstrip('/')}”."
+        )
 
 
-def _fill_folder(plan: ExportPlan, results: Results, destination: _Destination) -> None:
+def _fill_folder(plan: ExportPlan, results: Results, destination: Destination) -> list[str]:
+    """Write a file for each photo, and return the photos that got one."""
     writer, written = plan.writer, list[str]()
     assert writer.render is not None
     for batch in results.rendered(partial(writer.render, plan), plan.files):
         if writer.is_caption_beside_photo and is_same_file(plan.destination, plan.library.folder):
             plan.library.stores.ledger.record_companions(_companions(plan, batch))
+        destination.announce({plan.path_for(photo.file): made.guesses for photo, made in batch})
         saved = results.save(batch, plan.path_for)
         if writer.after_saving:
             writer.after_saving(plan, saved)
         written += (photo.file for photo, _ in saved)
+    return written
+
+
+def _write_lists(plan: ExportPlan, written: Sequence[str], destination: Destination) -> None:
+    """Write each part's list of photos. Those whose labels were left alone stay on it."""
+    redone = set(map(plan.listed_name, written))
     for part, path in plan.part_paths.items():
-        listed = "".join(f"{plan.listed_name(f)}\n" for f in written if plan.part_of(f) == part)
-        _save_or_stop(destination, path, os.fsencode(listed))
+        earlier = os.fsdecode(path.read_bytes()).splitlines() if path.is_file() else []
+        names = [name for name in earlier if name not in redone and _has_labels(plan, name)]
+        names += (plan.listed_name(file) for file in written if plan.part_of(file) == part)
+        _save_or_stop(destination, path, os.fsencode("".join(f"{name}\n" for name in names)))
 
 
-def _save_or_stop(destination: _Destination, path: Path, data: bytes) -> None:
-    for reason in destination.save({path: data}).values():
+def _has_labels(plan: ExportPlan, name: str) -> bool:
+    stems = name, without_suffix(name)
+    labels = (plan.writer.photo_file.format(name=name, stem=stem) for stem in stems)
+    return any(os.path.lexists(plan.destination / each) for each in labels)
+
+
+def _save_or_stop(destination: Destination, path: Path, data: bytes) -> None:
+    for reason in destination.save({path: data}, {}).values():
         raise PatchwordError(f"Could not export to {path.parent}. {reason}")
 
 
 def _companions(plan: ExportPlan, batch: Rendered) -> Iterator[Companion]:
     """The ledger's records of files beside their photos, so that guesses read back as guesses."""
     digests = plan.library.digests([photo.file for photo, _ in batch])
-    for photo, data in batch:
+    for photo, made in batch:
         if digest := digests.get(photo.file):
             words = list(dict.fromkeys([*(each.word for each in photo.words), *photo.region_words]))
-            accepted = {each.word for each in photo.words if each.state == "accepted"}
-            guesses = [word for word in words if word not in accepted]
-            yield Companion(digest, hashlib.sha256(data).hexdigest(), words, guesses)
+            guesses = [word for word in words if word not in photo.accepted]
+            yield Companion(digest, hashlib.sha256(made.data).hexdigest(), words, guesses)
 
 
 def _exported(view: PhotoView, plan: ExportPlan) -> ExportedPhoto:
     assert view.width is not None and view.height is not None
-    is_segmented = view.segment_map.size > 0
+    own = view.renamed
+    segments = view.segments if plan.writer.shows_segments else ()
+    if plan.accepted_only:
+        # Accepting a word accepts none of the regions that a model gave it.
+        segments = tuple(s if s.id in own else replace(s, word=None, labels=()) for s in segments)
     words = tuple(
-        ExportedWord(
-            each.word, each.score, each.state, view.share(each.word) if is_segmented else None
-        )
+        ExportedWord(each.word, each.score, each.state, _share(view, each.word, plan))
         for each in view.words
         if each.state == "accepted" or not plan.accepted_only
     )
@@ -359,13 +300,25 @@ def _exported(view: PhotoView, plan: ExportPlan) -> ExportedPhoto:
             for word, share in view.shares.items()
             if word not in listed
         )
-    segments = view.segments if plan.writer.shows_segments else ()
-    if plan.accepted_only:
-        accepted = {each.word for each in words}
-        segments = tuple(s if s.word in accepted else replace(s, word=None) for s in segments)
-    map_at = partial(_map_at, view, plan.library.path(view.file))
-    drawn = {segment for segment in view.renamed if view.outlines[segment].kind != "segment"}
-    return ExportedPhoto(view.file, view.width, view.height, words, segments, map_at, drawn)
+    return ExportedPhoto(
+        view.file,
+        view.width,
+        view.height,
+        words,
+        segments,
+        partial(_map_at, view, plan.library.path(view.file)),
+        drawn={segment for segment in own if view.outlines[segment].kind != "segment"},
+        guessed={each.id for each in segments if each.word and each.id not in own},
+        is_settled=view.finished or view.empty or view.done,
+    )
+
+
+def _share(view: PhotoView, word: str, plan: ExportPlan) -> float | None:
+    """The part of the photo that a word names, or None if that is unknown."""
+    if not plan.accepted_only:
+        return view.share(word) if view.segment_map.size else None
+    areas = [view.segments[s].area for s in view.renamed if view.outlines[s].word == word]
+    return sum(areas) if areas or view.finished else None
 
 
 def _map_at(view: PhotoView, path: Path, shape: tuple[int, int], values: Ints) -> Ints:

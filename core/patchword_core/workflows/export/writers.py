@@ -7,14 +7,15 @@ import json
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, BinaryIO
 
+from patchword_core.files import file_digest
 from patchword_core.folder.recogniser import Recogniser
 from patchword_core.formats import coco, labelme, masks, yolo
 from patchword_core.formats.masks import Labels
 from patchword_core.formats.tables import writing as tables
-from patchword_core.formats.writing import ExportedPhoto, json_bytes
+from patchword_core.formats.writing import ExportedPhoto, LabelData, json_bytes
 from patchword_core.library.counts import Counts, count_words
 from patchword_core.library.cover import Cover, measure_cover
 from patchword_core.options import ExportFormat
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from patchword_core.workflows.export.running import Results
 
 # Photos, each with the contents of its file.
-Rendered = list[tuple[ExportedPhoto, bytes]]
+Rendered = list[tuple[ExportedPhoto, LabelData]]
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Writer:
     # Fills the format's one file with some photos, given that file's path.
     write: Callable[["Results", Sequence[str], BinaryIO, Path], None] | None = None
     # Gives the contents of one photo's file, and may run in any thread.
-    render: Callable[["ExportPlan", ExportedPhoto], bytes] | None = None
+    render: Callable[["ExportPlan", ExportedPhoto], LabelData] | None = None
     # That file's path, from the photo's {name}, its unique {stem} and its {part} of the split.
     photo_file: str = ""
     after_saving: Callable[["ExportPlan", Rendered], None] | None = None
@@ -69,10 +70,19 @@ def _write_coco(results: "Results", files: Sequence[str], stream: BinaryIO, path
     plan = results.plan
 
     def render(photo: ExportedPhoto) -> coco.CocoImage:
-        return coco.coco_image(photo, plan.numbers, plan.image_name(photo.file) * plan.has_images)
+        return coco.coco_image(photo, plan.numbers, plan.listed_name(photo.file))
 
-    images = (image for batch in results.rendered(render, files) for _, image in batch)
-    coco.write_coco(stream, images, plan.numbers, path.parent)
+    def images() -> Iterator[coco.CocoImage]:
+        for batch in results.rendered(render, files):
+            results.destination.claim({plan.path_for(photo.file): photo.file for photo, _ in batch})
+            yield from (image for _, image in batch)
+        may_keep = plan.others or results.problems or plan.library.contents.problems
+        if may_keep and path.exists() and plan.library.stores.ledger.knows(path, file_digest(path)):
+            is_kept = results.left_alone()
+            earlier = coco.read_images(path)
+            yield from (each for each in earlier if is_kept(str(each.image["file_name"])))
+
+    coco.write_coco(stream, images(), plan.numbers, path.parent)
 
 
 def _write_counts(results: "Results", files: Sequence[str], stream: BinaryIO, _: Path) -> None:
@@ -82,11 +92,11 @@ def _write_counts(results: "Results", files: Sequence[str], stream: BinaryIO, _:
 
 
 def _count_rows(counts: Counts) -> Iterator[list[str | float | None]]:
-    yield [*tables.header(["folder", "state", "photos", "empty"], counts.words)]
+    yield [*tables.header(["folder", "state", "photos", "empty", "level"], counts.words)]
     for folder in counts.folders:
         for state, tally in (("accepted", folder.accepted), ("suggested", folder.suggested)):
             words = (tally.words[word] for word in counts.words)
-            yield [folder.name, state, tally.photos, tally.empty, *words]
+            yield [folder.name, state, tally.photos, tally.empty, _level(folder.name), *words]
 
 
 def _write_cover(results: "Results", files: Sequence[str], stream: BinaryIO, _: Path) -> None:
@@ -95,26 +105,32 @@ def _write_cover(results: "Results", files: Sequence[str], stream: BinaryIO, _: 
 
 
 def _cover_rows(cover: Cover) -> Iterator[list[str | float | None]]:
-    before, after = ["row", "name", "photos", "state"], [BACKGROUND_LABEL, "no name"]
+    before, after = ["row", "name", "photos", "state", "level"], [BACKGROUND_LABEL, "no name"]
     yield [*tables.header(before, cover.words, after)]
     for kind, rows in (("photo", cover.photos), ("folder", cover.folders)):
         for row in rows:
             state = "accepted" if row.settled else "suggested"
-            yield [kind, row.name, row.photos, state, *row.values(cover.words)]
+            level = _level(row.name) if kind == "folder" else kind
+            yield [kind, row.name, row.photos, state, level, *row.values(cover.words)]
     if any(cover.measured):
         for kind, name in (("error", "cover_error"), ("bias", "cover_bias")):
             figures = [getattr(each, name, None) for each in cover.measured]
-            yield [kind, "", cover.quality.complete, "", *figures, None]
+            yield [kind, "", cover.quality.complete, "", "", *figures, None]
 
 
-def _render_labelme(plan: "ExportPlan", photo: ExportedPhoto) -> bytes:
+def _level(folder: str) -> int:
+    """How deep a folder lies. The rows of one level count no photo twice."""
+    return len(PurePosixPath(folder).parts)
+
+
+def _render_labelme(plan: "ExportPlan", photo: ExportedPhoto) -> LabelData:
     if plan.has_images:
-        return labelme.labelme_json(photo, plan.image_for(photo.file).name, None)
+        return LabelData(labelme.labelme_json(photo, plan.image_for(photo.file).name, None))
     image, folder = plan.library.path(photo.file), plan.path_for(photo.file).parent
     # Windows has no relative path from one drive to another.
     route = Path(os.path.relpath(image, folder)) if image.drive == folder.drive else image
     copy = labelme.image_data(image, max(photo.width, photo.height))
-    return labelme.labelme_json(photo, route.as_posix(), copy)
+    return LabelData(labelme.labelme_json(photo, route.as_posix(), copy))
 
 
 def _remember_shapes(plan: "ExportPlan", batch: Rendered) -> None:
@@ -122,8 +138,8 @@ def _remember_shapes(plan: "ExportPlan", batch: Rendered) -> None:
     catalog, files = plan.library.stores.catalog, [photo.file for photo, _ in batch]
     photos = Recogniser(catalog, plan.library.folder).known(files, Progress())
     with catalog.writing() as db:
-        for number, (photo, data) in zip(photos, batch, strict=True):
-            shapes = json_bytes(json.loads(data) | {"imageData": None})
+        for number, (photo, made) in zip(photos, batch, strict=True):
+            shapes = json_bytes(json.loads(made.data) | {"imageData": None})
             if number is not None:
                 put_outline_file(
                     db, number, OutlineFile(plan.path_for(photo.file), exported=shapes)
@@ -135,7 +151,9 @@ WRITERS: dict[ExportFormat, Writer] = {
     "jsonl": Writer(_write_jsonl),
     "cover": Writer(_write_cover),
     "counts": Writer(_write_counts, counts_empty_photos=True),
-    "coco": Writer(_write_coco, read_labels=coco.read_categories, keeps_image_names=True),
+    "coco": Writer(
+        _write_coco, photo_file="{name}", read_labels=coco.read_categories, keeps_image_names=True
+    ),
     "labelme": Writer(
         render=_render_labelme,
         photo_file="{stem}.json",
@@ -144,14 +162,14 @@ WRITERS: dict[ExportFormat, Writer] = {
         is_caption_beside_photo=True,
     ),
     "txt": Writer(
-        render=lambda _, photo: tables.caption_text(photo),
+        render=lambda _, photo: tables.caption_file(photo),
         photo_file="{stem}.txt",
         is_caption_beside_photo=True,
         reads_outlines=False,
         shows_segments=False,
     ),
     "masks": Writer(
-        render=lambda plan, photo: masks.mask_png(photo, plan.numbers),
+        render=lambda plan, photo: masks.mask_file(photo, plan.numbers),
         photo_file="{name}.png",
         labels_file=masks.LABELS_FILE,
         write_labels=lambda labels, _: labels.text(),
@@ -159,7 +177,7 @@ WRITERS: dict[ExportFormat, Writer] = {
         keeps_image_names=True,
     ),
     "yolo": Writer(
-        render=lambda plan, photo: yolo.label_text(photo, plan.numbers),
+        render=lambda plan, photo: yolo.label_file(photo, plan.numbers),
         photo_file="labels/{part}/{stem}.txt",
         labels_file=yolo.DATA_FILE,
         write_labels=yolo.data_yaml,

@@ -11,6 +11,8 @@ from patchword_core.outlines.geometry.outline import Area, Outline
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.export import plan_export, run_export
 from support.cli import run
+from support.examples import captions_in
+from support.exporting import outline
 from support.folders import snapshot
 from support.painted import BLACK, BLUE, GREEN, RED, annotate, paint
 
@@ -29,26 +31,31 @@ def export(folder, format, *options, to="out"):
     return snapshot(folder.parent / to) if format != "coco" else (folder.parent / to).read_bytes()
 
 
+def assert_only_aardvark_is_new(again, first):
+    assert again.keys() == first.keys()
+    assert again["labels.txt"] == first["labels.txt"] + b"aardvark\n"
+    assert again["sea/boat.jpg.png"] == first["sea/boat.jpg.png"]
+
+
 def test_a_new_word_goes_at_the_end_of_the_labels(folder):
     first = export(folder, "masks")
-    run("review", folder, "fox.jpg", "--accept", "aardvark")
-    assert export(folder, "masks") == first | {"labels.txt": first["labels.txt"] + b"aardvark\n"}
+    outline(folder, "fox.jpg", "aardvark")
+    assert_only_aardvark_is_new(export(folder, "masks"), first)
 
 
 def test_numbers_stay_in_a_moved_export_whose_labels_were_saved_by_notepad(folder):
     first = export(folder, "masks")
     labels = (folder.parent / "out").rename(folder.parent / "moved") / "labels.txt"
     labels.write_text(labels.read_text() + "\n", encoding="utf-8-sig", newline="\r\n")
-    run("review", folder, "fox.jpg", "--accept", "aardvark")
-    again = export(folder, "masks", "--overwrite", to="moved")
-    assert again == first | {"labels.txt": first["labels.txt"] + b"aardvark\n"}
+    outline(folder, "fox.jpg", "aardvark")
+    assert_only_aardvark_is_new(export(folder, "masks", "--overwrite", to="moved"), first)
 
 
 def test_coco_keeps_its_category_ids_and_is_ascii(folder):
     first = json.loads(export(folder, "coco"))["categories"]
-    run("review", folder, "fox.jpg", "--accept", "aigle doré")
+    outline(folder, "fox.jpg", "aigle doré")
     second = json.loads(export(folder, "coco").decode("ascii"))["categories"]
-    assert second == [*first, {"id": len(first) + 1, "name": "aigle doré"}]
+    assert second == [*first, {"id": len(first) + 1, "name": "aigle doré", "supercategory": ""}]
 
 
 def test_accepted_only_leaves_no_earlier_suggestions(folder):
@@ -62,7 +69,8 @@ def test_files_of_renamed_and_deleted_photos_go(folder, format):
     export(folder, format)
     (folder / "fox.jpg").rename(folder / "vixen.jpg")
     (folder / "sea/boat.jpg").unlink()
-    assert {name.split(".")[0] for name in export(folder, format)} - {"labels"} == {"vixen"}
+    names = export(folder, format).keys() - {"labels.txt", "patchword.guesses"}
+    assert {name.split(".")[0] for name in names} == {"vixen"}
 
 
 def test_edited_files_and_those_of_other_exports_stay(folder):
@@ -86,7 +94,7 @@ def test_a_selection_removes_only_its_own_leftovers(folder):
     run("review", folder, "fox.jpg", "--accept", "fox")
     out, files = folder.parent / "out", ["fox.jpg", "sea/boat.jpg"]
     done = run_export(plan_export(Stores(), folder, "txt", out, files=files, accepted_only=True))
-    assert set(snapshot(out)) == {"fox.txt", "other.txt"}
+    assert set(snapshot(out)) == {"fox.txt", "other.txt", "patchword.guesses"}
     assert "Removed 1 file" in done.left_out
 
 
@@ -118,21 +126,35 @@ def test_a_data_set_that_is_exported_onto_itself_keeps_its_photos(folder):
 
 def test_yolo_labels_inside_the_folder_turn_no_suggestion_into_a_caption(folder):
     command = ("export", folder, "--format", "yolo", "-o", folder / "set", "--no-images")
-    assert "would count as accepted" in run(*command).err
-    assert not (folder / "set").exists()
     run("review", folder, "fox.jpg", "--accept", "fox")
-    assert run(*command, "--accepted-only").code == 0
+    assert run(*command).code == 0
+    assert [word.state for word in open_library(Stores(), folder).photo("sea/boat.jpg").words] == [
+        "suggested"
+    ]
+    assert "grass" not in captions_in(folder).get("fox.jpg", ())
 
 
-@pytest.mark.parametrize("format", ["masks", "yolo", "labelme"])
-def test_the_copy_of_a_photo_that_has_gone_is_set_aside(folder, format):
-    export(folder, format, "--images")
+@pytest.mark.parametrize(
+    ("format", "copy", "label"),
+    [
+        ("masks", "sea/boat.jpg", "sea/boat.jpg.png"),
+        ("yolo", "train/sea__boat.jpg", "labels/train/sea__boat.txt"),
+        ("labelme", "sea/boat.jpg", "sea/boat.json"),
+    ],
+)
+def test_the_copy_of_a_photo_that_has_gone_is_set_aside(folder, format, copy, label):
+    first = export(folder, format, "--images")
     photo = (folder / "sea/boat.jpg").read_bytes()
     (folder / "sea/boat.jpg").unlink()
     boats = {k: v for k, v in export(folder, format, "--images").items() if "boat" in k}
-    assert boats == {f"gone/{'train/' * (format == 'yolo')}sea/boat.jpg": photo}
+    assert boats == {f"gone/{copy}": photo, f"gone/{label}": first[label]}
 
 
 def test_copies_that_are_no_longer_wanted_go_while_their_photos_are_there(folder):
     export(folder, "masks", "--images")
-    assert set(export(folder, "masks")) == {"labels.txt", "fox.jpg.png", "sea/boat.jpg.png"}
+    assert set(export(folder, "masks")) == {
+        "labels.txt",
+        "patchword.guesses",
+        "fox.jpg.png",
+        "sea/boat.jpg.png",
+    }

@@ -69,6 +69,12 @@ class SeesNothing(PatchModel):
 def test_a_reviewed_photo_adds_no_guess_that_it_is_empty(tmp_path):
     paint(tmp_path / "photos/dark.png", BLACK)
     library = annotate(tmp_path / "photos", SeesNothing())
-    assert exported(library.folder, "counts")[2] == [".", "suggested", "1", "1"]
+    assert exported(library.folder, "counts")[2] == [".", "suggested", "1", "1", "0"]
     library.decide(library.files, reject=["fox"])
-    assert exported(library.folder, "counts", "--accepted-only")[2] == [".", "suggested", "0", "0"]
+    assert exported(library.folder, "counts", "--accepted-only")[2] == [
+        ".",
+        "suggested",
+        "0",
+        "0",
+        "0",
+    ]

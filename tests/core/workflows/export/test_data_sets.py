@@ -91,7 +91,7 @@ def by_corners(points, size):
 def test_yolo_reads_back_as_the_masks(folder, fill):
     masks, out = export(folder, "masks"), export(folder, "yolo")
     for file, image in {
-        "a/cars.png": "a/cars.png",
+        "a/cars.png": "a__cars.png",
         "boat.jpg": "boat.jpg",
         "fox.bmp": "fox.png",
     }.items():
@@ -99,16 +99,18 @@ def test_yolo_reads_back_as_the_masks(folder, fill):
         for word in set(truth.ravel()) - {""}:
             ours, theirs = found == word, truth == word
             assert (ours & theirs).sum() / (ours | theirs).sum() >= 0.98
-    assert len((out / "labels/train/a/cars.txt").read_text().splitlines()) == 3
+    assert len((out / "labels/train/a__cars.txt").read_text().splitlines()) == 3
     assert (out / "images/train/boat.jpg").read_bytes() == (folder / "boat.jpg").read_bytes()
 
 
 def test_patchword_reads_its_yolo_export_back_to_the_same_words_and_outlines(folder):
     shutil.copy(folder / "fox.bmp", folder / "boat.png")
-    annotate(folder)
+    library = annotate(folder)
+    for file in ("boat.jpg", "boat.png", "fox.bmp"):
+        Editing(library, file).finish(keep_suggested=True)
     masks, scan = export(folder, "masks"), scan_folder(Stores(), export(folder, "yolo"))
     assert scan.notes == scan.problems == ()
-    assert set(scan.captioned["images/train/a/cars.png"]) == {"car", 'no: "ring" é'}
+    assert set(scan.captioned["images/train/a__cars.png"]) == {"car", 'no: "ring" é'}
     files = ["a/cars.png", "boat.jpg", "boat.png", "fox.bmp"]
     for file, photo in zip(files, scan.photos, strict=True):
         truth, (source,) = mask_words(masks, file), scan.shapes[photo.file]
@@ -147,8 +149,8 @@ def test_outlines_turn_with_the_photo(folder, orientation):
     annotate(folder)
     assert np.array_equal(mask_words(export(folder, "masks"), "a/cars.png") == "car", expected)
     out = export(folder, "yolo")
-    assert np.array_equal(yolo_words(out, "train/a/cars.png", by_centres) == "car", expected)
-    copy = Image.open(out / "images/train/a/cars.png")
+    assert np.array_equal(yolo_words(out, "train/a__cars.png", by_centres) == "car", expected)
+    copy = Image.open(out / "images/train/a__cars.png")
     assert np.array_equal(copy, ImageOps.exif_transpose(Image.open(path)))
 
 
@@ -157,7 +159,7 @@ def test_a_photo_with_no_accepted_region_gets_no_mask(folder):
     library.decide(["boat.jpg"], accept=["night"])
     library.decide(["fox.bmp"], accept=["fox"])
     masks = export(folder, "masks", "--accepted-only")
-    assert files_in(masks) == ["a/cars.png.png", "fox.bmp.png", "labels.txt"]
+    assert files_in(masks) == ["a/cars.png.png", "labels.txt"]
     assert files_in(export(folder, "masks", "--only", "BOAT.jpg", name="one"))[0] == "boat.jpg.png"
 
 
@@ -175,7 +177,7 @@ def test_a_list_fixes_the_classes(folder, data):
     masks = export(folder, "masks", "--labels", path)
     assert (masks / "labels.txt").read_text() == "lorry\nCar\nfox\n"
     assert np.unique(Image.open(masks / "a/cars.png.png")).tolist() == [0, 2]
-    lines = (export(folder, "yolo", "--labels", path) / "labels/train/a/cars.txt").read_text()
+    lines = (export(folder, "yolo", "--labels", path) / "labels/train/a__cars.txt").read_text()
     assert re.findall(r"^\d+", lines, re.MULTILINE) == ["1", "1"]
 
 
@@ -244,13 +246,14 @@ def test_masks_go_by_the_names_of_converted_copies(folder):
     assert all((out / f"{name}.png").is_file() for name in copies)
 
 
-def test_a_word_spelled_background_is_exported_with_a_warning_and_scores_as_it(tmp_path):
+def test_a_word_spelled_background_is_marked_as_a_word_and_scores_as_it(tmp_path):
     folder, masks = tmp_path / "photos", tmp_path / "masks"
     photo, model = paint(folder / "a.png", GREEN, RED), PatchModel(("fox", "Background", "boat"))
     (result,) = annotate_folder(Stores(), folder, model, workers=1)
-    said = run("export", folder, "--format", "masks", "-o", masks).err
-    assert "“Background” back as none of the words" in said
-    assert mask_words(masks, "a.png")[-1, -1] == "Background"
+    run("export", folder, "--format", "masks", "-o", masks)
+    assert mask_words(masks, "a.png")[-1, -1] == "Background (word)"
+    (masks / "patchword.guesses").unlink()
+    (masks / "labels.txt").write_text("Background\nfox\n")
     scorer = MaskScorer(MaskFolder(masks), model.lexicon.words, Wording(WordChoices()))
     scorer.add(photo, masks / "a.png.png", result.prediction())
     assert scorer.scores().pixel_accuracy == 1

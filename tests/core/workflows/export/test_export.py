@@ -98,7 +98,7 @@ def test_photos_of_one_name_keep_their_own_words(folder):
     paint(folder / "north/0001.png", BLUE)
     annotate(folder)
     written = snapshot(export(folder, "txt"))
-    assert written == {
+    assert {name: data for name, data in written.items() if name.endswith(".txt")} == {
         "north/0001.jpg.txt": b"fox\ngrass\n",
         "north/0001.png.txt": b"boat\n",
         "south/0001.txt": b"boat\n",
@@ -125,7 +125,8 @@ def test_word_299_of_300_has_one_number_in_every_mask(tmp_path):
     paint(tmp_path / "photos/one.png", BLUE)
     words = [f"word {number:03}" for number in range(1, 301)]
     annotate(tmp_path / "photos", PatchModel(words, positions=(2, 0, 298)))
-    masks = export(tmp_path / "photos", "masks")
+    (tmp_path / "words.txt").write_text("\n".join(words))
+    masks = export(tmp_path / "photos", "masks", "--labels", tmp_path / "words.txt")
     for file, numbers in (("both.png", [3, 299]), ("one.png", [299])):
         with Image.open(masks / f"{file}.png") as mask:
             assert mask.mode == "I;16"
@@ -222,7 +223,7 @@ def test_an_earlier_export_is_replaced_but_not_once_the_user_has_edited_it(folde
     destination = export(folder, format)
     run("review", folder, "north/0001.jpg", "--reject", "fox")
     export(folder, format)
-    edited = destination if destination.is_file() else next(destination.rglob("north/*"))
+    edited = destination if destination.is_file() else min(destination.rglob("*0001*"))
     edited.write_bytes(b"mine")
     before = snapshot(folder.parent)
     refusal = run("export", folder, "--format", format, "-o", destination)
@@ -255,10 +256,12 @@ def test_suggestions_exported_beside_the_photos_stay_suggestions_until_edited(fo
         assert states(place, "north/0001.jpg") == {"fox": "accepted", "grass": "suggested"}
         assert examples(place) == {"north/0001.jpg": (("fox",), False)}
 
-    with next(copy.glob("south/0001.[tj][xs]*")).open("a") as edited:
-        edited.write("\n")
-    assert states(copy, "south/0001.jpg") == {"boat": "accepted"}
-    assert examples(copy)["south/0001.jpg"] == (("boat",), True)
+    edited = next(copy.glob("south/0001.[tj][xs]*"))
+    edited.write_text(edited.read_text() + "\n")
+    assert states(copy, "south/0001.jpg") == {"boat": "suggested"}
+    edited.write_text("ship" if format == "txt" else '{"shapes": [], "flags": {"ship": true}}')
+    assert states(copy, "south/0001.jpg")["ship"] == "accepted"
+    assert examples(copy)["south/0001.jpg"] == (("ship",), True)
 
 
 def test_an_export_beside_the_photos_hides_no_real_caption_and_outlives_a_turn(folder):
@@ -273,7 +276,7 @@ def test_an_export_beside_the_photos_hides_no_real_caption_and_outlives_a_turn(f
 
     (folder / "captions.csv").write_text("file,keywords\nnorth/0001.jpg,fox\n")
     assert captions() == captions(file="captions.csv") == {"north/0001.jpg": ("fox",)}
-    assert captions(file=str(folder))["south/0001.jpg"] == ("boat",), "named, they are captions"
+    assert captions(file=str(folder)) == {}, "even named, a guess is no caption"
 
 
 def test_no_option_lets_an_export_replace_a_photo(folder):

@@ -1,0 +1,82 @@
+"""An export's own record of which of its entries are a model's guesses.
+
+An entry is known by its content, so it stays a guess on any computer and however its file is laid
+out, until someone changes it. The JSON formats hold their own record, and the others have a file.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+
+from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files import replacing
+from patchword_core.formats.class_lists import GUESSES_FILE
+from patchword_core.formats.text.decoding import read_text
+from patchword_core.limits import MAX_JSON_BYTES
+from patchword_core.options import CaptionOptions
+
+
+class Guesses(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What one label file guesses: `words`, and `shapes` by their fingerprints.
+
+    With neither, it guesses that its photo shows nothing. `accepted` are those words of the
+    guessed shapes that the user gave the photo.
+    """
+
+    words: tuple[str, ...] = ()
+    shapes: tuple[str, ...] = ()
+    accepted: tuple[str, ...] = ()
+
+
+def fingerprint(*content: object) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def read_guesses(folder: Path) -> dict[str, Guesses]:
+    """A folder's record, by each label file's name within it. Raises `UnreadableFile`."""
+    path, found = folder / GUESSES_FILE, dict[str, Guesses]()
+    if not path.exists():
+        return found
+    try:
+        text = read_text(path, MAX_JSON_BYTES, CaptionOptions(encoding="utf-8")).content
+        lines = msgspec.json.Decoder(tuple[str, Guesses]).decode_lines(text)
+    except (msgspec.DecodeError, UnreadableFile) as error:
+        raise UnreadableFile(
+            f"{path} cannot be read, so a model's guesses cannot be told from a person's labels. "
+            "Put a good copy there, or export to a new place."
+        ) from error
+    for name, new in lines:
+        # A stopped export leaves two lines for a file, which may be the old one or the new.
+        old = found.get(name, Guesses())
+        found[name] = Guesses(old.words + new.words, old.shapes + new.shapes, new.accepted)
+    return found
+
+
+def add_guesses(folder: Path, guesses: Mapping[str, Guesses]) -> None:
+    """Append to a folder's record, since writing all of it for each batch would be quadratic."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with (folder / GUESSES_FILE).open("ab") as stream:
+            stream.write(_lines(guesses))
+            stream.flush()
+            os.fsync(stream.fileno())
+    except OSError as error:
+        raise PatchwordError(f"Could not export to {folder}: {error.strerror}.") from error
+
+
+def settle_guesses(folder: Path, written: Mapping[str, Guesses | None]) -> None:
+    """Leave one line for each file that has guesses. None is for a file that now has none."""
+    record = {name: its for name, its in {**read_guesses(folder), **written}.items() if its}
+    if record:
+        with replacing(folder / GUESSES_FILE) as stream:
+            stream.write(_lines(record))
+    else:
+        (folder / GUESSES_FILE).unlink(missing_ok=True)
+
+
+def _lines(record: Mapping[str, Guesses]) -> bytes:
+    return msgspec.json.Encoder().encode_lines(sorted(record.items()))

@@ -1,0 +1,121 @@
+"""A data set's classes: which words they are, and the numbers that they keep."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.formats.masks import Labels
+from patchword_core.library import PhotoView
+from patchword_core.outlines.geometry.outline import label_of, word_or_background
+from patchword_core.vocabulary.spelling import word_key
+
+if TYPE_CHECKING:
+    from patchword_core.workflows.export.plan import ExportPlan
+
+
+def with_classes(plan: "ExportPlan", views: Iterable[PhotoView]) -> tuple["ExportPlan", list[str]]:
+    """The plan with its classes, and the photos that it then covers.
+
+    A training script takes a photo to lack every class that is not outlined on it. So one is left
+    out if it has such a word, or has words and no regions at all, unless the user finished it.
+    """
+    regions, missing, placed = {}, {}, set[str]()
+    for view in views:
+        placed.update(view.shares)
+        if not plan.covers(view):
+            continue
+        own = {word for segment in view.renamed if (word := view.outlines[segment].word)}
+        regions[view.file] = words = own if plan.accepted_only else set(view.shares)
+        if not (view.finished or view.empty):
+            accepted = {word_key(each.word) for each in view.words if each.state == "accepted"}
+            missing[view.file] = accepted.difference(map(word_key, words))
+    if plan.labels is None:
+        known = set(map(word_key, set(_renamed(plan)).union(*regions.values())))
+    else:
+        known = set(map(word_key, plan.labels))
+    unplaced = frozenset(
+        file
+        for file, keys in missing.items()
+        if keys & known or (keys and not regions[file] and plan.labels is None)
+    )
+    covered = [file for file in regions if file not in unplaced]
+    classes = frozenset(word for file in covered for word in regions[file])
+    return replace(plan, classes=classes, placed=frozenset(placed), unplaced=unplaced), covered
+
+
+def number_classes(plan: "ExportPlan") -> Labels:
+    words = sorted(set(map(plan.library.spelling(), plan.classes)), key=word_key)
+    fixed = _without_unused(plan, _renamed(plan)) if plan.labels is None else plan.labels
+    # A line "background" means none of the words, unless the user has a word of that spelling.
+    keys = set(map(word_key, words))
+    labels = [label_of(each) if word_key(each) in keys else each for each in fixed]
+    return Labels(words if plan.labels is None else (), fixed=labels)
+
+
+def record_classes(plan: "ExportPlan") -> None:
+    renames, placed = plan.library.renames(), set(map(word_key, plan.placed))
+    earlier = {word_key(renames.name(word)) for word in _words_behind(plan).values()}
+    names = filter(None, map(word_or_background, plan.numbers.words))
+    words = {word_key(n): renames.word(n) for n in names if word_key(n) in placed | earlier}
+    plan.library.stores.ledger.record_classes(words, plan.export)
+
+
+def earlier_labels(plan: "ExportPlan") -> list[str]:
+    """The labels that the destination numbers already. Once given, a number stays."""
+    # Also a list that was edited or moved: the files beside it still go by its lines.
+    path, read = plan.destination / plan.writer.labels_file, plan.writer.read_labels
+    try:
+        return read(path) if read and path.is_file() else []
+    except UnreadableFile as error:
+        raise PatchwordError(f"The numbers in {path} cannot be kept. {error}") from error
+
+
+def _words_behind(plan: "ExportPlan") -> dict[str, str]:
+    rows = plan.library.stores.ledger.classes(plan.destination)
+    return {name: word for folder, name, word in rows if folder == plan.library.folder}
+
+
+def _renamed(plan: "ExportPlan") -> list[str]:
+    """The earlier labels under their present names. Of merged ones, one takes the name."""
+    labels, renames, behind = earlier_labels(plan), plan.library.renames(), _words_behind(plan)
+    rows = plan.library.stores.ledger.classes(plan.destination) if plan.others else ()
+    shared = {name for folder, name, _ in rows if folder != plan.library.folder}
+    names = []
+    for label in labels:
+        word = word_or_background(label) or label
+        name = renames.name(behind.get(word_key(word)) or renames.word(word))
+        names.append(label if word_key(word) in shared or name == word else label_of(name))
+    taken = {word_key(label) for label, name in zip(labels, names, strict=True) if label == name}
+    for at, (label, name) in enumerate(zip(labels, names, strict=True)):
+        if word_key(name) in taken:
+            names[at] = label
+        taken.add(word_key(name))
+    return names
+
+
+def _without_unused(plan: "ExportPlan", labels: list[str]) -> list[str]:
+    """The labels, less the names that no region has, which may be private. Their lines stay."""
+    placed = {word_key(each) for word in plan.placed for each in (word, label_of(word))}
+    if placed.issuperset(map(word_key, labels)) or not _rewrites_all(plan):
+        return labels
+    return [
+        label if word_key(label) in placed else f"unused {number}"
+        for number, label in enumerate(labels, 0 if plan.writer.has_part_folders else 1)
+    ]
+
+
+def _rewrites_all(plan: "ExportPlan") -> bool:
+    """Whether no label file will be left that goes by the earlier names."""
+    if plan.is_selection or plan.others or plan.problems or plan.library.contents.problems:
+        return False
+    paths: list[Path] = []
+    if not plan.is_one_file:
+        found = plan.destination.rglob(f"*{Path(plan.writer.photo_file).suffix}")
+        apart = {plan.image_folder, plan.gone_folder}
+        paths = [path for path in found if apart.isdisjoint(path.parents)]
+    views = plan.library.views(plan.files)
+    covered = {view.file: plan.covers(view) for view in views if not view.problem}
+    rewritten = {path for file in covered if covered[file] for path in plan.possible_paths(file)}
+    return len(covered) == plan.photos and rewritten.issuperset(paths)

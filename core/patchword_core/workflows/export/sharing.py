@@ -1,0 +1,71 @@
+"""Several folders in one data set: keeping apart their photos that have the same name."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from patchword_core.files import folded, is_same_file
+from patchword_core.formats.yolo import FOLDER_MARK
+from patchword_core.options import FORMATS
+from patchword_core.store.export_ledger import Source
+from patchword_core.workflows.export.plan import ExportPlan
+
+
+def apart_from_others(plan: ExportPlan) -> ExportPlan:
+    """The plan, with the folder's name before each photo whose own is another folder's."""
+    library, ledger = plan.library, plan.library.stores.ledger
+    is_table = plan.is_one_file and not FORMATS[plan.format].is_data_set
+    if is_table or is_same_file(plan.destination, library.folder):
+        return plan
+    sources = ledger.sources(plan.destination, library.folder)
+    if plan.is_one_file and plan.has_images:
+        sources |= ledger.sources(plan.image_folder, library.folder)
+    if not sources:
+        return plan
+    # These are no one photo's.
+    for path in filter(None, (plan.labels_path, *plan.split_paths.values())):
+        sources.pop(path, None)
+    there = {folded(str(path)): path for path in sources if _exists(plan, path)}
+    ours = {folded(name) for name in ledger.written_by(plan.export)}
+    digests, prefixes, taken_over = library.digests(plan.files), {}, set[Path]()
+    layouts = _layouts(plan, len({source.folder for source in sources.values()}))
+    for file in plan.files:
+        free: list[str] = []
+        for prefix, layout in layouts.items():
+            paths = {layout.path_for(file), *layout.possible_paths(file)}
+            names = {folded(str(path)) for path in paths}
+            theirs = {there[name]: sources[there[name]] for name in names if name in there}
+            if theirs and _is_same_photo(plan, digests.get(file, ""), theirs):
+                taken_over.update(theirs)
+                free.insert(0, prefix)
+            elif not theirs:
+                free.insert(len(free) if ours.isdisjoint(names) else 0, prefix)
+        prefixes[file] = free[0]
+    return replace(plan, prefixes=prefixes, others=frozenset(there.values()) - taken_over)
+
+
+def _exists(plan: ExportPlan, path: Path) -> bool:
+    is_entry = plan.is_one_file and path.is_relative_to(plan.destination)
+    return os.path.lexists(plan.destination if is_entry else path)
+
+
+def _layouts(plan: ExportPlan, others: int) -> dict[str, ExportPlan]:
+    """The plan under no prefix, and under one more prefix than there are other folders."""
+    layouts, name = {"": plan}, plan.library.folder.name.lstrip(".") or "photos"
+    files = [folded(file) for file in plan.library.files]
+    numbered = (f"{name}-{number}" if number > 1 else name for number in count(1))
+    while len(layouts) < others + 2:
+        prefix = next(numbered)
+        starts = folded(f"{prefix}/"), folded(prefix + FOLDER_MARK)
+        if not any(file.startswith(starts) for file in files):
+            layouts[f"{prefix}/"] = replace(plan, prefixes=dict.fromkeys(plan.files, f"{prefix}/"))
+    return layouts
+
+
+def _is_same_photo(plan: ExportPlan, digest: str, theirs: Mapping[Path, Source]) -> bool:
+    """Whether the files are this very photo's, as when its folder has been moved."""
+    # Release 0.2.0 noted no photo, but its copies have their photos' digests.
+    ledger = plan.library.stores.ledger
+    return any(its.photo == digest or ledger.knows(path, digest) for path, its in theirs.items())

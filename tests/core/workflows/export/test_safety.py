@@ -1,0 +1,196 @@
+"""What a data set must not lose, give away or get wrong."""
+
+import csv
+import json
+import shutil
+
+import numpy as np
+import pytest
+from PIL import ExifTags, Image
+
+from patchword_core.library import open_library
+from patchword_core.store.stores import Stores
+from support.cli import run
+from support.exporting import export, outline, yolo_classes, yolo_names
+from support.folders import snapshot
+from support.painted import BLACK, BLUE, GREEN, RED, annotate, paint
+
+DATA_SETS = ["yolo", "coco", "masks", "labelme"]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    paint(tmp_path / "photos/fox.jpg", GREEN, RED)
+    paint(tmp_path / "photos/sea/boat.jpg", BLACK, BLUE)
+    annotate(tmp_path / "photos")
+    return tmp_path / "photos"
+
+
+def data_set(folder, format, *options, code=0):
+    to = "set/x.json" if format == "coco" else "set"
+    export(folder, format, "--images", *options, to=to, code=code)
+    return snapshot(folder.parent / "set")
+
+
+def rename(folder, old, new):
+    assert run("words", folder, "--rename", old, new).code == 0
+
+
+@pytest.mark.parametrize("format", DATA_SETS)
+@pytest.mark.parametrize("mishap", ["cut short", "cut short and annotated", "drive out"])
+def test_the_files_of_a_photo_that_cannot_be_read_are_left_alone(folder, format, mishap):
+    photo, drive = folder / "sea/boat.jpg", folder.parent / "drive"
+    (folder / "sea").symlink_to((folder / "sea").rename(drive))
+    before = data_set(folder, format)
+    if mishap == "drive out":
+        drive.rename(folder.parent / "unplugged")
+    else:
+        photo.write_bytes(photo.read_bytes()[:-150])
+    if mishap == "cut short and annotated":
+        annotate(folder)
+    assert data_set(folder, format, code=3) == before
+
+
+@pytest.mark.parametrize("format", DATA_SETS)
+def test_two_folders_with_the_same_names_both_belong(folder, format):
+    other = folder.with_name("second")
+    paint(other / "fox.jpg", BLUE, RED)
+    annotate(other)
+    first, both = data_set(folder, format), data_set(other, format)
+    copies = {name: data for name, data in both.items() if name.endswith(".jpg")}
+    assert len(set(copies.values())) == 3
+    assert all(both[name] == data for name, data in first.items() if "fox" in name)
+    for again in (folder, other):
+        assert data_set(again, format).keys() == both.keys()
+    if format == "coco":
+        coco = json.loads((folder.parent / "set/x.json").read_text())
+        assert {f"images/{image['file_name']}" for image in coco["images"]} == copies.keys()
+        assert len(coco["annotations"]) == 5
+
+
+@pytest.mark.parametrize("format", DATA_SETS)
+def test_a_moved_folder_is_not_a_second_one(folder, format):
+    before = data_set(folder, format)
+    assert data_set(folder.rename(folder.with_name("moved")), format) == before
+
+
+def test_both_folders_stay_on_the_lists_of_a_split(folder):
+    other, names = folder.with_name("first"), ["fox.jpg", "hare.jpg", "owl.jpg"]
+    other.mkdir()
+    for seed, name in enumerate(names):
+        scene = np.random.default_rng(seed).integers(0, 256, (6, 8, 3), np.uint8)
+        Image.fromarray(scene).resize((120, 80)).save(other / name)
+        outline(other, name, "fox")
+    data_set(other, "masks", "--validation", "0.3")
+    both = data_set(folder, "masks")
+    listed = (both["train.txt"] + both["val.txt"]).decode().split()
+    assert both["val.txt"] and sorted(listed) == [*names, "photos/fox.jpg", "sea/boat.jpg"]
+
+
+def with_metadata(path, orientation=1):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Artist], exif[ExifTags.Base.Orientation] = "Ada Owner", orientation
+    exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSAreaInformation] = b"The den"
+    xmp = b'<x:xmpmeta xmlns:x="adobe:ns:meta/"><!-- Bo Person --></x:xmpmeta>'
+    Image.open(path).copy().save(path, exif=exif, xmp=xmp)
+    annotate(path.parent)
+
+
+def secrets_in(files):
+    everything = b"".join(files.values())
+    return sum(text in everything for text in (b"Ada Owner", b"The den", b"Bo Person"))
+
+
+@pytest.mark.parametrize("format", DATA_SETS)
+@pytest.mark.parametrize("orientation", [1, 6])
+def test_copies_have_metadata_only_if_asked(folder, format, orientation):
+    with_metadata(folder / "fox.jpg", orientation)
+    assert secrets_in(data_set(folder, format)) == 0
+    (copy,) = (folder.parent / "set").rglob("fox.jpg")
+    assert orientation != 1 or np.array_equal(Image.open(copy), Image.open(folder / "fox.jpg"))
+    assert secrets_in(data_set(folder, format, "--keep-metadata")) == 3
+    assert Image.open(copy).getexif()[ExifTags.Base.Orientation] == 1
+    assert secrets_in(data_set(folder, format)) == 0
+
+
+def test_a_last_copy_leaves_its_metadata_out_of_the_data_set_but_keeps_it(folder):
+    with_metadata(photo := folder / "fox.jpg")
+    data_set(folder, "yolo", "--keep-metadata")
+    whole = photo.read_bytes()
+    photo.unlink()
+    after = data_set(folder, "yolo")
+    assert "gone/train/fox.jpg" in after and secrets_in(after) == 0
+    assert [*snapshot(Stores().ledger.path.with_name("gone")).values()] == [whole]
+
+
+@pytest.mark.parametrize("format", ["yolo", "masks"])
+def test_only_the_classes_in_use_are_listed(folder, format):
+    run("review", folder, "fox.jpg", "--accept", "Bo Person")
+    assert secrets_in(data_set(folder, format)) == 0
+
+
+def test_a_name_that_an_earlier_release_listed_goes_and_the_numbers_stay(folder):
+    (out := folder.parent / "yolo").mkdir()
+    (out / "data.yaml").write_text("names: [Bo Person, grass, fox, boat]")
+    assert yolo_names(export(folder, "yolo", "--overwrite")) == ["unused 0", "grass", "fox", "boat"]
+
+
+def test_yolo_has_no_subfolders_to_mislead_its_readers(folder):
+    for name in ("x/images/a.png", "x__images/a.png", f"{'é' * 100}/{'b' * 100}.png"):
+        paint(folder / name, GREEN, RED)
+    annotate(folder)
+    out = export(folder, "yolo")
+    images = list((out / "images/train").iterdir())
+    assert len(images) == 5 and all(path.is_file() for path in images)
+    assert {f"{path.stem}.txt" for path in images} == yolo_classes(out).keys()
+    for name in ("x/images/a.png", "x__images/a.png"):
+        paint(folder.with_name("second") / name, BLUE, RED)
+    annotate(folder.with_name("second"))
+    assert len(yolo_classes(export(folder.with_name("second"), "yolo"))) == 7
+
+
+def test_an_earlier_releases_subfolders_go_unless_a_label_was_corrected_there(folder):
+    out = export(folder, "yolo", "--no-images")
+    label = out / "labels/train/sea/boat.txt"
+    label.write_text((exported := label.read_text()) + "0 0 0 1 0 1 1\n")
+    export(folder, "yolo", code=1)
+    label.write_text(exported)
+    assert set(yolo_classes(export(folder, "yolo"))) == {"fox.txt", "sea__boat.txt"}
+
+
+def test_a_renamed_word_keeps_its_number(folder):
+    assert yolo_names(export(folder, "yolo")) == ["boat", "fox", "grass"]
+    export(folder, "coco")
+    for old, new in (("fox", "vixn"), ("vixn", "vixen"), ("vixen", "fox")):
+        rename(folder, old, new)
+        assert yolo_names(export(folder, "yolo")) == ["boat", new, "grass"]
+        assert json.loads(export(folder, "coco").read_text())["categories"][1]["name"] == new
+    rename(folder, "boat", "grass")
+    assert yolo_names(export(folder, "yolo")) == ["unused 0", "fox", "grass"]
+
+
+@pytest.mark.parametrize("format", DATA_SETS)
+def test_the_word_background_comes_back(folder, format, monkeypatch):
+    outline(folder, "fox.jpg", "backdrop")
+    rename(folder, "backdrop", "background")
+    data_set(folder, format)
+    out, copy = folder.parent / "set", shutil.copytree(folder, folder.with_name("copy"))
+    monkeypatch.setenv("PATCHWORD_HOME", str(folder.parent / "another home"))
+    assert run("read-outlines", copy, out / "x.json" if format == "coco" else out).code == 0
+    view = open_library(Stores(), copy).photo("fox.jpg")
+    assert [each.word for each in (*view.words, *view.drawn)] == ["background"] * 2
+
+
+@pytest.mark.parametrize("end", ['"x"], [1, 1], [2, 0]]}]}', ""], ids=["malformed", "cut short"])
+def test_outlines_that_cannot_be_read_are_a_problem(folder, end):
+    (folder / "fox.json").write_text('{"shapes": [{"label": "owl", "points": [[0, ' + end)
+    for _ in range(2):
+        result = run("export", folder, "--format", "yolo", "-o", folder.parent / "out")
+        assert result.code == 3 and "fox.json" in result.err and "Exported 1 photo" in result.out
+
+
+@pytest.mark.parametrize("format", ["counts", "cover"])
+def test_each_row_of_a_table_says_its_level(folder, format):
+    rows = csv.DictReader(export(folder, format).read_text("utf-8-sig").splitlines())
+    levels = {row.get("name") or row["folder"]: row["level"] for row in rows}
+    assert (levels["."], levels["sea"], levels.get("fox.jpg", "photo")) == ("0", "1", "photo")
