@@ -8,13 +8,17 @@ from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.partitions import membership, renumbered
 from patchword_core.learning.scoring.metrics import UNKNOWN
 
+# Of the partly labelled rows, about this many examples of a label are enough, and as many of its
+# absence. One bulk decision can make a hundred thousand.
+ENOUGH_EXAMPLES = 5000
+
 
 @dataclass(frozen=True, eq=False)
 class Holdout:
-    """How N rows are held out: their `groups`, and their `weights` from 0 to 1, both (N).
+    """How N rows are held out: their `groups`, and their `weights`, both (N).
 
-    A row of weight 0 is only scored. `sites` are coarser groups. They tune nothing, and give a
-    second set of held-out scores.
+    A row of weight 0 is only scored, and one above 1 stands for rows that were left out. `sites`
+    are coarser groups. They tune nothing, and give a second set of held-out scores.
     """
 
     groups: Ints
@@ -75,6 +79,23 @@ def repeat_weights(truth: Ints, bursts: Ints) -> Floats:
     keys = zip(bursts.tolist(), map(np.ndarray.tobytes, truth), strict=True)
     repeats = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
     return np.asarray(1 / np.bincount(repeats)[repeats], np.float32)
+
+
+def enough_examples(truth: Ints, spare: Bools) -> tuple[Ints, Floats]:
+    """The rows to learn from, and how many rows each of them stands for.
+
+    Only `spare` rows are left out, evenly, and only where every label that they know has more
+    than ENOUGH_EXAMPLES in that state among them.
+    """
+    shares = np.where(spare, 0.0, 1.0)
+    for column in truth.T:
+        for state in (0, 1):
+            rows = np.flatnonzero(spare & (column == state))
+            shares[rows] = np.maximum(shares[rows], ENOUGH_EXAMPLES / max(len(rows), 1))
+    shares = np.where(shares > 0, np.minimum(shares, 1), 1)
+    order = np.argsort(shares, kind="stable")
+    rows = np.sort(order[np.diff(np.floor(np.cumsum(shares[order]) + 0.5), prepend=0) > 0])
+    return rows, np.asarray(1 / shares[rows], np.float32)
 
 
 def group_counts(present: Bools, groups: Ints) -> Ints:

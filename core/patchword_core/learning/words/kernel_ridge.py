@@ -1,7 +1,7 @@
 """Kernel ridge regression for many labels at once, with leave-group-out scores in closed form."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import linalg
@@ -47,34 +47,57 @@ def fit_kernel_ridge(
 ) -> tuple[KernelRidge, list[Floats]]:
     """The fitted regressions and, for each partition, the rows' scores without their own part.
 
-    Rows with no UNKNOWN target share one solution. Each column is then corrected for the other
-    rows in which it is known.
+    Time and memory are linear in the rows, however many of their targets are UNKNOWN.
     """
     centre = np.average(X, axis=0, weights=holdout.weights)
     points = (X - centre).astype(np.float32)
     rows, sample = tuning_sample(targets, holdout, rng)
     _, gamma, ridge = tune(points[rows], targets[rows], sample)
-    landmarks = points[np.sort(holdout.sample(holdout.weights > 0, MAX_LANDMARKS, rng)[0])]
+    # A row that stands for many others is no better a landmark for that.
+    level = replace(holdout, weights=np.minimum(holdout.weights, 1))
+    landmarks = points[np.sort(level.sample(holdout.weights > 0, MAX_LANDMARKS, rng)[0])]
 
     features = _kernel(points, landmarks, gamma)
     nystrom = _root(_kernel(landmarks, landmarks, gamma), _JITTER)
     _whiten(features, nystrom, progress)
+    weights, held_out = _solve(features, targets, holdout, ridge, progress)
+    weights = _unwhitened(weights, nystrom)
+    return KernelRidge(centre, landmarks, gamma, np.ascontiguousarray(weights)), held_out
+
+
+def _solve(
+    features: Floats, targets: Ints, holdout: Holdout, ridge: float, progress: Progress
+) -> tuple[Floats, list[Floats]]:
+    """Ridge regressions' weights (L, labels) and held-out scores. Overwrites `features` (N, L).
+
+    Rows with no UNKNOWN target share one solution. Each column is then corrected for the other
+    rows in which it is known. That is cubic in those rows, so a column with more than L of them
+    is solved on its own.
+    """
+    size = features.shape[1]
     complete = (targets != UNKNOWN).all(axis=1)
+    partial = np.flatnonzero(~complete & (holdout.weights > 0))
+    is_known = targets[partial] != UNKNOWN
+    alone = {}
+    for column in np.flatnonzero(is_known.sum(axis=0) > size).tolist():
+        own = targets[:, [column]]
+        alone[column] = _solve(features.copy(), own, holdout, ridge, progress)
+        is_known[:, column] = False
+
     roots = np.sqrt(holdout.weights * complete)[:, None]
-    gram = np.zeros_like(nystrom)
+    gram = np.zeros((size, size), np.float32)
     for rows in _batches(np.flatnonzero(roots), progress):
         block = features[rows] * roots[rows]
         gram += block.T @ block
     shrinking = _root(gram, ridge)
     # From here the hat matrix of the complete rows is features @ features.T, times the weights.
     _whiten(features, shrinking, progress)
-    weights = np.zeros((len(landmarks), targets.shape[1]), np.float32)
+    weights = np.zeros((size, targets.shape[1]), np.float32)
     for rows in _batches(np.flatnonzero(roots), progress):
         weights += features[rows].T @ (targets[rows] * roots[rows] ** 2)
 
     held_out = [np.zeros(targets.shape, np.float32) for _ in holdout.partitions]
-    partial = np.flatnonzero(~complete & (holdout.weights > 0))
-    for column, known in enumerate((targets[partial] != UNKNOWN).T):
+    for column, known in enumerate(is_known.T):
         if known.any():
             progress.checkpoint()
             rows = partial[known]
@@ -89,9 +112,11 @@ def fit_kernel_ridge(
         for rows in by_size(groups):
             progress.checkpoint()
             scores[rows] -= _influence(features[rows], roots[rows], targets[rows] - scores[rows])
-    for root in (shrinking, nystrom):
-        weights = linalg.solve_triangular(root, weights, trans="T", lower=True, check_finite=False)
-    return KernelRidge(centre, landmarks, gamma, np.ascontiguousarray(weights)), held_out
+    weights = _unwhitened(weights, shrinking)
+    for column, (own_weights, own_scores) in alone.items():
+        for whole, part in zip([weights, *held_out], [own_weights, *own_scores], strict=True):
+            whole[:, [column]] = part
+    return weights, held_out
 
 
 def _influence(features: Floats, roots: Floats, residuals: Floats) -> Floats:
@@ -191,6 +216,13 @@ def _whiten(features: Floats, root: Floats, progress: Progress) -> None:
         features[rows] = linalg.solve_triangular(
             root, features[rows].T, lower=True, overwrite_b=True, check_finite=False
         ).T
+
+
+def _unwhitened(weights: Floats, root: Floats) -> Floats:
+    """The weights of whitened features, as weights of the features before `_whiten`."""
+    return np.asarray(
+        linalg.solve_triangular(root, weights, trans="T", lower=True, check_finite=False)
+    )
 
 
 def _batches(rows: Ints, progress: Progress) -> Iterator[Ints]:

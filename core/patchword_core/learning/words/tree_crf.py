@@ -15,7 +15,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from patchword_core.arrays import Bools, Floats, Ints
-from patchword_core.learning.holdout import Holdout
+from patchword_core.learning.holdout import Holdout, enough_examples
+from patchword_core.learning.partitions import renumbered
 from patchword_core.learning.scoring.metrics import UNKNOWN
 from patchword_core.learning.validation import (
     as_groups,
@@ -78,10 +79,15 @@ class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ) -> Self:
         """Fit. Samples with one value in `groups` are held out together in tuning and calibration.
 
-        Those that also have the same labels share the weight of one sample.
+        Those that also have the same labels share the weight of one sample. Where thousands of
+        partly labelled samples say the same of a label, some of them stand for all.
         """
         features, truth = self._checked(X, Y)
         holdout = Holdout.of(truth, None if groups is None else as_groups(groups, len(truth)))
+        rows, counts = enough_examples(truth, (truth == UNKNOWN).any(axis=1))
+        if len(rows) < len(truth):
+            features, truth = features[rows], truth[rows]
+            holdout = Holdout(renumbered(holdout.groups[rows]), holdout.weights[rows] * counts)
         self._fit(features, truth, None, holdout, progress or Progress(), held_out=False)
         return self
 

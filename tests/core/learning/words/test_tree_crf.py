@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -11,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from patchword_core import TreeCRF
-from patchword_core.learning.holdout import Holdout
+from patchword_core.learning.holdout import Holdout, enough_examples
 from patchword_core.learning.scoring import metrics
 from patchword_core.learning.words import calibration, kernel_ridge
 from patchword_core.learning.words.calibration import choose_thresholds
@@ -178,3 +180,32 @@ def test_rare_words_get_lower_thresholds():
 def test_labels_that_are_no_indicator_matrix_are_refused():
     with pytest.raises(ValueError, match="column for each label"):
         TreeCRF().fit(np.eye(4), np.eye(4) * 2)
+
+
+def test_memory_is_linear_in_the_partly_labelled_rows(monkeypatch):
+    monkeypatch.setattr(kernel_ridge, "MAX_LANDMARKS", 100)
+    X, Y = labelled(4100, 9)
+    Y[100:, 1:] = -1
+    tracemalloc.start()
+    try:
+        model = TreeCRF().fit(X, Y)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    # One square matrix of those rows would take 64 MB.
+    assert peak < 20e6
+    new, truth = labelled(500, 10)
+    assert reference.roc_auc_score(truth[:, 0], model.predict_proba(new)[:, 0]) > 0.94
+
+
+def test_a_sample_of_many_like_rows_keeps_the_rare_ones_and_stands_for_the_rest(monkeypatch):
+    monkeypatch.setattr("patchword_core.learning.holdout.ENOUGH_EXAMPLES", 50)
+    truth = np.full((1000, 2), -1)
+    truth[:, 0], truth[:20, 1], truth[500:510, 0], truth[700:705, 1] = 1, 0, 0, 1
+    rows, counts = enough_examples(truth, np.arange(1000) >= 20)
+    assert {*range(20), *range(500, 510), *range(700, 705)} < set(rows.tolist())
+    assert len(rows) == 85 and counts.sum() == pytest.approx(1000, rel=0.02)
+    X, Y = labelled(3000, 11)
+    Y[100:, :3] = Y[100:, 4:] = -1
+    found = TreeCRF().fit(X, Y).predict_proba(X)[:, 3]
+    assert found.mean() == pytest.approx(Y[:, 3].mean(), abs=0.03)
