@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
+from scipy.special import expit, logit
 
 from patchword_core.arrays import Bools, Ints
 from patchword_core.errors import PatchwordError
@@ -26,6 +27,7 @@ from patchword_core.store.catalog.training_folders import (
 from patchword_core.store.stores import Stores
 from patchword_core.training.sources import TrainingFolder
 from patchword_core.training.targets import FEWEST_PHOTOS
+from patchword_core.vocabulary.spelling import word_key
 from patchword_core.workflows.train import Training, save_training, train_from
 
 # With this many scenes for each photo, holding out single photos flattered a model very little.
@@ -110,14 +112,15 @@ def train_again(
             f"The new model is saved as {path}, but it cannot be compared with the earlier one: "
             "too few of the earlier training photos are left unchanged."
         )
-    names = NamedLexicon(earlier.lexicon, choices).named.words
+    names = NamedLexicon(earlier.lexicon, choices).named.words[: len(learned.lexicon.words)]
     before = _quality(earlier, names, training, shared)
     after = (
         quality
         if shared.all()
-        else _quality(training.model, training.model.words, training, shared)
+        else _quality(training.model, training.model.learned.lexicon.words, training, shared)
     )
-    known = tuple(word for word in before.words if word.word in names)
+    keys = set(map(word_key, names))
+    known = tuple(word for word in before.words if word_key(word.word) in keys)
     in_bursts = (quality.scenes or 0) < _MOSTLY_SINGLE * quality.photos
     flattered = not earlier.quality.measured or (earlier.quality.scenes is None and in_bursts)
     comparable = quality.measured and not flattered
@@ -130,7 +133,10 @@ def _scored(model: Model) -> Ints:
 
 
 def _quality(model: Model, names: Sequence[str], training: Training, shared: Bools) -> Quality:
-    """A model's quality against today's truth and words. It scores 0 for a word that it lacks."""
+    """A model's quality against today's truth and words. `names` are its CRF's words today.
+
+    It scores 0 for a word that it lacks, and gives a merged word where it gives any of its parts.
+    """
     today, seen = training.model.learned, model.learned.seen
     ground_truth = training.ground_truth.take(shared)
     held_out = seen.scores[np.searchsorted(seen.fingerprints, training.scored[shared])]
@@ -138,10 +144,13 @@ def _quality(model: Model, names: Sequence[str], training: Training, shared: Boo
         np.zeros(ground_truth.truth.shape, np.float32),
         np.full(len(today.lexicon.words), 0.5),
     )
-    for own, word in enumerate(names[: len(model.learned.lexicon.words)]):
-        if word in today.lexicon.words:
-            column = today.lexicon.words.index(word)
-            scores[:, column], thresholds[column] = held_out[:, own], model.lexicon.thresholds[own]
+    keys = np.array([word_key(name) for name in names])
+    for column, word in enumerate(today.lexicon.words):
+        if len(parts := np.flatnonzero(keys == word_key(word))):
+            own = model.lexicon.thresholds[parts]
+            # Each part's odds are shifted so that the first one's threshold serves for all.
+            odds = logit(held_out[:, parts].astype(float)) - logit(own) + logit(own[0])
+            scores[:, column], thresholds[column] = expit(odds.max(axis=1)), own[0]
     lexicon = replace(today.lexicon, thresholds=thresholds)
     quality = measure(lexicon, ground_truth, scores, np.ones(len(scores)), today.words_a_photo)
     return replace(quality, model_labelled=today.quality.model_labelled, empty=None)
