@@ -56,6 +56,11 @@ def findings(quality: Quality) -> list[str]:
 
 def cautions(quality: Quality) -> list[str]:
     """Reasons to distrust a model or its own figures, gravest first."""
+    if quality.accepted_in_bulk and not quality.measured:
+        return [
+            "This model cannot measure itself: its words were accepted many at a time, and may be "
+            "a model's own guesses. Caption some photos, or annotate a folder and spot-check it."
+        ]
     if not quality.measured:
         why = "all its photos are one scene" if quality.scenes == 1 else "no word is in two scenes"
         return [
@@ -70,8 +75,8 @@ def cautions(quality: Quality) -> list[str]:
         )
     if quality.accepted_in_bulk:
         lines.append(
-            "With hardly any captions, these figures rest on words that were accepted many at a "
-            "time. If those were suggestions that nobody checked, the figures flatter the model."
+            "An earlier Patchword made these figures from words that were accepted many at a time, "
+            "which flatters them. Train it again."
         )
     if quality.group_by == "none":
         lines.append("Photos were held out one at a time, so bursts or copies flatter the figures.")

@@ -129,7 +129,7 @@ class Quality:
 
     Where no word is in two scenes, nothing can be held out: `measured` is False, and the model's
     figures are those of choosing no word. `group_by` says what a scene is. Where there were hardly
-    any captions, the answers may be words that were `accepted_in_bulk`.
+    any captions and the words were `accepted_in_bulk`, it is not measured either.
     """
 
     photos: int

@@ -10,6 +10,7 @@ import numpy as np
 from patchword_core.extraction.extracting import extract
 from patchword_core.extraction.extractor import FeatureExtractor
 from patchword_core.folder.captions.scan import scan_folder
+from patchword_core.library import open_library
 from patchword_core.options import TrainOptions
 from patchword_core.places import Places
 from patchword_core.progress import Progress
@@ -64,9 +65,8 @@ def extractor_for(features):
 def described(part, features):
     """The captioned photos of a folder such as "corel5k/train"."""
     folder = DATA / part
-    examples = read_examples(
-        Stores(), folder, scan_folder(Stores(), folder, check_pixels=False), {}, Progress()
-    )
+    scan = scan_folder(Stores(), folder, check_pixels=False)
+    examples = read_examples(open_library(Stores(), folder), scan, {})
     results = extract(
         Stores(), folder, [example.file for example in examples], extractor_for(features)
     )

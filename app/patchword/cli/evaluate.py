@@ -48,7 +48,7 @@ def command(
         terminal.say(f"Scores on {counted(evaluation.pixels.masks, 'mask')}:\n")
         print_pixel_scores(evaluation.pixels)
     if seen := evaluation.trained_on:
-        terminal.tell(f"The model was trained on {seen:,} of these photos, which flatters it.")
+        terminal.tell(f"Left out: {counted(seen, 'photo')} that the model learned from, or copies.")
     terminal.finish(evaluation.problems)
 
 

@@ -157,6 +157,8 @@ def command(
         terminal.say("This model and its figures rest on model-labelled captions.")
     for caution in cautions(replace(quality, model_labelled=False)):
         terminal.tell(caution)
+    if training.kept_spellings:
+        terminal.tell(training.kept_spellings)
     if rare := training.rare_words:
         terminal.tell(
             f"Left out {counted(len(rare), 'rare word')}; --min-count 1 keeps every word."

@@ -9,6 +9,9 @@ from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.holdout import Holdout
 
 _EXEMPLARS_AT_ONCE = 250
+# A copy's greatest squared distance from its original: as a share of that within a typical pair,
+# and of that to its eighth neighbour.
+_COPY_OF_TYPICAL, _COPY_OF_NEIGHBOUR, _NEIGHBOURS = 0.05, 0.25, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +67,18 @@ class Familiarity:
             some = self.exemplars[start : start + _EXEMPLARS_AT_ONCE]
             is_familiar[rest] = _squared_distances(blobs[rest], some).min(axis=1) <= self.reach
         return is_familiar
+
+
+def near_copies(rows: Floats, originals: Floats) -> Bools:
+    """Which of the (N, D) rows are copies of one of the (M, D) `originals`, saved again or resized.
+
+    A copy is near its original, and much nearer than to the others. So a fixed camera's next frame,
+    which is near them all, is no copy.
+    """
+    typical = 2 * float(originals.var(axis=0).sum())
+    nearest = np.sort(_squared_distances(rows, originals), axis=1)[:, :_NEIGHBOURS]
+    limits = np.minimum(_COPY_OF_TYPICAL * typical, _COPY_OF_NEIGHBOUR * nearest[:, -1])
+    return np.asarray(nearest[:, 0] < limits)
 
 
 def _squared_distances(first: Floats, second: Floats) -> Floats:

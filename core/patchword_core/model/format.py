@@ -39,6 +39,7 @@ from patchword_core.options import TrainOptions
 from patchword_core.predictions import Lexicon
 from patchword_core.records import FEWEST_SCENES, Quality
 from patchword_core.vocabulary.renames import WordChoices
+from patchword_core.vocabulary.spelling import word_key
 
 Part = TypeVar("Part")
 
@@ -101,14 +102,25 @@ def identified(learned: Learned) -> Learned:
     return replace(learned, lexicon=replace(learned.lexicon, id=digest.hexdigest()[:32]))
 
 
+def needed_choices(learned: Learned) -> WordChoices:
+    """The choices that bear on the model's own words. The others are private to the folder."""
+    choices = learned.choices
+    known = set(map(word_key, (*learned.lexicon.words, *learned.regions.added_words)))
+    return WordChoices(
+        tuple(word for word in choices.left_out if word_key(word) in known),
+        {word: name for word, name in choices.renamed.items() if word_key(name) in known},
+    )
+
+
 def to_stored(learned: Learned) -> tuple[Header, Arrays]:
     crf, namer, booster = learned.crf, learned.namer, learned.namer.booster
+    choices = needed_choices(learned)
     header: Header = {
         "id": learned.lexicon.id,
         "words": learned.lexicon.words,
         "features": asdict(learned.extractor),
         "options": asdict(learned.options),
-        "choices": {"left_out": learned.choices.left_out, "renamed": dict(learned.choices.renamed)},
+        "choices": {"left_out": choices.left_out, "renamed": dict(choices.renamed)},
         "quality": asdict(learned.quality),
         "crf": crf.get_params(),
         "mlboost": booster.get_params(),

@@ -1,7 +1,8 @@
 """The photos that a model's quality is measured on, and the measuring.
 
 Review teaches a model but cannot score it: people decide on what was suggested, and so on what the
-model already finds. Only captions count as ground truth.
+model already finds. Captions are the ground truth. With hardly any, words that were accepted one at
+a time serve, and never those accepted in bulk, which may be guesses that nobody saw.
 """
 
 from collections.abc import Sequence
@@ -41,17 +42,19 @@ class EvaluationSet:
         rows = np.flatnonzero([bool(one.record.caption or one.record.blank) for one in examples])
         checked = [examples[row].as_checked() for row in rows.tolist()]
         truth = truth_matrix(checked, wording, words)
+        in_bulk = False
         if (truth == 1).any(axis=1).sum() < FEWEST_PHOTOS:
-            rows, checked = np.arange(len(examples)), list(examples)
+            rows = np.flatnonzero([one.words == one.as_checked().words for one in examples])
+            truth = truth_matrix([examples[row] for row in rows.tolist()], wording, words)
+            if in_bulk := bool((truth == 1).any(axis=1).sum() < FEWEST_PHOTOS):
+                rows = np.arange(len(examples))
+            checked = [examples[row] for row in rows.tolist()]
             truth = truth_matrix(checked, wording, words)
         empty = np.array([one.is_empty for one in checked])
         weights = repeat_weights(truth, grouped.bursts[rows])
         sites = grouped.sites
         if sites and not shared_words(truth, sites.labels[rows]).any():
             sites = None
-        in_bulk = any(
-            one.words != one.as_checked().words for one in checked if one.record.decisions
-        )
         return cls(rows, GroundTruth(truth, empty, grouped.groups[rows], weights), sites, in_bulk)
 
     @property
@@ -64,7 +67,7 @@ class EvaluationSet:
         """The model's quality. `held_out` is scored without each group, then each site."""
         ground_truth = self.ground_truth
         scores, presence = held_out[0].scores[self.rows], held_out[0].presence[self.rows]
-        if not shared_words(ground_truth.truth, ground_truth.groups).any():
+        if self.accepted_in_bulk or not shared_words(ground_truth.truth, ground_truth.groups).any():
             unscored = measure(lexicon, ground_truth, 0 * scores, presence, words_a_photo)
             return replace(unscored, measured=False, f1_range=None, empty=None)
         quality = measure(lexicon, ground_truth, scores, presence, words_a_photo)

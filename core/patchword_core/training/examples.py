@@ -42,6 +42,12 @@ class Example:
         return tuple(one.word for one in settled if one.accepted)
 
     @property
+    def spellings(self) -> tuple[str, ...]:
+        """Every word that its caption, decisions and outlines refer to."""
+        decided = (one.word for one in self.record.decisions)
+        return (*self.record.caption, *decided, *(one.word for one in self.outlines if one.word))
+
+    @property
     def is_empty(self) -> bool:
         return self.record.is_empty(self.renames)
 
@@ -53,6 +59,12 @@ class Example:
     @property
     def is_outlined(self) -> bool:
         return bool(self.outlines or self.outline_files)
+
+    @property
+    def is_only_bulk_reviewed(self) -> bool:
+        """Whether all that is known of it was decided for many photos at a time."""
+        has_more = self.complete or self.record.caption or self.is_outlined
+        return not has_more and all(one.how != "single" for one in self.record.decisions)
 
     def every_outline(self) -> list[Outline]:
         """The files' outlines and then the user's. Raises `UnreadableFile`."""

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from patchword_core.arrays import Ints
 from patchword_core.errors import PatchwordError
+from patchword_core.learning.holdout import enough_examples
 from patchword_core.learning.scoring.metrics import UNKNOWN
 from patchword_core.library.words import Settled, standing
 from patchword_core.outlines.geometry.outline import Outline
@@ -93,6 +95,20 @@ def choose_words(
             f" {counts[words[MAX_VOCABULARY]] + 1}, or leave some out.",
         )
     return words, {word: counts[word] for word in ranked[len(words) :]}
+
+
+def without_surplus(examples: Sequence[Example], wording: Wording) -> list[Example]:
+    """The examples, with only a sample of those that one bulk decision made by the thousand."""
+    spare = np.array([example.is_only_bulk_reviewed for example in examples], bool)
+    reviewed = list(compress(examples, spare))
+    words = list(dict.fromkeys(word for example in reviewed for word in wording.settled(example)))
+    truth = truth_matrix(reviewed, wording, words)
+    # A decision on a word that is not learned teaches nothing.
+    teaching = np.flatnonzero((truth != UNKNOWN).any(axis=1))
+    rows, _ = enough_examples(truth[teaching], np.ones(len(teaching), bool))
+    is_kept = ~spare
+    is_kept[np.flatnonzero(spare)[teaching[rows]]] = True
+    return list(compress(examples, is_kept))
 
 
 def truth_matrix(examples: Sequence[Example], wording: Wording, words: Sequence[str]) -> Ints:

@@ -1,22 +1,28 @@
-"""Scoring a model on a folder's captions and masks."""
+"""Scoring a model on a folder's captions and masks.
+
+The photos that taught the model, and their near copies, are left out. `trained_on` counts them.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from patchword_core.arrays import Floats
+from patchword_core.arrays import Bools, Floats
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.extraction.clues import whole_runs
 from patchword_core.extraction.extracting import Extracted, extract
 from patchword_core.folder.captions.scan import scan_folder
+from patchword_core.folder.collections import word_choices
 from patchword_core.formats.masks import MaskFolder
+from patchword_core.learning.familiarity import near_copies
 from patchword_core.learning.patches.regions import RegionModel
 from patchword_core.learning.scoring import metrics
 from patchword_core.learning.scoring.quality import GroundTruth, measure
+from patchword_core.learning.words.kernel_ridge import KernelRidge
 from patchword_core.library import open_library
 from patchword_core.model.format import fingerprint
 from patchword_core.model.model import Model
@@ -29,6 +35,8 @@ from patchword_core.training.examples import Example
 from patchword_core.training.groups import group_examples
 from patchword_core.training.mask_scoring import MaskScorer, PixelScores
 from patchword_core.training.targets import Wording, truth_matrix
+from patchword_core.vocabulary.renames import WordChoices
+from patchword_core.vocabulary.spelling import word_key
 from patchword_core.workflows.annotate import require_photos
 
 _BATCH = 32
@@ -59,7 +67,7 @@ class EmptyEvaluation:
 
 @dataclass(frozen=True)
 class MaskEvaluation:
-    """A model's figures on masks. `trained_on` counts the photos that it had seen."""
+    """A model's figures on masks."""
 
     pixels: PixelScores
     trained_on: int
@@ -68,7 +76,7 @@ class MaskEvaluation:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """A model's figures on captions. It had seen `trained_on` photos. `top_n` is MLBoost's own."""
+    """A model's figures on captions. `top_n` is MLBoost's own."""
 
     quality: Quality
     top_n: float
@@ -120,7 +128,7 @@ def evaluate_model(
 ) -> Evaluation:
     """Evaluate a model by a folder's captions. It stores no predictions and reads no decisions."""
     progress = progress or Progress()
-    wording = Wording(model.learned.choices, model.words)
+    wording = _wording(model, word_choices(stores, folder))
     mask_folder = None if masks is None else MaskFolder(masks)
     scan = scan_folder(stores, folder, captions, progress, check_pixels=False)
     library = open_library(stores, folder, progress, captions or CaptionOptions())
@@ -144,7 +152,7 @@ def evaluate_model(
     for item, prediction, votes in runner.for_words().run(files, problems):
         vector = model.extractor.unit_vector(item.features or {})
         found = prediction.scores, votes, prediction.presence
-        rows.append((item.file, item.photo, fingerprint(str(item.digest)), vector, *found))
+        rows.append((item.file, item.photo, vector, *found))
 
     examples = [
         Example(
@@ -160,7 +168,7 @@ def evaluate_model(
     if not present.any():
         raise PatchwordError(f"No photo in {folder} with one of this model's words can be read.")
     _, numbers, *columns = zip(*rows, strict=True)
-    fingerprints, vectors, scores, votes, presence = map(np.array, columns)
+    vectors, scores, votes, presence = map(np.array, columns)
     groups = group_examples(
         stores.catalog, examples, numbers, vectors, present, model.words, "auto", progress
     ).groups
@@ -176,7 +184,7 @@ def evaluate_model(
         calibration_error=metrics.calibration_error(present, scores),
         pixels=on_masks.pixels if on_masks else None,
         unknown_words=tuple(sorted(used.difference(model.words))),
-        trained_on=_trained_on(model, fingerprints),
+        trained_on=len(runner.trained_on),
         problems=tuple(dict.fromkeys(problems)),
     )
 
@@ -198,13 +206,17 @@ def evaluate_masks(
 
 @dataclass(frozen=True)
 class _Runner:
-    """Runs a model on a folder's files, and stores no predictions."""
+    """Runs a model on a folder's files, and stores no predictions.
+
+    It passes over the files that the model was `trained_on`, and collects them there.
+    """
 
     stores: Stores
     folder: Path
     model: Model
     workers: int | None
     progress: Progress
+    trained_on: set[str] = field(default_factory=set)
 
     def for_words(self) -> "_Runner":
         """A runner that skips painting, which is slow and changes only added words' scores."""
@@ -216,11 +228,12 @@ class _Runner:
     def run(
         self, files: Sequence[str], problems: list[Problem]
     ) -> Iterator[tuple[Extracted, Prediction, Floats]]:
-        """Each readable photo with its prediction, and MLBoost's own scores for it."""
+        """Each new, readable photo with its prediction, and MLBoost's own scores for it."""
         stores, learned, extractor = self.stores, self.model.learned, self.model.extractor
         stream = extract(
             stores, self.folder, files, extractor, workers=self.workers, progress=self.progress
         )
+        any_new = False
         with closing(stream):
             for batch, runs in whole_runs(stores.catalog, stream, extractor, _BATCH):
                 problems += [Problem(item.file, item.problem) for item in batch if item.problem]
@@ -229,16 +242,36 @@ class _Runner:
                     bags = [learned.blob_scaling(photo["blobs"]) for photo in features]
                     votes = learned.namer.booster.predict_proba(bags)
                     votes = np.pad(votes, ((0, 0), (0, len(learned.regions.added_words))))
-                    yield from zip(read, self.model.predict(features, runs), votes, strict=True)
+                    results = zip(read, self.model.predict(features, runs), votes, strict=True)
+                    taught = self._taught(read, np.array([photo["vector"] for photo in features]))
+                    self.trained_on.update(item.file for item in compress(read, taught))
+                    any_new |= not taught.all()
+                    yield from compress(results, ~taught)
+        if self.trained_on and not any_new:
+            raise PatchwordError(
+                f"The model learned from these photos in {self.folder}, or from copies of them, so "
+                "they cannot test it. Evaluate it on others, or see its own held-out quality."
+            )
+
+    def _taught(self, photos: Sequence[Extracted], vectors: Floats) -> Bools:
+        """Which photos taught the model its words or regions, or are near copies of such."""
+        learned = self.model.learned
+        fingerprints = [fingerprint(str(item.digest)) for item in photos]
+        taught = np.isin(fingerprints, learned.seen.fingerprints)
+        if examples := learned.regions.examples:
+            taught |= np.isin(fingerprints, examples.points.photos)
+        if isinstance(scorer := learned.crf.scorer_, KernelRidge):
+            taught |= near_copies(learned.vector_scaling(vectors) - scorer.centre, scorer.landmarks)
+        return taught
 
 
 def _on_empty(runner: _Runner, files: Sequence[str]) -> EmptyEvaluation:
     folder, model, problems = runner.folder, runner.model, list[Problem]()
     results = runner.for_words().run(files, problems)
-    rows = [(fingerprint(str(item.digest)), one.scores, one.presence) for item, one, _ in results]
+    rows = [(one.scores, one.presence) for _, one, _ in results]
     if not rows:
         raise PatchwordError(f"No empty photo in {folder} can be read. ", problems[0].reason)
-    fingerprints, scores, presence = map(np.array, zip(*rows, strict=True))
+    scores, presence = map(np.array, zip(*rows, strict=True))
     chosen = model.lexicon.choose(scores)
     worded, counts = chosen.any(axis=1), chosen.sum(axis=0).tolist()
     return EmptyEvaluation(
@@ -246,26 +279,33 @@ def _on_empty(runner: _Runner, files: Sequence[str]) -> EmptyEvaluation:
         given_a_word=float(worded.mean()),
         found=float((probably_empty(presence) & ~worded).mean()),
         words={word: count for word, count in zip(model.words, counts, strict=True) if count},
-        trained_on=_trained_on(model, fingerprints),
+        trained_on=len(runner.trained_on),
         problems=tuple(problems),
     )
 
 
-def _trained_on(model: Model, fingerprints: ArrayLike) -> int:
-    return int(np.isin(fingerprints, model.learned.seen.fingerprints).sum())
+def _wording(model: Model, folder_choices: WordChoices) -> Wording:
+    """The model's wording, with the folder's merges of other words into the model's."""
+    known, choices = set(map(word_key, model.words)), model.learned.choices
+    merged = {
+        word: name
+        for word, name in folder_choices.renamed.items()
+        if word_key(name) in known and word_key(word) not in known
+    }
+    return Wording(replace(choices, renamed={**choices.renamed, **merged}), model.words)
 
 
 def _on_masks(runner: _Runner, masks: MaskFolder) -> MaskEvaluation:
     folder, model = runner.folder, runner.model
-    scorer = MaskScorer(masks, model.words, Wording(model.learned.choices, model.words))
-    paths, fingerprints = masks.find(require_photos(folder)), []
+    scorer = MaskScorer(masks, model.words, _wording(model, word_choices(runner.stores, folder)))
+    paths, scored = masks.find(require_photos(folder)), 0
     problems: list[Problem] = []
     for item, prediction, _ in runner.run(list(paths), problems):
-        fingerprints.append(fingerprint(str(item.digest)))
         try:
             scorer.add(folder / item.file, paths[item.file], prediction)
+            scored += 1
         except UnreadableFile as error:
             problems.append(Problem(item.file, str(error)))
-    if len(problems) == len(paths):
+    if not scored:
         raise PatchwordError(masks.nothing_usable(), f" {problems[0].file}: ", problems[0].reason)
-    return MaskEvaluation(scorer.scores(), _trained_on(model, fingerprints), tuple(problems))
+    return MaskEvaluation(scorer.scores(), len(runner.trained_on), tuple(problems))

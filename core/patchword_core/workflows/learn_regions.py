@@ -45,9 +45,17 @@ def learn_regions(
     """
     progress = progress or Progress()
     learned, examples = model.learned, model.learned.regions.examples
+    renames = library.renames()
+    left_out = {word_key(renames.name(word)) for word in library.word_choices().left_out}
+    left_out -= set(map(word_key, library.names_of(model.lexicon)))
+
+    def is_learned(name: str | None) -> bool:
+        return name is None or (renames.suggests(name) and word_key(name) not in left_out)
+
     outlined = [
-        Example(library.folder, file, outlines=tuple(outlines))
+        Example(library.folder, file, outlines=wanted)
         for file, outlines in library.outlines().items()
+        if (wanted := tuple(one for one in outlines if is_learned(one.word)))
     ]
     kept, scenes = [], {}
     if examples:

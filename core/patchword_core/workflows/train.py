@@ -15,9 +15,11 @@ from patchword_core.folder.collections import (
     word_choices,
 )
 from patchword_core.learning.scoring.quality import GroundTruth
+from patchword_core.model.format import Learned, identified, needed_choices
 from patchword_core.model.model import Model
 from patchword_core.model.model_file import may_replace
 from patchword_core.options import CaptionOptions, TrainOptions, default_min_count
+from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.store.catalog.training_folders import model_key, set_training_folders
@@ -27,8 +29,9 @@ from patchword_core.training.fitting import fit_model
 from patchword_core.training.patch_reading import PatchReader, at_most_enough, scenes_by_fingerprint
 from patchword_core.training.regions import captioned_sample, with_regions
 from patchword_core.training.sources import SourceReader, TrainingFolder
-from patchword_core.training.targets import FEWEST_PHOTOS, Wording, choose_words
+from patchword_core.training.targets import FEWEST_PHOTOS, Wording, choose_words, without_surplus
 from patchword_core.vocabulary.renames import WordChoices
+from patchword_core.vocabulary.spelling import word_key
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,18 @@ class Training:
     sources: tuple[TrainingFolder, ...] = field(repr=False)
     scored: Ints = field(repr=False)
     ground_truth: GroundTruth = field(repr=False)
+
+    @property
+    def kept_spellings(self) -> str:
+        """A sentence on the renamed spellings that the model's file holds, if there are any."""
+        renamed = self.model.learned.choices.renamed.items()
+        kept = [word for word, name in renamed if word_key(word) != word_key(name)]
+        if not kept:
+            return ""
+        return (
+            "The model's file holds the earlier spellings that your captions or decisions still "
+            f"use, to know those words in other folders: {', '.join(kept)}."
+        )
 
 
 def train_model(
@@ -77,9 +92,15 @@ def train_from(
 ) -> Training:
     reading = SourceReader(stores, len(sources) > 1, progress)
     sources = tuple(reading.add(source, options.from_suggestions) for source in sources)
-    examples = _with_enough_captions([one for one in reading.examples if one.has_words_to_teach])
+    known = [one for one in reading.examples if one.has_words_to_teach]
+    examples = _with_enough_captions(without_surplus(known, Wording(choices)))
     if not examples:
         raise PatchwordError(reading.why_nothing(sources, options.from_suggestions))
+    if surplus := len(known) - len(examples):
+        progress.note(
+            f"Passed over {counted(surplus, 'photo')} reviewed in bulk, which would add nothing: "
+            "their words have enough examples, or are not learned."
+        )
     min_count = options.min_count or default_min_count(sum(not one.is_empty for one in examples))
     # Refuse before the long part, where the captions alone show that training cannot work.
     words, _ = choose_words(examples, Wording(choices), min_count)
@@ -93,7 +114,8 @@ def train_from(
     learned = fitted.model.learned
     scenes = scenes_by_fingerprint(learned.seen.fingerprints.tolist(), fitted.groups.tolist())
     reader = PatchReader(stores, extractor, workers, progress, scenes)
-    model = Model(with_regions(learned, photos, sample, outlined, reader))
+    learned = with_regions(learned, photos, sample, outlined, reader)
+    model = Model(_with_spellings_in_use(learned, reading.examples, Wording(choices)))
     for folder, problem in reader.problems:
         reading.complain(folder, problem.file, problem.reason)
     return Training(
@@ -127,6 +149,21 @@ def remember_folders(stores: Stores, training: Training) -> None:
     folders = {real_folder(source.folder): source.guesses or {} for source in training.sources}
     with stores.catalog.writing() as db:
         set_training_folders(db, model_key(training.model.lexicon.id), folders)
+
+
+def _with_spellings_in_use(
+    learned: Learned, examples: Sequence[Example], wording: Wording
+) -> Learned:
+    """The model with only the renames by which its photos' words became its own."""
+    used = {word_key(word) for example in examples for word in example.spellings}
+    needed = needed_choices(learned)
+    renamed = {
+        word: name
+        for word, name in needed.renamed.items()
+        if word_key(word) in used and wording.one(word)
+    }
+    lexicon = replace(learned.lexicon, renamed=renamed)
+    return identified(replace(learned, choices=replace(needed, renamed=renamed), lexicon=lexicon))
 
 
 def _with_enough_captions(examples: list[Example]) -> list[Example]:

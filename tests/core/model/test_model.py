@@ -9,7 +9,7 @@ from PIL import Image
 from skimage import data
 
 from patchword_core import PatchwordError, load_model, train
-from patchword_core.demo import draw_scene
+from patchword_core.demo import draw_scene, write_scenes
 from patchword_core.extraction.backbones.published import DINOV2, SIGLIP
 from patchword_core.model import model_file
 from patchword_core.options import TrainOptions
@@ -75,10 +75,10 @@ def test_the_real_backbone_learns_and_other_weights_are_refused(studio, tmp_path
     model = train(studio / "test", jobs=1)
     assert model.extractor.weights == (DINOV2.files[0].sha256,)
     model.save(tmp_path / "deep")
-    found = evaluate_model(
-        Stores(), studio / "test", load_model(tmp_path / "deep"), masks=studio / "masks"
-    )
-    assert found.trained_on == 12
+    new, masks = tmp_path / "new", tmp_path / "masks"
+    write_scenes(new, range(700, 712), captions=True, masks=masks, size=(128, 96))
+    found = evaluate_model(Stores(), new, load_model(tmp_path / "deep"), masks=masks)
+    assert found.trained_on == 0
     assert found.quality.model.mean_average_precision > 0.9
     assert found.pixels.pixel_accuracy > 0.4
     with pytest.raises(PatchwordError, match="other pretrained weights"):

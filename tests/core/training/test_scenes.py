@@ -84,7 +84,8 @@ def test_camtrap_deployments_and_events_are_scenes_and_its_blanks_empty(
     quality = trained(traps).model.quality
     assert (quality.scenes, quality.empty.photos) == (scenes, 28)
     assert (quality.new_site.kind, quality.new_site.count) == ("site", deployments)
-    (scored,) = run("evaluate", traps, "-m", survey / "traps.patchword", "--json").records
+    trained(survey / "new").model.save(other := traps.with_name("other.patchword"))
+    (scored,) = run("evaluate", traps, "-m", other, "--json").records
     assert scored["scenes"] == scenes
 
 
@@ -284,13 +285,19 @@ def test_marks_teach_what_empty_looks_like_and_one_model_has_one_score(traps, un
     assert [word.examples for word in model.quality.words] == [21, 21]
 
 
-def test_figures_that_rest_on_words_accepted_many_at_a_time_say_so(traps):
+def test_figures_that_rest_on_words_accepted_many_at_a_time_are_withheld(traps):
     captioned = scan_folder(Stores(), traps).captioned
     (traps / "captions.csv").unlink()
     library = open_library(Stores(), traps)
     for word in ("fox", "jay"):
         library.decide([file for file in captioned if word in captioned[file]], accept=[word])
-    assert "accepted many at a time" in cautions(trained(traps).model.quality)[0]
+    quality = trained(traps).model.quality
+    assert not quality.measured and "accepted many at a time" in cautions(quality)[0]
+    for file in list(captioned)[:12]:
+        library.decide([file], clear=captioned[file])
+        library.decide([file], accept=captioned[file])
+    quality = trained(traps).model.quality
+    assert (quality.measured, quality.photos, quality.accepted_in_bulk) == (True, 12, False)
 
 
 def test_an_unlike_folder_gets_a_warning(survey, studio, unseen):

@@ -83,7 +83,8 @@ class TrainFromSuggestionsDialog(Dialog):
 
     def _show_result(self, result: tuple[Training, Path]) -> None:
         training, self.saved = result
-        self.introduction.say(f"The model is saved as “{self.saved.name}”.")
+        saved = f"The model is saved as “{self.saved.name}”. {training.kept_spellings}"
+        self.introduction.say(saved.strip())
         self.quality = QualityView(training.model.quality, training.model.lexicon)
         self.body.insertWidget(0, self.quality, 1)
         self.problems.set_problems(training.problems)

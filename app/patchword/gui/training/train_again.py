@@ -139,7 +139,7 @@ class TrainAgainDialog(Dialog):
             self.comparison = QualityView(model.quality, model.lexicon)
         self.introduction.say(
             f"{tested}\nThe new one is saved as “{retraining.path.name}”, and "
-            f"“{self._earlier.name}” is kept."
+            f"“{self._earlier.name}” is kept. {retraining.training.kept_spellings}".strip()
         )
         self.body.insertWidget(0, self.comparison, 1)
         self.problems.set_problems(retraining.training.problems)

@@ -240,6 +240,7 @@ class ResultPage(Page):
         self._stores = stores
         self.quality: QualityView | None = None
         self._holder = QVBoxLayout()
+        self.spellings = Label(role="muted", wrap=True)
         self.problems = ProblemsButton()
         self.destination = PathField(self._choose_destination)
         self.annotate = QCheckBox("Then annotate")
@@ -250,7 +251,7 @@ class ResultPage(Page):
         grid.addWidget(self.annotate, 1, 0)
         grid.addWidget(self.folder, 1, 1)
         grid.addWidget(self.problems, 0, 2)
-        fill(self.column, (self._holder, 1), grid)
+        fill(self.column, (self._holder, 1), self.spellings, grid)
         self.annotate.toggled.connect(self._update_controls)
         self.destination.edit.textChanged.connect(self._update_controls)
         self.folder.edit.textChanged.connect(self._update_controls)
@@ -261,6 +262,7 @@ class ResultPage(Page):
             self.quality.deleteLater()
         self.quality = QualityView(training.model.quality, training.model.lexicon)
         self._holder.addWidget(self.quality)
+        self.spellings.say(training.kept_spellings)
         self.problems.set_problems(training.problems)
         self.destination.set_path(self._stores.places.unused_model_path(photos))
         self.folder.set_path(photos)
