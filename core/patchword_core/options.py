@@ -178,23 +178,27 @@ FORMATS: dict[ExportFormat, FormatInfo] = {
 }
 
 
+# Ultralytics always validates, and with no photos held out would do so on those it trained on.
+YOLO_VALIDATION = 0.2
+
+
 @dataclass(frozen=True)
 class DataSetOptions:
     """The options of an export as a data set.
 
-    `images` is None for the format's own default. `validation` is the share to hold out. `labels`
-    is a file with one word a line, which fixes the words' numbers. With `keep_metadata`, copies
-    of photos keep their EXIF, IPTC and XMP.
+    `validation` is the share to hold out. It and `images` are None for the format's own default.
+    `labels` is a file with one word a line, which fixes the words' numbers. With `keep_metadata`,
+    copies of photos keep their EXIF, IPTC and XMP.
     """
 
     finished_only: bool = False
     images: bool | None = None
-    validation: float = 0.0
+    validation: float | None = None
     labels: Path | None = None
     keep_metadata: bool = False
 
     def check(self, format: ExportFormat) -> None:
-        if not 0 <= self.validation < 1:
+        if self.validation and not 0 <= self.validation < 1:
             raise PatchwordError(
                 f"The validation share is {self.validation:g}, and must be from 0 to below 1. "
                 "A fifth is 0.2."

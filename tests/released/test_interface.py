@@ -78,7 +78,7 @@ OPTION_DEFAULTS = {
     "--group-by": "auto",
     "--background": "auto",
     "--detail": "normal",
-    "--validation": 0,
+    "--validation": None,
     "candidates --limit": 20,
     "similar --limit": 20,
 }

@@ -50,13 +50,13 @@ def command(
         ),
     ] = False,
     validation: Annotated[
-        float,
+        float | None,
         typer.Option(
             "--validation",
             metavar="SHARE",
-            help="Hold out this share, such as 0.2, in whole bursts.",
+            help="Hold out this share, in whole bursts. The default is 0.2 for yolo, and else 0.",
         ),
-    ] = 0.0,
+    ] = None,
     labels: Annotated[
         Path | None,
         typer.Option(

@@ -15,7 +15,7 @@ from patchword.gui.widgets.layouts import fill, hbox, vbox
 from patchword.gui.widgets.problems import ProblemsButton
 from patchword.gui.widgets.prompts import choose_destination, choose_file, choose_folder, confirm
 from patchword.gui.widgets.text import Label
-from patchword_core.options import FORMATS, DataSetOptions, ExportFormat
+from patchword_core.options import FORMATS, YOLO_VALIDATION, DataSetOptions, ExportFormat
 from patchword_core.phrasing import counted
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.export import Exported, ExportPlan, plan_export, run_export
@@ -201,7 +201,7 @@ class ExportDialog(Dialog):
 class _DataSetFields(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._info = FORMATS["csv"]
+        self._info, self._usual_share = FORMATS["csv"], 0.0
         self.images = QCheckBox("Copy the images")
         self.keep_metadata = QCheckBox("Keep their metadata, such as GPS")
         self.keep_metadata.setToolTip("It may say where a photo was taken, by whom and of whom.")
@@ -223,6 +223,8 @@ class _DataSetFields(QWidget):
         self._info = info = FORMATS[format]
         self.images.setChecked(format == "yolo")
         self.keep_metadata.setEnabled(self.images.isChecked())
+        self._usual_share = YOLO_VALIDATION if format == "yolo" else 0
+        self.validation.setValue(round(100 * self._usual_share))
         for part in (self.images, self._held_out, self.validation):
             part.setEnabled(info.is_data_set)
         for other in (self._classes, self.labels):
@@ -233,8 +235,9 @@ class _DataSetFields(QWidget):
             return DataSetOptions(finished_only)
         labels = self.labels.path() if self._info.numbers_words else None
         share = self.validation.value() / 100
+        chosen = None if share == self._usual_share else share
         images, keep_metadata = self.images.isChecked(), self.keep_metadata.isChecked()
-        return DataSetOptions(finished_only, images, share, labels, keep_metadata)
+        return DataSetOptions(finished_only, images, chosen, labels, keep_metadata)
 
     def _browse(self) -> None:
         choose_file(self, "Choose the list of classes", "Text (*.txt)", self.labels.set_path)

@@ -174,7 +174,9 @@ class ExportPlan:
 
     @cached_property
     def is_split(self) -> bool:
-        """Whether photos are held out: these, or those of another folder in the same data set."""
+        """Whether photos are held out: these, or others that stay in the same data set."""
+        if self.is_selection and self.writer.has_part_folders and not self.validation:
+            return any((self.destination / "labels/val").rglob("*.txt"))
         if self.validation or not self.others:
             return bool(self.validation)
         if not self.writer.has_part_folders:

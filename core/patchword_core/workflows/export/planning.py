@@ -18,7 +18,13 @@ from patchword_core.images.formats import PHOTO_SUFFIXES, suffix_of
 from patchword_core.learning.vectors import unit
 from patchword_core.library import Library, open_library
 from patchword_core.limits import MAX_TEXT_BYTES
-from patchword_core.options import FORMATS, CaptionOptions, DataSetOptions, ExportFormat
+from patchword_core.options import (
+    FORMATS,
+    YOLO_VALIDATION,
+    CaptionOptions,
+    DataSetOptions,
+    ExportFormat,
+)
 from patchword_core.outlines.geometry.outline import word_or_background
 from patchword_core.outlines.importing import follow_outline_files, unreadable_label_files
 from patchword_core.progress import Progress
@@ -33,6 +39,8 @@ from patchword_core.workflows.export.sharing import apart_from_others
 
 # With fewer, whole shoots and camera positions could not make up the share that is asked for.
 _FEWEST_GROUPS = 8
+# With fewer, every photo is needed for training, and a figure from the rest would be noise.
+_FEWEST_TO_SPLIT = 10
 
 
 def plan_export(
@@ -74,7 +82,14 @@ def plan_export(
     _check_labels(plan)
     if options.validation:
         held_out = _validation_files(library, [first, *covered], options.validation, progress)
+        if not held_out:
+            raise PatchwordError(
+                "These photos are all one burst, so none can be kept apart for validation. Export "
+                "more photos, or without a validation share."
+            )
         plan = replace(plan, validation=held_out)
+    elif options.validation is None and plan.writer.has_part_folders:
+        plan = replace(plan, validation=_usual_validation(plan, [first, *covered], progress))
     conflicts = tuple(
         path for path in _in_the_way(plan, progress) if _is_users(path, stores.ledger)
     )
@@ -168,7 +183,9 @@ def _in_the_way(plan: ExportPlan, progress: Progress) -> Iterator[Path]:
         return
     progress.stage("Checking the destination", plan.photos, "photos")
     for file in plan.files if is_file or plan.destination.exists() else ():
-        paths = list(filter(os.path.lexists, plan.paths_of(file)))
+        # A corrected label would drop out of the data set if its photo changed sides.
+        wanted = (path for part in PARTS for path in plan.paths_of(file, part))
+        paths = list(filter(os.path.lexists, dict.fromkeys(wanted)))
         if paths and plan.covers(plan.library.photo(file)):
             yield from paths
         progress.advance()
@@ -245,6 +262,19 @@ def _check_labels(plan: ExportPlan) -> None:
         )
 
 
+def _usual_validation(plan: ExportPlan, files: list[str], progress: Progress) -> frozenset[str]:
+    """The photos to hold out if no share is given. One that was exported stays on its side."""
+    found = (path for file in files for path in plan.possible_paths(file) if os.path.lexists(path))
+    earlier, folder = set(found), plan.destination / "labels/val"
+    held_out = {path for path in earlier if path.is_relative_to(folder)}
+    new = [file for file in files if earlier.isdisjoint(plan.possible_paths(file))]
+    chosen = {file for file in files if held_out & plan.possible_paths(file)}
+    if new and len(files) >= _FEWEST_TO_SPLIT:
+        drawn = _validation_files(plan.library, files, YOLO_VALIDATION, progress)
+        chosen.update(drawn.intersection(new))
+    return frozenset(chosen)
+
+
 def _validation_files(
     library: Library, files: Sequence[str], share: float, progress: Progress
 ) -> frozenset[str]:
@@ -267,10 +297,7 @@ def _validation_files(
         if is_closer and all(left[word] > count for word, count in its.items()):
             chosen, left = chosen + group, left - its
     if len(groups) < 2:
-        raise PatchwordError(
-            "These photos are all one burst, so none can be kept apart for validation. Export "
-            "more photos, or without a validation share."
-        )
+        return frozenset()
     smallest = min(groups, key=len)
     return frozenset(chosen or smallest)
 

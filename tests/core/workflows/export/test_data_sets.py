@@ -226,7 +226,9 @@ def test_validation_keeps_bursts_together(tmp_path):
     assert (
         export(folder, "masks", "--validation", "0.2") / "val.txt"
     ).read_text().split() == held_out
-    assert not files_in(export(folder, "yolo") / "labels/val")
+    assert files_in(export(folder, "yolo", name="usual") / "images/val") == held_out
+    assert files_in(export(folder, "yolo", "--only", held_out[0]) / "images/val") == held_out
+    assert not files_in(export(folder, "yolo", "--validation", "0") / "labels/val")
     assert not export(folder, "coco").with_stem("out-val").exists()
 
 

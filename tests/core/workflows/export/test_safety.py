@@ -51,6 +51,13 @@ def test_the_files_of_a_photo_that_cannot_be_read_are_left_alone(folder, format,
     assert data_set(folder, format, code=3) == before
 
 
+def test_photos_on_a_drive_that_leaves_an_empty_folder_lose_neither_copy_nor_labels(folder):
+    before = data_set(folder, "yolo")
+    (folder / "sea/boat.jpg").rename(folder.parent / "boat.jpg")
+    after = data_set(folder, "yolo")
+    assert all(data in after.values() for name, data in before.items() if "boat" in name)
+
+
 @pytest.mark.parametrize("format", DATA_SETS)
 def test_two_folders_with_the_same_names_both_belong(folder, format):
     other = folder.with_name("second")
