@@ -23,6 +23,7 @@ from patchword_core.folder.matching import (
 )
 from patchword_core.folder.signatures import signature_of_image
 from patchword_core.folder.stamps import Stamp, stamp_of
+from patchword_core.folder.whereabouts import is_other_route
 from patchword_core.images.inspection import inspect_photo
 from patchword_core.images.loading import load_image
 from patchword_core.progress import Progress
@@ -284,7 +285,9 @@ class Recogniser:
             if seen.digest:
                 images.add_content(db, seen.digest, seen.stamp.size, image)
             self._displace(db, now, record and record.photo)
-            if record and record.collection != place.collection:
+            # A linked folder belongs to both collections, so its work is kept in its own words.
+            is_foreign = record and record.collection != place.collection
+            if record and is_foreign and not is_other_route(record, self._key(seen.file)):
                 _bring_over(db, record, place, seen.stamp)
             photo = self._put(db, record and record.photo, seen.file, seen.stamp)
             if not (record and record.image):

@@ -16,8 +16,8 @@ from patchword_core.images.opening import JPEG_FORMATS, open_photo
 
 # Within coded pixels, 0xFF is followed by 0 or a restart marker.
 _MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
-# Markers from `_JFIF` on start metadata, and lower ones the picture itself.
 _SCAN, _END, _JFIF = 0xDA, 0xD9, 0xE0
+_FIRST_METADATA_MARKER = 0xE0
 _COLOUR_SEGMENTS = {0xE2: b"ICC_PROFILE\0", 0xEE: b"Adobe"}
 _PNG_CHUNKS = {
     *(b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND"),
@@ -57,7 +57,7 @@ def _jpeg_parts(data: bytes, exif: bytes) -> Iterator[bytes]:
             yield marker[0] + b"\0\x10" + data[start + 4 : start + 16] + b"\0\0"
         elif kind in _COLOUR_SEGMENTS and data.startswith(_COLOUR_SEGMENTS[kind], start + 4):
             yield data[start:at]
-        elif kind < _JFIF:
+        elif kind < _FIRST_METADATA_MARKER:
             if exif:
                 yield b"\xff\xe1" + (len(exif) + 2).to_bytes(2) + exif
                 exif = b""

@@ -61,7 +61,7 @@ class WorkState(NamedTuple):
 
 
 def copies(places: Places) -> list[Path]:
-    """The dated copies of the catalog, newest first. A wrong clock may have given the dates."""
+    """The dated copies, the one with the latest work first: a wrong clock may have dated them."""
     today = _name_today()
     return sorted(
         _folder(places).glob(BACKUP_NAMES),

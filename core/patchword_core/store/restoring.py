@@ -32,7 +32,7 @@ _REDUNDANT = {
     "reviews",
     "counter",
     "notices",
-    "saved_work",
+    "work_files",
     "earlier_choices",
     SCHEMA,
 }
@@ -55,6 +55,8 @@ _FIND_PHOTOS_AGAIN = (
     "WHERE image IS NULL",
 )
 _WORK_OUT_AGAIN = (
+    # A work file may now hold more than the catalog does.
+    "DELETE FROM work_files",
     "INSERT OR IGNORE INTO contents SELECT digest, size, image FROM images JOIN photos "
     "ON image = images.id",
     "INSERT OR IGNORE INTO versions SELECT id, image, image, 0 FROM photos WHERE image NOT NULL",

@@ -324,6 +324,10 @@ def test_a_linked_subfolder_shares_its_decisions_and_no_word_changes(tmp_path):
     assert accepted(tmp_path / "B") == {"B.jpg": ["cow"], "link/0.jpg": ["mine"]}
     assert accepted(shared) == {"0.jpg": ["mine"]}
     assert accepted(tmp_path / "A") == {"A.jpg": ["secret"], "link/0.jpg": ["mine"]}
+    run("words", tmp_path / "A", "--remove", "mine")
+    assert accepted(shared) == {"0.jpg": ["mine"]}
+    run("words", tmp_path / "A", "--restore", "mine")
+    assert accepted(tmp_path / "A")["link/0.jpg"] == ["mine"]
 
 
 def test_a_removal_in_a_subfolder_reaches_what_a_table_above_gives_its_photos(archive):

@@ -9,11 +9,13 @@ import os
 import time
 from collections import defaultdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from patchword_core.folder.stamps import device_of
 from patchword_core.phrasing import some
 from patchword_core.store.database import Connection, select_among
+
+WorkFileUse = Literal["saved", "loaded"]
 
 
 class Place(NamedTuple):
@@ -127,14 +129,14 @@ def last_device(db: Connection, collection: int) -> int:
     return int(db.execute(query, (collection,)).fetchone()[0])
 
 
-def note_saved_work(db: Connection, collection: int, digest: str) -> None:
-    db.execute("REPLACE INTO saved_work VALUES (?, ?)", (digest, collection))
+def note_work_file(db: Connection, collection: int, digest: str, how: WorkFileUse) -> None:
+    db.execute("INSERT OR IGNORE INTO work_files VALUES (?, ?, ?)", (collection, digest, how))
 
 
-def has_saved_work(db: Connection, collection: int, digest: str) -> bool:
-    """Whether the work file with this digest was saved from the collection."""
-    query = "SELECT 1 FROM saved_work WHERE digest = ? AND collection = ?"
-    return db.execute(query, (digest, collection)).fetchone() is not None
+def work_file_history(db: Connection, collection: int, digest: str) -> WorkFileUse | None:
+    """Whether the collection saved the work file with this digest, or loaded it in agreement."""
+    query = "SELECT how FROM work_files WHERE collection = ? AND digest = ?"
+    return next((how for (how,) in db.execute(query, (collection, digest))), None)
 
 
 def latest_step(db: Connection) -> float:

@@ -48,8 +48,9 @@ def join(db: Connection, inner: Place, outer: Place) -> None:
             AND later.serial > photos.serial))""",
         within.span,
     )
-    query = "UPDATE notices SET collection = ? WHERE collection = ?"
-    db.execute(query, (outer.collection, inner.collection))
+    for table in ("notices", "work_files"):
+        query = f"UPDATE OR REPLACE {table} SET collection = ? WHERE collection = ?"
+        db.execute(query, (outer.collection, inner.collection))
     db.execute("DELETE FROM collections WHERE id = ?", (inner.collection,))
 
 

@@ -224,8 +224,10 @@ _VERSION_3: tuple[Statement, ...] = (
     """CREATE TABLE notices (
         collection INTEGER NOT NULL REFERENCES collections, photo INTEGER REFERENCES photos,
         text TEXT NOT NULL)""",
-    # The work files that each collection has saved, which it may replace.
-    "CREATE TABLE saved_work (digest TEXT PRIMARY KEY, collection INTEGER NOT NULL) WITHOUT ROWID",
+    # The work files that each collection has saved or loaded, and so may replace.
+    """CREATE TABLE work_files (
+        collection INTEGER NOT NULL REFERENCES collections, digest TEXT NOT NULL, how TEXT NOT NULL,
+        PRIMARY KEY (collection, digest)) WITHOUT ROWID""",
     # What earlier releases kept under the hash of a path, until a folder with that hash is opened.
     "CREATE TABLE unplaced (key TEXT PRIMARY KEY, settings TEXT NOT NULL, choices TEXT NOT NULL)",
     from_version_2,

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files import replacing
+from patchword_core.files import file_digest, replacing
 from patchword_core.folder.recogniser import Recogniser
 from patchword_core.library import Change, Library
 from patchword_core.outlines.importing import follow_outline_files
@@ -18,6 +18,7 @@ from patchword_core.phrasing import counted, listed
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.remedies import Remedy
+from patchword_core.store.catalog.collections import note_work_file
 from patchword_core.store.catalog.folder_settings import DEFAULTS, TITLES
 from patchword_core.store.catalog.outline_files import OutlineFile, put_outline_file
 from patchword_core.store.catalog.training_folders import (
@@ -28,7 +29,7 @@ from patchword_core.store.catalog.training_folders import (
 from patchword_core.store.catalog.words import ChoiceEdit, all_words, choice_edits, word_choices
 from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.workflows.work.finding import locate_photos
-from patchword_core.workflows.work.former_words import has_hashes, revealed
+from patchword_core.workflows.work.hidden_words import all_choices, has_hashes, revealed
 from patchword_core.workflows.work.merging import Merge
 from patchword_core.workflows.work.work_file import FolderWork, Work, copy_model, read_work
 
@@ -84,8 +85,8 @@ def load_work(
     work = read_work(path)
     located = locate_photos(library, work.photos, progress)
     if not any_folder:
-        _require_its_folder(library, path, work, len(located), progress)
-    if has_hashes(work):
+        _require_its_folder(library, path, work, located, progress)
+    if has_hashes(work.folder):
         library.read_captions(progress=progress)
         with stores.catalog.reading() as db:
             stored = all_words(db)
@@ -119,6 +120,9 @@ def load_work(
             if choices.removed != ours.removed:
                 library.read_captions()
             _pass_over_shapes(library, files, merge.unread_shapes)
+            if overwrite or not merge.conflicts:
+                with stores.catalog.writing() as db:
+                    note_work_file(db, library.place(db).collection, file_digest(path), "loaded")
         return Loaded(
             len(merge.edits.photos() | merge.unread_shapes.keys()),
             len(choices.differences(ours)) + len(within),
@@ -131,19 +135,27 @@ def load_work(
 
 
 def _require_its_folder(
-    library: Library, path: Path, work: Work, found: int, progress: Progress
+    library: Library, path: Path, work: Work, located: Mapping[int, str], progress: Progress
 ) -> None:
-    if not (count := len(work.photos)):
-        count = len(work.folder.sample)
-        found = len(locate_photos(library, work.folder.sample, progress)) if count else 0
-    if count and found < max(1, _SHARED_PHOTOS * min(count, len(library.files))):
-        raise OtherFolder(
-            f"{path} holds the work of another folder: {library.folder} has {found or 'none'} of "
-            f"its {counted(count, 'photo')}. Nothing was changed. To load it here all the same, "
-            "with its word changes, ",
-            Remedy.ANY_FOLDER,
-            ".",
-        )
+    def is_enough(found: int, count: int) -> bool:
+        return found >= max(1, _SHARED_PHOTOS * min(count, len(library.files)))
+
+    sample = work.folder.sample
+    if is_enough(len(located), len(work.photos)) or not (work.photos or all_choices(work.folder)):
+        return
+    if sample and is_enough(len(locate_photos(library, sample, progress)), 2 * len(sample)):
+        return
+    # Format 1 has no sample.
+    fault = (
+        f"holds the work of another folder: {library.folder} has few or none of its photos"
+        if sample or work.photos
+        else "holds word changes, and does not say for which folder"
+    )
+    raise OtherFolder(
+        f"{path} {fault}. Nothing was changed. To load it here all the same, ",
+        Remedy.ANY_FOLDER,
+        ".",
+    )
 
 
 def _identified(library: Library, files: Mapping[int, str]) -> dict[int, int]:

@@ -8,19 +8,16 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from patchword_core.errors import Cancelled, PatchwordError
 from patchword_core.files import file_digest
 from patchword_core.library import Library
 from patchword_core.model.stored_lexicon import read_lexicon
 from patchword_core.options import CaptionOptions
 from patchword_core.outlines.geometry.outline import Outline
 from patchword_core.outlines.label_files import deleted_shapes
-from patchword_core.phrasing import counted, listed, some
-from patchword_core.places import WORK_SUFFIX
+from patchword_core.phrasing import counted, some
 from patchword_core.progress import Progress
-from patchword_core.remedies import Remedy
 from patchword_core.store.catalog import decisions, images, results
-from patchword_core.store.catalog.collections import has_saved_work, note_saved_work
+from patchword_core.store.catalog.collections import note_work_file
 from patchword_core.store.catalog.decisions import Decision
 from patchword_core.store.catalog.folder_settings import subfolders_with_settings
 from patchword_core.store.catalog.outline_files import outline_files_of
@@ -31,22 +28,20 @@ from patchword_core.store.catalog.words import stored_choices, subfolders_with_c
 from patchword_core.store.database import Connection, chunks
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import WordChoices
-from patchword_core.vocabulary.spelling import word_key
-from patchword_core.workflows.work.finding import locate_photos
-from patchword_core.workflows.work.former_words import (
-    former_words,
+from patchword_core.vocabulary.spelling import missing_words, word_key
+from patchword_core.workflows.work.hidden_words import (
+    all_choices,
     hashes_of,
-    hidden_in_folder,
-    hidden_in_photo,
+    is_hash,
+    respelled_folder,
+    respelled_photo,
 )
-from patchword_core.workflows.work.loading import load_work
+from patchword_core.workflows.work.replacing import check_replaceable
 from patchword_core.workflows.work.work_file import (
     FolderWork,
     PhotoWork,
     PixelChecksum,
     TrainedOn,
-    is_work,
-    read_work,
     write_work,
 )
 
@@ -70,21 +65,16 @@ class Saved:
         return f"Saved {', '.join(parts)} and the folder's settings."
 
 
-class WouldLoseWork(PatchwordError):
-    """The file that is to be replaced holds work which the folder lacks."""
-
-
 def save_work(
     library: Library, path: Path, progress: Progress | None = None, *, overwrite: bool = False
 ) -> Saved:
     """Save the folder's work. Only with `overwrite` does it replace work that the folder lacks."""
     progress = progress or Progress()
-    if path.exists() and path.stat().st_size:
-        _check_replaceable(library, path, overwrite, progress)
+    check_replaceable(library, path, overwrite, progress)
     stores, folder, settings = library.stores, library.folder, library.read_settings()
     model, choices = settings.model_file, library.word_choices()
     given_again = _given_again(library, choices) if choices.removed else {}
-    sample = library.files[:: 1 + len(library.files) // _SAMPLE] if choices else ()
+    sample = library.files[:: 1 + len(library.files) // _SAMPLE]
     for file in sample:
         library.identify(file)
     known = library.recognise(progress)
@@ -125,73 +115,42 @@ def save_work(
     with stores.catalog.reading() as db:
         sampled = [photo for photo, file in files.items() if file in sample]
         whole = replace(whole, sample=[*_known_by(db, sampled, files).values()])
-    hashes = _hashes(library, whole, model, saved.notes)
+    whole = respelled_folder(whole, hashes := _words_to_hide(library, whole, model))
+    saved.notes += _notes_on_former_words(library, whole)
     files |= unreadable
     progress.stage("Saving the work", len(files), "photos")
     photos = _photos_work(stores, files, given_again, saved, progress)
-    hidden = (hidden_in_photo(photo, hashes) if hashes else photo for photo in photos)
-    write_work(path, hidden_in_folder(whole, hashes), hidden, model)
+    hidden = (respelled_photo(photo, hashes) if hashes else photo for photo in photos)
+    write_work(path, whole, hidden, model)
     with stores.catalog.writing() as db:
-        note_saved_work(db, library.place(db).collection, file_digest(path))
+        note_work_file(db, library.place(db).collection, file_digest(path), "saved")
     return saved
 
 
-def _check_replaceable(library: Library, path: Path, overwrite: bool, progress: Progress) -> None:
-    if not is_work(path) and not (overwrite and path.suffix == WORK_SUFFIX):
-        raise PatchwordError(f"{path} exists and is not a work file; choose another name.")
-    if overwrite:
-        return
-    try:
-        lacking = _lacking(library, path, progress)
-    except Cancelled:
-        raise
-    except PatchwordError as error:
-        raise WouldLoseWork(error, " To replace it, ", Remedy.REPLACE_WORK, ".") from error
-    if lacking:
-        raise WouldLoseWork(
-            f"{path} holds what this folder lacks: {listed(lacking)}. Bring that here first, or "
-            "choose another name. To replace it and lose that, ",
-            Remedy.REPLACE_WORK,
-            ".",
-        )
-
-
-def _lacking(library: Library, path: Path, progress: Progress) -> list[str]:
-    """What a work file holds and the folder lacks. The user's own later changes are no loss."""
-    with library.stores.catalog.reading() as db:
-        is_own = has_saved_work(db, library.place(db).collection, file_digest(path))
-    if is_own:
-        work = read_work(path)
-        found = locate_photos(library, work.photos, progress)
-        missing = [one.file for at, one in enumerate(work.photos) if at not in found]
-        parts = ["a model"] * (work.has_model and not library.read_settings().model_file)
-    else:
-        loaded = load_work(library, path, dry_run=True, any_folder=True, progress=progress)
-        missing, parts = list(loaded.missing), [loaded.contents] * bool(loaded)
-        if loaded.conflicts:
-            parts.append(f"the other side of {counted(len(loaded.conflicts), 'conflict')}")
-    return parts + [f"the work on {some(missing)}, not found here"] * bool(missing)
-
-
-def _hashes(
-    library: Library, whole: FolderWork, model: Path | None, notes: list[str]
-) -> dict[str, str]:
-    """The hashes that stand for former words, by key. A note names those that stay spelled out."""
-    if not former_words(whole, ()):
+def _words_to_hide(library: Library, whole: FolderWork, model: Path | None) -> dict[str, str]:
+    """By key, the hash of each chosen word that no photo, caption or model has."""
+    if not all_choices(whole):
         return {}
     library.read_captions()
-    former, needed = former_words(whole, library.vocabulary()), library.source_words()
+    needed = {*library.vocabulary(), *library.source_words()}
     needed.update(word for one in whole.trained_on for word in chain(*one.guesses.values()))
     if model:
         lexicon = read_lexicon(model)
         needed.update(lexicon.words, lexicon.renamed or ())
-    hashes = hashes_of(whole, former, needed)
-    if spelled := [f"“{word}”" for word in former if word_key(word) not in hashes]:
-        notes.append(
-            f"The file spells out {counted(len(spelled), 'word')} that you renamed or removed, "
-            f"since a caption, a model or another change still has them: {some(spelled)}."
-        )
-    return hashes
+    return hashes_of(whole, needed)
+
+
+def _notes_on_former_words(library: Library, whole: FolderWork) -> list[str]:
+    """A note that names the words which were renamed away or removed, and are still spelled out."""
+    changed = [one.word for one in all_choices(whole) if one.name or one.removed]
+    changed += [one.name for one in all_choices(whole) if one.name and one.removed]
+    spelled = [word for word in changed if not is_hash(word)]
+    former = [f"“{word}”" for word in missing_words(spelled, spelled and library.vocabulary())]
+    note = (
+        f"The file spells out {counted(len(former), 'word')} that you renamed or removed, since a "
+        f"caption or a model still has them: {some(former)}."
+    )
+    return [note] if former else []
 
 
 def _known_by(

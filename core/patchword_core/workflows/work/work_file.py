@@ -82,7 +82,7 @@ class FolderWork:
     """What concerns the whole folder. All paths are relative to it.
 
     `subfolder_choices` are those in which a subfolder differs from the folders above it. The
-    `sample` is of photos with no work, by which the folder is known if no photo has any.
+    `sample` has a few of its photos, without their work, by which the folder is known.
     """
 
     choices: Sequence[WordChoice]

@@ -1,13 +1,18 @@
 """Saving replaces no work unasked and gives no former word away. Loading keeps to its folder."""
 
+import gc
 import shutil
+import sqlite3
 import zipfile
+from contextlib import closing
 
 import numpy as np
 import pytest
 
 from patchword_core.library import open_library
 from patchword_core.outlines.geometry.outline import Area, Outline
+from patchword_core.places import Places
+from patchword_core.store.backups import copies
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.work import load_work, merging, save_work
 from support.cli import run
@@ -67,7 +72,7 @@ def test_a_file_that_was_loaded_may_be_replaced(field, file, change_computer):
     run("save-work", field, "-o", file)
     change_computer("mine")
     run("load-work", field, file)
-    run("review", field, "1.jpg", "--accept", "bull")
+    run("review", field, "0.jpg", "1.jpg", "--reject", "calf")
     assert "2 photos" in run("save-work", field, "-o", file).out
 
 
@@ -116,7 +121,7 @@ def test_a_former_word_is_spelled_out_only_where_it_is_needed(field, file, chang
     run("load-work", field, file)
     library = open_library(Stores(), field)
     assert shown(field) == before
-    assert [one.word for one in library.outlines()["1.jpg"]] == ["person"]
+    assert [library.renames().name(one.word) for one in library.outlines()["1.jpg"]] == ["person"]
     assert not library.renames().suggests("person")
 
 
@@ -147,3 +152,63 @@ def test_only_outlines_that_lie_near_each_other_are_compared(field, file, tmp_pa
         merging, "_are_rivals", lambda *two: compared.append(two) or are_rivals(*two)
     )
     assert len(load_work(ours, file).conflicts) == len(compared) == 50
+
+
+def test_a_merge_with_a_hidden_word_gives_the_same_words_and_is_passed_on(
+    field, file, change_computer
+):
+    run("review", field, "0.jpg", "--reject", "lawn")
+    run("review", field, "1.jpg", "--accept", "lawn", "--accept", "Ana")
+    run("words", field, "--rename", "lawn", "grass", "--rename", "Ana", "Anna Smith")
+    run("words", field, "--remove", "Anna Smith")
+    before = shown(field)
+    for computer in ("second", "third"):
+        assert "changes to 3 words" in run("save-work", field, "-o", file).out
+        assert "lawn" not in text_of(file) and "anna" not in text_of(file)
+        change_computer(computer)
+        run("load-work", field, file)
+        assert shown(field) == before
+
+
+def test_a_subfolders_file_names_nobody_from_the_others(field, file):
+    birds = photos(field / "birds", first=10)
+    run("review", field, "0.jpg", "--accept", "ana")
+    run("words", field, "--rename", "ana", "Anna Smith", "--never-suggest", "Anna Smith")
+    assert run("save-work", birds, "-o", file).code == 0
+    assert "anna" not in text_of(file)
+
+
+def test_a_copy_does_not_stand_in_for_a_photo_that_is_out_of_reach(field, file, tmp_path):
+    shutil.copy(field / "0.jpg", field / "best.jpg")
+    run("review", field, "0.jpg", "1.jpg", "--accept", "calf")
+    run("save-work", field, "-o", file)
+    (field / "1.jpg").rename(field / "renamed.jpg")
+    assert run("save-work", field, "-o", file).code == 0
+    (field / "0.jpg").rename(tmp_path / "away.jpg")
+    assert "0.jpg, not found here" in run("save-work", field, "-o", file).err
+
+
+def test_a_restored_catalog_does_not_replace_a_file_with_later_work(field, file):
+    run("review", field, "0.jpg", "--accept", "calf")
+    (copy,) = copies(Places.of_user())
+    earlier = copy.read_bytes()
+    run("review", field, "1.jpg", "--accept", "calf")
+    run("save-work", field, "-o", file)
+    gc.collect()
+    copy.write_bytes(earlier)
+    with (Places.of_user().data / "catalog.sqlite").open("r+b") as stream:
+        with closing(sqlite3.connect(stream.name)) as db:
+            (page,) = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'decisions'")
+        stream.seek((page[0] - 1) * 4096)
+        stream.write(bytes(4096))
+    assert "may be missing" in run("catalog", "--restore").out
+    assert "the work on 1 photo" in run("save-work", field, "-o", file).err
+
+
+def test_a_folder_is_known_by_its_other_photos_too(field, file, change_computer):
+    run("review", field, "0.jpg", "--accept", "calf")
+    run("words", field, "--rename", "cow", "cattle")
+    run("save-work", field, "-o", file)
+    (field / "0.jpg").unlink()
+    change_computer("theirs")
+    assert "1 photo missing" in run("load-work", field, file).out
