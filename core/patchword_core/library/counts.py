@@ -13,14 +13,16 @@ from patchword_core.vocabulary.spelling import word_key
 
 @dataclass
 class Tally:
-    """Numbers of photos: in all, that show nothing, and with each word."""
+    """Numbers of photos: in all, still to review, that show nothing, and with each word."""
 
     photos: int = 0
+    unreviewed: int = 0
     empty: int = 0
     words: Counter[str] = field(default_factory=Counter)
 
     def add(self, other: "Tally") -> None:
         self.photos += other.photos
+        self.unreviewed += other.unreviewed
         self.empty += other.empty
         self.words.update(other.words)
 
@@ -29,7 +31,8 @@ class Tally:
 class FolderCounts:
     """One folder with its subfolders: what captions and decisions say, and what the model adds.
 
-    The photos of `suggested` are the unreviewed ones, and its empty ones are only probably so.
+    The photos of `suggested` are those with nothing accepted, and its empty ones are only probably
+    so. Its words and its `unreviewed` are those of all the photos.
     """
 
     name: str
@@ -61,7 +64,9 @@ def count_words(
     for view in views:
         if view.problem is None and (view.kind or view.words or view.empty):
             accepted, suggested = own[view.file.rpartition("/")[0]]
-            (accepted if view.reviewed else suggested).photos += 1
+            is_accepted = view.reviewed or any(word.state == "accepted" for word in view.words)
+            (accepted if is_accepted else suggested).photos += 1
+            suggested.unreviewed += not view.reviewed
             accepted.empty += view.empty
             suggested.empty += view.probably_empty and not view.reviewed
             for word in view.words:
@@ -79,5 +84,5 @@ def count_words(
     return Counts(
         tuple(sorted(whole.accepted.words + whole.suggested.words, key=word_key)),
         [totals[folder] for folder in sorted(totals)],
-        trust_in_counts(whole.suggested.photos, library.summary().spot_check),
+        trust_in_counts(whole.suggested.unreviewed, library.summary().spot_check),
     )

@@ -56,19 +56,19 @@ def measure_cover(
 ) -> Cover:
     """The cover of the views' words.
 
-    Photos with no regions are left out: their cover is unknown, not 0.
+    A photo with no regions is left out unless it is marked empty: its cover is unknown, not 0.
     """
     rows, qualities, guessed, spelled = [], set(), set(), library.spelling()
     for view in views:
-        if view.segment_map.size and view.problem is None:
-            accepted = {word.word for word in view.words if word.state == "accepted"}
-            shares = {
-                spelled(word): share
-                for word, share in view.shares.items()
-                if word in accepted or not accepted_only
-            }
-            settled = not view.has_guesses
-            rows.append(CoverRow(view.file, 1, shares, view.background_share, settled))
+        if view.problem is None and view.empty and not view.segment_map.size:
+            rows.append(CoverRow(view.file, 1, {}, 1.0, True))
+        elif view.problem is None and view.segment_map.size:
+            shares, background = view.shares, view.background_share
+            if accepted_only and view.has_guesses:
+                shares, background = _own_shares(view)
+            named = {spelled(word): share for word, share in shares.items()}
+            settled = accepted_only or not view.has_guesses
+            rows.append(CoverRow(view.file, 1, named, background, settled))
             qualities.add(view.region_quality)
             if view.kind == "trained" and not settled:
                 guessed.add(view.region_quality)
@@ -81,6 +81,14 @@ def measure_cover(
     figures = {spelled(one.word): one for one in quality.words if one.cover_error is not None}
     measured = [figures.get(word) for word in (*words, spelled(BACKGROUND_LABEL))]
     return Cover(tuple(words), rows, _by_folder(rows), measured, quality, verdict_on(guessed))
+
+
+def _own_shares(view: PhotoView) -> tuple[Mapping[str, float], float]:
+    """What the user has outlined of each word, and of the background."""
+    shares: defaultdict[str | None, float] = defaultdict(float)
+    for segment in view.renamed:
+        shares[view.outlines[segment].word] += view.segments[segment].area
+    return {word: share for word, share in shares.items() if word}, shares[None]
 
 
 def _by_folder(photos: Iterable[CoverRow]) -> list[CoverRow]:

@@ -37,9 +37,11 @@ class PixelScores:
 
 class MaskScorer:
     def __init__(self, masks: MaskFolder, words: Sequence[str], wording: Wording) -> None:
+        # A word spelled "background" is scored as the background, in the masks as in the model.
+        spelled = (one and (word_or_background(one) or BACKGROUND_LABEL) for one in masks.labels)
         names = [
             label and (wording.one(label) if word_or_background(label) else BACKGROUND_LABEL)
-            for label in masks.labels
+            for label in spelled
         ]
         words = [word_or_background(word) or BACKGROUND_LABEL for word in words]
         listed = list(dict.fromkeys(filter(None, [*names, *words])))

@@ -124,8 +124,11 @@ def test_a_bad_mask_is_refused_by_name(photos, masks, spoil, cause):
 def test_shapes_teach_unless_they_are_a_models_own_export(field, photos):
     list(annotate_folder(Stores(), photos, load_model(field / "model.patchword"), workers=1))
     run_export(plan_export(Stores(), photos, "labelme", photos))
-    for name in ("000.json", "003.json"):
-        (photos / name).write_text(json.dumps(json.loads((photos / name).read_bytes()), indent=1))
+    for name, shift in (("000.json", 1), ("001.json", 0), ("003.json", 1)):
+        document = json.loads((photos / name).read_bytes())
+        for shape in document["shapes"]:
+            shape["points"][0][0] += shift
+        (photos / name).write_text(json.dumps(document, indent=1))
     assert trained(photos).lexicon.regions.outlined == 2
 
 

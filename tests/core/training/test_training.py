@@ -52,6 +52,8 @@ def test_exported_masks_score_perfectly_against_their_model(studio, model_path, 
     run("annotate", folder, "-m", model_path, "--jobs", 1)
     run("export", folder, "--format", "masks", "-o", tmp_path / "masks")
     arguments = ("evaluate", folder, "-m", model_path, "--masks")
+    assert "no usable mask" in run(*arguments, tmp_path / "masks").err, "guesses are no truth"
+    (tmp_path / "masks/patchword.guesses").unlink()
     assert run(*arguments, tmp_path / "masks", "--json").records[0]["pixel_accuracy"] > 0.99
     assert "labels.txt" in run(*arguments, tmp_path / "nowhere").err
 

@@ -124,14 +124,14 @@ class CountsDialog(TotalsDialog[FolderCounts]):
         whole = counts.folders[0]
         totals = whole.accepted.words + whole.suggested.words
         columns = [self._plain_column("Photos", lambda f: f.accepted.photos + f.suggested.photos)]
-        if whole.suggested.photos:
-            columns.append(self._plain_column("Unreviewed", lambda f: f.suggested.photos))
+        if whole.suggested.unreviewed:
+            columns.append(self._plain_column("Unreviewed", lambda f: f.suggested.unreviewed))
         if whole.accepted.empty or whole.suggested.empty:
             columns.append(self._counts_column(whole, "Empty", lambda tally: tally.empty))
         columns += [
             self._counts_column(whole, w, partial(_with_word, w)) for w, _ in totals.most_common()
         ]
-        self.notice.say(counts.verdict, "warning" if whole.suggested.photos else "good")
+        self.notice.say(counts.verdict, "warning" if whole.suggested.unreviewed else "good")
         self.show_table(columns, counts.folders)
 
     def _plain_column(

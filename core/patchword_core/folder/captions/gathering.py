@@ -139,6 +139,11 @@ class Gathering:
         for photo, keywords in (*self._sidecars.items(), *embedded.items()):
             if keywords.marks:
                 found[photo] = found.get(photo, ()) + keywords.marks
+        for photo in self.findings.partial:
+            # Beside a caption from any other source, an export's words leave nothing open.
+            if len(by_source := self.findings.words.get(photo, {})) == 1:
+                partial = KeywordMarks(partial=tuple(chain(*by_source.values())))
+                found[photo] = (*found.get(photo, ()), *partial.items())
         return found
 
     def _credit(self, kind: SourceKind, name: str, found: Mapping[str, Keywords]) -> None:

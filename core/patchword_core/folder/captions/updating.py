@@ -185,7 +185,7 @@ def _entries(findings: Findings) -> dict[str, str]:
     for source, captions in enumerate(findings.descriptions.values()):
         for file, text in captions:
             described[file].append((source, text))
-    flags = (findings.listed, findings.empty, findings.spoiled)
+    flags = (findings.listed, findings.empty, findings.spoiled, findings.partial)
     files = chain(findings.words, described, findings.origins, findings.shapes, *flags)
     return {
         file: json.dumps(
@@ -205,7 +205,7 @@ def _restore(findings: Findings, entries: Mapping[str, str]) -> None:
     """Put entries back into the findings, as far as a photo's info depends on them."""
     described = []
     for file, entry in entries.items():
-        words, descriptions, origin, shapes, listed, empty, spoiled = json.loads(entry)
+        words, descriptions, origin, shapes, listed, empty, spoiled, partial = json.loads(entry)
         described += [(source, file, text) for source, text in descriptions]
         if words is not None:
             findings.words[file] = words
@@ -214,6 +214,7 @@ def _restore(findings: Findings, entries: Mapping[str, str]) -> None:
         findings.shapes[file] = [ShapeSource(Path(path), lambda *_: []) for path in shapes]
         findings.listed.update([file] * listed)
         findings.empty.update([file] * empty)
+        findings.partial.update([file] * partial)
         findings.spoiled |= dict.fromkeys([file] * spoiled, "Its caption file cannot be read.")
     for source, file, text in sorted(described, key=lambda one: one[0]):
         findings.descriptions.setdefault(str(source), []).append((file, text))

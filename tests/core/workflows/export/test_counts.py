@@ -5,6 +5,7 @@ import pytest
 from patchword_core.library import Library
 from patchword_core.store.stores import Stores
 from support.cli import run
+from support.exporting import outline
 from support.painted import BLACK, BLUE, GREEN, RED, PatchModel, annotate, paint
 
 
@@ -33,6 +34,31 @@ def test_counts_keep_decisions_apart_from_guesses_and_add_up_by_folder(tmp_path)
     assert rows["b accepted"] == ("1", "1", "0")
     assert "guesses for 2 unreviewed photos" in said and "Left out 1 photo" in said
     assert counts("--accepted-only")[0][". suggested"] == ("0", "0", "0")
+
+
+def test_a_captioned_photo_is_counted_with_its_words_though_more_are_suggested(tmp_path):
+    paint(tmp_path / "photos/1.png", GREEN, RED)
+    (tmp_path / "photos/1.txt").write_text("fox")
+    header, accepted, suggested = exported(annotate(tmp_path / "photos").folder, "counts")
+    assert (accepted[2], accepted[header.index("fox")], suggested[2]) == ("1", "1", "0")
+
+
+def test_cover_counts_an_empty_photo_that_was_never_annotated(tmp_path):
+    paint(tmp_path / "photos/1.png", BLACK, RED, (0, 0, 60, 80))
+    annotate(tmp_path / "photos")
+    paint(tmp_path / "photos/empty.png", BLACK)
+    Library(Stores(), tmp_path / "photos").mark_empty(["empty.png"])
+    header, *_, whole = exported(tmp_path / "photos", "cover")
+    assert (whole[2], whole[header.index("fox")]) == ("2", "0.250000")
+
+
+def test_accepted_cover_is_only_what_the_user_outlined(tmp_path):
+    folder = paint(tmp_path / "photos/1.png", GREEN, RED).parent
+    paint(folder / "2.png", BLUE, RED)
+    annotate(folder)
+    outline(folder, "1.png", "fox")
+    header, *_, whole = exported(folder, "cover", "--accepted-only")
+    assert (whole[2], whole[header.index("fox")]) == ("1", f"{400 / 9600:.6f}")
 
 
 def exported(folder, format, *options):

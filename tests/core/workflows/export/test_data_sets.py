@@ -255,7 +255,6 @@ def test_a_word_spelled_background_is_marked_as_a_word_and_scores_as_it(tmp_path
     run("export", folder, "--format", "masks", "-o", masks)
     assert mask_words(masks, "a.png")[-1, -1] == "Background (word)"
     (masks / "patchword.guesses").unlink()
-    (masks / "labels.txt").write_text("Background\nfox\n")
     scorer = MaskScorer(MaskFolder(masks), model.lexicon.words, Wording(WordChoices()))
     scorer.add(photo, masks / "a.png.png", result.prediction())
     assert scorer.scores().pixel_accuracy == 1

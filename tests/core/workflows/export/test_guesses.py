@@ -11,6 +11,7 @@ from patchword_core.folder.captions.scan import scan_folder
 from patchword_core.library import open_library
 from patchword_core.store.stores import Stores
 from support.cli import run
+from support.examples import examples_in
 from support.exporting import export, outline, yolo_classes
 from support.painted import BLACK, BLUE, GREEN, RED, annotate, paint
 
@@ -98,6 +99,12 @@ def test_text_files_keep_their_guesses_apart_from_what_is_added(folder, elsewher
     with (copy / "b.txt").open("a") as stream:
         stream.write("hare\n")
     assert labels_in(copy) == {"a.png": (["fox", "owl"], []), "b.png": (["fox", "hare"], [])}
+
+
+@pytest.mark.parametrize("format", ["yolo", "coco", "labelme"])
+def test_the_words_beside_a_guess_rule_no_word_out(folder, elsewhere, format):
+    examples = examples_in(elsewhere(data_set(folder, format))).values()
+    assert [example.complete for example in examples] == [False, False]
 
 
 def test_a_yolo_line_that_is_changed_is_the_users(folder, elsewhere):
