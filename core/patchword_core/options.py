@@ -219,13 +219,11 @@ class DataSetOptions:
 class KeywordOptions:
     """The options of a write of keywords.
 
-    `style` names new sidecars: `photo.jpg.xmp` for darktable, `photo.xmp` for Lightroom. `complete`
-    also adds the photos' metadata to sidecars that release 0.1.0 made without it. `sync` also takes
-    out rejected and removed words, and applies renames.
+    `style` names new sidecars: `photo.jpg.xmp` for darktable, `photo.xmp` for Lightroom. `sync`
+    also takes out rejected and removed words, and applies renames.
     """
 
     style: SidecarStyle = "darktable"
     suggested: bool = False
     embed: bool = False
-    complete: bool = False
     sync: bool = False

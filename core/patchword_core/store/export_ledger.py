@@ -113,6 +113,13 @@ class ExportLedger(Database):
         with self.reading() as db:
             return [os.fsdecode(path) for (path,) in db.execute(query, export.row())]
 
+    def photos_of(self, export: Export) -> dict[Path, str]:
+        """For each path of an export, the digest of the photo that it was written for, if known."""
+        query = """SELECT path, photo FROM writers
+            WHERE folder = ? AND format = ? AND destination = ? AND photo NOT NULL"""
+        with self.reading() as db:
+            return {_path(path): photo for path, photo in db.execute(query, export.row())}
+
     def knows(self, path: Path, digest: str) -> bool:
         with self.reading() as db:
             query = "SELECT 1 FROM exported WHERE path = ? AND digest = ?"

@@ -90,6 +90,12 @@ def digest_of(db: Connection, photo: int) -> str:
     return str(db.execute(query, (photo,)).fetchone()[0])
 
 
+def digests_held(db: Connection, photos: Sequence[int]) -> set[str]:
+    """The digests of the images that the photos hold now or have held."""
+    query = "SELECT digest FROM versions JOIN images ON images.id = image WHERE photo IN ({})"
+    return {digest for (digest,) in select_among(db, query, photos)}
+
+
 def signature_of(db: Connection, photo: int) -> Signature:
     """The signature of the image that a photo holds now."""
     query = (

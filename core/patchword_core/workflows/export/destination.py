@@ -11,13 +11,14 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files import file_digest, is_same_file, replacing
+from patchword_core.files import file_digest, is_same_file, make_folder, replacing, sync_folder
 from patchword_core.formats.guesses import Guesses, add_guesses, read_guesses, settle_guesses
 from patchword_core.images.formats import PHOTO_SUFFIXES, suffix_of
 from patchword_core.images.inspection import inspect_photo
 from patchword_core.images.stripping import without_metadata
 from patchword_core.phrasing import counted
 from patchword_core.records import Problem
+from patchword_core.store.catalog.images import digests_held
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.workflows.export.plan import ExportPlan
 
@@ -72,6 +73,26 @@ class Destination:
                 new[folder][name] = its
         for folder, some in new.items():
             add_guesses(folder, some)
+
+    def set_aside_replaced(self) -> Iterator[str]:
+        """Move to `gone` the files of photos whose names others have taken, as on a reused card."""
+        plan, library = self._plan, self._plan.library
+        if not (written_for := self._ledger.photos_of(plan.export) if plan.has_images else {}):
+            return
+        photos = list(filter(None, library.recognise()))
+        with library.stores.catalog.reading() as db:
+            held = digests_held(db, photos)
+        lost = {path for path, digest in written_for.items() if digest not in held}
+        readable = library.digests(plan.files) if lost else {}
+        taken = sorted({path for file in readable for path in lost & plan.possible_paths(file)})
+        taken = [path for path in taken if self._is_stale(str(path))]
+        for path in taken:
+            self._set_aside(path)
+        if copies := sum(map(self._is_copy, taken)):
+            yield (
+                f"Moved the copy and labels of {counted(copies, 'photo')} that another has taken "
+                f"the place of to {plan.gone_folder}."
+            )
 
     def damaged_photos(self, known: Collection[str]) -> list[Problem]:
         """The photos, besides the `known` ones, that have stale files and cannot be read."""
@@ -169,8 +190,9 @@ class Destination:
         if not plan.is_one_file:
             folder, name = self._place_in_record(path)
             self.announce({target: self._recorded(folder).get(name)})
-        target.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(target.parent)
         path.replace(target)
+        sync_folder(target.parent)
 
     def _strip_gone(self) -> Iterator[str]:
         """Take the metadata out of the copies in `gone`, and keep it in a private place."""

@@ -180,6 +180,7 @@ def run_export(
     plan = replace(plan)
     destination = Destination(plan)
     results = Results(plan, destination, progress or Progress())
+    notes = [*destination.set_aside_replaced()]
     numbers = plan.numbers if FORMATS[plan.format].numbers_words else None
     if numbers and plan.labels_path and plan.writer.write_labels:
         text = plan.writer.write_labels(numbers, plan.is_split)
@@ -196,7 +197,7 @@ def run_export(
     written = [] if plan.writer.write else _fill_folder(plan, results, destination)
     results.problems += destination.damaged_photos({each.file for each in results.problems})
     unreadable = {each.file for each in results.problems}
-    notes = [*_left_out(plan, results, unreadable), *destination.clear_up(unreadable)]
+    notes += [*_left_out(plan, results, unreadable), *destination.clear_up(unreadable)]
     if not plan.is_one_file:
         _write_lists(plan, written, destination)
     notes += _data_set_notes(plan, results)

@@ -201,3 +201,17 @@ def test_each_row_of_a_table_says_its_level(folder, format):
     rows = csv.DictReader(export(folder, format).read_text("utf-8-sig").splitlines())
     levels = {row.get("name") or row["folder"]: row["level"] for row in rows}
     assert (levels["."], levels["sea"], levels.get("fox.jpg", "photo")) == ("0", "1", "photo")
+
+
+@pytest.mark.parametrize("format", DATA_SETS)
+def test_a_reused_card_does_not_overwrite_the_last_copy_of_its_earlier_photo(folder, format):
+    (first,) = (data for name, data in data_set(folder, format).items() if name.endswith("fox.jpg"))
+    paint(folder / "fox.jpg", BLUE, BLACK)
+    annotate(folder)
+    after = data_set(folder, format)
+    copies = {name: data for name, data in after.items() if name.endswith("fox.jpg")}
+    assert sorted((name.startswith("gone"), data == first) for name, data in copies.items()) == [
+        (False, False),
+        (True, True),
+    ]
+    assert data_set(folder, format) == after
