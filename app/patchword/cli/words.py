@@ -82,6 +82,11 @@ def command(
             (terminal.tell if as_json else terminal.say)(line)
         if done and (root := library.collection_root()) != library.folder:
             terminal.tell(f"That holds in all of {root}, which this folder is part of.")
+        if restore and library.stores.journal.writes():
+            terminal.tell(
+                "What a sync has changed in the files comes back with `patchword write-keywords "
+                "--undo`."
+            )
         if rename or remove:
             terminal.tell(
                 "To change the files' keywords too, run `patchword write-keywords --sync`."

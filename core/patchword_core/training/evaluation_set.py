@@ -39,17 +39,20 @@ class EvaluationSet:
         words: Sequence[str],
         grouped: TrainingGroups,
     ) -> "EvaluationSet":
+        def truth_of(some: Sequence[Example]) -> Ints:
+            return truth_matrix(some, wording, words)
+
+        def are_enough(some: Sequence[Example]) -> bool:
+            return bool((truth_of(some) == 1).any(axis=1).sum() >= FEWEST_PHOTOS)
+
         rows = np.flatnonzero([bool(one.record.caption or one.record.blank) for one in examples])
-        checked = [examples[row].as_checked() for row in rows.tolist()]
-        truth = truth_matrix(checked, wording, words)
-        in_bulk = False
-        if (truth == 1).any(axis=1).sum() < FEWEST_PHOTOS:
+        checked, in_bulk = [examples[row].as_checked() for row in rows.tolist()], False
+        if not are_enough(checked):
             rows = np.flatnonzero([one.words == one.as_checked().words for one in examples])
-            truth = truth_matrix([examples[row] for row in rows.tolist()], wording, words)
-            if in_bulk := bool((truth == 1).any(axis=1).sum() < FEWEST_PHOTOS):
-                rows = np.arange(len(examples))
             checked = [examples[row] for row in rows.tolist()]
-            truth = truth_matrix(checked, wording, words)
+            if in_bulk := len(checked) < len(examples) and not are_enough(checked):
+                rows, checked = np.arange(len(examples)), list(examples)
+        truth = truth_of(checked)
         empty = np.array([one.is_empty for one in checked])
         weights = repeat_weights(truth, grouped.bursts[rows])
         sites = grouped.sites

@@ -22,7 +22,7 @@ class Example:
 
     A `complete` example lacks every word that it does not list; any other leaves them open.
     `renames` are its own folder's. `outlines` are the user's, and each of `outline_files` reads
-    more from a file.
+    more from a file. It `stands_for` this many photos, if it is of a sample.
     """
 
     folder: Path
@@ -35,6 +35,7 @@ class Example:
     captured: float | None = None
     origin: Origin | None = None
     renames: Renames = field(default=NO_RENAMES, compare=False)
+    stands_for: float = 1.0
 
     @property
     def words(self) -> tuple[str, ...]:

@@ -112,7 +112,10 @@ def fit_model(
     hints = Hints.fit(_word_directions(stores, words, progress), views) if views else None
     hinted = hints(views) if hints else None
     empty = np.array([example.is_empty for example in examples])
-    word_examples = WordExamples(vectors, hinted, truth, empty, grouped.frames, holdout)
+    # Unweighted, a sample of the rejections would make a word look commoner than it is.
+    stand_for = np.array([example.stands_for for example in examples], np.float32)
+    weighted = replace(holdout, weights=holdout.weights * stand_for)
+    word_examples = WordExamples(vectors, hinted, truth, empty, grouped.frames, weighted)
     fitted = fit_words(crf, vector_scaling, word_examples, progress)
     scores = fitted.held_out[0].scores
 

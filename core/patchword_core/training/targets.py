@@ -105,10 +105,13 @@ def without_surplus(examples: Sequence[Example], wording: Wording) -> list[Examp
     truth = truth_matrix(reviewed, wording, words)
     # A decision on a word that is not learned teaches nothing.
     teaching = np.flatnonzero((truth != UNKNOWN).any(axis=1))
-    rows, _ = enough_examples(truth[teaching], np.ones(len(teaching), bool))
-    is_kept = ~spare
-    is_kept[np.flatnonzero(spare)[teaching[rows]]] = True
-    return list(compress(examples, is_kept))
+    rows, counts = enough_examples(truth[teaching], np.ones(len(teaching), bool))
+    sample = dict(zip(np.flatnonzero(spare)[teaching[rows]].tolist(), counts.tolist(), strict=True))
+    return [
+        replace(example, stands_for=sample[row]) if row in sample else example
+        for row, example in enumerate(examples)
+        if row in sample or not spare[row]
+    ]
 
 
 def truth_matrix(examples: Sequence[Example], wording: Wording, words: Sequence[str]) -> Ints:

@@ -11,6 +11,7 @@ from patchword_core.demo import write_scenes
 from patchword_core.library import open_library
 from patchword_core.options import TrainOptions
 from patchword_core.store.stores import Stores
+from patchword_core.training import fitting
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.workflows.learn_regions import learn_regions
 from patchword_core.workflows.train import save_training, train_model
@@ -120,3 +121,29 @@ def test_only_a_sample_of_a_bulk_acceptance_is_learned_from(scenes, tmp_path, mo
         library.decide([file], accept=["kelp"])
     result = run("train", scenes, "-o", tmp_path / "m", *FLAGS)
     assert "from 58 photos" in result.out and "Passed over 12 photos" in result.err
+
+
+def test_the_sample_of_a_bulk_rejection_weighs_as_much_as_all_of_it(scenes, tmp_path, monkeypatch):
+    monkeypatch.setattr("patchword_core.learning.holdout.ENOUGH_EXAMPLES", 4)
+    write_scenes(scenes / "more", range(500, 520), captions=False, size=(64, 48))
+    library = open_library(Stores(), scenes)
+    more = [file for file in library.files if file.startswith("more/")]
+    library.decide_page("kelp", more[:4], more[4:])
+    weights, fit_words = [], fitting.fit_words
+
+    def noting(crf, scaling, examples, progress):
+        weights.extend(examples.holdout.weights)
+        return fit_words(crf, scaling, examples, progress)
+
+    monkeypatch.setattr(fitting, "fit_words", noting)
+    assert run("train", scenes, "-o", tmp_path / "m", *FLAGS, "--group-by", "none").code == 0
+    assert [weight for weight in weights if weight > 1] == [4] * 4
+
+
+def test_few_captions_with_a_learned_word_are_not_taken_for_bulk_decisions(tmp_path):
+    write_scenes(tmp_path / "few", range(8), captions=False, size=(64, 48))
+    for number, photo in enumerate(sorted((tmp_path / "few").iterdir())):
+        word = ["cow", "sheep"][number % 2] if number < 4 else f"rare {number}"
+        photo.with_suffix(".txt").write_text(f"{word};")
+    result = run("train", tmp_path / "few", "-o", tmp_path / "m", *FLAGS, "--min-count", 2)
+    assert result.code == 0 and "many at a time" not in result.out + result.err

@@ -235,7 +235,7 @@ def finish_scan(
         if is_locked:
             findings.locked.add(photo.file)
     gathering.add_embedded(embedded)
-    _restore_whole_numbers(stores, findings)
+    _restore_whole_numbers(stores, gathering.reading.folder, findings)
 
     spellings = Counter(
         word for found in findings.words.values() for word in chain(*found.values())
@@ -259,7 +259,7 @@ def finish_scan(
     )
 
 
-def _restore_whole_numbers(stores: Stores, findings: Findings) -> None:
+def _restore_whole_numbers(stores: Stores, folder: Path, findings: Findings) -> None:
     """Read a table's `1950.0` as `1950`, unless something else refers to it as it is spelled."""
     photos = [
         photo
@@ -270,7 +270,7 @@ def _restore_whole_numbers(stores: Stores, findings: Findings) -> None:
     if not photos:
         return
     with stores.catalog.reading() as db:
-        stored = stored_decimals(db)
+        stored = stored_decimals(db, folder)
     for by_source in map(findings.words.__getitem__, photos):
         kept = stored.union(*(words for kind, words in by_source.items() if kind != "tables"))
         by_source["tables"] = [

@@ -101,7 +101,7 @@ def written_state(stores: Stores, folder: Path, renamed: Sequence[str]) -> objec
     ]
     with stores.catalog.reading() as db:
         chosen = sorted(chosen_words(db, folder).intersection(renamed))
-        decimals = sorted(stored_decimals(db))
+        decimals = sorted(stored_decimals(db, folder))
     return writes, gone, chosen, decimals, stores.ledger.count_companions()
 
 

@@ -1,12 +1,12 @@
 """Which words go into which files, and with which marks."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from patchword_core.folder.captions.written_words import FileKeyword
 from patchword_core.folder.companions import match_sidecars
 from patchword_core.folder.listing import FolderContents
-from patchword_core.formats.xmp.marks import KeywordMarks, respellings
+from patchword_core.formats.xmp.marks import KeywordMarks, keyword_digest, respellings
 from patchword_core.formats.xmp.photo_file import holds_keywords
 from patchword_core.images.formats import without_suffix
 from patchword_core.library import Library, PhotoView
@@ -25,7 +25,8 @@ class Target:
     `owners` are two when a RAW+JPEG pair shares it. `photos` are those that gave it words.
     `keywords` are what a scan found in the photos and their sidecars. It is `whole` if a model has
     made suggestions for its photos, none of them is waiting, and it gets their captions' words too.
-    `has_hidden` says that its photos may hold keywords which are marked as outdated.
+    `marked` has the digests of the keywords inside its photos that are marked as outdated. It is
+    None if there can be none.
     """
 
     name: str
@@ -40,7 +41,7 @@ class Target:
     keywords: list[FileKeyword] = field(default_factory=list)
     whole: bool = True
     empty: bool = False
-    has_hidden: bool = False
+    marked: set[str] | None = None
 
     @property
     def embedded(self) -> bool:
@@ -81,7 +82,10 @@ class Target:
             wrong = "\\" in key and key.replace("\\", "/") in rejected
             wrong |= word_key(name) in rejected
             # A removed word that the photo still shows has been given to it since.
-            wrong |= self.renames.is_removed(word) and bool(missing_words([name], self.captioned))
+            is_removed = self.renames.is_removed(word) or bool(
+                self.embedded and self.marked and keyword_digest(keyword) in self.marked
+            )
+            wrong |= is_removed and bool(missing_words([name], self.captioned))
             wrong |= key in guesses and (
                 self.empty or key in respelled or not self.renames.suggests(name)
             )
@@ -95,7 +99,7 @@ class Target:
         """Whether a write could change the file, judged without opening it."""
         return bool(
             self.words
-            or self.has_hidden
+            or self.marked is not None
             or (sync and self.rejected)
             or any(one.suggested or one.partial for one in self.keywords)
             or self.outdated(one.text for one in self.keywords)
@@ -107,10 +111,10 @@ def find_targets(
     destinations: "Destinations",
     options: KeywordOptions,
     files: Sequence[str] | None,
-    with_hidden: Collection[str],
+    marked: Mapping[str, set[str]],
     progress: Progress,
 ) -> tuple[dict[str, Target], list[Problem]]:
-    """The files that a write may change, by name. `with_hidden` are photos, as in `Target`."""
+    """The files that a write may change, by name. `marked` is as in `Target`, by photo."""
     targets: dict[str, Target] = {}
     problems = []
     progress.stage("Collecting words", len(library.files if files is None else files), "photos")
@@ -118,7 +122,7 @@ def find_targets(
         accepted, suggested = _words_to_write(view, options)
         if view.problem is not None:
             problems.append(Problem(view.file, view.problem))
-        elif accepted or suggested or view.rejected or view.keywords or view.file in with_hidden:
+        elif accepted or suggested or view.rejected or view.keywords or view.file in marked:
             names = destinations.of(view.file)
             if not names and (accepted or suggested or (options.sync and _has_outdated(view))):
                 problems.append(Problem(view.file, destinations.clash(view.file)))
@@ -127,7 +131,8 @@ def find_targets(
                     name, Target(name, destinations.owners(name, view.file))
                 )
                 target.add(view, accepted, suggested)
-                target.has_hidden |= any(owner in with_hidden for owner in target.owners)
+                if found := [marked[owner] for owner in target.owners if owner in marked]:
+                    target.marked = set().union(*found)
     wanted = (target for target in targets.values() if target.may_change(sync=options.sync))
     return {target.name: target for target in wanted}, problems
 

@@ -1,5 +1,6 @@
 """Writing words to sidecars and photos. The preview takes the same steps, but for the last."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
@@ -46,6 +47,7 @@ from patchword_core.workflows.keywords.records import KeywordChange, KeywordRepo
 from patchword_core.workflows.keywords.targets import Destinations, Target, find_targets, mark
 
 _SIDECARS_TRIED = 20
+_OUTDATED_MARK = re.compile(f">{OUTDATED}:([0-9a-f]+)<".encode())
 
 
 @dataclass(frozen=True)
@@ -118,13 +120,11 @@ def _go_through(
     library = open_library(stores, folder, progress)
     folder, listing = library.folder, library.contents
     destinations = Destinations(listing, options)
-    with_hidden = (
-        _with_hidden_keywords(folder, destinations.sidecars, progress) if options.sync else set()
-    )
+    marked = _marked_inside(folder, destinations.sidecars, progress) if options.sync else {}
     if options.sync and options.embed:
         # A HEIC file carries such marks itself.
-        with_hidden |= {photo for photo in listing.photos if suffix_of(photo) in HEIC_SUFFIXES}
-    targets, problems = find_targets(library, destinations, options, files, with_hidden, progress)
+        marked = {one: set() for one in listing.photos if suffix_of(one) in HEIC_SUFFIXES} | marked
+    targets, problems = find_targets(library, destinations, options, files, marked, progress)
     captions = folder_settings(stores, folder).captions
     code_page = field_code_page(captions)
     for name in _incomplete_sidecars(folder, destinations.sidecars, code_page, progress):
@@ -195,7 +195,7 @@ class _Planner:
         lists, present = file.lists(), file.words()
         old_marks = lists.get(MARKS, ())
         marked = KeywordMarks.read(old_marks)
-        outdated, hidden = self._outdated(target, photo, file, marked)
+        outdated, left_inside = self._outdated(target, photo, file, marked)
 
         staying, names = outdated.staying(present), list(outdated.renamed.values())
         coming = [*names, *target.words]
@@ -216,7 +216,7 @@ class _Planner:
         self.warnings.check(words_among(coming, wanted), lists, left_out)
 
         marking = mark(target, marked, present, outdated)
-        new_marks = replace(marking.marks, outdated=hidden).items()
+        new_marks = replace(marking.marks, outdated=left_inside).items()
         if gained := [item for item in new_marks if item not in old_marks]:
             items[MARKS] = gained
         if lost := [item for item in old_marks if item not in new_marks]:
@@ -250,17 +250,20 @@ class _Planner:
         # A photo may repeat a hierarchy's levels, which would be keywords once that had gone.
         going = [*outdated.names, *(level for word in outdated.names for level in levels(word))]
         staying = outdated.staying([*present, *counting])
-        unwanted = {*marks.outdated, *map(keyword_digest, missing_words(going, staying))}
-        hidden = tuple(sorted(unwanted.intersection(map(keyword_digest, inside))))
+        unwanted = {*marks.outdated, *map(keyword_digest, going)}
+        unwanted -= {*map(keyword_digest, [*staying, *target.accepted])}
+        left_inside = tuple(sorted(unwanted.intersection(map(keyword_digest, inside))))
         if isinstance(file, PhotoFile):
-            self.leftovers.fixed |= {photo: None} if hidden else {}
-            return outdated, hidden
-        if hidden and not self._options.embed and holds_keywords(photo):
+            self.leftovers.fixed |= {photo: None} if left_inside else {}
+            return outdated, left_inside
+        if left_inside and not self._options.embed and holds_keywords(photo):
             self.leftovers.inside[photo] = None
         # A sidecar with no keywords only repeats its photo's, and has none to lose.
         is_bare = file.before is not None and not file.has_own_keywords
         stays_bare = not (outdated.staying(present) or outdated.renamed or target.words)
-        return Outdated() if is_bare and stays_bare and not hidden else outdated, hidden
+        if is_bare and stays_bare and not left_inside:
+            return Outdated(), ()
+        return outdated, left_inside
 
     def _out_of_reach(self, target: Target, file: SidecarFile | PhotoFile) -> list[str] | None:
         """The keywords inside the target's photos that stay there, or None if those are unknown."""
@@ -322,16 +325,17 @@ class _Writer:
                     decisions.forget_rejections(db, photo, names)
 
 
-def _with_hidden_keywords(
+def _marked_inside(
     folder: Path, sidecars: Mapping[str, Sequence[str]], progress: Progress
-) -> set[str]:
-    """The photos whose sidecars mark keywords in them as outdated, so that no scan shows those."""
-    found: set[str] = set()
+) -> dict[str, set[str]]:
+    """By photo, the digests of the keywords in it that a sidecar marks as outdated."""
+    found: dict[str, set[str]] = {}
     for sidecar, photos in sidecars.items():
         progress.checkpoint()
         with suppress(UnreadableFile):
-            if f">{OUTDATED}:".encode() in read_xml_bytes(folder / sidecar):
-                found.update(photos)
+            for digest in _OUTDATED_MARK.findall(read_xml_bytes(folder / sidecar)):
+                for photo in photos:
+                    found.setdefault(photo, set()).add(digest.decode())
     return found
 
 

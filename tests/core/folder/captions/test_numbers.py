@@ -71,3 +71,10 @@ def test_exiftools_json_agrees_with_the_photo(tmp_path):
     listing = subprocess.check_output(["exiftool", "-json", "a.jpg"], cwd=tmp_path, text=True)
     write(tmp_path / "listing.json", listing)
     assert words(tmp_path) == {"a.jpg": spelled}
+
+
+def test_work_in_another_folder_does_not_change_a_tables_words(folder, tmp_path):
+    write(folder / "captions.csv", "file,keywords\na.jpg,1950.0\nb.jpg,1950")
+    run("review", photos(tmp_path / "other", "c.jpg"), "c.jpg", "--accept", "1950.0")
+    assert run("search", folder, "1950").out.split() == ["a.jpg", "b.jpg"]
+    assert words(folder) == {"a.jpg": ["1950"], "b.jpg": ["1950"]}

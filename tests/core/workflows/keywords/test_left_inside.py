@@ -176,3 +176,23 @@ def test_what_a_heic_file_cannot_lose_does_not_count(shared_data, tmp_path):
     assert set(words(tmp_path)["a.heic"]) == before - {"HvK"}
     run("write-keywords", tmp_path, "--undo")
     assert set(words(tmp_path)["a.heic"]) == before
+
+
+@needs_exiftool
+def test_another_computer_can_take_the_marked_keywords_out(folder, tmp_path, monkeypatch):
+    tidy(folder)
+    run("write-keywords", folder, "--sync")
+    before = here(folder)
+    monkeypatch.setenv("PATCHWORD_HOME", str(tmp_path / "another home"))
+    assert run("write-keywords", folder, "--sync", "--embed").code == 0
+    photo = (folder / "a.jpg").read_bytes()
+    assert b"Anna" not in photo and b"Bycicle" not in photo and b"pier" in photo
+    assert here(folder) == before
+
+
+def test_a_word_that_is_accepted_again_is_no_longer_marked(folder):
+    run("words", folder, "--remove", "Anna Secret")
+    run("write-keywords", folder, "--sync")
+    run("review", folder, "a.jpg", "--accept", "Anna Secret")
+    assert "still inside" not in run("write-keywords", folder, "--sync").err
+    assert "outdated:" not in (folder / "a.jpg.xmp").read_text("utf-8")
