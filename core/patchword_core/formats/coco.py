@@ -187,6 +187,14 @@ def read_categories(path: Path) -> list[str]:
         return []
 
 
+def file_names(path: Path) -> list[str]:
+    """The names of a COCO file's images. Any other file has none."""
+    try:
+        return [str(image["file_name"]) for image in json.loads(path.read_bytes())["images"]]
+    except (OSError, ValueError, LookupError, TypeError):
+        return []
+
+
 def read_images(path: Path) -> list[CocoImage]:
     """The records of a file that `write_coco` wrote, to be written again."""
     document = json.loads(path.read_bytes())

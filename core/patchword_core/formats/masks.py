@@ -68,7 +68,10 @@ class MaskFolder:
                 f"a line. {error}"
             ) from error
         self.labels = ["", *map(cleaned, lines)]
-        self._guesses = read_guesses(folder)
+        record = read_guesses(folder)
+        # A mask is also found as a/b.png, so it may have been renamed to that.
+        shortened = {f"{without_suffix(without_suffix(name))}.png": record[name] for name in record}
+        self._guesses = shortened | record
 
     def find(self, files: Sequence[str]) -> dict[str, Path]:
         """Each photo's mask: a/b.jpg.png for a/b.jpg, or a/b.png if only one is called a/b."""
@@ -188,6 +191,13 @@ def _pieces(values: Ints) -> Iterator[tuple[str, Window, Bools]]:
         value = int(values[piece.slice][0, piece.image[0].argmax()])
         pixels = zlib.crc32(np.packbits(piece.image).tobytes())
         yield fingerprint(value, piece.bbox, pixels), piece.slice, piece.image
+
+
+def values_in(path: Path) -> set[int]:
+    """The values in a mask. A colour picture has none. Raises `UnreadableFile`."""
+    with plain_failures(), Image.open(path, formats=["PNG"]) as image:
+        check_size(image.size)
+        return set(np.unique(np.asarray(image)).tolist()) if len(image.getbands()) == 1 else set()
 
 
 def read_labels_file(path: Path) -> list[str]:

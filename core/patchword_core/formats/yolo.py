@@ -41,6 +41,8 @@ _IN_LABELS = re.compile(r"(.*/|)labels/(.*)", re.IGNORECASE | re.DOTALL)
 _RUNS = re.compile(r"(?:^|/)runs/(?:detect|segment|pose|obb)/")
 # Coordinates are fractions of the photo, and a shape may reach past its edge.
 _LARGEST_FRACTION = 2
+# A tool that saves the labels again may keep only so many decimals.
+_REWRITTEN_DIGITS = (4, 5, 6)
 DATA_FILE = "data.yaml"
 # Stands for "/" in the names of an export, whose photos all lie in one folder.
 FOLDER_MARK = "__"
@@ -194,10 +196,12 @@ def label_file(photo: ExportedPhoto, labels: Labels) -> LabelData:
         number = labels.number(thing.word) - 1
         lines.append(f"{number} {numbers}\n")
         if thing.is_guess:
-            guessed += _fingerprints(number, labels.words[number], numbers)
+            written = [float(value) for value in numbers.split()]
+            for values in (written, *([round(v, n) for v in written] for n in _REWRITTEN_DIGITS)):
+                guessed += _fingerprints(number, labels.words[number], values)
     unsure = [word for word in photo.region_words if word not in photo.accepted]
     accepted = [label_of(word) for word in photo.region_words if word in photo.accepted]
-    guesses = Guesses(tuple(unsure), tuple(guessed), tuple(accepted))
+    guesses = Guesses(tuple(unsure), tuple(dict.fromkeys(guessed)), tuple(accepted))
     has_guesses = guessed or not (lines or photo.is_settled)
     return LabelData("".join(lines).encode(), guesses if has_guesses else None)
 
@@ -218,6 +222,12 @@ def read_data_yaml(path: Path) -> list[str]:
     if sorted(names) != list(range(len(names))):
         raise UnreadableFile("Its classes are not numbered from 0 without a gap.")
     return [names[number] for number in sorted(names)]
+
+
+def classes_in(path: Path) -> set[int]:
+    """The class numbers in a label file. Raises `UnreadableFile`."""
+    text = read_text(path, MAX_TEXT_BYTES, CaptionOptions()).content
+    return {number for _, number, _ in _objects(text)}
 
 
 def _folders_upwards(folder: Path, depth: int) -> list[Path]:
@@ -255,9 +265,8 @@ def _objects(text: str) -> Iterator[tuple[int, int, str]]:
             )
 
 
-def _fingerprints(number: int, name: str, coordinates: str) -> list[str]:
+def _fingerprints(number: int, name: str, values: list[float]) -> list[str]:
     """What a line is known by. Renaming or renumbering a whole class reviews none of its lines."""
-    values = [float(value) for value in coordinates.replace(",", ".").split()]
     return [fingerprint(label, values) for label in (number, name)]
 
 
@@ -272,7 +281,9 @@ def _guesses_of(
     by_shape: Mapping[str, Guesses], number: int, name: str, coordinates: str
 ) -> Guesses | None:
     """The record that has a line as a guess, if any."""
-    known_by = _fingerprints(number, name, coordinates) if by_shape else ()
+    if not by_shape:
+        return None
+    known_by = _fingerprints(number, name, [*map(float, coordinates.replace(",", ".").split())])
     return next((by_shape[each] for each in known_by if each in by_shape), None)
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files import file_digest, is_same_file, make_folder, replacing, sync_folder
+from patchword_core.formats import coco
 from patchword_core.formats.guesses import Guesses, add_guesses, read_guesses, settle_guesses
 from patchword_core.images.formats import PHOTO_SUFFIXES, suffix_of
 from patchword_core.images.inspection import inspect_photo
@@ -36,6 +37,7 @@ class Destination:
         self._written: set[str] = set()
         self._guesses: defaultdict[Path, dict[str, Guesses | None]] = defaultdict(dict)
         self._recorded = cache(read_guesses)
+        self._kept = "copy" if plan.is_one_file else "copy and labels"
 
     def save(self, contents: Mapping[Path, bytes], files: Mapping[Path, str]) -> dict[Path, str]:
         """Write the `contents`, some of which are for the photos in `files`.
@@ -90,7 +92,7 @@ class Destination:
             self._set_aside(path)
         if copies := sum(map(self._is_copy, taken)):
             yield (
-                f"Moved the copy and labels of {counted(copies, 'photo')} that another has taken "
+                f"Moved the {self._kept} of {counted(copies, 'photo')} that another has taken "
                 f"the place of to {plan.gone_folder}."
             )
 
@@ -128,7 +130,7 @@ class Destination:
             yield f"Removed {counted(removed, 'file')} left over from an earlier export."
         if copies:
             yield (
-                f"Moved the copy and labels of {counted(len(copies), 'photo')} that the folder no "
+                f"Moved the {self._kept} of {counted(len(copies), 'photo')} that the folder no "
                 f"longer has to {plan.gone_folder}."
             )
         if plan.has_images and not plan.options.keep_metadata:
@@ -151,7 +153,15 @@ class Destination:
             earlier.update(self._ledger.written_by(plan.export))
         # The lists are written last, once it is known which files are left.
         earlier.difference_update(self._written, map(str, plan.part_paths.values()))
-        return list(map(Path, filter(self._is_stale, sorted(earlier))))
+        stale = list(map(Path, filter(self._is_stale, sorted(earlier))))
+        shared = self._listed_by_others() if stale and plan.is_one_file else ()
+        return [path for path in stale if path not in shared]
+
+    def _listed_by_others(self) -> set[Path]:
+        """The copies that the COCO files beside this one list."""
+        plan = self._plan
+        beside = {*plan.destination.parent.glob("*.json")} - {*plan.split_paths.values()}
+        return {plan.image_folder / name for path in beside for name in coco.file_names(path)}
 
     @cached_property
     def _owners(self) -> dict[Path, str]:

@@ -81,7 +81,8 @@ def plan_export(
         raise PatchwordError(_why_nothing(plan))
     _check_labels(plan)
     if options.validation:
-        held_out = _validation_files(library, [first, *covered], options.validation, progress)
+        groups = _grouped(library, [first, *covered], progress)
+        held_out = _validation_files(library, groups, options.validation)
         if not held_out:
             raise PatchwordError(
                 "These photos are all one burst, so none can be kept apart for validation. Export "
@@ -263,33 +264,40 @@ def _check_labels(plan: ExportPlan) -> None:
 
 
 def _usual_validation(plan: ExportPlan, files: list[str], progress: Progress) -> frozenset[str]:
-    """The photos to hold out if no share is given. One that was exported stays on its side."""
-    found = (path for file in files for path in plan.possible_paths(file) if os.path.lexists(path))
-    earlier, folder = set(found), plan.destination / "labels/val"
-    held_out = {path for path in earlier if path.is_relative_to(folder)}
-    new = [file for file in files if earlier.isdisjoint(plan.possible_paths(file))]
-    chosen = {file for file in files if held_out & plan.possible_paths(file)}
-    if new and len(files) >= _FEWEST_TO_SPLIT:
-        drawn = _validation_files(plan.library, files, YOLO_VALIDATION, progress)
-        chosen.update(drawn.intersection(new))
+    """The photos to hold out if no share is given. In an earlier split, they keep their side."""
+    sides = {
+        file: part
+        for file in files
+        for path in plan.possible_paths(file)
+        for part in PARTS
+        if path.is_relative_to(plan.destination / "labels" / part) and os.path.lexists(path)
+    }
+    held_out = frozenset(file for file, part in sides.items() if part == "val")
+    if not any((plan.destination / "labels/val").rglob("*.txt")):
+        sides = {}
+    if len(sides) == len(files) or (len(files) < _FEWEST_TO_SPLIT and not held_out):
+        return held_out
+    groups = _grouped(plan.library, files, progress)
+    drawn, chosen = _validation_files(plan.library, groups, YOLO_VALIDATION), set(held_out)
+    for group in groups:
+        earlier = {sides[file] for file in group if file in sides}
+        if earlier == {"val"} or (not earlier and group[0] in drawn):
+            chosen.update(group)
     return frozenset(chosen)
 
 
 def _validation_files(
-    library: Library, files: Sequence[str], share: float, progress: Progress
+    library: Library, members: Sequence[list[str]], share: float
 ) -> frozenset[str]:
-    """About `share` of the files, in whole bursts. Every word keeps a photo to train on.
+    """About `share` of the files, in whole groups. Every word keeps a photo to train on.
 
     Groups are taken in the order of their photos' digests, so adding photos moves few others.
     """
-    progress.stage("Looking for bursts")
-    members = defaultdict(list)
-    for file, group in zip(files, _groups(library, files, progress).tolist(), strict=True):
-        members[group].append(file)
+    files = [file for group in members for file in group]
     digests = library.digests(files)
     words = dict(zip(files, library.summaries(files), strict=True))
     left = Counter(each.word for some in words.values() for each in some)
-    groups = sorted(members.values(), key=lambda some: min(digests.get(f, f) for f in some))
+    groups = sorted(members, key=lambda some: min(digests.get(f, f) for f in some))
     wanted, chosen = share * len(files), list[str]()
     for group in groups:
         its = Counter(each.word for file in group for each in words[file])
@@ -300,6 +308,15 @@ def _validation_files(
         return frozenset()
     smallest = min(groups, key=len)
     return frozenset(chosen or smallest)
+
+
+def _grouped(library: Library, files: Sequence[str], progress: Progress) -> list[list[str]]:
+    """The files in groups that must stay on one side."""
+    progress.stage("Looking for bursts")
+    members = defaultdict(list)
+    for file, group in zip(files, _groups(library, files, progress).tolist(), strict=True):
+        members[group].append(file)
+    return list(members.values())
 
 
 def _groups(library: Library, files: Sequence[str], progress: Progress) -> Ints:

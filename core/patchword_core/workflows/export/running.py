@@ -21,13 +21,13 @@ from patchword_core.images.formats import without_suffix
 from patchword_core.images.loading import load_image
 from patchword_core.library import PhotoView
 from patchword_core.options import FORMATS
-from patchword_core.phrasing import counted
+from patchword_core.phrasing import counted, some
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.region_quality import RegionQuality, verdict_on
 from patchword_core.store.export_ledger import Companion
 from patchword_core.vocabulary.spelling import word_key
-from patchword_core.workflows.export.classes import record_classes
+from patchword_core.workflows.export.classes import earlier_labels, record_classes
 from patchword_core.workflows.export.destination import Destination
 from patchword_core.workflows.export.plan import ExportPlan
 from patchword_core.workflows.export.writers import Rendered
@@ -180,7 +180,7 @@ def run_export(
     plan = replace(plan)
     destination = Destination(plan)
     results = Results(plan, destination, progress or Progress())
-    notes = [*destination.set_aside_replaced()]
+    notes = [*_note_on_new_classes(plan), *destination.set_aside_replaced()]
     numbers = plan.numbers if FORMATS[plan.format].numbers_words else None
     if numbers and plan.labels_path and plan.writer.write_labels:
         text = plan.writer.write_labels(numbers, plan.is_split)
@@ -217,6 +217,15 @@ def _left_out(plan: ExportPlan, results: Results, unreadable: set[str]) -> Itera
         yield (
             f"Left out {counted(unplaced, 'photo')} with a word that has no region, which would "
             "teach that it is not there. Outline it, or finish the photo."
+        )
+
+
+def _note_on_new_classes(plan: ExportPlan) -> Iterator[str]:
+    is_shared = plan.others and FORMATS[plan.format].numbers_words
+    if new := plan.numbers.words[len(earlier_labels(plan)) :] if is_shared else ():
+        yield (
+            f"New to the data set: {some([f'“{word}”' for word in new])}. Export its other "
+            "folders again, to leave out their photos that have such a word but no region."
         )
 
 

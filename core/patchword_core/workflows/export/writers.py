@@ -46,6 +46,8 @@ class Writer:
     labels_file: str = ""
     write_labels: Callable[[Labels, bool], bytes] | None = None
     read_labels: Callable[[Path], list[str]] | None = None
+    # The class numbers in one photo's file.
+    numbers_in: Callable[[Path], set[int]] | None = None
     image_folder: str = "images"
     keeps_image_names: bool = False
     # Whether images and labels go in a folder for each part, and are found by way of each other.
@@ -174,6 +176,7 @@ WRITERS: dict[ExportFormat, Writer] = {
         labels_file=masks.LABELS_FILE,
         write_labels=lambda labels, _: labels.text(),
         read_labels=masks.read_labels_file,
+        numbers_in=masks.values_in,
         keeps_image_names=True,
     ),
     "yolo": Writer(
@@ -182,6 +185,7 @@ WRITERS: dict[ExportFormat, Writer] = {
         labels_file=yolo.DATA_FILE,
         write_labels=yolo.data_yaml,
         read_labels=yolo.read_data_yaml,
+        numbers_in=yolo.classes_in,
         has_part_folders=True,
     ),
 }

@@ -169,3 +169,18 @@ def test_a_damaged_record_lets_no_guess_through(folder, elsewhere):
     (copy / "patchword.guesses").write_text("[")
     scan = scan_folder(Stores(), copy)
     assert not scan.captioned and "cannot be told" in scan.problems[0].reason
+
+
+def test_a_yolo_line_that_a_tool_has_only_rounded_is_still_a_guess(folder, elsewhere):
+    copy = elsewhere(data_set(folder, "yolo"))
+    lines = map(str.split, (path := copy / "labels/train/b.txt").read_text().splitlines())
+    rounded = ([number, *(f"{float(one):.5f}" for one in rest)] for number, *rest in lines)
+    path.write_text("\n".join(map(" ".join, rounded)))
+    assert labels_in(copy)["b.png"] == (["fox"], [])
+
+
+def test_a_mask_under_its_shorter_name_is_still_a_guess(folder, elsewhere):
+    masks = export(folder, "masks")
+    (masks / "b.png.png").rename(masks / "b.png")
+    assert run("read-outlines", copy := elsewhere(folder), masks).code == 0
+    assert not open_library(Stores(), copy).photo("b.png").drawn

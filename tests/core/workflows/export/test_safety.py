@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,7 +14,8 @@ from patchword_core.store.stores import Stores
 from support.cli import run
 from support.exporting import export, outline, yolo_classes, yolo_names
 from support.folders import snapshot
-from support.painted import BLACK, BLUE, GREEN, RED, annotate, paint
+from support.painted import BLACK, BLUE, GREEN, RED, PatchModel, annotate, paint
+from support.photo_edits import scene
 
 DATA_SETS = ["yolo", "coco", "masks", "labelme"]
 
@@ -215,3 +217,60 @@ def test_a_reused_card_does_not_overwrite_the_last_copy_of_its_earlier_photo(fol
         (True, True),
     ]
     assert data_set(folder, format) == after
+
+
+def test_a_dead_class_of_an_earlier_release_goes_at_once_and_costs_no_photo(folder):
+    paint(folder / "gone.png", BLUE, RED)
+    annotate(folder)
+    out = export(folder, "yolo")
+    (out / "data.yaml").write_text("names: [boat, fox, grass, Bo Person]")
+    run("review", folder, "fox.jpg", "--accept", "Bo Person")
+    for file in ("gone.png", "sea/boat.jpg"):
+        (folder / file).unlink()
+    for _ in range(2):
+        export(folder, "yolo", "--overwrite")
+        # The labels in `gone` still have boats.
+        assert yolo_names(out) == ["boat", "fox", "grass", "unused 3"]
+        assert yolo_classes(out).keys() == {"fox.txt"}
+
+
+def test_a_word_that_both_folders_renamed_keeps_its_number(folder):
+    paint((other := folder.with_name("second")) / "vixen.jpg", BLUE, RED)
+    annotate(other)
+    for each in (folder, other):
+        export(each, "yolo")
+    for each in (folder, other):
+        rename(each, "fox", "vixen")
+    for each in (folder, other):
+        assert yolo_names(export(each, "yolo")) == ["boat", "vixen", "grass"]
+
+
+def test_a_copy_that_another_coco_file_lists_stays(folder):
+    export(folder, "coco", "--images", to="set/all.json")
+    export(folder, "coco", "--images", to="set/one.json")
+    export(folder, "coco", "--images", "--only", "fox.jpg", to="set/one.json")
+    assert (folder.parent / "set/images/sea/boat.jpg").exists()
+
+
+def test_a_growing_data_set_gets_a_split_and_new_copies_join_their_side(tmp_path):
+    def add(seeds, suffix=".jpg"):
+        for seed in seeds:
+            scene(seed, (120, 80)).save(folder / f"{seed}-{suffix[1]}{suffix}")
+            outline(folder, f"{seed}-{suffix[1]}{suffix}", "fox")
+        held_out = (export(folder, "yolo") / "labels/val").glob("*.txt")
+        return sorted(path.stem for path in held_out)
+
+    (folder := tmp_path / "scenes").mkdir()
+    assert add(range(9)) == []
+    assert len(first := add(range(9, 12))) == 2
+    assert add(range(12), ".png") == sorted([*first, *(name[:-1] + "p" for name in first)])
+
+
+def test_a_photo_with_only_a_suggested_word_is_not_called_empty(folder):
+    class Unsure(PatchModel):
+        def predict(self, features):
+            return [replace(one, scores=np.full(3, 0.9)) for one in super().predict(features)]
+
+    paint(folder / "night.png", BLACK)
+    annotate(folder, Unsure(("fox", "grass", "ship")))
+    assert "night.txt" not in yolo_classes(export(folder, "yolo"))
