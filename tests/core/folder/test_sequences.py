@@ -164,7 +164,8 @@ class World:
 
     def save_and_load(self, folder):
         """Into itself it changes nothing, and on another computer it gives the same words."""
-        save_work(library := open_library(Stores(), folder.path), path := self.root / "w.patchwork")
+        path = self.root / self.fresh("{}.patchwork")
+        save_work(library := open_library(Stores(), folder.path), path)
         load_work(library, path)
         home = self.root / self.fresh("home {}")
         elsewhere = Stores(Places(home / "data", home / "cache", home / "settings"))

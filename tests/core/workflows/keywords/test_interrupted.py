@@ -89,6 +89,8 @@ def test_a_full_disk_changes_nothing_and_leaves_nothing_to_undo(folder, monkeypa
         raise OSError(errno.ENOSPC, "No space left on device")
 
     before = snapshot(folder)
+    # The full disk is the photos', and not the journal's.
+    Stores().journal.close()
     monkeypatch.setattr(os, "fsync", full)
     result = run("write-keywords", folder)
     assert result.code == 3 and "No space" in result.err
