@@ -333,7 +333,7 @@ def _rank(db: Connection, arrival: Arrival) -> tuple[object, ...]:
     there = _sizes(source.path) if how == "copied" else (recorded, sidecars)
     differences = len(here ^ there[0]), len(sidecars ^ there[1])
     lateness = collections.opened_since(db, source.collection)
-    return is_certain, _has_work(db, source), -len(folder), [-n for n in (*differences, lateness)]
+    return is_certain, -len(folder), [-n for n in differences], -lateness, _has_work(db, source)
 
 
 def _sizes(folder: bytes) -> tuple[set[tuple[bytes, int | None]], set[tuple[bytes, int | None]]]:

@@ -100,16 +100,19 @@ class Claims:
             if previous and not previous.missing and not previous.image:
                 return False
             if record.root and not as_path(record.root).is_dir():
-                with self._catalog.reading() as db:
-                    holders = photos.files_of_image(db, record.image or 0)
-                    # With the photo still to be seen elsewhere, this may be a copy of that file.
-                    return is_deleted(db, record) and not any(h.is_unchanged() for h in holders)
+                return not (previous and not previous.missing) and self._is_orphan(record)
         if record.is_unchanged() or self._still_shows(record):
             return False
         if record.root and record.root not in self._files_in:
             self._files_in[record.root] = _stamps_within(record.root)
         # It may only have been renamed, and not yet been seen under its new name.
         return self._files_in.get(record.root, {}).get(record.stamp.identity) in (None, record.path)
+
+    def _is_orphan(self, record: FileRecord) -> bool:
+        """Whether a photo's folder was deleted, and no other file is left to have been copied."""
+        with self._catalog.reading() as db:
+            others = photos.files_like(db, record.photo)
+            return is_deleted(db, record) and not any(one.is_unchanged() for one in others)
 
     def _still_shows(self, record: FileRecord) -> bool:
         """Whether the file at a photo's path, though changed, still holds that photo."""
@@ -127,9 +130,14 @@ def moved_photo(
     db: Connection, previous: FileRecord | None, path: bytes, stamp: Stamp
 ) -> FileRecord | None:
     """The photo whose very file this is, if that has left another path or is linked to here."""
-    if previous and not previous.missing and previous.stamp.identity == stamp.identity:
-        return None
-    for record in photos.files_stamped(db, stamp):
+    # A copy that kept its date may have been given the inode of an earlier, deleted copy.
+    records = sorted(photos.files_stamped(db, stamp), key=lambda one: not os.path.lexists(one.root))
+    if previous and not previous.missing:
+        if previous.stamp.identity == stamp.identity:
+            return None
+        if (previous.stamp.size, previous.stamp.mtime) == (stamp.size, stamp.mtime):
+            records = [one for one in records if one.collection == previous.collection]
+    for record in records:
         there = stamp_of(record.full_path)
         has_left = record == previous or not there or there.identity != stamp.identity
         if not record.problem and (has_left or is_other_route(record, path)):

@@ -193,15 +193,16 @@ class Recogniser:
             seen = Observation(file, stamp, self._hash(file), None)
             with self.catalog.reading() as db:
                 image, place = images.image_with(db, seen.digest), self.place(db)
-            if image and (claim := self._claims.by_image(place, previous, moved, image)).record:
-                return self._attach(seen, previous, claim)
-            if previous and previous.image:
-                return self._decode(seen)
-            if moved and not moved.image:
+            was_read = previous and previous.image
+            if moved and not moved.image and not was_read:
                 with self.catalog.writing() as db:
                     self._displace(db, previous, moved.photo)
                     self._put(db, moved.photo, file, stamp)
                 return self.observe(file)
+            if image and (claim := self._claims.by_image(place, previous, moved, image)).record:
+                return self._attach(seen, previous, claim)
+            if was_read:
+                return self._decode(seen)
             return self._attach(seen, previous, Claim(image=image)) if image else seen
 
     def identify(self, file: str) -> int:

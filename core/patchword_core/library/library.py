@@ -291,6 +291,10 @@ class Library:
         """Rename, merge, move or remove words throughout the folder, as one step."""
         self._know_photos()
         done = reviewing.reword(self._files, self._table(), self._index.latest_lexicon(), change)
+        is_removal = any(edit.after and edit.after.removed for edit in done.choices)
+        if is_removal and (root := self.collection_root()) != self.folder:
+            # It must meet the whole collection's captions now, before any gains the word.
+            open_library(self.stores, root)
         if self._files.has_captions:
             self._apply_removals(Progress())
         return done

@@ -79,6 +79,12 @@ def files_of_image(db: Connection, image: int) -> list[FileRecord]:
     return _files(db, "photos.id IN (SELECT photo FROM versions WHERE image = ?)", (image,))
 
 
+def files_like(db: Connection, photo: int) -> list[FileRecord]:
+    """The photos that have ever held an image that this one has."""
+    query = "SELECT its.photo FROM versions own JOIN versions its USING (image) WHERE own.photo = ?"
+    return _files(db, f"photos.id IN ({query})", (photo,))
+
+
 def files_of(db: Connection, photos: Sequence[int]) -> list[FileRecord]:
     return list(map(_file, select_among(db, _FILE + "photos.id IN ({})", photos)))
 
