@@ -84,8 +84,8 @@ def command(
             terminal.tell(f"That holds in all of {root}, which this folder is part of.")
         if restore and library.stores.journal.writes():
             terminal.tell(
-                "What a sync has changed in the files comes back with `patchword write-keywords "
-                "--undo`."
+                "If a sync has already changed the word in the files, undo that write to get it "
+                "back there."
             )
         if rename or remove:
             terminal.tell(

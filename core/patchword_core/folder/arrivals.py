@@ -317,7 +317,8 @@ def _is_respelled(root: bytes, folder: bytes) -> bool:
 def _rank(db: Connection, arrival: Arrival) -> tuple[object, ...]:
     """What ranks the possible sources of one folder, which may all be copies of each other.
 
-    Its very files decide. Then it is the most alike, and of equals the one that was opened last.
+    Its very files decide. Then it is the most alike, then one whose work would otherwise be lost,
+    and then the one that was opened last.
     """
     source, folder, how, _ = arrival
     here, sidecars = _sizes(folder)
@@ -333,7 +334,9 @@ def _rank(db: Connection, arrival: Arrival) -> tuple[object, ...]:
     there = _sizes(source.path) if how == "copied" else (recorded, sidecars)
     differences = len(here ^ there[0]), len(sidecars ^ there[1])
     lateness = collections.opened_since(db, source.collection)
-    return is_certain, -len(folder), [-n for n in differences], -lateness, _has_work(db, source)
+    has_work = _has_work(db, source)
+    likeness = [-len(folder), *(-count for count in differences)]
+    return is_certain, likeness, has_work and how != "copied", -lateness, has_work
 
 
 def _sizes(folder: bytes) -> tuple[set[tuple[bytes, int | None]], set[tuple[bytes, int | None]]]:

@@ -113,12 +113,11 @@ class ExportLedger(Database):
         with self.reading() as db:
             return [os.fsdecode(path) for (path,) in db.execute(query, export.row())]
 
-    def photos_of(self, export: Export) -> dict[Path, str]:
-        """For each path of an export, the digest of the photo that it was written for, if known."""
-        query = """SELECT path, photo FROM writers
-            WHERE folder = ? AND format = ? AND destination = ? AND photo NOT NULL"""
+    def photos_of(self, folder: Path) -> dict[Path, str | None]:
+        """For each path exported from a folder, its photo's digest. Release 0.2.0 noted none."""
         with self.reading() as db:
-            return {_path(path): photo for path, photo in db.execute(query, export.row())}
+            query = "SELECT path, photo FROM writers WHERE folder = ?"
+            return {_path(path): photo for path, photo in db.execute(query, [os.fsencode(folder)])}
 
     def knows(self, path: Path, digest: str) -> bool:
         with self.reading() as db:

@@ -354,3 +354,12 @@ def test_a_removed_word_that_another_program_gives_back_after_a_sync_is_kept(arc
     write(archive / "a.jpg.xmp", xmp(["bike", "misc"]))
     run("write-keywords", archive, "--sync")
     assert keywords(archive)["a.jpg"] == ["bike", "misc"]
+
+
+def test_a_moved_folder_is_not_taken_for_a_copy_of_its_backup(archive, tmp_path):
+    accepted(archive)
+    accepted(backup := shutil.copytree(archive, tmp_path / "backup"))
+    run("review", archive, "a.jpg", "--accept", "mine")
+    accepted(backup)
+    copy_and_delete(archive, tmp_path / "new drive")
+    assert "mine" in accepted(tmp_path / "new drive")["a.jpg"]

@@ -90,6 +90,12 @@ def digest_of(db: Connection, photo: int) -> str:
     return str(db.execute(query, (photo,)).fetchone()[0])
 
 
+def first_digest(db: Connection, digest: str) -> str | None:
+    """The digest by which the image in a file with this digest goes, if it is known."""
+    query = "SELECT digest FROM images WHERE id = ?"
+    return next((first for (first,) in db.execute(query, (image_with(db, digest),))), None)
+
+
 def digests_held(db: Connection, photos: Sequence[int]) -> set[str]:
     """The digests of the images that the photos hold now or have held."""
     query = "SELECT digest FROM versions JOIN images ON images.id = image WHERE photo IN ({})"

@@ -19,9 +19,10 @@ from patchword_core.images.inspection import inspect_photo
 from patchword_core.images.stripping import without_metadata
 from patchword_core.phrasing import counted
 from patchword_core.records import Problem
-from patchword_core.store.catalog.images import digests_held
+from patchword_core.store.catalog.images import digests_held, first_digest
+from patchword_core.store.database import Connection
 from patchword_core.vocabulary.spelling import word_key
-from patchword_core.workflows.export.plan import ExportPlan
+from patchword_core.workflows.export.plan import PARTS, ExportPlan
 
 # What is wrong with one name, and not with the whole disk.
 _BAD_NAME = {errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ, errno.EISDIR}
@@ -35,6 +36,7 @@ class Destination:
     def __init__(self, plan: ExportPlan) -> None:
         self._plan, self._ledger = plan, plan.library.stores.ledger
         self._written: set[str] = set()
+        self._written_by_key = defaultdict[str, list[str]](list)
         self._guesses: defaultdict[Path, dict[str, Guesses | None]] = defaultdict(dict)
         self._recorded = cache(read_guesses)
         self._kept = "copy" if plan.is_one_file else "copy and labels"
@@ -49,7 +51,8 @@ class Destination:
         self.claim({path: files.get(path, "") for path in contents})
         with ThreadPoolExecutor(_WRITING_THREADS) as pool:
             reasons = dict(zip(contents, pool.map(_write, contents.items()), strict=True))
-        self._written.update(str(path) for path, why in reasons.items() if why is None)
+        for path in (path for path, why in reasons.items() if why is None):
+            self._note_written(path)
         return {path: why for path, why in reasons.items() if why is not None}
 
     def claim(self, files: Mapping[Path, str]) -> None:
@@ -61,7 +64,7 @@ class Destination:
         """Enter a file in the ledger that was too large for `save`, and has just been written."""
         self._ledger.record({path: file_digest(path)})
         self.claim({path: ""})
-        self._written.add(str(path))
+        self._note_written(path)
 
     def announce(self, guesses: Mapping[Path, Guesses | None]) -> None:
         """Record the guesses of files that are about to be written."""
@@ -79,15 +82,19 @@ class Destination:
     def set_aside_replaced(self) -> Iterator[str]:
         """Move to `gone` the files of photos whose names others have taken, as on a reused card."""
         plan, library = self._plan, self._plan.library
-        if not (written_for := self._ledger.photos_of(plan.export) if plan.has_images else {}):
+        if not (plan.has_images and self._written_for):
             return
         photos = list(filter(None, library.recognise()))
         with library.stores.catalog.reading() as db:
             held = digests_held(db, photos)
-        lost = {path for path, digest in written_for.items() if digest not in held}
-        readable = library.digests(plan.files) if lost else {}
-        taken = sorted({path for file in readable for path in lost & plan.possible_paths(file)})
-        taken = [path for path in taken if self._is_stale(str(path))]
+            replaced = [
+                file
+                for file in plan.files
+                for copy in {plan.image_for(file, part) for part in PARTS}
+                if (digest := self._photo_in(db, copy)) and digest not in held
+            ]
+        paths = {path for file in library.digests(replaced) for path in plan.possible_paths(file)}
+        taken = [path for path in sorted(paths - plan.others) if self._is_stale(str(path))]
         for path in taken:
             self._set_aside(path)
         if copies := sum(map(self._is_copy, taken)):
@@ -136,6 +143,17 @@ class Destination:
         if plan.has_images and not plan.options.keep_metadata:
             yield from self._strip_gone()
 
+    @cached_property
+    def _written_for(self) -> dict[Path, str | None]:
+        return self._ledger.photos_of(self._plan.library.folder)
+
+    def _photo_in(self, db: Connection, copy: Path) -> str | None:
+        """The digest of the photo that an earlier export copied to the path, if that is known."""
+        if copy not in self._written_for or not os.path.isfile(copy):  # noqa: PTH113 - as below
+            return None
+        # Release 0.2.0 copied most photos byte for byte.
+        return self._written_for[copy] or first_digest(db, file_digest(copy))
+
     def _place_in_record(self, path: Path) -> tuple[Path, str]:
         """The folder whose record has a file's guesses, and its name there."""
         folder = self._plan.destination if self._plan.writer.labels_file else path.parent
@@ -180,12 +198,9 @@ class Destination:
             return False
         return self._ledger.knows(path, file_digest(path))
 
-    @cached_property
-    def _written_by_key(self) -> dict[str, list[str]]:
-        by_key = defaultdict(list)
-        for name in self._written:
-            by_key[word_key(name)].append(name)
-        return by_key
+    def _note_written(self, path: Path) -> None:
+        self._written.add(str(path))
+        self._written_by_key[word_key(str(path))].append(str(path))
 
     def _is_copy(self, path: Path) -> bool:
         is_image = suffix_of(path.name) in PHOTO_SUFFIXES
@@ -196,7 +211,9 @@ class Destination:
         top = plan.image_folder if self._is_copy(path) else plan.destination
         target = plan.gone_folder / path.relative_to(top)
         if target.exists():
-            target = target.with_stem(f"{target.stem}-{file_digest(path)[:8]}")
+            # A copy and its labels must keep one stem.
+            digest = self._written_for.get(path) or file_digest(path)
+            target = target.with_stem(f"{target.stem}-{digest[:8]}")
         if not plan.is_one_file:
             folder, name = self._place_in_record(path)
             self.announce({target: self._recorded(folder).get(name)})

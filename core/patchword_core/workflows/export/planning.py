@@ -82,13 +82,14 @@ def plan_export(
     _check_labels(plan)
     if options.validation:
         groups = _grouped(library, [first, *covered], progress)
-        held_out = _validation_files(library, groups, options.validation)
-        if not held_out:
+        if len(groups) < 2:
             raise PatchwordError(
                 "These photos are all one burst, so none can be kept apart for validation. Export "
                 "more photos, or without a validation share."
             )
-        plan = replace(plan, validation=held_out)
+        held_out = _validation_files(library, groups, options.validation)
+        smallest = min(groups, key=len)
+        plan = replace(plan, validation=held_out or frozenset(smallest))
     elif options.validation is None and plan.writer.has_part_folders:
         plan = replace(plan, validation=_usual_validation(plan, [first, *covered], progress))
     conflicts = tuple(
@@ -265,16 +266,21 @@ def _check_labels(plan: ExportPlan) -> None:
 
 def _usual_validation(plan: ExportPlan, files: list[str], progress: Progress) -> frozenset[str]:
     """The photos to hold out if no share is given. In an earlier split, they keep their side."""
-    sides = {
-        file: part
+    labels = [
+        (file, part, path)
         for file in files
         for path in plan.possible_paths(file)
         for part in PARTS
         if path.is_relative_to(plan.destination / "labels" / part) and os.path.lexists(path)
-    }
+    ]
+    is_split, ledger = (
+        any((plan.destination / "labels/val").rglob("*.txt")),
+        plan.library.stores.ledger,
+    )
+    sides = {file: part for file, part, _ in labels if is_split}
+    # A corrected label would be left behind.
+    sides |= {file: part for file, part, path in labels if _is_users(path, ledger)}
     held_out = frozenset(file for file, part in sides.items() if part == "val")
-    if not any((plan.destination / "labels/val").rglob("*.txt")):
-        sides = {}
     if len(sides) == len(files) or (len(files) < _FEWEST_TO_SPLIT and not held_out):
         return held_out
     groups = _grouped(plan.library, files, progress)
@@ -304,10 +310,7 @@ def _validation_files(
         is_closer = len(chosen) + len(group) / 2 <= wanted and len(chosen) + len(group) < len(files)
         if is_closer and all(left[word] > count for word, count in its.items()):
             chosen, left = chosen + group, left - its
-    if len(groups) < 2:
-        return frozenset()
-    smallest = min(groups, key=len)
-    return frozenset(chosen or smallest)
+    return frozenset(chosen)
 
 
 def _grouped(library: Library, files: Sequence[str], progress: Progress) -> list[list[str]]:

@@ -120,7 +120,7 @@ def load_work(
             if choices.removed != ours.removed:
                 library.read_captions()
             _pass_over_shapes(library, files, merge.unread_shapes)
-            if overwrite or not merge.conflicts:
+            if (overwrite or not merge.conflicts) and len(readable) == len(work.photos):
                 with stores.catalog.writing() as db:
                     note_work_file(db, library.place(db).collection, file_digest(path), "loaded")
         return Loaded(

@@ -274,3 +274,36 @@ def test_a_photo_with_only_a_suggested_word_is_not_called_empty(folder):
     paint(folder / "night.png", BLACK)
     annotate(folder, Unsure(("fox", "grass", "ship")))
     assert "night.txt" not in yolo_classes(export(folder, "yolo"))
+
+
+@pytest.mark.parametrize("by_an_earlier_release", [False, True])
+def test_a_replaced_photos_copy_is_kept_whichever_export_wrote_it(folder, by_an_earlier_release):
+    for name in ("a", "b"):
+        export(folder, "coco", "--images", "--keep-metadata", to=f"set/{name}.json")
+    if by_an_earlier_release:
+        with Stores().ledger.writing() as db:
+            db.execute("UPDATE writers SET photo = NULL")
+    first = (folder / "fox.jpg").read_bytes()
+    paint(folder / "fox.jpg", BLUE, BLACK)
+    annotate(folder)
+    export(folder, "coco", "--images", "--keep-metadata", to="set/a.json")
+    assert (folder.parent / "set/gone/fox.jpg").read_bytes() == first
+
+
+def test_the_usual_split_leaves_every_class_something_to_train_on(tmp_path):
+    (folder := tmp_path / "bursts").mkdir()
+    for seed, word in enumerate(["fox", "cow"]):
+        for frame in range(6):
+            scene(seed, (120, 80)).save(folder / f"{word}{frame}.jpg", quality=90 + frame)
+            outline(folder, f"{word}{frame}.jpg", word)
+    assert len(list((export(folder, "yolo") / "labels/train").iterdir())) == 12
+
+
+def test_a_corrected_label_keeps_its_side_when_a_data_set_is_first_split(tmp_path):
+    (folder := tmp_path / "scenes").mkdir()
+    for seed in range(12):
+        scene(seed, (120, 80)).save(folder / f"{seed}.jpg")
+        outline(folder, f"{seed}.jpg", "fox")
+    for label in (export(folder, "yolo", "--validation", "0") / "labels/train").iterdir():
+        label.write_text(label.read_text() + "0 0 0 1 0 1 1\n")
+    assert len(list(export(folder, "yolo", "--overwrite").glob("labels/*/*.txt"))) == 12

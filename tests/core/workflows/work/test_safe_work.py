@@ -212,3 +212,14 @@ def test_a_folder_is_known_by_its_other_photos_too(field, file, change_computer)
     (field / "0.jpg").unlink()
     change_computer("theirs")
     assert "1 photo missing" in run("load-work", field, file).out
+
+
+def test_a_file_that_was_only_partly_loaded_is_not_replaced(field, file, tmp_path, change_computer):
+    run("review", field, "0.jpg", "1.jpg", "--accept", "calf")
+    run("save-work", field, "-o", file)
+    change_computer("mine")
+    (field / "1.jpg").rename(tmp_path / "1.jpg")
+    run("load-work", field, file)
+    (tmp_path / "1.jpg").rename(field / "1.jpg")
+    run("review", field, "1.jpg", "--reject", "calf")
+    assert "1 conflict" in run("save-work", field, "-o", file).err
