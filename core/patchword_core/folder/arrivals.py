@@ -16,7 +16,7 @@ import os
 import statistics
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from itertools import islice
@@ -78,7 +78,7 @@ def find_arrivals(db: Connection, folder: bytes, files: Sequence[str]) -> Iterat
                     break
                 selections.setdefault(arrival.folder, arrival)
         if found:
-            best = max(found, key=lambda one: _rank(db, one) if len(found) > 1 else ())
+            best = _likeliest(db, found)
             arrived.append(best.folder)
             yield best
             tried.cache_clear()
@@ -314,11 +314,18 @@ def _is_respelled(root: bytes, folder: bytes) -> bool:
     return is_same_file(as_path(root), path := as_path(folder)) and path.resolve() == path
 
 
-def _rank(db: Connection, arrival: Arrival) -> tuple[object, ...]:
+def _likeliest(db: Connection, found: Collection[Arrival]) -> Arrival:
+    if len(found) == 1:
+        return next(iter(found))
+    is_work_at_stake = any(one.how != "copied" and _has_work(db, one.source) for one in found)
+    return max(found, key=lambda one: _rank(db, one, is_work_at_stake=is_work_at_stake))
+
+
+def _rank(db: Connection, arrival: Arrival, *, is_work_at_stake: bool) -> tuple[object, ...]:
     """What ranks the possible sources of one folder, which may all be copies of each other.
 
-    Its very files decide. Then it is the most alike, then one whose work would otherwise be lost,
-    and then the one that was opened last.
+    Its very files decide. Then it is the most alike, and of equals the one that was opened last.
+    Where a folder with work has gone, one without work is passed over, lest that work be lost.
     """
     source, folder, how, _ = arrival
     here, sidecars = _sizes(folder)
@@ -336,7 +343,7 @@ def _rank(db: Connection, arrival: Arrival) -> tuple[object, ...]:
     lateness = collections.opened_since(db, source.collection)
     has_work = _has_work(db, source)
     likeness = [-len(folder), *(-count for count in differences)]
-    return is_certain, likeness, has_work and how != "copied", -lateness, has_work
+    return is_certain, likeness, has_work and is_work_at_stake, -lateness, has_work
 
 
 def _sizes(folder: bytes) -> tuple[set[tuple[bytes, int | None]], set[tuple[bytes, int | None]]]:
