@@ -20,6 +20,7 @@ from patchword_core.store.catalog import images, photos
 from patchword_core.store.catalog.collections import (
     Place,
     as_path,
+    is_current,
 )
 from patchword_core.store.catalog.images import NO_TURN, Signature, Turn
 from patchword_core.store.catalog.photos import FileRecord
@@ -99,7 +100,9 @@ class Claims:
             # A file that was here before the photo left is a copy.
             if previous and not previous.missing and not previous.image:
                 return False
-            if record.root and not as_path(record.root).is_dir():
+            with self._catalog.reading() as db:
+                is_displaced = not is_current(db, Place(record.collection, record.root))
+            if record.root and (is_displaced or not as_path(record.root).is_dir()):
                 return not (previous and not previous.missing) and self._is_orphan(record)
         if record.is_unchanged() or self._still_shows(record):
             return False

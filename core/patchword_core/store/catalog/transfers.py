@@ -86,10 +86,12 @@ def copy_photos(
 
     Returns the number of photos whose later work was left out.
     """
-    pairs = [
-        (add_photo(db, target, one.path.removeprefix(source.subfolder), one.stamp), one.photo)
-        for one in files
-    ]
+    pairs = []
+    for one in files:
+        # With the original's inode, the copy would be taken for it when the original is renamed.
+        stamp = one.stamp if target == source else one.stamp._replace(inode=0)
+        path = one.path.removeprefix(source.subfolder)
+        pairs.append((add_photo(db, target, path, stamp), one.photo))
     rows = [(one.image, one.missing, new) for one, (new, _) in zip(files, pairs, strict=True)]
     db.executemany("UPDATE photos SET image = ?, missing = ? WHERE id = ?", rows)
     later: set[int] = set()
