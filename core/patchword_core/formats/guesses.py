@@ -6,14 +6,13 @@ out, until someone changes it. The JSON formats hold their own record, and the o
 
 import hashlib
 import json
-import os
 from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
 
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files import replacing
+from patchword_core.files import make_folder, replacing, sync_file
 from patchword_core.formats.class_lists import GUESSES_FILE
 from patchword_core.formats.text.decoding import read_text
 from patchword_core.limits import MAX_JSON_BYTES
@@ -59,11 +58,10 @@ def read_guesses(folder: Path) -> dict[str, Guesses]:
 def add_guesses(folder: Path, guesses: Mapping[str, Guesses]) -> None:
     """Append to a folder's record, since writing all of it for each batch would be quadratic."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        make_folder(folder)
         with (folder / GUESSES_FILE).open("ab") as stream:
             stream.write(_lines(guesses))
-            stream.flush()
-            os.fsync(stream.fileno())
+            sync_file(stream)
     except OSError as error:
         raise PatchwordError(f"Could not export to {folder}: {error.strerror}.") from error
 

@@ -35,8 +35,8 @@ class Destination:
 
     def __init__(self, plan: ExportPlan) -> None:
         self._plan, self._ledger = plan, plan.library.stores.ledger
-        self._written: set[str] = set()
-        self._written_by_key = defaultdict[str, list[str]](list)
+        # The paths that this export has written, by a key that ignores letter case.
+        self._written = defaultdict[str, list[str]](list)
         self._guesses: defaultdict[Path, dict[str, Guesses | None]] = defaultdict(dict)
         self._recorded = cache(read_guesses)
         self._kept = "copy" if plan.is_one_file else "copy and labels"
@@ -51,8 +51,9 @@ class Destination:
         self.claim({path: files.get(path, "") for path in contents})
         with ThreadPoolExecutor(_WRITING_THREADS) as pool:
             reasons = dict(zip(contents, pool.map(_write, contents.items()), strict=True))
-        for path in (path for path, why in reasons.items() if why is None):
-            self._note_written(path)
+        for path, why in reasons.items():
+            if why is None:
+                self._note_written(path)
         return {path: why for path, why in reasons.items() if why is not None}
 
     def claim(self, files: Mapping[Path, str]) -> None:
@@ -170,7 +171,7 @@ class Destination:
         if not (plan.library.contents.problems or (plan.is_selection and not plan.is_one_file)):
             earlier.update(self._ledger.written_by(plan.export))
         # The lists are written last, once it is known which files are left.
-        earlier.difference_update(self._written, map(str, plan.part_paths.values()))
+        earlier.difference_update(map(str, plan.part_paths.values()), *self._written.values())
         stale = list(map(Path, filter(self._is_stale, sorted(earlier))))
         shared = self._listed_by_others() if stale and plan.is_one_file else ()
         return [path for path in stale if path not in shared]
@@ -193,14 +194,13 @@ class Destination:
             return False
         # Where letter case does not count, an old name can lead to a file that was just written.
         path, labels = Path(name), self._plan.options.labels
-        kept = [*self._written_by_key.get(word_key(name), ()), *filter(None, [labels])]
+        kept = [*self._written.get(word_key(name), ()), *filter(None, [labels])]
         if any(is_same_file(path, Path(other)) for other in kept):
             return False
         return self._ledger.knows(path, file_digest(path))
 
     def _note_written(self, path: Path) -> None:
-        self._written.add(str(path))
-        self._written_by_key[word_key(str(path))].append(str(path))
+        self._written[word_key(str(path))].append(str(path))
 
     def _is_copy(self, path: Path) -> bool:
         is_image = suffix_of(path.name) in PHOTO_SUFFIXES

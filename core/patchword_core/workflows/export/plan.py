@@ -176,12 +176,16 @@ class ExportPlan:
     def is_split(self) -> bool:
         """Whether photos are held out: these, or others that stay in the same data set."""
         if self.is_selection and self.writer.has_part_folders and not self.validation:
-            return any((self.destination / "labels/val").rglob("*.txt"))
+            return self.was_split()
         if self.validation or not self.others:
             return bool(self.validation)
         if not self.writer.has_part_folders:
             return FORMATS[self.format].is_data_set and self.split_paths["val"].exists()
         return any(path.is_relative_to(self.destination / "labels/val") for path in self.others)
+
+    def was_split(self) -> bool:
+        """Whether the destination already has YOLO labels that are held out."""
+        return any((self.destination / "labels/val").rglob("*.txt"))
 
     @property
     def part_paths(self) -> dict[str, Path]:

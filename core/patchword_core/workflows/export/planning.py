@@ -273,11 +273,8 @@ def _usual_validation(plan: ExportPlan, files: list[str], progress: Progress) ->
         for part in PARTS
         if path.is_relative_to(plan.destination / "labels" / part) and os.path.lexists(path)
     ]
-    is_split, ledger = (
-        any((plan.destination / "labels/val").rglob("*.txt")),
-        plan.library.stores.ledger,
-    )
-    sides = {file: part for file, part, _ in labels if is_split}
+    ledger = plan.library.stores.ledger
+    sides = {file: part for file, part, _ in labels} if plan.was_split() else {}
     # A corrected label would be left behind.
     sides |= {file: part for file, part, path in labels if _is_users(path, ledger)}
     held_out = frozenset(file for file, part in sides.items() if part == "val")
