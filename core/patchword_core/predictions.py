@@ -9,7 +9,7 @@ import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.errors import PatchwordError
-from patchword_core.records import Annotation, Segment, WordScore
+from patchword_core.records import Annotation, Detection, Segment, WordScore
 from patchword_core.region_quality import RegionQuality
 
 UNLABELLED = -1
@@ -65,6 +65,32 @@ class Lexicon:
 
 
 @dataclass(frozen=True, eq=False)
+class Objects:
+    """The N objects that a model gives a photo, best first. They may overlap.
+
+    `words` (N) indexes the lexicon's words, and `scores` (N) are chances of being right. `boxes`
+    (N, 4) are (x, y, width, height) in upright, full-size pixels. Each of `masks` (N, M, M) is
+    stretched over its box, and is all true for a word that was learned from boxes alone.
+    """
+
+    words: Ints
+    scores: Floats
+    boxes: Ints
+    masks: Bools
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+
+NO_OBJECTS = Objects(
+    np.zeros(0, np.int32),
+    np.zeros(0, np.float32),
+    np.zeros((0, 4), np.int32),
+    np.ones((0, 1, 1), bool),
+)
+
+
+@dataclass(frozen=True, eq=False)
 class Prediction:
     """One photo under one lexicon, with L words, E edges and S segments.
 
@@ -89,6 +115,7 @@ class Prediction:
     presence: float = 1.0
     familiar: bool = True
     background: Floats | None = None
+    objects: Objects = NO_OBJECTS
 
 
 def adjusted(thresholds: Floats, generosity: float) -> Floats:
@@ -125,6 +152,15 @@ def to_annotation(prediction: Prediction, lexicon: Lexicon, generosity: float = 
         scores=dict(zip(lexicon.words, scores.tolist(), strict=True)),
         segment_map=prediction.segment_map,
         distributions=prediction.distributions,
+        objects=detections(prediction.objects, lexicon),
+    )
+
+
+def detections(objects: Objects, lexicon: Lexicon) -> tuple[Detection, ...]:
+    parts = objects.words.tolist(), objects.scores.tolist(), objects.boxes.tolist()
+    return tuple(
+        Detection(lexicon.words[word], score, tuple(box))
+        for word, score, box in zip(*parts, strict=True)
     )
 
 

@@ -35,13 +35,23 @@ class Segment:
     background: bool = False
 
 
+@dataclass(frozen=True)
+class Detection:
+    """One object that a model found. `box` is (x, y, width, height), in a `Segment`'s pixels."""
+
+    word: str
+    score: float
+    box: tuple[int, int, int, int]
+
+
 @dataclass(frozen=True, eq=False)
 class Annotation:
     """What a model sees in one photo.
 
     `words` is the chosen set, best first, and `scores` covers the whole vocabulary.
     `segment_map` holds each pixel's segment id at a reduced size. Row `id` of `distributions`
-    is that segment's distribution over the vocabulary, in the order of `scores`.
+    is that segment's distribution over the vocabulary, in the order of `scores`. `objects` are
+    best first, and empty for a model that learned none.
     """
 
     width: int
@@ -51,6 +61,7 @@ class Annotation:
     scores: Mapping[str, float] = field(repr=False)
     segment_map: Ints = field(repr=False)
     distributions: Floats = field(repr=False)
+    objects: tuple[Detection, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -172,6 +183,10 @@ def rounded(value: float) -> float:
 
 def score_records(words: Iterable[WordScore]) -> list[dict[str, object]]:
     return [{"word": each.word, "score": rounded(each.score)} for each in words]
+
+
+def object_records(objects: Iterable[Detection]) -> list[dict[str, object]]:
+    return [{"word": one.word, "score": rounded(one.score), "box": one.box} for one in objects]
 
 
 def segment_record(segment: Segment) -> dict[str, object]:

@@ -166,7 +166,7 @@ DEFAULTS = {
     },
 }
 RECORDS = {
-    "Annotation": "width height words segments scores segment_map distributions",
+    "Annotation": "width height words segments scores segment_map distributions objects",
     "Segment": "id area box labels word background",
     "WordScore": "word score",
 }

@@ -9,7 +9,14 @@ from patchword_core.figures import unlike_warning
 from patchword_core.phrasing import counted
 from patchword_core.predictions import to_annotation
 from patchword_core.progress import Progress
-from patchword_core.records import Annotation, Problem, rounded, score_records, segment_record
+from patchword_core.records import (
+    Annotation,
+    Problem,
+    object_records,
+    rounded,
+    score_records,
+    segment_record,
+)
 from patchword_core.store.stores import Stores
 
 if TYPE_CHECKING:
@@ -76,6 +83,7 @@ def _record(result: "Annotated", seen: Annotation | None, all_scores: bool) -> d
         "words": score_records(seen.words if seen else ()),
         "segments": list(map(segment_record, seen.segments if seen else ())),
         "problem": result.problem,
+        "objects": object_records(seen.objects if seen else ()),
     }
     if all_scores:
         scores = seen.scores if seen else {}

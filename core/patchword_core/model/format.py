@@ -1,7 +1,7 @@
 """What a model consists of, and how that is laid out in its file.
 
 The names here are the stored format: the array "link/weights" is the field `weights` of `Link`.
-Renaming a field needs a new version in `model_file.py`, and a migration. Version 2 only
+Renaming a field needs a new version in `model_file.py`, and a migration. Versions 2 and 3 only
 added parts and figures, all of them optional.
 """
 

@@ -17,7 +17,7 @@ from patchword_core.places import MODEL_SUFFIX
 from patchword_core.remedies import Remedy
 
 FORMAT = "patchword-model"
-VERSION = 2
+VERSION = 3
 MAX_UNPACKED_BYTES = 1_000_000_000
 _MAX_HEADER_BYTES = 20_000_000
 _HEADER = "model.json"

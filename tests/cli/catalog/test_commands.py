@@ -14,7 +14,7 @@ def annotate(folder, monkeypatch):
 
 def test_annotate_prints_the_documented_record(annotate):
     record = annotate("--json").records[1]
-    assert list(record) == ["file", "width", "height", "words", "segments", "problem"]
+    assert list(record) == ["file", "width", "height", "words", "segments", "problem", "objects"]
     assert (record["file"], record["width"], record["height"]) == ("north/swim.png", 60, 40)
     assert {word["word"] for word in record["words"]} == {"otter", "water"}
     right = record["segments"][1]

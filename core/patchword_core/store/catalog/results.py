@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from patchword_core.arrays import Arrays, Floats, Ints
-from patchword_core.predictions import JOINED, Lexicon, Prediction
+from patchword_core.predictions import JOINED, NO_OBJECTS, Lexicon, Objects, Prediction
 from patchword_core.region_quality import RegionQuality
 from patchword_core.store.catalog.decisions import touch
 from patchword_core.store.database import Connection, select_among
@@ -115,11 +115,16 @@ class PackedPrediction(NamedTuple):
         }
         if prediction.background is not None:
             segments["background"] = prediction.background.astype(np.float32)
+        if prediction.objects:
+            segments |= {f"object_{name}": part for name, part in vars(prediction.objects).items()}
         return cls(pack(words, compress=False), pack(distributions, compress=False), pack(segments))
 
     def unpack(self) -> Prediction:
         segments, words = unpack(self.segment_arrays), unpack(self.word_arrays)
         width, height = segments["size"].tolist()
+        objects = NO_OBJECTS
+        if "object_words" in segments:
+            objects = Objects(*(segments[f"object_{name}"] for name in vars(NO_OBJECTS)))
         return Prediction(
             width=width,
             height=height,
@@ -131,6 +136,7 @@ class PackedPrediction(NamedTuple):
             node_potentials=words["node_potentials"],
             edge_potentials=words["edge_potentials"],
             presence=float(words.get("presence", 1)),
+            objects=objects,
         )
 
 
