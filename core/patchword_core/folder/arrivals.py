@@ -26,7 +26,7 @@ from patchword_core.errors import PatchwordError
 from patchword_core.files import file_digest, is_same_file
 from patchword_core.folder.listing import FolderContents, list_folder
 from patchword_core.folder.stamps import Stamp, stamp_of
-from patchword_core.folder.whereabouts import is_deleted, is_other_route
+from patchword_core.folder.whereabouts import gone_by, is_deleted, is_other_route
 from patchword_core.store.catalog import collections, images, photos, transfers, words
 from patchword_core.store.catalog.collections import Place, as_path, folders_above, place_of
 from patchword_core.store.catalog.photos import FileRecord
@@ -315,17 +315,14 @@ def _is_respelled(root: bytes, folder: bytes) -> bool:
 
 
 def _likeliest(db: Connection, found: Collection[Arrival]) -> Arrival:
-    if len(found) == 1:
-        return next(iter(found))
-    is_work_at_stake = any(one.how != "copied" and _has_work(db, one.source) for one in found)
-    return max(found, key=lambda one: _rank(db, one, is_work_at_stake=is_work_at_stake))
+    return next(iter(found)) if len(found) == 1 else max(found, key=partial(_rank, db))
 
 
-def _rank(db: Connection, arrival: Arrival, *, is_work_at_stake: bool) -> tuple[object, ...]:
+def _rank(db: Connection, arrival: Arrival) -> tuple[object, ...]:
     """What ranks the possible sources of one folder, which may all be copies of each other.
 
-    Its very files decide. Then it is the most alike, and of equals the one that was opened last.
-    Where a folder with work has gone, one without work is passed over, lest that work be lost.
+    Its very files decide, and then likeness. Of equals it is one that went after the files here
+    were written, as in a move, and then the one that was opened last.
     """
     source, folder, how, _ = arrival
     here, sidecars = _sizes(folder)
@@ -334,16 +331,16 @@ def _rank(db: Connection, arrival: Arrival, *, is_work_at_stake: bool) -> tuple[
         for one in photos.files_within(db, source)
         if not one.missing
     }
-    is_certain = how == "moved" and any(
-        stamp_of(folder + f) == known[f] for f in list(known)[:_SAMPLE]
-    )
+    stamps = {file: stamp for file in list(known)[:_SAMPLE] if (stamp := stamp_of(folder + file))}
+    is_certain = how == "moved" and any(stamp == known[file] for file, stamp in stamps.items())
     recorded: set[tuple[bytes, int | None]] = {(file, stamp.size) for file, stamp in known.items()}
     there = _sizes(source.path) if how == "copied" else (recorded, sidecars)
-    differences = len(here ^ there[0]), len(sidecars ^ there[1])
+    likeness = -len(folder), -len(here ^ there[0]), -len(sidecars ^ there[1])
+    went_later = how != "copied" and any(
+        stamp.ctime < gone_by(source.path) for stamp in stamps.values()
+    )
     lateness = collections.opened_since(db, source.collection)
-    has_work = _has_work(db, source)
-    likeness = [-len(folder), *(-count for count in differences)]
-    return is_certain, likeness, has_work and is_work_at_stake, -lateness, has_work
+    return is_certain, likeness, went_later, -lateness
 
 
 def _sizes(folder: bytes) -> tuple[set[tuple[bytes, int | None]], set[tuple[bytes, int | None]]]:

@@ -114,8 +114,8 @@ class Claims:
     def _is_orphan(self, record: FileRecord) -> bool:
         """Whether a photo's folder was deleted, and no other file is left to have been copied."""
         with self._catalog.reading() as db:
-            others = photos.files_like(db, record.photo)
-            return is_deleted(db, record) and not any(one.is_unchanged() for one in others)
+            others = (one for one in photos.files_like(db, record.photo) if not one.missing)
+            return is_deleted(db, record) and not any(stamp_of(one.full_path) for one in others)
 
     def _still_shows(self, record: FileRecord) -> bool:
         """Whether the file at a photo's path, though changed, still holds that photo."""

@@ -23,3 +23,11 @@ def is_deleted(db: Connection, record: FileRecord) -> bool:
         return False
     beside = (stamp_of(folder_bytes(one) + record.path) for one in root.parent.glob("*/"))
     return not any(stamp and stamp.identity == record.stamp.identity for stamp in beside)
+
+
+def gone_by(folder: bytes) -> int:
+    """The latest time, in nanoseconds, at which a folder that is not there can have gone.
+
+    Its going changed the folder above it.
+    """
+    return next((one.stat().st_mtime_ns for one in as_path(folder).parents if one.exists()), 0)

@@ -363,3 +363,25 @@ def test_a_moved_folder_is_not_taken_for_a_copy_of_its_backup(archive, tmp_path)
     accepted(backup)
     copy_and_delete(archive, tmp_path / "new drive")
     assert "mine" in accepted(tmp_path / "new drive")["a.jpg"]
+
+
+def test_a_stray_copy_takes_nothing_from_its_twin_in_a_deleted_folder(archive, tmp_path):
+    run("review", archive, "a.jpg", "--accept", "earlier")
+    run(
+        "review", twin := shutil.copytree(archive, tmp_path / "twin"), "a.jpg", "--accept", "secret"
+    )
+    shutil.rmtree(twin)
+    os.utime(archive / "a.jpg", (1, 1))
+    client = fill(tmp_path / "client", {"own.jpg": []}, first=9)
+    shutil.copy2(archive / "a.jpg", client / "stray.jpg")
+    assert accepted(client) == {}
+
+
+def test_a_copy_takes_nothing_from_a_twin_that_was_deleted_before_it_was_made(archive, tmp_path):
+    accepted(archive)
+    run(
+        "review", twin := shutil.copytree(archive, tmp_path / "twin"), "a.jpg", "--accept", "secret"
+    )
+    shutil.rmtree(twin)
+    accepted(archive)
+    assert "secret" not in accepted(shutil.copytree(archive, tmp_path / "copy"))["a.jpg"]

@@ -198,7 +198,7 @@ STEPS = [
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(10), 41, 55, 100, 115, 171, 179, 255, 482, 525, 657, 695, 749]
+    "seed", [*range(10), 41, 55, 100, 115, 171, 179, 255, 482, 525, 656, 657, 695, 749]
 )
 def test_any_sequence_leaves_each_photo_the_words_that_it_should_have(tmp_path, seed):
     world = World(tmp_path, seed)
