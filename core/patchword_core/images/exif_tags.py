@@ -62,14 +62,11 @@ def raw_directories(stream: BinaryIO) -> ExifDirectories:
 def directories(exif: Image.Exif) -> ExifDirectories:
     """The tags of an EXIF block. A damaged directory, which can raise anything, is left out."""
     main: dict[int, Any] = {}
-    gps: dict[int, Any] = {}
     with suppress(Exception):
         main.update(exif)
     with suppress(Exception):
         main.update(exif.get_ifd(ExifTags.IFD.Exif))
-    with suppress(Exception):
-        gps.update(exif.get_ifd(ExifTags.IFD.GPSInfo))
-    return ExifDirectories(main, gps)
+    return ExifDirectories(main, gps_directory(exif))
 
 
 def capture_time(exif: Image.Exif) -> float | None:
@@ -77,6 +74,13 @@ def capture_time(exif: Image.Exif) -> float | None:
         return time_among(exif.get_ifd(ExifTags.IFD.Exif))
     except Exception:  # A damaged block is no reason to give up the photo.
         return None
+
+
+def gps_directory(exif: Image.Exif) -> Mapping[int, Any]:
+    try:
+        return exif.get_ifd(ExifTags.IFD.GPSInfo)
+    except Exception:
+        return {}
 
 
 def time_among(tags: Mapping[int, object]) -> float | None:

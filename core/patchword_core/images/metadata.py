@@ -10,11 +10,13 @@ from PIL import ExifTags, Image, JpegImagePlugin, TiffImagePlugin
 from patchword_core.images.exif_tags import (
     TIFF_STARTS,
     capture_time,
+    gps_directory,
     raw_directories,
     read_exif,
     stored_text,
     time_among,
 )
+from patchword_core.images.position import Position, exif_position, xmp_position
 
 _EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 _PACKET = re.compile(rb"<(x:x[am][mp]meta)\b.*?</\1>", re.DOTALL)
@@ -37,11 +39,18 @@ class Metadata:
     iptc: bytes = b""
     exif: dict[int, bytes] = field(default_factory=dict)
     captured: float | None = None
+    exif_position: Position | None = None
+
+    @property
+    def position(self) -> Position | None:
+        return self.exif_position or next(filter(None, map(xmp_position, self.xmp)), None)
 
 
 def image_metadata(image: Image.Image, stream: BinaryIO) -> Metadata:
+    exif = read_exif(image)
+    captured, position = capture_time(exif), exif_position(gps_directory(exif))
     if isinstance(image, TiffImagePlugin.TiffImageFile):
-        return replace(_tiff_metadata(image.tag_v2), captured=capture_time(read_exif(image)))
+        return replace(_tiff_metadata(image.tag_v2), captured=captured, exif_position=position)
     info = image.info
     packets = [info.get("xmp")]
     iptc = b""
@@ -56,25 +65,25 @@ def image_metadata(image: Image.Image, stream: BinaryIO) -> Metadata:
     elif image.format == "HEIF":
         blocks = info.get("metadata", ())
         iptc = b"".join(block["data"] for block in blocks if block["type"] == "iptc")
-    exif = read_exif(image)
     tags = {int(tag): stored_text(exif.get(tag)) for tag in _TAGS if tag in exif}
     return Metadata(
-        [packet for packet in packets if packet], _unwrapped(iptc), tags, capture_time(exif)
+        [packet for packet in packets if packet], _unwrapped(iptc), tags, captured, position
     )
 
 
 def raw_metadata(stream: BinaryIO) -> Metadata:
     """A RAW file's metadata. Most formats are TIFF inside, and the others are searched for XMP."""
-    captured = time_among(raw_directories(stream).main)
+    found = raw_directories(stream)
+    captured, position = time_among(found.main), exif_position(found.gps)
     stream.seek(0)
     header = stream.read(8)
     if header[:4] not in TIFF_STARTS:
         packet = _search_for_packet(stream)
-        return Metadata([packet] if packet else [], captured=captured)
+        return Metadata([packet] if packet else [], captured=captured, exif_position=position)
     directory = TiffImagePlugin.ImageFileDirectory_v2(header)
     stream.seek(directory.next)
     directory.load(stream)
-    return replace(_tiff_metadata(directory), captured=captured)
+    return replace(_tiff_metadata(directory), captured=captured, exif_position=position)
 
 
 def _tiff_metadata(directory: TiffImagePlugin.ImageFileDirectory_v2) -> Metadata:

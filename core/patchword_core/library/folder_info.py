@@ -37,6 +37,7 @@ class FolderInfo:
     def __init__(self, arrays: Arrays) -> None:
         self.arrays, self.is_complete = arrays, False
         self.captured: Floats = arrays["captured"]
+        self.positions: Floats = arrays["positions"]
         self.checksums: Ints = arrays["checksums"]
         self._uses, problems, self.with_shapes = _from_json(arrays["about"])
         self.words: set[str] = set(self._uses)
@@ -56,7 +57,7 @@ class FolderInfo:
         stays[list(new)] = False
         arrays, places = _blank_arrays(len(files)), np.full(len(self.captured), _NO_ROW)
         places[sources[stays]] = np.flatnonzero(stays)
-        for name in ("sizes", "spans", "captured", "checksums"):
+        for name in ("sizes", "spans", "captured", "positions", "checksums"):
             arrays[name][stays] = self.arrays[name][sources[stays]]
         leaving = np.flatnonzero((places == _NO_ROW) & (self.arrays["spans"][:, 1] > 0))
         uses = Counter(self._uses) - _uses(self.at(leaving)) + _uses(new.values())
@@ -71,10 +72,11 @@ class FolderInfo:
             texts[row] = old_text[start:end]
         for row, one in new.items():
             arrays["sizes"][row], arrays["captured"][row] = one.size or 0, one.captured or np.nan
+            arrays["positions"][row] = one.position or np.nan
             if one.caption or one.empty:
                 digest = hashlib.sha256(ascii((one.caption, one.empty)).encode()).digest()
                 arrays["checksums"][row] = int.from_bytes(digest[:8], signed=True)
-            if any(parts := (one.caption, *one[4:])):
+            if any(parts := (one.caption, *one[4:-1])):
                 texts[row] = json.dumps(parts, separators=(",", ":")).encode()
             if one.problem:
                 problems[row] = one.problem
@@ -90,6 +92,7 @@ class FolderInfo:
         return type(self)(arrays)
 
     def at(self, rows: Sequence[int] | Ints) -> list[PhotoInfo]:
+        """Some rows' infos, without their positions, which only `positions` gives out."""
         columns = (self.arrays[name][rows].tolist() for name in ("sizes", "spans", "captured"))
         return list(map(self._info, np.asarray(rows).tolist(), *columns))
 
@@ -206,6 +209,7 @@ def _blank_arrays(count: int) -> Arrays:
         "sizes": np.zeros((count, 2), np.int64),
         "spans": np.zeros((count, 2), np.int64),
         "captured": np.full(count, np.nan),
+        "positions": np.full((count, 2), np.nan),
         "checksums": np.zeros(count, np.int64),
         "text": _array(b""),
         "about": _to_json([{}, [], []]),

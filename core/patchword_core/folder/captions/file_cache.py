@@ -12,7 +12,7 @@ from patchword_core.options import CaptionOptions
 from patchword_core.store.cache import Cache
 
 # Raise this when what is cached for captions changes its layout.
-_LAYOUT = 13
+_LAYOUT = 14
 
 
 def reader_version() -> str:

@@ -37,6 +37,7 @@ from patchword_core.formats.xmp.marks import KeywordMarks
 from patchword_core.formats.xmp.parsing import parse_xml, read_xml_bytes
 from patchword_core.formats.xmp.reading import Keywords, read_sidecar
 from patchword_core.images.formats import is_raw, suffix_of, without_suffix
+from patchword_core.images.position import Position
 from patchword_core.options import CaptionOptions, SourceKind
 from patchword_core.phrasing import counted, some
 from patchword_core.progress import Progress
@@ -145,6 +146,11 @@ class Gathering:
                 partial = KeywordMarks(partial=tuple(chain(*by_source.values())))
                 found[photo] = (*found.get(photo, ()), *partial.items())
         return found
+
+    def positions(self) -> dict[str, Position]:
+        """The positions in the sidecars, where a photo manager writes those that the user sets."""
+        found = ((photo, sidecar.position) for photo, sidecar in self._sidecars.items())
+        return {photo: (position[0], position[1]) for photo, position in found if position}
 
     def _credit(self, kind: SourceKind, name: str, found: Mapping[str, Keywords]) -> None:
         if photos := sum(bool(keywords.words()) for keywords in found.values()):

@@ -1,9 +1,10 @@
-"""What is known of a photo without decoding it: its caption, size and capture time."""
+"""What is known of a photo without decoding it: its caption, size, capture time and position."""
 
 from typing import NamedTuple
 
 from patchword_core.folder.captions.written_words import FileKeyword
 from patchword_core.formats.reading.findings import Origin
+from patchword_core.images.position import Position
 
 
 class PhotoInfo(NamedTuple):
@@ -24,3 +25,4 @@ class PhotoInfo(NamedTuple):
     # The words of `caption` that come from an unfinished review, and so rule no other word out.
     partial: tuple[str, ...] = ()
     origin: Origin | None = None
+    position: Position | None = None

@@ -24,6 +24,7 @@ from patchword_core.formats.xmp.embedded import (
 )
 from patchword_core.formats.xmp.reading import Keywords, read_sidecar
 from patchword_core.images.inspection import inspect_photo
+from patchword_core.images.position import Position
 from patchword_core.options import BySource, CaptionOptions
 from patchword_core.outlines.geometry.outline import ShapeSource
 from patchword_core.phrasing import counted
@@ -64,6 +65,7 @@ class ScannedPhoto:
     blank: bool = False
     stated_empty: bool = False
     origin: Origin | None = None
+    position: Position | None = None
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -223,11 +225,12 @@ def finish_scan(
     # Headers are parsed in Python, where more threads only get in each other's way.
     threads = _DECODING_THREADS if check_pixels else 1
     open_one = partial(_open, reading.folder, cache, check_pixels, gathering.code_page)
-    photos, embedded, samples = [], {}, {}
+    photos, embedded, samples, placed = [], {}, {}, gathering.positions()
     for photo, keywords, sample, is_locked in _open_all(
         open_one, listing.photos, threads, progress
     ):
-        photos.append(photo)
+        position = placed.get(photo.file)
+        photos.append(replace(photo, position=position) if position else photo)
         if keywords != Keywords():
             embedded[photo.file] = keywords
         if sample and not reading.options.encoding:
@@ -301,13 +304,16 @@ def _open_all(
 def _open(folder: Path, cache: FileCache, check_pixels: bool, code_page: str, file: str) -> _Opened:
     path = folder / file
     try:
-        width, height, captured, caption_problem, sample, *lists = cache.recall(
+        width, height, captured, position, problem, sample, *lists = cache.recall(
             path, partial(_inspect, path, check_pixels, code_page)
         )
     except UnreadableFile as error:
         photo = ScannedPhoto(file, None, None, problem=str(error))
         return _Opened(photo, is_locked=error.is_transient)
-    photo = ScannedPhoto(file, width, height, caption_problem=caption_problem, captured=captured)
+    position = position and tuple(position)
+    photo = ScannedPhoto(
+        file, width, height, caption_problem=problem, captured=captured, position=position
+    )
     return _Opened(photo, _keywords(lists), sample)
 
 
@@ -325,7 +331,8 @@ def _inspect(path: Path, check_pixels: bool, code_page: str) -> list[Any]:
     # Copies of what XMP holds are dropped, and need no check.
     older = {*found.flat, *found.descriptions}.difference(xmp.flat, xmp.descriptions)
     sample = None if "".join(older).isascii() else code_page_sample(seen.metadata, code_page)
-    return [seen.width, seen.height, seen.metadata.captured, problem, sample, *_lists(found)]
+    taken = seen.metadata.captured, seen.metadata.position
+    return [seen.width, seen.height, *taken, problem, sample, *_lists(found)]
 
 
 def _lists(keywords: Keywords) -> list[Any]:

@@ -151,7 +151,10 @@ class InfoReader:
         first, *twin = shot
         size = (first.width, first.height) if first.width and first.height else None
         origin = first.origin or next((one.origin for one in twin), None)
-        info = PhotoInfo((), size, first.problem, first.captured, empty, origin=origin)
+        position = first.position or next((one.position for one in twin), None)
+        info = PhotoInfo(
+            (), size, first.problem, first.captured, empty, origin=origin, position=position
+        )
         if shapes := scan.shapes.get(first.file):
             info = info._replace(shape_files=tuple(self._name(each.path) for each in shapes))
         if not any(one.by_source for one in shot):

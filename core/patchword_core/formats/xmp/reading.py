@@ -1,7 +1,7 @@
 """Keywords and descriptions out of an XMP packet."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import add
 from pathlib import Path
 from typing import Self
@@ -11,6 +11,7 @@ from lxml import etree
 from patchword_core.formats.xmp.parsing import LANGUAGE, parse_xml, qualified, read_xml_bytes
 from patchword_core.formats.xmp.text_lists import CATEGORIES
 from patchword_core.images.formats import PHOTO_SUFFIXES
+from patchword_core.images.position import xmp_position
 from patchword_core.vocabulary.hierarchy import is_nested, levels
 from patchword_core.vocabulary.spelling import missing_words, word_key
 
@@ -35,7 +36,8 @@ class Keywords:
 
     `paths` are hierarchies, with `|` between the levels. `unmanaged` are the keywords that only
     Explorer's or ACDSee's list has. `managers` names the photo managers that keep the file.
-    `marks` are Patchword's own notes on the keywords, as `KeywordMarks` reads them.
+    `marks` are Patchword's own notes on the keywords, as `KeywordMarks` reads them. A sidecar's
+    `position` is a latitude and a longitude.
     """
 
     flat: tuple[str, ...] = ()
@@ -44,6 +46,7 @@ class Keywords:
     unmanaged: tuple[str, ...] = ()
     managers: tuple[str, ...] = ()
     marks: tuple[str, ...] = ()
+    position: tuple[float, ...] = ()
 
     def __add__(self, other: Self) -> "Keywords":
         return Keywords(*map(add, vars(self).values(), vars(other).values()))
@@ -64,7 +67,8 @@ class Keywords:
 
 def read_sidecar(path: Path) -> Keywords:
     data = read_xml_bytes(path)
-    return read_keywords(parse_xml(data)) if data.strip() else Keywords()
+    keywords = read_keywords(parse_xml(data)) if data.strip() else Keywords()
+    return replace(keywords, position=xmp_position(data) or ())
 
 
 def read_keywords(tree: etree._ElementTree) -> Keywords:
