@@ -12,6 +12,8 @@ from patchword_core.extraction import siglip_vectors
 from patchword_core.extraction.backbones import siglip
 from patchword_core.extraction.backbones.published import SIGLIP
 from patchword_core.extraction.backbones.siglip import Siglip, TextTower
+from patchword_core.extraction.features.patches import BEST_BLOCKS
+from patchword_core.extraction.recipes import RECIPES
 from patchword_core.library import Library
 from patchword_core.progress import Note, Progress, Step
 from patchword_core.store.stores import Stores
@@ -19,6 +21,7 @@ from patchword_core.workflows import downloads
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.suggest import (
     parse_words,
+    phrases,
     prepare_suggester,
     starter_vocabulary,
     suggester,
@@ -26,7 +29,7 @@ from patchword_core.workflows.suggest import (
 from patchword_core.workflows.suggest.phrases import phrase_search
 from support.cli import run
 from support.hub import local_hub
-from support.pretrained import picture, require_real, use_tiny_models, write_tiny_siglip
+from support.pretrained import WIDTH, picture, require_real, use_tiny_models, write_tiny_siglip
 
 
 @pytest.fixture
@@ -54,6 +57,7 @@ def hub(tmp_path, monkeypatch, few_everyday_words):
         model = hub.publish(SIGLIP, tmp_path / "published")
         monkeypatch.setattr(siglip, "SIGLIP", model)
         monkeypatch.setattr(downloads, "SIGLIP", model)
+        monkeypatch.setattr(phrases, "SIGLIP", model)
         yield hub
 
 
@@ -230,6 +234,72 @@ def test_phrases_use_stored_vectors_and_say_what_they_pass_over(tiny, folder, mo
     (note,) = (report for report in reports if isinstance(report, Note))
     assert "1 of the 4 photos" in note.text
     assert search("?!") == {}
+
+
+def own_folder(folder, *captions):
+    rows = [f"{file},{words}" for file, words in zip(["a.jpg", "b.png"], captions, strict=True)]
+    (folder / "captions.csv").write_text("\n".join(["file,keywords", *rows]), encoding="utf-8")
+
+
+def test_words_are_spelled_as_the_collection_spells_them(tiny, folder):
+    plain = scores_of(folder, "cow, fox, boat, bird")["deep/c.jpg"]
+    own_folder(folder, "Animals|Cows; FOX", "Animals|Birds|Tern; Ship")
+    assert run("words", folder, "--rename", "Ship", "Sea|Boats").code == 0
+    own = scores_of(folder / "deep", "cow, fox, boat, bird")["c.jpg"]
+    assert list(own) == ["Animals|Cows", "FOX", "Sea|Boats", "Animals|Birds"]
+    assert list(own.values()) == list(plain.values())
+
+
+def test_unwanted_words_stay_away_in_any_spelling(tiny, folder, monkeypatch):
+    monkeypatch.setattr(suggester, "THRESHOLD", 0.0)
+    own_folder(folder, "Animals|Cows; Animals|Fox", "Animals|Dog; Pets")
+    changes = "--remove", "Cows", "--never-suggest", "Fox", "--rename", "Dog", "Pets"
+    assert run("words", folder, *changes).code == 0
+    result = run("suggest", folder, "--words", "cow, fox, dog, pet, boat", "--json")
+    shown = Library(Stores(), folder).photo("deep/c.jpg").words
+    assert sorted(word.word for word in shown) == ["Pets", "boat"]
+    assert sorted(word["word"] for word in result.records[2]["words"]) == ["Pets", "boat"]
+
+
+def test_merged_general_words_are_both_still_looked_for(tiny, folder):
+    apart = scores_of(folder, "sheep, goat")
+    assert run("words", folder, "--rename", "goat", "sheep").code == 0
+    merged = scores_of(folder, "sheep, goat")
+    assert merged == {file: {"sheep": max(scores.values())} for file, scores in apart.items()}
+    assert run("words", folder, "--restore", "goat").code == 0
+    assert Library(Stores(), folder).vocabulary() == ["goat", "sheep"]
+
+
+def test_a_word_with_two_meanings_or_finer_words_is_not_guessed(tiny, folder):
+    own_folder(folder, "Animals|Seal; Post|Seal", "Birds|Tern; Animals|Cow")
+    result = run("suggest", folder, "--all-scores")
+    words = set(result.records[0]["scores"])
+    assert words ^ set(starter_vocabulary()) == {"seal", "bird", "cow", "Animals|Cow"}
+    assert "“seal” beside “Animals|Seal” or “Post|Seal”" in result.err
+    refused = run("suggest", folder, "--words", "seal")
+    assert (refused.code, "Give it in full" in refused.err) == (1, True)
+
+
+def test_best_features_serve_phrases_and_suggestions(tiny, folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(suggester, "THRESHOLD", 0.0)
+    blocks = tuple((size if weight < 1 else WIDTH, weight) for size, weight in BEST_BLOCKS)
+    monkeypatch.setitem(RECIPES[1].blocks, "best", blocks)
+    rows = ["file,keywords"]
+    (tmp_path / "train").mkdir()
+    for seed in range(10, 18):
+        Image.fromarray(picture(60, 60, seed)).save(tmp_path / "train" / f"{seed}.png")
+        rows.append(f"{seed}.png,Animals|{'Cows' if seed % 2 else 'Fox'}")
+    (tmp_path / "train" / "captions.csv").write_text("\n".join(rows), encoding="utf-8")
+    model = tmp_path / "best.patchword"
+    assert run("train", tmp_path / "train", "--features", "best", "-o", model).code == 0
+    assert run("annotate", folder, "--model", model).code == 0
+    library = Library(Stores(), folder)
+    before = library.word_counts()
+    forbid(monkeypatch, Siglip, "views")
+    assert sorted(run("search", folder, "a red boat").out.split()) == list(library.files)
+    assert library.word_counts() == before
+    assert list(scores_of(folder, "cow, boat")["a.jpg"]) == ["Animals|Cows", "boat"]
+    assert [count for count in library.word_counts() if count.word != "boat"] == before
 
 
 def test_the_real_model_names_what_it_sees_and_nothing_else(tmp_path, monkeypatch):

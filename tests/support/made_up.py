@@ -33,6 +33,10 @@ class MadeUpDescriber:
     """All of an extractor but its `key`, `max_side` and `describe`."""
 
     @property
+    def other_keys(self):
+        return ()
+
+    @property
     def vector_key(self):
         return self.key
 

@@ -1,5 +1,6 @@
 """Running over a folder and printing what was found, for annotate and suggest."""
 
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,8 +35,9 @@ def annotate_and_print(
     *,
     as_json: bool,
     all_scores: bool,
+    naming: Callable[[Annotation], Annotation] = lambda seen: seen,
 ) -> list[Problem]:
-    """Print a record for each photo, or else one sentence for them all."""
+    """Print a record for each photo, put through `naming`, or else one sentence for them all."""
     from patchword_core.library import Library
     from patchword_core.workflows.annotate import annotate_folder
 
@@ -62,7 +64,7 @@ def annotate_and_print(
                 seen = (
                     None
                     if result.problem
-                    else to_annotation(result.prediction(), lexicon, generosity)
+                    else naming(to_annotation(result.prediction(), lexicon, generosity))
                 )
                 terminal.print_json(_record(result, seen, all_scores))
     if not (as_json or all_scores):

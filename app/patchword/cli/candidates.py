@@ -43,4 +43,9 @@ def command(
         terminal.tell(f"Every photo has been decided for “{word}”.")
     elif found.dry:
         terminal.tell(found.outlook)
+    elif found.shortage:
+        terminal.tell(
+            f"{found.shortage} Give it to the right ones of these, with "
+            "`patchword review FOLDER FILE --accept WORD`."
+        )
     terminal.finish([*library.contents.problems, *library.problems()])

@@ -1,4 +1,4 @@
-"""What `candidates` and `similar` share: options, describing new photos, and printing."""
+"""What the commands that find photos share: options, describing new photos, and printing."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
@@ -30,6 +30,12 @@ def describe_new_photos(
         from patchword_core.workflows.describing import describe_photos
 
         describe_photos(library, features, workers=workers, progress=progress)
+
+
+def tell_shortages(library: "Library", words: Iterable[str]) -> None:
+    for word in words:
+        if shortage := library.shortage(word):
+            terminal.tell(f"{shortage} `patchword candidates FOLDER WORD` finds more.")
 
 
 def print_ranked(ranked: Iterable[tuple[str, float]], as_json: bool) -> None:

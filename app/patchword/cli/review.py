@@ -6,6 +6,7 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.options import Files, Folder
+from patchword.cli.ranked import tell_shortages
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.hierarchy import checked_name
 from patchword_core.vocabulary.matching import name_meant, near_matches, quoted
@@ -70,6 +71,7 @@ def command(
         if len(files) > 1:
             terminal.say(view.file if view.file == files[0] else f"\n{view.file}")
         _print_words(view)
+    tell_shortages(library, accepted)
 
 
 def _print_words(view: "PhotoView") -> None:

@@ -7,8 +7,10 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.options import Folder
+from patchword.cli.ranked import tell_shortages
 from patchword_core.errors import PatchwordError
 from patchword_core.store.stores import Stores
+from patchword_core.vocabulary.matching import existing
 
 if TYPE_CHECKING:
     from patchword_core.library import Show
@@ -48,16 +50,20 @@ def command(
                 f"No photo in {folder} has any words yet. Run `patchword annotate` or "
                 "`patchword suggest` on it first."
             )
+        unknown = found.unknown
         if found.phrasable:
             from patchword_core.workflows.suggest.phrases import phrase_search
 
             found = library.search(" ".join(query), show, phrase_search(library, progress))
     for problem in library.contents.problems:
         terminal.tell(f"{problem.file} was not searched. {problem.reason}")
-    for term in found.unknown:
+    # A phrase that finds nothing may be a mistyped word.
+    for term in found.unknown if found.files else unknown:
         close = get_close_matches(term, vocabulary, n=1)
         hint = f" Did you mean “{close[0]}”?" if close else ""
-        terminal.tell(f"“{term}” is not a word in this folder.{hint}")
+        if hint or found.unknown:
+            terminal.tell(f"“{term}” is not a word in this folder.{hint}")
+    tell_shortages(library, existing(" ".join(query), vocabulary) if library.lexicon() else ())
     if found.files:
         terminal.say("\n".join(found.files))
     elif not found.unknown:

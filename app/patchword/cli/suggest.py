@@ -62,6 +62,7 @@ def command(
             progress,
             as_json=as_json,
             all_scores=all_scores,
+            naming=suggester.named,
         )
     terminal.finish(problems)
 

@@ -31,10 +31,15 @@ FeatureFunction = Callable[[LoadedImage], Arrays]
 
 
 class Extractor(Protocol):
-    """Any feature extractor. `key` names its features in the cache, and `vector_key` its matrix."""
+    """Any feature extractor. `key` names its features in the cache, and `vector_key` its matrix.
+
+    Features that are cached under one of `other_keys` serve as well as its own.
+    """
 
     @property
     def key(self) -> str: ...
+    @property
+    def other_keys(self) -> tuple[str, ...]: ...
     @property
     def vector_key(self) -> str: ...
     @property
@@ -191,7 +196,7 @@ class _Extraction:
         """Take the file's result from the cache, or else return its observation, for a worker."""
         try:
             observation = self._recogniser.observe(file)
-            features = self._stores.cache.arrays(features_key(observation.digest, self._extractor))
+            features = self._features(observation)
             patches = self._patches(observation) if features and self._with_patches else None
             if features is None or (self._with_patches and patches is None):
                 return observation
@@ -207,6 +212,11 @@ class _Extraction:
         except UnreadableFile as error:
             self._ready[number] = Extracted(file, None, None, str(error))
         return None
+
+    def _features(self, observation: Observation) -> Arrays | None:
+        keys = self._extractor.key, *self._extractor.other_keys
+        found = (self._stores.cache.arrays(f"{observation.digest}:{key}") for key in keys)
+        return next(filter(None, found), None)
 
     def _patches(self, observation: Observation) -> Arrays | None:
         if self._staged is None:

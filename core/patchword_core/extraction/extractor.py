@@ -73,6 +73,10 @@ class FeatureExtractor:
         return self.features_key
 
     @property
+    def other_keys(self) -> tuple[str, ...]:
+        return ()
+
+    @property
     def features_key(self) -> str:
         """A key made of all that changes a photo's features."""
         key = f"{self.vector_key}:{self.segments}:{self.segmenter}"

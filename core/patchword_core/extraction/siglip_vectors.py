@@ -24,10 +24,14 @@ from patchword_core.vocabulary.word_lists import starter_vocabulary
 
 @dataclass(frozen=True)
 class PhotoVectors:
-    """The feature extractor for SigLIP's views of a photo."""
+    """The feature extractor for SigLIP's views of a photo.
+
+    Best features hold the same views, so any that are cached under `other_keys` serve instead.
+    """
 
     siglip: Siglip
     max_side: int = 512
+    other_keys: tuple[str, ...] = ()
 
     @property
     def key(self) -> str:

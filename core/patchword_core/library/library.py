@@ -30,6 +30,7 @@ from patchword_core.library.search.likeness import (
     latest_verdicts,
     like_files,
     most_like,
+    shortage,
 )
 from patchword_core.library.search.searching import (
     FileNames,
@@ -324,7 +325,7 @@ class Library:
         return self._index.words(self._files.rows(files), self.generosity)
 
     def search(self, query: str, show: Show = "all", phrases: Phrases | None = None) -> Found:
-        return search(self._files, self._table(), self._names, query, show, phrases)
+        return search(self._files, self._table(), self.renames(), self._names, query, show, phrases)
 
     def suggestions(self, word: str) -> RankedFiles:
         """The photos where the word awaits a decision, best first."""
@@ -337,8 +338,14 @@ class Library:
             return Candidates([], [])
         ranking, decisions = self._index.ranking(word)
         return Candidates(
-            best(self.files, *ranking, self._within(scope), limit), latest_verdicts(decisions)
+            best(self.files, *ranking, self._within(scope), limit),
+            latest_verdicts(decisions),
+            shortage(self._table(), self.renames(), word, is_decided=bool(decisions)),
         )
+
+    def shortage(self, word: str) -> str:
+        """A sentence that says that the word has too few examples to be learned, or else ""."""
+        return shortage(self._table(), self.renames(), word)
 
     def similar(self, files: Sequence[str], limit: int, scope: Scope = _EVERYWHERE) -> Ranked:
         """The other photos that are most like these."""

@@ -6,6 +6,7 @@ import pytest
 from PIL import ExifTags, Image
 from PySide6.QtCore import QDate, QPoint
 
+from patchword.gui.library.sidebar import Sidebar
 from patchword.gui.library.view_bar import DaysDialog
 from patchword.gui.words.finding import DescribeDialog, NewWordDialog
 from patchword_core.demo import write_scenes
@@ -87,6 +88,20 @@ def test_a_new_word_from_one_photo_with_no_model(user, scenes):
         True,
         0,
     )
+
+
+def test_a_word_with_too_few_examples_says_so_and_offers_candidates(archive):
+    user, listing, sidebar = archive, archive.session.listing, archive.window.findChild(Sidebar)
+    user.session.decisions.decide("accept", BURST[:2], ["harbour"])
+    user.settle()
+    user.workspace.turn_to("word")
+    user.settle()
+    other, suggested = listing.filter.word, list(listing.files)
+    user.click_word(sidebar.words, "harbour")
+    assert "too few examples: 2 of the 5" in user.workspace.library.word_bar.hint.text()
+    assert (listing.files[0], user.advice.command) == (BURST[2], "decide_page")
+    user.click_word(sidebar.words, other)
+    assert (listing.filter.paged, listing.files) == (False, suggested)
 
 
 def test_find_similar_asks_before_a_first_look(user, scenes):

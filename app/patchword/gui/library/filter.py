@@ -53,7 +53,8 @@ class Filter:
 class Result:
     """A listing's tiles, as `files`. One that stands for a stack has its frames in `stacks`.
 
-    `opened` gives each frame of an opened stack all of that stack's frames.
+    `opened` gives each frame of an opened stack all of that stack's frames. `shortage` says why a
+    word has no suggestions, if that is for want of examples.
     """
 
     filter: Filter
@@ -64,6 +65,7 @@ class Result:
     opened: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     candidates: Candidates | None = None
     scope: Scope = field(default_factory=Scope)
+    shortage: str = ""
 
     @property
     def photo_count(self) -> int:
@@ -152,7 +154,8 @@ def look_up(
         result = Result(wanted, [file for file, _ in candidates.ranked], candidates=candidates)
     elif wanted.word is not None:
         scores = library.suggestions(wanted.word)
-        result = Result(wanted, scores.files, scores=scores)
+        shortage = "" if scores else library.candidates(wanted.word, 1).shortage
+        result = Result(wanted, scores.files, scores=scores, shortage=shortage)
     elif wanted.like is not None:
         result = Result(wanted, _similar(library, wanted.like, scope, progress))
     else:

@@ -68,12 +68,13 @@ def _why_empty(session: Session) -> str:
     if reason := _why_none_here(session):
         return reason
     if wanted.word is not None:
-        return f"No suggestions of “{wanted.word}” are left to review."
+        return shown.shortage or f"No suggestions of “{wanted.word}” are left to review."
     if shown.unknown:
         terms = " or ".join(f"“{term}”" for term in shown.unknown)
         return (
             f"No photo here has the word {terms}, or that name or year. "
-            "After “Suggest words”, you can search this folder by any phrase."
+            "You can search by any phrase after “Suggest words”, or once a model with the best "
+            "features has annotated this folder."
         )
     if wanted.query:
         return f"No photo matches “{wanted.query}”."

@@ -167,7 +167,7 @@ class Sidebar(QWidget):
         held = QGuiApplication.keyboardModifiers()
         if now.word is not None:
             if row.is_word:
-                self.filtered.emit(replace(now, word=row.word))
+                self.filtered.emit(replace(now, word=row.word, more=False))
             return
         if held & Qt.KeyboardModifier.ControlModifier:
             query = f"{now.query} {term}"

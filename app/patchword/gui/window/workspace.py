@@ -126,7 +126,7 @@ class Workspace(QSplitter):
         after = next((at + 1 for at, count in enumerate(counts) if count.word == now.word), 0)
         for count in counts[after:] + counts[:after]:
             if count.suggested:
-                self.narrow(replace(now, word=count.word))
+                self.narrow(replace(now, word=count.word, more=False))
                 return
 
     def focus_page(self) -> None:

@@ -26,7 +26,9 @@ class Finding(QObject):
     def __init__(self, session: Session, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._session, self._workspace = session, workspace
+        self._listed_word: str | None = None
         session.more_wanted.connect(self.find_more)
+        session.listing.listed.connect(self._offer_candidates)
 
     def handlers(self) -> dict[str, Callable[[], object]]:
         listing = self._session.listing
@@ -41,6 +43,15 @@ class Finding(QObject):
     def find_more(self, word: str) -> None:
         wanted = self._here(word=word, more=True)
         self._once_seen("Find more", (), partial(self._workspace.narrow, wanted))
+
+    def _offer_candidates(self) -> None:
+        """On coming to a word that has too few examples to be suggested, list its candidates."""
+        listing, summary = self._session.listing, self._session.folder.overview.summary
+        earlier, self._listed_word = self._listed_word, listing.shown.filter.word
+        has_come = listing.filter == listing.shown.filter and self._listed_word != earlier
+        is_described = summary.undescribed + summary.problems < summary.photos
+        if has_come and listing.shown.shortage and is_described:
+            listing.narrow(replace(listing.filter, more=True))
 
     def _find_similar(self) -> None:
         photo, files = self._session.photo, self._workspace.inspector.files()

@@ -16,7 +16,7 @@ from patchword_core.workflows.suggest import parse_words, starter_vocabulary
 
 _INTRODUCTION = (
     "With no captions and no training, a general model picks words for each photo from a list. "
-    "You then review them, and can train a model of your own from the result."
+    "It spells them as you do. You then review them, and can train a model from the result."
 )
 _BESIDE = (
     "The trained model's words and regions stay. These suggestions add the words that it lacks."

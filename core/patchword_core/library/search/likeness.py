@@ -10,7 +10,11 @@ from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.errors import PatchwordError
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.folder_vectors import FolderVectors
+from patchword_core.library.index.lessons import _FEWEST_ACCEPTED
+from patchword_core.library.index.word_table import WordTable
 from patchword_core.library.words import LessonExample
+from patchword_core.vocabulary.renames import Renames
+from patchword_core.vocabulary.spelling import word_key
 
 # A search has run dry when at most one in this many of the latest decisions accepts the word.
 # After a spell of 20, one later candidate in eleven was still right; after 50, one in fifty.
@@ -21,10 +25,14 @@ Ranked = list[tuple[str, float]]
 
 @dataclass(frozen=True)
 class Candidates:
-    """Undecided photos with their scores for a word, best first, and its `latest` verdicts."""
+    """Undecided photos with their scores for a word, best first, and its `latest` verdicts.
+
+    `shortage` says so if the word has too few examples.
+    """
 
     ranked: Ranked
     latest: Sequence[bool]
+    shortage: str = ""
 
     @property
     def dry(self) -> bool:
@@ -34,9 +42,28 @@ class Candidates:
     def outlook(self) -> str:
         """How the search is going, in a sentence."""
         if all(self.latest):
-            return "Each decision improves the next page."
+            return self.shortage or "Each decision improves the next page."
         tally = f"accepted {sum(self.latest) or 'none'} of the last {len(self.latest):,}."
         return f"Running dry: you {tally}" if self.dry else f"You {tally}"
+
+
+def shortage(table: WordTable, renames: Renames, word: str, *, is_decided: bool = True) -> str:
+    """A sentence that says that a word has too few examples to be learned, or else "".
+
+    A word that no model has is learned only once it `is_decided` for some photo.
+    """
+    key, lexicon = word_key(word), table.lexicon
+    if key not in table.numbers or not renames.suggests(word):
+        return ""
+    counts = zip(lexicon.words, lexicon.counts.tolist(), strict=True) if lexicon else ()
+    trained_on = [count for name, count in counts if word_key(name) == key]
+    # A general suggestion has no training photos, and needs none.
+    if 0 in trained_on:
+        return ""
+    examples = max(int((table.accepted_words == table.numbers[key]).sum()), sum(trained_on))
+    if examples < _FEWEST_ACCEPTED:
+        return f"“{word}” has too few examples: {examples} of the {_FEWEST_ACCEPTED} that it needs."
+    return "" if trained_on or is_decided else f"“{word}” has not been learned yet."
 
 
 def latest_verdicts(decisions: Sequence[LessonExample]) -> list[bool]:

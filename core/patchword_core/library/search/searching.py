@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Literal, TypeAlias
@@ -14,6 +14,8 @@ from patchword_core.files import folded
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.index.word_table import ABSENT, WordTable
 from patchword_core.library.search.query import Term, as_names, as_phrases, parse
+from patchword_core.vocabulary.hierarchy import branches, leaf, lineage
+from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
 
 Show: TypeAlias = Literal[
@@ -97,6 +99,7 @@ class FileNames:
 def search(
     folder: FolderFiles,
     table: WordTable,
+    renames: Renames,
     names: FileNames,
     query: str,
     show: Show,
@@ -107,16 +110,17 @@ def search(
     A photo needs every term or an alternative to it. It ranks by the product of their scores. A
     term that is no word may be a name or a year and, unless it has a digit, a phrase.
     """
+    known = _terms(table, renames)
     named = cache(lambda text: names.matching(text, folder.capture_times()))
     terms = [
         part
-        for term in parse(query, table.terms)
-        for part in _resolved(term, table, lambda text: bool(named(text).any()))
+        for term in parse(query, known)
+        for part in _resolved(term, known, lambda text: bool(named(text).any()))
     ]
     unknown, phrasable = [], False
     needed: list[Floats] = []
-    for term in terms if phrases is None else as_phrases(terms, table.terms):
-        if words := table.terms.get(word_key(term.text)):
+    for term in terms if phrases is None else as_phrases(terms, known):
+        if words := known.get(word_key(term.text)):
             scores = table.scores(words)
         else:
             by_name = named(term.text)
@@ -145,8 +149,24 @@ def search(
     return Found(folder.named(rows[order]), tuple(unknown), phrasable)
 
 
-def _resolved(term: Term, table: WordTable, is_name: Callable[[str], bool]) -> list[Term]:
-    return [term] if word_key(term.text) in table.terms else as_names(term, is_name) or [term]
+def _terms(table: WordTable, renames: Renames) -> dict[str, list[int]]:
+    """The words that each term finds, by their present and their former names.
+
+    A name or a parent that is in use means only what it does now, so a word that was moved out of
+    `Animals` is not found by it.
+    """
+    terms = dict(table.terms)
+    in_use = {above for key in table.numbers for above in lineage(key)}
+    for number, name in table.spellings.items():
+        for former in set(map(word_key, renames.words(name))) - {word_key(name)}:
+            for term in {former, *branches(former)} - in_use:
+                if leaf(term) == leaf(former) or term not in table.terms:
+                    terms[term] = [*terms.get(term, ()), number]
+    return terms
+
+
+def _resolved(term: Term, known: Container[str], is_name: Callable[[str], bool]) -> list[Term]:
+    return [term] if word_key(term.text) in known else as_names(term, is_name) or [term]
 
 
 def _listed(folder: FolderFiles, table: WordTable, show: Show) -> Bools:

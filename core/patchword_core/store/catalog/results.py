@@ -6,7 +6,7 @@ They are read as one. The trained model speaks for its own words, and `suggest` 
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -21,7 +21,7 @@ from patchword_core.region_quality import RegionQuality
 from patchword_core.store.catalog.decisions import touch
 from patchword_core.store.database import Connection, select_among
 from patchword_core.store.packing import pack, unpack
-from patchword_core.vocabulary.spelling import word_key
+from patchword_core.vocabulary.respelling import own_spellings
 
 ENTRY = np.dtype([("word", "<u4"), ("score", "<f4")])
 # The numbers of the lexicons of a photo's predictions, the trained one's first.
@@ -75,6 +75,15 @@ def add_lexicon(db: Connection, lexicon: Lexicon) -> int:
 
 def has_lexicon(db: Connection, key: LexiconKey) -> bool:
     return len(list(select_among(db, "SELECT 1 FROM lexicons WHERE id IN ({})", key))) == len(key)
+
+
+def trained_lexicons(db: Connection, collection: int) -> list[Lexicon]:
+    """The lexicons of the trained models that have annotated a collection's photos."""
+    query = (
+        "SELECT DISTINCT lexicon FROM shortlists JOIN photos ON photos.id = photo "
+        "WHERE collection = ? AND kind = 'trained' ORDER BY lexicon"
+    )
+    return [_lexicon(db, number) for (number,) in db.execute(query, (collection,)).fetchall()]
 
 
 def load_lexicon(db: Connection, key: LexiconKey) -> Lexicon:
@@ -252,9 +261,15 @@ def _borrowed(db: Connection, key: LexiconKey) -> Ints:
 def _positions(db: Connection, key: LexiconKey) -> Ints:
     """Where each word of the second lexicon stands in the union, or -1 if the first has it."""
     first, second = (_lexicon(db, number) for number in key)
-    known = set(map(word_key, (*first.words, *(first.renamed or ()))))
-    is_new = np.array([word_key(word) not in known for word in second.words])
+    is_new = _are_new(second.words, (*first.words, *(first.renamed or ())))
     return np.where(is_new, len(first.words) + np.cumsum(is_new) - 1, -1)
+
+
+@lru_cache(maxsize=8)
+def _are_new(general: tuple[str, ...], trained: tuple[str, ...]) -> tuple[bool, ...]:
+    """Which general words a trained model lacks. One that has `Animals|Cows` has `cow`."""
+    known = own_spellings(general, trained)
+    return tuple(word not in known for word in general)
 
 
 def _lexicon(db: Connection, number: int) -> Lexicon:

@@ -1,42 +1,54 @@
-"""Search by any phrase, among the photos whose vectors `suggest` has stored."""
+"""Search by any phrase, among the photos that `suggest` or a model with best features has seen."""
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from patchword_core.arrays import Floats
-from patchword_core.extraction.backbones.siglip import Siglip
-from patchword_core.extraction.extracting import features_key
-from patchword_core.extraction.siglip_vectors import PhotoVectors, WordVectors
+from patchword_core.extraction.backbones.published import SIGLIP
+from patchword_core.extraction.backbones.weights import Weights, bytes_to_download, fetch
+from patchword_core.extraction.siglip_vectors import WordVectors
+from patchword_core.learning.vectors import unit
 from patchword_core.learning.words.zero_shot import probability
 from patchword_core.library import Library
+from patchword_core.library.folder_vectors import FolderVectors
 from patchword_core.progress import Progress
 from patchword_core.remedies import Message, Remedy
 from patchword_core.store.database import chunks
+from patchword_core.store.vectors import matrix_sizes
 from patchword_core.vocabulary.word_lists import is_phrase
 from patchword_core.workflows.suggest.suggester import suggested_lexicon
-
-# This many photos tell whether a folder has been through `suggest`, in full or its first part.
-_PROBES = 32
 
 
 def phrase_search(library: Library, progress: Progress | None = None) -> "PhraseSearch | None":
     """The `phrases` of `Library.search`; None where no vectors are stored. Never downloads."""
-    if (siglip := Siglip.if_used_before(library.stores.places)) is None:
+    places, progress = library.stores.places, progress or Progress()
+    if bytes_to_download(places, SIGLIP):
         return None
-    search = PhraseSearch(library, PhotoVectors(siglip), progress or Progress())
-    probes = library.files[:_PROBES] + library.files[:: max(1, len(library.files) // _PROBES)]
-    return search if next(search.stored_vectors(probes), None) else None
+    weights = fetch(places, SIGLIP, progress)
+    described = np.zeros(len(library.files), bool)
+    for vectors in _siglip_vectors(library, weights):
+        described |= vectors.described
+    if not described.any():
+        return None
+    if (missing := int((~described).sum()) - len(library.problems())) > 0:
+        progress.note(
+            Message(
+                f"Phrases pass over {missing:,} of the {len(described):,} photos. To include them, "
+                "annotate the folder with best features, or run ",
+                Remedy.SUGGEST,
+                ".",
+            )
+        )
+    return PhraseSearch(library, weights, progress)
 
 
 class PhraseSearch:
-    """Finds photos by a phrase. It reads the vectors on its first call, and keeps them."""
+    """Finds photos by a phrase, from their stored vectors."""
 
-    def __init__(self, library: Library, extractor: PhotoVectors, progress: Progress) -> None:
-        self._library, self._extractor, self._progress = library, extractor, progress
-        self._words = WordVectors(library.stores, extractor.siglip.weights)
-        self._stored: list[dict[str, Floats]] | None = None
+    def __init__(self, library: Library, weights: Weights, progress: Progress) -> None:
+        self._library, self._weights, self._progress = library, weights, progress
+        self._words = WordVectors(library.stores, weights)
         self._one_at_a_time = threading.Lock()
 
     def __call__(self, phrase: str) -> Mapping[str, float]:
@@ -46,37 +58,20 @@ class PhraseSearch:
             return {}
         with self._one_at_a_time:
             rule = self._words.rule_for([phrase], self._progress)
-            if self._stored is None:
-                self._stored = self._read_all()
+        files, width = self._library.files, rule.directions.shape[1]
+        scores = np.full(len(files), np.nan)
+        for vectors in _siglip_vectors(self._library, self._weights):
+            for rows in chunks(np.flatnonzero(vectors.described & np.isnan(scores)).tolist()):
+                wholes = unit(vectors.at(np.array(rows))[:, -width:])
+                scores[rows] = probability(rule.log_odds_of_whole(wholes))[:, 0]
         (threshold,) = suggested_lexicon("", (phrase,)).thresholds_at(self._library.generosity)
-        matches: dict[str, float] = {}
-        for some in self._stored:
-            scores = probability(rule.log_odds_of_whole(np.array(list(some.values()))))[:, 0]
-            scored = zip(some, scores.tolist(), strict=True)
-            matches |= {file: score for file, score in scored if score >= threshold}
-        return matches
+        return {files[row]: float(scores[row]) for row in np.flatnonzero(scores >= threshold)}
 
-    def stored_vectors(self, files: Sequence[str]) -> Iterator[tuple[str, Floats]]:
-        """Each file's cached whole-photo vector. An archive's other views would fill the memory."""
-        cache = self._library.stores.cache
-        for file, digest in self._library.digests(files).items():
-            if arrays := cache.arrays(features_key(digest, self._extractor)):
-                yield file, arrays["views"][0].copy()
 
-    def _read_all(self) -> list[dict[str, Floats]]:
-        files, stored = self._library.files, []
-        self._progress.stage("Reading stored vectors", len(files), "photos")
-        for some in chunks(files):
-            if vectors := dict(self.stored_vectors(some)):
-                stored.append(vectors)
-            self._progress.advance(len(some))
-        unreadable = len(self._library.problems())
-        if (missing := len(files) - unreadable - sum(map(len, stored))) > 0:
-            self._progress.note(
-                Message(
-                    f"Phrases pass over {missing:,} of the {len(files):,} photos. Run ",
-                    Remedy.SUGGEST,
-                    " on the folder to include them.",
-                )
-            )
-        return stored
+def _siglip_vectors(library: Library, weights: Weights) -> Iterator[FolderVectors]:
+    """The stored vectors that end with SigLIP's: those of best features, and of `suggest`."""
+    with library.stores.catalog.reading() as db:
+        kinds = [kind for kind in matrix_sizes(db) if weights.sha256[:16] in kind]
+    # Best features come first, so that running `suggest` later changes no result.
+    for kind in sorted(kinds):
+        yield FolderVectors(kind, *library.vectors(kind))
