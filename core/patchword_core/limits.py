@@ -12,12 +12,21 @@ MAX_JSON_BYTES = 500 * _MB
 MAX_WORKBOOK_BYTES = 200 * _MB
 MAX_TABLE_ROWS = 2_000_000
 MAX_TABLE_CELLS = 50_000_000
+MAX_OBJECTS = 10_000
 
 
 def check_bytes(size: int, limit: int, what: str = "The file") -> None:
     if size > limit:
         raise UnreadableFile(
             f"{what} is too large: {size / _MB:,.1f} MB is over the limit of {limit // _MB} MB."
+        )
+
+
+def check_objects(count: int) -> None:
+    if count > MAX_OBJECTS:
+        raise UnreadableFile(
+            f"It gives one photo {count:,} objects, which is over the limit of {MAX_OBJECTS:,}. "
+            "Cut such a photo into tiles."
         )
 
 

@@ -7,6 +7,7 @@ import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -24,6 +25,7 @@ from patchword_core.formats.reading.reader import (
     PassedOver,
     Reader,
     Shapes,
+    classes_among,
     drawn_on,
     mask_of_runs,
     shape_source,
@@ -36,7 +38,13 @@ from patchword_core.formats.text.decoding import read_text
 from patchword_core.formats.writing import ExportedObject, ExportedPhoto, json_bytes
 from patchword_core.limits import MAX_JSON_BYTES, MAX_TABLE_BYTES
 from patchword_core.options import CaptionOptions
-from patchword_core.outlines.geometry.areas import Frame, box_area, polygon_area
+from patchword_core.outlines.geometry.areas import (
+    SAME_OBJECT,
+    Frame,
+    box_area,
+    box_ious,
+    polygon_area,
+)
 from patchword_core.outlines.geometry.outline import Area, label_of
 from patchword_core.records import rounded
 from patchword_core.vocabulary.spelling import cleaned
@@ -105,6 +113,8 @@ class Coco(Reader):
         # In Patchword's own export, an image with no words is one that nobody has decided on.
         wordless: Blank = "unknown" if own else "listed"
         objects = cache(partial(_objects_by_image, file.path, file.options))
+        classes = classes_among(cell_text(one["name"]) for one in document.get("categories") or ())
+        finished = _finished(document, images)
         return [
             Entry(
                 [names[number]],
@@ -113,8 +123,12 @@ class Coco(Reader):
                 blank="empty" if number in empty else wordless,
                 site=cell_text(image.get("location")),
                 event=cell_text(image.get("seq_id")),
-                shapes=shape_source(file.path, partial(_shapes, objects, number))
-                if labels[number] or own.get(number)
+                shapes=shape_source(
+                    file.path,
+                    partial(_shapes, objects, number),
+                    classes if number in finished else (),
+                )
+                if labels[number] or own.get(number) or number in finished
                 else None,
                 is_partial=number in unsure,
             )
@@ -151,7 +165,9 @@ def coco_image(photo: ExportedPhoto, labels: Labels, file_name: str = "") -> Coc
         )
         if thing.is_guess:
             annotations[-1]["guess"] = _fingerprints(annotations[-1], labels.words[number - 1])
-    return CocoImage({**image, "words": word_records(photo)}, annotations)
+    return CocoImage(
+        {**image, "words": word_records(photo), "finished": photo.is_finished}, annotations
+    )
 
 
 def write_coco(
@@ -238,6 +254,20 @@ def _annotations(
     return sentences, labels, empty
 
 
+def _finished(document: dict[str, Any], images: _Images) -> set[Any]:
+    """The images all of whose objects the file has. Patchword's own export says which they are."""
+    shaped, unshaped = set[Any](), set[Any]()
+    for each in document["annotations"]:
+        # The first parse leaves out segmentations, and an annotation with one has an area.
+        has_shape = "category_id" in each and (each.get("bbox") or each.get("area"))
+        (shaped if has_shape else unshaped).add(each["image_id"])
+    if any("words" in image for image in images.values()):
+        return {number for number, image in images.items() if image.get("finished") is True}
+    # LVIS names the classes that an image has more of than are outlined.
+    unshaped |= {n for n, image in images.items() if image.get("not_exhaustive_category_ids")}
+    return images.keys() - unshaped if shaped else set()
+
+
 def _objects_by_image(path: Path, options: CaptionOptions) -> _Images:
     """Each image's record, with its (label, annotation) pairs as `objects`."""
     document = json.loads(read_text(path, MAX_JSON_BYTES, options).content)
@@ -254,18 +284,39 @@ def _shapes(images: Callable[[], _Images], image_id: Any, photo: Frame) -> Shape
     frame = drawn_on(image.get("height"), image.get("width"), photo)
     # COCO has no order, and a small thing is more often in front of a large one than behind it.
     for label, each in sorted(image["objects"], key=lambda pair: -float(pair[1].get("area") or 0)):
-        if isinstance(drawn := each.get("segmentation"), dict):
+        drawn, is_crowd = each.get("segmentation"), each.get("iscrowd") in (1, "1")
+        box = _box(each["bbox"], frame) if each.get("bbox") else None
+        if isinstance(drawn, dict):
             counts, (rows, columns) = drawn["counts"], drawn["size"]
             runs = _unpacked(counts) if isinstance(counts, str) else counts
             # They go down the columns.
             mask = mask_of_runs(runs, drawn_on(rows, columns, photo)[::-1]).T
-            yield label, Area.of(mask), "drawn"
+            yield label, _with_box(Area.of(mask), box), "drawn", is_crowd
         elif drawn and any(drawn):
-            rings = [np.array(ring, float).reshape(-1, 2) for ring in drawn]
-            yield label, polygon_area(rings, frame), "drawn"
-        elif each.get("bbox"):
-            left, top, width, height = map(float, each["bbox"])
-            yield label, box_area(left, top, left + width, top + height, frame), "box"
+            # Some programs write a lone polygon bare, as numbers or as pairs of them.
+            is_bare = all(not isinstance(each, list) or len(each) == 2 for each in drawn)
+            rings = [
+                np.array(ring, float).reshape(-1, 2) for ring in ([drawn] if is_bare else drawn)
+            ]
+            if area := polygon_area(rings, frame):
+                yield label, _with_box(area, box), "drawn", is_crowd
+            elif box is not None:
+                yield label, box, "box", is_crowd
+        elif box is not None:
+            yield label, box, "box", is_crowd
+
+
+def _box(bbox: list[Any], frame: Frame) -> Area:
+    left, top, width, height = map(float, bbox[:4])
+    return box_area(left, top, left + width, top + height, frame)
+
+
+def _with_box(area: Area, box: Area | None) -> Area:
+    """The area with the box that the file gives it, unless that is of some other shape."""
+    if not box or box.shape != area.shape:
+        return area
+    iou = box_ious(*(np.array(each.box_on(area.shape)) for each in (area, box))).item()
+    return replace(area, bounds=box.bounds) if iou >= SAME_OBJECT else area
 
 
 def _unpacked(text: str) -> list[int]:

@@ -19,6 +19,7 @@ _LABELS = ("labelcode", "label", "labelid")
 
 class CoralNet(Reader):
     name, suffixes = "CoralNet", TEXT_TABLES
+    ignores_turns = True
 
     def recognises(self, file: LabelFile) -> bool:
         return any(map(file.has_header, (_is_points, _is_metadata, _is_cover, _is_label_set)))
@@ -67,10 +68,11 @@ def _shapes(points: list[tuple[str, str, str]], photo: Frame) -> Shapes:
         x, y = point = np.array([text.replace(",", ".") for text in place], float) + 0.5
         if y > photo[0] + 1 or x > photo[1] + 1:
             raise UnreadableFile(
-                f"A point at row {y - 0.5:,.0f} and column {x - 0.5:,.0f} lies outside the upright "
-                f"photo, which is {photo[1]} × {photo[0]}."
+                f"A point at row {y - 0.5:,.0f} and column {x - 0.5:,.0f} lies outside the photo, "
+                f"which is stored as {photo[1]} × {photo[0]}."
             )
-        yield label, point_area(point, photo), "box"
+        # The points are a random sample of the cover, and mark no objects.
+        yield label, point_area(point, photo), "box", True
 
 
 def _is_points(cells: set[str]) -> bool:

@@ -23,12 +23,14 @@ class Guesses(msgspec.Struct, frozen=True, omit_defaults=True):
     """What one label file guesses: `words`, and `shapes` by their fingerprints.
 
     With neither, it guesses that its photo shows nothing. `accepted` are those words of the
-    guessed shapes that the user gave the photo.
+    guessed shapes that the user gave the photo. An `unfinished` file has only the user's shapes
+    and guesses nothing, but its photo may show more.
     """
 
     words: tuple[str, ...] = ()
     shapes: tuple[str, ...] = ()
     accepted: tuple[str, ...] = ()
+    unfinished: bool = False
 
 
 def fingerprint(*content: object) -> str:
@@ -51,7 +53,8 @@ def read_guesses(folder: Path) -> dict[str, Guesses]:
     for name, new in lines:
         # A stopped export leaves two lines for a file, which may be the old one or the new.
         old = found.get(name, Guesses())
-        found[name] = Guesses(old.words + new.words, old.shapes + new.shapes, new.accepted)
+        words, shapes = old.words + new.words, old.shapes + new.shapes
+        found[name] = Guesses(words, shapes, new.accepted, new.unfinished)
     return found
 
 

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,7 +16,14 @@ from patchword_core.arrays import Bools
 from patchword_core.errors import UnreadableFile
 from patchword_core.formats.reading.label_file import TEXT_TABLES, LabelFile, as_list
 from patchword_core.formats.reading.names import looks_like_photo
-from patchword_core.formats.reading.reader import Entry, Reader, Shapes, drawn_on, shape_source
+from patchword_core.formats.reading.reader import (
+    Entry,
+    Reader,
+    Shapes,
+    classes_among,
+    drawn_on,
+    shape_source,
+)
 from patchword_core.formats.tables.grids import plain, role_of
 from patchword_core.images.formats import suffix_of
 from patchword_core.outlines.geometry.areas import (
@@ -56,6 +64,13 @@ class LabelStudio(Reader):
         )
 
     def read(self, file: LabelFile) -> Iterator[Entry]:
+        """The entries. One with regions is finished for every label that any region has."""
+        entries = list(self._entries(file))
+        classes = frozenset[str]().union(*(one.shapes.classes for one in entries if one.shapes))
+        for entry in entries:
+            yield replace(entry, shapes=entry.shapes and replace(entry.shapes, classes=classes))
+
+    def _entries(self, file: LabelFile) -> Iterator[Entry]:
         if suffix_of(file.name) != ".json":
             rows = file.records(_is_header if file.has_header(_is_header) else _is_cut_header)
             flat = [{key: _parsed(text) for key, text in row.items()} for row in rows.by_title()]
@@ -205,13 +220,14 @@ def _entry(file: LabelFile, name: str, values: Sequence[Fields]) -> Entry:
     typed = [text for one in values for text in as_list(one.get("keywords"))]
     words = [word for value in values for word in _words(value)]
     drawn = [(_words(one)[0], one) for one in values if _is_region(one) and _words(one)]
+    classes = classes_among(word for word, _ in drawn)
     return Entry(
         [name],
         words,
         lists={"keywords": "; ".join(map(str, typed))} if typed else None,
         description=". ".join(map(str, texts)),
         blank="listed",
-        shapes=shape_source(file.path, partial(_shapes, drawn)) if drawn else None,
+        shapes=shape_source(file.path, partial(_shapes, drawn), classes) if drawn else None,
     )
 
 

@@ -42,6 +42,7 @@ from patchword_core.outlines.geometry.areas import (
     Frame,
     box_area,
     ellipse_area,
+    line_area,
     point_area,
     polygon_area,
     union,
@@ -199,7 +200,7 @@ def _shapes(document: dict[str, Any], shapes: list[dict[str, Any]], photo: Frame
 
 
 def _area(shape: dict[str, Any], frame: Frame) -> tuple[Area, OutlineKind] | None:
-    """A shape's area and kind, or None for a line."""
+    """A shape's area and kind, or None for a kind that has no area."""
     points = np.array(shape.get("points") or (), float).reshape(-1, 2)
     match len(points) and (shape.get("shape_type") or "polygon").strip().lower():
         case "polygon" | "oriented_rectangle":
@@ -207,6 +208,8 @@ def _area(shape: dict[str, Any], frame: Frame) -> tuple[Area, OutlineKind] | Non
         case "rectangle":
             (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
             return box_area(left, top, right, bottom, frame), "box"
+        case "line" | "linestrip":
+            return line_area(points, frame), "drawn"
         case "point":
             return point_area(points[0], frame), "box"
         case "circle":

@@ -4,6 +4,7 @@ import io
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -154,7 +155,8 @@ class MaskFolder:
                 outline.area.window(outline.area.shape)[1], np.ones((3, 3))
             )
             if outline.word is None or count > _MOST_OBJECTS:
-                objects.append(FINISHED if is_whole and outline.word is None else outline)
+                stuff = replace(outline, crowd=outline.word is not None)
+                objects.append(FINISHED if is_whole and outline.word is None else stuff)
                 continue
             top, left = outline.area.box[:2]
             for number, (down, across) in enumerate(ndimage.find_objects(parts), 1):

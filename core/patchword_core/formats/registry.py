@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
+from patchword_core.formats.box_tables import BoxTable
 from patchword_core.formats.camtrap_dp import CamtrapDp
 from patchword_core.formats.coco import Coco
 from patchword_core.formats.coralnet import CoralNet
@@ -19,7 +20,7 @@ from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.findings import Origin
 from patchword_core.formats.reading.label_file import LabelFile
 from patchword_core.formats.reading.names import Matches
-from patchword_core.formats.reading.reader import Entry, PassedOver, Reader, words_among
+from patchword_core.formats.reading.reader import Entry, PassedOver, Reader, upright, words_among
 from patchword_core.formats.tables.layout import none_in_folder
 from patchword_core.formats.takeout import Takeout
 from patchword_core.formats.text.wording import Caption, to_words
@@ -27,13 +28,14 @@ from patchword_core.formats.tropy import Tropy
 from patchword_core.formats.voc import PascalVoc
 from patchword_core.formats.yolo import Yolo
 from patchword_core.images.formats import suffix_of
+from patchword_core.limits import check_objects
 from patchword_core.phrasing import counted
 from patchword_core.vocabulary.spelling import cleaned
 
 # The first that recognises a file takes it. COCO is last, since it looks beyond a file's start.
 READERS: tuple[type[Reader], ...] = (
     ExportedText, Yolo, PascalVoc, Cvat, Labelme, LabelStudio, CamtrapDp, CoralNet, Takeout,
-    ExifToolListing, Tropy, Omeka, Coco,
+    ExifToolListing, Tropy, Omeka, BoxTable, Coco,
 )  # fmt: skip
 _HOLDS_GUESSES = "It is an export with unreviewed suggestions, which were left out."
 _SUFFIXES = frozenset(suffix for reader in READERS for suffix in reader.suffixes)
@@ -120,6 +122,7 @@ class _ReaderResults:
             raise UnreadableFile(f"It is not a whole {self.reader.name} file{lacking}.") from error
         except MemoryError as error:
             raise UnreadableFile("The file is too large for the memory that is free.") from error
+        check_objects(max((len(entry.words) for entry in entries if entry.shapes), default=0))
         if any(entry.is_partial for entry in entries):
             self._guessing.append((file.name, _HOLDS_GUESSES))
         for photo, entry in self._matched(entries, file):
@@ -171,7 +174,8 @@ class _ReaderResults:
         if entry.blank == "empty":
             self._findings.empty.add(photo)
         if entry.shapes:
-            self._findings.outline(photo, entry.shapes)
+            path = self._reading.folder / photo
+            self._findings.outline(photo, upright(entry.shapes, path, self.reader.ignores_turns))
         self._findings.place(photo, Origin(entry.site, entry.event), file.name)
 
     def finish(self) -> None:

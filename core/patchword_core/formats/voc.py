@@ -8,8 +8,16 @@ from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.folder.companions import clash_reason
+from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.label_file import LabelFile
-from patchword_core.formats.reading.reader import Entry, Reader, Shapes, drawn_on, shape_source
+from patchword_core.formats.reading.reader import (
+    Entry,
+    Reader,
+    Shapes,
+    classes_among,
+    drawn_on,
+    shape_source,
+)
 from patchword_core.formats.xmp.parsing import parse_xml, read_xml_bytes
 from patchword_core.images.formats import without_suffix
 from patchword_core.limits import MAX_XML_BYTES
@@ -22,6 +30,11 @@ _PHOTO_FOLDERS = ("jpegimages", "images")
 
 class PascalVoc(Reader):
     name, kind, suffixes, limit = "Pascal VOC", "shapes", (".xml",), MAX_XML_BYTES
+
+    def __init__(self, reading: Reading) -> None:
+        super().__init__(reading)
+        # VOC has no list of classes. They are those of all the files, and grow as these are read.
+        self._classes = set[str]()
 
     def recognises(self, file: LabelFile) -> bool:
         return file.xml_root == "annotation"
@@ -38,7 +51,10 @@ class PascalVoc(Reader):
         words = [name.text or "" for name in root.iterfind("object/name")]
         name = inside or posixpath.basename(without_suffix(file.name))
         names = [f"{home}{name}" for home in self._split_homes(file.base)] or [name]
-        shapes = shape_source(file.path, partial(_shapes, file.path))
+        boxed = [name.text or "" for name in root.iterfind("object[bndbox]/name")]
+        self._classes |= classes_among(boxed)
+        classes = self._classes if len(boxed) == len(words) else ()
+        shapes = shape_source(file.path, partial(_shapes, file.path), classes)
         yield Entry(names, words, photos, blank="listed", shapes=shapes)
 
     def photos_beside(self, file: LabelFile) -> list[str]:

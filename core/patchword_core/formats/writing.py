@@ -65,7 +65,7 @@ class ExportedPhoto:
 
     `drawn` holds the ids of the segments that the user outlined, each of which is one object.
     `guessed` are those that only a model has named. A photo `is_settled` if the user has said that
-    it shows nothing else.
+    it shows nothing else, and `is_finished` if all that it shows is outlined too.
     """
 
     file: str
@@ -77,6 +77,7 @@ class ExportedPhoto:
     drawn: Collection[int] = ()
     guessed: Collection[int] = ()
     is_settled: bool = True
+    is_finished: bool = False
 
     @property
     def region_words(self) -> list[str]:

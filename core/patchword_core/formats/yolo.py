@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -24,11 +24,18 @@ from patchword_core.formats.guesses import Guesses, fingerprint, read_guesses
 from patchword_core.formats.masks import Labels
 from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.label_file import LabelFile
-from patchword_core.formats.reading.reader import Entry, PassedOver, Reader, Shapes, shape_source
+from patchword_core.formats.reading.reader import (
+    Entry,
+    PassedOver,
+    Reader,
+    Shapes,
+    classes_among,
+    shape_source,
+)
 from patchword_core.formats.text.decoding import read_text
 from patchword_core.formats.writing import ExportedPhoto, LabelData, polygon
 from patchword_core.images.formats import suffix_of, without_suffix
-from patchword_core.limits import MAX_TEXT_BYTES
+from patchword_core.limits import MAX_TEXT_BYTES, check_objects
 from patchword_core.options import CaptionOptions
 from patchword_core.outlines.geometry.areas import Frame, box_area, polygon_area
 from patchword_core.outlines.geometry.outline import label_of
@@ -58,6 +65,10 @@ class Classes:
     has_keypoints: bool = False
     doubt: str | None = None
 
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return classes_among(self.names.values())
+
 
 class Yolo(Reader):
     name, kind, suffixes, limit = "YOLO", "shapes", (".txt",), MAX_TEXT_BYTES
@@ -81,6 +92,7 @@ class Yolo(Reader):
 
     def read(self, file: LabelFile) -> Iterator[Entry]:
         objects = list(_objects(file.text()))
+        check_objects(len(objects))
         is_output = _RUNS.search(file.name) or any(_has_confidence(rest) for *_, rest in objects)
         if is_output and not file.is_named:
             raise PassedOver(
@@ -95,26 +107,28 @@ class Yolo(Reader):
                 raise UnreadableFile(
                     f"Line {line:,} has class {number}, which {classes.path.name} does not name."
                 )
-        by_shape, empty = self._guesses_in(classes.path.parent)
+        by_shape, by_name = self._guesses_in(classes.path.parent)
         words, is_partial = [], False
+        is_finished = file.path.name not in by_name
         for _, number, rest in objects:
             name = classes.names[number]
             guesses = _guesses_of(by_shape, number, name, rest)
             if guesses is None or name in guesses.accepted:
                 words.append(name)
             if guesses:
+                is_finished = False
                 is_partial |= bool(guesses.words) or name not in guesses.accepted
         read = partial(_shapes, file.path, file.options, classes, by_shape)
-        shapes = shape_source(file.path, read)
+        shapes = shape_source(file.path, read, classes.words if is_finished else ())
         photos = self._in_images(file) or self.owners(file)
         names = () if photos else self._photo_names(file)
         if objects:
             words = list(dict.fromkeys(words))
             yield Entry(names, words, photos, shapes=shapes, is_partial=is_partial)
-        elif file.path.name in empty:
+        elif (its := by_name.get(file.path.name)) and not (its.shapes or its.unfinished):
             yield Entry(names, photos=photos, is_partial=True)
         else:
-            yield Entry(names, photos=photos, blank="empty")
+            yield Entry(names, photos=photos, blank="empty", shapes=shapes)
 
     def _in_images(self, file: LabelFile) -> list[str]:
         """The photo of an orderly data set, found without building an index of all the names."""
@@ -201,9 +215,10 @@ def label_file(photo: ExportedPhoto, labels: Labels) -> LabelData:
                 guessed += _fingerprints(number, labels.words[number], values)
     unsure = [word for word in photo.region_words if word not in photo.accepted]
     accepted = [label_of(word) for word in photo.region_words if word in photo.accepted]
-    guesses = Guesses(tuple(unsure), tuple(dict.fromkeys(guessed)), tuple(accepted))
-    has_guesses = guessed or not (lines or photo.is_settled)
-    return LabelData("".join(lines).encode(), guesses if has_guesses else None)
+    guesses = None if photo.is_finished or not lines else Guesses(unfinished=True)
+    if guessed or not (lines or photo.is_settled):
+        guesses = Guesses(tuple(unsure), tuple(dict.fromkeys(guessed)), tuple(accepted))
+    return LabelData("".join(lines).encode(), guesses)
 
 
 def data_yaml(labels: Labels, has_validation: bool) -> bytes:
@@ -270,11 +285,11 @@ def _fingerprints(number: int, name: str, values: list[float]) -> list[str]:
     return [fingerprint(label, values) for label in (number, name)]
 
 
-def _read_guesses(folder: Path) -> tuple[dict[str, Guesses], set[str]]:
-    """A data set's record by shape, and its guessed empty files. Files get moved between parts."""
+def _read_guesses(folder: Path) -> tuple[dict[str, Guesses], dict[str, Guesses]]:
+    """A data set's record by shape, and by each file's last name. Files get moved between parts."""
     record = read_guesses(folder)
     by_shape = {shape: guesses for guesses in record.values() for shape in guesses.shapes}
-    return by_shape, {posixpath.basename(name) for name in record if not record[name].shapes}
+    return by_shape, {posixpath.basename(name): guesses for name, guesses in record.items()}
 
 
 def _guesses_of(

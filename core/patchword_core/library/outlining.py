@@ -110,10 +110,10 @@ def _shows_word(outline: Outline) -> bool:
 
 
 def _place(outline: Outline) -> tuple[Area, str, str]:
-    """What two outlines share if one replaces the other. A patch has an answer a word."""
-    asked = word_key(outline.word or "") if outline.kind == "answer" else ""
+    """What two outlines share if one replaces the other. Answers and marks are by word."""
+    asked = word_key(outline.word or "") if outline.kind in ("answer", "others") else ""
     return outline.area, outline.kind, asked
 
 
 def _substance(outline: Outline) -> tuple[object, ...]:
-    return *_place(outline), word_key(outline.word or ""), outline.denied
+    return *_place(outline), word_key(outline.word or ""), outline.denied, outline.crowd

@@ -26,6 +26,7 @@ from patchword_core.store.catalog.outlines import outlines_of
 from patchword_core.store.catalog.photos import FileRecord
 from patchword_core.store.database import Connection
 from patchword_core.vocabulary.renames import Renames
+from patchword_core.vocabulary.spelling import word_key
 
 # Lays the lessons over the words of some rows.
 Teach = Callable[[Sequence[int], Sequence[PhotoWords]], list[PhotoWords]]
@@ -101,10 +102,15 @@ def _view(
     renames: Renames,
     generosity: float,
 ) -> PhotoView:
-    overlay = overlay_outlines(prediction, outlines)
+    overlay = overlay_outlines(prediction, [each for each in outlines if each.kind != "others"])
     lexicon = words.lexicon.named.own if words.lexicon else _NO_LEXICON
     shown, rejected = words.shown(generosity), words.rejected
     names, codes = _names(overlay, lexicon, words, [one.word for one in shown])
+    closed = {word_key(each.word or "") for each in outlines if each.kind == "others"}
+    for segment, name in enumerate(names if closed else ()):
+        own = overlay.outlines.get(segment)
+        if name and word_key(name) in closed and (own is None or own.denied):
+            names[segment], codes[segment] = None, UNLABELLED
     return PhotoView(
         file=file,
         width=prediction.width or None,

@@ -108,7 +108,8 @@ def import_outlines(library: Library, source: Path, progress: Progress) -> Outli
     if not any(named.values()):
         raise PatchwordError(
             f"{source} has no shapes for the photos in {library.folder}. Give a COCO file, a "
-            f"folder of labelme or VOC files, or a folder of masks with their {LABELS_FILE}."
+            "table of boxes, a folder of labelme or VOC files, or a folder of masks with their "
+            f"{LABELS_FILE}."
         )
     return _read(library, named, progress)
 
@@ -131,6 +132,12 @@ def _holds_masks(library: Library, folder: Path) -> bool:
 
 
 def _read(library: Library, sources: Sources, progress: Progress) -> OutlinesRead:
+    renames = library.renames()
+    words = {word_key(word) for word in library.vocabulary() if renames.suggests(word)}
+    sources = {
+        file: [each.finishing(words, renames.name) for each in some]
+        for file, some in sources.items()
+    }
     photos, problems = library.take_in_outlines(sources, progress)
     return OutlinesRead(photos, tuple(problems))
 

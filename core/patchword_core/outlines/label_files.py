@@ -170,7 +170,7 @@ def _apply(
     edits = Edits()
     decided = {word_key(each.word) for each in view.words if each.state == "accepted"}
     decided |= set(map(word_key, view.rejected))
-    words = {checked_word(each.word): True for each in added if each.word}
+    words = {checked_word(each.word): True for each in added if each.word and not each.denied}
     denials = [_denial(each) for each in deleted if each.word and not view.finished]
     with folder.catalog.writing(durable=True) as db:
         made = next_step(db)
@@ -184,15 +184,13 @@ def _apply(
         removed = [
             each
             for each in stored
-            if not each.denied
-            and (
-                area_key(each.area) in places
-                or any(_is_traced(each, shape, renames[photo]) for shape in deleted)
-            )
+            if (each.kind == "others" and shape_key(each) in gone)
+            or (not each.denied and area_key(each.area) in places)
+            or (not each.denied and any(_is_traced(each, one, renames[photo]) for one in deleted))
         ]
         kept = [each for each in stored if each not in removed]
-        there = {area_key(each.area) for each in kept}
-        new = [*denials, *(each for each in added if area_key(each.area) not in there)]
+        there = set(map(_place, kept))
+        new = [*denials, *(each for each in added if _place(each) not in there)]
         # What the user drew here before the file was known stays on top.
         raised = [each for each in kept if each.kind == "drawn"] if is_first and new else []
         edits.outlines += [OutlineEdit(photo, each, None) for each in (*removed, *raised)]
@@ -207,6 +205,11 @@ def _apply(
         decisions.apply(db, edits)
         put_outline_file(db, photo, record)
     return bool(edits.outlines)
+
+
+def _place(outline: Outline) -> str:
+    """What a shape shares with an outline that stands for it already, under whatever word."""
+    return shape_key(outline) if outline.kind == "others" else area_key(outline.area)
 
 
 def _moved(

@@ -16,6 +16,8 @@ from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.store.stores import Stores
 from patchword_core.training.examples import Example
+from patchword_core.vocabulary.renames import NO_RENAMES
+from patchword_core.vocabulary.spelling import word_key
 
 # A mask that labels this much of its photo is taken to list all of the photo's words.
 _COMPLETE = 0.9
@@ -34,12 +36,17 @@ def with_file_outlines(
     sizes = {file: (shot[0].width or 0, shot[0].height or 0) for file, shot in scan.shots.items()}
     own = _not_exported(stores, scan.shapes.values())
     taken_in = partial(is_taken_in, Recogniser(stores.catalog, folder))
+    renames = examples[0].renames if examples else NO_RENAMES
+    names = map(renames.name, {word for example in examples for word in example.words})
+    words = {word_key(name) for name in names if renames.suggests(name)}
     for file, sources in scan.shapes.items():
-        if file in by_file and (
-            kept := [each for each in sources if each.path in own and not taken_in(file, each.path)]
-        ):
-            readers = [partial(each.outlines, *sizes[file]) for each in kept]
-            by_file[file] = replace(by_file[file], outline_files=tuple(readers))
+        kept = [each for each in sources if each.path in own and not taken_in(file, each.path)]
+        # A data set's photo with no objects has no words, and teaches what is not an object.
+        if kept and (file in by_file or (file in sizes and any(each.classes for each in kept))):
+            example = by_file.get(file, Example(folder, file, complete=False))
+            finishing = (each.finishing(words, renames.name) for each in kept)
+            readers = tuple(partial(each.outlines, *sizes[file]) for each in finishing)
+            by_file[file] = replace(example, outline_files=readers)
     if options.masks is not None:
         masks = MaskFolder(Path(options.masks))
         paths = masks.find(list(scan.shots))
@@ -48,11 +55,8 @@ def with_file_outlines(
             example = by_file.get(file, Example(folder, file, complete=False))
             shares = masks.shares(masks.read(path, *sizes[file]))
             if shares:
-                read = (
-                    list
-                    if taken_in(file, path)
-                    else partial(_mask_outlines, masks, path, *sizes[file])
-                )
+                objects = partial(masks.source(path).outlines, *sizes[file])
+                read = list if taken_in(file, path) else objects
                 by_file[file] = _with_mask(example, shares, read)
             progress.advance()
         progress.note(f"From {masks.folder.name}: {counted(len(paths), 'mask')}.")
@@ -64,10 +68,6 @@ def _not_exported(stores: Stores, sources: Iterable[Sequence[ShapeSource]]) -> s
     digests = {path: file_digest(path) for path in {f.path for some in sources for f in some}}
     exported = stores.ledger.exported(list(digests.values())) if digests else set()
     return {path for path, digest in digests.items() if digest not in exported}
-
-
-def _mask_outlines(masks: MaskFolder, path: Path, width: int, height: int) -> list[Outline]:
-    return masks.outlines(masks.read(path, width, height))
 
 
 def _with_mask(

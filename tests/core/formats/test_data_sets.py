@@ -124,6 +124,7 @@ def test_cvat_shapes_from_bottom_to_top(tmp_path):
         ("p", "drawn", (0, 0, 2, 4), 8),
         ("t", "box", (1, 1, 1, 1), 1),
         ("t", "box", (5, 5, 1, 1), 1),
+        ("l", "drawn", (0, 0, 6, 6), 16),
         ("m", "drawn", (1, 5, 2, 2), 4),
     ]
 

@@ -36,7 +36,8 @@ def test_labelme_shapes_with_an_area_become_outlines(tmp_path):
         ("sun", "circle", [[20, 15], [20, 25]]),
         ("wire", "line", CORNERS[:2]),
     )
-    hut, ground, sun = outlines_from(tmp_path, "a.json", document)
+    hut, ground, sun, wire = outlines_from(tmp_path, "a.json", document)
+    assert wire.area.box[2] == 2 and wire.is_object
     assert [(each.word, each.kind) for each in (hut, ground)] == [("hut", "drawn"), (None, "box")]
     assert (hut.area.mask() == BLOCK).all() and (ground.area.mask() == BLOCK).all()
     assert sun.area.mask().sum() == pytest.approx(100 * np.pi, rel=0.03)

@@ -10,6 +10,7 @@ from patchword_core.folder.collections import remember_captions
 from patchword_core.library import open_library
 from patchword_core.options import CaptionOptions
 from patchword_core.outlines.editing.edits import Editing
+from patchword_core.outlines.geometry.outline import FINISHED
 from patchword_core.outlines.importing import follow_outline_files
 from patchword_core.progress import Progress
 from patchword_core.store.stores import Stores
@@ -109,10 +110,10 @@ def test_voc_boxes_and_coco_objects_show(folder, tmp_path):
         "annotations": [owl],
     }
     (tmp_path / "coco.json").write_text(json.dumps(coco))
-    assert own(folder) == [("fox", (30, 15, 30, 45))]
+    assert own(folder) == [("fox", (30, 15, 30, 45)), (None, FINISHED.area.box)]
     assert "1 photo" in run("read-outlines", folder, tmp_path / "coco.json").out
     assert "read before" in run("read-outlines", folder, tmp_path / "coco.json").err
-    assert own(folder)[1:] == [("owl", (10, 80, 20, 30))]
+    assert own(folder)[2:] == [("owl", (10, 80, 20, 30))]
 
 
 def test_a_labelme_export_is_read_back_from_elsewhere_when_asked(folder):

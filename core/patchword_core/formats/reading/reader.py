@@ -1,13 +1,15 @@
 """The base class of a label format's reader, and the entries and shapes that it hands back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 import numpy as np
+from PIL.Image import Transpose
 
 from patchword_core.arrays import Bools
 from patchword_core.errors import UnreadableFile
@@ -16,6 +18,7 @@ from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.label_file import LabelFile
 from patchword_core.formats.tables.layout import column_called, no_such_column
 from patchword_core.images.formats import suffix_of
+from patchword_core.images.opening import open_photo
 from patchword_core.limits import MAX_TABLE_BYTES
 from patchword_core.options import SourceKind
 from patchword_core.outlines.geometry.areas import Frame
@@ -29,11 +32,16 @@ from patchword_core.outlines.geometry.outline import (
 from patchword_core.vocabulary.spelling import cleaned
 
 Blank = Literal["unknown", "listed", "empty"]
-# Each with its label, from bottom to top.
-Shapes = Iterator[tuple[Any, Area, OutlineKind]]
+# Each with its label, from bottom to top, and perhaps whether it is a crowd.
+Shapes = Iterator[tuple[Any, Area, OutlineKind] | tuple[Any, Area, OutlineKind, bool]]
 # Shapes drawn on a resized copy of the photo still fit it, but not those of a turned one.
 _ASPECT_TOLERANCE = 0.02
 _MOST_PIXELS = 1_000_000_000
+# In the order of `Area.turned`.
+_TURNS = (
+    None, Transpose.ROTATE_90, Transpose.ROTATE_180, Transpose.ROTATE_270,
+    Transpose.FLIP_LEFT_RIGHT, Transpose.TRANSPOSE, Transpose.FLIP_TOP_BOTTOM, Transpose.TRANSVERSE,
+)  # fmt: skip
 _IGNORED = ("", "__ignore__")
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, OSError)
 
@@ -68,13 +76,21 @@ class PassedOver(UnreadableFile):
     """The file is sound, and is left out. Files with the same reason share one note."""
 
 
+class _OtherFrame(UnreadableFile):
+    """The shapes were drawn on an image of other proportions than the photo's."""
+
+
 class Reader(ABC):
-    """The reader of one program's files, for one scan. `limit` is the most bytes in a file."""
+    """The reader of one program's files, for one scan. `limit` is the most bytes in a file.
+
+    A program that `ignores_turns` counts pixels as they are stored, and not as they are shown.
+    """
 
     name: ClassVar[str]
     kind: ClassVar[SourceKind] = "tables"
     suffixes: ClassVar[tuple[str, ...]]
     limit: ClassVar[int] = MAX_TABLE_BYTES
+    ignores_turns: ClassVar[bool] = False
 
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
@@ -128,23 +144,52 @@ def words_among(labels: Iterable[str]) -> list[str]:
     return [word for word in words if word]
 
 
-def shape_source(path: Path, shapes: Callable[[Frame], Shapes]) -> ShapeSource:
+def classes_among(labels: Iterable[str]) -> frozenset[str]:
+    """The words that a data set's list of classes stands for."""
+    return frozenset(words_among(map(cleaned, labels)))
+
+
+def shape_source(
+    path: Path, shapes: Callable[[Frame], Shapes], classes: Collection[str] = ()
+) -> ShapeSource:
     """A source of outlines, which calls `shapes` with the upright photo's size when asked."""
 
     def outlines(width: int, height: int) -> list[Outline]:
         try:
-            found = list(shapes((height, width)))
+            found: list[tuple[Any, ...]] = list(shapes((height, width)))
         except _MALFORMED as error:
             raise UnreadableFile(f"A shape in {path.name} is malformed ({error}).") from error
         except UnreadableFile as error:
-            raise UnreadableFile(f"{path.name}: ", error) from error
+            raise type(error)(f"{path.name}: ", error) from error
         return [
-            Outline(word_or_background(word), area, kind)
-            for label, area, kind in found
+            Outline(word_or_background(word), area, kind, crowd=any(crowd))
+            for label, area, kind, *crowd in found
             if area and (word := cleaned(str(label or ""))) not in _IGNORED
         ]
 
-    return ShapeSource(path, outlines)
+    return ShapeSource(path, outlines, classes=classes)
+
+
+def upright(source: ShapeSource, photo: Path, ignores_turns: bool) -> ShapeSource:
+    """The source with its shapes turned as the photo is, if they are in its stored pixels.
+
+    Most programs show a photo upright. A file of one that did not gives the stored size.
+    """
+
+    def outlines(width: int, height: int) -> list[Outline]:
+        if not ignores_turns:
+            with suppress(_OtherFrame):
+                return source.outlines(width, height)
+        with open_photo(photo) as opened:
+            size, turn = opened.size, _TURNS.index(opened.turn)
+        try:
+            stored = source.outlines(*size) if turn else source.outlines(width, height)
+        except _OtherFrame:
+            # It fits neither way, and the error should give the size that the user sees.
+            return source.outlines(width, height)
+        return [replace(each, area=each.area.turned(turn)) for each in stored]
+
+    return replace(source, outlines=outlines)
 
 
 def drawn_on(height: Any, width: Any, photo: Frame) -> Frame:
@@ -154,7 +199,7 @@ def drawn_on(height: Any, width: Any, photo: Frame) -> Frame:
         return photo
     fits = abs(rows * photo[1] / (columns * photo[0]) - 1) <= _ASPECT_TOLERANCE
     if not fits or rows * columns > _MOST_PIXELS:
-        raise UnreadableFile(
+        raise _OtherFrame(
             f"Its shapes were drawn on an image of {columns} × {rows}, and the upright photo is "
             f"{photo[1]} × {photo[0]}."
         )

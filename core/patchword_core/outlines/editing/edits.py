@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 # A suggested region of which a new outline takes this much was a rough guess at the same object.
 _SAME_OBJECT = 0.5
 _MOST_REGIONS = 60
+# The kinds of outline that say a photo is finished.
+_MARKS = ("rest", "others")
 # Below this IoU, SAM has outlined something other than the region.
 _AGREEMENT = 0.4
 
@@ -43,7 +45,7 @@ class Editing:
         if self._view.problem or not (self._view.width and self._view.height):
             raise PatchwordError(f"{file} cannot be read, so it cannot be outlined.")
         self.shape = self._view.height, self._view.width
-        self._own = [each for each in self._view.drawn if each.kind != "rest"]
+        self._own = [each for each in self._view.drawn if each.kind not in _MARKS]
 
     def add_object(self, word: str | None, area: Area) -> Change:
         """Add an outline, in place of the model's rougher guess at the same object."""
@@ -137,7 +139,7 @@ class Editing:
         return self._change([*trimmed, *kept, FINISHED], gone)
 
     def reopen(self) -> Change:
-        return self._change([], [each for each in self._view.drawn if each.kind == "rest"])
+        return self._change([], [each for each in self._view.drawn if each.kind in _MARKS])
 
     def _extend(self, word: str | None, area: Area, start: Area, apart: bool) -> Change:
         """Add an area to the object of its word that it starts on or touches, unless `apart`."""

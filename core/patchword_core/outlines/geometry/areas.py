@@ -5,14 +5,17 @@ clockwise.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats
-from patchword_core.outlines.geometry.outline import Area, filled_polygon
+from patchword_core.outlines.geometry.outline import Area, Points, filled_polygon
 
 # An image's (rows, columns).
 Frame = tuple[int, int]
+# The IoU from which two boxes are of one thing, as detectors are usually scored.
+SAME_OBJECT = 0.5
 # A labelled point speaks for this share of the photo's shorter side around it.
 _POINT_REACH = 0.015
 _ELLIPSE_CORNERS = 96
@@ -22,6 +25,10 @@ _Box = tuple[int, int, int, int]
 _LEAST_RADIUS = 0.71
 # Long, slanting pieces of a stroke would each have a large and mostly empty box.
 _LONGEST_PIECE = 64
+# In pixels. A box that was stored as fractions of the photo is seldom on whole numbers again.
+_ROUNDING = 0.02
+# A line has no width of its own. labelme draws one 10 pixels wide, which fills a small photo.
+_LINE_REACH, _WIDEST_LINE = 0.005, 10
 
 
 def polygon_area(rings: Sequence[Floats], frame: Frame) -> Area:
@@ -31,12 +38,20 @@ def polygon_area(rings: Sequence[Floats], frame: Frame) -> Area:
     box = _around(np.vstack(rings)[:, ::-1], 0, frame)
     corner, size = box[:2], box[2:]
     filled = [filled_polygon(ring[:, ::-1] - corner, size) for ring in rings]
-    return Area.of(np.logical_or.reduce(filled), frame, corner)
+    area = Area.of(np.logical_or.reduce(filled), frame, corner)
+    return area if rings[1:] else replace(area, corners=_points(rings[0]))
 
 
 def box_area(left: float, top: float, right: float, bottom: float, frame: Frame) -> Area:
-    box = _around(np.array([[top, left], [bottom, right]]), 0, frame)
-    return Area.of(np.ones(box[2:], bool), frame, box[:2])
+    ends = np.array([[top, left], [bottom, right]], float)
+    ends = np.where(abs(ends - ends.round()) <= _ROUNDING, ends.round(), ends)
+    box = _around(ends, 0, frame)
+    area = Area.of(np.ones(box[2:], bool), frame, box[:2])
+    return replace(area, bounds=_points(ends.clip(0, frame)[:, ::-1]))
+
+
+def line_area(points: Floats, frame: Frame) -> Area:
+    return stroke_area(points, min(_LINE_REACH * min(frame), _WIDEST_LINE / 2), frame)
 
 
 def point_area(point: Floats, frame: Frame) -> Area:
@@ -117,6 +132,19 @@ def touches(area: Area, other: Area) -> bool:
     inside = inside | np.roll(inside, 1, 0) | np.roll(inside, -1, 0)
     inside = inside | np.roll(inside, 1, 1) | np.roll(inside, -1, 1)
     return bool((inside & _within(other, grown)).any())
+
+
+def box_ious(boxes: Floats, others: Floats) -> Floats:
+    """The IoU (N, M) of each of N boxes with each of M others, all as (x, y, width, height)."""
+    one, other = boxes.reshape(-1, 1, 4), others.reshape(1, -1, 4)
+    ends = np.minimum(one[..., :2] + one[..., 2:], other[..., :2] + other[..., 2:])
+    common = (ends - np.maximum(one[..., :2], other[..., :2])).clip(0).prod(axis=2)
+    both = one[..., 2:].prod(axis=2) + other[..., 2:].prod(axis=2) - common
+    return np.asarray(common / np.maximum(both, 1e-9))
+
+
+def _points(points: Floats) -> Points:
+    return tuple((x, y) for x, y in points.astype(float).round(2).tolist())
 
 
 def _turned(points: Floats, turn: float) -> Floats:

@@ -2,8 +2,8 @@
 
 import hashlib
 import zlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -14,7 +14,8 @@ from patchword_core.vocabulary.spelling import word_key
 
 # segment: a model's segment or region, named as it stood. drawn: exact. box: the thing is
 # somewhere inside. answer: one patch of a question. rest: whatever no other outline covers.
-OutlineKind = Literal["segment", "drawn", "box", "answer", "rest"]
+# others: denies its word to whatever is not outlined with it, and says nothing of other words.
+OutlineKind = Literal["segment", "drawn", "box", "answer", "rest", "others"]
 # In masks and shapes, this label means "none of the words".
 BACKGROUND_LABEL = "background"
 # What follows the user's own word of that spelling, in a label.
@@ -22,6 +23,8 @@ _AS_WORD = " (word)"
 NO_OUTLINE = -1
 
 Window = tuple[slice, slice]
+# Each is (x, y).
+Points = tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,16 @@ class Area:
 
     `shape` is the grid's (rows, columns). Only `box`, (top, left, rows, columns), is stored, as
     compressed bits, so that a small thing in a large photo costs little.
+
+    An area that was given as one polygon keeps its `corners`, and one that was given with a box
+    keeps that box's two opposite corners as its `bounds`. Areas made from it have neither.
     """
 
     shape: tuple[int, int]
     box: tuple[int, int, int, int]
     bits: bytes
+    corners: Points = field(default=(), compare=False)
+    bounds: Points = field(default=(), compare=False)
 
     @classmethod
     def of(
@@ -58,6 +66,32 @@ class Area:
         """The middle of the box, as (y, x) from 0 to 1 across the photo."""
         top, left, rows, columns = self.box
         return np.divide([top + rows / 2, left + columns / 2], self.shape, dtype=float)
+
+    def box_on(self, shape: tuple[int, int]) -> tuple[float, float, float, float]:
+        """The area's (x, y, width, height) on a grid of `shape`, from any `bounds` it has."""
+        top, left, rows, columns = self.box
+        xs, ys = zip(*(self.bounds or ((left, top), (left + columns, top + rows))), strict=True)
+        down, across = shape[0] / self.shape[0], shape[1] / self.shape[1]
+        x, y = min(xs) * across, min(ys) * down
+        return x, y, max(xs) * across - x, max(ys) * down - y
+
+    def turned(self, turn: int) -> "Area":
+        """The area after 0 to 3 quarter turns to the left, or 4 to 7 for a mirroring and those."""
+        if not turn:
+            return self
+        (height, width), (top, left, rows, columns) = self.shape, self.box
+        inside, points = self.window(self.shape)[1], [*self.corners, *self.bounds]
+        if turn > 3:
+            left, inside = width - left - columns, inside[:, ::-1]
+            points = [(width - x, y) for x, y in points]
+        for _ in range(turn % 4):
+            top, left, points = width - left - columns, top, [(y, width - x) for x, y in points]
+            height, width, rows, columns = width, height, columns, rows
+        area, count = (
+            Area.of(np.rot90(inside, turn), (height, width), (top, left)),
+            len(self.corners),
+        )
+        return replace(area, corners=tuple(points[:count]), bounds=tuple(points[count:]))
 
     def mask(self, shape: tuple[int, int] | None = None) -> Bools:
         """The whole grid, at its own size or at `shape`."""
@@ -101,6 +135,8 @@ class Outline:
     `id` is the catalog's, and 0 for an outline that is not stored there. `made` is the step at
     which it was made. Its `source` is the user, or a file of shapes among the captions. `image` is
     the version of the photo that the area is upright for, or 0 for the present one.
+
+    A `crowd` is no single object: it has many things that are not told apart, or is some stuff.
     """
 
     word: str | None
@@ -111,6 +147,12 @@ class Outline:
     made: float = 0.0
     source: Literal["user", "caption"] = field(default="user", compare=False)
     image: int = field(default=0, compare=False)
+    crowd: bool = False
+
+    @property
+    def is_object(self) -> bool:
+        """Whether it shows one thing of its word, which counts as one."""
+        return self.kind in ("drawn", "box") and bool(self.word) and not (self.denied or self.crowd)
 
 
 @dataclass(frozen=True)
@@ -119,15 +161,44 @@ class ShapeSource:
 
     `outlines` takes the upright photo's width and height, and may raise `UnreadableFile`.
     It leaves out a model's guesses. `guesses` gives those, for a file in which they are corrected.
+    A data set's file has every object of its `classes` in the photo.
     """
 
     path: Path
     outlines: Callable[[int, int], list[Outline]]
     guesses: Callable[[int, int], list[Outline]] | None = None
+    classes: Collection[str] = ()
+
+    def finishing(self, words: Collection[str], name: Callable[[str], str]) -> "ShapeSource":
+        """The source with the outlines that say how far it finishes its photo.
+
+        `words` are the keys of the folder's words, and `name` gives what the folder calls a class.
+        """
+
+        def outlines(width: int, height: int) -> list[Outline]:
+            is_whole = {word_key(name(word)) for word in self.classes}.issuperset(words)
+            marks = [FINISHED] if is_whole else map(no_others, sorted(self.classes))
+            return [*self.outlines(width, height), *marks]
+
+        return replace(self, outlines=outlines) if self.classes else self
 
 
 # Marks a photo as finished: whatever has no other outline is background.
 FINISHED = Outline(None, Area.of(np.ones((1, 1), bool)), "rest")
+
+
+def no_others(word: str) -> Outline:
+    """Marks a photo as finished for one word: it has none but those that are outlined."""
+    return Outline(word, FINISHED.area, "others", denied=True)
+
+
+def is_finished(outlines: Iterable[Outline], word: str) -> bool:
+    """Whether a photo's outlines hold all that it shows of a word. If not, the rest is unknown."""
+    return any(
+        each.kind == "rest"
+        or (each.kind == "others" and word_key(each.word or "") == word_key(word))
+        for each in outlines
+    )
 
 
 def word_or_background(label: str) -> str | None:
@@ -175,7 +246,7 @@ def stacked(outlines: Sequence[Outline]) -> list[int]:
 
     A named segment is coarse, and so never lies on the exact edge of what was drawn.
     """
-    depths = {"rest": 0, "segment": 1}
+    depths = {"others": -1, "rest": 0, "segment": 1}
     return sorted(range(len(outlines)), key=lambda number: depths.get(outlines[number].kind, 2))
 
 

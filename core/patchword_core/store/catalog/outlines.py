@@ -16,18 +16,23 @@ from patchword_core.store.catalog.words import word_id
 from patchword_core.store.database import Connection, select_among
 from patchword_core.store.packing import pack, unpack
 
+_GIVEN = ("corners", "bounds")
+
 
 def outlines_of(db: Connection, photos: Sequence[int]) -> defaultdict[int, list[Outline]]:
     """Each photo's outlines, oldest first, as they lie on its present image."""
     found: defaultdict[int, list[Outline]] = defaultdict(list)
     query = (
         "SELECT photo, spelling, area, drawn_turn, turn, kind, denied, shown.id, made, source, "
-        "image FROM shown_outlines shown LEFT JOIN words ON words.id = word "
+        "image, crowd FROM shown_outlines shown LEFT JOIN words ON words.id = word "
         "WHERE photo IN ({}) ORDER BY shown.id"
     )
     for photo, word, packed, drawn, turn, kind, denied, *rest in select_among(db, query, photos):
-        area = _turned(unpack_area(packed), Turn(drawn).back.then(Turn(turn)))
-        found[photo].append(Outline(word, area, kind, bool(denied), *rest))
+        area = unpack_area(packed).turned(Turn(drawn).back.then(Turn(turn)))
+        number, made, source, image, crowd = rest
+        found[photo].append(
+            Outline(word, area, kind, bool(denied), number, made, source, image, bool(crowd))
+        )
     return found
 
 
@@ -47,8 +52,8 @@ def put_outline(db: Connection, photo: int, outline: Outline) -> Outline:
     image = outline.image or db.execute(query, (photo,)).fetchone()[0]
     row = word, _packed(outline.area), outline.kind, outline.denied, outline.made, outline.source
     added = db.execute(
-        "REPLACE INTO outlines VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (outline.id or None, photo, image, *row),
+        "REPLACE INTO outlines VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (outline.id or None, photo, image, *row, outline.crowd),
     )
     return replace(outline, id=added.lastrowid or 0, image=image)
 
@@ -64,22 +69,12 @@ def unpack_area(packed: bytes) -> Area:
     if "mask" in arrays:
         return Area.of(arrays["mask"])
     rows, columns, top, left, height, width = arrays["place"].tolist()
-    return Area((rows, columns), (top, left, height, width), arrays["bits"].tobytes())
+    given = (tuple(map(tuple, arrays[name].tolist())) if name in arrays else () for name in _GIVEN)
+    return Area((rows, columns), (top, left, height, width), arrays["bits"].tobytes(), *given)
 
 
 def _packed(area: Area) -> bytes:
     place = np.array([*area.shape, *area.box], np.int64)
-    return pack({"place": place, "bits": np.frombuffer(area.bits, np.uint8)}, compress=False)
-
-
-def _turned(area: Area, turn: Turn) -> Area:
-    """The area after a turn. Only the cells within its box are moved."""
-    if not turn:
-        return area
-    (height, width), (top, left, rows, columns) = area.shape, area.box
-    if turn > 3:
-        left = width - left - columns
-    for _ in range(turn % 4):
-        top, left = width - left - columns, top
-        height, width, rows, columns = width, height, columns, rows
-    return Area.of(turn(area.window(area.shape)[1]), (height, width), (top, left))
+    given = {name: np.array(points, float) for name in _GIVEN if (points := getattr(area, name))}
+    bits = np.frombuffer(area.bits, np.uint8)
+    return pack({"place": place, "bits": bits, **given}, compress=False)

@@ -236,12 +236,24 @@ _VERSION_3: tuple[Statement, ...] = (
     "CREATE INDEX outlines_by_photo ON outlines (photo)",
 )
 
+_VERSION_4 = (
+    "ALTER TABLE outlines ADD COLUMN crowd INTEGER NOT NULL DEFAULT 0",
+    "DROP VIEW shown_outlines",
+    """CREATE VIEW shown_outlines AS
+        SELECT outlines.id, outlines.photo, photos.image, word, area, kind, denied, made, source,
+        crowd, drawn.turn AS drawn_turn, now.turn
+        FROM outlines CROSS JOIN photos ON photos.id = outlines.photo
+        CROSS JOIN versions drawn ON drawn.photo = photos.id AND drawn.image = outlines.image
+        CROSS JOIN versions now ON now.photo = photos.id AND now.image = photos.image
+        WHERE drawn.frame = now.frame""",
+)
+
 
 class Catalog(Database):
     title = "catalog"
     file_name = "catalog.sqlite"
     application_id = int.from_bytes(b"PWct")
-    migrations = (_VERSION_1, _VERSION_2, _VERSION_3)
+    migrations = (_VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4)
     remedy = Message(Remedy.RESTORE, ", which uses its last good copy and keeps the damaged file.")
 
     def check_thoroughly(self) -> None:

@@ -28,7 +28,7 @@ FOLDER_TABLES = {
 _PHOTO_TABLES = {
     "versions": "image, frame, turn",
     "decisions": "word, accepted, made, how",
-    "outlines": "image, word, area, kind, denied, made, source",
+    "outlines": "image, word, area, kind, denied, made, source, crowd",
     "outline_files": "path, stamp, shapes, exported",
     "empty_photos": "made",
     "done_photos": "model",

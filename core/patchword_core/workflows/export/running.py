@@ -320,6 +320,7 @@ def _exported(view: PhotoView, plan: ExportPlan) -> ExportedPhoto:
         drawn={segment for segment in own if view.outlines[segment].kind != "segment"},
         guessed={each.id for each in segments if each.word and each.id not in own},
         is_settled=view.finished or view.empty or view.done,
+        is_finished=view.finished or view.empty,
     )
 
 

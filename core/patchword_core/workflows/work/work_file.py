@@ -20,7 +20,7 @@ import msgspec
 from patchword_core.errors import PatchwordError
 from patchword_core.files import replacing
 from patchword_core.model.model_file import MAX_UNPACKED_BYTES
-from patchword_core.outlines.geometry.outline import Area, Outline, OutlineKind
+from patchword_core.outlines.geometry.outline import Area, Outline, OutlineKind, Points
 from patchword_core.store.catalog.decisions import Decision
 from patchword_core.store.catalog.folder_settings import FolderSettings
 from patchword_core.store.catalog.training_folders import Guesses
@@ -108,6 +108,9 @@ class _StoredOutline(msgspec.Struct):
     denied: bool
     made: float
     source: Literal["user", "caption"] = "user"
+    crowd: bool = False
+    corners: Points = ()
+    bounds: Points = ()
 
 
 def write_work(
@@ -224,9 +227,8 @@ def _stored(outline: Outline) -> _StoredOutline:
     area = outline.area
     rows, columns, top, left, height, width = map(int, (*area.shape, *area.box))
     place = (rows, columns), (top, left, height, width), area.bits
-    return _StoredOutline(
-        outline.word, place, outline.kind, outline.denied, outline.made, outline.source
-    )
+    said = outline.kind, outline.denied, outline.made, outline.source, outline.crowd
+    return _StoredOutline(outline.word, place, *said, area.corners, area.bounds)
 
 
 def _outline(stored: _StoredOutline) -> Outline:
@@ -237,7 +239,11 @@ def _outline(stored: _StoredOutline) -> Outline:
     _require(len(unpacker.decompress(bits, size + 1)) == size and unpacker.eof)
     _check_words([stored.word])
     _check_steps([stored.made])
-    return Outline(**{**msgspec.structs.asdict(stored), "area": Area(*stored.area)})
+    _require(len(stored.bounds) in (0, 2) and len(stored.corners) not in (1, 2))
+    _require(all(0 <= x <= columns and 0 <= y <= rows for x, y in stored.bounds))
+    said = msgspec.structs.asdict(stored)
+    area = Area(*stored.area, said.pop("corners"), said.pop("bounds"))
+    return Outline(**{**said, "area": area})
 
 
 def _with_names_as_words(photo: PhotoWork[Outline], renames: Renames) -> PhotoWork[Outline]:
