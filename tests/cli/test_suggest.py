@@ -275,7 +275,7 @@ def test_a_word_with_two_meanings_or_finer_words_is_not_guessed(tiny, folder):
     result = run("suggest", folder, "--all-scores")
     words = set(result.records[0]["scores"])
     assert words ^ set(starter_vocabulary()) == {"seal", "bird", "cow", "Animals|Cow"}
-    assert "“seal” beside “Animals|Seal” or “Post|Seal”" in result.err
+    assert "more exact words: “seal”, “bird”." in result.err
     refused = run("suggest", folder, "--words", "seal")
     assert (refused.code, "Give it in full" in refused.err) == (1, True)
 

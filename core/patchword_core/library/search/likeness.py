@@ -44,7 +44,7 @@ class Candidates:
         if all(self.latest):
             return self.shortage or "Each decision improves the next page."
         tally = f"accepted {sum(self.latest) or 'none'} of the last {len(self.latest):,}."
-        return f"Running dry: you {tally}" if self.dry else f"You {tally}"
+        return f"Running dry: you {tally}" if self.dry else f"{self.shortage} You {tally}".strip()
 
 
 def shortage(table: WordTable, renames: Renames, word: str, *, is_decided: bool = True) -> str:

@@ -32,16 +32,14 @@ def in_own_words(library: Library, listed: Sequence[str], progress: Progress) ->
         meanings = {renames.name(word): word for word in (words.get(one, one) for one in spellings)}
         is_only_parent = text in as_parent and text not in as_word
         if is_starter and (len(meanings) > 1 or is_only_parent):
-            left_out.append(f"“{text}” beside {quoted(sorted(meanings))}")
+            left_out.append(f"“{text}”")
         elif len(meanings) > 1:
             raise PatchwordError(f"“{text}” could be {quoted(sorted(meanings))}. Give it in full.")
         else:
             (word,) = meanings.values()
             wording.setdefault(word, text)
     if left_out:
-        progress.note(
-            f"Your own words are more exact, so these are left out: {'; '.join(left_out)}."
-        )
+        progress.note(f"Not looked for, as you have more exact words: {', '.join(left_out)}.")
     return wording
 
 
