@@ -86,6 +86,9 @@ class _StoredModel(StoredWords, kw_only=True):
     sharpness: float
     presence: tuple[float, ...] = ()
     deference: float | None = None
+    background_support: float = 0.0
+    places_given: bool = False
+    small_things: bool | None = None
 
 
 def fingerprint(digest: str) -> int:
@@ -125,6 +128,9 @@ def to_stored(learned: Learned) -> tuple[Header, Arrays]:
         "crf": crf.get_params(),
         "mlboost": booster.get_params(),
         "sharpness": namer.sharpness,
+        "background_support": namer.background,
+        "places_given": namer.places_given,
+        "small_things": learned.regions.small_things,
         "added_words": learned.regions.added_words,
         "region_quality": asdict(learned.regions.quality),
     }
@@ -188,7 +194,13 @@ def from_stored(header: Header, arrays: Arrays) -> Learned:
         vector_scaling=_part(Scaling, "vector_scaling", arrays),
         blob_scaling=_part(Scaling, "blob_scaling", arrays),
         crf=_crf(stored, arrays),
-        namer=Namer(booster, stored.sharpness, _part(Familiarity, "familiarity", arrays)),
+        namer=Namer(
+            booster,
+            stored.sharpness,
+            _part(Familiarity, "familiarity", arrays),
+            stored.background_support,
+            stored.places_given,
+        ),
         seen=_part(Seen, "seen", arrays),
         hints=_part(Hints, "hints", arrays) if stored.features.features == "best" else None,
         presence=Presence(scorer, *stored.presence) if scorer else None,
@@ -221,18 +233,16 @@ def _crf(stored: _StoredModel, arrays: Arrays) -> TreeCRF:
 
 def _regions(stored: _StoredModel, arrays: Arrays) -> RegionModel:
     quality, examples, classifier = stored.region_quality, None, None
+    # Release 0.2.0 treated everything on a background as small.
+    small = quality.background if stored.small_things is None else stored.small_things
     if prototypes := _optional_part(Prototypes, "specimens", arrays):
         points = _part(LabelledPoints, "marks", arrays)
-        examples = PatchExamples(
-            prototypes, points, arrays["placed"], arrays["ubiquitous"], quality.background
-        )
+        examples = PatchExamples(prototypes, points, arrays["placed"], arrays["ubiquitous"], small)
     if network := _optional_part(Network, "network", arrays):
         if stored.deference is None:
             raise ValueError("the patch classifier has no deference")
-        classifier = PatchClassifier(
-            network, arrays["classes"], stored.deference, quality.background
-        )
-    return RegionModel(quality, stored.added_words, examples, classifier)
+        classifier = PatchClassifier(network, arrays["classes"], stored.deference, small)
+    return RegionModel(quality, stored.added_words, examples, classifier, small)
 
 
 def _upgraded(quality: Quality) -> Quality:

@@ -99,9 +99,10 @@ class Model:
             learned.photo_familiarity(unit_vectors) if learned.photo_familiarity else everyone
         )
         supports = support(scores, learned.lexicon.thresholds)
-        named = learned.namer.name(
-            [learned.blob_scaling(photo["blobs"]) for photo in features], supports
-        )
+        given = scores * learned.lexicon.choose(scores)
+        given[:, self._unplaced] = 0
+        blobs = [learned.blob_scaling(photo["blobs"]) for photo in features]
+        named = learned.namer.name(blobs, supports, given)
         boosted = [
             Prediction(
                 width=int(photo["size"][0]),
@@ -110,8 +111,9 @@ class Model:
                 node_potentials=node[row],
                 edge_potentials=edge[row],
                 segment_map=photo["segment_map"],
-                distributions=named[row][0],
-                segment_words=named[row][1],
+                distributions=named[row].distributions,
+                segment_words=named[row].words,
+                background=named[row].background,
                 presence=float(presence[row]),
                 familiar=bool(familiar[row]),
             )

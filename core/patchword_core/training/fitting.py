@@ -10,10 +10,12 @@ from patchword_core.arrays import Arrays, Floats, Ints
 from patchword_core.extraction.extractor import FeatureExtractor
 from patchword_core.learning.familiarity import Familiarity
 from patchword_core.learning.holdout import Holdout
+from patchword_core.learning.patches.regions import RegionModel
 from patchword_core.learning.scaling import Scaling
 from patchword_core.learning.scoring.quality import GroundTruth
 from patchword_core.learning.segments.mlboost import MLBoost
 from patchword_core.learning.segments.naming import fit_namer, support
+from patchword_core.learning.segments.subjects import find_subjects
 from patchword_core.learning.words.fitting import WordExamples, fit_words
 from patchword_core.learning.words.hints import Hints
 from patchword_core.learning.words.tree_crf import TreeCRF
@@ -22,6 +24,7 @@ from patchword_core.model.model import Model
 from patchword_core.options import TrainOptions
 from patchword_core.outlines.geometry.outline import Outline
 from patchword_core.progress import Progress
+from patchword_core.region_quality import RegionQuality
 from patchword_core.store.stores import Stores
 from patchword_core.training.evaluation_set import EvaluationSet
 from patchword_core.training.examples import Example
@@ -136,9 +139,12 @@ def fit_model(
         if held.word in words
     ]
     bags = [blob_scaling(photo.blobs).astype(photo.blobs.dtype) for photo in photos]
-    namer = fit_namer(
-        booster, bags, truth, holdout, support(scores, crf.thresholds_), named, progress
+    supports = support(scores, crf.thresholds_)
+    areas = [photo.areas for photo in photos]
+    subjects = find_subjects(
+        bags, areas, truth == 1, supports == 1, holdout.groups, options.background, options.seed
     )
+    namer = fit_namer(booster, bags, truth, holdout, supports, named, subjects, progress)
 
     progress.stage("Measuring quality")
     counts = (truth == 1).sum(axis=0)
@@ -166,6 +172,9 @@ def fit_model(
         pooling=fitted.pooling,
         photo_familiarity=Familiarity.of_photos(
             unit_vectors, holdout, np.random.default_rng(options.seed)
+        ),
+        regions=RegionModel(
+            RegionQuality(bool(subjects)), small_things=bool(subjects and subjects.are_small)
         ),
     )
     model = Model(identified(learned))

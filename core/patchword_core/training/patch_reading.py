@@ -40,8 +40,6 @@ _PHOTOS_A_WORD = 30
 # The sample's tokens are kept, so fewer photos are taken where each has very many.
 _SAMPLE_PATCHES = 600_000
 _FEWEST_SAMPLED = 12
-# MLBoost may name a prototype with a word that its caption lacks, but only if much surer of it.
-_UNCAPTIONED = 0.02
 
 
 def sample_of(photos: Sequence[Example], present: Bools, detail: Detail) -> list[int]:
@@ -111,8 +109,7 @@ class PatchReader:
         found = {}
         for row, item, features, grid in self._read(photos, "Looking closely at a sample"):
             picked, blobs = pick_prototypes(grid), learned.blob_scaling(features["blobs"])
-            (boosted,) = learned.namer.booster.predict_segments([blobs])
-            names = (boosted * (present[row, : boosted.shape[1]] + _UNCAPTIONED)).argmax(axis=1)
+            names = learned.namer.name_within(blobs, present[row, : len(learned.lexicon.words)])
             segments = resized(features["segment_map"], picked.shape)[tuple(picked.cells.T)]
             found[_fingerprint(item)] = row, picked, names[segments], item
         if not found:

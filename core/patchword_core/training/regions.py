@@ -1,19 +1,16 @@
 """Teaching a model where its words are, from captions and from whatever outlines there are."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from patchword_core.arrays import Ints
-from patchword_core.learning.bags import Bags
 from patchword_core.learning.patches.classifier import PatchExamples, PatchFitter
-from patchword_core.learning.patches.locating import everywhere, leaves_much_out
+from patchword_core.learning.patches.locating import everywhere, has_fixed_cameras
 from patchword_core.learning.patches.points import LabelledPoints
 from patchword_core.learning.patches.prototypes import Prototypes
 from patchword_core.learning.patches.regions import RegionModel
-from patchword_core.learning.patches.tokens import comparable
 from patchword_core.learning.scoring.regions import held_out, mean_iou
 from patchword_core.model.format import Learned, identified
 from patchword_core.options import Detail
@@ -30,7 +27,6 @@ from patchword_core.training.patch_reading import (
 )
 from patchword_core.training.targets import Wording, truth_matrix
 
-_PHOTOS_TO_JUDGE = 400
 # Outlines that call this much of their photos background settle the question.
 _MUCH_BACKGROUND = 0.3
 
@@ -60,21 +56,26 @@ def with_regions(
     complete = [photo for photo in photos if photo.example.complete]
     present = truth_matrix([photo.example for photo in complete], wording, words) == 1
     ubiquitous = np.flatnonzero(everywhere(present))
-    background = options.background == "yes" or (
-        options.background == "auto"
-        and (_is_much_background(points) or _leaves_much_out(learned, complete, wording, reader))
-    )
+    background, small = learned.regions.quality.background, learned.regions.small_things
+    if not background and options.background != "no":
+        # MLBoost has learned no background, so only a patch classifier can have one.
+        background = small = options.background == "yes" or _is_much_background(points)
     quality = RegionQuality(background, unplaced=tuple(words[word] for word in ubiquitous))
-    learned = replace(learned, regions=RegionModel(quality))
     # A backbone's tokens come with the features. Classic ones are made only when needed.
     is_needed = bool(points) or background or options.detail == "tiles"
+    sampled = None
     if is_needed or learned.extractor.features != "classic":
         sampled = reader.prototypes(learned, sample, truth_matrix(sample, wording, words) == 1)
-        if sampled:
-            return with_patch_classifier(
-                learned, sampled.prototypes, points, numbering.words, reader.progress
-            )
-    return identified(learned)
+    if not sampled:
+        return identified(replace(learned, regions=RegionModel(quality)))
+    prototypes = sampled.prototypes
+    small = background and (
+        small
+        or options.detail == "tiles"
+        or has_fixed_cameras(prototypes.embeddings, prototypes.shares, prototypes.groups)
+    )
+    learned = replace(learned, regions=RegionModel(quality, small_things=small))
+    return with_patch_classifier(learned, prototypes, points, numbering.words, reader.progress)
 
 
 def with_patch_classifier(
@@ -89,14 +90,14 @@ def with_patch_classifier(
     `words` is the CRF's vocabulary and then any other that `points` refer to.
     """
     known, background = len(learned.lexicon.words), learned.regions.quality.background
-    ubiquitous = ubiquitous_words(learned)
+    ubiquitous, small = ubiquitous_words(learned), learned.regions.small_things
     joined, added = _without_unused(LabelledPoints.join(points, prototypes.tokens.shape[1]), known)
     words = [*words[:known], *(words[word] for word in added)]
     placeable = np.setdiff1d(np.flatnonzero(prototypes.present[:, :known].any(axis=0)), ubiquitous)
     # The cut's few segments are no use on a frame that needs tiles.
-    places_all = background or learned.extractor.detail == "tiles"
+    places_all = small or learned.extractor.detail == "tiles"
     placed = placeable[: MOST_PLACED_WORDS * places_all]
-    examples = PatchExamples(prototypes, joined, placed, ubiquitous, background)
+    examples = PatchExamples(prototypes, joined, placed, ubiquitous, small)
     shown = joined.words[~joined.denied]
     quality = RegionQuality(
         background,
@@ -112,7 +113,7 @@ def with_patch_classifier(
         progress.checkpoint()
         scored, complete = held_out(fitter, examples, words)
         quality = replace(quality, complete=complete, words=scored, mean_iou=mean_iou(scored))
-    regions = RegionModel(quality, tuple(words[known:]), examples, classifier)
+    regions = RegionModel(quality, tuple(words[known:]), examples, classifier, small)
     return identified(replace(learned, regions=regions))
 
 
@@ -136,22 +137,3 @@ def _without_unused(points: LabelledPoints, known: int) -> tuple[LabelledPoints,
 def _is_much_background(points: Sequence[LabelledPoints]) -> bool:
     shares = [each.shares[(each.words == BACKGROUND) & ~each.denied].sum() for each in points]
     return bool(points) and bool(np.mean(shares) >= _MUCH_BACKGROUND)
-
-
-def _leaves_much_out(
-    learned: Learned, photos: Sequence[Described], wording: Wording, reader: PatchReader
-) -> bool:
-    """Whether captions leave much out, judged on the segments of a few photos from each scene."""
-    seen: Counter[int] = Counter()
-    turns = {}
-    for photo in sorted(photos, key=lambda photo: photo.fingerprint):
-        seen[scene := reader.scenes[photo.fingerprint]] += 1
-        turns[photo] = seen[scene]
-    photos = sorted(turns, key=turns.__getitem__)[:_PHOTOS_TO_JUDGE]
-    blobs = Bags.pack([learned.blob_scaling(photo.blobs) for photo in photos])
-    return leaves_much_out(
-        Bags(comparable(blobs.blobs)[0], blobs.sizes),
-        np.concatenate([photo.areas for photo in photos]),
-        truth_matrix([photo.example for photo in photos], wording, learned.lexicon.words) == 1,
-        np.array([reader.scenes[photo.fingerprint] for photo in photos]),
-    )

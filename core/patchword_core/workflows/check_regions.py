@@ -77,7 +77,7 @@ class RegionCheck:
             )
         self.words = tuple(dict.fromkeys(names[word] for word in chosen.tolist()))
         priors = self._prototypes.beliefs(
-            chosen, ubiquitous_words(learned), learned.regions.quality.background
+            chosen, ubiquitous_words(learned), learned.regions.small_things
         )
         self._questioners: dict[str, tuple[Ints, Questioner]] = {}
         embeddings = self._prototypes.embeddings

@@ -240,7 +240,7 @@ class _Runner:
                 read = [item for item in batch if item.features]
                 if features := [item.features for item in read if item.features]:
                     bags = [learned.blob_scaling(photo["blobs"]) for photo in features]
-                    votes = learned.namer.booster.predict_proba(bags)
+                    votes = learned.namer.photo_scores(bags)
                     votes = np.pad(votes, ((0, 0), (0, len(learned.regions.added_words))))
                     results = zip(read, self.model.predict(features, runs), votes, strict=True)
                     taught = self._taught(read, np.array([photo["vector"] for photo in features]))

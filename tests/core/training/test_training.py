@@ -137,9 +137,9 @@ def test_training_again_learns_from_decisions_alone(studio, scenes, tmp_path, mo
     given = {}
     real = fitting.fit_namer
 
-    def spy(booster, bags, truth, holdout, supports, named, progress):
+    def spy(booster, bags, truth, holdout, supports, named, *rest):
         given.update(truth=truth, named=named)
-        return real(booster, bags, truth, holdout, supports, named, progress)
+        return real(booster, bags, truth, holdout, supports, named, *rest)
 
     monkeypatch.setattr(fitting, "fit_namer", spy)
     again = train_again(Stores(), path, pool, workers=1)

@@ -109,14 +109,14 @@ class Network:
 class PatchClassifier:
     """A network over tokens, whose outputs stand for `classes`: words, BACKGROUND and OTHER.
 
-    MLBoost's distribution, to the power of `deference`, has a say in a segment's name too. With a
-    `supposed_background`, the network has never seen OTHER, and takes it for background.
+    MLBoost's distribution, to the power of `deference`, has a say in a segment's name too. For
+    `small_things`, the network has never seen OTHER, and takes it for background.
     """
 
     network: Network
     classes: Ints
     deference: float
-    supposed_background: bool
+    small_things: bool
 
     def probabilities(self, grid: Floats) -> Floats:
         """The class probabilities for a grid of tokens, shaped (2 × rows, 2 × columns, classes)."""
@@ -128,14 +128,14 @@ class PatchExamples:
     """What a patch classifier learns from. A model keeps it, to learn again without its photos.
 
     `placed` lists the words that get a class even with no outline, and `ubiquitous` those that
-    captions cannot place. `background` says that captions leave much out.
+    captions cannot place. `small_things` is as in `RegionModel`.
     """
 
     prototypes: Prototypes
     points: LabelledPoints
     placed: Ints
     ubiquitous: Ints
-    background: bool
+    small_things: bool
 
 
 class PatchFitter:
@@ -146,7 +146,7 @@ class PatchFitter:
         prototypes, points = examples.prototypes, examples.points
         self._words = np.union1d(points.words[points.words >= 0], examples.placed).astype(np.intp)
         self.classes = np.concatenate([self._words, [OTHER, BACKGROUND]])
-        self._priors = prototypes.beliefs(self._words, examples.ubiquitous, examples.background)
+        self._priors = prototypes.beliefs(self._words, examples.ubiquitous, examples.small_things)
         self._may_show = prototypes.may_show(self._words)
         self._rows = unit(np.vstack([prototypes.tokens, points.tokens]))
         self._point_embeddings = prototypes.embed(points.tokens)
@@ -172,10 +172,8 @@ class PatchFitter:
         weights = np.concatenate(self._weights(shares, allowed, used)) + 1e-12
         network = Network.fit(self._rows, np.vstack([allowed, stated]), weights, steps, self._seed)
         doubt = max(0.0, 1 - float(points.shares[used].sum()) / _ENOUGH_OUTLINES)
-        background = self._examples.background
-        return PatchClassifier(
-            network, self.classes, 0 if background else _DEFERENCE * doubt, background
-        )
+        small = self._examples.small_things
+        return PatchClassifier(network, self.classes, 0 if small else _DEFERENCE * doubt, small)
 
     def _photos_with(self, points: Bools) -> float:
         """How many photos these points are on. One that is partly outlined counts for less."""
@@ -213,10 +211,12 @@ class PatchFitter:
         """Each prototype's allowed classes: one word if it is believed, else all in question."""
         allowed = np.zeros((len(beliefs), len(self.classes)), bool)
         allowed[:, :-2] = beliefs > _UNDECIDED
-        if self._examples.background:
+        if self._examples.small_things:
             allowed[:, -1] = True
         else:
             allowed[:, -2] = self._is_other | (self._has_other & ~allowed.any(axis=1))
+            # MLBoost's background is left to MLBoost, unless outlines show the network its like.
+            allowed[self._examples.prototypes.names == BACKGROUND, -2:] = True
             unexplained = ~allowed.any(axis=1)
             refuted = (self._priors > 0) & (beliefs <= _UNDECIDED)
             allowed[unexplained, :-2] = (self._may_show & ~refuted)[unexplained]
@@ -245,7 +245,7 @@ class PatchFitter:
             np.unique((self._photo_of * count + of_point)[outlined]) % count, None, count
         )
         trust = np.where(supposed > 0, photos / (photos + _HALF_TRUST), photos > 0)
-        if self._examples.background:
+        if self._examples.small_things:
             # The captioned photos show many more kinds of background than a few outlined ones.
             trust[-1] = min(trust[-1], _MOST_BACKGROUND_TRUST)
         frequency = np.append(self._may_show.mean(axis=0), [1, 1])

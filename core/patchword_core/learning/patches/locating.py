@@ -1,4 +1,4 @@
-"""Where in its photos a word is, judged from captions alone.
+"""Where a thing is that is too small for the cut, judged from captions alone.
 
 A prototype is discriminative for a word if the photos with the word each hold something like it,
 and the others do not. The ground around a thing is less so: it turns up without the thing too.
@@ -11,17 +11,8 @@ from patchword_core.learning.bags import Bags
 
 # Captions cannot place a word that this share of them have.
 _EVERYWHERE = 0.9
-_FEWEST_TO_JUDGE = 20
-_FEWEST_EXAMPLES = 5
 # In standard errors. Words dealt out at random reach about 2.
 _BEYOND_CHANCE = 3.0
-# A prototype counts as described from this score. Captions that name everything describe over
-# half of the area, and those of small things under a fifth.
-_DESCRIBED = 0.6
-_LEAST_DESCRIBED = 0.38
-# Captions of about one word name a subject, unless that fills the photo.
-_SHORT_CAPTION = 1.5
-_LEAST_DESCRIBED_BY_SHORT = 0.55
 # Two frames whose prototypes match this well, on average, show one view.
 _SAME_VIEW = 0.75
 _COMPARED_FRAMES = 3
@@ -52,20 +43,9 @@ def discriminativeness(embeddings: Bags, shares: Floats, present: Bools, groups:
     return _relative(scores, embeddings, present)
 
 
-def leaves_much_out(embeddings: Bags, shares: Floats, present: Bools, groups: Ints) -> bool:
-    """Whether photos show much that their captions do not name. Too few to tell is a no."""
-    present = present[:, ~everywhere(present) & (present.sum(axis=0) >= _FEWEST_EXAMPLES)]
-    if present.any(axis=1).sum() < _FEWEST_TO_JUDGE:
-        return False
-    is_short = present.sum() < _SHORT_CAPTION * present.any(axis=1).sum()
-    scores, errors = _effects(embeddings, shares, present, groups)
-    # A word that has no prototype of its own still has a best one, and many would cover a photo.
-    seen = _best(errors, embeddings, present)[1] > _BEYOND_CHANCE
-    if present[:, seen].any(axis=1).sum() >= _FEWEST_TO_JUDGE:
-        scores, present = scores[:, seen], present[:, seen]
-    described = _relative(scores, embeddings, present).max(axis=1) > _DESCRIBED
-    share = np.average(described, weights=shares * present[embeddings.owners].any(axis=1))
-    return bool(share < (_LEAST_DESCRIBED_BY_SHORT if is_short else _LEAST_DESCRIBED))
+def has_fixed_cameras(embeddings: Bags, shares: Floats, groups: Ints) -> bool:
+    """Whether most photos have another frame of the same view, in which something differs."""
+    return _movement(embeddings, shares, groups) is not None
 
 
 def photos_for_each_word(present: Bools, most: int, each: int) -> Ints:

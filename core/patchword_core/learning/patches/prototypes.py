@@ -70,9 +70,9 @@ def pick_prototypes(grid: Floats) -> PhotoPrototypes:
 class Prototypes:
     """N prototypes from P photos, of which photo i has the next `sizes[i]`.
 
-    `tokens` is (N, D). `shares` (N) are parts of their photos, and `names` (N) the words that
-    MLBoost gives their segments. `present` (P, words) holds the captions. `photos` (P) are
-    fingerprints, and `groups` (P) number the scenes.
+    `tokens` is (N, D). `shares` (N) are parts of their photos, and `names` (N) the words, or
+    BACKGROUND, that MLBoost gives their segments. `present` (P, words) holds the captions. `photos`
+    (P) are fingerprints, and `groups` (P) number the scenes.
     """
 
     tokens: Ints
@@ -117,14 +117,14 @@ class Prototypes:
         allows[:, known] = self.present[:, words[known]]
         return np.asarray(allows[self.embeddings.owners])
 
-    def beliefs(self, words: Ints, ubiquitous: Ints, background: bool) -> Floats:
+    def beliefs(self, words: Ints, ubiquitous: Ints, small_things: bool) -> Floats:
         """How far captions alone suggest that each prototype is each word: (N, words), -1 to 1.
 
-        With a `background`, only the most discriminative ones count. Without, MLBoost decides.
+        For `small_things`, only the most discriminative ones count. Otherwise MLBoost decides.
         """
         beliefs = np.where(self.names[:, None] == words, _NAMED, -_NAMED).astype(np.float32)
         placed = np.setdiff1d(np.flatnonzero(self.present.any(axis=0)), ubiquitous)
-        if background and (wanted := np.isin(words, placed)).any():
+        if small_things and (wanted := np.isin(words, placed)).any():
             # Other words help to tell these apart, but a regression has room for only so many.
             among = np.union1d(words[wanted], placed[: len(self.sizes) // 4])
             scores = discriminativeness(

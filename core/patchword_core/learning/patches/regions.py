@@ -67,12 +67,15 @@ class RegionModel:
     """A model's regions. With no `classifier`, they are the cut's segments as MLBoost names them.
 
     `added_words` are known from outlines alone, and follow the CRF's words in the vocabulary.
+    `small_things` lie on a background and are too small for the cut, or come and go before fixed
+    cameras, so the classifier finds them without MLBoost.
     """
 
     quality: RegionQuality = field(default_factory=RegionQuality)
     added_words: tuple[str, ...] = ()
     examples: PatchExamples | None = None
     classifier: PatchClassifier | None = None
+    small_things: bool = False
 
     def applied(
         self, boosted: Prediction, features: Arrays, support: Floats, unplaced: Ints
@@ -91,8 +94,7 @@ class RegionModel:
             painted,
             self.classifier,
             np.pad(support, (0, len(self.added_words)), constant_values=1),
-            boosted.distributions,
-            boosted.segment_words,
+            boosted,
         )
         # The CRF does not know the added words, so a photo has one if a segment does.
         chances = distributions[:, known:] * (1 - background)[:, None]
@@ -128,25 +130,30 @@ def _name_painted(
     painted: Painted,
     classifier: PatchClassifier,
     support: Floats,
-    boosted: Floats,
-    boosted_words: Ints,
+    boosted: Prediction,
 ) -> tuple[Floats, Floats, Ints]:
     """Each segment's distribution (S, words), its chance of being background, and its name.
 
-    `support` (words) discounts what the photo as a whole does not seem to show. `boosted` and
-    `boosted_words` are MLBoost's distributions and names for the cut's segments.
+    `support` (words) discounts what the photo as a whole does not seem to show. `boosted` has
+    MLBoost's distributions and names for the cut's segments.
     """
     classes = classifier.classes
     is_word = classes >= 0
-    others = np.zeros((len(painted.within), len(support)))
-    others[:, : boosted.shape[1]] = boosted[painted.within] + 1e-9
-    # MLBoost has no opinion of the background, nor of a word that it never learned.
+    of_cut, learned = boosted.distributions[painted.within], boosted.distributions.shape[1]
+    # MLBoost's background is among the OTHER things, but it is no guide to small ones.
+    nothing: Floats = np.zeros(len(of_cut))
+    if boosted.background is not None and not classifier.small_things:
+        nothing = boosted.background[painted.within]
+    others = np.zeros((len(of_cut), len(support)))
+    others[:, :learned] = of_cut * (1 - nothing)[:, None] + 1e-9
+    # MLBoost has no opinion of outlined background, nor of a word that it never learned.
     seconded = np.ones(painted.probabilities.shape)
-    known = is_word & (classes < boosted.shape[1])
+    known = is_word & (classes < learned)
     seconded[:, known] = others[:, classes[known]]
     others[:, classes[is_word]] = 0
-    seconded[:, classes == OTHER] = others.sum(axis=1, keepdims=True)
-    others /= others.sum(axis=1, keepdims=True) + 1e-30
+    left = others.sum(axis=1) + nothing + 1e-30
+    seconded[:, classes == OTHER] = left[:, None]
+    others, nothing = others / left[:, None], nothing / left
     odds = (painted.probabilities + 1e-6) * seconded.clip(_LEAST_SECONDED) ** classifier.deference
     odds[:, is_word] *= support[classes[is_word]]
     odds /= odds.sum(axis=1, keepdims=True)
@@ -155,15 +162,17 @@ def _name_painted(
     distributions /= distributions.sum(axis=1, keepdims=True)
 
     # Where MLBoost named the whole segment with a word that has a class, this is what is left.
-    names, next_best = boosted_words[painted.within], others.argmax(axis=1)
+    names, next_best = boosted.segment_words[painted.within], others.argmax(axis=1)
     is_likely = (others.max(axis=1) >= _LEAST_SHARE_OF_OTHER) & (support[next_best] == 1)
     is_taken = np.isin(names, classes[is_word])
-    names = np.where(is_taken, np.where(is_likely, next_best, UNLABELLED), names)
+    unnamed = np.where(nothing >= _LEAST_SHARE_OF_OTHER, BACKGROUND, UNLABELLED)
+    names = np.where(is_taken, np.where(is_likely, next_best, unnamed), names)
     best = classes[odds.argmax(axis=1)]
     background = odds[:, classes == BACKGROUND].sum(axis=1)
-    if classifier.supposed_background:
-        is_sure = (boosted[painted.within].max(axis=1) >= _SURE) & (support[names] == 1)
-        is_other = (best == BACKGROUND) & is_sure & ~is_taken & (names != UNLABELLED)
+    background += nothing * odds[:, classes == OTHER].sum(axis=1)
+    if classifier.small_things:
+        is_sure = (of_cut.max(axis=1) >= _SURE) & (support[names.clip(0)] == 1)
+        is_other = (best == BACKGROUND) & is_sure & ~is_taken & (names >= 0)
         best[is_other], background[is_other], distributions[is_other] = OTHER, 0, others[is_other]
     return distributions, background, np.where(best == OTHER, names, best)
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+from scipy.optimize import minimize
 from sklearn.base import clone
 
 from patchword_core.arrays import Bools, Floats, Ints
@@ -12,7 +13,8 @@ from patchword_core.learning.familiarity import Familiarity
 from patchword_core.learning.holdout import Holdout
 from patchword_core.learning.scoring.metrics import UNKNOWN
 from patchword_core.learning.segments.mlboost import MLBoost
-from patchword_core.predictions import UNLABELLED
+from patchword_core.learning.segments.subjects import Subjects
+from patchword_core.predictions import BACKGROUND, UNLABELLED
 from patchword_core.progress import Progress
 
 _LEAST_NAMED_SCORE = 0.2
@@ -23,6 +25,10 @@ _LEAST_SUPPORT = 0.25
 _SHARPEST = 3.0
 # Allows for segments that show something their caption leaves out.
 _UNCAPTIONED = 0.1
+# A segment may be named with a word that its caption lacks, but only if much surer of it.
+_BEYOND_CAPTION = 0.02
+# A given word's best segment is as likely to show it as the photo is, within these limits.
+_BEST_SEGMENT = 0.51, 0.8
 _HELD_OUT_PHOTOS = 300
 # With this many photos the held-out ones are not missed, and MLBoost need not be fitted twice.
 _PLENTY = 2000
@@ -40,31 +46,97 @@ def support(scores: Floats, thresholds: Floats) -> Floats:
     return np.asarray(np.clip(scores / thresholds, 1e-6, 1))
 
 
+class Named(NamedTuple):
+    """A photo's S segments: their `words`, or UNLABELLED or BACKGROUND.
+
+    `background` (S) is each one's chance of showing none of the words, if the model has a
+    background, and `distributions` (S, words) take it that it shows one.
+    """
+
+    distributions: Floats
+    words: Ints
+    background: Floats | None
+
+
 @dataclass(frozen=True, eq=False)
 class Namer:
-    """Names segments by (MLBoost's distribution × the photo's support) ^ sharpness, normalised."""
+    """Names segments by (MLBoost's distribution × the photo's support) ^ sharpness, normalised.
+
+    With a `background` above 0, MLBoost's last word is the background, and that is its support.
+    `places_given` gives each of a photo's words a segment, as releases up to 0.2.0 did not.
+    """
 
     booster: MLBoost
     sharpness: float
     familiarity: Familiarity
+    background: float = 0.0
+    places_given: bool = False
 
-    def name(self, photos: Sequence[Floats], supports: Floats) -> list[tuple[Floats, Ints]]:
-        """For each photo of S segments, their distributions (S, words) and words or UNLABELLED.
+    def name(self, photos: Sequence[Floats], supports: Floats, given: Floats) -> list[Named]:
+        """Name each photo's segments.
 
-        `supports` is (photos, words).
+        `supports` and `given` are (photos, words). `given` has the scores of the words that must
+        get a segment, and 0 for the others.
         """
-        named = []
-        labellings = self.booster.predict_segments(photos)
         ends = np.cumsum([len(blobs) for blobs in photos])
         familiar = np.split(self.familiarity(np.vstack(photos)), ends[:-1])
-        for known, labelling, backing in zip(familiar, labellings, supports, strict=True):
-            distributions = _sharpened(labelling * backing, self.sharpness).astype(np.float32)
-            best = distributions.argmax(axis=1)
-            least = np.where(backing[best] < 1, _LEAST_DISSENTING_SCORE, _LEAST_NAMED_SCORE)
-            sure = (distributions.max(axis=1) >= least) & (backing[best] >= _LEAST_SUPPORT)
-            sure &= known
-            named.append((distributions, np.where(sure, best, UNLABELLED)))
-        return named
+        labellings = self.booster.predict_segments(photos)
+        parts = zip(labellings, supports, given * self.places_given, familiar, strict=True)
+        return [self._named(*each) for each in parts]
+
+    def name_within(self, blobs: Floats, caption: Bools) -> Ints:
+        """Each segment's likeliest word, or BACKGROUND, in a photo whose `caption` is known."""
+        (labelling,) = self.booster.predict_segments([blobs])
+        best = self._odds(labelling, caption + _BEYOND_CAPTION, 1.0 * caption).argmax(axis=1)
+        return np.where(best < len(caption), best, BACKGROUND)
+
+    def photo_scores(self, photos: Sequence[Floats]) -> Floats:
+        """MLBoost's own scores (photos, words), without the background."""
+        scores = self.booster.predict_proba(photos)
+        return scores[:, :-1] if self.background else scores
+
+    def _named(self, labelling: Floats, support: Floats, given: Floats, familiar: Bools) -> Named:
+        odds, count = self._odds(labelling, support, given), len(support)
+        placed = _place_each(odds, given * familiar.any())
+        chances = _sharpened(odds, self.sharpness)
+        best = chances.argmax(axis=1)
+        backing = np.append(support, 1)[best]
+        least = np.where(backing < 1, _LEAST_DISSENTING_SCORE, _LEAST_NAMED_SCORE)
+        sure = familiar & (chances.max(axis=1) >= least) & (backing >= _LEAST_SUPPORT)
+        return Named(
+            _sharpened(odds[:, :count], self.sharpness).astype(np.float32),
+            np.where(best == count, BACKGROUND, np.where(sure | placed, best, UNLABELLED)),
+            chances[:, count].astype(np.float32) if self.background else None,
+        )
+
+    def _odds(self, labelling: Floats, support: Floats, given: Floats) -> Floats:
+        """The segments' odds (S, words and any background).
+
+        A `given` word that is faint everywhere is raised against the background as a whole, so
+        that it takes all that is nearly as good as its best segment.
+        """
+        if not self.background:
+            return labelling * support
+        odds = labelling * np.append(support, self.background)
+        words, chances = np.flatnonzero(given), given[given > 0].clip(*_BEST_SEGMENT)
+        best = (odds[:, words] / odds[:, -1:]).max(axis=0)
+        odds[:, words] *= np.maximum(chances / (1 - chances) / best, 1)
+        return np.asarray(odds)
+
+
+def _place_each(odds: Floats, given: Floats) -> Bools:
+    """Keep a segment for each `given` word, surest first, and return which those are.
+
+    A word that is first in no segment's `odds` is raised to first where it comes nearest.
+    """
+    placed = np.zeros(len(odds), bool)
+    for word in np.argsort(-given, kind="stable")[: min(np.count_nonzero(given), len(odds))]:
+        nearness = odds[:, word] / odds.max(axis=1) + 1e-3 * odds[:, word] / odds.sum(axis=1)
+        segment = np.where(placed, -1, nearness).argmax()
+        if odds[segment].argmax() != word:
+            odds[segment, word] = 1.01 * odds[segment].max()
+        placed[segment] = True
+    return placed
 
 
 def fit_namer(
@@ -74,9 +146,13 @@ def fit_namer(
     holdout: Holdout,
     supports: Floats,
     named_segments: Sequence[tuple[Floats, int]],
+    subjects: Subjects | None,
     progress: Progress,
 ) -> Namer:
-    """Fit `booster` and its namer. `supports` are out of fold; `named_segments` are the user's."""
+    """Fit `booster` and its namer. `supports` are out of fold; `named_segments` are the user's.
+
+    With `subjects`, MLBoost learns from each photo's parts, and the background is one more word.
+    """
     rng = np.random.default_rng(booster.random_state)
     present = truth == 1
     examples = present.sum(axis=0)
@@ -87,13 +163,21 @@ def fit_namer(
     set_aside = holdout.set_aside(spare | ~present.any(axis=1), _HELD_OUT_PHOTOS, rng)
     held = np.intersect1d(np.flatnonzero(set_aside & spare), everyone)
 
-    lone = list(named_segments) * _NAMED_SEGMENT_WEIGHT
-    lone_truth = np.zeros((len(lone), truth.shape[1]), np.int8)
-    lone_truth[np.arange(len(lone)), [word for _, word in lone]] = 1
+    # A row for each word alone. BACKGROUND is negative, and clipped to -1 it picks the last.
+    alone = np.eye(truth.shape[1] + bool(subjects), dtype=np.int8)
+    lone = [(blob[None], alone[word]) for blob, word in named_segments] * _NAMED_SEGMENT_WEIGHT
+
+    def bags_of(row: int) -> list[tuple[Floats, Ints]]:
+        if not subjects:
+            return [(photos[row], truth[row])]
+        # Where there are only rejections, nothing says that there is no subject.
+        names = subjects.names[row].clip(-1)
+        is_known = present[row].any() or (truth[row] == 0).all()
+        return [(photos[row][names == word], alone[word]) for word in np.unique(names) if is_known]
 
     def fit(model: MLBoost, rows: Ints, listener: Progress) -> MLBoost:
-        bags = [*(photos[row] for row in rows), *(blob[None] for blob, _ in lone)]
-        return model.fit(bags, np.vstack([truth[rows], lone_truth]), progress=listener)
+        bags, captions = zip(*(bag for row in rows for bag in bags_of(row)), *lone, strict=True)
+        return model.fit(bags, np.array(captions), progress=listener)
 
     rest = everyone[~set_aside[everyone]]
     if not len(held) or not present[rest].any():
@@ -106,24 +190,31 @@ def fit_namer(
         held_out_model = clone(booster).set_params(n_rounds=min(8, len(booster.rounds_)))
         fit(held_out_model, rest, progress.silent())
 
-    sharpness = 1.0
+    sharpness = background = 1.0
     if len(held):
         labellings = held_out_model.predict_segments([photos[row] for row in held])
         owners = np.repeat(held, [len(labelling) for labelling in labellings])
-        sharpness = _fit_sharpness(np.vstack(labellings) * supports[owners], present[owners])
+        odds, allowed = np.vstack(labellings), present[owners]
+        odds[:, : truth.shape[1]] *= supports[owners]
+        if subjects:
+            allowed = alone[np.concatenate([subjects.names[row] for row in held]).clip(-1)] == 1
+        sharpness, background = _calibrated(odds, allowed, bool(subjects))
     rarity = present.astype(np.float32) @ np.maximum(examples, 1).astype(np.float32) ** -0.5
     familiarity = Familiarity.fit(photos, (rarity + 1e-3) * holdout.weights, holdout.groups, rng)
-    return Namer(booster, sharpness, familiarity)
+    return Namer(booster, sharpness, familiarity, background if subjects else 0.0, True)
 
 
-def _fit_sharpness(labellings: Floats, captions: Bools) -> float:
-    """The sharpness that best keeps segments within their captions, for want of true words."""
+def _calibrated(odds: Floats, allowed: Bools, has_background: bool) -> tuple[float, float]:
+    """The sharpness, and the background's support, that best keep segments to `allowed` words."""
 
-    def loss(sharpness: float) -> float:
-        within_caption = (_sharpened(labellings, sharpness) * captions).sum(axis=1)
-        return float(-np.log(within_caption + _UNCAPTIONED).sum())
+    def loss(values: Floats) -> float:
+        weights = np.append(np.ones(odds.shape[1] - 1), values[1])
+        within = (_sharpened(odds * weights, values[0]) * allowed).sum(axis=1)
+        return float(-np.log(within + _UNCAPTIONED).mean())
 
-    return float(minimize_scalar(loss, bounds=(0.5, _SHARPEST), options={"xatol": 0.02}).x)
+    bounds = (0.5, _SHARPEST), (0.25, 4) if has_background else (1, 1)
+    sharpness, background = minimize(loss, [2, 1], bounds=bounds, tol=1e-4).x.tolist()
+    return sharpness, background
 
 
 def _sharpened(weights: Floats, sharpness: float) -> Floats:

@@ -1,8 +1,7 @@
 import numpy as np
-import pytest
 
 from patchword_core.learning.bags import Bags
-from patchword_core.learning.patches.locating import discriminativeness, leaves_much_out
+from patchword_core.learning.patches.locating import discriminativeness
 from patchword_core.learning.vectors import unit
 
 PHOTOS, WORDS, PROTOTYPES = 120, 8, 12
@@ -28,17 +27,6 @@ def test_a_words_own_look_is_the_most_particular_to_it():
     embeddings, shares, present, kinds = made_up(2)
     found = discriminativeness(embeddings, shares, present, np.arange(PHOTOS)) > 0.8
     assert (found == (kinds.reshape(-1, 1) == np.arange(WORDS))).all()
-
-
-@pytest.mark.parametrize("idle_words", [0, 25])
-@pytest.mark.parametrize(("named_prototypes", "expected"), [(2, True), (10, False)])
-def test_captions_are_judged_by_the_words_that_can_be_seen(named_prototypes, expected, idle_words):
-    embeddings, shares, present, _ = made_up(named_prototypes)
-    idle = np.random.default_rng(1).random((PHOTOS, idle_words)) < 0.3
-    assert (
-        leaves_much_out(embeddings, shares, np.hstack([present, idle]), np.arange(PHOTOS))
-        == expected
-    )
 
 
 def test_before_a_fixed_camera_a_word_is_what_moves_and_not_its_place():

@@ -1,0 +1,214 @@
+"""Which segments of a captioned photo show its words, and which show nothing that it names.
+
+A segment's *contrast* for a word is how much better it is matched in other photos with the word
+than in photos without. That finds a thing's most telling part, and sometimes the ground that goes
+with it. What all subjects have in common is therefore learned from all words at once, as one
+logistic regression for *objectness*, and the two are added.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
+
+from patchword_core.arrays import Bools, Floats, Ints
+from patchword_core.learning.bags import Bags
+from patchword_core.learning.patches.locating import everywhere
+from patchword_core.learning.projection import Projection
+from patchword_core.learning.vectors import unit
+from patchword_core.options import Background
+from patchword_core.predictions import BACKGROUND
+
+_DIMENSIONS = 96
+_WHITENING = 0.25
+# A segment is compared with so many photos that have a word, and that lack it. The best-matched
+# share of each counts: a word has several looks, and its ground is in only some other photos.
+_PHOTOS_WITH, _SHARE_WITH = 40, 0.5
+_PHOTOS_WITHOUT, _SHARE_WITHOUT = 160, 0.15
+_PHOTOS_AT_ONCE = 64
+# Objectness is taught by the segments of each photo above and below these quantiles of contrast.
+_SURELY_SUBJECT, _SURELY_NOT = 0.85, 0.3
+_PENALTY = 1e-3
+# Segments of one photo share their evidence, with a weight of exp(cosine / this).
+_REACH = 0.2
+# A word takes the segments that have this much of its best one's evidence.
+_WHOLE = 0.5
+_FEWEST_JUDGED, _MOST_JUDGED = 20, 400
+# The words of captions that name everything cover about 80% of a photo, and subjects under 55%.
+_ALL_NAMED = 0.65
+# Things that stand out in less of a photo than this are too small for its segments.
+_SMALL = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Subjects:
+    """For each photo, its segments' words or BACKGROUND, and whether the things `are_small`."""
+
+    names: list[Ints]
+    are_small: bool
+
+
+def find_subjects(
+    photos: Sequence[Floats],
+    areas: Sequence[Floats],
+    named: Bools,
+    given: Bools,
+    groups: Ints,
+    background: Background,
+    seed: int,
+) -> Subjects | None:
+    """The photos' subjects, or None where the captions name everything or can place nothing.
+
+    Each photo has a row of features, and a share of its area, for each segment. `named` and `given`
+    are (photos, words): the captions, and the words chosen for each photo when it was held out.
+    Photos of one of the `groups` do not vouch for each other.
+    """
+    placeable = ~everywhere(named)
+    captioned = np.flatnonzero(named[:, placeable].any(axis=1))
+    # Words that every caption has may be all the rest of a photo.
+    can_tell = len(captioned) >= _FEWEST_JUDGED and 2 * named[:, placeable].sum() >= named.sum()
+    if background == "no" or not len(captioned) or (background == "auto" and not can_tell):
+        return None
+    rng = np.random.default_rng(seed)
+    finder = _Finder(photos, named & placeable, (named | given) & placeable, groups, rng)
+    judged = captioned[_groups_in_turn(groups[captioned], rng)[:_MOST_JUDGED]]
+    sample = list(zip(finder.evidence(judged), (areas[row] for row in judged), strict=True))
+    covered = np.mean([evidence.covered(shares) for evidence, shares in sample])
+    if background == "auto" and covered >= _ALL_NAMED:
+        return None
+    sizes = np.concatenate([evidence.telling_areas(shares) for evidence, shares in sample])
+    return Subjects(
+        [evidence.names for evidence in finder.evidence(np.arange(len(photos)))],
+        are_small=bool(2 * (sizes >= _SMALL).sum() <= len(sizes)),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Evidence:
+    """One photo's `words` (K), with their `contrast` and `total` evidence for S segments (S, K).
+
+    A word's best contrast is 1, unless it is faint. `named` (K) says which words the caption has.
+    """
+
+    words: Ints
+    named: Bools
+    contrast: Floats
+    total: Floats
+
+    @property
+    def names(self) -> Ints:
+        """Each segment's word, or BACKGROUND. The caption's own words come first."""
+        claims = (self.total + 2 * self.named) * (self.total > _WHOLE * self.total.max(axis=0))
+        candidates = np.column_stack([np.zeros(len(claims)), claims])
+        return np.asarray(np.append(BACKGROUND, self.words)[candidates.argmax(axis=1)])
+
+    def covered(self, areas: Floats) -> float:
+        """The share of the photo that its caption's words take, of those that can be seen."""
+        return float(areas @ np.isin(self.names, self.words[self._seen]))
+
+    def telling_areas(self, areas: Floats) -> Floats:
+        """The share of the photo that contrast alone gives each of those words."""
+        return np.asarray(areas @ (self.contrast[:, self._seen] > _WHOLE))
+
+    @property
+    def _seen(self) -> Bools:
+        return np.asarray(self.named & (self.contrast.max(axis=0) > _WHOLE))
+
+
+class _Finder:
+    """Weighs the evidence in photos. A word is `shown` where it is `named`, or seems to be seen."""
+
+    def __init__(
+        self,
+        photos: Sequence[Floats],
+        named: Bools,
+        shown: Bools,
+        groups: Ints,
+        rng: np.random.Generator,
+    ) -> None:
+        sample = np.vstack(photos[:: 1 + len(photos) // 400])
+        projection = Projection.fit(sample, _DIMENSIONS, _WHITENING)
+        self._embeddings = Bags.pack([unit(projection(blobs)) for blobs in photos])
+        self._named, self._shown, self._groups = named, shown, groups
+        self._order = _groups_in_turn(groups, rng)
+
+    def evidence(self, rows: Ints) -> list[_Evidence]:
+        """The evidence in some of the photos, of which at least one has a word."""
+        embeddings = self._embeddings.take(rows)
+        photos, shown = embeddings.split(embeddings.blobs), self._shown[rows]
+        words = [np.flatnonzero(row) for row in shown]
+        contrasts = self._contrasts(rows)
+        objectness = embeddings.split(_objectness(embeddings.blobs, contrasts))
+        # A word that nothing sets apart still has a best segment, which must not count for much.
+        least = _WHOLE * np.median([each.max(initial=0) for each in contrasts]) + 1e-9
+        contrasts = [each / each.max(axis=0).clip(least) for each in contrasts]
+        # A word for the ground, such as grass, is found where subjects are not.
+        agreement = np.zeros(shown.shape[1])
+        for own, contrast, chances in zip(words, contrasts, objectness, strict=True):
+            agreement[own] += (chances - chances.mean()) @ contrast
+        found = []
+        for row, blobs, own, contrast, chances in zip(
+            rows, photos, words, contrasts, objectness, strict=True
+        ):
+            total = contrast + np.where(agreement[own] < 0, 1 - chances[:, None], chances[:, None])
+            total = softmax(blobs @ blobs.T / _REACH, axis=1) @ total
+            found.append(_Evidence(own, self._named[row, own], contrast, total))
+        return found
+
+    def _contrasts(self, rows: Ints) -> list[Floats]:
+        """For each of these photos, its segments' contrasts for each word that it shows."""
+        columns: list[list[Floats]] = [[] for _ in rows]
+        for named, shown in zip(self._named.T, self._shown.T, strict=True):
+            having = self._order[named[self._order]][:_PHOTOS_WITH]
+            lacking = self._order[~shown[self._order]][:_PHOTOS_WITHOUT]
+            places = np.flatnonzero(shown[rows])
+            for start in range(0, len(places), _PHOTOS_AT_ONCE):
+                some = places[start : start + _PHOTOS_AT_ONCE]
+                bags = self._embeddings.take(rows[some])
+                apart = self._groups[rows[some]][bags.owners, None] != self._groups[having]
+                # A word that is known from one scene has only that scene to go by.
+                apart |= ~apart.any(axis=1, keepdims=True)
+                contrast = self._matched(bags, having, _SHARE_WITH, apart)
+                contrast -= self._matched(bags, lacking, _SHARE_WITHOUT)
+                for place, column in zip(some, bags.split(contrast.clip(0)), strict=True):
+                    columns[place].append(column)
+        sizes = self._embeddings.sizes[rows]
+        return [np.reshape(own, (-1, size)).T for own, size in zip(columns, sizes, strict=True)]
+
+    def _matched(self, bags: Bags, rows: Ints, share: float, among: Bools | bool = True) -> Floats:
+        """Each segment's best match in a photo, averaged over the best `share` of those `rows`."""
+        if not len(rows):
+            return np.zeros(len(bags.blobs), np.float32)
+        others = self._embeddings.take(rows)
+        best = np.array([(own @ bags.blobs.T).max(axis=0) for own in others.split(others.blobs)]).T
+        ranked = -np.sort(np.where(among, -best, np.inf), axis=1)
+        counts = np.ceil(share * np.isfinite(ranked).sum(axis=1, keepdims=True))
+        return np.asarray(ranked.mean(axis=1, where=np.arange(len(rows)) < counts))
+
+
+def _groups_in_turn(groups: Ints, rng: np.random.Generator) -> Ints:
+    """A random order of the photos, in which groups take turns."""
+    shuffled = rng.permutation(len(groups))
+    by_group = shuffled[np.argsort(groups[shuffled], kind="stable")]
+    turns = np.empty(len(groups), np.intp)
+    turns[by_group] = np.arange(len(groups)) - np.searchsorted(groups[by_group], groups[by_group])
+    return shuffled[np.argsort(turns[shuffled], kind="stable")]
+
+
+def _objectness(embeddings: Floats, contrasts: Sequence[Floats]) -> Floats:
+    """Each segment's chance of being part of some subject. Clear photos teach it most."""
+    above: list[Floats] = []
+    below: list[Floats] = []
+    for contrast in contrasts:
+        best = contrast.max(axis=1, initial=0)
+        low, high = np.quantile(best, [_SURELY_NOT, _SURELY_SUBJECT])
+        for side, chosen in ((above, best >= high), (below, best <= low)):
+            side.append((best.max() + 1e-6) * chosen / chosen.sum())
+    weights = np.concatenate([*above, *below])
+    used = np.flatnonzero(weights)
+    regression = LogisticRegression(C=1 / _PENALTY, solver="newton-cholesky").fit(
+        embeddings[used % len(embeddings)], used < len(embeddings), weights[used] / weights.sum()
+    )
+    return np.asarray(regression.predict_proba(embeddings)[:, 1])
