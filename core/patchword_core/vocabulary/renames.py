@@ -5,20 +5,27 @@ exported and learned. No choice changes a word, so each can always be taken back
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from patchword_core.vocabulary.hierarchy import lineage
+from patchword_core.vocabulary.kinds import Kind
 from patchword_core.vocabulary.spelling import word_key
 
 
 class WordChoice(NamedTuple):
-    """All that is chosen about one word. `removed` is the step at which it was removed."""
+    """All that is chosen about one word. `removed` is the step at which it was removed.
+
+    `kind` is the user's choice. It outweighs `judged`, which is all that training may set.
+    """
 
     word: str
     name: str | None = None
     left_out: bool = False
     removed: float | None = None
     never_suggested: bool = False
+    kind: Kind | None = None
+    judged: Kind | None = None
 
     def changes(self, earlier: "WordChoice") -> dict[str, Any]:
         """The parts in which this choice differs from an earlier one, by their names."""
@@ -28,7 +35,7 @@ class WordChoice(NamedTuple):
 
 @dataclass(frozen=True)
 class WordChoices:
-    """Words to leave out of training, to rename, to remove and never to suggest.
+    """Words to leave out of training, to rename, to remove and never to suggest, and their kinds.
 
     Words with one name are merged. `removed` has the step of each removal.
     """
@@ -37,6 +44,8 @@ class WordChoices:
     renamed: Mapping[str, str] = field(default_factory=dict)
     removed: Mapping[str, float] = field(default_factory=dict)
     never_suggested: tuple[str, ...] = ()
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    judged: Mapping[str, Kind] = field(default_factory=dict)
 
     @classmethod
     def of(cls, choices: Iterable[WordChoice]) -> "WordChoices":
@@ -47,10 +56,13 @@ class WordChoices:
             {one.word: one.name for one in latest if one.name is not None},
             {one.word: one.removed for one in latest if one.removed is not None},
             tuple(one.word for one in latest if one.never_suggested),
+            {one.word: one.kind for one in latest if one.kind},
+            {one.word: one.judged for one in latest if one.judged},
         )
 
     def __len__(self) -> int:
-        return len(self.by_word())
+        """The number of words about which the user has chosen something."""
+        return len(replace(self, judged={}).by_word())
 
     def by_word(self) -> dict[str, WordChoice]:
         """Each word's choice, by the word's key."""
@@ -60,6 +72,8 @@ class WordChoices:
             "left_out": dict.fromkeys(self.left_out, True),
             "removed": self.removed,
             "never_suggested": dict.fromkeys(self.never_suggested, True),
+            "kind": self.kinds,
+            "judged": self.judged,
         }
         for part, values in parts.items():
             for word, value in values.items():
@@ -97,6 +111,7 @@ class Renames:
         self._own = {word_key(each) for pair in hiding.renamed.items() for each in pair}
         self._removed = {word_key(word): when for word, when in hiding.removed.items()}
         self._never_suggested = {word_key(self.name(word)) for word in hiding.never_suggested}
+        self._kinds, self._judged = map(self._by_name, (hiding.kinds, hiding.judged))
 
     @classmethod
     def of(cls, choices: WordChoices) -> "Renames":
@@ -135,8 +150,29 @@ class Renames:
         """Whether the word was removed, at or after the step at which it was `decided`."""
         return bool(self._removed) and self._removed.get(word_key(word), -1) >= decided
 
+    def is_never_suggested(self, name: str) -> bool:
+        return word_key(name) in self._never_suggested
+
+    def chosen_kind(self, name: str) -> Kind | None:
+        """The kind that the user has given the name, or else its nearest parent."""
+        above = reversed(lineage(word_key(name))) if self._kinds else ()
+        return next(filter(None, map(self._kinds.get, above)), None)
+
+    def kind(self, name: str) -> Kind | None:
+        """The name's kind, if the user or training has given it one."""
+        return self.chosen_kind(name) or self._judged.get(word_key(name))
+
+    def is_subject(self, name: str) -> bool:
+        return self.kind(name) in (None, "subject")
+
     def suggests(self, name: str) -> bool:
-        return word_key(name) not in self._never_suggested
+        """Whether the name may be learned and suggested by its looks."""
+        return not self.is_never_suggested(name) and self.is_subject(name)
+
+    def _by_name(self, kinds: Mapping[str, Kind]) -> dict[str, Kind]:
+        """Kinds by the keys of their words' names. Of merged words, the name's own one counts."""
+        words = sorted(kinds, key=lambda word: word_key(self.name(word)) == word_key(word))
+        return {word_key(self.name(word)): kinds[word] for word in words}
 
 
 NO_RENAMES = Renames()

@@ -5,6 +5,7 @@ from typing import Any
 
 from patchword_core.errors import PatchwordError
 from patchword_core.vocabulary.hierarchy import checked_name, is_within, moved, under
+from patchword_core.vocabulary.kinds import Kind
 from patchword_core.vocabulary.matching import existing, meant, near_matches, quoted
 from patchword_core.vocabulary.renames import Renames, WordChoice, WordChoices
 from patchword_core.vocabulary.spelling import checked_word, missing_words, word_key
@@ -48,7 +49,12 @@ class Rewording:
             wanted = checked_word(moved(name, old, new))
             for word in self._behind[name]:
                 choice = so_far.get(word_key(word), WordChoice(word))
+                if word_key(wanted) in others:
+                    # Training's view of this word must not take the other from the model.
+                    choice = choice._replace(judged=None)
                 choices.append(choice._replace(name=others.get(word_key(wanted), wanted)))
+        if old not in names and (kind := so_far.get(word_key(old), WordChoice(old)).kind):
+            choices.append(so_far.get(word_key(new), WordChoice(new))._replace(kind=kind))
         self._take(self.choices.changed(choices))
         return others.get(word_key(new), new)
 
@@ -67,6 +73,15 @@ class Rewording:
     def suggest(self, typed: str, suggested: bool) -> None:
         names = self._within(self.find(typed))
         self._take(self.choices.changed(self._chosen(names, never_suggested=not suggested)))
+
+    def set_kind(self, typed: str, kind: Kind) -> None:
+        """Give a word its kind. A parent's also goes to the words that come below it later."""
+        branch = self.find(typed)
+        choices = self._chosen(self._within(branch), kind=kind)
+        if branch not in self._behind:
+            own = self.choices.by_word().get(word_key(branch), WordChoice(branch))
+            choices.append(own._replace(kind=kind))
+        self._take(self.choices.changed(choices))
 
     def restore(self, typed: str) -> None:
         """Bring back a removed name, or else give renamed words their own spellings again."""

@@ -46,7 +46,7 @@ def word_tree(table: WordTable, renames: Renames) -> list[Branch]:
                 int(np.count_nonzero(rows)) for rows in (*has, has[0] | has[1])
             )
         is_word = key in table.numbers
-        kind = is_word, len(words) > is_word, not renames.suggests(name)
+        kind = is_word, len(words) > is_word, renames.is_never_suggested(name)
         tree.append(Branch(name, photos, sure, waiting, len(levels(name)) - 1, *kind))
     return tree
 

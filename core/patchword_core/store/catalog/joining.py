@@ -71,6 +71,12 @@ def _join_choices(db: Connection, inner: Place, within: Place, name: str) -> lis
                 f"“{own.word}” is called “{own.name}” here, and “{other.name}” in {name}. "
                 "Rename it here to settle that."
             )
+        if other.kind not in (None, joined.kind):
+            is_disputed = True
+            told.append(
+                f"The kind of “{own.word}” is “{own.kind}” here, and “{other.kind}” in {name}. "
+                "Choose its kind here to settle that."
+            )
         # Which captions a removal met is known only once its folder's have been read.
         is_unapplied = other.removed is not None and other.removed not in applied
         stays = bool(other.changes(own)) and (is_disputed or is_unapplied or key in local)
@@ -84,7 +90,7 @@ def _join_choices(db: Connection, inner: Place, within: Place, name: str) -> lis
             words.note_applied_removals(db, outer, [joined.removed])
         if joined != own:
             words.put_choice(db, outer, joined)
-            taken += 1
+            taken += joined.changes(own).keys() != {"judged"}
         query = f"DELETE FROM word_choices WHERE {_AT_ROOT} AND word = ?"
         db.execute(query, (inner.collection, words.word_id(db, own.word)))
     if taken and within.subfolder:

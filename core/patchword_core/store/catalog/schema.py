@@ -147,18 +147,20 @@ _VERSION_3: tuple[Statement, ...] = (
         collection INTEGER NOT NULL REFERENCES collections, subfolder BLOB NOT NULL,
         name TEXT NOT NULL, value TEXT NOT NULL, local INTEGER NOT NULL,
         PRIMARY KEY (collection, subfolder, name)) WITHOUT ROWID""",
-    # What a word is called, whether training leaves it out, the step at which it was removed, and
-    # whether it is never suggested.
+    # What a word is called, whether training leaves it out, the step at which it was removed,
+    # whether it is never suggested, and its kind as the user chose it and as training judged it.
     """CREATE TABLE word_choices (
         collection INTEGER NOT NULL REFERENCES collections, subfolder BLOB NOT NULL,
         word INTEGER NOT NULL REFERENCES words, name TEXT, left_out INTEGER NOT NULL,
         removed REAL, never_suggested INTEGER NOT NULL, local INTEGER NOT NULL,
+        kind TEXT, judged TEXT,
         PRIMARY KEY (collection, subfolder, word)) WITHOUT ROWID""",
     # What held `until` a step, for a copy of the folder that was made before it.
     """CREATE TABLE earlier_choices (
         collection INTEGER NOT NULL REFERENCES collections, subfolder BLOB NOT NULL,
         word INTEGER NOT NULL REFERENCES words, until REAL NOT NULL, name TEXT,
         left_out INTEGER NOT NULL, removed REAL, never_suggested INTEGER NOT NULL,
+        kind TEXT, judged TEXT,
         PRIMARY KEY (collection, subfolder, word, until)) WITHOUT ROWID""",
     # A change to a row gives it the highest `serial`. A RAW file's `twin` stands for its shot.
     """CREATE TABLE photos (

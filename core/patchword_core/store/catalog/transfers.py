@@ -20,8 +20,8 @@ from patchword_core.vocabulary.renames import Renames
 # The tables that go by a collection and a subfolder, with their other columns.
 FOLDER_TABLES = {
     "settings": "name, value, local",
-    "word_choices": "word, name, left_out, removed, never_suggested, local",
-    "earlier_choices": "word, until, name, left_out, removed, never_suggested",
+    "word_choices": "word, name, left_out, removed, never_suggested, local, kind, judged",
+    "earlier_choices": "word, until, name, left_out, removed, never_suggested, kind, judged",
     "applied_removals": "step",
 }
 # The tables that go by a photo, with their other columns. A new table of work belongs here.

@@ -78,7 +78,7 @@ def from_version_1(db: Connection, places: Places) -> None:
     _take_decisions(db)
     for key, stored in _readable(places.settings / "remembered", "word-choices-"):
         for choice in WordChoices(tuple(stored["left_out"]), stored["renamed"]).by_word().values():
-            row = key, word_id(db, choice.word), *choice[1:]
+            row = key, word_id(db, choice.word), *choice[1:5]
             db.execute("REPLACE INTO word_choices VALUES (?, ?, ?, ?, ?, ?)", row)
     for key, sources in _readable(places.data / "origins", ""):
         folders = {Path(source["folder"]): source["guesses"] or {} for source in sources}
@@ -126,7 +126,7 @@ def place_unplaced(db: Connection, folder: bytes) -> None:
         for name, value in json.loads(settings).items():
             if name not in own_settings:
                 put_setting(db, place, name, value, local=True)
-        for choice in map(WordChoice._make, json.loads(choices)):
+        for choice in (WordChoice(*parts) for parts in json.loads(choices)):
             if word_key(choice.word) not in own_choices:
                 put_choice(db, place, choice, local=True)
 

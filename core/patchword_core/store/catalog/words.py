@@ -22,6 +22,10 @@ from patchword_core.vocabulary.hierarchy import parent
 from patchword_core.vocabulary.renames import WordChoice, WordChoices
 from patchword_core.vocabulary.spelling import word_key
 
+# The columns that hold a `WordChoice`, after its word.
+CHOICE_COLUMNS = "name, left_out, removed, never_suggested, kind, judged"
+_CHOICE_VALUES = ", ".join("?" * len(WordChoice._fields[1:]))
+
 
 class ChoiceEdit(NamedTuple):
     """A change to the choice that is stored for one word in one place. None is no row."""
@@ -75,12 +79,13 @@ def word_choices(db: Connection, place: Place) -> WordChoices:
 def stored_choices(db: Connection, place: Place) -> dict[str, WordChoice]:
     """The choices that are stored for this very subfolder, by the words' keys."""
     query = (
-        "SELECT spelling, name, left_out, removed, never_suggested FROM word_choices "
+        f"SELECT spelling, {CHOICE_COLUMNS} FROM word_choices "
         "JOIN words ON words.id = word WHERE collection = ? AND subfolder = ? ORDER BY word"
     )
     rows = db.execute(query, (place.collection, place.subfolder))
     return {
-        word_key(w): WordChoice(w, n, bool(out), r, bool(never)) for w, n, out, r, never in rows
+        word_key(word): WordChoice(word, name, bool(out), removed, bool(never), *kinds)
+        for word, name, out, removed, never, *kinds in rows
     }
 
 
@@ -114,38 +119,43 @@ def choice_edits(db: Connection, place: Place, choices: WordChoices) -> list[Cho
 
 def edit_choices(db: Connection, edits: Iterable[ChoiceEdit]) -> None:
     """Apply the edits. One whose `before` no longer holds is passed over: a later choice stands."""
-    query = "SELECT name, left_out, removed, never_suggested FROM word_choices"
+    query = f"SELECT {CHOICE_COLUMNS} FROM word_choices"
     where = "WHERE collection = ? AND subfolder = ? AND word = ?"
     for edit in edits:
         place, (_, word, before, after) = _place_now(db, edit), edit
         key = place.collection, place.subfolder, word_id(db, word)
-        if db.execute(f"{query} {where}", key).fetchone() == (before and before[1:]):
-            earlier = *key, next_step(db), *(before or WordChoice(word))[1:]
-            db.execute("INSERT INTO earlier_choices VALUES (?, ?, ?, ?, ?, ?, ?, ?)", earlier)
+        stored = WordChoice(word, *(db.execute(f"{query} {where}", key).fetchone() or ()))
+        since = stored.changes(before or WordChoice(word))
+        # A training since then is no choice, and so does not bar an undo.
+        if since.keys() <= {"judged"}:
+            db.execute(
+                f"INSERT INTO earlier_choices (collection, subfolder, word, until, "
+                f"{CHOICE_COLUMNS}) VALUES (?, ?, ?, ?, {_CHOICE_VALUES})",
+                (*key, next_step(db), *stored[1:]),
+            )
             db.execute(f"DELETE FROM word_choices {where}", key)
-            if after:
-                put_choice(db, place, after)
+            if after or since:
+                put_choice(db, place, (after or WordChoice(word))._replace(**since))
 
 
 def rewind_choices(db: Connection, collection: int, step: float) -> bool:
     """Take back the collection's choices from after a step. Returns whether there were any."""
     later = db.execute(
         "DELETE FROM earlier_choices WHERE collection = ? AND until > ? "
-        "RETURNING until, subfolder, word, name, left_out, removed, never_suggested",
+        f"RETURNING until, subfolder, word, {CHOICE_COLUMNS}",
         (collection, step),
     ).fetchall()
     for _, subfolder, word, *choice in sorted(later, key=lambda row: -row[0]):
         key = collection, subfolder, word
         db.execute("DELETE FROM word_choices WHERE (collection, subfolder, word) = (?, ?, ?)", key)
         if any(choice):
-            db.execute("INSERT INTO word_choices VALUES (?, ?, ?, ?, ?, ?, ?, 0)", (*key, *choice))
+            _put_row(db, *key, False, *choice)
     return bool(later)
 
 
 def put_choice(db: Connection, place: Place, choice: WordChoice, local: bool = False) -> None:
     """Store a choice. A `local` one stays with its folder when that joins a collection."""
-    row = place.collection, place.subfolder, word_id(db, choice.word), *choice[1:], local
-    db.execute("REPLACE INTO word_choices VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+    _put_row(db, place.collection, place.subfolder, word_id(db, choice.word), local, *choice[1:])
 
 
 def chosen_words(db: Connection, folder: Path) -> set[str]:
@@ -203,6 +213,11 @@ def unsync_removals(db: Connection, photo: int) -> None:
     """Hide a photo's removed words again, since an undo is putting them back in its files."""
     db.execute("UPDATE removals SET synced = 0 WHERE photo = ?", (photo,))
     touch_files(db, [photo])
+
+
+def _put_row(db: Connection, *row: object) -> None:
+    columns = f"collection, subfolder, word, local, {CHOICE_COLUMNS}"
+    db.execute(f"REPLACE INTO word_choices ({columns}) VALUES (?, ?, ?, ?, {_CHOICE_VALUES})", row)
 
 
 def _place_now(db: Connection, edit: ChoiceEdit) -> Place:

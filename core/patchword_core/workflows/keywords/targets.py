@@ -87,7 +87,7 @@ class Target:
             )
             wrong |= is_removed and bool(missing_words([name], self.captioned))
             wrong |= key in guesses and (
-                self.empty or key in respelled or not self.renames.suggests(name)
+                self.empty or key in respelled or self.renames.is_never_suggested(name)
             )
             if wrong and word_key(name) not in accepted:
                 names[keyword] = None

@@ -74,12 +74,18 @@ class Merge:
                 choice.left_out or own.left_out,
                 own.removed or choice.removed,
                 choice.never_suggested or own.never_suggested,
+                choice.kind or own.kind,
+                own.judged or choice.judged,
             )
             subject = f"“{choice.word}”"
             if own.name not in (None, joined.name) and not self.wins(
                 subject, f"It is called “{own.name}” here, and “{choice.name}” in the file."
             ):
                 joined = joined._replace(name=own.name)
+            if own.kind not in (None, joined.kind) and not self.wins(
+                subject, f"Its kind is “{own.kind}” here, and “{choice.kind}” in the file."
+            ):
+                joined = joined._replace(kind=own.kind)
             if own.removed is None and not self._may_remove(subject, choice, accepted):
                 joined = joined._replace(removed=None)
             taken.append(joined)

@@ -27,6 +27,7 @@ from patchword_core.store.catalog.training_folders import model_key, training_fo
 from patchword_core.store.catalog.words import stored_choices, subfolders_with_choices
 from patchword_core.store.database import Connection, chunks
 from patchword_core.store.stores import Stores
+from patchword_core.vocabulary.hierarchy import lineage
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.vocabulary.spelling import missing_words, word_key
 from patchword_core.workflows.work.hidden_words import (
@@ -132,7 +133,7 @@ def _words_to_hide(library: Library, whole: FolderWork, model: Path | None) -> d
     if not all_choices(whole):
         return {}
     library.read_captions()
-    needed = {*library.vocabulary(), *library.source_words()}
+    needed = {*chain(*map(lineage, library.vocabulary())), *library.source_words()}
     needed.update(word for one in whole.trained_on for word in chain(*one.guesses.values()))
     if model:
         lexicon = read_lexicon(model)
