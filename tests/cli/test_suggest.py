@@ -271,11 +271,11 @@ def test_merged_general_words_are_both_still_looked_for(tiny, folder):
 
 
 def test_a_word_with_two_meanings_or_finer_words_is_not_guessed(tiny, folder):
-    own_folder(folder, "Animals|Seal; Post|Seal", "Birds|Tern; Animals|Cow")
+    own_folder(folder, "Animals|Seal; Post|Seal; Places|Reading", "Birds|Tern; Animals|Cow")
     result = run("suggest", folder, "--all-scores")
     words = set(result.records[0]["scores"])
-    assert words ^ set(starter_vocabulary()) == {"seal", "bird", "cow", "Animals|Cow"}
-    assert "more exact words: “seal”, “bird”." in result.err
+    assert words ^ set(starter_vocabulary()) == {"seal", "bird", "reading", "cow", "Animals|Cow"}
+    assert "other ways: “seal”, “bird”, “reading”." in result.err
     refused = run("suggest", folder, "--words", "seal")
     assert (refused.code, "Give it in full" in refused.err) == (1, True)
 

@@ -106,7 +106,7 @@ def _by_word(session: Session) -> Advice | None:
     if shown.files:
         text = f"Reject any photo that does not show “{shown.filter.word}” (Delete), then go on."
         return Advice(text, "accept_in_view")
-    if shown.shortage:
+    if shown.shortage and session.folder.overview.summary.undescribed:
         return Advice(f"Pick more photos of “{shown.filter.word}” from candidates.", "find_more")
     if any(count.suggested for count in session.folder.overview.counts):
         return Advice("Other words still have suggestions.", "next_word")
