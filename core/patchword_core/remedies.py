@@ -13,6 +13,7 @@ class Remedy(Enum):
     FILE_COLUMN = "--file-column"
     WORD_COLUMN = "--word-column"
     SEPARATOR = "--separator"
+    KEYWORDS = "--caption-style keywords"
     SENTENCES = "--caption-style sentences"
     BLANK_IS_EMPTY = "add --blank-is-empty"
     MIN_COUNT = "--min-count"

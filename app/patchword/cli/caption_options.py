@@ -40,7 +40,12 @@ def caption_options(
         _option("--caption-style", None, "Keywords are kept whole; sentences are cut into words."),
     ] = "auto",
     language: Annotated[
-        str, _option("--language", "CODE", "The language of sentences, such as de or French.")
+        str,
+        _option(
+            "--language",
+            "CODE",
+            "The language of sentences, if it is not recognised.",
+        ),
     ] = "en",
     file_column: Annotated[
         str | None,

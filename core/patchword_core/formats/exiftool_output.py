@@ -17,6 +17,7 @@ from patchword_core.formats.text.separators import (
     separator_doubt,
     split_keywords,
 )
+from patchword_core.formats.xmp.camera_text import typed_keywords
 from patchword_core.formats.xmp.embedded import description_of, spoiled_copies, unjoined
 from patchword_core.formats.xmp.reading import Keywords, pooled_lists
 from patchword_core.formats.xmp.text_lists import SEMICOLONS
@@ -61,7 +62,7 @@ class ExifToolListing(Reader):
             keywords = _keywords(tags)
             names = [name for name in tags["sourcefile"] if looks_like_photo(name)]
             names += [posixpath.basename(name) for name in names]
-            description = description_of(keywords) or ""
+            description = description_of(keywords, _camera(tags)) or ""
             yield Entry(names, keywords.words(), photos, description=description)
 
     def _cut_joined(self, every: list[defaultdict[str, list[str]]], file: LabelFile) -> None:
@@ -123,11 +124,16 @@ def _tags(record: Mapping[str, Any]) -> defaultdict[str, list[str]]:
     return tags
 
 
+def _camera(tags: defaultdict[str, list[str]]) -> str:
+    return " ".join(tags["make"] + tags["model"])
+
+
 def _keywords(tags: defaultdict[str, list[str]]) -> Keywords:
     copies = {copy for word in tags["subject"] for copy in spoiled_copies(word)}
     stored = [word for word in tags["keywords"] if word.encode() not in copies]
     older = [*unjoined(stored, tags["subject"])]
-    older += [word for text in tags["xpkeywords"] for word in SEMICOLONS.split(text) or ()]
+    windows = [word for text in tags["xpkeywords"] for word in SEMICOLONS.split(text) or ()]
+    older += typed_keywords(windows, tags["xpcomment"] + tags["imagedescription"], _camera(tags))
     lists = pooled_lists(
         [*tags["subject"], *older],
         tags["hierarchicalsubject"],

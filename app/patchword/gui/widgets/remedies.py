@@ -8,6 +8,7 @@ _TERMS = {
     Remedy.FILE_COLUMN: "“File column” in Caption options",
     Remedy.WORD_COLUMN: "“Word columns” in Caption options",
     Remedy.SEPARATOR: "Caption options with the separator",
+    Remedy.KEYWORDS: "“Keywords” in Caption options",
     Remedy.SENTENCES: "“Sentences” in Caption options",
     Remedy.BLANK_IS_EMPTY: "choose “Nothing is there” in the first step of Train",
     Remedy.MIN_COUNT: "“Learn words with at least”",

@@ -11,7 +11,7 @@ from patchword_core.folder.stamps import version_of
 from patchword_core.options import CaptionOptions
 from patchword_core.store.cache import Cache
 
-# Raise this when what is cached for captions changes its layout.
+# Raise this when what is cached for captions changes its layout, or the rules that read it do.
 _LAYOUT = 14
 
 

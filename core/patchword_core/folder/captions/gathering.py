@@ -181,10 +181,10 @@ class Gathering:
         findings = self.findings
         for source, captions in findings.descriptions.items():
             wanted = [(photo, text) for photo, text in captions if photo not in captioned]
-            # Those that may be lists share their separators.
-            are_lists = self.reading.options.style == "keywords"
-            self.linked.update(photo for photo, text in wanted if are_lists or ";" in text)
             words, style = to_words(wanted, "description", self.reading, "The descriptions")
+            # Those that may be lists share their separators, and all a language that was found.
+            are_linked = style not in ("sentences", "keywords and sentences")
+            self.linked.update(photo for photo, text in wanted if are_linked or ";" in text)
             findings.add("descriptions", f"{source} (as {style})", words)
             captioned.update(filter(words.get, words))
 

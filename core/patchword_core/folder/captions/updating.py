@@ -106,6 +106,9 @@ class InfoReader:
         uncached = FileCache(None, self._folder, "photos", self._options)
         rest = Basis(entries, spellings, counts, renamed=old.renamed)
         infos, new = self._finish(gathering, uncached, rest)
+        # A short description is read in the language of the others.
+        if old.linked and any("descriptions" in own for own in gathering.findings.words.values()):
+            return None
         if files.isdisjoint(new.linked) and _spellings_stand(old, new, files):
             return Gathered(infos, replace(new, linked=old.linked))
         return None

@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Literal
 
 from patchword_core.formats.reading.context import Reading
+from patchword_core.formats.text.languages import LANGUAGES
 from patchword_core.formats.text.separators import (
     choose_separators,
     list_items,
@@ -15,8 +16,9 @@ from patchword_core.formats.text.separators import (
     separators_in,
     split_keywords,
 )
+from patchword_core.formats.text.stop_words import languages_of, stop_words
 from patchword_core.options import CaptionOptions
-from patchword_core.phrasing import some
+from patchword_core.phrasing import listed, some
 from patchword_core.remedies import Message, Remedy
 from patchword_core.vocabulary.spelling import cleaned, word_key
 
@@ -26,25 +28,21 @@ Hint = Literal["word", "keywords", "sentences", "description", "unknown"]
 Caption = tuple[str, str]
 _NEARLY_ALL = 0.9
 _SAMPLE = 100
-# The library's English list is made for web search, and holds "man", "fire" and "home".
-_ENGLISH_STOP_WORDS = """
-    a an the this that these those some any no each every either neither both all another other
-    such several many much more most few less own same
-    i me my mine myself we us our ours you your yours he him his himself she her hers herself it its
-    itself they them their theirs themselves who whom whose which what something someone somebody
-    one two three four five six seven eight nine ten
-    about above across after against along alongside amid among amongst around as at atop before
-    behind below beneath beside besides between beyond by down during for from in inside into like
-    near nearby next of off on onto out outside over past per through throughout to toward towards
-    under underneath until up upon via with within without front
-    and or but nor so if because than though although while whilst when where why how whether
-    am is are was were be been being has have had having do does did doing will would shall should
-    could may might must cannot get not also just only very too then there here now again away
-    together still
-    photo photograph picture image
-"""
-# Too common in text to be indexed, but just what a photo shows.
-_PICTURED = frozenset({"personne", "été", "gente", "persone", "человек", "люди", "weg"})
+# Chinese, Japanese, Korean, Thai and their like, where spaces do not set the words apart. Each
+# script has what one of its characters is worth in Chinese ones.
+_UNCUT_SCRIPTS = {
+    re.compile("[\u3041-\u3096\u3400-\u9fff]"): 1.0,
+    re.compile("[\uac00-\ud7a3]"): 0.75,
+    re.compile("[\u30a1-\u30fc\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff]"): 0.3,
+}
+_LONGEST_UNCUT_WORD, _LONGEST_UNCUT_KEYWORD = 4, 6
+_CLAUSE_ENDS = re.compile(r"[,;|\n，、；]|(?<![\uac00-\ud7a3])\s")
+_UNCUT = Message(
+    "Patchword cannot find the words in Chinese, Japanese, Korean or Thai sentences. Give "
+    "keywords with commas between, and read them as such with ",
+    Remedy.KEYWORDS,
+    ".",
+)
 # The English dictionary gives some verbs an old or rare "e": "playing" as "playe".
 _STRAY_E = re.compile(r"(?<=\w[aeou]y|\w[io]x|\wss|\wrd|ing|nch)e$")
 _ENGLISH_LEMMAS = {
@@ -67,7 +65,9 @@ def to_words(
     """Each photo's words, from one source's (photo, text) pairs, and how they were read."""
     options = reading.options
     texts = list(dict.fromkeys(text for _, text in captions))
-    prose = _sentences_among(texts, hint, options)
+    languages = _languages(texts, hint, options)
+    prose = _sentences_among(texts, languages, hint, options)
+    uncut = {text for text in prose if _is_uncut_prose(text, _LONGEST_UNCUT_WORD)}
     separators = options.separator and options.separator + "\n"
     if not separators and hint != "word":
         lists = [text for _, text in captions if text not in prose]
@@ -78,8 +78,11 @@ def to_words(
         reading.findings.note(source, doubt)
 
     def read(text: str) -> list[str]:
+        if text in uncut:
+            reading.findings.pass_over(f"“{text}”", _UNCUT)
+            return []
         if text in prose:
-            return sentence_words(". ".join(list_items(text) or [text]), options.language)
+            return sentence_words(". ".join(list_items(text) or [text]), languages[text])
         if not separators:
             return [text]
         own = separators if options.separator else separators_in(text, separators)
@@ -89,9 +92,14 @@ def to_words(
     words: defaultdict[str, list[str]] = defaultdict(list)
     for photo, text in captions:
         words[photo] += words_in[text]
+        # Such a photo must not pass for one that is listed as showing nothing.
+        if text in uncut and hint != "description":
+            reading.findings.spoiled[photo] = Message(f"{source}: ", _UNCUT)
     if not prose:
         return dict(words), "keywords"
-    return dict(words), "sentences" if len(prose) == len(texts) else "keywords and sentences"
+    found = sorted({LANGUAGES[languages[text]] for text in prose})
+    style = "sentences" if found == [LANGUAGES[options.language]] else f"{listed(found)} sentences"
+    return dict(words), style if len(prose) == len(texts) else f"keywords and {style}"
 
 
 def common_spellings(words: Iterable[str]) -> dict[str, str]:
@@ -102,15 +110,6 @@ def common_spellings(words: Iterable[str]) -> dict[str, str]:
         if clean := cleaned(word):
             spellings[word] = shown.setdefault(word_key(clean), clean)
     return spellings
-
-
-@cache
-def stop_words(language: str) -> frozenset[str]:
-    if language == "en":
-        return frozenset(_ENGLISH_STOP_WORDS.split())
-    from stop_words import get_stop_words
-
-    return frozenset(map(word_key, get_stop_words(language))) - _PICTURED
 
 
 def sentence_words(text: str, language: str) -> list[str]:
@@ -125,13 +124,26 @@ def sentence_words(text: str, language: str) -> list[str]:
     return words
 
 
-def _sentences_among(texts: Sequence[str], hint: Hint, options: CaptionOptions) -> set[str]:
+def _languages(texts: Sequence[str], hint: Hint, options: CaptionOptions) -> dict[str, str]:
+    """Each text's language: the user's, or where that is the default, the one that it shows."""
+    found = {}
+    if options.language == "en" and options.style != "keywords":
+        spaces = 2 if hint == "unknown" else 1
+        if hint not in ("word", "keywords") or options.style == "sentences":
+            found = languages_of([text for text in texts if text.count(" ") >= spaces])
+    # Single words follow the rest.
+    usual = max(counts := Counter(found.values()), key=counts.__getitem__, default=options.language)
+    return dict.fromkeys(texts, usual) | found
+
+
+def _sentences_among(
+    texts: Sequence[str], languages: Mapping[str, str], hint: Hint, options: CaptionOptions
+) -> set[str]:
     if options.style != "auto":
         return set(texts) if options.style == "sentences" else set()
     if hint in ("word", "keywords") or (options.separator and hint != "description"):
         return set()
-    stop = stop_words(options.language)
-    verdicts = {text: _is_sentence(text, stop, hint) for text in texts}
+    verdicts = {text: _is_sentence(text, languages[text], hint) for text in texts}
     if hint == "description":
         return {text for text in texts if verdicts[text] is not False or ";" not in text}
     votes = Counter(verdicts.values())
@@ -145,9 +157,8 @@ def _sentences_among(texts: Sequence[str], hint: Hint, options: CaptionOptions) 
 
 
 def _style_doubt(lists: Sequence[str], options: CaptionOptions) -> str | None:
-    stop = stop_words(options.language)
     sample = lists[:_SAMPLE]
-    prose = [text for text in sample if _is_sentence(text, stop, "unknown")]
+    prose = [text for text in sample if _is_sentence(text, options.language, "unknown")]
     if 2 * len(prose) <= len(sample):
         return None
     return Message(
@@ -157,27 +168,46 @@ def _style_doubt(lists: Sequence[str], options: CaptionOptions) -> str | None:
     )
 
 
-def _is_sentence(text: str, stop: frozenset[str], hint: Hint) -> bool | None:
+def _is_sentence(text: str, language: str, hint: Hint) -> bool | None:
     """Whether a text is prose, or None for a short phrase, which could be either."""
     if text.endswith(";"):
         return False
+    is_promised = hint in ("sentences", "description")
+    if _is_uncut_prose(text, _LONGEST_UNCUT_WORD if is_promised else _LONGEST_UNCUT_KEYWORD):
+        return True
     pieces = list_items(text) or re.split(r"[;,\n\t|，、；]", text)
     phrases = [phrase for piece in pieces if (phrase := piece.split())]
     alone = len(phrases) == 1
     shortest = 3 if alone and hint == "sentences" else 5
-    in_prose = sum(len(phrase) for phrase in phrases if _reads_as_prose(phrase, stop, shortest))
+    in_prose = sum(len(one) for one in phrases if _reads_as_prose(one, language, shortest))
     if 2 * in_prose > sum(map(len, phrases)):
         return True
     return None if alone else False
 
 
-def _reads_as_prose(phrase: list[str], stop: frozenset[str], shortest: int) -> bool:
+def _is_uncut_prose(text: str, longest_word: int) -> bool:
+    """Whether a text is mostly in an uncut script, and has a full stop or pieces like clauses."""
+    if text.isascii():
+        return False
+    signs = {worth: len(script.findall(text)) for script, worth in _UNCUT_SCRIPTS.items()}
+    if 2 * sum(signs.values()) <= sum(map(str.isalpha, text)):
+        return False
+    length = sum(worth * count for worth, count in signs.items())
+    pieces = list(filter(None, _CLAUSE_ENDS.split(text)))
+    return "。" in text or text.endswith(".") or length > longest_word * len(pieces)
+
+
+def _reads_as_prose(phrase: list[str], language: str, shortest: int) -> bool:
     if len(phrase) < 2:
         return False
+    stop = stop_words(language)
     # "Statue of Liberty" and "The Hague" are names.
     is_name = phrase[0][0].isupper() and all(
         word[0].isupper() or word in stop for word in phrase[1:]
     )
+    # German gives every noun a capital: "Ein Hund im Garten".
+    if language == "de" and (shortest == 3 or phrase[0].lower() in stop):
+        is_name = False
     if phrase[-1].endswith((".", "!", "?")):
         return not is_name or len(phrase) >= 4
     if is_name and len(phrase) < 8:
@@ -202,6 +232,9 @@ def _word(token: str, language: str, opens_sentence: bool) -> str | None:
         return None
     # A capital that only opens a sentence, or shouts, is not part of the spelling.
     is_plain = opens_sentence or token.isupper()
+    # German nouns keep theirs: "Boote" are boats, and a caption seldom opens with a verb.
+    if language == "de" and token.istitle() and lemmatize(token.lower(), "de").endswith("en"):
+        is_plain = False
     lookup = token.lower() if is_plain else token
     if not is_known(lookup, language):
         return token if is_plain or not token.islower() else lemmatize(token, language)
@@ -223,7 +256,8 @@ def _corrected(token: str, lemma: str) -> str:
 
 
 def _could_be_word(token: str) -> bool:
-    """Whether a token is more than punctuation, an initial, a number, a code or an address."""
+    """Whether a token is more than punctuation, an initial, a number, a code or a clause."""
     if len(token) == 1 and token.lower() != token.upper():
         return False
-    return token[:1].isalpha() and not re.search(r"[\d/:]", token)
+    is_clause = _is_uncut_prose(token, _LONGEST_UNCUT_KEYWORD)
+    return token[:1].isalpha() and not re.search(r"[\d/:]", token) and not is_clause

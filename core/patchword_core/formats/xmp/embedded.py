@@ -6,11 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from PIL.ExifTags import Base
 
 from patchword_core.formats.text.decoding import encoding_doubt, field_encoding, field_text
+from patchword_core.formats.xmp.camera_text import is_camera_text, typed_keywords, windows_text
 from patchword_core.formats.xmp.marks import KeywordMarks
 from patchword_core.formats.xmp.parsing import parse_xml, trimmed
 from patchword_core.formats.xmp.reading import Keywords, read_keywords
 from patchword_core.formats.xmp.text_lists import SEMICOLONS
 from patchword_core.images import iptc
+from patchword_core.images.exif_tags import stored_text
 from patchword_core.images.metadata import Metadata
 from patchword_core.phrasing import some
 from patchword_core.vocabulary.spelling import missing_words
@@ -19,18 +21,6 @@ _CAMERA_TAGS = (Base.Make, Base.Model)
 _HAS_WORDS = re.compile(rb"[sS]ubject|TagsList|KeywordMarks|:description|ns\.acdsee\.com")
 # No space follows the comma of a list that a program joined. "1,000 islands" is no list.
 _TIGHT_LIST = re.compile(r"(?<!\d),(?=\S)|,(?=[^\s\d])")
-# What cameras and programs write when nobody wrote a description.
-_CAMERA_WORDS = frozenset({
-    "samsung", "olympus", "sony", "minolta", "konica", "kodak", "sanyo", "nikon", "canon",
-    "fujifilm", "pentax", "panasonic", "ricoh", "casio", "leica", "gopro", "dji", "huawei",
-    "vivitar", "dsc", "csc", "digital", "still", "camera", "picture", "image", "default",
-    "untitled", "screenshot", "exif", "jpeg", "raw", "hdr", "dav", "cof", "sdr", "mde", "oznor",
-})  # fmt: skip
-_PROGRAM_TEXT = re.compile(
-    r"(?:created|processed) with (?:the gimp|gimp|vsco)|creator:|dcim[\\/]|imagej=|[<{]"
-    r"|.{0,40}digital (?:still )?camera$",
-    re.IGNORECASE,
-)
 
 
 def xmp_keywords(metadata: Metadata) -> Keywords:
@@ -52,15 +42,16 @@ def with_older_fields(xmp: Keywords, metadata: Metadata, code_page: str) -> Keyw
     stored = [field_text(data, code_page) for data in keywords]
     # A sync cannot change the IPTC in a HEIC file, and marks its keywords instead.
     flat = KeywordMarks.read(xmp.marks).current(unjoined(stored, xmp.flat))
-    windows = missing_words(unjoined(windows_keywords(metadata), xmp.flat), [*xmp.flat, *flat])
     descriptions = [field_text(data, code_page) for data in _descriptions(records, metadata)]
     descriptions.append(windows_text(metadata.exif.get(Base.XPComment, b"")))
-    make, model = (field_text(metadata.exif.get(tag, b""), code_page) for tag in _CAMERA_TAGS)
-    camera = {"", make, model, f"{make} {model}"}
+    camera = camera_name(metadata.exif, code_page)
+    typed = typed_keywords(windows_keywords(metadata), descriptions, camera)
+    windows = missing_words(unjoined(typed, xmp.flat), [*xmp.flat, *flat])
+    texts = filter(None, (*xmp.descriptions, *descriptions))
     return Keywords(
         (*xmp.flat, *filter(None, flat), *windows),
         xmp.paths,
-        tuple(text for text in (*xmp.descriptions, *descriptions) if text not in camera),
+        tuple(text for text in texts if not is_camera_text(text, camera)),
         (*xmp.unmanaged, *windows),
         marks=xmp.marks,
     )
@@ -108,14 +99,14 @@ def windows_keywords(metadata: Metadata) -> list[str]:
     return SEMICOLONS.split(windows_text(metadata.exif.get(Base.XPKeywords, b""))) or []
 
 
-def windows_text(data: bytes) -> str:
-    """The text of an EXIF field that Windows Explorer writes, which is always UTF-16."""
-    return data.decode("utf-16-le", "ignore").partition("\0")[0].strip()
+def camera_name(exif: Mapping[int, object], code_page: str) -> str:
+    return " ".join(field_text(stored_text(exif.get(tag)), code_page) for tag in _CAMERA_TAGS)
 
 
-def description_of(keywords: Keywords) -> str | None:
-    """The first description that a person wrote."""
-    return next((text for text in keywords.descriptions if not _is_boilerplate(text)), None)
+def description_of(keywords: Keywords, camera: str = "") -> str | None:
+    """The first description that a person wrote, and that is more than a date."""
+    texts = (text for text in keywords.descriptions if any(map(str.isalpha, text)))
+    return next((text for text in texts if not is_camera_text(text, camera)), None)
 
 
 def spoiled_copies(word: str, code_page: str = "cp1252") -> set[bytes]:
@@ -129,8 +120,3 @@ def spoiled_copies(word: str, code_page: str = "cp1252") -> set[bytes]:
 
 def _descriptions(records: iptc.Records, metadata: Metadata) -> list[bytes]:
     return [*records.get(iptc.CAPTION, ()), metadata.exif.get(Base.ImageDescription, b"")]
-
-
-def _is_boilerplate(text: str) -> bool:
-    words = re.findall(r"[^\W\d_]+", text.lower())
-    return _CAMERA_WORDS.issuperset(words) or _PROGRAM_TEXT.match(text) is not None

@@ -3,8 +3,11 @@
 from contextlib import suppress
 from pathlib import Path
 
+from PIL.ExifTags import Base
+
 from patchword_core.errors import UnreadableFile
 from patchword_core.formats.text.decoding import field_text
+from patchword_core.formats.xmp.camera_text import is_ascii
 from patchword_core.formats.xmp.embedded import (
     code_page_sample,
     unjoined,
@@ -60,6 +63,8 @@ class PhotoMetadata:
                 lists.setdefault(name, []).extend(items)
         if self.iptc and suffix_of(self.path.name) not in HEIC_SUFFIXES:
             lists[IPTC] = list(self.iptc_keywords().values())
-        if windows := windows_keywords(self._blocks):
+        # ExifTool would take a field that is not UTF-16 for other keywords.
+        is_sound = not is_ascii(self._blocks.exif.get(Base.XPKeywords, b""))
+        if is_sound and (windows := windows_keywords(self._blocks)):
             lists[EXIF] = windows
         return lists

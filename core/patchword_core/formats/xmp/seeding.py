@@ -15,7 +15,8 @@ from typing import Any, NamedTuple
 from PIL.ExifTags import GPS, Base
 
 from patchword_core.formats.text.decoding import field_text
-from patchword_core.formats.xmp.embedded import windows_text
+from patchword_core.formats.xmp.camera_text import is_ascii, is_camera_text, windows_text
+from patchword_core.formats.xmp.embedded import camera_name
 from patchword_core.formats.xmp.keyword_lists import FLAT, PATHS, items_to_add
 from patchword_core.formats.xmp.parsing import qualified
 from patchword_core.formats.xmp.photo_metadata import PhotoMetadata
@@ -68,6 +69,8 @@ _WINDOWS: dict[int, tuple[str, Container]] = {
     Base.XPAuthor: ("dc:creator", "Seq"),
     Base.XPComment: ("exif:UserComment", "Alt"),
 }
+# What cameras fill in when nobody has.
+_REMARKS = ("dc:description", "exif:UserComment")
 _TAKEN, _CHANGED = "photoshop:DateCreated", "xmp:ModifyDate"
 # This one is not written back, so it can keep the zone.
 _TAKEN_WITH_ZONE = "exif:DateTimeOriginal"
@@ -143,7 +146,12 @@ def _older_properties(
         _Property(name, [*map(read, records.get((2, number), ()))], container)
         for number, (name, container) in _IPTC.items()
     ]
-    found += (*_from_exif(exif, read), *_place(exif.gps))
+    camera = camera_name(exif.main, code_page)
+    found += (
+        one
+        for one in (*_from_exif(exif, read), *_place(exif.gps))
+        if one.name not in _REMARKS or not is_camera_text(one.values[0], camera)
+    )
     for name, values, container in found:
         if texts := [text for value in values if (text := UNWRITABLE.sub("", value).strip())]:
             yield _Property(name, texts, container)
@@ -153,9 +161,12 @@ def _from_exif(exif: ExifDirectories, read: Callable[[bytes], str]) -> Iterator[
     tags = exif.main
     comment = _comment(stored_text(tags.get(Base.UserComment)), read)
     yield _Property("exif:UserComment", [comment], "Alt")
-    for fields, decode in ((_EXIF, read), (_WINDOWS, windows_text)):
-        for tag, (name, container) in fields.items():
-            yield _Property(name, [decode(stored_text(tags.get(tag)))], container)
+    for tag, (name, container) in _EXIF.items():
+        yield _Property(name, [read(stored_text(tags.get(tag)))], container)
+    for tag, (name, container) in _WINDOWS.items():
+        # It is cameras that put ASCII there, which no photo manager can show.
+        if not is_ascii(data := stored_text(tags.get(tag))):
+            yield _Property(name, [windows_text(data)], container)
     # darktable shows the comment as the caption. Cameras also keep binary data in it.
     if "".join(comment.split()).isprintable():
         yield _Property("dc:description", [comment], "Alt")

@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
 from patchword_core.formats.xmp.parsing import parse_xml
+from patchword_core.formats.xmp.photo_metadata import PhotoMetadata
 from patchword_core.formats.xmp.reading import read_keywords
+from patchword_core.formats.xmp.seeding import seeded_packet
 from support.intake import (
     dng,
     iptc,
@@ -129,11 +131,60 @@ def test_descriptions_serve_photos_without_keywords(tmp_path):
     "text",
     ["SAMSUNG", "OLYMPUS DIGITAL CAMERA  ", "SONY DSC", "Acme", "DC0003M", "default",
      "DCIM\\100GOPRO\\GOPR0001.JPG", "Created with GIMP",
-     "Exif_JPEG_420", '{"shape": [8, 12]}'],
+     "ACME", "OTHER DIGITAL GAME CAMERA", "Other Trail Camera", "Type=N, Mode=P, DE=None",
+     "M2E6L0-0R350B362", "Temp: 21C Battery: 90", "Exif_JPEG_420", '{"shape": [8, 12]}'],
 )  # fmt: skip
 def test_what_cameras_write_is_no_caption(tmp_path, text):
     tagged_jpeg(tmp_path / "a.jpg", exif={Tag.ImageDescription: text, Tag.Make: "Acme"})
     assert words(tmp_path) == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Girl with a digital camera", ["girl", "digital", "camera"]),
+        ("acme", ["acme"]),
+        ("Game", ["game"]),
+        ("Species: fox", ["species", "fox"]),
+    ],
+)
+def test_what_people_write_about_cameras_is_a_caption(tmp_path, text, expected):
+    tagged_jpeg(tmp_path / "a.jpg", exif={Tag.ImageDescription: text, Tag.Make: "Acme"})
+    assert words(tmp_path) == {"a.jpg": expected}
+
+
+@pytest.mark.parametrize(
+    ("keywords", "comment", "packet", "expected"),
+    [
+        ("N", "0.9.1", None, []),
+        ("v01.02.0300;1.3.0;single", "Type=N, Mode=P, DE=None", None, []),
+        ("N;seal;2019", "0.9.1", None, ["seal", "2019"]),
+        ("N", "0.9.1", xmp(["N"]), ["N"]),
+        ("A;single", "", None, ["A", "single"]),
+        *((word, "", None, [word]) for word in ("山水", "海", "ねこ", "おかあさん", "花A", "臺灣")),
+    ],
+)
+def test_a_cameras_mode_is_no_keyword(tmp_path, keywords, comment, packet, expected):
+    texts = {Tag.XPKeywords: keywords, Tag.XPComment: comment}
+    exif = {tag: f"{text}\0".encode("utf-16-le") for tag, text in texts.items()}
+    tagged_jpeg(tmp_path / "a.jpg", packet, exif=exif | {Tag.Make: "Acme"})
+    assert words(tmp_path).get("a.jpg", []) == expected
+
+
+def test_a_cameras_text_stays_out_of_a_new_sidecar(tmp_path):
+    exif = {
+        Tag.Make: "Acme",
+        Tag.ImageDescription: "ACME TRAIL CAMERA",
+        Tag.XPTitle: b"Capture 12\0\0",
+        Tag.XPComment: b"A1 B0 | Exposure: 120 | Moon: 3\0",
+        Tag.XPKeywords: b"red fox;snow\0",
+        Tag.XPAuthor: "山田\0".encode("utf-16-le"),
+    }
+    tagged_jpeg(tmp_path / "a.jpg", exif=exif)
+    packet = seeded_packet([PhotoMetadata(tmp_path / "a.jpg", "cp1252")])
+    names = "dc:title", "dc:description", "exif:UserComment", "dc:creator"
+    assert list(map(packet.text, names)) == ["", "", "", "山田"]
+    assert packet.lists()["dc:subject"] == words(tmp_path)["a.jpg"] == ["red fox", "snow"]
 
 
 def test_sidecars_of_either_name_join_the_photos_own_keywords(tmp_path):

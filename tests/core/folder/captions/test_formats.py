@@ -7,7 +7,8 @@ import pytest
 
 from patchword_core.errors import PatchwordError
 from patchword_core.formats.text.languages import LANGUAGES
-from patchword_core.formats.text.wording import sentence_words, stop_words
+from patchword_core.formats.text.stop_words import stop_words
+from patchword_core.formats.text.wording import sentence_words
 from support.intake import photos, scan, words, write, xmp
 
 
@@ -62,6 +63,41 @@ def test_the_style_option_settles_it(tmp_path):
 )
 def test_other_languages(tmp_path, language, text, expected):
     assert from_texts(tmp_path, text, language=language) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (["Ein Boot im Hafen", "Boote"], [["Boot", "Hafen"], ["Boot"]]),
+        (["Des chevaux devant l’église."], [["cheval", "église"]]),
+        (["Los perros de la playa."], [["perro", "playa"]]),
+        (
+            ["A man on the beach.", "A dog in the sun.", "Die Boote liegen auf dem Ufer."],
+            [["man", "beach"], ["dog", "sun"], ["Boot", "liegen", "Ufer"]],
+        ),
+        (["man riding sea horses."], [["man", "ride", "sea", "horse"]]),
+        (["Rio de Janeiro", "Frankfurt am Main"], [["Rio de Janeiro"], ["Frankfurt am Main"]]),
+    ],
+)
+def test_the_language_is_recognised(tmp_path, texts, expected):
+    assert from_texts(tmp_path, *texts) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["三头牛在山坡上吃草，旁边有树", "猫が窓のそばで寝ています。", "고양이가 창가에서 자고 있다",
+     "แมวกำลังนอนหลับอยู่ข้างหน้าต่าง"],
+)  # fmt: skip
+def test_sentences_that_cannot_be_cut_are_reported_and_are_not_blanks(tmp_path, text):
+    write(photos(tmp_path, "a.jpg") / "captions.csv", f"file,caption\na.jpg,{text}\n")
+    found = scan(tmp_path, blank_is_empty=True)
+    assert (found.captioned, found.empty) == ({}, [])
+    assert "cannot find the words" in found.no_captions_advice
+
+
+def test_keywords_in_those_scripts_are_read(tmp_path):
+    texts = "白鹭，湖，中国国家博物馆", "ゴールデンレトリバー", "제주도 여행"
+    assert from_texts(tmp_path, *texts) == [text.split("，") for text in texts]
 
 
 def test_every_language_offered_has_stop_words_and_a_dictionary():

@@ -1,0 +1,81 @@
+"""Telling what a camera or a program wrote into a text field from what a person typed."""
+
+import re
+from collections.abc import Iterable
+
+_PRINTABLE = re.compile(rb"[\t\n\r -~]+")
+# Each encoding's last lead byte for the characters that are in common use.
+_EVERYDAY_CHARACTERS = {"gb2312": 0xF7, "shift_jis": 0xEA, "big5": 0xC6}
+# The makes are for copies that have lost the EXIF block, and with it the camera's name.
+_CAMERA_WORDS = frozenset({
+    "samsung", "olympus", "sony", "minolta", "konica", "kodak", "sanyo", "nikon", "canon",
+    "fujifilm", "pentax", "panasonic", "ricoh", "casio", "leica", "gopro", "dji", "huawei",
+    "vivitar", "dsc", "csc", "digital", "still", "camera", "picture", "image", "default",
+    "untitled", "screenshot", "exif", "jpeg", "raw", "hdr", "dav", "cof", "sdr", "mde", "oznor",
+})  # fmt: skip
+_PROGRAM_TEXT = re.compile(
+    r"(?:created|processed) with (?:the gimp|gimp|vsco)|creator:|dcim[\\/]|imagej=|[<{]",
+    re.IGNORECASE,
+)
+# "ACME TRAIL CAMERA", and not "Fox at the trail camera".
+_BRAND_LINE = re.compile(
+    r"(?:[A-Z<][^\sa-z]* +){0,2}(?:[A-Z]\S* +(?=[A-Z]))?"
+    r"(?i:(?:(?:digital|still|video|trail|game|scouting|hunting|wildlife) +)+cam(?:era)?)"
+)
+_VERSION = r"[vV]?\d+(?:\.\d+){2,}"
+# "Exposure: 120", "Mode=P" and "M2E6L0".
+_SETTING = re.compile(
+    r"\b(?:[A-Za-z]+ ?[=:] *(?:[-+]?\d\w*|[A-Za-z]\b|(?i:none|auto|on|off)\b)|[A-Za-z]*\d\w*)",
+    re.ASCII,
+)
+_MODE = re.compile(rf"[A-Za-z]|{_VERSION}|single|burst|hdr|aeb|pano")
+_WORD = re.compile(r"[^\W\d_]{2,}|[^\W\x00-\x7f]")
+
+
+def is_camera_text(text: str, camera: str = "") -> bool:
+    """Whether a text says nothing but the name of the `camera`, its kind and its settings."""
+    if _PROGRAM_TEXT.match(text) or _BRAND_LINE.fullmatch(text):
+        return True
+    if not any(map(str.isalpha, text)):
+        # People type years and dates.
+        return text.startswith("0.") or not any(map(str.isdigit, text))
+    words = set(_WORD.findall(_SETTING.sub(" ", text).lower())) - _CAMERA_WORDS
+    # An "apple" may be photographed with an Apple.
+    return not words or (not text.islower() and words <= set(_WORD.findall(camera.lower())))
+
+
+def typed_keywords(keywords: list[str], texts: Iterable[str], camera: str) -> list[str]:
+    """Windows's keywords, less the shooting modes and versions that some cameras put there.
+
+    Such a camera also fills in one of the photo's other `texts`.
+    """
+    typed = [word for word in keywords if not _MODE.fullmatch(word)]
+    if camera.strip() and typed != keywords and any(t and is_camera_text(t) for t in texts):
+        return typed
+    return keywords
+
+
+def windows_text(data: bytes) -> str:
+    """The text of one of Windows's EXIF fields. They are UTF-16, but some writers put in ASCII."""
+    if is_ascii(data):
+        return data.partition(b"\0")[0].decode().strip()
+    return data.decode("utf-16-le", "ignore").partition("\0")[0].strip()
+
+
+def is_ascii(data: bytes) -> bool:
+    """Whether a field that should be UTF-16 is ASCII.
+
+    The bytes of some Chinese and Japanese words are ASCII too, but ASCII that is read as UTF-16
+    gives a jumble of rare characters.
+    """
+    start = data.partition(b"\0\0")[0].removesuffix(b"\0")
+    if len(start) < 3 or not _PRINTABLE.fullmatch(start):
+        return False
+    text = data.decode("utf-16-le", "ignore").partition("\0")[0]
+    # The last letter of "北海A" is one byte and a zero.
+    wide = "".join(sign for sign in text if not sign.isascii())
+    for encoding, last in _EVERYDAY_CHARACTERS.items():
+        encoded = wide.encode(encoding, "ignore")
+        if len(encoded) == 2 * len(wide) and max(encoded[::2]) <= last:
+            return False
+    return True
