@@ -60,7 +60,10 @@ def stored_in_library(library):
     with library.stores.catalog.reading() as db:
         decisions = decisions_of(db, photos)
     outlines, vectors = library.outlines(), library.photo_vectors()
-    stored = {"choices": sorted(map(list, library.word_choices().by_word().values()))}
+    choices = library.word_choices()
+    # The releases knew no kinds, which are a choice's last two parts.
+    assert not (choices.kinds or choices.judged)
+    stored = {"choices": sorted(list(one[:-2]) for one in choices.by_word().values())}
     for row, (file, photo) in enumerate(zip(library.files, photos, strict=True)):
         view = library.photo(file, taught=False)
         stored[file] = {
