@@ -1,7 +1,7 @@
 """Camtrap DP: observations of single media files or of whole events, joined to the media table."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -17,10 +17,18 @@ from patchword_core.formats.reading.label_file import (
     Records,
     as_list,
 )
-from patchword_core.formats.reading.reader import Entry, Reader, Shapes, shape_source
+from patchword_core.formats.reading.reader import (
+    Entry,
+    Reader,
+    Shapes,
+    fraction_box_area,
+    shape_source,
+)
 from patchword_core.formats.tables.grids import plain
+from patchword_core.formats.tables.surveys import count_in
+from patchword_core.formats.tables.times import clock_time
 from patchword_core.images.formats import suffix_of
-from patchword_core.outlines.geometry.areas import Frame, box_area
+from patchword_core.outlines.geometry.areas import Frame
 from patchword_core.phrasing import counted
 
 _Row = dict[str, str]
@@ -87,6 +95,8 @@ class CamtrapDp(Reader):
                 yield replace(
                     _entry(medium, seen, wanted),
                     site=sites.get(deployment) or deployment,
+                    deployment=deployment,
+                    time=clock_time(medium.get("timestamp", "")),
                     shapes=shape_source(file.path, partial(_shapes, boxed)) if boxed else None,
                     event=medium.get("sequenceid") or next(filter(None, events), ""),
                 )
@@ -178,10 +188,7 @@ def _word(row: _Row) -> str:
 def _shapes(observations: list[_Row], photo: Frame) -> Shapes:
     for row in observations:
         fractions = (row[f"bbox{side}"].replace(",", ".") for side in ("x", "y", "width", "height"))
-        left, top, width, height = (
-            float(one) * size for one, size in zip(fractions, photo[::-1] * 2, strict=True)
-        )
-        yield _word(row), box_area(left, top, left + width, top + height, photo), "box"
+        yield _word(row), fraction_box_area(map(float, fractions), photo), "box"
 
 
 def _is_by_machine(row: _Row) -> bool:
@@ -208,8 +215,13 @@ def _entry(medium: _Row, seen: list[_Row], wanted: list[str]) -> Entry:
     in_deployment = name and f"{medium.get('deploymentid')}/{name}"
     names = [medium.get("filepath"), in_deployment, name, medium.get("mediaid")]
     is_empty = bool(seen) and all(_type(row) == "blank" for row in seen)
+    # Adults and young, or the sexes, have a row each.
+    counts: Counter[str] = Counter()
+    for row in filter(_word, seen):
+        counts[_word(row)] += count_in(row.get("count", "")) or 0
     return Entry(
         [one for one in names if one],
         [word for word in words if word],
         blank="empty" if is_empty else "unknown",
+        counts=+counts,
     )

@@ -11,6 +11,7 @@ from patchword_core.formats.camtrap_dp import CamtrapDp
 from patchword_core.formats.coco import Coco
 from patchword_core.formats.coralnet import CoralNet
 from patchword_core.formats.cvat import Cvat
+from patchword_core.formats.detections import Detections
 from patchword_core.formats.exiftool_output import ExifToolListing
 from patchword_core.formats.exported_text import ExportedText
 from patchword_core.formats.label_studio import LabelStudio
@@ -18,7 +19,7 @@ from patchword_core.formats.labelme import Labelme
 from patchword_core.formats.omeka import Omeka
 from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.findings import Origin
-from patchword_core.formats.reading.label_file import LabelFile
+from patchword_core.formats.reading.label_file import LabelFile, refusing_faults
 from patchword_core.formats.reading.names import Matches
 from patchword_core.formats.reading.reader import Entry, PassedOver, Reader, upright, words_among
 from patchword_core.formats.tables.layout import none_in_folder
@@ -34,8 +35,8 @@ from patchword_core.vocabulary.spelling import cleaned
 
 # The first that recognises a file takes it. COCO is last, since it looks beyond a file's start.
 READERS: tuple[type[Reader], ...] = (
-    ExportedText, Yolo, PascalVoc, Cvat, Labelme, LabelStudio, CamtrapDp, CoralNet, Takeout,
-    ExifToolListing, Tropy, Omeka, BoxTable, Coco,
+    ExportedText, Yolo, PascalVoc, Cvat, Labelme, Detections, LabelStudio, CamtrapDp, CoralNet,
+    Takeout, ExifToolListing, Tropy, Omeka, BoxTable, Coco,
 )  # fmt: skip
 _HOLDS_GUESSES = "It is an export with unreviewed suggestions, which were left out."
 _SUFFIXES = frozenset(suffix for reader in READERS for suffix in reader.suffixes)
@@ -115,13 +116,8 @@ class _ReaderResults:
 
     def read(self, file: LabelFile) -> None:
         file.limit = self.reader.limit
-        try:
+        with refusing_faults(self.reader.name):
             entries = list(self.reader.read(file))
-        except (LookupError, TypeError, ValueError, AttributeError) as error:
-            lacking = f": it lacks {error}" if isinstance(error, KeyError) else ""
-            raise UnreadableFile(f"It is not a whole {self.reader.name} file{lacking}.") from error
-        except MemoryError as error:
-            raise UnreadableFile("The file is too large for the memory that is free.") from error
         check_objects(max((len(entry.words) for entry in entries if entry.shapes), default=0))
         if any(entry.is_partial for entry in entries):
             self._guessing.append((file.name, _HOLDS_GUESSES))
@@ -176,7 +172,9 @@ class _ReaderResults:
         if entry.shapes:
             path = self._reading.folder / photo
             self._findings.outline(photo, upright(entry.shapes, path, self.reader.ignores_turns))
-        self._findings.place(photo, Origin(entry.site, entry.event), file.name)
+        counts = tuple(entry.counts.items()) if entry.counts else ()
+        origin = Origin(entry.site, entry.event, entry.deployment or entry.site, entry.time, counts)
+        self._findings.place(photo, origin, file.name)
 
     def finish(self) -> None:
         reader, words = self.reader, self._words

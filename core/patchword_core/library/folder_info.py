@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 
 from patchword_core.arrays import Arrays, Floats, Ints
+from patchword_core.folder.captions.file_cache import reader_version
 from patchword_core.folder.captions.folder_state import FolderState
 from patchword_core.folder.captions.photo_info import PhotoInfo
 from patchword_core.folder.captions.written_words import FileKeyword, written_state
@@ -103,7 +104,10 @@ class FolderInfo:
             return PhotoInfo((), *own, time)
         caption, empty, keywords, *lists, origin = _from_json(self.arrays["text"][slice(*span)])
         shapes, written, partial = map(tuple, lists)
-        keywords, origin = tuple(map(FileKeyword._make, keywords)), origin and Origin(*origin)
+        keywords, origin = (
+            tuple(map(FileKeyword._make, keywords)),
+            origin and Origin.from_json(origin),
+        )
         return PhotoInfo(
             tuple(caption), *own, time, empty, keywords, shapes, written, partial, origin
         )
@@ -125,7 +129,7 @@ class InfoSource:
         options: CaptionOptions | None,
     ) -> None:
         self._stores, self._state, self._options = stores, state, options or CaptionOptions()
-        self._files, self._key = list(files), f"infos:{state.folder}"
+        self._files, self._key = list(files), f"infos:{reader_version()}:{state.folder}"
         # Which photo a file holds matters only for finding what Patchword wrote.
         has_written = stores.journal.writes() or stores.ledger.count_companions()
         self._versions = state.versions.copy()
@@ -136,8 +140,8 @@ class InfoSource:
         self._surroundings = state.surroundings(self._options)
         saved = stores.cache.spare_arrays("captions", self._key)
         # These parts of the saved basis are needed even when nothing has changed.
-        lists: list[list[str]] = _from_json(saved["lists"]) if saved else [[], []]
-        self._locked, self._renamed = lists
+        lists: list[list[str]] = _from_json(saved["lists"]) if saved else [[], [], []]
+        self._locked, self._renamed, self.detector_files = lists
         is_sealed = saved and saved["seal"].tobytes() == self._seal(self._renamed)
         self._saved = saved if is_sealed else None
 
@@ -160,7 +164,9 @@ class InfoSource:
         if saved := self._saved:
             entries, spellings = msgspec.msgpack.decode(saved["by_photo"].data)
             counts, linked = _from_json(saved["basis"])
-            old = Basis(entries, spellings, counts, linked, self._locked, self._renamed)
+            old = Basis(
+                entries, spellings, counts, linked, self._locked, self._renamed, self.detector_files
+            )
             names = saved["names"].tobytes().decode(errors="surrogatepass").split("\0")[:-1]
             rows = _rows_of(state.files, names)
             differ = (rows == _NO_ROW) | (np.append(saved["versions"], 0)[rows] != self._versions)
@@ -175,6 +181,7 @@ class InfoSource:
         if update is None:
             update = reader.read_all()
             info = FolderInfo.of(shots, update.infos)
+        self.detector_files = list(update.basis.detector_files)
         # Unless keywords were written meanwhile.
         if before == self._seal([]):
             self._save(info, update.basis)
@@ -192,7 +199,7 @@ class InfoSource:
             "names": self._names,
             "versions": self._versions,
             "seal": _array(self._seal(basis.renamed)),
-            "lists": _to_json([basis.locked, basis.renamed]),
+            "lists": _to_json([basis.locked, basis.renamed, basis.detector_files]),
             "basis": _to_json([basis.counts, basis.linked]),
             "by_photo": _array(msgspec.msgpack.encode([basis.entries, basis.spellings])),
         }

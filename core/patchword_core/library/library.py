@@ -161,7 +161,7 @@ class Library:
         progress: Progress | None = None,
         state: FolderState | None = None,
     ) -> None:
-        """Read the folder's captions, whose words count as accepted from now on."""
+        """Read the folder's captions, whose words count as accepted, and any detector's results."""
         if not self.files:
             return
         progress = progress or Progress()
@@ -175,6 +175,11 @@ class Library:
                 self._files.store_capture_times()
             if chosen == self.settings.captions:
                 self._apply_removals(progress)
+            if source.detector_files:
+                # Slow to import, and most folders have no such file.
+                from patchword_core.library.detections import take_in_detections
+
+                take_in_detections(self.stores.cache, self._files, source.detector_files, progress)
         except PatchwordError as error:
             if options is not None or isinstance(error, Cancelled | UnusableDatabase):
                 raise

@@ -48,7 +48,8 @@ _WHOLE_NUMBER = re.compile(r"[1-9]\d{3,}\.0")
 class ScannedPhoto:
     """One file of a scan. No words means unknown.
 
-    `problem` is about the pixels, and `caption_problem` about the words. `captured` is in seconds.
+    `problem` is about the pixels, and `caption_problem` about the words. `captured` is in seconds,
+    and is a label file's time if the photo has none.
     `twin_of` is set on the RAW file of a RAW+JPEG pair, and names the JPEG. A `blank` photo is
     named in a caption file, and has no words there or anywhere else. It is `stated_empty` if that
     file's format means by this that it shows nothing.
@@ -365,7 +366,8 @@ def _with_words(
             caption_problem=photo.caption_problem or findings.spoiled.get(photo.file),
             blank=photo.file in findings.listed and photo.file not in findings.words,
             stated_empty=photo.file in findings.empty,
-            origin=findings.origins.get(photo.file),
+            origin=(origin := findings.origins.get(photo.file)),
+            captured=photo.captured or (origin.time if origin else None),
         )
         if photo.file in described
         else photo

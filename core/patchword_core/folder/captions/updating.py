@@ -44,6 +44,7 @@ class Basis:
     `entries` are what the caption files say of each file, `spellings` its words as its sources
     spell them, and `counts` how often each spelling occurs. `locked` files are to be read again.
     `renamed` are the keys of the keywords that stand for another word, by their marks.
+    `detector_files` are the folder's files of suggestions.
     """
 
     entries: dict[str, str] = field(default_factory=dict)
@@ -52,6 +53,7 @@ class Basis:
     linked: Sequence[str] = ()
     locked: Sequence[str] = ()
     renamed: Sequence[str] = ()
+    detector_files: Sequence[str] = ()
 
 
 class Gathered(NamedTuple):
@@ -104,7 +106,9 @@ class InfoReader:
         gathering = Gathering(self._folder, listing, self._options, self._progress)
         _restore(gathering.findings, {file: entries[file] for file in photos if file in entries})
         uncached = FileCache(None, self._folder, "photos", self._options)
-        rest = Basis(entries, spellings, counts, renamed=old.renamed)
+        rest = Basis(
+            entries, spellings, counts, renamed=old.renamed, detector_files=old.detector_files
+        )
         infos, new = self._finish(gathering, uncached, rest)
         # A short description is read in the language of the others.
         if old.linked and any("descriptions" in own for own in gathering.findings.words.values()):
@@ -140,11 +144,12 @@ class InfoReader:
             *rest.renamed,
             *(key for one in written.values() for key in one.marked_as_renamed),
         }
+        detectors = self._whole.findings.detector_files if self._whole else rest.detector_files
         basis = Basis(
             rest.entries,
             rest.spellings | {file: json.dumps(own) for file, own in words.items()},
             Counter(rest.counts) + Counter(chain(*words.values())),
-            *map(sorted, (gathering.linked | search.linked, locked, renamed)),
+            *map(sorted, (gathering.linked | search.linked, locked, renamed, detectors)),
         )
         return Gathered(infos, basis)
 
@@ -216,7 +221,7 @@ def _restore(findings: Findings, entries: Mapping[str, str]) -> None:
         if words is not None:
             findings.words[file] = words
         if origin:
-            findings.origins[file] = Origin(*origin)
+            findings.origins[file] = Origin.from_json(origin)
         findings.shapes[file] = [ShapeSource(Path(path), lambda *_: []) for path in shapes]
         findings.listed.update([file] * listed)
         findings.empty.update([file] * empty)

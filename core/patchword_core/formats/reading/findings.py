@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.options import SourceKind
@@ -10,6 +10,7 @@ from patchword_core.outlines.geometry.outline import ShapeSource
 from patchword_core.phrasing import counted, some
 from patchword_core.records import Problem
 from patchword_core.remedies import Message
+from patchword_core.vocabulary.spelling import cleaned, word_key
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,27 @@ class CaptionSource:
 
 
 class Origin(NamedTuple):
-    """The site and the event that a caption file gives for a photo, or ""."""
+    """Where and when a label file says that a photo was taken, and how many animals it counts.
+
+    Photos of one `site` or `event` are kept together when a model is tested. A `deployment` is one
+    camera's stay at the site, or the site where the file knows no such thing. `time` is in seconds
+    by the camera's clock. `counts` go by word, as the file spells it.
+    """
 
     site: str = ""
     event: str = ""
+    deployment: str = ""
+    time: float | None = None
+    counts: tuple[tuple[str, int], ...] = ()
+
+    @classmethod
+    def from_json(cls, values: Sequence[Any]) -> "Origin":
+        return cls._make([*values[:-1], tuple(map(tuple, values[-1]))])
+
+    def count_of(self, word: str) -> int | None:
+        """How many of a caption's word the photo shows, if the file says."""
+        key = word_key(word)
+        return sum(count for one, count in self.counts if word_key(cleaned(one)) == key) or None
 
 
 @dataclass
@@ -41,7 +59,8 @@ class Findings:
     each photo's outlines can be read. `empty` photos are said to show nothing. `descriptions` are
     (photo, text) by source, and wait for all the keywords. `passed_over` has the files for each
     reason. `locked` files could not be read just now, and are to be tried again. The words of
-    `partial` photos come from an export whose guesses were left out.
+    `partial` photos come from an export whose guesses were left out. `detector_files` hold
+    suggestions, and no captions.
     """
 
     words: dict[str, dict[SourceKind, list[str]]] = field(default_factory=dict)
@@ -57,6 +76,7 @@ class Findings:
     shapes: dict[str, list[ShapeSource]] = field(default_factory=dict)
     locked: set[str] = field(default_factory=set)
     partial: set[str] = field(default_factory=set)
+    detector_files: list[str] = field(default_factory=list)
 
     def add(self, kind: SourceKind, name: str, words: dict[str, list[str]]) -> None:
         captioned = [photo for photo in words if words[photo]]
@@ -72,11 +92,13 @@ class Findings:
         self.shapes.setdefault(photo, []).append(source)
 
     def place(self, photo: str, origin: Origin, file: str) -> None:
-        """Record a photo's site and event. Each `file` numbers its own events."""
+        """Record a photo's origin, over what earlier files said. Each numbers its own events."""
+        if origin.event:
+            origin = origin._replace(event=f"{file}:{origin.site}:{origin.event}")
+        if earlier := self.origins.get(photo):
+            origin = Origin._make(new or old for new, old in zip(origin, earlier, strict=True))
         if any(origin):
-            earlier = self.origins.get(photo, Origin())
-            event = origin.event and f"{file}:{origin.site}:{origin.event}"
-            self.origins[photo] = Origin(origin.site or earlier.site, event or earlier.event)
+            self.origins[photo] = origin
 
     def note(self, source: str, note: str | None, *more: str) -> None:
         if note:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -133,6 +134,18 @@ class LabelFile:
         if top is None:
             raise undivided("Its header")
         return Records(*grid.split_at(top))
+
+
+@contextmanager
+def refusing_faults(program: str) -> Iterator[None]:
+    """Raise `UnreadableFile` for what a missing or wrong field of a program's file raises."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        lacking = f": it lacks {error}" if isinstance(error, KeyError) else ""
+        raise UnreadableFile(f"It is not a whole {program} file{lacking}.") from error
+    except MemoryError as error:
+        raise UnreadableFile("The file is too large for the memory that is free.") from error
 
 
 def promises_keywords(cells: set[str]) -> bool:

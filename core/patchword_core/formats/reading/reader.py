@@ -21,7 +21,7 @@ from patchword_core.images.formats import suffix_of
 from patchword_core.images.opening import open_photo
 from patchword_core.limits import MAX_TABLE_BYTES
 from patchword_core.options import SourceKind
-from patchword_core.outlines.geometry.areas import Frame
+from patchword_core.outlines.geometry.areas import Frame, box_area
 from patchword_core.outlines.geometry.outline import (
     Area,
     Outline,
@@ -55,7 +55,7 @@ class Entry:
     The words of `sentences` are always added, and those of `description` if there are no others.
 
     Without words, an `empty` photo shows nothing, and a `listed` one is as a table's blank row.
-    Photos of one `site` or `event` are kept together when a model is tested.
+    The fields from `site` to `counts` are those of its `Origin`.
     An entry `is_partial` if a model's guesses were left out, so that it rules no word out.
     """
 
@@ -68,6 +68,9 @@ class Entry:
     blank: Blank = "unknown"
     site: str = ""
     event: str = ""
+    deployment: str = ""
+    time: float | None = None
+    counts: Mapping[str, int] | None = None
     shapes: ShapeSource | None = None
     is_partial: bool = False
 
@@ -204,6 +207,12 @@ def drawn_on(height: Any, width: Any, photo: Frame) -> Frame:
             f"{photo[1]} × {photo[0]}."
         )
     return rows, columns
+
+
+def fraction_box_area(box: Iterable[float], photo: Frame) -> Area:
+    """The area of a box (x, y, width, height) that is given in fractions of the photo."""
+    left, top, width, height = (one * size for one, size in zip(box, photo[::-1] * 2, strict=True))
+    return box_area(left, top, left + width, top + height, photo)
 
 
 def mask_of_runs(runs: Sequence[int], frame: Frame) -> Bools:

@@ -35,7 +35,8 @@ _HEADINGS: dict[Role, str] = {
     "word": "word",
     "keywords": """keyword keywords words tag tags taglist tagslist label labels labelname class
         classes classname category categories categoryname subject subjects hierarchicalsubject
-        species commonname term terms concept concepts objects stichwort stichworte stichworter
+        species commonname vernacularname scientificname tierart espece especie
+        term terms concept concepts objects stichwort stichworte stichworter
         schlagwort schlagworte schlagworter motcle motscles motsclefs etiquettes palabrasclave
         etiquetas parolechiave trefwoorden palavraschave nyckelord sokord""",
     "sentences": """caption captions captionabstract description descriptions imagedescription desc

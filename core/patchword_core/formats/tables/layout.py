@@ -1,6 +1,7 @@
 """Finding a table's header, the column that names the photos, and those that hold the words."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -22,6 +23,9 @@ _MARKS = {
 BLANKS = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "NULL", "null", "\\N", "-", "–", "—"})
 _NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d\s.,:/TZ+%-]*")
 _MANY_FLAGS = 3
+# Headings, the most telling first.
+DEPLOYMENTS = "deploymentid deployment station stationid trapid"
+SITES = f"{DEPLOYMENTS} site siteid sitename"
 
 
 class LacksColumn(UnreadableFile):
@@ -84,16 +88,36 @@ class Table:
     def cells(self, column: int) -> list[str]:
         return [row[column] if column < len(row) else "" for row in self.rows]
 
+    def headed(self, headings: str) -> list[int]:
+        """The columns with these `plain` headings, numbered or not, in the order of `headings`."""
+        own = [plain(heading).rstrip("0123456789") for heading in self.header]
+        return [c for wanted in headings.split() for c, one in enumerate(own) if one == wanted]
+
     def names(self, find: FindPhotos) -> list[str]:
         """Each row's photo. A folder in a column of its own is put in front."""
         names = self.cells(self.file_column)
         folder = next((c for c in range(self.width) if self.role(c) == "folder"), None)
         if folder is None:
-            return names
+            sites = self.headed(SITES)
+            return _at_sites(names, self.cells(sites[0]), find) if sites else names
         return [
             f"{where}/{name}" if name and where and find(f"{where}/{name}") else name
             for where, name in zip(self.cells(folder), names, strict=True)
         ]
+
+
+def _at_sites(names: list[str], sites: list[str], find: FindPhotos) -> list[str]:
+    """The names, with those that several cameras use told apart by a folder named as the site."""
+    uses = Counter(name for name, site in set(zip(names, sites, strict=True)) if site)
+
+    def at_site(name: str, site: str) -> str:
+        if not (name and site) or (uses[name] == 1 and len(find(name)) < 2):
+            return name
+        folder = f"{site}/"
+        within = [one for one in find(name) if folder in one and f"/{folder}" in f"/{one}"]
+        return within[0] if len(within) == 1 else folder + name
+
+    return list(map(at_site, names, sites))
 
 
 def cell(row: list[str], column: int) -> str:
@@ -128,6 +152,7 @@ class WordColumns:
     """The columns to take words from.
 
     `texts` hold keywords or sentences, and each of `flags` says whether its heading applies.
+    Those that are `counts` also say how many times.
 
     `fallbacks` are read for photos that got no word from those. `unread` might have held words.
     `is_guess` is set when no heading vouches for the choice. `lacking` were asked for in vain.
@@ -139,6 +164,7 @@ class WordColumns:
     unread: list[int] = field(default_factory=list)
     is_guess: bool = False
     lacking: list[str] = field(default_factory=list)
+    counts: list[int] = field(default_factory=list)
 
 
 def choose_columns(table: Table, wanted: tuple[str, ...]) -> WordColumns:
@@ -157,7 +183,10 @@ def choose_columns(table: Table, wanted: tuple[str, ...]) -> WordColumns:
         counts = {c for c in chosen if c in flags or _are_counts(table, c, values.get(c, set()))}
         flags += counts if len(counts) > 1 else ()
         flags = [c for c in chosen if c in flags and table.role(c) != "word"]
-        return WordColumns([c for c in chosen if c not in flags], flags, lacking=lacking)
+        texts = [c for c in chosen if c not in flags]
+        # Marks of 0 and 1 alone may say no more than that a word applies.
+        numbers = [c for c in flags if not _are_flags(values.get(c, set()))]
+        return WordColumns(texts, flags, lacking=lacking, counts=flags if numbers else [])
     # Among many 0/1 columns, "text" or "state" is one more word.
     if sum(table.role(c) is None for c in flags) < _MANY_FLAGS:
         flags = [c for c in flags if table.role(c) is None]

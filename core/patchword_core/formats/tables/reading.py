@@ -27,6 +27,7 @@ from patchword_core.formats.tables.layout import (
     refuse_undivided,
     too_many_cells,
 )
+from patchword_core.formats.tables.surveys import Survey, is_taxonomy, means_empty, with_one_species
 from patchword_core.formats.text.wording import Hint, to_words
 from patchword_core.phrasing import counted, some
 from patchword_core.remedies import Message, Remedy
@@ -68,6 +69,8 @@ def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
         findings.pass_over(file.name, HOLDS_SUGGESTIONS)
         return
     table, strays = _split_off_strays(_with_a_row_a_photo(whole), find)
+    if is_taxonomy(table) and not reading.options.word_columns:
+        table = with_one_species(table)
     columns = _trusted_columns(table, file, reading)
     if table.header:
         table = _with_overflow_joined(table, columns)
@@ -78,14 +81,19 @@ def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
     photos = [matches.photos.get(name) for name in names]
 
     label = file.name if grid.sheet is None else f"{file.name}, sheet “{grid.sheet}”"
-    words, ways = _words(table, columns, photos, reading, label)
+    survey = Survey(table, columns, findings, label)
+    for photo, origin in survey.origins(photos).items():
+        findings.place(photo, origin, label)
+    photos = survey.without_guesses(photos, is_named=reading.options.file is not None)
+    findings.empty.update(filter(None, (photos[row] for row in survey.empty_rows())))
+    words, ways = _words(table, columns, survey.species, photos, reading, label)
     findings.add("tables", f"{label} ({'; '.join(ways)})", words)
     # In Patchword's own export, a blank is a photo that nobody has decided on.
     if not _states(table):
         findings.listed.update(filter(None, photos))
     matches.report(file.name, findings)
-    if columns.unread:
-        findings.note(label, no_words_from([table.title(column) for column in columns.unread]))
+    if unread := [table.title(column) for column in columns.unread if column not in survey.read]:
+        findings.note(label, no_words_from(unread))
     for name in columns.lacking:
         findings.note(label, no_such_column(name, table.titles))
     if others := _other_photo_columns(table, find):
@@ -177,7 +185,12 @@ def _other_photo_columns(table: Table, find: FindPhotos) -> list[str]:
 
 
 def _words(
-    table: Table, columns: WordColumns, photos: list[str | None], reading: Reading, label: str
+    table: Table,
+    columns: WordColumns,
+    species: list[int],
+    photos: list[str | None],
+    reading: Reading,
+    label: str,
 ) -> tuple[dict[str, list[str]], list[str]]:
     """Each photo's words, and a phrase for each way in which they were read."""
     words: defaultdict[str, list[str]] = defaultdict(list)
@@ -185,10 +198,13 @@ def _words(
 
     def read(column: int, wanted: list[str | None]) -> None:
         hint = _hint(table, column, photos)
+        cells = table.cells(column)
+        blanks = set(filter(means_empty, set(cells))) if column in species else set()
+        blanks |= {""} if hint == "word" else {"", *BLANKS}
         captions = [
             (photo, text)
-            for photo, text in zip(wanted, table.cells(column), strict=True)
-            if photo and text and (hint == "word" or text not in BLANKS)
+            for photo, text in zip(wanted, cells, strict=True)
+            if photo and text not in blanks
         ]
         if captions:
             found, style = to_words(captions, hint, reading, label)
@@ -208,7 +224,8 @@ def _words(
         for photo in compress(photos, map(yes.__contains__, marks)):
             if photo:
                 words[photo].append(table.heading(column))
-    wordless = [None if photo and words[photo] else photo for photo in photos]
+    empty = reading.findings.empty
+    wordless = [None if photo and (words[photo] or photo in empty) else photo for photo in photos]
     for column in columns.fallbacks:
         read(column, wordless)
     phrases = [f"{some(titles)} as {style}" for style, titles in ways.items()]
@@ -220,6 +237,8 @@ def _words(
 def _hint(table: Table, column: int, photos: list[str | None]) -> Hint:
     role = table.role(column)
     heading = plain(table.heading(column))
+    if heading == "commonname" and table.headed("genus"):
+        return "word"
     if role == "keywords" and heading.rstrip("0123456789") in _SINGULAR_HEADINGS:
         # With a column or a row for each keyword, a comma is part of the keyword.
         named = [photo for photo in photos if photo]
