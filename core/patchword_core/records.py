@@ -77,7 +77,8 @@ class WordQuality:
     """One word's figures on photos that training held out. `examples` counts its captions.
 
     `scenes` counts the groups that those are from. A model from release 0.1 has neither that nor
-    the ranges.
+    the ranges. `naming_rate` is how often the training captions name it when it is there, and 1
+    where nothing shows that they leave it out. Below 1, its precisions are only lower bounds.
     """
 
     word: str
@@ -91,6 +92,7 @@ class WordQuality:
     measurable: bool = True
     precision_range: Range | None = None
     recall_range: Range | None = None
+    naming_rate: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -155,6 +157,13 @@ class Quality:
     empty: EmptyQuality | None = None
     group_by: str = "auto"
     accepted_in_bulk: bool = False
+
+    @property
+    def lower_bounds(self) -> tuple[str, ...]:
+        """The names of the `model` figures that are too low, as captions leave right words out."""
+        if all(word.naming_rate == 1 for word in self.words):
+            return ()
+        return "precision", "f1", "mean_average_precision", "macro_f1", "micro_f1"
 
 
 @dataclass(frozen=True)

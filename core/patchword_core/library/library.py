@@ -403,6 +403,11 @@ class Library:
         """Start a spot check, or add photos to it. `summary` has its figures."""
         draw_sample(self._files, self._table(), size)
 
+    def spot_checked(self) -> set[str]:
+        """The files of the spot check that have been reviewed."""
+        table = self._table()
+        return set(self._files.named(np.flatnonzero(table.sampled & ~table.unreviewed)))
+
     def rename_segment(self, view: PhotoView, segment_id: int, word: str | None) -> Change:
         """Name a segment of the view that the user saw, and accept the word. None unnames it."""
         if word is None:

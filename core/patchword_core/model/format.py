@@ -31,7 +31,9 @@ from patchword_core.learning.words.fitting import Presence
 from patchword_core.learning.words.hints import Hints
 from patchword_core.learning.words.kernel_ridge import KernelRidge
 from patchword_core.learning.words.logistic import Logistic
+from patchword_core.learning.words.omissions import Omissions
 from patchword_core.learning.words.pooling import Pooling
+from patchword_core.learning.words.segment_scorer import SegmentScorer
 from patchword_core.learning.words.tree_crf import TreeCRF
 from patchword_core.model.model_file import Header
 from patchword_core.model.stored_lexicon import StoredWords
@@ -42,6 +44,7 @@ from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.vocabulary.spelling import word_key
 
 Part = TypeVar("Part")
+_OMISSION_ARRAYS = "rates", "shifts", "backdrops"
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +72,9 @@ class Learned:
     pooling: Pooling | None
     photo_familiarity: Familiarity | None
     regions: RegionModel = field(default_factory=RegionModel)
+    omissions: Omissions | None = None
+    # With omissions: the `vector_digests` of the photos in `seen`.
+    seen_vectors: Ints | None = None
 
     @property
     def words_a_photo(self) -> float:
@@ -94,6 +100,11 @@ class _StoredModel(StoredWords, kw_only=True):
 def fingerprint(digest: str) -> int:
     """The number by which a model knows a training photo, given its file's digest."""
     return int.from_bytes(hashlib.sha256(digest.encode()).digest()[:7])
+
+
+def vector_digests(vectors: Floats) -> Ints:
+    """The numbers by which a model knows training photos (N, D) when it has only their features."""
+    return np.array([fingerprint(row.astype(np.float16).tobytes().hex()) for row in vectors])
 
 
 def identified(learned: Learned) -> Learned:
@@ -158,6 +169,10 @@ def to_stored(learned: Learned) -> tuple[Header, Arrays]:
         "round_weights": booster.round_weights_,
         "pseudolosses": booster.pseudolosses_,
     }
+    if (omissions := learned.omissions) and learned.seen_vectors is not None:
+        parts |= {"segment_scorer": omissions.scorer, "segment_link": omissions.link}
+        arrays |= {name: getattr(omissions, name) for name in _OMISSION_ARRAYS}
+        arrays["seen_vectors"] = learned.seen_vectors
     if examples := learned.regions.examples:
         # The file keeps the names that release 0.2.0 gave these two.
         parts |= {"specimens": examples.prototypes, "marks": examples.points}
@@ -207,6 +222,8 @@ def from_stored(header: Header, arrays: Arrays) -> Learned:
         pooling=_optional_part(Pooling, "pooling", arrays),
         photo_familiarity=_optional_part(Familiarity, "photo_familiarity", arrays),
         regions=_regions(stored, arrays),
+        omissions=_omissions(arrays),
+        seen_vectors=arrays.get("seen_vectors"),
     )
 
 
@@ -229,6 +246,13 @@ def _crf(stored: _StoredModel, arrays: Arrays) -> TreeCRF:
         crf.scorer_ = _part(KernelRidge, "scorer", arrays)
         crf.calibration_ = _part(Link, "link", arrays), _part(Coupling, "coupling", arrays)
     return crf
+
+
+def _omissions(arrays: Arrays) -> Omissions | None:
+    if not (scorer := _optional_part(SegmentScorer, "segment_scorer", arrays)):
+        return None
+    rates, shifts, backdrops = (arrays[name] for name in _OMISSION_ARRAYS)
+    return Omissions(rates, shifts, backdrops, scorer, _part(Link, "segment_link", arrays))
 
 
 def _regions(stored: _StoredModel, arrays: Arrays) -> RegionModel:

@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from patchword_core.arrays import Arrays
+from patchword_core.arrays import Arrays, Bools, Floats
 from patchword_core.errors import UnreadableFile
 from patchword_core.extraction.extractor import PaintingExtractor
 from patchword_core.images.loading import LoadedImage, from_memory, load_image
 from patchword_core.learning.patches.regions import paint, painted_features
 from patchword_core.learning.segments.naming import support
-from patchword_core.learning.words.inference import marginals
+from patchword_core.learning.words.inference import marginals, node_potentials
 from patchword_core.learning.words.pooling import Frames
 from patchword_core.learning.words.tree_crf import potentials
-from patchword_core.model.format import Learned, from_stored, to_stored
+from patchword_core.model.format import Learned, from_stored, to_stored, vector_digests
 from patchword_core.model.model_file import read_model_file, reporting_damage, write_model_file
 from patchword_core.model.stored_lexicon import with_regions
 from patchword_core.places import Places
@@ -47,6 +47,8 @@ class Model:
                 **vars(learned.extractor), classifier=regions.classifier, model_id=self.lexicon.id
             )
         self._unplaced = np.flatnonzero(np.isin(self.words, regions.quality.unplaced))
+        digests = () if learned.seen_vectors is None else learned.seen_vectors.tolist()
+        self._held_out = dict(zip(digests, learned.seen.scores, strict=False))
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -92,16 +94,19 @@ class Model:
         if learned.pooling and runs is not None:
             frames = Frames.of(unit_vectors, np.array(runs))
             (node, edge), presence = learned.pooling((node, edge), presence, frames)
-        scores = given_presence(marginals(learned.lexicon.edges, node, edge), presence).astype(
-            np.float32
-        )
+        blobs = [learned.blob_scaling(photo["blobs"]) for photo in features]
+        scores = marginals(learned.lexicon.edges, node, edge)
+        if learned.omissions:
+            scores = learned.omissions(scores, blobs, hints)
+            self._restore_held_out(scores, features, learned.omissions.rates < 1)
+            node = node_potentials(learned.lexicon.edges, scores, edge).astype(np.float32)
+        scores = given_presence(scores, presence).astype(np.float32)
         familiar = (
             learned.photo_familiarity(unit_vectors) if learned.photo_familiarity else everyone
         )
         supports = support(scores, learned.lexicon.thresholds)
         given = scores * learned.lexicon.choose(scores)
         given[:, self._unplaced] = 0
-        blobs = [learned.blob_scaling(photo["blobs"]) for photo in features]
         named = learned.namer.name(blobs, supports, given)
         boosted = [
             Prediction(
@@ -126,6 +131,16 @@ class Model:
             learned.regions.applied(*parts, self._unplaced)
             for parts in zip(boosted, features, supports, strict=True)
         ]
+
+    def _restore_held_out(self, scores: Floats, features: Sequence[Arrays], words: Bools) -> None:
+        """Raise training photos' `scores` for the `words` to those that they had when held out.
+
+        The classifiers have learned each of them by heart, as lacking what its caption leaves out.
+        """
+        digests = vector_digests(np.array([photo["vector"] for photo in features]))
+        for row, digest in zip(scores, digests.tolist(), strict=True):
+            if digest in self._held_out:
+                np.maximum(row, self._held_out[digest], out=row, where=words)
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:

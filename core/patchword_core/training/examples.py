@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from patchword_core.folder.captions.scan import Scan
@@ -21,6 +22,7 @@ class Example:
     """One photo to learn from: its `record` in the library, before any renames.
 
     A `complete` example lacks every word that it does not list; any other leaves them open.
+    An `exhaustive` one was searched for every word, where a caption may leave some out.
     `renames` are its own folder's. `outlines` are the user's, and each of `outline_files` reads
     more from a file. It `stands_for` this many photos, if it is of a sample.
     """
@@ -36,6 +38,7 @@ class Example:
     origin: Origin | None = None
     renames: Renames = field(default=NO_RENAMES, compare=False)
     stands_for: float = 1.0
+    exhaustive: bool = False
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -56,6 +59,12 @@ class Example:
     def has_words_to_teach(self) -> bool:
         """Whether it has more than outlines of the background, denials and answers."""
         return bool(self.complete or self.record.caption or self.record.decisions)
+
+    @property
+    def may_leave_out(self) -> bool:
+        """Whether its absences rest on nothing but the silence of a person's caption."""
+        is_captioned = self.complete and bool(self.record.caption) and not self.model_labelled
+        return is_captioned and not self.exhaustive and not self.is_empty
 
     @property
     def is_outlined(self) -> bool:
@@ -80,6 +89,7 @@ class Example:
 def read_examples(library: Library, scan: Scan, guesses: Guesses) -> list[Example]:
     """The scan's readable photos of which anything is known. A caption wins over guesses."""
     examples, renames = [], Renames.of(library.word_choices())
+    spot_checked = cache(library.spot_checked)
     for file, header, record, outlines in library.records():
         if file not in scan.shots:
             continue
@@ -89,6 +99,10 @@ def read_examples(library: Library, scan: Scan, guesses: Guesses) -> list[Exampl
         is_empty = record.is_empty(renames)
         guessed = () if caption or is_empty else tuple(guesses.get(file, ()))
         complete = bool(_without(caption, header.partial) or guessed or is_empty or record.blank)
+        is_finished = any(one.kind == "rest" for one in outlines)
+        searched = is_finished or (bool(record.decisions) and file in spot_checked())
+        # Keywords beside a label file may speak of things that it has no class for.
+        is_labelled = file in scan.shapes and len(scan.shots[file][0].by_source) <= 1
         if complete or caption or record.decisions or outlines:
             examples.append(
                 Example(
@@ -96,11 +110,12 @@ def read_examples(library: Library, scan: Scan, guesses: Guesses) -> list[Exampl
                     file,
                     record._replace(caption=caption or guessed),
                     tuple(outlines),
-                    complete=complete,
+                    complete=complete or (searched and bool(caption or accepted)),
                     model_labelled=bool(_without(guessed, (one.word for one in record.decisions))),
                     captured=header.captured,
                     origin=header.origin,
                     renames=renames,
+                    exhaustive=searched or is_labelled,
                 )
             )
     return examples

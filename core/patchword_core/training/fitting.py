@@ -12,14 +12,21 @@ from patchword_core.learning.familiarity import Familiarity
 from patchword_core.learning.holdout import Holdout
 from patchword_core.learning.patches.regions import RegionModel
 from patchword_core.learning.scaling import Scaling
-from patchword_core.learning.scoring.quality import GroundTruth
+from patchword_core.learning.scoring.quality import GroundTruth, with_naming_rates
 from patchword_core.learning.segments.mlboost import MLBoost
 from patchword_core.learning.segments.naming import fit_namer, support
 from patchword_core.learning.segments.subjects import find_subjects
 from patchword_core.learning.words.fitting import WordExamples, fit_words
 from patchword_core.learning.words.hints import Hints
 from patchword_core.learning.words.tree_crf import TreeCRF
-from patchword_core.model.format import Learned, Seen, fingerprint, identified, lexicon_of
+from patchword_core.model.format import (
+    Learned,
+    Seen,
+    fingerprint,
+    identified,
+    lexicon_of,
+    vector_digests,
+)
 from patchword_core.model.model import Model
 from patchword_core.options import TrainOptions
 from patchword_core.outlines.geometry.outline import Outline
@@ -29,6 +36,7 @@ from patchword_core.store.stores import Stores
 from patchword_core.training.evaluation_set import EvaluationSet
 from patchword_core.training.examples import Example
 from patchword_core.training.groups import group_examples
+from patchword_core.training.mentions import mention_matrix
 from patchword_core.training.targets import Wording, truth_matrix
 from patchword_core.vocabulary.renames import WordChoices
 
@@ -118,12 +126,15 @@ def fit_model(
     # Unweighted, a sample of the rejections would make a word look commoner than it is.
     stand_for = np.array([example.stands_for for example in examples], np.float32)
     weighted = replace(holdout, weights=holdout.weights * stand_for)
-    word_examples = WordExamples(vectors, hinted, truth, empty, grouped.frames, weighted)
+    blob_scaling = Scaling.fit(np.vstack([photo.blobs for photo in photos[:2000]]), classic)
+    bags = [blob_scaling(photo.blobs).astype(photo.blobs.dtype) for photo in photos]
+    mentions = mention_matrix(examples, wording, words, truth)
+    word_examples = WordExamples(
+        vectors, hinted, truth, empty, grouped.frames, weighted, mentions, bags
+    )
     fitted = fit_words(crf, vector_scaling, word_examples, progress)
     scores = fitted.held_out[0].scores
 
-    sample = np.vstack([photo.blobs for photo in photos[:2000]])
-    blob_scaling = Scaling.fit(sample, classic)
     booster = MLBoost(
         form=options.boosting,
         n_concepts=options.concepts,
@@ -138,7 +149,6 @@ def fit_model(
         for held in wording.outlines(photo.example, [outline])
         if held.word in words
     ]
-    bags = [blob_scaling(photo.blobs).astype(photo.blobs.dtype) for photo in photos]
     supports = support(scores, crf.thresholds_)
     areas = [photo.areas for photo in photos]
     subjects = find_subjects(
@@ -157,7 +167,7 @@ def fit_model(
         choices=choices,
         lexicon=lexicon,
         quality=replace(
-            quality,
+            with_naming_rates(quality, fitted.rates.tolist()),
             model_labelled=any(one.model_labelled for one in examples),
             group_by=options.group_by,
             accepted_in_bulk=evaluation_set.accepted_in_bulk,
@@ -170,6 +180,8 @@ def fit_model(
         seen=Seen(fingerprints, scores[: _REMEMBERED_SCORES // len(words)].astype(np.float16)),
         presence=fitted.presence,
         pooling=fitted.pooling,
+        omissions=fitted.omissions,
+        seen_vectors=vector_digests(vectors) if fitted.omissions else None,
         photo_familiarity=Familiarity.of_photos(
             unit_vectors, holdout, np.random.default_rng(options.seed)
         ),

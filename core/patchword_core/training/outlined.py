@@ -80,5 +80,6 @@ def _with_mask(
         example,
         record=example.record._replace(caption=caption, blank=is_blank),
         complete=example.complete or is_complete,
+        exhaustive=example.exhaustive or is_complete,
         outline_files=(*example.outline_files, read),
     )

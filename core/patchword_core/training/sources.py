@@ -148,5 +148,6 @@ def _merged(first: Example, second: Example) -> Example:
         outlines=tuple(dict.fromkeys(first.outlines + second.outlines)),
         outline_files=first.outline_files + second.outline_files,
         complete=first.complete or second.complete,
+        exhaustive=first.exhaustive or second.exhaustive,
         model_labelled=first.model_labelled or second.model_labelled,
     )

@@ -1,5 +1,6 @@
 """A model's figures on a set of photos, beside the word-frequency baseline."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -69,6 +70,12 @@ def measure(
         f1_range=f1_range(own.f1, hits, guesses, examples),
         empty=_of_empty(ground_truth, np.asarray(chosen.any(axis=1)), presence),
     )
+
+
+def with_naming_rates(quality: Quality, rates: Sequence[float]) -> Quality:
+    """The quality with how often captions name each word that is there."""
+    words = zip(quality.words, rates, strict=True)
+    return replace(quality, words=tuple(replace(word, naming_rate=rate) for word, rate in words))
 
 
 def _of_empty(ground_truth: GroundTruth, worded: Bools, presence: Floats) -> EmptyQuality | None:

@@ -29,6 +29,7 @@ _WORDED_EMPTIES = 0.1
 _EMPTY_SAMPLE = 1000
 # About one standard error of the merit, on a few thousand photos.
 _CHANCE = 0.01
+_ENOUGH_CAPTIONS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +50,16 @@ class Link:
         targets: Ints,
         weights: Floats,
         rng: np.random.Generator,
+        rarity: Floats | None = None,
+        rates: Floats | None = None,
     ) -> "Link":
+        """Fit. `rates` are each cell's chance of a target of 1 where its word is there."""
         known = (targets != UNKNOWN) & (weights[:, None] > 0)
         positive = known & (targets == 1)
-        # A word whose examples were all withheld from the targets still had one.
-        examples = np.maximum(weights @ positive, 1)
-        rarity = np.log((weights @ known + 1) / (examples + 0.5)).astype(np.float32)
+        if rarity is None:
+            # A word whose examples were all withheld from the targets still had one.
+            examples = np.maximum(weights @ positive, 1)
+            rarity = np.log((weights @ known + 1) / (examples + 0.5)).astype(np.float32)
         # Plain negatives are the great majority, so they are sampled and weighted up.
         telling = positive | known & (scores > np.quantile(scores[:: 1 + len(scores) // 500], 0.97))
         cells, counts = [], []
@@ -65,23 +70,33 @@ class Link:
         hinted = None if hints is None else hints[rows, columns]
         terms = np.column_stack(_terms(scores[rows, columns], hinted, rarity[columns]))
         counted = np.concatenate(counts) * weights[rows]
-        return cls(rarity, rising_logistic(terms, positive[rows, columns], counted, offsets=2))
+        rate = 1.0 if rates is None else rates[rows, columns]
+        return cls(rarity, rising_logistic(terms, positive[rows, columns], counted, 2, rate))
 
     def __call__(self, scores: Floats, hints: Floats | None) -> Floats:
         terms = zip(self.weights, _terms(scores, hints, self.rarity), strict=True)
         return np.asarray(sum(weight * term for weight, term in terms))
 
 
-def rising_logistic(terms: Floats, outcomes: Bools, counts: Floats, offsets: int) -> Floats:
-    """A logistic regression's weights. Only the first `offsets` may be negative, so it rises."""
+def rising_logistic(
+    terms: Floats, outcomes: Bools, counts: Floats, offsets: int, rates: Floats | float = 1.0
+) -> Floats:
+    """A logistic regression's weights. Only the first `offsets` may be negative, so it rises.
+
+    What is true is among the true `outcomes` only at the given `rates`.
+    """
+    unreported = 1 - np.where(outcomes, 1, rates)
     terms = terms.astype(np.float64)
     step = (outcomes * np.minimum(counts, 1) @ terms**2 / 4 + 1) ** -0.5
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         weights = flat * step
         odds = terms @ weights
-        value = -counts @ log_expit(np.where(outcomes, odds, -odds)) + 0.05 * weights @ weights
-        return float(value), (counts * (expit(odds) - outcomes) @ terms + 0.1 * weights) * step
+        hidden = unreported * np.exp(np.minimum(odds, 700))
+        fits = log_expit(np.where(outcomes, odds, -odds)) + np.log1p(hidden)
+        errors = expit(odds) - outcomes - hidden / (1 + hidden)
+        value = -counts @ fits + 0.05 * weights @ weights
+        return float(value), (counts * errors @ terms + 0.1 * weights) * step
 
     bounds = [(None, None)] * offsets + [(0, None)] * (len(step) - offsets)
     found = minimize(loss, np.zeros(len(step)), jac=True, bounds=bounds, options={"ftol": 1e-7})
@@ -196,6 +211,7 @@ def choose_thresholds(
     maximise the sum of the field's F1, which counts all words alike, and micro-F1. Neither
     minds much a stray word on an `empty` photo, which costs a look, so that is charged too.
     """
+    truth = without_review(truth)
     examples = weights @ (truth == 1)
     occurs = examples > 0
     frequency = np.log(np.maximum(examples, 1))
@@ -226,6 +242,16 @@ def choose_thresholds(
     # Of equally good levels, as on easy data, the middle one has the most room to spare.
     best = np.flatnonzero(by_slope[:, slope] >= by_slope[:, slope].max() - 1e-9)
     return np.asarray(candidates[best[len(best) // 2] * len(_SLOPES) + slope])
+
+
+def without_review(truth: Ints) -> Ints:
+    """`truth` without the partly labelled rows, for each word that has enough examples elsewhere.
+
+    Those rows were chosen by their words. Acceptances alone would count hits and no false alarms.
+    """
+    complete = (truth != UNKNOWN).all(axis=1)
+    has_enough = (truth[complete] == 1).sum(axis=0) >= _ENOUGH_CAPTIONS
+    return np.where(has_enough & ~complete[:, None], np.int8(UNKNOWN), truth)
 
 
 def _terms(scores: Floats, hints: Floats | None, rarity: Floats) -> list[Floats]:

@@ -1,5 +1,6 @@
 """Fitting all that gives a photo its words, with whole groups held out at each step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from patchword_core.learning.words.kernel_ridge import (
     tune,
     tuning_sample,
 )
+from patchword_core.learning.words.omissions import Evidence, Omissions, fit_omissions
 from patchword_core.learning.words.pooling import NO_MOTION, Frames, Pooling, fit_motion
 from patchword_core.learning.words.tree_crf import Potentials, TreeCRF, fit_held_out, probabilities
 from patchword_core.predictions import given_presence
@@ -53,9 +55,9 @@ class Presence:
 
 @dataclass(frozen=True, eq=False)
 class WordExamples:
-    """N training photos' `vectors` (N, D), and their `hints` and `truth` (N, words).
+    """N training photos' `vectors` (N, D), and their `hints`, `truth` and `mentions` (N, words).
 
-    `empty` (N) says which show nothing at all.
+    `empty` (N) says which show nothing at all. `bags` has each photo's scaled blobs.
     """
 
     vectors: Floats
@@ -64,6 +66,8 @@ class WordExamples:
     empty: Bools
     frames: Frames
     holdout: Holdout
+    mentions: Ints
+    bags: Sequence[Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,12 +80,22 @@ class HeldOut:
 
 @dataclass(frozen=True, eq=False)
 class FittedWords:
-    """What is fitted beside the CRF, with held-out scores for each of the holdout's partitions."""
+    """What is fitted beside the CRF, with held-out scores for each of the holdout's partitions.
+
+    The scores are chances that a word is there, whether or not a caption would name it. `rates`
+    (words) say how often one does.
+    """
 
     scaling: Scaling
     presence: Presence | None
     pooling: Pooling | None
     held_out: list[HeldOut]
+    omissions: Omissions | None
+
+    @property
+    def rates(self) -> Floats:
+        words = self.held_out[0].scores.shape[1]
+        return self.omissions.rates if self.omissions else np.ones(words, np.float32)
 
 
 def fit_words(
@@ -108,13 +122,14 @@ def fit_words(
         presence, chances = _fit_presence(X, empty, of_presence, rng, progress)
         motion = fit_motion(chances[0], examples.frames, empty, of_presence.weights)
 
-    def score(pooling: Pooling | None, found: Potentials, there: Floats) -> HeldOut:
+    def score(pooling: Pooling | None, found: Potentials, there: Floats) -> tuple[Floats, Floats]:
+        """The scores if something is there, and the chance that it is."""
         if pooling:
             found, there = pooling(found, there, examples.frames)
-        return HeldOut(given_presence(probabilities(crf.edges_, found, progress), there), there)
+        return probabilities(crf.edges_, found, progress), there
 
     def merit(pooling: Pooling | None) -> float:
-        scores = score(pooling, potentials[0], chances[0]).scores
+        scores = given_presence(*score(pooling, potentials[0], chances[0]))
         precisions = average_precisions(truth, scores, holdout.weights)
         return float(precisions.mean()) - (_LEAST_POOLING_GAIN if pooling else 0)
 
@@ -122,11 +137,23 @@ def fit_words(
     if is_tuned and examples.frames.in_company.mean() >= _FEWEST_IN_RUNS:
         unpooled = Pooling(0.0, motion) if motion.size else None
         pooling = max([unpooled, *(Pooling(share, motion) for share in _POOLED_SHARES)], key=merit)
-    held_out = [score(pooling, *each) for each in zip(potentials, chances, strict=True)]
+    scored = [score(pooling, *each) for each in zip(potentials, chances, strict=True)]
+    fair, hints, omissions = holdout.fair(truth), examples.hints, None
     if is_tuned and (pooling or empty.any()):
-        fair = holdout.fair(truth)
-        crf.thresholds_ = choose_thresholds(held_out[0].scores, fair, holdout.weights, empty)
-    return FittedWords(scaling, presence, pooling, held_out)
+        named = given_presence(*scored[0])
+        crf.thresholds_ = choose_thresholds(named, fair, holdout.weights, empty)
+    if is_tuned:
+        progress.stage("Looking for words that captions leave out")
+        evidence = Evidence(fair, examples.mentions, scored[0][0], hints, of_words.weights)
+        if found := fit_omissions(evidence, examples.bags, of_words, rng, progress):
+            omissions, by_segments = found
+            crf.thresholds_ = omissions.thresholds(crf.thresholds_)
+            scored = [
+                (omissions.corrected(scores, own, hints), there)
+                for (scores, there), own in zip(scored, by_segments, strict=True)
+            ]
+    held_out = [HeldOut(given_presence(scores, there), there) for scores, there in scored]
+    return FittedWords(scaling, presence, pooling, held_out, omissions)
 
 
 def _fit_presence(

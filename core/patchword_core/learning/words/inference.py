@@ -57,6 +57,24 @@ def expectations(edges: Ints, node: Floats, edge: Floats) -> tuple[Floats, Float
     return _softplus(below).sum(axis=0), single.T, both.T
 
 
+def node_potentials(edges: Ints, scores: Floats, edge: Floats) -> Floats:
+    """The node log-odds under which the words' probabilities are `scores`: `marginals` undone.
+
+    An edge's table of joint probabilities is fixed by its margins and its odds ratio (Plackett,
+    1965), and the table gives the message that each end receives.
+    """
+    scores = np.clip(_by_word(scores), 1e-12, 1 - 1e-6)
+    first, second, ratio = scores[edges[:, 0]], scores[edges[:, 1]], np.exp(_by_word(edge))
+    middle, product = 1 + (ratio - 1) * (first + second), ratio * first * second
+    both = 2 * product / (middle + np.sqrt(np.maximum(middle**2 - 4 * (ratio - 1) * product, 0)))
+    neither = np.maximum(1 - first - second + both, 1e-30)
+    odds = np.log(scores / (1 - scores))
+    node = odds.copy()
+    for ends, chance in zip(edges.T, (first, second), strict=True):
+        np.add.at(node, ends, np.log(np.maximum(chance - both, 1e-30) / neither) - odds[ends])
+    return node.T
+
+
 def is_forest(edges: Ints, words: int) -> bool:
     return _schedule(edges, words) is not None
 

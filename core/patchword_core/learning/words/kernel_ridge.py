@@ -60,12 +60,12 @@ def fit_kernel_ridge(
     features = _kernel(points, landmarks, gamma)
     nystrom = _root(_kernel(landmarks, landmarks, gamma), _JITTER)
     _whiten(features, nystrom, progress)
-    weights, held_out = _solve(features, targets, holdout, ridge, progress)
+    weights, held_out = solve_ridge(features, targets, holdout, ridge, progress)
     weights = _unwhitened(weights, nystrom)
     return KernelRidge(centre, landmarks, gamma, np.ascontiguousarray(weights)), held_out
 
 
-def _solve(
+def solve_ridge(
     features: Floats, targets: Ints, holdout: Holdout, ridge: float, progress: Progress
 ) -> tuple[Floats, list[Floats]]:
     """Ridge regressions' weights (L, labels) and held-out scores. Overwrites `features` (N, L).
@@ -81,7 +81,7 @@ def _solve(
     alone = {}
     for column in np.flatnonzero(is_known.sum(axis=0) > size).tolist():
         own = targets[:, [column]]
-        alone[column] = _solve(features.copy(), own, holdout, ridge, progress)
+        alone[column] = solve_ridge(features.copy(), own, holdout, ridge, progress)
         is_known[:, column] = False
 
     roots = np.sqrt(holdout.weights * complete)[:, None]
