@@ -128,6 +128,8 @@ def _classification(record: _Record) -> tuple[str, float]:
 
 def _likely(boxes: list[_Record], least: float) -> list[_Record]:
     """The likely boxes, best first. In a clip, each category keeps those of its best frame."""
+    if not all(0 <= box["conf"] <= 1 for box in boxes):
+        raise ValueError("A confidence is a fraction.")
     boxes = sorted((box for box in boxes if box["conf"] >= least), key=lambda box: -box["conf"])
     frames = {box["category"]: box.get("frame_number") for box in reversed(boxes)}
     return [box for box in boxes if box.get("frame_number") == frames[box["category"]]]

@@ -189,6 +189,7 @@ def test_a_tables_counts_go_with_their_words(tmp_path):
         ("Date,Time", "13-Mar-2024,21:07:00", NIGHT),
         ("date", "about 1950", None),
         ("timestamp", "01/02/2024 21:07", "the day may be first or second"),
+        ("timestamp", "45364.88", "is not a day and a time"),
         ("timestamp", "2024-13-45 21:07", "is not a day and a time"),
     ],
 )

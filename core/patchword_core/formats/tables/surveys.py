@@ -17,6 +17,7 @@ from patchword_core.formats.tables.layout import (
     flag_value,
 )
 from patchword_core.formats.tables.times import read_times
+from patchword_core.formats.text.wording import common_spellings
 from patchword_core.phrasing import counted
 from patchword_core.remedies import Message, Remedy
 
@@ -117,6 +118,8 @@ class Survey:
     def origins(self, photos: Sequence[str | None]) -> dict[str, Origin]:
         more = _SURVEY_SITES if self.species else ""
         sites = self._first(f"{SITES} {more}")
+        spellings = common_spellings(sites)
+        sites = [spellings.get(site, "") for site in sites]
         events = self._first("sequenceid seqid eventid" if self.species else "")
         times, counts = self._times(), self._counts(photos)
         return {

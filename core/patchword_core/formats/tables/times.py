@@ -13,6 +13,8 @@ _MOMENT = re.compile(
     r"\s*(?P<half>[AP]M)?\s*(?:Z|UTC|[-+]\d\d:?(?:\d\d)?)?",
     re.IGNORECASE,
 )
+# A time of day, or the number that a spreadsheet or a database keeps for one.
+_MEANT_AS_TIME = re.compile(r"\d:\d|^\d{5}[.,]\d+$|^\d{10,}$")
 # Each is a set of spellings that one column may mix.
 _DAY_ORDERS = (
     ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y"),
@@ -36,7 +38,7 @@ def read_times(texts: Iterable[str]) -> dict[str, float]:
 
     Raises `UnreadableFile` if one is no time, or if the day cannot be told from the month.
     """
-    timed = {text: clock_time(text) for text in texts if ":" in text[1:-1]}
+    timed = {text: clock_time(text) for text in texts if _MEANT_AS_TIME.search(text)}
     others = {text: _MOMENT.fullmatch(text) for text, time in timed.items() if time is None}
     readings = [
         {text: found and _seconds(found, order) for text, found in others.items()}

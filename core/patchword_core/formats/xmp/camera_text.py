@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 _PRINTABLE = re.compile(rb"[\t\n\r -~]+")
 # Each encoding's last lead byte for the characters that are in common use.
@@ -32,6 +33,7 @@ _MODE = re.compile(rf"[A-Za-z]|{_VERSION}|single|burst|hdr|aeb|pano")
 _WORD = re.compile(r"[^\W\d_]{2,}|[^\W\x00-\x7f]")
 
 
+@lru_cache(maxsize=1024)
 def is_camera_text(text: str, camera: str = "") -> bool:
     """Whether a text says nothing but the name of the `camera`, its kind and its settings."""
     if _PROGRAM_TEXT.match(text) or _BRAND_LINE.fullmatch(text):
