@@ -136,11 +136,12 @@ class Model:
         """Raise training photos' `scores` for the `words` to those that they had when held out.
 
         The classifiers have learned each of them by heart, as lacking what its caption leaves out.
+        That silence still counts for something, so a word must have been likelier than not.
         """
         digests = vector_digests(np.array([photo["vector"] for photo in features]))
         for row, digest in zip(scores, digests.tolist(), strict=True):
-            if digest in self._held_out:
-                np.maximum(row, self._held_out[digest], out=row, where=words)
+            if (held_out := self._held_out.get(digest)) is not None:
+                np.maximum(row, held_out, out=row, where=words & (held_out >= 0.5))
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:

@@ -142,7 +142,7 @@ class Evidence:
         named = self.mentions == Mention.NAMED
         shared = self.weights @ (named & (named.sum(axis=1, keepdims=True) > 1))
         is_class = shared <= _LEAST_SHARED * self.count(Mention.NAMED)
-        return (self.count(Mention.SILENT) > 0) & ~is_class
+        return np.asarray((self.count(Mention.SILENT) > 0) & ~is_class)
 
 
 def fit_omissions(
