@@ -92,7 +92,6 @@ class _StoredModel(StoredWords, kw_only=True):
     sharpness: float
     presence: tuple[float, ...] = ()
     deference: float | None = None
-    background_support: float = 0.0
     places_given: bool = False
     small_things: bool | None = None
 
@@ -139,7 +138,6 @@ def to_stored(learned: Learned) -> tuple[Header, Arrays]:
         "crf": crf.get_params(),
         "mlboost": booster.get_params(),
         "sharpness": namer.sharpness,
-        "background_support": namer.background,
         "places_given": namer.places_given,
         "small_things": learned.regions.small_things,
         "added_words": learned.regions.added_words,
@@ -153,6 +151,7 @@ def to_stored(learned: Learned) -> tuple[Header, Arrays]:
         "projection": booster.projection_,
         **{f"round{number}": concepts for number, concepts in enumerate(booster.rounds_)},
         "familiarity": namer.familiarity,
+        "segment_network": namer.network,
         "seen": learned.seen,
         "hints": learned.hints,
         "pooling": learned.pooling,
@@ -213,7 +212,7 @@ def from_stored(header: Header, arrays: Arrays) -> Learned:
             booster,
             stored.sharpness,
             _part(Familiarity, "familiarity", arrays),
-            stored.background_support,
+            _optional_part(Network, "segment_network", arrays),
             stored.places_given,
         ),
         seen=_part(Seen, "seen", arrays),

@@ -48,7 +48,8 @@ _REMEMBERED_SCORES = 2_000_000
 class Described:
     """What learning needs of one photo, whose `number` is the catalog's.
 
-    `named` holds the blobs of segments that the user named, and `areas` each segment's share.
+    `named` holds the blobs of segments that the user named, and `areas` and `edges` each segment's
+    shares of the photo and of the frame's edge.
     """
 
     example: Example
@@ -59,13 +60,17 @@ class Described:
     named: tuple[tuple[Floats, Outline], ...] = ()
     views: Floats | None = None
     areas: Floats = field(default_factory=lambda: np.ones(1))
+    edges: Floats = field(default_factory=lambda: np.ones(1))
 
     @classmethod
     def of(cls, example: Example, digest: str, number: int, features: Arrays) -> "Described":
         named = tuple(_named_blobs(example, features))
         vector, blobs, views = features["vector"], features["blobs"], features.get("views")
-        areas = np.bincount(features["segment_map"].ravel()) / features["segment_map"].size
-        return cls(example, fingerprint(digest), number, vector, blobs, named, views, areas)
+        cut = features["segment_map"]
+        areas = np.bincount(cut.ravel()) / cut.size
+        rim = np.concatenate([cut[0], cut[-1], cut[:, 0], cut[:, -1]])
+        edges = np.bincount(rim, minlength=len(areas)) / len(rim)
+        return cls(example, fingerprint(digest), number, vector, blobs, named, views, areas, edges)
 
 
 class Fitted(NamedTuple):
@@ -150,9 +155,15 @@ def fit_model(
         if held.word in words
     ]
     supports = support(scores, crf.thresholds_)
-    areas = [photo.areas for photo in photos]
     subjects = find_subjects(
-        bags, areas, truth == 1, supports == 1, holdout.groups, options.background, options.seed
+        bags,
+        [photo.areas for photo in photos],
+        [photo.edges for photo in photos],
+        truth == 1,
+        supports == 1,
+        holdout.groups,
+        options.background,
+        options.seed,
     )
     namer = fit_namer(booster, bags, truth, holdout, supports, named, subjects, progress)
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import minimize_scalar
 from sklearn.base import clone
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.familiarity import Familiarity
 from patchword_core.learning.holdout import Holdout
+from patchword_core.learning.patches.classifier import STEPS, Network
 from patchword_core.learning.scoring.metrics import UNKNOWN
 from patchword_core.learning.segments.mlboost import MLBoost
 from patchword_core.learning.segments.subjects import Subjects
@@ -29,6 +30,8 @@ _UNCAPTIONED = 0.1
 _BEYOND_CAPTION = 0.02
 # A given word's best segment is as likely to show it as the photo is, within these limits.
 _BEST_SEGMENT = 0.51, 0.8
+_LEAST_CHANCE = 1e-4
+_NETWORK_PHOTOS = 3000
 _HELD_OUT_PHOTOS = 300
 # With this many photos the held-out ones are not missed, and MLBoost need not be fitted twice.
 _PLENTY = 2000
@@ -62,14 +65,15 @@ class Named(NamedTuple):
 class Namer:
     """Names segments by (MLBoost's distribution × the photo's support) ^ sharpness, normalised.
 
-    With a `background` above 0, MLBoost's last word is the background, and that is its support.
+    In a model with a background, that is MLBoost's last word. Its broad concepts blur a thing into
+    its ground, so the distribution is then the geometric mean of its own and a `network`'s.
     `places_given` gives each of a photo's words a segment, as releases up to 0.2.0 did not.
     """
 
     booster: MLBoost
     sharpness: float
     familiarity: Familiarity
-    background: float = 0.0
+    network: Network | None = None
     places_given: bool = False
 
     def name(self, photos: Sequence[Floats], supports: Floats, given: Floats) -> list[Named]:
@@ -80,20 +84,27 @@ class Namer:
         """
         ends = np.cumsum([len(blobs) for blobs in photos])
         familiar = np.split(self.familiarity(np.vstack(photos)), ends[:-1])
-        labellings = self.booster.predict_segments(photos)
+        labellings = self._labellings(photos)
         parts = zip(labellings, supports, given * self.places_given, familiar, strict=True)
         return [self._named(*each) for each in parts]
 
     def name_within(self, blobs: Floats, caption: Bools) -> Ints:
         """Each segment's likeliest word, or BACKGROUND, in a photo whose `caption` is known."""
-        (labelling,) = self.booster.predict_segments([blobs])
+        (labelling,) = self._labellings([blobs])
         best = self._odds(labelling, caption + _BEYOND_CAPTION, 1.0 * caption).argmax(axis=1)
         return np.where(best < len(caption), best, BACKGROUND)
 
     def photo_scores(self, photos: Sequence[Floats]) -> Floats:
         """MLBoost's own scores (photos, words), without the background."""
         scores = self.booster.predict_proba(photos)
-        return scores[:, :-1] if self.background else scores
+        return scores[:, :-1] if self.network else scores
+
+    def _labellings(self, photos: Sequence[Floats]) -> list[Floats]:
+        boosted = self.booster.predict_segments(photos)
+        if not self.network:
+            return boosted
+        pairs = zip(boosted, map(self.network, photos), strict=True)
+        return [np.sqrt(first * (second + _LEAST_CHANCE)) for first, second in pairs]
 
     def _named(self, labelling: Floats, support: Floats, given: Floats, familiar: Bools) -> Named:
         odds, count = self._odds(labelling, support, given), len(support)
@@ -106,7 +117,7 @@ class Namer:
         return Named(
             _sharpened(odds[:, :count], self.sharpness).astype(np.float32),
             np.where(best == count, BACKGROUND, np.where(sure | placed, best, UNLABELLED)),
-            chances[:, count].astype(np.float32) if self.background else None,
+            chances[:, count].astype(np.float32) if self.network else None,
         )
 
     def _odds(self, labelling: Floats, support: Floats, given: Floats) -> Floats:
@@ -115,9 +126,9 @@ class Namer:
         A `given` word that is faint everywhere is raised against the background as a whole, so
         that it takes all that is nearly as good as its best segment.
         """
-        if not self.background:
+        if not self.network:
             return labelling * support
-        odds = labelling * np.append(support, self.background)
+        odds = labelling * np.append(support, 1)
         words, chances = np.flatnonzero(given), given[given > 0].clip(*_BEST_SEGMENT)
         best = (odds[:, words] / odds[:, -1:]).max(axis=0)
         odds[:, words] *= np.maximum(chances / (1 - chances) / best, 1)
@@ -163,21 +174,22 @@ def fit_namer(
     set_aside = holdout.set_aside(spare | ~present.any(axis=1), _HELD_OUT_PHOTOS, rng)
     held = np.intersect1d(np.flatnonzero(set_aside & spare), everyone)
 
-    # A row for each word alone. BACKGROUND is negative, and clipped to -1 it picks the last.
-    alone = np.eye(truth.shape[1] + bool(subjects), dtype=np.int8)
+    alone = np.eye(truth.shape[1] + bool(subjects), dtype=bool)
     lone = [(blob[None], alone[word]) for blob, word in named_segments] * _NAMED_SEGMENT_WEIGHT
+    if subjects:
+        # Where there are only rejections, nothing says that the photo is all background.
+        everyone = everyone[(present.any(axis=1) | (truth == 0).all(axis=1))[everyone]]
 
-    def bags_of(row: int) -> list[tuple[Floats, Ints]]:
+    def bags_of(row: int) -> list[tuple[Floats, Ints | Bools]]:
         if not subjects:
             return [(photos[row], truth[row])]
-        # Where there are only rejections, nothing says that there is no subject.
-        names = subjects.names[row].clip(-1)
-        is_known = present[row].any() or (truth[row] == 0).all()
-        return [(photos[row][names == word], alone[word]) for word in np.unique(names) if is_known]
+        allowed = subjects.allowed(row)
+        parts = {words.tobytes(): words for words in allowed}.values()
+        return [(photos[row][(allowed == words).all(axis=1)], words) for words in parts]
 
     def fit(model: MLBoost, rows: Ints, listener: Progress) -> MLBoost:
         bags, captions = zip(*(bag for row in rows for bag in bags_of(row)), *lone, strict=True)
-        return model.fit(bags, np.array(captions), progress=listener)
+        return model.fit(bags, np.array(captions, np.int8), progress=listener)
 
     rest = everyone[~set_aside[everyone]]
     if not len(held) or not present[rest].any():
@@ -190,31 +202,43 @@ def fit_namer(
         held_out_model = clone(booster).set_params(n_rounds=min(8, len(booster.rounds_)))
         fit(held_out_model, rest, progress.silent())
 
-    sharpness = background = 1.0
+    sharpness = 1.0
     if len(held):
         labellings = held_out_model.predict_segments([photos[row] for row in held])
         owners = np.repeat(held, [len(labelling) for labelling in labellings])
-        odds, allowed = np.vstack(labellings), present[owners]
-        odds[:, : truth.shape[1]] *= supports[owners]
-        if subjects:
-            allowed = alone[np.concatenate([subjects.names[row] for row in held]).clip(-1)] == 1
-        sharpness, background = _calibrated(odds, allowed, bool(subjects))
+        # The background needs no support, and any caption allows it.
+        wider = (0, 0), (0, int(bool(subjects)))
+        sharpness = _fit_sharpness(
+            np.vstack(labellings) * np.pad(supports[owners], wider, constant_values=1),
+            np.pad(present[owners], wider, constant_values=True),
+        )
+    network = None
+    if subjects:
+        taught = rng.permutation(everyone)[:_NETWORK_PHOTOS]
+        network = _fit_network(booster, [*(bag for row in taught for bag in bags_of(row)), *lone])
     rarity = present.astype(np.float32) @ np.maximum(examples, 1).astype(np.float32) ** -0.5
     familiarity = Familiarity.fit(photos, (rarity + 1e-3) * holdout.weights, holdout.groups, rng)
-    return Namer(booster, sharpness, familiarity, background if subjects else 0.0, True)
+    return Namer(booster, sharpness, familiarity, network, places_given=True)
 
 
-def _calibrated(odds: Floats, allowed: Bools, has_background: bool) -> tuple[float, float]:
-    """The sharpness, and the background's support, that best keep segments to `allowed` words."""
+def _fit_network(booster: MLBoost, bags: Sequence[tuple[Floats, Ints | Bools]]) -> Network:
+    """A network that learns each segment as the word of its bag that MLBoost finds likeliest."""
+    blobs, captions = zip(*bags, strict=True)
+    labellings = zip(booster.predict_segments(blobs), captions, strict=True)
+    names = np.concatenate([(labelling * words).argmax(axis=1) for labelling, words in labellings])
+    allowed = names[:, None] == np.arange(len(captions[0]))
+    rows = np.vstack(blobs, dtype=np.float32)
+    return Network.fit(rows, allowed, np.ones(len(rows)), STEPS // 2, booster.random_state or 0)
 
-    def loss(values: Floats) -> float:
-        weights = np.append(np.ones(odds.shape[1] - 1), values[1])
-        within = (_sharpened(odds * weights, values[0]) * allowed).sum(axis=1)
-        return float(-np.log(within + _UNCAPTIONED).mean())
 
-    bounds = (0.5, _SHARPEST), (0.25, 4) if has_background else (1, 1)
-    sharpness, background = minimize(loss, [2, 1], bounds=bounds, tol=1e-4).x.tolist()
-    return sharpness, background
+def _fit_sharpness(labellings: Floats, captions: Bools) -> float:
+    """The sharpness that best keeps segments within their captions, for want of true words."""
+
+    def loss(sharpness: float) -> float:
+        within_caption = (_sharpened(labellings, sharpness) * captions).sum(axis=1)
+        return float(-np.log(within_caption + _UNCAPTIONED).sum())
+
+    return float(minimize_scalar(loss, bounds=(0.5, _SHARPEST), options={"xatol": 0.02}).x)
 
 
 def _sharpened(weights: Floats, sharpness: float) -> Floats:

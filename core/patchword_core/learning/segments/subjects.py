@@ -3,7 +3,8 @@
 A segment's *contrast* for a word is how much better it is matched in other photos with the word
 than in photos without. That finds a thing's most telling part, and sometimes the ground that goes
 with it. What all subjects have in common is therefore learned from all words at once, as one
-logistic regression for *objectness*, and the two are added.
+logistic regression for *objectness*, and a segment needs both. Segments along the frame's edge
+are taught to it as less likely subjects.
 """
 
 from collections.abc import Sequence
@@ -19,7 +20,6 @@ from patchword_core.learning.patches.locating import everywhere
 from patchword_core.learning.projection import Projection
 from patchword_core.learning.vectors import unit
 from patchword_core.options import Background
-from patchword_core.predictions import BACKGROUND
 
 _DIMENSIONS = 96
 _WHITENING = 0.25
@@ -28,31 +28,47 @@ _WHITENING = 0.25
 _PHOTOS_WITH, _SHARE_WITH = 40, 0.5
 _PHOTOS_WITHOUT, _SHARE_WITHOUT = 160, 0.15
 _PHOTOS_AT_ONCE = 64
-# Objectness is taught by the segments of each photo above and below these quantiles of contrast.
+# Objectness is taught by each photo's segments above and below these quantiles.
 _SURELY_SUBJECT, _SURELY_NOT = 0.85, 0.3
 _PENALTY = 1e-3
+_FOLDS, _OWN_FOLD = 4, 0.05
 # Segments of one photo share their evidence, with a weight of exp(cosine / this).
-_REACH = 0.2
+_REACH = 0.15
 # A word takes the segments that have this much of its best one's evidence.
-_WHOLE = 0.5
+_WHOLE = 0.65
+# Contrast runs to 1. Under half is faint, and objectness counts even where there is none.
+_FAINT, _LEAST = 0.5, 0.1
 _FEWEST_JUDGED, _MOST_JUDGED = 20, 400
-# The words of captions that name everything cover about 80% of a photo, and subjects under 55%.
-_ALL_NAMED = 0.65
+# The words of captions that name everything take about 70% of a photo, and subjects about 35%.
+_ALL_NAMED = 0.5
 # Things that stand out in less of a photo than this are too small for its segments.
 _SMALL = 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class Subjects:
-    """For each photo, its segments' words or BACKGROUND, and whether the things `are_small`."""
+    """What each photo's segments may show, and whether the things `are_small`.
 
-    names: list[Ints]
+    A photo has K of the `vocabulary`'s words, in `words`, and its `claims` are (segments, K).
+    """
+
+    vocabulary: int
+    words: list[Ints]
+    claims: list[Bools]
     are_small: bool
+
+    def allowed(self, row: int) -> Bools:
+        """What each segment of a photo may be: (segments, words and then the background)."""
+        allowed = np.zeros((len(self.claims[row]), self.vocabulary + 1), bool)
+        allowed[:, self.words[row]] = self.claims[row]
+        allowed[:, -1] = ~allowed.any(axis=1)
+        return allowed
 
 
 def find_subjects(
     photos: Sequence[Floats],
     areas: Sequence[Floats],
+    edges: Sequence[Floats],
     named: Bools,
     given: Bools,
     groups: Ints,
@@ -61,8 +77,9 @@ def find_subjects(
 ) -> Subjects | None:
     """The photos' subjects, or None where the captions name everything or can place nothing.
 
-    Each photo has a row of features, and a share of its area, for each segment. `named` and `given`
-    are (photos, words): the captions, and the words chosen for each photo when it was held out.
+    For each segment, a photo has a row of features and its shares of the area and of the frame's
+    edge. `named` and `given` are (photos, words): the captions, and the words chosen for each photo
+    when it was held out.
     Photos of one of the `groups` do not vouch for each other.
     """
     placeable = ~everywhere(named)
@@ -72,15 +89,19 @@ def find_subjects(
     if background == "no" or not len(captioned) or (background == "auto" and not can_tell):
         return None
     rng = np.random.default_rng(seed)
-    finder = _Finder(photos, named & placeable, (named | given) & placeable, groups, rng)
+    at_edge = [edge / np.sqrt(area) for edge, area in zip(edges, areas, strict=True)]
+    finder = _Finder(photos, at_edge, named & placeable, (named | given) & placeable, groups, rng)
     judged = captioned[_groups_in_turn(groups[captioned], rng)[:_MOST_JUDGED]]
     sample = list(zip(finder.evidence(judged), (areas[row] for row in judged), strict=True))
     covered = np.mean([evidence.covered(shares) for evidence, shares in sample])
     if background == "auto" and covered >= _ALL_NAMED:
         return None
     sizes = np.concatenate([evidence.telling_areas(shares) for evidence, shares in sample])
+    found = finder.evidence(np.arange(len(photos)))
     return Subjects(
-        [evidence.names for evidence in finder.evidence(np.arange(len(photos)))],
+        named.shape[1],
+        [evidence.words for evidence in found],
+        [evidence.claims for evidence in found],
         are_small=bool(2 * (sizes >= _SMALL).sum() <= len(sizes)),
     )
 
@@ -98,23 +119,22 @@ class _Evidence:
     total: Floats
 
     @property
-    def names(self) -> Ints:
-        """Each segment's word, or BACKGROUND. The caption's own words come first."""
-        claims = (self.total + 2 * self.named) * (self.total > _WHOLE * self.total.max(axis=0))
-        candidates = np.column_stack([np.zeros(len(claims)), claims])
-        return np.asarray(np.append(BACKGROUND, self.words)[candidates.argmax(axis=1)])
+    def claims(self) -> Bools:
+        """Which segments each word takes (S, K). The caption's own words come first."""
+        claims = self.total > _WHOLE * self.total.max(axis=0)
+        return np.asarray(claims & (self.named | ~claims[:, self.named].any(axis=1, keepdims=True)))
 
     def covered(self, areas: Floats) -> float:
         """The share of the photo that its caption's words take, of those that can be seen."""
-        return float(areas @ np.isin(self.names, self.words[self._seen]))
+        return float(areas @ self.claims[:, self._seen].any(axis=1))
 
     def telling_areas(self, areas: Floats) -> Floats:
         """The share of the photo that contrast alone gives each of those words."""
-        return np.asarray(areas @ (self.contrast[:, self._seen] > _WHOLE))
+        return np.asarray(areas @ (self.contrast[:, self._seen] > _FAINT))
 
     @property
     def _seen(self) -> Bools:
-        return np.asarray(self.named & (self.contrast.max(axis=0) > _WHOLE))
+        return np.asarray(self.named & (self.contrast.max(axis=0) > _FAINT))
 
 
 class _Finder:
@@ -123,6 +143,7 @@ class _Finder:
     def __init__(
         self,
         photos: Sequence[Floats],
+        at_edge: Sequence[Floats],
         named: Bools,
         shown: Bools,
         groups: Ints,
@@ -132,6 +153,7 @@ class _Finder:
         projection = Projection.fit(sample, _DIMENSIONS, _WHITENING)
         self._embeddings = Bags.pack([unit(projection(blobs)) for blobs in photos])
         self._named, self._shown, self._groups = named, shown, groups
+        self._at_edge = [each / (each.max() + 1e-9) for each in at_edge]
         self._order = _groups_in_turn(groups, rng)
 
     def evidence(self, rows: Ints) -> list[_Evidence]:
@@ -140,10 +162,16 @@ class _Finder:
         photos, shown = embeddings.split(embeddings.blobs), self._shown[rows]
         words = [np.flatnonzero(row) for row in shown]
         contrasts = self._contrasts(rows)
-        objectness = embeddings.split(_objectness(embeddings.blobs, contrasts))
+        strengths = np.array([each.max(initial=0) for each in contrasts])
         # A word that nothing sets apart still has a best segment, which must not count for much.
-        least = _WHOLE * np.median([each.max(initial=0) for each in contrasts]) + 1e-9
+        least = _FAINT * np.median(strengths) + 1e-9
         contrasts = [each / each.max(axis=0).clip(least) for each in contrasts]
+        likely = [
+            contrast.max(axis=1, initial=0) - self._at_edge[row]
+            for contrast, row in zip(contrasts, rows, strict=True)
+        ]
+        rarest = (self._named[rows] / self._named.sum(axis=0).clip(1)).argmax(axis=1)
+        objectness = embeddings.split(_objectness(embeddings, likely, strengths, rarest % _FOLDS))
         # A word for the ground, such as grass, is found where subjects are not.
         agreement = np.zeros(shown.shape[1])
         for own, contrast, chances in zip(words, contrasts, objectness, strict=True):
@@ -152,8 +180,13 @@ class _Finder:
         for row, blobs, own, contrast, chances in zip(
             rows, photos, words, contrasts, objectness, strict=True
         ):
-            total = contrast + np.where(agreement[own] < 0, 1 - chances[:, None], chances[:, None])
-            total = softmax(blobs @ blobs.T / _REACH, axis=1) @ total
+            is_ground = agreement[own] < 0
+            fitting = np.where(is_ground, 1 - chances[:, None], chances[:, None])
+            total = softmax(blobs @ blobs.T / _REACH, axis=1) @ np.sqrt(
+                (contrast + _LEAST) * fitting
+            )
+            # Captions often leave the ground out. A subject that they lack is likelier wrong.
+            total *= self._named[row, own] | is_ground
             found.append(_Evidence(own, self._named[row, own], contrast, total))
         return found
 
@@ -197,18 +230,26 @@ def _groups_in_turn(groups: Ints, rng: np.random.Generator) -> Ints:
     return shuffled[np.argsort(turns[shuffled], kind="stable")]
 
 
-def _objectness(embeddings: Floats, contrasts: Sequence[Floats]) -> Floats:
-    """Each segment's chance of being part of some subject. Clear photos teach it most."""
-    above: list[Floats] = []
-    below: list[Floats] = []
-    for contrast in contrasts:
-        best = contrast.max(axis=1, initial=0)
-        low, high = np.quantile(best, [_SURELY_NOT, _SURELY_SUBJECT])
-        for side, chosen in ((above, best >= high), (below, best <= low)):
-            side.append((best.max() + 1e-6) * chosen / chosen.sum())
-    weights = np.concatenate([*above, *below])
-    used = np.flatnonzero(weights)
-    regression = LogisticRegression(C=1 / _PENALTY, solver="newton-cholesky").fit(
-        embeddings[used % len(embeddings)], used < len(embeddings), weights[used] / weights.sum()
-    )
-    return np.asarray(regression.predict_proba(embeddings)[:, 1])
+def _objectness(
+    embeddings: Bags, likely: Sequence[Floats], strengths: Floats, folds: Ints
+) -> Floats:
+    """Each segment's chance of being part of some subject, learned from how `likely` each seems.
+
+    Photos teach by their `strengths`, and mostly the other `folds`. Those hold other words, so
+    boats cannot teach that the water around boats is a subject.
+    """
+    chosen = []
+    for each in likely:
+        low, high = np.quantile(each, [_SURELY_NOT, _SURELY_SUBJECT])
+        sides = np.column_stack([each <= low, each >= high])
+        chosen.append(sides / sides.sum(axis=0))
+    shares = np.vstack(chosen)
+    rows, labels = np.nonzero(shares)
+    weights = shares[rows, labels] * (strengths[embeddings.owners[rows]] + 1e-6)
+    chances, folds = np.empty(len(shares), np.float32), folds[embeddings.owners]
+    regression = LogisticRegression(C=1 / _PENALTY, solver="newton-cholesky")
+    for fold in np.unique(folds):
+        taught = weights * np.where(folds[rows] == fold, _OWN_FOLD, 1)
+        regression.fit(embeddings.blobs[rows], labels, taught / taught.sum())
+        chances[folds == fold] = regression.predict_proba(embeddings.blobs[folds == fold])[:, 1]
+    return chances
