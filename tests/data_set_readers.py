@@ -55,20 +55,20 @@ def export_all(top):
         for file in library.files:
             for word, side in SIDES.items():
                 Editing(library, file).add_polygon(word, square * side + 2 * side)
-        for format in ("yolo", "coco", "masks", "labelme"):
+        for format in ("yolo", "yolo-boxes", "coco", "masks", "labelme"):
             out = top / "images" / format / ("x.json" if format == "coco" else "")
             options = "--format", format, "--images", "--validation", "0.25", "-o", out
             result = run("export", folder, *options)
             assert result.code == 0, result.err
 
 
-def ultralytics_photos(out):
+def ultralytics_photos(out, task):
     from ultralytics.data.dataset import YOLODataset
     from ultralytics.data.utils import check_det_dataset
 
-    data = check_det_dataset(str(out / "yolo/data.yaml"), autodownload=False)
+    data = check_det_dataset(str(out / "data.yaml"), autodownload=False)
     for part in ("train", "val"):
-        for each in YOLODataset(data[part], data=data, task="segment", augment=False).labels:
+        for each in YOLODataset(data[part], data=data, task=task, augment=False).labels:
             boxes = each["bboxes"][:, 2:] * each["shape"][::-1]
             names = [data["names"][int(number)] for number in each["cls"].ravel()]
             yield list(zip(names, boxes.prod(axis=1), strict=True))
@@ -120,19 +120,21 @@ def load_all(out):
     from supervision import DetectionDataset
 
     yolo, coco = out / "yolo", out / "coco"
-    from_yolo = (
-        DetectionDataset.from_yolo(
-            f"{yolo}/images/{part}", f"{yolo}/labels/{part}", f"{yolo}/data.yaml", force_masks=True
-        )
-        for part in ("train", "val")
-    )
+
+    def from_yolo(top, force_masks):
+        for part in ("train", "val"):
+            folders = f"{top}/images/{part}", f"{top}/labels/{part}"
+            yield DetectionDataset.from_yolo(*folders, f"{top}/data.yaml", force_masks=force_masks)
+
     from_coco = (
         DetectionDataset.from_coco(f"{coco}/images", f"{coco}/{name}", force_masks=True)
         for name in ("x.json", "x-val.json")
     )
     readers = {
-        "Ultralytics, yolo": ultralytics_photos(out),
-        "supervision, yolo": supervision_photos(from_yolo),
+        "Ultralytics, yolo": ultralytics_photos(yolo, "segment"),
+        "Ultralytics, yolo-boxes": ultralytics_photos(out / "yolo-boxes", "detect"),
+        "supervision, yolo": supervision_photos(from_yolo(yolo, True)),
+        "supervision, yolo-boxes": supervision_photos(from_yolo(out / "yolo-boxes", False)),
         "pycocotools, coco": pycocotools_photos(out),
         "supervision, coco": supervision_photos(from_coco),
         "Pillow, masks": mask_photos(out),

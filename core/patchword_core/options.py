@@ -104,7 +104,19 @@ def default_min_count(photos: int) -> int:
     return 2 if photos < 100 else 3 if photos < 20_000 else 5
 
 
-ExportFormat = Literal["csv", "jsonl", "coco", "labelme", "txt", "masks", "yolo", "cover", "counts"]
+ExportFormat = Literal[
+    "csv",
+    "jsonl",
+    "coco",
+    "labelme",
+    "txt",
+    "masks",
+    "yolo",
+    "yolo-boxes",
+    "cover",
+    "counts",
+    "objects",
+]
 SidecarStyle = Literal["darktable", "lightroom"]
 
 
@@ -134,7 +146,7 @@ FORMATS: dict[ExportFormat, FormatInfo] = {
     ),
     "coco": FormatInfo(
         "COCO",
-        "One file, with a mask for each object.",
+        "One file, with a box, a mask and a score for each object.",
         ".json",
         needs_regions=True,
         is_data_set=True,
@@ -164,6 +176,14 @@ FORMATS: dict[ExportFormat, FormatInfo] = {
         is_data_set=True,
         numbers_words=True,
     ),
+    "yolo-boxes": FormatInfo(
+        "YOLO detection",
+        "A box for each object, with the images and data.yaml, ready to train on.",
+        None,
+        needs_regions=True,
+        is_data_set=True,
+        numbers_words=True,
+    ),
     "cover": FormatInfo(
         "Cover (CSV)",
         "Each word's share of every photo and subfolder, with zeros and the background.",
@@ -174,6 +194,12 @@ FORMATS: dict[ExportFormat, FormatInfo] = {
         "Counts (CSV)",
         "How many photos in every subfolder have each word, such as species by site.",
         ".csv",
+    ),
+    "objects": FormatInfo(
+        "Object counts (CSV)",
+        "How many objects of each word every photo has, with its time and site.",
+        ".csv",
+        needs_regions=True,
     ),
 }
 
@@ -206,12 +232,12 @@ class DataSetOptions:
         if (self.images or self.validation) and not FORMATS[format].is_data_set:
             raise PatchwordError(
                 f"A {format} export has no images and no validation photos. Those are for coco, "
-                "labelme, masks and yolo."
+                "labelme, masks, yolo and yolo-boxes."
             )
         if self.labels and not FORMATS[format].numbers_words:
             raise PatchwordError(
-                f"A {format} export gives words no numbers. A list of labels is for coco, masks "
-                "and yolo."
+                f"A {format} export gives words no numbers. A list of labels is for coco, masks, "
+                "yolo and yolo-boxes."
             )
 
 

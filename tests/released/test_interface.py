@@ -93,7 +93,7 @@ CHOICES = {
     "--crf": "default paper",
     "--edge-measure": "cooccurrence mutual-information",
     "--graph": "tree dense",
-    "--format": "csv jsonl coco labelme txt masks yolo cover counts",
+    "--format": "csv jsonl coco labelme txt masks yolo yolo-boxes cover counts objects",
     "--style": "darktable lightroom",
     "--group-by": "auto none folder day",
     "--background": "auto yes no",
@@ -101,7 +101,7 @@ CHOICES = {
 }
 # The columns of the words follow these.
 COLUMNS = {
-    "csv": "file,word,score,state,share",
+    "csv": "file,word,score,state,share,time",
     "cover": "row,name,photos,state,level,",
     "counts": "folder,state,photos,empty,level,",
 }

@@ -1,12 +1,12 @@
 """Photos painted in flat colours, and a stand-in model that gives each colour its word."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
 
 from patchword_core.library import Library
-from patchword_core.predictions import UNLABELLED, Prediction
+from patchword_core.predictions import UNLABELLED, Objects, Prediction
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
 from support.lexicons import lexicon_of
@@ -45,6 +45,21 @@ class PatchModel:
         distributions = 0.2 / count + 0.8 * np.eye(count)[names]
         potentials = np.log(scores / (1 - scores)), np.full(len(self.lexicon.edges), 2.3)
         return Prediction(width, height, scores, *potentials, segment_map, distributions, names)
+
+
+class ObjectModel(PatchModel):
+    """Gives every photo the same objects, each as (word, score, box). A fox is round."""
+
+    def __init__(self, *objects):
+        super().__init__()
+        words, scores, boxes = zip(*objects, strict=True)
+        disc = np.hypot(*np.mgrid[-7.5:8, -7.5:8]) < 8
+        masks = [disc | (word != "fox") for word in words]
+        parts = list(map(WORDS.index, words)), scores, boxes, masks
+        self._objects = Objects(*map(np.array, parts))
+
+    def predict(self, features):
+        return [replace(each, objects=self._objects) for each in super().predict(features)]
 
 
 def paint(path, background, patch=None, box=(0, 0, 30, 20), size=(120, 80)):

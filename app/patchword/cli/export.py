@@ -23,7 +23,7 @@ def command(
             "--output",
             "-o",
             metavar="PATH",
-            help="A file for csv, jsonl, coco, cover and counts; a folder for the other formats.",
+            help="A file for jsonl, coco and the tables; a folder for the other formats.",
         ),
     ],
     accepted_only: Annotated[
@@ -40,7 +40,7 @@ def command(
         bool | None,
         typer.Option(
             "--images/--no-images",
-            help="Put upright copies of the photos alongside. The default for yolo only.",
+            help="Put upright copies of the photos alongside. The default for YOLO only.",
         ),
     ] = None,
     keep_metadata: Annotated[
@@ -54,7 +54,7 @@ def command(
         typer.Option(
             "--validation",
             metavar="SHARE",
-            help="Hold out this share, in whole bursts. The default is 0.2 for yolo, and else 0.",
+            help="Hold out this share, in whole bursts. The default is 0.2 for YOLO, and else 0.",
         ),
     ] = None,
     labels: Annotated[

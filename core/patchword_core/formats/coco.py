@@ -6,7 +6,7 @@ import re
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -35,7 +35,7 @@ from patchword_core.formats.tables.layout import none_in_folder
 from patchword_core.formats.tables.reading import HOLDS_SUGGESTIONS
 from patchword_core.formats.tables.writing import word_records
 from patchword_core.formats.text.decoding import read_text
-from patchword_core.formats.writing import ExportedObject, ExportedPhoto, json_bytes
+from patchword_core.formats.writing import ExportedPhoto, json_bytes
 from patchword_core.limits import MAX_JSON_BYTES, MAX_TABLE_BYTES
 from patchword_core.options import CaptionOptions
 from patchword_core.outlines.geometry.areas import (
@@ -47,7 +47,7 @@ from patchword_core.outlines.geometry.areas import (
 )
 from patchword_core.outlines.geometry.outline import Area, label_of
 from patchword_core.records import rounded
-from patchword_core.vocabulary.spelling import cleaned
+from patchword_core.vocabulary.spelling import cleaned, word_key
 
 # By an image's id.
 _Texts = defaultdict[Any, list[str]]
@@ -150,32 +150,42 @@ def coco_image(photo: ExportedPhoto, labels: Labels, file_name: str = "") -> Coc
         "height": photo.height,
     }
     annotations: list[dict[str, object]] = []
-    for thing in photo.objects(split=False):
-        runs = _runs(thing, photo.height, photo.width)
-        number = labels.number(thing.word)
-        annotations.append(
-            {
-                "category_id": number,
-                "segmentation": {"size": [photo.height, photo.width], "counts": _packed(runs)},
-                "area": int(runs[1::2].sum()),
-                "bbox": [*thing.corner, *thing.inside.shape[::-1]],
-                "iscrowd": 0,
-                "score": rounded(thing.score),
-            }
-        )
+    for thing in (*photo.objects, *photo.regions()):
+        number, box = labels.number(thing.word), thing.area.box_on(thing.area.shape)
+        annotation: dict[str, object] = {"category_id": number, "segmentation": []}
+        if thing.is_box:
+            annotation["area"] = _short(box[2] * box[3])
+        else:
+            runs = _runs(thing.area)
+            annotation["segmentation"] = {"size": thing.area.shape, "counts": _packed(runs)}
+            annotation["area"] = int(runs[1::2].sum())
+        annotation |= {
+            "bbox": list(map(_short, box)),
+            "iscrowd": int(thing.is_crowd),
+            "score": rounded(thing.score),
+            "source": thing.source,
+        }
         if thing.is_guess:
-            annotations[-1]["guess"] = _fingerprints(annotations[-1], labels.words[number - 1])
+            annotation["guess"] = _fingerprints(annotation, labels.words[number - 1])
+        annotations.append(annotation)
     return CocoImage(
         {**image, "words": word_records(photo), "finished": photo.is_finished}, annotations
     )
 
 
 def write_coco(
-    stream: BinaryIO, images: Iterable[CocoImage], labels: Labels, scratch: Path
+    stream: BinaryIO,
+    images: Iterable[CocoImage],
+    labels: Labels,
+    parents: Mapping[str, str],
+    scratch: Path,
 ) -> None:
-    """Write a COCO file. The annotations wait in `scratch` until all the images are listed."""
+    """Write a COCO file. The annotations wait in `scratch` until all the images are listed.
+
+    `parents` has the supercategories, by the keys of their words.
+    """
     categories = [
-        {"id": number, "name": word, "supercategory": ""}
+        {"id": number, "name": word, "supercategory": parents.get(word_key(word), "")}
         for number, word in enumerate(labels.words, 1)
     ]
     stream.write(b'{"info": %b,\n"licenses": [],\n' % json_bytes(_INFO))
@@ -201,6 +211,21 @@ def read_categories(path: Path) -> list[str]:
         return [str(category["name"]) for category in categories]
     except (ValueError, LookupError, TypeError):
         return []
+
+
+def supercategories(path: Path) -> dict[str, str]:
+    """The supercategories in a COCO file, by the keys of their words. Any other file has none."""
+    try:
+        categories = parse_json(read_text(path, MAX_JSON_BYTES, CaptionOptions()).content)[
+            "categories"
+        ]
+        return {
+            word_key(cleaned(cell_text(each["name"]))): cell_text(each["supercategory"])
+            for each in categories
+            if each.get("supercategory")
+        }
+    except (UnreadableFile, LookupError, TypeError, AttributeError):
+        return {}
 
 
 def file_names(path: Path) -> list[str]:
@@ -336,10 +361,16 @@ def _list_item(number: int, record: dict[str, object]) -> bytes:
     return (b"\n" if number == 1 else b",\n") + json_bytes({"id": number} | record)
 
 
-def _runs(thing: ExportedObject, height: int, width: int) -> Ints:
+def _short(value: float) -> float:
+    """A number of pixels to two decimals, or with none if it is whole."""
+    return int(value) if (value := round(value, 2)) == int(value) else value
+
+
+def _runs(area: Area) -> Ints:
     """Lengths of alternating runs down the columns. The first is outside, and may be empty."""
-    across, down = np.nonzero(np.diff(thing.inside.T, axis=1, prepend=False, append=False))
-    places = (across + thing.corner[0]) * height + down + thing.corner[1]
+    (height, width), inside = area.shape, area.window(area.shape)[1]
+    across, down = np.nonzero(np.diff(inside.T, axis=1, prepend=False, append=False))
+    places = (across + area.box[1]) * height + down + area.box[0]
     # A run that ends at the foot of one column may go on at the head of the next.
     changes, times = np.unique(places, return_counts=True)
     changes = changes[(times == 1) & (changes < height * width)]

@@ -29,9 +29,9 @@ from patchword_core.formats.reading.reader import (
 from patchword_core.formats.text.decoding import read_text
 from patchword_core.formats.writing import (
     ExportedPhoto,
+    corners_of,
     encoded_anew,
     json_bytes,
-    polygon,
     ring_area,
 )
 from patchword_core.images.formats import suffix_of, without_suffix
@@ -64,6 +64,7 @@ _PLAIN_FORMATS = (*JPEG_FORMATS, "PNG", "TIFF", "BMP", "WEBP")
 _QUALITY = 90
 # labelme keeps a field that it does not know.
 _GUESSES = "patchwordGuesses"
+_CROWD = "iscrowd"
 
 
 class Labelme(Reader):
@@ -120,26 +121,24 @@ def labelme_json(photo: ExportedPhoto, image_path: str, image_data: str | None) 
     `image_path` leads from that file's folder to the photo, and `image_data` is a copy of it.
     """
     full = photo.height, photo.width
-    traced = full if photo.drawn else fitted(full, _TRACED_SIDE)
+    traced = full if photo.objects else fitted(full, _TRACED_SIDE)
     scale, coarseness = np.divide(full, traced)[::-1], max(1, max(traced) / _TRACED_SIDE)
     outlines = [
-        (
-            each,
-            polygon(each.inside, _TOLERANCE * (1 if each.is_drawn else coarseness)) + each.corner,
-        )
-        for each in photo.objects(split=True, shape=traced)
+        (each, corners_of(each.area, each.is_box, _TOLERANCE * step))
+        for some, step in ((photo.objects, 1), (photo.regions(traced), coarseness))
+        for each in some
     ]
     # Largest first: labelme paints in order, and an outline must not cover what lies in its holes.
     outlines.sort(key=lambda each: -ring_area(each[1]))
     shapes = [
         {
             "label": label_of(thing.word),
-            "points": (outline * scale).round(1).tolist(),
+            "points": (corners[:: 2 if thing.is_box else 1] * scale).round(1).tolist(),
             "group_id": None,
-            "shape_type": "polygon",
-            "flags": {},
+            "shape_type": "rectangle" if thing.is_box else "polygon",
+            "flags": {_CROWD: True} if thing.is_crowd else {},
         }
-        for thing, outline in outlines
+        for thing, corners in outlines
     ]
     record: dict[str, object] = {
         "version": _LAYOUT_VERSION,
@@ -188,15 +187,18 @@ def _shapes_in(path: Path, options: CaptionOptions, guessed: bool, photo: Frame)
 def _shapes(document: dict[str, Any], shapes: list[dict[str, Any]], photo: Frame) -> Shapes:
     """Some of a file's shapes. Those with one label and `group_id` are joined into one object."""
     frame = drawn_on(document.get("imageHeight"), document.get("imageWidth"), photo)
-    objects: defaultdict[tuple[Any, OutlineKind, Any], list[Area]] = defaultdict(list)
+    objects: defaultdict[tuple[Any, OutlineKind, bool, Any], list[Area]] = defaultdict(list)
     for number, shape in enumerate(shapes):
         if drawn := _area(shape, frame):
             (area, kind), group = drawn, shape.get("group_id")
             # Each box says that the thing is somewhere inside it, which their union would not.
             is_part = group is not None and kind == "drawn"
-            objects[shape.get("label"), kind, (group,) if is_part else number].append(area)
-    for (label, kind, _), parts in objects.items():
-        yield label, union(parts) if parts[1:] else parts[0], kind
+            is_crowd = (shape.get("flags") or {}).get(_CROWD) is True
+            objects[shape.get("label"), kind, is_crowd, (group,) if is_part else number].append(
+                area
+            )
+    for (label, kind, is_crowd, _), parts in objects.items():
+        yield label, union(parts) if parts[1:] else parts[0], kind, is_crowd
 
 
 def _area(shape: dict[str, Any], frame: Frame) -> tuple[Area, OutlineKind] | None:

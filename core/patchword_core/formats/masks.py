@@ -1,10 +1,13 @@
 """Masks as a PNG for each photo, whose values labels.txt names: reading and writing."""
 
 import io
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +23,7 @@ from patchword_core.images.opening import check_size, plain_failures
 from patchword_core.limits import MAX_TEXT_BYTES
 from patchword_core.options import CaptionOptions
 from patchword_core.outlines.geometry.outline import (
+    BACKGROUND_LABEL,
     FINISHED,
     Area,
     Outline,
@@ -32,9 +36,21 @@ from patchword_core.phrasing import counted
 from patchword_core.vocabulary.spelling import cleaned, word_key
 
 LABELS_FILE = "labels.txt"
+# CVAT writes the second, and labelme the third.
+_LISTS = (LABELS_FILE, "labelmap.txt", "class_names.txt")
+_PHOTO_FOLDERS = ("images", "gone")
+_WHITE = 255
+_VOID = ("void", "unlabeled", "unlabelled", "ignore")
+_RGB = r"(?P<r>\d{1,3})[ \t,]+(?P<g>\d{1,3})[ \t,]+(?P<b>\d{1,3})"
+_COLOURED = (
+    re.compile(rf"(?P<name>.*?[^ \t:,])[ \t:,]+{_RGB}(?::.*)?"),
+    re.compile(rf"{_RGB}[ \t:,]+(?P<name>.+)"),
+)
+_NUMBERED = re.compile(r"(\d{1,4})[ \t:,=]+(.+)")
+_Colour = tuple[int, int, int]
 _BAND = 1_000_000
 # A word in more pieces than this is a texture, such as leaves, and not so many things.
-_MOST_OBJECTS = 100
+_MOST_OBJECTS = 1000
 
 
 class Labels:
@@ -57,22 +73,70 @@ class Labels:
 
 
 class MaskFolder:
-    """A folder of masks. Value n is `labels[n]`, from line n of labels.txt, and "" is unknown."""
+    """A folder of masks, with the list that names their values or colours."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder, self._list = folder, labels_file_in(folder) or folder / LABELS_FILE
         try:
-            lines = read_labels_file(folder / LABELS_FILE)
+            self._names, self._numbers, self._colours = _parsed(read_labels_file(self._list))
         except UnreadableFile as error:
             raise PatchwordError(
-                f"Could not read {folder / LABELS_FILE}, which names the masks' values, one word "
+                f"Could not read {self._list}, which names the masks' values, one word "
                 f"a line. {error}"
             ) from error
-        self.labels = ["", *map(cleaned, lines)]
         record = read_guesses(folder)
         # A mask is also found as a/b.png, so it may have been renamed to that.
         shortened = {f"{without_suffix(without_suffix(name))}.png": record[name] for name in record}
         self._guesses = shortened | record
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The label of each value that `read` gives. "" is unknown."""
+        return ["", *self._names, *[BACKGROUND_LABEL] * self._is_black_and_white]
+
+    @cached_property
+    def _values(self) -> set[int]:
+        """The values in all the masks, which may be the only sign of how they are numbered."""
+        found = set[int]()
+        for path in self.folder.rglob("*.png"):
+            if path.relative_to(self.folder).parts[0] not in _PHOTO_FOLDERS:
+                with suppress(UnreadableFile):
+                    found |= values_in(path)
+        return found
+
+    @cached_property
+    def _is_black_and_white(self) -> bool:
+        words = list(filter(word_or_background, self._names))
+        return len(words) == 1 and not self._numbers and self._values - {0} == {_WHITE}
+
+    @cached_property
+    def _positions(self) -> dict[int, int]:
+        """The position in `labels` of each value that a mask may have. Raises `UnreadableFile`."""
+        count = len(self._names)
+        if self._is_black_and_white:
+            word = next(n for n, name in enumerate(self._names, 1) if word_or_background(name))
+            return {0: count + 1, _WHITE: word}
+        first = 0 if not self._numbers and self._starts_at_zero() else 1
+        numbers = self._numbers or range(first, first + count)
+        return {0: 0, _WHITE: 0} | {
+            value: at
+            for at, value in enumerate(numbers, 1)
+            if value not in (0, _WHITE) or word_key(self._names[at - 1]) not in _VOID
+        }
+
+    def _starts_at_zero(self) -> bool:
+        """Whether the first line names 0, as in most lists that begin with the background."""
+        first, count = next(iter(self._names), ""), len(self._names)
+        if word_or_background(first) is not None and word_key(first) not in _VOID:
+            return False
+        if count in self._values or 0 not in self._values:
+            return False
+        if self._colours or first.casefold() != BACKGROUND_LABEL or {1, count - 1} <= self._values:
+            return True
+        raise UnreadableFile(
+            f"{self._list} begins with “{first}”, and the masks do not show whether that is 0 or "
+            f"1. Put each line's value before it, as in “0 {first}”."
+        )
 
     def find(self, files: Sequence[str]) -> dict[str, Path]:
         """Each photo's mask: a/b.jpg.png for a/b.jpg, or a/b.png if only one is called a/b."""
@@ -93,15 +157,15 @@ class MaskFolder:
         )
 
     def read(self, path: Path, width: int, height: int) -> Ints:
-        """A mask's values, checked against the photo's upright size. Raises `UnreadableFile`.
+        """A mask as positions in `labels`, checked against the photo's upright size.
 
-        What a model guessed is unknown.
+        What a model guessed is unknown. Raises `UnreadableFile`.
         """
         try:
             with plain_failures(), Image.open(path, formats=["PNG"]) as image:
                 check_size(image.size)
-                size, channels = image.size, len(image.getbands())
-                values = np.asarray(image) if size == (width, height) else np.zeros(0, np.uint8)
+                size = image.size
+                values = _pixels(image) if size == (width, height) else np.zeros(0, np.uint8)
         except UnreadableFile as error:
             raise UnreadableFile(f"The mask {path} cannot be read. {error}") from error
         if size != (width, height):
@@ -109,22 +173,53 @@ class MaskFolder:
                 f"The mask {path} is {size[0]} × {size[1]}, and must have its photo's upright "
                 f"size, {width} × {height}."
             )
-        if channels > 1:
-            raise UnreadableFile(
-                f"The mask {path} has {channels} channels, and must have one, of label numbers."
-            )
-        if values.max() >= len(self.labels):
-            raise UnreadableFile(
-                f"The mask {path} has the value {values.max()}, which {LABELS_FILE} lacks: it has "
-                f"{counted(len(self.labels) - 1, 'line')}. 0 stands for unknown."
-            )
-        values = values.astype(np.uint8 if values.dtype == bool else values.dtype)
+        found = self._by_colour(values, path) if values.ndim > 2 else self._by_value(values, path)
         guesses = self._guesses.get(path.relative_to(self.folder).as_posix())
-        guessed = set(guesses.shapes if guesses else ())
+        guessed = set(guesses.shapes if guesses and values.ndim == 2 else ())
         for known_by, window, inside in _pieces(values) if guessed else ():
             if known_by in guessed:
-                values[window][inside] = 0
-        return values
+                found[window][inside] = 0
+        return found
+
+    def _by_value(self, values: Ints, path: Path) -> Ints:
+        present = set(np.unique(values).tolist())
+        positions = self._positions
+        greys = {red: at for (red, *others), at in self._colours.items() if others == [red, red]}
+        if present <= greys.keys():
+            positions = greys
+        if lacking := present - positions.keys():
+            raise UnreadableFile(
+                f"The mask {path} has the value {max(lacking)}, which {self._list.name} lacks: it "
+                f"has {counted(len(self._names), 'line')}. 0 and {_WHITE} stand for unknown."
+            )
+        if _WHITE in present and not positions[_WHITE] and self._values <= {0, _WHITE}:
+            raise UnreadableFile(
+                f"The mask {path} is black and white, and {self._list.name} has several words. "
+                "Leave only the one that is white."
+            )
+        table = np.zeros(max(positions) + 1, np.min_scalar_type(len(self.labels)))
+        table[list(positions)] = list(positions.values())
+        return np.asarray(table[values])
+
+    def _by_colour(self, pixels: Ints, path: Path) -> Ints:
+        """The positions of a mask's colours: by the list's, or else by Pascal VOC's palette."""
+        codes = pixels[..., 0].astype(np.int32) << 16 | pixels[..., 1].astype(np.int32) << 8
+        present, numbers = np.unique(codes | pixels[..., 2], return_inverse=True)
+        positions = {(0, 0, 0): 0, _voc_colour(_WHITE): 0} | self._colours
+        if not self._colours:
+            # That palette's 0 is always the background.
+            first = int(word_or_background(next(iter(self._names), "")) is not None)
+            values = self._numbers or range(first, first + len(self._names))
+            positions |= {_voc_colour(value): at for at, value in enumerate(values, 1)}
+        colours = [(code >> 16, code >> 8 & 255, code & 255) for code in present.tolist()]
+        if lacking := next((each for each in colours if each not in positions), None):
+            red, green, blue = lacking
+            raise UnreadableFile(
+                f"The mask {path} has the colour {red},{green},{blue}, which {self._list.name} "
+                f"does not name. Give each word its colour, as in “grass:{red},{green},{blue}”."
+            )
+        table = np.array([positions[each] for each in colours], np.uint16)
+        return np.asarray(table[numbers].reshape(codes.shape))
 
     def shares(self, values: Ints) -> dict[str | None, float]:
         """The part of a mask that each word has. None is the background."""
@@ -199,7 +294,50 @@ def values_in(path: Path) -> set[int]:
     """The values in a mask. A colour picture has none. Raises `UnreadableFile`."""
     with plain_failures(), Image.open(path, formats=["PNG"]) as image:
         check_size(image.size)
-        return set(np.unique(np.asarray(image)).tolist()) if len(image.getbands()) == 1 else set()
+        values = _pixels(image)
+    return set(np.unique(values).tolist()) if values.ndim == 2 else set()
+
+
+def labels_file_in(folder: Path) -> Path | None:
+    return next((path for name in _LISTS if (path := folder / name).is_file()), None)
+
+
+def _pixels(image: Image.Image) -> Ints:
+    """A mask's values (H, W), or its colours (H, W, 3). Grey that was saved as colour is values."""
+    if len(image.getbands()) == 1:
+        return np.asarray(image).astype(np.uint8) if image.mode == "1" else np.asarray(image)
+    pixels = np.asarray(image.convert("RGBA"))
+    # What is transparent was never painted.
+    colours = pixels[..., :3] * (pixels[..., 3:] > 0)
+    return np.asarray(colours[..., 0] if (colours == colours[..., :1]).all() else colours)
+
+
+def _parsed(lines: list[str]) -> tuple[list[str], list[int], dict[_Colour, int]]:
+    """A list's labels, their values if every line gives one, and their positions by colour."""
+    # labelme's list begins with a line that has no value.
+    lines = lines[lines[:1] == ["__ignore__"] :]
+    rows = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
+    names, numbers, colours = lines, [], {}
+    for pattern in _COLOURED:
+        if rows and len(found := [m for row in rows if (m := pattern.fullmatch(row))]) == len(rows):
+            names = [one["name"] for one in found]
+            colours = {(int(m["r"]), int(m["g"]), int(m["b"])): n for n, m in enumerate(found, 1)}
+    found = [match for row in rows if (match := _NUMBERED.fullmatch(row))]
+    values = [int(one[1]) for one in found]
+    # Words such as "1 wheel" and "4 wheels" begin with numbers too.
+    is_counting = values == list(range(1, len(rows) + 1)) or {0, _WHITE}.intersection(values)
+    if is_counting and not colours and len(set(values)) == len({m[2] for m in found}) == len(rows):
+        names, numbers = [one[2] for one in found], values
+    return list(map(cleaned, names)), numbers, colours
+
+
+def _voc_colour(value: int) -> _Colour:
+    """A value's colour in Pascal VOC's palette, which deals its bits out to the channels."""
+    red, green, blue = (
+        sum((value >> (3 * bit + channel) & 1) << (7 - bit) for bit in range(3))
+        for channel in range(3)
+    )
+    return red, green, blue
 
 
 def read_labels_file(path: Path) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, PngImagePlugin
@@ -20,6 +20,7 @@ from patchword_core.images.inspection import inspect_photo
 from patchword_core.images.loading import load_image
 from patchword_core.images.opening import open_photo, plain_failures
 from patchword_core.images.stripping import without_metadata
+from patchword_core.outlines.geometry.outline import Area
 from patchword_core.records import Segment
 
 _AS_THEY_ARE = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG"}
@@ -46,26 +47,30 @@ class ExportedWord:
 
 
 @dataclass(frozen=True, eq=False)
-class ExportedObject:
-    """An object's mask. `inside` covers its box, whose top left pixel is at (x, y) `corner`."""
+class ExportedShape:
+    """An object, a crowd or a connected region. One that `is_box` fills its box."""
 
     word: str
     score: float
-    is_drawn: bool
-    is_guess: bool
-    inside: Bools
-    corner: tuple[int, int]
+    source: Literal["user", "caption", "model"]
+    area: Area
+    is_box: bool = False
+    is_crowd: bool = False
+
+    @property
+    def is_guess(self) -> bool:
+        return self.source == "model"
 
 
 @dataclass(frozen=True, eq=False)
 class ExportedPhoto:
-    """A photo's words and segments, with the user's decisions applied.
+    """A photo's words, segments and objects, with the user's decisions applied.
 
     `map_at` takes (rows, columns) and a value for each segment, and gives the map of those.
 
-    `drawn` holds the ids of the segments that the user outlined, each of which is one object.
-    `guessed` are those that only a model has named. A photo `is_settled` if the user has said that
-    it shows nothing else, and `is_finished` if all that it shows is outlined too.
+    `objects` include the crowds, and may overlap. `stuff` holds the ids of the segments that are
+    none of those. `guessed` are the segments that only a model has named. A photo `is_settled` if
+    the user has said that it shows nothing else, and `is_finished` if all is outlined too.
     """
 
     file: str
@@ -74,51 +79,45 @@ class ExportedPhoto:
     words: tuple[ExportedWord, ...]
     segments: tuple[Segment, ...]
     map_at: Callable[[tuple[int, int], Ints], Ints]
-    drawn: Collection[int] = ()
+    objects: tuple[ExportedShape, ...] = ()
+    stuff: Collection[int] = ()
     guessed: Collection[int] = ()
     is_settled: bool = True
     is_finished: bool = False
+    captured: float | None = None
 
     @property
     def region_words(self) -> list[str]:
-        """The segments' names, each once."""
-        return list(dict.fromkeys(each.word for each in self.segments if each.word is not None))
+        """The words of the segments and the objects, each once."""
+        return list(dict.fromkeys(filter(None, (one.word for one in self.segments + self.objects))))
 
     @property
     def accepted(self) -> list[str]:
         return [each.word for each in self.words if each.state == "accepted"]
 
-    def objects(
-        self, split: bool, shape: tuple[int, int] | None = None
-    ) -> Iterator[ExportedObject]:
-        """The photo's objects on a grid of (rows, columns), by default that of its pixels.
-
-        A model does not count objects. All its regions with one word are one, unless `split`.
-        """
+    def regions(self, shape: tuple[int, int] | None = None) -> Iterator[ExportedShape]:
+        """Each connected piece of stuff on a grid of (rows, columns), by default the pixels'."""
         from scipy import ndimage
 
-        groups: dict[tuple[str, int | None, bool], list[Segment]] = {}
+        groups: dict[tuple[str, bool], list[Segment]] = {}
         numbers = np.zeros(len(self.segments), int)
-        for at, each in enumerate(self.segments):
-            if each.word is not None:
-                key = each.word, at if at in self.drawn else None, at in self.guessed
-                groups.setdefault(key, []).append(each)
+        for at in sorted(self.stuff):
+            if (word := self.segments[at].word) is not None:
+                groups.setdefault(key := (word, at in self.guessed), []).append(self.segments[at])
                 numbers[at] = list(groups).index(key) + 1
-        found = self.map_at(shape or (self.height, self.width), numbers)
-        windows = ndimage.find_objects(found, len(groups)) if groups else []
-        for number, (key, window) in enumerate(zip(groups, windows, strict=True), 1):
+        if not groups:
+            return
+        found = self.map_at(shape := shape or (self.height, self.width), numbers)
+        windows = ndimage.find_objects(found, len(groups))
+        for number, ((word, is_guess), window) in enumerate(zip(groups, windows, strict=True), 1):
             if window is None:
                 continue
-            word, own, is_guess = key
-            inside, score = found[window] == number, _score(word, groups[key])
-            parts = ndimage.label(inside, np.ones((3, 3)))[0] if split and own is None else inside
-            for part, (down, across) in enumerate(
-                ndimage.find_objects(parts.astype(np.int32, copy=False)), 1
-            ):
-                corner = window[1].start + across.start, window[0].start + down.start
-                yield ExportedObject(
-                    word, score, own is not None, is_guess, parts[down, across] == part, corner
-                )
+            score = _score(word, groups[word, is_guess])
+            parts = ndimage.label(found[window] == number, np.ones((3, 3)))[0]
+            for part, (down, across) in enumerate(ndimage.find_objects(parts), 1):
+                corner = window[0].start + down.start, window[1].start + across.start
+                area = Area.of(parts[down, across] == part, shape, corner)
+                yield ExportedShape(word, score, "model" if is_guess else "user", area)
 
 
 class LabelData(NamedTuple):
@@ -176,6 +175,18 @@ def _upright_metadata(path: Path, image: Image.Image | None, format: str) -> dic
             options["pnginfo"] = PngImagePlugin.PngInfo()
             options["pnginfo"].add_itxt("XML:com.adobe.xmp", options["xmp"])
     return options
+
+
+def corners_of(area: Area, is_box: bool, tolerance: float = _EXACT) -> Floats:
+    """An area as (x, y) corners on its grid: a box's four, a polygon's own, or its traced edge."""
+    if is_box:
+        x, y, width, height = area.box_on(area.shape)
+        return np.array([[x, y], [x + width, y], [x + width, y + height], [x, y + height]], float)
+    corners = np.array(area.corners, float).reshape(-1, 2)
+    # Readers refuse a corner past the photo's edge, and moving it would change the shape.
+    if len(corners) and (corners >= 0).all() and (corners <= area.shape[::-1]).all():
+        return corners
+    return np.asarray(polygon(area.window(area.shape)[1], tolerance) + area.box[1::-1])
 
 
 def polygon(inside: Bools, least_tolerance: float = _EXACT) -> Floats:

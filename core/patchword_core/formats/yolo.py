@@ -10,7 +10,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from pathlib import Path
 
@@ -33,7 +33,7 @@ from patchword_core.formats.reading.reader import (
     shape_source,
 )
 from patchword_core.formats.text.decoding import read_text
-from patchword_core.formats.writing import ExportedPhoto, LabelData, polygon
+from patchword_core.formats.writing import ExportedPhoto, LabelData, corners_of
 from patchword_core.images.formats import suffix_of, without_suffix
 from patchword_core.limits import MAX_TEXT_BYTES, check_objects
 from patchword_core.options import CaptionOptions
@@ -200,12 +200,19 @@ def labels_outside(folder: Path) -> Path | None:
     return None
 
 
-def label_file(photo: ExportedPhoto, labels: Labels) -> LabelData:
-    """A photo's label file, with classes from 0. It is empty if the photo shows nothing."""
+def label_file(photo: ExportedPhoto, labels: Labels, as_boxes: bool = False) -> LabelData:
+    """A photo's label file, with classes from 0. It is empty if the photo shows nothing.
+
+    YOLO has no crowds. A file of polygons has a box as its four corners, as it cannot have both.
+    """
     size, lines, guessed = np.array([photo.width, photo.height]), [], list[str]()
     digits = 2 + len(str(size.max()))
-    for thing in photo.objects(split=True):
-        corners = (polygon(thing.inside) + thing.corner) / size
+    objects = [each for each in photo.objects if not each.is_crowd]
+    for thing in (*objects, *(() if as_boxes else photo.regions())):
+        # A polygon is traced anew, for the readers that fill from corner to corner.
+        corners = corners_of(replace(thing.area, corners=()), thing.is_box or as_boxes) / size
+        if as_boxes:
+            corners = np.array([corners.mean(axis=0), corners[2] - corners[0]])
         numbers = " ".join(f"{value:.{max(digits, 6)}f}" for value in corners.ravel().tolist())
         number = labels.number(thing.word) - 1
         lines.append(f"{number} {numbers}\n")
@@ -215,7 +222,11 @@ def label_file(photo: ExportedPhoto, labels: Labels) -> LabelData:
                 guessed += _fingerprints(number, labels.words[number], values)
     unsure = [word for word in photo.region_words if word not in photo.accepted]
     accepted = [label_of(word) for word in photo.region_words if word in photo.accepted]
-    guesses = None if photo.is_finished or not lines else Guesses(unfinished=True)
+    guesses = (
+        None
+        if (photo.is_finished and len(objects) == len(photo.objects)) or not lines
+        else Guesses(unfinished=True)
+    )
     if guessed or not (lines or photo.is_settled):
         guesses = Guesses(tuple(unsure), tuple(dict.fromkeys(guessed)), tuple(accepted))
     return LabelData("".join(lines).encode(), guesses)
@@ -329,8 +340,18 @@ def _shapes(
         if is_box:
             (x, y), (across, down) = points[0], points[1] / 2
             yield word, box_area(x - across, y - down, x + across, y + down, photo), "box"
+        elif _is_upright_box(points):
+            (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
+            yield word, box_area(left, top, right, bottom, photo), "box"
         else:
             yield word, polygon_area([points], photo), "drawn"
+
+
+def _is_upright_box(points: Floats) -> bool:
+    is_level = points == np.roll(points, 1, axis=0)
+    return len(points) == 4 and bool(
+        (is_level.sum(axis=0) == 2).all() and is_level.any(axis=1).all()
+    )
 
 
 def _find_classes(folder: Path, options: CaptionOptions) -> Classes | None:

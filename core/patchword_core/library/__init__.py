@@ -3,6 +3,7 @@
 from patchword_core.library.index.word_table import WordCount
 from patchword_core.library.index.word_tree import Branch
 from patchword_core.library.library import Library, open_library
+from patchword_core.library.objects import PhotoObject
 from patchword_core.library.reviewing import Change
 from patchword_core.library.search.browsing import Scope
 from patchword_core.library.search.likeness import Candidates
@@ -18,6 +19,7 @@ __all__ = [
     "Change",
     "Found",
     "Library",
+    "PhotoObject",
     "PhotoView",
     "Phrases",
     "ReviewedWord",

@@ -1,13 +1,15 @@
-"""Counts: how many of each subfolder's photos have each word, such as species by site."""
+"""Counts: how many of each subfolder's photos have each word, and each photo's objects."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from typing import Literal, NamedTuple
 
 from patchword_core.figures import trust_in_counts
 from patchword_core.library.library import Library
 from patchword_core.library.view import PhotoView
+from patchword_core.outlines.geometry.outline import is_finished
 from patchword_core.vocabulary.spelling import word_key
 
 
@@ -86,3 +88,40 @@ def count_words(
         [totals[folder] for folder in sorted(totals)],
         trust_in_counts(whole.suggested.unreviewed, library.summary().spot_check),
     )
+
+
+class ObjectCount(NamedTuple):
+    """How many objects of a word a photo has.
+
+    An "accepted" count is the user's and whole, and a "suggested" one rests on a model. A "partial"
+    one is of what the user has outlined so far, or has a crowd beside it, so there may be more.
+    """
+
+    word: str
+    objects: int
+    state: Literal["accepted", "suggested", "partial"]
+
+
+def count_objects(
+    view: PhotoView, words: Iterable[str], accepted_only: bool = False
+) -> Iterator[ObjectCount]:
+    """The photo's count of each of the words. One of which nothing is known has none, and not 0."""
+    found = Counter(
+        word_key(one.word) for one in view.objects if not (accepted_only and one.is_guess)
+    )
+    detected = set() if accepted_only else set(map(word_key, view.detected_words))
+    present = {word_key(one.word) for one in view.words if one.state == "accepted"}
+    absent = set(map(word_key, view.rejected))
+    crowded = {word_key(one.word or "") for one in view.drawn if one.crowd}
+    for word in words:
+        key = word_key(word)
+        # A caption may give a finished photo a word that nobody has outlined.
+        is_whole = is_finished(view.drawn, word) and (found[key] or key not in present)
+        if key in crowded:
+            yield ObjectCount(word, found[key], "partial")
+        elif is_whole or view.empty or key in absent:
+            yield ObjectCount(word, found[key], "accepted")
+        elif key in detected and not view.finished:
+            yield ObjectCount(word, found[key], "suggested")
+        elif found[key] or key in present:
+            yield ObjectCount(word, found[key], "partial")

@@ -10,6 +10,7 @@ import numpy as np
 
 from patchword_core.arrays import Floats, Ints, Pixels
 from patchword_core.folder.captions.written_words import FileKeyword
+from patchword_core.library.objects import PhotoObject, own_objects, predicted_objects, unanswered
 from patchword_core.library.words import PhotoWords, ReviewedWord
 from patchword_core.outlines.geometry.outline import Outline
 from patchword_core.outlines.geometry.overlay import OutlineOverlay
@@ -39,13 +40,15 @@ class PhotoView:
     upright and reduced. `captured` is in seconds since 1970 by the camera's clock.
     A caption or the user says that it is `empty`, and a model that it is `probably_empty`.
     `drawn` holds all the user's outlines, oldest first, even those that others hide.
-    `keywords` are those in its file and sidecars, and `renames` give their names.
+    `keywords` are those in its file and sidecars, and `renames` give their names. Its `site`
+    is the one that a label file gives, or else its outermost subfolder, or "".
     """
 
     file: str
     width: int | None
     height: int | None
     captured: float | None
+    site: str
     problem: str | None
     kind: Literal["trained", "suggested"] | None
     words: tuple[ReviewedWord, ...]
@@ -74,6 +77,33 @@ class PhotoView:
     def finished(self) -> bool:
         """Whether the user has said that whatever has no outline is background."""
         return any(outline.kind == "rest" for outline in self.drawn)
+
+    @property
+    def finished_words(self) -> set[str]:
+        """The keys of the words that a label file has finished it for, if it lacks some others."""
+        return {word_key(each.word or "") for each in self.drawn if each.kind == "others"}
+
+    @cached_property
+    def objects(self) -> tuple[PhotoObject, ...]:
+        """The user's objects, oldest first, and then the model's, best first."""
+        frame = self.height or 1, self.width or 1
+        return (*own_objects(self.drawn, frame), *unanswered(self.guesses, self.drawn))
+
+    @cached_property
+    def guesses(self) -> list[PhotoObject]:
+        """The model's objects whose words the photo may have, whatever the user has outlined."""
+        found = predicted_objects(self._prediction, self._lexicon.words)
+        allowed = self.detected_words.difference(self._words.barred)
+        if self.empty or self.done:
+            allowed &= {each.word for each in self.words}
+        return [each for each in found if each.word in allowed]
+
+    @cached_property
+    def detected_words(self) -> frozenset[str]:
+        """The words that the model looks for as objects. Its regions of them count nothing."""
+        found = {self._lexicon.words[word] for word in self._prediction.objects.words.tolist()}
+        hidden = self._words.lexicon.hidden if self._words.lexicon else ()
+        return frozenset(found.difference(hidden))
 
     @property
     def region_quality(self) -> RegionQuality:
@@ -137,7 +167,7 @@ class PhotoView:
         settled = bool(self.words or self.rejected or self.empty or self.done)
         return settled and all(word.state == "accepted" for word in self.words)
 
-    @property
+    @cached_property
     def renamed(self) -> frozenset[int]:
         """The segments whose word, or whose being background, the user has settled."""
         return frozenset(segment for segment, own in self.outlines.items() if not own.denied)

@@ -79,7 +79,9 @@ def read_views(
         problem = (record if record and (record.image or record.problem) else headers[at]).problem
         parts = predictions[at], words, named, headers[at].keywords, renames
         captured = headers[at].captured or times.get(numbers[at])
-        views.append(_view(files[at], captured, problem, *parts, generosity))
+        origin, subfolder = headers[at].origin, files[at].rpartition("/")[0].partition("/")[0]
+        site = (origin and origin.site) or subfolder
+        views.append(_view(files[at], captured, site, problem, *parts, generosity))
     return views
 
 
@@ -94,6 +96,7 @@ def _prediction(db: Connection, record: FileRecord | None, header: PhotoInfo) ->
 def _view(
     file: str,
     captured: float | None,
+    site: str,
     problem: str | None,
     prediction: Prediction,
     words: PhotoWords,
@@ -116,6 +119,7 @@ def _view(
         width=prediction.width or None,
         height=prediction.height or None,
         captured=captured,
+        site=site,
         problem=problem,
         kind=lexicon.kind if words.lexicon else None,
         words=shown,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from patchword_core.errors import PatchwordError
 from patchword_core.folder.recogniser import Recogniser
-from patchword_core.formats.masks import LABELS_FILE, MaskFolder
+from patchword_core.formats.masks import LABELS_FILE, MaskFolder, labels_file_in
 from patchword_core.images.formats import suffix_of, without_suffix
 from patchword_core.library import Library
 from patchword_core.options import CaptionOptions
@@ -97,7 +97,7 @@ def import_outlines(library: Library, source: Path, progress: Progress) -> Outli
     source = source.resolve()
     if not source.exists():
         raise PatchwordError(f"There is no file or folder {source}.")
-    masks = source.parent if source.name == LABELS_FILE else source
+    masks = source.parent if source == labels_file_in(source.parent) else source
     if _holds_masks(library, masks):
         return _read(library, _mask_sources(library, masks), progress)
     usual = library.read_settings().captions
@@ -125,7 +125,7 @@ def _holds_masks(library: Library, folder: Path) -> bool:
 
     A folder of labelme or VOC files may have a labels.txt too, and photos that are PNGs.
     """
-    if not ((folder / LABELS_FILE).is_file() and any(folder.rglob("*.png"))):
+    if not (labels_file_in(folder) and any(folder.rglob("*.png"))):
         return False
     stems = map(without_suffix, library.files)
     return not any((folder / f"{stem}{end}").is_file() for stem in stems for end in _SHAPE_FILES)

@@ -251,6 +251,8 @@ def _denial(shape: Outline) -> Outline:
 
     As a coarse segment, it lies under all that is drawn and takes the model's region whole.
     """
+    if shape.kind == "box":
+        return replace(shape, denied=True)
     coarse = Area.of(shape.area.mask(fitted(shape.area.shape, MAP_SIDE)))
     return Outline(shape.word, coarse or shape.area, "segment", denied=True)
 
@@ -260,9 +262,7 @@ def _is_traced(outline: Outline, shape: Outline, renames: Renames) -> bool:
         return False
     if word_key(renames.name(outline.word)) != word_key(renames.name(shape.word)):
         return False
-    window, inside = outline.area.window(shape.area.shape)
-    own = Area.of(inside, shape.area.shape, (window[0].start, window[1].start))
-    return areas.iou(own, shape.area) >= _SAME_SHAPE
+    return areas.iou(outline.area.on(shape.area.shape), shape.area) >= _SAME_SHAPE
 
 
 def _version(path: Path) -> str | None:

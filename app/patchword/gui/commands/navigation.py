@@ -96,8 +96,9 @@ class Navigation:
         if workspace.editor.tool is not None:
             workspace.editor.escape()
             return
-        if workspace.page == "photo" and (photo.segment is not None or photo.heat_word):
-            by_word = photo.segment is None and self._session.listing.filter.word is not None
+        is_selected = photo.segment is not None or photo.object is not None
+        if workspace.page == "photo" and (is_selected or photo.heat_word):
+            by_word = not is_selected and self._session.listing.filter.word is not None
             photo.focus_word(None)
             if not by_word:
                 return
@@ -136,7 +137,10 @@ class Navigation:
 
     def _decide(self, verdict: Verdict) -> None:
         self._show_inspector()
-        self._workspace.inspector.decide(verdict)
+        if self._session.photo.object is None:
+            self._workspace.inspector.decide(verdict)
+        else:
+            self._workspace.viewer.decide_object(verdict)
 
     def _accept_all(self) -> None:
         self._workspace.inspector.accept_all()

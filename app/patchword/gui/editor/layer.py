@@ -143,7 +143,10 @@ class EditLayer(QObject):
 
         def work(_: object) -> Rendered:
             shown = view if by_segment else view.joined
-            colours = [colour(each.word) if each.word else None for each in shown.segments]
+            # The viewer paints the model's objects, in place of its regions of their words.
+            named = (each for each in shown.segments if each.word not in shown.detected_words)
+            ids = shown.renamed.union(each.id for each in named)
+            colours = [colour(s.word) if s.word and s.id in ids else None for s in shown.segments]
             return render(shown, colours, part, size, all_edges=by_segment)
 
         self._rendering.run_next(work, partial(self._take, saved))

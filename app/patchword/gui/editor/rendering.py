@@ -22,6 +22,7 @@ _DASH = 5
 # A region narrower than this share of the view would be hidden by a name on top of it.
 _SMALL = 0.2
 _NAME_STEP = 4
+_MOST_NAMES = 100
 
 
 class Name(NamedTuple):
@@ -72,11 +73,11 @@ def render(
     is_object = np.array([bool(c) and n in view.renamed for n, c in enumerate(colours)])
     inside = is_object.take(ids)
     pixels[border_of(inside) & ~inside] = premultiplied(SHADOW)
-    names = []
+    names, own = [], view.renamed
     few = ids[::_NAME_STEP, ::_NAME_STEP]
     by_size = np.argsort(-np.bincount(few.ravel())).tolist()
     # Of two names in one place the first is shown, and the user's must not read as a guess.
-    for region in sorted(by_size, key=lambda region: region not in view.renamed):
+    for region in sorted(by_size, key=lambda region: region not in own)[:_MOST_NAMES]:
         if colours[region] and len(cells := np.argwhere(few == region)):
             if _is_fringe(view, region, int(few[*cells.mean(axis=0).round().astype(int)])):
                 continue

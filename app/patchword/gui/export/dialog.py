@@ -68,7 +68,9 @@ class ExportDialog(Dialog):
         selected: Sequence[str] = (),
         kind: ExportFormat = "csv",
     ) -> None:
-        super().__init__("Export", "Words and regions, with your decisions applied.", parent)
+        super().__init__(
+            "Export", "Words, regions and objects, with your decisions applied.", parent
+        )
         self._stores = stores
         self._folder = folder
         self._proposed: Path | None = None
@@ -221,9 +223,10 @@ class _DataSetFields(QWidget):
 
     def follow(self, format: ExportFormat) -> None:
         self._info = info = FORMATS[format]
-        self.images.setChecked(format == "yolo")
+        is_yolo = format in ("yolo", "yolo-boxes")
+        self.images.setChecked(is_yolo)
         self.keep_metadata.setEnabled(self.images.isChecked())
-        self._usual_share = YOLO_VALIDATION if format == "yolo" else 0
+        self._usual_share = YOLO_VALIDATION if is_yolo else 0
         self.validation.setValue(round(100 * self._usual_share))
         for part in (self.images, self._held_out, self.validation):
             part.setEnabled(info.is_data_set)

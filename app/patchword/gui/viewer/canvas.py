@@ -19,8 +19,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QWidget
 
 from patchword.gui.jobs.priority import ui_priority_until_painted
+from patchword.gui.viewer.objects import ObjectShapes
 from patchword.gui.viewer.overlay import Overlay
 from patchword.gui.widgets.painting import paint_problem
+from patchword_core.library import PhotoObject
 
 ZOOM_STEP = 1.25
 _WHEEL_NOTCH = 120
@@ -35,6 +37,7 @@ class Canvas(QWidget):
     """
 
     segment_clicked = Signal(object)
+    object_clicked = Signal(object)
     zoomed = Signal()
     moved = Signal()
 
@@ -46,6 +49,9 @@ class Canvas(QWidget):
         self.overlay: Overlay | None = None
         self.selected: int | None = None
         self.hovered: int | None = None
+        self.objects: ObjectShapes | None = None
+        self._selected_object: PhotoObject | None = None
+        self._hovered_object: PhotoObject | None = None
         self.layer_has_regions = self._layer_has_names = False
         self._layer: Callable[[QPainter], None] | None = None
         self._resting_cursor = QCursor()
@@ -76,6 +82,12 @@ class Canvas(QWidget):
             self.overlay = overlay
             if not self.layer_has_regions:
                 self._backdrop = None
+        self.update()
+
+    def show_objects(self, objects: ObjectShapes | None, selected: PhotoObject | None) -> None:
+        if objects is not self.objects:
+            self.objects, self._hovered_object, self._backdrop = objects, None, None
+        self._selected_object = selected if objects and selected in objects.objects else None
         self.update()
 
     def set_layer(
@@ -110,12 +122,23 @@ class Canvas(QWidget):
         if self.overlay is None:
             return {}
         metrics, view = QFontMetricsF(self.font()), QRectF(self.rect())
-        return self.overlay.place_names(metrics, self.camera.frame, view, self.selected)
+        names = self.overlay.place_names(metrics, self.camera.frame, view, self.selected)
+        to_photo = self.camera.pixel_transform.inverted()[0]
+        return {
+            segment: box
+            for segment, box in names.items()
+            if not (self.objects and self.objects.meets(to_photo.mapRect(box)))
+        }
 
     def segment_at(self, position: QPointF) -> int | None:
         if self.overlay is None:
             return None
-        return self.overlay.segments.at(self.camera.to_photo(position))
+        segment = self.overlay.segments.at(self.camera.to_photo(position))
+        return segment if segment is not None and self.overlay.styles[segment].shown else None
+
+    def object_at(self, position: QPointF) -> PhotoObject | None:
+        in_photo = self.camera.pixel_transform.inverted()[0].map(position)
+        return self.objects.at(in_photo) if self.objects else None
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._backdrop is None:
@@ -128,21 +151,25 @@ class Canvas(QWidget):
                 painter.save()
                 self._layer(painter)
                 painter.restore()
-            if self.overlay is None or self.image.isNull():
-                return
-            if self.layer_has_regions and self._layer_has_names:
+            if self.image.isNull() or (self.layer_has_regions and self._layer_has_names):
                 return
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setClipRect(self.camera.frame)
-            for segment, selected in ((self.hovered, False), (self.selected, True)):
-                if segment is not None:
-                    self.overlay.paint_emphasis(
-                        painter, self.camera.transform, segment, selected=selected
-                    )
-            painter.setClipping(False)
-            self._names = self._names or self.name_boxes()
-            self.overlay.paint_names(painter, self._names)
-            self.overlay.paint_legend(painter, QRectF(self.rect()))
+            if self.overlay is not None:
+                self._paint_over_segments(painter, self.overlay)
+            for one in dict.fromkeys((self._selected_object, self._hovered_object)):
+                if one and self.objects:
+                    to_screen = self.camera.pixel_transform
+                    self.objects.paint_emphasis(painter, to_screen, QRectF(self.rect()), one)
+
+    def _paint_over_segments(self, painter: QPainter, overlay: Overlay) -> None:
+        painter.setClipRect(self.camera.frame)
+        for segment, selected in ((self.hovered, False), (self.selected, True)):
+            if segment is not None and not (selected and self._selected_object):
+                overlay.paint_emphasis(painter, self.camera.transform, segment, selected=selected)
+        painter.setClipping(False)
+        self._names = self._names or self.name_boxes()
+        overlay.paint_names(painter, self._names)
+        overlay.paint_legend(painter, QRectF(self.rect()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.camera.view = QSizeF(self.size())
@@ -153,7 +180,7 @@ class Canvas(QWidget):
         if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.DevicePixelRatioChange):
             self._redraw()
         elif event.type() == QEvent.Type.Leave:
-            self._hover(None)
+            self._hover(None, None)
         elif (
             isinstance(event, QNativeGestureEvent)
             and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture
@@ -171,7 +198,8 @@ class Canvas(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pressed_at is None or not event.buttons():
-            self._hover(self.segment_at(event.position()))
+            one = self.object_at(event.position())
+            self._hover(None if one else self.segment_at(event.position()), one)
             return
         shift = event.position() - self._pressed_at
         far_enough = shift.manhattanLength() >= QApplication.startDragDistance()
@@ -187,11 +215,14 @@ class Canvas(QWidget):
         self._pressed_at, self._dragging = None, False
         self.setCursor(self._resting_cursor)
         if clicked and event.button() == Qt.MouseButton.LeftButton:
-            self.segment_clicked.emit(self.segment_at(event.position()))
+            if one := self.object_at(event.position()):
+                self.object_clicked.emit(one)
+            else:
+                self.segment_clicked.emit(self.segment_at(event.position()))
 
-    def _hover(self, segment: int | None) -> None:
-        if segment != self.hovered:
-            self.hovered = segment
+    def _hover(self, segment: int | None, one: PhotoObject | None) -> None:
+        if (segment, one) != (self.hovered, self._hovered_object):
+            self.hovered, self._hovered_object = segment, one
             self.update()
 
     def _redraw(self) -> None:
@@ -214,6 +245,12 @@ class Canvas(QWidget):
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setClipRect(self.camera.frame)
                 self.overlay.paint_segments(painter, self.camera.transform)
+            if self.objects is not None:
+                painter.setClipping(False)
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+                painter.setFont(self.font())
+                self.objects.paint(painter, self.camera.pixel_transform, QRectF(self.rect()))
+                self.objects.paint_names(painter, self.camera.pixel_transform, QRectF(self.rect()))
         return backdrop
 
     def _image_to_draw(self) -> QImage:

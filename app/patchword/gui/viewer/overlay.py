@@ -23,11 +23,12 @@ from patchword.gui.widgets.painting import faded
 from patchword_core.arrays import Floats
 from patchword_core.library import PhotoView
 from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
+from patchword_core.records import Segment
 
 _TINT = 0.25
 _HATCHES = (Qt.BrushStyle.BDiagPattern, Qt.BrushStyle.FDiagPattern, Qt.BrushStyle.CrossPattern)
 _LONGEST_NAME = 180.0
-_SCRIM = QColor(20, 20, 24, 215)
+SCRIM = QColor(20, 20, 24, 215)
 # Lightness rises steadily from cold to hot, so the map reads without colour vision.
 _HEAT_STOPS = (0.0, 0.3, 0.65, 1.0)
 _HEAT_RGBA = np.array(
@@ -42,13 +43,18 @@ _GAP = 3.0
 class SegmentStyle:
     """How one segment looks. `label` is None when it has nothing to say.
 
-    A `hatching` above 0 sets it apart from another word of much the same colour.
+    A `hatching` above 0 sets it apart from another word of much the same colour. One that
+    is not `shown` gives way to the photo's objects.
     """
 
     label: str | None
     colour: QColor
     fill: QColor
     hatching: int = 0
+    shown: bool = True
+
+
+_HIDDEN = SegmentStyle(None, QColor(), QColor(), shown=False)
 
 
 @dataclass(frozen=True)
@@ -58,8 +64,9 @@ class Overlay:
     heat_word: str | None = None
 
     def paint_segments(self, painter: QPainter, transform: QTransform) -> None:
-        outlines = [transform.map(shape.outline) for shape in self.segments.shapes]
-        for outline, style in zip(outlines, self.styles, strict=True):
+        shown = [number for number, style in enumerate(self.styles) if style.shown]
+        outlines = [transform.map(self.segments.shapes[number].outline) for number in shown]
+        for outline, style in zip(outlines, (self.styles[n] for n in shown), strict=True):
             painter.fillPath(outline, style.fill)
             if style.hatching:
                 pattern = _HATCHES[(style.hatching - 1) % len(_HATCHES)]
@@ -87,15 +94,14 @@ class Overlay:
     ) -> dict[int, QRectF]:
         """A box for each name that fits: that of `first`, and then those of the larger segments."""
         shapes = self.segments.shapes
-        order = sorted(range(len(shapes)), key=lambda i: (i != first, -shapes[i].area))
+        named = (number for number, style in enumerate(self.styles) if style.label)
+        order = sorted(named, key=lambda i: (i != first, -shapes[i].area))
         reserved = [self._legend_box(metrics, view)] if self.heat_word else []
         room = frame.intersected(view).adjusted(3, 3, -3, -3)
         origin, extent = (frame.left(), frame.top()), (frame.width(), frame.height())
         boxes: dict[int, QRectF] = {}
         for segment in order:
-            if (label := self.styles[segment].label) is None:
-                continue
-            width = metrics.horizontalAdvance(_shortened(metrics, label))
+            width = metrics.horizontalAdvance(shortened(metrics, self.styles[segment].label or ""))
             size = QSizeF(width + metrics.height(), metrics.height() + 6)
             anchors = shapes[segment].anchors * extent + origin
             if box := _place_name(size, anchors, room, [*reserved, *boxes.values()]):
@@ -110,7 +116,7 @@ class Overlay:
             painter.setBrush(style.colour)
             painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
             painter.setPen(text_on(style.colour))
-            label = _shortened(metrics, style.label or "")
+            label = shortened(metrics, style.label or "")
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, label)
 
     def paint_legend(self, painter: QPainter, view: QRectF) -> None:
@@ -119,7 +125,7 @@ class Overlay:
         metrics = QFontMetricsF(painter.font())
         box, line = self._legend_box(metrics, view), metrics.height()
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(_SCRIM)
+        painter.setBrush(SCRIM)
         painter.drawRoundedRect(box, 6, 6)
         inside = box.adjusted(0.6 * line, 0, -0.6 * line, 0)
         ramp = QRectF(0, 0, 5 * line, 0.5 * line)
@@ -136,7 +142,7 @@ class Overlay:
         painter.drawText(inside, middle | Qt.AlignmentFlag.AlignRight, "100%")
 
     def _legend_text(self, metrics: QFontMetricsF) -> str:
-        return f"{_shortened(metrics, self.heat_word or '')}    0"
+        return f"{shortened(metrics, self.heat_word or '')}    0"
 
     def _legend_box(self, metrics: QFontMetricsF, view: QRectF) -> QRectF:
         line = metrics.height()
@@ -153,6 +159,9 @@ def word_styles(view: PhotoView, colour_of: Callable[[str], QColor]) -> tuple[Se
     styles, renamed = [], view.renamed
     for segment in view.segments:
         word, label = segment.word, None
+        if gives_way(view, segment):
+            styles.append(_HIDDEN)
+            continue
         if segment.id in renamed:
             label = f"✓ {word or BACKGROUND_LABEL}"
         elif segment.area >= _SMALLEST_LABELLED or largest[word] == segment.id:
@@ -163,6 +172,16 @@ def word_styles(view: PhotoView, colour_of: Callable[[str], QColor]) -> tuple[Se
             else _word_style(label, None)
         )
     return tuple(styles)
+
+
+def gives_way(view: PhotoView, segment: Segment) -> bool:
+    """Whether a segment is one of the photo's objects, or only what lies around or under those."""
+    own = view.outlines.get(segment.id)
+    if own and not own.denied and own.kind != "rest":
+        return own.is_object
+    if segment.word:
+        return segment.word in view.detected_words
+    return bool(view.detected_words or (view.objects and (own or view.kind != "trained")))
 
 
 def heat_styles(view: PhotoView, word: str) -> tuple[SegmentStyle, ...]:
@@ -186,7 +205,7 @@ def _heat_colour(score: float) -> QColor:
     return QColor(*(round(np.interp(score, _HEAT_STOPS, channel)) for channel in _HEAT_RGBA.T))
 
 
-def _shortened(metrics: QFontMetricsF, text: str) -> str:
+def shortened(metrics: QFontMetricsF, text: str) -> str:
     return metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, _LONGEST_NAME)
 
 

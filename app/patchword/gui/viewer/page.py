@@ -12,14 +12,16 @@ from patchword.gui.editor.editor import Editor
 from patchword.gui.editor.panel import ToolStrip
 from patchword.gui.jobs.job import Job
 from patchword.gui.library.grid import FilmStrip
+from patchword.gui.review.decisions import Verdict
 from patchword.gui.state.session import Session
 from patchword.gui.viewer.canvas import Canvas
-from patchword.gui.viewer.overlay import Overlay, heat_styles, word_styles
+from patchword.gui.viewer.objects import ObjectShapes
+from patchword.gui.viewer.overlay import Overlay, gives_way, heat_styles, word_styles
 from patchword.gui.viewer.segments import SegmentShapes, trace_segments
 from patchword.gui.widgets.layouts import hbox, vbox
 from patchword.gui.widgets.painting import to_image
 from patchword_core.folder.thumbnails import display_image
-from patchword_core.library import PhotoView
+from patchword_core.library import PhotoObject, PhotoView
 
 _SCREEN_SIDE = 2560
 _DETAIL_SIDE = 6400
@@ -50,6 +52,9 @@ class ViewerPage(QWidget):
         self._side = 0
         self._traced: tuple[tuple[int, ...], bytes] | None = None
         self._segments: SegmentShapes | None = None
+        self._shaping = Job(self)
+        self._shaped: tuple[str, list[PhotoObject]] = "", []
+        self._objects: ObjectShapes | None = None
         self._overlay_shown = True
         beside = hbox(ToolStrip(self.editor, actions), (self.canvas, 1), spacing=4)
         vbox((beside, 1), self.strip, on=self, margins=0, spacing=4)
@@ -58,6 +63,7 @@ class ViewerPage(QWidget):
         self._decoding.ended.connect(self._add_detail)
         self.canvas.zoomed.connect(self._add_detail)
         self.canvas.segment_clicked.connect(session.photo.select_segment)
+        self.canvas.object_clicked.connect(session.photo.select_object)
         session.photo.changed.connect(self._follow_photo)
         session.photo.focus_changed.connect(self._follow_photo)
         self.editor.tool_taken.connect(self._follow_photo)
@@ -74,6 +80,15 @@ class ViewerPage(QWidget):
             x, y = self._segments.shapes[photo.segment].anchors[0].tolist()
             self.canvas.bring_into_view(QPointF(x, y))
 
+    def decide_object(self, verdict: Verdict) -> None:
+        """Accept or reject the selected object alone. The photo keeps its words."""
+        if (one := self._session.photo.object) is None:
+            return
+        if verdict == "accept":
+            self.editor.layer.save(f"Accept a “{one.word}”", lambda it: it.accept_objects([one]))
+        elif verdict == "reject" or not one.is_guess:
+            self.editor.layer.save(f"Remove a “{one.word}”", lambda it: it.reject_objects([one]))
+
     def showEvent(self, event: QShowEvent) -> None:
         self._follow_photo()
 
@@ -89,7 +104,9 @@ class ViewerPage(QWidget):
         if library.path(view.file) != self._path:
             self._open(library.path(view.file), view)
         segment_map = view.segment_map
-        if self.editor.tool is not None and self._session.photo.heat_word is None:
+        self._shape_objects(view)
+        has_none = all(gives_way(view, each) for each in view.segments)
+        if (self.editor.tool is not None or has_none) and self._session.photo.heat_word is None:
             # The editor paints the regions itself, and tracing would slow the next stroke.
             self._tracing.drop()
             self._traced = self._segments = None
@@ -127,6 +144,23 @@ class ViewerPage(QWidget):
         if 0 < held < min(camera.frame.width() * self.devicePixelRatioF(), camera.photo.width()):
             self._decode(self._path, _DETAIL_SIDE)
 
+    def _shape_objects(self, view: PhotoView) -> None:
+        # The editor paints the user's objects itself.
+        wanted = [one for one in view.objects if one.is_guess or self.editor.tool is None]
+        if (view.file, wanted) == self._shaped:
+            return
+        self._shaping.drop()
+        if view.file != self._shaped[0] or not wanted:
+            self._objects = None
+        self._shaped = view.file, wanted
+        colours = {word: self._session.folder.colour(word) for word in {one.word for one in wanted}}
+        if wanted:
+            self._shaping.run(lambda _: ObjectShapes(wanted, colours), self._take_objects)
+
+    def _take_objects(self, objects: ObjectShapes) -> None:
+        self._objects = objects
+        self._paint_overlay()
+
     def _take_segments(self, segments: SegmentShapes) -> None:
         self._segments = segments
         self._paint_overlay()
@@ -136,6 +170,8 @@ class ViewerPage(QWidget):
         view = photo.view
         if not self.isVisible():
             return
+        are_shown = view is not None and self._overlay_shown and photo.heat_word is None
+        self.canvas.show_objects(self._objects if are_shown else None, photo.object)
         if view is None or segments is None or not segments.shapes or not self._overlay_shown:
             self.canvas.show_overlay(None, None)
             return

@@ -6,11 +6,11 @@ from PySide6.QtCore import QObject, Signal
 from patchword.gui.jobs.job import Job
 from patchword.gui.library.listing import Listing
 from patchword.gui.state.folder import OpenFolder
-from patchword_core.library import Library, PhotoView
+from patchword_core.library import Library, PhotoObject, PhotoView
 
 
 class CurrentPhoto(QObject):
-    """The current photo's view, its selected `segment`, and the word shown as a heat map.
+    """The current photo's view, its selected `segment` or `object`, and the word of its heat map.
 
     The `view` has regions as its segments, unless it is `by_segment`. `cut` always has the cut's.
     `stale` is true from a move or a decision until the view that follows it has been read.
@@ -26,6 +26,7 @@ class CurrentPhoto(QObject):
         self.cut: PhotoView | None = None
         self.by_segment = False
         self.segment: int | None = None
+        self.object: PhotoObject | None = None
         self.heat_word: str | None = None
         self.stale = False
         self._folder, self._listing = folder, listing
@@ -35,7 +36,14 @@ class CurrentPhoto(QObject):
         folder.updated.connect(self._read)
 
     def select_segment(self, segment: int | None) -> None:
-        self.segment, self.heat_word = segment, None
+        self.segment, self.object, self.heat_word = segment, None, None
+        self.focus_changed.emit()
+
+    def select_object(self, one: PhotoObject) -> None:
+        """Select an object, and its segment too if it is the user's and is not wholly covered."""
+        outlines = self.view.outlines if self.view else {}
+        self.segment = next((n for n, each in outlines.items() if each == one.outline), None)
+        self.object, self.heat_word = one, None
         self.focus_changed.emit()
 
     def step_segment(self, step: int) -> None:
@@ -57,7 +65,7 @@ class CurrentPhoto(QObject):
 
     def focus_word(self, word: str | None) -> None:
         """Deselect the segment, and show the word's heat map, or none."""
-        self.segment = None
+        self.segment = self.object = None
         self.show_heat(word)
 
     def read_afresh(self) -> None:
@@ -78,6 +86,8 @@ class CurrentPhoto(QObject):
         self.stale, self.cut = False, cut
         view = cut if cut is None or self.by_segment else cut.joined
         earlier, self.view = self.view, view
+        is_same = view and earlier and view.file == earlier.file and view.objects == earlier.objects
+        self.object = self.object if is_same else None
         if view is None or earlier is None or view.file != earlier.file:
             self.segment, self.heat_word = None, self._listing.filter.word
         elif not np.array_equal(view.segment_map, earlier.segment_map):
@@ -93,5 +103,12 @@ class CurrentPhoto(QObject):
 def _view(library: Library, file: str, taught: bool) -> PhotoView:
     view = library.photo(file, taught=taught)
     # Its segments are worked out on first use, which must not be on the window's thread.
-    _ = view.segments, view.joined.segments, view.shares, view.joined.shares
+    _ = (
+        view.segments,
+        view.joined.segments,
+        view.shares,
+        view.joined.shares,
+        view.objects,
+        view.joined.objects,
+    )
     return view

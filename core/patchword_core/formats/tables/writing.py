@@ -5,6 +5,7 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
 from typing import BinaryIO
 
 from patchword_core.formats.guesses import Guesses
@@ -18,20 +19,29 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 def write_csv(stream: BinaryIO, photos: Iterable[ExportedPhoto]) -> None:
     # Excel takes a file without the byte order mark for the local code page.
     rows = csv.writer(codecs.getwriter("utf-8-sig")(stream))
-    rows.writerow(["file", "word", "score", "state", "share"])
+    rows.writerow(["file", "word", "score", "state", "share", "time"])
     for photo in photos:
-        file = _as_text(photo.file)
+        file, time = _as_text(photo.file), time_text(photo.captured)
         if not photo.words:
-            rows.writerow([file, "", "", "", ""])
+            rows.writerow([file, "", "", "", "", time])
         for each in photo.words:
             share = "" if each.share is None else f"{each.share:.4f}"
             score = f"{each.score:.4f}"
-            rows.writerow([file, _as_text(each.word), score, each.state, share])
+            rows.writerow([file, _as_text(each.word), score, each.state, share, time])
 
 
-def write_table(stream: BinaryIO, table: Iterable[Sequence[str | float | None]]) -> None:
+def time_text(captured: float | None) -> str | None:
+    """A capture time in ISO 8601, by the camera's clock and so with no zone."""
+    if captured is None:
+        return None
+    return (datetime(1970, 1, 1) + timedelta(seconds=captured)).isoformat(timespec="seconds")
+
+
+def write_table(
+    stream: BinaryIO, table: Iterable[Sequence[str | float | None]], encoding: str = "utf-8-sig"
+) -> None:
     """Write rows as CSV. Fractions get six decimals, since a small thing covers very little."""
-    rows = csv.writer(codecs.getwriter("utf-8-sig")(stream))
+    rows = csv.writer(codecs.getwriter(encoding)(stream))
     # Most of a wide table is zeros, which are written short.
     rows.writerows([_cell(v) if v else "0" if v == 0 else v for v in row] for row in table)
 
@@ -52,6 +62,7 @@ def write_jsonl(stream: BinaryIO, photos: Iterable[ExportedPhoto | Problem]) -> 
             "words": word_records(seen) if seen else [],
             "segments": list(map(segment_record, seen.segments if seen else ())),
             "problem": photo.reason if isinstance(photo, Problem) else None,
+            "time": seen and time_text(seen.captured),
         }
         stream.write(json.dumps(record, ensure_ascii=False).encode() + b"\n")
 

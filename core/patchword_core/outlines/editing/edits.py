@@ -1,7 +1,8 @@
 """What the editor's tools do to a photo's outlines. Each edit is one `Change`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,11 +11,12 @@ from scipy.ndimage import binary_dilation, find_objects
 from patchword_core.arrays import Floats, Ints
 from patchword_core.errors import PatchwordError
 from patchword_core.images.loading import load_image
-from patchword_core.library import Change, Library, PhotoView
+from patchword_core.library import Change, Library, PhotoObject, PhotoView
+from patchword_core.library.objects import same_things
 from patchword_core.library.outlining import segment_outline
 from patchword_core.outlines.editing.prompts import Box
 from patchword_core.outlines.geometry import areas
-from patchword_core.outlines.geometry.outline import FINISHED, Area, Outline
+from patchword_core.outlines.geometry.outline import FINISHED, Area, Outline, OutlineKind
 from patchword_core.outlines.geometry.upsampling import upsample_labels
 from patchword_core.records import Segment
 from patchword_core.vocabulary.spelling import word_key
@@ -50,12 +52,65 @@ class Editing:
     def add_object(self, word: str | None, area: Area) -> Change:
         """Add an outline, in place of the model's rougher guess at the same object."""
         denials = []
-        for region in self._suggested(area).get(word or "", ()):
+        # A word's region may span several of its objects, which must stay on offer.
+        is_detected = word in self._view.detected_words
+        for region in () if is_detected else self._suggested(area).get(word or "", ()):
             guess = Area.of(self._view.segment_map == region)
             taken = np.count_nonzero(area.mask(guess.shape) & guess.mask())
             if taken >= _SAME_OBJECT * areas.size(guess):
                 denials.append(Outline(word, guess, "segment", denied=True))
         return self._change([*denials, Outline(word, area)])
+
+    def add_box(self, word: str, box: Box) -> Change:
+        return self._change(
+            [
+                Outline(
+                    word,
+                    areas.box_area(box.left, box.top, box.right, box.bottom, self.shape),
+                    "box",
+                )
+            ]
+        )
+
+    def accept_objects(
+        self,
+        objects: Sequence[PhotoObject] | None = None,
+        shapes: Mapping[PhotoObject, Area] | None = None,
+    ) -> Change:
+        """Make some of the model's objects the user's, or all. `shapes` replace their masks."""
+        guesses = [
+            one for one in (self._view.objects if objects is None else objects) if one.is_guess
+        ]
+        better = shapes or {}
+        return self._change(
+            [
+                Outline(one.word, better[one]) if better.get(one) else _outline(one)
+                for one in guesses
+            ]
+        )
+
+    def reject_objects(self, objects: Sequence[PhotoObject]) -> Change:
+        """Delete the user's objects and deny the model's. No guess shows in their place."""
+        return self._replace(objects, [])
+
+    def rename_object(self, thing: PhotoObject, word: str) -> Change:
+        return self._replace([thing], [replace(_outline(thing), word=word)])
+
+    def reshape_object(self, thing: PhotoObject, area: Area, is_box: bool = False) -> Change:
+        if not area:
+            raise PatchwordError("An object must cover some of its photo.")
+        kind: OutlineKind = "box" if is_box else "drawn"
+        return self._replace([thing], [replace(_outline(thing), area=area, kind=kind)])
+
+    def _replace(self, objects: Sequence[PhotoObject], new: Sequence[Outline]) -> Change:
+        """Put outlines in the objects' place, and deny the guesses that would show there again."""
+        own, guesses = [one.outline for one in objects if one.outline], self._view.guesses
+        showing = set(self._view.objects)
+        hidden = [one for one in guesses if one not in showing]
+        wrong = [one for one in objects if one.is_guess]
+        wrong += compress(hidden, same_things(hidden, own))
+        wrong = list(compress(wrong, ~same_things(wrong, new)))
+        return self._change([*map(_denial, wrong), *new], own)
 
     def sharpen(self, encoded: "EncodedView") -> Change:
         """Turn the model's regions into the user's outlines, as SAM draws them."""
@@ -89,7 +144,7 @@ class Editing:
             for word, regions in self._suggested(stroke).items():
                 # A cell more, because its border at full size strays from the map's.
                 guess = binary_dilation(np.isin(view.segment_map, regions), np.ones((3, 3)))
-                erased.append((word, self._enlarged(Area.of(guess))))
+                erased.append((word, Area.of(guess).on(self.shape)))
             add += [Outline(w, areas.intersection(a, stroke), denied=True) for w, a in erased]
         return self._change(add, remove)
 
@@ -116,10 +171,11 @@ class Editing:
         return self._change(denials, [each for each in own if each.kind != "rest"])
 
     def finish(self, keep_suggested: bool) -> Change:
-        """Make all that has no outline background, after outlining the model's regions if asked."""
+        """Make all that has no outline background, after keeping the model's guesses if asked."""
         view = self._view
         coarse = [n for n in view.renamed if view.outlines[n].kind == "segment"]
-        guesses = [s.id for s in view.segments if s.word and s.id not in view.renamed]
+        stuff = (s for s in view.segments if s.word and s.word not in view.detected_words)
+        guesses = [s.id for s in stuff if s.id not in view.renamed]
         regions = [*coarse, *guesses * keep_suggested]
         kept = [
             Outline(view.segments[region].word, area)
@@ -127,11 +183,12 @@ class Editing:
                 regions, _region_areas(self._library, view, regions), strict=True
             )
         ]
+        kept += [_outline(one) for one in view.objects if one.is_guess and keep_suggested]
         denials = [each for each in self._own if each.denied]
         # A denial may lie on top of an outline, whose pixels there must not come back.
         trimmed, hidden = list[Outline](), list[Outline]()
         for number, outline in enumerate(self._own):
-            above = [each for each in self._own[number + 1 :] if each.denied]
+            above = [each for each in self._own[number + 1 :] if each.denied and each.kind != "box"]
             if above and not outline.denied and outline.kind != "segment":
                 left, was = self._cut(areas.union(list(map(self._at_full_size, above))), [outline])
                 trimmed, hidden = trimmed + left, hidden + was
@@ -146,16 +203,19 @@ class Editing:
         alike = [
             (outline, self._at_full_size(outline))
             for outline in reversed(self._own)
-            if not (apart or outline.denied)
+            if not (apart or outline.denied or outline.kind == "box")
             and word_key(outline.word or "") == word_key(word or "")
         ]
         joined = next(
             (pair for part in (start, area) for pair in alike if areas.touches(part, pair[1])), None
         )
+        # Objects may overlap, so paint must be taken from the one that it covers.
+        under = [each for each in self._own if each.kind == "drawn" and not apart]
         if joined is None:
-            return self._change([Outline(word, area)])
+            add, remove = self._cut(area, under)
+            return self._change([*add, Outline(word, area)], remove)
         outline, whole = joined
-        add, remove = self._cut(area, self._own[self._own.index(outline) + 1 :])
+        add, remove = self._cut(area, [each for each in under if each != outline])
         grown = replace(outline, area=areas.union([whole, area]), kind="drawn")
         return self._change([grown, *add], [outline, *remove])
 
@@ -183,15 +243,9 @@ class Editing:
         area, (rows, columns) = outline.area, self.shape
         if outline.kind == "segment":
             smooth = Area.of(upsample_labels(area.mask().view(np.uint8), columns, rows) > 0)
-            above = [self._enlarged(each.area) for each in self._own if each.kind != "segment"]
+            above = [each.area.on(self.shape) for each in self._own if each.kind != "segment"]
             return areas.without(smooth, above)
-        return self._enlarged(area)
-
-    def _enlarged(self, area: Area) -> Area:
-        if area.shape == self.shape:
-            return area
-        window, inside = area.window(self.shape)
-        return Area.of(inside, self.shape, (window[0].start, window[1].start))
+        return area.on(self.shape)
 
     def _change(self, add: Sequence[Outline], remove: Sequence[Outline] = ()) -> Change:
         file = self._view.file
@@ -205,6 +259,16 @@ def full_size_map(library: Library, view: PhotoView, values: Ints) -> Ints:
     if view.follows_edges and not view.finished:
         pixels = load_image(library.path(view.file), max(view.width, view.height)).pixels
     return view.map_at((view.height, view.width), values, pixels)
+
+
+def _outline(thing: PhotoObject) -> Outline:
+    return thing.outline or Outline(thing.word, thing.area, "box" if thing.is_box else "drawn")
+
+
+def _denial(guess: PhotoObject) -> Outline:
+    left, top, width, height = guess.box
+    area = areas.box_area(left, top, left + width, top + height, guess.frame)
+    return Outline(guess.word, area, "box", denied=True)
 
 
 def _is_object(view: PhotoView, region: int) -> bool:

@@ -122,6 +122,14 @@ def iou(area: Area, other: Area) -> float:
     return common / max(size(area) + size(other) - common, 1)
 
 
+def share_within(area: Area, other: Area) -> float:
+    """The part of an area that lies within another, which may be on another grid."""
+    area = area.on(other.shape)
+    if not _common(area.box, other.box):
+        return 0.0
+    return size(intersection(area, other)) / size(area)
+
+
 def touches(area: Area, other: Area) -> bool:
     """Whether two areas overlap, or have cells side by side."""
     top, left, rows, columns = area.box

@@ -75,6 +75,19 @@ class Area:
         x, y = min(xs) * across, min(ys) * down
         return x, y, max(xs) * across - x, max(ys) * down - y
 
+    def on(self, shape: tuple[int, int]) -> "Area":
+        """The area on another grid, where it has at least one cell."""
+        if shape == self.shape:
+            return self
+        window, inside = self.cells(shape)
+        area = Area.of(inside, shape, (window[0].start, window[1].start))
+        down, across = shape[0] / self.shape[0], shape[1] / self.shape[1]
+        corners, bounds = (
+            tuple((x * across, y * down) for x, y in points)
+            for points in (self.corners, self.bounds)
+        )
+        return replace(area, corners=corners, bounds=bounds)
+
     def turned(self, turn: int) -> "Area":
         """The area after 0 to 3 quarter turns to the left, or 4 to 7 for a mirroring and those."""
         if not turn:
@@ -244,10 +257,16 @@ def filled_polygon(ring: Floats, shape: tuple[int, int]) -> Bools:
 def stacked(outlines: Sequence[Outline]) -> list[int]:
     """The outlines' positions from bottom to top. A later one lies on an earlier one.
 
-    A named segment is coarse, and so never lies on the exact edge of what was drawn.
+    A named segment is coarse, and so never lies on the exact edge of what was drawn. Nor does
+    the box of a rejected object, which says nothing of its neighbours.
     """
-    depths = {"others": -1, "rest": 0, "segment": 1}
-    return sorted(range(len(outlines)), key=lambda number: depths.get(outlines[number].kind, 2))
+    depths = {"others": 0, "rest": 1, "segment": 2}
+
+    def depth(number: int) -> int:
+        outline = outlines[number]
+        return depths.get(outline.kind, 3 if outline.kind == "box" and outline.denied else 4)
+
+    return sorted(range(len(outlines)), key=depth)
 
 
 def outline_map(outlines: Sequence[Outline], shape: tuple[int, int]) -> Ints:

@@ -29,16 +29,21 @@ def with_classes(plan: "ExportPlan", views: Iterable[PhotoView]) -> tuple["Expor
     unless the user finished it.
     """
     regions, missing, placed, worded = {}, {}, set[str](), set[str]()
+    finished_for, is_covered_anyway = {}, {}
     for view in views:
-        placed.update(view.shares)
+        placed.update(view.shares, (one.word for one in view.objects))
         if not plan.covers(view):
             continue
-        own = {word for segment in view.renamed if (word := view.outlines[segment].word)}
-        regions[view.file] = words = own if plan.accepted_only else set(view.shares)
+        regions[view.file] = words = plan.words_shown(view)
         if not (view.finished or view.empty):
+            if view.finished_words:
+                finished_for[view.file] = view.finished_words
+                as_open = replace(plan, unfinished=frozenset([view.file]))
+                is_covered_anyway[view.file] = as_open.covers(view)
             accepted = {word_key(each.word) for each in view.words if each.state == "accepted"}
             missing[view.file] = accepted.difference(map(word_key, words))
-            if view.words:
+            is_searched = view.finished_words or (plan.writer.only_objects and view.detected_words)
+            if view.words and not is_searched:
                 worded.add(view.file)
     if plan.labels is None:
         # Where only these photos' labels will be left, an earlier class that they lack is dead.
@@ -51,9 +56,23 @@ def with_classes(plan: "ExportPlan", views: Iterable[PhotoView]) -> tuple["Expor
         for file, keys in missing.items()
         if keys & known or (file in worded and not regions[file] and plan.labels is None)
     )
-    covered = [file for file in regions if file not in unplaced]
+    unfinished = frozenset(file for file, keys in finished_for.items() if not keys >= known)
+    left_out = unplaced.union(file for file in unfinished if not is_covered_anyway[file])
+    covered = [file for file in regions if file not in left_out]
+    plan = replace(plan, unfinished=unfinished)
     classes = frozenset(word for file in covered for word in regions[file])
     return replace(plan, classes=classes, placed=frozenset(placed), unplaced=unplaced), covered
+
+
+def with_counted_words(
+    plan: "ExportPlan", views: Iterable[PhotoView]
+) -> tuple["ExportPlan", list[str]]:
+    """The plan with the words that can be counted as its classes, and the photos that it covers."""
+    words, covered = set[str](), []
+    for view in filter(plan.covers, views):
+        words.update(plan.words_shown(view), () if plan.accepted_only else view.detected_words)
+        covered.append(view.file)
+    return replace(plan, classes=frozenset(words)), covered if words else []
 
 
 def number_classes(plan: "ExportPlan") -> Labels:

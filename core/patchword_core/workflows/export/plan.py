@@ -37,6 +37,8 @@ class ExportPlan:
     photos have a word with no region. `problems` are about outlines that could not be read.
     `others` are the destination's files from other folders. `prefixes` keep a photo's name apart
     from theirs, and the `nested` photos keep their subfolders where the format has none.
+    `outdated` has the files of each of their photos that has a new class and no region of it.
+    The `unfinished` photos are finished for some of the classes only.
     """
 
     library: Library = field(repr=False)
@@ -55,6 +57,8 @@ class ExportPlan:
     unplaced: frozenset[str] = field(default=frozenset(), repr=False)
     problems: Mapping[str, Problem] = field(default_factory=dict)
     others: frozenset[Path] = field(default=frozenset(), repr=False)
+    unfinished: frozenset[str] = field(default=frozenset(), repr=False)
+    outdated: Sequence[Sequence[Path]] = field(default=(), repr=False)
     prefixes: Mapping[str, str] = field(default_factory=dict, repr=False)
     nested: frozenset[str] = field(default=frozenset(), repr=False)
 
@@ -85,19 +89,56 @@ class ExportPlan:
         """What a photo must have to be exported."""
         if self.options.finished_only:
             return "finished outlines"
-        info = FORMATS[self.format]
-        return "accepted " * self.accepted_only + ("regions" if info.needs_regions else "words")
+        kind = "regions" if FORMATS[self.format].needs_regions else "words"
+        return "accepted " * self.accepted_only + ("objects" if self.writer.only_objects else kind)
+
+    def stuff(self, view: PhotoView) -> list[int]:
+        """The segments that are exported as regions, in a format that keeps objects apart."""
+        return [
+            each.id
+            for each in (() if self.writer.only_objects else view.segments)
+            if each.word and self._is_stuff(view, each.id, each.word)
+        ]
+
+    def _is_stuff(self, view: PhotoView, segment: int, word: str) -> bool:
+        if (own := view.outlines.get(segment)) and not own.denied:
+            return own.kind == "segment"
+        return not self.accepted_only and word not in view.detected_words
+
+    def words_shown(self, view: PhotoView) -> set[str]:
+        """The words of the regions and objects that are exported of a photo."""
+        if not (self.writer.shows_objects or self.writer.only_objects):
+            own = {word for segment in view.renamed if (word := view.outlines[segment].word)}
+            return own if self.accepted_only else set(view.shares)
+        words = {one.word for one in view.objects if not (self.accepted_only and one.is_guess)}
+        crowds = (each.word for each in view.drawn if each.crowd and self.writer.shows_crowds)
+        shown = (view.segments[segment].word for segment in self.stuff(view))
+        return words.union(filter(None, (*crowds, *shown)))
+
+    def is_finished(self, view: PhotoView) -> bool:
+        """Whether all that a photo shows of the classes is outlined."""
+        by_word = bool(view.finished_words) and view.file not in self.unfinished
+        return (
+            view.finished
+            or view.empty
+            or (by_word and (FORMATS[self.format].numbers_words or self.writer.only_objects))
+        )
 
     def covers(self, view: PhotoView) -> bool:
         """Whether a photo is exported. One that nobody has looked at is unknown, and is not."""
         info, accepted = FORMATS[self.format], {w.word for w in view.words if w.state == "accepted"}
-        is_whole = view.finished or view.empty
+        is_whole = self.is_finished(view)
         if view.problem is not None or view.file in self.problems or view.file in self.unplaced:
             return False
         if self.options.finished_only and not is_whole:
             return False
+        if not self.writer.shows_crowds and any(each.crowd for each in view.drawn):
+            # With only a crowd, its file would say that nothing is there.
+            return bool(self.words_shown(view))
         if info.needs_regions and is_whole:
             return bool(view.width)
+        if self.writer.only_objects:
+            return bool(self.words_shown(view) or (view.detected_words and not self.accepted_only))
         if info.is_data_set and (self.accepted_only or view.kind != "trained"):
             # A mask of zeros would tell a training script that nothing is there.
             return any(view.outlines[segment].word for segment in view.renamed)

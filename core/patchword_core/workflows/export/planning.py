@@ -33,9 +33,9 @@ from patchword_core.store.export_ledger import ExportLedger
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.vocabulary.word_lists import checked, parse_words
-from patchword_core.workflows.export.classes import earlier_labels, with_classes
+from patchword_core.workflows.export.classes import earlier_labels, with_classes, with_counted_words
 from patchword_core.workflows.export.plan import PARTS, ExportPlan
-from patchword_core.workflows.export.sharing import apart_from_others
+from patchword_core.workflows.export.sharing import apart_from_others, without_outdated
 
 # With fewer, whole shoots and camera positions could not make up the share that is asked for.
 _FEWEST_GROUPS = 8
@@ -75,11 +75,15 @@ def plan_export(
     if FORMATS[format].numbers_words:
         plan, found = with_classes(plan, views)
         covered = iter(found)
+    elif plan.writer.only_objects:
+        plan, found = with_counted_words(plan, views)
+        covered = iter(found)
     else:
         covered = (view.file for view in views if plan.covers(view))
     if (first := next(covered, None)) is None:
         raise PatchwordError(_why_nothing(plan))
     _check_labels(plan)
+    plan = without_outdated(plan)
     if options.validation:
         groups = _grouped(library, [first, *covered], progress)
         if len(groups) < 2:
@@ -220,6 +224,8 @@ def _why_nothing(plan: ExportPlan) -> str:
         "finished outlines": "Finish some in the window first, or export the others too.",
         "accepted regions": "Outline some first, or export suggestions too.",
         "accepted words": "Review some first, or export suggestions too.",
+        "objects": "Outline some, or annotate them with a model that has learned objects.",
+        "accepted objects": "Outline some first, or export suggestions too.",
         "words": "Annotate them first.",
     }[plan.needs]
     if not plan.library.files:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,18 +16,24 @@ import numpy as np
 from patchword_core.arrays import Ints
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.files import is_same_file, replacing
-from patchword_core.formats.writing import ExportedPhoto, ExportedWord, LabelData, upright_image
+from patchword_core.formats.writing import (
+    ExportedPhoto,
+    ExportedShape,
+    ExportedWord,
+    LabelData,
+    upright_image,
+)
 from patchword_core.images.formats import without_suffix
 from patchword_core.images.loading import load_image
 from patchword_core.library import PhotoView
 from patchword_core.options import FORMATS
-from patchword_core.phrasing import counted, some
+from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.region_quality import RegionQuality, verdict_on
 from patchword_core.store.export_ledger import Companion
 from patchword_core.vocabulary.spelling import word_key
-from patchword_core.workflows.export.classes import earlier_labels, record_classes
+from patchword_core.workflows.export.classes import record_classes
 from patchword_core.workflows.export.destination import Destination
 from patchword_core.workflows.export.plan import ExportPlan
 from patchword_core.workflows.export.writers import Rendered
@@ -63,7 +69,7 @@ class Results:
 
     def __init__(self, plan: ExportPlan, destination: Destination, progress: Progress) -> None:
         self.plan, self.destination, self._progress = plan, destination, progress
-        self.count = 0
+        self.count = self.crowds = 0
         self.trust = None if plan.writer.reads_outlines else ""
         self.qualities: set[RegionQuality] = set()
         self.problems = list(plan.problems.values())
@@ -81,6 +87,7 @@ class Results:
                 self.count += 1
                 if view.kind == "trained" and view.has_guesses and not self.plan.accepted_only:
                     self.qualities.add(view.region_quality)
+                self.crowds += sum(each.crowd for each in view.drawn)
                 yield view
 
     def photos_and_problems(self, files: Sequence[str]) -> Iterator[ExportedPhoto | Problem]:
@@ -96,7 +103,8 @@ class Results:
                 lacking = {w for w in photo.region_words if word_key(w) not in self._listed}
                 self.unlisted |= lacking
                 kept = (replace(s, word=None) if s.word in lacking else s for s in photo.segments)
-                photo = replace(photo, segments=tuple(kept))
+                objects = tuple(each for each in photo.objects if each.word not in lacking)
+                photo = replace(photo, segments=tuple(kept), objects=objects)
             yield photo
 
     def rendered(
@@ -180,7 +188,7 @@ def run_export(
     plan = replace(plan)
     destination = Destination(plan)
     results = Results(plan, destination, progress or Progress())
-    notes = [*_note_on_new_classes(plan), *destination.set_aside_replaced()]
+    notes = [*_take_out_outdated(plan), *destination.set_aside_replaced()]
     numbers = plan.numbers if FORMATS[plan.format].numbers_words else None
     if numbers and plan.labels_path and plan.writer.write_labels:
         text = plan.writer.write_labels(numbers, plan.is_split)
@@ -220,12 +228,14 @@ def _left_out(plan: ExportPlan, results: Results, unreadable: set[str]) -> Itera
         )
 
 
-def _note_on_new_classes(plan: ExportPlan) -> Iterator[str]:
-    is_shared = plan.others and FORMATS[plan.format].numbers_words
-    if new := plan.numbers.words[len(earlier_labels(plan)) :] if is_shared else ():
+def _take_out_outdated(plan: ExportPlan) -> Iterator[str]:
+    # One file is written anew without them.
+    for path in () if plan.is_one_file else chain(*plan.outdated):
+        path.unlink(missing_ok=True)
+    if plan.outdated:
         yield (
-            f"New to the data set: {some([f'“{word}”' for word in new])}. Export its other "
-            "folders again, to leave out their photos that have such a word but no region."
+            f"Took {counted(len(plan.outdated), 'photo')} of other folders out of the data set, "
+            "for having a new class's word and no region of it."
         )
 
 
@@ -234,6 +244,8 @@ def _data_set_notes(plan: ExportPlan, results: Results) -> Iterator[str]:
         yield f"Held out {counted(len(plan.validation), 'photo')} for validation, in whole bursts."
     elif plan.writer.has_part_folders and not plan.is_split:
         yield "No photos are held out, so data.yaml validates on the training photos."
+    if results.crowds and not plan.writer.shows_crowds:
+        yield f"Left out {counted(results.crowds, 'crowd')}, which YOLO would take for one object."
     if results.unlisted:
         words = sorted(results.unlisted, key=word_key)
         named = ", ".join(words[:_WORDS_NAMED]) + ", …" * (len(words) > _WORDS_NAMED)
@@ -317,11 +329,23 @@ def _exported(view: PhotoView, plan: ExportPlan) -> ExportedPhoto:
         words,
         segments,
         partial(_map_at, view, plan.library.path(view.file)),
-        drawn={segment for segment in own if view.outlines[segment].kind != "segment"},
+        objects=tuple(_objects(view, plan)) if plan.writer.shows_objects else (),
+        stuff=plan.stuff(view) if plan.writer.shows_objects else (),
         guessed={each.id for each in segments if each.word and each.id not in own},
-        is_settled=view.finished or view.empty or view.done,
-        is_finished=view.finished or view.empty,
+        is_settled=plan.is_finished(view) or view.done,
+        is_finished=plan.is_finished(view),
+        captured=view.captured,
     )
+
+
+def _objects(view: PhotoView, plan: ExportPlan) -> Iterator[ExportedShape]:
+    for one in view.objects:
+        if not (plan.accepted_only and one.is_guess):
+            yield ExportedShape(one.word, one.score, one.source, one.area, one.is_box)
+    for each in view.drawn:
+        if each.crowd and each.word and view.height and view.width:
+            area = each.area.on((view.height, view.width))
+            yield ExportedShape(each.word, 1.0, each.source, area, each.kind == "box", True)
 
 
 def _share(view: PhotoView, word: str, plan: ExportPlan) -> float | None:

@@ -1,15 +1,19 @@
-"""Several folders in one data set: keeping apart their photos that have the same name."""
+"""Several folders in one data set: their photos of one name, and the classes that each brings."""
 
 import os
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from patchword_core.files import folded, is_same_file
+from patchword_core.files import file_digest, folded, is_same_file
 from patchword_core.formats.yolo import FOLDER_MARK
+from patchword_core.library import open_library
 from patchword_core.options import FORMATS
 from patchword_core.store.export_ledger import Source
+from patchword_core.vocabulary.spelling import word_key
+from patchword_core.workflows.export.classes import earlier_labels
 from patchword_core.workflows.export.plan import ExportPlan
 
 
@@ -44,6 +48,41 @@ def apart_from_others(plan: ExportPlan) -> ExportPlan:
                 free.insert(len(free) if ours.isdisjoint(names) else 0, prefix)
         prefixes[file] = free[0]
     return replace(plan, prefixes=prefixes, others=frozenset(there.values()) - taken_over)
+
+
+def without_outdated(plan: ExportPlan) -> ExportPlan:
+    """The plan, less the other folders' photos that have a word which it makes a class.
+
+    They have no region of it, and so would teach that it is not there.
+    """
+    is_shared = plan.others and FORMATS[plan.format].numbers_words
+    if not (new := plan.numbers.words[len(earlier_labels(plan)) :] if is_shared else ()):
+        return plan
+    stores, by_folder = plan.library.stores, defaultdict[Path, dict[str, list[Path]]](dict)
+    for path, source in stores.ledger.sources(plan.destination, plan.library.folder).items():
+        if path in plan.others and source.photo and source.folder.is_dir():
+            by_folder[source.folder].setdefault(source.photo, []).append(path)
+    outdated = [
+        paths
+        for folder, files in by_folder.items()
+        for digest in _with_word(plan, folder, set(map(word_key, new)))
+        # Labels that someone has corrected are theirs.
+        if (paths := files.get(digest))
+        and (plan.is_one_file or all(stores.ledger.knows(p, file_digest(p)) for p in paths))
+    ]
+    return replace(plan, outdated=outdated, others=plan.others.difference(*outdated))
+
+
+def _with_word(plan: ExportPlan, folder: Path, keys: set[str]) -> set[str]:
+    """The digests of a folder's unfinished photos that have one of some words."""
+    library = open_library(plan.library.stores, folder)
+    files = [
+        view.file
+        for view in library.views(library.files)
+        if not view.finished
+        and any(one.state == "accepted" and word_key(one.word) in keys for one in view.words)
+    ]
+    return set(library.digests(files).values())
 
 
 def _exists(plan: ExportPlan, path: Path) -> bool:

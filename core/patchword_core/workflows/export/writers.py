@@ -5,8 +5,8 @@ A format's title and options are in `options.FORMATS`, which `--help` can load q
 
 import json
 import os
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -16,12 +16,20 @@ from patchword_core.formats import coco, labelme, masks, yolo
 from patchword_core.formats.masks import Labels
 from patchword_core.formats.tables import writing as tables
 from patchword_core.formats.writing import ExportedPhoto, LabelData, json_bytes
-from patchword_core.library.counts import Counts, count_words
+from patchword_core.library.counts import Counts, count_objects, count_words
 from patchword_core.library.cover import Cover, measure_cover
 from patchword_core.options import ExportFormat
 from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
 from patchword_core.progress import Progress
-from patchword_core.store.catalog.outline_files import OutlineFile, put_outline_file
+from patchword_core.region_quality import RegionQuality
+from patchword_core.store.catalog.outline_files import (
+    OutlineFile,
+    outline_files_of,
+    put_outline_file,
+)
+from patchword_core.store.database import chunks
+from patchword_core.vocabulary.hierarchy import SEPARATOR
+from patchword_core.vocabulary.spelling import word_key
 
 if TYPE_CHECKING:
     from patchword_core.workflows.export.plan import ExportPlan
@@ -56,6 +64,10 @@ class Writer:
     reads_outlines: bool = True
     # Working the segments out would be most of the cost of a format that does not show them.
     shows_segments: bool = True
+    # Whether it keeps objects apart, has no regions beside them, and can mark a crowd.
+    shows_objects: bool = False
+    only_objects: bool = False
+    shows_crowds: bool = True
     lists_suggested_regions: bool = False
     counts_empty_photos: bool = False
 
@@ -84,7 +96,47 @@ def _write_coco(results: "Results", files: Sequence[str], stream: BinaryIO, path
             earlier = coco.read_images(path)
             yield from (each for each in earlier if is_kept(str(each.image["file_name"])))
 
-    coco.write_coco(stream, images(), plan.numbers, path.parent)
+    coco.write_coco(stream, images(), plan.numbers, _supercategories(plan), path.parent)
+
+
+def _supercategories(plan: "ExportPlan") -> dict[str, str]:
+    """Each class's parent: the word above it, or else that in a COCO file that it came from."""
+    library, renames, paths = plan.library, plan.library.renames(), set[Path]()
+    with library.stores.catalog.reading() as db:
+        for photos in chunks(list(filter(None, library.recognise()))):
+            records = outline_files_of(db, photos).values()
+            paths.update(each.path for some in records for each in some if each.exported is None)
+    earlier = [plan.destination] if plan.others else []
+    parents = {
+        word_key(renames.name(word)): parent
+        for path in (*earlier, *sorted(paths))
+        if path.suffix.lower() == ".json"
+        for word, parent in coco.supercategories(path).items()
+        if not renames.is_removed(parent)
+    }
+    above = {word_key(word): word.rpartition(SEPARATOR)[0] for word in plan.numbers.words}
+    return parents | {key: parent for key, parent in above.items() if parent}
+
+
+def _write_objects(results: "Results", files: Sequence[str], stream: BinaryIO, _: Path) -> None:
+    # R takes a byte order mark for part of the first column's name.
+    tables.write_table(stream, _object_rows(results, files), "utf-8")
+
+
+def _object_rows(results: "Results", files: Sequence[str]) -> Iterator[list[str | float | None]]:
+    plan, qualities = results.plan, set()
+    words = sorted(set(map(plan.library.spelling(), plan.classes)), key=word_key)
+    yield ["file", "time", "site", "word", "count", "state"]
+    for view in results.views(files):
+        for count in () if view.problem else count_objects(view, words, plan.accepted_only):
+            yield [view.file, tables.time_text(view.captured), view.site, *count]
+            if count.state == "suggested":
+                qualities.add(view.region_quality)
+    results.trust = _trust_in_objects(qualities)
+
+
+def _trust_in_objects(qualities: Collection[RegionQuality]) -> str:
+    return "The suggested counts are unchecked, and may be far off." if qualities else ""
 
 
 def _write_counts(results: "Results", files: Sequence[str], stream: BinaryIO, _: Path) -> None:
@@ -148,19 +200,36 @@ def _remember_shapes(plan: "ExportPlan", batch: Rendered) -> None:
                 )
 
 
+_YOLO = Writer(
+    render=lambda plan, photo: yolo.label_file(photo, plan.numbers),
+    photo_file="labels/{part}/{stem}.txt",
+    labels_file=yolo.DATA_FILE,
+    write_labels=yolo.data_yaml,
+    read_labels=yolo.read_data_yaml,
+    numbers_in=yolo.classes_in,
+    has_part_folders=True,
+    shows_objects=True,
+    shows_crowds=False,
+)
 WRITERS: dict[ExportFormat, Writer] = {
     "csv": Writer(_write_csv, shows_segments=False, lists_suggested_regions=True),
     "jsonl": Writer(_write_jsonl),
     "cover": Writer(_write_cover),
     "counts": Writer(_write_counts, counts_empty_photos=True),
+    "objects": Writer(_write_objects, only_objects=True),
     "coco": Writer(
-        _write_coco, photo_file="{name}", read_labels=coco.read_categories, keeps_image_names=True
+        _write_coco,
+        photo_file="{name}",
+        read_labels=coco.read_categories,
+        keeps_image_names=True,
+        shows_objects=True,
     ),
     "labelme": Writer(
         render=_render_labelme,
         photo_file="{stem}.json",
         after_saving=_remember_shapes,
         image_folder="",
+        shows_objects=True,
         is_caption_beside_photo=True,
     ),
     "txt": Writer(
@@ -179,13 +248,11 @@ WRITERS: dict[ExportFormat, Writer] = {
         numbers_in=masks.values_in,
         keeps_image_names=True,
     ),
-    "yolo": Writer(
-        render=lambda plan, photo: yolo.label_file(photo, plan.numbers),
-        photo_file="labels/{part}/{stem}.txt",
-        labels_file=yolo.DATA_FILE,
-        write_labels=yolo.data_yaml,
-        read_labels=yolo.read_data_yaml,
-        numbers_in=yolo.classes_in,
-        has_part_folders=True,
+    "yolo": _YOLO,
+    "yolo-boxes": replace(
+        _YOLO,
+        render=lambda plan, photo: yolo.label_file(photo, plan.numbers, as_boxes=True),
+        shows_segments=False,
+        only_objects=True,
     ),
 }

@@ -15,15 +15,16 @@ from scipy import ndimage
 from patchword_core.errors import Cancelled, PatchwordError
 from patchword_core.formats.coco import coco_image
 from patchword_core.formats.masks import Labels
-from patchword_core.formats.writing import ExportedPhoto
+from patchword_core.formats.writing import ExportedPhoto, ExportedShape
 from patchword_core.library import open_library
+from patchword_core.outlines.geometry.outline import Area
 from patchword_core.outlines.geometry.upsampling import upsample_labels
 from patchword_core.progress import Progress
-from patchword_core.records import Segment
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.export import FORMATS, plan_export, run_export
 from support.cli import run
 from support.examples import captions_in, examples_in
+from support.exporting import outline
 from support.folders import snapshot
 from support.intake import dng
 from support.painted import BLACK, BLUE, GREEN, RED, PatchModel, annotate, paint
@@ -83,7 +84,7 @@ def test_jsonl_is_the_annotate_record_with_states_and_problems(folder):
     lines = export(folder, "jsonl", code=3).read_bytes().splitlines()
     broken, north, _ = map(json.loads, lines)
     assert broken["file"] == "empty.jpg" and broken["problem"]
-    assert list(north) == ["file", "width", "height", "words", "segments", "problem"]
+    assert list(north) == ["file", "width", "height", "words", "segments", "problem", "time"]
     assert (north["width"], north["height"], north["problem"]) == (120, 80, None)
     assert north["words"][0] == {
         "word": "fox",
@@ -192,10 +193,8 @@ def test_coco_loads_in_pycocotools_with_holes_kept(folder):
 @given(arrays(bool, (9, 7)), st.integers(1, 40))
 def test_run_lengths_areas_and_boxes_equal_those_of_pycocotools(cells, factor):
     inside = cells.repeat(factor, axis=0).repeat(factor, axis=1)
-    segments = tuple(Segment(0, 0.5, (0, 0, 0, 0), (), word) for word in (None, "fox"))
-    photo = ExportedPhoto(
-        "a.jpg", *inside.shape[::-1], (), segments, lambda _, values: values[inside.astype(int)]
-    )
+    foxes = (ExportedShape("fox", 1.0, "user", Area.of(inside)),) * bool(inside.any())
+    photo = ExportedPhoto("a.jpg", *inside.shape[::-1], (), (), None, foxes)
     theirs = coco_masks.encode(np.asfortranarray(inside.astype(np.uint8)))
     ours = coco_image(photo, Labels(["fox"])).annotations
     assert len(ours) == inside.any()
@@ -220,6 +219,7 @@ def test_labelme_outlines_cover_their_regions_and_go_around_holes(folder):
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_an_earlier_export_is_replaced_but_not_once_the_user_has_edited_it(folder, format):
+    outline(folder, "south/0001.jpg", "owl")
     destination = export(folder, format)
     run("review", folder, "north/0001.jpg", "--reject", "fox")
     export(folder, format)
@@ -333,6 +333,7 @@ def test_a_raw_and_jpeg_pair_is_exported_as_its_jpeg_alone(folder, format):
         shutil.rmtree(top)
         return result.code, result.out, files
 
+    outline(folder, "south/0001.jpg", "owl")
     top = folder.parent / "exports"
     alone = exported()
     dng(folder / "north/0001.dng")

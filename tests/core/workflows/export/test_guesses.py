@@ -72,7 +72,7 @@ def test_a_tag_accepts_no_shape(folder):
     assert [shape["label"] for shape in labelme["shapes"]] == ["owl"]
     first, _ = export(folder, "jsonl", "--accepted-only").read_text().splitlines()
     assert {each["word"] for each in json.loads(first)["segments"]} == {"owl", None}
-    assert "b.png,fox,1.0000,accepted,\n" in export(folder, "csv", "--accepted-only").read_text()
+    assert "b.png,fox,1.0000,accepted,,\n" in export(folder, "csv", "--accepted-only").read_text()
 
 
 @pytest.mark.parametrize("format", ["yolo", "coco", "masks"])
