@@ -57,7 +57,7 @@ def photo_finder(file: CaptionFile, reading: Reading) -> FindPhotos:
 
 def _photos_in(text: str) -> list[str]:
     """The names in a cell that lists several photos; else none."""
-    names = several_names(text)
+    names = several_names(text) if text.count(".") > 1 else []
     return names if names[1:] and all(map(looks_like_photo, names)) else []
 
 
