@@ -18,17 +18,13 @@ _PROGRAM_TEXT = re.compile(
     r"(?:created|processed) with (?:the gimp|gimp|vsco)|creator:|dcim[\\/]|imagej=|[<{]",
     re.IGNORECASE,
 )
+_KIND = r"(?i:(?:(?:digital|still|video|trail|game|scouting|hunting|wildlife) +){1,3}cam(?:era)?)"
 # "ACME TRAIL CAMERA", and not "Fox at the trail camera".
-_BRAND_LINE = re.compile(
-    r"(?:[A-Z<][^\sa-z]* +){0,2}(?:[A-Z]\S* +(?=[A-Z]))?"
-    r"(?i:(?:(?:digital|still|video|trail|game|scouting|hunting|wildlife) +)+cam(?:era)?)"
-)
+_BRAND_LINE = re.compile(rf"(?:[A-Z][^\sa-z]* +){{0,2}}(?:[A-Z]\S* +(?=[A-Z]))?{_KIND}")
 _VERSION = r"[vV]?\d+(?:\.\d+){2,}"
-# "Exposure: 120", "Mode=P" and "M2E6L0".
-_SETTING = re.compile(
-    r"\b(?:[A-Za-z]+ ?[=:] *(?:[-+]?\d\w*|[A-Za-z]\b|(?i:none|auto|on|off)\b)|[A-Za-z]*\d\w*)",
-    re.ASCII,
-)
+# "Exposure: 120 ms", "Mode=P" and "M2E6L0".
+_VALUE = r"[-+]?\d\w*(?: [A-Za-z]{1,2}\b)?|[A-Za-z]\b|(?i:none|auto|on|off)\b"
+_SETTING = re.compile(rf"\b(?:[A-Za-z]+ ?[=:] *(?:{_VALUE})|[A-Za-z]*\d\w*)", re.ASCII)
 _MODE = re.compile(rf"[A-Za-z]|{_VERSION}|single|burst|hdr|aeb|pano")
 _WORD = re.compile(r"[^\W\d_]{2,}|[^\W\x00-\x7f]")
 
@@ -39,9 +35,10 @@ def is_camera_text(text: str, camera: str = "") -> bool:
     if _PROGRAM_TEXT.match(text) or _BRAND_LINE.fullmatch(text):
         return True
     if not any(map(str.isalpha, text)):
-        # People type years and dates.
-        return text.startswith("0.") or not any(map(str.isdigit, text))
-    words = set(_WORD.findall(_SETTING.sub(" ", text).lower())) - _CAMERA_WORDS
+        # People type years, dates and emoji.
+        return text.startswith("0.") or (text.isascii() and not any(map(str.isdigit, text)))
+    rest = re.sub(_KIND, " ", _SETTING.sub(" ", text))
+    words = set(_WORD.findall(rest.lower())) - _CAMERA_WORDS
     # An "apple" may be photographed with an Apple.
     return not words or (not text.islower() and words <= set(_WORD.findall(camera.lower())))
 
@@ -73,8 +70,10 @@ def is_ascii(data: bytes) -> bool:
     start = data.partition(b"\0\0")[0].removesuffix(b"\0")
     if len(start) < 3 or not _PRINTABLE.fullmatch(start):
         return False
+    # The last letter of "北海A" is one byte and a zero, and two more zeros end the text.
+    if len(start) % 2 and not data.startswith(start + bytes(3)):
+        return True
     text = data.decode("utf-16-le", "ignore").partition("\0")[0]
-    # The last letter of "北海A" is one byte and a zero.
     wide = "".join(sign for sign in text if not sign.isascii())
     for encoding, last in _EVERYDAY_CHARACTERS.items():
         encoded = wide.encode(encoding, "ignore")

@@ -6,7 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from PIL.ExifTags import Base
 
 from patchword_core.formats.text.decoding import encoding_doubt, field_encoding, field_text
-from patchword_core.formats.xmp.camera_text import is_camera_text, typed_keywords, windows_text
+from patchword_core.formats.xmp.camera_text import (
+    is_ascii,
+    is_camera_text,
+    typed_keywords,
+    windows_text,
+)
 from patchword_core.formats.xmp.marks import KeywordMarks
 from patchword_core.formats.xmp.parsing import parse_xml, trimmed
 from patchword_core.formats.xmp.reading import Keywords, read_keywords
@@ -43,10 +48,14 @@ def with_older_fields(xmp: Keywords, metadata: Metadata, code_page: str) -> Keyw
     # A sync cannot change the IPTC in a HEIC file, and marks its keywords instead.
     flat = KeywordMarks.read(xmp.marks).current(unjoined(stored, xmp.flat))
     descriptions = [field_text(data, code_page) for data in _descriptions(records, metadata)]
-    descriptions.append(windows_text(metadata.exif.get(Base.XPComment, b"")))
+    comment = metadata.exif.get(Base.XPComment, b"")
+    descriptions.append(windows_text(comment))
     camera = camera_name(metadata.exif, code_page)
     typed = typed_keywords(windows_keywords(metadata), descriptions, camera)
     windows = missing_words(unjoined(typed, xmp.flat), [*xmp.flat, *flat])
+    # No program in which people type a comment stores it as ASCII.
+    if is_ascii(comment):
+        descriptions.pop()
     texts = filter(None, (*xmp.descriptions, *descriptions))
     return Keywords(
         (*xmp.flat, *filter(None, flat), *windows),

@@ -132,7 +132,8 @@ def test_descriptions_serve_photos_without_keywords(tmp_path):
     ["SAMSUNG", "OLYMPUS DIGITAL CAMERA  ", "SONY DSC", "Acme", "DC0003M", "default",
      "DCIM\\100GOPRO\\GOPR0001.JPG", "Created with GIMP",
      "ACME", "OTHER DIGITAL GAME CAMERA", "Other Trail Camera", "Type=N, Mode=P, DE=None",
-     "M2E6L0-0R350B362", "Temp: 21C Battery: 90", "Exif_JPEG_420", '{"shape": [8, 12]}'],
+     "Acme M-9 game camera", "M2E6L0-0R350B362",
+     "Temp: 21C Battery: 90", "Exif_JPEG_420", '{"shape": [8, 12]}'],
 )  # fmt: skip
 def test_what_cameras_write_is_no_caption(tmp_path, text):
     tagged_jpeg(tmp_path / "a.jpg", exif={Tag.ImageDescription: text, Tag.Make: "Acme"})
@@ -161,7 +162,7 @@ def test_what_people_write_about_cameras_is_a_caption(tmp_path, text, expected):
         ("N;seal;2019", "0.9.1", None, ["seal", "2019"]),
         ("N", "0.9.1", xmp(["N"]), ["N"]),
         ("A;single", "", None, ["A", "single"]),
-        *((word, "", None, [word]) for word in ("山水", "海", "ねこ", "おかあさん", "花A", "臺灣")),
+        *((word, "", None, [word]) for word in ("山水", "海", "ねこ", "おかあさん", "海A", "臺灣")),
     ],
 )
 def test_a_cameras_mode_is_no_keyword(tmp_path, keywords, comment, packet, expected):
@@ -176,7 +177,7 @@ def test_a_cameras_text_stays_out_of_a_new_sidecar(tmp_path):
         Tag.Make: "Acme",
         Tag.ImageDescription: "ACME TRAIL CAMERA",
         Tag.XPTitle: b"Capture 12\0\0",
-        Tag.XPComment: b"A1 B0 | Exposure: 120 | Moon: 3\0",
+        Tag.XPComment: b"A1 B0 | Exposure: 120 mS | Waxing moon\0",
         Tag.XPKeywords: b"red fox;snow\0",
         Tag.XPAuthor: "山田\0".encode("utf-16-le"),
     }
@@ -185,6 +186,7 @@ def test_a_cameras_text_stays_out_of_a_new_sidecar(tmp_path):
     names = "dc:title", "dc:description", "exif:UserComment", "dc:creator"
     assert list(map(packet.text, names)) == ["", "", "", "山田"]
     assert packet.lists()["dc:subject"] == words(tmp_path)["a.jpg"] == ["red fox", "snow"]
+    assert words(tmp_path, sources=("descriptions",)) == {}
 
 
 def test_sidecars_of_either_name_join_the_photos_own_keywords(tmp_path):
