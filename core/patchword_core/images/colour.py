@@ -31,7 +31,7 @@ _GRID = 52
 
 
 class Coding(NamedTuple):
-    """The ITU-T H.273 numbers of colour primaries and transfer curve, in an AVIF or HEIC file."""
+    """The ITU-T H.273 numbers of colour primaries and transfer curve, in AVIF, HEIC or a clip."""
 
     primaries: int
     transfer: int
@@ -44,10 +44,14 @@ def read_coding(stream: BinaryIO) -> Coding | None:
     """
     stream.seek(0)
     if box := _COLOUR_BOX.search(stream.read(_HEADER_BYTES)):
-        coding = Coding(*struct.unpack(">HH", box[1]))
-        if coding.primaries in _WIDE_GAMUTS or coding.transfer in (_PQ, _HLG):
-            return coding
+        return unusual_coding(*struct.unpack(">HH", box[1]))
     return None
+
+
+def unusual_coding(primaries: int, transfer: int) -> Coding | None:
+    """The coding with these numbers, or None if its colours can be taken for sRGB."""
+    is_unusual = primaries in _WIDE_GAMUTS or transfer in (_PQ, _HLG)
+    return Coding(primaries, transfer) if is_unusual else None
 
 
 def resizable(image: Image.Image) -> Image.Image:

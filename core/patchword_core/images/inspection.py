@@ -1,20 +1,21 @@
 """What a scan needs from a photo: its size, its metadata, and whether it is whole."""
 
 import io
-import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
 from PIL import Image, TiffImagePlugin
 
+from patchword_core.images.boxes import boxes
+from patchword_core.images.clips import open_clip
 from patchword_core.images.exif_tags import (
     ExifDirectories,
     directories,
     raw_directories,
     read_exif,
 )
-from patchword_core.images.formats import is_raw
+from patchword_core.images.formats import is_clip, is_raw
 from patchword_core.images.loading import decoded
 from patchword_core.images.metadata import Metadata, image_metadata, raw_metadata
 from patchword_core.images.opening import (
@@ -40,6 +41,8 @@ def inspect_photo(path: Path, check_pixels: bool = False) -> Inspection:
 
     `check_pixels` also decodes it, unless it is a large file that ends as a whole one does.
     """
+    if is_clip(path.name):
+        return _inspect_clip(path, check_pixels)
     with open_photo(path) as photo:
         image, stream = photo.header, photo.stream
         if image is None:
@@ -55,11 +58,24 @@ def inspect_photo(path: Path, check_pixels: bool = False) -> Inspection:
 
 
 def read_exif_tags(path: Path) -> ExifDirectories:
-    if is_raw(path.name):
+    if is_raw(path.name) or is_clip(path.name):
         with open_photo_file(path) as stream:
             return raw_directories(stream)
     with open_photo(path) as photo:
-        return directories(read_exif(photo.picture(1)))
+        if photo.header is None:
+            return raw_directories(photo.stream)
+        return directories(read_exif(photo.header))
+
+
+def _inspect_clip(path: Path, check_pixels: bool) -> Inspection:
+    with open_clip(path) as clip:
+        if check_pixels:
+            clip.check_whole()
+        # Only a decoded frame says which way up the clip is.
+        frame, captured = clip.frame(0), clip.captured
+    with open_photo_file(path) as stream:
+        metadata = replace(raw_metadata(stream), captured=captured)
+    return Inspection(*turned_size(frame.size, frame.turn), metadata)
 
 
 def _ends_whole(image: Image.Image, stream: BinaryIO) -> bool:
@@ -77,18 +93,6 @@ def _ends_whole(image: Image.Image, stream: BinaryIO) -> bool:
         lengths = image.tag_v2.get(TiffImagePlugin.STRIPBYTECOUNTS, ())
         return 0 < max(map(sum, zip(starts, lengths, strict=False)), default=0) <= size
     if image.format in ("HEIF", "AVIF"):
-        return _boxes_fill(stream, size)
+        return any(end == size for *_, end in boxes(stream))
     # Opening a WebP file has checked its length already.
     return image.format == "WEBP"
-
-
-def _boxes_fill(stream: BinaryIO, size: int) -> bool:
-    position = 0
-    while position + 16 <= size:
-        stream.seek(position)
-        length, _, long_length = struct.unpack(">I4sQ", stream.read(16))
-        length = long_length if length == 1 else length
-        if length < 8:
-            return False
-        position += length
-    return position == size

@@ -14,6 +14,7 @@ from PIL import Image
 
 from patchword_core.arrays import Pixels
 from patchword_core.errors import UnreadableFile
+from patchword_core.images.clips import Frame, liveliest, open_clip
 from patchword_core.images.colour import (
     fill_range,
     has_deep_colour,
@@ -23,6 +24,7 @@ from patchword_core.images.colour import (
     to_srgb,
 )
 from patchword_core.images.exif_tags import capture_time, read_exif
+from patchword_core.images.formats import is_clip
 from patchword_core.images.opening import (
     Transposition,
     check_size,
@@ -42,13 +44,17 @@ Box = tuple[float, float, float, float]
 
 @dataclass(frozen=True, eq=False)
 class LoadedImage:
-    """A decoded photo. `pixels` may be reduced; `width` and `height` are the upright full size."""
+    """A decoded photo. `pixels` may be reduced; `width` and `height` are the upright full size.
+
+    A frame of a clip has its `frame_time`, in seconds from the clip's start.
+    """
 
     pixels: Pixels
     width: int
     height: int
     captured: float | None = None
     reload: "Callable[[int], LoadedImage] | None" = None
+    frame_time: float | None = None
 
     def at(self, max_side: int) -> "LoadedImage":
         """The same photo, decoded again if it is wanted larger."""
@@ -56,8 +62,18 @@ class LoadedImage:
         return self if is_enough or self.reload is None else self.reload(max_side)
 
 
-def load_image(path: Path, max_side: int) -> LoadedImage:
-    """The upright photo with its longer side at most `max_side`. Raises `UnreadableFile`."""
+def load_image(path: Path, max_side: int, frame_time: float | None = None) -> LoadedImage:
+    """The upright photo with its longer side at most `max_side`. Raises `UnreadableFile`.
+
+    Of a clip it is the frame at `frame_time`. By default that is its *poster*: the sampled frame
+    with the most movement, which stands for the clip wherever no model has chosen a better one.
+    """
+    if is_clip(path.name):
+        with open_clip(path) as clip:
+            if frame_time is None:
+                sampled = {one.time: one.miniature() for one in clip.frames(clip.sample_times())}
+                frame_time = list(sampled)[liveliest(list(sampled.values()))]
+            return _load_frame(clip.frame(frame_time), clip.captured, max_side)
     with open_photo(path) as photo:
         image = photo.picture(max_side)
         captured = None if photo.header is None else capture_time(read_exif(image))
@@ -70,8 +86,22 @@ def load_image(path: Path, max_side: int) -> LoadedImage:
     return replace(loaded, pixels=pixels, captured=captured, reload=partial(load_image, path))
 
 
+def load_frames(path: Path, max_side: int) -> Iterator[tuple[LoadedImage, Pixels]]:
+    """A clip's sampled frames in order, each with the miniature that `liveliest` takes.
+
+    Each holds its full-size frame for `at`, so keep only what is made of it.
+    """
+    with open_clip(path) as clip:
+        for frame in clip.frames(clip.sample_times()):
+            yield _load_frame(frame, clip.captured, max_side), frame.miniature()
+
+
 def upright_size(path: Path) -> tuple[int, int]:
-    """The upright photo's width and height, from its header alone."""
+    """The upright photo's width and height, from its header or a clip's first frame."""
+    if is_clip(path.name):
+        with open_clip(path) as clip:
+            frame = clip.frame(0)
+        return turned_size(frame.size, frame.turn)
     with open_photo(path) as photo:
         return turned_size(photo.size, photo.turn)
 
@@ -124,6 +154,13 @@ def decoded(image: Image.Image, target: tuple[int, int]) -> Iterator[Box]:
             yield draft[1] if draft else (0, 0, *image.size)
         finally:
             image.close()
+
+
+def _load_frame(frame: Frame, captured: float | None, max_side: int) -> LoadedImage:
+    image = frame.picture()
+    loaded = _finish(image, (0, 0, *image.size), frame.size, frame.turn, max_side)
+    reload = partial(_load_frame, frame, captured)
+    return replace(loaded, captured=captured, reload=reload, frame_time=frame.time)
 
 
 def _finish(

@@ -1,0 +1,188 @@
+"""Clips: sampling a video's frames with FFmpeg, one frame in memory at a time.
+
+A frame is known by its time, in seconds from the clip's start.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from patchword_core.arrays import Pixels
+from patchword_core.errors import UnreadableFile
+from patchword_core.images.clip_headers import clip_time
+from patchword_core.images.colour import unusual_coding
+from patchword_core.images.opening import Transposition, check_size, open_photo_file
+
+if TYPE_CHECKING:
+    from av import VideoFrame
+    from av.container import InputContainer
+
+MAX_CLIP_MINUTES = 10
+# 8K is 35 megapixels.
+MAX_FRAME_PIXELS = 36_000_000
+_FRAMES = 12
+_LONGEST_GAP_SECONDS = 10
+_MINIATURE = (64, 48)
+# FFmpeg goes by a file's contents, and some of its other formats name files or hosts to open.
+_OPTIONS = {"format_whitelist": "mov,avi", "max_pixels": str(MAX_FRAME_PIXELS)}
+# By the signs of a, b, c and d in the display matrix, which takes (x, y) to (ax + cy, bx + dy).
+_TURNS = {
+    (-1, 0, 0, 1): Image.Transpose.FLIP_LEFT_RIGHT,
+    (-1, 0, 0, -1): Image.Transpose.ROTATE_180,
+    (1, 0, 0, -1): Image.Transpose.FLIP_TOP_BOTTOM,
+    (0, 1, 1, 0): Image.Transpose.TRANSPOSE,
+    (0, 1, -1, 0): Image.Transpose.ROTATE_270,
+    (0, -1, -1, 0): Image.Transpose.TRANSVERSE,
+    (0, -1, 1, 0): Image.Transpose.ROTATE_90,
+}
+_TRUNCATED = "The clip is truncated: its data ends early."
+
+
+class Frame(NamedTuple):
+    """One decoded frame. `size` has square pixels, and `turn` makes it upright."""
+
+    time: float
+    size: tuple[int, int]
+    turn: Transposition
+    decoded: "VideoFrame"
+
+    def picture(self) -> Image.Image:
+        frame = self.decoded
+        image = Image.fromarray(frame.to_ndarray(format="rgb24", threads=1))
+        image.info["coding"] = unusual_coding(frame.color_primaries, frame.color_trc)
+        return image
+
+    def miniature(self) -> Pixels:
+        small = self.decoded.reformat(*_MINIATURE, "gray", interpolation="AREA", threads=1)
+        return np.array(small.to_ndarray(), np.uint8)
+
+
+class Clip:
+    """An open clip that is within the limits. Inside, times are ticks of the video's clock."""
+
+    def __init__(self, container: "InputContainer", name: str) -> None:
+        if not container.streams.video:
+            raise UnreadableFile("The clip has no picture.")
+        video = container.streams.video[0]
+        self._container, self._video = container, video
+        if (codec := video.codec_context) is None:
+            raise UnreadableFile("The clip's codec is not one that FFmpeg reads.")
+        check_size((codec.width, codec.height), MAX_FRAME_PIXELS)
+        codec.thread_count, codec.options = 1, {"max_pixels": _OPTIONS["max_pixels"]}
+        self._tick = float(video.time_base or 1)
+        self._start = self._wanted = video.start_time or 0
+        # FFmpeg shortens an AVI's duration to fit what is left of the file.
+        self._ticks = video.frames if container.format.name == "avi" else video.duration or 0
+        if (seconds := self._ticks * self._tick) > 60 * MAX_CLIP_MINUTES:
+            raise UnreadableFile(
+                f"The clip is too long: {math.ceil(seconds / 60):,} minutes is over the limit of "
+                f"{MAX_CLIP_MINUTES}. Cut it into shorter ones."
+            )
+        self.captured = clip_time(container.metadata, name)
+
+    def check_whole(self) -> None:
+        """Raise unless the clip's packets go on to its stated end. None of them is decoded."""
+        end = self._start + self._ticks
+        self._container.seek(end, stream=self._video)
+        packets = (one for one in self._container.demux(self._video) if one.size)
+        times = [(one.pts or one.dts or 0) + (one.duration or 0) for one in packets]
+        # Cameras miscount by a few frames.
+        if not times or end - max(times) > 0.05 * self._ticks + 2 * self._frame_ticks():
+            raise UnreadableFile(_TRUNCATED)
+
+    def sample_times(self) -> list[float]:
+        """The times to sample: evenly spread, and moved back to a keyframe where one is near.
+
+        Any other frame costs the decoding of all those since its keyframe.
+        """
+        self.check_whole()
+        count = max(_FRAMES, math.ceil(self._ticks * self._tick / _LONGEST_GAP_SECONDS))
+        count = min(count, self._video.frames or count)
+        even = [self._start + self._ticks * number // count for number in range(count)]
+        ticks = even[:1]
+        for earlier, wanted in pairwise(even):
+            keyframe = self._keyframe_before(wanted)
+            ticks.append(keyframe if earlier < keyframe <= wanted else wanted)
+        return [(tick - self._start) * self._tick for tick in ticks]
+
+    def frames(self, times: Sequence[float]) -> Iterator[Frame]:
+        """The first frame at or after each of the rising `times`, and none of them twice."""
+        ticks = [self._start + round(time / self._tick) for time in times]
+        keyframes = list(map(self._keyframe_before, ticks))
+        decoding, reached = None, -math.inf
+        for tick, keyframe in zip(ticks, keyframes, strict=True):
+            if tick <= reached:
+                continue
+            self._wanted = tick
+            if decoding is None or keyframe > reached:
+                decoding = self._decode_from(tick)
+            for frame in decoding:
+                if (reached := frame.pts or 0) >= tick:
+                    yield self._frame(frame)
+                    break
+        if reached == -math.inf:
+            raise UnreadableFile("The clip is damaged: none of its frames can be decoded.")
+
+    def frame(self, time: float) -> Frame:
+        for frame in self.frames([time]):
+            return frame
+        raise UnreadableFile(_TRUNCATED)
+
+    def _frame_ticks(self) -> float:
+        return self._ticks / max(self._video.frames, 1)
+
+    def _keyframe_before(self, tick: int) -> int:
+        self._container.seek(tick, stream=self._video)
+        packet = next(self._container.demux(self._video))
+        return packet.pts or packet.dts or 0
+
+    def _decode_from(self, tick: int) -> Iterator["VideoFrame"]:
+        self._container.seek(tick, stream=self._video)
+        for packet in self._container.demux(self._video):
+            # On the way to a frame, only those that others refer to need be decoded.
+            is_early = packet.pts is not None and packet.pts < self._wanted
+            self._video.codec_context.skip_frame = "NONREF" if is_early else "DEFAULT"
+            yield from self._video.decode(packet)
+
+    def _frame(self, frame: "VideoFrame") -> Frame:
+        turn, matrix = None, frame.side_data.get("DISPLAYMATRIX")
+        if matrix is not None:
+            signs = np.sign(np.frombuffer(bytes(matrix), np.int32)[[0, 1, 3, 4]])
+            turn = _TURNS.get(tuple(signs.tolist()))
+        size = round(frame.width * (self._video.sample_aspect_ratio or 1)) or 1, frame.height
+        check_size(size, MAX_FRAME_PIXELS)
+        return Frame(((frame.pts or 0) - self._start) * self._tick, size, turn, frame)
+
+
+@contextmanager
+def open_clip(path: Path) -> Iterator[Clip]:
+    """Open a clip. Any failure while it is open is `UnreadableFile`."""
+    import av
+
+    with open_photo_file(path) as stream:
+        try:
+            with av.open(stream, "r", options=_OPTIONS, metadata_errors="replace") as container:
+                yield Clip(container, path.name)
+        except av.FFmpegError as error:
+            raise UnreadableFile(
+                "The clip is damaged, or is not an MP4, MOV or AVI that FFmpeg reads."
+            ) from error
+
+
+def liveliest(miniatures: Sequence[Pixels]) -> int:
+    """The position of the frame that differs most from the frames' median.
+
+    Before a fixed camera, that is where the visitor is largest. A change of exposure does not
+    count, and nor does a frame that is nearly blank, as in a fade.
+    """
+    frames = np.array(miniatures, np.float32).reshape(len(miniatures), -1)
+    contrast = frames.std(axis=1, keepdims=True) + 1
+    frames = (frames - frames.mean(axis=1, keepdims=True)) / contrast
+    movement = np.square(frames - np.median(frames, axis=0)).mean(axis=1)
+    return int(np.argmax(movement * (contrast[:, 0] > np.median(contrast) / 2)))
