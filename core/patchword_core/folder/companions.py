@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from patchword_core.files import folded
 from patchword_core.folder.listing import FolderContents, raw_twins
-from patchword_core.images.formats import suffix_of, without_suffix
+from patchword_core.images.formats import is_clip, suffix_of, without_suffix
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,9 @@ def match_companions(listing: FolderContents, suffix: str) -> Companions:
         alike = named.get(folded(stem), [])
         exact = [photo for photo in alike if stem in (photo, without_suffix(photo))]
         owners = [stem] if stem in exact else exact or alike
+        # A short name goes to a still picture rather than to a clip that shares it.
+        if len(owners) > 1:
+            owners = [photo for photo in owners if not is_clip(photo)] or owners
         if len(owners) - len(raw_twins(owners)) > 1:
             companions.clashes[file] = owners
         else:

@@ -1,28 +1,37 @@
 """Finding the photos in a folder, among its clutter and links."""
 
 import os
+import re
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from patchword_core.errors import PatchwordError
+from patchword_core.files import replacing
+from patchword_core.images.clip_headers import is_live_movement
 from patchword_core.images.formats import (
+    CLIP_SUFFIXES,
     HEIC_SUFFIXES,
     JPEG_SUFFIXES,
     PHOTO_SUFFIXES,
+    UNREAD_KINDS,
     is_raw,
     suffix_of,
     without_suffix,
 )
+from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 
-# Bins, and the thumbnails that file servers and photo programs keep beside the photos.
+# A subfolder that holds one of these is left out. The first is the one that Patchword writes.
+MARKERS = (".patchwordignore", ".nomedia")
+# Bins, snapshots, and the thumbnails that file servers and photo programs keep beside the photos.
 _CLUTTER_FOLDERS = frozenset({
-    "$recycle.bin", "#recycle", "#snapshot", "@eadir", "@recycle", "@__thumb", "__macosx",
-    "lost+found", "recycler", "system volume information",
+    "$recycle.bin", "#recycle", "@recycle", "recycler", "recycled", "network trash folder",
+    "#snapshot", "@recently-snapshot", "@sharesnap", "~snapshot", "~snapsht",
+    "@eadir", "@__thumb", "@transcode", "__macosx", "lost+found", "system volume information",
 })  # fmt: skip
 _CLUTTER_FOLDER_ENDINGS = (".lrdata", ".lrcat-data")
 # Programs that keep photos in a folder of their own expect nobody else to touch it.
@@ -33,6 +42,8 @@ _LIBRARY_ENDINGS = (
 )  # fmt: skip
 # Hidden files, and Office's lock files.
 _CLUTTER_BEGINNINGS = (".", "~$")
+# A Pixel phone names one shot's files like a.RAW-01.MP.COVER.jpg and a.RAW-02.ORIGINAL.dng.
+PART_OF_SHOT = re.compile(r"\.(?:RAW-\d\d(?:\.[A-Z]+)*|MP)(?=\.[^./]+$)")
 
 
 @dataclass(frozen=True)
@@ -40,12 +51,15 @@ class FolderContents:
     """A folder's files, as sorted names relative to it, with "/".
 
     `problems` are what could not be listed. `libraries` are other programs', and were not entered.
+    Nor were the subfolders in `left_out`, which gives their markers. `live` are Live Photos' clips.
     """
 
     photos: list[str] = field(default_factory=list)
     others: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     libraries: list[str] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)
+    live: list[str] = field(default_factory=list)
 
     @cached_property
     def twins(self) -> dict[str, str]:
@@ -61,10 +75,36 @@ class FolderContents:
     @property
     def notes(self) -> list[str]:
         return [
-            f"{name} is another program's library, and was passed over. To use its photos, "
-            "export them from that program."
-            for name in sorted(self.libraries)
+            *(
+                f"{name} is another program's library, and was passed over. To use its photos, "
+                "export them from that program."
+                for name in sorted(self.libraries)
+            ),
+            *(
+                f"{name} is left out. To bring it back, delete the file {marker} in it."
+                for name, marker in sorted(self.left_out.items())
+            ),
+            *self._unread_kinds,
         ]
+
+    @cached_property
+    def _unread_kinds(self) -> list[str]:
+        """A sentence for each kind of picture or clip that is not among the photos."""
+        by_kind = defaultdict(list)
+        for file in self.others:
+            if kind := UNREAD_KINDS.get(suffix_of(file)):
+                by_kind[kind].append(file)
+        notes = [
+            f"Passed over: {counted(len(files), kind)} ({_suffixes(files)}), such as {files[0]}. "
+            "Patchword does not read that format."
+            for kind, files in sorted(by_kind.items())
+        ]
+        if self.live:
+            notes.append(
+                f"Passed over: the moving part of {counted(len(self.live), 'Live Photo')}, such "
+                f"as {self.live[0]}. The still picture stands for each."
+            )
+        return notes
 
     @property
     def passed_over(self) -> list[str]:
@@ -109,17 +149,38 @@ def list_folder(folder: Path, progress: Progress | None = None) -> FolderContent
             if _is_library(name) or library_around(real) not in (None, asked_for):
                 listing.libraries.append(prefix + name)
                 continue
+            if marker := next((one for one in MARKERS if os.path.lexists(real / one)), None):
+                listing.left_out[prefix + name] = marker
+                continue
             add = waiting.appendleft if real == path / name else waiting.append
             add((f"{prefix}{name}/", real))
     listing.others.sort()
     listing.photos[:] = sorted(_without_exported_masks(listing))
+    listing.live.extend(_live_movements(root, listing.photos))
+    if live := set(listing.live):
+        listing.photos[:] = [photo for photo in listing.photos if photo not in live]
     return listing
+
+
+def leave_out(folder: Path) -> None:
+    """Mark a subfolder, so that it is no longer listed. The work on its photos is kept."""
+    with replacing(folder / MARKERS[0]) as stream:
+        stream.write(b"Patchword leaves this folder out for as long as this file is here.\n")
+
+
+def bring_back(folder: Path) -> None:
+    """Delete the marker that `leave_out` wrote. Another program's is not Patchword's to delete."""
+    try:
+        (folder / MARKERS[0]).unlink(missing_ok=True)
+    except OSError as error:
+        raise PatchwordError(f"Could not delete {error.filename}: {error.strerror}.") from error
 
 
 def raw_twins(photos: Collection[str]) -> dict[str, str]:
     """For each RAW+JPEG pair, the RAW file and the JPEG (or HEIC) that the camera made of it."""
     twins, suffixes = {}, {photo[photo.rfind(".") :] for photo in photos}
-    for group in by_stem(photos).values() if any(is_raw(f"_{one}") for one in suffixes) else ():
+    has_raws = any(is_raw(f"_{one}") for one in suffixes)
+    for group in _by_shot(photos).values() if has_raws else ():
         if len(group) > 1:
             raws = [photo for photo in group if is_raw(photo)]
             made = [photo for photo in group if suffix_of(photo) in JPEG_SUFFIXES]
@@ -129,11 +190,26 @@ def raw_twins(photos: Collection[str]) -> dict[str, str]:
     return twins
 
 
-def by_stem(files: Iterable[str]) -> dict[str, list[str]]:
+def _by_shot(files: Iterable[str]) -> dict[str, list[str]]:
     groups = defaultdict(list)
     for file in files:
-        groups[without_suffix(file)].append(file)
+        groups[without_suffix(PART_OF_SHOT.sub("", file))].append(file)
     return dict(groups)
+
+
+def _live_movements(root: Path, photos: Sequence[str]) -> Iterator[str]:
+    """The clips that are part of the JPEG or HEIC of the same name."""
+    endings = tuple(one for suffix in CLIP_SUFFIXES - {".avi"} for one in (suffix, suffix.upper()))
+    if clips := [photo for photo in photos if photo.endswith(endings)]:
+        suffixes = JPEG_SUFFIXES | HEIC_SUFFIXES
+        stills = {without_suffix(photo) for photo in photos if suffix_of(photo) in suffixes}
+        for clip in clips:
+            if without_suffix(clip) in stills and is_live_movement(root / clip):
+                yield clip
+
+
+def _suffixes(files: Iterable[str]) -> str:
+    return ", ".join(sorted(set(map(suffix_of, files))))
 
 
 def _list_files(

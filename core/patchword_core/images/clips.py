@@ -18,6 +18,7 @@ from patchword_core.errors import UnreadableFile
 from patchword_core.images.clip_headers import clip_time
 from patchword_core.images.colour import unusual_coding
 from patchword_core.images.opening import Transposition, check_size, open_photo_file
+from patchword_core.images.position import iso_position
 
 if TYPE_CHECKING:
     from av import VideoFrame
@@ -41,6 +42,7 @@ _TURNS = {
     (0, -1, -1, 0): Image.Transpose.TRANSVERSE,
     (0, -1, 1, 0): Image.Transpose.ROTATE_90,
 }
+_APPLE_LOCATION = "com.apple.quicktime.location.ISO6709"
 _TRUNCATED = "The clip is truncated: its data ends early."
 
 
@@ -84,7 +86,9 @@ class Clip:
                 f"The clip is too long: {math.ceil(seconds / 60):,} minutes is over the limit of "
                 f"{MAX_CLIP_MINUTES}. Cut it into shorter ones."
             )
-        self.captured = clip_time(container.metadata, name)
+        tags = container.metadata
+        self.captured = clip_time(tags, name)
+        self.position = iso_position(tags.get(_APPLE_LOCATION) or tags.get("location", ""))
 
     def check_whole(self) -> None:
         """Raise unless the clip's packets go on to its stated end. None of them is decoded."""

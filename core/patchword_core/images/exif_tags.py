@@ -1,6 +1,8 @@
 """Reading a photo's EXIF tags and its capture time, also from a RAW file."""
 
 import re
+import struct
+from collections import ChainMap
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,6 +20,13 @@ _TIME_TAGS = (
     (ExifTags.Base.DateTimeOriginal, ExifTags.Base.SubsecTimeOriginal),
     (ExifTags.Base.DateTimeDigitized, ExifTags.Base.SubsecTimeDigitized),
 )
+# By how Reconyx's maker note begins: where its time lies, and the order of its parts. The layouts
+# are HyperFire's, UltraFire's and HyperFire 2's, as ExifTool's Reconyx tables give them.
+_RECONYX = {
+    b"\x01\xf1": ("<22x6H", ("second", "minute", "hour", "month", "day", "year")),
+    b"RECONYXUF\0": ("<59x5BH", ("second", "minute", "hour", "day", "month", "year")),
+    b"RECONYXH2\0": ("<62x6H", ("second", "minute", "hour", "day", "month", "year")),
+}
 
 
 @dataclass(frozen=True)
@@ -71,7 +80,7 @@ def directories(exif: Image.Exif) -> ExifDirectories:
 
 def capture_time(exif: Image.Exif) -> float | None:
     try:
-        return time_among(exif.get_ifd(ExifTags.IFD.Exif))
+        return time_among(ChainMap(exif.get_ifd(ExifTags.IFD.Exif), exif))
     except Exception:  # A damaged block is no reason to give up the photo.
         return None
 
@@ -89,14 +98,9 @@ def time_among(tags: Mapping[int, object]) -> float | None:
     The camera's clock is read as if it were in UTC, so that a date is the one that it showed.
     """
     for whole, fraction in _TIME_TAGS:
-        try:
-            taken = datetime.fromisoformat(_text(tags.get(whole)).replace(":", "-", 2))
-        except ValueError:
-            continue
-        digits = _text(tags.get(fraction))
-        seconds = float(f"0.{digits}") if digits.isdecimal() else 0.0
-        return taken.replace(tzinfo=UTC).timestamp() + seconds
-    return None
+        if (taken := _tagged_time(tags.get(whole), tags.get(fraction))) is not None:
+            return taken
+    return _reconyx_time(tags.get(ExifTags.Base.MakerNote)) or _unedited_time(tags)
 
 
 def read_exif(image: Image.Image) -> Image.Exif:
@@ -106,6 +110,38 @@ def read_exif(image: Image.Image) -> Image.Exif:
         return Image.Image.getexif(image)
     except Exception:
         return Image.Exif()
+
+
+def _tagged_time(whole: object, fraction: object) -> float | None:
+    try:
+        taken = datetime.fromisoformat(_text(whole).replace(":", "-", 2))
+    except ValueError:
+        return None
+    digits = _text(fraction)
+    seconds = float(f"0.{digits}") if digits.isdecimal() else 0.0
+    return taken.replace(tzinfo=UTC).timestamp() + seconds
+
+
+def _reconyx_time(note: object) -> float | None:
+    for start, (layout, parts) in _RECONYX.items():
+        if isinstance(note, bytes) and note.startswith(start):
+            # Some firmware writes the time alone in the other byte order.
+            for either in (layout, layout.replace("<", ">")):
+                with suppress(ValueError, struct.error):
+                    values = dict(zip(parts, struct.unpack_from(either, note), strict=True))
+                    return datetime(**values, tzinfo=UTC).timestamp()
+    return None
+
+
+def _unedited_time(tags: Mapping[int, object]) -> float | None:
+    """IFD0's time of the last change, unless a program other than the camera's own has set it."""
+    base = ExifTags.Base
+    if (changed := tags.get(base.DateTime)) is None:
+        return None
+    own = f"firmware version {tags.get(base.Make)} {tags.get(base.Model)}".lower()
+    names = re.findall(r"\b[a-z]{4,}\b", _text(tags.get(base.Software)).lower())
+    is_edited = any(name not in own for name in names)
+    return None if is_edited else _tagged_time(changed, tags.get(base.SubsecTime))
 
 
 def _from_block(data: bytes) -> ExifDirectories:

@@ -72,9 +72,11 @@ def _inspect_clip(path: Path, check_pixels: bool) -> Inspection:
         if check_pixels:
             clip.check_whole()
         # Only a decoded frame says which way up the clip is.
-        frame, captured = clip.frame(0), clip.captured
+        frame = clip.frame(0)
     with open_photo_file(path) as stream:
-        metadata = replace(raw_metadata(stream), captured=captured)
+        found = raw_metadata(stream)
+    position = clip.position or found.exif_position
+    metadata = replace(found, captured=clip.captured, exif_position=position)
     return Inspection(*turned_size(frame.size, frame.turn), metadata)
 
 
@@ -92,6 +94,8 @@ def _ends_whole(image: Image.Image, stream: BinaryIO) -> bool:
         starts = image.tag_v2.get(TiffImagePlugin.STRIPOFFSETS, ())
         lengths = image.tag_v2.get(TiffImagePlugin.STRIPBYTECOUNTS, ())
         return 0 < max(map(sum, zip(starts, lengths, strict=False)), default=0) <= size
+    if image.format == "JPEG2000":
+        return tail.endswith(b"\xff\xd9")
     if image.format in ("HEIF", "AVIF"):
         return any(end == size for *_, end in boxes(stream))
     # Opening a WebP file has checked its length already.

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from patchword_core.arrays import Pixels
+from patchword_core.arrays import Bools, Pixels
 from patchword_core.errors import UnreadableFile
 from patchword_core.images.clips import Frame, liveliest, open_clip
 from patchword_core.images.colour import (
@@ -24,7 +24,7 @@ from patchword_core.images.colour import (
     to_srgb,
 )
 from patchword_core.images.exif_tags import capture_time, read_exif
-from patchword_core.images.formats import is_clip
+from patchword_core.images.formats import is_clip, is_raw
 from patchword_core.images.opening import (
     Transposition,
     check_size,
@@ -33,6 +33,7 @@ from patchword_core.images.opening import (
     plain_failures,
     turned_size,
 )
+from patchword_core.images.rasters import is_mask
 from patchword_core.outlines.geometry.outline import fitted
 
 _LARGE_PIXELS = 40_000_000
@@ -106,6 +107,22 @@ def upright_size(path: Path) -> tuple[int, int]:
         return turned_size(photo.size, photo.turn)
 
 
+def surveyed_area(path: Path, shape: tuple[int, int]) -> Bools | None:
+    """Where the upright photo is neither clear nor without data, at `shape`. None if all over."""
+    if is_clip(path.name) or is_raw(path.name):
+        return None
+    with open_photo(path) as photo:
+        if photo.header and not photo.header.has_transparency_data:
+            return None
+        with decoded(image := photo.picture(max(shape)), photo.size):
+            if (known := image.info.get("known")) is not None:
+                image = Image.fromarray(known)
+            small = image.resize(turned_size(shape[::-1], photo.turn), Image.Resampling.NEAREST)
+            alpha = small if known is not None else small.convert("RGBA").getchannel("A")
+    area = np.asarray(alpha if photo.turn is None else alpha.transpose(photo.turn)) > 0
+    return None if area.all() else area
+
+
 def from_memory(image: Image.Image | NDArray[Any], max_side: int) -> LoadedImage:
     """Load an image that is in memory, as `load_image` does a file. `image` is left as it is.
 
@@ -151,6 +168,9 @@ def decoded(image: Image.Image, target: tuple[int, int]) -> Iterator[Box]:
     with _one_large_image if image.width * image.height > _LARGE_PIXELS else nullcontext():
         try:
             image.load()
+            is_tiff_with_alpha = image.format == "TIFF" and image.mode == "RGBA"
+            if is_tiff_with_alpha and not is_mask(np.array(image.histogram()[-256:])):
+                image.putalpha(255)
             yield draft[1] if draft else (0, 0, *image.size)
         finally:
             image.close()

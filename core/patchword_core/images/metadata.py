@@ -60,7 +60,7 @@ def image_metadata(image: Image.Image, stream: BinaryIO) -> Metadata:
     elif image.format == "PNG":
         packets.append(_raw_profile(image, "xmp"))
         iptc = _raw_profile(image, "iptc") or _raw_profile(image, "8bim")
-    elif image.format == "GIF":
+    elif image.format in ("GIF", "JPEG2000"):
         packets.append(_search_for_packet(stream))
     elif image.format == "HEIF":
         blocks = info.get("metadata", ())
@@ -72,7 +72,7 @@ def image_metadata(image: Image.Image, stream: BinaryIO) -> Metadata:
 
 
 def raw_metadata(stream: BinaryIO) -> Metadata:
-    """A RAW file's metadata. Most formats are TIFF inside, and the others are searched for XMP."""
+    """The metadata of a file that Pillow does not open. Any but a TIFF is searched for XMP."""
     found = raw_directories(stream)
     captured, position = time_among(found.main), exif_position(found.gps)
     stream.seek(0)

@@ -12,16 +12,19 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from PIL import ExifTags, Image, PngImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, PngImagePlugin, TiffImagePlugin, UnidentifiedImageError
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.images.exif_tags import read_exif
 from patchword_core.images.formats import is_raw
+from patchword_core.images.rasters import TIFF_AND_BIGTIFF, Raster, is_raster
 from patchword_core.limits import MAX_XML_BYTES
 
 # A baseline JPEG is decoded at an eighth of its size; everything else is held whole.
 MAX_JPEG_PIXELS = 1_000_000_000
 MAX_PIXELS = 250_000_000
+# OpenJPEG holds four bytes a sample, beside the picture itself.
+MAX_JPEG_2000_PIXELS = 80_000_000
 
 # Pillow's own guard would refuse a 200-megapixel phone photo. It still stops a file that lies
 # about its size in a later frame or tile.
@@ -56,7 +59,7 @@ class OpenPhoto:
     """A photo whose header has been read, and whose pixels have not.
 
     `size` and `picture` are as stored, and `turn` makes them upright. `picture` takes the longer
-    side that is needed. `header` is Pillow's image, which a RAW file lacks.
+    side that is needed. `header` is Pillow's image, which RAW files and rasters lack.
     """
 
     stream: BinaryIO
@@ -134,14 +137,34 @@ def turned_size(size: tuple[int, int], turn: Transposition) -> tuple[int, int]:
 
 
 def _open_image(stream: BinaryIO) -> OpenPhoto:
-    """Open a file with Pillow. Its contents decide the format, whatever its name says."""
-    image = Image.open(stream, formats=_formats())
+    """Open any file but a RAW one. Its contents decide the format, whatever its name says."""
+    try:
+        image = Image.open(stream, formats=_formats())
+    except UnidentifiedImageError:
+        stream.seek(0)
+        if stream.read(4) not in TIFF_AND_BIGTIFF:
+            raise
+        return _open_raster(stream)
+    if isinstance(image, TiffImagePlugin.TiffImageFile) and is_raster(image):
+        return _open_raster(stream)
     is_baseline_jpeg = image.format in JPEG_FORMATS and not image.info.get("progressive")
-    check_size(image.size, MAX_JPEG_PIXELS if is_baseline_jpeg else MAX_PIXELS)
+    limit = MAX_JPEG_2000_PIXELS if image.format == "JPEG2000" else MAX_PIXELS
+    check_size(image.size, MAX_JPEG_PIXELS if is_baseline_jpeg else limit)
     if image.format == "PNG":
         _read_late_png_chunks(image, stream)
     turn = _heif_turn(image, stream) if image.format == "HEIF" else pending_turn(image)
     return OpenPhoto(stream, image.size, turn, lambda _: image, image)
+
+
+def _open_raster(stream: BinaryIO) -> OpenPhoto:
+    from tifffile import TiffFile
+
+    stream.seek(0)
+    raster = Raster(TiffFile(stream))
+    check_size(raster.size)
+    return OpenPhoto(
+        stream, raster.size, _EXIF_TURNS.get(raster.orientation), lambda _: raster.picture()
+    )
 
 
 @cache
@@ -150,7 +173,7 @@ def _formats() -> tuple[str, ...]:
     import pi_heif
 
     pi_heif.register_heif_opener(depth_images=False, aux_images=False)
-    return "JPEG", "PNG", "TIFF", "WEBP", "AVIF", "BMP", "GIF", "HEIF"
+    return "JPEG", "PNG", "TIFF", "WEBP", "AVIF", "BMP", "GIF", "HEIF", "JPEG2000"
 
 
 def _heif_turn(image: Image.Image, stream: BinaryIO) -> Transposition:

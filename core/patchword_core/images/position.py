@@ -1,4 +1,4 @@
-"""Where a photo was taken, from its EXIF or its XMP."""
+"""Where a photo was taken, from its EXIF, its XMP or a clip's tags."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -30,6 +30,11 @@ def xmp_position(packet: bytes) -> Position | None:
         return None
     found = [one for pattern in _IN_XMP if (one := pattern.search(packet))]
     return _position(*((one[1].split(b","), one[2].decode()) for one in found))
+
+
+def iso_position(text: str) -> Position | None:
+    """The position in a clip's ISO 6709 text, such as +52.2083+000.1225/."""
+    return _position(*(([angle], "") for angle in re.findall(r"[-+][\d.]+", text)[:2]))
 
 
 def _position(*angles: tuple[Any, Any]) -> Position | None:
