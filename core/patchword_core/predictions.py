@@ -102,6 +102,8 @@ class Prediction:
 
     `presence` is the chance that the photo is not empty. The scores allow for it, and the
     potentials do not. A `familiar` photo is like some of the training photos.
+
+    A clip's segments and objects are those of its best frame, `frame_time` seconds into it.
     """
 
     width: int
@@ -116,6 +118,7 @@ class Prediction:
     familiar: bool = True
     background: Floats | None = None
     objects: Objects = NO_OBJECTS
+    frame_time: float | None = None
 
 
 def adjusted(thresholds: Floats, generosity: float) -> Floats:

@@ -7,16 +7,21 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from patchword_core.arrays import Arrays, Floats
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.extraction.extractor import FeatureExtractor, Stages
+from patchword_core.extraction.frames import describe_clip
 from patchword_core.extraction.workers import WorkerDied, Workers
 from patchword_core.folder.recogniser import Observation, Recogniser
 from patchword_core.folder.signatures import signature_of_image
+from patchword_core.images.formats import decoding_version, is_clip
 from patchword_core.images.loading import LoadedImage, load_image
 from patchword_core.learning.patches.regions import without_painting
 from patchword_core.places import Places
 from patchword_core.progress import Progress
+from patchword_core.store.cache import Kind
 from patchword_core.store.catalog.images import Signature
 from patchword_core.store.packing import pack
 from patchword_core.store.stores import Stores
@@ -117,12 +122,16 @@ def _describe(
     path: Path, side: int, describe: FeatureFunction, patches: Arrays | None, return_patches: bool
 ) -> _Outcome:
     try:
-        image = load_image(path, side)
+        features = None
+        if is_clip(path.name):
+            image, features = describe_clip(path, side, describe)
+        else:
+            image = load_image(path, side)
         if isinstance(describe, Stages):
             patches = patches or (describe.patches(image) if return_patches else None)
-            features = describe(image, patches)
+            features = features or describe(image, patches)
         else:
-            features = describe(image)
+            features = features or describe(image)
     except UnreadableFile as error:
         return error
     return _Computed(
@@ -215,15 +224,19 @@ class _Extraction:
 
     def _features(self, observation: Observation) -> Arrays | None:
         keys = self._extractor.key, *self._extractor.other_keys
-        found = (self._stores.cache.arrays(f"{observation.digest}:{key}") for key in keys)
+        found = (self._cached(observation, key, "features") for key in keys)
         return next(filter(None, found), None)
 
     def _patches(self, observation: Observation) -> Arrays | None:
         if self._staged is None:
             return None
-        return self._stores.cache.arrays(
-            f"{observation.digest}:{self._staged.patches_key}", "patches"
-        )
+        return self._cached(observation, self._staged.patches_key, "patches")
+
+    def _cached(self, observation: Observation, key: str, kind: Kind) -> Arrays | None:
+        """What is cached for the file, unless files of its kind have since been decoded anew."""
+        arrays = self._stores.cache.arrays(f"{observation.digest}:{key}", kind) or {}
+        is_current = arrays.pop("decoding", 0) >= decoding_version(observation.file)
+        return arrays if arrays and is_current else None
 
     def _task(self, observation: Observation, describe: FeatureFunction) -> Callable[[], _Outcome]:
         path, side = self._recogniser.folder / observation.file, self._extractor.max_side
@@ -247,12 +260,17 @@ class _Extraction:
         signature, captured, features, patches = outcome
         observation = self._recogniser.enrol(observation, signature, captured)
         cache, digest, staged = self._stores.cache, observation.digest, self._staged
-        cache.put("features", features_key(digest, self._extractor), pack(features))
+        version = {"decoding": np.array(decoding_version(observation.file))}
+        cache.put("features", features_key(digest, self._extractor), pack(features | version))
         if staged and staged.key != staged.features_key:
             cache.put(
-                "features", f"{digest}:{staged.features_key}", pack(without_painting(features))
+                "features",
+                f"{digest}:{staged.features_key}",
+                pack(without_painting(features) | version),
             )
         if staged and patches:
-            cache.put("patches", f"{digest}:{staged.patches_key}", pack(patches, compress=False))
+            cache.put(
+                "patches", f"{digest}:{staged.patches_key}", pack(patches | version, compress=False)
+            )
         tokens = patches["tokens"] if patches and self._with_patches else None
         return Extracted(observation.file, digest, features, None, observation.photo, tokens)

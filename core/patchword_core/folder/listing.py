@@ -43,7 +43,7 @@ _LIBRARY_ENDINGS = (
 # Hidden files, and Office's lock files.
 _CLUTTER_BEGINNINGS = (".", "~$")
 # A Pixel phone names one shot's files like a.RAW-01.MP.COVER.jpg and a.RAW-02.ORIGINAL.dng.
-PART_OF_SHOT = re.compile(r"\.(?:RAW-\d\d(?:\.[A-Z]+)*|MP)(?=\.[^./]+$)")
+PART_OF_SHOT = re.compile(r"\.(?:RAW-\d\d(?:\.[A-Z]+)*|MP)(?=\.)")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Pixels for the window: cached thumbnails, and photos at the size of a screen."""
 
 import io
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,9 +10,12 @@ from PIL import Image
 
 from patchword_core.arrays import Pixels
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.folder.recogniser import Recogniser
+from patchword_core.folder.recogniser import Observation, Recogniser
 from patchword_core.folder.signatures import signature_of_image
+from patchword_core.images.clips import open_clip
+from patchword_core.images.formats import decoding_version, is_clip
 from patchword_core.images.loading import LoadedImage, load_image
+from patchword_core.store.catalog import results
 from patchword_core.store.stores import Stores
 
 THUMBNAIL_SIDE = 320
@@ -26,6 +30,7 @@ class Thumbnails:
         self._cache = stores.cache
 
     def get(self, file: str) -> Pixels:
+        """The file's thumbnail. A clip's is its best frame, once a model has chosen one."""
         try:
             return self._through_the_cache(file)
         except UnreadableFile:
@@ -36,19 +41,46 @@ class Thumbnails:
 
     def _through_the_cache(self, file: str) -> Pixels:
         observation = self._recogniser.observe(file)
-        if cached := self._cache.get("thumbnails", f"{observation.digest}:{THUMBNAIL_SIDE}"):
+        frame_time = best_frame(self._recogniser, file)
+        if cached := self._cache.get("thumbnails", _key(observation, frame_time)):
             with suppress(OSError):
                 return np.asarray(Image.open(io.BytesIO(cached), formats=["JPEG"]))
         with self._recogniser.noting_problem(file):
-            image = load_image(self._recogniser.folder / file, THUMBNAIL_SIDE)
+            image = load_image(self._recogniser.folder / file, THUMBNAIL_SIDE, frame_time)
         observation = self._recogniser.enrol(
             observation, signature_of_image(image, THUMBNAIL_SIDE), image.captured
         )
         encoded = io.BytesIO()
         Image.fromarray(image.pixels).save(encoded, "JPEG", quality=_JPEG_QUALITY)
-        self._cache.put("thumbnails", f"{observation.digest}:{THUMBNAIL_SIDE}", encoded.getvalue())
+        self._cache.put("thumbnails", _key(observation, frame_time), encoded.getvalue())
         return image.pixels
 
+    def best_frames(self, files: Sequence[str]) -> dict[str, float | None]:
+        """For each of the files, what its thumbnail depends on besides the file itself."""
+        return {file: best_frame(self._recogniser, file) for file in files}
 
-def display_image(path: Path, max_side: int) -> LoadedImage:
-    return load_image(path, max_side)
+
+def best_frame(recogniser: Recogniser, file: str) -> float | None:
+    """The time of the frame that a clip's segments are of. None unless it is an annotated clip."""
+    if not is_clip(file):
+        return None
+    with recogniser.catalog.reading() as db:
+        (record,) = recogniser.records(db, [file])
+        stored = results.load(db, record.photo) if record and record.is_read else None
+    return stored.unpack().frame_time if stored else None
+
+
+def _key(observation: Observation, frame_time: float | None) -> str:
+    key = f"{observation.digest}:{THUMBNAIL_SIDE}"
+    version = decoding_version(observation.file)
+    return f"{key}:{version}:{frame_time}" if version or frame_time is not None else key
+
+
+def display_image(path: Path, max_side: int, frame_time: float | None = None) -> LoadedImage:
+    return load_image(path, max_side, frame_time)
+
+
+def frame_times(path: Path) -> list[float]:
+    """The times of a clip's sampled frames, for a slider. Raises `UnreadableFile`."""
+    with open_clip(path) as clip:
+        return clip.sample_times()

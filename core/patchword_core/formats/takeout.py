@@ -50,7 +50,7 @@ class Takeout(Reader):
 
 
 def _photo_names(file: str, title: str, ending: str) -> list[str]:
-    """The names that a JSON file's photo may have, or none for a video.
+    """The names that a JSON file's photo may have, or none if its format is not read.
 
     `a.jpg.supplemental-me(1).json` is about `a(1).jpg`.
     """

@@ -4,11 +4,12 @@ A frame is known by its time, in seconds from the clip's start.
 """
 
 import math
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -21,7 +22,7 @@ from patchword_core.images.opening import Transposition, check_size, open_photo_
 from patchword_core.images.position import iso_position
 
 if TYPE_CHECKING:
-    from av import VideoFrame
+    from av import Packet, VideoFrame
     from av.container import InputContainer
 
 MAX_CLIP_MINUTES = 10
@@ -77,11 +78,12 @@ class Clip:
             raise UnreadableFile("The clip's codec is not one that FFmpeg reads.")
         check_size((codec.width, codec.height), MAX_FRAME_PIXELS)
         codec.thread_count, codec.options = 1, {"max_pixels": _OPTIONS["max_pixels"]}
-        self._tick = float(video.time_base or 1)
+        self._seconds_a_tick = float(video.time_base or 1)
         self._start = self._wanted = video.start_time or 0
+        self._is_avi = container.format.name == "avi"
         # FFmpeg shortens an AVI's duration to fit what is left of the file.
-        self._ticks = video.frames if container.format.name == "avi" else video.duration or 0
-        if (seconds := self._ticks * self._tick) > 60 * MAX_CLIP_MINUTES:
+        self._ticks = video.frames if self._is_avi else video.duration or 0
+        if (seconds := self._ticks * self._seconds_a_tick) > 60 * MAX_CLIP_MINUTES:
             raise UnreadableFile(
                 f"The clip is too long: {math.ceil(seconds / 60):,} minutes is over the limit of "
                 f"{MAX_CLIP_MINUTES}. Cut it into shorter ones."
@@ -95,9 +97,9 @@ class Clip:
         end = self._start + self._ticks
         self._container.seek(end, stream=self._video)
         packets = (one for one in self._container.demux(self._video) if one.size)
-        times = [(one.pts or one.dts or 0) + (one.duration or 0) for one in packets]
+        times = [self._tick_of(one) + (one.duration or 0) for one in packets]
         # Cameras miscount by a few frames.
-        if not times or end - max(times) > 0.05 * self._ticks + 2 * self._frame_ticks():
+        if not times or end - max(times) > self._ticks * (0.05 + 2 / (self._video.frames or 100)):
             raise UnreadableFile(_TRUNCATED)
 
     def sample_times(self) -> list[float]:
@@ -106,18 +108,18 @@ class Clip:
         Any other frame costs the decoding of all those since its keyframe.
         """
         self.check_whole()
-        count = max(_FRAMES, math.ceil(self._ticks * self._tick / _LONGEST_GAP_SECONDS))
+        count = max(_FRAMES, math.ceil(self._ticks * self._seconds_a_tick / _LONGEST_GAP_SECONDS))
         count = min(count, self._video.frames or count)
         even = [self._start + self._ticks * number // count for number in range(count)]
         ticks = even[:1]
         for earlier, wanted in pairwise(even):
             keyframe = self._keyframe_before(wanted)
             ticks.append(keyframe if earlier < keyframe <= wanted else wanted)
-        return [(tick - self._start) * self._tick for tick in ticks]
+        return [(tick - self._start) * self._seconds_a_tick for tick in ticks]
 
     def frames(self, times: Sequence[float]) -> Iterator[Frame]:
         """The first frame at or after each of the rising `times`, and none of them twice."""
-        ticks = [self._start + round(time / self._tick) for time in times]
+        ticks = [self._start + round(time / self._seconds_a_tick) for time in times]
         keyframes = list(map(self._keyframe_before, ticks))
         decoding, reached = None, -math.inf
         for tick, keyframe in zip(ticks, keyframes, strict=True):
@@ -126,9 +128,9 @@ class Clip:
             self._wanted = tick
             if decoding is None or keyframe > reached:
                 decoding = self._decode_from(tick)
-            for frame in decoding:
-                if (reached := frame.pts or 0) >= tick:
-                    yield self._frame(frame)
+            for reached, frame in decoding:
+                if reached >= tick:
+                    yield self._frame(reached, frame)
                     break
         if reached == -math.inf:
             raise UnreadableFile("The clip is damaged: none of its frames can be decoded.")
@@ -138,30 +140,34 @@ class Clip:
             return frame
         raise UnreadableFile(_TRUNCATED)
 
-    def _frame_ticks(self) -> float:
-        return self._ticks / max(self._video.frames, 1)
+    def _tick_of(self, packet: "Packet[Any]") -> int:
+        """When a packet's frame is shown. An AVI only numbers its packets."""
+        return (packet.dts if self._is_avi else packet.pts) or 0
 
     def _keyframe_before(self, tick: int) -> int:
         self._container.seek(tick, stream=self._video)
-        packet = next(self._container.demux(self._video))
-        return packet.pts or packet.dts or 0
+        return self._tick_of(next(self._container.demux(self._video)))
 
-    def _decode_from(self, tick: int) -> Iterator["VideoFrame"]:
+    def _decode_from(self, tick: int) -> Iterator[tuple[int, "VideoFrame"]]:
+        """Each frame with its tick, from the keyframe before `tick` on."""
         self._container.seek(tick, stream=self._video)
+        numbers: deque[int] = deque()
         for packet in self._container.demux(self._video):
+            numbers.append(self._tick_of(packet))
             # On the way to a frame, only those that others refer to need be decoded.
-            is_early = packet.pts is not None and packet.pts < self._wanted
+            is_early = not self._is_avi and packet.size and numbers[-1] < self._wanted
             self._video.codec_context.skip_frame = "NONREF" if is_early else "DEFAULT"
-            yield from self._video.decode(packet)
+            for frame in self._video.decode(packet):
+                yield (numbers.popleft() if self._is_avi else frame.pts or 0), frame
 
-    def _frame(self, frame: "VideoFrame") -> Frame:
+    def _frame(self, tick: int, frame: "VideoFrame") -> Frame:
         turn, matrix = None, frame.side_data.get("DISPLAYMATRIX")
         if matrix is not None:
             signs = np.sign(np.frombuffer(bytes(matrix), np.int32)[[0, 1, 3, 4]])
             turn = _TURNS.get(tuple(signs.tolist()))
         size = round(frame.width * (self._video.sample_aspect_ratio or 1)) or 1, frame.height
         check_size(size, MAX_FRAME_PIXELS)
-        return Frame(((frame.pts or 0) - self._start) * self._tick, size, turn, frame)
+        return Frame((tick - self._start) * self._seconds_a_tick, size, turn, frame)
 
 
 @contextmanager

@@ -118,7 +118,7 @@ class Raster:
         """Where there is data by the mask that GDAL keeps as a page, or else everywhere."""
         shape = self.size[::-1]
         for page in self._tiff.pages if self._pages == 1 else ():
-            if page.keyframe.is_mask and page.shape == shape:
+            if page.aspage().is_mask and page.shape == shape:
                 return np.asarray(page.asarray(), bool)
         return np.ones(shape, bool)
 
@@ -157,13 +157,13 @@ def _measurements(band: NDArray[Any], known: Bools) -> Image.Image:
 
 
 def _mix(bands: NDArray[Any], known: Bools, pixels: NDArray[Any], *, as_one: bool) -> None:
-    """Fill `pixels` with the bands, each in its hue. Stretched `as_one`, they keep their balance."""
-    low, high = np.zeros(len(bands)), np.full(len(bands), 255.0)
+    """Fill `pixels` with the bands, each in its hue. `as_one` keeps the bands' balance."""
+    low, high = np.zeros(len(bands), np.float32), np.full(len(bands), 255, np.float32)
     if bands.dtype != np.uint8 or not as_one:
         sample = _sample(bands)[:, _sample(known[None])[0]].astype(np.float32)
         for row in range(len(bands)):
             low[row], high[row] = _range(sample if as_one else sample[row])
-    low, gain = (part.astype(np.float32) for part in (low, 255 / (high - low)))
+    gain = 255 / (high - low)
     hues, rows = _hues(len(bands)), max(1, _VALUES_AT_ONCE // bands[:, 0].size)
     for top in range(0, len(pixels), rows):
         part = np.moveaxis(bands[:, top : top + rows], 0, -1).astype(np.float32)

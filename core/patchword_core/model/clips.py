@@ -30,12 +30,12 @@ def predict_photos(
 def _predict_clip(predict: Predict, frames: Sequence[Arrays]) -> Prediction:
     """Each word as in the frame that shows it best, and all else from the clip's best frame.
 
-    That is the frame which is surest of the clip's best word.
+    That is the frame with the most sure words, by the sum of its squared scores.
     """
     predictions = predict(frames, [0] * len(frames))
     scores = np.array([one.scores for one in predictions])
     nodes = np.array([one.node_potentials for one in predictions])
-    surest, best = scores.argmax(axis=0), int(scores.max(axis=1, initial=0).argmax())
+    surest, best = scores.argmax(axis=0), int(np.square(scores).sum(axis=1).argmax())
     words = np.arange(nodes.shape[1])
     return replace(
         predictions[best],

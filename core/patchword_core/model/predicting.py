@@ -1,6 +1,6 @@
 """Predictions for a folder's files, made in batches and stored in the catalog."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from itertools import islice
@@ -13,6 +13,7 @@ from patchword_core.arrays import Arrays
 from patchword_core.extraction.clues import whole_runs
 from patchword_core.extraction.extracting import Extracted, Extractor, extract
 from patchword_core.extraction.workers import OneThread
+from patchword_core.model.clips import predict_photos
 from patchword_core.predictions import Lexicon, Prediction
 from patchword_core.progress import Progress
 from patchword_core.store.catalog import results
@@ -76,10 +77,10 @@ def predict_files(
     )
     one_thread = OneThread()
     with closing(stream):
-        for batch, predict in _batches(stores, stream, model):
+        for batch, runs in _batches(stores, stream, model):
             features = [item.features for item in batch if item.features]
             with one_thread.held():
-                found = predict(features) if features else []
+                found = predict_photos(partial(_predict, model), features, runs)
             photos = (item.photo for item in batch if item.photo)
             predictions = dict(zip(photos, found, strict=True))
             packed = _store(stores, predictions, model.lexicon, lexicon)
@@ -93,14 +94,18 @@ def predict_files(
 
 def _batches(
     stores: Stores, stream: Iterator[Extracted], model: Predicts
-) -> Iterator[tuple[list[Extracted], Callable[[Sequence[Arrays]], list[Prediction]]]]:
+) -> Iterator[tuple[list[Extracted], list[int]]]:
+    """Batches of files, each with the number of the burst of every readable one."""
     extractor = model.extractor
     if pools(model):
-        for batch, runs in whole_runs(stores.catalog, stream, extractor, _BATCH):
-            yield batch, partial(model.predict, runs=runs)
+        yield from whole_runs(stores.catalog, stream, extractor, _BATCH)
     else:
         while batch := list(islice(stream, _BATCH)):
-            yield batch, model.predict
+            yield batch, [number for number, item in enumerate(batch) if item.features]
+
+
+def _predict(model: Predicts, features: Sequence[Arrays], runs: Sequence[int]) -> list[Prediction]:
+    return model.predict(features, runs) if pools(model) else model.predict(features)
 
 
 def _store(

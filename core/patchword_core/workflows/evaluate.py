@@ -24,6 +24,7 @@ from patchword_core.learning.scoring import metrics
 from patchword_core.learning.scoring.quality import GroundTruth, measure
 from patchword_core.learning.words.kernel_ridge import KernelRidge
 from patchword_core.library import open_library
+from patchword_core.model.clips import predict_photos
 from patchword_core.model.format import fingerprint
 from patchword_core.model.model import Model
 from patchword_core.options import CaptionOptions
@@ -242,7 +243,8 @@ class _Runner:
                     bags = [learned.blob_scaling(photo["blobs"]) for photo in features]
                     votes = learned.namer.photo_scores(bags)
                     votes = np.pad(votes, ((0, 0), (0, len(learned.regions.added_words))))
-                    results = zip(read, self.model.predict(features, runs), votes, strict=True)
+                    predictions = predict_photos(self.model.predict, features, runs)
+                    results = zip(read, predictions, votes, strict=True)
                     taught = self._taught(read, np.array([photo["vector"] for photo in features]))
                     self.trained_on.update(item.file for item in compress(read, taught))
                     any_new |= not taught.all()

@@ -14,7 +14,7 @@ def test_photos_are_sorted_and_clutter_is_left_out(tmp_path):
     photos(tmp_path, "z.JPG", "Récif 珊瑚/b.png", "album.jpg/c.tif")
     for name in (
         "._z.JPG", ".thumbs/a.jpg", "@eaDir/z.JPG/THUMB.jpg", "$RECYCLE.BIN/a.jpg", "Thumbs.db",
-        "__MACOSX/a.jpg", "Cat Previews.lrdata/a.jpg", "clip.mov", "jpg",
+        "__MACOSX/a.jpg", "Cat Previews.lrdata/a.jpg", "clip.mkv", "jpg",
     ):  # fmt: skip
         write(tmp_path / name, "")
     assert find_photos(tmp_path) == ["Récif 珊瑚/b.png", "album.jpg/c.tif", "z.JPG"]

@@ -20,7 +20,7 @@ LONG = "A_very_long_name_that_a_scanner_gave_to_this_one_photo"
         ("a(1).jpg.s.json", "a(1).jpg", ["a(1).jpg"]),
         ("it_s.jpg.supplemental-metadata.json", "it's.jpg", ["it_s.jpg"]),
         (f"{LONG[:46]}.json", f"{LONG}.jpg", [f"{LONG[:47]}.jpg"]),
-        ("film.mp4.json", "film.mp4", []),
+        ("film.mkv.json", "film.mkv", []),
     ],
 )
 def test_takeout_names(tmp_path, file, title, expected):

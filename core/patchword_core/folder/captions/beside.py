@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from patchword_core.errors import UnreadableFile
 from patchword_core.folder.captions.file_cache import FileCache
 from patchword_core.folder.companions import Companions, clash_reason, match_companions
-from patchword_core.folder.listing import FolderContents
+from patchword_core.folder.listing import PART_OF_SHOT, FolderContents
 from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.text.decoding import read_text
 from patchword_core.formats.text.wording import to_words
@@ -112,8 +112,8 @@ def match_apart(reading: Reading, suffix: str) -> Companions:
 
 def _shared_names(files: Sequence[str]) -> list[str]:
     """Each name in one case and form, without its suffix or that of a photo before it."""
-    folded = unicodedata.normalize("NFC", "\0".join([*files, ""])).casefold()
-    return _ENDINGS.split(folded)[:-1]
+    names = PART_OF_SHOT.sub("", "\0".join([*files, ""]))
+    return _ENDINGS.split(unicodedata.normalize("NFC", names).casefold())[:-1]
 
 
 def _read_each(

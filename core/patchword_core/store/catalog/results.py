@@ -124,6 +124,8 @@ class PackedPrediction(NamedTuple):
         }
         if prediction.background is not None:
             segments["background"] = prediction.background.astype(np.float32)
+        if prediction.frame_time is not None:
+            segments["frame_time"] = np.array(prediction.frame_time)
         if prediction.objects:
             segments |= {f"object_{name}": part for name, part in vars(prediction.objects).items()}
         return cls(pack(words, compress=False), pack(distributions, compress=False), pack(segments))
@@ -146,6 +148,7 @@ class PackedPrediction(NamedTuple):
             edge_potentials=words["edge_potentials"],
             presence=float(words.get("presence", 1)),
             objects=objects,
+            frame_time=float(segments["frame_time"]) if "frame_time" in segments else None,
         )
 
 

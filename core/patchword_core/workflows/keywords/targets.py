@@ -8,7 +8,7 @@ from patchword_core.folder.companions import match_sidecars
 from patchword_core.folder.listing import FolderContents
 from patchword_core.formats.xmp.marks import KeywordMarks, keyword_digest, respellings
 from patchword_core.formats.xmp.photo_file import holds_keywords
-from patchword_core.images.formats import without_suffix
+from patchword_core.images.formats import SIDECAR_ONLY_SUFFIXES, is_clip, suffix_of, without_suffix
 from patchword_core.library import Library, PhotoView
 from patchword_core.options import KeywordOptions
 from patchword_core.progress import Progress
@@ -149,6 +149,7 @@ class Destinations:
         # A new sidecar must be one that a later scan gives to this photo and no other.
         # Most drives take names that differ in letter case for one file.
         folded = [photo.lower() for photo in listing.photos]
+        self._stills = {without_suffix(photo) for photo in folded if not is_clip(photo)}
         new = sorted({self._new_name(photo) for photo in folded})
         self._clashes = match_sidecars(FolderContents(folded, new)).clashes
 
@@ -165,7 +166,8 @@ class Destinations:
 
     def embeds(self, file: str) -> bool:
         """Whether words go into the file itself. The RAW file of a pair is never changed."""
-        return self._options.embed and holds_keywords(file) and file not in self._twins
+        may_change = file not in self._twins and suffix_of(file) not in SIDECAR_ONLY_SUFFIXES
+        return self._options.embed and holds_keywords(file) and may_change
 
     def clash(self, photo: str) -> str:
         name = self._new_name(photo)
@@ -188,7 +190,10 @@ class Destinations:
         return existing or ([] if new.lower() in self._clashes else [new])
 
     def _new_name(self, photo: str) -> str:
-        return f"{without_suffix(photo) if self._options.style == 'lightroom' else photo}.xmp"
+        stem = without_suffix(photo)
+        # Trail cameras give a clip the name of the still before it, whose sidecar that would be.
+        is_taken = is_clip(photo) and stem.lower() in self._stills
+        return f"{stem if self._options.style == 'lightroom' and not is_taken else photo}.xmp"
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+
+from patchword_core.errors import UnreadableFile
+from patchword_core.images.inspection import inspect_photo
+from patchword_core.images.loading import load_image, surveyed_area
+
+MAP = [(33550, "d", 3, (1.0, 1.0, 0.0))]
+
+
+def no_data(value):
+    return [(42113, "s", 0, str(value))]
+
+
+def halves(left, right, dtype):
+    values = np.empty((16, 32, len(left)), dtype)
+    values[:, :16], values[:, 16:] = left, right
+    return values
+
+
+@pytest.fixture
+def seen(tmp_path):
+    def write_and_load(values, **options):
+        tifffile.imwrite(tmp_path / "a.tif", values, **options)
+        assert inspect_photo(tmp_path / "a.tif", check_pixels=True).width == 32
+        return load_image(tmp_path / "a.tif", 32).pixels.astype(int)
+
+    return write_and_load
+
+
+@pytest.mark.parametrize("tags", [[], MAP])
+@pytest.mark.parametrize("compression", [None, "lzw"])
+def test_infrared_that_is_tagged_as_alpha_is_no_transparency(seen, tags, compression):
+    values = halves((20, 40, 60, 12), (60, 120, 50, 190), np.uint8)
+    pixels = seen(values, photometric="rgb", extratags=tags, compression=compression)
+    assert np.array_equal(pixels, values[..., :3])
+
+
+@pytest.mark.parametrize("tags", [[], MAP])
+def test_a_clear_margin_is_white_and_not_surveyed(seen, tmp_path, tags):
+    values = halves((20, 40, 60, 255), (0, 0, 0, 0), np.uint8)
+    pixels = seen(values, photometric="rgb", extratags=tags)
+    assert pixels[8, [4, 28]].tolist() == [[20, 40, 60], [255, 255, 255]]
+    assert surveyed_area(tmp_path / "a.tif", (2, 4)).tolist() == [[True, True, False, False]] * 2
+
+
+@pytest.mark.parametrize(
+    ("dtype", "mark", "tags"),
+    [
+        ("float32", -9999, no_data(-9999)),
+        ("float32", -9999, []),
+        ("float64", -3.4e38, []),
+        ("float32", np.nan, no_data("nan")),
+        ("int16", -32768, MAP),
+        ("uint16", 65535, no_data(65535)),
+    ],
+)
+def test_no_data_stays_out_of_the_stretch(seen, tmp_path, dtype, mark, tags):
+    values = halves([2], [25], dtype)[..., 0]
+    values[:4] = mark
+    assert seen(values, extratags=tags)[8, [4, 28], 0].tolist() == [0, 255]
+    assert surveyed_area(tmp_path / "a.tif", (16, 32)).mean() == 0.75
+
+
+@pytest.mark.parametrize("band", range(5))
+@pytest.mark.parametrize("planar", [False, True])
+def test_every_band_shows(seen, band, planar):
+    values = halves([0.1] * 5, 0.1 + 0.4 * np.eye(5)[band], np.float32)
+    pixels = seen(
+        np.moveaxis(values, -1, 0) if planar else values,
+        photometric="minisblack",
+        planarconfig="separate" if planar else "contig",
+        compression="lzw",
+        predictor=True,
+    )
+    assert abs(pixels[8, 4] - pixels[8, 28]).max() > 60
+
+
+@pytest.mark.parametrize("kind", ["imagej", "ome", "shaped"])
+@pytest.mark.parametrize("axes", ["CYX", "ZCYX", "TZCYX"])
+def test_every_channel_shows(seen, kind, axes):
+    channels = np.moveaxis(halves((500, 100), (500, 3000), np.uint16), -1, 0)
+    values = np.broadcast_to(channels, (2,) * (len(axes) - 3) + channels.shape)
+    pixels = seen(values, photometric="minisblack", metadata={"axes": axes}, **{kind: True})
+    assert abs(pixels[8, 4] - pixels[8, 28]).max() > 200
+
+
+def test_deep_colour_keeps_its_balance_despite_a_hot_pixel(tmp_path):
+    values = np.tile(halves((0.2, 0.1, 0), (0.4, 0.4, 0.4), np.float32), (8, 1, 1))
+    values[0, 0] = 900
+    tifffile.imwrite(tmp_path / "a.tif", values, photometric="rgb")
+    pixels = load_image(tmp_path / "a.tif", 128).pixels
+    assert abs(pixels[8, [4, 28]] - np.array([[128, 64, 0], [255] * 3])).max() <= 1
+
+
+def test_a_raster_that_is_too_large_or_cut_short_is_refused(tmp_path):
+    path, options = tmp_path / "a.tif", {"photometric": "minisblack", "planarconfig": "contig"}
+    tifffile.imwrite(path, shape=(8000, 8000, 5), dtype="float32", **options)
+    with pytest.raises(UnreadableFile, match=r"1\.3 GB, which is over the limit"):
+        inspect_photo(path)
+    tifffile.imwrite(path, np.ones((40, 40, 5), np.float32), **options)
+    path.write_bytes(path.read_bytes()[:9000])
+    with pytest.raises(UnreadableFile, match="truncated"):
+        inspect_photo(path)
+
+
+def test_jpeg_2000_is_read_within_its_limit(tmp_path):
+    Image.new("RGB", (40, 30), "teal").save(path := tmp_path / "a.jp2")
+    assert load_image(path, 40).pixels[5, 5].tolist() == [0, 128, 128]
+    data = path.read_bytes()
+    at = data.index(b"ihdr") + 4
+    path.write_bytes(data[:at] + (10_000).to_bytes(4) * 2 + data[at + 8 :])
+    with pytest.raises(UnreadableFile, match="limit of 80 megapixels"):
+        inspect_photo(path)
