@@ -1,7 +1,7 @@
 """What a model's figures mean, in the sentences that the commands and the window both show."""
 
-from patchword_core.phrasing import counted
-from patchword_core.records import FEWEST_SCENES, Quality, Range, SpotCheck
+from patchword_core.phrasing import counted, some
+from patchword_core.records import FEWEST_SCENES, Quality, Range, SpotCheck, WordQuality
 
 NOT_MEASURABLE = "not yet measurable"
 SPOT_CHECK_SIZE = 40
@@ -15,6 +15,10 @@ _BETTER = 1.25
 
 def span(figures: Range) -> str:
     return f"{100 * figures[0]:.0f}–{figures[1]:.0%}"
+
+
+def how_often_named(word: WordQuality) -> str:
+    return f"about {word.naming_rate:.0%}" if word.naming_rate < 1 else ""
 
 
 def basis(quality: Quality) -> str:
@@ -34,6 +38,13 @@ def basis(quality: Quality) -> str:
 def findings(quality: Quality) -> list[str]:
     """The figures that do not fit the table of words."""
     lines = []
+    if left_out := [word.word for word in quality.words if word.naming_rate < 1]:
+        lines.append(
+            f"The training captions leave out words that are in the photo: {some(left_out)}. The "
+            "model allows for that, but a right word counts as wrong wherever a caption lacks it. "
+            "Against such captions precision, F1 and mAP are only lower bounds. A spot check gives "
+            "true figures."
+        )
     if site := quality.new_site:
         where = {
             "folder": "In a new folder, such as another site",

@@ -86,6 +86,7 @@ def _record(evaluation: "Evaluation") -> dict[str, object]:
         "scenes": quality.scenes,
         **asdict(quality.model),
         "f1_range": quality.f1_range,
+        "lower_bounds": quality.lower_bounds,
         **({"empty": asdict(quality.empty)} if quality.empty else {}),
         "top_n": evaluation.top_n,
         "calibration_error": evaluation.calibration_error,

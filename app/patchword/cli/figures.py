@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from patchword.cli import terminal
-from patchword_core.figures import NOT_MEASURABLE, findings
+from patchword_core.figures import NOT_MEASURABLE, findings, how_often_named
 from patchword_core.records import Quality, Range, WordQuality
 from patchword_core.region_quality import WordRegions
 
@@ -27,12 +27,17 @@ _MEASURES = {
 def print_quality(
     quality: Quality, more: list[tuple[str, float, float | None]] | None = None
 ) -> None:
+    headings = ["Word", "Photos", "Scenes", "Precision", "Recall", "Average precision"]
+    headings += ["Named when there"] * bool(quality.lower_bounds)
     terminal.print_table(
-        ["Word", "Photos", "Scenes", "Precision", "Recall", "Average precision"],
-        [_word_row(word) for word in quality.words if word.examples],
+        headings, [_word_row(word)[: len(headings)] for word in quality.words if word.examples]
     )
     rows = [
-        (label, getattr(quality.model, name), getattr(quality.baseline, name))
+        (
+            label + ", at least" * (name in quality.lower_bounds),
+            getattr(quality.model, name),
+            getattr(quality.baseline, name),
+        )
         for name, label in _MEASURES.items()
     ]
     terminal.say("")
@@ -40,7 +45,7 @@ def print_quality(
         ["Measure", "Model", "Word frequency"],
         [[label, _figure(own), _figure(baseline)] for label, own, baseline in rows + (more or [])],
     )
-    if quality.f1_range:
+    if quality.f1_range and not quality.lower_bounds:
         terminal.say(
             f"\nF1 is likely to lie from {quality.f1_range[0]:.2f} to {quality.f1_range[1]:.2f}."
         )
@@ -87,12 +92,13 @@ def print_regions(words: Sequence[WordRegions]) -> None:
 def _word_row(word: WordQuality) -> list[object]:
     figures = [NOT_MEASURABLE, "", ""]
     if word.measurable:
+        bound = "at least " * (word.naming_rate < 1)
         figures = [
-            _ranged(word.precision, word.precision_range),
+            bound + _ranged(word.precision, None if bound else word.precision_range),
             _ranged(word.recall, word.recall_range),
-            _figure(word.average_precision),
+            bound + _figure(word.average_precision),
         ]
-    return [word.word, word.examples, _figure(word.scenes), *figures]
+    return [word.word, word.examples, _figure(word.scenes), *figures, how_often_named(word)]
 
 
 def _ranged(value: float, likely: Range | None) -> str:

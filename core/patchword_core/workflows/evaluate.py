@@ -21,7 +21,7 @@ from patchword_core.formats.masks import MaskFolder
 from patchword_core.learning.familiarity import near_copies
 from patchword_core.learning.patches.regions import RegionModel
 from patchword_core.learning.scoring import metrics
-from patchword_core.learning.scoring.quality import GroundTruth, measure
+from patchword_core.learning.scoring.quality import GroundTruth, measure, with_naming_rates
 from patchword_core.learning.words.kernel_ridge import KernelRidge
 from patchword_core.library import open_library
 from patchword_core.model.clips import predict_photos
@@ -178,8 +178,13 @@ def evaluate_model(
     frequency = np.broadcast_to(model.lexicon.counts * 1.0, truth.shape)
     on_masks = _on_masks(runner, mask_folder) if mask_folder else None
     problems += on_masks.problems if on_masks else ()
+    quality = measure(model.lexicon, ground_truth, scores, presence, model.learned.words_a_photo)
+    # Label files are complete. Captions may leave out what the training captions did.
+    if not scan.shapes:
+        rates = {word.word: word.naming_rate for word in model.quality.words}
+        quality = with_naming_rates(quality, [rates.get(word, 1.0) for word in model.words])
     return Evaluation(
-        quality=measure(model.lexicon, ground_truth, scores, presence, model.learned.words_a_photo),
+        quality=quality,
         top_n=float(metrics.top_n_scores(present, votes).mean()),
         baseline_top_n=float(metrics.top_n_scores(present, frequency).mean()),
         calibration_error=metrics.calibration_error(present, scores),

@@ -15,7 +15,7 @@ from patchword.gui.widgets.dialog import Dialog
 from patchword.gui.widgets.layouts import hbox, vbox
 from patchword.gui.widgets.table import Column, Index, NumberDelegate, RecordModel, RecordTable
 from patchword.gui.widgets.text import Label, percent
-from patchword_core.figures import NOT_MEASURABLE, basis, cautions, findings, span
+from patchword_core.figures import NOT_MEASURABLE, basis, cautions, findings, how_often_named, span
 from patchword_core.model.model import Model, load_model
 from patchword_core.predictions import Lexicon
 from patchword_core.records import Quality, WordQuality
@@ -102,6 +102,11 @@ class QualityView(QWidget):
             _share("precision", "Of the photos that the model gave this word, how many have it."),
             _share("recall", "Of the photos that have this word, how many the model found."),
         ]
+        if quality.lower_bounds:
+            meaning = "How often the captions name this word when it is in the photo."
+            columns.append(
+                Column("Named", how_often_named, attrgetter("naming_rate"), 6.5, meaning=meaning)
+            )
         self.table = RecordTable(RecordModel(columns), largest_first=1)
         self.table.records.set_rows(quality.words)
         self.table.setItemDelegateForColumn(3, _BarDelegate(self.table, "precision"))
@@ -187,6 +192,8 @@ def _share(figure: str, meaning: str) -> Column[WordQuality]:
     def text(word: WordQuality) -> str:
         likely = getattr(word, f"{figure}_range")
         shown = percent(getattr(word, figure)) + (f" ({span(likely)})" if likely else "")
+        if figure == "precision" and word.naming_rate < 1:
+            shown = f"at least {percent(word.precision)}"
         return shown if word.measurable else NOT_MEASURABLE
 
     return Column(
@@ -203,5 +210,7 @@ def _headline(quality: Quality, name: str) -> Figure:
     title, meaning = HEADLINES[name]
     if name == "f1" and quality.f1_range:
         meaning = f"likely {span(quality.f1_range)}"
-    guessing = percent(getattr(quality.baseline, name))
-    return Figure(percent(getattr(quality.model, name)), title, f"{meaning}\nguessing: {guessing}")
+    shown, guessing = (percent(getattr(each, name)) for each in (quality.model, quality.baseline))
+    if name in quality.lower_bounds:
+        shown, meaning = f"≥ {shown}", HEADLINES[name][1]
+    return Figure(shown, title, f"{meaning}\nguessing: {guessing}")
