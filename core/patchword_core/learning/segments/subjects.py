@@ -38,6 +38,7 @@ _REACH = 0.15
 _WHOLE = 0.65
 # Contrast runs to 1. Under half is faint, and objectness counts even where there is none.
 _FAINT, _LEAST = 0.5, 0.1
+_NESTED = 0.8
 _FEWEST_JUDGED, _MOST_JUDGED = 20, 400
 # The words of captions that name everything take about 70% of a photo, and subjects about 35%.
 _ALL_NAMED = 0.5
@@ -98,10 +99,12 @@ def find_subjects(
         return None
     sizes = np.concatenate([evidence.telling_areas(shares) for evidence, shares in sample])
     found = finder.evidence(np.arange(len(photos)))
+    words, claims = [each.words for each in found], [each.claims for each in found]
+    finder.tell_parts_from_wholes(words, claims)
     return Subjects(
         named.shape[1],
-        [evidence.words for evidence in found],
-        [evidence.claims for evidence in found],
+        words,
+        claims,
         are_small=bool(2 * (sizes >= _SMALL).sum() <= len(sizes)),
     )
 
@@ -189,6 +192,28 @@ class _Finder:
             total *= self._named[row, own] | is_ground
             found.append(_Evidence(own, self._named[row, own], contrast, total))
         return found
+
+    def tell_parts_from_wholes(self, words: Sequence[Ints], claims: Sequence[Bools]) -> None:
+        """Share out the `claims` of a word that seldom comes without another, as a face its body.
+
+        Contrast gives both words the same segments. The commoner word keeps those that are better
+        matched where it comes alone, and the other takes the rest.
+        """
+        named = self._named.astype(np.float32)
+        together, counts = named.T @ named, named.sum(axis=0)[:, None]
+        for part, whole in np.argwhere((together > _NESTED * counts) & (counts < counts.T)):
+            rows = np.flatnonzero(self._named[:, part] & self._named[:, whole])
+            columns = [np.searchsorted(words[row], [part, whole]) for row in rows]
+            pairs = np.vstack(
+                [claims[row][:, both] for row, both in zip(rows, columns, strict=True)]
+            )
+            if (shared := pairs.all(axis=1)).any():
+                alone = self._order[(self._named[:, whole] & ~self._named[:, part])[self._order]]
+                bags = self._embeddings.take(rows)
+                matched = self._matched(bags, alone[:_PHOTOS_WITH], _SHARE_WITH)[shared]
+                pairs[shared] = (matched < matched.mean())[:, None] == [True, False]
+                for row, both, own in zip(rows, columns, bags.split(pairs), strict=True):
+                    claims[row][:, both] = own
 
     def _contrasts(self, rows: Ints) -> list[Floats]:
         """For each of these photos, its segments' contrasts for each word that it shows."""
