@@ -156,6 +156,7 @@ def to_annotation(prediction: Prediction, lexicon: Lexicon, generosity: float = 
         segment_map=prediction.segment_map,
         distributions=prediction.distributions,
         objects=detections(prediction.objects, lexicon),
+        frame_time=prediction.frame_time,
     )
 
 

@@ -51,7 +51,8 @@ class Annotation:
     `words` is the chosen set, best first, and `scores` covers the whole vocabulary.
     `segment_map` holds each pixel's segment id at a reduced size. Row `id` of `distributions`
     is that segment's distribution over the vocabulary, in the order of `scores`. `objects` are
-    best first, and empty for a model that learned none.
+    best first, and empty for a model that learned none. A clip's segments and objects are those
+    of the frame `frame_time` seconds into it.
     """
 
     width: int
@@ -62,6 +63,7 @@ class Annotation:
     segment_map: Ints = field(repr=False)
     distributions: Floats = field(repr=False)
     objects: tuple[Detection, ...] = ()
+    frame_time: float | None = None
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Pixels for the window: cached thumbnails, and photos at the size of a screen."""
 
 import io
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,7 +12,8 @@ from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.folder.recogniser import Observation, Recogniser
 from patchword_core.folder.signatures import signature_of_image
 from patchword_core.images.clips import open_clip
-from patchword_core.images.formats import decoding_version, is_clip
+from patchword_core.images.formats import decoding_version
+from patchword_core.images.formats import is_clip as is_clip
 from patchword_core.images.loading import LoadedImage, load_image
 from patchword_core.store.catalog import results
 from patchword_core.store.stores import Stores
@@ -41,7 +41,7 @@ class Thumbnails:
 
     def _through_the_cache(self, file: str) -> Pixels:
         observation = self._recogniser.observe(file)
-        frame_time = best_frame(self._recogniser, file)
+        frame_time = self.best_frame(file)
         if cached := self._cache.get("thumbnails", _key(observation, frame_time)):
             with suppress(OSError):
                 return np.asarray(Image.open(io.BytesIO(cached), formats=["JPEG"]))
@@ -55,19 +55,14 @@ class Thumbnails:
         self._cache.put("thumbnails", _key(observation, frame_time), encoded.getvalue())
         return image.pixels
 
-    def best_frames(self, files: Sequence[str]) -> dict[str, float | None]:
-        """For each of the files, what its thumbnail depends on besides the file itself."""
-        return {file: best_frame(self._recogniser, file) for file in files}
-
-
-def best_frame(recogniser: Recogniser, file: str) -> float | None:
-    """The time of the frame that a clip's segments are of. None unless it is an annotated clip."""
-    if not is_clip(file):
-        return None
-    with recogniser.catalog.reading() as db:
-        (record,) = recogniser.records(db, [file])
-        stored = results.load(db, record.photo) if record and record.is_read else None
-    return stored.unpack().frame_time if stored else None
+    def best_frame(self, file: str) -> float | None:
+        """The time of the frame that a clip's thumbnail shows. None until it is annotated."""
+        if not is_clip(file):
+            return None
+        with self._recogniser.catalog.reading() as db:
+            (record,) = self._recogniser.records(db, [file])
+            stored = results.load(db, record.photo) if record and record.is_read else None
+        return stored.unpack().frame_time if stored else None
 
 
 def _key(observation: Observation, frame_time: float | None) -> str:
@@ -81,6 +76,8 @@ def display_image(path: Path, max_side: int, frame_time: float | None = None) ->
 
 
 def frame_times(path: Path) -> list[float]:
-    """The times of a clip's sampled frames, for a slider. Raises `UnreadableFile`."""
+    """The times of a clip's sampled frames, or none for a still. Raises `UnreadableFile`."""
+    if not is_clip(path.name):
+        return []
     with open_clip(path) as clip:
         return clip.sample_times()

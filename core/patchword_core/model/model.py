@@ -1,7 +1,8 @@
 """A trained model: the CRF chooses a photo's words, and MLBoost names its segments."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,15 @@ from PIL import Image
 from patchword_core.arrays import Arrays, Bools, Floats
 from patchword_core.errors import UnreadableFile
 from patchword_core.extraction.extractor import PaintingExtractor
+from patchword_core.extraction.frames import describe_clip
+from patchword_core.images.formats import is_clip
 from patchword_core.images.loading import LoadedImage, from_memory, load_image
 from patchword_core.learning.patches.regions import paint, painted_features
 from patchword_core.learning.segments.naming import support
 from patchword_core.learning.words.inference import marginals, node_potentials
 from patchword_core.learning.words.pooling import Frames
 from patchword_core.learning.words.tree_crf import potentials
+from patchword_core.model.clips import predict_photos
 from patchword_core.model.format import Learned, from_stored, to_stored, vector_digests
 from patchword_core.model.model_file import read_model_file, reporting_damage, write_model_file
 from patchword_core.model.stored_lexicon import with_regions
@@ -61,14 +65,14 @@ class Model:
         return self.learned.quality
 
     def annotate(self, image: ImageLike, *, generosity: float = 0.0) -> Annotation:
-        """Annotate a file, a Pillow image or an array.
+        """Annotate a photo's or a clip's file, a Pillow image or an array.
 
         `generosity` runs from -1 (fewer, surer words) to 1 (more words).
         """
         check_generosity(generosity)
-        loaded = read_image(image, self.extractor.max_side)
         describe = self.extractor.prepare(Places.of_user(), Progress())
-        (prediction,) = self.predict([describe(loaded)])
+        features = _describe(image, self.extractor.max_side, describe)
+        (prediction,) = predict_photos(self.predict, [features], [0])
         return to_annotation(prediction, self.lexicon, generosity)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -156,10 +160,23 @@ def load_model(path: str | os.PathLike[str]) -> Model:
 def read_image(image: ImageLike, max_side: int) -> LoadedImage:
     if not isinstance(image, str | os.PathLike):
         return from_memory(image, max_side)
-    try:
+    with _naming(image):
         return load_image(Path(image), max_side)
+
+
+def _describe(image: ImageLike, side: int, describe: Callable[[LoadedImage], Arrays]) -> Arrays:
+    if isinstance(image, str | os.PathLike) and is_clip(Path(image).name):
+        with _naming(image):
+            return describe_clip(Path(image), side, describe)[1]
+    return describe(read_image(image, side))
+
+
+@contextmanager
+def _naming(file: object) -> Iterator[None]:
+    try:
+        yield
     except UnreadableFile as error:
-        raise UnreadableFile(f"{image}: {error}") from error
+        raise UnreadableFile(f"{file}: {error}") from error
 
 
 def _check_parts(model: Model) -> None:

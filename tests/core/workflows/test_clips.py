@@ -7,8 +7,7 @@ import pytest
 from PIL import Image
 
 from patchword_core import train
-from patchword_core.folder.recogniser import Recogniser
-from patchword_core.folder.thumbnails import Thumbnails, best_frame
+from patchword_core.folder.thumbnails import Thumbnails
 from patchword_core.library import open_library
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
@@ -51,7 +50,7 @@ def test_a_clip_has_the_words_of_all_its_frames_and_the_tile_of_its_best(survey)
     assert library.search("fox").files == ["both.mp4"]
     assert sorted(library.search("jay").files) == ["both.mp4", "jay.mp4"]
     assert library.search("", "problems").files == ["broken.mov"]
-    best = best_frame(Recogniser(Stores().catalog, survey), "both.mp4")
+    best = Thumbnails(Stores(), survey).best_frame("both.mp4")
     tile = Thumbnails(Stores(), survey).get("both.mp4").astype(int)
     colour = ANIMALS["jay" if best == 10 else "fox"]
     assert (abs(tile - colour).max(axis=2) < 30).mean() > 0.05
@@ -92,3 +91,8 @@ def test_embedding_never_rewrites_a_clip(tmp_path):
     assert run("write-keywords", tmp_path, "--embed").code == 0
     assert (tmp_path / "a.mp4").read_bytes() == before
     assert "a.mp4: fox" in run("scan", tmp_path).out
+
+
+def test_a_model_annotates_a_clips_file(survey, trained):
+    annotation = trained.annotate(survey / "jay.mp4")
+    assert (annotation.words[0].word, annotation.frame_time) == ("jay", 9)

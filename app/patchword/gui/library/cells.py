@@ -23,6 +23,7 @@ from patchword.gui.theme import icon, tone
 from patchword.gui.widgets.painting import faded, paint_dot, paint_line, paint_problem
 from patchword.gui.widgets.table import Index
 from patchword.gui.widgets.text import percent
+from patchword_core.folder.thumbnails import is_clip
 from patchword_core.library import ReviewedWord
 from patchword_core.vocabulary.hierarchy import short_names
 
@@ -144,6 +145,9 @@ class PhotoCell(QStyledItemDelegate):
         target.moveCenter(area.center())
         pixels = target.size() * painter.device().devicePixelRatioF()
         painter.drawPixmap(target, _scaled(image, pixels))
+        if is_clip(file):
+            corner = QRect(target.left() + 3, target.bottom() - _BADGE - 2, _BADGE, _BADGE)
+            _paint_badge(painter, corner, "resume", "", _SHADE)
 
 
 class WordsCell(PhotoCell):

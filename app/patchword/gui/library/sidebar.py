@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QPainter
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QPainter
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSlider, QWidget
 
 from patchword.gui.jobs.job import Job
+from patchword.gui.library.leaving_out import FolderMenus
 from patchword.gui.state.session import Session
 from patchword.gui.widgets.layouts import fill, vbox
 from patchword.gui.widgets.rows import FoldingList, RowList, paint_counted, paint_icon
@@ -245,6 +246,7 @@ class _FolderPanel(QWidget):
         self._session = session
         self._counting = Job(self)
         self.tree = _FolderTree(session)
+        self.menus = FolderMenus(session, self)
         heading = _heading("Folders")
         vbox(heading, self.tree, on=self, margins=(0, 0, 0, 6))
         self.tree.chosen.connect(self._choose)
@@ -252,13 +254,21 @@ class _FolderPanel(QWidget):
         session.listing.filter_changed.connect(self.tree.viewport().update)
         self.hide()
 
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        tree, by_key = self.tree, event.reason() == QContextMenuEvent.Reason.Keyboard
+        point = tree.viewport().mapFromGlobal(event.globalPos())
+        position = (tree.currentIndex() if by_key else tree.indexAt(point)).row()
+        self.menus.menu(tree.rows[position].path if position >= 0 else None).popup(
+            event.globalPos()
+        )
+
     def _count(self) -> None:
         files = self._session.folder.library.files if self._session.folder.library else ()
         self._counting.run(lambda _: subfolder_counts(files), self._show)
 
     def _show(self, counts: dict[str, int]) -> None:
         self.tree.set_counts(counts)
-        self.setVisible(bool(counts))
+        self.setVisible(bool(counts or self.menus.left_out()))
 
     def _choose(self, row: FolderRow) -> None:
         """Narrow to the subfolder, or on a second click go back to the whole folder."""

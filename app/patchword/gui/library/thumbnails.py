@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage
 from patchword.gui.jobs.job import Job, explain
 from patchword.gui.state.folder import OpenFolder
 from patchword.gui.widgets.painting import to_image
-from patchword_core.folder.thumbnails import Thumbnails
+from patchword_core.folder.thumbnails import Thumbnails, is_clip
 from patchword_core.progress import Progress
 
 _THREADS = 2
@@ -35,8 +35,10 @@ class ThumbnailStore(QObject):
         self._first: Sequence[str] = ()
         self._waiting: deque[str] = deque()
         self._fetching: set[str] = set()
-        self._job = Job(self, _THREADS)
+        self._best_frames: dict[str, float | None] = {}
+        self._job, self._checking = Job(self, _THREADS), Job(self)
         folder.switched.connect(self._start_over)
+        folder.updated.connect(self._check_clips)
 
     def image(self, file: str) -> QImage:
         """The thumbnail, which is null until it has arrived and for an unreadable photo."""
@@ -78,7 +80,27 @@ class ThumbnailStore(QObject):
         self._wanted = self._first = ()
         self._waiting.clear()
         self._fetching.clear()
+        self._best_frames.clear()
         self._job.drop()
+        self._checking.drop()
+
+    def _check_clips(self) -> None:
+        """Look for clips whose best frame has changed, as it does when they are annotated."""
+        source, clips = self._source, list(filter(is_clip, self._kept))
+        if source and clips:
+            self._checking.run_next(
+                lambda _: {file: source().best_frame(file) for file in clips}, self._renew
+            )
+
+    def _renew(self, best_frames: dict[str, float | None]) -> None:
+        for file, frame_time in best_frames.items():
+            if frame_time == self._best_frames.get(file):
+                continue
+            if self._source and file in (*self._first, *self._wanted):
+                self._job.add(partial(_fetch, self._source, file), partial(self._keep, file))
+            else:
+                self._kept.pop(file, None)
+        self._best_frames |= best_frames
 
     def _fetch_more(self) -> None:
         while self._source and self._waiting and len(self._fetching) < 2 * _THREADS:
@@ -94,6 +116,9 @@ class ThumbnailStore(QObject):
             self._kept.popitem(last=False)
         if isinstance(result, str):
             self._folder.refresh()
+        elif is_clip(file):
+            # It may have been annotated while its frame was being decoded.
+            self._check_clips()
         self.arrived.emit(file)
         self._fetch_more()
 

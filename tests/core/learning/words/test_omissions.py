@@ -30,7 +30,7 @@ def there(rng):
 def fitted(visible, named, rng, silence=Mention.SILENT, hints=None):
     """The fit and the chosen words, for photos with a segment for each `visible` word."""
     looks = np.eye(visible.shape[1], 24) * 4
-    bags = list((visible[:, :, None] * looks + rng.normal(0, 0.3, (PHOTOS, *looks.shape))))
+    bags = list(visible[:, :, None] * looks + rng.normal(0, 0.3, (PHOTOS, *looks.shape)))
     vectors, truth = np.sum(bags, axis=1, dtype=np.float32), named.astype(np.int8)
     mentions = np.where(named, Mention.NAMED, silence)
     frames, empty = Frames.of(vectors, np.arange(PHOTOS)), np.zeros(PHOTOS, bool)
