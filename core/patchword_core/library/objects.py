@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from PIL import Image
 
 from patchword_core.arrays import Bools, Floats
 from patchword_core.outlines.geometry import areas
-from patchword_core.outlines.geometry.outline import Area, Outline, is_finished, resized
+from patchword_core.outlines.geometry.outline import Area, Outline, is_finished
 from patchword_core.predictions import Prediction
 from patchword_core.vocabulary.spelling import word_key
 
@@ -56,7 +57,8 @@ class PhotoObject:
         box = areas.box_area(left, top, left + width, top + height, self.frame)
         if self.mask is None or self.is_box or not box:
             return box
-        inside = resized(self.mask.view(np.uint8), box.box[2:]) > 0
+        coarse = Image.fromarray(self.mask.astype(np.float32))
+        inside = np.asarray(coarse.resize(box.box[:1:-1], Image.Resampling.BICUBIC)) >= 0.5
         return replace(Area.of(inside, self.frame, box.box[:2]), bounds=box.bounds) or box
 
     @cached_property

@@ -222,7 +222,9 @@ class Editor(QObject):
 
     def _update_layer(self) -> None:
         photo, tool = self._session.photo, self.tool
-        is_exact = photo.view and any(each.kind != "segment" for each in photo.view.drawn)
+        # The viewer paints objects itself, but has only the coarse map of other drawn outlines.
+        drawn = photo.view.drawn if photo.view else ()
+        is_exact = any(each.kind == "drawn" and not each.is_object for each in drawn)
         shown = bool(tool or is_exact) and not (self._hidden or photo.heat_word)
         self._canvas.set_layer(self.paint, has_regions=shown, has_names=tool is not None)
         # Even hidden regions are rendered for a tool, which finds by them what it points at.

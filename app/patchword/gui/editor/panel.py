@@ -126,7 +126,7 @@ class OutlinePanel(QWidget):
             self.size_slider.setValue(SIZES.index(tool.size))
         for part in (self.words, self.field):
             part.setEnabled(tool is not None)
-        objects = sum(bool(view.outlines[n].word) for n in view.renamed) if view else 0
+        objects = sum(bool(each.word) and not each.denied for each in view.drawn) if view else 0
         is_finished = view is not None and view.finished
         self.state.setText(counted(objects, "outline") + ", finished" * is_finished)
         self._reopen.setVisible(is_finished)

@@ -50,6 +50,7 @@ class Canvas(QWidget):
         self.selected: int | None = None
         self.hovered: int | None = None
         self.objects: ObjectShapes | None = None
+        self._object_names: list[QRectF] = []
         self._selected_object: PhotoObject | None = None
         self._hovered_object: PhotoObject | None = None
         self.layer_has_regions = self._layer_has_names = False
@@ -124,10 +125,13 @@ class Canvas(QWidget):
         metrics, view = QFontMetricsF(self.font()), QRectF(self.rect())
         names = self.overlay.place_names(metrics, self.camera.frame, view, self.selected)
         to_photo = self.camera.pixel_transform.inverted()[0]
+        if self.objects is None:
+            return names
         return {
             segment: box
             for segment, box in names.items()
-            if not (self.objects and self.objects.meets(to_photo.mapRect(box)))
+            if not self.objects.meets(to_photo.mapRect(box))
+            and not any(map(box.intersects, self._object_names))
         }
 
     def segment_at(self, position: QPointF) -> int | None:
@@ -247,10 +251,10 @@ class Canvas(QWidget):
                 self.overlay.paint_segments(painter, self.camera.transform)
             if self.objects is not None:
                 painter.setClipping(False)
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
                 painter.setFont(self.font())
-                self.objects.paint(painter, self.camera.pixel_transform, QRectF(self.rect()))
-                self.objects.paint_names(painter, self.camera.pixel_transform, QRectF(self.rect()))
+                to_screen, view = self.camera.pixel_transform, QRectF(self.rect())
+                self.objects.paint(painter, to_screen, view)
+                self._object_names = self.objects.paint_names(painter, to_screen, view)
         return backdrop
 
     def _image_to_draw(self) -> QImage:

@@ -18,24 +18,33 @@ from PySide6.QtGui import (
 from patchword.gui.theme import text_on
 from patchword.gui.viewer.overlay import SCRIM, shortened
 from patchword.gui.widgets.painting import faded
-from patchword_core.arrays import Ints
+from patchword_core.arrays import Floats, Ints
 from patchword_core.library import PhotoObject
 from patchword_core.outlines.geometry.outline import fitted
 
 # With more in view, one picture of them all stands for their shapes, which would miss the frame.
 _MOST_SHAPES = 120
-_PICTURE_SIDE = 2048
-_MOST_NAMES = 40
+_PICTURE_SIDE = 1800
+_MOST_NAMES, _MOST_TRIED = 40, 50
 _TINT = 0.22
 _SHADOW = QColor(0, 0, 0, 130)
 _GAP = 3.0
+# Short, so that a small object still has its shape.
+_DASHES = (2.0, 1.0)
 _SOURCES = {"user": "yours", "caption": "from a label file"}
 
 
 class ObjectShapes:
     """Objects as shapes in the photo's pixels. They are too slow to make on the window's thread."""
 
-    def __init__(self, objects: Sequence[PhotoObject], colours: Mapping[str, QColor]) -> None:
+    def __init__(
+        self,
+        objects: Sequence[PhotoObject],
+        colours: Mapping[str, QColor],
+        every: Sequence[PhotoObject],
+    ) -> None:
+        """`every` object is kept clear of names, also those that are not among `objects`."""
+        self._every_box = np.array([one.box for one in every], float)
         self.objects, self._colours = objects, colours
         self._boxes = np.array([one.box for one in objects], float)
         self._paths = list(map(_path, objects))
@@ -44,35 +53,39 @@ class ObjectShapes:
 
     def at(self, point: QPointF) -> PhotoObject | None:
         """The smallest object under a point, so that one within another can be picked."""
-        under = self._meeting(QRectF(point, point)).tolist()
+        under = _meeting(self._boxes, QRectF(point, point)).tolist()
         inside = [number for number in under if self._paths[number].contains(point)]
         smallest = min(inside, key=lambda number: self._boxes[number, 2:].prod(), default=None)
         return None if smallest is None else self.objects[smallest]
 
     def meets(self, part: QRectF) -> bool:
-        return len(self._meeting(part)) > 0
+        return len(_meeting(self._every_box, part)) > 0
 
     def paint(self, painter: QPainter, to_screen: QTransform, view: QRectF) -> None:
-        in_view = self._meeting(to_screen.inverted()[0].mapRect(view))
+        in_view = _meeting(self._boxes, to_screen.inverted()[0].mapRect(view))
         if len(in_view) > _MOST_SHAPES:
             painter.drawImage(to_screen.mapRect(self._whole), self._picture)
         else:
             self._paint_shapes(painter, to_screen, in_view.tolist())
 
-    def paint_names(self, painter: QPainter, to_screen: QTransform, view: QRectF) -> None:
-        """Name the objects in view, where a name covers no object and no other name."""
-        to_photo, taken = to_screen.inverted()[0], list[QRectF]()
-        in_view = [self.objects[n] for n in self._meeting(to_photo.mapRect(view)).tolist()]
-        if len(in_view) > _MOST_NAMES:
-            # One of each word says what the colours mean.
-            in_view = list({one.word: one for one in reversed(in_view)}.values())[:_MOST_NAMES]
-        for one in in_view:
+    def paint_names(self, painter: QPainter, to_screen: QTransform, view: QRectF) -> list[QRectF]:
+        """Name the objects in view where a name covers none, and return the names' places.
+
+        Among many objects, one name a word says what the colours mean.
+        """
+        to_photo, taken, named = to_screen.inverted()[0], list[QRectF](), set[str]()
+        in_view = [self.objects[n] for n in _meeting(self._boxes, to_photo.mapRect(view)).tolist()]
+        for one in in_view[:_MOST_TRIED]:
+            if len(in_view) > _MOST_NAMES and one.word in named:
+                continue
             text = shortened(QFontMetricsF(painter.font()), one.word) + "?" * one.is_guess
             for place in _places(painter, text, to_screen.mapRect(QRectF(*one.box)), view):
                 if not (self.meets(to_photo.mapRect(place)) or any(map(place.intersects, taken))):
                     taken.append(place)
+                    named.add(one.word)
                     _paint_name(painter, place, text, self._colours[one.word])
                     break
+        return taken
 
     def paint_emphasis(
         self, painter: QPainter, to_screen: QTransform, view: QRectF, one: PhotoObject
@@ -88,11 +101,6 @@ class ObjectShapes:
         # An object that fills the view has no outside.
         corner = QRectF(view.topLeft(), _name_size(painter, text))
         _paint_name(painter, next(iter(places), corner), text, SCRIM)
-
-    def _meeting(self, part: QRectF) -> Ints:
-        starts, ends = self._boxes[:, :2], self._boxes[:, :2] + self._boxes[:, 2:]
-        meets = (starts <= (part.right(), part.bottom())) & (ends >= (part.left(), part.top()))
-        return np.flatnonzero(meets.all(axis=1))
 
     def _painted_whole(self) -> QImage:
         rows, columns = self.objects[0].frame
@@ -113,8 +121,16 @@ class ObjectShapes:
                 painter.fillPath(path, faded(colour, _TINT))
             # A dark line under the edge sets it off from a photo of its own colour.
             painter.strokePath(path, QPen(_SHADOW, 4))
-            style = Qt.PenStyle.DashLine if one.is_guess else Qt.PenStyle.SolidLine
-            painter.strokePath(path, QPen(colour, 2, style))
+            pen = QPen(colour, 2, c=Qt.PenCapStyle.FlatCap)
+            if one.is_guess:
+                pen.setDashPattern(_DASHES)
+            painter.strokePath(path, pen)
+
+
+def _meeting(boxes: Floats, part: QRectF) -> Ints:
+    starts, ends = boxes[:, :2], boxes[:, :2] + boxes[:, 2:]
+    meets = (starts <= (part.right(), part.bottom())) & (ends >= (part.left(), part.top()))
+    return np.flatnonzero(meets.all(axis=1))
 
 
 def _path(one: PhotoObject) -> QPainterPath:

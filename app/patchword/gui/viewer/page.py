@@ -155,7 +155,9 @@ class ViewerPage(QWidget):
         self._shaped = view.file, wanted
         colours = {word: self._session.folder.colour(word) for word in {one.word for one in wanted}}
         if wanted:
-            self._shaping.run(lambda _: ObjectShapes(wanted, colours), self._take_objects)
+            self._shaping.run(
+                lambda _: ObjectShapes(wanted, colours, view.objects), self._take_objects
+            )
 
     def _take_objects(self, objects: ObjectShapes) -> None:
         self._objects = objects

@@ -44,7 +44,7 @@ def polygon_area(rings: Sequence[Floats], frame: Frame) -> Area:
 
 def box_area(left: float, top: float, right: float, bottom: float, frame: Frame) -> Area:
     ends = np.array([[top, left], [bottom, right]], float)
-    ends = np.where(abs(ends - ends.round()) <= _ROUNDING, ends.round(), ends)
+    ends = np.where(np.isclose(ends, ends.round(), 0, _ROUNDING), ends.round(), ends)
     box = _around(ends, 0, frame)
     area = Area.of(np.ones(box[2:], bool), frame, box[:2])
     return replace(area, bounds=_points(ends.clip(0, frame)[:, ::-1]))
