@@ -31,6 +31,8 @@ _RATES = np.array([1, 0.85, 0.7, 0.58, 0.48, 0.4, 0.33, 0.27, 0.22, 0.17], np.fl
 _PRIOR_WORDS = np.r_[3, np.full(len(_RATES) - 1, 0.2)]
 # A word that is named more often than this is ranked better by the CRF than by its segments.
 _SELDOM = 0.7
+# So is one with fewer captions than this, unless they are this share of all.
+_FEWEST_CAPTIONS, _LEAST_FREQUENCY = 25, 0.02
 # No word is taken to be on more than this share of the photos for being seldom named.
 _COMMONEST = 0.7
 # A word has a look if its scores explain the captions this much better than its frequency does.
@@ -197,15 +199,17 @@ def _backdrop_rates(
     rates = np.ones(len(frequencies), np.float32)
     by_crf = evidence.log_likelihoods(evidence.scores * evidence.cell_rates(rates))
     by_frequency = evidence.log_likelihoods(frequencies * evidence.cell_rates(rates))
+    is_rare = (evidence.count(Mention.NAMED) < _FEWEST_CAPTIONS) & (frequencies < _LEAST_FREQUENCY)
     too_common = np.array([frequencies / evidence.known_shares(r) > _COMMONEST for r in _RATES])
+    is_excluded = too_common | ~evidence.may_be_left_out
     link = link_for(rates)
     for _ in range(_ROUNDS):
         fits = np.array([evidence.log_likelihoods(chances(link, rate)) for rate in _RATES])
-        is_ruled_out = too_common | (fits < by_frequency + _LEAST_NATS) | ~evidence.may_be_left_out
+        is_ruled_out = is_excluded | (fits < by_frequency + _LEAST_NATS)
         fits[1:][is_ruled_out[1:]] = -np.inf
         fits[0] = np.maximum(fits[0], by_crf)
         estimates = np.exp(np.log(_RATES) @ _posteriors(fits))
-        rates = np.where(estimates < _SELDOM, estimates, 1).astype(np.float32)
+        rates = np.where((estimates < _SELDOM) & ~is_rare, estimates, 1).astype(np.float32)
         if rates.min() == 1:
             break
         link = link_for(rates)
