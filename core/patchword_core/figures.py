@@ -39,11 +39,13 @@ def findings(quality: Quality) -> list[str]:
     """The figures that do not fit the table of words."""
     lines = []
     if left_out := [word.word for word in quality.words if word.naming_rate < 1]:
+        bounds = "precision, F1 and mAP are only lower bounds"
+        if "f1" not in quality.lower_bounds:
+            bounds = "precision is only a lower bound, and the rest cover only what stands out"
         lines.append(
             f"The training captions leave out words that are in the photo: {some(left_out)}. The "
             "model allows for that, but a right word counts as wrong wherever a caption lacks it. "
-            "Against such captions precision, F1 and mAP are only lower bounds. A spot check gives "
-            "true figures."
+            f"Against such captions {bounds}. A spot check gives true figures."
         )
     if site := quality.new_site:
         where = {

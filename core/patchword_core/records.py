@@ -80,7 +80,7 @@ class WordQuality:
 
     `scenes` counts the groups that those are from. A model from release 0.1 has neither that nor
     the ranges. `naming_rate` is how often the training captions name it when it is there, and 1
-    where nothing shows that they leave it out. Below 1, its precisions are only lower bounds.
+    where nothing shows that they leave it out. Below 1, its precision is only a lower bound.
     """
 
     word: str
@@ -145,6 +145,7 @@ class Quality:
     Where no word is in two scenes, nothing can be held out: `measured` is False, and the model's
     figures are those of choosing no word. `group_by` says what a scene is. Where there were hardly
     any captions and the words were `accepted_in_bulk`, it is not measured either.
+    `lower_bounds` names the `model` figures that are too low, as captions leave right words out.
     """
 
     photos: int
@@ -159,13 +160,7 @@ class Quality:
     empty: EmptyQuality | None = None
     group_by: str = "auto"
     accepted_in_bulk: bool = False
-
-    @property
-    def lower_bounds(self) -> tuple[str, ...]:
-        """The names of the `model` figures that are too low, as captions leave right words out."""
-        if all(word.naming_rate == 1 for word in self.words):
-            return ()
-        return "precision", "f1", "mean_average_precision", "macro_f1", "micro_f1"
+    lower_bounds: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

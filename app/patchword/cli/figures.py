@@ -45,7 +45,7 @@ def print_quality(
         ["Measure", "Model", "Word frequency"],
         [[label, _figure(own), _figure(baseline)] for label, own, baseline in rows + (more or [])],
     )
-    if quality.f1_range and not quality.lower_bounds:
+    if quality.f1_range and "f1" not in quality.lower_bounds:
         terminal.say(
             f"\nF1 is likely to lie from {quality.f1_range[0]:.2f} to {quality.f1_range[1]:.2f}."
         )
@@ -96,7 +96,7 @@ def _word_row(word: WordQuality) -> list[object]:
         figures = [
             bound + _ranged(word.precision, None if bound else word.precision_range),
             _ranged(word.recall, word.recall_range),
-            bound + _figure(word.average_precision),
+            _figure(word.average_precision),
         ]
     return [word.word, word.examples, _figure(word.scenes), *figures, how_often_named(word)]
 

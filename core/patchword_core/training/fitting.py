@@ -172,13 +172,16 @@ def fit_model(
     lexicon = lexicon_of("", words, counts, crf, choices)
     fingerprints = np.array([photo.fingerprint for photo in photos], np.int64)
     quality = evaluation_set.quality(lexicon, fitted.held_out, counts.sum() / len(photos))
+    if omissions := fitted.omissions:
+        rates = dict(zip(words, omissions.rates.tolist(), strict=True))
+        quality = with_naming_rates(quality, rates, omissions.lower_bounds)
     learned = Learned(
         extractor=extractor,
         options=options,
         choices=choices,
         lexicon=lexicon,
         quality=replace(
-            with_naming_rates(quality, fitted.rates.tolist()),
+            quality,
             model_labelled=any(one.model_labelled for one in examples),
             group_by=options.group_by,
             accepted_in_bulk=evaluation_set.accepted_in_bulk,

@@ -182,7 +182,7 @@ def evaluate_model(
     # Label files are complete. Captions may leave out what the training captions did.
     if not scan.shapes:
         rates = {word.word: word.naming_rate for word in model.quality.words}
-        quality = with_naming_rates(quality, [rates.get(word, 1.0) for word in model.words])
+        quality = with_naming_rates(quality, rates, model.quality.lower_bounds)
     return Evaluation(
         quality=quality,
         top_n=float(metrics.top_n_scores(present, votes).mean()),

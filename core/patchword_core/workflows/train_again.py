@@ -13,7 +13,7 @@ from patchword_core.arrays import Bools, Ints
 from patchword_core.errors import PatchwordError
 from patchword_core.folder.collections import open_folder, word_choices
 from patchword_core.folder.listing import find_photos
-from patchword_core.learning.scoring.quality import measure
+from patchword_core.learning.scoring.quality import measure, with_naming_rates
 from patchword_core.library.naming import NamedLexicon
 from patchword_core.model.model import Model, load_model
 from patchword_core.model.stored_lexicon import read_lexicon
@@ -153,6 +153,8 @@ def _quality(model: Model, names: Sequence[str], training: Training, shared: Boo
             scores[:, column], thresholds[column] = expit(odds.max(axis=1)), own[0]
     lexicon = replace(today.lexicon, thresholds=thresholds)
     quality = measure(lexicon, ground_truth, scores, np.ones(len(scores)), today.words_a_photo)
+    rates = {word.word: word.naming_rate for word in today.quality.words}
+    quality = with_naming_rates(quality, rates, today.quality.lower_bounds)
     return replace(quality, model_labelled=today.quality.model_labelled, empty=None)
 
 

@@ -179,7 +179,8 @@ class WordComparison:
             photos = _trials(
                 self.after, min(_times_given(w) for w in (self.before, self.after) if w)
             )
-        if not (self.after.measurable and _is_clear(gain, photos)):
+        is_bound = figure != "recall" and self.after.naming_rate < 1
+        if is_bound or not (self.after.measurable and _is_clear(gain, photos)):
             return None
         return tone("good" if gain > 0 else "bad")
 
@@ -237,6 +238,9 @@ def _column(title: str, figure: str) -> Column[WordComparison]:
 
 def _headline(name: str, before: Quality, after: Quality, own: Quality) -> Figure:
     score, title = percent(getattr(own.model, name)), HEADLINES[name][0]
+    if name in own.lower_bounds:
+        # Finding more of what the captions leave out lowers it, so a fall is no loss.
+        return Figure(f"≥ {score}", title, "captions leave words out")
     gain = getattr(after.model, name) - getattr(before.model, name)
     points = counted(round(100 * abs(gain)), "point")
     if not _is_clear(gain, after.scenes or after.photos):

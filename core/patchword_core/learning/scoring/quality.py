@@ -1,6 +1,6 @@
 """A model's figures on a set of photos, beside the word-frequency baseline."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -72,10 +72,12 @@ def measure(
     )
 
 
-def with_naming_rates(quality: Quality, rates: Sequence[float]) -> Quality:
-    """The quality with how often captions name each word that is there."""
-    words = zip(quality.words, rates, strict=True)
-    return replace(quality, words=tuple(replace(word, naming_rate=rate) for word, rate in words))
+def with_naming_rates(
+    quality: Quality, rates: Mapping[str, float], lower_bounds: tuple[str, ...]
+) -> Quality:
+    """The quality with how often captions name the words that they leave out."""
+    words = (replace(word, naming_rate=rates.get(word.word, 1.0)) for word in quality.words)
+    return replace(quality, words=tuple(words), lower_bounds=lower_bounds)
 
 
 def _of_empty(ground_truth: GroundTruth, worded: Bools, presence: Floats) -> EmptyQuality | None:

@@ -88,6 +88,16 @@ class Omissions:
         result[:, self.backdrops] = expit(self.link(by_segments, hints))
         return np.asarray(result)
 
+    @property
+    def lower_bounds(self) -> tuple[str, ...]:
+        """The figures that such captions understate.
+
+        Small things that get named are the easiest to find, which flatters all but precision.
+        """
+        if self.shifts.any():
+            return ("precision",)
+        return "precision", "f1", "mean_average_precision", "macro_f1", "micro_f1"
+
     def thresholds(self, uncorrected: Floats) -> Floats:
         lowered = np.minimum(uncorrected, _SMALL_THING_THRESHOLD)
         result = np.where(self.rates < 1, lowered, uncorrected)
