@@ -94,6 +94,6 @@ def test_a_seldom_named_word_is_offered_and_its_figures_are_bounds(tmp_path):
     assert run("annotate", new, "-m", path, "--jobs", 1).code == 0
     library = open_library(Stores(), new)
     library.draw_sample(6)
-    view = library.view(library.files[0])
+    (view,) = library.views(library.files[:1])
     library.decide([view.file], accept=[one.word for one in view.words])
     assert mentions_in(new, ["unicorn"]) == {view.file: ([Mention.CHECKED], [0])}
