@@ -17,6 +17,7 @@ _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 _LGPL = ("LGPL-3.0.txt", "GPL-3.0.txt")
 _SUPPLIED = {
     "pyside6-essentials": _LGPL,
+    "av": _LGPL,
     "pi-heif": _LGPL,
     "shiboken6": _LGPL,
     "tokenizers": ("Apache-2.0.txt",),
@@ -32,6 +33,11 @@ in the bundle's PySide6 folder, and you may replace them. Their source is at htt
 libheif and libde265, which pi-heif brings, are used under the LGPL, version 3, and LibRaw, which
 rawpy brings, under the LGPL, version 2.1. They too are separate, unmodified shared libraries that
 you may replace. Their source is at https://github.com/strukturag and https://www.libraw.org.
+
+PyAV brings FFmpeg, under the LGPL, version 3 (https://ffmpeg.org). PyAV's wheels link it to the
+encoders x264 and x265, which are under the GPL, version 2 or later. If this bundle holds those two
+libraries, the bundle as a whole may be passed on only under the GPL, version 3, with its source.
+The sources and licences of all that those wheels hold: https://github.com/PyAV-Org/pyav-ffmpeg.
 """
 
 

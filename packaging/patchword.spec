@@ -29,6 +29,9 @@ analysis = Analysis(
         *collect_submodules("patchword"),
         *collect_submodules("patchword_core"),
         "patchword_resources",
+        # Their compiled modules import each other, which PyInstaller cannot see.
+        *collect_submodules("av"),
+        *collect_submodules("imagecodecs"),
     ],
     datas=[
         *collect_data_files("patchword_resources"),

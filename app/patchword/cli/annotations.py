@@ -87,6 +87,8 @@ def _record(result: "Annotated", seen: Annotation | None, all_scores: bool) -> d
         "problem": result.problem,
         "objects": object_records(seen.objects if seen else ()),
     }
+    if seen and seen.frame_time is not None:
+        record["frame_time"] = rounded(seen.frame_time)
     if all_scores:
         scores = seen.scores if seen else {}
         record["scores"] = {word: rounded(score) for word, score in scores.items()}

@@ -34,6 +34,7 @@ class Inspection:
     width: int
     height: int
     metadata: Metadata
+    has_more_pages: bool = False
 
 
 def inspect_photo(path: Path, check_pixels: bool = False) -> Inspection:
@@ -54,7 +55,7 @@ def inspect_photo(path: Path, check_pixels: bool = False) -> Inspection:
         if picture is not None:
             with decoded(picture, (1, 1)):
                 pass
-        return Inspection(*turned_size(photo.size, photo.turn), metadata)
+        return Inspection(*turned_size(photo.size, photo.turn), metadata, photo.has_more_pages)
 
 
 def read_exif_tags(path: Path) -> ExifDirectories:

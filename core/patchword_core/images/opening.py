@@ -17,7 +17,7 @@ from PIL import ExifTags, Image, PngImagePlugin, TiffImagePlugin, UnidentifiedIm
 from patchword_core.errors import UnreadableFile
 from patchword_core.images.exif_tags import read_exif
 from patchword_core.images.formats import is_raw
-from patchword_core.images.rasters import TIFF_AND_BIGTIFF, Raster, is_raster
+from patchword_core.images.rasters import TIFF_AND_BIGTIFF, Raster, has_more_pages, is_raster
 from patchword_core.limits import MAX_XML_BYTES
 
 # A baseline JPEG is decoded at an eighth of its size; everything else is held whole.
@@ -67,6 +67,7 @@ class OpenPhoto:
     turn: Transposition
     picture: Callable[[int], Image.Image]
     header: Image.Image | None = None
+    has_more_pages: bool = False
 
 
 @contextmanager
@@ -153,7 +154,9 @@ def _open_image(stream: BinaryIO) -> OpenPhoto:
     if image.format == "PNG":
         _read_late_png_chunks(image, stream)
     turn = _heif_turn(image, stream) if image.format == "HEIF" else pending_turn(image)
-    return OpenPhoto(stream, image.size, turn, lambda _: image, image)
+    return OpenPhoto(
+        stream, image.size, turn, lambda _: image, image, has_more_pages(image, stream)
+    )
 
 
 def _open_raster(stream: BinaryIO) -> OpenPhoto:
@@ -162,9 +165,8 @@ def _open_raster(stream: BinaryIO) -> OpenPhoto:
     stream.seek(0)
     raster = Raster(TiffFile(stream))
     check_size(raster.size)
-    return OpenPhoto(
-        stream, raster.size, _EXIF_TURNS.get(raster.orientation), lambda _: raster.picture()
-    )
+    turn, has_more = _EXIF_TURNS.get(raster.orientation), raster.has_more_pages
+    return OpenPhoto(stream, raster.size, turn, lambda _: raster.picture(), None, has_more)
 
 
 @cache

@@ -2,11 +2,12 @@
 
 import logging
 import math
-from typing import TYPE_CHECKING, Any
+import re
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, TiffImagePlugin
+from PIL import ExifTags, Image, TiffImagePlugin
 
 from patchword_core.arrays import Bools, Floats
 from patchword_core.errors import UnreadableFile
@@ -19,12 +20,15 @@ TIFF_AND_BIGTIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _NO_DATA_TAG = 42113
 # GeoTIFF's pixel scale, tie points, transformation and keys.
 _MAP_TAGS = (33550, 33922, 34264, 34735)
+# How ImageJ, OME and tifffile say in the description that further pages are, or may be, channels.
+_CHANNELS = re.compile(r'\bchannels=(?!1\b)|\bSizeC="(?!1")|^\{.*"shape"')
 _GREY, _RGB, _YCBCR = 1, 2, 6
 _ALPHAS = (1, 2)
 # What maps put where there is no data, even if they do not say so. Floats add enormous numbers.
 _USUAL_NO_DATA = (-9999, -99999, -32767, -32768, -(2**31))
 # The share of values that a stretch lets go black, and white, so that hot pixels do not set it.
 _CLIPPED = 0.001
+_FEW_PAGES = 16
 _VALUES_AT_ONCE = 4_000_000
 
 # Remarks on odd tags would land in the middle of a progress bar.
@@ -48,9 +52,20 @@ def is_raster(image: TiffImagePlugin.TiffImageFile) -> bool:
         or (kind == _GREY and samples > 1 and image.mode != "LA")
         or (samples > 1 and is_deep and (is_planar or is_map))
         or (is_map and (samples > 3 or image.is_animated))
-        # ImageJ, OME and tifffile say there what the further pages are.
-        or (image.is_animated and description.startswith(("ImageJ=", "<?xml", "<OME", "{")))
+        or (image.is_animated and bool(_CHANNELS.search(description)))
     )
+
+
+def has_more_pages(image: Image.Image, stream: BinaryIO) -> bool:
+    """Whether Pillow's image is a TIFF with a second picture, which is not shown."""
+    if not (isinstance(image, TiffImagePlugin.TiffImageFile) and image.is_animated):
+        return False
+    stream.seek(0)
+    header = stream.read(16)
+    following = TiffImagePlugin.ImageFileDirectory_v2(header[: 16 if b"+" in header[:4] else 8])
+    stream.seek(image.tag_v2.next)
+    following.load(stream)
+    return _is_a_picture(following.get(ExifTags.Base.NewSubfileType, 0))
 
 
 def is_mask(counts: NDArray[Any]) -> bool:
@@ -70,12 +85,11 @@ class Raster:
         self.size = page.imagewidth, page.imagelength
         self.orientation = int(page.tags.valueof("Orientation", 1))
         axes, shape = self._series.axes, self._series.shape
-        # tifffile calls an axis Q if nothing names it. A short one holds bands.
+        # tifffile calls an axis Q if nothing names it. A few grey pages there are taken as bands.
         self._kept = [
-            axis in "YXSCZ" or (axis == "Q" and length <= 16)
+            axis in "YXSCZ" or (axis == "Q" and length <= _FEW_PAGES and "S" not in axes)
             for axis, length in zip(axes, shape, strict=True)
         ]
-        self._pages = math.prod(shape) // page.size
         if (size := self._series.nbytes) > MAX_RASTER_BYTES:
             raise UnreadableFile(
                 f"The image is too large: its bands hold {size / 10**9:,.1f} GB, which is over "
@@ -84,6 +98,13 @@ class Raster:
         ends = map(sum, zip(page.dataoffsets, page.databytecounts, strict=False))
         if max(ends, default=0) > tiff.filehandle.size:
             raise UnreadableFile("The image is truncated: its data ends early.")
+
+    @property
+    def has_more_pages(self) -> bool:
+        """Whether it holds pictures that `picture` leaves out."""
+        return not all(self._kept) or any(
+            _is_a_picture(other.keyframe.subfiletype) for other in self._tiff.series[1:]
+        )
 
     def picture(self) -> Image.Image:
         """One deep band in mode F, or else 8-bit colour that is clear where there is no data."""
@@ -117,7 +138,7 @@ class Raster:
     def _masked(self) -> Bools:
         """Where there is data by the mask that GDAL keeps as a page, or else everywhere."""
         shape = self.size[::-1]
-        for page in self._tiff.pages if self._pages == 1 else ():
+        for page in self._tiff.pages[1:_FEW_PAGES]:
             if page.aspage().is_mask and page.shape == shape:
                 return np.asarray(page.asarray(), bool)
         return np.ones(shape, bool)
@@ -145,6 +166,11 @@ class Raster:
             if len(bands) > 1 and bands.dtype.kind == "f":
                 band[~valid] = np.nan
         return known
+
+
+def _is_a_picture(subfile_type: int) -> bool:
+    """Whether a page is neither a reduced copy (bit 0) nor a mask (bit 2)."""
+    return not subfile_type & 0b101
 
 
 def _measurements(band: NDArray[Any], known: Bools) -> Image.Image:

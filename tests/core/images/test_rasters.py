@@ -6,6 +6,7 @@ from PIL import Image
 from patchword_core.errors import UnreadableFile
 from patchword_core.images.inspection import inspect_photo
 from patchword_core.images.loading import load_image, surveyed_area
+from support.cli import run
 
 MAP = [(33550, "d", 3, (1.0, 1.0, 0.0))]
 
@@ -114,3 +115,13 @@ def test_jpeg_2000_is_read_within_its_limit(tmp_path):
     path.write_bytes(data[:at] + (10_000).to_bytes(4) * 2 + data[at + 8 :])
     with pytest.raises(UnreadableFile, match="limit of 80 megapixels"):
         inspect_photo(path)
+
+
+@pytest.mark.parametrize("big", [False, True])
+def test_scan_says_where_only_the_first_page_is_seen(tmp_path, big):
+    page = np.zeros((16, 32, 3), np.uint8)
+    for name, kind in (("letter.tif", 0), ("with preview.tif", 1)):
+        with tifffile.TiffWriter(tmp_path / name, bigtiff=big) as tiff:
+            tiff.write(page, metadata=None)
+            tiff.write(page[::2, ::2], metadata=None, subfiletype=kind)
+    assert "the further pages of 1 TIFF, such as letter.tif" in run("scan", tmp_path).err

@@ -23,6 +23,7 @@ from patchword_core.formats.xmp.embedded import (
     xmp_keywords,
 )
 from patchword_core.formats.xmp.reading import Keywords, read_sidecar
+from patchword_core.images.formats import is_clip
 from patchword_core.images.inspection import inspect_photo
 from patchword_core.images.position import Position
 from patchword_core.options import BySource, CaptionOptions
@@ -171,6 +172,7 @@ class _Opened(NamedTuple):
     keywords: Keywords = Keywords()
     code_page_sample: str | None = None
     is_locked: bool = False
+    has_more_pages: bool = False
 
 
 def scan_folder(
@@ -191,7 +193,10 @@ def scan_folder(
     progress.stage("Looking for photos")
     listing = list_folder(folder, progress)
     if not listing.photos:
-        hint = "Patchword reads JPEG, PNG, TIFF, WebP, AVIF, BMP, GIF, HEIC and camera RAW files."
+        hint = (
+            "Patchword reads JPEG, PNG, TIFF, WebP, AVIF, BMP, GIF, HEIC, JPEG 2000 and camera RAW "
+            "files, and MP4, MOV and AVI clips."
+        )
         cause = next(iter(listing.passed_over), hint)
         raise PatchwordError(f"There are no photos in {folder}. {cause}")
     options = options or CaptionOptions()
@@ -227,7 +232,8 @@ def finish_scan(
     threads = _DECODING_THREADS if check_pixels else 1
     open_one = partial(_open, reading.folder, cache, check_pixels, gathering.code_page)
     photos, embedded, samples, placed = [], {}, {}, gathering.positions()
-    for photo, keywords, sample, is_locked in _open_all(
+    paged = []
+    for photo, keywords, sample, is_locked, has_more_pages in _open_all(
         open_one, listing.photos, threads, progress
     ):
         position = placed.get(photo.file)
@@ -238,6 +244,8 @@ def finish_scan(
             samples[photo.file] = sample
         if is_locked:
             findings.locked.add(photo.file)
+        if has_more_pages:
+            paged.append(photo.file)
     gathering.add_embedded(embedded)
     _restore_whole_numbers(stores, gathering.reading.folder, findings)
 
@@ -254,13 +262,27 @@ def finish_scan(
     return Scan(
         photos=_with_words(photos, findings, listing.twins, shown),
         sources=tuple(findings.sources),
-        notes=(*findings.notes, *code_page_notes(samples, gathering.code_page), *passed_over),
+        notes=(
+            *findings.notes,
+            *code_page_notes(samples, gathering.code_page),
+            *passed_over,
+            *_page_notes(paged),
+        ),
         problems=(*listing.problems, *faults, *findings.problems),
         blank_is_empty=reading.options.blank_is_empty,
         marks=gathering.marks(embedded),
-        shapes=findings.shapes,
+        # A shape does not say which of a clip's frames it is on.
+        shapes={file: shapes for file, shapes in findings.shapes.items() if not is_clip(file)},
         unread=(*(Message(f"{p.file}: ", p.reason) for p in findings.problems), *passed_over),
     )
+
+
+def _page_notes(files: Sequence[str]) -> Iterator[str]:
+    if files:
+        yield (
+            f"Passed over: the further pages of {counted(len(files), 'TIFF')}, such as {files[0]}. "
+            "Only the first page is seen."
+        )
 
 
 def _restore_whole_numbers(stores: Stores, folder: Path, findings: Findings) -> None:
@@ -305,7 +327,7 @@ def _open_all(
 def _open(folder: Path, cache: FileCache, check_pixels: bool, code_page: str, file: str) -> _Opened:
     path = folder / file
     try:
-        width, height, captured, position, problem, sample, *lists = cache.recall(
+        width, height, captured, position, problem, sample, has_more_pages, *lists = cache.recall(
             path, partial(_inspect, path, check_pixels, code_page)
         )
     except UnreadableFile as error:
@@ -315,7 +337,7 @@ def _open(folder: Path, cache: FileCache, check_pixels: bool, code_page: str, fi
     photo = ScannedPhoto(
         file, width, height, caption_problem=problem, captured=captured, position=position
     )
-    return _Opened(photo, _keywords(lists), sample)
+    return _Opened(photo, _keywords(lists), sample, has_more_pages=has_more_pages)
 
 
 def _open_sidecar(cache: FileCache, path: Path) -> Keywords:
@@ -333,7 +355,7 @@ def _inspect(path: Path, check_pixels: bool, code_page: str) -> list[Any]:
     older = {*found.flat, *found.descriptions}.difference(xmp.flat, xmp.descriptions)
     sample = None if "".join(older).isascii() else code_page_sample(seen.metadata, code_page)
     taken = seen.metadata.captured, seen.metadata.position
-    return [seen.width, seen.height, *taken, problem, sample, *_lists(found)]
+    return [seen.width, seen.height, *taken, problem, sample, seen.has_more_pages, *_lists(found)]
 
 
 def _lists(keywords: Keywords) -> list[Any]:
