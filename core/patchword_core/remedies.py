@@ -17,6 +17,7 @@ class Remedy(Enum):
     SENTENCES = "--caption-style sentences"
     BLANK_IS_EMPTY = "add --blank-is-empty"
     MIN_COUNT = "--min-count"
+    KIND = "`patchword words --kind`"
     GROUP_OTHERWISE = "--group-by auto or --group-by folder"
     CLASSIC = "--features classic"
     FROM_SUGGESTIONS = "add --from-suggestions"

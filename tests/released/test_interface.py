@@ -38,7 +38,7 @@ COMMANDS = {
     "candidates": "--limit --json --features --jobs",
     "similar": "--limit --json --features --jobs",
     "read-outlines": "",
-    "words": "--rename --remove --restore --never-suggest --suggest-again --tidy --json",
+    "words": "--rename --remove --restore --never-suggest --suggest-again --kind --tidy --json",
     "export": """--format -o --output --accepted-only --overwrite --finished-only --only --images
         --keep-metadata
         --no-images --validation --labels""",
@@ -297,7 +297,7 @@ def test_the_other_commands_keep_their_json_fields(coast):
     assert_has(first("scan", "--blank-is-empty"), "file width height words problem empty")
     assert_has(first("candidates", "otter"), "file score")
     assert_has(first("similar", "scene-1000.jpg"), "file score")
-    assert_has(first("words"), "word photos accepted suggested never_suggested formerly")
+    assert_has(first("words"), "word photos accepted suggested never_suggested kind formerly")
     run("review", coast, *first("spot-check")["waiting"], "--empty")
     assert_has(check := first("spot-check"), "photos checked precision recall waiting")
     assert_has(check["precision"], "value range")

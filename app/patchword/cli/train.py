@@ -103,6 +103,7 @@ def command(
 ) -> None:
     """Learn words from captions and decisions, write a model, and print its held-out quality."""
     from patchword_core.folder.collections import word_choices
+    from patchword_core.training.kinds import kind_lines
     from patchword_core.training.sources import TrainingFolder
     from patchword_core.workflows.train import check_destination, save_training, train_from
 
@@ -133,7 +134,9 @@ def command(
         ),
         *(TrainingFolder(folder, others) for folder in folders[1:]),
     ]
-    choices = WordChoices() if all_words else word_choices(stores, *folders)
+    choices = word_choices(stores, *folders)
+    if all_words:
+        choices = WordChoices(kinds=choices.kinds, judged=choices.judged)
     if changed := len(choices):
         terminal.tell(f"Following your changes to {counted(changed, 'word')} (see --all-words).")
     with terminal.progress_bar() as progress:
@@ -153,6 +156,9 @@ def command(
     terminal.say(
         f"Learned {counted(len(quality.words), 'word')} from {photos}, and wrote {output}."
     )
+    if lines := kind_lines(training.kinds):
+        terminal.say("\n".join(lines))
+        terminal.tell("To correct a kind, run `patchword words FOLDER --kind WORD KIND`.")
     if quality.model_labelled:
         terminal.say("This model and its figures rest on model-labelled captions.")
     for caution in cautions(replace(quality, model_labelled=False)):

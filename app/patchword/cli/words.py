@@ -12,6 +12,7 @@ from patchword.cli import terminal
 from patchword.cli.options import AsJson, Folder
 from patchword_core.progress import Progress
 from patchword_core.store.stores import Stores
+from patchword_core.vocabulary.kinds import KINDS
 from patchword_core.vocabulary.rewording import Rewording
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class Parser(TyperCommand):
         spread, rest = [], iter(args)
         for argument in rest:
             option, has_value, first = argument.partition("=")
-            if option != "--rename":
+            if option not in ("--rename", "--kind"):
                 spread.append(argument)
                 continue
             values = [first] * bool(has_value)
@@ -61,6 +62,14 @@ def command(
     suggest_again: Annotated[
         Words, typer.Option("--suggest-again", metavar="WORD", help="Take --never-suggest back.")
     ] = None,
+    kind: Annotated[
+        Words,
+        typer.Option(
+            "--kind",
+            metavar="WORD KIND",
+            help="Say that a word is a subject, event, place or other. Only subjects are learned.",
+        ),
+    ] = None,
     tidy: Annotated[
         bool, typer.Option("--tidy", help="List likely duplicates and doubted captions instead.")
     ] = False,
@@ -73,7 +82,11 @@ def command(
     from patchword_core.library import open_library
 
     done: list[str] = []
-    asked = [each or [] for each in (restore, rename, remove, never_suggest, suggest_again)]
+    asked = [each or [] for each in (restore, rename, remove, never_suggest, suggest_again, kind)]
+    if unknown := [one for one in (kind or [])[1::2] if one not in KINDS]:
+        raise typer.BadParameter(
+            f"“{unknown[0]}” is not one of {', '.join(KINDS)}.", param_hint="--kind"
+        )
     with terminal.progress_bar() as progress:
         library = open_library(Stores(), folder, progress)
         if any(asked):
@@ -99,7 +112,7 @@ def command(
 
 def _change(words: Rewording, *asked: list[str]) -> Iterator[str]:
     """Makes each change to the words, and then reports it."""
-    restore, rename, remove, never_suggest, suggest_again = asked
+    restore, rename, remove, never_suggest, suggest_again, kinds = asked
     for word in restore:
         words.restore(word)
         yield f"Restored “{word}”."
@@ -115,6 +128,9 @@ def _change(words: Rewording, *asked: list[str]) -> Iterator[str]:
         for word in map(words.find, names):
             words.suggest(word, wanted)
             yield f"“{word}” {'may' if wanted else 'will not'} be suggested."
+    for word, kind in zip(map(words.find, kinds[::2]), kinds[1::2], strict=True):
+        words.set_kind(word, KINDS[KINDS.index(kind)])
+        yield f"The kind of “{word}” is now “{kind}”."
 
 
 def _print_words(library: "Library", *, as_json: bool) -> None:
@@ -126,13 +142,14 @@ def _print_words(library: "Library", *, as_json: bool) -> None:
     tree = [one for one in tree if one.photos or one.never_suggested or formerly[one.word]]
     if as_json:
         for one in (one for one in tree if one.is_word):
-            names = ("word", "photos", "accepted", "suggested", "never_suggested")
+            names = ("word", "photos", "accepted", "suggested", "never_suggested", "kind")
             record = {name: getattr(one, name) for name in names}
             terminal.print_json({**record, "formerly": formerly[one.word]})
         return
     rows = []
     for one in tree:
-        notes = ["never suggested"] * one.never_suggested
+        notes = [str(one.kind)] * (one.kind not in (None, "subject"))
+        notes += ["never suggested"] * one.never_suggested
         notes += [f"was {word}" for word in formerly[one.word]]
         counts = (f"{count:,}" for count in (one.photos, one.accepted, one.suggested))
         rows.append((one.word, *counts, "; ".join(notes)))

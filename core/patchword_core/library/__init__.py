@@ -1,5 +1,6 @@
 """One folder's photos, with their predictions and the user's decisions."""
 
+from patchword_core.library.index.offers import Offer
 from patchword_core.library.index.word_table import WordCount
 from patchword_core.library.index.word_tree import Branch
 from patchword_core.library.library import Library, open_library
@@ -19,6 +20,7 @@ __all__ = [
     "Change",
     "Found",
     "Library",
+    "Offer",
     "PhotoObject",
     "PhotoView",
     "Phrases",

@@ -17,6 +17,7 @@ from patchword_core.folder.listing import list_folder
 from patchword_core.library import outlining, reviewing
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.folder_vectors import FolderVectors
+from patchword_core.library.index.offers import Offer
 from patchword_core.library.index.word_index import WordIndex
 from patchword_core.library.index.word_table import WordCount, WordTable
 from patchword_core.library.index.word_tree import Branch, word_tree
@@ -336,6 +337,10 @@ class Library:
         """The photos where the word awaits a decision, best first."""
         table = self._table()
         return RankedFiles(self._files, *table.suggestions(table.numbers.get(word_key(word), -1)))
+
+    def offer(self, word: str, scope: Scope = _EVERYWHERE) -> Offer | None:
+        """The next day, place or folder of photos that are offered an event or a place."""
+        return self._index.offer(self._table().numbers.get(word_key(word), -1), self._within(scope))
 
     def candidates(self, word: str, limit: int, scope: Scope = _EVERYWHERE) -> Candidates:
         """The undecided photos that are likeliest to show the word, suggested or not."""

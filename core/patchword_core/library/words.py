@@ -24,7 +24,10 @@ from patchword_core.vocabulary.spelling import word_key
 
 @dataclass(frozen=True, slots=True)
 class ReviewedWord:
-    """One of a photo's words as the user sees it. `decided` ones were accepted in Patchword."""
+    """One of a photo's words as the user sees it. `decided` ones were accepted in Patchword.
+
+    A suggested event or place has a `reason`, in a word or two.
+    """
 
     word: str
     score: float
@@ -32,6 +35,7 @@ class ReviewedWord:
     source: Source
     in_caption: bool = False
     decided: bool = False
+    reason: str = ""
 
 
 class Settled(NamedTuple):
@@ -118,7 +122,7 @@ class PhotoWords(NamedTuple):
     `scores` is the whole lexicon's, where settled words have changed the predicted ones. An
     `empty` photo is known to show nothing, until it is given a word. The user is `done` with one
     that wants no more suggestions, or is outlined all over. `examples` go by name, and `taught`
-    overrules the prediction.
+    overrules the prediction. `offered` are events and places.
     """
 
     settled: Mapping[str, Settled]
@@ -129,6 +133,7 @@ class PhotoWords(NamedTuple):
     done: bool = False
     examples: Mapping[str, LessonExample] = MappingProxyType({})
     taught: LessonScores = _NO_LESSON_SCORES
+    offered: tuple[ReviewedWord, ...] = ()
 
     def shown(self, generosity: float) -> tuple[ReviewedWord, ...]:
         """Accepted words by name, then the suggestions, best first."""
@@ -154,6 +159,7 @@ class PhotoWords(NamedTuple):
                 for column in np.flatnonzero(scores >= adjusted(thresholds, generosity))
                 if word_key(names[column]) not in self.settled
             ]
+        suggested += [one for one in self.offered if word_key(one.word) not in self.settled]
         return (*words, *sorted(suggested, key=lambda one: -one.score))
 
     def taught_scores(self) -> dict[str, float]:

@@ -11,6 +11,7 @@ from patchword_core.extraction.extracting import extract
 from patchword_core.extraction.extractor import FeatureExtractor
 from patchword_core.folder.captions.scan import scan_folder
 from patchword_core.folder.collections import folder_settings
+from patchword_core.images.position import Position
 from patchword_core.library import open_library
 from patchword_core.library.words import PhotoRecord
 from patchword_core.options import CaptionOptions
@@ -44,6 +45,7 @@ class SourceReader:
         self._stores, self._several, self._progress = stores, several, progress
         self._any_words, self._advice = False, ""
         self.examples: list[Example] = []
+        self.positions: dict[tuple[Path, str], Position] = {}
         self.problems: list[Problem] = []
 
     def add(self, source: TrainingFolder, from_suggestions: bool) -> TrainingFolder:
@@ -65,6 +67,9 @@ class SourceReader:
             guesses = read_guesses(self._stores, source.folder, self._progress)
             source = replace(source, guesses=guesses)
         library = open_library(self._stores, source.folder, self._progress, source.captions)
+        for file, shot in scan.shots.items():
+            if position := next(filter(None, (one.position for one in shot)), None):
+                self.positions[library.folder, file] = position
         examples = read_examples(library, scan, source.guesses or {})
         self.examples += with_file_outlines(
             self._stores, source.folder, scan, source.captions, examples, self._progress

@@ -29,6 +29,11 @@ class Wording:
         self._left_out = set(map(word_key, choices.left_out))
         self._spellings = {word_key(word): word for word in known}
 
+    @classmethod
+    def of_all_kinds(cls, choices: WordChoices) -> "Wording":
+        """The wording that keeps events, places and other words beside the subjects."""
+        return cls(replace(choices, kinds={}, judged={}))
+
     def one(self, word: str) -> str | None:
         """The name under which a caption's word is learned, or None if it is not."""
         is_learned = self._keeps(word) and not self.renames.is_removed(word)

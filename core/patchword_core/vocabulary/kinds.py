@@ -1,13 +1,14 @@
 """The kinds of word, and what a word's spelling hints about its kind."""
 
 import re
-from typing import Literal
+from typing import Literal, get_args
 
 from patchword_core.vocabulary.hierarchy import leaf, levels
 from patchword_core.vocabulary.spelling import word_key
 
 # A subject can be seen in a photo. An event goes with a time, and a place with a position.
 Kind = Literal["subject", "event", "place", "other"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 _PARENTS: dict[Kind, str] = {
     "event": "event events occasions ereignis ereignisse anlässe veranstaltungen événements "

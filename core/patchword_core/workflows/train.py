@@ -25,12 +25,19 @@ from patchword_core.records import Problem
 from patchword_core.store.catalog.training_folders import model_key, set_training_folders
 from patchword_core.store.stores import Stores
 from patchword_core.training.examples import Example
-from patchword_core.training.fitting import fit_model
+from patchword_core.training.fitting import Described, fit_model
+from patchword_core.training.kinds import (
+    WordKind,
+    about_subjects,
+    remember_kinds,
+    require_subjects,
+    tell_kinds,
+)
 from patchword_core.training.patch_reading import PatchReader, at_most_enough, scenes_by_fingerprint
 from patchword_core.training.regions import captioned_sample, with_regions
 from patchword_core.training.sources import SourceReader, TrainingFolder
 from patchword_core.training.targets import FEWEST_PHOTOS, Wording, choose_words, without_surplus
-from patchword_core.vocabulary.renames import WordChoices
+from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.vocabulary.spelling import word_key
 
 
@@ -38,12 +45,14 @@ from patchword_core.vocabulary.spelling import word_key
 class Training:
     """A new model. `rare_words` had too few examples to be learned.
 
+    Of the words in `kinds`, it has learned only the subjects.
     Its quality rests on the photos with the fingerprints in `scored`, and on their `ground_truth`.
     """
 
     model: Model
     problems: tuple[Problem, ...]
     rare_words: Mapping[str, int]
+    kinds: Sequence[WordKind] = field(repr=False)
     sources: tuple[TrainingFolder, ...] = field(repr=False)
     scored: Ints = field(repr=False)
     ground_truth: GroundTruth = field(repr=False)
@@ -103,13 +112,20 @@ def train_from(
         )
     min_count = options.min_count or default_min_count(sum(not one.is_empty for one in examples))
     # Refuse before the long part, where the captions alone show that training cannot work.
-    words, _ = choose_words(examples, Wording(choices), min_count)
+    words, _ = choose_words(examples, Wording.of_all_kinds(choices), min_count)
     sample = captioned_sample(examples, Wording(choices, words), words, options.detail)
     outlined = at_most_enough([one for one in reading.examples if one.is_outlined])
 
     extractor = FeatureExtractor.for_training(stores.places, options, progress)
     photos = reading.describe(examples, extractor, workers, [*sample, *outlined])
-    words, rare = choose_words([photo.example for photo in photos], Wording(choices), min_count)
+    kinds = tell_kinds(photos, extractor, reading.positions, choices)
+    choices = remember_kinds(stores, reading.examples, kinds, choices)
+    require_subjects(kinds)
+    photos = _of_subjects(photos, Renames.of(choices))
+    examples = [photo.example for photo in photos]
+    words, rare = choose_words(examples, Wording(choices), min_count)
+    if any(one.kind != "subject" for one in kinds):
+        sample = captioned_sample(examples, Wording(choices, words), words, options.detail)
     fitted = fit_model(stores, photos, words, extractor, options, choices, progress)
     learned = fitted.model.learned
     scenes = scenes_by_fingerprint(learned.seen.fingerprints.tolist(), fitted.groups.tolist())
@@ -119,7 +135,7 @@ def train_from(
     for folder, problem in reader.problems:
         reading.complain(folder, problem.file, problem.reason)
     return Training(
-        model, tuple(reading.problems), rare, sources, fitted.scored, fitted.ground_truth
+        model, tuple(reading.problems), rare, kinds, sources, fitted.scored, fitted.ground_truth
     )
 
 
@@ -164,6 +180,13 @@ def _with_spellings_in_use(
     }
     lexicon = replace(learned.lexicon, renamed=renamed)
     return identified(replace(learned, choices=replace(needed, renamed=renamed), lexicon=lexicon))
+
+
+def _of_subjects(photos: Sequence[Described], renames: Renames) -> list[Described]:
+    """The photos that say something about subjects."""
+    said = {photo: one for photo in photos if (one := about_subjects(photo.example, renames))}
+    examples = _with_enough_captions(list(said.values()))
+    return [replace(photo, example=one) for photo, one in zip(said, examples, strict=True)]
 
 
 def _with_enough_captions(examples: list[Example]) -> list[Example]:

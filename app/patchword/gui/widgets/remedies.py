@@ -12,6 +12,7 @@ _TERMS = {
     Remedy.SENTENCES: "“Sentences” in Caption options",
     Remedy.BLANK_IS_EMPTY: "choose “Nothing is there” in the first step of Train",
     Remedy.MIN_COUNT: "“Learn words with at least”",
+    Remedy.KIND: "“Kind” in the word's menu",
     Remedy.GROUP_OTHERWISE: "scenes or folders for “Held out together”",
     Remedy.CLASSIC: "“Colour and texture only”",
     Remedy.FROM_SUGGESTIONS: "choose Train from these",

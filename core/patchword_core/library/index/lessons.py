@@ -61,7 +61,7 @@ class _Shortlist(NamedTuple):
 
 
 class Lessons:
-    """A lesson for each word that has a decision. Words go by their numbers in the index.
+    """A lesson for each subject that has a decision. Words go by their numbers in the index.
 
     A caption is an example only on a photo whose model lacks the word: others it has learned from.
     """
@@ -190,7 +190,7 @@ class Lessons:
         """The described rows that could still have the word, their scores, and what orders them."""
         self._fit()
         rows = np.flatnonzero(self._vectors.described & ~self._rows.empty)
-        rows = rows[~np.isin(rows, self._rows.settled_rows([word]))]
+        rows = rows[~np.isin(rows, self._rows.settled_items([word])["row"])]
         odds, examples = self._predicted(rows, [word]), self._examples_of([word])
         if len(rows) and (lesson := self._by_word.get(word) or self._lesson(word, examples)):
             products = self._vectors.products(rows, lesson.direction[None])
@@ -222,13 +222,13 @@ class Lessons:
             return
         numbers, examples = self._rows.numbers, self._examples_of(list(self._to_fit))
         examples = examples.take(np.argsort(examples["word"], kind="stable"))
-        words = examples["word"].copy()
+        words, kinds = examples["word"].copy(), numbers.kinds()
         while self._to_fit:
             word = self._to_fit.pop()
             own = examples[slice(*words.searchsorted(np.array([word, word + 1], words.dtype)))]
             is_decided = (own["made"] != _CAPTIONED.made).any()
             wanted = is_decided and numbers.renames.suggests(numbers.spellings[word])
-            lesson = self._lesson(word, own) if wanted else None
+            lesson = self._lesson(word, own) if wanted and kinds[word] == "subject" else None
             if self._by_word.pop(word, None) or lesson:
                 self._to_score.add(word)
             if lesson:

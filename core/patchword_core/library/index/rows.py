@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from patchword_core.arrays import Arrays, Bools, Floats, Ints
-from patchword_core.library.index.row_items import NO_SOURCE, RowItems, item_type
+from patchword_core.library.index.row_items import NO_SOURCE, Items, RowItems, item_type
 from patchword_core.library.index.word_numbers import NOT_ANNOTATED, WordNumbers
 from patchword_core.library.index.word_table import WordTable
 from patchword_core.library.naming import NamedLexicon
@@ -111,7 +111,7 @@ class IndexRows:
     def rows_with(self, words: Sequence[int]) -> Ints:
         """The rows where any of the words is settled, or could be suggested by a prediction."""
         listed = self._predicted.having(self.numbers.slot_columns(words) >= 0)["row"]
-        return np.concatenate([listed, self.settled_rows(words)])
+        return np.concatenate([listed, self.settled_items(words)["row"]])
 
     @property
     def offsets(self) -> Ints:
@@ -135,8 +135,9 @@ class IndexRows:
     def latest_lexicon(self) -> NamedLexicon | None:
         return self.numbers.lexicons.get(self.latest_offset)
 
-    def settled_rows(self, words: Sequence[int]) -> Ints:
-        return self._settled.having(self.numbers.columns(words) >= 0)["row"]
+    def settled_items(self, words: Sequence[int]) -> Items:
+        """Where the words are settled: each item's `row` and `word`, and if it is `accepted`."""
+        return self._settled.having(self.numbers.columns(words) >= 0)
 
     def settled(self, rows: Ints, words: Sequence[int]) -> tuple[Ints, Ints]:
         """Each settled pair's places in `rows` and in `words`."""
@@ -161,6 +162,7 @@ class IndexRows:
             live.update(self.numbers.of_lexicon(offset))
         return WordTable(
             spellings={number: self.numbers.spellings[number] for number in live},
+            kinds=self.numbers.kinds(),
             suggested_rows=suggested.rows,
             suggested_words=suggested.words,
             suggested_scores=suggested.scores,

@@ -71,7 +71,9 @@ class IndexState:
         if earlier := list(map(numbers.number, plan.reread)):
             self.unread[self.rows.rows_with(earlier)] = True
             self.unread[self.lessons.refit(earlier)] = True
+        kinds = numbers.kinds()
         self.rows.respell(numbers.relabel(plan, naming.renames))
+        self.lessons.refit([at for at, kind in enumerate(kinds) if kind != numbers.kinds()[at]])
         self.lessons.refit(list(map(numbers.number, plan.arriving)))
         self.naming = naming
         return True

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from patchword_core.arrays import Floats, Ints
+from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.folder.captions.file_cache import reader_version
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.folder_vectors import FolderVectors, VectorSource
+from patchword_core.library.index.offers import FolderOffers, Offer
 from patchword_core.library.index.state import IndexState
 from patchword_core.library.index.word_table import WordTable
 from patchword_core.library.naming import NamedLexicon, Naming
@@ -17,7 +18,7 @@ from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import NO_CHOICES
 
 # Raise this when a snapshot's layout changes, or the way to a photo's words or lessons.
-_VERSION = 3
+_VERSION = 4
 _ROWS_AT_ONCE = 500
 # Work is counted in rows read. Less than this is as quick as loading or saving a snapshot.
 _WORTH_A_SNAPSHOT = 2000
@@ -39,6 +40,7 @@ class WordIndex:
         self._tick, self._unsaved, self._is_opening = -1, 0, True
         self._vectors: FolderVectors | None = None
         self._table: tuple[float, WordTable] | None = None
+        self._offers, self._offered_at = FolderOffers(folder), -1
 
     def table(self, generosity: float) -> WordTable:
         with self._lock:
@@ -46,7 +48,8 @@ class WordIndex:
             if self._table is None or self._table[0] != generosity:
                 rows, lessons = self._state.rows, self._state.lessons
                 self._unsaved += lessons.work()
-                self._table = generosity, lessons.tabulate(rows.tabulate(generosity), generosity)
+                taught = lessons.tabulate(rows.tabulate(generosity), generosity)
+                self._table = generosity, self._offers.tabulate(taught)
             self._save_if_worthwhile()
             return self._table[1]
 
@@ -54,12 +57,19 @@ class WordIndex:
         with self._lock:
             self._catch_up()
             found = self._state.lessons.taught(rows, list(map(self._state.rows.get, rows)))
+            found = self._offers.lay_over(rows, found)
         return [words.shown(generosity) for words in found]
 
     def taught(self, rows: Sequence[int], found: Sequence[PhotoWords]) -> list[PhotoWords]:
+        """The words of some rows, with the lessons and the offers laid over them."""
         with self._lock:
             self._catch_up()
-            return self._state.lessons.taught(rows, found)
+            return self._offers.lay_over(rows, self._state.lessons.taught(rows, found))
+
+    def offer(self, word: int, among: Bools) -> Offer | None:
+        with self._lock:
+            self._catch_up()
+            return self._offers.first(word, among)
 
     def ranking(self, word: str) -> tuple[tuple[Ints, Floats, Floats], list[LessonExample]]:
         """The word's `Lessons.ranking`, and its decisions."""
@@ -95,13 +105,17 @@ class WordIndex:
         if (vectors := self._source.current()) is not self._vectors:
             state.lessons.use(vectors)
             self._vectors, self._table = vectors, None
+        # New times or positions come with a new edition, and leave every row as it was.
+        if len(unread) or self._offered_at != folder.edition:
+            self._offered_at, self._table = folder.edition, None
+            self._offers.follow(state.rows)
         return vectors
 
     def _follow_words(self) -> None:
         folder, state = self._folder, self._state
         with folder.catalog.reading() as db:
             if (naming := folder.naming(db)) is not state.naming:
-                self._table = None
+                self._table, self._offered_at = None, -1
                 if self._tick < 0 or not state.rename(db, naming, folder):
                     self._begin(IndexState(len(folder.files), naming))
 
@@ -116,6 +130,7 @@ class WordIndex:
 
     def _begin(self, state: IndexState) -> None:
         self._state, self._unsaved, self._vectors, self._table = state, 0, None, None
+        self._offered_at = -1
 
     def _save_if_worthwhile(self) -> None:
         """Save a snapshot. Skipped until captions are read, lest it replace a whole one."""

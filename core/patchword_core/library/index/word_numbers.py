@@ -8,6 +8,7 @@ import numpy as np
 from patchword_core.arrays import Floats, Ints
 from patchword_core.library.index.relabelling import Relabelling
 from patchword_core.library.naming import NamedLexicon
+from patchword_core.vocabulary.kinds import Kind, hinted_kind
 from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
 
@@ -29,6 +30,7 @@ class WordNumbers:
         self._numbers: dict[str, int] = {}
         self._text_numbers: dict[str, int] = {}
         self._offsets: dict[NamedLexicon, int] = {}
+        self._kinds: list[Kind] = []
 
     def save(self) -> list[Any]:
         """The numbering as plain JSON values, for `restore`."""
@@ -60,8 +62,19 @@ class WordNumbers:
             numbers = np.fromiter(map(self.number, lexicon.named.words), np.int32)
             for number, word in zip(numbers.tolist(), lexicon.named.words, strict=True):
                 self.spellings[number] = word
-            self.slots = np.concatenate([self.slots, numbers])
+            self.slots, self._kinds = np.concatenate([self.slots, numbers]), []
         return self._offsets[lexicon]
+
+    def kinds(self) -> list[Kind]:
+        """Each word's kind. The name of one that no training has met may hint at it."""
+        if new := self.spellings[len(self._kinds) :]:
+            predicted = {self.spellings[number] for number in self.slots.tolist()}
+            hints = (None if name in predicted else hinted_kind(name) for name in new)
+            self._kinds = self._kinds + [
+                self.renames.kind(name) or hint or "subject"
+                for name, hint in zip(new, hints, strict=True)
+            ]
+        return self._kinds
 
     def of_lexicon(self, offset: int) -> list[int]:
         """The numbers of a lexicon's words, less the removed ones."""
@@ -89,7 +102,7 @@ class WordNumbers:
         self.lexicons = {at: relabelling.lexicons[old] for at, old in self.lexicons.items()}
         self._offsets = {lexicon: offset for offset, lexicon in self.lexicons.items()}
         every = (word for lexicon in self.lexicons.values() for word in lexicon.named.words)
-        self.slots = np.fromiter(map(self.number, every), np.int32)
+        self.slots, self._kinds = np.fromiter(map(self.number, every), np.int32), []
         return moving
 
     def columns(self, words: Sequence[int]) -> Ints:

@@ -1,7 +1,7 @@
 """Which photos have which words at one moment, as flat arrays."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +10,7 @@ import numpy as np
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.predictions import Lexicon, probably_empty
 from patchword_core.vocabulary.hierarchy import branches
+from patchword_core.vocabulary.kinds import Kind
 from patchword_core.vocabulary.spelling import word_key
 
 ABSENT = -1.0
@@ -28,6 +29,7 @@ class WordTable:
     """Pairs of a row and a word's number. The arrays from `annotated` on go by row."""
 
     spellings: Mapping[int, str]
+    kinds: Sequence[Kind]
     suggested_rows: Ints
     suggested_words: Ints
     suggested_scores: Floats

@@ -8,18 +8,23 @@ import numpy as np
 from patchword_core.arrays import Ints
 from patchword_core.library.index.word_table import WordCount, WordTable
 from patchword_core.vocabulary.hierarchy import levels, lineage
+from patchword_core.vocabulary.kinds import Kind
 from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
 
 
 @dataclass(frozen=True)
 class Branch(WordCount):
-    """A word, or a parent that only has words below it. The counts take in all that are below."""
+    """A word, or a parent that only has words below it. The counts take in all that are below.
+
+    A parent has a `kind` only if all those share it.
+    """
 
     depth: int
     is_word: bool
     is_parent: bool
     never_suggested: bool
+    kind: Kind | None
 
 
 def word_tree(table: WordTable, renames: Renames) -> list[Branch]:
@@ -46,8 +51,10 @@ def word_tree(table: WordTable, renames: Renames) -> list[Branch]:
                 int(np.count_nonzero(rows)) for rows in (*has, has[0] | has[1])
             )
         is_word = key in table.numbers
-        kind = is_word, len(words) > is_word, renames.is_never_suggested(name)
-        tree.append(Branch(name, photos, sure, waiting, len(levels(name)) - 1, *kind))
+        kinds = {table.kinds[word] for word in ([table.numbers[key]] if is_word else words)}
+        traits = is_word, len(words) > is_word, renames.is_never_suggested(name)
+        kind = kinds.pop() if len(kinds) == 1 else None
+        tree.append(Branch(name, photos, sure, waiting, len(levels(name)) - 1, *traits, kind))
     return tree
 
 
