@@ -106,6 +106,16 @@ def test_corners_boxes_and_crowds_come_back_from_a_work_file(library, tmp_path, 
     assert (gull.crowd, gull.kind, gull.area.box_on(FRAME)) == (True, "box", (50, 0, 40.5, 20))
 
 
+def test_a_finished_word_is_no_rival_to_another_computers_objects(library, tmp_path, monkeypatch):
+    library.change_outlines({"a.png": [no_others("fox")]})
+    assert run("save-work", library.folder, "-o", tmp_path / "w.patchwork").code == 0
+    monkeypatch.setenv("PATCHWORD_HOME", str(tmp_path / "elsewhere"))
+    Editing(open_library(Stores(), library.folder), "a.png").add_polygon("owl", TRIANGLE)
+    assert run("load-work", library.folder, tmp_path / "w.patchwork").code == 0
+    view = open_library(Stores(), library.folder).photo("a.png")
+    assert view.finished_words == {"fox"} and len(view.objects) == 1
+
+
 @pytest.mark.parametrize("turn", range(8))
 def test_corners_turn_with_their_area(turn):
     turned = polygon_area([TRIANGLE + 0.13], FRAME).turned(turn)

@@ -105,12 +105,14 @@ def _supercategories(plan: "ExportPlan") -> dict[str, str]:
     with library.stores.catalog.reading() as db:
         for photos in chunks(list(filter(None, library.recognise()))):
             records = outline_files_of(db, photos).values()
-            paths.update(each.path for some in records for each in some if each.exported is None)
+            paths.update(each.path for some in records for each in some)
+    # A file that is named after a photo is labelme's, and there may be thousands.
+    stems = {PurePosixPath(file).stem for file in library.files}
     earlier = [plan.destination] if plan.others else []
     parents = {
         word_key(renames.name(word)): parent
         for path in (*earlier, *sorted(paths))
-        if path.suffix.lower() == ".json"
+        if path.suffix.lower() == ".json" and path.stem not in stems
         for word, parent in coco.supercategories(path).items()
         if not renames.is_removed(parent)
     }

@@ -288,7 +288,7 @@ def _are_rivals(first: Outline, second: Outline) -> bool:
     kinds = {first.kind, second.kind}
     if kinds == {"answer"}:
         return first.area == second.area and _substance(first).word == _substance(second).word
-    if kinds & {"answer", "rest"}:
+    if kinds & {"answer", "rest", "others"}:
         return False
     one, other = first.area.mask(_GRID), second.area.mask(_GRID)
     shared = (one & other).sum()
