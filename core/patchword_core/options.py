@@ -77,7 +77,7 @@ class TrainOptions:
     from_suggestions: bool = False
     group_by: GroupBy = "auto"
     background: Background = "auto"
-    detail: Detail = "normal"
+    detail: Detail | None = None
 
     def __post_init__(self) -> None:
         for name, kind in (
@@ -87,7 +87,8 @@ class TrainOptions:
             ("background", Background),
             ("detail", Detail),
         ):
-            if (value := getattr(self, name)) not in get_args(kind):
+            value = getattr(self, name)
+            if value not in get_args(kind) and (name, value) != ("detail", None):
                 raise PatchwordError(f"Choose {' or '.join(get_args(kind))}, not {value!r}.")
         if self.segments is not None and not 1 <= self.segments <= MAX_SEGMENTS:
             raise PatchwordError(f"The segment count must be from 1 to {MAX_SEGMENTS}.")

@@ -147,6 +147,7 @@ def check_generosity(generosity: float) -> None:
 def to_annotation(prediction: Prediction, lexicon: Lexicon, generosity: float = 0.0) -> Annotation:
     scores = prediction.scores
     chosen = np.flatnonzero(lexicon.choose(scores, generosity))
+    chosen_words = {lexicon.words[word] for word in chosen}
     return Annotation(
         width=prediction.width,
         height=prediction.height,
@@ -155,7 +156,9 @@ def to_annotation(prediction: Prediction, lexicon: Lexicon, generosity: float = 
         scores=dict(zip(lexicon.words, scores.tolist(), strict=True)),
         segment_map=prediction.segment_map,
         distributions=prediction.distributions,
-        objects=detections(prediction.objects, lexicon),
+        objects=tuple(
+            one for one in detections(prediction.objects, lexicon) if one.word in chosen_words
+        ),
         frame_time=prediction.frame_time,
     )
 

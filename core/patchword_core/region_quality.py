@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
+from patchword_core.object_quality import ObjectQuality
 from patchword_core.phrasing import counted, some
 
 # Below this, regions and outlines disagree on more than twice the area that they share.
@@ -45,7 +46,8 @@ class RegionQuality:
 
     `background` says that captions were taken to leave much out. Of the `outlined` photos,
     `complete` are outlined all over. `unplaced` words are in nearly every caption and have no
-    outline, so no region gets them. `words` may include "background".
+    outline, so no region gets them. `words` may include "background". `objects` is None for a
+    model that learned none.
     """
 
     background: bool = False
@@ -55,6 +57,7 @@ class RegionQuality:
     unplaced: tuple[str, ...] = ()
     words: tuple[WordRegions, ...] = ()
     mean_iou: float | None = None
+    objects: ObjectQuality | None = None
 
     def renamed(self, names: Mapping[str, str]) -> "RegionQuality":
         """The quality under other names. Words that now share a name lose their figures."""
@@ -68,7 +71,9 @@ class RegionQuality:
             for each in self.words
             if uses[names.get(each.word, "")] < 2
         )
-        return replace(self, unplaced=tuple(names.get(w, w) for w in self.unplaced), words=words)
+        unplaced = tuple(names.get(word, word) for word in self.unplaced)
+        objects = self.objects and self.objects.renamed(names)
+        return replace(self, unplaced=unplaced, words=words, objects=objects)
 
     @property
     def is_poor(self) -> bool:

@@ -77,7 +77,8 @@ OPTION_DEFAULTS = {
     "--style": "darktable",
     "--group-by": "auto",
     "--background": "auto",
-    "--detail": "normal",
+    # Unset, it is normal unless outlined objects need more.
+    "--detail": None,
     "--validation": None,
     "candidates --limit": 20,
     "similar --limit": 20,
@@ -138,7 +139,7 @@ DEFAULTS = {
         "seed": 0,
         "jobs": None,
         "background": "auto",
-        "detail": "normal",
+        "detail": None,
         "masks": None,
         "group_by": "auto",
         "blank_is_empty": False,

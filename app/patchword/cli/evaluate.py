@@ -8,7 +8,7 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.caption_options import with_caption_options
-from patchword.cli.figures import print_evaluation, print_pixel_scores
+from patchword.cli.figures import print_evaluation, print_object_scores, print_pixel_scores
 from patchword.cli.options import AsJson, Folder, Jobs, ModelFile
 from patchword_core.options import CaptionOptions
 from patchword_core.phrasing import counted
@@ -57,6 +57,8 @@ def _report(evaluation: "Evaluation", as_json: bool) -> None:
         terminal.print_json(_record(evaluation))
     else:
         terminal.say(f"Scores on {counted(evaluation.quality.photos, 'photo')}:\n")
+        if evaluation.objects:
+            print_object_scores(evaluation.objects)
         print_evaluation(evaluation)
     if unknown := len(evaluation.unknown_words):
         terminal.tell(f"Not scored: {counted(unknown, 'word')} that the model does not know.")
@@ -91,6 +93,7 @@ def _record(evaluation: "Evaluation") -> dict[str, object]:
         "top_n": evaluation.top_n,
         "calibration_error": evaluation.calibration_error,
         **(asdict(evaluation.pixels) if evaluation.pixels else {}),
+        **({"objects": asdict(evaluation.objects)} if evaluation.objects else {}),
         "baseline": {**asdict(quality.baseline), "top_n": evaluation.baseline_top_n},
         "words": [asdict(word) for word in quality.words],
     }

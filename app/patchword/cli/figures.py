@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from patchword.cli import terminal
 from patchword_core.figures import NOT_MEASURABLE, findings, how_often_named
+from patchword_core.object_quality import ObjectQuality, ObjectScores
 from patchword_core.records import Quality, Range, WordQuality
 from patchword_core.region_quality import WordRegions
 
@@ -21,6 +22,14 @@ _MEASURES = {
     "macro_f1": "Macro-F1",
     "micro_f1": "Micro-F1",
     "hamming_loss": "Hamming loss",
+}
+
+_OBJECT_FIGURES = {
+    "Precision": "precision",
+    "Recall": "recall",
+    "F1": "f1",
+    "mAP50": "map50",
+    "Count error": "count_error",
 }
 
 
@@ -76,6 +85,29 @@ def print_pixel_scores(pixels: "PixelScores") -> None:
         ["Measure", "Regions"],
         [[label, _figure(value)] for label, value in rows.items() if value is not None],
     )
+
+
+def print_objects(quality: ObjectQuality) -> None:
+    terminal.say(f"{quality.verdict}\n")
+    rows = [
+        [one.word, one.objects, one.photos, *_object_figures(one.scores)] for one in quality.words
+    ]
+    total = sum(one.objects for one in quality.words)
+    if len(rows) > 1:
+        rows.append(["All words", total, quality.photos, *_object_figures(quality.scores)])
+    terminal.print_table(["Object", "Outlined", "Photos", *_OBJECT_FIGURES], rows)
+    reasons = [f"{one.word}: {one.why_unmeasured}" for one in quality.words if not one.scores]
+    for line in (*reasons, *quality.notes, ""):
+        terminal.say(line)
+
+
+def print_object_scores(scores: ObjectScores) -> None:
+    terminal.print_table(["", *_OBJECT_FIGURES], [["Objects", *_object_figures(scores)]])
+    terminal.say("")
+
+
+def _object_figures(scores: ObjectScores | None) -> list[object]:
+    return [_figure(getattr(scores, name, None)) for name in _OBJECT_FIGURES.values()]
 
 
 def print_regions(words: Sequence[WordRegions]) -> None:

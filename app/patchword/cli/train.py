@@ -8,7 +8,7 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.caption_options import with_caption_options
-from patchword.cli.figures import print_quality, print_regions
+from patchword.cli.figures import print_objects, print_quality, print_regions
 from patchword.cli.options import Jobs
 from patchword_core.figures import basis, cautions
 from patchword_core.options import (
@@ -75,12 +75,13 @@ def command(
         Background, typer.Option(help="Whether photos show much that their captions leave out.")
     ] = "auto",
     detail: Annotated[
-        Detail,
+        Detail | None,
         typer.Option(
             help="fine finds smaller things, and is five times slower. tiles covers large frames "
-            "at a steady scale, at about a second a megapixel."
+            "at a steady scale, at about a second a megapixel. The default is normal, or what "
+            "outlined objects need."
         ),
-    ] = "normal",
+    ] = None,
     masks: Annotated[
         Path | None,
         typer.Option(
@@ -143,12 +144,13 @@ def command(
         training = train_from(stores, sources, options, choices, jobs, progress)
     save_training(stores, training, output)
 
-    quality = training.model.quality
+    quality, regions = training.model.quality, training.model.lexicon.regions
+    if regions.objects:
+        print_objects(regions.objects)
     if quality.measured:
         terminal.say(f"Held-out quality. {basis(quality)}\n")
         print_quality(quality)
         terminal.say("")
-    regions = training.model.lexicon.regions
     if regions.words:
         print_regions(regions.words)
     terminal.say("\n".join(regions.notes))

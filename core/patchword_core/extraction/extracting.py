@@ -11,14 +11,13 @@ import numpy as np
 
 from patchword_core.arrays import Arrays, Floats
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.extraction.extractor import FeatureExtractor, Stages
+from patchword_core.extraction.extractor import FeatureExtractor, Stages, of_recipe
 from patchword_core.extraction.frames import describe_clip
 from patchword_core.extraction.workers import WorkerDied, Workers
 from patchword_core.folder.recogniser import Observation, Recogniser
 from patchword_core.folder.signatures import signature_of_image
 from patchword_core.images.formats import decoding_version, is_clip
 from patchword_core.images.loading import LoadedImage, load_image
-from patchword_core.learning.patches.regions import without_painting
 from patchword_core.places import Places
 from patchword_core.progress import Progress
 from patchword_core.store.cache import Kind
@@ -31,6 +30,10 @@ _LOOKAHEAD = 256
 _LOOKAHEAD_WITH_PATCHES = 16
 _SECONDS_BETWEEN_CHECKPOINTS = 0.05
 _VECTORS_AT_ONCE = 64
+# Up to this many photos all keep their tokens, so that a model which has learned more need not run
+# the backbone on them again. One run's tokens take at most this share of the cache.
+MOST_WITH_TOKENS = 2000
+_SHARE_FOR_TOKENS = 0.5
 
 FeatureFunction = Callable[[LoadedImage], Arrays]
 
@@ -160,6 +163,7 @@ class _Extraction:
         self._keep_patches, self._with_patches = keep_patches, with_patches
         self._lookahead = _LOOKAHEAD_WITH_PATCHES if with_patches else _LOOKAHEAD
         self._progress = progress
+        self._room = _SHARE_FOR_TOKENS * stores.settings.cache_limit()
         self._vectors: dict[int, Floats] = {}
         self._workers: Workers[_Outcome] = Workers(workers)
         self._in_hand: dict[int, Observation] = {}
@@ -242,8 +246,10 @@ class _Extraction:
         path, side = self._recogniser.folder / observation.file, self._extractor.max_side
         # Classic features are made without tokens.
         are_free = self._staged is not None and self._staged.features != "classic"
-        is_kept = self._with_patches or (are_free and observation.file in self._keep_patches)
-        return partial(_describe, path, side, describe, self._patches(observation), is_kept)
+        patches = self._patches(observation)
+        is_wanted = self._room > 0 and observation.file in self._keep_patches
+        is_returned = self._with_patches or (are_free and is_wanted and patches is None)
+        return partial(_describe, path, side, describe, patches, is_returned)
 
     def _keep(self, outcomes: Iterable[tuple[int, _Outcome]]) -> None:
         for number, outcome in outcomes:
@@ -266,9 +272,10 @@ class _Extraction:
             cache.put(
                 "features",
                 f"{digest}:{staged.features_key}",
-                pack(without_painting(features) | version),
+                pack(of_recipe(features) | version),
             )
         if staged and patches:
+            self._room -= patches["tokens"].nbytes
             cache.put(
                 "patches", f"{digest}:{staged.patches_key}", pack(patches | version, compress=False)
             )

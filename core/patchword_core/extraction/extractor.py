@@ -6,10 +6,17 @@ import numpy as np
 
 from patchword_core.arrays import Arrays, Floats
 from patchword_core.errors import PatchwordError
+from patchword_core.extraction.detail import TILE_PATCH, patch_shape
 from patchword_core.extraction.recipes import RECIPES, Recipe, Tools, newest_recipe
 from patchword_core.images.loading import LoadedImage
+from patchword_core.learning.objects.detector import FEATURE_PREFIX, Detector
 from patchword_core.learning.patches.classifier import PatchClassifier
-from patchword_core.learning.patches.regions import CELLS_A_PATCH, paint, painted_features
+from patchword_core.learning.patches.regions import (
+    CELLS_A_PATCH,
+    paint,
+    painted_features,
+    without_painting,
+)
 from patchword_core.options import Detail, FeatureKind, Segmenter, TrainOptions, default_segments
 from patchword_core.places import Places
 from patchword_core.predictions import MAP_SIDE
@@ -18,7 +25,10 @@ from patchword_core.progress import Progress
 
 @dataclass(frozen=True)
 class FeatureExtractor:
-    """A recipe with its settings. `weights` is the SHA-256 of each pretrained model it needs."""
+    """A recipe with its settings. `weights` is the SHA-256 of each pretrained model it needs.
+
+    With tiles, a patch covers `tile_patch` of the photo's pixels each way.
+    """
 
     recipe: int
     features: FeatureKind
@@ -26,10 +36,11 @@ class FeatureExtractor:
     segmenter: Segmenter
     weights: tuple[str, ...] = ()
     detail: Detail = "normal"
+    tile_patch: int = TILE_PATCH
 
     @classmethod
     def for_training(
-        cls, places: Places, options: TrainOptions, progress: Progress
+        cls, places: Places, options: TrainOptions, progress: Progress, tile_patch: int = TILE_PATCH
     ) -> "FeatureExtractor":
         segments = options.segments or default_segments(options.features)
         tools = _tools(places, options.features, segments, options.segmenter, progress)
@@ -39,8 +50,12 @@ class FeatureExtractor:
             segments,
             options.segmenter,
             _weights(tools),
-            options.detail,
+            options.detail or "normal",
+            tile_patch if options.detail == "tiles" else TILE_PATCH,
         )
+
+    def patch_shape(self, height: int, width: int) -> tuple[int, int]:
+        return patch_shape(self.detail, height, width, self.tile_patch)
 
     @property
     def max_side(self) -> int:
@@ -61,6 +76,8 @@ class FeatureExtractor:
             parts.append(graph_variant())
         if self.weights and self.detail != "normal":
             parts.append(self.detail)
+        if self.tile_patch != TILE_PATCH:
+            parts.append(f"{self.tile_patch}px")
         return ":".join(parts)
 
     @property
@@ -90,7 +107,9 @@ class FeatureExtractor:
                 "This model was trained with other pretrained weights than those on this machine; "
                 "set PATCHWORD_WEIGHTS to the folder of those weights, or train it again."
             )
-        return Stages(RECIPES[self.recipe], replace(tools, detail=self.detail))
+        return Stages(
+            RECIPES[self.recipe], replace(tools, detail=self.detail, tile_patch=self.tile_patch)
+        )
 
     def unit_vector(self, features: Arrays) -> Floats:
         """The photo's vector at length 1, with its parts weighted, for comparing photos."""
@@ -105,9 +124,10 @@ class FeatureExtractor:
 
 @dataclass(frozen=True)
 class PaintingExtractor(FeatureExtractor):
-    """An extractor that also classifies each photo's patches, while its tokens are at hand."""
+    """An extractor that also finds a photo's regions and objects, while its tokens are at hand."""
 
-    classifier: PatchClassifier = field(kw_only=True)
+    classifier: PatchClassifier | None = field(kw_only=True)
+    detector: Detector | None = field(kw_only=True)
     model_id: str = field(kw_only=True)
 
     @property
@@ -115,7 +135,8 @@ class PaintingExtractor(FeatureExtractor):
         return f"{self.features_key}:{self.model_id}"
 
     def prepare(self, places: Places, progress: Progress) -> "Stages":
-        return replace(super().prepare(places, progress), classifier=self.classifier)
+        stages = super().prepare(places, progress)
+        return replace(stages, classifier=self.classifier, detector=self.detector)
 
 
 @dataclass(frozen=True)
@@ -125,20 +146,30 @@ class Stages:
     recipe: Recipe
     tools: Tools
     classifier: PatchClassifier | None = None
+    detector: Detector | None = None
 
     def patches(self, image: LoadedImage) -> Arrays:
         return self.recipe.patches(self.tools, image)
 
     def __call__(self, image: LoadedImage, patches: Arrays | None = None) -> Arrays:
-        if self.classifier is None:
+        if not (self.classifier or self.detector):
             return self.recipe.describe(replace(self.tools, patches=patches), image)
         patches = patches or self.patches(image)
         features = self.recipe.describe(replace(self.tools, patches=patches), image)
         grid = patches["tokens"]
-        pixels = image.at(max(MAP_SIDE, CELLS_A_PATCH * max(grid.shape[:2]))).pixels
-        return features | painted_features(
-            paint(self.classifier, grid, features["segment_map"], pixels)
-        )
+        if self.classifier:
+            pixels = image.at(max(MAP_SIDE, CELLS_A_PATCH * max(grid.shape[:2]))).pixels
+            painted = paint(self.classifier, grid, features["segment_map"], pixels)
+            features |= painted_features(painted)
+        if self.detector:
+            features |= self.detector.find(grid).as_features()
+        return features
+
+
+def of_recipe(features: Arrays) -> Arrays:
+    """The features that do not depend on a model's regions or objects."""
+    kept = without_painting(features)
+    return {name: array for name, array in kept.items() if not name.startswith(FEATURE_PREFIX)}
 
 
 def _unit(vector: Floats) -> Floats:

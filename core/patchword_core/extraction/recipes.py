@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from patchword_core.arrays import Arrays, Floats, Ints, Pixels
+from patchword_core.extraction.detail import TILE_PATCH
 from patchword_core.extraction.features.classic import CLASSIC_BLOCKS, classic_features
 from patchword_core.extraction.features.patches import (
     BEST_BLOCKS,
@@ -53,6 +54,7 @@ class Tools:
     backbone: "Dinov2 | None"
     siglip: "Siglip | None"
     detail: Detail = "normal"
+    tile_patch: int = TILE_PATCH
     patches: Arrays | None = None
 
     def segment(self, pixels: Pixels, tokens: Floats | None, cut: Cut) -> Ints:
@@ -79,7 +81,7 @@ class Recipe:
 
 def _patches_1(tools: Tools, image: LoadedImage) -> Arrays:
     pixels = _not_too_small(image.pixels)
-    class_token, grid = patch_tokens(tools.backbone, tools.detail, image, pixels)
+    class_token, grid = patch_tokens(tools.backbone, tools.detail, tools.tile_patch, image, pixels)
     patches: Arrays = {"tokens": grid.astype(np.float16, copy=False)}
     if tools.backbone:
         patches["vector"] = deep_vector(pixels, class_token, grid)

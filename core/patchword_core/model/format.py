@@ -17,6 +17,9 @@ from patchword_core.errors import PatchwordError
 from patchword_core.extraction.extractor import FeatureExtractor
 from patchword_core.extraction.recipes import RECIPES
 from patchword_core.learning.familiarity import Familiarity
+from patchword_core.learning.objects.detector import Calibration, Detector, Member, Taught
+from patchword_core.learning.objects.proposer import Proposer
+from patchword_core.learning.objects.refiner import Refiner
 from patchword_core.learning.patches.classifier import Network, PatchClassifier, PatchExamples
 from patchword_core.learning.patches.points import LabelledPoints
 from patchword_core.learning.patches.prototypes import Prototypes
@@ -72,6 +75,7 @@ class Learned:
     pooling: Pooling | None
     photo_familiarity: Familiarity | None
     regions: RegionModel = field(default_factory=RegionModel)
+    detector: Detector | None = None
     omissions: Omissions | None = None
     # With omissions: the `vector_digests` of the photos in `seen`.
     seen_vectors: Ints | None = None
@@ -179,6 +183,15 @@ def to_stored(learned: Learned) -> tuple[Header, Arrays]:
     if classifier := learned.regions.classifier:
         parts["network"], arrays["classes"] = classifier.network, classifier.classes
         header["deference"] = classifier.deference
+    if detector := learned.detector:
+        parts |= {
+            "objects": detector.taught,
+            "object_scaling": detector.scaling,
+            "object_calibration": detector.calibration,
+        }
+        arrays["members_know"] = np.array([member.knows for member in detector.members])
+        for number, member in enumerate(detector.members):
+            parts |= {f"proposer{number}": member.proposer, f"refiner{number}": member.refiner}
     for name, part in parts.items():
         for each in () if part is None else fields(part):
             arrays[f"{name}/{each.name}"] = np.asarray(getattr(part, each.name))
@@ -221,6 +234,7 @@ def from_stored(header: Header, arrays: Arrays) -> Learned:
         pooling=_optional_part(Pooling, "pooling", arrays),
         photo_familiarity=_optional_part(Familiarity, "photo_familiarity", arrays),
         regions=_regions(stored, arrays),
+        detector=_detector(arrays),
         omissions=_omissions(arrays),
         seen_vectors=arrays.get("seen_vectors"),
     )
@@ -266,6 +280,19 @@ def _regions(stored: _StoredModel, arrays: Arrays) -> RegionModel:
             raise ValueError("the patch classifier has no deference")
         classifier = PatchClassifier(network, arrays["classes"], stored.deference, small)
     return RegionModel(quality, stored.added_words, examples, classifier, small)
+
+
+def _detector(arrays: Arrays) -> Detector | None:
+    if not (taught := _optional_part(Taught, "objects", arrays)):
+        return None
+    members = tuple(
+        Member(
+            _part(Proposer, f"proposer{n}", arrays), _part(Refiner, f"refiner{n}", arrays), knows
+        )
+        for n, knows in enumerate(arrays["members_know"])
+    )
+    calibration = _part(Calibration, "object_calibration", arrays)
+    return Detector(taught, _part(Scaling, "object_scaling", arrays), members, calibration)
 
 
 def _upgraded(quality: Quality) -> Quality:

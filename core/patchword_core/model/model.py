@@ -16,6 +16,7 @@ from patchword_core.extraction.extractor import PaintingExtractor
 from patchword_core.extraction.frames import describe_clip
 from patchword_core.images.formats import is_clip
 from patchword_core.images.loading import LoadedImage, from_memory, load_image
+from patchword_core.learning.objects.detector import Found
 from patchword_core.learning.patches.regions import paint, painted_features
 from patchword_core.learning.segments.naming import support
 from patchword_core.learning.words.inference import marginals, node_potentials
@@ -24,6 +25,7 @@ from patchword_core.learning.words.tree_crf import potentials
 from patchword_core.model.clips import predict_photos
 from patchword_core.model.format import Learned, from_stored, to_stored, vector_digests
 from patchword_core.model.model_file import read_model_file, reporting_damage, write_model_file
+from patchword_core.model.objects import with_objects
 from patchword_core.model.stored_lexicon import with_regions
 from patchword_core.places import Places
 from patchword_core.predictions import (
@@ -46,9 +48,12 @@ class Model:
         regions = learned.regions
         self.lexicon = with_regions(learned.lexicon, regions.added_words, regions.quality)
         self.extractor = learned.extractor
-        if regions.classifier:
+        if regions.classifier or learned.detector:
             self.extractor = PaintingExtractor(
-                **vars(learned.extractor), classifier=regions.classifier, model_id=self.lexicon.id
+                **vars(learned.extractor),
+                classifier=regions.classifier,
+                detector=learned.detector,
+                model_id=self.lexicon.id,
             )
         self._unplaced = np.flatnonzero(np.isin(self.words, regions.quality.unplaced))
         digests = () if learned.seen_vectors is None else learned.seen_vectors.tolist()
@@ -132,9 +137,15 @@ class Model:
             # One vector for a large frame says little of any one small thing in it.
             supports = np.ones_like(supports)
         return [
-            learned.regions.applied(*parts, self._unplaced)
-            for parts in zip(boosted, features, supports, strict=True)
+            self._with_objects(learned.regions.applied(one, photo, its, self._unplaced), photo)
+            for one, photo, its in zip(boosted, features, supports, strict=True)
         ]
+
+    def _with_objects(self, prediction: Prediction, features: Arrays) -> Prediction:
+        if (detector := self.learned.detector) is None:
+            return prediction
+        found, known = Found.among(features), len(self.learned.lexicon.words)
+        return with_objects(prediction, found, detector, self.lexicon.thresholds, known)
 
     def _restore_held_out(self, scores: Floats, features: Sequence[Arrays], words: Bools) -> None:
         """Raise training photos' `scores` for the `words` to those that they had when held out.
@@ -192,5 +203,7 @@ def _check_parts(model: Model) -> None:
     if classifier := model.learned.regions.classifier:
         grid, pixels = np.ones((1, 1, len(classifier.network.first))), np.zeros((4, 4, 3), np.uint8)
         photo |= painted_features(paint(classifier, grid, photo["segment_map"], pixels))
+    if detector := model.learned.detector:
+        photo |= detector.find(detector.scaling.centre[None, None]).as_features()
     with np.errstate(divide="raise", invalid="raise"):
         to_annotation(model.predict([photo], [0])[0], model.lexicon)

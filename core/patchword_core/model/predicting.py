@@ -11,7 +11,7 @@ import numpy as np
 
 from patchword_core.arrays import Arrays
 from patchword_core.extraction.clues import whole_runs
-from patchword_core.extraction.extracting import Extracted, Extractor, extract
+from patchword_core.extraction.extracting import MOST_WITH_TOKENS, Extracted, Extractor, extract
 from patchword_core.extraction.workers import OneThread
 from patchword_core.model.clips import predict_photos
 from patchword_core.predictions import Lexicon, Prediction
@@ -72,8 +72,7 @@ def predict_files(
         workers=workers,
         progress=progress,
         stage="Annotating",
-        # A photo that is annotated on its own is open, and may be painted again soon.
-        keep_patches=files if len(files) == 1 else (),
+        keep_patches=set(files) if len(files) <= MOST_WITH_TOKENS else (),
     )
     one_thread = OneThread()
     with closing(stream):

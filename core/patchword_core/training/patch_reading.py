@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -88,6 +89,15 @@ class Sampled:
     picks: list[PhotoPrototypes]
 
 
+class Grid(NamedTuple):
+    """The `tokens` of the photo in a `row` of those that were asked for."""
+
+    row: int
+    digest: str
+    scene: int
+    tokens: Floats
+
+
 @dataclass
 class PatchReader:
     """Reads photos' tokens, and keeps them in the cache.
@@ -151,6 +161,17 @@ class PatchReader:
             replace(points, scenes=np.full(len(points), scene, np.int64))
             for points, scene in zip(parts, self._scenes(kept, items), strict=True)
         ]
+
+    def grids(self, photos: Sequence[Example]) -> list[Grid]:
+        """The readable photos' grids, with each picture once, in the order of their digests."""
+        read = self._read(photos, "Reading objects")
+        found = {str(item.digest): (row, item, grid) for row, item, _, grid in read}
+        if not found:
+            return []
+        digests = sorted(found)
+        rows, items, grids = zip(*(found[digest] for digest in digests), strict=True)
+        scenes = self._scenes([photos[row] for row in rows], items)
+        return list(map(Grid, rows, digests, scenes, grids))
 
     def _read(
         self, photos: Sequence[Example], stage: str

@@ -7,16 +7,21 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt
 from statistics import median
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from patchword_core.arrays import Ints
 from patchword_core.errors import UnreadableFile
-from patchword_core.extraction.detail import patch_shape
+from patchword_core.extraction.detail import Scale, patch_shape, scale_for
 from patchword_core.folder.captions.scan import ScannedPhoto
 from patchword_core.formats.text.languages import language_code
 from patchword_core.options import Detail, FeatureKind
 from patchword_core.outlines.geometry.outline import Area, Outline, fitted
 from patchword_core.progress import Progress
+
+if TYPE_CHECKING:
+    from patchword_core.learning.objects.views import Truth
 
 # SigLIP adds 0.14 to the F1 of words with at most this many examples, and little to others'.
 _FEW_EXAMPLES = 10
@@ -76,7 +81,10 @@ def recommend_features(
 
 def recommend_detail(material: Material, progress: Progress) -> tuple[Detail, str]:
     width, height = material.size
-    if len(material.outlines) >= _FEWEST_OUTLINED and (found := _things(material, progress)):
+    outlines = _some_outlines(material, progress)
+    if (needed := _for_objects(outlines, width * height)) != "normal":
+        return needed, "That is the detail at which the outlined objects can be told apart."
+    if len(material.outlines) >= _FEWEST_OUTLINED and (found := _things(outlines)):
         side, are_exact = found
         normal, fine, tiles = (
             float(np.prod(patch_shape(detail, height, width)))
@@ -109,16 +117,43 @@ def recommend_detail(material: Material, progress: Progress) -> tuple[Detail, st
     return "normal", "If the things to find are small in the frame, choose more detail."
 
 
-def _things(material: Material, progress: Progress) -> tuple[float, bool] | None:
-    """The smaller words' usual side, as a share of the photo's, and whether most are exact."""
-    sides, kinds = defaultdict(list), []
+def scale_of(truths: "Sequence[Truth]", frames: Ints) -> Scale:
+    """The scale that some photos' objects need. `frames` are the photos' numbers of pixels."""
+    from patchword_core.learning.objects.truth import patch_side
+
+    words = np.concatenate([truth.words for truth in truths])
+    shares = np.concatenate([truth.sides for truth in truths])
+    pixels = shares * np.repeat(frames**0.5, [len(truth.words) for truth in truths])
+    return scale_for(patch_side(shares, words), patch_side(pixels, words), float(np.median(frames)))
+
+
+def _some_outlines(material: Material, progress: Progress) -> list[list[Outline]]:
+    found = []
     for read in material.outlines[:: 1 + len(material.outlines) // _MEASURED_PHOTOS]:
         progress.checkpoint()
         with suppress(UnreadableFile):
-            for one in read():
-                if one.word and one.area and not one.denied and one.kind in ("drawn", "box"):
-                    sides[one.word].append(_side(one.area))
-                    kinds.append(one.kind)
+            found.append(read())
+    return found
+
+
+def _for_objects(photos: Sequence[Sequence[Outline]], frame: int) -> Detail:
+    # Slow to import, and the window imports this module.
+    from patchword_core.learning.objects.truth import things_and_stuff, truth_of, without_specks
+
+    if not (things := things_and_stuff(photos)[0]):
+        return "normal"
+    truths = without_specks([truth_of(outlines, things) for outlines in photos])
+    return scale_of(truths, np.full(len(truths), frame)).detail
+
+
+def _things(photos: Sequence[Sequence[Outline]]) -> tuple[float, bool] | None:
+    """The smaller words' usual side, as a share of the photo's, and whether most are exact."""
+    sides, kinds = defaultdict(list), []
+    for outlines in photos:
+        for one in outlines:
+            if one.word and one.area and not one.denied and one.kind in ("drawn", "box"):
+                sides[one.word].append(_side(one.area))
+                kinds.append(one.kind)
     if not sides:
         return None
     usual = [median(each) for each in sides.values()]

@@ -123,7 +123,7 @@ def measure_speed(
 
 def estimate_times(speed: Speed, job: Workload, cores: float) -> Times:
     """The job's times, with features extracted on all the `cores` and learning done on one."""
-    features, detail = job.options.features, job.options.detail
+    features, detail = job.options.features, job.options.detail or "normal"
     siglip = speed.siglip * (features == "best")
     if features == "classic":
         training = speed.decoding + speed.classic

@@ -34,7 +34,7 @@ def train(
     seed: int = 0,
     jobs: int | None = None,
     background: Background = "auto",
-    detail: Detail = "normal",
+    detail: Detail | None = None,
     masks: str | os.PathLike[str] | None = None,
     group_by: GroupBy = "auto",
     blank_is_empty: bool = False,

@@ -7,6 +7,7 @@ import numpy as np
 
 from patchword_core.arrays import Floats, Ints
 from patchword_core.errors import PatchwordError
+from patchword_core.extraction.detail import TILE_PATCH
 from patchword_core.extraction.extracting import Extractor, extract
 from patchword_core.extraction.extractor import FeatureExtractor
 from patchword_core.images.loading import from_memory, load_image
@@ -84,7 +85,8 @@ def _extractor(library: Library, features: FeatureKind, progress: Progress) -> E
     if named := [one for one in get_args(FeatureKind) if one in parts]:
         detail: Detail = next((one for one in get_args(Detail) if one in parts), "normal")
         options = TrainOptions(features=named[0], detail=detail)
-        return FeatureExtractor.for_training(places, options, progress)
+        side = next((int(one[:-2]) for one in parts if one.endswith("px")), TILE_PATCH)
+        return FeatureExtractor.for_training(places, options, progress, side)
     from patchword_core.extraction.backbones.siglip import Siglip
     from patchword_core.extraction.siglip_vectors import PhotoVectors
 

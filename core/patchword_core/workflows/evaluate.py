@@ -27,6 +27,7 @@ from patchword_core.library import open_library
 from patchword_core.model.clips import predict_photos
 from patchword_core.model.format import fingerprint
 from patchword_core.model.model import Model
+from patchword_core.object_quality import ObjectScores
 from patchword_core.options import CaptionOptions
 from patchword_core.predictions import Prediction, probably_empty
 from patchword_core.progress import Progress
@@ -35,6 +36,7 @@ from patchword_core.store.stores import Stores
 from patchword_core.training.examples import Example
 from patchword_core.training.groups import group_examples
 from patchword_core.training.mask_scoring import MaskScorer, PixelScores
+from patchword_core.training.object_scoring import ObjectScorer
 from patchword_core.training.targets import Wording, truth_matrix
 from patchword_core.vocabulary.renames import WordChoices
 from patchword_core.vocabulary.spelling import word_key
@@ -87,6 +89,7 @@ class Evaluation:
     unknown_words: tuple[str, ...]
     trained_on: int
     problems: tuple[Problem, ...]
+    objects: ObjectScores | None = None
 
 
 def evaluate_folder(
@@ -150,7 +153,12 @@ def evaluate_model(
     listed = {**captioned, **dict.fromkeys(scan.empty, ())}
     files = [file for file in scan.shots if file in listed]
     runner, problems, rows = _Runner(stores, folder, model, workers, progress), [*scan.problems], []
+    object_scorer = ObjectScorer(model, scan, wording)
     for item, prediction, votes in runner.for_words().run(files, problems):
+        try:
+            object_scorer.add(item.file, prediction)
+        except UnreadableFile as error:
+            problems.append(Problem(item.file, str(error)))
         vector = model.extractor.unit_vector(item.features or {})
         found = prediction.scores, votes, prediction.presence
         rows.append((item.file, item.photo, vector, *found))
@@ -192,6 +200,7 @@ def evaluate_model(
         unknown_words=tuple(sorted(used.difference(model.words))),
         trained_on=len(runner.trained_on),
         problems=tuple(dict.fromkeys(problems)),
+        objects=object_scorer.scores(),
     )
 
 
@@ -225,9 +234,9 @@ class _Runner:
     trained_on: set[str] = field(default_factory=set)
 
     def for_words(self) -> "_Runner":
-        """A runner that skips painting, which is slow and changes only added words' scores."""
+        """A runner that skips painting, which is slow and changes no word of the CRF's."""
         learned = self.model.learned
-        if learned.regions.added_words:
+        if learned.regions.added_words or learned.detector:
             return self
         return replace(self, model=Model(replace(learned, regions=RegionModel())))
 
@@ -267,6 +276,8 @@ class _Runner:
         taught = np.isin(fingerprints, learned.seen.fingerprints)
         if examples := learned.regions.examples:
             taught |= np.isin(fingerprints, examples.points.photos)
+        if learned.detector:
+            taught |= np.isin(fingerprints, learned.detector.taught.photos)
         if isinstance(scorer := learned.crf.scorer_, KernelRidge):
             taught |= near_copies(learned.vector_scaling(vectors) - scorer.centre, scorer.landmarks)
         return taught

@@ -1,7 +1,8 @@
-"""Teaching a trained model the outlines and answers in a folder, without training it again."""
+"""Teaching a model a folder's outlines and answers: its regions and objects, but not its CRF."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +10,12 @@ import numpy as np
 from patchword_core.arrays import Bools
 from patchword_core.errors import PatchwordError
 from patchword_core.folder.recogniser import Recogniser
+from patchword_core.learning.objects.detector import Detector
 from patchword_core.learning.patches.points import LabelledPoints
 from patchword_core.library import Library
-from patchword_core.model.format import fingerprint
+from patchword_core.model.format import fingerprint, identified
 from patchword_core.model.model import Model
+from patchword_core.options import TrainOptions
 from patchword_core.outlines.label_files import with_shapes_taken_in
 from patchword_core.progress import Progress
 from patchword_core.store.catalog.training_folders import (
@@ -22,6 +25,7 @@ from patchword_core.store.catalog.training_folders import (
 )
 from patchword_core.store.stores import Stores
 from patchword_core.training.examples import Example
+from patchword_core.training.objects import Outlined, with_objects
 from patchword_core.training.patch_reading import (
     Numbering,
     PatchReader,
@@ -30,20 +34,33 @@ from patchword_core.training.patch_reading import (
     sample_of,
 )
 from patchword_core.training.regions import with_patch_classifier
+from patchword_core.training.sources import SourceReader, TrainingFolder
+from patchword_core.training.targets import Wording
 from patchword_core.vocabulary.spelling import word_key
-from patchword_core.workflows.train import check_destination
+from patchword_core.workflows.train import check_destination, remember_folders, train_model
 
 _SUFFIX = " (outlines)"
 
 
 def learn_regions(
-    library: Library, model: Model, *, workers: int | None = None, progress: Progress | None = None
+    library: Library,
+    model: Model | None,
+    *,
+    workers: int | None = None,
+    progress: Progress | None = None,
 ) -> Model:
-    """A model like `model`, whose regions follow the folder's outlines as they now stand.
+    """A model like `model`, whose regions and objects follow the folder's outlines as they stand.
 
-    It chooses the same words for a photo, and still knows what other folders and files taught it.
+    It has the same CRF, and still knows what other folders and files taught it. With no `model`,
+    one is trained on the folder.
     """
     progress = progress or Progress()
+    if model is None:
+        training = train_model(
+            library.stores, [library.folder], TrainOptions(), workers=workers, progress=progress
+        )
+        remember_folders(library.stores, training)
+        return training.model
     learned, examples = model.learned, model.learned.regions.examples
     renames = library.renames()
     left_out = {word_key(renames.name(word)) for word in library.word_choices().left_out}
@@ -62,12 +79,16 @@ def learn_regions(
         earlier = examples.points
         kept = [earlier.take(~_in_catalog(library, earlier))]
         scenes = dict(zip(earlier.photos.tolist(), earlier.scenes.tolist(), strict=True))
-    if not outlined and not (examples and len(kept[0]) < len(examples.points)):
+    before, detector = library.names_of(model.lexicon), learned.detector
+    # A word that masks or other folders taught stays an object, even if they are out of reach.
+    lasting = {*detector.taught.words} & {*kept[0].words} if detector and kept else set()
+    objects = _objects(library, model, [before[word] for word in lasting], progress)
+    if not (outlined or objects or (examples and len(kept[0]) < len(examples.points))):
         raise PatchwordError(
             "There is nothing to learn from yet. Name or outline some regions, or check them."
         )
     reader = PatchReader(library.stores, learned.extractor, workers, progress, scenes)
-    numbering = Numbering(library.names_of(model.lexicon))
+    numbering = Numbering(before)
     others = len(np.unique(kept[0].photos)) if kept else 0
     points = reader.points(
         at_most_enough(outlined), lambda photo: list(photo.outlines), numbering, others
@@ -76,12 +97,51 @@ def learn_regions(
         examples.prototypes if examples else sample_folder(library, model, reader).prototypes
     )
     words = [*model.words, *numbering.words[len(model.words) :]]
-    successor = Model(with_patch_classifier(learned, prototypes, [*kept, *points], words, progress))
+    regional = with_patch_classifier(
+        replace(learned, detector=None), prototypes, [*kept, *points], words, progress
+    )
+    names = library.names_of(Model(regional).lexicon)
+    detector = _renumbered(detector, before, names)
+    if detector and not objects and len(lasting) == len(detector.taught.words):
+        quality = replace(regional.regions.quality, objects=learned.regions.quality.objects)
+        regions = replace(regional.regions, quality=quality)
+        regional = identified(replace(regional, regions=regions, detector=detector))
+    successor = Model(with_objects(regional, objects, reader, names, detector))
     with library.stores.catalog.writing() as db:
         if folders := training_folders(db, model_key(model.lexicon.id)):
             folders.setdefault(library.folder, {})
             set_training_folders(db, model_key(successor.lexicon.id), folders)
     return successor
+
+
+def _objects(
+    library: Library, model: Model, also: Sequence[str], progress: Progress
+) -> Outlined | None:
+    """The objects that the user and label files give, here and where the model learned its own."""
+    if model.extractor.features == "classic":
+        return None
+    stores, folders = library.stores, [library.folder]
+    if model.learned.detector:
+        with stores.catalog.reading() as db:
+            earlier = training_folders(db, model_key(model.lexicon.id))
+        folders += [one for one in earlier if one.is_dir() and not one.samefile(library.folder)]
+    reading = SourceReader(stores, len(folders) > 1, progress.silent())
+    for folder in folders:
+        reading.add(TrainingFolder.remembered(stores, folder), from_suggestions=False)
+    photos = at_most_enough([one for one in reading.examples if one.is_outlined])
+    wording = Wording(library.word_choices(), library.names_of(model.lexicon))
+    return Outlined.read(photos, wording, progress, also)
+
+
+def _renumbered(
+    detector: Detector | None, before: Sequence[str], now: Sequence[str]
+) -> Detector | None:
+    """The detector with its words numbered by their names `now`."""
+    if detector is None:
+        return None
+    numbering = Numbering(now)
+    words = np.array([numbering(before[word]) for word in detector.taught.words])
+    return replace(detector, taught=replace(detector.taught, words=words))
 
 
 def _in_catalog(library: Library, points: LabelledPoints) -> Bools:

@@ -7,6 +7,8 @@ from tempfile import TemporaryFile
 
 from patchword_core.arrays import Ints
 from patchword_core.errors import PatchwordError
+from patchword_core.extraction.detail import Scale
+from patchword_core.extraction.extracting import MOST_WITH_TOKENS
 from patchword_core.extraction.extractor import FeatureExtractor
 from patchword_core.folder.collections import (
     real_folder,
@@ -33,6 +35,7 @@ from patchword_core.training.kinds import (
     require_subjects,
     tell_kinds,
 )
+from patchword_core.training.objects import Outlined, with_objects
 from patchword_core.training.patch_reading import PatchReader, at_most_enough, scenes_by_fingerprint
 from patchword_core.training.regions import captioned_sample, with_regions
 from patchword_core.training.sources import SourceReader, TrainingFolder
@@ -113,11 +116,16 @@ def train_from(
     min_count = options.min_count or default_min_count(sum(not one.is_empty for one in examples))
     # Refuse before the long part, where the captions alone show that training cannot work.
     words, _ = choose_words(examples, Wording.of_all_kinds(choices), min_count)
-    sample = captioned_sample(examples, Wording(choices, words), words, options.detail)
     outlined = at_most_enough([one for one in reading.examples if one.is_outlined])
+    objects = Outlined.read(outlined, Wording(choices, words), progress)
+    scale = objects.scale if objects and options.features != "classic" else Scale("normal")
+    detail = options.detail or scale.detail
+    sample = captioned_sample(examples, Wording(choices, words), words, detail)
 
-    extractor = FeatureExtractor.for_training(stores.places, options, progress)
-    photos = reading.describe(examples, extractor, workers, [*sample, *outlined])
+    given, options = options, replace(options, detail=detail)
+    extractor = FeatureExtractor.for_training(stores.places, options, progress, scale.tile_patch)
+    with_tokens = examples if len(examples) <= MOST_WITH_TOKENS else [*sample, *outlined]
+    photos = reading.describe(examples, extractor, workers, with_tokens)
     kinds = tell_kinds(photos, extractor, reading.positions, choices)
     choices = remember_kinds(stores, reading.examples, kinds, choices)
     require_subjects(kinds)
@@ -125,12 +133,14 @@ def train_from(
     examples = [photo.example for photo in photos]
     words, rare = choose_words(examples, Wording(choices), min_count)
     if any(one.kind != "subject" for one in kinds):
-        sample = captioned_sample(examples, Wording(choices, words), words, options.detail)
+        sample = captioned_sample(examples, Wording(choices, words), words, detail)
     fitted = fit_model(stores, photos, words, extractor, options, choices, progress)
     learned = fitted.model.learned
     scenes = scenes_by_fingerprint(learned.seen.fingerprints.tolist(), fitted.groups.tolist())
     reader = PatchReader(stores, extractor, workers, progress, scenes)
-    learned = with_regions(learned, photos, sample, outlined, reader)
+    learned = with_objects(with_regions(learned, photos, sample, outlined, reader), objects, reader)
+    # Training again chooses the detail again, unless the user did.
+    learned = replace(learned, options=given)
     model = Model(_with_spellings_in_use(learned, reading.examples, Wording(choices)))
     for folder, problem in reader.problems:
         reading.complain(folder, problem.file, problem.reason)

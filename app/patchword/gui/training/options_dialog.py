@@ -151,17 +151,18 @@ class OptionsDialog(Dialog):
 
     def _present(self) -> None:
         now, advised, times = self._plan.options, self._plan.recommendation, self._plan.times
+        detail = now.detail or "normal"
         self.features.present(
             now.features,
             advised.features if advised else None,
-            lambda one: times.get((one, now.detail)),
+            lambda one: times.get((one, detail)),
         )
         self.detail.present(
-            now.detail,
+            detail,
             advised.detail if advised else None,
             lambda one: times.get((now.features, one)),
         )
-        self.preview.show_detail(now.detail)
+        self.preview.show_detail(detail)
 
 
 class _Grid(QWidget):

@@ -56,7 +56,8 @@ class PlanCard(Card):
             photos = counted(len(set().union(*(one.photos for one in learned))), "photo")
             names = some([one.word for one in learned], _NAMED_WORDS)
             self.words.say(f"Learns {counted(len(learned), 'word')} from {photos}: {names}", "body")
-        chosen, advised = (plan.options.features, plan.options.detail), plan.recommendation
+        chosen = (plan.options.features, plan.options.detail or "normal")
+        advised = plan.recommendation
         title, reason = _title(*chosen), advised.reason if advised else ""
         if advised and chosen == (advised.features, advised.detail):
             title += " (recommended)"

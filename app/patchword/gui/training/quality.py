@@ -1,4 +1,4 @@
-"""A model's held-out figures for words and regions, beside those of guessing."""
+"""A model's held-out figures for objects, words and regions, beside those of guessing."""
 
 from operator import attrgetter
 from pathlib import Path
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QStyle, QStyleOptionViewItem, QTabWidget, QVBoxLay
 from patchword.gui.state.session import Session
 from patchword.gui.theme import swatch, tone, word_colour
 from patchword.gui.training.charts import PrecisionRecallChart
+from patchword.gui.training.object_quality import ObjectQualityView
 from patchword.gui.widgets.cards import Figure, Figures, Notice
 from patchword.gui.widgets.dialog import Dialog
 from patchword.gui.widgets.layouts import hbox, vbox
@@ -88,7 +89,6 @@ class _BarDelegate(NumberDelegate):
 class QualityView(QWidget):
     def __init__(self, quality: Quality, lexicon: Lexicon) -> None:
         super().__init__()
-        column = vbox(on=self, margins=0, spacing=8)
         columns: list[Column[WordQuality]] = [
             Column("Word", attrgetter("word"), icon=lambda w: swatch(word_colour(w.word, lexicon))),
             Column("Photos", lambda word: f"{word.examples:,}", attrgetter("examples"), 5.2),
@@ -119,7 +119,12 @@ class QualityView(QWidget):
 
         self.regions, self.tabs, words = _RegionQualityView(lexicon), QTabWidget(), QWidget()
         overlap = lexicon.regions.mean_iou
-        self.tabs.addTab(words, "Words")
+        column = outer = vbox(on=self, margins=0, spacing=8)
+        if objects := lexicon.regions.objects:
+            # The objects lead, and the words' figures go to the words' own tab.
+            self.tabs.addTab(ObjectQualityView(objects, lexicon), "Objects")
+            column = vbox(on=(page := QWidget()), spacing=8)
+        self.tabs.addTab(page if objects else words, "Words")
         self.tabs.addTab(
             self.regions, f"Regions: {'unchecked' if overlap is None else f'IoU {overlap:.2f}'}"
         )
@@ -134,7 +139,9 @@ class QualityView(QWidget):
             column.addWidget(Figures([_headline(quality, name) for name in HEADLINES]))
         for finding in findings(quality):
             column.addWidget(Label(finding, wrap=True))
-        column.addWidget(self.tabs, 1)
+        if objects:
+            column.addWidget(words, 1)
+        outer.addWidget(self.tabs, 1)
 
     def _mark(self) -> None:
         self.chart.mark(next((word for word in self.table.selected() if word.measurable), None))

@@ -37,13 +37,13 @@ _CONTEXT = 0.3
 
 
 def patch_tokens(
-    backbone: "Dinov2 | None", detail: Detail, image: LoadedImage, pixels: Pixels
+    backbone: "Dinov2 | None", detail: Detail, tile_patch: int, image: LoadedImage, pixels: Pixels
 ) -> tuple[Floats, Floats]:
     """The class token and the grid. `pixels` is the photo at the recipe's own size."""
     run: Backbone = backbone.grid_tokens if backbone else _classic_backbone
     if detail == "normal":
         return run(pixels, *patch_shape(detail, *pixels.shape[:2]))
-    rows, columns = patch_shape(detail, image.height, image.width)
+    rows, columns = patch_shape(detail, image.height, image.width, tile_patch)
     if detail == "fine":
         return run(image.at(_FINE_SIDE).pixels, rows, columns)
     return tiled_tokens(run, image.at(PATCH * max(rows, columns)).pixels, rows, columns)

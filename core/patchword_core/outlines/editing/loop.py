@@ -11,6 +11,7 @@ from patchword_core.library import Library
 from patchword_core.model.model import load_model
 from patchword_core.progress import Progress
 from patchword_core.store.vectors import NO_ROW
+from patchword_core.training.targets import FEWEST_PHOTOS
 from patchword_core.workflows.annotate import annotate_photo
 from patchword_core.workflows.learn_regions import learn_regions, save_beside
 
@@ -19,23 +20,35 @@ _MOST_COMPARED = 1500
 
 
 class IncrementalTrainer:
-    """Retrains the model at `path` as outlines are drawn. For one thread at a time."""
+    """Retrains the model at `path` as outlines are drawn. For one thread at a time.
 
-    def __init__(self, library: Library, path: Path) -> None:
-        self.library, self.path, self.model = library, path, load_model(path)
+    With no `path`, it trains a first model on the folder, among the user's models.
+    """
+
+    def __init__(self, library: Library, path: Path | None) -> None:
+        self.library, self.path = library, path
+        self.model = load_model(path) if path else None
 
     def learn(self, progress: Progress) -> bool:
         """Train a successor beside the user's model. Returns False with too few outlines."""
-        outlines = [each for some in self.library.outlines().values() for each in some]
-        if sum(bool(each.word) and not each.denied for each in outlines) < FEWEST_OUTLINES:
+        library = self.library
+        counts = [
+            sum(bool(each.word) and not each.denied for each in outlines)
+            for outlines in library.outlines().values()
+        ]
+        has_too_few_photos = self.model is None and np.count_nonzero(counts) < FEWEST_PHOTOS
+        if sum(counts) < FEWEST_OUTLINES or has_too_few_photos:
             return False
-        model = learn_regions(self.library, self.model, workers=1, progress=progress)
-        self.path, self.model = save_beside(self.library.stores, model, self.path), model
+        model = learn_regions(library, self.model, workers=1, progress=progress)
+        earlier = self.path or library.stores.places.unused_model_path(library.folder)
+        self.path, self.model = save_beside(library.stores, model, earlier), model
         return True
 
     def outline(self, file: str) -> bool:
         """Annotate a photo once outlines have been learned. Returns whether it was redone."""
-        if not self.model.lexicon.regions.outlined:
+        if not (
+            self.model and (self.model.lexicon.regions.outlined or self.model.learned.detector)
+        ):
             return False
         return annotate_photo(self.library.stores, self.library.folder, file, self.model).fresh
 
@@ -45,6 +58,8 @@ class IncrementalTrainer:
         These are typical of many that are unlike the outlined ones, and have words that lack
         outlines.
         """
+        if self.model is None:
+            return []
         library = self.library
         outlined = {
             file: {each.word for each in outlines if not each.denied}

@@ -1,0 +1,1 @@
+"""Objects: finding, separating and counting things, from the frozen backbone's tokens."""
