@@ -6,6 +6,8 @@ clip's. Frame n of the others has its own under `name@n`, and every frame has a 
 
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,13 +21,15 @@ def describe_clip(
     path: Path, side: int, describe: Callable[[LoadedImage], Arrays]
 ) -> tuple[LoadedImage, Arrays]:
     """A clip's poster frame and the clip's features. Raises `UnreadableFile`."""
-    frames, miniatures = [], []
+    frames, images, miniatures = [], [], []
     for image, miniature in load_frames(path, side):
         frames.append(describe(image) | {"frame_time": np.array(image.frame_time)})
+        # The frame's own way to reload would keep it in memory at full size.
+        images.append(replace(image, reload=partial(load_image, path, frame_time=image.frame_time)))
         miniatures.append(miniature)
-    poster = frames.pop(liveliest(miniatures))
+    poster = frames.pop(chosen := liveliest(miniatures))
     others = {f"{name}@{n}": part for n, one in enumerate(frames) for name, part in one.items()}
-    return load_image(path, side, float(poster["frame_time"])), poster | others
+    return images[chosen], poster | others
 
 
 def is_of_clip(features: Arrays) -> bool:

@@ -18,7 +18,7 @@ from patchword_core.arrays import Pixels
 from patchword_core.errors import UnreadableFile
 from patchword_core.images.clip_headers import clip_time
 from patchword_core.images.colour import unusual_coding
-from patchword_core.images.opening import Transposition, check_size, open_photo_file
+from patchword_core.images.opening import MAX_PIXELS, Transposition, check_size, open_photo_file
 from patchword_core.images.position import iso_position
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ _FRAMES = 12
 _LONGEST_GAP_SECONDS = 10
 _MINIATURE = (64, 48)
 # FFmpeg goes by a file's contents, and some of its other formats name files or hosts to open.
-_OPTIONS = {"format_whitelist": "mov,avi", "max_pixels": str(MAX_FRAME_PIXELS)}
+_OPTIONS = {"format_whitelist": "mov,avi", "max_pixels": str(MAX_PIXELS)}
 # By the signs of a, b, c and d in the display matrix, which takes (x, y) to (ax + cy, bx + dy).
 _TURNS = {
     (-1, 0, 0, 1): Image.Transpose.FLIP_LEFT_RIGHT,
@@ -55,9 +55,10 @@ class Frame(NamedTuple):
     turn: Transposition
     decoded: "VideoFrame"
 
-    def picture(self) -> Image.Image:
+    def picture(self, size: tuple[int, int]) -> Image.Image:
         frame = self.decoded
-        image = Image.fromarray(frame.to_ndarray(format="rgb24", threads=1))
+        small = frame.reformat(*size, "rgb24", interpolation="BICUBIC", threads=1)
+        image = Image.fromarray(small.to_ndarray())
         image.info["coding"] = unusual_coding(frame.color_primaries, frame.color_trc)
         return image
 
@@ -77,7 +78,7 @@ class Clip:
         if (codec := video.codec_context) is None:
             raise UnreadableFile("The clip's codec is not one that FFmpeg reads.")
         check_size((codec.width, codec.height), MAX_FRAME_PIXELS)
-        codec.thread_count, codec.options = 1, {"max_pixels": _OPTIONS["max_pixels"]}
+        codec.thread_count, codec.options = 1, {"max_pixels": str(MAX_FRAME_PIXELS)}
         self._seconds_a_tick = float(video.time_base or 1)
         self._start = self._wanted = video.start_time or 0
         self._is_avi = container.format.name == "avi"

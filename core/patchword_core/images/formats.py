@@ -10,8 +10,8 @@ RAW_SUFFIXES = frozenset({
 TIFF_SUFFIXES = frozenset({".tif", ".tiff"})
 JPEG_2000_SUFFIXES = frozenset({".jp2", ".j2k", ".jpf", ".jpx"})
 CLIP_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".3gp", ".avi"})
-# Files that Patchword never rewrites, even where keywords are to be embedded.
-SIDECAR_ONLY_SUFFIXES = JPEG_2000_SUFFIXES | CLIP_SUFFIXES
+# Files that are never rewritten to embed keywords.
+SIDECAR_ONLY_SUFFIXES = JPEG_2000_SUFFIXES | CLIP_SUFFIXES | {".bmp"}
 PHOTO_SUFFIXES = (
     JPEG_SUFFIXES
     | HEIC_SUFFIXES

@@ -24,7 +24,13 @@ from patchword_core.images.colour import (
     to_srgb,
 )
 from patchword_core.images.exif_tags import capture_time, read_exif
-from patchword_core.images.formats import is_clip, is_raw
+from patchword_core.images.formats import (
+    CLIP_SUFFIXES,
+    JPEG_SUFFIXES,
+    RAW_SUFFIXES,
+    is_clip,
+    suffix_of,
+)
 from patchword_core.images.opening import (
     Transposition,
     check_size,
@@ -109,7 +115,7 @@ def upright_size(path: Path) -> tuple[int, int]:
 
 def surveyed_area(path: Path, shape: tuple[int, int]) -> Bools | None:
     """Where the upright photo is neither clear nor without data, at `shape`. None if all over."""
-    if is_clip(path.name) or is_raw(path.name):
+    if suffix_of(path.name) in JPEG_SUFFIXES | RAW_SUFFIXES | CLIP_SUFFIXES:
         return None
     with open_photo(path) as photo:
         if photo.header and not photo.header.has_transparency_data:
@@ -177,7 +183,7 @@ def decoded(image: Image.Image, target: tuple[int, int]) -> Iterator[Box]:
 
 
 def _load_frame(frame: Frame, captured: float | None, max_side: int) -> LoadedImage:
-    image = frame.picture()
+    image = frame.picture(fitted(frame.size, max_side))
     loaded = _finish(image, (0, 0, *image.size), frame.size, frame.turn, max_side)
     reload = partial(_load_frame, frame, captured)
     return replace(loaded, captured=captured, reload=reload, frame_time=frame.time)

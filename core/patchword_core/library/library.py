@@ -14,6 +14,7 @@ from patchword_core.errors import Cancelled, PatchwordError, UnreadableFile
 from patchword_core.folder.captions.folder_state import FolderState
 from patchword_core.folder.captions.photo_info import PhotoInfo
 from patchword_core.folder.listing import list_folder
+from patchword_core.images.formats import is_clip
 from patchword_core.library import outlining, reviewing
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.folder_vectors import FolderVectors
@@ -74,6 +75,7 @@ from patchword_core.vocabulary.rewording import Rewording
 from patchword_core.vocabulary.spelling import word_key
 
 _VIEWS_AT_ONCE = 50
+CLIPS_HAVE_NO_OUTLINES = "A clip takes words, but no outlines, which would fit only one frame."
 _EVERYWHERE = Scope()
 
 
@@ -434,6 +436,8 @@ class Library:
         remove: Mapping[str, Sequence[Outline]] | None = None,
     ) -> Change:
         """Add and remove outlines by file, as one step. Outlining a thing also accepts its word."""
+        if clip := next(filter(is_clip, add or ()), None):
+            raise PatchwordError(f"{clip}: {CLIPS_HAVE_NO_OUTLINES}")
         return outlining.change_outlines(self._files, add or {}, remove or {})
 
     def outlines(self) -> dict[str, list[Outline]]:
@@ -463,7 +467,10 @@ class Library:
         # Slow to import, and most folders have no shapes.
         from patchword_core.outlines.label_files import take_in
 
-        return take_in(self.stores, self._files, sources, progress)
+        of_stills = {file: shapes for file, shapes in sources.items() if not is_clip(file)}
+        changed, problems = take_in(self.stores, self._files, of_stills, progress)
+        clips = (file for file, shapes in sources.items() if shapes and is_clip(file))
+        return changed, [*problems, *(Problem(file, CLIPS_HAVE_NO_OUTLINES) for file in clips)]
 
     def names_of(self, lexicon: Lexicon) -> tuple[str, ...]:
         """What this folder calls each of a model's words."""

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from patchword_core import train
+from patchword_core import PatchwordError, train
 from patchword_core.folder.thumbnails import Thumbnails
 from patchword_core.library import open_library
 from patchword_core.store.stores import Stores
@@ -96,3 +96,10 @@ def test_embedding_never_rewrites_a_clip(tmp_path):
 def test_a_model_annotates_a_clips_file(survey, trained):
     annotation = trained.annotate(survey / "jay.mp4")
     assert (annotation.words[0].word, annotation.frame_time) == ("jay", 9)
+
+
+def test_an_outline_on_a_clip_is_refused(survey):
+    library = open_library(Stores(), survey)
+    with pytest.raises(PatchwordError, match="A clip takes words, but no outlines"):
+        library.rename_segment(library.photo("jay.mp4"), 0, "wing")
+    assert not library.outlines()

@@ -20,7 +20,12 @@ from patchword_core.formats.xmp.parsing import NAMESPACES
 from patchword_core.formats.xmp.photo_metadata import PhotoMetadata
 from patchword_core.formats.xmp.rewriting import rewriting
 from patchword_core.images import iptc
-from patchword_core.images.formats import PHOTO_SUFFIXES, RAW_SUFFIXES, suffix_of
+from patchword_core.images.formats import (
+    PHOTO_SUFFIXES,
+    RAW_SUFFIXES,
+    SIDECAR_ONLY_SUFFIXES,
+    suffix_of,
+)
 from patchword_core.images.inspection import read_exif_tags
 from patchword_core.images.loading import load_image
 
@@ -43,8 +48,8 @@ _CONFIG = f"""%Image::ExifTool::UserDefined = ('Image::ExifTool::XMP::Main' => {
 1;
 """
 _STOP = "\n-stay_open\nFalse\n"
-# BMP has no place for keywords, and programs expect a camera's own RAW file to have a sidecar.
-_EMBEDDABLE = PHOTO_SUFFIXES - RAW_SUFFIXES - {".bmp"} | {".dng"}
+# Programs expect a camera's own RAW file to have a sidecar.
+_EMBEDDABLE = PHOTO_SUFFIXES - RAW_SUFFIXES - SIDECAR_ONLY_SUFFIXES | {".dng"}
 _COMPARED_SIDE = 256
 # Where ExifTool's "Latin", which is cp1252, differs from Latin-1.
 _LATIN = {byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(128, 160)}

@@ -8,7 +8,7 @@ from patchword_core.folder.companions import match_sidecars
 from patchword_core.folder.listing import FolderContents
 from patchword_core.formats.xmp.marks import KeywordMarks, keyword_digest, respellings
 from patchword_core.formats.xmp.photo_file import holds_keywords
-from patchword_core.images.formats import SIDECAR_ONLY_SUFFIXES, is_clip, suffix_of, without_suffix
+from patchword_core.images.formats import is_clip, without_suffix
 from patchword_core.library import Library, PhotoView
 from patchword_core.options import KeywordOptions
 from patchword_core.progress import Progress
@@ -166,8 +166,7 @@ class Destinations:
 
     def embeds(self, file: str) -> bool:
         """Whether words go into the file itself. The RAW file of a pair is never changed."""
-        may_change = file not in self._twins and suffix_of(file) not in SIDECAR_ONLY_SUFFIXES
-        return self._options.embed and holds_keywords(file) and may_change
+        return self._options.embed and holds_keywords(file) and file not in self._twins
 
     def clash(self, photo: str) -> str:
         name = self._new_name(photo)
