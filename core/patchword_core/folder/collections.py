@@ -118,12 +118,17 @@ def word_choices(stores: Stores, *folders: Path) -> WordChoices:
     places = [open_folder(stores.catalog, folder) for folder in reversed(folders)]
     with stores.catalog.reading() as db:
         found = [words.word_choices(db, place) for place in places if place]
-    return WordChoices.of(one for choices in found for one in choices.by_word().values())
+    # A kind that training noted in one folder must not hide the user's choice in another.
+    chosen = (one for each in found for one in replace(each, judged={}).by_word().values())
+    judged = {word: kind for each in found for word, kind in each.judged.items()}
+    return replace(WordChoices.of(chosen), judged=judged)
 
 
 def remember_word_choices(stores: Stores, folder: Path, choices: WordChoices) -> None:
+    """Make the user's choices hold in a folder. The kinds that training judged stay as they are."""
     if place := open_folder(stores.catalog, folder):
         with stores.catalog.writing(durable=True) as db:
+            choices = replace(choices, judged=words.word_choices(db, place).judged)
             words.edit_choices(db, words.choice_edits(db, place, choices))
 
 

@@ -27,9 +27,9 @@ from patchword_core.vocabulary.spelling import MAX_VOCABULARY, word_key
 
 _WHY = {
     "chosen": "You chose this",
-    "looks": "It goes with what photos show",
+    "looks": "No sign that it is anything else",
     "occasions": "Whole outings have it, whatever they show",
-    "hint": "The photos cannot tell, so its name decided",
+    "hint": "Its name points to this",
     "unpredicted": "Neither looks nor time predict it",
     "undecided": "Whole outings have it, but they look alike",
 }

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from patchword_core.vocabulary.renames import WordChoices
+from patchword_core.vocabulary.kinds import Kind
+from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.vocabulary.spelling import word_key
 
 
@@ -65,6 +66,11 @@ class WordEditor:
             else:
                 self._renamed[word_key(original)] = (original, name)
         self.entries = self._gather()
+
+    def set_kind(self, name: str, kind: Kind) -> None:
+        behind = Renames(self.choices().renamed).words(name)
+        kinds = {**self._given.kinds, **dict.fromkeys(behind, kind)}
+        self._given = replace(self._given, kinds=kinds)
 
     def restore(self, entries: Iterable[WordEntry]) -> None:
         """Take back renames and merges."""

@@ -24,6 +24,7 @@ class StepCommands(QObject):
             "review_empty": partial(self._workspace.narrow, Filter(show="probably-empty")),
             "review_rest": partial(self._review, Filter(show="unreviewed")),
             "accept_in_view": self._accept_in_view,
+            "accept_offer": self._accept_offer,
             "empty_in_view": self._mark_in_view_empty,
             "start_outlining": self._start_outlining,
             "finish_and_pick": self._finish_and_pick,
@@ -63,6 +64,15 @@ class StepCommands(QObject):
         if word is not None and (files := self._take_in_view()):
             self._session.decisions.decide("accept", files, [word])
             if not listing.files:
+                self._workspace.next_word()
+
+    def _accept_offer(self) -> None:
+        listing = self._session.listing
+        shown, files = listing.shown, listing.photos()
+        if shown.filter == listing.filter and shown.filter.word and shown.offer and files:
+            listing.remove(page=True)
+            self._session.decisions.decide("accept", files, [shown.filter.word])
+            if not shown.offer.more:
                 self._workspace.next_word()
 
     def _mark_in_view_empty(self) -> None:

@@ -95,8 +95,9 @@ def _to_suggestions(session: Session) -> Iterator[Advice]:
 
 
 def _model_knows_the_words(session: Session) -> bool:
-    """Whether the model, which may be the last folder's, knows most accepted words here."""
-    lexicon, counts = session.model.lexicon, session.folder.overview.counts
+    """Whether the model, which may be the last folder's, knows most accepted subjects here."""
+    lexicon, tree = session.model.lexicon, session.folder.overview.tree
+    counts = [one for one in tree if one.is_word and one.kind == "subject"]
     known = set(map(word_key, lexicon.words if lexicon else ()))
     knows = sum(count.accepted for count in counts if word_key(count.word) in known)
     return 2 * knows >= sum(count.accepted for count in counts)

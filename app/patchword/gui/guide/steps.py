@@ -103,6 +103,8 @@ def _by_word(session: Session) -> Advice | None:
             return None
         text = f"Click the photos that show “{shown.filter.word}”. The rest will be rejected."
         return Advice(text, "decide_page", "Decide this page")
+    if shown.files and shown.offer:
+        return Advice(f"{shown.offer.reason} Reject any that do not belong.", "accept_offer")
     if shown.files:
         text = f"Reject any photo that does not show “{shown.filter.word}” (Delete), then go on."
         return Advice(text, "accept_in_view")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, compress, count, filterfalse
 
 from patchword_core.arrays import Floats
-from patchword_core.library import Candidates, Library, PhotoView, Phrases, Scope, Show
+from patchword_core.library import Candidates, Library, Offer, PhotoView, Phrases, Scope, Show
 from patchword_core.library.search.browsing import Dates
 from patchword_core.progress import Progress
 
@@ -54,7 +54,7 @@ class Result:
     """A listing's tiles, as `files`. One that stands for a stack has its frames in `stacks`.
 
     `opened` gives each frame of an opened stack all of that stack's frames. `shortage` says why a
-    word has no suggestions, if that is for want of examples.
+    word has no suggestions, if that is for want of examples. An event or a place lists one `offer`.
     """
 
     filter: Filter
@@ -66,6 +66,7 @@ class Result:
     candidates: Candidates | None = None
     scope: Scope = field(default_factory=Scope)
     shortage: str = ""
+    offer: Offer | None = None
 
     @property
     def photo_count(self) -> int:
@@ -152,6 +153,8 @@ def look_up(
         limit = _LARGEST_PAGE * (_FRAMES_A_TILE if scope.stacked else 1)
         candidates = library.candidates(wanted.word, limit, scope)
         result = Result(wanted, [file for file, _ in candidates.ranked], candidates=candidates)
+    elif wanted.word is not None and (offer := library.offer(wanted.word, scope)):
+        result = Result(wanted, offer.files, offer=offer)
     elif wanted.word is not None:
         scores = library.suggestions(wanted.word)
         shortage = "" if scores else library.candidates(wanted.word, 1).shortage

@@ -34,6 +34,7 @@ class WordRow:
     standing: Standing
     score: float = 0.0
     threshold: float | None = None
+    reason: str = ""
 
     def verdict_of(self, button: Verdict) -> Verdict:
         """The verdict that a press of this button gives. A second press takes a decision back."""
@@ -45,7 +46,10 @@ def word_rows(view: PhotoView, earlier: Sequence[WordRow]) -> list[WordRow]:
     """The photo's words as rows, in their earlier order so that none jumps under the pointer."""
     rows = [
         WordRow(
-            w.word, "accepted" if w.decided else "in_caption" if w.in_caption else w.state, w.score
+            w.word,
+            "accepted" if w.decided else "in_caption" if w.in_caption else w.state,
+            w.score,
+            reason=w.reason,
         )
         for w in view.words
     ]
@@ -83,6 +87,8 @@ class PhotoWordList(RowList[WordRow]):
     def describe(self, row: WordRow) -> str:
         if row.standing in _NOTES:
             return f"{row.word}: {_NOTES[row.standing]}"
+        if row.reason:
+            return f"{row.word}: suggested, {row.reason} as photos that have it"
         text = f"{row.word}: {row.standing}, {score_text(row.score)}"
         if row.threshold is None:
             return f"{text}. It is suggested once a few more photos have it"
@@ -131,7 +137,7 @@ class PhotoWordList(RowList[WordRow]):
             dot = QRect(area.left(), area.top(), 10, area.height())
             paint_dot(painter, dot, colour, filled=accepted)
         name, score = split_row(area.adjusted(17, 0, -2 * _BUTTON - 2, 0))
-        if note := _NOTES.get(row.standing):
+        if note := _NOTES.get(row.standing, row.reason):
             paint_line(painter, score, note, tone("muted"), right=True)
             name.setRight(score.right() - painter.fontMetrics().horizontalAdvance(note) - 6)
         else:

@@ -21,7 +21,8 @@ class WordBar(QWidget):
         self.accept = actions.button("accept_photos")
         self.reject = actions.button("reject_photos")
         self.finish = actions.button("decide_page")
-        moving = [actions.button(name) for name in ("find_more", "next_word")]
+        self._find_more = actions.button("find_more")
+        moving = [self._find_more, actions.button("next_word")]
         deciding = [actions.button("select_all"), self.accept, self.reject]
         self._for_suggestions = [*moving, *deciding]
         self._for_candidates = [actions.button("next_page"), self.finish]
@@ -45,11 +46,16 @@ class WordBar(QWidget):
             button.setVisible(candidates is None)
         for button in self._for_candidates:
             button.setVisible(candidates is not None)
+        if listing.shown.offer:
+            self._find_more.hide()
         if candidates is not None:
             self.hint.say(
                 f"{candidates.outlook} Click the photos that show it.",
                 "warning" if candidates.dry else "muted",
             )
+        elif photos and (offer := listing.shown.offer):
+            more = f", and then {counted(offer.more, 'more group')}" * bool(offer.more)
+            self.hint.say(f"{counted(photos, 'photo')}{more}.", "muted")
         else:
             order = ", best first" if listing.shown.scope.order == "score" else ""
             waiting = f"{counted(photos, 'photo')}{order}. Shift-click selects a run."

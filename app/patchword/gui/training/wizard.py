@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QMessageBox, QVBoxLayout, 
 from patchword.gui.jobs.job import Job, Work
 from patchword.gui.state.session import Session
 from patchword.gui.training.folders_page import FoldersPage
+from patchword.gui.training.kinds_page import KindsPage
 from patchword.gui.training.page import Page, Steps
 from patchword.gui.training.progress import NOTHING_LOST, TrainingView
 from patchword.gui.training.quality import QualityView
@@ -42,6 +43,8 @@ def open_train(session: Session, window: QWidget) -> None:
     wizard.model_saved.connect(session.choose_model)
     wizard.annotate_requested.connect(session.open_and_annotate)
     wizard.model_saved.connect(session.note_training)
+    # Training judges the words' kinds, even if its model is not kept.
+    wizard.finished.connect(session.folder.refresh)
     wizard.open()
 
 
@@ -73,8 +76,9 @@ class TrainWizard(QWizard):
 
         self.folders = FoldersPage(stores, for_regions)
         self.progress = _ProgressPage(self._training_work)
+        self.kinds = KindsPage(self.folders.plan)
         self.outcome = ResultPage(stores)
-        pages = (self.folders, self.progress, self.outcome)
+        pages = (self.folders, self.progress, self.kinds, self.outcome)
         for page in pages:
             self.addPage(page)
         self._steps = Steps([page.step for page in pages])
@@ -82,6 +86,7 @@ class TrainWizard(QWizard):
         self.currentIdChanged.connect(self._steps.set_current)
         self.currentIdChanged.connect(self._estimate_again)
         self.progress.trained.connect(self._show_result)
+        self.kinds.outdated.connect(self._train_again, Qt.ConnectionType.QueuedConnection)
         for role, act in (
             (_Button.BackButton, self._go_back),
             (_Button.CancelButton, self._cancel),
@@ -118,7 +123,9 @@ class TrainWizard(QWizard):
             self.reject()
 
     def _go_back(self) -> None:
-        if self.currentPage() is self.outcome:
+        if self.currentPage() is self.outcome and self.kinds.is_needed:
+            self.back()
+        elif self.unsaved is not None:
             question = "Going back discards this model, which is not saved."
             confirm(self, "Discard the model?", question, "Discard and go back", self._start_over)
         else:
@@ -128,6 +135,10 @@ class TrainWizard(QWizard):
         self.unsaved = None
         while self.currentPage() is not self.folders:
             self.back()
+
+    def _train_again(self) -> None:
+        self._start_over()
+        self.next()
 
     def _estimate_again(self) -> None:
         """Estimate the times again on the first page: a run's cached features speed the next."""
@@ -157,8 +168,11 @@ class TrainWizard(QWizard):
 
     def _show_result(self, training: Training) -> None:
         self.unsaved = training
+        self.kinds.show_kinds(training.kinds)
         self.outcome.show_training(training, self.folders.paths()[0])
         self.next()
+        if not self.kinds.is_needed:
+            self.next()
 
     def _offer_to_save(self) -> None:
         box = message_box(self, "Save the model?", "The model that you trained is not saved yet.")

@@ -20,9 +20,9 @@ from patchword_core.vocabulary.spelling import word_key
 
 ENOUGH_EXAMPLES = 20
 _INTRODUCTION = (
-    "Untick words that cannot be seen in a photo, such as a year or a photographer, and merge "
-    f"those that mean the same. Aim for {ENOUGH_EXAMPLES} or more photos of each word that matters "
-    "to you. These choices are kept for the next training."
+    "Untick words that you do not want, and merge those that mean the same. Events and places "
+    f"can stay: training tells them from subjects. Aim for {ENOUGH_EXAMPLES} or more photos of "
+    "each subject that matters to you. These choices are kept for the next training."
 )
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Literal
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QLineEdit, QListWidget, QMenu, QWidget
 
 from patchword.gui.state.session import Session
@@ -15,6 +16,7 @@ from patchword.gui.widgets.text import Label, menu_text
 from patchword_core.library import Branch, quote
 from patchword_core.phrasing import counted
 from patchword_core.vocabulary.hierarchy import is_nested, is_within, leaf, parent, under
+from patchword_core.vocabulary.kinds import Kind
 from patchword_core.vocabulary.matching import completions, near_matches, offers
 from patchword_core.vocabulary.spelling import word_key
 
@@ -28,6 +30,12 @@ _TEXTS: dict[Purpose, tuple[str, str]] = {
     "rename": ("Rename the word", "The new name"),
     "merge": ("Merge the word", "Find the word to merge it into"),
     "move": ("Move the word", "A parent, old or new. Leave it empty for the top"),
+}
+KIND_MEANINGS: dict[Kind, str] = {
+    "subject": "suggested by its looks",
+    "event": "suggested by when a photo was taken",
+    "place": "suggested by where a photo was taken",
+    "other": "not suggested",
 }
 
 
@@ -46,24 +54,35 @@ class WordMenu(QMenu):
         removed.setEnabled(not removed.isEmpty())
 
     def _offer_for(self, row: Branch) -> None:
-        if row.is_word:
+        if row.is_word and row.kind == "subject":
             self.addAction("&Find more", partial(self._session.more_wanted.emit, row.word))
             self.addSeparator()
         changes = [
             self.addAction(title, partial(self._ask, row, purpose))
             for purpose, title in _CHANGES.items()
         ]
+        kinds = self.addMenu("&Kind")
+        group = QActionGroup(kinds)
+        for kind, meaning in KIND_MEANINGS.items():
+            title = f"&{kind.capitalize()}: {meaning}"
+            action = group.addAction(kinds.addAction(title, partial(self._set_kind, row, kind)))
+            action.setCheckable(True)
+            action.setChecked(kind == row.kind)
         never = self.addAction("&Never suggest", partial(self._toggle_suggesting, row))
         never.setCheckable(True)
         never.setChecked(row.never_suggested)
         self.addSeparator()
         remove = self.addAction("Remove from &all photos…", partial(self._ask_to_remove, row))
         # Until the captions are read, some of the words that a change concerns are not known.
-        for action in (*changes, never, remove):
+        for action in (*changes, kinds.menuAction(), never, remove):
             action.setEnabled(not self._session.folder.reading.busy)
 
     def _ask(self, row: Branch, purpose: Purpose) -> None:
         WordChangeDialog(self._session, row, purpose, self._window).open()
+
+    def _set_kind(self, row: Branch, kind: Kind) -> None:
+        label = f"Set the kind of “{row.word}” to {kind}"
+        self._session.decisions.reword(label, lambda words: words.set_kind(row.word, kind))
 
     def _toggle_suggesting(self, row: Branch) -> None:
         label = f"{'Suggest' if row.never_suggested else 'Never suggest'} “{row.word}”"

@@ -50,8 +50,9 @@ class WordTree(FoldingList[Branch]):
         return self._typed in word_key(row.word)
 
     def describe(self, row: Branch) -> str:
+        kind = f" ({row.kind})" * (row.kind not in (None, "subject"))
         return (
-            f"{row.word}: {counted(row.photos, 'photo')}, "
+            f"{row.word}{kind}: {counted(row.photos, 'photo')}, "
             f"{row.accepted:,} accepted and {row.suggested:,} suggested"
         ) + ". It is never suggested" * row.never_suggested
 

@@ -24,7 +24,7 @@ _FOLDS, _RIDGE = 10, 1.0
 # Looks predict a word from this area under the ROC curve, which is 0.5 by chance.
 _PREDICTED = 0.8
 # With fewer photos than this, a real subject can score as low as chance.
-_FEWEST_TO_DISMISS = 12
+_FEWEST_TO_DISMISS = 8
 # A word fills its occasions from this share of their other photos, beyond its share of all.
 _FILLED = 0.7
 # Two parts of one thing's photos have a cosine above this. Those of an outing have about 0.
