@@ -102,6 +102,8 @@ class PhotoView:
     def detected_words(self) -> frozenset[str]:
         """The words that the model looks for as objects. Its regions of them count nothing."""
         found = {self._lexicon.words[word] for word in self._prediction.objects.words.tolist()}
+        if quality := self.region_quality.objects:
+            found.update(each.word for each in quality.words)
         hidden = self._words.lexicon.hidden if self._words.lexicon else ()
         return frozenset(found.difference(hidden))
 

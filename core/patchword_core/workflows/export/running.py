@@ -26,6 +26,7 @@ from patchword_core.formats.writing import (
 from patchword_core.images.formats import without_suffix
 from patchword_core.images.loading import load_image
 from patchword_core.library import PhotoView
+from patchword_core.object_quality import ObjectQuality
 from patchword_core.options import FORMATS
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
@@ -71,6 +72,7 @@ class Results:
         self.plan, self.destination, self._progress = plan, destination, progress
         self.count = self.crowds = 0
         self.trust = None if plan.writer.reads_outlines else ""
+        self.object_qualities: set[ObjectQuality] = set()
         self.qualities: set[RegionQuality] = set()
         self.problems = list(plan.problems.values())
         self.unlisted: set[str] = set()
@@ -86,9 +88,26 @@ class Results:
             elif self.plan.covers(view):
                 self.count += 1
                 if view.kind == "trained" and view.has_guesses and not self.plan.accepted_only:
-                    self.qualities.add(view.region_quality)
+                    self._note_guesses(view)
                 self.crowds += sum(each.crowd for each in view.drawn)
                 yield view
+
+    @property
+    def verdict(self) -> str:
+        """How far the model's objects and regions in the export can be trusted."""
+        verdicts = [each.verdict for each in self.object_qualities]
+        if len(verdicts) > 1:
+            verdicts = ["The objects come from several models. Annotate again for one figure."]
+        return " ".join(filter(None, (*verdicts, verdict_on(self.qualities))))
+
+    def _note_guesses(self, view: PhotoView) -> None:
+        writer, objects = self.plan.writer, view.region_quality.objects
+        if objects and (writer.shows_objects or writer.only_objects):
+            self.object_qualities.add(objects)
+            if view.renamed.issuperset(self.plan.stuff(view)):
+                return
+        if not writer.only_objects:
+            self.qualities.add(view.region_quality)
 
     def photos_and_problems(self, files: Sequence[str]) -> Iterator[ExportedPhoto | Problem]:
         for view in self.views(files):
@@ -213,7 +232,7 @@ def run_export(
     if not plan.is_selection:
         contents = plan.library.contents
         notes, problems = notes + contents.notes, contents.problems + problems
-    trust = verdict_on(results.qualities) if results.trust is None else results.trust
+    trust = results.verdict if results.trust is None else results.trust
     return Exported(results.count, " ".join(notes), plan.destination, tuple(problems), trust)
 
 

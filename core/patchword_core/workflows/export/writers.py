@@ -5,7 +5,7 @@ A format's title and options are in `options.FORMATS`, which `--help` can load q
 
 import json
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, BinaryIO
@@ -21,7 +21,6 @@ from patchword_core.library.cover import Cover, measure_cover
 from patchword_core.options import ExportFormat
 from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
 from patchword_core.progress import Progress
-from patchword_core.region_quality import RegionQuality
 from patchword_core.store.catalog.outline_files import (
     OutlineFile,
     outline_files_of,
@@ -126,19 +125,12 @@ def _write_objects(results: "Results", files: Sequence[str], stream: BinaryIO, _
 
 
 def _object_rows(results: "Results", files: Sequence[str]) -> Iterator[list[str | float | None]]:
-    plan, qualities = results.plan, set()
+    plan = results.plan
     words = sorted(set(map(plan.library.spelling(), plan.classes)), key=word_key)
     yield ["file", "time", "site", "word", "count", "state"]
     for view in results.views(files):
         for count in () if view.problem else count_objects(view, words, plan.accepted_only):
             yield [view.file, tables.time_text(view.captured), view.site, *count]
-            if count.state == "suggested":
-                qualities.add(view.region_quality)
-    results.trust = _trust_in_objects(qualities)
-
-
-def _trust_in_objects(qualities: Collection[RegionQuality]) -> str:
-    return "The suggested counts are unchecked, and may be far off." if qualities else ""
 
 
 def _write_counts(results: "Results", files: Sequence[str], stream: BinaryIO, _: Path) -> None:

@@ -1,15 +1,18 @@
 import json
-import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import ExifTags, Image
+from PIL.ImageOps import exif_transpose
 
 from patchword_core.library import open_library
 from patchword_core.limits import MAX_OBJECTS
+from patchword_core.object_quality import ObjectQuality, ObjectScores, WordObjects
 from patchword_core.outlines.geometry.outline import is_finished
 from patchword_core.outlines.importing import follow_outline_files
 from patchword_core.progress import Progress
+from patchword_core.region_quality import RegionQuality
 from patchword_core.store.stores import Stores
 from support.cli import run
 from support.exporting import export, outline, yolo_classes
@@ -131,6 +134,17 @@ def test_the_table_of_objects_has_times_and_sites_and_no_byte_order_mark(tmp_pat
     assert "2024-03-01T21:07:02" in export(tmp_path / "photos", "csv").read_text()
 
 
+def test_counts_say_their_error_and_have_zeros_for_what_the_model_did_not_find(folder):
+    model, scores = ObjectModel(("fox", 0.75, (0, 0, 16, 20))), ObjectScores(1, 1, 1, 1, 0.12)
+    words = tuple(WordObjects(word, 9, 3, 3, scores) for word in ("fox", "boat"))
+    quality = RegionQuality(objects=ObjectQuality(3, 3, scores, words))
+    model.lexicon = replace(model.lexicon, regions=quality)
+    annotate(folder, model)
+    out = folder.with_name("counts.csv")
+    assert "off by 12%" in run("export", folder, "--format", "objects", "-o", out).err
+    assert "a.png,,,boat,0,suggested" in out.read_text()
+
+
 @pytest.mark.parametrize(
     "table",
     [
@@ -154,8 +168,6 @@ def test_a_yolo_box_keeps_its_size(folder):
 @pytest.mark.parametrize("orientation", range(1, 9))
 @pytest.mark.parametrize("format", ["coralnet", "coco"])
 def test_shapes_in_stored_pixels_turn_with_the_photo(tmp_path, format, orientation):
-    from PIL.ImageOps import exif_transpose
-
     exif, stored = Image.Exif(), Image.new("L", (120, 80))
     exif[ExifTags.Base.Orientation] = orientation
     stored.paste(255, (8, 16, 24, 32))
@@ -181,7 +193,7 @@ def test_too_many_objects_are_refused(folder):
 @pytest.mark.parametrize("format", ["yolo", "coco", "masks"])
 def test_a_new_class_takes_out_other_folders_photos_that_lack_its_region(folder, format):
     second = folder.with_name("second")
-    shutil.move(paint(folder / "c.png", RED), paint(second / "c.png", RED))
+    paint(second / "c.png", RED)
     for file in ("a.png", "b.png"):
         outline(folder, file, "fox")
     open_library(Stores(), folder).decide(["b.png"], accept=["owl"])
