@@ -10,14 +10,14 @@ LABELS = (*THINGS, "background")
 SIZE = (160, 120)
 
 
-def draw_specks(seed, size=SIZE, things=None):
+def draw_specks(seed, size=SIZE, things=None, radius=0.15):
     """A photo and its mask. By default it has one thing, which covers about 5% of it."""
     rng = np.random.default_rng(seed)
     ground = (rng.integers(70, 130, (3, 4, 1)) + rng.integers(0, 25, (3, 4, 3))).astype(np.uint8)
     photo = Image.fromarray(ground).resize(size, Image.Resampling.BILINEAR)
     mask = Image.new("L", size, len(LABELS))
+    radius *= size[1]
     for word in things or [LABELS[seed % len(THINGS)]]:
-        radius = size[1] * 0.15
         centre = tuple(rng.uniform(radius, np.subtract(size, radius)))
         colour = THINGS.get(word, (250, 250, 250))
         ImageDraw.Draw(photo).circle(centre, radius, colour)
@@ -25,11 +25,11 @@ def draw_specks(seed, size=SIZE, things=None):
     return photo, np.asarray(mask)
 
 
-def write_specks(folder, seeds, *, captions=True, masks=None, size=SIZE):
+def write_specks(folder, seeds, *, captions=True, masks=None, size=SIZE, radius=0.15):
     folder.mkdir(parents=True, exist_ok=True)
     rows = ["file_name,keywords"]
     for seed in seeds:
-        photo, mask = draw_specks(seed, size)
+        photo, mask = draw_specks(seed, size, radius=radius)
         photo.save(folder / f"{seed:03}.png")
         rows.append(f"{seed:03}.png,{LABELS[mask.min() - 1]}")
         if masks:

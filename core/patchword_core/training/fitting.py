@@ -160,7 +160,7 @@ def fit_model(
         [photo.areas for photo in photos],
         [photo.edges for photo in photos],
         truth == 1,
-        supports == 1,
+        (supports == 1) & (fitted.rates < 1),
         holdout.groups,
         options.background,
         options.seed,

@@ -19,8 +19,6 @@ from patchword_core.workflows.downloads import needed_for_training
 from patchword_core.workflows.survey import Survey
 
 _LOOKED_UP = 100
-# Captions with fewer words than this name a subject, and training then finds a background.
-_SHORT_CAPTION = 1.5
 # What a core's second thread adds to it.
 _SECOND_THREAD = 0.25
 
@@ -48,15 +46,13 @@ class Estimator:
             self._speeds[key] = measure_speed(self._stores.places, photos, options, ready, progress)
         examples = [example for survey in self._surveys for example in survey.examples]
         outlined = any(one.is_outlined for one in examples)
-        is_short = sum(len(one.words) for one in examples) < _SHORT_CAPTION * len(examples)
-        background = options.background == "yes" or (options.background == "auto" and is_short)
         known, times = self._known_sample(len(photos), progress), {}
         for features, detail in product(get_args(FeatureKind), get_args(Detail)):
             progress.checkpoint()
             chosen = replace(options, features=features, detail=detail)
             download = needed_for_training(self._stores, features)
             cached = round(len(photos) * self._cached(known, chosen)) if features in ready else 0
-            paints = background or outlined or detail == "tiles"
+            paints = outlined or detail == "tiles"
             job = Workload(
                 chosen, len(photos), cached, words, paints, download.size if download else 0
             )

@@ -77,6 +77,23 @@ def test_captions_that_name_only_the_subject_get_a_background_unasked(field, mod
     assert not load_model(model_path).lexicon.regions.background
 
 
+def test_large_subjects_need_no_patches_and_an_outline_leaves_the_others_alone(tmp_path):
+    folder = write_specks(tmp_path / "photos", range(24), radius=0.35)
+    # As one scene, these would pass for the frames of a fixed camera.
+    trained(folder, group_by="none").save(tmp_path / "model.patchword")
+    model = load_model(tmp_path / "model.patchword")
+    assert model.lexicon.regions.background
+    assert model.extractor.key == model.extractor.features_key
+    library = open_library(Stores(), folder)
+    library.change_outlines({"000.png": outlines_in(draw_specks(0, radius=0.35)[1])})
+    for each in model, learn_regions(library, model, workers=1):
+        for seed in range(900, 903):
+            photo, mask = draw_specks(seed, radius=0.35)
+            seen = each.annotate(photo)
+            assert iou(named(seen, LABELS[mask.min() - 1]), mask == mask.min()) > 0.8
+            assert sum(segment.area for segment in seen.segments if segment.background) > 0.6
+
+
 def test_a_word_in_nearly_every_caption_names_no_region(photos):
     rows = (photos / "captions.csv").read_text().splitlines()
     (photos / "captions.csv").write_text("\n".join([rows[0], *(f"{r};land" for r in rows[1:])]))

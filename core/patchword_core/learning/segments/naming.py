@@ -28,8 +28,9 @@ _SHARPEST = 3.0
 _UNCAPTIONED = 0.1
 # A segment may be named with a word that its caption lacks, but only if much surer of it.
 _BEYOND_CAPTION = 0.02
-# A given word's best segment is as likely to show it as the photo is, within these limits.
-_BEST_SEGMENT = 0.51, 0.8
+# A given word's best segment is as likely to show it as the photo is, up to this.
+_BEST_SEGMENT = 0.75
+# The network cannot rule out what MLBoost is sure of.
 _LEAST_CHANCE = 1e-4
 _NETWORK_PHOTOS = 3000
 _HELD_OUT_PHOTOS = 300
@@ -129,7 +130,7 @@ class Namer:
         if not self.network:
             return labelling * support
         odds = labelling * np.append(support, 1)
-        words, chances = np.flatnonzero(given), given[given > 0].clip(*_BEST_SEGMENT)
+        words, chances = np.flatnonzero(given), np.minimum(given[given > 0], _BEST_SEGMENT)
         best = (odds[:, words] / odds[:, -1:]).max(axis=0)
         odds[:, words] *= np.maximum(chances / (1 - chances) / best, 1)
         return np.asarray(odds)

@@ -30,14 +30,18 @@ _PHOTOS_WITHOUT, _SHARE_WITHOUT = 160, 0.15
 _PHOTOS_AT_ONCE = 64
 # Objectness is taught by each photo's segments above and below these quantiles.
 _SURELY_SUBJECT, _SURELY_NOT = 0.85, 0.3
+# For that, lying along the frame's edge counts this much against a segment's contrast.
+_EDGE = 2.0
 _PENALTY = 1e-3
+# Photos are put in folds by their rarest word, and teach their own fold with this weight.
 _FOLDS, _OWN_FOLD = 4, 0.05
 # Segments of one photo share their evidence, with a weight of exp(cosine / this).
 _REACH = 0.15
 # A word takes the segments that have this much of its best one's evidence.
 _WHOLE = 0.65
-# Contrast runs to 1. Under half is faint, and objectness counts even where there is none.
-_FAINT, _LEAST = 0.5, 0.1
+# Contrast runs to 1. It is faint under the first of these, and a matter of chance under the second.
+_FAINT, _UNSEEN = 0.5, 0.15
+# A word comes with another if this share of its photos have both.
 _NESTED = 0.8
 _FEWEST_JUDGED, _MOST_JUDGED = 20, 400
 # The words of captions that name everything take about 70% of a photo, and subjects about 35%.
@@ -71,7 +75,7 @@ def find_subjects(
     areas: Sequence[Floats],
     edges: Sequence[Floats],
     named: Bools,
-    given: Bools,
+    implied: Bools,
     groups: Ints,
     background: Background,
     seed: int,
@@ -79,9 +83,9 @@ def find_subjects(
     """The photos' subjects, or None where the captions name everything or can place nothing.
 
     For each segment, a photo has a row of features and its shares of the area and of the frame's
-    edge. `named` and `given` are (photos, words): the captions, and the words chosen for each photo
-    when it was held out.
-    Photos of one of the `groups` do not vouch for each other.
+    edge. `named` and `implied` are (photos, words): the captions, and the words that photos seem to
+    show, of those that captions often leave out. Photos of one of the `groups` do not vouch for
+    each other.
     """
     placeable = ~everywhere(named)
     captioned = np.flatnonzero(named[:, placeable].any(axis=1))
@@ -91,22 +95,19 @@ def find_subjects(
         return None
     rng = np.random.default_rng(seed)
     at_edge = [edge / np.sqrt(area) for edge, area in zip(edges, areas, strict=True)]
-    finder = _Finder(photos, at_edge, named & placeable, (named | given) & placeable, groups, rng)
+    finder = _Finder(photos, at_edge, named & placeable, (named | implied) & placeable, groups, rng)
     judged = captioned[_groups_in_turn(groups[captioned], rng)[:_MOST_JUDGED]]
-    sample = list(zip(finder.evidence(judged), (areas[row] for row in judged), strict=True))
-    covered = np.mean([evidence.covered(shares) for evidence, shares in sample])
+    sample = list(zip(finder.evidence(judged, placeable), judged, strict=True))
+    covered = np.mean([evidence.covered(areas[row]) for evidence, row in sample])
     if background == "auto" and covered >= _ALL_NAMED:
         return None
-    sizes = np.concatenate([evidence.telling_areas(shares) for evidence, shares in sample])
-    found = finder.evidence(np.arange(len(photos)))
+    sizes = np.concatenate([evidence.telling_areas(areas[row]) for evidence, row in sample])
+    # A thing can stand out less than its ground does, so only left-out words may be ground.
+    found = finder.evidence(np.arange(len(photos)), np.any(implied & ~named, axis=0))
     words, claims = [each.words for each in found], [each.claims for each in found]
     finder.tell_parts_from_wholes(words, claims)
-    return Subjects(
-        named.shape[1],
-        words,
-        claims,
-        are_small=bool(2 * (sizes >= _SMALL).sum() <= len(sizes)),
-    )
+    are_small = bool(2 * (sizes >= _SMALL).sum() <= len(sizes))
+    return Subjects(named.shape[1], words, claims, are_small)
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,15 +130,13 @@ class _Evidence:
 
     def covered(self, areas: Floats) -> float:
         """The share of the photo that its caption's words take, of those that can be seen."""
-        return float(areas @ self.claims[:, self._seen].any(axis=1))
+        seen = self.named & (self.contrast.max(axis=0) > _UNSEEN)
+        return float(areas @ self.claims[:, seen].any(axis=1))
 
     def telling_areas(self, areas: Floats) -> Floats:
-        """The share of the photo that contrast alone gives each of those words."""
-        return np.asarray(areas @ (self.contrast[:, self._seen] > _FAINT))
-
-    @property
-    def _seen(self) -> Bools:
-        return np.asarray(self.named & (self.contrast.max(axis=0) > _FAINT))
+        """The share of the photo in which each of its caption's words stands out, if it does."""
+        shares = areas @ (self.contrast[:, self.named] > _FAINT)
+        return np.asarray(shares[shares > 0])
 
 
 class _Finder:
@@ -159,8 +158,8 @@ class _Finder:
         self._at_edge = [each / (each.max() + 1e-9) for each in at_edge]
         self._order = _groups_in_turn(groups, rng)
 
-    def evidence(self, rows: Ints) -> list[_Evidence]:
-        """The evidence in some of the photos, of which at least one has a word."""
+    def evidence(self, rows: Ints, may_be_ground: Bools) -> list[_Evidence]:
+        """The evidence in some of the photos, where only some words `may_be_ground`."""
         embeddings = self._embeddings.take(rows)
         photos, shown = embeddings.split(embeddings.blobs), self._shown[rows]
         words = [np.flatnonzero(row) for row in shown]
@@ -170,7 +169,7 @@ class _Finder:
         least = _FAINT * np.median(strengths) + 1e-9
         contrasts = [each / each.max(axis=0).clip(least) for each in contrasts]
         likely = [
-            contrast.max(axis=1, initial=0) - self._at_edge[row]
+            contrast.max(axis=1, initial=0) - _EDGE * self._at_edge[row]
             for contrast, row in zip(contrasts, rows, strict=True)
         ]
         rarest = (self._named[rows] / self._named.sum(axis=0).clip(1)).argmax(axis=1)
@@ -183,11 +182,10 @@ class _Finder:
         for row, blobs, own, contrast, chances in zip(
             rows, photos, words, contrasts, objectness, strict=True
         ):
-            is_ground = agreement[own] < 0
+            is_ground = (agreement[own] < 0) & may_be_ground[own]
             fitting = np.where(is_ground, 1 - chances[:, None], chances[:, None])
-            total = softmax(blobs @ blobs.T / _REACH, axis=1) @ np.sqrt(
-                (contrast + _LEAST) * fitting
-            )
+            alike = softmax(blobs @ blobs.T / _REACH, axis=1)
+            total = alike @ np.sqrt((contrast + _UNSEEN) * fitting)
             # Captions often leave the ground out. A subject that they lack is likelier wrong.
             total *= self._named[row, own] | is_ground
             found.append(_Evidence(own, self._named[row, own], contrast, total))
@@ -202,17 +200,19 @@ class _Finder:
         named = self._named.astype(np.float32)
         together, counts = named.T @ named, named.sum(axis=0)[:, None]
         for part, whole in np.argwhere((together > _NESTED * counts) & (counts < counts.T)):
-            rows = np.flatnonzero(self._named[:, part] & self._named[:, whole])
+            rows = np.flatnonzero(self._named[:, part] & self._named[:, whole]).tolist()
             columns = [np.searchsorted(words[row], [part, whole]) for row in rows]
             pairs = np.vstack(
                 [claims[row][:, both] for row, both in zip(rows, columns, strict=True)]
             )
             if (shared := pairs.all(axis=1)).any():
                 alone = self._order[(self._named[:, whole] & ~self._named[:, part])[self._order]]
-                bags = self._embeddings.take(rows)
+                bags = self._embeddings.take(np.array(rows))
                 matched = self._matched(bags, alone[:_PHOTOS_WITH], _SHARE_WITH)[shared]
                 pairs[shared] = (matched < matched.mean())[:, None] == [True, False]
-                for row, both, own in zip(rows, columns, bags.split(pairs), strict=True):
+                for row, both, own in zip(
+                    rows, columns, np.split(pairs, bags.starts[1:-1]), strict=True
+                ):
                     claims[row][:, both] = own
 
     def _contrasts(self, rows: Ints) -> list[Floats]:
