@@ -33,8 +33,8 @@ _SURELY_SUBJECT, _SURELY_NOT = 0.85, 0.3
 # For that, lying along the frame's edge counts this much against a segment's contrast.
 _EDGE = 2.0
 _PENALTY = 1e-3
-# Photos are put in folds by their rarest word, and teach their own fold with this weight.
-_FOLDS, _OWN_FOLD = 4, 0.05
+# Where objectness is no guide to a word, the edge takes this much of a segment's evidence.
+_EDGE_ALONE = 0.8
 # Segments of one photo share their evidence, with a weight of exp(cosine / this).
 _REACH = 0.15
 # A word takes the segments that have this much of its best one's evidence.
@@ -172,9 +172,8 @@ class _Finder:
             contrast.max(axis=1, initial=0) - _EDGE * self._at_edge[row]
             for contrast, row in zip(contrasts, rows, strict=True)
         ]
-        rarest = (self._named[rows] / self._named.sum(axis=0).clip(1)).argmax(axis=1)
-        objectness = embeddings.split(_objectness(embeddings, likely, strengths, rarest % _FOLDS))
-        # A word for the ground, such as grass, is found where subjects are not.
+        objectness = embeddings.split(_objectness(embeddings, likely, strengths))
+        # An odd word stands out where subjects are not. It may be the ground, such as grass.
         agreement = np.zeros(shown.shape[1])
         for own, contrast, chances in zip(words, contrasts, objectness, strict=True):
             agreement[own] += (chances - chances.mean()) @ contrast
@@ -182,8 +181,11 @@ class _Finder:
         for row, blobs, own, contrast, chances in zip(
             rows, photos, words, contrasts, objectness, strict=True
         ):
-            is_ground = (agreement[own] < 0) & may_be_ground[own]
-            fitting = np.where(is_ground, 1 - chances[:, None], chances[:, None])
+            is_odd = agreement[own] < 0
+            is_ground = is_odd & may_be_ground[own]
+            fitting = np.tile(chances[:, None], len(own))
+            fitting[:, is_odd] = 1 - _EDGE_ALONE * self._at_edge[row][:, None]
+            fitting[:, is_ground] = 1 - chances[:, None]
             alike = softmax(blobs @ blobs.T / _REACH, axis=1)
             total = alike @ np.sqrt((contrast + _UNSEEN) * fitting)
             # Captions often leave the ground out. A subject that they lack is likelier wrong.
@@ -255,13 +257,10 @@ def _groups_in_turn(groups: Ints, rng: np.random.Generator) -> Ints:
     return shuffled[np.argsort(turns[shuffled], kind="stable")]
 
 
-def _objectness(
-    embeddings: Bags, likely: Sequence[Floats], strengths: Floats, folds: Ints
-) -> Floats:
+def _objectness(embeddings: Bags, likely: Sequence[Floats], strengths: Floats) -> Floats:
     """Each segment's chance of being part of some subject, learned from how `likely` each seems.
 
-    Photos teach by their `strengths`, and mostly the other `folds`. Those hold other words, so
-    boats cannot teach that the water around boats is a subject.
+    Photos teach in proportion to their `strengths`.
     """
     chosen = []
     for each in likely:
@@ -271,10 +270,6 @@ def _objectness(
     shares = np.vstack(chosen)
     rows, labels = np.nonzero(shares)
     weights = shares[rows, labels] * (strengths[embeddings.owners[rows]] + 1e-6)
-    chances, folds = np.empty(len(shares), np.float32), folds[embeddings.owners]
     regression = LogisticRegression(C=1 / _PENALTY, solver="newton-cholesky")
-    for fold in np.unique(folds):
-        taught = weights * np.where(folds[rows] == fold, _OWN_FOLD, 1)
-        regression.fit(embeddings.blobs[rows], labels, taught / taught.sum())
-        chances[folds == fold] = regression.predict_proba(embeddings.blobs[folds == fold])[:, 1]
-    return chances
+    regression.fit(embeddings.blobs[rows], labels, weights / weights.sum())
+    return np.asarray(regression.predict_proba(embeddings.blobs)[:, 1])
