@@ -174,12 +174,12 @@ RECORDS = {
 # These are reached through `Model.quality`.
 QUALITY_RECORDS = {
     "Quality": """photos model baseline words model_labelled scenes measured f1_range new_site empty
-        group_by accepted_in_bulk""",
+        group_by accepted_in_bulk lower_bounds""",
     "SiteQuality": "kind count words scores",
     "EmptyQuality": "photos given_a_word found mistaken",
     "Scores": "precision recall f1 n_plus mean_average_precision macro_f1 micro_f1 hamming_loss",
     "WordQuality": """word examples precision recall average_precision baseline_precision
-        baseline_recall scenes measurable precision_range recall_range""",
+        baseline_recall scenes measurable precision_range recall_range naming_rate""",
 }
 
 
@@ -281,7 +281,7 @@ def test_evaluate_keeps_its_json_fields(tmp_path):
     options = ("--masks", masks, "--blank-is-empty", "--json", "--jobs", 1)
     (record,) = run("evaluate", photos, "-m", V1 / "model.patchword", *options).records
     scores = f"{QUALITY_RECORDS['Scores']} top_n"
-    assert_has(record, f"photos scenes f1_range calibration_error {scores}")
+    assert_has(record, f"photos scenes f1_range lower_bounds calibration_error {scores}")
     assert_has(record, "pixel_accuracy class_accuracy mean_iou masks background_named")
     assert_has(record["baseline"], scores)
     assert_has(record["empty"], QUALITY_RECORDS["EmptyQuality"])

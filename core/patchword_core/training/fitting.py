@@ -173,7 +173,7 @@ def fit_model(
     fingerprints = np.array([photo.fingerprint for photo in photos], np.int64)
     quality = evaluation_set.quality(lexicon, fitted.held_out, counts.sum() / len(photos))
     if omissions := fitted.omissions:
-        rates = dict(zip(words, omissions.rates.tolist(), strict=True))
+        rates = dict(zip(words, fitted.rates.tolist(), strict=True))
         quality = with_naming_rates(quality, rates, omissions.lower_bounds)
     learned = Learned(
         extractor=extractor,
