@@ -13,17 +13,21 @@ import json
 import time
 from contextlib import redirect_stdout
 from io import StringIO
+from unittest import mock
 
 from data_sets import DATA, home_of_its_own, linked
 from PIL import Image
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
+from patchword_core.extraction.workers import OneThread
+from patchword_core.images.loading import load_image
 from patchword_core.library import open_library
 from patchword_core.options import TrainOptions
 from patchword_core.predictions import to_annotation
 from patchword_core.progress import Progress, Step
 from patchword_core.store.stores import Stores
+from patchword_core.training.objects import Outlined
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.evaluate import evaluate_model
 from patchword_core.workflows.learn_regions import learn_regions
@@ -120,6 +124,19 @@ def timed(title, work):
     return result
 
 
+def print_share(model, photo):
+    """Print the detector's time on one photo as a share of the backbone's."""
+    stages, image = model.extractor.prepare(Stores().places, Progress()), load_image(photo, 256)
+    seconds = []
+    with OneThread().held():
+        for _ in range(3):
+            start, tokens = time.process_time(), stages.patches(image)["tokens"]
+            middle, _ = time.process_time(), model.learned.detector.find(tokens)
+            seconds.append((middle - start, time.process_time() - middle))
+    backbone, detector = map(min, zip(*seconds, strict=True))
+    print(f"Finding takes {1000 * detector:.0f} ms, or {detector / backbone:.0%} of the backbone's")
+
+
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("name")
@@ -160,6 +177,11 @@ def main():
         )
         print(f"{found.objects}\nmAP50 by pycocotools: {coco_map50(test, model):.3f}")
         print("Words:", found.quality.model)
+        print_share(model, min(test.glob("*.jpg")))
+        if args.all:
+            with mock.patch.object(Outlined, "read", return_value=None):
+                plain = train_model(stores, [folder], options, workers=1).model
+            print("With no objects:", evaluate_model(stores, test, plain, workers=1).quality.model)
         if args.again:
             make_folder(source, coco, [*chosen, others[0]], folder)
             library = open_library(stores, folder)

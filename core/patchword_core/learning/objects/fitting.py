@@ -103,13 +103,16 @@ def fit_detector(
 
 
 def _folds(photos: Sequence[Photo], words: int, earlier: Detector | None) -> Ints:
-    """Each photo's fold. A scene stays together, and each word's scenes are spread over the folds.
+    """Each photo's fold. A scene stays together, and each word is spread over the folds.
 
     A photo keeps its earlier fold, since the other members have seen it.
     """
-    scenes = np.array([photo.scene for photo in photos])
-    if len(np.unique(scenes)) < FOLDS:
-        scenes = np.arange(len(photos))
+    _, scenes, sizes = np.unique(
+        [one.scene for one in photos], return_inverse=True, return_counts=True
+    )
+    # Holding out a scene that is larger than a fold would leave a member too little to learn from.
+    is_too_large = sizes[scenes] > -(-len(photos) // FOLDS)
+    scenes = np.where(is_too_large, -1 - np.arange(len(photos)), scenes)
     shown = np.array([np.bincount(photo.truth.words, minlength=words) > 0 for photo in photos])
     known = dict(zip(earlier.taught.photos, earlier.taught.folds, strict=True)) if earlier else {}
     folds = np.array([known.get(photo.fingerprint, -1) for photo in photos])

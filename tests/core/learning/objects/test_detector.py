@@ -95,6 +95,13 @@ def test_learning_again_keeps_the_folds_and_takes_on_a_new_word(fitted, monkeypa
     assert f1_of(again, words=3, numbers=(0, 1, 7)) > 0.8
 
 
+def test_a_scene_is_held_out_whole_unless_it_is_most_of_the_photos():
+    photos = [replace(photo(seed), scene=min(seed // 2, 1)) for seed in range(9)]
+    folds = fitting._folds(photos, 2, None)
+    assert folds[0] == folds[1]
+    assert np.bincount(folds).tolist() == [3, 3, 3]
+
+
 def test_one_photo_is_learned_but_not_measured():
     detector, held_out = fit([photo(0)], np.arange(2), None)
     assert [member.knows.any() for member in detector.members] == [False, True, True]
