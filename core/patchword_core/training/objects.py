@@ -24,7 +24,7 @@ from patchword_core.learning.objects.truth import (
     with_likely_background,
     without_specks,
 )
-from patchword_core.learning.objects.views import CROP, Crop, Truth, random_crops, view_of
+from patchword_core.learning.objects.views import Crop, Truth, crop_side, random_crops, view_of
 from patchword_core.learning.patches.locating import photos_for_each_word
 from patchword_core.model.format import Learned, fingerprint, identified
 from patchword_core.object_quality import ObjectQuality, WordObjects
@@ -37,7 +37,7 @@ from patchword_core.training.targets import Wording
 
 # Every photo's tokens are in memory at once, so a large data set is sampled.
 _MOST_PATCHES = 400_000
-_FEWEST_SAMPLED = 10
+_FEWEST_SAMPLED = 6
 _ALL_CROPS = 800
 CROPS_A_PHOTO = 24
 # A crop may show the photo this much larger than its own grid does.
@@ -75,11 +75,10 @@ class Outlined:
         things, stuff = things_and_stuff(outlines.values())
         words, rows = sorted({*things, *also}), []
         for row, its in outlines.items() if things else ():
-            if len((truth := truth_of(its, words)).words) or truth.finished:
+            photo, truth = photos[row], truth_of(its, words)
+            if len(truth.words) or truth.finished:
                 with suppress(UnreadableFile):
-                    rows.append(
-                        (photos[row], truth, upright_size(photos[row].folder / photos[row].file))
-                    )
+                    rows.append((photo, truth, upright_size(photo.folder / photo.file)))
         if not any(len(truth.words) for _, truth, _ in rows):
             return None
         kept, truths, sizes = zip(*rows, strict=True)
@@ -151,7 +150,7 @@ def _photos(outlined: Outlined, rows: Ints, reader: PatchReader) -> list[Photo]:
         crops = random_crops(truth, shape, count, number)
         path = examples[grid.row].folder / examples[grid.row].file
         with suppress(UnreadableFile):
-            tokens = _crop_tokens(reader, backbone, path, grid.digest, max(shape), crops)
+            tokens = _crop_tokens(reader, backbone, path, grid.digest, shape, crops)
             pairs = zip([grid.tokens, *tokens], [Crop(), *crops], strict=True)
             views = [view_of(each, truth, crop) for each, crop in pairs]
             photos.append(Photo(number, grid.scene, truth, views))
@@ -164,17 +163,18 @@ def _crop_tokens(
     backbone: Dinov2,
     path: Path,
     digest: str,
-    patches: int,
+    shape: tuple[int, int],
     crops: Sequence[Crop],
 ) -> list[Floats]:
-    """Each crop's grid, through the cache. The photo's own has so many `patches` along it."""
+    """Each crop's grid, through the cache. `shape` is that of the photo's own."""
     cache, photo, grids = reader.stores.cache, None, []
+    side, pixels = crop_side(shape), int(_ZOOM * PATCH * max(shape))
     for crop in crops:
         reader.progress.checkpoint()
-        key = f"{digest}:{reader.extractor.patches_key}:{CROP}:{crop}"
+        key = f"{digest}:{reader.extractor.patches_key}:{side}:{crop}"
         if (kept := cache.spare_arrays("patches", key)) is None:
-            photo = photo or Image.fromarray(load_image(path, int(_ZOOM * PATCH * patches)).pixels)
-            _, tokens = backbone.grid_tokens(crop.pixels(photo, CROP * PATCH), CROP, CROP)
+            photo = photo or Image.fromarray(load_image(path, pixels).pixels)
+            _, tokens = backbone.grid_tokens(crop.pixels(photo, side * PATCH), side, side)
             kept = {"tokens": tokens.astype(np.float16)}
             cache.put_spare_arrays("patches", key, kept)
         grids.append(kept["tokens"])

@@ -16,8 +16,8 @@ from patchword_core.learning.objects.boxes import areas, centres, sizes
 # A patch has this many cells each way that may hold an object's centre, and this many of a mask.
 CELLS = 2
 MASK_CELLS = 4
-# A crop's side, in patches.
-CROP = 20
+# A crop's side, in patches, unless that is most of the photo.
+_CROP = 20
 _MOST_ZOOM = 1.5
 _MOST_STRETCH = 1.15
 _MOST_TINT = 1.3
@@ -125,12 +125,17 @@ class View:
         return np.asarray((self.targets.heat[rows, columns] != UNKNOWN).all(axis=1))
 
 
+def crop_side(shape: tuple[int, int]) -> int:
+    """The patches across a crop of a photo whose grid has `shape`. It leaves room to zoom out."""
+    return min(_CROP, max(_CROP // 2, round(0.75 * min(shape))))
+
+
 def random_crops(truth: Truth, shape: tuple[int, int], count: int, seed: int) -> list[Crop]:
     """Crops of a photo whose grid has `shape`, with each word in turn. More begin with the same."""
     rng, words, crops = np.random.default_rng(seed), np.unique(truth.words), []
     for number in range(count):
         zoom, stretch = _MOST_ZOOM ** rng.uniform(-1, 1), _MOST_STRETCH ** rng.uniform(-1, 1)
-        size = zoom * CROP / np.array(shape[::-1]) * (stretch, 1 / stretch)
+        size = zoom * crop_side(shape) / np.array(shape[::-1]) * (stretch, 1 / stretch)
         size /= max(1, size.max())
         middle = rng.random(2)
         if len(words):
