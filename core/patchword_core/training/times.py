@@ -32,6 +32,8 @@ _ENOUGH_SECONDS = 2
 # In multiples of the time for a photo's classic features.
 _DEEP, _DEEP_FINE = 1.4, 7.3
 _LEARNING, _LEARNING_A_PHOTO, _PAINTING = 50, 0.1, 0.7
+# Learning objects from one photo, and from many, in multiples of a photo's time at fine detail.
+_OBJECTS, _MOST_FOR_OBJECTS = 65, 800
 # SigLIP's time for a photo, in multiples of that for its deep features.
 _SIGLIP = 1.8
 # SigLIP also reads the starter vocabulary, and a word has a third as many tokens as a photo.
@@ -61,7 +63,8 @@ class Speed:
 class Workload:
     """The size of a training run. Of its `photos`, `cached` have their features in the cache.
 
-    `paints` says whether its model gets a patch classifier, and `download` is in bytes.
+    `paints` says whether its model gets a patch classifier, and `download` is in bytes. Of the
+    photos, so many are `outlined`, and may teach objects.
     """
 
     options: TrainOptions
@@ -70,6 +73,7 @@ class Workload:
     words: int
     paints: bool
     download: int
+    outlined: int = 0
 
 
 @dataclass(frozen=True)
@@ -137,6 +141,8 @@ def estimate_times(speed: Speed, job: Workload, cores: float) -> Times:
     if not job.cached:
         extracting += (job.words + _STARTER_WORDS) * siglip / _WORDS_A_PHOTO
     learning = speed.classic * (_LEARNING + _LEARNING_A_PHOTO * job.photos)
+    if features != "classic":
+        learning += speed.deep["fine"] * min(_MOST_FOR_OBJECTS, _OBJECTS * job.outlined**0.5)
     downloading = job.download * 8 / (DOWNLOAD_MEGABITS * 1e6)
     return Times(
         downloading + extracting / cores + learning,

@@ -45,7 +45,7 @@ class Estimator:
         if (key := (options.segments, options.segmenter, *ready)) not in self._speeds:
             self._speeds[key] = measure_speed(self._stores.places, photos, options, ready, progress)
         examples = [example for survey in self._surveys for example in survey.examples]
-        outlined = any(one.is_outlined for one in examples)
+        outlined = sum(one.is_outlined for one in examples)
         known, times = self._known_sample(len(photos), progress), {}
         for features, detail in product(get_args(FeatureKind), get_args(Detail)):
             progress.checkpoint()
@@ -54,7 +54,13 @@ class Estimator:
             cached = round(len(photos) * self._cached(known, chosen)) if features in ready else 0
             paints = outlined or detail == "tiles"
             job = Workload(
-                chosen, len(photos), cached, words, paints, download.size if download else 0
+                chosen,
+                len(photos),
+                cached,
+                words,
+                paints,
+                download.size if download else 0,
+                outlined,
             )
             times[features, detail] = estimate_times(self._speeds[key], job, _cores(workers))
         return times
