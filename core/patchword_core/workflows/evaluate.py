@@ -38,7 +38,7 @@ from patchword_core.training.groups import group_examples
 from patchword_core.training.mask_scoring import MaskScorer, PixelScores
 from patchword_core.training.object_scoring import ObjectScorer
 from patchword_core.training.targets import Wording, truth_matrix
-from patchword_core.vocabulary.renames import WordChoices
+from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.workflows.annotate import require_photos
 
@@ -132,12 +132,18 @@ def evaluate_model(
 ) -> Evaluation:
     """Evaluate a model by a folder's captions. It stores no predictions and reads no decisions."""
     progress = progress or Progress()
-    wording = _wording(model, word_choices(stores, folder))
+    choices = word_choices(stores, folder)
+    wording, renames = _wording(model, choices), Renames.of(choices)
     mask_folder = None if masks is None else MaskFolder(masks)
     scan = scan_folder(stores, folder, captions, progress, check_pixels=False)
     library = open_library(stores, folder, progress, captions or CaptionOptions())
     records = {file: record for file, _, record, _ in library.records() if file in scan.shots}
-    captioned = {file: record.caption for file, record in records.items() if record.caption}
+    # Only subjects are scored, and a caption that has none says nothing of them.
+    captioned = {
+        file: subjects
+        for file, record in records.items()
+        if (subjects := [word for word in record.caption if renames.is_subject(renames.name(word))])
+    }
     if not captioned:
         raise NothingCaptioned(
             scan.empty, f"No captions were found in {folder}. ", scan.no_captions_advice
@@ -173,6 +179,8 @@ def evaluate_model(
         for file, *_ in rows
     ]
     truth = truth_matrix(examples, wording, model.words)
+    unseen = [not renames.is_subject(renames.name(word)) for word in model.words]
+    truth[:, unseen] = metrics.UNKNOWN
     present = truth == 1
     if not present.any():
         raise PatchwordError(f"No photo in {folder} with one of this model's words can be read.")

@@ -1,5 +1,7 @@
 """Events and places, from training to the library, and the user's choice of a kind."""
 
+import shutil
+
 import numpy as np
 
 from patchword_core.library import open_library
@@ -66,6 +68,31 @@ def test_a_lesson_spreads_only_a_subject_and_a_change_of_kind_shows_at_once(tmp_
     library.undo(change)
     for word in ("fair", "Fair 2001"):
         assert set(library.suggestions(word)) == set(files[6:10])
+
+
+def test_a_new_word_for_a_whole_outing_is_an_event_before_any_training(tmp_path):
+    rng = np.random.default_rng(0)
+    things = [0, 1, 2] * 5 + [3] * 15 + [*range(12)] * 3
+    vectors = rng.normal(size=(12, 64))[things] + rng.normal(0, 0.3, (len(things), 64))
+    files = [f"{number:02}.png" for number in range(len(things))]
+    times = dict.fromkeys(files[:15], 1e9) | dict.fromkeys(files[15:30], 1.1e9)
+    library = library_of(tmp_path, dict(zip(files, vectors, strict=True)), times=times)
+    library.decide(files[:14], ["wedding"])
+    library.decide(files[15:30], ["heron"])
+    assert list(library.suggestions("wedding")) == [files[14]]
+    assert set(library.suggestions("heron")) == set(files[33::12])
+
+
+def test_evaluating_scores_only_subjects(studio, model_path, tmp_path):
+    folder = shutil.copytree(studio / "test", tmp_path / "test")
+    before = run("evaluate", folder, "--model", model_path, "--json").records[0]
+    run("words", folder, "--kind", "sky", "other")
+    after = run("evaluate", folder, "--model", model_path, "--json").records[0]
+    for figures, is_scored in ((before, True), (after, False)):
+        assert (
+            any(one["word"] == "sky" and one["examples"] for one in figures["words"]) == is_scored
+        )
+    assert after["precision"] > 0.9 and after["n_plus"] == before["n_plus"] - 1
 
 
 def test_a_kind_hides_a_models_word_and_goes_to_later_words_below(library, folder):

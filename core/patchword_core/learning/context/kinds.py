@@ -14,6 +14,12 @@ from scipy import linalg
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.context.occasions import DAY, Context
+from patchword_core.learning.context.variety import (
+    MOST_PHOTOS,
+    ONE_THING,
+    SMALLEST_PART,
+    least_cosine,
+)
 from patchword_core.learning.scoring.metrics import UNKNOWN
 from patchword_core.vocabulary.kinds import Kind
 
@@ -26,12 +32,12 @@ _PREDICTED = 0.8
 # With fewer photos than this, a real subject can score as low as chance.
 _FEWEST_TO_DISMISS = 8
 # A word fills its occasions from this share of their other photos, beyond its share of all.
-_FILLED = 0.7
-# Two parts of one thing's photos have a cosine above this. Those of an outing have about 0.
-_ONE_THING = 0.15
-_SMALLEST_PART, _MOST_TO_CUT, _MOST_SITES = 3, 200, 200
+_FILLED = 0.6
+# A run of photos, or a site, has a word from this share. People forget it now and then.
+_UNBROKEN = 0.8
 # Photos this far apart in seconds are of different visits, and this near in kilometres of one site.
 _VISIT, _SITE = 14 * DAY, 1.0
+_MOST_SITES = 200
 _YEAR = 365.25 * DAY
 
 
@@ -94,7 +100,8 @@ def _judge(word: "_Evidence", hint: Kind | None, is_name: bool) -> Judgement:
         return Judgement(word.event_or_place(), "occasions")
     if is_name and (word.is_varied or word.is_at_its_sites or not word.is_seen_elsewhere):
         return Judgement(word.event_or_place(), "hint")
-    is_sure = not word.has_company or (word.is_seen_elsewhere and not word.is_at_its_sites)
+    is_sure = word.is_alone or not word.has_company
+    is_sure = is_sure or (word.is_seen_elsewhere and not word.is_at_its_sites)
     return Judgement("subject", "looks" if is_sure else "undecided")
 
 
@@ -166,6 +173,11 @@ class _Evidence:
         self.has_company = 2 * len(self._times) > self.has.sum() and counts.sum() > 0
 
     @property
+    def is_alone(self) -> bool:
+        """Whether it is the only word of most of its photos, as a species is in a survey."""
+        return bool(np.median(self._photos.present[self.has].sum(axis=1)) == 1)
+
+    @property
     def is_one_visit(self) -> bool:
         return not len(self._times) or bool(np.ptp(self._times) < 2 * _VISIT)
 
@@ -176,7 +188,7 @@ class _Evidence:
             return False
         order = self._context.order
         at = np.flatnonzero(self.has[order[self._known[order]]])
-        return bool(len(at) >= max(2 * _SMALLEST_PART, _FILLED * np.ptp(at)))
+        return bool(len(at) >= max(2 * SMALLEST_PART, _UNBROKEN * np.ptp(at)))
 
     @property
     def is_predicted(self) -> bool:
@@ -189,14 +201,14 @@ class _Evidence:
         if min(self._moments, self._lacks.sum()) < _FEWEST_TO_DISMISS:
             return False
         area, error = self._area(self._photos.scores, self._lacks)
-        return area + 2 * error < _PREDICTED and area - 3 * error < 0.5
+        return area + error < _PREDICTED and area - 3 * error < 0.5
 
     @property
     def is_seen_within(self) -> bool:
         """Whether looks tell which photos of its own occasions lack it."""
         beside = self._lacks & (self._counts[self._photos.occasions] > 0)
         area, error = self._area(self._photos.scores, beside)
-        return area >= _PREDICTED and area - 3 * error > 0.5
+        return area >= _PREDICTED and area - 2 * error > 0.5
 
     @cached_property
     def is_seen_elsewhere(self) -> bool:
@@ -214,15 +226,16 @@ class _Evidence:
         """
         photos, among = self._photos, self.has & self._context.dated
         fullest = (
-            np.flatnonzero(among & (photos.occasions == one))[:_MOST_TO_CUT]
+            np.flatnonzero(among & (photos.occasions == one))[:MOST_PHOTOS]
             for one in np.argsort(-self._counts)[:5]
         )
+        rest = photos.vectors[~self.has].mean(axis=0)
         cosines = [
-            _least_cosine(photos.vectors[rows], photos.present[rows])
+            least_cosine(photos.vectors[rows], rest, photos.present[rows])
             for rows in fullest
-            if len(rows) >= 2 * _SMALLEST_PART
+            if len(rows) >= 2 * SMALLEST_PART
         ]
-        return bool(cosines and np.median(cosines) < _ONE_THING)
+        return bool(cosines and np.median(cosines) < ONE_THING)
 
     @property
     def is_at_its_sites(self) -> bool:
@@ -230,7 +243,7 @@ class _Evidence:
         sites = self._photos.sites
         there = self._nearby if self._nearby.any() else np.isin(sites, sites[self.has])
         there = there & self._known
-        return not self.is_one_visit and self.has[there].mean() >= _FILLED
+        return not self.is_one_visit and self.has[there].mean() >= _UNBROKEN
 
     @property
     def is_lacking_there(self) -> bool:
@@ -266,25 +279,3 @@ class _Evidence:
         ranks = others.searchsorted(own) + others.searchsorted(own, "right")
         error = np.sqrt((1 / self._moments + 1 / len(others)) / 12)
         return float(ranks.mean() / 2 / len(others)), float(error)
-
-
-def _least_cosine(vectors: Floats, present: Bools) -> float:
-    """The least cosine between the means of two parts of some photos, or 1 if they have none.
-
-    Each word that only some have cuts them in two. Failing that, their first principal axis does.
-    """
-    cuts = [cut for cut in present.T[present.any(axis=0)] if _is_cut(cut)]
-    if not cuts:
-        centred = vectors - vectors.mean(axis=0)
-        cuts = list(filter(_is_cut, [np.linalg.eigh(centred @ centred.T)[1][:, -1] > 0]))
-    products, cosines = vectors @ vectors.T, [1.0]
-    # Leaving out each photo's product with itself keeps a few photos from seeming unlike.
-    np.fill_diagonal(products, np.nan)
-    for cut in cuts:
-        squares = np.prod([np.nanmean(products[np.ix_(part, part)]) for part in (cut, ~cut)])
-        cosines.append(products[np.ix_(cut, ~cut)].mean() / np.sqrt(np.maximum(squares, 1e-12)))
-    return float(min(cosines))
-
-
-def _is_cut(cut: Bools) -> bool:
-    return bool(_SMALLEST_PART <= cut.sum() <= len(cut) - _SMALLEST_PART)

@@ -11,7 +11,9 @@ import numpy as np
 from patchword_core.arrays import Bools, Ints
 from patchword_core.learning.context.occasions import Context, numbered
 from patchword_core.learning.context.offers import Offers, Reason, offer
+from patchword_core.learning.context.variety import MOST_PHOTOS, ONE_THING, least_cosine
 from patchword_core.library.folder_files import FolderFiles
+from patchword_core.library.folder_vectors import FolderVectors
 from patchword_core.library.index.rows import IndexRows
 from patchword_core.library.index.word_table import WordTable
 from patchword_core.library.words import PhotoWords, ReviewedWord
@@ -25,6 +27,8 @@ _REASONS = {
     Reason.FOLDER: (0.6, "same folder", "In “{folder}”, whose keyworded photos have this word."),
 }
 _SCORES = np.array([_REASONS[reason][0] for reason in Reason], np.float32)
+# A new word is judged from this many decisions, if it is on this share of its occasions' photos.
+_FEWEST_OF_AN_OUTING, _WHOLE = 12, 0.8
 _NO_OFFERS = Offers(*np.zeros((3, 0), np.int32))
 
 
@@ -47,6 +51,29 @@ class FolderOffers:
         self._by_kind: dict[str, tuple[Ints, list[Offers]]] = {}
         self._offers = _NO_OFFERS
         self._spellings: Sequence[str] = ()
+
+    def outings(self, rows: IndexRows, vectors: FolderVectors) -> set[int]:
+        """The new words that the user has given to whole outings, whatever their photos show.
+
+        Until a training judges them they count as events, so that no lesson spreads them.
+        """
+        kinds = rows.numbers.known_kinds()
+        items = rows.settled_items([word for word, kind in enumerate(kinds) if kind is None])
+        items = items[items["accepted"] & vectors.described[items["row"]]]
+        counts = np.bincount(items["word"][items["decided"]])
+        found, described = set(), np.flatnonzero(vectors.described)
+        for word in np.flatnonzero(counts >= _FEWEST_OF_AN_OUTING).tolist():
+            context, own = self._current_context(), np.sort(items["row"][items["word"] == word])
+            counted = np.bincount(context.occasions[own])
+            there = np.bincount(context.occasions)[np.flatnonzero(counted)].sum()
+            if context.dated[own].all() and _WHOLE * there <= len(own) < len(described):
+                rest = np.setdiff1d(described, own, assume_unique=True)
+                centre = vectors.at(rest[:: 1 + len(rest) // MOST_PHOTOS]).mean(axis=0)
+                fullest = own[context.occasions[own] == counted.argmax()]
+                looks = vectors.at(fullest[:: 1 + len(fullest) // MOST_PHOTOS])
+                if least_cosine(looks, centre, np.zeros((len(looks), 0), bool)) < ONE_THING:
+                    found.add(word)
+        return found
 
     def follow(self, rows: IndexRows) -> None:
         """Bring the offers up to date with the index."""

@@ -104,10 +104,14 @@ class WordIndex:
             self._unsaved += len(unread)
         if (vectors := self._source.current()) is not self._vectors:
             state.lessons.use(vectors)
-            self._vectors, self._table = vectors, None
+            self._vectors, self._offered_at = vectors, -1
         # New times or positions come with a new edition, and leave every row as it was.
         if len(unread) or self._offered_at != folder.edition:
             self._offered_at, self._table = folder.edition, None
+            numbers, outings = state.rows.numbers, self._offers.outings(state.rows, vectors)
+            if changed_kind := outings ^ numbers.outings:
+                numbers.outings = outings
+                state.lessons.refit(list(changed_kind))
             self._offers.follow(state.rows)
         return vectors
 

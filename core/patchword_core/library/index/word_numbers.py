@@ -1,6 +1,6 @@
 """A number for each of a folder's words, across its lexicons, captions and decisions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,9 @@ class WordNumbers:
         self._numbers: dict[str, int] = {}
         self._text_numbers: dict[str, int] = {}
         self._offsets: dict[NamedLexicon, int] = {}
-        self._kinds: list[Kind] = []
+        self._kinds: list[Kind | None] = []
+        # The words of no known kind that have been given to whole outings.
+        self.outings: set[int] = set()
 
     def save(self) -> list[Any]:
         """The numbering as plain JSON values, for `restore`."""
@@ -66,13 +68,20 @@ class WordNumbers:
         return self._offsets[lexicon]
 
     def kinds(self) -> list[Kind]:
-        """Each word's kind. The name of one that no training has met may hint at it."""
+        return [
+            kind or ("event" if word in self.outings else "subject")
+            for word, kind in enumerate(self.known_kinds())
+        ]
+
+    def known_kinds(self) -> list[Kind | None]:
+        """Each word's kind, if the user, a training, a model that has it or its name tells."""
         if new := self.spellings[len(self._kinds) :]:
             predicted = {self.spellings[number] for number in self.slots.tolist()}
-            hints = (None if name in predicted else hinted_kind(name) for name in new)
+            hints: Iterable[Kind | None] = (
+                "subject" if name in predicted else hinted_kind(name) for name in new
+            )
             self._kinds = self._kinds + [
-                self.renames.kind(name) or hint or "subject"
-                for name, hint in zip(new, hints, strict=True)
+                self.renames.kind(name) or hint for name, hint in zip(new, hints, strict=True)
             ]
         return self._kinds
 

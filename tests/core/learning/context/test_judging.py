@@ -7,7 +7,20 @@ from patchword_core.learning.context.kinds import judge_kinds
 from patchword_core.learning.context.occasions import DAY, Context
 from patchword_core.vocabulary.kinds import hinted_kind, is_capitalised
 
-THINGS = "cow sheep dog car boat sign bird book chair cat tree flower".split()
+THINGS = [
+    "cow",
+    "sheep",
+    "dog",
+    "car",
+    "boat",
+    "sign",
+    "bird",
+    "book",
+    "chair",
+    "cat",
+    "tree",
+    "flower",
+]
 LOOKS = dict(zip(THINGS, np.random.default_rng(0).normal(size=(12, 64)), strict=True))
 NOWHERE = (np.nan, np.nan)
 
@@ -50,6 +63,10 @@ def test_where_one_subject_fills_a_day_the_hints_choose():
     assert unseen(day, OTHERS) == {"Newmarket": "place", "Derby 2019": "event"}
     in_lower_case = judged(outing(0, "cow", "newmarket", each=20), OTHERS)
     assert in_lower_case["newmarket"] == in_lower_case["cow"] == ("subject", "undecided")
+
+
+def test_a_subject_that_most_photos_have_is_one_thing():
+    assert unseen(outing(0, "cow", each=150), outing(400, "car boat", each=3)) == {}
 
 
 def test_a_capital_is_no_hint_where_subjects_have_one():
