@@ -26,7 +26,8 @@ from patchword_core.vocabulary.kinds import Kind
 # What settled a word's kind. An `undecided` word fills its occasions, and looks like one thing.
 Grounds = Literal["looks", "occasions", "hint", "unpredicted", "undecided"]
 
-_FOLDS, _RIDGE = 10, 1.0
+# A strong ridge, since captions that seldom name a word give only a faint signal.
+_FOLDS, _RIDGE = 10, 20.0
 # Looks predict a word from this area under the ROC curve, which is 0.5 by chance.
 _PREDICTED = 0.8
 # With fewer photos than this, a real subject can score as low as chance.
@@ -201,7 +202,7 @@ class _Evidence:
         if min(self._moments, self._lacks.sum()) < _FEWEST_TO_DISMISS:
             return False
         area, error = self._area(self._photos.scores, self._lacks)
-        return area + error < _PREDICTED and area - 3 * error < 0.5
+        return area + 1.5 * error < _PREDICTED and area - 3 * error < 0.5
 
     @property
     def is_seen_within(self) -> bool:
