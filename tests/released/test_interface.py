@@ -167,7 +167,7 @@ DEFAULTS = {
     },
 }
 RECORDS = {
-    "Annotation": "width height words segments scores segment_map distributions objects",
+    "Annotation": "width height words segments scores segment_map distributions objects frame_time",
     "Segment": "id area box labels word background",
     "WordScore": "word score",
 }

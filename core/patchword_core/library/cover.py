@@ -2,11 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import repeat
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+import numpy as np
+
+from patchword_core.errors import UnreadableFile
+from patchword_core.images.loading import surveyed_area
 from patchword_core.library.library import Library
 from patchword_core.library.view import PhotoView
 from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
@@ -63,9 +68,7 @@ def measure_cover(
         if view.problem is None and view.empty and not view.segment_map.size:
             rows.append(CoverRow(view.file, 1, {}, 1.0, True))
         elif view.problem is None and view.segment_map.size:
-            shares, background = view.shares, view.background_share
-            if accepted_only and view.has_guesses:
-                shares, background = _own_shares(view)
+            shares, background = _shares(library, view, accepted_only and view.has_guesses)
             named = {spelled(word): share for word, share in shares.items()}
             settled = accepted_only or not view.has_guesses
             rows.append(CoverRow(view.file, 1, named, background, settled))
@@ -83,11 +86,27 @@ def measure_cover(
     return Cover(tuple(words), rows, _by_folder(rows), measured, quality, verdict_on(guessed))
 
 
-def _own_shares(view: PhotoView) -> tuple[Mapping[str, float], float]:
-    """What the user has outlined of each word, and of the background."""
+def _shares(library: Library, view: PhotoView, own: bool) -> tuple[Mapping[str, float], float]:
+    """Each word's share of what was surveyed, and the background's: with `own`, the user's alone.
+
+    An orthomosaic's clear margin was not surveyed.
+    """
+    surveyed = None
+    with suppress(UnreadableFile):
+        surveyed = surveyed_area(library.path(view.file), view.segment_map.shape)
+    if surveyed is None and not own:
+        return view.shares, view.background_share
+    areas = [segment.area for segment in view.segments]
+    if surveyed is not None and surveyed.any():
+        cells = view.segment_map[surveyed]
+        areas = (np.bincount(cells, minlength=len(areas)) / len(cells)).tolist()
+    if own:
+        names = {segment: view.outlines[segment].word for segment in view.renamed}
+    else:
+        names = {one.id: one.word for one in view.segments if one.word or one.background}
     shares: defaultdict[str | None, float] = defaultdict(float)
-    for segment in view.renamed:
-        shares[view.outlines[segment].word] += view.segments[segment].area
+    for segment, name in names.items():
+        shares[name] += areas[segment]
     return {word: share for word, share in shares.items() if word}, shares[None]
 
 

@@ -436,8 +436,10 @@ class Library:
         remove: Mapping[str, Sequence[Outline]] | None = None,
     ) -> Change:
         """Add and remove outlines by file, as one step. Outlining a thing also accepts its word."""
-        if clip := next(filter(is_clip, add or ()), None):
-            raise PatchwordError(f"{clip}: {CLIPS_HAVE_NO_OUTLINES}")
+        for file, outlines in (add or {}).items():
+            # An answer is about a patch of the frame that training uses, and is never shown.
+            if is_clip(file) and any(each.kind != "answer" for each in outlines):
+                raise PatchwordError(f"{file}: {CLIPS_HAVE_NO_OUTLINES}")
         return outlining.change_outlines(self._files, add or {}, remove or {})
 
     def outlines(self) -> dict[str, list[Outline]]:

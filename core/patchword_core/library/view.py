@@ -112,6 +112,11 @@ class PhotoView:
         return self._lexicon.regions
 
     @property
+    def frame_time(self) -> float | None:
+        """The second of a clip that its segments and objects are of, once it is annotated."""
+        return self._prediction.frame_time
+
+    @property
     def follows_edges(self) -> bool:
         """Whether its borders at full size depend on the photo's pixels."""
         return self._prediction.background is not None

@@ -1,3 +1,5 @@
+import csv
+
 import numpy as np
 import pytest
 import tifffile
@@ -125,3 +127,17 @@ def test_scan_says_where_only_the_first_page_is_seen(tmp_path, big):
             tiff.write(page, metadata=None)
             tiff.write(page[::2, ::2], metadata=None, subfiletype=kind)
     assert "the further pages of 1 TIFF, such as letter.tif" in run("scan", tmp_path).err
+
+
+def test_cover_is_a_share_of_what_was_surveyed(tmp_path):
+    for folder in ("photos", "masks"):
+        (tmp_path / folder).mkdir()
+    Image.fromarray(halves((9, 9, 9, 255), (0, 0, 0, 0), np.uint8)).save(tmp_path / "photos/a.png")
+    mask = np.zeros((16, 32), np.uint8)
+    mask[:, :8] = 1
+    Image.fromarray(mask).save(tmp_path / "masks/a.png")
+    (tmp_path / "masks/labels.txt").write_text("coral\n")
+    run("read-outlines", tmp_path / "photos", tmp_path / "masks")
+    run("export", tmp_path / "photos", "--format", "cover", "-o", tmp_path / "cover.csv")
+    with (tmp_path / "cover.csv").open(encoding="utf-8-sig") as table:
+        assert float(next(csv.DictReader(table))["coral"]) == 0.5

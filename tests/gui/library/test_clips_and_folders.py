@@ -1,6 +1,7 @@
 from PIL import Image
 
 from patchword.gui.library.sidebar import Sidebar
+from patchword.gui.viewer.page import ViewerPage
 from patchword.gui.widgets.frame_slider import FrameSlider
 from support.clips import visit, write_clip
 
@@ -33,3 +34,17 @@ def test_the_slider_starts_on_the_best_frame_and_goes_back_to_it(user, qtbot, tm
     assert (frames.frame_time, frames.is_on_best) == (5, True)
     frames.show_photo(tmp_path / "b.jpg", None)
     user.wait(frames.isHidden)
+
+
+def test_the_viewer_shows_a_clips_regions_on_its_best_frame_only(user, trained, tmp_path):
+    write_clip(tmp_path / "clips/a.mp4", visit(4, range(2, 3)), rate=1)
+    user.annotate(tmp_path / "clips", trained.model_path)
+    user.press("P")
+    page = user.window.findChild(ViewerPage)
+    user.wait(page.frames.isVisible)
+    best = user.session.photo.view.frame_time
+    assert page.frames.slider.value() == best
+    shown = page.canvas.image.copy()
+    page.frames.slider.setValue(0 if best == 2 else 2)
+    user.wait(lambda: page.canvas.image != shown)
+    assert page.canvas.overlay is None

@@ -18,6 +18,7 @@ from patchword.gui.viewer.canvas import Canvas
 from patchword.gui.viewer.objects import ObjectShapes
 from patchword.gui.viewer.overlay import Overlay, gives_way, heat_styles, word_styles
 from patchword.gui.viewer.segments import SegmentShapes, trace_segments
+from patchword.gui.widgets.frame_slider import FrameSlider
 from patchword.gui.widgets.layouts import hbox, vbox
 from patchword.gui.widgets.painting import to_image
 from patchword_core.folder.thumbnails import display_image
@@ -31,11 +32,12 @@ _DETAIL_SIDE = 6400
 class _Decoded:
     image: QImage
     full_size: QSize
+    frame_time: float | None
 
 
-def _decode(path: Path, side: int) -> _Decoded:
-    loaded = display_image(path, side)
-    return _Decoded(to_image(loaded.pixels), QSize(loaded.width, loaded.height))
+def _decode(path: Path, side: int, frame_time: float | None) -> _Decoded:
+    loaded = display_image(path, side, frame_time)
+    return _Decoded(to_image(loaded.pixels), QSize(loaded.width, loaded.height), loaded.frame_time)
 
 
 class ViewerPage(QWidget):
@@ -45,10 +47,11 @@ class ViewerPage(QWidget):
         super().__init__()
         self.canvas = Canvas()
         self.editor = Editor(session, self.canvas)
-        self.strip = FilmStrip(session)
+        self.frames, self.strip = FrameSlider(), FilmStrip(session)
         self._session, self._thumbnails = session, session.thumbnails
         self._decoding, self._tracing, self._identifying = Job(self), Job(self), Job(self)
         self._path: Path | None = None
+        self._best_frame: float | None = None
         self._side = 0
         self._traced: tuple[tuple[int, ...], bytes] | None = None
         self._segments: SegmentShapes | None = None
@@ -57,10 +60,11 @@ class ViewerPage(QWidget):
         self._objects: ObjectShapes | None = None
         self._overlay_shown = True
         beside = hbox(ToolStrip(self.editor, actions), (self.canvas, 1), spacing=4)
-        vbox((beside, 1), self.strip, on=self, margins=0, spacing=4)
+        vbox((beside, 1), self.frames, self.strip, on=self, margins=0, spacing=4)
         self.setFocusProxy(self.canvas)
         self._decoding.failed.connect(self.canvas.show_problem)
         self._decoding.ended.connect(self._add_detail)
+        self.frames.moved.connect(self._show_frame)
         self.canvas.zoomed.connect(self._add_detail)
         self.canvas.segment_clicked.connect(session.photo.select_segment)
         self.canvas.object_clicked.connect(session.photo.select_object)
@@ -101,7 +105,7 @@ class ViewerPage(QWidget):
         library, view = self._session.folder.library, self._session.photo.view
         if not self.isVisible() or library is None or view is None:
             return
-        if library.path(view.file) != self._path:
+        if (library.path(view.file), view.frame_time) != (self._path, self._best_frame):
             self._open(library.path(view.file), view)
         segment_map = view.segment_map
         self._shape_objects(view)
@@ -116,7 +120,8 @@ class ViewerPage(QWidget):
         self._paint_overlay()
 
     def _open(self, path: Path, view: PhotoView) -> None:
-        self._path = path
+        self._path, self._best_frame = path, view.frame_time
+        self.frames.show_photo(path, view.frame_time)
         preview = self._thumbnails.image(view.file)
         known = QSize(view.width, view.height) if view.width and view.height else preview.size()
         self.canvas.show_image(preview, known)
@@ -125,11 +130,17 @@ class ViewerPage(QWidget):
         self._session.annotate_current_first()
 
     def _decode(self, path: Path, side: int) -> None:
-        self._side = side
-        self._decoding.run(lambda _: _decode(path, side), self._show_decoded)
+        self._side, frame_time = side, self.frames.frame_time
+        self._decoding.run(lambda _: _decode(path, side, frame_time), self._show_decoded)
+
+    def _show_frame(self) -> None:
+        if self._path is not None:
+            self._decode(self._path, _SCREEN_SIDE)
+            self._paint_overlay()
 
     def _show_decoded(self, decoded: _Decoded) -> None:
         self.canvas.show_image(decoded.image, decoded.full_size)
+        self.frames.note_shown(decoded.frame_time)
         folder, view = self._session.folder, self._session.photo.view
         library = folder.library
         # Another program has changed the file since the folder was read.
@@ -169,7 +180,8 @@ class ViewerPage(QWidget):
 
     def _paint_overlay(self) -> None:
         photo, segments = self._session.photo, self._segments
-        view = photo.view
+        # A clip's regions and objects fit only its best frame.
+        view = photo.view if self.frames.is_on_best else None
         if not self.isVisible():
             return
         are_shown = view is not None and self._overlay_shown and photo.heat_word is None
