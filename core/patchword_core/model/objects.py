@@ -9,6 +9,9 @@ from patchword_core.arrays import Floats
 from patchword_core.learning.objects.detector import Detector, Found, log_odds
 from patchword_core.predictions import Objects, Prediction
 
+# The odds of a word that only objects can show, on a photo that has none of them.
+_UNSEEN = 0.05
+
 
 def with_objects(
     prediction: Prediction, found: Found, detector: Detector, thresholds: Floats, known: int
@@ -21,7 +24,8 @@ def with_objects(
     words, calibration = detector.taught.words, detector.calibration
     none_right = np.exp(np.bincount(found.words, np.log1p(-0.99 * found.scores), len(thresholds)))
     by_objects = log_odds(1 - none_right[words]) - log_odds(np.array(0.99 * calibration.threshold))
-    by_objects = np.where(np.isin(words, found.words), by_objects, np.log(calibration.misses))
+    misses = np.where(words < known, calibration.misses, _UNSEEN)
+    by_objects = np.where(np.isin(words, found.words), by_objects, np.log(misses))
     before = log_odds(prediction.scores[words])
     after = np.where(words < known, before, log_odds(thresholds[words])) + by_objects
     scores, nodes = prediction.scores.copy(), prediction.node_potentials.copy()

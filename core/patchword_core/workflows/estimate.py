@@ -52,7 +52,7 @@ class Estimator:
             chosen = replace(options, features=features, detail=detail)
             download = needed_for_training(self._stores, features)
             cached = round(len(photos) * self._cached(known, chosen)) if features in ready else 0
-            paints = outlined or detail == "tiles"
+            paints = outlined > 0 or detail == "tiles"
             job = Workload(
                 chosen,
                 len(photos),

@@ -59,7 +59,7 @@ class Calibration:
     """From a score to the chance of being right: a `slope`, and `offsets` by word, on log-odds.
 
     An object is kept if its chance reaches the `threshold`. `misses` is, for each word, the share
-    of its photos in which none is kept.
+    of its photos in which none is kept, or 1 if that is not known.
     """
 
     slope: float

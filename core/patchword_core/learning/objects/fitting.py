@@ -184,7 +184,7 @@ def _trained(
 def _calibrated(held_out: Sequence[Matches], words: int) -> Calibration:
     """Platt scaling, and the threshold at which as many objects are found as there are."""
     if not any(len(one.true) for one in held_out):
-        return Calibration(1.0, np.zeros(words), 0.5, np.full(words, 0.5))
+        return Calibration(1.0, np.zeros(words), 0.5, np.ones(words))
     whole = joined(held_out)
     odds, priors = log_odds(whole.scores), np.repeat(_PRIORS, [2, words]) / 4
 
@@ -205,5 +205,5 @@ def _calibrated(held_out: Sequence[Matches], words: int) -> Calibration:
     shown = np.array([np.isin(numbers, one.true) for one in held_out])
     kept = [one.words[platt(one.words, one.scores) >= threshold] for one in held_out]
     missed = shown & ~np.array([np.isin(numbers, each) for each in kept])
-    misses = (missed.sum(axis=0) + 0.5) / (shown.sum(axis=0) + 1)
+    misses = (missed.sum(axis=0) + 1) / (shown.sum(axis=0) + 1)
     return replace(platt, threshold=threshold, misses=misses)
