@@ -21,7 +21,7 @@ from scipy.special import expit, logit, softmax
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.holdout import Holdout
-from patchword_core.learning.scoring.metrics import UNKNOWN, top_n
+from patchword_core.learning.scoring.metrics import UNKNOWN, share, top_n
 from patchword_core.learning.words.calibration import Link, without_review
 from patchword_core.learning.words.segment_scorer import SegmentScorer
 from patchword_core.progress import Progress
@@ -207,9 +207,12 @@ def _backdrop_rates(
         return np.asarray(expit(link(by_segments / shares, hints)) * evidence.cell_rates(rate))
 
     rates = np.ones(len(frequencies), np.float32)
-    by_crf = evidence.log_likelihoods(evidence.scores * evidence.cell_rates(rates))
-    by_frequency = evidence.log_likelihoods(frequencies * evidence.cell_rates(rates))
-    is_rare = (evidence.count(Mention.NAMED) < _FEWEST_CAPTIONS) & (frequencies < _LEAST_FREQUENCY)
+    # The rival account: the user has added all that the captions left out, if anything.
+    named, added = evidence.count(Mention.NAMED), evidence.count(Mention.ADDED)
+    known = np.where(evidence.truth == 1, evidence.cell_rates(share(named, named + added)), 1)
+    by_crf = evidence.log_likelihoods(evidence.scores * known)
+    by_frequency = evidence.log_likelihoods(frequencies * known)
+    is_rare = (named < _FEWEST_CAPTIONS) & (frequencies < _LEAST_FREQUENCY)
     too_common = np.array([frequencies / evidence.known_shares(r) > _COMMONEST for r in _RATES])
     is_excluded = too_common | ~evidence.may_be_left_out
     link = link_for(rates)
