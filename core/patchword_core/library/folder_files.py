@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from patchword_core.arrays import Floats, Ints
+from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.errors import PatchwordError
 from patchword_core.folder.captions.folder_state import FolderState, stamp_hashes
 from patchword_core.folder.captions.photo_info import PhotoInfo
@@ -22,6 +22,7 @@ from patchword_core.options import CaptionOptions
 from patchword_core.progress import Progress
 from patchword_core.store.catalog import decisions, images, photos, results
 from patchword_core.store.catalog.collections import Place
+from patchword_core.store.catalog.outlines import finished_among, outlined_photos
 from patchword_core.store.catalog.schema import last_serial
 from patchword_core.store.catalog.words import applied_removals, word_choices
 from patchword_core.store.database import Connection, chunks
@@ -105,6 +106,11 @@ class FolderFiles:
         with self._lock:
             scanned = self.headers.problems.items()
             return {row: why for row, why in scanned if not self.images[row]} | self._unreadable
+
+    def finished(self) -> Bools:
+        """Which rows are outlined all over."""
+        with self.catalog.reading() as db:
+            return np.isin(self.photos, list(finished_among(db, outlined_photos(db))))
 
     def place(self, db: Connection) -> Place:
         return self.recogniser.place(db)

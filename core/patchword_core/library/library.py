@@ -61,7 +61,7 @@ from patchword_core.store.catalog.folder_settings import (
     read_settings,
     write_settings,
 )
-from patchword_core.store.catalog.outlines import outlines_of
+from patchword_core.store.catalog.outlines import finished_among, outlines_of
 from patchword_core.store.catalog.words import (
     ChoiceEdit,
     applied_removals,
@@ -457,10 +457,13 @@ class Library:
             )
         }
 
-    def count_finished(self) -> int:
-        """The number of files that are outlined all over."""
-        self._table()
-        return outlining.count_finished(self._files)
+    def finished_among(self, files: Sequence[str]) -> set[str]:
+        """Those of the files that are outlined all over."""
+        self._files.catch_up()
+        photos = self._files.photos[self._files.rows(files)].tolist()
+        with self.stores.catalog.reading() as db:
+            finished = finished_among(db, photos)
+        return {file for file, photo in zip(files, photos, strict=True) if photo in finished}
 
     def take_in_outlines(
         self, sources: Mapping[str, Sequence[ShapeSource]], progress: Progress

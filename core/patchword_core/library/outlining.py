@@ -15,7 +15,6 @@ from patchword_core.store.catalog import decisions
 from patchword_core.store.catalog.collections import next_step
 from patchword_core.store.catalog.decisions import Edits, OutlineEdit
 from patchword_core.store.catalog.outlines import (
-    finished_among,
     outlined_photos,
     outlines_of,
     put_outline,
@@ -71,11 +70,6 @@ def read_outlines(folder: FolderFiles) -> dict[str, list[Outline]]:
         for file, photo, words in zip(files, photos, found, strict=True)
         if (outlines := standing(stored[photo], words.settled, renames[photo]))
     }
-
-
-def count_finished(folder: FolderFiles) -> int:
-    with folder.catalog.reading() as db:
-        return int(np.isin(folder.photos, list(finished_among(db, outlined_photos(db)))).sum())
 
 
 def segment_outline(view: PhotoView, segment_id: int) -> Outline:

@@ -17,6 +17,7 @@ class Summary:
     """Counts of a folder's photos. `problems` are the photos that cannot be read.
 
     `unfamiliar` ones are unlike their model's training photos. `undescribed` ones have no vector.
+    `finished` ones are outlined all over.
     """
 
     photos: int
@@ -28,6 +29,7 @@ class Summary:
     unfamiliar: int = 0
     spot_check: SpotCheck | None = None
     undescribed: int = 0
+    finished: int = 0
 
 
 def summarise(
@@ -44,6 +46,7 @@ def summarise(
         unfamiliar=int((~table.familiar).sum()),
         spot_check=read_spot_check(folder, table, generosity),
         undescribed=len(undescribed_rows(folder, vectors)),
+        finished=int(folder.finished().sum()),
     )
 
 

@@ -13,6 +13,7 @@ from patchword.gui.training.wizard import TrainWizard
 from patchword.gui.window.help import KeysDialog
 from patchword.gui.words.suggest import SuggestDialog
 from patchword_core.library import Library
+from patchword_core.outlines.editing.edits import Editing
 from patchword_core.store.stores import Stores
 
 CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
@@ -172,3 +173,14 @@ def test_the_guide_and_the_help_give_the_keys(user):
     }
     user.press("F1")
     assert "Next region" in [label.text() for label in user.dialog(KeysDialog).findChildren(QLabel)]
+
+
+def test_finished_photos_have_a_badge_and_a_list_of_their_own(user, scenes):
+    library = Library(Stores(), scenes)
+    Editing(library, library.files[2]).finish(keep_suggested=False)
+    user.drop(scenes)
+    user.wait(lambda: user.grid.words.finished == {library.files[2]})
+    shows = user.workspace.sidebar.shows
+    assert shows.describe(shows.rows[-1]) == "Finished: 1"
+    user.click_row(shows, len(shows.rows) - 1)
+    assert user.session.listing.files == [library.files[2]]

@@ -64,7 +64,7 @@ class GoalTracker(QObject):
     def __init__(self, folder: OpenFolder) -> None:
         super().__init__(folder)
         self._folder = folder
-        self._comparing, self._counting = Job(self), Job(self)
+        self._comparing = Job(self)
         self._comparing.ended.connect(self._settle)
         folder.reading.ended.connect(self._note_reading)
         folder.reading.failed.connect(folder.refresh)
@@ -126,7 +126,6 @@ class GoalTracker(QObject):
 
     def _start_over(self) -> None:
         self._comparing.drop()
-        self._counting.drop()
         library = self._folder.library
         # Training, and looking for new photos, open the same folder again.
         if library is None or library.folder != self._path:
@@ -147,7 +146,9 @@ class GoalTracker(QObject):
         folder = self._folder
         if (library := folder.library) is None or not folder.surveyed:
             return
-        self._counting.run_next(lambda _: library.count_finished(), self._take_finished)
+        finished = folder.overview.summary.finished
+        self.unapplied |= self._counted and finished > self.finished
+        self.finished, self._counted = finished, True
         may_tidy = not self._tidied and "tidy" not in self.skipped
         if may_tidy and folder.overview.vocabulary != self._compared:
             self._compared = folder.overview.vocabulary
@@ -160,11 +161,6 @@ class GoalTracker(QObject):
 
     def _settle(self) -> None:
         self.ready |= self._surveyed and not self._comparing.busy
-        self.changed.emit()
-
-    def _take_finished(self, finished: int) -> None:
-        self.unapplied |= self._counted and finished > self.finished
-        self.finished, self._counted = finished, True
         self.changed.emit()
 
     def _take_duplicates(self, duplicates: list[Duplicate]) -> None:

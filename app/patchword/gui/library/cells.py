@@ -24,7 +24,7 @@ from patchword.gui.widgets.painting import faded, paint_dot, paint_line, paint_p
 from patchword.gui.widgets.table import Index
 from patchword.gui.widgets.text import percent
 from patchword_core.folder.thumbnails import is_clip
-from patchword_core.library import ReviewedWord
+from patchword_core.library import Library, ReviewedWord
 from patchword_core.vocabulary.hierarchy import short_names
 
 _Words = tuple[ReviewedWord, ...]
@@ -35,7 +35,7 @@ _BADGE, _SHADE = 22, QColor(0, 0, 0, 170)
 
 
 class CellWords(QObject):
-    """The words of the cells in view, read in the background so that painting never waits."""
+    """The words of the cells in view, and which are `finished`. Painting never waits for them."""
 
     arrived = Signal()
 
@@ -43,6 +43,7 @@ class CellWords(QObject):
         super().__init__(parent)
         self._folder = folder
         self._words: dict[str, _Words] = {}
+        self.finished: set[str] = set()
         self._wanted: list[str] = []
         self._reading = Job(self)
         folder.updated.connect(self._read)
@@ -59,16 +60,18 @@ class CellWords(QObject):
         library, files = self._folder.library, self._wanted
         if library is None or not self._folder.surveyed:
             self._reading.drop()
-            self._words = {}
+            self._words, self.finished = {}, set()
         elif files:
-            self._reading.run(
-                lambda _: dict(zip(files, library.summaries(files), strict=True)), self._take
-            )
+            self._reading.run(lambda _: _read_cells(library, files), self._take)
 
-    def _take(self, words: dict[str, _Words]) -> None:
-        if words != self._words:
-            self._words = words
+    def _take(self, cells: tuple[dict[str, _Words], set[str]]) -> None:
+        if cells != (self._words, self.finished):
+            self._words, self.finished = cells
             self.arrived.emit()
+
+
+def _read_cells(library: Library, files: list[str]) -> tuple[dict[str, _Words], set[str]]:
+    return dict(zip(files, library.summaries(files), strict=True)), library.finished_among(files)
 
 
 class PhotoCell(QStyledItemDelegate):
@@ -169,6 +172,9 @@ class WordsCell(PhotoCell):
         text = area.adjusted(0, photo.height() + _PADDING - 1, _OVERHANG, 0)
         painter.drawPixmap(text.topLeft(), self._words_pixmap(file, text.size(), option, painter))
         self._paint_photo(painter, photo, file, explain=True)
+        if file in self._words.finished:
+            corner = QRect(photo.right() - _BADGE - 2, photo.bottom() - _BADGE - 2, _BADGE, _BADGE)
+            _paint_badge(painter, corner, "finished", "", _SHADE)
 
     def _words_pixmap(
         self, file: str, size: QSize, option: QStyleOptionViewItem, onto: QPainter

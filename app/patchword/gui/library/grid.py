@@ -143,6 +143,8 @@ class PhotoGrid(_PhotoList):
         lines = [super().hint(file)]
         if stack := self._listing.shown.stacks.get(file):
             lines.append(f"A stack of {len(stack):,}, decided as one. S opens it.")
+        if file in self.words.finished:
+            lines.append("Finished: outlined all over.")
         for state in ("accepted", "suggested"):
             if words := [word.word for word in self.words.words(file) if word.state == state]:
                 lines.append(f"{state.capitalize()}: {', '.join(words)}")

@@ -86,6 +86,7 @@ def _why_empty(session: Session) -> str:
         else "This model has had no spot check here.",
         "probably-empty": "No undecided photo looks empty.",
         "empty": "No photo is marked as showing nothing.",
+        "finished": "No photo is outlined all over yet.",
     }
     nothing = "There is nothing to review until photos have suggested words."
     return reasons.get(

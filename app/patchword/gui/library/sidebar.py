@@ -126,6 +126,7 @@ class Sidebar(QWidget):
             _ShowRow("probably-empty", "Probably empty", "empty", summary.probably_empty),
             _ShowRow("empty", "Nothing here", "empty", summary.empty),
             _ShowRow("spot-check", "Spot check", "quality", waiting),
+            _ShowRow("finished", "Finished", "finished", summary.finished),
         )
         # Once offered, a list stays, so that the rows below do not jump back.
         self._offered |= {row.show for row in occasional if row.count}

@@ -19,7 +19,14 @@ from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
 
 Show: TypeAlias = Literal[
-    "all", "unreviewed", "least-sure", "problems", "probably-empty", "empty", "spot-check"
+    "all",
+    "unreviewed",
+    "least-sure",
+    "problems",
+    "probably-empty",
+    "empty",
+    "spot-check",
+    "finished",
 ]
 # The files that match a phrase which is no word of the folder, with scores from 0 to 1.
 Phrases: TypeAlias = Callable[[str], Mapping[str, float]]
@@ -170,6 +177,8 @@ def _resolved(term: Term, known: Container[str], is_name: Callable[[str], bool])
 
 
 def _listed(folder: FolderFiles, table: WordTable, show: Show) -> Bools:
+    if show == "finished":
+        return folder.finished()
     problems = np.zeros(len(folder.files), bool)
     problems[list(folder.problems())] = True
     waiting = table.unreviewed & ~problems
