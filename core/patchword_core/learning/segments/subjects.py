@@ -38,14 +38,14 @@ _EDGE_ALONE = 0.8
 # Segments of one photo share their evidence, with a weight of exp(cosine / this).
 _REACH = 0.15
 # A word takes the segments that have this much of its best one's evidence.
-_WHOLE = 0.65
+_WHOLE = 0.7
 # Contrast runs to 1. It is faint under the first of these, and a matter of chance under the second.
 _FAINT, _UNSEEN = 0.5, 0.15
 # A word comes with another if this share of its photos have both.
 _NESTED = 0.8
 _FEWEST_JUDGED, _MOST_JUDGED = 20, 400
-# The words of captions that name everything take about 70% of a photo, and subjects about 35%.
-_ALL_NAMED = 0.5
+# The words of captions that name everything take 50% to 70% of a photo, and subjects about a third.
+_ALL_NAMED = 0.45
 # Things that stand out in less of a photo than this are too small for its segments.
 _SMALL = 0.2
 
