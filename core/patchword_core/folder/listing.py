@@ -73,6 +73,11 @@ class FolderContents:
         return [file for file in self.photos if file not in twins] if twins else self.photos
 
     @property
+    def unlisted(self) -> list[str]:
+        """The subfolders and files that are there, and are kept out of `photos` on purpose."""
+        return [*self.left_out, *self.live]
+
+    @property
     def notes(self) -> list[str]:
         return [
             *(

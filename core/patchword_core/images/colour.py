@@ -93,7 +93,9 @@ def stretch(values: Floats) -> Pixels:
 
 def has_deep_colour(image: Image.Image) -> bool:
     """Whether the file, not yet decoded, has 16-bit RGB, of which Pillow keeps the top 8 bits."""
-    return any("RGB;16" in str(tile.args) for tile in getattr(image, "tile", ())[:1])
+    # A TIFF's fourth band may be infrared.
+    pattern = "RGB[AX]?;16" if image.format == "TIFF" else "RGB;16"
+    return any(re.search(pattern, str(tile.args)) for tile in getattr(image, "tile", ())[:1])
 
 
 def fill_range(pixels: Pixels) -> Pixels:

@@ -3,6 +3,7 @@
 import logging
 import math
 import re
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
@@ -149,14 +150,16 @@ class Raster:
             return False
         alpha = _sample(bands[-1:])
         # Deep files take 1, 255 or their type's largest value for opaque.
-        counts, _ = np.histogram(alpha, 256, (0, max(float(np.nanmax(alpha)), 1)))
-        return is_mask(counts)
+        most = float(np.nanmax(alpha))
+        opaque = next((level for level in (1, 255, 65535) if most <= level), most)
+        return is_mask(np.histogram(alpha, 256, (0, opaque))[0])
 
+    @np.errstate(over="ignore")
     def _with_data(self, bands: NDArray[Any]) -> Bools:
         """Where any band has data. Black is a common no-data value, and also a colour's part."""
         marks: list[float] = [*_USUAL_NO_DATA] if bands.dtype.kind in "if" else []
-        if _NO_DATA_TAG in self._page.tags:
-            marks.append(self._page.nodata)
+        with suppress(ValueError):
+            marks.append(float(self._page.tags.valueof(_NO_DATA_TAG, "")))
         known = np.zeros(bands.shape[1:], bool)
         for band in bands:
             valid = (band > -1e30) & (band < 1e30)

@@ -66,7 +66,7 @@ def take_in_detections(
 
 def _read(root: Path, files: Sequence[str], folder: FolderFiles, progress: Progress) -> _Found:
     """Each photo's results. Of two files, the one that names more species counts."""
-    names, read = PhotoNames(root, folder.files), []
+    names, read = PhotoNames(root, folder.files, folder.contents.unlisted), []
     for name in files:
         file = LabelFile(root / name, name, CaptionOptions(), limit=Detections.limit)
         try:

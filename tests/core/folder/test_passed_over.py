@@ -64,3 +64,10 @@ def test_a_subfolder_that_is_left_out_comes_back_with_its_work(tmp_path):
     assert list_folder(tmp_path / "phone").photos == ["cache/c.jpg"]
     bring_back(tmp_path / "private")
     assert open_library(Stores(), tmp_path).search("otter").files == ["private/b.jpg"]
+
+
+def test_a_caption_for_a_photo_that_is_left_out_goes_to_no_other(tmp_path):
+    touch(tmp_path, "a.jpg", "b.jpg", "private/a.jpg", "private/.nomedia")
+    (tmp_path / "captions.csv").write_text("file_name,keywords\nprivate/a.jpg,otter\nb.jpg,seal\n")
+    said = run("scan", tmp_path)
+    assert (said.code, said.out.splitlines()[:2]) == (0, ["a.jpg: (no caption)", "b.jpg: seal"])

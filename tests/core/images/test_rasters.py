@@ -1,4 +1,5 @@
 import csv
+import io
 
 import numpy as np
 import pytest
@@ -6,8 +7,12 @@ import tifffile
 from PIL import Image
 
 from patchword_core.errors import UnreadableFile
+from patchword_core.extraction.extracting import extract, features_key
+from patchword_core.folder.thumbnails import Thumbnails
 from patchword_core.images.inspection import inspect_photo
 from patchword_core.images.loading import load_image, surveyed_area
+from patchword_core.store.packing import pack
+from patchword_core.store.stores import Stores
 from support.cli import run
 
 MAP = [(33550, "d", 3, (1.0, 1.0, 0.0))]
@@ -36,7 +41,7 @@ def seen(tmp_path):
 @pytest.mark.parametrize("tags", [[], MAP])
 @pytest.mark.parametrize("compression", [None, "lzw"])
 def test_infrared_that_is_tagged_as_alpha_is_no_transparency(seen, tags, compression):
-    values = halves((20, 40, 60, 12), (60, 120, 50, 190), np.uint8)
+    values = halves((20, 40, 60, 0), (60, 120, 50, 190), np.uint8)
     pixels = seen(values, photometric="rgb", extratags=tags, compression=compression)
     assert np.array_equal(pixels, values[..., :3])
 
@@ -141,3 +146,17 @@ def test_cover_is_a_share_of_what_was_surveyed(tmp_path):
     run("export", tmp_path / "photos", "--format", "cover", "-o", tmp_path / "cover.csv")
     with (tmp_path / "cover.csv").open(encoding="utf-8-sig") as table:
         assert float(next(csv.DictReader(table))["coral"]) == 0.5
+
+
+def test_what_was_cached_before_tiffs_were_read_this_way_is_not_used(tmp_path, model):
+    Image.new("RGB", (32, 16), "teal").save(tmp_path / "a.tif")
+    stores, white = Stores(), io.BytesIO()
+    (first,) = extract(stores, tmp_path, ["a.tif"], model.extractor)
+    stores.cache.put(
+        "features", features_key(first.digest, model.extractor), pack({"old": np.ones(1)})
+    )
+    Image.new("RGB", (32, 16), "white").save(white, "JPEG")
+    stores.cache.put("thumbnails", f"{first.digest}:320", white.getvalue())
+    (again,) = extract(stores, tmp_path, ["a.tif"], model.extractor)
+    assert again.features.keys() == first.features.keys()
+    assert Thumbnails(stores, tmp_path).get("a.tif")[0, 0].tolist() == [0, 128, 128]

@@ -65,7 +65,7 @@ class Gathering:
     ) -> None:
         self.code_page, self.findings = field_code_page(options), Findings(notes=listing.notes)
         options = replace(options, language=language_code(options.language))
-        names = PhotoNames(folder, listing.photos)
+        names = PhotoNames(folder, listing.photos, listing.unlisted)
         self.reading = Reading(folder, listing, names, options, self.findings, progress)
         self.linked: set[str] = set()
         self._sidecars: dict[str, Keywords] = {}

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -58,9 +59,13 @@ def several_names(cell: str) -> list[str]:
 
 
 class PhotoNames:
-    """Finds photos by names that may use either slash and any case, and lack folders or suffix."""
+    """Finds photos by names that may use either slash and any case, and lack folders or suffix.
 
-    def __init__(self, folder: Path, photos: Sequence[str]) -> None:
+    `left_out` has the subfolders and files that are not listed on purpose, and so are not missing.
+    """
+
+    def __init__(self, folder: Path, photos: Sequence[str], left_out: Iterable[str] = ()) -> None:
+        self._left_out = frozenset(map(_fold, left_out))
         self._folder = _fold(folder.resolve().as_posix())
         self._photos = photos
         self._exact = frozenset(photos)
@@ -70,6 +75,9 @@ class PhotoNames:
         """The photos that `name` could mean, in a caption file in the subfolder `base`."""
         if (beside := f"{base}/{name}" if base else name) in self._exact:
             return [beside]
+        # It must not pass for a listed photo of the same name.
+        if self._is_left_out(name, base):
+            return []
         if (name, base) not in self._searched:
             tidy = _tidy(name)
             found = self._search(tidy, base) or self._before_upload(tidy)
@@ -78,6 +86,13 @@ class PhotoNames:
                 found = self._search(posixpath.basename(tidy), base)
             self._searched[name, base] = found
         return self._searched[name, base]
+
+    def _is_left_out(self, name: str, base: str) -> bool:
+        if not self._left_out:
+            return False
+        path = _fold(posixpath.normpath(posixpath.join(base, _tidy(name))))
+        parts = path.removeprefix(f"{self._folder}/").split("/")
+        return not self._left_out.isdisjoint(accumulate(parts, "{}/{}".format))
 
     def _before_upload(self, tidy: str) -> list[str]:
         parts = _UPLOAD_PREFIX.fullmatch(tidy)
@@ -124,7 +139,7 @@ class PhotoNames:
             found = self.candidates(name, base)
             if len(found) == 1:
                 claims[found[0]].append(name)
-            else:
+            elif not self._is_left_out(name, base):
                 (matches.ambiguous if found else matches.missing).append(name)
         for photo, claimants in claims.items():
             self._settle(photo, claimants, matches)
