@@ -20,7 +20,7 @@ class Photos:
         heads, grounds = looks.normal(size=(WORDS, 48)), looks.normal(size=(GROUNDS, 48))
         self.words, self.grounds = np.arange(PHOTOS) % WORDS, rng.integers(GROUNDS, size=PHOTOS)
         self.blobs = rng.normal(0, 0.3, (PHOTOS, SEGMENTS, 48))
-        self.blobs[:, SUBJECT] += looks.normal(size=48) + 0.4 * heads[self.words, None]
+        self.blobs[:, SUBJECT] += looks.normal(size=48) + 0.55 * heads[self.words, None]
         self.blobs[:, 0] += heads[self.words]
         self.blobs[:, ~SUBJECT] += grounds[self.grounds, None]
         self.named = np.eye(WORDS, dtype=bool)[self.words]
