@@ -21,7 +21,7 @@ _ALONG_FRAME = 0.1
 # A piece of a mask that is this much smaller than its word's usual side is a speck.
 _SPECK = 0.15
 # How many patches should span the median object, and the usual one of a small word.
-_ACROSS_MEDIAN, _ACROSS_SMALL = 3.3, 2.4
+_ACROSS_MEDIAN, _ACROSS_SMALL = 3.3, 2.9
 
 
 def things_and_stuff(photos: Iterable[Sequence[Outline]]) -> tuple[list[str], list[str]]:
