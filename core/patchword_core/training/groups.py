@@ -11,6 +11,7 @@ from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.errors import PatchwordError
 from patchword_core.extraction.clues import read_clues
 from patchword_core.formats.reading.findings import Origin
+from patchword_core.learning.context.occasions import DAY, numbered
 from patchword_core.learning.partitions import membership, renumbered
 from patchword_core.learning.scenes.grouping import find_groups, find_runs, join
 from patchword_core.learning.words.pooling import Frames
@@ -21,7 +22,6 @@ from patchword_core.store.database import Database
 from patchword_core.training.examples import Example
 from patchword_core.vocabulary.spelling import word_key
 
-_DAY_SECONDS = 86_400
 # A folder is a label if this share of its photos have one word, and it holds this share of those.
 _LABEL_SHARE = 0.8
 # With fewer groups than this, too little would be left to learn from while one is held out.
@@ -91,9 +91,9 @@ def group_examples(
     if place_count >= _FEWEST_SITES:
         groups = _joined(groups, places)
     dated = ~np.isnan(clues.times)
-    days = np.where(dated, np.nan_to_num(clues.times) // _DAY_SECONDS, -1).astype(np.int64)
+    days = np.where(dated, np.nan_to_num(clues.times) // DAY, -1).astype(np.int64)
     if group_by == "folder":
-        groups = _numbered([path.parent for path in paths])
+        groups = numbered([path.parent for path in paths])
     elif group_by == "day":
         if not dated.any():
             raise PatchwordError(
@@ -105,7 +105,7 @@ def group_examples(
 
     sites = None
     if place_count > 1:
-        sites = Sites.of("site", _numbered(places), groups)
+        sites = Sites.of("site", numbered(places), groups)
     if levels and not sites:
         sites = Sites.of("folder", levels[0], groups)
     if dated.mean() > 0.5 and not sites:
@@ -128,7 +128,7 @@ def _folder_levels(paths: Sequence[Path], present: Bools, words: Sequence[str]) 
     levels: list[Ints] = []
     above: Ints = np.zeros(len(paths), np.intp)
     for depth in range(max(map(len, folders.values()))):
-        here = _numbered([tuple(each[depth : depth + 1]) for each in names])
+        here = numbered([tuple(each[depth : depth + 1]) for each in names])
         level = _both(above, here)
         divides = len(np.unique(level[worded])) > len(np.unique(above[worded]))
         if divides and not _are_labels(renumbered(here[worded]), present[worded]):
@@ -148,11 +148,6 @@ def _joined(labels: Ints, names: Sequence[object]) -> Ints:
     firsts: dict[object, int] = {}
     heads = [firsts.setdefault(name, row) if name else row for row, name in enumerate(names)]
     return join(labels, (np.arange(len(heads)), np.array(heads)))
-
-
-def _numbered(names: Sequence[object]) -> Ints:
-    known: dict[object, int] = {}
-    return np.array([known.setdefault(name, len(known)) for name in names])
 
 
 def _both(first: Ints, second: Ints) -> Ints:
