@@ -129,7 +129,7 @@ def test_masks_need_no_captions_and_measure_the_regions(photos, masks, tmp_path)
     [
         (lambda mask: mask[1:], "160 × 119"),
         (lambda mask: mask * 9, "labels.txt lacks"),
-        (lambda mask: np.dstack([mask] * 3), "3 channels"),
+        (lambda mask: np.dstack([mask * 9, mask, mask]), "colour"),
     ],
 )
 def test_a_bad_mask_is_refused_by_name(photos, masks, spoil, cause):

@@ -75,6 +75,8 @@ def sample_points(
     places = np.vstack([places, *(answer.area.centre for answer in answers)])
     sources = np.concatenate([sources, len(shown) + np.arange(len(answers))])
     ordered = [*shown, *answers]
+    # Among boxes, only the background's points would be scored.
+    has_boxes = any(each.kind == "box" and not each.denied for each in shown)
     return LabelledPoints(
         tokens=quantised(tokens_at(grid, places)),
         words=np.array([number_of(each.word) for each in ordered], np.int32)[sources],
@@ -84,7 +86,7 @@ def sample_points(
         scenes=np.full(len(sources), photo, np.int64),
         decided=np.array([each.id > 0 for each in ordered], bool)[sources],
         answered=sources >= len(shown),
-        exact=np.array([_is_exact(each) for each in ordered], bool)[sources],
+        exact=np.array([_is_exact(each) and not has_boxes for each in ordered], bool)[sources],
     )
 
 
