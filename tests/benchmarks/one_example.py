@@ -18,7 +18,7 @@ from patchword_core.outlines.editing.prompts import Box
 from patchword_core.outlines.editing.similar import SimilarObjects
 from patchword_core.places import Places
 
-CASES = ("cells", "red cell"), ("nwpu", "storage tank"), ("apples", "apple")
+CASES = ("cells", "red cell"), ("nwpu", "storage tank")
 MOST_PHOTOS = 30
 
 

@@ -18,8 +18,10 @@ from patchword_core.outlines.editing.prompts import Box
 from patchword_core.places import Places
 from patchword_core.progress import Progress
 
-# The photo is encoded at the first of these numbers of patches that suits the examples.
+# A search takes the first of these numbers of patches that suits its examples, and has patches of
+# at least so many pixels. The last is slow, and is encoded only if it is needed.
 _PATCHES = (1024, 4096, 16_384)
+_LEAST_PATCH = 8
 _PATCHES_AN_EXAMPLE = 1.7
 
 
@@ -40,15 +42,18 @@ class Lookalikes:
 class SimilarObjects:
     """Finds lookalikes in one photo, with no trained model. Boxes are in its upright pixels.
 
-    Making one downloads DINOv2 if need be, and encodes the photo. The first example that is tiny
-    in its frame has it encoded again, more finely.
+    Making one downloads DINOv2 if need be, and encodes the photo. In a photo of over a megapixel,
+    the first example under a fortieth of its side has it encoded again, more finely.
     """
 
     def __init__(self, places: Places, path: Path, progress: Progress | None = None) -> None:
         self._path, self._backbone = path, Dinov2.load(places, progress)
         self._width, self._height = upright_size(path)
         self._grids: dict[int, Floats] = {}
-        self._grid(_PATCHES[0])
+        most = max(_PATCHES[0], self._width * self._height / _LEAST_PATCH**2)
+        self._levels = [count for count in _PATCHES if count <= most]
+        for count in self._levels[:2]:
+            self._grid(count)
 
     def find(self, examples: Sequence[Box], rejected: Sequence[Box] = ()) -> Lookalikes:
         """What is like the examples and unlike the rejected boxes. Neither is offered again."""
@@ -57,7 +62,7 @@ class SimilarObjects:
         if not len(wanted):
             raise PatchwordError("Draw a box around one object in the photo, to find the others.")
         needed = _PATCHES_AN_EXAMPLE**2 / np.median(areas(wanted))
-        grid = self._grid(next((count for count in _PATCHES if count >= needed), _PATCHES[-1]))
+        grid = self._grid(next((one for one in self._levels if one >= needed), self._levels[-1]))
         extent = np.array(grid.shape[1::-1] * 2)
         boxes, scores, cut = lookalikes(grid, wanted * extent, unwanted * extent)
         found = (Box(*box) for box in (boxes / extent * frame).tolist())
