@@ -1,5 +1,6 @@
 """What the user can choose about captions, training and output. Light enough for start-up."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -117,6 +118,7 @@ ExportFormat = Literal[
     "cover",
     "counts",
     "objects",
+    "events",
 ]
 SidecarStyle = Literal["darktable", "lightroom"]
 
@@ -202,20 +204,27 @@ FORMATS: dict[ExportFormat, FormatInfo] = {
         ".csv",
         needs_regions=True,
     ),
+    "events": FormatInfo(
+        "Independent events (CSV)",
+        "A row for each visit of a word to a site, with the greatest number seen at once.",
+        ".csv",
+    ),
 }
 
 
 # Ultralytics always validates, and with no photos held out would do so on those it trained on.
 YOLO_VALIDATION = 0.2
+# The pause that parts two independent events in most camera-trap studies.
+GAP_MINUTES = 30.0
 
 
 @dataclass(frozen=True)
 class DataSetOptions:
-    """The options of an export as a data set.
+    """The options of an export, most of which are for a data set.
 
     `validation` is the share to hold out. It and `images` are None for the format's own default.
     `labels` is a file with one word a line, which fixes the words' numbers. With `keep_metadata`,
-    copies of photos keep their EXIF, IPTC and XMP.
+    copies of photos keep their EXIF, IPTC and XMP. `gap_minutes` parts independent events.
     """
 
     finished_only: bool = False
@@ -223,8 +232,13 @@ class DataSetOptions:
     validation: float | None = None
     labels: Path | None = None
     keep_metadata: bool = False
+    gap_minutes: float = GAP_MINUTES
 
     def check(self, format: ExportFormat) -> None:
+        if not 0 <= self.gap_minutes < math.inf:
+            raise PatchwordError(f"The gap is {self.gap_minutes:g}, and must be 0 minutes or more.")
+        if self.gap_minutes != GAP_MINUTES and format != "events":
+            raise PatchwordError(f"A {format} export has no gap. That is for events.")
         if self.validation and not 0 <= self.validation < 1:
             raise PatchwordError(
                 f"The validation share is {self.validation:g}, and must be from 0 to below 1. "

@@ -40,7 +40,7 @@ COMMANDS = {
     "read-outlines": "",
     "words": "--rename --remove --restore --never-suggest --suggest-again --kind --tidy --json",
     "export": """--format -o --output --accepted-only --overwrite --finished-only --only --images
-        --keep-metadata
+        --keep-metadata --gap
         --no-images --validation --labels""",
     "write-keywords": """--style --suggested --embed --dry-run --undo --sync --skip-missing
         --complete-sidecars --encoding""",
@@ -94,7 +94,7 @@ CHOICES = {
     "--crf": "default paper",
     "--edge-measure": "cooccurrence mutual-information",
     "--graph": "tree dense",
-    "--format": "csv jsonl coco labelme txt masks yolo yolo-boxes cover counts objects",
+    "--format": "csv jsonl coco labelme txt masks yolo yolo-boxes cover counts objects events",
     "--style": "darktable lightroom",
     "--group-by": "auto none folder day",
     "--background": "auto yes no",
@@ -105,6 +105,7 @@ COLUMNS = {
     "csv": "file,word,score,state,share,time",
     "cover": "row,name,photos,state,level,",
     "counts": "folder,state,photos,empty,level,",
+    "events": "site,word,start,end,photos,count,state",
 }
 # Values of `why` in `words --tidy --json`.
 SLIPS = {"separator", "nesting", "plural", "spelling"}

@@ -7,7 +7,7 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.options import Folder
-from patchword_core.options import DataSetOptions, ExportFormat
+from patchword_core.options import GAP_MINUTES, DataSetOptions, ExportFormat
 from patchword_core.phrasing import counted
 from patchword_core.store.stores import Stores
 
@@ -63,6 +63,12 @@ def command(
             "--labels", metavar="FILE", help="One word a line: the classes, and their numbers."
         ),
     ] = None,
+    gap: Annotated[
+        float,
+        typer.Option(
+            "--gap", metavar="MINUTES", help="For events: a pause this long begins a new one."
+        ),
+    ] = GAP_MINUTES,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace files that are not an earlier export.")
     ] = False,
@@ -78,7 +84,7 @@ def command(
             output,
             files=only,
             accepted_only=accepted_only,
-            options=DataSetOptions(finished_only, images, validation, labels, keep_metadata),
+            options=DataSetOptions(finished_only, images, validation, labels, keep_metadata, gap),
             progress=progress,
         )
         exported = run_export(plan, overwrite=overwrite, progress=progress)

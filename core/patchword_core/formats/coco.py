@@ -5,7 +5,7 @@ import json
 import re
 import shutil
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cache, partial
@@ -33,6 +33,8 @@ from patchword_core.formats.reading.reader import (
 from patchword_core.formats.tables.grids import cell_text, parse_json
 from patchword_core.formats.tables.layout import none_in_folder
 from patchword_core.formats.tables.reading import HOLDS_SUGGESTIONS
+from patchword_core.formats.tables.surveys import count_in, means_empty
+from patchword_core.formats.tables.times import clock_time
 from patchword_core.formats.tables.writing import word_records
 from patchword_core.formats.text.decoding import read_text
 from patchword_core.formats.writing import ExportedPhoto, json_bytes
@@ -114,7 +116,7 @@ class Coco(Reader):
         wordless: Blank = "unknown" if own else "listed"
         objects = cache(partial(_objects_by_image, file.path, file.options))
         classes = classes_among(cell_text(one["name"]) for one in document.get("categories") or ())
-        finished = _finished(document, images)
+        finished, counts = _finished(document, images), _counts(document)
         return [
             Entry(
                 [names[number]],
@@ -123,6 +125,8 @@ class Coco(Reader):
                 blank="empty" if number in empty else wordless,
                 site=cell_text(image.get("location")),
                 event=cell_text(image.get("seq_id")),
+                time=clock_time(cell_text(image.get("datetime"))),
+                counts=counts.get(number),
                 shapes=shape_source(
                     file.path,
                     partial(_shapes, objects, number),
@@ -272,11 +276,21 @@ def _annotations(
         for part in annotation.get("segments_info", [annotation]):
             label = cleaned(categories[part["category_id"]])
             # So COCO Camera Traps marks a blank frame. An empty parking space has a box.
-            if label.lower() == "empty" and not part.get("bbox"):
+            if means_empty(label) and not part.get("bbox"):
                 empty.add(number)
             elif not _is_guess(part, label):
                 labels[number].append(label)
     return sentences, labels, empty
+
+
+def _counts(document: dict[str, Any]) -> dict[Any, Counter[str]]:
+    """The numbers that COCO Camera Traps gives each image's labels."""
+    categories = {one["id"]: cell_text(one["name"]) for one in document.get("categories") or ()}
+    counts: defaultdict[Any, Counter[str]] = defaultdict(Counter)
+    for each in document["annotations"]:
+        if "category_id" in each and (count := count_in(cell_text(each.get("count")))):
+            counts[each["image_id"]][categories[each["category_id"]]] += count
+    return counts
 
 
 def _finished(document: dict[str, Any], images: _Images) -> set[Any]:

@@ -1,15 +1,19 @@
 """Counts: how many of each subfolder's photos have each word, and each photo's objects."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
+import numpy as np
+
+from patchword_core.arrays import Bools, Ints
 from patchword_core.figures import trust_in_counts
-from patchword_core.library.library import Library
+from patchword_core.library.index.word_table import WordTable
 from patchword_core.library.view import PhotoView
 from patchword_core.outlines.geometry.outline import is_finished
+from patchword_core.records import SpotCheck
 from patchword_core.vocabulary.spelling import word_key
 
 
@@ -54,30 +58,65 @@ class Counts:
     verdict: str
 
 
-def count_words(
-    library: Library, views: Iterable[PhotoView], accepted_only: bool = False
-) -> Counts:
-    """The counts of the views' words.
+def pairs_in(table: WordTable, among: Bools, *, accepted: bool) -> tuple[Ints, Ints]:
+    """The rows and the numbers of the accepted words, or of the suggested ones, in some rows."""
+    rows = table.accepted_rows if accepted else table.suggested_rows
+    words = table.accepted_words if accepted else table.suggested_words
+    return rows[among[rows]], words[among[rows]]
 
-    A photo that nobody and no model has looked at is unknown, and is left out.
-    """
-    own: defaultdict[str, tuple[Tally, Tally]] = defaultdict(lambda: (Tally(), Tally()))
-    spelled = library.spelling()
-    for view in views:
-        if view.problem is None and (view.kind or view.words or view.empty):
-            accepted, suggested = own[view.file.rpartition("/")[0]]
-            is_accepted = view.reviewed or any(word.state == "accepted" for word in view.words)
-            (accepted if is_accepted else suggested).photos += 1
-            suggested.unreviewed += not view.reviewed
-            accepted.empty += view.empty
-            suggested.empty += view.probably_empty and not view.reviewed
-            for word in view.words:
-                if word.state == "accepted":
-                    accepted.words[spelled(word.word)] += 1
-                elif not accepted_only:
-                    suggested.words[spelled(word.word)] += 1
+
+def _having(table: WordTable, *, accepted: bool) -> Bools:
+    rows = table.accepted_rows if accepted else table.suggested_rows
+    return np.bincount(rows, minlength=len(table.empty)) > 0
+
+
+def known_rows(table: WordTable, accepted_only: bool) -> Bools:
+    """The rows that a caption, the user or else a model says anything about."""
+    if accepted_only:
+        return _having(table, accepted=True) | ~table.unreviewed
+    return (
+        _having(table, accepted=True)
+        | _having(table, accepted=False)
+        | table.annotated
+        | table.empty
+    )
+
+
+def count_words(
+    files: Sequence[str],
+    table: WordTable,
+    among: Bools,
+    accepted_only: bool,
+    check: SpotCheck | None,
+) -> Counts:
+    """The counts of the words in some rows. Photos that are not known are left out."""
+    among, numbers = among & known_rows(table, accepted_only), dict[str, int]()
+    folders = np.array(
+        [numbers.setdefault(file.rpartition("/")[0], len(numbers)) for file in files], int
+    )
+
+    def by_folder(rows: Bools) -> list[int]:
+        counts: list[int] = np.bincount(folders[rows & among], minlength=len(numbers)).tolist()
+        return counts
+
+    waiting = table.unreviewed
+    is_accepted = _having(table, accepted=True) | ~waiting
+    sure = [
+        Tally(photos, 0, empty)
+        for photos, empty in zip(by_folder(is_accepted), by_folder(table.empty), strict=True)
+    ]
+    guessed = list(
+        map(Tally, *map(by_folder, (~is_accepted, waiting, table.probably_empty & waiting)))
+    )
+    for tallies in (sure,) if accepted_only else (sure, guessed):
+        rows, words = pairs_in(table, among, accepted=tallies is sure)
+        pairs = Counter(zip(folders[rows].tolist(), words.tolist(), strict=True))
+        for (number, word), photos in pairs.items():
+            tallies[number].words[table.spellings[word]] = photos
     totals: dict[PurePosixPath, FolderCounts] = {}
-    for name, (accepted, suggested) in own.items():
+    for name, accepted, suggested in zip(numbers, sure, guessed, strict=True):
+        if not (accepted.photos or suggested.photos):
+            continue
         for folder in (PurePosixPath(name), *PurePosixPath(name).parents):
             total = totals.setdefault(folder, FolderCounts(str(folder)))
             total.accepted.add(accepted)
@@ -86,7 +125,7 @@ def count_words(
     return Counts(
         tuple(sorted(whole.accepted.words + whole.suggested.words, key=word_key)),
         [totals[folder] for folder in sorted(totals)],
-        trust_in_counts(whole.suggested.unreviewed, library.summary().spot_check),
+        trust_in_counts(whole.suggested.unreviewed, check),
     )
 
 

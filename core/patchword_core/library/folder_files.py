@@ -160,10 +160,10 @@ class FolderFiles:
             self._mark(np.flatnonzero(old.checksums != new.checksums))
 
     def capture_times(self) -> Floats:
-        """Each row's capture time, in seconds by the camera's clock, or NaN."""
+        """Each row's capture time, in seconds by the camera's clock or a label file, or NaN."""
         self.catch_up()
         if self._capture_times is None or self._capture_times[0] != self.edition:
-            edition, times = self.edition, self.headers.captured.copy()
+            edition, times = self.edition, self.headers.times.copy()
             unread = np.flatnonzero(np.isnan(times) & (self.images != NOT_KNOWN))
             times[unread] = self._stored_times(unread)
             self._capture_times = edition, times

@@ -38,6 +38,7 @@ class FolderInfo:
     def __init__(self, arrays: Arrays) -> None:
         self.arrays, self.is_complete = arrays, False
         self.captured: Floats = arrays["captured"]
+        self.times: Floats = arrays["times"]
         self.positions: Floats = arrays["positions"]
         self.checksums: Ints = arrays["checksums"]
         self._uses, problems, self.with_shapes = _from_json(arrays["about"])
@@ -58,7 +59,7 @@ class FolderInfo:
         stays[list(new)] = False
         arrays, places = _blank_arrays(len(files)), np.full(len(self.captured), _NO_ROW)
         places[sources[stays]] = np.flatnonzero(stays)
-        for name in ("sizes", "spans", "captured", "positions", "checksums"):
+        for name in ("sizes", "spans", "captured", "times", "positions", "checksums"):
             arrays[name][stays] = self.arrays[name][sources[stays]]
         leaving = np.flatnonzero((places == _NO_ROW) & (self.arrays["spans"][:, 1] > 0))
         uses = Counter(self._uses) - _uses(self.at(leaving)) + _uses(new.values())
@@ -73,6 +74,7 @@ class FolderInfo:
             texts[row] = old_text[start:end]
         for row, one in new.items():
             arrays["sizes"][row], arrays["captured"][row] = one.size or 0, one.captured or np.nan
+            arrays["times"][row] = one.time or np.nan
             arrays["positions"][row] = one.position or np.nan
             if one.caption or one.empty:
                 digest = hashlib.sha256(ascii((one.caption, one.empty)).encode()).digest()
@@ -216,6 +218,7 @@ def _blank_arrays(count: int) -> Arrays:
         "sizes": np.zeros((count, 2), np.int64),
         "spans": np.zeros((count, 2), np.int64),
         "captured": np.full(count, np.nan),
+        "times": np.full(count, np.nan),
         "positions": np.full((count, 2), np.nan),
         "checksums": np.zeros(count, np.int64),
         "text": _array(b""),

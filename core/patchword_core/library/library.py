@@ -16,6 +16,7 @@ from patchword_core.folder.captions.photo_info import PhotoInfo
 from patchword_core.folder.listing import list_folder
 from patchword_core.images.formats import is_clip
 from patchword_core.library import outlining, reviewing
+from patchword_core.library.counts import Counts, count_words, known_rows
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.folder_vectors import FolderVectors
 from patchword_core.library.index.offers import Offer
@@ -42,9 +43,10 @@ from patchword_core.library.search.searching import (
     Show,
     search,
 )
-from patchword_core.library.spot_check import draw_sample
+from patchword_core.library.spot_check import draw_sample, read_spot_check
 from patchword_core.library.stacks import Stacks
 from patchword_core.library.summary import Summary, summarise, undescribed_rows
+from patchword_core.library.traps.sightings import Sighting, read_sightings
 from patchword_core.library.view import PhotoView
 from patchword_core.library.view_reading import read_views
 from patchword_core.library.words import PhotoRecord, ReviewedWord, read_records
@@ -332,6 +334,23 @@ class Library:
     def summaries(self, files: Sequence[str]) -> list[tuple[ReviewedWord, ...]]:
         return self._index.words(self._files.rows(files), self.generosity)
 
+    def known(self, accepted_only: bool = False) -> list[str]:
+        """The files that a caption, the user or else a model says anything about."""
+        return self._files.named(np.flatnonzero(known_rows(self._table(), accepted_only)))
+
+    def counts(self, files: Sequence[str], accepted_only: bool = False) -> Counts:
+        """How many of the files have each word, by subfolder."""
+        table = self._table()
+        check = read_spot_check(self._files, table, self.generosity)
+        return count_words(self.files, table, self._readable(files), accepted_only, check)
+
+    def sightings(
+        self, files: Sequence[str], accepted_only: bool = False, progress: Progress | None = None
+    ) -> list[Sighting]:
+        """Each word of each of the files, with its site, its time and how many are seen."""
+        parts = self._files, self._table(), self._readable(files)
+        return [*read_sightings(self.stores.cache, *parts, accepted_only, progress or Progress())]
+
     def search(self, query: str, show: Show = "all", phrases: Phrases | None = None) -> Found:
         return search(self._files, self._table(), self.renames(), self._names, query, show, phrases)
 
@@ -505,6 +524,12 @@ class Library:
         self._files.catch_up()
         if not self._files.photos.any():
             self.recognise()
+
+    def _readable(self, files: Sequence[str]) -> Bools:
+        rows = np.zeros(len(self.files), bool)
+        rows[self._files.rows(files)] = True
+        rows[list(self._files.problems())] = False
+        return rows
 
     def _within(self, scope: Scope) -> Bools:
         return in_scope(self.files, self.capture_times, scope)

@@ -11,7 +11,7 @@ from PIL import Image
 from patchword_core.arrays import Bools, Floats
 from patchword_core.outlines.geometry import areas
 from patchword_core.outlines.geometry.outline import Area, Outline, is_finished
-from patchword_core.predictions import Prediction
+from patchword_core.predictions import Objects
 from patchword_core.vocabulary.spelling import word_key
 
 # Boxes of two words are of one thing only from this IoU, since a rider's is much like the horse's.
@@ -77,8 +77,9 @@ def own_objects(outlines: Sequence[Outline], frame: tuple[int, int]) -> list[Pho
     ]
 
 
-def predicted_objects(prediction: Prediction, words: Sequence[str]) -> list[PhotoObject]:
-    found, frame = prediction.objects, (prediction.height, prediction.width)
+def predicted_objects(
+    found: Objects, frame: tuple[int, int], words: Sequence[str]
+) -> list[PhotoObject]:
     parts = found.words.tolist(), found.scores.tolist(), found.boxes.tolist(), found.masks
     return [
         PhotoObject(words[word], score, tuple(box), frame, mask=mask)

@@ -92,16 +92,22 @@ class PhotoView:
     @cached_property
     def guesses(self) -> list[PhotoObject]:
         """The model's objects whose words the photo may have, whatever the user has outlined."""
-        found = predicted_objects(self._prediction, self._lexicon.words)
         allowed = self.detected_words.difference(self._words.barred)
         if self.empty or self.done:
             allowed &= {each.word for each in self.words}
-        return [each for each in found if each.word in allowed]
+        return [each for each in self.found if each.word in allowed]
+
+    @cached_property
+    def found(self) -> list[PhotoObject]:
+        """All the model's objects, even those of a word that the photo is known to lack."""
+        words = self._words.lexicon.named.words if self._words.lexicon else ()
+        frame = self._prediction.height, self._prediction.width
+        return predicted_objects(self._prediction.objects, frame, words)
 
     @cached_property
     def detected_words(self) -> frozenset[str]:
         """The words that the model looks for as objects. Its regions of them count nothing."""
-        found = {self._lexicon.words[word] for word in self._prediction.objects.words.tolist()}
+        found = {each.word for each in self.found}
         if quality := self.region_quality.objects:
             found.update(each.word for each in quality.words)
         hidden = self._words.lexicon.hidden if self._words.lexicon else ()

@@ -57,6 +57,13 @@ def read_views(
         naming, outlines = naming or folder.naming(db), outlines_of(db, numbers)
         found = read_words(db, numbers, headers, naming)
         predictions = [_prediction(db, *pair) for pair in zip(records, headers, strict=True)]
+        # A detector's boxes show where the trained model has none.
+        twice = [n for n, (key, _) in results.shortlists(db, numbers).items() if len(key) > 1]
+        boxed = {photo: objects for photo, _, objects, _ in results.objects_of(db, twice)}
+        predictions = [
+            replace(one, objects=boxed[n]) if n in boxed else one
+            for n, one in zip(numbers, predictions, strict=True)
+        ]
         # A prediction has only its own words' scores, and not those that it borrows.
         unscored = [
             n
@@ -78,9 +85,7 @@ def read_views(
         record = records[at]
         problem = (record if record and (record.image or record.problem) else headers[at]).problem
         parts = predictions[at], words, named, headers[at].keywords, renames
-        captured = headers[at].captured or times.get(numbers[at])
-        origin, subfolder = headers[at].origin, files[at].rpartition("/")[0].partition("/")[0]
-        site = (origin and origin.site) or subfolder
+        captured, site = headers[at].time or times.get(numbers[at]), headers[at].site(files[at])
         views.append(_view(files[at], captured, site, problem, *parts, generosity))
     return views
 

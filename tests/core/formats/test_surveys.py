@@ -125,7 +125,7 @@ def test_camtrap_counts_deployments_and_times_reach_the_library(tmp_path):
     for _ in ("read", "from the cache"):
         ((_, info, *_),) = open_library(Stores(), tmp_path).records()
         assert (info.origin.deployment, info.origin.time, info.captured) == ("d1", NIGHT, NIGHT)
-        assert (info.origin.count_of("sus scrofa"), info.origin.count_of("Lynx")) == (6, None)
+        assert info.origin.counts == (("Sus scrofa", 6),)
 
 
 @pytest.mark.parametrize(

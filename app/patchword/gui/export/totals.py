@@ -15,7 +15,7 @@ from patchword.gui.widgets.fields import Dropdown
 from patchword.gui.widgets.layouts import fill, hbox
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
 from patchword_core.library import Library
-from patchword_core.library.counts import Counts, FolderCounts, Tally, count_words
+from patchword_core.library.counts import Counts, FolderCounts, Tally
 from patchword_core.library.cover import WHOLE_FOLDER, Cover, CoverRow, measure_cover
 from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
 from patchword_core.progress import Progress
@@ -115,7 +115,7 @@ class CountsDialog(TotalsDialog[FolderCounts]):
         self, library: Library, parent: QWidget | None = None, shown: Sequence[str] | None = None
     ) -> None:
         super().__init__("Counts", _ABOUT_COUNTS, FOLDER_LEVELS, shown, parent)
-        self.job.run(partial(_count, library, shown or library.files), self._show)
+        self.job.run(lambda _: library.counts(shown or library.files), self._show)
 
     def _show(self, counts: Counts) -> None:
         if not counts.folders:
@@ -191,11 +191,6 @@ class CoverDialog(TotalsDialog[CoverRow]):
 
 def _name(row: FolderCounts | CoverRow) -> str:
     return "All" if row.name == WHOLE_FOLDER else row.name
-
-
-def _count(library: Library, files: Sequence[str], progress: Progress) -> Counts:
-    progress.stage("Counting", len(files), "photos")
-    return count_words(library, library.views(files, progress))
 
 
 def _with_word(word: str, tally: Tally) -> int:

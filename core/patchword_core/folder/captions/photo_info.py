@@ -26,3 +26,13 @@ class PhotoInfo(NamedTuple):
     partial: tuple[str, ...] = ()
     origin: Origin | None = None
     position: Position | None = None
+
+    @property
+    def time(self) -> float | None:
+        """When it was taken. A label file may correct the camera's clock, which gave `captured`."""
+        return (self.origin and self.origin.time) or self.captured
+
+    def site(self, file: str) -> str:
+        """The deployment that a label file gives, or else the file's outermost subfolder, or ""."""
+        subfolder = file.rpartition("/")[0].partition("/")[0]
+        return (self.origin and self.origin.deployment) or subfolder

@@ -10,7 +10,6 @@ from patchword_core.outlines.geometry.outline import ShapeSource
 from patchword_core.phrasing import counted, some
 from patchword_core.records import Problem
 from patchword_core.remedies import Message
-from patchword_core.vocabulary.spelling import cleaned, word_key
 
 
 @dataclass(frozen=True)
@@ -42,11 +41,6 @@ class Origin(NamedTuple):
     @classmethod
     def from_json(cls, values: Sequence[Any]) -> "Origin":
         return cls._make([*values[:-1], tuple(map(tuple, values[-1]))])
-
-    def count_of(self, word: str) -> int | None:
-        """How many of a caption's word the photo shows, if the file says."""
-        key = word_key(word)
-        return sum(count for one, count in self.counts if word_key(cleaned(one)) == key) or None
 
 
 @dataclass

@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from patchword_core.options import CaptionOptions
+from patchword_core.options import GAP_MINUTES, CaptionOptions
 from patchword_core.store.catalog.collections import Place
 from patchword_core.store.database import Connection
 
@@ -32,6 +32,9 @@ class FolderSettings:
     distinct_words: tuple[tuple[str, str], ...] = _setting("pairs of words that are different", ())
     job: str | None = _setting("job", None)
     skipped_steps: tuple[str, ...] = _setting("skipped steps", ())
+    gap_minutes: float = _setting("gap between independent events", GAP_MINUTES)
+    # In the order of the window's keys. Words are only added, so that a key keeps its word.
+    keyed_words: tuple[str, ...] = _setting("keys for species", ())
 
     @property
     def model_file(self) -> Path | None:

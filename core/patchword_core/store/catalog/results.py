@@ -133,9 +133,6 @@ class PackedPrediction(NamedTuple):
     def unpack(self) -> Prediction:
         segments, words = unpack(self.segment_arrays), unpack(self.word_arrays)
         width, height = segments["size"].tolist()
-        objects = NO_OBJECTS
-        if "object_words" in segments:
-            objects = Objects(*(segments[f"object_{name}"] for name in vars(NO_OBJECTS)))
         return Prediction(
             width=width,
             height=height,
@@ -147,7 +144,7 @@ class PackedPrediction(NamedTuple):
             node_potentials=words["node_potentials"],
             edge_potentials=words["edge_potentials"],
             presence=float(words.get("presence", 1)),
-            objects=objects,
+            objects=_objects(segments),
             frame_time=float(segments["frame_time"]) if "frame_time" in segments else None,
         )
 
@@ -210,6 +207,27 @@ def word_arrays(db: Connection, photos: Sequence[int]) -> dict[int, Arrays]:
     return found
 
 
+def objects_of(
+    db: Connection, photos: Sequence[int]
+) -> Iterator[tuple[int, LexiconKey, Objects, tuple[int, int]]]:
+    """Each photo that has objects, with its lexicon's key, those objects and its (rows, columns).
+
+    They are the trained model's if it found any, and else the suggested ones.
+    """
+    places = cache(partial(_places, db))
+    joined = "predictions ON id = prediction"
+    for photo, key, rows in _by_photo(db, "segment_arrays", photos, joined):
+        for is_second, (packed,) in enumerate(rows):
+            found = _objects(arrays := unpack(packed))
+            if is_second:
+                found = replace(found, words=places(key)[found.words])
+                found = Objects(*(part[found.words >= 0] for part in vars(found).values()))
+            if found:
+                width, height = arrays["size"].tolist()
+                yield photo, key, found, (height, width)
+                break
+
+
 def shortlists(db: Connection, photos: Sequence[int]) -> dict[int, tuple[LexiconKey, Shortlist]]:
     """Each annotated photo's shortlist, with the key of its lexicon."""
     found, positions = {}, cache(partial(_positions, db))
@@ -254,6 +272,25 @@ def _by_photo(
     for photo, group in groupby(select_among(db, query, list(set(photos))), itemgetter(0)):
         rows = list(group)
         yield photo, tuple([row[1] for row in rows]), [row[2:] for row in rows]
+
+
+def _objects(segment_arrays: Arrays) -> Objects:
+    if "object_words" not in segment_arrays:
+        return NO_OBJECTS
+    return Objects(*(segment_arrays[f"object_{name}"] for name in vars(NO_OBJECTS)))
+
+
+def _places(db: Connection, key: LexiconKey) -> Ints:
+    """Where each word of the second lexicon stands in the union, also if the first has it.
+
+    It is -1 for a word that the first was trained to rename, and then did not learn.
+    """
+    first, second = (_lexicon(db, number) for number in key)
+    renamed, places = first.renamed or {}, _positions(db, key)
+    for word, (own, *_) in own_spellings(second.words, (*first.words, *renamed)).items():
+        name = own if own in first.words else renamed[own]
+        places[second.words.index(word)] = first.words.index(name) if name in first.words else -1
+    return places
 
 
 def _borrowed(db: Connection, key: LexiconKey) -> Ints:

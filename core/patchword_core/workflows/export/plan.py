@@ -140,6 +140,8 @@ class ExportPlan:
         if self.writer.only_objects:
             return bool(self.words_shown(view) or (view.detected_words and not self.accepted_only))
         if info.is_data_set and (self.accepted_only or view.kind != "trained"):
+            if self.writer.shows_objects and self.words_shown(view):
+                return True
             # A mask of zeros would tell a training script that nothing is there.
             return any(view.outlines[segment].word for segment in view.renamed)
         if info.needs_regions:

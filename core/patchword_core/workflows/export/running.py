@@ -69,19 +69,20 @@ class Results:
     """
 
     def __init__(self, plan: ExportPlan, destination: Destination, progress: Progress) -> None:
-        self.plan, self.destination, self._progress = plan, destination, progress
+        self.plan, self.destination, self.progress = plan, destination, progress
         self.count = self.crowds = 0
         self.trust = None if plan.writer.reads_outlines else ""
         self.object_qualities: set[ObjectQuality] = set()
         self.qualities: set[RegionQuality] = set()
         self.problems = list(plan.problems.values())
         self.unlisted: set[str] = set()
+        self.notes: list[str] = []
         self._listed = None if plan.labels is None else set(map(word_key, plan.labels))
 
     def views(self, files: Sequence[str]) -> Iterator[PhotoView]:
         """The views of the photos to export, and of those with a problem."""
-        self._progress.stage("Exporting", len(files), "photos")
-        for view in self.plan.library.views(files, self._progress):
+        self.progress.stage("Exporting", len(files), "photos")
+        for view in self.plan.library.views(files, self.progress):
             if view.problem is not None:
                 self.problems.append(Problem(view.file, view.problem))
                 yield view
@@ -91,6 +92,18 @@ class Results:
                     self._note_guesses(view)
                 self.crowds += sum(each.crowd for each in view.drawn)
                 yield view
+
+    def known(self, files: Sequence[str]) -> list[str]:
+        """The photos to export, for a format that needs only the index and no views."""
+        plan, library = self.plan, self.plan.library
+        wanted = set(files)
+        self.problems += (each for each in library.problems() if each.file in wanted)
+        wanted.difference_update(each.file for each in self.problems)
+        if plan.options.finished_only:
+            wanted &= {*library.search("", "finished").files, *library.search("", "empty").files}
+        known = [file for file in library.known(plan.accepted_only) if file in wanted]
+        self.count += len(known)
+        return known
 
     @property
     def verdict(self) -> str:
@@ -227,7 +240,7 @@ def run_export(
     notes += [*_left_out(plan, results, unreadable), *destination.clear_up(unreadable)]
     if not plan.is_one_file:
         _write_lists(plan, written, destination)
-    notes += _data_set_notes(plan, results)
+    notes += [*results.notes, *_data_set_notes(plan, results)]
     problems = results.problems
     if not plan.is_selection:
         contents = plan.library.contents

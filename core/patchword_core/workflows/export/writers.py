@@ -16,8 +16,14 @@ from patchword_core.formats import coco, labelme, masks, yolo
 from patchword_core.formats.masks import Labels
 from patchword_core.formats.tables import writing as tables
 from patchword_core.formats.writing import ExportedPhoto, LabelData, json_bytes
-from patchword_core.library.counts import Counts, count_objects, count_words
+from patchword_core.library.counts import Counts, count_objects
 from patchword_core.library.cover import Cover, measure_cover
+from patchword_core.library.traps.independent_events import (
+    IndependentEvent,
+    independent_events,
+    trust_in_events,
+    undated_note,
+)
 from patchword_core.options import ExportFormat
 from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
 from patchword_core.progress import Progress
@@ -134,7 +140,7 @@ def _object_rows(results: "Results", files: Sequence[str]) -> Iterator[list[str 
 
 
 def _write_counts(results: "Results", files: Sequence[str], stream: BinaryIO, _: Path) -> None:
-    counts = count_words(results.plan.library, results.views(files), results.plan.accepted_only)
+    counts = results.plan.library.counts(results.known(files), results.plan.accepted_only)
     tables.write_table(stream, _count_rows(counts))
     results.trust = "" if results.plan.accepted_only else counts.verdict
 
@@ -145,6 +151,22 @@ def _count_rows(counts: Counts) -> Iterator[list[str | float | None]]:
         for state, tally in (("accepted", folder.accepted), ("suggested", folder.suggested)):
             words = (tally.words[word] for word in counts.words)
             yield [folder.name, state, tally.photos, tally.empty, _level(folder.name), *words]
+
+
+def _write_events(results: "Results", files: Sequence[str], stream: BinaryIO, _: Path) -> None:
+    plan = results.plan
+    sightings = plan.library.sightings(results.known(files), plan.accepted_only, results.progress)
+    events = independent_events(sightings, plan.options.gap_minutes)
+    tables.write_table(stream, _event_rows(events), "utf-8")
+    results.notes += filter(None, [undated_note(events)])
+    results.trust = trust_in_events(events, plan.library.summary().spot_check)
+
+
+def _event_rows(events: Sequence[IndependentEvent]) -> Iterator[list[str | float | None]]:
+    yield ["site", "word", "start", "end", "photos", "count", "state"]
+    for one in events:
+        times = map(tables.time_text, (one.start, one.end))
+        yield [one.site, one.word, *times, len(one.files), one.individuals, one.state]
 
 
 def _write_cover(results: "Results", files: Sequence[str], stream: BinaryIO, _: Path) -> None:
@@ -210,6 +232,7 @@ WRITERS: dict[ExportFormat, Writer] = {
     "jsonl": Writer(_write_jsonl),
     "cover": Writer(_write_cover),
     "counts": Writer(_write_counts, counts_empty_photos=True),
+    "events": Writer(_write_events, counts_empty_photos=True),
     "objects": Writer(_write_objects, only_objects=True),
     "coco": Writer(
         _write_coco,

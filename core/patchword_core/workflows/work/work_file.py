@@ -199,6 +199,8 @@ def _checked_folder(folder: FolderWork) -> FolderWork:
         [*folder.choices, *chain(*folder.subfolder_choices.values())],
     )
     _check_words(chain(*(choice[:2] for choice in choices), *settings.distinct_words))
+    _check_words(settings.keyed_words)
+    _require(0 <= settings.gap_minutes < math.inf)
     _check_steps(choice.removed for choice in choices)
     for _, _, guesses in folder.trained_on:
         _check_words(chain(*guesses.values()))

@@ -1,0 +1,1 @@
+"""Camera traps: a word's sightings, their independent events, and review by burst."""
