@@ -13,6 +13,7 @@ MAX_WORKBOOK_BYTES = 200 * _MB
 MAX_TABLE_ROWS = 2_000_000
 MAX_TABLE_CELLS = 50_000_000
 MAX_OBJECTS = 10_000
+MAX_INDIVIDUALS = 1_000_000
 
 
 def check_bytes(size: int, limit: int, what: str = "The file") -> None:

@@ -36,7 +36,9 @@ def fill(places, count):
             if number % 5 == 0:
                 db.execute("INSERT INTO reviews (photo) VALUES (?)", (photo,))
                 for word in words[number % 250 :][:3]:
-                    db.execute("INSERT INTO decisions VALUES (?, ?, 1, 1, NULL)", (photo, word))
+                    db.execute(
+                        "INSERT INTO decisions VALUES (?, ?, 1, 1, NULL, NULL)", (photo, word)
+                    )
 
 
 def timed(what, work):

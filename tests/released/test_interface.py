@@ -32,7 +32,7 @@ COMMANDS = {
         --group-by --background --detail --masks {CAPTIONS}""",
     "annotate": "-m --model --json --all-scores --generosity --jobs",
     "evaluate": f"-m --model --masks --json --jobs {CAPTIONS}",
-    "review": "--accept --reject --clear --empty --not-empty --exact",
+    "review": "--accept --reject --clear --empty --not-empty --exact --count",
     "spot-check": "--draw --json",
     "search": "--probably-empty",
     "candidates": "--limit --json --features --jobs",

@@ -67,7 +67,8 @@ def stored_in_library(library):
     for row, (file, photo) in enumerate(zip(library.files, photos, strict=True)):
         view = library.photo(file, taught=False)
         stored[file] = {
-            "decisions": sorted(map(list, decisions[photo].values())),
+            # Nor did they know a decision's count, which is its last part.
+            "decisions": sorted(list(one[:-1]) for one in decisions[photo].values()),
             "words": sorted([word.word, word.state] for word in view.words),
             "scores": dict(view.scores),
             "shares": shares(view.segments),

@@ -10,7 +10,7 @@ from patchword.cli.ranked import tell_shortages
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.hierarchy import checked_name
 from patchword_core.vocabulary.matching import name_meant, near_matches, quoted
-from patchword_core.vocabulary.spelling import missing_words
+from patchword_core.vocabulary.spelling import missing_words, word_key
 
 if TYPE_CHECKING:
     from patchword_core.library import PhotoView
@@ -30,6 +30,12 @@ def command(
     clear: Annotated[
         Words, typer.Option("--clear", metavar="WORD", help="Take a decision back.")
     ] = None,
+    count: Annotated[
+        int | None,
+        typer.Option(
+            "--count", metavar="N", min=1, help="How many of the accepted word are seen at once."
+        ),
+    ] = None,
     empty: Annotated[
         bool | None,
         typer.Option("--empty/--not-empty", help="Say that nothing is there, or take that back."),
@@ -44,6 +50,8 @@ def command(
     """
     if empty and accept:
         raise typer.BadParameter("a photo cannot be --empty and --accept a word.")
+    if count and len(accept or ()) != 1:
+        raise typer.BadParameter("--count needs one --accept WORD, to say what is counted.")
     from patchword_core.library import Library
 
     with terminal.progress_bar() as progress:
@@ -60,17 +68,22 @@ def command(
             return checked_name(typed) if missing_words([typed], known) else typed
 
         accepted, refused, cleared = (list(map(name, one or ())) for one in (accept, reject, clear))
-        library.decide(files, accepted, refused, cleared)
+        library.decide(files, accepted, refused, cleared, individuals=count)
         for word in (*accepted, *refused):
             if word not in known and (near := near_matches(word, known)) and not exact:
                 terminal.tell(f"“{word}” is a new word. Did you mean {quoted(near)}?")
         if empty is not None:
             library.mark_empty(files, empty)
         library.tell_notices(progress)
+    sightings = library.sightings(files, accepted_only=True)
+    counts = {(one.file, word_key(one.word)): one.individuals for one in sightings}
     for view in library.views(files):
         if len(files) > 1:
             terminal.say(view.file if view.file == files[0] else f"\n{view.file}")
         _print_words(view)
+        for word in (one.word for one in view.words):
+            if number := counts.get((view.file, word_key(word))):
+                terminal.say(f"Count of {word}: {number:,}")
     tell_shortages(library, accepted)
 
 

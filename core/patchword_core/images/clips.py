@@ -84,10 +84,11 @@ class Clip:
         self._is_avi = container.format.name == "avi"
         # FFmpeg shortens an AVI's duration to fit what is left of the file.
         self._ticks = video.frames if self._is_avi else video.duration or 0
-        if (seconds := self._ticks * self._seconds_a_tick) > 60 * MAX_CLIP_MINUTES:
+        self.seconds = self._ticks * self._seconds_a_tick
+        if self.seconds > 60 * MAX_CLIP_MINUTES:
             raise UnreadableFile(
-                f"The clip is too long: {math.ceil(seconds / 60):,} minutes is over the limit of "
-                f"{MAX_CLIP_MINUTES}. Cut it into shorter ones."
+                f"The clip is too long: {math.ceil(self.seconds / 60):,} minutes is over the "
+                f"limit of {MAX_CLIP_MINUTES}. Cut it into shorter ones."
             )
         tags = container.metadata
         self.captured = clip_time(tags, name)
@@ -109,7 +110,7 @@ class Clip:
         Any other frame costs the decoding of all those since its keyframe.
         """
         self.check_whole()
-        count = max(_FRAMES, math.ceil(self._ticks * self._seconds_a_tick / _LONGEST_GAP_SECONDS))
+        count = max(_FRAMES, math.ceil(self.seconds / _LONGEST_GAP_SECONDS))
         count = min(count, self._video.frames or count)
         even = [self._start + self._ticks * number // count for number in range(count)]
         ticks = even[:1]

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from patchword_core.arrays import Bools, Ints
+from patchword_core.arrays import Bools
 from patchword_core.figures import trust_in_counts
 from patchword_core.library.index.word_table import WordTable
 from patchword_core.library.view import PhotoView
@@ -58,27 +58,12 @@ class Counts:
     verdict: str
 
 
-def pairs_in(table: WordTable, among: Bools, *, accepted: bool) -> tuple[Ints, Ints]:
-    """The rows and the numbers of the accepted words, or of the suggested ones, in some rows."""
-    rows = table.accepted_rows if accepted else table.suggested_rows
-    words = table.accepted_words if accepted else table.suggested_words
-    return rows[among[rows]], words[among[rows]]
-
-
-def _having(table: WordTable, *, accepted: bool) -> Bools:
-    rows = table.accepted_rows if accepted else table.suggested_rows
-    return np.bincount(rows, minlength=len(table.empty)) > 0
-
-
 def known_rows(table: WordTable, accepted_only: bool) -> Bools:
     """The rows that a caption, the user or else a model says anything about."""
     if accepted_only:
-        return _having(table, accepted=True) | ~table.unreviewed
+        return table.having(accepted=True) | ~table.unreviewed
     return (
-        _having(table, accepted=True)
-        | _having(table, accepted=False)
-        | table.annotated
-        | table.empty
+        table.having(accepted=True) | table.having(accepted=False) | table.annotated | table.empty
     )
 
 
@@ -100,7 +85,7 @@ def count_words(
         return counts
 
     waiting = table.unreviewed
-    is_accepted = _having(table, accepted=True) | ~waiting
+    is_accepted = table.having(accepted=True) | ~waiting
     sure = [
         Tally(photos, 0, empty)
         for photos, empty in zip(by_folder(is_accepted), by_folder(table.empty), strict=True)
@@ -109,7 +94,7 @@ def count_words(
         map(Tally, *map(by_folder, (~is_accepted, waiting, table.probably_empty & waiting)))
     )
     for tallies in (sure,) if accepted_only else (sure, guessed):
-        rows, words = pairs_in(table, among, accepted=tallies is sure)
+        rows, words = table.pairs(among, accepted=tallies is sure)
         pairs = Counter(zip(folders[rows].tolist(), words.tolist(), strict=True))
         for (number, word), photos in pairs.items():
             tallies[number].words[table.spellings[word]] = photos

@@ -411,10 +411,17 @@ class Library:
         reject: Sequence[str] = (),
         clear: Sequence[str] = (),
         how: How | None = None,
+        individuals: int | None = None,
     ) -> Change:
+        """Decide on words. `individuals` counts the accepted ones, and 0 takes a count back."""
         how = how or ("single" if len(files) == 1 else "bulk")
         self._know_photos()
-        return reviewing.decide(self._files, files, accept, reject, clear, how)
+        return reviewing.decide(self._files, files, accept, reject, clear, how, individuals)
+
+    def give_species(self, wanted: Mapping[str, Sequence[str]]) -> Change:
+        """Give each file just these subjects, as one step. One that gets none shows nothing."""
+        self._know_photos()
+        return reviewing.give_species(self._files, wanted, self.summaries(list(wanted)))
 
     def decide_page(self, word: str, accepted: Sequence[str], rejected: Sequence[str]) -> Change:
         """Accept a word for some files and reject it for others, as one step."""

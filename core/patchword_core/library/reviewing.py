@@ -8,7 +8,8 @@ from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.index.word_table import WordTable
 from patchword_core.library.naming import NamedLexicon, Naming
-from patchword_core.library.words import depicted, read_records
+from patchword_core.library.words import ReviewedWord, depicted, read_records
+from patchword_core.limits import MAX_INDIVIDUALS
 from patchword_core.progress import Progress
 from patchword_core.store.catalog import decisions, results
 from patchword_core.store.catalog.collections import next_step
@@ -19,6 +20,7 @@ from patchword_core.store.catalog.decisions import (
     EmptyEdit,
     How,
     WordEdit,
+    individuals_in,
 )
 from patchword_core.store.catalog.outlines import put_outline
 from patchword_core.store.catalog.photos import touch_files
@@ -59,8 +61,11 @@ def decide(
     reject: Sequence[str],
     clear: Sequence[str],
     how: How,
+    individuals: int | None = None,
 ) -> Change:
     """Accept, reject and clear words by name. Accepting "all" also marks the photos as done."""
+    if not 0 <= (individuals or 0) <= MAX_INDIVIDUALS:
+        raise PatchwordError(f"A count can be at most {MAX_INDIVIDUALS:,}, and cannot be negative.")
     wanted: dict[str, tuple[str, bool | None]] = {}
     for words, accepted in ((accept, True), (reject, False), (clear, None)):
         for word in map(checked_word, words):
@@ -69,7 +74,7 @@ def decide(
     photos = photos_of(folder, files)
     with folder.catalog.writing(durable=True) as db:
         renames = folder.naming(db).renames_for(db, photos)
-        edits = Edits(list(word_edits(db, renames, dict(wanted.values()), how)))
+        edits = Edits(list(word_edits(db, renames, dict(wanted.values()), how, None, individuals)))
         done = decisions.marked_done(db, photos)
         if how == "all":
             edits.done += _done_edits(db, folder.naming(db), photos, done)
@@ -113,6 +118,51 @@ def mark_empty(folder: FolderFiles, files: Sequence[str], empty: bool, how: How)
                 edits.empties.append(EmptyEdit(photo, record.emptied, step if empty else None))
         decisions.apply(db, edits)
     return change_of(files, photos, edits)
+
+
+def give_species(
+    folder: FolderFiles,
+    wanted: Mapping[str, Sequence[str]],
+    shown: Sequence[Sequence[ReviewedWord]],
+) -> Change:
+    """Give each file just these subjects, as one step. One that gets none is marked as empty.
+
+    `shown` are the files' words now. A lone word takes over the number of a lone one it replaces.
+    """
+    photos, edits = photos_of(folder, list(wanted)), Edits()
+    how: How = "single" if len(photos) == 1 else "bulk"
+    with folder.catalog.writing(durable=True) as db:
+        naming, step = folder.naming(db), next_step(db)
+        renames, decided = naming.renames_for(db, photos), decisions.decisions_of(db, photos)
+        emptied, worded = decisions.marked_empty(db, photos), []
+        for photo, words, before in zip(photos, wanted.values(), shown, strict=True):
+            its, keys = renames[photo], set(map(word_key, words))
+            wrong = [
+                one.word
+                for one in before
+                if its.suggests(one.word)
+                and word_key(one.word) not in keys
+                # The mark alone takes an empty photo's suggestions away, and is easier taken back.
+                and (words or one.state == "accepted")
+            ]
+            counted = {
+                word_key(its.name(one.word)): one
+                for one in decided[photo].values()
+                if one.individuals
+            }
+            is_swap = len(words) == len(counted) == 1 and counted.keys() <= set(
+                map(word_key, wrong)
+            )
+            number = individuals_in(counted.values()) if is_swap else None
+            verdicts = dict.fromkeys(wrong, False) | dict.fromkeys(map(checked_word, words), True)
+            edits.words += word_edits(db, {photo: its}, verdicts, how, step, number)
+            if words:
+                worded.append(photo)
+            if bool(words) == (photo in emptied):
+                edits.empties.append(EmptyEdit(photo, emptied.get(photo), None if words else step))
+        edits.done += _done_edits(db, naming, worded, decisions.marked_done(db, worded))
+        decisions.apply(db, edits)
+    return change_of(list(wanted), photos, edits)
 
 
 def reword(
@@ -222,10 +272,12 @@ def word_edits(
     wanted: Mapping[str, bool | None],
     how: How,
     step: float | None = None,
+    individuals: int | None = None,
 ) -> Iterator[WordEdit]:
     """The edits that carry out decisions on names, for each photo of `renames`.
 
-    Accepting a name accepts one of its words. Rejecting it rejects them all.
+    Accepting a name accepts one of its words. Rejecting it rejects them all. Given a number of
+    `individuals`, the accepted names get that number, or lose theirs if it is 0.
     """
     for name in (name for name, accepted in wanted.items() if accepted):
         respell_if_unused(db, name)
@@ -235,9 +287,11 @@ def word_edits(
             words = {word_key(word): word for word in its.words(name)}
             before = {key: one for key, one in current[photo].items() if key in words}
             chosen = [] if accepted is None else list(words)[: 1 if accepted else None]
-            after = {key: Decision(words[key], bool(accepted), step, how) for key in chosen}
+            said = bool(accepted), step, how, individuals if accepted and individuals else None
+            after = {key: Decision(words[key], *said) for key in chosen}
             standing = {k: d for k, d in before.items() if not its.is_removed(d.word, d.made)}
-            if _outcomes(standing) != _outcomes(after):
+            is_recounted = accepted and individuals not in (None, individuals_in(standing.values()))
+            if is_recounted or _outcomes(standing) != _outcomes(after):
                 for key in before | after:
                     yield WordEdit(photo, key, current[photo].get(key), after.get(key))
 

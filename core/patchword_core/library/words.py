@@ -75,7 +75,7 @@ class PhotoRecord(NamedTuple):
             stands = not renames.is_removed(word) or key in self.given_again
             if stands and (word_key(name) not in settled or key not in rejected):
                 settled[word_key(name)] = Settled(name, key not in rejected, True, False)
-        for word, accepted, _, how in decided:
+        for word, accepted, _, how, _ in decided:
             name = renames.name(word)
             before = settled.get(word_key(name), Settled(name, False, False, False))
             if accepted or not before.accepted:

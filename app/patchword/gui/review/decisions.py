@@ -105,14 +105,22 @@ class Decisions(QObject):
     def decide(self, verdict: Verdict, files: Sequence[str], words: Sequence[str]) -> None:
         if files and words:
             action = f"{_VERBS[verdict]} {_named(words)}"
+            accept, reject, clear = [words if verdict == each else () for each in _VERBS]
             self._record_for(
-                files, action, lambda it, chosen: it.decide(chosen, how=None, **{verdict: words})
+                files, action, lambda it, chosen: it.decide(chosen, accept, reject, clear)
             )
 
     def accept_all(self, files: Sequence[str], words: Sequence[str]) -> None:
         """Accept the words, and have no more suggested for these photos."""
         action = f"Accept {_named(words)}" if words else "Done"
         self._record_for(files, action, lambda it, chosen: it.decide(chosen, words, how="all"))
+
+    def count(self, files: Sequence[str], word: str, individuals: int) -> None:
+        """Accept a word with the number seen at once, or with 0 take that number back."""
+        action = f"Count {individuals:,} “{word}”" if individuals else "Take back a count"
+        self._record_for(
+            files, action, lambda it, chosen: it.decide(chosen, [word], individuals=individuals)
+        )
 
     def mark_empty(self, files: Sequence[str], empty: bool) -> None:
         action = "Nothing here" if empty else "Take back “nothing here”"

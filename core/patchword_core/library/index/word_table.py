@@ -72,6 +72,17 @@ class WordTable:
         rows[self.suggested_rows] = rows[self.accepted_rows] = False
         return rows
 
+    def having(self, *, accepted: bool) -> Bools:
+        """The rows that have an accepted word, or those that have a suggested one."""
+        rows = self.accepted_rows if accepted else self.suggested_rows
+        return np.bincount(rows, minlength=len(self.empty)) > 0
+
+    def pairs(self, among: Bools, *, accepted: bool) -> tuple[Ints, Ints]:
+        """The rows and numbers of the accepted words, or of the suggested ones, in some rows."""
+        rows = self.accepted_rows if accepted else self.suggested_rows
+        words = self.accepted_words if accepted else self.suggested_words
+        return rows[among[rows]], words[among[rows]]
+
     def suggestions(self, word: int) -> tuple[Ints, Floats]:
         hits = self.suggested_words == word
         return self.suggested_rows[hits], self.suggested_scores[hits]

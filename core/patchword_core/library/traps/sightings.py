@@ -2,14 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from patchword_core.arrays import Bools
+from patchword_core.errors import UnreadableFile
 from patchword_core.folder.captions.photo_info import PhotoInfo
-from patchword_core.library.counts import pairs_in
+from patchword_core.folder.stamps import version_of
+from patchword_core.images.clips import open_clip
+from patchword_core.images.formats import is_clip
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.index.word_table import WordTable
 from patchword_core.library.objects import PhotoObject, predicted_objects, unanswered
@@ -56,7 +61,7 @@ def read_sightings(
     """The sightings in some rows. The words come from the index, and no photo's view is made."""
     words: defaultdict[int, dict[str, bool]] = defaultdict(dict)
     for is_accepted in (True,) if accepted_only else (False, True):
-        rows, numbers = pairs_in(table, among, accepted=is_accepted)
+        rows, numbers = table.pairs(among, accepted=is_accepted)
         for row, number in zip(rows.tolist(), numbers.tolist(), strict=True):
             words[row][table.spellings[number]] = is_accepted
     progress.stage("Counting", len(words), "photos")
@@ -66,7 +71,7 @@ def read_sightings(
         counted = _numbers(folder, some, headers, words, accepted_only)
         for row, header, own in zip(some, headers, counted, strict=True):
             file, time = folder.files[row], None if np.isnan(times[row]) else float(times[row])
-            seconds = 0.0
+            seconds = _length(cache, folder.recogniser.folder / file) if is_clip(file) else 0.0
             for word, is_accepted in words[row].items():
                 number = own.get(word_key(word), (None, None))
                 yield Sighting(file, header.site(file), word, is_accepted, time, seconds, *number)
@@ -100,6 +105,9 @@ def _stated(header: PhotoInfo, decided: Iterable[Decision], renames: Renames) ->
     listed, given = Counter[str](), Counter[str]()
     for word, count in header.origin.counts if header.origin else ():
         listed[word_key(renames.name(cleaned(word)))] += count
+    for one in decided:
+        if one.individuals and not renames.is_removed(one.word, one.made):
+            given[word_key(renames.name(one.word))] += one.individuals
     numbers: _Numbers = {key: (count, "caption") for key, count in listed.items() if count}
     return numbers | {key: (count, "user") for key, count in given.items()}
 
@@ -127,3 +135,14 @@ def _of_objects(
     return {
         key: (count, "model" if found[key] else "outlines") for key, count in (own + found).items()
     }
+
+
+def _length(cache: Cache, clip: Path) -> float:
+    """A clip's seconds, or 0 if it cannot be read just now."""
+    key = f"clip-length:{clip!r}:{version_of(clip)}"
+    if kept := cache.rows(key):
+        return float(kept[0])
+    with suppress(UnreadableFile), open_clip(clip) as opened:
+        cache.put_rows(key, [opened.seconds])
+        return opened.seconds
+    return 0.0

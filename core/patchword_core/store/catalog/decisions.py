@@ -20,12 +20,14 @@ class Decision(NamedTuple):
     """That a photo has a word, or lacks it.
 
     `made` is the step at which it was decided. Release 0.1.0 recorded neither that nor `how`.
+    `individuals` is the greatest number that the user saw at once, if they counted.
     """
 
     word: str
     accepted: bool
     made: float = 0.0
     how: How | None = None
+    individuals: int | None = None
 
 
 class WordEdit(NamedTuple):
@@ -82,12 +84,17 @@ def decisions_of(db: Connection, photos: Sequence[int]) -> defaultdict[int, dict
     """Each photo's decisions by word key."""
     found: defaultdict[int, dict[str, Decision]] = defaultdict(dict)
     query = (
-        "SELECT photo, key, spelling, accepted, made, how "
+        "SELECT photo, key, spelling, accepted, made, how, individuals "
         "FROM decisions JOIN words ON words.id = word WHERE photo IN ({})"
     )
-    for photo, key, word, accepted, made, how in select_among(db, query, photos):
-        found[photo][key] = Decision(word, bool(accepted), made, how)
+    for photo, key, word, accepted, *rest in select_among(db, query, photos):
+        found[photo][key] = Decision(word, bool(accepted), *rest)
     return found
+
+
+def individuals_in(decided: Iterable[Decision]) -> int:
+    """The sum of the user's numbers for some words, such as those merged into one name, or 0."""
+    return sum(one.individuals or 0 for one in decided)
 
 
 def marked_empty(db: Connection, photos: Sequence[int]) -> dict[int, float]:
@@ -156,7 +163,7 @@ def _mark(db: Connection, table: str, edits: Sequence[EmptyEdit | DoneEdit]) -> 
 
 def _put(db: Connection, photo: int, decision: Decision) -> None:
     row = photo, word_id(db, decision.word), *decision[1:]
-    db.execute("REPLACE INTO decisions VALUES (?, ?, ?, ?, ?)", row)
+    db.execute("REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
 def _substance(decision: Decision | None) -> tuple[bool, float] | None:

@@ -240,6 +240,7 @@ _VERSION_3: tuple[Statement, ...] = (
 
 _VERSION_4 = (
     "ALTER TABLE outlines ADD COLUMN crowd INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE decisions ADD COLUMN individuals INTEGER",
     "DROP VIEW shown_outlines",
     """CREATE VIEW shown_outlines AS
         SELECT outlines.id, outlines.photo, photos.image, word, area, kind, denied, made, source,

@@ -27,7 +27,7 @@ FOLDER_TABLES = {
 # The tables that go by a photo, with their other columns. A new table of work belongs here.
 _PHOTO_TABLES = {
     "versions": "image, frame, turn",
-    "decisions": "word, accepted, made, how",
+    "decisions": "word, accepted, made, how, individuals",
     "outlines": "image, word, area, kind, denied, made, source, crowd",
     "outline_files": "path, stamp, shapes, exported",
     "empty_photos": "made",
@@ -37,7 +37,8 @@ _PHOTO_TABLES = {
 }
 _DECIDED = ("decisions", "empty_photos", "done_photos")
 _LATER_STANDS = (
-    "DO UPDATE SET (accepted, made, how) = (excluded.accepted, excluded.made, excluded.how) "
+    "DO UPDATE SET (accepted, made, how, individuals) = "
+    "(excluded.accepted, excluded.made, excluded.how, excluded.individuals) "
     "WHERE excluded.made > made"
 )
 # A RAW file's margin is a few pixels wider than its JPEG's.
@@ -143,14 +144,14 @@ def translate_work(db: Connection, file: FileRecord, target: Place) -> None:
     decided = decisions.decisions_of(db, [file.photo])[file.photo].values()
     db.execute("DELETE FROM decisions WHERE photo = ?", (file.photo,))
     # Of words that were merged, an accepted one comes last and so stands.
-    for word, accepted, made, how in sorted(decided, key=lambda one: one.accepted):
+    for word, accepted, made, *rest in sorted(decided, key=lambda one: one.accepted):
         if not old.is_removed(word, made):
             for each in [
                 *new.words_decided(old.name(word), accepted),
                 *([] if accepted else [word]),
             ]:
-                row = file.photo, word_id(db, each), accepted, step, how
-                db.execute("REPLACE INTO decisions VALUES (?, ?, ?, ?, ?)", row)
+                row = file.photo, word_id(db, each), accepted, step, *rest
+                db.execute("REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?)", row)
     query = "SELECT outlines.id, spelling, made FROM outlines JOIN words ON words.id = word"
     for outline, word, made in db.execute(f"{query} WHERE photo = ?", (file.photo,)).fetchall():
         if old.is_removed(word, made):

@@ -204,9 +204,10 @@ class Merge:
                 PhotoRecord((), tuple(side)).settled(renames).get(name)
                 for side in (here[name], new)
             )
-            if own and (other is None or own.accepted == other.accepted):
-                continue
-            if own:
+            if own and other and own.accepted == other.accepted:
+                if not self._takes_count(file, own.word, here[name], new):
+                    continue
+            elif own and other:
                 verdicts = ("accepted", "rejected") if own.accepted else ("rejected", "accepted")
                 conflict = "“{}” is {} here, and {} in the file.".format(own.word, *verdicts)
                 if not self.wins(file, conflict):
@@ -220,6 +221,16 @@ class Merge:
             self.edits.words += [
                 WordEdit(photo, key, stored.get(key), after.get(key)) for key in before | after
             ]
+
+    def _takes_count(
+        self, file: str, word: str, ours: Sequence[Decision], theirs: Sequence[Decision]
+    ) -> bool:
+        """Whether to take the file's number of individuals, where the sides agree on the word."""
+        here, there = map(decisions.individuals_in, (ours, theirs))
+        if there in (0, here):
+            return False
+        conflict = f"“{word}” is counted as {here:,} here, and {there:,} in the file."
+        return not here or self.wins(file, conflict)
 
     def _merge_outlines(self, photo: int, file: str, work: PhotoWork[Outline]) -> None:
         records, ours = self._outline_files[photo], self._outlines[photo]

@@ -19,6 +19,7 @@ import msgspec
 
 from patchword_core.errors import PatchwordError
 from patchword_core.files import replacing
+from patchword_core.limits import MAX_INDIVIDUALS
 from patchword_core.model.model_file import MAX_UNPACKED_BYTES
 from patchword_core.outlines.geometry.outline import Area, Outline, OutlineKind, Points
 from patchword_core.store.catalog.decisions import Decision
@@ -222,6 +223,7 @@ def _checked_photo(photo: PhotoWork[_StoredOutline]) -> PhotoWork[Outline]:
         [photo.done or None, *photo.deleted_shapes, *(one.word for one in photo.decisions)]
     )
     _check_steps([photo.empty, *(one.made for one in photo.decisions)])
+    _require(all(0 <= (one.individuals or 0) <= MAX_INDIVIDUALS for one in photo.decisions))
     return PhotoWork(**{**vars(photo), "outlines": list(map(_outline, photo.outlines))})
 
 

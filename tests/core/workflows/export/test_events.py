@@ -2,11 +2,15 @@
 
 import csv
 import json
+import shutil
 
 import pytest
 from PIL import Image
 
+from patchword_core.library import open_library
+from patchword_core.store.stores import Stores
 from support.cli import run
+from support.clips import visit, write_clip
 from support.exporting import export, outline
 from support.painted import GREEN, RED, ObjectModel, annotate, paint
 
@@ -78,6 +82,14 @@ def test_photos_with_no_time_have_a_row_and_are_named(tmp_path):
     assert "No time is known for 2 photos: a/2.jpg" in said and "1 independent event." in said
 
 
+def test_a_clip_lasts_as_long_as_it_runs(tmp_path):
+    folder = survey(tmp_path / "traps", ("a/2.jpg", "01 10:01:10", "deer"))
+    write_clip(folder / "a/1.mp4", visit(), rate=2, tags={"date": "2024-03-01 10:00:00"})
+    (folder / "a/1.txt").write_text("deer")
+    assert events(folder, "--gap", "1") == ["a,deer,01T10:00:00,01T10:01:10,2,,accepted"]
+    assert events(folder, "--gap", "0.5")[0] == "a,deer,01T10:00:00,01T10:00:15,1,,accepted"
+
+
 def test_a_label_file_gives_the_site_the_right_time_and_the_count(tmp_path):
     folder = survey(tmp_path / "traps", *((f"a/{n}.jpg", "01 10:00:00", "") for n in range(3)))
     images = [
@@ -96,6 +108,8 @@ def test_a_label_file_gives_the_site_the_right_time_and_the_count(tmp_path):
     assert "2024-03-05T11:01:00" in export(folder, "csv").read_text("utf-8")
     run("words", folder, "--rename", "boar", "Sus scrofa")
     assert counts(folder) == [("Sus scrofa", "4", "accepted")]
+    run("review", folder, "a/1.jpg", "--accept", "Sus scrofa", "--count", "3")
+    assert counts(folder) == [("Sus scrofa", "3", "accepted")]
 
 
 def test_a_models_count_never_passes_for_the_users(tmp_path):
@@ -123,3 +137,33 @@ def test_a_detectors_boxes_are_exported_shown_beside_a_model_and_counted(tmp_pat
     assert (view.kind, [one.word for one in view.objects]) == ("trained", ["animal", "animal"])
     run("review", folder, "a/1.png", "--accept", "deer", "--reject", "animal", "--reject", "grass")
     assert counts(folder) == [("deer", "2", "suggested count")]
+
+
+def test_the_users_number_is_undone_moved_and_carried_in_a_work_file(tmp_path, monkeypatch):
+    others = ((f"a/{number}.jpg", "", "") for number in range(2, 9))
+    folder = survey(tmp_path / "traps", ("a/1.jpg", "01 10:00:00", "deer"), *others)
+    assert "5" in run("review", folder, "a/1.jpg", "--accept", "deer", "--count", "5").out
+    library = open_library(Stores(), folder)
+    change = library.decide(["a/1.jpg"], accept=["deer"], individuals=7)
+    assert counts(folder) == [("deer", "7", "accepted")]
+    library.undo(change)
+    library.decide(["a/1.jpg"], accept=["deer"])
+    folder = folder.rename(tmp_path / "moved")
+    assert counts(folder) == [("deer", "5", "accepted")]
+    assert counts(shutil.copytree(folder, tmp_path / "copy")) == counts(folder)
+
+    run("save-work", folder, "-o", work := tmp_path / "traps.patchwork")
+    monkeypatch.setenv("PATCHWORD_HOME", str(tmp_path / "another computer"))
+    (tmp_path / "events.csv").unlink()
+    run("review", folder, "a/1.jpg", "--accept", "deer")
+    assert run("load-work", folder, work).code == 0
+    assert counts(folder) == [("deer", "5", "accepted")]
+    run("review", folder, "a/1.jpg", "--accept", "deer", "--count", "2")
+    assert "counted as 2 here, and 5 in the file" in run("load-work", folder, work).out
+    assert counts(folder) == [("deer", "2", "accepted")]
+
+
+@pytest.mark.parametrize("options", [["--count", "2"], ["--accept", "deer", "--count", "0"]])
+def test_a_count_needs_one_word_and_a_number_above_zero(tmp_path, options):
+    folder = survey(tmp_path / "traps", ("a.jpg", "", ""))
+    assert run("review", folder, "a.jpg", *options).code == 2
