@@ -27,10 +27,15 @@ from patchword_core.records import Problem
 
 # A subfolder that holds one of these is left out. The first is the one that Patchword writes.
 MARKERS = (".patchwordignore", ".nomedia")
-# Bins, snapshots, and the thumbnails that file servers and photo programs keep beside the photos.
-_CLUTTER_FOLDERS = frozenset({
+# Bins and snapshots hold deleted photos and old copies.
+_BINS = frozenset({
     "$recycle.bin", "#recycle", "@recycle", "recycler", "recycled", "network trash folder",
     "#snapshot", "@recently-snapshot", "@sharesnap", "~snapshot", "~snapsht",
+})  # fmt: skip
+# How Samba and Windows name a snapshot.
+_SNAPSHOT = "@GMT-"
+# What file servers and photo programs keep beside the photos, such as thumbnails.
+_CLUTTER_FOLDERS = frozenset({
     "@eadir", "@__thumb", "@transcode", "__macosx", "lost+found", "system volume information",
 })  # fmt: skip
 _CLUTTER_FOLDER_ENDINGS = (".lrdata", ".lrcat-data")
@@ -51,13 +56,15 @@ class FolderContents:
     """A folder's files, as sorted names relative to it, with "/".
 
     `problems` are what could not be listed. `libraries` are other programs', and were not entered.
-    Nor were the subfolders in `left_out`, which gives their markers. `live` are Live Photos' clips.
+    Nor were `bins`, or the subfolders in `left_out`, which gives their markers. `live` are Live
+    Photos' clips.
     """
 
     photos: list[str] = field(default_factory=list)
     others: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     libraries: list[str] = field(default_factory=list)
+    bins: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     live: list[str] = field(default_factory=list)
 
@@ -104,6 +111,11 @@ class FolderContents:
             "Patchword does not read that format."
             for kind, files in sorted(by_kind.items())
         ]
+        if self.bins:
+            notes.append(
+                f"Passed over: {counted(len(self.bins), 'folder')} of deleted files or snapshots, "
+                f"such as {min(self.bins)}. To use one, open it by itself."
+            )
         if self.live:
             notes.append(
                 f"Passed over: the moving part of {counted(len(self.live), 'Live Photo')}, such "
@@ -149,6 +161,9 @@ def list_folder(folder: Path, progress: Progress | None = None) -> FolderContent
             )
             continue
         for name in sorted(subfolders):
+            if name.lower() in _BINS or name.startswith(_SNAPSHOT):
+                listing.bins.append(prefix + name)
+                continue
             real = Path(os.path.realpath(path / name))
             # A link may lead into a library, unless that is where the user has sent us.
             if _is_library(name) or library_around(real) not in (None, asked_for):
@@ -209,7 +224,9 @@ def _live_movements(root: Path, photos: Sequence[str]) -> Iterator[str]:
         suffixes = JPEG_SUFFIXES | HEIC_SUFFIXES
         stills = {without_suffix(photo) for photo in photos if suffix_of(photo) in suffixes}
         for clip in clips:
-            if without_suffix(clip) in stills and is_live_movement(root / clip):
+            # Downloads from iCloud name the movement of a.HEIC a_HEVC.MOV.
+            stem = without_suffix(clip).removesuffix("_HEVC")
+            if stem in stills and is_live_movement(root / clip):
                 yield clip
 
 

@@ -4,7 +4,7 @@ import io
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -18,7 +18,7 @@ from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.formats.guesses import Guesses, fingerprint, read_guesses
 from patchword_core.formats.text.decoding import read_text
 from patchword_core.formats.writing import ExportedPhoto, LabelData
-from patchword_core.images.formats import without_suffix
+from patchword_core.images.formats import PHOTO_SUFFIXES, is_clip, suffix_of, without_suffix
 from patchword_core.images.opening import check_size, plain_failures
 from patchword_core.limits import MAX_TEXT_BYTES
 from patchword_core.options import CaptionOptions
@@ -102,6 +102,9 @@ class MaskFolder:
             if path.relative_to(self.folder).parts[0] not in _PHOTO_FOLDERS:
                 with suppress(UnreadableFile):
                     found |= values_in(path)
+            # The last line's number settles it.
+            if len(self._names) in found - {_WHITE}:
+                break
         return found
 
     @cached_property
@@ -124,14 +127,21 @@ class MaskFolder:
             if value not in (0, _WHITE) or word_key(self._names[at - 1]) not in _VOID
         }
 
+    @property
+    def _is_export(self) -> bool:
+        """Whether the masks are named as Patchword names them, like b.jpg.png."""
+        return any(suffix_of(path.stem) in PHOTO_SUFFIXES for path in self.folder.rglob("*.png"))
+
     def _starts_at_zero(self) -> bool:
         """Whether the first line names 0, as in most lists that begin with the background."""
         first, count = next(iter(self._names), ""), len(self._names)
         if word_or_background(first) is not None and word_key(first) not in _VOID:
+            # An export has every word in its list, also those that no mask has.
+            if count < 2 or self._is_export or self._values - {_WHITE} != set(range(count)):
+                return False
+        elif count in self._values or 0 not in self._values:
             return False
-        if count in self._values or 0 not in self._values:
-            return False
-        if self._colours or first.casefold() != BACKGROUND_LABEL or {1, count - 1} <= self._values:
+        elif self._colours or word_key(first) != BACKGROUND_LABEL or {1, count - 1} <= self._values:
             return True
         raise UnreadableFile(
             f"{self._list} begins with “{first}”, and the masks do not show whether that is 0 or "
@@ -140,6 +150,7 @@ class MaskFolder:
 
     def find(self, files: Sequence[str]) -> dict[str, Path]:
         """Each photo's mask: a/b.jpg.png for a/b.jpg, or a/b.png if only one is called a/b."""
+        files = [file for file in files if not is_clip(file)]
         stems, found = Counter(map(without_suffix, files)), {}
         for file in files:
             names = [file, *[without_suffix(file)] * (stems[without_suffix(file)] == 1)]
@@ -165,7 +176,8 @@ class MaskFolder:
             with plain_failures(), Image.open(path, formats=["PNG"]) as image:
                 check_size(image.size)
                 size = image.size
-                values = _pixels(image) if size == (width, height) else np.zeros(0, np.uint8)
+                is_right = size == (width, height)
+                values = _pixels(image, self._colours) if is_right else np.zeros(0, np.uint8)
         except UnreadableFile as error:
             raise UnreadableFile(f"The mask {path} cannot be read. {error}") from error
         if size != (width, height):
@@ -302,10 +314,17 @@ def labels_file_in(folder: Path) -> Path | None:
     return next((path for name in _LISTS if (path := folder / name).is_file()), None)
 
 
-def _pixels(image: Image.Image) -> Ints:
-    """A mask's values (H, W), or its colours (H, W, 3). Grey that was saved as colour is values."""
+def _pixels(image: Image.Image, named: Collection[_Colour] = ()) -> Ints:
+    """A mask's values (H, W), or its colours (H, W, 3). Grey that was saved as colour is values.
+
+    A palette may be in any order, so its colours count if they are all `named`.
+    """
+    if image.mode == "P" and named:
+        colour = image.convert("RGB")
+        if all(each in named for _, each in colour.getcolors() or ()):
+            return np.asarray(colour)
     if len(image.getbands()) == 1:
-        return np.asarray(image).astype(np.uint8) if image.mode == "1" else np.asarray(image)
+        return np.asarray(image.convert("L") if image.mode == "1" else image)
     pixels = np.asarray(image.convert("RGBA"))
     # What is transparent was never painted.
     colours = pixels[..., :3] * (pixels[..., 3:] > 0)

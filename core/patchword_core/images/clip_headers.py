@@ -8,9 +8,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from patchword_core.images.boxes import boxes
+from patchword_core.images.exif_tags import clock_reading
 
-# AVI's dates come with any separators, and with spaces for zeros: "2001/ 1/27  1:42PM".
-_DATE = re.compile(r"(\d{4})\D+(\d\d?)\D+(\d\d?)\D+(\d\d?):\s*(\d\d?)(?::(\d\d))?\s*(PM)?")
 # Android names a clip by the phone's clock, but for the Pixel, whose names are in UTC.
 _DATED_NAME = re.compile(r"(?!PXL_)\D*(\d{8})_?(\d{6})")
 _WIDEST_ZONE = timedelta(hours=15)
@@ -28,7 +27,8 @@ def clip_time(tags: Mapping[str, str], name: str) -> float | None:
     """
     # FFmpeg gives an AVI's IDIT as `creation_time`, and its ICRD and QuickTime's ©day as `date`.
     for key in ("com.apple.quicktime.creationdate", "date", "creation_time"):
-        if taken := _parsed(tags.get(key, "")):
+        # A day alone is no time, and a clock that was never set starts by 1970.
+        if (taken := clock_reading(tags.get(key, ""))) and ":" in tags[key] and taken.year > 1970:
             if tags[key].endswith("Z"):
                 taken = _by_phones_clock(taken, tags, name) or taken
             return taken.replace(tzinfo=UTC).timestamp()
@@ -49,16 +49,6 @@ def is_live_movement(path: Path) -> bool:
                 scale, ticks = struct.unpack_from(">20xIQ" if header[at] else ">12xII", header, at)
                 return _LIVE_PHOTO_KEY in header or 0 < ticks < _LIVE_PHOTO_SECONDS * scale
     return False
-
-
-def _parsed(text: str) -> datetime | None:
-    """The date and time in a text, without its zone. A clock that was never set gives None."""
-    if found := _DATE.match(text.strip()):
-        year, month, day, hour, minute, second = (int(part or 0) for part in found.groups()[:6])
-        with suppress(ValueError):
-            hour = hour % 12 + 12 if found[7] else hour
-            return datetime(year, month, day, hour, minute, second, 0, UTC) if year > 1970 else None
-    return None
 
 
 def _by_phones_clock(utc: datetime, tags: Mapping[str, str], name: str) -> datetime | None:

@@ -20,6 +20,10 @@ _TIME_TAGS = (
     (ExifTags.Base.DateTimeOriginal, ExifTags.Base.SubsecTimeOriginal),
     (ExifTags.Base.DateTimeDigitized, ExifTags.Base.SubsecTimeDigitized),
 )
+# Cameras and programs use any separators, and spaces for zeros: "2001/ 1/27  1:42PM".
+_DATE = re.compile(
+    r"(\d{4})\D+(\d\d?)\D+(\d\d?)(?:\D+(\d\d?):\s*(\d\d?)(?::\s*(\d\d?))?\s*([AP]M)?)?"
+)
 # By how Reconyx's maker note begins: where its time lies, and the order of its parts. The layouts
 # are HyperFire's, UltraFire's and HyperFire 2's, as ExifTool's Reconyx tables give them.
 _RECONYX = {
@@ -112,14 +116,21 @@ def read_exif(image: Image.Image) -> Image.Exif:
         return Image.Exif()
 
 
+def clock_reading(text: str) -> datetime | None:
+    """The date and time that a tag spells, as if in UTC, whatever zone it names."""
+    if found := _DATE.match(text.strip()):
+        year, month, day, hour, minute, second = (int(part or 0) for part in found.groups()[:6])
+        hour = hour % 12 + 12 * (found[7] == "PM") if found[7] else hour
+        with suppress(ValueError):
+            return datetime(year, month, day, hour, minute, second, tzinfo=UTC)
+    return None
+
+
 def _tagged_time(whole: object, fraction: object) -> float | None:
-    try:
-        taken = datetime.fromisoformat(_text(whole).replace(":", "-", 2))
-    except ValueError:
+    if (taken := clock_reading(_text(whole))) is None:
         return None
     digits = _text(fraction)
-    seconds = float(f"0.{digits}") if digits.isdecimal() else 0.0
-    return taken.replace(tzinfo=UTC).timestamp() + seconds
+    return taken.timestamp() + (float(f"0.{digits}") if digits.isdecimal() else 0.0)
 
 
 def _reconyx_time(note: object) -> float | None:

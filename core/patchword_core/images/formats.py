@@ -30,13 +30,14 @@ UNREAD_KINDS = {
         "layered picture": ".psd .psb .xcf .kra .afphoto",
         "HDR picture": ".exr .hdr",
         "Netpbm picture": ".pbm .pgm .ppm .pnm .pfm",
-        "older picture": ".tga .pcx .pcd .pct .pict .dib .sgi .fpx .djvu",
+        "older picture": ".tga .pcx .pcd .pct .pict .dib .sgi .fpx .djvu .jps .dds",
+        "drawing": ".svg .eps .ai",
         "RAW picture": ".raw .gpr .ori .cap .eip .k25 .bay",
         "microscope picture": ".czi .nd2 .lif .lsm .oib .oir .vsi .svs .ndpi .mrxs .dm3 .dm4",
-        "scientific picture": ".dcm .dicom .nii .fits .fts .ecw .sid .ntf .btf",
+        "scientific picture": ".dcm .dicom .nii .fits .fts .ecw .sid .ntf .btf .jpc",
         "360° picture": ".insp",
         "clip": ".mkv .webm .mts .m2ts .m2t .mpg .mpeg .mod .tod .vob .wmv .asf .flv .ogv .dv "
-        ".mxf .3g2 .tlv .h264 .insv .360 .braw .r3d",
+        ".mxf .3g2 .tlv .h264 .h265 .264 .dav .m2v .ts .qt .insv .360 .lrv .braw .r3d",
     }.items()
     for suffix in suffixes.split()
 }

@@ -47,7 +47,9 @@ def inspect_photo(path: Path, check_pixels: bool = False) -> Inspection:
     with open_photo(path) as photo:
         image, stream = photo.header, photo.stream
         if image is None:
-            picture = photo.picture(1) if check_pixels else None
+            # Opening a raster has shown that all its data is there.
+            is_doubtful = is_raw(path.name) or stream.seek(0, io.SEEK_END) < _SMALL_FILE_BYTES
+            picture = photo.picture(1) if check_pixels and is_doubtful else None
             metadata = raw_metadata(stream)
         else:
             metadata = image_metadata(image, stream)

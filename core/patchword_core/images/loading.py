@@ -16,6 +16,7 @@ from patchword_core.arrays import Bools, Pixels
 from patchword_core.errors import UnreadableFile
 from patchword_core.images.clips import Frame, liveliest, open_clip
 from patchword_core.images.colour import (
+    DEEP_MODES,
     fill_range,
     has_deep_colour,
     read_coding,
@@ -28,6 +29,7 @@ from patchword_core.images.formats import (
     CLIP_SUFFIXES,
     JPEG_SUFFIXES,
     RAW_SUFFIXES,
+    TIFF_SUFFIXES,
     is_clip,
     suffix_of,
 )
@@ -39,7 +41,7 @@ from patchword_core.images.opening import (
     plain_failures,
     turned_size,
 )
-from patchword_core.images.rasters import is_mask
+from patchword_core.images.rasters import is_mask, without_strays
 from patchword_core.outlines.geometry.outline import fitted
 
 _LARGE_PIXELS = 40_000_000
@@ -86,8 +88,11 @@ def load_image(path: Path, max_side: int, frame_time: float | None = None) -> Lo
         captured = None if photo.header is None else capture_time(read_exif(image))
         if image.format in ("AVIF", "HEIF"):
             image.info["coding"] = read_coding(photo.stream)
-        is_deep = has_deep_colour(image)
+        # Pillow does not say how deep a JPEG 2000 file's colours are.
+        is_deep = has_deep_colour(image) or image.format == "JPEG2000"
         with decoded(image, fitted(photo.size, max_side)) as box:
+            if image.mode in DEEP_MODES and suffix_of(path.name) in TIFF_SUFFIXES:
+                image = without_strays(image)
             loaded = _finish(image, box, photo.size, photo.turn, max_side)
         pixels = fill_range(loaded.pixels) if is_deep else loaded.pixels
     return replace(loaded, pixels=pixels, captured=captured, reload=partial(load_image, path))
@@ -174,8 +179,8 @@ def decoded(image: Image.Image, target: tuple[int, int]) -> Iterator[Box]:
     with _one_large_image if image.width * image.height > _LARGE_PIXELS else nullcontext():
         try:
             image.load()
-            is_tiff_with_alpha = image.format == "TIFF" and image.mode == "RGBA"
-            if is_tiff_with_alpha and not is_mask(np.array(image.histogram()[-256:])):
+            may_be_infrared = image.format in ("TIFF", "JPEG2000") and image.mode == "RGBA"
+            if may_be_infrared and not is_mask(np.array(image.histogram()[-256:])):
                 image.putalpha(255)
             yield draft[1] if draft else (0, 0, *image.size)
         finally:

@@ -21,19 +21,24 @@ TIFF_AND_BIGTIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _NO_DATA_TAG = 42113
 # GeoTIFF's pixel scale, tie points, transformation and keys.
 _MAP_TAGS = (33550, 33922, 34264, 34735)
-# How ImageJ, OME and tifffile say in the description that further pages are, or may be, channels.
-_CHANNELS = re.compile(r'\bchannels=(?!1\b)|\bSizeC="(?!1")|^\{.*"shape"')
+# How ImageJ, OME and tifffile say in the description that further pages are channels or slices.
+_CHANNELS = re.compile(r'\b(?:channels|slices)=(?!1\b)|\bSize[CZ]="(?!1")|^\{.*"shape"')
 _GREY, _RGB, _YCBCR = 1, 2, 6
 _ALPHAS = (1, 2)
+# WebP and JPEG XL, with which GDAL compresses maps, and which Pillow's TIFF decoder lacks.
+_NEWER_CODECS = (50001, 50002, 52546)
 # What maps put where there is no data, even if they do not say so. Floats add enormous numbers.
 _USUAL_NO_DATA = (-9999, -99999, -32767, -32768, -(2**31))
 # The share of values that a stretch lets go black, and white, so that hot pixels do not set it.
 _CLIPPED = 0.001
+# A value this many times further off than all the others lie apart is no measurement.
+_STRAY = 10
 _FEW_PAGES = 16
 _VALUES_AT_ONCE = 4_000_000
 
 # Remarks on odd tags would land in the middle of a progress bar.
 logging.getLogger("tifffile").setLevel(logging.CRITICAL)
+logging.getLogger("PIL.TiffImagePlugin").setLevel(logging.CRITICAL)
 
 
 def is_raster(image: TiffImagePlugin.TiffImageFile) -> bool:
@@ -49,10 +54,11 @@ def is_raster(image: TiffImagePlugin.TiffImageFile) -> bool:
     description = str(tags.get(TiffImagePlugin.IMAGEDESCRIPTION, ""))
     return (
         _NO_DATA_TAG in tags
+        or tags.get(TiffImagePlugin.COMPRESSION) in _NEWER_CODECS
         or max(tags.get(TiffImagePlugin.SAMPLEFORMAT, (1,))) > 1
         or (kind == _GREY and samples > 1 and image.mode != "LA")
         or (samples > 1 and is_deep and (is_planar or is_map))
-        or (is_map and (samples > 3 or image.is_animated))
+        or (is_map and (samples not in (1, 3) or image.is_animated))
         or (image.is_animated and bool(_CHANNELS.search(description)))
     )
 
@@ -75,6 +81,25 @@ def is_mask(counts: NDArray[Any]) -> bool:
     Aerial photos often have infrared there. True alpha is mostly opaque where it is not clear.
     """
     return bool(2 * counts[255] >= counts[1:].sum())
+
+
+def without_strays(image: Image.Image) -> Image.Image:
+    """A deep band with a lone value far below or above all others moved to the nearest of those.
+
+    It marks missing data that the file does not declare, or a hot pixel, and would set the stretch.
+    """
+    step = 1 + math.isqrt(image.width * image.height // (4 * _VALUES_AT_ONCE))
+    size = math.ceil(image.width / step), math.ceil(image.height / step)
+    values = np.asarray(image.resize(size, Image.Resampling.NEAREST))
+    low, high = values.min().item(), values.max().item()
+    others = (values > low) & (values < high)
+    first = values.min(where=others, initial=high).item()
+    last = values.max(where=others, initial=low).item()
+    reach = _STRAY * (last - first)
+    if not 0 < reach < max(first - low, high - last):
+        return image
+    low, high = first if first - low > reach else low, last if high - last > reach else high
+    return Image.fromarray(np.asarray(image).clip(low, high))
 
 
 class Raster:
@@ -111,13 +136,14 @@ class Raster:
         """One deep band in mode F, or else 8-bit colour that is clear where there is no data."""
         bands, known = self._bands(), self._masked()
         is_colour = self._page.photometric in (_RGB, _YCBCR)
-        if has_alpha := self._has_alpha(bands):
-            known &= bands[-1] > 0
+        if alpha := self._alpha(bands):
+            known &= bands[alpha] > 0
+            bands[alpha:-1] = bands[alpha + 1 :]
             bands = bands[:-1]
         known &= self._with_data(bands)
         if len(bands) == 1 and bands.dtype != np.uint8:
             return _measurements(bands[0], known)
-        is_plain = self._page.samplesperpixel - has_alpha == len(bands)
+        is_plain = self._page.samplesperpixel - bool(alpha) == len(bands)
         if is_plain and (is_colour or (len(bands) in (3, 4) and bands.dtype == np.uint8)):
             bands = bands[:3]
         pixels = np.empty((*known.shape, 4), np.uint8)
@@ -144,15 +170,18 @@ class Raster:
                 return np.asarray(page.asarray(), bool)
         return np.ones(shape, bool)
 
-    def _has_alpha(self, bands: NDArray[Any]) -> bool:
+    def _alpha(self, bands: NDArray[Any]) -> int | None:
+        """The position of the band that is truly alpha, which is never the first."""
         extra = self._page.extrasamples
-        if not (extra and extra[-1] in _ALPHAS):
-            return False
-        alpha = _sample(bands[-1:])
-        # Deep files take 1, 255 or their type's largest value for opaque.
-        most = float(np.nanmax(alpha))
-        opaque = next((level for level in (1, 255, 65535) if most <= level), most)
-        return is_mask(np.histogram(alpha, 256, (0, opaque))[0])
+        for position, kind in enumerate(extra, len(bands) - len(extra)):
+            if kind in _ALPHAS:
+                alpha = _sample(bands[position : position + 1])
+                # Deep files take 1, 255 or their type's largest value for opaque.
+                most = float(np.nanmax(alpha))
+                opaque = next((level for level in (1, 255, 65535) if most <= level), most)
+                if is_mask(np.histogram(alpha, 256, (0, opaque))[0]):
+                    return position
+        return None
 
     @np.errstate(over="ignore")
     def _with_data(self, bands: NDArray[Any]) -> Bools:
@@ -176,6 +205,7 @@ def _is_a_picture(subfile_type: int) -> bool:
     return not subfile_type & 0b101
 
 
+@np.errstate(over="ignore")
 def _measurements(band: NDArray[Any], known: Bools) -> Image.Image:
     """The band with its lowest value where it has none, so that no mark sets its stretch."""
     values = band.astype(np.float32, copy=False)

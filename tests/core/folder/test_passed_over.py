@@ -20,11 +20,13 @@ def test_formats_that_are_not_read_are_counted_by_kind(tmp_path):
     assert "1 photo," in said.out
     assert "2 JPEG XL pictures (.jxl), such as b.jxl" in said.err
     assert "2 clips (.mkv, .mts)" in said.err
-    assert len(list_folder(tmp_path).passed_over) == 2
+    assert "1 folder of deleted files or snapshots, such as @Recently-Snapshot" in said.err
+    assert len(list_folder(tmp_path).passed_over) == 3
 
 
 def test_a_live_photo_is_one_photo_and_a_trail_cameras_clip_is_its_own(tmp_path):
-    touch(tmp_path, "live.HEIC", "long.jpg", "trail.JPG", "old.JPG")
+    touch(tmp_path, "live.HEIC", "long.jpg", "trail.JPG", "old.JPG", "cloud.HEIC")
+    write_clip(tmp_path / "cloud_HEVC.MOV", visit(3), rate=1)
     write_clip(tmp_path / "live.MOV", visit(3), rate=1)
     tags = {"com.apple.quicktime.content.identifier": "A1"}
     write_clip(tmp_path / "long.mp4", visit(6), rate=1, tags=tags)
@@ -32,9 +34,9 @@ def test_a_live_photo_is_one_photo_and_a_trail_cameras_clip_is_its_own(tmp_path)
     write_clip(tmp_path / "old.AVI", visit(3), rate=1)
     write_clip(tmp_path / "alone.MOV", visit(3), rate=1, tags=tags)
     contents = list_folder(tmp_path)
-    assert contents.live == ["live.MOV", "long.mp4"]
-    assert len(contents.shots) == 7
-    assert "2 Live Photos" in contents.notes[0]
+    assert contents.live == ["cloud_HEVC.MOV", "live.MOV", "long.mp4"]
+    assert len(contents.shots) == 8
+    assert "3 Live Photos" in contents.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -71,3 +73,17 @@ def test_a_caption_for_a_photo_that_is_left_out_goes_to_no_other(tmp_path):
     (tmp_path / "captions.csv").write_text("file_name,keywords\nprivate/a.jpg,otter\nb.jpg,seal\n")
     said = run("scan", tmp_path)
     assert (said.code, said.out.splitlines()[:2]) == (0, ["a.jpg: (no caption)", "b.jpg: seal"])
+
+
+def test_a_name_with_no_suffix_means_the_still_beside_a_clip(tmp_path):
+    touch(tmp_path, "trail.JPG")
+    write_clip(tmp_path / "trail.AVI", visit(5), rate=1)
+    (tmp_path / "captions.csv").write_text("file_name,keywords\ntrail,otter\n")
+    said = run("scan", tmp_path)
+    assert (said.code, said.out.splitlines()[1]) == (0, "trail.JPG: otter")
+
+
+def test_saving_work_names_the_subfolders_that_are_left_out(tmp_path):
+    touch(tmp_path / "photos", "a.jpg", "private/b.jpg", "private/.nomedia")
+    said = run("save-work", tmp_path / "photos", "-o", tmp_path / "a.patchwork")
+    assert "Any work within private is not in the file" in said.err

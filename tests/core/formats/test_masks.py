@@ -42,6 +42,7 @@ def test_masks_are_read_as_their_programs_mean_them(tmp_path, lines, pixels, lab
     ("lines", "pixels", "cause"),
     [
         ("background\npond\nreeds", [0, 2], "whether that is 0 or 1"),
+        ("sky\npond\nreeds", [0, 1, 2, 255], "whether that is 0 or 1"),
         ("pond\nreeds", [0, 255], "black and white"),
         ("pond\nreeds", [(9, 8, 7)], "colour 9,8,7"),
     ],
@@ -49,3 +50,27 @@ def test_masks_are_read_as_their_programs_mean_them(tmp_path, lines, pixels, lab
 def test_an_ambiguous_mask_is_refused(tmp_path, lines, pixels, cause):
     with pytest.raises(UnreadableFile, match=cause):
         labels_of(tmp_path, lines, pixels)
+
+
+def read(folder, lines, image, name="a.png"):
+    (folder / "labels.txt").write_text(lines)
+    image.save(folder / name)
+    masks = MaskFolder(folder)
+    (path,) = masks.find(["a.jpg", "a.mp4"]).values()
+    return [masks.labels[value] for value in masks.read(path, 2, 1)[0]]
+
+
+def test_an_export_may_list_a_word_that_no_mask_has(tmp_path):
+    image = Image.fromarray(np.array([[0, 1]], np.uint8))
+    assert read(tmp_path, "pond\nreeds", image, "a.jpg.png") == ["", "pond"]
+
+
+def test_a_mask_of_one_bit_is_black_and_white(tmp_path):
+    image = Image.fromarray(np.array([[False, True]]))
+    assert read(tmp_path, "lichen", image) == ["background", "lichen"]
+
+
+def test_a_palette_goes_by_the_colours_that_the_list_names(tmp_path):
+    image = Image.fromarray(np.array([[1, 2]], np.uint8))
+    image.putpalette([0, 0, 0, 0, 200, 0, 0, 0, 200])
+    assert read(tmp_path, "pond:0,0,200\nreeds:0,200,0", image) == ["reeds", "pond"]

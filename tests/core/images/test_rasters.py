@@ -1,6 +1,7 @@
 import csv
 import io
 
+import imagecodecs
 import numpy as np
 import pytest
 import tifffile
@@ -160,3 +161,47 @@ def test_what_was_cached_before_tiffs_were_read_this_way_is_not_used(tmp_path, m
     (again,) = extract(stores, tmp_path, ["a.tif"], model.extractor)
     assert again.features.keys() == first.features.keys()
     assert Thumbnails(stores, tmp_path).get("a.tif")[0, 0].tolist() == [0, 128, 128]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "mark", "rows"),
+    [("uint16", 65535, 4), ("uint16", 0, 4), ("float32", -10000, 4), ("float32", 1e6, 1)],
+)
+def test_one_far_value_that_is_not_declared_flattens_nothing(seen, dtype, mark, rows):
+    values = np.tile(np.arange(9000, 9032, dtype=dtype), (16, 1))
+    values[:rows] = mark
+    left, right = seen(values)[8, [0, 31], 0]
+    assert left < 10 and right > 245
+
+
+def test_alpha_among_other_bands(seen, tmp_path):
+    values = halves((20, 40, 60, 255, 90), (0, 0, 0, 0, 70), np.uint8)
+    pixels = seen(values, photometric="rgb", extrasamples=[2, 0], extratags=MAP)
+    assert pixels[8, [4, 28]].tolist() == [[20, 40, 60], [255, 255, 255]]
+
+
+def test_a_maps_second_band_that_is_tagged_as_alpha_washes_nothing_out(seen):
+    values = halves((10, 20), (200, 90), np.uint8)
+    pixels = seen(values, photometric="minisblack", extrasamples=[2], extratags=MAP)
+    assert pixels[8, 4].max() < 30
+
+
+def test_a_map_that_is_compressed_with_webp(seen):
+    values = halves((20, 40, 60), (60, 120, 50), np.uint8)
+    assert abs(seen(values, photometric="rgb", compression="webp") - values).mean() < 5
+
+
+def test_a_stack_of_one_channel_shows_its_brightest_slice(seen):
+    values = np.zeros((3, 16, 32), np.uint16)
+    values[1, :, 16:] = 900
+    assert seen(values, imagej=True, metadata={"axes": "ZYX"})[8, [4, 28], 0].tolist() == [0, 255]
+
+
+def test_jpeg_2000_with_infrared_or_twelve_bits(tmp_path):
+    def loaded(values):
+        (tmp_path / "a.jp2").write_bytes(imagecodecs.jpeg2k_encode(values))
+        return load_image(tmp_path / "a.jp2", 32).pixels
+
+    values = halves((20, 40, 60, 30), (60, 120, 50, 190), np.uint8)
+    assert np.array_equal(loaded(values), values[..., :3])
+    assert loaded(halves((300, 600, 900), (900, 3500, 700), np.uint16)).max() > 200

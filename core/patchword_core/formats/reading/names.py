@@ -14,7 +14,7 @@ from urllib.parse import unquote
 
 from patchword_core.folder.listing import raw_twins
 from patchword_core.formats.reading.findings import Findings
-from patchword_core.images.formats import PHOTO_SUFFIXES, suffix_of, without_suffix
+from patchword_core.images.formats import PHOTO_SUFFIXES, is_clip, suffix_of, without_suffix
 from patchword_core.phrasing import counted, some
 
 # After an extension: what Omeka, spreadsheets and people put between a cell's photos.
@@ -129,8 +129,12 @@ class PhotoNames:
         if found is None:
             deeper = tails.get("/".join(part for part in parts if part != ".."), ())
             found = [photo for photo in deeper if photo.startswith(scope)]
-        twins = raw_twins(found) if len(found) > 1 else {}
-        return [photo for photo in found if photo not in twins]
+        if len(found) < 2:
+            return found
+        # A short name goes to a still picture rather than to its RAW file or its clip.
+        twins, stills = raw_twins(found), {without_suffix(f) for f in found if not is_clip(f)}
+        clips = {file for file in found if is_clip(file) and without_suffix(file) in stills}
+        return [photo for photo in found if photo not in twins and photo not in clips]
 
     def match(self, names: Iterable[str], base: str = "") -> Matches:
         matches = Matches()

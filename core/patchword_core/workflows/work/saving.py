@@ -105,6 +105,11 @@ def save_work(
             f"The settings that hold only within {some(apart)} are left out. "
             "To take them along, also save each such subfolder's work by itself."
         )
+    if left_out := sorted(library.contents.left_out):
+        saved.notes.append(
+            f"Any work within {some(left_out)} is not in the file. To take it along, bring each "
+            "such subfolder back first."
+        )
     whole = FolderWork(
         list(choices.by_word().values()),
         within,
