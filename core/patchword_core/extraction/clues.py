@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from patchword_core.arrays import Floats
+from patchword_core.arrays import Floats, Pixels
 from patchword_core.extraction.extracting import Extracted, Extractor
 from patchword_core.folder.signatures import miniature_of
 from patchword_core.learning.scenes.grouping import Clues, find_runs
@@ -23,7 +23,6 @@ def read_clues(
     """The clues for `files`, which have forward slashes and are the catalog's `photos`."""
     with catalog.reading() as db:
         times = capture_times(db, photos)
-        miniatures = np.array([miniature_of(signature_of(db, photo)) for photo in photos])
     known: dict[tuple[str, ...], int] = {}
     series, numbers = np.zeros((2, len(files)), np.int64)
     for row, file in enumerate(files):
@@ -31,7 +30,12 @@ def read_clues(
         series[row] = known.setdefault(match.group(1, 3) if match else (file,), len(known))
         numbers[row] = int(match[2]) if match else 0
     moments = np.array([times.get(photo, np.nan) for photo in photos])
-    return Clues(vectors, miniatures, moments, series, numbers)
+    return Clues(vectors, read_miniatures(catalog, photos), moments, series, numbers)
+
+
+def read_miniatures(catalog: Database, photos: Sequence[int]) -> Pixels:
+    with catalog.reading() as db:
+        return np.array([miniature_of(signature_of(db, photo)) for photo in photos])
 
 
 def whole_runs(

@@ -9,6 +9,7 @@ from patchword_core.errors import PatchwordError
 from patchword_core.extraction.detail import TILE_PATCH, patch_shape
 from patchword_core.extraction.recipes import RECIPES, Recipe, Tools, newest_recipe
 from patchword_core.images.loading import LoadedImage
+from patchword_core.learning.animals.finder import ANIMAL_PREFIX, Finder
 from patchword_core.learning.objects.detector import FEATURE_PREFIX, Detector
 from patchword_core.learning.patches.classifier import PatchClassifier
 from patchword_core.learning.patches.regions import (
@@ -22,12 +23,16 @@ from patchword_core.places import Places
 from patchword_core.predictions import MAP_SIDE
 from patchword_core.progress import Progress
 
+# Animals are cropped from the photo at this size.
+_CROPPED_SIDE = 1024
+
 
 @dataclass(frozen=True)
 class FeatureExtractor:
     """A recipe with its settings. `weights` is the SHA-256 of each pretrained model it needs.
 
-    With tiles, a patch covers `tile_patch` of the photo's pixels each way.
+    With tiles, a patch covers `tile_patch` of the photo's pixels each way. A `close` one
+    has more patches than normal detail, as finding animals needs.
     """
 
     recipe: int
@@ -37,6 +42,7 @@ class FeatureExtractor:
     weights: tuple[str, ...] = ()
     detail: Detail = "normal"
     tile_patch: int = TILE_PATCH
+    close: bool = False
 
     @classmethod
     def for_training(
@@ -52,6 +58,13 @@ class FeatureExtractor:
             _weights(tools),
             options.detail or "normal",
             tile_patch if options.detail == "tiles" else TILE_PATCH,
+        )
+
+    def for_animals(self, detail: Detail | None) -> "FeatureExtractor":
+        """The extractor with which animals are found, given any `detail` that the user chose."""
+        is_fine = detail == "fine"
+        return replace(
+            self, detail="fine" if is_fine else "normal", tile_patch=TILE_PATCH, close=not is_fine
         )
 
     def patch_shape(self, height: int, width: int) -> tuple[int, int]:
@@ -78,6 +91,8 @@ class FeatureExtractor:
             parts.append(self.detail)
         if self.tile_patch != TILE_PATCH:
             parts.append(f"{self.tile_patch}px")
+        if self.close:
+            parts.append("close")
         return ":".join(parts)
 
     @property
@@ -107,9 +122,8 @@ class FeatureExtractor:
                 "This model was trained with other pretrained weights than those on this machine; "
                 "set PATCHWORD_WEIGHTS to the folder of those weights, or train it again."
             )
-        return Stages(
-            RECIPES[self.recipe], replace(tools, detail=self.detail, tile_patch=self.tile_patch)
-        )
+        tools = replace(tools, detail=self.detail, tile_patch=self.tile_patch, close=self.close)
+        return Stages(RECIPES[self.recipe], tools)
 
     def unit_vector(self, features: Arrays) -> Floats:
         """The photo's vector at length 1, with its parts weighted, for comparing photos."""
@@ -124,10 +138,11 @@ class FeatureExtractor:
 
 @dataclass(frozen=True)
 class PaintingExtractor(FeatureExtractor):
-    """An extractor that also finds a photo's regions and objects, while its tokens are at hand."""
+    """An extractor that also finds a photo's regions, objects or animals, from its tokens."""
 
-    classifier: PatchClassifier | None = field(kw_only=True)
-    detector: Detector | None = field(kw_only=True)
+    classifier: PatchClassifier | None = None
+    detector: Detector | None = None
+    finder: Finder | None = None
     model_id: str = field(kw_only=True)
 
     @property
@@ -136,7 +151,9 @@ class PaintingExtractor(FeatureExtractor):
 
     def prepare(self, places: Places, progress: Progress) -> "Stages":
         stages = super().prepare(places, progress)
-        return replace(stages, classifier=self.classifier, detector=self.detector)
+        return replace(
+            stages, classifier=self.classifier, detector=self.detector, finder=self.finder
+        )
 
 
 @dataclass(frozen=True)
@@ -147,12 +164,13 @@ class Stages:
     tools: Tools
     classifier: PatchClassifier | None = None
     detector: Detector | None = None
+    finder: Finder | None = None
 
     def patches(self, image: LoadedImage) -> Arrays:
         return self.recipe.patches(self.tools, image)
 
     def __call__(self, image: LoadedImage, patches: Arrays | None = None) -> Arrays:
-        if not (self.classifier or self.detector):
+        if not (self.classifier or self.detector or self.finder):
             return self.recipe.describe(replace(self.tools, patches=patches), image)
         patches = patches or self.patches(image)
         features = self.recipe.describe(replace(self.tools, patches=patches), image)
@@ -163,13 +181,17 @@ class Stages:
             features |= painted_features(painted)
         if self.detector:
             features |= self.detector.find(grid).as_features()
+        if self.finder and (backbone := self.tools.backbone):
+            pixels = image.at(_CROPPED_SIDE).pixels
+            features |= self.finder.find(grid, pixels, backbone.grid_tokens).as_features()
         return features
 
 
 def of_recipe(features: Arrays) -> Arrays:
-    """The features that do not depend on a model's regions or objects."""
+    """The features that do not depend on a model's regions, objects or animals."""
     kept = without_painting(features)
-    return {name: array for name, array in kept.items() if not name.startswith(FEATURE_PREFIX)}
+    prefixes = FEATURE_PREFIX, ANIMAL_PREFIX
+    return {name: array for name, array in kept.items() if not name.startswith(prefixes)}
 
 
 def _unit(vector: Floats) -> Floats:

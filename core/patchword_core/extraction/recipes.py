@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 _SMALLEST_SIDE = 16
 # The cut sees a large frame's tokens averaged down to this many either way.
 _MOST_CUT_PATCHES = 96
+_CLOSE_PATCHES, _CLOSE_SIDE = 576, 512
 
 # A map of segments, from pixels, a count and any tokens.
 Cut = Callable[[Pixels, int, Floats | None], Ints]
@@ -46,7 +47,8 @@ Cut = Callable[[Pixels, int, Floats | None], Ints]
 class Tools:
     """What a recipe works with, small enough to send to workers. Classic features have no model.
 
-    `patches` is what the recipe's first stage gave for the photo in hand, if that is known.
+    `close` raises normal detail to what an animal needs. `patches` is what the recipe's first stage
+    gave for the photo in hand, if that is known.
     """
 
     segments: int
@@ -55,6 +57,7 @@ class Tools:
     siglip: "Siglip | None"
     detail: Detail = "normal"
     tile_patch: int = TILE_PATCH
+    close: bool = False
     patches: Arrays | None = None
 
     def segment(self, pixels: Pixels, tokens: Floats | None, cut: Cut) -> Ints:
@@ -81,7 +84,12 @@ class Recipe:
 
 def _patches_1(tools: Tools, image: LoadedImage) -> Arrays:
     pixels = _not_too_small(image.pixels)
-    class_token, grid = patch_tokens(tools.backbone, tools.detail, tools.tile_patch, image, pixels)
+    if tools.backbone and tools.close:
+        class_token, grid = tools.backbone.tokens(image.at(_CLOSE_SIDE).pixels, _CLOSE_PATCHES)
+    else:
+        class_token, grid = patch_tokens(
+            tools.backbone, tools.detail, tools.tile_patch, image, pixels
+        )
     patches: Arrays = {"tokens": grid.astype(np.float16, copy=False)}
     if tools.backbone:
         patches["vector"] = deep_vector(pixels, class_token, grid)

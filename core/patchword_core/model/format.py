@@ -16,6 +16,9 @@ from patchword_core.arrays import Arrays, Floats, Ints
 from patchword_core.errors import PatchwordError
 from patchword_core.extraction.extractor import FeatureExtractor
 from patchword_core.extraction.recipes import RECIPES
+from patchword_core.learning.animals.finder import Finder
+from patchword_core.learning.animals.naming import Animals, Naming
+from patchword_core.learning.animals.presence import Judge
 from patchword_core.learning.familiarity import Familiarity
 from patchword_core.learning.objects.detector import Calibration, Detector, Member, Taught
 from patchword_core.learning.objects.proposer import Proposer
@@ -79,6 +82,8 @@ class Learned:
     omissions: Omissions | None = None
     # With omissions: the `vector_digests` of the photos in `seen`.
     seen_vectors: Ints | None = None
+    # With animals, the CRF and `vector_scaling` are for the vectors of crops.
+    animals: Animals | None = None
 
     @property
     def words_a_photo(self) -> float:
@@ -192,6 +197,8 @@ def to_stored(learned: Learned) -> tuple[Header, Arrays]:
         arrays["members_know"] = np.array([member.knows for member in detector.members])
         for number, member in enumerate(detector.members):
             parts |= {f"proposer{number}": member.proposer, f"refiner{number}": member.refiner}
+    if animals := learned.animals:
+        parts |= {f"animal_{name}": part for name, part in vars(animals).items()}
     for name, part in parts.items():
         for each in () if part is None else fields(part):
             arrays[f"{name}/{each.name}"] = np.asarray(getattr(part, each.name))
@@ -237,6 +244,7 @@ def from_stored(header: Header, arrays: Arrays) -> Learned:
         detector=_detector(arrays),
         omissions=_omissions(arrays),
         seen_vectors=arrays.get("seen_vectors"),
+        animals=_animals(arrays),
     )
 
 
@@ -293,6 +301,14 @@ def _detector(arrays: Arrays) -> Detector | None:
     )
     calibration = _part(Calibration, "object_calibration", arrays)
     return Detector(taught, _part(Scaling, "object_scaling", arrays), members, calibration)
+
+
+def _animals(arrays: Arrays) -> Animals | None:
+    if not (finder := _optional_part(Finder, "animal_finder", arrays)):
+        return None
+    return Animals(
+        finder, _part(Judge, "animal_judge", arrays), _part(Naming, "animal_naming", arrays)
+    )
 
 
 def _upgraded(quality: Quality) -> Quality:

@@ -10,18 +10,20 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from patchword_core.arrays import Arrays, Bools, Floats
+from patchword_core.arrays import Arrays, Bools, Floats, Ints
 from patchword_core.errors import UnreadableFile
 from patchword_core.extraction.extractor import PaintingExtractor
 from patchword_core.extraction.frames import describe_clip
 from patchword_core.images.formats import is_clip
 from patchword_core.images.loading import LoadedImage, from_memory, load_image
+from patchword_core.learning.animals.finder import Candidates
 from patchword_core.learning.objects.detector import Found
 from patchword_core.learning.patches.regions import paint, painted_features
 from patchword_core.learning.segments.naming import support
 from patchword_core.learning.words.inference import marginals, node_potentials
 from patchword_core.learning.words.pooling import Frames
 from patchword_core.learning.words.tree_crf import potentials
+from patchword_core.model.animals import Words, name_animals, with_animals
 from patchword_core.model.clips import predict_photos
 from patchword_core.model.format import Learned, from_stored, to_stored, vector_digests
 from patchword_core.model.model_file import read_model_file, reporting_damage, write_model_file
@@ -48,11 +50,12 @@ class Model:
         regions = learned.regions
         self.lexicon = with_regions(learned.lexicon, regions.added_words, regions.quality)
         self.extractor = learned.extractor
-        if regions.classifier or learned.detector:
+        if regions.classifier or learned.detector or learned.animals:
             self.extractor = PaintingExtractor(
                 **vars(learned.extractor),
                 classifier=regions.classifier,
                 detector=learned.detector,
+                finder=learned.animals.finder if learned.animals else None,
                 model_id=self.lexicon.id,
             )
         self._unplaced = np.flatnonzero(np.isin(self.words, regions.quality.unplaced))
@@ -87,28 +90,23 @@ class Model:
     @property
     def pools(self) -> bool:
         """Whether the frames of a burst inform each other."""
-        return self.learned.pooling is not None
+        return bool(self.learned.pooling or self.learned.animals)
 
     def predict(
         self, features: Sequence[Arrays], runs: Sequence[int] | None = None
     ) -> list[Prediction]:
         """Each photo's prediction. Photos with one number in `runs` are frames of one burst."""
         learned = self.learned
-        vectors = learned.vector_scaling(np.array([photo["vector"] for photo in features]))
         hints = learned.hints([photo["views"] for photo in features]) if learned.hints else None
-        node, edge = (part.astype(np.float32) for part in potentials(learned.crf, vectors, hints))
         unit_vectors = np.array([self.extractor.unit_vector(photo) for photo in features])
-        everyone = np.ones(len(vectors), np.float32)
-        presence = learned.presence(vectors) if learned.presence else everyone
-        if learned.pooling and runs is not None:
-            frames = Frames.of(unit_vectors, np.array(runs))
-            (node, edge), presence = learned.pooling((node, edge), presence, frames)
+        bursts = np.arange(len(features)) if runs is None else np.array(runs)
         blobs = [learned.blob_scaling(photo["blobs"]) for photo in features]
-        scores = marginals(learned.lexicon.edges, node, edge)
-        if learned.omissions:
-            scores = learned.omissions(scores, blobs, hints)
-            self._restore_held_out(scores, features, learned.omissions.rates < 1)
-            node = node_potentials(learned.lexicon.edges, scores, edge).astype(np.float32)
+        everyone, animals = np.ones(len(features), np.float32), None
+        if learned.animals:
+            words, animals = name_animals(learned, learned.animals, features, bursts, hints)
+        else:
+            words = self._name_frames(features, unit_vectors, bursts, blobs, hints)
+        scores, node, edge, presence = words
         scores = given_presence(scores, presence).astype(np.float32)
         familiar = (
             learned.photo_familiarity(unit_vectors) if learned.photo_familiarity else everyone
@@ -136,10 +134,46 @@ class Model:
         if learned.extractor.detail == "tiles":
             # One vector for a large frame says little of any one small thing in it.
             supports = np.ones_like(supports)
-        return [
-            self._with_objects(learned.regions.applied(one, photo, its, self._unplaced), photo)
+        predictions = [
+            learned.regions.applied(one, photo, its, self._unplaced)
             for one, photo, its in zip(boosted, features, supports, strict=True)
         ]
+        if animals:
+            pairs = zip(predictions, animals, strict=True)
+            predictions = [with_animals(one, its, learned.lexicon) for one, its in pairs]
+        return list(map(self._with_objects, predictions, features))
+
+    def scaled_vectors(self, features: Sequence[Arrays]) -> Floats:
+        """What the CRF reads of each photo: its own vector, or that of its first crop."""
+        vectors = [
+            Candidates.among(photo).vectors[0] if self.learned.animals else photo["vector"]
+            for photo in features
+        ]
+        return self.learned.vector_scaling(np.array(vectors))
+
+    def _name_frames(
+        self,
+        features: Sequence[Arrays],
+        unit_vectors: Floats,
+        bursts: Ints,
+        blobs: Sequence[Floats],
+        hints: Floats | None,
+    ) -> Words:
+        """The words of whole photos."""
+        learned, vectors = self.learned, self.scaled_vectors(features)
+        node, edge = (part.astype(np.float32) for part in potentials(learned.crf, vectors, hints))
+        presence = np.ones(len(vectors), np.float32)
+        if learned.presence:
+            presence = learned.presence(vectors)
+        if learned.pooling:
+            frames = Frames.of(unit_vectors, bursts)
+            (node, edge), presence = learned.pooling((node, edge), presence, frames)
+        scores = marginals(learned.lexicon.edges, node, edge)
+        if learned.omissions:
+            scores = learned.omissions(scores, blobs, hints)
+            self._restore_held_out(scores, features, learned.omissions.rates < 1)
+            node = node_potentials(learned.lexicon.edges, scores, edge).astype(np.float32)
+        return Words(scores, node, edge, presence)
 
     def _with_objects(self, prediction: Prediction, features: Arrays) -> Prediction:
         if (detector := self.learned.detector) is None:
@@ -205,5 +239,9 @@ def _check_parts(model: Model) -> None:
         photo |= painted_features(paint(classifier, grid, photo["segment_map"], pixels))
     if detector := model.learned.detector:
         photo |= detector.find(detector.scaling.centre[None, None]).as_features()
+    if animals := model.learned.animals:
+        token = model.learned.vector_scaling.centre
+        grid, pixels = token[None, None], np.zeros((16, 16, 3), np.uint8)
+        photo |= animals.finder.find(grid, pixels, lambda *_: (token, grid)).as_features()
     with np.errstate(divide="raise", invalid="raise"):
         to_annotation(model.predict([photo], [0])[0], model.lexicon)

@@ -33,11 +33,20 @@ def with_objects(
     nodes[words] += after - before
 
     found = found.take((scores >= thresholds)[found.words])
-    corners = found.boxes * ((prediction.width, prediction.height) * 2)
-    frame = np.array([prediction.width, prediction.height])
+    objects = in_pixels(found, prediction.width, prediction.height)
+    if others := prediction.objects:
+        # Animals of the words that were never outlined stay as the finder has them.
+        stays = ~np.isin(others.words, words)
+        pairs = zip(vars(objects).values(), vars(others).values(), strict=True)
+        parts = [np.concatenate([own, other[stays]]) for own, other in pairs]
+        objects = Objects(*(part[np.argsort(-parts[1], kind="stable")] for part in parts))
+    return replace(prediction, scores=scores, node_potentials=nodes, objects=objects)
+
+
+def in_pixels(found: Found, width: int, height: int) -> Objects:
+    corners, frame = found.boxes * ((width, height) * 2), np.array([width, height])
     first = np.rint(corners[:, :2]).clip(0, frame - 1)
     boxes = np.hstack([first, (np.rint(corners[:, 2:]) - first).clip(1)]).astype(np.int32)
-    objects = Objects(
+    return Objects(
         found.words.astype(np.int32), found.scores.astype(np.float32), boxes, found.masks
     )
-    return replace(prediction, scores=scores, node_potentials=nodes, objects=objects)

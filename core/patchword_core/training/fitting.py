@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patchword_core.arrays import Arrays, Floats, Ints
+from patchword_core.arrays import Arrays, Bools, Floats, Ints
 from patchword_core.extraction.extractor import FeatureExtractor
+from patchword_core.learning.animals.finder import ANIMAL_PREFIX, Candidates, Finder
+from patchword_core.learning.animals.naming import fit_animals
 from patchword_core.learning.familiarity import Familiarity
 from patchword_core.learning.holdout import Holdout
 from patchword_core.learning.patches.regions import RegionModel
 from patchword_core.learning.scaling import Scaling
+from patchword_core.learning.scoring.metrics import word_scores
 from patchword_core.learning.scoring.quality import GroundTruth, with_naming_rates
 from patchword_core.learning.segments.mlboost import MLBoost
 from patchword_core.learning.segments.naming import fit_namer, support
@@ -35,7 +38,7 @@ from patchword_core.region_quality import RegionQuality
 from patchword_core.store.stores import Stores
 from patchword_core.training.evaluation_set import EvaluationSet
 from patchword_core.training.examples import Example
-from patchword_core.training.groups import group_examples
+from patchword_core.training.groups import TrainingGroups, group_examples
 from patchword_core.training.mentions import mention_matrix
 from patchword_core.training.targets import Wording, truth_matrix
 from patchword_core.vocabulary.renames import WordChoices
@@ -49,7 +52,7 @@ class Described:
     """What learning needs of one photo, whose `number` is the catalog's.
 
     `named` holds the blobs of segments that the user named, and `areas` and `edges` each segment's
-    shares of the photo and of the frame's edge.
+    shares of the photo and of the frame's edge. `candidates` may be animals.
     """
 
     example: Example
@@ -61,6 +64,7 @@ class Described:
     views: Floats | None = None
     areas: Floats = field(default_factory=lambda: np.ones(1))
     edges: Floats = field(default_factory=lambda: np.ones(1))
+    candidates: Candidates | None = None
 
     @classmethod
     def of(cls, example: Example, digest: str, number: int, features: Arrays) -> "Described":
@@ -70,19 +74,35 @@ class Described:
         areas = np.bincount(cut.ravel()) / cut.size
         rim = np.concatenate([cut[0], cut[-1], cut[:, 0], cut[:, -1]])
         edges = np.bincount(rim, minlength=len(areas)) / len(rim)
-        return cls(example, fingerprint(digest), number, vector, blobs, named, views, areas, edges)
+        found = Candidates.among(features) if f"{ANIMAL_PREFIX}looks" in features else None
+        return cls(
+            example, fingerprint(digest), number, vector, blobs, named, views, areas, edges, found
+        )
+
+
+class Survey(NamedTuple):
+    """Photos from fixed cameras, in the order of `grouped`, and a finder of their animals."""
+
+    photos: Sequence[Described]
+    grouped: TrainingGroups
+    finder: Finder
 
 
 class Fitted(NamedTuple):
     """A model, and the fingerprints and ground truth of the photos that its quality rests on.
 
-    `groups` has the group of each photo that the model has seen, in the order of `Seen`.
+    The rest is about all its `photos`, in the order of `Seen`. Those that are `shown` have a word.
+    `merit` is the sum of their held-out F1 and mAP.
     """
 
     model: Model
     scored: Ints
     ground_truth: GroundTruth
-    groups: Ints
+    photos: Sequence[Described]
+    shown: Bools
+    grouped: TrainingGroups
+    holdout: Holdout
+    merit: float
 
 
 def fit_model(
@@ -93,22 +113,28 @@ def fit_model(
     options: TrainOptions,
     choices: WordChoices,
     progress: Progress,
+    survey: Survey | None = None,
 ) -> Fitted:
+    """A model of whole photos or, if they are those of a `survey`, of their animals."""
     # In this order, renaming files or reordering folders matters only through the groups.
     photos = sorted(photos, key=lambda photo: photo.fingerprint)
     wording = Wording(choices, words)
     examples = [photo.example for photo in photos]
     truth = truth_matrix(examples, wording, words)
     unit_vectors = np.array([extractor.unit_vector({"vector": photo.vector}) for photo in photos])
-    grouped = group_examples(
-        stores.catalog,
-        examples,
-        [photo.number for photo in photos],
-        unit_vectors,
-        truth == 1,
-        words,
-        options.group_by,
-        progress,
+    grouped = (
+        survey.grouped
+        if survey
+        else group_examples(
+            stores.catalog,
+            examples,
+            [photo.number for photo in photos],
+            unit_vectors,
+            truth == 1,
+            words,
+            options.group_by,
+            progress,
+        )
     )
     evaluation_set = EvaluationSet.of(examples, wording, words, grouped)
     holdout = replace(
@@ -137,7 +163,11 @@ def fit_model(
     word_examples = WordExamples(
         vectors, hinted, truth, empty, grouped.frames, weighted, mentions, bags
     )
-    fitted = fit_words(crf, vector_scaling, word_examples, progress)
+    if survey:
+        candidates = [photo.candidates for photo in photos if photo.candidates]
+        fitted, animals = fit_animals(crf, survey.finder, candidates, word_examples, progress)
+    else:
+        fitted, animals = fit_words(crf, vector_scaling, word_examples, progress), None
     scores = fitted.held_out[0].scores
 
     booster = MLBoost(
@@ -200,12 +230,21 @@ def fit_model(
             unit_vectors, holdout, np.random.default_rng(options.seed)
         ),
         regions=RegionModel(
-            RegionQuality(bool(subjects)), small_things=bool(subjects and subjects.are_small)
+            RegionQuality(bool(subjects or animals)),
+            small_things=bool(subjects and subjects.are_small and not animals),
         ),
+        animals=animals,
     )
-    model = Model(identified(learned))
+    held_out = word_scores(holdout.fair(truth), lexicon.choose(scores), scores, holdout.weights)
     return Fitted(
-        model, fingerprints[evaluation_set.rows], evaluation_set.ground_truth, grouped.groups
+        Model(identified(learned)),
+        fingerprints[evaluation_set.rows],
+        evaluation_set.ground_truth,
+        photos,
+        (truth == 1).any(axis=1),
+        grouped,
+        holdout,
+        held_out.f1 + held_out.mean_average_precision,
     )
 
 

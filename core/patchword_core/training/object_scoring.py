@@ -24,8 +24,8 @@ class ObjectScorer:
 
     def add(self, file: str, prediction: Prediction) -> None:
         """Score a photo, if a label file has shapes for it. Raises `UnreadableFile`."""
-        detector, sources = self._model.learned.detector, self._scan.shapes.get(file)
-        if not (detector and sources):
+        learned, sources = self._model.learned, self._scan.shapes.get(file)
+        if not (sources and (learned.detector or learned.animals)):
             return
         size = prediction.width, prediction.height
         outlines = [
@@ -38,7 +38,8 @@ class ObjectScorer:
         objects = prediction.objects
         corners = np.hstack([objects.boxes[:, :2], objects.boxes[:, :2] + objects.boxes[:, 2:]])
         found = Found(objects.words, objects.scores, corners / (size * 2), objects.masks)
-        self._photos.append(Matches.of(found, truth).among(detector.taught.words))
+        matches, detector = Matches.of(found, truth), learned.detector
+        self._photos.append(matches.among(detector.taught.words) if detector else matches)
 
     def scores(self) -> ObjectScores | None:
         return score(self._photos)

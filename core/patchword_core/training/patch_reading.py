@@ -162,9 +162,9 @@ class PatchReader:
             for points, scene in zip(parts, self._scenes(kept, items), strict=True)
         ]
 
-    def grids(self, photos: Sequence[Example]) -> list[Grid]:
+    def grids(self, photos: Sequence[Example], stage: str = "Reading objects") -> list[Grid]:
         """The readable photos' grids, with each picture once, in the order of their digests."""
-        read = self._read(photos, "Reading objects")
+        read = self._read(photos, stage)
         found = {str(item.digest): (row, item, grid) for row, item, _, grid in read}
         if not found:
             return []

@@ -1,6 +1,7 @@
 """Giving a folder's photos, or a region of one, the vectors that likeness is judged by."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -86,7 +87,8 @@ def _extractor(library: Library, features: FeatureKind, progress: Progress) -> E
         detail: Detail = next((one for one in get_args(Detail) if one in parts), "normal")
         options = TrainOptions(features=named[0], detail=detail)
         side = next((int(one[:-2]) for one in parts if one.endswith("px")), TILE_PATCH)
-        return FeatureExtractor.for_training(places, options, progress, side)
+        extractor = FeatureExtractor.for_training(places, options, progress, side)
+        return replace(extractor, close="close" in parts)
     from patchword_core.extraction.backbones.siglip import Siglip
     from patchword_core.extraction.siglip_vectors import PhotoVectors
 

@@ -267,7 +267,7 @@ class _Runner:
                     votes = np.pad(votes, ((0, 0), (0, len(learned.regions.added_words))))
                     predictions = predict_photos(self.model.predict, features, runs)
                     results = zip(read, predictions, votes, strict=True)
-                    taught = self._taught(read, np.array([photo["vector"] for photo in features]))
+                    taught = self._taught(read, self.model.scaled_vectors(features))
                     self.trained_on.update(item.file for item in compress(read, taught))
                     any_new |= not taught.all()
                     yield from compress(results, ~taught)
@@ -287,7 +287,7 @@ class _Runner:
         if learned.detector:
             taught |= np.isin(fingerprints, learned.detector.taught.photos)
         if isinstance(scorer := learned.crf.scorer_, KernelRidge):
-            taught |= near_copies(learned.vector_scaling(vectors) - scorer.centre, scorer.landmarks)
+            taught |= near_copies(vectors - scorer.centre, scorer.landmarks)
         return taught
 
 

@@ -26,6 +26,7 @@ from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.store.catalog.training_folders import model_key, set_training_folders
 from patchword_core.store.stores import Stores
+from patchword_core.training.animals import comparison, may_look_at_animals, read_survey
 from patchword_core.training.examples import Example
 from patchword_core.training.fitting import Described, fit_model
 from patchword_core.training.kinds import (
@@ -135,10 +136,21 @@ def train_from(
     if any(one.kind != "subject" for one in kinds):
         sample = captioned_sample(examples, Wording(choices, words), words, detail)
     fitted = fit_model(stores, photos, words, extractor, options, choices, progress)
-    learned = fitted.model.learned
-    scenes = scenes_by_fingerprint(learned.seen.fingerprints.tolist(), fitted.groups.tolist())
+    fingerprints = [photo.fingerprint for photo in fitted.photos]
+    scenes = scenes_by_fingerprint(fingerprints, fitted.grouped.groups.tolist())
     reader = PatchReader(stores, extractor, workers, progress, scenes)
-    learned = with_objects(with_regions(learned, photos, sample, outlined, reader), objects, reader)
+    if may_look_at_animals(given):
+        closer = replace(reader, extractor=extractor.for_animals(given.detail))
+        if survey := read_survey(fitted, objects, closer, reading):
+            of_animals = fit_model(
+                stores, survey.photos, words, closer.extractor, options, choices, progress, survey
+            )
+            progress.note(comparison(fitted, of_animals))
+            if of_animals.merit >= fitted.merit:
+                # The finder has learned from the boxes, and its animals are the objects.
+                fitted, reader, objects = of_animals, closer, None
+    learned = with_regions(fitted.model.learned, photos, sample, outlined, reader)
+    learned = with_objects(learned, objects, reader)
     # Training again chooses the detail again, unless the user did.
     learned = replace(learned, options=given)
     model = Model(_with_spellings_in_use(learned, reading.examples, Wording(choices)))

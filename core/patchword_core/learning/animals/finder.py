@@ -18,7 +18,7 @@ from patchword_core.learning.patches.tokens import enlarged
 from patchword_core.learning.vectors import unit
 from patchword_core.outlines.geometry.outline import resized
 
-FEATURE_PREFIX = "animal_"
+ANIMAL_PREFIX = "animal_"
 # Each crop costs a run of the backbone, on so many patches each way.
 CROPPED, _CROP_PATCHES = 2, 14
 _CROP_PIXELS = 14 * _CROP_PATCHES
@@ -50,11 +50,11 @@ class Candidates(NamedTuple):
 
     def as_features(self) -> Arrays:
         """The arrays under the names that they have among a photo's features."""
-        return {f"{FEATURE_PREFIX}{name}": array for name, array in self._asdict().items()}
+        return {f"{ANIMAL_PREFIX}{name}": array for name, array in self._asdict().items()}
 
     @classmethod
     def among(cls, features: Arrays) -> "Candidates":
-        return cls._make(features[f"{FEATURE_PREFIX}{name}"] for name in cls._fields)
+        return cls._make(features[f"{ANIMAL_PREFIX}{name}"] for name in cls._fields)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from patchword_core.learning.scoring.metrics import average_precisions
 from patchword_core.learning.words.calibration import choose_thresholds
 from patchword_core.learning.words.fitting import FittedWords, HeldOut, WordExamples
 from patchword_core.learning.words.inference import marginals
-from patchword_core.learning.words.pooling import NO_MOTION, Frames, Pooling
+from patchword_core.learning.words.pooling import pooled
 from patchword_core.learning.words.tree_crf import Potentials, TreeCRF, fit_held_out
 from patchword_core.predictions import given_presence
 from patchword_core.progress import Progress
@@ -37,10 +37,10 @@ class Naming:
     share: float
     sharpness: float
 
-    def pooled(self, potentials: Potentials, presence: Floats, frames: Frames) -> Potentials:
+    def pooled(self, potentials: Potentials, presence: Floats, runs: Ints) -> Potentials:
         """The potentials, in which the frames that surely show the animal have most say."""
-        odds = presence / (presence + MISS_COST * (1 - presence))
-        return Pooling(self.share, NO_MOTION)(potentials, odds**2, frames)[0]
+        chances = presence / (presence + MISS_COST * (1 - presence))
+        return pooled(potentials, self.share, chances**2, runs)
 
     def scores(
         self, edges: Ints, potentials: Potentials, presence: Floats, thresholds: Floats
@@ -75,12 +75,14 @@ def fit_animals(
     progress: Progress,
 ) -> tuple[FittedWords, Animals]:
     """Fits `crf` in place, to crops. No frame's `candidates` are by a finder that saw its scene."""
-    truth, empty, frames = examples.truth, examples.empty, examples.frames
+    truth, empty, runs = examples.truth, examples.empty, examples.frames.runs
     holdout, shown = examples.holdout, (truth == 1).any(axis=1)
-    judge = fit_judge(candidates, frames.runs, shown, examples.known_empty, holdout.weights)
-    sighted = judge(candidates, frames.runs)
+    judge = fit_judge(candidates, runs, shown, empty, holdout.weights)
+    sighted = judge(candidates, runs)
     presence = np.array([one.presence for one in sighted], np.float32)
-    vectors = np.array([its.vectors[one.best] for its, one in zip(candidates, sighted, strict=True)])
+    vectors = np.array(
+        [its.vectors[one.best] for its, one in zip(candidates, sighted, strict=True)]
+    )
     scaling = Scaling.fit(vectors[~empty], False, [(vectors.shape[1], 1.0)])
     of_words = replace(holdout, weights=holdout.weights * ~empty)
     held_out = fit_held_out(crf, scaling(vectors), truth, examples.hints, of_words, progress)
@@ -91,13 +93,13 @@ def fit_animals(
     scored = is_single & (fair == 1).any(axis=1)
 
     def pooling(share: float) -> Naming:
-        node, _ = Naming(share, 0).pooled(held_out[0], presence, frames)
+        node, _ = Naming(share, 0).pooled(held_out[0], presence, runs)
         sharpness = _sharpness(node[scored], truth[scored], holdout.weights[scored])
         return Naming(share, sharpness if compete else 0.0)
 
     def scores(naming: Naming, potentials: Potentials, thresholds: Floats) -> Floats:
-        pooled = naming.pooled(potentials, presence, frames)
-        return given_presence(naming.scores(crf.edges_, pooled, presence, thresholds), presence)
+        of_burst = naming.pooled(potentials, presence, runs)
+        return given_presence(naming.scores(crf.edges_, of_burst, presence, thresholds), presence)
 
     def merit(naming: Naming) -> float:
         ranked = scores(naming, held_out[0], np.ones(truth.shape[1]))

@@ -24,7 +24,7 @@ from patchword_core.learning.partitions import by_size
 from patchword_core.learning.words.calibration import rising_logistic
 
 _LEAST_MOVEMENT = 0.02
-_FEWEST_IN_BURSTS = 10
+_FEWEST_FRAMES = 10
 # An animal among the empty frames is lost, where an empty frame among the others costs a glance.
 MISS_COST = 3.0
 
@@ -68,14 +68,12 @@ def fit_judge(
 ) -> Judge:
     """Fit to held-out candidates of frames that are `shown` to have an animal, or to be `empty`.
 
-    With no empty frames, the rest of each frame stands in for one: all but its likeliest animal.
+    With too few empty frames, each of the others stands in for one, less its likeliest animal.
     """
     evidence = _evidence(frames, runs)
     in_burst = np.array([one.in_burst for one in evidence])
     alone = _fit(evidence, shown, empty, weights, np.array([1, 1, 0]))
-    if min((in_burst & kind).sum() for kind in (shown, empty if empty.any() else shown)) < (
-        _FEWEST_IN_BURSTS
-    ):
+    if (shown & in_burst).sum() < _FEWEST_FRAMES:
         return Judge(*np.stack([alone, alone], axis=1))
     together = _fit(evidence, shown & in_burst, empty & in_burst, weights, np.ones(3))
     return Judge(*np.stack([alone, together], axis=1))
@@ -136,12 +134,12 @@ def _fit(
             for number, terms in enumerate(evidence[row].terms[:CROPPED])
         ]
     )
-    examples = []
+    examples, needs_stand_ins = [], empty.sum() < _FEWEST_FRAMES
     for row in rows:
         one, weight = evidence[row], weights[row] * (MISS_COST if shown[row] else 1)
         odds = one.terms @ of_candidate
         examples.append((np.array([1, odds.max(), one.whole]), shown[row], weight))
-        if not empty.any() and len(odds) > 1:
+        if needs_stand_ins and shown[row] and len(odds) > 1:
             rest = np.delete(odds, likeliest[row]).max(), one.beside[likeliest[row]]
             examples.append((np.array([1, *rest]), False, weights[row]))
     return np.array([of_candidate, regression(examples)])

@@ -61,13 +61,16 @@ class Pooling:
         if self.motion.size:
             informed = expit(_terms(presence, frames) @ self.motion)
             presence = np.where(frames.in_company, informed, presence).astype(np.float32)
-        # An empty frame knows nothing of what the others show.
-        votes = membership(frames.runs) * (presence + 1e-6)
-        totals = votes.sum(axis=1)[:, None]
-        node, edge = (
-            own + self.share * ((votes @ own / totals)[frames.runs] - own) for own in potentials
-        )
-        return (node, edge), presence
+        return pooled(potentials, self.share, presence, frames.runs), presence
+
+
+def pooled(potentials: Potentials, share: float, presence: Floats, runs: Ints) -> Potentials:
+    """The frames' potentials, with a `share` of each replaced by the mean over its run."""
+    # An empty frame knows nothing of what the others show.
+    votes = membership(runs) * (presence + 1e-6)
+    totals = votes.sum(axis=1)[:, None]
+    node, edge = (own + share * ((votes @ own)[runs] / totals[runs] - own) for own in potentials)
+    return node, edge
 
 
 def fit_motion(presence: Floats, frames: Frames, empty: Bools, weights: Floats) -> Floats:
