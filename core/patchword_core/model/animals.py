@@ -69,12 +69,12 @@ def with_animals(prediction: Prediction, animals: Unnamed, lexicon: Lexicon) -> 
     words = np.where(given, animals.odds, -np.inf).argmax(axis=1)
     found = animals.found._replace(words=words).take(given[words])
     rows, columns = prediction.segment_map.shape
-    segment_map, count = prediction.segment_map.astype(np.int32), len(prediction.segment_words)
+    overlaid, count = prediction.segment_map.astype(np.int32), len(prediction.segment_words)
     cells = in_pixels(found, columns, rows).boxes.tolist()
     for number, (left, top, width, height) in reversed(list(enumerate(cells))):
-        window = segment_map[top : top + height, left : left + width]
+        window = overlaid[top : top + height, left : left + width]
         window[resized(found.masks[number], window.shape)] = count + number
-    segment_map, kept = renumbered(segment_map)
+    segment_map, kept = renumbered(overlaid)
     is_outlined = prediction.segment_words >= known
     certain = np.eye(prediction.distributions.shape[1], dtype=np.float32)[found.words]
     names = np.r_[np.where(is_outlined, prediction.segment_words, BACKGROUND), found.words][kept]

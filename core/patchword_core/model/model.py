@@ -241,7 +241,7 @@ def _check_parts(model: Model) -> None:
         photo |= detector.find(detector.scaling.centre[None, None]).as_features()
     if animals := model.learned.animals:
         token = model.learned.vector_scaling.centre
-        grid, pixels = token[None, None], np.zeros((16, 16, 3), np.uint8)
-        photo |= animals.finder.find(grid, pixels, lambda *_: (token, grid)).as_features()
+        tokens, blank = token[None, None], np.zeros((16, 16, 3), np.uint8)
+        photo |= animals.finder.find(tokens, blank, lambda *_: (token, tokens)).as_features()
     with np.errstate(divide="raise", invalid="raise"):
         to_annotation(model.predict([photo], [0])[0], model.lexicon)

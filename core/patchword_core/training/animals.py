@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from hashlib import sha256
+from itertools import compress
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from patchword_core.learning.animals.teaching import (
 from patchword_core.learning.partitions import renumbered
 from patchword_core.options import TrainOptions
 from patchword_core.training.examples import Example
-from patchword_core.training.fitting import Fitted, Survey
+from patchword_core.training.fitting import Described, Fitted, Survey
 from patchword_core.training.objects import Outlined
 from patchword_core.training.patch_reading import PatchReader
 from patchword_core.training.sources import SourceReader
@@ -71,9 +72,9 @@ def read_survey(
 
     progress.stage("Learning what an animal looks like")
     finder, *held_out = (fit_finder(some, rng, progress) for some in (frames, *without))
-    found = {}
+    found: dict[tuple[str, str], Described] = {}
     for fold, its_finder in enumerate(held_out):
-        examples = sorted((photos[row].example for row in np.flatnonzero(folds == fold)), key=_path)
+        examples = sorted((one.example for one in compress(photos, folds == fold)), key=_path)
         extractor = _finding(reader.extractor, its_finder)
         described = reading.describe(examples, extractor, reader.workers, ())
         found |= {_path(one.example): one for one in described}

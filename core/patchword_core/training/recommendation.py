@@ -108,10 +108,8 @@ def recommend_detail(material: Material, progress: Progress) -> tuple[Detail, st
     if material.for_regions:
         return "fine", "Cover and masks come from regions, which fine detail draws more closely."
     if (share := material.empty / len(material.photos)) >= _EMPTY_SHARE:
-        return (
-            "fine",
-            f"{share:.0%} of the frames are empty, as at a camera trap, where things are small.",
-        )
+        trap = "as at a camera trap, where Patchword looks closely at the animal by itself"
+        return "normal", f"{share:.0%} of the frames are empty, {trap}."
     if width * height >= _LARGE_PIXELS:
         return "normal", f"Even at {megapixels}, only small things in the frame need more detail."
     return "normal", "If the things to find are small in the frame, choose more detail."

@@ -7,7 +7,7 @@ import numpy as np
 
 from patchword_core.arrays import Ints
 from patchword_core.learning.patches.classifier import PatchExamples, PatchFitter
-from patchword_core.learning.patches.locating import everywhere, has_fixed_cameras
+from patchword_core.learning.patches.locating import everywhere
 from patchword_core.learning.patches.points import LabelledPoints
 from patchword_core.learning.patches.prototypes import Prototypes
 from patchword_core.learning.patches.regions import RegionModel
@@ -69,11 +69,7 @@ def with_regions(
     if not sampled:
         return identified(replace(learned, regions=RegionModel(quality)))
     prototypes = sampled.prototypes
-    small = background and (
-        small
-        or options.detail == "tiles"
-        or has_fixed_cameras(prototypes.embeddings, prototypes.shares, prototypes.groups)
-    )
+    small = background and (small or options.detail == "tiles")
     learned = replace(learned, regions=RegionModel(quality, small_things=small))
     return with_patch_classifier(learned, prototypes, points, numbering.words, reader.progress)
 

@@ -120,7 +120,7 @@ def _outline(look: Floats, piece: Bools) -> tuple[Floats, Bools]:
     fine = enlarged((look * piece)[..., None], _CELLS_A_PATCH)[..., 0]
     inside = fine >= _OUTLINE_LEVEL * fine.max()
     (window,) = ndimage.find_objects(inside.astype(np.uint8))
-    return _box(inside), resized(inside[window], (MASK_SIDE, MASK_SIDE))
+    return _box(inside), resized(inside[window], (MASK_SIDE, MASK_SIDE)) > 0
 
 
 def _box(cells: Bools) -> Floats:

@@ -40,7 +40,7 @@ class Sighted(NamedTuple):
     def animals(self) -> Ints:
         """The candidates that are animals if anything is there, best first."""
         order = np.argsort(-self.chances, kind="stable")
-        return order[(self.chances[order] >= 0.5) | (order == self.best)]
+        return np.asarray(order[(self.chances[order] >= 0.5) | (order == self.best)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +108,7 @@ class _Evidence(NamedTuple):
 
 
 def _evidence(frames: Sequence[Candidates], runs: Ints) -> list[_Evidence]:
-    found = {}
+    found: dict[int, _Evidence] = {}
     for rows in (run for alike in by_size(runs) for run in alike.tolist()):
         greys = np.array([frames[row].grey for row in rows])
         maps = list(movement(textures(greys))) if len(rows) > 1 else [None]

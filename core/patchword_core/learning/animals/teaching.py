@@ -91,6 +91,7 @@ def _examples(frame: Frame, finder: Finder, rng: np.random.Generator) -> tuple[F
         animal = _some(tokens[inside], _BOXED_PATCHES, rng)
         clear = ~np.any([covered(box, shape) for box in frame.boxes], axis=0)
     else:
+        assert frame.moved is not None
         evidence = smoothed(finder.look(tokens) * frame.moved)
         animal = tokens.reshape(evidence.size, -1)[np.argsort(-evidence, None)[:_ANIMAL_PATCHES]]
         doubtful = evidence > _DOUBTFUL * evidence.max()

@@ -11,16 +11,6 @@ from patchword_core.learning.bags import Bags
 
 # Captions cannot place a word that this share of them have.
 _EVERYWHERE = 0.9
-# In standard errors. Words dealt out at random reach about 2.
-_BEYOND_CHANCE = 3.0
-# Two frames whose prototypes match this well, on average, show one view.
-_SAME_VIEW = 0.75
-_COMPARED_FRAMES = 3
-# Cameras are fixed if this share of the photos have such a frame, and something in them differs.
-_MOSTLY = 0.75
-_LEAST_CHANGE = 0.3
-_BANK = 4000
-_NEAREST_CHANGES = 8
 
 
 def everywhere(present: Bools) -> Bools:
@@ -33,19 +23,9 @@ def discriminativeness(embeddings: Bags, shares: Floats, present: Bools, groups:
 
     `embeddings` holds unit vectors and `shares` the part of its photo that each stands for.
     `present` is (photos, words), and a photo's prototypes get 0 for the words that it lacks. Photos
-    of one group do not vouch for each other. In front of fixed cameras a word is what moves, unless
-    its own appearance is beyond all doubt.
+    of one group do not vouch for each other.
     """
-    scores, errors = _effects(embeddings, shares, present, groups)
-    if (moving := _movement(embeddings, shares, groups)) is not None:
-        doubtful = _best(errors, embeddings, present)[1] < 2 * _BEYOND_CHANCE
-        scores[:, doubtful] = moving[:, None] * present[embeddings.owners][:, doubtful]
-    return _relative(scores, embeddings, present)
-
-
-def has_fixed_cameras(embeddings: Bags, shares: Floats, groups: Ints) -> bool:
-    """Whether most photos have another frame of the same view, in which something differs."""
-    return _movement(embeddings, shares, groups) is not None
+    return _relative(_effects(embeddings, shares, present, groups), embeddings, present)
 
 
 def photos_for_each_word(present: Bools, most: int, each: int) -> Ints:
@@ -59,10 +39,8 @@ def photos_for_each_word(present: Bools, most: int, each: int) -> Ints:
     return np.array(sorted(chosen), np.intp)
 
 
-def _effects(
-    embeddings: Bags, shares: Floats, present: Bools, groups: Ints
-) -> tuple[Floats, Floats]:
-    """How much more each prototype is found with each word: as a score, and in standard errors."""
+def _effects(embeddings: Bags, shares: Floats, present: Bools, groups: Ints) -> Floats:
+    """How much more each prototype is found with each word."""
     matches = np.empty((len(embeddings), len(embeddings.blobs)), np.float32)
     pairs = zip(
         embeddings.split(embeddings.blobs), embeddings.split(shares.astype(np.float32)), strict=True
@@ -79,52 +57,12 @@ def _effects(
     inverse = np.linalg.inv(words.T @ words + np.eye(words.shape[1]))
     effects = np.maximum(inverse @ words.T @ matches, 0).T * present[embeddings.owners]
     spread = matches.std(axis=0)[:, None] + 1e-6
-    return effects / spread**0.5, effects / (spread * np.diag(inverse) ** 0.5)
+    return np.asarray(effects / spread**0.5)
 
 
 def _relative(scores: Floats, embeddings: Bags, present: Bools) -> Floats:
     """The scores divided by the mean of the photo's best score and the word's usual best."""
-    best, usual = _best(scores, embeddings, present)
-    return np.asarray(2 * scores / (best[embeddings.owners] + usual + 1e-9), np.float32)
-
-
-def _best(scores: Floats, embeddings: Bags, present: Bools) -> tuple[Floats, Floats]:
-    """Each photo's best score for each word, and each word's upper quartile of those."""
     best = np.maximum.reduceat(scores, embeddings.starts[:-1])
     columns = zip(best.T, present.T, strict=True)
-    return best, np.array(
-        [np.quantile(each[has], 0.75) if has.any() else 0 for each, has in columns]
-    )
-
-
-def _movement(embeddings: Bags, shares: Floats, groups: Ints) -> Floats | None:
-    """How much each prototype seems to be a thing that comes and goes. None if no camera is fixed.
-
-    Before a fixed camera, a word's discriminative prototypes are those of the places where it was
-    seen. The thing itself is what the scene's other frames lack.
-    """
-    own, areas = embeddings.split(embeddings.blobs), embeddings.split(shares)
-    changes = np.full(len(shares), np.nan)
-    for photo, change in enumerate(embeddings.split(changes)):
-        others = [other for other in np.flatnonzero(groups == groups[photo]) if other != photo]
-        matches = np.array([(own[photo] @ own[other].T).max(axis=1) for other in others])
-        if others and (alike := matches @ areas[photo]).max() > _SAME_VIEW:
-            closest = np.argsort(-alike)[:_COMPARED_FRAMES]
-            change[:] = 1 - matches[closest[alike[closest] > _SAME_VIEW]].mean(axis=0)
-    most = np.maximum.reduceat(changes, embeddings.starts[:-1])
-    if np.mean(most > _LEAST_CHANGE) < _MOSTLY:
-        return None
-    # Light and leaves change too, but what is like an animal changes in other scenes as well.
-    known = np.flatnonzero(~np.isnan(changes))
-    bank = known[:: 1 + len(known) // _BANK]
-    elsewhere = []
-    for photo, blobs in enumerate(own):
-        likeness = blobs @ embeddings.blobs[bank].T - 2 * (
-            groups[embeddings.owners[bank]] == groups[photo]
-        )
-        nearest = np.argpartition(-likeness, min(_NEAREST_CHANGES, len(bank) - 1))[
-            :, :_NEAREST_CHANGES
-        ]
-        elsewhere.append(changes[bank][nearest].mean(axis=1))
-    changes[np.isnan(changes)] = np.median(changes[known])
-    return np.asarray(np.sqrt((np.concatenate(elsewhere) * changes).clip(0) * shares**0.25))
+    usual = np.array([np.quantile(each[has], 0.75) if has.any() else 0 for each, has in columns])
+    return np.asarray(2 * scores / (best[embeddings.owners] + usual + 1e-9), np.float32)

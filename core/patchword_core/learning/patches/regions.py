@@ -67,8 +67,8 @@ class RegionModel:
     """A model's regions. With no `classifier`, they are the cut's segments as MLBoost names them.
 
     `added_words` are known from outlines alone, and follow the CRF's words in the vocabulary.
-    `small_things` lie on a background and are too small for the cut, or come and go before fixed
-    cameras, so the classifier finds them without MLBoost.
+    `small_things` lie on a background and are too small for the cut, so the classifier finds them
+    without MLBoost.
     """
 
     quality: RegionQuality = field(default_factory=RegionQuality)

@@ -27,23 +27,3 @@ def test_a_words_own_look_is_the_most_particular_to_it():
     embeddings, shares, present, kinds = made_up(2)
     found = discriminativeness(embeddings, shares, present, np.arange(PHOTOS)) > 0.8
     assert (found == (kinds.reshape(-1, 1) == np.arange(WORDS))).all()
-
-
-def test_before_a_fixed_camera_a_word_is_what_moves_and_not_its_place():
-    rng = np.random.default_rng(0)
-    cameras = np.arange(60) // 5
-    species = cameras % 4
-    places = (
-        rng.normal(size=(12, PROTOTYPES, 48))
-        + rng.normal(size=(4, PROTOTYPES, 48))[np.arange(12) % 4]
-    )
-    blobs = places[cameras] + rng.normal(0, 0.1, (60, PROTOTYPES, 48))
-    blobs[:, 0] = rng.normal(size=48) + rng.normal(size=(60, 48))
-    embeddings = Bags(unit(blobs.reshape(-1, 48)), np.full(60, PROTOTYPES))
-    found = discriminativeness(
-        embeddings,
-        np.full(60 * PROTOTYPES, 1 / PROTOTYPES),
-        np.eye(4, dtype=bool)[species],
-        cameras,
-    )
-    assert (found.max(axis=1).reshape(60, PROTOTYPES).argmax(axis=1) == 0).all()
