@@ -1,7 +1,7 @@
 """The vectors of a folder's photos, from whichever extractor has looked at most of them."""
 
 import mmap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.store.stores import Stores
-from patchword_core.store.vectors import NO_ROW, matrix_sizes
+from patchword_core.store.vectors import NO_ROW, OF_ANIMALS, matrix_sizes
 
 _ROWS_AT_ONCE = 8192
 # A whole number of pages on any system.
@@ -18,15 +18,24 @@ _MOST_BYTES_HELD = 160 * 2**20
 
 @dataclass(frozen=True, eq=False)
 class FolderVectors:
-    """A mapped `matrix` of one `kind`, and each of the folder's rows' place in it, or NO_ROW."""
+    """A mapped `matrix` of one `kind`, and each of the folder's rows' place in it, or NO_ROW.
+
+    `of_animals` has the vectors of the frames' animals, where a model has looked for them.
+    """
 
     kind: str | None
     matrix: Floats
     places: Ints
+    of_animals: "FolderVectors | None" = None
 
     @classmethod
     def none(cls, rows: int) -> "FolderVectors":
         return cls(None, np.zeros((0, 1), np.float32), np.full(rows, NO_ROW))
+
+    @property
+    def of_subjects(self) -> "FolderVectors":
+        """The vectors by which words are taught and sought. A fixed camera's own tell its place."""
+        return self.of_animals or self
 
     @cached_property
     def described(self) -> Bools:
@@ -78,8 +87,16 @@ class VectorSource:
                 FolderVectors(kind, *self._stores.vectors(kind).load(images)) for kind in state[1]
             ]
             self._state = state
-            self._vectors = max(
-                [FolderVectors.none(len(images)), *(one for one in kinds if one.described.any())],
-                key=lambda one: (int(one.described.sum()), one.matrix.shape[1]),
-            )
+            animals = [one for one in kinds if str(one.kind).startswith(OF_ANIMALS)]
+            whole = _fullest([one for one in kinds if one not in animals], len(images))
+            crops = _fullest(animals, len(images))
+            is_survey = crops.kind and crops.described.sum() >= whole.described.sum()
+            self._vectors = replace(whole, of_animals=crops) if is_survey else whole
         return self._vectors
+
+
+def _fullest(kinds: list[FolderVectors], rows: int) -> FolderVectors:
+    return max(
+        [FolderVectors.none(rows), *(one for one in kinds if one.described.any())],
+        key=lambda one: (int(one.described.sum()), one.matrix.shape[1]),
+    )

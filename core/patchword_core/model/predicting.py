@@ -12,13 +12,17 @@ import numpy as np
 from patchword_core.arrays import Arrays
 from patchword_core.extraction.clues import whole_runs
 from patchword_core.extraction.extracting import MOST_WITH_TOKENS, Extracted, Extractor, extract
+from patchword_core.extraction.extractor import PaintingExtractor
 from patchword_core.extraction.workers import OneThread
+from patchword_core.learning.animals.finder import Candidates
+from patchword_core.learning.vectors import unit
 from patchword_core.model.clips import predict_photos
 from patchword_core.predictions import Lexicon, Prediction
 from patchword_core.progress import Progress
 from patchword_core.store.catalog import results
 from patchword_core.store.catalog.results import PackedPrediction
 from patchword_core.store.stores import Stores
+from patchword_core.store.vectors import OF_ANIMALS
 
 # Counted and not timed, so that the arithmetic is the same on every run.
 _BATCH = 16
@@ -82,6 +86,7 @@ def predict_files(
                 found = predict_photos(partial(_predict, model), features, runs)
             photos = (item.photo for item in batch if item.photo)
             predictions = dict(zip(photos, found, strict=True))
+            _store_animals(stores, model.extractor, batch)
             packed = _store(stores, predictions, model.lexicon, lexicon)
             for item in batch:
                 if item.photo:
@@ -105,6 +110,17 @@ def _batches(
 
 def _predict(model: Predicts, features: Sequence[Arrays], runs: Sequence[int]) -> list[Prediction]:
     return model.predict(features, runs) if pools(model) else model.predict(features)
+
+
+def _store_animals(stores: Stores, extractor: Extractor, batch: Sequence[Extracted]) -> None:
+    """Keep the vector of each frame's likeliest animal, for lessons and for search by likeness."""
+    if isinstance(extractor, PaintingExtractor) and extractor.finder:
+        vectors = {
+            item.photo: unit(Candidates.among(item.features).vectors[0])
+            for item in batch
+            if item.photo and item.features
+        }
+        stores.vectors(OF_ANIMALS + extractor.weights[0][:16]).add(vectors)
 
 
 def _store(

@@ -12,6 +12,8 @@ from patchword_core.files import make_folder, sync_file, sync_folder
 from patchword_core.store.database import Connection, Database, select_among
 
 NO_ROW = -1
+# The kinds that describe the likeliest animal in a frame, and not the frame, begin with this.
+OF_ANIMALS = "animal:"
 _NUMBER = np.dtype("<f4")
 
 

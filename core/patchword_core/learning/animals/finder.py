@@ -118,7 +118,7 @@ def _pieces(look: Floats) -> Iterator[tuple[float, Bools]]:
 def _outline(look: Floats, piece: Bools) -> tuple[Floats, Bools]:
     """The box and the mask of the animal in a piece."""
     fine = enlarged((look * piece)[..., None], _CELLS_A_PATCH)[..., 0]
-    inside = fine >= _OUTLINE_LEVEL * fine.max()
+    inside = ndimage.binary_fill_holes(fine >= _OUTLINE_LEVEL * fine.max())
     (window,) = ndimage.find_objects(inside.astype(np.uint8))
     return _box(inside), resized(inside[window], (MASK_SIDE, MASK_SIDE)) > 0
 

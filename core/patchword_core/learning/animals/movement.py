@@ -51,6 +51,8 @@ def has_fixed_cameras(miniatures: Pixels, views: Ints) -> bool:
     """Whether many frames differ from another of their view in one small part alone."""
     order = np.argsort(views, kind="stable")
     follows = np.diff(views[order]) == 0
+    if follows.sum() < _FEWEST_CHANGED * len(views):
+        return False
     first, second = (miniatures[rows[follows]].mean(axis=3) for rows in (order[:-1], order[1:]))
     change = first - second
     change = np.abs(change - np.median(change, axis=(1, 2), keepdims=True))

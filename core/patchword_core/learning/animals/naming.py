@@ -20,10 +20,10 @@ from patchword_core.learning.words.tree_crf import Potentials, TreeCRF, fit_held
 from patchword_core.predictions import given_presence
 from patchword_core.progress import Progress
 
-_POOLED_SHARES = (0.8, 0.5, 0.0)
+_POOLED_SHARES = (1.0, 0.8, 0.5, 0.0)
 _ONE_SPECIES = 0.95
-# The presence at which an animal is likelier than not, before misses are made to cost more.
-_LIKELY = MISS_COST / (MISS_COST + 1)
+# A word needs odds of two to one on an animal. Presence has those odds times the cost of a miss.
+_LIKELY = 2 * MISS_COST / (2 * MISS_COST + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Naming:
     ) -> Floats:
         """Each word's chance if an animal is there, kept below its threshold if it cannot be given.
 
-        That is so in a frame that is likelier empty, and for all but the best of competing words.
+        That is so in a frame that may well be empty, and for all but the best of competing words.
         """
         if self.sharpness:
             chances = softmax(self.sharpness * potentials[0], axis=1)

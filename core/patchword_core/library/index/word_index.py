@@ -103,7 +103,7 @@ class WordIndex:
             state.rows.follow_spellings()
             self._unsaved += len(unread)
         if (vectors := self._source.current()) is not self._vectors:
-            state.lessons.use(vectors)
+            state.lessons.use(vectors.of_subjects)
             self._vectors, self._offered_at = vectors, -1
         # New times or positions come with a new edition, and leave every row as it was.
         if len(unread) or self._offered_at != folder.edition:

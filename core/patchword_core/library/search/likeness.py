@@ -88,6 +88,7 @@ def like_files(
 ) -> Ranked:
     rows, others = np.array(folder.rows(files)), among.copy()
     others[rows] = False
+    vectors = vectors.of_subjects
     if not len(described := rows[vectors.described[rows]]):
         why = folder.problems().get(rows[0], "")
         raise PatchwordError(f"Patchword has not looked at {files[0]}. {why}".strip())

@@ -1,0 +1,75 @@
+"""Training on fixed cameras: the model finds the animal, and names that."""
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+from patchword_core import load_model, train
+from patchword_core.extraction.backbones.published import DINOV2
+from patchword_core.library import open_library
+from patchword_core.store.stores import Stores
+from patchword_core.workflows.annotate import annotate_folder
+from support.cli import run
+from support.pretrained import require_real
+from support.traps import ANIMALS, write_survey
+
+
+@pytest.fixture(scope="module")
+def survey(tmp_path_factory):
+    """A model that was shown no empty frames, and some new sites."""
+    require_real(DINOV2)
+    root = tmp_path_factory.mktemp("survey")
+    write_survey(root / "new", range(20, 22))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATCHWORD_HOME", str(root / "home"))
+        train(write_survey(root / "train", range(8)), jobs=1).save(root / "traps.patchword")
+    return root
+
+
+@pytest.fixture
+def model(survey):
+    return load_model(survey / "traps.patchword")
+
+
+def test_new_sites_get_one_species_and_their_empty_frames_none(survey, model):
+    found = [
+        one.prediction() for one in annotate_folder(Stores(), survey / "new", model, workers=1)
+    ]
+    words = [[model.words[word] for word in one.objects.words] for one in found]
+    assert words == [["fox"]] * 3 + [[]] * 2 + [["jay"]] * 3 + [[]] * 2
+    assert [int(model.lexicon.choose(one.scores).sum()) for one in found] == list(map(len, words))
+    assert [one.presence > 0.5 for one in found] == list(map(bool, words))
+
+
+def test_two_animals_in_a_single_frame_have_boxes_and_regions_of_its_word(survey, model):
+    photo, centres = Image.open(survey / "new/site20/IMG_0005.png"), [(20, 20), (70, 50)]
+    for centre in centres:
+        ImageDraw.Draw(photo).circle(centre, 8, ANIMALS["fox"])
+    found = model.annotate(photo)
+    assert [one.word for one in (*found.words, *found.objects)] == ["fox"] * 3
+    boxes = np.array(sorted(one.box for one in found.objects))
+    assert boxes == pytest.approx(np.array([(x - 8, y - 8, 17, 17) for x, y in centres]), abs=6)
+    assert [found.segments[found.segment_map[y, x]].word for x, y in centres] == ["fox"] * 2
+    assert sum(one.area for one in found.segments if not one.background) < 0.1
+
+
+def test_likeness_follows_the_animal_and_not_its_place(survey, model, tmp_path):
+    folder = write_survey(tmp_path / "mixed", range(20, 23))
+    list(annotate_folder(Stores(), folder, model, workers=1))
+    alike = open_library(Stores(), folder).similar(["site20/IMG_0001.png"], 5).files
+    foxes = {f"site{site}/IMG_000{frame}.png" for site in (20, 22) for frame in (1, 2, 3)}
+    assert set(alike) == foxes - {"site20/IMG_0001.png"}
+
+
+def test_whole_frames_are_kept_where_the_word_is_not_what_moves(survey, tmp_path):
+    folder, rows = write_survey(tmp_path / "seasons", range(0, 16, 2)), ["file_name,keywords"]
+    for path in sorted(folder.glob("*/*[123].png")):
+        word = ("grass", "snow")[int(path.parent.name[-2:]) // 2 % 2]
+        with Image.open(path) as photo:
+            ImageDraw.Draw(photo).rectangle((0, 62, 96, 72), "green" if word == "grass" else word)
+            photo.save(path)
+        rows.append(f"{path.relative_to(folder).as_posix()},{word}")
+    (folder / "captions.csv").write_text("\n".join(rows))
+    result = run("train", folder, "-o", tmp_path / "m", "--jobs", 1, "--group-by", "folder")
+    assert "whole frames were named better" in result.err
+    assert load_model(tmp_path / "m").learned.animals is None
