@@ -1,9 +1,9 @@
 """Whether the quality that training reports holds on photos from elsewhere.
 
-    python tests/benchmarks/scenes.py [traps] [flat] [empty] [coin] [copies]
+    python tests/benchmarks/scenes.py [traps] [flat] [coin] [copies]
 
 traps: the Missouri camera traps, whose test sites are new. flat: the same with the training photos
-in one folder, and again under shuffled names. empty: with --blank-is-empty. coin: 24 MSRC photos
+in one folder, and again under shuffled names. coin: 24 MSRC photos
 with four near-copies each, labelled heads and tails by turns. copies: all of MSRC's training photos
 with four near-copies each.
 """
@@ -19,7 +19,7 @@ from data_sets import DATA, captions_in
 from PIL import Image, ImageEnhance
 
 from patchword_core.figures import cautions, findings
-from patchword_core.options import CaptionOptions, TrainOptions
+from patchword_core.options import TrainOptions
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.evaluate import evaluate_model
 from patchword_core.workflows.train import train_model
@@ -27,16 +27,15 @@ from patchword_core.workflows.train import train_model
 TRAPS, MSRC = DATA / "missouri", DATA / "msrc"
 
 
-def report(name, train, test=None, blank_is_empty=False):
-    captions = CaptionOptions(blank_is_empty=blank_is_empty)
-    model = train_model(Stores(), [train], TrainOptions(), captions=captions).model
+def report(name, train, test=None):
+    model = train_model(Stores(), [train], TrainOptions()).model
     print(
         f"\n{name}: block weights {model.learned.vector_scaling.block_lengths}, pools {model.pools}"
     )
     show("reported", model.quality)
     print(*(f"    {line}" for line in cautions(model.quality)), sep="\n")
     if test:
-        show("test", evaluate_model(Stores(), test, model, captions=captions).quality)
+        show("test", evaluate_model(Stores(), test, model).quality)
 
 
 def show(name, quality):
@@ -94,8 +93,6 @@ def main(wanted, scratch):
     if "flat" in wanted:
         report("In one folder", flattened(scratch / "flat", False), TRAPS / "test")
         report("With shuffled names", flattened(scratch / "shuffled", True), TRAPS / "test")
-    if "empty" in wanted:
-        report("With empty frames", TRAPS / "train", TRAPS / "test", blank_is_empty=True)
     if "coin" in wanted:
         files = list(captions_in(MSRC / "train"))[::14]
         tossed = {file: [("heads", "tails")[turn % 2]] for turn, file in enumerate(files)}
@@ -108,4 +105,4 @@ def main(wanted, scratch):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(sys.argv[1:] or ["traps", "flat", "empty", "coin", "copies"], Path(scratch))
+        main(sys.argv[1:] or ["traps", "flat", "coin", "copies"], Path(scratch))

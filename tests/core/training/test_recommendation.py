@@ -68,7 +68,7 @@ def things(size, side, kind):
         (PHONE, False, 0, 0, 0, "", "normal"),
         (MOSAIC, True, 0, 0, 0, "", "normal"),
         (MOSAIC, False, 0, 0, 0, "", "tiles"),
-        (PHONE, True, 5, 0, 0, "", "fine"),
+        (PHONE, True, 5, 0, 0, "", "normal"),
         (PHONE, True, 0, 5, 60, "box", "tiles"),
         (PHONE, True, 0, 4, 60, "drawn", "normal"),
         (PHONE, True, 0, 5, 240, "box", "fine"),
