@@ -66,9 +66,14 @@ def _looks(grid: Floats, boxes: Floats) -> list[Floats]:
     """Two unit vectors for each box: its middle, and its layout."""
     wider = around(centres(boxes), _CONTEXT * sizes(boxes))
     values = Grids.of([grid]).aligned(np.zeros(len(boxes), int), wider, _POINTS)
-    middle = values[:, 1:-1, 1:-1].mean(axis=(1, 2))
-    values -= values.mean(axis=(1, 2), keepdims=True)
-    return [unit(middle), unit(values.reshape(len(boxes), _POINTS**2 * grid.shape[2]))]
+    # There are tens of thousands of boxes, so the means are products and the rest is in place.
+    flat = values.reshape(len(boxes), _POINTS**2, grid.shape[2])
+    inner = np.pad(np.ones((_POINTS - 2, _POINTS - 2), np.float32), 1).ravel()
+    middle = inner @ flat
+    flat -= np.full((1, _POINTS**2), _POINTS**-2, np.float32) @ flat
+    layout = flat.reshape(len(boxes), _POINTS**2 * grid.shape[2])
+    layout /= np.sqrt(np.einsum("ij,ij->i", layout, layout))[:, None] + 1e-9
+    return [unit(middle), layout]
 
 
 def _likeness(looks: list[Floats], others: list[Floats]) -> Floats:
