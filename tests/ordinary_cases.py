@@ -15,6 +15,10 @@ import tempfile
 from pathlib import Path
 
 
+def cases_in(data):
+    return [one for kind in ("ordinary", "labels") for one in sorted((data / kind).iterdir())]
+
+
 def fault_in(case, program):
     """What is wrong with a case's result, or "" if it passes."""
     if (case / "check.py").exists():
@@ -40,7 +44,7 @@ def main():
     if not (args.data / "ordinary").is_dir():
         print(f"Skipped: the cases are other people's, and {args.data} does not have them.")
         return 0
-    every = [one for kind in ("ordinary", "labels") for one in sorted((args.data / kind).iterdir())]
+    every = cases_in(args.data)
     if unknown := set(args.cases) - {case.name for case in every}:
         parser.error(f"no such case: {', '.join(unknown)}")
     failed = 0

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.formats.reading.label_file import TEXT_TABLES, LabelFile
 from patchword_core.formats.reading.reader import (
+    Blank,
     Entry,
     PassedOver,
     Reader,
@@ -16,7 +17,8 @@ from patchword_core.formats.reading.reader import (
     drawn_on,
     shape_source,
 )
-from patchword_core.formats.tables.grids import plain, role_of
+from patchword_core.formats.tables.grids import grid_divided_at, plain, role_of
+from patchword_core.formats.text.decoding import read_text
 from patchword_core.outlines.geometry.areas import Frame, box_area
 from patchword_core.remedies import Remedy
 
@@ -43,6 +45,7 @@ class BoxTable(Reader):
         chosen = list(map(plain, self.chosen_columns(file, table.header)))
         columns = chosen or _with_role(table.headings, "keywords")[:1]
         words, boxes = defaultdict[str, list[str]](list), defaultdict[str, list[_Box]](list)
+        empty, class_names = set[str](), cache(partial(_class_names, file))
         for line, row in zip(table.lines, table, strict=True):
             if _number(row.get("score") or row.get("confidence") or "1") < 1 and not file.is_named:
                 raise PassedOver(
@@ -53,8 +56,10 @@ class BoxTable(Reader):
                 )
             sides = _sides(row, line)
             # DeepForest lists an empty frame with a label, and a box of zeros.
-            is_empty = bool(sides) and not any(sides)
+            if is_empty := bool(sides) and not any(sides):
+                empty.add(row.get(photo, ""))
             labels = [row[column] for column in columns if column in row and not is_empty]
+            labels = [class_names()[one] if one.startswith("/m/") else one for one in labels]
             words[row.get(photo, "")] += labels
             boxes[row.get(photo, "")] += [_Box(label, sides, row) for label in labels[:1] if sides]
         every = [box for some in boxes.values() for box in some]
@@ -65,7 +70,18 @@ class BoxTable(Reader):
             # A word that has no box is somewhere in the photo.
             is_whole = len(columns) > 1 or len(boxes[name]) == len(words[name])
             source = shape_source(file.path, shapes, classes if is_whole else ())
-            yield Entry([name], words[name], blank="listed", shapes=source if every else None)
+            blank: Blank = "empty" if name in empty else "listed"
+            yield Entry([name], words[name], blank=blank, shapes=source if every else None)
+
+
+def _class_names(file: LabelFile) -> dict[str, str]:
+    """The words for Open Images' ids, such as /m/01g317."""
+    paths = sorted(file.path.parent.glob("*class*.csv"))
+    texts = (read_text(path, file.limit, file.options).content for path in paths)
+    rows = (row for text in texts for row in grid_divided_at(text, ",").rows)
+    if not (names := {row[0]: row[1] for row in rows if len(row) == 2}):
+        raise PassedOver("Its labels are Open Images' ids. Put class-descriptions.csv beside it.")
+    return names
 
 
 def _is_header(cells: set[str]) -> bool:

@@ -84,6 +84,9 @@ class Clip:
         self._is_avi = container.format.name == "avi"
         # FFmpeg shortens an AVI's duration to fit what is left of the file.
         self._ticks = video.frames if self._is_avi else video.duration or 0
+        # A camera whose battery fails never writes the length.
+        if not self._ticks:
+            raise UnreadableFile("The clip is damaged: it does not say how long it is.")
         self.seconds = self._ticks * self._seconds_a_tick
         if self.seconds > 60 * MAX_CLIP_MINUTES:
             raise UnreadableFile(

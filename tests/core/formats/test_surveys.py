@@ -281,3 +281,38 @@ def test_damaged_results_are_reported(tmp_path):
     with_results(tmp_path, {"predictions": [{"filepath": "a.jpg", "detections": [{}]}]})
     assert open_library(Stores(), tmp_path, progress).photo("a.jpg").words == ()
     assert "it lacks 'category'" in notes[0]
+
+
+def test_wildlife_insights_sequences_speak_for_their_frames(tmp_path):
+    files = {
+        "images_7.csv": "deployment_id,filename,sequence_id,genus,common_name,timestamp\n"
+        + "".join(f"ridge,{n}.jpg,s{n // 2},,,2024-05-01 03:10:0{n}\n" for n in range(5)),
+        "sequences.csv": "deployment_id,sequence_id,is_blank,identified_by,genus,species,"
+        "common_name,group_size\nridge,s0,0,Ann,Meles,meles,Badger,2\nridge,s1,1,Ann,,,Blank\n"
+        "ridge,s2,0,Computer vision,Sus,scrofa,Boar,1\n",
+    }
+    found = scan(lay_out(tmp_path, files, *(f"{n}.jpg" for n in range(5))))
+    assert found.captioned == {"0.jpg": ("Badger",), "1.jpg": ("Badger",)}
+    assert (found.empty, found.problems) == (["2.jpg", "3.jpg"], ())
+    origin = found.photos[1].origin
+    assert (origin.counts, origin.time % 60) == ((("Badger", 2),), 1)
+
+
+def test_rows_that_no_person_has_verified_are_no_captions(tmp_path):
+    table = "file,label,human_verified\na.jpg,deer,True\nb.jpg,boar,False\nc.jpg,empty,True\n"
+    found = scan(lay_out(tmp_path, {"results.csv": table}, "a.jpg", "b.jpg", "c.jpg"))
+    assert (found.captioned, found.empty) == ({"a.jpg": ("deer",)}, ["c.jpg"])
+
+
+def test_open_images_ids_are_no_words(tmp_path):
+    table = "ImageID,LabelName,Confidence,XMin,XMax,YMin,YMax\na,/m/0x1,1,0.2,0.5,0.5,1\n"
+    found = scan(lay_out(tmp_path, {"boxes.csv": table}, "a.jpg"))
+    assert not found.captioned and "class-descriptions.csv" in found.notes[0]
+    write(tmp_path / "class-descriptions-boxable.csv", "/m/0x1,Otter\n")
+    assert words(tmp_path) == {"a.jpg": ["Otter"]}
+
+
+def test_a_box_of_zeros_is_an_empty_frame(tmp_path):
+    table = "image_path,xmin,ymin,xmax,ymax,label\na.jpg,0,0,0,0,Tree\nb.jpg,1,1,5,5,Tree\n"
+    found = scan(lay_out(tmp_path, {"boxes.csv": table}, "a.jpg", "b.jpg"))
+    assert (found.captioned, found.empty) == ({"b.jpg": ("Tree",)}, ["a.jpg"])

@@ -141,3 +141,13 @@ def test_real_clips(shared_data, name, width):
     frames = [image for image, _ in load_frames(shared_data / "clips" / name, 64)]
     assert [image.width for image in frames] == [width] * 12
     assert frames[-1].frame_time > 13
+
+
+def test_a_clip_that_its_camera_never_closed_does_not_pass_for_one_frame(tmp_path):
+    path = write_clip(tmp_path / "a.avi", visit(), codec="mjpeg")
+    data = bytearray(path.read_bytes())
+    for at in (data.index(b"avih") + 24, data.index(b"strh") + 40):
+        data[at : at + 4] = bytes(4)
+    path.write_bytes(data)
+    with pytest.raises(UnreadableFile, match="how long"):
+        inspect_photo(path)

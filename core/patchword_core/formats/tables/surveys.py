@@ -24,14 +24,15 @@ from patchword_core.remedies import Message, Remedy
 # Headings, the most telling first.
 _NAMES = "commonname vernacularname species scientificname"
 _RANKS = "genus family order class"
-_SPECIES = f"{_NAMES} speciesname taxon animal tierart espece especie soort"
+_SPECIES = f"{_NAMES} speciesname taxon animal art tierart espece especie soort"
 # In other tables, these hold a make, a town or the number of a row.
 _SURVEY_SITES = "cameraid camera trap locationid location"
 _SURVEY_COUNTS = "number n individuals"
 _COUNTS = """count numberofobjects numberofanimals numberofindividuals individualcount animalcount
     speciescount nindividuals groupsize abundance quantity anzahl aantal cantidad"""
 _TIMES = "datetimeoriginal datetime timestamp capturetime datetaken"
-_EMPTY = """empty blank nothing nothinghere none noanimal noanimals falsetrigger misfire emptyframe
+_EMPTY = """empty blank emptyblank blankempty emptyframe nothing nothinghere none nil noanimal
+    noanimals nospecies falsetrigger falsepositive ghost misfire
     leer vide vacio vacia vazio vuoto leeg"""
 _EMPTY_WORDS = frozenset(_EMPTY.split())
 # What Wildlife Insights and SpeciesNet give a photo that their classifier could not name.
@@ -85,7 +86,7 @@ class Survey:
     def __init__(self, table: Table, columns: WordColumns, findings: Findings, label: str) -> None:
         self._table, self._columns, self._findings, self._label = table, columns, findings, label
         # Without a deployment, the class "empty" may be that of a shelf or a parking space.
-        labels = " label class category" * bool(table.headed(DEPLOYMENTS))
+        labels = " label class category" * bool(table.headed(f"{DEPLOYMENTS} humanverified"))
         self.species = [c for c in table.headed(_SPECIES + labels) if c in columns.texts]
         self.read = set(self.species)
 
@@ -93,6 +94,7 @@ class Survey:
         """Each row's photo, or None where no person has said what it shows."""
         unknown = self._rows_where(self.species, is_unclassified)
         guessed = self._rows_where(self._use("identifiedby"), lambda by: plain(by) == _MACHINE)
+        guessed |= self._rows_where(self._use("humanverified"), lambda is_so: not flag_value(is_so))
         if not is_named and (guessed := guessed - unknown):
             unknown |= guessed
             self._findings.note(

@@ -2,21 +2,25 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.formats.reading.context import CaptionFile, Reading, says_captions
+from patchword_core.formats.reading.names import looks_like_photo
 from patchword_core.formats.tables.grids import (
+    Grid,
     NamesNoPhotos,
     delimited_grid,
     document_grid,
     lines_grid,
     parse_json,
+    plain,
     workbook_grids,
 )
-from patchword_core.formats.tables.layout import Doubtful, LacksColumn
+from patchword_core.formats.tables.layout import Doubtful, LacksColumn, cell
 from patchword_core.formats.tables.reading import photo_finder, read_grid
 from patchword_core.formats.text.decoding import read_text
 from patchword_core.images.formats import suffix_of, without_suffix
@@ -143,8 +147,36 @@ def _read_text_table(file: CaptionFile, reading: Reading) -> None:
     else:
         find = photo_finder(file, reading)
         grid = delimited_grid(text.content, lambda name: bool(find(name)))
+        if file.path.stem.lower().startswith("sequences"):
+            grid = _with_a_row_a_frame(grid, file, reading)
     read_grid(grid, file, reading)
     reading.findings.note(file.name, text.doubt)
+
+
+def _with_a_row_a_frame(grid: Grid, file: CaptionFile, reading: Reading) -> Grid:
+    """Wildlife Insights' sequences, each repeated for the frames that images.csv gives it."""
+    frames = defaultdict(list)
+    for path in sorted(file.path.parent.glob("images*.csv")):
+        text = read_text(path, MAX_TABLE_BYTES, reading.options).content
+        images = delimited_grid(text, looks_like_photo)
+        pairs = zip(_cells(images, "sequenceid"), _cells(images, "filename"), strict=False)
+        for sequence, name in pairs:
+            frames[sequence].append(name)
+    sequences = _cells(grid, "sequenceid")
+    if not (frames and sequences):
+        return grid
+    rows, lines = [["filename", *grid.rows[0]]], grid.lines[:1]
+    for line, row, sequence in zip(grid.lines[1:], grid.rows[1:], sequences, strict=True):
+        rows += ([name, *row] for name in frames[sequence])
+        lines += [line] * len(frames[sequence])
+    return replace(grid, rows=rows, lines=lines)
+
+
+def _cells(grid: Grid, heading: str) -> list[str]:
+    """The cells below a heading in the first row, if it is there."""
+    header = [plain(each) for row in grid.rows[:1] for each in row]
+    columns = [column for column, each in enumerate(header) if each == heading]
+    return [cell(row, column) for column in columns[:1] for row in grid.rows[1:]]
 
 
 def _read_workbook(file: CaptionFile, reading: Reading) -> None:

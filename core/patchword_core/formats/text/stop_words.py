@@ -37,6 +37,10 @@ _LACKING = {
     "pt": "duas três quatro cinco perto",
 }
 _WORD = re.compile(r"[^\s.,;:!?'’\"()]+")
+# What joins the parts of a name, in a caption of any language: "Playa de las Américas".
+_WITHIN_NAME = re.compile(
+    r"(\b[A-ZÀ-Þ]\w*)(?: (?:d[aeiou][ls]?|dell[ae]|l[aeo]s?|el|van|der)){1,2}(?= [A-ZÀ-Þ])"
+)
 _SAMPLE = 200
 _MOST_LANGUAGES = 3
 # A third of prose is stop words. Names and keywords have a stray one.
@@ -61,7 +65,7 @@ def languages_of(texts: Sequence[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for _ in range(_MOST_LANGUAGES):
         if texts:
-            language = _language_of(" ".join(texts[:: len(texts) // _SAMPLE + 1]))
+            language = _language_of("\n".join(texts[:: len(texts) // _SAMPLE + 1]))
             found |= dict.fromkeys(texts, language)
             texts = [text for text in texts if _is_in_another(text, language)]
     return found
@@ -71,6 +75,7 @@ def _language_of(text: str) -> str:
     """The language with the most stop words in the text. Dictionaries settle a close call."""
     from simplemma import is_known
 
+    text = _WITHIN_NAME.sub(r"\1", text)
     words = _WORD.findall(text)
     counts = _stop_word_counts(text.lower())
     most = max(counts.values(), default=0)
@@ -88,11 +93,10 @@ def _language_of(text: str) -> str:
 
 
 def _is_in_another(text: str, language: str) -> bool:
-    lower = text.lower()
-    if len(_foreign_to(language).intersection(lower.split())) < 2:
+    if len(_foreign_to(language).intersection(text.lower().split())) < 2:
         return False
-    counts = _stop_word_counts(lower)
-    return max(counts.values()) >= counts[language] + 2
+    counts = _stop_word_counts(_WITHIN_NAME.sub(r"\1", text).lower())
+    return max(counts.values(), default=0) >= counts[language] + 2
 
 
 def _stop_word_counts(text: str) -> Counter[str]:

@@ -1,5 +1,6 @@
 """Telling keyword lists from sentences, and turning either into words."""
 
+import html
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -36,6 +37,8 @@ _UNCUT_SCRIPTS = {
     re.compile("[\u30a1-\u30fc\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff]"): 0.3,
 }
 _LONGEST_UNCUT_WORD, _LONGEST_UNCUT_KEYWORD = 4, 6
+# Words that only join others, with some on both sides: "猫在睡觉", "猫が寝る".
+_PARTICLE = re.compile("[\u3400-\u9fff][在着了がを]..|..[的和]..")
 _CLAUSE_ENDS = re.compile(r"[,;|\n，、；]|(?<![\uac00-\ud7a3])\s")
 _UNCUT = Message(
     "Patchword cannot find the words in Chinese, Japanese, Korean or Thai sentences. Give "
@@ -43,6 +46,8 @@ _UNCUT = Message(
     Remedy.KEYWORDS,
     ".",
 )
+_HTML_TAG = re.compile(r"</?(?:a|b|br|div|em|i|li|p|span|strong|u|ul)(?:\s[^<>]*|/)?>")
+_HTML_ENTITY = re.compile(r"&#?\w+;")
 # The English dictionary gives some verbs an old or rare "e": "playing" as "playe".
 _STRAY_E = re.compile(r"(?<=\w[aeou]y|\w[io]x|\wss|\wrd|ing|nch)e$")
 _ENGLISH_LEMMAS = {
@@ -64,6 +69,8 @@ def to_words(
 ) -> tuple[dict[str, list[str]], str]:
     """Each photo's words, from one source's (photo, text) pairs, and how they were read."""
     options = reading.options
+    if hint not in ("word", "keywords") and options.style != "keywords":
+        captions = [(photo, _without_html(text)) for photo, text in captions]
     texts = list(dict.fromkeys(text for _, text in captions))
     languages = _languages(texts, hint, options)
     prose = _sentences_among(texts, languages, hint, options)
@@ -122,6 +129,13 @@ def sentence_words(text: str, language: str) -> list[str]:
             words.append(word)
         opens_sentence = not token[-1].isalnum() and token != ","
     return words
+
+
+def _without_html(text: str) -> str:
+    """A caption as a web gallery shows it."""
+    if "<" not in text and "&" not in text:
+        return text
+    return _HTML_ENTITY.sub(lambda found: html.unescape(found[0]), _HTML_TAG.sub(" ", text)).strip()
 
 
 def _languages(texts: Sequence[str], hint: Hint, options: CaptionOptions) -> dict[str, str]:
@@ -194,7 +208,8 @@ def _is_uncut_prose(text: str, longest_word: int) -> bool:
         return False
     length = sum(worth * count for worth, count in signs.items())
     pieces = list(filter(None, _CLAUSE_ENDS.split(text)))
-    return "。" in text or text.endswith(".") or length > longest_word * len(pieces)
+    is_clause = len(pieces) == 1 and longest_word == _LONGEST_UNCUT_WORD and _PARTICLE.search(text)
+    return bool(is_clause) or "。" in text or text[-1] == "." or length > longest_word * len(pieces)
 
 
 def _reads_as_prose(phrase: list[str], language: str, shortest: int) -> bool:
@@ -233,7 +248,7 @@ def _word(token: str, language: str, opens_sentence: bool) -> str | None:
     # A capital that only opens a sentence, or shouts, is not part of the spelling.
     is_plain = opens_sentence or token.isupper()
     # German nouns keep theirs: "Boote" are boats, and a caption seldom opens with a verb.
-    if language == "de" and token.istitle() and lemmatize(token.lower(), "de").endswith("en"):
+    if language == "de" and token.istitle() and lemmatize(token.lower(), "de").endswith("n"):
         is_plain = False
     lookup = token.lower() if is_plain else token
     if not is_known(lookup, language):

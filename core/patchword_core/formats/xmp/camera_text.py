@@ -11,12 +11,18 @@ _EVERYDAY_CHARACTERS = {"gb2312": 0xF7, "shift_jis": 0xEA, "big5": 0xC6}
 _CAMERA_WORDS = frozenset({
     "samsung", "olympus", "sony", "minolta", "konica", "kodak", "sanyo", "nikon", "canon",
     "fujifilm", "pentax", "panasonic", "ricoh", "casio", "leica", "gopro", "dji", "huawei",
-    "vivitar", "dsc", "csc", "digital", "still", "camera", "picture", "image", "default",
-    "untitled", "screenshot", "exif", "jpeg", "raw", "hdr", "dav", "cof", "sdr", "mde", "oznor",
+    "vivitar", "dsc", "csc", "digital", "still", "camera", "picture", "pictures", "image",
+    "default", "untitled", "screenshot", "exif", "jpeg", "raw", "hdr", "dav", "cof", "sdr", "mde",
+    "oznor", "hellomoto",
 })  # fmt: skip
 _PROGRAM_TEXT = re.compile(
-    r"(?:created|processed) with (?:the gimp|gimp|vsco)|creator:|dcim[\\/]|imagej=|[<{]",
-    re.IGNORECASE,
+    # A program's signature, and a filler.
+    r"(?i:created with|processed with|optimized by|file written by) (?:[A-Z]|the GIMP)"
+    r"|(?i:creator: gd-|binary comment$|my beautiful picture$)"
+    # The file's own name or place.
+    r"|(?i:dcim[\\/]|\S*\d\.[a-z][a-z\d]{2,3}$)"
+    # Settings as ImageJ, XML or JSON has them. HTML's tags are in small letters.
+    r"|ImageJ=|<[?!A-Z]|<\w+ xmlns|\{\s*[\"']"
 )
 _KIND = r"(?i:(?:(?:digital|still|video|trail|game|scouting|hunting|wildlife) +){1,3}cam(?:era)?)"
 # "ACME TRAIL CAMERA", and not "Fox at the trail camera".
@@ -25,6 +31,8 @@ _VERSION = r"[vV]?\d+(?:\.\d+){2,}"
 # "Exposure: 120 ms", "Mode=P" and "M2E6L0".
 _VALUE = r"[-+]?\d\w*(?: [A-Za-z]{1,2}\b)?|[A-Za-z]\b|(?i:none|auto|on|off)\b"
 _SETTING = re.compile(rf"\b(?:[A-Za-z]+ ?[=:] *(?:{_VALUE})|[A-Za-z]*\d\w*)", re.ASCII)
+# "Deer: 3, Boar: 1" is a person's.
+_TALLY = re.compile(r"(?:[^\W\d][a-z ]+: \d\d?\b[,; ]*)+")
 _MODE = re.compile(rf"[A-Za-z]|{_VERSION}|single|burst|hdr|aeb|pano")
 _WORD = re.compile(r"[^\W\d_]{2,}|[^\W\x00-\x7f]")
 
@@ -34,13 +42,29 @@ def is_camera_text(text: str, camera: str = "") -> bool:
     """Whether a text says nothing but the name of the `camera`, its kind and its settings."""
     if _PROGRAM_TEXT.match(text) or _BRAND_LINE.fullmatch(text):
         return True
+    if _is_phone_mode(text, camera):
+        return True
+    if _TALLY.fullmatch(text):
+        return False
     if not any(map(str.isalpha, text)):
         # People type years, dates and emoji.
         return text.startswith("0.") or (text.isascii() and not any(map(str.isdigit, text)))
     rest = re.sub(_KIND, " ", _SETTING.sub(" ", text))
-    words = set(_WORD.findall(rest.lower())) - _CAMERA_WORDS
+    words, own = set(_WORD.findall(rest.lower())), set(_WORD.findall(camera.lower()))
+    # A make with a model's name and number: "ACME RANGER X2".
+    if text.isupper() and words & own and rest != text:
+        return True
     # An "apple" may be photographed with an Apple.
-    return not words or (not text.islower() and words <= set(_WORD.findall(camera.lower())))
+    return words <= _CAMERA_WORDS.union(() if text.islower() else own)
+
+
+def _is_phone_mode(text: str, camera: str) -> bool:
+    """Huawei's phones describe every photo by a code for its mode, and add more each year."""
+    if not (camera.lower().startswith(("huawei", "honor")) and re.fullmatch(r"[a-z_]\w*", text)):
+        return False
+    from simplemma import is_known
+
+    return text in ("smart", "burst", "mon") or (text.isascii() and not is_known(text, "en"))
 
 
 def typed_keywords(keywords: list[str], texts: Iterable[str], camera: str) -> list[str]:

@@ -133,6 +133,8 @@ def test_descriptions_serve_photos_without_keywords(tmp_path):
      "DCIM\\100GOPRO\\GOPR0001.JPG", "Created with GIMP",
      "ACME", "OTHER DIGITAL GAME CAMERA", "Other Trail Camera", "Type=N, Mode=P, DE=None",
      "Acme M-9 game camera", "M2E6L0-0R350B362",
+     "ACME RANGER X2", "ACME CAMERA PICTURES", "IMG_1234.JPG", "Processed with MOLDIV",
+     "<KENOX S1 / Acme S1>",
      "Temp: 21C Battery: 90", "Exif_JPEG_420", '{"shape": [8, 12]}'],
 )  # fmt: skip
 def test_what_cameras_write_is_no_caption(tmp_path, text):
@@ -147,6 +149,9 @@ def test_what_cameras_write_is_no_caption(tmp_path, text):
         ("acme", ["acme"]),
         ("Game", ["game"]),
         ("Species: fox", ["species", "fox"]),
+        ("Deer: 3, Boar: 1", ["deer", "Boar"]),
+        ("<3 my dog", ["dog"]),
+        ('<p>Two <a href="/x">boats</a> at dusk &amp; gulls</p>&nbsp;', ["boat", "dusk", "gull"]),
     ],
 )
 def test_what_people_write_about_cameras_is_a_caption(tmp_path, text, expected):
@@ -261,3 +266,9 @@ def test_acdsees_categories_count_unless_they_are_digikams_copy(tmp_path):
     tagged_jpeg(tmp_path / "a.jpg", xmp(["Tern", "quay"]).replace("</rdf:RDF>", fields))
     tagged_jpeg(tmp_path / "b.jpg", xmp(tags=["quay"]).replace("</rdf:RDF>", fields))
     assert words(tmp_path) == {"a.jpg": ["Birds|Tern", "quay", "dusk"], "b.jpg": ["quay"]}
+
+
+def test_a_phones_code_for_its_mode_is_no_caption(tmp_path):
+    for text in ("rhdr", "_cuva", "sdr_HDRB", "smart", "fox"):
+        tagged_jpeg(tmp_path / f"{text}.jpg", exif={Tag.ImageDescription: text, Tag.Make: "HUAWEI"})
+    assert words(tmp_path) == {"fox.jpg": ["fox"]}

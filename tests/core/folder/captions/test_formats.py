@@ -267,3 +267,20 @@ def test_coco_camera_traps_blanks_sites_and_sequences(tmp_path):
     images[1]["id"] = "a"
     write(tmp_path / "survey.json", json.dumps(document))
     assert "have the id a" in scan(tmp_path).problems[0].reason
+
+
+@pytest.mark.parametrize(
+    ("captions", "first"),
+    [
+        (["Rio de Janeiro at night", "Notre Dame de Paris", "Playa del Carmen"],
+         ["Rio", "de", "Janeiro", "night"]),
+        (["Vögel auf dem Dach", "Ein Hund im Garten"], ["Vogel", "Dach"]),
+        (["Two boats at dusk&nbsp;"], ["boat", "dusk"]),
+        (["猫在睡觉", "白鹭"], None),
+    ],
+)  # fmt: skip
+def test_names_markup_and_short_clauses_in_sentences(tmp_path, captions, first):
+    photos(tmp_path, *(f"{number}.jpg" for number in range(len(captions))))
+    rows = "".join(f'{number}.jpg,"{text}"\n' for number, text in enumerate(captions))
+    write(tmp_path / "captions.csv", "image,caption\n" + rows)
+    assert words(tmp_path).get("0.jpg") == first
