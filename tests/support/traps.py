@@ -7,6 +7,10 @@ ANIMALS = {"fox": (235, 90, 20), "jay": (30, 70, 240)}
 FRAMES, WITH_ANIMAL = 5, 3
 
 
+def centre_of(site, frame):
+    return 25 + 9 * frame + site % 7 * 4, 30 + site % 3 * 8
+
+
 def write_survey(folder, sites):
     """One burst at each site. The last frames of each are empty, and have blank captions."""
     rows = ["file_name,keywords"]
@@ -18,8 +22,7 @@ def write_survey(folder, sites):
         for frame in range(FRAMES):
             photo = Image.fromarray((view + rng.integers(0, 3, view.shape)).astype(np.uint8))
             if frame < WITH_ANIMAL:
-                centre = 25 + 9 * frame + site % 7 * 4, 30 + site % 3 * 8
-                ImageDraw.Draw(photo).circle(centre, 8, ANIMALS[animal])
+                ImageDraw.Draw(photo).circle(centre_of(site, frame), 8, ANIMALS[animal])
             file = f"site{site:02}/IMG_{frame + 1:04}.png"
             photo.save(folder / file)
             rows.append(f"{file},{animal * (frame < WITH_ANIMAL)}")

@@ -147,7 +147,9 @@ def train_from(
             )
             progress.note(comparison(fitted, of_animals))
             if of_animals.merit >= fitted.merit:
-                # The finder has learned from the boxes, and its animals are the objects.
+                # The finder has learned from the outlines, and gives the objects and regions.
+                if objects and {*objects.words, *objects.stuff} <= {*words}:
+                    outlined = []
                 fitted, reader, objects = of_animals, closer, None
     learned = with_regions(fitted.model.learned, photos, sample, outlined, reader)
     learned = with_objects(learned, objects, reader)

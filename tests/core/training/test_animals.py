@@ -1,5 +1,8 @@
 """Training on fixed cameras: the model finds the animal, and names that."""
 
+import json
+from itertools import product
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
@@ -9,9 +12,10 @@ from patchword_core.extraction.backbones.published import DINOV2
 from patchword_core.library import open_library
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
+from patchword_core.workflows.evaluate import evaluate_model
 from support.cli import run
 from support.pretrained import require_real
-from support.traps import ANIMALS, write_survey
+from support.traps import ANIMALS, WITH_ANIMAL, centre_of, write_survey
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +62,23 @@ def test_likeness_follows_the_animal_and_not_its_place(survey, model, tmp_path):
     list(annotate_folder(Stores(), folder, model, workers=1))
     alike = open_library(Stores(), folder).similar(["site20/IMG_0001.png"], 5)
     assert sorted(file[-5] for file, _ in alike) == list("12233")
+
+
+def test_boxes_teach_the_finder_and_are_scored(survey, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATCHWORD_HOME", str(survey / "home"))
+    for name, sites in (("boxed", range(8)), ("checked", (20, 21))):
+        folder = write_survey(tmp_path / name, sites)
+        (folder / "captions.csv").unlink()
+        for site, frame in product(sites, range(WITH_ANIMAL)):
+            x, y = centre_of(site, frame)
+            corners = [[x - 9, y - 9], [x + 9, y + 9]]
+            shape = {"label": list(ANIMALS)[site % 2], "points": corners, "shape_type": "rectangle"}
+            path = folder / f"site{site:02}/IMG_{frame + 1:04}.json"
+            path.write_text(json.dumps({"shapes": [shape], "imageWidth": 96, "imageHeight": 72}))
+    boxed = train(tmp_path / "boxed", jobs=1, detail="normal")
+    finder, unboxed = boxed.learned.animals.finder, load_model(survey / "traps.patchword")
+    assert not np.allclose(finder.weights, unboxed.learned.animals.finder.weights)
+    assert evaluate_model(Stores(), tmp_path / "checked", boxed, workers=1).objects.f1 > 0.9
 
 
 def test_whole_frames_are_kept_where_the_word_is_not_what_moves(survey, tmp_path):

@@ -55,8 +55,9 @@ def sample_of_views(views: Ints, boxed: Bools, rng: np.random.Generator) -> Ints
 
 
 def with_movement(frames: Sequence[Frame], views: Ints) -> list[Frame]:
-    result = list(frames)
-    keys = np.column_stack([views, [frame.tokens.shape[:2] for frame in frames]])
+    """The frames, each compared with a few others that have its view and its shape."""
+    result, shapes = list(frames), [frame.tokens.shape[:2] for frame in frames]
+    keys = np.column_stack([views, shapes])
     for key in np.unique(keys, axis=0):
         rows = np.flatnonzero((keys == key).all(axis=1))
         for some in np.array_split(rows, -(-len(rows) // _MOST_OF_A_VIEW)) if len(rows) > 1 else ():
