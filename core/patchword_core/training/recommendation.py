@@ -1,5 +1,6 @@
 """Which features and detail suit some photos, and why. docs/guide.md gives the rule."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
@@ -72,11 +73,18 @@ def recommend_features(
     if 2 * few <= len(counts):
         return "deep", "Most words have enough examples to do without the larger network."
     scarce = f"Most words have {_FEW_EXAMPLES} examples or fewer"
-    if language_code(language) != "en" or 2 * sum(map(str.isascii, counts)) < len(counts):
+    if language_code(language) != "en" or 2 * sum(map(_is_english, counts)) < len(counts):
         return "deep", f"{scarce}, but the larger network, which would help, reads English."
     if "best" not in within_reach:
         return "deep", f"{scarce}, but the larger network, which would help, needs a download."
     return "best", f"{scarce}, and a network that knows English helps most with those."
+
+
+def _is_english(word: str) -> bool:
+    """Whether the dictionary has a word's last part, as of "Birds|Arctic tern" or "red_fox"."""
+    from simplemma import is_known
+
+    return any(is_known(last, "en") for last in re.findall(r"[^\W\d_]+", word.lower())[-1:])
 
 
 def recommend_detail(material: Material, progress: Progress) -> tuple[Detail, str]:

@@ -41,6 +41,8 @@ def no_weights(tmp_path, monkeypatch):
         ({"cow": 40, "owl": 10, "yak": 3}, "en", ALL, "best"),
         ({"owl": 3}, "English", ALL, "best"),
         ({"Kuh": 40, "Eule": 10, "Yak": 3}, "de", ALL, "deep"),
+        ({"Kuh": 40, "Eule": 10, "Yak": 3}, "en", ALL, "deep"),
+        ({"red_fox": 3, "Birds|Tern": 3}, "en", ALL, "best"),
         ({"牛": 40, "梟": 10, "yak": 3}, "en", ALL, "deep"),
         ({"owl": 3}, "en", ALL[:2], "deep"),
         ({"owl": 3}, "en", ALL[:1], "classic"),
