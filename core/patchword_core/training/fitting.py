@@ -191,6 +191,7 @@ def fit_model(
         [photo.edges for photo in photos],
         truth == 1,
         (supports == 1) & (fitted.rates < 1),
+        np.isin(np.arange(len(words)), fitted.omissions.backdrops if fitted.omissions else ()),
         holdout.groups,
         options.background,
         options.seed,

@@ -41,6 +41,8 @@ _REACH = 0.15
 _WHOLE = 0.7
 # Contrast runs to 1. It is faint under the first of these, and a matter of chance under the second.
 _FAINT, _UNSEEN = 0.5, 0.15
+# A backdrop is ground unless it goes with objectness this much, beside the median word.
+_SUBJECT_LIKE = 0.5
 # A word comes with another if this share of its photos have both.
 _NESTED = 0.8
 _FEWEST_JUDGED, _MOST_JUDGED = 20, 400
@@ -76,6 +78,7 @@ def find_subjects(
     edges: Sequence[Floats],
     named: Bools,
     implied: Bools,
+    backdrops: Bools,
     groups: Ints,
     background: Background,
     seed: int,
@@ -84,8 +87,8 @@ def find_subjects(
 
     For each segment, a photo has a row of features and its shares of the area and of the frame's
     edge. `named` and `implied` are (photos, words): the captions, and the words that photos seem to
-    show, of those that captions often leave out. Photos of one of the `groups` do not vouch for
-    each other.
+    show, of those that captions often leave out. The `backdrops` (words) are left out however plain
+    they are. Photos of one of the `groups` do not vouch for each other.
     """
     placeable = ~everywhere(named)
     captioned = np.flatnonzero(named[:, placeable].any(axis=1))
@@ -97,13 +100,13 @@ def find_subjects(
     at_edge = [edge / np.sqrt(area) for edge, area in zip(edges, areas, strict=True)]
     finder = _Finder(photos, at_edge, named & placeable, (named | implied) & placeable, groups, rng)
     judged = captioned[_groups_in_turn(groups[captioned], rng)[:_MOST_JUDGED]]
-    sample = list(zip(finder.evidence(judged, placeable), judged, strict=True))
+    sample = list(zip(finder.evidence(judged, backdrops, placeable), judged, strict=True))
     covered = np.mean([evidence.covered(areas[row]) for evidence, row in sample])
     if background == "auto" and covered >= _ALL_NAMED:
         return None
     sizes = np.concatenate([evidence.telling_areas(areas[row]) for evidence, row in sample])
-    # A thing can stand out less than its ground does, so only left-out words may be ground.
-    found = finder.evidence(np.arange(len(photos)), np.any(implied & ~named, axis=0))
+    # A thing can stand out less than its ground does, so only backdrops may be ground.
+    found = finder.evidence(np.arange(len(photos)), backdrops, backdrops)
     words, claims = [each.words for each in found], [each.claims for each in found]
     finder.tell_parts_from_wholes(words, claims)
     are_small = bool(2 * (sizes >= _SMALL).sum() <= len(sizes))
@@ -158,7 +161,7 @@ class _Finder:
         self._at_edge = [each / (each.max() + 1e-9) for each in at_edge]
         self._order = _groups_in_turn(groups, rng)
 
-    def evidence(self, rows: Ints, may_be_ground: Bools) -> list[_Evidence]:
+    def evidence(self, rows: Ints, backdrops: Bools, may_be_ground: Bools) -> list[_Evidence]:
         """The evidence in some of the photos, where only some words `may_be_ground`."""
         embeddings = self._embeddings.take(rows)
         photos, shown = embeddings.split(embeddings.blobs), self._shown[rows]
@@ -177,17 +180,25 @@ class _Finder:
         agreement = np.zeros(shown.shape[1])
         for own, contrast, chances in zip(words, contrasts, objectness, strict=True):
             agreement[own] += (chances - chances.mean()) @ contrast
+        agreement /= shown.sum(axis=0).clip(1)
+        backdrops = backdrops & (agreement < _SUBJECT_LIKE * np.median(agreement))
         found = []
         for row, blobs, own, contrast, chances in zip(
             rows, photos, words, contrasts, objectness, strict=True
         ):
-            is_odd = agreement[own] < 0
-            is_ground = is_odd & may_be_ground[own]
+            is_odd, is_backdrop = agreement[own] < 0, backdrops[own]
+            is_ground = is_backdrop | (is_odd & may_be_ground[own])
             fitting = np.tile(chances[:, None], len(own))
             fitting[:, is_odd] = 1 - _EDGE_ALONE * self._at_edge[row][:, None]
             fitting[:, is_ground] = 1 - chances[:, None]
+            # With no subject named, what looks like one may be a backdrop: a lone tree, say.
+            if not self._named[row, own][~is_backdrop].any():
+                fitting[:, is_backdrop] = 1
             alike = softmax(blobs @ blobs.T / _REACH, axis=1)
             total = alike @ np.sqrt((contrast + _UNSEEN) * fitting)
+            # Backdrops come together, as trees and sky do, so each yields to a likelier one.
+            rivals = alike @ contrast[:, is_backdrop] + 1e-6
+            total[:, is_backdrop] *= rivals / rivals.max(axis=1, keepdims=True, initial=0)
             # Captions often leave the ground out. A subject that they lack is likelier wrong.
             total *= self._named[row, own] | is_ground
             found.append(_Evidence(own, self._named[row, own], contrast, total))

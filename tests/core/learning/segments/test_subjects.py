@@ -34,6 +34,7 @@ class Photos:
             [~SUBJECT / 6] * PHOTOS,
             named,
             np.zeros_like(named) | implied,
+            (implied & ~named).any(axis=0),
             np.arange(PHOTOS),
             background,
             0,
@@ -80,6 +81,19 @@ def test_ground_that_is_named_now_and_then_is_not_background_elsewhere():
     assert found[:, SUBJECT, :WORDS].any(axis=2).mean() > 0.95
     assert not found[:, SUBJECT, WORDS:].any()
     assert (found[:, ~SUBJECT, WORDS:] == photos.ground_named[:, None]).all()
+
+
+def test_a_backdrop_that_looks_like_a_subject_is_not_the_ground_around_it():
+    photos = Photos()
+    # The first subject is a tree. It stands alone, or lies behind the others in place of ground.
+    is_alone = photos.words == 0
+    is_behind = ~is_alone & (photos.grounds < 2)
+    photos.blobs[is_behind, 7:] = photos.blobs[is_alone, 1:4].mean(axis=0)
+    shown = photos.named | (is_behind[:, None] & (np.arange(WORDS) == 0))
+    named = shown.copy()
+    named[is_behind & (np.arange(PHOTOS) % 4 > 0), 0] = False
+    trees = claimed(photos.subjects(named, shown, "yes"))[is_alone, :, 0]
+    assert trees[:, SUBJECT].mean() > 0.9 and trees[:, ~SUBJECT].mean() < 0.5
 
 
 def test_a_part_is_what_its_whole_lacks_when_it_comes_alone():
