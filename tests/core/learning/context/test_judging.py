@@ -105,10 +105,10 @@ def test_two_outings_on_one_day_are_two_events():
 @pytest.mark.parametrize("day", [0, np.nan])
 def test_a_random_word_is_dismissed_only_on_enough_photos(day):
     photos, rng = outing(day, " ".join(THINGS), each=15), np.random.default_rng(2)
-    for word, count in (("to edit", 45), ("rare", 6)):
+    for word, count in (("to edit", 45), ("print", 7), ("rare", 4)):
         for row in rng.permutation(len(photos))[:count]:
             photos[row] = (*photos[row][:3], (*photos[row][3], word))
-    assert unseen(photos) == {"to edit": "other"}
+    assert unseen(photos) == {"to edit": "other", "print": "other"}
 
 
 def test_undated_folders_of_one_broad_subject_stay_subjects():
