@@ -95,13 +95,15 @@ def tell_kinds(
 def remember_kinds(
     stores: Stores, examples: Sequence[Example], kinds: Sequence[WordKind], choices: WordChoices
 ) -> WordChoices:
-    """Note the judged kinds with each folder that has the word, and return `choices` with them."""
+    """Note the kinds with each folder that has the word, and return `choices` with them.
+
+    So one that the user chose in one folder reaches the others.
+    """
     wording = Wording.of_all_kinds(choices)
     # A word is a subject without a note, unless its name hints otherwise.
     judged = {
         word_key(one.word): one.kind if one.kind != "subject" or hinted_kind(one.word) else None
         for one in kinds
-        if one.grounds != "chosen"
     }
     spellings: defaultdict[Path, set[str]] = defaultdict(set)
     for example in examples:
@@ -112,7 +114,12 @@ def remember_kinds(
         choices = _with_judged(choices, own)
         if place := open_folder(stores.catalog, folder):
             with stores.catalog.writing(durable=True) as db:
-                now = _with_judged(word_choices(db, place), own)
+                held = word_choices(db, place)
+                here = Renames.of(held)
+                unchosen = {
+                    word: own[word] for word in own if not here.chosen_kind(here.name(word))
+                }
+                now = _with_judged(held, unchosen)
                 edit_choices(db, choice_edits(db, place, now))
     return choices
 

@@ -1,11 +1,14 @@
 """Events and places, from training to the library, and the user's choice of a kind."""
 
+import gc
+import os
 import shutil
 
 import numpy as np
 
 from patchword_core.library import open_library
 from patchword_core.model.model import load_model
+from patchword_core.places import Places
 from patchword_core.store.stores import Stores
 from support.cli import run
 from support.outings import write_outings
@@ -38,6 +41,31 @@ def test_training_learns_subjects_and_the_library_offers_the_rest(tmp_path):
     assert [(one.word, one.reason) for one in library.photo(later[1]).words] == [
         ("Ely", "same place")
     ]
+
+
+def test_a_chosen_kind_reaches_the_other_training_folders(tmp_path):
+    first, second = tmp_path / "first", tmp_path / "second"
+    write_outings(first)
+    shutil.copytree(first, second)
+    run("words", first, "--kind", "sky", "other")
+    run("train", first, second, "-o", tmp_path / "model.patchword", *QUICK)
+    assert kinds(second)["sky"] == "other"
+    run("words", first, "--kind", "sky", "subject")
+    assert "sky" not in open_library(Stores(), first).word_choices().judged
+
+
+def test_kinds_survive_a_join_a_move_and_the_loss_of_the_catalog(tmp_path):
+    write_outings(inner := tmp_path / "all" / "archive")
+    run("words", inner, "--kind", "York", "other")
+    run("train", inner, "-o", tmp_path / "model.patchword", *QUICK)
+    expected = {"Easter 2019": "event", "Fete 2020": "event", "Ely": "place", "York": "other"}
+    assert kinds(inner.parent) == expected
+    assert kinds(moved := inner.parent.rename(tmp_path / "moved")) == expected
+    run("catalog")
+    gc.collect()
+    os.truncate(Places.of_user().data / "catalog.sqlite", 0)
+    run("catalog", "--restore")
+    assert kinds(moved) == expected
 
 
 def test_a_folder_of_events_alone_needs_no_model(tmp_path):

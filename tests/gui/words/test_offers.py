@@ -3,6 +3,8 @@
 from patchword.gui.library.filter import Filter
 from patchword.gui.training.options_dialog import OptionsDialog
 from patchword.gui.training.wizard import TrainWizard
+from patchword_core.demo import write_scenes
+from patchword_core.folder.collections import word_choices
 from patchword_core.store.stores import Stores
 from patchword_core.workflows import estimate
 from support.cli import run
@@ -18,6 +20,8 @@ def test_the_wizard_trains_again_when_a_correction_changes_the_subjects(
     Stores().settings.remember_workers(1)
     write_outings(tmp_path / "archive")
     wizard = opened(TrainWizard(Stores(), folder=tmp_path / "archive"))
+    write_scenes(tmp_path / "more", range(50, 53), captions=True, size=(96, 72))
+    wizard.folders.add_folder(tmp_path / "more")
     settle(qtbot)
     press(wizard, "More options…")
     press(options := showing(wizard, OptionsDialog), "Colour and texture only")
@@ -33,6 +37,7 @@ def test_the_wizard_trains_again_when_a_correction_changes_the_subjects(
     qtbot.waitUntil(lambda: wizard.currentPage() is not wizard.kinds)
     settle(qtbot)
     assert wizard.currentPage() is wizard.outcome and "Ely" in wizard.unsaved.model.words
+    assert word_choices(Stores(), tmp_path / "more").kinds == {"Ely": "subject"}
 
 
 def test_one_key_accepts_a_day_and_then_a_place(user, tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from patchword.gui.jobs.job import Job
-from patchword_core.folder.collections import remember_word_choices
+from patchword_core.folder.collections import remember_word_choices, word_choices
 from patchword_core.options import Detail, FeatureKind, TrainOptions, default_min_count
 from patchword_core.progress import Progress
 from patchword_core.store.stores import Stores
@@ -162,9 +162,20 @@ class Plan(QObject):
         self.estimate()
 
     def save_words(self) -> None:
-        stores, folder = self.stores, self.surveys[0].folder
-        choices = self._edited[folder] = self.editor.choices()
-        self.saving.save(lambda _: remember_word_choices(stores, folder, choices))
+        """Save the choices with the first folder, and the corrected kinds with them all."""
+        stores, (first, *others) = self.stores, self.surveys
+        choices = self._edited[first.folder] = self.editor.choices()
+        corrected = dict(choices.kinds.items() - first.choices.kinds.items())
+
+        def work(_: Progress) -> None:
+            remember_word_choices(stores, first.folder, choices)
+            for folder in (other.folder for other in others):
+                own = word_choices(stores, folder)
+                remember_word_choices(
+                    stores, folder, replace(own, kinds={**own.kinds, **corrected})
+                )
+
+        self.saving.save(work)
 
     def _take_words(self, counted: tuple[list[Example], WordEditor]) -> None:
         self.examples, self.editor = counted
