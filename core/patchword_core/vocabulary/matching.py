@@ -159,6 +159,12 @@ def _is_duplicate(word: str, better: str, why: Slip, counts: Mapping[str, int]) 
     return one_off and long_enough and first[0] == second[0] and rare * _RARER <= common
 
 
+def leaf_forms(word: str) -> set[str]:
+    """The letters of a word's last level, and of each singular that it may have."""
+    last = _letters(leaf(word))
+    return {last, *_singulars(last)}
+
+
 def _singulars(letters: str) -> set[str]:
     endings = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("men", "man"))
     forms = {letters.removesuffix(many) + one for many, one in endings if letters.endswith(many)}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from patchword_core.vocabulary.hierarchy import leaf, levels
-from patchword_core.vocabulary.matching import _letters, _singulars
+from patchword_core.vocabulary.matching import leaf_forms
 from patchword_core.vocabulary.spelling import word_key
 
 # The starter vocabulary is spelled the American way.
@@ -37,9 +37,7 @@ def own_spellings(general: Sequence[str], own: Iterable[str]) -> dict[str, list[
 
 
 def _forms(word: str) -> set[str]:
-    """A word's last level, with each singular that it may have."""
-    last = _letters(leaf(word))
-    return {_AMERICAN.get(form, form) for form in (last, *_singulars(last))}
+    return {_AMERICAN.get(form, form) for form in leaf_forms(word)}
 
 
 def _is_filed_like(word: str, general: str) -> bool:

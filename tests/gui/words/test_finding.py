@@ -1,5 +1,6 @@
 """Finding photos in the window: by a new word, by likeness, by folder and date, and in stacks."""
 
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -100,6 +101,10 @@ def test_a_word_with_too_few_examples_says_so_and_offers_candidates(archive):
     user.click_word(sidebar.words, "harbour")
     assert "too few examples: 2 of the 5" in user.workspace.library.word_bar.hint.text()
     assert (listing.files[0], user.advice.command) == (BURST[2], "decide_page")
+    assert [row.word for row in sidebar.words.rows if row.too_few] == ["harbour"]
+    user.workspace.narrow(replace(listing.filter, more=False))
+    user.settle()
+    assert "too few examples" in user.workspace.library.word_bar.hint.text()
     user.click_word(sidebar.words, other)
     assert (listing.filter.paged, listing.files) == (False, suggested)
 

@@ -59,7 +59,7 @@ class WordBar(QWidget):
         else:
             order = ", best first" if listing.shown.scope.order == "score" else ""
             waiting = f"{counted(photos, 'photo')}{order}. Shift-click selects a run."
-            self.hint.say(waiting if photos else "All done.", "muted")
+            self.hint.say(waiting if photos else listing.shown.shortage or "All done.", "muted")
         self.finish.setText(f"Accept {selected:,}, reject {photos - selected:,}")
         self.accept.setText(f"Accept {selected:,}" if selected else "Accept")
         self.reject.setText(f"Reject {selected:,}" if selected else "Reject")

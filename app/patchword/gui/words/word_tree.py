@@ -78,7 +78,7 @@ class WordTree(FoldingList[Branch]):
         if not row.is_parent:
             dot = QRect(area.left() + 2, area.top(), 10, area.height())
             paint_dot(painter, dot, self._session.folder.colour(row.word))
-        waiting = f"{row.suggested:,}" if row.suggested else "✓"
+        waiting = f"{row.suggested:,}" if row.suggested else "too few" if row.too_few else "✓"
         count = f"{row.photos:,}" if self._session.listing.filter.word is None else waiting
         font = painter.font()
         font.setItalic(row.never_suggested)

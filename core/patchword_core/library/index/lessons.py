@@ -29,7 +29,7 @@ from patchword_core.store.vectors import NO_ROW
 from patchword_core.vocabulary.spelling import word_key
 
 # A word that the model lacks is suggested from this score, once this many photos have it.
-_NEW_WORD_THRESHOLD, _FEWEST_ACCEPTED = 0.35, 5
+_NEW_WORD_THRESHOLD, FEWEST_ACCEPTED = 0.35, 5
 # Of each verdict, the latest.
 _MOST_EXAMPLES = 500
 # The index holds no score too low ever to be suggested. Such a word counts as this far, in
@@ -309,7 +309,7 @@ class Lessons:
     def _thresholds(self, rows: Ints, words: list[int]) -> tuple[Floats, Ints]:
         """The index's thresholds, with those of new words filled in."""
         table, lines = self._rows.thresholds(rows, words)
-        ready = np.array([self._by_word[word].shown >= _FEWEST_ACCEPTED for word in words])
+        ready = np.array([self._by_word[word].shown >= FEWEST_ACCEPTED for word in words])
         table[np.isnan(table) & ready] = _NEW_WORD_THRESHOLD
         return table, lines
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from patchword_core.arrays import Ints
+from patchword_core.library.index.lessons import FEWEST_ACCEPTED
 from patchword_core.library.index.word_table import WordCount, WordTable
 from patchword_core.vocabulary.hierarchy import levels, lineage
 from patchword_core.vocabulary.kinds import Kind
@@ -17,7 +18,8 @@ from patchword_core.vocabulary.spelling import word_key
 class Branch(WordCount):
     """A word, or a parent that only has words below it. The counts take in all that are below.
 
-    A parent has a `kind` only if all those share it.
+    A parent has a `kind` only if all those share it. A word with `too_few` examples is a subject
+    that no model knows, and that no lesson can suggest yet.
     """
 
     depth: int
@@ -25,6 +27,7 @@ class Branch(WordCount):
     is_parent: bool
     never_suggested: bool
     kind: Kind | None
+    too_few: bool
 
 
 def word_tree(table: WordTable, renames: Renames) -> list[Branch]:
@@ -38,6 +41,7 @@ def word_tree(table: WordTable, renames: Renames) -> list[Branch]:
     size = max(table.spellings, default=-1) + 1
     accepted = _Pairs(table.accepted_rows, table.accepted_words, size)
     suggested = _Pairs(table.suggested_rows, table.suggested_words, size)
+    known = set(map(word_key, table.lexicon.words if table.lexicon else ()))
     tree = []
     for key in sorted(names, key=levels):
         words, name = below[key], names[key]
@@ -54,7 +58,9 @@ def word_tree(table: WordTable, renames: Renames) -> list[Branch]:
         kinds = {table.kinds[word] for word in ([table.numbers[key]] if is_word else words)}
         traits = is_word, len(words) > is_word, renames.is_never_suggested(name)
         kind = kinds.pop() if len(kinds) == 1 else None
-        tree.append(Branch(name, photos, sure, waiting, len(levels(name)) - 1, *traits, kind))
+        too_few = is_word and kind == "subject" and key not in known and sure < FEWEST_ACCEPTED
+        depth = len(levels(name)) - 1
+        tree.append(Branch(name, photos, sure, waiting, depth, *traits, kind, too_few))
     return tree
 
 

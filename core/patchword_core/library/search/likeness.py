@@ -10,7 +10,7 @@ from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.errors import PatchwordError
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.folder_vectors import FolderVectors
-from patchword_core.library.index.lessons import _FEWEST_ACCEPTED
+from patchword_core.library.index.lessons import FEWEST_ACCEPTED
 from patchword_core.library.index.word_table import WordTable
 from patchword_core.library.words import LessonExample
 from patchword_core.vocabulary.renames import Renames
@@ -61,8 +61,8 @@ def shortage(table: WordTable, renames: Renames, word: str, *, is_decided: bool 
     if 0 in trained_on:
         return ""
     examples = max(int((table.accepted_words == table.numbers[key]).sum()), sum(trained_on))
-    if examples < _FEWEST_ACCEPTED:
-        return f"“{word}” has too few examples: {examples} of the {_FEWEST_ACCEPTED} that it needs."
+    if examples < FEWEST_ACCEPTED:
+        return f"“{word}” has too few examples: {examples} of the {FEWEST_ACCEPTED} that it needs."
     return "" if trained_on or is_decided else f"“{word}” has not been learned yet."
 
 
