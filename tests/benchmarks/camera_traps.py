@@ -107,7 +107,7 @@ def draw_sheet(model, path):
             pen.rectangle((x, y, x + width, y + height), outline="red", width=2)
         given = ", ".join(one.word for one in seen.words)
         text = f"true: {', '.join(captions[found[row].file])}\ngiven: {given}"
-        pen.text((4, TILE - 44), text, "yellow", font_size=17, stroke_width=2, stroke_fill="black")
+        pen.text((4, TILE - 52), text, "yellow", font_size=17, stroke_width=2, stroke_fill="black")
         sheet.paste(tile, (place % 10 * TILE, place // 10 * TILE))
     sheet.save(path)
 
@@ -124,7 +124,7 @@ if __name__ == "__main__":
             draw_sheet(with_empty, arguments.sheet)
         if "default" in arguments.parts:
             at_new_sites(blank_is_empty=False)
-        if "one" in arguments.parts:
-            one_camera(scratch)
         if "cost" in arguments.parts:
             cost(with_empty, scratch)
+        if "one" in arguments.parts:
+            one_camera(scratch)

@@ -8,6 +8,7 @@ import numpy as np
 
 from patchword_core.arrays import Floats, Pixels
 from patchword_core.extraction.extracting import Extracted, Extractor
+from patchword_core.extraction.extractor import finds_animals
 from patchword_core.folder.signatures import miniature_of
 from patchword_core.learning.scenes.grouping import Clues, find_runs
 from patchword_core.store.catalog.images import capture_times, signature_of
@@ -51,7 +52,8 @@ def whole_runs(
         if read:
             files, photos = zip(*((one.file, one.photo or 0) for _, one, _ in read), strict=True)
             vectors = np.array([extractor.unit_vector(features) for *_, features in read])
-            runs = find_runs(read_clues(catalog, files, photos, vectors)).tolist()
+            clues = read_clues(catalog, files, photos, vectors)
+            runs = find_runs(clues, finds_animals(extractor)).tolist()
         if not more:
             yield waiting, runs
             return

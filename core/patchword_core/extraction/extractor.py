@@ -1,6 +1,7 @@
 """A model's feature extractor: from one photo's pixels to its segments and features."""
 
 from dataclasses import dataclass, field, replace
+from typing import TypeGuard
 
 import numpy as np
 
@@ -185,6 +186,10 @@ class Stages:
             pixels = image.at(_CROPPED_SIDE).pixels
             features |= self.finder.find(grid, pixels, backbone.grid_tokens).as_features()
         return features
+
+
+def finds_animals(extractor: object) -> TypeGuard[PaintingExtractor]:
+    return isinstance(extractor, PaintingExtractor) and extractor.finder is not None
 
 
 def of_recipe(features: Arrays) -> Arrays:

@@ -12,7 +12,7 @@ import numpy as np
 from patchword_core.arrays import Arrays
 from patchword_core.extraction.clues import whole_runs
 from patchword_core.extraction.extracting import MOST_WITH_TOKENS, Extracted, Extractor, extract
-from patchword_core.extraction.extractor import PaintingExtractor
+from patchword_core.extraction.extractor import finds_animals
 from patchword_core.extraction.workers import OneThread
 from patchword_core.learning.animals.finder import Candidates
 from patchword_core.learning.vectors import unit
@@ -114,7 +114,7 @@ def _predict(model: Predicts, features: Sequence[Arrays], runs: Sequence[int]) -
 
 def _store_animals(stores: Stores, extractor: Extractor, batch: Sequence[Extracted]) -> None:
     """Keep the vector of each frame's likeliest animal, for lessons and for search by likeness."""
-    if isinstance(extractor, PaintingExtractor) and extractor.finder:
+    if finds_animals(extractor):
         vectors = {
             item.photo: unit(Candidates.among(item.features).vectors[0])
             for item in batch

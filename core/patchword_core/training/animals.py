@@ -84,7 +84,8 @@ def read_survey(
     again = (found[_path(photo.example)] for photo in photos)
     pairs = zip(again, photos, strict=True)
     closer = [replace(new, fingerprint=old.fingerprint) for new, old in pairs]
-    return Survey(closer, grouped, finder)
+    by_visit = replace(grouped, frames=replace(grouped.frames, runs=grouped.visits))
+    return Survey(closer, by_visit, finder)
 
 
 def _frames(
@@ -125,7 +126,7 @@ def _folds(groups: Ints, shown: Bools) -> Ints:
 
 
 def _finding(extractor: FeatureExtractor, finder: Finder) -> PaintingExtractor:
-    name = sha256(finder.weights.tobytes()).hexdigest()[:32]
+    name = sha256(np.append(finder.weights, finder.offset).tobytes()).hexdigest()[:32]
     return PaintingExtractor(**vars(extractor), finder=finder, model_id=name)
 
 

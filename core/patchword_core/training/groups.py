@@ -50,9 +50,13 @@ class Sites:
 
 @dataclass(frozen=True, eq=False)
 class TrainingGroups:
-    """Each photo's run, burst, group and site. Runs and bursts lie in groups, groups in sites."""
+    """Each photo's run, burst, group and site. Runs and bursts lie in groups, groups in sites.
+
+    `visits` are the runs as they are told if the cameras are fixed.
+    """
 
     frames: Frames
+    visits: Ints
     bursts: Ints
     groups: Ints
     sites: Sites | None
@@ -71,7 +75,7 @@ def group_examples(
     """Group the examples. `photos` are the catalog's numbers, and `present` their `words`."""
     if group_by == "none":
         singles = np.arange(len(examples))
-        return TrainingGroups(Frames.of(vectors, singles), singles, singles, None)
+        return TrainingGroups(Frames.of(vectors, singles), singles, singles, singles, None)
     progress.stage("Finding photos that belong together")
     roots = {folder: folder.resolve() for folder in {example.folder for example in examples}}
     paths = [roots[example.folder] / example.file for example in examples]
@@ -110,11 +114,13 @@ def group_examples(
         sites = Sites.of("folder", levels[0], groups)
     if dated.mean() > 0.5 and not sites:
         sites = Sites.of("day", days, groups)
-    runs = np.empty_like(groups)
+    runs, visits = np.empty_like(groups), np.empty_like(groups)
     order = np.array(sorted(range(len(paths)), key=lambda row: paths[row].parts))
-    runs[order] = find_runs(clues.take(order))
+    by_name = clues.take(order)
+    runs[order], visits[order] = find_runs(by_name), find_runs(by_name, fixed=True)
     frames = Frames.of(vectors, _both(runs, groups))
-    return TrainingGroups(frames, _both(_joined(found.bursts, events), groups), groups, sites)
+    bursts = _both(_joined(found.bursts, events), groups)
+    return TrainingGroups(frames, _both(visits, groups), bursts, groups, sites)
 
 
 def _folder_levels(paths: Sequence[Path], present: Bools, words: Sequence[str]) -> list[Ints]:

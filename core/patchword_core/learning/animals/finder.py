@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 from scipy import ndimage
 from scipy.special import expit
 
@@ -27,7 +27,7 @@ _MOST_CANDIDATES = 12
 _PIECE_LEVEL, _OUTLINE_LEVEL = 0.35, 0.6
 # What lies within so many patches of an animal is its leg, tail or shadow, and no second animal.
 SURROUNDINGS = 2
-_CROP_MARGIN, _SMALLEST_CROP = 1.15, 0.2
+_CROP_MARGIN, _SMALLEST_CROP = 1.15, 0.12
 _CELLS_A_PATCH = 4
 
 # The class token and the grid of tokens for pixels, given the grid's rows and columns.
@@ -73,7 +73,7 @@ class Finder:
         look, photo = self.look(grid), Image.fromarray(pixels)
         peaks, pieces = zip(*islice(_pieces(look), _MOST_CANDIDATES), strict=True)
         boxes, masks = zip(*(_outline(look, piece) for piece in pieces), strict=True)
-        crops = (_crop(piece, photo.size).pixels(photo, _CROP_PIXELS) for piece in pieces[:CROPPED])
+        crops = (_crop(photo, box) for box in boxes[:CROPPED])
         vectors = [backbone(crop, _CROP_PATCHES, _CROP_PATCHES)[0] for crop in crops]
         return Candidates(
             np.array(peaks, np.float32),
@@ -129,10 +129,11 @@ def _box(cells: Bools) -> Floats:
     return np.asarray(np.divide(corners, cells.shape[::-1] * 2))
 
 
-def _crop(piece: Bools, size: tuple[int, int]) -> Crop:
-    """A square around the piece, as far as a frame of that width and height allows."""
-    box = _box(piece)
-    side = max(_CROP_MARGIN * (sizes(box) * size).max(), _SMALLEST_CROP * np.sqrt(np.prod(size)))
-    extent = np.minimum(side / np.array(size), 1)
+def _crop(photo: Image.Image, box: Floats) -> Pixels:
+    """A square around the box, as far as the frame allows, at full contrast: nights are dim."""
+    size = np.array(photo.size)
+    side = max(_CROP_MARGIN * (sizes(box) * size).max(), _SMALLEST_CROP * np.sqrt(size.prod()))
+    extent = np.minimum(side / size, 1)
     corners = around(centres(box).clip(extent / 2, 1 - extent / 2), extent)
-    return Crop(tuple(corners.clip(0, 1).tolist()))
+    pixels = Crop(tuple(corners.clip(0, 1).tolist())).pixels(photo, _CROP_PIXELS)
+    return np.asarray(ImageOps.autocontrast(Image.fromarray(pixels), 0.5, preserve_tone=True))

@@ -118,12 +118,18 @@ def find_groups(clues: Clues, progress: Progress, folders: Ints | None = None) -
     return Grouping(_split_by_time(views, clues.times), groups)
 
 
-def find_runs(clues: Clues) -> Ints:
-    """Bursts as they can be told in a stream: rising numbers, for photos in order of name."""
+def find_runs(clues: Clues, fixed: bool = False) -> Ints:
+    """Bursts as they can be told in a stream: rising numbers, for photos in order of name.
+
+    Before `fixed` cameras one layout is enough, since an animal that comes close changes a vector.
+    """
     rows = np.arange(len(clues.vectors))
     apart, waits = _distances(clues.vectors, rows[:-1], rows[1:]), np.abs(np.diff(clues.times))
     numbered = (np.diff(clues.series) == 0) & (np.abs(np.diff(clues.numbers)) <= _NUMBER_GAP)
-    follows = numbered & (apart < _NEXT_NUMBER[0]) & ~(waits > _BURST_SECONDS)
+    alike = apart < _NEXT_NUMBER[0]
+    if fixed:
+        alike |= _distances(clues.layouts, rows[:-1], rows[1:]) < _SAME_POSITION_LAYOUT
+    follows = numbered & alike & ~(waits > _BURST_SECONDS)
     follows |= (waits <= _MOMENT_SECONDS) & (apart < _NEXT_MOMENT[0])
     firsts = np.maximum.accumulate(np.where(np.r_[False, follows], 0, rows))
     return np.asarray(np.cumsum((rows - firsts) % _LONGEST_RUN == 0) - 1)

@@ -73,6 +73,11 @@ def test_a_fixed_camera_has_one_group_and_a_burst_for_each_visit():
     assert found.bursts.tolist() == find_runs(clues).tolist() == [0, 0, 0, 1, 1, 2]
 
 
+def test_an_animal_that_fills_a_fixed_cameras_frame_stays_in_its_run():
+    clues = clues_of(np.zeros(4, int), 0.3, same_layout=True, numbered=True)
+    assert (find_runs(clues).max(), find_runs(clues, fixed=True).max()) == (3, 0)
+
+
 def test_a_run_has_a_greatest_length():
     runs = find_runs(clues_of(np.r_[[0] * 120, 1], 0.03, numbered=True))
     assert np.bincount(runs).tolist() == [50, 50, 20, 1]
