@@ -13,9 +13,9 @@ import numpy as np
 from data_sets import DATA
 from objects import read
 
-from patchword_core.learning.objects.boxes import ious
 from patchword_core.outlines.editing.prompts import Box
 from patchword_core.outlines.editing.similar import SimilarObjects
+from patchword_core.outlines.geometry.areas import ious
 from patchword_core.places import Places
 
 CASES = ("cells", "red cell"), ("nwpu", "storage tank")

@@ -1,4 +1,4 @@
-"""Boxes as rows of (left, top, right, bottom): their overlap, and what lies in them."""
+"""Boxes as rows of (left, top, right, bottom): their sizes, and what lies in them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from patchword_core.arrays import Floats, Ints
+from patchword_core.outlines.geometry.areas import ious
 
 
 def sizes(boxes: Floats) -> Floats:
@@ -25,21 +26,6 @@ def areas(boxes: Floats) -> Floats:
 def around(middles: Floats, extents: Floats) -> Floats:
     """The boxes with these centres and sizes."""
     return np.concatenate([middles - extents / 2, middles + extents / 2], axis=-1)
-
-
-def intersections(boxes: Floats, others: Floats) -> Floats:
-    """The area that each of N boxes shares with each of M others, as (N, M)."""
-    across, down = (
-        np.minimum.outer(boxes[:, axis + 2], others[:, axis + 2])
-        - np.maximum.outer(boxes[:, axis], others[:, axis])
-        for axis in (0, 1)
-    )
-    return np.asarray(across.clip(0) * down.clip(0))
-
-
-def ious(boxes: Floats, others: Floats) -> Floats:
-    common = intersections(boxes, others)
-    return np.asarray(common / (areas(boxes)[:, None] + areas(others) - common + 1e-9))
 
 
 def suppress(boxes: Floats, scores: Floats, most_iou: float) -> Ints:

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from patchword_core.arrays import Floats, Ints
-from patchword_core.learning.objects.boxes import Grids, around, centres, ious, sizes
+from patchword_core.learning.objects.boxes import Grids, around, centres, sizes
 from patchword_core.learning.objects.descent import (
     Schedule,
     affine,
@@ -24,6 +24,7 @@ from patchword_core.learning.objects.descent import (
 from patchword_core.learning.objects.proposer import WIDTH, Proposer, proposals
 from patchword_core.learning.objects.views import View
 from patchword_core.learning.scaling import Scaling
+from patchword_core.outlines.geometry.areas import ious
 
 # A box is read at this many points each way, across this many times its size.
 _POINTS = 5

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from patchword_core.arrays import Bools, Floats, Ints
-from patchword_core.learning.objects.boxes import centres, ious
+from patchword_core.learning.objects.boxes import centres
 from patchword_core.learning.objects.detector import Found
 from patchword_core.learning.objects.views import Truth
 from patchword_core.object_quality import ObjectScores
+from patchword_core.outlines.geometry.areas import ious
 
 _LEAST_IOU = 0.5
 _RECALLS = np.linspace(0, 1, 101)

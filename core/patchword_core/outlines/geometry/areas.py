@@ -142,13 +142,21 @@ def touches(area: Area, other: Area) -> bool:
     return bool((inside & _within(other, grown)).any())
 
 
+def ious(boxes: Floats, others: Floats) -> Floats:
+    """The IoU (N, M) of each of N boxes with each of M others, as (left, top, right, bottom)."""
+    across, down = (
+        np.minimum.outer(boxes[:, axis + 2], others[:, axis + 2])
+        - np.maximum.outer(boxes[:, axis], others[:, axis])
+        for axis in (0, 1)
+    )
+    common = across.clip(0) * down.clip(0)
+    own, other = ((each[:, 2:] - each[:, :2]).prod(axis=1) for each in (boxes, others))
+    return np.asarray(common / (own[:, None] + other - common + 1e-9))
+
+
 def box_ious(boxes: Floats, others: Floats) -> Floats:
-    """The IoU (N, M) of each of N boxes with each of M others, all as (x, y, width, height)."""
-    one, other = boxes.reshape(-1, 1, 4), others.reshape(1, -1, 4)
-    ends = np.minimum(one[..., :2] + one[..., 2:], other[..., :2] + other[..., 2:])
-    common = (ends - np.maximum(one[..., :2], other[..., :2])).clip(0).prod(axis=2)
-    both = one[..., 2:].prod(axis=2) + other[..., 2:].prod(axis=2) - common
-    return np.asarray(common / np.maximum(both, 1e-9))
+    """`ious` for boxes that are given as (x, y, width, height)."""
+    return ious(*(each.reshape(-1, 2, 2).cumsum(axis=1).reshape(-1, 4) for each in (boxes, others)))
 
 
 def _points(points: Floats) -> Points:

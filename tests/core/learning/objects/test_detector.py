@@ -7,7 +7,7 @@ import pytest
 
 from patchword_core.extraction.workers import OneThread
 from patchword_core.learning.objects import fitting, proposer
-from patchword_core.learning.objects.boxes import Grids, around, intersections, ious, suppress
+from patchword_core.learning.objects.boxes import Grids, around, suppress
 from patchword_core.learning.objects.detector import Found
 from patchword_core.learning.objects.fitting import Photo, fit_detector
 from patchword_core.learning.objects.lookalikes import comparable_grid, lookalikes
@@ -15,6 +15,7 @@ from patchword_core.learning.objects.proposer import Proposer
 from patchword_core.learning.objects.scoring import Matches, score
 from patchword_core.learning.objects.truth import with_likely_background
 from patchword_core.learning.objects.views import MASK_SIDE, UNKNOWN, Crop, Truth, view_of
+from patchword_core.outlines.geometry.areas import ious
 from patchword_core.progress import Progress
 
 SIDE = 16
@@ -36,7 +37,8 @@ def scene(seed, words=2):
     boxes = around(3 + 5 * spots + rng.uniform(-0.5, 0.5, (6, 2)), rng.uniform(2.5, 3.5, (6, 2)))
     names = np.arange(6) % words
     patches = around(np.argwhere(np.ones((SIDE, SIDE)))[:, ::-1] + 0.5, np.ones(2))
-    cover = intersections(patches, boxes)
+    ends = np.minimum(patches[:, None, 2:], boxes[:, 2:])
+    cover = (ends - np.maximum(patches[:, None, :2], boxes[:, :2])).clip(0).prod(axis=2)
     tokens = cover @ LOOKS[names] + np.outer(1 - cover.sum(axis=1), LOOKS[-1])
     tokens += rng.normal(0, 0.1, tokens.shape)
     return tokens.reshape(SIDE, SIDE, -1).astype(np.float32), truth_for(names, boxes / SIDE)
