@@ -108,9 +108,10 @@ class FolderFiles:
             return {row: why for row, why in scanned if not self.images[row]} | self._unreadable
 
     def finished(self) -> Bools:
-        """Which rows are outlined all over."""
+        """Which rows are outlined all over, or have all the objects of a label file's words."""
         with self.catalog.reading() as db:
-            return np.isin(self.photos, list(finished_among(db, outlined_photos(db))))
+            finished = finished_among(db, outlined_photos(db), for_any_word=True)
+        return np.isin(self.photos, list(finished))
 
     def place(self, db: Connection) -> Place:
         return self.recogniser.place(db)

@@ -484,11 +484,11 @@ class Library:
         }
 
     def finished_among(self, files: Sequence[str]) -> set[str]:
-        """Those of the files that are outlined all over."""
+        """Those of the files that are finished, if only for a label file's words."""
         self._files.catch_up()
         photos = self._files.photos[self._files.rows(files)].tolist()
         with self.stores.catalog.reading() as db:
-            finished = finished_among(db, photos)
+            finished = finished_among(db, photos, for_any_word=True)
         return {file for file, photo in zip(files, photos, strict=True) if photo in finished}
 
     def take_in_outlines(

@@ -89,6 +89,13 @@ def test_finishing_keeps_all_the_guesses_apart_or_none(library, keep):
     assert things == [(word, "user", box) for word, _, box in FOUND] * keep
 
 
+def test_a_photo_that_is_finished_for_a_word_is_listed_as_finished(library):
+    library.change_outlines({"a.png": [no_others("fox")]})
+    assert list(library.search("", "finished").files) == ["a.png"]
+    assert library.finished_among(["a.png"]) == {"a.png"}
+    assert not library.photo("a.png").done
+
+
 def test_guesses_follow_a_rename(library):
     assert run("words", library.folder, "--rename", "fox", "vixen").code == 0
     assert [each[0] for each in seen(open_library(Stores(), library.folder))][:2] == ["vixen"] * 2

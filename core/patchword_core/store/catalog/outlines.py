@@ -40,8 +40,10 @@ def outlined_photos(db: Connection) -> list[int]:
     return [photo for (photo,) in db.execute("SELECT DISTINCT photo FROM shown_outlines")]
 
 
-def finished_among(db: Connection, photos: Sequence[int]) -> set[int]:
-    query = "SELECT photo FROM shown_outlines WHERE kind = 'rest' AND photo IN ({})"
+def finished_among(db: Connection, photos: Sequence[int], for_any_word: bool = False) -> set[int]:
+    """The photos that are finished for all words, or `for_any_word`, as by a label file."""
+    kinds = "'rest', 'others'" if for_any_word else "'rest'"
+    query = f"SELECT photo FROM shown_outlines WHERE kind IN ({kinds}) AND photo IN ({{}})"
     return {photo for (photo,) in select_among(db, query, photos)}
 
 
