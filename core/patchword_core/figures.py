@@ -67,8 +67,11 @@ def findings(quality: Quality) -> list[str]:
     return lines
 
 
-def cautions(quality: Quality) -> list[str]:
-    """Reasons to distrust a model or its own figures, gravest first."""
+def cautions(quality: Quality, by_objects: bool = False) -> list[str]:
+    """Reasons to distrust a model or its own figures, gravest first.
+
+    A model that is measured `by_objects` is not judged by its words, which every photo may have.
+    """
     if quality.accepted_in_bulk and not quality.measured:
         return [
             "This model cannot measure itself: its words were accepted many at a time, and may be "
@@ -97,7 +100,8 @@ def cautions(quality: Quality) -> list[str]:
     guessing = quality.baseline.mean_average_precision
     # With few scenes, luck alone lifts mAP by about this much.
     luck = 2 * (guessing * (1 - guessing) / scenes) ** 0.5
-    if quality.model.mean_average_precision < max(_BETTER * guessing, guessing + luck):
+    least = max(_BETTER * guessing, guessing + luck)
+    if quality.model.mean_average_precision < least and not by_objects:
         lines.append("The model is little better than guessing. More captioned photos may help.")
     if quality.scenes is None:
         lines.append(

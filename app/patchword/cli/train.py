@@ -163,7 +163,8 @@ def command(
         terminal.tell("To correct a kind, run `patchword words FOLDER --kind WORD KIND`.")
     if quality.model_labelled:
         terminal.say("This model and its figures rest on model-labelled captions.")
-    for caution in cautions(replace(quality, model_labelled=False)):
+    by_objects = bool(regions.objects and regions.objects.scores)
+    for caution in cautions(replace(quality, model_labelled=False), by_objects):
         terminal.tell(caution)
     if training.kept_spellings:
         terminal.tell(training.kept_spellings)

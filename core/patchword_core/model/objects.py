@@ -29,7 +29,8 @@ def with_objects(
     before = log_odds(prediction.scores[words])
     after = np.where(words < known, before, log_odds(thresholds[words])) + by_objects
     scores, nodes = prediction.scores.copy(), prediction.node_potentials.copy()
-    scores[words] = expit(after)
+    # A score of exactly 1 would be that of a word which a person has settled.
+    scores[words] = expit(after).clip(max=1 - 1e-6)
     nodes[words] += after - before
 
     found = found.take((scores >= thresholds)[found.words])

@@ -77,7 +77,7 @@ def taught(tmp_path_factory, brief_training):
             "train", write(root / "train", range(6)), "-o", root / "m.patchword", "--jobs", 1
         )
     assert result.code == 0, result.err
-    return root, result.out
+    return root, result
 
 
 @pytest.fixture
@@ -87,8 +87,9 @@ def model_file(taught, home):
 
 
 def test_training_leads_with_the_objects_and_says_why_a_word_has_no_figures(taught):
-    assert taught[1].startswith("It finds ")
-    assert "tile: It is on one photo" in taught[1]
+    assert taught[1].out.startswith("It finds ")
+    assert "tile: It is on one photo" in taught[1].out
+    assert "guessing" not in taught[1].err
 
 
 def test_a_photo_has_the_words_of_its_objects(model_file):
@@ -96,6 +97,7 @@ def test_a_photo_has_the_words_of_its_objects(model_file):
     seen = model.annotate(draw(50)[0])
     assert [one.word for one in seen.objects] == ["disc"] * 3
     assert [one.word for one in seen.words] == ["disc"]
+    assert seen.words[0].score <= 1 - 1e-6
     assert model.lexicon.regions.objects.scores.count_error < 0.3
 
 
