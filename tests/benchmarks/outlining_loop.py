@@ -1,160 +1,140 @@
-"""The clicks that a simulated user needs for twenty nwpu test frames, with the loop and without.
+"""The actions that a simulated user needs to box a folder's objects, with the loop and without.
 
-A frame is done at an IoU of 0.85 over the pixels of its things, a wrong word counting as wrong.
-The user goes to the point furthest inside the largest error. On a thing, they click it with SAM,
-up to three times, and take the outline if it helps. On a false region they remove it. Otherwise
-they make one short stroke with the brush or the eraser. Each counts as a click; keys do not.
+The folder has no captions and no model. Its photos are taken in name order, each to an F1 of 0.95
+at an IoU of 0.5. Each of these is an action: drawing a box, a key for another word, a right click,
+a move of the slider, the key that removes all proposals, and the key that finishes the photo. A
+loose proposal is removed and drawn again, which is two.
 
-With the loop, a model trained on captions alone learns after each frame. The user starts from its
-regions, sharpened or not, unless they are mostly wrong.
+The window learns after every photo. To save time, this learns after the fifth and then less often.
 """
 
 import argparse
-import os
-import shutil
-import tempfile
-from pathlib import Path
+import json
+import time
+from collections import defaultdict
 
 import numpy as np
-from clicking import deepest, next_click
-from data_sets import DATA
-from PIL import Image
-from scipy import ndimage
+from data_sets import DATA, home_of_its_own, linked
+from scipy.optimize import linear_sum_assignment
 
 from patchword_core.library import open_library
-from patchword_core.options import TrainOptions
-from patchword_core.outlines.editing.clicks import encode_file, load_sam
-from patchword_core.outlines.editing.edits import Editing, full_size_map
+from patchword_core.outlines.editing.edits import Editing
 from patchword_core.outlines.editing.loop import IncrementalTrainer
-from patchword_core.outlines.editing.prompts import Click
-from patchword_core.outlines.geometry.outline import Area, Outline
-from patchword_core.places import Places
+from patchword_core.outlines.editing.offers import updated_offers
+from patchword_core.outlines.editing.prompts import Box
+from patchword_core.outlines.editing.similar import SimilarObjects
+from patchword_core.outlines.geometry.areas import SAME_OBJECT, box_ious
 from patchword_core.progress import Progress
 from patchword_core.store.stores import Stores
-from patchword_core.workflows.train import train_model
 
-GOAL, MOST_CLICKS, FRAMES = 0.85, 100, 20
-WORDS = ["", *(DATA / "nwpu/test-masks/labels.txt").read_text().splitlines()[:-1]]
+GOAL, FIRST_LEARNED = 0.95, 5
 
 
-def stroke(error, x, y, radius):
-    """What a brush of this radius can cover of an error, from a point and within 60 pixels."""
-    window = np.s_[max(y - 60, 0) : y + 60, max(x - 60, 0) : x + 60]
-    parts, _ = ndimage.label(ndimage.distance_transform_edt(error[window]) >= radius)
-    path = parts == parts[y - window[0].start, x - window[1].start]
-    covered = np.zeros_like(error)
-    covered[window] = (ndimage.distance_transform_edt(~path) <= radius) & error[window]
-    return covered
+def true_objects(name, part):
+    """Each file's (word, box) pairs."""
+    coco = json.loads((DATA / name / f"{part}-objects.json").read_text())
+    words, found = {each["id"]: each["name"] for each in coco["categories"]}, defaultdict(list)
+    for each in coco["annotations"]:
+        found[each["image_id"]].append((words[each["category_id"]], tuple(each["bbox"])))
+    return {image["file_name"]: found[image["id"]] for image in coco["images"]}
+
+
+def compared(objects, truth):
+    """The objects that are wrong, the true ones that are missing, and the F1."""
+    ious = box_ious(np.array([one.box for one in objects]), np.array([box for _, box in truth]))
+    alike = [[one.word == word for word, _ in truth] for one in objects]
+    fits = (ious >= SAME_OBJECT) & np.reshape(alike, ious.shape).astype(bool)
+    own = np.array([not one.is_guess for one in objects])[:, None]
+    pairs = zip(*linear_sum_assignment(fits * (2 + ious + 2 * own), maximize=True), strict=True)
+    right = {row: column for row, column in pairs if fits[row, column]}
+    wrong = [one for row, one in enumerate(objects) if row not in right]
+    missing = [one for column, one in enumerate(truth) if column not in right.values()]
+    return wrong, missing, 2 * len(right) / (len(objects) + len(truth)) if objects or truth else 1
 
 
 class User:
-    """`objects` numbers the frame's outlines from 1, and `words` gives each one's class."""
+    """Works through photos. Only one who `is_helped` is offered lookalikes."""
 
-    def __init__(self, encoded, truth):
-        self.encoded, self.truth, self.clicks = encoded, truth, 0
-        self.objects, self.words = np.zeros(truth.shape, np.int16), [0]
+    def __init__(self, library, is_helped):
+        self.library, self.is_helped, self.word = library, is_helped, None
 
-    def start_from(self, library, view):
-        words = [0, *(WORDS.index(each.word or "") for each in view.segments)]
-        objects = full_size_map(library, view, np.arange(1, len(words))).astype(np.int16)
-        found = np.take(words, objects)
-        if (found == self.truth)[found > 0].sum() >= 0.5 * (found > 0).sum():
-            self.objects, self.words = objects * (found > 0), words
-
-    def iou(self):
-        found = np.take(self.words, self.objects)
-        return ((found == self.truth) & (found > 0)).sum() / ((found > 0) | (self.truth > 0)).sum()
-
-    def work(self):
-        while self.iou() < GOAL and self.clicks < MOST_CLICKS:
-            wrong = np.take(self.words, self.objects) != self.truth
-            parts, _ = ndimage.label(wrong)
-            depth, x, y = deepest(parts == np.bincount(parts[wrong]).argmax())
-            word, there = self.truth[y, x], self.objects == self.objects[y, x]
-            if not word and wrong[there].mean() > 0.5:
-                self.clicks += 1
-                self.objects[there] = 0
-            elif not self.outline(x, y, wrong, depth):
-                self.clicks += 1
-                self.paint(stroke(wrong & (self.truth == word), x, y, depth / 3), word)
-        return self
-
-    def outline(self, x, y, wrong, depth):
-        """On a thing that is missing, or in place of an outline that spills over."""
-        before, spilling = self.objects, not self.truth[y, x]
-        if spilling:
-            own = (self.objects == self.objects[y, x]) & ~wrong
-            if (own.sum() > 2 * wrong[self.objects == self.objects[y, x]].sum()) or not own.any():
-                return False
-            old, (_, x, y) = self.objects == self.objects[y, x], deepest(own)
-        elif depth < 5:
-            return False
-        word, clicks, offer = self.truth[y, x], [Click(x + 0.5, y + 0.5)], None
-        things = self.truth == word
+    def finish(self, file, truth):
+        """Bring a photo to the goal, and return the number of actions."""
+        library, offers, words, actions = self.library, {}, [], 1
+        finder = None
         while True:
-            offer = self.encoded.outline(clicks, offer)
-            mask = offer.area().mask()
-            if things[mask].mean() >= 0.8 or len(clicks) == 3:
-                break
-            x, y, inside = next_click(mask, things & mask)
-            clicks.append(Click(x + 0.5, y + 0.5, inside))
-        self.clicks, reached = self.clicks + len(clicks), self.iou()
-        self.objects = before * ~old if spilling else before.copy()
-        self.paint(mask, word)
-        if self.iou() <= reached:
-            self.objects = before
-        return self.objects is not before
+            view = library.photo(file)
+            offered = [one for each in offers.values() for one in each.proposed(view)]
+            proposed = [one for one in view.objects if one.is_guess] + offered
+            wrong, missing, f1 = compared([*view.objects, *offered], truth)
+            wrong = [one for one in wrong if one.is_guess]
+            if f1 >= GOAL or not (wrong or missing):
+                Editing(library, file).finish(proposed)
+                return actions
+            actions += 1
+            if better := self.slide(view, offers, truth, len(wrong) + len(missing)):
+                offers = better
+                continue
+            if 2 * len(wrong) > len(proposed) + 1:
+                Editing(library, file).reject_objects(proposed)
+            elif wrong:
+                Editing(library, file).reject_objects(wrong[-1:])
+            else:
+                word, box = self.next_to_draw(missing)
+                actions, self.word = actions + (word != self.word), word
+                Editing(library, file).add_box(word, Box.sized(*box))
+                words = list(dict.fromkeys([word, *words]))
+            if self.is_helped and words:
+                finder = finder or SimilarObjects(library.stores.places, library.path(file))
+                offers = updated_offers(finder, library.photo(file), words, offers)
 
-    def paint(self, mask, word):
-        self.objects[mask] = len(self.words) * bool(word)
-        self.words.append(word)
+    def next_to_draw(self, missing):
+        """One of middling size, of the word in hand if any of those is left."""
+        word = self.word if self.word in dict(missing) else missing[0][0]
+        boxes = sorted((box for its, box in missing if its == word), key=lambda b: b[2] * b[3])
+        return word, boxes[len(boxes) // 2]
 
-    def outlines(self):
-        for number, window in enumerate(ndimage.find_objects(self.objects), 1):
-            if window:
-                corner = window[0].start, window[1].start
-                area = Area.of(self.objects[window] == number, self.truth.shape, corner)
-                yield Outline(WORDS[self.words[number]], area)
+    @staticmethod
+    def slide(view, offers, truth, errors):
+        """The offers with the slider at its best, if that mends more than one error."""
+        for word, latest in list(offers.items())[:1]:
+            tried = [offers | {word: latest.with_count(n)} for n in range(len(latest.candidates))]
+            left = []
+            for each in tried:
+                offered = [one for its in each.values() for one in its.proposed(view)]
+                wrong, missing, _ = compared([*view.objects, *offered], truth)
+                left.append(len(wrong) + len(missing))
+            if left and min(left) < errors - 1:
+                return tried[np.argmin(left)]
+        return None
 
 
-def run(paths, model, scratch):
-    (folder := scratch / "frames").mkdir()
-    for path in paths:
-        shutil.copy(path, folder)
-    library, sam = open_library(Stores(), folder), load_sam(Places.of_user())
-    apprentice, totals = IncrementalTrainer(library, Path(shutil.copy(model, scratch))), []
-    for path in paths:
-        truth = np.asarray(Image.open(DATA / "nwpu/test-masks" / f"{path.name}.png"))
-        truth, file = np.where(truth < len(WORDS), truth, 0), path.name
-        encoded = encode_file(sam, path, None)
-        blank, plain, sharp = (User(encoded, truth) for _ in range(3))
-        if apprentice.outline(file):
-            plain.start_from(library, library.photo(file).joined)
-            change = Editing(library, file).sharpen(encoded)
-            sharp.start_from(library, library.photo(file).joined)
-            library.undo(change)
-        starts = plain.iou(), sharp.iou()
-        totals.append([user.work().clicks for user in (blank, plain, sharp)])
-        print(file, *totals[-1], "from IoU {:.2f}, sharpened {:.2f}".format(*starts), flush=True)
-        library.change_outlines({file: list(sharp.outlines())})
-        Editing(library, file).finish(keep_suggested=False)
-        apprentice.learn(Progress())
-    blank, plain, sharp = np.sum(totals, axis=0)
-    print(f"From blank {blank}; with the loop {plain}; with the loop and sharpening {sharp}")
-    print(f"Frames that ran out of clicks: {(np.array(totals) >= MOST_CLICKS).sum(axis=0)}")
+def actions_for(name, part, truths, every):
+    """Each photo's actions. With no `every`, nothing is proposed."""
+    with home_of_its_own() as scratch:
+        library = open_library(Stores(), linked(DATA / name / part, truths, scratch / "photos"))
+        user, trainer = User(library, bool(every)), IncrementalTrainer(library, None)
+        for done, (file, truth) in enumerate(truths.items(), 1):
+            trainer.outline(file)
+            yield user.finish(file, truth)
+            is_due = every and done >= FIRST_LEARNED and (done - FIRST_LEARNED) % every == 0
+            if is_due and done < len(truths):
+                trainer.learn(Progress())
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--step", type=int, default=6, help="1 takes the first: all airplanes")
-    parser.add_argument("--model", type=Path, help="one trained on nwpu's captions alone")
-    arguments = parser.parse_args()
-    frames = sorted((DATA / "nwpu/test").glob("*.jpg"))[:: arguments.step][:FRAMES]
-    with tempfile.TemporaryDirectory() as scratch:
-        if (model := arguments.model) is None:
-            options = TrainOptions(background="yes", detail="fine")
-            model = Path(scratch) / "trained" / "nwpu.patchword"
-            train_model(Stores(), [DATA / "nwpu/train"], options).model.save(model)
-        # Outlines follow a photo wherever it is copied, so they go into a catalog of their own.
-        os.environ["PATCHWORD_HOME"] = scratch
-        run(frames, model, Path(scratch))
+    parser.add_argument("set", choices=["cells", "apples", "nwpu"])
+    parser.add_argument("--part", default="test")
+    parser.add_argument("--photos", type=int, help="only the first so many")
+    parser.add_argument("--every", type=int, default=10, help="photos between trainings")
+    given = parser.parse_args()
+    truths = dict(sorted(true_objects(given.set, given.part).items())[: given.photos])
+    blank, loop = list(actions_for(given.set, given.part, truths, 0)), []
+    for actions in actions_for(given.set, given.part, truths, given.every):
+        print(len(loop) + 1, blank[len(loop)], actions, f"{time.process_time():.0f} s", flush=True)
+        loop.append(actions)
+    spans = {"All": np.s_[:], "Before a model": np.s_[:FIRST_LEARNED]}
+    for title, span in (spans | {"Second half": np.s_[len(loop) // 2 :]}).items():
+        without, helped = sum(blank[span]), sum(loop[span])
+        print(f"{title}: from blank {without}, with the loop {helped} ({helped / without:.2f})")

@@ -17,6 +17,7 @@ from patchword_core.outlines.editing import clicks
 from patchword_core.store.database import Database
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
+from patchword_core.workflows.downloads import DINOV2, Download
 from support.colour_sam import ColourSam
 from support.window import User
 
@@ -62,6 +63,13 @@ def slow_calls(monkeypatch):
         monkeypatch.setattr(owner, name, watched(getattr(owner, name)))
     yield calls
     assert not calls
+
+
+@pytest.fixture(autouse=True)
+def no_backbone(monkeypatch):
+    """Keeps the editor from the real DINOv2, where that has been downloaded."""
+    missing = Download(88_000_000, (DINOV2,))
+    monkeypatch.setattr("patchword.gui.editor.panel.needed_for_training", lambda *_, **__: missing)
 
 
 @pytest.fixture(scope="session")

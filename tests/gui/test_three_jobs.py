@@ -140,10 +140,11 @@ def outlined(user, tmp_path, sam, monkeypatch):
         begin(user, job, folder)
         train(user)
         user.take_step("Start outlining")
+        user.press("C")
         for _ in range(2):
             Hand(user).drag((64, 48))
-            user.take_step("Give the word")
-            user.take_step("Finish the photo")
+            user.press("Return")
+            user.click_button("Accept and finish")
 
     return outline
 

@@ -66,9 +66,21 @@ def require_photos(folder: Path, files: Sequence[str] | None = None) -> Sequence
 
 def annotate_photo(stores: Stores, folder: Path, file: str, model: "Predicts") -> Annotated:
     """Annotate one photo in the calling thread, without waiting for a batch."""
-    known = Recogniser(stores.catalog, folder).known([file], Progress())
-    (annotated,) = _Run(stores, folder, model, 1, Progress()).annotate([file], known)
+    (annotated,) = annotate_files(stores, folder, [file], model, 1, Progress())
     return annotated
+
+
+def annotate_files(
+    stores: Stores,
+    folder: Path,
+    files: Sequence[str],
+    model: "Predicts",
+    workers: int | None,
+    progress: Progress,
+) -> Iterator[Annotated]:
+    """Annotate some of a folder's photos, in their order."""
+    known = Recogniser(stores.catalog, folder).known(files, progress)
+    return _Run(stores, folder, model, workers, progress).annotate(files, known)
 
 
 class _Run:

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,6 +7,7 @@ from hypothesis.extra.numpy import arrays
 
 from patchword_core.outlines.editing.clicks import encode_file
 from patchword_core.outlines.editing.edits import Editing, full_size_map
+from patchword_core.outlines.editing.sharpening import sharpened
 from patchword_core.outlines.geometry import areas
 from patchword_core.outlines.geometry.outline import Area
 from support.colour_sam import ColourSam
@@ -78,7 +81,9 @@ def test_the_eraser_rubs_out_the_models_region_and_undo_brings_it_back(library):
 def test_finishing_keeps_the_models_regions_only_if_asked(library, keep):
     Editing(library, FILE).add_polygon("boat", box(10, 10, 40, 40))
     shown = words(library)
-    Editing(library, FILE).finish(keep)
+    if keep:
+        Editing(library, FILE).accept_all([])
+    Editing(library, FILE).finish()
     assert np.array_equal(words(library), shown if keep else np.where(shown == "boat", shown, ""))
     Editing(library, FILE).reopen()
     assert not library.photo(FILE).finished and words(library)[700, 700] == "grass"
@@ -89,7 +94,8 @@ def test_sharpening_turns_the_models_regions_into_exact_outlines(tmp_path):
     library, truth = annotate(tmp_path / "p"), np.zeros((800, 1200), bool)
     truth[212:405, 313:590] = True
     before = ((words(library) == "fox") != truth).sum()
-    Editing(library, FILE).sharpen(encode_file(ColourSam(), library.path(FILE), None))
+    encoded = encode_file(ColourSam(), library.path(FILE), None)
+    Editing(library, FILE).accept_all([], view_for=lambda _: encoded)
     assert ((words(library) == "fox") != truth).sum() < before / 3
     view = library.photo(FILE)
     assert [each.id in view.renamed for each in view.segments if each.word] == [True]
@@ -97,7 +103,7 @@ def test_sharpening_turns_the_models_regions_into_exact_outlines(tmp_path):
 
 def test_naming_a_finished_photos_background_leaves_it_finished(library):
     Editing(library, FILE).add_polygon("fox", box(10, 10, 31, 31))
-    Editing(library, FILE).finish(keep_suggested=False)
+    Editing(library, FILE).finish()
     view = library.photo(FILE).joined
     library.rename_segment(view, int(view.segment_map[-1, -1]), "sand")
     assert set(words(library).ravel()) == {"fox", "sand"}
@@ -107,8 +113,29 @@ def test_naming_a_finished_photos_background_leaves_it_finished(library):
 
 def test_a_finished_photo_has_no_suggested_words_until_the_mark_is_taken_back(library):
     before = library.summaries([FILE])
-    change = Editing(library, FILE).finish(keep_suggested=False)
+    change = Editing(library, FILE).finish()
     assert before != [()] and library.summaries([FILE]) == [()]
     assert not library.search("grass").files and library.photo(FILE).reviewed
     library.undo(change)
     assert library.summaries([FILE]) == before
+
+
+def test_sharpening_parts_things_that_touch_and_drops_specks():
+    rows, columns = np.mgrid[:200, :300]
+    discs = [np.hypot(rows - 100, columns - x) < 31 for x in (60, 120, 180)]
+    region = Area.of(np.any(discs, axis=0) | (np.hypot(rows - 20, columns - 280) < 4))
+    echo = SimpleNamespace(outline=lambda _: SimpleNamespace(area=lambda: region))
+    things = sharpened({"tank": [region]}, [Area.of(discs[2])], lambda _: echo)
+    sizes = [area.mask().sum() for _, area in things]
+    assert sizes == pytest.approx([discs[0].sum()] * 2, rel=0.02)
+
+
+def test_drawing_over_an_outline_leaves_no_sliver(library):
+    def own():
+        return [(one.word, one.box) for one in library.photo(FILE).objects]
+
+    for corners in [(10, 10, 60, 60), (14, 12, 63, 60), (40, 40, 90, 90)]:
+        Editing(library, FILE).add_polygon("boat", box(*corners))
+    assert own() == [("boat", (14, 12, 49, 48)), ("boat", (40, 40, 50, 50))]
+    Editing(library, FILE).paint("sand", np.array([(0.0, 60), (200, 60)]), 46, apart=False)
+    assert [word for word, _ in own()] == ["sand"]

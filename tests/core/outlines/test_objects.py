@@ -84,7 +84,7 @@ def test_guesses_give_way_to_a_finished_word_and_to_a_crowd(library, outline):
 
 @pytest.mark.parametrize("keep", [False, True])
 def test_finishing_keeps_all_the_guesses_apart_or_none(library, keep):
-    edit(library)[0].finish(keep)
+    edit(library)[0].finish(library.photo("a.png").objects * keep)
     things = [each for each in seen(library) if each[0] != "grass"]
     assert things == [(word, "user", box) for word, _, box in FOUND] * keep
 

@@ -65,7 +65,7 @@ def test_every_mode_has_a_cursor_and_zooms_with_the_wheel(hand, user, sam):
     assert user.workspace.editor.tool is None and user.workspace.page == "photo"
 
 
-@pytest.mark.parametrize("tool", "VBK")
+@pytest.mark.parametrize("tool", "VBKN")
 def test_no_key_has_two_meanings(reviewer, tool):
     reviewer.press("Return", tool)
     Hand(reviewer).drag((120, 20))
@@ -240,7 +240,7 @@ def test_the_model_learns_a_new_word_and_outlines_the_next_photo(reviewer, train
     type_word(user, "heaven")
     for _ in range(3):
         hand.drag((120, 3))
-        user.press("Shift+Return")
+        user.press("Shift+Return", "Ctrl+Return")
     assert user.session.model.path.name == "coast (outlines).patchword"
     assert model.read_bytes() == trained.model_path.read_bytes()
     view = user.session.photo.view

@@ -177,7 +177,7 @@ def test_the_guide_and_the_help_give_the_keys(user):
 
 def test_finished_photos_have_a_badge_and_a_list_of_their_own(user, scenes):
     library = Library(Stores(), scenes)
-    Editing(library, library.files[2]).finish(keep_suggested=False)
+    Editing(library, library.files[2]).finish()
     user.drop(scenes)
     user.wait(lambda: user.grid.words.finished == {library.files[2]})
     shows = user.workspace.sidebar.shows

@@ -26,6 +26,7 @@ class Command:
 
 
 RANKS = range(1, 6)
+WORD_KEYS = range(1, 10)
 
 # fmt: off
 COMMANDS = {
@@ -122,6 +123,8 @@ COMMANDS = {
                           hint="Review a random sample, to measure the suggestions in this folder"),
 
     "tool_pointer": Command("&Look and review", "viewer", ("V",), "pointer", checkable=True),
+    "tool_box": Command("Bo&x, and adjust", "viewer", ("N",), "box", checkable=True,
+                        hint="Draw boxes, or click any object to move it and its corners"),
     "tool_click": Command("&Click to outline", "viewer", ("C",), "wand", checkable=True),
     "tool_brush": Command("&Brush", "viewer", ("B",), "brush", checkable=True),
     "tool_eraser": Command("&Eraser", "viewer", ("E",), "eraser", checkable=True),
@@ -130,7 +133,7 @@ COMMANDS = {
     "tool_several": Command("&Select several regions", "viewer", ("K",), "several",
                             checkable=True),
     "give": Command("Give the marked word", "outlining", ("Return", "Space")),
-    **{f"give_{rank}": Command(f"Give word {rank}", "outlining", (str(rank),)) for rank in RANKS},
+    **{f"give_{key}": Command(f"Give word {key}", "outlining", (str(key),)) for key in WORD_KEYS},
     "give_background": Command("Give the background", "outlining", ("0",)),
     "give_typed": Command("Type a word", "outlining", ("T", "R", "F2")),
     "mark_up": Command("Mark the word above", "outlining", ("Up",), repeats=True),
@@ -139,17 +142,16 @@ COMMANDS = {
     "smaller": Command("Sm&aller brush", "outlining sized", ("[", "-"), repeats=True),
     "larger": Command("Lar&ger brush", "outlining sized", ("]", "+", "="), repeats=True),
     "merge": Command("&Merge the selected regions", "outlining several", ("J",)),
-    "remove": Command("&Remove the selected regions", "outlining several", ("Del",)),
+    "remove": Command("&Remove the selection", "outlining selection", ("Del",)),
+    "accept_proposed": Command("Accept the &proposals", "viewer guesses", ("Shift+Return",),
+                               short="Accept", hint="Make all that is dashed yours, and stay here"),
+    "remove_proposed": Command("Remo&ve the proposed objects", "viewer proposed", ("Shift+Del",)),
     "finish": Command("F&inish and go on", "viewer readable", ("Ctrl+Return",), "finished",
-                      hint="Whatever you have not outlined is background"),
+                      short="Accept and finish",
+                      hint="Accept the proposed objects, make the rest background, and go on"),
     "start_outlining": Command("Start outlining", "photo"),
-    "finish_and_pick": Command("Finish the photo", "viewer readable",
-                               hint="And go to a photo whose outlines would teach most"),
-    "finish_as_shown": Command("&Keep the model's regions and finish", "viewer readable",
-                               ("Shift+Return",), "accept",
-                               hint="They become your outlines, and the rest is background"),
-    "sharpen": Command("S&harpen the model's regions", "viewer guesses", ("Shift+C",), "wand",
-                       hint="Turn the regions in view into exact outlines, as clicks would"),
+    "sharpen": Command("S&harpen the proposals", "viewer guesses", ("Shift+C",), "wand",
+                       hint="Accept them as exact outlines, as clicks would draw them"),
     "read_outlines": Command("Read outlines from a &file…", "photos", (), "open",
                              hint="COCO, labelme, VOC, or the labels.txt of a folder of masks"),
     "reopen": Command("&Not finished after all", "viewer finished", (), "undo"),
@@ -195,10 +197,10 @@ MENUS = {
                 "reject_photos", "accept_in_view", "accept_offer", "next_word", "",
                 "new_word", "find_more", "decide_page",
                 "next_page", "", "spot_check"),
-    "&Outline": ("tool_pointer", "tool_click", "tool_brush", "tool_eraser", "tool_polygon",
-                 "tool_fill", "tool_several", "", "smaller", "larger", "merge", "remove", "",
-                 "sharpen", "finish", "finish_as_shown", "reopen", "", "instructive", "",
-                 "read_outlines"),
+    "&Outline": ("tool_pointer", "tool_box", "tool_click", "tool_polygon", "tool_brush",
+                 "tool_eraser", "tool_fill", "tool_several", "", "smaller", "larger", "merge",
+                 "remove", "", "accept_proposed", "sharpen", "remove_proposed", "", "finish",
+                 "reopen", "", "instructive", "", "read_outlines"),
     "&Model": ("train", "choose_model", "quality", "", "annotate", "train_again", "",
                "check_regions", "learn_regions", "", "suggest", "train_from_suggestions"),
     "&Help": ("keys", "demo", "check_catalog", "", "about"),

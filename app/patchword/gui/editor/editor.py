@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
-from patchword.gui.commands.definitions import RANKS
+from patchword.gui.commands.definitions import WORD_KEYS
 from patchword.gui.editor.layer import EditLayer
 from patchword.gui.editor.learning import BackgroundLearning
+from patchword.gui.editor.objects import EditedObjects
 from patchword.gui.editor.outline_files import OutlineFiles
 from patchword.gui.editor.palette import WordPalette
+from patchword.gui.editor.tools.box import BoxTool
 from patchword.gui.editor.tools.brush import SIZES, Brush, Eraser
 from patchword.gui.editor.tools.click import ClickTool
 from patchword.gui.editor.tools.polygon import Polygon
@@ -18,7 +20,9 @@ from patchword.gui.editor.tools.regions import Fill, SelectRegions
 from patchword.gui.editor.tools.tool import Tool
 from patchword.gui.state.session import Session
 from patchword.gui.viewer.canvas import Canvas
-from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
+from patchword_core.library import PhotoObject
+from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL, Area
+from patchword_core.phrasing import counted
 
 _Type = QEvent.Type
 
@@ -38,22 +42,26 @@ class Editor(QObject):
         self.layer, self.words = layer, words = EditLayer(session, canvas), WordPalette(session)
         self.learning = BackgroundLearning(session, self._is_untouched)
         self.files = OutlineFiles(session, canvas)
+        self.objects = EditedObjects(layer)
+        self.boxes = BoxTool(layer, words, self.objects)
         self.clicks, self.several = ClickTool(layer, words), SelectRegions(layer, words)
         self.tools: dict[str, Tool] = {
+            "box": self.boxes,
             "click": self.clicks,
+            "polygon": Polygon(layer, words),
             "brush": Brush(layer, words),
             "eraser": Eraser(layer, words),
-            "polygon": Polygon(layer, words),
             "fill": Fill(layer, words),
             "several": self.several,
         }
         self.tool: Tool | None = None
         self._pressed = Qt.MouseButton.NoButton
         self._file: str | None = None
-        self._hidden = False
+        self._hidden = self._has_backbone = False
         canvas.installEventFilter(self)
         for tool in self.tools.values():
             tool.changed.connect(self._follow_tool)
+        self.objects.changed.connect(self.changed)
         session.listing.current_changed.connect(self._interrupt)
         session.photo.changed.connect(self._follow_photo)
         session.photo.focus_changed.connect(self._update_layer)
@@ -62,19 +70,20 @@ class Editor(QObject):
         return {
             "tool_pointer": partial(self.take, None),
             **{f"tool_{name}": partial(self.take, tool) for name, tool in self.tools.items()},
-            **{f"give_{rank}": partial(self._give_rank, rank) for rank in RANKS},
-            "give": lambda: self.give(self.words.require()),
+            **{f"give_{key}": partial(self._give_numbered, key) for key in WORD_KEYS},
+            "give": self._give_marked,
             "give_background": partial(self.give, BACKGROUND_LABEL),
             "give_typed": self.words.wanted.emit,
             "mark_up": partial(self.words.step, -1),
             "mark_down": partial(self.words.step, 1),
             "step_back": self.step_back,
-            "remove": self.several.remove,
+            "remove": self._remove,
+            "remove_proposed": lambda: self.objects.remove(self.objects.proposed),
             "merge": self._merge,
             "smaller": partial(self._resize, -1),
             "larger": partial(self._resize, 1),
-            "finish": partial(self._finish, keep_suggested=False),
-            "finish_as_shown": partial(self._finish, keep_suggested=True),
+            "accept_proposed": self._accept_proposed,
+            "finish": self._finish,
             "reopen": lambda: self.layer.save("Reopen the photo", lambda e: e.reopen()),
             "sharpen": self._sharpen,
             "read_outlines": self.files.choose,
@@ -83,7 +92,9 @@ class Editor(QObject):
 
     def facts(self) -> dict[str, object]:
         """What holds in the editor now, in the terms of the commands' `needs`."""
-        view, tool = self._session.photo.view, self.tool
+        view, tool, proposed = self._session.photo.view, self.tool, self.objects.proposed
+        regions = (s for s in view.segments if s.id not in view.renamed) if view else ()
+        words = {each.word for each in regions if each.word}
         return {
             "outlining": tool is not None,
             "draft": tool is not None and tool.has_draft,
@@ -93,8 +104,10 @@ class Editor(QObject):
             "learning": self.learning.is_learning,
             "sized": isinstance(tool, Brush),
             "several": self.several.has_draft,
+            "selection": self.several.has_draft or self.objects.selected,
+            "proposed": proposed,
             "finished": view and view.finished,
-            "guesses": view and any(s.word and s.id not in view.renamed for s in view.segments),
+            "guesses": proposed or (view and words - view.detected_words),
             "readable": view and not view.problem,
         }
 
@@ -105,10 +118,26 @@ class Editor(QObject):
             if tool is not None:
                 self._session.photo.focus_word(None)
             self.clicks.set_in_use(tool is self.clicks)
-            self.learning.set_active(tool is not None)
+            self.objects.select(None)
+            self.set_has_backbone(self._has_backbone)
             self._follow_photo()
             self.tool_taken.emit()
         self._follow_tool()
+
+    def set_has_backbone(self, is_here: bool) -> None:
+        """Say whether lookalikes and a first model need no download."""
+        self._has_backbone = is_here
+        # Cover is of stuff, which has no others like it.
+        is_of_things = self._session.tracker.goal != "cover"
+        self.objects.set_finding(is_here and is_of_things and self.tool is not None)
+        self.learning.set_active(self.tool is not None, is_here)
+
+    def pick(self, one: PhotoObject) -> None:
+        """Select an object to adjust, and bring it into view."""
+        self.take(self.boxes)
+        self.objects.select(one)
+        x, y = one.corners.mean(axis=0) / one.frame[::-1]
+        self._canvas.bring_into_view(QPointF(x, y))
 
     def set_hidden(self, hidden: bool) -> None:
         """Hide or show the regions. A draft stays visible."""
@@ -121,16 +150,6 @@ class Editor(QObject):
             self.words.mark(label)
             self.tool.name(self.words.label or label)
 
-    def finish(self, keep_suggested: bool = False) -> bool:
-        """Makes the rest of the photo background. False if a draft is in the way."""
-        if self.tool is not None and self.tool.has_draft:
-            self._session.said.emit("Name the outline first, or drop it with Esc.")
-        elif self.layer.view is not None:
-            self._interrupt()
-            self.layer.save("Finish the photo", lambda editing: editing.finish(keep_suggested))
-            return True
-        return False
-
     def step_back(self) -> bool:
         """Takes back the draft's last step. False if there is no draft."""
         if self.tool is None or not self.tool.has_draft:
@@ -139,10 +158,12 @@ class Editor(QObject):
         return True
 
     def escape(self) -> None:
-        """Drops the draft or the stroke under way, or else puts the tool down."""
+        """Drops the draft or the stroke under way, or the selection, or else puts the tool down."""
         if self.tool is not None and (self.tool.has_draft or self._pressed):
             self._pressed = Qt.MouseButton.NoButton
             self.tool.clear()
+        elif self.objects.selected:
+            self.objects.select(None)
         else:
             self.take(None)
 
@@ -165,7 +186,11 @@ class Editor(QObject):
             return True
         pans = event.modifiers() & Qt.KeyboardModifier.ControlModifier
         is_press = event.type() in (_Type.MouseButtonPress, _Type.MouseButtonDblClick)
-        if is_press and event.button() & self.tool.buttons and not (pans or self._pressed):
+        is_free = not (self._pressed or self.tool.has_draft)
+        if is_press and is_free and event.button() == Qt.MouseButton.RightButton:
+            if one := self.objects.at(point):
+                self.objects.remove([one])
+        elif is_press and event.button() & self.tool.buttons and not (pans or self._pressed):
             self._pressed = event.button()
             self._canvas.setFocus()
             self.tool.press(point, event)
@@ -179,25 +204,70 @@ class Editor(QObject):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.tool.paint(painter)
 
-    def _give_rank(self, rank: int) -> None:
-        self.give(next(iter(self.words.labels[:-1][rank - 1 :]), None))
+    def _give_numbered(self, key: int) -> None:
+        self.give(self.words.keys.get(key))
+
+    def _give_marked(self) -> None:
+        if self.objects.selected:
+            self.objects.accept_selected()
+        else:
+            self.give(self.words.require())
+
+    def _remove(self) -> None:
+        if one := self.objects.selected:
+            self.objects.remove([one])
+        else:
+            self.several.remove()
 
     def _merge(self) -> None:
         if label := self.words.require():
             self.several.name(label, merge=True)
 
     def _sharpen(self) -> None:
-        """Sharpen the model's regions. Taking the click tool offers its download if need be."""
+        """Accept the proposals with SAM's masks. Taking the click tool offers its download."""
         self.take(self.clicks)
-        self.clicks.sharpen()
+        if self.clicks.available:
+            self._accept_proposed()
 
     def _resize(self, step: int) -> None:
         if isinstance(self.tool, Brush):
             self.set_size(SIZES.index(self.tool.size) + step)
 
-    def _finish(self, keep_suggested: bool) -> None:
-        if self.finish(keep_suggested):
-            self._session.listing.go_to(self._session.listing.row + 1)
+    def _accept_proposed(self) -> None:
+        proposed, masks = self.objects.proposed, self._masks()
+        view_for = self.clicks.encoder() if self.tool is self.clicks else None
+        self.layer.save("Accept the proposals", lambda e: e.accept_all(proposed, masks(), view_for))
+
+    def _finish(self) -> None:
+        if self.tool is not None and self.tool.has_draft:
+            self._session.said.emit("Name the outline first, or drop it with Esc.")
+        elif self.layer.view is not None:
+            self._interrupt()
+            proposed, masks = self.objects.proposed, self._masks()
+            self.layer.save("Finish the photo", lambda editing: editing.finish(proposed, masks()))
+            session = self._session
+            # Cover is measured on these photos, and neighbours are often alike.
+            if session.tracker.goal == "cover" and session.model.path:
+                self.learning.go_to_instructive()
+            else:
+                session.listing.go_to(session.listing.row + 1)
+
+    def _masks(self) -> Callable[[], dict[PhotoObject, Area]]:
+        """What gives a job SAM's masks of the proposals. Words that have only boxes keep them."""
+        shaped = {one.word for one in self.objects.shown if not one.is_box}
+        is_clicking, view_for = self.tool is self.clicks, self.clicks.encoder()
+        wanted = [one for one in self.objects.proposed if is_clicking or one.word in shaped]
+        if view_for is None or not wanted:
+            return dict
+        self._session.said.emit(f"Outlining {counted(len(wanted), 'object')}…")
+
+        def work() -> dict[PhotoObject, Area]:
+            # Slow to import, and so kept off the window's thread.
+            from patchword_core.outlines.editing.sharpening import object_masks
+
+            return object_masks(wanted, view_for)
+
+        return work
 
     def _is_untouched(self) -> bool:
         view, tool = self.layer.view, self.tool
@@ -231,6 +301,7 @@ class Editor(QObject):
         self.layer.show(
             shown or tool is not None,
             by_segment=tool.by_segment if tool else photo.by_segment,
+            by_pixel=tool is not None and tool.by_pixel,
             named=tool is not None,
         )
 

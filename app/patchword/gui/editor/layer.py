@@ -29,7 +29,8 @@ _LONGEST_NAME = 140.0
 class EditLayer(QObject):
     """The layer that tools draw on. Points are pixels of the upright photo at its full size.
 
-    `by_segment` shows the cut's segments, and not the regions that they make up.
+    `by_segment` shows the cut's segments, and not the regions that they make up. The viewer
+    paints objects, but for the user's masks when the layer is `by_pixel`.
     """
 
     rendered_again = Signal()
@@ -39,7 +40,7 @@ class EditLayer(QObject):
         self.session, self.canvas = session, canvas
         self.rendered: Rendered | None = None
         self.pending = _PendingStrokes(canvas)
-        self._shown = self._by_segment = self._named = False
+        self._shown = self._by_segment = self._by_pixel = self._named = False
         self._rendering = Job(self)
         self._rendering.failed.connect(session.said)
         canvas.moved.connect(self._render)
@@ -67,9 +68,10 @@ class EditLayer(QObject):
     def to_screen(self) -> QTransform:
         return self.canvas.camera.pixel_transform
 
-    def show(self, shown: bool, by_segment: bool, named: bool) -> None:
-        if (shown, by_segment, named) != (self._shown, self._by_segment, self._named):
-            self._shown, self._by_segment, self._named = shown, by_segment, named
+    def show(self, shown: bool, by_segment: bool, by_pixel: bool, named: bool) -> None:
+        wanted = shown, by_segment, by_pixel, named
+        if wanted != (self._shown, self._by_segment, self._by_pixel, self._named):
+            self._shown, self._by_segment, self._by_pixel, self._named = wanted
             self._render()
 
     def colour(self, label: str) -> QColor:
@@ -140,12 +142,17 @@ class EditLayer(QObject):
         part, by_segment = camera.transform.inverted()[0].mapRect(seen), self._by_segment
         is_behind = session.decisions.saving.busy or session.photo.stale
         saved, colour = 0 if is_behind else self.pending.submitted, session.folder.colour
+        by_pixel = self._by_pixel
 
         def work(_: object) -> Rendered:
             shown = view if by_segment else view.joined
             # The viewer paints the model's objects, in place of its regions of their words.
             named = (each for each in shown.segments if each.word not in shown.detected_words)
-            ids = shown.renamed.union(each.id for each in named)
+            ids = shown.renamed.union(each.id for each in named) - {
+                region
+                for region, each in shown.outlines.items()
+                if each.is_object and (each.kind == "box" or not by_pixel)
+            }
             colours = [colour(s.word) if s.word and s.id in ids else None for s in shown.segments]
             return render(shown, colours, part, size, all_edges=by_segment)
 

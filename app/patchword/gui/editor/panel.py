@@ -1,13 +1,14 @@
 """The editor's controls: the side panel with its words and settings, and the strip of tools."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
-from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QSlider, QWidget
 
 from patchword.gui.commands.actions import Actions
-from patchword.gui.commands.definitions import RANKS
 from patchword.gui.editor.editor import Editor
 from patchword.gui.editor.tools.brush import SIZES, Brush
 from patchword.gui.jobs.job import Job
@@ -20,14 +21,17 @@ from patchword.gui.widgets.job_panel import JobPanel
 from patchword.gui.widgets.layouts import fill, hbox, vbox
 from patchword.gui.widgets.painting import paint_dot, paint_line
 from patchword.gui.widgets.rows import RowList
-from patchword.gui.widgets.text import Label
+from patchword.gui.widgets.text import ElidedLabel, Label
+from patchword_core.library import PhotoObject
 from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL, word_or_background
 from patchword_core.phrasing import counted
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.spelling import word_key
-from patchword_core.workflows.downloads import needed_for_clicks
+from patchword_core.workflows.downloads import Download, needed_for_clicks, needed_for_training
 
-_NO_TOOL = "Choose a tool beside the photo. C outlines the object that you click."
+_NO_TOOL = "Choose a tool beside the photo. N draws boxes, and C outlines what you click."
+_WHY_BACKBONE = "Patchword can find the other objects for you."
+_MOST_WORD_ROWS = 6
 _WAITING = "Looking at the photo. Your clicks are kept, and the outline follows in a moment."
 
 
@@ -55,6 +59,30 @@ class OfferedList(RowList[Offered]):
         paint_line(painter, area.adjusted(37, 0, 0, 0), text, self.palette().text().color())
 
 
+class ObjectList(RowList[PhotoObject]):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__("The photo's objects")
+        self._layer, self._objects = editor.layer, editor.objects
+
+    def describe(self, row: PhotoObject) -> str:
+        return f"{row.word}, {self._detail(row)}"
+
+    def is_marked(self, row: PhotoObject) -> bool:
+        return row is self._objects.selected
+
+    def paint_row(self, painter: QPainter, area: QRect, row: PhotoObject) -> None:
+        dot, detail = QRect(area.left(), area.center().y() - 5, 12, 12), self._detail(row)
+        paint_dot(painter, dot, self._layer.colour(row.word), filled=not row.is_guess)
+        name = area.adjusted(20, 0, -painter.fontMetrics().horizontalAdvance(detail) - 6, 0)
+        paint_line(painter, name, row.word, self.palette().text().color())
+        paint_line(painter, area, detail, tone("muted"), right=True)
+
+    @staticmethod
+    def _detail(row: PhotoObject) -> str:
+        size = f"{row.box[2]:.0f} × {row.box[3]:.0f}"
+        return f"proposed, {row.score:.0%}" if row.is_guess else size
+
+
 class OutlinePanel(QWidget):
     finished = Signal()
 
@@ -66,18 +94,18 @@ class OutlinePanel(QWidget):
         self.hint.setAlignment(Qt.AlignmentFlag.AlignTop)
         # The list below stays where it is, whatever the hint says.
         self.hint.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
-        self.download = _ClickDownload(session.stores)
-        self.size_slider = QSlider(Qt.Orientation.Horizontal)
+        self.download = _DownloadOffer(session.stores, needed_for_clicks)
+        backbone = partial(needed_for_training, features="deep")
+        self.backbone = _DownloadOffer(session.stores, backbone, _WHY_BACKBONE)
+        self.size_slider = _slider("Size")
         self.size_slider.setMaximum(len(SIZES) - 1)
-        self.size_slider.setPageStep(1)
-        self.size_slider.setAccessibleName("Size")
-        self.size_slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._sizing = QWidget()
         self._sizing.setLayout(hbox(Label("Size"), self.size_slider))
         self.words = OfferedList(editor)
         self.field = Field("Find a word, or add one (T)", "rename")
-        self._finishing = [actions.button(n) for n in ("sharpen", "finish", "finish_as_shown")]
-        self._reopen = actions.button("reopen")
+        self.objects = ObjectList(editor)
+        self.alike, self.alike_slider = ElidedLabel(), _slider("How many lookalikes to propose")
+        self._reopen = actions.tool("reopen")
         self.learns = QCheckBox("Learn as I outline")
         self.learns.setChecked(editor.learning.wanted)
         self.learns.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -85,19 +113,24 @@ class OutlinePanel(QWidget):
         layout = vbox(on=self, margins=(8, 10, 8, 8))
         fill(
             layout,
-            self.state,
             self.hint,
             self.download,
-            (self.words, 1),
-            self._sizing,
+            self.backbone,
+            self.words,
             self.field,
-            *self._finishing,
-            self._reopen,
+            self._sizing,
+            6,
+            hbox((self.state, 1), self._reopen),
+            (self.objects, 1),
+            self.alike,
+            self.alike_slider,
+            hbox(actions.button("accept_proposed"), (actions.button("finish"), 1)),
             self.learns,
             self.learning_status,
-            actions.button("instructive"),
         )
         self._connect()
+        self._list_words()
+        self._list_objects()
         self._update()
 
     def _connect(self) -> None:
@@ -110,6 +143,10 @@ class OutlinePanel(QWidget):
         self.field.finished.connect(self.finished)
         self.learns.toggled.connect(editor.learning.set_wanted)
         self.download.ready.connect(editor.clicks.set_available)
+        self.backbone.ready.connect(editor.set_has_backbone)
+        self.objects.chosen.connect(editor.pick)
+        self.alike_slider.valueChanged.connect(editor.objects.set_count)
+        editor.objects.changed.connect(self._list_objects)
         editor.words.changed.connect(self._list_words)
         editor.words.wanted.connect(self.field.setFocus)
         for signal in (editor.changed, editor.learning.changed, self._session.photo.changed):
@@ -118,7 +155,8 @@ class OutlinePanel(QWidget):
     def _update(self) -> None:
         editor, view = self._editor, self._session.photo.view
         tool, clicks = editor.tool, editor.clicks
-        self.download.set_wanted(tool is clicks)
+        self.download.set_wanted(tool is clicks, checked=tool is not None)
+        self.backbone.set_wanted(tool is not None and self.download.isHidden(), tool is not None)
         is_waiting = clicks.available and clicks.is_waiting
         self.hint.setText(_WAITING if is_waiting else tool.hint if tool else _NO_TOOL)
         self._sizing.setVisible(isinstance(tool, Brush))
@@ -126,16 +164,30 @@ class OutlinePanel(QWidget):
             self.size_slider.setValue(SIZES.index(tool.size))
         for part in (self.words, self.field):
             part.setEnabled(tool is not None)
-        objects = sum(bool(each.word) and not each.denied for each in view.drawn) if view else 0
-        is_finished = view is not None and view.finished
-        self.state.setText(counted(objects, "outline") + ", finished" * is_finished)
-        self._reopen.setVisible(is_finished)
-        self._finishing[-1].setVisible(not is_finished)
+        self._reopen.setVisible(view is not None and view.finished)
         self.learning_status.setText(editor.learning.status)
+
+    def _list_objects(self) -> None:
+        objects, view = self._editor.objects, self._session.photo.view
+        proposed = len(objects.proposed)
+        state = counted(len(objects.shown) - proposed, "object")
+        state += f", {proposed:,} proposed" * bool(proposed)
+        self.state.setText(state + ", finished" * bool(view and view.finished))
+        self.objects.set_rows(objects.shown)
+        if objects.selected is not None:
+            self.objects.put_cursor(objects.shown.index(objects.selected))
+        for part in (self.alike, self.alike_slider):
+            part.setVisible(bool(objects.offers))
+        if view is not None and objects.offers:
+            word, offers = next(iter(objects.offers.items()))
+            self.alike.setText(f"{len(offers.proposed(view)):,} more like your “{word}”")
+            with QSignalBlocker(self.alike_slider):
+                self.alike_slider.setMaximum(len(offers.candidates))
+                self.alike_slider.setValue(offers.count)
 
     def _list_words(self) -> None:
         choice, typed = self._editor.words, " ".join(self.field.text().split())
-        keys = dict(zip(choice.labels, map(str, RANKS), strict=False)) | {BACKGROUND_LABEL: "0"}
+        keys = {word: str(key) for key, word in choice.keys.items()} | {BACKGROUND_LABEL: "0"}
         rows = [Offered(label, keys.get(label, "")) for label in choice.labels]
         if key := word_key(typed):
             rows = [each for each in rows if key in word_key(each.label)]
@@ -143,6 +195,7 @@ class OutlinePanel(QWidget):
             if not rows or word_key(rows[0].label) != key:
                 rows.append(Offered(typed, is_new=word_or_background(typed) is not None))
         self.words.set_rows(rows)
+        self.words.setFixedHeight(min(len(choice.labels), _MOST_WORD_ROWS) * self.words.row_height)
         marked = choice.labels.index(choice.label) if choice.label else -1
         self.words.put_cursor(0 if key else marked)
 
@@ -152,30 +205,42 @@ class OutlinePanel(QWidget):
         self._editor.give(chosen.label if chosen else None)
 
 
-class _ClickDownload(QWidget):
-    """Offers SAM's download while it is wanted and missing. `ready` says if it is here."""
+def _slider(name: str) -> QSlider:
+    slider = QSlider(Qt.Orientation.Horizontal)
+    slider.setPageStep(1)
+    slider.setAccessibleName(name)
+    slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return slider
+
+
+class _DownloadOffer(QWidget):
+    """Offers a download while it is wanted and missing. `ready` says if it is here."""
 
     ready = Signal(bool)
 
-    def __init__(self, stores: Stores) -> None:
+    def __init__(
+        self, stores: Stores, needed: Callable[[Stores], Download | None], reason: str = ""
+    ) -> None:
         super().__init__()
-        self._stores, self._wanted = stores, False
+        self._stores, self._state = stores, (False, False)
         self.job = Job(self)
-        self.notice = DownloadNotice(stores, needed_for_clicks)
+        self.notice = DownloadNotice(stores, needed)
         self.start = button("Download", self._start)
         self.notice.line.setDirection(QBoxLayout.Direction.TopToBottom)
         self.notice.line.setSpacing(6)
         self.notice.line.insertWidget(1, self.start)
-        vbox(self.notice, JobPanel(self.job), on=self, margins=0)
+        why = [Label(reason, wrap=True)] if reason else []
+        vbox(*why, self.notice, JobPanel(self.job), on=self, margins=0)
         self.notice.changed.connect(self._follow_notice)
         self.job.failed.connect(self.notice.complain)
         self.job.changed.connect(lambda: self.start.setEnabled(not self.job.busy))
         self.hide()
 
-    def set_wanted(self, wanted: bool) -> None:
-        if wanted != self._wanted:
-            self._wanted = wanted
-            if wanted:
+    def set_wanted(self, wanted: bool, checked: bool) -> None:
+        """Whether it is here is `checked` also for work that can do without it."""
+        if (wanted, checked) != self._state:
+            self._state = wanted, checked
+            if checked:
                 self.notice.refresh()
             else:
                 self.hide()
@@ -192,7 +257,7 @@ class _ClickDownload(QWidget):
         download, is_here = self.notice.download, not self.notice.text()
         self.start.setVisible(download is not None)
         self.start.setText(f"Download {download.size_text}" if download else "")
-        self.setVisible(self._wanted and not is_here)
+        self.setVisible(self._state[0] and not is_here)
         self.ready.emit(is_here)
 
 

@@ -84,6 +84,8 @@ def render(
             (row, column), above = _name_place(cells, max(few.shape))
             point = QPointF(across[column * _NAME_STEP], down[row * _NAME_STEP])
             names.append(Name(region, point, above))
+    # A name among objects would hide some of them.
+    names = [] if view.objects else names
     return Rendered(view, part, as_image(pixels), ids, names)
 
 
@@ -118,6 +120,8 @@ def _fill_and_edge(
         if region in view.renamed:
             return faded(colour, OWN_TINT), colour
         return faded(colour, _SUGGESTED_TINT), _SUGGESTED_EDGE
+    if region in view.outlines and view.outlines[region].is_object:
+        return _NOTHING, _NOTHING
     if region in view.renamed or view.finished:
         return (faded(BACKGROUND, OWN_TINT),) * 2
     return _NOTHING, _SUGGESTED_EDGE if all_edges else _NOTHING

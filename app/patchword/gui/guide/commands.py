@@ -9,6 +9,8 @@ from patchword.gui.library.filter import Filter
 from patchword.gui.state.session import Session
 from patchword.gui.window.workspace import Workspace
 
+_UNFINISHED = Filter(show="unfinished")
+
 
 class StepCommands(QObject):
     def __init__(self, session: Session, workspace: Workspace) -> None:
@@ -27,7 +29,6 @@ class StepCommands(QObject):
             "accept_offer": self._accept_offer,
             "empty_in_view": self._mark_in_view_empty,
             "start_outlining": self._start_outlining,
-            "finish_and_pick": self._finish_and_pick,
         }
 
     def _show_spot_check(self) -> None:
@@ -45,6 +46,8 @@ class StepCommands(QObject):
         if wanted == listing.shown.filter:
             listing.go_to(0)
             self._workspace.show_photo()
+            if wanted == _UNFINISHED and listing.files:
+                self._take_tool()
 
     def _take_in_view(self) -> list[str]:
         """Takes the photos that are wholly in view out of the list, with all their frames."""
@@ -80,18 +83,13 @@ class StepCommands(QObject):
             self._session.decisions.mark_empty(files, True)
 
     def _start_outlining(self) -> None:
-        editor = self._workspace.editor
-        self._workspace.turn_to("photo")
-        editor.take(editor.clicks)
         if (view := self._session.photo.view) and view.finished:
-            self._finish_and_pick()
-
-    def _finish_and_pick(self) -> None:
-        """Finish the photo, and let the model pick the next: its neighbours are often alike."""
-        session, editor = self._session, self._workspace.editor
-        if session.photo.view and not session.photo.view.finished and not editor.finish():
-            return
-        if session.model.path:
-            editor.learning.go_to_instructive()
+            self._review(_UNFINISHED)
         else:
-            session.listing.go_to(session.listing.row + 1)
+            self._workspace.turn_to("photo")
+            self._take_tool()
+
+    def _take_tool(self) -> None:
+        editor = self._workspace.editor
+        # Boxes need no download, and are what most data sets are made of.
+        editor.take(editor.clicks if self._session.tracker.goal == "cover" else editor.boxes)

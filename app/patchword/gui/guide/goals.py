@@ -45,7 +45,7 @@ GOALS: dict[Goal, GoalText] = {
     "data-set": GoalText(
         "Data set",
         "Build a data set",
-        "From tags and a few outlines to exact masks, YOLO or COCO.",
+        "Outline a few photos, and get boxes or masks for YOLO or COCO.",
         "polygon",
     ),
 }

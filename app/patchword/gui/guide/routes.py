@@ -72,7 +72,9 @@ def _to_suggestions(session: Session) -> Iterator[Advice]:
             )
         return
     has_words = any(count.accepted for count in overview.counts)
-    if is_new(summary) and has_words and not _model_knows_the_words(session):
+    # Words that come from outlines are learned unasked.
+    is_by_outlines = tracker.about_regions and 0 < tracker.finished < ENOUGH_FINISHED
+    if is_new(summary) and has_words and not is_by_outlines and not model_knows_the_words(session):
         use = ", and show where" if tracker.about_regions else " for the rest"
         text = f"Some of these photos have words. A model can learn them{use}."
         yield Advice(text, "train")
@@ -94,7 +96,7 @@ def _to_suggestions(session: Session) -> Iterator[Advice]:
         yield Advice(f"Your decisions will reach {photos} after another look.", "describe")
 
 
-def _model_knows_the_words(session: Session) -> bool:
+def model_knows_the_words(session: Session) -> bool:
     """Whether the model, which may be the last folder's, knows most accepted subjects here."""
     lexicon, tree = session.model.lexicon, session.folder.overview.tree
     counts = [one for one in tree if one.is_word and one.kind == "subject"]
@@ -154,7 +156,7 @@ def _to_regions(session: Session) -> Iterator[Advice]:
     tracker, overview, lexicon = session.tracker, session.folder.overview, session.model.lexicon
     finished, is_cover = tracker.finished, tracker.goal == "cover"
     if finished < min(ENOUGH_FINISHED, overview.summary.photos):
-        why = "teach the regions and measure the cover" if is_cover else "get exact masks"
+        why = "teach the regions and measure the cover" if is_cover else "have the rest proposed"
         so_far = f" {finished} so far." * bool(finished)
         yield Advice(f"Outline {ENOUGH_FINISHED} photos, to {why}.{so_far}", "start_outlining")
     if is_cover and lexicon is not None:

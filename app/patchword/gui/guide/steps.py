@@ -59,20 +59,21 @@ def _outlining(session: Session, facts: Set[str]) -> Advice | None:
     tracker, view = session.tracker, session.photo.view
     too_few = tracker.finished < min(ENOUGH_FINISHED, session.folder.overview.summary.photos)
     if "needs-download" in facts:
-        return Advice("Clicks need the download on the right. The polygon (O) needs none.")
+        return Advice("Clicks need the download on the right. Boxes (N) and polygons (O) do not.")
+    # No button here: it would change its meaning with every outline.
     if "draft" in facts:
-        word = "the word that is marked on the right" if "word-marked" in facts else "a word"
-        text = f"Correct the outline if need be. Then give it {word}."
-        return Advice(text, "give", "Give the word")
+        how = "Enter gives it the marked word" if "word-marked" in facts else "Type its word (T)"
+        return Advice(f"Correct the outline if need be. {how}.")
+    if "proposed" in facts and (too_few or tracker.goal != "cover"):
+        return Advice("Right-click the wrong ones and add any others. Ctrl+Enter accepts the rest.")
     if view and view.drawn and not view.finished:
-        text = "Outline any other objects here. Finishing makes the rest of the photo background."
-        return Advice(text, "finish_and_pick")
+        return Advice("Outline any other objects. Ctrl+Enter then finishes the photo.")
     has_enough = tracker.about_regions and not too_few
     if has_enough and _towards_goal(session).command != "start_outlining":
         return Advice("Learning from your outlines…") if "learning" in facts else None
     if view and view.finished:
-        return Advice("This photo is finished.", "finish_and_pick", "Another photo")
-    start = "Click an object to outline it." if "clicking" in facts else "Draw on the photo."
+        return Advice("This photo is finished.")
+    start = "Click an object to outline it." if "clicking" in facts else "Outline one object."
     so_far = f" Photos finished: {tracker.finished} of {ENOUGH_FINISHED}."
     return Advice(start + so_far * (tracker.about_regions and too_few))
 

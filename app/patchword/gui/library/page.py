@@ -87,6 +87,7 @@ def _why_empty(session: Session) -> str:
         "probably-empty": "No undecided photo looks empty.",
         "empty": "No photo is marked as showing nothing.",
         "finished": "No photo is outlined all over yet.",
+        "unfinished": "Every photo is finished.",
     }
     nothing = "There is nothing to review until photos have suggested words."
     return reasons.get(

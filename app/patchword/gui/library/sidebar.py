@@ -122,11 +122,13 @@ class Sidebar(QWidget):
         passed_over = len(library.contents.passed_over) if library else 0
         check = summary.spot_check
         waiting = check.photos - check.checked if check else 0
+        unfinished = summary.photos - summary.finished
         occasional = (
             _ShowRow("probably-empty", "Probably empty", "empty", summary.probably_empty),
             _ShowRow("empty", "Nothing here", "empty", summary.empty),
             _ShowRow("spot-check", "Spot check", "quality", waiting),
             _ShowRow("finished", "Finished", "finished", summary.finished),
+            _ShowRow("unfinished", "Not finished", "box", summary.finished and unfinished),
         )
         # Once offered, a list stays, so that the rows below do not jump back.
         self._offered |= {row.show for row in occasional if row.count}

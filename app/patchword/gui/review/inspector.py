@@ -20,6 +20,7 @@ from patchword_core.phrasing import counted
 
 _IN_GRID = "Press Enter to open the photo and review it."
 _IN_VIEWER = "Enter accepts the marked word, and Delete rejects it. Space accepts all and moves on."
+_WITH_OBJECT = "Enter accepts the selected object, and Delete removes it. Esc lets it go."
 _WITH_SEGMENTS = "Click a region to see what it may be, or a word to see where it is."
 _THRESHOLDS = "Each word is suggested from its own score, marked on its bar. Grey words fall short."
 _DONE = "This photo is done, so nothing more is suggested for it."
@@ -132,6 +133,7 @@ class Inspector(QWidget):
         elif self.words.cursor_row is None:
             self.words.point_at_next_suggestion()
         self._show_frames()
+        self._show_hint()
 
     def _count_selection(self) -> None:
         listing = self._session.listing
@@ -180,7 +182,14 @@ class Inspector(QWidget):
                 else "Not annotated yet."
             )
             self.notice.say(nothing, "muted")
+        self._show_hint()
+
+    def _show_hint(self) -> None:
+        if (view := self._session.photo.view) is None:
+            return
         hints = [_IN_VIEWER] * bool(view.words) + [_WITH_SEGMENTS] * bool(view.segments)
+        if self._session.photo.object is not None:
+            hints = [_WITH_OBJECT]
         if not self._in_viewer:
             hints = [] if view.problem else [_IN_GRID] * (self._session.listing.filter.word is None)
         if any(row.standing == "possible" for row in self.words.rows):

@@ -25,12 +25,12 @@ from patchword_core.outlines.geometry.outline import fitted
 # With more in view, one picture of them all stands for their shapes, which would miss the frame.
 _MOST_SHAPES = 120
 _PICTURE_SIDE = 1800
-_MOST_NAMES, _MOST_TRIED = 40, 50
+_MOST_NAMES, _MOST_TRIED = 6, 50
 _TINT = 0.22
 _SHADOW = QColor(0, 0, 0, 130)
 _GAP = 3.0
 # Short, so that a small object still has its shape.
-_DASHES = (2.0, 1.0)
+_DASHES = (2.5, 2.0)
 _SOURCES = {"user": "yours", "caption": "from a label file"}
 
 
@@ -120,7 +120,9 @@ class ObjectShapes:
             if not one.is_box:
                 painter.fillPath(path, faded(colour, _TINT))
             # A dark line under the edge sets it off from a photo of its own colour.
-            painter.strokePath(path, QPen(_SHADOW, 4))
+            painter.strokePath(path, QPen(_SHADOW, 3 if one.is_guess else 4))
+            if one.is_guess:
+                painter.strokePath(path, QPen(QColor("white"), 2))
             pen = QPen(colour, 2, c=Qt.PenCapStyle.FlatCap)
             if one.is_guess:
                 pen.setDashPattern(_DASHES)

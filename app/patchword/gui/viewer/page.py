@@ -71,6 +71,7 @@ class ViewerPage(QWidget):
         session.photo.changed.connect(self._follow_photo)
         session.photo.focus_changed.connect(self._follow_photo)
         self.editor.tool_taken.connect(self._follow_photo)
+        self.editor.objects.changed.connect(self._follow_photo)
 
     def set_overlay_shown(self, shown: bool) -> None:
         self._overlay_shown = shown
@@ -156,8 +157,9 @@ class ViewerPage(QWidget):
             self._decode(self._path, _DETAIL_SIDE)
 
     def _shape_objects(self, view: PhotoView) -> None:
-        # The editor paints the user's objects itself.
-        wanted = [one for one in view.objects if one.is_guess or self.editor.tool is None]
+        every, tool = self.editor.objects.shown, self.editor.tool
+        by_pixel = tool is not None and tool.by_pixel
+        wanted = [one for one in every if one.is_guess or one.is_box or not by_pixel]
         if (view.file, wanted) == self._shaped:
             return
         self._shaping.drop()
@@ -166,9 +168,7 @@ class ViewerPage(QWidget):
         self._shaped = view.file, wanted
         colours = {word: self._session.folder.colour(word) for word in {one.word for one in wanted}}
         if wanted:
-            self._shaping.run(
-                lambda _: ObjectShapes(wanted, colours, view.objects), self._take_objects
-            )
+            self._shaping.run(lambda _: ObjectShapes(wanted, colours, every), self._take_objects)
 
     def _take_objects(self, objects: ObjectShapes) -> None:
         self._objects = objects

@@ -28,10 +28,10 @@ _COLUMNS: tuple[dict[str, tuple[str, ...]], ...] = (
         "Word by word": ("accept_in_view", "accept_photos", "reject_photos", "next_word"),
     },
     {
-        "Outlining": ("tool_click", "tool_brush", "tool_eraser", "tool_polygon", "tool_fill",
-                      "tool_several", "tool_pointer", "give", "give_background", "step_back",
-                      "smaller", "larger", "merge", "sharpen", "finish", "finish_as_shown",
-                      "instructive"),
+        "Outlining": ("tool_box", "tool_click", "tool_polygon", "tool_brush", "tool_eraser",
+                      "tool_fill", "tool_several", "tool_pointer", "give", "give_background",
+                      "step_back", "smaller", "larger", "merge", "accept_proposed",
+                      "remove_proposed", "finish", "instructive"),
         "Teaching a word": ("new_word", "find_more", "decide_page"),
     },
 )

@@ -12,7 +12,8 @@ _DIMENSIONS = 48
 _WHITENING = 0.25
 _POINTS = 5
 _CONTEXT = 1.25
-_SCALES = (0.8, 1.0, 1.25)
+# A smaller box would win by its purer middle, and cut the thing off.
+_SCALES = (1.0, 1.25)
 _MOST_PLACES = 12_000
 _MOST_IOU = 0.25
 # The best few candidates join the examples, at this weight, in each of some rounds.
@@ -22,6 +23,9 @@ _EXPANSION_WEIGHT = 0.5
 _EXPANSION_SHARE = 0.7
 _CUT = 0.58
 _REJECTION = 0.4
+# Likeness to the examples alone: under the first a box is passed over, and if no box reaches the
+# second, the example is taken to be the only one.
+_LEAST_LIKENESS, _ANOTHER = 0.3, 0.42
 
 
 def comparable_grid(tokens: Floats) -> Floats:
@@ -47,6 +51,7 @@ def lookalikes(grid: Floats, examples: Floats, rejected: Floats) -> tuple[Floats
 
     kept: Ints = np.zeros(0, np.intp)
     scores: Floats = np.zeros(len(boxes))
+    likeness = _likeness(looks, [unit(own.sum(axis=0))[None] for own in wanted])
     for count in (0, *_EXPANSIONS):
         best = kept[:count]
         best = best[scores[best] > _EXPANSION_SHARE * scores[best].max(initial=0)]
@@ -58,8 +63,11 @@ def lookalikes(grid: Floats, examples: Floats, rejected: Floats) -> tuple[Floats
         # A box loses by as much as it is more like a rejected one than the examples explain.
         excess = _likeness(looks, unwanted) - _likeness(query, unwanted) * scores
         scores = (scores - _REJECTION * excess.clip(0)).clip(0)
+        # Candidates that have joined the examples score highly by their likeness to themselves.
+        scores = np.where(likeness < _LEAST_LIKENESS, np.minimum(scores, likeness), scores)
         kept = _peaks(scores.reshape(len(_SCALES), *places.shape[:2]), boxes, taken)
-    return boxes[kept], scores[kept], _CUT * float(scores[kept[:2]].mean()) if len(kept) else 1.0
+    has_others = likeness[kept].max(initial=0) >= _ANOTHER
+    return boxes[kept], scores[kept], _CUT * float(scores[kept[:2]].mean()) if has_others else 1.0
 
 
 def _looks(grid: Floats, boxes: Floats) -> list[Floats]:

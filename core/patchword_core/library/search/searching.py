@@ -27,6 +27,7 @@ Show: TypeAlias = Literal[
     "empty",
     "spot-check",
     "finished",
+    "unfinished",
 ]
 # The files that match a phrase which is no word of the folder, with scores from 0 to 1.
 Phrases: TypeAlias = Callable[[str], Mapping[str, float]]
@@ -177,8 +178,8 @@ def _resolved(term: Term, known: Container[str], is_name: Callable[[str], bool])
 
 
 def _listed(folder: FolderFiles, table: WordTable, show: Show) -> Bools:
-    if show == "finished":
-        return folder.finished()
+    if show in ("finished", "unfinished"):
+        return np.equal(folder.finished(), show == "finished")
     problems = np.zeros(len(folder.files), bool)
     problems[list(folder.problems())] = True
     waiting = table.unreviewed & ~problems

@@ -1,12 +1,12 @@
 """What the editor's tools do to a photo's outlines. Each edit is one `Change`."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.ndimage import binary_dilation, find_objects
+from scipy.ndimage import binary_dilation, binary_erosion, find_objects
 
 from patchword_core.arrays import Floats, Ints
 from patchword_core.errors import PatchwordError
@@ -15,10 +15,10 @@ from patchword_core.library import Change, Library, PhotoObject, PhotoView
 from patchword_core.library.objects import same_things
 from patchword_core.library.outlining import segment_outline
 from patchword_core.outlines.editing.prompts import Box
+from patchword_core.outlines.editing.sharpening import sharpened
 from patchword_core.outlines.geometry import areas
 from patchword_core.outlines.geometry.outline import FINISHED, Area, Outline, OutlineKind
 from patchword_core.outlines.geometry.upsampling import upsample_labels
-from patchword_core.records import Segment
 from patchword_core.vocabulary.spelling import word_key
 
 if TYPE_CHECKING:
@@ -27,11 +27,12 @@ if TYPE_CHECKING:
 
 # A suggested region of which a new outline takes this much was a rough guess at the same object.
 _SAME_OBJECT = 0.5
-_MOST_REGIONS = 60
+# From these IoUs a new outline is an earlier one drawn again: masks of one word, and any others.
+_REDRAWN_MASK, _REDRAWN = 0.5, 0.75
+# What a stroke leaves of another outline is a sliver if none of it is this many pixels deep.
+_SLIVER = 2
 # The kinds of outline that say a photo is finished.
 _MARKS = ("rest", "others")
-# Below this IoU, SAM has outlined something other than the region.
-_AGREEMENT = 0.4
 
 
 class Editing:
@@ -50,7 +51,7 @@ class Editing:
         self._own = [each for each in self._view.drawn if each.kind not in _MARKS]
 
     def add_object(self, word: str | None, area: Area) -> Change:
-        """Add an outline, in place of the model's rougher guess at the same object."""
+        """Add an outline, in place of an earlier one or a rougher guess at the same object."""
         denials = []
         # A word's region may span several of its objects, which must stay on offer.
         is_detected = word in self._view.detected_words
@@ -59,35 +60,47 @@ class Editing:
             taken = np.count_nonzero(area.mask(guess.shape) & guess.mask())
             if taken >= _SAME_OBJECT * areas.size(guess):
                 denials.append(Outline(word, guess, "segment", denied=True))
-        return self._change([*denials, Outline(word, area)])
+        new = Outline(word, area)
+        return self._change([*denials, new], self._redrawn(new))
 
-    def add_box(self, word: str, box: Box) -> Change:
-        return self._change(
-            [
-                Outline(
-                    word,
-                    areas.box_area(box.left, box.top, box.right, box.bottom, self.shape),
-                    "box",
-                )
-            ]
-        )
+    def add_box(self, word: str | None, box: Box) -> Change:
+        new = Outline(word, areas.box_area(*box, self.shape), "box" if word else "drawn")
+        return self._change([new], self._redrawn(new))
 
     def accept_objects(
         self,
         objects: Sequence[PhotoObject] | None = None,
         shapes: Mapping[PhotoObject, Area] | None = None,
     ) -> Change:
-        """Make some of the model's objects the user's, or all. `shapes` replace their masks."""
-        guesses = [
-            one for one in (self._view.objects if objects is None else objects) if one.is_guess
-        ]
-        better = shapes or {}
-        return self._change(
-            [
-                Outline(one.word, better[one]) if better.get(one) else _outline(one)
-                for one in guesses
-            ]
-        )
+        """Make some proposed objects the user's, or all the model's. `shapes` replace their own."""
+        return self._change(_accepted(self._view.objects if objects is None else objects, shapes))
+
+    def accept_all(
+        self,
+        objects: Sequence[PhotoObject],
+        shapes: Mapping[PhotoObject, Area] | None = None,
+        view_for: Callable[[Box], "EncodedView"] | None = None,
+    ) -> Change:
+        """Accept some objects, and the model's regions of other words.
+
+        With a `view_for` their boxes, the regions are sharpened into one outline a thing.
+        """
+        view, add = self._view, _accepted(objects, shapes)
+        covered = view.detected_words | {one.word for one in objects}
+        guesses = {
+            each.id: each.word
+            for each in view.segments
+            if each.word and each.word not in covered and each.id not in view.renamed
+        }
+        found = _region_areas(self._library, view, list(guesses))
+        things = list(zip(guesses.values(), found, strict=True))
+        if view_for is not None:
+            drawn = [self._at_full_size(each) for each in self._own if not each.denied]
+            by_word = {word: [area for its, area in things if its == word] for word, _ in things}
+            things = sharpened(by_word, drawn, view_for)
+        for region, word in guesses.items():
+            add.append(replace(segment_outline(view, region), word=word, denied=True))
+        return self._change([*add, *(Outline(word, area) for word, area in things)])
 
     def reject_objects(self, objects: Sequence[PhotoObject]) -> Change:
         """Delete the user's objects and deny the model's. No guess shows in their place."""
@@ -112,15 +125,18 @@ class Editing:
         wrong = list(compress(wrong, ~same_things(wrong, new)))
         return self._change([*map(_denial, wrong), *new], own)
 
-    def sharpen(self, encoded: "EncodedView") -> Change:
-        """Turn the model's regions into the user's outlines, as SAM draws them."""
-        view, add = self._view, list[Outline]()
-        drawn = [self._at_full_size(each) for each in self._own if not each.denied]
-        for region, area in _sharpened(view, encoded).items():
-            word = view.segments[region].word
-            add.append(replace(segment_outline(view, region), word=word, denied=True))
-            add.append(Outline(word, areas.without(area, drawn)))
-        return self._change(add)
+    def _redrawn(self, new: Outline) -> list[Outline]:
+        """The user's object that a new outline goes over, if any. It would be left as a sliver."""
+        own = [each for each in self._own if each.is_object]
+        boxes = np.array([each.area.box_on(self.shape) for each in own])
+        ious = areas.box_ious(boxes, np.array(new.area.box_on(self.shape))).ravel()
+        if not (new.word and ious.any()):
+            return []
+        old, iou, least = own[ious.argmax()], ious.max(), _REDRAWN
+        if "box" not in (old.kind, new.kind):
+            iou = areas.iou(self._at_full_size(old), new.area)
+            least = _REDRAWN_MASK if word_key(old.word or "") == word_key(new.word) else least
+        return [old] if iou >= least else []
 
     def add_polygon(self, word: str | None, corners: Floats) -> Change:
         return self.add_object(word, areas.polygon_area([corners], self.shape))
@@ -170,20 +186,23 @@ class Editing:
         ]
         return self._change(denials, [each for each in own if each.kind != "rest"])
 
-    def finish(self, keep_suggested: bool) -> Change:
-        """Make all that has no outline background, after keeping the model's guesses if asked."""
+    def finish(
+        self,
+        objects: Sequence[PhotoObject] = (),
+        shapes: Mapping[PhotoObject, Area] | None = None,
+        keep_suggested: bool = False,
+    ) -> Change:
+        """Accept some proposed objects, and make all that then has no outline background."""
         view = self._view
+        if keep_suggested:
+            self.accept_all(view.objects)
+            return Editing(self._library, view.file).finish()
         coarse = [n for n in view.renamed if view.outlines[n].kind == "segment"]
-        stuff = (s for s in view.segments if s.word and s.word not in view.detected_words)
-        guesses = [s.id for s in stuff if s.id not in view.renamed]
-        regions = [*coarse, *guesses * keep_suggested]
         kept = [
             Outline(view.segments[region].word, area)
-            for region, area in zip(
-                regions, _region_areas(self._library, view, regions), strict=True
-            )
+            for region, area in zip(coarse, _region_areas(self._library, view, coarse), strict=True)
         ]
-        kept += [_outline(one) for one in view.objects if one.is_guess and keep_suggested]
+        kept += [each for each in _accepted(objects, shapes) if not each.denied]
         denials = [each for each in self._own if each.denied]
         # A denial may lie on top of an outline, whose pixels there must not come back.
         trimmed, hidden = list[Outline](), list[Outline]()
@@ -212,12 +231,25 @@ class Editing:
         # Objects may overlap, so paint must be taken from the one that it covers.
         under = [each for each in self._own if each.kind == "drawn" and not apart]
         if joined is None:
-            add, remove = self._cut(area, under)
+            add, remove = self._painted_over(area, under)
             return self._change([*add, Outline(word, area)], remove)
         outline, whole = joined
-        add, remove = self._cut(area, [each for each in under if each != outline])
+        add, remove = self._painted_over(area, [each for each in under if each != outline])
         grown = replace(outline, area=areas.union([whole, area]), kind="drawn")
         return self._change([grown, *add], [outline, *remove])
+
+    def _painted_over(
+        self, area: Area, outlines: Sequence[Outline]
+    ) -> tuple[list[Outline], list[Outline]]:
+        """Like `_cut`, but no sliver is left of an outline that is mostly covered."""
+        left, cut = self._cut(area, outlines)
+        kept = [
+            rest
+            for rest, was in zip(left, cut, strict=True)
+            if 2 * areas.size(rest.area) > areas.size(self._at_full_size(was))
+            or binary_erosion(rest.area.window(self.shape)[1], iterations=_SLIVER).any()
+        ]
+        return kept, cut
 
     def _cut(self, area: Area, outlines: Sequence[Outline]) -> tuple[list[Outline], list[Outline]]:
         """What is left of the outlines that `area` cuts into, and those outlines."""
@@ -265,9 +297,23 @@ def _outline(thing: PhotoObject) -> Outline:
     return thing.outline or Outline(thing.word, thing.area, "box" if thing.is_box else "drawn")
 
 
+def _accepted(
+    objects: Sequence[PhotoObject], shapes: Mapping[PhotoObject, Area] | None
+) -> list[Outline]:
+    """The outlines that the guesses among some objects become."""
+    outlines = []
+    for one in (each for each in objects if each.is_guess):
+        if shape := (shapes or {}).get(one):
+            outlines.append(Outline(one.word, shape))
+            # A shape that strays from its guess would leave the guess on offer.
+            outlines += [] if same_things([one], outlines[-1:])[0] else [_denial(one)]
+        else:
+            outlines.append(_outline(one))
+    return outlines
+
+
 def _denial(guess: PhotoObject) -> Outline:
-    left, top, width, height = guess.box
-    area = areas.box_area(left, top, left + width, top + height, guess.frame)
+    area = areas.box_area(*Box.sized(*guess.box), guess.frame)
     return Outline(guess.word, area, "box", denied=True)
 
 
@@ -287,20 +333,3 @@ def _region_areas(library: Library, view: PhotoView, segments: Sequence[int]) ->
         Area.of(numbers[rows, columns] == number, numbers.shape, (rows.start, columns.start))
         for number, (rows, columns) in enumerate(windows, 1)
     ]
-
-
-def _sharpened(view: PhotoView, encoded: "EncodedView") -> dict[int, Area]:
-    """SAM's outline of each named region that lies in the encoded view, where the two agree."""
-    found = {}
-    guesses = [each for each in view.segments if each.word and each.id not in view.renamed]
-    in_view = [each for each in guesses if encoded.box.holds(_box(each))]
-    for region in sorted(in_view, key=lambda each: -each.area)[:_MOST_REGIONS]:
-        offer, rough = encoded.outline([_box(region)]), Area.of(view.segment_map == region.id)
-        if areas.iou(offer.area(rough.shape), rough) >= _AGREEMENT:
-            found[region.id] = offer.area()
-    return found
-
-
-def _box(region: Segment) -> Box:
-    left, top, width, height = region.box
-    return Box(left, top, left + width, top + height)

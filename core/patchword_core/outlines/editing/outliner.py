@@ -42,7 +42,7 @@ class Outliner:
 
     def box(self, x: float, y: float, width: float, height: float) -> Bools:
         """The mask of the object that fills a box. Clicks can then refine it."""
-        box = Box(x, y, x + width, y + height).within(self._whole.box)
+        box = Box.sized(x, y, width, height).within(self._whole.box)
         if not (box.width > 0 and box.height > 0):
             raise PatchwordError(
                 f"A box of {width} × {height} at ({x}, {y}) covers nothing of {self._described()}."

@@ -19,6 +19,10 @@ class Box(NamedTuple):
     right: float
     bottom: float
 
+    @classmethod
+    def sized(cls, x: float, y: float, width: float, height: float) -> "Box":
+        return cls(x, y, x + width, y + height)
+
     @property
     def width(self) -> float:
         return self.right - self.left

@@ -18,6 +18,7 @@ class Brush(Tool):
         "Paint with the marked word. A stroke joins the object that it starts on or touches; "
         "with Shift it starts a new one. [ and ] change the size."
     )
+    by_pixel = True
 
     def __init__(self, layer: EditLayer, words: WordPalette) -> None:
         super().__init__(layer, words)

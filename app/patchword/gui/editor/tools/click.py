@@ -1,5 +1,6 @@
 """Outlining the object under a click, or in a box."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -20,7 +21,7 @@ from patchword_core.outlines.editing.prompts import Box, Click, Prompt
 from patchword_core.outlines.geometry.outline import Area, fitted, word_or_background
 
 if TYPE_CHECKING:
-    from patchword_core.outlines.editing.clicks import Offer
+    from patchword_core.outlines.editing.clicks import EncodedView, Offer
 
 _AT_REST_MS = 350
 _RANKING_SIDE = 256
@@ -58,7 +59,7 @@ class ClickTool(Tool):
 
     hint = (
         "Click an object, or drag a box around it. Further clicks add to it, and right clicks "
-        "take away. Enter or 1 to 5 names it. Zoom in on small things."
+        "take away. Enter or a number names it. Zoom in on small things."
     )
     buttons = Qt.MouseButton.LeftButton | Qt.MouseButton.RightButton
 
@@ -156,13 +157,13 @@ class ClickTool(Tool):
         )
         self.clear()
 
-    def sharpen(self) -> None:
-        """Turn the model's regions in view into the user's outlines, as SAM draws them."""
+    def encoder(self) -> "Callable[[Box], EncodedView] | None":
+        """What gives a job the closest view that holds a box, or None if SAM is not here."""
         layer, views, path = self._layer, self._views, self._path(0)
-        if self.available and path is not None:
-            box = views.box_for(path, layer.whole, layer.visible)
-            layer.session.said.emit("Sharpening the model's regions…")
-            layer.save("Sharpen the regions", lambda e: e.sharpen(views.get(path, box)))
+        if not self.available or path is None:
+            return None
+        near = views.box_for(path, layer.whole, layer.visible)
+        return lambda box: views.get(path, near if near and near.holds(box) else None)
 
     def step_back(self) -> None:
         if len(self._prompts) > 1:

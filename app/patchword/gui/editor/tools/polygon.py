@@ -3,16 +3,22 @@
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPolygonF
+from PySide6.QtCore import QLineF, QPointF
+from PySide6.QtGui import QMouseEvent, QPainter, QPainterPath
 
 from patchword.gui.editor.layer import EditLayer
 from patchword.gui.editor.palette import WordPalette
-from patchword.gui.editor.tools.tool import DRAFT_FILL, Tool, as_array, trace
+from patchword.gui.editor.tools.tool import (
+    DRAFT_FILL,
+    GRIP,
+    Tool,
+    as_array,
+    closed_path,
+    paint_handles,
+    trace,
+)
 from patchword_core.outlines.geometry.outline import Area, filled_polygon, word_or_background
 
-# In pixels of the screen.
-_GRIP = 6.0
 _RANKING_GRID = 256, 256
 
 
@@ -20,7 +26,7 @@ class Polygon(Tool):
     """The polygon tool. Each photo's draft is kept until it is named or dropped."""
 
     hint = (
-        "Click each corner, and drag a corner to move it. Enter or 1 to 5 then names the polygon. "
+        "Click each corner, and drag a corner to move it. Enter or a number then names it. "
         "Backspace takes back a corner."
     )
 
@@ -34,7 +40,7 @@ class Polygon(Tool):
         return bool(self._corners)
 
     def press(self, point: QPointF, event: QMouseEvent) -> None:
-        reach = _GRIP / self._layer.canvas.camera.scale
+        reach = GRIP / self._layer.canvas.camera.scale
         near = (n for n, each in enumerate(self._corners) if QLineF(each, point).length() < reach)
         self._held = next(near, len(self._corners))
         if self._held == len(self._corners):
@@ -59,10 +65,7 @@ class Polygon(Tool):
         path = to_screen.map(self._path())
         painter.fillPath(path, DRAFT_FILL)
         trace(painter, path)
-        painter.setPen(QColor("black"))
-        painter.setBrush(QColor("white"))
-        for corner in self._corners:
-            painter.drawRect(QRectF(-3, -3, 6, 6).translated(to_screen.map(corner)))
+        paint_handles(painter, to_screen, as_array(self._corners))
 
     def name(self, label: str) -> None:
         if len(self._corners) < 3:
@@ -93,7 +96,4 @@ class Polygon(Tool):
         return self._drafts.setdefault((session.path, session.listing.current), [])
 
     def _path(self) -> QPainterPath:
-        path = QPainterPath()
-        path.addPolygon(QPolygonF(self._corners))
-        path.closeSubpath()
-        return path
+        return closed_path(as_array(self._corners))

@@ -19,7 +19,7 @@ class Fill(Tool):
         "Click a segment to give it the marked word. It joins the object that it touches; with "
         "Shift it starts a new one."
     )
-    by_segment = True
+    by_segment = by_pixel = True
 
     def cursor(self) -> QCursor:
         pixmap = QPixmap(28, 28)
@@ -43,9 +43,10 @@ class Fill(Tool):
 
 class SelectRegions(Tool):
     hint = (
-        "Click regions, or drag across them. Enter or 1 to 5 names them all, J merges them into "
+        "Click regions, or drag across them. Enter or a number names them all, J merges them into "
         "one object, and Delete removes them."
     )
+    by_pixel = True
 
     def __init__(self, layer: EditLayer, words: WordPalette) -> None:
         super().__init__(layer, words)

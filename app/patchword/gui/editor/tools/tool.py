@@ -3,8 +3,17 @@
 from collections.abc import Iterable
 
 import numpy as np
-from PySide6.QtCore import QObject, QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QCursor, QMouseEvent, QPainter, QPainterPath, QPen
+from PySide6.QtCore import QObject, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QCursor,
+    QMouseEvent,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPolygonF,
+    QTransform,
+)
 
 from patchword.gui.editor.layer import EditLayer
 from patchword.gui.editor.palette import WordPalette
@@ -12,17 +21,20 @@ from patchword.gui.editor.rendering import SHADOW
 from patchword_core.arrays import Floats
 
 DRAFT_FILL = QColor(40, 140, 255, 90)
+# How near the pointer must be to take hold of a corner, in pixels of the screen.
+GRIP = 6.0
 
 
 class Tool(QObject):
     """A mode of the editor. Points are pixels of the upright photo at its full size.
 
     Some tools paint with the marked word. The others make a draft, which waits for its word.
+    One that works `by_pixel` needs the outlines exactly as they are stored.
     """
 
     changed = Signal()
     hint = ""
-    by_segment = False
+    by_segment = by_pixel = False
     buttons = Qt.MouseButton.LeftButton
 
     def __init__(self, layer: EditLayer, words: WordPalette) -> None:
@@ -68,6 +80,20 @@ class Tool(QObject):
 
 def as_array(points: Iterable[QPointF]) -> Floats:
     return np.array([(point.x(), point.y()) for point in points])
+
+
+def closed_path(corners: Floats) -> QPainterPath:
+    path = QPainterPath()
+    path.addPolygon(QPolygonF([QPointF(x, y) for x, y in corners.tolist()]))
+    path.closeSubpath()
+    return path
+
+
+def paint_handles(painter: QPainter, to_screen: QTransform, corners: Floats) -> None:
+    painter.setPen(QColor("black"))
+    painter.setBrush(QColor("white"))
+    for x, y in corners.tolist():
+        painter.drawRect(QRectF(-3, -3, 6, 6).translated(to_screen.map(QPointF(x, y))))
 
 
 def has_shift(event: QMouseEvent) -> bool:
