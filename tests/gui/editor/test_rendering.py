@@ -16,6 +16,7 @@ def test_an_outline_is_named_first_and_the_fringe_of_the_models_guess_not_at_all
         segments=[SimpleNamespace(word=word) for word in (None, around, "boat")],
         segments_at=lambda *_: ids,
         renamed={2},
+        outlines={},
         finished=False,
     )
     colours = [None, QColor("red"), QColor("red")]

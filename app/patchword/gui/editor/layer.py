@@ -114,7 +114,11 @@ class EditLayer(QObject):
             box.moveCenter(transform.map(point) - QPointF(0, above * (box.height() / 2 + 5)))
             box.moveTop(max(box.top(), 0))
             box.moveLeft(min(max(box.left(), 0), size.width() - box.width()))
-            if not any(map(box.intersects, taken)):
+            in_photo = QTransform.fromScale(self.whole.width, self.whole.height).mapRect(
+                transform.inverted()[0].mapRect(box)
+            )
+            hides = self.canvas.objects is not None and self.canvas.objects.meets(in_photo)
+            if not (hides or any(map(box.intersects, taken))):
                 taken.append(box)
                 colour = self.colour(word) if is_own else BACKGROUND
                 painter.setPen(Qt.PenStyle.NoPen)

@@ -63,7 +63,7 @@ class EditedObjects(QObject):
 
     def accept_selected(self) -> None:
         if one := self.selected:
-            self._layer.save(f"Accept a “{one.word}”", lambda e: e.accept_objects([one]))
+            self._layer.save(f"Accept “{one.word}”", lambda e: e.accept_objects([one]))
             self.select(None)
 
     def rename(self, word: str | None) -> None:
@@ -76,7 +76,7 @@ class EditedObjects(QObject):
 
     def remove(self, some: list[PhotoObject]) -> None:
         if some:
-            what = counted(len(some), "object") if some[1:] else f"a “{some[0].word}”"
+            what = counted(len(some), "object") if some[1:] else f"“{some[0].word}”"
             self._layer.save(f"Remove {what}", lambda editing: editing.reject_objects(some))
             self.select(None)
 

@@ -84,8 +84,6 @@ def render(
             (row, column), above = _name_place(cells, max(few.shape))
             point = QPointF(across[column * _NAME_STEP], down[row * _NAME_STEP])
             names.append(Name(region, point, above))
-    # A name among objects would hide some of them.
-    names = [] if view.objects else names
     return Rendered(view, part, as_image(pixels), ids, names)
 
 

@@ -95,7 +95,7 @@ class BoxTool(Tool):
             self._objects.rename(word_or_background(label))
             return
         self._layer.pending.fill(closed_path(_corners(box)), self._layer.colour(label))
-        self._layer.save(f"Box a “{label}”", lambda e: e.add_box(word_or_background(label), box))
+        self._layer.save(f"Box “{label}”", lambda e: e.add_box(word_or_background(label), box))
         self.clear()
 
     def step_back(self) -> None:
@@ -138,7 +138,7 @@ class BoxTool(Tool):
         self._objects.select(one, moving_to=box)
         self._layer.pending.fill(closed_path(corners), self._layer.colour(one.word))
         self._layer.save(
-            f"Adjust a “{one.word}”",
+            f"Adjust “{one.word}”",
             lambda editing: editing.reshape_object(
                 one,
                 box_area(*box, one.frame) if one.is_box else polygon_area([corners], one.frame),
