@@ -46,6 +46,7 @@ from patchword_core.library.search.searching import (
 from patchword_core.library.spot_check import draw_sample, read_spot_check
 from patchword_core.library.stacks import Stacks
 from patchword_core.library.summary import Summary, summarise, undescribed_rows
+from patchword_core.library.traps.bursts import Burst, clearness, read_burst
 from patchword_core.library.traps.sightings import Sighting, read_sightings
 from patchword_core.library.view import PhotoView
 from patchword_core.library.view_reading import read_views
@@ -386,17 +387,38 @@ class Library:
         """The photos that are most like a unit vector of the folder's kind."""
         return most_like(self.files, self.photo_vectors(), vector[None], self._within(scope), limit)
 
-    def tiles(self, files: Sequence[str], scope: Scope, progress: Progress | None = None) -> Tiles:
-        """The tiles of those `files` that are in the scope, as it lays them out."""
+    def tiles(
+        self,
+        files: Sequence[str],
+        scope: Scope,
+        progress: Progress | None = None,
+        *,
+        whole: bool = False,
+    ) -> Tiles:
+        """The tiles of those `files` that are in the scope, as it lays them out.
+
+        A `whole` stack also has its frames that are not among the files.
+        """
         if scope == _EVERYWHERE:
             return Tiles(files if isinstance(files, list) else list(files))
-        rows, stacks = np.array(self._files.rows(files), int), None
+        rows = np.array(self._files.rows(files), int)
         rows = in_order(rows[self._within(scope)[rows]], self.capture_times, scope.order)
-        if scope.stacked:
-            stacks = self._stacks.labels(
-                self.photo_vectors(), self._table(), progress or Progress()
-            )
-        return folded(self.files, rows, stacks)
+        if not scope.stacked:
+            return folded(self.files, rows, None)
+        vectors, table = self.photo_vectors(), self._table()
+        stacks = self._stacks.labels(vectors, table, scope.bursts, progress or Progress())
+        if whole:
+            rows = np.r_[rows, np.setdiff1d(np.flatnonzero(np.isin(stacks, stacks[rows])), rows)]
+        return folded(self.files, rows, stacks, clearness(table) if scope.bursts else None)
+
+    def bursts(self, tiles: Mapping[str, Sequence[str]]) -> list[Burst]:
+        """What there is to see and decide in some tiles, given the frames of each."""
+        sightings = self.sightings([file for frames in tiles.values() for file in frames])
+        presence = self._table().presence
+        return [
+            read_burst(tile, [*self.views(frames)], presence[self._files.rows(frames)], sightings)
+            for tile, frames in tiles.items()
+        ]
 
     def problems(self) -> list[Problem]:
         self._table()

@@ -17,7 +17,7 @@ class Summary:
     """Counts of a folder's photos. `problems` are the photos that cannot be read.
 
     `unfamiliar` ones are unlike their model's training photos. `undescribed` ones have no vector.
-    `finished` ones are outlined all over.
+    `finished` ones are outlined all over, and `dated` ones have a capture time.
     """
 
     photos: int
@@ -30,6 +30,7 @@ class Summary:
     spot_check: SpotCheck | None = None
     undescribed: int = 0
     finished: int = 0
+    dated: int = 0
 
 
 def summarise(
@@ -46,6 +47,7 @@ def summarise(
         unfamiliar=int((~table.familiar).sum()),
         spot_check=read_spot_check(folder, table, generosity),
         undescribed=len(undescribed_rows(folder, vectors)),
+        dated=int(np.isfinite(folder.capture_times()).sum()),
         finished=int(folder.finished().sum()),
     )
 

@@ -7,7 +7,7 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLabel
 
-from patchword.gui.commands.definitions import COMMANDS
+from patchword.gui.commands.definitions import COMMANDS, SPECIES_KEYS
 from patchword.gui.training.quality import QualityDialog
 from patchword.gui.training.wizard import TrainWizard
 from patchword.gui.window.help import KeysDialog
@@ -165,12 +165,11 @@ def test_the_guide_and_the_help_give_the_keys(user):
     guide = (Path(__file__).parents[3] / "docs" / "guide.md").read_text(encoding="utf-8")
     documented = set(re.findall(r"<kbd>(.+?)</kbd>", guide))
     names = {"Return": "Enter", "Del": "Delete", "Left": "←", "Right": "→", "Up": "↑", "Down": "↓"}
+    within_ranges = {*SPECIES_KEYS} - {"1", "0", "Shift+Q", "Shift+L"}
     first_keys = {command.keys[0] for command in COMMANDS.values() if command.keys}
-    assert {names.get(key, key).replace("Return", "Enter") for key in first_keys} - documented <= {
-        "2",
-        "3",
-        "4",
-    }
+    assert {
+        names.get(key, key).replace("Return", "Enter") for key in first_keys
+    } - documented <= within_ranges
     user.press("F1")
     assert "Next region" in [label.text() for label in user.dialog(KeysDialog).findChildren(QLabel)]
 

@@ -27,6 +27,8 @@ class Command:
 
 RANKS = range(1, 6)
 WORD_KEYS = range(1, 10)
+# Nearly every plain letter has a command already.
+SPECIES_KEYS = (*"1234567890", *(f"Shift+{letter}" for letter in "QWERTYUIOPASDFGHJKL"))
 
 # fmt: off
 COMMANDS = {
@@ -76,6 +78,8 @@ COMMANDS = {
     "segments": Command("Show the &segments", "viewer regions", ("S",), checkable=True,
                         hint="The pieces that the regions are made of, to name one at a time"),
     "counts": Command("C&ounts…", "words", (), hint="Each folder's photos, counted by word"),
+    "events": Command("Independent &events…", "words", (), "date",
+                      hint="Each visit of a species to a site, with how many were seen at once"),
     "cover": Command("&Cover…", "words", (), hint="Each word's share, by subfolder and by photo"),
 
     "accept": Command("&Accept the word or region", "viewer", ("Return",), "accept"),
@@ -106,9 +110,17 @@ COMMANDS = {
     "accept_offer": Command("Accept for the whole day or p&lace", "offer photo", ("Space",),
                             "accept", short="Accept them all",
                             hint="Then the next day or place comes, and after them the next word"),
+    "review_bursts": Command("Review b&y burst", "photos", (), "stack",
+                             hint="A tile for each burst or clip, and a key for each species"),
+    **{f"species_{key}": Command("Give the burst a species", "bursts photo", (key,))
+       for key in SPECIES_KEYS},
+    "accept_burst": Command("Accept the burst and go on", "bursts grid photo", ("Space",)),
+    "accept_bursts_in_view": Command("Accept the bursts in view", "bursts grid photo",
+                                     ("Shift+Space",), short="Accept those in view"),
+    "count_more": Command("Count one more", "bursts photo", ("+", "=")),
+    "count_fewer": Command("Count one fewer", "bursts photo", ("-",)),
     "empty_in_view": Command("Those in view are empty", "grid photo"),
     "review_empty": Command("Look through them", "folder"),
-    "review_rest": Command("Review the rest", "folder"),
     "next_word": Command("Next &word", "by-word", ("N",), "next"),
     "new_word": Command("N&ew word from this photo…", "photo", ("Ctrl+N",), "add",
                         short="New word…", hint="Name something, and find its other photos"),
@@ -191,12 +203,12 @@ MENUS = {
     "&View": ("view_grid", "view_photo", "view_word", "view_tree", "back", "", "stacks",
               "open_stack", "", "previous", "next",
               "", "zoom_in", "zoom_out", "fit", "", "overlay", "heat", "segments", "", "counts",
-              "cover"),
+              "events", "cover"),
     "&Review": ("accept", "reject", "clear", "accept_all", "nothing_here", "add_word", "",
                 "next_region", "previous_region", "rename", "background", "", "accept_photos",
                 "reject_photos", "accept_in_view", "accept_offer", "next_word", "",
                 "new_word", "find_more", "decide_page",
-                "next_page", "", "spot_check"),
+                "next_page", "", "review_bursts", "spot_check"),
     "&Outline": ("tool_pointer", "tool_box", "tool_click", "tool_polygon", "tool_brush",
                  "tool_eraser", "tool_fill", "tool_several", "", "smaller", "larger", "merge",
                  "remove", "", "accept_proposed", "sharpen", "remove_proposed", "", "finish",

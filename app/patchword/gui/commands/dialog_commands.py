@@ -28,6 +28,7 @@ _DIALOGS = {
     "keywords": "patchword.gui.export.keywords",
     "counts": "patchword.gui.export.totals",
     "cover": "patchword.gui.export.totals",
+    "events": "patchword.gui.traps.events_dialog",
     "save_work": "patchword.gui.export.work",
     "load_work": "patchword.gui.export.work",
     "suggest": "patchword.gui.words.suggest",

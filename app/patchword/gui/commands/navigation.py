@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from patchword.gui.commands.actions import Actions
-from patchword.gui.commands.definitions import RANKS
+from patchword.gui.commands.definitions import RANKS, SPECIES_KEYS
 from patchword.gui.library.filter import Filter
 from patchword.gui.review.decisions import Verdict
 from patchword.gui.state.session import Session
@@ -23,6 +23,10 @@ class Navigation:
             **workspace.editor.handlers(),
             **{f"view_{page}": partial(workspace.turn_to, page) for page in PAGES},
             **{f"rank_{rank}": partial(inspector.segment.name_by_rank, rank) for rank in RANKS},
+            **{f"species_{key}": partial(self._give_species, key) for key in SPECIES_KEYS},
+            "accept_burst": self._accept_all,
+            "count_more": partial(inspector.count.step, 1),
+            "count_fewer": partial(inspector.count.step, -1),
             "open_photo": workspace.show_photo,
             "back": self._back,
             "show_all": partial(workspace.narrow, Filter()),
@@ -64,6 +68,7 @@ class Navigation:
         page = self._workspace.page if session.path else None
         view, shown, current = session.photo.view, session.listing.shown, session.listing.current
         editing = self._workspace.editor.facts()
+        is_looking = session.photo.segment is None and self._workspace.editor.tool is None
         facts = {
             **editing,
             "folder": session.path,
@@ -83,6 +88,7 @@ class Navigation:
             "offer": page == "word" and shown.offer,
             "regions": view and view.segments,
             "region": session.photo.segment is not None,
+            "bursts": session.bursts.active and page != "tree" and is_looking,
             "grid": page == "grid",
             "viewer": page == "photo",
             "by-word": page == "word",
@@ -144,16 +150,29 @@ class Navigation:
             self._workspace.viewer.decide_object(verdict)
 
     def _accept_all(self) -> None:
-        self._workspace.inspector.accept_all()
-        self._step(1)
+        if self._session.bursts.active:
+            self._session.bursts.accept(self._workspace.inspector.tiles())
+        else:
+            self._workspace.inspector.accept_all()
+        self._go_on()
+
+    def _give_species(self, key: str) -> None:
+        if word := self._session.bursts.keys.get(key):
+            self._session.bursts.give(self._workspace.inspector.tiles(), word)
+            self._go_on()
+
+    def _go_on(self) -> None:
+        listing = self._session.listing
+        listing.go_past([] if self._workspace.page == "photo" else listing.selection.spans)
 
     def _nothing_here(self) -> None:
         """Mark the photos as empty, or take that back for one photo that is marked already."""
-        files, view = self._workspace.inspector.files(), self._session.photo.view
+        view, tiles = self._session.photo.view, self._workspace.inspector.tiles()
+        files = self._session.listing.shown.frames(tiles)
         empty = not (view and view.empty and files == self._session.listing.frames())
         self._session.decisions.mark_empty(files, empty)
-        if empty and self._workspace.page == "photo":
-            self._step(1)
+        if empty and (self._workspace.page == "photo" or self._session.bursts.active):
+            self._go_on()
 
     def _add_word(self) -> None:
         self._show_inspector()

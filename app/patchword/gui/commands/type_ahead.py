@@ -25,6 +25,7 @@ class TypeAhead(QObject):
         soon.timeout.connect(self._play)
         session.photo.changed.connect(soon.start)
         session.decisions.saving.ended.connect(soon.start)
+        session.bursts.catching_up.ended.connect(soon.start)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent):
@@ -40,7 +41,10 @@ class TypeAhead(QObject):
         return True
 
     def _behind(self) -> bool:
-        return self._session.photo.stale or self._session.decisions.saving.busy
+        session = self._session
+        return (
+            session.photo.stale or session.decisions.saving.busy or session.bursts.catching_up.busy
+        )
 
     def _play(self) -> None:
         # A message that has appeared meanwhile must not be answered, or passed, unseen.

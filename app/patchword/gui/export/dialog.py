@@ -1,11 +1,12 @@
 """Exports a folder's words and regions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSpinBox, QWidget
 
 from patchword.gui.state.session import Session
 from patchword.gui.state.settings import settings
@@ -15,13 +16,20 @@ from patchword.gui.widgets.layouts import fill, hbox, vbox
 from patchword.gui.widgets.problems import ProblemsButton
 from patchword.gui.widgets.prompts import choose_destination, choose_file, choose_folder, confirm
 from patchword.gui.widgets.text import Label
-from patchword_core.options import FORMATS, YOLO_VALIDATION, DataSetOptions, ExportFormat
+from patchword_core.options import (
+    FORMATS,
+    GAP_MINUTES,
+    YOLO_VALIDATION,
+    DataSetOptions,
+    ExportFormat,
+)
 from patchword_core.phrasing import counted
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.export import Exported, ExportPlan, plan_export, run_export
 
 _FORMAT_KEY = "export/format"
 _CONFLICTS_LISTED = 5
+_LONGEST_GAP = 30 * 24 * 60
 
 
 def open_export(session: Session, window: QWidget) -> None:
@@ -29,24 +37,36 @@ def open_export(session: Session, window: QWidget) -> None:
     goal, kind = session.tracker.goal, last_format()
     if goal == "data-set":
         kind = kind if FORMATS[kind].is_data_set else "yolo"
+    elif goal == "counts" and session.folder.overview.summary.dated:
+        kind = "events"
     elif goal != "keywords":
         kind = goal
     open_export_as(session, window, session.listing.narrowed_photos(), kind)
 
 
 def open_export_as(
-    session: Session, window: QWidget, shown: Sequence[str] | None, kind: ExportFormat
+    session: Session,
+    window: QWidget,
+    shown: Sequence[str] | None,
+    kind: ExportFormat,
+    gap_minutes: float | None = None,
 ) -> None:
-    if (folder := session.path) is None:
+    if (library := session.folder.library) is None:
         return
-    dialog = ExportDialog(session.stores, folder, window, shown, session.listing.selected(), kind)
+    dialog = ExportDialog(
+        session.stores, library.folder, window, shown, session.listing.selected(), kind
+    )
+    dialog.gap.field.setValue(library.settings.gap_minutes if gap_minutes is None else gap_minutes)
+    dialog.gap.field.valueChanged.connect(lambda gap: session.folder.remember(gap_minutes=gap))
     tracker = session.tracker
     exact = FORMATS[kind].is_data_set and tracker.goal == "data-set"
     dialog.finished_only.setChecked(exact and tracker.finished > 0)
-    dialog.exported.connect(
-        lambda done: tracker.note_delivery("data-set" if FORMATS[done].is_data_set else done)
-    )
+    dialog.exported.connect(lambda done: tracker.note_delivery(_goal_of(done)))
     dialog.open()
+
+
+def _goal_of(format: ExportFormat) -> str:
+    return "data-set" if FORMATS[format].is_data_set else {"events": "counts"}.get(format, format)
 
 
 def last_format() -> ExportFormat:
@@ -83,7 +103,7 @@ class ExportDialog(Dialog):
         self._selected = selected
         self.selected_only = QCheckBox(f"Only the {counted(len(selected), 'selected photo')}")
         self.finished_only = QCheckBox("Only the photos that I have marked finished")
-        self.data_set = _DataSetFields()
+        self.data_set, self.gap = _DataSetFields(), GapField(GAP_MINUTES)
         self.destination_kind = Label()
         self.destination = PathField(self._browse)
         self._choices = [
@@ -92,6 +112,7 @@ class ExportDialog(Dialog):
             self.scope,
             self.selected_only,
             self.data_set,
+            self.gap,
         ]
         fill(
             self.body, hbox(Label("Format"), self.format, None), self.description, 4, *self._choices
@@ -128,6 +149,8 @@ class ExportDialog(Dialog):
         self.destination.set_path(current)
         self.description.setText(FORMATS[kind].description)
         self.data_set.follow(kind)
+        self.data_set.setVisible(kind != "events")
+        self.gap.setVisible(kind == "events")
         self.destination_kind.setText("To the file" if suffix else "To the folder")
         self.notice.say("")
 
@@ -147,6 +170,8 @@ class ExportDialog(Dialog):
         folder, files, accepted = self._folder, self.scope.files(), self.accepted_only.isChecked()
         files = self._selected if self.selected_only.isChecked() else files
         options = self.data_set.options(self.finished_only.isChecked())
+        if kind == "events":
+            options = replace(options, gap_minutes=self.gap.minutes())
         settings().setValue(_FORMAT_KEY, kind)
         self.notice.say("")
         self.reveal.hide()
@@ -198,6 +223,20 @@ class ExportDialog(Dialog):
     def _reveal(self) -> None:
         folder = self._written if self._written.is_dir() else self._written.parent
         QDesktopServices.openUrl(QUrl.fromLocalFile(folder))
+
+
+class GapField(QWidget):
+    """The pause that parts two independent events."""
+
+    def __init__(self, minutes: float) -> None:
+        super().__init__()
+        self.field = QDoubleSpinBox(decimals=1, maximum=_LONGEST_GAP, singleStep=5, suffix=" min")
+        self.field.setValue(minutes)
+        self.field.setAccessibleName("Gap between independent events")
+        hbox(Label("A new event begins after a pause of"), self.field, None, on=self, margins=0)
+
+    def minutes(self) -> float:
+        return self.field.value()
 
 
 class _DataSetFields(QWidget):

@@ -22,6 +22,7 @@ from patchword_core.progress import Progress
 from patchword_core.region_quality import WordRegions
 
 Row = TypeVar("Row", bound=FolderCounts | CoverRow)
+Record = TypeVar("Record")
 Level = Literal["outermost", "folders", "photos"]
 FOLDER_LEVELS: dict[Level, str] = {"outermost": "By folder", "folders": "By every subfolder"}
 _ABOUT_COUNTS = (
@@ -31,13 +32,17 @@ _ABOUT_COUNTS = (
 _ABOUT_COVER = "The share of a photo that each word names. A folder's is the mean over its photos."
 
 
+def sample_shown(session: Session) -> list[str] | None:
+    """The photos that a search has left, or None for all. A list to review is no sample."""
+    wanted = session.listing.shown.filter
+    is_sample = wanted.show == "all" and wanted.word is None
+    return (session.listing.narrowed_photos() or None) if is_sample else None
+
+
 def open_totals(session: Session, window: QWidget, kind: Literal["counts", "cover"]) -> None:
     if library := session.folder.library:
-        wanted = session.listing.shown.filter
-        # A list of photos to review is no sample of the folder.
-        is_sample = wanted.show == "all" and wanted.word is None
-        found = session.listing.narrowed_photos() if is_sample else None
-        dialog = (CountsDialog if kind == "counts" else CoverDialog)(library, window, found or None)
+        found = sample_shown(session)
+        dialog = (CountsDialog if kind == "counts" else CoverDialog)(library, window, found)
         dialog.arrived.connect(lambda: session.tracker.note_delivery(kind))
         dialog.export_wanted.connect(lambda: open_export_as(session, window, found, kind))
         dialog.open()
@@ -74,21 +79,6 @@ class TotalsDialog(Dialog, Generic[Row]):
         self.main = self.add_main_button("Export…", self._export)
         self.main.setEnabled(False)
         self.resize(1100, 600)
-
-    def figures(
-        self,
-        title: str,
-        text: Callable[[Row], str],
-        number: Callable[[Row], float],
-        widest: str = "100.0%",
-    ) -> Column[Row]:
-        """A column as wide as its title and its `widest` figure, in which zeros recede."""
-        metrics = self.fontMetrics()
-        width = max(map(metrics.horizontalAdvance, [*title.split("\n"), widest]))
-        ems = min(width / metrics.height() + 2.2, 14)
-        return Column(
-            title, text, number, ems, colour=lambda r: None if number(r) else tone("muted")
-        )
 
     def show_table(
         self, columns: Sequence[Column[Row]], folders: Sequence[Row], photos: Sequence[Row] = ()
@@ -137,7 +127,7 @@ class CountsDialog(TotalsDialog[FolderCounts]):
     def _plain_column(
         self, title: str, count: Callable[[FolderCounts], int]
     ) -> Column[FolderCounts]:
-        return self.figures(title, lambda folder: f"{count(folder):,}", count)
+        return figures(self, title, lambda folder: f"{count(folder):,}", count)
 
     def _counts_column(
         self, whole: FolderCounts, title: str, count: Callable[[Tally], int]
@@ -149,7 +139,7 @@ class CountsDialog(TotalsDialog[FolderCounts]):
         def total(folder: FolderCounts) -> int:
             return count(folder.accepted) + count(folder.suggested)
 
-        return self.figures(title, text, total, text(whole))
+        return figures(self, title, text, total, text(whole))
 
 
 class CoverDialog(TotalsDialog[CoverRow]):
@@ -167,7 +157,7 @@ class CoverDialog(TotalsDialog[CoverRow]):
             return
         *of_words, of_background = cover.measured
         columns = [
-            self.figures("Photos", lambda each: f"{each.photos:,}", lambda each: each.photos),
+            figures(self, "Photos", lambda each: f"{each.photos:,}", lambda each: each.photos),
             *(
                 self._cover_column(word, partial(_share, word), measured)
                 for word, measured in zip(cover.words, of_words, strict=True)
@@ -186,7 +176,21 @@ class CoverDialog(TotalsDialog[CoverRow]):
         self, title: str, share: Callable[[CoverRow], float], measured: WordRegions | None
     ) -> Column[CoverRow]:
         error = f"\n{measured.cover_text}" if measured else ""
-        return self.figures(title + error, lambda each: f"{share(each):.1%}", share)
+        return figures(self, title + error, lambda each: f"{share(each):.1%}", share)
+
+
+def figures(
+    dialog: QWidget,
+    title: str,
+    text: Callable[[Record], str],
+    number: Callable[[Record], float],
+    widest: str = "100.0%",
+) -> Column[Record]:
+    """A column as wide as its title and its `widest` figure, in which zeros recede."""
+    metrics = dialog.fontMetrics()
+    width = max(map(metrics.horizontalAdvance, [*title.split("\n"), widest]))
+    ems = min(width / metrics.height() + 2.2, 14)
+    return Column(title, text, number, ems, colour=lambda r: None if number(r) else tone("muted"))
 
 
 def _name(row: FolderCounts | CoverRow) -> str:

@@ -24,7 +24,8 @@ class StepCommands(QObject):
         return {
             "spot_check": partial(self._session.decisions.draw_sample, self._show_spot_check),
             "review_empty": partial(self._workspace.narrow, Filter(show="probably-empty")),
-            "review_rest": partial(self._review, Filter(show="unreviewed")),
+            "review_bursts": self._review_bursts,
+            "accept_bursts_in_view": self._accept_bursts_in_view,
             "accept_in_view": self._accept_in_view,
             "accept_offer": self._accept_offer,
             "empty_in_view": self._mark_in_view_empty,
@@ -34,6 +35,19 @@ class StepCommands(QObject):
     def _show_spot_check(self) -> None:
         self._session.folder.refresh()
         self._review(Filter(show="spot-check"))
+
+    def _review_bursts(self) -> None:
+        if not self._session.tracker.is_survey:
+            self._session.tracker.choose("counts")
+        self._session.listing.set_stacked(True)
+        self._workspace.narrow(Filter(show="unreviewed"))
+
+    def _accept_bursts_in_view(self) -> None:
+        grid, listing = self._workspace.library.grid, self._session.listing
+        if grid.select_in_view():
+            self._session.bursts.accept(listing.selected_tiles())
+            listing.go_past(listing.selection.spans)
+            grid.scrollTo(grid.currentIndex(), grid.ScrollHint.PositionAtTop)
 
     def _review(self, wanted: Filter) -> None:
         self._workspace.narrow(wanted)

@@ -33,7 +33,7 @@ GOALS: dict[Goal, GoalText] = {
     "counts": GoalText(
         "Counts",
         "Count by site",
-        "Species in each folder, from bursts with many empty frames.",
+        "Species and independent events, from bursts and clips.",
         "quality",
     ),
     "cover": GoalText(
@@ -82,6 +82,10 @@ class GoalTracker(QObject):
         """The chosen goal. By default it is counts if some photos are empty, or else keywords."""
         summary = self._folder.overview.summary
         return self._chosen or ("counts" if summary.empty or summary.probably_empty else "keywords")
+
+    @property
+    def is_survey(self) -> bool:
+        return self.goal == "counts"
 
     @property
     def about_regions(self) -> bool:

@@ -30,8 +30,6 @@ ENOUGH_FINISHED = 5
 _DECISIONS_WORTH_TRAINING = 20
 # With a spot check's precision and recall both this high, counts can do without a review.
 _TRUSTED = 0.9
-# With less precision, a burst would turn up under one wrong word after another.
-_WORTH_LISTING = 0.75
 
 
 def route(session: Session) -> Iterator[Advice]:
@@ -111,7 +109,7 @@ def _is_outlining(session: Session) -> bool:
 
 
 def _to_words(session: Session) -> Iterator[Advice]:
-    overview, counting = session.folder.overview, session.tracker.goal == "counts"
+    overview, counting = session.folder.overview, session.tracker.is_survey
     summary, check = overview.summary, overview.summary.spot_check
     if check and check.checked < check.photos:
         yield Advice(spot_check_figures(check), "spot_check", "Go on checking")
@@ -131,25 +129,21 @@ def _is_trusted(check: SpotCheck | None) -> bool:
 
 
 def _reviews(session: Session) -> Iterator[Advice]:
-    overview, counting = session.folder.overview, session.tracker.goal == "counts"
-    summary = overview.summary
+    overview, summary = session.folder.overview, session.folder.overview.summary
     if not (summary.annotated and summary.unreviewed):
         return
-    if counting and not session.listing.scope.stacked:
-        text = "The rest needs a review, and one decision can serve a burst."
-        yield Advice(text, "stacks", "Stack the bursts")
+    if session.tracker.is_survey:
+        text = f"{counted(summary.unreviewed, 'photo')} left to review. One key serves a burst."
+        yield Advice(text, "review_bursts")
+        return
     if summary.probably_empty:
         text = f"The model finds nothing in {counted(summary.probably_empty, 'photo')}."
         yield Advice(text, "review_empty")
     waiting = [count.suggested for count in overview.counts if count.suggested]
-    precision = summary.spot_check and summary.spot_check.precision
-    if waiting and not (counting and precision and precision.value < _WORTH_LISTING):
+    if waiting:
         amount = f"{counted(sum(waiting), 'suggestion')} of {counted(len(waiting), 'word')}"
         text = f"The model has {amount}. Reviewing word by word is quickest."
         yield Advice(text, "view_word", "Review them")
-    if counting:
-        text = f"{counted(summary.unreviewed, 'photo')} left to look at."
-        yield Advice(text, "review_rest")
 
 
 def _to_regions(session: Session) -> Iterator[Advice]:
@@ -179,6 +173,8 @@ def _delivery(session: Session) -> Advice:
         return Advice(exact if finished else rough, "export")
     left = session.folder.overview.summary.unreviewed
     state = f"{counted(left, 'photo')} still unreviewed." if left else "Every photo is reviewed."
+    if goal == "counts" and session.folder.overview.summary.dated:
+        return Advice(f"{state} See each site's independent events.", "events")
     if goal == "counts":
         return Advice(f"{state} See each folder's counts.", "counts")
     return Advice(f"{state} Write the accepted words for your photo manager.", "keywords")

@@ -131,7 +131,10 @@ def _in_library(session: Session) -> Advice | None:
         return Advice(text, "empty_in_view")
     if wanted.show == "spot-check" and summary.spot_check:
         return Advice(spot_check_figures(summary.spot_check), "open_photo")
-    if wanted.show in ("unreviewed", "least-sure") and summary.annotated:
+    if wanted.awaits_review and shown.scope.bursts:
+        text = "Press the key of the marked burst's species, or Space if it is right as it is."
+        return Advice(text, "accept_bursts_in_view") if summary.unreviewed else None
+    if wanted.awaits_review and summary.annotated:
         return Advice("Review these one at a time.", "open_photo")
     return None
 

@@ -13,6 +13,7 @@ from PySide6.QtGui import (
     QPen,
     QPixmap,
     QPixmapCache,
+    QTransform,
 )
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -20,11 +21,12 @@ from patchword.gui.jobs.job import Job
 from patchword.gui.state.folder import OpenFolder
 from patchword.gui.state.session import Session
 from patchword.gui.theme import icon, tone
-from patchword.gui.widgets.painting import faded, paint_dot, paint_line, paint_problem
+from patchword.gui.widgets.painting import brightened, faded, paint_dot, paint_line, paint_problem
 from patchword.gui.widgets.table import Index
 from patchword.gui.widgets.text import percent
 from patchword_core.folder.thumbnails import is_clip
 from patchword_core.library import Library, ReviewedWord
+from patchword_core.library.traps.bursts import Box, Burst
 from patchword_core.vocabulary.hierarchy import short_names
 
 _Words = tuple[ReviewedWord, ...]
@@ -32,6 +34,8 @@ _GAP, _PADDING = 2, 5
 # The count of further words may reach this far into the padding.
 _OVERHANG = 5
 _BADGE, _SHADE = 22, QColor(0, 0, 0, 170)
+# Faint enough to tell apart, and strong enough to show an animal that the model missed.
+_VACANT_OPACITY = 0.7
 
 
 class CellWords(QObject):
@@ -101,7 +105,16 @@ class PhotoCell(QStyledItemDelegate):
             painter.setBrush(faded(accent, 0.18 if selected else 0.08))
             painter.drawRoundedRect(QRectF(card).adjusted(1, 1, -1, -1), 6, 6)
         if self._files:
-            self._paint_photo(painter, card, self._files()[index.row()], explain=False)
+            file, burst = self._files()[index.row()], self._session.bursts.current
+            is_vacant = burst is not None and file in burst.vacant
+            painter.setOpacity(_VACANT_OPACITY if is_vacant else 1)
+            target = self._paint_photo(painter, card, file, explain=False)
+            painter.setOpacity(1)
+            if is_vacant:
+                corner = QRect(target.left() + 2, target.top() + 2, _BADGE, _BADGE)
+                _paint_badge(painter, corner, "empty", "", _SHADE)
+            elif burst and file in burst.boxes:
+                _paint_box(painter, target, burst.boxes[file])
         else:
             shown = self._session.listing.shown
             file = shown.files[index.row()]
@@ -135,22 +148,27 @@ class PhotoCell(QStyledItemDelegate):
     ) -> None:
         self._paint_photo(painter, area, file, explain=False)
 
-    def _paint_photo(self, painter: QPainter, area: QRect, file: str, *, explain: bool) -> None:
-        image = self._thumbnails.image(file)
+    def _picture(self, file: str) -> QImage:
+        return self._thumbnails.image(file)
+
+    def _paint_photo(self, painter: QPainter, area: QRect, file: str, *, explain: bool) -> QRect:
+        """Paint the photo as large as fits, and return where it is."""
+        image = self._picture(file)
         if image.isNull():
             painter.fillRect(area, faded(tone("faint"), 0.4))
             if problem := self._thumbnails.problem(file):
                 painter.setFont(_smaller(painter.font()))
                 paint_problem(painter, area, problem if explain else "", 22)
-            return
+            return area
         target = QRect(area)
         target.setSize(image.size().scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
         target.moveCenter(area.center())
         pixels = target.size() * painter.device().devicePixelRatioF()
-        painter.drawPixmap(target, _scaled(image, pixels))
+        painter.drawPixmap(target, _scaled(image, pixels, self._session.burst_pictures.brightness))
         if is_clip(file):
             corner = QRect(target.left() + 3, target.bottom() - _BADGE - 2, _BADGE, _BADGE)
             _paint_badge(painter, corner, "resume", "", _SHADE)
+        return target
 
 
 class WordsCell(PhotoCell):
@@ -172,9 +190,27 @@ class WordsCell(PhotoCell):
         text = area.adjusted(0, photo.height() + _PADDING - 1, _OVERHANG, 0)
         painter.drawPixmap(text.topLeft(), self._words_pixmap(file, text.size(), option, painter))
         self._paint_photo(painter, photo, file, explain=True)
+        if burst := self._session.bursts.burst(file):
+            self._paint_frames(painter, photo, burst)
         if file in self._words.finished:
             corner = QRect(photo.right() - _BADGE - 2, photo.bottom() - _BADGE - 2, _BADGE, _BADGE)
             _paint_badge(painter, corner, "finished", "", _SHADE)
+
+    def _picture(self, file: str) -> QImage:
+        burst = self._session.bursts.burst(file)
+        image = self._session.burst_pictures.image(burst) if burst else QImage()
+        return super()._picture(file) if image.isNull() else image
+
+    def _paint_frames(self, painter: QPainter, photo: QRect, burst: Burst) -> None:
+        """Paint a mark under the photo for each frame, which is thin for a vacant one."""
+        width, playing = (
+            photo.width() / len(burst.frames),
+            self._session.burst_pictures.playing(burst),
+        )
+        for at, file in enumerate(burst.frames if len(burst.frames) > 1 else ()):
+            height = 1 if file in burst.vacant else 3
+            mark = QRectF(photo.left() + at * width, photo.bottom() + 2, width - 1, height)
+            painter.fillRect(mark, tone("accent" if at == playing else "muted"))
 
     def _words_pixmap(
         self, file: str, size: QSize, option: QStyleOptionViewItem, onto: QPainter
@@ -182,9 +218,11 @@ class WordsCell(PhotoCell):
         """The cell's words as a cached pixmap. Drawing them afresh would be most of a frame."""
         listing, scale = self._session.listing.shown, onto.device().devicePixelRatioF()
         score, words = listing.scores.get(file), self._words.words(file)
+        burst = self._session.bursts.burst(file)
+        note = _burst_note(burst) if burst else ""
         lexicon, ink = self._session.folder.overview.lexicon, option.palette.text().color()
         appearance = (size.width(), size.height(), scale, ink.rgb(), lexicon and lexicon.id)
-        key, pixmap = f"words:{hash((file, score, words, appearance))}", QPixmap()
+        key, pixmap = f"words:{hash((file, score, words, note, appearance))}", QPixmap()
         if not QPixmapCache.find(key, pixmap):
             pixmap = QPixmap(size * scale)
             pixmap.setDevicePixelRatio(scale)
@@ -194,7 +232,9 @@ class WordsCell(PhotoCell):
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setFont(option.font)
                 if score is None:
-                    self._paint_words(painter, line, words, ink)
+                    paint_line(painter, line, note, tone("muted"), right=bool(words))
+                    taken = painter.fontMetrics().horizontalAdvance(note and f" {note}")
+                    self._paint_words(painter, line.adjusted(0, 0, -taken, 0), words, ink)
                 else:
                     paint_line(painter, line, f"{percent(score)} sure", ink)
                 painter.setFont(_smaller(option.font))
@@ -230,6 +270,28 @@ class WordsCell(PhotoCell):
             rest.setLeft(rest.left() + width + 6)
 
 
+def _burst_note(burst: Burst) -> str:
+    """What a burst's tile says beside its words: the count, or why it has none."""
+    if burst.is_empty and not burst.words:
+        return "nothing here"
+    if not burst.words:
+        return "probably empty" if burst.looks_empty else "which species?"
+    most = burst.counts.get(burst.words[0].word)
+    if most is None or (most.individuals == 1 and most.is_count_guessed):
+        return ""
+    return f"×{most.individuals:,}" + "?" * most.is_count_guessed
+
+
+def _paint_box(painter: QPainter, photo: QRect, box: Box) -> None:
+    left, top, right, bottom = box
+    to_photo = QTransform(photo.width(), 0, 0, photo.height(), photo.left(), photo.top())
+    place = to_photo.mapRect(QRectF(left, top, right - left, bottom - top)).adjusted(-2, -2, 2, 2)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for pen in (QPen(_SHADE, 3), QPen(QColor("white"), 1)):
+        painter.setPen(pen)
+        painter.drawRect(place)
+
+
 def _paint_badge(painter: QPainter, area: QRect, icon_name: str, text: str, colour: QColor) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(colour)
@@ -246,10 +308,10 @@ def _smaller(font: QFont) -> QFont:
     return small
 
 
-def _scaled(image: QImage, size: QSize) -> QPixmap:
-    key, pixmap = f"{image.cacheKey()}:{size.width()}", QPixmap()
+def _scaled(image: QImage, size: QSize, brightness: float) -> QPixmap:
+    key, pixmap = f"{image.cacheKey()}:{size.width()}:{brightness}", QPixmap()
     if not QPixmapCache.find(key, pixmap):
         smooth = image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
-        pixmap = QPixmap.fromImage(smooth)
+        pixmap = QPixmap.fromImage(brightened(smooth, brightness))
         QPixmapCache.insert(key, pixmap)
     return pixmap

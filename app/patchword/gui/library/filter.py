@@ -45,6 +45,10 @@ class Filter:
         return self.more and self.word is not None
 
     @property
+    def awaits_review(self) -> bool:
+        return self.show in ("unreviewed", "least-sure") and self.word is None
+
+    @property
     def by_similarity(self) -> bool:
         return self.paged or self.like is not None
 
@@ -67,6 +71,8 @@ class Result:
     scope: Scope = field(default_factory=Scope)
     shortage: str = ""
     offer: Offer | None = None
+    # By a burst's first frame, the frame that is its tile.
+    leads: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def photo_count(self) -> int:
@@ -121,16 +127,19 @@ class Result:
         stack = self.opened.get(tile) or self.stacks.get(tile)
         return self._laid_out({*self.opened.values()} ^ {stack}) if stack else self
 
+    def _tile(self, stack: tuple[str, ...]) -> str:
+        return self.leads.get(stack[0], stack[0])
+
     def _laid_out(self, opened: Iterable[tuple[str, ...]]) -> "Result":
-        wide = {stack[0]: stack for stack in opened}
-        stacks = {**self.stacks, **{stack[0]: stack for stack in self.opened.values()}}
+        wide = {self._tile(stack): stack for stack in opened}
+        stacks = {**self.stacks, **{self._tile(stack): stack for stack in self.opened.values()}}
         for tile in wide:
             del stacks[tile]
         # Few rows change, and the many others are copied in runs.
         changing, placed, files, start = {*self.opened, *wide}, set(), [], 0
         for row in compress(count(), map(changing.__contains__, self.files)):
             files += self.files[start:row]
-            tile, start = self.opened.get(self.files[row], (self.files[row],))[0], row + 1
+            tile, start = self._tile(self.opened.get(self.files[row], (self.files[row],))), row + 1
             if tile not in placed:
                 placed.add(tile)
                 files += wide.get(tile, (tile,))
@@ -167,8 +176,17 @@ def look_up(
             found = library.search(wanted.query, wanted.show, by_phrase)
         result = Result(wanted, found.files, found.unknown)
     progress.checkpoint()
-    tiles = library.tiles(result.files, scope, progress)
-    result = replace(result, files=tiles.files, stacks=tiles.stacks, scope=scope)
+    return as_tiles(library, replace(result, scope=scope), progress)
+
+
+def as_tiles(library: Library, result: Result, progress: Progress) -> Result:
+    """The result with its files, which are photos, laid out as tiles."""
+    wanted, scope = result.filter, result.scope
+    tiles = library.tiles(
+        result.files, scope, progress, whole=scope.bursts and wanted.awaits_review
+    )
+    leads = {frames[0]: tile for tile, frames in tiles.stacks.items() if frames[0] != tile}
+    result = replace(result, files=tiles.files, stacks=tiles.stacks, leads=leads)
     return result.first(_LARGEST_PAGE) if wanted.paged else result
 
 

@@ -53,6 +53,7 @@ class _PhotoList(QListView):
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         session.thumbnails.arrived.connect(self._repaint_photo)
         session.listing.listed.connect(self.viewport().update)
+        session.burst_pictures.brightened.connect(self.viewport().update)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         files, rows = self._listing.files, visible_rows(self)
@@ -95,6 +96,7 @@ class PhotoGrid(_PhotoList):
         super().__init__(session)
         self.words = CellWords(session.folder, self)
         self._cell = WordsCell(session, self.words, self)
+        self._bursts, self._pictures = session.bursts, session.burst_pictures
         self._size = _USUAL_SIZE
         self._scrolled = (session.listing.filter, 0)
         self.setItemDelegate(self._cell)
@@ -108,6 +110,8 @@ class PhotoGrid(_PhotoList):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.doubleClicked.connect(self.opened)
         self.words.arrived.connect(self.viewport().update)
+        self._bursts.changed.connect(self.viewport().update)
+        self._pictures.arrived.connect(self._repaint_photo)
         session.folder.switched.connect(self._forget_words)
         session.listing.listed.connect(self._follow_listing)
         session.listing.about_to_relist.connect(self._note_place)
@@ -187,6 +191,8 @@ class PhotoGrid(_PhotoList):
     def _want(self, files: list[str]) -> None:
         super()._want(files)
         self.words.want(files)
+        self._bursts.want(files)
+        self._pictures.want(files)
 
     def _follow_listing(self) -> None:
         """Set the selection mode. On a page of candidates, each click toggles a photo."""
@@ -194,7 +200,8 @@ class PhotoGrid(_PhotoList):
         self.setSelectionMode(modes.MultiSelection if picking else modes.ExtendedSelection)
 
     def _forget_words(self) -> None:
-        self.words.want([])
+        for reader in (self.words, self._bursts, self._pictures):
+            reader.want([])
 
     def _set_size(self, size: int) -> None:
         self._size = min(max(size, 0), len(_CELL_WIDTHS) - 1)

@@ -18,7 +18,7 @@ from PySide6.QtCore import (
 
 from patchword.gui.jobs.job import Job
 from patchword.gui.jobs.priority import ui_priority_until_painted
-from patchword.gui.library.filter import Filter, Result, look_up
+from patchword.gui.library.filter import Filter, Result, as_tiles, look_up
 from patchword.gui.state.folder import OpenFolder
 from patchword.gui.state.settings import settings
 from patchword.gui.widgets.table import Index
@@ -55,6 +55,7 @@ class Listing(QObject):
         stored = settings().value("layout/order")
         self._order: Order = next((one for one in get_args(Order) if one == stored), "score")
         self._stacked = bool(settings().value("layout/stacks", False, bool))
+        self._is_survey = self._is_gone_through = False
         self._opened: set[str] = set()
         self._search = Job(self)
         self._search.failed.connect(self.failed)
@@ -74,12 +75,20 @@ class Listing(QObject):
     @property
     def scope(self) -> Scope:
         order: Order = "score" if self.filter.by_similarity else self._order
-        return Scope(self.filter.subfolder, self.filter.dates, order, self._stacked)
+        bursts = self._stacked and self._is_survey
+        return Scope(self.filter.subfolder, self.filter.dates, order, self._stacked, bursts)
 
     @property
     def plain(self) -> bool:
         """Whether all photos are listed by name, which no decision can change."""
         return self.filter == Filter() and self.scope == Scope()
+
+    @property
+    def _keeps_bursts(self) -> bool:
+        """Whether decided bursts stay, to be counted or corrected, until the last is passed."""
+        is_same = (self.shown.filter, self.shown.scope) == (self.filter, self.scope)
+        is_review = self.scope.bursts and self.filter.awaits_review and bool(self.files)
+        return is_same and is_review and not self._is_gone_through
 
     def photos(self) -> list[str]:
         """All the listed photos, with every frame of a stack."""
@@ -97,6 +106,10 @@ class Listing(QObject):
         """The selected photos, with every frame of a stack."""
         return self.shown.frames(self.shown.at(self.selection.spans))
 
+    def selected_tiles(self) -> list[str]:
+        """The selected tiles, or else the current one."""
+        return self.shown.at(self.selection.spans) or [*filter(None, [self.current])]
+
     def selected_count(self) -> int:
         return self.shown.count_at(self.selection.spans)
 
@@ -112,6 +125,13 @@ class Listing(QObject):
         settings().setValue("layout/stacks", stacked)
         self.filter_changed.emit()
         self.refresh()
+
+    def set_survey(self, is_survey: bool) -> None:
+        """Say whether the photos are a camera trap's, whose stacks are whole bursts."""
+        if is_survey != self._is_survey:
+            self._is_survey = is_survey
+            if self._stacked:
+                self.refresh()
 
     def toggle_stack(self, file: str | None = None) -> None:
         """Open or fold the current stack. `file`, one of its frames, then becomes current."""
@@ -153,9 +173,14 @@ class Listing(QObject):
 
     def refresh_when_free(self) -> None:
         """Search again once the search under way has finished, however often this is called."""
-        if (library := self._folder.library) is not None:
+        if (library := self._folder.library) is None:
+            return
+        if self._keeps_bursts:
+            again = Result(self.filter, self.photos(), scope=self.scope)
+            self._search.run_next(partial(as_tiles, library, again), self._take)
+        else:
             work = partial(look_up, library, self.filter, self.scope, self._phrases)
-            self._search.run_next(work, self._take)
+            self._search.run_next(work, self._take_found)
 
     def forget_phrases(self) -> None:
         """Drop the cached phrase search, whose vectors are out of date after a new run."""
@@ -169,6 +194,12 @@ class Listing(QObject):
             self.selection.setCurrentIndex(
                 index, _Select.NoUpdate if picking else _Select.ClearAndSelect
             )
+
+    def go_past(self, spans: Sequence[range]) -> None:
+        """Go to the tile after these rows, or after the current one, which have been decided."""
+        row = max((rows.stop for rows in spans), default=self.row + 1)
+        self._is_gone_through = row >= len(self.files)
+        self.go_to(row)
 
     def reveal(self, file: str) -> None:
         """Make `file` current: now, or else if the next listing has it."""
@@ -215,6 +246,10 @@ class Listing(QObject):
         self.filter_changed.emit()
         self._show(Result(self.filter, list(library.files) if library else []))
 
+    def _take_found(self, result: Result) -> None:
+        self._is_gone_through = False
+        self._take(result)
+
     def _take(self, result: Result) -> None:
         if result.filter.paged:
             result = result.first(self._page_size)
@@ -235,6 +270,8 @@ class Listing(QObject):
             if result.filter.paged != earlier.filter.paged:
                 self.selection.clearSelection()
                 self.go_to(self.row)
+            if wanted is not None and (place := self._row_of(wanted)) is not None:
+                self.go_to(place)
             self.listed.emit()
             return
         # A new search starts at its best photo; going back to all photos keeps the place.

@@ -1,9 +1,15 @@
 """The panel beside the photos: this photo's words, and the selected segment."""
 
-from datetime import UTC, datetime, timedelta
-
-from PySide6.QtCore import QModelIndex, QSize, QStringListModel, Qt, Signal
-from PySide6.QtGui import QPaintEvent, QResizeEvent
+from PySide6.QtCore import (
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QSize,
+    QStringListModel,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QMouseEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QListView, QSizePolicy, QWidget
 
 from patchword.gui.library.cells import PhotoCell
@@ -13,10 +19,12 @@ from patchword.gui.review.fields import WordField
 from patchword.gui.review.photo_words import PhotoWordList, WordRow
 from patchword.gui.review.segment_panel import SegmentPanel
 from patchword.gui.state.session import Session
+from patchword.gui.traps.count_field import CountField
 from patchword.gui.widgets.layouts import fill, hbox, vbox
-from patchword.gui.widgets.text import ElidedLabel, Label
+from patchword.gui.widgets.text import ElidedLabel, Label, moment
 from patchword_core.library import PhotoView
-from patchword_core.phrasing import counted
+from patchword_core.library.traps.bursts import Burst
+from patchword_core.phrasing import counted, listed
 
 _IN_GRID = "Press Enter to open the photo and review it."
 _IN_VIEWER = "Enter accepts the marked word, and Delete rejects it. Space accepts all and moves on."
@@ -25,6 +33,7 @@ _WITH_SEGMENTS = "Click a region to see what it may be, or a word to see where i
 _THRESHOLDS = "Each word is suggested from its own score, marked on its bar. Grey words fall short."
 _DONE = "This photo is done, so nothing more is suggested for it."
 _MOST_COLUMNS = 6
+_REPLACE = QItemSelectionModel.SelectionFlag.ClearAndSelect
 
 
 class Inspector(QWidget):
@@ -51,6 +60,7 @@ class Inspector(QWidget):
         self.words = PhotoWordList(session, self.files)
         self.words.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.field = WordField(session.folder)
+        self.count = CountField(session, self.files)
         self.segment = SegmentPanel(session)
         self.hint = Label(role="muted", wrap=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignBottom)
@@ -64,6 +74,7 @@ class Inspector(QWidget):
             self.origin,
             self.words,
             self.field,
+            self.count,
             self.notice,
             self.reach,
             (self.segment, 1),
@@ -73,16 +84,22 @@ class Inspector(QWidget):
         self.words.chosen.connect(self._choose)
         self.field.entered.connect(self._add)
         self.field.finished.connect(self.finished)
+        self.count.finished.connect(self.finished)
+        session.bursts.changed.connect(self._count_selection)
         self.segment.field.finished.connect(self.finished)
         session.photo.changed.connect(self._update)
         session.photo.focus_changed.connect(self._follow_focus)
         session.listing.selection.selectionChanged.connect(self._count_selection)
         session.listing.listed.connect(self._count_selection)
 
-    def files(self) -> list[str]:
-        """The photos that a decision applies to: the selection, or else the photo and its stack."""
+    def tiles(self) -> list[str]:
+        """The tiles that a decision applies to: the selection, or else the current one."""
         listing = self._session.listing
-        return listing.frames() if self._in_viewer else listing.selected() or listing.frames()
+        return [*filter(None, [listing.current])] if self._in_viewer else listing.selected_tiles()
+
+    def files(self) -> list[str]:
+        """The photos that a word applies to: those of the tiles, less a burst's vacant frames."""
+        return self._session.bursts.occupied(self._session.listing.shown.frames(self.tiles()))
 
     def set_in_viewer(self, in_viewer: bool) -> None:
         self._in_viewer = in_viewer
@@ -90,6 +107,7 @@ class Inspector(QWidget):
 
     def step_word(self, step: int) -> None:
         self.words.move_cursor(step)
+        self.count.mark(self.words.cursor_row.word if self.words.cursor_row else None)
         photo = self._session.photo
         if (row := self.words.cursor_row) and (photo.heat_word or photo.segment is not None):
             photo.focus_word(row.word if photo.heat_word else None)
@@ -117,7 +135,10 @@ class Inspector(QWidget):
             self._session.decisions.accept_all(self.files(), words)
 
     def _add(self, word: str) -> None:
-        if word:
+        burst = self._session.bursts.current
+        if word and burst and not any(burst.accepted.values()):
+            self._session.bursts.give(self.tiles(), word)
+        elif word:
             self._session.decisions.decide("accept", self.files(), [word])
 
     def _choose(self, row: WordRow) -> None:
@@ -140,7 +161,10 @@ class Inspector(QWidget):
         frames = len(listing.frames())
         selected = frames if self._in_viewer else listing.selected_count() or frames
         kind = "of this stack" if selected == frames else "that are selected"
-        self.reach.say(f"Decisions go to the {selected:,} photos {kind}." * (selected > 1))
+        reach = f"Decisions go to the {selected:,} photos {kind}."
+        if selected == frames and (burst := self._session.bursts.current):
+            reach, selected = _about_frames(burst), len(self.files())
+        self.reach.say(reach * (max(selected, frames) > 1))
         self._show_frames()
         to = f" to {counted(selected, 'photo')}" if selected > 1 else ""
         self.field.setPlaceholderText(f"Add a word{to} (T)")
@@ -198,20 +222,23 @@ class Inspector(QWidget):
 
 
 class StackFrames(QListView):
-    """A stack's frames, shrunk until they all fit. `chosen` carries a clicked one."""
+    """A stack's frames, shrunk until they all fit. `chosen` carries a clicked one.
+
+    In a burst, a click or a drag says instead that frames are vacant, or are not.
+    """
 
     chosen = Signal(str)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.files: tuple[str, ...] = ()
-        self._thumbnails = session.thumbnails
+        self._thumbnails, self._bursts = session.thumbnails, session.bursts
+        self._pressed = -1
         self._names = QStringListModel(self)
         self._cell = PhotoCell(session, self, lambda: self.files)
         self.setModel(self._names)
         self.setItemDelegate(self._cell)
         self.setAccessibleName("The stack's frames")
-        self.setToolTip("Click a frame to open the stack there")
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
         self.setResizeMode(QListView.ResizeMode.Adjust)
@@ -224,6 +251,8 @@ class StackFrames(QListView):
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.clicked.connect(self._choose)
         session.thumbnails.arrived.connect(self._repaint)
+        session.bursts.changed.connect(self.viewport().update)
+        session.burst_pictures.brightened.connect(self.viewport().update)
         self.hide()
 
     def show_frames(self, files: tuple[str, ...]) -> None:
@@ -231,7 +260,36 @@ class StackFrames(QListView):
             self.files = files
             self._names.setStringList(files)
             self._fit()
+        self.setToolTip("" if self._bursts.active else "Click a frame to open the stack there")
         self.setVisible(bool(files))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        is_left = event.button() == Qt.MouseButton.LeftButton
+        self._pressed = self.indexAt(event.position().toPoint()).row() if is_left else -1
+        if not self._bursts.active:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not self._bursts.active:
+            super().mouseMoveEvent(event)
+        elif run := self._run_to(event):
+            rows = (self._names.index(self.files.index(file)) for file in (run[0], run[-1]))
+            self.selectionModel().select(QItemSelection(*rows), _REPLACE)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if (burst := self._bursts.current) and (run := self._run_to(event)):
+            self._bursts.correct(run, vacant=self.files[self._pressed] not in burst.vacant)
+        self._pressed = -1
+        self.clearSelection()
+        super().mouseReleaseEvent(event)
+
+    def _run_to(self, event: QMouseEvent) -> tuple[str, ...]:
+        """The frames from the pressed one to the pointer. The space after them is the last one."""
+        row = self.indexAt(event.position().toPoint()).row()
+        if self._pressed < 0 or (row < 0 and event.position().y() < 0):
+            return ()
+        first, last = sorted((self._pressed, row % len(self.files)))
+        return self.files[first : last + 1]
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self._thumbnails.want_too([self.files[row] for row in visible_rows(self)])
@@ -258,10 +316,14 @@ class StackFrames(QListView):
         self.chosen.emit(self.files[index.row()])
 
 
+def _about_frames(burst: Burst) -> str:
+    own = {one.word for one in burst.words}
+    others = sorted({f"“{w}”" for words in burst.accepted.values() for w in words if w not in own})
+    also = f" Other frames have {listed(others)}." if others else ""
+    vacant = f"{len(burst.vacant)} of {len(burst.frames)} frames count as empty."
+    return f"{vacant} Click or drag over any that are wrong.{also}"
+
+
 def _origin(view: PhotoView) -> str:
     """When the photo was taken, and its subfolder."""
-    taken = "No date"
-    if view.captured is not None:
-        moment = datetime.fromtimestamp(0, UTC) + timedelta(seconds=view.captured)
-        taken = f"{moment:%Y-%m-%d %H:%M:%S}"
-    return " · ".join(filter(None, (taken, view.file.rpartition("/")[0])))
+    return " · ".join(filter(None, (moment(view.captured), view.file.rpartition("/")[0])))

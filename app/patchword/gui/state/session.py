@@ -15,6 +15,8 @@ from patchword.gui.library.thumbnails import ThumbnailStore
 from patchword.gui.review.decisions import Decisions, Outcome
 from patchword.gui.state.folder import OpenFolder
 from patchword.gui.training.active_model import ActiveModel
+from patchword.gui.traps.pictures import BurstPictures
+from patchword.gui.traps.review import BurstReview
 from patchword.gui.viewer.photo import CurrentPhoto
 from patchword_core.model.lazy_model import LazyModel
 from patchword_core.options import FeatureKind
@@ -41,6 +43,8 @@ class Session(QObject):
     failed = Signal(str, str)
     # Asks for a page of candidates for a word.
     more_wanted = Signal(str)
+    # Asks to see a photo among all the others.
+    photo_wanted = Signal(str)
 
     def __init__(self, stores: Stores, parent: QObject) -> None:
         super().__init__(parent)
@@ -52,6 +56,8 @@ class Session(QObject):
         self.decisions = Decisions(self.folder)
         self.model = ActiveModel(stores, self)
         self.tracker = GoalTracker(self.folder)
+        self.bursts = BurstReview(self.folder, self.listing, self.decisions)
+        self.burst_pictures = BurstPictures(self.folder, self.bursts)
         # The one long job behind the window: annotating, suggesting or the demo.
         self.batch, self.batch_title = Job(self), ""
         self._results = QTimer(self, interval=_RESULTS_EVERY_MS)
@@ -70,6 +76,7 @@ class Session(QObject):
         self.batch.ended.connect(self._end_batch)
         self._results.timeout.connect(self.folder.refresh)
         self.folder.switched.connect(self._follow_folder)
+        self.tracker.changed.connect(lambda: self.listing.set_survey(self.tracker.is_survey))
         self.model.loading.noted.connect(self.said)
         self.decisions.saved.connect(self.tracker.note_decision)
         self.decisions.saved.connect(self._show_decision)
@@ -252,7 +259,7 @@ class Session(QObject):
         if (
             outcome.revisited
             and outcome.files
-            and (len(outcome.files) == 1 or self.listing.filter.word)
+            and (len(outcome.files) == 1 or self.listing.filter.word or self.bursts.active)
         ):
             self.listing.reveal(outcome.files[0])
         if outcome.revisited and self.listing.filter.paged:

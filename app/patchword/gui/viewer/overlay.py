@@ -1,6 +1,6 @@
 """Tints, outlines, names and the heat map, painted over a photo."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -99,12 +99,19 @@ class Overlay:
         reserved = [self._legend_box(metrics, view)] if self.heat_word else []
         room = frame.intersected(view).adjusted(3, 3, -3, -3)
         origin, extent = (frame.left(), frame.top()), (frame.width(), frame.height())
+        to_screen = QTransform(frame.width(), 0, 0, frame.height(), *origin)
+        bounds = {one: to_screen.mapRect(shapes[one].outline.boundingRect()) for one in order}
         boxes: dict[int, QRectF] = {}
         for segment in order:
             width = metrics.horizontalAdvance(shortened(metrics, self.styles[segment].label or ""))
             size = QSizeF(width + metrics.height(), metrics.height() + 6)
             anchors = shapes[segment].anchors * extent + origin
-            if box := _place_name(size, anchors, room, [*reserved, *boxes.values()]):
+            taken = [*reserved, *boxes.values()]
+            # A thing that stands free is named from outside, so that its name hides none of it.
+            outside = _place_name(
+                size, _beside(bounds[segment], size), room, [*taken, *bounds.values()]
+            )
+            if box := outside or _place_name(size, anchors, room, taken):
                 boxes[segment] = box
         return boxes
 
@@ -152,14 +159,17 @@ class Overlay:
         return box
 
 
-def word_styles(view: PhotoView, colour_of: Callable[[str], QColor]) -> tuple[SegmentStyle, ...]:
+def word_styles(
+    view: PhotoView, colour_of: Callable[[str], QColor], hidden: Container[str | None] = ()
+) -> tuple[SegmentStyle, ...]:
+    """Each segment's style. A model's regions of the `hidden` words are left out."""
     largest = {each.word: each.id for each in sorted(view.segments, key=lambda each: each.area)}
     words = sorted(view.shares, key=view.shares.__getitem__, reverse=True)
     hatching = dict(zip(words, hatchings(list(map(colour_of, words))), strict=True))
     styles, renamed = [], view.renamed
     for segment in view.segments:
         word, label = segment.word, None
-        if gives_way(view, segment):
+        if gives_way(view, segment) or (word in hidden and segment.id not in renamed):
             styles.append(_HIDDEN)
             continue
         if segment.id in renamed:
@@ -207,6 +217,13 @@ def _heat_colour(score: float) -> QColor:
 
 def shortened(metrics: QFontMetricsF, text: str) -> str:
     return metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, _LONGEST_NAME)
+
+
+def _beside(bounds: QRectF, size: QSizeF) -> Floats:
+    """The centres of a name of this size just above a box, below it, and to its right and left."""
+    reach = np.array([bounds.width() + size.width(), bounds.height() + size.height()]) / 2
+    sides = np.array([(0, -1), (0, 1), (1, 0), (-1, 0)])
+    return np.asarray(sides * (reach + _GAP + 1) + (bounds.center().x(), bounds.center().y()))
 
 
 def _place_name(

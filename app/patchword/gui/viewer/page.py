@@ -20,7 +20,7 @@ from patchword.gui.viewer.overlay import Overlay, gives_way, heat_styles, word_s
 from patchword.gui.viewer.segments import SegmentShapes, trace_segments
 from patchword.gui.widgets.frame_slider import FrameSlider
 from patchword.gui.widgets.layouts import hbox, vbox
-from patchword.gui.widgets.painting import to_image
+from patchword.gui.widgets.painting import brightened, to_image
 from patchword_core.folder.thumbnails import display_image
 from patchword_core.library import PhotoObject, PhotoView
 
@@ -35,9 +35,10 @@ class _Decoded:
     frame_time: float | None
 
 
-def _decode(path: Path, side: int, frame_time: float | None) -> _Decoded:
+def _decode(path: Path, side: int, frame_time: float | None, brightness: float) -> _Decoded:
     loaded = display_image(path, side, frame_time)
-    return _Decoded(to_image(loaded.pixels), QSize(loaded.width, loaded.height), loaded.frame_time)
+    image = brightened(to_image(loaded.pixels), brightness)
+    return _Decoded(image, QSize(loaded.width, loaded.height), loaded.frame_time)
 
 
 class ViewerPage(QWidget):
@@ -65,6 +66,7 @@ class ViewerPage(QWidget):
         self._decoding.failed.connect(self.canvas.show_problem)
         self._decoding.ended.connect(self._add_detail)
         self.frames.moved.connect(self._show_frame)
+        session.burst_pictures.brightened.connect(self._show_frame)
         self.canvas.zoomed.connect(self._add_detail)
         self.canvas.segment_clicked.connect(session.photo.select_segment)
         self.canvas.object_clicked.connect(session.photo.select_object)
@@ -132,7 +134,10 @@ class ViewerPage(QWidget):
 
     def _decode(self, path: Path, side: int) -> None:
         self._side, frame_time = side, self.frames.frame_time
-        self._decoding.run(lambda _: _decode(path, side, frame_time), self._show_decoded)
+        brightness = self._session.burst_pictures.brightness
+        self._decoding.run(
+            lambda _: _decode(path, side, frame_time, brightness), self._show_decoded
+        )
 
     def _show_frame(self) -> None:
         if self._path is not None:
@@ -156,10 +161,18 @@ class ViewerPage(QWidget):
         if 0 < held < min(camera.frame.width() * self.devicePixelRatioF(), camera.photo.width()):
             self._decode(self._path, _DETAIL_SIDE)
 
+    def _strays(self, view: PhotoView) -> set[str]:
+        """The words that are not shown on a survey's photo, as they would contradict the panel."""
+        if not self._session.tracker.is_survey:
+            return set()
+        return {*view.shares, *view.detected_words} - {one.word for one in view.words}
+
     def _shape_objects(self, view: PhotoView) -> None:
         every, tool = self.editor.objects.shown, self.editor.tool
         by_pixel = tool is not None and tool.by_pixel
         wanted = [one for one in every if one.is_guess or one.is_box or not by_pixel]
+        strays = self._strays(view) if tool is None else set()
+        wanted = [one for one in wanted if not (one.is_guess and one.word in strays)]
         if (view.file, wanted) == self._shaped:
             return
         self._shaping.drop()
@@ -192,5 +205,7 @@ class ViewerPage(QWidget):
         if (word := photo.heat_word) is not None:
             overlay = Overlay(segments, heat_styles(view, word), word)
         else:
-            overlay = Overlay(segments, word_styles(view, self._session.folder.colour))
+            overlay = Overlay(
+                segments, word_styles(view, self._session.folder.colour, self._strays(view))
+            )
         self.canvas.show_overlay(overlay, photo.segment)

@@ -64,6 +64,17 @@ def to_image(pixels: Pixels) -> QImage:
     return borrowed.convertToFormat(QImage.Format.Format_RGB32)
 
 
+def brightened(image: QImage, brightness: float) -> QImage:
+    """A `to_image` image with its shadows lifted by a gamma curve. 1 changes nothing."""
+    if brightness == 1 or image.isNull():
+        return image
+    curve = np.rint(255 * np.linspace(0, 1, 256) ** (1 / brightness)).astype(np.uint8)
+    result = image.copy()
+    values = np.frombuffer(result.bits(), np.uint8)
+    values[:] = curve[values]
+    return result
+
+
 def paint_problem(painter: QPainter, area: QRect, reason: str, icon_side: int) -> None:
     """Paint a warning sign, with as much of the reason under it as fits."""
     flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap

@@ -1,6 +1,7 @@
 """Labels, tooltips and menu texts that never read markup, and amounts as text."""
 
 import html
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
@@ -125,3 +126,10 @@ def size_text(size: int) -> str:
     if size >= 10**9:
         return f"{size / 10**9:.1f} GB"
     return f"{size / 10**6:.0f} MB" if size >= 10**6 else f"{-(-size // 10**3)} kB"
+
+
+def moment(captured: float | None) -> str:
+    """A capture time by the camera's clock."""
+    if captured is None:
+        return "No date"
+    return f"{datetime.fromtimestamp(0, UTC) + timedelta(seconds=captured):%Y-%m-%d %H:%M:%S}"

@@ -25,6 +25,8 @@ _COLUMNS: tuple[dict[str, tuple[str, ...]], ...] = (
                               "add_word", "nothing_here",
                               "next_region", "rank_1", "rename", "background", "heat",
                               "overlay", "segments", "undo", "redo"),
+        "Review by burst": ("species_1", "accept_burst", "accept_bursts_in_view", "count_more",
+                            "count_fewer"),
         "Word by word": ("accept_in_view", "accept_photos", "reject_photos", "next_word"),
     },
     {
@@ -57,6 +59,8 @@ def _table(sections: dict[str, tuple[str, ...]]) -> QGridLayout:
             what, keys = COMMANDS[name].title, " or ".join(key_names(COMMANDS[name]))
             if name == "rank_1":
                 what, keys = "Name the region with a ranked word", f"{RANKS[0]} to {RANKS[-1]}"
+            elif name == "species_1":
+                keys = "1 to 0, then Shift+Q…"
             row = grid.rowCount()
             grid.addWidget(Label(what), row, 0)
             grid.addWidget(Label(keys, role="muted"), row, 1, Qt.AlignmentFlag.AlignRight)

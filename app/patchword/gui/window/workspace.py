@@ -17,6 +17,7 @@ from patchword.gui.library.sidebar import Sidebar
 from patchword.gui.review.inspector import Inspector
 from patchword.gui.state.session import Session
 from patchword.gui.theme import tone
+from patchword.gui.traps.bar import BurstBar
 from patchword.gui.tree.panel import TreePanel
 from patchword.gui.viewer.page import ViewerPage
 from patchword.gui.widgets.layouts import fill, hbox, vbox
@@ -47,6 +48,7 @@ class Workspace(QSplitter):
         self.tree, self.small_tree = TreePanel(), TreePanel()
         self.inspector = Inspector(session)
         self.next_step = StepBar(session.tracker, actions)
+        self.burst_bar = BurstBar(session, actions)
         self.position = Label(role="muted")
         self.side = QTabWidget(documentMode=True, tabPosition=QTabWidget.TabPosition.South)
         self._viewer_tools = [
@@ -70,6 +72,7 @@ class Workspace(QSplitter):
         # The new order does not wait for the folder's words to be counted.
         session.decisions.saved.connect(self._relist)
         session.model.changed.connect(self._show_tree)
+        session.photo_wanted.connect(self._reveal)
         session.photo.changed.connect(self._follow_photo)
         session.listing.filter_changed.connect(self._show_position)
         session.listing.listed.connect(self._follow_listing)
@@ -143,7 +146,15 @@ class Workspace(QSplitter):
         for widget in (self.library, self.viewer, self.tree):
             self._pages.addWidget(widget)
         middle = QWidget()
-        vbox(header, self.next_step, (self._pages, 1), on=middle, margins=0, spacing=0)
+        vbox(
+            header,
+            self.next_step,
+            self.burst_bar,
+            (self._pages, 1),
+            on=middle,
+            margins=0,
+            spacing=0,
+        )
         self.side.addTab(self.inspector, "Words")
         self.side.addTab(self.outline_panel, "Outlines")
         self.side.addTab(self.small_tree, "Label tree")
@@ -159,6 +170,10 @@ class Workspace(QSplitter):
         counts, query = self._session.folder.overview.counts, self._session.listing.filter.query
         best = max(counts, key=lambda c: (quote(c.word) == query, c.suggested), default=None)
         return best.word if best else None
+
+    def _reveal(self, file: str) -> None:
+        self.narrow(Filter())
+        self._session.listing.reveal(file)
 
     def _search_words(self, *words: str) -> None:
         self.narrow(Filter(" ".join(map(quote, words))))
@@ -205,6 +220,7 @@ class Workspace(QSplitter):
 
     def _show_position(self) -> None:
         listing, view = self._session.listing, self._session.photo.view
+        self.burst_bar.setVisible(self._session.bursts.active and self.page != "tree")
         total, selected = len(listing.files), listing.selected_count()
         if self.page == "tree":
             name = view.file.rpartition("/")[2] if view and view.words and self.tree.lexicon else ""

@@ -20,17 +20,21 @@ _DAY_SECONDS = 86_400
 
 @dataclass(frozen=True)
 class Scope:
-    """Which photos to keep, and how to lay them out. A `subfolder` includes its own."""
+    """Which photos to keep, and how to lay them out. A `subfolder` includes its own.
+
+    With `bursts`, the stacks are a camera trap's whole bursts.
+    """
 
     subfolder: str = ""
     dates: Dates | None = None
     order: Order = "score"
     stacked: bool = False
+    bursts: bool = False
 
 
 @dataclass(frozen=True)
 class Tiles:
-    """Photos in order. One that stands for a stack has all its frames in `stacks`, itself first."""
+    """Photos in order. One that stands for a stack has all its frames in `stacks`."""
 
     files: list[str]
     stacks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -59,21 +63,28 @@ def in_order(rows: Ints, times: Times, order: Order) -> Ints:
     return rows[np.argsort(times()[rows] * (1 if order == "oldest" else -1), kind="stable")]
 
 
-def folded(files: Sequence[str], rows: Ints, stacks: Ints | None) -> Tiles:
+def folded(
+    files: Sequence[str], rows: Ints, stacks: Ints | None, clearness: Floats | None = None
+) -> Tiles:
     """The rows with each stack as one tile.
 
     Each stack takes the place of its first frame, and holds only frames that are in `rows`.
+    That frame is its tile. Given each row's `clearness`, the clearest is, and frames go by name.
     """
     if stacks is None:
         return Tiles([files[row] for row in rows.tolist()])
     _, firsts, labels, sizes = np.unique(
         stacks[rows], return_index=True, return_inverse=True, return_counts=True
     )
-    frames = [files[row] for row in rows[np.argsort(labels, kind="stable")].tolist()]
-    spans = zip((np.cumsum(sizes) - sizes).tolist(), sizes.tolist(), strict=True)
+    starts, tiles, order = np.cumsum(sizes) - sizes, rows[firsts], np.argsort(labels, kind="stable")
+    if clearness is not None:
+        tiles = rows[np.lexsort((rows, -clearness[rows], labels))[starts]]
+        order = np.lexsort((rows, labels))
+    frames = [files[row] for row in rows[order].tolist()]
+    spans = zip(tiles.tolist(), starts.tolist(), sizes.tolist(), strict=True)
     return Tiles(
-        [files[row] for row in rows[np.sort(firsts)].tolist()],
-        {frames[start]: tuple(frames[start : start + size]) for start, size in spans if size > 1},
+        [files[row] for row in tiles[np.argsort(firsts)].tolist()],
+        {files[row]: tuple(frames[start : start + size]) for row, start, size in spans if size > 1},
     )
 
 

@@ -1,0 +1,1 @@
+"""Camera traps: review by burst, and the table of independent events."""
