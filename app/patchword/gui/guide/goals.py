@@ -85,7 +85,8 @@ class GoalTracker(QObject):
 
     @property
     def is_survey(self) -> bool:
-        return self.goal == "counts"
+        """Whether the user chose to count. One empty photo must not change how stacks work."""
+        return self._chosen == "counts"
 
     @property
     def about_regions(self) -> bool:

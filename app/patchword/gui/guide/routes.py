@@ -109,7 +109,7 @@ def _is_outlining(session: Session) -> bool:
 
 
 def _to_words(session: Session) -> Iterator[Advice]:
-    overview, counting = session.folder.overview, session.tracker.is_survey
+    overview, counting = session.folder.overview, session.tracker.goal == "counts"
     summary, check = overview.summary, overview.summary.spot_check
     if check and check.checked < check.photos:
         yield Advice(spot_check_figures(check), "spot_check", "Go on checking")
@@ -132,7 +132,7 @@ def _reviews(session: Session) -> Iterator[Advice]:
     overview, summary = session.folder.overview, session.folder.overview.summary
     if not (summary.annotated and summary.unreviewed):
         return
-    if session.tracker.is_survey:
+    if session.tracker.goal == "counts":
         text = f"{counted(summary.unreviewed, 'photo')} left to review. One key serves a burst."
         yield Advice(text, "review_bursts")
         return
