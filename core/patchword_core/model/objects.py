@@ -9,9 +9,6 @@ from patchword_core.arrays import Floats
 from patchword_core.learning.objects.detector import Detector, Found, log_odds
 from patchword_core.predictions import Objects, Prediction
 
-# The odds of a word that only objects can show, on a photo that has none of them.
-_UNSEEN = 0.05
-
 
 def with_objects(
     prediction: Prediction, found: Found, detector: Detector, thresholds: Floats, known: int
@@ -19,15 +16,18 @@ def with_objects(
     """The prediction with those of the objects whose words it then has.
 
     The whole photo and its objects each give a word a margin in log-odds, and the two are added.
-    The CRF has the first `known` words. The others rest on their objects alone.
+    Finding no object counts against a word as far as its objects were found on held-out photos.
+    The CRF has the first `known` words. The others' regions count only as far as those were missed,
+    and never against an object.
     """
     words, calibration = detector.taught.words, detector.calibration
     none_right = np.exp(np.bincount(found.words, np.log1p(-0.99 * found.scores), len(thresholds)))
     by_objects = log_odds(1 - none_right[words]) - log_odds(np.array(0.99 * calibration.threshold))
-    misses = np.where(words < known, calibration.misses, _UNSEEN)
-    by_objects = np.where(np.isin(words, found.words), by_objects, np.log(misses))
+    misses, is_found = calibration.misses, np.isin(words, found.words)
+    by_objects = np.where(is_found, by_objects, (1 - misses) * np.log(misses))
     before = log_odds(prediction.scores[words])
-    after = np.where(words < known, before, log_odds(thresholds[words])) + by_objects
+    by_regions = misses * np.where(is_found, before.clip(0), before)
+    after = np.where(words < known, before, by_regions) + by_objects
     scores, nodes = prediction.scores.copy(), prediction.node_potentials.copy()
     # A score of exactly 1 would be that of a word which a person has settled.
     scores[words] = expit(after).clip(max=1 - 1e-6)
