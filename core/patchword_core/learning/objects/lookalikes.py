@@ -22,7 +22,9 @@ _EXPANSION_WEIGHT = 0.5
 # As shares of the best candidates' score: the least that joins, and the least that is offered.
 _EXPANSION_SHARE = 0.7
 _CUT = 0.58
-_REJECTION = 0.4
+_REJECTION = 0.3
+# A box is not offered if it is less like the examples than this share of what they are themselves.
+_AS_ALIKE = 0.8
 # Likeness to the examples alone: under the first a box is passed over, and if no box reaches the
 # second, the example is taken to be the only one.
 _LEAST_LIKENESS, _ANOTHER = 0.3, 0.42
@@ -51,7 +53,8 @@ def lookalikes(grid: Floats, examples: Floats, rejected: Floats) -> tuple[Floats
 
     kept: Ints = np.zeros(0, np.intp)
     scores: Floats = np.zeros(len(boxes))
-    likeness = _likeness(looks, [unit(own.sum(axis=0))[None] for own in wanted])
+    mean = [unit(own.sum(axis=0))[None] for own in wanted]
+    likeness = _likeness(looks, mean)
     for count in (0, *_EXPANSIONS):
         best = kept[:count]
         best = best[scores[best] > _EXPANSION_SHARE * scores[best].max(initial=0)]
@@ -60,14 +63,19 @@ def lookalikes(grid: Floats, examples: Floats, rejected: Floats) -> tuple[Floats
             for own, part in zip(wanted, looks, strict=True)
         ]
         scores = _likeness(looks, query)
-        # A box loses by as much as it is more like a rejected one than the examples explain.
-        excess = _likeness(looks, unwanted) - _likeness(query, unwanted) * scores
-        scores = (scores - _REJECTION * excess.clip(0)).clip(0)
         # Candidates that have joined the examples score highly by their likeness to themselves.
         scores = np.where(likeness < _LEAST_LIKENESS, np.minimum(scores, likeness), scores)
         kept = _peaks(scores.reshape(len(_SCALES), *places.shape[:2]), boxes, taken)
     has_others = likeness[kept].max(initial=0) >= _ANOTHER
-    return boxes[kept], scores[kept], _CUT * float(scores[kept[:2]].mean()) if has_others else 1.0
+    cut = _CUT * float(scores[kept[:2]].mean()) if has_others else 1.0
+
+    # The cut stays where it is from here on, or else worse boxes would rise above it.
+    # A box loses by as much as it is more like a rejected one than the examples explain.
+    excess = _likeness(looks, unwanted) - _likeness(mean, unwanted) * scores
+    scores = (scores - _REJECTION * excess.clip(0)).clip(0)
+    scores[likeness < _AS_ALIKE * _usual_likeness(wanted)] *= cut
+    kept = kept[np.argsort(-scores[kept], kind="stable")]
+    return boxes[kept], scores[kept], cut
 
 
 def _looks(grid: Floats, boxes: Floats) -> list[Floats]:
@@ -88,6 +96,12 @@ def _likeness(looks: list[Floats], others: list[Floats]) -> Floats:
     """Each box's score against the one of the others that it is most like."""
     middle, layout = ((part @ other.T).clip(0) for part, other in zip(looks, others, strict=True))
     return np.asarray(np.sqrt(middle * layout).max(axis=1, initial=0))
+
+
+def _usual_likeness(looks: list[Floats]) -> float:
+    """The median score of a box against the mean of the others. For a lone one it is 0."""
+    middle, layout = ((part * unit(part.sum(axis=0) - part)).sum(axis=1).clip(0) for part in looks)
+    return float(np.median(np.sqrt(middle * layout)))
 
 
 def _peaks(scores: Floats, boxes: Floats, taken: Floats) -> Ints:

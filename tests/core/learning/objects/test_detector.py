@@ -191,6 +191,14 @@ def test_one_example_finds_the_others_of_its_kind():
     assert np.sum(scores >= cut) == 2
 
 
+def test_nothing_else_is_offered_once_all_of_a_kind_are_examples():
+    tokens, truth = scene(0)
+    tokens -= 0.35 * (tokens @ np.linalg.pinv(LOOKS))[..., [1]] * (LOOKS[1] - LOOKS[0])
+    same = SIDE * truth.boxes[truth.words == 0]
+    _, scores, cut = lookalikes(comparable_grid(tokens), same, same[:0])
+    assert scores.max() < cut
+
+
 def test_rejecting_a_lookalike_lowers_those_that_resemble_it():
     tokens, truth = scene(0)
     # The two words are made to look much alike.
