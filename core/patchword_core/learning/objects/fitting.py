@@ -37,6 +37,8 @@ _PACE_AGAIN = 0.4
 # How many objects it takes to move the calibration, and a word's own part of it, from no change.
 _PRIORS = 1.0, 4.0
 _THRESHOLDS = 0.3, 0.6
+# With no finished photo. The fewer of a photo's objects are outlined, the lower the others score.
+_UNMEASURED_THRESHOLD = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,7 +186,7 @@ def _trained(
 def _calibrated(held_out: Sequence[Matches], words: int) -> Calibration:
     """Platt scaling, and the threshold at which as many objects are found as there are."""
     if not any(len(one.true) for one in held_out):
-        return Calibration(1.0, np.zeros(words), 0.5, np.ones(words))
+        return Calibration(1.0, np.zeros(words), _UNMEASURED_THRESHOLD, np.ones(words))
     whole = joined(held_out)
     odds, priors = log_odds(whole.scores), np.repeat(_PRIORS, [2, words]) / 4
 
