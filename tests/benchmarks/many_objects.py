@@ -58,7 +58,7 @@ if __name__ == "__main__":
         for whose in ("The model's", "The user's"):
             assert len(user.canvas.objects.objects) == COUNT
             report(f"{whose} objects", frames(user))
-            Editing(library, "a.jpg").accept_objects()
+            Editing(library, "a.jpg").accept_objects(library.photo("a.jpg").objects)
             user.session.photo.read_afresh()
             user.settle()
         user.quit()

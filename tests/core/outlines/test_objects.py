@@ -36,7 +36,7 @@ def edit(library):
 def test_accepting_keeps_each_shape_and_is_one_step_of_undo(library):
     before = seen(library)
     assert before == [(word, "model", box) for word, _, box in FOUND]
-    change = edit(library)[0].accept_objects()
+    change = edit(library)[0].accept_objects(library.photo("a.png").objects)
     assert seen(library) == [(word, "user", box) for word, _, box in FOUND]
     assert [one.is_box for one in edit(library)[1]] == [False, False, True]
     library.undo(change)

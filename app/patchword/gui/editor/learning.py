@@ -85,8 +85,10 @@ class BackgroundLearning(QObject):
     @property
     def status(self) -> str:
         lexicon = self._session.model.lexicon if self._model() else None
-        if self._learning.busy or self._failure:
-            return "Learning from your outlines…" if self._learning.busy else self._failure
+        if self._learning.busy:
+            return f"Learning from your outlines… {self._learning.status.detail}"
+        if self._failure:
+            return self._failure
         if self._spreading.busy:
             return f"Applying it to the folder… {self._spreading.status.detail}"
         if lexicon is None:

@@ -67,13 +67,9 @@ class Editing:
         new = Outline(word, areas.box_area(*box, self.shape), "box" if word else "drawn")
         return self._change([new], self._redrawn(new))
 
-    def accept_objects(
-        self,
-        objects: Sequence[PhotoObject] | None = None,
-        shapes: Mapping[PhotoObject, Area] | None = None,
-    ) -> Change:
-        """Make some proposed objects the user's, or all the model's. `shapes` replace their own."""
-        return self._change(_accepted(self._view.objects if objects is None else objects, shapes))
+    def accept_objects(self, objects: Sequence[PhotoObject]) -> Change:
+        """Make some proposed objects the user's."""
+        return self._change(_accepted(objects, None))
 
     def accept_all(
         self,
