@@ -103,3 +103,11 @@ def test_an_outline_on_a_clip_is_refused(survey):
     with pytest.raises(PatchwordError, match="A clip takes words, but no outlines"):
         library.rename_segment(library.photo("jay.mp4"), 0, "wing")
     assert not library.outlines()
+
+
+def test_tables_have_a_clip_and_data_sets_list_it_as_left_out(survey, tmp_path):
+    run("export", survey, "--format", "csv", "-o", tmp_path / "words.csv")
+    assert "jay.mp4,jay," in (tmp_path / "words.csv").read_text()
+    refused = run("export", survey, "--format", "coco", "-o", tmp_path / "set.json")
+    assert "clips are left out" in refused.err
+    assert not (tmp_path / "set.json").exists()

@@ -186,13 +186,9 @@ class Editing:
         self,
         objects: Sequence[PhotoObject] = (),
         shapes: Mapping[PhotoObject, Area] | None = None,
-        keep_suggested: bool = False,
     ) -> Change:
         """Accept some proposed objects, and make all that then has no outline background."""
         view = self._view
-        if keep_suggested:
-            self.accept_all(view.objects)
-            return Editing(self._library, view.file).finish()
         coarse = [n for n in view.renamed if view.outlines[n].kind == "segment"]
         kept = [
             Outline(view.segments[region].word, area)

@@ -14,7 +14,7 @@ from patchword_core.files import file_digest, is_same_file
 from patchword_core.folder.recogniser import Recogniser
 from patchword_core.folder.stamps import version_of
 from patchword_core.formats.text.decoding import read_text
-from patchword_core.images.formats import PHOTO_SUFFIXES, suffix_of
+from patchword_core.images.formats import PHOTO_SUFFIXES, is_clip, suffix_of
 from patchword_core.learning.vectors import unit
 from patchword_core.library import Library, open_library
 from patchword_core.limits import MAX_TEXT_BYTES
@@ -127,6 +127,9 @@ def _read_outlines(plan: ExportPlan, progress: Progress) -> dict[str, Problem]:
     problems = list(follow_outline_files(plan.library, progress, plan.files).problems)
     if FORMATS[plan.format].needs_regions:
         problems += unreadable_label_files(plan.library, progress)
+    if FORMATS[plan.format].is_data_set:
+        reason = "A data set holds still pictures, so clips are left out."
+        problems += (Problem(file, reason) for file in plan.files if is_clip(file))
     unwanted = set(plan.library.files).difference(plan.files)
     return {each.file: each for each in problems if each.file not in unwanted}
 

@@ -395,5 +395,5 @@ def _map_at(view: PhotoView, path: Path, shape: tuple[int, int], values: Ints) -
     if view.follows_edges and not view.finished and shape[0] > len(view.segment_map):
         # The regions are known even if the photo cannot be read just now.
         with suppress(UnreadableFile):
-            pixels = load_image(path, max(shape)).pixels
+            pixels = load_image(path, max(shape), view.frame_time).pixels
     return view.map_at(shape, values, pixels)

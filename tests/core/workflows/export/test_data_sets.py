@@ -44,7 +44,7 @@ def folder(tmp_path):
     Editing(library, "a/cars.png").add_polygon("car", box(113, 100, 150, 130))
     Editing(library, "a/cars.png").paint('no: "ring" é', np.array([(400, 200.0)]), 90, False)
     Editing(library, "a/cars.png").erase(np.array([(400, 200.0), (400, 215)]), 40)
-    Editing(library, "a/cars.png").finish(keep_suggested=False)
+    Editing(library, "a/cars.png").finish()
     return folder
 
 
@@ -107,7 +107,8 @@ def test_patchword_reads_its_yolo_export_back_to_the_same_words_and_outlines(fol
     shutil.copy(folder / "fox.bmp", folder / "boat.png")
     library = annotate(folder)
     for file in ("boat.jpg", "boat.png", "fox.bmp"):
-        Editing(library, file).finish(keep_suggested=True)
+        Editing(library, file).accept_all([])
+        Editing(library, file).finish()
     masks, scan = export(folder, "masks"), scan_folder(Stores(), export(folder, "yolo"))
     assert scan.notes == scan.problems == ()
     assert set(scan.captioned["images/train/a__cars.png"]) == {"car", 'no: "ring" é'}
