@@ -164,7 +164,7 @@ def _species_by_key(library: Library) -> dict[str, str]:
     renames, lexicon, kept = (
         library.renames(),
         library.lexicon(),
-        library.read_settings().keyed_words,
+        library.read_settings().species_keys,
     )
     photos = {one.word: one.accepted for one in library.word_counts() if one.accepted}
     if lexicon and lexicon.kind == "trained":
@@ -174,6 +174,6 @@ def _species_by_key(library: Library) -> dict[str, str]:
     new = missing_words([w for w in ranked if word_key(w) in species], map(renames.name, kept))
     if new and len(kept) < len(SPECIES_KEYS):
         kept = (*kept, *map(renames.word, new))[: len(SPECIES_KEYS)]
-        library.remember(keyed_words=kept)
+        library.remember(species_keys=kept)
     names = (species.get(word_key(renames.name(word))) for word in kept)
     return {key: name for key, name in zip(SPECIES_KEYS, names, strict=False) if name}

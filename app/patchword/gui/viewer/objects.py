@@ -9,15 +9,13 @@ from PySide6.QtGui import (
     QFontMetricsF,
     QImage,
     QPainter,
-    QPainterPath,
     QPen,
-    QPolygonF,
     QTransform,
 )
 
 from patchword.gui.theme import text_on
 from patchword.gui.viewer.overlay import SCRIM, shortened
-from patchword.gui.widgets.painting import faded
+from patchword.gui.widgets.painting import closed_path, faded
 from patchword_core.arrays import Floats, Ints
 from patchword_core.library import PhotoObject
 from patchword_core.outlines.geometry.outline import fitted
@@ -47,7 +45,7 @@ class ObjectShapes:
         self._every_box = np.array([one.box for one in every], float)
         self.objects, self._colours = objects, colours
         self._boxes = np.array([one.box for one in objects], float)
-        self._paths = list(map(_path, objects))
+        self._paths = [closed_path(one.corners) for one in objects]
         self._whole = QRectF(0, 0, *objects[0].frame[::-1])
         self._picture = self._painted_whole() if len(objects) > _MOST_SHAPES else QImage()
 
@@ -133,13 +131,6 @@ def _meeting(boxes: Floats, part: QRectF) -> Ints:
     starts, ends = boxes[:, :2], boxes[:, :2] + boxes[:, 2:]
     meets = (starts <= (part.right(), part.bottom())) & (ends >= (part.left(), part.top()))
     return np.flatnonzero(meets.all(axis=1))
-
-
-def _path(one: PhotoObject) -> QPainterPath:
-    path = QPainterPath()
-    path.addPolygon(QPolygonF([QPointF(x, y) for x, y in one.corners.tolist()]))
-    path.closeSubpath()
-    return path
 
 
 def _name_size(painter: QPainter, text: str) -> QSizeF:

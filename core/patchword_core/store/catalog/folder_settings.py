@@ -32,10 +32,10 @@ class FolderSettings:
     distinct_words: tuple[tuple[str, str], ...] = _setting("pairs of words that are different", ())
     job: str | None = _setting("job", None)
     skipped_steps: tuple[str, ...] = _setting("skipped steps", ())
-    word_keys: tuple[str, ...] = _setting("number keys", ())
     gap_minutes: float = _setting("gap between independent events", GAP_MINUTES)
-    # In the order of the window's keys. Words are only added, so that a key keeps its word.
-    keyed_words: tuple[str, ...] = _setting("keys for species", ())
+    # The words in the order of their keys: in the editor, and in review by burst.
+    word_keys: tuple[str, ...] = _setting("number keys", ())
+    species_keys: tuple[str, ...] = _setting("keys for species", ())
 
     @property
     def model_file(self) -> Path | None:

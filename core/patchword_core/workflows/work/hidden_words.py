@@ -70,12 +70,11 @@ def respelled_folder(folder: FolderWork, spellings: Mapping[str, str]) -> Folder
         ]
 
     pairs = tuple((new(one), new(other)) for one, other in folder.settings.distinct_words)
-    keyed = tuple(map(new, folder.settings.keyed_words))
     return replace(
         folder,
         choices=respelled(folder.choices),
         subfolder_choices={name: respelled(own) for name, own in folder.subfolder_choices.items()},
-        settings=replace(folder.settings, distinct_words=pairs, keyed_words=keyed),
+        settings=replace(folder.settings, distinct_words=pairs),
     )
 
 

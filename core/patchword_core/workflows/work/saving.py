@@ -110,10 +110,12 @@ def save_work(
             f"Any work within {some(left_out)} is not in the file. To take it along, bring each "
             "such subfolder back first."
         )
+    captions = _portable(settings.captions, folder, saved.notes)
     whole = FolderWork(
         list(choices.by_word().values()),
         within,
-        replace(settings, model=None, captions=_portable(settings.captions, folder, saved.notes)),
+        # The keys may spell words that are removed, or that only other subfolders have.
+        replace(settings, model=None, captions=captions, word_keys=(), species_keys=()),
         _trained_on(stores, model, folder) if model else [],
         annotated="trained" in kinds,
     )

@@ -14,10 +14,10 @@ from patchword.gui.editor.tools.tool import (
     GRIP,
     Tool,
     as_array,
-    closed_path,
     paint_handles,
     trace,
 )
+from patchword.gui.widgets.painting import closed_path
 from patchword_core.arrays import Bools, Floats
 from patchword_core.library import PhotoObject
 from patchword_core.outlines.editing.prompts import Box

@@ -13,10 +13,10 @@ from patchword.gui.editor.tools.tool import (
     GRIP,
     Tool,
     as_array,
-    closed_path,
     paint_handles,
     trace,
 )
+from patchword.gui.widgets.painting import closed_path
 from patchword_core.outlines.geometry.outline import Area, filled_polygon, word_or_background
 
 _RANKING_GRID = 256, 256

@@ -11,7 +11,6 @@ from PySide6.QtGui import (
     QPainter,
     QPainterPath,
     QPen,
-    QPolygonF,
     QTransform,
 )
 
@@ -80,13 +79,6 @@ class Tool(QObject):
 
 def as_array(points: Iterable[QPointF]) -> Floats:
     return np.array([(point.x(), point.y()) for point in points])
-
-
-def closed_path(corners: Floats) -> QPainterPath:
-    path = QPainterPath()
-    path.addPolygon(QPolygonF([QPointF(x, y) for x, y in corners.tolist()]))
-    path.closeSubpath()
-    return path
 
 
 def paint_handles(painter: QPainter, to_screen: QTransform, corners: Floats) -> None:
