@@ -127,9 +127,10 @@ if __name__ == "__main__":
     parser.add_argument("set", choices=["cells", "apples", "nwpu"])
     parser.add_argument("--part", default="test")
     parser.add_argument("--photos", type=int, help="only the first so many")
+    parser.add_argument("--step", type=int, default=1, help="take one photo in so many")
     parser.add_argument("--every", type=int, default=10, help="photos between trainings")
     given = parser.parse_args()
-    truths = dict(sorted(true_objects(given.set, given.part).items())[: given.photos])
+    truths = dict(sorted(true_objects(given.set, given.part).items())[: given.photos : given.step])
     blank, loop = list(actions_for(given.set, given.part, truths, 0)), []
     for actions in actions_for(given.set, given.part, truths, given.every):
         print(len(loop) + 1, blank[len(loop)], actions, f"{time.process_time():.0f} s", flush=True)
