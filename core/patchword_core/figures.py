@@ -58,6 +58,8 @@ def findings(quality: Quality) -> list[str]:
             f"{counted(site.count, site.kind)} held out in turn, for the "
             f"{counted(site.words, 'word')} found in more than one."
         )
+        if site.scores == quality.model:
+            lines[-1] += " The overall figures are these."
     if empty := quality.empty:
         lines.append(
             f"Of {counted(empty.photos, 'empty photo')}, {empty.given_a_word:.0%} got a word and "

@@ -44,15 +44,17 @@ def name_animals(
     presence = np.array([one.presence for one in sighted], np.float32)
     counts = [len(frame.vectors) for frame in frames]
     vectors = learned.vector_scaling(np.vstack([frame.vectors for frame in frames]))
-    hints = None if hints is None else hints.repeat(counts, axis=0)
-    nodes, edges = potentials(learned.crf, vectors, hints)
     starts = np.cumsum(counts) - counts
-    best, by_crop = starts + [one.best for one in sighted], np.split(nodes, starts[1:])
+    best = vectors[starts + [one.best for one in sighted]]
+    node, edge = potentials(learned.crf, *animals.naming.pooled(best, hints, sighted, runs))
+    hints = None if hints is None else hints.repeat(counts, axis=0)
+    by_crop = np.split(potentials(learned.crf, vectors, hints)[0], starts[1:])
     unnamed = list(map(_unnamed, frames, sighted, by_crop))
-    node, edge = nodes[best], edges[best]
     if not animals.naming.sharpness:
-        node = np.array([one.odds.max(axis=0) for one in unnamed])
-    node, edge = animals.naming.pooled((node, edge), presence, runs)
+        # A second animal may be of another species.
+        for own, one in zip(node, unnamed, strict=True):
+            if len(one.odds) > 1:
+                np.maximum(own, one.odds.max(axis=0), out=own)
     tree, thresholds = learned.lexicon.edges, learned.lexicon.thresholds
     scores = animals.naming.scores(tree, (node, edge), presence, thresholds)
     node = node_potentials(tree, scores, edge).astype(np.float32)

@@ -16,7 +16,6 @@ from patchword_core.extraction.extractor import PaintingExtractor
 from patchword_core.extraction.frames import describe_clip
 from patchword_core.images.formats import is_clip
 from patchword_core.images.loading import LoadedImage, from_memory, load_image
-from patchword_core.learning.animals.finder import Candidates
 from patchword_core.learning.objects.detector import Found
 from patchword_core.learning.patches.regions import paint, painted_features
 from patchword_core.learning.segments.naming import support
@@ -144,12 +143,8 @@ class Model:
         return list(map(self._with_objects, predictions, features))
 
     def scaled_vectors(self, features: Sequence[Arrays]) -> Floats:
-        """What the CRF reads of each photo: its own vector, or that of its first crop."""
-        vectors = [
-            Candidates.among(photo).vectors[0] if self.learned.animals else photo["vector"]
-            for photo in features
-        ]
-        return self.learned.vector_scaling(np.array(vectors))
+        """What the CRF of whole photos reads."""
+        return self.learned.vector_scaling(np.array([photo["vector"] for photo in features]))
 
     def _name_frames(
         self,

@@ -12,13 +12,13 @@ import numpy as np
 
 from patchword_core.arrays import Ints
 from patchword_core.learning.holdout import repeat_weights, shared_words
-from patchword_core.learning.scoring.metrics import word_scores
+from patchword_core.learning.scoring.metrics import UNKNOWN
 from patchword_core.learning.scoring.quality import GroundTruth, measure
 from patchword_core.learning.words.fitting import HeldOut
 from patchword_core.predictions import Lexicon
 from patchword_core.records import Quality, SiteQuality
 from patchword_core.training.examples import Example
-from patchword_core.training.groups import Sites, TrainingGroups
+from patchword_core.training.groups import FEWEST_SITES, Sites, TrainingGroups
 from patchword_core.training.targets import FEWEST_PHOTOS, Wording, truth_matrix
 
 
@@ -65,9 +65,12 @@ class EvaluationSet:
         return self.sites.labels if self.sites else None
 
     def quality(
-        self, lexicon: Lexicon, held_out: Sequence[HeldOut], words_a_photo: float
+        self, lexicon: Lexicon, held_out: Sequence[HeldOut], words_a_photo: float, is_survey: bool
     ) -> Quality:
-        """The model's quality. `held_out` is scored without each group, then each site."""
+        """The model's quality. `held_out` is scored without each group, then each site.
+
+        A survey's model is for new sites, so its overall figures are theirs, given enough of them.
+        """
         ground_truth = self.ground_truth
         scores, presence = held_out[0].scores[self.rows], held_out[0].presence[self.rows]
         if self.accepted_in_bulk or not shared_words(ground_truth.truth, ground_truth.groups).any():
@@ -78,7 +81,12 @@ class EvaluationSet:
             return quality
         labels, scores = self.sites.labels[self.rows], held_out[1].scores[self.rows]
         shared = shared_words(ground_truth.truth, labels)
-        truth, chosen = ground_truth.truth[:, shared], lexicon.choose(scores)[:, shared]
-        at_sites = word_scores(truth, chosen, scores[:, shared], ground_truth.weights)
-        site = SiteQuality(self.sites.kind, len(np.unique(labels)), int(shared.sum()), at_sites)
+        truth = np.where(shared, ground_truth.truth, np.int8(UNKNOWN))
+        by_site = replace(ground_truth, truth=truth, groups=labels)
+        new = measure(lexicon, by_site, scores, presence, words_a_photo)
+        site = SiteQuality(self.sites.kind, len(np.unique(labels)), int(shared.sum()), new.model)
+        if is_survey and site.count >= FEWEST_SITES:
+            quality = replace(
+                quality, model=new.model, baseline=new.baseline, f1_range=new.f1_range
+            )
         return replace(quality, new_site=site)

@@ -202,7 +202,8 @@ def fit_model(
     counts = (truth == 1).sum(axis=0)
     lexicon = lexicon_of("", words, counts, crf, choices)
     fingerprints = np.array([photo.fingerprint for photo in photos], np.int64)
-    quality = evaluation_set.quality(lexicon, fitted.held_out, counts.sum() / len(photos))
+    words_a_photo = counts.sum() / len(photos)
+    quality = evaluation_set.quality(lexicon, fitted.held_out, words_a_photo, bool(survey))
     if omissions := fitted.omissions:
         rates = dict(zip(words, fitted.rates.tolist(), strict=True))
         quality = with_naming_rates(quality, rates, omissions.lower_bounds)

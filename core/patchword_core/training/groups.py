@@ -25,7 +25,7 @@ from patchword_core.vocabulary.spelling import word_key
 # A folder is a label if this share of its photos have one word, and it holds this share of those.
 _LABEL_SHARE = 0.8
 # With fewer groups than this, too little would be left to learn from while one is held out.
-_FEWEST_SITES = 5
+FEWEST_SITES = 5
 # A figure is a new site's or day's only if this share of the photos are held out with their own.
 _IN_PLACE = 0.75
 
@@ -92,7 +92,7 @@ def group_examples(
     places = [one.site for one in origins]
     place_count = len(set(filter(None, places)))
     groups = _joined(found.groups, events)
-    if place_count >= _FEWEST_SITES:
+    if place_count >= FEWEST_SITES:
         groups = _joined(groups, places)
     dated = ~np.isnan(clues.times)
     days = np.where(dated, np.nan_to_num(clues.times) // DAY, -1).astype(np.int64)

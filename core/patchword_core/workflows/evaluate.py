@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from patchword_core.arrays import Bools, Floats
+from patchword_core.arrays import Arrays, Bools, Floats
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.extraction.clues import whole_runs
 from patchword_core.extraction.extracting import Extracted, extract
@@ -267,7 +267,7 @@ class _Runner:
                     votes = np.pad(votes, ((0, 0), (0, len(learned.regions.added_words))))
                     predictions = predict_photos(self.model.predict, features, runs)
                     results = zip(read, predictions, votes, strict=True)
-                    taught = self._taught(read, self.model.scaled_vectors(features))
+                    taught = self._taught(read, features)
                     self.trained_on.update(item.file for item in compress(read, taught))
                     any_new |= not taught.all()
                     yield from compress(results, ~taught)
@@ -277,7 +277,7 @@ class _Runner:
                 "they cannot test it. Evaluate it on others, or see its own held-out quality."
             )
 
-    def _taught(self, photos: Sequence[Extracted], vectors: Floats) -> Bools:
+    def _taught(self, photos: Sequence[Extracted], features: Sequence[Arrays]) -> Bools:
         """Which photos taught the model its words or regions, or are near copies of such."""
         learned = self.model.learned
         fingerprints = [fingerprint(str(item.digest)) for item in photos]
@@ -286,7 +286,12 @@ class _Runner:
             taught |= np.isin(fingerprints, examples.points.photos)
         if learned.detector:
             taught |= np.isin(fingerprints, learned.detector.taught.photos)
-        if isinstance(scorer := learned.crf.scorer_, KernelRidge):
+        if learned.animals and learned.photo_familiarity:
+            # Its CRF keeps whole bursts' animals, which no one frame is a copy of.
+            vectors = np.array([learned.extractor.unit_vector(photo) for photo in features])
+            taught |= near_copies(vectors, learned.photo_familiarity.exemplars)
+        elif isinstance(scorer := learned.crf.scorer_, KernelRidge):
+            vectors = self.model.scaled_vectors(features)
             taught |= near_copies(vectors - scorer.centre, scorer.landmarks)
         return taught
 

@@ -114,9 +114,10 @@ def train_again(
         )
     names = NamedLexicon(earlier.lexicon, choices).named.words[: len(learned.lexicon.words)]
     before = _quality(earlier, names, training, shared)
+    # A survey's own overall figures may be with whole sites held out, which `before` is not.
     after = (
         quality
-        if shared.all()
+        if shared.all() and not training.model.learned.animals
         else _quality(training.model, training.model.learned.lexicon.words, training, shared)
     )
     keys = set(map(word_key, names))

@@ -1,4 +1,4 @@
-"""Naming animals. The CRF reads each frame's best crop, and the frames of a burst are pooled."""
+"""Naming animals. The CRF reads the best crops of a burst's frames, pooled into one vector."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,12 +9,14 @@ from scipy.special import log_softmax, softmax
 
 from patchword_core.arrays import Floats, Ints
 from patchword_core.learning.animals.finder import Candidates, Finder
-from patchword_core.learning.animals.presence import MISS_COST, Judge, fit_judge
+from patchword_core.learning.animals.presence import MISS_COST, Judge, Sighted, fit_judge
+from patchword_core.learning.partitions import renumbered
 from patchword_core.learning.scaling import Scaling
-from patchword_core.learning.scoring.metrics import average_precisions
+from patchword_core.learning.vectors import unit
 from patchword_core.learning.words.calibration import choose_thresholds
 from patchword_core.learning.words.fitting import FittedWords, HeldOut, WordExamples
 from patchword_core.learning.words.inference import marginals
+from patchword_core.learning.words.kernel_ridge import tune, tuning_sample
 from patchword_core.learning.words.pooling import pooled
 from patchword_core.learning.words.tree_crf import Potentials, TreeCRF, fit_held_out
 from patchword_core.predictions import given_presence
@@ -22,25 +24,31 @@ from patchword_core.progress import Progress
 
 _POOLED_SHARES = (1.0, 0.8, 0.5, 0.0)
 _ONE_SPECIES = 0.95
-# A word needs odds of two to one on an animal. Presence has those odds times the cost of a miss.
-_LIKELY = 2 * MISS_COST / (2 * MISS_COST + 1)
+# A word needs even odds on an animal. Presence has those odds times the cost of a miss.
+_LIKELY = MISS_COST / (MISS_COST + 1)
 
 
 @dataclass(frozen=True, eq=False)
 class Naming:
-    """From crops' potentials to frames' scores.
+    """From crops' vectors to what the CRF reads, and from its potentials to frames' scores.
 
-    `share` of a frame's potentials are its burst's. Where frames show one species, the words
+    `share` of a frame's vector is its burst's. Where frames show one species, the words
     compete, in a softmax of this `sharpness`. It is 0 where they do not.
     """
 
     share: float
     sharpness: float
 
-    def pooled(self, potentials: Potentials, presence: Floats, runs: Ints) -> Potentials:
-        """The potentials, in which the frames that surely show the animal have most say."""
-        chances = presence / (presence + MISS_COST * (1 - presence))
-        return pooled(potentials, self.share, chances**2, runs)
+    def pooled(
+        self, vectors: Floats, hints: Floats | None, sighted: Sequence[Sighted], runs: Ints
+    ) -> tuple[Floats, Floats | None]:
+        """The best crops' vectors and the frames' hints, pooled. The surest animals have most say.
+
+        A mean cancels what differs between poses, and at unit length what is left counts in full.
+        """
+        say = np.array([one.chances[one.best] for one in sighted])
+        hints = None if hints is None else pooled(hints, self.share, say, runs)
+        return unit(pooled(vectors, self.share, say, runs)), hints
 
     def scores(
         self, edges: Ints, potentials: Potentials, presence: Floats, thresholds: Floats
@@ -85,30 +93,31 @@ def fit_animals(
     )
     scaling = Scaling.fit(vectors[~empty], False, [(vectors.shape[1], 1.0)])
     of_words = replace(holdout, weights=holdout.weights * ~empty)
-    held_out = fit_held_out(crf, scaling(vectors), truth, examples.hints, of_words, progress)
+    # Frames that are held out apart must not share a vector.
+    runs = renumbered(np.column_stack([runs, holdout.groups]))
+    rows, sample = tuning_sample(truth, of_words, np.random.default_rng(crf.random_state))
 
-    fair = holdout.fair(truth)
-    is_single = (truth == 1).sum(axis=1) == 1
-    compete = np.average(is_single[shown], weights=holdout.weights[shown]) >= _ONE_SPECIES
-    scored = is_single & (fair == 1).any(axis=1)
+    def error(naming: Naming) -> float:
+        progress.checkpoint()
+        read, _ = naming.pooled(scaling(vectors), None, sighted, runs)
+        return tune(read[rows], truth[rows], sample, sharpnesses=(1.0,))[0]
 
-    def pooling(share: float) -> Naming:
-        node, _ = Naming(share, 0).pooled(held_out[0], presence, runs)
-        sharpness = _sharpness(node[scored], truth[scored], holdout.weights[scored])
-        return Naming(share, sharpness if compete else 0.0)
+    naming = min((Naming(share, 0.0) for share in _POOLED_SHARES), key=error)
+    read, hints = naming.pooled(scaling(vectors), examples.hints, sighted, runs)
+    held_out = fit_held_out(crf, read, truth, hints, of_words, progress)
 
-    def scores(naming: Naming, potentials: Potentials, thresholds: Floats) -> Floats:
-        of_burst = naming.pooled(potentials, presence, runs)
-        return given_presence(naming.scores(crf.edges_, of_burst, presence, thresholds), presence)
+    fair, is_single = holdout.fair(truth), (truth == 1).sum(axis=1) == 1
+    if np.average(is_single[shown], weights=holdout.weights[shown]) >= _ONE_SPECIES:
+        scored = is_single & (fair == 1).any(axis=1)
+        sharpness = _sharpness(held_out[0][0][scored], truth[scored], holdout.weights[scored])
+        naming = replace(naming, sharpness=sharpness)
 
-    def merit(naming: Naming) -> float:
-        ranked = scores(naming, held_out[0], np.ones(truth.shape[1]))
-        return float(average_precisions(fair, ranked, holdout.weights).mean())
+    def scores(potentials: Potentials, thresholds: Floats) -> Floats:
+        return given_presence(naming.scores(crf.edges_, potentials, presence, thresholds), presence)
 
-    naming = max(map(pooling, _POOLED_SHARES), key=merit)
-    offered = scores(naming, held_out[0], np.zeros(truth.shape[1]))
+    offered = scores(held_out[0], np.zeros(truth.shape[1]))
     crf.thresholds_ = choose_thresholds(offered, fair, holdout.weights, empty)
-    results = [HeldOut(scores(naming, each, crf.thresholds_), presence) for each in held_out]
+    results = [HeldOut(scores(each, crf.thresholds_), presence) for each in held_out]
     return FittedWords(scaling, None, None, results, None), Animals(finder, judge, naming)
 
 

@@ -58,16 +58,16 @@ class Pooling:
         if self.motion.size:
             informed = expit(_terms(presence, frames) @ self.motion)
             presence = np.where(frames.in_company, informed, presence).astype(np.float32)
-        return pooled(potentials, self.share, presence, frames.runs), presence
+        # An empty frame knows nothing of what the others show.
+        node, edge = (pooled(own, self.share, presence, frames.runs) for own in potentials)
+        return (node, edge), presence
 
 
-def pooled(potentials: Potentials, share: float, presence: Floats, runs: Ints) -> Potentials:
-    """The frames' potentials, with a `share` of each replaced by the mean over its run."""
-    # An empty frame knows nothing of what the others show.
-    votes = membership(runs) * (presence + 1e-6)
-    totals = votes.sum(axis=1)[:, None]
-    node, edge = (own + share * ((votes @ own)[runs] / totals[runs] - own) for own in potentials)
-    return node, edge
+def pooled(rows: Floats, share: float, weights: Floats, runs: Ints) -> Floats:
+    """The frames' `rows`, with a `share` of each replaced by the weighted mean over its run."""
+    votes = membership(runs) * (weights + 1e-6)
+    means = (votes @ rows) / votes.sum(axis=1)[:, None]
+    return np.asarray(rows + share * (means[runs] - rows))
 
 
 def _terms(presence: Floats, frames: Frames) -> Floats:
