@@ -9,7 +9,7 @@ from scipy.special import log_softmax, softmax
 
 from patchword_core.arrays import Floats, Ints
 from patchword_core.learning.animals.finder import Candidates, Finder
-from patchword_core.learning.animals.presence import MISS_COST, Judge, Sighted, fit_judge
+from patchword_core.learning.animals.presence import Judge, Sighted, fit_judge
 from patchword_core.learning.partitions import renumbered
 from patchword_core.learning.scaling import Scaling
 from patchword_core.learning.vectors import unit
@@ -24,8 +24,8 @@ from patchword_core.progress import Progress
 
 _POOLED_SHARES = (1.0, 0.8, 0.5, 0.0)
 _ONE_SPECIES = 0.95
-# A word needs even odds on an animal. Presence has those odds times the cost of a miss.
-_LIKELY = MISS_COST / (MISS_COST + 1)
+# A word needs a little more than even odds on an animal, at which presence is 0.75.
+_LIKELY = 0.8
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,7 @@ from patchword_core.learning.words.calibration import rising_logistic
 _LEAST_MOVEMENT = 0.02
 _FEWEST_FRAMES = 10
 # An animal among the empty frames is lost, where an empty frame among the others costs a glance.
-MISS_COST = 3.0
+_MISS_COST = 3.0
 
 
 class Sighted(NamedTuple):
@@ -136,7 +136,7 @@ def _fit(
     )
     examples, needs_stand_ins = [], empty.sum() < _FEWEST_FRAMES
     for row in rows:
-        one, weight = evidence[row], weights[row] * (MISS_COST if shown[row] else 1)
+        one, weight = evidence[row], weights[row] * (_MISS_COST if shown[row] else 1)
         odds = one.terms @ of_candidate
         examples.append((np.array([1, odds.max(), one.whole]), shown[row], weight))
         if needs_stand_ins and shown[row] and len(odds) > 1:

@@ -66,8 +66,8 @@ class Pooling:
 def pooled(rows: Floats, share: float, weights: Floats, runs: Ints) -> Floats:
     """The frames' `rows`, with a `share` of each replaced by the weighted mean over its run."""
     votes = membership(runs) * (weights + 1e-6)
-    means = (votes @ rows) / votes.sum(axis=1)[:, None]
-    return np.asarray(rows + share * (means[runs] - rows))
+    means = (votes @ rows)[runs] / votes.sum(axis=1)[runs, None]
+    return np.asarray(rows + share * (means - rows))
 
 
 def _terms(presence: Floats, frames: Frames) -> Floats:
