@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,11 +10,8 @@ from PIL import Image, PngImagePlugin
 from patchword_core import PatchwordError, load_model, train
 from patchword_core.figures import cautions
 from patchword_core.folder.captions.scan import scan_folder
-from patchword_core.learning.words.pooling import Pooling
 from patchword_core.library import open_library
 from patchword_core.model import predicting
-from patchword_core.model.format import identified
-from patchword_core.model.model import Model
 from patchword_core.options import CaptionOptions, TrainOptions
 from patchword_core.remedies import Remedy
 from patchword_core.store.stores import Stores
@@ -41,9 +37,7 @@ def survey(tmp_path_factory):
     write_survey(root / "new", range(20, 24))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATCHWORD_HOME", str(root / "home"))
-        # These frames are too easy for pooling to be chosen.
-        learned = replace(trained(root / "train", EMPTY).model.learned, pooling=Pooling(0.8))
-        model = Model(identified(learned))
+        model = trained(root / "train", EMPTY).model
         model.save(root / "traps.patchword")
         list(annotate_folder(Stores(), root / "new", model, workers=1))
     return root
@@ -262,19 +256,14 @@ def test_pooled_scores_depend_on_neither_batches_nor_a_photo_opened_early(
 ):
     model = load_model(survey / "traps.patchword")
     assert model.pools
-    alone = (
-        annotate_photo(Stores(), unseen, "site20/IMG_0002.png", model).prediction().node_potentials
-    )
+    alone = annotate_photo(Stores(), unseen, "site20/IMG_0002.png", model).prediction().scores
     monkeypatch.setattr(predicting, "_BATCH", 3)
-    found = [
-        one.prediction().node_potentials
-        for one in annotate_folder(Stores(), unseen, model, workers=1)
-    ]
+    found = [one.prediction().scores for one in annotate_folder(Stores(), unseen, model, workers=1)]
     monkeypatch.undo()
     monkeypatch.setenv("PATCHWORD_HOME", str(survey / "home"))
     whole = annotate_folder(Stores(), survey / "new", model, workers=1)
     assert np.array(found) == pytest.approx(
-        np.array([a.prediction().node_potentials for a in whole]), abs=1e-4
+        np.array([a.prediction().scores for a in whole]), abs=1e-4
     )
     assert abs(found[1] - alone).max() > 1e-3
 

@@ -18,7 +18,7 @@ from patchword_core.learning.words.kernel_ridge import (
     tuning_sample,
 )
 from patchword_core.learning.words.omissions import Evidence, Omissions, fit_omissions
-from patchword_core.learning.words.pooling import Frames, Pooling
+from patchword_core.learning.words.pooling import NO_MOTION, Frames, Pooling, fit_motion
 from patchword_core.learning.words.tree_crf import Potentials, TreeCRF, fit_held_out, probabilities
 from patchword_core.predictions import given_presence
 from patchword_core.progress import Progress
@@ -113,13 +113,14 @@ def fit_words(
     X = scaling(examples.vectors)
     potentials = fit_held_out(crf, X, truth, examples.hints, of_words, progress)
 
-    presence = None
+    presence, motion = None, NO_MOTION
     chances: list[Floats] = [np.ones(len(X), np.float32) for _ in potentials]
     if has_presence:
         progress.stage("Learning what empty looks like")
         is_known = (truth == 1).any(axis=1) | (truth != UNKNOWN).all(axis=1)
         of_presence = replace(holdout, weights=holdout.weights * is_known)
         presence, chances = _fit_presence(X, empty, of_presence, rng, progress)
+        motion = fit_motion(chances[0], examples.frames, empty, of_presence.weights)
 
     def score(pooling: Pooling | None, found: Potentials, there: Floats) -> tuple[Floats, Floats]:
         """The scores if something is there, and the chance that it is."""
@@ -134,7 +135,8 @@ def fit_words(
 
     pooling = None
     if is_tuned and examples.frames.in_company.mean() >= _FEWEST_IN_RUNS:
-        pooling = max([None, *map(Pooling, _POOLED_SHARES)], key=merit)
+        unpooled = Pooling(0.0, motion) if motion.size else None
+        pooling = max([unpooled, *(Pooling(share, motion) for share in _POOLED_SHARES)], key=merit)
     scored = [score(pooling, *each) for each in zip(potentials, chances, strict=True)]
     fair, hints, omissions = holdout.fair(truth), examples.hints, None
     if is_tuned and (pooling or empty.any()):

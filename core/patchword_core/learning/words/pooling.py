@@ -1,19 +1,23 @@
 """Letting the frames of a burst inform each other.
 
-They show one subject, so their evidence for each word is pooled.
+They show one visitor, so their evidence for each word is pooled. Whether it is in a given frame is
+that frame's own question, but the others help: empty frames are nearly identical.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, logit
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.partitions import by_size, membership, renumbered
+from patchword_core.learning.words.calibration import rising_logistic
 from patchword_core.learning.words.tree_crf import Potentials
 
+NO_MOTION = np.zeros(0, np.float32)
 _STILLEST, _USUAL, _LIVELIEST = 0.001, 0.02, 0.1
 _COPY = 1e-5
+_FEWEST_FRAMES = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +50,10 @@ class Pooling:
     """A map of N frames' potentials and presence (N) to the same, informed by their runs.
 
     `share` of a frame's potentials are its run's. `motion` weighs `_terms`, or is empty.
-    Only models of release 0.2.0 have it.
     """
 
     share: float
-    motion: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
+    motion: Floats
 
     def __call__(
         self, potentials: Potentials, presence: Floats, frames: Frames
@@ -68,6 +71,16 @@ def pooled(rows: Floats, share: float, weights: Floats, runs: Ints) -> Floats:
     votes = membership(runs) * (weights + 1e-6)
     means = (votes @ rows)[runs] / votes.sum(axis=1)[runs, None]
     return np.asarray(rows + share * (means - rows))
+
+
+def fit_motion(presence: Floats, frames: Frames, empty: Bools, weights: Floats) -> Floats:
+    """The weights of `_terms`, from held-out `presence`. Empty if too few frames are in runs."""
+    rows = frames.in_company
+    if min(weights @ (rows & empty), weights @ (rows & ~empty)) < _FEWEST_FRAMES:
+        return NO_MOTION
+    fitted = rising_logistic(_terms(presence, frames)[rows], ~empty[rows], weights[rows], 1)
+    # Halfway to appearance alone, or an animal that stands still would be called empty.
+    return (fitted + np.array([0, 1, 0], np.float32)) / 2
 
 
 def _terms(presence: Floats, frames: Frames) -> Floats:
