@@ -11,16 +11,20 @@ from pathlib import Path
 from statistics import mean
 from time import thread_time
 
+import numpy as np
+
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.extraction.extractor import FeatureExtractor
 from patchword_core.extraction.features.patches import patches_computed
 from patchword_core.extraction.workers import OneThread
 from patchword_core.files import file_digest
-from patchword_core.folder.signatures import signature_of_image
+from patchword_core.folder.signatures import miniature_of, signature_of_image
 from patchword_core.images.loading import LoadedImage, load_image
+from patchword_core.learning.animals.movement import has_fixed_cameras
 from patchword_core.options import Detail, FeatureKind, TrainOptions
 from patchword_core.places import Places
 from patchword_core.progress import Progress
+from patchword_core.training.animals import may_look_at_animals
 
 MORE_PHOTOS = 1000
 # Assumed, since measuring it would take a connection.
@@ -34,6 +38,10 @@ _DEEP, _DEEP_FINE = 1.4, 7.3
 _LEARNING, _LEARNING_A_PHOTO, _PAINTING = 50, 0.1, 0.7
 # Learning objects from one photo, and from many, in multiples of a photo's time at fine detail.
 _OBJECTS, _MOST_FOR_OBJECTS = 65, 800
+# What finding and cropping animals adds to a frame, in multiples of its time at normal detail.
+_ANIMALS = 2.7
+# Fixed cameras are told from so many runs of so many successive photos.
+_RUNS, _RUN = 5, 4
 # SigLIP's time for a photo, in multiples of that for its deep features.
 _SIGLIP = 1.8
 # SigLIP also reads the starter vocabulary, and a word has a third as many tokens as a photo.
@@ -49,6 +57,7 @@ class Speed:
 
     `classic_patches` is `classic` with the patch tokens that painting needs. `siglip` is what the
     best features add to `deep`. Only the `measured` kinds were run, and the others are scaled.
+    If the photos seem to be from `fixed_cameras`, training reads them again, for their animals.
     """
 
     decoding: float
@@ -57,6 +66,7 @@ class Speed:
     deep: Mapping[Detail, float]
     siglip: float
     measured: Collection[FeatureKind]
+    fixed_cameras: bool = False
 
 
 @dataclass(frozen=True)
@@ -122,6 +132,7 @@ def measure_speed(
         _by_detail(*deep, sizes),
         siglip,
         kinds,
+        _seem_fixed(sorted(path for path, _ in photos), side),
     )
 
 
@@ -141,7 +152,11 @@ def estimate_times(speed: Speed, job: Workload, cores: float) -> Times:
     if not job.cached:
         extracting += (job.words + _STARTER_WORDS) * siglip / _WORDS_A_PHOTO
     learning = speed.classic * (_LEARNING + _LEARNING_A_PHOTO * job.photos)
-    if features != "classic":
+    if speed.fixed_cameras and may_look_at_animals(job.options):
+        annotating = training + _ANIMALS * speed.deep["normal"]
+        extracting += job.photos * annotating
+        learning *= 2
+    elif features != "classic":
         learning += speed.deep["fine"] * min(_MOST_FOR_OBJECTS, _OBJECTS * job.outlined**0.5)
     downloading = job.download * 8 / (DOWNLOAD_MEGABITS * 1e6)
     return Times(
@@ -149,6 +164,16 @@ def estimate_times(speed: Speed, job: Workload, cores: float) -> Times:
         MORE_PHOTOS * annotating / cores,
         features in speed.measured,
     )
+
+
+def _seem_fixed(paths: Sequence[Path], side: int) -> bool:
+    """Whether a few runs of the photos, which are in order of name, look like a camera trap's."""
+    if len(paths) < _RUNS * _RUN:
+        return False
+    starts = np.linspace(0, len(paths) - _RUN, _RUNS).astype(int).tolist()
+    images, _ = _decode([path for start in starts for path in paths[start : start + _RUN]], side)
+    miniatures = np.array([miniature_of(signature_of_image(image, side)) for image in images])
+    return has_fixed_cameras(miniatures, np.arange(len(images)) // _RUN)
 
 
 def _decode(paths: Sequence[Path], side: int) -> tuple[list[LoadedImage], float]:
