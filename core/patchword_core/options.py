@@ -101,6 +101,12 @@ def default_segments(features: FeatureKind) -> int:
     return 10 if features == "classic" else 16
 
 
+def may_look_at_animals(given: TrainOptions) -> bool:
+    """Whether the user's options allow it. It needs a backbone, scenes and calibrated scores."""
+    is_fitted = given.crf == "default" and given.group_by != "none"
+    return is_fitted and given.features != "classic" and given.detail != "tiles"
+
+
 def default_min_count(photos: int) -> int:
     """The fewest examples from which a word is learned unless the user says otherwise."""
     return 2 if photos < 100 else 3 if photos < 20_000 else 5

@@ -19,7 +19,6 @@ from patchword_core.learning.animals.teaching import (
     with_movement,
 )
 from patchword_core.learning.partitions import renumbered
-from patchword_core.options import TrainOptions
 from patchword_core.training.examples import Example
 from patchword_core.training.fitting import Described, Fitted, Survey
 from patchword_core.training.objects import Outlined
@@ -30,12 +29,6 @@ _FOLDS = 4
 _FEWEST_FRAMES = 10
 # Frames with more boxes than this show a colony or a crowd, which is a detector's work.
 _MOST_BOXES = 4
-
-
-def may_look_at_animals(given: TrainOptions) -> bool:
-    """Whether the user's options allow it. It needs a backbone, scenes and calibrated scores."""
-    is_fitted = given.crf == "default" and given.group_by != "none"
-    return is_fitted and given.features != "classic" and given.detail != "tiles"
 
 
 def comparison(whole: Fitted, of_animals: Fitted) -> str:

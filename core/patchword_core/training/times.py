@@ -21,10 +21,9 @@ from patchword_core.files import file_digest
 from patchword_core.folder.signatures import miniature_of, signature_of_image
 from patchword_core.images.loading import LoadedImage, load_image
 from patchword_core.learning.animals.movement import has_fixed_cameras
-from patchword_core.options import Detail, FeatureKind, TrainOptions
+from patchword_core.options import Detail, FeatureKind, TrainOptions, may_look_at_animals
 from patchword_core.places import Places
 from patchword_core.progress import Progress
-from patchword_core.training.animals import may_look_at_animals
 
 MORE_PHOTOS = 1000
 # Assumed, since measuring it would take a connection.

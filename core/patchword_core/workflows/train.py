@@ -20,13 +20,18 @@ from patchword_core.learning.scoring.quality import GroundTruth
 from patchword_core.model.format import Learned, identified, needed_choices
 from patchword_core.model.model import Model
 from patchword_core.model.model_file import may_replace
-from patchword_core.options import CaptionOptions, TrainOptions, default_min_count
+from patchword_core.options import (
+    CaptionOptions,
+    TrainOptions,
+    default_min_count,
+    may_look_at_animals,
+)
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.store.catalog.training_folders import model_key, set_training_folders
 from patchword_core.store.stores import Stores
-from patchword_core.training.animals import comparison, may_look_at_animals, read_survey
+from patchword_core.training.animals import comparison, read_survey
 from patchword_core.training.examples import Example
 from patchword_core.training.fitting import Described, fit_model
 from patchword_core.training.kinds import (

@@ -7,10 +7,15 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from patchword_core import load_model, train
+from patchword_core import PatchwordError, load_model, train
 from patchword_core.extraction.backbones.published import DINOV2
+from patchword_core.figures import findings
+from patchword_core.learning.scoring.quality import GroundTruth
+from patchword_core.learning.words.fitting import HeldOut
 from patchword_core.library import open_library
 from patchword_core.store.stores import Stores
+from patchword_core.training.evaluation_set import EvaluationSet
+from patchword_core.training.groups import Sites
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.evaluate import evaluate_model
 from support.cli import run
@@ -55,6 +60,25 @@ def test_two_animals_in_a_single_frame_have_boxes_and_regions_of_its_word(survey
     assert boxes == pytest.approx(np.array([(x - 8, y - 8, 17, 17) for x, y in centres]), abs=6)
     assert [found.segments[found.segment_map[y, x]].word for x, y in centres] == ["fox"] * 2
     assert sum(one.area for one in found.segments if not one.background) < 0.1
+
+
+@pytest.mark.parametrize(("is_survey", "f1"), [(False, 1), (True, 0.5)])
+def test_a_surveys_overall_figures_are_those_of_new_sites(model, is_survey, f1):
+    truth, scenes, ones = np.eye(2, dtype=int)[[0, 1] * 4], np.arange(8), np.ones(8)
+    ground_truth = GroundTruth(truth, ones == 0, scenes, ones)
+    scored = EvaluationSet(scenes, ground_truth, Sites("folder", scenes), False)
+    held_out = [HeldOut(1.0 * truth, ones), HeldOut(1.0 * truth[[0, 1, 1, 0] * 2], ones)]
+    quality = scored.quality(model.lexicon, held_out, 1, is_survey)
+    assert (quality.model.f1, quality.new_site.scores.f1) == (f1, 0.5)
+    assert findings(quality)[0].endswith("The overall figures are these.") == is_survey
+
+
+def test_training_frames_that_were_saved_again_cannot_test_the_model(model, tmp_path):
+    folder = write_survey(tmp_path / "copies", range(2))
+    for path in folder.glob("*/*.png"):
+        Image.open(path).copy().save(path, compress_level=1)
+    with pytest.raises(PatchwordError, match="or from copies of them"):
+        evaluate_model(Stores(), folder, model, workers=1)
 
 
 def test_likeness_follows_the_animal_and_not_its_place(survey, model, tmp_path):

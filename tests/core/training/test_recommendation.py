@@ -22,6 +22,7 @@ from support.cli import run
 from support.pretrained import write_tiny_dinov2
 from support.specks import write_specks
 from support.speed import SPEED
+from support.traps import write_survey
 
 ALL = ("classic", "deep", "best")
 PHONE, SMALL, MOSAIC = (4000, 3000), (640, 480), (12_000, 8000)
@@ -120,6 +121,11 @@ def test_weights_that_are_here_are_timed(tmp_path, no_weights, monkeypatch):
     times = times_for(write_specks(tmp_path / "specks", range(6)))
     assert {features for (features, _), one in times.items() if one.measured} == {"classic", "deep"}
     assert all(one.training > 0 and one.annotating > 0 for one in times.values())
+
+
+def test_a_survey_takes_longer_wherever_its_animals_are_looked_for(tmp_path, no_weights):
+    times = times_for(write_survey(tmp_path / "traps", range(7)))
+    assert times["deep", "normal"].annotating > 3 * times["classic", "normal"].annotating
 
 
 def test_photos_that_cannot_be_read_give_no_time(tmp_path, no_weights):

@@ -9,6 +9,7 @@ from patchword_core.learning.animals.movement import (
     views_of,
 )
 from patchword_core.learning.animals.naming import Naming
+from patchword_core.learning.animals.presence import Sighted
 from patchword_core.learning.animals.teaching import (
     Frame,
     fit_finder,
@@ -87,6 +88,12 @@ def test_an_animal_is_learned_from_its_movement_or_else_from_its_box(moves):
         frames.append(Frame(tokens, False, NO_BOXES if moves else np.array([[0, 4, 2, 6]]) / 12))
     finder = fit_finder(with_movement(frames, views), rng, Progress())
     assert finder.look(FUR) > 0.8 and finder.look(places[6]).mean() < 0.2
+
+
+def test_a_burst_is_read_as_one_vector_in_which_a_doubtful_crop_has_no_say():
+    sighted = [Sighted(0.9, np.array([0.5, chance]), 1) for chance in (1, 1, 0, 1)]
+    read, _ = Naming(1, 0).pooled(np.eye(4), None, sighted, np.array([0, 0, 0, 2]))
+    assert read == pytest.approx(np.array([[0.707, 0.707, 0, 0]] * 3 + [[0, 0, 0, 1]]), abs=1e-3)
 
 
 def test_competing_words_give_one_and_a_doubtful_frame_none():

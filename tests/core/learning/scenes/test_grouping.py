@@ -7,7 +7,7 @@ from patchword_core.learning.scenes import grouping
 from patchword_core.learning.scenes.grouping import Clues, find_groups, find_runs, nearest
 from patchword_core.learning.scoring.ranges import f1_range, ratio_range
 from patchword_core.learning.vectors import unit
-from patchword_core.learning.words.pooling import Frames, Pooling
+from patchword_core.learning.words.pooling import NO_MOTION, Frames, Pooling
 from patchword_core.progress import Progress
 
 
@@ -102,7 +102,7 @@ def test_a_burst_is_thinned_and_set_aside_whole():
 def test_a_clear_frame_names_a_blurred_one_and_an_empty_frame_has_no_say():
     frames = Frames.of(clues_of(np.zeros(4, int), 0.05).vectors, np.array([7, 7, 7, 8]))
     node, presence = np.array([[4.0], [-1], [-9], [-1]]), np.array([1.0, 1, 0, 1])
-    (pooled, _), after = Pooling(0.8)((node, node[:, :0]), presence, frames)
+    (pooled, _), after = Pooling(0.8, NO_MOTION)((node, node[:, :0]), presence, frames)
     assert pooled[[0, 1, 3], 0] == pytest.approx([2, 1, -1], abs=1e-3)
     assert after.tolist() == presence.tolist()
     assert frames.in_company.tolist() == [True, True, True, False]
