@@ -71,6 +71,8 @@ class Objects:
     `words` (N) indexes the lexicon's words, and `scores` (N) are chances of being right. `boxes`
     (N, 4) are (x, y, width, height) in upright, full-size pixels. Each of `masks` (N, M, M) is
     stretched over its box, and is all true for a word that was learned from boxes alone.
+
+    An animal in a frame that gets no word has a score of 0. It serves only to crop and to count.
     """
 
     words: Ints
@@ -80,6 +82,10 @@ class Objects:
 
     def __len__(self) -> int:
         return len(self.words)
+
+    @property
+    def named(self) -> "Objects":
+        return Objects(*(part[self.scores > 0] for part in vars(self).values()))
 
 
 NO_OBJECTS = Objects(
@@ -157,7 +163,7 @@ def to_annotation(prediction: Prediction, lexicon: Lexicon, generosity: float = 
         segment_map=prediction.segment_map,
         distributions=prediction.distributions,
         objects=tuple(
-            one for one in detections(prediction.objects, lexicon) if one.word in chosen_words
+            one for one in detections(prediction.objects.named, lexicon) if one.word in chosen_words
         ),
         frame_time=prediction.frame_time,
     )

@@ -95,7 +95,7 @@ class PhotoView:
         allowed = self.detected_words.difference(self._words.barred)
         if self.empty or self.done:
             allowed &= {each.word for each in self.words}
-        return [each for each in self.found if each.word in allowed]
+        return [each for each in self.found if each.score and each.word in allowed]
 
     @cached_property
     def found(self) -> list[PhotoObject]:
@@ -107,7 +107,7 @@ class PhotoView:
     @cached_property
     def detected_words(self) -> frozenset[str]:
         """The words that the model looks for as objects. Its regions of them count nothing."""
-        found = {each.word for each in self.found}
+        found = {each.word for each in self.found if each.score}
         if quality := self.region_quality.objects:
             found.update(each.word for each in quality.words)
         hidden = self._words.lexicon.hidden if self._words.lexicon else ()

@@ -17,7 +17,7 @@ from patchword_core.learning.words.tree_crf import potentials
 from patchword_core.model.format import Learned
 from patchword_core.model.objects import in_pixels
 from patchword_core.outlines.geometry.outline import resized
-from patchword_core.predictions import BACKGROUND, Lexicon, Prediction
+from patchword_core.predictions import BACKGROUND, Lexicon, Prediction, probably_empty
 
 
 class Words(NamedTuple):
@@ -80,6 +80,9 @@ def with_animals(prediction: Prediction, animals: Unnamed, lexicon: Lexicon) -> 
     is_outlined = prediction.segment_words >= known
     certain = np.eye(prediction.distributions.shape[1], dtype=np.float32)[found.words]
     names = np.r_[np.where(is_outlined, prediction.segment_words, BACKGROUND), found.words][kept]
+    if not (given.any() or probably_empty(np.array(prediction.presence))):
+        # A frame that cannot be named is the one whose crop a reviewer needs most.
+        found = animals.found._replace(words=animals.odds.argmax(axis=1), scores=0 * words)
     return replace(
         prediction,
         segment_map=segment_map,

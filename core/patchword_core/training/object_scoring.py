@@ -35,7 +35,7 @@ class ObjectScorer:
             if one.word
         ]
         truth = truth_of([*outlines, FINISHED], self._model.words)
-        objects = prediction.objects
+        objects = prediction.objects.named
         corners = np.hstack([objects.boxes[:, :2], objects.boxes[:, :2] + objects.boxes[:, 2:]])
         found = Found(objects.words, objects.scores, corners / (size * 2), objects.masks)
         matches, detector = Matches.of(found, truth), learned.detector

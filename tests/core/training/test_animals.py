@@ -1,6 +1,7 @@
 """Training on fixed cameras: the model finds the animal, and names that."""
 
 import json
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -13,6 +14,8 @@ from patchword_core.figures import findings
 from patchword_core.learning.scoring.quality import GroundTruth
 from patchword_core.learning.words.fitting import HeldOut
 from patchword_core.library import open_library
+from patchword_core.model.format import identified
+from patchword_core.model.model import Model
 from patchword_core.store.stores import Stores
 from patchword_core.training.evaluation_set import EvaluationSet
 from patchword_core.training.groups import Sites
@@ -79,6 +82,20 @@ def test_training_frames_that_were_saved_again_cannot_test_the_model(model, tmp_
         Image.open(path).copy().save(path, compress_level=1)
     with pytest.raises(PatchwordError, match="or from copies of them"):
         evaluate_model(Stores(), folder, model, workers=1)
+
+
+def test_an_animal_that_gets_no_word_is_no_guess_but_has_a_crop_and_a_count(model, tmp_path):
+    folder, file = write_survey(tmp_path / "new", [20]), "site20/IMG_0001.png"
+    (folder / "captions.csv").unlink()
+    lexicon = replace(model.learned.lexicon, thresholds=np.full(2, 1 - 1e-7))
+    unsure = Model(identified(replace(model.learned, lexicon=lexicon)))
+    list(annotate_folder(Stores(), folder, unsure, workers=1))
+    library = open_library(Stores(), folder)
+    assert not any(view.words or view.objects for view in library.views())
+    (burst,) = library.bursts({file: tuple(library.files)})
+    assert len(burst.boxes) == WITH_ANIMAL
+    library.give_species(burst.as_species("jay"))
+    assert [one.individuals for one in library.sightings(library.files)] == [1] * WITH_ANIMAL
 
 
 def test_likeness_follows_the_animal_and_not_its_place(survey, model, tmp_path):
