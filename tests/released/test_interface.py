@@ -77,6 +77,7 @@ OPTION_DEFAULTS = {
     "--style": "darktable",
     "--group-by": "auto",
     "--background": "auto",
+    "--gap": 30,
     # Unset, it is normal unless outlined objects need more.
     "--detail": None,
     "--validation": None,

@@ -180,6 +180,6 @@ def test_finished_photos_have_a_badge_and_a_list_of_their_own(user, scenes):
     user.drop(scenes)
     user.wait(lambda: user.grid.words.finished == {library.files[2]})
     shows = user.workspace.sidebar.shows
-    assert shows.describe(shows.rows[-1]) == "Finished: 1"
-    user.click_row(shows, len(shows.rows) - 1)
+    assert list(map(shows.describe, shows.rows[-2:])) == ["Finished: 1", "Not finished: 15"]
+    user.click_row(shows, len(shows.rows) - 2)
     assert user.session.listing.files == [library.files[2]]

@@ -70,7 +70,10 @@ def to_words(
     """Each photo's words, from one source's (photo, text) pairs, and how they were read."""
     options = reading.options
     if hint not in ("word", "keywords") and options.style != "keywords":
-        captions = [(photo, _without_html(text)) for photo, text in captions]
+        shown = _as_shown(
+            [text for _, text in captions if "<" in text or "&" in text], hint, options
+        )
+        captions = [(photo, shown.get(text, text)) for photo, text in captions]
     texts = list(dict.fromkeys(text for _, text in captions))
     languages = _languages(texts, hint, options)
     prose = _sentences_among(texts, languages, hint, options)
@@ -131,11 +134,15 @@ def sentence_words(text: str, language: str) -> list[str]:
     return words
 
 
-def _without_html(text: str) -> str:
-    """A caption as a web gallery shows it."""
-    if "<" not in text and "&" not in text:
-        return text
-    return _HTML_ENTITY.sub(lambda found: html.unescape(found[0]), _HTML_TAG.sub(" ", text)).strip()
+def _as_shown(texts: Sequence[str], hint: Hint, options: CaptionOptions) -> dict[str, str]:
+    """The texts that are HTML, as a web gallery shows them. Keywords keep their `&amp;`."""
+    shown = {
+        text: _HTML_ENTITY.sub(lambda one: html.unescape(one[0]), _HTML_TAG.sub(" ", text)).strip()
+        for text in texts
+    }
+    plain = list(dict.fromkeys(shown.values()))
+    prose = _sentences_among(plain, _languages(plain, hint, options), hint, options)
+    return {text: its for text, its in shown.items() if its in prose or _HTML_TAG.match(text)}
 
 
 def _languages(texts: Sequence[str], hint: Hint, options: CaptionOptions) -> dict[str, str]:

@@ -31,8 +31,9 @@ _FOLDS, _RIDGE = 10, 20.0
 # Looks predict a word from this area under the ROC curve, which is 0.5 by chance.
 _PREDICTED = 0.8
 # With fewer photos than this, a real subject can score as low as chance. A species, which is its
-# photos' only word, needs more, since its few photos may be of as many sites.
-_FEWEST_TO_DISMISS, _FEWEST_IF_ALONE = 5, 8
+# photos' only word, needs more, since its few photos may be of as many sites. So does any word
+# in a small folder, where the regression has little to set it against.
+_FEWEST_TO_DISMISS, _FEWEST_IF_HARD, _SMALL_FOLDER = 5, 8, 50
 # A word fills its occasions from this share of their other photos, beyond its share of all.
 _FILLED = 0.6
 # A run of photos, or a site, has a word from this share. People forget it now and then.
@@ -200,7 +201,8 @@ class _Evidence:
     @property
     def is_unpredictable(self) -> bool:
         """Whether looks do no better than chance, on enough photos to have shown it."""
-        fewest = _FEWEST_IF_ALONE if self.is_alone else _FEWEST_TO_DISMISS
+        is_hard = self.is_alone or self._known.sum() < _SMALL_FOLDER
+        fewest = _FEWEST_IF_HARD if is_hard else _FEWEST_TO_DISMISS
         if min(self._moments, self._lacks.sum()) < fewest:
             return False
         area, error = self._area(self._photos.scores, self._lacks)
