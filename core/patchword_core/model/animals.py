@@ -44,11 +44,11 @@ def name_animals(
     presence = np.array([one.presence for one in sighted], np.float32)
     counts = [len(frame.vectors) for frame in frames]
     vectors = learned.vector_scaling(np.vstack([frame.vectors for frame in frames]))
-    starts = np.cumsum(counts) - counts
-    best = vectors[starts + [one.best for one in sighted]]
-    node, edge = potentials(learned.crf, *animals.naming.pooled(best, hints, sighted, runs))
+    starts = np.cumsum(counts)[:-1]
+    crops = np.split(vectors, starts)
+    node, edge = potentials(learned.crf, *animals.naming.pooled(crops, hints, sighted, runs))
     hints = None if hints is None else hints.repeat(counts, axis=0)
-    by_crop = np.split(potentials(learned.crf, vectors, hints)[0], starts[1:])
+    by_crop = np.split(potentials(learned.crf, animals.naming.whitened(vectors), hints)[0], starts)
     unnamed = list(map(_unnamed, frames, sighted, by_crop))
     if not animals.naming.sharpness:
         # A second animal may be of another species.

@@ -1,4 +1,4 @@
-"""Naming animals. The CRF reads the best crops of a burst's frames, pooled into one vector."""
+"""Naming animals. The CRF reads the crops of a burst's frames, pooled into one vector."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 
 from patchword_core.arrays import Floats, Ints
-from patchword_core.learning.animals.finder import Candidates, Finder
+from patchword_core.learning.animals.finder import CROPPED, Candidates, Finder
 from patchword_core.learning.animals.presence import Judge, Sighted, fit_judge
 from patchword_core.learning.partitions import renumbered
 from patchword_core.learning.scaling import Scaling
@@ -26,6 +26,8 @@ _POOLED_SHARES = (1.0, 0.8, 0.5, 0.0)
 _ONE_SPECIES = 0.95
 # A word needs a little more than even odds on an animal, at which presence is 0.75.
 _LIKELY = 0.8
+# A direction's variance is halved if the background's there is this many times its mean.
+_SHRINKAGE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,22 +35,29 @@ class Naming:
     """From crops' vectors to what the CRF reads, and from its potentials to frames' scores.
 
     `share` of a frame's vector is its burst's. Where frames show one species, the words
-    compete, in a softmax of this `sharpness`. It is 0 where they do not.
+    compete, in a softmax of this `sharpness`. It is 0 where they do not. `whitening` (D, D) damps
+    what tells one background from another.
     """
 
     share: float
     sharpness: float
+    whitening: Floats
+
+    def whitened(self, vectors: Floats) -> Floats:
+        return unit(vectors @ self.whitening)
 
     def pooled(
-        self, vectors: Floats, hints: Floats | None, sighted: Sequence[Sighted], runs: Ints
+        self, crops: Sequence[Floats], hints: Floats | None, sighted: Sequence[Sighted], runs: Ints
     ) -> tuple[Floats, Floats | None]:
-        """The best crops' vectors and the frames' hints, pooled. The surest animals have most say.
+        """Each frame's crops' vectors and its hints, pooled. The surest animals have most say.
 
         A mean cancels what differs between poses, and at unit length what is left counts in full.
         """
-        say = np.array([one.chances[one.best] for one in sighted])
+        chances = [one.chances[:CROPPED] + 1e-6 for one in sighted]
+        say = np.array([its.sum() for its in chances])
+        sums = np.array([its @ vectors for its, vectors in zip(chances, crops, strict=True)])
         hints = None if hints is None else pooled(hints, self.share, say, runs)
-        return unit(pooled(vectors, self.share, say, runs)), hints
+        return self.whitened(pooled(sums / say[:, None], self.share, say, runs)), hints
 
     def scores(
         self, edges: Ints, potentials: Potentials, presence: Floats, thresholds: Floats
@@ -88,10 +97,10 @@ def fit_animals(
     judge = fit_judge(candidates, runs, shown, empty, holdout.weights)
     sighted = judge(candidates, runs)
     presence = np.array([one.presence for one in sighted], np.float32)
-    vectors = np.array(
-        [its.vectors[one.best] for its, one in zip(candidates, sighted, strict=True)]
-    )
-    scaling = Scaling.fit(vectors[~empty], False, [(vectors.shape[1], 1.0)])
+    best = np.array([its.vectors[one.best] for its, one in zip(candidates, sighted, strict=True)])
+    scaling = Scaling.fit(best[~empty], False, [(best.shape[1], 1.0)])
+    crops = [scaling(its.vectors) for its in candidates]
+    whitening = fit_whitening(crops, sighted, holdout.weights)
     of_words = replace(holdout, weights=holdout.weights * ~empty)
     # Frames that are held out apart must not share a vector.
     runs = renumbered(np.column_stack([runs, holdout.groups]))
@@ -99,11 +108,11 @@ def fit_animals(
 
     def error(naming: Naming) -> float:
         progress.checkpoint()
-        read, _ = naming.pooled(scaling(vectors), None, sighted, runs)
+        read, _ = naming.pooled(crops, None, sighted, runs)
         return tune(read[rows], truth[rows], sample, sharpnesses=(1.0,))[0]
 
-    naming = min((Naming(share, 0.0) for share in _POOLED_SHARES), key=error)
-    read, hints = naming.pooled(scaling(vectors), examples.hints, sighted, runs)
+    naming = min((Naming(share, 0.0, whitening) for share in _POOLED_SHARES), key=error)
+    read, hints = naming.pooled(crops, examples.hints, sighted, runs)
     held_out = fit_held_out(crf, read, truth, hints, of_words, progress)
 
     fair, is_single = holdout.fair(truth), (truth == 1).sum(axis=1) == 1
@@ -119,6 +128,19 @@ def fit_animals(
     crf.thresholds_ = choose_thresholds(offered, fair, holdout.weights, empty)
     results = [HeldOut(scores(each, crf.thresholds_), presence) for each in held_out]
     return FittedWords(scaling, None, None, results, None), Animals(finder, judge, naming)
+
+
+def fit_whitening(crops: Sequence[Floats], sighted: Sequence[Sighted], weights: Floats) -> Floats:
+    """A shrunk whitening (D, D) of those among the frames' crops that seem to be of no animal.
+
+    An animal's crop shows its ground and its light too, which mislead at a new site.
+    """
+    pairs = zip(sighted, weights, strict=True)
+    roots = np.concatenate([(1 - one.chances[:CROPPED]) * weight**0.5 for one, weight in pairs])
+    background = np.vstack(crops) * roots[:, None]
+    variances, directions = np.linalg.eigh(background.T @ background)
+    relative = variances / (variances.mean() + 1e-9)
+    return np.asarray(directions / np.sqrt(1 + relative / _SHRINKAGE), np.float32)
 
 
 def _sharpness(odds: Floats, truth: Ints, weights: Floats) -> float:
