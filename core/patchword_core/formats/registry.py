@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.formats.box_tables import BoxTable
 from patchword_core.formats.camtrap_dp import CamtrapDp
 from patchword_core.formats.coco import Coco
 from patchword_core.formats.coralnet import CoralNet
@@ -22,6 +21,7 @@ from patchword_core.formats.reading.findings import Origin
 from patchword_core.formats.reading.label_file import LabelFile, refusing_faults
 from patchword_core.formats.reading.names import Matches
 from patchword_core.formats.reading.reader import Entry, PassedOver, Reader, upright, words_among
+from patchword_core.formats.tables.boxes import BoxTable
 from patchword_core.formats.tables.layout import none_in_folder
 from patchword_core.formats.takeout import Takeout
 from patchword_core.formats.text.wording import Caption, to_words
