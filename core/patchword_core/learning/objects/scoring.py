@@ -10,9 +10,8 @@ from patchword_core.learning.objects.boxes import centres
 from patchword_core.learning.objects.detector import Found
 from patchword_core.learning.objects.views import Truth
 from patchword_core.object_quality import ObjectScores
-from patchword_core.outlines.geometry.areas import ious
+from patchword_core.outlines.geometry.areas import SAME_OBJECT, ious
 
-_LEAST_IOU = 0.5
 _RECALLS = np.linspace(0, 1, 101)
 
 
@@ -32,7 +31,7 @@ class Matches:
         free = np.ones(len(truth.words), bool)
         for row, (word, box) in enumerate(zip(found.words, found.boxes, strict=True)):
             overlaps = ious(box[None], truth.boxes)[0] * (free & (truth.words == word))
-            if overlaps.max(initial=0) >= _LEAST_IOU:
+            if overlaps.max(initial=0) >= SAME_OBJECT:
                 right[row], free[overlaps.argmax()] = True, False
         shape = np.array(truth.empty.shape)
         cells = (centres(found.boxes)[:, ::-1] * shape).astype(int).clip(0, shape - 1)

@@ -7,6 +7,7 @@ import numpy as np
 
 from patchword_core.arrays import Floats, Ints
 from patchword_core.images.formats import is_clip
+from patchword_core.learning.context.occasions import numbered
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.index.word_table import WordTable
 from patchword_core.library.traps.sightings import Sighting
@@ -116,13 +117,13 @@ def find_bursts(folder: FolderFiles, alike: Ints, most_frames: int) -> Ints:
     A burst lies within one subfolder, site and label file's sequence. There it is the frames that
     follow each other closely or, of those with no time, the ones with the same number in `alike`.
     """
-    rows, times, known = np.arange(len(folder.files)), folder.capture_times(), dict[object, int]()
-    places, is_sequence = np.zeros(len(rows), int), np.zeros(len(rows), bool)
-    origins = (one.origin for some in chunks(rows.tolist()) for one in folder.headers.at(some))
-    for row, (file, origin) in enumerate(zip(folder.files, origins, strict=True)):
-        place = file.rpartition("/")[0], origin and (origin.deployment, origin.event)
-        places[row] = known.setdefault(file if is_clip(file) else place, len(known))
-        is_sequence[row] = bool(origin and origin.event)
+    rows, times = np.arange(len(folder.files)), folder.capture_times()
+    origins = [one.origin for some in chunks(rows.tolist()) for one in folder.headers.at(some)]
+    places = numbered(
+        file if is_clip(file) else (file.rpartition("/")[0], its and (its.deployment, its.event))
+        for file, its in zip(folder.files, origins, strict=True)
+    )
+    is_sequence = np.array([bool(its and its.event) for its in origins], bool)
     looks = np.where(np.isnan(times), np.where(is_sequence, -1, alike), -2)
     order = np.lexsort((rows, times, looks, places))
     is_parted = np.diff(times[order]) > _PAUSE_SECONDS
