@@ -50,7 +50,7 @@ class ObjectQuality:
     """Figures on the `finished` ones of the `photos` that taught objects, each held out.
 
     `stuff` are the outlined words that stay regions. Objects are `too_small` if they need more
-    detail than the model has.
+    detail than the model has. With `only_boxes`, no outline had a shape.
     """
 
     photos: int
@@ -59,6 +59,7 @@ class ObjectQuality:
     words: tuple[WordObjects, ...]
     stuff: tuple[str, ...] = ()
     too_small: bool = False
+    only_boxes: bool = False
 
     def renamed(self, names: Mapping[str, str]) -> "ObjectQuality":
         """The quality under other names. Words that now share a name lose their figures."""

@@ -206,4 +206,5 @@ def _quality(
         words=tuple(sorted(words, key=lambda word: -word.objects)),
         stuff=tuple(outlined.stuff),
         too_small=wanted > 2 * prod(reader.extractor.patch_shape(height, width)),
+        only_boxes=not (outlined.stuff or fitted.detector.taught.shaped.any()),
     )
