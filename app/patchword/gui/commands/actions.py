@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 from patchword.gui.commands.definitions import COMMANDS, Command
 from patchword.gui.theme import icon
 from patchword.gui.widgets.rows import RowList
+from patchword.gui.widgets.text import native_keys
 
 _MENU_ROLES = {
     "preferences": QAction.MenuRole.PreferencesRole,
@@ -80,12 +81,6 @@ class _ActionButton(QPushButton):
         action.enabledChanged.connect(self.setEnabled)
 
 
-def key_names(command: Command) -> list[str]:
-    """The names of the command's keys, as this system writes them."""
-    native = QKeySequence.SequenceFormat.NativeText
-    return [QKeySequence(key).toString(native) for key in command.keys]
-
-
 def belongs_to_widget(widget: QWidget | None, event: QKeyEvent) -> bool:
     """Whether the focused control has a use for this key, which is then no shortcut."""
     controls = (QLineEdit, QAbstractButton, QAbstractSlider, QTabBar, RowList)
@@ -107,5 +102,5 @@ def _action(name: str, command: Command, parent: QObject) -> QAction:
     action.setAutoRepeat(command.repeats)
     action.setMenuRole(_MENU_ROLES.get(name, QAction.MenuRole.NoRole))
     hint = command.hint or command.title
-    action.setToolTip(f"{hint} ({key_names(command)[0]})" if command.keys else hint)
+    action.setToolTip(f"{hint} ({native_keys(command.keys[0])})" if command.keys else hint)
     return action

@@ -187,6 +187,7 @@ COMMANDS = {
                              hint="Teach the model the regions that you have named or outlined"),
     "quality": Command("&Quality of the model…", "model", (), "quality"),
 
+    "manual": Command("&Manual", "", (), "info"),
     "keys": Command("&Keys", "", ("F1",), "help"),
     "demo": Command("Try the &demo", "idle", (), "demo"),
     "tutorial": Command("The demo's next step", "folder"),
@@ -215,6 +216,6 @@ MENUS = {
                  "reopen", "", "instructive", "", "read_outlines"),
     "&Model": ("train", "choose_model", "quality", "", "annotate", "train_again", "",
                "check_regions", "learn_regions", "", "suggest", "train_from_suggestions"),
-    "&Help": ("keys", "demo", "check_catalog", "", "about"),
+    "&Help": ("manual", "keys", "demo", "check_catalog", "", "about"),
 }
 # fmt: on

@@ -24,6 +24,7 @@ from patchword_core.workflows.catalog import forget_deleted, forget_suggested
 # because many bring code that is too slow to load on the window's thread.
 _DIALOGS = {
     "preferences": "patchword.gui.window.preferences",
+    "manual": "patchword.gui.window.manual",
     "export": "patchword.gui.export.dialog",
     "keywords": "patchword.gui.export.keywords",
     "counts": "patchword.gui.export.totals",

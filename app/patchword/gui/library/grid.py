@@ -22,6 +22,8 @@ from patchword.gui.widgets.text import tooltip
 
 _CELL_WIDTHS = (116, 142, 176, 230, 320)
 _USUAL_SIZE = 2
+# A wheel's notch, in Qt's eighths of a degree.
+_NOTCH = 120
 
 
 def visible_rows(view: QListView) -> range:
@@ -97,7 +99,7 @@ class PhotoGrid(_PhotoList):
         self.words = CellWords(session.folder, self)
         self._cell = WordsCell(session, self.words, self)
         self._bursts, self._pictures = session.bursts, session.burst_pictures
-        self._size = _USUAL_SIZE
+        self._size, self._turned = _USUAL_SIZE, 0
         self._scrolled = (session.listing.filter, 0)
         self.setItemDelegate(self._cell)
         self.setAccessibleName("Photos")
@@ -174,7 +176,11 @@ class PhotoGrid(_PhotoList):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier and event.angleDelta().y():
-            self.zoom(1 if event.angleDelta().y() > 0 else -1)
+            # A trackpad sends a notch's worth in many small events.
+            self._turned += event.angleDelta().y()
+            if abs(self._turned) >= _NOTCH:
+                self.zoom(1 if self._turned > 0 else -1)
+                self._turned = 0
         else:
             super().wheelEvent(event)
 

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QFocusEvent
+from PySide6.QtGui import QAction, QFocusEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QLineEdit,
+    QMenu,
     QPushButton,
     QRadioButton,
     QSpinBox,
@@ -32,6 +33,14 @@ def button(text: str, act: Callable[[], object], icon_name: str | None = None) -
         result.setIcon(icon(icon_name))
     result.clicked.connect(lambda: act())
     return result
+
+
+def add_choice(menu: QMenu, text: str, is_chosen: bool, act: Callable[[], object]) -> QAction:
+    """Add one of several alternatives to a menu that is filled afresh each time it opens."""
+    entry = menu.addAction(menu_text(text), act)
+    entry.setCheckable(True)
+    entry.setChecked(is_chosen)
+    return entry
 
 
 class Dropdown(QComboBox, Generic[Value]):

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPalette, QResizeEvent
+from PySide6.QtGui import QFont, QKeySequence, QPainter, QPaintEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QWidget
 
 from patchword.gui.theme import tone
@@ -115,6 +115,13 @@ def tooltip(text: str) -> str:
 def menu_text(text: str) -> str:
     """The text escaped for menus and buttons, where "&" marks a shortcut and a tab a column."""
     return text.replace("&", "&&").replace("\t", " ")
+
+
+def native_keys(keys: str) -> str:
+    """Keys such as "Ctrl+K", or "Ctrl" alone, as this system writes them: macOS has ⌘K."""
+    if keys in ("Ctrl", "Shift"):
+        return native_keys(f"{keys}+A").removesuffix("A").removesuffix("+")
+    return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
 
 
 def percent(share: float) -> str:

@@ -5,12 +5,11 @@ from importlib.metadata import version
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from patchword.gui.commands.actions import key_names
 from patchword.gui.commands.definitions import COMMANDS, RANKS
 from patchword.gui.widgets.dialog import Dialog
 from patchword.gui.widgets.layouts import hbox, vbox
 from patchword.gui.widgets.prompts import show_info
-from patchword.gui.widgets.text import Label
+from patchword.gui.widgets.text import Label, native_keys
 
 # fmt: off
 _COLUMNS: tuple[dict[str, tuple[str, ...]], ...] = (
@@ -56,11 +55,11 @@ def _table(sections: dict[str, tuple[str, ...]]) -> QGridLayout:
         heading.setContentsMargins(0, 10, 0, 2)
         grid.addWidget(heading, grid.rowCount(), 0, 1, 2)
         for name in names:
-            what, keys = COMMANDS[name].title, " or ".join(key_names(COMMANDS[name]))
+            what, keys = COMMANDS[name].title, " or ".join(map(native_keys, COMMANDS[name].keys))
             if name == "rank_1":
                 what, keys = "Name the region with a ranked word", f"{RANKS[0]} to {RANKS[-1]}"
             elif name == "species_1":
-                keys = "1 to 0, then Shift+Q…"
+                keys = f"1 to 0, then {native_keys('Shift+Q')}…"
             row = grid.rowCount()
             grid.addWidget(Label(what), row, 0)
             grid.addWidget(Label(keys, role="muted"), row, 1, Qt.AlignmentFlag.AlignRight)
