@@ -33,6 +33,7 @@ class Lexicon:
     `renamed` holds the renames that the model was trained with, where they are known, and
     `regions` says how far its regions can be trusted. Where a photo has both kinds of prediction,
     the last `borrowed` words are the suggested ones that the trained model lacks.
+    `held_out` is the `precision.tally` of the first words, on photos that training held out.
     """
 
     id: str
@@ -45,6 +46,7 @@ class Lexicon:
     renamed: Mapping[str, str] | None = None
     regions: RegionQuality = field(default_factory=RegionQuality)
     borrowed: int = 0
+    held_out: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
 
     @cached_property
     def own(self) -> "Lexicon":

@@ -1,5 +1,6 @@
 """One folder's photos, with their predictions and the user's decisions."""
 
+from patchword_core.library.inbox import FilesByWord, Inbox
 from patchword_core.library.index.offers import Offer
 from patchword_core.library.index.word_table import WordCount
 from patchword_core.library.index.word_tree import Branch
@@ -18,7 +19,9 @@ __all__ = [
     "Branch",
     "Candidates",
     "Change",
+    "FilesByWord",
     "Found",
+    "Inbox",
     "Library",
     "Offer",
     "PhotoObject",

@@ -113,6 +113,11 @@ class FolderFiles:
             finished = finished_among(db, outlined_photos(db), for_any_word=True)
         return np.isin(self.photos, list(finished))
 
+    def new(self) -> Bools:
+        """Which rows have come since the user last finished."""
+        with self.catalog.reading() as db:
+            return np.isin(self.photos, photos.new_photos(db))
+
     def place(self, db: Connection) -> Place:
         return self.recogniser.place(db)
 

@@ -15,10 +15,11 @@ from patchword_core.folder.captions.folder_state import FolderState
 from patchword_core.folder.captions.photo_info import PhotoInfo
 from patchword_core.folder.listing import list_folder
 from patchword_core.images.formats import is_clip
-from patchword_core.library import outlining, reviewing
+from patchword_core.library import inbox, outlining, reviewing
 from patchword_core.library.counts import Counts, count_words, known_rows
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.folder_vectors import FolderVectors
+from patchword_core.library.inbox import FilesByWord, Inbox
 from patchword_core.library.index.offers import Offer
 from patchword_core.library.index.word_index import WordIndex
 from patchword_core.library.index.word_table import WordCount, WordTable
@@ -284,11 +285,11 @@ class Library:
         spellings = {word_key(word): word for word in self.vocabulary()}
         return lambda word: spellings.get(word_key(word), word)
 
-    def word_counts(self) -> list[WordCount]:
-        return self._table().counts()
+    def word_counts(self, scope: Scope = _EVERYWHERE) -> list[WordCount]:
+        return self._table().within(self._within(scope)).counts()
 
-    def word_tree(self) -> list[Branch]:
-        return word_tree(self._table(), self.renames())
+    def word_tree(self, scope: Scope = _EVERYWHERE) -> list[Branch]:
+        return word_tree(self._table(), self.renames(), self._within(scope))
 
     def renames(self) -> Renames:
         """The renames that hold for the photos of the latest run."""
@@ -359,6 +360,13 @@ class Library:
         """The photos where the word awaits a decision, best first."""
         table = self._table()
         return RankedFiles(self._files, *table.suggestions(table.numbers.get(word_key(word), -1)))
+
+    def rare_suggestions(self, most: int, scope: Scope = _EVERYWHERE) -> FilesByWord:
+        """The suggestions of the words that have no more than `most`."""
+        table = self._table()
+        rows, words, scores = table.suggested(self._within(scope))
+        rare = np.bincount(words)[words] <= most
+        return inbox.by_word(self._files, table, rows[rare], words[rare], scores[rare])
 
     def offer(self, word: str, scope: Scope = _EVERYWHERE) -> Offer | None:
         """The next day, place or folder of photos that are offered an event or a place."""
@@ -447,7 +455,31 @@ class Library:
 
     def decide_page(self, word: str, accepted: Sequence[str], rejected: Sequence[str]) -> Change:
         """Accept a word for some files and reject it for others, as one step."""
-        return reviewing.decide_page(self._files, word, accepted, rejected)
+        return self.decide_words({word: accepted}, {word: rejected})
+
+    def decide_words(
+        self,
+        accepted: Mapping[str, Sequence[str]],
+        rejected: Mapping[str, Sequence[str]],
+        how: How = "bulk",
+    ) -> Change:
+        """As `decide_page`, for many words, each with its own files."""
+        return reviewing.decide_words(self._files, accepted, rejected, how)
+
+    def inbox(self, scope: Scope = _EVERYWHERE) -> Inbox:
+        """The photos that have come since the user last finished."""
+        return inbox.read_inbox(self._files, self._index, self._table(), self._within(scope))
+
+    def finish(self, scope: Scope = _EVERYWHERE) -> None:
+        """Empty the inbox. The photos that come from now on are the new ones."""
+        self._files.catch_up()
+        inbox.finish(self._files, self._within(scope))
+
+    def note_written(self, files: Sequence[str] | None) -> None:
+        """Finish with some files or all, now that their keywords are written."""
+        table, among = self._table(), np.full(len(self.files), files is None)
+        among[self._files.rows(files or ())] = True
+        inbox.finish(self._files, inbox.written_rows(self._files, table, among))
 
     def mark_empty(self, files: Sequence[str], empty: bool = True) -> Change:
         """Say that nothing is there, or take that back."""

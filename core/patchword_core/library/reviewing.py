@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.library.folder_files import FolderFiles
@@ -86,18 +87,22 @@ def decide(
     return change_of(files, photos, edits)
 
 
-def decide_page(
-    folder: FolderFiles, word: str, accepted: Sequence[str], rejected: Sequence[str]
+def decide_words(
+    folder: FolderFiles,
+    accepted: Mapping[str, Sequence[str]],
+    rejected: Mapping[str, Sequence[str]],
+    how: How,
 ) -> Change:
-    """Accept a word for some files and reject it for others, as one step."""
-    word, files = checked_word(word), [*accepted, *rejected]
+    """Accept each word for some files and reject it for others, as one step."""
+    files = list(dict.fromkeys(chain(*accepted.values(), *rejected.values())))
     photos, edits = photos_of(folder, files), Edits()
-    having = set(photos[: len(accepted)])
+    numbers = dict(zip(files, photos, strict=True))
     with folder.catalog.writing(durable=True) as db:
-        step = next_step(db)
-        for verdict, some in ((True, having), (False, set(photos) - having)):
-            renames = folder.naming(db).renames_for(db, sorted(some))
-            edits.words += word_edits(db, renames, {word: verdict}, "bulk", step)
+        renames, step = folder.naming(db).renames_for(db, photos), next_step(db)
+        for verdict, by_word in ((True, accepted), (False, rejected)):
+            for word, some in by_word.items():
+                own = {numbers[file]: renames[numbers[file]] for file in some}
+                edits.words += word_edits(db, own, {checked_word(word): verdict}, how, step)
         decisions.apply(db, edits)
     return change_of(files, photos, edits)
 

@@ -17,7 +17,8 @@ class Summary:
     """Counts of a folder's photos. `problems` are the photos that cannot be read.
 
     `unfamiliar` ones are unlike their model's training photos. `undescribed` ones have no vector.
-    `finished` ones are outlined all over, and `dated` ones have a capture time.
+    `finished` ones are outlined all over, and `dated` ones have a capture time. `new` ones have
+    come since the user last finished.
     """
 
     photos: int
@@ -31,6 +32,7 @@ class Summary:
     undescribed: int = 0
     finished: int = 0
     dated: int = 0
+    new: int = 0
 
 
 def summarise(
@@ -49,6 +51,7 @@ def summarise(
         undescribed=len(undescribed_rows(folder, vectors)),
         dated=int(np.isfinite(folder.capture_times()).sum()),
         finished=int(folder.finished().sum()),
+        new=int(folder.new().sum()),
     )
 
 

@@ -94,11 +94,15 @@ NO_RECORD = PhotoRecord()
 
 
 class LessonExample(NamedTuple):
-    """A decision as something to learn from. `predicted` is 0 where it was not shortlisted."""
+    """A decision as something to learn from. `predicted` is 0 where it was not shortlisted.
+
+    It was not `seen` if the word was accepted only for being sure, or came from a file.
+    """
 
     accepted: bool
     made: float
     predicted: float = 0.0
+    seen: bool = True
 
 
 class LessonScores(NamedTuple):
@@ -312,7 +316,8 @@ def _examples(
     for decision in sorted(record.decisions, key=lambda decision: decision.made):
         key = word_key(renames.name(decision.word))
         if (one := words.settled.get(key)) and one.decided:
-            examples[one.word] = LessonExample(one.accepted, decision.made, predicted.get(key, 0.0))
+            score, seen = predicted.get(key, 0.0), decision.how not in ("sure", "file")
+            examples[one.word] = LessonExample(one.accepted, decision.made, score, seen)
     return examples
 
 

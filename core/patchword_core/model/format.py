@@ -177,6 +177,8 @@ def to_stored(learned: Learned) -> tuple[Header, Arrays]:
         "round_weights": booster.round_weights_,
         "pseudolosses": booster.pseudolosses_,
     }
+    if learned.lexicon.held_out.size:
+        arrays["held_out"] = learned.lexicon.held_out
     if (omissions := learned.omissions) and learned.seen_vectors is not None:
         parts |= {"segment_scorer": omissions.scorer, "segment_link": omissions.link}
         arrays |= {name: getattr(omissions, name) for name in _OMISSION_ARRAYS}

@@ -40,14 +40,15 @@ class StoredWords(msgspec.Struct, kw_only=True):
         if len(counts) != len(self.words) or edges.max(initial=0) >= len(self.words):
             raise ValueError("the words do not match the arrays")
         renamed = self.choices.renamed
-        return Lexicon(
+        lexicon = Lexicon(
             self.id, "trained", self.words, counts, thresholds, edges, strengths, renamed
         )
+        return replace(lexicon, held_out=arrays.get("held_out", lexicon.held_out))
 
 
 def read_lexicon(path: Path) -> Lexicon:
     with reporting_damage(path):
-        header, arrays = read_model_file(path, _ARRAYS)
+        header, arrays = read_model_file(path, (*_ARRAYS, "held_out"))
         stored = StoredWords.of(header)
         return with_regions(stored.lexicon(arrays), stored.added_words, stored.region_quality)
 

@@ -10,9 +10,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from patchword_core.arrays import Ints
+from patchword_core.arrays import Floats, Ints
 from patchword_core.learning.holdout import repeat_weights, shared_words
 from patchword_core.learning.scoring.metrics import UNKNOWN
+from patchword_core.learning.scoring.precision import BANDS, tally
 from patchword_core.learning.scoring.quality import GroundTruth, measure
 from patchword_core.learning.words.fitting import HeldOut
 from patchword_core.predictions import Lexicon
@@ -63,6 +64,14 @@ class EvaluationSet:
     @property
     def site_labels(self) -> Ints | None:
         return self.sites.labels if self.sites else None
+
+    def tally(self, held_out: Sequence[HeldOut], is_survey: bool) -> Floats:
+        """How often each word was right at each score: for a survey, at held-out sites."""
+        truth, groups = self.ground_truth.truth, self.ground_truth.groups
+        scores = held_out[-1 if is_survey else 0].scores[self.rows]
+        is_known = (truth != UNKNOWN) & (not self.accepted_in_bulk)
+        rows, words = cells = np.nonzero(is_known & (scores >= BANDS[0]))
+        return tally(words, scores[cells], truth[cells] == 1, groups[rows], truth.shape[1])
 
     def quality(
         self, lexicon: Lexicon, held_out: Sequence[HeldOut], words_a_photo: float, is_survey: bool

@@ -211,7 +211,7 @@ def fit_model(
         extractor=extractor,
         options=options,
         choices=choices,
-        lexicon=lexicon,
+        lexicon=replace(lexicon, held_out=evaluation_set.tally(fitted.held_out, bool(survey))),
         quality=replace(
             quality,
             model_labelled=any(one.model_labelled for one in examples),

@@ -1,5 +1,7 @@
 """How far a figure could be from the truth, given how few independent scenes it rests on."""
 
+from typing import TypeVar
+
 import numpy as np
 
 from patchword_core.arrays import Floats
@@ -9,6 +11,7 @@ from patchword_core.records import Range
 # Ranges hold the truth nineteen times in twenty.
 _Z = 1.96
 _RESAMPLES = 200
+_Real = TypeVar("_Real", float, Floats)
 
 
 def ratio_range(parts: Floats, wholes: Floats) -> Range:
@@ -20,8 +23,15 @@ def ratio_range(parts: Floats, wholes: Floats) -> Range:
     if not total:
         return 0.0, 1.0
     ratio, trials = min(float(parts.sum()) / total, 1), total**2 / float((wholes**2).sum())
-    spread = _Z * (ratio * (1 - ratio) * trials + _Z**2 / 4) ** 0.5
-    return _around((ratio * trials + _Z**2 / 2) / (trials + _Z**2), spread / (trials + _Z**2))
+    low, high = wilson_interval(ratio, trials, _Z)
+    return max(low, 0.0), min(high, 1.0)
+
+
+def wilson_interval(ratio: _Real, trials: _Real, z: float) -> tuple[_Real, _Real]:
+    """The ends of Wilson's interval, at `z` standard deviations."""
+    centre = (ratio * trials + z**2 / 2) / (trials + z**2)
+    spread = z * (ratio * (1 - ratio) * trials + z**2 / 4) ** 0.5 / (trials + z**2)
+    return centre - spread, centre + spread
 
 
 def f1_range(f1: float, hits: Floats, guesses: Floats, examples: Floats) -> Range:
@@ -30,12 +40,8 @@ def f1_range(f1: float, hits: Floats, guesses: Floats, examples: Floats) -> Rang
     occurs = examples.any(axis=0)
     found, guessed, true = ((draws @ each)[:, occurs] for each in (hits, guesses, examples))
     resampled = harmonic_mean(share(found, guessed).mean(axis=1), share(found, true).mean(axis=1))
-    low, high = _around(f1, _Z * float(resampled.std()))
+    spread = _Z * float(resampled.std())
     # A few scenes that are all right do not vary when resampled, and still prove little.
     sizes = examples.sum(axis=1)
     least, most = ratio_range(f1 * sizes, sizes)
-    return min(low, least), max(high, most)
-
-
-def _around(centre: float, spread: float) -> Range:
-    return max(centre - spread, 0.0), min(centre + spread, 1.0)
+    return max(min(f1 - spread, least), 0.0), min(max(f1 + spread, most), 1.0)

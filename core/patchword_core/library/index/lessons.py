@@ -42,7 +42,7 @@ _SCORES_AT_ONCE = 2_000_000
 _ROUNDING = 1e-4
 _CAPTIONED = LessonExample(accepted=True, made=-1.0)
 # With the `offset` of its photo's lexicon, whose thresholds it goes by.
-_EXAMPLE = item_type(offset="<i4", accepted="?", made="<f8", predicted="<f8")
+_EXAMPLE = item_type(offset="<i4", accepted="?", made="<f8", predicted="<f8", seen="?")
 # So many lessons take about as long as reading every row.
 _LESSONS_FOR_ALL_ROWS = 500
 
@@ -203,6 +203,10 @@ class Lessons:
             products = self._vectors.products(rows, likeliest.mean(axis=0, keepdims=True))
         # Many photos share one predicted score, which a lesson may not be allowed to lower.
         return rows, _sigmoid(odds[:, 0]), odds[:, 0] + 1e-5 * products[:, 0].astype(float)
+
+    def examples(self) -> Items:
+        """Every word's examples, with the fields of a `LessonExample`."""
+        return self._examples.all()
 
     def decisions(self, word: int) -> list[LessonExample]:
         examples = (LessonExample(*one[3:]) for one in self._examples_of([word]).tolist())

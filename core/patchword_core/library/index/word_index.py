@@ -11,6 +11,7 @@ from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.folder_vectors import FolderVectors, VectorSource
 from patchword_core.library.index.offers import FolderOffers, Offer
 from patchword_core.library.index.state import IndexState
+from patchword_core.library.index.sureness import are_sure
 from patchword_core.library.index.word_table import WordTable
 from patchword_core.library.naming import NamedLexicon, Naming
 from patchword_core.library.words import LessonExample, PhotoWords, ReviewedWord
@@ -18,7 +19,7 @@ from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import NO_CHOICES
 
 # Raise this when a snapshot's layout changes, or the way to a photo's words or lessons.
-_VERSION = 4
+_VERSION = 5
 _ROWS_AT_ONCE = 500
 # Work is counted in rows read. Less than this is as quick as loading or saving a snapshot.
 _WORTH_A_SNAPSHOT = 2000
@@ -70,6 +71,11 @@ class WordIndex:
         with self._lock:
             self._catch_up()
             return self._offers.first(word, among)
+
+    def are_sure(self, rows: Ints, words: Ints) -> Bools:
+        with self._lock:
+            self._catch_up()
+            return are_sure(self._state, self._folder, rows, words)
 
     def ranking(self, word: str) -> tuple[tuple[Ints, Floats, Floats], list[LessonExample]]:
         """The word's `Lessons.ranking`, and its decisions."""

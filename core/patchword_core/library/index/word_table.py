@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -82,6 +82,20 @@ class WordTable:
         rows = self.accepted_rows if accepted else self.suggested_rows
         words = self.accepted_words if accepted else self.suggested_words
         return rows[among[rows]], words[among[rows]]
+
+    def suggested(self, among: Bools) -> tuple[Ints, Ints, Floats]:
+        """The rows, words and scores of the suggestions in some rows."""
+        hits = among[self.suggested_rows]
+        return self.suggested_rows[hits], self.suggested_words[hits], self.suggested_scores[hits]
+
+    def within(self, among: Bools) -> "WordTable":
+        """The table with only the words of some rows."""
+        if among.all():
+            return self
+        rows, words, scores = self.suggested(among)
+        table = replace(self, suggested_rows=rows, suggested_words=words, suggested_scores=scores)
+        rows, words = self.pairs(among, accepted=True)
+        return replace(table, accepted_rows=rows, accepted_words=words)
 
     def suggestions(self, word: int) -> tuple[Ints, Floats]:
         hits = self.suggested_words == word

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from patchword_core.arrays import Ints
+from patchword_core.arrays import Bools, Ints
 from patchword_core.library.index.lessons import FEWEST_ACCEPTED
 from patchword_core.library.index.word_table import WordCount, WordTable
 from patchword_core.vocabulary.hierarchy import levels, lineage
@@ -30,8 +30,11 @@ class Branch(WordCount):
     too_few: bool
 
 
-def word_tree(table: WordTable, renames: Renames) -> list[Branch]:
-    """The tree's branches in the order of their names, each parent just before its children."""
+def word_tree(table: WordTable, renames: Renames, among: Bools) -> list[Branch]:
+    """The tree's branches in the order of their names, each parent just before its children.
+
+    Only the photos `among` some rows are counted.
+    """
     names = {word_key(word): word for word in table.spellings.values()}
     below: defaultdict[str, list[int]] = defaultdict(list)
     for number, word in table.spellings.items():
@@ -39,6 +42,8 @@ def word_tree(table: WordTable, renames: Renames) -> list[Branch]:
             names.setdefault(word_key(name), name)
             below[word_key(name)].append(number)
     size = max(table.spellings, default=-1) + 1
+    examples = np.bincount(table.accepted_words, minlength=size)
+    table = table.within(among)
     accepted = _Pairs(table.accepted_rows, table.accepted_words, size)
     suggested = _Pairs(table.suggested_rows, table.suggested_words, size)
     known = set(map(word_key, table.lexicon.words if table.lexicon else ()))
@@ -58,7 +63,8 @@ def word_tree(table: WordTable, renames: Renames) -> list[Branch]:
         kinds = {table.kinds[word] for word in ([table.numbers[key]] if is_word else words)}
         traits = is_word, len(words) > is_word, renames.is_never_suggested(name)
         kind = kinds.pop() if len(kinds) == 1 else None
-        too_few = is_word and kind == "subject" and key not in known and sure < FEWEST_ACCEPTED
+        is_unknown = is_word and kind == "subject" and key not in known
+        too_few = is_unknown and bool(examples[words].sum() < FEWEST_ACCEPTED)
         depth = len(levels(name)) - 1
         tree.append(Branch(name, photos, sure, waiting, depth, *traits, kind, too_few))
     return tree

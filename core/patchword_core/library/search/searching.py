@@ -20,6 +20,7 @@ from patchword_core.vocabulary.spelling import word_key
 
 Show: TypeAlias = Literal[
     "all",
+    "new",
     "unreviewed",
     "least-sure",
     "problems",
@@ -180,6 +181,8 @@ def _resolved(term: Term, known: Container[str], is_name: Callable[[str], bool])
 def _listed(folder: FolderFiles, table: WordTable, show: Show) -> Bools:
     if show in ("finished", "unfinished"):
         return np.equal(folder.finished(), show == "finished")
+    if show == "new":
+        return folder.new()
     problems = np.zeros(len(folder.files), bool)
     problems[list(folder.problems())] = True
     waiting = table.unreviewed & ~problems

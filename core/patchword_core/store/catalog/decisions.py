@@ -11,9 +11,9 @@ from patchword_core.store.catalog.words import word_id
 from patchword_core.store.database import Connection, select_among
 from patchword_core.vocabulary.spelling import word_key
 
-# For one photo; for a selection of photos; by accepting all of a photo's suggestions at once; or by
-# reading a shape from a file among the captions.
-How = Literal["single", "bulk", "all", "file"]
+# For one photo; for a selection of photos; by accepting all of a photo's suggestions at once; by
+# reading a shape from a file among the captions; or by accepting the sure words unseen.
+How = Literal["single", "bulk", "all", "file", "sure"]
 
 
 class Decision(NamedTuple):

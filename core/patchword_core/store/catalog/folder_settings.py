@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from patchword_core.options import GAP_MINUTES, CaptionOptions
+from patchword_core.options import GAP_MINUTES, CaptionOptions, KeywordOptions
 from patchword_core.store.catalog.collections import Place
 from patchword_core.store.database import Connection
 
@@ -36,6 +36,10 @@ class FolderSettings:
     # The words in the order of their keys: in the editor, and in review by burst.
     word_keys: tuple[str, ...] = _setting("number keys", ())
     species_keys: tuple[str, ...] = _setting("keys for species", ())
+    # As the window last wrote them.
+    keywords: KeywordOptions | None = _setting("options for writing keywords", None)  # noqa: RUF009
+    # Whether the user has ever finished here, so that the photos which come later are new.
+    has_inbox: bool = _setting("watch for new photos", False)
 
     @property
     def model_file(self) -> Path | None:

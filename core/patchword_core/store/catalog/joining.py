@@ -127,7 +127,9 @@ def _join_settings(db: Connection, inner: Place, outer: Place, name: str) -> lis
     """Take to the outer root the settings that it lacks, and return what to tell."""
     ours, theirs, told = stored_settings(db, outer), stored_settings(db, inner), []
     query = f"SELECT name FROM settings WHERE {_AT_ROOT} AND NOT local"
-    for setting in sorted(SHARED & {one for (one,) in db.execute(query, (inner.collection,))}):
+    # The rest of a folder is not new because the user has finished with one part of it.
+    joining = SHARED - {"has_inbox"}
+    for setting in sorted(joining & {one for (one,) in db.execute(query, (inner.collection,))}):
         value = theirs[setting]
         if isinstance(value, list):
             own = ours.get(setting, [])

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from patchword_core.folder.stamps import Stamp, stamp_of
 from patchword_core.store.catalog.collections import Place
+from patchword_core.store.catalog.folder_settings import put_setting
 from patchword_core.store.database import Connection, select_among
 
 
@@ -147,7 +148,23 @@ def add_photo(db: Connection, place: Place, file: bytes, stamp: Stamp) -> int:
         f"VALUES (?, ?, ?, ?, ?, ?, {NEXT_SERIAL})",
         (place.collection, place.subfolder + file, *stamp),
     )
+    db.execute(
+        "INSERT INTO new_photos SELECT ? FROM settings "
+        "WHERE collection = ? AND subfolder = x'' AND name = 'has_inbox'",
+        (added.lastrowid, place.collection),
+    )
     return added.lastrowid or 0
+
+
+def new_photos(db: Connection) -> list[int]:
+    """The photos that have come since the user last finished with their collection."""
+    return [photo for (photo,) in db.execute("SELECT photo FROM new_photos")]
+
+
+def finish_with(db: Connection, place: Place, photos: Iterable[int]) -> None:
+    """Take photos off the list of new ones. From now on, the collection keeps that list."""
+    put_setting(db, place._replace(subfolder=b""), "has_inbox", True)
+    db.executemany("DELETE FROM new_photos WHERE photo = ?", zip(photos))
 
 
 def set_file(

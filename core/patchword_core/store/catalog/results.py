@@ -57,9 +57,9 @@ def shortlist(scores: Floats, lexicon: Lexicon, rest: Shortlist = NO_SHORTLIST) 
 
 
 def add_lexicon(db: Connection, lexicon: Lexicon) -> int:
-    names = ("counts", "thresholds", "edges", "strengths")
+    names = ("counts", "thresholds", "edges", "strengths", "held_out")
     db.execute(
-        "INSERT INTO lexicons VALUES (NULL, ?, ?, ?, ?, ?, ?) "
+        "INSERT INTO lexicons VALUES (NULL, ?, ?, ?, ?, ?, ?, (SELECT latest FROM counter)) "
         "ON CONFLICT (name) DO UPDATE SET renamed = excluded.renamed",
         (
             lexicon.id,
@@ -71,6 +71,12 @@ def add_lexicon(db: Connection, lexicon: Lexicon) -> int:
         ),
     )
     return int(db.execute("SELECT id FROM lexicons WHERE name = ?", (lexicon.id,)).fetchone()[0])
+
+
+def added_at(db: Connection, lexicon: Lexicon) -> float:
+    """The step after which a decision cannot be one that the lexicon's model has learned from."""
+    query = "SELECT added FROM lexicons WHERE name = ? AND kind = 'trained'"
+    return next((step for (step,) in db.execute(query, (lexicon.own.id,))), 0.0)
 
 
 def has_lexicon(db: Connection, key: LexiconKey) -> bool:

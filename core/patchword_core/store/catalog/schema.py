@@ -241,6 +241,11 @@ _VERSION_3: tuple[Statement, ...] = (
 _VERSION_4 = (
     "ALTER TABLE outlines ADD COLUMN crowd INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE decisions ADD COLUMN individuals INTEGER",
+    # The step at which a model first came. It cannot have learned from later decisions.
+    "ALTER TABLE lexicons ADD COLUMN added REAL NOT NULL DEFAULT 0",
+    "UPDATE lexicons SET added = (SELECT latest FROM counter)",
+    # Photos that have come since the user last finished with their collection.
+    "CREATE TABLE new_photos (photo INTEGER PRIMARY KEY REFERENCES photos)",
     "DROP VIEW shown_outlines",
     """CREATE VIEW shown_outlines AS
         SELECT outlines.id, outlines.photo, photos.image, word, area, kind, denied, made, source,

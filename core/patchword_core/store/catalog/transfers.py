@@ -95,6 +95,9 @@ def copy_photos(
         pairs.append((add_photo(db, target, path, stamp), one.photo))
     rows = [(one.image, one.missing, new) for one, (new, _) in zip(files, pairs, strict=True)]
     db.executemany("UPDATE photos SET image = ?, missing = ? WHERE id = ?", rows)
+    db.executemany(
+        "DELETE FROM new_photos WHERE photo = ? AND ? NOT IN (SELECT photo FROM new_photos)", pairs
+    )
     later: set[int] = set()
     copies = f"photo IN (SELECT id FROM photos WHERE collection = {target.collection:d})"
     for table, columns in _PHOTO_TABLES.items():
