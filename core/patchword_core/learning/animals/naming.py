@@ -35,12 +35,13 @@ class Naming:
     """From crops' vectors to what the CRF reads, and from its potentials to frames' scores.
 
     `share` of a frame's vector is its burst's. Where frames show one species, the words
-    compete, in a softmax of this `sharpness`. It is 0 where they do not. `whitening` (D, D) damps
-    what tells one background from another.
+    compete, in a softmax of this `sharpness`, less their `handicaps`. It is 0 where they do not.
+    `whitening` (D, D) damps what tells one background from another.
     """
 
     share: float
     sharpness: float
+    handicaps: Floats
     whitening: Floats
 
     def whitened(self, vectors: Floats) -> Floats:
@@ -67,7 +68,7 @@ class Naming:
         That is so in a frame that may well be empty, and for all but the best of competing words.
         """
         if self.sharpness:
-            chances = softmax(self.sharpness * potentials[0], axis=1)
+            chances = softmax(self.sharpness * potentials[0] - self.handicaps, axis=1)
             may_give = np.arange(chances.shape[1]) == chances.argmax(axis=1)[:, None]
         else:
             chances, may_give = marginals(edges, *potentials), np.array(True)
@@ -111,7 +112,8 @@ def fit_animals(
         read, _ = naming.pooled(crops, None, sighted, runs)
         return tune(read[rows], truth[rows], sample, sharpnesses=(1.0,))[0]
 
-    naming = min((Naming(share, 0.0, whitening) for share in _POOLED_SHARES), key=error)
+    handicaps = logit_adjustment(holdout.weights @ (truth == 1))
+    naming = min((Naming(share, 0.0, handicaps, whitening) for share in _POOLED_SHARES), key=error)
     read, hints = naming.pooled(crops, examples.hints, sighted, runs)
     held_out = fit_held_out(crf, read, truth, hints, of_words, progress)
 
@@ -141,6 +143,18 @@ def fit_whitening(crops: Sequence[Floats], sighted: Sequence[Sighted], weights: 
     variances, directions = np.linalg.eigh(background.T @ background)
     relative = variances / (variances.mean() + 1e-9)
     return np.asarray(directions / np.sqrt(1 + relative / _SHRINKAGE), np.float32)
+
+
+def logit_adjustment(counts: Floats) -> Floats:
+    """What to take off each species' log-odds, given in how many visits it was seen.
+
+    A classifier favours a species in proportion to its count, but small counts differ by chance.
+    The true rates are taken to be gamma-distributed, so a species' expected rate is proportional
+    to 1 + count × dispersion. The dispersion is 0 if the counts vary no more than a Poisson's.
+    """
+    counts = np.maximum(counts, 1)
+    dispersion = max(counts.var() - counts.mean(), 0) / counts.mean() ** 2
+    return np.asarray(np.log(counts / (1 + counts * dispersion)), np.float32)
 
 
 def _sharpness(odds: Floats, truth: Ints, weights: Floats) -> float:

@@ -8,7 +8,7 @@ from patchword_core.learning.animals.movement import (
     textures,
     views_of,
 )
-from patchword_core.learning.animals.naming import Naming, fit_whitening
+from patchword_core.learning.animals.naming import Naming, fit_whitening, logit_adjustment
 from patchword_core.learning.animals.presence import Sighted
 from patchword_core.learning.animals.teaching import (
     Frame,
@@ -93,13 +93,13 @@ def test_an_animal_is_learned_from_its_movement_or_else_from_its_box(moves):
 def test_a_burst_is_read_as_one_vector_in_which_a_doubtful_crop_has_no_say():
     sighted = [Sighted(0.9, np.array([0, chance]), 1) for chance in (1, 1, 0, 1)]
     crops = [np.array([np.ones(4), vector]) for vector in np.eye(4)]
-    read, _ = Naming(1, 0, np.eye(4)).pooled(crops, None, sighted, np.array([0, 0, 0, 2]))
+    read, _ = Naming(1, 0, 0, np.eye(4)).pooled(crops, None, sighted, np.array([0, 0, 0, 2]))
     assert read == pytest.approx(np.array([[0.707, 0.707, 0, 0]] * 3 + [[0, 0, 0, 1]]), abs=1e-3)
 
 
 def test_both_crops_of_a_frame_count_by_their_chances():
     sighted = [Sighted(0.9, np.array([0.8, 0.6, 0.7]), 0)]
-    read, _ = Naming(1, 0, np.eye(2)).pooled([np.eye(2)], None, sighted, np.array([0]))
+    read, _ = Naming(1, 0, 0, np.eye(2)).pooled([np.eye(2)], None, sighted, np.array([0]))
     assert read[0] == pytest.approx([0.8, 0.6], abs=1e-3)
 
 
@@ -108,7 +108,7 @@ def test_one_species_on_two_grounds_is_more_alike_than_two_on_one_ground():
     crops = [np.array([deer + grass, grass]), np.array([fox + snow, snow])]
     whitening = fit_whitening(crops, [Sighted(0.9, np.array([1, 0]), 0)] * 2, np.ones(2))
     seen = np.array([deer + 1.5 * grass, deer + 1.5 * snow, fox + 1.5 * grass])
-    first, same_species, same_ground = Naming(1, 0, whitening).whitened(seen)
+    first, same_species, same_ground = Naming(1, 0, 0, whitening).whitened(seen)
     assert seen[0] @ seen[1] < seen[0] @ seen[2]
     assert first @ same_species > first @ same_ground
 
@@ -118,8 +118,20 @@ def test_competing_words_give_one_and_a_doubtful_frame_none():
 
     def given(sharpness):
         potentials, presence = (node, node[:, :0]), np.array([0.99, 0.6])
-        naming = Naming(0, sharpness, np.eye(3))
+        naming = Naming(0, sharpness, 0, np.eye(3))
         return naming.scores(edges, potentials, presence, thresholds) >= thresholds
 
     assert given(1).tolist() == [[True, False, False], [False] * 3]
     assert given(0).tolist() == [[True, True, False], [False] * 3]
+
+
+def test_a_species_is_favoured_for_being_common_only_where_chance_cannot_explain_that():
+    def lead(counts):
+        """The log-odds of the first species over the last, of an animal that looks like both."""
+        odds = np.log(counts)[None]
+        naming = Naming(0, 1, logit_adjustment(np.array(counts, float)), np.eye(3))
+        scores = naming.scores(np.zeros((0, 2), int), (odds, odds[:, :0]), np.ones(1), 1)[0]
+        return scores[0] / scores[-1]
+
+    assert lead([6, 4, 4, 3]) == pytest.approx(1)
+    assert lead([600, 40, 4, 3]) > 150
