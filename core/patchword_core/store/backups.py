@@ -1,5 +1,6 @@
 """Dated copies of the catalog. Each is a catalog itself, without what can be computed again."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from datetime import date, datetime
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
 from patchword_core.errors import PatchwordError
 from patchword_core.places import Places
@@ -113,12 +115,16 @@ def back_up_if_due(places: Places, progress: Progress | None = None) -> None:
                 raise catalog.found_damaged()
         if is_another:
             set_copies_aside(places)
-        with building(_folder(places) / _name_today(), db) as new:
+        with building(made := _folder(places) / _name_today(), db) as new:
             for table in tables:
                 progress.checkpoint()
                 copy_table(db, new, table)
+    if WorkState.of_copy(made) == WorkState() != work:
+        raise PatchwordError(f"The backup {made} was written, but cannot be read.")
     for old in copies(places)[KEPT_COPIES:]:
-        old.unlink(missing_ok=True)
+        # Windows keeps one that another process is reading. It goes next time.
+        with suppress(PermissionError):
+            old.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -144,7 +150,9 @@ def copy_table(source: Connection, target: Connection, table: str) -> None:
 
 
 def open_copy(copy: Path) -> closing[Connection]:
-    return closing(sqlite3.connect(f"{copy.as_uri()}?immutable=1", uri=True))
+    # SQLite refuses the `file://server/` that `as_uri` makes of a path on a network share.
+    address = f"file:{quote(os.fsencode(copy), safe='')}?immutable=1"
+    return closing(sqlite3.connect(address, uri=True))
 
 
 def _is_of_another(copy: Path, db: Connection) -> bool:

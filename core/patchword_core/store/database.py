@@ -13,6 +13,7 @@ from typing import ClassVar, TypeVar
 from patchword_core.errors import PatchwordError
 from patchword_core.files import make_folder, move_into_place
 from patchword_core.places import Places
+from patchword_core.store.drives import is_on_network
 
 Connection = sqlite3.Connection
 # SQL, or code for what SQL cannot do.
@@ -51,6 +52,7 @@ class Database:
             if not self.path.stat().st_size:
                 raise self.found_damaged()
             self._check()
+            self._choose_journal()
             self._migrate(places)
         except PatchwordError:
             self.close()
@@ -67,7 +69,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """A consistent view, which no writer holds up."""
+        """A consistent view. On a network drive it holds writers up, so never write inside it."""
         with self._connection() as db, db:
             db.execute("BEGIN")
             yield db
@@ -140,7 +142,6 @@ class Database:
         with self.reading() as db:
             if self._version(db) == len(self.migrations):
                 return
-        self._start_write_ahead_log()
         with self.writing(durable=True) as db:
             if 0 < (version := self._version(db)) < len(self.migrations):
                 self.copy_to(self.path.parent / "before-upgrade" / f"{version}-{self.file_name}")
@@ -165,13 +166,18 @@ class Database:
             )
         return version
 
-    def _start_write_ahead_log(self) -> None:
+    def _choose_journal(self) -> None:
+        """Use a write-ahead log, except on a network drive, where SQLite's does not work."""
+        mode = _journal_mode(self.path)
+        with self.reading() as db:
+            # Another program's file, or a newer release's, is refused before it is changed.
+            self._version(db)
         # SQLite does not wait its turn for this one statement.
         deadline = time.monotonic() + _PATIENCE_SECONDS
         with self._connection() as db:
             while True:
                 try:
-                    db.execute("PRAGMA journal_mode = WAL")
+                    db.execute(f"PRAGMA journal_mode = {mode}")
                     return
                 except sqlite3.OperationalError as error:
                     if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
@@ -221,7 +227,7 @@ def making(path: Path, *, unless_there: bool = False) -> Iterator[Connection]:
                 db.execute("PRAGMA fullfsync = ON")
                 yield db
                 db.commit()
-                db.execute("PRAGMA journal_mode = WAL")
+                db.execute(f"PRAGMA journal_mode = {_journal_mode(path)}")
             if not (unless_there and path.exists()):
                 # SQLite would play an earlier file's log into this one.
                 for log in log_files(path):
@@ -238,12 +244,16 @@ def delete_database(path: Path) -> None:
 
 def log_files(path: Path) -> list[Path]:
     """What SQLite keeps beside a database that is open, or whose process was killed."""
-    return [path.with_name(path.name + suffix) for suffix in ("-wal", "-shm")]
+    return [path.with_name(path.name + suffix) for suffix in ("-wal", "-shm", "-journal")]
 
 
 def is_damage(error: sqlite3.Error) -> bool:
     """Whether an error means damage, given a query that is known to work on a sound file."""
     return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+
+def _journal_mode(path: Path) -> str:
+    return "DELETE" if is_on_network(path) else "WAL"
 
 
 def _code(error: sqlite3.Error) -> int:
