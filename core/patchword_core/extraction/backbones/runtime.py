@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +19,36 @@ from patchword_core.progress import Progress
 # Part of every cache key: raise it when a change to the graphs changes their results.
 GRAPH_VERSION = 2
 _GPU_PROVIDERS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
+_SMALLEST_GRAPH = """
+    <ir_version: 8, opset_import: ["" : 17]> probe (float[1] x) => (float[1] y) { y = Neg(x) }"""
 _one_directml_run = threading.Lock()
 
 
-def gpu_providers() -> list[str]:
+@cache
+def _onnxruntime() -> Any:
     import onnxruntime
 
-    return [name for name in _GPU_PROVIDERS if name in onnxruntime.get_available_providers()]
+    # Some builds for Windows ignore ORT_DISABLE_TELEMETRY.
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
+def gpu_providers() -> list[str]:
+    listed = _onnxruntime().get_available_providers()
+    return [name for name in _GPU_PROVIDERS if name in listed and _loads(name)]
+
+
+@cache
+def _loads(provider: str) -> bool:
+    """Whether a provider starts. One is listed even if its card or its libraries are missing."""
+    from onnx.parser import parse_model
+
+    model = parse_model(_SMALLEST_GRAPH).SerializeToString()
+    try:
+        session = _onnxruntime().InferenceSession(model, providers=[provider])
+    except Exception:  # ONNX Runtime's errors share no narrower base.
+        return False
+    return provider in session.get_providers()
 
 
 def graph_variant(int8: bool | None = None) -> str:
@@ -60,9 +83,7 @@ def cached_graph(
 
 
 def open_session(graph: Path, threads: int = 1) -> Any:
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
+    options = _onnxruntime().SessionOptions()
     options.intra_op_num_threads = threads
     # Idle threads sleep, so that they take nothing from the window.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
@@ -72,7 +93,7 @@ def open_session(graph: Path, threads: int = 1) -> Any:
     options.enable_mem_pattern = False
     providers = [*gpu_providers(), "CPUExecutionProvider"]
     try:
-        return onnxruntime.InferenceSession(graph, options, providers=providers)
+        return _onnxruntime().InferenceSession(graph, options, providers=providers)
     except Exception as error:  # ONNX Runtime's errors share no narrower base.
         graph.unlink(missing_ok=True)
         raise PatchwordError(

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from patchword_core.errors import PatchwordError
+from patchword_core.extraction.backbones import runtime
 from patchword_core.extraction.backbones.dinov2 import Dinov2, patch_grid
 from patchword_core.extraction.backbones.published import DINOV2, SIGLIP
 from patchword_core.extraction.backbones.siglip import Siglip, TextTower
@@ -104,6 +105,10 @@ def test_a_gpu_gets_the_float_graph_of_the_same_weights(tiny, monkeypatch):
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CPUExecutionProvider"])
     on_cpu = Dinov2.load(Places.of_user())
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider"])
+    # It is listed, as in a GPU build on a computer with no card, and does not load.
+    assert Dinov2.load(Places.of_user()) == on_cpu
+    assert runtime._loads("CPUExecutionProvider")
+    monkeypatch.setattr(runtime, "_loads", lambda _: True)
     on_gpu = Dinov2.load(Places.of_user())
     assert (on_cpu, on_gpu) == (
         Dinov2.load(Places.of_user(), int8=True),
@@ -111,3 +116,16 @@ def test_a_gpu_gets_the_float_graph_of_the_same_weights(tiny, monkeypatch):
     )
     assert on_cpu.weights == on_gpu.weights
     assert on_cpu.graph != on_gpu.graph
+
+
+def test_telemetry_is_switched_off_before_any_session(tiny, monkeypatch):
+    calls, session = [], onnxruntime.InferenceSession
+    monkeypatch.setattr(onnxruntime, "disable_telemetry_events", lambda: calls.append("off"))
+    graph = Dinov2.load(Places.of_user()).graph
+    runtime._onnxruntime.cache_clear()
+    calls.clear()
+    monkeypatch.setattr(
+        onnxruntime, "InferenceSession", lambda *a, **k: calls.append("run") or session(*a, **k)
+    )
+    runtime.open_session(graph)
+    assert calls == ["off", "run"]
