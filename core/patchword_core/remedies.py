@@ -28,6 +28,7 @@ class Remedy(Enum):
     EMBED = "add --embed"
     ANY_FOLDER = "add --any-folder"
     REPLACE_WORK = "add --overwrite"
+    DOWNLOAD = "run `patchword scan FOLDER --download`"
     RESTORE = "Run `patchword catalog --restore`"
 
 

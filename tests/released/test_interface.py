@@ -26,7 +26,7 @@ CAPTIONS = """--captions --source --folder-names --caption-style --language --fi
     --word-column --separator --encoding --blank-is-empty"""
 COMMANDS = {
     "demo": "--no-window",
-    "scan": f"--json {CAPTIONS}",
+    "scan": f"--json --download {CAPTIONS}",
     "train": f"""-o --output --features --min-count --seed --jobs --all-words --from-suggestions
         --segments --segmenter --boosting --concepts --rounds --vote --crf --edge-measure --graph
         --group-by --background --detail --masks {CAPTIONS}""",

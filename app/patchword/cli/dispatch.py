@@ -11,6 +11,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from patchword.cli import terminal
+from patchword.cli.paths import expanded, with_expanded_paths
 from patchword_core.errors import Cancelled, PatchwordError
 
 COMMANDS = (
@@ -54,6 +55,13 @@ def run(arguments: list[str]) -> NoReturn:
         _fail(str(error))
     except OSError as error:
         _fail(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
+    except ImportError as error:
+        if "DLL load failed" not in str(error):
+            raise
+        _fail(
+            f"{error} Windows may lack MSVCP140.dll: install the latest Microsoft Visual C++ "
+            "Redistributable, and try again."
+        )
     except MemoryError:
         _fail("There is not enough memory. Close other programs, or lower --jobs.")
     sys.exit(terminal.DONE)
@@ -66,7 +74,8 @@ def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
         module = import_module(f"patchword.cli.{name.replace('-', '_')}")
         summary = module.command.__doc__.partition(". ")[0].splitlines()[0].rstrip(".") + "."
         context, parser = (getattr(module, part, None) for part in ("CONTEXT", "Parser"))
-        app.command(name, cls=parser, short_help=summary, context_settings=context)(module.command)
+        command = with_expanded_paths(module.command)
+        app.command(name, cls=parser, short_help=summary, context_settings=context)(command)
     return app
 
 
@@ -76,7 +85,7 @@ def _dispatch(arguments: list[str]) -> None:
         app = build_app([first])
     elif first is None or _names_a_folder(first):
         app = _new_app()
-        app.command()(_window)
+        app.command()(with_expanded_paths(_window))
     else:
         app = build_app()
     try:
@@ -107,7 +116,7 @@ def _only_asks(arguments: list[str]) -> bool:
 
 def _names_a_folder(argument: str) -> bool:
     """Whether it is meant as a path. A bare word not found on disk is a mistyped command."""
-    path = Path(argument)
+    path = expanded(Path(argument))
     return not argument.startswith("-") and (path.name != argument or path.exists())
 
 

@@ -16,7 +16,7 @@ def _a_number(value: float | None) -> float | None:
 Folder = Annotated[
     Path, typer.Argument(metavar="FOLDER", help="A folder of photos, read with its subfolders.")
 ]
-Files = Annotated[list[str], typer.Argument(metavar="FILE", help="Photos, relative to FOLDER.")]
+Files = Annotated[list[str], typer.Argument(metavar="FILE", help="Photos in FOLDER, or *.jpg.")]
 ModelFile = Annotated[
     Path, typer.Option("--model", "-m", metavar="MODEL", help="A model file made by `train`.")
 ]

@@ -6,6 +6,7 @@ import typer
 
 from patchword.cli import terminal
 from patchword.cli.options import Files, Folder
+from patchword.cli.paths import photos_named
 from patchword.cli.ranked import tell_shortages
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.hierarchy import checked_name
@@ -56,7 +57,7 @@ def command(
 
     with terminal.progress_bar() as progress:
         library = Library(Stores(), folder)
-        files = list(dict.fromkeys(map(library.find, file)))
+        files = photos_named(library, file)
         library.read_captions(progress=progress)
         rejected = (word for view in library.views(files) for word in view.rejected)
         known, renames = [*library.vocabulary(), *rejected], library.renames()

@@ -1,5 +1,9 @@
 """`patchword scan`."""
 
+from typing import Annotated
+
+import typer
+
 from patchword.cli import terminal
 from patchword.cli.caption_options import with_caption_options
 from patchword.cli.options import AsJson, Folder
@@ -11,13 +15,24 @@ _COMMONEST = 20
 
 
 @with_caption_options
-def command(folder: Folder, as_json: AsJson = False, *, captions: CaptionOptions) -> None:
+def command(
+    folder: Folder,
+    as_json: AsJson = False,
+    download: Annotated[
+        bool, typer.Option("--download", help="First fetch the photos that are only online.")
+    ] = False,
+    *,
+    captions: CaptionOptions,
+) -> None:
     """Show what training would read: the photos, their words, and any problems."""
+    from patchword_core.folder import listing, placeholders
     from patchword_core.folder.captions.scan import scan_folder
     from patchword_core.workflows.recommend import recommend_for_scan
 
     stores = Stores()
     with terminal.progress_bar() as progress:
+        online = listing.list_folder(folder, progress).online if download else []
+        not_fetched = placeholders.download(folder, online, progress) if online else []
         scan = scan_folder(stores, folder, captions, progress)
         advised = recommend_for_scan(stores, scan, captions.language, progress)
 
@@ -59,4 +74,4 @@ def command(folder: Folder, as_json: AsJson = False, *, captions: CaptionOptions
     (terminal.tell if as_json else terminal.say)("\n".join(summary))
     for note in (*scan.notes, *scan.blank_advice):
         terminal.tell(note)
-    terminal.finish(scan.problems)
+    terminal.finish([*not_fetched, *scan.problems])

@@ -57,6 +57,8 @@ def command(
             found = library.search(" ".join(query), show, phrase_search(library, progress))
     for problem in library.contents.problems:
         terminal.tell(f"{problem.file} was not searched. {problem.reason}")
+    for note in library.contents.online_notes():
+        terminal.tell(note)
     # A phrase that finds nothing may be a mistyped word.
     for term in found.unknown if found.files else unknown:
         close = get_close_matches(term, vocabulary, n=1)

@@ -2,6 +2,7 @@
 
 from patchword.cli import terminal
 from patchword.cli.options import AsJson, Files, Folder, Jobs
+from patchword.cli.paths import photos_named
 from patchword.cli.ranked import Features, Limit, describe_new_photos, print_ranked
 from patchword_core.store.stores import Stores
 
@@ -19,7 +20,7 @@ def command(
 
     with terminal.progress_bar() as progress:
         library = Library(Stores(), folder)
-        files = [library.find(file) for file in files]
+        files = photos_named(library, files)
         library.recognise(progress)
         describe_new_photos(library, features, jobs, progress)
     print_ranked(library.similar(files, limit), as_json)

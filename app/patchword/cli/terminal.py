@@ -1,5 +1,6 @@
 """All that the commands print. Results go to standard output, the rest to standard error."""
 
+import errno
 import json
 import os
 import sys
@@ -40,8 +41,10 @@ def tell(text: str) -> None:
 
 
 def print_json(record: Mapping[str, object]) -> None:
+    # PowerShell decodes a program's output in an old code page, which leaves only ASCII whole.
+    line = json.dumps(record, ensure_ascii=sys.platform == "win32")
     # The bytes of a file name that is not Unicode become JSON escapes.
-    line = json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace").decode()
+    line = line.encode(errors="backslashreplace").decode()
     with _writing_results():
         _print(line, sys.stdout)
 
@@ -100,6 +103,7 @@ def _writing_results() -> Iterator[None]:
     except OSError as error:
         # Python flushes once more on its way out, and would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
+        # Windows calls a closed pipe an invalid argument.
+        if error.errno in (errno.EPIPE, errno.EINVAL):
             raise OutputClosed from error
         raise PatchwordError(f"Could not write the output: {error.strerror}.") from error

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from patchword_core.errors import PatchwordError
 from patchword_core.files import replacing
+from patchword_core.folder import placeholders
 from patchword_core.images.clip_headers import is_live_movement
 from patchword_core.images.formats import (
     CLIP_SUFFIXES,
@@ -17,6 +18,7 @@ from patchword_core.images.formats import (
     JPEG_SUFFIXES,
     PHOTO_SUFFIXES,
     UNREAD_KINDS,
+    is_clip,
     is_raw,
     suffix_of,
     without_suffix,
@@ -24,6 +26,7 @@ from patchword_core.images.formats import (
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
+from patchword_core.remedies import Message, Remedy
 
 # A subfolder that holds one of these is left out. The first is the one that Patchword writes.
 MARKERS = (".patchwordignore", ".nomedia")
@@ -57,7 +60,7 @@ class FolderContents:
 
     `problems` are what could not be listed. `libraries` are other programs', and were not entered.
     Nor were `bins`, or the subfolders in `left_out`, which gives their markers. `live` are Live
-    Photos' clips.
+    Photos' clips. `online` are the files of the photos that opening would download.
     """
 
     photos: list[str] = field(default_factory=list)
@@ -67,6 +70,7 @@ class FolderContents:
     bins: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     live: list[str] = field(default_factory=list)
+    online: list[str] = field(default_factory=list)
 
     @cached_property
     def twins(self) -> dict[str, str]:
@@ -82,11 +86,12 @@ class FolderContents:
     @property
     def unlisted(self) -> list[str]:
         """The subfolders and files that are there, and are kept out of `photos` on purpose."""
-        return [*self.left_out, *self.live]
+        return [*self.left_out, *self.live, *self.online]
 
     @property
     def notes(self) -> list[str]:
         return [
+            *self.online_notes(),
             *(
                 f"{name} is another program's library, and was passed over. To use its photos, "
                 "export them from that program."
@@ -98,6 +103,15 @@ class FolderContents:
             ),
             *self._unread_kinds,
         ]
+
+    def online_notes(self) -> Iterator[str]:
+        if self.online:
+            photos = counted(len(self.online) - len(raw_twins(self.online)), "online-only photo")
+            yield Message(
+                f"Passed over: {photos}, such as {self.online[0]}. To download and use them, ",
+                Remedy.DOWNLOAD,
+                ".",
+            )
 
     @cached_property
     def _unread_kinds(self) -> list[str]:
@@ -174,6 +188,8 @@ def list_folder(folder: Path, progress: Progress | None = None) -> FolderContent
                 continue
             add = waiting.appendleft if real == path / name else waiting.append
             add((f"{prefix}{name}/", real))
+    if listing.online:
+        _leave_online_shots(listing)
     listing.others.sort()
     listing.photos[:] = sorted(_without_exported_masks(listing))
     listing.live.extend(_live_movements(root, listing.photos))
@@ -217,6 +233,19 @@ def _by_shot(files: Iterable[str]) -> dict[str, list[str]]:
     return dict(groups)
 
 
+def _leave_online_shots(listing: FolderContents) -> None:
+    """Leave out what goes with an online photo: its RAW file, its movement and its sidecars."""
+    stills = [one for one in listing.online if suffix_of(one) in JPEG_SUFFIXES | HEIC_SUFFIXES]
+    shots = _by_shot(stills)
+    parts = _by_shot(photo for photo in listing.photos if is_raw(photo) or is_clip(photo))
+    listing.online.extend(file for shot in shots.keys() & parts for file in parts[shot])
+    listing.online.sort()
+    online = set(listing.online)
+    listing.photos[:] = [photo for photo in listing.photos if photo not in online]
+    names = online | ({*map(without_suffix, online)} - {*map(without_suffix, listing.photos)})
+    listing.others[:] = [file for file in listing.others if without_suffix(file) not in names]
+
+
 def _live_movements(root: Path, photos: Sequence[str]) -> Iterator[str]:
     """The clips that are part of the JPEG or HEIC of the same name."""
     endings = tuple(one for suffix in CLIP_SUFFIXES - {".avi"} for one in (suffix, suffix.upper()))
@@ -245,6 +274,8 @@ def _list_files(
                 progress.checkpoint()
             name = entry.name
             if name.startswith(_CLUTTER_BEGINNINGS):
+                if suffix_of(stubbed := placeholders.stubbed_name(name)) in PHOTO_SUFFIXES:
+                    listing.online.append(prefix + stubbed)
                 continue
             try:
                 is_file, is_folder = entry.is_file(), entry.is_dir()
@@ -255,6 +286,8 @@ def _list_files(
                 if is_photo or is_folder:
                     reason = "The name is not valid Unicode. Rename it."
                     listing.problems.append(Problem(prefix + shown, reason))
+            elif is_photo and placeholders.is_placeholder(entry):
+                listing.online.append(prefix + name)
             elif is_file:
                 (listing.photos if is_photo else listing.others).append(prefix + name)
             elif is_folder and not _is_clutter_folder(name.lower()):

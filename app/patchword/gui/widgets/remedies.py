@@ -23,6 +23,7 @@ _TERMS = {
     Remedy.EMBED: "tick “Write into the photo files themselves”",
     Remedy.ANY_FOLDER: "tick “Load it although it is another folder's”",
     Remedy.REPLACE_WORK: "choose “Replace it”",
+    Remedy.DOWNLOAD: "choose File › Download online photos",
     Remedy.RESTORE: "Restore it with Help › Check the catalog",
 }
 

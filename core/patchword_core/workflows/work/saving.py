@@ -89,12 +89,13 @@ def save_work(
         }
         apart = [os.fsdecode(subfolder[:-1]) for subfolder in subfolders_with_settings(db, place)]
         unread = [file for file, photo in zip(library.files, known, strict=True) if not photo]
+        unread += (online := set(library.contents.online))
         records = files_at(db, place, list(map(os.fsencode, unread)))
         # The work on a file that cannot be read just now is saved too.
         unreadable = {
             one.photo: file
             for file, one in zip(unread, records, strict=True)
-            if one and one.problem and one.image
+            if one and one.image and (one.problem or file in online)
         }
         kinds = results.kinds_among(db, list(filter(None, known)))
     saved = Saved(0, len(choices) + sum(map(len, within.values())), model is not None, [])
