@@ -66,6 +66,19 @@ def under(word: str, new_parent: str | None) -> str:
 
 
 def short_names(words: Collection[str]) -> dict[str, str]:
-    """Each word's last level. Words that would look the same are given in full."""
-    uses = Counter(word_key(leaf(word)) for word in words)
-    return {word: leaf(word) if uses[word_key(leaf(word))] == 1 else word for word in words}
+    """Each word's last level. Words that would read the same get parents: `Crane (Birds)`."""
+    names, unnamed, parents = {}, set(words), 0
+    while unnamed:
+        tried = {word: _with_parents(word, parents) for word in unnamed}
+        uses = Counter(map(word_key, tried.values()))
+        for word, name in tried.items():
+            if uses[word_key(name)] == 1 or parents + 1 >= len(levels(word)):
+                names[word] = name
+                unnamed.remove(word)
+        parents += 1
+    return names
+
+
+def _with_parents(word: str, count: int) -> str:
+    *parents, last = levels(word)[-count - 1 :]
+    return f"{last} ({', '.join(reversed(parents))})" if parents else last

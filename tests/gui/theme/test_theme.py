@@ -8,12 +8,15 @@ from PySide6.QtWidgets import QCheckBox
 from skimage.color import deltaE_ciede2000, rgb2lab
 
 from patchword.gui import theme
-from patchword_core.model.stored_lexicon import with_regions
-from support.lexicons import lexicon_of, shaped_lexicon
+from patchword.gui.state.settings import settings
+from patchword.gui.theme import word_colours
+from patchword.gui.theme.word_colours import give_colours
+from support.lexicons import shaped_lexicon
 
 
 @pytest.fixture(autouse=True)
-def system_appearance(qapp):
+def system_appearance(qapp, monkeypatch):
+    monkeypatch.setattr(word_colours, "_given", {})
     yield
     theme.set_appearance("system")
 
@@ -25,29 +28,33 @@ def test_the_commonest_words_have_clearly_different_colours():
     assert min(deltaE_ciede2000(first, second) for first, second in pairs) > 8
 
 
-def test_a_rare_word_differs_in_colour_from_the_word_that_it_goes_with():
-    lexicon = shaped_lexicon("hubs", 260)
-    colours = np.array([theme.word_colour(word, lexicon).getRgbF()[:3] for word in lexicon.words])
-    first, second = rgb2lab(colours)[lexicon.edges.T]
-    assert deltaE_ciede2000(first, second).min() > 6
+def test_a_rare_word_differs_in_colour_from_the_commonest():
+    words = shaped_lexicon("hubs", 260).words
+    give_colours(words)
+    lab = rgb2lab(np.array([theme.word_colour(word).getRgbF()[:3] for word in words]))
+    assert deltaE_ciede2000(lab[:6, None], lab[None, 30:]).min() > 6
 
 
-def test_a_colour_survives_new_counts_letter_case_and_the_dark():
-    small = lexicon_of(["heron", "reed"], [50, 20], [], [])
-    large = lexicon_of(["zander", "heron", "reed"], [3, 25, 60], [], [])
-    colour = theme.word_colour("reed", small)
+def test_a_colour_survives_new_words_a_restart_a_new_parent_a_rename_and_the_dark():
+    words = shaped_lexicon("hubs", 60).words
+    give_colours(words[40:])
+    colours = [theme.word_colour(word) for word in words[40:]]
+    word_colours._given.clear()
     theme.set_appearance("dark")
-    assert theme.word_colour("Reed", large) == colour
+    give_colours([*words, "heron"], lambda word: [words[40]] * (word == "heron"))
+    assert [theme.word_colour(f"Birds|{word.upper()}") for word in words[40:]] == colours
+    assert theme.word_colour("heron") == colours[0]
+    assert "heron" not in settings().value("word_colours")
 
 
-def test_learning_a_new_word_from_outlines_moves_no_colour():
-    before = shaped_lexicon("hubs", 8)
-    new = ("aardvark", "big top", "tent")
-    after = with_regions(before, new, before.regions)
-    colours = [theme.word_colour(word, before) for word in after.words]
-    assert [theme.word_colour(word, after) for word in after.words] == colours
-    lab = rgb2lab(np.array([colour.getRgbF()[:3] for colour in colours]))
-    assert min(deltaE_ciede2000(*pair) for pair in itertools.product(lab[:8], lab[8:])) > 8
+def test_a_typed_word_has_its_colour_at_once_and_it_is_unlike_the_others():
+    words = shaped_lexicon("hubs", 8).words
+    give_colours(words)
+    colour = theme.word_colour("aardvark")
+    give_colours([*words, "aardvark"])
+    assert theme.word_colour("aardvark") == colour
+    lab = rgb2lab(np.array([theme.word_colour(w).getRgbF()[:3] for w in (*words, "aardvark")]))
+    assert deltaE_ciede2000(lab[:8], lab[8:]).min() > 8
 
 
 def test_a_system_that_turns_dark_gets_the_dark_look_with_its_visible_boxes(qapp, monkeypatch):

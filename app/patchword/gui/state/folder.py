@@ -1,9 +1,9 @@
 """The open folder, and what is known about it as a whole."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,16 +13,15 @@ from PySide6.QtGui import QColor
 from patchword.gui.jobs.job import Job
 from patchword.gui.jobs.priority import ui_priority_until_painted
 from patchword.gui.state.recents import forget_last_folder, remember_folder
-from patchword.gui.theme import word_colour
+from patchword.gui.theme.word_colours import give_colours, word_colour
 from patchword_core.library import Branch, Library, Summary, WordCount
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
 from patchword_core.store.database import DamagedDatabase
 from patchword_core.store.stores import Stores
+from patchword_core.vocabulary.hierarchy import leaf, short_names
 
 T = TypeVar("T")
-# Asked for many times in every frame.
-_colour = lru_cache(maxsize=1024)(word_colour)
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,7 @@ class Overview:
     lexicon: Lexicon | None = None
     tree: tuple[Branch, ...] = ()
     removed: tuple[str, ...] = ()
+    short_names: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def unread(cls, photos: int) -> "Overview":
@@ -91,7 +91,11 @@ class OpenFolder(QObject):
         self._switch(None)
 
     def colour(self, word: str) -> QColor:
-        return _colour(word, self.overview.lexicon)
+        return word_colour(word)
+
+    def short(self, word: str) -> str:
+        """The word as the window shows it: its last level, and a parent only if that is needed."""
+        return self.overview.short_names.get(word) or leaf(word)
 
     def refresh(self) -> None:
         """Count again, and then emit `updated`. Calls that come meanwhile share one more count."""
@@ -139,7 +143,7 @@ class OpenFolder(QObject):
 
     def _take(self, overview: Overview) -> None:
         known = self.overview.lexicon
-        # Colours and the tree's layout are cached for each lexicon object.
+        # The tree's layout is cached for each lexicon object.
         if known and (new := overview.lexicon) and (known.id, known.words) == (new.id, new.words):
             overview = replace(overview, lexicon=known)
         if not self.surveyed:
@@ -157,13 +161,14 @@ def _survey(library: Library, is_first: bool, progress: Progress) -> Overview:
 
     if is_first:
         library.recall_captions(progress)
-        # The first colour shares them out among all the words, which is too slow for a frame.
-        word_colour("", library.lexicon())
+    counts, vocabulary = ask(library.word_counts), ask(library.vocabulary)
+    give_colours([*(count.word for count in counts), *vocabulary], library.renames().words)
     return Overview(
         library.summary(),
-        tuple(ask(library.word_counts)),
-        tuple(ask(library.vocabulary)),
+        tuple(counts),
+        tuple(vocabulary),
         library.lexicon(),
         tuple(ask(library.word_tree)),
         tuple(sorted(set(map(library.renames().name, library.word_choices().removed)))),
+        short_names(vocabulary),
     )

@@ -1,25 +1,32 @@
-"""One colour for each word, the same on every screen and in light and dark."""
+"""One colour for each word, which it keeps for good: in every folder, in light and in dark.
 
+A new word takes a colour that is unlike those of its folder's commonest words. The choice is kept
+in the window's settings under a checksum of the word, so that they spell out no word.
+"""
+
+import json
+import threading
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from itertools import islice
 
 import numpy as np
 from PySide6.QtGui import QColor
 
-from patchword_core.arrays import Floats, Ints
+from patchword.gui.state.settings import settings
+from patchword_core.arrays import Floats
 from patchword_core.predictions import Lexicon
+from patchword_core.vocabulary.hierarchy import leaf
 from patchword_core.vocabulary.spelling import word_key
 
+_SETTING = "word_colours"
 # A word keeps its own favourite colour while that is at least this far, as a share of the best
 # distance still to be had, from the colours of its rivals.
 _FAR_ENOUGH = 0.8
 _DISTINCT = 0.12
-_LEADERS = 20
-# Up to this many words are all rivals. Beyond that there are too few colours to go round.
-_ALL_APART = 30
-_FEW = 4
+# So many words are all rivals. Beyond that there are too few colours to go round.
+_LEADERS = 30
+_FEW = 6
 # Green water and pink grass are slow to read, so these words favour their own lightness and hue.
 _NATURAL = {
     "sky": (0.8, 220), "water": (0.56, 258), "sea": (0.58, 210), "cloud": (0.72, 305),
@@ -54,15 +61,41 @@ def _candidates() -> tuple[Floats, list[int]]:
 
 _LAB, _RGB = _candidates()
 _DISTANCES = np.linalg.norm(_LAB[:, None] - _LAB[None], axis=-1)
+# The colours by checksum, and those of the latest leaders. Jobs give colours, one at a time.
+_given: dict[str, int] = {}
+_leading: list[int] = []
+_giving = threading.Lock()
 
 
 def word_colour(word: str, lexicon: Lexicon | None = None) -> QColor:
-    """The word's colour. The commonest words of `lexicon` get the easiest to tell apart."""
-    key = word_key(word)
-    assigned = _assign(lexicon) if lexicon is not None else {}
-    if key in assigned:
-        return QColor(_RGB[assigned[key]])
-    return QColor(_RGB[_apart_from(list(islice(assigned.values(), _LEADERS)), key)])
+    """The word's colour. If it has none yet, the words of `lexicon` are given theirs."""
+    if lexicon is not None and _checksum(word) not in _given and word in lexicon.words:
+        by_count = np.argsort(-lexicon.counts.astype(float), kind="stable")
+        give_colours([lexicon.words[position] for position in by_count])
+    colour = _given.get(_checksum(word))
+    return QColor(_RGB[_apart_from(_leading, word) if colour is None else colour])
+
+
+def give_colours(
+    words: Sequence[str], former_names: Callable[[str], Iterable[str]] = lambda _: ()
+) -> None:
+    """Give a colour to each of some words, commonest first, that has none under any name."""
+    with _giving:
+        stored = settings()
+        given: dict[str, int] = json.loads(str(stored.value(_SETTING, "{}")))
+        known, words = len(given), list(dict.fromkeys(words))
+        leaders = sorted(words[:_LEADERS], key=lambda word: word_key(leaf(word)) not in _NATURAL)
+        rivals = [given[key] for key in map(_checksum, leaders) if key in given]
+        for turn, word in enumerate([*leaders, *words[_LEADERS:]]):
+            if (key := _checksum(word)) not in given:
+                former = (given[old] for old in map(_checksum, former_names(word)) if old in given)
+                nearest = rivals if turn < _LEADERS else rivals[:_FEW] + rivals[-_FEW:]
+                given[key] = next(former, _apart_from(nearest, word))
+                rivals.append(given[key])
+        if len(given) > known:
+            stored.setValue(_SETTING, json.dumps(given))
+        _given.update(given)
+        _leading[:] = rivals[:_LEADERS]
 
 
 def hatchings(colours: Sequence[QColor]) -> list[int]:
@@ -79,57 +112,22 @@ def hatchings(colours: Sequence[QColor]) -> list[int]:
     return numbers
 
 
-def _favourite(key: str) -> int:
-    if key in _NATURAL:
-        lightness, hue = _NATURAL[key][0], np.radians(_NATURAL[key][1])
-        natural = np.array([lightness, 0.16 * np.cos(hue), 0.16 * np.sin(hue)])
-        return int(np.linalg.norm(_LAB - natural, axis=1).argmin())
-    return zlib.crc32(key.encode(errors="replace")) % len(_RGB)
+@lru_cache(maxsize=4096)
+def _checksum(word: str) -> str:
+    """That of the last level, so that a word keeps its colour under a new parent."""
+    return str(zlib.crc32(word_key(leaf(word)).encode(errors="replace")))
 
 
-def _apart_from(rivals: list[int], key: str) -> int:
+def _favourite(word: str) -> int:
+    if natural := _NATURAL.get(word_key(leaf(word))):
+        lightness, hue = natural[0], np.radians(natural[1])
+        wanted = np.array([lightness, 0.16 * np.cos(hue), 0.16 * np.sin(hue)])
+        return int(np.linalg.norm(_LAB - wanted, axis=1).argmin())
+    return int(_checksum(word)) % len(_RGB)
+
+
+def _apart_from(rivals: list[int], word: str) -> int:
     """The colour nearest to the word's favourite that is far enough from these."""
     room = _DISTANCES[rivals].min(axis=0, initial=1.0)
     free = np.flatnonzero(room >= min(_FAR_ENOUGH * room.max(), _DISTINCT))
-    return int(free[_DISTANCES[_favourite(key), free].argmin()])
-
-
-@lru_cache(maxsize=8)
-def _assign(lexicon: Lexicon) -> dict[str, int]:
-    """Each word's colour, commonest first. Words that outlines added move no other's colour."""
-    keys = list(map(word_key, lexicon.words))
-    counts = lexicon.counts[: _words_from_captions(lexicon)]
-    by_count = np.argsort(-counts.astype(float), kind="stable").tolist()
-    # The leaders choose in a fixed order, so that a change in their counts moves no colour.
-    leaders = sorted(by_count[:_LEADERS], key=lambda word: (keys[word] not in _NATURAL, keys[word]))
-    order = leaders + by_count[_LEADERS:]
-    linked: list[list[int]] = [[] for _ in keys]
-    colours: dict[int, int] = {}
-    for turn, (word, partners) in enumerate(_with_earlier_partners(order, lexicon.edges)):
-        rivals = order[:turn]
-        if turn >= _ALL_APART:
-            # The words likeliest to share a photo with it, and its neighbours in a list by count.
-            cousins = [cousin for partner in partners for cousin in linked[partner][:_FEW]]
-            rivals = [*by_count[:_FEW], *partners, *cousins[:_FEW], *order[turn - _FEW : turn]]
-        colours[word] = _apart_from([colours[rival] for rival in rivals], keys[word])
-        for partner in partners:
-            linked[partner].append(word)
-            linked[word].append(partner)
-    return {keys[word]: colour for word, colour in colours.items()}
-
-
-def _words_from_captions(lexicon: Lexicon) -> int:
-    """The number of words from captions. The rest have a count of one and are not in the tree."""
-    if lexicon.kind == "suggested":
-        return len(lexicon.words)
-    return int(np.append(lexicon.edges, np.flatnonzero(lexicon.counts > 1)).max(initial=0)) + 1
-
-
-def _with_earlier_partners(order: list[int], edges: Ints) -> Iterator[tuple[int, list[int]]]:
-    """Each word in turn, with the first few words that the label tree joins it to."""
-    turns = np.argsort(order)
-    partners: list[list[int]] = [[] for _ in order]
-    for earlier, later in np.sort(turns[edges], axis=1).tolist():
-        if len(partners[later]) < _FEW:
-            partners[later].append(order[earlier])
-    return zip(order, partners, strict=True)
+    return int(free[_DISTANCES[_favourite(word), free].argmin()])
