@@ -2,7 +2,7 @@
 
 import io
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import BinaryIO
 
 from PIL import ExifTags, Image, JpegImagePlugin, TiffImagePlugin
@@ -17,6 +17,7 @@ from patchword_core.images.exif_tags import (
     time_among,
 )
 from patchword_core.images.position import Position, exif_position, xmp_position
+from patchword_core.images.stars import xmp_stars
 
 _EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 _PACKET = re.compile(rb"<(x:x[am][mp]meta)\b.*?</\1>", re.DOTALL)
@@ -40,17 +41,25 @@ class Metadata:
     exif: dict[int, bytes] = field(default_factory=dict)
     captured: float | None = None
     exif_position: Position | None = None
+    exif_stars: object = None
 
     @property
     def position(self) -> Position | None:
         return self.exif_position or next(filter(None, map(xmp_position, self.xmp)), None)
 
+    @property
+    def stars(self) -> int:
+        """From 0 to 5, or REJECTED. Managers change XMP's, and leave a camera's EXIF as it was."""
+        found = (*map(xmp_stars, self.xmp), self.exif_stars)
+        return next((one for one in found if isinstance(one, int) and -1 <= one <= 5), 0)
+
 
 def image_metadata(image: Image.Image, stream: BinaryIO) -> Metadata:
     exif = read_exif(image)
+    stars = exif.get(ExifTags.Base.Rating)
     captured, position = capture_time(exif), exif_position(gps_directory(exif))
     if isinstance(image, TiffImagePlugin.TiffImageFile):
-        return replace(_tiff_metadata(image.tag_v2), captured=captured, exif_position=position)
+        return Metadata(*_tiff_blocks(image.tag_v2), captured, position, stars)
     info = image.info
     packets = [info.get("xmp")]
     iptc = b""
@@ -66,33 +75,35 @@ def image_metadata(image: Image.Image, stream: BinaryIO) -> Metadata:
         blocks = info.get("metadata", ())
         iptc = b"".join(block["data"] for block in blocks if block["type"] == "iptc")
     tags = {int(tag): stored_text(exif.get(tag)) for tag in _TAGS if tag in exif}
-    return Metadata(
-        [packet for packet in packets if packet], _unwrapped(iptc), tags, captured, position
-    )
+    xmp = [packet for packet in packets if packet]
+    return Metadata(xmp, _unwrapped(iptc), tags, captured, position, stars)
 
 
 def raw_metadata(stream: BinaryIO) -> Metadata:
     """The metadata of a file that Pillow does not open. Any but a TIFF is searched for XMP."""
     found = raw_directories(stream)
-    captured, position = time_among(found.main), exif_position(found.gps)
+    facts = time_among(found.main), exif_position(found.gps), found.stars
     stream.seek(0)
     header = stream.read(8)
     if header[:4] not in TIFF_STARTS:
         packet = _search_for_packet(stream)
-        return Metadata([packet] if packet else [], captured=captured, exif_position=position)
+        return Metadata([packet] if packet else [], b"", {}, *facts)
     directory = TiffImagePlugin.ImageFileDirectory_v2(header)
     stream.seek(directory.next)
     directory.load(stream)
-    return replace(_tiff_metadata(directory), captured=captured, exif_position=position)
+    return Metadata(*_tiff_blocks(directory), *facts)
 
 
-def _tiff_metadata(directory: TiffImagePlugin.ImageFileDirectory_v2) -> Metadata:
+def _tiff_blocks(
+    directory: TiffImagePlugin.ImageFileDirectory_v2,
+) -> tuple[list[bytes], bytes, dict[int, bytes]]:
+    """A TIFF's XMP packets, IPTC block and EXIF tags that hold words."""
     # Programs declare these tags with all sorts of types, so only the stored bytes are sure.
     stored = directory._tagdata
     packet = stored.get(TiffImagePlugin.XMP)
     iptc = stored.get(TiffImagePlugin.IPTC_NAA_CHUNK) or stored.get(TiffImagePlugin.PHOTOSHOP_CHUNK)
     tags = {int(tag): stored[tag] for tag in _TAGS if tag in stored}
-    return Metadata([packet] if packet else [], _unwrapped(iptc or b""), tags)
+    return [packet] if packet else [], _unwrapped(iptc or b""), tags
 
 
 def _extended_xmp(image: JpegImagePlugin.JpegImageFile) -> bytes:

@@ -40,6 +40,7 @@ class FolderInfo:
         self.captured: Floats = arrays["captured"]
         self.times: Floats = arrays["times"]
         self.positions: Floats = arrays["positions"]
+        self.stars: Ints = arrays["stars"]
         self.checksums: Ints = arrays["checksums"]
         self._uses, problems, self.with_shapes = _from_json(arrays["about"])
         self.words: set[str] = set(self._uses)
@@ -59,7 +60,7 @@ class FolderInfo:
         stays[list(new)] = False
         arrays, places = _blank_arrays(len(files)), np.full(len(self.captured), _NO_ROW)
         places[sources[stays]] = np.flatnonzero(stays)
-        for name in ("sizes", "spans", "captured", "times", "positions", "checksums"):
+        for name in ("sizes", "spans", "captured", "times", "positions", "stars", "checksums"):
             arrays[name][stays] = self.arrays[name][sources[stays]]
         leaving = np.flatnonzero((places == _NO_ROW) & (self.arrays["spans"][:, 1] > 0))
         uses = Counter(self._uses) - _uses(self.at(leaving)) + _uses(new.values())
@@ -75,11 +76,11 @@ class FolderInfo:
         for row, one in new.items():
             arrays["sizes"][row], arrays["captured"][row] = one.size or 0, one.captured or np.nan
             arrays["times"][row] = one.time or np.nan
-            arrays["positions"][row] = one.position or np.nan
+            arrays["positions"][row], arrays["stars"][row] = one.position or np.nan, one.stars
             if one.caption or one.empty:
                 digest = hashlib.sha256(ascii((one.caption, one.empty)).encode()).digest()
                 arrays["checksums"][row] = int.from_bytes(digest[:8], signed=True)
-            if any(parts := (one.caption, *one[4:-1])):
+            if any(parts := (one.caption, *one[4:-2])):
                 texts[row] = json.dumps(parts, separators=(",", ":")).encode()
             if one.problem:
                 problems[row] = one.problem
@@ -95,7 +96,7 @@ class FolderInfo:
         return type(self)(arrays)
 
     def at(self, rows: Sequence[int] | Ints) -> list[PhotoInfo]:
-        """Some rows' infos, without their positions, which only `positions` gives out."""
+        """Some rows' infos, without their positions and stars, which only the arrays give out."""
         columns = (self.arrays[name][rows].tolist() for name in ("sizes", "spans", "captured"))
         return list(map(self._info, np.asarray(rows).tolist(), *columns))
 
@@ -220,6 +221,7 @@ def _blank_arrays(count: int) -> Arrays:
         "captured": np.full(count, np.nan),
         "times": np.full(count, np.nan),
         "positions": np.full((count, 2), np.nan),
+        "stars": np.zeros(count, np.int8),
         "checksums": np.zeros(count, np.int64),
         "text": _array(b""),
         "about": _to_json([{}, [], []]),

@@ -25,6 +25,7 @@ from patchword_core.library.index.word_index import WordIndex
 from patchword_core.library.index.word_table import WordCount, WordTable
 from patchword_core.library.index.word_tree import Branch, word_tree
 from patchword_core.library.naming import NamedLexicon, Naming
+from patchword_core.library.pair_counts import PairCounts, count_pairs
 from patchword_core.library.reviewing import Change
 from patchword_core.library.search.browsing import Scope, Tiles, folded, in_order, in_scope
 from patchword_core.library.search.likeness import (
@@ -255,6 +256,11 @@ class Library:
         """Each file's capture time: seconds since 1970 by the camera's clock, or NaN."""
         return self._files.capture_times()
 
+    def stars(self, file: str) -> int:
+        """The rating that the captions were read with: 0 to 5, or -1. It waits for nothing."""
+        files = self._files
+        return int(files.headers.stars[files.rows([file])[0]]) if file in files else 0
+
     def vectors(self, kind: str) -> tuple[Floats, Ints]:
         """The matrix of an extractor's `vector_key`, and each file's row in it or NO_ROW."""
         self._table()
@@ -287,6 +293,10 @@ class Library:
 
     def word_counts(self, scope: Scope = _EVERYWHERE) -> list[WordCount]:
         return self._table().within(self._within(scope)).counts()
+
+    def pair_counts(self, words: Sequence[str], pairs: Ints) -> PairCounts:
+        """How many photos have each of the words, and both words of each pair of positions."""
+        return count_pairs(self._table(), words, pairs)
 
     def word_tree(self, scope: Scope = _EVERYWHERE) -> list[Branch]:
         return word_tree(self._table(), self.renames(), self._within(scope))
@@ -593,7 +603,7 @@ class Library:
         return rows
 
     def _within(self, scope: Scope) -> Bools:
-        return in_scope(self.files, self.capture_times, scope)
+        return in_scope(self.files, self.capture_times, self._files.headers.stars, scope)
 
     def _table(self) -> WordTable:
         return self._index.table(self.generosity)

@@ -32,6 +32,8 @@ class Summary:
     undescribed: int = 0
     finished: int = 0
     dated: int = 0
+    # Those with stars, or a photo manager's mark of rejection.
+    rated: int = 0
     new: int = 0
 
 
@@ -50,6 +52,7 @@ def summarise(
         spot_check=read_spot_check(folder, table, generosity),
         undescribed=len(undescribed_rows(folder, vectors)),
         dated=int(np.isfinite(folder.capture_times()).sum()),
+        rated=int(np.count_nonzero(folder.headers.stars)),
         finished=int(folder.finished().sum()),
         new=int(folder.new().sum()),
     )

@@ -6,9 +6,15 @@ from itertools import chain, compress, count, filterfalse
 
 from patchword_core.arrays import Floats
 from patchword_core.library import Candidates, Library, Offer, PhotoView, Phrases, Scope, Show
-from patchword_core.library.search.browsing import Dates
+from patchword_core.library.search.browsing import Dates, Stars
 from patchword_core.progress import Progress
 
+STAR_CHOICES: dict[str, Stars] = {
+    **{"★" * least + " or more" * (least < 5): (least, 5) for least in range(1, 6)},
+    "No stars": (0, 0),
+    "Not flagged as rejected": (0, 5),
+    "Flagged as rejected": (-1, -1),
+}
 _SIMILAR_PHOTOS, _LARGEST_PAGE = 200, 60
 # A page of stacks is filled from this many times as many photos.
 _FRAMES_A_TILE = 20
@@ -39,6 +45,7 @@ class Filter:
     like: Like | None = None
     subfolder: str = ""
     dates: Dates | None = None
+    stars: Stars | None = None
 
     @property
     def paged(self) -> bool:

@@ -76,7 +76,8 @@ class Listing(QObject):
     def scope(self) -> Scope:
         order: Order = "score" if self.filter.by_similarity else self._order
         bursts = self._stacked and self._is_survey
-        return Scope(self.filter.subfolder, self.filter.dates, order, self._stacked, bursts)
+        wanted = self.filter
+        return Scope(wanted.subfolder, wanted.dates, order, self._stacked, bursts, wanted.stars)
 
     @property
     def plain(self) -> bool:

@@ -1,4 +1,4 @@
-"""What is known of a photo without decoding it: its caption, size, capture time and position."""
+"""What is known of a photo without decoding it: its caption, size, time, position and stars."""
 
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ class PhotoInfo(NamedTuple):
     partial: tuple[str, ...] = ()
     origin: Origin | None = None
     position: Position | None = None
+    stars: int = 0
 
     @property
     def time(self) -> float | None:

@@ -68,6 +68,7 @@ class ScannedPhoto:
     stated_empty: bool = False
     origin: Origin | None = None
     position: Position | None = None
+    stars: int = 0
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -327,15 +328,19 @@ def _open_all(
 def _open(folder: Path, cache: FileCache, check_pixels: bool, code_page: str, file: str) -> _Opened:
     path = folder / file
     try:
-        width, height, captured, position, problem, sample, has_more_pages, *lists = cache.recall(
-            path, partial(_inspect, path, check_pixels, code_page)
-        )
+        held = cache.recall(path, partial(_inspect, path, check_pixels, code_page))
     except UnreadableFile as error:
         photo = ScannedPhoto(file, None, None, problem=str(error))
         return _Opened(photo, is_locked=error.is_transient)
-    position = position and tuple(position)
+    width, height, captured, position, stars, problem, sample, has_more_pages, *lists = held
     photo = ScannedPhoto(
-        file, width, height, caption_problem=problem, captured=captured, position=position
+        file,
+        width,
+        height,
+        caption_problem=problem,
+        captured=captured,
+        position=position and tuple(position),
+        stars=stars,
     )
     return _Opened(photo, _keywords(lists), sample, has_more_pages=has_more_pages)
 
@@ -354,7 +359,7 @@ def _inspect(path: Path, check_pixels: bool, code_page: str) -> list[Any]:
     # Copies of what XMP holds are dropped, and need no check.
     older = {*found.flat, *found.descriptions}.difference(xmp.flat, xmp.descriptions)
     sample = None if "".join(older).isascii() else code_page_sample(seen.metadata, code_page)
-    taken = seen.metadata.captured, seen.metadata.position
+    taken = seen.metadata.captured, seen.metadata.position, seen.metadata.stars
     return [seen.width, seen.height, *taken, problem, sample, seen.has_more_pages, *_lists(found)]
 
 

@@ -1,4 +1,4 @@
-"""Narrowing a list of photos to a subfolder or some dates, sorting it, and folding its stacks."""
+"""Narrowing a list of photos by subfolder, dates or stars, sorting it, and folding its stacks."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -13,6 +13,8 @@ from patchword_core.arrays import Bools, Floats, Ints
 Order: TypeAlias = Literal["score", "name", "oldest", "newest"]
 # The first and the last day, or the photos that have no date.
 Dates: TypeAlias = tuple[date, date] | Literal["undated"]
+# The fewest and the most stars. A rejected photo has -1.
+Stars: TypeAlias = tuple[int, int]
 # Each row's capture time, which is read only if it is needed.
 Times: TypeAlias = Callable[[], Floats]
 _DAY_SECONDS = 86_400
@@ -30,6 +32,7 @@ class Scope:
     order: Order = "score"
     stacked: bool = False
     bursts: bool = False
+    stars: Stars | None = None
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Tiles:
     stacks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
-def in_scope(files: Sequence[str], times: Times, scope: Scope) -> Bools:
+def in_scope(files: Sequence[str], times: Times, stars: Ints, scope: Scope) -> Bools:
     kept = np.ones(len(files), bool)
     if scope.subfolder:
         prefix = f"{scope.subfolder}/"
@@ -50,7 +53,11 @@ def in_scope(files: Sequence[str], times: Times, scope: Scope) -> Bools:
     elif scope.dates:
         first, last = (np.datetime64(day, "s").astype(float) for day in scope.dates)
         kept &= (first <= times()) & (times() < last + _DAY_SECONDS)
-    return kept
+    return kept & with_stars(stars, scope.stars) if scope.stars else kept
+
+
+def with_stars(stars: Ints, wanted: Stars) -> Bools:
+    return (wanted[0] <= stars) & (stars <= wanted[1])
 
 
 def in_order(rows: Ints, times: Times, order: Order) -> Ints:

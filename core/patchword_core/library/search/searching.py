@@ -13,6 +13,7 @@ from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.files import folded
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.index.word_table import ABSENT, WordTable
+from patchword_core.library.search.browsing import with_stars
 from patchword_core.library.search.query import Term, as_names, as_phrases, parse
 from patchword_core.vocabulary.hierarchy import branches, leaf, lineage
 from patchword_core.vocabulary.renames import Renames
@@ -34,6 +35,8 @@ Show: TypeAlias = Literal[
 Phrases: TypeAlias = Callable[[str], Mapping[str, float]]
 
 _YEAR = re.compile(r"(18|19|20)[0-9]{2}")
+# "stars:3" finds three or more, "stars:0" none, and "stars:-1" the rejected photos.
+_STARS = {f"stars:{n}": (n, 5 if n > 0 else n) for n in range(-1, 6)}
 
 
 @dataclass(frozen=True)
@@ -119,7 +122,7 @@ def search(
     A photo needs every term or an alternative to it. It ranks by the product of their scores. A
     term that is no word may be a name or a year and, unless it has a digit, a phrase.
     """
-    known = _terms(table, renames)
+    known = {term: list[int]() for term in _STARS} | _terms(table, renames)
     named = cache(lambda text: names.matching(text, folder.capture_times()))
     terms = [
         part
@@ -131,6 +134,8 @@ def search(
     for term in terms if phrases is None else as_phrases(terms, known):
         if words := known.get(word_key(term.text)):
             scores = table.scores(words)
+        elif stars := _STARS.get(word_key(term.text)):
+            scores = np.where(with_stars(folder.headers.stars, stars), 1.0, ABSENT)
         else:
             by_name = named(term.text)
             is_phrase = not (by_name.any() and any(map(str.isdigit, term.text)))
