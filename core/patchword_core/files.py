@@ -1,18 +1,20 @@
 """Whole files: writing one atomically, hashing one, and telling whether two paths are one."""
 
+import errno
 import hashlib
 import os
 import secrets
 import shutil
+import stat
 import sys
 import time
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from patchword_core.errors import PatchwordError
 
@@ -22,28 +24,105 @@ if sys.platform != "win32":
 _TEMPORARY = f".patchword-{'[0-9a-f]' * 12}.tmp"
 # A writer holds no lock in the moments after it makes its file and before it renames it.
 _GRACE_SECONDS = 10
+# In seconds. A virus scanner or an indexer lets go of a new file within about their sum.
+_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4)
+_BAD_NAME = {errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ, errno.EISDIR}
+# Windows' limits: on one name, and on a folder's path unless that is `extended`.
+_LONGEST_NAME, _LONGEST_PATH = 255, 247
+_HAS_PATH_LIMIT = sys.platform == "win32"
+_Result = TypeVar("_Result")
+_AnyPath = TypeVar("_AnyPath", bound=Path | str | bytes)
+
+
+class UnwritableFile(PatchwordError):
+    """One file cannot be written, for a `reason` that need not stop others."""
+
+    def __init__(self, path: Path, reason: str) -> None:
+        super().__init__(f"Could not write {path}: {reason}.")
+        self.reason = reason
+
+
+class FileInUse(UnwritableFile):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, "it is open in another program, or is protected")
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Yield a stream whose contents become `path` once the block ends without an error."""
-    temporary = path.with_name(f".patchword-{secrets.token_hex(6)}.tmp")
+def replacing(
+    path: Path, *, check: Callable[[], None] = lambda: None, syncs_folder: bool = True
+) -> Iterator[BinaryIO]:
+    """Yield a stream whose contents become `path` once the block ends without an error.
+
+    `check` runs just before each attempt at the rename, and may stop it by raising. Whoever writes
+    many files may turn `syncs_folder` off, and call `sync_folder` after the last.
+    """
+    folder, target = path.parent, extended(path)
+    temporary = extended(folder / f".patchword-{secrets.token_hex(6)}.tmp")
+
+    def rename() -> None:
+        check()
+        temporary.replace(target)
+
     try:
-        make_folder(path.parent)
-        _remove_abandoned(path.parent)
+        make_folder(folder)
+        _remove_abandoned(folder)
         try:
             with temporary.open("xb") as stream:
                 _lock(stream)
                 yield stream
                 sync_file(stream)
-            if path.exists():
-                shutil.copymode(path, temporary)
-            temporary.replace(path)
-            sync_folder(path.parent)
-        finally:
-            temporary.unlink(missing_ok=True)
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, temporary)
+            patiently(rename, path)
+        except BaseException:
+            with suppress(OSError):
+                # Windows deletes no read-only file.
+                temporary.chmod(stat.S_IRUSR | stat.S_IWUSR)
+            with suppress(OSError):
+                temporary.unlink()
+            raise
+        if syncs_folder:
+            sync_folder(folder)
     except OSError as error:
+        # Windows reports too long a name as a missing file.
+        if error.errno == errno.ENOENT and max(map(_length, path.parts)) > _LONGEST_NAME:
+            raise UnwritableFile(path, "its name is too long") from error
+        if error.errno in _BAD_NAME:
+            raise UnwritableFile(path, str(error.strerror)) from error
         raise PatchwordError(f"Could not write {path}: {error.strerror or error}.") from error
+
+
+def patiently(action: Callable[[], _Result], path: Path) -> _Result:
+    """Do something to a file, waiting briefly while it is refused. Raises `FileInUse`.
+
+    Windows refuses to replace, move or delete a file that any program has open.
+    """
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(pause)
+    try:
+        return action()
+    except PermissionError as error:
+        raise FileInUse(path) from error
+
+
+def delete_file(path: Path) -> None:
+    """Delete a file if it is there. Raises `FileInUse`."""
+    patiently(lambda: extended(path).unlink(missing_ok=True), path)
+
+
+def extended(path: _AnyPath) -> _AnyPath | Path:
+    """The path to give the system. Windows takes a long one only in its extended-length form."""
+    if not _HAS_PATH_LIMIT:
+        return path
+    full = os.path.abspath(os.fsdecode(path))  # noqa: PTH100 - it also drops ".."
+    return Path(_extended_form(full)) if _length(full) > _LONGEST_PATH else path
+
+
+def is_there(path: Path) -> bool:
+    """Whether a file, a folder or a link has the path. pathlib would raise for too long a name."""
+    return os.path.lexists(extended(path))
 
 
 def sync_file(stream: BinaryIO) -> None:
@@ -58,7 +137,7 @@ def sync_folder(folder: Path) -> None:
     Windows and some network drives cannot. The change has been made by now, so that is no error.
     """
     with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
+        descriptor = os.open(extended(folder), os.O_RDONLY)
         try:
             _sync(descriptor)
         finally:
@@ -67,27 +146,30 @@ def sync_folder(folder: Path) -> None:
 
 def make_folder(folder: Path) -> None:
     """Make a folder and its missing parents, so that they outlast a power cut."""
-    missing = [*takewhile(lambda one: not one.exists(), (folder, *folder.parents))]
-    folder.mkdir(parents=True, exist_ok=True)
+    if extended(folder).is_dir():
+        return
+    missing = [*takewhile(lambda one: not is_there(one), (folder, *folder.parents))]
+    extended(folder).mkdir(parents=True, exist_ok=True)
     for made in missing:
         sync_folder(made.parent)
 
 
 def move_into_place(finished: Path, path: Path) -> None:
     """Rename a finished file, so that after a power cut `path` is the old file or all of this."""
-    with finished.open("r+b") as stream:
+    with extended(finished).open("r+b") as stream:
         sync_file(stream)
-    finished.replace(path)
+    patiently(lambda: extended(finished).replace(extended(path)), path)
     sync_folder(path.parent)
 
 
 def file_digest(path: Path) -> str:
-    with path.open("rb") as stream:
+    with extended(path).open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def is_same_file(path: Path, other: Path) -> bool:
     """Whether two paths lead to one file or folder, by links or in letters of another case."""
+    path, other = extended(path), extended(other)
     if not (path.exists() and other.exists()):
         return False
     path, other = path.resolve(), other.resolve()
@@ -106,6 +188,17 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
+def _length(text: str) -> int:
+    """A name's length as Windows counts it, in units of UTF-16."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def _extended_form(full: str) -> str:
+    if full.startswith("\\\\?\\"):
+        return full
+    return "\\\\?\\UNC" + full[1:] if full.startswith("\\\\") else "\\\\?\\" + full
+
+
 def _sync(descriptor: int) -> None:
     os.fsync(descriptor)
     if sys.platform == "darwin":
@@ -117,7 +210,7 @@ def _sync(descriptor: int) -> None:
 @cache
 def _remove_abandoned(folder: Path) -> None:
     """Delete what a killed process was writing. Each folder is looked through once."""
-    for path in folder.glob(_TEMPORARY):
+    for path in map(extended, extended(folder).glob(_TEMPORARY)):
         with suppress(OSError):
             # On Windows, even opening a file keeps its writer from renaming it.
             if time.time() - path.stat().st_ctime <= _GRACE_SECONDS:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
+from patchword_core.files import extended
 
 _MB = 1_000_000
 MAX_XML_BYTES = 20 * _MB
@@ -33,7 +34,7 @@ def check_objects(count: int) -> None:
 
 def read_limited(path: Path, limit: int) -> bytes:
     try:
-        check_bytes(path.stat().st_size, limit)
-        return path.read_bytes()
+        check_bytes(extended(path).stat().st_size, limit)
+        return extended(path).read_bytes()
     except OSError as error:
         raise UnreadableFile(f"The file cannot be opened: {error.strerror}.") from error

@@ -9,6 +9,7 @@ from unittest import mock
 import pytest
 
 from patchword_core import files as atomic
+from support.like_windows import hold_open, limit_paths
 
 
 def test_a_killed_writers_file_is_removed_and_a_living_ones_is_not(tmp_path, monkeypatch):
@@ -60,3 +61,36 @@ def test_a_folder_that_cannot_be_synced_still_gets_its_file(tmp_path, monkeypatc
     with atomic.replacing(tmp_path / "file") as stream:
         stream.write(b"whole")
     assert (tmp_path / "file").read_bytes() == b"whole"
+
+
+def test_a_file_that_is_open_for_a_moment_is_replaced_and_checked_each_time(tmp_path, monkeypatch):
+    path, checks = tmp_path / "file", []
+    hold_open(monkeypatch, path, times=2)
+    with atomic.replacing(path, check=lambda: checks.append(1)) as stream:
+        stream.write(b"new")
+    assert path.read_bytes() == b"new" and len(checks) == 3
+
+
+def test_a_file_that_stays_open_is_left_as_it_was(tmp_path, monkeypatch):
+    (path := tmp_path / "file").write_bytes(b"old")
+    path.chmod(stat.S_IRUSR)
+    hold_open(monkeypatch, path)
+    with pytest.raises(atomic.FileInUse, match="open in another program"), atomic.replacing(path):
+        pass
+    assert [one.read_bytes() for one in tmp_path.iterdir()] == [b"old"]
+
+
+def test_a_long_path_is_written_and_too_long_a_name_is_that_files_fault(tmp_path, monkeypatch):
+    limit_paths(monkeypatch)
+    path = tmp_path / ("a" * 150) / ("b" * 150) / "file"
+    with atomic.replacing(path) as stream:
+        stream.write(b"whole")
+    assert atomic.extended(path).read_bytes() == b"whole"
+    too_long = path.with_name("c" * 256)
+    with pytest.raises(atomic.UnwritableFile, match="too long"), atomic.replacing(too_long):
+        pass
+
+
+def test_the_extended_form_of_a_drive_and_of_a_share():
+    assert atomic._extended_form(r"C:\a") == atomic._extended_form(r"\\?\C:\a") == r"\\?\C:\a"
+    assert atomic._extended_form(r"\\nas\photos\a") == r"\\?\UNC\nas\photos\a"

@@ -5,6 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from patchword_core.files import extended
+
 # SQLite's integers are signed, and a Windows file number can have 128 bits.
 _INTEGER_RANGE = 2**63
 
@@ -34,7 +36,7 @@ class Stamp(NamedTuple):
 def stamp_of(path: Path | str | bytes) -> Stamp | None:
     """The file's stamp, or None if there is no such file or it cannot be reached."""
     try:
-        status = os.stat(path)  # noqa: PTH116 - a Path costs more than the call
+        status = os.stat(extended(path))  # noqa: PTH116 - a Path costs more than the call
     except OSError:
         return None
     return Stamp(

@@ -6,17 +6,19 @@ out, until someone changes it. The JSON formats hold their own record, and the o
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import msgspec
 
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files import make_folder, replacing, sync_file
+from patchword_core.files import delete_file, extended, is_there, make_folder, replacing, sync_file
 from patchword_core.formats.class_lists import GUESSES_FILE
 from patchword_core.formats.text.decoding import read_text
 from patchword_core.limits import MAX_JSON_BYTES
 from patchword_core.options import CaptionOptions
+
+_as_json = json.JSONEncoder(sort_keys=True).encode
 
 
 class Guesses(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -34,13 +36,19 @@ class Guesses(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def fingerprint(*content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+    return _digest(_as_json(content))
+
+
+def fingerprints(labels: Iterable[object], *shape: object) -> list[str]:
+    """The `fingerprint` of a shape under each label. The shape is put into text only once."""
+    rest = _as_json(shape)[1:]
+    return [_digest(f"[{_as_json(label)}, {rest}") for label in labels]
 
 
 def read_guesses(folder: Path) -> dict[str, Guesses]:
     """A folder's record, by each label file's name within it. Raises `UnreadableFile`."""
     path, found = folder / GUESSES_FILE, dict[str, Guesses]()
-    if not path.exists():
+    if not is_there(path):
         return found
     try:
         text = read_text(path, MAX_JSON_BYTES, CaptionOptions(encoding="utf-8")).content
@@ -62,7 +70,7 @@ def add_guesses(folder: Path, guesses: Mapping[str, Guesses]) -> None:
     """Append to a folder's record, since writing all of it for each batch would be quadratic."""
     try:
         make_folder(folder)
-        with (folder / GUESSES_FILE).open("ab") as stream:
+        with extended(folder / GUESSES_FILE).open("ab") as stream:
             stream.write(_lines(guesses))
             sync_file(stream)
     except OSError as error:
@@ -76,7 +84,11 @@ def settle_guesses(folder: Path, written: Mapping[str, Guesses | None]) -> None:
         with replacing(folder / GUESSES_FILE) as stream:
             stream.write(_lines(record))
     else:
-        (folder / GUESSES_FILE).unlink(missing_ok=True)
+        delete_file(folder / GUESSES_FILE)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def _lines(record: Mapping[str, Guesses]) -> bytes:

@@ -15,6 +15,7 @@ from typing import Any, BinaryIO
 from PIL import ExifTags, Image, PngImagePlugin, TiffImagePlugin, UnidentifiedImageError
 
 from patchword_core.errors import UnreadableFile
+from patchword_core.files import extended
 from patchword_core.images.exif_tags import read_exif
 from patchword_core.images.formats import is_raw
 from patchword_core.images.rasters import TIFF_AND_BIGTIFF, Raster, has_more_pages, is_raster
@@ -111,7 +112,7 @@ def plain_failures() -> Iterator[None]:
 
 @contextmanager
 def open_photo_file(path: Path) -> Iterator[BinaryIO]:
-    with plain_failures(), path.open("rb") as stream:
+    with plain_failures(), extended(path).open("rb") as stream:
         if not stream.peek(1):
             raise UnreadableFile("The file is empty (0 bytes).")
         yield stream
