@@ -21,7 +21,18 @@ from pathlib import Path
 import numpy as np
 from measuring import in_own_process, peak_megabytes
 from PIL import Image
-from stalls import Stalls, report, rest, run_afresh, run_loop, scrolling, wait_for
+from stalls import (
+    CPU_TIME_HELP,
+    Stalls,
+    now,
+    report,
+    rest,
+    run_afresh,
+    run_loop,
+    scrolling,
+    since,
+    wait_for,
+)
 
 from patchword_core.store.catalog import decisions, images, results
 from patchword_core.store.stores import Stores
@@ -82,12 +93,12 @@ class Timing:
         from PySide6.QtWidgets import QApplication
 
         rest()
-        start = time.perf_counter()
+        start = now()
         act()
         shown = self.listing.shown
         wait_for(lambda: self.listing.shown is not shown)
         QApplication.processEvents()
-        taken = 1000 * (time.perf_counter() - start)
+        taken = 1000 * since(start)
         rest()
         return taken
 
@@ -154,14 +165,13 @@ class Timing:
         yield self.stalls.row("opening and folding a stack")
         self.narrowing(word=usual)
         yield from self.deciding("rejecting a stack", reject)
-        yield "Peak memory so far", peak_megabytes(), "MB", 1000
         self.until_listed(commands["stacks"].trigger)
         self.narrowing(word="word0")
         commands["select_all"].trigger()
         run_loop(0.05)
         title = f"accepting all {len(listing.files):,} suggestions"
-        yield from self.rows(title, [self.until_listed(commands["accept_photos"].trigger)])
-        yield "Peak memory", peak_megabytes(), "MB", None
+        yield from self.rows(title, [self.until_listed(commands["accept_photos"].trigger)], 3000)
+        yield "Peak memory", peak_megabytes(), "MB", 800
 
 
 def measure(options):
@@ -184,6 +194,7 @@ def main():
     parser.add_argument("--photos", type=int, default=100_000)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--folder", type=Path, help="keep the library here, for later runs")
+    parser.add_argument("--cpu-time", action="store_true", help=CPU_TIME_HELP)
     parser.add_argument("--started", type=float, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.started:

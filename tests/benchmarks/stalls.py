@@ -13,6 +13,16 @@ from pathlib import Path
 
 TICK_MS = 4
 STALL_TARGET_MS = 100
+CPU_TIME_HELP = "for a busy machine: count no more time than the process has had on all its threads"
+
+
+def now():
+    return time.perf_counter(), time.process_time()
+
+
+def since(start):
+    wall, cpu = (end - begin for begin, end in zip(start, now(), strict=True))
+    return min(wall, cpu) if "--cpu-time" in sys.argv else wall
 
 
 class Stalls:
@@ -21,14 +31,13 @@ class Stalls:
     def __init__(self):
         from PySide6.QtCore import QTimer
 
-        self._last, self._longest = time.perf_counter(), 0.0
+        self._last, self._longest = now(), 0.0
         self._timer = QTimer(interval=TICK_MS)
         self._timer.timeout.connect(self.tick)
         self._timer.start()
 
     def tick(self):
-        earlier, self._last = self._last, time.perf_counter()
-        self._longest = max(self._longest, self._last - earlier)
+        self._longest, self._last = max(self._longest, since(self._last)), now()
 
     def row(self, doing):
         """The longest wait between two ticks since the last row."""

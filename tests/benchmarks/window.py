@@ -19,7 +19,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from measuring import in_own_process, peak_megabytes
-from stalls import Stalls, report, rest, run_afresh, run_loop, scrolling, wait_for
+from stalls import CPU_TIME_HELP, Stalls, report, rest, run_afresh, run_loop, scrolling, wait_for
 
 from patchword_core.store.stores import Stores
 from support.made_up import MadeUpDescriber
@@ -148,7 +148,7 @@ def measure(options):
     rows = list(measure_opening(window, stalls, options.started))
     if not options.open_only:
         rows += measure_use(window, stalls, options.seconds)
-    rows.append(("Peak memory of the window's process", peak_megabytes(), "MB", 1000))
+    rows.append(("Peak memory of the window's process", peak_megabytes(), "MB", 800))
     window.close()
     print(json.dumps(rows))
 
@@ -160,6 +160,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=10, help="length of each timed activity")
     parser.add_argument("--open-only", action="store_true", help="time only the opening")
     parser.add_argument("--folder", type=Path, help="keep the photos here, for later runs")
+    parser.add_argument("--cpu-time", action="store_true", help=CPU_TIME_HELP)
     parser.add_argument("--started", type=float, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.started:

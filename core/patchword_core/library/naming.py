@@ -60,10 +60,6 @@ class NamedLexicon:
             *done_with.split(JOINED)
         }
 
-    def held(self, accepted: Mapping[str, bool]) -> dict[int, bool]:
-        """The settled names, given by key, as the positions that they hold fixed."""
-        return {at: state for key, state in accepted.items() for at in self.positions.get(key, ())}
-
     def scores_given(self, photos: Sequence[Arrays], held: Sequence[Mapping[int, bool]]) -> Floats:
         """Each photo's scores through the CRF, with its settled words held at 1 or 0."""
         states = np.full((len(photos), len(self.named.words)), FREE, np.int8)
@@ -115,8 +111,8 @@ class Naming:
         return self._lexicons[key]
 
     def renames_for(self, db: Connection, photos: Sequence[int]) -> dict[int, Renames]:
-        shortlists = results.shortlists(db, photos).items()
-        annotated = {photo: self.lexicon(db, key).renames for photo, (key, _) in shortlists}
+        keys = results.lexicon_keys(db, photos).items()
+        annotated = {photo: self.lexicon(db, key).renames for photo, key in keys}
         return dict.fromkeys(photos, self.renames) | annotated
 
     def lexicons(self) -> dict[results.LexiconKey, NamedLexicon]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import chain
 
 from patchword_core.errors import PatchwordError, UnreadableFile
@@ -41,6 +42,9 @@ from patchword_core.store.database import Connection, chunks
 from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.rewording import Rewording
 from patchword_core.vocabulary.spelling import checked_word, word_key
+
+# A decision on more photos than this is taken to be made without a look at each.
+_MOST_IN_VIEW = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -287,27 +291,37 @@ def word_edits(
     for name in (name for name, accepted in wanted.items() if accepted):
         respell_if_unused(db, name)
     current, step = decisions.decisions_of(db, list(renames)), step or next_step(db)
-    for photo, its in renames.items():
+    if how == "bulk" and len(renames) > _MOST_IN_VIEW:
+        how = "unseen"
+
+    # Most photos of a large selection are alike in both.
+    @cache
+    def edits_of(
+        its: Renames, decided: tuple[tuple[str, Decision], ...]
+    ) -> list[tuple[str, Decision | None, Decision | None]]:
+        edits = []
         for name, accepted in wanted.items():
             words = {word_key(word): word for word in its.words(name)}
-            before = {key: one for key, one in current[photo].items() if key in words}
+            before = {key: one for key, one in decided if key in words}
             chosen = [] if accepted is None else list(words)[: 1 if accepted else None]
             said = bool(accepted), step, how, individuals if accepted and individuals else None
             after = {key: Decision(words[key], *said) for key in chosen}
             standing = {k: d for k, d in before.items() if not its.is_removed(d.word, d.made)}
             is_recounted = accepted and individuals not in (None, individuals_in(standing.values()))
             if is_recounted or _outcomes(standing) != _outcomes(after):
-                for key in before | after:
-                    yield WordEdit(photo, key, current[photo].get(key), after.get(key))
+                edits += [(key, before.get(key), after.get(key)) for key in before | after]
+        return edits
+
+    for photo, its in renames.items():
+        for edit in edits_of(its, tuple(current[photo].items()) if photo in current else ()):
+            yield WordEdit(photo, *edit)
 
 
 def _done_edits(
     db: Connection, naming: Naming, photos: Sequence[int], done: Mapping[int, str]
 ) -> list[DoneEdit]:
-    models = dict.fromkeys(photos, "") | {
-        photo: naming.lexicon(db, lexicon).named.id
-        for photo, (lexicon, _) in results.shortlists(db, photos).items()
-    }
+    keys = results.lexicon_keys(db, photos).items()
+    models = dict.fromkeys(photos, "") | {p: naming.lexicon(db, key).named.id for p, key in keys}
     return [DoneEdit(p, done.get(p), model) for p, model in models.items() if done.get(p) != model]
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
@@ -96,13 +97,16 @@ NO_RECORD = PhotoRecord()
 class LessonExample(NamedTuple):
     """A decision as something to learn from. `predicted` is 0 where it was not shortlisted.
 
-    It was not `seen` if the word was accepted only for being sure, or came from a file.
+    It was not `seen` if the word came from a file, or was accepted without a look at the photo.
     """
 
     accepted: bool
     made: float
     predicted: float = 0.0
     seen: bool = True
+
+
+_NO_EXAMPLES: Mapping[str, LessonExample] = MappingProxyType({})
 
 
 class LessonScores(NamedTuple):
@@ -135,7 +139,7 @@ class PhotoWords(NamedTuple):
     scores: Floats | None = None
     empty: bool = False
     done: bool = False
-    examples: Mapping[str, LessonExample] = MappingProxyType({})
+    examples: Mapping[str, LessonExample] = _NO_EXAMPLES
     taught: LessonScores = _NO_LESSON_SCORES
     offered: tuple[ReviewedWord, ...] = ()
 
@@ -153,7 +157,7 @@ class PhotoWords(NamedTuple):
             names, thresholds = self.lexicon.named.words, self.lexicon.thresholds_at(generosity)
             suggested = [
                 ReviewedWord(names[word], score, "suggested", self.lexicon.source(word))
-                for word, score in np.frombuffer(self.shortlist.entries, results.ENTRY).tolist()
+                for word, score in self.shortlist.scores().items()
                 if score >= thresholds[word] and word_key(names[word]) not in self.taught.columns
             ]
         names, _, scores, thresholds = self.taught
@@ -161,9 +165,10 @@ class PhotoWords(NamedTuple):
             suggested += [
                 ReviewedWord(names[column], float(scores[column]), "suggested", "model")
                 for column in np.flatnonzero(scores >= adjusted(thresholds, generosity))
-                if word_key(names[column]) not in self.settled
             ]
-        suggested += [one for one in self.offered if word_key(one.word) not in self.settled]
+        suggested = [
+            one for one in (*suggested, *self.offered) if word_key(one.word) not in self.settled
+        ]
         return (*words, *sorted(suggested, key=lambda one: -one.score))
 
     def taught_scores(self) -> dict[str, float]:
@@ -229,49 +234,36 @@ def read_words(
     Whatever this reads from the catalog must also be in `index/state.py`.
     """
     shortlists, records = results.shortlists(db, photos), read_records(db, photos, headers, naming)
-    found, to_rescore = [], defaultdict(list)
+    done, finished = marked_done(db, photos), finished_among(db, photos)
+    # Photos that were decided together have equal records.
+    settle, to_rescore = cache(partial(_settle, naming)), defaultdict(list)
+    found: list[PhotoWords] = []
     for photo, record in zip(photos, records, strict=True):
-        if photo not in shortlists:
-            found.append(PhotoWords(record.settled(naming.renames)))
-            continue
-        lexicon = naming.lexicon(db, shortlists[photo][0])
-        settled = record.settled(lexicon.renames)
-        if known := [key for key in settled if key in lexicon.positions]:
-            to_rescore[lexicon].append(len(found))
-        for key in known:
-            settled[key] = settled[key]._replace(word=lexicon.spelling(key))
-        found.append(PhotoWords(settled, lexicon, lexicon.once_each(shortlists[photo][1])))
+        key, shortlist = shortlists.get(photo, ((), results.NO_SHORTLIST))
+        lexicon = naming.lexicon(db, key) if key else None
+        settled, empty, decided = settle(record, lexicon)
+        examples = _examples(decided, record.emptied if empty else None, lexicon, shortlist)
+        is_done = photo in finished or (
+            photo in done and (lexicon.covers(done[photo]) if lexicon else not done[photo])
+        )
+        if lexicon and settled and (held := _held(settled, examples, lexicon)):
+            to_rescore[lexicon].append((len(found), held))
+        elif lexicon:
+            shortlist = lexicon.once_each(shortlist)
+        found.append(PhotoWords(settled, lexicon, shortlist, None, empty, is_done, examples))
 
-    for lexicon, numbers in to_rescore.items():
+    for lexicon, those in to_rescore.items():
+        numbers, all_held = zip(*those, strict=True)
         arrays = results.word_arrays(db, [photos[number] for number in numbers])
-        held = [
-            lexicon.held({key: one.accepted for key, one in found[number].settled.items()})
-            for number in numbers
-        ]
-        rescored = lexicon.scores_given([arrays[photos[number]] for number in numbers], held)
-        for number, scores, fixed in zip(numbers, rescored, held, strict=True):
+        rescored = lexicon.scores_given([arrays[photos[number]] for number in numbers], all_held)
+        for number, scores, held in zip(numbers, rescored, all_held, strict=True):
             unsettled = scores.copy()
-            unsettled[list(fixed)] = -1
+            unsettled[list(held)] = -1
             shortlist = results.shortlist(unsettled, lexicon.named, found[number].shortlist)
             found[number] = found[number]._replace(
                 shortlist=lexicon.once_each(shortlist), scores=scores
             )
-    done, finished = marked_done(db, photos), finished_among(db, photos)
-    for number, (photo, record, words) in enumerate(zip(photos, records, found, strict=True)):
-        its = words.lexicon
-        renames = its.renames if its else naming.renames
-        if record.is_empty(renames):
-            scores = np.zeros(len(its.named.words), np.float32) if its else None
-            words = _silenced(words)._replace(scores=scores, empty=True)
-        if record.decisions or record.emptied is not None:
-            entries = shortlists[photo][1].entries if its else b""
-            words = words._replace(examples=_examples(words, entries, record, renames))
-        if photo in finished or (
-            photo in done and (its.covers(done[photo]) if its else not done[photo])
-        ):
-            words = _silenced(words)._replace(done=True)
-        found[number] = words
-    return found
+    return [_silenced(words) if words.empty or words.done else words for words in found]
 
 
 def depicted(settled: Mapping[str, Settled], renames: Renames) -> list[str]:
@@ -302,24 +294,61 @@ def standing(
     return held
 
 
-def _examples(
-    words: PhotoWords, entries: bytes, record: PhotoRecord, renames: Renames
-) -> dict[str, LessonExample]:
-    """What a photo teaches, by name. Finding nothing in it rejects what its `entries` suggested."""
-    examples, predicted = {}, {}
-    if lexicon := words.lexicon:
-        for word, score in np.sort(np.frombuffer(entries, results.ENTRY), order="score").tolist():
-            key = word_key(lexicon.named.words[word])
-            predicted[key] = score
-            if words.empty and record.emptied and score >= lexicon.thresholds_at(0.0)[word]:
-                examples[lexicon.spelling(key)] = LessonExample(False, record.emptied, score)
+def _settle(
+    naming: Naming, record: PhotoRecord, lexicon: NamedLexicon | None
+) -> tuple[dict[str, Settled], bool, dict[str, Decision]]:
+    """A record's settled words, whether it is empty, and each name's latest decision."""
+    renames = lexicon.renames if lexicon else naming.renames
+    settled, decided = record.settled(renames), {}
+    if lexicon:
+        for key in settled.keys() & lexicon.positions.keys():
+            settled[key] = settled[key]._replace(word=lexicon.spelling(key))
     for decision in sorted(record.decisions, key=lambda decision: decision.made):
-        key = word_key(renames.name(decision.word))
-        if (one := words.settled.get(key)) and one.decided:
-            score, seen = predicted.get(key, 0.0), decision.how not in ("sure", "file")
-            examples[one.word] = LessonExample(one.accepted, decision.made, score, seen)
+        if (one := settled.get(word_key(renames.name(decision.word)))) and one.decided:
+            decided[one.word] = decision._replace(accepted=one.accepted)
+    return settled, record.is_empty(renames), decided
+
+
+def _examples(
+    decided: Mapping[str, Decision],
+    emptied: float | None,
+    lexicon: NamedLexicon | None,
+    shortlist: results.Shortlist,
+) -> Mapping[str, LessonExample]:
+    """What a photo teaches, by name. Finding nothing in it rejects what was suggested."""
+    if not (decided or emptied):
+        return _NO_EXAMPLES
+    examples, scores = {}, shortlist.scores()
+    if lexicon and emptied:
+        for word in sorted(scores, key=scores.__getitem__):
+            if scores[word] >= lexicon.thresholds_at(0.0)[word]:
+                name = lexicon.spelling(word_key(lexicon.named.words[word]))
+                examples[name] = LessonExample(False, emptied, scores[word])
+    for name, (_, accepted, made, how, _) in decided.items():
+        positions = lexicon.positions.get(word_key(name), ()) if lexicon else ()
+        score = max([0.0, *(scores.get(position, 0.0) for position in positions)])
+        examples[name] = LessonExample(accepted, made, score, how not in ("unseen", "file"))
     return examples
 
 
+def _held(
+    settled: Mapping[str, Settled], examples: Mapping[str, LessonExample], lexicon: NamedLexicon
+) -> dict[int, bool]:
+    """The positions that a photo's settled words hold fixed in the label tree.
+
+    The model's own guess, accepted unseen, is no news to it, and must not make it surer of others.
+    """
+    held = {}
+    for key, one in settled.items():
+        said = examples.get(one.word)
+        is_guess = said and said.accepted and said.predicted and not said.seen
+        if not (is_guess and one.by_user and not one.in_caption):
+            held.update(dict.fromkeys(lexicon.positions.get(key, ()), one.accepted))
+    return held
+
+
 def _silenced(words: PhotoWords) -> PhotoWords:
+    """The words of a photo that takes no suggestions."""
+    if words.empty and words.lexicon:
+        words = words._replace(scores=np.zeros(len(words.lexicon.named.words), np.float32))
     return words._replace(shortlist=words.shortlist._replace(doubt=0.0, entries=b""))

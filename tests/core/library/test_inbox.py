@@ -119,9 +119,9 @@ def test_sure_words_are_one_step_and_no_evidence_for_themselves(folder):
     inbox = library.inbox()
     assert inbox.sure == {"gull": sorted(first)}
     assert inbox.doubtful == {"tern": sorted(first), "gull": ["faint.png"]}
-    library.undo(library.decide_words(inbox.sure, {}, "sure"))
+    library.undo(library.decide_words(inbox.sure, {}, "unseen"))
     assert library.inbox() == inbox
-    library.decide_words(inbox.sure, {}, "sure")
+    library.decide_words(inbox.sure, {}, "unseen")
     library.decide(first[:5], reject=["gull"])
     assert add(folder, ["later.png"], [0.99, 0.01], lexicon).inbox().sure == {}
 
@@ -129,7 +129,7 @@ def test_sure_words_are_one_step_and_no_evidence_for_themselves(folder):
 @pytest.mark.parametrize(
     ("seen", "rejects", "trained_since", "is_sure"),
     [(40, True, False, True), (40, False, False, False), (40, True, True, False),
-     (3, True, False, False), (101, True, False, False)],
+     (3, True, False, False), (201, True, False, False)],
 )  # fmt: skip
 def test_which_decisions_make_a_word_sure(folder, seen, rejects, trained_since, is_sure):
     lexicon = lexicon_of(WORDS)

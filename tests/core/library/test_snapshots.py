@@ -88,6 +88,7 @@ def forget(library):
 CHANGES = {
     "a decision": lambda it, file: it.decide([file], reject=["otter"], accept=["gull"]),
     "a decision taken back": lambda it, _: it.decide(it.files[:5], clear=["kelp"]),
+    "accepted unseen": lambda it, _: it.decide(it.files[9:20], ["seal"], how="unseen"),
     "nothing there": lambda it, file: it.mark_empty([file]),
     "all accepted": lambda it, file: it.decide([file], how="all"),
     "a caption": lambda it, file: it.path(file).with_suffix(".txt").write_text("seal, boat"),
@@ -126,6 +127,16 @@ def test_a_change_costs_only_its_own_photos_and_words(folder, change, photos, le
     with counting() as work:
         opened(folder).vocabulary()
     assert work() == (photos, lessons)
+
+
+def test_an_open_index_follows_decisions_and_their_undoing(folder):
+    library, changes = opened(folder), []
+    for name in ("accepted unseen", "a decision", "nothing there", "all accepted", "a merge"):
+        changes.append(CHANGES[name](library, FILES[12 + len(changes)]))
+        assert answers(library) == without_the_cache(folder), name
+    while changes:
+        library.undo(changes.pop())
+        assert answers(library) == without_the_cache(folder)
 
 
 @pytest.mark.parametrize("seed", range(2))

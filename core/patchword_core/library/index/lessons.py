@@ -7,6 +7,7 @@ it is the same after a restart.
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
@@ -38,8 +39,9 @@ _UNLISTED = 3.0
 # A word that was suggested without training is trusted as if it had this many training photos.
 _UNTRAINED_WORTH = 30
 _COVARIANCE_PHOTOS = 1024
-_SCORES_AT_ONCE = 2_000_000
+_SCORES_AT_ONCE = 1_000_000
 _ROUNDING = 1e-4
+_UNKNOWN_GROUNDS = -1
 _CAPTIONED = LessonExample(accepted=True, made=-1.0)
 # With the `offset` of its photo's lexicon, whose thresholds it goes by.
 _EXAMPLE = item_type(offset="<i4", accepted="?", made="<f8", predicted="<f8", seen="?")
@@ -77,6 +79,7 @@ class Lessons:
         self._to_fit: set[int] = set()
         self._to_score: set[int] = set()
         self._stale = np.zeros(count, bool)
+        self._grounds = np.full(count, _UNKNOWN_GROUNDS)
         self._shortlist = _Shortlist(*np.zeros((2, 0), np.int32), *np.zeros((2, 0), np.float32))
         self._fitted = 0
 
@@ -85,6 +88,7 @@ class Lessons:
         lessons = self._by_word.values()
         return {
             "examples": self._examples.to_bytes(),
+            "grounds": self._grounds,
             "places": self._vectors.places,
             "kind": np.frombuffer((self._vectors.kind or "").encode(), np.uint8),
             "sample": self._sample,
@@ -103,6 +107,7 @@ class Lessons:
         examples = saved["examples"].view(_EXAMPLE)
         self._to_fit.update(examples["word"][new_rows[examples["row"]] == NO_SOURCE].tolist())
         self._examples = RowItems.of_bytes(saved["examples"], _EXAMPLE, sources)
+        self._grounds = np.where(sources == NO_SOURCE, _UNKNOWN_GROUNDS, saved["grounds"][sources])
         places = np.where(sources == NO_SOURCE, NO_ROW, saved["places"][sources])
         self._vectors = replace(self._vectors, kind=saved["kind"].tobytes().decode(), places=places)
         self._sample, self._latest = saved["sample"], int(saved["latest"])
@@ -123,17 +128,23 @@ class Lessons:
         return fitted * len(self._stale) // _LESSONS_FOR_ALL_ROWS
 
     def set(self, rows: Ints, found: Sequence[PhotoWords]) -> None:
-        self._stale[rows] = True
-        number, offsets = self._rows.numbers.number, self._rows.offsets
+        number, offsets = self._rows.numbers.number, self._rows.offsets[rows].tolist()
+        grounds = list(map(_grounds, offsets, found))
+        self._stale[rows] |= self._grounds[rows] != grounds
+        self._grounds[rows] = grounds
         items = [
-            (row, number(word), offsets[row], *example)
-            for row, words in zip(rows.tolist(), found, strict=True)
+            (row, number(word), offset, *example)
+            for row, offset, words in zip(rows.tolist(), offsets, found, strict=True)
             if words.settled or words.examples
             for word, example in _examples_in(words).items()
         ]
         old, new = self._examples.of(rows)[1], np.array(items, _EXAMPLE)
         self._to_fit.update(word for _, word, *_ in {*old.tolist()} ^ {*new.tolist()})
         self._examples.replace(rows, new)
+
+    def rescore(self, rows: Bools) -> None:
+        """Score these rows again when they are next set, since their words' numbers may change."""
+        self._grounds[rows] = _UNKNOWN_GROUNDS
 
     def refit(self, words: Sequence[int]) -> Ints:
         """Fit the lessons of words whose meaning has changed again.
@@ -323,6 +334,16 @@ class Lessons:
         at, columns, scores = self._rows.shortlisted(rows, words)
         odds[at, columns] = _log_odds(scores)
         return odds
+
+
+def _grounds(offset: int, words: PhotoWords) -> int:
+    """A checksum of all in a row that its corrected scores depend on, but for its decisions.
+
+    A decision has its own word's lesson fitted again, which then scores every row.
+    """
+    captioned = [key for key, one in words.settled.items() if not one.decided]
+    rest = f"{offset} {words.empty or words.done} {captioned!a}"
+    return crc32(words.shortlist.entries, crc32(rest.encode()))
 
 
 def _examples_in(words: PhotoWords) -> dict[str, LessonExample]:

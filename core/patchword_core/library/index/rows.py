@@ -80,8 +80,12 @@ class IndexRows:
         predicted["row"] = rows.repeat([len(each) // ENTRY.itemsize for each in packed])
         predicted["word"] = entries["word"] + self.offsets[predicted["row"]]
         predicted["score"] = entries["score"]
-        self._predicted.replace(rows, predicted)
-        self._settled.replace(rows, np.array(settled, _SETTLED))
+        # A word that was accepted unseen is still on its photo's shortlist.
+        items, count = np.array(settled, _SETTLED), len(numbers.spellings)
+        taken = items["row"].astype(np.int64) * count + items["word"]
+        listed = predicted["row"].astype(np.int64) * count + numbers.slots.take(predicted["word"])
+        self._predicted.replace(rows, predicted[~np.isin(listed, taken, kind="sort")])
+        self._settled.replace(rows, items)
         self._stale[rows] = True
 
     def get(self, row: int) -> PhotoWords:

@@ -35,7 +35,7 @@ _NUMBERS = (
 )
 # These end in bytes, whose own hash differs from one process to the next.
 _TEXTS = (
-    "SELECT photo, accepted, made, how IS 'file', CAST(spelling AS BLOB) "
+    "SELECT photo, accepted, made, how IS 'file', how IS 'unseen', CAST(spelling AS BLOB) "
     "FROM decisions CROSS JOIN words ON words.id = word WHERE",
     "SELECT photo, CAST(model AS BLOB) FROM done_photos WHERE",
 )
@@ -71,6 +71,7 @@ class IndexState:
         if earlier := list(map(numbers.number, plan.reread)):
             self.unread[self.rows.rows_with(earlier)] = True
             self.unread[self.lessons.refit(earlier)] = True
+            self.lessons.rescore(self.unread)
         kinds = numbers.kinds()
         self.rows.respell(numbers.relabel(plan, naming.renames))
         self.lessons.refit([at for at, kind in enumerate(kinds) if kind != numbers.kinds()[at]])

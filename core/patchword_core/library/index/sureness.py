@@ -8,8 +8,6 @@ from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.index.state import IndexState
 from patchword_core.store.catalog import results
 
-# A word that was accepted for more photos in one step was not seen in each.
-_MOST_SEEN_AT_ONCE = 100
 _SCENE_SECONDS = 60
 
 
@@ -54,10 +52,8 @@ def _decided(state: IndexState, folder: FolderFiles, offset: int) -> Floats:
     with folder.catalog.reading() as db:
         since = results.added_at(db, numbers.lexicons[offset].named)
     said = state.lessons.examples()
-    said = said[(said["offset"] == offset) & (said["made"] > since) & said["seen"]]
-    steps = np.column_stack([said["made"], said["word"]])
-    _, steps, sizes = np.unique(steps, axis=0, return_inverse=True, return_counts=True)
-    said = said[~said["accepted"] | (sizes[steps.ravel()] <= _MOST_SEEN_AT_ONCE)]
+    said = said[(said["offset"] == offset) & (said["made"] > since)]
+    said = said[said["seen"] | ~said["accepted"]]
     # Somebody who passes over wrong words, and never rejects one, says nothing about precision.
     if said["accepted"][said["predicted"] > 0].all():
         said = said[:0]

@@ -19,7 +19,7 @@ from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import NO_CHOICES
 
 # Raise this when a snapshot's layout changes, or the way to a photo's words or lessons.
-_VERSION = 5
+_VERSION = 6
 _ROWS_AT_ONCE = 500
 # Work is counted in rows read. Less than this is as quick as loading or saving a snapshot.
 _WORTH_A_SNAPSHOT = 2000
@@ -98,7 +98,9 @@ class WordIndex:
         self._follow_words()
         self._tick, changed = folder.changed_since(self._tick)
         self._state.unread[changed] = True
-        if self._state.unread.sum() >= _WORTH_A_SNAPSHOT:
+        # Once the index is open, a snapshot knows nothing of what has changed.
+        is_starting = self._is_opening or self._state.unread.all()
+        if is_starting and self._state.unread.sum() >= _WORTH_A_SNAPSHOT:
             self._restore()
         state, unread = self._state, np.flatnonzero(self._state.unread)
         for start in range(0, len(unread), _ROWS_AT_ONCE):

@@ -3,17 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from patchword_core.outlines.geometry.outline import Outline
 from patchword_core.store.catalog.outlines import put_outline, remove_outline
 from patchword_core.store.catalog.words import word_id
-from patchword_core.store.database import Connection, select_among
+from patchword_core.store.database import Connection, chunks, select_among
 from patchword_core.vocabulary.spelling import word_key
 
 # For one photo; for a selection of photos; by accepting all of a photo's suggestions at once; by
-# reading a shape from a file among the captions; or by accepting the sure words unseen.
-How = Literal["single", "bulk", "all", "file", "sure"]
+# reading a shape from a file among the captions; or unseen, as the sure words or many photos are.
+How = Literal["single", "bulk", "all", "file", "unseen"]
 
 
 class Decision(NamedTuple):
@@ -68,7 +69,7 @@ class Edits:
 
     def reversed(self) -> "Edits":
         return Edits(
-            [edit._replace(before=edit.after, after=edit.before) for edit in self.words],
+            [WordEdit(photo, key, after, before) for photo, key, before, after in self.words],
             # Last first: an outline that was changed in place went, and came again with its id.
             [edit._replace(before=edit.after, after=edit.before) for edit in self.outlines[::-1]],
             [edit._replace(before=edit.after, after=edit.before) for edit in self.empties],
@@ -111,15 +112,8 @@ def marked_done(db: Connection, photos: Sequence[int]) -> dict[int, str]:
 
 def apply(db: Connection, edits: Edits) -> None:
     """Save edits. One whose `before` no longer holds is passed over: a later decision stands."""
-    current = decisions_of(db, [edit.photo for edit in edits.words])
-    for photo, key, before, after in edits.words:
-        if _substance(current[photo].get(key)) != _substance(before):
-            continue
-        if after is not None:
-            _put(db, photo, after)
-        elif before is not None:
-            row = photo, word_id(db, before.word)
-            db.execute("DELETE FROM decisions WHERE photo = ? AND word = ?", row)
+    for some in chunks(edits.words):
+        _apply_words(db, some)
     for photo, old, new in edits.outlines:
         if (old is None or remove_outline(db, old)) and new is not None:
             put_outline(db, photo, new)
@@ -149,7 +143,7 @@ def reviewed_since(db: Connection, serial: int, most: int = -1) -> list[tuple[in
 
 def touch(db: Connection, photos: Iterable[int]) -> None:
     """Have open libraries read these photos again."""
-    db.executemany("REPLACE INTO reviews (photo) VALUES (?)", ((photo,) for photo in photos))
+    db.executemany("REPLACE INTO reviews (photo) VALUES (?)", zip(photos))
 
 
 def _mark(db: Connection, table: str, edits: Sequence[EmptyEdit | DoneEdit]) -> None:
@@ -161,9 +155,18 @@ def _mark(db: Connection, table: str, edits: Sequence[EmptyEdit | DoneEdit]) -> 
                 db.execute(f"INSERT INTO {table} VALUES (?, ?)", (photo, after))
 
 
-def _put(db: Connection, photo: int, decision: Decision) -> None:
-    row = photo, word_id(db, decision.word), *decision[1:]
-    db.execute("REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?)", row)
+def _apply_words(db: Connection, edits: Sequence[WordEdit]) -> None:
+    current, number = decisions_of(db, [edit.photo for edit in edits]), cache(partial(word_id, db))
+    put, deleted = [], []
+    for photo, key, before, after in edits:
+        if _substance(current[photo].get(key)) != _substance(before):
+            continue
+        if after is not None:
+            put.append((photo, number(after.word), *after[1:]))
+        elif before is not None:
+            deleted.append((photo, number(before.word)))
+    db.executemany("DELETE FROM decisions WHERE photo = ? AND word = ?", deleted)
+    db.executemany("REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?)", put)
 
 
 def _substance(decision: Decision | None) -> tuple[bool, float] | None:

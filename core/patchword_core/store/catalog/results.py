@@ -4,6 +4,7 @@ They are read as one. The trained model speaks for its own words, and `suggest` 
 """
 
 import json
+import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import cache, lru_cache, partial
@@ -41,6 +42,10 @@ class Shortlist(NamedTuple):
     presence: float = 1.0
     familiar: bool = True
     sampled: bool = False
+
+    def scores(self) -> dict[int, float]:
+        """Each listed word's score, by its position. For one photo, NumPy is far slower."""
+        return dict(struct.iter_unpack("<If", self.entries))
 
 
 NO_SHORTLIST = Shortlist(0, 0.0, b"")
@@ -239,7 +244,8 @@ def shortlists(db: Connection, photos: Sequence[int]) -> dict[int, tuple[Lexicon
     found, positions = {}, cache(partial(_positions, db))
     for photo, key, rows in _by_photo(db, ", ".join(Shortlist._fields), photos):
         short = Shortlist._make(rows[0])
-        for other in map(Shortlist._make, rows[1:]):
+        if len(rows) > 1:
+            other = Shortlist._make(rows[1])
             entries = np.frombuffer(other.entries, ENTRY).copy()
             entries["word"] = words = positions(key)[entries["word"]]
             short = short._replace(
@@ -248,6 +254,11 @@ def shortlists(db: Connection, photos: Sequence[int]) -> dict[int, tuple[Lexicon
             )
         found[photo] = key, short
     return found
+
+
+def lexicon_keys(db: Connection, photos: Sequence[int]) -> dict[int, LexiconKey]:
+    """The key of each annotated photo's lexicon."""
+    return {photo: key for photo, key, _ in _by_photo(db, "NULL", photos)}
 
 
 def predicted_with(db: Connection, lexicon: int, photos: Sequence[int]) -> set[int]:
@@ -275,9 +286,12 @@ def _by_photo(
         f"SELECT photo, lexicon, {columns} FROM shortlists {joined and 'JOIN'} {joined} "
         "WHERE photo IN ({}) ORDER BY photo DESC, kind DESC"
     )
-    for photo, group in groupby(select_among(db, query, list(set(photos))), itemgetter(0)):
-        rows = list(group)
-        yield photo, tuple([row[1] for row in rows]), [row[2:] for row in rows]
+    for photo, group in groupby(select_among(db, query, sorted(set(photos))), itemgetter(0)):
+        first, *second = group
+        if second:
+            yield photo, (first[1], second[0][1]), [first[2:], second[0][2:]]
+        else:
+            yield photo, first[1:2], [first[2:]]
 
 
 def _objects(segment_arrays: Arrays) -> Objects:
