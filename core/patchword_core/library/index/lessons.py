@@ -180,6 +180,30 @@ class Lessons:
                 taught[number] = found[number]._replace(taught=layer)
         return taught
 
+    def scores(self, rows: Ints, words: Ints) -> Floats:
+        """The score of each (row, word) as `taught` gives it, or NaN where no lesson applies."""
+        self._fit()
+        scores = np.full(len(rows), np.nan, np.float32)
+        at = np.flatnonzero(np.isin(words, list(self._by_word)) & self._vectors.described[rows])
+        if not len(at := at[np.argsort(rows[at], kind="stable")]):
+            return scores
+        rows, starts, lines = np.unique(rows[at], return_index=True, return_inverse=True)
+        words, columns = np.unique(words[at], return_inverse=True)
+        lessons = [self._by_word[word] for word in words.tolist()]
+        directions = np.array([one.direction for one in lessons], float)
+        vectors = self._vectors.at(rows).astype(float)
+        # A row has a few of the words, so only those products are worked out.
+        products = np.zeros((len(rows), len(words)), np.float32)
+        products[lines, columns] = np.concatenate(
+            [
+                directions[its] @ vector
+                for its, vector in zip(np.split(columns, starts[1:]), vectors, strict=True)
+            ]
+        )
+        odds = corrected(lessons, self._predicted(rows, words.tolist()), products)
+        scores[at] = _sigmoid(odds[lines, columns])
+        return scores
+
     def tabulate(self, table: WordTable, generosity: float) -> WordTable:
         """`table` with each taught word's suggestions in place of the predicted ones."""
         self._update_shortlist()

@@ -67,6 +67,17 @@ class WordIndex:
             self._catch_up()
             return self._offers.lay_over(rows, self._state.lessons.taught(rows, found))
 
+    def held(self, rows: Sequence[int]) -> list[PhotoWords]:
+        """The words of some rows, without the lessons and the offers."""
+        with self._lock:
+            self._catch_up()
+            return list(map(self._state.rows.get, rows))
+
+    def taught_scores(self, rows: Ints, words: Ints) -> Floats:
+        with self._lock:
+            self._catch_up()
+            return self._state.lessons.scores(rows, words)
+
     def offer(self, word: int, among: Bools) -> Offer | None:
         with self._lock:
             self._catch_up()
