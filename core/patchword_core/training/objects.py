@@ -31,7 +31,7 @@ from patchword_core.object_quality import ObjectQuality, WordObjects
 from patchword_core.outlines.geometry.outline import Outline
 from patchword_core.progress import Progress
 from patchword_core.training.examples import Example
-from patchword_core.training.patch_reading import Numbering, PatchReader
+from patchword_core.training.patch_reading import Grid, Numbering, PatchReader
 from patchword_core.training.recommendation import scale_of
 from patchword_core.training.targets import Wording
 
@@ -40,6 +40,10 @@ _MOST_PATCHES = 400_000
 _FEWEST_SAMPLED = 6
 _ALL_CROPS = 800
 CROPS_A_PHOTO = 24
+# Learning again takes fewer crops of a new photo. It rehearses a sample of the others, with so many
+# patches in all and so many crops each, so that its time hardly grows with the data set.
+_CROPS_AGAIN = 10
+_REHEARSED_PATCHES, _REHEARSED_CROPS = 20_000, 2
 # A crop may show the photo this much larger than its own grid does.
 _ZOOM = 1.5
 
@@ -110,7 +114,7 @@ def with_objects(
     own = (*learned.lexicon.words, *learned.regions.added_words)
     vocabulary = Numbering(names or own)
     words = np.array([vocabulary(word) for word in outlined.words])
-    photos = _photos(outlined, _sample(outlined, reader), reader)
+    photos = _photos(outlined, words, reader, earlier)
     if not any(len(photo.truth.words) for photo in photos):
         return learned
     fitted = fit_detector(
@@ -122,56 +126,72 @@ def with_objects(
     return identified(replace(learned, regions=regions, detector=fitted.detector))
 
 
-def _sample(outlined: Outlined, reader: PatchReader) -> Ints:
-    """The rows of as many photos as fit in memory. Words take turns, with the user's own first."""
-    patches = np.mean([prod(reader.extractor.patch_shape(h, w)) for w, h in outlined.sizes])
-    most = max(_FEWEST_SAMPLED, int(_MOST_PATCHES / patches))
-    order = np.random.default_rng(0).permutation(len(outlined.photos))
-    order = order[np.argsort([not outlined.photos[row].outlines for row in order], kind="stable")]
-    numbers = np.arange(len(outlined.words))
-    shown = np.array([np.isin(numbers, outlined.truths[row].words) for row in order])
+def _sample(outlined: Outlined, rows: Ints, patches: int, reader: PatchReader) -> Ints:
+    """The first of some rows, with about so many patches in all. Words take turns."""
+    each = np.mean([prod(reader.extractor.patch_shape(h, w)) for w, h in outlined.sizes])
+    most = max(_FEWEST_SAMPLED, int(patches / each))
+    shown = np.zeros((len(rows), len(outlined.words)), bool)
+    for its, row in zip(shown, rows, strict=True):
+        its[outlined.truths[row].words] = True
     wanted = np.column_stack([shown, ~shown.any(axis=1)])
-    return np.sort(order[photos_for_each_word(wanted, most, most)])
+    # There may be more words than turns, so they go in the order in which the rows show them.
+    wanted = wanted[:, np.argsort(wanted.argmax(axis=0), kind="stable")]
+    return np.sort(rows[photos_for_each_word(wanted, most, most)])
 
 
-def _photos(outlined: Outlined, rows: Ints, reader: PatchReader) -> list[Photo]:
-    """The readable ones of some photos, each with a view of all of it and views of crops."""
-    examples = [outlined.photos[row] for row in rows]
-    if not (grids := reader.grids(examples)):
+def _photos(
+    outlined: Outlined, words: Ints, reader: PatchReader, earlier: Detector | None
+) -> list[Photo]:
+    """As many readable photos as fit in memory, beginning with the user's latest.
+
+    Those that are new or rehearsed have a view of all of the photo, and views of crops.
+    """
+    checksums = np.array([truth.checksum(words) for truth in outlined.truths])
+    latest = [max((one.id for one in photo.outlines), default=0) for photo in outlined.photos]
+    rows = _sample(outlined, np.lexsort((checksums, np.negative(latest))), _MOST_PATCHES, reader)
+    if not (grids := reader.grids([outlined.photos[row] for row in rows])):
         return []
-    truths = [outlined.truths[rows[grid.row]] for grid in grids]
+    rows = rows[[grid.row for grid in grids]]
+    truths = [outlined.truths[row] for row in rows]
     if any(len(truth.words) for truth in truths):
         truths = with_likely_background(truths, [grid.tokens for grid in grids])
-    backbone = Dinov2.load(reader.stores.places, reader.progress)
-    count, photos = min(CROPS_A_PHOTO, _ALL_CROPS // len(grids)), []
+
+    numbers = np.array([fingerprint(grid.digest) for grid in grids])
+    count, rng = min(CROPS_A_PHOTO, _ALL_CROPS // len(grids)), np.random.default_rng(checksums)
+    new, rehearsed = rows, rows[:0]
+    if earlier:
+        count, order = min(count, _CROPS_AGAIN), rng.permutation(len(rows))
+        known = np.isin(numbers + checksums[rows], earlier.taught.photos + earlier.taught.checksums)
+        # With nothing new, a photo may have been withdrawn, and going on helps to forget it.
+        new = rows[order[:1] if known.all() else ~known]
+        rehearsed = _sample(outlined, rows[order], _REHEARSED_PATCHES, reader)
+
+    backbone, photos = Dinov2.load(reader.stores.places, reader.progress), []
     reader.progress.stage("Looking at the objects from all sides", len(grids), "photos")
-    for grid, truth in zip(grids, truths, strict=True):
-        number, shape = fingerprint(grid.digest), grid.tokens.shape[:2]
-        crops = random_crops(truth, shape, count, number)
-        path = examples[grid.row].folder / examples[grid.row].file
+    for row, number, grid, truth in zip(rows, numbers.tolist(), grids, truths, strict=True):
+        views, example = [], outlined.photos[row]
         with suppress(UnreadableFile):
-            tokens = _crop_tokens(reader, backbone, path, grid.digest, shape, crops)
-            pairs = zip([grid.tokens, *tokens], [Crop(), *crops], strict=True)
-            views = [view_of(each, truth, crop) for each, crop in pairs]
-            photos.append(Photo(number, grid.scene, truth, views))
+            if (is_new := row in new) or row in rehearsed:
+                crops = random_crops(truth, grid.tokens.shape[:2], count, number)
+                if not is_new:
+                    crops = [crops[at] for at in rng.permutation(count)[:_REHEARSED_CROPS]]
+                tokens = _crop_tokens(reader, backbone, example.folder / example.file, grid, crops)
+                pairs = zip([grid.tokens, *tokens], [Crop(), *crops], strict=True)
+                views = [view_of(each, truth, crop, is_new) for each, crop in pairs]
+            photos.append(Photo(number, checksums[row], grid.scene, truth, grid.tokens, views))
         reader.progress.advance()
     return photos
 
 
 def _crop_tokens(
-    reader: PatchReader,
-    backbone: Dinov2,
-    path: Path,
-    digest: str,
-    shape: tuple[int, int],
-    crops: Sequence[Crop],
+    reader: PatchReader, backbone: Dinov2, path: Path, grid: Grid, crops: Sequence[Crop]
 ) -> list[Floats]:
-    """Each crop's grid, through the cache. `shape` is that of the photo's own."""
-    cache, photo, grids = reader.stores.cache, None, []
+    """Each crop's grid, through the cache. `grid` is the photo's own."""
+    cache, shape, photo, grids = reader.stores.cache, grid.tokens.shape[:2], None, []
     side, pixels = crop_side(shape), int(_ZOOM * PATCH * max(shape))
     for crop in crops:
         reader.progress.checkpoint()
-        key = f"{digest}:{reader.extractor.patches_key}:{side}:{crop}"
+        key = f"{grid.digest}:{reader.extractor.patches_key}:{side}:{crop}"
         if (kept := cache.spare_arrays("patches", key)) is None:
             photo = photo or Image.fromarray(load_image(path, pixels).pixels)
             _, tokens = backbone.grid_tokens(crop.pixels(photo, side * PATCH), side, side)

@@ -121,6 +121,21 @@ def test_annotating_after_learning_again_needs_no_backbone(model_file, tmp_path,
     assert len(results["60.png"].prediction().objects) == 3
 
 
+def test_learning_again_dwells_on_the_photos_that_changed(model_file, tmp_path, monkeypatch):
+    folder, fit, new = write(tmp_path / "more", range(6)), objects.fit_detector, []
+
+    def noting(photos, *others):
+        new.extend(len(one.truth.words) for one in photos if any(v.is_new for v in one.views))
+        return fit(photos, *others)
+
+    monkeypatch.setattr(objects, "fit_detector", noting)
+    coco = json.loads((folder / "objects.json").read_text())
+    coco["annotations"].pop()
+    (folder / "objects.json").write_text(json.dumps(coco))
+    learn_regions(open_library(Stores(), folder), load_model(model_file), workers=1)
+    assert new == [2]
+
+
 def test_the_loop_trains_a_first_model_from_drawn_boxes(model_file, tmp_path):
     folder = write(tmp_path / "drawn", range(1, 7))
     (folder / "objects.json").unlink()

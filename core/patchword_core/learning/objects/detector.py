@@ -76,12 +76,14 @@ class Taught:
     """What a detector was taught.
 
     `words` are its words' numbers in the model's vocabulary, and `shaped` ones have masks. `photos`
-    are its photos' fingerprints, and `folds` the member that has not seen each.
+    are its photos' fingerprints, `checksums` those of their truths, and `folds` the member that has
+    not seen each.
     """
 
     words: Ints
     shaped: Bools
     photos: Ints
+    checksums: Ints
     folds: Ints
 
 

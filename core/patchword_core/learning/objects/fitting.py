@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -31,8 +32,7 @@ FOLDS = 3
 STEPS, _GROWTH = 0.16, 0.75
 _MOST_STEPS = 2400
 _REFINER_STEPS = 1.5
-# Learning again takes at least this share of the steps, at this share of the rate.
-_LEAST_AGAIN = 0.12
+# Learning again goes at no less than this share of the rate.
 _PACE_AGAIN = 0.4
 # How many objects it takes to move the calibration, and a word's own part of it, from no change.
 _PRIORS = 1.0, 4.0
@@ -43,11 +43,13 @@ _UNMEASURED_THRESHOLD = 0.4
 
 @dataclass(frozen=True, eq=False)
 class Photo:
-    """A photo to learn from. The first of its `views` is the whole of it."""
+    """A photo to learn from. With no `views`, its grid of `tokens` only measures the detector."""
 
     fingerprint: int
+    checksum: int
     scene: int
     truth: Truth
+    tokens: Floats
     views: Sequence[View]
 
 
@@ -71,25 +73,25 @@ def fit_detector(
     `words` gives the vocabulary's number for each number in the photos. An earlier detector's words
     that are not among them are dropped.
     """
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng([seed, len(photos)] if earlier else seed)
     folds = _folds(photos, len(words), earlier)
-    fingerprints = np.array([photo.fingerprint for photo in photos], np.int64)
-    taught = Taught(words, _shaped(photos, words, earlier), fingerprints, folds)
-    sample = np.vstack([row[::3] for photo in photos for row in photo.views[0].tokens[::3]])
+    fingerprints, checksums = np.array([(one.fingerprint, one.checksum) for one in photos]).T
+    taught = Taught(words, _shaped(photos, words, earlier), fingerprints, checksums, folds)
+    sample = np.vstack([row[::3] for photo in photos for row in photo.tokens[::3]])
     scaling = earlier.scaling if earlier else Scaling.fit(sample, standardise=True)
 
     plans = []
     for fold in range(FOLDS):
-        own = [photo for photo, other in zip(photos, folds, strict=True) if other != fold]
+        views = [view for photo in compress(photos, folds != fold) for view in photo.views]
         start = _start(earlier, fold, words, sample.shape[1], rng)
-        plans.append((start, own, *_effort(own, earlier if start.knows.any() else None)))
+        plans.append((start, views, *_effort(views, start)))
     total = sum(steps + int(_REFINER_STEPS * steps) for *_, steps, _ in plans)
     progress.stage("Learning the objects", total)
     members = tuple(
-        _trained(start, own, scaling, Schedule(steps, pace, progress, one_thread), rng)
+        _trained(start, views, scaling, Schedule(steps, pace, progress, one_thread), rng)
         if steps
         else start
-        for start, own, steps, pace in plans
+        for start, views, steps, pace in plans
     )
 
     held_out = []
@@ -97,7 +99,7 @@ def fit_detector(
         progress.checkpoint()
         if photo.truth.finished and (member := members[fold]).knows.any():
             with one_thread():
-                found = candidates([member], scaling(photo.views[0].tokens), taught.shaped)
+                found = candidates([member], scaling(photo.tokens), taught.shaped)
             held_out.append(Matches.of(found, photo.truth).among(np.flatnonzero(member.knows)))
     calibration = _calibrated(held_out, len(words))
     held_out = [replace(one, scores=calibration(one.words, one.scores)) for one in held_out]
@@ -156,30 +158,27 @@ def _start(
     )
 
 
-def _effort(photos: Sequence[Photo], earlier: Detector | None) -> tuple[int, float]:
-    """The first stage's steps and their pace. Going on takes fewer, by the share of new photos."""
-    if not any(len(photo.truth.words) for photo in photos):
+def _effort(views: Sequence[View], start: Member) -> tuple[int, float]:
+    """The first stage's steps and their pace, which follow how much is new to the member."""
+    is_new = np.array([view.is_new or not start.knows.any() for view in views])
+    if not (is_new.any() and any(len(view.words) for view in views)):
         return 0, 0.0
-    patches = sum(view.shape.prod() for photo in photos for view in photo.views)
-    steps = min(_MOST_STEPS, STEPS * patches**_GROWTH)
-    if earlier is None:
-        return 1 + int(steps), 1.0
-    new = float(np.mean(~np.isin([one.fingerprint for one in photos], earlier.taught.photos)))
-    return 1 + int(steps * max(_LEAST_AGAIN, new)), max(_PACE_AGAIN, new)
+    patches = np.array([view.shape.prod() for view in views])
+    new = patches[is_new].sum()
+    return 1 + int(min(_MOST_STEPS, STEPS * new**_GROWTH)), max(_PACE_AGAIN, new / patches.sum())
 
 
 def _trained(
     start: Member,
-    photos: Sequence[Photo],
+    views: Sequence[View],
     scaling: Scaling,
     schedule: Schedule,
     rng: np.random.Generator,
 ) -> Member:
-    views = [view for photo in photos for view in photo.views]
     proposer = start.proposer.fitted(views, scaling, schedule, rng)
     longer = replace(schedule, steps=int(_REFINER_STEPS * schedule.steps))
     refiner = start.refiner.fitted(proposer, views, scaling, longer, rng)
-    shown = np.concatenate([photo.truth.words for photo in photos])
+    shown = np.concatenate([view.words for view in views])
     return Member(proposer, refiner, start.knows | np.isin(np.arange(len(start.knows)), shown))
 
 

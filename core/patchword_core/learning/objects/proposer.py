@@ -20,7 +20,15 @@ from patchword_core.learning.objects.descent import (
     dropout,
     random_layer,
 )
-from patchword_core.learning.objects.views import CELLS, MASK_CELLS, UNKNOWN, Targets, View, as_map
+from patchword_core.learning.objects.views import (
+    CELLS,
+    MASK_CELLS,
+    UNKNOWN,
+    Targets,
+    View,
+    as_map,
+    object_chances,
+)
 from patchword_core.learning.scaling import Scaling
 
 WIDTH = 64
@@ -169,12 +177,11 @@ def _split(outputs: Floats) -> tuple[Floats, Floats]:
 
 
 def _batches(views: Sequence[View], rng: np.random.Generator) -> Iterator[tuple[Floats, Targets]]:
-    """Stacked windows of the views. Most hold an object, and rare words get more than their due."""
+    """Stacked windows of the views. Most hold an object."""
     shape = np.min([view.shape for view in views], axis=0).clip(max=_WINDOW)
     owners = np.repeat(np.arange(len(views)), [len(view.words) for view in views])
     boxes = np.vstack([view.boxes for view in views])
-    words = np.concatenate([view.words for view in views])
-    by_object = np.cumsum(np.bincount(words)[words] ** -0.5)
+    by_object = np.cumsum(object_chances(views))
     by_view = np.cumsum([np.count_nonzero(view.targets.heat != UNKNOWN) for view in views])
     while True:
         windows = []

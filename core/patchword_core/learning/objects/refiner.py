@@ -22,7 +22,7 @@ from patchword_core.learning.objects.descent import (
     random_layer,
 )
 from patchword_core.learning.objects.proposer import WIDTH, Proposer, proposals
-from patchword_core.learning.objects.views import View
+from patchword_core.learning.objects.views import View, object_chances
 from patchword_core.learning.scaling import Scaling
 from patchword_core.outlines.geometry.areas import ious
 
@@ -103,7 +103,8 @@ class Refiner:
                 features.append(proposer.features(scaling(view.tokens)))
                 found.append(_seeds(number, view, proposer.maps(features[-1])[0]))
         seeds = _Seeds(*map(np.concatenate, zip(*found, strict=True)))
-        gradients = (new.gradients(*batch) for batch in _batches(Grids.of(features), seeds, rng))
+        batches = _batches(Grids.of(features), seeds, object_chances(views), rng)
+        gradients = (new.gradients(*batch) for batch in batches)
         descend([new.first, new.second], [new.head, new.namer], gradients, schedule)
         return new
 
@@ -151,13 +152,12 @@ def _seeds(number: int, view: View, cells: Floats) -> _Seeds:
 
 
 def _batches(
-    grids: Grids, seeds: _Seeds, rng: np.random.Generator
+    grids: Grids, seeds: _Seeds, chances: Floats, rng: np.random.Generator
 ) -> Iterator[tuple[Floats, Floats, Floats, Ints]]:
-    """Seeds that are moved and stretched at random. Rare words get more than their due."""
+    """Seeds that are moved and stretched at random. `chances` are the exact ones'."""
     exact = seeds.exact == 1
     weights = np.full(len(exact), (1 - _ON_OBJECTS) / max(1, (~exact).sum()))
-    by_word = np.bincount(seeds.words[exact])[seeds.words[exact]] ** -0.5
-    weights[exact] = _ON_OBJECTS * by_word / by_word.sum()
+    weights[exact] = _ON_OBJECTS * chances
     ends = np.cumsum(weights)
     while True:
         rows = np.searchsorted(ends, rng.random(_BATCH) * ends[-1])

@@ -3,6 +3,8 @@
 The backbone is frozen, so the way to more examples is to show it turned and rescaled crops.
 """
 
+import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -29,6 +31,8 @@ _SPREAD_LIMITS = (0.25, 1.2)
 UNKNOWN = -1
 # An object's mask is stretched over its box, with this many cells each way.
 MASK_SIDE = 28
+# In learning again, at least this share of the objects that are drawn come from new views.
+_NEW_SHARE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +54,11 @@ class Truth:
     def sides(self) -> Floats:
         """The root of each box's share of the photo."""
         return np.sqrt(areas(self.boxes))
+
+    def checksum(self, words: Ints) -> int:
+        """A number that changes with the truth, given each word's number in the vocabulary."""
+        parts = words[self.words], self.boxes, self.masks, self.empty
+        return zlib.crc32(b"".join(part.tobytes() for part in parts))
 
     def take(self, rows: Bools) -> "Truth":
         words, boxes, masks = self.words[rows], self.boxes[rows], self.masks[rows]
@@ -108,12 +117,16 @@ class Targets(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """A grid of `tokens`, with the `words` of its objects and their `boxes`, in patches."""
+    """A grid of `tokens`, with the `words` of its objects and their `boxes`, in patches.
+
+    One that is not new has been learned before, and is only rehearsed.
+    """
 
     tokens: Floats
     words: Ints
     boxes: Floats
     targets: Targets
+    is_new: bool
 
     @property
     def shape(self) -> Ints:
@@ -123,6 +136,16 @@ class View:
         """Whether it is known if an object lies at each (x, y) point."""
         rows, columns = points[:, ::-1].astype(int).clip(0, self.shape - 1).T
         return np.asarray((self.targets.heat[rows, columns] != UNKNOWN).all(axis=1))
+
+
+def object_chances(views: Sequence[View]) -> Floats:
+    """How often to train on each of the views' objects. Rare words and new views are favoured."""
+    words = np.concatenate([view.words for view in views])
+    is_new = np.repeat([view.is_new for view in views], [len(view.words) for view in views])
+    weights = np.bincount(words)[words] ** -0.5
+    if 0 < (share := weights[is_new].sum() / weights.sum()) < _NEW_SHARE:
+        weights *= np.where(is_new, _NEW_SHARE / share, (1 - _NEW_SHARE) / (1 - share))
+    return np.asarray(weights / weights.sum())
 
 
 def crop_side(shape: tuple[int, int]) -> int:
@@ -149,7 +172,7 @@ def random_crops(truth: Truth, shape: tuple[int, int], count: int, seed: int) ->
     return crops
 
 
-def view_of(tokens: Floats, truth: Truth, crop: Crop) -> View:
+def view_of(tokens: Floats, truth: Truth, crop: Crop, is_new: bool = True) -> View:
     """The view of a crop, whose grid of `tokens` the backbone gave."""
     rows, columns = tokens.shape[:2]
     shape, extent = (rows * CELLS, columns * CELLS), np.array([columns, rows] * 2)
@@ -181,7 +204,7 @@ def view_of(tokens: Floats, truth: Truth, crop: Crop) -> View:
     heat[~known & (shares == 0)] = UNKNOWN
     cells = (_by_patch(each, CELLS) for each in (heat, shares, geometry, words))
     targets = Targets._make((*cells, _by_patch(mask, MASK_CELLS)))
-    return View(tokens, truth.words[kept], boxes[kept], targets)
+    return View(tokens, truth.words[kept], boxes[kept], targets, is_new)
 
 
 def as_map(patches: Floats, factor: int) -> Floats:

@@ -44,9 +44,9 @@ def scene(seed, words=2):
     return tokens.reshape(SIDE, SIDE, -1).astype(np.float32), truth_for(names, boxes / SIDE)
 
 
-def photo(seed, words=2):
+def photo(seed, words=2, is_new=True):
     tokens, truth = scene(seed, words)
-    return Photo(seed, seed, truth, [view_of(tokens, truth, Crop())])
+    return Photo(seed, seed, seed, truth, tokens, [view_of(tokens, truth, Crop(), is_new)])
 
 
 def fit(photos, words, earlier):
@@ -91,10 +91,20 @@ def test_a_frame_that_is_read_in_bands_gives_the_same_objects(fitted, monkeypatc
 
 def test_learning_again_keeps_the_folds_and_takes_on_a_new_word(fitted, monkeypatch):
     monkeypatch.setattr(fitting, "STEPS", 0.25)
-    photos = [*map(photo, range(6)), *(photo(seed, words=3) for seed in (6, 7, 8))]
+    photos = [photo(seed, is_new=False) for seed in range(6)]
+    photos += [photo(seed, words=3) for seed in (6, 7, 8)]
     again = fit(photos, np.array([0, 1, 7]), fitted.detector).detector
     assert (again.taught.folds[:6] == fitted.detector.taught.folds).all()
     assert f1_of(again, words=3, numbers=(0, 1, 7)) > 0.8
+
+
+def test_one_more_photo_is_learned_by_two_members_and_all_photos_still_measure_them(fitted):
+    photos = [photo(0, is_new=False), *(replace(photo(seed), views=[]) for seed in range(1, 6))]
+    again, held_out = fit([*photos, photo(6)], np.arange(2), fitted.detector)
+    pairs = zip(again.members, fitted.detector.members, strict=True)
+    unchanged = [np.array_equal(new.proposer.stem, old.proposer.stem) for new, old in pairs]
+    assert np.flatnonzero(unchanged).tolist() == [again.taught.folds[-1]]
+    assert len(held_out) == 7
 
 
 def test_a_scene_is_held_out_whole_unless_it_is_most_of_the_photos():
