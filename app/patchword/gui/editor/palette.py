@@ -6,15 +6,13 @@ from patchword.gui.commands.definitions import WORD_KEYS
 from patchword.gui.state.session import Session
 from patchword_core.outlines.editing.likeliest import likeliest_words
 from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL, Area, word_or_background
+from patchword_core.vocabulary.keys import key_names, with_keys_for
 
 _RECENT = 8
 
 
 class WordPalette(QObject):
-    """The words to give. `labels` has those with `keys` first, then the likeliest others.
-
-    A word keeps its key for as long as the folder has the word.
-    """
+    """The words to give. `labels` has those with `keys` first, then the likeliest others."""
 
     changed = Signal()
     wanted = Signal()
@@ -24,6 +22,7 @@ class WordPalette(QObject):
         self.keys: dict[int, str] = {}
         self.label: str | None = None
         self._session = session
+        self._keyed: tuple[str, ...] = ()
         self._ranked: list[str] = []
         self._recent: list[str] = []
         session.folder.switched.connect(self._start_over)
@@ -40,14 +39,13 @@ class WordPalette(QObject):
             return
         words = likeliest_words(view, area, self._recent, self._session.folder.overview.vocabulary)
         self._ranked = words = list(filter(word_or_background, words))
-        if len(words) <= len(WORD_KEYS):
-            self._number(sorted(words, key=str.casefold))
+        self._number(sorted(words, key=str.casefold) if len(words) <= len(WORD_KEYS) else [])
         if area is not None or self.label not in self.labels:
             self.label = next(iter(words), None)
         self.changed.emit()
 
     def mark(self, label: str) -> None:
-        """Mark a word. If it has no key, it gets the first that is free."""
+        """Mark a word. If it has no key, it gets one that is free."""
         self.label = label = word_or_background(label) or BACKGROUND_LABEL
         if label != BACKGROUND_LABEL:
             self._ranked = self._ranked if label in self._ranked else [label, *self._ranked]
@@ -67,15 +65,22 @@ class WordPalette(QObject):
             self.wanted.emit()
         return self.label
 
-    def _number(self, words: list[str]) -> None:
-        new = [word for word in words if word not in self.keys.values()]
-        free = [key for key in WORD_KEYS if key not in self.keys]
-        self._set_keys(self.keys | dict(zip(free, new, strict=False)))
+    def _number(self, wanted: list[str]) -> None:
+        """Bring the keys up to date, and give one to each of some words while any is free."""
+        folder, view = self._session.folder, self._session.photo.view
+        if view is None or folder.library is None:
+            return
 
-    def _set_keys(self, keys: dict[int, str]) -> None:
-        if keys != self.keys:
-            self.keys = keys
-            self._session.folder.remember(word_keys=tuple(keys.get(key, "") for key in WORD_KEYS))
+        def names(words: tuple[str, ...]) -> list[str]:
+            return key_names(words, view.renames, lambda name: name not in folder.overview.removed)
+
+        # Review by burst gives keys too, and those given here may not be saved yet.
+        kept = max(self._keyed, folder.library.settings.word_keys, key=len)
+        self._keyed = with_keys_for(wanted, kept, names(kept), view.renames, len(WORD_KEYS))
+        if self._keyed != kept:
+            folder.remember(word_keys=self._keyed)
+        pairs = zip(WORD_KEYS, names(self._keyed), strict=False)
+        self.keys = {key: name for key, name in pairs if name}
 
     def _follow_renames(self) -> None:
         view, overview = self._session.photo.view, self._session.folder.overview
@@ -85,16 +90,12 @@ class WordPalette(QObject):
         names = {old: old if old in known else view.renames.name(old) for old in labels}
         names = {old: new for old, new in names.items() if new not in overview.removed}
         if list(names.values()) != labels:
-            # Of two words that are merged, the earlier key stays.
-            kept = {names[w]: key for key, w in sorted(self.keys.items())[::-1] if w in names}
-            self._set_keys({key: word for word, key in kept.items()})
+            self._number([])
             self._ranked = [names[old] for old in self._ranked if old in names]
             self._recent = [names[old] for old in self._recent if old in names]
             self.label = names.get(self.label or "")
             self.changed.emit()
 
     def _start_over(self) -> None:
-        library = self._session.folder.library
-        stored = zip(WORD_KEYS, library.settings.word_keys if library else (), strict=False)
-        self.keys = {key: word for key, word in stored if word}
+        self.keys, self._keyed = {}, ()
         self._ranked, self.label, self._recent = [], None, []

@@ -12,7 +12,8 @@ from patchword.gui.state.folder import OpenFolder
 from patchword_core.library import Change, Library
 from patchword_core.library.traps.bursts import Burst
 from patchword_core.phrasing import counted
-from patchword_core.vocabulary.spelling import missing_words, word_key
+from patchword_core.vocabulary.keys import key_names, with_keys_for
+from patchword_core.vocabulary.spelling import word_key
 
 _Words = Mapping[str, Sequence[str]]
 
@@ -161,19 +162,19 @@ class BurstReview(QObject):
 
 def _species_by_key(library: Library) -> dict[str, str]:
     """Each key's word. A new word takes the next free key, the commonest first, and keeps it."""
-    renames, lexicon, kept = (
-        library.renames(),
-        library.lexicon(),
-        library.read_settings().species_keys,
-    )
+    renames, lexicon, kept = library.renames(), library.lexicon(), library.read_settings().word_keys
     photos = {one.word: one.accepted for one in library.word_counts() if one.accepted}
     if lexicon and lexicon.kind == "trained":
         photos |= dict(zip(lexicon.words, lexicon.counts.tolist(), strict=True))
     species = {word_key(word): word for word in library.vocabulary() if renames.suggests(word)}
     ranked = sorted(photos, key=lambda word: (-photos[word], word_key(word)))
-    new = missing_words([w for w in ranked if word_key(w) in species], map(renames.name, kept))
-    if new and len(kept) < len(SPECIES_KEYS):
-        kept = (*kept, *map(renames.word, new))[: len(SPECIES_KEYS)]
-        library.remember(species_keys=kept)
-    names = (species.get(word_key(renames.name(word))) for word in kept)
-    return {key: name for key, name in zip(SPECIES_KEYS, names, strict=False) if name}
+
+    def is_species(name: str) -> bool:
+        return word_key(name) in species
+
+    names = key_names(kept, renames, is_species)
+    words = with_keys_for(filter(is_species, ranked), kept, names, renames, len(SPECIES_KEYS))
+    if words != kept:
+        library.remember(word_keys=words)
+    pairs = zip(SPECIES_KEYS, key_names(words, renames, is_species), strict=False)
+    return {key: species[word_key(name)] for key, name in pairs if name}

@@ -35,7 +35,6 @@ class FolderSettings:
     gap_minutes: float = _setting("gap between independent events", GAP_MINUTES)
     # The words in the order of their keys: in the editor, and in review by burst.
     word_keys: tuple[str, ...] = _setting("number keys", ())
-    species_keys: tuple[str, ...] = _setting("keys for species", ())
     # As the window last wrote them.
     keywords: KeywordOptions | None = _setting("options for writing keywords", None)  # noqa: RUF009
     # Whether the user has ever finished here, so that the photos which come later are new.

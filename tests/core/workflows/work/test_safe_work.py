@@ -174,7 +174,7 @@ def test_a_subfolders_file_names_nobody_from_the_others(field, file):
     birds = photos(field / "birds", first=10)
     run("review", field, "0.jpg", "--accept", "ana")
     run("words", field, "--rename", "ana", "Anna Smith", "--never-suggest", "Anna Smith")
-    open_library(Stores(), field).remember(word_keys=("Anna Smith",), species_keys=("Anna Smith",))
+    open_library(Stores(), field).remember(word_keys=("Anna Smith",))
     assert run("save-work", birds, "-o", file).code == 0
     assert "anna" not in text_of(file)
 
