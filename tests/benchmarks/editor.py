@@ -87,6 +87,7 @@ if __name__ == "__main__":
         hand = Hand(user)
         user.window.resize(1600, 1000)
         user.drop(Path(scratch) / "photos")
+        user.choose_job("data-set")
         user.press("Return", "C")
         report("A click, until painted", click_times(hand))
         user.press("B")

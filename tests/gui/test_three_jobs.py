@@ -53,19 +53,19 @@ def test_an_archivist_tidies_the_keywords_and_writes_them_for_the_other_photos(u
         spelling = {"grass": "Plants|grass", "water": "watter" if file == misspelt else "water"}
         write(folder / f"{file}.xmp", xmp(paths=[spelling.get(word, word) for word in true[file]]))
     photos = {file: (folder / file).read_bytes() for file in files}
-    bar, offered = user.workspace.next_step, []
+    bar, offered = user.window.next_step, []
     user.session.folder.updated.connect(lambda: offered.append(user.advice.command))
 
     begin(user, "Keyword an archive", folder)
     assert set(offered) <= {"", "tidy"}, "no step may show before the captions are read"
-    place = bar.geometry(), bar.button.geometry()
+    place = bar.geometry()
     user.take_step("Tidy up…")
     answer(user, "Merge", "Close")
     train(user)
     user.take_step("Review them")
     while user.advice.command == "accept_in_view":
         user.take_step("Accept those in view")
-    assert (bar.geometry(), bar.button.geometry()) == place
+    assert bar.geometry() == place
     user.take_step("Write keywords…")
     answer(user, "Also remove and rename keywords, as I have done here", "Write keywords", "Close")
 
@@ -104,7 +104,7 @@ def test_a_field_scientist_counts_species_by_site_and_learns_how_far_to_trust_it
         review()
     while user.advice.command != "counts":
         assert user.advice.skipped_as
-        user.workspace.next_step.skip.trigger()
+        user.click_button("Skip")
     user.take_step("Counts…")
     dialog = user.dialog()
     assert "guesses for 6 unreviewed photos. Spot check: 4 of 4" in visible_text(dialog)
@@ -144,7 +144,7 @@ def outlined(user, tmp_path, sam, monkeypatch):
         for _ in range(2):
             Hand(user).drag((64, 48))
             user.press("Return")
-            user.click_button("Accept and finish")
+            user.take_step("Accept and finish")
 
     return outline
 

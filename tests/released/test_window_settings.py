@@ -68,7 +68,8 @@ def test_the_job_the_order_the_stacks_and_learning_while_outlining(qtbot, home, 
     forget_last_folder()
     user = User(qtbot)
     try:
-        user.drop(photos)
+        user.drop(photos, job=None)
+        user.take_step("Measure cover")
         scope = user.session.listing.scope
         assert (user.session.tracker.goal, scope.order, scope.stacked) == ("cover", "newest", True)
         assert not user.workspace.editor.learning.wanted

@@ -14,6 +14,8 @@ class Hand:
 
     def __init__(self, user):
         self.user = user
+        if user.workspace.editor.tool is None and not user.session.tracker.about_regions:
+            user.choose_job("data-set")
 
     def send(self, kind, point, button=LEFT, held=PLAIN):
         canvas, none = self.user.canvas, Qt.MouseButton.NoButton

@@ -5,6 +5,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QMenu, QMessageBox, QPushButton
 
+from patchword.gui.guide.bar import StepButton
 from patchword.gui.jobs.job import running_jobs
 from patchword.gui.launch import show_main_window, start_application
 from patchword_core.store.stores import Stores
@@ -59,12 +60,19 @@ class User:
         self.wait(lambda: not self.session.batch.busy)
         self.settle()
 
-    def drop(self, path):
+    def drop(self, path, job="keywords"):
+        """Drop a file or a folder on the window, and give `job` if the window asks for one."""
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path))])
         for kind in (QDragEnterEvent, QDropEvent):
             event = kind(QPoint(300, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
             QApplication.sendEvent(self.window, event)
+        self.settle()
+        if job and self.session.path and self.session.tracker.chosen is None:
+            self.choose_job(job)
+
+    def choose_job(self, job):
+        self.session.tracker.choose(job)
         self.settle()
 
     def annotate(self, folder, model):
@@ -110,13 +118,16 @@ class User:
 
     @property
     def advice(self):
-        return self.workspace.next_step.advice
+        return self.window.next_step.advice
 
     def take_step(self, label):
-        """Click the suggested step's button, which must read `label`."""
-        button = self.workspace.next_step.button
-        assert button.isVisible() and button.isEnabled() and button.text() == label, self.advice
-        self.click(button)
+        """Click the window's one lit button, which must read `label`."""
+        buttons = self.window.findChildren(StepButton)
+        lit = [button for button in buttons if button.is_lit and button.isVisible()]
+        assert [(button.text(), button.isEnabled()) for button in lit] == [(label, True)], (
+            self.advice
+        )
+        self.click(lit[0])
 
     def click_row(self, view, position, held=PLAIN):
         index = view.model().index(position, 0)
@@ -162,3 +173,13 @@ class User:
 def submenu(menu, action):
     """In PySide6 6.9, `action.menu()` would have the menu deleted with its Python object."""
     return next((one for one in menu.findChildren(QMenu) if one.menuAction() == action), None)
+
+
+def choose(user, menu, *titles):
+    """Trigger the menu's entry, going down through submenus. A title may be the start of one."""
+    menu.close()
+    for title in titles:
+        (entry,) = [entry for entry in menu.actions() if entry.text().startswith(title)]
+        menu = submenu(menu, entry)
+    entry.trigger()
+    user.settle()

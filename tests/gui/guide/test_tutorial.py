@@ -17,14 +17,14 @@ def take_the_tutorial(user, look=lambda name: None):
     assert "accepted" not in user.standings.values(), "the true words must stay out of the folder"
 
     look("start")
-    user.take_step("Show the burst")
+    user.take_step("Show a burst")
     look("burst")
-    user.take_step("Accept “balloon”")
-    assert library.search("balloon").files[: len(BURST)] == list(BURST)
+    user.take_step("Accept and go on")
+    assert {words[0].state for words in library.summaries(BURST)} == {"accepted"}
 
     user.take_step("Show a boulder")
     look("boulder")
-    user.take_step("It is background")
+    user.take_step("Background")
     assert library.photo(BOULDERS[0]).background_share > 0.05
 
     look("background")
@@ -35,14 +35,10 @@ def take_the_tutorial(user, look=lambda name: None):
     press(dialog, "Find")
     user.activate()
     user.settle()
-    assert not user.advice.command, "with nothing picked, the page would reject every tent"
-    user.workspace.next_step.skip.trigger()
-    assert user.advice.command == "decide_page", "a step with no button can be skipped too"
-    user.workspace.next_step.bring_back.trigger()
     for row in [row for row, file in enumerate(listing.files) if file in TENTS]:
         user.click_row(user.grid, row, Qt.KeyboardModifier.ControlModifier)
     look("candidates")
-    user.take_step("Decide this page")
+    user.take_step(user.window.next_step.buttons["decide_page"].text())
 
     user.take_step("Take the brush")
     Hand(user).drag(*TENT_STROKE)

@@ -15,6 +15,7 @@ from patchword.gui.words.suggest import SuggestDialog
 from patchword_core.library import Library
 from patchword_core.outlines.editing.edits import Editing
 from patchword_core.store.stores import Stores
+from support.window import choose
 
 CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
@@ -68,14 +69,14 @@ def test_every_empty_state_says_what_to_do_next(user, scenes, trained, tmp_path)
     user.drop(trained.training_folder)
     assert user.advice.command == "train"
     user.drop(scenes)
-    user.click_button("Suggest words…")
+    user.take_step("Suggest words…")
     user.dialog(SuggestDialog).close()
     user.activate()
     user.drop(trained.model_path)
     user.press("L")
     assert user.workspace.tree.canvas is not None, "the model's tree needs no annotating"
     user.press("G")
-    user.click_button("Annotate")
+    user.take_step("Annotate")
     user.finish_batch()
     user.search("unicorn")
     assert "“unicorn”" in empty.text()
@@ -114,7 +115,8 @@ def test_a_reviewed_photo_leaves_the_unreviewed_list_only_after_the_viewer(revie
     assert listing.current == first
     reviewer.press("Esc")
     assert (len(listing.files), first in listing.files) == (15, False)
-    reviewer.click_row(reviewer.workspace.sidebar.shows, 2)
+    reviewer.click(reviewer.window.tools.filter)
+    choose(reviewer, reviewer.window.tools.filter.choices, "Least sure first")
     assert listing.files == Library(Stores(), reviewer.session.path).search("", "least-sure").files
 
 
@@ -177,7 +179,7 @@ def test_the_guide_and_the_help_give_the_keys(user):
 def test_finished_photos_have_a_badge_and_a_list_of_their_own(user, scenes):
     library = Library(Stores(), scenes)
     Editing(library, library.files[2]).finish()
-    user.drop(scenes)
+    user.drop(scenes, "data-set")
     user.wait(lambda: user.grid.words.finished == {library.files[2]})
     shows = user.workspace.sidebar.shows
     assert list(map(shows.describe, shows.rows[-2:])) == ["Finished: 1", "Not finished: 15"]

@@ -121,7 +121,7 @@ def test_one_word_at_a_time_in_bulk_with_one_step_of_undo(reviewer):
     assert len(files) > 5
     assert scores == sorted(scores, reverse=True)
     reviewer.click_row(reviewer.grid, 3, Qt.KeyboardModifier.ShiftModifier)
-    assert reviewer.workspace.library.word_bar.accept.text() == "Accept 4"
+    assert reviewer.window.next_step.buttons["accept"].text() == "Accept 4"
     reviewer.press("Return", "Del")
     assert set(files[5:]) <= set(listing.files)
     assert not set(files[:5]) & set(listing.files)

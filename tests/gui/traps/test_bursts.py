@@ -41,7 +41,7 @@ def traps(user, tmp_path):
     (folder / "south/clip.txt").write_text("fox")
     names = {"detection_categories": {"1": "animal"}, "classification_categories": {"1": "deer"}}
     (folder / "found.json").write_text(json.dumps({"images": found, **names}))
-    user.drop(folder)
+    user.drop(folder, "counts")
     user.window.commands["review_bursts"].trigger()
     user.settle()
     user.session.listing.sort("name")
@@ -87,7 +87,7 @@ def test_one_key_decides_a_burst_and_the_table_follows(user, traps, tmp_path):
     # However its frames are decided, a burst is one tile, and a clip is one of its own.
     assert len(user.session.listing.files) == 4
 
-    user.take_step("Independent events…")
+    user.take_step("Events…")
     dialog = user.dialog()
     assert cells(dialog.table, 1) == ["fox", "deer", "fox"]
     dialog.gap.field.setValue(0)
@@ -143,7 +143,7 @@ def test_a_tile_shows_the_animal_plays_its_frames_and_can_be_brightened(user, tr
         while pictures.playing(burst) != frame:
             pictures.advance()
         assert shows_animal() == (frame == 1)
-    user.click(user.workspace.burst_bar.play)
+    user.window.tools.filter.play.click()
     assert shows_animal()
 
     def lightness():
@@ -151,7 +151,7 @@ def test_a_tile_shows_the_animal_plays_its_frames_and_can_be_brightened(user, tr
         return user.grid.viewport().grab().toImage().pixelColor(tile.center()).lightness()
 
     dark = lightness()
-    user.workspace.burst_bar.brightness.setValue(10)
+    user.window.tools.filter.brightness.setValue(10)
     assert lightness() > dark + 40
 
 

@@ -33,7 +33,7 @@ def test_a_damaged_photo_shows_its_reason_and_is_listed_under_problems(user, sce
     user.type("holiday")
     user.press("Return")
     assert user.session.decisions.undo_label == "Accept “holiday” for 16 photos"
-    user.click_row(user.workspace.sidebar.shows, 3)
+    user.click_row(user.workspace.sidebar.shows, 2)
     assert user.session.listing.files == ["broken.jpg"]
     reason = user.session.thumbnails.problem("broken.jpg")
     assert reason
@@ -115,11 +115,9 @@ def test_words_and_names_that_look_like_markup_appear_as_typed(user, scenes, tra
     assert user.canvas.overlay.styles[user.session.photo.segment].label == f"✓ {MARKUP}"
     assert MARKUP.replace("&", "&&") in window.commands["undo"].text()
     assert window.windowTitle().startswith(name)
-    assert window.tools.model.text() == "<i>R&&D ▾"
-    assert name in as_shown(window.tools.model.toolTip())
-    user.click(window.tools.model)
-    assert window.tools.models.actions()[0].text() == "<i>R&&D"
-    window.tools.models.close()
+    window.menus.models.aboutToShow.emit()
+    entry = window.menus.models.actions()[0]
+    assert (entry.text(), name in as_shown(entry.toolTip())) == ("<i>R&&D", True)
 
     words = user.workspace.sidebar.words
     user.click_word(words, MARKUP)

@@ -15,8 +15,8 @@ def test_folders_that_were_passed_over_are_counted_and_named_under_problems(user
     paint(folder / "Trips.photoslibrary/c.jpg", BLUE)
     user.drop(folder)
     shows = user.workspace.sidebar.shows
-    assert shows.rows[3].count == 2
-    user.click_row(shows, 3)
+    assert shows.rows[1].count == 2
+    user.click_row(shows, 1)
     text = visible_text(user.window)
     assert "caf?: The name is not valid Unicode" in text
     assert "Trips.photoslibrary is another program's library" in text

@@ -7,13 +7,13 @@ import pytest
 from PIL import ExifTags, Image
 from PySide6.QtCore import QDate, QPoint
 
+from patchword.gui.library.filter_menu import DaysDialog
 from patchword.gui.library.sidebar import Sidebar
-from patchword.gui.library.view_bar import DaysDialog
 from patchword.gui.words.finding import DescribeDialog, NewWordDialog
 from patchword_core.demo import write_scenes
 from patchword_core.library import Library
 from patchword_core.store.stores import Stores
-from support.window import submenu
+from support.window import choose
 
 BURST = [f"2021/Farm/IMG_{number}.jpg" for number in (1030, 1031, 1032)]
 
@@ -23,15 +23,6 @@ def pick(user, *rows):
         user.click(
             user.grid.viewport(), user.grid.visualRect(user.grid.model().index(row, 0)).center()
         )
-
-
-def choose(user, menu, *titles):
-    menu.close()
-    for title in titles:
-        (entry,) = [entry for entry in menu.actions() if entry.text().startswith(title)]
-        menu = submenu(menu, entry)
-    entry.trigger()
-    user.settle()
 
 
 @pytest.fixture
@@ -55,7 +46,7 @@ def archive(user, scenes, trained):
 
 def test_a_new_word_from_one_photo_with_no_model(user, scenes):
     user.drop(scenes)
-    listing, bar = user.session.listing, user.workspace.library.word_bar
+    listing, bar = user.session.listing, user.window.next_step
     example = listing.current
     user.press("Ctrl+N")
     dialog = user.dialog(NewWordDialog)
@@ -71,13 +62,13 @@ def test_a_new_word_from_one_photo_with_no_model(user, scenes):
     assert user.grid.verticalScrollBar().maximum() == 0
 
     pick(user, 0, 1, 2, 1)
-    assert bar.finish.text() == f"Accept 2, reject {len(page) - 2}"
+    assert bar.buttons["decide_page"].text() == f"Accept 2, reject {len(page) - 2}"
     user.press("Shift+Return")
     library = user.session.folder.library
     assert [library.photo(file).rejected for file in page[:3]] == [(), ("harbour",), ()]
     assert listing.files
     assert not set(listing.files) & set(page)
-    assert f"accepted 3 of the last {len(page) + 1}" in bar.hint.text()
+    assert f"accepted 3 of the last {len(page) + 1}" in bar.text.text()
     user.press("Ctrl+Z")
     assert listing.files == page
 
@@ -99,12 +90,12 @@ def test_a_word_with_too_few_examples_says_so_and_offers_candidates(archive):
     user.settle()
     other, suggested = listing.filter.word, list(listing.files)
     user.click_word(sidebar.words, "harbour")
-    assert "too few examples: 2 of the 5" in user.workspace.library.word_bar.hint.text()
+    assert "too few examples: 2 of the 5" in user.advice.text
     assert (listing.files[0], user.advice.command) == (BURST[2], "decide_page")
     assert [row.word for row in sidebar.words.rows if row.too_few] == ["harbour"]
     user.workspace.narrow(replace(listing.filter, more=False))
     user.settle()
-    assert "too few examples" in user.workspace.library.word_bar.hint.text()
+    assert "too few examples" in user.workspace.library.empty.text()
     user.click_word(sidebar.words, other)
     assert (listing.filter.paged, listing.files) == (False, suggested)
 
@@ -135,7 +126,7 @@ def test_find_similar_from_a_photo_and_from_a_region(archive):
 
 def test_folders_dates_and_order(archive):
     user, listing = archive, archive.session.listing
-    tree, bar = user.workspace.sidebar.folders.tree, user.workspace.library.view_bar
+    tree, button = user.workspace.sidebar.folders.tree, user.window.tools.filter
     user.click(tree.viewport(), tree.row_area(1).topLeft() + QPoint(5, 10))
     assert [(row.path, row.photos) for row in tree.rows] == [
         ("2019", 1),
@@ -147,17 +138,18 @@ def test_folders_dates_and_order(archive):
     assert user.inspector.origin.text() == "2021-05-04 10:00:00 · 2021/Farm"
     user.click_row(tree, 1)
 
-    user.click(bar.dates)
-    choose(user, bar.dates.choices, "2019", "December")
-    assert (listing.files, bar.dates.text()) == (["2019/a.jpg"], "December 2019 ▾")
-    user.click(bar.dates)
-    choose(user, bar.dates.choices, "From one day")
+    user.click(button)
+    choose(user, button.choices, "Any date", "2019", "December")
+    assert listing.files == ["2019/a.jpg"]
+    assert user.window.next_step.detail.text() == "1 photo · December 2019"
+    user.click(button)
+    choose(user, button.choices, "December 2019", "From one day")
     days = user.dialog(DaysDialog)
     days.fields[0].setDate(QDate(2021, 5, 4))
     days.accept()
     user.settle()
     assert listing.filter.dates == (date(2019, 12, 31), date(2021, 5, 4))
-    choose(user, bar.orders, "Newest")
+    choose(user, button.choices, "Newest")
     assert listing.files == [*BURST[::-1], "2019/a.jpg"]
     user.restart()
     user.wait(lambda: user.session.listing.files[:3] == BURST[::-1])
@@ -182,7 +174,9 @@ def test_a_stack_shows_its_frames_and_is_decided_as_one_or_opened(archive):
     assert listing.files == BURST[:1]
     user.click_row(user.inspector.frames, 1)
     assert listing.selected() == [BURST[1]]
-    user.press("X", "Left", "S")
+    user.window.commands["nothing_here"].trigger()
+    user.settle()
+    user.press("Left", "S")
     assert sorted(listing.files) == BURST[:2]
     assert listing.shown.stacks == {BURST[0]: (BURST[0], BURST[2])}
 

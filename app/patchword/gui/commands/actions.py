@@ -58,9 +58,11 @@ class Actions(QObject):
         for name, command in COMMANDS.items():
             yields = "outlining" in facts and name in _YIELD_TO_TOOLS
             self[name].setEnabled(facts >= set(command.needs.split()) and not yields)
+        # X is also Lightroom's reject flag, which an archivist presses out of habit.
+        self["nothing_here"].setShortcuts([QKeySequence("X")] if "survey" in facts else [])
 
     def button(self, name: str) -> QPushButton:
-        return _ActionButton(self[name])
+        return ActionButton(self[name])
 
     def tool(self, name: str) -> QToolButton:
         tool = QToolButton(autoRaise=True)
@@ -68,12 +70,11 @@ class Actions(QObject):
         return tool
 
 
-class _ActionButton(QPushButton):
+class ActionButton(QPushButton):
     """A push button for an action. A click on it leaves the keyboard with the photos."""
 
     def __init__(self, action: QAction) -> None:
         super().__init__(action.icon(), action.iconText())
-        self._action = action
         self.setToolTip(action.toolTip())
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setEnabled(action.isEnabled())

@@ -1,6 +1,15 @@
 """Everything that the user can ask of the window, as records."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+from patchword.gui.guide.goals import GOALS
+
+PageName = Literal["grid", "photo", "word", "tree"]
+PAGES: tuple[PageName, ...] = ("grid", "photo", "word", "tree")
+# Where a button stands in the row above the photos. A step decides nothing. The next two decide
+# the selection or refuse a page, and the last accepts what is on show and goes on.
+Place = Literal["step", "accept", "reject", "page"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +28,7 @@ class Command:
     hint: str = ""
     checkable: bool = False
     repeats: bool = False
+    place: Place = "step"
 
     @property
     def title(self) -> str:
@@ -78,15 +88,18 @@ COMMANDS = {
     "segments": Command("Show the &segments", "viewer regions", ("S",), checkable=True,
                         hint="The pieces that the regions are made of, to name one at a time"),
     "counts": Command("C&ounts…", "words", (), hint="Each folder's photos, counted by word"),
-    "events": Command("Independent &events…", "words", (), "date",
+    "events": Command("Independent e&vents…", "words", (), "date", short="Events…",
                       hint="Each visit of a species to a site, with how many were seen at once"),
     "cover": Command("&Cover…", "words", (), hint="Each word's share, by subfolder and by photo"),
 
-    "accept": Command("&Accept the word or region", "viewer", ("Return",), "accept"),
-    "reject": Command("&Reject the word or region", "viewer", ("Del", "Backspace"), "reject"),
+    "accept": Command("&Accept", "deciding photo", ("Return",), "accept", place="accept",
+                      hint="Accept the word for the selected photos, or the marked word or region"),
+    "reject": Command("&Reject", "deciding photo", ("Del", "Backspace"), "reject", place="reject",
+                      hint="Reject the word for the selected photos, or the marked word or region"),
     "clear": Command("Take the decision &back", "viewer", ("U",)),
-    "accept_all": Command("Accept all and &go on", "viewer", ("Space",)),
-    "nothing_here": Command("N&othing here", "inspector photo", ("X",), "empty",
+    "accept_all": Command("Accept and &go on", "whole photo", ("Space",), place="page",
+                          hint="Accept all the words of this photo or burst, and go to the next"),
+    "nothing_here": Command("N&othing here", "inspector photo", ("X",), "empty", place="reject",
                             hint="The selected photos show none of your words"),
     "add_word": Command("A&dd a word", "inspector photo", ("T",), "add"),
     "word_up": Command("Mark the word above", "viewer", ("Up",), repeats=True),
@@ -94,55 +107,49 @@ COMMANDS = {
     "next_region": Command("&Next region", "viewer regions", ("Tab",)),
     "previous_region": Command("&Previous region", "viewer regions", ("Shift+Tab",)),
     "rename": Command("Rena&me the region", "viewer regions", ("R", "F2"), "rename"),
-    "background": Command("The region is ba&ckground", "viewer region", ("0",),
-                          hint="It shows none of your words"),
+    "background": Command("The region is ba&ckground", "viewer region", ("0",), place="reject",
+                          short="Background", hint="It shows none of your words"),
     **{
         f"rank_{rank}": Command(f"Name the region with word {rank}", "viewer region", (str(rank),))
         for rank in RANKS
     },
-    "accept_photos": Command("Accept for the selected photos", "by-word photo", ("Return",),
-                             "accept", short="Accept"),
-    "reject_photos": Command("Reject for the selected photos", "by-word photo",
-                             ("Del", "Backspace"), "reject", short="Reject"),
-    "accept_in_view": Command("Accept for the photos in &view", "suggestions photo", ("Space",),
-                              "accept", short="Accept those in view",
+    "accept_in_view": Command("Accept those in view", "suggestions photo", ("Space",), place="page",
                               hint="Then the next ones come, and after them the next word"),
-    "accept_offer": Command("Accept for the whole day or p&lace", "offer photo", ("Space",),
-                            "accept", short="Accept them all",
-                            hint="Then the next day or place comes, and after them the next word"),
-    "review_bursts": Command("Review b&y burst", "photos", (), "stack",
+    "review_bursts": Command("Review by burst", "photos",
                              hint="A tile for each burst or clip, and a key for each species"),
     **{f"species_{key}": Command("Give the burst a species", "bursts photo", (key,))
        for key in SPECIES_KEYS},
-    "accept_burst": Command("Accept the burst and go on", "bursts grid photo", ("Space",)),
     "accept_bursts_in_view": Command("Accept the bursts in view", "bursts grid photo",
-                                     ("Shift+Space",), short="Accept those in view"),
+                                     ("Shift+Space",), short="Accept those in view", place="page"),
     "count_more": Command("Count one more", "bursts photo", ("+", "=")),
     "count_fewer": Command("Count one fewer", "bursts photo", ("-",)),
-    "empty_in_view": Command("Those in view are empty", "grid photo"),
+    "empty_in_view": Command("These are empty", "grid photo", place="reject",
+                             hint="Say that nothing is in the photos in view"),
     "review_empty": Command("Look through them", "folder"),
-    "next_word": Command("Next &word", "by-word", ("N",), "next"),
+    "next_word": Command("Next word", "by-word", ("N",)),
     "new_word": Command("N&ew word from this photo…", "photo", ("Ctrl+N",), "add",
                         short="New word…", hint="Name something, and find its other photos"),
-    "find_more": Command("&Find more for the word", "by-word", ("F",), "search", short="Find more",
+    "find_more": Command("Find more", "by-word", ("F",),
                          hint="The likeliest photos for this word, suggested or not"),
-    "decide_page": Command("Accept the selected, reject the rest", "paged photo",
-                           ("Shift+Return",), "accept"),
+    "decide_page": Command("Accept the picked, reject the rest", "paged picked", ("Shift+Return",),
+                           short="Pick some first", place="page"),
+    "reject_page": Command("None of these", "paged photo unpicked", place="reject",
+                           hint="Reject the word for every photo on this page"),
     "next_page": Command("Rank again", "paged", (), "retrain",
                          hint="A new page, by all your decisions so far"),
 
     "spot_check": Command("&Spot check", "annotated idle", (), "quality",
                           hint="Review a random sample, to measure the suggestions in this folder"),
 
-    "tool_pointer": Command("&Look and review", "viewer", ("V",), "pointer", checkable=True),
+    "tool_pointer": Command("&Look and review", "viewer tools", ("V",), "pointer", checkable=True),
     "tool_box": Command("Bo&x, and adjust", "viewer", ("N",), "box", checkable=True,
                         hint="Draw boxes, or click any object to move it and its corners"),
     "tool_click": Command("&Click to outline", "viewer", ("C",), "wand", checkable=True),
-    "tool_brush": Command("&Brush", "viewer", ("B",), "brush", checkable=True),
-    "tool_eraser": Command("&Eraser", "viewer", ("E",), "eraser", checkable=True),
-    "tool_polygon": Command("P&olygon", "viewer", ("O",), "polygon", checkable=True),
-    "tool_fill": Command("&Fill a segment", "viewer", ("F",), "fill", checkable=True),
-    "tool_several": Command("&Select several regions", "viewer", ("K",), "several",
+    "tool_brush": Command("&Brush", "viewer tools", ("B",), "brush", checkable=True),
+    "tool_eraser": Command("&Eraser", "viewer tools", ("E",), "eraser", checkable=True),
+    "tool_polygon": Command("P&olygon", "viewer tools", ("O",), "polygon", checkable=True),
+    "tool_fill": Command("&Fill a segment", "viewer tools", ("F",), "fill", checkable=True),
+    "tool_several": Command("&Select several regions", "viewer tools", ("K",), "several",
                             checkable=True),
     "give": Command("Give the marked word", "outlining", ("Return", "Space")),
     **{f"give_{key}": Command(f"Give word {key}", "outlining", (str(key),)) for key in WORD_KEYS},
@@ -155,24 +162,27 @@ COMMANDS = {
     "larger": Command("Lar&ger brush", "outlining sized", ("]", "+", "="), repeats=True),
     "merge": Command("&Merge the selected regions", "outlining several", ("J",)),
     "remove": Command("&Remove the selection", "outlining selection", ("Del",)),
-    "accept_proposed": Command("Accept the &proposals", "viewer guesses", ("Shift+Return",),
+    "accept_proposed": Command("Accept the &proposals", "viewer tools guesses", ("Shift+Return",),
                                short="Accept", hint="Make all that is dashed yours, and stay here"),
-    "remove_proposed": Command("Remo&ve the proposed objects", "viewer proposed", ("Shift+Del",)),
-    "finish": Command("F&inish and go on", "viewer readable", ("Ctrl+Return",), "finished",
-                      short="Accept and finish",
+    "remove_proposed": Command("Remo&ve the proposed objects", "viewer tools proposed",
+                               ("Shift+Del",)),
+    "finish": Command("F&inish and go on", "viewer readable tools", ("Ctrl+Return",), "finished",
+                      short="Accept and finish", place="page",
                       hint="Accept the proposed objects, make the rest background, and go on"),
-    "start_outlining": Command("Start outlining", "photo"),
-    "sharpen": Command("S&harpen the proposals", "viewer guesses", ("Shift+C",), "wand",
+    "start_outlining": Command("Start &outlining", "photo"),
+    "sharpen": Command("S&harpen the proposals", "viewer tools guesses", ("Shift+C",), "wand",
                        hint="Accept them as exact outlines, as clicks would draw them"),
     "read_outlines": Command("Read outlines from a &file…", "photos", (), "open",
                              hint="COCO, labelme, VOC, or the labels.txt of a folder of masks"),
     "reopen": Command("&Not finished after all", "viewer finished", (), "undo"),
-    "instructive": Command("Go to a photo that would &teach most", "viewer model", ("I",), "next"),
+    "instructive": Command("Go to a photo that would &teach most", "viewer tools model", ("I",),
+                           "next"),
 
+    "update": Command("&Update words", "photos model idle", ("Ctrl+R",), "annotate"),
     "train": Command("&Train…", "", ("Ctrl+T",), "train",
                      hint="Train a model from a folder of captioned photos"),
     "choose_model": Command("&Choose a model…", "", (), "model"),
-    "annotate": Command("&Annotate", "photos model idle", ("Ctrl+R",), "annotate",
+    "annotate": Command("&Annotate", "photos model idle", (), "annotate",
                         hint="Find words and regions in this folder with the model"),
     "describe": Command("Look at the photos", "photos idle", (), "annotate"),
     "suggest": Command("&Suggest words…", "photos idle", (), "suggest",
@@ -191,31 +201,28 @@ COMMANDS = {
     "keys": Command("&Keys", "", ("F1",), "help"),
     "demo": Command("Try the &demo", "idle", (), "demo"),
     "tutorial": Command("The demo's next step", "folder"),
+    **{f"job_{key}": Command(goal.title, "folder", hint=goal.explanation)
+       for key, goal in GOALS.items()},
+    "skip": Command("Skip", "folder", hint="Skip this step. The job's menu brings it back"),
     "check_catalog": Command("&Check the catalog", "idle"),
     "about": Command("&About Patchword", "", (), "info"),
 }
 
-# "" is a separator.
+# "" is a separator. The window lists the recent folders, the models and the tables itself.
 MENUS = {
-    "&File": ("open", "refresh", "forget_deleted", "forget_suggested", "close", "",
-              "save_work", "load_work", "",
-              "export", "keywords", "reveal", "", "preferences", "", "quit"),
-    "&Edit": ("undo", "redo", "", "find", "similar", "show_all", "select_all", "", "tidy"),
-    "&View": ("view_grid", "view_photo", "view_word", "view_tree", "back", "", "stacks",
-              "open_stack", "", "previous", "next",
-              "", "zoom_in", "zoom_out", "fit", "", "overlay", "heat", "segments", "", "counts",
-              "events", "cover"),
-    "&Review": ("accept", "reject", "clear", "accept_all", "nothing_here", "add_word", "",
-                "next_region", "previous_region", "rename", "background", "", "accept_photos",
-                "reject_photos", "accept_in_view", "accept_offer", "next_word", "",
-                "new_word", "find_more", "decide_page",
-                "next_page", "", "review_bursts", "spot_check"),
-    "&Outline": ("tool_pointer", "tool_box", "tool_click", "tool_polygon", "tool_brush",
-                 "tool_eraser", "tool_fill", "tool_several", "", "smaller", "larger", "merge",
-                 "remove", "", "accept_proposed", "sharpen", "remove_proposed", "", "finish",
-                 "reopen", "", "instructive", "", "read_outlines"),
-    "&Model": ("train", "choose_model", "quality", "", "annotate", "train_again", "",
-               "check_regions", "learn_regions", "", "suggest", "train_from_suggestions"),
-    "&Help": ("manual", "keys", "demo", "check_catalog", "", "about"),
+    "&File": ("open", "recent", "refresh", "close", "", "keywords", "own tables", "export", "",
+              "save_work", "load_work", "", "preferences", "quit"),
+    "&Edit": ("undo", "redo", "", "accept", "reject", "clear", "add_word", "nothing_here", "",
+              "select_all", "find", "similar"),
+    "&View": ("view_grid", "view_photo", "view_word", "view_tree", "", "zoom_in", "zoom_out", "fit",
+              "", "overlay", "heat"),
+    "&Words": ("update", "suggest", "train_from_suggestions", "train_again", "learn_regions",
+               "train", "models", "", "quality", "spot_check", "",
+               "new_word", "tidy"),
+    "&Outline": ("accept_proposed", "sharpen", "remove_proposed", "merge", "", "finish", "reopen",
+                 "instructive"),
+    "&Advanced": ("start_outlining", "read_outlines", "check_regions", "segments", "",
+                  "other tables", "", "forget_deleted", "forget_suggested", "check_catalog"),
+    "&Help": ("manual", "keys", "demo", "", "about"),
 }
 # fmt: on

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import partial
 
 from patchword.gui.commands.actions import Actions
-from patchword.gui.commands.definitions import RANKS, SPECIES_KEYS
+from patchword.gui.commands.definitions import PAGES, RANKS, SPECIES_KEYS
 from patchword.gui.library.filter import Filter
 from patchword.gui.review.decisions import Verdict
 from patchword.gui.state.session import Session
 from patchword.gui.viewer.canvas import ZOOM_STEP
-from patchword.gui.window.workspace import PAGES, Workspace
+from patchword.gui.window.workspace import Workspace
 
 
 class Navigation:
@@ -24,7 +24,6 @@ class Navigation:
             **{f"view_{page}": partial(workspace.turn_to, page) for page in PAGES},
             **{f"rank_{rank}": partial(inspector.segment.name_by_rank, rank) for rank in RANKS},
             **{f"species_{key}": partial(self._give_species, key) for key in SPECIES_KEYS},
-            "accept_burst": self._accept_all,
             "count_more": partial(inspector.count.step, 1),
             "count_fewer": partial(inspector.count.step, -1),
             "open_photo": workspace.show_photo,
@@ -48,15 +47,14 @@ class Navigation:
             "clear": partial(self._decide, "clear"),
             "accept_all": self._accept_all,
             "nothing_here": self._nothing_here,
-            "add_word": self._add_word,
+            "add_word": inspector.field.setFocus,
             "word_up": partial(inspector.step_word, -1),
             "word_down": partial(inspector.step_word, 1),
             "next_region": partial(viewer.step_segment, 1),
             "previous_region": partial(viewer.step_segment, -1),
             "rename": self._rename,
-            "accept_photos": partial(self._decide_for_selected, "accept"),
-            "reject_photos": partial(self._decide_for_selected, "reject"),
             "decide_page": self._decide_page,
+            "reject_page": self._decide_page,
             "stacks": lambda: listing.set_stacked(self._actions["stacks"].isChecked()),
             "open_stack": listing.toggle_stack,
             "next_word": workspace.next_word,
@@ -69,6 +67,7 @@ class Navigation:
         view, shown, current = session.photo.view, session.listing.shown, session.listing.current
         editing = self._workspace.editor.facts()
         is_looking = session.photo.segment is None and self._workspace.editor.tool is None
+        is_by_burst = session.bursts.active and page != "tree" and is_looking
         facts = {
             **editing,
             "folder": session.path,
@@ -84,11 +83,16 @@ class Navigation:
             "stack": current in shown.stacks or current in shown.opened,
             "some-word": overview.counts,
             "paged": page == "word" and shown.filter.paged,
-            "suggestions": page == "word" and not (shown.filter.paged or shown.offer),
-            "offer": page == "word" and shown.offer,
+            "picked": session.listing.selection.spans,
+            "unpicked": not session.listing.selection.spans,
+            "suggestions": page == "word" and not shown.filter.paged,
             "regions": view and view.segments,
             "region": session.photo.segment is not None,
-            "bursts": session.bursts.active and page != "tree" and is_looking,
+            "survey": session.tracker.is_survey,
+            "tools": session.path and (session.tracker.about_regions or editing["outlining"]),
+            "bursts": is_by_burst,
+            "whole": page == "photo" or (page == "grid" and is_by_burst),
+            "deciding": page in ("photo", "word"),
             "grid": page == "grid",
             "viewer": page == "photo",
             "by-word": page == "word",
@@ -143,8 +147,9 @@ class Navigation:
         self._session.photo.show_segments(self._actions["segments"].isChecked())
 
     def _decide(self, verdict: Verdict) -> None:
-        self._show_inspector()
-        if self._session.photo.object is None:
+        if self._workspace.page == "word":
+            self._decide_for_selected(verdict)
+        elif self._session.photo.object is None:
             self._workspace.inspector.decide(verdict)
         else:
             self._workspace.viewer.decide_object(verdict)
@@ -174,18 +179,10 @@ class Navigation:
         if empty and (self._workspace.page == "photo" or self._session.bursts.active):
             self._go_on()
 
-    def _add_word(self) -> None:
-        self._show_inspector()
-        self._workspace.inspector.field.setFocus()
-
     def _rename(self) -> None:
-        self._show_inspector()
         if self._session.photo.segment is None:
             self._workspace.viewer.step_segment(1)
         self._workspace.inspector.segment.field.setFocus()
-
-    def _show_inspector(self) -> None:
-        self._workspace.side.setCurrentWidget(self._workspace.inspector)
 
     def _decide_page(self) -> None:
         listing = self._session.listing

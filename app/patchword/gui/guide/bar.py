@@ -1,105 +1,133 @@
-"""The bar that shows the goal and the next step."""
+"""The one row above the photos: what is on show, what to do next, and the buttons for it."""
 
-from functools import partial
+from collections.abc import Mapping, Set
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QActionGroup, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QToolButton, QWidget
+from PySide6.QtGui import QAction, QIcon, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
-from patchword.gui.commands.actions import Actions
-from patchword.gui.guide.goals import GOALS, GoalTracker
+from patchword.gui.commands.actions import ActionButton, Actions
+from patchword.gui.commands.definitions import COMMANDS, Place
+from patchword.gui.guide.goals import GOALS
 from patchword.gui.guide.routes import Advice
-from patchword.gui.widgets.layouts import hbox
-from patchword.gui.widgets.painting import faded
-from patchword.gui.widgets.text import Label, tooltip
+from patchword.gui.guide.steps import button_labels, on_show, page_buttons
+from patchword.gui.state.session import Session
+from patchword.gui.theme import tone
+from patchword.gui.traps.bar import SpeciesKeys
+from patchword.gui.widgets.layouts import fill, hbox, vbox
+from patchword.gui.widgets.text import ElidedLabel, Label, tooltip
 
-_LONGEST_LABEL = "Learn from the outlines"
+# Each place is as wide as this text, whatever it holds.
+_PLACES: dict[Place, str] = {
+    "accept": "Accept 888",
+    "reject": "These are empty",
+    "page": "Accept those in view",
+}
+_MARGIN = 16
 
 
-class _StepButton(QPushButton):
-    """The window's one filled button. A click leaves the keyboard with the photos."""
+class StepButton(ActionButton):
+    """A command's button, which is filled while it is the step to take."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        metrics, policy = self.fontMetrics(), self.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        self.setSizePolicy(policy)
-        self.setMinimumSize(metrics.horizontalAdvance(_LONGEST_LABEL) + 24, metrics.height() + 14)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    def __init__(self, action: QAction) -> None:
+        super().__init__(action)
+        self.setIcon(QIcon())
+        self.is_lit = False
+        self.setMinimumHeight(self.fontMetrics().height() + 14)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
 
+    def light(self, is_lit: bool) -> None:
+        if is_lit != self.is_lit:
+            self.is_lit = is_lit
+            self.update()
+
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """Ignore the second click, which would take a step that the user has not seen."""
+        """Ignore the second click, which would act on photos that the user has not seen."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
         palette = self.palette()
-        shade = 130 if self.isDown() else 112 if self.underMouse() else 100
+        face = palette.highlight() if self.is_lit else palette.button()
+        ink = palette.highlightedText() if self.is_lit else palette.buttonText()
+        edge = QPen(face if self.is_lit else tone("faint"), 1)
+        shade = 125 if self.isDown() or self.isChecked() else 108 if self.underMouse() else 100
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setOpacity(1 if self.isEnabled() else 0.45)
-            painter.setPen(QPen(palette.text(), 2) if self.hasFocus() else Qt.PenStyle.NoPen)
-            painter.setBrush(palette.highlight().color().darker(shade))
-            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 5, 5)
-            painter.setPen(palette.highlightedText().color())
+            painter.setOpacity(1 if self.isEnabled() else 0.55)
+            painter.setPen(QPen(palette.text(), 2) if self.hasFocus() else edge)
+            painter.setBrush(face.color().darker(shade))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1.5, 1.5, -1.5, -1.5), 5, 5)
+            painter.setPen(ink.color())
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.text())
 
 
 class StepBar(QWidget):
-    """The goal and the next step. Its size is fixed, so that nothing below it moves."""
+    """The row above the photos. It has room for two lines, so that nothing below it moves.
 
-    def __init__(self, tracker: GoalTracker, actions: Actions) -> None:
+    A button serves one command for good, in that command's `place`. The places keep their room
+    when they are empty, so a click that is repeated can never become a different decision.
+    """
+
+    def __init__(self, session: Session, actions: Actions, top_row: Mapping[str, StepButton]):
         super().__init__()
-        self._tracker, self._actions = tracker, actions
+        self._session, self._actions, self._top_row = session, actions, top_row
         self.advice = Advice("")
-        self.goal = QToolButton(autoRaise=True)
-        self.goal.setToolTip("What you want from this folder. The suggested steps lead there")
-        self.goal.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        names = (f"{goal.name} ▾" for goal in GOALS.values())
-        self.goal.setFixedWidth(max(map(self.fontMetrics().horizontalAdvance, names)) + 18)
-        self.menu = QMenu(self.goal)
-        self.skip = self.menu.addAction("Skip this step", self._skip)
-        self.bring_back = self.menu.addAction(
-            "Bring back skipped steps", tracker.bring_back_skipped
-        )
-        self.menu.addSeparator()
-        self._goals = QActionGroup(self)
-        for key, goal in GOALS.items():
-            entry = self.menu.addAction(goal.title, partial(tracker.choose, key))
-            entry.setCheckable(True)
-            self._goals.addAction(entry)
+        self.buttons: dict[str, StepButton] = {}
+        self.title, self.detail = ElidedLabel(role="heading"), ElidedLabel(role="muted")
+        self.heading = QWidget()
+        vbox(None, self.title, self.detail, None, on=self.heading, margins=0, spacing=0)
         self.text = Label(wrap=True)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.button = _StepButton()
-        hbox(self.goal, (self.text, 1), self.button, on=self, margins=(4, 0, 8, 0), spacing=8)
+        self.text.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 4)
+        self.keys = SpeciesKeys(session, actions)
+        self._places: dict[Place, QHBoxLayout] = {"step": hbox()}
+        row = hbox(self.heading, on=self, margins=(_MARGIN, 3, 8, 3), spacing=8)
+        fill(row, (self.text, 100), (self.keys, 100), self._places["step"], None)
+        self._rooms = {place: QWidget() for place in _PLACES}
+        for place, room in self._rooms.items():
+            room.setFixedWidth(self.fontMetrics().horizontalAdvance(_PLACES[place]) + 26)
+            self._places[place] = hbox(on=room, margins=0)
+            row.addWidget(room)
         self.setAccessibleName("The next step")
-        self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 10)
-        self.goal.clicked.connect(self._offer_goals)
-        self.button.clicked.connect(lambda: actions[self.advice.command].trigger())
 
-    def give(self, advice: Advice) -> None:
-        self.goal.setText(f"{GOALS[self._tracker.goal].name} ▾")
-        self.bring_back.setEnabled(bool(self._tracker.skipped))
-        action = self._actions[advice.command] if advice.command else None
-        self.button.setEnabled(action is not None and action.isEnabled())
-        if advice == self.advice:
-            return
-        self.advice = advice
-        self.text.setText(advice.text)
-        self.text.setToolTip(tooltip(advice.text))
-        self.skip.setEnabled(bool(advice.skipped_as))
-        self.button.setVisible(action is not None)
-        if action is not None:
-            self.button.setText(advice.label or action.iconText())
-            self.button.setToolTip(action.toolTip())
+    def start_text_at(self, x: int) -> None:
+        self.heading.setFixedWidth(max(x - _MARGIN - 4, 0))
+
+    def give(self, advice: Advice, facts: Set[str]) -> None:
+        self.advice, text, labels = advice, advice.text, button_labels(self._session)
+        title, detail = on_show(self._session, facts)
+        self.title.setText(title)
+        self.detail.setText(detail)
+        self.keys.setVisible(advice.species_keys)
+        self.text.setVisible(not advice.species_keys)
+        # Bursts are decided whole or by their keys, which need the room.
+        for place in ("accept", "reject"):
+            self._rooms[place].setVisible(not advice.species_keys)
+        if text != self.text.text():
+            self.text.setText(text)
+            self.text.setToolTip(tooltip(text))
+            self.text.setMaximumWidth(self.fontMetrics().horizontalAdvance(text) + 6)
+        in_top_row = ("update", GOALS[self._session.tracker.goal].result)
+        wanted = [advice.command, *advice.others, *page_buttons(self._session, facts)]
+        wanted += ["skip"] * bool(advice.skipped_as)
+        self._show([name for name in wanted if name and name not in in_top_row])
+        for name, button in self.buttons.items():
+            label = advice.label if name == advice.command else ""
+            button.setText(label or labels.get(name) or self._actions[name].iconText())
+            button.light(name == advice.command)
+        for name, button in self._top_row.items():
+            button.light(name == advice.command and name in in_top_row)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), self.palette().base())
-            painter.fillRect(self.rect(), faded(self.palette().highlight().color(), 0.14))
+            painter.fillRect(0, self.height() - 1, self.width(), 1, tone("faint"))
 
-    def _skip(self) -> None:
-        self._tracker.skip(self.advice.skipped_as)
-
-    def _offer_goals(self) -> None:
-        self._goals.actions()[list(GOALS).index(self._tracker.goal)].setChecked(True)
-        self.menu.popup(self.goal.mapToGlobal(self.goal.rect().bottomLeft()))
+    def _show(self, names: list[str]) -> None:
+        for name in names:
+            if name not in self.buttons:
+                self.buttons[name] = StepButton(self._actions[name])
+                place = COMMANDS[name].place
+                fellows = [n for n in COMMANDS if n in self.buttons and COMMANDS[n].place == place]
+                self._places[place].insertWidget(fellows.index(name), self.buttons[name])
+        for name, button in self.buttons.items():
+            button.setVisible(name in names)

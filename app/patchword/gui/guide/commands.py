@@ -5,6 +5,8 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
+from patchword.gui.guide.bar import StepBar
+from patchword.gui.guide.goals import GOALS
 from patchword.gui.library.filter import Filter
 from patchword.gui.state.session import Session
 from patchword.gui.window.workspace import Workspace
@@ -13,9 +15,9 @@ _UNFINISHED = Filter(show="unfinished")
 
 
 class StepCommands(QObject):
-    def __init__(self, session: Session, workspace: Workspace) -> None:
+    def __init__(self, session: Session, workspace: Workspace, bar: StepBar) -> None:
         super().__init__(workspace)
-        self._session, self._workspace = session, workspace
+        self._session, self._workspace, self._bar = session, workspace, bar
         # The list whose first photo opens once it is there.
         self._to_open: Filter | None = None
         session.listing.listed.connect(self._open_first)
@@ -27,7 +29,8 @@ class StepCommands(QObject):
             "review_bursts": self._review_bursts,
             "accept_bursts_in_view": self._accept_bursts_in_view,
             "accept_in_view": self._accept_in_view,
-            "accept_offer": self._accept_offer,
+            "skip": lambda: self._session.tracker.skip(self._bar.advice.skipped_as),
+            **{f"job_{goal}": partial(self._session.tracker.choose, goal) for goal in GOALS},
             "empty_in_view": self._mark_in_view_empty,
             "start_outlining": self._start_outlining,
         }
@@ -37,8 +40,6 @@ class StepCommands(QObject):
         self._review(Filter(show="spot-check"))
 
     def _review_bursts(self) -> None:
-        if not self._session.tracker.is_survey:
-            self._session.tracker.choose("counts")
         self._session.listing.set_stacked(True)
         self._workspace.narrow(Filter(show="unreviewed"))
 
@@ -64,32 +65,21 @@ class StepCommands(QObject):
                 self._take_tool()
 
     def _take_in_view(self) -> list[str]:
-        """Takes the photos that are wholly in view out of the list, with all their frames."""
-        listing = self._session.listing
-        if (
-            listing.shown.filter != listing.filter
-            or not self._workspace.library.grid.select_in_view()
-        ):
+        """Take the photos in view out of the list, with all their frames, or a whole offer."""
+        listing, grid = self._session.listing, self._workspace.library.grid
+        is_offer = listing.shown.offer is not None
+        if listing.shown.filter != listing.filter or not (is_offer or grid.select_in_view()):
             return []
-        files = listing.selected()
-        listing.remove()
+        files = listing.photos() if is_offer else listing.selected()
+        listing.remove(page=is_offer)
         return files
 
     def _accept_in_view(self) -> None:
         listing = self._session.listing
-        word = listing.shown.filter.word
+        word, offer = listing.shown.filter.word, listing.shown.offer
         if word is not None and (files := self._take_in_view()):
             self._session.decisions.decide("accept", files, [word])
-            if not listing.files:
-                self._workspace.next_word()
-
-    def _accept_offer(self) -> None:
-        listing = self._session.listing
-        shown, files = listing.shown, listing.photos()
-        if shown.filter == listing.filter and shown.filter.word and shown.offer and files:
-            listing.remove(page=True)
-            self._session.decisions.decide("accept", files, [shown.filter.word])
-            if not shown.offer.more:
+            if not (listing.files or (offer and offer.more)):
                 self._workspace.next_word()
 
     def _mark_in_view_empty(self) -> None:

@@ -1,7 +1,7 @@
 """What the user wants from a folder, and how far they have come."""
 
 from pathlib import Path
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
@@ -17,36 +17,51 @@ _LATEST_GOAL = "goals/latest"
 
 
 class GoalText(NamedTuple):
+    """How the window presents a job. Its `result` and `tables` are commands."""
+
     name: str
     title: str
     explanation: str
     icon: str
+    search_hint: str
+    result: str
+    tables: tuple[str, ...] = ()
 
 
 GOALS: dict[Goal, GoalText] = {
     "keywords": GoalText(
-        "Keywords",
+        "Archive",
         "Keyword an archive",
         "Learn your keywords, tidy them, and add them to the other photos.",
         "keywords",
+        search_hint="Keyword, folder or year",
+        result="keywords",
     ),
     "counts": GoalText(
-        "Counts",
+        "Survey",
         "Count by site",
         "Species and independent events, from bursts and clips.",
         "quality",
+        search_hint="Species or site",
+        result="events",
+        tables=("events", "counts"),
     ),
     "cover": GoalText(
         "Cover",
         "Measure cover",
         "How much of each photo and folder is coral, canopy or crop.",
         "overlay",
+        search_hint="Word or site",
+        result="cover",
+        tables=("cover",),
     ),
     "data-set": GoalText(
         "Data set",
         "Build a data set",
         "Outline a few photos, and get boxes or masks for YOLO or COCO.",
         "polygon",
+        search_hint="Word or file name",
+        result="export",
     ),
 }
 
@@ -68,7 +83,7 @@ class GoalTracker(QObject):
         self._comparing.ended.connect(self._settle)
         folder.reading.ended.connect(self._note_reading)
         folder.reading.failed.connect(folder.refresh)
-        self._chosen: Goal | None = None
+        self.chosen: Goal | None = None
         self._path: Path | None = None
         self.skipped: set[str] = set()
         self._tidied = False
@@ -79,14 +94,18 @@ class GoalTracker(QObject):
 
     @property
     def goal(self) -> Goal:
-        """The chosen goal. By default it is counts if some photos are empty, or else keywords."""
-        summary = self._folder.overview.summary
-        return self._chosen or ("counts" if summary.empty or summary.probably_empty else "keywords")
+        """The folder's goal. Until the user has chosen one, the window is at its plainest."""
+        return self.chosen or "keywords"
+
+    @property
+    def latest(self) -> Goal:
+        """The goal that the user chose last, for any folder."""
+        stored = settings().value(_LATEST_GOAL)
+        return next((goal for goal in GOALS if goal == stored), "keywords")
 
     @property
     def is_survey(self) -> bool:
-        """Whether the user chose to count. One empty photo must not change how stacks work."""
-        return self._chosen == "counts"
+        return self.goal == "counts"
 
     @property
     def about_regions(self) -> bool:
@@ -95,7 +114,7 @@ class GoalTracker(QObject):
     def choose(self, goal: Goal) -> None:
         if goal != self.goal:
             self.bring_back_skipped()
-        self._chosen, self.delivered = goal, False
+        self.chosen, self.delivered = goal, False
         settings().setValue(_LATEST_GOAL, goal)
         self._folder.remember(job=goal)
         self.changed.emit()
@@ -135,10 +154,7 @@ class GoalTracker(QObject):
         # Training, and looking for new photos, open the same folder again.
         if library is None or library.folder != self._path:
             stored = library.settings if library else FolderSettings()
-            goals = stored.job, settings().value(_LATEST_GOAL)
-            self._chosen = next(
-                (goal for one in goals for goal in get_args(Goal) if goal == one), None
-            )
+            self.chosen = next((goal for goal in GOALS if goal == stored.job), None)
             self.skipped = set(stored.skipped_steps)
             self._path, self._tidied = library.folder if library else None, False
         self._compared: tuple[str, ...] = ()

@@ -15,14 +15,17 @@ from patchword_core.vocabulary.spelling import word_key
 class Advice:
     """A step to suggest: a sentence or two, and the command that acts on them, if any.
 
-    The button reads `label`, or else the command's own text. A step that has another behind it can
-    be skipped, and `skipped_as` is the name by which that is remembered.
+    The command's button is lit, and reads `label` or else the command's own text. `others` get
+    plain buttons. A step that has another behind it can be skipped, and `skipped_as` is the name by
+    which that is remembered. With `species_keys`, those stand in place of the text.
     """
 
     text: str
     command: str = ""
     label: str = ""
     skipped_as: str = ""
+    others: tuple[str, ...] = ()
+    species_keys: bool = False
 
 
 # So many finished photos teach the regions, and can measure a word that two of them show.

@@ -1,20 +1,85 @@
-"""The next step: that of the work in hand, or else the first on the way to the goal."""
+"""What the row above the photos says, and which buttons it has."""
 
 from collections.abc import Set
 from dataclasses import replace
 
-from patchword.gui.guide.routes import ENOUGH_FINISHED, Advice, is_new, route
-from patchword.gui.library.filter import Like
+from patchword.gui.guide.goals import GOALS
+from patchword.gui.guide.routes import ENOUGH_FINISHED, Advice, route
+from patchword.gui.library.filter import Filter, Like
+from patchword.gui.library.filter_menu import dates_title, stars_title
+from patchword.gui.library.sidebar import LISTS
 from patchword.gui.state.session import Session
 from patchword.gui.widgets.text import percent
 from patchword_core.figures import spot_check_figures
-
-_REVIEW = "Reject the wrong words and add any that are missing, then accept the rest."
+from patchword_core.phrasing import counted
 
 
 def next_step(session: Session, facts: Set[str]) -> Advice:
-    """The step to suggest. `facts`, as the commands need them, tell where the user is."""
+    """The step of the work in hand, or else the first on the way to the goal.
+
+    `facts`, as the commands need them, tell where the user is.
+    """
     return _for_current_page(session, facts) or _wait(session) or _towards_goal(session)
+
+
+def page_buttons(session: Session, facts: Set[str]) -> list[str]:
+    """The commands that have a button for as long as this page is on show, whatever the step."""
+    view, shown = session.photo.view, session.listing.shown
+    if "outlining" in facts:
+        return ["finish"]
+    if "viewer" in facts:
+        is_review = view and (view.kind or view.words) and shown.filter.word is None
+        buttons = {
+            "overlay": "regions" in facts,
+            "start_outlining": session.tracker.about_regions,
+            "nothing_here": is_review and session.tracker.is_survey and "bursts" not in facts,
+            "accept_all": is_review,
+        }
+        return [name for name, is_wanted in buttons.items() if is_wanted]
+    if "paged" in facts:
+        return ["next_page", "reject_page", "decide_page"]
+    if "by-word" in facts:
+        return ["find_more"] * (not shown.offer) + ["next_word", "accept", "reject"]
+    return []
+
+
+def button_labels(session: Session) -> dict[str, str]:
+    """The texts of the buttons that say how many photos they decide."""
+    picked, photos = session.listing.selected_count(), session.listing.shown.photo_count
+    if not picked:
+        return {}
+    return {
+        "accept": f"Accept {picked:,}",
+        "reject": f"Reject {picked:,}",
+        "decide_page": f"Accept {picked:,}, reject {photos - picked:,}",
+    }
+
+
+def on_show(session: Session, facts: Set[str]) -> tuple[str, str]:
+    """A title for what is on show, and a line to go under it."""
+    listing, wanted = session.listing, session.listing.filter
+    if "inspector" not in facts:
+        return "Label tree", counted(len(session.folder.overview.counts), "word")
+    title = "Similar photos" if wanted.like else LISTS[wanted.show].title
+    if wanted.word is not None:
+        title = session.folder.short(wanted.word)
+    elif wanted.query:
+        title = wanted.query if wanted.show == "all" else f"{title}: {wanted.query}"
+    tiles, photos = len(listing.files), listing.shown.photo_count
+    amount = counted(photos, "photo")
+    if wanted != listing.shown.filter:
+        amount = "Searching…"
+    elif listing.scope.stacked and not listing.shown.scope.stacked:
+        amount = "Finding stacks…"
+    elif "viewer" in facts:
+        amount = f"{listing.row + 1:,} of {tiles:,}"
+    elif (selected := listing.selected_count()) > len(listing.frames()):
+        amount = f"{selected:,} of {photos:,} selected"
+    elif listing.shown.stacks:
+        amount += f" in {counted(tiles, 'burst' if session.bursts.active else 'tile')}"
+    dates, stars = wanted.dates and dates_title(wanted.dates), stars_title(wanted.stars)
+    limits = (wanted.subfolder.rpartition("/")[2], dates, stars)
+    return title, " · ".join(filter(None, (amount, *limits)))
 
 
 def _for_current_page(session: Session, facts: Set[str]) -> Advice | None:
@@ -28,11 +93,14 @@ def _for_current_page(session: Session, facts: Set[str]) -> Advice | None:
 
 
 def _wait(session: Session) -> Advice | None:
-    folder, summary = session.folder, session.folder.overview.summary
+    tracker, summary = session.tracker, session.folder.overview.summary
     if session.batch.busy:
         return Advice(f"{session.batch_title}… You can look around and review meanwhile.")
-    unread = not session.tracker.ready and is_new(summary)
-    if not folder.surveyed or unread or session.model.loading.busy:
+    if tracker.chosen is None and summary.photos:
+        jobs = tuple(f"job_{goal}" for goal in GOALS)
+        return Advice("What is this folder for?", f"job_{tracker.latest}", others=jobs)
+    is_unread = not tracker.ready and 2 * summary.annotated < summary.photos
+    if not session.folder.surveyed or is_unread or session.model.loading.busy:
         return Advice("Reading the folder…")
     return None
 
@@ -60,14 +128,13 @@ def _outlining(session: Session, facts: Set[str]) -> Advice | None:
     too_few = tracker.finished < min(ENOUGH_FINISHED, session.folder.overview.summary.photos)
     if "needs-download" in facts:
         return Advice("Clicks need the download on the right. Boxes (N) and polygons (O) do not.")
-    # No button here: it would change its meaning with every outline.
     if "draft" in facts:
         how = "Enter gives it the marked word" if "word-marked" in facts else "Type its word (T)"
         return Advice(f"Correct the outline if need be. {how}.")
     if "proposed" in facts and (too_few or tracker.goal != "cover"):
-        return Advice("Right-click the wrong ones and add any others. Ctrl+Enter accepts the rest.")
+        return Advice("Right-click the wrong ones and add any others.", "finish")
     if view and view.drawn and not view.finished:
-        return Advice("Outline any other objects. Ctrl+Enter then finishes the photo.")
+        return Advice("Outline any other objects. The rest will count as background.", "finish")
     has_enough = tracker.about_regions and not too_few
     if has_enough and _towards_goal(session).command != "start_outlining":
         return Advice("Learning from your outlines…") if "learning" in facts else None
@@ -82,16 +149,18 @@ def _in_viewer(session: Session) -> Advice | None:
     listing, view = session.listing, session.photo.view
     wanted, check = listing.shown.filter, session.folder.overview.summary.spot_check
     if wanted.word is not None:
-        return Advice(f"Other photos wait for a decision on “{wanted.word}”.", "view_word", "Back")
+        text = f"Other photos wait for a decision on “{session.folder.short(wanted.word)}”."
+        return Advice(text, "view_word", "Back")
     if view is None or (wanted.show == "all" and session.tracker.about_regions):
         return None
     place = ""
     if wanted.show == "spot-check" and check:
         place = f"Spot check: {check.checked:,} of {check.photos:,} reviewed. "
     if view.kind and not (view.reviewed or view.problem):
-        if view.words:
-            return Advice(place + _REVIEW, "accept_all")
-        return Advice(f"{place}Add a word (T) if this photo shows one.", "nothing_here")
+        if session.bursts.active and not place:
+            return Advice("", "accept_all", species_keys=True)
+        how = "Reject the wrong words, and add any that are missing (T)."
+        return Advice(place + (how if view.words else "Add any word that fits (T)."), "accept_all")
     if wanted.show != "all" and listing.row < len(listing.files) - 1:
         return Advice(f"{place}This photo needs no more decisions.", "next")
     return None
@@ -99,18 +168,20 @@ def _in_viewer(session: Session) -> Advice | None:
 
 def _by_word(session: Session) -> Advice | None:
     shown = session.listing.shown
+    word = f"“{session.folder.short(shown.filter.word or '')}”"
     if shown.candidates is not None:
-        if shown.candidates.dry or not shown.files:
+        if not shown.files:
             return None
-        text = f"Click the photos that show “{shown.filter.word}”. The rest will be rejected."
-        return Advice(text, "decide_page", "Decide this page")
+        text = f"Click the photos that show {word}. {shown.candidates.outlook}"
+        return Advice(text, "decide_page")
     if shown.files and shown.offer:
-        return Advice(f"{shown.offer.reason} Reject any that do not belong.", "accept_offer")
+        more = f" {counted(shown.offer.more, 'more group')} to come." * bool(shown.offer.more)
+        text = f"{shown.offer.reason} Reject any that do not belong.{more}"
+        return Advice(text, "accept_in_view", "Accept them all")
     if shown.files:
-        text = f"Reject any photo that does not show “{shown.filter.word}” (Delete), then go on."
-        return Advice(text, "accept_in_view")
+        return Advice(f"Reject any photo that does not show {word}.", "accept_in_view")
     if shown.shortage and session.folder.overview.summary.undescribed:
-        return Advice(f"Pick more photos of “{shown.filter.word}” from candidates.", "find_more")
+        return Advice(f"Pick more photos of {word} from candidates.", "find_more")
     if any(count.suggested for count in session.folder.overview.counts):
         return Advice("Other words still have suggestions.", "next_word")
     return None
@@ -119,21 +190,19 @@ def _by_word(session: Session) -> Advice | None:
 def _in_library(session: Session) -> Advice | None:
     shown, summary = session.listing.shown, session.folder.overview.summary
     wanted = shown.filter
-    if wanted.by_similarity and summary.undescribed and not shown.files:
-        return Advice("Photos are found by their looks.", "describe")
     if wanted.like:
         return Advice(f"Most like {_subject(wanted.like)}, closest first.", "show_all")
     if not shown.files:
-        narrowed = wanted.query or wanted.subfolder or wanted.dates
-        return Advice("The list is narrowed to nothing.", "show_all") if narrowed else None
+        is_narrowed = wanted != Filter(show=wanted.show)
+        return Advice("The list is narrowed to nothing.", "show_all") if is_narrowed else None
     if wanted.show == "probably-empty":
-        text = "These look empty, surest first. Add a word (T) to any that is not, then go on."
+        text = "These look empty, surest first. Add a word (T) to any that is not."
         return Advice(text, "empty_in_view")
     if wanted.show == "spot-check" and summary.spot_check:
         return Advice(spot_check_figures(summary.spot_check), "open_photo")
     if wanted.awaits_review and shown.scope.bursts:
-        text = "Press the key of the marked burst's species, or Space if it is right as it is."
-        return Advice(text, "accept_bursts_in_view") if summary.unreviewed else None
+        keys = Advice("", "accept_bursts_in_view", species_keys=True)
+        return keys if summary.unreviewed else None
     if wanted.awaits_review and summary.annotated:
         return Advice("Review these one at a time.", "open_photo")
     return None

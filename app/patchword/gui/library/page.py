@@ -1,14 +1,12 @@
-"""The grid with what goes around it: its bars, and the reason why it is empty."""
+"""The grid, with the reason why it is empty."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from patchword.gui.commands.actions import Actions
 from patchword.gui.library.grid import PhotoGrid
-from patchword.gui.library.view_bar import ViewBar
-from patchword.gui.review.word_bar import WordBar
 from patchword.gui.state.session import Session
-from patchword.gui.widgets.layouts import fill, vbox
+from patchword.gui.widgets.layouts import vbox
 from patchword.gui.widgets.text import Label
 from patchword_core.figures import spot_check_figures
 
@@ -23,10 +21,7 @@ class LibraryPage(QWidget):
         self.passed_over, self.empty = Label(role="warning", wrap=True), Label(wrap=True)
         self.passed_over.setContentsMargins(12, 4, 12, 8)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.word_bar = WordBar(session, actions)
-        self.view_bar = ViewBar(session, actions)
-        layout = vbox(on=self, margins=0, spacing=0)
-        fill(layout, self.view_bar, self.passed_over, self.word_bar, (self.grid, 1))
+        vbox(self.passed_over, (self.grid, 1), on=self, margins=0, spacing=0)
         # It lies over the grid, which keeps the keyboard while photos come and go.
         vbox(self.empty, on=self.grid, margins=(80, 0, 80, 80))
         self.setFocusProxy(self.grid)
@@ -53,7 +48,6 @@ class LibraryPage(QWidget):
 
     def _explain(self) -> None:
         session, listing = self._session, self._session.listing
-        self.word_bar.setVisible(listing.filter.word is not None)
         beside_problems = listing.files and listing.shown.filter.show == "problems"
         self.passed_over.say(_passed_over_text(session) if beside_problems else "")
         self.empty.say("" if listing.files else _why_empty(session))
@@ -113,7 +107,11 @@ def _why_none_here(session: Session) -> str:
         return "Looking at the photos…" if busy else "Patchword has yet to look at these photos."
     if shown.candidates and (shown.candidates.ranked or session.decisions.saving.busy):
         return "Finding the next page…"
-    places = {"in this folder": wanted.subfolder, "at these dates": wanted.dates}
+    places = {
+        "in this folder": wanted.subfolder,
+        "at these dates": wanted.dates,
+        "with these stars": wanted.stars,
+    }
     if where := " and ".join(place for place, chosen in places.items() if chosen):
         return f"Nothing to show {where}."
     return "No other photo is left to offer." if wanted.by_similarity else ""

@@ -1,15 +1,16 @@
 """The filters, the folder's words with their counts, and the fewer-to-more control."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QPainter
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QSlider, QWidget
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QPainter, QResizeEvent
+from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
 from patchword.gui.jobs.job import Job
 from patchword.gui.library.leaving_out import FolderMenus
 from patchword.gui.state.session import Session
-from patchword.gui.widgets.layouts import fill, vbox
+from patchword.gui.widgets.layouts import fill, hbox, vbox
 from patchword.gui.widgets.rows import FoldingList, RowList, paint_counted, paint_icon
 from patchword.gui.widgets.text import Label
 from patchword.gui.words.word_tree import WordTree
@@ -20,14 +21,31 @@ from patchword_core.phrasing import counted
 _GENEROSITY_STEPS = 5
 _COUNT_WIDTH = "000,000"
 _MOST_ROWS = 5
+_FEW_WORDS = 8
+
+
+class ListText(NamedTuple):
+    title: str
+    icon: str
+
+
+LISTS: dict[Show, ListText] = {
+    "all": ListText("All photos", "grid"),
+    "unreviewed": ListText("Unreviewed", "review"),
+    "least-sure": ListText("Least sure first", "help"),
+    "probably-empty": ListText("Probably empty", "empty"),
+    "empty": ListText("Nothing here", "empty"),
+    "spot-check": ListText("Spot check", "quality"),
+    "finished": ListText("Finished", "finished"),
+    "unfinished": ListText("Not finished", "box"),
+    "problems": ListText("Problems", "warning"),
+}
 
 
 @dataclass(frozen=True)
 class _ShowRow:
     show: Show
-    title: str
-    icon: str
-    count: int | None
+    count: int
 
 
 class ShowList(RowList[_ShowRow]):
@@ -36,20 +54,23 @@ class ShowList(RowList[_ShowRow]):
         self._listing = session.listing
 
     def describe(self, row: _ShowRow) -> str:
-        return row.title if row.count is None else f"{row.title}: {row.count:,}"
+        return f"{LISTS[row.show].title}: {row.count:,}"
 
     def is_marked(self, row: _ShowRow) -> bool:
-        return self._listing.filter.word is None and row.show == self._listing.filter.show
+        now = self._listing.filter
+        return now.word is None and row.show == ("unreviewed" if now.awaits_review else now.show)
 
     def paint_row(self, painter: QPainter, area: QRect, row: _ShowRow) -> None:
-        paint_icon(painter, area, row.icon)
-        paint_counted(painter, area, self, row.title, "" if row.count is None else f"{row.count:,}")
+        paint_icon(painter, area, LISTS[row.show].icon)
+        paint_counted(painter, area, self, LISTS[row.show].title, f"{row.count:,}")
 
 
 class Sidebar(QWidget):
     """The panel of filters. `filtered` carries the one that a click asks for."""
 
     filtered = Signal(object)
+    # The new width, which the rows above line up with.
+    resized = Signal(int)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -68,12 +89,13 @@ class Sidebar(QWidget):
         self.generosity.setTickPosition(QSlider.TickPosition.TicksBelow)
         self.generosity.setTickInterval(_GENEROSITY_STEPS)
         self.generosity.setAccessibleName("Fewer or more words")
-        self.generosity.setToolTip("Fewer words are more often right. More words miss less.")
-        self._amount = self._amount_box()
+        self.generosity.setToolTip("Fewer suggestions are more often right. More miss less.")
+        self._amount = QWidget()
+        fewer, more = Label("Fewer", role="muted"), Label("More", role="muted")
+        hbox(fewer, self.generosity, more, on=self._amount, margins=(8, 4, 8, 0))
         layout = vbox(on=self, margins=(8, 10, 4, 8))
         fill(
             layout,
-            _heading("Show"),
             self.shows,
             6,
             self.folders,
@@ -91,18 +113,11 @@ class Sidebar(QWidget):
         self.generosity.valueChanged.connect(self._set_generosity)
         session.folder.switched.connect(self._start_over)
         session.folder.updated.connect(self._update)
+        session.tracker.changed.connect(self._update)
         session.listing.filter_changed.connect(self._update)
 
-    def _amount_box(self) -> QWidget:
-        box = QWidget()
-        grid = QGridLayout(box)
-        grid.setContentsMargins(8, 6, 8, 0)
-        grid.setVerticalSpacing(3)
-        grid.addWidget(Label("Suggestions", role="heading"), 0, 0, 1, 2)
-        grid.addWidget(self.generosity, 1, 0, 1, 2)
-        grid.addWidget(Label("Fewer", role="muted"), 2, 0)
-        grid.addWidget(Label("More", role="muted"), 2, 1, Qt.AlignmentFlag.AlignRight)
-        return box
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.resized.emit(self.width())
 
     def _start_over(self) -> None:
         self.finder.clear()
@@ -116,32 +131,27 @@ class Sidebar(QWidget):
     def _set_generosity(self, value: int) -> None:
         self._session.folder.set_generosity(value / _GENEROSITY_STEPS)
 
-    def _update(self) -> None:
-        summary = self._session.folder.overview.summary
-        library = self._session.folder.library
-        passed_over = len(library.contents.passed_over) if library else 0
+    def _counts(self) -> dict[Show, int]:
+        summary, library = self._session.folder.overview.summary, self._session.folder.library
         check = summary.spot_check
-        waiting = check.photos - check.checked if check else 0
-        unfinished = summary.photos - summary.finished
-        occasional = (
-            _ShowRow("probably-empty", "Probably empty", "empty", summary.probably_empty),
-            _ShowRow("empty", "Nothing here", "empty", summary.empty),
-            _ShowRow("spot-check", "Spot check", "quality", waiting),
-            _ShowRow("finished", "Finished", "finished", summary.finished),
-            _ShowRow("unfinished", "Not finished", "box", summary.finished and unfinished),
-        )
+        is_outlining = summary.finished and self._session.tracker.about_regions
+        return {
+            "all": summary.photos,
+            "unreviewed": summary.unreviewed if summary.annotated else 0,
+            "probably-empty": summary.probably_empty,
+            "empty": summary.empty,
+            "spot-check": check.photos - check.checked if check else 0,
+            "finished": summary.finished,
+            "unfinished": summary.photos - summary.finished if is_outlining else 0,
+            "problems": summary.problems + (len(library.contents.passed_over) if library else 0),
+        }
+
+    def _update(self) -> None:
+        summary, counts = self._session.folder.overview.summary, self._counts()
         # Once offered, a list stays, so that the rows below do not jump back.
-        self._offered |= {row.show for row in occasional if row.count}
-        self._offered |= {"spot-check"} if check else set()
-        self.shows.set_rows(
-            (
-                _ShowRow("all", "All photos", "grid", summary.photos),
-                _ShowRow("unreviewed", "Unreviewed", "review", summary.unreviewed),
-                _ShowRow("least-sure", "Least sure first", "help", None),
-                _ShowRow("problems", "Problems", "warning", summary.problems + passed_over),
-                *(row for row in occasional if row.show in self._offered),
-            )
-        )
+        self._offered |= {show for show, count in counts.items() if count}
+        self._offered |= {"all", "spot-check"} if summary.spot_check else {"all"}
+        self.shows.set_rows([_ShowRow(*row) for row in counts.items() if row[0] in self._offered])
         self.shows.setFixedHeight(len(self.shows.rows) * self.shows.row_height)
         if not (self.generosity.isSliderDown() or self._session.folder.setting.busy):
             self._show_generosity()
@@ -151,7 +161,8 @@ class Sidebar(QWidget):
     def _list_words(self) -> None:
         self.words.list_words(self.finder.text())
         has_words = self.words.has_words
-        self.finder.setVisible(has_words)
+        # A short list is quicker to read than to search.
+        self.finder.setVisible(len(self._session.folder.overview.tree) > _FEW_WORDS)
         missing = "No word matches." if has_words else "Words appear here once photos have them."
         self.nothing.say("" if self.words.rows else missing)
 
@@ -159,7 +170,7 @@ class Sidebar(QWidget):
         now = self._session.listing.filter
         query = "" if choice.show in ("all", "problems", "spot-check") else now.query
         if choice.show == "all":
-            now = replace(now, like=None, subfolder="", dates=None)
+            now = replace(now, like=None, subfolder="", dates=None, stars=None)
         self.filtered.emit(replace(now, show=choice.show, query=query, word=None))
 
     def _choose_first_word(self) -> None:

@@ -17,6 +17,7 @@ from patchword_core.vocabulary.rewording import Rewording
 
 Verdict = Literal["accept", "reject", "clear"]
 _VERBS = {"accept": "Accept", "reject": "Reject", "clear": "Take back"}
+_KEYWORDED = "Your own keywords say that something is here. If they are wrong, reject them first."
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,19 @@ def _named(words: Sequence[str]) -> str:
     return f"“{words[0]}”" if len(words) == 1 else counted(len(words), "word")
 
 
+def _keyworded(library: Library, files: Sequence[str]) -> set[str]:
+    """The files whose captions say that they show something."""
+    renames = library.renames()
+    return {
+        file
+        for file, words in zip(files, library.summaries(files), strict=True)
+        if any(one.in_caption and renames.suggests(one.word) for one in words)
+    }
+
+
 class Decisions(QObject):
     saved = Signal(object)
+    refused = Signal(str)
     failed = Signal(str, str)
 
     def __init__(self, folder: OpenFolder) -> None:
@@ -123,8 +135,15 @@ class Decisions(QObject):
         )
 
     def mark_empty(self, files: Sequence[str], empty: bool) -> None:
-        action = "Nothing here" if empty else "Take back “nothing here”"
-        self._record_for(files, action, lambda library, chosen: library.mark_empty(chosen, empty))
+        """Say that nothing is there, or take that back. It never overrules a photo's caption."""
+
+        def make(library: Library, chosen: Sequence[str]) -> Change:
+            keyworded = _keyworded(library, chosen) if empty else set()
+            if keyworded.issuperset(chosen):
+                self.refused.emit(_KEYWORDED)
+            return library.mark_empty([file for file in chosen if file not in keyworded], empty)
+
+        self._record_for(files, "Nothing here" if empty else "Take back “nothing here”", make)
 
     def rename(self, view: PhotoView, segment: int, word: str | None) -> None:
         label = f"Name a region “{word}”" if word else "Take back a region's name"
@@ -172,8 +191,8 @@ class Decisions(QObject):
                 return history.record(action, make(library, files))
             damaged = {problem.file for problem in library.problems()}
             chosen = [file for file in files if file not in damaged]
-            label = f"{action} for {counted(len(chosen), 'photo')}"
-            return history.record(label, make(library, chosen))
+            change = make(library, chosen)
+            return history.record(f"{action} for {counted(len(change.files), 'photo')}", change)
 
         self._write(work)
 

@@ -1,46 +1,17 @@
-"""The bar above a survey's bursts: a key for each species, the brightness, and playing."""
+"""The key for each species, which the row above a survey's bursts shows."""
 
 from PySide6.QtCore import QModelIndex, QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QIcon, QKeySequence, QPainter, QPixmap, QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QListWidget, QListWidgetItem, QSlider, QWidget
+from PySide6.QtGui import QIcon, QPainter, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 
 from patchword.gui.commands.actions import Actions
 from patchword.gui.state.session import Session
 from patchword.gui.theme import text_on, tone
-from patchword.gui.widgets.layouts import hbox, vbox
-from patchword.gui.widgets.text import Label, tooltip
+from patchword.gui.widgets.text import native_keys, tooltip
 from patchword_core.vocabulary.hierarchy import short_names
 
-# The slider's steps from one brightness to twice that.
-_STEPS = 10
 
-
-class BurstBar(QWidget):
-    def __init__(self, session: Session, actions: Actions) -> None:
-        super().__init__()
-        self.keys = _SpeciesKeys(session, actions)
-        self.brightness = QSlider(Qt.Orientation.Horizontal)
-        self.brightness.setRange(-_STEPS, 2 * _STEPS)
-        self.brightness.setAccessibleName("Brightness")
-        self.brightness.setToolTip("Lifts the shadows on screen. No photo is changed.")
-        self.brightness.setPageStep(_STEPS // 2)
-        self.play = QCheckBox("Play")
-        self.play.setChecked(True)
-        self.play.setToolTip("Play the marked burst's frames in its tile")
-        # A click leaves the keyboard with the photos.
-        for control in (self.brightness, self.play):
-            control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        controls = QWidget()
-        heading = hbox(Label("Brightness"), self.play, spacing=12)
-        vbox(heading, self.brightness, None, on=controls, margins=0, spacing=2)
-        hbox((self.keys, 1), controls, on=self, margins=(6, 4, 8, 2))
-        pictures = session.burst_pictures
-        self.brightness.valueChanged.connect(lambda at: pictures.set_brightness(2 ** (at / _STEPS)))
-        self.play.toggled.connect(pictures.set_playing)
-        self.hide()
-
-
-class _SpeciesKeys(QListWidget):
+class SpeciesKeys(QListWidget):
     """Each key with its word, in as many lines as they need. A click does what the key does."""
 
     def __init__(self, session: Session, actions: Actions) -> None:
@@ -74,7 +45,7 @@ class _SpeciesKeys(QListWidget):
         self.addItem(QListWidgetItem(self._keycap("X", None), "nothing here"))
         for key, word in keys.items():
             item = QListWidgetItem(self._keycap(key.replace("Shift+", "⇧"), word), names[word])
-            shortcut = QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
+            shortcut = native_keys(key)
             item.setToolTip(tooltip(f"The burst shows “{word}”, and no other species ({shortcut})"))
             self.addItem(item)
         self._fit()

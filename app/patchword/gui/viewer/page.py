@@ -60,7 +60,8 @@ class ViewerPage(QWidget):
         self._shaped: tuple[str, list[PhotoObject]] = "", []
         self._objects: ObjectShapes | None = None
         self._overlay_shown = True
-        beside = hbox(ToolStrip(self.editor, actions), (self.canvas, 1), spacing=4)
+        self.tool_strip = ToolStrip(self.editor, actions)
+        beside = hbox(self.tool_strip, (self.canvas, 1), spacing=4)
         vbox((beside, 1), self.frames, self.strip, on=self, margins=0, spacing=4)
         self.setFocusProxy(self.canvas)
         self._decoding.failed.connect(self.canvas.show_problem)

@@ -1,28 +1,28 @@
 """The window: its parts put together, and what it remembers."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QMenuBar, QMessageBox, QStackedWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QMessageBox, QStackedWidget, QWidget
 
 from patchword.gui.commands.actions import Actions, belongs_to_widget
-from patchword.gui.commands.definitions import MENUS
 from patchword.gui.commands.dialog_commands import DialogCommands
 from patchword.gui.commands.navigation import Navigation
 from patchword.gui.commands.type_ahead import TypeAhead
+from patchword.gui.guide.bar import StepBar
 from patchword.gui.guide.commands import StepCommands
 from patchword.gui.guide.steps import next_step
 from patchword.gui.guide.tutorial import Tutorial
 from patchword.gui.jobs.priority import ui_priority
-from patchword.gui.state.recents import recent_folders
 from patchword.gui.state.session import Session
 from patchword.gui.state.settings import settings
+from patchword.gui.widgets.layouts import vbox
 from patchword.gui.widgets.prompts import show_error, show_info
 from patchword.gui.widgets.text import menu_text
 from patchword.gui.window.maintenance import CatalogMaintenance
+from patchword.gui.window.menus import MenuBar
 from patchword.gui.window.status_bar import StatusBar
 from patchword.gui.window.toolbar import ToolBar
 from patchword.gui.window.welcome import Welcome
@@ -41,22 +41,26 @@ class MainWindow(QMainWindow):
         self.welcome = Welcome(self.commands)
         self.workspace = Workspace(session, self.commands)
         self.tools = ToolBar(session, self.commands)
+        self.next_step = StepBar(session, self.commands, self.tools.buttons)
+        self.menus = MenuBar(session, self.commands)
         self.status = StatusBar(session)
         self.dialog_commands = DialogCommands(session, self)
         self._navigation = Navigation(session, self.workspace, self.commands)
         self._finding = Finding(session, self.workspace)
-        self._tutorial = Tutorial(session, self.workspace, self.commands)
-        self._steps = StepCommands(session, self.workspace)
+        self._tutorial = Tutorial(session, self.workspace)
+        self._steps = StepCommands(session, self.workspace, self.next_step)
         self.type_ahead = TypeAhead(session, self)
         self.maintenance = CatalogMaintenance(session, self)
         self._screens = QStackedWidget()
         self._screens.addWidget(self.welcome)
-        self._screens.addWidget(self.workspace)
+        self._folder_screen = QWidget()
+        rows = self.tools, self.next_step, (self.workspace, 1)
+        vbox(*rows, on=self._folder_screen, margins=0, spacing=0)
+        self._screens.addWidget(self._folder_screen)
         self.setCentralWidget(self._screens)
-        self.addToolBar(self.tools)
+        self.setMenuBar(self.menus)
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
-        _fill_menus(self.menuBar(), self.commands, session.open)
         self._connect()
         self._restore_layout()
         self._show_folder()
@@ -114,6 +118,7 @@ class MainWindow(QMainWindow):
                 "quit": self.close,
                 "find": self._start_search,
                 "annotate": session.annotate,
+                "update": session.annotate,
                 "demo": session.run_demo,
                 "tutorial": self._tutorial.take_step,
                 "check_catalog": self.maintenance.check,
@@ -124,7 +129,10 @@ class MainWindow(QMainWindow):
         self.welcome.recent.chosen.connect(session.open)
         self.tools.filtered.connect(self.workspace.narrow)
         self.tools.search.finished.connect(self.workspace.focus_page)
+        self.workspace.sidebar.resized.connect(self.tools.start_views_at)
+        self.workspace.sidebar.resized.connect(self.next_step.start_text_at)
         session.failed.connect(self.complain)
+        session.decisions.refused.connect(session.said)
         session.folder.noticed.connect(partial(show_info, self, "About this folder"))
         session.folder.switched.connect(self._show_folder)
         for signal in (
@@ -133,6 +141,7 @@ class MainWindow(QMainWindow):
             session.tracker.changed,
             session.listing.filter_changed,
             session.listing.listed,
+            session.listing.selection.selectionChanged,
             session.photo.changed,
             session.photo.focus_changed,
             session.model.changed,
@@ -154,8 +163,7 @@ class MainWindow(QMainWindow):
 
     def _show_folder(self) -> None:
         folder = self.session.path
-        self._screens.setCurrentWidget(self.workspace if folder else self.welcome)
-        self.tools.setVisible(folder is not None)
+        self._screens.setCurrentWidget(self._folder_screen if folder else self.welcome)
         # Qt would take "[*]" for the place of its "modified" mark.
         name = (folder.name or str(folder)).replace("[*]", "[*][*]") if folder else ""
         self.setWindowTitle(f"{name} – Patchword" if folder else "Patchword")
@@ -173,31 +181,9 @@ class MainWindow(QMainWindow):
         commands, decisions = self.commands, self.session.decisions
         facts = self._navigation.facts()
         commands.enable_for(facts)
-        self.workspace.next_step.give(
-            self._tutorial.advice(facts) or next_step(self.session, facts)
-        )
+        self.menus.follow("tools" in facts)
+        self.workspace.viewer.tool_strip.setVisible("tools" in facts)
+        self.next_step.give(self._tutorial.advice(facts) or next_step(self.session, facts), facts)
         commands["heat"].setChecked(self.session.photo.heat_word is not None)
         for name, step in (("undo", decisions.undo_label), ("redo", decisions.redo_label)):
             commands[name].setText(f"&{name.capitalize()}: {menu_text(step)}".removesuffix(": "))
-
-
-def _fill_menus(bar: QMenuBar, actions: Actions, open_folder: Callable[[Path], object]) -> None:
-    for title, names in MENUS.items():
-        menu = bar.addMenu(title)
-        for name in names:
-            if name:
-                menu.addAction(actions[name])
-            else:
-                menu.addSeparator()
-            if name == "open":
-                recent = menu.addMenu("Open &recent")
-                recent.aboutToShow.connect(lambda m=recent: _list_folders(m, open_folder))
-
-
-def _list_folders(menu: QMenu, open_folder: Callable[[Path], object]) -> None:
-    menu.clear()
-    for folder in recent_folders():
-        entry = menu.addAction(menu_text(str(folder)))
-        entry.triggered.connect(lambda _=False, folder=folder: open_folder(folder))
-    if menu.isEmpty():
-        menu.addAction("No folders yet").setEnabled(False)

@@ -1,78 +1,79 @@
-"""The tool bar, with the choice of model and the search field."""
+"""The top row: the job, the views, the search, Update words and the job's result."""
 
 from dataclasses import replace
+from functools import partial
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+from PySide6.QtCore import QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent
+from PySide6.QtWidgets import QMenu, QStackedWidget, QToolButton, QWidget
 
 from patchword.gui.commands.actions import Actions
+from patchword.gui.commands.definitions import PAGES
+from patchword.gui.guide.bar import StepButton
+from patchword.gui.guide.goals import GOALS
+from patchword.gui.library.filter_menu import FilterButton
 from patchword.gui.review.fields import Field
 from patchword.gui.state.session import Session
 from patchword.gui.theme import icon, tone
-from patchword.gui.widgets.text import menu_text, tooltip
-from patchword_core.errors import PatchwordError
+from patchword.gui.widgets.fields import add_choice
+from patchword.gui.widgets.layouts import fill, hbox
+from patchword.gui.widgets.painting import faded, paint_line
+from patchword_core.library import quote
+from patchword_core.vocabulary.hierarchy import levels
 
 _TYPING_PAUSE_MS = 350
-_MODEL_NAME_EMS = 6.5
+_PADDING, _ICON, _GAP = 10, 16, 6
 
 
-class ToolBar(QToolBar):
-    """The main tool bar. `filtered` carries the filter that the search field asks for."""
+class ToolBar(QWidget):
+    """The top row. `filtered` carries the filter that the search or its menu asks for."""
 
     filtered = Signal(object)
 
     def __init__(self, session: Session, actions: Actions) -> None:
-        super().__init__("Tools", movable=False)
-        self._session, self._actions = session, actions
-        self.setObjectName("tools")
-        self.toggleViewAction().setVisible(False)
-        self.setIconSize(QSize(18, 18))
-        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.model = QToolButton()
-        self.model.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.model.setIcon(icon("model"))
-        # The model's name changes while the user works, and must not move the buttons beside it.
-        self._name_width = round(_MODEL_NAME_EMS * self.fontMetrics().height())
-        self.model.setFixedWidth(self._name_width + 50)
-        self.models = QMenu(self.model, toolTipsVisible=True)
-        self.search = Field("Search: cow -water", "search")
+        super().__init__()
+        self._session = session
+        self.job = QToolButton(autoRaise=True)
+        self.job.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.job.setToolTip("What you want from this folder. The window shows what leads there")
+        self.job.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.jobs = QMenu(self.job)
+        self._job_cell = QWidget()
+        hbox(self.job, None, on=self._job_cell, margins=(8, 0, 0, 0))
+        self.search = Field("Search", "search")
         self.search.setClearButtonEnabled(True)
-        self.search.setMinimumWidth(140)
         self.search.setMaximumWidth(300)
         self.search.setToolTip(
             "Photos with all of these words, file or folder names, and years. "
             "OR takes either of two, and a minus leaves one out."
         )
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
-        self._lay_out()
-        self.model.clicked.connect(self._offer_models)
+        self.filter = FilterButton(session, actions)
+        names = ("update", *(goal.result for goal in GOALS.values()))
+        self.buttons = {name: StepButton(actions[name]) for name in names}
+        self._results = QStackedWidget()
+        for name in names[1:]:
+            self._results.addWidget(self.buttons[name])
+        self._results.setFixedSize(self.buttons["keywords"].sizeHint() + QSize(14, 6))
+        self.buttons["update"].setFixedSize(self._results.size())
+        tabs = (_PageTab(actions[f"view_{page}"]) for page in PAGES)
+        row = hbox(self._job_cell, *tabs, 8, None, on=self, margins=(0, 0, 8, 0), spacing=0)
+        fill(row, (self.search, 100), 2, self.filter, 10, self.buttons["update"], 8, self._results)
+        self.job.clicked.connect(self._offer_jobs)
+        self.filter.filtered.connect(self.filtered)
         self.search.textEdited.connect(lambda: self._typing.start())
         self._typing.timeout.connect(self._search)
         self.search.finished.connect(self._search)
         session.listing.filter_changed.connect(self._show_query)
-        session.model.changed.connect(self._show_model)
-        self._show_model()
+        session.tracker.changed.connect(self._show_job)
+        session.folder.switched.connect(self._show_job)
+
+    def start_views_at(self, x: int) -> None:
+        self._job_cell.setFixedWidth(x)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(0, self.height() - 1, self.width(), 1, tone("faint"))
-
-    def _lay_out(self) -> None:
-        actions = self._actions
-        actions["open"].setIconText("Open")
-        self.addActions(actions.named("open", "train", "suggest"))
-        self.addSeparator()
-        self.addWidget(self.model)
-        self.addActions(actions.named("annotate", "train_again"))
-        self.addSeparator()
-        self.addActions(actions.named("keywords", "export"))
-        gap = QWidget()
-        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.addWidget(gap)
-        self.search.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.addWidget(self.search)
-        self.setContentsMargins(4, 2, 6, 2)
 
     def _search(self) -> None:
         self._typing.stop()
@@ -84,26 +85,46 @@ class ToolBar(QToolBar):
         if (query := self._session.listing.filter.query) != self.search.text().strip():
             self.search.setText(query)
 
-    def _show_model(self) -> None:
-        model = self._session.model
-        name = "Opening…" if model.loading.busy else model.path.stem if model.path else "No model"
-        name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, self._name_width)
-        self.model.setText(f"{menu_text(name)} ▾")
-        self.model.setToolTip(tooltip(f"Model: {model.path}" if model.path else "Choose a model"))
+    def _show_job(self) -> None:
+        tracker, counts = self._session.tracker, self._session.folder.overview.counts
+        goal = GOALS[tracker.goal]
+        self.job.setText(f"{goal.name if tracker.chosen else 'Choose a job'} ▾")
+        self.job.setIcon(icon(goal.icon if tracker.chosen else "help"))
+        self._results.setCurrentWidget(self.buttons[goal.result])
+        commonest = max(counts, key=lambda count: (count.accepted, count.photos), default=None)
+        example = f": {quote(levels(commonest.word)[-1])}" if commonest else ""
+        self.search.setPlaceholderText(goal.search_hint + example)
 
-    def _offer_models(self) -> None:
-        self.models.clear()
-        try:
-            recent = self._session.stores.settings.recent_models()
-        except PatchwordError as error:
-            recent = []
-            self._session.said.emit(str(error))
-        for path in recent:
-            entry = self.models.addAction(menu_text(path.stem))
-            entry.setToolTip(tooltip(str(path)))
-            entry.setCheckable(True)
-            entry.setChecked(path == self._session.model.path)
-            entry.triggered.connect(lambda _=False, path=path: self._session.choose_model(path))
-        self.models.addSeparator()
-        self.models.addActions(self._actions.named("choose_model", "quality"))
-        self.models.popup(self.model.mapToGlobal(self.model.rect().bottomLeft()))
+    def _offer_jobs(self) -> None:
+        tracker, menu = self._session.tracker, self.jobs
+        menu.clear()
+        for key, goal in GOALS.items():
+            add_choice(menu, goal.title, key == tracker.chosen, partial(tracker.choose, key))
+        if tracker.skipped:
+            menu.addSeparator()
+            menu.addAction("Bring back skipped steps", tracker.bring_back_skipped)
+        menu.popup(self.job.mapToGlobal(self.job.rect().bottomLeft()))
+
+
+class _PageTab(QToolButton):
+    def __init__(self, action: QAction) -> None:
+        super().__init__()
+        self.setDefaultAction(action)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+
+    def sizeHint(self) -> QSize:
+        metrics = self.fontMetrics()
+        width = metrics.horizontalAdvance(self.text()) + _ICON + _GAP + 2 * _PADDING + 1
+        return QSize(width, metrics.height() + 26)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        inside = self.rect().adjusted(_PADDING, 0, -_PADDING, 0)
+        mode = QIcon.Mode.Normal if self.isEnabled() else QIcon.Mode.Disabled
+        with QPainter(self) as painter:
+            if self.isEnabled() and (self.underMouse() or self.hasFocus()):
+                painter.fillRect(self.rect(), faded(tone("accent"), 0.1))
+            if self.isChecked():
+                painter.fillRect(0, self.height() - 3, self.width(), 3, tone("accent"))
+            self.icon().paint(painter, QRect(inside.left(), 0, _ICON, self.height()), mode=mode)
+            text = inside.adjusted(_ICON + _GAP, 0, 0, 0)
+            paint_line(painter, text, self.text(), self.palette().windowText().color())

@@ -1,36 +1,24 @@
 """An open folder: the sidebar, the page in the middle and the inspector."""
 
 from dataclasses import replace
-from typing import Literal
 
-from PySide6.QtCore import QRect, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QToolButton, QWidget
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from patchword.gui.commands.actions import Actions
+from patchword.gui.commands.definitions import PAGES, PageName
 from patchword.gui.editor.panel import OutlinePanel
-from patchword.gui.guide.bar import StepBar
 from patchword.gui.jobs.priority import ui_priority_until_painted
 from patchword.gui.library.filter import Filter
 from patchword.gui.library.page import LibraryPage
 from patchword.gui.library.sidebar import Sidebar
 from patchword.gui.review.inspector import Inspector
 from patchword.gui.state.session import Session
-from patchword.gui.theme import tone
-from patchword.gui.traps.bar import BurstBar
 from patchword.gui.tree.panel import TreePanel
 from patchword.gui.viewer.page import ViewerPage
-from patchword.gui.widgets.layouts import fill, hbox, vbox
-from patchword.gui.widgets.painting import faded, paint_line
-from patchword.gui.widgets.text import Label
 from patchword_core.library import quote
-from patchword_core.phrasing import counted
 from patchword_core.vocabulary.hierarchy import levels
 from patchword_core.vocabulary.spelling import word_key
-
-PageName = Literal["grid", "photo", "word", "tree"]
-PAGES: tuple[PageName, ...] = ("grid", "photo", "word", "tree")
-_PADDING, _ICON, _GAP = 10, 16, 6
 
 
 class Workspace(QSplitter):
@@ -45,27 +33,19 @@ class Workspace(QSplitter):
         self.viewer = ViewerPage(session, actions)
         self.editor = self.viewer.editor
         self.outline_panel = OutlinePanel(session, self.editor, actions)
-        self.tree, self.small_tree = TreePanel(), TreePanel()
+        self.tree = TreePanel()
         self.inspector = Inspector(session)
-        self.next_step = StepBar(session.tracker, actions)
-        self.burst_bar = BurstBar(session, actions)
-        self.position = Label(role="muted")
-        self.side = QTabWidget(documentMode=True, tabPosition=QTabWidget.TabPosition.South)
-        self._viewer_tools = [
-            actions.tool(name) for name in ("previous", "next", "fit", "heat", "overlay")
-        ]
+        self.side = QStackedWidget()
         self._pages = QStackedWidget()
         self._lay_out()
         self.sidebar.filtered.connect(self.narrow)
-        self.library.view_bar.dates.filtered.connect(self.narrow)
         self.library.grid.opened.connect(self.show_photo)
         self.inspector.word_chosen.connect(self.show_photo)
         self.inspector.finished.connect(self.focus_page)
         self.outline_panel.finished.connect(self.focus_page)
-        self.editor.tool_taken.connect(self._follow_tool)
-        for tree in (self.tree, self.small_tree):
-            tree.word_clicked.connect(self._search_words)
-            tree.pair_clicked.connect(self._search_words)
+        self.editor.tool_taken.connect(self._show_side)
+        self.tree.word_clicked.connect(self._search_words)
+        self.tree.pair_clicked.connect(self._search_words)
         session.folder.switched.connect(self._start_over)
         session.folder.updated.connect(self._show_tree)
         session.folder.updated.connect(self._relist)
@@ -74,9 +54,7 @@ class Workspace(QSplitter):
         session.model.changed.connect(self._show_tree)
         session.photo_wanted.connect(self._reveal)
         session.photo.changed.connect(self._follow_photo)
-        session.listing.filter_changed.connect(self._show_position)
         session.listing.listed.connect(self._follow_listing)
-        session.listing.selection.selectionChanged.connect(self._show_position)
 
     def turn_to(self, page: PageName) -> None:
         ui_priority_until_painted()
@@ -95,15 +73,11 @@ class Workspace(QSplitter):
         self.page = page
         if page != "photo":
             self.editor.take(None)
-        self.side.setTabVisible(self.side.indexOf(self.outline_panel), page == "photo")
         self._pages.setCurrentWidget(self._page_widget())
-        self.side.setVisible(page != "tree")
+        self._show_side()
         self.inspector.set_in_viewer(page == "photo")
-        for tool in self._viewer_tools:
-            tool.setVisible(page == "photo")
         for other in PAGES:
             self._actions[f"view_{other}"].setChecked(other == page)
-        self._show_position()
         self.focus_page()
         self.page_changed.emit()
 
@@ -139,31 +113,15 @@ class Workspace(QSplitter):
         return {"photo": self.viewer, "tree": self.tree}.get(self.page, self.library)
 
     def _lay_out(self) -> None:
-        tabs = [_PageTab(self._actions[f"view_{page}"]) for page in PAGES]
-        self.position.setContentsMargins(8, 0, 6, 0)
-        header = hbox(margins=(0, 0, 2, 0), spacing=2)
-        fill(header, *tabs, (None, 0), self.position, *self._viewer_tools)
-        for widget in (self.library, self.viewer, self.tree):
-            self._pages.addWidget(widget)
-        middle = QWidget()
-        vbox(
-            header,
-            self.next_step,
-            self.burst_bar,
-            (self._pages, 1),
-            on=middle,
-            margins=0,
-            spacing=0,
-        )
-        self.side.addTab(self.inspector, "Words")
-        self.side.addTab(self.outline_panel, "Outlines")
-        self.side.addTab(self.small_tree, "Label tree")
-        self.side.tabBar().setDrawBase(False)
+        for page in (self.library, self.viewer, self.tree):
+            self._pages.addWidget(page)
+        for panel in (self.inspector, self.outline_panel):
+            self.side.addWidget(panel)
         self.side.setMinimumWidth(17 * self.fontMetrics().height())
-        for part in (self.sidebar, middle, self.side):
+        for part in (self.sidebar, self._pages, self.side):
             self.addWidget(part)
         self.setStretchFactor(1, 1)
-        self.setSizes([210, 740, 320])
+        self.setSizes([210, 770, 290])
 
     def _first_word(self) -> str | None:
         """The word that was searched for, or else the one with the most suggestions."""
@@ -180,9 +138,6 @@ class Workspace(QSplitter):
 
     def _start_over(self) -> None:
         self.turn_to("grid")
-
-    def _follow_tool(self) -> None:
-        self.side.setCurrentWidget(self.outline_panel if self.editor.tool else self.inspector)
 
     def _relist(self) -> None:
         listing = self._session.listing
@@ -204,63 +159,23 @@ class Workspace(QSplitter):
 
     def _show_tree(self) -> None:
         """Show the tree of the folder's words, or else that of the chosen model."""
-        for tree in (self.tree, self.small_tree):
-            tree.set_lexicon(self._session.folder.overview.lexicon or self._session.model.lexicon)
+        self.tree.set_lexicon(self._session.folder.overview.lexicon or self._session.model.lexicon)
 
     def _follow_listing(self) -> None:
         if self.page == "photo" and self._session.listing.current is None:
             self.show_thumbnails()
-        self._show_position()
+        # The list is empty for a moment on the way from one word to the next.
+        QTimer.singleShot(0, self, self._show_side)
 
     def _follow_photo(self) -> None:
         view = self._session.photo.view
-        for tree in (self.tree, self.small_tree):
-            tree.set_lit([word.word for word in view.words] if view else ())
-        self._show_position()
+        self.tree.set_lit([word.word for word in view.words] if view else ())
 
-    def _show_position(self) -> None:
-        listing, view = self._session.listing, self._session.photo.view
-        self.burst_bar.setVisible(self._session.bursts.active and self.page != "tree")
-        total, selected = len(listing.files), listing.selected_count()
-        if self.page == "tree":
-            name = view.file.rpartition("/")[2] if view and view.words and self.tree.lexicon else ""
-            name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 200)
-            text = name and f"The words of {name} are lit"
-        elif listing.filter != listing.shown.filter:
-            text = "Searching…"
-        elif listing.scope.stacked and not listing.shown.scope.stacked:
-            text = "Finding stacks…"
-        elif self.page == "photo":
-            text = f"{listing.row + 1:,} of {total:,}"
-        else:
-            photos = listing.shown.photo_count
-            text = (
-                f"{selected:,} of {photos:,} selected" if selected > 1 else counted(photos, "photo")
-            )
-            if listing.shown.stacks and selected <= len(listing.frames()):
-                text = f"{counted(photos, 'photo')} in {counted(total, 'tile')}"
-        self.position.setText(text)
-
-
-class _PageTab(QToolButton):
-    def __init__(self, action: QAction) -> None:
-        super().__init__()
-        self.setDefaultAction(action)
-        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-
-    def sizeHint(self) -> QSize:
-        metrics = self.fontMetrics()
-        width = metrics.horizontalAdvance(self.text()) + _ICON + _GAP + 2 * _PADDING + 1
-        return QSize(width, metrics.height() + 20)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        inside = self.rect().adjusted(_PADDING, 0, -_PADDING, 0)
-        mode = QIcon.Mode.Normal if self.isEnabled() else QIcon.Mode.Disabled
-        with QPainter(self) as painter:
-            if self.isEnabled() and (self.underMouse() or self.hasFocus()):
-                painter.fillRect(self.rect(), faded(tone("accent"), 0.1))
-            if self.isChecked():
-                painter.fillRect(0, self.height() - 3, self.width(), 3, tone("accent"))
-            self.icon().paint(painter, QRect(inside.left(), 0, _ICON, self.height()), mode=mode)
-            text = inside.adjusted(_ICON + _GAP, 0, 0, 0)
-            paint_line(painter, text, self.text(), self.palette().windowText().color())
+    def _show_side(self) -> None:
+        """Show the panel that fits the tool in hand, unless it would be empty."""
+        listing = self._session.listing
+        self.side.setCurrentWidget(self.outline_panel if self.editor.tool else self.inspector)
+        # A page of candidates is as large as the grid, which must therefore keep its size.
+        is_coming = listing.filter != listing.shown.filter or listing.filter.paged
+        has_photo = bool(listing.files) or (is_coming and not self.side.isHidden())
+        self.side.setVisible(self.page != "tree" and has_photo)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from patchword_core.demo import WORDS
-from patchword_core.demo.extras import BOULDERS, BURST, BURST_WORD, ON_THE_BOULDER, TENTS
+from patchword_core.demo.extras import BOULDERS, BURST, ON_THE_BOULDER, TENTS
 from patchword_core.library import Library, PhotoView
 
 
@@ -20,7 +20,6 @@ class Corrections:
     has_brushed: bool
     another_tent: str
     burst: str = BURST[0]
-    burst_word: str = BURST_WORD
     boulder: str = BOULDERS[0]
     tent: str = TENTS[0]
 
