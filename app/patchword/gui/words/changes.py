@@ -131,7 +131,7 @@ class WordChangeDialog(Dialog):
             self.field.setText(leaf(row.word))
             self.field.selectAll()
         self.field.textChanged.connect(self._list_choices)
-        self.choices.currentRowChanged.connect(self._show_outcome)
+        self.choices.itemSelectionChanged.connect(self._show_outcome)
         self.resize(460, 0 if purpose == "rename" else 420)
         self._list_choices()
 
@@ -150,8 +150,8 @@ class WordChangeDialog(Dialog):
         self._show_outcome()
 
     def _new_name(self) -> str | None:
-        typed, item = " ".join(self.field.text().split()), self.choices.currentItem()
-        chosen = self._offered.get(item.text()) if item is not None and item.isSelected() else None
+        typed = " ".join(self.field.text().split())
+        chosen = next((self._offered.get(one.text()) for one in self.choices.selectedItems()), None)
         if self._purpose == "merge":
             return chosen
         if self._purpose == "move":
