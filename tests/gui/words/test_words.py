@@ -271,3 +271,30 @@ def test_another_folders_work_is_replaced_or_loaded_only_when_asked(user, archiv
     press(saving, "Replace it")
     user.settle()
     assert "Saved" in visible_text(saving) and file.read_bytes() != theirs
+
+
+def test_a_click_on_a_word_lets_it_be_merged(user, archive):
+    pick(user, "Bycicle", "Merge into…")
+    dialog = user.dialog()
+    assert not dialog.main.isEnabled()
+    user.click_row(dialog.choices, 0)
+    user.click(dialog.main)
+    assert tree(user)["Vehicles|Bicycle"] == 3
+
+
+def test_the_collection_remembers_how_its_keywords_were_written(user, archive):
+    user.session.decisions.decide("accept", list(KEYWORDS)[:1], ["dusk"])
+    user.press("Ctrl+K")
+    dialog = user.dialog(KeywordsDialog)
+    dialog.sidecars.choose("lightroom")
+    click(dialog.sync)
+    user.settle()
+    user.click(dialog.main)
+    press(dialog, "Close")
+    user.restart()
+    user.session.decisions.decide("reject", list(KEYWORDS)[2:], ["misc"])
+    user.press("Ctrl+K")
+    dialog = user.dialog(KeywordsDialog)
+    assert (dialog.sidecars.value(), dialog.sync.isChecked()) == ("lightroom", True)
+    assert "as last time" in dialog.summary.text()
+    assert dialog.caution.text() == "This removes 1 keyword."

@@ -55,16 +55,27 @@ _NAMES_MEASURED = 200
 
 
 def open_keywords(session: Session, window: QWidget) -> None:
-    if folder := session.path:
-        dialog = KeywordsDialog(session.stores, folder, window, session.listing.narrowed_photos())
-        dialog.written.connect(session.folder.read_captions)
-        dialog.up_to_date.connect(lambda: session.tracker.note_delivery("keywords"))
-        dialog.open()
+    if (library := session.folder.library) is None:
+        return
+    shown, last = session.listing.narrowed_photos(), library.settings.keywords
+    is_inbox = bool(shown) and session.listing.shown.filter.show == "new"
+    dialog = KeywordsDialog(session.stores, library.folder, window, shown, last, is_inbox)
+    dialog.chosen.connect(lambda options: session.folder.remember(keywords=options))
+    dialog.written.connect(session.folder.read_captions)
+    dialog.up_to_date.connect(lambda: session.tracker.note_delivery("keywords"))
+    dialog.reported.connect(session.said)
+    dialog.open()
 
 
 class KeywordsDialog(Dialog):
-    """The preview and its options. `up_to_date` is emitted when the files have their words."""
+    """The preview and its options, which start as they were for the collection's `last` write.
 
+    `up_to_date` is emitted when the files have their words. For the photos of the inbox, a write
+    that goes as the preview said closes the dialog, and is `reported`.
+    """
+
+    chosen = Signal(KeywordOptions)
+    reported = Signal(str)
     written = Signal()
     up_to_date = Signal()
 
@@ -74,17 +85,19 @@ class KeywordsDialog(Dialog):
         folder: Path,
         parent: QWidget | None = None,
         shown: Sequence[str] | None = None,
+        last: KeywordOptions | None = None,
+        is_inbox: bool = False,
     ) -> None:
         super().__init__("Write keywords", _INTRODUCTION, parent)
         self._stores = stores
-        self._folder = folder
+        self._folder, self._last_options, self._is_inbox = folder, last, is_inbox
         self._plan: KeywordReport | None = None
         self._last_write: KeywordReport | None = None
         self._writing = False
         self._failures: tuple[Problem, ...] = ()
-        last = settings().value(_STYLE_KEY)
-        style: SidecarStyle = "lightroom" if last == "lightroom" else "darktable"
-        self.sidecars = Dropdown(_STYLES, style)
+        is_lightroom = settings().value(_STYLE_KEY) == "lightroom"
+        options = last or KeywordOptions(style="lightroom" if is_lightroom else "darktable")
+        self.sidecars = Dropdown(_STYLES, options.style)
         self.suggested = QCheckBox("Also write suggestions that I have not reviewed")
         self.embed = QCheckBox(
             "Write into the photo files themselves (Lightroom needs this for JPEG)"
@@ -97,15 +110,22 @@ class KeywordsDialog(Dialog):
         )
         self.scope = ScopeBox(shown)
         self.summary = Label(role="heading", wrap=True)
+        self.caution = Label(role="warning", wrap=True)
         self.table = RecordTable(RecordModel(_COLUMNS))
         self.notes = ScrollingLabel(6, "warning")
         self.body.setSpacing(6)
         self.body.addLayout(hbox(Label("Name sidecars for"), self.sidecars, None))
-        for box in (self.suggested, self.sync, self.embed, self.scope):
+        for box, is_ticked in (
+            (self.suggested, options.suggested),
+            (self.sync, options.sync),
+            (self.embed, options.embed),
+            (self.scope, is_inbox),
+        ):
+            box.setChecked(is_ticked)
             self.body.addWidget(box)
             box.toggled.connect(self._choose_again)
         self.sidecars.currentIndexChanged.connect(self._choose_again)
-        fill(self.body, 8, self.summary, (self.table, 1), self.notes)
+        fill(self.body, 8, self.summary, self.caution, (self.table, 1), self.notes)
         self.undo = button("Undo the last write…", self._ask_to_undo, "undo")
         self.give_up = button("Give up on missing files…", self._ask_to_give_up)
         self.problems = ProblemsButton()
@@ -123,7 +143,8 @@ class KeywordsDialog(Dialog):
         idle = not self.job.busy
         for control in (self.sidecars, self.suggested, self.sync, self.scope):
             control.setEnabled(not self._writing)
-        self.embed.setEnabled(not self._writing and can_embed())
+        # Last time's tick stays if ExifTool has gone, so that no batch misses Lightroom unsaid.
+        self.embed.setEnabled(not self._writing and (can_embed() or self.embed.isChecked()))
         self.main.setEnabled(idle and bool(self._plan and self._plan.changes))
         self.undo.setEnabled(idle and bool(self._last_write and self._last_write.changes))
         self.give_up.setEnabled(idle)
@@ -154,6 +175,7 @@ class KeywordsDialog(Dialog):
         self._plan = None
         self.table.records.set_rows(())
         self.summary.setText("Preview")
+        self.caution.say("")
         self.notes.say("")
 
         def compare(progress: Progress) -> tuple[KeywordReport, KeywordReport]:
@@ -169,7 +191,9 @@ class KeywordsDialog(Dialog):
         self.problems.set_problems(list(dict.fromkeys((*self._failures, *plan.problems))))
         self.notes.say("\n".join(map(worded, plan.notes)))
         if plan.changes:
-            self.summary.setText(_preview_text(plan))
+            as_before = ", as last time" * (self._options() == self._last_options)
+            self.summary.setText(_preview_text(plan) + as_before)
+            self.caution.say(_caution_text(plan))
         elif plan.left:
             left = counted(plan.left, "keyword")
             self.summary.setText(f"Nothing to add, but {left} in the files should go or change.")
@@ -189,6 +213,7 @@ class KeywordsDialog(Dialog):
     def _write(self) -> None:
         folder, options, files = self._folder, self._options(), self.scope.files()
         settings().setValue(_STYLE_KEY, options.style)
+        self.chosen.emit(options)
         self._change_files(
             "Writing keywords",
             lambda progress: write_keywords(
@@ -226,6 +251,12 @@ class KeywordsDialog(Dialog):
             self.give_up.setVisible(bool(done.missing))
             text = _outcome_text(done, self._plan, undone=undone)
             self.notice.say(text, "warning" if done.problems else "good")
+            has_news = done.problems or (self._plan and set(done.notes) - set(self._plan.notes))
+            if self._is_inbox and not (undone or has_news):
+                self._writing = False
+                self.written.emit()
+                self.reported.emit(text)
+                self.accept()
 
         self._writing = True
         self.notice.say("")
@@ -250,6 +281,14 @@ def _preview_text(plan: KeywordReport) -> str:
     parts += [f"{marked} to mark with what you have reviewed"] * bool(plan.only_marked)
     parts += [f"{_sidecars(plan)} to complete"] * bool(plan.completed)
     return f"Preview: {', and '.join(parts)}"
+
+
+def _caution_text(plan: KeywordReport) -> str:
+    """What a plan does beyond adding to sidecars, which an option from last time must not hide."""
+    originals = sum(not change.target.lower().endswith(".xmp") for change in plan.changes)
+    acts = [f"changes {counted(originals, 'photo file')}"] * bool(originals)
+    acts += [f"removes {counted(plan.removed, 'keyword')}"] * bool(plan.removed)
+    return f"This {' and '.join(acts)}." if acts else ""
 
 
 def _outcome_text(done: KeywordReport, plan: KeywordReport | None, *, undone: bool) -> str:
