@@ -165,6 +165,7 @@ class Listing(QObject):
             wanted = replace(wanted, like=None)
         if wanted != self.filter:
             self.filter = wanted
+            self._folder.set_scope(Scope(wanted.subfolder, wanted.dates, stars=wanted.stars))
             self.filter_changed.emit()
             self.refresh()
 

@@ -14,7 +14,7 @@ from patchword.gui.jobs.job import Job
 from patchword.gui.jobs.priority import ui_priority_until_painted
 from patchword.gui.state.recents import forget_last_folder, remember_folder
 from patchword.gui.theme.word_colours import give_colours, word_colour
-from patchword_core.library import Branch, Library, Summary, WordCount
+from patchword_core.library import Branch, Library, Scope, Summary, WordCount
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
 from patchword_core.store.database import DamagedDatabase
@@ -22,10 +22,13 @@ from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.hierarchy import leaf, short_names
 
 T = TypeVar("T")
+MOST_OF_A_RARE_WORD, _FEWEST_ON_A_SHEET = 6, 4
 
 
 @dataclass(frozen=True)
 class Overview:
+    """The folder's words. `tree_here` and `waiting` count only the photos within its `scope`."""
+
     summary: Summary
     counts: tuple[WordCount, ...] = ()
     vocabulary: tuple[str, ...] = ()
@@ -33,6 +36,21 @@ class Overview:
     tree: tuple[Branch, ...] = ()
     removed: tuple[str, ...] = ()
     short_names: Mapping[str, str] = field(default_factory=dict)
+    tree_here: tuple[Branch, ...] = ()
+    # The words that have suggestions.
+    waiting: tuple[WordCount, ...] = ()
+
+    @property
+    def rare(self) -> list[WordCount]:
+        """The waiting words that share a sheet, since each would leave a page nearly empty."""
+        rare = [one for one in self.waiting if one.suggested <= MOST_OF_A_RARE_WORD]
+        return rare if len(rare) >= _FEWEST_ON_A_SHEET else []
+
+    @property
+    def paged(self) -> list[WordCount]:
+        """The waiting words that get pages of their own."""
+        fewest = MOST_OF_A_RARE_WORD if self.rare else 0
+        return [one for one in self.waiting if one.suggested > fewest]
 
     @classmethod
     def unread(cls, photos: int) -> "Overview":
@@ -59,6 +77,7 @@ class OpenFolder(QObject):
         self._stores = stores
         self.library: Library | None = None
         self.overview = Overview.unread(0)
+        self.scope = Scope()
         self.surveyed = False
         self.opening, self.reading, self._survey = Job(self), Job(self), Job(self)
         self.setting, self._remembering = Job(self), Job(self)
@@ -100,7 +119,13 @@ class OpenFolder(QObject):
     def refresh(self) -> None:
         """Count again, and then emit `updated`. Calls that come meanwhile share one more count."""
         if (library := self.library) is not None:
-            self._survey.run_next(partial(_survey, library, not self.surveyed), self._take)
+            work = partial(_survey, library, self.scope, not self.surveyed)
+            self._survey.run_next(work, self._take)
+
+    def set_scope(self, scope: Scope) -> None:
+        if scope != self.scope:
+            self.scope = scope
+            self.refresh()
 
     def set_generosity(self, generosity: float) -> None:
         if (library := self.library) is not None:
@@ -130,7 +155,7 @@ class OpenFolder(QObject):
     def _switch(self, library: Library | None) -> None:
         self.reading.drop()
         self._survey.drop()
-        self.library = library
+        self.library, self.scope = library, Scope()
         self.overview = Overview.unread(len(library.files) if library else 0)
         self.surveyed = False
         # The first frame is the slowest, and new jobs would take Python's lock from it.
@@ -154,7 +179,7 @@ class OpenFolder(QObject):
         self.updated.emit()
 
 
-def _survey(library: Library, is_first: bool, progress: Progress) -> Overview:
+def _survey(library: Library, scope: Scope, is_first: bool, progress: Progress) -> Overview:
     def ask(question: Callable[[], T]) -> T:
         progress.checkpoint()
         return question()
@@ -163,12 +188,15 @@ def _survey(library: Library, is_first: bool, progress: Progress) -> Overview:
         library.recall_captions(progress)
     counts, vocabulary = ask(library.word_counts), ask(library.vocabulary)
     give_colours([*(count.word for count in counts), *vocabulary], library.renames().words)
+    tree, is_whole = tuple(ask(library.word_tree)), scope == Scope()
     return Overview(
         library.summary(),
         tuple(counts),
         tuple(vocabulary),
         library.lexicon(),
-        tuple(ask(library.word_tree)),
+        tree,
         tuple(sorted(set(map(library.renames().name, library.word_choices().removed)))),
         short_names(vocabulary),
+        tree if is_whole else tuple(library.word_tree(scope)),
+        tuple(one for one in (counts if is_whole else library.word_counts(scope)) if one.suggested),
     )

@@ -18,7 +18,8 @@ from patchword_core.vocabulary.spelling import word_key
 class WordTree(FoldingList[Branch]):
     """The folder's words in alphabetical order, so that reviewing moves no row.
 
-    While reviewing word by word, the counts are the suggestions that still wait.
+    While reviewing word by word, the counts are the suggestions that still wait. They keep to
+    the subfolder, dates and stars on show.
     """
 
     def __init__(self, session: Session) -> None:
@@ -38,7 +39,7 @@ class WordTree(FoldingList[Branch]):
         """List the words that contain the text, each below its parents."""
         self._typed = word_key(typed)
         branches = _with_parents(
-            self._session.folder.overview.tree,
+            self._session.folder.overview.tree_here,
             lambda row: bool(row.photos or row.never_suggested or row.word in self._listed),
         )
         self._listed = {row.word for row in branches}
@@ -88,7 +89,9 @@ class WordTree(FoldingList[Branch]):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_key = event.reason() == QContextMenuEvent.Reason.Keyboard
         position = (self.currentIndex() if by_key else self.indexAt(event.pos())).row()
-        row = self.rows[position] if position >= 0 else None
+        word = self.rows[position].word if position >= 0 else None
+        # A change concerns the word's photos in the whole folder.
+        row = next((one for one in self._session.folder.overview.tree if one.word == word), None)
         WordMenu(self._session, row, self).popup(event.globalPos())
 
     def _unfolded(self, branches: Sequence[Branch]) -> list[Branch]:
