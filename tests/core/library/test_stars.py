@@ -52,3 +52,7 @@ def test_stars_are_read_searched_and_followed_when_a_sidecar_changes(tmp_path):
         "-stars:1 -stars:-1": ["plain.jpg"],
     }.items():
         assert library.search(query).files == files
+
+    (folder / "inside.jpg.xmp").write_text(packet('xmp:Rating="0"'), encoding="utf-8")
+    library = open_library(Stores(), folder)
+    assert list(map(library.stars, library.files)) == [2, 0, -1, 0]

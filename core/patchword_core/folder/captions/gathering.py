@@ -152,6 +152,10 @@ class Gathering:
         found = ((photo, sidecar.position) for photo, sidecar in self._sidecars.items())
         return {photo: (position[0], position[1]) for photo, position in found if position}
 
+    def stars(self) -> dict[str, int]:
+        """The sidecars' ratings, which are later than those that a camera put in the photos."""
+        return {photo: one.stars[0] for photo, one in self._sidecars.items() if one.stars}
+
     def _credit(self, kind: SourceKind, name: str, found: Mapping[str, Keywords]) -> None:
         if photos := sum(bool(keywords.words()) for keywords in found.values()):
             self.findings.sources.append(CaptionSource(kind, name, photos))

@@ -233,10 +233,12 @@ def finish_scan(
     threads = _DECODING_THREADS if check_pixels else 1
     open_one = partial(_open, reading.folder, cache, check_pixels, gathering.code_page)
     photos, embedded, samples, placed = [], {}, {}, gathering.positions()
-    paged = []
+    paged, rated = [], gathering.stars()
     for photo, keywords, sample, is_locked, has_more_pages in _open_all(
         open_one, listing.photos, threads, progress
     ):
+        if rated.get(photo.file, photo.stars) != photo.stars:
+            photo = replace(photo, stars=rated[photo.file])
         position = placed.get(photo.file)
         photos.append(replace(photo, position=position) if position else photo)
         if keywords != Keywords():

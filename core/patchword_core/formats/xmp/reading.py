@@ -12,6 +12,7 @@ from patchword_core.formats.xmp.parsing import LANGUAGE, parse_xml, qualified, r
 from patchword_core.formats.xmp.text_lists import CATEGORIES
 from patchword_core.images.formats import PHOTO_SUFFIXES
 from patchword_core.images.position import xmp_position
+from patchword_core.images.stars import xmp_stars
 from patchword_core.vocabulary.hierarchy import is_nested, levels
 from patchword_core.vocabulary.spelling import missing_words, word_key
 
@@ -37,7 +38,7 @@ class Keywords:
     `paths` are hierarchies, with `|` between the levels. `unmanaged` are the keywords that only
     Explorer's or ACDSee's list has. `managers` names the photo managers that keep the file.
     `marks` are Patchword's own notes on the keywords, as `KeywordMarks` reads them. A sidecar's
-    `position` is a latitude and a longitude.
+    `position` is a latitude and a longitude, and `stars` holds its rating if it has one.
     """
 
     flat: tuple[str, ...] = ()
@@ -47,6 +48,7 @@ class Keywords:
     managers: tuple[str, ...] = ()
     marks: tuple[str, ...] = ()
     position: tuple[float, ...] = ()
+    stars: tuple[int, ...] = ()
 
     def __add__(self, other: Self) -> "Keywords":
         return Keywords(*map(add, vars(self).values(), vars(other).values()))
@@ -68,7 +70,8 @@ class Keywords:
 def read_sidecar(path: Path) -> Keywords:
     data = read_xml_bytes(path)
     keywords = read_keywords(parse_xml(data)) if data.strip() else Keywords()
-    return replace(keywords, position=xmp_position(data) or ())
+    stars = () if (rating := xmp_stars(data)) is None else (rating,)
+    return replace(keywords, position=xmp_position(data) or (), stars=stars)
 
 
 def read_keywords(tree: etree._ElementTree) -> Keywords:
