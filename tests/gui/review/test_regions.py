@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from patchword.gui.export.totals import CoverDialog
-from patchword.gui.theme.word_colours import hatchings, word_colour
+from patchword.gui.theme.word_colours import give_colours, hatchings, word_colour
 from patchword.gui.training.check_regions import CheckRegionsDialog
 from support.dialogs import cells, visible_text
 
@@ -86,4 +86,5 @@ def test_cover_is_shown_by_folder_and_by_photo(reviewer):
 
 
 def test_words_of_one_colour_in_a_photo_are_hatched_apart():
-    assert hatchings([word_colour(word) for word in ("tree", "sun", "trees")]) == [0, 0, 1]
+    give_colours(words := ("Birds|crane", "sun", "Machines|crane"))
+    assert hatchings([word_colour(word) for word in words]) == [0, 0, 1]

@@ -47,8 +47,6 @@ def test_each_score_is_shown_beside_its_threshold(reviewer):
         for row in words.rows:
             assert (row.score >= row.threshold) == (row.standing == "suggested")
             assert "suggested from" in words.describe(row)
-        grey = any(row.standing == "possible" for row in words.rows)
-        assert grey == ("Grey words" in reviewer.inspector.hint.text())
         reviewer.press("Right")
 
 

@@ -54,15 +54,19 @@ def test_a_click_on_a_zoomed_rotated_photo_picks_the_segment_under_it(user, trai
     assert len(picked) >= 3
 
 
-def test_a_click_shows_the_distribution_over_the_whole_vocabulary(reviewer):
+def test_a_click_shows_the_likely_words_and_typing_finds_the_others(reviewer):
     reviewer.press("Return")
     view = reviewer.session.photo.view
     reviewer.click_segment(1)
     panel = reviewer.inspector.segment
     assert panel.isVisible()
-    assert {row.word for row in panel.bars.rows} == {*view.scores, "background"}
-    words = [row for row in panel.bars.rows if row.word != "background"]
-    assert [row.score for row in words] == [label.score for label in view.distribution(1)]
+    *words, rest = [row for row in panel.bars.rows if row.word != "background"]
+    likely, others = view.distribution(1)[: len(words)], view.distribution(1)[len(words) :]
+    assert [(row.word, row.score) for row in words] == [(one.word, one.score) for one in likely]
+    assert (rest.sums, rest.score) == (len(others), sum(one.score for one in others))
+    assert others[0].score < 0.01
+    panel.field.setText(others[-1].word)
+    assert panel.bars.cursor_row.score == others[-1].score
     reviewer.click(reviewer.canvas, QPoint(2, 2))
     assert not panel.isVisible()
 

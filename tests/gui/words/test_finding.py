@@ -135,7 +135,8 @@ def test_folders_dates_and_order(archive):
     ]
     user.click_row(tree, 1)
     assert listing.files == BURST
-    assert user.inspector.origin.text() == "2021-05-04 10:00:00 · 2021/Farm"
+    assert user.inspector.origin.text().startswith("2021-05-04 10:00:00")
+    assert user.inspector.folder.text() == "2021/Farm"
     user.click_row(tree, 1)
 
     user.click(button)

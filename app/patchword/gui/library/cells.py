@@ -1,8 +1,9 @@
 """How one photo looks in the grid and in the film strip."""
 
+import math
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QObject, QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -18,22 +19,24 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from patchword.gui.jobs.job import Job
-from patchword.gui.state.folder import OpenFolder
+from patchword.gui.state.folder import OpenFolder, Overview
 from patchword.gui.state.session import Session
-from patchword.gui.theme import icon, tone
-from patchword.gui.widgets.painting import brightened, faded, paint_dot, paint_line, paint_problem
+from patchword.gui.theme import icon
+from patchword.gui.theme.chips import chip_width, paint_chip
+from patchword.gui.theme.palettes import MUTED_ON_SURROUND, ON_SURROUND
+from patchword.gui.widgets.painting import brightened, faded, paint_line, paint_problem
 from patchword.gui.widgets.table import Index
 from patchword.gui.widgets.text import percent
 from patchword_core.folder.thumbnails import is_clip
+from patchword_core.images.stars import REJECTED
 from patchword_core.library import Library, ReviewedWord
 from patchword_core.library.traps.bursts import Box, Burst
-from patchword_core.vocabulary.hierarchy import short_names
 
 _Words = tuple[ReviewedWord, ...]
-_GAP, _PADDING = 2, 5
-# The count of further words may reach this far into the padding.
-_OVERHANG = 5
-_BADGE, _SHADE = 22, QColor(0, 0, 0, 170)
+_MARGIN = 4
+# Between 3:2 and 4:3, so that either kind of photo nearly fills its cell.
+_HEIGHT = 0.71
+_BADGE, _SHADE, _GLOW = 20, QColor(0, 0, 0, 170), QColor(255, 255, 255, 24)
 # Faint enough to tell apart, and strong enough to show an animal that the model missed.
 _VACANT_OPACITY = 0.7
 
@@ -66,7 +69,8 @@ class CellWords(QObject):
             self._reading.drop()
             self._words, self.finished = {}, set()
         elif files:
-            self._reading.run(lambda _: _read_cells(library, files), self._take)
+            overview = self._folder.overview
+            self._reading.run(lambda _: _read_cells(library, overview, files), self._take)
 
     def _take(self, cells: tuple[dict[str, _Words], set[str]]) -> None:
         if cells != (self._words, self.finished):
@@ -74,8 +78,23 @@ class CellWords(QObject):
             self.arrived.emit()
 
 
-def _read_cells(library: Library, files: list[str]) -> tuple[dict[str, _Words], set[str]]:
-    return dict(zip(files, library.summaries(files), strict=True)), library.finished_among(files)
+def _read_cells(
+    library: Library, overview: Overview, files: list[str]
+) -> tuple[dict[str, _Words], set[str]]:
+    branches = {branch.word: branch for branch in overview.tree}
+
+    def prominence(one: ReviewedWord) -> tuple[bool, float]:
+        """Subjects come first, and of those the sure and rare: the cow, and then the grass."""
+        branch = branches.get(one.word)
+        rarity = math.log((len(library.files) + 1) / max(branch.photos if branch else 1, 1))
+        return branch is None or branch.kind in (None, "subject"), one.score * rarity
+
+    words = (tuple(sorted(own, key=prominence, reverse=True)) for own in library.summaries(files))
+    return dict(zip(files, words, strict=True)), library.finished_among(files)
+
+
+def stars_text(stars: int) -> str:
+    return "⚑ rejected" if stars == REJECTED else "★" * stars
 
 
 class PhotoCell(QStyledItemDelegate):
@@ -88,7 +107,7 @@ class PhotoCell(QStyledItemDelegate):
         files: Callable[[], Sequence[str]] | None = None,
     ) -> None:
         super().__init__(parent)
-        self.size = QSize(104, 82)
+        self.size = QSize(100, 74)
         self._session, self._thumbnails, self._files = session, session.thumbnails, files
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
@@ -97,18 +116,18 @@ class PhotoCell(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        card = option.rect.adjusted(_GAP, _GAP, -_GAP, -_GAP)
+        inside = option.rect.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
         accent = option.palette.highlight().color()
         selected = option.state & QStyle.StateFlag.State_Selected
         if selected or option.state & QStyle.StateFlag.State_MouseOver:
-            painter.setPen(QPen(accent, 2) if selected else Qt.PenStyle.NoPen)
-            painter.setBrush(faded(accent, 0.18 if selected else 0.08))
-            painter.drawRoundedRect(QRectF(card).adjusted(1, 1, -1, -1), 6, 6)
+            painter.setPen(QPen(accent.lighter(130), 2) if selected else Qt.PenStyle.NoPen)
+            painter.setBrush(faded(accent, 0.3) if selected else _GLOW)
+            painter.drawRoundedRect(QRectF(option.rect).adjusted(1, 1, -1, -1), 4, 4)
         if self._files:
             file, burst = self._files()[index.row()], self._session.bursts.current
             is_vacant = burst is not None and file in burst.vacant
             painter.setOpacity(_VACANT_OPACITY if is_vacant else 1)
-            target = self._paint_photo(painter, card, file, explain=False)
+            target = self._paint_photo(painter, inside, file, explain=False)
             painter.setOpacity(1)
             if is_vacant:
                 corner = QRect(target.left() + 2, target.top() + 2, _BADGE, _BADGE)
@@ -119,10 +138,7 @@ class PhotoCell(QStyledItemDelegate):
             shown = self._session.listing.shown
             file = shown.files[index.row()]
             if file in shown.opened:
-                painter.fillRect(
-                    option.rect.adjusted(0, _GAP, 0, -_GAP), faded(tone("faint"), 0.35)
-                )
-            inside = card.adjusted(_PADDING, _PADDING, -_PADDING, -_PADDING)
+                painter.fillRect(option.rect, _GLOW)
             self._paint_inside(painter, option, inside, file)
             if text := self._stack_text(file):
                 _paint_badge(painter, self.stack_badge(option.rect, file), "stack", text, _SHADE)
@@ -133,7 +149,7 @@ class PhotoCell(QStyledItemDelegate):
 
     def stack_badge(self, cell: QRect, file: str) -> QRect:
         """The area of the cell's stack badge, which is empty for a photo that is in no stack."""
-        text, margin = self._stack_text(file), _GAP + _PADDING + 3
+        text, margin = self._stack_text(file), _MARGIN + 3
         width = _BADGE + QFontMetrics(QFont()).horizontalAdvance(text) + 6 if text else 0
         return QRect(cell.left() + margin, cell.top() + margin, width, _BADGE)
 
@@ -155,7 +171,7 @@ class PhotoCell(QStyledItemDelegate):
         """Paint the photo as large as fits, and return where it is."""
         image = self._picture(file)
         if image.isNull():
-            painter.fillRect(area, faded(tone("faint"), 0.4))
+            painter.fillRect(area, _GLOW)
             if problem := self._thumbnails.problem(file):
                 painter.setFont(_smaller(painter.font()))
                 paint_problem(painter, area, problem if explain else "", 22)
@@ -172,24 +188,25 @@ class PhotoCell(QStyledItemDelegate):
 
 
 class WordsCell(PhotoCell):
-    """The photo above its words and its file's name."""
+    """The photo with its stars, above one line: its words, or else its file's name."""
 
     def __init__(self, session: Session, words: CellWords, parent: QObject) -> None:
         super().__init__(session, parent)
         self._words = words
 
     def set_width(self, width: int, font: QFont) -> None:
-        margins = 2 * (_GAP + _PADDING)
-        text = QFontMetrics(font).height() + QFontMetrics(_smaller(font)).height() + _PADDING
-        self.size = QSize(width, (width - margins) * 3 // 4 + text + margins)
+        line = QFontMetrics(_smaller(font)).height() + 8
+        self.size = QSize(width, int((width - 2 * _MARGIN) * _HEIGHT) + line + 2 * _MARGIN)
 
     def _paint_inside(
         self, painter: QPainter, option: QStyleOptionViewItem, area: QRect, file: str
     ) -> None:
-        photo = QRect(area.left(), area.top(), area.width(), area.width() * 3 // 4)
-        text = area.adjusted(0, photo.height() + _PADDING - 1, _OVERHANG, 0)
+        photo = QRect(area.left(), area.top(), area.width(), int(area.width() * _HEIGHT))
+        text = area.adjusted(0, photo.height() + 4, 0, 0)
         painter.drawPixmap(text.topLeft(), self._words_pixmap(file, text.size(), option, painter))
-        self._paint_photo(painter, photo, file, explain=True)
+        target = self._paint_photo(painter, photo, file, explain=True)
+        if (library := self._session.folder.library) and (stars := library.stars(file)):
+            _paint_stars(painter, target.adjusted((_BADGE + 3) * is_clip(file), 0, 0, 0), stars)
         if burst := self._session.bursts.burst(file):
             self._paint_frames(painter, photo, burst)
         if file in self._words.finished:
@@ -209,65 +226,68 @@ class WordsCell(PhotoCell):
         )
         for at, file in enumerate(burst.frames if len(burst.frames) > 1 else ()):
             height = 1 if file in burst.vacant else 3
-            mark = QRectF(photo.left() + at * width, photo.bottom() + 2, width - 1, height)
-            painter.fillRect(mark, tone("accent" if at == playing else "muted"))
+            mark = QRectF(photo.left() + at * width, photo.bottom() + 1, width - 1, height)
+            painter.fillRect(mark, ON_SURROUND if at == playing else faded(ON_SURROUND, 0.4))
 
     def _words_pixmap(
         self, file: str, size: QSize, option: QStyleOptionViewItem, onto: QPainter
     ) -> QPixmap:
         """The cell's words as a cached pixmap. Drawing them afresh would be most of a frame."""
-        listing, scale = self._session.listing.shown, onto.device().devicePixelRatioF()
-        score, words = listing.scores.get(file), self._words.words(file)
-        burst = self._session.bursts.burst(file)
-        note = _burst_note(burst) if burst else ""
-        lexicon, ink = self._session.folder.overview.lexicon, option.palette.text().color()
-        appearance = (size.width(), size.height(), scale, ink.rgb(), lexicon and lexicon.id)
-        key, pixmap = f"words:{hash((file, score, words, note, appearance))}", QPixmap()
+        folder, scale = self._session.folder, onto.device().devicePixelRatioF()
+        score, burst = (
+            self._session.listing.shown.scores.get(file),
+            self._session.bursts.burst(file),
+        )
+        chips = tuple(
+            (folder.short(one.word), folder.colour(one.word).rgb(), one.state == "accepted")
+            for one in (self._words.words(file) if score is None else ())
+        )
+        note = f"{percent(score)} sure" if score is not None else burst and _burst_note(burst)
+        note = note or ("" if chips else file.rpartition("/")[2])
+        key, pixmap = f"words:{hash((chips, note, size.toTuple(), scale))}", QPixmap()
         if not QPixmapCache.find(key, pixmap):
             pixmap = QPixmap(size * scale)
             pixmap.setDevicePixelRatio(scale)
             pixmap.fill(Qt.GlobalColor.transparent)
-            line = QRect(0, 0, size.width() - _OVERHANG, option.fontMetrics.height())
+            line = QRect(QPoint(), size)
             with QPainter(pixmap) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setFont(option.font)
-                if score is None:
-                    paint_line(painter, line, note, tone("muted"), right=bool(words))
-                    taken = painter.fontMetrics().horizontalAdvance(note and f" {note}")
-                    self._paint_words(painter, line.adjusted(0, 0, -taken, 0), words, ink)
-                else:
-                    paint_line(painter, line, f"{percent(score)} sure", ink)
                 painter.setFont(_smaller(option.font))
-                name = QRect(0, line.bottom(), line.width(), size.height() - line.bottom())
-                paint_line(painter, name, file.rpartition("/")[2], tone("muted"))
+                paint_line(painter, line, note, MUTED_ON_SURROUND, right=bool(chips))
+                taken = painter.fontMetrics().horizontalAdvance(note and f" {note}")
+                _paint_chips(painter, line.adjusted(0, 0, -taken, 0), chips)
             QPixmapCache.insert(key, pixmap)
         return pixmap
 
-    def _paint_words(
-        self, painter: QPainter, line: QRect, words: Sequence[ReviewedWord], ink: QColor
-    ) -> None:
-        metrics = painter.fontMetrics()
-        dot, rest = metrics.height() * 3 // 4, QRect(line)
-        names = short_names([word.word for word in words])
-        for position, word in enumerate(words):
-            after = len(words) - position - 1
-            spare = metrics.horizontalAdvance(f" +{after}") + 4 if after else 0
-            width = dot + metrics.horizontalAdvance(names[word.word]) + 1
-            if position and width + spare > rest.width():
-                paint_line(
-                    painter, rest.adjusted(-3, 0, _OVERHANG, 0), f"+{after + 1}", tone("muted")
-                )
-                return
-            width = min(width, rest.width() - spare)
-            paint_dot(
-                painter,
-                QRect(rest.left(), rest.top(), dot - 3, rest.height()),
-                self._session.folder.colour(word.word),
-                filled=word.state == "accepted",
-            )
-            text = QRect(rest.left() + dot, rest.top(), width - dot, rest.height())
-            paint_line(painter, text, names[word.word], ink)
-            rest.setLeft(rest.left() + width + 6)
+
+def _paint_chips(painter: QPainter, line: QRect, chips: Sequence[tuple[str, int, bool]]) -> None:
+    """Paint as many as fit, and count the rest, with a query if a suggestion is among those."""
+    metrics, rest = painter.fontMetrics(), QRect(line)
+
+    def count_from(position: int) -> str:
+        left = [accepted for *_, accepted in chips[position:]]
+        return f"+{len(left)}{'' if all(left) else '?'}" if left else ""
+
+    for position, (name, colour, accepted) in enumerate(chips):
+        width = chip_width(metrics, name, accepted=accepted)
+        more = count_from(position + 1)
+        room = rest.adjusted(0, 0, -metrics.horizontalAdvance(more) - 4 * bool(more), 0)
+        if position and width > room.width():
+            paint_line(painter, rest, count_from(position), MUTED_ON_SURROUND)
+            return
+        paint_chip(painter, room, name, QColor(colour), ON_SURROUND, accepted=accepted)
+        rest.setLeft(rest.left() + min(width, room.width()) + 4)
+
+
+def _paint_stars(painter: QPainter, photo: QRect, stars: int) -> None:
+    painter.setFont(_smaller(_smaller(QFont())))
+    text, metrics = stars_text(stars), painter.fontMetrics()
+    place = QRect(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height())
+    place.moveBottomLeft(photo.bottomLeft() + QPoint(3, -3))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(_SHADE)
+    painter.drawRoundedRect(place, 4, 4)
+    paint_line(painter, place.adjusted(4, 0, 0, 0), text, ON_SURROUND)
 
 
 def _burst_note(burst: Burst) -> str:
@@ -304,7 +324,7 @@ def _paint_badge(painter: QPainter, area: QRect, icon_name: str, text: str, colo
 
 def _smaller(font: QFont) -> QFont:
     small = QFont(font)
-    small.setPointSizeF(font.pointSizeF() * 0.88)
+    small.setPointSizeF(font.pointSizeF() * 0.92)
     return small
 
 

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QFrame, QListView, QToolTip
 from patchword.gui.library.cells import CellWords, PhotoCell, WordsCell
 from patchword.gui.state.session import Session
 from patchword.gui.state.settings import settings
+from patchword.gui.theme.palettes import surround_palette
 from patchword.gui.widgets.text import tooltip
 
 _CELL_WIDTHS = (116, 142, 176, 230, 320)
@@ -45,6 +46,7 @@ class _PhotoList(QListView):
         self._listing, self._thumbnails = session.listing, session.thumbnails
         self._in_view: dict[str, int] = {}
         self.setModel(session.listing.model)
+        self.setPalette(surround_palette())
         self.setSelectionModel(session.listing.selection)
         self.setFlow(QListView.Flow.LeftToRight)
         self.setUniformItemSizes(True)

@@ -1,23 +1,15 @@
 """The panel beside the photos: this photo's words, and the selected segment."""
 
-from PySide6.QtCore import (
-    QItemSelection,
-    QItemSelectionModel,
-    QModelIndex,
-    QSize,
-    QStringListModel,
-    Qt,
-    Signal,
-)
-from PySide6.QtGui import QMouseEvent, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QFrame, QListView, QSizePolicy, QWidget
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from patchword.gui.library.cells import PhotoCell
-from patchword.gui.library.grid import visible_rows
+from patchword.gui.library.cells import stars_text
+from patchword.gui.library.sheet import PhotoSheet
 from patchword.gui.review.decisions import Verdict
 from patchword.gui.review.fields import WordField
 from patchword.gui.review.photo_words import PhotoWordList, WordRow
-from patchword.gui.review.segment_panel import SegmentPanel
+from patchword.gui.review.segment_panel import RegionList, SegmentPanel
 from patchword.gui.state.session import Session
 from patchword.gui.traps.count_field import CountField
 from patchword.gui.widgets.layouts import fill, hbox, vbox
@@ -26,18 +18,13 @@ from patchword_core.library import PhotoView
 from patchword_core.library.traps.bursts import Burst
 from patchword_core.phrasing import counted, listed
 
-_IN_GRID = "Press Enter to open the photo and review it."
-_IN_VIEWER = "Enter accepts the marked word, and Delete rejects it. Space accepts all and moves on."
-_WITH_OBJECT = "Enter accepts the selected object, and Delete removes it. Esc lets it go."
-_WITH_SEGMENTS = "Click a region to see what it may be, or a word to see where it is."
-_THRESHOLDS = "Each word is suggested from its own score, marked on its bar. Grey words fall short."
 _DONE = "This photo is done, so nothing more is suggested for it."
 _MOST_COLUMNS = 6
 _REPLACE = QItemSelectionModel.SelectionFlag.ClearAndSelect
 
 
 class Inspector(QWidget):
-    """The current photo's words and its selected segment.
+    """The current photo's words, above its selected segment, its frames or its regions.
 
     Decisions concern the selected segment if there is one, and otherwise the marked word.
     """
@@ -50,9 +37,9 @@ class Inspector(QWidget):
         self._session = session
         self._in_viewer = False
         self.name = ElidedLabel(role="heading")
-        self.size_label = Label(role="muted")
-        self.origin = ElidedLabel(role="muted")
-        self.origin.setContentsMargins(8, 0, 8, 0)
+        self.stars = Label()
+        self.preview = Preview(session)
+        self.origin, self.folder = ElidedLabel(role="muted"), ElidedLabel(role="muted")
         self.reach = Label(role="heading", wrap=True)
         self.frames = StackFrames(session)
         self.frames.chosen.connect(session.listing.toggle_stack)
@@ -62,24 +49,24 @@ class Inspector(QWidget):
         self.field = WordField(session.folder)
         self.count = CountField(session, self.files)
         self.segment = SegmentPanel(session)
-        self.hint = Label(role="muted", wrap=True)
-        self.hint.setAlignment(Qt.AlignmentFlag.AlignBottom)
-        for label in (self.notice, self.reach, self.hint):
+        self.regions = RegionList(session)
+        for label in (self.origin, self.folder, self.notice, self.reach):
             label.setContentsMargins(8, 2, 8, 2)
-        heading = hbox((self.name, 1), self.size_label, margins=(8, 0, 8, 0))
+        heading = hbox((self.name, 1), self.stars, margins=(8, 0, 8, 0))
         layout = vbox(on=self, margins=(4, 10, 8, 8))
         fill(
             layout,
-            heading,
-            self.origin,
+            self.preview,
+            vbox(heading, self.origin, self.folder, spacing=0),
             self.words,
             self.field,
             self.count,
             self.notice,
             self.reach,
-            (self.segment, 1),
+            (self.segment, 100),
+            (self.regions, 100),
             (self.frames, 100),
-            (self.hint, 1),
+            None,
         )
         self.words.chosen.connect(self._choose)
         self.field.entered.connect(self._add)
@@ -154,7 +141,6 @@ class Inspector(QWidget):
         elif self.words.cursor_row is None:
             self.words.point_at_next_suggestion()
         self._show_frames()
-        self._show_hint()
 
     def _count_selection(self) -> None:
         listing = self._session.listing
@@ -173,56 +159,64 @@ class Inspector(QWidget):
         self.field.setEnabled(selected > 0)
 
     def _show_frames(self) -> None:
-        listing, free = self._session.listing, self._session.photo.segment is None
+        listing, photo = self._session.listing, self._session.photo
         stack = listing.shown.stacks.get(listing.current or "", ())
-        self.frames.show_frames(stack if free else ())
-        self.hint.setVisible(free and not stack)
+        is_free = photo.segment is None
+        self.frames.show_frames(stack if is_free else ())
+        has_regions = self._in_viewer and bool(self.regions.shares.rows)
+        self.regions.setVisible(has_regions and is_free and not stack)
+        self.preview.setVisible(not (self._in_viewer or stack) and photo.view is not None)
 
     def _update(self) -> None:
-        view = self._session.photo.view
+        view, library = self._session.photo.view, self._session.folder.library
         self._follow_focus()
         self._count_selection()
-        if view is None:
+        if view is None or library is None:
             self.name.setText("No photo")
-            self.origin.setText("")
-            for label in (self.size_label, self.notice, self.hint):
-                label.clear()
+            self.notice.say("The words of the photo that you select appear here.", "muted")
+            for label in (self.stars, self.origin, self.folder):
+                label.say("")
             return
         self.name.setText(view.file.rpartition("/")[2])
-        self.origin.setText(_origin(view))
-        self.size_label.setText(f"{view.width} × {view.height}" if view.width else "")
-        if view.problem:
-            self.notice.say(view.problem, "bad")
-        elif view.empty:
-            self.notice.say("Nothing here. X takes that back.", "muted")
-        elif view.probably_empty:
-            self.notice.say("Probably empty. Press X if nothing is here.", "muted")
-        elif view.words or view.rejected or view.done:
-            self.notice.say("")
-        else:
-            nothing = (
-                "No word fits well enough. Press X if nothing is here."
-                if view.kind
-                else "Not annotated yet."
+        size = f" · {view.width} × {view.height}" if view.width else ""
+        self.origin.say(moment(view.captured) + size)
+        self.folder.say(view.file.rpartition("/")[0])
+        self.stars.say(stars_text(library.stars(view.file)))
+        self.notice.say(view.problem or self._remark(view), "bad" if view.problem else "muted")
+
+    def _remark(self, view: PhotoView) -> str:
+        has_key = self._session.tracker.is_survey
+        if view.empty:
+            return "Nothing here." + " X takes that back." * has_key
+        if view.words or view.rejected or view.done:
+            return _DONE * (
+                view.done and any(row.standing == "possible" for row in self.words.rows)
             )
-            self.notice.say(nothing, "muted")
-        self._show_hint()
-
-    def _show_hint(self) -> None:
-        if (view := self._session.photo.view) is None:
-            return
-        hints = [_IN_VIEWER] * bool(view.words) + [_WITH_SEGMENTS] * bool(view.segments)
-        if self._session.photo.object is not None:
-            hints = [_WITH_OBJECT]
-        if not self._in_viewer:
-            hints = [] if view.problem else [_IN_GRID] * (self._session.listing.filter.word is None)
-        if any(row.standing == "possible" for row in self.words.rows):
-            hints.insert(0, _DONE if view.done else _THRESHOLDS)
-        self.hint.setText("\n\n".join(hints))
+        if not view.kind:
+            return "No words yet."
+        remark = "Probably empty." if view.probably_empty else "No word fits well enough."
+        return remark + " Press X if nothing is here." * has_key
 
 
-class StackFrames(QListView):
-    """A stack's frames, shrunk until they all fit. `chosen` carries a clicked one.
+class Preview(PhotoSheet):
+    """The current photo, larger than its tile."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "The current photo", most_columns=1)
+        self._listing = session.listing
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        session.listing.current_changed.connect(self._follow)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.setFixedHeight(self.width() * 3 // 4)
+        super().resizeEvent(event)
+
+    def _follow(self) -> None:
+        self.show_files((self._listing.current,) if self._listing.current else ())
+
+
+class StackFrames(PhotoSheet):
+    """A stack's frames. `chosen` carries a clicked one.
 
     In a burst, a click or a drag says instead that frames are vacant, or are not.
     """
@@ -230,36 +224,14 @@ class StackFrames(QListView):
     chosen = Signal(str)
 
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.files: tuple[str, ...] = ()
-        self._thumbnails, self._bursts = session.thumbnails, session.bursts
+        super().__init__(session, "The stack's frames", _MOST_COLUMNS)
+        self._bursts = session.bursts
         self._pressed = -1
-        self._names = QStringListModel(self)
-        self._cell = PhotoCell(session, self, lambda: self.files)
-        self.setModel(self._names)
-        self.setItemDelegate(self._cell)
-        self.setAccessibleName("The stack's frames")
-        self.setFlow(QListView.Flow.LeftToRight)
-        self.setWrapping(True)
-        self.setResizeMode(QListView.ResizeMode.Adjust)
-        self.setSelectionMode(QListView.SelectionMode.NoSelection)
-        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.viewport().setAutoFillBackground(False)
-        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.clicked.connect(self._choose)
-        session.thumbnails.arrived.connect(self._repaint)
-        session.bursts.changed.connect(self.viewport().update)
-        session.burst_pictures.brightened.connect(self.viewport().update)
         self.hide()
 
     def show_frames(self, files: tuple[str, ...]) -> None:
-        if files != self.files:
-            self.files = files
-            self._names.setStringList(files)
-            self._fit()
+        self.show_files(files)
         self.setToolTip("" if self._bursts.active else "Click a frame to open the stack there")
         self.setVisible(bool(files))
 
@@ -291,27 +263,6 @@ class StackFrames(QListView):
         first, last = sorted((self._pressed, row % len(self.files)))
         return self.files[first : last + 1]
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        self._thumbnails.want_too([self.files[row] for row in visible_rows(self)])
-        super().paintEvent(event)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit()
-        super().resizeEvent(event)
-
-    def _fit(self) -> None:
-        room = self.width() - self.verticalScrollBar().sizeHint().width() - 4
-        for columns in range(2, _MOST_COLUMNS + 1):
-            size = QSize(room // columns, room // columns * 4 // 5)
-            if -(-len(self.files) // columns) * size.height() <= self.height():
-                break
-        self._cell.size = size
-        self.setGridSize(size)
-
-    def _repaint(self, file: str) -> None:
-        if file in self.files:
-            self.viewport().update()
-
     def _choose(self, index: QModelIndex) -> None:
         self.chosen.emit(self.files[index.row()])
 
@@ -322,8 +273,3 @@ def _about_frames(burst: Burst) -> str:
     also = f" Other frames have {listed(others)}." if others else ""
     vacant = f"{len(burst.vacant)} of {len(burst.frames)} frames count as empty."
     return f"{vacant} Click or drag over any that are wrong.{also}"
-
-
-def _origin(view: PhotoView) -> str:
-    """When the photo was taken, and its subfolder."""
-    return " · ".join(filter(None, (moment(view.captured), view.file.rpartition("/")[0])))

@@ -6,14 +6,15 @@ from heapq import nlargest
 from typing import Literal
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QContextMenuEvent, QIcon, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QContextMenuEvent, QCursor, QIcon, QMouseEvent, QPainter
 from PySide6.QtWidgets import QMenu
 
 from patchword.gui.review.decisions import Verdict
-from patchword.gui.review.scores import paint_score, score_text, split_row
+from patchword.gui.review.scores import score_text
 from patchword.gui.state.session import Session
 from patchword.gui.theme import icon, tone
-from patchword.gui.widgets.painting import paint_dot, paint_line
+from patchword.gui.theme.chips import paint_chip
+from patchword.gui.widgets.painting import faded, paint_line
 from patchword.gui.widgets.rows import RowList
 from patchword.gui.widgets.text import menu_text
 from patchword_core.library import PhotoView
@@ -23,7 +24,7 @@ _NEAR_MISSES, _NEAR_ENOUGH = 3, 0.08
 _BUTTON = 24
 # Dark enough for a white sign, in the light theme and the dark one.
 _PRESSED = {"accept": QColor("#23874a"), "reject": QColor("#c7392f")}
-_MOST_ROWS_ABOVE_A_REGION = 9
+_MOST_ROWS_ABOVE_A_REGION = 6
 _NOTES = {"accepted": "accepted", "in_caption": "in caption", "rejected": "rejected"}
 _HINTS = {"accept": "Accept (Enter)", "reject": "Reject (Delete)", "clear": "Take back (U)"}
 
@@ -51,7 +52,7 @@ def word_rows(view: PhotoView, earlier: Sequence[WordRow]) -> list[WordRow]:
             w.score,
             reason=w.reason,
         )
-        for w in view.words
+        for w in sorted(view.words, key=lambda w: not view.renames.is_subject(w.word))
     ]
     rows += [WordRow(word, "rejected") for word in view.rejected]
     listed = {row.word for row in rows}
@@ -122,39 +123,39 @@ class PhotoWordList(RowList[WordRow]):
         if (position := self.indexAt(event.pos()).row()) >= 0:
             word, menu = self.rows[position].word, QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            title = f"Find more photos for “{menu_text(word)}”"
+            title = f"Find more photos for “{menu_text(self._session.folder.short(word))}”"
             menu.addAction(title, lambda: self._session.more_wanted.emit(word))
             menu.popup(event.globalPos())
 
     def paint_row(self, painter: QPainter, area: QRect, row: WordRow) -> None:
-        colour = self._session.folder.colour(row.word)
+        name, colour = self._session.folder.short(row.word), self._session.folder.colour(row.word)
         accepted = row.standing in ("accepted", "in_caption")
-        doubtful = row.standing in ("possible", "rejected")
-        buttons = _button_areas(area)
-        self._paint_button(painter, buttons["accept"], "accept", accepted)
-        self._paint_button(painter, buttons["reject"], "reject", row.standing == "rejected")
-        if not doubtful:
-            dot = QRect(area.left(), area.top(), 10, area.height())
-            paint_dot(painter, dot, colour, filled=accepted)
-        name, score = split_row(area.adjusted(17, 0, -2 * _BUTTON - 2, 0))
-        if note := _NOTES.get(row.standing, row.reason):
-            paint_line(painter, score, note, tone("muted"), right=True)
-            name.setRight(score.right() - painter.fontMetrics().horizontalAdvance(note) - 6)
-        else:
-            paint_score(
-                painter, score, row.score, tone("muted") if doubtful else colour, row.threshold
+        # Only what awaits a decision has its buttons on show, until the pointer comes.
+        pointer = self.viewport().mapFromGlobal(QCursor.pos())
+        is_pointed_at = self.underMouse() and area.top() <= pointer.y() <= area.bottom()
+        if row.standing == "suggested" or is_pointed_at or self.is_marked(row):
+            buttons = _button_areas(area)
+            self._paint_button(painter, buttons["accept"], "accept", accepted)
+            self._paint_button(painter, buttons["reject"], "reject", row.standing == "rejected")
+            area = area.adjusted(0, 0, -2 * _BUTTON - 2, 0)
+        note = _NOTES.get(row.standing) or row.reason or score_text(row.score)
+        paint_line(painter, area, note, tone("muted"), right=True)
+        area = area.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(note) - 8, 0)
+        if accepted or row.standing == "suggested":
+            paint_chip(
+                painter, area, name, colour, self.palette().text().color(), accepted=accepted
             )
-        font = painter.font()
-        font.setStrikeOut(row.standing == "rejected")
-        painter.setFont(font)
-        ink = tone("muted") if doubtful else self.palette().text().color()
-        paint_line(painter, name, row.word, ink)
+        else:
+            font = painter.font()
+            font.setStrikeOut(row.standing == "rejected")
+            painter.setFont(font)
+            paint_line(painter, area.adjusted(6, 0, 0, 0), name, tone("muted"))
 
     def _paint_button(self, painter: QPainter, area: QRect, name: str, pressed: bool) -> None:
         face = QRect(0, 0, 20, 20)
         face.moveCenter(area.center())
-        painter.setPen(Qt.PenStyle.NoPen if pressed else tone("faint"))
-        painter.setBrush(_PRESSED[name] if pressed else self.palette().button())
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(_PRESSED[name] if pressed else faded(tone("faint"), 0.6))
         painter.drawRoundedRect(face, 5, 5)
         mode = QIcon.Mode.Selected if pressed else QIcon.Mode.Normal
         icon(name).paint(painter, face.adjusted(3, 3, -3, -3), mode=mode)

@@ -92,6 +92,8 @@ class OpenFolder(QObject):
 
     def open(self, path: Path) -> None:
         def work(_: Progress) -> Library | None:
+            # The first words on show need the colours that were given in earlier runs.
+            give_colours(())
             with suppress(DamagedDatabase):
                 return Library(self._stores, path)
             return None

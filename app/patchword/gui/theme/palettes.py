@@ -12,6 +12,8 @@ from patchword.gui.theme.icons import app_icon
 APPEARANCE_KEY = "appearance"
 Tone = Literal["good", "bad", "warning", "muted", "faint", "accent"]
 _Role = QPalette.ColorRole
+# Pictures lie on the same neutral dark grey in both themes, so that it tints none of them.
+SURROUND, ON_SURROUND, MUTED_ON_SURROUND = QColor("#181818"), QColor("#ececec"), QColor("#a0a0a0")
 
 # Each pair is (light, dark).
 _TONES = {
@@ -72,6 +74,17 @@ def is_dark() -> bool:
 
 def tone(name: Tone) -> QColor:
     return QColor(_TONES[name][is_dark()])
+
+
+def surround_palette() -> QPalette:
+    """The colours of a view of pictures, and of its scroll bars."""
+    palette = QPalette()
+    for role in (_Role.Base, _Role.Window):
+        palette.setColor(role, SURROUND)
+    for role in (_Role.Text, _Role.WindowText):
+        palette.setColor(role, ON_SURROUND)
+    palette.setColor(_Role.Button, QColor("#555555"))
+    return palette
 
 
 def text_on(colour: QColor) -> QColor:

@@ -19,6 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QWidget
 
 from patchword.gui.jobs.priority import ui_priority_until_painted
+from patchword.gui.theme.palettes import SURROUND
 from patchword.gui.viewer.objects import ObjectShapes
 from patchword.gui.viewer.overlay import Overlay
 from patchword.gui.widgets.painting import paint_problem
@@ -137,6 +138,9 @@ class Canvas(QWidget):
     def segment_at(self, position: QPointF) -> int | None:
         if self.overlay is None:
             return None
+        for named, box in self._names.items():
+            if box.contains(position):
+                return named
         segment = self.overlay.segments.at(self.camera.to_photo(position))
         return segment if segment is not None and self.overlay.styles[segment].shown else None
 
@@ -172,7 +176,7 @@ class Canvas(QWidget):
                 overlay.paint_emphasis(painter, self.camera.transform, segment, selected=selected)
         painter.setClipping(False)
         self._names = self._names or self.name_boxes()
-        overlay.paint_names(painter, self._names)
+        overlay.paint_names(painter, self.camera.transform, self._names)
         overlay.paint_legend(painter, QRectF(self.rect()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -181,7 +185,7 @@ class Canvas(QWidget):
         self.zoomed.emit()
 
     def event(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.DevicePixelRatioChange):
+        if event.type() == QEvent.Type.DevicePixelRatioChange:
             self._redraw()
         elif event.type() == QEvent.Type.Leave:
             self._hover(None, None)
@@ -237,7 +241,7 @@ class Canvas(QWidget):
     def _paint_backdrop(self) -> QPixmap:
         backdrop = QPixmap(self.size() * self.devicePixelRatioF())
         backdrop.setDevicePixelRatio(self.devicePixelRatioF())
-        backdrop.fill(self.palette().base().color())
+        backdrop.fill(SURROUND)
         if self.image.isNull():
             return backdrop
         with QPainter(backdrop) as painter:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
-    QBrush,
     QColor,
     QFontMetricsF,
     QLinearGradient,
@@ -16,7 +15,6 @@ from PySide6.QtGui import (
     QTransform,
 )
 
-from patchword.gui.theme import text_on
 from patchword.gui.theme.word_colours import hatchings
 from patchword.gui.viewer.segments import SegmentShapes
 from patchword.gui.widgets.painting import faded
@@ -24,9 +22,11 @@ from patchword_core.arrays import Floats
 from patchword_core.library import PhotoView
 from patchword_core.outlines.geometry.outline import BACKGROUND_LABEL
 from patchword_core.records import Segment
+from patchword_core.vocabulary.hierarchy import leaf, short_names
 
-_TINT = 0.25
-_HATCHES = (Qt.BrushStyle.BDiagPattern, Qt.BrushStyle.FDiagPattern, Qt.BrushStyle.CrossPattern)
+# A region's colour lies along its border, and leaves the photo its own.
+_TINT, _RIM = 0.06, 3.5
+_HATCHES = (Qt.PenStyle.DotLine, Qt.PenStyle.DashLine, Qt.PenStyle.DashDotLine)
 _LONGEST_NAME = 180.0
 SCRIM = QColor(20, 20, 24, 215)
 # Lightness rises steadily from cold to hot, so the map reads without colour vision.
@@ -34,8 +34,10 @@ _HEAT_STOPS = (0.0, 0.3, 0.65, 1.0)
 _HEAT_RGBA = np.array(
     [(12, 10, 50, 150), (130, 30, 130, 165), (245, 100, 35, 175), (255, 225, 60, 175)]
 )
-# A label would hide a region smaller than this, so only each word's largest one gets it anyway.
+# Of the regions that are smaller than this, only each word's largest one is named.
 _SMALLEST_LABELLED = 0.015
+# A name stands inside a region of which it hides the first share, or at a pinch the second.
+_HARDLY_HIDES, _MAY_HIDE = 0.03, 0.12
 _GAP = 3.0
 
 
@@ -43,8 +45,8 @@ _GAP = 3.0
 class SegmentStyle:
     """How one segment looks. `label` is None when it has nothing to say.
 
-    A `hatching` above 0 sets it apart from another word of much the same colour. One that
-    is not `shown` gives way to the photo's objects.
+    A `hatching` above 0 breaks its border, to set it apart from another word of much the same
+    colour. One that is not `shown` gives way to the photo's objects.
     """
 
     label: str | None
@@ -68,13 +70,16 @@ class Overlay:
         outlines = [transform.map(self.segments.shapes[number].outline) for number in shown]
         for outline, style in zip(outlines, (self.styles[n] for n in shown), strict=True):
             painter.fillPath(outline, style.fill)
-            if style.hatching:
+            if style.fill.alpha() and self.heat_word is None:
                 pattern = _HATCHES[(style.hatching - 1) % len(_HATCHES)]
-                painter.fillPath(outline, QBrush(style.colour, pattern))
-        # Light on dark shows on any photo. Each border is drawn from both of its sides.
-        for colour, width in ((QColor(0, 0, 0, 40), 3.0), (QColor(255, 255, 255, 165), 1.2)):
-            for outline in outlines:
-                painter.strokePath(outline, QPen(colour, width))
+                rim = QPen(style.colour, 2 * _RIM, c=Qt.PenCapStyle.FlatCap)
+                rim.setStyle(pattern if style.hatching else Qt.PenStyle.SolidLine)
+                painter.save()
+                painter.setClipPath(outline, Qt.ClipOperation.IntersectClip)
+                painter.strokePath(outline, rim)
+                painter.restore()
+        for outline in outlines:
+            painter.strokePath(outline, QPen(QColor(255, 255, 255, 120), 1.0))
 
     def paint_emphasis(
         self, painter: QPainter, transform: QTransform, segment: int, *, selected: bool
@@ -97,34 +102,52 @@ class Overlay:
         named = (number for number, style in enumerate(self.styles) if style.label)
         order = sorted(named, key=lambda i: (i != first, -shapes[i].area))
         reserved = [self._legend_box(metrics, view)] if self.heat_word else []
-        room = frame.intersected(view).adjusted(3, 3, -3, -3)
+        room = view.adjusted(3, 3, -3, -3)
         origin, extent = (frame.left(), frame.top()), (frame.width(), frame.height())
         to_screen = QTransform(frame.width(), 0, 0, frame.height(), *origin)
-        bounds = {one: to_screen.mapRect(shapes[one].outline.boundingRect()) for one in order}
+        sizes = {one: _name_size(metrics, self.styles[one].label or "") for one in order}
+        hides = {
+            one: size.width() * size.height() / (shapes[one].area * extent[0] * extent[1])
+            for one, size in sizes.items()
+        }
+        small = {
+            one: to_screen.mapRect(shapes[one].outline.boundingRect())
+            for one in order
+            if hides[one] > _HARDLY_HIDES
+        }
         boxes: dict[int, QRectF] = {}
-        for segment in order:
-            width = metrics.horizontalAdvance(shortened(metrics, self.styles[segment].label or ""))
-            size = QSizeF(width + metrics.height(), metrics.height() + 6)
+        for segment, size in sizes.items():
             anchors = shapes[segment].anchors * extent + origin
             taken = [*reserved, *boxes.values()]
-            # A thing that stands free is named from outside, so that its name hides none of it.
-            outside = _place_name(
-                size, _beside(bounds[segment], size), room, [*taken, *bounds.values()]
-            )
-            if box := outside or _place_name(size, anchors, room, taken):
+            places = _beside(small[segment], size) if segment in small else anchors
+            box = _place_name(size, places, room, [*taken, *small.values()])
+            if box is None and hides[segment] <= _MAY_HIDE:
+                box = _place_name(size, anchors, room & frame, taken)
+            if box:
                 boxes[segment] = box
         return boxes
 
-    def paint_names(self, painter: QPainter, boxes: dict[int, QRectF]) -> None:
-        metrics = QFontMetricsF(painter.font())
+    def paint_names(
+        self, painter: QPainter, transform: QTransform, boxes: dict[int, QRectF]
+    ) -> None:
+        """Paint the names. One that stands outside its segment points at it."""
+        metrics, to_photo = QFontMetricsF(painter.font()), transform.inverted()[0]
         for segment, box in boxes.items():
-            style = self.styles[segment]
-            painter.setPen(QPen(QColor(255, 255, 255, 200), 1))
+            style, shape = self.styles[segment], self.segments.shapes[segment]
+            if not shape.outline.contains(centre := to_photo.map(box.center())):
+                away = np.hypot(*(shape.anchors - (centre.x(), centre.y())).T)
+                tip = transform.map(QPointF(*shape.anchors[away.argmin()].tolist()))
+                for pen in (QPen(SCRIM, 3), QPen(style.colour, 1.5)):
+                    painter.setPen(pen)
+                    painter.drawLine(box.center(), tip)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(SCRIM.rgb()))
+            painter.drawRoundedRect(box, 4, 4)
             painter.setBrush(style.colour)
-            painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
-            painter.setPen(text_on(style.colour))
+            painter.drawEllipse(QPointF(box.left() + 10, box.center().y()), 4, 4)
+            painter.setPen(QColor("white"))
             label = shortened(metrics, style.label or "")
-            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, label)
+            painter.drawText(box.adjusted(12, 0, 0, 0), Qt.AlignmentFlag.AlignCenter, label)
 
     def paint_legend(self, painter: QPainter, view: QRectF) -> None:
         if self.heat_word is None:
@@ -149,7 +172,7 @@ class Overlay:
         painter.drawText(inside, middle | Qt.AlignmentFlag.AlignRight, "100%")
 
     def _legend_text(self, metrics: QFontMetricsF) -> str:
-        return f"{shortened(metrics, self.heat_word or '')}    0"
+        return f"{shortened(metrics, leaf(self.heat_word or ''))}    0"
 
     def _legend_box(self, metrics: QFontMetricsF, view: QRectF) -> QRectF:
         line = metrics.height()
@@ -166,16 +189,16 @@ def word_styles(
     largest = {each.word: each.id for each in sorted(view.segments, key=lambda each: each.area)}
     words = sorted(view.shares, key=view.shares.__getitem__, reverse=True)
     hatching = dict(zip(words, hatchings(list(map(colour_of, words))), strict=True))
-    styles, renamed = [], view.renamed
+    styles, renamed, names = [], view.renamed, short_names(words)
     for segment in view.segments:
         word, label = segment.word, None
         if gives_way(view, segment) or (word in hidden and segment.id not in renamed):
             styles.append(_HIDDEN)
             continue
         if segment.id in renamed:
-            label = f"✓ {word or BACKGROUND_LABEL}"
-        elif segment.area >= _SMALLEST_LABELLED or largest[word] == segment.id:
-            label = word
+            label = f"✓ {names[word] if word else BACKGROUND_LABEL}"
+        elif word and (segment.area >= _SMALLEST_LABELLED or largest[word] == segment.id):
+            label = names[word]
         styles.append(
             _word_style(label, colour_of(word), hatching[word])
             if word
@@ -216,14 +239,19 @@ def _heat_colour(score: float) -> QColor:
 
 
 def shortened(metrics: QFontMetricsF, text: str) -> str:
-    return metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, _LONGEST_NAME)
+    return metrics.elidedText(text, Qt.TextElideMode.ElideRight, _LONGEST_NAME)
+
+
+def _name_size(metrics: QFontMetricsF, label: str) -> QSizeF:
+    return QSizeF(metrics.horizontalAdvance(shortened(metrics, label)) + 26, metrics.height() + 4)
 
 
 def _beside(bounds: QRectF, size: QSizeF) -> Floats:
-    """The centres of a name of this size just above a box, below it, and to its right and left."""
+    """The centres of a name of this size around a box: close by its sides first, then further."""
     reach = np.array([bounds.width() + size.width(), bounds.height() + size.height()]) / 2
-    sides = np.array([(0, -1), (0, 1), (1, 0), (-1, 0)])
-    return np.asarray(sides * (reach + _GAP + 1) + (bounds.center().x(), bounds.center().y()))
+    sides = np.array([(0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1)])
+    centre = bounds.center().x(), bounds.center().y()
+    return np.vstack([sides * (reach + gap) + centre for gap in (8, 32, 64)])
 
 
 def _place_name(

@@ -2,10 +2,11 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QStyle, QStyleOptionViewItem
 
 from patchword.gui.theme import icon, is_dark, tone
+from patchword.gui.theme.palettes import MUTED_ON_SURROUND
 from patchword_core.arrays import Floats, Pixels
 
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
@@ -83,7 +84,7 @@ def brightened(image: QImage, brightness: float) -> QImage:
 
 
 def paint_problem(painter: QPainter, area: QRect, reason: str, icon_side: int) -> None:
-    """Paint a warning sign, with as much of the reason under it as fits."""
+    """Paint a warning sign on the surround, with as much of the reason under it as fits."""
     flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
     metrics, gap = painter.fontMetrics(), icon_side // 4
     width = min(area.width() - 2 * gap, 60 * metrics.averageCharWidth())
@@ -91,8 +92,9 @@ def paint_problem(painter: QPainter, area: QRect, reason: str, icon_side: int) -
     room = (area.height() - icon_side - 2 * gap) // metrics.lineSpacing() * metrics.lineSpacing()
     height = max(0, min(needed, room))
     top = area.center().y() - (icon_side + gap + height) // 2
-    icon("warning").paint(painter, QRect(area.left(), top, area.width(), icon_side))
-    painter.setPen(tone("muted"))
+    sign = QRect(area.left(), top, area.width(), icon_side)
+    icon("warning").paint(painter, sign, mode=QIcon.Mode.Selected)
+    painter.setPen(MUTED_ON_SURROUND)
     painter.drawText(
         QRect(area.center().x() - width // 2, top + icon_side + gap, width, height), flags, reason
     )
