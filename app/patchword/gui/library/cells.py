@@ -28,7 +28,6 @@ from patchword.gui.widgets.painting import brightened, faded, paint_line, paint_
 from patchword.gui.widgets.table import Index
 from patchword.gui.widgets.text import percent
 from patchword_core.folder.thumbnails import is_clip
-from patchword_core.images.stars import REJECTED
 from patchword_core.library import Library, ReviewedWord
 from patchword_core.library.traps.bursts import Box, Burst
 
@@ -94,7 +93,7 @@ def _read_cells(
 
 
 def stars_text(stars: int) -> str:
-    return "⚑ rejected" if stars == REJECTED else "★" * stars
+    return "⚑ rejected" if stars < 0 else "★" * stars
 
 
 class PhotoCell(QStyledItemDelegate):
