@@ -2,10 +2,10 @@
 
 The folder has no captions and no model. Its photos are taken in name order, each to an F1 of 0.95
 at an IoU of 0.5. Each of these is an action: drawing a box, a key for another word, a right click,
-a move of the slider, the key that removes all proposals, and the key that finishes the photo. A
-loose proposal is removed and drawn again, which is two.
+a move of the slider, the key that removes all proposals, and the key that finishes the photo. The
+user removes the wrong proposals, except a loose one that a new box will replace.
 
-The window learns after every photo. To save time, this learns after the fifth and then less often.
+As in the window, the model learns after each photo, and the user waits those few seconds.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from data_sets import DATA, home_of_its_own, linked
 from scipy.optimize import linear_sum_assignment
 
 from patchword_core.library import open_library
-from patchword_core.outlines.editing.edits import Editing
+from patchword_core.outlines.editing.edits import CORRECTED, Editing
 from patchword_core.outlines.editing.loop import IncrementalTrainer
 from patchword_core.outlines.editing.offers import updated_offers
 from patchword_core.outlines.editing.prompts import Box
@@ -52,16 +52,23 @@ def compared(objects, truth):
     return wrong, missing, 2 * len(right) / (len(objects) + len(truth)) if objects or truth else 1
 
 
+def loose(wrong, missing):
+    """The wrong objects that lie roughly on a missing one of their word, one for each."""
+    ious = box_ious(np.array([one.box for one in wrong]), np.array([box for _, box in missing]))
+    ious *= np.reshape([[one.word == word for word, _ in missing] for one in wrong], ious.shape)
+    pairs = zip(*linear_sum_assignment(ious, maximize=True), strict=True)
+    return [wrong[row] for row, column in pairs if ious[row, column] >= CORRECTED]
+
+
 class User:
     """Works through photos. Only one who `is_helped` is offered lookalikes."""
 
     def __init__(self, library, is_helped):
         self.library, self.is_helped, self.word = library, is_helped, None
 
-    def finish(self, file, truth):
+    def finish(self, file, truth, offers):
         """Bring a photo to the goal, and return the number of actions."""
-        library, offers, words, actions = self.library, {}, [], 1
-        finder = None
+        library, words, actions, finder = self.library, [], 1, None
         while True:
             view = library.photo(file)
             offered = [one for each in offers.values() for one in each.proposed(view)]
@@ -75,14 +82,16 @@ class User:
             if better := self.slide(view, offers, truth, len(wrong) + len(missing)):
                 offers = better
                 continue
-            if 2 * len(wrong) > len(proposed) + 1:
+            replaced = loose(wrong, missing)
+            wrong = [one for one in wrong if one not in replaced]
+            if 2 * len(wrong) + len(replaced) > len(proposed) + 1:
                 Editing(library, file).reject_objects(proposed)
             elif wrong:
                 Editing(library, file).reject_objects(wrong[-1:])
             else:
                 word, box = self.next_to_draw(missing)
                 actions, self.word = actions + (word != self.word), word
-                Editing(library, file).add_box(word, Box.sized(*box))
+                Editing(library, file).add_box(word, Box.sized(*box), proposed)
                 words = list(dict.fromkeys([word, *words]))
             if self.is_helped and words:
                 finder = finder or SimilarObjects(library.stores.places, library.path(file))
@@ -98,7 +107,8 @@ class User:
     def slide(view, offers, truth, errors):
         """The offers with the slider at its best, if that mends more than one error."""
         for word, latest in list(offers.items())[:1]:
-            tried = [offers | {word: latest.with_count(n)} for n in range(len(latest.candidates))]
+            counts = range(len(latest.candidates) + 1)
+            tried = [offers | {word: latest.with_count(count)} for count in counts]
             left = []
             for each in tried:
                 offered = [one for its in each.values() for one in its.proposed(view)]
@@ -113,13 +123,17 @@ def actions_for(name, part, truths, every):
     """Each photo's actions. With no `every`, nothing is proposed."""
     with home_of_its_own() as scratch:
         library = open_library(Stores(), linked(DATA / name / part, truths, scratch / "photos"))
-        user, trainer = User(library, bool(every)), IncrementalTrainer(library, None)
+        user, trainer, seconds = User(library, bool(every)), IncrementalTrainer(library, None), []
         for done, (file, truth) in enumerate(truths.items(), 1):
-            trainer.outline(file)
-            yield user.finish(file, truth)
+            yield user.finish(file, truth, trainer.outline(file))
             is_due = every and done >= FIRST_LEARNED and (done - FIRST_LEARNED) % every == 0
             if is_due and done < len(truths):
+                start = time.process_time()
                 trainer.learn(Progress())
+                seconds.append(time.process_time() - start)
+        if seconds[1:]:
+            print(f"Learning again: {np.median(seconds[1:]):.1f} s, at most {max(seconds[1:]):.1f}")
+            print("Held out at the end:", trainer.model.lexicon.regions.objects.scores)
 
 
 if __name__ == "__main__":
@@ -128,7 +142,7 @@ if __name__ == "__main__":
     parser.add_argument("--part", default="test")
     parser.add_argument("--photos", type=int, help="only the first so many")
     parser.add_argument("--step", type=int, default=1, help="take one photo in so many")
-    parser.add_argument("--every", type=int, default=10, help="photos between trainings")
+    parser.add_argument("--every", type=int, default=1, help="photos between trainings")
     given = parser.parse_args()
     truths = dict(sorted(true_objects(given.set, given.part).items())[: given.photos : given.step])
     blank, loop = list(actions_for(given.set, given.part, truths, 0)), []

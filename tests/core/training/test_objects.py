@@ -148,7 +148,8 @@ def test_the_loop_trains_a_first_model_from_drawn_boxes(model_file, tmp_path):
             {f"{seed}.png": [*(Outline("disc", a, "box") for a in areas), FINISHED]}
         )
     assert trainer.learn(Progress())
-    assert trainer.outline("6.png")
+    offers, view = trainer.outline("6.png"), library.photo("6.png")
+    assert len(view.objects) == 3 and not any(each.proposed(view) for each in offers.values())
     assert len(load_model(trainer.path).annotate(folder / "6.png").objects) == 3
 
 
@@ -157,7 +158,7 @@ def test_one_example_finds_the_rest_with_no_model(model_file, tmp_path):
     image.save(tmp_path / "photo.png")
     _, first, second = (Box(x, y, x + w, y + h) for _, (x, y, w, h) in things)
     finder = SimilarObjects(Places.of_user(), tmp_path / "photo.png")
-    best = finder.find([first]).offered()[0]
+    best = finder.find([first]).offered[0]
     assert best.centre == pytest.approx(second.centre, abs=8)
     assert best not in finder.find([first], rejected=[best]).boxes
     with pytest.raises(PatchwordError, match="Draw a box"):

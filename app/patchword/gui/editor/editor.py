@@ -42,7 +42,7 @@ class Editor(QObject):
         self.layer, self.words = layer, words = EditLayer(session, canvas), WordPalette(session)
         self.learning = BackgroundLearning(session, self._is_untouched)
         self.files = OutlineFiles(session, canvas)
-        self.objects = EditedObjects(layer)
+        self.objects = EditedObjects(layer, self.learning)
         self.boxes = BoxTool(layer, words, self.objects)
         self.clicks, self.several = ClickTool(layer, words), SelectRegions(layer, words)
         self.tools: dict[str, Tool] = {
@@ -208,8 +208,8 @@ class Editor(QObject):
         self.give(self.words.keys.get(key))
 
     def _give_marked(self) -> None:
-        if self.objects.selected:
-            self.objects.accept_selected()
+        if one := self.objects.selected:
+            self.objects.accept(one)
         else:
             self.give(self.words.require())
 

@@ -1,7 +1,7 @@
 """Trains the model in the background while the user outlines, and applies it to the folder."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from patchword.gui.review.decisions import Outcome
 from patchword.gui.state.session import Session
 from patchword.gui.state.settings import settings
 from patchword_core.library import Library
+from patchword_core.outlines.editing.offers import Offers
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 
@@ -48,6 +49,7 @@ class BackgroundLearning(QObject):
 
     The next photo is annotated at once, even during a training, and the one on show only while it
     `is_untouched`. The rest of the folder follows, and gives way to the next training.
+    `offers` has the doubtful objects of the last two that were annotated ahead.
     """
 
     changed = Signal()
@@ -56,6 +58,7 @@ class BackgroundLearning(QObject):
         super().__init__(session)
         self.wanted = bool(settings().value(_SETTING, True, bool))
         self.has_backbone = False
+        self.offers: dict[str, Mapping[str, Offers]] = {}
         self._learning, self._ahead, self._spreading = Job(self), Job(self), Job(self)
         self._session, self._is_untouched = session, is_untouched
         self._trainer: _LazyTrainer | None = None
@@ -142,7 +145,7 @@ class BackgroundLearning(QObject):
         file = next((each for each in ahead if each not in self._painted), None)
         if file and self._active and trainer.model and not self._ahead.busy:
             self._painted.add(file)
-            self._ahead.add(lambda _: trainer.open().outline(file), self._show)
+            self._ahead.add(lambda _: trainer.open().outline(file), partial(self._show, file))
         if self._learning.busy:
             return
         if self._has_more_to_learn(trainer):
@@ -189,9 +192,10 @@ class BackgroundLearning(QObject):
     def _spread(self, _: None) -> None:
         self._is_unspread = self._session.tracker.unapplied = False
 
-    def _show(self, fresh: bool) -> None:
-        if fresh:
-            self._session.folder.refresh()
+    def _show(self, file: str, offers: Mapping[str, Offers]) -> None:
+        self.offers = dict([*self.offers.items()][-1:]) | {file: offers}
+        self._session.folder.refresh()
+        self.changed.emit()
 
     def _report(self, message: str) -> None:
         self._failure, self._is_unspread = message, False
@@ -205,7 +209,7 @@ class BackgroundLearning(QObject):
         for job in (self._learning, self._ahead, self._spreading):
             job.drop()
         self._trainer, self._failure, self._has_tried = None, "", False
-        self._changed, self._offered = set(), set()
+        self._changed, self._offered, self.offers = set(), set(), {}
         self.changed.emit()
 
 

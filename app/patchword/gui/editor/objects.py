@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QPointF, Signal
 
 from patchword.gui.editor.layer import EditLayer
+from patchword.gui.editor.learning import BackgroundLearning
 from patchword.gui.jobs.job import Job
 from patchword_core.folder.stamps import Stamp, stamp_of
 from patchword_core.library import PhotoObject, PhotoView
@@ -26,17 +27,18 @@ if TYPE_CHECKING:
 class EditedObjects(QObject):
     """The objects that are `shown`, and the `selected` one.
 
-    While it is finding, the words that the user outlines get `offers`, the latest word first.
+    While it is finding, there are `offers`: at first the model's doubtful objects, and then
+    lookalikes of the words that the user outlines, the latest word first.
     """
 
     changed = Signal()
 
-    def __init__(self, layer: EditLayer) -> None:
+    def __init__(self, layer: EditLayer, learning: BackgroundLearning) -> None:
         super().__init__(layer)
         self.shown: list[PhotoObject] = []
         self.selected: PhotoObject | None = None
         self.offers: Mapping[str, Offers] = {}
-        self._layer, self._session = layer, layer.session
+        self._layer, self._session, self._learning = layer, layer.session, learning
         self._view: PhotoView | None = None
         self._selected_box: tuple[float, ...] = ()
         self._words: list[str] = []
@@ -46,6 +48,7 @@ class EditedObjects(QObject):
         self._finding = Job(self)
         self._finding.failed.connect(self._session.said)
         self._session.photo.changed.connect(self._follow_photo)
+        learning.changed.connect(self._follow_learning)
 
     @property
     def proposed(self) -> list[PhotoObject]:
@@ -61,10 +64,9 @@ class EditedObjects(QObject):
             self._selected_box = *moving_to[:2], moving_to.width, moving_to.height
         self.changed.emit()
 
-    def accept_selected(self) -> None:
-        if one := self.selected:
-            self._layer.save(f"Accept “{one.word}”", lambda e: e.accept_objects([one]))
-            self.select(None)
+    def accept(self, one: PhotoObject) -> None:
+        self._layer.save(f"Accept “{one.word}”", lambda editing: editing.accept_objects([one]))
+        self.select(None)
 
     def rename(self, word: str | None) -> None:
         """Give the selected object a word. To call it background is to remove it."""
@@ -84,6 +86,7 @@ class EditedObjects(QObject):
         if is_finding != self._is_finding:
             self._is_finding = is_finding
             self._drop_offers()
+            self._follow_learning()
             self._show()
 
     def set_count(self, count: int) -> None:
@@ -108,7 +111,15 @@ class EditedObjects(QObject):
             new = [one.word for one in view.objects if not (one.is_guess or one in known)]
             self._words = list(dict.fromkeys([*new, *self._words]))
             self._find(view)
+        self._follow_learning()
         self._show()
+
+    def _follow_learning(self) -> None:
+        """Take up the doubtful objects, unless the user has begun on the photo."""
+        if (view := self._view) and self._is_finding and not view.drawn:
+            offers = self._learning.offers.get(view.file, {})
+            if offers != self.offers and not any(one.is_chosen for one in self.offers.values()):
+                self._take(offers)
 
     def _find(self, view: PhotoView) -> None:
         library, words, earlier = self._session.folder.library, self._words, self.offers

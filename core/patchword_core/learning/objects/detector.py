@@ -104,6 +104,11 @@ class Detector:
         found = found._replace(words=self.taught.words[found.words], scores=chances)
         return found.take(order[chances[order] >= self.calibration.threshold][:MAX_OBJECTS])
 
+    def candidates(self, grid: Floats) -> Found:
+        """Like `find`, but all that may be an object, with uncalibrated scores."""
+        found = candidates(self.members, self.scaling(grid), self.taught.shaped)
+        return found._replace(words=self.taught.words[found.words])
+
 
 def candidates(members: Sequence[Member], tokens: Floats, shaped: Bools) -> Found:
     """All that may be an object in a grid of standardised tokens, with uncalibrated scores.

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 _SAME_OBJECT = 0.5
 # From these IoUs a new outline is an earlier one drawn again: masks of one word, and any others.
 _REDRAWN_MASK, _REDRAWN = 0.5, 0.75
+# From this IoU a new box corrects the proposal of its word that it overlaps most.
+CORRECTED = 0.3
 # What a stroke leaves of another outline is a sliver if none of it is this many pixels deep.
 _SLIVER = 2
 # The kinds of outline that say a photo is finished.
@@ -63,9 +65,15 @@ class Editing:
         new = Outline(word, area)
         return self._change([*denials, new], self._redrawn(new))
 
-    def add_box(self, word: str | None, box: Box) -> Change:
+    def add_box(self, word: str | None, box: Box, proposed: Sequence[PhotoObject] = ()) -> Change:
+        """Add a box, in place of an earlier one or of a loose one among the `proposed`."""
         new = Outline(word, areas.box_area(*box, self.shape), "box" if word else "drawn")
-        return self._change([new], self._redrawn(new))
+        alike = [one for one in proposed if word_key(one.word) == word_key(word or "")]
+        boxes = np.array([one.box for one in alike])
+        ious = areas.box_ious(boxes, np.array(new.area.box_on(self.shape))).ravel()
+        is_loose = CORRECTED <= ious.max(initial=0) < areas.SAME_OBJECT
+        denials = [_denial(alike[ious.argmax()])] if is_loose else []
+        return self._change([*denials, new], self._redrawn(new))
 
     def accept_objects(self, objects: Sequence[PhotoObject]) -> Change:
         """Make some proposed objects the user's."""

@@ -6,9 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from patchword_core.extraction.extracting import extract
 from patchword_core.learning.scenes.coverage import most_typical
 from patchword_core.library import Library
+from patchword_core.library.objects import predicted_objects
 from patchword_core.model.model import load_model
+from patchword_core.model.objects import in_pixels
+from patchword_core.outlines.editing.offers import Offers, first_offers
 from patchword_core.progress import Progress
 from patchword_core.store.vectors import NO_ROW
 from patchword_core.training.targets import FEWEST_PHOTOS
@@ -28,29 +32,46 @@ class IncrementalTrainer:
     def __init__(self, library: Library, path: Path | None) -> None:
         self.library, self.path = library, path
         self.model = load_model(path) if path else None
+        self._latest_words: set[str] = set()
 
     def learn(self, progress: Progress) -> bool:
         """Train a successor beside the user's model. Returns False with too few outlines."""
         library = self.library
-        counts = [
-            sum(bool(each.word) and not each.denied for each in outlines)
+        photos = [
+            [each for each in outlines if each.word and not each.denied]
             for outlines in library.outlines().values()
         ]
+        counts = list(map(len, photos))
         has_too_few_photos = self.model is None and np.count_nonzero(counts) < FEWEST_PHOTOS
         if sum(counts) < FEWEST_OUTLINES or has_too_few_photos:
             return False
         model = learn_regions(library, self.model, workers=1, progress=progress)
         earlier = self.path or library.stores.places.unused_model_path(library.folder)
         self.path, self.model = save_beside(library.stores, model, earlier), model
+        latest = max(filter(None, photos), key=lambda own: max(each.id for each in own))
+        self._latest_words = {each.word for each in latest if each.word}
         return True
 
-    def outline(self, file: str) -> bool:
-        """Annotate a photo once outlines have been learned. Returns whether it was redone."""
-        if not (
-            self.model and (self.model.lexicon.regions.outlined or self.model.learned.detector)
-        ):
-            return False
-        return annotate_photo(self.library.stores, self.library.folder, file, self.model).fresh
+    def outline(self, file: str) -> dict[str, Offers]:
+        """Annotate a photo, once outlines have been learned.
+
+        Returns its doubtful objects of the words that the last photo to be learned had.
+        """
+        library, model = self.library, self.model
+        if not (model and (model.lexicon.regions.outlined or model.learned.detector)):
+            return {}
+        annotate_photo(library.stores, library.folder, file, model)
+        view = library.photo(file)
+        words = self._latest_words.intersection(view.detected_words).difference(view.rejected)
+        if not (words and (detector := model.learned.detector)):
+            return {}
+        parts = library.stores, library.folder, [file], model.extractor
+        (item,) = extract(*parts, workers=1, with_patches=True)
+        if item.patches is None or not (view.width and view.height):
+            return {}
+        found = in_pixels(detector.candidates(item.patches), view.width, view.height)
+        names = library.names_of(model.lexicon)
+        return first_offers(view, predicted_objects(found, (view.height, view.width), names), words)
 
     def instructive(self, count: int, skipped: Collection[str] = ()) -> list[str]:
         """Annotated photos with no outlines, those that would teach most first.

@@ -1,6 +1,9 @@
-"""The lookalikes on offer in one photo, which follow the user's outlines and rejections."""
+"""What is on offer in one photo beside the model's objects: its doubtful ones, and lookalikes.
 
-from collections.abc import Mapping, Sequence
+The offers follow the user's outlines and rejections.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import TYPE_CHECKING
@@ -20,6 +23,8 @@ if TYPE_CHECKING:
 _TAKEN = 0.3
 # The slider goes this far past twice the likely ones.
 _SPARE = 10
+# A doubtful object is proposed from this score, if that is this share of the photo's best one.
+_LEAST_DOUBTFUL, _SHARE_OF_BEST = 0.15, 0.55
 _WHOLE_BOX = np.ones((1, 1), bool)
 
 
@@ -27,18 +32,38 @@ _WHOLE_BOX = np.ones((1, 1), bool)
 class Offers:
     """A word's `candidates`, best first. The first `count` are proposed.
 
-    The count `is_chosen` once the user has set it, or answered some of them.
+    The count `is_chosen` once the user has set it, or answered some of them. The `doubtful`
+    ones are a model's, and stay ahead of any lookalikes.
     """
 
     candidates: Sequence[PhotoObject]
     count: int
     is_chosen: bool = False
+    doubtful: Sequence[PhotoObject] = ()
 
     def proposed(self, view: PhotoView) -> list[PhotoObject]:
-        return unanswered(self.candidates[: self.count], view.drawn)
+        # A newer model may have found some of them since.
+        guesses = [one for one in view.objects if one.is_guess]
+        return unanswered(_clear_of(self.candidates[: self.count], guesses), view.drawn)
 
     def with_count(self, count: int) -> "Offers":
         return replace(self, count=count, is_chosen=True)
+
+
+def first_offers(
+    view: PhotoView, found: Sequence[PhotoObject], words: Collection[str]
+) -> dict[str, Offers]:
+    """The offers for some words that are expected, from all that a detector `found`, best first.
+
+    A word with few examples scores too low for a photo taken at random, but not for one that
+    follows a photo with that word.
+    """
+    left, offers = _clear_of(found, view.objects), dict[str, Offers]()
+    for word in dict.fromkeys(one.word for one in left if one.word in words):
+        own = [one for one in left if one.word == word]
+        count = sum(o.score >= max(_LEAST_DOUBTFUL, _SHARE_OF_BEST * found[0].score) for o in own)
+        offers[word] = Offers(own[: 2 * count + _SPARE], count, doubtful=own[:count])
+    return offers
 
 
 def updated_offers(
@@ -47,12 +72,16 @@ def updated_offers(
     words: Sequence[str],
     earlier: Mapping[str, Offers],
 ) -> dict[str, Offers]:
-    """The offers for those of some words that the user has outlined. No two share a thing."""
+    """The offers, with lookalikes of those `words` that are outlined. No two share a thing."""
     offers, taken = {}, list(view.objects)
     for word in words:
         if any(one.word == word and not one.is_guess for one in view.objects):
             offers[word] = _offers(finder, view, word, taken, earlier.get(word))
             taken += offers[word].proposed(view)
+    for word, its in earlier.items():
+        if word not in words:
+            count = len(_clear_of(its.candidates[: its.count], taken))
+            offers[word] = replace(its, candidates=_clear_of(its.candidates, taken), count=count)
     return offers
 
 
@@ -76,21 +105,27 @@ def _offers(
         PhotoObject(word, score, (box.left, box.top, box.width, box.height), frame, mask=_WHOLE_BOX)
         for box, score in zip(found.boxes, found.scores, strict=True)
     ]
-    candidates = list(compress(candidates, ~_overlapping(candidates, taken)))
-    count = likely = sum(one.score >= found.cut for one in candidates)
+    doubtful = unanswered(_clear_of(earlier.doubtful, taken), view.drawn) if earlier else []
+    candidates = _clear_of(candidates, [*taken, *doubtful])
+    count = likely = len(doubtful) + sum(one.score >= found.cut for one in candidates)
+    candidates = [*doubtful, *candidates]
     is_chosen = bool(denied) or (earlier is not None and earlier.is_chosen)
     if any(one.word == word for one in view.guesses) and not is_chosen:
         # A model that finds this word here knows better, and the slider is there if it does not.
-        count = 0
+        count = len(doubtful)
     elif earlier and (is_chosen or (earlier.count and not earlier.proposed(view))):
         # The user has begun to check them, so they hold still. Those that now fall short go.
         left = earlier.proposed(view)
         left = list(compress(left, _overlapping(left, candidates[: max(likely, earlier.count)])))
-        candidates = [*left, *compress(candidates, ~_overlapping(candidates, left))]
+        candidates = [*left, *_clear_of(candidates, left)]
         count, is_chosen = len(left), True
     elif denied:
-        count = 0
-    return Offers(candidates[: 2 * max(likely, count) + _SPARE], count, is_chosen)
+        count = len(doubtful)
+    return Offers(candidates[: 2 * max(likely, count) + _SPARE], count, is_chosen, doubtful)
+
+
+def _clear_of(some: Sequence[PhotoObject], others: Sequence[PhotoObject]) -> list[PhotoObject]:
+    return list(compress(some, ~_overlapping(some, others)))
 
 
 def _overlapping(some: Sequence[PhotoObject], others: Sequence[PhotoObject]) -> Bools:

@@ -19,7 +19,7 @@ from patchword_core.places import Places
 from patchword_core.progress import Progress
 
 # A search takes the first of these numbers of patches that suits its examples, and has patches of
-# at least so many pixels. The last is slow, and is encoded only if it is needed.
+# at least so many pixels.
 _PATCHES = (1024, 4096, 16_384)
 _LEAST_PATCH = 8
 _PATCHES_AN_EXAMPLE = 1.7
@@ -33,17 +33,17 @@ class Lookalikes:
     scores: tuple[float, ...]
     cut: float
 
-    def offered(self, cut: float | None = None) -> tuple[Box, ...]:
-        """The boxes that reach a slider's cut, or else the default one."""
-        least = self.cut if cut is None else cut
-        return self.boxes[: sum(score >= least for score in self.scores)]
+    @property
+    def offered(self) -> tuple[Box, ...]:
+        """The boxes that reach the cut."""
+        return self.boxes[: sum(score >= self.cut for score in self.scores)]
 
 
 class SimilarObjects:
     """Finds lookalikes in one photo, with no trained model. Boxes are in its upright pixels.
 
-    Making one downloads DINOv2 if need be, and encodes the photo. In a photo of over a megapixel,
-    the first example under a fortieth of its side has it encoded again, more finely.
+    Making one downloads DINOv2 if need be. The photo is encoded at the first search, as finely as
+    the examples need, and again if much smaller ones follow.
     """
 
     def __init__(self, places: Places, path: Path, progress: Progress | None = None) -> None:
@@ -52,8 +52,6 @@ class SimilarObjects:
         self._grids: dict[int, Floats] = {}
         most = max(_PATCHES[0], self._width * self._height / _LEAST_PATCH**2)
         self._levels = [count for count in _PATCHES if count <= most]
-        for count in self._levels[:2]:
-            self._grid(count)
 
     def find(self, examples: Sequence[Box], rejected: Sequence[Box] = ()) -> Lookalikes:
         """What is like the examples and unlike the rejected boxes. Neither is offered again."""

@@ -95,7 +95,8 @@ class BoxTool(Tool):
             self._objects.rename(word_or_background(label))
             return
         self._layer.pending.fill(closed_path(_corners(box)), self._layer.colour(label))
-        self._layer.save(f"Box “{label}”", lambda e: e.add_box(word_or_background(label), box))
+        word, proposed = word_or_background(label), self._objects.proposed
+        self._layer.save(f"Box “{label}”", lambda editing: editing.add_box(word, box, proposed))
         self.clear()
 
     def step_back(self) -> None:
