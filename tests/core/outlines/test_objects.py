@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from patchword_core.library import open_library
+from patchword_core.library import PhotoObject, open_library
 from patchword_core.outlines.editing.edits import Editing
+from patchword_core.outlines.editing.offers import first_offers
 from patchword_core.outlines.editing.prompts import Box
 from patchword_core.outlines.geometry.areas import box_area, polygon_area
 from patchword_core.outlines.geometry.outline import Outline, no_others
@@ -31,6 +32,28 @@ def seen(library):
 
 def edit(library):
     return Editing(library, "a.png"), library.photo("a.png").objects
+
+
+def test_a_box_replaces_the_loose_guess_under_it_and_no_other(library):
+    editing, proposed = edit(library)
+    editing.add_box("fox", Box(2, 10, 22, 30), proposed)
+    editing, proposed = edit(library)
+    editing.add_box("fox", Box(60, 45, 100, 80), proposed[1:])
+    guesses = [(word, box) for word, source, box in seen(library) if source == "model"]
+    assert guesses == [(word, box) for word, _, box in FOUND[1:]]
+
+
+def test_doubtful_objects_are_offered_for_expected_words_and_not_on_a_guess(library):
+    rows = [
+        ("fox", 0.5, (10, 10, 20, 20)),
+        ("boat", 0.45, (90, 0, 20, 20)),
+        ("fox", 0.4, (0, 50, 20, 20)),
+        ("fox", 0.2, (30, 50, 20, 20)),
+    ]
+    view, found = library.photo("a.png"), [PhotoObject(*row, FRAME) for row in rows]
+    offers = first_offers(view, found, {"fox"})
+    assert list(offers) == ["fox"] and offers["fox"].proposed(view) == [found[2]]
+    assert offers["fox"].with_count(2).proposed(view) == found[2:]
 
 
 def test_accepting_keeps_each_shape_and_is_one_step_of_undo(library):

@@ -158,7 +158,7 @@ def test_one_example_finds_the_rest_with_no_model(model_file, tmp_path):
     image.save(tmp_path / "photo.png")
     _, first, second = (Box(x, y, x + w, y + h) for _, (x, y, w, h) in things)
     finder = SimilarObjects(Places.of_user(), tmp_path / "photo.png")
-    best = finder.find([first]).offered[0]
+    best = finder.find([first]).boxes[0]
     assert best.centre == pytest.approx(second.centre, abs=8)
     assert best not in finder.find([first], rejected=[best]).boxes
     with pytest.raises(PatchwordError, match="Draw a box"):

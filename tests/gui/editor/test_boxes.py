@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
 
+from patchword_core.library import PhotoObject
 from patchword_core.outlines.editing import similar
+from patchword_core.outlines.editing.offers import Offers
 from patchword_core.outlines.editing.prompts import Box
 from support.drawing import RIGHT, Hand
 from support.painted import ObjectModel, annotate
@@ -101,13 +105,25 @@ def test_one_box_offers_the_rest_and_finishing_keeps_those_left(rejections, boxe
     assert user.session.photo.view.finished
 
 
+def test_a_photo_opens_with_doubtful_objects_and_a_box_corrects_one(rejections, boxed, user):
+    editor = user.workspace.editor
+    some = [PhotoObject("boat", 0.3, box, (800, 1200)) for box in (RED, (500, 500, 300, 200))]
+    some = [replace(one, mask=np.ones((1, 1), bool)) for one in some]
+    editor.learning.offers["1.bmp"] = {"boat": Offers(some, 2, doubtful=some)}
+    user.press("Right")
+    assert editor.objects.proposed == some
+    boxed.drag((650, 500), (900, 700))
+    user.press("Ctrl+Return", "Left")
+    assert objects(user) == [("boat", 650, 500, 250, 200), ("boat", *RED)]
+
+
 @pytest.mark.parametrize(("tool", "box"), [("N", (190, 90, 330, 230)), ("C", RED)])
 def test_proposed_boxes_get_masks_only_when_clicks_are_in_hand(user, boats, sam, tool, box):
     Image.open(boats / "0.bmp").save(boats / "0.png")
     for path in boats.glob("*.bmp"):
         path.unlink()
     annotate(boats, ObjectModel(("boat", 0.9, (190, 90, 330, 230))))
-    user.drop(boats)
+    user.drop(boats, "data-set")
     user.press("Return", tool, "Ctrl+Return")
     (one,) = user.session.photo.view.objects
     assert one.box == pytest.approx(box, abs=3) and one.is_box == (tool == "N")

@@ -13,8 +13,8 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPainterPath,
 from patchword.gui.editor.rendering import BACKGROUND, OWN_TINT, Rendered, render
 from patchword.gui.jobs.job import Job
 from patchword.gui.state.session import Session
-from patchword.gui.theme import text_on
 from patchword.gui.viewer.canvas import Canvas
+from patchword.gui.viewer.objects import paint_name
 from patchword_core.errors import PatchwordError
 from patchword_core.library import Change, Library, PhotoView
 from patchword_core.outlines.editing.prompts import Box
@@ -99,7 +99,6 @@ class EditLayer(QObject):
         ratio, part = self.canvas.devicePixelRatioF(), rendered.part
         size = QSizeF(rendered.image.size()) / ratio
         painter.scale(ratio, ratio)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         font = self.canvas.font()
         font.setPointSizeF(0.85 * font.pointSizeF())
         painter.setFont(font)
@@ -120,12 +119,7 @@ class EditLayer(QObject):
             hides = self.canvas.objects is not None and self.canvas.objects.meets(in_photo)
             if not (hides or any(map(box.intersects, taken))):
                 taken.append(box)
-                colour = self.colour(word) if is_own else BACKGROUND
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(colour)
-                painter.drawRoundedRect(box, 3, 3)
-                painter.setPen(text_on(colour))
-                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+                paint_name(painter, box, text, self.colour(word) if is_own else BACKGROUND)
 
     def _start_over(self) -> None:
         self._rendering.drop()

@@ -29,7 +29,6 @@ from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.workflows.downloads import Download, needed_for_clicks, needed_for_training
 
-_NO_TOOL = "Choose a tool beside the photo. N draws boxes, and C outlines what you click."
 _WHY_BACKBONE = "Patchword can find the other objects for you."
 _MOST_WORD_ROWS = 6
 _WAITING = "Looking at the photo. Your clicks are kept, and the outline follows in a moment."
@@ -91,9 +90,6 @@ class OutlinePanel(QWidget):
         self._session, self._editor = session, editor
         self.state = Label(role="heading")
         self.hint = Label(role="muted", wrap=True)
-        self.hint.setAlignment(Qt.AlignmentFlag.AlignTop)
-        # The list below stays where it is, whatever the hint says.
-        self.hint.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
         self.download = _DownloadOffer(session.stores, needed_for_clicks)
         backbone = partial(needed_for_training, features="deep")
         self.backbone = _DownloadOffer(session.stores, backbone, _WHY_BACKBONE)
@@ -113,7 +109,6 @@ class OutlinePanel(QWidget):
         layout = vbox(on=self, margins=(8, 10, 8, 8))
         fill(
             layout,
-            self.hint,
             self.download,
             self.backbone,
             self.words,
@@ -124,7 +119,8 @@ class OutlinePanel(QWidget):
             (self.objects, 1),
             self.alike,
             self.alike_slider,
-            hbox(actions.button("accept_proposed"), (actions.button("finish"), 1)),
+            self.hint,
+            6,
             self.learns,
             self.learning_status,
         )
@@ -158,12 +154,10 @@ class OutlinePanel(QWidget):
         self.download.set_wanted(tool is clicks, checked=tool is not None)
         self.backbone.set_wanted(tool is not None and self.download.isHidden(), tool is not None)
         is_waiting = clicks.available and clicks.is_waiting
-        self.hint.setText(_WAITING if is_waiting else tool.hint if tool else _NO_TOOL)
+        self.hint.setText(_WAITING if is_waiting else tool.hint if tool else "")
         self._sizing.setVisible(isinstance(tool, Brush))
         if isinstance(tool, Brush):
             self.size_slider.setValue(SIZES.index(tool.size))
-        for part in (self.words, self.field):
-            part.setEnabled(tool is not None)
         self._reopen.setVisible(view is not None and view.finished)
         self.learning_status.setText(editor.learning.status)
 

@@ -81,7 +81,7 @@ class ObjectShapes:
                 if not (self.meets(to_photo.mapRect(place)) or any(map(place.intersects, taken))):
                     taken.append(place)
                     named.add(one.word)
-                    _paint_name(painter, place, text, self._colours[one.word])
+                    paint_name(painter, place, text, self._colours[one.word])
                     break
         return taken
 
@@ -98,7 +98,7 @@ class ObjectShapes:
         places = _places(painter, text, to_screen.mapRect(QRectF(*one.box)), view)
         # An object that fills the view has no outside.
         corner = QRectF(view.topLeft(), _name_size(painter, text))
-        _paint_name(painter, next(iter(places), corner), text, SCRIM)
+        paint_name(painter, next(iter(places), corner), text, SCRIM)
 
     def _painted_whole(self) -> QImage:
         rows, columns = self.objects[0].frame
@@ -151,7 +151,7 @@ def _places(painter: QPainter, text: str, box: QRectF, view: QRectF) -> list[QRe
     return list(filter(view.contains, (QRectF(QPointF(x, y), size) for x, y in corners)))
 
 
-def _paint_name(painter: QPainter, place: QRectF, text: str, colour: QColor) -> None:
+def paint_name(painter: QPainter, place: QRectF, text: str, colour: QColor) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(colour)

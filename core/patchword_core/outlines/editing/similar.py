@@ -33,11 +33,6 @@ class Lookalikes:
     scores: tuple[float, ...]
     cut: float
 
-    @property
-    def offered(self) -> tuple[Box, ...]:
-        """The boxes that reach the cut."""
-        return self.boxes[: sum(score >= self.cut for score in self.scores)]
-
 
 class SimilarObjects:
     """Finds lookalikes in one photo, with no trained model. Boxes are in its upright pixels.
