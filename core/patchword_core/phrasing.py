@@ -15,3 +15,11 @@ def some(names: Sequence[str], most: int = 3) -> str:
 def listed(parts: Sequence[str]) -> str:
     """The items as a list in a sentence, such as `a, b and c`."""
     return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
+
+
+def roughly(seconds: float) -> str:
+    if seconds < 55:
+        return f"{max(5, 5 * round(seconds / 5))} s"
+    if seconds < 95 * 60:
+        return f"{round(seconds / 60)} min"
+    return f"{round(seconds / 3600):,} h"

@@ -6,26 +6,13 @@ from PySide6.QtCore import Qt
 from patchword.gui import theme
 from patchword.gui.export.dialog import ExportDialog
 from patchword.gui.export.keywords import KeywordsDialog
-from patchword.gui.theme import tone
-from patchword.gui.training.from_suggestions import TrainFromSuggestionsDialog
-from patchword.gui.training.quality import QualityDialog
-from patchword.gui.training.train_again import TrainAgainDialog, WordComparison
-from patchword.gui.widgets.text import percent
 from patchword.gui.window.preferences import PreferencesDialog
-from patchword.gui.words.suggest import SuggestDialog
 from patchword_core.demo import write_scenes
-from patchword_core.figures import span
 from patchword_core.folder.captions.scan import scan_folder
 from patchword_core.folder.thumbnails import Thumbnails
 from patchword_core.library import Library
-from patchword_core.model.model import load_model
-from patchword_core.options import TrainOptions
-from patchword_core.records import WordQuality
 from patchword_core.store.stores import Stores
-from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.cache import cache_usage
-from patchword_core.workflows.suggest import starter_vocabulary
-from patchword_core.workflows.train import save_training, train_model
 from support.dialogs import (
     answer_file_dialog,
     cells,
@@ -119,111 +106,6 @@ def test_keywords_are_previewed_then_written_then_undone(qtbot, folder):
     settle(qtbot)
     assert snapshot(folder) == before
     assert len(cells(dialog.table, 0)) == 2
-    press(dialog, "Close")
-
-
-def test_suggest_sizes_the_download_checks_the_words_and_remembers_them(qtbot, folder, no_weights):
-    dialog = opened(SuggestDialog(Stores(), ""))
-    dialog.typed.connect((remembered := []).append)
-    assert dialog.main.text() == f"Download {dialog.download.download.size_text} and suggest"
-    press(dialog, "Use a folder…")
-    answer_file_dialog(dialog, folder)
-    assert "holds no pretrained model" in showing(dialog).text()
-    press(showing(dialog), "OK")
-    press(dialog, "My own words")
-    with qtbot.assertNotEmitted(dialog.requested):
-        click(dialog.main)
-    assert dialog.notice.isVisible()
-    retype(dialog.own, f"polar bear, {MARKUP}")
-    with qtbot.waitSignal(dialog.requested) as request:
-        click(dialog.main)
-    assert request.args == [("polar bear", MARKUP)]
-
-    dialog = opened(SuggestDialog(Stores(), *remembered))
-    assert "polar bear" in dialog.own.toPlainText()
-    press(dialog, "Starter vocabulary")
-    with qtbot.waitSignal(dialog.requested) as request:
-        click(dialog.main)
-    assert request.args == [starter_vocabulary()]
-
-
-def test_train_again_compares_and_keeps_the_earlier_model(qtbot, folder, tmp_path):
-    write_scenes(tmp_path / "captioned", range(24), captions=True, size=SMALL)
-    options, earlier = TrainOptions(features="classic"), tmp_path / "first.patchword"
-    save_training(
-        Stores(), train_model(Stores(), [tmp_path / "captioned"], options, workers=1), earlier
-    )
-    unchanged = earlier.read_bytes()
-    Library(Stores(), folder).decide(Library(Stores(), folder).files, accept=[MARKUP])
-    dialog = opened(TrainAgainDialog(Stores(), earlier, folder))
-    assert not dialog.use.isEnabled()
-    assert not dialog.problems.isVisible()
-    settle(qtbot)
-    assert "tested on the same" in visible_text(dialog)
-    assert percent(load_model(dialog.retraining.path).quality.model.f1) in visible_text(dialog)
-    table = dialog.comparison.table
-    precision = dict(zip(cells(table, 0), cells(table, 2), strict=True))
-    assert "→" in precision["sky"]
-    assert precision[MARKUP] == "new, not tested"
-    assert dialog.close_button.text() == "Keep the earlier model"
-    with qtbot.waitSignal(dialog.model_chosen) as chosen:
-        press(dialog, "Use the new model")
-    assert MARKUP in load_model(chosen.args[0]).lexicon.words
-    assert earlier.read_bytes() == unchanged
-
-
-def test_only_a_change_that_chance_cannot_explain_is_coloured():
-    def colour(examples, before, after):
-        qualities = (WordQuality("sky", examples, 0, recall, 0, 0, 0) for recall in (before, after))
-        return WordComparison(*qualities).colour("recall")
-
-    assert colour(400, 0.70, 0.69) is None
-    assert colour(4, 0.25, 0.5) is None
-    assert colour(400, 0.70, 0.60) == tone("bad")
-    assert colour(400, 0.60, 0.70) == tone("good")
-    once, twice = (WordQuality("sky", 100, precision, 0.01, 0, 0, 0) for precision in (1, 0.5))
-    assert WordComparison(once, twice).colour("precision") is None
-
-
-def test_train_from_these_says_that_its_captions_are_model_labelled(qtbot, trained, folder):
-    write_scenes(folder, range(104, 120), captions=False, size=SMALL)
-    list(annotate_folder(Stores(), folder, load_model(trained.model_path), workers=1))
-    dialog = opened(TrainFromSuggestionsDialog(Stores(), folder))
-    assert "model-labelled captions" in dialog.warning.text()
-    press(dialog, "Colour and texture only")
-    press(dialog, "Train")
-    settle(qtbot)
-    assert "model-labelled captions" in dialog.quality.caveat.text()
-    with qtbot.waitSignal(dialog.model_chosen) as chosen:
-        press(dialog, "Use it and annotate")
-    assert load_model(chosen.args[0]).quality.model_labelled
-
-
-def test_quality_shows_the_models_own_figures_and_the_chart_picks_a_row(qtbot, trained):
-    quality = load_model(trained.model_path).quality
-    dialog = opened(QualityDialog(trained.model_path))
-    settle(qtbot)
-    table, chart = dialog.view.table, dialog.view.chart
-    assert dict(zip(cells(table, 0), cells(table, 4), strict=True)) == {
-        word.word: f"{percent(word.recall)} ({span(word.recall_range)})"
-        if word.measurable
-        else "not yet measurable"
-        for word in quality.words
-    }
-    assert f"guessing: {quality.baseline.f1:.0%}" in visible_text(dialog)
-    qtbot.mouseClick(chart, Qt.LeftButton, pos=chart.dot(quality.words[2]).toPoint())
-    assert chart.dot(table.selected()[0]) == chart.dot(quality.words[2])
-    press(dialog, "Close")
-
-
-@pytest.mark.parametrize(
-    "kind", [QualityDialog, lambda path: TrainAgainDialog(Stores(), path, path.parent)]
-)
-def test_a_bad_model_file_gets_a_message(qtbot, tmp_path, kind):
-    (tmp_path / "bad.patchword").write_text("no model")
-    dialog = opened(kind(tmp_path / "bad.patchword"))
-    settle(qtbot)
-    assert "bad.patchword" in dialog.notice.text()
     press(dialog, "Close")
 
 

@@ -39,7 +39,7 @@ def answer(user, *buttons):
 def train(user, *answers):
     user.take_step("Train…")
     answer(user, *answers, "More options…", "Colour and texture only", "Done")
-    answer(user, "Train", "Save and annotate")
+    answer(user, "Train", "Use this model")
     user.finish_batch()
 
 

@@ -13,7 +13,6 @@ from patchword.gui import theme
 from patchword.gui.export.dialog import ExportDialog, last_format
 from patchword.gui.export.keywords import KeywordsDialog
 from patchword.gui.state.recents import forget_last_folder, last_folder, recent_folders
-from patchword.gui.words.suggest import SuggestDialog
 from support.dialogs import opened, settle
 from support.released import COAST, V1, V2, needs_posix_paths
 from support.window import User
@@ -78,8 +77,5 @@ def test_the_job_the_order_the_stacks_and_learning_while_outlining(qtbot, home, 
 
 
 @needs_posix_paths
-def test_a_folders_own_words_to_suggest(qtbot):
-    dialog = SuggestDialog(Stores(), folder_settings(Stores(), COAST).own_words)
-    qtbot.addWidget(dialog)
-    assert dialog.source.value() == "own"
-    assert dialog.own.toPlainText() == "polar bear, low tide\nŁódź"
+def test_a_folders_own_words_to_suggest():
+    assert folder_settings(Stores(), COAST).own_words == "polar bear, low tide\nŁódź"

@@ -59,7 +59,13 @@ from patchword_core.predictions import Lexicon, check_generosity
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.remedies import Message
-from patchword_core.store.catalog.collections import Place, as_path, has_notices, take_notices
+from patchword_core.store.catalog.collections import (
+    Place,
+    as_path,
+    has_notices,
+    latest_step,
+    take_notices,
+)
 from patchword_core.store.catalog.decisions import Edits, How
 from patchword_core.store.catalog.folder_settings import (
     FolderSettings,
@@ -139,6 +145,15 @@ class Library:
 
     def path(self, file: str) -> Path:
         return self.folder / file
+
+    def photo_ids(self) -> Ints:
+        """The catalog's number for each readable file, or 0 where it has yet to read the file."""
+        self._files.catch_up()
+        return np.where(self._files.images, self._files.photos, 0)[self._readable(self.files)]
+
+    def latest_step(self) -> float:
+        with self.stores.catalog.reading() as db:
+            return latest_step(db)
 
     def digests(self, files: Sequence[str]) -> dict[str, str]:
         return self._files.recogniser.digests(files, Progress())

@@ -27,11 +27,17 @@ from patchword_core.training.outlined import with_file_outlines
 
 @dataclass(frozen=True)
 class TrainingFolder:
-    """A folder to learn from. `guesses` is None until its suggestions have been read."""
+    """A folder to learn from. `guesses` is None until its suggestions have been read.
+
+    It was read at the catalog's `step`, when so many of its photos were `known` to have words
+    or to be empty.
+    """
 
     folder: Path
     captions: CaptionOptions
     guesses: Guesses | None = None
+    step: float = 0.0
+    known: int = 0
 
     @classmethod
     def remembered(cls, stores: Stores, folder: Path) -> "TrainingFolder":
@@ -70,11 +76,13 @@ class SourceReader:
         for file, shot in scan.shots.items():
             if position := next(filter(None, (one.position for one in shot)), None):
                 self.positions[library.folder, file] = position
+        step = library.latest_step()
         examples = read_examples(library, scan, source.guesses or {})
         self.examples += with_file_outlines(
             self._stores, source.folder, scan, source.captions, examples, self._progress
         )
-        return source
+        known = sum(bool(one.words or one.is_empty) for one in examples if not one.model_labelled)
+        return replace(source, step=step, known=known)
 
     def describe(
         self,

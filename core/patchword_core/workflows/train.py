@@ -1,5 +1,6 @@
 """Training a model from folders: their captions, and the user's decisions on their photos."""
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from patchword_core.extraction.extractor import FeatureExtractor
 from patchword_core.folder.collections import (
     real_folder,
     remember_captions,
+    remember_settings,
     remember_word_choices,
     word_choices,
 )
@@ -56,6 +58,7 @@ class Training:
 
     Of the words in `kinds`, it has learned only the subjects.
     Its quality rests on the photos with the fingerprints in `scored`, and on their `ground_truth`.
+    Learning took so many `seconds`, once the photos had been looked at.
     """
 
     model: Model
@@ -65,6 +68,7 @@ class Training:
     sources: tuple[TrainingFolder, ...] = field(repr=False)
     scored: Ints = field(repr=False)
     ground_truth: GroundTruth = field(repr=False)
+    seconds: float = field(repr=False)
 
     @property
     def kept_spellings(self) -> str:
@@ -132,6 +136,7 @@ def train_from(
     extractor = FeatureExtractor.for_training(stores.places, options, progress, scale.tile_patch)
     with_tokens = examples if len(examples) <= MOST_WITH_TOKENS else [*sample, *outlined]
     photos = reading.describe(examples, extractor, workers, with_tokens)
+    start = time.monotonic()
     kinds = tell_kinds(photos, extractor, reading.positions, choices)
     choices = remember_kinds(stores, reading.examples, kinds, choices)
     require_subjects(kinds)
@@ -163,8 +168,9 @@ def train_from(
     model = Model(_with_spellings_in_use(learned, reading.examples, Wording(choices)))
     for folder, problem in reader.problems:
         reading.complain(folder, problem.file, problem.reason)
+    problems, seconds = tuple(reading.problems), time.monotonic() - start
     return Training(
-        model, tuple(reading.problems), rare, kinds, sources, fitted.scored, fitted.ground_truth
+        model, problems, rare, kinds, sources, fitted.scored, fitted.ground_truth, seconds
     )
 
 
@@ -188,9 +194,17 @@ def save_training(stores: Stores, training: Training, path: Path) -> None:
 
 
 def remember_folders(stores: Stores, training: Training) -> None:
-    """Note a model's folders and their caption options, so that all else reads as training did."""
+    """Note a model's folders: how they were read, so that all else reads alike, and how far."""
     for source in training.sources:
         remember_captions(stores, source.folder, source.captions)
+        remember_settings(
+            stores,
+            source.folder,
+            learned_step=source.step,
+            outlines_step=source.step,
+            learned_photos=source.known,
+            seconds_to_learn=training.seconds,
+        )
     folders = {real_folder(source.folder): source.guesses or {} for source in training.sources}
     with stores.catalog.writing() as db:
         set_training_folders(db, model_key(training.model.lexicon.id), folders)

@@ -16,10 +16,10 @@ from patchword_core.folder.listing import find_photos
 from patchword_core.learning.scoring.quality import measure, with_naming_rates
 from patchword_core.library.naming import NamedLexicon
 from patchword_core.model.model import Model, load_model
-from patchword_core.model.stored_lexicon import read_lexicon
 from patchword_core.progress import Progress
 from patchword_core.records import Quality
 from patchword_core.store.catalog.training_folders import (
+    is_missing,
     model_key,
     move_training_folder,
     training_folders,
@@ -27,6 +27,7 @@ from patchword_core.store.catalog.training_folders import (
 from patchword_core.store.stores import Stores
 from patchword_core.training.sources import TrainingFolder
 from patchword_core.training.targets import FEWEST_PHOTOS
+from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.workflows.train import Training, save_training, train_from
 
@@ -40,21 +41,16 @@ class Retraining:
 
     `after` is the new model's own quality, unless the earlier one was not scored on all of its
     photos. `before` lists only the words that the earlier model knew. They are not
-    `comparable` if either model could not hold out whole scenes, or did not.
+    `comparable` if they share too few photos, or if either did not hold out whole scenes.
+    `lost` are the earlier model's words that the user still wants, and that this one lacks.
     """
 
     training: Training
+    path: Path
+    lost: tuple[str, ...]
     before: Quality
     after: Quality
-    path: Path
     comparable: bool
-
-
-def missing_folders(stores: Stores, model_path: Path) -> list[Path]:
-    """The model's training folders that are not where they were, or that only have a name here."""
-    with stores.catalog.reading() as db:
-        folders = training_folders(db, model_key(read_lexicon(model_path).id))
-    return [folder for folder in folders if not (folder.is_absolute() and folder.is_dir())]
 
 
 def relocate(stores: Stores, missing: Path, found: Path) -> None:
@@ -87,11 +83,12 @@ def train_again(
             "This model was not trained here, so its training folders are not known. Train from "
             "a folder instead, and add both those folders and the reviewed one."
         )
-    for folder in missing_folders(stores, model_path):
+    for folder in filter(is_missing, folders):
         if folder not in without:
             raise PatchwordError(f"The training folder {folder} cannot be found. Say where it is.")
     folders = {folder: guesses for folder, guesses in folders.items() if folder not in without}
-    folders.setdefault(reviewed_folder.resolve(), {})
+    if not any(map(reviewed_folder.resolve().is_relative_to, folders)):
+        folders[reviewed_folder.resolve()] = {}
     sources = [
         replace(TrainingFolder.remembered(stores, folder), guesses=guesses)
         for folder, guesses in folders.items()
@@ -103,16 +100,29 @@ def train_again(
         stores, sources, learned.options, choices, workers, progress or Progress()
     )
 
-    path = _successor_path(model_path)
-    save_training(stores, training, path)
-    quality = training.model.quality
+    save_training(stores, training, path := successor_path(model_path))
+    names = NamedLexicon(earlier.lexicon, choices).named.words
+    kept, renames = set(map(word_key, training.model.words)), Renames.of(choices)
+    kept |= {word_key(one.word) for one in training.kinds if one.kind != "subject"}
+    kept |= {word_key(renames.name(word)) for word in (*choices.left_out, *choices.removed)}
+    lost = tuple(name for name in names if word_key(name) not in kept and renames.suggests(name))
+    return Retraining(training, path, lost, *_on_shared_photos(earlier, names, training))
+
+
+def successor_path(path: Path) -> Path:
+    """A free name beside a model: "birds (2)", and then "birds (3)"."""
+    stem = re.sub(r"( \((\d+|outlines)\))+$", "", path.stem)
+    candidates = (path.with_name(f"{stem} ({number}){path.suffix}") for number in count(2))
+    return next(candidate for candidate in candidates if not candidate.exists())
+
+
+def _on_shared_photos(
+    earlier: Model, names: Sequence[str], training: Training
+) -> tuple[Quality, Quality, bool]:
+    quality, names = training.model.quality, names[: len(earlier.learned.lexicon.words)]
     shared = np.isin(training.scored, np.intersect1d(_scored(earlier), _scored(training.model)))
     if (training.ground_truth.truth[shared] == 1).any(axis=1).sum() < FEWEST_PHOTOS:
-        raise PatchwordError(
-            f"The new model is saved as {path}, but it cannot be compared with the earlier one: "
-            "too few of the earlier training photos are left unchanged."
-        )
-    names = NamedLexicon(earlier.lexicon, choices).named.words[: len(learned.lexicon.words)]
+        return earlier.quality, quality, False
     before = _quality(earlier, names, training, shared)
     # A survey's own overall figures may be with whole sites held out, which `before` is not.
     after = (
@@ -124,8 +134,7 @@ def train_again(
     known = tuple(word for word in before.words if word_key(word.word) in keys)
     in_bursts = (quality.scenes or 0) < _MOSTLY_SINGLE * quality.photos
     flattered = not earlier.quality.measured or (earlier.quality.scenes is None and in_bursts)
-    comparable = quality.measured and not flattered
-    return Retraining(training, replace(before, words=known), after, path, comparable)
+    return replace(before, words=known), after, quality.measured and not flattered
 
 
 def _scored(model: Model) -> Ints:
@@ -157,9 +166,3 @@ def _quality(model: Model, names: Sequence[str], training: Training, shared: Boo
     rates = {word.word: word.naming_rate for word in today.quality.words}
     quality = with_naming_rates(quality, rates, today.quality.lower_bounds)
     return replace(quality, model_labelled=today.quality.model_labelled, empty=None)
-
-
-def _successor_path(path: Path) -> Path:
-    stem = re.sub(r" \(\d+\)$", "", path.stem)
-    candidates = (path.with_name(f"{stem} ({number}){path.suffix}") for number in count(2))
-    return next(candidate for candidate in candidates if not candidate.exists())

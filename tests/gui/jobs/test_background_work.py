@@ -6,18 +6,14 @@ import threading
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from patchword.gui.jobs.job import running_jobs
-from patchword.gui.training.from_suggestions import TrainFromSuggestionsDialog
-from patchword.gui.words.suggest import SuggestDialog
 from patchword_core.extraction.recipes import RECIPES
 from patchword_core.library import Library
 from patchword_core.store.stores import Stores
 from support.cli import PATCHWORD
-from support.dialogs import visible_text
-from support.pretrained import use_tiny_models
 from support.window import PATIENCE_MS
 
 
@@ -89,7 +85,7 @@ def test_a_run_pauses_serves_the_open_photo_shows_results_and_stops(annotating, 
     user.finish_batch()
     assert before < annotated(user) < 48
     assert status.message.text().startswith("Stopped")
-    assert user.window.commands["annotate"].isEnabled()
+    assert user.window.commands["update"].isEnabled()
 
 
 def test_closing_during_a_run_stops_its_workers_and_loses_no_decision(annotating, trained):
@@ -113,35 +109,7 @@ def test_a_dead_worker_is_reported_and_the_window_lives_on(annotating):
     worker.terminate()
     user.finish_batch()
     assert "worker process stopped" in user.dismiss()
-    assert user.window.commands["annotate"].isEnabled()
-
-
-def test_suggesting_says_that_a_trained_models_words_stay(reviewer):
-    reviewer.window.commands["suggest"].trigger()
-    assert "words and regions stay" in visible_text(reviewer.dialog(SuggestDialog))
-
-
-def test_suggested_words_are_reviewed_searched_by_phrase_and_trained_from(
-    user, scenes, tmp_path, monkeypatch
-):
-    use_tiny_models(tmp_path / "weights", monkeypatch)
-    user.drop(scenes)
-    user.click_button("Suggest words…")
-    dialog = user.dialog(SuggestDialog)
-    assert "take the place of" not in visible_text(dialog)
-    user.click(dialog.source.buttons["own"], QPoint(8, 8))
-    QTest.keyClicks(dialog.own, "sky, boat, tree")
-    user.click(dialog.main)
-    user.activate()
-    user.finish_batch()
-    assert (annotated(user), set(user.session.photo.view.scores)) == (16, {"sky", "boat", "tree"})
-
-    user.search("a calm evening")
-    assert user.session.listing.shown.filter.query == "a calm evening"
-    assert user.session.listing.shown.unknown == ()
-    user.press("Esc")
-    user.window.commands["train_from_suggestions"].trigger()
-    assert user.dialog(TrainFromSuggestionsDialog).isVisible()
+    assert user.window.commands["update"].isEnabled()
 
 
 @pytest.mark.skipif(

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QFileDialog, QLabel
 
 from patchword.gui.commands.definitions import COMMANDS, SPECIES_KEYS
 from patchword.gui.training.quality import QualityDialog
+from patchword.gui.training.update_dialog import UpdateDialog
 from patchword.gui.training.wizard import TrainWizard
 from patchword.gui.window.help import KeysDialog
-from patchword.gui.words.suggest import SuggestDialog
 from patchword_core.library import Library
 from patchword_core.outlines.editing.edits import Editing
 from patchword_core.store.stores import Stores
@@ -70,7 +70,7 @@ def test_every_empty_state_says_what_to_do_next(user, scenes, trained, tmp_path)
     assert user.advice.command == "train"
     user.drop(scenes)
     user.take_step("Suggest words…")
-    user.dialog(SuggestDialog).close()
+    user.dialog(UpdateDialog).close()
     user.activate()
     user.drop(trained.model_path)
     user.press("L")

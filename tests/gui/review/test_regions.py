@@ -67,7 +67,7 @@ def test_checking_the_regions_is_invited_and_teaches_a_new_model(user, scenes, t
     user.click(dialog.main)
     user.wait(lambda: user.session.model.path != model)
     user.finish_batch()
-    assert user.session.model.path.name == "coast (outlines).patchword"
+    assert user.session.model.path.name == "coast (2).patchword"
     assert user.session.folder.overview.lexicon.regions.answers == len(first.files)
     assert "unchecked" not in visible_text(user.window)
 

@@ -1,12 +1,7 @@
 """Review does what it shows, and nothing comes back behind the user."""
 
-import shutil
 
 from PySide6.QtCore import QPoint
-
-from patchword.gui.training.train_again import TrainAgainDialog
-from patchword_core.store.catalog.training_folders import model_key, set_training_folders
-from patchword_core.store.stores import Stores
 
 
 def test_a_button_decides_for_the_whole_selection(reviewer):
@@ -56,26 +51,3 @@ def test_the_words_take_the_room_that_there_is(reviewer):
     session.decisions.decide("accept", [session.listing.current], extra)
     reviewer.settle()
     assert (len(words.rows), words.verticalScrollBar().maximum()) == (11, 0)
-
-
-def test_train_again_is_advised_only_while_it_would_help(reviewer, trained, tmp_path):
-    user, session = reviewer, reviewer.session
-
-    def advised():
-        user.settle()
-        session.tracker.skip("view_word")
-        session.tracker.note_delivery("keywords")
-        return user.advice.command == "train_again"
-
-    for number in range(20):
-        session.decisions.decide("reject", [session.listing.current], [f"word {number}"])
-    assert not advised()
-    with Stores().catalog.writing() as db:
-        set_training_folders(db, model_key(session.model.lexicon.id), {trained.training_folder: {}})
-    user.drop(shutil.copy(trained.model_path, tmp_path))
-    assert advised()
-    user.click_button("Train again…")
-    dialog = user.dialog(TrainAgainDialog)
-    user.wait(lambda: dialog.retraining)
-    user.click(dialog.close_button)
-    assert not advised()

@@ -11,6 +11,7 @@ from patchword.gui.training.options_dialog import OptionsDialog
 from patchword.gui.training.wizard import TrainWizard
 from patchword.gui.training.words_dialog import WordsDialog
 from patchword.gui.widgets.problems import ProblemsDialog
+from patchword.gui.widgets.table import RecordTable
 from patchword_core.demo import write_scenes
 from patchword_core.extraction.recipes import RECIPES
 from patchword_core.folder.collections import word_choices
@@ -157,31 +158,28 @@ def test_from_a_captioned_folder_to_a_saved_model(qtbot, start, folder, tmp_path
     begin_training(qtbot, wizard)
     settle(qtbot)
     assert wizard.currentPage() is wizard.outcome
-    assert [point.number for point in wizard.progress.view.curve.rounds] == [1, 2, 3]
+    assert [point.number for point in wizard.progress.curve.rounds] == [1, 2, 3]
 
-    table = wizard.outcome.quality.table
+    assert "Good at" in visible_text(wizard)
+    press(wizard, "Details")
+    table = showing(wizard, RecordTable)
     click_heading(table, 0)
     assert cells(table, 0) == sorted(cells(table, 0), key=str.casefold)
-    click_cell(table, cells(table, 0).index(MARKUP))
-    assert wizard.outcome.quality.chart.marked.word == MARKUP
 
-    retype(wizard.outcome.destination.edit, tmp_path / "mine")
-    heard = []
-    wizard.model_saved.connect(heard.append)
-    wizard.annotate_requested.connect(lambda *paths: heard.append(paths))
-    press(wizard, "Save and annotate")
+    press(wizard, "Save a copy…")
+    answer_file_dialog(wizard, tmp_path / "mine")
     settle(qtbot)
     path = tmp_path / "mine.patchword"
-    assert heard == [path, (folder, path)]
+    assert load_model(wizard.trained.path).lexicon.id == load_model(path).lexicon.id
+    with qtbot.waitSignal(wizard.accepted):
+        press(wizard, "Use this model")
     model = load_model(path)
     assert MARKUP in model.lexicon.words
     assert not {first, second} & set(model.lexicon.words)
     assert (model.learned.options.features, model.learned.options.rounds) == ("classic", 3)
 
 
-def test_cancel_loses_no_features_and_an_unsaved_model_is_guarded(
-    qtbot, start, folder, tmp_path, monkeypatch
-):
+def test_cancel_loses_no_features_and_no_model_is_overwritten(qtbot, start, folder, monkeypatch):
     described, describe = [], RECIPES[1].describe
     halfway, cancelled = threading.Event(), threading.Event()
 
@@ -207,27 +205,13 @@ def test_cancel_loses_no_features_and_an_unsaved_model_is_guarded(
     settle(qtbot)
     assert len(described) == PHOTOS
 
-    for leave in (lambda: qtbot.keyClick(wizard, Qt.Key_Escape), lambda: press(wizard, "Back")):
-        leave()
-        press(showing(wizard), "Cancel")
-        assert wizard.isVisible() and wizard.currentPage() is wizard.outcome
-
-    (tmp_path / "taken.patchword").write_text("mine")
-    for name, said, answer in (
-        ("taken", "exists already", "Cancel"),
-        ("taken.patchword/x", "Could not write", "OK"),
-    ):
-        retype(wizard.outcome.destination.edit, tmp_path / name)
-        press(wizard, "Save and annotate")
-        assert said in showing(wizard).text()
-        press(showing(wizard), answer)
-    assert (tmp_path / "taken.patchword").read_text() == "mine"
-
-    retype(wizard.outcome.destination.edit, tmp_path / "kept.patchword")
-    assert not wizard.close()
-    with qtbot.waitSignal(wizard.model_saved, timeout=PATIENCE_MS):
-        press(showing(wizard), "Save")
-    assert load_model(tmp_path / "kept.patchword").lexicon.words
+    first = wizard.trained.path
+    unchanged = first.read_bytes()
+    press(wizard, "Back")
+    press(wizard, "Train")
+    settle(qtbot)
+    assert wizard.trained.path != first and first.read_bytes() == unchanged
+    assert wizard.close()
 
 
 def test_word_choices_are_kept_for_the_next_training(qtbot, start, folder):
@@ -306,9 +290,8 @@ def test_a_folder_with_only_reviewed_photos_can_be_trained_from(qtbot, start, fo
     assert "your review of 12 photos" in visible_text(wizard)
     begin_training(qtbot, wizard)
     settle(qtbot)
-    assert sorted(wizard.unsaved.model.lexicon.words) == ["far", "near"]
+    assert sorted(wizard.trained.training.model.lexicon.words) == ["far", "near"]
     press(wizard, "Back")
-    press(showing(wizard), "Discard and go back")
     assert wizard.currentPage() is wizard.folders
     assert wizard.close()
 
@@ -328,20 +311,17 @@ def test_masks_alone_are_enough_and_bring_fine_detail(qtbot, start, tmp_path):
 
     options = open_options(wizard)
     settle(qtbot)
-    assert "1,036 patches" in visible_text(options)
     press(options, "Normal detail")
-    assert "266 patches" in visible_text(options)
     press(options, "Fine detail (recommended)")
     options.tabs.setCurrentWidget(options.advanced)
     press(options, "Only the subject")
     done(qtbot, options)
     begin_training(qtbot, wizard)
     settle(qtbot)
-    model, quality = wizard.unsaved.model, wizard.outcome.quality
+    model, quality = wizard.trained.training.model, wizard.outcome.quality.details
     assert (model.extractor.detail, model.learned.options.background) == ("fine", "yes")
-    assert quality.tabs.tabText(1).startswith("Regions: IoU 0.")
-    assert sorted(cells(quality.regions.table, 0)) == sorted(LABELS)
-    wizard.unsaved = None
+    assert quality.tabText(1).startswith("Regions: IoU 0.")
+    assert sorted(cells(quality.widget(1).findChild(RecordTable), 0)) == sorted(LABELS)
     wizard.close()
 
 

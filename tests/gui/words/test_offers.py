@@ -33,10 +33,12 @@ def test_the_wizard_trains_again_when_a_correction_changes_the_subjects(
     assert cells(table, 1)[:4] == ["Event", "Event", "Place", "Place"]
     click_cell(table, cells(table, 0).index("Ely"))
     press(wizard, "Subject")
-    press(wizard, "Train again")
+    assert not wizard.button(wizard.WizardButton.NextButton).isEnabled()
+    press(wizard, "Train with these kinds")
     qtbot.waitUntil(lambda: wizard.currentPage() is not wizard.kinds)
     settle(qtbot)
-    assert wizard.currentPage() is wizard.outcome and "Ely" in wizard.unsaved.model.words
+    assert wizard.currentPage() is wizard.outcome
+    assert "Ely" in wizard.trained.training.model.words
     assert word_choices(Stores(), tmp_path / "more").kinds == {"Ely": "subject"}
 
 

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
 from patchword.gui.export.keywords import KeywordsDialog
 from patchword.gui.export.work import LoadWorkDialog, SaveWorkDialog
-from patchword.gui.training.train_again import TrainAgainDialog
+from patchword.gui.training.update_dialog import UpdateDialog
 from patchword.gui.words.changes import WordChangeDialog
 from patchword.gui.words.tidy import TidyDialog
+from patchword_core.model.stored_lexicon import read_lexicon
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
 from support.cli import run
@@ -242,14 +243,16 @@ def test_things_that_moved_are_found_again(user, trained, scenes, tmp_path):
     user.settle()
     assert said == ["Cleared the predictions of 2 deleted photos."]
 
-    command(user, "train_again")
-    dialog = user.dialog(TrainAgainDialog)
-    user.settle()
+    command(user, "update_options")
+    dialog = user.dialog(UpdateDialog)
+    press(dialog, "Learn from my work")
     assert "cannot be found" in visible_text(dialog)
-    click(dialog.locate)
+    press(dialog, "Find the folder…")
     answer_file_dialog(dialog, training)
-    user.wait(lambda: dialog.retraining)
-    assert "heaven" in dialog.retraining.training.model.words
+    user.settle()
+    press(dialog, "Update")
+    user.wait(lambda: user.session.updater.successor)
+    assert "heaven" in read_lexicon(user.session.updater.successor.path).words
 
 
 def test_another_folders_work_is_replaced_or_loaded_only_when_asked(user, archive, tmp_path):

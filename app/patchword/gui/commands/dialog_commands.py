@@ -19,6 +19,7 @@ from patchword_core.errors import PatchwordError
 from patchword_core.phrasing import counted
 from patchword_core.places import MODEL_SUFFIX
 from patchword_core.workflows.catalog import forget_deleted, forget_suggested
+from patchword_core.workflows.update.plan import UpdatePlan
 
 # The module that has each command's `open_<command>(session, window)`. A job imports it,
 # because many bring code that is too slow to load on the window's thread.
@@ -32,12 +33,10 @@ _DIALOGS = {
     "events": "patchword.gui.traps.events_dialog",
     "save_work": "patchword.gui.export.work",
     "load_work": "patchword.gui.export.work",
-    "suggest": "patchword.gui.words.suggest",
     "tidy": "patchword.gui.words.tidy",
     "train": "patchword.gui.training.wizard",
+    "update_options": "patchword.gui.training.update_dialog",
     "quality": "patchword.gui.training.quality",
-    "train_again": "patchword.gui.training.train_again",
-    "train_from_suggestions": "patchword.gui.training.from_suggestions",
     "check_regions": "patchword.gui.training.check_regions",
 }
 
@@ -49,10 +48,15 @@ class DialogCommands(QObject):
         self._loading, self._clearing = Job(self), Job(self)
         for job in (self._loading, self._clearing):
             job.failed.connect(self._report)
+        session.updater.doubted.connect(partial(self._load, "quality"))
 
     def handlers(self) -> dict[str, Callable[[], object]]:
         return {
             **{name: partial(self._load, name) for name in _DIALOGS},
+            "update": partial(self._session.updater.when_planned, self._update),
+            "suggest": partial(self._load, "update_options"),
+            "train_again": partial(self._load, "update_options"),
+            "train_from_suggestions": partial(self._load, "update_options"),
             "open": self._choose_folder,
             "choose_model": self._choose_model,
             "forget_deleted": self._ask_to_forget,
@@ -74,6 +78,21 @@ class DialogCommands(QObject):
             session.open(path.parent, then=partial(session.listing.reveal, path.name))
         else:
             session.open(path)
+
+    def _update(self, plan: UpdatePlan) -> None:
+        """Carry the plan out. What is long, or may need a download, is put to the user first."""
+        updater = self._session.updater
+        match plan.kind:
+            case "nothing":
+                self._session.said.emit(plan.sentence)
+            case "look":
+                updater.look_as_planned(plan)
+            case "outlines":
+                updater.learn_outlines()
+            case "wizard":
+                self._load("train")
+            case _:
+                self._load("update_options")
 
     def _load(self, command: str) -> None:
         self._loading.run(lambda _: import_module(_DIALOGS[command]), partial(self._open, command))
@@ -100,7 +119,7 @@ class DialogCommands(QObject):
         if (library := self._session.folder.library) is None:
             return
         question = (
-            "Clear what Suggest words found in this folder? Your decisions, and a trained model's "
+            "Clear the general suggestions in this folder? Your decisions, and a trained model's "
             "words and regions, are kept."
         )
         work = partial(forget_suggested, library)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
@@ -94,6 +95,7 @@ class Decisions(QObject):
         super().__init__(folder)
         self._folder = folder
         self._history = _History()
+        self._path: Path | None = None
         self.saving = Job(self)
         self.saving.failed.connect(partial(self.failed.emit, "The decision was not saved"))
         self._drawing = Job(self)
@@ -172,9 +174,6 @@ class Decisions(QObject):
         """Make a change off the window's thread, and save it as one step of undo."""
         self._write(lambda history, library: history.record(label, make(library)))
 
-    def note_training(self) -> None:
-        self._history.trained = len(self._history.done)
-
     def undo(self) -> None:
         self._write(_History.undo)
 
@@ -206,4 +205,7 @@ class Decisions(QObject):
             self.saved.emit(outcome)
 
     def _start_over(self) -> None:
-        self._history = _History()
+        """Begin a new history, unless the same folder has only been listed again."""
+        library = self._folder.library
+        if library is None or library.folder != self._path:
+            self._history, self._path = _History(), library.folder if library else None

@@ -15,12 +15,11 @@ from patchword.gui.library.thumbnails import ThumbnailStore
 from patchword.gui.review.decisions import Decisions, Outcome
 from patchword.gui.state.folder import OpenFolder
 from patchword.gui.training.active_model import ActiveModel
+from patchword.gui.training.updater import Updater
 from patchword.gui.traps.pictures import BurstPictures
 from patchword.gui.traps.review import BurstReview
 from patchword.gui.viewer.photo import CurrentPhoto
-from patchword_core.model.lazy_model import LazyModel
 from patchword_core.options import FeatureKind
-from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.store.stores import Stores
 
@@ -58,8 +57,9 @@ class Session(QObject):
         self.tracker = GoalTracker(self.folder)
         self.bursts = BurstReview(self.folder, self.listing, self.decisions)
         self.burst_pictures = BurstPictures(self.folder, self.bursts)
-        # The one long job behind the window: annotating, suggesting or the demo.
+        # The one long job behind the window: an update or the demo.
         self.batch, self.batch_title = Job(self), ""
+        self.updater = Updater(self)
         self._results = QTimer(self, interval=_RESULTS_EVERY_MS)
         self._ahead_of_batch = Job(self)
         self._model_to_open: Path | None = None
@@ -101,30 +101,13 @@ class Session(QObject):
         self.model.choose(path, self.path)
 
     def annotate_with(self, model: Path) -> None:
-        self.model.choose(model, self.path, partial(self._annotate, model))
-
-    def open_and_annotate(self, folder: Path, model: Path) -> None:
-        self.open(folder, then=partial(self.annotate_with, model))
+        self.updater.use(model)
 
     def annotate(self) -> None:
-        if self.model.path is not None:
-            self.annotate_with(self.model.path)
+        self.updater.look()
 
     def learn_regions(self) -> None:
-        """Teach the model this folder's outlines and answers, and annotate with its successor."""
-        library, path = self.folder.library, self.model.path
-        if library is None or path is None:
-            return
-
-        def work(progress: Progress) -> Path:
-            from patchword_core.model.model import load_model
-            from patchword_core.workflows.learn_regions import learn_regions, save_beside
-
-            workers = self.stores.settings.workers()
-            taught = learn_regions(library, load_model(path), workers=workers, progress=progress)
-            return save_beside(self.stores, taught, path)
-
-        self._start_batch("Learning the regions", work, self.annotate_with)
+        self.updater.learn_outlines()
 
     def describe(self, features: FeatureKind, first: Sequence[str]) -> None:
         """Describe the photos that have no vector, unless a run is under way."""
@@ -138,28 +121,7 @@ class Session(QObject):
             workers = self.stores.settings.workers()
             describe_photos(library, features, first=first, workers=workers, progress=progress)
 
-        self._start_batch("Looking at the photos", work, lambda _: self.listing.refresh_page())
-
-    def note_training(self) -> None:
-        self.decisions.note_training()
-        self.folder.refresh()
-
-    def suggest(self, words: Sequence[str]) -> None:
-        if (folder := self.path) is None:
-            return
-
-        def prepare(progress: Progress) -> "Predicts":
-            from patchword_core.workflows.suggest import prepare_suggester
-
-            return prepare_suggester(
-                self.stores,
-                folder,
-                words,
-                workers=self.stores.settings.workers(),
-                progress=progress,
-            )
-
-        self._run_over(folder, "Suggesting words", prepare)
+        self.start_batch("Looking at the photos", work, lambda _: self.listing.refresh_page())
 
     def annotate_current_first(self) -> None:
         """Annotate the current photo ahead of its turn in the run."""
@@ -187,20 +149,24 @@ class Session(QObject):
         def show(demo: "Demo") -> None:
             self.open(demo.folder, demo.model_path, self.tracker.bring_back_skipped)
 
-        self._start_batch("The demo", work, show)
+        self.start_batch("The demo", work, show)
 
     def shut_down(self) -> None:
         self._results.stop()
         stop_all_jobs()
 
-    def _annotate(self, path: Path) -> None:
-        if (folder := self.path) is not None:
-            self._run_over(folder, "Annotating", lambda _: LazyModel(path))
-
-    def _start_batch(self, title: str, work: Work[T], then: Callable[[T], object]) -> None:
+    def start_batch(
+        self,
+        title: str,
+        work: Work[T],
+        then: Callable[[T], object],
+        running: list["Predicts"] | None = None,
+    ) -> None:
+        """Run the long job. One that annotates puts its model in `running` once that is ready."""
         self._ahead_of_batch.drop()
-        self.batch_title, self._running = title, []
+        self.batch_title, self._running = title, [] if running is None else running
         self.batch.run(work, then, f"{title}…")
+        self.updater.replan()
         self._results.start()
 
     def _end_batch(self) -> None:
@@ -212,27 +178,6 @@ class Session(QObject):
 
     def _report_batch(self, message: str) -> None:
         self.failed.emit(f"{self.batch_title} stopped", message)
-
-    def _run_over(
-        self, folder: Path, title: str, prepare: Callable[[Progress], "Predicts"]
-    ) -> None:
-        running: list[Predicts] = []
-
-        def work(progress: Progress) -> list[bool]:
-            from patchword_core.workflows.annotate import annotate_folder
-
-            running.append(model := prepare(progress))
-            photos = annotate_folder(
-                self.stores,
-                folder,
-                model,
-                workers=self.stores.settings.workers(),
-                progress=progress,
-            )
-            return [not photo.problem for photo in photos]
-
-        self._start_batch(title, work, self._report_annotated)
-        self._running = running
 
     def _follow_folder(self) -> None:
         self.batch.drop()
@@ -248,12 +193,6 @@ class Session(QObject):
             self.model.recall(path)
         if then is not None:
             then()
-
-    def _report_annotated(self, readable: list[bool]) -> None:
-        message = f"Annotated {counted(sum(readable), 'photo')}."
-        if not all(readable):
-            message += f" {readable.count(False):,} could not be read: see Problems."
-        self.said.emit(message)
 
     def _show_decision(self, outcome: Outcome) -> None:
         if (

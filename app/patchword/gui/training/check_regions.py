@@ -34,7 +34,7 @@ _COLUMNS = 3
 def open_check_regions(session: Session, window: QWidget) -> None:
     if session.folder.library and session.model.path:
         dialog = CheckRegionsDialog(session.folder.library, session.model.path, window)
-        dialog.teach.connect(session.learn_regions)
+        dialog.teach.connect(session.updater.learn_outlines)
         dialog.open()
 
 

@@ -47,7 +47,7 @@ _FORMS = {
     "Folder names": "if you ask for that under Caption options",
     "Your review": "words that you have accepted in Patchword",
 }
-_NONE = "No captions at all? Open the folder in the main window and choose Suggest words."
+_NONE = "No captions at all? Open the folder in the main window and choose Update words."
 
 
 @dataclass(eq=False)

@@ -5,12 +5,13 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QGridLayout, QTableView, QWizard
+from PySide6.QtWidgets import QGridLayout, QTableView
 
 from patchword.gui.theme import tone
 from patchword.gui.training.page import Page
 from patchword.gui.training.plan import Plan
 from patchword.gui.training.samples import Samples
+from patchword.gui.widgets.cards import Notice
 from patchword.gui.widgets.fields import button
 from patchword.gui.widgets.layouts import hbox
 from patchword.gui.widgets.table import Column, RecordModel, RecordTable
@@ -69,6 +70,9 @@ class KindsPage(Page):
         grid.setColumnStretch(0, 2)
         grid.setColumnStretch(1, 1)
         self.column.addLayout(grid, 1)
+        self.stale = Notice(tint="warning")
+        self.stale.line.addWidget(button("Train with these kinds", self.outdated.emit))
+        self.column.addWidget(self.stale)
         self.table.picked.connect(self._show_selection)
 
     @property
@@ -82,13 +86,10 @@ class KindsPage(Page):
             sorted(kinds, key=lambda one: (not one.needs_a_look, one.kind != "subject", one.kind))
         )
         self.table.select(lambda _: True)
-        self._update_button()
+        self._offer_training()
 
-    def validatePage(self) -> bool:
-        if self._changes_subjects():
-            self.outdated.emit()
-            return False
-        return True
+    def isComplete(self) -> bool:
+        return not self._changes_subjects()
 
     def _kind(self, one: WordKind) -> Kind:
         return self._corrected.get(one.word, one.kind)
@@ -110,11 +111,12 @@ class KindsPage(Page):
             self._plan.editor.set_kind(one.word, kind)
         self._plan.save_words()
         self.table.viewport().update()
-        self._update_button()
+        self._offer_training()
 
-    def _update_button(self) -> None:
-        text = "Train again" if self._changes_subjects() else "Next"
-        self.setButtonText(QWizard.WizardButton.NextButton, text)
+    def _offer_training(self) -> None:
+        text = "That changes which words the model must learn." * self._changes_subjects()
+        self.stale.say(text, "warning")
+        self.completeChanged.emit()
 
     def _show_selection(self) -> None:
         selected = self.table.selected()

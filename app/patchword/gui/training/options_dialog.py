@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QLineF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QFormLayout,
     QGridLayout,
@@ -17,21 +15,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from patchword.gui.jobs.job import Job
-from patchword.gui.training.plan import DETAILS, FEATURES, Plan, roughly
+from patchword.gui.training.plan import DETAILS, FEATURES, Plan
 from patchword.gui.widgets.dialog import Dialog
 from patchword.gui.widgets.fields import AutomaticNumber, Dropdown, Options
-from patchword.gui.widgets.layouts import hbox, vbox
-from patchword.gui.widgets.painting import to_image
+from patchword.gui.widgets.layouts import vbox
 from patchword.gui.widgets.text import Label
-from patchword_core.extraction.detail import patch_shape
-from patchword_core.folder.thumbnails import display_image
 from patchword_core.options import (
     MAX_CONCEPTS,
     MAX_ROUNDS,
     MAX_SEGMENTS,
     Background,
-    Detail,
     EdgeMeasure,
     Form,
     Graph,
@@ -40,6 +33,7 @@ from patchword_core.options import (
     TrainOptions,
     Vote,
 )
+from patchword_core.phrasing import roughly
 from patchword_core.training.times import DOWNLOAD_MEGABITS, Times
 
 Value = TypeVar("Value")
@@ -50,9 +44,6 @@ _ABOUT_TIMES = (
     f"{DOWNLOAD_MEGABITS} megabits a second. Times for a network that has not been used "
     "here are rough guesses."
 )
-_PREVIEW_SIDE = 1600
-# A finer grid than this, in pixels of the screen, is shown magnified.
-_SMALLEST_CELL = 7
 _BACKGROUNDS: dict[Background, tuple[str, str]] = {
     "auto": ("Let Patchword tell", "It judges by how much of each photo the words account for."),
     "no": ("Nearly everything in the photo", "Such as “cow, grass, sky”. Every part gets a word."),
@@ -128,19 +119,16 @@ class OptionsDialog(Dialog):
         self._plan = plan
         self.features = TimedOptions("How it looks at photos", FEATURES, plan.choose_features)
         self.detail = TimedOptions("How closely it looks", DETAILS, plan.choose_detail)
-        middle = plan.examples[len(plan.examples) // 2]
-        self.preview = _PatchPreview(middle.folder / middle.file)
         self.advanced = Advanced(plan.options)
 
         about, plain = Label(_ABOUT_TIMES, role="muted", wrap=True), QWidget()
-        choices = vbox(self.features, self.detail, about, None, spacing=24)
-        hbox((choices, 2), (self.preview, 1), on=plain, spacing=24)
+        vbox(self.features, self.detail, about, None, on=plain, spacing=24)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(plain, "Accuracy and time")
         self.tabs.addTab(self.advanced, "Advanced")
         self.body.addWidget(self.tabs)
         self.close_button.setText("Done")
-        self.resize(min(940, parent.width()), 0)
+        self.resize(min(780, parent.width()), 0)
         plan.changed.connect(self._present)
         self.advanced.changed.connect(self._take_advanced)
         self.finished.connect(self._take_advanced)
@@ -162,66 +150,6 @@ class OptionsDialog(Dialog):
             advised.detail if advised else None,
             lambda one: times.get((now.features, one)),
         )
-        self.preview.show_detail(detail)
-
-
-class _Grid(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.image, self.shape = QImage(), (1, 1)
-        self.setMinimumSize(250, 190)
-        self.setAccessibleName("One of your photos, divided into patches")
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self.image.isNull():
-            return
-        size = QSizeF(self.image.size()).scaled(
-            QSizeF(self.size()), Qt.AspectRatioMode.KeepAspectRatio
-        )
-        rows, columns = self.shape
-        zoom = max(1, _SMALLEST_CELL * columns / size.width())
-        whole = QRectF(0, 0, size.width() * zoom, size.height() * zoom)
-        with QPainter(self) as painter:
-            painter.setClipRect(QRectF(0, 0, size.width(), size.height()))
-            painter.translate(
-                (size.width() - whole.width()) / 2, (size.height() - whole.height()) / 2
-            )
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(whole, self.image)
-            painter.setPen(QPen(QColor(255, 255, 255, 110), 0))
-            for y in (whole.height() * each / rows for each in range(1, rows)):
-                painter.drawLine(QLineF(0, y, whole.width(), y))
-            for x in (whole.width() * each / columns for each in range(1, columns)):
-                painter.drawLine(QLineF(x, 0, x, whole.height()))
-
-
-class _PatchPreview(QWidget):
-    def __init__(self, photo: Path) -> None:
-        super().__init__()
-        self._grid, self._caption = _Grid(), Label(role="muted", wrap=True)
-        self._detail: Detail = "normal"
-        self._size: tuple[int, int] | None = None
-        vbox(self._grid, self._caption, None, on=self, margins=0)
-        self._reading = Job(self)
-        self._reading.failed.connect(self._caption.say)
-        self._reading.run(lambda _: _read(photo), self._take)
-
-    def show_detail(self, detail: Detail) -> None:
-        self._detail = detail
-        if self._size is None:
-            return
-        width, height = self._size
-        rows, columns = self._grid.shape = patch_shape(detail, height, width)
-        self._grid.update()
-        self._caption.say(
-            f"This photo has {rows * columns:,} patches, each {round(width / columns):,} pixels "
-            "wide. A thing smaller than a patch is easily missed."
-        )
-
-    def _take(self, read: tuple[QImage, int, int]) -> None:
-        self._grid.image, self._size = read[0], read[1:]
-        self._grid.setFixedHeight(min(300, self._grid.width() * read[2] // read[1]))
-        self.show_detail(self._detail)
 
 
 class Advanced(QWidget):
@@ -291,11 +219,6 @@ class Advanced(QWidget):
             edge_measure=self.edge_measure.value(),
             graph=self.graph.value(),
         )
-
-
-def _read(path: Path) -> tuple[QImage, int, int]:
-    loaded = display_image(path, _PREVIEW_SIDE)
-    return to_image(loaded.pixels), loaded.width, loaded.height
 
 
 def _form(heading: str, fields: dict[str, QWidget]) -> QFormLayout:

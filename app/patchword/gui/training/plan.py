@@ -44,14 +44,6 @@ DETAILS: dict[Detail, tuple[str, str]] = {
 }
 
 
-def roughly(seconds: float) -> str:
-    if seconds < 55:
-        return f"{max(5, 5 * round(seconds / 5))} s"
-    if seconds < 95 * 60:
-        return f"{round(seconds / 60)} min"
-    return f"{round(seconds / 3600):,} h"
-
-
 class Plan(QObject):
     """What training would do. Its options follow the recommendation until the user chooses.
 

@@ -6,14 +6,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout
 
 from patchword.gui.training.options_dialog import OptionsDialog
-from patchword.gui.training.plan import DETAILS, FEATURES, Plan, roughly
+from patchword.gui.training.plan import DETAILS, FEATURES, Plan
 from patchword.gui.training.words_dialog import WordsDialog
 from patchword.gui.widgets.cards import Card
 from patchword.gui.widgets.fields import button
 from patchword.gui.widgets.prompts import show_error
 from patchword.gui.widgets.text import ElidedLabel, Label
 from patchword_core.options import Detail, FeatureKind
-from patchword_core.phrasing import counted, some
+from patchword_core.phrasing import counted, roughly, some
 
 _NAMED_WORDS = 4
 

@@ -1,223 +1,142 @@
-"""A model's held-out figures for objects, words and regions, beside those of guessing."""
+"""What a model is good at, weak at and cannot see. Its figures are under Details."""
 
-from operator import attrgetter
+from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QLineF, QRectF
-from PySide6.QtGui import QIcon, QPainter, QPen
-from PySide6.QtWidgets import QStyle, QStyleOptionViewItem, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from patchword.gui.state.session import Session
-from patchword.gui.theme import swatch, tone, word_colour
-from patchword.gui.training.charts import PrecisionRecallChart
-from patchword.gui.training.object_quality import ObjectQualityView
-from patchword.gui.widgets.cards import Figure, Figures, Notice
+from patchword.gui.training.details import Details
+from patchword.gui.training.samples import Sample, Samples
+from patchword.gui.widgets.cards import Card, Notice
 from patchword.gui.widgets.dialog import Dialog
-from patchword.gui.widgets.layouts import hbox, vbox
-from patchword.gui.widgets.table import Column, Index, NumberDelegate, RecordModel, RecordTable
-from patchword.gui.widgets.text import Label, percent
-from patchword_core.figures import NOT_MEASURABLE, basis, cautions, findings, how_often_named, span
+from patchword.gui.widgets.layouts import fill, hbox, vbox
+from patchword.gui.widgets.problems import ProblemsButton
+from patchword.gui.widgets.text import Label, Role
+from patchword_core.library import Library
 from patchword_core.model.model import Model, load_model
-from patchword_core.predictions import Lexicon
-from patchword_core.records import Quality, WordQuality
-from patchword_core.region_quality import WordRegions
+from patchword_core.phrasing import some
+from patchword_core.progress import Progress
+from patchword_core.vocabulary.hierarchy import leaf
+from patchword_core.workflows.report import Finding, Report, report_on
+from patchword_core.workflows.update.running import Successor
 
-HEADLINES = {
-    "precision": ("Precision", "its words that are right"),
-    "recall": ("Recall", "true words that it finds"),
-    "f1": ("Overall (F1)", "the two in one figure"),
-    "mean_average_precision": ("Search (mAP)", "right photos come first"),
-}
-_HOW_TO_CHECK = (
-    "“Check the regions”, in the Model menu, teaches them with about two minutes of questions."
-)
+_MOST_NAMED = 6
 
 
 def open_quality(session: Session, window: QWidget) -> None:
-    if session.model.path:
-        QualityDialog(session.model.path, window).open()
+    """Show the model's quality, or that of a successor between which and it the user may choose."""
+    path, successor = session.model.path, session.updater.successor
+    if successor and path in (successor.earlier, successor.path):
+        dialog = QualityDialog(successor.path, session.folder.library, window)
+        other = dialog.compare(successor, is_in_use=path == successor.path)
+        dialog.accepted.connect(lambda: session.updater.use(other))
+        dialog.open()
+    elif path:
+        QualityDialog(path, session.folder.library, window).open()
 
 
 class QualityDialog(Dialog):
-    def __init__(self, model: Path, parent: QWidget | None = None) -> None:
-        super().__init__(f"Quality of “{model.stem}”", "", parent)
-        self.view: QualityView | None = None
-        self.body.addStretch()
-        self.resize(960, 640)
-        self.job.run(lambda progress: load_model(model), self._show, "Reading the model")
-
-    def _show(self, model: Model) -> None:
-        self.view = QualityView(model.quality, model.lexicon)
+    def __init__(self, path: Path, library: Library | None, parent: QWidget | None = None) -> None:
+        super().__init__(f"Quality of “{path.stem}”", "", parent)
+        self.view = QualityView()
         self.body.addWidget(self.view, 1)
+        self.add_side(self.view.details_button)
+        self.resize(960, 640)
 
+        def read(_: Progress) -> tuple[Model, Report, Library | None]:
+            return (model := load_model(path)), report_on(model, library), library
 
-def caveat(quality: Quality) -> str:
-    return " ".join(cautions(quality))
+        self.job.run(read, lambda result: self.view.present(*result), "Reading the model")
 
-
-class _BarDelegate(NumberDelegate):
-    """A bar under the percentage, with a tick where guessing stands."""
-
-    def __init__(self, table: RecordTable[WordQuality], figure: str) -> None:
-        super().__init__(table)
-        self._records = table.records
-        self._figures = attrgetter(figure, f"baseline_{figure}")
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        super().paint(painter, option, index)
-        word = self._records.rows[index.row()]
-        if not word.measurable:
-            return
-        value, baseline = self._figures(word)
-        cell = QRectF(option.rect)
-        width = cell.width() - 22
-        track = QRectF(cell.left() + 8, cell.bottom() - 5, width, 3)
-        selected = bool(option.state & QStyle.StateFlag.State_Selected)
-        palette = option.palette
-        painter.save()
-        painter.fillRect(
-            track, palette.highlight().color().lighter(125) if selected else tone("faint")
+    def compare(self, successor: Successor, is_in_use: bool) -> Path:
+        """Say what has changed, and offer the model that is not in use, which is returned."""
+        earlier = f"“{successor.earlier.stem}”"
+        heading = f"It has taken the place of {earlier}, which is kept."
+        if not is_in_use:
+            heading = f"{earlier} is still in use, and this one is not. {successor.doubt}".strip()
+        notice = Notice(
+            "\n".join([heading, *successor.changes]), "accent" if is_in_use else "warning"
         )
-        filled = track.adjusted(0, 0, (value - 1) * width, 0)
-        painter.fillRect(filled, palette.highlightedText().color() if selected else tone("accent"))
-        tick = round(track.left() + baseline * width)
-        painter.setPen(QPen(palette.text().color(), 1))
-        painter.drawLine(QLineF(tick, track.top() - 1, tick, track.bottom() + 1))
-        painter.restore()
-
-
-class QualityView(QWidget):
-    def __init__(self, quality: Quality, lexicon: Lexicon) -> None:
-        super().__init__()
-        columns: list[Column[WordQuality]] = [
-            Column("Word", attrgetter("word"), icon=lambda w: swatch(word_colour(w.word, lexicon))),
-            Column("Photos", lambda word: f"{word.examples:,}", attrgetter("examples"), 5.2),
-            Column(
-                "Scenes",
-                lambda word: "" if word.scenes is None else f"{word.scenes:,}",
-                lambda word: word.scenes or 0,
-                5.2,
-                meaning="How many independent scenes those photos are from. A burst is one.",
-            ),
-            _share("precision", "Of the photos that the model gave this word, how many have it."),
-            _share("recall", "Of the photos that have this word, how many the model found."),
-        ]
-        if quality.lower_bounds:
-            meaning = "How often the captions name this word when it is in the photo."
-            columns.append(
-                Column("Named", how_often_named, attrgetter("naming_rate"), 6.5, meaning=meaning)
-            )
-        self.table = RecordTable(RecordModel(columns), largest_first=1)
-        self.table.records.set_rows(quality.words)
-        self.table.setItemDelegateForColumn(3, _BarDelegate(self.table, "precision"))
-        self.table.setItemDelegateForColumn(4, _BarDelegate(self.table, "recall"))
-        measurable = [word for word in quality.words if word.measurable]
-        self.chart = PrecisionRecallChart(measurable, lexicon)
-        self.table.picked.connect(self._mark)
-        self.chart.word_clicked.connect(self._select)
-        self.caveat = Notice(caveat(quality), "warning")
-
-        self.regions, self.tabs, words = _RegionQualityView(lexicon), QTabWidget(), QWidget()
-        overlap = lexicon.regions.mean_iou
-        column = outer = vbox(on=self, margins=0, spacing=8)
-        if objects := lexicon.regions.objects:
-            # The objects lead, and the words' figures go to the words' own tab.
-            self.tabs.addTab(ObjectQualityView(objects, lexicon), "Objects")
-            column = vbox(on=(page := QWidget()), spacing=8)
-        self.tabs.addTab(page if objects else words, "Words")
-        self.tabs.addTab(
-            self.regions, f"Regions: {'unchecked' if overlap is None else f'IoU {overlap:.2f}'}"
+        self.body.insertWidget(0, notice)
+        self.add_side(problems := ProblemsButton())
+        problems.set_problems(successor.problems)
+        self.add_main_button(
+            "Go back to the earlier model" if is_in_use else "Use the new model", self.accept
         )
-        hbox((self.table, 3), (self.chart, 1), on=words)
-        if not measurable:
-            self.chart.hide()
-        if quality.measured:
-            tested = f"{basis(quality)} Guessing picks the commonest words."
-            column.addWidget(Label(tested, role="muted", wrap=True))
-        column.addWidget(self.caveat)
-        if quality.measured:
-            column.addWidget(Figures([_headline(quality, name) for name in HEADLINES]))
-        for finding in findings(quality):
-            column.addWidget(Label(finding, wrap=True))
-        if objects:
-            column.addWidget(words, 1)
-        outer.addWidget(self.tabs, 1)
-
-    def _mark(self) -> None:
-        self.chart.mark(next((word for word in self.table.selected() if word.measurable), None))
-
-    def _select(self, word: str) -> None:
-        self.table.select(lambda row: row.word == word)
+        # It may open while the user is at the keys, and a stray one must change nothing.
+        self.close_button.setDefault(True)
+        self.close_button.setFocus()
+        return successor.earlier if is_in_use else successor.path
 
 
-class _RegionQualityView(QWidget):
-    def __init__(self, lexicon: Lexicon) -> None:
+class QualityView(QStackedWidget):
+    """The report, and behind it the figures. Its owner finds a place for the `details_button`."""
+
+    def __init__(self) -> None:
         super().__init__()
-        quality = lexicon.regions
+        self.details: Details | None = None
+        self.details_button = QPushButton("&Details", autoDefault=False)
+        self.details_button.setCheckable(True)
+        self.details_button.toggled.connect(lambda on: self.setCurrentIndex(int(on)))
 
-        def colour(each: WordRegions) -> QIcon:
-            return (
-                swatch(word_colour(each.word, lexicon)) if each.word in lexicon.words else QIcon()
-            )
-
-        columns: list[Column[WordRegions]] = [
-            Column("Word", attrgetter("word"), icon=colour),
-            Column("Outlined", lambda each: f"{each.photos:,}", attrgetter("photos"), 6),
-            Column(
-                "Overlap (IoU)",
-                lambda each: f"{each.iou:.2f}",
-                attrgetter("iou"),
-                8.5,
-                meaning="The area that the regions and your outlines share, over the area of "
-                "either. 1 is a perfect match.",
-            ),
-            Column(
-                "Most confused with",
-                attrgetter("confusion_text"),
-                meaning="In brackets is its part of all this word's wrong pixels.",
-            ),
-            Column(
-                "Cover error",
-                attrgetter("cover_text"),
-                lambda each: each.cover_error or 0,
-                8,
-                meaning="How far the word's share of one photo is from the truth, on average.",
-            ),
+    def present(self, model: Model, report: Report, library: Library | None) -> None:
+        while earlier := self.widget(0):
+            self.removeWidget(earlier)
+            earlier.deleteLater()
+        untested = f"Too few photos to tell: {_names(report.untested)}." * bool(report.untested)
+        by_context = "Events are suggested by date, and places by position." * any(
+            one.remark in ("an event", "a place") for one in report.unseen
+        )
+        cards = hbox(margins=0, spacing=10)
+        groups: list[tuple[str, Role, Sequence[Finding], str]] = [
+            ("Good at", "good", report.good, ""),
+            ("Weak at" if report.weak else "Not tested", "warning", report.weak, untested),
+            ("Cannot see", "muted", report.unseen, by_context),
         ]
-        self.table = RecordTable(RecordModel(columns))
-        self.table.records.set_rows(quality.words)
-        column = QVBoxLayout(self)
-        for note in [*quality.notes, *[_HOW_TO_CHECK] * (not quality.answers + quality.outlined)]:
-            column.addWidget(Label(note, wrap=True))
-        column.addWidget(self.table, 1)
-        if not quality.words:
-            self.table.hide()
-            column.addStretch(1)
+        for title, role, findings, note in groups:
+            if findings or note:
+                cards.addWidget(_Group(title, role, findings, note, library), 1)
+        headline = Label(report.headline, role="heading", wrap=True)
+        column = vbox(on=(summary := QWidget()), margins=0, spacing=10)
+        fill(column, headline, Notice(report.cautions, "warning"), (cards, 1))
+        column.addWidget(Label(f"Next: {report.advice}", wrap=True))
+        self.details = Details(model.quality, model.lexicon)
+        self.addWidget(summary)
+        self.addWidget(self.details)
+        self.setCurrentIndex(int(self.details_button.isChecked()))
 
 
-def _share(figure: str, meaning: str) -> Column[WordQuality]:
-    def text(word: WordQuality) -> str:
-        likely = getattr(word, f"{figure}_range")
-        shown = percent(getattr(word, figure)) + (f" ({span(likely)})" if likely else "")
-        if figure == "precision" and word.naming_rate < 1:
-            shown = f"at least {percent(word.precision)}"
-        return shown if word.measurable else NOT_MEASURABLE
+class _Group(Card):
+    """Some words: the first few with a photo each, and the rest by name."""
 
-    return Column(
-        figure.title(),
-        text,
-        lambda word: getattr(word, figure) if word.measurable else -1,
-        10.4,
-        colour=lambda word: None if word.measurable else tone("muted"),
-        meaning=f"{meaning} In brackets is its likely range. The tick marks what guessing gets.",
-    )
+    def __init__(
+        self,
+        title: str,
+        role: Role,
+        findings: Sequence[Finding],
+        note: str,
+        library: Library | None,
+    ) -> None:
+        super().__init__()
+        heading = Label(role="heading")
+        heading.say(title, role)
+        column = vbox(heading, on=self, margins=12, spacing=8)
+        rest = [one for one in findings if not one.file]
+        if library and len(rest) < len(findings):
+            samples = Samples(library.stores, columns=2, most=len(findings))
+            samples.show_samples(
+                [
+                    Sample(library.folder, one.file, [leaf(one.word)], one.remark)
+                    for one in findings
+                    if one.file
+                ]
+            )
+            column.addWidget(samples, 1)
+        also = "Also " * (len(rest) < len(findings)) + f"{_names([one.word for one in rest])}."
+        column.addWidget(Label(f"{also * bool(rest)} {note}".strip(), role="muted", wrap=True))
+        column.addStretch()
 
 
-def _headline(quality: Quality, name: str) -> Figure:
-    title, meaning = HEADLINES[name]
-    if name == "f1" and quality.f1_range:
-        meaning = f"likely {span(quality.f1_range)}"
-    shown, guessing = (percent(getattr(each, name)) for each in (quality.model, quality.baseline))
-    if name in quality.lower_bounds:
-        shown, meaning = f"≥ {shown}", HEADLINES[name][1]
-    return Figure(shown, title, f"{meaning}\nguessing: {guessing}")
+def _names(words: Sequence[str]) -> str:
+    return some([leaf(word) for word in words], _MOST_NAMED)

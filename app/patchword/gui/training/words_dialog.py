@@ -13,7 +13,7 @@ from patchword.gui.widgets.dialog import Dialog
 from patchword.gui.widgets.fields import button
 from patchword.gui.widgets.layouts import hbox
 from patchword.gui.widgets.table import Column, Index, RecordModel, RecordTable
-from patchword.gui.widgets.text import ElidedLabel, Label
+from patchword.gui.widgets.text import ElidedLabel, Label, native_keys
 from patchword_core.phrasing import counted
 from patchword_core.vocabulary.editor import WordEntry
 from patchword_core.vocabulary.spelling import word_key
@@ -42,7 +42,7 @@ class WordsDialog(Dialog):
         self.rename = button("Rename", self._edit)
         self.merge = button("Merge", self._merge)
         self.merge.setToolTip(
-            "Select several words with Ctrl or Shift. The commonest gives the name."
+            f"Select several with {native_keys('Ctrl')} or Shift. The commonest gives the name."
         )
         self.restore = button("Restore", self._restore)
         self.restore.setToolTip("Take back a rename or a merge")

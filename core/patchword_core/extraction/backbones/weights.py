@@ -135,6 +135,9 @@ def _download(
             _download_file(url, _snapshot(model) / file.name, file.size, file.sha256, progress)
     except _DownloadFailed as error:
         raise PatchwordError(_remedies(places, model, str(error))) from error
+    # The note above would stay on show, and so would the stage while the graph is built.
+    progress.note(f"{model.title} is downloaded.")
+    progress.stage(f"Preparing {model.title}")
 
 
 def _remedies(places: Places, model: Published, cause: str) -> str:

@@ -39,11 +39,23 @@ class FolderSettings:
     keywords: KeywordOptions | None = _setting("options for writing keywords", None)  # noqa: RUF009
     # Whether the user has ever finished here, so that the photos which come later are new.
     has_inbox: bool = _setting("watch for new photos", False)
+    # For planning an update: the steps up to which words and outlines were last learned, from how
+    # many photos, and the times that were measured.
+    learned_step: float = _setting("last learning", 0.0)
+    outlines_step: float = _setting("last learning of outlines", 0.0)
+    learned_photos: int | None = _setting("number of photos learned", None)
+    seconds_to_learn: float | None = _setting("time to learn", None)
+    seconds_a_photo: float | None = _setting("time for a photo", None)
 
     @property
     def model_file(self) -> Path | None:
         """The model's file, unless it has gone."""
         return Path(self.model) if self.model and Path(self.model).is_file() else None
+
+    def unplanned(self) -> "FolderSettings":
+        """The settings without what is noted for planning, which holds only on this computer."""
+        names = "learned_step outlines_step learned_photos seconds_to_learn seconds_a_photo"
+        return replace(self, **{name: getattr(DEFAULTS, name) for name in names.split()})
 
 
 TITLES: dict[str, str] = {one.name: one.metadata["title"] for one in fields(FolderSettings)}

@@ -17,6 +17,16 @@ def model_key(model_id: str) -> str:
     return hashlib.sha256(ascii(model_id).encode()).hexdigest()[:32]
 
 
+def is_missing(folder: Path) -> bool:
+    """Whether a training folder is not where it was, or only has a name on this computer."""
+    return not (folder.is_absolute() and folder.is_dir())
+
+
+def training_paths(db: Connection, model_key: str) -> list[Path]:
+    query = "SELECT path FROM training_folders WHERE model = ? ORDER BY id"
+    return [Path(os.fsdecode(path)) for (path,) in db.execute(query, (model_key,))]
+
+
 def training_folders(db: Connection, model_key: str) -> dict[Path, Guesses]:
     """A model's training folders in order, or none if it was trained elsewhere."""
     found: dict[Path, Guesses] = {}

@@ -11,6 +11,7 @@ from PIL import Image, PngImagePlugin
 
 from patchword_core.folder.collections import folder_settings, remember_model
 from patchword_core.library import Library, open_library
+from patchword_core.model.stored_lexicon import read_lexicon
 from patchword_core.options import CaptionOptions
 from patchword_core.outlines.geometry.outline import Area, Outline
 from patchword_core.outlines.importing import follow_outline_files
@@ -20,7 +21,7 @@ from patchword_core.store.catalog.words import put_choice
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import WordChoice
 from patchword_core.workflows.tidy import call_different
-from patchword_core.workflows.train_again import missing_folders
+from patchword_core.workflows.update.plan import plan_update
 from patchword_core.workflows.work import load_work, save_work, work_file
 from support.cli import run
 from support.folders import snapshot
@@ -101,7 +102,8 @@ def test_a_loaded_model_knows_which_training_folders_to_ask_for(scenes, tmp_path
     assert run("save-work", folder, "-o", file).code == 0
     with elsewhere():
         assert run("load-work", folder, file).code == 0
-        missing = missing_folders(Stores(), folder_settings(Stores(), folder).model_file)
+        loaded = folder_settings(Stores(), folder).model_file
+        missing = plan_update(Library(Stores(), folder), loaded, read_lexicon(loaded)).missing
     assert list(map(str, missing)) == [scenes.name]
 
 
