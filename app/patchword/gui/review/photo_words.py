@@ -17,7 +17,7 @@ from patchword.gui.theme.chips import paint_chip
 from patchword.gui.widgets.painting import faded, paint_line
 from patchword.gui.widgets.rows import RowList
 from patchword.gui.widgets.text import menu_text
-from patchword_core.library import PhotoView
+from patchword_core.library import Branch, PhotoView
 
 Standing = Literal["accepted", "in_caption", "suggested", "possible", "rejected"]
 _NEAR_MISSES, _NEAR_ENOUGH = 3, 0.08
@@ -43,8 +43,12 @@ class WordRow:
         return "clear" if self.standing == pressed else button
 
 
-def word_rows(view: PhotoView, earlier: Sequence[WordRow]) -> list[WordRow]:
-    """The photo's words as rows, in their earlier order so that none jumps under the pointer."""
+def word_rows(view: PhotoView, earlier: Sequence[WordRow], tree: Sequence[Branch]) -> list[WordRow]:
+    """The photo's words as rows, in their earlier order so that none jumps under the pointer.
+
+    At first, subjects come before events, places and the rest.
+    """
+    later = {branch.word for branch in tree if branch.kind not in (None, "subject")}
     rows = [
         WordRow(
             w.word,
@@ -52,7 +56,7 @@ def word_rows(view: PhotoView, earlier: Sequence[WordRow]) -> list[WordRow]:
             w.score,
             reason=w.reason,
         )
-        for w in sorted(view.words, key=lambda w: not view.renames.is_subject(w.word))
+        for w in sorted(view.words, key=lambda w: w.word in later)
     ]
     rows += [WordRow(word, "rejected") for word in view.rejected]
     listed = {row.word for row in rows}
@@ -174,7 +178,8 @@ class PhotoWordList(RowList[WordRow]):
         now = view.file if view else None, lexicon.id if lexicon else None
         same_photo = view is not None and now == (self._file, self._model)
         self._file, self._model = now
-        self.set_rows(word_rows(view, self.rows if same_photo else ()) if view else ())
+        tree = self._session.folder.overview.tree
+        self.set_rows(word_rows(view, self.rows if same_photo else (), tree) if view else ())
         self.updateGeometry()
         self.point_at(cursor.word if same_photo and cursor else self._session.photo.heat_word)
         if self.cursor_row is None and self._session.photo.segment is None:

@@ -25,7 +25,7 @@ from patchword_core.records import Segment
 from patchword_core.vocabulary.hierarchy import leaf, short_names
 
 # A region's colour lies along its border, and leaves the photo its own.
-_TINT, _RIM = 0.06, 3.5
+_TINT, _RIM = 0.06, 2.6
 _HATCHES = (Qt.PenStyle.DotLine, Qt.PenStyle.DashLine, Qt.PenStyle.DashDotLine)
 _LONGEST_NAME = 180.0
 SCRIM = QColor(20, 20, 24, 215)
@@ -110,22 +110,29 @@ class Overlay:
             one: size.width() * size.height() / (shapes[one].area * extent[0] * extent[1])
             for one, size in sizes.items()
         }
-        small = {
+        things = {
             one: to_screen.mapRect(shapes[one].outline.boundingRect())
             for one in order
-            if hides[one] > _HARDLY_HIDES
+            if self._is_named_from_outside(one, hides[one])
         }
         boxes: dict[int, QRectF] = {}
         for segment, size in sizes.items():
             anchors = shapes[segment].anchors * extent + origin
             taken = [*reserved, *boxes.values()]
-            places = _beside(small[segment], size) if segment in small else anchors
-            box = _place_name(size, places, room, [*taken, *small.values()])
+            places = _beside(things[segment], size) if segment in things else anchors
+            box = _place_name(size, places, room, [*taken, *things.values()])
             if box is None and hides[segment] <= _MAY_HIDE:
                 box = _place_name(size, anchors, room & frame, taken)
             if box:
                 boxes[segment] = box
         return boxes
+
+    def _is_named_from_outside(self, segment: int, hides: float) -> bool:
+        """Whether it is small, or a thing that stands free. A piece of a region is neither."""
+        shape, colour = self.segments.shapes[segment], self.styles[segment].colour
+        if self.heat_word or any(self.styles[one].colour == colour for one in shape.neighbours):
+            return hides > _MAY_HIDE
+        return hides > _HARDLY_HIDES or QRectF(0, 0, 1, 1).contains(shape.outline.boundingRect())
 
     def paint_names(
         self, painter: QPainter, transform: QTransform, boxes: dict[int, QRectF]
@@ -251,7 +258,7 @@ def _beside(bounds: QRectF, size: QSizeF) -> Floats:
     reach = np.array([bounds.width() + size.width(), bounds.height() + size.height()]) / 2
     sides = np.array([(0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1)])
     centre = bounds.center().x(), bounds.center().y()
-    return np.vstack([sides * (reach + gap) + centre for gap in (8, 32, 64)])
+    return np.vstack([sides * (reach + gap) + centre for gap in (8, 32)])
 
 
 def _place_name(
