@@ -19,8 +19,7 @@ def main():
     from PySide6.QtWidgets import QApplication
 
     from patchword.gui.tree.canvas import ZOOM_STEP, TreeCanvas
-    from patchword.gui.tree.drawing import build_drawing
-    from patchword_core.progress import Progress
+    from patchword.gui.tree.drawing import Drawing
     from support.lexicons import SHAPES, shaped_lexicon
 
     app = QApplication([])
@@ -28,15 +27,15 @@ def main():
     for shape in SHAPES:
         lexicon = shaped_lexicon(shape, words)
         started = time.process_time()
-        drawing = build_drawing(lexicon, app.font(), 1.9, Progress())
+        drawing = Drawing(lexicon, app.font())
         layout = time.process_time() - started
-        canvas = TreeCanvas(drawing)
+        canvas = TreeCanvas(drawing, str)
         canvas.resize(1280, 640)
         canvas.grab()
         steps = []
-        for _ in range(6):
+        for direction in [-1] * 5 + [1] * 8:
             started = time.process_time()
-            canvas.zoom_by(ZOOM_STEP)
+            canvas.zoom_by(ZOOM_STEP**direction)
             canvas.grab()
             steps.append(time.process_time() - started)
         print(f"{shape:10}{layout:11.2f}{1000 * max(steps):24.0f}")

@@ -4,165 +4,155 @@ import numpy as np
 import pytest
 from lxml import etree
 from PIL import Image
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QPoint, Qt
 
 from patchword.gui.theme import word_colour
-from patchword.gui.tree.drawing import build_drawing
+from patchword.gui.tree.drawing import Drawing
+from patchword.gui.tree.meaning import meaning
 from patchword.gui.tree.panel import TreePanel
-from patchword_core.progress import Progress
-from support.dialogs import answer_file_dialog, click, retype, settle, showing, visible_text
-from support.lexicons import SHAPES, corel_lexicon, lexicon_of, shaped_lexicon
+from patchword_core.library.pair_counts import PairCounts
+from support.dialogs import answer_file_dialog, click, retype, showing, visible_text
+from support.lexicons import SHAPES, lexicon_of, shaped_lexicon
 
-WORDS = ["sky", "water", "<b>x</b>", "R&D", "tiger"]
+WORDS = ["sky", "water", "<b>x</b>", "R&D", "Animals|tiger"]
 SMALL = lexicon_of(WORDS, [90, 60, 9, 5, 20], [(0, 1), (0, 2), (1, 3), (1, 4)], [9, 2, 1, 4])
 
 
-def position_of(canvas, word):
-    dot = canvas.placement.centres[canvas.drawing.lexicon.words.index(word)]
-    return canvas._origin + QPointF(*dot)
-
-
 @pytest.fixture
-def show(qtbot):
-    def show(lexicon, size=(900, 600)):
-        panel = TreePanel()
+def show(qtbot, user, scenes):
+    def show(lexicon):
+        user.session.model.lexicon = lexicon
+        panel = TreePanel(user.session)
         qtbot.addWidget(panel)
-        panel.resize(*size)
-        panel.set_lexicon(lexicon)
+        panel.resize(900, 600)
         panel.show()
-        settle(qtbot)
+        user.settle()
         return panel
 
+    user.drop(scenes)
     return show
 
 
-def overlaps(low, high):
-    apart = ((low[:, None] >= high[None]) | (high[:, None] <= low[None])).any(axis=2)
-    return int(np.triu(~apart, 1).sum())
+def traced(drawing):
+    """Points along each link as it is painted, less its very ends: (links, points, 2)."""
+    shares = np.linspace(0.01, 0.99, 12)
+    points = [[path.pointAtPercent(share).toTuple() for share in shares] for path in drawing.paths]
+    return np.reshape(points, (-1, len(shares), 2))
 
 
-def name_overlaps(placement):
-    return overlaps(
-        placement.corners[placement.named], (placement.corners + placement.sizes)[placement.named]
+def crossings(lines):
+    """How many pieces of the lines cross another."""
+    points = lines @ [1, 1j]
+    starts, steps = points[:, :-1].ravel(), np.diff(points).ravel()
+    first, last = (
+        (steps.conj()[:, None] * (ends - starts[:, None])).imag for ends in (starts, starts + steps)
     )
+    straddles = first * last < -1e-6
+    return int((straddles & straddles.T).sum())
 
 
-@pytest.mark.parametrize("size", [1, 20, 260])
+def test_a_crossing_would_be_noticed():
+    assert crossings(np.array([[(0, 0), (2, 2)], [(0, 2), (2, 0)]])) == 2
+
+
+@pytest.mark.parametrize("size", [1, 20, 120])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_names_never_overlap_at_any_zoom(qapp, shape, size):
-    drawing = build_drawing(shaped_lexicon(shape, size), qapp.font(), 1.9, Progress())
-    for zoom in (0.1, 0.4, 0.79):
-        assert drawing.placed(zoom).named[0]
-        assert name_overlaps(drawing.placed(zoom)) == 0
-    for zoom in (0.8, 1.0, 3.0):
-        placement = drawing.placed(zoom)
-        low = np.minimum(placement.corners, placement.centres - placement.radii[:, None])
-        high = np.maximum(
-            placement.corners + placement.sizes, placement.centres + placement.radii[:, None]
-        )
-        assert placement.named.all()
-        assert overlaps(low, high) == 0
+def test_no_link_crosses_a_link_or_a_name_and_no_names_overlap(qapp, shape, size):
+    drawing = Drawing(shaped_lexicon(shape, size), qapp.font())
+    low, high, lines = drawing.boxes[:, :2], drawing.boxes[:, 2:], traced(drawing)
+    apart = ((low[:, None] >= high) | (high[:, None] <= low)).any(axis=2)
+    assert (apart | np.eye(size, dtype=bool)).all()
+    points = lines.reshape(-1, 1, 2)
+    assert not ((low < points) & (points < high)).all(axis=2).any()
+    assert crossings(lines) == 0
+    assert len(lines) == min(size - 1, len(drawing.lexicon.edges))
 
 
-def test_corels_words_are_readable_on_one_small_screen(show, shared_data):
-    placement = show(corel_lexicon(shared_data), (1280, 680)).canvas.placement
-    assert placement.named.sum() >= 250
-    assert name_overlaps(placement) == 0
-
-
-def test_size_shows_frequency_and_width_shows_strength(show):
-    drawing = show(SMALL).canvas.drawing
-    assert list(np.argsort(drawing.radii)) == list(np.argsort(SMALL.counts))
+def test_links_and_words_are_put_in_plain_words(qapp):
+    drawing = Drawing(SMALL, qapp.font())
     assert list(np.argsort(drawing.widths)) == list(np.argsort(SMALL.strengths))
+    counts = PairCounts(*map(np.array, ([80, 45, 9, 0, 20], [40, 3, 0, 0], [1, 0, 0, -1])))
+    assert meaning(drawing, counts, (0, 1)) == (
+        "“water” and “sky” go together",
+        "Of 45 photos with “water”, 40 also have “sky”, which is on 80 in all.",
+        "water sky",
+    )
+    assert meaning(drawing, counts, (1, 4)) == (
+        "“tiger” and “water” exclude each other",
+        "No photo has both. “tiger” is on 20, and “water” on 45.",
+        "Animals|tiger OR water",
+    )
+    assert "weakly" in meaning(drawing, counts, (0, 2))[0]
+    assert "No photo here has “R&D”" in meaning(drawing, counts, (1, 3))[1]
+    assert meaning(drawing, counts, (1,))[1].endswith("Goes with “sky”. Excludes “tiger”.")
+
+
+def test_clicks_choose_words_and_links_after_zooming_but_a_drag_does_not(qtbot, user, show):
+    canvas = show(SMALL).canvas
+    canvas.zoom_by(0.8)
+    view, drawing = canvas.viewport(), canvas.drawing
+    for word in range(len(WORDS)):
+        user.click(view, canvas.mapFromScene(drawing.box(word).center()))
+        assert canvas.chosen == (word,)
+    for link, path in zip(drawing.links.tolist(), drawing.paths, strict=True):
+        user.click(view, canvas.mapFromScene(path.pointAtPercent(0.7)))
+        assert canvas.chosen == tuple(link)
+    name = canvas.mapFromScene(drawing.box(0).center())
+    qtbot.mousePress(view, Qt.LeftButton, pos=name + QPoint(40, 30))
+    qtbot.mouseRelease(view, Qt.LeftButton, pos=name)
+    assert canvas.chosen == tuple(link)
 
 
 def test_a_dense_graph_is_thinned_and_says_so(show):
-    assert "the strongest 44 of 435 links" in visible_text(show(shaped_lexicon("dense", 30)))
+    assert "the strongest 29 of 435 links" in visible_text(show(shaped_lexicon("dense", 30)))
 
 
-def test_clicks_pick_words_and_links_after_zooming_and_dragging(qtbot, show, qapp):
-    panel = show(SMALL)
-    canvas, before = panel.canvas, position_of(panel.canvas, "water")
-    zoom = canvas.placement.zoom
-    turn = (QPoint(), QPoint(0, 120), Qt.NoButton, Qt.NoModifier, Qt.NoScrollPhase, False)
-    qapp.sendEvent(canvas, QWheelEvent(before, before, *turn))
-    assert canvas.placement.zoom > zoom
-    assert (position_of(canvas, "water") - before).manhattanLength() < 0.01
-
-    with qtbot.assertNotEmitted(panel.word_clicked):
-        qtbot.mousePress(canvas, Qt.LeftButton, pos=before.toPoint())
-        qtbot.mouseMove(canvas, before.toPoint() + QPoint(40, 30))
-        qtbot.mouseRelease(canvas, Qt.LeftButton, pos=before.toPoint() + QPoint(40, 30))
-        qtbot.mouseClick(canvas, Qt.LeftButton, pos=QPoint(2, 2))
-    assert (position_of(canvas, "water") - before - QPointF(40, 30)).manhattanLength() < 0.01
-
-    for word in WORDS:
-        with qtbot.waitSignal(panel.word_clicked) as clicked:
-            qtbot.mouseClick(canvas, Qt.LeftButton, pos=position_of(canvas, word).toPoint())
-        assert clicked.args == [word]
-    middle = (position_of(canvas, "sky") + position_of(canvas, "water")) / 2
-    with qtbot.waitSignal(panel.pair_clicked) as clicked:
-        qtbot.mouseClick(canvas, Qt.LeftButton, pos=middle.toPoint())
-    assert clicked.args == ["sky", "water"]
-
-    qtbot.keyClick(canvas, Qt.Key_0)
-    assert position_of(canvas, "water") == before
-
-
-def test_search_brings_a_hidden_word_into_a_narrow_panel_and_enter_picks_it(qtbot, show):
+def test_typing_brings_a_word_into_view(user, show):
     lexicon = shaped_lexicon("hubs", 260)
-    panel = show(lexicon, (260, 400))
-    hidden = np.flatnonzero(~panel.canvas.placement.named)[-1]
-    retype(panel.search, lexicon.words[hidden].upper())
-    assert panel.canvas.placement.named[hidden]
-    assert panel.canvas.rect().contains(position_of(panel.canvas, lexicon.words[hidden]).toPoint())
-    with qtbot.waitSignal(panel.word_clicked) as clicked:
-        qtbot.keyClick(panel.search, Qt.Key_Return)
-    assert clicked.args == [lexicon.words[hidden]]
+    panel = show(lexicon)
+    canvas, word = panel.canvas, int(panel.canvas.drawing.boxes[:, 1].argmax())
+    retype(panel.search, lexicon.words[word].upper())
+    assert panel.title.text() == lexicon.words[word]
+    assert canvas.rect().contains(canvas.mapFromScene(canvas.drawing.box(word).center()))
     retype(panel.search, "zzz")
     assert "No word matches" in visible_text(panel)
 
 
-def test_the_photos_words_light_up_even_where_rare_names_give_way(show):
-    lexicon = shaped_lexicon("hubs", 260)
-    panel = show(lexicon, (260, 400))
-    hidden = np.flatnonzero(~panel.canvas.placement.named)[-1]
-    word, canvas = lexicon.words[hidden], panel.canvas
-    panel.set_lit([word, "not in the model"])
-    name = canvas.placement.name_rect(hidden)
-    name.translate(position_of(canvas, word) - QPointF(*canvas.placement.centres[hidden]))
-    plate = np.array(Image.fromqpixmap(canvas.grab(name.toRect())).convert("RGB"))
-    assert (plate == word_colour(word, lexicon).getRgb()[:3]).all(axis=2).mean() > 0.3
-
-
 def test_it_saves_as_svg_with_real_text_and_as_png(show, tmp_path):
-    panel = show(SMALL, (260, 300))
+    panel = show(SMALL)
     for name in ("tree", "tree.png"):
         click(panel.save)
         answer_file_dialog(panel, tmp_path / name)
     texts = etree.parse(tmp_path / "tree.svg").iter("{http://www.w3.org/2000/svg}text")
-    assert sorted(text.text for text in texts) == sorted(WORDS)
+    assert sorted(text.text for text in texts) == sorted([*WORDS[:-1], "tiger"])
     with Image.open(tmp_path / "tree.png") as photo:
         colours = {colour for _, colour in photo.convert("RGB").getcolors(10**6)}
-    assert {word_colour(word, SMALL).getRgb()[:3] for word in WORDS} <= colours
+    assert {word_colour(word).getRgb()[:3] for word in WORDS} <= colours
 
-
-def test_a_failed_save_gets_a_message(show, tmp_path):
-    (tmp_path / "file").touch()
-    panel = show(SMALL)
     click(panel.save)
-    answer_file_dialog(panel, tmp_path / "file" / "tree.svg")
+    answer_file_dialog(panel, tmp_path / "tree.png" / "tree.svg")
     assert "Could not write" in showing(panel).text()
 
 
-def test_a_renamed_word_gets_its_new_name(qtbot, show):
-    panel = show(SMALL)
-    panel.set_lexicon(replace(SMALL, words=("heaven", *WORDS[1:])))
-    settle(qtbot)
-    assert panel.canvas.drawing.names[0] == "heaven"
+def test_it_follows_the_model(user, show):
+    panel = show(None)
+    assert "once a model is trained" in visible_text(panel)
+    for lexicon in (SMALL, replace(SMALL, words=("heaven", *WORDS[1:]))):
+        user.session.model.lexicon = lexicon
+        user.session.folder.refresh()
+        user.settle()
+        assert panel.canvas.drawing.names[0] == lexicon.words[0]
 
 
-def test_empty_states_say_what_to_do(show):
-    assert "Train a model" in visible_text(show(None))
-    assert "Train from these" in visible_text(show(lexicon_of(["a"], [0], [], [], "suggested")))
+def test_a_links_photos_are_shown_beside_the_tree_and_on_request_in_the_library(reviewer):
+    reviewer.press("L")
+    panel, library = reviewer.workspace.tree, reviewer.session.folder.library
+    drawing = panel.canvas.drawing
+    link = int(library.pair_counts(drawing.lexicon.words, drawing.links).both.argmax())
+    on_link = panel.canvas.mapFromScene(drawing.paths[link].pointAtPercent(0.7))
+    reviewer.click(panel.canvas.viewport(), on_link)
+    files = library.search(" ".join(drawing.lexicon.words[w] for w in drawing.links[link])).files
+    assert reviewer.workspace.page == "tree" and list(panel.photos.files) == files
+    assert f", {len(files)} also have" in panel.sentence.text()
+    reviewer.click(panel.show_all)
+    assert (reviewer.workspace.page, reviewer.session.listing.files) == ("grid", files)

@@ -1,188 +1,159 @@
-"""A lexicon as dots, names and links, measured and laid out but not yet painted."""
+"""A lexicon as names and links, laid out, and painted on the screen or into a file."""
 
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Collection
+from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF
+from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QFont,
+    QFontInfo,
+    QFontMetricsF,
+    QImage,
+    QImageWriter,
+    QPainter,
+    QPainterPath,
+    QPalette,
+    QPen,
+)
+from PySide6.QtSvg import QSvgGenerator
 
-from patchword.gui.theme import word_colour
-from patchword.gui.tree.layout import Layout, arrange, name_offsets, strongest_forest
-from patchword_core.arrays import Bools, Floats, Ints
+from patchword.gui.theme import tone, word_colour
+from patchword.gui.tree.layout import arrange, strongest_forest
+from patchword.gui.widgets.painting import faded
+from patchword_core.arrays import Floats
+from patchword_core.files import replacing
 from patchword_core.predictions import Lexicon
-from patchword_core.progress import Progress
+from patchword_core.vocabulary.hierarchy import short_names
 
-# Zoomed out further than this, names keep their size and the rarer ones give way.
-SMALLEST_TEXT = 0.8
-_LONGEST_NAME_EMS = 16
-HIDDEN = -1
-_CELL = 1.5
-# So many of the first words may cover a rarer word's dot with their name.
-_MAY_COVER_DOTS = 14
-
-
-@dataclass(frozen=True, eq=False)
-class Placement:
-    """The dots and names at one zoom, in pixels. `corners` is NaN where a name gives way."""
-
-    zoom: float
-    text_scale: float
-    centres: Floats
-    radii: Floats
-    corners: Floats
-    sizes: Floats
-
-    @property
-    def named(self) -> Bools:
-        return np.asarray(~np.isnan(self.corners[:, 0]))
-
-    def name_rect(self, word: int) -> QRectF:
-        return QRectF(*self.corners[word].tolist(), *self.sizes[word].tolist())
-
-    def bounds(self) -> QRectF:
-        named, dots = self.named, self.radii[:, None]
-        low = np.vstack([self.centres - dots, self.corners[named]]).min(axis=0)
-        high = np.vstack([self.centres + dots, (self.corners + self.sizes)[named]]).max(axis=0)
-        return QRectF(*low.tolist(), *(high - low).tolist())
+# One word, or the two ends of a link, by their positions in the lexicon.
+Choice = tuple[int, ...]
+_LONGEST_NAME, _BEFORE_NAME, _AFTER_NAME = 200.0, 18.0, 6.0
+_MARGIN, _LINK_SLACK, _POINTS_A_LINK = 10, 8.0, 80
+# With more links in view they are hairlines, which are many times quicker.
+_MANY_LINKS = 120
+_PNG_SCALE, _LONGEST_PNG_SIDE = 2.0, 8000
 
 
-@dataclass(frozen=True, eq=False)
 class Drawing:
-    """A laid-out label tree.
+    """A laid-out label tree. It touches no widget, so it can be made in a job.
 
-    `links` are the edges that are drawn; those not `in_forest` are a dense graph's extras.
+    Of a dense graph, the `links` are only the strongest that still make a tree.
     """
 
-    lexicon: Lexicon
-    names: list[str]
-    fonts: list[QFont]
-    colours: list[QColor]
-    radii: Floats
-    sizes: Floats
-    links: Ints
-    widths: Floats
-    in_forest: Bools
-    layout: Layout
+    def __init__(self, lexicon: Lexicon, font: QFont) -> None:
+        self.lexicon, self._font = lexicon, QFont(font)
+        # Unhinted, so that a name's width follows the zoom.
+        self._font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        self._font.setPixelSize(max(13, QFontInfo(font).pixelSize()))
+        metrics, short = QFontMetricsF(self._font), short_names(lexicon.words)
+        self.names = [
+            metrics.elidedText(short[word], Qt.TextElideMode.ElideRight, _LONGEST_NAME)
+            for word in lexicon.words
+        ]
+        self._colours = [word_colour(word, lexicon) for word in lexicon.words]
+        sizes = np.array([(metrics.horizontalAdvance(n), metrics.height()) for n in self.names])
 
-    def placed(
-        self, zoom: float, important: Bools | None = None, within: QRectF | None = None
-    ) -> Placement:
-        """Where everything stands at `zoom`.
+        edges, strengths = lexicon.edges.reshape(-1, 2), np.maximum(lexicon.strengths, 0.0)
+        kept = strongest_forest(len(self.names), edges, strengths)
+        self.links = edges[kept]
+        self.widths = 0.8 + 1.4 * strengths[kept] / (strengths.max(initial=0) or 1)
+        # Which links join words that exclude each other, once the folder has been counted.
+        self.excluding = np.zeros(len(kept), bool)
+        sizes += (_BEFORE_NAME + _AFTER_NAME, 6)
+        layout = arrange(self.links, lexicon.counts, sizes)
+        self.boxes, self._curves = layout.boxes(), layout.curves(self.links)
+        self._link_boxes = np.hstack([self._curves.min(axis=1), self._curves.max(axis=1)])
+        self.paths = list(map(_path, self._curves))
+        right, bottom = self.boxes[:, 2:].max(axis=0).tolist()
+        self.page = QRectF(0, 0, right, bottom).adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
 
-        When names must give way, the `important` go last, and none sticks out of `within`.
-        """
-        text_scale = min(max(zoom, SMALLEST_TEXT), max(1.0, zoom**0.4))
-        centres, sizes = self.layout.centres * zoom, self.sizes * text_scale
-        radii = self.radii * min(text_scale, np.sqrt(zoom * text_scale))
-        corners = centres[:, None] + name_offsets(radii / text_scale, self.sizes) * text_scale
-        sides = self.layout.sides
-        if zoom < SMALLEST_TEXT:
-            counts = self.lexicon.counts.astype(float)
-            first = np.zeros(len(counts), dtype=bool) if important is None else important
-            names = np.concatenate([corners, corners + sizes[:, None]], axis=2)
-            dots = np.hstack([centres - radii[:, None], centres + radii[:, None]])
-            sides = _choose_sides(names, dots, sides, np.lexsort((-counts, ~first)), first, within)
-        chosen = np.where(sides[:, None] == HIDDEN, np.nan, corners[np.arange(len(sides)), sides])
-        return Placement(zoom, text_scale, centres, radii, chosen, sizes)
+    def box(self, word: int) -> QRectF:
+        left, top, right, bottom = self.boxes[word].tolist()
+        return QRectF(left, top, right - left, bottom - top)
 
+    def at(self, point: QPointF) -> Choice:
+        """The word under a point, or else the nearest link if that is near enough."""
+        spot = QRectF(point, point)
+        if words := _meeting(self.boxes, spot):
+            return (words[0],)
+        near = _meeting(self._link_boxes, spot.adjusted(0, -_LINK_SLACK, 0, _LINK_SLACK))
+        t = np.linspace(0, 1, _POINTS_A_LINK)[:, None]
+        weights = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+        offsets = weights @ self._curves[near] - (point.x(), point.y())
+        distances = np.linalg.norm(offsets, axis=2).min(axis=1)
+        if distances.min(initial=np.inf) > _LINK_SLACK:
+            return ()
+        return tuple(self.links[near[distances.argmin()]].tolist())
 
-def build_drawing(lexicon: Lexicon, font: QFont, stretch: float, progress: Progress) -> Drawing:
-    """Measure and lay out the lexicon. It touches no widget, so it can run in a job."""
-    weight = np.sqrt(lexicon.counts / max(1, lexicon.counts.max()))
-    fonts = _fonts(font)
-    word_fonts = [fonts[tier] for tier in np.digitize(weight, [0.35, 0.7])]
-    names, sizes = [], np.zeros((len(weight), 2))
-    for index, (word, word_font) in enumerate(zip(lexicon.words, word_fonts, strict=True)):
-        metrics = QFontMetricsF(word_font)
-        longest = _LONGEST_NAME_EMS * word_font.pixelSize()
-        names.append(metrics.elidedText(word, Qt.TextElideMode.ElideMiddle, longest))
-        sizes[index] = metrics.horizontalAdvance(names[-1]) + 4, metrics.height()
-    radii = 3 + 13 * weight
+    def paint(
+        self, painter: QPainter, part: QRectF, palette: QPalette, marked: Collection[Choice] = ()
+    ) -> None:
+        """Paint what lies in a part of the page, with some words and links marked."""
+        painter.fillRect(part, palette.base())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        accent, plain = palette.highlight().color(), faded(tone("muted"), 0.55)
+        in_view = _meeting(self._link_boxes, part.adjusted(-2, -2, 2, 2))
+        is_crowded = len(in_view) > _MANY_LINKS and part != self.page
+        for link in in_view:
+            pen = QPen(plain, 0 if is_crowded else self.widths[link], c=Qt.PenCapStyle.FlatCap)
+            if tuple(self.links[link].tolist()) in marked:
+                pen = QPen(accent, 4, c=Qt.PenCapStyle.FlatCap)
+            if self.excluding[link]:
+                pen.setColor(tone("bad"))
+                pen.setStyle(Qt.PenStyle.DashLine)
+            painter.strokePath(self.paths[link], pen)
+        painter.setFont(self._font)
+        lit = {word for choice in marked for word in choice}
+        for word in _meeting(self.boxes, part):
+            box, colour = self.box(word), self._colours[word]
+            painter.setPen(QPen(accent, 2) if word in lit else Qt.PenStyle.NoPen)
+            painter.setBrush(faded(colour, 0.2))
+            painter.drawRoundedRect(box, 6, 6)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(colour)
+            painter.drawEllipse(QPointF(box.left() + 10, box.center().y()), 4, 4)
+            painter.setPen(palette.text().color())
+            flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+            painter.drawText(box.adjusted(_BEFORE_NAME, 0, 0, 0), flags, self.names[word])
 
-    edges, strengths = lexicon.edges.reshape(-1, 2), np.maximum(lexicon.strengths, 0.0)
-    in_forest = strongest_forest(len(weight), edges, strengths)
-    # All of a dense graph's links would be a grey blot: add only the strongest to its forest.
-    extras = np.flatnonzero(~in_forest & (strengths > 0))
-    extras = extras[np.argsort(-strengths[extras], kind="stable")][: len(weight) // 2]
-    drawn = np.concatenate([extras, np.flatnonzero(in_forest)])
-    return Drawing(
-        lexicon=lexicon,
-        names=names,
-        fonts=word_fonts,
-        colours=[word_colour(word, lexicon) for word in lexicon.words],
-        radii=radii,
-        sizes=sizes,
-        links=edges[drawn],
-        widths=1 + 6 * (strengths[drawn] / (strengths.max(initial=0) or 1)) ** 0.7,
-        in_forest=in_forest[drawn],
-        layout=arrange(edges[in_forest], lexicon.counts, radii, sizes, stretch, progress),
-    )
+    def save(self, path: Path, palette: QPalette) -> None:
+        """Save the whole tree, as SVG if `path` ends in .svg and otherwise as PNG."""
+        page, contents = self.page, QBuffer()
+        contents.open(QBuffer.OpenModeFlag.WriteOnly)
 
+        def render(device: QSvgGenerator | QImage, scale: float) -> None:
+            with QPainter(device) as painter:
+                painter.scale(scale, scale)
+                painter.translate(-page.topLeft())
+                self.paint(painter, page, palette)
 
-def _fonts(base: QFont) -> list[QFont]:
-    """Fonts for rare, common and the commonest words, unhinted so that widths scale."""
-    fonts = []
-    for scale, bold in ((1.0, False), (1.15, False), (1.25, True)):
-        font = QFont(base)
-        font.setPixelSize(round(max(13, QFontInfo(base).pixelSize()) * scale))
-        font.setBold(bold)
-        font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-        fonts.append(font)
-    return fonts
-
-
-def _choose_sides(
-    names: Floats, dots: Floats, liked: Ints, order: Ints, important: Bools, within: QRectF | None
-) -> Ints:
-    """Give each name in `order` a free side of its dot, as on a map, or else HIDDEN.
-
-    `names` (words, side, 4) and `dots` (words, 4) are boxes: left, top, right, bottom.
-    """
-    boxes = np.concatenate([names, dots[:, None]], axis=1)
-    boxes = (boxes - np.tile(boxes[..., :2].min(axis=(0, 1)), 2)) / _CELL
-    cells = np.concatenate([np.floor(boxes[..., :2]), np.ceil(boxes[..., 2:])], axis=2).astype(int)
-    places, cores = cells[:, :-1], cells[:, -1] + np.array([1, 1, -1, -1])
-    taken = np.zeros(cells[..., 2:].max(axis=(0, 1)), dtype=bool)
-
-    cost = _dots_under(places, cores, taken.shape).astype(float)
-    privileged = important.copy()
-    privileged[order[:_MAY_COVER_DOTS]] = True
-    cost[(cost > 0) & ~privileged[:, None]] = np.inf
-    cost[np.arange(len(liked)), liked] -= 0.5
-    if within is not None:
-        cost[(names[..., :2] < (within.left(), within.top())).any(axis=2)] = np.inf
-        cost[(names[..., 2:] > (within.right(), within.bottom())).any(axis=2)] = np.inf
-    best_first, possible = cost.argsort(axis=1).tolist(), np.isfinite(cost).sum(axis=1)
-
-    sides = np.full(len(order), HIDDEN)
-    for word in order[possible[order] > 0].tolist():
-        core = _view(taken, cores[word])
-        # A name beside a covered dot would seem to belong to another word.
-        if not important[word] and 2 * np.count_nonzero(core) > core.size:
-            continue
-        for side in best_first[word][: possible[word]]:
-            place = _view(taken, places[word, side])
-            if not np.count_nonzero(place):
-                place[:] = core[:] = True
-                sides[word] = side
-                break
-    return sides
+        if path.suffix.lower() == ".svg":
+            svg = QSvgGenerator()
+            svg.setOutputDevice(contents)
+            svg.setSize(page.size().toSize())
+            svg.setViewBox(QRectF(QPointF(), page.size()))
+            svg.setTitle("Label tree")
+            svg.setDescription("Words that occur together, drawn by Patchword")
+            render(svg, 1.0)
+        else:
+            scale = min(_PNG_SCALE, _LONGEST_PNG_SIDE / max(page.width(), page.height()))
+            image = QImage((page.size() * scale).toSize(), QImage.Format.Format_RGB32)
+            image.fill(palette.base().color())
+            render(image, scale)
+            QImageWriter(contents, b"png").write(image)
+        with replacing(path) as stream:
+            stream.write(contents.data().data())
 
 
-def _view(grid: Bools, box: Ints) -> Bools:
-    left, top, right, bottom = box.tolist()
-    return grid[left:right, top:bottom]
+def _path(curve: Floats) -> QPainterPath:
+    start, *rest = (QPointF(x, y) for x, y in curve.tolist())
+    path = QPainterPath(start)
+    path.cubicTo(*rest)
+    return path
 
 
-def _dots_under(places: Ints, dots: Ints, shape: tuple[int, ...]) -> Ints:
-    """How many of each place's cells hold a dot, from a summed-area table."""
-    dotted = np.zeros(np.add(shape, 1), dtype=bool)
-    for dot in dots + 1:
-        _view(dotted, dot)[:] = True
-    sums = dotted.cumsum(axis=1, dtype=np.int32)
-    # Row by row is several times quicker than a sum down the columns.
-    for above, row in pairwise(sums):
-        row += above
-    left, top, right, bottom = np.moveaxis(places, -1, 0)
-    return np.asarray(sums[right, bottom] - sums[left, bottom] - sums[right, top] + sums[left, top])
+def _meeting(boxes: Floats, part: QRectF) -> list[int]:
+    starts, ends = boxes[:, :2], boxes[:, 2:]
+    meets = (starts <= (part.right(), part.bottom())) & (ends >= (part.left(), part.top()))
+    return list(np.flatnonzero(meets.all(axis=1)).tolist())

@@ -1,168 +1,193 @@
-"""The label tree with its search box, buttons and empty states."""
+"""The label tree, beside the meaning and the photos of its chosen word or link."""
 
-from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QToolButton, QWidget
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLineEdit, QPushButton, QToolButton, QWidget
 
 from patchword.gui.jobs.job import Job
+from patchword.gui.library.sheet import PhotoSheet
+from patchword.gui.state.session import Session
 from patchword.gui.theme import icon
-from patchword.gui.tree.canvas import ZOOM_STEP, TreeCanvas
-from patchword.gui.tree.drawing import Drawing, build_drawing
-from patchword.gui.tree.painting import save_drawing
+from patchword.gui.tree.canvas import TreeCanvas
+from patchword.gui.tree.drawing import Choice, Drawing
+from patchword.gui.tree.meaning import meaning
 from patchword.gui.widgets.layouts import hbox, vbox
 from patchword.gui.widgets.prompts import choose_destination, show_error
-from patchword.gui.widgets.text import ElidedLabel, Label
+from patchword.gui.widgets.text import ElidedLabel, Label, native_keys
 from patchword_core.errors import PatchwordError
-from patchword_core.phrasing import counted
+from patchword_core.library.pair_counts import PairCounts
 from patchword_core.predictions import Lexicon
+from patchword_core.vocabulary.hierarchy import leaf
+from patchword_core.vocabulary.spelling import word_key
 
-_NO_MODEL = "The label tree shows which words go together. Train a model, or open one, to see it."
-_SUGGESTED = "Suggested words have no tree yet. Choose “Train from these” to learn one."
-# The tree is laid out in whichever of these shapes (width over height) is nearest the panel's.
-_STRETCHES = (0.5, 0.8, 1.25, 1.9)
-_NAMES_OVERHANG = 80
-_NARROW_PANEL = 560
+_NO_TREE = "The label tree shows which words go together. It appears once a model is trained."
+_LEGEND = "Click a word or a link. Dashes join words that exclude each other. Ctrl+wheel zooms."
+_MOST_PHOTOS = 60
 
 
 class TreePanel(QWidget):
-    word_clicked = Signal(str)
-    pair_clicked = Signal(str, str)
+    """The tree of the folder's words, or else that of the chosen model.
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    `searched` asks for the library, with a search.
+    """
+
+    searched = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
         self.canvas: TreeCanvas | None = None
-        self.lexicon: Lexicon | None = None
-        self._lit: tuple[str, ...] = ()
-        self._found: list[str] = []
-        self._stretch: float | None = None
-        self._arranging = Job(self)
-        self._arranging.failed.connect(self._show_message)
-
-        self.search = QLineEdit(placeholderText="Find a word", clearButtonEnabled=True)
-        self.search.textChanged.connect(self._find)
-        self.search.returnPressed.connect(self._choose_found)
-        self._tools = QWidget()
-        row = hbox((self.search, 1), on=self._tools, margins=4, spacing=1)
-        self._tool(row, "zoom-out", "Zoom out", lambda c: c.zoom_by(1 / ZOOM_STEP))
-        self._tool(row, "zoom-in", "Zoom in", lambda c: c.zoom_by(ZOOM_STEP))
-        self.fit = self._tool(row, "fit", "Show the whole tree", TreeCanvas.fit)
-        self.save = self._tool(row, "save", "Save as SVG or PNG", self._ask_where)
-
+        self._lexicon: Lexicon | None = None
+        self._counts: PairCounts | None = None
+        self._query = ""
+        self._arranging, self._counting, self._finding = Job(self), Job(self), Job(self)
         self.message = Label(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.message.setMargin(20)
+        self.search = QLineEdit(placeholderText="Find a word in the tree", clearButtonEnabled=True)
+        self.save = QToolButton(autoRaise=True, toolTip="Save as SVG or PNG")
+        self.save.setIcon(icon("save"))
+        self.save.setAccessibleName(self.save.toolTip())
+        self.title, self.sentence = Label(role="heading", wrap=True), Label(wrap=True)
+        self.photos = PhotoSheet(session, "The word's or the link's photos", most_columns=2)
+        self.show_all = QPushButton("Show in the library")
         self.legend = ElidedLabel(role="muted")
-        self.legend.setContentsMargins(6, 3, 6, 3)
-        self._column = vbox(
-            self._tools, (self.message, 1), self.legend, on=self, margins=0, spacing=0
-        )
-        self._show_message(_NO_MODEL)
+        self._side = QWidget()
+        self._side.setFixedWidth(19 * self.fontMetrics().height())
+        top = hbox((self.search, 1), self.save)
+        about = (self.title, self.sentence, (self.photos, 1), self.show_all)
+        vbox(top, 4, *about, on=self._side, margins=8)
+        self._middle = vbox((self.message, 1), self.legend, margins=0, spacing=0)
+        self.legend.setContentsMargins(8, 4, 8, 4)
+        hbox((self._middle, 1), self._side, on=self, margins=0, spacing=0)
+        self._show_message(_NO_TREE)
 
-    def set_lexicon(self, lexicon: Lexicon | None) -> None:
-        known = self.lexicon
-        # A renamed word leaves the id as it was.
-        if lexicon and known and (lexicon.id, lexicon.words) == (known.id, known.words):
-            return
-        self._arranging.drop()
-        self.lexicon, self._stretch = lexicon, None
-        if lexicon is None or lexicon.kind == "suggested":
-            self.lexicon = None
-            self._show_message(_SUGGESTED if lexicon else _NO_MODEL)
-        else:
-            self._show_message("Arranging the words…")
-            self._arrange()
-
-    def set_lit(self, words: Iterable[str]) -> None:
-        lit, self._lit = self._lit, tuple(words)
-        if self.canvas is not None and lit != self._lit:
-            self.canvas.set_lit(self._lit)
+        for job in (self._arranging, self._counting, self._finding):
+            job.failed.connect(partial(session.failed.emit, "Could not show the label tree"))
+        self.search.textChanged.connect(self._find)
+        self.save.clicked.connect(self._ask_where)
+        self.show_all.clicked.connect(lambda: self.searched.emit(self._query))
+        self.photos.activated.connect(lambda index: self._open(self.photos.files[index.row()]))
+        session.folder.switched.connect(self._start_over)
+        session.folder.updated.connect(self._follow_folder)
+        session.model.changed.connect(self._follow_folder)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._arrange()
+        self._follow_folder()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._arrange()
-        self._explain()
+    def choose(self, choice: Choice, *, centre: bool = False) -> None:
+        if self.canvas is not None:
+            self.canvas.mark(choice, centre=centre)
+            self.photos.scrollToTop()
+            self._explain()
 
-    def _tool(
-        self, row: QHBoxLayout, name: str, purpose: str, act: Callable[[TreeCanvas], object]
-    ) -> QToolButton:
-        button = QToolButton(autoRaise=True)
-        button.setIcon(icon(name))
-        button.setToolTip(purpose)
-        button.setAccessibleName(purpose)
-        button.clicked.connect(lambda: self.canvas and act(self.canvas))
-        row.addWidget(button)
-        return button
+    def _start_over(self) -> None:
+        self._arranging.drop()
+        self._lexicon = None
+        self._show_message(_NO_TREE)
 
-    def _arrange(self) -> None:
-        shape = (self.width() - _NAMES_OVERHANG) / max(1, self.height() - 50)
-        stretch = min(_STRETCHES, key=lambda stretch: abs(stretch - shape))
-        if self.lexicon is not None and self.isVisible() and stretch != self._stretch:
-            self._stretch = stretch
-            work = partial(build_drawing, self.lexicon, self.font(), stretch)
-            self._arranging.run(work, self._show_drawing)
+    def _follow_folder(self) -> None:
+        if not self.isVisible():
+            return
+        lexicon = self._session.folder.overview.lexicon or self._session.model.lexicon
+        if lexicon is self._lexicon:
+            self._count()
+            return
+        self._lexicon = lexicon
+        self._arranging.drop()
+        if lexicon is None or lexicon.kind == "suggested" or not lexicon.words:
+            self._show_message(_NO_TREE)
+        else:
+            self._show_message("Arranging the words…")
+            font = self.font()
+            self._arranging.run(lambda _: Drawing(lexicon, font), self._show_drawing)
 
     def _show_message(self, text: str) -> None:
         if self.canvas is not None:
             self.canvas.hide()
             self.canvas.deleteLater()
-            self.canvas = None
+        self.canvas = self._counts = None
+        self._counting.drop()
+        self._finding.drop()
+        self.photos.show_files(())
         self.message.say(text)
-        self._tools.setVisible(not text)
-        self.legend.setVisible(not text)
+        for part in (self._side, self.legend):
+            part.setVisible(not text)
 
     def _show_drawing(self, drawing: Drawing) -> None:
         self._show_message("")
-        self.canvas = TreeCanvas(drawing)
-        self.canvas.word_clicked.connect(self.word_clicked)
-        self.canvas.pair_clicked.connect(self.pair_clicked)
-        self._column.insertWidget(1, self.canvas, 1)
+        self.canvas = TreeCanvas(drawing, self._hint)
+        self.canvas.clicked.connect(self.choose)
+        self._middle.insertWidget(0, self.canvas, 1)
         self.canvas.show()
-        self._column.activate()
-        self.canvas.set_lit(self._lit)
-        self._find(self.search.text())
+        self._middle.activate()
+        drawn, links = len(drawing.links), len(drawing.lexicon.edges)
+        thinned = f" These are the strongest {drawn:,} of {links:,} links."
+        self.legend.setText(native_keys(_LEGEND) + thinned * (drawn < links))
+        self.choose((int(drawing.lexicon.counts.argmax()),), centre=True)
+        self._count()
 
-    def _find(self, text: str) -> None:
-        self._found = self.canvas.search(text) if self.canvas else []
-        self._explain()
+    def _count(self) -> None:
+        if self.canvas is not None and (library := self._session.folder.library):
+            words, links = self.canvas.drawing.lexicon.words, self.canvas.drawing.links
+            self._counting.run_next(lambda _: library.pair_counts(words, links), self._take_counts)
 
-    def _choose_found(self) -> None:
-        if self._found:
-            self.word_clicked.emit(self._found[0])
+    def _take_counts(self, counts: PairCounts) -> None:
+        if self.canvas is not None:
+            self._counts, self.canvas.drawing.excluding = counts, counts.sign < 0
+            self.canvas.viewport().update()
+            self._explain()
 
     def _explain(self) -> None:
-        if self.canvas is None:
+        library = self._session.folder.library
+        if self.canvas is None or self._counts is None or library is None:
             return
-        lexicon, drawn = self.canvas.drawing.lexicon, len(self.canvas.drawing.links)
-        parts = [counted(len(lexicon.words), "word")]
-        if self._found:
-            parts = [f"{len(self._found):,} found", f"Enter shows “{self._found[0]}”"]
-        elif self.search.text().strip():
-            parts = ["No word matches"]
-        elif self.width() < _NARROW_PANEL:
-            parts.append("click a word or a line")
-        else:
-            if drawn < len(lexicon.edges):
-                parts.append(f"the strongest {drawn:,} of {len(lexicon.edges):,} links")
-            else:
-                parts += ["larger dots are commoner words", "thicker lines are stronger links"]
-        self.legend.setText(" · ".join(parts))
-
-    def _ask_where(self, canvas: TreeCanvas) -> None:
-        kinds = {"SVG drawing": ".svg", "PNG image": ".png"}
-        choose_destination(
-            self, "Save the label tree", kinds, self._save, Path.home() / "label-tree"
+        title, sentence, query = meaning(self.canvas.drawing, self._counts, self.canvas.chosen)
+        self.title.setText(title)
+        self.sentence.setText(sentence)
+        self._query = query
+        self._finding.run(
+            lambda _: tuple(library.search(query).files[:_MOST_PHOTOS]), self.photos.show_files
         )
 
-    def _save(self, path: Path) -> None:
-        if self.canvas is None:
+    def _hint(self, choice: Choice) -> str:
+        if self.canvas is None or self._counts is None:
+            return ""
+        title, sentence, _ = meaning(self.canvas.drawing, self._counts, choice)
+        return (
+            f"{title if choice[1:] else self.canvas.drawing.lexicon.words[choice[0]]}\n{sentence}"
+        )
+
+    def _find(self, text: str) -> None:
+        """Choose the word that begins with the text, or else has it. The commonest goes first."""
+        if self.canvas is None or not (wanted := word_key(text)):
             return
+        lexicon = self.canvas.drawing.lexicon
+        matches = [
+            ((last := leaf(key)) == wanted, last.startswith(wanted), lexicon.counts[word], word)
+            for word, key in enumerate(map(word_key, lexicon.words))
+            if wanted in key
+        ]
+        if matches:
+            self.choose((max(matches)[-1],), centre=True)
+        else:
+            self.title.setText("No word matches")
+            self.sentence.clear()
+
+    def _open(self, file: str) -> None:
+        self.searched.emit(self._query)
+        self._session.listing.reveal(file)
+
+    def _ask_where(self) -> None:
+        kinds = {"SVG drawing": ".svg", "PNG image": ".png"}
+        start = Path.home() / "label-tree"
+        choose_destination(self, "Save the label tree", kinds, self._save, start)
+
+    def _save(self, path: Path) -> None:
         try:
-            save_drawing(path, self.canvas.drawing, self.canvas.highlight(), self.palette())
+            if self.canvas is not None:
+                self.canvas.drawing.save(path, self.palette())
         except PatchwordError as error:
             show_error(self, "Could not save the label tree", str(error))

@@ -33,7 +33,7 @@ class Workspace(QSplitter):
         self.viewer = ViewerPage(session, actions)
         self.editor = self.viewer.editor
         self.outline_panel = OutlinePanel(session, self.editor, actions)
-        self.tree = TreePanel()
+        self.tree = TreePanel(session)
         self.inspector = Inspector(session)
         self.side = QStackedWidget()
         self._pages = QStackedWidget()
@@ -44,16 +44,12 @@ class Workspace(QSplitter):
         self.inspector.finished.connect(self.focus_page)
         self.outline_panel.finished.connect(self.focus_page)
         self.editor.tool_taken.connect(self._show_side)
-        self.tree.word_clicked.connect(self._search_words)
-        self.tree.pair_clicked.connect(self._search_words)
+        self.tree.searched.connect(lambda query: self.narrow(Filter(query)))
         session.folder.switched.connect(self._start_over)
-        session.folder.updated.connect(self._show_tree)
         session.folder.updated.connect(self._relist)
         # The new order does not wait for the folder's words to be counted.
         session.decisions.saved.connect(self._relist)
-        session.model.changed.connect(self._show_tree)
         session.photo_wanted.connect(self._reveal)
-        session.photo.changed.connect(self._follow_photo)
         session.listing.listed.connect(self._follow_listing)
 
     def turn_to(self, page: PageName) -> None:
@@ -133,9 +129,6 @@ class Workspace(QSplitter):
         self.narrow(Filter())
         self._session.listing.reveal(file)
 
-    def _search_words(self, *words: str) -> None:
-        self.narrow(Filter(" ".join(map(quote, words))))
-
     def _start_over(self) -> None:
         self.turn_to("grid")
 
@@ -157,19 +150,11 @@ class Workspace(QSplitter):
         elif running:
             listing.refresh_page()
 
-    def _show_tree(self) -> None:
-        """Show the tree of the folder's words, or else that of the chosen model."""
-        self.tree.set_lexicon(self._session.folder.overview.lexicon or self._session.model.lexicon)
-
     def _follow_listing(self) -> None:
         if self.page == "photo" and self._session.listing.current is None:
             self.show_thumbnails()
         # The list is empty for a moment on the way from one word to the next.
         QTimer.singleShot(0, self, self._show_side)
-
-    def _follow_photo(self) -> None:
-        view = self._session.photo.view
-        self.tree.set_lit([word.word for word in view.words] if view else ())
 
     def _show_side(self) -> None:
         """Show the panel that fits the tool in hand, unless it would be empty."""
