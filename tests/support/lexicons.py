@@ -1,10 +1,8 @@
 """Lexicons of the shapes that the label tree has to draw."""
 
-import csv
 import itertools
 
 import numpy as np
-from scipy.sparse.csgraph import minimum_spanning_tree
 
 from patchword_core.predictions import Lexicon
 
@@ -41,17 +39,3 @@ def shaped_lexicon(shape, size):
     }[shape]
     edges = np.asarray(edges, dtype=int).reshape(-1, 2)
     return lexicon_of(words, counts, edges, counts[edges].prod(axis=1) * rng.random(len(edges)))
-
-
-def corel_lexicon(shared_data):
-    """The maximum spanning tree of co-occurrence in Corel-5k's training captions."""
-    with (shared_data / "corel5k/train/captions.csv").open(encoding="utf-8") as table:
-        captions = [row["keywords"].split("; ") for row in csv.DictReader(table)]
-    words = sorted({word for caption in captions for word in caption} - {""})
-    present = np.zeros((len(captions), len(words)))
-    for row, caption in zip(present, captions, strict=True):
-        row[[words.index(word) for word in caption if word]] = 1
-    together = np.triu(present.T @ present, 1)
-    tree = minimum_spanning_tree(-together).tocoo()
-    counts = present.sum(axis=0).astype(int)
-    return lexicon_of(words, counts, np.column_stack([tree.row, tree.col]), -tree.data)

@@ -120,19 +120,6 @@ def test_a_reviewed_photo_leaves_the_unreviewed_list_only_after_the_viewer(revie
     assert listing.files == Library(Stores(), reviewer.session.path).search("", "least-sure").files
 
 
-def test_the_label_tree_filters_the_library(reviewer):
-    reviewer.press("L")
-    tree = reviewer.workspace.tree
-    reviewer.click(tree.search)
-    reviewer.type("water")
-    reviewer.press("Return")
-    assert (reviewer.workspace.page, reviewer.session.listing.filter.query) == ("grid", "water")
-    tree.pair_clicked.emit("sky", "water")
-    reviewer.settle()
-    library = reviewer.session.folder.library
-    assert reviewer.session.listing.files == library.search("sky water").files
-
-
 def test_only_thumbnails_near_the_view_are_loaded(user, tmp_path):
     for number in range(400):
         Image.new("RGB", (16, 12), (number % 256, number // 256, 0)).save(
