@@ -179,7 +179,7 @@ class Overlay:
         painter.drawText(inside, middle | Qt.AlignmentFlag.AlignRight, "100%")
 
     def _legend_text(self, metrics: QFontMetricsF) -> str:
-        return f"{shortened(metrics, leaf(self.heat_word or ''))}    0"
+        return f"{shortened(metrics, self.heat_word or '')}    0"
 
     def _legend_box(self, metrics: QFontMetricsF, view: QRectF) -> QRectF:
         line = metrics.height()
@@ -246,7 +246,8 @@ def _heat_colour(score: float) -> QColor:
 
 
 def shortened(metrics: QFontMetricsF, text: str) -> str:
-    return metrics.elidedText(text, Qt.TextElideMode.ElideRight, _LONGEST_NAME)
+    """A word's last level, cut to the length of a name on the picture."""
+    return metrics.elidedText(leaf(text), Qt.TextElideMode.ElideRight, _LONGEST_NAME)
 
 
 def _name_size(metrics: QFontMetricsF, label: str) -> QSizeF:
