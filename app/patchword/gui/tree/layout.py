@@ -65,7 +65,7 @@ def arrange(forest: Ints, counts: Ints, sizes: Floats) -> Layout:
         # The commonest words go in the middle, nearest to their parent.
         family = family[1::2][::-1] + family[::2]
         down, stacked = _stack([contours.pop(child) for child in family])
-        gap = int(min(_LEAST_GAP + _GAP_PER_HEIGHT * np.ptp(down), _MOST_GAP) // _COLUMN)
+        gap = int(min(_LEAST_GAP + _GAP_PER_HEIGHT * float(np.ptp(down)), _MOST_GAP) // _COLUMN)
         across = (own + gap) * _COLUMN + (sizes[family, 0] - sizes[word, 0]) / 2
         offsets[family], parents[family] = np.c_[across, down], word
         return np.vstack([np.tile(box, (own, 1)), np.tile(box + down[[0, -1]], (gap, 1)), stacked])
@@ -74,7 +74,8 @@ def arrange(forest: Ints, counts: Ints, sizes: Floats) -> Layout:
     for root, *words in trees:
         for word in reversed(words):
             contours[word] = hang(word, children[word])
-        right, left = _halves(children[root], {w: np.ptp(contours[w]) for w in children[root]})
+        spans = {word: float(np.ptp(contours[word])) for word in children[root]}
+        right, left = _halves(children[root], spans)
         hang(root, right)
         hang(root, left)
         offsets[left, 0] *= -1
