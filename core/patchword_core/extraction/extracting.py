@@ -1,6 +1,6 @@
 """Features for a folder's photos: from the cache where they are, from workers where not."""
 
-from collections.abc import Callable, Container, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,7 +12,7 @@ import numpy as np
 from patchword_core.arrays import Arrays, Floats
 from patchword_core.errors import PatchwordError, UnreadableFile
 from patchword_core.extraction.extractor import FeatureExtractor, Stages, of_recipe
-from patchword_core.extraction.frames import describe_clip
+from patchword_core.extraction.frames import describe_clip, frame_at
 from patchword_core.extraction.workers import WorkerDied, Workers
 from patchword_core.folder.recogniser import Observation, Recogniser
 from patchword_core.folder.signatures import signature_of_image
@@ -21,7 +21,7 @@ from patchword_core.images.loading import LoadedImage, load_image
 from patchword_core.places import Places
 from patchword_core.progress import Progress
 from patchword_core.store.cache import Kind
-from patchword_core.store.catalog.images import Signature
+from patchword_core.store.catalog.images import Signature, digest_of
 from patchword_core.store.packing import pack
 from patchword_core.store.stores import Stores
 
@@ -34,6 +34,8 @@ _VECTORS_AT_ONCE = 64
 # the backbone on them again. One run's tokens take at most this share of the cache.
 MOST_WITH_TOKENS = 2000
 _SHARE_FOR_TOKENS = 0.5
+# Marks a photo's patches while they travel among its features.
+_PATCHES = "patches/"
 
 FeatureFunction = Callable[[LoadedImage], Arrays]
 
@@ -80,19 +82,18 @@ def extract(
     workers: int | None = None,
     progress: Progress | None = None,
     stage: str = "Describing photos",
-    keep_patches: Container[str] = (),
+    keep_patches: Collection[str] = (),
     with_patches: bool = False,
 ) -> Generator[Extracted, None, None]:
     """One result for each file, in order. Whatever is finished stays cached if this is stopped.
 
-    Patch tokens are large, so they are cached only for the files in `keep_patches`, if they have
-    to be computed anyway. `with_patches` computes, caches and returns them for every file.
+    Patch tokens are cached if they have to be computed anyway, but in a long run only for the files
+    in `keep_patches`. `with_patches` computes, caches and returns them for every file.
     """
     progress = progress or Progress()
     progress.stage(stage, len(files), "photos")
-    extraction = _Extraction(
-        stores, folder, extractor, workers, progress, keep_patches, with_patches
-    )
+    kept = set(files if len(files) <= MOST_WITH_TOKENS else keep_patches)
+    extraction = _Extraction(stores, folder, extractor, workers, progress, kept, with_patches)
     try:
         for result in extraction.run(files, stage):
             progress.advance()
@@ -112,37 +113,45 @@ def features_key(digest: str, extractor: Extractor) -> str:
 
 
 class _Computed(NamedTuple):
+    """A worker's result. It has `new_patches` if those were wanted, and were not all cached."""
+
     signature: Signature
     captured: float | None
     features: Arrays
-    patches: Arrays | None
+    new_patches: Arrays | None
+    tokens: Floats | None
 
 
 _Outcome = _Computed | UnreadableFile
 
 
 def _describe(
-    path: Path, side: int, describe: FeatureFunction, patches: Arrays | None, return_patches: bool
+    path: Path, side: int, describe: FeatureFunction, known: Arrays, keep: bool, with_tokens: bool
 ) -> _Outcome:
+    if isinstance(describe, Stages) and (known or keep):
+        describe = partial(_with_patches, describe, known)
     try:
-        features = None
         if is_clip(path.name):
             image, features = describe_clip(path, side, describe)
         else:
-            image = load_image(path, side)
-        if isinstance(describe, Stages):
-            patches = patches or (describe.patches(image) if return_patches else None)
-            features = features or describe(image, patches)
-        else:
-            features = features or describe(image)
+            features = describe(image := load_image(path, side))
     except UnreadableFile as error:
         return error
+    names = [name for name in features if name.startswith(_PATCHES)]
+    patches = {name.removeprefix(_PATCHES): features.pop(name) for name in names}
+    are_new = any(array is not known.get(name) for name, array in patches.items())
     return _Computed(
         signature_of_image(image, side),
         image.captured,
         features,
-        patches if return_patches else None,
+        patches if keep and are_new else None,
+        patches.get("tokens") if with_tokens else None,
     )
+
+
+def _with_patches(stages: Stages, known: Arrays, image: LoadedImage) -> Arrays:
+    patches = stages.patches(image, frame_at(known, image.frame_time))
+    return stages(image, patches) | {_PATCHES + name: array for name, array in patches.items()}
 
 
 class _Extraction:
@@ -153,7 +162,7 @@ class _Extraction:
         extractor: Extractor,
         workers: int | None,
         progress: Progress,
-        keep_patches: Container[str],
+        keep_patches: Collection[str],
         with_patches: bool,
     ) -> None:
         self._stores = stores
@@ -183,6 +192,7 @@ class _Extraction:
                         describe = self._extractor.prepare(self._stores.places, self._progress)
                         self._progress.stage(stage, len(files), "photos")
                         self._progress.advance(turn)
+                        self._room -= self._renew_patches()
                     self._in_hand[begun] = observation
                     self._workers.submit(begun, self._task(observation, describe))
                 begun += 1
@@ -226,6 +236,19 @@ class _Extraction:
             self._ready[number] = Extracted(file, None, None, str(error))
         return None
 
+    def _renew_patches(self) -> int:
+        """Put the tokens that the run will read last in line for eviction, and return their bytes.
+
+        Otherwise each photo's results would push out of a full cache the next photo's tokens.
+        """
+        if self._staged is None:
+            return 0
+        with self._stores.catalog.reading() as db:
+            records = self._recogniser.records(db, list(self._keep_patches))
+            digests = {digest_of(db, one.photo) for one in records if one and one.is_read}
+        key = self._staged.patches_key
+        return self._stores.cache.renew("patches", [f"{digest}:{key}" for digest in digests])
+
     def _features(self, observation: Observation) -> Arrays | None:
         keys = self._extractor.key, *self._extractor.other_keys
         found = (self._cached(observation, key, "features") for key in keys)
@@ -246,10 +269,9 @@ class _Extraction:
         path, side = self._recogniser.folder / observation.file, self._extractor.max_side
         # Classic features are made without tokens.
         are_free = self._staged is not None and self._staged.features != "classic"
-        patches = self._patches(observation)
         is_wanted = self._room > 0 and observation.file in self._keep_patches
-        is_returned = self._with_patches or (are_free and is_wanted and patches is None)
-        return partial(_describe, path, side, describe, patches, is_returned)
+        known, keep = self._patches(observation), self._with_patches or (are_free and is_wanted)
+        return partial(_describe, path, side, describe, known or {}, keep, self._with_patches)
 
     def _keep(self, outcomes: Iterable[tuple[int, _Outcome]]) -> None:
         for number, outcome in outcomes:
@@ -263,21 +285,19 @@ class _Extraction:
     def _store(self, observation: Observation, outcome: _Outcome) -> Extracted:
         if isinstance(outcome, UnreadableFile):
             raise outcome
-        signature, captured, features, patches = outcome
+        signature, captured, features, patches, tokens = outcome
         observation = self._recogniser.enrol(observation, signature, captured)
-        cache, digest, staged = self._stores.cache, observation.digest, self._staged
-        version = {"decoding": np.array(decoding_version(observation.file))}
-        cache.put("features", features_key(digest, self._extractor), pack(features | version))
-        if staged and staged.key != staged.features_key:
-            cache.put(
-                "features",
-                f"{digest}:{staged.features_key}",
-                pack(of_recipe(features) | version),
-            )
+        self._put(observation, self._extractor.key, "features", features)
+        if (staged := self._staged) and staged.key != staged.features_key:
+            self._put(observation, staged.features_key, "features", of_recipe(features))
         if staged and patches:
-            self._room -= patches["tokens"].nbytes
-            cache.put(
-                "patches", f"{digest}:{staged.patches_key}", pack(patches | version, compress=False)
-            )
-        tokens = patches["tokens"] if patches and self._with_patches else None
-        return Extracted(observation.file, digest, features, None, observation.photo, tokens)
+            self._room -= self._put(observation, staged.patches_key, "patches", patches)
+        file, digest = observation.file, observation.digest
+        return Extracted(file, digest, features, None, observation.photo, tokens)
+
+    def _put(self, observation: Observation, key: str, kind: Kind, arrays: Arrays) -> int:
+        """Cache arrays for the file, and return their bytes. Tokens would hardly compress."""
+        version = {"decoding": np.array(decoding_version(observation.file))}
+        packed = pack(arrays | version, compress=kind != "patches")
+        self._stores.cache.put(kind, f"{observation.digest}:{key}", packed)
+        return len(packed)

@@ -1,7 +1,7 @@
 """A model's feature extractor: from one photo's pixels to its segments and features."""
 
 from dataclasses import dataclass, field, replace
-from typing import TypeGuard
+from typing import TYPE_CHECKING, TypeGuard
 
 import numpy as np
 
@@ -10,19 +10,22 @@ from patchword_core.errors import PatchwordError
 from patchword_core.extraction.detail import TILE_PATCH, patch_shape
 from patchword_core.extraction.recipes import RECIPES, Recipe, Tools, newest_recipe
 from patchword_core.images.loading import LoadedImage
-from patchword_core.learning.animals.finder import ANIMAL_PREFIX, Finder
+from patchword_core.learning.animals.finder import ANIMAL_PREFIX, Candidates, Finder
 from patchword_core.learning.objects.detector import FEATURE_PREFIX, Detector
 from patchword_core.learning.patches.classifier import PatchClassifier
 from patchword_core.learning.patches.regions import (
     CELLS_A_PATCH,
+    PAINTED_PREFIX,
     paint,
     painted_features,
-    without_painting,
 )
 from patchword_core.options import Detail, FeatureKind, Segmenter, TrainOptions, default_segments
 from patchword_core.places import Places
 from patchword_core.predictions import MAP_SIDE
 from patchword_core.progress import Progress
+
+if TYPE_CHECKING:
+    from patchword_core.extraction.backbones.dinov2 import Dinov2
 
 # Animals are cropped from the photo at this size.
 _CROPPED_SIDE = 1024
@@ -126,6 +129,12 @@ class FeatureExtractor:
         tools = replace(tools, detail=self.detail, tile_patch=self.tile_patch, close=self.close)
         return Stages(RECIPES[self.recipe], tools)
 
+    def backbone(self, places: Places, progress: Progress) -> "Dinov2":
+        """The backbone as it gives this extractor's tokens, for other views of a photo."""
+        backbone = self.prepare(places, progress).tools.backbone
+        assert backbone is not None
+        return backbone
+
     def unit_vector(self, features: Arrays) -> Floats:
         """The photo's vector at length 1, with its parts weighted, for comparing photos."""
         sizes, weights = zip(*self.vector_blocks, strict=True)
@@ -167,14 +176,24 @@ class Stages:
     detector: Detector | None = None
     finder: Finder | None = None
 
-    def patches(self, image: LoadedImage) -> Arrays:
-        return self.recipe.patches(self.tools, image)
+    def patches(self, image: LoadedImage, known: Arrays | None = None) -> Arrays:
+        """All that pretrained models give for a photo. They run only for what is not `known`."""
+        patches = dict(known or {})
+        if "tokens" not in patches:
+            patches |= self.recipe.patches(self.tools, image)
+        finder, backbone = self.finder, self.tools.backbone
+        if finder and backbone and not np.array_equal(patches.get("finder", ()), finder.weights):
+            pixels = image.at(_CROPPED_SIDE).pixels
+            found = finder.find(patches["tokens"], pixels, backbone.grid_tokens)
+            patches |= found.as_features() | {"finder": finder.weights}
+        return patches
 
     def __call__(self, image: LoadedImage, patches: Arrays | None = None) -> Arrays:
-        if not (self.classifier or self.detector or self.finder):
-            return self.recipe.describe(replace(self.tools, patches=patches), image)
-        patches = patches or self.patches(image)
+        if self.tools.backbone or self.classifier:
+            patches = patches or self.patches(image)
         features = self.recipe.describe(replace(self.tools, patches=patches), image)
+        if patches is None:
+            return features
         grid = patches["tokens"]
         if self.classifier:
             pixels = image.at(max(MAP_SIDE, CELLS_A_PATCH * max(grid.shape[:2]))).pixels
@@ -182,9 +201,8 @@ class Stages:
             features |= painted_features(painted)
         if self.detector:
             features |= self.detector.find(grid).as_features()
-        if self.finder and (backbone := self.tools.backbone):
-            pixels = image.at(_CROPPED_SIDE).pixels
-            features |= self.finder.find(grid, pixels, backbone.grid_tokens).as_features()
+        if self.finder:
+            features |= Candidates.among(patches).as_features()
         return features
 
 
@@ -194,9 +212,8 @@ def finds_animals(extractor: object) -> TypeGuard[PaintingExtractor]:
 
 def of_recipe(features: Arrays) -> Arrays:
     """The features that do not depend on a model's regions, objects or animals."""
-    kept = without_painting(features)
-    prefixes = FEATURE_PREFIX, ANIMAL_PREFIX
-    return {name: array for name, array in kept.items() if not name.startswith(prefixes)}
+    prefixes = PAINTED_PREFIX, FEATURE_PREFIX, ANIMAL_PREFIX
+    return {name: array for name, array in features.items() if not name.startswith(prefixes)}
 
 
 def _unit(vector: Floats) -> Floats:

@@ -36,6 +36,16 @@ def is_of_clip(features: Arrays) -> bool:
     return "frame_time" in features
 
 
+def frame_at(arrays: Arrays, time: float | None) -> Arrays:
+    """The arrays of a clip's frame, which are only its time if it has none; or a still photo's."""
+    if time is None:
+        return arrays
+    frames = frames_of(arrays) if is_of_clip(arrays) else []
+    return next(
+        (one for one in frames if one["frame_time"] == time), {"frame_time": np.array(time)}
+    )
+
+
 def frames_of(features: Arrays) -> list[Arrays]:
     """The features of each of a clip's sampled frames, in order of time."""
     frames: defaultdict[str, Arrays] = defaultdict(dict)

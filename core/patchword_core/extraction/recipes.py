@@ -48,7 +48,7 @@ class Tools:
     """What a recipe works with, small enough to send to workers. Classic features have no model.
 
     `close` raises normal detail to what an animal needs. `patches` is what the recipe's first stage
-    gave for the photo in hand, if that is known.
+    gave for the photo in hand. Classic features do without it.
     """
 
     segments: int
@@ -106,8 +106,11 @@ def _describe_1(cut: Cut, tools: Tools, image: LoadedImage) -> Arrays:
         blobs, vector = classic_features(pixels, segment_map)
         of_whole: Arrays = {"vector": vector}
     else:
-        of_whole = dict(tools.patches or _patches_1(tools, image))
-        grid = pooled(of_whole.pop("tokens"), _MOST_CUT_PATCHES)
+        assert tools.patches is not None
+        of_whole = {
+            name: tools.patches[name] for name in tools.patches.keys() & {"vector", "views"}
+        }
+        grid = pooled(tools.patches["tokens"], _MOST_CUT_PATCHES)
         segment_map = tools.segment(pixels, grid, cut)
         blobs = deep_blobs(grid, segment_map)
     segment_map, kept = _within(segment_map, image)

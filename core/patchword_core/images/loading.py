@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -95,7 +95,9 @@ def load_image(path: Path, max_side: int, frame_time: float | None = None) -> Lo
                 image = without_strays(image)
             loaded = _finish(image, box, photo.size, photo.turn, max_side)
         pixels = fill_range(loaded.pixels) if is_deep else loaded.pixels
-    return replace(loaded, pixels=pixels, captured=captured, reload=partial(load_image, path))
+    # The backbone and the painting of regions often ask for the same size.
+    reload = lru_cache(maxsize=1)(partial(load_image, path))
+    return replace(loaded, pixels=pixels, captured=captured, reload=reload)
 
 
 def load_frames(path: Path, max_side: int) -> Iterator[tuple[LoadedImage, Pixels]]:

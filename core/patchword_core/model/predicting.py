@@ -11,7 +11,7 @@ import numpy as np
 
 from patchword_core.arrays import Arrays
 from patchword_core.extraction.clues import whole_runs
-from patchword_core.extraction.extracting import MOST_WITH_TOKENS, Extracted, Extractor, extract
+from patchword_core.extraction.extracting import Extracted, Extractor, extract
 from patchword_core.extraction.extractor import finds_animals
 from patchword_core.extraction.workers import OneThread
 from patchword_core.learning.animals.finder import Candidates
@@ -76,7 +76,6 @@ def predict_files(
         workers=workers,
         progress=progress,
         stage="Annotating",
-        keep_patches=set(files) if len(files) <= MOST_WITH_TOKENS else (),
     )
     one_thread = OneThread()
     with closing(stream):

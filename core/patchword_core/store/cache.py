@@ -128,6 +128,15 @@ class Cache:
                 blob.write(data)
             self._evict(db)
 
+    def renew(self, kind: Kind, keys: Sequence[str]) -> int:
+        """Count these entries as just used, so that they make way last. Returns their bytes."""
+        size, query = 0, "UPDATE entries SET used = ? WHERE key = ? RETURNING size"
+        with self._healing(), self._file.writing() as db:
+            for key in keys:
+                rows = db.execute(query, (int(time.time()), _hashed(kind, key)))
+                size += sum(row[0] for row in rows)
+        return size
+
     def usage(self) -> dict[str, tuple[int, int]]:
         """The number of entries of each kind, and their bytes."""
         rows = []

@@ -101,6 +101,8 @@ def test_a_pause_holds_the_workers_and_a_cancel_keeps_their_work(many, model, mo
         return tasks[-1]
 
     monkeypatch.setattr(loky.ProcessPoolExecutor, "submit", noting)
+    # One worker must not do every photo while the other, which has the first, is starting.
+    monkeypatch.setattr("patchword_core.extraction.extracting._LOOKAHEAD", 16)
     progress = Progress()
     stream = extract(Stores(), many, FILES, model.extractor, workers=2, progress=progress)
     next(stream)

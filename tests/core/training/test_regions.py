@@ -7,9 +7,7 @@ import pytest
 from PIL import Image
 
 from patchword_core import PatchwordError, load_model, train
-from patchword_core.extraction.backbones.dinov2 import Dinov2
 from patchword_core.extraction.extracting import extract
-from patchword_core.extraction.extractor import FeatureExtractor
 from patchword_core.library import open_library
 from patchword_core.options import TrainOptions
 from patchword_core.outlines.geometry.outline import Area, Outline
@@ -22,7 +20,6 @@ from patchword_core.workflows.export import plan_export, run_export
 from patchword_core.workflows.learn_regions import learn_regions, save_beside
 from patchword_core.workflows.train import train_model
 from support.cli import run
-from support.pretrained import use_tiny_models
 from support.released import V1
 from support.specks import LABELS, THINGS, draw_specks, iou, named, outlines_in, write_specks
 
@@ -252,27 +249,3 @@ def test_tiles_keep_their_scale_and_the_export_follows_the_full_size(tmp_path):
     run_export(plan_export(Stores(), large, "masks", tmp_path / "out"))
     found = np.asarray(Image.open(tmp_path / "out" / "900.png.png"))
     assert iou(found > 0, draw_specks(900, (2200, 1100))[1] == 1) > 0.97
-
-
-# The tiny backbone is narrower than the vector that an extractor expects.
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
-def test_tokens_are_kept_only_where_asked_and_then_serve_any_segment_count(tmp_path, monkeypatch):
-    use_tiny_models(tmp_path / "weights", monkeypatch)
-    folder, stores, runs = write_specks(tmp_path / "photos", range(2)), Stores(), []
-    tokens = Dinov2.grid_tokens
-    monkeypatch.setattr(Dinov2, "grid_tokens", lambda *given: runs.append(1) or tokens(*given))
-
-    def features(segments, file, **options):
-        extractor = FeatureExtractor.for_training(
-            stores.places, TrainOptions(segments=segments), Progress()
-        )
-        (item,) = extract(stores, folder, [file], extractor, **options)
-        return item.features
-
-    features(4, "000.png", keep_patches=["000.png"])
-    features(4, "001.png")
-    assert (len(runs), stores.cache.usage()["patches"][0]) == (2, 1)
-    from_kept = features(9, "000.png")
-    assert (len(runs), len(from_kept["blobs"])) == (2, 9)
-    stores.cache.clear()
-    np.testing.assert_equal(features(9, "000.png"), from_kept)

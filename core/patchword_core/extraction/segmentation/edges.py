@@ -29,15 +29,18 @@ def diffused(values: Floats, colours: Pixels) -> Floats:
 
     This is the pixel-adaptive refinement of Araslanov and Roth, 2020.
     """
-    own = colours.astype(np.float32)
-    gaps = np.array([np.linalg.norm(other - own, axis=2) for other in _shifted(own)])
+    own, planes = (
+        np.moveaxis(colours, 2, 0).astype(np.float32, order="C"),
+        np.moveaxis(values, 2, 0),
+    )
+    gaps = np.sqrt([np.square(other - own).sum(axis=0) for other in _shifted(own)])
     weights = np.exp(-gaps / (_CONTRAST * gaps.mean(axis=0) + 1))
     weights /= weights.sum(axis=0)
     for _ in range(_DIFFUSION_STEPS):
-        shifted, values = _shifted(values), np.zeros_like(values)
+        shifted, planes = _shifted(planes), np.zeros(planes.shape, np.float32)
         for weight, other in zip(weights, shifted, strict=True):
-            values += weight[..., None] * other
-    return values
+            planes += weight * other
+    return np.moveaxis(planes, 0, 2)
 
 
 def along_edges(labels: Ints, pixels: Pixels) -> Ints:
@@ -56,10 +59,10 @@ def along_edges(labels: Ints, pixels: Pixels) -> Ints:
     return resized(labels, full)
 
 
-def _shifted(values: Floats) -> list[Floats]:
-    rows, columns = values.shape[:2]
-    padded = np.pad(values, ((2, 2), (2, 2), (0, 0)), "edge")
-    return [padded[2 + down :, 2 + across :][:rows, :columns] for down, across in _NEIGHBOURS]
+def _shifted(planes: Floats) -> list[Floats]:
+    rows, columns = planes.shape[1:]
+    padded = np.pad(np.ascontiguousarray(planes), ((0, 0), (2, 2), (2, 2)), "edge")
+    return [padded[:, 2 + y :, 2 + x :][:, :rows, :columns] for y, x in _NEIGHBOURS]
 
 
 def _enlarged(labels: Ints, coarse: Pixels, fine: Pixels) -> Ints:
@@ -68,10 +71,10 @@ def _enlarged(labels: Ints, coarse: Pixels, fine: Pixels) -> Ints:
     padded, near_border = np.pad(labels, 1, "edge"), np.zeros(labels.shape, bool)
     for down, across in _AROUND:
         near_border |= padded[1 + down :, 1 + across :][:old_rows, :old_columns] != labels
-    result, band = labels[from_rows][:, from_columns], max(1, _BAND_PIXELS // columns)
+    result, band = labels.take(from_columns, axis=1)[from_rows], max(1, _BAND_PIXELS // columns)
     for top in range(0, rows, band):
-        y, x = np.nonzero(near_border[from_rows[top : top + band]][:, from_columns])
-        y += top
+        in_band = near_border[from_rows[top : top + band]].take(from_columns, axis=1)
+        y, x = np.divmod(np.flatnonzero(in_band) + top * columns, columns)
         centres = (y + 0.5) * (old_rows / rows), (x + 0.5) * (old_columns / columns)
         result[y, x] = _vote(labels, coarse, centres, fine[y, x].astype(np.float32))
     return np.asarray(result)

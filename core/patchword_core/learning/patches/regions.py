@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,8 @@ from patchword_core.predictions import BACKGROUND, UNLABELLED, Prediction
 from patchword_core.region_quality import RegionQuality
 
 CELLS_A_PATCH = 4
+# How the fields of `Painted` are named among a photo's features.
+PAINTED_PREFIX, _PARTS = "painted_", ("map", "probabilities", "within")
 # Patches are classified in blocks, so that a large frame takes no more memory than a small one.
 _BLOCK = 64
 _MARGIN = 1 + DIFFUSION_REACH // CELLS_A_PATCH
@@ -33,8 +36,7 @@ _SURE = 0.7
 _SUREST = 0.99
 
 
-@dataclass(frozen=True, eq=False)
-class Painted:
+class Painted(NamedTuple):
     """S segments of one class each, with their mean `probabilities` (S, classes).
 
     `within` (S) is the segment of the cut that holds most of each.
@@ -58,7 +60,7 @@ def paint(classifier: PatchClassifier, grid: Floats, cut: Ints, pixels: Pixels) 
     sums = np.column_stack([np.bincount(flat, one.ravel()) for one in np.moveaxis(levels, 2, 0)])
     overlaps = sparse.coo_array((np.ones(flat.size), (flat, cut.ravel())), (count, cut.max() + 1))
     segment_map, kept = renumbered(along_edges(segments, pixels))
-    probabilities = sums / sums.sum(axis=1, keepdims=True)
+    probabilities = (sums / sums.sum(axis=1, keepdims=True)).astype(np.float32)
     return Painted(segment_map, probabilities[kept], overlaps.toarray().argmax(axis=1)[kept])
 
 
@@ -89,7 +91,8 @@ class RegionModel:
 
     def _painted(self, boosted: Prediction, features: Arrays, support: Floats) -> Prediction:
         assert self.classifier is not None
-        painted, known = painted_from(features), len(boosted.scores)
+        painted = Painted._make(features[PAINTED_PREFIX + name] for name in _PARTS)
+        known = len(boosted.scores)
         distributions, background, names = _name_painted(
             painted,
             self.classifier,
@@ -111,19 +114,7 @@ class RegionModel:
 
 
 def painted_features(painted: Painted) -> Arrays:
-    return {
-        "painted_map": painted.segment_map,
-        "painted_probabilities": painted.probabilities.astype(np.float32),
-        "painted_within": painted.within,
-    }
-
-
-def painted_from(features: Arrays) -> Painted:
-    return Painted(*(features[f"painted_{name}"] for name in ("map", "probabilities", "within")))
-
-
-def without_painting(features: Arrays) -> Arrays:
-    return {name: array for name, array in features.items() if not name.startswith("painted_")}
+    return {PAINTED_PREFIX + name: array for name, array in zip(_PARTS, painted, strict=True)}
 
 
 def _name_painted(
@@ -179,16 +170,18 @@ def _name_painted(
 
 def _levels(classifier: PatchClassifier, grid: Floats, colours: Pixels) -> NDArray[np.uint8]:
     """Each cell's probabilities, in 255ths."""
-    levels = np.empty((*colours.shape[:2], len(classifier.classes)), np.uint8)
+    levels = np.zeros((*colours.shape[:2], len(classifier.classes)), np.uint8)
     for corner in product(*(range(0, length, _BLOCK) for length in grid.shape[:2])):
         top, left = (max(0, start - _MARGIN) for start in corner)
         bottom, right = (start + _BLOCK + _MARGIN for start in corner)
         probabilities = classifier.probabilities(grid[top:bottom, left:right])
+        # Averaging cannot lift a class that rounds to 0 everywhere, and most do.
+        seen = np.flatnonzero(255 * probabilities.max(axis=(0, 1)) >= 0.5)
         around = colours[_cells(top, bottom), _cells(left, right)]
-        refined = diffused(enlarged(probabilities, CELLS_A_PATCH // 2), around)
+        refined = diffused(enlarged(probabilities[..., seen], CELLS_A_PATCH // 2), around)
         y, x = corner
         inner = refined[_cells(y - top, y - top + _BLOCK), _cells(x - left, x - left + _BLOCK)]
-        levels[_cells(y, y + _BLOCK), _cells(x, x + _BLOCK)] = np.rint(255 * inner)
+        levels[_cells(y, y + _BLOCK), _cells(x, x + _BLOCK), seen] = np.rint(255 * inner)
     return levels
 
 
