@@ -20,7 +20,7 @@ from patchword_core.vocabulary.spelling import word_key
 
 # A word is good from this F1: about three in four found, and three in four right.
 _GOOD = 0.7
-PICTURED = 4
+PICTURED = 5
 _PHOTOS_COMPARED = 200
 _UNSEEN = {"event": "an event", "place": "a place", "other": "not a thing to see"}
 
@@ -44,6 +44,11 @@ class Report:
     unseen: Sequence[Finding]
     untested: Sequence[str]
     advice: str
+
+    @property
+    def has_context(self) -> bool:
+        """Whether any of the unseen words is an event or a place."""
+        return any(one.remark in (_UNSEEN["event"], _UNSEEN["place"]) for one in self.unseen)
 
 
 class _Score(NamedTuple):
@@ -122,10 +127,12 @@ def _share(share: float) -> str:
 
 
 def _of_words(quality: Quality) -> str:
-    bound = "at least " * ("precision" in quality.lower_bounds)
+    right = _share(quality.model.precision)
+    if "precision" in quality.lower_bounds and quality.model.precision >= 0.1:
+        right = f"at least {_share(int(10 * quality.model.precision) / 10)}"
     return (
-        f"For a typical word, it finds {_share(quality.model.recall)} of the photos, and {bound}"
-        f"{_share(quality.model.precision)} of its suggestions are right."
+        f"For a typical word, it finds {_share(quality.model.recall)} of the photos, and "
+        f"{right} of its suggestions are right."
     )
 
 

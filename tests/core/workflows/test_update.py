@@ -121,6 +121,7 @@ def test_a_fall_is_called_a_fall_and_chance_is_weighed_apart():
     assert compare(quality(0.42, 40), quality(0.42, 40, f1=0.48)).doubt
     bound = quality(0.6, 40, f1=0.48, lower_bounds=("precision", "f1"))
     assert not compare(quality(0.42, 40), bound).doubt
+    assert compare(quality(0.62, 40), bound).doubt
 
 
 def test_the_report_sorts_the_words_and_pictures_each_with_a_photo_that_has_it(archive):

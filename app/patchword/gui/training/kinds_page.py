@@ -1,6 +1,6 @@
 """The wizard's page on which the user sees each word's kind, and corrects it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -18,6 +18,7 @@ from patchword.gui.widgets.table import Column, RecordModel, RecordTable
 from patchword.gui.widgets.text import ElidedLabel, Label
 from patchword.gui.words.changes import KIND_MEANINGS
 from patchword_core.training.kinds import WordKind
+from patchword_core.vocabulary.hierarchy import short_names
 from patchword_core.vocabulary.kinds import KINDS, Kind
 
 
@@ -36,10 +37,11 @@ class KindsPage(Page):
         )
         self._plan = plan
         self._corrected: dict[str, Kind] = {}
+        self._names: Mapping[str, str] = {}
         self._was_seen = False
         self.words = RecordModel[WordKind](
             [
-                Column("Word", lambda one: one.word, ems=9),
+                Column("Word", lambda one: self._names[one.word], ems=9),
                 Column("Kind", lambda one: self._kind(one).capitalize(), ems=4.5),
                 Column(
                     "Photos",
@@ -82,6 +84,7 @@ class KindsPage(Page):
 
     def show_kinds(self, kinds: Sequence[WordKind]) -> None:
         self._was_seen, self._corrected = self._changes_subjects(), {}
+        self._names = short_names([one.word for one in kinds])
         self.words.set_rows(
             sorted(kinds, key=lambda one: (not one.needs_a_look, one.kind != "subject", one.kind))
         )

@@ -14,6 +14,7 @@ from patchword.gui.widgets.prompts import show_error
 from patchword.gui.widgets.text import ElidedLabel, Label
 from patchword_core.options import Detail, FeatureKind
 from patchword_core.phrasing import counted, roughly, some
+from patchword_core.vocabulary.hierarchy import leaf
 
 _NAMED_WORDS = 4
 
@@ -54,7 +55,7 @@ class PlanCard(Card):
         else:
             learned = plan.learned()
             photos = counted(len(set().union(*(one.photos for one in learned))), "photo")
-            names = some([one.word for one in learned], _NAMED_WORDS)
+            names = some([leaf(one.word) for one in learned], _NAMED_WORDS)
             self.words.say(f"Learns {counted(len(learned), 'word')} from {photos}: {names}", "body")
         chosen = (plan.options.features, plan.options.detail or "normal")
         advised = plan.recommendation

@@ -17,11 +17,11 @@ from patchword_core.library import Library
 from patchword_core.model.model import Model, load_model
 from patchword_core.phrasing import some
 from patchword_core.progress import Progress
-from patchword_core.vocabulary.hierarchy import leaf
-from patchword_core.workflows.report import Finding, Report, report_on
+from patchword_core.vocabulary.hierarchy import short_names
+from patchword_core.workflows.report import PICTURED, Finding, Report, report_on
 from patchword_core.workflows.update.running import Successor
 
-_MOST_NAMED = 6
+_MOST_NAMED = 5
 
 
 def open_quality(session: Session, window: QWidget) -> None:
@@ -55,6 +55,7 @@ class QualityDialog(Dialog):
         heading = f"It has taken the place of {earlier}, which is kept."
         if not is_in_use:
             heading = f"{earlier} is still in use, and this one is not. {successor.doubt}".strip()
+            self.close_button.setText("Keep the earlier model")
         notice = Notice(
             "\n".join([heading, *successor.changes]), "accent" if is_in_use else "warning"
         )
@@ -84,23 +85,26 @@ class QualityView(QStackedWidget):
         while earlier := self.widget(0):
             self.removeWidget(earlier)
             earlier.deleteLater()
-        untested = f"Too few photos to tell: {_names(report.untested)}." * bool(report.untested)
-        by_context = "Events are suggested by date, and places by position." * any(
-            one.remark in ("an event", "a place") for one in report.unseen
-        )
-        cards = hbox(margins=0, spacing=10)
+        findings = [*report.good, *report.weak, *report.unseen]
+        names = short_names([*(one.word for one in findings), *report.untested])
+        untested = f"Too few photos to tell: {some([names[word] for word in report.untested])}."
+        by_context = "Events are suggested by date, and places by position."
         groups: list[tuple[str, Role, Sequence[Finding], str]] = [
             ("Good at", "good", report.good, ""),
-            ("Weak at" if report.weak else "Not tested", "warning", report.weak, untested),
-            ("Cannot see", "muted", report.unseen, by_context),
+            ("Weak at", "warning", report.weak, ""),
+            ("Cannot see", "muted", report.unseen, by_context * report.has_context),
         ]
-        for title, role, findings, note in groups:
-            if findings or note:
-                cards.addWidget(_Group(title, role, findings, note, library), 1)
+        cards = vbox(margins=0, spacing=8)
+        for title, role, found, note in groups:
+            if shown := [one._replace(word=names[one.word]) for one in found]:
+                card = _Group(title, role, shown, note, library)
+                cards.addWidget(card, any(one.file for one in found))
+        cards.addStretch()
         headline = Label(report.headline, role="heading", wrap=True)
-        column = vbox(on=(summary := QWidget()), margins=0, spacing=10)
+        column = vbox(on=(summary := QWidget()), margins=0, spacing=8)
         fill(column, headline, Notice(report.cautions, "warning"), (cards, 1))
-        column.addWidget(Label(f"Next: {report.advice}", wrap=True))
+        next_step = f"{untested * bool(report.untested)}\nNext: {report.advice}".strip()
+        column.addWidget(Label(next_step, wrap=True))
         self.details = Details(model.quality, model.lexicon)
         self.addWidget(summary)
         self.addWidget(self.details)
@@ -121,22 +125,16 @@ class _Group(Card):
         super().__init__()
         heading = Label(role="heading")
         heading.say(title, role)
-        column = vbox(heading, on=self, margins=12, spacing=8)
-        rest = [one for one in findings if not one.file]
-        if library and len(rest) < len(findings):
-            samples = Samples(library.stores, columns=2, most=len(findings))
+        pictured, rest = (
+            [one for one in findings if one.file],
+            [one for one in findings if not one.file],
+        )
+        also = "Also " * bool(pictured) + f"{some([one.word for one in rest], _MOST_NAMED)}."
+        text = Label(f"{also * bool(rest)} {note}".strip(), role="muted", wrap=True)
+        row = hbox((vbox(heading, text, None), 1), on=self, margins=(12, 8, 8, 4), spacing=12)
+        if library and pictured:
+            samples = Samples(library.stores, columns=PICTURED, most=PICTURED)
             samples.show_samples(
-                [
-                    Sample(library.folder, one.file, [leaf(one.word)], one.remark)
-                    for one in findings
-                    if one.file
-                ]
+                [Sample(library.folder, one.file or "", [one.word], one.remark) for one in pictured]
             )
-            column.addWidget(samples, 1)
-        also = "Also " * (len(rest) < len(findings)) + f"{_names([one.word for one in rest])}."
-        column.addWidget(Label(f"{also * bool(rest)} {note}".strip(), role="muted", wrap=True))
-        column.addStretch()
-
-
-def _names(words: Sequence[str]) -> str:
-    return some([leaf(word) for word in words], _MOST_NAMED)
+            row.addWidget(samples, 3)

@@ -111,7 +111,8 @@ class Samples(QWidget):
     def _frames(self) -> Iterator[tuple[Sample, QRectF]]:
         width = (self.width() + _GAP) // self._columns - _GAP
         text = 2 * self.fontMetrics().height() + 3 + _GAP
-        rows = max(1, round(self.height() / (width / _SHAPE + text)))
+        needed = -(-len(self.samples) // self._columns)
+        rows = max(1, min(needed, round(self.height() / (width / _SHAPE + text))))
         height = min((self.height() + _GAP) // rows - text, round(width / _SHAPE))
         for index, sample in enumerate(self.samples[: rows * self._columns]):
             row, column = divmod(index, self._columns)

@@ -71,7 +71,7 @@ class UpdateDialog(Dialog):
 
     def update_controls(self) -> None:
         kind, missing = self.way.value(), self._plan.missing
-        self.own.setEnabled(kind == "suggest")
+        self.own.setVisible(kind == "suggest")
         self.main.setText(self.download.button_text("Update"))
         self.main.setEnabled(not self.job.busy)
         lost = (

@@ -115,9 +115,10 @@ class Updater(QObject):
         self.successor = successor
         if successor.doubt:
             self.doubted.emit()
+            self.when_planned(lambda plan: self.look_as_planned(plan) if plan.unseen else None)
         else:
-            news = [f"Now using “{successor.path.stem}”.", *successor.changes[:2]]
-            self.use(successor.path, " ".join(news))
+            news = f"Now using “{successor.path.stem}”. Words › Quality says what has changed."
+            self.use(successor.path, news)
 
     def _take(self, plan: UpdatePlan | None) -> None:
         self.plan = plan

@@ -5,12 +5,13 @@ from typing import NamedTuple
 from patchword_core.phrasing import counted, some
 from patchword_core.predictions import Lexicon
 from patchword_core.records import Quality, WordQuality
+from patchword_core.vocabulary.hierarchy import leaf
 from patchword_core.vocabulary.spelling import word_key
 
 _FIGURES = {"recall": "True words found", "precision": "Suggestions that are right"}
-# The falls, in points, from which the user decides: of F1, of an F1 that is only a lower bound, and
-# of either of its parts.
-_FALL, _FALL_OF_A_BOUND, _FALL_OF_A_PART = 1, 5, 10
+# The falls, in points, from which the user decides: of F1, of a figure whose fall may have another
+# cause, and of precision or recall alone.
+_FALL, _FALL_IN_DOUBT, _FALL_OF_A_PART = 1, 5, 10
 
 
 class Comparison(NamedTuple):
@@ -45,8 +46,10 @@ def compare(before: Quality, after: Quality) -> Comparison:
         ("Found clearly less often", [word for word, gain in gains.items() if gain < 0]),
     ):
         if words:
-            changes.append(f"{title}: {some(words, 6)}.")
-    is_worse = falls["f1"] >= (_FALL_OF_A_BOUND if "f1" in after.lower_bounds else _FALL) or any(
+            changes.append(f"{title}: {some([*map(leaf, words)], 6)}.")
+    # Finding more of what the captions leave out lowers an F1 that is only a bound.
+    is_excused = "f1" in after.lower_bounds and falls["recall"] < 0
+    is_worse = falls["f1"] >= (_FALL_IN_DOUBT if is_excused else _FALL) or any(
         falls[name] >= _FALL_OF_A_PART for name in _FIGURES if name not in after.lower_bounds
     )
     return Comparison(tuple(changes), "It did worse on the same photos." * is_worse)
@@ -62,7 +65,7 @@ def compare_regions(before: Lexicon, after: Lexicon) -> Comparison:
     else:
         return Comparison((), "")
     line = f"{_change(title, was, now)} Each was tested on the photos that were outlined by then."
-    is_worse = _points(was) - _points(now) >= _FALL_OF_A_BOUND
+    is_worse = _points(was) - _points(now) >= _FALL_IN_DOUBT
     return Comparison((line,), "It matches your outlines less well." * is_worse)
 
 
