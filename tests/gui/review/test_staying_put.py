@@ -1,6 +1,5 @@
 """Review does what it shows, and nothing comes back behind the user."""
 
-
 from PySide6.QtCore import QPoint
 
 
