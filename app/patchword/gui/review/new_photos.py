@@ -98,7 +98,7 @@ class NewPhotos(QObject):
         elif inbox.unseen and session.folder.overview.lexicon and not self._has_looked:
             # Looking only suggests, so it needs no asking. If it is stopped, it stays stopped.
             self._has_looked = True
-            session.annotate()
+            session.updater.look()
         self.changed.emit()
 
     def _accept_sure(self) -> None:
