@@ -61,6 +61,8 @@ class FolderFiles:
         self._tick = self.edition = 0
         self._capture_times: tuple[int, Floats] | None = None
         self._file_serial = 0
+        # Whether each file has been compared with its record since the folder was listed.
+        self.is_recognised = False
         with self.catalog.reading() as db:
             self._prediction_serial = last_serial(db, "shortlists")
             self._review_serial = last_serial(db, "reviews")
@@ -154,6 +156,7 @@ class FolderFiles:
         for raw in recorded.keys() & self._rows:
             unpair(self.recogniser, raw, recorded[raw])
         self.catch_up()
+        self.is_recognised = True
 
     def header_source(self, state: FolderState, options: CaptionOptions | None) -> InfoSource:
         self.catch_up()

@@ -11,9 +11,10 @@ from patchword_core.library.folder_files import FolderFiles
 from patchword_core.store.stores import Stores
 from patchword_core.store.vectors import NO_ROW, OF_ANIMALS, matrix_sizes
 
-_ROWS_AT_ONCE = 8192
-# A whole number of pages on any system.
-_MOST_BYTES_HELD = 160 * 2**20
+_ROWS_AT_ONCE = 4096
+# The system maps many pages around each row that is read.
+_SCATTERED_AT_ONCE = 256
+_MOST_BYTES_HELD = 100 * 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +43,11 @@ class FolderVectors:
         return np.asarray(self.places != NO_ROW)
 
     def at(self, rows: Ints) -> Floats:
-        vectors = np.asarray(self.matrix[self.places[rows]])
-        self._let_go()
+        vectors = np.empty((len(rows), self.matrix.shape[1]), np.float32)
+        for start in range(0, len(rows), _SCATTERED_AT_ONCE):
+            some = slice(start, start + _SCATTERED_AT_ONCE)
+            vectors[some] = self.matrix[self.places[rows[some]]]
+            self._let_go()
         return vectors
 
     def products(self, rows: Ints, directions: Floats) -> Floats:
@@ -62,11 +66,11 @@ class FolderVectors:
         return result
 
     def _let_go(self) -> None:
-        """Leave the end of a large matrix to the system's file cache, which is slower to read."""
+        """Leave a large matrix to the system's file cache, which is slower to read."""
         mapping = self.matrix.base
         large = self.matrix.nbytes > _MOST_BYTES_HELD
         if large and isinstance(mapping, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-            mapping.madvise(mmap.MADV_DONTNEED, _MOST_BYTES_HELD)
+            mapping.madvise(mmap.MADV_DONTNEED)
 
 
 class VectorSource:

@@ -334,7 +334,12 @@ def _outcomes(decided: Mapping[str, Decision]) -> dict[str, bool]:
 
 
 def photos_of(folder: FolderFiles, files: Sequence[str]) -> list[int]:
-    folder.rows(files)
+    """The files' photos. Each file is looked at again, unless there are too many to be in view."""
+    rows = folder.rows(files)
+    if len(rows) > _MOST_IN_VIEW and folder.is_recognised:
+        folder.catch_up()
+        if folder.images[rows].all():
+            return list(folder.photos[rows].tolist())
     photos = []
     found = (one for some in chunks(files) for one in folder.recogniser.known(some, Progress()))
     for file, known in zip(files, found, strict=True):

@@ -150,3 +150,16 @@ def test_counts_and_rare_words_keep_to_a_subfolder(folder):
     assert library.rare_suggestions(3) == {"tern": ["june/0.png", "june/1.png"]}
     assert library.rare_suggestions(3, may) == {}
     assert [*library.rare_suggestions(3, Scope("june"))] == ["gull", "tern"]
+
+
+def test_a_large_selection_is_accepted_unseen_and_undone_whole(folder):
+    files = named("a", 201)
+    library = add(folder, files, [0.9, 0.1], lexicon_of(WORDS))
+    change = library.decide(files, accept=["gull"])
+    assert {edit.after.how for edit in change.edits.words} == {"unseen"}
+    assert [(one.word, one.state) for one in library.photo(files[0]).words] == [
+        ("gull", "accepted")
+    ]
+    assert not library.suggestions("gull")
+    library.undo(change)
+    assert len(library.suggestions("gull")) == 201

@@ -138,9 +138,8 @@ class Lessons:
             if words.settled or words.examples
             for word, example in _examples_in(words).items()
         ]
-        old, new = self._examples.of(rows)[1], np.array(items, _EXAMPLE)
-        self._to_fit.update(word for _, word, *_ in {*old.tolist()} ^ {*new.tolist()})
-        self._examples.replace(rows, new)
+        self._to_fit.update(one[1] for one in {*self._examples.of(rows)[1].tolist()} ^ {*items})
+        self._examples.replace(rows, np.array(items, _EXAMPLE))
 
     def rescore(self, rows: Bools) -> None:
         """Score these rows again when they are next set, since their words' numbers may change."""
@@ -366,8 +365,8 @@ def _grounds(offset: int, words: PhotoWords) -> int:
     A decision has its own word's lesson fitted again, which then scores every row.
     """
     captioned = [key for key, one in words.settled.items() if not one.decided]
-    rest = f"{offset} {words.empty or words.done} {captioned!a}"
-    return crc32(words.shortlist.entries, crc32(rest.encode()))
+    checksum = crc32(words.shortlist.entries, 2 * offset + (words.empty or words.done))
+    return crc32(ascii(captioned).encode(), checksum) if captioned else checksum
 
 
 def _examples_in(words: PhotoWords) -> dict[str, LessonExample]:

@@ -1,6 +1,7 @@
 """What the index holds for each file, in a form that is cheap to change, tabulate and save."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,15 +64,12 @@ class IndexRows:
 
     def set(self, rows: Ints, found: Sequence[PhotoWords]) -> None:
         numbers, values, settled = self.numbers, [], list[tuple[Any, ...]]()
+        offset_of, numbered = cache(numbers.offset_of), cache(self._numbered)
         for row, words in zip(rows.tolist(), found, strict=True):
-            offset, short = numbers.offset_of(words.lexicon), words.shortlist
-            own = [
-                (row, numbers.number(word), numbers.text(word), *rest)
-                for word, *rest in words.settled.values()
-            ]
-            verdicts = hash((frozenset([(one[1], one[3]) for one in own]), words.empty))
+            offset, short = offset_of(words.lexicon), words.shortlist
+            own, verdicts = numbered(words.empty, *words.settled.values())
             values.append((offset, *short[:2], *short[3:], words.empty, words.done, verdicts))
-            settled += own
+            settled += [(row, *one) for one in own]
         for name, column in zip(_COLUMNS, zip(*values, strict=True), strict=True):
             self._columns[name][rows] = column
         packed = [words.shortlist.entries for words in found]
@@ -84,7 +82,7 @@ class IndexRows:
         items, count = np.array(settled, _SETTLED), len(numbers.spellings)
         taken = items["row"].astype(np.int64) * count + items["word"]
         listed = predicted["row"].astype(np.int64) * count + numbers.slots.take(predicted["word"])
-        self._predicted.replace(rows, predicted[~np.isin(listed, taken, kind="sort")])
+        self._predicted.replace(rows, predicted.compress(~np.isin(listed, taken)))
         self._settled.replace(rows, items)
         self._stale[rows] = True
 
@@ -183,6 +181,13 @@ class IndexRows:
 
     def used_offsets(self) -> list[int]:
         return [offset for offset in self.numbers.lexicons if (self.offsets == offset).any()]
+
+    def _numbered(self, empty: bool, *settled: Settled) -> tuple[list[tuple[Any, ...]], int]:
+        """A row's settled items, without the row, and its `verdicts`."""
+        own = [
+            (self.numbers.number(word), self.numbers.text(word), *rest) for word, *rest in settled
+        ]
+        return own, hash((frozenset([(one[0], one[2]) for one in own]), empty))
 
     def _suggestions(self, generosity: float) -> _Suggestions:
         """The suggestions. Only changed rows are chosen again, unless the generosity changed."""

@@ -19,7 +19,7 @@ from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.renames import NO_CHOICES
 
 # Raise this when a snapshot's layout changes, or the way to a photo's words or lessons.
-_VERSION = 6
+_VERSION = 7
 _ROWS_AT_ONCE = 500
 # Work is counted in rows read. Less than this is as quick as loading or saving a snapshot.
 _WORTH_A_SNAPSHOT = 2000
@@ -46,12 +46,15 @@ class WordIndex:
     def table(self, generosity: float) -> WordTable:
         with self._lock:
             self._catch_up()
+            is_idle = self._table is not None
             if self._table is None or self._table[0] != generosity:
                 rows, lessons = self._state.rows, self._state.lessons
                 self._unsaved += lessons.work()
                 taught = lessons.tabulate(rows.tabulate(generosity), generosity)
                 self._table = generosity, self._offers.tabulate(taught)
-            self._save_if_worthwhile()
+            # Whoever waits for what has just changed need not wait for the snapshot too.
+            if is_idle or self._is_opening:
+                self._save_if_worthwhile()
             return self._table[1]
 
     def words(self, rows: Sequence[int], generosity: float) -> list[tuple[ReviewedWord, ...]]:

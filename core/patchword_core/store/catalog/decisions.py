@@ -88,8 +88,10 @@ def decisions_of(db: Connection, photos: Sequence[int]) -> defaultdict[int, dict
         "SELECT photo, key, spelling, accepted, made, how, individuals "
         "FROM decisions JOIN words ON words.id = word WHERE photo IN ({})"
     )
-    for photo, key, word, accepted, *rest in select_among(db, query, photos):
-        found[photo][key] = Decision(word, bool(accepted), *rest)
+    # Photos that were decided together share one object.
+    decision = cache(lambda row: Decision(row[0], bool(row[1]), *row[2:]))
+    for row in select_among(db, query, photos):
+        found[row[0]][row[1]] = decision(row[2:])
     return found
 
 
