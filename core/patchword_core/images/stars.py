@@ -6,18 +6,23 @@ import re
 REJECTED = -1
 
 _PREFIX = re.compile(rb"xmlns:([\w.-]+)\s*=\s*[\"']http://ns\.adobe\.com/xap/1\.0/[\"']")
-# A property's value, as an attribute or an element.
-_IS = rb"\s*(?:=\s*[\"']|>)\s*"
-# Lightroom's and digiKam's reject flags, which leave the stars as they were.
-_REJECT_FLAGS = [re.compile(flag % _IS) for flag in (rb"xmpDM:pick%b-1", rb"digiKam:PickLabel%b1")]
+# What follows a property's name, as an attribute or an element, if its value is a small number.
+_VALUE = re.compile(rb"\s*(?:=\s*[\"']|>)\s*(-1|[0-5])(?!\d)")
 
 
 def xmp_stars(packet: bytes) -> int | None:
     """The rating in an XMP packet. A search finds it without parsing every photo's packet."""
-    if any(flag.search(packet) for flag in _REJECT_FLAGS):
+    # Lightroom's and digiKam's reject flags leave the stars as they were.
+    if _number(packet, b"xmpDM:pick") == -1 or _number(packet, b"digiKam:PickLabel") == 1:
         return REJECTED
-    for found in re.finditer(rb":Rating%b(-1|[0-5])(?!\d)" % _IS, packet):
-        # Windows has a rating of the same name, in percent.
-        if packet.endswith(tuple(_PREFIX.findall(packet)), 0, found.start()):
-            return int(found[1])
+    # The prefix is looked up, because Windows has a rating of the same name, in percent.
+    for prefix in _PREFIX.findall(packet) if b":Rating" in packet else ():
+        if (stars := _number(packet, prefix + b":Rating")) is not None:
+            return stars
     return None
+
+
+def _number(packet: bytes, name: bytes) -> int | None:
+    start = packet.find(name)
+    found = _VALUE.match(packet, start + len(name)) if start >= 0 else None
+    return int(found[1]) if found else None
