@@ -17,6 +17,7 @@ def test_a_tile_leads_with_its_subject_and_the_panel_has_its_stars(user, tmp_pat
     user.session.decisions.record("", lambda it: it.reword(lambda w: w.set_kind("Events", "event")))
     user.wait(lambda: [one.word for one in user.grid.words.words("a.jpg")] == words[::-1])
     user.press("Right", "Left")
+    assert user.grid.words.stars == {"a.jpg": 3, "b.jpg": 0}
     assert user.inspector.stars.text() == "★★★"
     assert [row.word for row in user.inspector.words.rows][-1] == "Events|Fair"
     preview = user.inspector.preview

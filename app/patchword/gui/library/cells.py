@@ -32,6 +32,8 @@ from patchword_core.library import Library, ReviewedWord
 from patchword_core.library.traps.bursts import Box, Burst
 
 _Words = tuple[ReviewedWord, ...]
+# Some files' words, those of them that are finished, and their stars.
+_Cells = tuple[dict[str, _Words], set[str], dict[str, int]]
 _MARGIN = 4
 # Between 3:2 and 4:3, so that either kind of photo nearly fills its cell.
 _HEIGHT = 0.71
@@ -41,7 +43,7 @@ _VACANT_OPACITY = 0.7
 
 
 class CellWords(QObject):
-    """The words of the cells in view, and which are `finished`. Painting never waits for them."""
+    """The words and `stars` of the cells in view, and which are `finished`, read in a job."""
 
     arrived = Signal()
 
@@ -50,6 +52,7 @@ class CellWords(QObject):
         self._folder = folder
         self._words: dict[str, _Words] = {}
         self.finished: set[str] = set()
+        self.stars: dict[str, int] = {}
         self._wanted: list[str] = []
         self._reading = Job(self)
         folder.updated.connect(self._read)
@@ -66,20 +69,18 @@ class CellWords(QObject):
         library, files = self._folder.library, self._wanted
         if library is None or not self._folder.surveyed:
             self._reading.drop()
-            self._words, self.finished = {}, set()
+            self._words, self.finished, self.stars = {}, set(), {}
         elif files:
             overview = self._folder.overview
             self._reading.run(lambda _: _read_cells(library, overview, files), self._take)
 
-    def _take(self, cells: tuple[dict[str, _Words], set[str]]) -> None:
-        if cells != (self._words, self.finished):
-            self._words, self.finished = cells
+    def _take(self, cells: _Cells) -> None:
+        if cells != (self._words, self.finished, self.stars):
+            self._words, self.finished, self.stars = cells
             self.arrived.emit()
 
 
-def _read_cells(
-    library: Library, overview: Overview, files: list[str]
-) -> tuple[dict[str, _Words], set[str]]:
+def _read_cells(library: Library, overview: Overview, files: list[str]) -> _Cells:
     branches = {branch.word: branch for branch in overview.tree}
 
     def prominence(one: ReviewedWord) -> tuple[bool, float]:
@@ -89,7 +90,8 @@ def _read_cells(
         return branch is None or branch.kind in (None, "subject"), one.score * rarity
 
     words = (tuple(sorted(own, key=prominence, reverse=True)) for own in library.summaries(files))
-    return dict(zip(files, words, strict=True)), library.finished_among(files)
+    stars = {file: library.stars(file) for file in files}
+    return dict(zip(files, words, strict=True)), library.finished_among(files), stars
 
 
 def stars_text(stars: int) -> str:
@@ -204,7 +206,7 @@ class WordsCell(PhotoCell):
         text = area.adjusted(0, photo.height() + 4, 0, 0)
         painter.drawPixmap(text.topLeft(), self._words_pixmap(file, text.size(), option, painter))
         target = self._paint_photo(painter, photo, file, explain=True)
-        if (library := self._session.folder.library) and (stars := library.stars(file)):
+        if stars := self._words.stars.get(file):
             _paint_stars(painter, target.adjusted((_BADGE + 3) * is_clip(file), 0, 0, 0), stars)
         if burst := self._session.bursts.burst(file):
             self._paint_frames(painter, photo, burst)

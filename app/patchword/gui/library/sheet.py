@@ -53,7 +53,7 @@ class PhotoSheet(QListView):
 
     def _fit(self) -> None:
         may_scroll = self.verticalScrollBarPolicy() != Qt.ScrollBarPolicy.ScrollBarAlwaysOff
-        room = self.width() - may_scroll * self.verticalScrollBar().sizeHint().width() - 4
+        room = self.width() - may_scroll * (self.verticalScrollBar().sizeHint().width() + 2) - 2
         for columns in range(1, self._most_columns + 1):
             width = room // columns
             if -(-len(self.files) // columns) * (width * 3 // 4) <= self.height():

@@ -54,7 +54,7 @@ class CountField(QWidget):
         self._word = self._marked if self._marked in words else next(iter(words), None)
         counted = burst.counts.get(self._word or "") if burst else None
         self.setVisible(self._word is not None)
-        self.title.setText(f"Count of {self._word}")
+        self.title.setText(f"Count of {self._session.folder.short(self._word or '')}")
         self.source.setText(_SOURCES[counted.counted_by] if counted else "")
         with QSignalBlocker(self.number):
             self.number.setValue((counted and counted.individuals) or 0)

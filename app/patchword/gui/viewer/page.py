@@ -61,8 +61,8 @@ class ViewerPage(QWidget):
         self._objects: ObjectShapes | None = None
         self._overlay_shown = True
         self.tool_strip = ToolStrip(self.editor, actions)
-        beside = hbox(self.tool_strip, (self.canvas, 1), spacing=4)
-        vbox((beside, 1), self.frames, self.strip, on=self, margins=0, spacing=4)
+        beside = hbox(self.tool_strip, (self.canvas, 1), spacing=0)
+        vbox((beside, 1), self.frames, self.strip, on=self, margins=0, spacing=0)
         self.setFocusProxy(self.canvas)
         self._decoding.failed.connect(self.canvas.show_problem)
         self._decoding.ended.connect(self._add_detail)
