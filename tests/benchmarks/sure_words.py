@@ -3,8 +3,8 @@
     python tests/benchmarks/sure_words.py [SET ...]
 
 A model is trained on each set's training folder with the default options. Its test photos then come
-to a folder as new ones. With `reviewed`, they come in two halves: the user has decided every
-suggestion for the first, and the figures are of the second.
+to a folder as new ones. In the rows marked "reviewed" they come in two halves: the user has
+decided every suggestion for the first, and the figures are of the second.
 """
 
 import argparse
@@ -75,7 +75,8 @@ def measure(name):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("sets", nargs="*", default=SETS)
-    print("| | Suggestions | Sure | Precision of the sure | Of the doubtful |\n|---|--:|--:|--:|--:|")
+    print("| | Suggestions | Sure | Precision of the sure | Of the doubtful |")
+    print("|---|--:|--:|--:|--:|")
     for name in parser.parse_args().sets:
         measure(name)
 

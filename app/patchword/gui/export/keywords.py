@@ -63,6 +63,8 @@ def open_keywords(session: Session, window: QWidget) -> None:
     dialog.chosen.connect(lambda options: session.folder.remember(keywords=options))
     dialog.written.connect(session.folder.read_captions)
     dialog.up_to_date.connect(lambda: session.tracker.note_delivery("keywords"))
+    # A write does this by itself, but there may be nothing to write.
+    dialog.up_to_date.connect(lambda: session.folder.remember(has_inbox=True))
     dialog.reported.connect(session.said)
     dialog.open()
 

@@ -11,13 +11,14 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 from patchword.gui.state.folder import MOST_OF_A_RARE_WORD
 from patchword.gui.state.session import Session
 from patchword.gui.theme import tone
+from patchword.gui.theme.chips import paint_chip
 from patchword.gui.theme.palettes import ON_SURROUND, SURROUND, surround_palette
 from patchword.gui.widgets.dialog import Dialog
-from patchword.gui.widgets.painting import faded, paint_dot, paint_line
+from patchword.gui.widgets.painting import faded
 from patchword.gui.widgets.table import Index
 from patchword_core.library import FilesByWord
 
-_PHOTO, _GAP = QSize(180, 135), 4
+_NARROWEST_TILE, _GAP = 170, 4
 
 
 class Suggestion(NamedTuple):
@@ -37,7 +38,8 @@ class SheetDialog(Dialog):
     def __init__(
         self, session: Session, title: str, find: Callable[[], FilesByWord], parent: QWidget
     ) -> None:
-        super().__init__(title, "Click each photo that does not show the word under it.", parent)
+        how = "Scroll through them, and click each photo that does not show the word under it."
+        super().__init__(title, how, parent)
         self._decisions = session.decisions
         self.sheet = Sheet(session)
         self.body.addWidget(self.sheet)
@@ -98,12 +100,22 @@ class Sheet(QListView):
         self.setUniformItemSizes(True)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setSelectionMode(QListView.SelectionMode.NoSelection)
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.clicked.connect(self._toggle)
         # All that is in view is painted, since that is how it comes to be seen.
         self.verticalScrollBar().valueChanged.connect(self._repaint)
         session.thumbnails.arrived.connect(self._repaint)
+
+    @property
+    def _line_height(self) -> int:
+        return self.fontMetrics().height() + 2 * _GAP
+
+    def tile_size(self) -> QSize:
+        room = self.viewport().width() - 1
+        width = room // max(room // _NARROWEST_TILE, 1)
+        return QSize(width, width * 3 // 4 + self._line_height)
 
     def offer(self, suggestions: list[Suggestion]) -> None:
         self.suggestions, self.seen, self.wrong = suggestions, set(), set()
@@ -114,12 +126,13 @@ class Sheet(QListView):
     def paint_tile(self, painter: QPainter, option: QStyleOptionViewItem, row: int) -> None:
         folder, one = self._session.folder, self.suggestions[row]
         area = option.rect.adjusted(_GAP, _GAP, -_GAP, -_GAP)
-        frame, line = QRect(area.topLeft(), _PHOTO), area.adjusted(0, _PHOTO.height(), 0, 0)
+        frame = area.adjusted(0, 0, 0, -self._line_height)
+        line = area.adjusted(0, frame.height(), 0, 0)
         if (image := self._session.thumbnails.image(one.file)).isNull():
             self._lacking.append(one.file)
         else:
             picture = QRect(frame)
-            picture.setSize(image.size().scaled(_PHOTO, Qt.AspectRatioMode.KeepAspectRatio))
+            picture.setSize(image.size().scaled(frame.size(), Qt.AspectRatioMode.KeepAspectRatio))
             picture.moveBottom(frame.bottom())
             painter.drawImage(picture, image)
             if self.viewport().rect().contains(area):
@@ -131,15 +144,11 @@ class Sheet(QListView):
                 painter.setPen(QPen(ON_SURROUND, 4))
                 painter.drawLine(cross.topLeft(), cross.bottomRight())
                 painter.drawLine(cross.topRight(), cross.bottomLeft())
+        name, colour = folder.overview.short_names.get(one.word, one.word), folder.colour(one.word)
         font = painter.font()
-        font.setBold(one not in self.wrong)
         font.setStrikeOut(one in self.wrong)
         painter.setFont(font)
-        paint_dot(
-            painter, QRect(line.left(), line.top(), 10, line.height()), folder.colour(one.word)
-        )
-        name = folder.overview.short_names.get(one.word, one.word)
-        paint_line(painter, line.adjusted(15, 0, 0, 0), name, ON_SURROUND)
+        paint_chip(painter, line, name, colour, ON_SURROUND, accepted=False)
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(QPen(tone("accent"), 2))
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -180,7 +189,7 @@ class _TileDelegate(QStyledItemDelegate):
         self._sheet = sheet
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return _PHOTO + QSize(2 * _GAP, 4 * _GAP + option.fontMetrics.height())
+        return self._sheet.tile_size()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         painter.save()
