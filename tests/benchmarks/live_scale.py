@@ -141,7 +141,7 @@ class Timing:
             words = [word.word for word in session.photo.view.words]
             session.decisions.accept_all(listing.frames(), words)
 
-        counts, reject = session.folder.overview.counts, commands["reject_photos"].trigger
+        counts, reject = session.folder.overview.counts, commands["reject"].trigger
         usual = min(counts, key=lambda count: abs(count.suggested - len(listing.files) / 100)).word
         for word in (usual, "word0"):
             self.narrowing(word=word)
@@ -154,7 +154,7 @@ class Timing:
             lambda: listing.go_to(listing.row + 9999),
         )
         self.narrowing(word=usual, more=True)
-        yield from self.deciding("deciding a page of candidates", commands["decide_page"].trigger)
+        yield from self.deciding("deciding a page of candidates", commands["reject_page"].trigger)
         similar = [self.until_listed(commands["similar"].trigger) for _ in range(REPEATS)]
         yield from self.rows("finding similar photos", similar)
         self.narrowing()
@@ -170,7 +170,7 @@ class Timing:
         commands["select_all"].trigger()
         run_loop(0.05)
         title = f"accepting all {len(listing.files):,} suggestions"
-        yield from self.rows(title, [self.until_listed(commands["accept_photos"].trigger)], 3000)
+        yield from self.rows(title, [self.until_listed(commands["accept"].trigger)], 3000)
         yield "Peak memory", peak_megabytes(), "MB", 800
 
 
