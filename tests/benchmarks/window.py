@@ -127,7 +127,7 @@ def measure_use(window, stalls, seconds):
     wait_for(lambda: session.folder.library is not library and session.folder.surveyed)
     rest()
     yield stalls.row("opening again, with captions cached")
-    window.commands["annotate"].trigger()
+    window.commands["update"].trigger()
     wait_for(lambda: session.folder.overview.lexicon.id == session.model.lexicon.id, scroll)
     yield stalls.row("scrolling, until the model's first results")
     run_loop(seconds)

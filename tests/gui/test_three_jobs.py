@@ -37,7 +37,7 @@ def answer(user, *buttons):
 
 
 def train(user, *answers):
-    user.take_step("Train…")
+    user.take_step("Update words")
     answer(user, *answers, "More options…", "Colour and texture only", "Done")
     answer(user, "Train", "Use this model")
     user.finish_batch()
@@ -63,8 +63,12 @@ def test_an_archivist_tidies_the_keywords_and_writes_them_for_the_other_photos(u
     answer(user, "Merge", "Close")
     train(user)
     user.take_step("Review them")
-    while user.advice.command == "accept_in_view":
-        user.take_step("Accept those in view")
+    labels = {"accept_in_view": "Accept those in view", "next_word": "Next word"}
+    while label := labels.get(user.advice.command):
+        user.take_step(label)
+        # The words with few suggestions come last, on one sheet.
+        if sheet := QApplication.activeModalWidget():
+            user.click(sheet.main)
     assert bar.geometry() == place
     user.take_step("Write keywords…")
     answer(user, "Also remove and rename keywords, as I have done here", "Write keywords", "Close")
@@ -74,7 +78,7 @@ def test_an_archivist_tidies_the_keywords_and_writes_them_for_the_other_photos(u
     new = {(file, word.removeprefix("Plants|")) for file in files[18:] for word in written[file]}
     assert len(new & {(file, word) for file in files for word in true[file]}) > 0.6 * len(new)
     assert {file: (folder / file).read_bytes() for file in files} == photos
-    assert user.advice.command in ("train_again", "open")
+    assert user.advice.command in ("update", "open")
 
 
 def test_a_field_scientist_counts_species_by_site_and_learns_how_far_to_trust_it(
@@ -151,7 +155,7 @@ def outlined(user, tmp_path, sam, monkeypatch):
 
 def test_a_field_scientist_outlines_a_few_photos_and_measures_cover(user, outlined):
     outlined("Measure cover")
-    user.take_step("Learn from the outlines")
+    user.take_step("Update words")
     user.wait(lambda: user.advice.command == "cover")
     user.take_step("Cover…")
     (whole,) = user.dialog().table.records.rows

@@ -57,8 +57,11 @@ class User:
         self.wait(lambda: idle() and idle())
 
     def finish_batch(self):
-        self.wait(lambda: not self.session.batch.busy)
+        """Wait for the long batch, and for any that follows from it."""
         self.settle()
+        while self.session.batch.busy:
+            self.wait(lambda: not self.session.batch.busy)
+            self.settle()
 
     def drop(self, path, job="keywords"):
         """Drop a file or a folder on the window, and give `job` if the window asks for one."""

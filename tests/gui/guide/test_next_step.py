@@ -92,9 +92,9 @@ def test_the_last_folders_model_is_not_offered_for_other_words(user, trained, tm
     paint_stripes(tmp_path / "coast/a.png", "otter").with_suffix(".txt").write_text("otter")
     user.drop(trained.model_path)
     user.drop(tmp_path / "coast")
-    assert user.advice.command == "train"
+    assert user.advice.skipped_as != "update-look"
     user.drop(trained.training_folder)
-    assert user.advice.command == "annotate"
+    assert user.advice.skipped_as == "update-look"
 
 
 def test_a_folder_of_damaged_photos_still_has_a_next_step(user, trained, tmp_path):

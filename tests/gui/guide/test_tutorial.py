@@ -43,8 +43,8 @@ def take_the_tutorial(user, look=lambda name: None):
     user.take_step("Take the brush")
     Hand(user).drag(*TENT_STROKE)
     look("brush")
-    user.take_step("Learn from the outlines")
-    user.wait(lambda: user.advice.label == "Show them")
+    user.take_step("Apply them")
+    user.finish_batch()
     user.take_step("Show them")
     look("others")
     view = user.session.photo.view

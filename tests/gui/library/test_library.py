@@ -67,16 +67,16 @@ def test_every_empty_state_says_what_to_do_next(user, scenes, trained, tmp_path)
     user.drop(tmp_path / "nothing")
     assert "no photos" in empty.text() and user.advice.command == "open"
     user.drop(trained.training_folder)
-    assert user.advice.command == "train"
+    assert user.advice.skipped_as == "update-wizard"
     user.drop(scenes)
-    user.take_step("Suggest words…")
+    user.take_step("Update words")
     user.dialog(UpdateDialog).close()
     user.activate()
     user.drop(trained.model_path)
     user.press("L")
     assert user.workspace.tree.canvas is not None, "the model's tree needs no annotating"
     user.press("G")
-    user.take_step("Annotate")
+    user.take_step("Update words")
     user.finish_batch()
     user.search("unicorn")
     assert "“unicorn”" in empty.text()

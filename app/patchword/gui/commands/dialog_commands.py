@@ -26,6 +26,7 @@ from patchword_core.workflows.update.plan import UpdatePlan
 _DIALOGS = {
     "preferences": "patchword.gui.window.preferences",
     "manual": "patchword.gui.window.manual",
+    "download": "patchword.gui.library.online",
     "export": "patchword.gui.export.dialog",
     "keywords": "patchword.gui.export.keywords",
     "counts": "patchword.gui.export.totals",
@@ -33,6 +34,7 @@ _DIALOGS = {
     "events": "patchword.gui.traps.events_dialog",
     "save_work": "patchword.gui.export.work",
     "load_work": "patchword.gui.export.work",
+    "review_rare": "patchword.gui.review.sheet",
     "tidy": "patchword.gui.words.tidy",
     "train": "patchword.gui.training.wizard",
     "update_options": "patchword.gui.training.update_dialog",
@@ -54,9 +56,6 @@ class DialogCommands(QObject):
         return {
             **{name: partial(self._load, name) for name in _DIALOGS},
             "update": partial(self._session.updater.when_planned, self._update),
-            "suggest": partial(self._load, "update_options"),
-            "train_again": partial(self._load, "update_options"),
-            "train_from_suggestions": partial(self._load, "update_options"),
             "open": self._choose_folder,
             "choose_model": self._choose_model,
             "forget_deleted": self._ask_to_forget,

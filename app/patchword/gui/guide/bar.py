@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Set
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QAction, QIcon, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QAction, QBrush, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
 from patchword.gui.commands.actions import ActionButton, Actions
@@ -19,7 +19,7 @@ from patchword.gui.widgets.text import ElidedLabel, Label, tooltip
 
 # Each place is as wide as this text, whatever it holds.
 _PLACES: dict[Place, str] = {
-    "accept": "Accept 888",
+    "accept": "Accept 88",
     "reject": "These are empty",
     "page": "Accept those in view",
 }
@@ -31,10 +31,15 @@ class StepButton(ActionButton):
 
     def __init__(self, action: QAction) -> None:
         super().__init__(action)
-        self.setIcon(QIcon())
         self.is_lit = False
-        self.setMinimumHeight(self.fontMetrics().height() + 14)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+
+    def sizeHint(self) -> QSize:
+        metrics = self.fontMetrics()
+        return QSize(metrics.horizontalAdvance(self.text()) + 26, metrics.height() + 14)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
 
     def light(self, is_lit: bool) -> None:
         if is_lit != self.is_lit:
@@ -45,18 +50,18 @@ class StepButton(ActionButton):
         """Ignore the second click, which would act on photos that the user has not seen."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        palette = self.palette()
-        face = palette.highlight() if self.is_lit else palette.button()
-        ink = palette.highlightedText() if self.is_lit else palette.buttonText()
-        edge = QPen(face if self.is_lit else tone("faint"), 1)
-        shade = 125 if self.isDown() or self.isChecked() else 108 if self.underMouse() else 100
+        palette, is_lit = self.palette(), self.is_lit and self.isEnabled()
+        face = palette.highlight() if is_lit else palette.button()
+        ink = palette.highlightedText() if is_lit else palette.buttonText()
+        edge = QPen(face if is_lit else tone("faint"), 1)
+        shade = 125 if self.isDown() else 108 if self.underMouse() and self.isEnabled() else 100
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setOpacity(1 if self.isEnabled() else 0.55)
             painter.setPen(QPen(palette.text(), 2) if self.hasFocus() else edge)
-            painter.setBrush(face.color().darker(shade))
-            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1.5, 1.5, -1.5, -1.5), 5, 5)
-            painter.setPen(ink.color())
+            painter.setBrush(face.color().darker(shade) if self.isEnabled() else QBrush())
+            if not self.isFlat() or self.underMouse() or self.hasFocus():
+                painter.drawRoundedRect(QRectF(self.rect()).adjusted(1.5, 1.5, -1.5, -1.5), 5, 5)
+            painter.setPen(ink.color() if self.isEnabled() and not self.isFlat() else tone("muted"))
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.text())
 
 
@@ -80,7 +85,7 @@ class StepBar(QWidget):
         self.text.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 4)
         self.keys = SpeciesKeys(session, actions)
         self._places: dict[Place, QHBoxLayout] = {"step": hbox()}
-        row = hbox(self.heading, on=self, margins=(_MARGIN, 3, 8, 3), spacing=8)
+        row = hbox((self.heading, 10_000), on=self, margins=(_MARGIN, 3, 8, 3), spacing=8)
         fill(row, (self.text, 100), (self.keys, 100), self._places["step"], None)
         self._rooms = {place: QWidget() for place in _PLACES}
         for place, room in self._rooms.items():
@@ -90,7 +95,7 @@ class StepBar(QWidget):
         self.setAccessibleName("The next step")
 
     def start_text_at(self, x: int) -> None:
-        self.heading.setFixedWidth(max(x - _MARGIN - 4, 0))
+        self.heading.setMaximumWidth(max(x - _MARGIN - 4, 0))
 
     def give(self, advice: Advice, facts: Set[str]) -> None:
         self.advice, text, labels = advice, advice.text, button_labels(self._session)
@@ -126,6 +131,7 @@ class StepBar(QWidget):
         for name in names:
             if name not in self.buttons:
                 self.buttons[name] = StepButton(self._actions[name])
+                self.buttons[name].setFlat(name == "skip")
                 place = COMMANDS[name].place
                 fellows = [n for n in COMMANDS if n in self.buttons and COMMANDS[n].place == place]
                 self._places[place].insertWidget(fellows.index(name), self.buttons[name])

@@ -69,9 +69,8 @@ GOALS: dict[Goal, GoalText] = {
 class GoalTracker(QObject):
     """Progress towards the folder's goal. Only the goal and the `skipped` steps are stored.
 
-    The result is `delivered` from its writing or showing until the next decision or run. Outlines
-    are `unapplied` from the finishing of a photo until the next run. It is `ready` once the
-    captions have been read, counted and compared.
+    The result is `delivered` from its writing or showing until the next decision or run. It is
+    `ready` once the captions have been read, counted and compared.
     """
 
     changed = Signal()
@@ -86,7 +85,7 @@ class GoalTracker(QObject):
         self.chosen: Goal | None = None
         self._path: Path | None = None
         self.skipped: set[str] = set()
-        self._tidied = False
+        self._tidied = self.unapplied = False
         self.duplicates: list[Duplicate] = []
         self._start_over()
         folder.switched.connect(self._start_over)
@@ -102,6 +101,10 @@ class GoalTracker(QObject):
         """The goal that the user chose last, for any folder."""
         stored = settings().value(_LATEST_GOAL)
         return next((goal for goal in GOALS if goal == stored), "keywords")
+
+    @property
+    def finished(self) -> int:
+        return self._folder.overview.summary.finished
 
     @property
     def is_survey(self) -> bool:
@@ -141,7 +144,7 @@ class GoalTracker(QObject):
         self.delivered = False
 
     def note_run(self) -> None:
-        self.delivered = self.unapplied = False
+        self.delivered = False
 
     def _set_skipped(self, steps: set[str]) -> None:
         self.skipped = steps
@@ -158,18 +161,14 @@ class GoalTracker(QObject):
             self.skipped = set(stored.skipped_steps)
             self._path, self._tidied = library.folder if library else None, False
         self._compared: tuple[str, ...] = ()
-        self._counted = self._read = self._surveyed = self.ready = False
+        self._read = self._surveyed = self.ready = False
         self.duplicates = []
-        self.finished = 0
-        self.delivered = self.unapplied = False
+        self.delivered = False
 
     def _update(self) -> None:
         folder = self._folder
         if (library := folder.library) is None or not folder.surveyed:
             return
-        finished = folder.overview.summary.finished
-        self.unapplied |= self._counted and finished > self.finished
-        self.finished, self._counted = finished, True
         may_tidy = not self._tidied and "tidy" not in self.skipped
         if may_tidy and folder.overview.vocabulary != self._compared:
             self._compared = folder.overview.vocabulary

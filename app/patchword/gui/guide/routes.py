@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from patchword.gui.state.session import Session
 from patchword_core.figures import SPOT_CHECK_SIZE, spot_check_figures, unlike_warning
-from patchword_core.library import Summary
 from patchword_core.phrasing import counted
 from patchword_core.records import SpotCheck
 from patchword_core.vocabulary.spelling import word_key
+from patchword_core.workflows.update.plan import UpdatePlan
 
 
 @dataclass(frozen=True)
@@ -30,71 +30,49 @@ class Advice:
 
 # So many finished photos teach the regions, and can measure a word that two of them show.
 ENOUGH_FINISHED = 5
-_DECISIONS_WORTH_TRAINING = 20
 # With a spot check's precision and recall both this high, counts can do without a review.
 _TRUSTED = 0.9
 
 
-def route(session: Session) -> Iterator[Advice]:
-    tracker, overview = session.tracker, session.folder.overview
+def route(session: Session, plan: UpdatePlan) -> Iterator[Advice]:
+    tracker, overview, library = session.tracker, session.folder.overview, session.folder.library
     if overview.summary.photos == overview.summary.problems:
+        if library and library.contents.online:
+            yield Advice("These photos are kept online, and not on this computer.", "download")
         yield Advice("This folder has no photo that can be read.", "open")
         return
     if slips := tracker.duplicates:
-        yield Advice(
-            f"{counted(len(slips), 'word')} may be misspelt or doubled, such as “{slips[0].word}” "
-            f"for “{slips[0].better}”.",
-            "tidy",
-            "Tidy up…",
-        )
-    yield from _to_suggestions(session)
+        example = f"such as “{slips[0].word}” for “{slips[0].better}”"
+        text = f"{counted(len(slips), 'word')} may be misspelt or doubled, {example}."
+        yield Advice(text, "tidy", "Tidy up…")
+    if _updates_first(session, plan):
+        yield _update(plan)
     if tracker.about_regions:
-        yield from _to_regions(session)
+        yield from _to_regions(session, plan)
     elif overview.counts or overview.summary.annotated:
         yield from _to_words(session)
     else:
+        yield Advice("Name what one photo shows, and find the others like it.", "new_word")
         return
-    yield from _afterwards(session) if tracker.delivered else [_delivery(session)]
+    yield from _afterwards(session, plan) if tracker.delivered else [_delivery(session)]
 
 
-def is_new(summary: Summary) -> bool:
-    """Whether most photos are not annotated. A few may be, as copies in another folder."""
-    return 2 * summary.annotated < summary.photos
+def _updates_first(session: Session, plan: UpdatePlan) -> bool:
+    """Whether photos still lack words. Learning from a review waits until the review is over."""
+    tracker = session.tracker
+    if plan.kind == "suggest":
+        return not tracker.about_regions
+    if plan.kind == "wizard" and tracker.about_regions:
+        # Words that come from outlines are learned unasked.
+        return not 0 < tracker.finished < ENOUGH_FINISHED
+    if plan.kind == "wizard":
+        return plan.general is None
+    return plan.kind == "look" or (plan.unseen > 0 and not tracker.about_regions)
 
 
-def _to_suggestions(session: Session) -> Iterator[Advice]:
-    """The steps until every photo is annotated, by the chosen model or by suggestions."""
-    overview, model, tracker = session.folder.overview, session.model, session.tracker
-    summary, lexicon = overview.summary, overview.lexicon
-    if lexicon is not None and lexicon.kind == "suggested":
-        if tracker.about_regions:
-            yield Advice(
-                "Suggestions name no regions. Your own model will.", "train_from_suggestions"
-            )
-        return
-    has_words = any(count.accepted for count in overview.counts)
-    # Words that come from outlines are learned unasked.
-    is_by_outlines = tracker.about_regions and 0 < tracker.finished < ENOUGH_FINISHED
-    if is_new(summary) and has_words and not is_by_outlines and not model_knows_the_words(session):
-        use = ", and show where" if tracker.about_regions else " for the rest"
-        text = f"Some of these photos have words. A model can learn them{use}."
-        yield Advice(text, "train")
-    if model.lexicon is None or model.path is None:
-        if is_new(summary) and not (has_words or tracker.about_regions):
-            yield Advice(
-                "These photos have no words yet. A general model can offer some.", "suggest"
-            )
-            yield Advice("Name what one photo shows, and find the others like it.", "new_word")
-        return
-    name = f"“{model.path.stem}”"
-    if (waiting := summary.photos - summary.annotated - summary.problems) > 0:
-        yield Advice(f"{name} has yet to look at {counted(waiting, 'photo')} here.", "annotate")
-    elif lexicon and lexicon.id != model.lexicon.id and not _is_outlining(session):
-        text = f"These words come from another model than {name}. Annotating keeps your decisions."
-        yield Advice(text, "annotate")
-    elif summary.undescribed:
-        photos = counted(summary.undescribed, "photo")
-        yield Advice(f"Your decisions will reach {photos} after another look.", "describe")
+def _update(plan: UpdatePlan) -> Advice:
+    text = f"Update words {plan.sentence[0].lower()}{plan.sentence[1:]}"
+    return Advice(text, "update", skipped_as=f"update-{plan.kind}")
 
 
 def model_knows_the_words(session: Session) -> bool:
@@ -104,11 +82,6 @@ def model_knows_the_words(session: Session) -> bool:
     known = set(map(word_key, lexicon.words if lexicon else ()))
     knows = sum(count.accepted for count in counts if word_key(count.word) in known)
     return 2 * knows >= sum(count.accepted for count in counts)
-
-
-def _is_outlining(session: Session) -> bool:
-    """Whether new outlines are changing the model. `_to_regions` says when to apply it."""
-    return session.tracker.about_regions and session.tracker.unapplied
 
 
 def _to_words(session: Session) -> Iterator[Advice]:
@@ -142,14 +115,13 @@ def _reviews(session: Session) -> Iterator[Advice]:
     if summary.probably_empty:
         text = f"The model finds nothing in {counted(summary.probably_empty, 'photo')}."
         yield Advice(text, "review_empty")
-    waiting = [count.suggested for count in overview.counts if count.suggested]
+    waiting = [count.suggested for count in overview.waiting]
     if waiting:
         amount = f"{counted(sum(waiting), 'suggestion')} of {counted(len(waiting), 'word')}"
-        text = f"The model has {amount}. Reviewing word by word is quickest."
-        yield Advice(text, "view_word", "Review them")
+        yield Advice(f"The model has {amount}.", "view_word", "Review them")
 
 
-def _to_regions(session: Session) -> Iterator[Advice]:
+def _to_regions(session: Session, plan: UpdatePlan) -> Iterator[Advice]:
     tracker, overview, lexicon = session.tracker, session.folder.overview, session.model.lexicon
     finished, is_cover = tracker.finished, tracker.goal == "cover"
     if finished < min(ENOUGH_FINISHED, overview.summary.photos):
@@ -158,9 +130,8 @@ def _to_regions(session: Session) -> Iterator[Advice]:
         yield Advice(f"Outline {ENOUGH_FINISHED} photos, to {why}.{so_far}", "start_outlining")
     if is_cover and lexicon is not None:
         regions = lexicon.regions
-        if finished and (tracker.unapplied or not regions.outlined):
-            text = f"Apply what the {counted(finished, 'finished photo')} can teach to the rest."
-            yield Advice(text, "learn_regions")
+        if plan.kind in ("outlines", "learn"):
+            yield _update(plan)
         elif not (regions.answers or regions.outlined):
             text = "The regions may be far off. Two minutes of questions teach them."
             yield Advice(text, "check_regions")
@@ -183,7 +154,7 @@ def _delivery(session: Session) -> Advice:
     return Advice(f"{state} Write the accepted words for your photo manager.", "keywords")
 
 
-def _afterwards(session: Session) -> Iterator[Advice]:
+def _afterwards(session: Session, plan: UpdatePlan) -> Iterator[Advice]:
     lexicon = session.folder.overview.lexicon
     if session.tracker.goal == "data-set":
         text = "Exported. More outlines make a larger data set."
@@ -192,11 +163,6 @@ def _afterwards(session: Session) -> Iterator[Advice]:
         text = "The regions match your outlines poorly."
         yield Advice(f"{text} For small things, choose more detail under More options.", "train")
         yield Advice(f"{text} More outlines may help.", "start_outlining", "Outline more")
-    elif lexicon is not None and lexicon.kind == "suggested":
-        text = "Done. A model of your own can learn from this review, and names regions too."
-        yield Advice(text, "train_from_suggestions")
-    elif session.model.trainable and session.decisions.untrained >= _DECISIONS_WORTH_TRAINING:
-        yield Advice(
-            "Done. The model can learn from this review, for other folders.", "train_again"
-        )
+    elif plan.is_due:
+        yield _update(plan)
     yield Advice("This folder is done.", "open", "Open another…")

@@ -11,6 +11,7 @@ from patchword.gui.library.sidebar import LISTS
 from patchword.gui.state.session import Session
 from patchword.gui.widgets.text import percent
 from patchword_core.figures import spot_check_figures
+from patchword_core.library import Scope
 from patchword_core.phrasing import counted
 
 
@@ -30,7 +31,6 @@ def page_buttons(session: Session, facts: Set[str]) -> list[str]:
     if "viewer" in facts:
         is_review = view and (view.kind or view.words) and shown.filter.word is None
         buttons = {
-            "overlay": "regions" in facts,
             "start_outlining": session.tracker.about_regions,
             "nothing_here": is_review and session.tracker.is_survey and "bursts" not in facts,
             "accept_all": is_review,
@@ -59,7 +59,7 @@ def on_show(session: Session, facts: Set[str]) -> tuple[str, str]:
     """A title for what is on show, and a line to go under it."""
     listing, wanted = session.listing, session.listing.filter
     if "inspector" not in facts:
-        return "Label tree", counted(len(session.folder.overview.counts), "word")
+        return "Label tree", "Words that go together"
     title = "Similar photos" if wanted.like else LISTS[wanted.show].title
     if wanted.word is not None:
         title = session.folder.short(wanted.word)
@@ -99,17 +99,18 @@ def _wait(session: Session) -> Advice | None:
     if tracker.chosen is None and summary.photos:
         jobs = tuple(f"job_{goal}" for goal in GOALS)
         return Advice("What is this folder for?", f"job_{tracker.latest}", others=jobs)
-    is_unread = not tracker.ready and 2 * summary.annotated < summary.photos
-    if not session.folder.surveyed or is_unread or session.model.loading.busy:
+    if not tracker.ready or session.updater.plan is None or session.model.loading.busy:
         return Advice("Reading the folder…")
     return None
 
 
 def _towards_goal(session: Session) -> Advice:
-    steps = list(route(session))
-    left = [step for step in steps if step.command not in session.tracker.skipped] or steps[-1:]
-    text = _spot_check_result(session) + left[0].text
-    return replace(left[0], text=text, skipped_as=left[0].command if len(left) > 1 else "")
+    plan = session.updater.plan
+    steps = list(route(session, plan)) if plan else [Advice("")]
+    for step in steps[:-1]:
+        if (name := step.skipped_as or step.command) not in session.tracker.skipped:
+            return replace(step, text=_spot_check_result(session) + step.text, skipped_as=name)
+    return replace(steps[-1], text=_spot_check_result(session) + steps[-1].text, skipped_as="")
 
 
 def _spot_check_result(session: Session) -> str:
@@ -172,8 +173,7 @@ def _by_word(session: Session) -> Advice | None:
     if shown.candidates is not None:
         if not shown.files:
             return None
-        text = f"Click the photos that show {word}. {shown.candidates.outlook}"
-        return Advice(text, "decide_page")
+        return Advice(f"Click the photos that show it. {shown.candidates.outlook}", "decide_page")
     if shown.files and shown.offer:
         more = f" {counted(shown.offer.more, 'more group')} to come." * bool(shown.offer.more)
         text = f"{shown.offer.reason} Reject any that do not belong.{more}"
@@ -182,8 +182,10 @@ def _by_word(session: Session) -> Advice | None:
         return Advice(f"Reject any photo that does not show {word}.", "accept_in_view")
     if shown.shortage and session.folder.overview.summary.undescribed:
         return Advice(f"Pick more photos of {word} from candidates.", "find_more")
-    if any(count.suggested for count in session.folder.overview.counts):
+    if any(one.word != shown.filter.word for one in session.folder.overview.waiting):
         return Advice("Other words still have suggestions.", "next_word")
+    if session.folder.scope != Scope():
+        return Advice("These photos have no more suggestions.", "show_all")
     return None
 
 

@@ -61,7 +61,7 @@ class Tutorial(QObject):
         self._move()
 
     def _lead(self, text: str, label: str, move: Callable[[], object]) -> Advice:
-        """A step that only shows something. Decisions are left to the window's own buttons."""
+        """A step that decides nothing. Decisions are left to the window's own buttons."""
         self._move = move
         return Advice(text, "tutorial", label)
 
@@ -124,15 +124,15 @@ class Tutorial(QObject):
     def _last_steps(self, made: "Corrections", word: str) -> Advice:
         lexicon = self._session.folder.overview.lexicon
         if not (lexicon and lexicon.regions.outlined):
-            text = "Update words now applies your stroke and your background to every photo."
-            return Advice(text, "learn_regions")
+            text = "The model can now apply your stroke and your background to every photo."
+            return self._lead(text, "Apply them", self._session.updater.learn_outlines)
         if self._session.listing.shown.filter.query != quote(word):
             return self._lead(
                 f"It has learned. See how it outlines “{word}” in photos that you did not paint.",
                 "Show them",
                 partial(self._show, made.another_tent, query=quote(word)),
             )
-        text = "That is the whole loop: correct a few photos, update, and the rest improves."
+        text = "That is the whole loop: correct a few photos, and Update words improves the rest."
         return Advice(text, "close", "Use your own photos")
 
     def _is_viewing(self, file: str, facts: Set[str]) -> bool:

@@ -62,13 +62,14 @@ def _why_empty(session: Session) -> str:
     if reason := _why_none_here(session):
         return reason
     if wanted.word is not None:
-        return shown.shortage or f"No suggestions of “{wanted.word}” are left to review."
+        word = session.folder.short(wanted.word)
+        return shown.shortage or f"No suggestions of “{word}” are left to review."
     if shown.unknown:
         terms = " or ".join(f"“{term}”" for term in shown.unknown)
         return (
             f"No photo here has the word {terms}, or that name or year. "
-            "You can search by any phrase after “Suggest words”, or once a model with the best "
-            "features has annotated this folder."
+            "Any phrase can be searched for once the general model, or yours with the most "
+            "accurate features, has looked at these photos."
         )
     if wanted.query:
         return f"No photo matches “{wanted.query}”."

@@ -31,6 +31,7 @@ class ListText(NamedTuple):
 
 LISTS: dict[Show, ListText] = {
     "all": ListText("All photos", "grid"),
+    "new": ListText("New photos", "inbox"),
     "unreviewed": ListText("Unreviewed", "review"),
     "least-sure": ListText("Least sure first", "help"),
     "probably-empty": ListText("Probably empty", "empty"),
@@ -92,7 +93,8 @@ class Sidebar(QWidget):
         self.generosity.setToolTip("Fewer suggestions are more often right. More miss less.")
         self._amount = QWidget()
         fewer, more = Label("Fewer", role="muted"), Label("More", role="muted")
-        hbox(fewer, self.generosity, more, on=self._amount, margins=(8, 4, 8, 0))
+        scale = hbox(fewer, self.generosity, more, margins=(8, 0, 8, 0))
+        vbox(_heading("Suggestions"), scale, on=self._amount, margins=(0, 4, 0, 0), spacing=2)
         layout = vbox(on=self, margins=(8, 10, 4, 8))
         fill(
             layout,
@@ -137,6 +139,7 @@ class Sidebar(QWidget):
         is_outlining = summary.finished and self._session.tracker.about_regions
         return {
             "all": summary.photos,
+            "new": summary.new,
             "unreviewed": summary.unreviewed if summary.annotated else 0,
             "probably-empty": summary.probably_empty,
             "empty": summary.empty,
@@ -151,6 +154,8 @@ class Sidebar(QWidget):
         # Once offered, a list stays, so that the rows below do not jump back.
         self._offered |= {show for show, count in counts.items() if count}
         self._offered |= {"all", "spot-check"} if summary.spot_check else {"all"}
+        if not summary.new:
+            self._offered.discard("new")
         self.shows.set_rows([_ShowRow(*row) for row in counts.items() if row[0] in self._offered])
         self.shows.setFixedHeight(len(self.shows.rows) * self.shows.row_height)
         if not (self.generosity.isSliderDown() or self._session.folder.setting.busy):
@@ -168,8 +173,8 @@ class Sidebar(QWidget):
 
     def _choose_show(self, choice: _ShowRow) -> None:
         now = self._session.listing.filter
-        query = "" if choice.show in ("all", "problems", "spot-check") else now.query
-        if choice.show == "all":
+        query = "" if choice.show in ("all", "new", "problems", "spot-check") else now.query
+        if choice.show in ("all", "new"):
             now = replace(now, like=None, subfolder="", dates=None, stars=None)
         self.filtered.emit(replace(now, show=choice.show, query=query, word=None))
 

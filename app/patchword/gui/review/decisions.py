@@ -45,7 +45,6 @@ class _History:
     def __init__(self) -> None:
         self.done: list[_Step] = []
         self.undone: list[_Step] = []
-        self.trained = 0
 
     def record(self, label: str, change: Change) -> Outcome | None:
         if not change:
@@ -102,11 +101,6 @@ class Decisions(QObject):
         self._drawing.failed.connect(partial(self.failed.emit, "No spot check was started"))
         folder.switched.connect(self._drawing.drop)
         folder.switched.connect(self._start_over)
-
-    @property
-    def untrained(self) -> int:
-        """The number of steps made since the last training."""
-        return len(self._history.done) - self._history.trained
 
     @property
     def undo_label(self) -> str:

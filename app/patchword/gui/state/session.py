@@ -103,12 +103,6 @@ class Session(QObject):
     def annotate_with(self, model: Path) -> None:
         self.updater.use(model)
 
-    def annotate(self) -> None:
-        self.updater.look()
-
-    def learn_regions(self) -> None:
-        self.updater.learn_outlines()
-
     def describe(self, features: FeatureKind, first: Sequence[str]) -> None:
         """Describe the photos that have no vector, unless a run is under way."""
         library = self.folder.library

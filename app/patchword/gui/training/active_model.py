@@ -1,7 +1,6 @@
 """The model that annotates."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from patchword_core.folder.collections import folder_settings, remember_model
 from patchword_core.model.stored_lexicon import read_lexicon
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
-from patchword_core.store.catalog.training_folders import model_key, training_folders
 from patchword_core.store.stores import Stores
 
 
@@ -31,8 +29,6 @@ class ActiveModel(QObject):
         self._stores = stores
         self.path: Path | None = None
         self.lexicon: Lexicon | None = None
-        # Whether its training folders are known and present, so that it can be trained again.
-        self.trainable = False
         self.loading = Job(self)
         self.loading.failed.connect(partial(self.failed.emit, "Could not open the model"))
         self.loading.changed.connect(self.changed)
@@ -42,8 +38,8 @@ class ActiveModel(QObject):
     ) -> None:
         """Open the model, and remember it as the one for `folder`."""
 
-        def take(opened: tuple[Lexicon, bool]) -> None:
-            self.path, (self.lexicon, self.trainable) = path, opened
+        def take(lexicon: Lexicon) -> None:
+            self.path, self.lexicon = path, lexicon
             if then is not None:
                 then()
 
@@ -67,16 +63,10 @@ class ActiveModel(QObject):
         self.loading.add(find, take)
 
 
-def _open(
-    stores: Stores, path: Path, folder: Path | None, progress: Progress
-) -> tuple[Lexicon, bool]:
+def _open(stores: Stores, path: Path, folder: Path | None, progress: Progress) -> Lexicon:
     lexicon = read_lexicon(path)
     try:
         remember_model(stores, path, folder)
     except PatchwordError as error:
         progress.note(f"The choice of model will not be remembered. {error}")
-    folders = {}
-    # A damaged catalog is reported by whatever needs it.
-    with suppress(PatchwordError), stores.catalog.reading() as db:
-        folders = training_folders(db, model_key(lexicon.id))
-    return lexicon, bool(folders) and all(map(Path.is_dir, folders))
+    return lexicon

@@ -24,7 +24,7 @@ _TERMS = {
     Remedy.ANY_FOLDER: "tick “Load it although it is another folder's”",
     Remedy.REPLACE_WORK: "choose “Replace it”",
     Remedy.DOWNLOAD: "choose File › Download online photos",
-    Remedy.RESTORE: "Restore it with Help › Check the catalog",
+    Remedy.RESTORE: "Restore it with Advanced › Check the catalog",
 }
 
 

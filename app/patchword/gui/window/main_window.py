@@ -16,6 +16,7 @@ from patchword.gui.guide.commands import StepCommands
 from patchword.gui.guide.steps import next_step
 from patchword.gui.guide.tutorial import Tutorial
 from patchword.gui.jobs.priority import ui_priority
+from patchword.gui.review.new_photos import NewPhotos
 from patchword.gui.state.session import Session
 from patchword.gui.state.settings import settings
 from patchword.gui.widgets.layouts import vbox
@@ -47,6 +48,7 @@ class MainWindow(QMainWindow):
         self.dialog_commands = DialogCommands(session, self)
         self._navigation = Navigation(session, self.workspace, self.commands)
         self._finding = Finding(session, self.workspace)
+        self.new_photos = NewPhotos(session, self.workspace)
         self._tutorial = Tutorial(session, self.workspace)
         self._steps = StepCommands(session, self.workspace, self.next_step)
         self.type_ahead = TypeAhead(session, self)
@@ -111,13 +113,13 @@ class MainWindow(QMainWindow):
         session = self.session
         self.commands.bind(self._navigation.handlers() | self.dialog_commands.handlers())
         self.commands.bind(self._finding.handlers() | self._steps.handlers())
+        self.commands.bind(self.new_photos.handlers())
         self.commands.bind(
             {
                 "refresh": session.reopen,
                 "close": session.folder.close,
                 "quit": self.close,
                 "find": self._start_search,
-                "annotate": session.annotate,
                 "demo": session.run_demo,
                 "tutorial": self._tutorial.take_step,
                 "check_catalog": self.maintenance.check,
@@ -145,12 +147,14 @@ class MainWindow(QMainWindow):
             session.photo.focus_changed,
             session.model.changed,
             session.updater.changed,
+            session.updater.changed,
             session.batch.changed,
             session.decisions.saved,
             self.workspace.page_changed,
             self.workspace.editor.changed,
             self.workspace.editor.learning.changed,
             self._tutorial.changed,
+            self.new_photos.changed,
         ):
             signal.connect(self._update_commands)
 
@@ -183,7 +187,9 @@ class MainWindow(QMainWindow):
         commands.enable_for(facts)
         self.menus.follow("tools" in facts)
         self.workspace.viewer.tool_strip.setVisible("tools" in facts)
-        self.next_step.give(self._tutorial.advice(facts) or next_step(self.session, facts), facts)
+        advice = self._tutorial.advice(facts) or self.new_photos.advice(facts)
+        self.next_step.give(advice or next_step(self.session, facts), facts)
+        commands["download"].setVisible("online" in facts)
         commands["heat"].setChecked(self.session.photo.heat_word is not None)
         for name, step in (("undo", decisions.undo_label), ("redo", decisions.redo_label)):
             commands[name].setText(f"&{name.capitalize()}: {menu_text(step)}".removesuffix(": "))

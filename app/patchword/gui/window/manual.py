@@ -34,6 +34,7 @@ class ManualDialog(Dialog):
         self.contents, self.page = QListWidget(), _Page()
         self.contents.addItems([title for title, _ in links])
         self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 24)
+        self.contents.setSpacing(3)
         self.body.addLayout(hbox(self.contents, (self.page, 1)))
         self.contents.currentRowChanged.connect(lambda row: self._read(self._files[row]))
         self.page.anchorClicked.connect(self._follow)

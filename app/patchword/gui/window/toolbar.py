@@ -42,7 +42,8 @@ class ToolBar(QWidget):
         hbox(self.job, None, on=self._job_cell, margins=(8, 0, 0, 0))
         self.search = Field("Search", "search")
         self.search.setClearButtonEnabled(True)
-        self.search.setMaximumWidth(300)
+        self.search.setMinimumWidth(140)
+        self.search.setMaximumWidth(280)
         self.search.setToolTip(
             "Photos with all of these words, file or folder names, and years. "
             "OR takes either of two, and a minus leaves one out."
@@ -54,11 +55,12 @@ class ToolBar(QWidget):
         self._results = QStackedWidget()
         for name in names[1:]:
             self._results.addWidget(self.buttons[name])
-        self._results.setFixedSize(self.buttons["keywords"].sizeHint() + QSize(14, 6))
-        self.buttons["update"].setFixedSize(self._results.size())
+        self._results.setFixedSize(self.buttons["keywords"].sizeHint())
         tabs = (_PageTab(actions[f"view_{page}"]) for page in PAGES)
-        row = hbox(self._job_cell, *tabs, 8, None, on=self, margins=(0, 0, 8, 0), spacing=0)
-        fill(row, (self.search, 100), 2, self.filter, 10, self.buttons["update"], 8, self._results)
+        row = hbox(
+            (self._job_cell, 10_000), *tabs, 8, None, on=self, margins=(0, 0, 8, 0), spacing=0
+        )
+        fill(row, (self.search, 10), 2, self.filter, 10, self.buttons["update"], 8, self._results)
         self.job.clicked.connect(self._offer_jobs)
         self.filter.filtered.connect(self.filtered)
         self.search.textEdited.connect(lambda: self._typing.start())
@@ -69,7 +71,7 @@ class ToolBar(QWidget):
         session.folder.switched.connect(self._show_job)
 
     def start_views_at(self, x: int) -> None:
-        self._job_cell.setFixedWidth(x)
+        self._job_cell.setMaximumWidth(x)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -93,14 +93,16 @@ class Workspace(QSplitter):
                 typing.setFocus()
 
     def next_word(self) -> None:
-        """Go to the next word that still has suggestions, starting over at the end of the list."""
+        """Go to the next word that has suggestions, starting over at the end. Rare ones last."""
         now, overview = self._session.listing.filter, self._session.folder.overview
-        counts = sorted(overview.counts, key=lambda count: levels(word_key(count.word)))
-        after = next((at + 1 for at, count in enumerate(counts) if count.word == now.word), 0)
-        for count in counts[after:] + counts[:after]:
-            if count.suggested:
-                self.narrow(replace(now, word=count.word, more=False))
-                return
+        here = tuple(levels(word_key(now.word or "")))
+        others = {tuple(levels(word_key(one.word))): one.word for one in overview.paged}
+        others.pop(here, None)
+        if others:
+            following = min(others, key=lambda place: (place < here, place))
+            self.narrow(replace(now, word=others[following], more=False))
+        elif overview.rare:
+            self._actions["review_rare"].trigger()
 
     def focus_page(self) -> None:
         self._page_widget().setFocus()
@@ -121,8 +123,13 @@ class Workspace(QSplitter):
 
     def _first_word(self) -> str | None:
         """The word that was searched for, or else the one with the most suggestions."""
-        counts, query = self._session.folder.overview.counts, self._session.listing.filter.query
-        best = max(counts, key=lambda c: (quote(c.word) == query, c.suggested), default=None)
+        overview, query = self._session.folder.overview, self._session.listing.filter.query
+        waiting = {one.word: one.suggested for one in overview.waiting}
+        best = max(
+            overview.counts,
+            key=lambda one: (quote(one.word) == query, waiting.get(one.word, 0)),
+            default=None,
+        )
         return best.word if best else None
 
     def _reveal(self, file: str) -> None:

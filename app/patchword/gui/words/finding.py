@@ -37,7 +37,6 @@ class Finding(QObject):
             "new_word": self._ask_for_word,
             "find_more": lambda: self.find_more(listing.filter.word or ""),
             "next_page": listing.next_page,
-            "describe": partial(self._once_seen, "Look at the photos", (), lambda: None),
         }
 
     def find_more(self, word: str) -> None:
