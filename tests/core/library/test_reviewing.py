@@ -42,6 +42,14 @@ def test_fixing_a_word_moves_its_neighbours_everywhere(library):
     assert library.suggestions("water")["white.png"] == pytest.approx(1 / (1 + np.exp(-0.5)))
 
 
+def test_the_models_own_guess_accepted_unseen_moves_no_neighbour(library):
+    file, before = "south/0001.png", dict(library.suggestions("water"))
+    library.decide([file, "white.png"], accept=["seal"], how="unseen")
+    assert library.photo(file).score("water") == pytest.approx(before[file])
+    assert file not in library.suggestions("seal")
+    assert "white.png" in library.suggestions("water").keys() - before.keys(), "there it is news"
+
+
 def test_a_captions_words_count_as_accepted_until_rejected(library, folder):
     (folder / "white.txt").write_text("SEAL, dusk")
     library.read_captions()
