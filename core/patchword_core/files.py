@@ -125,6 +125,10 @@ def is_there(path: Path) -> bool:
     return os.path.lexists(extended(path))
 
 
+def is_file(path: Path | str) -> bool:
+    return os.path.isfile(extended(path))  # noqa: PTH113 - as above
+
+
 def sync_file(stream: BinaryIO) -> None:
     """Put what was written to the stream on the disk, where a power cut cannot undo it."""
     stream.flush()

@@ -1,6 +1,6 @@
 """A model's output in the compact form that the catalog stores."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -57,6 +57,19 @@ class Lexicon:
         words, counts, thresholds = self.words[:end], self.counts[:end], self.thresholds[:end]
         name = self.id.rpartition(JOINED)[0]
         return replace(self, id=name, words=words, counts=counts, thresholds=thresholds, borrowed=0)
+
+    def among(self, words: Iterable[str | None]) -> Bools:
+        """Which of its words are among some."""
+        found = np.zeros(len(self.words), bool)
+        found[[at for word in words for at in self._positions.get(word or "", ())]] = True
+        return found
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for at, word in enumerate(self.words):
+            positions.setdefault(word, []).append(at)
+        return positions
 
     def thresholds_at(self, generosity: float) -> Floats:
         """Thresholds from -1 (fewer, surer words) to 1 (more words); 0 is the model's own."""
@@ -179,40 +192,59 @@ def detections(objects: Objects, lexicon: Lexicon) -> tuple[Detection, ...]:
     )
 
 
-def _best_first(
-    lexicon: Lexicon, scores: Floats, among: Ints, most: int | None = None
-) -> tuple[WordScore, ...]:
-    ranked = among[np.argsort(-scores[among], kind="stable")][:most]
+def _best_first(lexicon: Lexicon, scores: Floats, among: Ints) -> tuple[WordScore, ...]:
+    ranked = among[np.argsort(-scores[among], kind="stable")]
     return tuple(WordScore(lexicon.words[word], float(scores[word])) for word in ranked)
 
 
 def segments_of(prediction: Prediction, lexicon: Lexicon) -> Iterator[Segment]:
     segment_map, count = prediction.segment_map, len(prediction.distributions)
+    if not count:
+        return
     rows, columns = segment_map.shape
     # Each segment's cells in every row and in every column.
     by_row, by_column = (
         np.bincount((segment_map + count * lines).ravel(), minlength=count * lines.size)
         for lines in (np.arange(rows)[:, None], np.arange(columns))
     )
-    for index, distribution in enumerate(prediction.distributions):
-        left, right = _extent(by_column[index::count] > 0, prediction.width)
-        top, bottom = _extent(by_row[index::count] > 0, prediction.height)
-        split = np.partition(distribution, -min(LABELS_PER_SEGMENT, len(distribution)))
-        contenders = np.flatnonzero(distribution >= split[-LABELS_PER_SEGMENT:].min(initial=1))
-        word = int(prediction.segment_words[index])
+    parts = (
+        (by_row.reshape(rows, count).sum(axis=0) / segment_map.size).tolist(),
+        _extents(by_column.reshape(columns, count) > 0, prediction.width),
+        _extents(by_row.reshape(rows, count) > 0, prediction.height),
+        _best_labels(prediction.distributions, lexicon),
+        prediction.segment_words.tolist(),
+    )
+    for index, (area, across, down, labels, word) in enumerate(zip(*parts, strict=True)):
         yield Segment(
             id=index,
-            area=float(by_row[index::count].sum() / segment_map.size),
-            box=(left, top, right - left, bottom - top),
-            labels=_best_first(lexicon, distribution, contenders, LABELS_PER_SEGMENT),
+            area=area,
+            box=(across[0], down[0], across[1] - across[0], down[1] - down[0]),
+            labels=tuple(labels),
             # An outlined photo that no model has seen has segments, and no words.
             word=lexicon.words[word] if word >= 0 and lexicon.words else None,
             background=word == BACKGROUND,
         )
 
 
-def _extent(occupied: Bools, full_size: int) -> tuple[int, int]:
-    """The span of the occupied cells in full-size pixels, rounded outwards."""
-    cells = np.flatnonzero(occupied)
-    first, end = int(cells[0]), int(cells[-1]) + 1
-    return first * full_size // len(occupied), -(-end * full_size // len(occupied))
+def _best_labels(distributions: Floats, lexicon: Lexicon) -> list[list[WordScore]]:
+    """Each segment's likeliest words, best first."""
+    left, segments = distributions.copy(), np.arange(len(distributions))
+    labels: list[list[WordScore]] = [[] for _ in segments]
+    for _ in range(min(LABELS_PER_SEGMENT, left.shape[1])):
+        best = left.argmax(axis=1)
+        for its, word, score in zip(
+            labels, best.tolist(), left[segments, best].tolist(), strict=True
+        ):
+            its.append(WordScore(lexicon.words[word], score))
+        left[segments, best] = -np.inf
+    return labels
+
+
+def _extents(occupied: Bools, full_size: int) -> list[tuple[int, int]]:
+    """The span of each column's occupied cells in full-size pixels, rounded outwards."""
+    cells = len(occupied)
+    firsts, lasts = occupied.argmax(axis=0).tolist(), occupied[::-1].argmax(axis=0).tolist()
+    return [
+        (first * full_size // cells, -((from_end - cells) * full_size // cells))
+        for first, from_end in zip(firsts, lasts, strict=True)
+    ]

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from patchword_core.errors import PatchwordError
-from patchword_core.files import replacing
+from patchword_core.files import extended, is_there, replacing
 from patchword_core.folder import placeholders
 from patchword_core.images.clip_headers import is_live_movement
 from patchword_core.images.formats import (
@@ -183,7 +183,7 @@ def list_folder(folder: Path, progress: Progress | None = None) -> FolderContent
             if _is_library(name) or library_around(real) not in (None, asked_for):
                 listing.libraries.append(prefix + name)
                 continue
-            if marker := next((one for one in MARKERS if os.path.lexists(real / one)), None):
+            if marker := next((one for one in MARKERS if is_there(real / one)), None):
                 listing.left_out[prefix + name] = marker
                 continue
             add = waiting.appendleft if real == path / name else waiting.append
@@ -268,7 +268,7 @@ def _list_files(
 ) -> list[str]:
     """Add one folder's files to `listing`, and return the names of its subfolders."""
     subfolders = []
-    with os.scandir(path) as entries:
+    with os.scandir(extended(path)) as entries:
         for entry in entries:
             if progress:
                 progress.checkpoint()

@@ -51,13 +51,28 @@ def inspect_photo(path: Path, check_pixels: bool = False) -> Inspection:
             is_doubtful = is_raw(path.name) or stream.seek(0, io.SEEK_END) < _SMALL_FILE_BYTES
             picture = photo.picture(1) if check_pixels and is_doubtful else None
             metadata = raw_metadata(stream)
+            if picture is not None:
+                _decode(picture)
         else:
             metadata = image_metadata(image, stream)
-            picture = image if check_pixels and not _ends_whole(image, stream) else None
-        if picture is not None:
-            with decoded(picture, (1, 1)):
-                pass
+            if check_pixels:
+                check_whole(image, stream)
         return Inspection(*turned_size(photo.size, photo.turn), metadata, photo.has_more_pages)
+
+
+def check_whole(image: Image.Image, stream: BinaryIO) -> None:
+    """Decode and close an open image, unless it is a large file that ends as a whole one does."""
+    if not _ends_whole(image, stream):
+        _decode(image)
+
+
+def read_metadata(path: Path) -> tuple[Metadata, ExifDirectories]:
+    """A photo's metadata and all its EXIF tags, at one opening where that will do."""
+    if not (is_raw(path.name) or is_clip(path.name)):
+        with open_photo(path) as photo:
+            if image := photo.header:
+                return image_metadata(image, photo.stream), directories(read_exif(image))
+    return inspect_photo(path).metadata, read_exif_tags(path)
 
 
 def read_exif_tags(path: Path) -> ExifDirectories:
@@ -68,6 +83,11 @@ def read_exif_tags(path: Path) -> ExifDirectories:
         if photo.header is None:
             return raw_directories(photo.stream)
         return directories(read_exif(photo.header))
+
+
+def _decode(picture: Image.Image) -> None:
+    with decoded(picture, (1, 1)):
+        pass
 
 
 def _inspect_clip(path: Path, check_pixels: bool) -> Inspection:

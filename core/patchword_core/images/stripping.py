@@ -12,7 +12,7 @@ from PIL import ExifTags, Image
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.images.exif_tags import read_exif
-from patchword_core.images.opening import JPEG_FORMATS, open_photo
+from patchword_core.images.opening import JPEG_FORMATS, OpenPhoto, open_photo
 
 # Within coded pixels, 0xFF is followed by 0 or a restart marker.
 _MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
@@ -32,14 +32,19 @@ def without_metadata(path: Path) -> bytes | None:
     It is None unless the file holds a JPEG or a PNG.
     """
     with open_photo(path) as photo:
-        if not photo.header or photo.header.format not in (*JPEG_FORMATS, "PNG"):
-            return None
-        exif = Image.Exif()
-        if photo.turn is not None:
-            exif[ExifTags.Base.Orientation] = read_exif(photo.header)[ExifTags.Base.Orientation]
-        photo.stream.seek(0)
-        parts = _png_parts if photo.header.format == "PNG" else _jpeg_parts
-        return b"".join(parts(photo.stream.read(), exif.tobytes() if exif else b""))
+        is_plain = photo.header and photo.header.format in (*JPEG_FORMATS, "PNG")
+        return stripped(photo) if is_plain else None
+
+
+def stripped(photo: OpenPhoto) -> bytes:
+    """`without_metadata`, for a JPEG or a PNG that is open."""
+    assert photo.header is not None
+    exif = Image.Exif()
+    if photo.turn is not None:
+        exif[ExifTags.Base.Orientation] = read_exif(photo.header)[ExifTags.Base.Orientation]
+    photo.stream.seek(0)
+    parts = _png_parts if photo.header.format == "PNG" else _jpeg_parts
+    return b"".join(parts(photo.stream.read(), exif.tobytes() if exif else b""))
 
 
 def _jpeg_parts(data: bytes, exif: bytes) -> Iterator[bytes]:

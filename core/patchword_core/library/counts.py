@@ -1,9 +1,10 @@
 """Counts: how many of each subfolder's photos have each word, and each photo's objects."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -127,9 +128,15 @@ class ObjectCount(NamedTuple):
 
 
 def count_objects(
-    view: PhotoView, words: Iterable[str], accepted_only: bool = False
+    view: PhotoView,
+    words: Iterable[str],
+    accepted_only: bool = False,
+    stated: Mapping[str, int] = MappingProxyType({}),
 ) -> Iterator[ObjectCount]:
-    """The photo's count of each of the words. One of which nothing is known has none, and not 0."""
+    """The photo's count of each of the words. One of which nothing is known has none, and not 0.
+
+    A number that someone has `stated` outweighs the objects.
+    """
     found = Counter(
         word_key(one.word) for one in view.objects if not (accepted_only and one.is_guess)
     )
@@ -141,7 +148,9 @@ def count_objects(
         key = word_key(word)
         # A caption may give a finished photo a word that nobody has outlined.
         is_whole = is_finished(view.drawn, word) and (found[key] or key not in present)
-        if key in crowded:
+        if word in stated:
+            yield ObjectCount(word, stated[word], "accepted")
+        elif key in crowded:
             yield ObjectCount(word, found[key], "partial")
         elif is_whole or view.empty or key in absent:
             yield ObjectCount(word, found[key], "accepted")

@@ -16,6 +16,7 @@ from patchword_core.folder.captions.photo_info import PhotoInfo
 from patchword_core.folder.listing import list_folder
 from patchword_core.images.formats import is_clip
 from patchword_core.library import inbox, outlining, reviewing
+from patchword_core.library.brief_views import read_brief_views, read_scores
 from patchword_core.library.counts import Counts, count_words, known_rows
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.library.folder_vectors import FolderVectors
@@ -158,6 +159,11 @@ class Library:
     def digests(self, files: Sequence[str]) -> dict[str, str]:
         return self._files.recogniser.digests(files, Progress())
 
+    def photos(self) -> Ints:
+        """Each file's photo in the catalog, or 0 if it has not been read. No file is looked at."""
+        self._files.catch_up()
+        return np.where(self._files.images, self._files.photos, 0)
+
     def find(self, typed: str) -> str:
         return self._files.find(typed)
 
@@ -170,8 +176,7 @@ class Library:
         """
         progress = progress or Progress()
         self._files.recognise(state or FolderState(self.folder, self.contents, progress), progress)
-        read = np.where(self._files.images, self._files.photos, 0)
-        return [photo or None for photo in read.tolist()]
+        return [photo or None for photo in self.photos().tolist()]
 
     def identify(self, file: str) -> None:
         """Look at one file as it is now. If it has been turned, its regions turn with it."""
@@ -232,10 +237,27 @@ class Library:
                 if progress is not None:
                     progress.advance()
 
+    def brief_views(
+        self, files: Sequence[str], progress: Progress, with_distributions: bool = False
+    ) -> Iterator[PhotoView]:
+        """As `views`, and much quicker, for a pass over many photos.
+
+        They may have no scores but those of their `words`. Unless `with_distributions`, their
+        segments may have only their names.
+        """
+        parts = self._files, self._index, files, self.generosity, with_distributions
+        for view in read_brief_views(*parts, self.views):
+            yield view
+            progress.advance()
+
+    def scores(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """The score of each (file, word) that is not settled, which a brief view may lack."""
+        return read_scores(self._files, self._index, self._table(), pairs)
+
     def views_by_subfolder(
         self, files: Sequence[str] | None, progress: Progress
     ) -> Iterator[PhotoView]:
-        """The files' views, each under its subfolder's own word choices if it has any."""
+        """The files' brief views, each under its subfolder's own word choices if it has any."""
         left = self.files if files is None else files
         with self.stores.catalog.reading() as db:
             place = self.place(db)
@@ -252,7 +274,7 @@ class Library:
                 yield from read_views(self._files, some, self.generosity, None, naming)
                 progress.advance(len(some))
             left = [file for file in left if not file.startswith(subfolder)]
-        yield from self.views(left, progress)
+        yield from self.brief_views(left, progress)
 
     def records(self) -> Iterator[tuple[str, PhotoInfo, PhotoRecord, list[Outline]]]:
         """Each file with its header, its record and its stored outlines, before any renames."""

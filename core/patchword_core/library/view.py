@@ -42,6 +42,7 @@ class PhotoView:
     `drawn` holds all the user's outlines, oldest first, even those that others hide.
     `keywords` are those in its file and sidecars, and `renames` give their names. Its `site`
     is the one that a label file gives, or else its outermost subfolder, or "".
+    `names` are the segments'.
     """
 
     file: str
@@ -58,9 +59,9 @@ class PhotoView:
     drawn: tuple[Outline, ...] = field(repr=False)
     keywords: tuple[FileKeyword, ...] = field(repr=False)
     renames: Renames = field(repr=False)
+    names: tuple[str | None, ...] = field(repr=False)
     _words: PhotoWords = field(repr=False)
     _generosity: float
-    _names: tuple[str | None, ...]
     _overlay: OutlineOverlay = field(repr=False)
     _lexicon: Lexicon = field(repr=False)
 
@@ -76,7 +77,7 @@ class PhotoView:
     @property
     def finished(self) -> bool:
         """Whether the user has said that whatever has no outline is background."""
-        return any(outline.kind == "rest" for outline in self.drawn)
+        return bool(self.drawn) and any(outline.kind == "rest" for outline in self.drawn)
 
     @property
     def finished_words(self) -> set[str]:
@@ -86,6 +87,8 @@ class PhotoView:
     @cached_property
     def objects(self) -> tuple[PhotoObject, ...]:
         """The user's objects, oldest first, and then the model's, best first."""
+        if not (self.drawn or self._prediction.objects):
+            return ()
         frame = self.height or 1, self.width or 1
         return (*own_objects(self.drawn, frame), *unanswered(self.guesses, self.drawn))
 
@@ -100,6 +103,8 @@ class PhotoView:
     @cached_property
     def found(self) -> list[PhotoObject]:
         """All the model's objects, even those of a word that the photo is known to lack."""
+        if not self._prediction.objects:
+            return []
         words = self._words.lexicon.named.words if self._words.lexicon else ()
         frame = self._prediction.height, self._prediction.width
         return predicted_objects(self._prediction.objects, frame, words)
@@ -142,12 +147,10 @@ class PhotoView:
 
     def score(self, name: str) -> float:
         """One word's entry in `scores`, or 0, without working out every word's."""
-        key, lexicon = word_key(name), self._words.lexicon
-        if (taught := self._words.taught_score(key)) is not None:
-            return taught
-        positions = lexicon.positions.get(key) if lexicon and name not in lexicon.hidden else None
-        scores = self._words.scores
-        return float(scores[positions].max()) if positions and scores is not None else 0.0
+        return self._words.score(name)
+
+    def is_predicted(self, name: str) -> bool:
+        return self._words.is_predicted(name)
 
     @property
     def done(self) -> bool:
@@ -165,13 +168,22 @@ class PhotoView:
         offered = _offered(self._prediction, self._lexicon, barred)
         seen = segments_of(replace(self._prediction, distributions=offered), self._lexicon)
         segments = []
-        for segment, name in zip(seen, self._names, strict=True):
+        for segment, name, area in zip(seen, self.names, self._areas.tolist(), strict=True):
             labels = [label for label in segment.labels if label.word not in barred]
             if name and segment.id in self.renamed:
                 others = [label for label in labels if label.word != name and label.score > 0]
                 labels = [WordScore(name, 1.0), *others][:LABELS_PER_SEGMENT]
-            area = float(self._areas[segment.id])
-            segments.append(replace(segment, word=name, labels=tuple(labels), area=area))
+            box, is_background = segment.box, segment.background
+            segments.append(
+                Segment(
+                    id=segment.id,
+                    area=area,
+                    box=box,
+                    labels=tuple(labels),
+                    word=name,
+                    background=is_background,
+                )
+            )
         return tuple(segments)
 
     @property
@@ -188,26 +200,26 @@ class PhotoView:
     @property
     def has_guesses(self) -> bool:
         """Whether some of the photo is as a model left it, and not as the user outlined it."""
-        return not self.empty and len(self.renamed) < len(self._names)
+        return not self.empty and len(self.renamed) < len(self.names)
 
     @cached_property
     def joined(self) -> "PhotoView":
         """The view with regions as its segments: neighbours with one predicted name are one."""
         from patchword_core.extraction.segmentation.pieces import joined
 
-        if not self._names:
+        if not self.names:
             return self
         numbers: dict[object, int] = {}
         codes = self._prediction.segment_words.tolist()
         kinds = [
             segment if segment in self.outlines or code == UNLABELLED else name
-            for segment, (name, code) in enumerate(zip(self._names, codes, strict=True))
+            for segment, (name, code) in enumerate(zip(self.names, codes, strict=True))
         ]
         regions = joined(
             self.segment_map, np.array([numbers.setdefault(k, len(numbers)) for k in kinds])
         )
-        names = tuple(self._names[first] for first in np.unique(regions, return_index=True)[1])
-        return replace(self, _names=names, _overlay=self._overlay.joined(regions))
+        names = tuple(self.names[first] for first in np.unique(regions, return_index=True)[1])
+        return replace(self, names=names, _overlay=self._overlay.joined(regions))
 
     def map_at(self, shape: tuple[int, int], values: Ints, pixels: Pixels | None = None) -> Ints:
         """Each segment's value on a grid of (rows, columns), with drawn outlines exactly as drawn.
@@ -237,8 +249,8 @@ class PhotoView:
     def heat_map(self, word: str) -> Floats:
         """How likely each pixel's segment is to be the word. A renamed segment is certain."""
         columns = [word_key(each) == word_key(word) for each in self._lexicon.words]
-        heat = np.zeros(len(self._names), np.float32)
-        if any(columns) and self._names:
+        heat = np.zeros(len(self.names), np.float32)
+        if any(columns) and self.names:
             heat[:] = self._probabilities[:, columns].sum(axis=1)
         for segment, own in self.outlines.items():
             is_word = word_key(own.word or "") == word_key(word)
@@ -248,13 +260,20 @@ class PhotoView:
 
     def share(self, word: str) -> float:
         """The part of the photo that is named with the word."""
-        return sum(share for name, share in self.shares.items() if word_key(name) == word_key(word))
+        return self._shares_by_key.get(word_key(word), 0.0)
+
+    @cached_property
+    def _shares_by_key(self) -> dict[str, float]:
+        shares: dict[str, float] = {}
+        for name, share in self.shares.items():
+            shares[word_key(name)] = shares.get(word_key(name), 0.0) + share
+        return shares
 
     @cached_property
     def shares(self) -> Mapping[str, float]:
         """The part of the photo under each name that any segment has."""
         shares: defaultdict[str, float] = defaultdict(float)
-        for name, area in zip(self._names, self._areas.tolist(), strict=True):
+        for name, area in zip(self.names, self._areas.tolist(), strict=True):
             if name is not None:
                 shares[name] += area
         return dict(shares)
@@ -278,5 +297,5 @@ def _offered(prediction: Prediction, lexicon: Lexicon, rejected: Collection[str]
     """The segments' distributions with the rejected words ranked last."""
     offered = prediction.distributions.copy()
     if len(offered) and rejected:
-        offered[:, [word in rejected for word in lexicon.words]] = -1
+        offered[:, lexicon.among(rejected)] = -1
     return offered

@@ -7,11 +7,10 @@ import numpy as np
 
 from patchword_core.arrays import Ints
 from patchword_core.folder.captions.photo_info import PhotoInfo
-from patchword_core.folder.captions.written_words import FileKeyword
 from patchword_core.library.folder_files import NOT_KNOWN, FolderFiles
 from patchword_core.library.naming import Naming
 from patchword_core.library.view import NEVER, PhotoView
-from patchword_core.library.words import PhotoWords, read_words, standing
+from patchword_core.library.words import PhotoWords, ReviewedWord, read_words, standing
 from patchword_core.outlines.geometry.outline import Outline
 from patchword_core.outlines.geometry.overlay import OutlineOverlay, overlay_outlines
 from patchword_core.predictions import (
@@ -84,9 +83,9 @@ def read_views(
         named = standing(drawn, words.settled, renames)
         record = records[at]
         problem = (record if record and (record.image or record.problem) else headers[at]).problem
-        parts = predictions[at], words, named, headers[at].keywords, renames
-        captured, site = headers[at].time or times.get(numbers[at]), headers[at].site(files[at])
-        views.append(_view(files[at], captured, site, problem, *parts, generosity))
+        captured = headers[at].time or times.get(numbers[at])
+        parts = predictions[at], words, words.shown(generosity), named, renames, generosity
+        views.append(make_view(files[at], headers[at], captured, problem, *parts))
     return views
 
 
@@ -98,54 +97,55 @@ def _prediction(db: Connection, record: FileRecord | None, header: PhotoInfo) ->
     return _blank(images.signature_of(db, record.photo)[:2])
 
 
-def _view(
+def make_view(
     file: str,
+    header: PhotoInfo,
     captured: float | None,
-    site: str,
     problem: str | None,
     prediction: Prediction,
     words: PhotoWords,
+    shown: tuple[ReviewedWord, ...],
     outlines: Sequence[Outline],
-    keywords: tuple[FileKeyword, ...],
     renames: Renames,
     generosity: float,
 ) -> PhotoView:
     overlay = overlay_outlines(prediction, [each for each in outlines if each.kind != "others"])
     lexicon = words.lexicon.named.own if words.lexicon else _NO_LEXICON
-    shown, rejected = words.shown(generosity), words.rejected
-    names, codes = _names(overlay, lexicon, words, [one.word for one in shown])
+    names, codes = _names(overlay, lexicon, words, shown)
     closed = {word_key(each.word or "") for each in outlines if each.kind == "others"}
     for segment, name in enumerate(names if closed else ()):
         own = overlay.outlines.get(segment)
         if name and word_key(name) in closed and (own is None or own.denied):
             names[segment], codes[segment] = None, UNLABELLED
+    if codes.tolist() != overlay.prediction.segment_words.tolist():
+        overlay = replace(overlay, prediction=replace(overlay.prediction, segment_words=codes))
     return PhotoView(
         file=file,
         width=prediction.width or None,
         height=prediction.height or None,
         captured=captured,
-        site=site,
+        site=header.site(file),
         problem=problem,
         kind=lexicon.kind if words.lexicon else None,
         words=shown,
-        rejected=rejected,
+        rejected=words.rejected,
         empty=words.empty,
         probably_empty=bool(
-            probably_empty(np.array(words.shortlist.presence)) and not (shown or words.empty)
+            not (shown or words.empty) and probably_empty(np.array(words.shortlist.presence))
         ),
         drawn=tuple(outlines),
-        keywords=keywords,
+        keywords=header.keywords,
         renames=renames,
         _words=words,
         _generosity=generosity,
-        _names=tuple(names),
-        _overlay=replace(overlay, prediction=replace(overlay.prediction, segment_words=codes)),
+        names=tuple(names),
+        _overlay=overlay,
         _lexicon=lexicon,
     )
 
 
 def _names(
-    overlay: OutlineOverlay, lexicon: Lexicon, words: PhotoWords, shown: Sequence[str]
+    overlay: OutlineOverlay, lexicon: Lexicon, words: PhotoWords, shown: Sequence[ReviewedWord]
 ) -> tuple[list[str | None], Ints]:
     """Each segment's name, and for those without one UNLABELLED or BACKGROUND."""
     prediction, rejected = overlay.prediction, words.barred
@@ -163,7 +163,8 @@ def _names(
             codes[segment] = UNLABELLED if prediction.background is None else BACKGROUND
         elif own or name in rejected:
             barred = (*rejected, own.word if own else None)
-            names[segment], codes[segment] = _next_best(prediction, segment, lexicon, barred, shown)
+            has = [one.word for one in shown]
+            names[segment], codes[segment] = _next_best(prediction, segment, lexicon, barred, has)
     return names, codes
 
 
@@ -175,7 +176,7 @@ def _next_best(
     shown: Sequence[str],
 ) -> tuple[str | None, int]:
     background = 0.0 if prediction.background is None else prediction.background[segment]
-    allowed = np.array([word not in barred for word in lexicon.words], bool)
+    allowed = ~lexicon.among(barred)
     chances = prediction.distributions[segment] * allowed * (1 - background)
     best = chances.max(initial=0)
     if background > max(best, NEVER):

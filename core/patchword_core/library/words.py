@@ -143,15 +143,18 @@ class PhotoWords(NamedTuple):
     taught: LessonScores = _NO_LESSON_SCORES
     offered: tuple[ReviewedWord, ...] = ()
 
-    def shown(self, generosity: float) -> tuple[ReviewedWord, ...]:
-        """Accepted words by name, then the suggestions, best first."""
-        words = [
+    @property
+    def accepted(self) -> list[ReviewedWord]:
+        return [
             ReviewedWord(
                 word, 1.0, "accepted", "user" if by_user else "caption", in_caption, decided
             )
             for _, (word, accepted, in_caption, decided, by_user) in sorted(self.settled.items())
             if accepted
         ]
+
+    def shown(self, generosity: float) -> tuple[ReviewedWord, ...]:
+        """Accepted words by name, then the suggestions, best first."""
         suggested = []
         if self.lexicon:
             names, thresholds = self.lexicon.named.words, self.lexicon.thresholds_at(generosity)
@@ -169,7 +172,20 @@ class PhotoWords(NamedTuple):
         suggested = [
             one for one in (*suggested, *self.offered) if word_key(one.word) not in self.settled
         ]
-        return (*words, *sorted(suggested, key=lambda one: -one.score))
+        return (*self.accepted, *sorted(suggested, key=lambda one: -one.score))
+
+    def is_predicted(self, name: str) -> bool:
+        """Whether the photo's model has the word, and may offer it."""
+        lexicon = self.lexicon
+        return bool(lexicon and word_key(name) in lexicon.positions and name not in lexicon.hidden)
+
+    def score(self, name: str) -> float:
+        """A word's score, or 0 if the model lacks it."""
+        if (taught := self.taught_score(key := word_key(name))) is not None:
+            return taught
+        if not (self.lexicon and self.is_predicted(name)) or self.scores is None:
+            return 0.0
+        return float(self.scores[self.lexicon.positions[key]].max())
 
     def taught_scores(self) -> dict[str, float]:
         """The lessons' scores for the words that are still open."""
@@ -187,19 +203,21 @@ class PhotoWords(NamedTuple):
         if key in self.taught.columns:
             lowest = adjusted(self.taught.thresholds, generosity)[self.taught.columns[key]]
             return None if np.isnan(lowest) else float(lowest)
-        if self.lexicon and key in self.lexicon.positions and word not in self.lexicon.hidden:
+        if self.lexicon and self.is_predicted(word):
             return float(self.lexicon.thresholds_at(generosity)[self.lexicon.positions[key]].min())
         return None
 
     @property
     def barred(self) -> set[str]:
         """The names that no segment may have: the rejected, and those that are never offered."""
-        accepted = {one.word for one in self.settled.values() if one.accepted}
-        return {*self.rejected, *(self.lexicon.hidden - accepted if self.lexicon else ())}
+        barred = set(self.lexicon.hidden if self.lexicon else ())
+        for one in self.settled.values():
+            (barred.discard if one.accepted else barred.add)(one.word)
+        return barred
 
     @property
     def rejected(self) -> tuple[str, ...]:
-        return tuple(one.word for _, one in sorted(self.settled.items()) if not one.accepted)
+        return tuple([one.word for _, one in sorted(self.settled.items()) if not one.accepted])
 
 
 def read_records(

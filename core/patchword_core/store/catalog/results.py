@@ -27,6 +27,7 @@ from patchword_core.vocabulary.respelling import own_spellings
 ENTRY = np.dtype([("word", "<u4"), ("score", "<f4")])
 # The numbers of the lexicons of a photo's predictions, the trained one's first.
 LexiconKey = tuple[int, ...]
+_NO_WORDS = dict.fromkeys(("scores", "node_potentials", "edge_potentials"), np.zeros(0, np.float32))
 
 
 class Shortlist(NamedTuple):
@@ -142,15 +143,22 @@ class PackedPrediction(NamedTuple):
         return cls(pack(words, compress=False), pack(distributions, compress=False), pack(segments))
 
     def unpack(self) -> Prediction:
-        segments, words = unpack(self.segment_arrays), unpack(self.word_arrays)
+        """The prediction. A part that was not read gives arrays of no words."""
+        segments = unpack(self.segment_arrays)
+        words = unpack(self.word_arrays) if self.word_arrays else _NO_WORDS
         width, height = segments["size"].tolist()
+        distributions = (
+            unpack(self.distributions)["distributions"].astype(np.float32)
+            if self.distributions
+            else np.zeros((len(segments["segment_words"]), 0), np.float32)
+        )
         return Prediction(
             width=width,
             height=height,
             segment_map=segments["segment_map"].astype(np.int32),
             segment_words=segments["segment_words"],
             background=segments.get("background"),
-            distributions=unpack(self.distributions)["distributions"].astype(np.float32),
+            distributions=distributions,
             scores=words["scores"],
             node_potentials=words["node_potentials"],
             edge_potentials=words["edge_potentials"],
@@ -204,6 +212,19 @@ def load(db: Connection, photo: int, lexicon: int | None = None) -> PackedPredic
         (photo, lexicon),
     ).fetchone()
     return PackedPrediction._make(row) if row else None
+
+
+def trained_segments(
+    db: Connection, photos: Sequence[int], with_distributions: bool
+) -> dict[int, tuple[LexiconKey, float, PackedPrediction]]:
+    """Each photo's presence and packed segments, if its only prediction is a trained model's."""
+    distributions = "distributions" if with_distributions else "x''"
+    columns = f"kind, presence, x'', {distributions}, segment_arrays"
+    return {
+        photo: (key, rows[0][1], PackedPrediction._make(rows[0][2:]))
+        for photo, key, rows in _by_photo(db, columns, photos, "predictions ON id = prediction")
+        if len(rows) == 1 and rows[0][0] == "trained"
+    }
 
 
 def word_arrays(db: Connection, photos: Sequence[int]) -> dict[int, Arrays]:
