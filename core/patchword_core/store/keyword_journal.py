@@ -75,15 +75,16 @@ class KeywordJournal(Database):
             query = "INSERT INTO writes (folder) VALUES (?) RETURNING id"
             return int(db.execute(query, [os.fsencode(folder)]).fetchall()[0][0])
 
-    def note(self, write: int, entry: JournalEntry) -> None:
-        before = None if entry.before is None else zlib.compress(entry.before)
-        lists = map(json.dumps, (entry.words, entry.items, entry.guesses, entry.photos))
-        later = map(json.dumps, (entry.new_words, entry.removed_items, entry.outdated))
+    def note(self, write: int, entries: Iterable[JournalEntry]) -> None:
+        rows = []
+        for entry in entries:
+            before = None if entry.before is None else zlib.compress(entry.before)
+            lists = map(json.dumps, (entry.words, entry.items, entry.guesses, entry.photos))
+            later = map(json.dumps, (entry.new_words, entry.removed_items, entry.outdated))
+            rows.append([write, entry.target, entry.file, *lists, before, entry.digest, *later])
         with self.writing(durable=True) as db:
-            db.execute(
-                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?)",
-                [write, entry.target, entry.file, *lists, before, entry.digest, *later],
-            )
+            query = "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?)"
+            db.executemany(query, rows)
 
     def forget(self, write: int, target: str) -> None:
         with self.writing() as db:

@@ -1,6 +1,7 @@
 """Parsing other people's XML: no entities, no network, and within the limits."""
 
 import io
+from functools import cache
 from pathlib import Path
 
 from lxml import etree
@@ -33,6 +34,7 @@ MAX_XML_DEPTH = 256
 _NO_ENTITIES = "The XML declares entities, which Patchword does not read."
 
 
+@cache
 def qualified(name: str) -> str:
     """lxml's form of a name such as `dc:subject`."""
     prefix, local = name.split(":")

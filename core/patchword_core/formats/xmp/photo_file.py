@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files import file_digest
+from patchword_core.files import extended, file_digest
 from patchword_core.folder.stamps import version_of
 from patchword_core.formats.text.decoding import field_encoding
 from patchword_core.formats.xmp.keyword_lists import IPTC, LISTS, KeywordLists, edited
@@ -26,7 +26,6 @@ from patchword_core.images.formats import (
     SIDECAR_ONLY_SUFFIXES,
     suffix_of,
 )
-from patchword_core.images.inspection import read_exif_tags
 from patchword_core.images.loading import load_image
 
 INSTALL_ADVICE = (
@@ -146,7 +145,7 @@ class PhotoFile(PhotoMetadata):
         return {name: texts for name, texts in {**items, IPTC: fitting}.items() if texts}
 
     def edit(self, added: KeywordLists, removed: KeywordLists) -> None:
-        shutil.copyfile(self.path, self._tool.file)
+        shutil.copyfile(extended(self.path), self._tool.file)
         lists = self.lists()
         wanted = {
             name: edited(lists.get(name, ()), added.get(name, ()), removed.get(name, ()))
@@ -159,7 +158,7 @@ class PhotoFile(PhotoMetadata):
             changes += self._iptc_options(wanted)
         if not self.packets:
             # Once a photo has any XMP, darktable no longer takes its stars from EXIF.
-            stars = read_exif_tags(self.path).stars
+            stars = self.exif.stars
             changes += [] if stars is None else [f"-XMP-xmp:Rating={stars}"]
         self._tool.write(changes)
         self._tool.file.replace(self._copy)
@@ -172,10 +171,15 @@ class PhotoFile(PhotoMetadata):
         return self._copy.stat().st_size
 
     def save(self) -> None:
-        with rewriting(self.path, keep_dates=True) as stream, self._copy.open("rb") as copy:
+        with (
+            rewriting(self.path, self._check_unchanged, keep_dates=True) as stream,
+            self._copy.open("rb") as copy,
+        ):
             shutil.copyfileobj(copy, stream)
-            if version_of(self.path) != self._version:
-                raise UnreadableFile("Another program is changing it. Try again.")
+
+    def _check_unchanged(self) -> None:
+        if version_of(self.path) != self._version:
+            raise UnreadableFile("Another program is changing it. Try again.")
 
     def _in_code_page(self, items: KeywordLists) -> KeywordLists:
         """The items, with each of IPTC's spelled as the "Latin" letters of its stored bytes.

@@ -20,7 +20,7 @@ from patchword_core.formats.xmp.parsing import trimmed
 from patchword_core.formats.xmp.writing import NotXmp, Packet
 from patchword_core.images import iptc
 from patchword_core.images.formats import HEIC_SUFFIXES, suffix_of
-from patchword_core.images.inspection import inspect_photo
+from patchword_core.images.inspection import read_metadata
 
 
 class PhotoMetadata:
@@ -31,7 +31,7 @@ class PhotoMetadata:
 
     def __init__(self, path: Path, code_page: str) -> None:
         self.path, self.code_page = path, code_page
-        self._blocks = inspect_photo(path).metadata
+        self._blocks, self.exif = read_metadata(path)
         self.iptc = iptc.read_records(self._blocks.iptc)
         self.packets: list[Packet] = []
         try:

@@ -3,26 +3,27 @@
 import errno
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.files import replacing
+from patchword_core.files import extended, replacing
 
 # copyfile(3): the access control list and the extended attributes.
 _MACOS_ACL_AND_XATTR = 1 | 4
 
 
 @contextmanager
-def rewriting(path: Path, *, keep_dates: bool) -> Iterator[BinaryIO]:
-    """A stream that replaces the file and keeps its owner and attributes.
+def rewriting(path: Path, check: Callable[[], None], *, keep_dates: bool) -> Iterator[BinaryIO]:
+    """A stream that replaces the file, if `check` allows, and keeps its owner and attributes.
 
-    Raises `UnreadableFile`, and leaves the file, if one of those would be lost.
+    Raises `UnreadableFile`, and leaves the file, if one of those would be lost. The caller syncs
+    the folder.
     """
-    before = path.stat() if path.exists() else None
-    with replacing(path) as stream:
+    before = extended(path).stat() if extended(path).exists() else None
+    with replacing(path, check=check, syncs_folder=False) as stream:
         yield stream
         if before is None:
             return
@@ -35,7 +36,7 @@ def rewriting(path: Path, *, keep_dates: bool) -> Iterator[BinaryIO]:
             with _keeping("dates"):
                 _copy_dates(before, stream.fileno())
     if before and keep_dates and os.utime not in os.supports_fd:
-        _copy_dates(before, path)
+        _copy_dates(before, extended(path))
 
 
 @contextmanager

@@ -25,7 +25,6 @@ from patchword_core.formats.xmp.writing import EMPTY_PACKET, Container, Packet
 from patchword_core.images import iptc
 from patchword_core.images.exif_tags import ExifDirectories, stored_text
 from patchword_core.images.formats import is_raw
-from patchword_core.images.inspection import read_exif_tags
 from patchword_core.vocabulary.spelling import UNWRITABLE, missing_words
 
 # A JPEG's second packet holds depth maps and whole images. Managers leave that packet alone,
@@ -95,7 +94,7 @@ def seeded_packet(photos: Sequence[PhotoMetadata]) -> Packet:
     packet, words = Packet(EMPTY_PACKET), []
     for number, photo in enumerate(sorted(photos, key=lambda one: not is_raw(one.path.name))):
         _copy_xmp(photo, packet, with_developing=number == 0)
-        exif = read_exif_tags(photo.path)
+        exif = photo.exif
         for name, values, container in _older_properties(photo.iptc, exif, photo.code_page):
             if not packet.text(name):
                 packet.assign(name, values, container)
@@ -114,6 +113,8 @@ def seeded_packet(photos: Sequence[PhotoMetadata]) -> Packet:
 
 def add_words(packet: Packet, words: Sequence[str]) -> None:
     """Add the words that none of the packet's lists has."""
+    if not words:
+        return
     present = read_keywords(packet.tree).words()
     new = [word for word in missing_words(words, present) if not UNWRITABLE.search(word)]
     packet.add(items_to_add(packet.lists(), new, present))
@@ -143,8 +144,9 @@ def _older_properties(
     """The fields that have a value. Of two with one name, photo managers show the first."""
     read = partial(field_text, code_page=code_page)
     found = [
-        _Property(name, [*map(read, records.get((2, number), ()))], container)
+        _Property(name, [*map(read, records[2, number])], container)
         for number, (name, container) in _IPTC.items()
+        if (2, number) in records
     ]
     camera = camera_name(exif.main, code_page)
     found += (
@@ -214,6 +216,8 @@ def _add_dates(packet: Packet, records: iptc.Records, tags: Mapping[int, Any]) -
     for name, (exif_tags, data_sets) in _DATES.items():
         camera = _exif_date(*(_ascii(tags.get(tag)) for tag in exif_tags))
         press = _iptc_date([_ascii(records.get((2, n), [b""])[0]) for n in data_sets])
+        if not (camera or press):
+            continue
         own = packet.text(name)
         # Where EXIF and IPTC differ, either would overwrite the other.
         if not own and (not camera or not press or camera[:10] == press[:10]):

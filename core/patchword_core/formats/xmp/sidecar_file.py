@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.files import sync_folder
+from patchword_core.files import extended, patiently
 from patchword_core.formats.xmp.keyword_lists import KeywordLists
 from patchword_core.formats.xmp.marks import KeywordMarks
 from patchword_core.formats.xmp.parsing import read_xml_bytes
@@ -80,16 +80,17 @@ class SidecarFile:
         self.replace_with(self._packet.to_bytes())
 
     def replace_with(self, data: bytes | None) -> None:
-        """Write these bytes as the file, or delete it for None."""
+        """Write these bytes as the file, or delete it for None. The caller syncs the folder."""
         if data is None:
-            self._check_unchanged()
-            self._path.unlink()
-            sync_folder(self._path.parent)
+            patiently(self._delete, self._path)
             return
         # darktable knows a changed sidecar by its date.
-        with rewriting(self._path, keep_dates=False) as stream:
+        with rewriting(self._path, self._check_unchanged, keep_dates=False) as stream:
             stream.write(data)
-            self._check_unchanged()
+
+    def _delete(self) -> None:
+        self._check_unchanged()
+        extended(self._path).unlink()
 
     def _repeat_embedded_keywords(self, packet: Packet) -> None:
         """Copy the photos' keywords into a sidecar that has none, as a first list would hide them.
@@ -111,4 +112,4 @@ class SidecarFile:
             raise UnreadableFile("Another program is changing it. Try again.")
 
     def _read(self) -> bytes | None:
-        return read_xml_bytes(self._path) if self._path.exists() else None
+        return read_xml_bytes(self._path) if extended(self._path).exists() else None

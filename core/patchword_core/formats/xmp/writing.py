@@ -43,7 +43,7 @@ class Packet:
 
     def lists(self) -> KeywordLists:
         lists = {}
-        for name, kind in XMP_LISTS.items():
+        for name, kind in XMP_LISTS.items() if self.properties() else ():
             if kind.text:
                 if (items := kind.text.split(self.text(name))) is not None:
                     lists[name] = items
@@ -58,8 +58,7 @@ class Packet:
                 continue
             # Where a list is given twice, readers differ in which one they take.
             for array in self._arrays(name) or [_append(self._new(name), "rdf:Bag")]:
-                for text in texts:
-                    _append(array, "rdf:li").text = text
+                _extend(array, texts)
 
     def remove(self, items: KeywordLists) -> None:
         for name, texts in items.items():
@@ -183,6 +182,18 @@ def _append(parent: etree._Element, name: str) -> etree._Element:
     child = etree.Element(qualified(name), None, {} if declared else {prefix: NAMESPACES[prefix]})
     _attach(parent, child)
     return child
+
+
+def _extend(array: etree._Element, texts: Sequence[str]) -> None:
+    """Add items to an array. All but the first are indented like the one before."""
+    if not texts:
+        return
+    last = _append(array, "rdf:li")
+    last.text, between, after = texts[0], _space_before(last), last.tail
+    for text in texts[1:]:
+        last.tail, last = between, etree.SubElement(array, _ITEM)
+        last.text = text
+    last.tail = after
 
 
 def _attach(parent: etree._Element, child: etree._Element) -> None:

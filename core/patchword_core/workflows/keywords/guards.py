@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files import UnwritableFile, extended
 from patchword_core.folder.listing import library_around
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
@@ -38,6 +39,8 @@ def listing_failure(target: str, problems: list[Problem]) -> Iterator[None]:
     except (UnreadableFile, OSError) as error:
         reason = f"{error.strerror}." if isinstance(error, OSError) else str(error)
         problems.append(Problem(target, f"{reason} It was left as it is."))
+    except UnwritableFile as error:
+        problems.append(Problem(target, f"It cannot be written: {error.reason}."))
     except PatchwordError as error:
         if not isinstance(error.__cause__, OSError):
             raise
@@ -46,8 +49,8 @@ def listing_failure(target: str, problems: list[Problem]) -> Iterator[None]:
 
 def real_path(folder: Path, target: str) -> Path:
     """The path that a target leads to. Renaming a file onto a link would replace the link."""
-    path = Path(os.path.realpath(folder / target))
-    if (folder / target).is_symlink() and not path.parent.is_dir():
+    path = Path(os.path.realpath(given := folder / target))
+    if path != given and extended(given).is_symlink() and not extended(path.parent).is_dir():
         raise UnreadableFile("The link leads nowhere. Check that its drive is in.")
     return path
 
@@ -65,7 +68,7 @@ def check_writable(path: Path, *, is_photo: bool) -> None:
     if library := library_around(path):
         raise UnreadableFile(f"It leads into {library.name}, which is another program's library.")
     with suppress(FileNotFoundError):
-        status = path.stat()
+        status = extended(path).stat()
         if not status.st_mode & stat.S_IWUSR:
             raise UnreadableFile("It is marked read-only.")
         if is_photo and status.st_nlink > 1:

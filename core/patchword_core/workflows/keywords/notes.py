@@ -28,6 +28,8 @@ class WordWarnings:
     def check(self, words: Iterable[str], lists: KeywordLists, left_out: Sequence[str]) -> None:
         """Note the words' troubles in a file with these `lists`, whose IPTC lacks `left_out`."""
         for word in words:
+            if not (IPTC in lists or EXIF in lists or "," in word or "/" in word):
+                continue
             name, cut = leaf(word), iptc.cut_keyword(leaf(word))
             warnings = {
                 "darktable cuts a keyword at its comma": "," in word,

@@ -1,6 +1,6 @@
 """Which words go into which files, and with which marks."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from patchword_core.folder.captions.written_words import FileKeyword
@@ -51,16 +51,24 @@ class Target:
     def words(self) -> list[str]:
         return self.accepted + missing_words(self.suggested, self.rejected)
 
+    @property
+    def files(self) -> list[str]:
+        return list(dict.fromkeys([*self.photos, *self.owners]))
+
+    @property
+    def texts(self) -> list[str]:
+        return [one.text for one in self.keywords]
+
     def add(self, view: PhotoView, accepted: Sequence[str], suggested: Sequence[str]) -> None:
         self.photos.append(view.file)
         self.accepted += accepted
         self.suggested += suggested
         self.rejected += view.rejected
-        self.captioned += (one.word for one in view.words if one.in_caption)
+        self.captioned += (captioned := [one.word for one in view.words if one.in_caption])
         self.keywords += view.keywords
         self.renames = view.renames
         written = [*accepted, *(view.renames.name(one.word) for one in view.keywords)]
-        unwritten = missing_words((one.word for one in view.words if one.in_caption), written)
+        unwritten = missing_words(captioned, written)
         self.whole &= view.kind is not None and view.reviewed and not unwritten
         self.empty |= view.empty
 
@@ -69,8 +77,10 @@ class Target:
         aliases = (one for one in self.keywords if one.word != one.text)
         return next((one.word for one in aliases if word_key(one.text) == key), keyword)
 
-    def outdated(self, keywords: Iterable[str]) -> Outdated:
+    def outdated(self, keywords: Sequence[str]) -> Outdated:
         """Those of a file's keywords that are rejected, removed or renamed."""
+        if not keywords:
+            return Outdated()
         accepted, rejected = (set(map(word_key, each)) for each in (self.accepted, self.rejected))
         guesses = {word_key(one.text) for one in self.keywords if one.suggested}
         respelled = {word_key(form) for word in self.rejected for form in respellings(word)}
@@ -102,7 +112,7 @@ class Target:
             or self.marked is not None
             or (sync and self.rejected)
             or any(one.suggested or one.partial for one in self.keywords)
-            or self.outdated(one.text for one in self.keywords)
+            or self.outdated(self.texts)
         )
 
 
@@ -216,14 +226,16 @@ def mark(target: Target, old: KeywordMarks, present: Sequence[str], outdated: Ou
     unsure, accepted = guessed | _keys(old.partial), _keys(target.accepted)
 
     suggested, partial, confirmed = [], [], []
-    for key, (keyword, earlier) in [*sources.items(), *((word_key(w), (w, [])) for w in added)]:
-        name = word_key(target.renames.name(target.word_behind(keyword)) if earlier else keyword)
+    for key, (keyword, earlier) in sources.items():
+        name = word_key(target.renames.name(target.word_behind(keyword)))
         if _keys(earlier) <= guessed and not {key, name} & accepted:
             suggested.append(keyword)
         elif _keys(earlier) <= unsure:
             partial.append(keyword)
         elif key in guessed or key in _keys(old.confirmed):
             confirmed.append(keyword)
+    for keyword in added:
+        (partial if word_key(keyword) in accepted else suggested).append(keyword)
     if target.whole or len(suggested) + len(partial) < len(sources) + len(added):
         partial = []
 
@@ -241,7 +253,7 @@ def mark(target: Target, old: KeywordMarks, present: Sequence[str], outdated: Ou
 def _has_outdated(view: PhotoView) -> bool:
     target = Target(view.file, [view.file])
     target.add(view, (), ())
-    return bool(target.outdated(one.text for one in view.keywords))
+    return bool(target.outdated(target.texts))
 
 
 def _words_to_write(view: PhotoView, options: KeywordOptions) -> tuple[list[str], list[str]]:
@@ -254,7 +266,7 @@ def _words_to_write(view: PhotoView, options: KeywordOptions) -> tuple[list[str]
     words = [
         each
         for each in view.words
-        if each.decided or not each.in_caption or each.word in view.scores
+        if each.decided or not each.in_caption or view.is_predicted(each.word)
     ]
     return (
         [each.word for each in words if each.state == "accepted"],

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files import file_digest, is_same_file
+from patchword_core.files import file_digest, is_file, is_same_file, sync_folder
 from patchword_core.folder.collections import folder_settings
 from patchword_core.folder.companions import match_sidecars
 from patchword_core.folder.listing import FolderContents, list_folder
@@ -142,12 +142,13 @@ class _Undo:
 def _take_back(entry: JournalEntry, recogniser: Recogniser, tool: ExifTool, code_page: str) -> bool:
     """Undo one entry, and return whether that changed its file."""
     path = guards.real_path(recogniser.folder, entry.target)
-    if not path.exists():
+    if not is_file(path):
         return False
     file = PhotoFile(path, tool, code_page) if entry.embedded else SidecarFile(path, (), code_page)
     if isinstance(file, SidecarFile) and _is_as_written(entry, path):
         guards.check_writable(path, is_photo=False)
         file.replace_with(entry.before)
+        sync_folder(path.parent)
         return True
     lists, words = file.lists(), [*entry.words, *filter(None, entry.outdated.values())]
     items = items_to_remove(lists, entry.items, words, began_file=entry.created)
@@ -163,6 +164,7 @@ def _take_back(entry: JournalEntry, recogniser: Recogniser, tool: ExifTool, code
     if isinstance(file, PhotoFile):
         recogniser.expect(entry.file, file.digest(), file.size())
     file.save()
+    sync_folder(path.parent)
     return True
 
 
@@ -208,7 +210,7 @@ def _have_left(stores: Stores, place: Path, entries: Sequence[JournalEntry]) -> 
     """Whether the photos have left the place of the write, which a new folder may have taken."""
     if not place.is_dir():
         return True
-    files = [entry.file for entry in entries if (place / entry.file).exists()]
+    files = [entry.file for entry in entries if is_file(place / entry.file)]
     now = Recogniser(stores.catalog, place).digests(files, Progress())
     return not any(
         now.get(entry.file, "") == entry.photos.get(entry.file, "")
@@ -218,7 +220,7 @@ def _have_left(stores: Stores, place: Path, entries: Sequence[JournalEntry]) -> 
 
 
 def _is_as_written(entry: JournalEntry, path: Path) -> bool:
-    return path.is_file() and file_digest(path) == entry.digest
+    return is_file(path) and file_digest(path) == entry.digest
 
 
 class _Whereabouts:
@@ -244,9 +246,9 @@ class _Whereabouts:
     def of(self, entry: JournalEntry) -> tuple[str, str] | None:
         """The photo and the changed file, by their present names; None if they cannot be found."""
         digest = entry.photos.get(entry.file, "")
-        is_there = (self._folder / entry.file).is_file()
+        has_file = is_file(self._folder / entry.file)
         now = self._recogniser.digests([entry.file], self._progress).get(entry.file, "")
-        if is_there and now == digest:
+        if has_file and now == digest:
             return self._in_place(entry)
         found = [
             (photo, target)
@@ -261,17 +263,17 @@ class _Whereabouts:
         found = [pair for pair in found if pair[1] == without_suffix(pair[0]) + ending] or found
         if exact or len(found) == 1:
             return (exact or found)[0]
-        if is_there:
+        if has_file:
             stayed = now not in self._ours and self._was_edited_in_place(entry, digest)
         else:
             # The photo has left its sidecar behind.
-            stayed = (self._folder / entry.target).is_file()
+            stayed = is_file(self._folder / entry.target)
         return self._in_place(entry) if stayed else None
 
     def keywords_of(self, photo: str) -> list[str]:
         """The keywords that are in a photo and its sidecars now."""
         paths = [self._folder / name for name in self._sidecars.get(photo, ())]
-        words = [word for path in paths if path.exists() for word in read_sidecar(path).words()]
+        words = [word for path in paths if is_file(path) for word in read_sidecar(path).words()]
         return words + PhotoMetadata(self._folder / photo, self._code_page).words()
 
     def _was_edited_in_place(self, entry: JournalEntry, digest: str) -> bool:
@@ -292,7 +294,7 @@ class _Whereabouts:
 
     def _in_place(self, entry: JournalEntry) -> tuple[str, str]:
         """The photo and the changed file, which may now have the other style of sidecar name."""
-        if not (self._folder / entry.target).exists():
+        if not is_file(self._folder / entry.target):
             for target in self._targets(entry, entry.file):
                 if _is_as_written(entry, self._folder / target):
                     return entry.file, target

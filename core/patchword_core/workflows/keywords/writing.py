@@ -1,12 +1,13 @@
 """Writing words to sidecars and photos. The preview takes the same steps, but for the last."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files import folded, is_file, sync_folder
 from patchword_core.folder.collections import folder_settings, remember_captions
 from patchword_core.folder.recogniser import Recogniser
 from patchword_core.formats.text.decoding import field_code_page
@@ -37,6 +38,7 @@ from patchword_core.images.formats import HEIC_SUFFIXES, suffix_of
 from patchword_core.library import Library, open_library
 from patchword_core.options import KeywordOptions
 from patchword_core.progress import Progress
+from patchword_core.records import Problem
 from patchword_core.store.catalog import decisions
 from patchword_core.store.keyword_journal import JournalEntry, KeywordJournal
 from patchword_core.store.stores import Stores
@@ -47,6 +49,8 @@ from patchword_core.workflows.keywords.records import KeywordChange, KeywordRepo
 from patchword_core.workflows.keywords.targets import Destinations, Target, find_targets, mark
 
 _SIDECARS_TRIED = 20
+# Fewer than an undo compares, so that a write that was killed is still known by its first files.
+_NOTED_AT_ONCE = 16
 _OUTDATED_MARK = re.compile(f">{OUTDATED}:([0-9a-f]+)<".encode())
 
 
@@ -56,6 +60,7 @@ class _Edit:
 
     change: KeywordChange
     target: Target
+    path: Path
     file: SidecarFile | PhotoFile
     items: KeywordLists
     removed_items: KeywordLists
@@ -84,7 +89,7 @@ def plan_keywords(
 ) -> KeywordReport:
     """What `write_keywords` would change now."""
     progress = progress or Progress()
-    return _go_through(stores, folder, options, files, progress, "Reading keywords", lambda _: None)
+    return _go_through(_open(stores, folder, options, progress), options, files, progress)
 
 
 def write_keywords(
@@ -98,26 +103,28 @@ def write_keywords(
     """Write the folder's words. Every file is read afresh, to keep other programs' latest edits."""
     progress = progress or Progress()
     with guards.taking_turns(stores, progress):
-        write = _Writer(stores, folder.resolve()).write
-        report = _go_through(stores, folder, options, files, progress, "Writing keywords", write)
+        library = _open(stores, folder, options, progress)
+        report = _go_through(library, options, files, progress, _Writer(stores, folder.resolve()))
         if any(change.outdated.removed for change in report.changes):
             Library(stores, folder).note_synced(Progress())
     return report
 
 
-def _go_through(
-    stores: Stores,
-    folder: Path,
-    options: KeywordOptions,
-    files: Sequence[str] | None,
-    progress: Progress,
-    stage: str,
-    apply: Callable[[_Edit], None],
-) -> KeywordReport:
+def _open(stores: Stores, folder: Path, options: KeywordOptions, progress: Progress) -> Library:
     if options.embed and not can_embed():
         raise PatchwordError(INSTALL_ADVICE)
     guards.check_not_in_library(folder)
-    library = open_library(stores, folder, progress)
+    return open_library(stores, folder, progress)
+
+
+def _go_through(
+    library: Library,
+    options: KeywordOptions,
+    files: Sequence[str] | None,
+    progress: Progress,
+    writer: "_Writer | None" = None,
+) -> KeywordReport:
+    stores = library.stores
     folder, listing = library.folder, library.contents
     destinations = Destinations(listing, options)
     marked = _marked_inside(folder, destinations.sidecars, progress) if options.sync else {}
@@ -131,20 +138,20 @@ def _go_through(
         targets.setdefault(name, Target(name, destinations.sidecars[name])).completes = True
 
     changes = []
-    unchanged: set[str] = set()
-    progress.stage(stage, len(targets), "photos")
+    progress.stage("Writing keywords" if writer else "Reading keywords", len(targets), "photos")
     with closing(ExifTool()) as tool:
         planner = _Planner(folder, options, tool, code_page)
-        for target in targets.values():
-            with guards.listing_failure(target.name, problems):
-                if edit := planner.plan(target):
-                    apply(edit)
-                    changes.append(edit.change)
-                    planner.note_made(edit)
-                else:
-                    unchanged.update(target.photos)
-            progress.advance()
-    unchanged -= {change.file for change in changes}
+        for batch in planner.batches(targets.values(), problems, progress):
+            for edit in writer.write(batch, problems) if writer else batch:
+                changes.append(edit.change)
+                planner.note_made(edit)
+    unchanged = planner.unchanged - {change.file for change in changes}
+    if writer:
+        failed = {problem.file for problem in problems}
+        failed.update(*(targets[name].photos for name in failed & targets.keys()))
+        library.note_written(
+            [f for f in (library.files if files is None else files) if f not in failed]
+        )
     said = (
         *notes.notes_on_incomplete(
             _other_folders_to_complete(stores.journal, folder.resolve(), code_page)
@@ -173,15 +180,41 @@ class _Planner:
         self.warnings, self.leftovers = notes.WordWarnings(), notes.Leftovers()
         # The keywords that this write has taken out of each photo, or in a preview would have.
         self._taken_out: dict[str, Collection[str]] = {}
+        self.unchanged: set[str] = set()
+
+    def batches(
+        self, targets: Iterable[Target], problems: list[Problem], progress: Progress
+    ) -> Iterator[list[_Edit]]:
+        """The edits, in batches that can be planned before any of them is made.
+
+        An edit that takes a keyword out, or that goes into a photo, ends its batch.
+        """
+        batch: dict[str, _Edit] = {}
+        for target in targets:
+            edit = None
+            with guards.listing_failure(target.name, problems):
+                path = guards.real_path(self._folder, target.name)
+                # Links can lead two targets to one file.
+                if (key := folded(str(path))) in batch:
+                    yield list(batch.values())
+                    batch = {}
+                if edit := self._plan(target, path):
+                    batch[key] = edit
+                else:
+                    self.unchanged.update(target.photos)
+            if edit and (target.embedded or edit.change.outdated or len(batch) == _NOTED_AT_ONCE):
+                yield list(batch.values())
+                batch = {}
+            progress.advance()
+        yield list(batch.values())
 
     def note_made(self, edit: _Edit) -> None:
         if edit.target.embedded and edit.change.outdated:
             self._taken_out[edit.target.name] = edit.change.outdated.names
 
-    def plan(self, target: Target) -> _Edit | None:
+    def _plan(self, target: Target, path: Path) -> _Edit | None:
         photo = (target.photos or target.owners)[0]
-        path = guards.real_path(self._folder, target.name)
-        if not (self._folder / photo).exists():
+        if not is_file(self._folder / photo):
             raise UnreadableFile("Its photo is no longer there.")
         owners = [self._folder / owner for owner in target.owners]
         page = self._code_page
@@ -195,7 +228,7 @@ class _Planner:
         lists, present = file.lists(), file.words()
         old_marks = lists.get(MARKS, ())
         marked = KeywordMarks.read(old_marks)
-        outdated, left_inside = self._outdated(target, photo, file, marked)
+        outdated, left_inside = self._outdated(target, photo, file, present, marked)
 
         staying, names = outdated.staying(present), list(outdated.renamed.values())
         coming = [*names, *target.words]
@@ -228,40 +261,36 @@ class _Planner:
             self.samples[photo] = sample
         change = KeywordChange(photo, target.name, tuple(words), creates, completes, outdated)
         new_words = missing_words(words, present)
-        return _Edit(change, target, file, items, removed, new_words, marking.new_guesses)
+        return _Edit(change, target, path, file, items, removed, new_words, marking.new_guesses)
 
     def _outdated(
-        self, target: Target, photo: str, file: SidecarFile | PhotoFile, marks: KeywordMarks
+        self,
+        target: Target,
+        photo: str,
+        file: SidecarFile | PhotoFile,
+        present: Sequence[str],
+        marks: KeywordMarks,
     ) -> tuple[Outdated, tuple[str, ...]]:
         """The keywords that this write drops or renames, and the file's `outdated` marks after it.
 
         The marks are for keywords inside the photo that the write cannot reach.
         """
-        present, inside = file.words(), self._out_of_reach(target, file)
-        # One that a manager has overruled must not come back under its new name.
-        ignored = missing_words(inside or (), (one.text for one in target.keywords))
-        counting = missing_words(marks.current(inside or ()), ignored)
+        inside = self._out_of_reach(target, file)
+        counting = _counting(inside or [], marks, target)
         outdated = target.outdated([*present, *missing_words(counting, present)])
         if not self._options.sync:
             self.leftovers.unsynced |= {(photo, word): None for word in outdated.names}
             return Outdated(), marks.outdated
         if inside is None:
             return outdated, marks.outdated
-        # A photo may repeat a hierarchy's levels, which would be keywords once that had gone.
-        going = [*outdated.names, *(level for word in outdated.names for level in levels(word))]
-        staying = outdated.staying([*present, *counting])
-        unwanted = {*marks.outdated, *map(keyword_digest, going)}
-        unwanted -= {*map(keyword_digest, [*staying, *target.accepted])}
-        left_inside = tuple(sorted(unwanted.intersection(map(keyword_digest, inside))))
-        if isinstance(file, PhotoFile):
-            self.leftovers.fixed |= {photo: None} if left_inside else {}
-            return outdated, left_inside
-        if left_inside and not self._options.embed and holds_keywords(photo):
-            self.leftovers.inside[photo] = None
-        # A sidecar with no keywords only repeats its photo's, and has none to lose.
-        is_bare = file.before is not None and not file.has_own_keywords
-        stays_bare = not (outdated.staying(present) or outdated.renamed or target.words)
-        if is_bare and stays_bare and not left_inside:
+        wanted = [*outdated.staying([*present, *counting]), *target.accepted]
+        if left_inside := _unwanted_inside(inside, marks, outdated, wanted):
+            if isinstance(file, PhotoFile):
+                self.leftovers.fixed[photo] = None
+            elif not self._options.embed and holds_keywords(photo):
+                self.leftovers.inside[photo] = None
+        elif _is_bare(file) and not (outdated.staying(present) or outdated.renamed or target.words):
+            # It only repeats its photo's keywords, and so has none to lose.
             return Outdated(), ()
         return outdated, left_inside
 
@@ -269,7 +298,7 @@ class _Planner:
         """The keywords inside the target's photos that stay there, or None if those are unknown."""
         if isinstance(file, PhotoFile):
             return file.fixed_words()
-        if not (self._options.sync or target.outdated(one.text for one in target.keywords)):
+        if not (self._options.sync or target.outdated(target.texts)):
             return None
         words: list[str] = []
         for owner in target.owners:
@@ -281,41 +310,71 @@ class _Planner:
         return words
 
 
+def _counting(inside: Sequence[str], marks: KeywordMarks, target: Target) -> list[str]:
+    """Those of the keywords inside a photo that are read as the photo's."""
+    # One that a manager has overruled must not come back under its new name.
+    return missing_words(marks.current(inside), missing_words(inside, target.texts))
+
+
+def _unwanted_inside(
+    inside: Sequence[str], marks: KeywordMarks, outdated: Outdated, wanted: Sequence[str]
+) -> tuple[str, ...]:
+    """The digests of the keywords inside a photo that are outdated now, or were before."""
+    # A photo may repeat a hierarchy's levels, which would be keywords once that had gone.
+    going = [*outdated.names, *(level for word in outdated.names for level in levels(word))]
+    unwanted = {*marks.outdated, *map(keyword_digest, going)} - {*map(keyword_digest, wanted)}
+    return tuple(sorted(unwanted.intersection(map(keyword_digest, inside))))
+
+
+def _is_bare(file: SidecarFile | PhotoFile) -> bool:
+    """Whether it is a sidecar that is there already, and has no keywords."""
+    return isinstance(file, SidecarFile) and file.before is not None and not file.has_own_keywords
+
+
 class _Writer:
-    """Notes each change in the journal and then makes it, so that a kill leaves none unnoted."""
+    """Notes changes in the journal and then makes them, so that a kill leaves none unnoted."""
 
     def __init__(self, stores: Stores, folder: Path) -> None:
         self._recogniser, self._journal = Recogniser(stores.catalog, folder), stores.journal
         self._write = self._journal.begin(folder)
 
-    def write(self, edit: _Edit) -> None:
-        change, file = edit.change, edit.file
-        photos = list(dict.fromkeys([*edit.target.photos, *edit.target.owners]))
+    def write(self, edits: Sequence[_Edit], problems: list[Problem]) -> list[_Edit]:
+        """Make the edits, and return those that could be made."""
+        ready, made = [], []
+        for edit in edits:
+            with guards.listing_failure(edit.target.name, problems):
+                ready.append((edit, self._prepare(edit)))
+        files = [file for edit, _ in ready for file in edit.target.files]
+        known = self._recogniser.digests(files, Progress())
+        self._journal.note(self._write, [_entry(edit, digest, known) for edit, digest in ready])
+        unmade = {edit.target.name for edit, _ in ready}
+        try:
+            for edit, _ in ready:
+                with guards.listing_failure(edit.target.name, problems):
+                    self._settle_merges(edit.target.files, edit.change.outdated.renamed.values())
+                    # From here on it may have been changed, unless saving says that it was not.
+                    unmade.remove(edit.target.name)
+                    try:
+                        edit.file.save()
+                    except PatchwordError:
+                        unmade.add(edit.target.name)
+                        raise
+                    made.append(edit)
+        finally:
+            for folder in {edit.path.parent for edit in made}:
+                sync_folder(folder)
+            for target in unmade:
+                self._journal.forget(self._write, target)
+        return made
+
+    def _prepare(self, edit: _Edit) -> str:
+        """Edit the file in memory or in a copy, and return the digest that it will have."""
+        file = edit.file
         file.edit(added=edit.items, removed=edit.removed_items)
         digest = file.digest()
         if isinstance(file, PhotoFile):
-            self._recogniser.expect(change.file, digest, file.size())
-        known = self._recogniser.digests(photos, Progress())
-        entry = JournalEntry(
-            change.target,
-            change.file,
-            change.words,
-            edit.items,
-            edit.new_words,
-            edit.guesses,
-            {photo: known.get(photo, "") for photo in photos},
-            file.before if isinstance(file, SidecarFile) else None,
-            digest,
-            edit.removed_items,
-            change.outdated.names,
-        )
-        self._journal.note(self._write, entry)
-        self._settle_merges(photos, change.outdated.renamed.values())
-        try:
-            file.save()
-        except PatchwordError:
-            self._journal.forget(self._write, change.target)
-            raise
+            self._recogniser.expect(edit.change.file, digest, file.size())
+        return digest
 
     def _settle_merges(self, files: Sequence[str], names: Collection[str]) -> None:
         """Drop earlier rejections of the names that merged keywords are about to become."""
@@ -323,6 +382,23 @@ class _Writer:
             with self._recogniser.catalog.writing() as db:
                 for photo in photos:
                     decisions.forget_rejections(db, photo, names)
+
+
+def _entry(edit: _Edit, digest: str, photos: Mapping[str, str]) -> JournalEntry:
+    change, file = edit.change, edit.file
+    return JournalEntry(
+        change.target,
+        change.file,
+        change.words,
+        edit.items,
+        edit.new_words,
+        edit.guesses,
+        {photo: photos.get(photo, "") for photo in edit.target.files},
+        file.before if isinstance(file, SidecarFile) else None,
+        digest,
+        edit.removed_items,
+        change.outdated.names,
+    )
 
 
 def _marked_inside(
