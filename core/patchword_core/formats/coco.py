@@ -2,21 +2,22 @@
 
 import itertools
 import json
+import operator
 import re
 import shutil
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from patchword_core.arrays import Ints
 from patchword_core.errors import UnreadableFile
-from patchword_core.formats.guesses import fingerprint
+from patchword_core.files import extended
+from patchword_core.formats.guesses import fingerprints
 from patchword_core.formats.masks import Labels
 from patchword_core.formats.reading.label_file import LabelFile
 from patchword_core.formats.reading.reader import (
@@ -55,6 +56,8 @@ from patchword_core.vocabulary.spelling import cleaned, word_key
 _Texts = defaultdict[Any, list[str]]
 _Images = dict[Any, dict[str, Any]]
 _LISTS = re.compile(r'"(?:images|annotations)"\s*:')
+# As long as the name that a temporary file gets.
+_SCRATCH_NAME = "tmp12345678"
 _INFO = {
     "description": "Model-labelled by Patchword, with its user's decisions applied",
     "guesses": "An annotation with `guess` and a word that is `suggested` are unreviewed",
@@ -162,7 +165,7 @@ def coco_image(photo: ExportedPhoto, labels: Labels, file_name: str = "") -> Coc
         else:
             runs = _runs(thing.area)
             annotation["segmentation"] = {"size": thing.area.shape, "counts": _packed(runs)}
-            annotation["area"] = int(runs[1::2].sum())
+            annotation["area"] = sum(runs[1::2])
         annotation |= {
             "bbox": list(map(_short, box)),
             "iscrowd": int(thing.is_crowd),
@@ -195,7 +198,7 @@ def write_coco(
     stream.write(b'{"info": %b,\n"licenses": [],\n' % json_bytes(_INFO))
     stream.write(b'"categories": %b,\n"images": [' % json_bytes(categories))
     annotation_ids = itertools.count(1)
-    with tempfile.TemporaryFile(dir=scratch) as waiting:
+    with tempfile.TemporaryFile(dir=extended(scratch / _SCRATCH_NAME).parent) as waiting:
         for image_id, each in enumerate(images, 1):
             stream.write(_list_item(image_id, each.image))
             for annotation in each.annotations:
@@ -208,7 +211,7 @@ def write_coco(
 
 def read_categories(path: Path) -> list[str]:
     """The words of a file that `write_coco` wrote, by id. Any other file has none."""
-    with path.open("rb") as stream:
+    with extended(path).open("rb") as stream:
         *_, third_line = (stream.readline(MAX_TABLE_BYTES) for _ in range(3))
     try:
         categories = json.loads(b"{%b}" % third_line.rstrip().rstrip(b","))["categories"]
@@ -235,14 +238,16 @@ def supercategories(path: Path) -> dict[str, str]:
 def file_names(path: Path) -> list[str]:
     """The names of a COCO file's images. Any other file has none."""
     try:
-        return [str(image["file_name"]) for image in json.loads(path.read_bytes())["images"]]
+        return [
+            str(image["file_name"]) for image in json.loads(extended(path).read_bytes())["images"]
+        ]
     except (OSError, ValueError, LookupError, TypeError):
         return []
 
 
 def read_images(path: Path) -> list[CocoImage]:
     """The records of a file that `write_coco` wrote, to be written again."""
-    document = json.loads(path.read_bytes())
+    document = json.loads(extended(path).read_bytes())
     images = {image.pop("id"): CocoImage(image, []) for image in document["images"]}
     for annotation in document["annotations"]:
         del annotation["id"]
@@ -253,7 +258,7 @@ def read_images(path: Path) -> list[CocoImage]:
 def _fingerprints(annotation: dict[str, Any], name: str) -> list[str]:
     """What an annotation is known by. Renaming or renumbering its category reviews nothing."""
     shape = annotation.get("segmentation"), [*map(float, annotation.get("bbox") or ())]
-    return [fingerprint(label, *shape) for label in (annotation["category_id"], name)]
+    return fingerprints((annotation["category_id"], name), *shape)
 
 
 def _is_guess(annotation: dict[str, Any], name: str) -> bool:
@@ -380,29 +385,32 @@ def _short(value: float) -> float:
     return int(value) if (value := round(value, 2)) == int(value) else value
 
 
-def _runs(area: Area) -> Ints:
+def _runs(area: Area) -> list[int]:
     """Lengths of alternating runs down the columns. The first is outside, and may be empty."""
-    (height, width), inside = area.shape, area.window(area.shape)[1]
-    across, down = np.nonzero(np.diff(inside.T, axis=1, prepend=False, append=False))
-    places = (across + area.box[1]) * height + down + area.box[0]
-    # A run that ends at the foot of one column may go on at the head of the next.
-    changes, times = np.unique(places, return_counts=True)
-    changes = changes[(times == 1) & (changes < height * width)]
-    return np.asarray(np.diff(changes, prepend=0, append=height * width))
+    (height, width), (top, left, rows, columns) = area.shape, area.box
+    # The box's columns end to end. A gap between them keeps their runs apart, unless they are
+    # the photo's whole height: a run then goes on from the foot of one to the head of the next.
+    step = min(rows + 1, height)
+    line = np.zeros(1 + columns * step + 1, bool)
+    line[1:-1].reshape(columns, step)[:, :rows] = area.window(area.shape)[1].T
+    across, down = np.divmod((line[1:] != line[:-1]).nonzero()[0], step)
+    changes = [0, *((across + left) * height + down + top).tolist()]
+    if changes[-1] < height * width:
+        changes.append(height * width)
+    return [end - start for start, end in itertools.pairwise(changes)]
 
 
-def _packed(runs: Ints) -> str:
+def _packed(runs: list[int]) -> str:
     """COCO's text for run lengths: signed five-bit groups, lowest first, as characters from "0".
 
     From the fourth on, a run is given as its difference from the run two before.
     """
-    differences = runs.copy()
-    differences[3:] -= runs[1:-2]
-    text = bytearray()
-    for rest in differences.tolist():
-        more = True
-        while more:
-            rest, group = divmod(rest, 32)
-            more = rest != (-1 if group >= 16 else 0)
-            text.append(ord("0") + group + 32 * more)
-    return text.decode()
+    differences = [*runs[:3], *map(operator.sub, runs[3:], runs[1:])]
+    return "".join(map(_groups, differences))
+
+
+@lru_cache(maxsize=4096)
+def _groups(value: int) -> str:
+    rest, group = divmod(value, 32)
+    is_last = rest == (-1 if group >= 16 else 0)
+    return chr(ord("0") + group) if is_last else chr(ord("0") + group + 32) + _groups(rest)

@@ -15,6 +15,7 @@ from PIL import Image
 
 from patchword_core.arrays import Bools, Ints
 from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.files import extended
 from patchword_core.formats.guesses import Guesses, fingerprint, read_guesses
 from patchword_core.formats.text.decoding import read_text
 from patchword_core.formats.writing import ExportedPhoto, LabelData
@@ -279,7 +280,7 @@ class MaskFolder:
 
 
 def mask_file(photo: ExportedPhoto, labels: Labels) -> LabelData:
-    numbers = [labels.number(each.word) if each.word else 0 for each in photo.segments]
+    numbers = [labels.number(name) if name else 0 for name in photo.names]
     # One map serves for both: its lowest bit says that a pixel is guessed.
     codes = [2 * number + (at in photo.guessed) for at, number in enumerate(numbers)]
     found = photo.map_at((photo.height, photo.width), np.array(codes))
@@ -304,7 +305,7 @@ def _pieces(values: Ints) -> Iterator[tuple[str, Window, Bools]]:
 
 def values_in(path: Path) -> set[int]:
     """The values in a mask. A colour picture has none. Raises `UnreadableFile`."""
-    with plain_failures(), Image.open(path, formats=["PNG"]) as image:
+    with plain_failures(), Image.open(extended(path), formats=["PNG"]) as image:
         check_size(image.size)
         values = _pixels(image)
     return set(np.unique(values).tolist()) if values.ndim == 2 else set()

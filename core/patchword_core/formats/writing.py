@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -16,10 +16,10 @@ from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.formats.guesses import Guesses
 from patchword_core.images.exif_tags import read_exif
 from patchword_core.images.formats import suffix_of
-from patchword_core.images.inspection import inspect_photo
+from patchword_core.images.inspection import check_whole, inspect_photo
 from patchword_core.images.loading import load_image
 from patchword_core.images.opening import open_photo, plain_failures
-from patchword_core.images.stripping import without_metadata
+from patchword_core.images.stripping import stripped
 from patchword_core.outlines.geometry.outline import Area
 from patchword_core.records import Segment
 
@@ -34,10 +34,10 @@ _LEVEL = 0.7
 _EXACT = 0.01
 # Simplifying may move about this share of the area.
 _SLACK = 0.005
+_NEIGHBOURS = np.ones((3, 3), bool)
 
 
-@dataclass(frozen=True)
-class ExportedWord:
+class ExportedWord(NamedTuple):
     """A photo's word. `share` is the part of the photo that it names, or None with no segments."""
 
     word: str
@@ -46,8 +46,7 @@ class ExportedWord:
     share: float | None
 
 
-@dataclass(frozen=True, eq=False)
-class ExportedShape:
+class ExportedShape(NamedTuple):
     """An object, a crowd or a connected region. One that `is_box` fills its box."""
 
     word: str
@@ -66,7 +65,8 @@ class ExportedShape:
 class ExportedPhoto:
     """A photo's words, segments and objects, with the user's decisions applied.
 
-    `map_at` takes (rows, columns) and a value for each segment, and gives the map of those.
+    `names` are those of its segments. The `segments` themselves are there only for a format that
+    shows scores. `map_at` takes (rows, columns) and a value for each, and gives the map of those.
 
     `objects` include the crowds, and may overlap. `stuff` holds the ids of the segments that are
     none of those. `guessed` are the segments that only a model has named. A photo `is_settled` if
@@ -76,10 +76,11 @@ class ExportedPhoto:
     file: str
     width: int
     height: int
-    words: tuple[ExportedWord, ...]
+    words: Sequence[ExportedWord]
     segments: tuple[Segment, ...]
     map_at: Callable[[tuple[int, int], Ints], Ints]
     objects: tuple[ExportedShape, ...] = ()
+    names: Sequence[str | None] = ()
     stuff: Collection[int] = ()
     guessed: Collection[int] = ()
     is_settled: bool = True
@@ -89,7 +90,7 @@ class ExportedPhoto:
     @property
     def region_words(self) -> list[str]:
         """The words of the segments and the objects, each once."""
-        return list(dict.fromkeys(filter(None, (one.word for one in self.segments + self.objects))))
+        return list(dict.fromkeys(filter(None, (*self.names, *(one.word for one in self.objects)))))
 
     @property
     def accepted(self) -> list[str]:
@@ -99,11 +100,11 @@ class ExportedPhoto:
         """Each connected piece of stuff on a grid of (rows, columns), by default the pixels'."""
         from scipy import ndimage
 
-        groups: dict[tuple[str, bool], list[Segment]] = {}
-        numbers = np.zeros(len(self.segments), int)
+        groups: dict[tuple[str, bool], list[int]] = {}
+        numbers = np.zeros(len(self.names), int)
         for at in sorted(self.stuff):
-            if (word := self.segments[at].word) is not None:
-                groups.setdefault(key := (word, at in self.guessed), []).append(self.segments[at])
+            if (word := self.names[at]) is not None:
+                groups.setdefault(key := (word, at in self.guessed), []).append(at)
                 numbers[at] = list(groups).index(key) + 1
         if not groups:
             return
@@ -112,12 +113,21 @@ class ExportedPhoto:
         for number, ((word, is_guess), window) in enumerate(zip(groups, windows, strict=True), 1):
             if window is None:
                 continue
-            score = _score(word, groups[word, is_guess])
-            parts = ndimage.label(found[window] == number, np.ones((3, 3)))[0]
-            for part, (down, across) in enumerate(ndimage.find_objects(parts), 1):
-                corner = window[0].start + down.start, window[1].start + across.start
+            score = self._score(word, groups[word, is_guess])
+            inside, (top, left) = found[window] == number, (window[0].start, window[1].start)
+            parts, count = ndimage.label(inside, _NEIGHBOURS)
+            boxes = ndimage.find_objects(parts, count) if count > 1 else [np.s_[0:, 0:]]
+            for part, (down, across) in enumerate(boxes, 1):
+                corner = top + down.start, left + across.start
                 area = Area.of(parts[down, across] == part, shape, corner)
                 yield ExportedShape(word, score, "model" if is_guess else "user", area)
+
+    def _score(self, word: str, ids: list[int]) -> float:
+        """The mean of the word's probability over some segments. The user's name counts as 1."""
+        named = [self.segments[at] for at in ids if self.segments]
+        scores = [next((s.score for s in each.labels if s.word == word), 1.0) for each in named]
+        weights = [segment.area for segment in named]
+        return fmean(scores or [1.0], weights if any(weights) else None)
 
 
 class LabelData(NamedTuple):
@@ -148,9 +158,11 @@ def upright_image(path: Path, longer_side: int, keep_metadata: bool) -> bytes:
     with open_photo(path) as photo:
         image = photo.header
         if image and photo.turn is None and image.format == wanted and image.mode in ("L", "RGB"):
+            photo.stream.seek(0)
+            copy = photo.stream.read() if keep_metadata else stripped(photo)
             # A damaged photo must not take the place of its good copy.
-            inspect_photo(path, check_pixels=True)
-            return (not keep_metadata and without_metadata(path)) or path.read_bytes()
+            check_whole(image, photo.stream)
+            return copy
         metadata = _upright_metadata(path, image, wanted) if keep_metadata else {}
     return encoded_anew(path, longer_side, wanted, quality=_QUALITY, **metadata)
 
@@ -213,13 +225,6 @@ def polygon(inside: Bools, least_tolerance: float = _EXACT) -> Floats:
 def ring_area(ring: Floats) -> float:
     (x, y), before = ring.T, np.arange(-1, len(ring) - 1)
     return float(abs(x @ y[before] - y @ x[before])) / 2
-
-
-def _score(word: str, named: list[Segment]) -> float:
-    """The mean of the word's probability over some segments. A name the user gave counts as 1."""
-    scores = [next((s.score for s in each.labels if s.word == word), 1.0) for each in named]
-    weights = [segment.area for segment in named]
-    return fmean(scores, weights if any(weights) else None)
 
 
 def _ring(contour: Floats, tolerance: float) -> Floats:

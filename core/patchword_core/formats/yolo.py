@@ -20,7 +20,7 @@ import yaml
 from patchword_core.arrays import Floats
 from patchword_core.errors import UnreadableFile
 from patchword_core.formats.class_lists import LEVELS_ABOVE, class_lists_in
-from patchword_core.formats.guesses import Guesses, fingerprint, read_guesses
+from patchword_core.formats.guesses import Guesses, fingerprints, read_guesses
 from patchword_core.formats.masks import Labels
 from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.label_file import LabelFile
@@ -206,22 +206,25 @@ def label_file(photo: ExportedPhoto, labels: Labels, as_boxes: bool = False) -> 
     YOLO has no crowds. A file of polygons has a box as its four corners, as it cannot have both.
     """
     size, lines, guessed = np.array([photo.width, photo.height]), [], list[str]()
-    digits = 2 + len(str(size.max()))
+    digits = max(2 + len(str(size.max())), 6)
     objects = [each for each in photo.objects if not each.is_crowd]
     for thing in (*objects, *(() if as_boxes else photo.regions())):
         # A polygon is traced anew, for the readers that fill from corner to corner.
-        corners = corners_of(replace(thing.area, corners=()), thing.is_box or as_boxes) / size
+        area = replace(thing.area, corners=()) if thing.area.corners else thing.area
+        corners = corners_of(area, thing.is_box or as_boxes) / size
         if as_boxes:
             corners = np.array([corners.mean(axis=0), corners[2] - corners[0]])
-        numbers = " ".join(f"{value:.{max(digits, 6)}f}" for value in corners.ravel().tolist())
+        numbers = " ".join(f"{value:.{digits}f}" for value in corners.ravel().tolist())
         number = labels.number(thing.word) - 1
         lines.append(f"{number} {numbers}\n")
         if thing.is_guess:
             written = [float(value) for value in numbers.split()]
-            for values in (written, *([round(v, n) for v in written] for n in _REWRITTEN_DIGITS)):
+            shorter = ([round(v, n) for v in written] for n in _REWRITTEN_DIGITS if n < digits)
+            for values in (written, *shorter):
                 guessed += _fingerprints(number, labels.words[number], values)
-    unsure = [word for word in photo.region_words if word not in photo.accepted]
-    accepted = [label_of(word) for word in photo.region_words if word in photo.accepted]
+    words, own = photo.region_words, photo.accepted
+    unsure = [word for word in words if word not in own]
+    accepted = [label_of(word) for word in words if word in own]
     guesses = (
         None
         if (photo.is_finished and len(objects) == len(photo.objects)) or not lines
@@ -293,7 +296,7 @@ def _objects(text: str) -> Iterator[tuple[int, int, str]]:
 
 def _fingerprints(number: int, name: str, values: list[float]) -> list[str]:
     """What a line is known by. Renaming or renumbering a whole class reviews none of its lines."""
-    return [fingerprint(label, values) for label in (number, name)]
+    return fingerprints((number, name), values)
 
 
 def _read_guesses(folder: Path) -> tuple[dict[str, Guesses], dict[str, Guesses]]:

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from patchword_core.folder.captions.scan import scan_folder
-from patchword_core.formats.tables.writing import write_csv
-from patchword_core.formats.writing import ExportedPhoto, ExportedWord
+from patchword_core.formats.tables.writing import PhotoRows, write_csv
+from patchword_core.formats.writing import ExportedWord
 from patchword_core.formats.xmp.keyword_lists import PATHS, items_to_add
 from patchword_core.formats.xmp.parsing import parse_xml
 from patchword_core.formats.xmp.reading import read_keywords
@@ -76,9 +76,9 @@ def test_any_keyword_survives_xmp(word):
 
 @given(st.lists(KEYWORDS, min_size=1, max_size=6, unique_by=word_key))
 def test_any_keywords_survive_csv(words):
-    exported = tuple(ExportedWord(word, 1.0, "accepted", None) for word in words)
+    exported = [ExportedWord(word, 1.0, "accepted", None) for word in words]
     stream = io.BytesIO()
-    write_csv(stream, [ExportedPhoto("=a.png", 1, 1, exported, (), None)])
+    write_csv(stream, [PhotoRows("=a.png", None, exported)])
     with tempfile.TemporaryDirectory() as name:
         paint(Path(name, "=a.png"), RED, size=(4, 4))
         Path(name, "captions.csv").write_bytes(stream.getvalue())

@@ -2,34 +2,52 @@
 
 import codecs
 import csv
+import io
 import json
 import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
-from typing import BinaryIO
+from functools import lru_cache
+from typing import BinaryIO, NamedTuple
 
 from patchword_core.formats.guesses import Guesses
-from patchword_core.formats.writing import ExportedPhoto, LabelData
+from patchword_core.formats.writing import ExportedPhoto, ExportedWord, LabelData
 from patchword_core.records import Problem, rounded, segment_record
+from patchword_core.vocabulary.spelling import MAX_VOCABULARY
 
 # What a spreadsheet would run. Apostrophes before it count too, so that reading can undo the guard.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
-def write_csv(stream: BinaryIO, photos: Iterable[ExportedPhoto]) -> None:
+class PhotoRows(NamedTuple):
+    """One photo's part of a CSV export."""
+
+    file: str
+    captured: float | None
+    words: list[ExportedWord]
+
+
+def write_csv(stream: BinaryIO, photos: Iterable[PhotoRows]) -> None:
     # Excel takes a file without the byte order mark for the local code page.
-    rows = csv.writer(codecs.getwriter("utf-8-sig")(stream))
-    rows.writerow(["file", "word", "score", "state", "share", "time"])
-    for photo in photos:
-        file, time = _as_text(photo.file), time_text(photo.captured)
-        if not photo.words:
-            rows.writerow([file, "", "", "", "", time])
-        for each in photo.words:
-            share = "" if each.share is None else f"{each.share:.4f}"
-            score = f"{each.score:.4f}"
-            rows.writerow([file, _as_text(each.word), score, each.state, share, time])
+    stream.write(codecs.BOM_UTF8 + b"file,word,score,state,share,time\r\n")
+    for name, captured, words in photos:
+        file, time = _field(name), time_text(captured) or ""
+        lines = [
+            f"{file},{_field(word)},{score:.4f},{state},"
+            f"{'' if share is None else format(share, '.4f')},{time}\r\n"
+            for word, score, state, share in words
+        ]
+        stream.write(("".join(lines) or f"{file},,,,,{time}\r\n").encode())
 
 
+@lru_cache(maxsize=2 * MAX_VOCABULARY)
+def _field(text: str) -> str:
+    """Text as a field of a CSV file. The same few words fill most of its million rows."""
+    csv.writer(line := io.StringIO()).writerow([_as_text(text)])
+    return line.getvalue().removesuffix("\r\n")
+
+
+@lru_cache(maxsize=64)
 def time_text(captured: float | None) -> str | None:
     """A capture time in ISO 8601, by the camera's clock and so with no zone."""
     if captured is None:

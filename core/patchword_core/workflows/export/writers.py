@@ -7,15 +7,17 @@ import json
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, BinaryIO
 
-from patchword_core.files import file_digest
+from patchword_core.files import is_there
 from patchword_core.folder.recogniser import Recogniser
 from patchword_core.formats import coco, labelme, masks, yolo
 from patchword_core.formats.masks import Labels
 from patchword_core.formats.tables import writing as tables
-from patchword_core.formats.writing import ExportedPhoto, LabelData, json_bytes
+from patchword_core.formats.writing import ExportedPhoto, ExportedWord, LabelData, json_bytes
+from patchword_core.library import PhotoView
 from patchword_core.library.counts import Counts, count_objects
 from patchword_core.library.cover import Cover, measure_cover
 from patchword_core.library.traps.independent_events import (
@@ -38,10 +40,11 @@ from patchword_core.vocabulary.spelling import word_key
 
 if TYPE_CHECKING:
     from patchword_core.workflows.export.plan import ExportPlan
-    from patchword_core.workflows.export.running import Results
+    from patchword_core.workflows.export.results import Results
 
 # Photos, each with the contents of its file.
 Rendered = list[tuple[ExportedPhoto, LabelData]]
+_SCORED_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -67,18 +70,37 @@ class Writer:
     has_part_folders: bool = False
     is_caption_beside_photo: bool = False
     reads_outlines: bool = True
-    # Working the segments out would be most of the cost of a format that does not show them.
-    shows_segments: bool = True
+    # Whether it has the segments' scores, which would be most of the cost of one that has not.
+    shows_scores: bool = False
     # Whether it keeps objects apart, has no regions beside them, and can mark a crowd.
     shows_objects: bool = False
     only_objects: bool = False
     shows_crowds: bool = True
-    lists_suggested_regions: bool = False
     counts_empty_photos: bool = False
 
 
 def _write_csv(results: "Results", files: Sequence[str], stream: BinaryIO, _: Path) -> None:
-    tables.write_csv(stream, results.photos(files))
+    tables.write_csv(stream, _words_and_regions(results, files))
+
+
+def _words_and_regions(results: "Results", files: Sequence[str]) -> Iterator[tables.PhotoRows]:
+    """Each photo's words, and then the names of its regions that are not among those."""
+
+    def read(view: PhotoView) -> tuple[tables.PhotoRows, dict[str, float]]:
+        words = results.words(view)
+        regions = {} if results.request.accepted_only else dict(view.shares)
+        for each in words:
+            regions.pop(each.word, None)
+        return tables.PhotoRows(view.file, view.captured, words), regions
+
+    photos = (read(view) for view in results.views(files) if view.problem is None)
+    while batch := list(islice(photos, _SCORED_AT_ONCE)):
+        pairs = [(photo.file, word) for photo, regions in batch for word in regions]
+        scores = iter(results.request.library.scores(pairs))
+        for photo, regions in batch:
+            for word, share in regions.items():
+                photo.words.append(ExportedWord(word, next(scores), "suggested region", share))
+            yield photo
 
 
 def _write_jsonl(results: "Results", files: Sequence[str], stream: BinaryIO, _: Path) -> None:
@@ -86,17 +108,17 @@ def _write_jsonl(results: "Results", files: Sequence[str], stream: BinaryIO, _: 
 
 
 def _write_coco(results: "Results", files: Sequence[str], stream: BinaryIO, path: Path) -> None:
-    plan = results.plan
+    plan, request, layout = results.plan, results.request, results.plan.layout
 
     def render(photo: ExportedPhoto) -> coco.CocoImage:
-        return coco.coco_image(photo, plan.numbers, plan.listed_name(photo.file))
+        return coco.coco_image(photo, plan.numbers, layout.listed_name(photo.file))
 
     def images() -> Iterator[coco.CocoImage]:
         for batch in results.rendered(render, files):
-            results.destination.claim({plan.path_for(photo.file): photo.file for photo, _ in batch})
+            results.destination.claim({layout.path_for(one.file): one.file for one, _ in batch})
             yield from (image for _, image in batch)
-        may_keep = plan.others or results.problems or plan.library.contents.problems
-        if may_keep and path.exists() and plan.library.stores.ledger.knows(path, file_digest(path)):
+        may_keep = plan.others.paths or results.problems or request.library.contents.problems
+        if may_keep and is_there(path) and request.is_as_exported(path):
             is_kept = results.left_alone()
             earlier = coco.read_images(path)
             yield from (each for each in earlier if is_kept(str(each.image["file_name"])))
@@ -106,14 +128,15 @@ def _write_coco(results: "Results", files: Sequence[str], stream: BinaryIO, path
 
 def _supercategories(plan: "ExportPlan") -> dict[str, str]:
     """Each class's parent: the word above it, or else that in a COCO file that it came from."""
-    library, renames, paths = plan.library, plan.library.renames(), set[Path]()
+    library, paths = plan.request.library, set[Path]()
+    renames, numbers = library.renames(), library.photos().tolist()
     with library.stores.catalog.reading() as db:
-        for photos in chunks(list(filter(None, library.recognise()))):
+        for photos in chunks(numbers):
             records = outline_files_of(db, photos).values()
             paths.update(each.path for some in records for each in some)
     # A file that is named after a photo is labelme's, and there may be thousands.
-    stems = {PurePosixPath(file).stem for file in library.files}
-    earlier = [plan.destination] if plan.others else []
+    stems = {PurePosixPath(file).stem for file in library.files} if paths else ()
+    earlier = [plan.request.destination] if plan.others.paths else []
     parents = {
         word_key(renames.name(word)): parent
         for path in (*earlier, *sorted(paths))
@@ -131,18 +154,20 @@ def _write_objects(results: "Results", files: Sequence[str], stream: BinaryIO, _
 
 
 def _object_rows(results: "Results", files: Sequence[str]) -> Iterator[list[str | float | None]]:
-    plan = results.plan
-    words = sorted(set(map(plan.library.spelling(), plan.classes)), key=word_key)
+    plan, accepted_only = results.plan, results.request.accepted_only
+    words = plan.classes.spelled(plan.request)
     yield ["file", "time", "site", "word", "count", "state"]
     for view in results.views(files):
-        for count in () if view.problem else count_objects(view, words, plan.accepted_only):
+        stated = plan.coverage.stated.get(view.file, {})
+        for count in () if view.problem else count_objects(view, words, accepted_only, stated):
             yield [view.file, tables.time_text(view.captured), view.site, *count]
 
 
 def _write_counts(results: "Results", files: Sequence[str], stream: BinaryIO, _: Path) -> None:
-    counts = results.plan.library.counts(results.known(files), results.plan.accepted_only)
+    request = results.request
+    counts = request.library.counts(results.known(files), request.accepted_only)
     tables.write_table(stream, _count_rows(counts))
-    results.trust = "" if results.plan.accepted_only else counts.verdict
+    results.trust = "" if request.accepted_only else counts.verdict
 
 
 def _count_rows(counts: Counts) -> Iterator[list[str | float | None]]:
@@ -154,12 +179,12 @@ def _count_rows(counts: Counts) -> Iterator[list[str | float | None]]:
 
 
 def _write_events(results: "Results", files: Sequence[str], stream: BinaryIO, _: Path) -> None:
-    plan = results.plan
-    sightings = plan.library.sightings(results.known(files), plan.accepted_only, results.progress)
-    events = independent_events(sightings, plan.options.gap_minutes)
+    request, library = results.request, results.request.library
+    sightings = library.sightings(results.known(files), request.accepted_only, results.progress)
+    events = independent_events(sightings, request.options.gap_minutes)
     tables.write_table(stream, _event_rows(events), "utf-8")
     results.notes += filter(None, [undated_note(events)])
-    results.trust = trust_in_events(events, plan.library.summary().spot_check)
+    results.trust = trust_in_events(events, library.summary().spot_check)
 
 
 def _event_rows(events: Sequence[IndependentEvent]) -> Iterator[list[str | float | None]]:
@@ -170,7 +195,8 @@ def _event_rows(events: Sequence[IndependentEvent]) -> Iterator[list[str | float
 
 
 def _write_cover(results: "Results", files: Sequence[str], stream: BinaryIO, _: Path) -> None:
-    cover = measure_cover(results.plan.library, results.views(files), results.plan.accepted_only)
+    request = results.request
+    cover = measure_cover(request.library, results.views(files), request.accepted_only)
     tables.write_table(stream, _cover_rows(cover))
 
 
@@ -194,9 +220,9 @@ def _level(folder: str) -> int:
 
 
 def _render_labelme(plan: "ExportPlan", photo: ExportedPhoto) -> LabelData:
-    if plan.has_images:
-        return LabelData(labelme.labelme_json(photo, plan.image_for(photo.file).name, None))
-    image, folder = plan.library.path(photo.file), plan.path_for(photo.file).parent
+    if plan.request.has_images:
+        return LabelData(labelme.labelme_json(photo, plan.layout.image_for(photo.file).name, None))
+    image, folder = plan.request.library.path(photo.file), plan.layout.path_for(photo.file).parent
     # Windows has no relative path from one drive to another.
     route = Path(os.path.relpath(image, folder)) if image.drive == folder.drive else image
     copy = labelme.image_data(image, max(photo.width, photo.height))
@@ -205,14 +231,15 @@ def _render_labelme(plan: "ExportPlan", photo: ExportedPhoto) -> LabelData:
 
 def _remember_shapes(plan: "ExportPlan", batch: Rendered) -> None:
     """Store each file's shapes, so that those which someone adds or deletes can be told."""
-    catalog, files = plan.library.stores.catalog, [photo.file for photo, _ in batch]
-    photos = Recogniser(catalog, plan.library.folder).known(files, Progress())
+    library, files = plan.request.library, [photo.file for photo, _ in batch]
+    catalog = library.stores.catalog
+    photos = Recogniser(catalog, library.folder).known(files, Progress())
     with catalog.writing() as db:
         for number, (photo, made) in zip(photos, batch, strict=True):
             shapes = json_bytes(json.loads(made.data) | {"imageData": None})
             if number is not None:
                 put_outline_file(
-                    db, number, OutlineFile(plan.path_for(photo.file), exported=shapes)
+                    db, number, OutlineFile(plan.layout.path_for(photo.file), exported=shapes)
                 )
 
 
@@ -228,8 +255,8 @@ _YOLO = Writer(
     shows_crowds=False,
 )
 WRITERS: dict[ExportFormat, Writer] = {
-    "csv": Writer(_write_csv, shows_segments=False, lists_suggested_regions=True),
-    "jsonl": Writer(_write_jsonl),
+    "csv": Writer(_write_csv),
+    "jsonl": Writer(_write_jsonl, shows_scores=True),
     "cover": Writer(_write_cover),
     "counts": Writer(_write_counts, counts_empty_photos=True),
     "events": Writer(_write_events, counts_empty_photos=True),
@@ -239,6 +266,7 @@ WRITERS: dict[ExportFormat, Writer] = {
         photo_file="{name}",
         read_labels=coco.read_categories,
         keeps_image_names=True,
+        shows_scores=True,
         shows_objects=True,
     ),
     "labelme": Writer(
@@ -254,7 +282,6 @@ WRITERS: dict[ExportFormat, Writer] = {
         photo_file="{stem}.txt",
         is_caption_beside_photo=True,
         reads_outlines=False,
-        shows_segments=False,
     ),
     "masks": Writer(
         render=lambda plan, photo: masks.mask_file(photo, plan.numbers),
@@ -269,7 +296,6 @@ WRITERS: dict[ExportFormat, Writer] = {
     "yolo-boxes": replace(
         _YOLO,
         render=lambda plan, photo: yolo.label_file(photo, plan.numbers, as_boxes=True),
-        shows_segments=False,
         only_objects=True,
     ),
 }

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from patchword_core.errors import PatchwordError
-from patchword_core.formats.tables.writing import write_csv
-from patchword_core.formats.writing import ExportedPhoto, ExportedWord
+from patchword_core.formats.tables.writing import PhotoRows, write_csv
+from patchword_core.formats.writing import ExportedWord
 from patchword_core.vocabulary.spelling import cleaned
 from support.intake import photos, scan, words, write
 
@@ -289,7 +289,7 @@ KEYWORD = st.text(st.characters(exclude_categories=("Cs", "Cc", "Cn")), min_size
 def test_any_keyword_in_an_export_reads_back(tmp_path_factory, word):
     word = cleaned(word) or "blank"
     folder = photos(tmp_path_factory.mktemp("export"), "=a.jpg")
-    photo = ExportedPhoto("=a.jpg", 12, 8, (ExportedWord(word, 1, "accepted", 0),), (), None)
+    photo = PhotoRows("=a.jpg", None, [ExportedWord(word, 1, "accepted", 0)])
     with (folder / "captions.csv").open("wb") as stream:
         write_csv(stream, [photo])
     assert words(folder) == {"=a.jpg": [word]}
