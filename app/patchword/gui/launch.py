@@ -1,5 +1,6 @@
 """Starting the application."""
 
+import ctypes
 import signal
 import sys
 from pathlib import Path
@@ -22,6 +23,7 @@ _THREAD_TURN_SECONDS = 0.0002
 # Every cell in view on a 4K screen must fit, or each frame would scale them all again.
 _PIXMAP_KILOBYTES = 64_000
 _INTERRUPTED = 130
+_M_ARENA_MAX = -8
 
 
 def open_window(folder: Path | None, model: Path | None = None) -> int:
@@ -46,6 +48,9 @@ def open_window(folder: Path | None, model: Path | None = None) -> int:
 
 
 def start_application() -> QApplication:
+    if sys.platform == "linux":
+        # Or else each job's thread keeps all the memory that its largest piece of work needed.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     running = QApplication.instance()
     app = running if isinstance(running, QApplication) else QApplication(sys.argv[:1])
     app.setApplicationName("Patchword")
