@@ -139,6 +139,16 @@ def test_an_open_index_follows_decisions_and_their_undoing(folder):
         assert answers(library) == without_the_cache(folder)
 
 
+def test_a_guess_accepted_unseen_is_followed_without_reading_each_photo(folder):
+    library = opened(folder)
+    files = [file for file in library.suggestions("gull") if file > "10.png"]
+    library.decide(files, ["gull"], how="unseen")
+    with counting() as work:
+        followed = answers(library)
+    assert work()[0] == 1 < len(files)
+    assert followed == without_the_cache(folder)
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_no_run_of_changes_leaves_a_stale_answer(folder, seed):
     rng, names = np.random.default_rng(seed), list(CHANGES)

@@ -141,6 +141,22 @@ class Lessons:
         self._to_fit.update(one[1] for one in {*self._examples.of(rows)[1].tolist()} ^ {*items})
         self._examples.replace(rows, np.array(items, _EXAMPLE))
 
+    def knows(self, rows: Ints) -> Bools:
+        """Which of the rows have been set, under the words' present numbers."""
+        return np.asarray(self._grounds[rows] != _UNKNOWN_GROUNDS)
+
+    def add_alike(self, rows: Ints, name: str, example: LessonExample, predicted: Floats) -> None:
+        """Give rows that have no example the same one, each with its own `predicted` score."""
+        word = self._rows.numbers.number(name)
+        items = np.array([(0, word, 0, *example)], _EXAMPLE).repeat(len(rows))
+        items["row"], items["offset"], items["predicted"] = (
+            rows,
+            self._rows.offsets[rows],
+            predicted,
+        )
+        self._examples.replace(rows, items)
+        self._to_fit.add(word)
+
     def rescore(self, rows: Bools) -> None:
         """Score these rows again when they are next set, since their words' numbers may change."""
         self._grounds[rows] = _UNKNOWN_GROUNDS

@@ -86,6 +86,22 @@ class IndexRows:
         self._settled.replace(rows, items)
         self._stale[rows] = True
 
+    def bare(self, rows: Ints) -> Bools:
+        """Which of the rows take suggestions, and have no settled word."""
+        return np.asarray(self.open[rows] & (self._settled.counts[rows] == 0))
+
+    def accept_listed(self, rows: Ints, guess: Settled) -> tuple[Ints, Floats]:
+        """Settle a word in those `bare` rows that list it. Returns them, and its scores there."""
+        (own,), verdicts = self._numbered(False, guess)
+        at, _, scores = self.shortlisted(rows, own[:1])
+        items = self._predicted.of(rows := rows[at])[1]
+        self._predicted.replace(rows, items.compress(self.numbers.slots[items["word"]] != own[0]))
+        settled = np.array([(0, *own)], _SETTLED).repeat(len(rows))
+        settled["row"] = rows
+        self._settled.replace(rows, settled)
+        self._columns["verdicts"][rows], self._stale[rows] = verdicts, True
+        return rows, scores
+
     def get(self, row: int) -> PhotoWords:
         offset, serial, doubt, *_, empty, done, _ = (self._columns[n].item(row) for n in _COLUMNS)
         predicted = self._predicted.at(row)

@@ -56,11 +56,38 @@ class IndexState:
 
     def read(self, db: Connection, folder: FolderFiles, rows: Ints) -> None:
         photos, headers = folder.photos[rows], folder.headers
-        found = read_words(db, photos.tolist(), headers.at(rows), self.naming)
-        self.rows.set(rows, found)
-        self.lessons.set(rows, found)
-        self._checksums[rows] = _photo_checksums(db, photos) + headers.checksums[rows]
-        self.unread[rows] = False
+        checksums = _photo_checksums(db, photos) + headers.checksums[rows]
+        followed = self._follow_guess(db, folder, rows, checksums - self._checksums[rows])
+        if len(rest := np.setdiff1d(rows, followed, assume_unique=True)):
+            found = read_words(db, folder.photos[rest].tolist(), headers.at(rest), self.naming)
+            self.rows.set(rest, found)
+            self.lessons.set(rest, found)
+        self._checksums[rows], self.unread[rows] = checksums, False
+
+    def _follow_guess(self, db: Connection, folder: FolderFiles, rows: Ints, gains: Ints) -> Ints:
+        """Follow a word that was accepted unseen in many rows, by reading only the first of them.
+
+        The `gains` of their checksums tell which have had nothing but that same decision. Returns
+        the rows that now need no reading.
+        """
+        bare = self.rows.bare(rows) & self.lessons.knows(rows)
+        rows, gains = rows[bare], gains[bare]
+        photos = folder.photos[rows].tolist()
+        query = f"{_TEXTS[0]} how = 'unseen' AND accepted AND photo = ?"
+        if not (photos and (decided := db.execute(query, photos[:1]).fetchone())):
+            return rows[:0]
+        same = gains == [_text_hash((photo, *decided[1:])) for photo in photos]
+        same &= self.rows.offsets[rows] == self.rows.offsets[rows[0]]
+        (first,) = read_words(db, photos[:1], folder.headers.at(rows[:1]), self.naming)
+        if not (same[0] and first.settled and first.lexicon and first.scores is None):
+            return rows[:0]
+        ((key, guess),) = first.settled.items()
+        # A merged word has several scores, of which the index keeps one.
+        if len(first.lexicon.positions.get(key, ())) != 1:
+            return rows[:0]
+        rows, scores = self.rows.accept_listed(rows[same], guess)
+        self.lessons.add_alike(rows, guess.word, first.examples[guess.word], scores)
+        return rows
 
     def rename(self, db: Connection, naming: Naming, folder: FolderFiles) -> bool:
         """Follow a change of words, if it can be. Only merges and removals leave rows unread."""
@@ -140,10 +167,14 @@ def _photo_checksums(db: Connection, photos: Ints) -> Ints:
         rows = _select(db, query, known)
         while batch := list(islice(rows, _BATCH)):
             owners = np.array([row[0] for row in batch])
-            facts = [(row[:-1], crc32(row[-1])) for row in batch] if query in _TEXTS else batch
+            hashes = list(map(_text_hash if query in _TEXTS else hash, batch))
             at = wanted.searchsorted(owners)
-            np.add.at(sums, at, np.array(list(map(hash, facts))) * (wanted[at] == owners))
+            np.add.at(sums, at, np.array(hashes) * (wanted[at] == owners))
     return sums[places]
+
+
+def _text_hash(row: tuple[Any, ...]) -> int:
+    return hash((row[:-1], crc32(row[-1])))
 
 
 def _select(db: Connection, query: str, photos: list[int]) -> Iterator[Any]:
