@@ -166,7 +166,7 @@ def _photos(
         new = rows[order[:1] if known.all() else ~known]
         rehearsed = _sample(outlined, rows[order], _REHEARSED_PATCHES, reader)
 
-    backbone, photos = Dinov2.load(reader.stores.places, reader.progress), []
+    backbone, photos = reader.extractor.backbone(reader.stores.places, reader.progress), []
     reader.progress.stage("Looking at the objects from all sides", len(grids), "photos")
     for row, number, grid, truth in zip(rows, numbers.tolist(), grids, truths, strict=True):
         views, example = [], outlined.photos[row]

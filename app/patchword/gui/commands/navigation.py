@@ -148,10 +148,12 @@ class Navigation:
     def _decide(self, verdict: Verdict) -> None:
         if self._workspace.page == "word":
             self._decide_for_selected(verdict)
-        elif self._session.photo.object is None:
+        elif (one := self._session.photo.object) is None:
             self._workspace.inspector.decide(verdict)
-        else:
-            self._workspace.viewer.decide_object(verdict)
+        elif verdict == "accept":
+            self._workspace.editor.objects.accept(one)
+        elif verdict == "reject" or not one.is_guess:
+            self._workspace.editor.objects.remove([one])
 
     def _accept_all(self) -> None:
         if self._session.bursts.active:

@@ -85,7 +85,6 @@ class Editor(QObject):
             "accept_proposed": self._accept_proposed,
             "finish": self._finish,
             "reopen": lambda: self.layer.save("Reopen the photo", lambda e: e.reopen()),
-            "sharpen": self._sharpen,
             "read_outlines": self.files.choose,
             "instructive": self.learning.go_to_instructive,
         }
@@ -222,12 +221,6 @@ class Editor(QObject):
     def _merge(self) -> None:
         if label := self.words.require():
             self.several.name(label, merge=True)
-
-    def _sharpen(self) -> None:
-        """Accept the proposals with SAM's masks. Taking the click tool offers its download."""
-        self.take(self.clicks)
-        if self.clicks.available:
-            self._accept_proposed()
 
     def _resize(self, step: int) -> None:
         if isinstance(self.tool, Brush):

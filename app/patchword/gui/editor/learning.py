@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from patchword.gui.guide.routes import ENOUGH_FINISHED, model_knows_the_words
+from patchword.gui.guide.routes import ENOUGH_FINISHED
 from patchword.gui.jobs.job import Job
 from patchword.gui.library.filter import Filter
 from patchword.gui.review.decisions import Outcome
@@ -171,7 +171,8 @@ class BackgroundLearning(QObject):
         session, lexicon = self._session, self._session.folder.overview.lexicon
         is_in_use = self._trainer is not None and self._trainer.model == session.model.path
         is_annotated = lexicon is not None and lexicon.kind == "trained"
-        knows = bool(session.folder.overview.counts) and model_knows_the_words(session)
+        plan = session.updater.plan
+        knows = bool(session.folder.overview.counts and plan and plan.model)
         return session.model.path if is_in_use or is_annotated or knows else None
 
     def _current_trainer(self) -> _LazyTrainer | None:
@@ -190,7 +191,7 @@ class BackgroundLearning(QObject):
             self._session.model.choose(learned, self._session.path, self._go_on)
 
     def _spread(self, _: None) -> None:
-        self._is_unspread = self._session.tracker.unapplied = False
+        self._is_unspread = False
 
     def _show(self, file: str, offers: Mapping[str, Offers]) -> None:
         self.offers = dict([*self.offers.items()][-1:]) | {file: offers}

@@ -44,7 +44,7 @@ class Offered:
 class OfferedList(RowList[Offered]):
     def __init__(self, editor: Editor) -> None:
         super().__init__("Words for the outline")
-        self._layer = editor.layer
+        self._layer, self._short = editor.layer, editor.layer.session.folder.short
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def describe(self, row: Offered) -> str:
@@ -54,7 +54,7 @@ class OfferedList(RowList[Offered]):
         paint_line(painter, area, row.key, tone("muted"))
         dot = QRect(area.left() + 17, area.center().y() - 5, 12, 12)
         paint_dot(painter, dot, self._layer.colour(row.label), filled=not row.is_new)
-        text = f"{row.label} (new word)" if row.is_new else row.label
+        text = f"{row.label} (new word)" if row.is_new else self._short(row.label)
         paint_line(painter, area.adjusted(37, 0, 0, 0), text, self.palette().text().color())
 
 
@@ -73,7 +73,8 @@ class ObjectList(RowList[PhotoObject]):
         dot, detail = QRect(area.left(), area.center().y() - 5, 12, 12), self._detail(row)
         paint_dot(painter, dot, self._layer.colour(row.word), filled=not row.is_guess)
         name = area.adjusted(20, 0, -painter.fontMetrics().horizontalAdvance(detail) - 6, 0)
-        paint_line(painter, name, row.word, self.palette().text().color())
+        word = self._layer.session.folder.short(row.word)
+        paint_line(painter, name, word, self.palette().text().color())
         paint_line(painter, area, detail, tone("muted"), right=True)
 
     @staticmethod
@@ -174,7 +175,8 @@ class OutlinePanel(QWidget):
             part.setVisible(bool(objects.offers))
         if view is not None and objects.offers:
             word, offers = next(iter(objects.offers.items()))
-            self.alike.setText(f"{len(offers.proposed(view)):,} more like your “{word}”")
+            count, word = len(offers.proposed(view)), self._session.folder.short(word)
+            self.alike.setText(f"{count:,} more like your “{word}”")
             with QSignalBlocker(self.alike_slider):
                 self.alike_slider.setMaximum(len(offers.candidates))
                 self.alike_slider.setValue(offers.count)

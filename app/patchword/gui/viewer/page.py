@@ -12,7 +12,6 @@ from patchword.gui.editor.editor import Editor
 from patchword.gui.editor.panel import ToolStrip
 from patchword.gui.jobs.job import Job
 from patchword.gui.library.grid import FilmStrip
-from patchword.gui.review.decisions import Verdict
 from patchword.gui.state.session import Session
 from patchword.gui.viewer.canvas import Canvas
 from patchword.gui.viewer.objects import ObjectShapes
@@ -87,15 +86,6 @@ class ViewerPage(QWidget):
         if self._segments is not None and photo.segment is not None:
             x, y = self._segments.shapes[photo.segment].anchors[0].tolist()
             self.canvas.bring_into_view(QPointF(x, y))
-
-    def decide_object(self, verdict: Verdict) -> None:
-        """Accept or reject the selected object alone. The photo keeps its words."""
-        if (one := self._session.photo.object) is None:
-            return
-        if verdict == "accept":
-            self.editor.layer.save(f"Accept a “{one.word}”", lambda it: it.accept_objects([one]))
-        elif verdict == "reject" or not one.is_guess:
-            self.editor.layer.save(f"Remove a “{one.word}”", lambda it: it.reject_objects([one]))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow_photo()

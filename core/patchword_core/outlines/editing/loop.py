@@ -36,7 +36,7 @@ class IncrementalTrainer:
 
     def learn(self, progress: Progress) -> bool:
         """Train a successor beside the user's model. Returns False with too few outlines."""
-        library = self.library
+        library, step = self.library, self.library.latest_step()
         photos = [
             [each for each in outlines if each.word and not each.denied]
             for outlines in library.outlines().values()
@@ -48,6 +48,7 @@ class IncrementalTrainer:
         model = learn_regions(library, self.model, workers=1, progress=progress)
         earlier = self.path or library.stores.places.unused_model_path(library.folder)
         self.path, self.model = save_beside(library.stores, model, earlier), model
+        library.remember(outlines_step=step)
         latest = max(filter(None, photos), key=lambda own: max(each.id for each in own))
         self._latest_words = {each.word for each in latest if each.word}
         return True
