@@ -33,6 +33,16 @@ def unpack(packed: bytes) -> Arrays:
         raise DamagedRecord from error
 
 
+def has_array(packed: bytes, name: str) -> bool:
+    """Whether `unpack` would give an array of this name. Only their list is decompressed."""
+    try:
+        stream = zlib.decompressobj()
+        size = int.from_bytes(stream.decompress(packed, 8), "little")
+        return f'"{name}"'.encode() in stream.decompress(stream.unconsumed_tail, size)
+    except (zlib.error, OverflowError) as error:
+        raise DamagedRecord from error
+
+
 def pack_large(arrays: Mapping[str, Any]) -> bytes:
     """The arrays as NumPy's archive and a checksum. `pack` would hold Python's lock throughout."""
     np.savez(stream := io.BytesIO(), **arrays)

@@ -7,6 +7,7 @@ nothing to do with the kind of word that is called an event.
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from operator import add, attrgetter
 from typing import Literal, NamedTuple
 
 from patchword_core.figures import spot_check_figures
@@ -14,6 +15,8 @@ from patchword_core.library.traps.sightings import Sighting
 from patchword_core.phrasing import counted, some
 from patchword_core.records import SpotCheck
 from patchword_core.vocabulary.spelling import word_key
+
+_State = Literal["accepted", "suggested", "suggested count"]
 
 
 class IndependentEvent(NamedTuple):
@@ -30,7 +33,7 @@ class IndependentEvent(NamedTuple):
     end: float | None
     files: tuple[str, ...]
     individuals: int | None
-    state: Literal["accepted", "suggested", "suggested count"]
+    state: _State
 
 
 def independent_events(sightings: Iterable[Sighting], gap_minutes: float) -> list[IndependentEvent]:
@@ -70,21 +73,33 @@ def trust_in_events(events: Sequence[IndependentEvent], check: SpotCheck | None)
 
 
 def _runs(sightings: Sequence[Sighting], gap_minutes: float) -> Iterator[list[Sighting]]:
-    dated = sorted((one.time, at) for at, one in enumerate(sightings) if one.time is not None)
     run: list[Sighting] = []
     end = -math.inf
-    for time, at in dated:
-        # Rounded, or 0.1 minutes would be more than 6 seconds. One moment is never two events.
-        if run and time > end and round(time - end - 60 * gap_minutes, 3) >= 0:
+    for one in sorted((one for one in sightings if one.time is not None), key=attrgetter("time")):
+        assert one.time is not None
+        # To the millisecond, or 0.1 minutes would be more than 6 seconds. One moment is never two
+        # events.
+        if run and one.time > end and one.time - end > 60 * gap_minutes - 0.0005:
             yield run
             run = []
-        run.append(sightings[at])
-        end = max(end, time + sightings[at].seconds)
+        run.append(one)
+        if one.time + one.seconds > end:
+            end = one.time + one.seconds
     undated = [one for one in sightings if one.time is None]
     yield from filter(None, (run, undated))
 
 
 def _event(run: Sequence[Sighting]) -> IndependentEvent:
+    files, sites, words, accepted, times, seconds, individuals, _ = zip(*run, strict=True)
+    count, is_guessed = _greatest_count(run) if any(individuals) else (None, False)
+    end = None if times[0] is None else max(map(add, times, seconds))
+    state: _State = "suggested count" if is_guessed else "accepted"
+    state = state if all(accepted) else "suggested"
+    return IndependentEvent(sites[0], words[0], times[0], end, files, count, state)
+
+
+def _greatest_count(run: Sequence[Sighting]) -> tuple[int, bool]:
+    """The greatest number seen at once, and whether a model's numbers were among those compared."""
     known = [one.individuals for one in run if one.individuals and not one.is_count_guessed]
     # Once someone has counted, a model's number matters only where nobody has looked.
     guessed = [
@@ -92,13 +107,4 @@ def _event(run: Sequence[Sighting]) -> IndependentEvent:
         for one in run
         if one.individuals and one.is_count_guessed and not (known and one.is_accepted)
     ]
-    is_accepted = all(one.is_accepted for one in run)
-    return IndependentEvent(
-        run[0].site,
-        run[0].word,
-        run[0].time,
-        max((one.time + one.seconds for one in run if one.time is not None), default=None),
-        tuple(one.file for one in run),
-        max((*known, *guessed), default=None),
-        ("suggested count" if guessed else "accepted") if is_accepted else "suggested",
-    )
+    return max(known + guessed), bool(guessed)

@@ -1,13 +1,12 @@
 """Sightings: each word of each photo, with its site, its time and how many are seen."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
-
-import numpy as np
 
 from patchword_core.arrays import Bools
 from patchword_core.errors import UnreadableFile
@@ -65,16 +64,16 @@ def read_sightings(
         for row, number in zip(rows.tolist(), numbers.tolist(), strict=True):
             words[row][table.spellings[number]] = is_accepted
     progress.stage("Counting", len(words), "photos")
-    times = folder.capture_times()
+    times = [None if math.isnan(time) else time for time in folder.capture_times().tolist()]
     for some in map(list, chunks(sorted(words))):
         headers = folder.headers.at(some)
         counted = _numbers(folder, some, headers, words, accepted_only)
         for row, header, own in zip(some, headers, counted, strict=True):
-            file, time = folder.files[row], None if np.isnan(times[row]) else float(times[row])
+            file, time, site = folder.files[row], times[row], header.site(folder.files[row])
             seconds = _length(cache, folder.recogniser.folder / file) if is_clip(file) else 0.0
             for word, is_accepted in words[row].items():
-                number = own.get(word_key(word), (None, None))
-                yield Sighting(file, header.site(file), word, is_accepted, time, seconds, *number)
+                count, by = own.get(word_key(word), (None, None)) if own else (None, None)
+                yield Sighting(file, site, word, is_accepted, time, seconds, count, by)
         progress.advance(len(some))
 
 
@@ -89,15 +88,21 @@ def _numbers(
     photos = folder.photos[rows].tolist()
     with folder.catalog.reading() as db:
         naming, decided = folder.naming(db), decisions_of(db, photos)
-        renames, outlines = naming.renames_for(db, photos), outlines_of(db, photos)
+        outlines = outlines_of(db, photos)
         guesses = {
             photo: predicted_objects(found, frame, naming.lexicon(db, key).named.words)
             for photo, key, found, frame in results.objects_of(db, () if accepted_only else photos)
         }
+        listed = (photo for photo, header in zip(photos, headers, strict=True) if header.origin)
+        # Most photos have nothing that could give a number.
+        renames = naming.renames_for(db, [*{*listed, *decided, *outlines, *guesses}])
     for row, photo, header in zip(rows, photos, headers, strict=True):
-        its = renames[photo]
-        objects = _of_objects(outlines.get(photo, ()), guesses.get(photo, ()), words[row], its)
-        yield objects | _stated(header, decided[photo].values(), its)
+        its, numbers = renames.get(photo), _Numbers()
+        if its:
+            objects = outlines.get(photo, ()), guesses.get(photo, ())
+            numbers = _of_objects(*objects, words[row], its)
+            numbers |= _stated(header, decided[photo].values(), its)
+        yield numbers
 
 
 def _stated(header: PhotoInfo, decided: Iterable[Decision], renames: Renames) -> _Numbers:

@@ -21,7 +21,7 @@ from patchword_core.predictions import JOINED, NO_OBJECTS, Lexicon, Objects, Pre
 from patchword_core.region_quality import RegionQuality
 from patchword_core.store.catalog.decisions import touch
 from patchword_core.store.database import Connection, select_among
-from patchword_core.store.packing import pack, unpack
+from patchword_core.store.packing import has_array, pack, unpack
 from patchword_core.vocabulary.respelling import own_spellings
 
 ENTRY = np.dtype([("word", "<u4"), ("score", "<f4")])
@@ -250,6 +250,8 @@ def objects_of(
     joined = "predictions ON id = prediction"
     for photo, key, rows in _by_photo(db, "segment_arrays", photos, joined):
         for is_second, (packed,) in enumerate(rows):
+            if not has_array(packed, "object_words"):
+                continue
             found = _objects(arrays := unpack(packed))
             if is_second:
                 found = replace(found, words=places(key)[found.words])
