@@ -24,24 +24,39 @@ from patchword_core.options import (
     ExportFormat,
 )
 from patchword_core.phrasing import counted
+from patchword_core.store.catalog.folder_settings import ExportChoices
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.export import Exported, ExportPlan, plan_export, run_export
 
 _FORMAT_KEY = "export/format"
+_YOLO = ("yolo", "yolo-boxes")
 _CONFLICTS_LISTED = 5
 _LONGEST_GAP = 30 * 24 * 60
 
 
 def open_export(session: Session, window: QWidget) -> None:
-    """Open the dialog on the format that suits the folder's goal."""
-    goal, kind = session.tracker.goal, last_format()
-    if goal == "data-set":
-        kind = kind if FORMATS[kind].is_data_set else "yolo"
+    """Open the dialog on the folder's last format if that suits its goal, or on one that does."""
+    library, goal = session.folder.library, session.tracker.goal
+    last = library and library.settings.export
+    kind = last_format()
+    if last and goal in ("keywords", _goal_of(last.format)):
+        kind = last.format
+    elif goal == "data-set":
+        if kind in _YOLO or not FORMATS[kind].is_data_set:
+            kind = "yolo-boxes" if _has_only_boxes(session) else "yolo"
     elif goal == "counts" and session.folder.overview.summary.dated:
         kind = "events"
     elif goal != "keywords":
         kind = goal
     open_export_as(session, window, session.listing.narrowed_photos(), kind)
+
+
+def _has_only_boxes(session: Session) -> bool:
+    """Whether the job's objects are boxes: the model's, or else those of the photo on show."""
+    lexicon, view = session.folder.overview.lexicon, session.photo.view
+    if lexicon and lexicon.regions.objects:
+        return lexicon.regions.objects.only_boxes
+    return bool(view and view.objects and all(one.is_box for one in view.objects))
 
 
 def open_export_as(
@@ -53,15 +68,16 @@ def open_export_as(
 ) -> None:
     if (library := session.folder.library) is None:
         return
-    dialog = ExportDialog(
-        session.stores, library.folder, window, shown, session.listing.selected(), kind
-    )
+    selected, last = session.listing.selected(), library.settings.export
+    dialog = ExportDialog(session.stores, library.folder, window, shown, selected, kind, last)
     dialog.gap.field.setValue(library.settings.gap_minutes if gap_minutes is None else gap_minutes)
     dialog.gap.field.valueChanged.connect(lambda gap: session.folder.remember(gap_minutes=gap))
     tracker = session.tracker
-    exact = FORMATS[kind].is_data_set and tracker.goal == "data-set"
-    dialog.finished_only.setChecked(exact and tracker.finished > 0)
-    dialog.exported.connect(lambda done: tracker.note_delivery(_goal_of(done)))
+    if not (last and last.format == kind):
+        exact = FORMATS[kind].is_data_set and tracker.goal == "data-set"
+        dialog.finished_only.setChecked(exact and tracker.finished > 0)
+    dialog.exported.connect(lambda done: tracker.note_delivery(_goal_of(done.format)))
+    dialog.exported.connect(lambda done: session.folder.remember(export=done))
     dialog.open()
 
 
@@ -75,9 +91,12 @@ def last_format() -> ExportFormat:
 
 
 class ExportDialog(Dialog):
-    """The choice of a format and a destination. `exported` carries the format."""
+    """The choice of a format and a destination.
 
-    exported = Signal(str)
+    `exported` carries the choices, which come back with their format if they are given as `last`.
+    """
+
+    exported = Signal(ExportChoices)
 
     def __init__(
         self,
@@ -87,12 +106,14 @@ class ExportDialog(Dialog):
         shown: Sequence[str] | None = None,
         selected: Sequence[str] = (),
         kind: ExportFormat = "csv",
+        last: ExportChoices | None = None,
     ) -> None:
         super().__init__(
             "Export", "Words, regions and objects, with your decisions applied.", parent
         )
         self._stores = stores
         self._folder = folder
+        self._last = last
         self._proposed: Path | None = None
         self._written = folder
         self.format = Dropdown({name: info.title for name, info in FORMATS.items()}, kind)
@@ -148,7 +169,12 @@ class ExportDialog(Dialog):
             current = current.with_suffix(suffix or "")
         self.destination.set_path(current)
         self.description.setText(FORMATS[kind].description)
-        self.data_set.follow(kind)
+        if self._last and self._last.format == kind:
+            self.accepted_only.setChecked(self._last.accepted_only)
+            self.finished_only.setChecked(self._last.finished_only)
+            self.data_set.follow(self._last)
+        else:
+            self.data_set.follow(ExportChoices(kind))
         self.data_set.setVisible(kind != "events")
         self.gap.setVisible(kind == "events")
         self.destination_kind.setText("To the file" if suffix else "To the folder")
@@ -167,11 +193,18 @@ class ExportDialog(Dialog):
         destination, kind = self.destination.path(), self.format.value()
         if destination is None:
             return
-        folder, files, accepted = self._folder, self.scope.files(), self.accepted_only.isChecked()
-        files = self._selected if self.selected_only.isChecked() else files
-        options = self.data_set.options(self.finished_only.isChecked())
-        if kind == "events":
-            options = replace(options, gap_minutes=self.gap.minutes())
+        folder = self._folder
+        files = self._selected if self.selected_only.isChecked() else self.scope.files()
+        only = self.accepted_only.isChecked(), self.finished_only.isChecked()
+        self._last = chosen = self.data_set.added_to(ExportChoices(kind, *only))
+        options = DataSetOptions(
+            chosen.finished_only,
+            chosen.images,
+            chosen.validation,
+            Path(chosen.labels) if chosen.labels else None,
+            chosen.keep_metadata,
+            self.gap.minutes() if kind == "events" else GAP_MINUTES,
+        )
         settings().setValue(_FORMAT_KEY, kind)
         self.notice.say("")
         self.reveal.hide()
@@ -183,7 +216,7 @@ class ExportDialog(Dialog):
                 kind,
                 destination,
                 files=files,
-                accepted_only=accepted,
+                accepted_only=chosen.accepted_only,
                 options=options,
                 progress=progress,
             ),
@@ -218,7 +251,7 @@ class ExportDialog(Dialog):
         self.notice.say(" ".join(filter(None, (done, exported.left_out, exported.trust))), "good")
         self.reveal.show()
         self.problems.set_problems(exported.problems)
-        self.exported.emit(self.format.value())
+        self.exported.emit(self._last)
 
     def _reveal(self) -> None:
         folder = self._written if self._written.is_dir() else self._written.parent
@@ -242,7 +275,7 @@ class GapField(QWidget):
 class _DataSetFields(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._info, self._usual_share = FORMATS["csv"], 0.0
+        self._usual_share = 0.0
         self.images = QCheckBox("Copy the images")
         self.keep_metadata = QCheckBox("Keep their metadata, such as GPS")
         self.keep_metadata.setToolTip("It may say where a photo was taken, by whom and of whom.")
@@ -260,26 +293,33 @@ class _DataSetFields(QWidget):
             hbox(self._classes, self.labels),
         )
 
-    def follow(self, format: ExportFormat) -> None:
-        self._info = info = FORMATS[format]
-        is_yolo = format in ("yolo", "yolo-boxes")
-        self.images.setChecked(is_yolo)
+    def follow(self, choices: ExportChoices) -> None:
+        info, is_yolo = FORMATS[choices.format], choices.format in _YOLO
+        self.images.setChecked(is_yolo if choices.images is None else choices.images)
+        self.keep_metadata.setChecked(choices.keep_metadata)
         self.keep_metadata.setEnabled(self.images.isChecked())
         self._usual_share = YOLO_VALIDATION if is_yolo else 0
-        self.validation.setValue(round(100 * self._usual_share))
+        share = self._usual_share if choices.validation is None else choices.validation
+        self.validation.setValue(round(100 * share))
+        if choices.labels:
+            self.labels.set_path(Path(choices.labels))
         for part in (self.images, self._held_out, self.validation):
             part.setEnabled(info.is_data_set)
         for other in (self._classes, self.labels):
             other.setEnabled(info.numbers_words)
 
-    def options(self, finished_only: bool) -> DataSetOptions:
-        if not self._info.is_data_set:
-            return DataSetOptions(finished_only)
-        labels = self.labels.path() if self._info.numbers_words else None
-        share = self.validation.value() / 100
-        chosen = None if share == self._usual_share else share
-        images, keep_metadata = self.images.isChecked(), self.keep_metadata.isChecked()
-        return DataSetOptions(finished_only, images, chosen, labels, keep_metadata)
+    def added_to(self, choices: ExportChoices) -> ExportChoices:
+        """The choices, with those of these fields that their format has."""
+        if not (info := FORMATS[choices.format]).is_data_set:
+            return choices
+        labels, share = self.labels.path(), self.validation.value() / 100
+        return replace(
+            choices,
+            images=self.images.isChecked(),
+            keep_metadata=self.keep_metadata.isChecked(),
+            validation=None if share == self._usual_share else share,
+            labels=str(labels) if labels and info.numbers_words else None,
+        )
 
     def _browse(self) -> None:
         choose_file(self, "Choose the list of classes", "Text (*.txt)", self.labels.set_path)

@@ -11,13 +11,26 @@ from typing import Any
 
 import msgspec
 
-from patchword_core.options import GAP_MINUTES, CaptionOptions, KeywordOptions
+from patchword_core.options import GAP_MINUTES, CaptionOptions, ExportFormat, KeywordOptions
 from patchword_core.store.catalog.collections import Place
 from patchword_core.store.database import Connection
 
 
 def _setting(title: str, default: Any, *, shared: bool = True) -> Any:
     return field(default=default, metadata={"title": title, "shared": shared})
+
+
+@dataclass(frozen=True)
+class ExportChoices:
+    """The fields of the export dialog. None is the format's own default."""
+
+    format: ExportFormat
+    accepted_only: bool = False
+    finished_only: bool = False
+    images: bool | None = None
+    keep_metadata: bool = False
+    validation: float | None = None
+    labels: str | None = None
 
 
 @dataclass(frozen=True)
@@ -37,6 +50,8 @@ class FolderSettings:
     word_keys: tuple[str, ...] = _setting("number keys", ())
     # As the window last wrote them.
     keywords: KeywordOptions | None = _setting("options for writing keywords", None)  # noqa: RUF009
+    # As the window last exported. No work file has them, as they can give a photo's GPS away.
+    export: ExportChoices | None = _setting("options for exporting", None)  # noqa: RUF009
     # Whether the user has ever finished here, so that the photos which come later are new.
     has_inbox: bool = _setting("watch for new photos", False)
     # For planning an update: the steps up to which words and outlines were last learned, from how

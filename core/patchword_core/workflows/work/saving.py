@@ -116,7 +116,7 @@ def save_work(
         list(choices.by_word().values()),
         within,
         # The keys may spell words that are removed, or that only other subfolders have.
-        replace(settings.unplanned(), model=None, captions=captions, word_keys=()),
+        replace(settings.unplanned(), model=None, captions=captions, word_keys=(), export=None),
         _trained_on(stores, model, folder) if model else [],
         annotated="trained" in kinds,
     )

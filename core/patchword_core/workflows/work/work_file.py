@@ -200,7 +200,7 @@ def _checked_folder(folder: FolderWork) -> FolderWork:
         [*folder.choices, *chain(*folder.subfolder_choices.values())],
     )
     _check_words(chain(*(choice[:2] for choice in choices), *settings.distinct_words))
-    _require(not settings.word_keys)
+    _require(not (settings.word_keys or settings.export))
     _require(0 <= settings.gap_minutes < math.inf)
     _check_steps(choice.removed for choice in choices)
     for _, _, guesses in folder.trained_on:
