@@ -1,16 +1,20 @@
 """Each export and the writing of keywords, at two sizes of folder, and masks at full size.
 
-    python tests/benchmarks/exports.py [--photos 100000] [--folder DIR] [JOB ...]
+    python tests/benchmarks/exports.py [--photos 100000] [--folder DIR] [--beside CHECKOUT]
+        [JOB ...]
 
 The folders are those of made_up_library.py. Each job runs in a process of its own, which is
 stopped if it passes the cap on memory or on disk. Its output is deleted afterwards. Times are CPU
 seconds. The large mask is a synthetic scene's, enlarged to 24 MP.
+
+`--beside` times the jobs at one size, each with an earlier checkout and then with this one.
 """
 
 import argparse
 import io
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 import threading
@@ -105,6 +109,46 @@ def compare_sizes(jobs, photos, scratch):
         print(f"| {job} | {' | '.join(cells)} |", flush=True)
 
 
+def in_checkout(checkout, code, home=""):
+    """Run code beside a checkout's own copy of this script, and return what it prints."""
+    paths = os.pathsep.join(str(checkout / part) for part in ("core", "resources"))
+    return subprocess.check_output(
+        [sys.executable, "-B", "-c", f"from exports import *\n{code}"],
+        cwd=checkout / "tests/benchmarks",
+        env=os.environ | {"PYTHONPATH": paths, "PATCHWORD_HOME": str(home)},
+    )
+
+
+def compare_checkouts(jobs, photos, scratch, earlier):
+    """The earlier checkout makes the library, and this one upgrades a copy of its home."""
+    root, ours = scratch.resolve() / str(photos), Path(__file__).resolve().parents[2]
+
+    def seconds(checkout, home, job):
+        timed = f"""
+start = time.process_time()
+if {job!r} in JOBS:
+    JOBS[{job!r}](Stores(), Path({str(root / "photos")!r}))
+    print(time.process_time() - start, peak_megabytes())"""
+        figures = in_checkout(checkout, timed, root / home).split() or ("nan", "nan")
+        # The next job must find no sidecars, and no record of this one.
+        shutil.rmtree(root / "out", ignore_errors=True)
+        records = (root / home / "data").glob("[ek]*.sqlite*")
+        for path in (*(root / "photos").rglob("*.xmp"), *records):
+            path.unlink()
+        return map(float, figures)
+
+    if not root.exists():
+        in_checkout(earlier, f"kept_library(Path({str(root.parent)!r}), {photos})")
+        shutil.copytree(root / "home", root / "home-old")
+    # Neither upgrading nor indexing is to be timed.
+    seconds(ours, "home", "counts")
+    print(f"| {photos:,} photos | Earlier, s | Now, s | Times as fast | MB now |")
+    print("|---|--:|--:|--:|--:|")
+    for job in jobs:
+        (before, _), (now, peak) = seconds(earlier, "home-old", job), seconds(ours, "home", job)
+        print(f"| {job} | {before:.1f} | {now:.1f} | {before / now:.1f} | {peak:.0f} |", flush=True)
+
+
 def compare_enlargements():
     truth = draw_scene(18, (3000, 2000)).mask
     small = Image.fromarray(truth).resize((300, 200), Image.Resampling.NEAREST)
@@ -125,10 +169,16 @@ def main():
     parser.add_argument("jobs", nargs="*", help=f"some of: {', '.join(JOBS)}")
     parser.add_argument("--photos", type=int, default=100_000, help="the larger size")
     parser.add_argument("--folder", type=Path, help="keep the libraries here, for later runs")
+    parser.add_argument("--beside", type=Path, help="an earlier checkout to compare with")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        compare_sizes(options.jobs or JOBS, options.photos, options.folder or Path(scratch))
-    if not options.jobs:
+        sizes = options.photos, options.folder or Path(scratch)
+        if options.beside:
+            jobs = options.jobs or ("counts", "events", "csv", "coco", "yolo", "keywords")
+            compare_checkouts(jobs, *sizes, options.beside.resolve())
+        else:
+            compare_sizes(options.jobs or JOBS, *sizes)
+    if not (options.jobs or options.beside):
         compare_enlargements()
 
 
