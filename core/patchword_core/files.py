@@ -129,6 +129,12 @@ def is_file(path: Path | str) -> bool:
     return os.path.isfile(extended(path))  # noqa: PTH113 - as above
 
 
+def matching(folder: Path, pattern: str) -> Iterator[Path]:
+    """The paths in a folder that match a glob pattern, however long they are."""
+    top = Path(_extended_form(os.path.abspath(folder))) if _HAS_PATH_LIMIT else folder  # noqa: PTH100
+    return (folder / path.relative_to(top) for path in top.glob(pattern))
+
+
 def sync_file(stream: BinaryIO) -> None:
     """Put what was written to the stream on the disk, where a power cut cannot undo it."""
     stream.flush()
@@ -176,7 +182,7 @@ def is_same_file(path: Path, other: Path) -> bool:
     path, other = extended(path), extended(other)
     if not (path.exists() and other.exists()):
         return False
-    path, other = path.resolve(), other.resolve()
+    path, other = extended(path.resolve()), extended(other.resolve())
     if path.samefile(other):
         return True
     # Some drivers, such as exfat-fuse, give each spelling its own inode. Two spellings are then
@@ -214,7 +220,7 @@ def _sync(descriptor: int) -> None:
 @cache
 def _remove_abandoned(folder: Path) -> None:
     """Delete what a killed process was writing. Each folder is looked through once."""
-    for path in map(extended, extended(folder).glob(_TEMPORARY)):
+    for path in map(extended, matching(folder, _TEMPORARY)):
         with suppress(OSError):
             # On Windows, even opening a file keeps its writer from renaming it.
             if time.time() - path.stat().st_ctime <= _GRACE_SECONDS:

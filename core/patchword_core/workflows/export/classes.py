@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files import FileInUse, is_file, patiently
+from patchword_core.files import FileInUse, is_file, matching, patiently
 from patchword_core.formats.masks import Labels
 from patchword_core.library import PhotoView
 from patchword_core.outlines.geometry.outline import label_of, word_or_background
@@ -174,7 +174,7 @@ def _numbers_left(plan: "ExportPlan") -> set[int]:
         return set(range(len(earlier_labels(request)) + 1) if unreadable else ())
     readable = set(request.files) - unreadable
     ours = {path for file in readable for path in plan.layout.possible_paths(file)}
-    for path in request.destination.rglob(f"*{Path(request.writer.photo_file).suffix}"):
+    for path in matching(request.destination, f"**/*{Path(request.writer.photo_file).suffix}"):
         with suppress(UnreadableFile, FileInUse):
             is_going = path in ours and request.is_as_exported(path)
             if not (is_going or path.is_relative_to(request.image_folder)):

@@ -21,6 +21,7 @@ from patchword_core.files import (
     is_same_file,
     is_there,
     make_folder,
+    matching,
     patiently,
     replacing,
     sync_folder,
@@ -253,7 +254,7 @@ class Destination:
     def _listed_by_others(self) -> set[Path]:
         """The copies that the COCO files beside this one list."""
         request = self._request
-        beside = {*request.destination.parent.glob("*.json")} - {*request.split_paths.values()}
+        beside = {*matching(request.destination.parent, "*.json")} - {*request.split_paths.values()}
         return {request.image_folder / name for path in beside for name in coco.file_names(path)}
 
     @cached_property
@@ -293,7 +294,7 @@ class Destination:
     def _strip_gone(self) -> Iterator[str]:
         """Take the metadata out of the copies in `gone`, and keep it in a private place."""
         gone, private, stripped = self._request.gone_folder, self._ledger.path.with_name("gone"), 0
-        found = filter(is_file, gone.rglob("*"))
+        found = filter(is_file, matching(gone, "**/*"))
         digests = {p: file_digest(p) for p in found if suffix_of(p.name) in PHOTO_SUFFIXES}
         exported = self._ledger.exported(list(digests.values())) if digests else ()
         for path, digest in digests.items():

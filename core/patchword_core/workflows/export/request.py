@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 
-from patchword_core.files import file_digest, is_same_file, patiently
+from patchword_core.files import file_digest, is_same_file, matching, patiently
 from patchword_core.library import Library
 from patchword_core.options import FORMATS, DataSetOptions, ExportFormat, FormatInfo
 from patchword_core.store.export_ledger import Export, ExportLedger
@@ -78,7 +78,7 @@ class Request:
 
     def was_split(self) -> bool:
         """Whether the destination already has YOLO labels that are held out."""
-        return any((self.destination / "labels/val").rglob("*.txt"))
+        return any(matching(self.destination / "labels/val", "**/*.txt"))
 
     def is_as_exported(self, path: Path) -> bool:
         """Whether a file holds just what an export wrote there. Raises `FileInUse`."""

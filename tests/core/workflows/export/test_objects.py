@@ -205,3 +205,10 @@ def test_a_new_class_takes_out_other_folders_photos_that_lack_its_region(folder,
     else:
         names = [path.name for path in out.rglob("?.*")]
     assert {name[0] for name in names} == {"a", "c"}
+
+
+def test_a_count_that_the_user_gave_needs_no_outline(tmp_path):
+    paint(tmp_path / "photos/a.jpg", GREEN)
+    assert run("review", tmp_path / "photos", "a.jpg", "--accept", "deer", "--count", 7).code == 0
+    rows = export(tmp_path / "photos", "objects").read_text("utf-8").splitlines()
+    assert rows[1:] == ["a.jpg,,,deer,7,accepted"]
