@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 
 from patchword_core.errors import UnreadableFile
+from patchword_core.formats.reading.findings import LEARN_ANYWAY
 from patchword_core.formats.reading.label_file import TEXT_TABLES, LabelFile, promises_keywords
 from patchword_core.formats.reading.reader import Entry, PassedOver, Reader, Shapes, shape_source
 from patchword_core.formats.tables.grids import plain
 from patchword_core.outlines.geometry.areas import Frame, point_area
 from patchword_core.phrasing import counted
-from patchword_core.remedies import Message, Remedy
 
 _LABELS = ("labelcode", "label", "labelid")
 
@@ -48,15 +48,8 @@ class CoralNet(Reader):
                 place = row.get("column", ""), row.get("row", "")
                 points[row["name"]] += [(row[one], *place) for one in columns if one in row]
         if unconfirmed:
-            self.note(
-                file,
-                Message(
-                    f"Left out {counted(unconfirmed, 'point')} that only CoralNet's classifier has "
-                    "labelled. To learn from them all the same, name the file with ",
-                    Remedy.CAPTIONS,
-                    ".",
-                ),
-            )
+            left_out = f"Left out {counted(unconfirmed, 'point')} that only CoralNet's classifier"
+            self.note(file, f"{left_out} has labelled. ", LEARN_ANYWAY)
         for name, some in points.items():
             shapes = shape_source(file.path, partial(_shapes, some))
             yield Entry([name], list(dict.fromkeys(label for label, *_ in some)), shapes=shapes)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
+from patchword_core.formats.reading.findings import LEARN_ANYWAY
 from patchword_core.formats.reading.label_file import LabelFile
 from patchword_core.formats.reading.reader import (
     Entry,
@@ -17,19 +18,13 @@ from patchword_core.formats.reading.reader import (
 from patchword_core.formats.tables.surveys import is_unclassified, means_empty
 from patchword_core.limits import MAX_JSON_BYTES, check_objects
 from patchword_core.outlines.geometry.areas import Frame
-from patchword_core.remedies import Message, Remedy
 
 _Record = dict[str, Any]
 # The thresholds that MegaDetector's authors advise for version 5, and Timelapse for classifiers.
 LIKELY_BOX, _LIKELY_SPECIES = 0.2, 0.5
 _WHOLE_IMAGE = "0"
 _SPECIESNET = ("predictions", "filepath")
-_ARE_GUESSES = Message(
-    "A detector's results are shown as suggestions, and are not captions. To learn from them all "
-    "the same, name the file with ",
-    Remedy.CAPTIONS,
-    ".",
-)
+_ARE_GUESSES = "A detector's results are shown as suggestions, and are not captions. "
 
 
 class Detected(NamedTuple):
@@ -50,7 +45,7 @@ class Detections(Reader):
     def read(self, file: LabelFile) -> Iterator[Entry]:
         if not file.is_named:
             self.reading.findings.detector_files.append(file.name)
-            raise PassedOver(_ARE_GUESSES)
+            raise PassedOver(_ARE_GUESSES, LEARN_ANYWAY)
         for name, found in read_detections(file).items():
             boxed = [one for one in found if one.box]
             yield Entry(

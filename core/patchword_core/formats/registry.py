@@ -69,7 +69,7 @@ def read_known_file(path: Path, name: str, reading: Reading) -> bool:
     results = _results_for(file, [_ReaderResults(reader(reading)) for reader in READERS], reading)
     if results:
         results.read(file)
-        if results.unmatched.missing and not results.has_photos:
+        if results.unmatched.missing and not results.words:
             raise UnreadableFile(none_in_folder(results.unmatched.missing))
         results.finish()
     return results is not None
@@ -95,13 +95,13 @@ class _ReaderResults:
 
     def __init__(self, reader: Reader) -> None:
         self.reader, self._reading, self._findings = reader, reader.reading, reader.reading.findings
-        self.unmatched, self.has_photos = Matches(), False
+        self.unmatched = Matches()
         self._files: list[str] = []
         self._silent: list[str] = []
         self._unmatched_files: list[str] = []
         self._doubts: list[tuple[str, str]] = []
         self._guessing: list[tuple[str, str]] = []
-        self._words: defaultdict[str, list[str]] = defaultdict(list)
+        self.words: defaultdict[str, list[str]] = defaultdict(list)
         self._lists: defaultdict[str, list[Caption]] = defaultdict(list)
         self._sentences: list[Caption] = []
         self._descriptions: list[Caption] = []
@@ -137,9 +137,8 @@ class _ReaderResults:
                 yield matches.photos[name], entry
             elif _says_something(entry):
                 told.add(name)
-        matches.keep_to(told)
-        self.unmatched.missing += matches.missing
-        self.unmatched.ambiguous += matches.ambiguous
+        self.unmatched.missing += filter(told.__contains__, matches.missing)
+        self.unmatched.ambiguous += filter(told.__contains__, matches.ambiguous)
         if told:
             self._unmatched_files.append(file.name)
 
@@ -155,9 +154,8 @@ class _ReaderResults:
             yield sure or next((name for name in usable if find(name, base)), first)
 
     def _take(self, photo: str, entry: Entry, file: LabelFile) -> None:
-        self.has_photos = True
         labels = list(filter(None, map(cleaned, entry.words)))
-        self._words[photo] += words_among(labels) if entry.shapes else labels
+        self.words[photo] += words_among(labels) if entry.shapes else labels
         if entry.is_partial:
             self._findings.partial.add(photo)
         for heading, text in (entry.lists or {}).items():
@@ -177,7 +175,7 @@ class _ReaderResults:
         self._findings.place(photo, origin, file.name)
 
     def finish(self) -> None:
-        reader, words = self.reader, self._words
+        reader, words = self.reader, self.words
         if len(self._files) == 1:
             label = f"{self._files[0]} ({reader.name})"
         else:

@@ -1,13 +1,14 @@
 """What a clip's header says: when it was taken, and whether it is a Live Photo's movement."""
 
+import io
 import re
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import BinaryIO
 
-from patchword_core.images.boxes import boxes
 from patchword_core.images.exif_tags import clock_reading
 
 # Android names a clip by the phone's clock, but for the Pixel, whose names are in UTC.
@@ -49,6 +50,21 @@ def is_live_movement(path: Path) -> bool:
                 scale, ticks = struct.unpack_from(">20xIQ" if header[at] else ">12xII", header, at)
                 return _LIVE_PHOTO_KEY in header or 0 < ticks < _LIVE_PHOTO_SECONDS * scale
     return False
+
+
+def boxes(stream: BinaryIO) -> Iterator[tuple[bytes, int, int]]:
+    """Each outermost box's type, start and end, for as long as their lengths make sense.
+
+    MP4, MOV, HEIC and AVIF files are all made of boxes (ISO/IEC 14496-12).
+    """
+    start, size = 0, stream.seek(0, io.SEEK_END)
+    while start + 16 <= size:
+        stream.seek(start)
+        length, kind, long_length = struct.unpack(">I4sQ", stream.read(16))
+        if (length := long_length if length == 1 else length) < 8:
+            return
+        yield kind, start, start + length
+        start += length
 
 
 def _by_phones_clock(utc: datetime, tags: Mapping[str, str], name: str) -> datetime | None:

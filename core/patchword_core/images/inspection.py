@@ -7,23 +7,13 @@ from typing import BinaryIO
 
 from PIL import Image, TiffImagePlugin
 
-from patchword_core.images.boxes import boxes
+from patchword_core.images.clip_headers import boxes
 from patchword_core.images.clips import open_clip
-from patchword_core.images.exif_tags import (
-    ExifDirectories,
-    directories,
-    raw_directories,
-    read_exif,
-)
+from patchword_core.images.exif_tags import ExifDirectories, directories, raw_directories, read_exif
 from patchword_core.images.formats import is_clip, is_raw
 from patchword_core.images.loading import decoded
 from patchword_core.images.metadata import Metadata, image_metadata, raw_metadata
-from patchword_core.images.opening import (
-    JPEG_FORMATS,
-    open_photo,
-    open_photo_file,
-    turned_size,
-)
+from patchword_core.images.opening import JPEG_FORMATS, open_photo, open_photo_file, turned_size
 
 # Decoding a file this small costs about as much as opening it.
 _SMALL_FILE_BYTES = 32_000
@@ -49,10 +39,9 @@ def inspect_photo(path: Path, check_pixels: bool = False) -> Inspection:
         if image is None:
             # Opening a raster has shown that all its data is there.
             is_doubtful = is_raw(path.name) or stream.seek(0, io.SEEK_END) < _SMALL_FILE_BYTES
-            picture = photo.picture(1) if check_pixels and is_doubtful else None
+            if check_pixels and is_doubtful:
+                _decode(photo.picture(1))
             metadata = raw_metadata(stream)
-            if picture is not None:
-                _decode(picture)
         else:
             metadata = image_metadata(image, stream)
             if check_pixels:
@@ -72,17 +61,8 @@ def read_metadata(path: Path) -> tuple[Metadata, ExifDirectories]:
         with open_photo(path) as photo:
             if image := photo.header:
                 return image_metadata(image, photo.stream), directories(read_exif(image))
-    return inspect_photo(path).metadata, read_exif_tags(path)
-
-
-def read_exif_tags(path: Path) -> ExifDirectories:
-    if is_raw(path.name) or is_clip(path.name):
-        with open_photo_file(path) as stream:
-            return raw_directories(stream)
-    with open_photo(path) as photo:
-        if photo.header is None:
-            return raw_directories(photo.stream)
-        return directories(read_exif(photo.header))
+    with open_photo_file(path) as stream:
+        return inspect_photo(path).metadata, raw_directories(stream)
 
 
 def _decode(picture: Image.Image) -> None:
@@ -109,7 +89,7 @@ def _ends_whole(image: Image.Image, stream: BinaryIO) -> bool:
         return False
     stream.seek(size - 12)
     tail = stream.read()
-    if image.format in JPEG_FORMATS:
+    if image.format in (*JPEG_FORMATS, "JPEG2000"):
         return tail.rstrip(b"\0").endswith(b"\xff\xd9")
     if image.format == "PNG":
         return tail[4:8] == b"IEND"
@@ -117,8 +97,6 @@ def _ends_whole(image: Image.Image, stream: BinaryIO) -> bool:
         starts = image.tag_v2.get(TiffImagePlugin.STRIPOFFSETS, ())
         lengths = image.tag_v2.get(TiffImagePlugin.STRIPBYTECOUNTS, ())
         return 0 < max(map(sum, zip(starts, lengths, strict=False)), default=0) <= size
-    if image.format == "JPEG2000":
-        return tail.endswith(b"\xff\xd9")
     if image.format in ("HEIF", "AVIF"):
         return any(end == size for *_, end in boxes(stream))
     # Opening a WebP file has checked its length already.

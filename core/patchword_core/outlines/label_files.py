@@ -4,7 +4,7 @@ Only what has changed in a file is applied. So an outline that was corrected or 
 so, and a model's region that was exported and left alone stays a suggestion.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -55,22 +55,16 @@ def unread(
 ) -> set[str]:
     """The photos with a file among their `paths` that is new, or has changed since it was read."""
     found, stamp = set[str](), cache(_version)
-    for files in chunks(list(paths)):
-        photos = [photo or 0 for photo in recogniser.known(files, progress)]
-        with recogniser.catalog.reading() as db:
-            records = outline_files_of(db, photos)
-        for file, photo in zip(files, photos, strict=True):
-            read = {(record.path, record.stamp) for record in records[photo]}
-            if any((path, stamp(path)) not in read for path in paths[file]):
-                found.add(file)
+    for file, records in _records(recogniser, list(paths), progress):
+        read = {(record.path, record.stamp) for record in records}
+        if any((path, stamp(path)) not in read for path in paths[file]):
+            found.add(file)
     return found
 
 
 def is_taken_in(recogniser: Recogniser, file: str, path: Path) -> bool:
     """Whether the catalog has the file's shapes as they now are, and any corrections to them."""
-    (photo,), path = recogniser.known([file], Progress()), path.resolve()
-    with recogniser.catalog.reading() as db:
-        records = outline_files_of(db, [photo or 0])[photo or 0]
+    ((_, records),), path = _records(recogniser, [file], Progress()), path.resolve()
     # An unedited export has a record too, but was passed over.
     read = {(each.path, each.stamp) for each in records if each.shapes is not None}
     return (path, _version(path)) in read
@@ -84,14 +78,19 @@ def deleted_shapes(records: Sequence[OutlineFile], outlines: Sequence[Outline]) 
 
 def with_shapes_taken_in(recogniser: Recogniser, files: Sequence[str]) -> set[str]:
     """The photos for which the catalog has taken the place of some file of shapes."""
-    photos = [photo or 0 for photo in recogniser.known(files, Progress())]
-    with recogniser.catalog.reading() as db:
-        records = outline_files_of(db, photos)
-    return {
-        file
-        for file, photo in zip(files, photos, strict=True)
-        if any(record.shapes is not None for record in records[photo])
-    }
+    found = _records(recogniser, files, Progress())
+    return {file for file, records in found if any(each.shapes is not None for each in records)}
+
+
+def _records(
+    recogniser: Recogniser, files: Sequence[str], progress: Progress
+) -> Iterator[tuple[str, list[OutlineFile]]]:
+    """Each photo with the catalog's records of its files of shapes."""
+    for some in chunks(files):
+        photos = [photo or 0 for photo in recogniser.known(some, progress)]
+        with recogniser.catalog.reading() as db:
+            records = outline_files_of(db, photos)
+        yield from zip(some, (records[photo] for photo in photos), strict=True)
 
 
 def take_in(

@@ -55,6 +55,12 @@ def is_within(word: str, branch: str) -> bool:
     return levels(word_key(word))[: len(top)] == top
 
 
+def has_parents_of(word: str, other: str) -> bool:
+    """Whether the word lies directly below the other's parents, if that has any."""
+    parents = levels(word_key(other))[:-1]
+    return not parents or levels(word_key(word))[:-1][-len(parents) :] == parents
+
+
 def moved(word: str, branch: str, new_branch: str) -> str:
     """What a word within `branch` is called once that has become `new_branch`."""
     return SEPARATOR.join([*levels(new_branch), *levels(word)[len(levels(branch)) :]])

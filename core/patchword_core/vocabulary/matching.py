@@ -13,6 +13,7 @@ from patchword_core.errors import PatchwordError
 from patchword_core.vocabulary.hierarchy import (
     SEPARATOR,
     checked_name,
+    has_parents_of,
     is_nested,
     is_within,
     leaf,
@@ -140,8 +141,7 @@ def _is_duplicate(word: str, better: str, why: Slip, counts: Mapping[str, int]) 
     if why == "separator":
         return True
     # Birds|Crane is not Machines|Crane, and a word is not its own parent.
-    above = levels(word_key(word))[:-1]
-    if is_within(better, word) or (above and levels(word_key(better))[:-1][-len(above) :] != above):
+    if is_within(better, word) or not has_parents_of(better, word):
         return False
     first, second = _letters(leaf(word)), _letters(leaf(better))
     if why == "nesting":

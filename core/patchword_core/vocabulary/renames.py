@@ -132,11 +132,8 @@ class Renames:
 
     def words_decided(self, name: str, accepted: bool) -> list[str]:
         """The words that a decision on a name is about: one to accept it, and all to reject it."""
-        return (
-            [self.word(name)]
-            if accepted
-            else [*dict.fromkeys([self.word(name), *self.words(name)])]
-        )
+        word = self.word(name)
+        return [word] if accepted else [*dict.fromkeys([word, *self.words(name)])]
 
     def is_own(self, word: str) -> bool:
         """Whether the folder has chosen the word's name, and not just a model."""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from patchword_core.vocabulary.hierarchy import leaf, levels
+from patchword_core.vocabulary.hierarchy import has_parents_of, leaf
 from patchword_core.vocabulary.matching import leaf_forms
 from patchword_core.vocabulary.spelling import word_key
 
@@ -28,7 +28,7 @@ def own_spellings(general: Sequence[str], own: Iterable[str]) -> dict[str, list[
     for word in general:
         key, last = word_key(word), word_key(leaf(word))
         alike = {one for form in _forms(word) for one in by_form.get(form, ())}
-        alike = {one for one in alike if _is_filed_like(one, word)}
+        alike = {one for one in alike if has_parents_of(one, word)}
         same = {one for one in alike if word_key(leaf(one)) == last}
         unlisted = {one for one in alike if word_key(leaf(one)) not in listed}
         if matches := [by_key[key]] if key in by_key else sorted(same or unlisted):
@@ -38,9 +38,3 @@ def own_spellings(general: Sequence[str], own: Iterable[str]) -> dict[str, list[
 
 def _forms(word: str) -> set[str]:
     return {_AMERICAN.get(form, form) for form in leaf_forms(word)}
-
-
-def _is_filed_like(word: str, general: str) -> bool:
-    """Whether the word has the general one's parents, if that has any."""
-    parents = levels(word_key(general))[:-1]
-    return not parents or levels(word_key(word))[:-1][-len(parents) :] == parents

@@ -44,17 +44,17 @@ class Rewording:
         if word_key(new) != word_key(old) and is_within(new, old) and old in names:
             names = [old]
         others = {word_key(name): name for name in self._behind.keys() - set(names)}
-        so_far, choices = self.choices.by_word(), []
+        choices = []
         for name in names:
             wanted = checked_word(moved(name, old, new))
             for word in self._behind[name]:
-                choice = so_far.get(word_key(word), WordChoice(word))
+                choice = self._choice(word)
                 if word_key(wanted) in others:
                     # Training's view of this word must not take the other from the model.
                     choice = choice._replace(judged=None)
                 choices.append(choice._replace(name=others.get(word_key(wanted), wanted)))
-        if old not in names and (kind := so_far.get(word_key(old), WordChoice(old)).kind):
-            choices.append(so_far.get(word_key(new), WordChoice(new))._replace(kind=kind))
+        if old not in names and (kind := self._choice(old).kind):
+            choices.append(self._choice(new)._replace(kind=kind))
         self._take(self.choices.changed(choices))
         return others.get(word_key(new), new)
 
@@ -67,25 +67,19 @@ class Rewording:
         return self.rename(name, under(name, parent))
 
     def remove(self, typed: str) -> None:
-        names = self._within(self.find(typed))
-        self._take(self.choices.changed(self._chosen(names, removed=self._step)))
+        self._choose(self.find(typed), removed=self._step)
 
     def suggest(self, typed: str, suggested: bool) -> None:
-        names = self._within(self.find(typed))
-        self._take(self.choices.changed(self._chosen(names, never_suggested=not suggested)))
+        self._choose(self.find(typed), never_suggested=not suggested)
 
     def set_kind(self, typed: str, kind: Kind) -> None:
         """Give a word its kind. A parent's also goes to the words that come below it later."""
         branch = self.find(typed)
-        choices = self._chosen(self._within(branch), kind=kind)
-        if branch not in self._behind:
-            own = self.choices.by_word().get(word_key(branch), WordChoice(branch))
-            choices.append(own._replace(kind=kind))
-        self._take(self.choices.changed(choices))
+        self._choose(branch, [] if branch in self._behind else [branch], kind=kind)
 
     def restore(self, typed: str) -> None:
         """Bring back a removed name, or else give renamed words their own spellings again."""
-        chosen = self.choices.by_word().values()
+        chosen = self._by_word.values()
         removed = [one for one in chosen if one.removed is not None]
         back = [
             one._replace(removed=None)
@@ -102,6 +96,7 @@ class Rewording:
 
     def _take(self, choices: WordChoices) -> None:
         self.choices, self._renames = choices, Renames(self._trained, choices.renamed)
+        self._by_word = choices.by_word()
         spellings: dict[str, str] = {}
         self._behind: dict[str, list[str]] = {}
         renamed = {word_key(word): word for word in (*self._trained, *choices.renamed)}
@@ -120,7 +115,10 @@ class Rewording:
     def _within(self, branch: str) -> list[str]:
         return [name for name in self._behind if is_within(name, branch)]
 
-    def _chosen(self, names: Iterable[str], **parts: Any) -> list[WordChoice]:
-        so_far = self.choices.by_word()
-        words = (word for name in names for word in self._behind[name])
-        return [so_far.get(word_key(word), WordChoice(word))._replace(**parts) for word in words]
+    def _choice(self, word: str) -> WordChoice:
+        return self._by_word.get(word_key(word), WordChoice(word))
+
+    def _choose(self, branch: str, more: Iterable[str] = (), **parts: Any) -> None:
+        """Set parts of the choices about the words within a branch, and about `more` words."""
+        words = [*(word for name in self._within(branch) for word in self._behind[name]), *more]
+        self._take(self.choices.changed(self._choice(word)._replace(**parts) for word in words))

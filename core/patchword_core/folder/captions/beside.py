@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from patchword_core.errors import UnreadableFile
+from patchword_core.files import folded
 from patchword_core.folder.captions.file_cache import FileCache
 from patchword_core.folder.companions import Companions, clash_reason, match_companions
 from patchword_core.folder.listing import PART_OF_SHOT, FolderContents
@@ -113,7 +113,7 @@ def match_apart(reading: Reading, suffix: str) -> Companions:
 def _shared_names(files: Sequence[str]) -> list[str]:
     """Each name in one case and form, without its suffix or that of a photo before it."""
     names = PART_OF_SHOT.sub("", "\0".join([*files, ""]))
-    return _ENDINGS.split(unicodedata.normalize("NFC", names).casefold())[:-1]
+    return _ENDINGS.split(folded(names))[:-1]
 
 
 def _read_each(

@@ -37,7 +37,6 @@ from patchword_core.formats.xmp.marks import KeywordMarks
 from patchword_core.formats.xmp.parsing import parse_xml, read_xml_bytes
 from patchword_core.formats.xmp.reading import Keywords, read_sidecar
 from patchword_core.images.formats import is_raw, suffix_of, without_suffix
-from patchword_core.images.position import Position
 from patchword_core.options import CaptionOptions, SourceKind
 from patchword_core.phrasing import counted, some
 from patchword_core.progress import Progress
@@ -68,7 +67,7 @@ class Gathering:
         names = PhotoNames(folder, listing.photos, listing.unlisted)
         self.reading = Reading(folder, listing, names, options, self.findings, progress)
         self.linked: set[str] = set()
-        self._sidecars: dict[str, Keywords] = {}
+        self.sidecars: dict[str, Keywords] = {}
         self._unclaimed: list[str] = []
 
     def read_caption_files(self, cache: FileCache) -> None:
@@ -98,7 +97,7 @@ class Gathering:
     def read_sidecars(self, read: Callable[[Path], Keywords]) -> None:
         options, sidecars = self.reading.options, companions_in(self.reading.listing, ".xmp")
         if options.reads("sidecars") or options.reads("descriptions"):
-            self._sidecars |= read_sidecars(self.reading, sidecars, read)
+            self.sidecars |= read_sidecars(self.reading, sidecars, read)
         claimed = sidecars.owners() | sidecars.clashes
         self._unclaimed = [name for name in self._unclaimed if name not in claimed]
 
@@ -111,15 +110,14 @@ class Gathering:
         """Add what the photos hold, and then the sources that depend on all the others."""
         options = self.reading.options
         is_named_sidecar = suffix_of(options.file or "") == ".xmp"
-        sidecars = self._sidecars if options.reads("sidecars") or is_named_sidecar else {}
+        sidecars = self.sidecars if options.reads("sidecars") or is_named_sidecar else {}
         inside = embedded if options.reads("embedded") else {}
-        pooled, notes = _pool_keywords(sidecars, inside)
+        pooled = _pool_keywords(sidecars, inside, self.findings)
         for photo, words in _with_lone_lists_cut(pooled, inside, self.reading).items():
             self.findings.give(photo, "sidecars" if photo in sidecars else "embedded", words)
         if "," in (options.separator or ""):
             self.linked.update(photo for photo, words in pooled.items() if "," in "".join(words))
             self.linked.update(photo for photo in inside if "," in "".join(inside[photo].words()))
-        self.findings.notes += notes
         self._credit("sidecars", "XMP sidecars", sidecars)
         self._credit("embedded", "keywords in the photos", inside)
         captioned = self._captioned(self.marks(embedded))
@@ -137,7 +135,7 @@ class Gathering:
 
     def marks(self, embedded: Mapping[str, Keywords]) -> dict[str, tuple[str, ...]]:
         found: dict[str, tuple[str, ...]] = {}
-        for photo, keywords in (*self._sidecars.items(), *embedded.items()):
+        for photo, keywords in (*self.sidecars.items(), *embedded.items()):
             if keywords.marks:
                 found[photo] = found.get(photo, ()) + keywords.marks
         for photo in self.findings.partial:
@@ -146,15 +144,6 @@ class Gathering:
                 partial = KeywordMarks(partial=tuple(chain(*by_source.values())))
                 found[photo] = (*found.get(photo, ()), *partial.items())
         return found
-
-    def positions(self) -> dict[str, Position]:
-        """The positions in the sidecars, where a photo manager writes those that the user sets."""
-        found = ((photo, sidecar.position) for photo, sidecar in self._sidecars.items())
-        return {photo: (position[0], position[1]) for photo, position in found if position}
-
-    def stars(self) -> dict[str, int]:
-        """The sidecars' ratings, which are later than those that a camera put in the photos."""
-        return {photo: one.stars[0] for photo, one in self._sidecars.items() if one.stars}
 
     def _credit(self, kind: SourceKind, name: str, found: Mapping[str, Keywords]) -> None:
         if photos := sum(bool(keywords.words()) for keywords in found.values()):
@@ -173,9 +162,9 @@ class Gathering:
 
     def _descriptions(self, embedded: Mapping[str, Keywords], captioned: set[str]) -> list[Caption]:
         captions = []
-        for photo in {**self._sidecars, **embedded}:
+        for photo in {**self.sidecars, **embedded}:
             if photo not in captioned:
-                both = self._sidecars.get(photo, Keywords()) + embedded.get(photo, Keywords())
+                both = self.sidecars.get(photo, Keywords()) + embedded.get(photo, Keywords())
                 if description := description_of(both):
                     captions.append((photo, description))
         return captions
@@ -212,7 +201,7 @@ class Gathering:
             elif suffix == ".xmp":
                 if len(photos) != 1:
                     raise UnreadableFile("It is not named after exactly one photo in the folder.")
-                self._sidecars[photos[0]] = read_sidecar(path)
+                self.sidecars[photos[0]] = read_sidecar(path)
             elif suffix == ".txt" and len(photos) == 1:
                 read_text_files(reading, Companions({photos[0]: [str(path.absolute())]}))
             else:
@@ -243,9 +232,9 @@ def _among(companions: Companions, files: set[str]) -> Companions:
 
 
 def _pool_keywords(
-    sidecars: Mapping[str, Keywords], embedded: Mapping[str, Keywords]
-) -> tuple[dict[str, list[str]], list[str]]:
-    """Each photo's words, and notes on the photos that hold keywords which their sidecars lack.
+    sidecars: Mapping[str, Keywords], embedded: Mapping[str, Keywords], findings: Findings
+) -> dict[str, list[str]]:
+    """Each photo's words. The photos that hold keywords which their sidecars lack are noted.
 
     A manager that imported a photo's keywords records a removal only in the sidecar, and so does a
     sync.
@@ -266,11 +255,16 @@ def _pool_keywords(
             doubtful[photo] = missing_words(words, sidecar.words())
         if words:
             pooled[photo] = words
-    notes = [
-        _note(overruled, "The sidecars are kept by a photo manager, so those count as removed."),
-        _note(doubtful, "They may have been removed on purpose, but nothing says so. They count."),
-    ]
-    return pooled, [note for note in notes if note]
+    for extra, verdict in (
+        (overruled, "The sidecars are kept by a photo manager, so those count as removed."),
+        (doubtful, "They may have been removed on purpose, but nothing says so. They count."),
+    ):
+        if examples := [f"“{words[0]}” in {photo}" for photo, words in extra.items() if words]:
+            findings.notes.append(
+                f"Keywords inside {counted(len(examples), 'photo')} are missing from the sidecars "
+                f"({some(examples, 2)}). {verdict}"
+            )
+    return pooled
 
 
 def _is_managed(photo: str, sidecar: Keywords) -> bool:
@@ -278,16 +272,6 @@ def _is_managed(photo: str, sidecar: Keywords) -> bool:
     if sidecar.managers == ("Adobe",):
         return is_raw(photo) and suffix_of(photo) != ".dng"
     return bool(sidecar.managers)
-
-
-def _note(extra: Mapping[str, list[str]], verdict: str) -> str | None:
-    examples = [f"“{words[0]}” in {photo}" for photo, words in extra.items() if words]
-    if not examples:
-        return None
-    return (
-        f"Keywords inside {counted(len(examples), 'photo')} are missing from the sidecars "
-        f"({some(examples, 2)}). {verdict}"
-    )
 
 
 def _with_lone_lists_cut(

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
@@ -168,12 +168,22 @@ class Scan:
         return Counter(chain(*self.captioned.values()))
 
 
-class _Opened(NamedTuple):
-    photo: ScannedPhoto
-    keywords: Keywords = Keywords()
+class _Seen(NamedTuple):
+    """What opening a photo has shown. The cache holds the fields up to `keywords`, in order."""
+
+    width: int | None = None
+    height: int | None = None
+    captured: float | None = None
+    position: Sequence[float] | None = None
+    stars: int = 0
+    caption_problem: str | None = None
     code_page_sample: str | None = None
-    is_locked: bool = False
     has_more_pages: bool = False
+    keywords: Keywords | None = None
+    problem: str | None = None
+
+
+_FACTS = _Seen._fields.index("keywords")
 
 
 def scan_folder(
@@ -231,26 +241,11 @@ def finish_scan(
     progress.stage("Reading photos", len(listing.photos), "photos")
     # Headers are parsed in Python, where more threads only get in each other's way.
     threads = _DECODING_THREADS if check_pixels else 1
-    open_one = partial(_open, reading.folder, cache, check_pixels, gathering.code_page)
-    photos, embedded, samples, placed = [], {}, {}, gathering.positions()
-    paged, rated = [], gathering.stars()
-    for photo, keywords, sample, is_locked, has_more_pages in _open_all(
-        open_one, listing.photos, threads, progress
-    ):
-        if rated.get(photo.file, photo.stars) != photo.stars:
-            photo = replace(photo, stars=rated[photo.file])
-        position = placed.get(photo.file)
-        photos.append(replace(photo, position=position) if position else photo)
-        if keywords != Keywords():
-            embedded[photo.file] = keywords
-        if sample and not reading.options.encoding:
-            samples[photo.file] = sample
-        if is_locked:
-            findings.locked.add(photo.file)
-        if has_more_pages:
-            paged.append(photo.file)
+    open_one = partial(_open, gathering, cache, check_pixels)
+    seen = dict(_open_all(open_one, listing.photos, threads, progress))
+    embedded = {file: one.keywords for file, one in seen.items() if one.keywords}
     gathering.add_embedded(embedded)
-    _restore_whole_numbers(stores, gathering.reading.folder, findings)
+    _restore_whole_numbers(stores, reading.folder, findings)
 
     spellings = Counter(
         word for found in findings.words.values() for word in chain(*found.values())
@@ -258,19 +253,14 @@ def finish_scan(
     shown = common_spellings(spellings + (spellings_elsewhere or Counter()))
     passed_over = findings.passed_over_notes()
     faults = [
-        Problem(photo.file, reason)
-        for photo in photos
-        if (reason := photo.problem or photo.caption_problem)
+        Problem(file, reason)
+        for file, one in seen.items()
+        if (reason := one.problem or one.caption_problem)
     ]
     return Scan(
-        photos=_with_words(photos, findings, listing.twins, shown),
+        photos=tuple(_scanned(file, one, gathering, shown) for file, one in seen.items()),
         sources=tuple(findings.sources),
-        notes=(
-            *findings.notes,
-            *code_page_notes(samples, gathering.code_page),
-            *passed_over,
-            *_page_notes(paged),
-        ),
+        notes=(*findings.notes, *_photo_notes(seen, gathering), *passed_over),
         problems=(*listing.problems, *faults, *findings.problems),
         blank_is_empty=reading.options.blank_is_empty,
         marks=gathering.marks(embedded),
@@ -280,10 +270,13 @@ def finish_scan(
     )
 
 
-def _page_notes(files: Sequence[str]) -> Iterator[str]:
-    if files:
+def _photo_notes(seen: Mapping[str, _Seen], gathering: Gathering) -> Iterator[str]:
+    if not gathering.reading.options.encoding:
+        samples = {file: one.code_page_sample for file, one in seen.items() if one.code_page_sample}
+        yield from code_page_notes(samples, gathering.code_page)
+    if paged := [file for file, one in seen.items() if one.has_more_pages]:
         yield (
-            f"Passed over: the further pages of {counted(len(files), 'TIFF')}, such as {files[0]}. "
+            f"Passed over: the further pages of {counted(len(paged), 'TIFF')}, such as {paged[0]}. "
             "Only the first page is seen."
         )
 
@@ -309,13 +302,13 @@ def _restore_whole_numbers(stores: Stores, folder: Path, findings: Findings) -> 
 
 
 def _open_all(
-    open_one: Callable[[str], _Opened], files: Sequence[str], threads: int, progress: Progress
-) -> Iterator[_Opened]:
-    def open_batch(start: int) -> list[_Opened]:
+    open_one: Callable[[str], _Seen], files: Sequence[str], threads: int, progress: Progress
+) -> Iterator[tuple[str, _Seen]]:
+    def open_batch(start: int) -> list[tuple[str, _Seen]]:
         opened = []
         for file in files[start : start + _BATCH]:
             progress.checkpoint()
-            opened.append(open_one(file))
+            opened.append((file, open_one(file)))
         return opened
 
     pool = ThreadPoolExecutor(threads)
@@ -327,24 +320,15 @@ def _open_all(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _open(folder: Path, cache: FileCache, check_pixels: bool, code_page: str, file: str) -> _Opened:
-    path = folder / file
+def _open(gathering: Gathering, cache: FileCache, check_pixels: bool, file: str) -> _Seen:
+    path = gathering.reading.folder / file
     try:
-        held = cache.recall(path, partial(_inspect, path, check_pixels, code_page))
+        held = cache.recall(path, partial(_inspect, path, check_pixels, gathering.code_page))
     except UnreadableFile as error:
-        photo = ScannedPhoto(file, None, None, problem=str(error))
-        return _Opened(photo, is_locked=error.is_transient)
-    width, height, captured, position, stars, problem, sample, has_more_pages, *lists = held
-    photo = ScannedPhoto(
-        file,
-        width,
-        height,
-        caption_problem=problem,
-        captured=captured,
-        position=position and tuple(position),
-        stars=stars,
-    )
-    return _Opened(photo, _keywords(lists), sample, has_more_pages=has_more_pages)
+        gathering.findings.note_if_locked(file, error)
+        return _Seen(problem=str(error))
+    facts, lists = held[:_FACTS], held[_FACTS:]
+    return _Seen._make([*facts, _keywords(lists) if any(lists) else None, None])
 
 
 def _open_sidecar(cache: FileCache, path: Path) -> Keywords:
@@ -373,32 +357,30 @@ def _keywords(lists: list[Any]) -> Keywords:
     return Keywords(*map(tuple, lists))
 
 
-def _with_words(
-    photos: Sequence[ScannedPhoto],
-    findings: Findings,
-    twins: Mapping[str, str],
-    shown: Mapping[str, str],
-) -> tuple[ScannedPhoto, ...]:
-    described = {*findings.words, *twins, *findings.spoiled, *findings.listed, *findings.origins}
-
-    def spelled(by_source: BySource) -> BySource:
-        return {
-            kind: tuple(dict.fromkeys(shown[word] for word in words if word in shown))
-            for kind, words in by_source.items()
-        }
-
-    return tuple(
-        replace(
-            photo,
-            by_source=spelled(findings.words.get(photo.file, {})),
-            twin_of=twins.get(photo.file),
-            caption_problem=photo.caption_problem or findings.spoiled.get(photo.file),
-            blank=photo.file in findings.listed and photo.file not in findings.words,
-            stated_empty=photo.file in findings.empty,
-            origin=(origin := findings.origins.get(photo.file)),
-            captured=photo.captured or (origin.time if origin else None),
-        )
-        if photo.file in described
-        else photo
-        for photo in photos
+def _scanned(
+    file: str, seen: _Seen, gathering: Gathering, shown: Mapping[str, str]
+) -> ScannedPhoto:
+    """A photo with all that its sources say. `shown` gives each word's usual spelling."""
+    findings = gathering.findings
+    by_source = {
+        kind: tuple(dict.fromkeys(shown[word] for word in words if word in shown))
+        for kind, words in findings.words.get(file, {}).items()
+    }
+    # A photo manager writes the user's position and stars there, after the camera wrote its own.
+    sidecar, origin = gathering.sidecars.get(file), findings.origins.get(file)
+    position = (sidecar and sidecar.position) or seen.position
+    return ScannedPhoto(
+        file,
+        seen.width,
+        seen.height,
+        by_source,
+        seen.problem,
+        twin_of=gathering.reading.listing.twins.get(file),
+        caption_problem=seen.caption_problem or findings.spoiled.get(file),
+        captured=(seen.captured or origin.time) if origin else seen.captured,
+        blank=file in findings.listed and not by_source,
+        stated_empty=file in findings.empty,
+        origin=origin,
+        position=(position[0], position[1]) if position else None,
+        stars=sidecar.stars[0] if sidecar and sidecar.stars else seen.stars,
     )

@@ -157,15 +157,17 @@ class InfoReader:
         self, scan: Scan, shot: list[ScannedPhoto], written: Mapping[str, WrittenWords], empty: bool
     ) -> PhotoInfo:
         first, *twin = shot
-        size = (first.width, first.height) if first.width and first.height else None
-        origin = first.origin or next((one.origin for one in twin), None)
-        position = first.position or next((one.position for one in twin), None)
-        # Managers rate one file of a pair, and leave the other at 0.
-        stars = max((one.stars for one in shot if one.stars), default=0)
-        info = PhotoInfo((), size, first.problem, first.captured, empty)
-        info = info._replace(origin=origin, position=position, stars=stars)
-        if shapes := scan.shapes.get(first.file):
-            info = info._replace(shape_files=tuple(self._name(each.path) for each in shapes))
+        info = PhotoInfo(
+            size=(first.width, first.height) if first.width and first.height else None,
+            problem=first.problem,
+            captured=first.captured,
+            empty=empty,
+            shape_files=tuple(self._name(each.path) for each in scan.shapes.get(first.file, ())),
+            origin=first.origin or next((one.origin for one in twin), None),
+            position=first.position or next((one.position for one in twin), None),
+            # Managers rate one file of a pair, and leave the other at 0.
+            stars=max((one.stars for one in shot if one.stars), default=0),
+        )
         if not any(one.by_source for one in shot):
             return info
         # The files of a pair get the same keywords, so what is known of one holds for both.

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from patchword_core.files import file_digest
 from patchword_core.folder.companions import match_companions
-from patchword_core.folder.listing import FolderContents, list_folder
+from patchword_core.folder.listing import FolderContents
 from patchword_core.folder.recogniser import Recogniser
 from patchword_core.formats.xmp.marks import KeywordMarks
 from patchword_core.options import BySource, SourceKind
@@ -118,7 +118,7 @@ class WrittenSearch:
         folder: Path,
         captions: Mapping[str, BySource],
         progress: Progress,
-        listing: FolderContents | None = None,
+        listing: FolderContents,
     ) -> None:
         self._folder, self._captions, self._progress = folder.resolve(), captions, progress
         self._stores, self._listing = stores, listing
@@ -167,7 +167,6 @@ class WrittenSearch:
             files = [file for file, by_source in self._captions.items() if kind in by_source]
             if not files:
                 continue
-            self._listing = self._listing or list_folder(self._folder, self._progress)
             beside = match_companions(self._listing, suffix).of
             for file in files:
                 if export := self._export(ledger, file, beside.get(file, [])):

@@ -9,7 +9,10 @@ from patchword_core.options import SourceKind
 from patchword_core.outlines.geometry.outline import ShapeSource
 from patchword_core.phrasing import counted, some
 from patchword_core.records import Problem
-from patchword_core.remedies import Message
+from patchword_core.remedies import Message, Remedy
+
+# Follows the reason why a model's guesses were left out.
+LEARN_ANYWAY = Message("To learn from them all the same, name the file with ", Remedy.CAPTIONS, ".")
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import posixpath
 import re
 import unicodedata
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -28,11 +28,6 @@ class Matches:
     photos: dict[str, str] = field(default_factory=dict)
     missing: list[str] = field(default_factory=list)
     ambiguous: list[str] = field(default_factory=list)
-
-    def keep_to(self, names: Collection[str]) -> None:
-        """Forget the missing and ambiguous names that are not among `names`."""
-        self.missing = [name for name in self.missing if name in names]
-        self.ambiguous = [name for name in self.ambiguous if name in names]
 
     def report(self, file: str, findings: Findings, subject: str = "It has") -> None:
         if self.missing:
@@ -138,32 +133,33 @@ class PhotoNames:
 
     def match(self, names: Iterable[str], base: str = "") -> Matches:
         matches = Matches()
-        claims = defaultdict(list)
         for name in dict.fromkeys(names):
             found = self.candidates(name, base)
             if len(found) == 1:
-                claims[found[0]].append(name)
+                matches.photos[name] = found[0]
             elif not self._is_left_out(name, base):
                 (matches.ambiguous if found else matches.missing).append(name)
-        for photo, claimants in claims.items():
+        claims, contested = Counter(matches.photos.values()), defaultdict(list)
+        for name, photo in matches.photos.items():
+            if claims[photo] > 1:
+                contested[photo].append(name)
+        for photo, claimants in contested.items():
             self._settle(photo, claimants, matches)
         return matches
 
     def _settle(self, photo: str, claimants: list[str], matches: Matches) -> None:
-        """Give a photo to the names whose folders fit it: a/1.jpg and b/1.jpg cannot both."""
-        if len(claimants) > 1:
-            home = posixpath.dirname(f"{self._folder}/{_fold(photo)}")
-            folders = {name: posixpath.dirname(_fold(_tidy(name))) for name in claimants}
-            if len(set(folders.values())) > 1:
-                inside = [
-                    name
-                    for name, folder in folders.items()
-                    if not folder or f"/{home}".endswith("/" + folder.lstrip("./"))
-                ]
-                others = [name for name in claimants if name not in inside]
-                (matches.missing if inside else matches.ambiguous).extend(others)
-                claimants = inside
-        matches.photos |= dict.fromkeys(claimants, photo)
+        """Leave a photo to the names whose folders fit it: a/1.jpg and b/1.jpg cannot both."""
+        home = "/" + posixpath.dirname(f"{self._folder}/{_fold(photo)}")
+        folders = {name: posixpath.dirname(_fold(_tidy(name))) for name in claimants}
+        if len(set(folders.values())) > 1:
+            others = [
+                name
+                for name, folder in folders.items()
+                if folder and not home.endswith("/" + folder.lstrip("./"))
+            ]
+            (matches.ambiguous if others == claimants else matches.missing).extend(others)
+            for name in others:
+                del matches.photos[name]
 
     def _holds_photos(self, base: str) -> bool:
         first = bisect_left(self._photos, f"{base}/")

@@ -6,6 +6,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from patchword_core.errors import UnreadableFile
+from patchword_core.formats.reading.findings import LEARN_ANYWAY
 from patchword_core.formats.reading.label_file import TEXT_TABLES, LabelFile
 from patchword_core.formats.reading.reader import (
     Blank,
@@ -20,9 +21,9 @@ from patchword_core.formats.reading.reader import (
 from patchword_core.formats.tables.grids import grid_divided_at, plain, role_of
 from patchword_core.formats.text.decoding import read_text
 from patchword_core.outlines.geometry.areas import Frame, box_area
-from patchword_core.remedies import Remedy
 
 _SIDES = ("xmin", "ymin", "xmax", "ymax")
+_HAVE_SCORES = "Its boxes have scores, as a model's predictions do. "
 _Row = dict[str, str]
 
 
@@ -48,12 +49,7 @@ class BoxTable(Reader):
         empty, class_names = set[str](), cache(partial(_class_names, file))
         for line, row in zip(table.lines, table, strict=True):
             if _number(row.get("score") or row.get("confidence") or "1") < 1 and not file.is_named:
-                raise PassedOver(
-                    "Its boxes have scores, as a model's predictions do. To learn from them all "
-                    "the same, name the file with ",
-                    Remedy.CAPTIONS,
-                    ".",
-                )
+                raise PassedOver(_HAVE_SCORES, LEARN_ANYWAY)
             sides = _sides(row, line)
             # DeepForest lists an empty frame with a label, and a box of zeros.
             if is_empty := bool(sides) and not any(sides):

@@ -63,15 +63,19 @@ def plain(heading: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", heading).casefold())
 
 
+def unnumbered(heading: str) -> str:
+    """The `plain` heading that "Keyword 1" and "Keyword 2" share."""
+    return plain(heading).rstrip("0123456789")
+
+
 def role_of(heading: str) -> Role | None:
     """What a heading says that its column holds, or None.
 
     It sees through numbering ("Keyword 2"), remarks ("Tags (English)") and "dc:subject".
     """
     bare = re.sub(r"\(.*\)|\[.*\]", "", heading).rpartition(":")[2] or heading
-    name = plain(bare).rstrip("0123456789")
-    if name in _ROLES:
-        return _ROLES[name]
+    if role := _ROLES.get(unnumbered(bare)):
+        return role
     # "Image keywords", "objects.category"
     last = _ROLES.get(plain(re.split(r"[\s_.-]", bare.strip())[-1]))
     return last if last in ("keywords", "sentences") else None
@@ -101,16 +105,15 @@ class Grid:
         return header, [self.rows[n] for n in body], [self.lines[n] for n in body]
 
 
-def make_grid(
-    numbered_rows: Iterable[tuple[int, list[str]]],
-    sheet: str | None = None,
-    delimiter: str | None = None,
+def _make_grid(
+    rows: Iterable[tuple[int, list[str]]], sheet: str | None = None, delimiter: str | None = None
 ) -> Grid:
+    """The grid of rows that are each given with their line."""
     grid = Grid([], [], sheet, delimiter)
     cells = 0
-    for line, raw in numbered_rows:
+    for line, raw in rows:
         cells += len(raw)
-        check_table_size(line, cells)
+        _check_size(line, cells)
         row = [cell.strip() for cell in raw]
         if "'" in "".join(row):
             row = [cell[1:] if _GUARDED.match(cell) else cell for cell in row]
@@ -122,7 +125,7 @@ def make_grid(
     return grid
 
 
-def check_table_size(rows: int, cells: int = 0) -> None:
+def _check_size(rows: int, cells: int = 0) -> None:
     if rows > MAX_TABLE_ROWS or cells > MAX_TABLE_CELLS:
         raise UnreadableFile(
             f"The table is too large: the limit is {MAX_TABLE_ROWS:,} rows and "
@@ -146,8 +149,8 @@ def delimited_grid(text: str, is_photo: Callable[[str], bool]) -> Grid:
 
 
 def grid_divided_at(text: str, delimiter: str) -> Grid:
-    check_table_size(text.count("\n"), text.count(delimiter))
-    return make_grid(_checked_rows(text, delimiter), delimiter=delimiter)
+    _check_size(text.count("\n"), text.count(delimiter))
+    return _make_grid(_checked_rows(text, delimiter), delimiter=delimiter)
 
 
 def workbook_grids(path: Path) -> list[Grid]:
@@ -166,7 +169,7 @@ def workbook_grids(path: Path) -> list[Grid]:
                     # Some programs record a wrong size, which would cut the rows short.
                     sheet.reset_dimensions()
                     rows = ([cell_text(value) for value in row] for row in sheet.values)
-                    grids.append(make_grid(enumerate(rows, 1), sheet.title))
+                    grids.append(_make_grid(enumerate(rows, 1), sheet.title))
             return grids
     except (UnreadableFile, MemoryError):
         raise
@@ -203,7 +206,7 @@ def parse_json(
 
 
 def lines_grid(text: str) -> Grid:
-    check_table_size(text.count("\n"))
+    _check_size(text.count("\n"))
     if text.lstrip().startswith("["):
         return document_grid(parse_json(text))
     lines = enumerate(io.StringIO(text, newline=None), 1)
@@ -268,7 +271,7 @@ def _records_grid(records: Iterable[tuple[int, Any]]) -> Grid:
         if len(columns) > _MOST_FIELDS:
             raise NamesNoPhotos(f"Its records have over {_MOST_FIELDS:,} different fields.")
         rows.append((line, row))
-    return make_grid([(0, list(columns)), *rows])
+    return _make_grid([(0, list(columns)), *rows])
 
 
 def _fields(record: dict[str, Any]) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,14 @@ from functools import cached_property, lru_cache
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.formats.reading.names import looks_like_photo
-from patchword_core.formats.tables.grids import Grid, NamesNoPhotos, Role, plain, role_of
+from patchword_core.formats.tables.grids import (
+    Grid,
+    NamesNoPhotos,
+    Role,
+    plain,
+    role_of,
+    unnumbered,
+)
 from patchword_core.phrasing import some
 from patchword_core.remedies import Message, Remedy
 
@@ -35,7 +42,9 @@ class LacksColumn(UnreadableFile):
 class Doubtful(UnreadableFile):
     """No heading vouches for the table's words, so it waits to see if its `photos` get others."""
 
-    photos: Collection[str | None] = ()
+    def __init__(self, photos: Collection[str | None], advice: str | Exception) -> None:
+        super().__init__("Its photos have words from a clearer source. ", advice)
+        self.photos = photos
 
 
 def none_in_folder(named: list[str]) -> str:
@@ -90,7 +99,7 @@ class Table:
 
     def headed(self, headings: str) -> list[int]:
         """The columns with these `plain` headings, numbered or not, in the order of `headings`."""
-        own = [plain(heading).rstrip("0123456789") for heading in self.header]
+        own = list(map(unnumbered, self.header))
         return [c for wanted in headings.split() for c, one in enumerate(own) if one == wanted]
 
     def names(self, find: FindPhotos) -> list[str]:
@@ -213,11 +222,8 @@ def no_words_from(titles: list[str]) -> str:
 
 
 def no_such_column(name: str, titles: list[str]) -> str:
-    return Message(
-        f"It has no column “{name}”, which ",
-        Remedy.WORD_COLUMN,
-        f" asks for. It has {some(titles, 12)}.",
-    )
+    has = f" asks for. It has {some(titles, 12)}."
+    return Message(f"It has no column “{name}”, which ", Remedy.WORD_COLUMN, has)
 
 
 def _chosen_column(grid: Grid, wanted: str) -> int:
@@ -274,8 +280,8 @@ def _photos_by_column(
     """For each column that names photos, the photos that each row could mean."""
     found: dict[int, dict[int, tuple[str, ...]]] = {}
     for number, row in enumerate(rows):
-        for column in range(len(row)):
-            if photos := find(cell(row, column)):
+        for column, text in enumerate(row):
+            if photos := find(text):
                 found.setdefault(column, {})[number] = tuple(photos)
     return found
 
@@ -309,7 +315,7 @@ def _by_heading(table: Table, values: dict[int, set[str]], flags: list[int]) -> 
     texts = [c for c in unknown if c not in numbers]
     if keywords:
         # A class number beside the class name is not a word. A year under "Tag 2" is.
-        series = {c: plain(table.heading(c)).rstrip("0123456789") for c in keywords}
+        series = {c: unnumbered(table.heading(c)) for c in keywords}
         with_text = {series[c] for c in keywords if c not in numbers}
         named = [c for c in keywords if series[c] in with_text] or keywords
         return WordColumns(named, fallbacks=sentences, unread=flags + texts)
@@ -327,7 +333,19 @@ def _by_heading(table: Table, values: dict[int, set[str]], flags: list[int]) -> 
         return WordColumns([c for c in unknown if c in texts or not all(table.cells(c))])
     if len(texts) == 1 and not flags:
         return WordColumns(texts, is_guess=True)
-    raise UnclearColumns(_why_unclear(table, list(values)))
+    if not table.header:
+        raise UnclearColumns(
+            "It has no header row, and only numbers beside the photos' names. Add a "
+            "header, or give the number of the column that holds the words with ",
+            Remedy.WORD_COLUMN,
+            ".",
+        )
+    titles = some(list(map(table.title, values)), 8)
+    raise UnclearColumns(
+        f"It is not clear which column holds the words: {titles}. Choose with ",
+        Remedy.WORD_COLUMN,
+        ", or head that column “keywords”.",
+    )
 
 
 def _are_flags(values: set[str]) -> bool:
@@ -365,19 +383,3 @@ def _columns_called(table: Table, name: str) -> list[int]:
         last = min(table.width, int(span[2] or table.width))
         return [c for c in range(int(span[1]) - 1, last) if c != table.file_column]
     return []
-
-
-def _why_unclear(table: Table, columns: list[int]) -> str:
-    if not table.header:
-        return Message(
-            "It has no header row, and only numbers beside the photos' names. Add a "
-            "header, or give the number of the column that holds the words with ",
-            Remedy.WORD_COLUMN,
-            ".",
-        )
-    return Message(
-        "It is not clear which column holds the words: "
-        f"{some(list(map(table.title, columns)), 8)}. Choose with ",
-        Remedy.WORD_COLUMN,
-        ", or head that column “keywords”.",
-    )

@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import compress
+from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.formats.reading.context import CaptionFile, Reading
+from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.names import looks_like_photo, several_names
-from patchword_core.formats.tables.grids import Grid, plain
+from patchword_core.formats.tables.grids import Grid, plain, unnumbered
 from patchword_core.formats.tables.layout import (
     BLANKS,
     Doubtful,
@@ -29,6 +30,7 @@ from patchword_core.formats.tables.layout import (
 )
 from patchword_core.formats.tables.surveys import Survey, is_taxonomy, means_empty, with_one_species
 from patchword_core.formats.text.wording import Hint, to_words
+from patchword_core.options import CaptionOptions
 from patchword_core.phrasing import counted, some
 from patchword_core.remedies import Message, Remedy
 
@@ -43,6 +45,21 @@ _REMARKS = re.compile(r"comment|desc|beschr|omschrijving")
 _JSON_OBJECT = re.compile(r"""\[? ?\{\s*["'][^"']*["']\s*:""")
 _STATE = re.compile("accepted|suggested")
 _SINGULAR_HEADINGS = frozenset({"keyword", "tag", "label", "class", "category", "species", "term"})
+
+
+@dataclass(frozen=True)
+class CaptionFile:
+    """A table that may hold captions, in the subfolder `base`.
+
+    It `is_meant` if the user named it, or its name says captions. One that `may_wait` is not yet
+    read if its words are in doubt.
+    """
+
+    path: Path
+    name: str
+    base: str
+    is_meant: bool
+    may_wait: bool = False
 
 
 def photo_finder(file: CaptionFile, reading: Reading) -> FindPhotos:
@@ -68,17 +85,16 @@ def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
     if reading.options.file is None and "suggested" in _states(whole):
         findings.pass_over(file.name, HOLDS_SUGGESTIONS)
         return
-    table, strays = _split_off_strays(_with_a_row_a_photo(whole), find)
+    table, names, strays = _split_off_strays(_with_a_row_a_photo(whole), find)
+    matches = reading.names.match(names, file.base)
+    photos = [matches.photos.get(name) for name in names]
     if is_taxonomy(table) and not reading.options.word_columns:
         table = with_one_species(table)
-    columns = _trusted_columns(table, file, reading)
+    columns = _trusted_columns(table, file, reading.options, photos)
     if table.header:
         table = _with_overflow_joined(table, columns)
     elif len(columns.texts) > 1:
         table, columns = _as_one_column(table, columns)
-    names = table.names(find)
-    matches = reading.names.match(names, file.base)
-    photos = [matches.photos.get(name) for name in names]
 
     label = file.name if grid.sheet is None else f"{file.name}, sheet “{grid.sheet}”"
     survey = Survey(table, columns, findings, label)
@@ -107,12 +123,14 @@ def read_grid(grid: Grid, file: CaptionFile, reading: Reading) -> None:
         findings.note(label, f"Passed over {rows} with no photo's name: {some(strays)}.")
 
 
-def _trusted_columns(table: Table, file: CaptionFile, reading: Reading) -> WordColumns:
-    wanted = reading.options.word_columns
+def _trusted_columns(
+    table: Table, file: CaptionFile, options: CaptionOptions, photos: list[str | None]
+) -> WordColumns:
+    wanted = options.word_columns
     try:
         columns = choose_columns(table, wanted)
     except UnclearColumns as error:
-        raise _doubt(table, file, reading, error) if file.may_wait else error from None
+        raise Doubtful(photos, error) if file.may_wait else error from None
     if columns.is_guess and not file.is_meant:
         raise UnreadableFile(
             "No heading says that it holds captions. To read it, name it with ",
@@ -123,9 +141,9 @@ def _trusted_columns(table: Table, file: CaptionFile, reading: Reading) -> WordC
     is_doubtful = columns.is_guess or (columns.texts and are_remarks)
     if file.may_wait and is_doubtful and not wanted:
         titles = some([table.title(column) for column in columns.texts + columns.flags])
-        advice = Message(f"To add those of {titles}, choose that with ", Remedy.WORD_COLUMN, ".")
-        raise _doubt(table, file, reading, advice)
-    is_found_metadata = reading.options.file is None and file.path.stem.lower() == "metadata"
+        advice = f"To add those of {titles}, choose that with "
+        raise Doubtful(photos, Message(advice, Remedy.WORD_COLUMN, "."))
+    is_found_metadata = options.file is None and file.path.stem.lower() == "metadata"
     if is_found_metadata and columns.is_guess and columns.flags and columns.unread:
         titles = some([table.title(column) for column in columns.flags])
         raise UnreadableFile(
@@ -150,38 +168,27 @@ def _refuse_json(table: Table, columns: WordColumns) -> None:
                 )
 
 
-def _doubt(table: Table, file: CaptionFile, reading: Reading, advice: str | Exception) -> Doubtful:
-    doubt = Doubtful("Its photos have words from a clearer source. ", advice)
-    names = table.names(photo_finder(file, reading))
-    doubt.photos = set(reading.names.match(names, file.base).photos.values())
-    return doubt
-
-
 def _with_a_row_a_photo(table: Table) -> Table:
     """The table with each row that lists several photos repeated for each of them."""
     rows, lines, at = [], [], table.file_column
     twins = [
         n for n, one in enumerate(table.header) if n != at and one and one == table.heading(at)
     ]
+    if not twins and not any(map(_photos_in, table.cells(at))):
+        return table
     for line, row in zip(table.lines, table.rows, strict=True):
         names = _photos_in(cell(row, at)) or [cell(row, at)]
         names += filter(looks_like_photo, (cell(row, twin) for twin in twins))
-        copies = [[*row[:at], name, *row[at + 1 :]] for name in names] if names[1:] else [row]
-        rows += copies
-        lines += [line] * len(copies)
+        rows += [[*row[:at], name, *row[at + 1 :]] for name in names] if names[1:] else [row]
+        lines += [line] * len(names)
     return replace(table, rows=rows, lines=lines)
 
 
 def _other_photo_columns(table: Table, find: FindPhotos) -> list[str]:
     """The other columns of photos that are headed like the table's own, such as "File 2"."""
-    heading = plain(table.heading(table.file_column)).rstrip("0123456789")
-    return [
-        table.title(column)
-        for column in range(len(table.header))
-        if table.heading(column) != table.heading(table.file_column)
-        and plain(table.heading(column)).rstrip("0123456789") == heading
-        and any(map(find, table.cells(column)))
-    ]
+    own = table.heading(table.file_column)
+    alike = (c for c in table.headed(unnumbered(own)) if table.heading(c) != own)
+    return [table.title(column) for column in alike if any(map(find, table.cells(column)))]
 
 
 def _words(
@@ -239,33 +246,30 @@ def _hint(table: Table, column: int, photos: list[str | None]) -> Hint:
     heading = plain(table.heading(column))
     if heading == "commonname" and table.headed("genus"):
         return "word"
-    if role == "keywords" and heading.rstrip("0123456789") in _SINGULAR_HEADINGS:
+    if role == "keywords" and unnumbered(heading) in _SINGULAR_HEADINGS:
         # With a column or a row for each keyword, a comma is part of the keyword.
         named = [photo for photo in photos if photo]
         is_one_each = heading[-1].isdigit() or len(set(named)) < 0.8 * len(named)
         if is_one_each and not any(";" in text or text[:1] == "[" for text in table.cells(column)):
             return "word"
-    if role in ("word", "keywords", "sentences"):
-        return role
-    return "unknown"
+    return role if role in ("word", "keywords", "sentences") else "unknown"
 
 
-def _split_off_strays(table: Table, find: FindPhotos) -> tuple[Table, list[str]]:
-    """The rows about photos, and a phrase for each other row, such as a total or a footnote."""
+def _split_off_strays(table: Table, find: FindPhotos) -> tuple[Table, list[str], list[str]]:
+    """The rows about photos, their photos' names, and a phrase for each other row, as a total."""
     names = table.names(find)
     has_extensions = any(map(looks_like_photo, names))
-    rows, lines, strays = [], [], []
-    for line, name, row in zip(table.lines, names, table.rows, strict=True):
-        is_found = bool(name and find(name))
-        if not is_found:
+    strays = {}
+    for number, name in enumerate(names):
+        if not (name and find(name)):
+            line, row = table.lines[number], table.rows[number]
             refuse_undivided(line, name, find)
-        is_total = name.lower().startswith(("total", "sum"))
-        if is_found or looks_like_photo(name) or (name and not has_extensions and not is_total):
-            rows.append(row)
-            lines.append(line)
-        else:
-            strays.append(f"line {line:,} (“{name or next(filter(None, row))}”)")
-    return replace(table, rows=rows, lines=lines), strays
+            is_total = name.lower().startswith(("total", "sum"))
+            if not looks_like_photo(name) and (has_extensions or is_total or not name):
+                strays[number] = f"line {line:,} (“{name or next(filter(None, row))}”)"
+    kept = [number not in strays for number in range(len(names))]
+    table = replace(table, rows=[*compress(table.rows, kept)], lines=[*compress(table.lines, kept)])
+    return table, [*compress(names, kept)], [*strays.values()]
 
 
 def _with_overflow_joined(table: Table, columns: WordColumns) -> Table:

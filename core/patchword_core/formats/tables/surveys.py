@@ -1,12 +1,13 @@
 """What a survey's table says besides its words: empty frames, counts, deployments and times."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.formats.reading.findings import Findings, Origin
+from patchword_core.formats.reading.findings import LEARN_ANYWAY, Findings, Origin
 from patchword_core.formats.tables.grids import plain
 from patchword_core.formats.tables.layout import (
     BLANKS,
@@ -19,7 +20,6 @@ from patchword_core.formats.tables.layout import (
 from patchword_core.formats.tables.times import read_times
 from patchword_core.formats.text.wording import common_spellings
 from patchword_core.phrasing import counted
-from patchword_core.remedies import Message, Remedy
 
 # Headings, the most telling first.
 _NAMES = "commonname vernacularname species scientificname"
@@ -84,7 +84,7 @@ class Survey:
     """
 
     def __init__(self, table: Table, columns: WordColumns, findings: Findings, label: str) -> None:
-        self._table, self._columns, self._findings, self._label = table, columns, findings, label
+        self._table, self._columns, self._note = table, columns, partial(findings.note, label)
         # Without a deployment, the class "empty" may be that of a shelf or a parking space.
         labels = " label class category" * bool(table.headed(f"{DEPLOYMENTS} humanverified"))
         self.species = [c for c in table.headed(_SPECIES + labels) if c in columns.texts]
@@ -97,15 +97,8 @@ class Survey:
         guessed |= self._rows_where(self._use("humanverified"), lambda is_so: not flag_value(is_so))
         if not is_named and (guessed := guessed - unknown):
             unknown |= guessed
-            self._findings.note(
-                self._label,
-                Message(
-                    f"Left out {counted(len(guessed), 'row')} that only computer vision has "
-                    "identified. To learn from them all the same, name the file with ",
-                    Remedy.CAPTIONS,
-                    ".",
-                ),
-            )
+            rows = counted(len(guessed), "row")
+            self._note(f"Left out {rows} that only computer vision has identified. ", LEARN_ANYWAY)
         return [None if row in unknown else photo for row, photo in enumerate(photos)]
 
     def empty_rows(self) -> set[int]:
@@ -141,13 +134,13 @@ class Survey:
         try:
             return list(map(read_times(texts).get, texts))
         except UnreadableFile as error:
-            self._findings.note(self._label, "Its times were left out. ", str(error))
+            self._note("Its times were left out. ", str(error))
             return [None] * len(texts)
 
-    def _counts(self, photos: Sequence[str | None]) -> dict[str, Counter[str]]:
+    def _counts(self, photos: Sequence[str | None]) -> dict[str, dict[str, int]]:
         """How many of each word a photo has. Rows add up, as those of adults and young do."""
         table, texts = self._table, self._columns.texts
-        counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        counts: defaultdict[str, dict[str, int]] = defaultdict(dict)
         # A count belongs to the words before it: "Species 1", "Count 1", "Species 2", "Count 2".
         vague = [c for c in table.headed(_SURVEY_COUNTS) if c - 1 in self.species]
         owners: dict[int, int] = {}
@@ -161,12 +154,11 @@ class Survey:
             numbers = {text: count_in(text) for text in set(cells) - BLANKS - {""}}
             for photo, word, text in zip(photos, words, cells, strict=True):
                 if photo and word and (number := numbers.get(text)):
-                    counts[photo][word] += number
+                    counts[photo][word] = counts[photo].get(word, 0) + number
             if odd := min((text for text in numbers if numbers[text] is None), default=None):
-                self._findings.note(
-                    self._label,
+                self._note(
                     f"Counts under {table.title(column)} that are no whole number were left out, "
-                    f"such as “{odd}” in line {table.lines[cells.index(odd)]:,}.",
+                    f"such as “{odd}” in line {table.lines[cells.index(odd)]:,}."
                 )
         return counts
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.formats.reading.context import CaptionFile, Reading, says_captions
+from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.names import looks_like_photo
 from patchword_core.formats.tables.grids import (
     Grid,
@@ -21,7 +21,7 @@ from patchword_core.formats.tables.grids import (
     workbook_grids,
 )
 from patchword_core.formats.tables.layout import Doubtful, LacksColumn, cell
-from patchword_core.formats.tables.reading import photo_finder, read_grid
+from patchword_core.formats.tables.reading import CaptionFile, photo_finder, read_grid
 from patchword_core.formats.text.decoding import read_text
 from patchword_core.images.formats import suffix_of, without_suffix
 from patchword_core.limits import MAX_JSON_BYTES, MAX_TABLE_BYTES
@@ -30,6 +30,7 @@ from patchword_core.remedies import Message
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json"})
 _OTHER_SPREADSHEETS = frozenset({".xls", ".ods", ".numbers"})
 _ANY_TABLE = TABLE_SUFFIXES | _OTHER_SPREADSHEETS
+_SAY_CAPTIONS = ("caption", "captions", "keywords", "tags", "labels")
 _TEXT_TABLE = re.compile(r"(?:captions?|keywords|tags|.*\.token)\.txt", re.IGNORECASE)
 # Google Photos puts a "photo.jpg.supplemental-metadata.json" beside every photo.
 _ABOUT_ONE_PHOTO = re.compile(r"\.(?:jpe?g|png|heic|gif|webp|mp4|mov)\b.*\.json$", re.IGNORECASE)
@@ -53,8 +54,8 @@ class FoundTables:
             is_table = suffix_of(last) in _ANY_TABLE or _TEXT_TABLE.fullmatch(last)
             if is_table and name not in companions and not _ABOUT_ONE_PHOTO.search(last):
                 reading.progress.checkpoint()
-                is_meant = says_captions(name)
-                may_wait = not is_meant or without_suffix(last).lower() == "metadata"
+                stem = without_suffix(last).lower()
+                is_meant, may_wait = stem in (*_SAY_CAPTIONS, "metadata"), stem not in _SAY_CAPTIONS
                 file = CaptionFile(reading.folder / name, name, base, is_meant, may_wait)
                 if error := self._try(file, reading):
                     lacking.append((file, error))
@@ -118,11 +119,9 @@ def read_named_table(path: Path, reading: Reading) -> None:
 
 def _read_table(file: CaptionFile, reading: Reading) -> None:
     suffix = suffix_of(file.path.name)
+    if suffix in _OTHER_SPREADSHEETS:
+        raise UnreadableFile(f"Patchword does not read {suffix} files. Save it as .xlsx or CSV.")
     try:
-        if suffix in _OTHER_SPREADSHEETS:
-            raise UnreadableFile(
-                f"Patchword does not read {suffix} files. Save it as .xlsx or CSV."
-            )
         if suffix in (".xlsx", ".xlsm"):
             _read_workbook(file, reading)
         else:

@@ -26,11 +26,11 @@ _ADVICE = "Write times as 2024-03-01 21:07:02."
 
 def clock_time(text: str) -> float | None:
     """An ISO 8601 time in seconds since 1970. As with EXIF, its clock is read as if in UTC."""
-    with suppress(ValueError):
+    try:
         # A day alone is no time.
-        if ":" in text:
-            return datetime.fromisoformat(text).replace(tzinfo=UTC).timestamp()
-    return None
+        return datetime.fromisoformat(text).replace(tzinfo=UTC).timestamp() if ":" in text else None
+    except ValueError:
+        return None
 
 
 def read_times(texts: Iterable[str]) -> dict[str, float]:

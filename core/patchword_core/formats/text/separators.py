@@ -5,6 +5,7 @@ import csv
 import json
 import re
 from collections.abc import Sequence
+from functools import cache
 
 from patchword_core.phrasing import some
 from patchword_core.remedies import Message, Remedy
@@ -71,8 +72,7 @@ def kept_whole(text: str) -> str:
 
 
 def split_keywords(text: str, separators: str) -> list[str]:
-    pieces = list_items(text)
-    if pieces is None:
+    if (pieces := list_items(text)) is None:
         pieces = _cut(text, separators)
     return [word for piece in pieces if (word := piece.strip())]
 
@@ -90,11 +90,16 @@ def list_items(text: str) -> list[str] | None:
 
 def _cut(text: str, separators: str) -> list[str]:
     if '"' not in text:
-        return re.split(f"[{re.escape(separators)}]", text)
+        return _any_of(separators).split(text)
     # Quotes around a whole keyword protect the separators in it.
     cut = re.escape(separators)
     pieces = re.findall(rf' *+("(?:[^"]|"")*+") *(?=[{cut}]|$)|([^{cut}]+)', text)
     return [next(csv.reader([quoted]))[0] if quoted else bare for quoted, bare in pieces]
+
+
+@cache
+def _any_of(characters: str) -> re.Pattern[str]:
+    return re.compile(f"[{re.escape(characters)}]")
 
 
 def _bars_separate(texts: Sequence[str]) -> bool:

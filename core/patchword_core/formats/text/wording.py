@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Literal
 
 from patchword_core.formats.reading.context import Reading
-from patchword_core.formats.text.languages import LANGUAGES
+from patchword_core.formats.text.languages import LANGUAGES, languages_of, stop_words
 from patchword_core.formats.text.separators import (
     choose_separators,
     list_items,
@@ -17,7 +17,6 @@ from patchword_core.formats.text.separators import (
     separators_in,
     split_keywords,
 )
-from patchword_core.formats.text.stop_words import languages_of, stop_words
 from patchword_core.options import CaptionOptions
 from patchword_core.phrasing import listed, some
 from patchword_core.remedies import Message, Remedy

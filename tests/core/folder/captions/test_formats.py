@@ -6,8 +6,7 @@ import unicodedata
 import pytest
 
 from patchword_core.errors import PatchwordError
-from patchword_core.formats.text.languages import LANGUAGES
-from patchword_core.formats.text.stop_words import stop_words
+from patchword_core.formats.text.languages import LANGUAGES, stop_words
 from patchword_core.formats.text.wording import sentence_words
 from support.intake import photos, scan, words, write, xmp
 
