@@ -20,6 +20,7 @@ from patchword_core.vocabulary.spelling import word_key
 
 # A word is good from this F1: about three in four found, and three in four right.
 _GOOD = 0.7
+_EMPTY_IN_A_SURVEY = 0.1
 PICTURED = 5
 _PHOTOS_COMPARED = 200
 _UNSEEN = {"event": "an event", "place": "a place", "other": "not a thing to see"}
@@ -79,7 +80,8 @@ def report_on(model: Model, library: Library | None) -> Report:
     """
     quality, regions = model.quality, model.lexicon.regions
     objects = regions.objects.scores if regions.objects else None
-    is_survey = bool(model.learned.animals or quality.empty)
+    empty = quality.empty.photos if quality.empty else 0
+    is_survey = bool(model.learned.animals) or empty > _EMPTY_IN_A_SURVEY * quality.photos
     if regions.objects and objects:
         headline, words = _of_objects(objects), [one.word for one in regions.objects.words]
         scores = [
@@ -122,7 +124,7 @@ def _score(word: WordQuality) -> _Score:
 
 def _share(share: float) -> str:
     if share >= 0.95:
-        return "all" if share > 0.999 else "nearly all"
+        return "nearly all"
     return f"{round(10 * share)} in 10" if share > 0.05 else "hardly any"
 
 
@@ -131,8 +133,8 @@ def _of_words(quality: Quality) -> str:
     if "precision" in quality.lower_bounds and quality.model.precision >= 0.1:
         right = f"at least {_share(int(10 * quality.model.precision) / 10)}"
     return (
-        f"For a typical word, it finds {_share(quality.model.recall)} of the photos, and "
-        f"{right} of its suggestions are right."
+        f"For a typical word, it finds {_share(quality.model.recall)} of the photos that you "
+        f"gave it, and {right} of its suggestions are right."
     )
 
 
@@ -208,7 +210,8 @@ class _Photos:
             return None
         # A search lists the photos with the accepted word first.
         accepted = self._library.search(quote(name)).files[: min(branch.accepted, _PHOTOS_COMPARED)]
-        files = [file for file in accepted if file not in self._taken] or accepted
+        if not (files := [file for file in accepted if file not in self._taken] or accepted):
+            return None
         scores = self._held_out(word, files)
         chosen = (max if best else min)(scores, key=scores.__getitem__) if scores else files[0]
         self._taken.add(chosen)

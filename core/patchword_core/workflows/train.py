@@ -9,7 +9,6 @@ from tempfile import TemporaryFile
 from patchword_core.arrays import Ints
 from patchword_core.errors import PatchwordError
 from patchword_core.extraction.detail import Scale
-from patchword_core.extraction.extracting import MOST_WITH_TOKENS
 from patchword_core.extraction.extractor import FeatureExtractor
 from patchword_core.folder.collections import (
     real_folder,
@@ -134,8 +133,7 @@ def train_from(
 
     given, options = options, replace(options, detail=detail)
     extractor = FeatureExtractor.for_training(stores.places, options, progress, scale.tile_patch)
-    with_tokens = examples if len(examples) <= MOST_WITH_TOKENS else [*sample, *outlined]
-    photos = reading.describe(examples, extractor, workers, with_tokens)
+    photos = reading.describe(examples, extractor, workers, [*sample, *outlined])
     start = time.monotonic()
     kinds = tell_kinds(photos, extractor, reading.positions, choices)
     choices = remember_kinds(stores, reading.examples, kinds, choices)

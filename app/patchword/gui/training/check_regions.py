@@ -20,6 +20,7 @@ from patchword_core.library import Change, Library
 from patchword_core.model.model import load_model
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
+from patchword_core.vocabulary.hierarchy import leaf
 from patchword_core.workflows.check_regions import (
     PATCHES_A_SHEET,
     QUESTIONS_A_WORD,
@@ -163,7 +164,7 @@ class CheckRegionsDialog(Dialog):
             self.place.setText(f"{counted(len(self._answered), 'sheet')} seen")
         else:
             word = shown.question.word
-            self.question.setText(f"Is this “{word}”?")
+            self.question.setText(f"Is this “{leaf(word)}”?")
             self.place.setText(
                 f"Word {words.index(word) + 1} of {len(words)}, "
                 f"question {shown.question.number} of {QUESTIONS_A_WORD}"

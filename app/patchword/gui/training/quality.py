@@ -88,11 +88,13 @@ class QualityView(QStackedWidget):
         findings = [*report.good, *report.weak, *report.unseen]
         names = short_names([*(one.word for one in findings), *report.untested])
         untested = f"Too few photos to tell: {some([names[word] for word in report.untested])}."
-        by_context = "Events are suggested by date, and places by position."
+        unseen = "The model never gives these words."
+        if report.has_context:
+            unseen = "Events are suggested by date, and places by position."
         groups: list[tuple[str, Role, Sequence[Finding], str]] = [
-            ("Good at", "good", report.good, ""),
-            ("Weak at", "warning", report.weak, ""),
-            ("Cannot see", "muted", report.unseen, by_context * report.has_context),
+            ("Good at", "good", report.good, "These seldom need correcting."),
+            ("Weak at", "warning", report.weak, "Check these suggestions."),
+            ("Cannot see", "muted", report.unseen, unseen),
         ]
         cards = vbox(margins=0, spacing=8)
         for title, role, found, note in groups:
@@ -123,6 +125,7 @@ class _Group(Card):
         library: Library | None,
     ) -> None:
         super().__init__()
+        self.setMaximumHeight(12 * self.fontMetrics().height())
         heading = Label(role="heading")
         heading.say(title, role)
         pictured, rest = (
@@ -130,7 +133,7 @@ class _Group(Card):
             [one for one in findings if not one.file],
         )
         also = "Also " * bool(pictured) + f"{some([one.word for one in rest], _MOST_NAMED)}."
-        text = Label(f"{also * bool(rest)} {note}".strip(), role="muted", wrap=True)
+        text = Label(f"{note} {also * bool(rest)}", role="muted", wrap=True)
         row = hbox((vbox(heading, text, None), 1), on=self, margins=(12, 8, 8, 4), spacing=12)
         if library and pictured:
             samples = Samples(library.stores, columns=PICTURED, most=PICTURED)

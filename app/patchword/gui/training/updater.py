@@ -82,6 +82,7 @@ class Updater(QObject):
 
     def use(self, model: Path, news: str = "") -> None:
         """Make a model the folder's, and have it look at the photos."""
+        self._session.batch.cancel()
         self._session.model.choose(model, self._session.path, partial(self.look, news))
 
     def suggest(self, words: Sequence[str]) -> None:

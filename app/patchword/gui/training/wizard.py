@@ -52,7 +52,7 @@ def open_train(session: Session, window: QWidget) -> None:
             session.open(trained.library.folder, then=lambda: session.updater.use(trained.path))
         elif is_accepted:
             session.updater.use(trained.path)
-        elif session.model.path is None:
+        elif session.model.path is None or ((plan := session.updater.plan) and not plan.model):
             session.choose_model(trained.path)
 
     wizard.finished.connect(finish)
