@@ -134,7 +134,7 @@ def _of_words(quality: Quality) -> str:
         right = f"at least {_share(int(10 * quality.model.precision) / 10)}"
     return (
         f"For a typical word, it finds {_share(quality.model.recall)} of the photos that you "
-        f"gave it, and {right} of its suggestions are right."
+        f"tagged with it, and {right} of its suggestions are right."
     )
 
 
