@@ -1,6 +1,5 @@
 import shutil
 import threading
-from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
@@ -13,7 +12,7 @@ from patchword.gui.training.words_dialog import WordsDialog
 from patchword.gui.widgets.problems import ProblemsDialog
 from patchword.gui.widgets.table import RecordTable
 from patchword_core.demo import write_scenes
-from patchword_core.extraction.recipes import RECIPES
+from patchword_core.extraction.extractor import Stages
 from patchword_core.folder.collections import word_choices
 from patchword_core.library import Library
 from patchword_core.model.model import load_model
@@ -180,17 +179,17 @@ def test_from_a_captioned_folder_to_a_saved_model(qtbot, start, folder, tmp_path
 
 
 def test_cancel_loses_no_features_and_no_model_is_overwritten(qtbot, start, folder, monkeypatch):
-    described, describe = [], RECIPES[1].describe
+    described, describe = [], Stages.__call__
     halfway, cancelled = threading.Event(), threading.Event()
 
-    def counting(tools, image):
+    def counting(stages, image, *patches):
         described.append(image)
         if len(described) == PHOTOS // 2:
             halfway.set()
             cancelled.wait(PATIENCE_MS / 1000)
-        return describe(tools, image)
+        return describe(stages, image, *patches)
 
-    monkeypatch.setitem(RECIPES, 1, replace(RECIPES[1], describe=counting))
+    monkeypatch.setattr(Stages, "__call__", counting)
     wizard = start(folder)
     begin_training(qtbot, wizard)
     qtbot.waitUntil(halfway.is_set, timeout=PATIENCE_MS)
