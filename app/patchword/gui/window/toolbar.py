@@ -88,12 +88,13 @@ class ToolBar(QWidget):
             self.search.setText(query)
 
     def _show_job(self) -> None:
-        tracker, counts = self._session.tracker, self._session.folder.overview.counts
+        tracker, tree = self._session.tracker, self._session.folder.overview.tree
         goal = GOALS[tracker.goal]
         self.job.setText(f"{goal.name if tracker.chosen else 'Choose a job'} ▾")
         self.job.setIcon(icon(goal.icon if tracker.chosen else "help"))
         self._results.setCurrentWidget(self.buttons[goal.result])
-        commonest = max(counts, key=lambda count: (count.accepted, count.photos), default=None)
+        subjects = (one for one in tree if one.is_word and one.kind == "subject")
+        commonest = max(subjects, key=lambda one: (one.accepted, one.photos), default=None)
         example = f": {quote(levels(commonest.word)[-1])}" if commonest else ""
         self.search.setPlaceholderText(goal.search_hint + example)
 

@@ -60,6 +60,7 @@ class Workspace(QSplitter):
             page = "word" if listing.filter.word is not None else "grid"
         elif page == "grid":
             listing.narrow(replace(listing.filter, word=None))
+            self._session.photo.focus_word(None)
         elif page == "photo":
             listing.go_to(listing.row)
         if self.page in ("photo", "tree") and page in ("grid", "word"):
