@@ -85,7 +85,7 @@ class GoalTracker(QObject):
         self.chosen: Goal | None = None
         self._path: Path | None = None
         self.skipped: set[str] = set()
-        self._tidied = self.unapplied = False
+        self._tidied = False
         self.duplicates: list[Duplicate] = []
         self._start_over()
         folder.switched.connect(self._start_over)

@@ -7,7 +7,6 @@ from patchword.gui.state.session import Session
 from patchword_core.figures import SPOT_CHECK_SIZE, spot_check_figures, unlike_warning
 from patchword_core.phrasing import counted
 from patchword_core.records import SpotCheck
-from patchword_core.vocabulary.spelling import word_key
 from patchword_core.workflows.update.plan import UpdatePlan
 
 
@@ -73,15 +72,6 @@ def _updates_first(session: Session, plan: UpdatePlan) -> bool:
 def _update(plan: UpdatePlan) -> Advice:
     text = f"Update words {plan.sentence[0].lower()}{plan.sentence[1:]}"
     return Advice(text, "update", skipped_as=f"update-{plan.kind}")
-
-
-def model_knows_the_words(session: Session) -> bool:
-    """Whether the model, which may be the last folder's, knows most accepted subjects here."""
-    lexicon, tree = session.model.lexicon, session.folder.overview.tree
-    counts = [one for one in tree if one.is_word and one.kind == "subject"]
-    known = set(map(word_key, lexicon.words if lexicon else ()))
-    knows = sum(count.accepted for count in counts if word_key(count.word) in known)
-    return 2 * knows >= sum(count.accepted for count in counts)
 
 
 def _to_words(session: Session) -> Iterator[Advice]:
