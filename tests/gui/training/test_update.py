@@ -22,13 +22,6 @@ from support.pretrained import use_tiny_models
 SMALL = (96, 72)
 
 
-def finish(user):
-    """Wait for a chain of runs, such as learning and then looking."""
-    user.settle()
-    while user.session.batch.busy:
-        user.finish_batch()
-
-
 def ways(user):
     user.window.commands["update_options"].trigger()
     return user.dialog(UpdateDialog)
@@ -56,7 +49,7 @@ def test_new_photos_take_one_key_and_keep_the_undo_history(reviewer, scenes):
     assert said[-1] == "The words are up to date."
     write_scenes(scenes / "later", [7, 8], captions=False, size=SMALL)
     user.press("Ctrl+R")
-    finish(user)
+    user.finish_batch()
     assert said[-1] == "Looked at 2 photos."
     assert user.session.folder.overview.summary.annotated == 18
     user.press("Ctrl+Z")
@@ -82,13 +75,13 @@ def test_learning_asks_for_a_missing_folder_and_can_be_gone_back_on(teacher, tmp
     user.settle()
     assert "cannot be found" not in visible_text(dialog)
     press(dialog, "Update")
-    finish(user)
+    user.finish_batch()
     assert session.model.path.name == "first (2).patchword"
     assert {"kelp", "sky"} <= set(session.folder.overview.lexicon.words)
     assert session.decisions.undo_label and not session.updater.plan.is_due
     user.window.commands["quality"].trigger()
     press(user.dialog(QualityDialog), "Go back to the earlier model")
-    finish(user)
+    user.finish_batch()
     assert session.model.path.name == "first.patchword"
 
 
@@ -97,15 +90,15 @@ def test_a_worse_model_is_used_only_by_choice(teacher, monkeypatch):
     monkeypatch.setattr(running, "compare", lambda *_: Comparison(("It fell.",), "It did worse."))
     user.press("Ctrl+R")
     press(user.dialog(UpdateDialog), "Update")
-    finish(user)
+    user.finish_batch()
     dialog = user.dialog(QualityDialog)
     assert "It did worse.\nIt fell." in visible_text(dialog)
     QTest.keyClick(dialog, Qt.Key_Return)
-    finish(user)
+    user.finish_batch()
     assert user.session.model.path.name == "first.patchword"
     user.window.commands["quality"].trigger()
     press(user.dialog(QualityDialog), "Use the new model")
-    finish(user)
+    user.finish_batch()
     assert "kelp" in user.session.folder.overview.lexicon.words
 
 
@@ -133,7 +126,7 @@ def test_own_words_are_suggested_remembered_and_learned_from_only_by_choice(
     retype(dialog.own, "sky, boat, tree")
     click(dialog.main)
     user.activate()
-    finish(user)
+    user.finish_batch()
     assert set(user.session.photo.view.scores) == {"sky", "boat", "tree"}
     user.search("a calm evening")
     assert user.session.listing.shown.unknown == ()
@@ -152,5 +145,5 @@ def test_own_words_are_suggested_remembered_and_learned_from_only_by_choice(
     assert dialog.own.toPlainText() == "sky, boat, tree" and dialog.way.value() != "guesses"
     press(dialog, "Learn from the suggestions too")
     click(dialog.main)
-    finish(user)
+    user.finish_batch()
     assert load_model(user.session.model.path).quality.model_labelled

@@ -32,7 +32,9 @@ def fetch_whole(model, hub):
     reports = []
     found = weights.fetch(Places.of_user(), model, Progress(reports.append))
     assert found.tensors.read_bytes() == hub.files[TENSORS]
-    assert reports[-1].done == reports[-1].total == model.files[0].size
+    *_, last, note, stage = reports
+    assert last.done == last.total == model.files[0].size
+    assert "Downloading" not in note.text + stage.stage
     return reports
 
 
