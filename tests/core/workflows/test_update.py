@@ -36,7 +36,8 @@ def archive(tmp_path):
 
 
 def first_model(folder):
-    training = train_model(Stores(), [folder], TrainOptions(features="classic"), workers=1)
+    options = TrainOptions(features="classic", rounds=2, segments=4)
+    training = train_model(Stores(), [folder], options, workers=1)
     save_training(Stores(), training, path := folder.with_name("first.patchword"))
     return path
 

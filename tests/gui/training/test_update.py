@@ -31,7 +31,7 @@ def ways(user):
 def teacher(user, tmp_path):
     """Someone who has given a new word to 20 photos that a model of their own has looked at."""
     write_scenes(tmp_path / "captioned", range(24), captions=True, size=SMALL)
-    options = TrainOptions(features="classic")
+    options = TrainOptions(features="classic", rounds=2, segments=4)
     training = train_model(Stores(), [tmp_path / "captioned"], options, workers=1)
     save_training(Stores(), training, tmp_path / "first.patchword")
     files = write_scenes(tmp_path / "new", range(100, 120), captions=False, size=SMALL)
