@@ -82,7 +82,7 @@ class StepBar(QWidget):
         vbox(None, self.title, self.detail, None, on=self.heading, margins=0, spacing=0)
         self.text = Label(wrap=True)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.text.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 4)
+        self.heading.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 4)
         self.keys = SpeciesKeys(session, actions)
         self._places: dict[Place, QHBoxLayout] = {"step": hbox()}
         row = hbox((self.heading, 10_000), on=self, margins=(_MARGIN, 3, 8, 3), spacing=8)

@@ -59,8 +59,9 @@ def route(session: Session, plan: UpdatePlan) -> Iterator[Advice]:
 def _updates_first(session: Session, plan: UpdatePlan) -> bool:
     """Whether photos still lack words. Learning from a review waits until the review is over."""
     tracker = session.tracker
-    if plan.kind == "suggest":
-        return not tracker.about_regions
+    # With no words yet, outlines come first: the last folder's model may be of other things.
+    if plan.kind == "suggest" or not session.folder.overview.counts:
+        return plan.is_due and not tracker.about_regions
     if plan.kind == "wizard" and tracker.about_regions:
         # Words that come from outlines are learned unasked.
         return not 0 < tracker.finished < ENOUGH_FINISHED

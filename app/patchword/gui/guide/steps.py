@@ -130,7 +130,11 @@ def _outlining(session: Session, facts: Set[str]) -> Advice | None:
     if "needs-download" in facts:
         return Advice("Clicks need the download on the right. Boxes (N) and polygons (O) do not.")
     if "draft" in facts:
-        how = "Enter gives it the marked word" if "word-marked" in facts else "Type its word (T)"
+        how = (
+            "Enter gives it the marked word"
+            if "word-marked" in facts
+            else "Give its word on the right"
+        )
         return Advice(f"Correct the outline if need be. {how}.")
     if "proposed" in facts and (too_few or tracker.goal != "cover"):
         return Advice("Right-click the wrong ones and add any others.", "finish")
