@@ -56,7 +56,7 @@ from patchword_core.vocabulary.spelling import cleaned, word_key
 _Texts = defaultdict[Any, list[str]]
 _Images = dict[Any, dict[str, Any]]
 _LISTS = re.compile(r'"(?:images|annotations)"\s*:')
-# As long as the name that a temporary file gets.
+# As long as a temporary file's name, which may be what takes its path past Windows' limit.
 _SCRATCH_NAME = "tmp12345678"
 _INFO = {
     "description": "Model-labelled by Patchword, with its user's decisions applied",

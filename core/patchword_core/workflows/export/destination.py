@@ -15,7 +15,6 @@ from patchword_core.files import (
     UnwritableFile,
     delete_file,
     extended,
-    file_digest,
     folded,
     is_file,
     is_same_file,
@@ -37,7 +36,7 @@ from patchword_core.records import Problem
 from patchword_core.store.catalog.images import digests_held, first_digest
 from patchword_core.store.database import Connection
 from patchword_core.workflows.export.plan import ExportPlan
-from patchword_core.workflows.export.request import PARTS
+from patchword_core.workflows.export.request import PARTS, digest_in_destination
 
 # Most of a small file's time is the wait for the disk, which files that wait together share.
 _WRITING_THREADS = 16
@@ -87,7 +86,7 @@ class Destination:
 
     def note(self, path: Path) -> None:
         """Enter a file in the ledger that was too large for `save`, and has just been written."""
-        self._ledger.record({path: patiently(lambda: file_digest(path), path)})
+        self._ledger.record({path: digest_in_destination(path)})
         self.claim({path: ""})
         self._note_written(path)
 
@@ -185,7 +184,7 @@ class Destination:
         try:
             yield
         except FileInUse as error:
-            why = f"It is left over from an earlier export, and stays: {error.reason}."
+            why = f"It is left over from an earlier export, and stays as it is: {error.reason}."
             self.problems.append(Problem(str(path), why))
 
     def _announce(self, guesses: Mapping[Path, Guesses | None]) -> None:
@@ -195,8 +194,8 @@ class Destination:
             if place := self._place_in_record(path):
                 folder, name = place
                 # A damaged record stops the export before it is added to.
-                if name in self._recorded(folder) or its or name in self._guesses[folder]:
-                    self._guesses[folder][name] = its
+                self._recorded(folder)
+                self._guesses[folder][name] = its
                 if its:
                     new[folder][name] = its
         for folder, some in new.items():
@@ -227,9 +226,7 @@ class Destination:
         if copy not in self._written_for or not is_file(copy):
             return None
         # Release 0.2.0 copied most photos byte for byte.
-        return self._written_for[copy] or first_digest(
-            db, patiently(lambda: file_digest(copy), copy)
-        )
+        return self._written_for[copy] or first_digest(db, digest_in_destination(copy))
 
     @cached_property
     def _stale(self) -> list[Path]:
@@ -284,7 +281,7 @@ class Destination:
         target = request.gone_folder / path.relative_to(top)
         if is_there(target):
             # A copy and its labels must keep one stem.
-            digest = self._written_for.get(path) or file_digest(path)
+            digest = self._written_for.get(path) or digest_in_destination(path)
             target = target.with_stem(f"{target.stem}-{digest[:8]}")
         self._announce({target: self._earlier_guesses(path)})
         make_folder(target.parent)
@@ -294,11 +291,14 @@ class Destination:
     def _strip_gone(self) -> Iterator[str]:
         """Take the metadata out of the copies in `gone`, and keep it in a private place."""
         gone, private, stripped = self._request.gone_folder, self._ledger.path.with_name("gone"), 0
-        found = filter(is_file, matching(gone, "**/*"))
-        digests = {p: file_digest(p) for p in found if suffix_of(p.name) in PHOTO_SUFFIXES}
+        digests = {}
+        for path in filter(is_file, matching(gone, "**/*")):
+            with self._listing_failure(path):
+                if suffix_of(path.name) in PHOTO_SUFFIXES:
+                    digests[path] = digest_in_destination(path)
         exported = self._ledger.exported(list(digests.values())) if digests else ()
         for path, digest in digests.items():
-            with suppress(UnreadableFile):
+            with suppress(UnreadableFile), self._listing_failure(path):
                 bare = without_metadata(path) if digest in exported else None
                 if bare and bare != (whole := extended(path).read_bytes()):
                     for target, data in (private / digest[:16] / path.name, whole), (path, bare):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from patchword_core.files import file_digest, is_same_file, matching, patiently
@@ -12,6 +12,11 @@ from patchword_core.store.export_ledger import Export, ExportLedger
 from patchword_core.workflows.export.writers import WRITERS, Writer
 
 PARTS = ("train", "val")
+
+
+def digest_in_destination(path: Path) -> str:
+    """A file's digest, though another program may have it open. Raises `FileInUse`."""
+    return patiently(lambda: file_digest(path), path)
 
 
 @dataclass(frozen=True)
@@ -82,7 +87,7 @@ class Request:
 
     def is_as_exported(self, path: Path) -> bool:
         """Whether a file holds just what an export wrote there. Raises `FileInUse`."""
-        return self.ledger.knows(path, patiently(partial(file_digest, path), path))
+        return self.ledger.knows(path, digest_in_destination(path))
 
     @property
     def _top(self) -> Path:

@@ -55,12 +55,7 @@ def run_export(
     with closing(Destination(plan)) as destination:
         results = Results(plan, destination, progress or Progress())
         notes = [*destination.take_out_outdated(), *destination.set_aside_replaced()]
-        if request.info.numbers_words:
-            # They are read from the destination once, before any thread asks.
-            plan.numbers  # noqa: B018
-        if request.is_one_file:
-            _write_whole(results)
-        written = [] if request.is_one_file else _fill_folder(results)
+        written = (_write_whole if request.is_one_file else _fill_folder)(results)
         results.problems += destination.damaged_photos({each.file for each in results.problems})
         unreadable = {each.file for each in results.problems}
         notes += [*_left_out(results, unreadable), *destination.clear_up(unreadable)]
@@ -75,8 +70,8 @@ def run_export(
     return Exported(results.count, " ".join(notes), request.destination, tuple(problems), trust)
 
 
-def _write_whole(results: Results) -> None:
-    """Write the format's one file, or that of each part."""
+def _write_whole(results: Results) -> list[str]:
+    """Write the format's one file, or that of each part. No photo gets one of its own."""
     plan, request = results.plan, results.request
     assert request.writer.write is not None
     for part, path in (plan.part_paths or {"train": request.destination}).items():
@@ -86,6 +81,7 @@ def _write_whole(results: Results) -> None:
         results.destination.note(path)
     if request.info.numbers_words:
         record_classes(plan)
+    return []
 
 
 def _fill_folder(results: Results) -> list[str]:
@@ -93,8 +89,10 @@ def _fill_folder(results: Results) -> list[str]:
     plan, request, written = results.plan, results.request, list[str]()
     writer, labels_path = request.writer, request.labels_path
     assert writer.render is not None
-    if labels_path and writer.write_labels:
-        text = writer.write_labels(plan.numbers, plan.is_split)
+    # They are read from the destination now, before any thread asks for them.
+    numbers = plan.numbers if request.info.numbers_words else None
+    if numbers and labels_path and writer.write_labels:
+        text = writer.write_labels(numbers, plan.is_split)
         _save_or_stop(results.destination, labels_path, text)
         record_classes(plan)
     is_beside_photos = is_same_file(request.destination, request.library.folder)
@@ -111,8 +109,8 @@ def _fill_folder(results: Results) -> list[str]:
 def _write_lists(plan: ExportPlan, written: Sequence[str], destination: Destination) -> None:
     """Write each part's list of photos. Those whose labels were left alone stay on it."""
     layout = plan.layout
+    redone = set(map(layout.listed_name, written if plan.part_paths else ()))
     for part, path in plan.part_paths.items():
-        redone = set(map(layout.listed_name, written))
         earlier = os.fsdecode(extended(path).read_bytes()).splitlines() if is_there(path) else []
         names = [name for name in earlier if name not in redone and _has_labels(plan.request, name)]
         names += (layout.listed_name(file) for file in written if layout.part_of(file) == part)

@@ -109,9 +109,10 @@ def _write_jsonl(results: "Results", files: Sequence[str], stream: BinaryIO, _: 
 
 def _write_coco(results: "Results", files: Sequence[str], stream: BinaryIO, path: Path) -> None:
     plan, request, layout = results.plan, results.request, results.plan.layout
+    numbers = plan.numbers
 
     def render(photo: ExportedPhoto) -> coco.CocoImage:
-        return coco.coco_image(photo, plan.numbers, layout.listed_name(photo.file))
+        return coco.coco_image(photo, numbers, layout.listed_name(photo.file))
 
     def images() -> Iterator[coco.CocoImage]:
         for batch in results.rendered(render, files):
@@ -123,7 +124,7 @@ def _write_coco(results: "Results", files: Sequence[str], stream: BinaryIO, path
             earlier = coco.read_images(path)
             yield from (each for each in earlier if is_kept(str(each.image["file_name"])))
 
-    coco.write_coco(stream, images(), plan.numbers, _supercategories(plan), path.parent)
+    coco.write_coco(stream, images(), numbers, _supercategories(plan), path.parent)
 
 
 def _supercategories(plan: "ExportPlan") -> dict[str, str]:
