@@ -114,7 +114,7 @@ def _make_grid(
     for line, raw in rows:
         cells += len(raw)
         _check_size(line, cells)
-        row = [cell.strip() for cell in raw]
+        row = list(map(str.strip, raw))
         if "'" in "".join(row):
             row = [cell[1:] if _GUARDED.match(cell) else cell for cell in row]
         while row and not row[-1]:

@@ -19,6 +19,9 @@ _PROGRAM_TEXT = re.compile(
     # A program's signature, and a filler.
     r"(?i:created with|processed with|optimized by|file written by) (?:[A-Z]|the GIMP)"
     r"|(?i:creator: gd-|binary comment$|my beautiful picture$)"
+    # A scanner's signature, with no more than a model or a version after it. A person's is kept.
+    r"|(?i:scanned (?:by|with|using) (?:vuescan|silverfast|camscanner|epson|canon|nikon|hp))"
+    r"(?: [\w.]*\d\w*| [A-Z]\w*){0,3}\.?$"
     # The file's own name or place.
     r"|(?i:dcim[\\/]|\S*\d\.[a-z][a-z\d]{2,3}$)"
     # Settings as ImageJ, XML or JSON has them. HTML's tags are in small letters.

@@ -134,7 +134,7 @@ def test_descriptions_serve_photos_without_keywords(tmp_path):
      "ACME", "OTHER DIGITAL GAME CAMERA", "Other Trail Camera", "Type=N, Mode=P, DE=None",
      "Acme M-9 game camera", "M2E6L0-0R350B362",
      "ACME RANGER X2", "ACME CAMERA PICTURES", "IMG_1234.JPG", "Processed with MOLDIV",
-     "<KENOX S1 / Acme S1>",
+     "<KENOX S1 / Acme S1>", "Scanned by VueScan", "Scanned with Epson Perfection V600",
      "Temp: 21C Battery: 90", "Exif_JPEG_420", '{"shape": [8, 12]}'],
 )  # fmt: skip
 def test_what_cameras_write_is_no_caption(tmp_path, text):
@@ -148,6 +148,7 @@ def test_what_cameras_write_is_no_caption(tmp_path, text):
         ("Girl with a digital camera", ["girl", "digital", "camera"]),
         ("acme", ["acme"]),
         ("Game", ["game"]),
+        ("Scanned by VueScan. Two boats", ["scan", "VueScan", "boat"]),
         ("Species: fox", ["species", "fox"]),
         ("Deer: 3, Boar: 1", ["deer", "Boar"]),
         ("<3 my dog", ["dog"]),
