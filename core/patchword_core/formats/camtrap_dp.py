@@ -9,7 +9,6 @@ from functools import cache, partial
 from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.label_file import (
     TEXT_TABLES,
     IsHeader,
@@ -20,13 +19,13 @@ from patchword_core.formats.reading.label_file import (
 from patchword_core.formats.reading.reader import (
     Entry,
     Reader,
+    Reading,
     Shapes,
     fraction_box_area,
     shape_source,
 )
 from patchword_core.formats.tables.grids import plain
-from patchword_core.formats.tables.surveys import count_in
-from patchword_core.formats.tables.times import clock_time
+from patchword_core.formats.tables.surveys import clock_time, count_in
 from patchword_core.images.formats import suffix_of
 from patchword_core.outlines.geometry.areas import Frame
 from patchword_core.phrasing import counted

@@ -34,8 +34,7 @@ from patchword_core.formats.reading.reader import (
 from patchword_core.formats.tables.grids import cell_text, parse_json
 from patchword_core.formats.tables.layout import none_in_folder
 from patchword_core.formats.tables.reading import HOLDS_SUGGESTIONS
-from patchword_core.formats.tables.surveys import count_in, means_empty
-from patchword_core.formats.tables.times import clock_time
+from patchword_core.formats.tables.surveys import clock_time, count_in, means_empty
 from patchword_core.formats.tables.writing import word_records
 from patchword_core.formats.text.decoding import read_text
 from patchword_core.formats.writing import ExportedPhoto, json_bytes

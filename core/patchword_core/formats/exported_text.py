@@ -5,9 +5,8 @@ from functools import cache
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.formats.guesses import read_guesses
-from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.label_file import LabelFile
-from patchword_core.formats.reading.reader import Entry, Reader
+from patchword_core.formats.reading.reader import Entry, Reader, Reading
 from patchword_core.formats.text.separators import split_keywords
 from patchword_core.images.formats import without_suffix
 from patchword_core.limits import MAX_TEXT_BYTES

@@ -16,11 +16,17 @@ from patchword_core.formats.exported_text import ExportedText
 from patchword_core.formats.label_studio import LabelStudio
 from patchword_core.formats.labelme import Labelme
 from patchword_core.formats.omeka import Omeka
-from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.findings import Origin
 from patchword_core.formats.reading.label_file import LabelFile, refusing_faults
 from patchword_core.formats.reading.names import Matches
-from patchword_core.formats.reading.reader import Entry, PassedOver, Reader, upright, words_among
+from patchword_core.formats.reading.reader import (
+    Entry,
+    PassedOver,
+    Reader,
+    Reading,
+    upright,
+    words_among,
+)
 from patchword_core.formats.tables.boxes import BoxTable
 from patchword_core.formats.tables.layout import none_in_folder
 from patchword_core.formats.takeout import Takeout

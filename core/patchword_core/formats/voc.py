@@ -8,11 +8,11 @@ from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
 from patchword_core.folder.companions import clash_reason
-from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.label_file import LabelFile
 from patchword_core.formats.reading.reader import (
     Entry,
     Reader,
+    Reading,
     Shapes,
     classes_among,
     drawn_on,

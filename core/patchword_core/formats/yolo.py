@@ -22,12 +22,12 @@ from patchword_core.errors import UnreadableFile
 from patchword_core.formats.class_lists import LEVELS_ABOVE, class_lists_in
 from patchword_core.formats.guesses import Guesses, fingerprints, read_guesses
 from patchword_core.formats.masks import Labels
-from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.label_file import LabelFile
 from patchword_core.formats.reading.reader import (
     Entry,
     PassedOver,
     Reader,
+    Reading,
     Shapes,
     classes_among,
     shape_source,

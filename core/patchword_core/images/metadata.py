@@ -1,4 +1,4 @@
-"""The blocks of XMP, IPTC and EXIF in each kind of image file, without decoding its pixels."""
+"""A photo's XMP, IPTC and EXIF in each kind of file, and its stars, without decoding its pixels."""
 
 import io
 import re
@@ -17,7 +17,6 @@ from patchword_core.images.exif_tags import (
     time_among,
 )
 from patchword_core.images.position import Position, exif_position, xmp_position
-from patchword_core.images.stars import xmp_stars
 
 _EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 _PACKET = re.compile(rb"<(x:x[am][mp]meta)\b.*?</\1>", re.DOTALL)
@@ -30,6 +29,12 @@ _TAGS = (
     ExifTags.Base.XPComment,
     ExifTags.Base.XPKeywords,
 )
+# Stars run from 0 to 5. XMP writes this for a photo that was rejected.
+REJECTED = -1
+
+_RATING_PREFIX = re.compile(rb"xmlns:([\w.-]+)\s*=\s*[\"']http://ns\.adobe\.com/xap/1\.0/[\"']")
+# What follows a property's name, as an attribute or an element, if its value is a small number.
+_SMALL_NUMBER = re.compile(rb"\s*(?:=\s*[\"']|>)\s*(-1|[0-5])(?!\d)")
 
 
 @dataclass(frozen=True)
@@ -142,3 +147,21 @@ def _unwrapped(iptc: bytes) -> bytes:
     resource = iptc.partition(_IPTC_RESOURCE)[2]
     padded_name = (resource[0] + 2) & ~1 if resource else 0
     return resource[padded_name + 4 :]
+
+
+def xmp_stars(packet: bytes) -> int | None:
+    """The rating in an XMP packet. A search finds it without parsing every photo's packet."""
+    # Lightroom's and digiKam's reject flags leave the stars as they were.
+    if _number(packet, b"xmpDM:pick") == -1 or _number(packet, b"digiKam:PickLabel") == 1:
+        return REJECTED
+    # The prefix is looked up, because Windows has a rating of the same name, in percent.
+    for prefix in _RATING_PREFIX.findall(packet) if b":Rating" in packet else ():
+        if (stars := _number(packet, prefix + b":Rating")) is not None:
+            return stars
+    return None
+
+
+def _number(packet: bytes, name: bytes) -> int | None:
+    start = packet.find(name)
+    found = _SMALL_NUMBER.match(packet, start + len(name)) if start >= 0 else None
+    return int(found[1]) if found else None

@@ -1,6 +1,6 @@
 import pytest
 
-from patchword_core.images.stars import xmp_stars
+from patchword_core.images.metadata import xmp_stars
 from patchword_core.library import Scope, open_library
 from patchword_core.store.stores import Stores
 from support.intake import dng, tagged_jpeg

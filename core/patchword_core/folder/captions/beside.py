@@ -13,7 +13,7 @@ from patchword_core.files import folded
 from patchword_core.folder.captions.file_cache import FileCache
 from patchword_core.folder.companions import Companions, clash_reason, match_companions
 from patchword_core.folder.listing import PART_OF_SHOT, FolderContents
-from patchword_core.formats.reading.context import Reading
+from patchword_core.formats.reading.reader import Reading
 from patchword_core.formats.text.decoding import read_text
 from patchword_core.formats.text.wording import to_words
 from patchword_core.formats.xmp.reading import Keywords

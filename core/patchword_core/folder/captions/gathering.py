@@ -18,9 +18,9 @@ from patchword_core.folder.captions.file_cache import FileCache
 from patchword_core.folder.captions.unread import name_unread_files
 from patchword_core.folder.companions import Companions
 from patchword_core.folder.listing import FolderContents, list_folder
-from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.findings import CaptionSource, Findings
 from patchword_core.formats.reading.names import PhotoNames
+from patchword_core.formats.reading.reader import Reading
 from patchword_core.formats.registry import read_known_file, read_known_files
 from patchword_core.formats.tables.table_files import (
     TABLE_SUFFIXES,

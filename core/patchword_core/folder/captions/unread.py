@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.findings import Findings
 from patchword_core.formats.reading.label_file import LabelFile
+from patchword_core.formats.reading.reader import Reading
 from patchword_core.formats.tables.table_files import read_named_table
 from patchword_core.formats.yolo import labels_outside
 from patchword_core.images.formats import PHOTO_SUFFIXES, suffix_of, without_suffix

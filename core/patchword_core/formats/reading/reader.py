@@ -14,13 +14,15 @@ from PIL.Image import Transpose
 from patchword_core.arrays import Bools
 from patchword_core.errors import UnreadableFile
 from patchword_core.folder.companions import clash_reason, match_companions
-from patchword_core.formats.reading.context import Reading
+from patchword_core.folder.listing import FolderContents
+from patchword_core.formats.reading.findings import Findings
 from patchword_core.formats.reading.label_file import LabelFile
+from patchword_core.formats.reading.names import PhotoNames
 from patchword_core.formats.tables.layout import column_called, no_such_column
 from patchword_core.images.formats import suffix_of
 from patchword_core.images.opening import open_photo
 from patchword_core.limits import MAX_TABLE_BYTES
-from patchword_core.options import SourceKind
+from patchword_core.options import CaptionOptions, SourceKind
 from patchword_core.outlines.geometry.areas import Frame, box_area
 from patchword_core.outlines.geometry.outline import (
     Area,
@@ -29,6 +31,7 @@ from patchword_core.outlines.geometry.outline import (
     ShapeSource,
     word_or_background,
 )
+from patchword_core.progress import Progress
 from patchword_core.vocabulary.spelling import cleaned
 
 Blank = Literal["unknown", "listed", "empty"]
@@ -44,6 +47,18 @@ _TURNS = (
 )  # fmt: skip
 _IGNORED = ("", "__ignore__")
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, OSError)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What every reader of captions is given."""
+
+    folder: Path
+    listing: FolderContents
+    names: PhotoNames
+    options: CaptionOptions
+    findings: Findings
+    progress: Progress
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,8 @@ from itertools import compress
 from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.names import looks_like_photo, several_names
+from patchword_core.formats.reading.reader import Reading
 from patchword_core.formats.tables.grids import Grid, plain, unnumbered
 from patchword_core.formats.tables.layout import (
     BLANKS,

@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.formats.reading.context import Reading
 from patchword_core.formats.reading.names import looks_like_photo
+from patchword_core.formats.reading.reader import Reading
 from patchword_core.formats.tables.grids import (
     Grid,
     NamesNoPhotos,

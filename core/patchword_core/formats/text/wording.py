@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal
 
-from patchword_core.formats.reading.context import Reading
+from patchword_core.formats.reading.reader import Reading
 from patchword_core.formats.text.languages import LANGUAGES, languages_of, stop_words
 from patchword_core.formats.text.separators import (
     choose_separators,

@@ -11,8 +11,8 @@ from lxml import etree
 from patchword_core.formats.xmp.parsing import LANGUAGE, parse_xml, qualified, read_xml_bytes
 from patchword_core.formats.xmp.text_lists import CATEGORIES
 from patchword_core.images.formats import PHOTO_SUFFIXES
+from patchword_core.images.metadata import xmp_stars
 from patchword_core.images.position import xmp_position
-from patchword_core.images.stars import xmp_stars
 from patchword_core.vocabulary.hierarchy import is_nested, levels
 from patchword_core.vocabulary.spelling import missing_words, word_key
 
