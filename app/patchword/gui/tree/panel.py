@@ -16,7 +16,7 @@ from patchword.gui.tree.drawing import Choice, Drawing
 from patchword.gui.tree.meaning import meaning
 from patchword.gui.widgets.layouts import hbox, vbox
 from patchword.gui.widgets.prompts import choose_destination, show_error
-from patchword.gui.widgets.text import ElidedLabel, Label, native_keys
+from patchword.gui.widgets.text import ElidedLabel, Label
 from patchword_core.errors import PatchwordError
 from patchword_core.library.pair_counts import PairCounts
 from patchword_core.predictions import Lexicon
@@ -126,7 +126,7 @@ class TreePanel(QWidget):
         self._middle.activate()
         drawn, links = len(drawing.links), len(drawing.lexicon.edges)
         thinned = f" These are the strongest {drawn:,} of {links:,} links."
-        self.legend.setText(native_keys(_LEGEND) + thinned * (drawn < links))
+        self.legend.setText(_LEGEND + thinned * (drawn < links))
         self.choose((int(drawing.lexicon.counts.argmax()),), centre=True)
         self._count()
 
