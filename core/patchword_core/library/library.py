@@ -430,9 +430,9 @@ class Library:
             shortage(self._table(), self.renames(), word, is_decided=bool(decisions)),
         )
 
-    def shortage(self, word: str) -> str:
+    def shortage(self, word: str, *, is_decided: bool = True) -> str:
         """A sentence that says that the word has too few examples to be learned, or else ""."""
-        return shortage(self._table(), self.renames(), word)
+        return shortage(self._table(), self.renames(), word, is_decided=is_decided)
 
     def similar(self, files: Sequence[str], limit: int, scope: Scope = _EVERYWHERE) -> Ranked:
         """The other photos that are most like these."""

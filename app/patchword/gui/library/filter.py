@@ -173,7 +173,9 @@ def look_up(
         result = Result(wanted, offer.files, offer=offer)
     elif wanted.word is not None:
         scores = library.suggestions(wanted.word)
-        shortage = "" if scores else library.candidates(wanted.word, 1).shortage
+        # Candidates are slow to rank, and most words that have run out lack no examples.
+        may_lack = not scores and library.shortage(wanted.word, is_decided=False)
+        shortage = library.candidates(wanted.word, 1).shortage if may_lack else ""
         result = Result(wanted, scores.files, scores=scores, shortage=shortage)
     elif wanted.like is not None:
         result = Result(wanted, _similar(library, wanted.like, scope, progress))

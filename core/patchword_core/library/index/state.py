@@ -54,7 +54,8 @@ class IndexState:
         self.unread = np.ones(count, bool)
         self._checksums = np.zeros(count, np.int64)
 
-    def read(self, db: Connection, folder: FolderFiles, rows: Ints) -> None:
+    def read(self, db: Connection, folder: FolderFiles, rows: Ints) -> int:
+        """Bring some rows up to date, and return how many of them had to be read for that."""
         photos, headers = folder.photos[rows], folder.headers
         checksums = _photo_checksums(db, photos) + headers.checksums[rows]
         followed = self._follow_guess(db, folder, rows, checksums - self._checksums[rows])
@@ -63,6 +64,7 @@ class IndexState:
             self.rows.set(rest, found)
             self.lessons.set(rest, found)
         self._checksums[rows], self.unread[rows] = checksums, False
+        return len(rest)
 
     def _follow_guess(self, db: Connection, folder: FolderFiles, rows: Ints, gains: Ints) -> Ints:
         """Follow a word that was accepted unseen in many rows, by reading only the first of them.

@@ -120,10 +120,9 @@ class WordIndex:
         for start in range(0, len(unread), _ROWS_AT_ONCE):
             self._table = None
             with folder.catalog.reading() as db:
-                state.read(db, folder, unread[start : start + _ROWS_AT_ONCE])
+                self._unsaved += state.read(db, folder, unread[start : start + _ROWS_AT_ONCE])
         if len(unread):
             state.rows.follow_spellings()
-            self._unsaved += len(unread)
         if (vectors := self._source.current()) is not self._vectors:
             state.lessons.use(vectors.of_subjects)
             self._vectors, self._offered_at = vectors, -1
