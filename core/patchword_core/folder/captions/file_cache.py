@@ -12,7 +12,7 @@ from patchword_core.options import CaptionOptions
 from patchword_core.store.cache import Cache
 
 # Raise this when what is cached for captions changes its layout, or the rules that read it do.
-_LAYOUT = 19
+_LAYOUT = 20
 
 
 def reader_version() -> str:
