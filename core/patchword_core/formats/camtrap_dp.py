@@ -9,6 +9,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from patchword_core.errors import UnreadableFile
+from patchword_core.formats.reading.findings import LEARN_ANYWAY
 from patchword_core.formats.reading.label_file import (
     TEXT_TABLES,
     IsHeader,
@@ -87,7 +88,8 @@ class CamtrapDp(Reader):
         for number, medium in enumerate(media):
             if medium.get("filemediatype", "image").lower().startswith("image"):
                 seen = _best([*of_medium[number], *of_event[number]])
-                by_machine += any(map(_is_by_machine, seen))
+                if not file.is_named and any(map(_is_by_machine, seen)):
+                    by_machine, seen = by_machine + 1, []
                 events = (row.get("eventid") for row in (*of_event[number], *of_medium[number]))
                 deployment = medium.get("deploymentid", "")
                 boxed = [row for row in seen if "bboxx" in row and _is_own(row) and not wanted]
@@ -100,7 +102,8 @@ class CamtrapDp(Reader):
                     event=medium.get("sequenceid") or next(filter(None, events), ""),
                 )
         if by_machine:
-            self.note(file, f"Only a machine has classified {counted(by_machine, 'photo')}.")
+            photos = counted(by_machine, "photo")
+            self.note(file, f"Left out {photos} that only a machine has classified. ", LEARN_ANYWAY)
 
     def _find_tables(self, folder: Path) -> dict[str, list[LabelFile]]:
         tables = defaultdict(list)

@@ -51,11 +51,9 @@ def package(tmp_path):
 def test_camtrap_events_frames_blanks_and_machines(package):
     found = scan(package)
     badger = ("Meles meles",)
-    assert found.captioned == {FRAMES[0]: badger, FRAMES[1]: badger, FRAMES[3]: ("vehicle",)}
+    assert found.captioned == {FRAMES[0]: badger, FRAMES[1]: badger}
     assert (found.empty, found.problems) == ([FRAMES[2]], ())
-    assert [note.split(": ")[1] for note in found.notes] == [
-        "Only a machine has classified 1 photo."
-    ]
+    assert "Left out 1 photo that only a machine has classified" in found.notes[0]
     (outline,) = found.shapes[FRAMES[1]][0].outlines(12, 8)
     assert (outline.word, outline.kind, outline.area.box) == (badger[0], "box", (2, 6, 4, 3))
     assert words(package, word_columns=("behavior",)) == {FRAMES[0]: ["a", "b"]}
