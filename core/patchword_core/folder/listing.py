@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from patchword_core.errors import PatchwordError
-from patchword_core.files import extended, is_there, replacing
+from patchword_core.files import extended, is_file, is_there, replacing
 from patchword_core.folder import placeholders
 from patchword_core.images.clip_headers import is_live_movement
 from patchword_core.images.formats import (
@@ -327,6 +327,6 @@ def _without_exported_masks(listing: FolderContents) -> list[str]:
 def _why_not(folder: Path, error: OSError) -> str:
     if isinstance(error, FileNotFoundError):
         return f"The folder {folder} does not exist. Check the name, and that its drive is in."
-    if isinstance(error, NotADirectoryError):
+    if is_file(folder):
         return f"{folder} is a file. Give the folder that holds the photos."
     return f"The folder {folder} cannot be opened: {error.strerror}."

@@ -1,6 +1,8 @@
 """The one answer to "has this file changed?", given without reading the file."""
 
+import ctypes
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +11,33 @@ from patchword_core.files import extended
 
 # SQLite's integers are signed, and a Windows file number can have 128 bits.
 _INTEGER_RANGE = 2**63
+
+if sys.platform == "win32":
+    from ctypes.wintypes import HANDLE
+
+    _kernel = ctypes.WinDLL("kernel32")
+    _kernel.CreateFileW.restype = HANDLE
+    _READ_ATTRIBUTES, _SHARE_ALL, _OPEN_EXISTING, _FOLDERS_TOO = 0x80, 7, 3, 0x02000000
+    # Windows counts tenths of a microsecond from 1601.
+    _TICKS_TO_1970 = 116_444_736_000_000_000
+
+    def _change_time(path: Path | str | bytes, status: os.stat_result) -> int:
+        """Python gives Windows' creation time as `st_ctime`. NTFS keeps a change time too.
+
+        The later one counts: a copy may inherit its change time, and FAT has none.
+        """
+        how = (_READ_ATTRIBUTES, _SHARE_ALL, None, _OPEN_EXISTING, _FOLDERS_TOO, None)
+        handle = HANDLE(_kernel.CreateFileW(os.fsdecode(path), *how))
+        # FILE_BASIC_INFO, whose fourth part is the change time. A failure leaves it 0.
+        basic = (ctypes.c_int64 * 5)()
+        _kernel.GetFileInformationByHandleEx(handle, 0, basic, ctypes.sizeof(basic))
+        _kernel.CloseHandle(handle)
+        return max(status.st_ctime_ns, (basic[3] - _TICKS_TO_1970) * 100)
+
+else:
+
+    def _change_time(path: Path | str | bytes, status: os.stat_result) -> int:
+        return status.st_ctime_ns
 
 
 class Stamp(NamedTuple):
@@ -35,15 +64,16 @@ class Stamp(NamedTuple):
 
 def stamp_of(path: Path | str | bytes) -> Stamp | None:
     """The file's stamp, or None if there is no such file or it cannot be reached."""
+    path = extended(path)
     try:
-        status = os.stat(extended(path))  # noqa: PTH116 - a Path costs more than the call
+        status = os.stat(path)  # noqa: PTH116 - a Path costs more than the call
     except OSError:
         return None
     return Stamp(
         status.st_size,
         status.st_mtime_ns % _INTEGER_RANGE,
         status.st_ino % _INTEGER_RANGE,
-        status.st_ctime_ns % _INTEGER_RANGE,
+        _change_time(path, status) % _INTEGER_RANGE,
     )
 
 

@@ -47,7 +47,7 @@ def test_equal_names_sizes_and_times_are_not_one_photo(tmp_path, model):
 
 def test_a_renamed_folder_is_neither_read_nor_computed_again(library, folder, model, hashed):
     library.decide(["both.png"], accept=["kelp"])
-    shutil.rmtree(Places.of_user().cache)
+    library.stores.cache.clear()
     moved = folder.rename(folder.with_name("elsewhere"))
     assert accepted(moved, "both.png") == ["kelp"]
     assert not any(result.fresh for result in annotate_folder(Stores(), moved, model))

@@ -49,7 +49,6 @@ def test_a_second_scan_opens_only_what_is_new_changed_or_was_unreadable(tmp_path
     assert len(opened) == 6, "an ordinary scan trusts nothing"
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows has no change time")
 def test_an_edit_that_keeps_the_size_and_the_modification_time_is_seen(tmp_path):
     photos(tmp_path, "a.jpg")
     sidecar = tmp_path / "a.xmp"
