@@ -1,11 +1,17 @@
 import os
+import sys
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+PRIVILEGE_NOT_HELD = 1314
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if sys.platform == "win32":
+    # Off screen, Qt knows none of Windows' fonts, and draws every letter as a wide box.
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -25,6 +31,26 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("PATCHWORD_HOME", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=sys.platform == "win32")
+def links_or_skip(monkeypatch):
+    """A test that needs a symbolic link skips where Windows makes none."""
+
+    def symlink_to(path, *arguments, real=Path.symlink_to, **options):
+        # pytest links to each test's newest temporary folder, and does not mind if it cannot.
+        if path.name.endswith("current"):
+            return
+        try:
+            real(path, *arguments, **options)
+        except OSError as error:
+            if error.winerror == PRIVILEGE_NOT_HELD:
+                pytest.skip("links need a privilege on Windows")
+            raise
+        if not path.is_symlink():
+            pytest.skip("Wine makes no symbolic links")
+
+    monkeypatch.setattr(Path, "symlink_to", symlink_to)
 
 
 @pytest.fixture(scope="session")

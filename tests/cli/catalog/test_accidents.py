@@ -14,7 +14,7 @@ from support.cli import PATCHWORD
 from support.killing import COMMANDS, kill_at_random
 from support.made_up import ColourModel, StripeDescriber, paint_stripes, words_of
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals and limits")
+on_posix = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals and limits")
 
 ANNOTATE_SLOWLY = """
 import pathlib, sys, types
@@ -44,7 +44,7 @@ def crowded(annotated):
     return annotated
 
 
-@pytest.mark.parametrize("how", ["Ctrl+C", "kill"])
+@pytest.mark.parametrize("how", [pytest.param("Ctrl+C", marks=on_posix), "kill"])
 def test_a_stopped_run_leaves_no_workers_and_resumes(crowded, model_with_log, how):
     extractor = model_with_log.extractor
     process = start_annotating(crowded, extractor.log)
@@ -86,6 +86,7 @@ def test_the_window_and_two_commands_work_at_once(crowded, model_with_log):
     assert window.summary().annotated == 63
 
 
+@on_posix
 @pytest.mark.parametrize("room", [0, 150_000])
 def test_a_full_disk_is_a_sentence_and_damages_nothing(crowded, model_with_log, room):
     Library(Stores(), crowded).decide(["white.png"], accept=["kelp"])
