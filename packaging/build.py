@@ -5,7 +5,7 @@ import platform
 import shutil
 import subprocess
 import sys
-from importlib.metadata import version
+from importlib.metadata import files, version
 from pathlib import Path
 
 from PySide6.QtCore import QSize
@@ -22,6 +22,8 @@ def main() -> None:
     parser.add_argument("--into", type=Path, default=PROJECT, help="where build/ and dist/ go")
     parser.add_argument("--no-archive", action="store_true", help="leave the bundle as a folder")
     arguments = parser.parse_args()
+    if any("x264" in file.name for file in files("av")):
+        parser.error("this wheel of PyAV holds GPL code. Install one that lgpl_av.py has made.")
     work, dist = arguments.into.resolve() / "build", arguments.into.resolve() / "dist"
     work.mkdir(parents=True, exist_ok=True)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from checks.commands import check_commands
 from checks.contents import check_contents
+from checks.media import check_media
 from checks.program import Program
 from checks.window import check_window
 
@@ -24,20 +25,22 @@ def main() -> None:
         help="a bundle's folder, or an installed `patchword` program",
     )
     parser.add_argument("--features", choices=("classic", "deep"), default="classic")
+    parser.add_argument("--screenshots", type=Path, help="a folder for pictures of the window")
     arguments = parser.parse_args()
     sys.stdout.reconfigure(encoding="utf-8")
     if sys.platform == "linux" and not (shutil.which("Xvfb") and shutil.which("xdotool")):
         parser.error("checking the window needs Xvfb and xdotool")
     target = arguments.target.resolve()
     bundle = target if target.is_dir() else None
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(prefix="Zoë 珊瑚 ") as scratch:
         path = bundle / PROGRAM.get(sys.platform, "patchword") if bundle else target
         program = Program(path, Path(scratch))
         if bundle:
             check_contents(bundle, path)
         check_commands(program, arguments.features)
-        if sys.platform == "linux":
-            check_window(program, bundle)
+        check_media(program)
+        if sys.platform != "darwin":
+            check_window(program, bundle, arguments.screenshots)
 
 
 if __name__ == "__main__":

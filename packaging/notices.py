@@ -1,5 +1,6 @@
 """The licences of everything that went into a bundle, as one text file."""
 
+import json
 import os
 import platform
 import re
@@ -17,7 +18,6 @@ _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 _LGPL = ("LGPL-3.0.txt", "GPL-3.0.txt")
 _SUPPLIED = {
     "pyside6-essentials": _LGPL,
-    "av": _LGPL,
     "pi-heif": _LGPL,
     "shiboken6": _LGPL,
     "tokenizers": ("Apache-2.0.txt",),
@@ -34,10 +34,8 @@ libheif and libde265, which pi-heif brings, are used under the LGPL, version 3, 
 rawpy brings, under the LGPL, version 2.1. They too are separate, unmodified shared libraries that
 you may replace. Their source is at https://github.com/strukturag and https://www.libraw.org.
 
-PyAV brings FFmpeg, under the LGPL, version 3 (https://ffmpeg.org). PyAV's wheels link it to the
-encoders x264 and x265, which are under the GPL, version 2 or later. If this bundle holds those two
-libraries, the bundle as a whole may be passed on only under the GPL, version 3, with its source.
-The sources and licences of all that those wheels hold: https://github.com/PyAV-Org/pyav-ffmpeg.
+FFmpeg is used under the LGPL, version 2.1, as separate, unmodified shared libraries that you may
+replace. It is built with decoders alone. Its source and its options are named below, under av.
 """
 
 
@@ -52,6 +50,7 @@ def write_notices(path: Path, sources: Iterable[str | None]) -> None:
                 raise SystemExit(f"{package.name} is GPL and must not be bundled.")
             sections[f"{package.name} {package.version}"] = _package_licence(package)
         unclaimed -= files
+    sections.update(_conda_licences(unclaimed))
     sections.update(_system_licences(unclaimed))
     rule = "=" * 100
     contents = "".join(f"  {title}\n" for title in sections)
@@ -69,7 +68,8 @@ def _read(path: Path) -> str:
 
 def _python_licence() -> str:
     folder = sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib")
-    return _read(Path(folder, "LICENSE.txt"))
+    # conda calls it LICENSE_PYTHON.txt on Windows.
+    return _read(min(Path(folder).glob("LICENSE*.txt")))
 
 
 def _package_licence(package: Distribution) -> str:
@@ -82,6 +82,18 @@ def _package_licence(package: Distribution) -> str:
     if not paths:
         raise SystemExit(f"{package.name} has no licence file. Supply one in {__file__}.")
     return "\n\n".join(dict.fromkeys(map(_read, paths)))
+
+
+def _conda_licences(files: set[str]) -> Iterator[tuple[str, str]]:
+    """conda's Python has OpenSSL, SQLite and the C runtime as packages of their own."""
+    for record in sorted(Path(sys.base_prefix, "conda-meta").glob("*.json")):
+        package = json.loads(record.read_bytes())
+        own = {os.path.normpath(Path(sys.base_prefix, file)) for file in package["files"]}
+        if own & files and package["name"] != "python":
+            folder = Path(package["extracted_package_dir"], "info", "licenses")
+            texts = [_read(path) for path in sorted(folder.rglob("*")) if path.is_file()]
+            title = f"{package['name']} {package['version']} (from conda-forge)"
+            yield title, "\n\n".join([f"Licence: {package['license']}", *texts])
 
 
 def _system_licences(files: set[str]) -> Iterator[tuple[str, str]]:

@@ -9,9 +9,12 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 here, work = Path(SPECPATH), Path(workpath)
 icon = str(work.parent / "patchword.png") if sys.platform != "linux" else None
 
-# pillow-heif's wheels and GNU readline are GPL. The rest are optional imports of our dependencies.
 EXCLUDED = [
+    # pillow-heif's wheels and GNU readline are GPL.
     "pillow_heif", "_pillow_heif", "readline",
+    # On Windows these ask for libraries that the wheel does not hold, and whose licences it lacks.
+    "imagecodecs._heif", "imagecodecs._jetraw", "imagecodecs._jpegxs",
+    # Optional imports of our dependencies.
     "IPython", "PIL.ImageQt", "PIL.ImageTk", "PyQt5", "PyQt6", "hypothesis", "jax", "matplotlib",
     "mypy", "pandas", "pytest", "_pytest", "setuptools", "tensorflow", "tkinter", "torch",
 ]

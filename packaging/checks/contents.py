@@ -14,18 +14,24 @@ from PyInstaller.archive.readers import CArchiveReader
 
 from checks.program import confirm
 
-_GPL = ("pillow_heif", "x265", "libreadline", "virtualkeyboard")
+_GPL = ("pillow_heif", "x264", "x265", "libreadline", "virtualkeyboard")
+_LGPL_FFMPEG = b"license: LGPL version 2.1 or later"
 
 
 def check_contents(folder: Path, program: Path) -> None:
     names = [path.name.lower() for path in folder.rglob("*")]
     confirm(not [name for name in names for part in _GPL if part in name], "no GPL libraries")
+    # FFmpeg records its options, so this also finds an encoder that was linked into it.
+    builds = {path.read_bytes() for path in folder.rglob("*avcodec*") if path.is_file()}
+    is_lgpl = all(_LGPL_FFMPEG in build and b"--enable-lib" not in build for build in builds)
+    confirm(builds and is_lgpl, "FFmpeg is under the LGPL, and holds no other library")
 
     notices = (folder / "THIRD-PARTY-LICENCES.txt").read_text(encoding="utf-8")
     listed = set(map(_plain, re.findall(r"^  (\S+) \d", notices, re.MULTILINE)))
     needed = [each.name for each in map(Requirement, requires("patchword")) if not each.marker]
     unlisted = [name for name in ("Python", *needed) if _plain(name) not in listed]
     confirm(not unlisted, f"each dependency has its licence {unlisted or ''}")
+    confirm("ffmpeg.org/releases" in notices, "and FFmpeg's source is named")
 
     # Most imports run on first use, so no walk through the program would reach them all.
     missing = sorted(set(_imported()) - _bundled(folder, program))

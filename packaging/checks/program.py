@@ -29,8 +29,10 @@ class Program:
         }
         self.workers = 0
 
-    def start(self, *arguments: object, **options) -> psutil.Popen:
-        command = [str(self.path), *map(str, arguments)]
+    def start(self, *arguments: object, window: bool = False, **options) -> psutil.Popen:
+        without_console = self.path.with_stem("patchword-window")
+        path = without_console if window and without_console.exists() else self.path
+        command = [str(path), *map(str, arguments)]
         return psutil.Popen(command, cwd=self.scratch, env=self.environment, **options)
 
     def run(self, *arguments: object) -> str:
