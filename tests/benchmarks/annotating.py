@@ -8,6 +8,7 @@ only words. The photos are MSRC's, enlarged, with grain added. Each release trai
 model on MSRC, unless --model gives this one another.
 
 Start-up is left out by taking the difference of two folder sizes. All take turns in each round.
+On a busy machine, --cpu-time counts all processes' CPU time in place of the clock.
 """
 
 import argparse
@@ -36,6 +37,11 @@ from patchword_core.places import Places
 
 MSRC = DATA / "msrc"
 FEW = 16
+CPU_TIME = "--cpu-time" in sys.argv
+
+
+def clock():
+    return sum(os.times()[:4]) if CPU_TIME else time.perf_counter()
 
 
 def enlarge(count, many, few):
@@ -73,14 +79,14 @@ class Release:
 
     def _run(self, home, *arguments):
         program = [sys.executable, "-c", "from patchword.cli.main import main; main()"]
-        start = time.perf_counter()
+        start = clock()
         subprocess.run(
             [*program, *arguments, "--jobs", str(self._cores)],
             env=self._env | {"PATCHWORD_HOME": str(home)},
             capture_output=True,
             check=True,
         )
-        return time.perf_counter() - start
+        return clock() - start
 
 
 @cache
@@ -89,13 +95,15 @@ def backbone():
 
 
 def decode_and_look(path):
+    start = time.process_time()
     backbone().tokens(load_image(path, RECIPES[max(RECIPES)].max_side).pixels)
+    return time.process_time() - start
 
 
 def floor_seconds(pool, folder):
     start = time.perf_counter()
-    list(pool.map(decode_and_look, sorted(folder.iterdir())))
-    return time.perf_counter() - start
+    seconds = sum(pool.map(decode_and_look, sorted(folder.iterdir())))
+    return seconds if CPU_TIME else time.perf_counter() - start
 
 
 def main():
@@ -103,6 +111,7 @@ def main():
     parser.add_argument("--photos", type=int, default=144)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--cores", type=int, default=joblib.cpu_count())
+    parser.add_argument("--cpu-time", action="store_true")
     parser.add_argument("--model", type=Path)
     parser.add_argument("--earlier", type=Path, help="a checkout of an earlier release")
     parser.add_argument("--peer", help="a Python that has torch and transformers")

@@ -13,11 +13,12 @@ from data_sets import DATA
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
+from patchword_core.extraction.features.classic import gabor_texture
 from patchword_core.extraction.recipes import RECIPES
 from patchword_core.extraction.segmentation.pipeline import (
     cut_segments,
-    full_size_segments,
     skimage_segments,
+    textured_segments,
 )
 from patchword_core.folder.listing import find_photos
 from patchword_core.images.loading import load_image
@@ -39,7 +40,7 @@ def main():
     files = find_photos(DATA / "msrc" / "test")[:: parser.parse_args().every]
     methods = {
         "Patchword": cut_segments,
-        "At full size": full_size_segments,
+        "Classic": lambda pixels, count: textured_segments(pixels, count, gabor_texture(pixels)),
         "scikit-image": skimage_segments,
     }
     results = {name: [] for name in methods}

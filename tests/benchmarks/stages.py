@@ -13,9 +13,9 @@ from reading import save_camera_photo
 from threadpoolctl import threadpool_limits
 
 from patchword_core.extraction.backbones.dinov2 import Dinov2
-from patchword_core.extraction.features.classic import classic_features
+from patchword_core.extraction.features.classic import classic_features, gabor_texture
 from patchword_core.extraction.features.patches import deep_blobs
-from patchword_core.extraction.segmentation.pipeline import cut_segments, full_size_segments
+from patchword_core.extraction.segmentation.pipeline import cut_segments, textured_segments
 from patchword_core.images.loading import load_image
 from patchword_core.options import TrainOptions
 from patchword_core.places import Places
@@ -61,8 +61,9 @@ def photo_stages(model, path):
         _, grid = timed("Backbone", backbone.tokens, pixels)
         segments = timed("Segmentation", cut_segments, pixels, model.extractor.segments, grid)
         timed("Deep blobs", deep_blobs, grid, segments)
-        segments = timed("(Classic segmentation)", full_size_segments, pixels, 10)
-        timed("(Classic features)", classic_features, pixels, segments)
+        texture = timed("(Classic features)", gabor_texture, pixels)
+        segments = timed("(Classic segmentation)", textured_segments, pixels, 10, texture)
+        timed("(Classic features)", classic_features, pixels, texture, segments)
     timed("CRF and MLBoost", model.predict, [features] * PHOTOS)
     for stage, seconds in spent.items():
         print(f"{stage}: {1000 * seconds / PHOTOS:.0f} ms")

@@ -11,8 +11,9 @@ import numpy as np
 
 from patchword_core.arrays import Arrays, Floats
 from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.extraction.extractor import FeatureExtractor, Stages, of_recipe
+from patchword_core.extraction.extractor import FeatureExtractor, of_recipe
 from patchword_core.extraction.frames import describe_clip, frame_at
+from patchword_core.extraction.stages import Stages
 from patchword_core.extraction.workers import WorkerDied, Workers
 from patchword_core.folder.recogniser import Observation, Recogniser
 from patchword_core.folder.signatures import signature_of_image
@@ -219,19 +220,15 @@ class _Extraction:
         """Take the file's result from the cache, or else return its observation, for a worker."""
         try:
             observation = self._recogniser.observe(file)
-            features = self._features(observation)
+            keys = self._extractor.key, *self._extractor.other_keys
+            found = (self._cached(observation, key, "features") for key in keys)
+            features = next(filter(None, found), None)
             patches = self._patches(observation) if features and self._with_patches else None
             if features is None or (self._with_patches and patches is None):
                 return observation
             photo = observation.photo or self._recogniser.identify(file)
-            self._ready[number] = Extracted(
-                file,
-                observation.digest,
-                features,
-                None,
-                photo,
-                patches["tokens"] if patches else None,
-            )
+            tokens = patches["tokens"] if patches else None
+            self._ready[number] = Extracted(file, observation.digest, features, None, photo, tokens)
         except UnreadableFile as error:
             self._ready[number] = Extracted(file, None, None, str(error))
         return None
@@ -248,11 +245,6 @@ class _Extraction:
             digests = {digest_of(db, one.photo) for one in records if one and one.is_read}
         key = self._staged.patches_key
         return self._stores.cache.renew("patches", [f"{digest}:{key}" for digest in digests])
-
-    def _features(self, observation: Observation) -> Arrays | None:
-        keys = self._extractor.key, *self._extractor.other_keys
-        found = (self._cached(observation, key, "features") for key in keys)
-        return next(filter(None, found), None)
 
     def _patches(self, observation: Observation) -> Arrays | None:
         if self._staged is None:

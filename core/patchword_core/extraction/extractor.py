@@ -8,27 +8,20 @@ import numpy as np
 from patchword_core.arrays import Arrays, Floats
 from patchword_core.errors import PatchwordError
 from patchword_core.extraction.detail import TILE_PATCH, patch_shape
-from patchword_core.extraction.recipes import RECIPES, Recipe, Tools, newest_recipe
-from patchword_core.images.loading import LoadedImage
-from patchword_core.learning.animals.finder import ANIMAL_PREFIX, Candidates, Finder
+from patchword_core.extraction.recipes import RECIPES, newest_recipe
+from patchword_core.extraction.stages import Stages
+from patchword_core.learning.animals.finder import ANIMAL_PREFIX, Finder
 from patchword_core.learning.objects.detector import FEATURE_PREFIX, Detector
 from patchword_core.learning.patches.classifier import PatchClassifier
-from patchword_core.learning.patches.regions import (
-    CELLS_A_PATCH,
-    PAINTED_PREFIX,
-    paint,
-    painted_features,
-)
+from patchword_core.learning.patches.regions import PAINTED_PREFIX
+from patchword_core.learning.vectors import unit
 from patchword_core.options import Detail, FeatureKind, Segmenter, TrainOptions, default_segments
 from patchword_core.places import Places
-from patchword_core.predictions import MAP_SIDE
 from patchword_core.progress import Progress
 
 if TYPE_CHECKING:
     from patchword_core.extraction.backbones.dinov2 import Dinov2
-
-# Animals are cropped from the photo at this size.
-_CROPPED_SIDE = 1024
+    from patchword_core.extraction.backbones.siglip import Siglip
 
 
 @dataclass(frozen=True)
@@ -52,16 +45,15 @@ class FeatureExtractor:
     def for_training(
         cls, places: Places, options: TrainOptions, progress: Progress, tile_patch: int = TILE_PATCH
     ) -> "FeatureExtractor":
-        segments = options.segments or default_segments(options.features)
-        tools = _tools(places, options.features, segments, options.segmenter, progress)
+        detail = options.detail or "normal"
         return cls(
             newest_recipe(options.features),
             options.features,
-            segments,
+            options.segments or default_segments(options.features),
             options.segmenter,
-            _weights(tools),
-            options.detail or "normal",
-            tile_patch if options.detail == "tiles" else TILE_PATCH,
+            _digests(*_models(places, options.features, progress)),
+            detail,
+            tile_patch if detail == "tiles" else TILE_PATCH,
         )
 
     def for_animals(self, detail: Detail | None) -> "FeatureExtractor":
@@ -118,20 +110,19 @@ class FeatureExtractor:
         key = f"{self.vector_key}:{self.segments}:{self.segmenter}"
         return key if self.recipe == RECIPES[self.recipe].vectors_as else f"{key}:{self.recipe}"
 
-    def prepare(self, places: Places, progress: Progress) -> "Stages":
+    def prepare(self, places: Places, progress: Progress) -> Stages:
         """Fetch the pretrained models, and return the function that workers run."""
-        tools = _tools(places, self.features, self.segments, self.segmenter, progress)
-        if _weights(tools) != self.weights:
+        backbone, siglip = _models(places, self.features, progress)
+        if _digests(backbone, siglip) != self.weights:
             raise PatchwordError(
                 "This model was trained with other pretrained weights than those on this machine; "
                 "set PATCHWORD_WEIGHTS to the folder of those weights, or train it again."
             )
-        tools = replace(tools, detail=self.detail, tile_patch=self.tile_patch, close=self.close)
-        return Stages(RECIPES[self.recipe], tools)
+        return Stages(self, backbone, siglip)
 
     def backbone(self, places: Places, progress: Progress) -> "Dinov2":
-        """The backbone as it gives this extractor's tokens, for other views of a photo."""
-        backbone = self.prepare(places, progress).tools.backbone
+        """The backbone that gives this extractor's tokens, for other views of a photo."""
+        backbone = self.prepare(places, progress).backbone
         assert backbone is not None
         return backbone
 
@@ -141,9 +132,9 @@ class FeatureExtractor:
         parts = np.split(features["vector"].astype(np.float32), np.cumsum(sizes)[:-1])
         # Classic parts are all positive, so uncentred they would all look alike.
         weighed = [
-            weight * _unit(part - part.mean()) for part, weight in zip(parts, weights, strict=True)
+            weight * unit(part - part.mean()) for part, weight in zip(parts, weights, strict=True)
         ]
-        return _unit(np.concatenate(weighed))
+        return unit(np.concatenate(weighed))
 
 
 @dataclass(frozen=True)
@@ -159,51 +150,11 @@ class PaintingExtractor(FeatureExtractor):
     def key(self) -> str:
         return f"{self.features_key}:{self.model_id}"
 
-    def prepare(self, places: Places, progress: Progress) -> "Stages":
+    def prepare(self, places: Places, progress: Progress) -> Stages:
         stages = super().prepare(places, progress)
         return replace(
             stages, classifier=self.classifier, detector=self.detector, finder=self.finder
         )
-
-
-@dataclass(frozen=True)
-class Stages:
-    """A prepared extractor. Calling it gives a photo's features."""
-
-    recipe: Recipe
-    tools: Tools
-    classifier: PatchClassifier | None = None
-    detector: Detector | None = None
-    finder: Finder | None = None
-
-    def patches(self, image: LoadedImage, known: Arrays | None = None) -> Arrays:
-        """All that pretrained models give for a photo. They run only for what is not `known`."""
-        patches = dict(known or {})
-        if "tokens" not in patches:
-            patches |= self.recipe.patches(self.tools, image)
-        finder, backbone = self.finder, self.tools.backbone
-        if finder and backbone and not np.array_equal(patches.get("finder", ()), finder.weights):
-            pixels = image.at(_CROPPED_SIDE).pixels
-            found = finder.find(patches["tokens"], pixels, backbone.grid_tokens)
-            patches |= found.as_features() | {"finder": finder.weights}
-        return patches
-
-    def __call__(self, image: LoadedImage, patches: Arrays | None = None) -> Arrays:
-        if self.tools.backbone or self.classifier:
-            patches = patches or self.patches(image)
-        features = self.recipe.describe(replace(self.tools, patches=patches), image)
-        if patches is None:
-            return features
-        grid = patches["tokens"]
-        if self.classifier:
-            pixels = image.at(max(MAP_SIDE, CELLS_A_PATCH * max(grid.shape[:2]))).pixels
-            painted = paint(self.classifier, grid, features["segment_map"], pixels)
-            features |= painted_features(painted)
-        if self.detector:
-            features |= self.detector.find(grid).as_features()
-        if self.finder:
-            features |= Candidates.among(patches).as_features()
-        return features
 
 
 def finds_animals(extractor: object) -> TypeGuard[PaintingExtractor]:
@@ -216,23 +167,18 @@ def of_recipe(features: Arrays) -> Arrays:
     return {name: array for name, array in features.items() if not name.startswith(prefixes)}
 
 
-def _unit(vector: Floats) -> Floats:
-    return vector / max(float(np.linalg.norm(vector)), 1e-12)
-
-
-def _tools(
-    places: Places, features: FeatureKind, segments: int, segmenter: Segmenter, progress: Progress
-) -> Tools:
+def _models(
+    places: Places, features: FeatureKind, progress: Progress
+) -> "tuple[Dinov2 | None, Siglip | None]":
     if features == "classic":
-        return Tools(segments, segmenter, None, None)
+        return None, None
     # Classic features should not pay for loading ONNX Runtime.
     from patchword_core.extraction.backbones.dinov2 import Dinov2
     from patchword_core.extraction.backbones.siglip import Siglip
 
     backbone = Dinov2.load(places, progress)
-    siglip = Siglip.load(places, progress) if features == "best" else None
-    return Tools(segments, segmenter, backbone, siglip)
+    return backbone, Siglip.load(places, progress) if features == "best" else None
 
 
-def _weights(tools: Tools) -> tuple[str, ...]:
-    return tuple(model.weights.sha256 for model in (tools.backbone, tools.siglip) if model)
+def _digests(*models: "Dinov2 | Siglip | None") -> tuple[str, ...]:
+    return tuple(model.weights.sha256 for model in models if model)

@@ -17,7 +17,7 @@ from patchword_core.extraction.frames import describe_clip
 from patchword_core.images.formats import is_clip
 from patchword_core.images.loading import LoadedImage, from_memory, load_image
 from patchword_core.learning.objects.detector import Found
-from patchword_core.learning.patches.regions import paint, painted_features
+from patchword_core.learning.patches.regions import paint
 from patchword_core.learning.segments.naming import support
 from patchword_core.learning.words.inference import marginals, node_potentials
 from patchword_core.learning.words.pooling import Frames
@@ -231,7 +231,7 @@ def _check_parts(model: Model) -> None:
         photo["views"] = model.learned.hints.directions[[0, 0]]
     if classifier := model.learned.regions.classifier:
         grid, pixels = np.ones((1, 1, len(classifier.network.first))), np.zeros((4, 4, 3), np.uint8)
-        photo |= painted_features(paint(classifier, grid, photo["segment_map"], pixels))
+        photo |= paint(classifier, grid, photo["segment_map"], pixels).as_features()
     if detector := model.learned.detector:
         photo |= detector.find(detector.scaling.centre[None, None]).as_features()
     if animals := model.learned.animals:

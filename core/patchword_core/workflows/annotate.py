@@ -54,7 +54,7 @@ def annotate_folder(
     require_photos(folder, library.files)
     known = library.recognise(progress)
     library.tell_notices(progress)
-    yield from _Run(stores, folder, model, workers, progress).annotate(library.files, known)
+    yield from _annotate(stores, folder, library.files, known, model, workers, progress)
 
 
 def require_photos(folder: Path, files: Sequence[str] | None = None) -> Sequence[str]:
@@ -80,73 +80,60 @@ def annotate_files(
 ) -> Iterator[Annotated]:
     """Annotate some of a folder's photos, in their order."""
     known = Recogniser(stores.catalog, folder).known(files, progress)
-    return _Run(stores, folder, model, workers, progress).annotate(files, known)
+    return _annotate(stores, folder, files, known, model, workers, progress)
 
 
-class _Run:
-    def __init__(
-        self,
-        stores: Stores,
-        folder: Path,
-        model: "Predicts",
-        workers: int | None,
-        progress: Progress,
-    ) -> None:
-        self._folder, self._model, self._workers, self._progress = folder, model, workers, progress
-        self._stores, self._catalog = stores, stores.catalog
-        with self._catalog.writing() as db:
-            self._lexicon = results.add_lexicon(db, model.lexicon)
-
-    def annotate(self, files: Sequence[str], known: Sequence[int | None]) -> Iterator[Annotated]:
-        stored = self._stored_photos(known)
-        wanted = [file for file, photo in zip(files, stored, strict=True) if photo is None]
-        with closing(self._predict(wanted)) as fresh:
-            for file, photo in zip(files, stored, strict=True):
-                if photo is None:
-                    yield next(fresh)
-                else:
-                    self._progress.checkpoint()
-                    yield Annotated(file, None, False, partial(self._reload, file, photo))
-
-    def _stored_photos(self, known: Sequence[int | None]) -> list[int | None]:
-        """Each file's photo, where this model's prediction for it is in the catalog."""
-        with self._catalog.reading() as db:
-            done = results.predicted_with(db, self._lexicon, list(filter(None, known)))
-        stored = [photo if photo in done else None for photo in known]
-        if None not in stored:
-            return stored
-        # Imported late because of SciPy, which a folder that is done need not wait for.
-        from patchword_core.model.predicting import pools
-
-        if pools(self._model):
-            # A photo that was opened ahead of the batch was annotated without its burst.
-            for row in range(1, len(stored) - 1):
-                if known[row - 1] not in done and known[row + 1] not in done:
-                    stored[row] = None
-        return stored
-
-    def _predict(self, files: Sequence[str]) -> Generator[Annotated, None, None]:
+def _annotate(
+    stores: Stores,
+    folder: Path,
+    files: Sequence[str],
+    known: Sequence[int | None],
+    model: "Predicts",
+    workers: int | None,
+    progress: Progress,
+) -> Iterator[Annotated]:
+    def predict(wanted: Sequence[str]) -> Generator[Annotated, None, None]:
         from patchword_core.model.predicting import predict_files
 
-        stream = predict_files(
-            self._stores,
-            self._folder,
-            files,
-            self._model,
-            self._lexicon,
-            self._workers,
-            self._progress,
-        )
+        stream = predict_files(stores, folder, wanted, model, lexicon, workers, progress)
         with closing(stream):
             for file, problem, packed, familiar in stream:
-                yield Annotated(
-                    file, problem, True, packed.unpack if packed else None, not familiar
-                )
+                load = packed.unpack if packed else None
+                yield Annotated(file, problem, True, load, not familiar)
 
-    def _reload(self, file: str, photo: int) -> Prediction:
-        with self._catalog.reading() as db:
-            stored = results.load(db, photo, self._lexicon)
-        if stored is not None:
-            return stored.unpack()
+    def reload(file: str, photo: int) -> Prediction:
+        with stores.catalog.reading() as db:
+            if packed := results.load(db, photo, lexicon):
+                return packed.unpack()
         # A run with another model has been here in the meantime.
-        return annotate_photo(self._stores, self._folder, file, self._model).prediction()
+        return annotate_photo(stores, folder, file, model).prediction()
+
+    with stores.catalog.writing() as db:
+        lexicon = results.add_lexicon(db, model.lexicon)
+    with stores.catalog.reading() as db:
+        done = results.predicted_with(db, lexicon, list(filter(None, known)))
+    stored = _stored(known, done, model)
+    wanted = [file for file, photo in zip(files, stored, strict=True) if photo is None]
+    with closing(predict(wanted)) as fresh:
+        for file, photo in zip(files, stored, strict=True):
+            if photo is None:
+                yield next(fresh)
+            else:
+                progress.checkpoint()
+                yield Annotated(file, None, False, partial(reload, file, photo))
+
+
+def _stored(known: Sequence[int | None], done: set[int], model: "Predicts") -> list[int | None]:
+    """Each file's photo, where it is `done` and need not be annotated again."""
+    stored = [photo if photo in done else None for photo in known]
+    if None not in stored:
+        return stored
+    # Imported late because of SciPy, which a folder that is done need not wait for.
+    from patchword_core.model.predicting import pools
+
+    if pools(model):
+        # A photo that was opened ahead of the batch was annotated without its burst.
+        for row in range(1, len(stored) - 1):
+            if known[row - 1] not in done and known[row + 1] not in done:
+                stored[row] = None
+    return stored

@@ -11,18 +11,13 @@ from support.released import V1
 
 
 def test_a_new_recipe_lives_beside_the_old(scenes, studio, tmp_path, monkeypatch):
-    def in_negative(tools, image):
-        return RECIPES[1].describe(tools, replace(image, pixels=255 - image.pixels))
-
     photo, path = V1 / "photos" / "scene-1000.jpg", tmp_path / "second.patchword"
     before = load_model(V1 / "model.patchword").annotate(photo).scores
     with monkeypatch.context() as patch:
-        patch.setitem(
-            RECIPES, 3, replace(RECIPES[1], vectors_as=3, max_side=64, describe=in_negative)
-        )
+        patch.setitem(RECIPES, 4, replace(RECIPES[3], vectors_as=4, max_side=64))
         train(scenes, features="classic", jobs=1).save(path)
         first, second = load_model(studio / "model.patchword"), load_model(path)
-        assert (first.extractor.recipe, second.extractor.recipe) == (1, 3)
+        assert (first.extractor.recipe, second.extractor.recipe) == (3, 4)
         # The same photos, whose features under the old recipe were in the cache.
         assert second.quality != first.quality
         assert second.annotate(photo).segment_map.shape[1] == 64

@@ -3,14 +3,13 @@ import os
 import shutil
 import subprocess
 import threading
-from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from patchword.gui.jobs.job import running_jobs
-from patchword_core.extraction.recipes import RECIPES
+from patchword_core.extraction.stages import Stages
 from patchword_core.library import Library
 from patchword_core.store.stores import Stores
 from support.cli import PATCHWORD
@@ -30,16 +29,16 @@ class Gate:
 def gates(user, monkeypatch):
     """A run waits at its first photo, and again once its first results are stored."""
     at_photo = {1: Gate(), 20: Gate()}
-    threads, describe = [], RECIPES[1].describe
+    threads, describe = [], Stages.__call__
 
-    def gated(tools, image):
+    def gated(stages, image, *patches):
         threads.append(threading.current_thread())
         # The open photo is described on another thread, which must pass.
         if threads[-1] is threads[0] and (gate := at_photo.get(threads.count(threads[0]))):
             gate.wait()
-        return describe(tools, image)
+        return describe(stages, image, *patches)
 
-    monkeypatch.setitem(RECIPES, 1, replace(RECIPES[1], describe=gated))
+    monkeypatch.setattr(Stages, "__call__", gated)
     yield at_photo.values()
     for gate in at_photo.values():
         gate.opened.set()

@@ -26,9 +26,9 @@ _GABOR_SCALES = 4
 _GABOR_MARGIN = 8
 
 
-def classic_features(pixels: Pixels, segment_map: Ints) -> tuple[Floats, Floats]:
-    """Return each segment's blob, and the photo's vector."""
-    channels = np.concatenate([_colour(pixels), _texture(pixels)], axis=2)
+def classic_features(pixels: Pixels, texture: Floats, segment_map: Ints) -> tuple[Floats, Floats]:
+    """Each segment's blob, and the photo's vector, given its `gabor_texture`."""
+    channels = np.concatenate([_colour(pixels), texture], axis=2)
     blobs = np.hstack([_moments(segment_map, channels), shape_features(segment_map)])
 
     height, width = segment_map.shape
@@ -39,16 +39,16 @@ def classic_features(pixels: Pixels, segment_map: Ints) -> tuple[Floats, Floats]
     return blobs.astype(np.float32), vector.astype(np.float32)
 
 
-def classic_tokens(pixels: Pixels, rows: int, columns: int) -> Floats:
-    """Each patch's colour and texture in place of a token, shaped (rows, columns, features)."""
+def classic_backbone(pixels: Pixels, rows: int, columns: int) -> tuple[Floats, Floats]:
+    """The mean token, and a grid (rows, columns, features) of colour and texture as tokens."""
     image = Image.fromarray(pixels).resize((columns * _PATCH_SIDE, rows * _PATCH_SIDE))
     magnitudes = _gabor_magnitudes(np.asarray(image.convert("L")) / 255, orientations=4)
     channels = np.dstack([_colour(np.asarray(image)), *np.sqrt(magnitudes)])
     patches = np.arange(rows * columns).reshape(rows, columns)
     moments = _moments(patches.repeat(_PATCH_SIDE, 0).repeat(_PATCH_SIDE, 1), channels)
     # Only a token's direction is used, and beside a constant that still tells dark from light.
-    tokens = np.pad(moments, ((0, 0), (0, 1)), constant_values=1)
-    return tokens.reshape(rows, columns, -1).astype(np.float32)
+    tokens = np.pad(moments, ((0, 0), (0, 1)), constant_values=1).astype(np.float32)
+    return tokens.mean(axis=0), tokens.reshape(rows, columns, -1)
 
 
 def shape_features(segment_map: Ints) -> Floats:
@@ -109,7 +109,8 @@ def _colour(pixels: Pixels) -> Floats:
     return np.concatenate([rgb, to_lab(pixels) / 100, chromaticity], axis=2)
 
 
-def _texture(pixels: Pixels) -> Floats:
+def gabor_texture(pixels: Pixels) -> Floats:
+    """Each pixel's 16 Gabor responses."""
     height, width = pixels.shape[:2]
     zoom = _TEXTURE_SIDE / max(height, width)
     size = (max(1, round(width * zoom)), max(1, round(height * zoom)))

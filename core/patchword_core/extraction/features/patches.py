@@ -3,25 +3,15 @@
 from collections.abc import Callable
 from itertools import product
 from math import ceil, prod
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from patchword_core.arrays import Floats, Ints, Pixels
-from patchword_core.extraction.detail import PATCH, patch_shape
-from patchword_core.extraction.features.classic import (
-    HISTOGRAM_SIZE,
-    classic_tokens,
-    colour_histogram,
-)
+from patchword_core.extraction.detail import patch_shape
+from patchword_core.extraction.features.classic import HISTOGRAM_SIZE, colour_histogram
 from patchword_core.extraction.segmentation.pieces import grid_means
-from patchword_core.images.loading import LoadedImage
 from patchword_core.options import Detail
 
-if TYPE_CHECKING:
-    from patchword_core.extraction.backbones.dinov2 import Dinov2
-
-_FINE_SIDE = 1024
 _LONGEST_TILE = 34
 _OVERLAP = 6
 # The class token and the grid of tokens for pixels, given the grid's rows and columns.
@@ -34,19 +24,6 @@ BEST_BLOCKS = (*DEEP_BLOCKS, (768, 1.4))
 # Attention mixes the whole scene into every token, so the grass beside a cow is a little like a
 # cow. Each blob loses this much of its photo's mean blob.
 _CONTEXT = 0.3
-
-
-def patch_tokens(
-    backbone: "Dinov2 | None", detail: Detail, tile_patch: int, image: LoadedImage, pixels: Pixels
-) -> tuple[Floats, Floats]:
-    """The class token and the grid. `pixels` is the photo at the recipe's own size."""
-    run: Backbone = backbone.grid_tokens if backbone else _classic_backbone
-    if detail == "normal":
-        return run(pixels, *patch_shape(detail, *pixels.shape[:2]))
-    rows, columns = patch_shape(detail, image.height, image.width, tile_patch)
-    if detail == "fine":
-        return run(image.at(_FINE_SIDE).pixels, rows, columns)
-    return tiled_tokens(run, image.at(PATCH * max(rows, columns)).pixels, rows, columns)
 
 
 def tiled_tokens(
@@ -98,11 +75,6 @@ def deep_blobs(grid: Floats, segment_map: Ints) -> Floats:
 def deep_vector(pixels: Pixels, class_token: Floats, grid: Floats) -> Floats:
     parts = class_token, grid.mean(axis=(0, 1), dtype=np.float32), colour_histogram(pixels)
     return np.concatenate(parts).astype(np.float16)
-
-
-def _classic_backbone(pixels: Pixels, rows: int, columns: int) -> tuple[Floats, Floats]:
-    grid = classic_tokens(pixels, rows, columns)
-    return np.asarray(grid.mean(axis=(0, 1))), grid
 
 
 def _tiles(length: int) -> list[tuple[slice, Floats]]:

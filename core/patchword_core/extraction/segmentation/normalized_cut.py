@@ -6,13 +6,13 @@ from scipy.linalg import lapack
 from patchword_core.arrays import Floats, Ints
 
 
-def normalized_cut(weights: Floats, count: int) -> Ints:
+def normalized_cut(weights: Floats, count: int, sizes: Floats | None = None) -> Ints:
     """Group a graph's nodes into `count` parts, always making the cheapest cut next.
 
-    A part's volume is its nodes' degree in the whole graph, so that the costs of different
-    parts' cuts can be compared.
+    A part's volume is the sum of its nodes' `sizes`. By default those are their degrees in the
+    whole graph, so that the costs of different parts' cuts can be compared.
     """
-    sizes = weights.sum(axis=1)
+    sizes = weights.sum(axis=1) if sizes is None else sizes
     parts: list[Ints] = [np.arange(len(weights))]
     cuts: list[tuple[float, Ints, Ints]] = []
     while len(parts) < min(count, len(weights)):

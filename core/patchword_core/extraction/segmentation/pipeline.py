@@ -41,11 +41,25 @@ def cut_segments(pixels: Pixels, count: int, tokens: Floats | None = None) -> In
 
 
 def full_size_segments(pixels: Pixels, count: int, tokens: Floats | None = None) -> Ints:
-    """The normalized cut of scikit-image's superpixels, at full size. Classic features use it."""
+    """The normalized cut of scikit-image's superpixels, at full size, as in release 0.1.0."""
     lab = to_lab(pixels)
     labels = skimage_slic(lab, _superpixel_count(count))
     groups = normalized_cut(_weights(labels, label_means(labels, lab), tokens), count)
     return _largest_first(groups[labels])
+
+
+def textured_segments(pixels: Pixels, count: int, texture: Floats) -> Ints:
+    """The cut for classic features: at full size, by colour and by each pixel's `texture`.
+
+    A patterned thing's superpixels are weakly linked. By their degrees alone it would be too small
+    to cut out, and a plain sky would be halved instead. So their areas count as much.
+    """
+    lab = to_lab(pixels)
+    labels = skimage_slic(lab, _superpixel_count(count))
+    cues = [(label_means(labels, lab) * _LAB_WEIGHTS, 3.0), (label_means(labels, texture), 1.0)]
+    weights = _affinities(shared_borders(labels), cues)
+    sizes = np.sqrt(weights.sum(axis=1) * np.bincount(labels.ravel()))
+    return _largest_first(normalized_cut(weights, count, sizes)[labels])
 
 
 def skimage_segments(pixels: Pixels, count: int) -> Ints:

@@ -46,6 +46,9 @@ class Painted(NamedTuple):
     probabilities: Floats
     within: Ints
 
+    def as_features(self) -> Arrays:
+        return {PAINTED_PREFIX + name: array for name, array in zip(_PARTS, self, strict=True)}
+
 
 def paint(classifier: PatchClassifier, grid: Floats, cut: Ints, pixels: Pixels) -> Painted:
     """Segments on a map of the size of `pixels`, from a (rows, columns, D) `grid` of tokens.
@@ -111,10 +114,6 @@ class RegionModel:
             segment_words=names,
             background=background.astype(np.float32),
         )
-
-
-def painted_features(painted: Painted) -> Arrays:
-    return {PAINTED_PREFIX + name: array for name, array in zip(_PARTS, painted, strict=True)}
 
 
 def _name_painted(

@@ -7,12 +7,17 @@ from patchword_core import PatchwordError, segment
 from patchword_core.extraction.features.classic import (
     CLASSIC_BLOCKS,
     classic_features,
+    gabor_texture,
     gist,
     shape_features,
 )
 from patchword_core.extraction.segmentation.normalized_cut import normalized_cut
 from patchword_core.extraction.segmentation.pieces import grid_means
-from patchword_core.extraction.segmentation.pipeline import cut_segments
+from patchword_core.extraction.segmentation.pipeline import (
+    cut_segments,
+    full_size_segments,
+    textured_segments,
+)
 from patchword_core.extraction.segmentation.superpixels import to_lab
 
 
@@ -39,6 +44,19 @@ def test_a_border_between_two_pixels_of_the_halved_photo_is_placed_exactly():
     labels = cut_segments(colours[sides.astype(int)], 2)
     assert labels.shape == sides.shape
     assert min((labels == sides).sum(), (labels != sides).sum()) < 25
+
+
+def test_a_patterned_thing_is_cut_from_a_ground_of_its_mean_colour():
+    y, x = np.indices((192, 256))
+    thing = np.hypot(y - 70, x - 80) < 40
+    grey = 90 + y // 3 + thing * np.where(x // 2 % 2, 30, -30)
+    pixels = grey.astype(np.uint8)[..., None].repeat(3, axis=2)
+
+    def best_iou(labels):
+        return max(((labels == n) & thing).sum() / ((labels == n) | thing).sum() for n in range(4))
+
+    assert best_iou(textured_segments(pixels, 4, gabor_texture(pixels))) > 0.7
+    assert best_iou(full_size_segments(pixels, 4)) < 0.5
 
 
 def test_the_cheapest_cut_comes_first():
@@ -78,7 +96,8 @@ def test_the_shape_of_a_square_in_a_frame():
 def test_texture_tells_stripes_apart_where_colour_cannot():
     stripes = np.tile(np.arange(96) // 3 % 2 * 200, (96, 1)).astype(np.uint8)
     pixels = np.hstack([stripes, stripes.T])[..., None].repeat(3, axis=2)
-    (upright, level), vector = classic_features(pixels, np.kron([[0, 1]], np.ones((96, 96), int)))
+    halves = np.kron([[0, 1]], np.ones((96, 96), int))
+    (upright, level), vector = classic_features(pixels, gabor_texture(pixels), halves)
     assert upright[:8] == pytest.approx(level[:8], abs=1e-3)
     assert upright[8:24].argmax() % 4 == 0 and level[8:24].argmax() % 4 == 2
     assert len(vector) == sum(size for size, _ in CLASSIC_BLOCKS)
