@@ -154,7 +154,7 @@ def _without_unused(plan: "ExportPlan", labels: list[str]) -> list[str]:
     """The labels, less the names that no region has, which may be private. Their lines stay."""
     request = plan.request
     placed = {word_key(each) for word in plan.classes.placed for each in (word, label_of(word))}
-    is_cut_short = plan.coverage.problems or request.library.contents.problems or plan.locked
+    is_cut_short = plan.coverage.problems or request.out_of_reach or plan.locked
     is_part = request.is_selection or plan.others.paths or is_cut_short
     if is_part or placed.issuperset(map(word_key, labels)):
         return labels

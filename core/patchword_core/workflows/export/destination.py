@@ -235,9 +235,8 @@ class Destination:
         # One file is written whole each time, and may share its images with other such files.
         files = () if request.is_one_file or self._is_new else request.files
         earlier = {str(path) for f in files for path in self._layout.possible_paths(f) - others}
-        # The photos of a subfolder that cannot be read just now are not gone.
         is_part = request.is_selection and not request.is_one_file
-        if not (self._library.contents.problems or is_part):
+        if not (request.out_of_reach or is_part):
             earlier.update(self._ledger.written_by(request.export))
         # The lists are written last, once it is known which files are left.
         earlier.difference_update(map(str, self._plan.part_paths.values()), *self._written.values())

@@ -286,7 +286,7 @@ def _check_labels(coverage: Coverage, others: Others) -> None:
             "and must have one word a line."
         )
     earlier = [word_key(word_or_background(each) or each) for each in earlier_labels(request)]
-    is_cut_short = coverage.problems or request.library.contents.problems
+    is_cut_short = coverage.problems or request.out_of_reach
     is_part = request.is_selection and not request.is_one_file
     if (others.paths or is_cut_short or is_part) and earlier != keys[: len(earlier)]:
         raise PatchwordError(

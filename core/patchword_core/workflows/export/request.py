@@ -49,6 +49,12 @@ class Request:
         return self.library.stores.ledger
 
     @property
+    def out_of_reach(self) -> list[str]:
+        """The photos and subfolders that are online only or cannot be listed. They are not gone."""
+        contents = self.library.contents
+        return [*contents.online, *(each.file for each in contents.problems)]
+
+    @property
     def is_one_file(self) -> bool:
         return self.writer.write is not None
 

@@ -21,6 +21,7 @@ from patchword_core.formats.writing import (
     LabelData,
     upright_image,
 )
+from patchword_core.images.formats import without_suffix
 from patchword_core.images.loading import load_image
 from patchword_core.library import Library, PhotoView
 from patchword_core.object_quality import ObjectQuality
@@ -147,8 +148,12 @@ class Results:
         names = {name for f in files for name in (layout.listed_name(f), layout.image_name(f))}
         inside = (path for path in self.plan.others.paths if path.is_relative_to(top))
         names.update(path.relative_to(top).as_posix() for path in inside)
+        # A copy may have another suffix than its photo.
+        stems = set(map(without_suffix, library.contents.online))
         unlisted = tuple(f"{each.file}/" for each in library.contents.problems)
-        return lambda name: name in names or f"{name}/".startswith(unlisted)
+        return lambda name: (
+            name in names or without_suffix(name) in stems or f"{name}/".startswith(unlisted)
+        )
 
     def _note_guesses(self, view: PhotoView) -> None:
         writer, objects = self.request.writer, view.region_quality.objects

@@ -118,7 +118,7 @@ def _write_coco(results: "Results", files: Sequence[str], stream: BinaryIO, path
         for batch in results.rendered(render, files):
             results.destination.claim({layout.path_for(one.file): one.file for one, _ in batch})
             yield from (image for _, image in batch)
-        may_keep = plan.others.paths or results.problems or request.library.contents.problems
+        may_keep = plan.others.paths or results.problems or request.out_of_reach
         if may_keep and is_there(path) and request.is_as_exported(path):
             is_kept = results.left_alone()
             earlier = coco.read_images(path)

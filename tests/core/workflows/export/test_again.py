@@ -158,3 +158,10 @@ def test_copies_that_are_no_longer_wanted_go_while_their_photos_are_there(folder
         "fox.jpg.png",
         "sea/boat.jpg.png",
     }
+
+
+@pytest.mark.parametrize("format", ["txt", "coco"])
+def test_a_photo_that_is_now_online_only_keeps_its_labels(folder, format):
+    first = export(folder, format)
+    (folder / "sea/boat.jpg").rename(folder / "sea/.boat.jpg.icloud")
+    assert export(folder, format) == first
