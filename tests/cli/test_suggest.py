@@ -6,7 +6,7 @@ import typer
 from PIL import Image
 from skimage import data
 
-from patchword.cli.suggest import _ask_before_downloading
+from patchword.cli.annotating import _ask_before_downloading
 from patchword_core.errors import Cancelled, PatchwordError
 from patchword_core.extraction import siglip_vectors
 from patchword_core.extraction.backbones import siglip

@@ -1,11 +1,14 @@
 """Commands as cmd and PowerShell pass them on, and as those read their output."""
 
 import errno
+import os
 import sys
+from unittest.mock import Mock
 
 import pytest
 
-from patchword.cli import dispatch, terminal
+from patchword.cli import dispatch, paths, terminal
+from patchword_core.errors import PatchwordError
 from support.cli import run
 from support.painted import BLUE, GREEN, RED, paint
 
@@ -46,8 +49,17 @@ def test_a_pattern_that_matches_nothing_is_an_error_and_a_word_is_no_pattern(fol
     assert "a.*" in run("review", ".", "a.jpg", "--accept", "a.*").out
 
 
+def test_a_pattern_may_spell_its_subfolder_as_the_system_allows(folder, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    matches = Mock(glob=lambda _, root_dir: ["SUB/c.jpg"] * (root_dir.name == folder.name))
+    monkeypatch.setattr(paths, "glob", matches)
+    assert run("review", folder, "SUB/*.jpg", "--accept", "gull").code == 0
+    assert found(folder, "gull") == ["sub/c.jpg"]
+
+
 def test_a_tilde_is_the_home_folder(folder):
-    assert run("export", "~/photos [old]", "--format", "csv", "-o", "~/w.csv").code == 0
+    only = "--only", "~/photos [old]/a.jpg"
+    assert run("export", "~/photos [old]", "--format", "csv", "-o", "~/w.csv", *only).code == 0
     assert "pier" in (folder.parent / "w.csv").read_text("utf-8")
     assert not (folder / "~").exists()
 
@@ -77,3 +89,29 @@ def test_a_missing_runtime_library_is_named(monkeypatch):
     monkeypatch.setattr(dispatch, "import_module", load)
     result = run("scan", ".")
     assert result.code == 1 and "Visual C++ Redistributable" in result.err
+
+
+@pytest.mark.parametrize(("stop", "code"), [(PatchwordError("No."), 1), (SystemExit(130), 130)])
+def test_a_closed_pipe_hides_no_failure(stop, code, monkeypatch):
+    def command(_):
+        terminal.say("gull")
+        os.close(reader)
+        raise stop
+
+    reader, writer = os.pipe()
+    with os.fdopen(writer, "w") as stream, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", stream)
+        patch.setattr(dispatch, "_dispatch", command)
+        with pytest.raises(SystemExit) as end:
+            dispatch.run([])
+    assert end.value.code == code
+
+
+def test_a_program_with_no_console_shows_its_failure_in_a_box(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        patch.setattr(sys, "__stderr__", None)
+        patch.setattr(dispatch, "ctypes", system := Mock())
+        patch.setattr(dispatch, "_dispatch", Mock(side_effect=PatchwordError("No such folder.")))
+        assert run("gone").code == 1
+    assert "No such folder." in system.windll.user32.MessageBoxW.call_args.args

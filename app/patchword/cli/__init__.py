@@ -1,1 +1,1 @@
-"""One module a command. Heavy imports wait until a command runs."""
+"""The commands, one function each. Heavy imports wait until a command runs."""

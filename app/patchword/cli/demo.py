@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from patchword_core.workflows.demo.rehearsal import Rehearsal
 
 
-def command(
+def demo(
     no_window: Annotated[bool, typer.Option("--no-window", help="Only print the results.")] = False,
 ) -> None:
     """Draw synthetic scenes, train on some, then annotate and correct the rest. Works offline."""

@@ -1,9 +1,10 @@
 """Picks the command, and turns every failure into a sentence and an exit code."""
 
+import ctypes
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, NoReturn
@@ -14,30 +15,32 @@ from patchword.cli import terminal
 from patchword.cli.paths import expanded, with_expanded_paths
 from patchword_core.errors import Cancelled, PatchwordError
 
-COMMANDS = (
-    "demo",
-    "scan",
-    "train",
-    "annotate",
-    "evaluate",
-    "review",
-    "spot-check",
-    "search",
-    "candidates",
-    "similar",
-    "read-outlines",
-    "words",
-    "export",
-    "write-keywords",
-    "save-work",
-    "load-work",
-    "suggest",
-    "cache",
-    "catalog",
-)
+# The module of each command, in the order of the help.
+COMMANDS = {
+    "demo": "demo",
+    "scan": "scan",
+    "train": "train",
+    "annotate": "annotating",
+    "evaluate": "evaluate",
+    "review": "reviewing",
+    "spot-check": "reviewing",
+    "search": "search",
+    "candidates": "likeness",
+    "similar": "likeness",
+    "read-outlines": "work",
+    "words": "words",
+    "export": "exporting",
+    "write-keywords": "exporting",
+    "save-work": "work",
+    "load-work": "work",
+    "suggest": "annotating",
+    "cache": "storage",
+    "catalog": "storage",
+}
 _HELP = """Learns your own words from captioned photos, then annotates and segments the rest.
 
 With no command, `patchword [FOLDER]` opens the window."""
+_ERROR_ICON = 0x10
 
 
 def run(arguments: list[str]) -> NoReturn:
@@ -67,15 +70,14 @@ def run(arguments: list[str]) -> NoReturn:
     sys.exit(terminal.DONE)
 
 
-def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
+def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     app = _new_app()
     app.callback(help=_HELP)(_top_level)
     for name in commands:
-        module = import_module(f"patchword.cli.{name.replace('-', '_')}")
-        summary = module.command.__doc__.partition(". ")[0].splitlines()[0].rstrip(".") + "."
-        context, parser = (getattr(module, part, None) for part in ("CONTEXT", "Parser"))
-        command = with_expanded_paths(module.command)
-        app.command(name, cls=parser, short_help=summary, context_settings=context)(command)
+        module = import_module(f"patchword.cli.{COMMANDS[name]}")
+        command = with_expanded_paths(getattr(module, name.replace("-", "_")))
+        summary = str(command.__doc__).partition(". ")[0].splitlines()[0].rstrip(".") + "."
+        app.command(name, cls=getattr(module, "Parser", None), short_help=summary)(command)
     return app
 
 
@@ -99,7 +101,7 @@ def _dispatch(arguments: list[str]) -> None:
 def _back_up() -> None:
     """Back the catalog up if that is due. A failure here does not undo the command's work."""
     from patchword_core.places import Places
-    from patchword_core.workflows.catalog import back_up_if_due
+    from patchword_core.store.backups import back_up_if_due
 
     terminal.flush()
     try:
@@ -161,4 +163,7 @@ def _prepare_streams() -> None:
 
 def _fail(message: str) -> NoReturn:
     terminal.tell(f"Error: {message}")
+    if sys.platform == "win32" and sys.__stderr__ is None:
+        # With no console, the program would seem not to have started.
+        ctypes.windll.user32.MessageBoxW(None, message, "Patchword", _ERROR_ICON)
     sys.exit(terminal.FAILED)

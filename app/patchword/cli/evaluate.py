@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from patchword.cli import terminal
-from patchword.cli.caption_options import with_caption_options
 from patchword.cli.figures import print_evaluation, print_object_scores, print_pixel_scores
-from patchword.cli.options import AsJson, Folder, Jobs, ModelFile
+from patchword.cli.options import AsJson, Folder, Jobs, ModelFile, with_caption_options
 from patchword_core.options import CaptionOptions
 from patchword_core.phrasing import counted
 from patchword_core.store.stores import Stores
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @with_caption_options
-def command(
+def evaluate(
     folder: Folder,
     model: ModelFile,
     masks: Annotated[

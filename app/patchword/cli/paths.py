@@ -9,6 +9,8 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from patchword_core.vocabulary.spelling import word_key
+
 if TYPE_CHECKING:
     from patchword_core.library import Library
 
@@ -38,7 +40,10 @@ def photos_named(library: "Library", typed: Sequence[str]) -> list[str]:
     photos = set(library.contents.photos)
     for name in typed:
         path = expanded(Path(name))
-        within = [one for one in _matches(path, library.folder) if one.as_posix() in photos]
+        if within := _matches(path, library.folder):
+            # Windows and macOS find a subfolder however it is spelled, and keep that spelling.
+            keys = set(map(word_key, photos))
+            within = [one for one in within if word_key(one.as_posix()) in keys]
         matches = [] if name in photos else within or _matches(path)
         files += (library.find(one.as_posix()) for one in matches or [path])
     return list(dict.fromkeys(files))

@@ -5,8 +5,7 @@ from typing import Annotated
 import typer
 
 from patchword.cli import terminal
-from patchword.cli.caption_options import with_caption_options
-from patchword.cli.options import AsJson, Folder
+from patchword.cli.options import AsJson, Folder, with_caption_options
 from patchword_core.options import CaptionOptions
 from patchword_core.phrasing import counted
 from patchword_core.store.stores import Stores
@@ -15,7 +14,7 @@ _COMMONEST = 20
 
 
 @with_caption_options
-def command(
+def scan(
     folder: Folder,
     as_json: AsJson = False,
     download: Annotated[

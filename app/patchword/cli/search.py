@@ -4,10 +4,10 @@ from difflib import get_close_matches
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from typer.core import TyperCommand
 
 from patchword.cli import terminal
 from patchword.cli.options import Folder
-from patchword.cli.ranked import tell_shortages
 from patchword_core.errors import PatchwordError
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.matching import existing
@@ -15,11 +15,14 @@ from patchword_core.vocabulary.matching import existing
 if TYPE_CHECKING:
     from patchword_core.library import Show
 
-# `-water` is part of the query, so this command must never gain a one-letter option.
-CONTEXT = {"ignore_unknown_options": True}
+
+class Parser(TyperCommand):
+    """Reads `-water` as part of the query, so this command must never gain a one-letter option."""
+
+    ignore_unknown_options = True
 
 
-def command(
+def search(
     folder: Folder,
     query: Annotated[
         list[str] | None,
@@ -65,7 +68,9 @@ def command(
         hint = f" Did you mean “{close[0]}”?" if close else ""
         if hint or found.unknown:
             terminal.tell(f"“{term}” is not a word in this folder.{hint}")
-    tell_shortages(library, existing(" ".join(query), vocabulary) if library.lexicon() else ())
+    terminal.tell_shortages(
+        library, existing(" ".join(query), vocabulary) if library.lexicon() else ()
+    )
     if found.files:
         terminal.say("\n".join(found.files))
     elif not found.unknown:

@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TextIO
 
 import typer
@@ -16,6 +16,7 @@ from patchword_core.progress import Progress
 
 if TYPE_CHECKING:
     from patchword.cli.progress_display import ProgressDisplay
+    from patchword_core.library import Library
     from patchword_core.records import Problem
 
 DONE, FAILED, SOME_UNREADABLE = 0, 1, 3
@@ -50,7 +51,8 @@ def print_json(record: Mapping[str, object]) -> None:
 
 
 def flush() -> None:
-    with _writing_results():
+    # A reader that has gone must not hide a failure or a Ctrl+C.
+    with suppress(OutputClosed), _writing_results():
         sys.stdout.flush()
 
 
@@ -66,6 +68,13 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         columns.append([gap + cell if numeric else cell + gap for cell, gap in padded])
     for line in zip(*columns, strict=True):
         say("  ".join(line).rstrip())
+
+
+def tell_shortages(library: "Library", words: Iterable[str]) -> None:
+    """Say which of the words have too few examples."""
+    for word in words:
+        if shortage := library.shortage(word):
+            tell(f"{shortage} `patchword candidates FOLDER WORD` finds more.")
 
 
 def finish(problems: Sequence["Problem"]) -> None:

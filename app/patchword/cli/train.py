@@ -7,9 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from patchword.cli import terminal
-from patchword.cli.caption_options import with_caption_options
 from patchword.cli.figures import print_objects, print_quality, print_regions
-from patchword.cli.options import Jobs
+from patchword.cli.options import Jobs, with_caption_options
 from patchword_core.figures import basis, cautions
 from patchword_core.options import (
     MAX_CONCEPTS,
@@ -38,7 +37,7 @@ def _advanced(explanation: str, most: int | None = None) -> Any:
 
 
 @with_caption_options
-def command(
+def train(
     folders: Annotated[
         list[Path],
         typer.Argument(metavar="FOLDER", help="Folders of captioned or reviewed photos."),

@@ -39,7 +39,7 @@ class Parser(TyperCommand):
         return super().parse_args(ctx, spread)
 
 
-def command(
+def words(
     folder: Folder,
     rename: Annotated[
         Words,

@@ -1,17 +1,19 @@
-"""`patchword cache`."""
+"""`patchword cache` and `catalog`, which look after what Patchword stores."""
 
 import re
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from patchword.cli import terminal
+from patchword_core.phrasing import counted
 from patchword_core.store.stores import Stores
 
 _POWERS = {"": 0, "k": 1, "m": 2, "g": 3, "t": 4}
 
 
-def command(
+def cache(
     limit: Annotated[
         str | None,
         typer.Option(
@@ -42,6 +44,33 @@ def command(
             for kind, (count, used) in usage.kinds.items()
         ]
         terminal.print_table(("Holds", "Entries", "MB"), rows)
+
+
+def catalog(
+    restore: Annotated[
+        bool, typer.Option("--restore", help="Rebuild a damaged one, with its last good copy.")
+    ] = False,
+    deleted: Annotated[
+        Path | None,
+        typer.Option(
+            "--clear-deleted",
+            metavar="FOLDER",
+            help="Clear the predictions of photos that were deleted from FOLDER.",
+        ),
+    ] = None,
+) -> None:
+    """Check or restore the catalog, which holds your decisions. Lists its dated copies."""
+    from patchword_core.workflows.catalog import check_catalog, forget_deleted, restore_catalog
+
+    stores = Stores()
+    if restore:
+        terminal.say(restore_catalog(stores))
+    if deleted is not None:
+        with terminal.progress_bar() as progress:
+            count = forget_deleted(stores, deleted, progress)
+        terminal.say(f"Cleared the predictions of {counted(count, 'deleted photo')}.")
+    elif not restore:
+        terminal.say(check_catalog(stores))
 
 
 def _bytes(typed: str) -> int:

@@ -1,4 +1,4 @@
-"""`patchword load-work`."""
+"""`patchword save-work`, `load-work` and `read-outlines`, which move work in and out."""
 
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +11,28 @@ from patchword_core.phrasing import counted
 from patchword_core.store.stores import Stores
 
 
-def command(
+def save_work(
+    folder: Folder,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="Such as coast.patchwork.")
+    ],
+    overwrite: Annotated[
+        bool,
+        typer.Option("--overwrite", help="Replace a file that has work which the folder lacks."),
+    ] = False,
+) -> None:
+    """Save a folder's decisions, outlines, word changes, settings and model as one file."""
+    from patchword_core.library import Library
+    from patchword_core.workflows import work
+
+    with terminal.progress_bar() as progress:
+        saved = work.save_work(Library(Stores(), folder), output, progress, overwrite=overwrite)
+    terminal.say(saved.summary)
+    for note in saved.notes:
+        terminal.tell(note)
+
+
+def load_work(
     folder: Folder,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A file made by `save-work`.")],
     overwrite: Annotated[
@@ -30,12 +51,12 @@ def command(
 ) -> None:
     """Merge saved work with a folder's own. The photos are found by their content."""
     from patchword_core.library import Library
-    from patchword_core.workflows.work import load_work
+    from patchword_core.workflows import work
 
     stores = Stores()
     with terminal.progress_bar() as progress:
         library = Library(stores, folder)
-        loaded = load_work(
+        loaded = work.load_work(
             library,
             file,
             overwrite=overwrite,
@@ -63,3 +84,24 @@ def command(
             annotated = sum(not photo.problem for photo in run)
         terminal.tell(f"Annotated {counted(annotated, 'photo')} with the model.")
         terminal.finish(library.problems())
+
+
+def read_outlines(
+    folder: Folder,
+    source: Annotated[
+        Path,
+        typer.Argument(
+            metavar="SOURCE", help="A COCO file, or a folder of labelme, VOC or mask files."
+        ),
+    ],
+) -> None:
+    """Make another program's shapes or masks your own outlines of the folder's photos."""
+    from patchword_core.library import open_library
+    from patchword_core.outlines.importing import import_outlines
+
+    with terminal.progress_bar() as progress:
+        read = import_outlines(open_library(Stores(), folder, progress), source, progress)
+    terminal.say(f"Read new outlines for {counted(read.photos, 'photo')}.")
+    if not read.photos and not read.problems:
+        terminal.tell("Its shapes have been read before, or are an export that nobody has edited.")
+    terminal.finish(read.problems)

@@ -1,13 +1,14 @@
-"""`patchword review`."""
+"""`patchword review` and `spot-check`, which record decisions and measure by them."""
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from patchword.cli import terminal
-from patchword.cli.options import Files, Folder
+from patchword.cli.options import AsJson, Files, Folder
 from patchword.cli.paths import photos_named
-from patchword.cli.ranked import tell_shortages
+from patchword_core.figures import SPOT_CHECK_SIZE, spot_check_result
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.hierarchy import checked_name
 from patchword_core.vocabulary.matching import name_meant, near_matches, quoted
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 Words = list[str] | None
 
 
-def command(
+def review(
     folder: Folder,
     file: Files,
     accept: Annotated[
@@ -85,7 +86,38 @@ def command(
         for word in (one.word for one in view.words):
             if number := counts.get((view.file, word_key(word))):
                 terminal.say(f"Count of {word}: {number:,}")
-    tell_shortages(library, accepted)
+    terminal.tell_shortages(library, accepted)
+
+
+def spot_check(
+    folder: Folder,
+    draw: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help=f"Add N photos to the sample. The first run draws {SPOT_CHECK_SIZE}.",
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure the suggestions in this folder, from your review of a random sample."""
+    from patchword_core.library import open_library
+
+    with terminal.progress_bar() as progress:
+        library = open_library(Stores(), folder, progress)
+        if draw or not library.summary().spot_check:
+            library.draw_sample(draw or SPOT_CHECK_SIZE)
+        check, waiting = library.summary().spot_check, library.search("", "spot-check").files
+    assert check is not None
+    if as_json:
+        terminal.print_json({**asdict(check), "waiting": waiting})
+        return
+    for file in waiting:
+        terminal.say(file)
+    terminal.tell(spot_check_result(check))
+    if waiting:
+        terminal.tell("Review the listed photos in the window or with `patchword review`.")
 
 
 def _print_words(view: "PhotoView") -> None:
