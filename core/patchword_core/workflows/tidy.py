@@ -91,8 +91,10 @@ def _blind_scores(library: Library, numbers: Mapping[str, int]) -> Iterator[_Sco
         wanted = [photo for _, photo in some]
         with library.stores.catalog.reading() as db:
             listed, arrays = results.shortlists(db, wanted), results.word_arrays(db, wanted)
-            for number in {lexicon for lexicon, _ in listed.values()} - positions.keys():
-                positions[number] = _positions(library.names_of(results.load_lexicon(db, number)))
+            new = {lexicon for lexicon, _ in listed.values()} - positions.keys()
+            lexicons = {number: results.load_lexicon(db, number) for number in new}
+        # Naming reads the catalog too, and one reading must not begin within another.
+        positions |= {number: _positions(library.names_of(one)) for number, one in lexicons.items()}
         for file, photo in (pair for pair in some if pair[1] in listed):
             yield file, positions[listed[photo][0]], arrays[photo]["scores"]
 
