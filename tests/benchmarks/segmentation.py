@@ -57,7 +57,7 @@ def main():
     for name, rows in results.items():
         seconds, counts, confusions = zip(*rows, strict=True)
         times[name] = np.mean(seconds)
-        pixels, classes, _ = pixel_scores(sum(confusions))
+        pixels, classes = pixel_scores(sum(confusions))
         print(
             f"{name}: {1000 * times[name]:.0f} ms a photo, {np.mean(counts):.1f} segments "
             f"({min(counts)} to {max(counts)}), ceiling {pixels:.3f} pixel and {classes:.3f} class"

@@ -83,6 +83,8 @@ class Paintbrush:
 
 
 class Painting:
+    """A scene in the making, with the random numbers that lay it out."""
+
     def __init__(self, size: tuple[int, int], seed: int) -> None:
         self.rng = np.random.default_rng(seed)
         self.width = HEIGHT * size[0] / size[1]

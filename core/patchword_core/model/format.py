@@ -63,6 +63,8 @@ class Seen:
 
 @dataclass(frozen=True, eq=False)
 class Learned:
+    """All that a model consists of. `Model` predicts with it."""
+
     extractor: FeatureExtractor
     options: TrainOptions
     choices: WordChoices
@@ -248,13 +250,6 @@ def from_stored(header: Header, arrays: Arrays) -> Learned:
         seen_vectors=arrays.get("seen_vectors"),
         animals=_animals(arrays),
     )
-
-
-def lexicon_of(
-    identifier: str, words: tuple[str, ...], counts: Ints, crf: TreeCRF, choices: WordChoices
-) -> Lexicon:
-    tree = crf.edges_, crf.strengths_
-    return Lexicon(identifier, "trained", words, counts, crf.thresholds_, *tree, choices.renamed)
 
 
 def _crf(stored: _StoredModel, arrays: Arrays) -> TreeCRF:

@@ -22,25 +22,18 @@ from patchword_core.learning.segments.subjects import find_subjects
 from patchword_core.learning.words.fitting import WordExamples, fit_words
 from patchword_core.learning.words.hints import Hints
 from patchword_core.learning.words.tree_crf import TreeCRF
-from patchword_core.model.format import (
-    Learned,
-    Seen,
-    fingerprint,
-    identified,
-    lexicon_of,
-    vector_digests,
-)
+from patchword_core.model.format import Learned, Seen, fingerprint, identified, vector_digests
 from patchword_core.model.model import Model
 from patchword_core.options import TrainOptions
 from patchword_core.outlines.geometry.outline import Outline
+from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
 from patchword_core.region_quality import RegionQuality
 from patchword_core.store.stores import Stores
 from patchword_core.training.evaluation_set import EvaluationSet
 from patchword_core.training.examples import Example
 from patchword_core.training.groups import TrainingGroups, group_examples
-from patchword_core.training.mentions import mention_matrix
-from patchword_core.training.targets import Wording, truth_matrix
+from patchword_core.training.targets import Wording, mention_matrix, truth_matrix
 from patchword_core.vocabulary.renames import WordChoices
 
 # A model keeps this many held-out scores, for comparing it with its successor.
@@ -122,20 +115,13 @@ def fit_model(
     examples = [photo.example for photo in photos]
     truth = truth_matrix(examples, wording, words)
     unit_vectors = np.array([extractor.unit_vector({"vector": photo.vector}) for photo in photos])
-    grouped = (
-        survey.grouped
-        if survey
-        else group_examples(
-            stores.catalog,
-            examples,
-            [photo.number for photo in photos],
-            unit_vectors,
-            truth == 1,
-            words,
-            options.group_by,
-            progress,
+    if survey:
+        grouped = survey.grouped
+    else:
+        numbers, by = [photo.number for photo in photos], options.group_by
+        grouped = group_examples(
+            stores.catalog, examples, numbers, unit_vectors, truth == 1, words, by, progress
         )
-    )
     evaluation_set = EvaluationSet.of(examples, wording, words, grouped)
     holdout = replace(
         Holdout.of(truth, grouped.groups, grouped.bursts), sites=evaluation_set.site_labels
@@ -200,7 +186,8 @@ def fit_model(
 
     progress.stage("Measuring quality")
     counts = (truth == 1).sum(axis=0)
-    lexicon = lexicon_of("", words, counts, crf, choices)
+    tree = crf.edges_, crf.strengths_
+    lexicon = Lexicon("", "trained", words, counts, crf.thresholds_, *tree, choices.renamed)
     fingerprints = np.array([photo.fingerprint for photo in photos], np.int64)
     words_a_photo = counts.sum() / len(photos)
     quality = evaluation_set.quality(lexicon, fitted.held_out, words_a_photo, bool(survey))
@@ -257,11 +244,8 @@ def _word_directions(stores: Stores, words: Sequence[str], progress: Progress) -
 
     # The tower reads only short texts with a letter or digit in them.
     readable = [word[-60:] if any(map(str.isalnum, word[-60:])) else "something" for word in words]
-    return (
-        WordVectors(stores, Siglip.load(stores.places, progress).weights)
-        .rule_for(readable, progress)
-        .directions
-    )
+    vectors = WordVectors(stores, Siglip.load(stores.places, progress).weights)
+    return vectors.rule_for(readable, progress).directions
 
 
 def _named_blobs(example: Example, features: Arrays) -> Iterator[tuple[Floats, Outline]]:

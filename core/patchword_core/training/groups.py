@@ -29,16 +29,18 @@ FEWEST_SITES = 5
 # A figure is a new site's or day's only if this share of the photos are held out with their own.
 _IN_PLACE = 0.75
 
+_SiteKind = Literal["folder", "day", "site"]
+
 
 @dataclass(frozen=True, eq=False)
 class Sites:
-    kind: Literal["folder", "day", "site"]
+    """Each photo's site, or what stands in for one: its folder or its day."""
+
+    kind: _SiteKind
     labels: Ints
 
     @classmethod
-    def of(
-        cls, kind: Literal["folder", "day", "site"], labels: Ints, groups: Ints
-    ) -> "Sites | None":
+    def of(cls, kind: _SiteKind, labels: Ints, groups: Ints) -> "Sites | None":
         """The sites, with each group moved whole to the label of most of its photos.
 
         None if that moves many photos. A camera that stands for a month is no one day's.

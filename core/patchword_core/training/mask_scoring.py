@@ -36,6 +36,8 @@ class PixelScores:
 
 
 class MaskScorer:
+    """Compares regions with true masks, photo by photo."""
+
     def __init__(self, masks: MaskFolder, words: Sequence[str], wording: Wording) -> None:
         # A word spelled "background" is scored as the background, in the masks as in the model.
         spelled = (one and (word_or_background(one) or BACKGROUND_LABEL) for one in masks.labels)
@@ -59,14 +61,10 @@ class MaskScorer:
         values = self._masks.read(mask, prediction.width, prediction.height)
         pixels = None if prediction.background is None else load_image(photo, max(shape)).pixels
         by_segment = self._class_of_word[prediction.segment_words]
-        found, bands = (
-            OutlineOverlay(prediction).map_at(shape, by_segment, pixels),
-            1 + values.size // _BAND,
-        )
+        found = OutlineOverlay(prediction).map_at(shape, by_segment, pixels)
+        bands = (np.array_split(each, 1 + values.size // _BAND) for each in (values, found))
         confusion = np.zeros((count, count), np.int64)
-        for true, band in zip(
-            *(np.array_split(each, bands) for each in (values, found)), strict=True
-        ):
+        for true, band in zip(*bands, strict=True):
             cells = (self._class_of_value[true] * count + band).ravel()
             confusion += np.bincount(cells, minlength=count**2).reshape(count, count)
         confusion[-1] = 0
@@ -79,7 +77,7 @@ class MaskScorer:
             raise self._masks.nothing_usable()
         if (row := self._background) is not None and confusion[row].any():
             named = float(1 - confusion[row, row] / confusion[row].sum())
-        pixel_accuracy, class_accuracy, _ = pixel_scores(confusion[:-1].astype(np.int64))
+        pixel_accuracy, class_accuracy = pixel_scores(confusion[:-1].astype(np.int64))
         regions = self._tally.words()
         overlap = mean_iou(regions) or 0.0
         return PixelScores(pixel_accuracy, class_accuracy, overlap, self._count, named, regions)

@@ -11,6 +11,7 @@ from patchword_core.arrays import Ints
 from patchword_core.errors import PatchwordError
 from patchword_core.learning.holdout import enough_examples
 from patchword_core.learning.scoring.metrics import UNKNOWN
+from patchword_core.learning.words.omissions import Mention
 from patchword_core.library.words import Settled, standing
 from patchword_core.outlines.geometry.outline import Outline
 from patchword_core.remedies import Remedy
@@ -129,3 +130,22 @@ def truth_matrix(examples: Sequence[Example], wording: Wording, words: Sequence[
             if word in columns:
                 row[columns[word]] = accepted
     return truth
+
+
+def mention_matrix(
+    examples: Sequence[Example], wording: Wording, words: Sequence[str], truth: Ints
+) -> Ints:
+    """The `Mention` of each cell of the examples' `truth`, which tells denials from silence."""
+    mentions = np.where(truth == 1, np.int8(Mention.NAMED), np.int8(Mention.SILENT))
+    for row, example in zip(mentions, examples, strict=True):
+        record = example.record
+        if not example.may_leave_out:
+            row[:] = Mention.CHECKED
+        elif record.decisions:
+            undecided = replace(example, record=record._replace(decisions=()))
+            written, settled = truth_matrix(
+                [undecided, replace(example, complete=False)], wording, words
+            )
+            row[(settled == 1) & (written == 0)] = Mention.ADDED
+            row[settled == 0] = Mention.CHECKED
+    return mentions

@@ -84,10 +84,8 @@ class RegionCheck:
         for word, prior in zip(chosen.tolist(), priors.T, strict=True):
             has = self._prototypes.present[:, word]
             rows = np.flatnonzero(has[embeddings.owners])
-            self._questioners[names[word]] = (
-                rows,
-                Questioner(embeddings.take(np.flatnonzero(has)), prior[rows]),
-            )
+            questioner = Questioner(embeddings.take(np.flatnonzero(has)), prior[rows])
+            self._questioners[names[word]] = rows, questioner
         self._asked = dict.fromkeys(self.words, 0)
         self._seen = {word: set(self._answers_for(word)) for word in self.words}
         self._views_of = lru_cache(maxsize=48)(self._decode)
@@ -151,9 +149,8 @@ class RegionCheck:
             if given := [each for each in stored.get(file, ()) if each.kind == "answer"]:
                 rows = {self._area(row): row for row in range(starts[photo], starts[photo + 1])}
                 for each in (each for each in given if each.area in rows):
-                    answers.setdefault(word_key(each.word or ""), {})[
-                        rows[each.area]
-                    ] = not each.denied
+                    of_word = answers.setdefault(word_key(each.word or ""), {})
+                    of_word[rows[each.area]] = not each.denied
         return answers
 
     def _area(self, row: int) -> Area:
@@ -166,11 +163,10 @@ class RegionCheck:
         picked, side = self._picks[photo], VIEW_PATCHES * _PATCH_PIXELS
         try:
             wanted = min(_LARGEST_DECODED, _PATCH_PIXELS * max(picked.shape))
-            image = Image.fromarray(
-                load_image(self._library.path(self._files[photo]), wanted).pixels
-            )
+            pixels = load_image(self._library.path(self._files[photo]), wanted).pixels
         except UnreadableFile as error:
             raise UnreadableFile(f"{self._files[photo]}: {error}") from error
+        image = Image.fromarray(pixels)
         scale = np.tile([image.width / picked.shape[1], image.height / picked.shape[0]], 2)
         corners = picked.cells[:, ::-1] - VIEW_PATCHES // 2
         boxes = (np.hstack([corners, corners + VIEW_PATCHES]) * scale).round().tolist()

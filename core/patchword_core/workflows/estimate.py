@@ -52,16 +52,8 @@ class Estimator:
             chosen = replace(options, features=features, detail=detail)
             download = needed_for_training(self._stores, features)
             cached = round(len(photos) * self._cached(known, chosen)) if features in ready else 0
-            paints = outlined > 0 or detail == "tiles"
-            job = Workload(
-                chosen,
-                len(photos),
-                cached,
-                words,
-                paints,
-                download.size if download else 0,
-                outlined,
-            )
+            paints, size = outlined > 0 or detail == "tiles", download.size if download else 0
+            job = Workload(chosen, len(photos), cached, words, paints, size, outlined)
             times[features, detail] = estimate_times(self._speeds[key], job, _cores(workers))
         return times
 

@@ -103,28 +103,20 @@ def evaluate_folder(
 ) -> Evaluation | MaskEvaluation | EmptyEvaluation:
     """Evaluate a model by a folder's captions, or else its masks, or else its empty photos."""
     try:
-        return evaluate_model(
-            stores,
-            folder,
-            model,
-            masks=masks,
-            captions=captions,
-            workers=workers,
-            progress=progress,
-        )
+        return evaluate_model(stores, folder, model, masks, captions, workers, progress)
     except NothingCaptioned as wordless:
+        runner = _Runner(stores, folder, model, workers, progress)
         if masks is not None:
-            return evaluate_masks(stores, folder, model, masks, workers=workers, progress=progress)
+            return _on_masks(runner, MaskFolder(masks))
         if not wordless.empty:
             raise
-        return _on_empty(_Runner(stores, folder, model, workers, progress), wordless.empty)
+        return _on_empty(runner, wordless.empty)
 
 
 def evaluate_model(
     stores: Stores,
     folder: Path,
     model: Model,
-    *,
     masks: Path | None = None,
     captions: CaptionOptions | None = None,
     workers: int | None = None,
@@ -222,9 +214,8 @@ def evaluate_masks(
     progress: Progress | None = None,
 ) -> MaskEvaluation:
     """Evaluate the regions alone, on every photo that has a mask. It needs no captions."""
-    return _on_masks(
-        _Runner(stores, folder, model, workers, progress or Progress()), MaskFolder(masks)
-    )
+    runner = _Runner(stores, folder, model, workers, progress or Progress())
+    return _on_masks(runner, MaskFolder(masks))
 
 
 @dataclass(frozen=True)

@@ -150,10 +150,8 @@ def _quality(model: Model, names: Sequence[str], training: Training, shared: Boo
     today, seen = training.model.learned, model.learned.seen
     ground_truth = training.ground_truth.take(shared)
     held_out = seen.scores[np.searchsorted(seen.fingerprints, training.scored[shared])]
-    scores, thresholds = (
-        np.zeros(ground_truth.truth.shape, np.float32),
-        np.full(len(today.lexicon.words), 0.5),
-    )
+    scores = np.zeros(ground_truth.truth.shape, np.float32)
+    thresholds = np.full(len(today.lexicon.words), 0.5)
     keys = np.array([word_key(name) for name in names])
     for column, word in enumerate(today.lexicon.words):
         if len(parts := np.flatnonzero(keys == word_key(word))):

@@ -12,8 +12,7 @@ from patchword_core.learning.words.omissions import Mention
 from patchword_core.library import open_library
 from patchword_core.outlines.geometry.outline import FINISHED
 from patchword_core.store.stores import Stores
-from patchword_core.training.mentions import mention_matrix
-from patchword_core.training.targets import Wording, truth_matrix
+from patchword_core.training.targets import Wording, mention_matrix, truth_matrix
 from patchword_core.vocabulary.renames import WordChoices
 from support.cli import run
 from support.examples import captions_in, examples_in

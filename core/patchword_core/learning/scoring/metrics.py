@@ -88,23 +88,18 @@ def top_n_scores(present: Bools, scores: Floats) -> Floats:
     return np.asarray(hits[counts > 0] / counts[counts > 0])
 
 
-def calibration_error(right: Bools, probabilities: Floats, lowest: float = 0.1) -> float:
-    """Expected calibration error over bins a tenth wide, for scores of `lowest` and above."""
-    shown = probabilities >= lowest
+def calibration_error(right: Bools, probabilities: Floats) -> float:
+    """Expected calibration error over bins a tenth wide, for scores of a tenth and above."""
+    shown = probabilities >= 0.1
     bins = np.minimum((probabilities[shown] * 10).astype(int), 9)
     gaps = np.bincount(bins, probabilities[shown] - right[shown])
     return float(np.abs(gaps).sum() / max(shown.sum(), 1))
 
 
-def pixel_scores(confusion: Ints) -> tuple[float, float, float]:
-    """Pixel accuracy, mean class accuracy and mean IoU.
+def pixel_scores(confusion: Ints) -> tuple[float, float]:
+    """Pixel accuracy and mean class accuracy.
 
     Rows are true classes. Columns are the same classes, then any other prediction.
     """
     right, true = np.diag(confusion), confusion.sum(axis=1)
-    predicted, occurs = confusion.sum(axis=0)[: len(true)], true > 0
-    return (
-        float(right.sum() / true.sum()),
-        float(np.mean(right[occurs] / true[occurs])),
-        float(np.mean(right[occurs] / (true + predicted - right)[occurs])),
-    )
+    return float(right.sum() / true.sum()), float(np.mean(right[true > 0] / true[true > 0]))

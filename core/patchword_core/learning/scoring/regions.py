@@ -51,9 +51,7 @@ class RegionTally:
                     word=self._names[number],
                     photos=int(self._photos[number]),
                     iou=float(right / (right + wrong)),
-                    confused_with=self._names[rival]
-                    if wrong and rival < len(self._names)
-                    else None,
+                    confused_with=[*self._names, None][rival] if wrong else None,
                     confusion=float(mixed[number, rival] / wrong) if wrong else 0.0,
                     cover_error=float(abs(gaps[:, number]).mean()) if has_cover else None,
                     cover_bias=float(gaps[:, number].mean()) if has_cover else None,

@@ -14,7 +14,7 @@ from scipy.special import expit, log_expit
 
 from patchword_core.arrays import Bools, Floats, Ints
 from patchword_core.learning.holdout import Holdout
-from patchword_core.learning.scoring.metrics import UNKNOWN, harmonic_mean, weight_from
+from patchword_core.learning.scoring.metrics import UNKNOWN, harmonic_mean, share, weight_from
 from patchword_core.learning.words.inference import expectations, is_forest
 from patchword_core.progress import Progress
 
@@ -226,7 +226,7 @@ def choose_thresholds(
     for word, (scores, states) in enumerate(zip(probabilities.T, truth.T, strict=True)):
         for counts, among in ((hits, states == 1), (guesses, states != UNKNOWN)):
             counts[:, word] = weight_from(scores[among], weights[among], candidates[:, word])
-    precision = (hits / np.maximum(guesses, 1e-9))[:, occurs].mean(axis=1)
+    precision = share(hits, guesses)[:, occurs].mean(axis=1)
     recall = (hits[:, occurs] / examples[occurs]).mean(axis=1)
     micro = 2 * hits.sum(axis=1) / (guesses.sum(axis=1) + examples.sum())
     merit = harmonic_mean(precision, recall) + micro

@@ -181,11 +181,11 @@ class TreeCRF(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             weights = normalized_cooccurrence(counts)
         else:
             weights = mutual_information(counts, float(row_weights.sum()))
-        pairs = ranked_pairs(weights, counts)
+        edges = ranked_pairs(weights, counts)
         if self.graph == "tree":
-            edges = spanning_forest(pairs, len(counts))
+            edges = spanning_forest(edges, len(counts))
         else:
-            edges = _dense_graph(pairs) if self.graph == "dense" else pairs[:0]
+            edges = edges[: int(np.ceil(_DENSE_SHARE * len(edges))) if self.graph == "dense" else 0]
         return edges, weights[edges[:, 0], edges[:, 1]]
 
     def _with_pairs(self, hints: Floats | None) -> Floats | None:
@@ -298,8 +298,3 @@ def _as_fixed(fixed: ArrayLike | None, node: Floats) -> Ints | None:
     if states.shape != node.shape:
         raise ValueError(f"fixed must be shaped {node.shape}, not {states.shape}.")
     return states
-
-
-def _dense_graph(pairs: Ints) -> Ints:
-    """The paper's dense graph: the heaviest of the ranked (pairs, 2)."""
-    return pairs[: int(np.ceil(_DENSE_SHARE * len(pairs)))]

@@ -100,10 +100,8 @@ class Area:
         for _ in range(turn % 4):
             top, left, points = width - left - columns, top, [(y, width - x) for x, y in points]
             height, width, rows, columns = width, height, columns, rows
-        area, count = (
-            Area.of(np.rot90(inside, turn), (height, width), (top, left)),
-            len(self.corners),
-        )
+        area = Area.of(np.rot90(inside, turn), (height, width), (top, left))
+        count = len(self.corners)
         return replace(area, corners=tuple(points[:count]), bounds=tuple(points[count:]))
 
     def mask(self, shape: tuple[int, int] | None = None) -> Bools:

@@ -64,6 +64,4 @@ def score_demo(stores: Stores, demo: Demo, progress: Progress) -> Evaluation:
     """Evaluate the demo's model on the plain scenes."""
     captions = CaptionOptions(file=str(demo.answers / "words.csv"))
     model = load_model(demo.model_path)
-    return evaluate_model(
-        stores, demo.folder, model, masks=demo.answers, captions=captions, progress=progress
-    )
+    return evaluate_model(stores, demo.folder, model, demo.answers, captions, progress=progress)

@@ -31,8 +31,6 @@ def test_the_measures_equal_scikit_learns(weights):
 
 def test_pixel_scores_and_top_n_by_hand():
     # The last column is "unlabelled".
-    assert metrics.pixel_scores(np.array([[6, 2, 0], [0, 1, 1]])) == pytest.approx(
-        (0.7, 0.625, 0.5)
-    )
+    assert metrics.pixel_scores(np.array([[6, 2, 0], [0, 1, 1]])) == pytest.approx((0.7, 0.625))
     present = np.array([[1, 1, 0], [0, 0, 0], [0, 0, 1]]) == 1
     assert metrics.top_n_scores(present, np.tile([0.5, 0.1, 0.4], (3, 1))).tolist() == [0.5, 0]
