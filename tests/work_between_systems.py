@@ -5,6 +5,8 @@ python tests/work_between_systems.py COMMAND...
 COMMAND runs the other system's Python on this one's files, as `.ci/windows --python` does.
 """
 
+import io
+import json
 import os
 import shutil
 import subprocess
@@ -12,6 +14,9 @@ import sys
 import tempfile
 import unicodedata
 from pathlib import Path
+
+import pytest
+from PIL import Image
 
 from patchword_core.demo import write_scenes
 from patchword_core.options import FORMATS
@@ -34,8 +39,9 @@ def main(other_python):
         carry(there, back)
         load(back)
         compare(there / "saved", back / "loaded", "Work saved there loads here")
-        if snapshot(here / "saved") == snapshot(there / "saved"):
-            sys.exit("FAILED: the other system's own work changed no export.")
+        table = (back / "loaded" / "csv").read_text(encoding="utf-8")
+        if not all(word in table for word in ("loutre d’été", "海藻", "Himmel über")):
+            sys.exit("FAILED: the last export lacks the work of one of the systems.")
 
 
 def begin(computer):
@@ -96,9 +102,27 @@ def command(*arguments):
 
 def compare(saved, loaded, claim):
     before, after = snapshot(saved), snapshot(loaded)
-    if unlike := sorted(name for name in before | after if before.get(name) != after.get(name)):
-        sys.exit(f"FAILED: {claim}, but these exported files differ: {unlike}")
-    print(f"{claim}: {len(before)} files in {len(FORMATS)} formats are the same, byte for byte.")
+    unlike = before.keys() ^ after.keys() or {
+        name for name in before if content(name, before[name], near) != content(name, after[name])
+    }
+    if unlike:
+        sys.exit(f"FAILED: {claim}, but these exported files differ: {sorted(unlike)}")
+    print(f"{claim}: {len(before)} files in {len(FORMATS)} formats are the same.")
+
+
+def content(name, data, number=float):
+    """Systems pack a PNG's pixels differently, and JSON shows the last digits of their sums."""
+    if name.endswith(".png"):
+        image = Image.open(io.BytesIO(data))
+        return image.size, image.getpalette(), image.tobytes()
+    if name in ("coco", "jsonl"):
+        texts = [data] if name == "coco" else data.splitlines()
+        return [json.loads(text, parse_float=number) for text in texts]
+    return data
+
+
+def near(text):
+    return pytest.approx(float(text), abs=1e-4, rel=0)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from patchword_core.store.stores import Stores
 from support.cli import run
 from support.made_up import words_of
 from support.pretrained import require_real
-from support.released import COAST, V1
+from support.released import COAST, V1, needs_posix_paths
 
 EXPECTED = json.loads((V1 / "expected.json").read_text(encoding="utf-8"))
 
@@ -59,6 +59,7 @@ def test_a_model_with_the_papers_crf_sees_what_it_saw():
     assert found.scores == pytest.approx(recorded("paper-model")["scores"], abs=0.08)
 
 
+@needs_posix_paths
 def test_a_model_still_knows_where_its_examples_came_from(home):
     shutil.copytree(V1 / "origins", home / "data" / "origins")
     captions = CaptionOptions(sources=("tables",), word_columns=("keywords",))

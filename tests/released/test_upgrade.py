@@ -91,6 +91,7 @@ def test_a_damaged_file_beside_the_catalog_does_not_bar_it(photos, home, data):
     assert open_library(Stores(), photos).search("otter").files == ["scene-1001.jpg"]
 
 
+@needs_posix_paths
 @pytest.mark.parametrize(
     "moment", ["RENAME TO images", "INTO photos", "INTO predictions", "DROP TABLE old_shortlists"]
 )

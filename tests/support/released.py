@@ -15,7 +15,7 @@ V1, V2 = (Path(__file__).parents[1] / "released" / name for name in ("v1", "v2")
 COAST = Path("/photos/coast")
 
 needs_posix_paths = pytest.mark.skipif(
-    sys.platform == "win32", reason="the stored paths have no drive and use forward slashes"
+    sys.platform == "win32", reason="stored on Linux, under paths that Windows cannot have"
 )
 
 
