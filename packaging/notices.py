@@ -36,6 +36,9 @@ you may replace. Their source is at https://github.com/strukturag and https://ww
 
 FFmpeg is used under the LGPL, version 2.1, as separate, unmodified shared libraries that you may
 replace. It is built with decoders alone. Its source and its options are named below, under av.
+
+Some packages bring GCC's runtime libraries. The GCC Runtime Library Exception lets any program use
+them: https://www.gnu.org/licenses/gcc-exception-3.1.html.
 """
 
 
@@ -86,10 +89,12 @@ def _package_licence(package: Distribution) -> str:
 
 def _conda_licences(files: set[str]) -> Iterator[tuple[str, str]]:
     """conda's Python has OpenSSL, SQLite and the C runtime as packages of their own."""
+    # On Windows, paths that differ only in case are equal.
+    collected = set(map(Path, files))
     for record in sorted(Path(sys.base_prefix, "conda-meta").glob("*.json")):
         package = json.loads(record.read_bytes())
-        own = {os.path.normpath(Path(sys.base_prefix, file)) for file in package["files"]}
-        if own & files and package["name"] != "python":
+        own = {Path(sys.base_prefix, file) for file in package["files"]}
+        if own & collected and package["name"] != "python":
             folder = Path(package["extracted_package_dir"], "info", "licenses")
             texts = [_read(path) for path in sorted(folder.rglob("*")) if path.is_file()]
             title = f"{package['name']} {package['version']} (from conda-forge)"

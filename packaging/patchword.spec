@@ -22,7 +22,7 @@ EXCLUDED = [
 UNUSED_QT = (
     "virtualkeyboard", "qt6qml", "qt6quick", "qt6pdf", "qpdf", "qgtk3", "eglfs", "egldevice",
     "qvnc", "qlinuxfb", "qvkkhr", "qminimalegl", "plugins/generic/", "plugins/tls/",
-    "plugins/networkinformation/", "qt/translations/",
+    "plugins/networkinformation/", "/translations/", "opengl32sw",
 )
 
 analysis = Analysis(
@@ -49,7 +49,8 @@ def is_used(name):
     path = Path(name).as_posix().lower()
     if path.endswith("direct_url.json"):  # names the builder's own folder
         return False
-    return not ("qt" in path and any(part in path for part in UNUSED_QT))
+    is_qt = "qt" in path or "pyside6" in path
+    return not (is_qt and any(part in path for part in UNUSED_QT))
 
 
 notices = runpy.run_path(str(here / "notices.py"))
