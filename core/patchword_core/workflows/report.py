@@ -36,7 +36,10 @@ class Finding(NamedTuple):
 
 @dataclass(frozen=True)
 class Report:
-    """Each list starts with the words that matter most. The `untested` have too few photos."""
+    """Each list starts with the words that matter most. The `untested` have too few photos.
+
+    With no word tested, the `examples` show what the model learned.
+    """
 
     headline: str
     cautions: str
@@ -45,6 +48,7 @@ class Report:
     unseen: Sequence[Finding]
     untested: Sequence[str]
     advice: str
+    examples: Sequence[Finding] = ()
 
     @property
     def has_context(self) -> bool:
@@ -97,11 +101,13 @@ def report_on(model: Model, library: Library | None) -> Report:
     scores.sort(key=lambda one: -one.examples * (one.f1 if one.f1 >= _GOOD else 1 - one.f1))
     good = [one.finding for one in scores if one.f1 >= _GOOD]
     weak = [one.finding for one in scores if one.f1 < _GOOD]
-    tested, unseen = {one.word for one in scores}, []
+    tested, unseen, examples = {one.word for one in scores}, [], []
     if library is not None:
         photos = _Photos(model, library)
         good, weak = photos.pictured(good, best=True), photos.pictured(weak, best=False)
         unseen = photos.pictured(photos.unknown_words(), best=True)
+        if not scores:
+            examples = photos.pictured([Finding(word, "") for word in words], best=True)
     # The untested words are listed, so no caution need count them.
     warnings = cautions(replace(quality, words=()), bool(objects))
     warnings += regions.objects.notes if regions.objects else []
@@ -113,6 +119,7 @@ def report_on(model: Model, library: Library | None) -> Report:
         unseen,
         [word for word in words if word not in tested],
         _advice(weak, bool(scores), bool(objects), is_survey),
+        examples,
     )
 
 
