@@ -249,10 +249,8 @@ class PatchFitter:
             # The captioned photos show many more kinds of background than a few outlined ones.
             trust[-1] = min(trust[-1], _MOST_BACKGROUND_TRUST)
         frequency = np.append(self._may_show.mean(axis=0), [1, 1])
-        area, seen = (
-            supposed / (shares.sum() + 1e-9),
-            frequency * outlined_area / np.maximum(whole, 1),
-        )
+        area = supposed / (shares.sum() + 1e-9)
+        seen = frequency * outlined_area / np.maximum(whole, 1)
         # Outlines that leave much of their photos open can only show that there is more.
         covered = np.bincount(
             of_point, points.shares * outlined * self._covered[self._photo_of], count

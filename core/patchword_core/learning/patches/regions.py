@@ -117,10 +117,7 @@ class RegionModel:
 
 
 def _name_painted(
-    painted: Painted,
-    classifier: PatchClassifier,
-    support: Floats,
-    boosted: Prediction,
+    painted: Painted, classifier: PatchClassifier, support: Floats, boosted: Prediction
 ) -> tuple[Floats, Floats, Ints]:
     """Each segment's distribution (S, words), its chance of being background, and its name.
 

@@ -33,9 +33,8 @@ class Concepts:
         precision = 1 / self.variances
         spread = self.means**2 * precision + np.log(2 * np.pi * self.variances)
         weights = np.hstack([self.means * precision, -precision / 2]).T
-        return weights.astype(np.float32), (np.log(self.prior) - spread.sum(axis=1) / 2).astype(
-            np.float32
-        )
+        offset = np.log(self.prior) - spread.sum(axis=1) / 2
+        return weights.astype(np.float32), offset.astype(np.float32)
 
     def log_joint(self, blobs: Floats) -> Floats:
         weights, offset = self._quadratic
