@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-PRIVILEGE_NOT_HELD = 1314
+# Windows' numbers for these errors.
+MORE_DATA, PRIVILEGE_NOT_HELD = 234, 1314
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 if sys.platform == "win32":
@@ -51,6 +52,22 @@ def links_or_skip(monkeypatch):
             pytest.skip("Wine makes no symbolic links")
 
     monkeypatch.setattr(Path, "symlink_to", symlink_to)
+
+
+@pytest.fixture(autouse=sys.platform == "win32")
+def long_real_paths(monkeypatch):
+    """Wine 8 cannot give a real path of over 260 characters. With no links, it is the full one."""
+    real = os.path._getfinalpathname
+
+    def final_path(path):
+        try:
+            return real(path)
+        except OSError as error:
+            if error.winerror != MORE_DATA:
+                raise
+            return os.path.abspath(path)  # noqa: PTH100 - it also drops ".."
+
+    monkeypatch.setattr(os.path, "_getfinalpathname", final_path)
 
 
 @pytest.fixture(scope="session")
