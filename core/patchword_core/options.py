@@ -54,6 +54,8 @@ Graph = Literal["tree", "dense"]
 MAX_SEGMENTS = 64
 MAX_CONCEPTS = 2000
 MAX_ROUNDS = 100
+# Training refuses fewer photos with words.
+FEWEST_PHOTOS = 5
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Photos that OneDrive or iCloud keeps online are counted, and not opened until the user asks."""
 
+import os
+import shutil
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -80,6 +82,55 @@ def test_the_work_on_a_photo_outlasts_its_going_online(folder, tmp_path, monkeyp
     monkeypatch.setenv("PATCHWORD_HOME", str(tmp_path / "other"))
     assert run("load-work", folder, "photos.patchwork").code == 0
     assert run("search", folder, "otter").out == "far.jpg\n"
+
+
+def go_online(path):
+    """Free a file's space, which moves its change time."""
+    status = path.stat()
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    ONLINE.add(path.name)
+
+
+@pytest.mark.parametrize("leaves_stub", [False, True])
+def test_a_copy_neither_downloads_the_original_nor_takes_its_work(folder, leaves_stub):
+    run("review", folder, "far.jpg", "--accept", "otter")
+    shutil.copy(folder / "far.jpg", folder / "copy.jpg")
+    stub = folder / ".far.jpg.icloud"
+    (folder / "far.jpg").rename(stub) if leaves_stub else go_online(folder / "far.jpg")
+    assert run("search", folder, "otter").out == ""
+    assert run("review", folder, "copy.jpg", "--accept", "spare").code == 0
+    stub.rename(folder / "far.jpg") if leaves_stub else ONLINE.remove("far.jpg")
+    assert run("search", folder, "otter").out == "far.jpg\n"
+
+
+def test_a_copied_folder_brings_its_work_though_some_of_it_is_online(folder, tmp_path):
+    paint(folder / "near.jpg", RED)
+    run("review", folder, "far.jpg", "pier.jpg", "--accept", "otter")
+    copy = shutil.copytree(folder, tmp_path / "cloud")
+    go_online(copy / "far.jpg")
+    assert run("search", copy, "otter").out == "pier.jpg\n"
+    ONLINE.remove("far.jpg")
+    assert run("search", copy, "otter").out == "far.jpg\npier.jpg\n"
+
+
+def test_a_removed_word_does_not_come_back_with_a_download(folder):
+    (folder / "pier.txt").write_text("seal")
+    ONLINE.add("far.jpg")
+    assert run("words", folder, "--remove", "seal").code == 0
+    ONLINE.clear()
+    assert run("search", folder, "seal").out == ""
+
+
+def test_work_is_saved_again_with_the_words_of_online_photos(folder, tmp_path, monkeypatch):
+    run("review", folder, "far.jpg", "--accept", "otter")
+    run("words", folder, "--rename", "otter", "lutra")
+    ONLINE.add("far.jpg")
+    for _ in range(2):
+        assert run("save-work", folder, "-o", "photos.patchwork").code == 0
+    ONLINE.remove("far.jpg")
+    monkeypatch.setenv("PATCHWORD_HOME", str(tmp_path / "other"))
+    run("load-work", folder, "photos.patchwork")
+    assert run("search", folder, "lutra").out == "far.jpg\n"
 
 
 def test_the_rest_of_a_shot_waits_with_its_picture(folder):

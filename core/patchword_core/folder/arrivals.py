@@ -16,17 +16,23 @@ import os
 import statistics
 import time
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from itertools import islice
 from typing import AnyStr, Literal, NamedTuple
 
 from patchword_core.errors import PatchwordError
-from patchword_core.files import file_digest, is_same_file
-from patchword_core.folder.listing import FolderContents, list_folder
+from patchword_core.files import file_digest, is_file, is_same_file
+from patchword_core.folder.placeholders import is_online
 from patchword_core.folder.stamps import Stamp, stamp_of
-from patchword_core.folder.whereabouts import gone_by, is_deleted, is_other_route
+from patchword_core.folder.whereabouts import (
+    contents_of,
+    gone_by,
+    is_deleted,
+    is_other_route,
+    photos_in,
+)
 from patchword_core.store.catalog import collections, images, photos, transfers, words
 from patchword_core.store.catalog.collections import Place, as_path, folders_above, place_of
 from patchword_core.store.catalog.photos import FileRecord
@@ -37,6 +43,8 @@ _SAMPLE, _FILES_READ, _SOURCES_A_FILE = 32, 4, 8
 _CULLED = 0.1
 # File systems stamp a file with a clock that can lag by this many seconds.
 _CLOCK_TICK = 0.02
+# Known photos, each with the path and stamp of its namesake in another folder.
+_Found = Sequence[tuple[FileRecord, bytes, Stamp]]
 
 
 class Arrival(NamedTuple):
@@ -78,7 +86,7 @@ def find_arrivals(db: Connection, folder: bytes, files: Sequence[str]) -> Iterat
                     break
                 selections.setdefault(arrival.folder, arrival)
         if found:
-            best = _likeliest(db, found)
+            best = found.pop() if len(found) == 1 else max(found, key=partial(_rank, db))
             arrived.append(best.folder)
             yield best
             tried.cache_clear()
@@ -182,7 +190,7 @@ def _hints(
         namesakes = (
             path
             for path in by_name.get(_name(record.path), ())
-            if is_gone or _has_size(path, record)
+            if is_gone or _size(path) == record.stamp.size
         )
         pairs += [(record, path) for path in islice(namesakes, _SOURCES_A_FILE)]
     hints = defaultdict(list)
@@ -220,7 +228,7 @@ def _arrival(db: Connection, source: Place, folder: bytes, opened: bytes) -> Arr
     # A new file may get a deleted one's inode, but never its change time.
     if 2 * len(same) > len(found) and (any(same) or not _has_own_photos(db, folder, source)):
         return Arrival(source, folder, "moved")
-    is_there = any(stamp_of(one.full_path) for one in sample)
+    is_there = any(stamp_of(one.full_path) or is_online(as_path(one.full_path)) for one in sample)
     if _has_own_photos(db, folder, None if is_there else source) or not _holds_the_same(db, found):
         return None
     if not is_there and as_path(source.root).is_dir():
@@ -228,9 +236,9 @@ def _arrival(db: Connection, source: Place, folder: bytes, opened: bytes) -> Arr
         return Arrival(source, folder, "moved" if source.subfolder else "vanished")
     if not is_there and is_deleted(db, found[0][0]):
         return Arrival(source, folder, "vanished")
-    copied = statistics.median(stamp.ctime for *_, stamp in found) / 1e9 + _CLOCK_TICK
+    copied = _time_of_copying(folder, found)
     theirs = _photos_before(source.path, folder, copied) if is_there else _recorded(db, source)
-    ours = set(_listed(folder).photos)
+    ours = set(photos_in(folder))
     # One photo is no sign of a folder, and nor are some among mostly others.
     if len(theirs & ours) <= max(1, len(ours) / 2):
         return None
@@ -271,32 +279,47 @@ def _has_own_photos(db: Connection, folder: bytes, vanished: Place | None) -> bo
     return False
 
 
-def _holds_the_same(db: Connection, found: Sequence[tuple[FileRecord, bytes, Stamp]]) -> bool:
-    """Whether most of a few files hold what the catalog's did."""
-    few = sorted(found, key=lambda each: each[0].image is None)[:_FILES_READ]
+def _time_of_copying(folder: bytes, found: _Found) -> float:
+    times = [stamp.ctime for record, _, stamp in found if stamp.ctime != record.stamp.ctime]
+    # On Windows a program such as Robocopy gives a copy all its original's times, but no folder.
+    if not times and (own := stamp_of(folder)):
+        times = [own.ctime]
+    return statistics.median(times or [0]) / 1e9 + _CLOCK_TICK
+
+
+def _holds_the_same(db: Connection, found: _Found) -> bool:
+    """Whether most of a few files hold what the catalog's did. None is downloaded for that."""
+    few = sorted(found, key=lambda one: (is_online(as_path(one[1])), not one[0].image))[
+        :_FILES_READ
+    ]
     # Sizes prove little where all are equal, as a scanner's can be.
     sizes_tell, agreeing = len({stamp.size for *_, stamp in found}) > 1, 0
     for record, path, stamp in few:
+        old, new, then = as_path(record.full_path), as_path(path), record.stamp
+        looks_alike = stamp.size == then.size and (sizes_tell or stamp.mtime == then.mtime)
+        if is_online(new):
+            agreeing += looks_alike
+            continue
         with suppress(OSError, PatchwordError):
-            digest, old = file_digest(as_path(path)), as_path(record.full_path)
+            digest, is_at_hand = file_digest(new), is_file(old) and not is_online(old)
             if images.has_held(db, record.photo, images.image_with(db, digest)) or (
-                old.is_file() and file_digest(old) == digest
+                is_at_hand and file_digest(old) == digest
             ):
                 agreeing += 1
             elif record.image:
                 # Imported late because of Pillow.
                 from patchword_core.folder.matching import closest_turn
 
-                agreeing += bool(closest_turn(as_path(path), images.signature_of(db, record.photo)))
-            elif not old.exists() and stamp.size == record.stamp.size:
-                agreeing += sizes_tell or stamp.mtime == record.stamp.mtime
+                agreeing += bool(closest_turn(new, images.signature_of(db, record.photo)))
+            elif not is_at_hand:
+                agreeing += looks_alike
     return 2 * agreeing > len(few)
 
 
 def _photos_before(old: bytes, new: bytes, copied: float) -> set[str]:
     """The old folder's photos, less those that the new one lacks because they came later."""
     before = set()
-    for file in _listed(old).photos:
+    for file in photos_in(old):
         path, stamp = old + os.fsencode(file), stamp_of(new + os.fsencode(file))
         is_own = not (new.startswith(old) and path.startswith(new))
         if is_own and (stamp or ((there := stamp_of(path)) and there.ctime / 1e9 < copied)):
@@ -312,10 +335,6 @@ def _recorded(db: Connection, source: Place) -> set[str]:
 def _is_respelled(root: bytes, folder: bytes) -> bool:
     """Whether a folder is the root itself, which was known by another path or by a link."""
     return is_same_file(as_path(root), path := as_path(folder)) and path.resolve() == path
-
-
-def _likeliest(db: Connection, found: Collection[Arrival]) -> Arrival:
-    return next(iter(found)) if len(found) == 1 else max(found, key=partial(_rank, db))
 
 
 def _rank(db: Connection, arrival: Arrival) -> tuple[object, ...]:
@@ -345,10 +364,10 @@ def _rank(db: Connection, arrival: Arrival) -> tuple[object, ...]:
 
 def _sizes(folder: bytes) -> tuple[set[tuple[bytes, int | None]], set[tuple[bytes, int | None]]]:
     """The name and size of each of a folder's photos, and of each of its other files."""
-    contents = _listed(folder)
+    contents = contents_of(folder)
     shots, others = (
         {(name, _size(folder + name)) for name in map(os.fsencode, files)}
-        for files in (contents.photos, contents.others)
+        for files in (contents.photos + contents.online, contents.others)
     )
     return shots, others
 
@@ -361,7 +380,7 @@ def _is_gone(db: Connection, source: Place, folder: bytes) -> bool:
     return (
         not folder.startswith(source.path)
         and _is_stale(db, source)
-        and bool(_listed(source.path).photos)
+        and bool(contents_of(source.path).photos)
     )
 
 
@@ -383,17 +402,6 @@ def _has_work(db: Connection, place: Place) -> bool:
         "UNION ALL SELECT 1 FROM settings WHERE collection = ?1"
     )
     return db.execute(query, place.span).fetchone() is not None
-
-
-def _listed(folder: bytes) -> FolderContents:
-    try:
-        return list_folder(as_path(folder))
-    except PatchwordError:
-        return FolderContents()
-
-
-def _has_size(path: bytes, record: FileRecord) -> bool:
-    return _size(path) == record.stamp.size
 
 
 def _size(path: bytes) -> int | None:

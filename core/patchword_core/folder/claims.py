@@ -5,23 +5,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from patchword_core.errors import PatchwordError, UnreadableFile
-from patchword_core.files import file_digest
-from patchword_core.folder.listing import list_folder
+from patchword_core.errors import UnreadableFile
+from patchword_core.files import file_digest, is_file
 from patchword_core.folder.matching import (
     ReviewedPhotos,
     are_other_times,
     closest_turn,
     edit_in_place,
 )
+from patchword_core.folder.placeholders import is_online
 from patchword_core.folder.stamps import Stamp, stamp_of
-from patchword_core.folder.whereabouts import is_deleted, is_other_route
+from patchword_core.folder.whereabouts import is_deleted, is_other_route, photos_in
 from patchword_core.store.catalog import images, photos
-from patchword_core.store.catalog.collections import (
-    Place,
-    as_path,
-    is_current,
-)
+from patchword_core.store.catalog.collections import Place, as_path, is_current
 from patchword_core.store.catalog.images import NO_TURN, Signature, Turn
 from patchword_core.store.catalog.photos import FileRecord
 from patchword_core.store.database import Connection, Database
@@ -118,14 +114,22 @@ class Claims:
             return is_deleted(db, record) and not any(stamp_of(one.full_path) for one in others)
 
     def _still_shows(self, record: FileRecord) -> bool:
-        """Whether the file at a photo's path, though changed, still holds that photo."""
+        """Whether the file at a photo's path, though changed, still holds that photo.
+
+        One that cannot be read, or that reading would download, is taken to.
+        """
         path = as_path(record.full_path)
-        if record.missing or not path.is_file():
+        if not record.missing and is_online(path):
+            return True
+        if record.missing or not is_file(path):
             return False
-        with suppress(UnreadableFile, OSError), self._catalog.reading() as db:
-            if image := images.image_with(db, file_digest(path)):
-                return images.has_held(db, record.photo, image)
-            return bool(edit_in_place(path, images.signature_of(db, record.photo), None, None))
+        with suppress(UnreadableFile, OSError):
+            digest = file_digest(path)
+            with self._catalog.reading() as db:
+                if image := images.image_with(db, digest):
+                    return images.has_held(db, record.photo, image)
+                signature = images.signature_of(db, record.photo)
+            return bool(edit_in_place(path, signature, None, None))
         return True
 
 
@@ -150,7 +154,5 @@ def moved_photo(
 
 def _stamps_within(folder: bytes) -> dict[tuple[int, ...], bytes]:
     """A folder's photos by their size, date and inode, which a rename leaves as they are."""
-    with suppress(PatchwordError):
-        files = map(os.fsencode, list_folder(as_path(folder)).photos)
-        return {stamp.identity: file for file in files if (stamp := stamp_of(folder + file))}
-    return {}
+    files = map(os.fsencode, photos_in(folder))
+    return {stamp.identity: file for file in files if (stamp := stamp_of(folder + file))}

@@ -34,10 +34,10 @@ def real_folder(folder: Path) -> Path:
     for name in resolved.parts[1:]:
         others = {name.swapcase(), *(unicodedata.normalize(form, name) for form in ("NFC", "NFD"))}
         if any(os.path.lexists(real / other) for other in others - {name}):
-            listed = [entry.name for entry in real.iterdir()]
-            name = next(
-                (one for one in listed if name not in listed and folded(one) == folded(name)), name
-            )
+            # A folder may let the user pass through it, and not list it.
+            with suppress(OSError):
+                if name not in (listed := [entry.name for entry in real.iterdir()]):
+                    name = next((one for one in listed if folded(one) == folded(name)), name)
         real /= name
     return real
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from patchword_core.files import file_digest
+from patchword_core.files import extended, file_digest, is_there
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 
@@ -14,9 +14,18 @@ _RECALLED, _DATALESS = 0x400000 | 0x1000, 0x40000000
 _STUB_ENDING = ".icloud"
 
 
-def is_placeholder(entry: os.DirEntry[str]) -> bool:
-    # Linux has no such mark, and is spared a system call for each file.
-    return sys.platform != "linux" and is_marked(entry.stat())
+def is_online(path: Path) -> bool:
+    """Whether the file at a path is a placeholder, or has left a stub."""
+    stub = path.parent / f".{path.name}{_STUB_ENDING}"
+    return is_placeholder(extended(path)) or is_there(stub)
+
+
+def is_placeholder(entry: os.DirEntry[str] | Path) -> bool:
+    try:
+        # Linux has no such mark, and is spared a system call for each file.
+        return sys.platform != "linux" and is_marked(entry.stat())
+    except OSError:
+        return False
 
 
 def is_marked(status: os.stat_result) -> bool:

@@ -18,9 +18,7 @@ from patchword_core.files import file_digest
 from patchword_core.folder.claims import Claim, Claims, moved_photo
 from patchword_core.folder.collections import open_collection, real_folder
 from patchword_core.folder.listing import find_photos
-from patchword_core.folder.matching import (
-    are_other_times,
-)
+from patchword_core.folder.matching import are_other_times
 from patchword_core.folder.signatures import signature_of_image
 from patchword_core.folder.stamps import Stamp, stamp_of
 from patchword_core.folder.whereabouts import is_other_route

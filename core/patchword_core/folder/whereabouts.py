@@ -1,16 +1,44 @@
 """What the file system shows of a recorded photo's folder: linked to, deleted or out of reach."""
 
-from patchword_core.files import is_same_file
+import os
+from contextlib import suppress
+
+from patchword_core.errors import PatchwordError
+from patchword_core.files import extended, folded, is_same_file
+from patchword_core.folder.listing import FolderContents, list_folder
 from patchword_core.folder.stamps import device_of, stamp_of
 from patchword_core.store.catalog.collections import as_path, folder_bytes, last_device
 from patchword_core.store.catalog.photos import FileRecord
 from patchword_core.store.database import Connection
 
 
+def contents_of(folder: bytes) -> FolderContents:
+    """A folder's files, or none if it is out of reach."""
+    try:
+        return list_folder(as_path(folder))
+    except PatchwordError:
+        return FolderContents()
+
+
+def photos_in(folder: bytes) -> list[str]:
+    """A folder's photos, with those that are only online."""
+    contents = contents_of(folder)
+    return contents.photos + contents.online
+
+
 def is_other_route(record: FileRecord, path: bytes) -> bool:
-    """Whether a path leads to the recorded file by way of a link to its folder."""
+    """Whether a path leads to the recorded file, by a link to its folder or in another spelling.
+
+    Where letter case is ignored, a file that is renamed from a.JPG to a.jpg answers to both.
+    """
     old, new = as_path(record.full_path), as_path(path)
-    return old.name == new.name and is_same_file(old.parent, new.parent)
+    if old.name == new.name:
+        return is_same_file(old.parent, new.parent)
+    with suppress(OSError):
+        if folded(old.name) == folded(new.name):
+            status = extended(old).lstat()
+            return status.st_nlink <= 1 and os.path.samestat(status, extended(new).lstat())
+    return False
 
 
 def is_deleted(db: Connection, record: FileRecord) -> bool:

@@ -109,6 +109,17 @@ class FolderFiles:
             scanned = self.headers.problems.items()
             return {row: why for row, why in scanned if not self.images[row]} | self._unreadable
 
+    def readable(self) -> Bools:
+        rows = np.ones(len(self.files), bool)
+        rows[list(self.problems())] = False
+        return rows
+
+    def among(self, files: Iterable[str]) -> Bools:
+        """Which rows are among some files."""
+        rows = np.zeros(len(self.files), bool)
+        rows[self.rows(files)] = True
+        return rows
+
     def finished(self) -> Bools:
         """Which rows are outlined all over, or have all the objects of a label file's words."""
         with self.catalog.reading() as db:
@@ -141,7 +152,7 @@ class FolderFiles:
             self.catch_up()
         with self._lock:
             twins, recorded = self.contents.twins, dict(self._twins)
-            unlisted = sorted(self._unlisted.difference(twins))
+            unlisted = sorted(self._unlisted.difference(twins, self.contents.online))
         if unlisted:
             self.recogniser.note_missing(unlisted)
         jpegs = self.photos[self.rows(twins.values())].tolist()

@@ -32,7 +32,7 @@ class FolderInfo:
 
     `words` are all that the captions and keywords spell. A row's entry in `checksums` changes
     with whatever in its info bears on its words. It `is_complete` unless some file is still to be
-    read, such as one that was locked.
+    read, such as one that was locked or is only online.
     """
 
     def __init__(self, arrays: Arrays) -> None:
@@ -194,7 +194,7 @@ class InfoSource:
         """The infos by the rows of `files`, which may have been listed before the state was."""
         if self._files != (shots := self._state.contents.shots):
             info = info.rearranged(self._files, _rows_of(self._files, shots), {})
-        info.is_complete = not locked
+        info.is_complete = not (locked or self._state.contents.online)
         return info
 
     def _save(self, info: FolderInfo, basis: "Basis") -> None:

@@ -31,8 +31,7 @@ class Inbox:
 
 def read_inbox(folder: FolderFiles, index: WordIndex, table: WordTable, among: Bools) -> Inbox:
     new = folder.new() & among
-    readable = new.copy()
-    readable[list(folder.problems())] = False
+    readable = new & folder.readable()
     rows, words, scores = table.suggested(readable)
     sure = index.are_sure(rows, words)
     worded = table.having(accepted=True) | table.having(accepted=False) | table.empty
@@ -68,6 +67,5 @@ def written_rows(folder: FolderFiles, table: WordTable, among: Bools) -> Bools:
     """
     if not (among & folder.new() & table.settled).any():
         return np.zeros_like(among)
-    waits = ~(table.annotated | table.settled)
-    waits[list(folder.problems())] = False
+    waits = folder.readable() & ~(table.annotated | table.settled)
     return np.asarray(among & ~waits)

@@ -28,16 +28,9 @@ from patchword_core.library.index.word_tree import Branch, word_tree
 from patchword_core.library.naming import NamedLexicon, Naming
 from patchword_core.library.pair_counts import PairCounts, count_pairs
 from patchword_core.library.reviewing import Change
+from patchword_core.library.search import likeness
 from patchword_core.library.search.browsing import Scope, Tiles, folded, in_order, in_scope
-from patchword_core.library.search.likeness import (
-    Candidates,
-    Ranked,
-    best,
-    latest_verdicts,
-    like_files,
-    most_like,
-    shortage,
-)
+from patchword_core.library.search.likeness import Candidates, Ranked
 from patchword_core.library.search.searching import (
     FileNames,
     Found,
@@ -46,9 +39,8 @@ from patchword_core.library.search.searching import (
     Show,
     search,
 )
-from patchword_core.library.spot_check import draw_sample, read_spot_check
 from patchword_core.library.stacks import Stacks
-from patchword_core.library.summary import Summary, summarise, undescribed_rows
+from patchword_core.library.summary import Summary, draw_sample, read_spot_check, summarise
 from patchword_core.library.traps.bursts import Burst, clearness, read_burst
 from patchword_core.library.traps.sightings import Sighting, read_sightings
 from patchword_core.library.view import PhotoView
@@ -60,13 +52,8 @@ from patchword_core.predictions import Lexicon, check_generosity
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.remedies import Message
-from patchword_core.store.catalog.collections import (
-    Place,
-    as_path,
-    has_notices,
-    latest_step,
-    take_notices,
-)
+from patchword_core.store.catalog import collections
+from patchword_core.store.catalog.collections import Place
 from patchword_core.store.catalog.decisions import Edits, How
 from patchword_core.store.catalog.folder_settings import (
     FolderSettings,
@@ -135,10 +122,10 @@ class Library:
     def take_notices(self) -> list[str]:
         """What has become of the folder's work unasked, as by a copy or a crop."""
         with self.stores.catalog.reading() as db:
-            if not has_notices(db, self.place(db).collection):
+            if not collections.has_notices(db, self.place(db).collection):
                 return []
         with self.stores.catalog.writing() as db:
-            return take_notices(db, self.place(db).collection)
+            return collections.take_notices(db, self.place(db).collection)
 
     def tell_notices(self, progress: Progress) -> None:
         for notice in self.take_notices():
@@ -149,12 +136,11 @@ class Library:
 
     def photo_ids(self) -> Ints:
         """The catalog's number for each readable file, or 0 where it has yet to read the file."""
-        self._files.catch_up()
-        return np.where(self._files.images, self._files.photos, 0)[self._readable(self.files)]
+        return self.photos()[self._files.readable()]
 
     def latest_step(self) -> float:
         with self.stores.catalog.reading() as db:
-            return latest_step(db)
+            return collections.latest_step(db)
 
     def digests(self, files: Sequence[str]) -> dict[str, str]:
         return self._files.recogniser.digests(files, Progress())
@@ -178,10 +164,11 @@ class Library:
         self._files.recognise(state or FolderState(self.folder, self.contents, progress), progress)
         return [photo or None for photo in self.photos().tolist()]
 
-    def identify(self, file: str) -> None:
-        """Look at one file as it is now. If it has been turned, its regions turn with it."""
+    def identify(self, file: str) -> int | None:
+        """The photo of a file as it is now, if it is readable. Its regions follow any turn."""
         with suppress(UnreadableFile):
-            self._files.recogniser.identify(file)
+            return self._files.recogniser.identify(file)
+        return None
 
     def read_captions(
         self,
@@ -308,7 +295,8 @@ class Library:
 
     def undescribed(self) -> list[str]:
         """The readable files that have no vector, and so take no part in lessons or stacks."""
-        return self._files.named(undescribed_rows(self._files, self.photo_vectors()))
+        described = self.photo_vectors().described
+        return self._files.named(np.flatnonzero(self._files.readable() & ~described))
 
     def lexicon(self) -> Lexicon | None:
         """The lexicon of the latest run on this folder, or the trained one if it has both kinds."""
@@ -369,7 +357,7 @@ class Library:
     def collection_root(self) -> Path:
         """The folder of the collection that this one is, or is part of."""
         with self.stores.catalog.reading() as db:
-            return as_path(self.place(db).root)
+            return collections.as_path(self.place(db).root)
 
     def take_over(
         self, files: Mapping[int, str], edits: Edits, choices: Sequence[ChoiceEdit]
@@ -425,22 +413,26 @@ class Library:
             return Candidates([], [])
         ranking, decisions = self._index.ranking(word)
         return Candidates(
-            best(self.files, *ranking, self._within(scope), limit),
-            latest_verdicts(decisions),
-            shortage(self._table(), self.renames(), word, is_decided=bool(decisions)),
+            likeness.best(self.files, *ranking, self._within(scope), limit),
+            likeness.latest_verdicts(decisions),
+            self.shortage(word, is_decided=bool(decisions)),
         )
 
     def shortage(self, word: str, *, is_decided: bool = True) -> str:
         """A sentence that says that the word has too few examples to be learned, or else ""."""
-        return shortage(self._table(), self.renames(), word, is_decided=is_decided)
+        return likeness.shortage(self._table(), self.renames(), word, is_decided=is_decided)
 
     def similar(self, files: Sequence[str], limit: int, scope: Scope = _EVERYWHERE) -> Ranked:
         """The other photos that are most like these."""
-        return like_files(self._files, self.photo_vectors(), files, self._within(scope), limit)
+        return likeness.like_files(
+            self._files, self.photo_vectors(), files, self._within(scope), limit
+        )
 
     def similar_to(self, vector: Floats, limit: int, scope: Scope = _EVERYWHERE) -> Ranked:
         """The photos that are most like a unit vector of the folder's kind."""
-        return most_like(self.files, self.photo_vectors(), vector[None], self._within(scope), limit)
+        return likeness.most_like(
+            self.files, self.photo_vectors(), vector[None], self._within(scope), limit
+        )
 
     def tiles(
         self,
@@ -524,8 +516,7 @@ class Library:
 
     def note_written(self, files: Sequence[str] | None) -> None:
         """Finish with some files or all, now that their keywords are written."""
-        table, among = self._table(), np.full(len(self.files), files is None)
-        among[self._files.rows(files or ())] = True
+        table, among = self._table(), self._files.among(self.files if files is None else files)
         inbox.finish(self._files, inbox.written_rows(self._files, table, among))
 
     def mark_empty(self, files: Sequence[str], empty: bool = True) -> Change:
@@ -634,10 +625,7 @@ class Library:
             self.recognise()
 
     def _readable(self, files: Sequence[str]) -> Bools:
-        rows = np.zeros(len(self.files), bool)
-        rows[self._files.rows(files)] = True
-        rows[list(self._files.problems())] = False
-        return rows
+        return self._files.among(files) & self._files.readable()
 
     def _within(self, scope: Scope) -> Bools:
         return in_scope(self.files, self.capture_times, self._files.headers.stars, scope)

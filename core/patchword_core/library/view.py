@@ -173,16 +173,8 @@ class PhotoView:
             if name and segment.id in self.renamed:
                 others = [label for label in labels if label.word != name and label.score > 0]
                 labels = [WordScore(name, 1.0), *others][:LABELS_PER_SEGMENT]
-            box, is_background = segment.box, segment.background
             segments.append(
-                Segment(
-                    id=segment.id,
-                    area=area,
-                    box=box,
-                    labels=tuple(labels),
-                    word=name,
-                    background=is_background,
-                )
+                Segment(segment.id, area, segment.box, tuple(labels), name, segment.background)
             )
         return tuple(segments)
 

@@ -67,7 +67,7 @@ def copies(places: Places) -> list[Path]:
     today = _name_today()
     return sorted(
         _folder(places).glob(BACKUP_NAMES),
-        key=lambda copy: (_last_review(copy), copy.name <= today, copy.name),
+        key=lambda copy: (WorkState.of_copy(copy).serial, copy.name <= today, copy.name),
         reverse=True,
     )
 
@@ -163,12 +163,6 @@ def _is_of_another(copy: Path, db: Connection) -> bool:
             for own, other in zip(db.execute(query), copied.execute(query), strict=False)
         )
     return False
-
-
-def _last_review(copy: Path) -> int:
-    with suppress(sqlite3.DatabaseError), open_copy(copy) as db:
-        return last_serial(db, "reviews")
-    return 0
 
 
 def _name_today() -> str:

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from patchword_core.errors import PatchwordError
 from patchword_core.files import make_folder, move_into_place
@@ -42,6 +42,7 @@ class Database:
     def __init__(self, places: Places) -> None:
         self.path = self.path_in(places)
         make_folder(self.path.parent)
+        self._journal = _journal_mode(self.path)
         self._idle: deque[Connection] = deque()
         self._is_closed = False
         weakref.finalize(self, _close, self._idle)
@@ -69,7 +70,11 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """A consistent view. On a network drive it holds writers up, so never write inside it."""
+        """A consistent view.
+
+        On a network drive it holds writers up, and a waiting writer holds up new readers. So keep
+        it short, and begin no other transaction on the same file inside it, nor inside `writing`.
+        """
         with self._connection() as db, db:
             db.execute("BEGIN")
             yield db
@@ -77,10 +82,17 @@ class Database:
     @contextmanager
     def writing(self, *, durable: bool = False) -> Iterator[Connection]:
         """A transaction. Every commit survives a crash, and a durable one a power cut too."""
+        # With less, a power cut could damage a file that has a rollback journal.
+        least = "NORMAL" if self._journal == "WAL" else "FULL"
         with self._connection() as db, db:
-            db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            db.execute(f"PRAGMA synchronous = {'EXTRA' if durable else least}")
             db.execute("BEGIN IMMEDIATE")
             yield db
+
+    def select(self, query: str, *values: object) -> list[Any]:
+        """The rows of one query."""
+        with self.reading() as db:
+            return db.execute(query, values).fetchall()
 
     @contextmanager
     def decoding(self) -> Iterator[None]:
@@ -92,14 +104,8 @@ class Database:
 
     def copy_to(self, path: Path) -> None:
         """Copy what has been committed to one file, which is either whole or not there."""
-        make_folder(path.parent)
-        unfinished = path.with_suffix(".partial")
-        unfinished.unlink(missing_ok=True)
-        with self._connection() as db, closing(sqlite3.connect(unfinished)) as copy:
-            copy.execute("PRAGMA journal_mode = OFF")
-            copy.execute("PRAGMA fullfsync = ON")
+        with self._connection() as db, making(path) as copy:
             db.backup(copy)
-        move_into_place(unfinished, path)
 
     def found_damaged(self) -> DamagedDatabase:
         return DamagedDatabase(f"The {self.title} {self.path} is damaged. ", self.remedy)
@@ -110,8 +116,8 @@ class Database:
     def _create(self) -> None:
         """Create the file together with its header, so that an empty one is always damaged."""
         try:
-            with making(self.path, unless_there=True):
-                pass
+            with making(self.path, unless_there=True) as db:
+                db.execute("PRAGMA user_version = 0")
         except sqlite3.DatabaseError as error:
             raise self._explain(error) from error
         except OSError as error:
@@ -167,8 +173,6 @@ class Database:
         return version
 
     def _choose_journal(self) -> None:
-        """Use a write-ahead log, except on a network drive, where SQLite's does not work."""
-        mode = _journal_mode(self.path)
         with self.reading() as db:
             # Another program's file, or a newer release's, is refused before it is changed.
             self._version(db)
@@ -177,7 +181,7 @@ class Database:
         with self._connection() as db:
             while True:
                 try:
-                    db.execute(f"PRAGMA journal_mode = {mode}")
+                    db.execute(f"PRAGMA journal_mode = {self._journal}")
                     return
                 except sqlite3.OperationalError as error:
                     if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
@@ -253,6 +257,7 @@ def is_damage(error: sqlite3.Error) -> bool:
 
 
 def _journal_mode(path: Path) -> str:
+    """A write-ahead log, except on a network drive, where SQLite's does not work."""
     return "DELETE" if is_on_network(path) else "WAL"
 
 

@@ -6,7 +6,10 @@ import sys
 from pathlib import Path
 
 _DRIVE_REMOTE = 4
-_NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "afp", "afs", "webdav", "fuse.sshfs", "9p", "ceph")
+_NETWORK_FILE_SYSTEMS = (
+    "nfs", "cifs", "smb", "afp", "afs", "webdav", "fuse.sshfs", "9p",
+    "ceph", "lustre", "gpfs", "beegfs", "fuse.glusterfs",
+)  # fmt: skip
 
 
 def is_on_network(path: Path) -> bool:

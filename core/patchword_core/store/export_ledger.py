@@ -88,9 +88,8 @@ class ExportLedger(Database):
         query = """SELECT path, folder, photo FROM writers
             WHERE (path = ? OR path > ? AND path < ?) AND folder != ?"""
         at, below = os.fsencode(place), os.fsencode(f"{place}{os.sep}")
-        with self.reading() as db:
-            rows = db.execute(query, [at, below, below + b"\xff", os.fsencode(other_than)])
-            return {_path(path): Source(_path(folder), photo) for path, folder, photo in rows}
+        rows = self.select(query, at, below, below + b"\xff", os.fsencode(other_than))
+        return {_path(path): Source(_path(folder), photo) for path, folder, photo in rows}
 
     def record_classes(self, words: Mapping[str, str], export: Export) -> None:
         """Note the word behind each name."""
@@ -104,31 +103,25 @@ class ExportLedger(Database):
     def classes(self, destination: Path) -> list[tuple[Path, str, str]]:
         """The (folder, name, word) of each class that a folder has in a data set."""
         query = "SELECT folder, name, word FROM classes WHERE destination = ?"
-        with self.reading() as db:
-            rows = db.execute(query, [os.fsencode(destination)])
-            return [(_path(folder), name, word) for folder, name, word in rows]
+        rows = self.select(query, os.fsencode(destination))
+        return [(_path(folder), name, word) for folder, name, word in rows]
 
     def written_by(self, export: Export) -> list[str]:
         query = "SELECT path FROM writers WHERE folder = ? AND format = ? AND destination = ?"
-        with self.reading() as db:
-            return [os.fsdecode(path) for (path,) in db.execute(query, export.row())]
+        return [os.fsdecode(path) for (path,) in self.select(query, *export.row())]
 
     def photos_of(self, folder: Path) -> dict[Path, str | None]:
         """For each path exported from a folder, its photo's digest. Release 0.2.0 noted none."""
-        with self.reading() as db:
-            query = "SELECT path, photo FROM writers WHERE folder = ?"
-            return {_path(path): photo for path, photo in db.execute(query, [os.fsencode(folder)])}
+        query = "SELECT path, photo FROM writers WHERE folder = ?"
+        return {_path(path): photo for path, photo in self.select(query, os.fsencode(folder))}
 
     def knows(self, path: Path, digest: str) -> bool:
-        with self.reading() as db:
-            query = "SELECT 1 FROM exported WHERE path = ? AND digest = ?"
-            return db.execute(query, [os.fsencode(path), digest]).fetchone() is not None
+        query = "SELECT 1 FROM exported WHERE path = ? AND digest = ?"
+        return bool(self.select(query, os.fsencode(path), digest))
 
     def wrote(self, path: Path) -> bool:
         """Whether an export has ever written to the path, whatever is there now."""
-        with self.reading() as db:
-            query = "SELECT 1 FROM exported WHERE path = ?"
-            return db.execute(query, [os.fsencode(path)]).fetchone() is not None
+        return bool(self.select("SELECT 1 FROM exported WHERE path = ?", os.fsencode(path)))
 
     def exported(self, digests: Sequence[str]) -> set[str]:
         """Those of the digests that an export wrote, wherever the files are now."""
@@ -144,8 +137,7 @@ class ExportLedger(Database):
             db.executemany("REPLACE INTO companions VALUES (?, ?, ?, ?)", rows)
 
     def count_companions(self) -> int:
-        with self.reading() as db:
-            return int(db.execute("SELECT count(*) FROM companions").fetchone()[0])
+        return int(self.select("SELECT count(*) FROM companions")[0][0])
 
     def companion(self, photo: str, path: Path, digest: str) -> Companion | None:
         """The record of a file that was exported beside a photo, if there is one.
@@ -154,12 +146,11 @@ class ExportLedger(Database):
         path.
         """
         query = "SELECT * FROM companions WHERE digest = ?"
-        with self.reading() as db:
-            row = db.execute(f"{query} AND photo = ?", (digest, photo)).fetchone()
-            if row is None and self.knows(path, digest):
-                row = db.execute(f"{query} ORDER BY length(guesses) DESC", (digest,)).fetchone()
+        rows = self.select(f"{query} AND photo = ?", digest, photo)
+        if not rows and self.knows(path, digest):
+            rows = self.select(f"{query} ORDER BY length(guesses) DESC LIMIT 1", digest)
         with self.decoding():
-            return Companion(row[0], row[1], *map(json.loads, row[2:])) if row else None
+            return Companion(rows[0][0], digest, *map(json.loads, rows[0][2:])) if rows else None
 
 
 def _path(stored: bytes) -> Path:

@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from patchword_core.store.database import Database
 
@@ -112,77 +111,50 @@ class KeywordJournal(Database):
 
     def writes(self) -> list[tuple[int, Path]]:
         """The writes that have entries, newest first, each with its folder."""
-        with self.reading() as db:
-            rows = db.execute(
-                """SELECT id, folder FROM writes
-                WHERE EXISTS (SELECT 1 FROM entries WHERE write = id) ORDER BY id DESC"""
-            )
-            return [(write, Path(os.fsdecode(folder))) for write, folder in rows]
+        query = """SELECT id, folder FROM writes
+            WHERE EXISTS (SELECT 1 FROM entries WHERE write = id) ORDER BY id DESC"""
+        return [(write, Path(os.fsdecode(folder))) for write, folder in self.select(query)]
 
     def size(self, write: int) -> int:
         """How many entries are left to undo."""
-        with self.reading() as db:
-            query = "SELECT count(*) FROM entries WHERE write = ? AND undoable"
-            return int(db.execute(query, [write]).fetchone()[0])
+        query = "SELECT count(*) FROM entries WHERE write = ? AND undoable"
+        return int(self.select(query, write)[0][0])
 
     def extent(self, write: int) -> tuple[int, int]:
         """A value that changes whenever the write gains or loses an entry."""
-        with self.reading() as db:
-            query = "SELECT count(*), max(rowid) FROM entries WHERE write = ?"
-            return tuple(db.execute(query, [write]).fetchone())
+        query = "SELECT count(*), max(rowid) FROM entries WHERE write = ?"
+        return tuple(self.select(query, write)[0])
 
     def files(self, write: int) -> list[str]:
-        with self.reading() as db:
-            return [f for (f,) in db.execute("SELECT file FROM entries WHERE write = ?", [write])]
+        return [file for (file,) in self.select("SELECT file FROM entries WHERE write = ?", write)]
 
     def entries(self, write: int) -> Iterator[JournalEntry]:
         """The entries left to undo, a page at a time, so the caller may forget them as it goes."""
+        query = f"""SELECT target, file, words, items, {_NEW_WORDS}, guesses, photos,
+            removed_items, outdated, before, digest
+            FROM entries WHERE write = ? AND target > ? AND undoable ORDER BY target LIMIT ?"""
         target = ""
-        while rows := self._page(write, after=target):
+        while rows := self.select(query, write, target, _PAGE):
             for target, file, *lists, packed, digest in rows:
                 with self.decoding():
                     words, items, new_words, guesses, photos, *gone = map(json.loads, lists)
                     before = None if packed is None else zlib.decompress(packed)
-                yield JournalEntry(
-                    target,
-                    file,
-                    tuple(words),
-                    items,
-                    new_words,
-                    guesses,
-                    photos,
-                    before,
-                    digest,
-                    *gone,
-                )
+                added = tuple(words), items, new_words, guesses, photos
+                yield JournalEntry(target, file, *added, before, digest, *gone)
 
     def unseeded_sidecars(self, write: int, limit: int) -> list[tuple[str, str]]:
         """Sidecars that release 0.1.0 made in this write, each with its photo."""
-        with self.reading() as db:
-            return db.execute(
-                """SELECT target, file FROM entries WHERE write = ? AND new_words IS NULL
-                AND before IS NULL AND target != file LIMIT ?""",
-                [write, limit],
-            ).fetchall()
+        query = """SELECT target, file FROM entries WHERE write = ? AND new_words IS NULL
+            AND before IS NULL AND target != file LIMIT ?"""
+        return self.select(query, write, limit)
 
     def written(self) -> Iterator[tuple[str, str, list[str], list[str]]]:
         """For each photo of each write: its full path with "/", digest, new words and guesses."""
+        query = f"SELECT {_NEW_WORDS}, guesses, photos FROM entries WHERE write = ?"
         for write, place in self.writes():
             base = f"{place.as_posix().rstrip('/')}/"
-            with self.reading() as db:
-                query = f"SELECT {_NEW_WORDS}, guesses, photos FROM entries WHERE write = ?"
-                rows = db.execute(query, [write]).fetchall()
             with self.decoding():
-                for row in rows:
+                for row in self.select(query, write):
                     words, guesses, photos = map(json.loads, row)
                     for file, photo_digest in photos.items():
                         yield base + file, photo_digest, words, guesses
-
-    def _page(self, write: int, after: str) -> list[Any]:
-        with self.reading() as db:
-            return db.execute(
-                f"""SELECT target, file, words, items, {_NEW_WORDS}, guesses, photos,
-                removed_items, outdated, before, digest
-                FROM entries WHERE write = ? AND target > ? AND undoable ORDER BY target LIMIT ?""",
-                [write, after, _PAGE],
-            ).fetchall()

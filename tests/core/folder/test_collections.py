@@ -3,14 +3,15 @@
 import os
 import shutil
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from patchword_core.folder import whereabouts
+from patchword_core.folder import arrivals, whereabouts
 from patchword_core.folder.collections import folder_settings, real_folder, remember_settings
-from patchword_core.folder.stamps import device_of
-from patchword_core.library import open_library
+from patchword_core.folder.stamps import device_of, stamp_of
+from patchword_core.library import Library, open_library
 from patchword_core.store.backups import copies, open_copy
 from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
@@ -247,6 +248,56 @@ def test_two_spellings_of_a_folder_are_one_where_case_is_ignored(archive, monkey
     if not archive.with_name("ARCHIVE").exists():
         monkeypatch.setattr(os.path, "lexists", lambda path: Path(path).name.lower() == "archive")
     assert real_folder(archive.with_name("Archive") / "sub") == archive / "sub"
+
+
+def test_measured_times_are_no_conflict_when_folders_join(tmp_path):
+    for number, name in enumerate("ab", 1):
+        folder = fill(tmp_path / "all" / name, {"a.jpg": []}, first=number)
+        remember_settings(Stores(), folder, seconds_to_learn=float(number))
+    assert open_library(Stores(), tmp_path / "all").take_notices() == []
+
+
+def test_a_subfolder_keeps_its_inbox_when_its_parent_is_opened(archive):
+    open_library(Stores(), archive / "sub").finish()
+    open_library(Stores(), archive)
+    fill(archive, {"later.jpg": [], "sub/later.jpg": []}, first=8)
+    assert open_library(Stores(), archive).search("", "new").files == ["sub/later.jpg"]
+
+
+def test_a_folder_opens_below_one_that_cannot_be_listed(archive, monkeypatch):
+    def refuse(_):
+        raise PermissionError
+
+    monkeypatch.setattr(os.path, "lexists", lambda _: True)
+    monkeypatch.setattr(Path, "iterdir", refuse)
+    assert real_folder(archive) == archive
+
+
+def test_a_photo_keeps_its_work_when_only_the_case_of_its_name_changes(archive, monkeypatch):
+    def stat_in_any_case(path, real, **options):
+        return real(os.fsdecode(path).replace("b.jpg", "b.JPG"), **options)
+
+    run("review", archive, "b.jpg", "--accept", "private")
+    (archive / "b.jpg").rename(archive / "b.JPG")
+    with monkeypatch.context() as patch:
+        for name in ("stat", "lstat"):
+            patch.setattr(os, name, partial(stat_in_any_case, real=getattr(os, name)))
+        library = Library(Stores(), archive)
+        library.identify("b.JPG")
+    assert "private" in words_of(library.photo("b.JPG"), "accepted")
+
+
+def test_a_copy_that_keeps_every_time_of_its_files_has_the_work(archive, tmp_path, monkeypatch):
+    def stamp_as_robocopy_leaves_it(path):
+        stamp, original = stamp_of(path), stamp_of(path.replace(b"/robocopy/", b"/archive/"))
+        is_file = stamp and not path.endswith(b"/")
+        return stamp._replace(ctime=original.ctime) if is_file else stamp
+
+    time.sleep(0.05)
+    run("review", archive, "a.jpg", "--accept", "private")
+    copy = shutil.copytree(archive, tmp_path / "robocopy")
+    monkeypatch.setattr(arrivals, "stamp_of", stamp_as_robocopy_leaves_it)
+    assert "private" in accepted(copy)["a.jpg"]
 
 
 def test_word_changes_after_the_copying_stay_out_of_the_copy(archive, tmp_path):

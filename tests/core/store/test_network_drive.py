@@ -3,6 +3,7 @@
 import sqlite3
 import sys
 from contextlib import closing
+from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -12,9 +13,11 @@ import pytest
 from patchword_core.errors import PatchwordError
 from patchword_core.library import open_library
 from patchword_core.places import Places
+from patchword_core.progress import Progress
 from patchword_core.store import backups, database
 from patchword_core.store.drives import is_on_network
 from patchword_core.store.stores import Stores
+from patchword_core.workflows.work import save_work
 from support.painted import RED, paint
 
 
@@ -35,6 +38,23 @@ def test_the_write_ahead_log_is_used_only_on_a_local_drive(tmp_path, monkeypatch
         patch.setattr(database, "is_on_network", lambda _: True)
         assert decide(tmp_path, "pier") == (["gull", "pier"], "delete")
     assert decide(tmp_path, "seal") == (["gull", "pier", "seal"], "wal")
+
+
+def test_a_new_catalog_on_a_share_is_synced_in_full(monkeypatch):
+    monkeypatch.setattr(database, "is_on_network", lambda _: True)
+    full, extra = 2, 3
+    for durable, level in ((False, full), (True, extra)):
+        with Stores().catalog.writing(durable=durable) as db:
+            assert db.execute("PRAGMA synchronous").fetchone() == (level,)
+
+
+def test_a_decision_need_not_wait_for_the_work_to_be_saved(tmp_path, monkeypatch):
+    monkeypatch.setattr(database, "is_on_network", lambda _: True)
+    monkeypatch.setattr(database, "_PATIENCE_SECONDS", 0)
+    decide(tmp_path, "gull")
+    library, numbers = open_library(Stores(), tmp_path), count()
+    progress = Progress(lambda _: library.decide(["a.jpg"], [f"word {next(numbers)}"]))
+    assert save_work(library, tmp_path / "all.patchwork", progress).photos == 1
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has drives, and no mount points")

@@ -32,7 +32,7 @@ from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.remedies import Message, Remedy
-from patchword_core.store.catalog.spellings import stored_decimals
+from patchword_core.store.catalog.words import stored_decimals
 from patchword_core.store.stores import Stores
 
 _NO_CAPTIONS_ADVICE = (

@@ -18,8 +18,7 @@ from patchword_core.folder.recogniser import Recogniser
 from patchword_core.formats.xmp.marks import KeywordMarks
 from patchword_core.options import BySource, SourceKind
 from patchword_core.progress import Progress
-from patchword_core.store.catalog.spellings import stored_decimals
-from patchword_core.store.catalog.words import chosen_words
+from patchword_core.store.catalog.words import chosen_words, stored_decimals
 from patchword_core.store.export_ledger import Companion, ExportLedger
 from patchword_core.store.stores import Stores
 from patchword_core.vocabulary.spelling import word_key

@@ -149,11 +149,8 @@ class Lessons:
         """Give rows that have no example the same one, each with its own `predicted` score."""
         word = self._rows.numbers.number(name)
         items = np.array([(0, word, 0, *example)], _EXAMPLE).repeat(len(rows))
-        items["row"], items["offset"], items["predicted"] = (
-            rows,
-            self._rows.offsets[rows],
-            predicted,
-        )
+        items["row"], items["offset"] = rows, self._rows.offsets[rows]
+        items["predicted"] = predicted
         self._examples.replace(rows, items)
         self._to_fit.add(word)
 
@@ -304,10 +301,8 @@ class Lessons:
                 self._vectors.matrix[sample], len(self._sample)
             )
         chosen = np.concatenate([yes, no])
-        scores, (thresholds, lines) = (
-            chosen["predicted"],
-            self._rows.thresholds(chosen["row"], [word]),
-        )
+        scores = chosen["predicted"]
+        thresholds, lines = self._rows.thresholds(chosen["row"], [word])
         return fit_lesson(
             self._inverse_covariance,
             self._vectors.at(chosen["row"]),

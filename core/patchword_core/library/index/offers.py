@@ -99,8 +99,7 @@ class FolderOffers:
         offers = Offers._make(map(np.concatenate, zip(*parts, strict=True)))
         rejected = settled[~settled["accepted"]]
         is_wanted = ~np.array(list(map(numbers.renames.is_never_suggested, numbers.spellings)))
-        is_open = rows.open.copy()
-        is_open[list(self._folder.problems())] = False
+        is_open = rows.open & self._folder.readable()
         is_rejected = np.isin(
             offers.rows.astype(np.int64) * len(kinds) + offers.words,
             rejected["row"].astype(np.int64) * len(kinds) + rejected["word"],

@@ -1,7 +1,8 @@
 """Every photo's few words in memory, so that questions about a whole folder take milliseconds."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -44,8 +45,7 @@ class WordIndex:
         self._offers, self._offered_at = FolderOffers(folder), -1
 
     def table(self, generosity: float) -> WordTable:
-        with self._lock:
-            self._catch_up()
+        with self._up_to_date():
             is_idle = self._table is not None
             if self._table is None or self._table[0] != generosity:
                 rows, lessons = self._state.rows, self._state.lessons
@@ -58,43 +58,36 @@ class WordIndex:
             return self._table[1]
 
     def words(self, rows: Sequence[int], generosity: float) -> list[tuple[ReviewedWord, ...]]:
-        with self._lock:
-            self._catch_up()
+        with self._up_to_date():
             found = self._state.lessons.taught(rows, list(map(self._state.rows.get, rows)))
             found = self._offers.lay_over(rows, found)
         return [words.shown(generosity) for words in found]
 
     def taught(self, rows: Sequence[int], found: Sequence[PhotoWords]) -> list[PhotoWords]:
         """The words of some rows, with the lessons and the offers laid over them."""
-        with self._lock:
-            self._catch_up()
+        with self._up_to_date():
             return self._offers.lay_over(rows, self._state.lessons.taught(rows, found))
 
     def held(self, rows: Sequence[int]) -> list[PhotoWords]:
         """The words of some rows, without the lessons and the offers."""
-        with self._lock:
-            self._catch_up()
+        with self._up_to_date():
             return list(map(self._state.rows.get, rows))
 
     def taught_scores(self, rows: Ints, words: Ints) -> Floats:
-        with self._lock:
-            self._catch_up()
+        with self._up_to_date():
             return self._state.lessons.scores(rows, words)
 
     def offer(self, word: int, among: Bools) -> Offer | None:
-        with self._lock:
-            self._catch_up()
+        with self._up_to_date():
             return self._offers.first(word, among)
 
     def are_sure(self, rows: Ints, words: Ints) -> Bools:
-        with self._lock:
-            self._catch_up()
+        with self._up_to_date():
             return are_sure(self._state, self._folder, rows, words)
 
     def ranking(self, word: str) -> tuple[tuple[Ints, Floats, Floats], list[LessonExample]]:
         """The word's `Lessons.ranking`, and its decisions."""
-        with self._lock:
-            self._catch_up()
+        with self._up_to_date():
             number, lessons = self._state.rows.numbers.number(word), self._state.lessons
             return lessons.ranking(number), lessons.decisions(number)
 
@@ -103,9 +96,14 @@ class WordIndex:
             return self._catch_up()
 
     def latest_lexicon(self) -> NamedLexicon | None:
+        with self._up_to_date():
+            return self._state.rows.latest_lexicon()
+
+    @contextmanager
+    def _up_to_date(self) -> Iterator[None]:
         with self._lock:
             self._catch_up()
-            return self._state.rows.latest_lexicon()
+            yield
 
     def _catch_up(self) -> FolderVectors:
         folder = self._folder

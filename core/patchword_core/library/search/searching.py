@@ -188,8 +188,7 @@ def _listed(folder: FolderFiles, table: WordTable, show: Show) -> Bools:
         return np.equal(folder.finished(), show == "finished")
     if show == "new":
         return folder.new()
-    problems = np.zeros(len(folder.files), bool)
-    problems[list(folder.problems())] = True
+    problems = ~folder.readable()
     waiting = table.unreviewed & ~problems
     return {
         "problems": problems,

@@ -48,6 +48,7 @@ class FolderSettings:
     gap_minutes: float = _setting("gap between independent events", GAP_MINUTES)
     # The words in the order of their keys: in the editor, and in review by burst.
     word_keys: tuple[str, ...] = _setting("number keys", ())
+    stacks: bool = _setting("choice of stacks", False)
     # As the window last wrote them.
     keywords: KeywordOptions | None = _setting("options for writing keywords", None)  # noqa: RUF009
     # As the window last exported. No work file has them, as they can give a photo's GPS away.
@@ -69,13 +70,14 @@ class FolderSettings:
 
     def unplanned(self) -> "FolderSettings":
         """The settings without what is noted for planning, which holds only on this computer."""
-        names = "learned_step outlines_step learned_photos seconds_to_learn seconds_a_photo"
-        return replace(self, **{name: getattr(DEFAULTS, name) for name in names.split()})
+        return replace(self, **{name: getattr(DEFAULTS, name) for name in PLANNING})
 
 
 TITLES: dict[str, str] = {one.name: one.metadata["title"] for one in fields(FolderSettings)}
 SHARED = frozenset(one.name for one in fields(FolderSettings) if one.metadata["shared"])
 DEFAULTS = FolderSettings()
+# Patchword's own notes, which are no choices of the user's.
+PLANNING = "learned_step", "outlines_step", "learned_photos", "seconds_to_learn", "seconds_a_photo"
 
 
 def read_settings(db: Connection, place: Place) -> FolderSettings:

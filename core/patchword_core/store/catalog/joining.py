@@ -9,6 +9,7 @@ import os
 from patchword_core.store.catalog import words
 from patchword_core.store.catalog.collections import Place, add_notice, as_path, next_step
 from patchword_core.store.catalog.folder_settings import (
+    PLANNING,
     SHARED,
     TITLES,
     put_setting,
@@ -134,6 +135,8 @@ def _join_settings(db: Connection, inner: Place, outer: Place, name: str) -> lis
         if isinstance(value, list):
             own = ours.get(setting, [])
             value = own + [each for each in value if each not in own]
+        elif setting in PLANNING:
+            value = ours.get(setting, value)
         elif ours.get(setting, value) != value:
             told.append(f"{name} keeps its own choice of {TITLES[setting]}, which differs.")
             continue

@@ -148,10 +148,11 @@ def add_photo(db: Connection, place: Place, file: bytes, stamp: Stamp) -> int:
         f"VALUES (?, ?, ?, ?, ?, ?, {NEXT_SERIAL})",
         (place.collection, place.subfolder + file, *stamp),
     )
+    # A subfolder keeps its inbox when it joins a collection that has none.
     db.execute(
-        "INSERT INTO new_photos SELECT ? FROM settings "
-        "WHERE collection = ? AND subfolder = x'' AND name = 'has_inbox'",
-        (added.lastrowid, place.collection),
+        "INSERT INTO new_photos SELECT ? FROM settings WHERE collection = ? AND name = 'has_inbox' "
+        "AND subfolder = substr(?, 1, length(subfolder)) LIMIT 1",
+        (added.lastrowid, place.collection, place.subfolder + file),
     )
     return added.lastrowid or 0
 

@@ -25,6 +25,15 @@ from patchword_core.vocabulary.spelling import word_key
 # The columns that hold a `WordChoice`, after its word.
 CHOICE_COLUMNS = "name, left_out, removed, never_suggested, kind, judged"
 _CHOICE_VALUES = ", ".join("?" * len(WordChoice._fields[1:]))
+_IN_WORK = """SELECT key FROM words WHERE key GLOB '[1-9][0-9][0-9][0-9]*' AND (
+    id IN (SELECT word FROM word_choices WHERE collection = ?1)
+    OR EXISTS (SELECT 1 FROM decisions CROSS JOIN photos ON photos.id = photo
+        WHERE word = words.id AND collection = ?1))"""
+_IN_MODELS = """SELECT value FROM (
+    SELECT words FROM lexicons WHERE words GLOB '*.0"*' AND EXISTS (
+        SELECT 1 FROM shortlists JOIN photos ON photos.id = photo
+        WHERE lexicon = lexicons.id AND collection = ?1)
+    ) used, json_each(used.words) WHERE value GLOB '*.0'"""
 
 
 class ChoiceEdit(NamedTuple):
@@ -163,6 +172,22 @@ def chosen_words(db: Connection, folder: Path) -> set[str]:
     place = place_of(db, folder_bytes(folder.resolve()))
     query = "SELECT key FROM words WHERE id IN (SELECT word FROM word_choices WHERE collection = ?)"
     return {key for (key,) in db.execute(query, (place and place.collection,))}
+
+
+def stored_decimals(db: Connection, folder: Path) -> set[str]:
+    """The words that end in `.0`, of the collection's decisions, choices and predictions.
+
+    A reader of captions must leave them alone. A model's spelling yields to the user's work on the
+    whole number.
+    """
+    if not (place := place_of(db, folder_bytes(folder.resolve()))):
+        return set()
+    own, predicted = (
+        {word for (word,) in db.execute(query, (place.collection,))}
+        for query in (_IN_WORK, _IN_MODELS)
+    )
+    kept = own | {word for word in predicted if word.removesuffix(".0") not in own}
+    return {word for word in kept if word.endswith(".0")}
 
 
 def applied_removals(db: Connection, place: Place) -> set[float]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from patchword_core.errors import UnreadableFile
-from patchword_core.files import file_digest
+from patchword_core.files import extended, file_digest
 from patchword_core.folder.signatures import signature_of_image
 from patchword_core.images.inspection import inspect_photo
 from patchword_core.images.loading import load_image
@@ -32,7 +32,7 @@ def locate_photos(
     progress.stage("Finding the photos", len(known), "photos")
     for file, photo in known.items():
         with suppress(OSError):
-            is_likely = not photo and library.path(file).stat().st_size in sizes
+            is_likely = not photo and extended(library.path(file)).stat().st_size in sizes
             for digest in [file_digest(library.path(file))] if is_likely else contents[photo or 0]:
                 holders[digest].append(file)
         progress.advance()

@@ -17,13 +17,9 @@ from patchword_core.workflows.work.work_file import FolderWork, PhotoWork, Work
 _PREFIX = "hidden word "
 
 
-def all_choices(folder: FolderWork) -> list[WordChoice]:
-    return [*folder.choices, *chain(*folder.subfolder_choices.values())]
-
-
 def hashes_of(folder: FolderWork, needed: Iterable[str]) -> dict[str, str]:
     """By key, the hash of each word or new name in the folder's choices that is not `needed`."""
-    choices, kept = all_choices(folder), {*map(word_key, needed)}
+    choices, kept = folder.all_choices, {*map(word_key, needed)}
     kept |= {
         word_key(c.name) for c in choices if c.name and word_key(c.word) in kept and not c.removed
     }
@@ -32,7 +28,7 @@ def hashes_of(folder: FolderWork, needed: Iterable[str]) -> dict[str, str]:
 
 
 def has_hashes(folder: FolderWork) -> bool:
-    return any(map(is_hash, chain(*(choice[:2] for choice in all_choices(folder)))))
+    return any(map(is_hash, chain(*(choice[:2] for choice in folder.all_choices))))
 
 
 def is_hash(word: str | None) -> bool:

@@ -4,14 +4,13 @@ import filecmp
 import os
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from patchword_core.errors import PatchwordError, UnreadableFile
+from patchword_core.errors import PatchwordError
 from patchword_core.files import file_digest, replacing
-from patchword_core.folder.recogniser import Recogniser
 from patchword_core.library import Change, Library
 from patchword_core.outlines.importing import follow_outline_files
 from patchword_core.phrasing import counted, listed
@@ -29,7 +28,7 @@ from patchword_core.store.catalog.training_folders import (
 from patchword_core.store.catalog.words import ChoiceEdit, all_words, choice_edits, word_choices
 from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.workflows.work.finding import locate_photos
-from patchword_core.workflows.work.hidden_words import all_choices, has_hashes, revealed
+from patchword_core.workflows.work.hidden_words import has_hashes, revealed
 from patchword_core.workflows.work.merging import Merge
 from patchword_core.workflows.work.work_file import FolderWork, Work, copy_model, read_work
 
@@ -92,14 +91,12 @@ def load_work(
             stored = all_words(db)
         work = revealed(work, [*library.source_words(), *stored])
     with _unpacked_model(path, work) as model:
-        readable = _identified(library, located)
+        readable = {at: photo for at, file in located.items() if (photo := library.identify(file))}
         found = {photo: (located[at], work.photos[at]) for at, photo in readable.items()}
         known = dict(zip(library.files, library.recognise(progress), strict=True))
         with stores.catalog.reading() as db:
-            merge, place = (
-                Merge(db, found, filter(None, known.values()), overwrite=overwrite),
-                library.place(db),
-            )
+            merge = Merge(db, found, filter(None, known.values()), overwrite=overwrite)
+            place = library.place(db)
             ours = word_choices(db, place)
             choices = merge.choices(ours, WordChoices.of(work.folder.choices))
             top, within = choice_edits(db, place, choices), list[ChoiceEdit]()
@@ -121,8 +118,9 @@ def load_work(
                 library.read_captions()
             _pass_over_shapes(library, files, merge.unread_shapes)
             if (overwrite or not merge.conflicts) and len(readable) == len(work.photos):
+                digest = file_digest(path)
                 with stores.catalog.writing() as db:
-                    note_work_file(db, library.place(db).collection, file_digest(path), "loaded")
+                    note_work_file(db, library.place(db).collection, digest, "loaded")
         return Loaded(
             len(merge.edits.photos() | merge.unread_shapes.keys()),
             len(choices.differences(ours)) + len(within),
@@ -141,7 +139,7 @@ def _require_its_folder(
         return found >= max(1, _SHARED_PHOTOS * min(count, len(library.files)))
 
     sample = work.folder.sample
-    if is_enough(len(located), len(work.photos)) or not (work.photos or all_choices(work.folder)):
+    if is_enough(len(located), len(work.photos)) or not (work.photos or work.folder.all_choices):
         return
     if sample and is_enough(len(locate_photos(library, sample, progress)), 2 * len(sample)):
         return
@@ -156,15 +154,6 @@ def _require_its_folder(
         Remedy.ANY_FOLDER,
         ".",
     )
-
-
-def _identified(library: Library, files: Mapping[int, str]) -> dict[int, int]:
-    """The photos of those of the files that can be read, under the files' own keys."""
-    recogniser, photos = Recogniser(library.stores.catalog, library.folder), {}
-    for at, file in files.items():
-        with suppress(UnreadableFile):
-            photos[at] = recogniser.identify(file)
-    return photos
 
 
 def _pass_over_shapes(

@@ -93,6 +93,10 @@ class FolderWork:
     annotated: bool
     sample: Sequence[PhotoWork[None]] = ()
 
+    @property
+    def all_choices(self) -> list[WordChoice]:
+        return [*self.choices, *chain(*self.subfolder_choices.values())]
+
 
 class Work(NamedTuple):
     folder: FolderWork
@@ -195,10 +199,7 @@ def _check_limits(path: Path, archive: zipfile.ZipFile) -> None:
 
 
 def _checked_folder(folder: FolderWork) -> FolderWork:
-    settings, choices = (
-        folder.settings,
-        [*folder.choices, *chain(*folder.subfolder_choices.values())],
-    )
+    settings, choices = folder.settings, folder.all_choices
     _check_words(chain(*(choice[:2] for choice in choices), *settings.distinct_words))
     _require(not (settings.word_keys or settings.export))
     _require(0 <= settings.gap_minutes < math.inf)
@@ -207,12 +208,8 @@ def _checked_folder(folder: FolderWork) -> FolderWork:
         _check_words(chain(*guesses.values()))
     _require(all(0 < one.pixels.side <= _LARGEST_SIGNATURE for one in folder.sample))
     _require(-1 <= settings.generosity <= 1 and settings.model is None)
-    named = (
-        settings.captions.file,
-        settings.captions.masks,
-        *(one.name for one in folder.trained_on),
-    )
-    for name in filter(None, (*named, *folder.subfolder_choices)):
+    named = [settings.captions.file, settings.captions.masks, *folder.subfolder_choices]
+    for name in filter(None, named + [one.name for one in folder.trained_on]):
         _require(not Path(name).anchor and ".." not in Path(name).parts and "\0" not in name)
     return folder
 
