@@ -55,7 +55,10 @@ class Program:
 
 def _is_worker(process: psutil.Process) -> bool:
     """A bundle starts them with multiprocessing, and an installed program with loky."""
-    return bool({"--multiprocessing-fork", "--process-name"} & set(process.cmdline()))
+    # Windows cannot give the command of a process that is starting or ending.
+    with suppress(OSError, psutil.Error):
+        return bool({"--multiprocessing-fork", "--process-name"} & set(process.cmdline()))
+    return False
 
 
 def confirm(holds: object, claim: str) -> None:
