@@ -68,6 +68,18 @@ def test_sixty_new_photos_take_six_clicks(next_month, scenes):
     assert "new" not in [row.show for row in user.workspace.sidebar.shows.rows]
 
 
+def test_a_write_by_an_earlier_release_starts_the_list_of_new_photos(next_month, scenes):
+    user = next_month
+    library = user.session.folder.library
+    library.finish()
+    with library.stores.catalog.writing() as db:
+        db.execute("DELETE FROM settings WHERE name = 'has_inbox'")
+    user.quit()
+    write_scenes(scenes / "july", [3000, 3001], captions=False, size=(96, 72))
+    user.start()
+    assert user.advice.text == "2 new photos since you last finished."
+
+
 @pytest.fixture
 def trips(user, tmp_path):
     """Gulls in May, otters in June, and forty words that three photos of May have each."""
@@ -77,6 +89,31 @@ def trips(user, tmp_path):
     library_of(tmp_path / "trips", dict(zip(files, np.eye(16), strict=True)), scores)
     user.drop(tmp_path / "trips")
     return user
+
+
+def test_review_does_not_lead_back_to_what_its_own_decisions_bring(user, tmp_path):
+    # Each photo is much like the next, so that every acceptance brings another suggestion.
+    turns = np.linspace(0, 3, 40)
+    vectors = {f"{n:02}.png": np.array([np.cos(t), np.sin(t)]) for n, t in enumerate(turns)}
+    library_of(tmp_path / "drift", vectors, {"gull": [0.9] * 6 + [0.2] * 34})
+    user.drop(tmp_path / "drift")
+    # No model's file stands behind these suggestions.
+    user.session.tracker.skip("update-wizard")
+    user.click_button("Skip")
+    user.take_step("Review them")
+    user.take_step("Accept those in view")
+    assert user.session.listing.files and user.advice.command == "keywords"
+    assert user.window.next_step.buttons["accept_in_view"].isVisible()
+    user.press("Ctrl+Z")
+    assert user.advice.command == "accept_in_view"
+
+
+def test_stacks_are_a_folders_own_choice(trips, scenes, tmp_path):
+    trips.press("Ctrl+G")
+    trips.drop(scenes)
+    assert not trips.session.listing.scope.stacked
+    trips.drop(tmp_path / "trips")
+    assert trips.session.listing.shown.scope.stacked
 
 
 def test_review_keeps_to_the_subfolder(trips):

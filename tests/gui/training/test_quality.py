@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 from patchword.gui.training.quality import QualityDialog, QualityView
+from patchword.gui.training.samples import Samples
 from patchword.gui.widgets.table import RecordTable
 from patchword.gui.widgets.text import percent
 from patchword_core import load_model
@@ -52,6 +53,17 @@ def test_objects_lead_and_details_say_why_a_word_has_no_figures(qtbot, trained):
     view.details_button.click()
     assert view.details.tabText(view.details.currentIndex()) == "Objects"
     assert "one photo" in cells(showing(view, RecordTable), 6)[1]
+
+
+def test_with_no_word_tested_the_page_shows_what_was_learned(qtbot, trained):
+    model = load_model(trained.model_path)
+    library = open_library(Stores(), trained.training_folder)
+    few = tuple(replace(one, measurable=False) for one in model.quality.words)
+    model = Model(replace(model.learned, quality=replace(model.quality, words=few)))
+    qtbot.addWidget(view := QualityView())
+    view.present(model, report_on(model, library), library)
+    view.show()
+    assert "Too few to tell" in visible_text(view) and view.findChild(Samples)
 
 
 def test_a_survey_leads_with_new_sites_and_empty_frames(qtbot, trained):

@@ -56,6 +56,19 @@ def test_new_photos_take_one_key_and_keep_the_undo_history(reviewer, scenes):
     assert said[-1] == "Undone: Accept “kelp”"
 
 
+def test_the_last_folders_model_is_used_on_a_wordless_one_only_by_choice(reviewer, tmp_path):
+    user = reviewer
+    write_scenes(tmp_path / "other", [7, 8], captions=False, size=SMALL)
+    user.drop(tmp_path / "other")
+    user.take_step("Update words")
+    dialog = user.dialog(UpdateDialog)
+    assert "may be of other things" in visible_text(dialog)
+    assert user.session.folder.library.read_settings().model is None
+    press(dialog, "Update")
+    user.finish_batch()
+    assert user.session.folder.overview.summary.annotated == 2
+
+
 def test_captions_and_no_model_lead_to_the_wizard(user, trained):
     user.drop(trained.training_folder)
     user.press("Ctrl+R")

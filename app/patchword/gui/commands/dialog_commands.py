@@ -79,12 +79,12 @@ class DialogCommands(QObject):
             session.open(path)
 
     def _update(self, plan: UpdatePlan) -> None:
-        """Carry the plan out. What is long, or may need a download, is put to the user first."""
+        """Carry the plan out. What is long, doubtful or needs a download is asked first."""
         updater = self._session.updater
         match plan.kind:
             case "nothing":
                 self._session.said.emit(plan.sentence)
-            case "look":
+            case "look" if not updater.borrowed_model:
                 updater.look_as_planned(plan)
             case "outlines":
                 updater.learn_outlines()

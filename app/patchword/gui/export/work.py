@@ -183,7 +183,7 @@ class LoadWorkDialog(Dialog):
             session.decisions.record(f"Load {loaded.contents}", lambda _: change)
         session.folder.read_captions()
         if loaded.annotate_with and not session.batch.busy:
-            session.annotate_with(loaded.annotate_with)
+            session.updater.use(loaded.annotate_with)
         else:
             session.model.recall(self._library.folder)
         self.accept()

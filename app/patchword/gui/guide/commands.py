@@ -76,10 +76,10 @@ class StepCommands(QObject):
 
     def _accept_in_view(self) -> None:
         listing = self._session.listing
-        word, offer = listing.shown.filter.word, listing.shown.offer
+        word = listing.shown.filter.word
         if word is not None and (files := self._take_in_view()):
             self._session.decisions.decide("accept", files, [word])
-            if not (listing.files or (offer and offer.more)):
+            if not listing.files and word in self._session.folder.gone_through:
                 self._workspace.next_word()
 
     def _mark_in_view_empty(self) -> None:

@@ -140,10 +140,7 @@ class GoalTracker(QObject):
             self.delivered = True
             self.changed.emit()
 
-    def note_decision(self) -> None:
-        self.delivered = False
-
-    def note_run(self) -> None:
+    def note_change(self) -> None:
         self.delivered = False
 
     def _set_skipped(self, steps: set[str]) -> None:

@@ -45,7 +45,7 @@ def route(session: Session, plan: UpdatePlan) -> Iterator[Advice]:
         text = f"{counted(len(slips), 'word')} may be misspelt or doubled, {example}."
         yield Advice(text, "tidy", "Tidy up…")
     if _updates_first(session, plan):
-        yield _update(plan)
+        yield _update(session, plan)
     if tracker.about_regions:
         yield from _to_regions(session, plan)
     elif overview.counts or overview.summary.annotated:
@@ -70,8 +70,10 @@ def _updates_first(session: Session, plan: UpdatePlan) -> bool:
     return plan.kind == "look" or (plan.unseen > 0 and not tracker.about_regions)
 
 
-def _update(plan: UpdatePlan) -> Advice:
+def _update(session: Session, plan: UpdatePlan) -> Advice:
     text = f"Update words {plan.sentence[0].lower()}{plan.sentence[1:]}"
+    if model := session.updater.borrowed_model:
+        text = f"No words yet. Update words asks whether to use “{model.stem}” or general words."
     return Advice(text, "update", skipped_as=f"update-{plan.kind}")
 
 
@@ -122,7 +124,7 @@ def _to_regions(session: Session, plan: UpdatePlan) -> Iterator[Advice]:
     if is_cover and lexicon is not None:
         regions = lexicon.regions
         if plan.kind in ("outlines", "learn"):
-            yield _update(plan)
+            yield _update(session, plan)
         elif not (regions.answers or regions.outlined):
             text = "The regions may be far off. Two minutes of questions teach them."
             yield Advice(text, "check_regions")
@@ -155,5 +157,5 @@ def _afterwards(session: Session, plan: UpdatePlan) -> Iterator[Advice]:
         yield Advice(f"{text} For small things, choose more detail under More options.", "train")
         yield Advice(f"{text} More outlines may help.", "start_outlining", "Outline more")
     elif plan.is_due:
-        yield _update(plan)
+        yield _update(session, plan)
     yield Advice("This folder is done.", "open", "Open another…")

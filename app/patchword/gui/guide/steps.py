@@ -182,14 +182,23 @@ def _by_word(session: Session) -> Advice | None:
         more = f" {counted(shown.offer.more, 'more group')} to come." * bool(shown.offer.more)
         text = f"{shown.offer.reason} Reject any that do not belong.{more}"
         return Advice(text, "accept_in_view", "Accept them all")
+    if shown.files and shown.filter.word in session.folder.gone_through:
+        step = _after_word(session) or _wait(session) or _towards_goal(session)
+        text = f"Your decisions have brought these since. {step.text}"
+        return replace(step, text=text, others=(*step.others, "accept_in_view"))
     if shown.files:
         return Advice(f"Reject any photo that does not show {word}.", "accept_in_view")
     if shown.shortage and session.folder.overview.summary.undescribed:
         return Advice(f"Pick more photos of {word} from candidates.", "find_more")
-    if any(one.word != shown.filter.word for one in session.folder.overview.waiting):
+    return _after_word(session)
+
+
+def _after_word(session: Session) -> Advice | None:
+    word = session.listing.shown.filter.word
+    if any(one.word != word for one in session.folder.overview.waiting):
         return Advice("Other words still have suggestions.", "next_word")
     if session.folder.scope != Scope():
-        return Advice("These photos have no more suggestions.", "show_all")
+        return Advice("You have gone through these photos.", "show_all")
     return None
 
 

@@ -243,7 +243,7 @@ class WordsCell(PhotoCell):
             (folder.short(one.word), folder.colour(one.word).rgb(), one.state == "accepted")
             for one in (self._words.words(file) if score is None else ())
         )
-        note = f"{percent(score)} sure" if score is not None else burst and _burst_note(burst)
+        note = percent(score) if score is not None else burst and _burst_note(burst)
         note = note or ("" if chips else file.rpartition("/")[2])
         key, pixmap = f"words:{hash((chips, note, size.toTuple(), scale))}", QPixmap()
         if not QPixmapCache.find(key, pixmap):

@@ -54,8 +54,7 @@ class Listing(QObject):
         self._folder = folder
         stored = settings().value("layout/order")
         self._order: Order = next((one for one in get_args(Order) if one == stored), "score")
-        self._stacked = bool(settings().value("layout/stacks", False, bool))
-        self._is_survey = self._is_gone_through = False
+        self._stacked = self._is_survey = self._is_gone_through = False
         self._opened: set[str] = set()
         self._search = Job(self)
         self._search.failed.connect(self.failed)
@@ -123,7 +122,7 @@ class Listing(QObject):
     def set_stacked(self, stacked: bool) -> None:
         self._stacked = stacked
         self._opened.clear()
-        settings().setValue("layout/stacks", stacked)
+        self._folder.remember(stacks=stacked)
         self.filter_changed.emit()
         self.refresh()
 
@@ -218,7 +217,10 @@ class Listing(QObject):
         self._search.drop()
         spans = [range(len(self.files))] if page else self.selection.spans
         self.go_to(min((rows.start for rows in spans), default=0))
-        self._show(self.shown.without(spans))
+        left, wanted = self.shown.without(spans), self.shown.filter
+        if wanted.word and not (wanted.paged or left.files or (left.offer and left.offer.more)):
+            self._folder.note_gone_through([wanted.word])
+        self._show(left)
 
     def _row_of(self, file: str | None) -> int | None:
         if file is None:
@@ -243,7 +245,7 @@ class Listing(QObject):
         self.forget_phrases()
         self._opened.clear()
         library = self._folder.library
-        self.filter = Filter()
+        self.filter, self._stacked = Filter(), bool(library and library.settings.stacks)
         self._show(Result(self.filter, []))
         self.filter_changed.emit()
         self._show(Result(self.filter, list(library.files) if library else []))

@@ -64,7 +64,7 @@ class ThumbnailStore(QObject):
 
     def _queue(self) -> None:
         # Any more would push each other out, and be fetched for ever.
-        files = [*self._first, *self._wanted][:_KEPT]
+        files = list(dict.fromkeys([*self._first, *self._wanted]))[:_KEPT]
         self._waiting = deque(file for file in files if file not in self._kept)
         for file in filter(self._kept.__contains__, files):
             self._kept.move_to_end(file)

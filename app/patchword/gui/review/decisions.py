@@ -71,10 +71,6 @@ def _move(
     return Outcome(f"{verb}: {step.label}", step.change.files, revisited=True)
 
 
-def _named(words: Sequence[str]) -> str:
-    return f"“{words[0]}”" if len(words) == 1 else counted(len(words), "word")
-
-
 def _keyworded(library: Library, files: Sequence[str]) -> set[str]:
     """The files whose captions say that they show something."""
     renames = library.renames()
@@ -112,7 +108,7 @@ class Decisions(QObject):
 
     def decide(self, verdict: Verdict, files: Sequence[str], words: Sequence[str]) -> None:
         if files and words:
-            action = f"{_VERBS[verdict]} {_named(words)}"
+            action = f"{_VERBS[verdict]} {self._named(words)}"
             accept, reject, clear = [words if verdict == each else () for each in _VERBS]
             self._record_for(
                 files, action, lambda it, chosen: it.decide(chosen, accept, reject, clear)
@@ -120,12 +116,14 @@ class Decisions(QObject):
 
     def accept_all(self, files: Sequence[str], words: Sequence[str]) -> None:
         """Accept the words, and have no more suggested for these photos."""
-        action = f"Accept {_named(words)}" if words else "Done"
+        action = f"Accept {self._named(words)}" if words else "Done"
         self._record_for(files, action, lambda it, chosen: it.decide(chosen, words, how="all"))
 
     def count(self, files: Sequence[str], word: str, individuals: int) -> None:
         """Accept a word with the number seen at once, or with 0 take that number back."""
-        action = f"Count {individuals:,} “{word}”" if individuals else "Take back a count"
+        action = (
+            f"Count {individuals:,} {self._named([word])}" if individuals else "Take back a count"
+        )
         self._record_for(
             files, action, lambda it, chosen: it.decide(chosen, [word], individuals=individuals)
         )
@@ -142,11 +140,12 @@ class Decisions(QObject):
         self._record_for(files, "Nothing here" if empty else "Take back “nothing here”", make)
 
     def rename(self, view: PhotoView, segment: int, word: str | None) -> None:
-        label = f"Name a region “{word}”" if word else "Take back a region's name"
+        label = f"Name a region {self._named([word])}" if word else "Take back a region's name"
         self.record(label, lambda library: library.rename_segment(view, segment, word))
 
     def decide_page(self, word: str, accepted: Sequence[str], rejected: Sequence[str]) -> None:
-        label = f"Accept “{word}” for {len(accepted):,} and reject it for {len(rejected):,}"
+        name = self._named([word])
+        label = f"Accept {name} for {len(accepted):,} and reject it for {len(rejected):,}"
         self.record(label, lambda library: library.decide_page(word, accepted, rejected))
 
     def draw_sample(self, then: Callable[[], object]) -> None:
@@ -173,6 +172,9 @@ class Decisions(QObject):
 
     def redo(self) -> None:
         self._write(_History.redo)
+
+    def _named(self, words: Sequence[str]) -> str:
+        return counted(len(words), "word") if words[1:] else f"“{self._folder.short(words[0])}”"
 
     def _record_for(
         self, files: Sequence[str], action: str, make: Callable[[Library, Sequence[str]], Change]

@@ -17,6 +17,7 @@ from patchword.gui.widgets.dialog import Dialog
 from patchword.gui.widgets.painting import faded
 from patchword.gui.widgets.table import Index
 from patchword_core.library import FilesByWord
+from patchword_core.phrasing import counted
 
 _NARROWEST_TILE, _GAP = 170, 4
 
@@ -28,8 +29,16 @@ class Suggestion(NamedTuple):
 
 def open_review_rare(session: Session, window: QWidget) -> None:
     if library := session.folder.library:
-        find = partial(library.rare_suggestions, MOST_OF_A_RARE_WORD, session.folder.scope)
-        SheetDialog(session, "The rare words", find, window).open()
+        scope, done, rare = session.folder.scope, {*session.folder.gone_through}, FilesByWord()
+
+        def find() -> FilesByWord:
+            found = library.rare_suggestions(MOST_OF_A_RARE_WORD, scope)
+            rare.update((word, files) for word, files in found.items() if word not in done)
+            return rare
+
+        dialog = SheetDialog(session, "The rare words", find, window)
+        dialog.accepted.connect(partial(session.folder.note_gone_through, rare))
+        dialog.open()
 
 
 class SheetDialog(Dialog):
@@ -71,7 +80,7 @@ class SheetDialog(Dialog):
         for one in sorted(sheet.seen):
             (rejected if one in sheet.wrong else accepted).setdefault(one.word, []).append(one.file)
         right, wrong = len(sheet.seen - sheet.wrong), len(sheet.wrong)
-        label = f"Accept {right:,} and reject {wrong:,} of the suggestions"
+        label = f"Accept {counted(right, 'suggestion')}" + f" and reject {wrong:,}" * bool(wrong)
         self._decisions.record(label, lambda library: library.decide_words(accepted, rejected))
         sheet.offer([one for one in sheet.suggestions if one not in sheet.seen])
         if not sheet.suggestions:
@@ -144,7 +153,7 @@ class Sheet(QListView):
                 painter.setPen(QPen(ON_SURROUND, 4))
                 painter.drawLine(cross.topLeft(), cross.bottomRight())
                 painter.drawLine(cross.topRight(), cross.bottomLeft())
-        name, colour = folder.overview.short_names.get(one.word, one.word), folder.colour(one.word)
+        name, colour = folder.short(one.word), folder.colour(one.word)
         font = painter.font()
         font.setStrikeOut(one in self.wrong)
         painter.setFont(font)

@@ -1,6 +1,6 @@
 """The open folder, and what is known about it as a whole."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -14,6 +14,7 @@ from patchword.gui.jobs.job import Job
 from patchword.gui.jobs.priority import ui_priority_until_painted
 from patchword.gui.state.recents import forget_last_folder, remember_folder
 from patchword.gui.theme.word_colours import give_colours, word_colour
+from patchword_core.errors import PatchwordError
 from patchword_core.library import Branch, Library, Scope, Summary, WordCount
 from patchword_core.predictions import Lexicon
 from patchword_core.progress import Progress
@@ -37,7 +38,7 @@ class Overview:
     removed: tuple[str, ...] = ()
     short_names: Mapping[str, str] = field(default_factory=dict)
     tree_here: tuple[Branch, ...] = ()
-    # The words that have suggestions.
+    # The words that have suggestions, less those that the user has gone through.
     waiting: tuple[WordCount, ...] = ()
 
     @property
@@ -79,6 +80,7 @@ class OpenFolder(QObject):
         self.overview = Overview.unread(0)
         self.scope = Scope()
         self.surveyed = False
+        self.gone_through: set[str] = set()
         self.opening, self.reading, self._survey = Job(self), Job(self), Job(self)
         self.setting, self._remembering = Job(self), Job(self)
         for job in (self.setting, self._remembering):
@@ -95,7 +97,8 @@ class OpenFolder(QObject):
             # The first words on show need the colours that were given in earlier runs.
             give_colours(())
             with suppress(DamagedDatabase):
-                return Library(self._stores, path)
+                _watch_if_written(library := Library(self._stores, path))
+                return library
             return None
 
         def arrive(library: Library | None) -> None:
@@ -127,9 +130,25 @@ class OpenFolder(QObject):
     def set_scope(self, scope: Scope) -> None:
         if scope != self.scope:
             self.scope = scope
+            self.start_round()
             self.refresh()
 
+    def note_gone_through(self, words: Iterable[str]) -> None:
+        """Note that the user has decided all of these words' suggestions.
+
+        Each decision teaches, and so may bring a few more, ever less likely. So that a review comes
+        to an end, it does not lead back to such a word until the next round.
+        """
+        self.gone_through.update(words)
+        waiting = (one for one in self.overview.waiting if one.word not in self.gone_through)
+        self.overview = replace(self.overview, waiting=tuple(waiting))
+
+    def start_round(self) -> None:
+        """Let every word wait for review again, from the next count on."""
+        self.gone_through.clear()
+
     def set_generosity(self, generosity: float) -> None:
+        self.start_round()
         if (library := self.library) is not None:
             self.setting.save(lambda _: setattr(library, "generosity", generosity))
 
@@ -160,6 +179,7 @@ class OpenFolder(QObject):
         self.library, self.scope = library, Scope()
         self.overview = Overview.unread(len(library.files) if library else 0)
         self.surveyed = False
+        self.start_round()
         # The first frame is the slowest, and new jobs would take Python's lock from it.
         ui_priority_until_painted()
         if library is not None:
@@ -178,7 +198,18 @@ class OpenFolder(QObject):
             # Begun any sooner, this would slow the first thumbnails and words.
             self.read_captions()
         self.overview, self.surveyed = overview, True
+        self.note_gone_through(())
         self.updated.emit()
+
+
+def _watch_if_written(library: Library) -> None:
+    """Start the list of new photos where release 0.2.0, which had none, has written keywords."""
+    # Reading the captions will report whatever is wrong.
+    with suppress(PatchwordError):
+        if not library.settings.has_inbox and any(
+            folder == library.folder for _, folder in library.stores.journal.writes()
+        ):
+            library.remember(has_inbox=True)
 
 
 def _survey(library: Library, scope: Scope, is_first: bool, progress: Progress) -> Overview:

@@ -78,7 +78,7 @@ class Session(QObject):
         self.folder.switched.connect(self._follow_folder)
         self.tracker.changed.connect(lambda: self.listing.set_survey(self.tracker.is_survey))
         self.model.loading.noted.connect(self.said)
-        self.decisions.saved.connect(self.tracker.note_decision)
+        self.decisions.saved.connect(self.tracker.note_change)
         self.decisions.saved.connect(self._show_decision)
         self.decisions.failed.connect(self.folder.refresh)
 
@@ -99,9 +99,6 @@ class Session(QObject):
 
     def choose_model(self, path: Path) -> None:
         self.model.choose(path, self.path)
-
-    def annotate_with(self, model: Path) -> None:
-        self.updater.use(model)
 
     def describe(self, features: FeatureKind, first: Sequence[str]) -> None:
         """Describe the photos that have no vector, unless a run is under way."""
@@ -167,7 +164,8 @@ class Session(QObject):
         self._results.stop()
         self._ahead_of_batch.drop()
         self.listing.forget_phrases()
-        self.tracker.note_run()
+        self.tracker.note_change()
+        self.folder.start_round()
         self.folder.refresh()
 
     def _report_batch(self, message: str) -> None:
@@ -195,8 +193,10 @@ class Session(QObject):
             and (len(outcome.files) == 1 or self.listing.filter.word or self.bursts.active)
         ):
             self.listing.reveal(outcome.files[0])
-        if outcome.revisited and self.listing.filter.paged:
-            self.listing.next_page()
+        if outcome.revisited:
+            self.folder.start_round()
+            if self.listing.filter.paged:
+                self.listing.next_page()
         self.photo.read_afresh()
         self.folder.refresh()
         self.said.emit(outcome.message)

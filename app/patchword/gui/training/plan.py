@@ -9,12 +9,17 @@ from PySide6.QtCore import QObject, Signal
 
 from patchword.gui.jobs.job import Job
 from patchword_core.folder.collections import remember_word_choices, word_choices
-from patchword_core.options import Detail, FeatureKind, TrainOptions, default_min_count
+from patchword_core.options import (
+    FEWEST_PHOTOS,
+    Detail,
+    FeatureKind,
+    TrainOptions,
+    default_min_count,
+)
 from patchword_core.progress import Progress
 from patchword_core.store.stores import Stores
 from patchword_core.training.examples import Example
 from patchword_core.training.recommendation import Recommendation
-from patchword_core.training.targets import FEWEST_PHOTOS
 from patchword_core.training.times import Times
 from patchword_core.vocabulary.editor import WordEditor, WordEntry
 from patchword_core.vocabulary.renames import WordChoices

@@ -21,6 +21,7 @@ from patchword_core.vocabulary.hierarchy import short_names
 from patchword_core.workflows.report import PICTURED, Finding, Report, report_on
 from patchword_core.workflows.update.running import Successor
 
+_UNTESTED = "It has learned these, but from too few scenes to test each."
 _MOST_NAMED = 5
 
 
@@ -94,6 +95,7 @@ class QualityView(QStackedWidget):
         groups: list[tuple[str, Role, Sequence[Finding], str]] = [
             ("Good at", "good", report.good, "These seldom need correcting."),
             ("Weak at", "warning", report.weak, "Check these suggestions."),
+            ("Too few to tell", "muted", report.examples, _UNTESTED),
             ("Cannot see", "muted", report.unseen, unseen),
         ]
         cards = vbox(margins=0, spacing=8)
@@ -105,7 +107,8 @@ class QualityView(QStackedWidget):
         headline = Label(report.headline, role="heading", wrap=True)
         column = vbox(on=(summary := QWidget()), margins=0, spacing=8)
         fill(column, headline, Notice(report.cautions, "warning"), (cards, 1))
-        next_step = f"{untested * bool(report.untested)}\nNext: {report.advice}".strip()
+        untested *= bool(report.untested and not report.examples)
+        next_step = f"{untested}\nNext: {report.advice}".strip()
         column.addWidget(Label(next_step, wrap=True))
         self.details = Details(model.quality, model.lexicon)
         self.addWidget(summary)

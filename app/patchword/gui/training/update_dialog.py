@@ -29,6 +29,7 @@ _TITLES: dict[Kind, str] = {
     "suggest": "Suggest general words",
 }
 _KEPT = " The present model is kept, and stays in use if the new one does worse."
+_BORROWED = " Mind that it may be of other things."
 _BESIDE = " The trained model's words and regions stay."
 
 
@@ -46,6 +47,11 @@ class UpdateDialog(Dialog):
             for kind, title in _TITLES.items()
             if kind in plan.ways
         }
+        if session.updater.borrowed_model:
+            ways = {
+                "look": ("Use the last folder's model", plan.ways["look"] + _BORROWED),
+                "suggest": (_TITLES["suggest"], plan.ways["suggest"]),
+            }
         # A guess is learned from only by the user's own choice.
         first = next(kind for kind in (plan.kind, "learn", "suggest") if kind in ways)
         self.way: Options[Kind] = Options(ways, first)

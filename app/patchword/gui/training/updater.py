@@ -43,6 +43,14 @@ class Updater(QObject):
         for job in (session.folder.reading, session.model.loading):
             job.ended.connect(self.replan)
 
+    @property
+    def borrowed_model(self) -> Path | None:
+        """The plan's model, if it is the last folder's and no word here shows that it fits."""
+        folder, plan = self._session.folder, self.plan
+        is_chosen = folder.library and folder.library.settings.model
+        is_open = plan and plan.kind == "look" and not (is_chosen or folder.overview.counts)
+        return plan.model if plan and is_open else None
+
     def replan(self) -> None:
         session, library = self._session, self._session.folder.library
         is_read = session.folder.surveyed and not session.folder.reading.busy

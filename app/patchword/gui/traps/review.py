@@ -79,7 +79,9 @@ class BurstReview(QObject):
         self.changed.emit()
 
     def give(self, tiles: Sequence[str], word: str) -> None:
-        self._decide(tiles, f"“{word}” for", lambda burst: burst.as_species(word))
+        self._decide(
+            tiles, f"“{self._folder.short(word)}” for", lambda burst: burst.as_species(word)
+        )
 
     def accept(self, tiles: Sequence[str]) -> None:
         self._decide(tiles, "Accept", Burst.as_shown)

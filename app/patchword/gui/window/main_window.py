@@ -147,7 +147,6 @@ class MainWindow(QMainWindow):
             session.photo.focus_changed,
             session.model.changed,
             session.updater.changed,
-            session.updater.changed,
             session.batch.changed,
             session.decisions.saved,
             self.workspace.page_changed,

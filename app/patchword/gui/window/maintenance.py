@@ -10,6 +10,7 @@ from patchword.gui.jobs.job import Job
 from patchword.gui.state.session import Session
 from patchword.gui.widgets.prompts import confirm, show_info
 from patchword_core.progress import Progress
+from patchword_core.store.backups import back_up_if_due
 from patchword_core.store.database import DamagedDatabase
 from patchword_core.workflows import catalog
 
@@ -33,7 +34,7 @@ class CatalogMaintenance(QObject):
         self._examine(self._session.path)
 
     def _back_up(self) -> None:
-        self._backing_up.run(partial(catalog.back_up_if_due, self._stores.places))
+        self._backing_up.run(partial(back_up_if_due, self._stores.places))
 
     def _examine(self, folder: Path | None) -> None:
         def work(_: Progress) -> tuple[bool, str]:
