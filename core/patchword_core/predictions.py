@@ -20,6 +20,8 @@ MAP_SIDE = 1024
 LABELS_PER_SEGMENT = 5
 # What stands between the ids of two lexicons, in that of their union.
 JOINED = "+"
+# How the id of a lexicon begins that was read from a detector's file.
+DETECTED = "detected-"
 # Either end of the fewer-to-more control changes every threshold's odds by this factor.
 _GENEROSITY_ODDS = 5.0
 
@@ -57,6 +59,11 @@ class Lexicon:
         words, counts, thresholds = self.words[:end], self.counts[:end], self.thresholds[:end]
         name = self.id.rpartition(JOINED)[0]
         return replace(self, id=name, words=words, counts=counts, thresholds=thresholds, borrowed=0)
+
+    @property
+    def is_detected(self) -> bool:
+        """Whether these suggestions were read from a detector's file, and cannot be made again."""
+        return self.id.startswith(DETECTED)
 
     def among(self, words: Iterable[str | None]) -> Bools:
         """Which of its words are among some."""

@@ -15,7 +15,7 @@ from patchword_core.formats.reading.label_file import LabelFile, refusing_faults
 from patchword_core.formats.reading.names import PhotoNames
 from patchword_core.library.folder_files import FolderFiles
 from patchword_core.options import CaptionOptions
-from patchword_core.predictions import NO_OBJECTS, Lexicon, Objects, Prediction
+from patchword_core.predictions import DETECTED, NO_OBJECTS, Lexicon, Objects, Prediction
 from patchword_core.progress import Progress
 from patchword_core.remedies import Message
 from patchword_core.store.cache import Cache
@@ -50,7 +50,7 @@ def take_in_detections(
     # The files' own thresholds have been applied, so every score must pass.
     threshold = 0.99 * min([LIKELY_BOX, *(one.score for one in every)])
     lexicon = Lexicon(
-        _digest(identity, words),
+        DETECTED + _digest(identity, words),
         "suggested",
         words,
         counts=np.zeros(len(words), np.int64),
