@@ -16,11 +16,12 @@ from patchword_core.learning.scoring.metrics import UNKNOWN
 from patchword_core.learning.scoring.precision import BANDS, tally
 from patchword_core.learning.scoring.quality import GroundTruth, measure
 from patchword_core.learning.words.fitting import HeldOut
+from patchword_core.options import FEWEST_PHOTOS
 from patchword_core.predictions import Lexicon
 from patchword_core.records import Quality, SiteQuality
 from patchword_core.training.examples import Example
 from patchword_core.training.groups import FEWEST_SITES, Sites, TrainingGroups
-from patchword_core.training.targets import FEWEST_PHOTOS, Wording, truth_matrix
+from patchword_core.training.targets import Wording, truth_matrix
 
 
 @dataclass(frozen=True, eq=False)

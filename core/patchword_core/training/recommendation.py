@@ -1,4 +1,4 @@
-"""Which features and detail suit some photos, and why. docs/guide.md gives the rule."""
+"""Which features and detail suit some photos, and why."""
 
 import re
 from collections import defaultdict

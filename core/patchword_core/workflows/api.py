@@ -68,7 +68,7 @@ def segment(
 ) -> Ints:
     """Each pixel's segment, numbered from 0 without gaps, at the upright image's full size.
 
-    The cut follows colour. "skimage" is scikit-image's, which chooses its own segment count.
+    The cut follows colour and texture. "skimage" is scikit-image's, which chooses how many.
     """
     options = TrainOptions(features="classic", segments=n_segments, segmenter=method)
     places = Places.of_user()

@@ -1,30 +1,18 @@
 """Looking after the catalog: checking it, restoring it, and clearing unwanted predictions."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from patchword_core.folder.stamps import stamp_of
+from patchword_core.library import Library
 from patchword_core.phrasing import counted
 from patchword_core.progress import Progress
 from patchword_core.store import restoring
-from patchword_core.store.backups import back_up_if_due, copies, earlier_copies, made_at
+from patchword_core.store.backups import copies, earlier_copies, made_at
 from patchword_core.store.catalog import results
 from patchword_core.store.catalog.collections import collections_within, folder_bytes, place_of
 from patchword_core.store.catalog.photos import files_within, touch_files
 from patchword_core.store.catalog.schema import Catalog
 from patchword_core.store.stores import Stores
-
-if TYPE_CHECKING:
-    from patchword_core.library import Library
-
-__all__ = [
-    "back_up_if_due",
-    "check_catalog",
-    "forget_deleted",
-    "forget_suggested",
-    "restore_catalog",
-    "restoring_offer",
-]
 
 
 def check_catalog(stores: Stores) -> str:
@@ -77,9 +65,6 @@ def forget_deleted(stores: Stores, folder: Path, progress: Progress | None = Non
 
     The folder may itself be gone. Decisions are always kept.
     """
-    # Imported late, because every command ends by asking whether a backup is due.
-    from patchword_core.library import Library
-
     if folder.is_dir():
         Library(stores, folder).recognise(progress)
     path = folder_bytes(folder.resolve())
@@ -92,7 +77,7 @@ def forget_deleted(stores: Stores, folder: Path, progress: Progress | None = Non
         return len(results.forget(db, gone))
 
 
-def forget_suggested(library: "Library", progress: Progress | None = None) -> int:
+def forget_suggested(library: Library, progress: Progress | None = None) -> int:
     """Delete what `suggest` predicted for the folder. Returns the number of photos."""
     photos = list(filter(None, library.recognise(progress)))
     with library.stores.catalog.writing() as db:

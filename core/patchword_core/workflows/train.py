@@ -22,6 +22,7 @@ from patchword_core.model.format import Learned, identified, needed_choices
 from patchword_core.model.model import Model
 from patchword_core.model.model_file import may_replace
 from patchword_core.options import (
+    FEWEST_PHOTOS,
     CaptionOptions,
     TrainOptions,
     default_min_count,
@@ -46,7 +47,7 @@ from patchword_core.training.objects import Outlined, with_objects
 from patchword_core.training.patch_reading import PatchReader, at_most_enough, scenes_by_fingerprint
 from patchword_core.training.regions import captioned_sample, with_regions
 from patchword_core.training.sources import SourceReader, TrainingFolder
-from patchword_core.training.targets import FEWEST_PHOTOS, Wording, choose_words, without_surplus
+from patchword_core.training.targets import Wording, choose_words, without_surplus
 from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.vocabulary.spelling import word_key
 

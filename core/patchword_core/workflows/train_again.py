@@ -16,6 +16,7 @@ from patchword_core.folder.listing import find_photos
 from patchword_core.learning.scoring.quality import measure, with_naming_rates
 from patchword_core.library.naming import NamedLexicon
 from patchword_core.model.model import Model, load_model
+from patchword_core.options import FEWEST_PHOTOS
 from patchword_core.progress import Progress
 from patchword_core.records import Quality
 from patchword_core.store.catalog.training_folders import (
@@ -26,7 +27,6 @@ from patchword_core.store.catalog.training_folders import (
 )
 from patchword_core.store.stores import Stores
 from patchword_core.training.sources import TrainingFolder
-from patchword_core.training.targets import FEWEST_PHOTOS
 from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
 from patchword_core.workflows.train import Training, save_training, train_from
