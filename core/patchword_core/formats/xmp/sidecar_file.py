@@ -69,15 +69,17 @@ class SidecarFile:
         return True
 
     def edit(self, added: KeywordLists, removed: KeywordLists) -> None:
+        """Make the contents that `digest` describes and `save` writes."""
         # In this order a list keeps its place and its form while its only item is replaced.
         self._packet.add(added)
         self._packet.remove(removed)
+        self._edited = self._packet.to_bytes()
 
     def digest(self) -> str:
-        return hashlib.sha256(self._packet.to_bytes()).hexdigest()
+        return hashlib.sha256(self._edited).hexdigest()
 
     def save(self) -> None:
-        self.replace_with(self._packet.to_bytes())
+        self.replace_with(self._edited)
 
     def replace_with(self, data: bytes | None) -> None:
         """Write these bytes as the file, or delete it for None. The caller syncs the folder."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -51,6 +52,8 @@ from patchword_core.workflows.keywords.targets import Destinations, Target, find
 _SIDECARS_TRIED = 20
 # Fewer than an undo compares, so that a write that was killed is still known by its first files.
 _NOTED_AT_ONCE = 16
+# Files that are saved together share the wait for the disk.
+_SAVING_THREADS = 4
 _OUTDATED_MARK = re.compile(f">{OUTDATED}:([0-9a-f]+)<".encode())
 
 
@@ -343,28 +346,24 @@ class _Writer:
         ready, made = [], []
         for edit in edits:
             with guards.listing_failure(edit.target.name, problems):
-                ready.append((edit, self._prepare(edit)))
+                digest = self._prepare(edit)
+                self._settle_merges(edit.target.files, edit.change.outdated.renamed.values())
+                ready.append((edit, digest))
         files = [file for edit, _ in ready for file in edit.target.files]
         known = self._recogniser.digests(files, Progress())
         self._journal.note(self._write, [_entry(edit, digest, known) for edit, digest in ready])
-        unmade = {edit.target.name for edit, _ in ready}
-        try:
-            for edit, _ in ready:
-                with guards.listing_failure(edit.target.name, problems):
-                    self._settle_merges(edit.target.files, edit.change.outdated.renamed.values())
-                    # From here on it may have been changed, unless saving says that it was not.
-                    unmade.remove(edit.target.name)
-                    try:
-                        edit.file.save()
-                    except PatchwordError:
-                        unmade.add(edit.target.name)
-                        raise
-                    made.append(edit)
-        finally:
-            for folder in {edit.path.parent for edit in made}:
-                sync_folder(folder)
-            for target in unmade:
-                self._journal.forget(self._write, target)
+        with ThreadPoolExecutor(_SAVING_THREADS) as threads:
+            saves = [(edit, threads.submit(edit.file.save)) for edit, _ in ready]
+        for folder in {edit.path.parent for edit, _ in ready}:
+            sync_folder(folder)
+        for edit, save in saves:
+            # After any other failure, the file may have been changed.
+            if isinstance(save.exception(), PatchwordError):
+                self._journal.forget(self._write, edit.target.name)
+        for edit, save in saves:
+            with guards.listing_failure(edit.target.name, problems):
+                save.result()
+                made.append(edit)
         return made
 
     def _prepare(self, edit: _Edit) -> str:
