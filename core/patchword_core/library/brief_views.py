@@ -6,7 +6,6 @@ A whole view scores every word afresh. These take their few words from the index
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -26,13 +25,13 @@ from patchword_core.vocabulary.spelling import word_key
 
 
 class _Brief(NamedTuple):
-    """A view's parts. Its prediction is still packed, since many maps would not fit in memory."""
+    """A view's parts, still packed, since many maps would not fit in memory."""
 
     header: PhotoInfo
     time: float
     packed: results.PackedPrediction
     words: PhotoWords
-    shown: tuple[ReviewedWord, ...]
+    suggested: Iterator[ReviewedWord]
 
 
 def read_brief_views(
@@ -55,7 +54,10 @@ def read_brief_views(
             if file not in briefs:
                 yield next(others)
                 continue
-            header, time, packed, words, shown = briefs[file]
+            header, time, packed, words, suggested = briefs.pop(file)
+            if words.settled:
+                suggested = (one for one in suggested if word_key(one.word) not in words.settled)
+            shown = *words.accepted, *suggested
             assert words.lexicon is not None
             captured, renames = None if math.isnan(time) else time, words.lexicon.renames
             parts = packed.unpack(), words, shown, (), renames, generosity
@@ -98,11 +100,12 @@ class _Suggestions:
         self.have_offers = set(table.suggested_rows[is_offer[table.suggested_words]].tolist())
         self.spells_like = cache(self._spells_like)
 
-    def of(self, rows: Sequence[int]) -> list[list[ReviewedWord]]:
+    def of(self, rows: Sequence[int]) -> list[Iterator[ReviewedWord]]:
         """Each row's suggestions, best first."""
         table, counts = self.table, self._counts[list(rows)]
         lines = np.repeat(np.arange(len(rows)), counts)
-        firsts = self._starts[list(rows)] - (np.cumsum(counts) - counts)
+        ends = np.cumsum(counts)
+        firsts = self._starts[list(rows)] - (ends - counts)
         at = self._order[firsts[lines] + np.arange(len(lines))]
         words = table.suggested_words[at]
         # The table's scores for taught words are rounded, by how many were worked out at once.
@@ -110,11 +113,14 @@ class _Suggestions:
         is_taught = ~np.isnan(taught)
         scores = np.where(is_taught, taught, table.suggested_scores[at])
         order = np.lexsort([np.where(is_taught, words, -1), -scores, lines])
-        found = (
-            ReviewedWord(table.spellings[word], score, "suggested", "model")
-            for word, score in zip(words[order].tolist(), scores[order].tolist(), strict=True)
-        )
-        return [list(islice(found, count)) for count in counts.tolist()]
+        numbers, values = words[order].tolist(), scores[order].tolist()
+
+        # Thousands of words that wait their turn would keep the garbage collector busy.
+        def between(start: int, end: int) -> Iterator[ReviewedWord]:
+            for at in range(start, end):
+                yield ReviewedWord(table.spellings[numbers[at]], values[at], "suggested", "model")
+
+        return list(map(between, (ends - counts).tolist(), ends.tolist()))
 
     def _spells_like(self, lexicon: NamedLexicon) -> bool:
         """Whether the table spells a model's words as that does. Two models may differ in case."""
@@ -136,7 +142,7 @@ def _read_briefs(
     with folder.catalog.reading() as db:
         naming, outlines = folder.naming(db), outlines_of(db, photos)
         stored = results.trained_segments(db, photos, with_distributions)
-        for file, row, photo, time, header, shown in zip(*columns, strict=True):
+        for file, row, photo, time, header, suggested in zip(*columns, strict=True):
             if photo not in stored or photo in outlines or row in suggestions.have_offers:
                 continue
             key, presence, packed = stored[photo]
@@ -146,12 +152,8 @@ def _read_briefs(
             words = PhotoWords({}, lexicon, shortlist)
             if row in held:
                 words = held[row]._replace(lexicon=lexicon, shortlist=shortlist)
-                shown[:] = [
-                    *words.accepted,
-                    *(w for w in shown if word_key(w.word) not in words.settled),
-                ]
             if words.barred and not with_distributions:
                 # A segment may have to take its next best word.
                 packed = results.load(db, photo) or packed
-            briefs[file] = _Brief(header, time, packed, words, tuple(shown))
+            briefs[file] = _Brief(header, time, packed, words, suggested)
     return briefs

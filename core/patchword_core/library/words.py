@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
 from types import MappingProxyType
 from typing import Literal, NamedTuple
@@ -23,8 +23,7 @@ from patchword_core.vocabulary.renames import Renames
 from patchword_core.vocabulary.spelling import word_key
 
 
-@dataclass(frozen=True, slots=True)
-class ReviewedWord:
+class ReviewedWord(NamedTuple):
     """One of a photo's words as the user sees it. `decided` ones were accepted in Patchword.
 
     A suggested event or place has a `reason`, in a word or two.
