@@ -4,8 +4,9 @@
         [JOB ...]
 
 The folders are those of made_up_library.py. Each job runs in a process of its own, which is
-stopped if it passes the cap on memory or on disk. Its output is deleted afterwards. Times are CPU
-seconds. The large mask is a synthetic scene's, enlarged to 24 MP.
+stopped if it passes the cap on memory or on disk. Its output is deleted afterwards. Times are by
+the clock, and memory is that of the job's own process, without its workers. The large mask is a
+synthetic scene's, enlarged to 24 MP.
 
 `--beside` times the jobs at one size, each with an earlier checkout and then with this one.
 """
@@ -84,13 +85,13 @@ def run_job(job, folder, disk_before):
     threading.Thread(
         target=keep_within_caps, args=(folder.parent, disk_before), daemon=True
     ).start()
-    start = time.process_time()
+    start = time.perf_counter()
     JOBS[job](Stores(), folder)
-    return time.process_time() - start, peak_megabytes()
+    return time.perf_counter() - start, peak_megabytes()
 
 
 def measure(job, folder):
-    """CPU seconds, peak megabytes of memory, and megabytes added to the disk."""
+    """Seconds, peak megabytes of memory, and megabytes added to the disk."""
     before = disk_megabytes(folder.parent)
     try:
         return *in_own_process(run_job, job, folder, before), disk_megabytes(folder.parent) - before
@@ -125,10 +126,10 @@ def compare_checkouts(jobs, photos, scratch, earlier):
 
     def seconds(checkout, home, job):
         timed = f"""
-start = time.process_time()
+start = time.perf_counter()
 if {job!r} in JOBS:
     JOBS[{job!r}](Stores(), Path({str(root / "photos")!r}))
-    print(time.process_time() - start, peak_megabytes())"""
+    print(time.perf_counter() - start, peak_megabytes())"""
         figures = in_checkout(checkout, timed, root / home).split() or ("nan", "nan")
         # The next job must find no sidecars, and no record of this one.
         shutil.rmtree(root / "out", ignore_errors=True)

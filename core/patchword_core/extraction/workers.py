@@ -9,10 +9,12 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent import futures
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property
+from itertools import islice
 from multiprocessing.connection import Connection
 from typing import Any, Generic, TypeVar
 
@@ -133,6 +135,24 @@ class Workers(Generic[_Result]):
             env=dict.fromkeys(_THREAD_VARIABLES, "1"),
         )
         return pool
+
+
+def in_order(tasks: Iterable[Callable[[], _Result]], count: int) -> Generator[_Result, None, None]:
+    """The tasks' results, from `count` workers. Only a few wait at a time, so they may be large."""
+    workers, numbered = Workers[_Result](count), enumerate(tasks)
+    waiting, results = deque[int](), dict[int, _Result]()
+    try:
+        while True:
+            for number, task in islice(numbered, max(HANDFUL + 1, 2 * count) - len(waiting)):
+                workers.submit(number, task)
+                waiting.append(number)
+            if not waiting:
+                return
+            while waiting[0] not in results:
+                results.update(workers.collect(patience=1))
+            yield results.pop(waiting.popleft())
+    finally:
+        workers.stop()
 
 
 @contextmanager

@@ -65,8 +65,9 @@ class ExportedShape(NamedTuple):
 class ExportedPhoto:
     """A photo's words, segments and objects, with the user's decisions applied.
 
-    `names` are those of its segments. The `segments` themselves are there only for a format that
-    shows scores. `map_at` takes (rows, columns) and a value for each, and gives the map of those.
+    `names`, `scores` and `areas` are those of its segments. A format gets `scores` and the
+    `segments` themselves only if it shows them. `map_at` takes (rows, columns) and a value for each
+    segment, and gives the map of those.
 
     `objects` include the crowds, and may overlap. `stuff` holds the ids of the segments that are
     none of those. `guessed` are the segments that only a model has named. A photo `is_settled` if
@@ -81,6 +82,8 @@ class ExportedPhoto:
     map_at: Callable[[tuple[int, int], Ints], Ints]
     objects: tuple[ExportedShape, ...] = ()
     names: Sequence[str | None] = ()
+    scores: Sequence[float] = ()
+    areas: Sequence[float] = ()
     stuff: Collection[int] = ()
     guessed: Collection[int] = ()
     is_settled: bool = True
@@ -113,7 +116,7 @@ class ExportedPhoto:
         for number, ((word, is_guess), window) in enumerate(zip(groups, windows, strict=True), 1):
             if window is None:
                 continue
-            score = self._score(word, groups[word, is_guess])
+            score = self._score(groups[word, is_guess])
             inside, (top, left) = found[window] == number, (window[0].start, window[1].start)
             parts, count = ndimage.label(inside, _NEIGHBOURS)
             boxes = ndimage.find_objects(parts, count) if count > 1 else [np.s_[0:, 0:]]
@@ -122,12 +125,12 @@ class ExportedPhoto:
                 area = Area.of(parts[down, across] == part, shape, corner)
                 yield ExportedShape(word, score, "model" if is_guess else "user", area)
 
-    def _score(self, word: str, ids: list[int]) -> float:
-        """The mean of the word's probability over some segments. The user's name counts as 1."""
-        named = [self.segments[at] for at in ids if self.segments]
-        scores = [next((s.score for s in each.labels if s.word == word), 1.0) for each in named]
-        weights = [segment.area for segment in named]
-        return fmean(scores or [1.0], weights if any(weights) else None)
+    def _score(self, ids: list[int]) -> float:
+        """The mean score of some segments, by area."""
+        if not self.scores:
+            return 1.0
+        weights = [self.areas[at] for at in ids]
+        return fmean([self.scores[at] for at in ids], weights if any(weights) else None)
 
 
 class LabelData(NamedTuple):

@@ -42,7 +42,7 @@ class PhotoView:
     `drawn` holds all the user's outlines, oldest first, even those that others hide.
     `keywords` are those in its file and sidecars, and `renames` give their names. Its `site`
     is the one that a label file gives, or else its outermost subfolder, or "".
-    `names` are the segments'.
+    `names` are the segments', and `overlay` is their map with the user's outlines on it.
     """
 
     file: str
@@ -62,17 +62,17 @@ class PhotoView:
     names: tuple[str | None, ...] = field(repr=False)
     _words: PhotoWords = field(repr=False)
     _generosity: float
-    _overlay: OutlineOverlay = field(repr=False)
+    overlay: OutlineOverlay = field(repr=False)
     _lexicon: Lexicon = field(repr=False)
 
     @property
     def _prediction(self) -> Prediction:
-        return self._overlay.prediction
+        return self.overlay.prediction
 
     @property
     def outlines(self) -> Mapping[int, Outline]:
         """The user's outlines that show, by the id of the segment that each one is."""
-        return self._overlay.outlines
+        return self.overlay.outlines
 
     @property
     def finished(self) -> bool:
@@ -168,7 +168,7 @@ class PhotoView:
         offered = _offered(self._prediction, self._lexicon, barred)
         seen = segments_of(replace(self._prediction, distributions=offered), self._lexicon)
         segments = []
-        for segment, name, area in zip(seen, self.names, self._areas.tolist(), strict=True):
+        for segment, name, area in zip(seen, self.names, self.areas.tolist(), strict=True):
             labels = [label for label in segment.labels if label.word not in barred]
             if name and segment.id in self.renamed:
                 others = [label for label in labels if label.word != name and label.score > 0]
@@ -177,6 +177,15 @@ class PhotoView:
                 Segment(segment.id, area, segment.box, tuple(labels), name, segment.background)
             )
         return tuple(segments)
+
+    @property
+    def name_scores(self) -> list[float]:
+        """Each segment's probability of its name: 1 if the user gave it, and 0 if it has none."""
+        chances, codes = self._prediction.distributions, self._prediction.segment_words.tolist()
+        return [
+            1.0 if at in self.renamed else chances.item(at, code) if name else 0.0
+            for at, (name, code) in enumerate(zip(self.names, codes, strict=True))
+        ]
 
     @property
     def reviewed(self) -> bool:
@@ -211,18 +220,18 @@ class PhotoView:
             self.segment_map, np.array([numbers.setdefault(k, len(numbers)) for k in kinds])
         )
         names = tuple(self.names[first] for first in np.unique(regions, return_index=True)[1])
-        return replace(self, names=names, _overlay=self._overlay.joined(regions))
+        return replace(self, names=names, overlay=self.overlay.joined(regions))
 
     def map_at(self, shape: tuple[int, int], values: Ints, pixels: Pixels | None = None) -> Ints:
         """Each segment's value on a grid of (rows, columns), with drawn outlines exactly as drawn.
 
         Given the photo's `pixels` at that size, the other borders follow their edges.
         """
-        return self._overlay.map_at(shape, values, pixels)
+        return self.overlay.map_at(shape, values, pixels)
 
     def segments_at(self, down: Floats, across: Floats) -> Ints:
         """The ids where some rows and columns cross. These rise within 0 to 1 across the photo."""
-        return self._overlay.ids_at(down, across)
+        return self.overlay.ids_at(down, across)
 
     def background_chance(self, segment_id: int) -> float | None:
         """The chance that a segment shows none of the words, if the model has a background."""
@@ -265,18 +274,19 @@ class PhotoView:
     def shares(self) -> Mapping[str, float]:
         """The part of the photo under each name that any segment has."""
         shares: defaultdict[str, float] = defaultdict(float)
-        for name, area in zip(self.names, self._areas.tolist(), strict=True):
+        for name, area in zip(self.names, self.areas.tolist(), strict=True):
             if name is not None:
                 shares[name] += area
         return dict(shares)
 
     @property
     def background_share(self) -> float:
-        return float(self._areas[self._prediction.segment_words == BACKGROUND].sum())
+        return float(self.areas[self._prediction.segment_words == BACKGROUND].sum())
 
     @cached_property
-    def _areas(self) -> Floats:
-        return self._overlay.shares
+    def areas(self) -> Floats:
+        """Each segment's part of the photo."""
+        return self.overlay.shares
 
     @cached_property
     def _probabilities(self) -> Floats:

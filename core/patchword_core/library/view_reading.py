@@ -139,7 +139,7 @@ def make_view(
         _words=words,
         _generosity=generosity,
         names=tuple(names),
-        _overlay=overlay,
+        overlay=overlay,
         _lexicon=lexicon,
     )
 

@@ -1,12 +1,11 @@
 """A plan's photos as the writers take them, a few at a time."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -23,8 +22,9 @@ from patchword_core.formats.writing import (
 )
 from patchword_core.images.formats import without_suffix
 from patchword_core.images.loading import load_image
-from patchword_core.library import Library, PhotoView
+from patchword_core.library import PhotoView
 from patchword_core.object_quality import ObjectQuality
+from patchword_core.outlines.geometry.overlay import OutlineOverlay
 from patchword_core.progress import Progress
 from patchword_core.records import Problem
 from patchword_core.region_quality import RegionQuality, verdict_on
@@ -34,11 +34,10 @@ from patchword_core.workflows.export.plan import ExportPlan
 from patchword_core.workflows.export.writers import Rendered
 
 _Result = TypeVar("_Result")
-# Scaling and compressing release the interpreter. Each thread holds one full-size mask.
-_THREADS = min(4, os.cpu_count() or 1)
-_BATCH, _BYTES_HELD = 32, 50_000_000
-# A smaller photo's time goes to Python itself, where threads only get in each other's way.
-_SMALL_PIXELS = 250_000
+# Each holds one full-size mask.
+_WORKERS = min(4, os.cpu_count() or 1)
+# A worker's task ends with the photo that reaches either.
+_BATCH, _BATCH_PIXELS = 64, 4_000_000
 
 
 class Results:
@@ -108,24 +107,36 @@ class Results:
             yield self._exported(view) if view.problem is None else self.problems[-1]
 
     def rendered(
-        self, render: Callable[[ExportedPhoto], _Result], files: Sequence[str]
-    ) -> Iterator[list[tuple[ExportedPhoto, _Result]]]:
-        """Batches of photos, each with what `render` makes of it. Copies their images if wanted."""
+        self, render: Callable[[ExportedPhoto], Callable[[], _Result]], files: Sequence[str]
+    ) -> Generator[list[tuple[ExportedPhoto, _Result]], None, None]:
+        """Batches of photos, each with the result of the task that `render` gives for it.
 
-        def attempt(photo: ExportedPhoto) -> tuple[ExportedPhoto, _Result | Problem]:
-            try:
-                return photo, render(photo)
-            except UnreadableFile as error:
-                return photo, Problem(photo.file, str(error))
+        Their images are copied if wanted. A photo that cannot be copied is left out altogether.
+        """
+        # Slow to import, and tables do without it.
+        from patchword_core.extraction.workers import in_order
 
-        readable = (self._exported(view) for view in self.views(files) if view.problem is None)
-        photos = self._copied(readable) if self.request.has_images else readable
-        with ThreadPoolExecutor(_THREADS) as pool:
-            while batch := list(islice(photos, _BATCH)):
-                is_large = any(photo.width * photo.height > _SMALL_PIXELS for photo in batch)
-                made = list((pool.map if is_large else map)(attempt, batch))
-                self._fail(*(one for _, one in made if isinstance(one, Problem)))
-                yield [(photo, one) for photo, one in made if not isinstance(one, Problem)]
+        request, batches = self.request, deque[list[ExportedPhoto]]()
+
+        def tasks() -> Iterator[Callable[[], list[tuple[bytes, _Result] | Problem]]]:
+            for batch in self._batches(files):
+                batches.append(batch)
+                yield partial(_carry_out, [(p.file, self._copier(p), render(p)) for p in batch])
+
+        # Words alone are put into text more quickly than they are sent to a worker.
+        workers = _WORKERS if request.has_images or request.writer.reads_outlines else 1
+        with closing(in_order(tasks(), workers)) as results:
+            for outcomes in results:
+                copies, made = Rendered(), {}
+                for photo, outcome in zip(batches.popleft(), outcomes, strict=True):
+                    if isinstance(outcome, Problem):
+                        self._fail(outcome)
+                    else:
+                        copy, made[photo] = outcome
+                        copies.append((photo, LabelData(copy)))
+                if request.has_images:
+                    copies = self.save(copies, self.plan.layout.image_for)
+                yield [(photo, made[photo]) for photo, _ in copies]
 
     def save(self, batch: Rendered, path_of: Callable[[str], Path]) -> Rendered:
         """Write each photo's file, and return those that could be written."""
@@ -167,7 +178,7 @@ class Results:
     def _exported(self, view: PhotoView) -> ExportedPhoto:
         assert view.width is not None and view.height is not None
         request, coverage, own = self.request, self.plan.coverage, view.renamed
-        names, segments = view.names, view.segments if request.writer.shows_scores else ()
+        names, segments = view.names, view.segments if request.writer.shows_segments else ()
         if request.accepted_only:
             # Accepting a word accepts none of the regions that a model gave it.
             names = tuple(name if at in own else None for at, name in enumerate(names))
@@ -177,15 +188,18 @@ class Results:
         if request.writer.only_objects or not request.writer.reads_outlines:
             names = ()
         is_finished, shows_objects = coverage.is_finished(view), request.writer.shows_objects
+        path = request.library.path(view.file) if view.follows_edges and not view.finished else None
         photo = ExportedPhoto(
             view.file,
             view.width,
             view.height,
             self.words(view),
             segments,
-            partial(_map_at, view, request.library),
+            partial(_map_at, view.overlay, path),
             objects=tuple(_objects(view, request.accepted_only)) if shows_objects else (),
             names=names,
+            scores=view.name_scores if request.writer.shows_scores else (),
+            areas=view.areas.tolist() if request.writer.shows_scores else (),
             stuff=coverage.stuff(view) if shows_objects else (),
             guessed={at for at, name in enumerate(names) if name and at not in own},
             is_settled=is_finished or view.done,
@@ -202,25 +216,43 @@ class Results:
         objects = tuple(each for each in photo.objects if each.word not in lacking)
         return replace(photo, names=names, objects=objects)
 
-    def _copied(self, photos: Iterable[ExportedPhoto]) -> Iterator[ExportedPhoto]:
-        """Copy each photo's image. A photo that cannot be copied is left out altogether."""
-        request, image_for, batch = self.request, self.plan.layout.image_for, Rendered()
-        for photo in photos:
-            try:
-                path, side = request.library.path(photo.file), max(photo.width, photo.height)
-                copy = upright_image(path, side, request.options.keep_metadata)
-                batch.append((photo, LabelData(copy)))
-            except UnreadableFile as error:
-                self._fail(Problem(photo.file, str(error)))
-            if len(batch) == _BATCH or sum(len(image.data) for _, image in batch) > _BYTES_HELD:
-                yield from (photo for photo, _ in self.save(batch, image_for))
-                batch = []
-        yield from (photo for photo, _ in self.save(batch, image_for))
+    def _batches(self, files: Sequence[str]) -> Iterator[list[ExportedPhoto]]:
+        batch, pixels = [], 0
+        for view in self.views(files):
+            if view.problem is None:
+                batch.append(photo := self._exported(view))
+                pixels += photo.width * photo.height
+            if len(batch) == _BATCH or pixels >= _BATCH_PIXELS:
+                yield batch
+                batch, pixels = [], 0
+        if batch:
+            yield batch
 
-    def _fail(self, *problems: Problem) -> None:
-        """Take back photos that were counted, but could not be written."""
-        self.count -= len(problems)
-        self.problems += problems
+    def _copier(self, photo: ExportedPhoto) -> Callable[[], bytes]:
+        """The task that makes the photo's copy, which is empty if none is wanted."""
+        request, side = self.request, max(photo.width, photo.height)
+        if not request.has_images:
+            return bytes
+        path = request.library.path(photo.file)
+        return partial(upright_image, path, side, request.options.keep_metadata)
+
+    def _fail(self, problem: Problem) -> None:
+        """Take back a photo that was counted, but could not be written."""
+        self.count -= 1
+        self.problems.append(problem)
+
+
+def _carry_out(
+    tasks: Sequence[tuple[str, Callable[[], bytes], Callable[[], _Result]]],
+) -> list[tuple[bytes, _Result] | Problem]:
+    """Each file's copy and labels, or why it has none. This may run in another process."""
+    outcomes: list[tuple[bytes, _Result] | Problem] = []
+    for file, copy, render in tasks:
+        try:
+            outcomes.append((copy(), render()))
+        except UnreadableFile as error:
+            outcomes.append(Problem(file, str(error)))
+    return outcomes
 
 
 def _objects(view: PhotoView, accepted_only: bool) -> Iterator[ExportedShape]:
@@ -239,12 +271,15 @@ def _own_share(view: PhotoView, word: str) -> float | None:
     return sum(areas) if areas or view.finished else None
 
 
-def _map_at(view: PhotoView, library: Library, shape: tuple[int, int], values: Ints) -> Ints:
-    if not view.segment_map.size:
+def _map_at(
+    overlay: OutlineOverlay, photo: Path | None, shape: tuple[int, int], values: Ints
+) -> Ints:
+    """Each segment's value on a grid. The borders follow the edges in `photo`, if given."""
+    prediction, pixels = overlay.prediction, None
+    if not prediction.segment_map.size:
         return np.zeros(shape, np.uint8)
-    pixels = None
-    if view.follows_edges and not view.finished and shape[0] > len(view.segment_map):
+    if photo and shape[0] > len(prediction.segment_map):
         # The regions are known even if the photo cannot be read just now.
         with suppress(UnreadableFile):
-            pixels = load_image(library.path(view.file), max(shape), view.frame_time).pixels
-    return view.map_at(shape, values, pixels)
+            pixels = load_image(photo, max(shape), prediction.frame_time).pixels
+    return overlay.map_at(shape, values, pixels)

@@ -89,7 +89,6 @@ def _fill_folder(results: Results) -> list[str]:
     plan, request, written = results.plan, results.request, list[str]()
     writer, labels_path = request.writer, request.labels_path
     assert writer.render is not None
-    # They are read from the destination now, before any thread asks for them.
     numbers = plan.numbers if request.info.numbers_words else None
     if numbers and labels_path and writer.write_labels:
         text = writer.write_labels(numbers, plan.is_split)

@@ -5,8 +5,10 @@ A format's title and options are in `options.FORMATS`, which `--help` can load q
 
 import json
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, BinaryIO
@@ -44,7 +46,7 @@ if TYPE_CHECKING:
 
 # Photos, each with the contents of its file.
 Rendered = list[tuple[ExportedPhoto, LabelData]]
-_SCORED_AT_ONCE = 500
+_SCORED_AT_ONCE = 200
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,8 @@ class Writer:
 
     # Fills the format's one file with some photos, given that file's path.
     write: Callable[["Results", Sequence[str], BinaryIO, Path], None] | None = None
-    # Gives the contents of one photo's file, and may run in any thread.
-    render: Callable[["ExportPlan", ExportedPhoto], LabelData] | None = None
+    # Gives the task that makes one photo's file. It is pickled, for another process to run.
+    render: Callable[["ExportPlan", ExportedPhoto], Callable[[], LabelData]] | None = None
     # That file's path, from the photo's {name}, its unique {stem} and its {part} of the split.
     photo_file: str = ""
     after_saving: Callable[["ExportPlan", Rendered], None] | None = None
@@ -72,6 +74,7 @@ class Writer:
     reads_outlines: bool = True
     # Whether it has the segments' scores, which would be most of the cost of one that has not.
     shows_scores: bool = False
+    shows_segments: bool = False
     # Whether it keeps objects apart, has no regions beside them, and can mark a crowd.
     shows_objects: bool = False
     only_objects: bool = False
@@ -111,10 +114,10 @@ def _write_coco(results: "Results", files: Sequence[str], stream: BinaryIO, path
     plan, request, layout = results.plan, results.request, results.plan.layout
     numbers = plan.numbers
 
-    def render(photo: ExportedPhoto) -> coco.CocoImage:
-        return coco.coco_image(photo, numbers, layout.listed_name(photo.file))
+    def render(photo: ExportedPhoto) -> Callable[[], coco.CocoImage]:
+        return partial(coco.coco_image, photo, numbers, layout.listed_name(photo.file))
 
-    def images() -> Iterator[coco.CocoImage]:
+    def images() -> Generator[coco.CocoImage, None, None]:
         for batch in results.rendered(render, files):
             results.destination.claim({layout.path_for(one.file): one.file for one, _ in batch})
             yield from (image for _, image in batch)
@@ -124,7 +127,8 @@ def _write_coco(results: "Results", files: Sequence[str], stream: BinaryIO, path
             earlier = coco.read_images(path)
             yield from (each for each in earlier if is_kept(str(each.image["file_name"])))
 
-    coco.write_coco(stream, images(), numbers, _supercategories(plan), path.parent)
+    with closing(images()) as records:
+        coco.write_coco(stream, records, numbers, _supercategories(plan), path.parent)
 
 
 def _supercategories(plan: "ExportPlan") -> dict[str, str]:
@@ -220,14 +224,18 @@ def _level(folder: str) -> int:
     return len(PurePosixPath(folder).parts)
 
 
-def _render_labelme(plan: "ExportPlan", photo: ExportedPhoto) -> LabelData:
+def _render_labelme(plan: "ExportPlan", photo: ExportedPhoto) -> Callable[[], LabelData]:
     if plan.request.has_images:
-        return LabelData(labelme.labelme_json(photo, plan.layout.image_for(photo.file).name, None))
+        return partial(_labelme_file, photo, plan.layout.image_for(photo.file).name, None)
     image, folder = plan.request.library.path(photo.file), plan.layout.path_for(photo.file).parent
     # Windows has no relative path from one drive to another.
     route = Path(os.path.relpath(image, folder)) if image.drive == folder.drive else image
-    copy = labelme.image_data(image, max(photo.width, photo.height))
-    return LabelData(labelme.labelme_json(photo, route.as_posix(), copy))
+    return partial(_labelme_file, photo, route.as_posix(), image)
+
+
+def _labelme_file(photo: ExportedPhoto, route: str, embedded: Path | None) -> LabelData:
+    copy = labelme.image_data(embedded, max(photo.width, photo.height)) if embedded else None
+    return LabelData(labelme.labelme_json(photo, route, copy))
 
 
 def _remember_shapes(plan: "ExportPlan", batch: Rendered) -> None:
@@ -245,7 +253,7 @@ def _remember_shapes(plan: "ExportPlan", batch: Rendered) -> None:
 
 
 _YOLO = Writer(
-    render=lambda plan, photo: yolo.label_file(photo, plan.numbers),
+    render=lambda plan, photo: partial(yolo.label_file, photo, plan.numbers),
     photo_file="labels/{part}/{stem}.txt",
     labels_file=yolo.DATA_FILE,
     write_labels=yolo.data_yaml,
@@ -257,7 +265,7 @@ _YOLO = Writer(
 )
 WRITERS: dict[ExportFormat, Writer] = {
     "csv": Writer(_write_csv),
-    "jsonl": Writer(_write_jsonl, shows_scores=True),
+    "jsonl": Writer(_write_jsonl, shows_scores=True, shows_segments=True),
     "cover": Writer(_write_cover),
     "counts": Writer(_write_counts, counts_empty_photos=True),
     "events": Writer(_write_events, counts_empty_photos=True),
@@ -279,13 +287,13 @@ WRITERS: dict[ExportFormat, Writer] = {
         is_caption_beside_photo=True,
     ),
     "txt": Writer(
-        render=lambda _, photo: tables.caption_file(photo),
+        render=lambda _, photo: partial(tables.caption_file, photo),
         photo_file="{stem}.txt",
         is_caption_beside_photo=True,
         reads_outlines=False,
     ),
     "masks": Writer(
-        render=lambda plan, photo: masks.mask_file(photo, plan.numbers),
+        render=lambda plan, photo: partial(masks.mask_file, photo, plan.numbers),
         photo_file="{name}.png",
         labels_file=masks.LABELS_FILE,
         write_labels=lambda labels, _: labels.text(),
@@ -296,7 +304,7 @@ WRITERS: dict[ExportFormat, Writer] = {
     "yolo": _YOLO,
     "yolo-boxes": replace(
         _YOLO,
-        render=lambda plan, photo: yolo.label_file(photo, plan.numbers, as_boxes=True),
+        render=lambda plan, photo: partial(yolo.label_file, photo, plan.numbers, as_boxes=True),
         only_objects=True,
     ),
 }

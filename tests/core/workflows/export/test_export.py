@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -93,6 +94,18 @@ def test_jsonl_is_the_annotate_record_with_states_and_problems(folder):
     }
     assert north["segments"][0]["labels"][0]["word"] == "fox"
     assert north["segments"][0]["box"] == pytest.approx([45, 30, 30, 21], abs=3)
+
+
+def test_a_guess_outside_its_segments_best_words_has_its_own_low_score(tmp_path):
+    class Doubtful(PatchModel):
+        def predict(self, features):
+            chances = np.array([[0.04, *[0.12] * 8]])
+            return [replace(each, distributions=chances) for each in super().predict(features)]
+
+    paint(tmp_path / "photos/a.png", RED)
+    annotate(tmp_path / "photos", Doubtful(["fox", *"bcdefghi"]))
+    (region,) = json_of(export(tmp_path / "photos", "coco"))["annotations"]
+    assert region["score"] == pytest.approx(0.04, abs=1e-3)
 
 
 def test_photos_of_one_name_keep_their_own_words(folder):
