@@ -281,6 +281,7 @@ def _objectness(embeddings: Bags, likely: Sequence[Floats], strengths: Floats) -
     shares = np.vstack(chosen)
     rows, labels = np.nonzero(shares)
     weights = shares[rows, labels] * (strengths[embeddings.owners[rows]] + 1e-6)
-    regression = LogisticRegression(C=1 / _PENALTY, solver="newton-cholesky")
-    regression.fit(embeddings.blobs[rows], labels, weights / weights.sum())
+    # The weights' total sets the penalty, whose own parameter scikit-learn has renamed.
+    regression = LogisticRegression(solver="newton-cholesky")
+    regression.fit(embeddings.blobs[rows], labels, weights / weights.sum() / _PENALTY)
     return np.asarray(regression.predict_proba(embeddings.blobs)[:, 1])
