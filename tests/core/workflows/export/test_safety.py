@@ -161,9 +161,9 @@ def test_yolo_has_no_subfolders_to_mislead_its_readers(folder):
 def test_an_earlier_releases_subfolders_go_unless_a_label_was_corrected_there(folder):
     out = export(folder, "yolo", "--no-images")
     label = out / "labels/train/sea/boat.txt"
-    label.write_text((exported := label.read_text()) + "0 0 0 1 0 1 1\n")
+    label.write_bytes((exported := label.read_bytes()) + b"0 0 0 1 0 1 1\n")
     export(folder, "yolo", code=1)
-    label.write_text(exported)
+    label.write_bytes(exported)
     assert set(yolo_classes(export(folder, "yolo"))) == {"fox.txt", "sea__boat.txt"}
 
 

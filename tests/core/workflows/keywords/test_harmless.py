@@ -291,7 +291,7 @@ def folder(tmp_path):
 
 def rename(folder, old, new):
     for path in list(folder.glob(f"{old}*")):
-        path.rename(folder / str(path.relative_to(folder)).replace(old, new))
+        path.rename(folder / path.relative_to(folder).as_posix().replace(old, new))
 
 
 def keywords(folder):
