@@ -4,6 +4,14 @@ from support.made_up import paint_stripes
 from support.window import LEFT, choose
 
 
+def test_another_job_brings_back_skipped_steps_but_not_the_tour(user, scenes):
+    user.drop(scenes)
+    for step in ("tidy", "tour"):
+        user.session.tracker.skip(step)
+    user.choose_job("counts")
+    assert user.session.tracker.skipped == {"tour"}
+
+
 def test_only_the_photos_in_view_are_accepted_and_a_double_click_counts_once(reviewer):
     listing, buttons = reviewer.session.listing, reviewer.window.next_step.buttons
     reviewer.take_step("Review them")

@@ -107,6 +107,12 @@ def test_one_key_decides_a_burst_and_the_table_follows(user, traps, tmp_path):
     ]
 
 
+def test_an_update_leaves_the_detectors_results_in_place(user, traps):
+    user.session.updater.look()
+    user.finish_batch()
+    assert not user.session.updater.plan.unseen and states(traps, "north/a") == "ddd??"
+
+
 def test_a_drag_says_which_frames_are_empty_before_the_key_or_after_it(user, traps):
     user.press("Esc")
     drag(user, 1, 2)

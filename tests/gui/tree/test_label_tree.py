@@ -78,13 +78,13 @@ def test_links_and_words_are_put_in_plain_words(qapp):
         "water sky",
     )
     assert meaning(drawing, counts, (1, 4)) == (
-        "“tiger” and “water” exclude each other",
+        "“tiger” and “water” are seldom together",
         "No photo has both. “tiger” is on 20, and “water” on 45.",
         "Animals|tiger OR water",
     )
     assert "weakly" in meaning(drawing, counts, (0, 2))[0]
     assert "No photo here has “R&D”" in meaning(drawing, counts, (1, 3))[1]
-    assert meaning(drawing, counts, (1,))[1].endswith("Goes with “sky”. Excludes “tiger”.")
+    assert meaning(drawing, counts, (1,))[1].endswith("Goes with “sky”. Seldom with “tiger”.")
 
 
 def test_clicks_choose_words_and_links_after_zooming_but_a_drag_does_not(qtbot, user, show):

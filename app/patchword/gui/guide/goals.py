@@ -14,6 +14,8 @@ from patchword_core.vocabulary.matching import Duplicate
 
 Goal = Literal["keywords", "counts", "cover", "data-set"]
 _LATEST_GOAL = "goals/latest"
+# The name under which the demo's tutorial is skipped. It belongs to no one job.
+TOUR = "tour"
 
 
 class GoalText(NamedTuple):
@@ -116,7 +118,8 @@ class GoalTracker(QObject):
 
     def choose(self, goal: Goal) -> None:
         if goal != self.goal:
-            self.bring_back_skipped()
+            self._set_skipped(self.skipped & {TOUR})
+            self._update()
         self.chosen, self.delivered = goal, False
         settings().setValue(_LATEST_GOAL, goal)
         self._folder.remember(job=goal)

@@ -66,7 +66,7 @@ def _updates_first(session: Session, plan: UpdatePlan) -> bool:
         # Words that come from outlines are learned unasked.
         return not 0 < tracker.finished < ENOUGH_FINISHED
     if plan.kind == "wizard":
-        return plan.general is None
+        return not (plan.general or plan.detected)
     return plan.kind == "look" or (plan.unseen > 0 and not tracker.about_regions)
 
 

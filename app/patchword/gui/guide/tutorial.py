@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from patchword.gui.guide.goals import TOUR
 from patchword.gui.guide.routes import Advice
 from patchword.gui.jobs.job import Job
 from patchword.gui.library.filter import Filter
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
     from patchword_core.workflows.demo.corrections import Corrections
 
 _BRUSH_SIZE = 7
-# As window.ini has it.
-_SKIPPED_AS = "tour"
 
 
 def _read(stores: Stores, library: Library) -> "Corrections | None":
@@ -53,9 +52,9 @@ class Tutorial(QObject):
     def advice(self, facts: Set[str]) -> Advice | None:
         """The tutorial's next step, or None where the usual advice serves."""
         session, made = self._session, self._made
-        if made is None or session.batch.busy or _SKIPPED_AS in session.tracker.skipped:
+        if made is None or session.batch.busy or TOUR in session.tracker.skipped:
             return None
-        return replace(self._next(made, facts), skipped_as=_SKIPPED_AS)
+        return replace(self._next(made, facts), skipped_as=TOUR)
 
     def take_step(self) -> None:
         self._move()

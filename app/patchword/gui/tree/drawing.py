@@ -58,7 +58,7 @@ class Drawing:
         kept = strongest_forest(len(self.names), edges, strengths)
         self.links = edges[kept]
         self.widths = 0.8 + 1.4 * strengths[kept] / (strengths.max(initial=0) or 1)
-        # Which links join words that exclude each other, once the folder has been counted.
+        # Which links join words that are seldom together, once the folder has been counted.
         self.excluding = np.zeros(len(kept), bool)
         sizes += (_BEFORE_NAME + _AFTER_NAME, 6)
         layout = arrange(self.links, lexicon.counts, sizes)

@@ -5,7 +5,7 @@ from patchword_core.library import quote
 from patchword_core.library.pair_counts import PairCounts
 from patchword_core.phrasing import counted, listed
 
-_VERDICTS = {1: "go together", 0: "are only weakly linked", -1: "exclude each other"}
+_VERDICTS = {1: "go together", 0: "are only weakly linked", -1: "are seldom together"}
 _MOST_PARTNERS = 4
 
 
@@ -37,7 +37,7 @@ def _about_word(drawing: Drawing, counts: PairCounts, word: int) -> str:
     sentences = [f"On {counted(here, 'photo')} here, and learned from {trained:,}."]
     links = (drawing.links == word).any(axis=1).nonzero()[0].tolist()
     links.sort(key=counts.both.item, reverse=True)
-    for sign, verb in ((1, "Goes with"), (-1, "Excludes")):
+    for sign, verb in ((1, "Goes with"), (-1, "Seldom with")):
         partners = [drawing.links[link].sum() - word for link in links if counts.sign[link] == sign]
         names = [f"“{drawing.names[partner]}”" for partner in partners[:_MOST_PARTNERS]]
         if more := len(partners) - len(names):

@@ -24,7 +24,7 @@ from patchword_core.vocabulary.hierarchy import leaf
 from patchword_core.vocabulary.spelling import word_key
 
 _NO_TREE = "The label tree shows which words go together. It appears once a model is trained."
-_LEGEND = "Click a word or a link. Dashes join words that exclude each other."
+_LEGEND = "Click a word or a link. Dashes join words that are seldom together."
 _MOST_PHOTOS = 60
 
 

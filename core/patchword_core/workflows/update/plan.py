@@ -9,6 +9,7 @@ import numpy as np
 
 from patchword_core.arrays import Bools
 from patchword_core.library import Library
+from patchword_core.options import FEWEST_PHOTOS
 from patchword_core.phrasing import counted, roughly
 from patchword_core.predictions import Lexicon
 from patchword_core.store.catalog import backlog, results
@@ -18,8 +19,6 @@ from patchword_core.vocabulary.spelling import word_key
 
 # "guesses" is learning from unreviewed suggestions, which is offered but never planned.
 Kind = Literal["nothing", "look", "suggest", "wizard", "learn", "outlines", "guesses"]
-# Training refuses fewer photos.
-_WORTH_A_MODEL = 5
 # Lessons apply each decision at once, so learning waits for so many photos, and for this share of
 # those that the model has learned from.
 _WORTH_LEARNING, _WORTH_LEARNING_SHARE = 20, 0.1
@@ -37,8 +36,9 @@ class UpdatePlan:
     """What Update words would do, and a sentence on each of the `ways` that are open.
 
     `unseen` photos have no words yet from the `model`, or with no model from the `general`
-    suggestions, which looking keeps up too. The model's `missing` training folders are out of
-    reach.
+    suggestions, which looking keeps up too. A folder's `detected` results are never among those:
+    they cannot be made again, and general suggestions would replace them. The model's `missing`
+    training folders are out of reach.
     """
 
     kind: Kind
@@ -46,6 +46,7 @@ class UpdatePlan:
     unseen: int
     model: Path | None
     general: Lexicon | None
+    detected: bool
     missing: Sequence[Path]
 
     @property
@@ -95,8 +96,10 @@ def plan_update(library: Library, model: Path | None, lexicon: Lexicon | None) -
         folders = training_paths(db, model_key(lexicon.id)) if lexicon else []
         number = backlog.latest_suggested(db, collection)
         general = results.load_lexicon(db, (number,)) if number else None
+        detected = bool(general and general.is_detected)
         # Beside a model, suggestions that were tried on a few photos are not spread to the rest.
-        if general and lacking(general) > (len(photos) // 2 if model else len(photos) - 1):
+        most_lacking = len(photos) // 2 if model else len(photos) - 1
+        if general and (detected or lacking(general) > most_lacking):
             general = None
         decided = int(np.isin(photos, backlog.decided_since(db, settings.learned_step)).sum())
         learned = settings.learned_photos
@@ -113,9 +116,10 @@ def plan_update(library: Library, model: Path | None, lexicon: Lexicon | None) -
             outlined=int(outlined_since(settings.outlines_step).sum()),
             has_outlines=bool(summary.finished or outlined_since(-1).any()),
         )
-    ways = _ways(state, settings, model, general, can_learn=bool(folders))
-    kind = _with_model(state, bool(folders)) if model else _without_model(state, bool(general))
-    return UpdatePlan(kind, ways, state.unseen, model, general, [*filter(is_missing, folders)])
+    ways = _ways(state, settings, model, general, detected, can_learn=bool(folders))
+    has_suggestions, missing = bool(general or detected), [*filter(is_missing, folders)]
+    kind = _with_model(state, bool(folders)) if model else _without_model(state, has_suggestions)
+    return UpdatePlan(kind, ways, state.unseen, model, general, detected, missing)
 
 
 def _suits(library: Library, settings: FolderSettings, model: Path, lexicon: Lexicon) -> bool:
@@ -148,7 +152,7 @@ def _without_model(state: _State, has_suggestions: bool) -> Kind:
         return "wizard" if state.known >= _WORTH_LEARNING else "nothing"
     if state.known and 0 < 2 * state.undescribed < state.photos:
         return "look"
-    if state.known >= _WORTH_A_MODEL:
+    if state.known >= FEWEST_PHOTOS:
         return "wizard"
     return "suggest" if state.photos else "nothing"
 
@@ -158,6 +162,7 @@ def _ways(
     settings: FolderSettings,
     model: Path | None,
     general: Lexicon | None,
+    detected: bool,
     can_learn: bool,
 ) -> dict[Kind, str]:
     pace = settings.seconds_a_photo or _SECONDS_A_PHOTO
@@ -193,6 +198,8 @@ def _ways(
     ways["suggest"] = (
         f"Suggests words for {every} with a general model. It takes about {roughly(seconds)}."
     )
-    if general:
+    if detected:
+        ways["suggest"] += " They take the place of the detector's results."
+    if general or detected:
         ways["guesses"] = f"Takes unreviewed suggestions as captions, mistakes included, and {then}"
     return ways
