@@ -241,7 +241,7 @@ def test_the_model_learns_a_new_word_and_outlines_the_next_photo(reviewer, train
     for _ in range(3):
         hand.drag((120, 3))
         user.press("Shift+Return", "Ctrl+Return")
-    assert user.session.model.path.name == "coast (outlines).patchword"
+    assert user.session.model.path.name == "coast (2).patchword"
     assert model.read_bytes() == trained.model_path.read_bytes()
     view = user.session.photo.view
     assert not view.drawn and view.share("heaven") > 0.05

@@ -12,12 +12,14 @@ from patchword_core.library import Library
 from patchword_core.library.objects import predicted_objects
 from patchword_core.model.model import load_model
 from patchword_core.model.objects import in_pixels
+from patchword_core.options import FEWEST_PHOTOS
 from patchword_core.outlines.editing.offers import Offers, first_offers
 from patchword_core.progress import Progress
 from patchword_core.store.vectors import NO_ROW
-from patchword_core.training.targets import FEWEST_PHOTOS
 from patchword_core.workflows.annotate import annotate_photo
-from patchword_core.workflows.learn_regions import learn_regions, save_beside
+from patchword_core.workflows.learn_regions import learn_regions
+from patchword_core.workflows.train import check_destination
+from patchword_core.workflows.train_again import successor_path
 
 FEWEST_OUTLINES = 3
 _MOST_COMPARED = 1500
@@ -32,6 +34,7 @@ class IncrementalTrainer:
     def __init__(self, library: Library, path: Path | None) -> None:
         self.library, self.path = library, path
         self.model = load_model(path) if path else None
+        self._saved: Path | None = None
         self._latest_words: set[str] = set()
 
     def learn(self, progress: Progress) -> bool:
@@ -46,8 +49,14 @@ class IncrementalTrainer:
         if sum(counts) < FEWEST_OUTLINES or has_too_few_photos:
             return False
         model = learn_regions(library, self.model, workers=1, progress=progress)
-        earlier = self.path or library.stores.places.unused_model_path(library.folder)
-        self.path, self.model = save_beside(library.stores, model, earlier), model
+        # It replaces only the file that it wrote itself, since another folder may use any other.
+        unused = library.stores.places.unused_model_path(library.folder)
+        path = self._saved or (successor_path(self.path) if self.path else unused)
+        check_destination(path)
+        model.save(path)
+        library.stores.settings.remember_model(path)
+        self.path = self._saved = path
+        self.model = model
         library.remember(outlines_step=step)
         latest = max(filter(None, photos), key=lambda own: max(each.id for each in own))
         self._latest_words = {each.word for each in latest if each.word}
