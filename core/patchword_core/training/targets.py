@@ -13,13 +13,12 @@ from patchword_core.learning.holdout import enough_examples
 from patchword_core.learning.scoring.metrics import UNKNOWN
 from patchword_core.learning.words.omissions import Mention
 from patchword_core.library.words import Settled, standing
+from patchword_core.options import FEWEST_PHOTOS
 from patchword_core.outlines.geometry.outline import Outline
 from patchword_core.remedies import Remedy
 from patchword_core.training.examples import Example
 from patchword_core.vocabulary.renames import Renames, WordChoices
 from patchword_core.vocabulary.spelling import MAX_VOCABULARY, word_key
-
-FEWEST_PHOTOS = 5
 
 
 class Wording:
