@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from support.released import V1, V2
+from support.released import V1, V2, V3
 
 
 @pytest.fixture
@@ -21,6 +21,16 @@ def photos(data, tmp_path):
 @pytest.fixture
 def coast(home, tmp_path):
     """Release 0.2.0's photos in another folder, and the whole home that knows them."""
+    return _installed(V2, home, tmp_path)
+
+
+@pytest.fixture
+def reserve(home, tmp_path):
+    """The same for release 0.3.0, whose second collection, `harbour`, lies beside this one."""
+    return _installed(V3, home, tmp_path) / "reserve"
+
+
+def _installed(release, home, tmp_path):
     for part in ("data", "settings"):
-        shutil.copytree(V2 / part, home / part)
-    return shutil.copytree(V2 / "photos", tmp_path / "moved")
+        shutil.copytree(release / part, home / part)
+    return shutil.copytree(release / "photos", tmp_path / "moved")

@@ -12,7 +12,7 @@ from patchword_core import MLBoost, TreeCRF
 PICKLES = Path(__file__).with_name("estimators")
 
 
-@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0", "0.3.0"])
 def test_a_pickled_estimator_predicts_as_it_did(release):
     stored = pickle.loads((PICKLES / f"{release}.pickle").read_bytes())
     assert {type(estimator) for estimator, _, _ in stored} == {MLBoost, TreeCRF}

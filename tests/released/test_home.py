@@ -24,6 +24,7 @@ pytestmark = needs_posix_paths
 def test_the_catalog_keeps_its_decisions_outlines_word_changes_and_predictions(coast):
     library = open_library(Stores(), coast)
     assert_holds(stored_in_library(library), recorded(V2 / "catalog"))
+    assert not (library.word_choices().kinds or library.word_choices().judged)
     assert library.summary().spot_check.photos == 2
     assert open_library(Stores(), coast / "north").word_choices().renamed["sky"] == "heaven"
     assert run("catalog").code == 0

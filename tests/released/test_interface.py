@@ -2,7 +2,9 @@
 
 import dataclasses
 import inspect
+import json
 import re
+import shutil
 from operator import attrgetter
 from pathlib import Path
 from typing import get_args
@@ -15,12 +17,12 @@ import patchword_core
 from patchword.cli import dispatch
 from patchword_core import records
 from patchword_core.demo import write_scenes
-from patchword_core.extraction.backbones.published import SAM
+from patchword_core.extraction.backbones.published import DINOV2, SAM
 from patchword_core.vocabulary.matching import Slip
 from patchword_core.workflows.tidy import Doubt
 from support.cli import run
 from support.pretrained import require_real
-from support.released import V1, V2
+from support.released import V1, V2, V3
 
 CAPTIONS = """--captions --source --folder-names --caption-style --language --file-column
     --word-column --separator --encoding --blank-is-empty"""
@@ -40,8 +42,7 @@ COMMANDS = {
     "read-outlines": "",
     "words": "--rename --remove --restore --never-suggest --suggest-again --kind --tidy --json",
     "export": """--format -o --output --accepted-only --overwrite --finished-only --only --images
-        --keep-metadata --gap
-        --no-images --validation --labels""",
+        --no-images --validation --labels --keep-metadata --gap""",
     "write-keywords": """--style --suggested --embed --dry-run --undo --sync --skip-missing
         --complete-sidecars --encoding""",
     "save-work": "-o --output --overwrite",
@@ -106,8 +107,11 @@ COLUMNS = {
     "csv": "file,word,score,state,share,time",
     "cover": "row,name,photos,state,level,",
     "counts": "folder,state,photos,empty,level,",
+    "objects": "file,time,site,word,count,state",
     "events": "site,word,start,end,photos,count,state",
 }
+# Values of KIND in `words --kind`.
+KINDS = ["subject", "event", "place", "other"]
 # Values of `why` in `words --tidy --json`.
 SLIPS = {"separator", "nesting", "plural", "spelling"}
 # Positional parameters in order, then "*" and the keywords.
@@ -173,8 +177,9 @@ RECORDS = {
     "Segment": "id area box labels word background",
     "WordScore": "word score",
 }
-# These are reached through `Model.quality`.
-QUALITY_RECORDS = {
+# These are reached through `Annotation.objects` and `Model.quality`.
+INNER_RECORDS = {
+    "Detection": "word score box",
     "Quality": """photos model baseline words model_labelled scenes measured f1_range new_site empty
         group_by accepted_in_bulk lower_bounds""",
     "SiteQuality": "kind count words scores",
@@ -229,10 +234,10 @@ def test_a_public_record_keeps_its_fields(name):
     assert fields[: len(RECORDS[name].split())] == RECORDS[name].split()
 
 
-@pytest.mark.parametrize("name", QUALITY_RECORDS)
-def test_a_models_quality_keeps_its_fields(name):
+@pytest.mark.parametrize("name", INNER_RECORDS)
+def test_a_record_within_another_keeps_its_fields(name):
     fields = {field.name for field in dataclasses.fields(getattr(records, name))}
-    assert set(QUALITY_RECORDS[name].split()) <= fields
+    assert set(INNER_RECORDS[name].split()) <= fields
 
 
 def test_the_estimators_keep_what_they_learn():
@@ -282,12 +287,12 @@ def test_evaluate_keeps_its_json_fields(tmp_path):
     (photos / blank).with_suffix(".txt").touch()
     options = ("--masks", masks, "--blank-is-empty", "--json", "--jobs", 1)
     (record,) = run("evaluate", photos, "-m", V1 / "model.patchword", *options).records
-    scores = f"{QUALITY_RECORDS['Scores']} top_n"
+    scores = f"{INNER_RECORDS['Scores']} top_n"
     assert_has(record, f"photos scenes f1_range lower_bounds calibration_error {scores}")
     assert_has(record, "pixel_accuracy class_accuracy mean_iou masks background_named")
     assert_has(record["baseline"], scores)
-    assert_has(record["empty"], QUALITY_RECORDS["EmptyQuality"])
-    assert_has(record["words"][0], QUALITY_RECORDS["WordQuality"])
+    assert_has(record["empty"], INNER_RECORDS["EmptyQuality"])
+    assert_has(record["words"][0], INNER_RECORDS["WordQuality"])
     assert_has(
         record["regions"][0], "word photos iou confused_with confusion cover_error cover_bias"
     )
@@ -308,8 +313,45 @@ def test_the_other_commands_keep_their_json_fields(coast):
     assert_has(first("words", "--tidy"), "word better why")
     assert (Doubt._fields, set(get_args(Slip))) == (("file", "word", "score"), SLIPS)
     record = first("annotate", "-m", V2 / "classic-model.patchword", "--all-scores")
-    assert_has(record, "file width height words segments problem scores")
+    assert_has(record, "file width height words segments problem scores objects")
     assert_has(record["segments"][0], RECORDS["Segment"])
+
+
+def test_objects_and_clips_keep_their_json_fields(tmp_path):
+    require_real(DINOV2)
+    folder = tmp_path / "photos"
+    folder.mkdir()
+    shutil.copy(V3 / "objects.png", folder)
+    shape = {"label": "disc", "points": [[9, 9], [60, 60]], "shape_type": "rectangle"}
+    (folder / "objects.json").write_text(json.dumps({"shapes": [shape]}), encoding="utf-8")
+    options = ("-m", V3 / "objects-model.patchword", "--json", "--jobs", 1)
+    (scores,) = run("evaluate", folder, *options).records
+    assert_has(scores["objects"], "map50 precision recall f1 count_error")
+    (photo,) = run("annotate", folder, *options).records
+    assert_has(photo["objects"][0], INNER_RECORDS["Detection"])
+    shutil.copy(V3 / "photos" / "reserve" / "south" / "visit.mp4", folder)
+    _, clip = run("annotate", folder, "-m", V3 / "classic-model.patchword", *options[2:]).records
+    assert_has(clip, "frame_time")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_word_takes_each_kind(coast, kind):
+    listed = run("words", coast, "--kind", "pier", kind, "--json").records
+    assert [one["kind"] for one in listed if one["word"] == "pier"] == [kind]
+
+
+def test_exported_records_keep_their_json_fields(reserve, tmp_path):
+    def exported(format):
+        path = tmp_path / f"{format}.json"
+        only = ("--only", "north/3.jpg")
+        assert run("export", reserve, "--format", format, "-o", path, *only).code == 0
+        return json.loads(path.read_bytes())
+
+    record, coco = exported("jsonl"), exported("coco")
+    assert_has(record, "file width height words segments problem time")
+    assert_has(record["words"][0], "word score state")
+    assert_has(coco["images"][0], "id file_name width height words")
+    assert_has(coco["annotations"][0], "bbox segmentation iscrowd score source guess")
 
 
 @pytest.mark.parametrize("format", COLUMNS)

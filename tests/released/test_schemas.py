@@ -10,7 +10,7 @@ from patchword_core.places import Places
 from patchword_core.store.catalog.schema import Catalog
 from patchword_core.store.export_ledger import ExportLedger
 from patchword_core.store.keyword_journal import KeywordJournal
-from support.released import V1, V2
+from support.released import V1, V2, V3
 
 
 def schema_once_opened(store, folder):
@@ -20,7 +20,7 @@ def schema_once_opened(store, folder):
         return {" ".join(sql.split()) for (sql,) in rows}
 
 
-@pytest.mark.parametrize("released", [V1, V2 / "data"], ids=["v1", "v2"])
+@pytest.mark.parametrize("released", [V1, V2 / "data", V3 / "data"], ids=["v1", "v2", "v3"])
 @pytest.mark.parametrize("store", [Catalog, KeywordJournal, ExportLedger])
 def test_an_upgraded_database_is_laid_out_like_a_new_one(store, released, data, tmp_path):
     shutil.copy(released / store.file_name, data)

@@ -13,8 +13,9 @@ from patchword.gui import theme
 from patchword.gui.export.dialog import ExportDialog, last_format
 from patchword.gui.export.keywords import KeywordsDialog
 from patchword.gui.state.recents import forget_last_folder, last_folder, recent_folders
+from patchword.gui.theme import word_colours
 from support.dialogs import opened, settle
-from support.released import COAST, V1, V2, needs_posix_paths
+from support.released import COAST, V1, V2, V3, needs_posix_paths, recorded
 from support.window import User
 
 
@@ -74,6 +75,15 @@ def test_the_job_the_order_the_stacks_and_learning_while_outlining(qtbot, home, 
         assert not user.workspace.editor.learning.wanted
     finally:
         user.quit()
+
+
+def test_the_words_colours(home, monkeypatch):
+    shutil.copy(V3 / "settings" / "window.ini", home / "settings")
+    monkeypatch.setattr(word_colours, "_given", {})
+    expected = recorded(V3 / "colours")
+    # In this order, words with no stored colours would get other ones.
+    word_colours.give_colours(list(reversed(expected)))
+    assert {word: word_colours.word_colour(word).name() for word in expected} == expected
 
 
 @needs_posix_paths

@@ -1,7 +1,8 @@
-"""A work file of format 1 loads whole. It was saved from the first release's photos and a model."""
+"""Work files load whole. That of format 1 was saved from the first release's photos and a model."""
 
 import json
 import shutil
+from dataclasses import asdict
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from patchword_core.outlines.importing import follow_outline_files
 from patchword_core.progress import Progress
 from patchword_core.store.stores import Stores
 from support.cli import run
-from support.released import V1, V2
+from support.released import RESERVE_SETTINGS, V1, V2, V3, assert_holds, recorded, work_in
 
 
 def test_a_work_file_of_the_first_format(tmp_path):
@@ -38,3 +39,22 @@ def test_a_work_file_of_the_first_format(tmp_path):
     assert folder_settings(Stores(), folder).distinct_words == (("wood", "woods"),)
     (folder / "north").mkdir()
     assert open_library(Stores(), folder / "north").word_choices().renamed["water"] == "sea"
+
+
+def test_a_work_file_of_the_second_format(tmp_path):
+    folder = shutil.copytree(V3 / "photos" / "reserve", tmp_path / "reserve")
+    loaded = run("load-work", folder, V3 / "reserve.patchwork", "--no-annotate")
+    assert loaded.code == 0 and "missing" not in loaded.out
+    library = open_library(Stores(), folder)
+    assert_holds(work_in(library), recorded(V3 / "reserve"))
+    assert open_library(Stores(), folder / "south").word_choices().renamed["fox"] == "vixen"
+    assert library.settings.model_file.read_bytes() == (V3 / "classic-model.patchword").read_bytes()
+    assert_holds(asdict(library.settings), RESERVE_SETTINGS)
+
+
+def test_a_computer_that_has_a_hidden_word_finds_it_by_its_hash(tmp_path):
+    folder = shutil.copytree(V3 / "photos" / "reserve", tmp_path / "reserve")
+    (folder / "north" / "3.txt").write_text("Bycicle\nPrivate name", encoding="utf-8")
+    assert run("load-work", folder, V3 / "reserve.patchwork", "--no-annotate").code == 0
+    choices = open_library(Stores(), folder).word_choices()
+    assert choices.renamed["Bycicle"] == "bicycle" and "Private name" in choices.removed

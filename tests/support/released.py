@@ -11,8 +11,21 @@ import pytest
 
 from patchword_core.store.catalog.decisions import decisions_of
 
-V1, V2 = (Path(__file__).parents[1] / "released" / name for name in ("v1", "v2"))
-COAST = Path("/photos/coast")
+V1, V2, V3 = (Path(__file__).parents[1] / "released" / name for name in ("v1", "v2", "v3"))
+COAST, RESERVE = Path("/photos/coast"), Path("/pictures/reserve")
+# Those of that folder's settings that its work file has too.
+RESERVE_SETTINGS = {
+    "captions": {"language": "pl", "blank_is_empty": True},
+    "generosity": 0.25,
+    "own_words": "polar bear, low tide",
+    "distinct_words": [["wood", "woods"]],
+    "job": "counts",
+    "skipped_steps": ["spot-check"],
+    "gap_minutes": 45.0,
+    "stacks": True,
+    "keywords": {"style": "lightroom", "suggested": True, "embed": False, "sync": True},
+    "has_inbox": True,
+}
 
 needs_posix_paths = pytest.mark.skipif(
     sys.platform == "win32", reason="stored on Linux, under paths that Windows cannot have"
@@ -54,32 +67,48 @@ def shares(segments):
     return areas
 
 
-def stored_in_library(library):
-    """A folder's stored work and predictions. Lessons are fitted afresh, so they are left out."""
+def work_in(library):
+    """The user's work on a folder, as the catalog and a work file both hold it."""
     photos = library.recognise()
     with library.stores.catalog.reading() as db:
         decisions = decisions_of(db, photos)
-    outlines, vectors = library.outlines(), library.photo_vectors()
-    choices = library.word_choices()
-    # The releases knew no kinds, which are a choice's last two parts.
-    assert not (choices.kinds or choices.judged)
-    stored = {"choices": sorted(list(one[:-2]) for one in choices.by_word().values())}
-    for row, (file, photo) in enumerate(zip(library.files, photos, strict=True)):
+    outlines, choices = library.outlines(), library.word_choices().by_word().values()
+    # Kinds, counts and the details of shapes stand apart, since only 0.3.0 has recorded them.
+    work = {
+        "choices": sorted(list(one[:5]) for one in choices),
+        "kinds": sorted([one.word, one.kind, one.judged] for one in choices),
+    }
+    for file, photo in zip(library.files, photos, strict=True):
+        decided, drawn = sorted(decisions[photo].values()), outlines.get(file, ())
         view = library.photo(file, taught=False)
-        stored[file] = {
-            # Nor did they know a decision's count, which is its last part.
-            "decisions": sorted(list(one[:-1]) for one in decisions[photo].values()),
+        work[file] = {
+            "decisions": [list(one[:4]) for one in decided],
+            "counts": [one.individuals for one in decided],
+            "outlines": [
+                [one.word, one.kind, one.denied, one.made, one.area.box, int(one.area.mask().sum())]
+                for one in drawn
+            ],
+            "shapes": [[one.source, one.crowd, one.area.corners, one.area.bounds] for one in drawn],
+            "empty": view.empty,
+            "finished": view.finished,
+        }
+    return work
+
+
+def stored_in_library(library):
+    """A folder's stored work and predictions. Lessons are fitted afresh, so they are left out."""
+    stored, vectors = work_in(library), library.photo_vectors()
+    for row, file in enumerate(library.files):
+        view = library.photo(file, taught=False)
+        stored[file] |= {
             "words": sorted([word.word, word.state] for word in view.words),
             "scores": dict(view.scores),
             "shares": shares(view.segments),
-            "outlines": [
-                [one.word, one.kind, one.denied, one.made, one.area.box, int(one.area.mask().sum())]
-                for one in outlines.get(file, ())
-            ],
+            "objects": [[one.word, one.score, one.box, one.source] for one in view.objects],
             "vector": vectors.at(np.array([row]))[0, :4].tolist(),
             **{
                 name: getattr(view, name)
-                for name in ("width", "captured", "empty", "probably_empty", "done", "finished")
+                for name in ("width", "captured", "frame_time", "probably_empty", "done")
             },
         }
     return stored
