@@ -245,7 +245,11 @@ class Listing(QObject):
         self.forget_phrases()
         self._opened.clear()
         library = self._folder.library
-        self.filter, self._stacked = Filter(), bool(library and library.settings.stacks)
+        stacks = library.settings.stacks if library else False
+        if stacks is None:
+            # Release 0.2.0 had one choice for all folders.
+            stacks = bool(settings().value("layout/stacks", False, bool))
+        self.filter, self._stacked = Filter(), stacks
         self._show(Result(self.filter, []))
         self.filter_changed.emit()
         self._show(Result(self.filter, list(library.files) if library else []))

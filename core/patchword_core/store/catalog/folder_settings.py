@@ -48,7 +48,7 @@ class FolderSettings:
     gap_minutes: float = _setting("gap between independent events", GAP_MINUTES)
     # The words in the order of their keys: in the editor, and in review by burst.
     word_keys: tuple[str, ...] = _setting("number keys", ())
-    stacks: bool = _setting("choice of stacks", False)
+    stacks: bool | None = _setting("choice of stacks", None)
     # As the window last wrote them.
     keywords: KeywordOptions | None = _setting("options for writing keywords", None)  # noqa: RUF009
     # As the window last exported. No work file has them, as they can give a photo's GPS away.
