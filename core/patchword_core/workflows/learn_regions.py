@@ -1,9 +1,7 @@
 """Teaching a model a folder's outlines and answers: its regions and objects, but not its CRF."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -23,7 +21,6 @@ from patchword_core.store.catalog.training_folders import (
     set_training_folders,
     training_folders,
 )
-from patchword_core.store.stores import Stores
 from patchword_core.training.examples import Example
 from patchword_core.training.objects import Outlined, with_objects
 from patchword_core.training.patch_reading import (
@@ -37,9 +34,7 @@ from patchword_core.training.regions import with_patch_classifier
 from patchword_core.training.sources import SourceReader, TrainingFolder
 from patchword_core.training.targets import Wording
 from patchword_core.vocabulary.spelling import word_key
-from patchword_core.workflows.train import check_destination, remember_folders, train_model
-
-_SUFFIX = " (outlines)"
+from patchword_core.workflows.train import remember_folders, train_model
 
 
 def learn_regions(
@@ -152,16 +147,6 @@ def _in_catalog(library: Library, points: LabelledPoints) -> Bools:
     taken_in = with_shapes_taken_in(Recogniser(library.stores.catalog, library.folder), list(here))
     decided = points.decided & np.isin(points.photos, list(here.values()))
     return decided | np.isin(points.photos, [here[file] for file in taken_in])
-
-
-def save_beside(stores: Stores, model: Model, earlier: Path) -> Path:
-    """Save as "birds (outlines).patchword", over any earlier such file. "birds" stays as it is."""
-    stem = re.sub(f"{re.escape(_SUFFIX)}$", "", earlier.stem)
-    path = earlier.with_name(f"{stem}{_SUFFIX}{earlier.suffix}")
-    check_destination(path)
-    model.save(path)
-    stores.settings.remember_model(path)
-    return path
 
 
 def sample_folder(library: Library, model: Model, reader: PatchReader) -> Sampled:

@@ -17,7 +17,7 @@ from patchword_core.store.stores import Stores
 from patchword_core.workflows.annotate import annotate_folder
 from patchword_core.workflows.check_regions import QUESTIONS_A_WORD, RegionCheck
 from patchword_core.workflows.export import plan_export, run_export
-from patchword_core.workflows.learn_regions import learn_regions, save_beside
+from patchword_core.workflows.learn_regions import learn_regions
 from patchword_core.workflows.train import train_model
 from support.cli import run
 from support.released import V1
@@ -168,7 +168,7 @@ def test_outlines_teach_a_new_word_at_once_and_can_be_taken_back(field, photos, 
     with pytest.raises(PatchwordError, match="nothing to learn"):
         learn_regions(library, model)
     change = library.change_outlines(outlines)
-    path = save_beside(Stores(), learn_regions(library, model, workers=1), tmp_path / "a.patchword")
+    learn_regions(library, model, workers=1).save(path := tmp_path / "a.patchword")
     taught = load_model(path)
 
     photo, mask = draw_specks(950, things=["egg"])
@@ -189,7 +189,6 @@ def test_outlines_teach_a_new_word_at_once_and_can_be_taken_back(field, photos, 
     library.undo(change)
     taught = learn_regions(library, taught, workers=1)
     assert (taught.lexicon.regions.outlined, taught.words) == (1, model.words)
-    assert save_beside(Stores(), taught, path) == path
 
 
 def test_a_released_model_learns_from_outlines_too(tmp_path):
