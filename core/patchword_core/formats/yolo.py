@@ -11,8 +11,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import yaml
@@ -214,14 +215,13 @@ def label_file(photo: ExportedPhoto, labels: Labels, as_boxes: bool = False) -> 
         corners = corners_of(area, thing.is_box or as_boxes) / size
         if as_boxes:
             corners = np.array([corners.mean(axis=0), corners[2] - corners[0]])
-        numbers = " ".join(f"{value:.{digits}f}" for value in corners.ravel().tolist())
+        texts, *readings = zip(
+            *[_written(value, digits) for value in corners.ravel().tolist()], strict=True
+        )
         number = labels.number(thing.word) - 1
-        lines.append(f"{number} {numbers}\n")
-        if thing.is_guess:
-            written = [float(value) for value in numbers.split()]
-            shorter = ([round(v, n) for v in written] for n in _REWRITTEN_DIGITS if n < digits)
-            for values in (written, *shorter):
-                guessed += _fingerprints(number, labels.words[number], values)
+        lines.append(f"{number} {' '.join(texts)}\n")
+        for values in readings if thing.is_guess else ():
+            guessed += _fingerprints(number, labels.words[number], list(values))
     words, own = photo.region_words, photo.accepted
     unsure = [word for word in words if word not in own]
     accepted = [label_of(word) for word in words if word in own]
@@ -233,6 +233,16 @@ def label_file(photo: ExportedPhoto, labels: Labels, as_boxes: bool = False) -> 
     if guessed or not (lines or photo.is_settled):
         guesses = Guesses(tuple(unsure), tuple(dict.fromkeys(guessed)), tuple(accepted))
     return LabelData("".join(lines).encode(), guesses)
+
+
+@lru_cache(maxsize=2**15)
+def _written(value: float, digits: int) -> tuple[Any, ...]:
+    """A coordinate's text, and each number that it may be read back as.
+
+    Traced corners lie on the pixels' grid, so the same ones come again and again.
+    """
+    read = float(text := f"{value:.{digits}f}")
+    return text, read, *(round(read, n) for n in _REWRITTEN_DIGITS if n < digits)
 
 
 def data_yaml(labels: Labels, has_validation: bool) -> bytes:
