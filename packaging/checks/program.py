@@ -44,9 +44,11 @@ class Program:
             while process.poll() is None:
                 if time.monotonic() > deadline:
                     process.kill()
+                # Reading a worker's command interrupts it, which under Wine can spoil a write.
                 with suppress(psutil.Error):
-                    workers |= {child.pid for child in process.children() if _is_worker(child)}
-                time.sleep(0.1)
+                    unknown = (child for child in process.children() if child.pid not in workers)
+                    workers |= {child.pid for child in unknown if _is_worker(child)}
+                time.sleep(0.25)
             confirm(process.returncode == 0, f"patchword {' '.join(map(str, arguments))}")
             self.workers = len(workers)
             output.seek(0)
