@@ -39,7 +39,7 @@ def test_a_model_sees_what_it_saw(path):
     for weights in MODELS[path]:
         require_real(weights)
     expected = recorded(path)
-    found = load_model(path).annotate(path.with_name(expected["photo"]))
+    found = load_model(path).annotate(path.parent / expected["photo"])
     # Decoders and 8-bit kernels differ a little between machines, and a segment may change hands.
     assert found.scores == pytest.approx(expected["scores"], abs=0.08)
     areas = shares(found.segments)
