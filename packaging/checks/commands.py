@@ -1,12 +1,11 @@
 """Every command, on synthetic scenes."""
 
 import json
-import shutil
 
 import openpyxl
 import yaml
 
-from checks.program import Program, confirm
+from checks.program import Program, confirm, copy_files
 from patchword_core.demo import draw_scene, write_scenes
 from patchword_core.options import FORMATS
 
@@ -72,7 +71,7 @@ def _hand_back(program: Program) -> None:
     program.run("write-keywords", _FOLDER, "--sync")
     confirm("Animals|otter" in program.run("scan", _FOLDER), "the keywords read back")
     program.run("save-work", _FOLDER, "-o", "reef.patchwork")
-    shutil.copytree(scratch / _FOLDER, scratch / "copy", ignore=shutil.ignore_patterns("*.xmp"))
+    copy_files(scratch / _FOLDER, scratch / "copy", "*.xmp")
     program.run("load-work", "copy", "reef.patchwork")
     confirm("Animals|otter" in program.run("words", "copy"), "the work reaches a copy")
     program.run("catalog")

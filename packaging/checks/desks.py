@@ -48,19 +48,20 @@ class XDesk:
 class WindowsDesk:
     """The desktop that this runs on, worked through user32."""
 
-    _MAXIMISE, _KEY_UP, _BUTTON_DOWN, _BUTTON_UP = 3, 2, 2, 4
+    _KEY_UP, _BUTTON_DOWN, _BUTTON_UP = 2, 2, 4
 
     def __init__(self) -> None:
         self.environment: dict[str, str] = {}
         self._user = ctypes.windll.user32
         self._user.FindWindowExW.restype = wintypes.HWND
+        self._size = [self._user.GetSystemMetrics(axis) for axis in (0, 1)]
 
     def fill_with_window(self, process: int) -> None:
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while not (window := self._window_of(process)) and time.monotonic() < deadline:
             time.sleep(0.5)
         confirm(window, "the window opens")
-        self._user.ShowWindow(window, self._MAXIMISE)
+        self._user.MoveWindow(window, 0, 0, *self._size, True)
         self._user.SetForegroundWindow(window)
 
     def press(self, *keys: str) -> None:
@@ -71,7 +72,7 @@ class WindowsDesk:
             time.sleep(_KEY_SECONDS)
 
     def drag_from_middle(self, right: int) -> None:
-        x, y = (self._user.GetSystemMetrics(axis) // 2 for axis in (0, 1))
+        x, y = (side // 2 for side in self._size)
         for across, button in ((x, self._BUTTON_DOWN), (x + right, self._BUTTON_UP)):
             self._user.SetCursorPos(across, y)
             time.sleep(_KEY_SECONDS)

@@ -1,14 +1,13 @@
 """Clips, HEIC and scientific TIFF, which each need a decoder that a bundle can lose."""
 
 import json
-import shutil
 from pathlib import Path
 
 import numpy as np
 import tifffile
 from PIL import Image
 
-from checks.program import Program, confirm
+from checks.program import Program, confirm, copy_files
 
 # A bundle's builder has no encoder for these. Each shows `picture` of its place in this list, and
 # the clips have sound, which the bundle cannot decode.
@@ -25,7 +24,7 @@ def picture(seed: int) -> np.ndarray:
 def check_media(program: Program) -> None:
     """Needs the model that `check_commands` trains."""
     folder = program.scratch / _FOLDER
-    shutil.copytree(Path(__file__).with_name("samples"), folder)
+    copy_files(Path(__file__).with_name("samples"), folder)
     names = (*_SAMPLES, "deep.tif")
     deep = picture(len(_SAMPLES)).astype(np.uint16) * 257
     tifffile.imwrite(folder / names[-1], deep, photometric="rgb", compression="lzw")

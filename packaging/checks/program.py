@@ -1,6 +1,7 @@
 """Running the program under test, and saying whether a claim about it holds."""
 
 import os
+import shutil
 import tempfile
 import time
 from contextlib import suppress
@@ -61,6 +62,13 @@ def _is_worker(process: psutil.Process) -> bool:
     with suppress(OSError, psutil.Error):
         return bool({"--multiprocessing-fork", "--process-name"} & set(process.cmdline()))
     return False
+
+
+def copy_files(folder: Path, to: Path, *ignored: str) -> None:
+    """Copy contents alone, as Wine 8 lacks the function by which Python copies their times."""
+    shutil.copytree(
+        folder, to, ignore=shutil.ignore_patterns(*ignored), copy_function=shutil.copyfile
+    )
 
 
 def confirm(holds: object, claim: str) -> None:
