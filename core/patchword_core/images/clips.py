@@ -180,9 +180,11 @@ def open_clip(path: Path) -> Iterator[Clip]:
     """Open a clip. Any failure while it is open is `UnreadableFile`."""
     import av
 
+    # From version 19, PyAV itself bears with tags that are not UTF-8, and has no such argument.
+    lenient: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
     with open_photo_file(path) as stream:
         try:
-            with av.open(stream, "r", options=_OPTIONS, metadata_errors="replace") as container:
+            with av.open(stream, "r", options=_OPTIONS, **lenient) as container:
                 yield Clip(container, path.name)
         except av.FFmpegError as error:
             raise UnreadableFile(
