@@ -278,7 +278,8 @@ def test_a_photo_keeps_its_work_when_only_the_case_of_its_name_changes(archive, 
         return real(os.fsdecode(path).replace("b.jpg", "b.JPG"), **options)
 
     run("review", archive, "b.jpg", "--accept", "private")
-    (archive / "b.jpg").rename(archive / "b.JPG")
+    # Wine ignores a rename that changes only the case.
+    (archive / "b.jpg").rename(archive / "spare").rename(archive / "b.JPG")
     with monkeypatch.context() as patch:
         for name in ("stat", "lstat"):
             patch.setattr(os, name, partial(stat_in_any_case, real=getattr(os, name)))
