@@ -15,6 +15,7 @@ from checks.desks import Desk, open_desk
 from checks.program import Program, confirm
 from patchword_core.extraction.backbones.published import SAM
 from patchword_core.extraction.backbones.weights import FOLDER_VARIABLE, fetch
+from patchword_core.folder.collections import remember_settings
 from patchword_core.library import open_library
 from patchword_core.places import Places
 from patchword_core.progress import Progress
@@ -36,6 +37,8 @@ def check_window(program: Program, bundle: Path | None, screenshots: Path | None
     home = program.scratch / "home"
     stores = Stores(Places(home / "data", home / "cache", home / "settings"))
     with open_desk() as desk, closing(stores):
+        # The window offers its tools only for a job that needs outlines.
+        remember_settings(stores, folder, job="data-set")
         program.environment |= desk.environment
         window = program.start(folder, window=True, stderr=subprocess.PIPE)
         try:
