@@ -84,3 +84,11 @@ def test_every_icon_is_drawn_in_the_colour_of_the_text(appearance):
         ink = max(pixels, key=lambda pixel: pixel.alpha())
         assert ink.alpha() > 200, name
         assert (ink.lightness() > 128) == (appearance == "dark"), name
+
+
+def test_a_light_system_gets_the_light_look_whatever_its_accent(qapp, monkeypatch):
+    theme.set_appearance("light")
+    chosen = qapp.palette().highlight().color()
+    monkeypatch.setattr(type(qapp.styleHints()), "colorScheme", lambda _: Qt.ColorScheme.Light)
+    theme.set_appearance("system")
+    assert qapp.palette().highlight().color() == chosen

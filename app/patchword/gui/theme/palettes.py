@@ -98,11 +98,16 @@ def text_on(colour: QColor) -> QColor:
 
 
 def _set_palettes() -> None:
-    """Apply the chosen theme, or else the dark one on a dark system. Others keep their own."""
+    """Apply the chosen theme, or else the one that matches the system.
+
+    The system's own accent may be unreadable here, such as black. A system that is neither light
+    nor dark, as with high contrast, keeps its colours.
+    """
     hints = QApplication.styleHints()
-    chosen = _SCHEMES.get(hints.property(APPEARANCE_KEY))
-    if (chosen or hints.colorScheme()) != Qt.ColorScheme.Dark:
-        QApplication.setPalette(_palette(dark=False) if chosen else QPalette())
+    scheme = _SCHEMES.get(hints.property(APPEARANCE_KEY)) or hints.colorScheme()
+    if scheme != Qt.ColorScheme.Dark:
+        is_light = scheme == Qt.ColorScheme.Light
+        QApplication.setPalette(_palette(dark=False) if is_light else QPalette())
         return
     QApplication.setPalette(_palette(dark=True))
     for widget, colours in _DARK_EXCEPTIONS.items():
