@@ -44,6 +44,13 @@ def look(photos, tmp_path, monkeypatch):
     return look
 
 
+@pytest.fixture
+def slow_clock(monkeypatch):
+    """A second passes between any two uses of the cache, which orders them only to the second."""
+    now = iter(range(10**9, 2 * 10**9))
+    monkeypatch.setattr("patchword_core.store.cache.time.time", lambda: next(now))
+
+
 def plain(**options):
     return FeatureExtractor.for_training(Stores().places, TrainOptions(**options), Progress())
 
@@ -85,9 +92,7 @@ def test_a_long_run_keeps_tokens_only_where_asked(look, monkeypatch):
     assert look(taught(plain(), 1))[0] == 5
 
 
-def test_a_full_cache_does_not_evict_the_tokens_that_come_next(look, monkeypatch):
-    now = iter(range(10**9, 2 * 10**9))
-    monkeypatch.setattr("patchword_core.store.cache.time.time", lambda: next(now))
+def test_a_full_cache_does_not_evict_the_tokens_that_come_next(look, slow_clock):
     look(plain())
     for number in range(40):
         Stores().cache.put("thumbnails", str(number), bytes(20_000))
@@ -96,7 +101,7 @@ def test_a_full_cache_does_not_evict_the_tokens_that_come_next(look, monkeypatch
     assert Stores().cache.get("thumbnails", "0") is None
 
 
-def test_a_folder_too_large_for_the_cache_keeps_the_same_photos_tokens(look):
+def test_a_folder_too_large_for_the_cache_keeps_the_same_photos_tokens(look, slow_clock):
     look(plain())
     a_photo = cache_usage(Stores()).kinds["patches"][1] // 6
     Stores().cache.clear()
