@@ -35,12 +35,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="Zoë 珊瑚 ") as scratch:
         path = bundle / PROGRAM.get(sys.platform, "patchword") if bundle else target
         program = Program(path, Path(scratch))
-        if bundle:
-            check_contents(bundle, path)
         check_commands(program, arguments.features)
         check_media(program)
         if sys.platform != "darwin":
             check_window(program, bundle, arguments.screenshots)
+        if bundle:
+            # Last, as it imports Qt, whose folder of DLLs the programs that we start would inherit.
+            check_contents(bundle, path)
 
 
 if __name__ == "__main__":
